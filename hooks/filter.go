@@ -2,7 +2,6 @@ package hooks
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 )
 
@@ -28,7 +28,7 @@ const (
 
 // watched returns the lines of shell that set "$@" to the pathspecs of whatever may be a plan's.
 func watched(root string, patterns []string) string {
-	text, _ := os.ReadFile(filepath.Join(root, configFile))
+	text, _ := limit.ReadFile(filepath.Join(root, configFile))
 	setting := plansSetting(text)
 	folders := foldersOf(setting, patterns)
 	if folders == nil {

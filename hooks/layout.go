@@ -14,6 +14,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
@@ -140,7 +141,7 @@ func (l *layout) lefthookConfig(name Name) string {
 		}
 	}
 	i := slices.IndexFunc(files, func(file string) bool {
-		text, _ := os.ReadFile(file)
+		text, _ := limit.ReadFile(file)
 		return calls(string(text), name)
 	})
 	return append(files, filepath.Join(l.root, "lefthook.yml"))[max(i, 0)]
@@ -148,7 +149,7 @@ func (l *layout) lefthookConfig(name Name) string {
 
 // listsNotch reports whether pre-commit's configuration names one of the hooks in .pre-commit-hooks.yaml.
 func listsNotch(config string) bool {
-	text, _ := os.ReadFile(config)
+	text, _ := limit.ReadFile(config)
 	for line := range strings.Lines(string(text)) {
 		line, _, _ = strings.Cut(line, "#")
 		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"':,[]{}", r) })
@@ -164,7 +165,7 @@ func (s slot) calledByHand() bool {
 	if s.manager == PreCommitTool && s.access == foreign {
 		return true
 	}
-	text, _ := os.ReadFile(s.path)
+	text, _ := limit.ReadFile(s.path)
 	theirs := parse(string(text))
 	return calls(theirs.before+theirs.after, s.name)
 }

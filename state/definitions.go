@@ -2,11 +2,11 @@ package state
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -131,7 +131,7 @@ func workflowSource(options Options, name string) ([]byte, error) {
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(options.Dir, name)
 	}
-	source, err := os.ReadFile(path)
+	source, err := limit.ReadNamed(path, limit.Settings)
 	if r, openErr := Open(options); err != nil && openErr == nil && isWorkflowFile(name) {
 		source, err = r.read(name)
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/plan"
@@ -144,6 +145,8 @@ func (r *Repo) readBoard(name string) (*board.Board, error) {
 		return &board.Board{Records: []Discovery{}}, nil
 	case err == nil && !info.Mode().IsRegular():
 		return nil, fault.New(fault.BadInput, "file_error", "%s is not a plain file", name).WithFix("ls -ld %s", shell.Quote(r.path(name)))
+	case err == nil && info.Size() > limit.Records:
+		return nil, limit.Check(r.path(name), info.Size())
 	}
 	file, err := os.Open(r.path(name))
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/journal"
 )
@@ -84,6 +85,8 @@ func explain(err error) *Error {
 		return &Error{Exit: ExitRefused, Code: "git_failed", Message: lastLines(err.Error(), 30), Fix: "put right what git names, then run the same command again"}
 	case errors.Is(err, syscall.ENOSPC):
 		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "make room on that disk, then run the same command again"}
+	case errors.As(err, &file) && limit.Exceeded(err) != nil:
+		return &Error{Exit: ExitBadInput, Code: "too_large", Message: err.Error(), Fix: "shorten " + shell.Quote(file.Path)}
 	case errors.As(err, &file):
 		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "ls -ld " + shell.Quote(file.Path)}
 	}

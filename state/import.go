@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/ndjson"
 	"github.com/notch/notch/state/internal/board"
@@ -25,12 +25,7 @@ func (r *Repo) readTable(d *draft) error {
 	if !filepath.IsAbs(d.From) {
 		d.From = filepath.Join(r.dir, d.From)
 	}
-	var data []byte
-	file, err := os.Open(d.From)
-	if err == nil {
-		defer file.Close()
-		data, err = io.ReadAll(io.LimitReader(file, plan.MaxBytes+1))
-	}
+	data, err := limit.ReadNamed(d.From, plan.MaxBytes)
 	if err != nil {
 		return fault.New(fault.BadInput, "file_error", "--from: %v", err).WithFix("name a CSV file, as in: notch new NAME --from tasks.csv")
 	}

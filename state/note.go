@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/ndjson"
 	"github.com/notch/notch/state/internal/board"
 )
@@ -147,6 +148,12 @@ func (w posting) perform(r *Repo) (func() error, error) {
 	before, err := os.Stat(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = os.MkdirAll(filepath.Dir(file), 0o777)
+	} else if err == nil {
+		most := limit.Records
+		if !w.record.Vouched {
+			most -= limit.Records / 8 // notes leave room for what a transition must post
+		}
+		err = requireRoom(w.name, int(before.Size())+len(w.record.JSON())+len("\n\n"), most)
 	}
 	if err != nil {
 		return nil, err

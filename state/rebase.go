@@ -111,7 +111,7 @@ func (w *workspace) requireResolved() error {
 	blobs := w.tree.Blobs()
 	defer blobs.Close()
 	markers := func(tree git.OID, name string) int {
-		data, _ := blobs.At(tree)(name)
+		data, _ := blobs.Work(tree, name)
 		return bytes.Count(append([]byte("\n"), data...), []byte("\n<<<<<<< "))
 	}
 	left := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(w.sites[w.task.ID].Conflicts))), func(name string) bool {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -71,7 +72,9 @@ func Open(options Options) (*Repo, error) {
 func (r *Repo) readConfig() {
 	data, err := r.read(config.FileName)
 	r.hasConfig = !errors.Is(err, fs.ErrNotExist)
-	if r.hasConfig && err != nil {
+	if limit.Exceeded(err) != nil {
+		r.configErr = config.TooLarge()
+	} else if r.hasConfig && err != nil {
 		r.configErr = err
 	} else {
 		r.config, r.configErr = config.Parse(data)
@@ -97,7 +100,7 @@ func (r *Repo) path(name string) string {
 	return filepath.Join(r.home.Root, name)
 }
 
-func (r *Repo) read(name string) ([]byte, error) { return os.ReadFile(r.path(name)) }
+func (r *Repo) read(name string) ([]byte, error) { return limit.ReadFile(r.path(name)) }
 
 func (r *Repo) exists(name string) bool {
 	_, err := os.Lstat(r.path(name))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/invariant"
@@ -72,11 +73,17 @@ func (p *proposal) readConfigs() error {
 		data, err := read(config.FileName)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if err != nil {
+		}
+		var parsed *config.Config
+		switch {
+		case err == nil:
+			parsed, err = config.Parse(data)
+		case limit.Exceeded(err) != nil:
+			err = config.TooLarge()
+		default:
 			return err
 		}
 		p.hasConfig = true
-		parsed, err := config.Parse(data)
 		if err == nil && parsed.Plans != nil {
 			p.patterns = append(p.patterns, parsed.Plans...)
 		} else if err == nil || !p.repo.hasConfig {
@@ -237,5 +244,5 @@ func (p *proposal) onBranch(location plan.Location) ([]invariant.Violation, erro
 func (p *proposal) keeps(commit git.OID, path string) bool {
 	theirs, theirErr := p.blobs.At(commit)(path)
 	ours, ourErr := p.read(path)
-	return bytes.Equal(theirs, ours) && (theirErr == nil) == (ourErr == nil)
+	return bytes.Equal(theirs, ours) && (theirErr == nil) == (ourErr == nil) && errors.Is(theirErr, fs.ErrNotExist) == errors.Is(ourErr, fs.ErrNotExist)
 }

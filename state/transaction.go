@@ -143,6 +143,9 @@ func (tx *transaction) edit(text []byte) error {
 	if bytes.Equal(text, tx.text) {
 		return nil
 	}
+	if err := requireRoom(tx.File, len(text), plan.MaxBytes); err != nil {
+		return err
+	}
 	tx.writes = append(tx.writes, replacement{name: tx.File, old: tx.text, data: text})
 	return tx.setText(text)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -22,7 +23,9 @@ func (r *Repo) workflow(name string) (*flow.Workflow, error) {
 	source, builtin := flow.Builtin(name)
 	if !builtin {
 		var err error
-		if source, err = r.read(name); err != nil || !isWorkflowFile(name) {
+		if source, err = r.read(name); limit.Exceeded(err) != nil {
+			return nil, badWorkflow(name, limit.TooLarge(limit.Settings))
+		} else if err != nil || !isWorkflowFile(name) {
 			return nil, unknownWorkflow(name).WithFix("set workflow = %q in %s", flow.DefaultWorkflow, config.FileName)
 		}
 	}

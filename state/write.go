@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/ndjson"
 	"github.com/notch/notch/state/internal/journal"
 )
@@ -39,6 +40,9 @@ func (w replacement) perform(r *Repo) (func() error, error) {
 		return nil, fault.New(fault.Busy, "moved", "%s was saved by another program while notch was deciding", w.name).
 			WithFix("run the same command again")
 	}
+	if err := requireRoom(w.name, len(w.data), limit.Of(w.name)); err != nil {
+		return nil, err
+	}
 	undo := func() error {
 		if current, _ := r.read(w.name); !bytes.Equal(current, w.data) {
 			return nil
@@ -69,6 +73,9 @@ func (w addition) perform(r *Repo) (func() error, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	if err := requireRoom(w.name, len(w.preview(old)), limit.Records); err != nil {
+		return nil, err
+	}
 	if err := os.MkdirAll(filepath.Dir(r.path(w.name)), 0o777); err != nil {
 		return nil, err
 	}
@@ -80,6 +87,15 @@ func (w addition) perform(r *Repo) (func() error, error) {
 		return r.putBack(w.name, old)
 	}
 	return undo, ndjson.Append(r.path(w.name), ndjson.DropTornTail, w.records...)
+}
+
+// requireRoom keeps notch from writing a file that it would then refuse to read.
+func requireRoom(name string, size, most int) error {
+	if size <= most {
+		return nil
+	}
+	return fault.New(fault.BadInput, "too_large", "%s would grow past the limit of %d MiB, so nothing was changed", name, most>>20).
+		WithFix("move the open tasks to a new plan: notch new NAME")
 }
 
 // move renames a file or a folder.

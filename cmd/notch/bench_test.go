@@ -70,7 +70,7 @@ func BenchmarkVerify(b *testing.B) {
 	}
 }
 
-func build(b *testing.B) string {
+func build(b testing.TB) string {
 	program := filepath.Join(b.TempDir(), "notch")
 	if output, err := exec.Command("go", "build", "-o", program, ".").CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, output)

@@ -11,6 +11,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
@@ -62,7 +63,7 @@ func (d *draft) open(name string) (*file, error) {
 			return opened, nil
 		}
 	}
-	data, err := os.ReadFile(path)
+	data, err := limit.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fileError(path, err)
 	}

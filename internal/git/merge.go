@@ -145,8 +145,10 @@ func (c Checkout) RebaseCutOff() bool {
 func (c Checkout) ContinueRebase() error {
 	files, err := c.Status()
 	for _, file := range files {
-		data, _ := os.ReadFile(filepath.Join(c.Root, file.Path))
-		if file.Conflict && bytes.Contains(append([]byte("\n"), data...), []byte("\n<<<<<<< ")) {
+		if !file.Conflict {
+			continue
+		}
+		if data, _ := os.ReadFile(filepath.Join(c.Root, file.Path)); bytes.Contains(append([]byte("\n"), data...), []byte("\n<<<<<<< ")) {
 			err = errors.New("conflict markers are left in " + file.Path)
 		}
 	}

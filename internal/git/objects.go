@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
 )
 
 const (
@@ -31,28 +31,21 @@ type History struct {
 	trees    recent[[]object.TreeEntry]
 	blobs    recent[[]byte]
 
-	pipe     sync.Mutex
-	process  *exec.Cmd
-	requests io.WriteCloser
-	replies  *bufio.Reader
+	pipe    sync.Mutex
+	objects batch
 }
 
 // History returns a reader, which the caller closes.
 func (c Checkout) History() (*History, error) {
-	process := c.git("cat-file", "--batch").command()
-	requests, inErr := process.StdinPipe()
-	replies, outErr := process.StdoutPipe()
-	if err := errors.Join(inErr, outErr, process.Start()); err != nil {
+	h := &History{checkout: c, objects: batch{command: func() *exec.Cmd { return c.git("cat-file", "--batch").command() }}}
+	if err := h.objects.start(); err != nil {
 		return nil, fmt.Errorf("start git cat-file: %w", err)
 	}
-	return &History{checkout: c, process: process, requests: requests, replies: bufio.NewReaderSize(replies, 64<<10)}, nil
+	return h, nil
 }
 
 // Close ends the git process.
-func (h *History) Close() {
-	_ = h.requests.Close()
-	_ = h.process.Wait()
-}
+func (h *History) Close() { h.objects.close() }
 
 // Revision is a commit that has been read.
 type Revision struct {
@@ -65,7 +58,7 @@ type Revision struct {
 
 // Commit reads a commit.
 func (h *History) Commit(id OID) (*Revision, error) {
-	return load(h, &h.commits, plumbing.NewHash(string(id)), func(raw *rawObject) (*Revision, error) {
+	return load(h, &h.commits, plumbing.NewHash(string(id)), "", func(raw *rawObject) (*Revision, error) {
 		var commit object.Commit
 		if err := commit.Decode(raw); err != nil {
 			return nil, err
@@ -84,24 +77,27 @@ func (h *History) entries(hash plumbing.Hash) ([]object.TreeEntry, error) {
 	if hash.IsZero() {
 		return nil, nil
 	}
-	return load(h, &h.trees, hash, func(raw *rawObject) ([]object.TreeEntry, error) {
+	return load(h, &h.trees, hash, "", func(raw *rawObject) ([]object.TreeEntry, error) {
 		var tree object.Tree
 		err := tree.Decode(raw)
 		return tree.Entries, err
 	})
 }
 
-func (h *History) blob(hash plumbing.Hash) ([]byte, error) {
-	return load(h, &h.blobs, hash, func(raw *rawObject) ([]byte, error) { return raw.data, nil })
+func (h *History) blob(hash plumbing.Hash, name string) ([]byte, error) {
+	return load(h, &h.blobs, hash, name, func(raw *rawObject) ([]byte, error) { return raw.data, nil })
 }
 
-func load[T any](h *History, cache *recent[T], hash plumbing.Hash, decode func(*rawObject) (T, error)) (T, error) {
+// load holds a file, which has a name, to its limit.
+func load[T any](h *History, cache *recent[T], hash plumbing.Hash, name string, decode func(*rawObject) (T, error)) (T, error) {
 	value, found := cache.get(hash)
 	if found {
 		return value, nil
 	}
-	raw, err := h.fetch(hash)
-	if err == nil {
+	raw, err := h.fetch(hash, name)
+	if limit.Exceeded(err) != nil {
+		return value, err
+	} else if err == nil {
 		value, err = decode(raw)
 	}
 	if err != nil {
@@ -111,13 +107,10 @@ func load[T any](h *History, cache *recent[T], hash plumbing.Hash, decode func(*
 	return value, nil
 }
 
-func (h *History) fetch(hash plumbing.Hash) (*rawObject, error) {
+func (h *History) fetch(hash plumbing.Hash, name string) (*rawObject, error) {
 	h.pipe.Lock()
 	defer h.pipe.Unlock()
-	if _, err := io.WriteString(h.requests, hash.String()+"\n"); err != nil {
-		return nil, err
-	}
-	header, err := h.replies.ReadString('\n')
+	header, err := h.objects.ask(hash.String() + "\n")
 	if err != nil {
 		return nil, err
 	}
@@ -126,13 +119,16 @@ func (h *History) fetch(hash plumbing.Hash) (*rawObject, error) {
 		return nil, errors.New("this clone lacks it")
 	}
 	kind, kindErr := plumbing.ParseObjectType(fields[1])
-	size, sizeErr := strconv.Atoi(fields[2])
+	size, sizeErr := strconv.ParseInt(fields[2], 10, 64)
 	if err := errors.Join(kindErr, sizeErr); err != nil {
 		return nil, err
 	}
-	data := make([]byte, size+1) // a newline follows
-	_, err = io.ReadFull(h.replies, data)
-	return &rawObject{hash: hash, kind: kind, data: data[:size:size]}, err
+	if err := limit.Check(name, size); err != nil && name != "" {
+		h.objects.skip()
+		return nil, err
+	}
+	data, err := h.objects.content(size)
+	return &rawObject{hash: hash, kind: kind, data: data}, err
 }
 
 // rawObject is what go-git's decoders read. Unlike its MemoryObject it takes git's word for the hash.

@@ -74,7 +74,7 @@ func (t Tree) Read(name string) ([]byte, error) {
 	} else if entry.Mode == filemode.Dir {
 		return nil, fs.ErrNotExist
 	}
-	return t.history.blob(entry.Hash)
+	return t.history.blob(entry.Hash, name)
 }
 
 // ChangedFrom returns the sorted paths of the files that differ from old's, in the folders that enter accepts.
@@ -171,7 +171,7 @@ type treeFile struct {
 
 func (f *treeFile) Read(p []byte) (int, error) {
 	if f.content == nil {
-		data, err := f.history.blob(f.entry.Hash)
+		data, err := f.history.blob(f.entry.Hash, f.entry.Name)
 		if err != nil {
 			return 0, err
 		}

@@ -21,7 +21,7 @@ come from git, and the reviews from the journal.`,
   notch log 1.2 --from log.json`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
 			request.Task = task(args)
-			if request.Input, err = a.input(from); err != nil {
+			if request.Input, err = a.input(ctx, from); err != nil {
 				return nil, err
 			}
 			return repo.Log(ctx, request)

@@ -25,7 +25,7 @@ of a known type replaces an earlier one with the same key in its data:
 		Example: `  notch note "The tests need TZ=UTC"
   notch note --type research --data '{"dimension":"storage","findings":["SQLite is enough"]}'`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, words []string) (*state.Noted, error) {
-			input, err := a.input(from)
+			input, err := a.input(ctx, from)
 			if err != nil {
 				return nil, err
 			}

@@ -22,7 +22,7 @@ the shape. notch derives the verdict, and exits 0 whatever it is, unless a perso
     --finding 'P1|api.go:40|no check of the owner|compare the IDs'`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
 			request.Task = task(args)
-			if request.Input, err = a.input(from); err != nil {
+			if request.Input, err = a.input(ctx, from); err != nil {
 				return nil, err
 			}
 			return repo.Review(ctx, request)

@@ -24,7 +24,7 @@ With a remote in notch.toml the claim is made there, so that one clone wins.`,
   notch start --wave
   notch start 1.2 --take-over --reason "the runner was shut down"`,
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if request.Rubric, err = a.input(rubric); err != nil {
+			if request.Rubric, err = a.input(command.Context(), rubric); err != nil {
 				return err
 			}
 			if request.Task = task(args); wave {

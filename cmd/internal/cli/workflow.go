@@ -38,8 +38,8 @@ func (a *app) workflow() *cobra.Command {
 }
 
 // showWorkflow prints nothing but the TOML, so that it can be saved as it is.
-func (a *app) showWorkflow(_ *cobra.Command, args []string) error {
-	result, err := state.ShowWorkflow(a.options, args[0])
+func (a *app) showWorkflow(command *cobra.Command, args []string) error {
+	result, err := untilSignal(command.Context(), func() (*state.Definitions, error) { return state.ShowWorkflow(a.options, args[0]) })
 	if err == nil && a.json {
 		view.JSON(a.stdout, result)
 	} else if err == nil {
@@ -48,8 +48,8 @@ func (a *app) showWorkflow(_ *cobra.Command, args []string) error {
 	return err
 }
 
-func (a *app) checkWorkflows(_ *cobra.Command, args []string) error {
-	result, err := state.CheckWorkflows(a.options, args...)
+func (a *app) checkWorkflows(command *cobra.Command, args []string) error {
+	result, err := untilSignal(command.Context(), func() (*state.Definitions, error) { return state.CheckWorkflows(a.options, args...) })
 	if err == nil {
 		reply(a, result, view.Inspection)
 	}

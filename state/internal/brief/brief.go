@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
@@ -169,7 +170,7 @@ func source(overrides fs.FS, names ...string) (name, text string, err error) {
 	for _, name := range names {
 		name += ".md"
 		for _, folder := range []fs.FS{overrides, own} {
-			data, err := fs.ReadFile(folder, name)
+			data, err := limit.ReadFS(folder, name)
 			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid) {
 				continue
 			}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/notch/notch/internal/limit"
 )
 
 // A folder is one place to look for a project. Detection only advises, so a
@@ -25,7 +27,7 @@ func (f folder) has(names ...string) bool {
 }
 
 func (f folder) read(name string) string {
-	data, _ := fs.ReadFile(f.project, path.Join(f.dir, name))
+	data, _ := limit.ReadFS(f.project, path.Join(f.dir, name))
 	return strings.TrimPrefix(string(data), "\uFEFF")
 }
 

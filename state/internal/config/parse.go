@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
 )
 
 // BadConfig is the code of every failure to read or change notch.toml.
@@ -49,8 +50,16 @@ func overlay(shared Settings, override node) (Settings, error) {
 	return s, err
 }
 
+// TooLarge returns the refusal of a file that is over its limit.
+func TooLarge() error {
+	return errorAt(1, "%v", limit.TooLarge(limit.Settings)).WithFix("shorten %s", FileName)
+}
+
 // load parses data as TOML and returns its top-level table.
 func load(data []byte) (node, error) {
+	if len(data) > limit.Settings {
+		return node{}, TooLarge()
+	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return node{}, errorAt(1, "%v", err).WithFix("save %s as UTF-8", FileName)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/deliverable"
 )
 
@@ -155,6 +156,9 @@ func Parse(source []byte) (*Workflow, error) {
 
 // decode returns the definition, and a fault for each key that it does not know.
 func decode(source []byte) (w *Workflow, unknown []error, err error) {
+	if len(source) > limit.Settings {
+		return nil, nil, limit.TooLarge(limit.Settings)
+	}
 	source = bytes.ReplaceAll(bytes.TrimPrefix(source, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 	sum := sha256.Sum256(source)
 	w = &Workflow{Source: source, Digest: Digest(hex.EncodeToString(sum[:6]))}

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
@@ -150,7 +151,9 @@ func (w *walk) patterns(files git.Tree) ([]string, error) {
 		return known.([]string), nil
 	}
 	data, err := files.Read(config.FileName)
-	if err != nil {
+	if limit.Exceeded(err) != nil {
+		return plan.Patterns(), nil
+	} else if err != nil {
 		return nil, err
 	}
 	patterns := plan.Patterns()

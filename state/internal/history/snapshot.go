@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -25,7 +26,9 @@ type Snapshot struct {
 func Load(location plan.Location, read journal.ReadFile) (*Snapshot, error) {
 	s := &Snapshot{Location: location, Read: read, Journals: journal.NewReader(location, read)}
 	text, err := read(location.File)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if limit.Exceeded(err) != nil {
+		s.Unreadable = plan.TooLarge()
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	if s.Plan, err = plan.Parse(text); errors.As(err, &s.Unreadable) {

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -45,7 +46,7 @@ func (j *judge) approval(source []byte) error {
 			continue
 		}
 		text, err := j.After(file)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && limit.Exceeded(err) == nil {
 			return err
 		}
 		now := Fingerprint(text)

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -90,6 +92,11 @@ func judgeChange(location plan.Location, change Change, merging bool) ([]Violati
 	after, err := change.After(location.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil // a whole plan may be moved or deleted
+	} else if limit.Exceeded(err) != nil {
+		if slices.ContainsFunc(change.Paths, location.Owns) {
+			j.unreadablePlan(plan.TooLarge())
+		}
+		return j.violations, nil
 	} else if err != nil {
 		return nil, err
 	}

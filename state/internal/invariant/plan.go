@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -14,16 +15,13 @@ func (j *judge) planFile(source []byte) error {
 	after, err := j.Memo.parsePlan(source)
 	var unreadable *plan.ReadError
 	if errors.As(err, &unreadable) {
-		j.add(Violation{
-			Rule: PlanStaysSound, Code: BadPlan, File: j.plan.File, Line: max(unreadable.Line, 1),
-			Message: "the plan cannot be read: " + unreadable.Problem, Fix: unreadable.Fix,
-		})
+		j.unreadablePlan(unreadable)
 		return nil
 	} else if err != nil {
 		return err
 	}
 	old, err := j.Before(j.plan.File)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && limit.Exceeded(err) == nil {
 		return err
 	}
 	before, unparsed := j.Memo.parsePlan(old)
@@ -36,6 +34,13 @@ func (j *judge) planFile(source []byte) error {
 		j.ticks(before, after)
 	}
 	return nil
+}
+
+func (j *judge) unreadablePlan(why *plan.ReadError) {
+	j.add(Violation{
+		Rule: PlanStaysSound, Code: BadPlan, File: j.plan.File, Line: max(why.Line, 1),
+		Message: "the plan cannot be read: " + why.Problem, Fix: why.Fix,
+	})
 }
 
 func (j *judge) newErrors(before, after []plan.Diagnostic) {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -19,8 +20,13 @@ func (j *judge) record(file string) error {
 	}
 	before, beforeErr := j.Before(file)
 	after, afterErr := j.After(file)
+	if over := limit.Exceeded(afterErr); over != nil {
+		j.add(Violation{Rule: RecordsOnlyGrow, Code: Rewritten, File: file, Line: 1, Message: "the record cannot be read: " + over.Error(), Fix: restore(file)})
+		return nil
+	}
+	// A record that was too large counts as empty, so that it can be mended.
 	for _, err := range []error{beforeErr, afterErr} {
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && limit.Exceeded(err) == nil {
 			return err
 		}
 	}

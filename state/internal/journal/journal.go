@@ -5,6 +5,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/ndjson"
 	"github.com/notch/notch/state/internal/flow"
@@ -115,7 +117,7 @@ func (r *Reader) scan(file string, visit func(flow.Event) error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
-		return &Error{File: file, Line: 1, Problem: err}
+		return &Error{File: file, Line: 1, Problem: cmp.Or(limit.Exceeded(err), err)}
 	}
 	for line, err := range ndjson.Lines(bytes.NewReader(WithoutTornTail(data))) {
 		var e flow.Event

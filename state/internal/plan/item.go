@@ -6,6 +6,9 @@ import (
 	"unicode/utf8"
 )
 
+// maxBoxes bounds the tasks, steps and other checkboxes of a plan together.
+const maxBoxes = 10 * MaxTasks
+
 // item is a line that may be a task: a checkbox, or a heading such as "Task 3: Title".
 type item struct {
 	label
@@ -19,7 +22,7 @@ type item struct {
 	optional bool
 }
 
-// items returns the items outside code and comments, in document order.
+// items returns the items outside code and comments, in document order. It stops one past maxBoxes.
 func (s *source) items() []item {
 	items := make([]item, 0, min(strings.Count(s.text, "] "), len(s.lines), MaxTasks))
 	var open []int // the items that later ones may be indented under
@@ -41,7 +44,9 @@ func (s *source) items() []item {
 			s.lines[i].kind = boxLine
 			open = append(open, len(items))
 		}
-		items = append(items, it)
+		if items = append(items, it); len(items) > maxBoxes {
+			break
+		}
 	}
 	return items
 }

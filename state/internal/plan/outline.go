@@ -18,6 +18,13 @@ type outliner struct {
 }
 
 func (p *Plan) outline(items []item) error {
+	if len(items) > maxBoxes {
+		return &ReadError{
+			Line:    items[maxBoxes].line + 1,
+			Problem: "the plan has more than the limit of 1,000,000 checkboxes, of which 100,000 may be tasks",
+			Fix:     "split it into several plans",
+		}
+	}
 	o := outliner{Plan: p, form: settleForm(items), repeats: map[ID]int{}}
 	n := o.mostTasks(items)
 	o.free, o.made = make([]Task, n), make([]*item, 0, n)

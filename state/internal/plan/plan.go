@@ -11,11 +11,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/limit"
 )
 
 // The largest plan that Parse reads.
 const (
-	MaxBytes = 32 << 20
+	MaxBytes = limit.Text
 	MaxTasks = 100_000
 )
 

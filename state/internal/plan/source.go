@@ -46,12 +46,14 @@ type source struct {
 	utf16 encoding.Encoding // nil when text is the file's own bytes
 }
 
+// TooLarge returns why a plan that is over MaxBytes cannot be read.
+func TooLarge() *ReadError {
+	return &ReadError{Problem: fmt.Sprintf("the plan is larger than the limit of %d MiB", MaxBytes>>20), Fix: "split it into several plans"}
+}
+
 func newSource(src []byte) (*source, error) {
 	if len(src) > MaxBytes {
-		return nil, &ReadError{
-			Problem: fmt.Sprintf("the plan is larger than the limit of %d MiB", MaxBytes>>20),
-			Fix:     "split it into several plans",
-		}
+		return nil, TooLarge()
 	}
 	s := &source{utf16: utf16Of(src)}
 	if s.utf16 == nil {

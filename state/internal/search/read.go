@@ -13,6 +13,8 @@ import (
 
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/notch/notch/internal/limit"
 )
 
 // maxBytes is how much of a log is read.
@@ -86,7 +88,8 @@ func readText(root fs.FS, name string) (string, error) {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxBytes))
-	if err != nil {
+	// A commit gives a file whole or not at all, and one past its limit is not searched.
+	if err != nil && limit.Exceeded(err) == nil {
 		return "", err
 	}
 	if data, _, err = transform.Bytes(utf.BOMOverride(transform.Nop), data); err != nil {

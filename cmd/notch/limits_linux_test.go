@@ -1,0 +1,31 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// capped MIB PROGRAM ARG… runs a program, and all that it starts, with that much memory and 10 s of processor time each.
+const capped = "#!/bin/sh\nulimit -d $(($1 * 1024)) && ulimit -t 10 && shift && exec \"$@\"\n"
+
+// TestLimits runs testdata/limits on the program as it is shipped, since a test binary may need more memory.
+func TestLimits(t *testing.T) {
+	t.Parallel()
+	programs := filepath.Dir(build(t))
+	if err := os.WriteFile(filepath.Join(programs, "capped"), []byte(capped), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: filepath.Join(root, "testdata", "limits"),
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", programs+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("GOMAXPROCS", "2") // each thread counts against the cap
+			return isolate(env, "")
+		},
+		Cmds:                scriptCommands(),
+		RequireExplicitExec: true,
+	})
+}

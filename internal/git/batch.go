@@ -1,0 +1,65 @@
+package git
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+)
+
+// batch is one `git cat-file --batch`, which starts with the first request.
+type batch struct {
+	command  func() *exec.Cmd
+	process  *exec.Cmd
+	requests io.WriteCloser
+	replies  *bufio.Reader
+}
+
+// ask sends a request, and returns the first line of the reply.
+func (b *batch) ask(request string) (string, error) {
+	if b.process == nil {
+		if err := b.start(); err != nil {
+			return "", fmt.Errorf("start git cat-file: %w", err)
+		}
+	}
+	if _, err := io.WriteString(b.requests, request); err != nil {
+		return "", err
+	}
+	return b.replies.ReadString('\n')
+}
+
+// content reads the object whose size the reply gave.
+func (b *batch) content(size int64) ([]byte, error) {
+	data := make([]byte, size+1) // a newline follows
+	_, err := io.ReadFull(b.replies, data)
+	return data[:size:size], err
+}
+
+// skip passes over that object by ending git, which would take as long to send it as it is large.
+func (b *batch) skip() {
+	_ = b.process.Process.Kill()
+	b.close()
+}
+
+func (b *batch) start() error {
+	process := b.command()
+	requests, inErr := process.StdinPipe()
+	replies, outErr := process.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
+		return err
+	}
+	if err := process.Start(); err != nil {
+		return err
+	}
+	b.process, b.requests, b.replies = process, requests, bufio.NewReaderSize(replies, 64<<10)
+	return nil
+}
+
+func (b *batch) close() {
+	if b.process != nil {
+		_ = b.requests.Close()
+		_ = b.process.Wait()
+		b.process = nil
+	}
+}
