@@ -64,10 +64,10 @@ linters:
             - pkg: github.com/go-git
               desc: only internal/git imports go-git
         few-packages-start-programs:
-          files: ["$all", "!$test", "!**/internal/git/**", "!**/internal/process/**", "!**/state/internal/check/**", "!**/cmd/internal/demo/**"]
+          files: ["$all", "!$test", "!**/internal/git/**", "!**/internal/process/**", "!**/state/internal/check/**", "!**/cmd/internal/demo/**", "!**/bench/**"]
           deny:
             - pkg: os/exec
-              desc: programs are started by internal/git, process, check and the demo alone
+              desc: programs are started by internal/git, process, check, the demo and the benchmark alone
 
 formatters:
   enable:
