@@ -37,6 +37,25 @@ func (r *Repo) choose() (*ledger, error) {
 	return l, err
 }
 
+// glance is choose for a command that needs no more than the plan's place and this machine's tasks in flight.
+// It reads a plan only to choose among several, so the ledger may have none.
+func (r *Repo) glance() (*ledger, error) {
+	choices, err := r.choices()
+	if err != nil || len(choices) > 1 {
+		return r.choose()
+	}
+	l := r.blankLedger(choices[0])
+	for id, place := range l.readSites() {
+		if place.Home != r.home.Root || place.Worktree != "" {
+			continue
+		}
+		if state, err := l.state(id); err == nil && state.InFlight() {
+			l.flying = append(l.flying, id)
+		}
+	}
+	return l, nil
+}
+
 // chooseAmong prefers an open plan that is marked active, then an open one, then an active one.
 func (r *Repo) chooseAmong(choices []choice, marks activeMarks) (*ledger, error) {
 	if len(choices) == 1 {

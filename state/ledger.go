@@ -57,9 +57,18 @@ func (l *ledger) note(format string, args ...any) {
 	}
 }
 
+// blankLedger has read nothing yet.
+func (r *Repo) blankLedger(c choice) *ledger {
+	l := &ledger{
+		choice: c, repo: r, settings: r.config.For(c.Name), said: &remarks{},
+		journals: journal.NewReader(c.Location, r.read), replayed: map[plan.ID]flow.Task{},
+	}
+	l.journals.Parse = r.memo.Workflow
+	return l
+}
+
 func (r *Repo) load(c choice) (*ledger, error) {
-	l := &ledger{choice: c, repo: r, settings: r.config.For(c.Name), said: &remarks{}}
-	l, err := l.reload()
+	l, err := r.blankLedger(c).reload()
 	if err == nil {
 		l.workflow, err = l.chooseWorkflow()
 	}
@@ -68,11 +77,8 @@ func (r *Repo) load(c choice) (*ledger, error) {
 
 // reload returns the plan as it stands now.
 func (l *ledger) reload() (*ledger, error) {
-	fresh := &ledger{
-		choice: l.choice, repo: l.repo, settings: l.settings, workflow: l.workflow, said: l.said,
-		journals: journal.NewReader(l.Location, l.repo.read), replayed: map[plan.ID]flow.Task{},
-	}
-	fresh.journals.Parse = l.repo.definitions.parse
+	fresh := l.repo.blankLedger(l.choice)
+	fresh.settings, fresh.workflow, fresh.said = l.settings, l.workflow, l.said
 	fresh.sites, fresh.claims = fresh.readSites(), fresh.readClaims()
 	if err := fresh.readPlan(); err != nil {
 		return nil, err
@@ -102,12 +108,12 @@ func (l *ledger) readPlan() error {
 }
 
 func (l *ledger) setText(text []byte) error {
-	parsed, err := plan.Parse(text)
+	p, err := l.repo.memo.Plan(text)
 	var unreadable *plan.ReadError
 	if errors.As(err, &unreadable) {
 		return fault.New(fault.BadInput, "bad_plan", "%s:%d: %s", l.File, max(unreadable.Line, 1), unreadable.Problem).WithFix("%s", unreadable.Fix)
 	}
-	l.text, l.plan = text, parsed
+	l.text, l.plan = text, p
 	return err
 }
 

@@ -36,11 +36,37 @@ func (r *Repo) lock(ctx context.Context, name lockName) (unlock func(), err erro
 		ctx, cancel = context.WithTimeout(ctx, statePatience)
 		defer cancel()
 	}
-	if _, err = file.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	if err = await(ctx, file); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.New(fault.Busy, "locked", "another notch command has held %s for %s", file.Path(), statePatience).
 			WithFix("run the same command again")
+	} else if err != nil {
+		return nil, err
 	}
-	return func() { _ = file.Unlock() }, err
+	return func() { _ = file.Unlock() }, nil
+}
+
+// await sleeps in the kernel's queue, where polling would have many waiters take the holder's processor.
+func await(ctx context.Context, file *flock.Flock) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if taken, err := file.TryLock(); taken || err != nil {
+		return err
+	}
+	taken := make(chan error)
+	go func() {
+		select {
+		case taken <- file.Lock():
+		case <-ctx.Done():
+			_ = file.Unlock()
+		}
+	}()
+	select {
+	case err := <-taken:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // tryLock takes a lock only if it is free. unlock may be called either way.

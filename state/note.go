@@ -38,9 +38,9 @@ type Noted struct {
 
 const noteExample = `notch note --type research --data '{"dimension":"storage","findings":["…"]}'`
 
-// Note appends one record to the board in home, and never reads the board. The record rides with the next state commit.
+// Note appends one record to the board in home, and reads neither the board nor the plan. The record rides with the next state commit.
 func (r *Repo) Note(ctx context.Context, request NoteRequest) (*Noted, error) {
-	return onPlan(r, func(l *ledger) (*Noted, error) {
+	return onChosen(r.glance, func(l *ledger) (*Noted, error) {
 		entry, err := l.entry(request)
 		if err != nil {
 			return nil, err

@@ -52,8 +52,12 @@ func (l *ledger) diagnostics(found []plan.Diagnostic) []Diagnostic {
 // onPlan runs a command on the chosen plan. It makes every command that the
 // result or the error suggests one that works when pasted.
 func onPlan[R Result](r *Repo, command func(*ledger) (R, error)) (R, error) {
+	return onChosen(r.choose, command)
+}
+
+func onChosen[R Result](choose func() (*ledger, error), command func(*ledger) (R, error)) (R, error) {
 	var none R
-	l, err := r.choose()
+	l, err := choose()
 	if err != nil {
 		return none, explain(err)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/parsed"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -43,7 +43,7 @@ type Repo struct {
 	configErr error // kept until it matters: a commit that touches no plan passes a broken notch.toml
 	hasConfig bool
 
-	definitions *parsedWorkflows
+	memo *parsed.Memo
 
 	// actor also vouches, once, that git is usable.
 	actor func() (string, error)
@@ -59,7 +59,7 @@ func Open(options Options) (*Repo, error) {
 		return nil, explain(fault.New(fault.BadInput, "no_directory", "the working directory cannot be used: %v", err).
 			WithFix("cd to a folder of the repository"))
 	}
-	r := &Repo{options: options, dir: dir, definitions: &parsedWorkflows{bySource: map[string]*flow.Workflow{}}}
+	r := &Repo{options: options, dir: dir, memo: &parsed.Memo{}}
 	if r.here, r.inGit = git.Find(dir); !r.inGit {
 		r.here.Root = dir
 	}

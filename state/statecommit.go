@@ -83,7 +83,7 @@ func (tx *transaction) violations() ([]invariant.Violation, error) {
 	}
 	blobs := tx.repo.home.Blobs()
 	defer blobs.Close()
-	return invariant.Judge(tx.Location, invariant.Change{Paths: paths, Before: blobs.At(tx.head.Commit), After: tx.preview})
+	return invariant.Judge(tx.Location, invariant.Change{Paths: paths, Before: blobs.At(tx.head.Commit), After: tx.preview, Memo: tx.repo.memo})
 }
 
 // ticked reports whether the task's box is closed for good: not just by an uncommitted edit that the rules refuse.

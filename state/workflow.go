@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -29,7 +28,7 @@ func (r *Repo) workflow(name string) (*flow.Workflow, error) {
 			return nil, unknownWorkflow(name).WithFix("set workflow = %q in %s", flow.DefaultWorkflow, config.FileName)
 		}
 	}
-	w, err := r.definitions.parse(source)
+	w, err := r.memo.Workflow(source)
 	if err == nil {
 		err = knownLintRules(w)
 	}
@@ -37,25 +36,6 @@ func (r *Repo) workflow(name string) (*flow.Workflow, error) {
 		return nil, badWorkflow(name, err)
 	}
 	return w, nil
-}
-
-// parsedWorkflows remembers definitions by their text. A command meets the same one at each load, and TOML is slow to read.
-type parsedWorkflows struct {
-	mutex    sync.Mutex
-	bySource map[string]*flow.Workflow
-}
-
-func (p *parsedWorkflows) parse(source []byte) (*flow.Workflow, error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if w, known := p.bySource[string(source)]; known {
-		return w, nil
-	}
-	w, err := flow.Parse(source)
-	if err == nil {
-		p.bySource[string(source)] = w
-	}
-	return w, err
 }
 
 func isWorkflowFile(name string) bool { return strings.HasSuffix(name, ".toml") && fs.ValidPath(name) }

@@ -1,17 +1,14 @@
 package git
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/limit"
@@ -23,12 +20,12 @@ const (
 	cacheBytes = 2 << 20
 )
 
-// History reads commits, trees and files. One `git cat-file --batch` supplies the bytes and go-git
-// decodes them, because go-git's own storage cannot open many ordinary repositories. It is safe for concurrent use.
+// History reads commits, trees and files. One `git cat-file --batch` supplies the bytes,
+// because go-git's own storage cannot open many ordinary repositories. It is safe for concurrent use.
 type History struct {
 	checkout Checkout
 	commits  recent[*Revision]
-	trees    recent[[]object.TreeEntry]
+	trees    recent[[]treeEntry]
 	blobs    recent[[]byte]
 
 	pipe    sync.Mutex
@@ -58,38 +55,23 @@ type Revision struct {
 
 // Commit reads a commit.
 func (h *History) Commit(id OID) (*Revision, error) {
-	return load(h, &h.commits, plumbing.NewHash(string(id)), "", func(raw *rawObject) (*Revision, error) {
-		var commit object.Commit
-		if err := commit.Decode(raw); err != nil {
-			return nil, err
-		}
-		subject, _, _ := strings.Cut(strings.TrimSpace(commit.Message), "\n")
-		revision := &Revision{ID: id, Author: commit.Author.Name, Subject: strings.TrimSpace(subject), Files: Tree{h, commit.TreeHash}}
-		for _, parent := range commit.ParentHashes {
-			revision.Parents = append(revision.Parents, OID(parent.String()))
-		}
-		return revision, nil
-	})
+	return load(h, &h.commits, plumbing.NewHash(string(id)), "", func(data []byte) (*Revision, error) { return h.decodeCommit(id, data) })
 }
 
 // entries returns a tree's entries in git's order. The zero hash is an empty tree.
-func (h *History) entries(hash plumbing.Hash) ([]object.TreeEntry, error) {
+func (h *History) entries(hash plumbing.Hash) ([]treeEntry, error) {
 	if hash.IsZero() {
 		return nil, nil
 	}
-	return load(h, &h.trees, hash, "", func(raw *rawObject) ([]object.TreeEntry, error) {
-		var tree object.Tree
-		err := tree.Decode(raw)
-		return tree.Entries, err
-	})
+	return load(h, &h.trees, hash, "", decodeTree)
 }
 
 func (h *History) blob(hash plumbing.Hash, name string) ([]byte, error) {
-	return load(h, &h.blobs, hash, name, func(raw *rawObject) ([]byte, error) { return raw.data, nil })
+	return load(h, &h.blobs, hash, name, func(data []byte) ([]byte, error) { return data, nil })
 }
 
 // load holds a file, which has a name, to its limit.
-func load[T any](h *History, cache *recent[T], hash plumbing.Hash, name string, decode func(*rawObject) (T, error)) (T, error) {
+func load[T any](h *History, cache *recent[T], hash plumbing.Hash, name string, decode func([]byte) (T, error)) (T, error) {
 	value, found := cache.get(hash)
 	if found {
 		return value, nil
@@ -103,11 +85,11 @@ func load[T any](h *History, cache *recent[T], hash plumbing.Hash, name string, 
 	if err != nil {
 		return value, fault.New(fault.BadInput, "bad_object", "git object %s cannot be read: %v", hash, err).WithFix("git fsck")
 	}
-	cache.put(hash, value, len(raw.data))
+	cache.put(hash, value, len(raw))
 	return value, nil
 }
 
-func (h *History) fetch(hash plumbing.Hash, name string) (*rawObject, error) {
+func (h *History) fetch(hash plumbing.Hash, name string) ([]byte, error) {
 	h.pipe.Lock()
 	defer h.pipe.Unlock()
 	header, err := h.objects.ask(hash.String() + "\n")
@@ -118,32 +100,15 @@ func (h *History) fetch(hash plumbing.Hash, name string) (*rawObject, error) {
 	if len(fields) != 3 {
 		return nil, errors.New("this clone lacks it")
 	}
-	kind, kindErr := plumbing.ParseObjectType(fields[1])
-	size, sizeErr := strconv.ParseInt(fields[2], 10, 64)
-	if err := errors.Join(kindErr, sizeErr); err != nil {
+	size, err := strconv.ParseInt(fields[2], 10, 64)
+	if err != nil {
 		return nil, err
 	}
 	if err := limit.Check(name, size); err != nil && name != "" {
 		h.objects.skip()
 		return nil, err
 	}
-	data, err := h.objects.content(size)
-	return &rawObject{hash: hash, kind: kind, data: data}, err
-}
-
-// rawObject is what go-git's decoders read. Unlike its MemoryObject it takes git's word for the hash.
-type rawObject struct {
-	plumbing.EncodedObject // the methods that write, which no decoder calls
-	hash                   plumbing.Hash
-	kind                   plumbing.ObjectType
-	data                   []byte
-}
-
-func (o *rawObject) Hash() plumbing.Hash       { return o.hash }
-func (o *rawObject) Type() plumbing.ObjectType { return o.kind }
-func (o *rawObject) Size() int64               { return int64(len(o.data)) }
-func (o *rawObject) Reader() (io.ReadCloser, error) {
-	return io.NopCloser(bytes.NewReader(o.data)), nil
+	return h.objects.content(size)
 }
 
 // recent keeps the newest objects in two generations, so memory does not grow with the history.

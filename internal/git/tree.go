@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
 // Tree is the files of a commit, as a file system. A link is a file that holds its target, and a
@@ -23,8 +22,8 @@ type Tree struct {
 	hash    plumbing.Hash
 }
 
-func (t Tree) find(name string) (object.TreeEntry, error) {
-	entry := object.TreeEntry{Name: ".", Mode: filemode.Dir, Hash: t.hash}
+func (t Tree) find(name string) (treeEntry, error) {
+	entry := treeEntry{Name: ".", Mode: filemode.Dir, Hash: t.hash}
 	if name == "." {
 		return entry, nil
 	}
@@ -33,7 +32,7 @@ func (t Tree) find(name string) (object.TreeEntry, error) {
 		if err != nil {
 			return entry, err
 		}
-		i := slices.IndexFunc(entries, func(e object.TreeEntry) bool { return e.Name == part })
+		i := slices.IndexFunc(entries, func(e treeEntry) bool { return e.Name == part })
 		if i < 0 || entries[i].Mode == filemode.Submodule {
 			return entry, fs.ErrNotExist
 		}
@@ -43,7 +42,7 @@ func (t Tree) find(name string) (object.TreeEntry, error) {
 }
 
 // folderOf returns the zero hash for anything but a folder.
-func folderOf(entry object.TreeEntry) plumbing.Hash {
+func folderOf(entry treeEntry) plumbing.Hash {
 	if entry.Mode != filemode.Dir {
 		return plumbing.ZeroHash
 	}
@@ -101,7 +100,7 @@ func (d *treeDiff) compare(folder string, before, after plumbing.Hash) error {
 		if err != nil || len(was)+len(now) == 0 {
 			return err
 		}
-		var left, came object.TreeEntry
+		var left, came treeEntry
 		order := compareNext(was, now)
 		if order <= 0 {
 			left, was = was[0], was[1:]
@@ -121,13 +120,13 @@ func (d *treeDiff) compare(folder string, before, after plumbing.Hash) error {
 }
 
 // compareNext orders the first entries of two trees as git does: a folder sorts as if its name ended in "/".
-func compareNext(a, b []object.TreeEntry) int {
+func compareNext(a, b []treeEntry) int {
 	if len(a) == 0 || len(b) == 0 {
 		return len(b) - len(a)
 	} else if a[0] == b[0] {
 		return 0
 	}
-	key := func(e object.TreeEntry) string {
+	key := func(e treeEntry) string {
 		if e.Mode == filemode.Dir {
 			return e.Name + "/"
 		}
@@ -164,7 +163,7 @@ func (t Tree) Open(name string) (fs.File, error) {
 
 // treeFile is an open file and its description. Its content is fetched by the first Read, so it has no size.
 type treeFile struct {
-	entry   object.TreeEntry
+	entry   treeEntry
 	history *History
 	content io.Reader
 }

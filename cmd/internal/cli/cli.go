@@ -7,8 +7,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -27,14 +29,14 @@ type app struct {
 }
 
 // Run runs one command and returns its exit status.
-func Run(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.Writer) int {
+func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.root()
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		a.teachCompletion(root)
 	}
 	root.SetArgs(append([]string{}, args...))
-	command, err := root.ExecuteContextC(ctx)
+	command, err := root.ExecuteC()
 	if err == nil {
 		return int(a.exit)
 	}
@@ -65,7 +67,7 @@ func (a *app) root() *cobra.Command {
 Every reply ends with the command to run next. Exit status: 0 done, 1 refused or a check
 failed, 2 bad usage or input, 3 someone else holds it, 4 a person must decide.`,
 		Example:           "  notch init && notch next\n  notch start 1.2     # then work in the worktree that it names\n  notch verify 1.2\n  notch done 1.2",
-		PersistentPreRunE: refuseAgents,
+		PersistentPreRunE: prepare,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
@@ -79,13 +81,30 @@ failed, 2 bad usage or input, 3 someone else holds it, 4 a person must decide.`,
 	flags.StringVarP(&a.options.Dir, "directory", "C", "", "run as if started in `DIR`")
 	flags.BoolVar(&a.json, "json", false, "print exactly one JSON object, on failure too")
 
-	group(root, "Work on a task:", a.prime(), a.next(), a.start(), a.brief(), a.verify(), a.report(), a.review(), a.commit(), a.log(), a.done(), a.gate(), a.run())
+	group(root, "Work on a task:", reading(a.prime()), reading(a.next()), a.start(), reading(a.brief()), a.verify(), a.report(), a.review(), a.commit(), a.log(), a.done(), a.gate(), a.run())
 	group(root, "Step aside or back:", a.block(), a.unblock(), a.release(), a.reopen(), a.waive(), a.resolve(), a.reset())
-	group(root, "Look:", a.status(), a.board(), a.list(), a.show(), a.waves(), a.graph(), a.watch(), a.wait(), a.export(), a.tier(), a.lint())
-	group(root, "Share:", a.note(), a.discoveries(), a.search(), a.sync())
-	group(root, "Guard:", a.check(), a.audit(), a.doctor(), a.hooks())
-	group(root, "Set up:", a.init(), a.setup(), a.new(), a.approve(), a.adopt(), a.archive(), a.workflow(), a.demo(), a.completion(), a.version())
+	group(root, "Look:", reading(a.status()), reading(a.board()), reading(a.list()), reading(a.show()), reading(a.waves()), reading(a.graph()), a.watch(), a.wait(), a.export(), reading(a.tier()), a.lint())
+	group(root, "Share:", a.note(), reading(a.discoveries()), reading(a.search()), a.sync())
+	group(root, "Guard:", reading(a.check()), a.audit(), a.doctor(), a.hooks())
+	group(root, "Set up:", a.init(), a.setup(), a.new(), a.approve(), a.adopt(), a.archive(), a.workflow(), a.demo(), a.completion(), reading(a.version()))
 	return root
+}
+
+// prepare has a signal cancel the command's context, so that a running check is ended and nothing half-known is recorded.
+func prepare(command *cobra.Command, args []string) error {
+	if command.Annotations[justReads] == "" {
+		ctx, _ := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) // until the process ends
+		command.SetContext(ctx)
+	}
+	return refuseAgents(command, args)
+}
+
+const justReads = "just reads"
+
+// reading marks a command that a signal may simply end. Catching signals would cost it two threads.
+func reading(command *cobra.Command) *cobra.Command {
+	command.Annotations = map[string]string{justReads: "yes"}
+	return command
 }
 
 func group(root *cobra.Command, title string, commands ...*cobra.Command) {

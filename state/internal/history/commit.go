@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/parsed"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -25,7 +26,7 @@ func (w *walk) parents(commit *git.Revision) ([]git.Tree, error) {
 	return trees, nil
 }
 
-func (w *walk) judge(id git.OID, memo *invariant.Memo) (*outcome, error) {
+func (w *walk) judge(id git.OID, memo *parsed.Memo) (*outcome, error) {
 	commit, err := w.Objects.Commit(id)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/parsed"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -130,7 +131,7 @@ func (w *walk) judgeAll(ctx context.Context, commits []git.OID) ([]*outcome, err
 	var group sync.WaitGroup
 	for worker := range workers {
 		group.Go(func() {
-			var memo invariant.Memo
+			var memo parsed.Memo
 			for i := len(commits) * worker / workers; i < len(commits)*(worker+1)/workers && errs[worker] == nil; i++ {
 				outcomes[i], errs[worker] = w.judge(commits[i], &memo)
 				errs[worker] = cmp.Or(ctx.Err(), errs[worker])

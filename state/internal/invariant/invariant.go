@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/parsed"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -68,7 +69,7 @@ type Change struct {
 	// Fork reads the commit at which a merge's other parent left the first. It may be nil.
 	Fork journal.ReadFile
 	// Memo may be nil.
-	Memo *Memo
+	Memo *parsed.Memo
 }
 
 // judge collects the violations of one change to one plan.
@@ -88,7 +89,7 @@ func Judge(location plan.Location, change Change) ([]Violation, error) {
 
 func judgeChange(location plan.Location, change Change, merging bool) ([]Violation, error) {
 	j := &judge{Change: change, plan: location, merging: merging, journals: journal.NewReader(location, change.After)}
-	j.journals.Parse = change.Memo.parseWorkflow
+	j.journals.Parse = change.Memo.Workflow
 	after, err := change.After(location.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil // a whole plan may be moved or deleted

@@ -12,7 +12,7 @@ import (
 
 // planFile judges a change to the plan itself.
 func (j *judge) planFile(source []byte) error {
-	after, err := j.Memo.parsePlan(source)
+	after, err := j.Memo.Plan(source)
 	var unreadable *plan.ReadError
 	if errors.As(err, &unreadable) {
 		j.unreadablePlan(unreadable)
@@ -24,7 +24,7 @@ func (j *judge) planFile(source []byte) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && limit.Exceeded(err) == nil {
 		return err
 	}
-	before, unparsed := j.Memo.parsePlan(old)
+	before, unparsed := j.Memo.Plan(old)
 	// The ticks in a plan's first commit, or its first readable one, are unproven and block nothing.
 	if first := err != nil || unparsed != nil; first {
 		j.newErrors(nil, after.Errors())

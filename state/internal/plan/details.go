@@ -44,7 +44,8 @@ func (t *Task) value(k key) string {
 }
 
 func (t *Task) flag(k key) bool {
-	return len(t.fields) > 0 && opensWith(skipSymbols(t.value(k)), "true", "yes")
+	value := t.value(k)
+	return value != "" && opensWith(skipSymbols(value), "true", "yes")
 }
 
 // splitList returns the items of a list, less the backticks around each.

@@ -85,6 +85,7 @@ func (p *Plan) schedule(u Undeclared, inFlight []ID, done func(*Task) bool) *Sch
 			s.claims.add(t, 0)
 		}
 	}
+	s.open, s.active = make([]int, 0, len(s.order)), make([]int, 0, len(s.order))
 	s.lineUp(u)
 	return s
 }

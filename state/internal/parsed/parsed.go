@@ -1,0 +1,64 @@
+// Package parsed spares a command from parsing the same bytes twice. It meets one plan and workflow at each load,
+// and again when it judges a commit; in history, one commit's plan is the next one's parent's.
+package parsed
+
+import (
+	"bytes"
+	"sync"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+)
+
+// Memo remembers by content, so it is never stale. It is safe for concurrent use, and a nil Memo remembers nothing.
+type Memo struct {
+	mutex sync.Mutex
+	// plans has the newest first.
+	plans     [3]parsedPlan
+	workflows map[string]*flow.Workflow
+}
+
+type parsedPlan struct {
+	source []byte
+	plan   *plan.Plan
+}
+
+// Plan is plan.Parse. The caller must not change source afterwards.
+func (m *Memo) Plan(source []byte) (*plan.Plan, error) {
+	if m == nil {
+		return plan.Parse(source)
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, known := range m.plans {
+		if known.plan != nil && bytes.Equal(known.source, source) {
+			return known.plan, nil
+		}
+	}
+	p, err := plan.Parse(source)
+	if err == nil {
+		copy(m.plans[1:], m.plans[:])
+		m.plans[0] = parsedPlan{source, p}
+	}
+	return p, err
+}
+
+// Workflow is flow.Parse.
+func (m *Memo) Workflow(source []byte) (*flow.Workflow, error) {
+	if m == nil {
+		return flow.Parse(source)
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if known, found := m.workflows[string(source)]; found {
+		return known, nil
+	}
+	w, err := flow.Parse(source)
+	if err == nil {
+		if m.workflows == nil {
+			m.workflows = map[string]*flow.Workflow{}
+		}
+		m.workflows[string(source)] = w
+	}
+	return w, err
+}
