@@ -23,12 +23,17 @@ func (t *Task) check(e Event) error {
 	if stage.Expect != ExpectFailure {
 		return t.weigh(stage, e)
 	}
-	if NotRed(e.TestFiles, e.Checks) != "" && !t.excused(stage) {
-		t.fail(stage, nil)
-	} else {
-		t.Red, t.TestsTouched = &e, nil
-		t.pass(stage)
+	if NotRed(e.TestFiles, e.Checks) != "" {
+		if !t.excused(stage) {
+			t.fail(stage, nil)
+			return nil
+		}
+		for _, check := range slices.Concat(stage.Checks, stage.Fallback) {
+			t.leanOn(t.Workflow.GateOf(check))
+		}
 	}
+	t.Red, t.TestsTouched = &e, nil
+	t.pass(stage)
 	return nil
 }
 
@@ -187,7 +192,7 @@ func (t *Task) log(e Event) error {
 		t.Summary = e.Summary
 	}
 	logged := *t
-	t.AsLogged = &logged
+	logged.Waivers, t.AsLogged = t.onRecord(), &logged
 	return t.seal(e, WriteLog)
 }
 
@@ -258,6 +263,7 @@ func (t *Task) land(e Event) error {
 		t.Summary = e.Summary
 	}
 	t.Status, t.Stage, t.Holder, t.Landed, t.SentBackBy = Done, "", "", &e, ""
+	t.Waivers = t.onRecord()
 	return nil
 }
 

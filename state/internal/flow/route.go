@@ -19,6 +19,14 @@ type escalation struct {
 	counter Counter
 }
 
+// unrouted returns the same question, for a task that begins again. No answer then takes it past its first stage.
+func (e *escalation) unrouted() *escalation {
+	if e == nil {
+		return nil
+	}
+	return &escalation{reason: e.reason, exhausted: e.exhausted}
+}
+
 // Exhausted reports whether the task has run out of attempts, and no person has answered.
 func (t Task) Exhausted() bool { return t.escalation != nil && t.escalation.exhausted }
 
@@ -76,11 +84,19 @@ func (t *Task) enter(name StageName) {
 	if stage.Command == Verify || name == t.Track.First {
 		t.Evidence = nil
 	}
-	t.pass(stage)
+	t.leanOn(Gate(name))
+	t.leave(stage)
 }
 
-// pass moves the task on from a stage.
+// pass moves the task on from a stage whose gate it has met. No earlier waiver of it matters then, unless for another step.
 func (t *Task) pass(stage *Stage) {
+	if !stage.EachStep {
+		t.leanedOn = slices.DeleteFunc(slices.Clone(t.leanedOn), func(w Waiver) bool { return w.Gate == Gate(stage.Name) })
+	}
+	t.leave(stage)
+}
+
+func (t *Task) leave(stage *Stage) {
 	t.dropped = slices.Concat(t.dropped, stage.Drops)
 	next := t.Track.after(stage)
 	if first, again := t.nextPart(stage, next); again {
@@ -109,7 +125,7 @@ func (t Task) objections() []Review {
 func (t *Task) startOver() {
 	t.Evidence, t.Heard, t.Logged, t.Landed, t.LastChecked = nil, t.objections(), nil, nil, nil
 	t.Red, t.TestsTouched, t.Steps, t.Reports, t.Findings = nil, nil, nil, nil, nil
-	t.Unmet, t.PartsDone, t.Unconverged = nil, 0, nil
+	t.Unmet, t.PartsDone, t.Unconverged, t.leanedOn = nil, 0, nil, nil
 	t.Waivers, t.Summary, t.dropped, t.recalled, t.passes = nil, "", nil, nil, nil
 }
 

@@ -74,16 +74,22 @@ func (t *Task) start(e Event, definitions Definitions) error {
 	if t.Stage == "" || e.Afresh || t.Claim.Definition != before.Definition || t.Claim.Track != before.Track {
 		open, first := t.Findings, t.Entry(t.Track)
 		t.startOver()
-		t.Findings, t.Parts, t.reentry = open, nil, false
+		t.Findings, t.Parts, t.reentry, t.escalation = open, nil, false, t.escalation.unrouted()
 		t.learnParts(e.Parts)
 		t.enter(first)
-	} else if t.Claim.Design != before.Design && t.At().Sealed() {
-		t.dropped, t.recalled = nil, nil
-		t.goBack(t.Track.onEdit(t.At()))
+	} else if t.Claim.Design != before.Design {
+		t.voidVerdicts()
 	}
 	t.Holder = e.Actor
 	t.implement(e.Actor)
 	return nil
+}
+
+// voidVerdicts has every review given again, a panel's too, wherever the task stands.
+func (t *Task) voidVerdicts() {
+	if t.dropped, t.recalled = nil, nil; t.At().Sealed() {
+		t.goBack(t.Track.onEdit(t.At()))
+	}
 }
 
 // Entry returns the stage at which the task begins, if it does so afresh on that track.
@@ -98,6 +104,10 @@ func (t Task) Entry(track Track) StageName {
 func (t *Task) reopen(e Event, definitions Definitions) error {
 	if t.InFlight() && (!t.At().Sealed() || t.At().EachStep) {
 		t.Waivers, t.Directions = nil, append(slices.Clip(t.Directions), "Reopened: "+e.Reason)
+		if t.At().Sealed() && (t.Evidence == nil || t.Evidence.Stage == "") {
+			// A waiver stood in for this step's checks.
+			t.goBack(t.Track.onEdit(t.At()))
+		}
 		return nil
 	}
 	before := *t
@@ -106,6 +116,7 @@ func (t *Task) reopen(e Event, definitions Definitions) error {
 	}
 	if t.startOver(); before.InFlight() {
 		t.Red, t.TestsTouched, t.Findings, t.Unmet = before.Red, before.TestsTouched, before.Findings, before.Unmet
+		t.leanedOn = before.leanedOn
 	}
 	t.Directions = append(slices.Clip(t.Directions), "Reopened: "+e.Reason)
 	t.enter(t.Track.Reopen)
@@ -122,9 +133,7 @@ func (t *Task) claim(e Event, definitions Definitions) (err error) {
 	}
 	if c.Definition != t.Claim.Definition {
 		// These are in terms of the other definition's stages.
-		if t.Heard, t.Steps = nil, nil; t.escalation != nil {
-			t.escalation = &escalation{reason: t.escalation.reason, exhausted: t.escalation.exhausted}
-		}
+		t.Heard, t.Steps, t.escalation = nil, nil, t.escalation.unrouted()
 	}
 	t.Claim, t.Track, t.SetAside = *c, t.Workflow.trackNamed(c.Track), nil
 	if t.HandedBack, t.undone = nil, nil; t.Track.Judges {
@@ -209,9 +218,8 @@ func (t *Task) stepAside(e Event) error {
 		t.SetAside = e.Code
 	}
 	if e.Kind == Reset {
-		if t.escalation, t.dropped, t.recalled = nil, nil, nil; t.At().Sealed() {
-			t.goBack(t.Track.onEdit(t.At()))
-		}
+		t.escalation = nil
+		t.voidVerdicts()
 	}
 	t.Status, t.Holder, t.Reason = Pending, "", ""
 	if e.Kind == Blocked {

@@ -82,6 +82,8 @@ type Task struct {
 	dropped    []StageName
 	recalled   []string // the experts who must report again; nil is all of them
 	passes     []pass
+	// leanedOn holds the waivers that took the task past a stage. A reopening voids them, but cannot undo that.
+	leanedOn []Waiver
 	// undone is the task before a verdict that a person may yet waive; reentry has its next start count as a reopening.
 	undone  *Task
 	reentry bool
