@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -100,8 +101,6 @@ func (l *ledger) workLeftIn(tree git.Checkout, state flow.Task) (string, error) 
 		return "it cannot be read", err
 	case tree.Operation() != "" || head.Branch != state.Claim.Branch:
 		return "it is not simply on that branch", nil
-	case tree.HasOwnSubmodules():
-		return "it holds the repositories of its submodules", nil
 	}
 	landed := state.Status == flow.Done
 	status := tree.Status
@@ -116,7 +115,9 @@ func (l *ledger) workLeftIn(tree git.Checkout, state flow.Task) (string, error) 
 			work = append(work, file.Path)
 		}
 	}
-	return someOf(work), err
+	hidden, hiddenErr := l.workInSubmodules(tree, !landed)
+	hidden = slices.DeleteFunc(hidden, func(name string) bool { return l.sites[plan.ID(state.ID)].isScratch(tree.Root, name) })
+	return someOf(append(work, hidden...)), errors.Join(err, hiddenErr)
 }
 
 // rescue copies out of a worktree what no commit holds and somebody may have written: the copied
@@ -124,7 +125,7 @@ func (l *ledger) workLeftIn(tree git.Checkout, state flow.Task) (string, error) 
 func (l *ledger) rescue(tree git.Checkout, id plan.ID) error {
 	const small = 1 << 20
 	place := l.sites[id]
-	ignored, err := tree.Ignored()
+	ignored, err := ignoredAtAnyDepth(tree)
 	edited := append(writtenSince(tree.Root, place.copied()), slices.DeleteFunc(ignored, func(name string) bool {
 		_, scratch := place.Scratch[name]
 		info, err := os.Lstat(filepath.Join(tree.Root, name))
@@ -151,7 +152,7 @@ func (l *ledger) tidyAfter(removed string) {
 	}
 	if _, inside := within(removed, l.repo.dir); inside {
 		l.said.dirRemoved = true
-		l.note("The worktree that you were in is gone: cd %s", l.repo.home.Root)
+		l.note("The worktree that you were in is gone: cd %s", shell.Quote(l.repo.home.Root))
 	}
 }
 

@@ -120,7 +120,7 @@ func (l *ledger) requireEditable() error {
 		return fault.New(fault.Refused, "no_ids", "the tasks in %s have no IDs, and a journal needs one that stays when tasks move", l.File).
 			WithFix("notch lint --fix")
 	}
-	return nil
+	return l.requireStateCheckedOut()
 }
 
 // requireNoLink refuses to write through a symlink, which git would not commit and which may lead out of the repository.

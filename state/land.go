@@ -39,6 +39,10 @@ func (l *ledger) land(ctx context.Context, request DoneRequest) (*ledger, error)
 		}
 		return w.advanceHome(tx.head.Commit, merged.Commit)
 	})
+	if err == nil {
+		w.moveSubmodules(ctx, merged.Onto, merged.Commit, w.tree)
+		w.noteUnpushed()
+	}
 	return w.ledger, err
 }
 

@@ -106,7 +106,7 @@ func (tx *transaction) writeLog(id plan.ID) error {
 	changes := changesOf(task, work)
 	log.Undeclared, log.Untouched = changes.Undeclared, changes.Untouched
 	for _, change := range work {
-		log.Files = append(log.Files, record.File(change))
+		log.Files = append(log.Files, record.File{Path: change.Path, Created: change.Created, Deleted: change.Deleted, Added: change.Added, Removed: change.Removed})
 	}
 	tx.create(tx.logPath(state), log.Markdown())
 	return nil

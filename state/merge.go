@@ -64,5 +64,5 @@ func (w *workspace) advanceHome(from, to git.OID) error {
 
 // stashCommand names its paths, since a plain stash would take the journals' newest lines along.
 func (r *Repo) stashCommand(names []string) string {
-	return "git -C " + shell.Quote(r.home.Root) + " stash push --all -- " + shell.Join(names[:min(len(names), 20)]...)
+	return "git -C " + shell.Quote(r.home.Root) + " stash push --all -- " + shell.Pathspecs(names[:min(len(names), 20)]...)
 }

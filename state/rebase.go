@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 
@@ -23,10 +24,15 @@ func (w *workspace) rebase(ctx context.Context) error {
 	if err := w.clearScratch(); err != nil {
 		return err
 	}
+	// A sparse checkout would drop the task's own files that lie outside it, before the checks run again.
+	if err := cmp.Or(w.tree.TakeIn(paths(w.work)), w.followHome(ctx)); err != nil {
+		return err
+	}
 	if err := w.tree.Rebase(w.base, w.homeHead.Commit); err != nil {
 		if w.tree.Operation() == git.Rebase && !w.tree.RebaseCutOff() {
 			return w.unfinishedOperation()
 		}
+		_, _ = w.tree.Follow(ctx, w.homeHead.Commit, w.base, w.repo.home)
 		return err
 	}
 	w.note("Rebased onto %s, which had moved.", w.homeHead.Branch)

@@ -95,6 +95,7 @@ func (l *ledger) finishStart(ctx context.Context, id plan.ID) ([]Check, error) {
 	}
 	if tree != l.repo.home {
 		l.noteSilentHooks(tree)
+		l.noteEmptySubmodules(tree)
 	}
 	return checks, l.setReadiness(id, "")
 }

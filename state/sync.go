@@ -134,6 +134,9 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 		return false, err
 	}
 	ours, merged, err := s.merge(ctx, head, theirs)
+	if err == nil && merged {
+		s.moveSubmodules(ctx, head.Commit, ours, git.Checkout{})
+	}
 	if err != nil || !merged || s.NoPush {
 		return merged, err
 	}

@@ -203,14 +203,8 @@ func forkPoint(repo git.Checkout, recorded, task, home git.OID) (git.OID, error)
 // look takes a snapshot of the working files.
 func (w *workspace) look() error {
 	snapshot, err := w.camera.Whole()
-	switch {
-	case err != nil:
+	if err = cmp.Or(err, w.requireSeen(snapshot)); err != nil || snapshot.Whole == w.Whole {
 		return err
-	case len(snapshot.Unseen) > 0:
-		return fault.New(fault.Refused, "nested_repository", "these are git repositories of their own, with content that this one's commits would not hold: %s. "+
-			"Commit in a submodule; ignore any other, or remove its .git", someOf(snapshot.Unseen)).WithFix("git -C %s status", shell.Quote(w.tree.Root))
-	case snapshot.Whole == w.Whole:
-		return nil
 	}
 	diff := meanwhile(func() ([]git.Change, error) { return w.tree.DiffStat(w.base, snapshot.Whole) })
 	code, codeErr := w.knownCode(snapshot.Whole), error(nil)
@@ -227,7 +221,7 @@ func (w *workspace) look() error {
 			w.work = append(w.work, change)
 		}
 	}
-	return cmp.Or(codeErr, err)
+	return cmp.Or(codeErr, err, w.requireDeclared())
 }
 
 // knownCode returns the code of a whole tree that the journal has seen last, or "".

@@ -36,6 +36,7 @@ func scriptCommands() map[string]scriptCommand {
 		"clones":     withArgs(1, clones),
 		"in":         withArgs(1, inClone),
 		"survives":   withArgs(1, survives),
+		"cycle":      withArgs(0, cycle),
 		"atmost":     withArgs(2, atMost),
 	}
 }
@@ -46,6 +47,9 @@ func condition(name string) (bool, error) {
 		return os.Geteuid() == 0, nil
 	case "tripwire":
 		return canIntercept(), nil
+	}
+	if least, isGit := strings.CutPrefix(name, "git:"); isGit {
+		return gitIsAtLeast(least)
 	}
 	return false, fmt.Errorf("unknown condition %q", name)
 }

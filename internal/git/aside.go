@@ -28,7 +28,7 @@ func (c Checkout) CommitOn(tree OID, message string, parents ...OID) (_ OID, err
 
 // TreeWithWorking returns a commit's tree with those paths as the working files have them.
 func (c Checkout) TreeWithWorking(commit OID, paths []string) (OID, error) {
-	return c.editTree(commit, c.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin").paths(paths))
+	return c.editTree(commit, c.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin").anyLineEnds().paths(paths))
 }
 
 // TreeWith returns a tree with these plain files in it.

@@ -23,13 +23,16 @@ func (c Checkout) CommitPaths(commit Commit) error {
 	if err != nil {
 		return err
 	}
+	add := c.git("update-index", "--add", "--replace", "-z", "--stdin").paths(fresh)
+	k := c.git("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", plain(commit.Message)).pathspecs(commit.Paths)
+	if !commit.Hooks {
+		add, k = add.anyLineEnds(), k.anyLineEnds().withoutHooks()
+	}
 	if len(fresh) > 0 {
-		if err := c.git("update-index", "--add", "--replace", "-z", "--stdin").paths(fresh).run(); err != nil {
+		if err := add.run(); err != nil {
 			return err
 		}
 	}
-	k := c.git("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", plain(commit.Message)).pathspecs(commit.Paths)
-	k.noHooks = !commit.Hooks
 	if err = k.run(); err != nil && len(fresh) > 0 {
 		_ = c.git("update-index", "--force-remove", "-z", "--stdin").paths(fresh).run()
 	}

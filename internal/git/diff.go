@@ -12,6 +12,7 @@ type Change struct {
 	Path             string
 	Created, Deleted bool
 	Added, Removed   int // lines; counted by DiffStat alone, and zero for a binary file
+	LinkFrom, LinkTo OID // the commit, on a side where the path is a submodule
 }
 
 // Diff returns the files that differ between two commits or trees.
@@ -33,8 +34,7 @@ func (c Checkout) diff(from, to OID, formats ...string) ([]Change, error) {
 	}
 	var changes []Change
 	for ; len(records) >= 2 && strings.HasPrefix(records[0], ":"); records = records[2:] {
-		status := records[0][len(records[0])-1]
-		changes = append(changes, Change{Path: records[1], Created: status == 'A', Deleted: status == 'D'})
+		changes = append(changes, rawChange(records[0], records[1]))
 	}
 	// The counts follow the raw records, in the same order.
 	for i, record := range records[:min(len(records), len(changes))] {
@@ -43,6 +43,19 @@ func (c Checkout) diff(from, to OID, formats ...string) ([]Change, error) {
 		changes[i].Removed, _ = strconv.Atoi(counts[1])
 	}
 	return changes, nil
+}
+
+// rawChange reads ":MODE MODE OID OID STATUS".
+func rawChange(record, path string) Change {
+	fields := strings.Fields(record[1:])
+	change := Change{Path: path, Created: fields[4] == "A", Deleted: fields[4] == "D"}
+	if fields[0] == linkMode {
+		change.LinkFrom = OID(fields[2])
+	}
+	if fields[1] == linkMode {
+		change.LinkTo = OID(fields[3])
+	}
+	return change
 }
 
 // Uncommitted is a file whose working or staged content is not HEAD's.

@@ -33,7 +33,8 @@ type Head struct {
 // Head returns the checkout's current commit and branch.
 func (c Checkout) Head() (Head, error) {
 	out, err := c.git("rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--").output()
-	lines := strings.Fields(out)
+	// A branch's name may hold spaces that are not ASCII.
+	lines := strings.Split(out, "\n")
 	if err == nil && len(lines) >= 3 {
 		head := Head{Commit: OID(lines[0]), Tree: OID(lines[1])}
 		if branch, ok := strings.CutPrefix(lines[2], "refs/heads/"); ok {

@@ -56,7 +56,7 @@ func (r Remote) Fetch(ctx context.Context, mirrors ...Mirror) error {
 func (r Remote) Tip(ctx context.Context, ref string) (OID, error) {
 	out, err := r.talk(ctx, r.checkout.git("ls-remote", "--", r.Name, ref), silence/3)
 	for line := range strings.Lines(out) {
-		if oid, name, _ := strings.Cut(strings.TrimSpace(line), "\t"); name == ref {
+		if oid, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t"); name == ref {
 			return OID(oid), nil
 		}
 	}

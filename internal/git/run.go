@@ -50,6 +50,7 @@ type call struct {
 	stdin    string
 	index    string // another index file than the checkout's own
 	noHooks  bool   // nor any housekeeping, which the user's own commands see to
+	anyEOL   bool   // core.safecrlf refuses nothing
 	env      []string
 	once     bool // not safe to repeat after it met a locked index
 }
@@ -59,6 +60,7 @@ func (c Checkout) git(args ...string) call { return call{checkout: c, args: args
 func (k call) input(stdin string) call  { k.stdin = stdin; return k }
 func (k call) onIndex(path string) call { k.index = path; return k }
 func (k call) withoutHooks() call       { k.noHooks = true; return k }
+func (k call) anyLineEnds() call        { k.anyEOL = true; return k }
 
 // paths feeds the call a list of paths, as `-z --stdin` reads it.
 func (k call) paths(paths []string) call { return k.input(strings.Join(paths, "\x00") + "\x00") }
@@ -73,6 +75,9 @@ func (k call) command() *exec.Cmd {
 	args := []string{"--no-optional-locks"}
 	if k.noHooks {
 		args = append(args, "-c", "core.hooksPath="+os.DevNull, "-c", "maintenance.auto=false")
+	}
+	if k.anyEOL {
+		args = append(args, "-c", "core.safecrlf=false")
 	}
 	cmd := exec.Command("git", append(args, k.args...)...)
 	cmd.Dir = k.checkout.Root

@@ -14,6 +14,10 @@ type Snapshot struct {
 	Code  OID // Whole less the state files
 	// Unseen lists the nested repositories and submodules that hold content no tree of this repository can.
 	Unseen []string
+	// Strays lists the files in submodules that are not checked out.
+	Strays []string
+	// Lagging lists the submodules whose checkouts are behind the index, or beside it. They count as the index has them.
+	Lagging []string
 }
 
 // Scope says what a snapshot treats specially.
@@ -69,10 +73,10 @@ func (k *Camera) Whole() (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	if k.last.Unseen, err = k.dirtySubmodules(); err != nil {
+	if k.last.Unseen, k.last.Strays, err = k.inSubmodules(found.links); err != nil {
 		return Snapshot{}, err
 	}
-	k.last.Unseen = append(k.last.Unseen, found.nested...)
+	k.last.Unseen, k.last.Lagging = append(k.last.Unseen, found.nested...), found.lagging
 	if k.last.Whole != "" && len(found.changed) == 0 {
 		return k.last, nil
 	}
@@ -80,7 +84,7 @@ func (k *Camera) Whole() (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	if len(found.changed) > 0 {
-		if err := k.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin").paths(found.changed).run(); err != nil {
+		if err := k.stage(found.changed); err != nil {
 			return Snapshot{}, err
 		}
 	}
@@ -89,25 +93,52 @@ func (k *Camera) Whole() (Snapshot, error) {
 	return k.last, err
 }
 
+// stage reads files into the private index. core.safecrlf is for the user's files, not for those that notch writes.
+func (k *Camera) stage(paths []string) error {
+	update := k.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	err := update.paths(paths).run()
+	if work := slices.DeleteFunc(slices.Clone(paths), k.scope.IsState); err != nil && len(work) < len(paths) {
+		if len(work) > 0 {
+			if err := update.paths(work).run(); err != nil {
+				return err
+			}
+		}
+		return update.anyLineEnds().paths(paths).run()
+	}
+	return err
+}
+
 // findings sorts the paths of a checkout by what a snapshot must do with them.
 type findings struct {
 	changed []string
 	hidden  []string // marked assume-unchanged or skip-worktree, so git would miss an edit
 	state   []string
 	nested  []string
+	links   []string
+	lagging []string
 }
 
 func (k *Camera) survey() (findings, error) {
-	records, err := k.git("ls-files", "-z", "-v", "--cached", "--modified", "--others", "--exclude-standard").records()
+	records, err := k.git("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard").records()
 	var f findings
 	var fresh []string
 	for _, record := range records {
 		tag, path := record[0], record[2:]
+		link, isLink := Link{}, false
+		if tag != '?' {
+			link, isLink = linkIn(path)
+			_, path, _ = strings.Cut(path, "\t")
+		}
+		if isLink && tag != 'C' && !k.skip[path] {
+			f.links = append(f.links, path)
+		}
 		if k.scope.IsState(path) {
 			f.state = append(f.state, path)
 		}
 		switch {
 		case tag == 'H' || k.skip[path]:
+		case isLink && tag == 'C' && k.checkout.lags(link):
+			f.lagging = append(f.lagging, path)
 		case strings.HasSuffix(path, "/"):
 			f.nested = append(f.nested, path)
 		case tag == '?':
@@ -125,12 +156,15 @@ func (k *Camera) survey() (findings, error) {
 	return f, err
 }
 
-func (k *Camera) dirtySubmodules() ([]string, error) {
-	if !exists(filepath.Join(k.checkout.Root, ".gitmodules")) {
-		return nil, nil
+// inSubmodules returns the submodules that have uncommitted content, and the files in those that are not checked out.
+func (k *Camera) inSubmodules(links []string) (dirty, strays []string, err error) {
+	for _, name := range links {
+		strays = append(strays, slices.DeleteFunc(k.checkout.Strays(name), func(file string) bool { return k.skip[file] })...)
+	}
+	if !slices.ContainsFunc(links, func(name string) bool { _, checkedOut := k.checkout.Submodule(name); return checkedOut }) {
+		return nil, strays, nil
 	}
 	records, err := k.git("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none").records()
-	var dirty []string
 	for _, record := range records {
 		// The third field is S<c><m><u> for a submodule: moved, modified, with untracked files.
 		fields := strings.SplitN(record, " ", 9)
@@ -138,7 +172,7 @@ func (k *Camera) dirtySubmodules() ([]string, error) {
 			dirty = append(dirty, fields[8])
 		}
 	}
-	return dirty, err
+	return dirty, strays, err
 }
 
 // leaveOut sets the frozen and scratch paths to what the base holds.

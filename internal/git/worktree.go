@@ -77,9 +77,6 @@ func (c Checkout) RemoveWorktree(path string) error {
 	return c.git("worktree", "remove", "--force", "--", path).run()
 }
 
-// HasOwnSubmodules reports whether removing this worktree would delete a submodule's repository.
-func (c Checkout) HasOwnSubmodules() bool { return exists(filepath.Join(c.GitDir, "modules")) }
-
 // Repair links a worktree to its repository again, after the two were moved together.
 func (c Checkout) Repair(path string) {
 	if _, linked := At(path); !linked && exists(filepath.Join(path, ".git")) {

@@ -1,0 +1,82 @@
+package git
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// LeftOut returns those of the files, whether or not they exist, that a sparse checkout leaves out. git deletes
+// such a file from the working tree at any merge. It starts no process unless some pattern would leave one out.
+func (c Checkout) LeftOut(files []string) []string {
+	text, err := os.ReadFile(filepath.Join(c.GitDir, "info", "sparse-checkout"))
+	if err != nil {
+		return nil
+	}
+	patterns := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	out := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return takesIn(patterns, file) })
+	if len(out) == 0 || !c.enabled("core.sparseCheckout") {
+		return nil
+	}
+	return out
+}
+
+func (c Checkout) enabled(key string) bool {
+	value, _ := c.setting(key, "--type=bool")
+	return value == "true"
+}
+
+// takesIn decides as git does: by the last pattern that matches the file, or else the nearest folder above it.
+func takesIn(patterns []string, file string) bool {
+	braces := strings.NewReplacer("{", `\{`, "}", `\}`)
+	for name := file; name != "." && name != "/"; name = path.Dir(name) {
+		for _, line := range slices.Backward(patterns) {
+			pattern, negated := strings.CutPrefix(strings.TrimRight(line, " "), "!")
+			pattern, foldersOnly := strings.CutSuffix(pattern, "/")
+			if !strings.Contains(pattern, "/") {
+				pattern = "**/" + pattern
+			}
+			if matches, _ := doublestar.Match(braces.Replace(strings.TrimPrefix(pattern, "/")), name); matches && line[0] != '#' && (!foldersOnly || name != file) {
+				return !negated
+			}
+		}
+	}
+	return false
+}
+
+// Widening returns the arguments of git that make a sparse checkout take the files' folders in.
+func (c Checkout) Widening(files []string) []string {
+	cone := c.enabled("core.sparseCheckoutCone")
+	var additions []string
+	for _, file := range files {
+		switch folder := path.Dir(file); {
+		case cone:
+			additions = append(additions, folder)
+		case folder == ".":
+			additions = append(additions, IgnoreRule(file))
+		default:
+			additions = append(additions, IgnoreRule(folder)+"/*")
+		}
+	}
+	slices.Sort(additions)
+	return append([]string{"sparse-checkout", "add", "--skip-checks", "--"}, slices.Compact(additions)...)
+}
+
+// TakeIn widens a sparse checkout, where that is needed for it to keep the files.
+func (c Checkout) TakeIn(files []string) error {
+	for batch := range slices.Chunk(c.LeftOut(files), 500) {
+		if err := c.git(c.Widening(batch)...).withoutHooks().run(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// IgnoreRule returns the line of an ignore file that matches one path. A line end in the path becomes a wildcard.
+func IgnoreRule(name string) string {
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?").Replace(name)
+}
