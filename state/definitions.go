@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -54,6 +55,7 @@ func ShowWorkflow(options Options, name string) (*Definitions, error) {
 	}
 	result, err := inspectAll(options, []string{name})
 	if err == nil {
+		source, _ = charset.Decode(source) // inspectAll has read it
 		result.Workflows[0].Source, result.Next = string(source), []string{"notch workflow check FILE"}
 	}
 	return result, err

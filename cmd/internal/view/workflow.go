@@ -21,7 +21,7 @@ func Inspection(t *Text, d *state.Definitions) {
 // Source returns a definition's text, with nothing in it that could steer a terminal.
 func Source(d state.Definition) string {
 	var t Text
-	for line := range strings.Lines(strings.TrimPrefix(d.Source, "\ufeff")) {
+	for line := range strings.Lines(d.Source) {
 		t.Line("%s", strings.TrimRight(line, "\r\n"))
 	}
 	return t.b.String()

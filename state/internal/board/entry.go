@@ -8,12 +8,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/notch/notch/ndjson"
+	"github.com/notch/notch/state/internal/charset"
 )
 
 // Entry is a record to be written.
@@ -56,8 +53,8 @@ func requireObject(data []byte) ([]byte, error) {
 	if len(data) > ndjson.MaxRecord {
 		return nil, ndjson.ErrTooLarge
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if data = bytes.TrimSpace(data); err != nil || !utf8.Valid(data) {
+	data, err := charset.Decode(data)
+	if data = bytes.TrimSpace(data); err != nil {
 		return nil, errors.New("the data is not UTF-8 text")
 	}
 	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {

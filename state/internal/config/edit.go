@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 
@@ -95,8 +96,16 @@ func (a assignment) apply(data []byte, right func(*Config) bool) ([]byte, error)
 			return []byte(edited), nil
 		}
 	}
-	return nil, errorAt(line, "cannot set %s without changing other parts of the file", a.key).
+	return nil, errorAt(line, "cannot set %s %s", a.key, obstacle(data)).
 		WithFix("edit %s by hand: %s", FileName, printable(a.String()))
+}
+
+// obstacle says why no edit of the file will do.
+func obstacle(data []byte) string {
+	if !utf8.Valid(data) {
+		return "in a file that is not saved as UTF-8"
+	}
+	return "without changing other parts of the file"
 }
 
 // edits returns the line to work at, and the edited texts that are worth trying.

@@ -20,7 +20,7 @@ func AddPlans(data []byte, pattern string) ([]byte, error) {
 			return []byte(edited), nil
 		}
 	}
-	return nil, errorAt(plans.line(), "cannot add to plans without changing other parts of the file").
+	return nil, errorAt(plans.line(), "cannot add to plans %s", obstacle(data)).
 		WithFix("edit %s by hand: add %s to plans", FileName, quote(pattern))
 }
 

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/notch/notch/internal/limit"
@@ -28,7 +31,8 @@ func (f folder) has(names ...string) bool {
 
 func (f folder) read(name string) string {
 	data, _ := limit.ReadFS(f.project, path.Join(f.dir, name))
-	return strings.TrimPrefix(string(data), "\uFEFF")
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return string(data)
 }
 
 // glob returns the files that match any of the patterns, relative to the folder.

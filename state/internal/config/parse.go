@@ -98,6 +98,8 @@ func syntaxError(text string, err error) *fault.Error {
 	switch {
 	case strings.Contains(message, "UTF-8"):
 		return e.WithFix("save %s as UTF-8", FileName)
+	case strings.Contains(message, "'0x0d'"):
+		return e.WithFix("save %s with LF or CRLF line ends", FileName)
 	case strings.Contains(message, `\u00a0`):
 		return e.WithFix("replace the no-break space on line %d with an ordinary space", line)
 	case strings.Contains(message, "escape"), strings.Contains(message, "hexadecimal"):

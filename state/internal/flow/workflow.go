@@ -17,6 +17,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/deliverable"
 )
 
@@ -145,7 +146,7 @@ func Default(fits func(*Workflow) bool) string {
 	return DefaultWorkflow
 }
 
-// Parse reads and validates a definition. Line ends and a BOM do not change its digest.
+// Parse reads and validates a definition. Line ends and the encoding do not change its digest.
 func Parse(source []byte) (*Workflow, error) {
 	w, unknown, err := decode(source)
 	if err != nil {
@@ -159,7 +160,10 @@ func decode(source []byte) (w *Workflow, unknown []error, err error) {
 	if len(source) > limit.Settings {
 		return nil, nil, limit.TooLarge(limit.Settings)
 	}
-	source = bytes.ReplaceAll(bytes.TrimPrefix(source, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	if source, err = charset.Decode(source); err != nil {
+		return nil, nil, err
+	}
+	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
 	sum := sha256.Sum256(source)
 	w = &Workflow{Source: source, Digest: Digest(hex.EncodeToString(sum[:6]))}
 	meta, err := toml.Decode(string(source), w)

@@ -11,10 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/notch/notch/ndjson"
+	"github.com/notch/notch/state/internal/charset"
 )
 
 // MaxBytes bounds one report.
@@ -39,7 +37,7 @@ func document(data []byte) (object, error) {
 	if len(data) > MaxBytes {
 		return object{}, errors.New("the input is over 1 MiB")
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := charset.Decode(data)
 	if err != nil {
 		return object{}, err
 	}

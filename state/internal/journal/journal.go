@@ -86,20 +86,25 @@ func (r *Reader) Definition(digest flow.Digest) (*flow.Workflow, error) {
 	file := DefinitionPath(r.plan, digest)
 	source, err := r.read(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("its workflow, %s, is missing", file)
+		return nil, &definitionError{file, "is missing"}
 	} else if err != nil {
 		return nil, err
 	}
 	w, err := r.Parse(source)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return nil, &definitionError{file, "cannot be read: " + err.Error()}
 	}
 	if w.Digest != digest {
-		return nil, fmt.Errorf("its workflow, %s, has been edited", file)
+		return nil, &definitionError{file, "has been edited"}
 	}
 	r.Know(w)
 	return w, nil
 }
+
+// definitionError is a fault of a kept workflow, and not of the journal that names it.
+type definitionError struct{ file, problem string }
+
+func (e *definitionError) Error() string { return "its workflow, " + e.file + ", " + e.problem }
 
 // WithoutTornTail cuts off a last line that a killed write left incomplete. It is no event.
 func WithoutTornTail(data []byte) []byte {
@@ -127,6 +132,9 @@ func (r *Reader) scan(file string, visit func(flow.Event) error) error {
 		if err == nil {
 			err = visit(e)
 		}
+		if kept, ok := errors.AsType[*definitionError](err); ok {
+			err = kept
+		}
 		if err != nil {
 			return &Error{File: file, Line: line.Number, Problem: err}
 		}
@@ -142,6 +150,9 @@ func decode(line []byte) (flow.Event, error) {
 		if bytes.HasPrefix(line, []byte(marker)) {
 			return flow.Event{}, errors.New("it holds conflict markers")
 		}
+	}
+	if bytes.IndexByte(line, 0) >= 0 {
+		return flow.Event{}, errors.New("the line is not UTF-8 text")
 	}
 	var version struct {
 		Format int `json:"v"`
@@ -187,6 +198,9 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line,
 func (e *Error) Fix() string {
 	if errors.Is(e.Problem, errNewer) {
 		return "upgrade notch"
+	}
+	if kept, ok := errors.AsType[*definitionError](e.Problem); ok {
+		return "put that file back as notch wrote it, and keep formatters off it; this shows its history: git log -p -- " + shell.Quote(kept.file)
 	}
 	return "undo what changed that line; this shows its history: git log -p -- " + shell.Quote(e.File)
 }

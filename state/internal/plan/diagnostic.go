@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Severity says whether a diagnostic stops work.
@@ -38,6 +39,7 @@ const (
 	CodeUnclosedComment      Code = "unclosed_comment"
 	CodeLooseCheckbox        Code = "loose_checkbox"
 	CodeOpenChild            Code = "open_child"
+	CodeNotUTF8              Code = "not_utf8"
 )
 
 // The codes that only Lint reports. The last is an error.
@@ -92,6 +94,23 @@ func quote(text string) string {
 		text = short + "…"
 	}
 	return strconv.Quote(text)
+}
+
+// checkEncoding reports the first line that is not UTF-8. It spells titles and phases
+// as JSON would, since a journal proves only the task whose title it holds.
+func (p *Plan) checkEncoding() {
+	if utf8.ValidString(p.src.text) {
+		return
+	}
+	for _, t := range p.Tasks {
+		t.Title, t.Phase = string([]rune(t.Title)), string([]rune(t.Phase))
+	}
+	for i := range p.src.lines {
+		if !utf8.ValidString(p.src.line(i)) {
+			p.report(i+1, CodeNotUTF8, "", "this line is not UTF-8, so its accented letters are misread, in paths and commands too: save the plan as UTF-8")
+			return
+		}
+	}
 }
 
 // checkConflicts reports each merge conflict once, and a closing marker left on its own.

@@ -75,6 +75,7 @@ func Parse(src []byte) (*Plan, error) {
 	p.readGraph()
 	p.arrange()
 	p.checkTasks()
+	p.checkEncoding()
 	slices.SortStableFunc(p.Diagnostics, func(a, b Diagnostic) int { return cmp.Compare(a.Line, b.Line) })
 	return p, nil
 }

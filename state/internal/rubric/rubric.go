@@ -7,6 +7,7 @@ package rubric
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -14,10 +15,8 @@ import (
 	"strings"
 	"unicode"
 
-	utf "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/flow"
 )
 
@@ -39,11 +38,11 @@ func Parse(text string) (flow.Scale, error) {
 	if len(text) > MaxBytes {
 		return flow.Scale{}, errorAt(1, "it is larger than 1 MiB").WithFix("name a file that holds the rubric alone")
 	}
-	text, _, err := transform.String(utf.BOMOverride(utf.UTF8.NewDecoder()), text)
-	if err != nil || strings.ContainsRune(text, 0) {
-		return flow.Scale{}, errorAt(1, "it is not text").WithFix("save it as UTF-8")
+	decoded, err := charset.Decode([]byte(text))
+	if bad, ok := errors.AsType[*charset.Error](err); ok {
+		return flow.Scale{}, errorAt(bad.Line, "it is not UTF-8 text").WithFix("save it as UTF-8")
 	}
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(decoded))
 	text = withoutFences(text)
 	read := readYAML
 	if isLines(text) {

@@ -50,7 +50,7 @@ func TestParse(t *testing.T) {
 		"":                                    "line 1: it has no items",
 		"items: []":                           "line 1: it has no items",
 		"be strict":                           `line 1: "be strict" is not an item`,
-		"a\x00":                               "line 1: it is not text",
+		"a\x00":                               "line 1: it is not UTF-8 text",
 		"items: [\n{id: a":                    "it is not YAML or JSON",
 		"A (max 5): a\nB: b":                  `line 2: "B: b" is neither an item nor the threshold`,
 		"A max 5\nB (max 5): b":               `line 1: "A max 5" is neither an item nor the threshold`,

@@ -1,7 +1,6 @@
 package scaffold
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -10,10 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	utf "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/notch/notch/state/internal/charset"
 )
 
 // LineError is what is wrong with a table, and where.
@@ -87,15 +84,11 @@ func (r row) get(c column) string {
 
 // readRows returns the rows under the header, which also settles the separator.
 func readRows(data []byte) ([]row, error) {
-	data, _, err := transform.Bytes(utf.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, err
+	data, err := charset.Decode(data)
+	if bad, ok := errors.AsType[*charset.Error](err); ok {
+		return nil, errorAt(bad.Line, "this is not UTF-8 text; save the table as CSV in UTF-8")
 	}
 	lines := strings.SplitAfter(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
-	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		bad := slices.IndexFunc(lines, func(line string) bool { return !utf8.ValidString(line) || strings.Contains(line, "\x00") })
-		return nil, errorAt(bad+1, "this is not UTF-8 text; save the table as CSV in UTF-8")
-	}
 	const mostAboveHeader = 50
 	for i, line := range lines[:min(len(lines), mostAboveHeader)] {
 		for _, separator := range ",;\t|" {
