@@ -44,6 +44,9 @@ func (r *Repo) Approve(ctx context.Context) (*Approval, error) {
 			case standing != nil && len(tx.flying)+len(tx.abroad) > 0 && !maps.Equal(standing.Documents, approval.Documents):
 				return tx.changedSinceApproval(changedDocuments(standing, approval))
 			default:
+				if err := tx.requireVerdictsHold(); err != nil {
+					return err
+				}
 				if err := tx.recordPlan(flow.Event{Kind: flow.Approved, Approval: approval}); err != nil {
 					return err
 				}

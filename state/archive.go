@@ -39,6 +39,9 @@ func (r *Repo) Archive(ctx context.Context) (*Archival, error) {
 			if err := tx.requireComplete(); err != nil {
 				return err
 			}
+			if changed := tx.changedSinceGate(); len(changed) > 0 {
+				tx.note("The final gate did not see these, which were committed after it: %s.", someOf(changed))
+			}
 			if err := tx.commitAs("archive %s", tx.Name); err != nil {
 				return err
 			}

@@ -25,7 +25,9 @@ type Progress struct {
 	Gate     Verdict `json:"gate,omitempty"`
 	// GateAccepted is the reason with which a person accepted a PARTIAL gate.
 	GateAccepted string `json:"gate_accepted,omitempty"`
-	Counts       Counts `json:"counts"`
+	// ChangedSinceGate counts the files of code that have been committed since the gate passed.
+	ChangedSinceGate int    `json:"changed_since_gate,omitempty"`
+	Counts           Counts `json:"counts"`
 	// Groups is the progress by phase, or in a plan without phases by topmost parent.
 	Groups []Group `json:"groups,omitempty"`
 	// Ready holds the tasks that can start now.
@@ -114,7 +116,7 @@ func (l *ledger) progress(cards []Card) Progress {
 		p.Approved = &approved
 	}
 	if l.course.Gated != nil {
-		p.Gate = Verdict(l.course.Gated.Final.Verdict)
+		p.Gate, p.ChangedSinceGate = Verdict(l.course.Gated.Final.Verdict), len(l.changedSinceGate())
 	} else if l.gateOwed() {
 		p.Gate = "owed"
 	}

@@ -37,6 +37,9 @@ func Standing(p state.Progress) string {
 		if p.GateAccepted != "" {
 			gate += ", accepted by a person"
 		}
+		if p.ChangedSinceGate > 0 {
+			gate += ", on code that has changed since"
+		}
 		parts = append(parts, gate)
 	}
 	if p.Complete {
