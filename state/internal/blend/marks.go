@@ -2,7 +2,6 @@ package blend
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/notch/notch/state/internal/plan"
@@ -43,21 +42,22 @@ func (m *merger) planFile(v versions) error {
 	}
 	ours, theirs := plans[1], plans[2]
 	base := plans[0]
+	ourTitles, theirTitles := titles(ours), titles(theirs)
 	var misplaced []string
+	wanted := map[plan.ID]standing{}
 	for _, task := range ours.Tasks {
-		want, shared := m.decide(task.ID, base, ours, theirs)
-		if shared && (want.misleads(task.ID, base, ours, theirs) || want.misleads(task.ID, base, theirs, ours)) {
+		switch want, shared := m.decide(task.ID, base, ours, theirs); {
+		case !shared:
+		case want.misleads(task.ID, base, ours, theirs, theirTitles) || want.misleads(task.ID, base, theirs, ours, ourTitles):
 			misplaced = append(misplaced, string(task.ID))
-			continue
+		default:
+			wanted[task.ID] = want
 		}
-		for i := range plans {
-			if has, there := standingOf(plans[i], task.ID); shared && there && has != want {
-				texts[i] = want.appliedTo(plans[i], task.ID)
-				var err error
-				if plans[i], err = plan.Parse(texts[i]); err != nil {
-					return err
-				}
-			}
+	}
+	for i, p := range plans {
+		var err error
+		if texts[i], err = withStandings(p, wanted); err != nil {
+			return err
 		}
 	}
 	merged, clean, err := m.MergeText(texts[0], texts[1], texts[2])
@@ -89,20 +89,43 @@ func (m *merger) decide(id plan.ID, base, ours, theirs *plan.Plan) (standing, bo
 
 // misleads reports whether the worker's mark would come to stand for other work, since the editor has changed the task's title.
 // A task in flight may be reworded, as long as its old title has not gone to another ID.
-func (s standing) misleads(id plan.ID, base, worker, editor *plan.Plan) bool {
+func (s standing) misleads(id plan.ID, base, worker, editor *plan.Plan, editorsTitles map[string]bool) bool {
 	was, worked, edited := base.Task(id), worker.Task(id), editor.Task(id)
 	if edited.Title == worked.Title || edited.Mark == s.mark || was != nil && was.Title == edited.Title {
 		return false
 	}
-	renumbered := slices.ContainsFunc(editor.Tasks, func(t *plan.Task) bool { return t.Title == worked.Title })
-	return s.mark == plan.Done || s.mark == plan.InProgress && renumbered
+	return s.mark == plan.Done || s.mark == plan.InProgress && editorsTitles[worked.Title]
 }
 
-func (s standing) appliedTo(p *plan.Plan, id plan.ID) []byte {
-	if s.blocked {
-		return p.Block(id, s.reason)
+func titles(p *plan.Plan) map[string]bool {
+	all := make(map[string]bool, len(p.Tasks))
+	for _, task := range p.Tasks {
+		all[task.Title] = true
 	}
-	return p.SetMark(id, s.mark)
+	return all
+}
+
+// withStandings returns the plan's text with its tasks as wanted. It edits them all at once, since each edit costs a reading.
+func withStandings(p *plan.Plan, wanted map[plan.ID]standing) ([]byte, error) {
+	marks, blocks := map[plan.ID]plan.Mark{}, map[plan.ID]string{}
+	for id, want := range wanted {
+		switch has, there := standingOf(p, id); {
+		case !there || has == want:
+		case want.blocked:
+			blocks[id] = want.reason
+		default:
+			marks[id] = want.mark
+		}
+	}
+	text := p.SetMarks(marks)
+	if len(blocks) == 0 {
+		return text, nil
+	}
+	marked, err := plan.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return marked.Reblock(nil, blocks), nil
 }
 
 // newError describes an error of the merged plan that neither side has, such as an ID that both gave out.
@@ -111,11 +134,14 @@ func newError(text []byte, sides ...*plan.Plan) string {
 	if err != nil {
 		return err.Error()
 	}
-	for _, found := range merged.Errors() {
-		had := func(side *plan.Plan) bool {
-			return slices.ContainsFunc(side.Errors(), func(d plan.Diagnostic) bool { return d.Code == found.Code })
+	had := map[plan.Code]bool{}
+	for _, side := range sides {
+		for _, found := range side.Errors() {
+			had[found.Code] = true
 		}
-		if !slices.ContainsFunc(sides, had) {
+	}
+	for _, found := range merged.Errors() {
+		if !had[found.Code] {
 			return fmt.Sprintf("the two sides' edits together give an error at line %d: %s", found.Line, found.Message)
 		}
 	}

@@ -75,6 +75,12 @@ func text(raw json.RawMessage) string {
 
 // texts reads one value or a list of them. From an object it takes the first of the keys.
 func texts(raw json.RawMessage, keys ...string) []string {
+	// Each level is decoded anew, so a bound on depth keeps this linear.
+	const deepest = 8
+	return textsWithin(deepest, raw, keys)
+}
+
+func textsWithin(depth int, raw json.RawMessage, keys []string) []string {
 	var items []json.RawMessage
 	if json.Unmarshal(raw, &items) != nil {
 		items = []json.RawMessage{raw}
@@ -82,8 +88,8 @@ func texts(raw json.RawMessage, keys ...string) []string {
 	var all []string
 	for _, item := range items {
 		if o := asObject(item); o != nil {
-			if inner := o.get(keys...); inner != nil {
-				all = append(all, texts(inner, keys...)...)
+			if inner := o.get(keys...); inner != nil && depth > 0 {
+				all = append(all, textsWithin(depth-1, inner, keys)...)
 			}
 		} else if s := text(item); s != "" {
 			all = append(all, s)

@@ -143,11 +143,14 @@ func (l *list) order() {
 	}
 	var ordered []entry
 	var trail []string
+	cyclic := false
 	placed := map[*entry]bool{} // false while its dependencies are being placed
 	var place func(*entry)
 	place = func(e *entry) {
 		if done, visited := placed[e]; visited {
-			if !done {
+			// One cycle is named, since each may be as long as the list.
+			if !done && !cyclic {
+				cyclic = true
 				l.problems = append(l.problems, "the dependencies form a cycle: "+strings.Join(trail[slices.Index(trail, e.ID):], " → ")+" → "+e.ID)
 			}
 			return

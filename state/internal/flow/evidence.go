@@ -147,19 +147,21 @@ type Evidence struct {
 	NoChange string
 }
 
-// pass is a passing result and the tree it was seen on.
+// pass is a passing result and the tree it was seen on. The list is linked, so that a task's copies share it as it grows.
 type pass struct {
-	tree   Hash
-	result Result
+	tree    Hash
+	result  Result
+	earlier *pass
 }
 
 // Passed returns the result of an earlier run of the same command on the same tree, if it is a pass at this stage too.
 func (t Task) Passed(stage *Stage, check Check, tree Hash) (Result, bool) {
-	for _, p := range slices.Backward(t.passes) {
+	for p := t.passes; p != nil; p = p.earlier {
 		if p.tree == tree && p.result.Command == check.Command && p.result.Prints == check.Prints && p.result.Name.Reads() == check.Name.Reads() {
-			p.result.Name, p.result.Reused, p.result.MayBeEmpty = check.Name, true, t.Track.AllowNoTests
-			p.result.PassRate = min(p.result.PassRate, stage.PassRate)
-			return p.result, p.result.Outcome() == Passed
+			result := p.result
+			result.Name, result.Reused, result.MayBeEmpty = check.Name, true, t.Track.AllowNoTests
+			result.PassRate = min(result.PassRate, stage.PassRate)
+			return result, result.Outcome() == Passed
 		}
 	}
 	return Result{}, false

@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"errors"
-	"slices"
 )
 
 // judged stands, where a stage's name would, for the tasks that a task judges. No stage can have this name.
@@ -44,7 +43,7 @@ func (t *Task) sendBack(e Event) {
 	}
 	t.startOver()
 	t.Findings, t.SentBackBy = e.Findings, cmp.Or(e.By, finalReview)
-	t.Directions = append(slices.Clip(t.Directions), "Sent back: "+e.Reason)
+	t.direct("Sent back: " + e.Reason)
 	if t.Stage, t.Holder = "", ""; t.Status != IsBlocked {
 		t.Status = Pending
 	}

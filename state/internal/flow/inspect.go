@@ -38,7 +38,7 @@ func Inspect(source []byte) (*Workflow, []Flaw, error) {
 		errors.As(err, &flaw)
 		flaws = append(flaws, Flaw{Code: flaw.Code, Message: err.Error()})
 	}
-	if len(w.Stages) == 0 {
+	if len(w.Stages) == 0 || w.tooLarge() {
 		return w, flaws, nil
 	}
 	flaws = append(flaws, w.slips()...)

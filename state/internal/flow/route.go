@@ -97,7 +97,7 @@ func (t *Task) pass(stage *Stage) {
 }
 
 func (t *Task) leave(stage *Stage) {
-	t.dropped = slices.Concat(t.dropped, stage.Drops)
+	t.dropped = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.dropped, stage.Drops))))
 	next := t.Track.after(stage)
 	if first, again := t.nextPart(stage, next); again {
 		next = first

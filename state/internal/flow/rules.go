@@ -103,7 +103,8 @@ func (t Task) Entry(track Track) StageName {
 // reopen voids evidence and waivers. A task whose code is still open stays where it is, so no gate ahead is skipped.
 func (t *Task) reopen(e Event, definitions Definitions) error {
 	if t.InFlight() && (!t.At().Sealed() || t.At().EachStep) {
-		t.Waivers, t.Directions = nil, append(slices.Clip(t.Directions), "Reopened: "+e.Reason)
+		t.Waivers = nil
+		t.direct("Reopened: " + e.Reason)
 		if t.At().Sealed() && (t.Evidence == nil || t.Evidence.Stage == "") {
 			// A waiver stood in for this step's checks.
 			t.goBack(t.Track.onEdit(t.At()))
@@ -118,7 +119,7 @@ func (t *Task) reopen(e Event, definitions Definitions) error {
 		t.Red, t.TestsTouched, t.Findings, t.Unmet = before.Red, before.TestsTouched, before.Findings, before.Unmet
 		t.leanedOn = before.leanedOn
 	}
-	t.Directions = append(slices.Clip(t.Directions), "Reopened: "+e.Reason)
+	t.direct("Reopened: " + e.Reason)
 	t.enter(t.Track.Reopen)
 	return nil
 }
@@ -169,7 +170,7 @@ func (t *Task) waive(e Event) error {
 	if e.Reason == "" {
 		return errIncomplete
 	}
-	t.Waivers = append(slices.Clip(t.Waivers), Waiver{Gate: e.Gate, Reason: e.Reason, Actor: e.Actor})
+	t.Waivers = withWaivers(t.Waivers, []Waiver{{Gate: e.Gate, Reason: e.Reason, Actor: e.Actor}})
 	if t.Evidence != nil && e.Gate == Gate(t.Evidence.Stage) {
 		t.Evidence = &Evidence{Code: t.Evidence.Code, NoChange: t.Evidence.NoChange}
 	}
@@ -196,7 +197,7 @@ func (t *Task) resolve(e Event) error {
 	}
 	question := *t.escalation
 	t.settle()
-	t.Directions = append(slices.Clip(t.Directions), "A person answered: "+e.Reason)
+	t.direct("A person answered: " + e.Reason)
 	to := question.resume
 	if e.Revise {
 		to = question.revise

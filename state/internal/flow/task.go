@@ -68,7 +68,7 @@ type Task struct {
 	Summary  string
 	// Reason says why the task is blocked or needs a person.
 	Reason string
-	// Directions holds what people have said of the task: why it was reopened, and their answers.
+	// Directions holds the latest of what people have said of the task: why it was reopened, and their answers.
 	Directions []string
 	// SetAside is the code that a task worked on in home left there when it stepped aside.
 	SetAside *Code
@@ -81,7 +81,7 @@ type Task struct {
 	escalation *escalation
 	dropped    []StageName
 	recalled   []string // the experts who must report again; nil is all of them
-	passes     []pass
+	passes     *pass
 	// leanedOn holds the waivers that took the task past a stage. A reopening voids them, but cannot undo that.
 	leanedOn []Waiver
 	// undone is the task before a verdict that a person may yet waive; reentry has its next start count as a reopening.
@@ -165,6 +165,13 @@ func (t Task) Replay(recorded Event, definitions Definitions) (Task, error) {
 	return next, nil
 }
 
+// maxDirections keeps a brief bounded, and the replay of a long journal linear.
+const maxDirections = 50
+
+func (t *Task) direct(text string) {
+	t.Directions = append(slices.Clip(t.Directions[max(0, len(t.Directions)+1-maxDirections):]), text)
+}
+
 func (t *Task) remember(code *Code, results []Result) {
 	t.LastChecked = code
 	for _, result := range results {
@@ -173,7 +180,7 @@ func (t *Task) remember(code *Code, results []Result) {
 			t.Unmet = append(t.Unmet, result.Check)
 		}
 		if result.Outcome() == Passed && !result.Reused {
-			t.passes = append(slices.Clip(t.passes), pass{tree: code.Tree, result: result})
+			t.passes = &pass{tree: code.Tree, result: result, earlier: t.passes}
 		}
 	}
 }

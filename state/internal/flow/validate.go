@@ -11,6 +11,11 @@ import (
 	"strings"
 )
 
+// maxStages keeps quick the checks that follow every route on every track.
+const maxStages = 64
+
+func (w *Workflow) tooLarge() bool { return max(len(w.Stages), len(w.Tracks)) > maxStages }
+
 // faults returns what keeps the engine from running the definition. Without any, every
 // route has a stage at its end, and on every track passing leads through a gate to the landing.
 func (w *Workflow) faults() []error {
@@ -19,6 +24,8 @@ func (w *Workflow) faults() []error {
 		return []error{fmt.Errorf("it must say format = %d", DefinitionFormat)}
 	case len(w.Stages) == 0:
 		return []error{errors.New("it has no [[stage]]")}
+	case w.tooLarge():
+		return []error{fmt.Errorf("it may have %d stages, and as many tracks", maxStages)}
 	}
 	var faults []error
 	add := func(where string, err error) {

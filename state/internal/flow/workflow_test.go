@@ -36,6 +36,7 @@ func TestParseNamesTheFault(t *testing.T) {
 		{"limits = { tests = 1 }", "", "needs its retries"},
 		{"stale = \"build\"", "stale = \"land\"", "stale"},
 		{"name = \"build\"", "name = \"config\"", "a name of its own"},
+		{"[[stage]]", strings.Repeat("[[stage]]\n", maxStages), "may have 64 stages"},
 		{"order = \"document\"", "order = ", "line 4"},
 	} {
 		if _, err := Parse([]byte(strings.Replace(strict, c.old, c.edited, 1))); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -22,6 +22,7 @@ func isLines(text string) bool {
 
 func readLines(d *draft, text string) error {
 	number, itemIndent := 0, -1
+	var criteria strings.Builder // of the last item
 	for line := range strings.Lines(text) {
 		number++
 		indent, body := strings.IndexFunc(line, func(r rune) bool { return !unicode.IsSpace(r) }), withoutRubricKey(bodyOf(line))
@@ -31,6 +32,8 @@ func readLines(d *draft, text string) error {
 		case isItem:
 			it.line = number
 			d.items, itemIndent = append(d.items, it), indent
+			criteria.Reset()
+			criteria.WriteString(it.criteria)
 		case isThreshold(key):
 			value, _, _ = strings.Cut(value, "#")
 			if err := d.setThreshold(threshold{number, key, strings.Trim(value, ` *"'`)}); err != nil {
@@ -38,7 +41,8 @@ func readLines(d *draft, text string) error {
 			}
 		case itemIndent >= 0 && indent > itemIndent:
 			last := &d.items[len(d.items)-1]
-			if last.criteria += " " + body; len(last.criteria) > maxCriteria {
+			criteria.WriteString(" " + body)
+			if last.criteria = criteria.String(); len(last.criteria) > maxCriteria {
 				return errorAt(number, "the criteria of %.40q are longer than %d bytes", last.label, maxCriteria).WithFix("shorten them")
 			}
 		case itemIndent < 0 && (strings.TrimSpace(value) == "" || isRemark(key)) && !strings.Contains(normal(key), "max"): // a title

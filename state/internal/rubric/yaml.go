@@ -137,14 +137,21 @@ func scalar(n *yaml.Node) string {
 	if n.Content == nil {
 		return n.Value
 	}
-	parts := make([]string, len(n.Content))
+	var text strings.Builder
+	join(&text, n)
+	return text.String()
+}
+
+func join(text *strings.Builder, n *yaml.Node) {
+	if n.Content == nil {
+		text.WriteString(n.Value)
+	}
 	for i, entry := range n.Content {
-		if parts[i] = entry.Value; entry.Content != nil {
-			parts[i] = scalar(entry)
+		if i > 0 && n.Kind == yaml.MappingNode {
+			text.WriteString(": ")
+		} else if i > 0 {
+			text.WriteString("; ")
 		}
+		join(text, entry)
 	}
-	if n.Kind == yaml.MappingNode {
-		return strings.Join(parts, ": ")
-	}
-	return strings.Join(parts, "; ")
 }

@@ -115,6 +115,11 @@ func isHeader(names []string) bool {
 
 func rowsUnder(header []string, text string, separator rune, headerLine int) ([]row, error) {
 	var rows []row
+	// A name is repeated with each of its values, so a long one is cut.
+	names := make([]string, len(header))
+	for i, name := range header {
+		names[i] = fmt.Sprintf("%.200s", strings.TrimSpace(name))
+	}
 	for reader := newReader(text, separator, true); ; {
 		from := reader.InputOffset()
 		values, err := reader.Read()
@@ -130,7 +135,7 @@ func rowsUnder(header []string, text string, separator rune, headerLine int) ([]
 				return nil, errorAt(headerLine+line, `a quote in this row is not closed; inside a quoted value, write " as ""`)
 			}
 		}
-		if r := rowOf(header, values, headerLine+line); len(r.cells) > 0 && !slices.Equal(values, header) {
+		if r := rowOf(names, values, headerLine+line); len(r.cells) > 0 && !slices.Equal(values, header) {
 			rows = append(rows, r)
 		}
 	}
@@ -141,7 +146,7 @@ func rowOf(header, values []string, line int) row {
 	for i, value := range values {
 		name := ""
 		if i < len(header) {
-			name = strings.TrimSpace(header[i])
+			name = header[i]
 		}
 		if value = strings.TrimSpace(value); value != "" {
 			r.cells = append(r.cells, cell{columnOf(name), cmp.Or(name, fmt.Sprintf("column %d", i+1)), value})

@@ -115,13 +115,16 @@ func (t *Table) settleIDs() {
 }
 
 func (t *Table) usable(id string) bool {
+	// This comes first because it also bounds the ID's length.
+	if p, err := plan.Parse([]byte("- [ ] " + id + ". Title\n")); err != nil || p.Positional || p.Task(plan.ID(id)) == nil {
+		return false
+	}
 	for i := range id {
 		if id[i] == '.' && t.byID[strings.ToLower(id[:i])] != nil {
 			return false
 		}
 	}
-	p, err := plan.Parse([]byte("- [ ] " + id + ". Title\n"))
-	return err == nil && !p.Positional && p.Task(plan.ID(id)) != nil
+	return true
 }
 
 func (t *Table) link(e *entry) error {

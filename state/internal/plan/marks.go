@@ -1,0 +1,33 @@
+package plan
+
+import "slices"
+
+// SetMarks is SetMark for each of some tasks that are not parents, in one pass.
+func (p *Plan) SetMarks(marks map[ID]Mark) []byte {
+	e := editor{source: p.src}
+	// open holds the parents that still wait for a child. ticked and unticked hold those below which a mark was set.
+	open, ticked, unticked := map[*Task]bool{}, map[*Task]bool{}, map[*Task]bool{}
+	for _, t := range slices.Backward(p.Tasks) {
+		m, set := marks[t.ID]
+		switch {
+		case t.isParent && unticked[t] && t.Mark == Done:
+			e.mark(t, Pending)
+		case t.isParent && ticked[t] && !open[t]:
+			e.clearComment(t)
+			e.mark(t, Done)
+		case t.isParent:
+		case set && m != Unknown && p.byID[t.ID] == t:
+			e.clearComment(t)
+			e.mark(t, m)
+			ticked[t], unticked[t], open[t] = m == Done, m != Done, m != Done
+		default:
+			open[t] = t.Mark != Done
+		}
+		if t.counts() {
+			open[t.Parent] = open[t.Parent] || open[t]
+			ticked[t.Parent] = ticked[t.Parent] || ticked[t]
+			unticked[t.Parent] = unticked[t.Parent] || unticked[t]
+		}
+	}
+	return e.apply()
+}
