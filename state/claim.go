@@ -30,6 +30,7 @@ func (tx *transaction) claim(task *plan.Task, events []flow.Event, terms terms, 
 	if err := held.require(tx.ledger, state); err != nil {
 		return err
 	}
+	tx.surveyAhead()
 	claim, err := tx.newClaim(task, terms)
 	if err = cmp.Or(err, tx.requireClaim(task.ID)); err != nil {
 		return err
@@ -219,6 +220,7 @@ func (tx *transaction) commitInputs() error {
 		return err
 	}
 	tx.note("Committed %s first.", someOf(paths))
+	tx.status, tx.uncommitted = nil, nil
 	tx.head, err = tx.repo.home.Head()
 	return err
 }

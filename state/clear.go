@@ -72,11 +72,12 @@ func (l *ledger) removeWorktree(state flow.Task) (kept bool, err error) {
 		return true, nil
 	}
 	if hasTree {
+		ignored := meanwhile(func() ([]string, error) { return ignoredAtAnyDepth(tree) })
 		if work, err := l.workLeftIn(tree, state); err != nil || work != "" {
 			l.note("Its work is kept %s: %s.", where, work)
 			return true, err
 		}
-		if err := l.rescue(tree, id); err != nil {
+		if err := l.rescue(tree, id, ignored); err != nil {
 			return true, err
 		}
 		if err := home.RemoveWorktree(tree.Root); err != nil {
@@ -122,10 +123,10 @@ func (l *ledger) workLeftIn(tree git.Checkout, state flow.Task) (string, error) 
 
 // rescue copies out of a worktree what no commit holds and somebody may have written: the copied
 // files that were edited, and small ignored files. A folder that is ignored whole is taken for build output.
-func (l *ledger) rescue(tree git.Checkout, id plan.ID) error {
+func (l *ledger) rescue(tree git.Checkout, id plan.ID, listIgnored func() ([]string, error)) error {
 	const small = 1 << 20
 	place := l.sites[id]
-	ignored, err := ignoredAtAnyDepth(tree)
+	ignored, err := listIgnored()
 	edited := append(writtenSince(tree.Root, place.copied()), slices.DeleteFunc(ignored, func(name string) bool {
 		_, scratch := place.Scratch[name]
 		info, err := os.Lstat(filepath.Join(tree.Root, name))

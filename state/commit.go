@@ -47,7 +47,7 @@ func (w *workspace) keepUnreviewedOut() error {
 	if !w.inWorktree() || w.head.Commit == w.base || !w.progress.Workflow.Uses(flow.Commit) {
 		return nil
 	}
-	if parent, _, err := w.tree.Resolve(string(w.head.Commit) + "^"); err != nil || w.head.Tree == w.Whole && parent == w.base {
+	if parent, _, err := w.tree.Resolve(string(w.head.Commit) + "^"); err != nil || parent == w.base && w.tree.Holds(w.head.Commit, w.Whole) {
 		return err
 	}
 	return w.squash("only the reviewed tree may be committed")
@@ -65,7 +65,7 @@ func (w *workspace) squash(why string) (err error) {
 
 // commitWork commits what is left in the task's tree, through the user's hooks and signing.
 func (w *workspace) commitWork(message string) error {
-	changes, err := w.tree.Diff(w.head.Tree, w.Whole)
+	changes, err := w.tree.Diff(w.head.Commit, w.Whole)
 	if !w.inWorktree() {
 		changes = slices.DeleteFunc(changes, func(c git.Change) bool { return w.isState(c.Path) })
 	}

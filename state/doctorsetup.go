@@ -18,11 +18,11 @@ import (
 func (e *examination) examineGit() bool {
 	r := e.repo
 	var err error
-	if e.Git, err = r.home.Version(); e.failed(SeverityError, err) || e.failed(SeverityError, r.requireGit()) {
+	if e.Git, err = r.gitVersion(); e.failed(SeverityError, err) || e.failed(SeverityError, r.requireRepository()) {
 		return false
 	}
 	// git refuses a repository that it distrusts or cannot read.
-	if e.head, err = r.home.Head(); e.failed(SeverityError, err) {
+	if e.head, err = r.home.AskHead(); e.failed(SeverityError, err) {
 		return false
 	}
 	_, err = r.home.UserName()

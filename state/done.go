@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -27,7 +28,7 @@ var errHomeMoved = errors.New("home moved")
 // landed it succeeds. On a parent whose subtasks are done it ticks the box.
 func (r *Repo) Done(ctx context.Context, request DoneRequest) (*Transition, error) {
 	return onPlan(r, func(l *ledger) (*Transition, error) {
-		if _, err := r.actor(); err != nil {
+		if err := r.requireWriter(); err != nil {
 			return nil, err
 		}
 		if request.Task == "" && len(l.landing) == 1 && r.bound == nil {
@@ -82,12 +83,13 @@ func (l *ledger) finish(ctx context.Context, request DoneRequest) (*Transition, 
 		return nil, err
 	}
 	state = l.replayed[task.ID]
+	landing := state.Landed.Landing
+	landedWork := meanwhile(func() ([]git.Change, error) { return l.workBetween(landing.Onto, landing.Commit) })
 	if err := l.clearSite(ctx, state); err != nil {
 		return nil, err
 	}
 	result := l.onwards(task.ID)
-	landing := state.Landed.Landing
-	if work, err := l.workBetween(landing.Onto, landing.Commit); err == nil && !landed {
+	if work, err := landedWork(); err == nil && !landed {
 		result.Changes = changesOf(task, work)
 	}
 	result.Commit, result.Recap = string(landing.Commit), l.recap(task, state)

@@ -32,7 +32,7 @@ type finalRun struct {
 }
 
 func (l *ledger) runFinalGate(ctx context.Context, request GateRequest) (e flow.Event, failures []Check, err error) {
-	if _, err := l.repo.actor(); err != nil {
+	if err := l.repo.requireWriter(); err != nil {
 		return e, nil, err
 	}
 	head, err := l.repo.homeHead()

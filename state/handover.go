@@ -16,7 +16,7 @@ import (
 
 // handOver releases a task of a shared plan, and pushes its work and its state. An unreachable remote stops it before any change.
 func (l *ledger) handOver(ctx context.Context, request ReasonRequest, release decision) (*Transition, error) {
-	_, actorErr := l.repo.actor()
+	actorErr := l.repo.requireWriter()
 	head, err := l.repo.homeHead()
 	if err = cmp.Or(requireReason("release", request.Task, request.Reason), actorErr, err); err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (l *ledger) packWork(id plan.ID, state flow.Task) error {
 		return err
 	}
 	snapshot, err := takeSnapshot(tree, scope)
-	if err != nil || snapshot.Whole == head.Tree {
+	if err != nil || tree.Holds(head.Commit, snapshot.Whole) {
 		return err
 	}
 	message, tip := fmt.Sprintf("chore(notch): hand over %s %s", l.Name, id), head.Commit
@@ -206,7 +206,7 @@ func (l *ledger) unpackInHome(id plan.ID, head git.Head, own, tip git.OID) (bool
 	if err != nil || !clean {
 		return false, err
 	}
-	changes, err := home.Diff(tree, head.Tree)
+	changes, err := home.Diff(tree, head.Commit)
 	superseded, ownErr := l.stillAsHanded(own, dirty)
 	if err = cmp.Or(err, ownErr); err != nil {
 		return false, err
@@ -215,7 +215,7 @@ func (l *ledger) unpackInHome(id plan.ID, head git.Head, own, tip git.OID) (bool
 	if err != nil {
 		return false, err
 	}
-	edited, editedErr := home.Diff(head.Tree, working)
+	edited, editedErr := home.Diff(head.Commit, working)
 	needed, err := home.Diff(tree, working)
 	inTheWay := func(name string) bool {
 		return slices.Contains(paths(edited), name) && !slices.Contains(superseded, name)

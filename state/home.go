@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -27,19 +28,13 @@ func (r *Repo) requireGit() error {
 	if err := r.requireRepository(); err != nil {
 		return err
 	}
-	return r.home.RequireVersion()
+	_, err := r.gitVersion()
+	return err
 }
 
 // identify returns the actor of a transition, once it is sure that one can be made at all.
 func (r *Repo) identify() (string, error) {
 	if err := r.requireRepository(); err != nil {
-		return "", err
-	}
-	name := func() (string, error) { return r.options.Actor, nil }
-	if r.options.Actor == "" {
-		name = meanwhile(r.home.UserName)
-	}
-	if err := r.home.RequireVersion(); err != nil {
 		return "", err
 	}
 	if !r.hasConfig {
@@ -48,7 +43,21 @@ func (r *Repo) identify() (string, error) {
 		}
 		return "", fault.New(fault.BadInput, "not_initialized", "there is no %s in %s", config.FileName, r.home.Root).WithFix("notch init")
 	}
-	return name()
+	if r.options.Actor != "" {
+		return r.options.Actor, nil
+	}
+	return r.home.UserName()
+}
+
+// requireWriter refuses a command that could not go on to run git and commit.
+func (r *Repo) requireWriter() error {
+	if err := r.requireRepository(); err != nil {
+		return err
+	}
+	version := meanwhile(r.gitVersion)
+	_, err := r.actor()
+	_, unfit := version()
+	return cmp.Or(unfit, err)
 }
 
 // meanwhile starts a read-only call, and returns a function that waits for its

@@ -75,19 +75,24 @@ func (l *ledger) uncommittedCode(head git.Head) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	hidden := meanwhile(func() ([]git.Change, error) { return changesIfHidden(home, scope) })
 	dirty, err := uncommitted(home)
-	if err != nil {
-		return nil, err
-	}
-	// Status does not see edits to files marked assume-unchanged or skip-worktree.
-	snapshot, err := takeSnapshot(home, scope)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := home.Diff(head.Tree, snapshot.Whole)
-	dirty = append(dirty, paths(changes)...)
+	changes, hiddenErr := hidden()
+	dirty, err = append(dirty, paths(changes)...), cmp.Or(err, hiddenErr)
 	slices.Sort(dirty)
 	return slices.DeleteFunc(slices.Compact(dirty), func(name string) bool { return scope.IsState(name) || l.sites[homeID].isScratch(home.Root, name) }), err
+}
+
+// changesIfHidden returns how the working files differ from the scope's base, where git's status may not show that.
+func changesIfHidden(tree git.Checkout, scope git.Scope) ([]git.Change, error) {
+	if hides, err := tree.HidesFiles(); err != nil || !hides {
+		return nil, err
+	}
+	snapshot, err := takeSnapshot(tree, scope)
+	if err != nil {
+		return nil, err
+	}
+	return tree.Diff(scope.Base, snapshot.Whole)
 }
 
 // homeCode identifies the code that a task without a worktree has in home.

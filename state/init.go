@@ -56,7 +56,7 @@ func (r *Repo) init(request InitRequest) (*Setup, error) {
 	if _, err := r.workflow(cmp.Or(request.Workflow, r.config.For("").Workflow)); err != nil {
 		return nil, err
 	}
-	head, err := r.home.Head()
+	head, err := r.home.AskHead()
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,7 @@ func (l *ledger) land(ctx context.Context, request DoneRequest) (*ledger, error)
 		return nil, err
 	}
 	err = w.transactAt(ctx, false, func(tx *transaction) error {
+		tx.surveyAhead()
 		if !found {
 			if merged, err = w.merge(tx); err != nil {
 				return err
@@ -66,7 +67,7 @@ func (w *workspace) requireLandable(ctx context.Context, stage Stage) error {
 // earlierMerge finds the merge of a `done` that was killed after it had moved home.
 func (w *workspace) earlierMerge() (git.Merge, bool, error) {
 	owed := w.progress.Evidence != nil && w.progress.Evidence.Owed
-	if !w.inWorktree() || w.base != w.head.Commit || w.head.Tree != w.Whole || owed {
+	if !w.inWorktree() || w.base != w.head.Commit || len(w.work) > 0 || owed || !w.tree.Holds(w.head.Commit, w.Whole) {
 		return git.Merge{}, false, nil
 	}
 	merged, found, err := w.tree.MergeOf(w.head.Commit, w.homeHead.Commit)

@@ -59,6 +59,9 @@ func (w *workspace) advanceHome(from, to git.OID) error {
 		return fault.New(fault.Refused, "home_dirty", "landing task %s would overwrite uncommitted or ignored files in %s: %s. Nothing has changed. Commit them, or put just these aside: %s",
 			w.task.ID, w.repo.home.Root, someOf(obstacle.Paths), w.repo.stashCommand(obstacle.Paths)).WithFix("notch done %s", w.task.ID)
 	}
+	if now, _ := w.repo.home.Head(); err != nil && now.Commit != from {
+		return errHomeMoved
+	}
 	return err
 }
 

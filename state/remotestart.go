@@ -72,7 +72,7 @@ func (l *ledger) takeOver(ctx context.Context, request StartRequest) (*Transitio
 	if !l.shared() || request.Task == "" || strings.TrimSpace(request.Reason) == "" {
 		return nil, fault.New(fault.BadInput, "usage", "--take-over needs a task, a reason, and `remote` in notch.toml").WithFix("notch start TASK --take-over --reason REASON")
 	}
-	_, err := l.repo.actor()
+	err := l.repo.requireWriter()
 	if err = cmp.Or(err, l.pull(ctx)); err != nil {
 		return nil, err
 	}

@@ -45,8 +45,8 @@ type Repo struct {
 
 	memo *parsed.Memo
 
-	// actor also vouches, once, that git is usable.
-	actor func() (string, error)
+	// These ask git once.
+	actor, gitVersion func() (string, error)
 }
 
 // Open finds the repository and reads its notch.toml. Outside a git repository only the reading methods work.
@@ -64,7 +64,7 @@ func Open(options Options) (*Repo, error) {
 		r.here.Root = dir
 	}
 	r.home, r.bound = homeOf(r.here)
-	r.actor = sync.OnceValues(r.identify)
+	r.actor, r.gitVersion = sync.OnceValues(r.identify), sync.OnceValues(r.home.Version)
 	r.readConfig()
 	return r, nil
 }

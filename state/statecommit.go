@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -19,13 +20,23 @@ func stateFiles(l plan.Location) []string {
 	return []string{l.File, l.JournalDir(), l.Discoveries(), l.LogDir(), l.ReviewDir()}
 }
 
+// surveyAhead starts the calls of git that survey waits for.
+func (tx *transaction) surveyAhead() {
+	if tx.status == nil {
+		paths, home := append(stateFiles(tx.Location), tx.inputs()...), tx.repo.home
+		tx.status = meanwhile(func() ([]git.Uncommitted, error) { return home.StatusOf(paths...) })
+		meanwhile(tx.repo.gitVersion)
+	}
+}
+
 // survey returns what is uncommitted among the plan's state files and its inputs. It asks git once.
 func (tx *transaction) survey() ([]git.Uncommitted, error) {
 	if tx.uncommitted != nil {
 		return tx.uncommitted, nil
 	}
-	files, err := tx.repo.home.StatusOf(append(stateFiles(tx.Location), tx.inputs()...)...)
-	if err != nil {
+	tx.surveyAhead()
+	files, err := tx.status()
+	if err = cmp.Or(tx.repo.requireGit(), err); err != nil {
 		return nil, err
 	}
 	tx.uncommitted = []git.Uncommitted{}
@@ -109,19 +120,29 @@ func (tx *transaction) judge() error {
 	return refuseViolations("uncommitted edits to the plan's state break the rules, and this command would commit them", violations)
 }
 
-func (tx *transaction) commit() error {
+// commit makes the state commit. absent holds the targets of the writes that were not there before.
+func (tx *transaction) commit(absent []string) error {
 	if !slices.ContainsFunc(tx.writes, isNew) {
 		// The writes may only have undone a hand edit, and left nothing to commit.
-		tx.uncommitted, tx.writes = nil, nil
+		tx.status, tx.uncommitted, tx.writes, absent = nil, nil, nil, nil
 	}
-	paths := tx.only
-	if paths == nil {
-		var err error
-		if paths, err = tx.changedState(); err != nil || len(paths) == 0 {
-			return err
-		}
+	if tx.only != nil {
+		return tx.repo.home.CommitPaths(git.Commit{Message: tx.message, Paths: tx.only})
 	}
-	return tx.repo.home.CommitPaths(git.Commit{Message: tx.message, Paths: paths})
+	paths, err := tx.changedState()
+	if err != nil || len(paths) == 0 {
+		return err
+	}
+	untracked := map[string]bool{}
+	for _, name := range absent {
+		untracked[name] = true
+	}
+	for _, file := range tx.uncommitted {
+		// A file that only the index has lost is listed twice, and as untracked last.
+		untracked[file.Path] = file.Untracked || file.Staged && file.Deleted && untracked[file.Path]
+	}
+	fresh := slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return !untracked[name] })
+	return tx.repo.home.CommitPaths(git.Commit{Message: tx.message, Paths: paths, New: fresh})
 }
 
 // isNew reports whether the write is sure to leave something that HEAD lacks.

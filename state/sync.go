@@ -110,7 +110,7 @@ func (l *ledger) sync(ctx context.Context, request SyncRequest) (*Exchange, erro
 }
 
 func (s *syncRun) requireReady() error {
-	_, err := s.repo.actor()
+	err := s.repo.requireWriter()
 	switch operation := s.repo.home.Operation(); {
 	case s.repo.configErr != nil || err != nil:
 		return cmp.Or(s.repo.configErr, err)

@@ -26,7 +26,8 @@ type transaction struct {
 	writes []write
 	// message is that of the state commit, or empty when the writes ride with a later one.
 	message     string
-	uncommitted []git.Uncommitted // nil until asked for
+	status      func() ([]git.Uncommitted, error) // nil until git is asked
+	uncommitted []git.Uncommitted                 // nil until asked for
 	// only, when it is set, is committed in place of the state files.
 	only []string
 }
@@ -190,9 +191,13 @@ func (tx *transaction) apply() (err error) {
 			}
 		}
 	}()
+	var absent []string
 	for _, w := range tx.writes {
 		if err := tx.repo.requireNoLink(w.target()); err != nil {
 			return err
+		}
+		if !tx.repo.exists(w.target()) {
+			absent = append(absent, w.target())
 		}
 	}
 	for _, w := range tx.writes {
@@ -205,5 +210,5 @@ func (tx *transaction) apply() (err error) {
 	if tx.message == "" {
 		return nil
 	}
-	return tx.commit()
+	return tx.commit(absent)
 }

@@ -57,12 +57,11 @@ func (r *Repo) inWorkspace(ctx context.Context, id TaskID, input Input, command 
 // enter returns the workspace of a task in flight, which the caller closes.
 func (l *ledger) enter(typed TaskID, input Input) (*workspace, error) {
 	w := &workspace{ledger: l, tree: l.repo.home}
-	homeHead := meanwhile(l.repo.homeHead)
-	_, err := l.repo.actor()
+	err := l.repo.requireWriter()
 	if err != nil {
 		return nil, err
 	}
-	if w.homeHead, err = homeHead(); err != nil {
+	if w.homeHead, err = l.repo.homeHead(); err != nil {
 		return nil, err
 	}
 	if w.task, w.progress, err = l.find(typed); err != nil {

@@ -157,7 +157,7 @@ func (l *ledger) bringUpToDate(tree git.Checkout, state flow.Task, made bool) er
 		return err
 	}
 	if made {
-		if checked := state.LastChecked; git.OID(checked.Head) == head.Commit && git.OID(checked.Snapshot) != head.Tree && tree.Has(git.OID(checked.Snapshot)) {
+		if checked := state.LastChecked; git.OID(checked.Head) == head.Commit && !tree.Holds(head.Commit, git.OID(checked.Snapshot)) && tree.Has(git.OID(checked.Snapshot)) {
 			l.note("Restored the uncommitted files as they were when their checks last ran.")
 			return tree.Restore(git.OID(checked.Snapshot))
 		}

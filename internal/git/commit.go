@@ -12,16 +12,20 @@ import (
 type Commit struct {
 	Message string
 	Paths   []string
+	// New holds those of the paths that the index lacks. Nil has git asked.
+	New []string `json:"-"`
 	// Hooks has the user's hooks run. Their signing applies either way.
 	Hooks bool
 }
 
 // CommitPaths commits the working content of the paths, ignored or not. When it
 // fails, the index is left as it was.
-func (c Checkout) CommitPaths(commit Commit) error {
-	fresh, err := c.untracked(commit.Paths)
-	if err != nil {
-		return err
+func (c Checkout) CommitPaths(commit Commit) (err error) {
+	fresh := commit.New
+	if fresh == nil {
+		if fresh, err = c.untracked(commit.Paths); err != nil {
+			return err
+		}
 	}
 	add := c.git("update-index", "--add", "--replace", "-z", "--stdin").paths(fresh)
 	k := c.git("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", plain(commit.Message)).pathspecs(commit.Paths)

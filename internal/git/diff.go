@@ -3,6 +3,7 @@ package git
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -148,4 +149,10 @@ func (c Checkout) Ignored() ([]string, error) {
 		}
 	}
 	return ignored, err
+}
+
+// HidesFiles reports whether some file is marked assume-unchanged or skip-worktree, so that Status would miss an edit of it.
+func (c Checkout) HidesFiles() (bool, error) {
+	records, err := c.git("ls-files", "-z", "-v").records()
+	return slices.ContainsFunc(records, func(record string) bool { return record[0] != 'H' }), err
 }

@@ -1,43 +1,39 @@
 package git
 
 import (
-	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
 )
 
-const upgradeFix = "install git 2.38 or later, and put it first on PATH"
-
-// RequireVersion refuses a git without `merge-tree --write-tree`, which landing needs.
-func (c Checkout) RequireVersion() error {
-	version, err := c.git("version").line()
-	if err != nil {
-		return err
-	}
-	var major, minor int
-	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil || major*1000+minor < 2038 {
-		return fault.New(fault.BadInput, "old_git", "notch needs git 2.38 or later; this is %q", version).WithFix(upgradeFix)
-	}
-	return nil
-}
-
 // Head is what a checkout has checked out.
 type Head struct {
-	Commit OID // empty before the first commit
-	Tree   OID
+	Commit OID    // empty before the first commit
 	Branch string // empty when detached
 }
 
 // Head returns the checkout's current commit and branch.
 func (c Checkout) Head() (Head, error) {
-	out, err := c.git("rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--").output()
+	// Transitions ask several times, and a branch that has moved lately is a file of its own.
+	text, _ := os.ReadFile(filepath.Join(c.GitDir, "HEAD"))
+	if branch, attached := strings.CutPrefix(strings.TrimSuffix(string(text), "\n"), "ref: refs/heads/"); attached {
+		if commit, loose := c.looseBranch(branch); loose {
+			return Head{Commit: commit, Branch: branch}, nil
+		}
+	}
+	return c.AskHead()
+}
+
+// AskHead is Head by git's own word, so it also fails where git refuses the repository, as it does another user's.
+func (c Checkout) AskHead() (Head, error) {
+	out, err := c.git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--").output()
 	// A branch's name may hold spaces that are not ASCII.
 	lines := strings.Split(out, "\n")
-	if err == nil && len(lines) >= 3 {
-		head := Head{Commit: OID(lines[0]), Tree: OID(lines[1])}
-		if branch, ok := strings.CutPrefix(lines[2], "refs/heads/"); ok {
+	if err == nil && len(lines) >= 2 {
+		head := Head{Commit: OID(lines[0])}
+		if branch, ok := strings.CutPrefix(lines[1], "refs/heads/"); ok {
 			head.Branch = branch
 		}
 		return head, nil

@@ -1,15 +1,28 @@
 package git
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/notch/notch/internal/fault"
 )
 
-// Version returns git's version as git gives it, such as "2.39.5".
+const upgradeFix = "install git 2.38 or later, and put it first on PATH"
+
+// Version returns git's version, such as "2.39.5". With it comes an error for a git without `merge-tree --write-tree`, which landing needs.
 func (c Checkout) Version() (string, error) {
 	line, err := c.git("version").line()
-	return strings.TrimPrefix(line, "git version "), err
+	if err != nil {
+		return "", err
+	}
+	version := strings.TrimPrefix(line, "git version ")
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major*1000+minor < 2038 {
+		return version, fault.New(fault.BadInput, "old_git", "notch needs git 2.38 or later; this is %q", line).WithFix(upgradeFix)
+	}
+	return version, nil
 }
 
 // IndexLocked returns the refusal that a command which needs the index would meet, or nil.

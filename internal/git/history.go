@@ -73,7 +73,7 @@ func (c Checkout) ParseRange(typed string) (Range, error) {
 
 func (c Checkout) badRange(typed string) error {
 	// No range is at fault where git refuses the repository, as it does another user's.
-	if _, err := c.Head(); err != nil {
+	if _, err := c.AskHead(); err != nil {
 		return err
 	}
 	if len(c.boundary()) > 0 {

@@ -95,7 +95,7 @@ func (c Checkout) obstacles(from, to OID) (theirs, written []string, err error) 
 		for _, file := range files {
 			switch {
 			case !file.Staged && file.Deleted:
-			case !file.Staged && c.holds(to, file.Path):
+			case !file.Staged && c.worksAs(to, file.Path):
 				written = append(written, file.Path)
 			case !file.Staged || !c.stages(to, file.Path):
 				theirs = append(theirs, file.Path)
@@ -105,8 +105,8 @@ func (c Checkout) obstacles(from, to OID) (theirs, written []string, err error) 
 	return theirs, written, nil
 }
 
-// holds reports whether the working file is the commit's.
-func (c Checkout) holds(commit OID, path string) bool {
+// worksAs reports whether the working file is the commit's.
+func (c Checkout) worksAs(commit OID, path string) bool {
 	want, _, _ := c.Resolve(string(commit) + ":" + path)
 	got, err := c.git("hash-object", "--", path).oid()
 	return err == nil && got == want

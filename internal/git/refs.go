@@ -1,6 +1,10 @@
 package git
 
-import "strings"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
 
 // Resolve returns the object that name stands for, if there is one.
 func (c Checkout) Resolve(name string) (OID, bool, error) {
@@ -12,7 +16,28 @@ func (c Checkout) Resolve(name string) (OID, bool, error) {
 }
 
 // Branch returns the tip of a local branch, if it exists.
-func (c Checkout) Branch(name string) (OID, bool, error) { return c.Resolve("refs/heads/" + name) }
+func (c Checkout) Branch(name string) (OID, bool, error) {
+	if tip, loose := c.looseBranch(name); loose {
+		return tip, true, nil
+	}
+	return c.Resolve("refs/heads/" + name)
+}
+
+// looseBranch reads a branch that is a file of its own. Such a file outranks packed-refs, and git replaces it by rename.
+func (c Checkout) looseBranch(name string) (OID, bool) {
+	if !filepath.IsLocal(name) {
+		return "", false
+	}
+	text, _ := os.ReadFile(filepath.Join(c.CommonDir, "refs", "heads", name))
+	tip := strings.TrimSuffix(string(text), "\n")
+	return OID(tip), len(tip) >= sha1Digits && strings.Trim(tip, "0123456789abcdef") == ""
+}
+
+// Holds reports whether a commit's files are exactly tree.
+func (c Checkout) Holds(commit, tree OID) bool {
+	own, _, _ := c.Resolve(string(commit) + "^{tree}")
+	return own == tree
+}
 
 // Has reports whether the object is in this clone. A squash or a shallow clone may have left it out.
 func (c Checkout) Has(object OID) bool {

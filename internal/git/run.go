@@ -27,6 +27,11 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("git %s failed: %s", e.Command, e.Output) }
 
+// metAnother reports whether another git held the index or a ref, or moved the ref meanwhile.
+func (e *Error) metAnother() bool {
+	return strings.Contains(e.Output, "index.lock") || strings.Contains(e.Output, "cannot lock ref 'HEAD'")
+}
+
 // Environ returns the environment less the variables that aim git at one
 // repository or index. A hook inherits them, and they would mislead every call
 // meant for another checkout.
@@ -72,7 +77,7 @@ func (k call) pathspecs(paths []string) call {
 }
 
 func (k call) command() *exec.Cmd {
-	args := []string{"--no-optional-locks"}
+	var args []string
 	if k.noHooks {
 		args = append(args, "-c", "core.hooksPath="+os.DevNull, "-c", "maintenance.auto=false")
 	}
@@ -81,7 +86,7 @@ func (k call) command() *exec.Cmd {
 	}
 	cmd := exec.Command("git", append(args, k.args...)...)
 	cmd.Dir = k.checkout.Root
-	cmd.Env = append(Environ(), "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true")
+	cmd.Env = append(Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true")
 	cmd.Env = append(cmd.Env, k.env...)
 	if k.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+k.index)
@@ -97,7 +102,7 @@ func (k call) output() (string, error) {
 	for {
 		out, err := k.attempt()
 		var failed *Error
-		if !errors.As(err, &failed) || !strings.Contains(failed.Output, "index.lock") {
+		if !errors.As(err, &failed) || !failed.metAnother() {
 			return out, err
 		}
 		if k.once || time.Now().After(deadline) {
