@@ -82,34 +82,43 @@ func (l *ledger) logPath(state flow.Task) string {
 	return path.Join(l.LogDir(), path.Base(state.Log().Name))
 }
 
-// writeLog derives a task's log from its journal and from git, unless it is there.
+// writeLog writes a task's log, unless it is there.
 func (tx *transaction) writeLog(id plan.ID) error {
-	task, state := tx.plan.Task(id), tx.replayed[id]
+	state := tx.replayed[id]
 	if state.Logged == nil && state.Landed == nil || tx.repo.exists(tx.logPath(state)) {
 		return nil
 	}
+	page, err := tx.logPage(id)
+	if err == nil {
+		tx.create(tx.logPath(state), page)
+	}
+	return err
+}
+
+// logPage derives a task's log from its journal and from git.
+func (tx *transaction) logPage(id plan.ID) ([]byte, error) {
+	task, state := tx.plan.Task(id), tx.replayed[id]
 	log := record.Log{Task: state, Title: task.Title}
 	var work []git.Change
 	var err error
 	if state.Logged != nil {
 		log.Task = *state.AsLogged
 		if log.Artifacts, err = artifact.Parse(state.Logged.Log.Artifacts); err != nil {
-			return err
+			return nil, err
 		}
 		work, err = tx.workBetween(state.Logged.Code.Base, state.Logged.Code.Snapshot)
 	} else {
 		work, err = tx.workBetween(state.Landed.Landing.Onto, state.Landed.Landing.Commit)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	changes := changesOf(task, work)
 	log.Undeclared, log.Untouched = changes.Undeclared, changes.Untouched
 	for _, change := range work {
 		log.Files = append(log.Files, record.File{Path: change.Path, Created: change.Created, Deleted: change.Deleted, Added: change.Added, Removed: change.Removed})
 	}
-	tx.create(tx.logPath(state), log.Markdown())
-	return nil
+	return log.Markdown(), nil
 }
 
 // workBetween returns the difference between two commits or trees, less the state files.

@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -174,7 +175,7 @@ func (tx *transaction) rewrite(name string, data []byte) error {
 // hooks, so the state files are judged here, as the writes so far would leave them.
 func (tx *transaction) commitAs(format string, args ...any) error {
 	tx.message = "chore(notch): " + fmt.Sprintf(format, args...)
-	if err := tx.markDependants(); err != nil {
+	if err := cmp.Or(tx.markDependants(), tx.restorePages()); err != nil {
 		return err
 	}
 	return tx.judge()

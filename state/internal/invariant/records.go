@@ -15,7 +15,7 @@ import (
 
 // record judges a change to a journal, the board, a log or a review.
 func (j *judge) record(file string) error {
-	if j.isSummary(file) {
+	if IsSummary(j.plan, file) {
 		return nil
 	}
 	before, beforeErr := j.Before(file)
@@ -64,11 +64,17 @@ func (j *judge) record(file string) error {
 	return nil
 }
 
-// isSummary reports whether the file is one of the reviews that are rewritten in place.
-func (j *judge) isSummary(file string) bool {
+// IsSummary reports whether the file is one of the reviews that are rewritten in place.
+func IsSummary(location plan.Location, file string) bool {
 	name := path.Base(file)
-	return path.Dir(file) == j.plan.ReviewDir() &&
+	return path.Dir(file) == location.ReviewDir() &&
 		(name == "final-e2e-gate.md" || strings.HasPrefix(name, "phase-") && strings.HasSuffix(name, "-review.md"))
+}
+
+// Keeps reports whether text is the record, or has only grown from it.
+func Keeps(text, record []byte) bool {
+	_, kept := startsWith(normal(text), normal(record))
+	return kept
 }
 
 // normal removes what editors and autocrlf change without changing the text.
