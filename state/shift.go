@@ -3,7 +3,9 @@ package state
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -32,7 +34,10 @@ type Shift struct {
 	Private string
 
 	ticked []plan.ID // before the shift began
-	unlock func()
+	// archives returns the archived plans of this one's name.
+	archives func() []plan.Location
+	archived []plan.Location // before the shift began
+	unlock   func()
 }
 
 // BeginShift takes the plan for one run, until End. A second on this machine is refused.
@@ -51,6 +56,11 @@ func (r *Repo) BeginShift() (*Shift, error) {
 				s.Options.Plan = l.Name
 			}
 		}
+		s.archives = func() []plan.Location {
+			all, _ := r.withArchives(nil)
+			return slices.DeleteFunc(all, func(other plan.Location) bool { return !strings.HasSuffix("-"+other.Name, "-"+l.Name) })
+		}
+		s.Plan, s.archived = l.Name, s.archives()
 		var taken bool
 		if s.unlock, taken, err = r.tryLock(lockName("run-" + l.key())); !taken {
 			return nil, cmp.Or(err, error(fault.New(fault.Busy, "claimed", "another `notch run` is working on %s", l.Name).WithFix("notch watch")))
@@ -79,6 +89,16 @@ func (s *Shift) ClaimDuty(ctx context.Context) (*Reply, error) {
 	})
 }
 
+// ArchivedAs returns the plan's file if it has been archived since the shift began, as by another clone, and otherwise "".
+func (s *Shift) ArchivedAs() string {
+	for _, location := range s.archives() {
+		if !slices.Contains(s.archived, location) {
+			return location.File
+		}
+	}
+	return ""
+}
+
 // End lets the plan go.
 func (s *Shift) End() { s.unlock() }
 
@@ -95,6 +115,10 @@ func onShift[R Result](s *Shift, command func(*ledger) (R, error)) (R, error) {
 // Escalate sets a task in flight aside for a person.
 func (s *Shift) Escalate(ctx context.Context, id TaskID, reason string) (*Transition, error) {
 	return onShift(s, func(l *ledger) (*Transition, error) {
+		// The reason is committed, and this machine's folders mean nothing in another clone.
+		const separator = string(filepath.Separator)
+		gitDir, _ := within(l.repo.home.Root, l.repo.home.CommonDir)
+		reason := strings.NewReplacer(l.repo.home.CommonDir+separator, gitDir+"/", l.repo.home.Root+separator, "").Replace(reason)
 		l, moved, err := l.move(ctx, "escalate", ReasonRequest{Task: id, Reason: reason}, func(tx *transaction, task *plan.Task, _ flow.Task) error {
 			return tx.record(task.ID, flow.Event{Kind: flow.Escalated, Reason: reason})
 		})

@@ -112,7 +112,9 @@ func (d *driver) releasedAgain(id state.TaskID) bool {
 func (d *driver) conclude(ctx context.Context) *Outcome {
 	o := &d.outcome
 	agenda, err := d.repo.Next()
-	if err != nil {
+	if hasCode(err, "unknown_plan") && d.shift.Shared {
+		return d.concludeWithoutPlan()
+	} else if err != nil {
 		o.Failure = refusalOf(err)
 		return o
 	}
@@ -130,6 +132,18 @@ func (d *driver) conclude(ctx context.Context) *Outcome {
 		}
 	}
 	o.Failure = d.failure(ctx, agenda, held)
+	return o
+}
+
+// concludeWithoutPlan ends a run whose plan a sync has taken away. Only a complete plan can be archived.
+func (d *driver) concludeWithoutPlan() *Outcome {
+	o := &d.outcome
+	o.Plan, o.Next = d.shift.Plan, []string{"notch status"}
+	if file := d.shift.ArchivedAs(); file != "" {
+		o.Complete, o.Notes = true, append(o.Notes, "Another clone has archived the plan, as "+file+".")
+	} else {
+		o.Failure = &state.Error{Exit: state.ExitRefused, Code: "plan_gone", Message: o.Plan + " has been removed or renamed in another clone, so nothing is left to run", Fix: "notch status"}
+	}
 	return o
 }
 
