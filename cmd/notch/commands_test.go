@@ -37,6 +37,7 @@ func scriptCommands() map[string]scriptCommand {
 		"in":         withArgs(1, inClone),
 		"survives":   withArgs(1, survives),
 		"cycle":      withArgs(0, cycle),
+		"resaved":    withArgs(4, resaved),
 		"atmost":     withArgs(2, atMost),
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryRuleHasItsScript(t *testing.T) {
-	for name, script := range map[string]string{"tdd-rules.md": "(?m)\\| `([^`]+)` \\|$", "hooks.md": "`((?:hook|tdd-\\w+)/\\w+)`"} {
+	for name, script := range map[string]string{"faults.md": "`([a-z-]+/\\w+)`", "tdd-rules.md": "(?m)\\| `([^`]+)` \\|$", "hooks.md": "`((?:hook|tdd-\\w+)/\\w+)`"} {
 		page, err := os.ReadFile(filepath.Join(root, "docs", name))
 		if err != nil {
 			t.Fatal(err)
