@@ -22,7 +22,9 @@ func TestLimits(t *testing.T) {
 		Dir: filepath.Join(root, "testdata", "limits"),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", programs+string(os.PathListSeparator)+env.Getenv("PATH"))
-			env.Setenv("GOMAXPROCS", "2") // each thread counts against the cap
+			// Each thread counts against the cap, and so would the garbage of a collector that a busy host holds back.
+			env.Setenv("GOMAXPROCS", "2")
+			env.Setenv("GODEBUG", "gcstoptheworld=1")
 			return isolate(env, "")
 		},
 		Cmds:                scriptCommands(),
