@@ -157,7 +157,7 @@ func unclosed(path string, s script) error {
 		return nil
 	}
 	return fault.New(fault.BadInput, "hook_damaged", "%s has the line %q and not %q, so notch cannot tell its block from your lines", path, blockStart, blockEnd).
-		WithFix("delete notch's block from %s by hand, then run the same command again", shell.Quote(path))
+		WithFix("delete the notch block from %s by hand, then run the same command again", shell.Quote(path))
 }
 
 func isRegular(path string) bool {

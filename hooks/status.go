@@ -161,7 +161,7 @@ func (l *layout) absent(s slot) *Problem {
 		}
 		return &Problem{
 			Code: NotInManager, Message: "lefthook runs only what " + s.path + " lists", Lines: lines,
-			Fix: "merge these lines into " + s.path + ", then run: lefthook install",
+			Fix: "merge these lines into " + shell.Quote(s.path) + ", then run: lefthook install",
 		}
 	}
 	line := s.name.command() + " || exit 1"
@@ -170,6 +170,6 @@ func (l *layout) absent(s slot) *Problem {
 	}
 	return &Problem{
 		Code: HooksPath, Message: l.why + ", which notch leaves alone", Lines: []string{string(s.name) + ": " + line},
-		Fix: "add each line to the hook of that name in " + l.used + " (a new one starts with #!/bin/sh, and is executable)",
+		Fix: "add each line to the hook of that name in " + shell.Quote(l.used) + " (a new one starts with #!/bin/sh, and is executable)",
 	}
 }

@@ -93,7 +93,7 @@ func (l *ledger) requireDocuments() error {
 		return nil
 	}
 	return fault.New(fault.Refused, "missing_document", "no task starts while a required document is missing: %s", someOf(missing)).
-		WithFix("write %s, then: notch next", shell.Quote(missing[0]))
+		WithFix("write %s, then: notch next", shell.Operand(missing[0]))
 }
 
 // fingerprints returns the approval that the plan and its documents would get now.

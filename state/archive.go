@@ -121,7 +121,7 @@ func (tx *transaction) moveTo(to plan.Location) error {
 	}
 	for _, m := range tx.moves(to) {
 		if tx.repo.exists(m.to) {
-			return fault.New(fault.Refused, "path_taken", "%s already exists", m.to).WithFix("git mv %s %s", shell.Quote(m.to), shell.Quote(m.to+"-old"))
+			return fault.New(fault.Refused, "path_taken", "%s already exists", m.to).WithFix("git mv %s %s", shell.Operand(m.to), shell.Operand(m.to+"-old"))
 		}
 		tracked, err := tx.committedUnder(m.from)
 		if err != nil {
@@ -154,7 +154,7 @@ func (tx *transaction) committedUnder(name string) ([]string, error) {
 	}
 	if len(edited) > 0 {
 		return nil, fault.New(fault.Refused, "dirty_tree", "these would move with the plan, and have uncommitted changes: %s", someOf(edited)).
-			WithFix("git -C %s commit -m MESSAGE -- %s", shell.Quote(tx.repo.home.Root), shell.Quote(name))
+			WithFix("git -C %s commit -m MESSAGE -- %s", shell.Quote(tx.repo.home.Root), shell.Pathspecs(name))
 	}
 	return tx.repo.home.Tracked(name)
 }

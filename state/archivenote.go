@@ -19,6 +19,11 @@ type archiving struct {
 	Commit git.Commit  `json:"commit"`
 }
 
+// sound reports whether each path is one of home.
+func (a archiving) sound() bool {
+	return allLocal(a.From, a.To) && !slices.ContainsFunc(a.Moves, func(m [2]string) bool { return !allLocal(m[:]...) })
+}
+
 func (r *Repo) archiveNote() string { return r.private("archiving.json") }
 
 func (tx *transaction) noteArchive(to plan.Location) error {
@@ -32,7 +37,7 @@ func (tx *transaction) noteArchive(to plan.Location) error {
 // finishArchive returns nil unless it has finished an archive that was killed between its first move and its commit.
 func (r *Repo) finishArchive(ctx context.Context) (*Archival, error) {
 	note, found := readNote[archiving](r.archiveNote())
-	if !found {
+	if !found || !note.sound() {
 		return nil, nil
 	}
 	unlock, err := r.lock(ctx, stateLock)

@@ -2,7 +2,6 @@ package state
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,7 +15,10 @@ import (
 
 // folder returns the plan's folder in a tree, from which artifacts are named.
 func (l *ledger) folder(tree git.Checkout) fs.FS {
-	return os.DirFS(filepath.Join(tree.Root, path.Dir(l.File)))
+	if filepath.IsAbs(filepath.FromSlash(l.File)) {
+		return l.repo.confined(path.Dir(l.File))
+	}
+	return confinedFS{root: tree.Root, folder: path.Dir(l.File)}
 }
 
 // changesCode reports whether the task changes more than the documents in its plan's folder.

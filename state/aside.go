@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -28,7 +29,7 @@ func requireReason(command string, id TaskID, reason string) error {
 		id = "TASK"
 	}
 	return fault.New(fault.BadInput, "usage", "%s needs a reason, which goes on record", command).
-		WithFix("notch %s %s --reason REASON", command, id)
+		WithFix("notch %s %s --reason REASON", command, shell.Quote(string(id)))
 }
 
 // Block sets a task aside until Unblock. Its work, history and counters stay.

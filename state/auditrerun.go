@@ -157,7 +157,7 @@ func (a *auditRun) freshTree(ctx context.Context, l *ledger) (git.Checkout, erro
 	tree, _ := git.At(folder)
 	names, err := l.filesToCopy()
 	for _, name := range names {
-		if _, absent := os.Lstat(filepath.Join(tree.Root, name)); absent != nil {
+		if _, absent := os.Lstat(filepath.Join(tree.Root, name)); absent != nil && confine(tree.Root, name) == nil {
 			err = cmp.Or(err, copyFile(a.repo.path(name), filepath.Join(tree.Root, name)))
 		}
 	}

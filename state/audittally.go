@@ -87,7 +87,10 @@ func (r *Repo) tallyWorkingFiles(a *Audit) error {
 		return err
 	}
 	for _, c := range choices {
-		if err := a.count(c.Location, r.read, os.DirFS(r.path(c.LogDir())), "."); err != nil {
+		if err := r.confineAll(stateFiles(c.Location)...); err != nil {
+			return err
+		}
+		if err := a.count(c.Location, r.read, r.confined(c.LogDir()), "."); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package state
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 
@@ -95,7 +94,7 @@ func (l *ledger) taskBrief(request BriefRequest) (*Briefing, error) {
 
 // render fills in the frame around the first of the named jobs that has a template.
 func (l *ledger) render(b brief.Brief, frame string, jobs ...string) (*Briefing, error) {
-	text, err := brief.Render(b, os.DirFS(l.repo.path(l.settings.Briefs)), frame, jobs...)
+	text, err := brief.Render(b, l.repo.confined(l.settings.Briefs), frame, jobs...)
 	if err != nil {
 		return nil, fault.New(fault.BadInput, "bad_template", "%s: %v", l.settings.Briefs, err).WithFix("mend or remove that template, then: %s", strings.TrimSpace("notch brief "+b.Task))
 	}

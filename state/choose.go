@@ -185,6 +185,10 @@ func (r *Repo) planFile(typed string) (string, bool) {
 					return relative, true
 				}
 			}
+			// Loading it refuses a link of the repository's that leads out.
+			if relative, inside := within(r.home.Root, filepath.Join(start, name)); inside && r.inGit {
+				return relative, true
+			}
 			return filepath.ToSlash(file), true
 		}
 	}

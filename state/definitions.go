@@ -77,7 +77,7 @@ func CheckWorkflows(options Options, names ...string) (*Definitions, error) {
 		flaws = append(flaws, w.Flaws...)
 	}
 	if len(flaws) > 0 {
-		return nil, detailed(fault.New(fault.Refused, flaws[0].Code, "%s is not sound", flaws[0].File).WithFix("edit %s", shell.Quote(flaws[0].File)), Details{Flaws: flaws})
+		return nil, detailed(fault.New(fault.Refused, flaws[0].Code, "%s is not sound", flaws[0].File).WithFix("edit %s", shell.Operand(flaws[0].File)), Details{Flaws: flaws})
 	}
 	result.Next = []string{"notch next"}
 	return result, nil
@@ -133,6 +133,12 @@ func workflowSource(options Options, name string) ([]byte, error) {
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(options.Dir, name)
 	}
+	// A name from notch.toml is a path of home, and held to it.
+	if r, err := Open(options); err == nil && slices.Contains(ownWorkflows(options), name) {
+		if err := r.confine(name); err != nil {
+			return nil, err
+		}
+	}
 	source, err := limit.ReadNamed(path, limit.Settings)
 	if r, openErr := Open(options); err != nil && openErr == nil && isWorkflowFile(name) {
 		source, err = r.read(name)
@@ -148,7 +154,7 @@ func unknownWorkflow(name string) *fault.Error {
 }
 
 func badWorkflow(name string, err error) error {
-	return fault.New(fault.BadInput, "bad_workflow", "%s: %v", name, err).WithFix("edit %s", shell.Quote(name))
+	return fault.New(fault.BadInput, "bad_workflow", "%s: %v", name, err).WithFix("edit %s", shell.Operand(name))
 }
 
 func knownLintRules(w *flow.Workflow) error {

@@ -140,6 +140,9 @@ func (p *period) holds(record Discovery) bool {
 
 // readBoard takes a missing file for an empty board.
 func (r *Repo) readBoard(name string) (*board.Board, error) {
+	if err := r.confine(name); err != nil {
+		return nil, err
+	}
 	switch info, err := os.Stat(r.path(name)); {
 	case errors.Is(err, fs.ErrNotExist):
 		return &board.Board{Records: []Discovery{}}, nil

@@ -98,7 +98,7 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 			p.add(Symptom{
 				Severity: SeverityError, Code: invariant.TaskRemoved, Plan: p.l.Name, Task: TaskID(name),
 				Message: fmt.Sprintf("task %s is in flight, and %s no longer has it. Put its line back", name, p.l.File),
-				Fix:     "git log -p -- " + shell.Quote(":/"+p.l.File),
+				Fix:     "git log -p -- " + shell.TopPathspec(p.l.File),
 			})
 		}
 	}
@@ -147,9 +147,9 @@ func (p *planExamination) examineEnded(task *plan.Task, state flow.Task) {
 func (p *planExamination) restoreLog(state flow.Task) string {
 	log := p.l.logPath(state)
 	if _, committed, _ := p.repo.home.Resolve("HEAD:" + log); committed {
-		return fmt.Sprintf("git -C %s restore --source=HEAD --staged --worktree -- %s", shell.Quote(p.repo.home.Root), shell.Quote(log))
+		return fmt.Sprintf("git -C %s restore --source=HEAD --staged --worktree -- %s", shell.Quote(p.repo.home.Root), shell.Pathspecs(log))
 	}
-	return "git log --diff-filter=D -- " + shell.Quote(":/"+log)
+	return "git log --diff-filter=D -- " + shell.TopPathspec(log)
 }
 
 // examinePlace looks at where a task in flight is worked on, and at whether anybody still does.

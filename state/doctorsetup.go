@@ -65,7 +65,7 @@ func (e *examination) examineConfig() {
 		if i := slices.IndexFunc(found, func(l plan.Location) bool { return !slices.Contains(governed, l) && r.hasTasks(l) }); i >= 0 {
 			e.add(Symptom{
 				Severity: SeverityWarning, Code: "ungoverned_plan", Message: "neither the hooks nor audit guard " + found[i].File,
-				Fix: fmt.Sprintf("add %q to plans in %s", pattern, config.FileName),
+				Fix: fmt.Sprintf(`add "%s" to plans in %s`, shell.Prose(pattern), config.FileName),
 			})
 		}
 	}
@@ -92,7 +92,7 @@ func (e *examination) examineChecks(ledgers []*ledger) {
 		if _, inside := within(e.repo.home.Root, l.worktreeDir()); inside && l.usesWorktrees() && len(detected.Nested) > 0 {
 			e.add(Symptom{
 				Severity: SeverityWarning, Code: "nested_worktrees", Message: "worktrees inside the repository confuse " + someOf(detected.Nested),
-				Fix: fmt.Sprintf("set worktree_dir = %q in %s", "../"+filepath.Base(e.repo.home.Root)+"-worktrees", config.FileName),
+				Fix: fmt.Sprintf(`set worktree_dir = "../%s-worktrees" in %s`, shell.Prose(filepath.Base(e.repo.home.Root)), config.FileName),
 			})
 		}
 		for _, name := range append(rerunOrder(), flow.CheckSmoke, flow.E2ESetup, flow.CheckE2E, flow.E2ETeardown) {
@@ -118,7 +118,7 @@ func (e *examination) examinePrograms(checks []flow.Check) {
 			if slices.Contains(absent, program) {
 				e.add(Symptom{
 					Severity: SeverityWarning, Code: "program_missing", Message: fmt.Sprintf("check %s runs %s, which is not on PATH", c.Name, program),
-					Fix: fmt.Sprintf("install %s, or change the command in %s", program, config.FileName),
+					Fix: fmt.Sprintf("install %s, or change the command in %s", shell.Operand(program), config.FileName),
 				})
 			}
 		}

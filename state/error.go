@@ -75,6 +75,8 @@ func explain(err error) *Error {
 	switch {
 	case errors.As(err, &explained):
 		return explained
+	case errors.As(err, &bad) && errors.As(bad.Problem, &refusal) && refusal.Code == symlink:
+		return explain(refusal)
 	case errors.As(err, &bad):
 		return &Error{Exit: ExitBadInput, Code: "bad_journal", Message: bad.Error(), Fix: bad.Fix()}
 	case errors.As(err, &refusal):
@@ -86,9 +88,9 @@ func explain(err error) *Error {
 	case errors.Is(err, syscall.ENOSPC):
 		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "make room on that disk, then run the same command again"}
 	case errors.As(err, &file) && limit.Exceeded(err) != nil:
-		return &Error{Exit: ExitBadInput, Code: "too_large", Message: err.Error(), Fix: "shorten " + shell.Quote(file.Path)}
+		return &Error{Exit: ExitBadInput, Code: "too_large", Message: err.Error(), Fix: "shorten " + shell.Operand(file.Path)}
 	case errors.As(err, &file):
-		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "ls -ld " + shell.Quote(file.Path)}
+		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "ls -ld " + shell.Operand(file.Path)}
 	}
 	return &Error{Exit: ExitBadInput, Code: "failed", Message: err.Error(), Fix: "put that right, then run the same command again"}
 }

@@ -37,6 +37,9 @@ func (w *workspace) runGate(ctx context.Context, state flow.Task, stage *flow.St
 			if run, err = w.runCheck(ctx, w.tree, w.task.ID, c, settings, stage.PassRate); err != nil {
 				return g, err
 			}
+			if len(run.result.Failing) > 0 {
+				run.result.Failing = w.committable(run.result.Failing)
+			}
 			if ran = c.Name != flow.CheckFormat; !ran {
 				err = w.look()
 			}

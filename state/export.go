@@ -76,7 +76,7 @@ func (r *Repo) readLog(name string) string {
 	if name == "" {
 		return ""
 	}
-	if info, err := os.Lstat(r.path(name)); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Lstat(r.path(name)); err != nil || !info.Mode().IsRegular() || r.confine(name) != nil {
 		return "(not a plain file)"
 	}
 	file, err := os.Open(r.path(name))

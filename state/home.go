@@ -112,7 +112,7 @@ func (l *ledger) requireHome(state flow.Task, head git.Head) error {
 			WithFix("notch -C %s next", shell.Quote(other.Root))
 	}
 	return fault.New(fault.Refused, "wrong_branch", "task %s was started on branch %s, and %s is now on %s", state.ID, branch, l.repo.home.Root, head.Branch).
-		WithFix("git -C %s switch %s", shell.Quote(l.repo.home.Root), shell.Quote(branch))
+		WithFix("git -C %s switch %s", shell.Quote(l.repo.home.Root), shell.AfterOptions(branch))
 }
 
 // requireEditable refuses a plan whose marks cannot be written safely.

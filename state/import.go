@@ -58,7 +58,7 @@ func (d *draft) tableError(err error) error {
 		place, problem = fmt.Sprintf("%s:%d", d.From, at.Line), at.Problem
 	}
 	return fault.New(fault.BadInput, "bad_table", "%s: %s. Nothing was written", place, problem).
-		WithFix("edit %s, then run the same command again", shell.Quote(d.From))
+		WithFix("edit %s, then run the same command again", shell.Operand(d.From))
 }
 
 // finishImport puts the rows' findings on the board, where the briefs of later tasks find them, and sums up the import.

@@ -56,7 +56,7 @@ func (tx *transaction) occupyHome(task *plan.Task, terms terms, claim *flow.Clai
 	for _, name := range tx.rules() {
 		if slices.Contains(dirty, name) {
 			return fault.New(fault.Refused, "dirty_tree", "%s has uncommitted changes, which would count as task %s changing its own checks", name, task.ID).
-				WithFix("git -C %s commit -m 'Change the checks' -- %s", shell.Quote(tx.repo.home.Root), shell.Quote(name))
+				WithFix("git -C %s commit -m 'Change the checks' -- %s", shell.Quote(tx.repo.home.Root), shell.Pathspecs(name))
 		}
 	}
 	if !terms.keepDirty && !slices.Equal(dirty, []string{terms.rubricFile}) {

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 
@@ -91,6 +92,13 @@ func (l *ledger) reload() (*ledger, error) {
 }
 
 func (l *ledger) readPlan() error {
+	// The name goes into prompts, logs and commit messages, where a line of its own could pass for notch's.
+	if strings.ContainsFunc(l.File, unicode.IsControl) {
+		return fault.New(fault.BadInput, "bad_name", "%q cannot be a plan: its path has a control character", l.File).WithFix("rename that folder or file")
+	}
+	if err := l.repo.confineAll(stateFiles(l.Location)...); err != nil {
+		return err
+	}
 	info, err := os.Stat(l.repo.path(l.File))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

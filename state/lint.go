@@ -55,7 +55,7 @@ func (r *Repo) Lint(ctx context.Context, request LintRequest) (*Findings, error)
 	}
 	if len(faulty) > 0 {
 		refusal := fault.New(fault.Refused, "plan_error", "errors in the plan: %d. No task starts until they are mended", len(faulty)).
-			WithFix("edit %s:%d, then: notch lint", shell.Quote(faulty[0].File), faulty[0].Line)
+			WithFix("edit %s:%d, then: notch lint", shell.Operand(faulty[0].File), faulty[0].Line)
 		return nil, detailed(refusal, Details{Diagnostics: findings.Diagnostics, Notes: findings.Notes})
 	}
 	if unnumbered != "" {

@@ -3,7 +3,6 @@ package state
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -56,13 +55,12 @@ func (w *workspace) ignoreCommand(names []string) string {
 	if w.progress.At().Command == flow.HandInReport {
 		again = w.progress.Next()
 	}
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
 	patterns := []string{""}
 	for _, name := range names {
 		if !slices.ContainsFunc(w.work, func(c git.Change) bool { return c.Path == name && c.Created }) || len(names) > 8 {
 			return again
 		}
-		patterns = append(patterns, "/"+escape.Replace(name))
+		patterns = append(patterns, git.IgnoreRule(name))
 	}
 	return `printf '%s\n' ` + shell.Join(patterns...) + " >> " + shell.Quote(filepath.Join(w.tree.Root, ".gitignore")) + " && " + again
 }

@@ -68,6 +68,11 @@ func writeNote[T any](path string, note T) error {
 	return replaceFile(path, data)
 }
 
+// sound reports whether the note names a task, a plan of home and a ref.
+func (h *heldClaim) sound() bool {
+	return plan.ID(strings.TrimPrefix(string(h.Task), "_")).Valid() && allLocal(h.Plan) && strings.HasPrefix(h.Ref, "refs/")
+}
+
 func (h *heldClaim) save(as hold) error {
 	h.Hold = as
 	return writeNote(h.file, h)
@@ -85,7 +90,7 @@ func (r *Repo) heldClaims(key string) []*heldClaim {
 		if key != "*" && !strings.HasPrefix(name, key+"/") {
 			continue
 		}
-		if claim, found := readNote[heldClaim](file); found {
+		if claim, found := readNote[heldClaim](file); found && claim.sound() {
 			claim.file = file
 			claims = append(claims, &claim)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -20,7 +21,7 @@ func (l *ledger) startShared(ctx context.Context, request StartRequest) (result 
 		return l.takeOver(ctx, request)
 	}
 	if request.Reason != "" {
-		return nil, fault.New(fault.BadInput, "usage", "--reason goes with --take-over").WithFix("notch start %s", request.Task)
+		return nil, fault.New(fault.BadInput, "usage", "--reason goes with --take-over").WithFix("%s", strings.TrimSuffix(shell.Join("notch", "start", strings.TrimLeft(string(request.Task), "-")), " ''"))
 	}
 	if !l.shared() {
 		return l.startOne(ctx, request)

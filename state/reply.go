@@ -78,7 +78,7 @@ func onChosen[R Result](choose func() (*ledger, error), command func(*ledger) (R
 // address names the plan in a suggested command where that is needed, and
 // sends it home when the working directory has just been removed.
 func (l *ledger) address(command string) string {
-	steps := strings.Split(command, " && ")
+	steps := shell.Steps(command)
 	for i, step := range steps {
 		arguments, ours := strings.CutPrefix(step, "notch ")
 		if !ours {

@@ -100,7 +100,12 @@ func (r *Repo) path(name string) string {
 	return filepath.Join(r.home.Root, name)
 }
 
-func (r *Repo) read(name string) ([]byte, error) { return limit.ReadFile(r.path(name)) }
+func (r *Repo) read(name string) ([]byte, error) {
+	if err := r.confine(name); err != nil {
+		return nil, err
+	}
+	return limit.ReadFile(r.path(name))
+}
 
 func (r *Repo) exists(name string) bool {
 	_, err := os.Lstat(r.path(name))

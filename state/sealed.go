@@ -66,7 +66,7 @@ func (w *workspace) stale() error {
 func (w *workspace) stateOnBranch() error {
 	violations := make([]invariant.Violation, len(w.stateEdits))
 	for i, edit := range w.stateEdits {
-		fix := shell.Join("git", "-C", w.tree.Root, "restore", "--source="+w.base.Short(), "--staged", "--worktree", "--", edit.Path)
+		fix := shell.Join("git", "-C", w.tree.Root, "restore", "--source="+w.base.Short(), "--staged", "--worktree", "--") + " " + shell.Pathspecs(edit.Path)
 		if edit.Created {
 			fix = shell.Join("mv", "-i", w.tree.Root+"/"+edit.Path, w.repo.path(edit.Path))
 		}

@@ -147,13 +147,17 @@ func (r *Repo) logs(plans []plan.Location, archives bool) (_ []search.Log, err e
 	var dirs []string
 	for _, location := range plans {
 		if filepath.IsAbs(location.File) {
-			logs, err := search.Read(os.DirFS(location.StateDir), []string{path.Base(location.LogDir())})
+			logs, err := search.Read(r.confined(location.StateDir), []string{path.Base(location.LogDir())})
 			for i := range logs {
 				logs[i].File = path.Join(location.StateDir, logs[i].File)
 			}
 			return logs, err
 		}
 		dirs = append(dirs, location.LogDir())
+	}
+	// search follows no link inside these folders.
+	if err := r.confineAll(dirs...); err != nil {
+		return nil, err
 	}
 	slices.Sort(dirs)
 	return search.Read(os.DirFS(r.home.Root), slices.Compact(dirs))

@@ -24,7 +24,7 @@ func (l *ledger) copyIn(tree git.Checkout, id plan.ID) error {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(tree.Root, name))
-		return err == nil
+		return err == nil || confine(tree.Root, name) != nil
 	})
 	// They go on record first, so that a kill cannot leave a secret counted as work.
 	if err := l.markScratch(tree, id, names, copiedIn); err != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,6 +39,12 @@ type site struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// BeforeSetup lists the uncommitted files while a setup runs, so a killed one is still accounted for.
 	BeforeSetup []string `json:"before_setup"`
+}
+
+// sound reports whether each file that the site names is one of the task's tree.
+func (s site) sound() bool {
+	return allLocal(slices.Concat(slices.Collect(maps.Keys(s.Scratch)), slices.Collect(maps.Keys(s.Kept)), s.Own, s.Litter, s.Conflicts)...) &&
+		(s.Worktree == "" || filepath.IsAbs(s.Worktree))
 }
 
 // readiness says how far `start` got. The zero value is all the way.
@@ -88,7 +95,7 @@ func (l *ledger) readSites() map[plan.ID]site {
 	for _, entry := range entries {
 		id, isSite := strings.CutSuffix(entry.Name(), ".json")
 		var s site
-		if data, err := os.ReadFile(l.sitePath(plan.ID(id))); isSite && err == nil && json.Unmarshal(data, &s) == nil {
+		if data, err := os.ReadFile(l.sitePath(plan.ID(id))); isSite && err == nil && json.Unmarshal(data, &s) == nil && s.sound() {
 			sites[plan.ID(id)] = s
 		}
 	}
@@ -129,7 +136,7 @@ func homeOf(here git.Checkout) (git.Checkout, *binding) {
 		return here, nil
 	}
 	var b binding
-	if data, err := os.ReadFile(bindingPath(here)); err != nil || json.Unmarshal(data, &b) != nil {
+	if data, err := os.ReadFile(bindingPath(here)); err != nil || json.Unmarshal(data, &b) != nil || !b.Task.Valid() || !allLocal(b.Plan) {
 		return here, nil
 	}
 	if home, ok := git.At(b.Home); ok && home.CommonDir == here.CommonDir {

@@ -234,7 +234,7 @@ func (p *proposal) onBranch(location plan.Location) ([]invariant.Violation, erro
 			if _, err := p.blobs.At(p.parent)(path); err != nil {
 				fix = "git rm --cached -- "
 			}
-			violations = append(violations, invariant.OnTaskBranch(path, fix+shell.Quote(":/"+path)))
+			violations = append(violations, invariant.OnTaskBranch(path, fix+shell.TopPathspec(path)))
 		}
 	}
 	return violations, nil

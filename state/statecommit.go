@@ -43,7 +43,7 @@ func (tx *transaction) survey() ([]git.Uncommitted, error) {
 	for _, file := range files {
 		if file.Ignored && file.Path == tx.File {
 			return nil, fault.New(fault.Refused, "plan_ignored", "git ignores %s, and notch keeps its proof in commits", tx.File).
-				WithFix("git -C %s add -f -- %s", shell.Quote(tx.repo.home.Root), shell.Quote(tx.File))
+				WithFix("git -C %s add -f -- %s", shell.Quote(tx.repo.home.Root), shell.Pathspecs(tx.File))
 		}
 		// An ignore rule such as *.ndjson must not keep the proof out, nor may an editor's litter or a project's code come in.
 		isRecord := file.Path == tx.File || slices.Contains([]string{".ndjson", ".md", ".toml", ".txt"}, path.Ext(file.Path))

@@ -51,7 +51,7 @@ func (s *syncRun) requireNoneBuried(base, ours, theirs git.OID) error {
 		return nil
 	}
 	return fault.New(fault.Refused, "conflict", "%s was archived or removed in one clone while another worked on its tasks. Nothing has changed. Bring it back, %s", file, where).
-		WithFix(`git revert --no-edit "$(git log -1 --format=%%H --diff-filter=D -- %s)" && notch sync`, shell.Quote(file))
+		WithFix(`git revert --no-edit "$(git log -1 --format=%%H --diff-filter=D -- %s)" && notch sync`, shell.TopPathspec(file))
 }
 
 // buried returns a plan that the mover has taken away, and to whose tasks' journals the worker has added.

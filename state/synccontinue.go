@@ -97,7 +97,7 @@ func (s *syncRun) settleStop(operation git.Operation) error {
 		s.note("Settled: %s.", someOf(s.Settled))
 	}
 	return fault.New(fault.Refused, "conflict", "these conflicts are yours to settle: %s", someOf(left)).
-		WithFix("%s && notch sync --continue", shell.Join(append([]string{"git", "-C", s.repo.home.Root, "add", "--"}, left[:min(len(left), 20)]...)...))
+		WithFix("git -C %s add -- %s && notch sync --continue", shell.Quote(s.repo.home.Root), shell.Pathspecs(left[:min(len(left), 20)]...))
 }
 
 // settleFiles returns the conflicts that are left. A file whose markers a person has taken out is theirs; of any other a copy is kept.

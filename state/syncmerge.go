@@ -190,7 +190,7 @@ func (s *syncRun) diverged(location plan.Location, ours flow.Task) error {
 	}
 	refusal.Message += ". It has landed here, so this clone's commits can only be set aside on a branch, once its other tasks in flight are done"
 	root := "git -C " + shell.Quote(s.repo.home.Root)
-	return refusal.WithFix("%s branch notch-set-aside-%s && %s reset --keep %s && notch sync", root, ours.Landed.Landing.LogID[:8], root, shell.Quote(s.remote.Tracking(s.Branch)))
+	return refusal.WithFix("%s branch notch-set-aside-%.8s && %s reset --keep %s && notch sync", root, ours.Landed.Landing.LogID, root, shell.Quote(s.remote.Tracking(s.Branch)))
 }
 
 // requireNoLostWork refuses to push events that this clone wrote under a claim which it had lost, before the new holder has pushed any.

@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -70,7 +71,7 @@ func (l *ledger) requireReviewsKept() error {
 		state, err := l.state(task.ID)
 		if was := state.Workflow; err == nil && was != nil && was.Name != l.workflow.Name && (was.Uses(flow.HandInReview) || was.Judges()) {
 			return fault.New(fault.NeedsHuman, "workflow_changed", "task %s ran under workflow %s, and the plan would now run %s. Undo that edit of the plan, or have a person name the workflow", task.ID, was.Name, l.workflow.Name).
-				WithFix("set workflow under [plan.%q] in %s", l.Name, config.FileName)
+				WithFix("set workflow under [plan.\"%s\"] in %s", shell.Prose(l.Name), config.FileName)
 		} else if err != nil || was != nil {
 			return err
 		}

@@ -116,7 +116,7 @@ func (w *workspace) requireDocumentsKept() error {
 	for _, name := range paths(w.work) {
 		if w.progress.Workflow.Approval && w.inWorktree() && slices.Contains(w.documents(), name) {
 			violation := invariant.ApprovedChanged(name)
-			violation.Fix = shell.Join("git", "-C", w.tree.Root, "restore", "--source="+w.base.Short(), "--staged", "--worktree", "--", name)
+			violation.Fix = shell.Join("git", "-C", w.tree.Root, "restore", "--source="+w.base.Short(), "--staged", "--worktree", "--") + " " + shell.Pathspecs(name)
 			return refuseViolations("the task's worktree changes the design", []invariant.Violation{violation})
 		}
 	}

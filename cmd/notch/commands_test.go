@@ -38,6 +38,8 @@ func scriptCommands() map[string]scriptCommand {
 		"survives":   withArgs(1, survives),
 		"cycle":      withArgs(0, cycle),
 		"resaved":    withArgs(4, resaved),
+		"pastes":     withArgs(1, pastes),
+		"nowhere":    withArgs(1, nowhere),
 		"atmost":     withArgs(2, atMost),
 	}
 }

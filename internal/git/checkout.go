@@ -5,6 +5,7 @@ package git
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,6 +18,15 @@ type OID string
 
 // Short returns the name as people read it.
 func (o OID) Short() string { return string(o[:min(len(o), 10)]) }
+
+// UnmarshalText takes hexadecimal alone, so that a note cannot hand git anything else.
+func (o *OID) UnmarshalText(text []byte) error {
+	if len(bytes.Trim(text, "0123456789abcdef")) > 0 {
+		return fmt.Errorf("%q is not the name of a git object", text)
+	}
+	*o = OID(text)
+	return nil
+}
 
 // Checkout is one working tree of a repository. Its paths are absolute and free of symlinks.
 type Checkout struct {

@@ -38,6 +38,14 @@ func Operand(path string) string {
 	return Quote(path)
 }
 
+// AfterOptions is Quote for a command's last argument, with "--" before one that looks like an option.
+func AfterOptions(word string) string {
+	if strings.HasPrefix(word, "-") {
+		return "-- " + Quote(word)
+	}
+	return Quote(word)
+}
+
 // Steps cuts a command at each " && " outside quotes.
 func Steps(command string) []string {
 	var steps []string

@@ -1,6 +1,9 @@
 package view
 
-import "github.com/notch/notch/state"
+import (
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state"
+)
 
 // Checkup shows each problem with its fix, the errors first.
 func Checkup(t *Text, c *state.Checkup) {
@@ -13,7 +16,7 @@ func Checkup(t *Text, c *state.Checkup) {
 			return
 		}
 		t.Line("%s: %s", s.Severity, clip(s.Message, 600))
-		t.Line("  To fix: %s", s.Fix)
+		t.Line("  To fix: %s", shell.Printable(s.Fix))
 		for _, line := range s.Lines {
 			t.Line("    %s", line)
 		}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
 
@@ -31,6 +32,6 @@ func Failure(w io.Writer, e *state.Error) {
 			t.Line("  %s:%d: rule %d: %s", v.File, v.Line, v.Rule, v.Message)
 		})
 	}
-	t.Line("Fix: %s", e.Fix)
+	t.Line("Fix: %s", shell.Printable(e.Fix))
 	_, _ = io.WriteString(w, t.b.String())
 }

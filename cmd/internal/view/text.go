@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
 
@@ -31,10 +32,10 @@ func (t *Text) quote(text string) {
 func (t *Text) Print(w io.Writer, reply *state.Reply) {
 	t.notes(reply.Notes)
 	if len(reply.Next) > 1 && strings.HasPrefix(reply.Next[1], "notch brief ") {
-		t.Line("The prompt for this stage: %s", reply.Next[1])
+		t.Line("The prompt for this stage: %s", shell.Printable(reply.Next[1]))
 	}
 	if len(reply.Next) > 0 {
-		t.Line("Next: %s", reply.Next[0])
+		t.Line("Next: %s", shell.Printable(reply.Next[0]))
 	}
 	_, _ = io.WriteString(w, t.b.String())
 }

@@ -98,7 +98,10 @@ func exchange(ctx context.Context, address, uri string) (int, error) {
 		if status >= 200 {
 			return status, nil
 		}
-		if _, err := reply.ReadMIMEHeader(); err != nil {
+		// That error would quote the server, and this one is committed.
+		if _, err := reply.ReadMIMEHeader(); errors.As(err, new(textproto.ProtocolError)) {
+			return 0, errors.New("the answer is not HTTP")
+		} else if err != nil {
 			return 0, err
 		}
 	}

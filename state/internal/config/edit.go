@@ -96,8 +96,8 @@ func (a assignment) apply(data []byte, right func(*Config) bool) ([]byte, error)
 			return []byte(edited), nil
 		}
 	}
-	return nil, errorAt(line, "cannot set %s %s", a.key, obstacle(data)).
-		WithFix("edit %s by hand: %s", FileName, printable(a.String()))
+	return nil, errorAt(line, "cannot set %s %s. It needs: %s", a.key, obstacle(data), printable(a.String())).
+		WithFix("edit %s by hand", FileName)
 }
 
 // obstacle says why no edit of the file will do.

@@ -3,6 +3,8 @@ package config
 import (
 	"reflect"
 	"slices"
+
+	"github.com/notch/notch/internal/shell"
 )
 
 // AddPlans returns data with the pattern at the end of plans, which it must have, and
@@ -21,7 +23,7 @@ func AddPlans(data []byte, pattern string) ([]byte, error) {
 		}
 	}
 	return nil, errorAt(plans.line(), "cannot add to plans %s", obstacle(data)).
-		WithFix("edit %s by hand: add %s to plans", FileName, quote(pattern))
+		WithFix("edit %s by hand: add \"%s\" to plans", FileName, shell.Prose(pattern))
 }
 
 // appended puts quoted after each string from line on, and in each empty list.

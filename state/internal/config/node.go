@@ -12,6 +12,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/shell"
 )
 
 type file struct {
@@ -34,13 +35,24 @@ func (n node) children() ([]node, error) {
 	var table map[string]toml.Primitive
 	// The decoder leaves the map nil, with no error, for a value that is no table.
 	if err := n.file.meta.PrimitiveDecode(n.value, &table); err != nil || table == nil {
-		return nil, n.errorf("must be a table").WithFix("write [%s] on a line of its own, with its keys below", n.path())
+		return nil, n.errorf("must be a table").WithFix("write [%s] on a line of its own, with its keys below", spelled(n.key...))
 	}
 	children := make([]node, 0, len(table))
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		children = append(children, node{n.file, append(slices.Clip(n.key), name), table[name]})
 	}
 	return children, nil
+}
+
+// spelled writes a key for a fix, which may be pasted into a shell.
+func spelled(key ...string) string {
+	parts := make([]string, len(key))
+	for i, part := range key {
+		if parts[i] = part; (toml.Key{part}).String() != part {
+			parts[i] = `"` + shell.Prose(part) + `"`
+		}
+	}
+	return strings.Join(parts, ".")
 }
 
 // child returns the entry of a table that has the given name.

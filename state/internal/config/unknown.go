@@ -18,7 +18,7 @@ func unknownKey(n node, known []field) error {
 	nearest := slices.MinFunc(known, func(a, b field) int { return distance(a) - distance(b) }).name
 	if len(n.key) == 3 && n.key[0] == "plan" && strings.IndexAny(name, "0123456789") == 0 {
 		return errorAt(n.line(), "unknown key %s: a plan's name with a dot needs quotes", n.path()).
-			WithFix("write [plan.%q]", n.key[1]+"."+name)
+			WithFix("write [plan.%s]", spelled(n.key[1]+"."+name))
 	}
 	return errorAt(n.line(), "unknown key %s; the nearest known key is %s", n.path(), nearest).
 		WithFix("rename it to %s, or remove it from %s", nearest, FileName)
@@ -38,9 +38,9 @@ func misplacedKey(n node) error {
 	case name == "plans", isSetting && settings == nil:
 		where = "above the first [table]"
 	case isSetting:
-		where = "directly under [" + printable(settings.String()) + "]"
+		where = "directly under [" + spelled(settings...) + "]"
 	case !nested && hasField(new(Checks).fields(), name):
-		where = "under [" + printable(append(settings, "checks").String()) + "]"
+		where = "under [" + spelled(append(settings, "checks")...) + "]"
 	default:
 		return nil
 	}

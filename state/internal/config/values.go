@@ -11,7 +11,7 @@ import (
 func text(n node) (string, error) {
 	var s string
 	if err := n.file.meta.PrimitiveDecode(n.value, &s); err != nil {
-		return "", n.errorf("must be text").WithFix(`put the value in quotes: %s = "..."`, printable(n.name()))
+		return "", n.errorf("must be text").WithFix(`put the value in quotes: %s = "..."`, spelled(n.name()))
 	}
 	return s, nil
 }
@@ -21,7 +21,7 @@ func command(n node) (string, error) {
 	s, err := text(n)
 	if err != nil {
 		return "", n.errorf("must be one shell command, as text").
-			WithFix(`write it in quotes, and join several with &&: %s = "first && second"`, printable(n.name()))
+			WithFix(`write it in quotes, and join several with &&: %s = "first && second"`, spelled(n.name()))
 	}
 	return commandText(s), nil
 }
@@ -36,7 +36,7 @@ func commandText(s string) string {
 func boolean(n node) (*bool, error) {
 	var b bool
 	if err := n.file.meta.PrimitiveDecode(n.value, &b); err != nil {
-		return nil, n.errorf("must be true or false").WithFix("write it without quotes, as in %s = false", n.name())
+		return nil, n.errorf("must be true or false").WithFix("write it without quotes, as in %s = false", spelled(n.name()))
 	}
 	return &b, nil
 }
@@ -67,7 +67,7 @@ func duration(n node) (time.Duration, error) {
 		}
 	}
 	return 0, n.errorf("must be a time above zero with its unit: s, m or h").
-		WithFix(`write it like %s = "90s", "10m" or "1h30m"`, n.name())
+		WithFix(`write it like %s = "90s", "10m" or "1h30m"`, spelled(n.name()))
 }
 
 func template(n node) (string, error) {
@@ -92,7 +92,7 @@ func listOf[T any](decode func(node) (T, error)) func(node) ([]T, error) {
 	return func(n node) ([]T, error) {
 		var items []toml.Primitive
 		if err := n.file.meta.PrimitiveDecode(n.value, &items); err != nil {
-			return nil, n.errorf("must be a list").WithFix("put the value in brackets: %s = [...]", n.name())
+			return nil, n.errorf("must be a list").WithFix("put the value in brackets: %s = [...]", spelled(n.name()))
 		}
 		list := make([]T, len(items))
 		for i, item := range items {

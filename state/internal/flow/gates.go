@@ -185,7 +185,7 @@ func (t *Task) seal(e Event, command Command) error {
 }
 
 func (t *Task) log(e Event) error {
-	if e.Log == nil || e.Log.Name == "" {
+	if e.Log == nil || !e.Log.named() {
 		return errIncomplete
 	}
 	if t.Logged = &e; e.Summary != "" {
@@ -253,7 +253,7 @@ func (t *Task) land(e Event) error {
 	if err := t.requireCode(e, Land); err != nil {
 		return err
 	}
-	if e.Landing == nil || e.Landing.Log == "" || t.Logged != nil && t.Logged.Log.Name != e.Landing.Log {
+	if e.Landing == nil || !(Log{ID: e.Landing.LogID, Name: e.Landing.Log}).named() || t.Logged != nil && t.Logged.Log.Name != e.Landing.Log {
 		return errIncomplete
 	}
 	if !t.Covers(e.Code.Tree) || t.Evidence != nil && t.Evidence.Owed {

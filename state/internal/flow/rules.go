@@ -132,6 +132,9 @@ func (t *Task) claim(e Event, definitions Definitions) (err error) {
 	if t.Workflow, err = definitions(c.Definition); err != nil {
 		return err
 	}
+	if err := c.requirePlace(t.Workflow.trackNamed(c.Track), t.ID); err != nil {
+		return err
+	}
 	if c.Definition != t.Claim.Definition {
 		// These are in terms of the other definition's stages.
 		t.Heard, t.Steps, t.escalation = nil, nil, t.escalation.unrouted()

@@ -15,6 +15,11 @@ func (w *Workflow) slips() []Flaw {
 	add := func(format string, args ...any) {
 		flaws = append(flaws, Flaw{Code: Invalid, Message: fmt.Sprintf(format, args...)})
 	}
+	for _, name := range w.Documents {
+		if !fs.ValidPath(name) {
+			add("the document %q is not a path inside the plan's folder", name)
+		}
+	}
 	var grades []string
 	stepped := slices.ContainsFunc(w.Tracks, func(t Track) bool { return t.StepsFrom != "" })
 	for _, stage := range w.Stages {

@@ -237,7 +237,7 @@ func (h hearing) restoreCommand() string {
 	if len(h.Commit.Parents) != 1 || !same(h.Commit.Files, h.end.files, h.File) || same(h.parents[0], h.Commit.Files, h.File) {
 		return AcceptCommand(h.Commit.ID)
 	}
-	file := shell.Quote(":/" + h.File)
+	file := shell.TopPathspec(h.File)
 	// To the hook, putting a rewritten record back is one more rewrite.
 	return fmt.Sprintf("git restore --source=%s --staged --worktree -- %s && git commit --no-verify -m %s -- %[2]s",
 		h.Commit.Parents[0].Short(), file, shell.Quote("Restore "+path.Base(h.File)))

@@ -120,7 +120,7 @@ func judgeChange(location plan.Location, change Change, merging bool) ([]Violati
 func restore(file string) string { return restoreFrom("HEAD", file) }
 
 func restoreFrom(commit, file string) string {
-	return "git restore --source=" + commit + " --staged --worktree -- " + shell.Quote(":/"+file)
+	return "git restore --source=" + commit + " --staged --worktree -- " + shell.TopPathspec(file)
 }
 
 // OnTaskBranch returns the violation of rule 4 that changing the state file on a task's branch is.

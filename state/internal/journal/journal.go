@@ -202,5 +202,5 @@ func (e *Error) Fix() string {
 	if kept, ok := errors.AsType[*definitionError](e.Problem); ok {
 		return "put that file back as notch wrote it, and keep formatters off it; this shows its history: git log -p -- " + shell.Quote(kept.file)
 	}
-	return "undo what changed that line; this shows its history: git log -p -- " + shell.Quote(e.File)
+	return "undo what changed that line; this shows its history: git log -p -- " + shell.Pathspecs(e.File)
 }

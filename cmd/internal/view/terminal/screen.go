@@ -11,6 +11,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
 
@@ -153,7 +154,7 @@ func (s *Screen) End(reply *state.Reply) {
 		s.wrap(span{}, span{plain, note}, 4)
 	}
 	if len(reply.Next) > 0 {
-		s.command(span{bold, "Next: "}, reply.Next[0])
+		s.command(span{bold, "Next: "}, shell.Printable(reply.Next[0]))
 	}
 }
 

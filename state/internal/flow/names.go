@@ -1,0 +1,33 @@
+package flow
+
+import (
+	"fmt"
+	"path"
+	"strings"
+)
+
+// A journal may come from anybody's clone, and these names in it become paths, refs and parts of commands.
+
+// requirePlace refuses a branch or a folder that the track would not have given the task. notch deletes and pushes that branch.
+func (c *Claim) requirePlace(track Track, task string) error {
+	fits := func(template, name string) bool {
+		pattern := strings.NewReplacer("{plan}", "*", "{phase}", "*", "{task}", task, `\`, `\\`, "[", `\[`).Replace(template)
+		matches, _ := path.Match(pattern, name)
+		return matches || name == ""
+	}
+	if !isBranchName(c.Home) || !isBranchName(c.Branch) || !fits(track.Branch, c.Branch) || !fits(track.Folder, c.Folder) {
+		return fmt.Errorf("its workflow gives the task no such place as branch %q of %q, in folder %q", c.Branch, c.Home, c.Folder)
+	}
+	return nil
+}
+
+// isBranchName reports whether git can take the text for nothing but a name: not for a range, a refspec or a pattern.
+func isBranchName(name string) bool {
+	return !strings.Contains(name, "..") && !strings.Contains(name, "@{") &&
+		!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == 0x7f || strings.ContainsRune(`~^:?*[\`, r) })
+}
+
+// named reports whether the log has a name in the folder of logs, and an ID that needs no quoting.
+func (l Log) named() bool {
+	return strings.Trim(l.Name, ".") != "" && !strings.ContainsAny(l.Name, `/\`) && strings.Trim(l.ID, "-0123456789abcdefghijklmnopqrstuvwxyz") == ""
+}
