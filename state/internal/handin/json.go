@@ -26,7 +26,12 @@ type object struct {
 
 // fold makes autoFixed, auto-fixed and "Auto fixed" one key.
 func fold(key string) string {
-	return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(key))
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(key))
 }
 
 // document reads the whole input, which may be absent.
