@@ -91,7 +91,7 @@ func FuzzWorkflow(f *testing.F) {
 			}
 			return
 		}
-		definitions := func(flow.Digest) (*flow.Workflow, error) { return w, nil }
+		definitions := (&world{workflows: [2]*flow.Workflow{w, w}}).definitions
 		tracks, gates := []flow.TrackName{""}, w.Gates()
 		for _, track := range w.Tracks {
 			tracks = append(tracks, track.Name, flow.TrackName(track.When))
@@ -99,7 +99,7 @@ func FuzzWorkflow(f *testing.F) {
 		for _, track := range tracks {
 			task := flow.New("1")
 			try := func(e flow.Event) {
-				e.Claim, e.Code, e.Reason = &flow.Claim{Base: "0", Track: track}, &flow.Code{Tree: "1", Files: 1}, "why"
+				e.Claim, e.Code, e.Reason = &flow.Claim{Definition: w.Digest, Base: "0", Track: track}, &flow.Code{Tree: "1", Files: 1}, "why"
 				e.Parts, e.TestFiles, e.Landing, e.Log = []flow.Part{{ID: "A"}, {ID: "B"}}, []string{"a_test.go"}, &flow.Landing{Log: "a"}, &flow.Log{Name: "a"}
 				e.Checks, e.Criteria = []flow.Result{{Check: flow.Check{Name: flow.CheckTest}, Exit: 1}}, []flow.Criterion{{Text: "a", Met: true}}
 				task, _, _ = task.Decide(e, "ada", time.Time{}, definitions)
