@@ -13,7 +13,7 @@ import (
 
 // The most bytes of a file.
 const (
-	Settings = 1 << 20   // notch.toml or a workflow; their parsers hold them to it
+	Settings = 1 << 20   // notch.toml or a workflow; see TOML
 	Text     = 32 << 20  // a plan, and any file that has no limit of its own
 	Records  = 128 << 20 // a journal or a board
 )
@@ -29,7 +29,9 @@ func Of(name string) int {
 // TooLarge is the limit that something is over.
 type TooLarge int
 
-func (t TooLarge) Error() string { return fmt.Sprintf("it is larger than the limit of %d MiB", int(t)>>20) }
+func (t TooLarge) Error() string {
+	return fmt.Sprintf("it is larger than the limit of %d MiB", int(t)>>20)
+}
 
 // Exceeded returns the TooLarge in err, or nil.
 func Exceeded(err error) error {

@@ -70,6 +70,9 @@ func load(data []byte) (node, error) {
 		return node{}, errorAt(line, "a merge conflict is not resolved").
 			WithFix("keep one side of the conflict in %s and remove the markers", FileName)
 	}
+	if err := limit.TOML(decoded); err != nil {
+		return node{}, errorAt(1, "%v", err).WithFix("correct %s", FileName)
+	}
 	root := node{file: &file{text: text}}
 	if root.file.meta, err = toml.Decode(text, &root.value); err != nil {
 		return node{}, syntaxError(text, err)

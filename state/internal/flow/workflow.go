@@ -163,6 +163,9 @@ func decode(source []byte) (w *Workflow, unknown []error, err error) {
 	if source, err = charset.Decode(source); err != nil {
 		return nil, nil, err
 	}
+	if err := limit.TOML(source); err != nil {
+		return nil, nil, err
+	}
 	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
 	sum := sha256.Sum256(source)
 	w = &Workflow{Source: source, Digest: Digest(hex.EncodeToString(sum[:6]))}

@@ -153,7 +153,7 @@ func (w *walk) patterns(files git.Tree) ([]string, error) {
 	}
 	data, err := files.Read(config.FileName)
 	if limit.Exceeded(err) != nil {
-		return plan.Patterns(), nil
+		return plan.Patterns(), nil //nolint:nilerr // as for any file that cannot be parsed
 	} else if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func (j *judge) record(file string) error {
 	after, afterErr := j.After(file)
 	if over := limit.Exceeded(afterErr); over != nil {
 		j.add(Violation{Rule: RecordsOnlyGrow, Code: Rewritten, File: file, Line: 1, Message: "the record cannot be read: " + over.Error(), Fix: restore(file)})
-		return nil
+		return nil //nolint:nilerr // it is the change's fault, and no failed read
 	}
 	// A record that was too large counts as empty, so that it can be mended.
 	for _, err := range []error{beforeErr, afterErr} {

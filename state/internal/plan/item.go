@@ -24,7 +24,7 @@ type item struct {
 
 // items returns the items outside code and comments, in document order. It stops one past maxBoxes.
 func (s *source) items() []item {
-	items := make([]item, 0, min(strings.Count(s.text, "] "), len(s.lines), MaxTasks))
+	items := make([]item, 0, min(strings.Count(s.text, "] "), len(s.lines), maxBoxes+1))
 	var open []int // the items that later ones may be indented under
 	for i, l := range s.lines {
 		if l.kind != bulletLine && l.kind != headingLine {

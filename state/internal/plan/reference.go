@@ -22,6 +22,10 @@ type valueReader struct {
 
 // read returns the references in value, and whether they are all that it says.
 func (r *valueReader) read(value string) (refs []reference, readable bool) {
+	const longest = 1 << 20 // room to name every task of the largest plan
+	if len(value) > longest {
+		return nil, false
+	}
 	plain := withoutRemarks(value, false)
 	r.tokens, r.refs = appendTokens(r.tokens[:0], plain), r.refs[:0]
 	if len(r.tokens) == 0 {
