@@ -44,6 +44,7 @@ func (e *examination) examinePlans(ctx context.Context) []*ledger {
 		}
 		e.Plans, ledgers = e.Plans+1, append(ledgers, l)
 		p := &planExamination{examination: e, l: l, named: map[int]bool{}}
+		p.failed(SeverityError, l.requireStateCheckedOut())
 		p.examineText()
 		p.examineJournals(ctx)
 		p.examineEdits()

@@ -51,8 +51,10 @@ func (w *workspace) requireDeclared() error {
 // followHome moves the task's submodules as home has moved them. It goes before the rebase, so that no kill leaves one behind.
 func (w *workspace) followHome(ctx context.Context) error {
 	stuck, err := w.tree.Follow(ctx, w.base, w.homeHead.Commit, w.repo.home)
-	if err != nil || len(stuck) == 0 {
+	if err != nil {
 		return err
+	} else if len(stuck) == 0 {
+		return w.tree.EmptyDropped(w.base, w.homeHead.Commit)
 	}
 	return fault.New(fault.Refused, "submodule_behind", "%s has moved these submodules to commits that the task's worktree cannot fetch or check out: %s", w.homeHead.Branch, someOf(stuck)).
 		WithFix("%s && notch done %s", updateSubmodules(w.repo.home), w.task.ID)
@@ -102,18 +104,23 @@ func (l *ledger) workInSubmodules(tree git.Checkout, ignored bool) (work []strin
 		return nil, err
 	}
 	subs, err := tree.Submodules()
-	if tree.KeepsOtherModules(subs) {
-		work = append(work, "the repository of a submodule that is no longer checked out")
+	repositories := tree.RetiredModules(subs)
+	for name, sub := range subs {
+		// A retired one may have the name that is now another's path.
+		if retired, taken := repositories[name]; taken {
+			repositories[name+" (removed)"] = retired
+		}
+		repositories[name] = sub
 	}
-	for _, name := range slices.Sorted(maps.Keys(subs)) {
+	for _, name := range slices.Sorted(maps.Keys(repositories)) {
 		atHome, _ := l.repo.home.Submodule(name)
-		if more, err := subs[name].HoldsMoreThan(atHome); err != nil {
+		if more, err := repositories[name].HoldsMoreThan(atHome); err != nil {
 			return nil, err
 		} else if more {
 			work = append(work, "unpushed commits in submodule "+name)
 		}
-		if ignored {
-			files, err := subs[name].Ignored()
+		if sub, checkedOut := subs[name]; checkedOut && ignored {
+			files, err := sub.Ignored()
 			if err != nil {
 				return nil, err
 			}

@@ -63,7 +63,8 @@ func (c Checkout) CommitTree(tree OID, message string) error {
 	if err := c.git("read-tree", "--reset", string(tree)).run(); err != nil {
 		return err
 	}
-	return c.git("commit", "--quiet", "--cleanup=whitespace", "--message", plain(message)).run()
+	// git takes a commit for empty if it only moves a submodule that has `ignore = all`.
+	return c.git("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message)).run()
 }
 
 // Restore makes the working files of a fresh checkout those of tree, as uncommitted changes.

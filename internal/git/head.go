@@ -66,6 +66,15 @@ func (c Checkout) Operation() Operation {
 			return sign.operation
 		}
 	}
+	// A reftable keeps these two as refs. Both leave a message beside it.
+	if exists(filepath.Join(c.GitDir, "MERGE_MSG")) && exists(filepath.Join(c.CommonDir, "reftable")) {
+		if _, picking, _ := c.Resolve("CHERRY_PICK_HEAD"); picking {
+			return "cherry-pick"
+		}
+		if _, reverting, _ := c.Resolve("REVERT_HEAD"); reverting {
+			return "revert"
+		}
+	}
 	return ""
 }
 

@@ -82,11 +82,18 @@ func load[T any](h *History, cache *recent[T], hash plumbing.Hash, name string, 
 	} else if err == nil {
 		value, err = decode(raw)
 	}
-	if err != nil {
+	if err != nil && raw == nil && h.checkout.isPartial() {
+		return value, fault.New(fault.BadInput, "bad_object", "this is a partial clone, and git could not fetch object %s from its remote", hash).
+			WithFix("make this work with no prompt, then run the same command again: git fetch")
+	} else if err != nil {
 		return value, fault.New(fault.BadInput, "bad_object", "git object %s cannot be read: %v", hash, err).WithFix("git fsck")
 	}
 	cache.put(hash, value, len(raw))
 	return value, nil
+}
+
+func (c Checkout) isPartial() bool {
+	return c.git("config", "--get-regexp", `^remote\..*\.promisor$`).run() == nil
 }
 
 func (h *History) fetch(hash plumbing.Hash, name string) ([]byte, error) {

@@ -2,7 +2,9 @@ package git
 
 import (
 	"context"
+	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -169,28 +171,60 @@ func (c Checkout) Submodules() (map[string]Checkout, error) {
 // HoldsMoreThan reports whether this repository has a commit, a stashed or abandoned one too, that neither a remote nor other has.
 func (c Checkout) HoldsMoreThan(other Checkout) (bool, error) {
 	const most = 100
-	out, err := c.git("rev-list", "--reflog", "--branches", "--glob=refs/stash*", "HEAD", "--not", "--remotes", "--").output()
+	list := c.git("rev-list", "--reflog", "--branches", "--glob=refs/stash*", "HEAD", "--not", "--remotes", "--")
+	// A retired submodule's core.worktree leads nowhere.
+	list.env = []string{"GIT_DIR=" + c.GitDir, "GIT_WORK_TREE=" + c.Root}
+	out, err := list.output()
 	own := strings.Fields(out)
 	lacks := func(commit string) bool { return other.Root == "" || !other.Has(OID(commit)) }
 	return len(own) > most || slices.ContainsFunc(own, lacks), err
 }
 
-// KeepsOtherModules reports whether removing this worktree would delete the repository of a submodule other than these.
-func (c Checkout) KeepsOtherModules(known map[string]Checkout) (found bool) {
-	gitDirs := map[string]bool{}
-	for _, sub := range known {
-		gitDirs[sub.GitDir] = true
-	}
+// RetiredModules returns the repositories under this worktree's git directory that are none of the known submodules', by their names.
+func (c Checkout) RetiredModules(known map[string]Checkout) map[string]Checkout {
+	retired := map[string]Checkout{}
+	checkedOut := slices.Collect(maps.Values(known))
 	_ = filepath.WalkDir(c.modules(), func(dir string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !entry.IsDir():
-		case gitDirs[filepath.Dir(dir)] && entry.Name() != "modules":
+		case exists(filepath.Join(filepath.Dir(dir), "objects")) && exists(filepath.Join(filepath.Dir(dir), "HEAD")) && entry.Name() != "modules":
 			return fs.SkipDir
-		case !gitDirs[dir] && exists(filepath.Join(dir, "HEAD")):
-			found = true
-			return fs.SkipAll
+		case exists(filepath.Join(dir, "HEAD")) && !slices.ContainsFunc(checkedOut, func(sub Checkout) bool { return sub.GitDir == dir }):
+			retired[strings.TrimPrefix(dir, c.modules()+string(filepath.Separator))] = Checkout{Root: dir, GitDir: dir, CommonDir: dir}
 		}
 		return nil
 	})
-	return found
+	return retired
+}
+
+// EmptyDropped empties the folder of each submodule that from records and to does not, unless that would lose
+// anything. A rebase would leave it behind as a repository of its own. Its commits stay in the git directory.
+func (c Checkout) EmptyDropped(from, to OID) error {
+	if !exists(c.modules()) {
+		return nil
+	}
+	changes, err := c.Diff(from, to)
+	for _, change := range changes {
+		sub, checkedOut := c.Submodule(change.Path)
+		if checkedOut && change.LinkFrom != "" && change.LinkTo == "" && sub.isOnly(change.LinkFrom) {
+			err = errors.Join(err, os.RemoveAll(sub.Root), os.Mkdir(sub.Root, 0o777))
+		}
+	}
+	return err
+}
+
+// isOnly reports whether the checkout's folder holds the files of that commit, and nothing else.
+func (c Checkout) isOnly(commit OID) bool {
+	head, headErr := c.Head()
+	all, err := c.Submodules()
+	if headErr != nil || err != nil || head.Commit != commit {
+		return false
+	}
+	all[""] = c
+	for _, sub := range all {
+		if files, err := sub.StatusOf("."); err != nil || len(files) > 0 || isFolder(filepath.Join(sub.Root, ".git")) {
+			return false
+		}
+	}
+	return true
 }
