@@ -72,11 +72,12 @@ func Open(options Options) (*Repo, error) {
 func (r *Repo) readConfig() {
 	data, err := r.read(config.FileName)
 	r.hasConfig = !errors.Is(err, fs.ErrNotExist)
-	if limit.Exceeded(err) != nil {
+	switch {
+	case limit.Exceeded(err) != nil:
 		r.configErr = config.TooLarge()
-	} else if r.hasConfig && err != nil {
+	case r.hasConfig && err != nil:
 		r.configErr = err
-	} else {
+	default:
 		r.config, r.configErr = config.Parse(data)
 	}
 	if r.configErr != nil {

@@ -91,14 +91,15 @@ func judgeChange(location plan.Location, change Change, merging bool) ([]Violati
 	j := &judge{Change: change, plan: location, merging: merging, journals: journal.NewReader(location, change.After)}
 	j.journals.Parse = change.Memo.Workflow
 	after, err := change.After(location.File)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil // a whole plan may be moved or deleted
-	} else if limit.Exceeded(err) != nil {
+	case limit.Exceeded(err) != nil:
 		if slices.ContainsFunc(change.Paths, location.Owns) {
 			j.unreadablePlan(plan.TooLarge())
 		}
 		return j.violations, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	for _, path := range change.Paths {
