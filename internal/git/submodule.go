@@ -64,14 +64,12 @@ func (c Checkout) Declares(name string) bool {
 
 // Strays returns the files in the folder of a submodule that is not checked out. git sees none of them.
 func (c Checkout) Strays(name string) []string {
-	if _, checkedOut := c.Submodule(name); checkedOut {
+	if _, checkedOut := c.Submodule(name); checkedOut || !isFolder(filepath.Join(c.Root, name)) {
 		return nil
 	}
 	var files []string
 	_ = fs.WalkDir(os.DirFS(c.Root), name, func(file string, entry fs.DirEntry, err error) error {
-		if file == name && !isFolder(filepath.Join(c.Root, name)) {
-			return fs.SkipAll
-		} else if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() {
 			files = append(files, file)
 		}
 		return nil
@@ -184,9 +182,9 @@ func (c Checkout) HoldsMoreThan(other Checkout) (bool, error) {
 func (c Checkout) RetiredModules(known map[string]Checkout) map[string]Checkout {
 	retired := map[string]Checkout{}
 	checkedOut := slices.Collect(maps.Values(known))
-	_ = filepath.WalkDir(c.modules(), func(dir string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(c.modules(), func(dir string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil || !entry.IsDir():
+		case entry == nil || !entry.IsDir():
 		case exists(filepath.Join(filepath.Dir(dir), "objects")) && exists(filepath.Join(filepath.Dir(dir), "HEAD")) && entry.Name() != "modules":
 			return fs.SkipDir
 		case exists(filepath.Join(dir, "HEAD")) && !slices.ContainsFunc(checkedOut, func(sub Checkout) bool { return sub.GitDir == dir }):
