@@ -16,7 +16,8 @@ import (
 const (
 	worker, reviewer = "worker", "reviewer"
 	// witness is the check. It keeps its own record of the code that it passed: each file is one word, never used twice.
-	witness = `! grep -s BUG *.txt && echo $(cat *.txt) >> "$PASSED"` + "\n"
+	// It lets be a BUG that has landed under a waiver, which would otherwise fail every task after it.
+	witness = `! grep -hs BUG *.txt | grep -vxFf "$PASSED.excused" && echo $(cat *.txt) >> "$PASSED"` + "\n"
 )
 
 // walker runs notch in a repository of its own, and judges each new tick by what it has seen for itself.
@@ -24,6 +25,7 @@ type walker struct {
 	t              *testing.T
 	workflow, repo string
 	passed         string // the witness's file
+	excused        string // the words that have landed under a waiver
 	env, ids       []string
 	input          string // for the next command
 	words          int
@@ -61,7 +63,7 @@ func newWalker(t *testing.T, workflow string, seen map[string]int) *walker {
 		w.ids = append(w.ids, match[2])
 	}
 	for name, text := range map[string]string{
-		"../.gitconfig": "[user]\nname = tester\nemail = tester@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n", "../passed": "",
+		"../.gitconfig": "[user]\nname = tester\nemail = tester@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n", "../passed": "", "../passed.excused": "",
 		"notch.toml": fmt.Sprintf("workflow = %q\n[checks]\ntest = \"sh check.sh\"\n", workflow), "check.sh": witness, "home.txt": "home\n",
 		planDir + "/tasks.md": courses[workflow].plan, planDir + "/requirements.md": "A\n", planDir + "/design.md": "A\n", planDir + "/test-design.md": "A\n",
 	} {
@@ -155,6 +157,10 @@ func (w *walker) judgeTick(id string, args []string) {
 		if code := w.git("grep", "-h", "", "HEAD", "--", "*.txt"); !excused && !slices.Contains(strings.Split(string(passed), "\n"), code) {
 			w.t.Fatalf("task %s is ticked for %q, and the check has passed only:\n%s", id, code, passed)
 		}
+	}
+	if len(waived) > 0 {
+		w.excused += strings.ReplaceAll(work, " ", "\n") + "\n"
+		w.must(os.WriteFile(w.passed+".excused", []byte(w.excused), 0o666))
 	}
 	for _, stage := range courses[w.workflow].reviews[id] {
 		if last := w.approved[id+" "+stage]; last != "saw "+work && !slices.Contains(waived, stage) {
