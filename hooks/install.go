@@ -21,8 +21,8 @@ const (
 	folderMark = ".made-by-notch"
 )
 
-// Request says where to install the hooks, and what they need to know.
-type Request struct {
+// InstallRequest says where to install the hooks, and what they need to know.
+type InstallRequest struct {
 	// Root is the root of a checkout.
 	Root string
 	// Program is the absolute path of notch. The hooks fall back on PATH.
@@ -40,14 +40,14 @@ type Outcome string
 
 // The outcomes of Install.
 const (
-	Created   Outcome = "created"
-	Joined    Outcome = "joined"    // it runs before a hook that was there
-	Refreshed Outcome = "refreshed" // it was there already
-	Off       Outcome = "off"       // the Status says why
+	OutcomeCreated   Outcome = "created"
+	OutcomeJoined    Outcome = "joined"    // it runs before a hook that was there
+	OutcomeRefreshed Outcome = "refreshed" // it was there already
+	OutcomeOff       Outcome = "off"       // the Status says why
 )
 
-// Installation is the result of Install.
-type Installation struct {
+// InstallResult is the result of Install.
+type InstallResult struct {
 	Outcome Outcome `json:"outcome"`
 	*Status
 	// Changes says what became of the user's own files.
@@ -58,16 +58,16 @@ type Installation struct {
 
 // Install has git call notch before each commit, in every worktree. It is safe to repeat.
 // A hook that it may not write is no error: the Status then has the lines to add.
-func Install(request Request) (*Installation, error) {
+func Install(request InstallRequest) (*InstallResult, error) {
 	l, err := survey(request.Root)
 	if err != nil {
 		return nil, explain(err, "hook_not_installed")
 	}
-	result, strict := &Installation{Outcome: Refreshed}, request.Strict || l.hasStrict()
+	result, strict := &InstallResult{Outcome: OutcomeRefreshed}, request.Strict || l.hasStrict()
 	ours := block{program: shell.Quote(request.Program), plans: request.Plans, watch: watched(l.root, request.Plans)}
 	for _, name := range names() {
 		s := l.slot(name)
-		writable := s.access == private && (s.manager != Husky || exists(l.used)) || s.access == tracked && request.EditTracked
+		writable := s.access == private && (s.manager != ManagerHusky || exists(l.used)) || s.access == tracked && request.EditTracked
 		if name == ReferenceTransaction && !strict || !writable || s.calledByHand() {
 			continue
 		}
@@ -81,7 +81,7 @@ func Install(request Request) (*Installation, error) {
 		}
 	}
 	if result.Status = l.status(strict); !result.On {
-		result.Outcome = Off
+		result.Outcome = OutcomeOff
 	}
 	if result.On && l.isHusky() {
 		if err := l.linkProgram(request.Program); err != nil {
@@ -108,11 +108,11 @@ func (l *layout) unlinkProgram() {
 	}
 }
 
-func (i *Installation) say(format string, args ...any) {
+func (i *InstallResult) say(format string, args ...any) {
 	i.Changes = append(i.Changes, fmt.Sprintf(format, args...))
 }
 
-func (i *Installation) install(s slot, ours block) (Outcome, error) {
+func (i *InstallResult) install(s slot, ours block) (Outcome, error) {
 	text, err := readText(s.path)
 	theirs := parse(text)
 	if err != nil || theirs.unclosed {
@@ -121,12 +121,12 @@ func (i *Installation) install(s slot, ours block) (Outcome, error) {
 	if s.access == tracked {
 		ours.program = linkedProgram
 	}
-	outcome := Joined
+	outcome := OutcomeJoined
 	switch {
 	case theirs.block != "":
-		outcome, ours.made = Refreshed, theirs.made()
+		outcome, ours.made = OutcomeRefreshed, theirs.made()
 	case !exists(s.path):
-		outcome, ours.made, theirs.before = Created, true, shebang
+		outcome, ours.made, theirs.before = OutcomeCreated, true, shebang
 		err = makeFolder(filepath.Dir(s.path))
 	case s.access == tracked && !isRegular(s.path):
 		return "", fault.New(fault.BadInput, "hook_not_installed", "%s is a link, and notch edits nothing through one", s.path).

@@ -10,7 +10,7 @@ import (
 )
 
 // Run judges what git is about to do when it calls the hook, given the hook's arguments and input.
-func Run(repo *state.Repo, name Name, args []string, input io.Reader) (*state.Clearance, error) {
+func Run(repo *state.Repo, name Name, args []string, input io.Reader) (*state.CheckResult, error) {
 	switch name {
 	case PreCommit, PreMergeCommit:
 		return repo.Check(state.CheckRequest{})
@@ -31,8 +31,8 @@ func Run(repo *state.Repo, name Name, args []string, input io.Reader) (*state.Cl
 }
 
 // readMoves reads git's lines of `OLD NEW REF`, and keeps those that give a branch a commit.
-func readMoves(input io.Reader) ([]state.Move, error) {
-	var moves []state.Move
+func readMoves(input io.Reader) ([]state.BranchMove, error) {
+	var moves []state.BranchMove
 	lines := bufio.NewScanner(input)
 	for lines.Scan() {
 		if lines.Text() == "" {
@@ -44,7 +44,7 @@ func readMoves(input io.Reader) ([]state.Move, error) {
 		}
 		branch, isBranch := strings.CutPrefix(fields[2], "refs/heads/")
 		if to := fields[1]; isBranch && strings.Trim(to, "0") != "" && !strings.HasPrefix(to, "ref:") {
-			moves = append(moves, state.Move{Branch: branch, To: to})
+			moves = append(moves, state.BranchMove{Branch: branch, To: to})
 		}
 	}
 	if err := lines.Err(); err != nil {

@@ -35,12 +35,12 @@ type ProblemCode string
 
 // The codes of a Problem.
 const (
-	NotInstalled  ProblemCode = "not_installed"
-	HooksPath     ProblemCode = "hooks_path"     // git runs a folder that is not notch's to write
-	NotInManager  ProblemCode = "not_in_manager" // a manager runs the hook, and does not call notch
-	FolderMissing ProblemCode = "folder_missing" // the manager's folder is not in this checkout
-	NotExecutable ProblemCode = "not_executable"
-	ProgramGone   ProblemCode = "program_gone" // the hook must find notch on PATH
+	CodeNotInstalled  ProblemCode = "not_installed"
+	CodeHooksPath     ProblemCode = "hooks_path"     // git runs a folder that is not notch's to write
+	CodeNotInManager  ProblemCode = "not_in_manager" // a manager runs the hook, and does not call notch
+	CodeFolderMissing ProblemCode = "folder_missing" // the manager's folder is not in this checkout
+	CodeNotExecutable ProblemCode = "not_executable"
+	CodeProgramGone   ProblemCode = "program_gone" // the hook must find notch on PATH
 )
 
 // Problem is why some hooks do not run, and the way to turn them on.
@@ -75,7 +75,7 @@ func (l *layout) status(strict bool) *Status {
 			continue
 		}
 		problem := l.problem(s)
-		on := problem == nil || problem.Code == ProgramGone
+		on := problem == nil || problem.Code == CodeProgramGone
 		status.Hooks = append(status.Hooks, Hook{Name: name, On: on, Path: s.path})
 		status.Manager = cmp.Or(status.Manager, s.manager)
 		status.On = status.On || on && name == PreCommit
@@ -112,7 +112,7 @@ func (s *Status) add(name Name, p Problem) {
 
 func (p Problem) subject() string {
 	switch {
-	case p.Code == ProgramGone:
+	case p.Code == CodeProgramGone:
 		return ""
 	case len(p.Hooks) == 1:
 		return fmt.Sprintf("notch's %s hook is off: ", p.Hooks[0])
@@ -127,8 +127,8 @@ func (l *layout) problem(s slot) *Problem {
 	text, _ := os.ReadFile(s.path)
 	found := parse(string(text))
 	switch {
-	case s.manager == Husky && !exists(filepath.Join(l.used, "h")) && !exists(s.entry):
-		return &Problem{Code: FolderMissing, Message: l.why + ", which husky has not made in " + l.root, Fix: "cd " + shell.Quote(l.root) + " && npx husky"}
+	case s.manager == ManagerHusky && !exists(filepath.Join(l.used, "h")) && !exists(s.entry):
+		return &Problem{Code: CodeFolderMissing, Message: l.why + ", which husky has not made in " + l.root, Fix: "cd " + shell.Quote(l.root) + " && npx husky"}
 	case found.block == "" && !s.calledByHand():
 		return l.absent(s)
 	case !executable(s.entry):
@@ -136,31 +136,31 @@ func (l *layout) problem(s slot) *Problem {
 	case s.access == private && !executable(s.path):
 		return notExecutable(s.path)
 	case s.access == private && found.block != "" && !executable(found.program()):
-		return &Problem{Code: ProgramGone, Message: "the hooks look for notch at " + found.program() + ", where it no longer is, and then on PATH", Fix: installCommand, Repairable: true}
+		return &Problem{Code: CodeProgramGone, Message: "the hooks look for notch at " + found.program() + ", where it no longer is, and then on PATH", Fix: installCommand, Repairable: true}
 	}
 	return nil
 }
 
 func notExecutable(path string) *Problem {
-	return &Problem{Code: NotExecutable, Message: path + " is not executable", Fix: "chmod +x " + shell.Quote(path)}
+	return &Problem{Code: CodeNotExecutable, Message: path + " is not executable", Fix: "chmod +x " + shell.Quote(path)}
 }
 
 // absent is the problem of a slot that does not call notch.
 func (l *layout) absent(s slot) *Problem {
 	switch {
 	case s.access == private:
-		return &Problem{Code: NotInstalled, Message: "not installed in " + filepath.Dir(s.path), Fix: installCommand, Repairable: true}
+		return &Problem{Code: CodeNotInstalled, Message: "not installed in " + filepath.Dir(s.path), Fix: installCommand, Repairable: true}
 	case s.access == tracked:
-		return &Problem{Code: NotInManager, Message: l.why + ", so husky runs the scripts in " + filepath.Dir(s.path) + ", and they do not call notch", Fix: installCommand}
+		return &Problem{Code: CodeNotInManager, Message: l.why + ", so husky runs the scripts in " + filepath.Dir(s.path) + ", and they do not call notch", Fix: installCommand}
 	case l.used == os.DevNull:
-		return &Problem{Code: HooksPath, Message: l.why + ", which turns every hook off until you remove that setting", Fix: "git config --show-origin core.hooksPath"}
-	case s.manager == Lefthook:
+		return &Problem{Code: CodeHooksPath, Message: l.why + ", which turns every hook off until you remove that setting", Fix: "git config --show-origin core.hooksPath"}
+	case s.manager == ManagerLefthook:
 		lines := []string{string(s.name) + ":", "  commands:", "    notch:", "      run: " + s.name.command()}
 		if s.name == ReferenceTransaction {
 			lines = append(lines[:3], "      run: "+s.name.command()+" {1}", "      use_stdin: true")
 		}
 		return &Problem{
-			Code: NotInManager, Message: "lefthook runs only what " + s.path + " lists", Lines: lines,
+			Code: CodeNotInManager, Message: "lefthook runs only what " + s.path + " lists", Lines: lines,
 			Fix: "merge these lines into " + shell.Quote(s.path) + ", then run: lefthook install",
 		}
 	}
@@ -169,7 +169,7 @@ func (l *layout) absent(s slot) *Problem {
 		line = `[ "$1" != prepared ] || ` + line
 	}
 	return &Problem{
-		Code: HooksPath, Message: l.why + ", which notch leaves alone", Lines: []string{string(s.name) + ": " + line},
+		Code: CodeHooksPath, Message: l.why + ", which notch leaves alone", Lines: []string{string(s.name) + ": " + line},
 		Fix: "add each line to the hook of that name in " + shell.Quote(l.used) + " (a new one starts with #!/bin/sh, and is executable)",
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/google/renameio/v2/maybe"
 )
 
-// Removal is the result of Uninstall.
-type Removal struct {
+// UninstallResult is the result of Uninstall.
+type UninstallResult struct {
 	// Files holds those that notch took itself out of.
 	Files []string `json:"files"`
 	// Left says what only a person can take out or put back.
@@ -20,12 +20,12 @@ type Removal struct {
 
 // Uninstall takes notch out of the hooks of the checkout that holds dir, wherever
 // a manager has moved them since, and puts the user's own back byte for byte.
-func Uninstall(dir string) (*Removal, error) {
+func Uninstall(dir string) (*UninstallResult, error) {
 	l, err := survey(dir)
 	if err != nil {
 		return nil, explain(err, "hook_not_removed")
 	}
-	result := &Removal{Files: []string{}}
+	result := &UninstallResult{Files: []string{}}
 	for _, name := range names() {
 		for _, path := range l.places(name) {
 			if err := result.remove(path, name); err != nil {
@@ -61,13 +61,13 @@ func (l *layout) places(name Name) []string {
 	return append(paths, filepath.Join(husky, string(name)), filepath.Join(filepath.Dir(husky), string(name)))
 }
 
-func (r *Removal) leave(format string, args ...any) {
+func (r *UninstallResult) leave(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(r.Left, note) {
 		r.Left = append(r.Left, note)
 	}
 }
 
-func (r *Removal) remove(path string, name Name) error {
+func (r *UninstallResult) remove(path string, name Name) error {
 	text, err := readText(path)
 	found := parse(text)
 	if err != nil || found.block == "" {

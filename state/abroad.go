@@ -64,7 +64,7 @@ func (l *ledger) holderAbroad(id plan.ID) string {
 }
 
 func (l *ledger) describeAbroad(t *Task, state flow.Task) {
-	t.Status, t.Holder, t.Elsewhere = InProgress, l.holderAbroad(plan.ID(t.ID)), true
+	t.Status, t.Holder, t.Elsewhere = StatusInProgress, l.holderAbroad(plan.ID(t.ID)), true
 	if state.InFlight() {
 		t.Status, t.Stage, t.Reason, t.Branch = Status(state.Status), Stage(state.Stage), state.Reason, state.Claim.Branch
 	}

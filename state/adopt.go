@@ -13,17 +13,17 @@ type AdoptRequest struct {
 	Reason string // optional
 }
 
-// Adoption lists the ticks that were accepted.
-type Adoption struct {
+// AdoptResult lists the ticks that were accepted.
+type AdoptResult struct {
 	Reply
 	Adopted []TaskID `json:"adopted"`
 }
 
 // Adopt puts on record, as unproven, every tick that has no proof, and commits
 // the plan. A task in flight is never adopted: its box goes back to [-].
-func (r *Repo) Adopt(ctx context.Context, request AdoptRequest) (*Adoption, error) {
-	return onPlan(r, func(l *ledger) (*Adoption, error) {
-		result := &Adoption{Reply: Reply{Next: []string{"notch next"}}, Adopted: []TaskID{}}
+func (r *Repo) Adopt(ctx context.Context, request AdoptRequest) (*AdoptResult, error) {
+	return onPlan(r, func(l *ledger) (*AdoptResult, error) {
+		result := &AdoptResult{Reply: Reply{Next: []string{"notch next"}}, Adopted: []TaskID{}}
 		_, err := l.transact(ctx, func(tx *transaction) error {
 			ticks, err := tx.unprovenTicks()
 			if err != nil {

@@ -15,8 +15,8 @@ import (
 	"github.com/notch/notch/state/internal/invariant"
 )
 
-// Approval lists the documents that stand approved.
-type Approval struct {
+// ApproveResult lists the documents that stand approved.
+type ApproveResult struct {
 	Reply
 	Documents []Document `json:"documents"`
 }
@@ -29,8 +29,8 @@ type Document struct {
 
 // Approve records a person's consent to the plan and its documents as they are
 // now. Marks, Status lines and BLOCKED comments may change afterwards; nothing else may.
-func (r *Repo) Approve(ctx context.Context) (*Approval, error) {
-	return onPlan(r, func(l *ledger) (*Approval, error) {
+func (r *Repo) Approve(ctx context.Context) (*ApproveResult, error) {
+	return onPlan(r, func(l *ledger) (*ApproveResult, error) {
 		l, err := l.transact(ctx, func(tx *transaction) error {
 			if err := cmp.Or(tx.requireDocuments(), tx.requireSound(), tx.requireJudged()); err != nil {
 				return err
@@ -63,7 +63,7 @@ func (r *Repo) Approve(ctx context.Context) (*Approval, error) {
 		if warnings := l.findings(); len(warnings) > 0 {
 			l.note("The plan has warnings (%d), which `notch lint` shows. The first, at line %d: %s", len(warnings), warnings[0].Line, warnings[0].Message)
 		}
-		result := &Approval{Reply: Reply{Next: l.agenda().Next[:1]}}
+		result := &ApproveResult{Reply: Reply{Next: l.agenda().Next[:1]}}
 		for _, name := range slices.Sorted(maps.Keys(l.course.Approval.Documents)) {
 			result.Documents = append(result.Documents, Document{File: l.beside(name), SHA256: l.course.Approval.Documents[name]})
 		}

@@ -16,22 +16,22 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Archival says where a plan was and is.
-type Archival struct {
+// ArchiveResult says where a plan was and is.
+type ArchiveResult struct {
 	Reply
 	From string `json:"from"`
 	To   string `json:"to"`
 }
 
 // Archive moves a complete plan, with its proof, to its layout's archive, and commits the move.
-func (r *Repo) Archive(ctx context.Context) (*Archival, error) {
+func (r *Repo) Archive(ctx context.Context) (*ArchiveResult, error) {
 	if result, err := r.finishArchive(ctx); err != nil {
 		return nil, explain(err)
 	} else if result != nil {
 		return result, nil
 	}
-	return onPlan(r, func(l *ledger) (*Archival, error) {
-		result := &Archival{From: l.File, Reply: Reply{Next: []string{"notch new NAME"}}}
+	return onPlan(r, func(l *ledger) (*ArchiveResult, error) {
+		result := &ArchiveResult{From: l.File, Reply: Reply{Next: []string{"notch new NAME"}}}
 		if err := l.requireUnclaimed(ctx); err != nil {
 			return nil, err
 		}

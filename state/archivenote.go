@@ -35,7 +35,7 @@ func (tx *transaction) noteArchive(to plan.Location) error {
 }
 
 // finishArchive returns nil unless it has finished an archive that was killed between its first move and its commit.
-func (r *Repo) finishArchive(ctx context.Context) (*Archival, error) {
+func (r *Repo) finishArchive(ctx context.Context) (*ArchiveResult, error) {
 	note, found := readNote[archiving](r.archiveNote())
 	if !found || !note.sound() {
 		return nil, nil
@@ -61,5 +61,5 @@ func (r *Repo) finishArchive(ctx context.Context) (*Archival, error) {
 		return nil, err
 	}
 	removeEmpty(r.path(path.Dir(note.From)))
-	return &Archival{From: note.From, To: note.To, Reply: Reply{Plan: plan.Locate(note.From).Name, Next: []string{"notch status"}}}, os.Remove(r.archiveNote())
+	return &ArchiveResult{From: note.From, To: note.To, Reply: Reply{Plan: plan.Locate(note.From).Name, Next: []string{"notch status"}}}, os.Remove(r.archiveNote())
 }

@@ -11,16 +11,16 @@ import (
 // Command is the command that takes a task on.
 type Command string
 
-// The commands. NoCommand is that of a task which is done, blocked, waiting for a person or not in flight.
+// The commands. CommandNone is that of a task which is done, blocked, waiting for a person or not in flight.
 const (
-	NoCommand Command = ""
-	ByStart   Command = "start"
-	ByVerify          = Command(flow.Verify)
-	ByReport          = Command(flow.HandInReport)
-	ByReview          = Command(flow.HandInReview)
-	ByCommit          = Command(flow.Commit)
-	ByLog             = Command(flow.WriteLog)
-	ByDone            = Command(flow.Land)
+	CommandNone   Command = ""
+	CommandStart  Command = "start"
+	CommandVerify         = Command(flow.Verify)
+	CommandReport         = Command(flow.HandInReport)
+	CommandReview         = Command(flow.HandInReview)
+	CommandCommit         = Command(flow.Commit)
+	CommandLog            = Command(flow.WriteLog)
+	CommandDone           = Command(flow.Land)
 )
 
 // Assignment is what a task waits for, and which agent works before that move.
@@ -56,11 +56,11 @@ func (s *Shift) Assign(id TaskID) (*Assignment, error) {
 		switch {
 		case task.Blocked, a.Task.Elsewhere:
 		case slices.Contains(l.landing, task.ID), l.parentDue(task):
-			a.Command, a.Clerical = ByDone, true
+			a.Command, a.Clerical = CommandDone, true
 		case state.Status != flow.InProgress:
 			a.Question = state.Question()
 		case state.Holder == "" || l.sites[task.ID].Readiness != "" || a.Task.WorktreeLost:
-			a.Command, a.Clerical = ByStart, true
+			a.Command, a.Clerical = CommandStart, true
 		default:
 			l.assignStage(a, task, state)
 		}

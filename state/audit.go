@@ -23,34 +23,34 @@ type AuditRequest struct {
 	Skip  []Gate
 }
 
-// Judgement is the part of a report that says whether all is well. A report that finds a fault is no error of the method's.
-type Judgement struct {
+// Assessment is the part of a report that says whether all is well. A report that finds a fault is no error of the method's.
+type Assessment struct {
 	Reply
 	// Failure is nil when all is well.
 	Failure *Error `json:"error,omitempty"`
 }
 
-// Audit is what a range of commits shows.
-type Audit struct {
-	Judgement
+// AuditResult is what a range of commits shows.
+type AuditResult struct {
+	Assessment
 	// Tip is empty when there is no notch.toml, so that only the working files were read.
 	Tip string `json:"tip,omitempty"`
 	// Commits counts the range; Judged, those that change a governed plan's state.
 	Commits int `json:"commits"`
 	Judged  int `json:"judged"`
 	// Violations still stand at the tip, and Settled do not. Both have the oldest first.
-	Violations []Breach      `json:"violations"`
-	Settled    []Breach      `json:"settled"`
-	Ticks      Tally         `json:"ticks"`
-	Plans      []AuditedPlan `json:"plans"`
-	Checks     []Check       `json:"checks,omitempty"`
+	Violations []CommitViolation `json:"violations"`
+	Settled    []CommitViolation `json:"settled"`
+	Ticks      TickCounts        `json:"ticks"`
+	Plans      []AuditedPlan     `json:"plans"`
+	Checks     []Check           `json:"checks,omitempty"`
 }
 
-// Settlement says why a Breach no longer stands: adopted, taken_back, earned, repaired, accepted or harmless.
-type Settlement = history.Settlement
+// Settlement says why a CommitViolation no longer stands: adopted, taken_back, earned, repaired, accepted or harmless.
+type Settlement string
 
-// Breach is a rule that one commit broke.
-type Breach struct {
+// CommitViolation is a rule that one commit broke.
+type CommitViolation struct {
 	Violation
 	Commit  string `json:"commit"`
 	Subject string `json:"subject"`
@@ -62,15 +62,15 @@ type Breach struct {
 
 // Audit judges each commit of a range that touches a plan, and sums up the ticks at its tip. It needs no
 // hook, and nothing that a fresh clone lacks. Where notch was never used it sums up the working files.
-func (r *Repo) Audit(ctx context.Context, request AuditRequest) (*Audit, error) {
-	a := &Audit{Violations: []Breach{}, Settled: []Breach{}, Plans: []AuditedPlan{}}
+func (r *Repo) Audit(ctx context.Context, request AuditRequest) (*AuditResult, error) {
+	a := &AuditResult{Violations: []CommitViolation{}, Settled: []CommitViolation{}, Plans: []AuditedPlan{}}
 	if err := r.audit(ctx, request, a); err != nil {
 		return nil, explain(err)
 	}
 	return a, nil
 }
 
-func (r *Repo) audit(ctx context.Context, request AuditRequest, a *Audit) error {
+func (r *Repo) audit(ctx context.Context, request AuditRequest, a *AuditResult) error {
 	if err := request.validate(); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (r *Repo) audit(ctx context.Context, request AuditRequest, a *Audit) error 
 		return err
 	}
 	defer objects.Close()
-	run := &auditRun{Audit: a, repo: r, request: request, objects: objects, span: span}
+	run := &auditRun{AuditResult: a, repo: r, request: request, objects: objects, span: span}
 	return run.run(ctx)
 }
 
@@ -116,7 +116,7 @@ func (r *Repo) wayToCommittedConfig() string {
 
 // auditRun is one audit of a range.
 type auditRun struct {
-	*Audit
+	*AuditResult
 	repo    *Repo
 	request AuditRequest
 	objects *git.History
@@ -141,7 +141,7 @@ func (a *auditRun) run(ctx context.Context) (err error) {
 	}
 	a.report, err = history.Judge(ctx, history.Request{
 		Checkout: a.repo.here, Objects: a.objects, Range: a.span, Wanted: wanted,
-		Proven: func(s *history.Snapshot, task *plan.Task) bool { return tickOf(s, task).Proof != Unproven },
+		Proven: func(s *history.Snapshot, task *plan.Task) bool { return tickOf(s, task).Proof != ProofUnproven },
 	})
 	if err != nil {
 		return err
@@ -199,9 +199,9 @@ func (a *auditRun) choosePlans() (wanted func(plan.Location) bool, err error) {
 
 func (a *auditRun) list(faults []*history.Fault) {
 	for _, f := range faults {
-		breach := Breach{
+		breach := CommitViolation{
 			Violation: Violation{Rule: int(f.Rule), Code: f.Code, File: f.File, Line: f.Line, Message: f.Message, Fix: f.Fix},
-			Commit:    string(f.Commit.ID), Subject: f.Commit.Subject, Author: f.Commit.Author, Task: TaskID(f.Task), Settled: f.Settled,
+			Commit:    string(f.Commit.ID), Subject: f.Commit.Subject, Author: f.Commit.Author, Task: TaskID(f.Task), Settled: Settlement(f.Settled),
 		}
 		if f.Settled == "" {
 			a.Violations = append(a.Violations, breach)
@@ -217,7 +217,7 @@ func (a *auditRun) tally() error {
 		a.Notes = append(a.Notes, "The tip has no "+config.FileName+", and only commits that have one are judged.")
 		a.Next[0] = a.repo.wayToCommittedConfig()
 		if a.request.Range == "" {
-			return a.repo.tallyWorkingFiles(a.Audit)
+			return a.repo.tallyWorkingFiles(a.AuditResult)
 		}
 	}
 	for _, location := range a.plans {
@@ -240,7 +240,7 @@ func (a *auditRun) conclude() {
 		if accept := history.AcceptCommand(git.OID(first.Commit)); first.Task == "" && first.Fix != accept {
 			a.Notes = append(a.Notes, "If a change was meant, a person can accept it: "+accept)
 		}
-	} else if i := slices.IndexFunc(a.Checks, func(c Check) bool { return c.Outcome != Passed }); i >= 0 {
+	} else if i := slices.IndexFunc(a.Checks, func(c Check) bool { return c.Outcome != OutcomePassed }); i >= 0 {
 		refusal = fault.New(fault.Refused, "check_failed", "check %s does not pass on a fresh checkout of %s", a.Checks[i].Name, a.tip.ID.Short()).
 			WithFix("mend what it names and commit, then: notch audit --rerun")
 	}

@@ -73,7 +73,7 @@ func (a *auditRun) rerun(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if a.Checks = append(a.Checks, run.report); c.Name == flow.CheckSetup && run.report.Outcome != Passed {
+		if a.Checks = append(a.Checks, run.report); c.Name == flow.CheckSetup && run.report.Outcome != OutcomePassed {
 			break
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/notch/notch/state/internal/search"
 )
 
-// Tally counts ticked tasks. Parents are not counted.
-type Tally struct {
+// TickCounts counts ticked tasks. Parents are not counted.
+type TickCounts struct {
 	// Proven, Waived and Unproven add up to Total.
 	Total    int `json:"total"`
 	Proven   int `json:"proven"`
@@ -26,9 +26,9 @@ type Tally struct {
 
 // AuditedPlan sums up one plan's ticks.
 type AuditedPlan struct {
-	Name  string `json:"name"`
-	File  string `json:"file"`
-	Ticks Tally  `json:"ticks"`
+	Name  string     `json:"name"`
+	File  string     `json:"file"`
+	Ticks TickCounts `json:"ticks"`
 	// Tasks holds the ticks that are waived or unproven.
 	Tasks []Tick `json:"tasks"`
 }
@@ -45,14 +45,14 @@ type Tick struct {
 	Log string `json:"log"`
 }
 
-func (t *Tally) add(tick Tick) {
+func (t *TickCounts) add(tick Tick) {
 	t.Total++
 	switch tick.Proof {
-	case Proven:
+	case ProofProven:
 		t.Proven++
-	case Waived:
+	case ProofWaived:
 		t.Waived++
-	case Unproven:
+	case ProofUnproven:
 		t.Unproven++
 	}
 	if tick.Adopted {
@@ -65,20 +65,20 @@ func (t *Tally) add(tick Tick) {
 
 // tickOf weighs a tick as `status` does.
 func tickOf(s *history.Snapshot, task *plan.Task) Tick {
-	tick := Tick{ID: TaskID(task.ID), Title: task.Title, Line: task.Line, Proof: Unproven}
+	tick := Tick{ID: TaskID(task.ID), Title: task.Title, Line: task.Line, Proof: ProofUnproven}
 	l, state := &ledger{choice: choice{Location: s.Location}, plan: s.Plan}, s.State(task.ID)
 	if l.proves(state, task) {
 		if _, err := s.Read(l.logPath(state)); err == nil {
-			if tick.Proof, tick.Log, tick.Waivers = Proven, l.logPath(state), waivers(state); len(tick.Waivers) > 0 {
-				tick.Proof = Waived
+			if tick.Proof, tick.Log, tick.Waivers = ProofProven, l.logPath(state), waivers(state); len(tick.Waivers) > 0 {
+				tick.Proof = ProofWaived
 			}
 		}
 	}
-	tick.Adopted = tick.Proof == Unproven && s.Course.Adopted(state)
+	tick.Adopted = tick.Proof == ProofUnproven && s.Course.Adopted(state)
 	return tick
 }
 
-func (r *Repo) tallyWorkingFiles(a *Audit) error {
+func (r *Repo) tallyWorkingFiles(a *AuditResult) error {
 	choices, err := r.choices()
 	if r.inGit && !r.hasConfig && r.options.Plan == "" {
 		choices, err = r.detectedChoices(err)
@@ -112,7 +112,7 @@ func (r *Repo) detectedChoices(none error) ([]choice, error) {
 }
 
 // count adds a plan, whose logs lie in that folder of files.
-func (a *Audit) count(location plan.Location, read journal.ReadFile, files fs.FS, folder string) error {
+func (a *AuditResult) count(location plan.Location, read journal.ReadFile, files fs.FS, folder string) error {
 	s, err := history.Load(location, read)
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ func (a *Audit) count(location plan.Location, read journal.ReadFile, files fs.FS
 		}
 		audited.Ticks.add(tick)
 		a.Ticks.add(tick)
-		if tick.Proof != Proven {
+		if tick.Proof != ProofProven {
 			audited.Tasks = append(audited.Tasks, tick)
 		}
 	}

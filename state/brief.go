@@ -28,8 +28,8 @@ type BriefRequest struct {
 	Setback string
 }
 
-// Briefing is all that a fresh agent needs to take a task through its current stage.
-type Briefing struct {
+// BriefResult is all that a fresh agent needs to take a task through its current stage.
+type BriefResult struct {
 	Reply
 	// Task is absent from a brief about the whole plan.
 	Task  Task   `json:"task,omitzero"`
@@ -42,8 +42,8 @@ type Briefing struct {
 const relatedLogs = 5
 
 // Brief returns the prompt for the role of the task's stage. It runs no check and writes nothing.
-func (r *Repo) Brief(request BriefRequest) (*Briefing, error) {
-	return onPlan(r, func(l *ledger) (*Briefing, error) {
+func (r *Repo) Brief(request BriefRequest) (*BriefResult, error) {
+	return onPlan(r, func(l *ledger) (*BriefResult, error) {
 		switch {
 		case request.Planner && request.Gate, (request.Planner || request.Gate) && request.Task != "":
 			return nil, fault.New(fault.BadInput, "usage", "give only one of TASK, --planner and --gate").WithFix("notch next")
@@ -56,7 +56,7 @@ func (r *Repo) Brief(request BriefRequest) (*Briefing, error) {
 	})
 }
 
-func (l *ledger) taskBrief(request BriefRequest) (*Briefing, error) {
+func (l *ledger) taskBrief(request BriefRequest) (*BriefResult, error) {
 	task, state, err := l.find(request.Task)
 	if err != nil {
 		return nil, err
@@ -93,12 +93,12 @@ func (l *ledger) taskBrief(request BriefRequest) (*Briefing, error) {
 }
 
 // render fills in the frame around the first of the named jobs that has a template.
-func (l *ledger) render(b brief.Brief, frame string, jobs ...string) (*Briefing, error) {
+func (l *ledger) render(b brief.Brief, frame string, jobs ...string) (*BriefResult, error) {
 	text, err := brief.Render(b, l.repo.confined(l.settings.Briefs), frame, jobs...)
 	if err != nil {
 		return nil, fault.New(fault.BadInput, "bad_template", "%s: %v", l.settings.Briefs, err).WithFix("mend or remove that template, then: %s", strings.TrimSpace("notch brief "+b.Task))
 	}
-	return &Briefing{Reply: Reply{Next: []string{b.Command}}, Role: b.Role, Brief: text}, nil
+	return &BriefResult{Reply: Reply{Next: []string{b.Command}}, Role: b.Role, Brief: text}, nil
 }
 
 func (l *ledger) brief(task *plan.Task, state flow.Task, expert string) brief.Brief {

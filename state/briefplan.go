@@ -19,7 +19,7 @@ func (l *ledger) planBrief(request BriefRequest, role string) brief.Brief {
 }
 
 // renderPlanBrief gives planning and the final review the top tier.
-func (l *ledger) renderPlanBrief(b brief.Brief, job string) (*Briefing, error) {
+func (l *ledger) renderPlanBrief(b brief.Brief, job string) (*BriefResult, error) {
 	result, err := l.render(b, brief.PlanFrame, job)
 	if err == nil && l.workflow.Tiers {
 		result.Model = l.settings.Models.Name(tier.Top)
@@ -28,7 +28,7 @@ func (l *ledger) renderPlanBrief(b brief.Brief, job string) (*Briefing, error) {
 }
 
 // plannerBrief asks for the plan's tasks to be written, or for a first attempt at them to be mended.
-func (l *ledger) plannerBrief(request BriefRequest) (*Briefing, error) {
+func (l *ledger) plannerBrief(request BriefRequest) (*BriefResult, error) {
 	begun := slices.ContainsFunc(l.plan.Tasks, func(t *plan.Task) bool { return t.Mark != plan.Pending })
 	switch {
 	case !l.workflow.Planner:
@@ -44,7 +44,7 @@ func (l *ledger) plannerBrief(request BriefRequest) (*Briefing, error) {
 	return l.renderPlanBrief(b, "plan-tasks")
 }
 
-func (l *ledger) gateBrief(request BriefRequest) (*Briefing, error) {
+func (l *ledger) gateBrief(request BriefRequest) (*BriefResult, error) {
 	review := l.workflow.GateReview
 	if review == nil {
 		return nil, fault.New(fault.Refused, "no_gate", "workflow %s has no final review", l.workflow.Name).WithFix("notch next")

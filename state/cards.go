@@ -22,16 +22,16 @@ type Card struct {
 	Command string `json:"command,omitempty"`
 }
 
-// Board is one plan, with a card for each task that is not a parent, and for each parent that is blocked.
-type Board struct {
+// BoardResult is one plan, with a card for each task that is not a parent, and for each parent that is blocked.
+type BoardResult struct {
 	Reply
-	Progress Progress `json:"progress"`
-	Tasks    []Card   `json:"tasks"`
+	Progress PlanProgress `json:"progress"`
+	Tasks    []Card       `json:"tasks"`
 }
 
 // Board returns the plan's progress and all its cards.
-func (r *Repo) Board() (*Board, error) {
-	return onPlan(r, func(l *ledger) (*Board, error) {
+func (r *Repo) Board() (*BoardResult, error) {
+	return onPlan(r, func(l *ledger) (*BoardResult, error) {
 		timelines, err := l.timelines(nil)
 		if err != nil {
 			return nil, err
@@ -40,9 +40,9 @@ func (r *Repo) Board() (*Board, error) {
 	})
 }
 
-func (l *ledger) board(timelines map[plan.ID]timeline) *Board {
+func (l *ledger) board(timelines map[plan.ID]timeline) *BoardResult {
 	cards := l.cards(timelines)
-	return &Board{Reply: Reply{Next: l.agenda().Next[:1]}, Progress: l.progress(cards), Tasks: cards}
+	return &BoardResult{Reply: Reply{Next: l.agenda().Next[:1]}, Progress: l.progress(cards), Tasks: cards}
 }
 
 func (l *ledger) cards(timelines map[plan.ID]timeline) []Card {
@@ -79,9 +79,9 @@ func (l *ledger) dealer() *dealer {
 func (d *dealer) card(task *plan.Task, h timeline) Card {
 	card := Card{Task: d.describe(task), Effort: h.effort(), Group: d.groupOf(task)}
 	switch {
-	case card.Status == Blocked || card.Status == NeedsHuman:
+	case card.Status == StatusBlocked || card.Status == StatusNeedsHuman:
 		card.Command = d.address(d.command(task))
-	case card.Status == Pending && !card.IsParent:
+	case card.Status == StatusPending && !card.IsParent:
 		if wait, waiting := d.order.Wait(task); waiting {
 			d.causes[task] = wait.On
 			card.Waiting, card.WaitsFor = describeWait(wait), ids(d.nearest(wait.On))
@@ -129,8 +129,8 @@ func (d *dealer) groupOf(task *plan.Task) string {
 
 // Group is the progress of a run of tasks with the same Card.Group.
 type Group struct {
-	Name   string `json:"name"`
-	Counts Counts `json:"counts"`
+	Name   string     `json:"name"`
+	Counts TaskCounts `json:"counts"`
 }
 
 // groups returns nothing for a plan that is all one group. Tasks outside any are counted together, last.
@@ -147,7 +147,7 @@ func groups(cards []Card) []Group {
 		}
 		list[len(list)-1].Counts.add(card.Task)
 	}
-	if rest.Counts != (Counts{}) {
+	if rest.Counts != (TaskCounts{}) {
 		list = append(list, rest)
 	}
 	if len(list) < 2 {

@@ -7,8 +7,8 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Changes is a task's diff, as git counts it.
-type Changes struct {
+// Diff is a task's diff, as git counts it.
+type Diff struct {
 	Files   []string `json:"files"`
 	Added   int      `json:"lines_added"`
 	Removed int      `json:"lines_removed"`
@@ -18,8 +18,8 @@ type Changes struct {
 	Untouched  []string `json:"untouched,omitempty"`
 }
 
-func changesOf(task *plan.Task, work []git.Change) *Changes {
-	c := &Changes{Files: paths(work)}
+func changesOf(task *plan.Task, work []git.Change) *Diff {
+	c := &Diff{Files: paths(work)}
 	for _, change := range work {
 		c.Added, c.Removed = c.Added+change.Added, c.Removed+change.Removed
 		if len(task.Files) > 0 && !task.Declares(change.Path) {

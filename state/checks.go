@@ -18,23 +18,23 @@ import (
 // Outcome is what a run of a check means.
 type Outcome string
 
-// The outcomes of a check. Only Passed is a pass.
+// The outcomes of a check. Only OutcomePassed is a pass.
 const (
-	Passed   = Outcome(flow.Passed)
-	Failed   = Outcome(flow.Failed)
-	TimedOut = Outcome(flow.TimedOut)
-	NoTests  = Outcome(flow.NoTests)
+	OutcomePassed   = Outcome(flow.Passed)
+	OutcomeFailed   = Outcome(flow.Failed)
+	OutcomeTimedOut = Outcome(flow.TimedOut)
+	OutcomeNoTests  = Outcome(flow.NoTests)
 )
 
 // Check is one run of a check.
 type Check struct {
 	// Name is the check's key in notch.toml, or what the task brings: "task", "run", "artifact" or "inputs".
-	Name    Gate    `json:"name"`
-	Command string  `json:"command"`
-	Outcome Outcome `json:"outcome"`
-	Exit    int     `json:"exit"`
-	Millis  int64   `json:"duration_ms"`
-	Tests   *Tests  `json:"tests,omitempty"`
+	Name    Gate        `json:"name"`
+	Command string      `json:"command"`
+	Outcome Outcome     `json:"outcome"`
+	Exit    int         `json:"exit"`
+	Millis  int64       `json:"duration_ms"`
+	Tests   *TestCounts `json:"tests,omitempty"`
 	// Reused is true when the same command had already passed on the same tree.
 	Reused bool `json:"reused,omitempty"`
 	// Expected is true of a failure that its stage asked for. Detail is a smoke test's finding.
@@ -50,8 +50,8 @@ type Check struct {
 	Output string `json:"output,omitempty"`
 }
 
-// Tests are the counts that a known test runner printed.
-type Tests struct {
+// TestCounts are the counts that a known test runner printed.
+type TestCounts struct {
 	Runner  string `json:"runner"`
 	Passed  int    `json:"passed"`
 	Failed  int    `json:"failed"`
@@ -61,12 +61,12 @@ type Tests struct {
 }
 
 // String gives the counts in a few words.
-func (t Tests) String() string { return flow.Tests(t).String() }
+func (t TestCounts) String() string { return flow.Tests(t).String() }
 
 func checkOf(r flow.Result) Check {
 	c := Check{
 		Name: Gate(r.Name), Command: r.Command, Outcome: Outcome(r.Outcome()), Exit: r.Exit,
-		Millis: r.Millis, Tests: (*Tests)(r.Tests), Reused: r.Reused, Detail: r.Detail, Missing: r.Missing, Failing: r.Failing,
+		Millis: r.Millis, Tests: (*TestCounts)(r.Tests), Reused: r.Reused, Detail: r.Detail, Missing: r.Missing, Failing: r.Failing,
 	}
 	if r.Unprinted {
 		c.Lacks = r.Prints
@@ -83,7 +83,7 @@ func checksOf(results []flow.Result) []Check {
 }
 
 func failed(checks []Check) bool {
-	return slices.ContainsFunc(checks, func(c Check) bool { return c.Outcome != Passed })
+	return slices.ContainsFunc(checks, func(c Check) bool { return c.Outcome != OutcomePassed })
 }
 
 // checkRun is one result as the journal keeps it and as the caller is told it.
@@ -126,7 +126,7 @@ func (l *ledger) runCheck(ctx context.Context, tree git.Checkout, id plan.ID, c 
 		output = l.outputPath(id, result)
 	}
 	report := checkOf(result)
-	if report.Outcome != Passed {
+	if report.Outcome != OutcomePassed {
 		report.Tail, report.Output = ran.Tail, output
 	}
 	if ran.Cut {

@@ -97,7 +97,7 @@ func ambiguous(choices []choice, kind string, notes []string) error {
 		flags[i] = c.flag
 	}
 	return detailed(fault.New(fault.BadInput, "ambiguous_plan", "there are %d %s: %s. Name one with --plan or NOTCH_PLAN", len(choices), kind, someOf(flags)).
-		WithFix("notch next --plan %s", shell.Quote(flags[0])), Details{Notes: notes})
+		WithFix("notch next --plan %s", shell.Quote(flags[0])), ErrorDetails{Notes: notes})
 }
 
 // choices returns the plan that was named or that the worktree belongs to, or else every governed plan.
@@ -121,7 +121,7 @@ func (r *Repo) choices() ([]choice, error) {
 		locations = []plan.Location{plan.Locate(r.bound.Plan)}
 	case len(governed) == 0:
 		return nil, detailed(fault.New(fault.BadInput, "no_plan", "no plan matches %s. Name one with --plan PATH, or write a new one", someOf(r.patterns())).
-			WithFix("notch new NAME"), Details{Notes: r.readMarks().doubts})
+			WithFix("notch new NAME"), ErrorDetails{Notes: r.readMarks().doubts})
 	}
 	sameName := map[string]int{}
 	for _, location := range governed {
@@ -214,7 +214,7 @@ func (l *ledger) named(typed TaskID) (*plan.Task, error) {
 	nearest := l.plan.Nearest(string(typed))
 	if nearest == nil {
 		return nil, detailed(fault.New(fault.BadInput, "unknown_task", "there is no task %q: %s has no tasks", typed, l.File).WithFix("notch lint"),
-			Details{Diagnostics: l.diagnostics(l.plan.Errors())})
+			ErrorDetails{Diagnostics: l.diagnostics(l.plan.Errors())})
 	}
 	return nil, fault.New(fault.BadInput, "unknown_task", "there is no task %q in %s. Did you mean %s (line %d)?", typed, l.File, nearest.ID, nearest.Line).
 		WithFix("notch show %s", nearest.ID)

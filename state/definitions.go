@@ -13,33 +13,33 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Definition is a workflow, built in or a project's own.
-type Definition struct {
+// Workflow is a workflow, built in or a project's own.
+type Workflow struct {
 	// Name is what notch.toml calls it: a built-in name, or a path.
-	Name    string  `json:"name"`
-	Summary string  `json:"summary"`
-	Builtin bool    `json:"builtin"`
-	Stages  []Stage `json:"stages"`
-	Flaws   []Flaw  `json:"flaws"`
+	Name    string         `json:"name"`
+	Summary string         `json:"summary"`
+	Builtin bool           `json:"builtin"`
+	Stages  []Stage        `json:"stages"`
+	Flaws   []WorkflowFlaw `json:"flaws"`
 	// Source is its TOML. Only ShowWorkflow gives it.
 	Source string `json:"source,omitempty"`
 }
 
-// Flaw is something wrong with a definition: unknown_key, unreachable_stage, unbounded_loop, no_gate or invalid.
-type Flaw struct {
+// WorkflowFlaw is something wrong with a definition: unknown_key, unreachable_stage, unbounded_loop, no_gate or invalid.
+type WorkflowFlaw struct {
 	File    string `json:"file"`
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 }
 
-// Definitions is a list of workflows.
-type Definitions struct {
+// WorkflowsResult is a list of workflows.
+type WorkflowsResult struct {
 	Reply
-	Workflows []Definition `json:"workflows"`
+	Workflows []Workflow `json:"workflows"`
 }
 
 // Workflows returns the built-in workflows, and the files that notch.toml names. It needs no repository.
-func Workflows(options Options) (*Definitions, error) {
+func Workflows(options Options) (*WorkflowsResult, error) {
 	result, err := inspectAll(options, slices.Concat(flow.Builtins(), ownWorkflows(options)))
 	if err == nil {
 		result.Next = []string{"notch workflow show quick"}
@@ -48,7 +48,7 @@ func Workflows(options Options) (*Definitions, error) {
 }
 
 // ShowWorkflow returns one definition with its text.
-func ShowWorkflow(options Options, name string) (*Definitions, error) {
+func ShowWorkflow(options Options, name string) (*WorkflowsResult, error) {
 	source, err := workflowSource(options, name)
 	if err != nil {
 		return nil, explain(err)
@@ -62,7 +62,7 @@ func ShowWorkflow(options Options, name string) (*Definitions, error) {
 }
 
 // CheckWorkflows fails, with every flaw in its details, unless the named definitions are sound. With none named it takes those of notch.toml.
-func CheckWorkflows(options Options, names ...string) (*Definitions, error) {
+func CheckWorkflows(options Options, names ...string) (*WorkflowsResult, error) {
 	if len(names) == 0 {
 		if names = ownWorkflows(options); len(names) == 0 {
 			return nil, explain(fault.New(fault.BadInput, "usage", "name a definition: notch.toml names no file of its own").WithFix("notch workflow check FILE"))
@@ -72,19 +72,19 @@ func CheckWorkflows(options Options, names ...string) (*Definitions, error) {
 	if err != nil {
 		return nil, err
 	}
-	var flaws []Flaw
+	var flaws []WorkflowFlaw
 	for _, w := range result.Workflows {
 		flaws = append(flaws, w.Flaws...)
 	}
 	if len(flaws) > 0 {
-		return nil, detailed(fault.New(fault.Refused, flaws[0].Code, "%s is not sound", flaws[0].File).WithFix("edit %s", shell.Operand(flaws[0].File)), Details{Flaws: flaws})
+		return nil, detailed(fault.New(fault.Refused, flaws[0].Code, "%s is not sound", flaws[0].File).WithFix("edit %s", shell.Operand(flaws[0].File)), ErrorDetails{Flaws: flaws})
 	}
 	result.Next = []string{"notch next"}
 	return result, nil
 }
 
-func inspectAll(options Options, names []string) (*Definitions, error) {
-	result := &Definitions{}
+func inspectAll(options Options, names []string) (*WorkflowsResult, error) {
+	result := &WorkflowsResult{}
 	for _, name := range names {
 		source, err := workflowSource(options, name)
 		if err != nil {
@@ -97,12 +97,12 @@ func inspectAll(options Options, names []string) (*Definitions, error) {
 		if err := knownLintRules(w); err != nil {
 			flaws = append(flaws, flow.Flaw{Code: flow.Invalid, Message: err.Error()})
 		}
-		d := Definition{Name: name, Summary: w.Summary, Builtin: slices.Contains(flow.Builtins(), name), Stages: []Stage{}, Flaws: []Flaw{}}
+		d := Workflow{Name: name, Summary: w.Summary, Builtin: slices.Contains(flow.Builtins(), name), Stages: []Stage{}, Flaws: []WorkflowFlaw{}}
 		for _, stage := range w.Stages {
 			d.Stages = append(d.Stages, Stage(stage.Name))
 		}
 		for _, flaw := range flaws {
-			d.Flaws = append(d.Flaws, Flaw{File: name, Code: flaw.Code, Message: flaw.Message})
+			d.Flaws = append(d.Flaws, WorkflowFlaw{File: name, Code: flaw.Code, Message: flaw.Message})
 		}
 		result.Workflows = append(result.Workflows, d)
 	}

@@ -17,9 +17,6 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Discovery is one record of a plan's board. Its JSON is the record as it was written.
-type Discovery = board.Record
-
 // DiscoveriesRequest chooses records. A record must pass every filter that is set.
 type DiscoveriesRequest struct {
 	// Types and Workers each match any of their names, in any letter case. A task's ID counts as a worker.
@@ -30,8 +27,8 @@ type DiscoveriesRequest struct {
 	All bool
 }
 
-// Discoveries are the records of a board that passed the filters, oldest first.
-type Discoveries struct {
+// DiscoveriesResult are the records of a board that passed the filters, oldest first.
+type DiscoveriesResult struct {
 	Reply
 	File string `json:"file"`
 	// Total counts all the board's records; Replaced those that passed the filters, and were left out for a later one.
@@ -43,8 +40,8 @@ type Discoveries struct {
 }
 
 // Discoveries reads the plan's board. A damaged line is reported, and is no failure.
-func (r *Repo) Discoveries(request DiscoveriesRequest) (*Discoveries, error) {
-	return onPlan(r, func(l *ledger) (*Discoveries, error) {
+func (r *Repo) Discoveries(request DiscoveriesRequest) (*DiscoveriesResult, error) {
+	return onPlan(r, func(l *ledger) (*DiscoveriesResult, error) {
 		period, err := periodOf(request.Since, request.Until)
 		if err != nil {
 			return nil, err
@@ -53,13 +50,13 @@ func (r *Repo) Discoveries(request DiscoveriesRequest) (*Discoveries, error) {
 		if err != nil {
 			return nil, err
 		}
-		result := &Discoveries{Reply: Reply{Next: []string{"notch next"}}, File: l.Discoveries(), Total: len(b.Records), Diagnostics: []Diagnostic{}}
+		result := &DiscoveriesResult{Reply: Reply{Next: []string{"notch next"}}, File: l.Discoveries(), Total: len(b.Records), Diagnostics: []Diagnostic{}}
 		for _, damage := range b.Damage {
 			result.Diagnostics = append(result.Diagnostics,
 				Diagnostic{File: result.File, Line: damage.Line, Severity: SeverityWarning, Code: "bad_record", Message: damage.Problem})
 		}
 		l.hintAtTypes(request.Types, b.Records)
-		result.Discoveries = slices.DeleteFunc(b.Records, func(record Discovery) bool {
+		result.Discoveries = discoveriesOf(slices.DeleteFunc(b.Records, func(record board.Record) bool {
 			if !request.names(record) || !period.holds(record) {
 				return true
 			}
@@ -67,7 +64,7 @@ func (r *Repo) Discoveries(request DiscoveriesRequest) (*Discoveries, error) {
 				result.Replaced++
 			}
 			return record.Replaced && !request.All
-		})
+		}))
 		if period.undated > 0 {
 			l.note("Records with no readable time, left out: %d.", period.undated)
 		}
@@ -75,14 +72,14 @@ func (r *Repo) Discoveries(request DiscoveriesRequest) (*Discoveries, error) {
 	})
 }
 
-func (request DiscoveriesRequest) names(record Discovery) bool {
+func (request DiscoveriesRequest) names(record board.Record) bool {
 	isType := func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), string(record.Type)) }
 	return (len(request.Types) == 0 || slices.ContainsFunc(request.Types, isType)) &&
 		(len(request.Workers) == 0 || slices.ContainsFunc(request.Workers, record.By))
 }
 
 // hintAtTypes points out near misses of known types: those that were asked for, or that the board holds and the filter would pass over.
-func (l *ledger) hintAtTypes(asked []string, records []Discovery) {
+func (l *ledger) hintAtTypes(asked []string, records []board.Record) {
 	seen := map[board.Type]bool{}
 	for _, record := range records {
 		if seen[record.Type] {
@@ -127,7 +124,7 @@ func periodOf(since, until string) (*period, error) {
 	return &p, nil
 }
 
-func (p *period) holds(record Discovery) bool {
+func (p *period) holds(record board.Record) bool {
 	if p.from.IsZero() && p.to.IsZero() {
 		return true
 	}
@@ -145,7 +142,7 @@ func (r *Repo) readBoard(name string) (*board.Board, error) {
 	}
 	switch info, err := os.Stat(r.path(name)); {
 	case errors.Is(err, fs.ErrNotExist):
-		return &board.Board{Records: []Discovery{}}, nil
+		return &board.Board{}, nil
 	case err == nil && !info.Mode().IsRegular():
 		return nil, fault.New(fault.BadInput, "file_error", "%s is not a plain file", name).WithFix("ls -ld %s", shell.Quote(r.path(name)))
 	case err == nil && info.Size() > limit.Records:

@@ -20,22 +20,22 @@ type DoctorRequest struct {
 	// Idle is how long a claim may show no sign of work. Zero names every claim.
 	Idle time.Duration
 	// Hooks examines the git hooks, which lie above this package, and makes their repairs under Fix. It may be nil.
-	Hooks func() ([]Symptom, error)
+	Hooks func() ([]Problem, error)
 }
 
-// Checkup is what Doctor found. An error that was not fixed makes it a failure; a warning does not.
-type Checkup struct {
-	Judgement
+// DoctorResult is what Doctor found. An error that was not fixed makes it a failure; a warning does not.
+type DoctorResult struct {
+	Assessment
 	Git string `json:"git"`
 	// Plans and InFlight count what was examined.
 	Plans    int `json:"plans_read"`
 	InFlight int `json:"in_flight"`
 	// Problems has the errors first, and what was fixed last.
-	Problems []Symptom `json:"problems"`
+	Problems []Problem `json:"problems"`
 }
 
-// Symptom is one thing that is wrong with an installation.
-type Symptom struct {
+// Problem is one thing that is wrong with an installation.
+type Problem struct {
 	Severity Severity `json:"severity"`
 	Code     Code     `json:"code"`
 	Plan     string   `json:"plan,omitempty"`
@@ -53,7 +53,7 @@ const doctorFix = "notch doctor --fix"
 
 // examination is one run of Doctor.
 type examination struct {
-	*Checkup
+	*DoctorResult
 	repo    *Repo
 	request DoctorRequest
 	head    git.Head
@@ -63,7 +63,7 @@ type examination struct {
 
 // Doctor examines git, notch.toml, the checks, the hooks, the plans and the worktrees. It runs no
 // command of the repository's. Whatever it cannot read is a symptom, so it goes on to the rest.
-func (r *Repo) Doctor(ctx context.Context, request DoctorRequest) (*Checkup, error) {
+func (r *Repo) Doctor(ctx context.Context, request DoctorRequest) (*DoctorResult, error) {
 	if request.Idle < 0 {
 		return nil, explain(fault.New(fault.BadInput, "usage", "--idle is a length of time, such as 90m or 48h").WithFix("notch doctor --help"))
 	}
@@ -73,7 +73,7 @@ func (r *Repo) Doctor(ctx context.Context, request DoctorRequest) (*Checkup, err
 			return nil, explain(err)
 		}
 	}
-	e := &examination{Checkup: &Checkup{Problems: []Symptom{}}, repo: r, request: request}
+	e := &examination{DoctorResult: &DoctorResult{Problems: []Problem{}}, repo: r, request: request}
 	if e.examineGit() {
 		e.examineConfig()
 		if r.hasConfig && request.Hooks != nil {
@@ -91,26 +91,26 @@ func (r *Repo) Doctor(ctx context.Context, request DoctorRequest) (*Checkup, err
 		return nil, explain(err)
 	}
 	e.conclude()
-	return e.Checkup, nil
+	return e.DoctorResult, nil
 }
 
 // failed adds the error, if there is one, as a symptom, and reports whether there was.
 func (e *examination) failed(severity Severity, err error) bool {
 	if err != nil {
 		explained := explain(err)
-		e.add(Symptom{Severity: severity, Code: explained.Code, Message: explained.Message, Fix: explained.Fix})
+		e.add(Problem{Severity: severity, Code: explained.Code, Message: explained.Message, Fix: explained.Fix})
 	}
 	return err != nil
 }
 
-func (e *examination) add(s Symptom) {
-	if !slices.ContainsFunc(e.Problems, func(known Symptom) bool { return known.Message == s.Message }) {
+func (e *examination) add(s Problem) {
+	if !slices.ContainsFunc(e.Problems, func(known Problem) bool { return known.Message == s.Message }) {
 		e.Problems = append(e.Problems, s)
 	}
 }
 
 // addFixable adds a symptom that repair puts right without losing anything.
-func (e *examination) addFixable(s Symptom, repair func() error) {
+func (e *examination) addFixable(s Problem, repair func() error) {
 	s.Fixable, s.Fix = true, doctorFix
 	if e.request.Fix {
 		if err := repair(); err != nil {
@@ -122,7 +122,7 @@ func (e *examination) addFixable(s Symptom, repair func() error) {
 	e.add(s)
 }
 
-func (s Symptom) rank() int {
+func (s Problem) rank() int {
 	switch {
 	case s.Fixed:
 		return 2
@@ -133,7 +133,7 @@ func (s Symptom) rank() int {
 }
 
 func (e *examination) conclude() {
-	slices.SortStableFunc(e.Problems, func(a, b Symptom) int { return a.rank() - b.rank() })
+	slices.SortStableFunc(e.Problems, func(a, b Problem) int { return a.rank() - b.rank() })
 	if e.unproven > 0 {
 		e.Notes = append(e.Notes, fmt.Sprintf("Ticks with no journal: %d. `notch audit` tells those from before notch from those made by hand since.", e.unproven))
 	}

@@ -53,9 +53,9 @@ func (e *examination) examinePlans(ctx context.Context) []*ledger {
 }
 
 // symptom is about a task. Its message opens with the task's line.
-func (p *planExamination) symptom(severity Severity, code Code, task *plan.Task, message, fix string) Symptom {
+func (p *planExamination) symptom(severity Severity, code Code, task *plan.Task, message, fix string) Problem {
 	p.named[task.Line] = true
-	return Symptom{
+	return Problem{
 		Severity: severity, Code: code, Plan: p.l.Name, Task: TaskID(task.ID), Fix: p.l.address(fix),
 		Message: fmt.Sprintf("%s:%d: task %s %s", p.l.File, task.Line, task.ID, message),
 	}
@@ -64,7 +64,7 @@ func (p *planExamination) symptom(severity Severity, code Code, task *plan.Task,
 func (p *planExamination) examineText() {
 	if errs := p.l.planErrors(); len(errs) > 0 && p.l.open() && !p.l.dormant() {
 		p.named[errs[0].Line] = true
-		p.add(Symptom{
+		p.add(Problem{
 			Severity: SeverityError, Code: "plan_error", Plan: p.l.Name, Fix: p.l.address("notch lint"),
 			Message: fmt.Sprintf("%s:%d: no task starts while the plan has an error: %s", p.l.File, errs[0].Line, errs[0].Message),
 		})
@@ -96,7 +96,7 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 			p.examineEnded(task, state)
 		case state.InFlight():
 			p.InFlight, p.lostTask = p.InFlight+1, true
-			p.add(Symptom{
+			p.add(Problem{
 				Severity: SeverityError, Code: invariant.TaskRemoved, Plan: p.l.Name, Task: TaskID(name),
 				Message: fmt.Sprintf("task %s is in flight, and %s no longer has it. Put its line back", name, p.l.File),
 				Fix:     "git log -p -- " + shell.TopPathspec(p.l.File),
@@ -227,6 +227,6 @@ func (p *planExamination) examineEdits() {
 		if named || v.Code == invariant.EarlyStep {
 			continue
 		}
-		p.add(Symptom{Severity: SeverityError, Code: v.Code, Plan: p.l.Name, Message: v.String(), Fix: v.Fix})
+		p.add(Problem{Severity: SeverityError, Code: v.Code, Plan: p.l.Name, Message: v.String(), Fix: v.Fix})
 	}
 }

@@ -33,7 +33,7 @@ func (e *examination) examineGit() bool {
 	if r.hasConfig {
 		unlock, _, err := r.tryLock("doctor")
 		if unlock(); err != nil {
-			e.add(Symptom{
+			e.add(Problem{
 				Severity: SeverityError, Code: "git_dir_read_only", Fix: "ls -ld " + shell.Quote(r.home.CommonDir),
 				Message: fmt.Sprintf("only reading commands work here, since notch cannot write under the git directory: %v", err),
 			})
@@ -45,7 +45,7 @@ func (e *examination) examineGit() bool {
 func (e *examination) examineConfig() {
 	r := e.repo
 	if !r.hasConfig {
-		e.add(Symptom{Severity: SeverityError, Code: "not_initialized", Message: "there is no " + config.FileName + " in " + r.home.Root, Fix: "notch init"})
+		e.add(Problem{Severity: SeverityError, Code: "not_initialized", Message: "there is no " + config.FileName + " in " + r.home.Root, Fix: "notch init"})
 		return
 	}
 	if e.failed(SeverityError, r.configErr) {
@@ -56,14 +56,14 @@ func (e *examination) examineConfig() {
 		return
 	}
 	for _, note := range r.idleOverrides(choice{governed: governed}) {
-		e.add(Symptom{Severity: SeverityWarning, Code: "idle_override", Message: note, Fix: "correct or remove that table in " + config.FileName})
+		e.add(Problem{Severity: SeverityWarning, Code: "idle_override", Message: note, Fix: "correct or remove that table in " + config.FileName})
 	}
 	patterns, err := r.detectPlans()
 	e.failed(SeverityWarning, err)
 	for _, pattern := range patterns {
 		found, _ := plan.Discover(os.DirFS(r.home.Root), []string{pattern})
 		if i := slices.IndexFunc(found, func(l plan.Location) bool { return !slices.Contains(governed, l) && r.hasTasks(l) }); i >= 0 {
-			e.add(Symptom{
+			e.add(Problem{
 				Severity: SeverityWarning, Code: "ungoverned_plan", Message: "neither the hooks nor audit guard " + found[i].File,
 				Fix: fmt.Sprintf(`add "%s" to plans in %s`, shell.Prose(pattern), config.FileName),
 			})
@@ -84,13 +84,13 @@ func (e *examination) examineChecks(ledgers []*ledger) {
 	var checks []flow.Check
 	for _, l := range ledgers {
 		if l.settings.Checks.Test == "" {
-			e.add(Symptom{
+			e.add(Problem{
 				Severity: SeverityError, Code: "no_checks", Message: "there is no test command, and no task can be proven without one",
 				Fix: "notch init --test " + shell.Quote(cmp.Or(detected.Checks.Test, "COMMAND")),
 			})
 		}
 		if _, inside := within(e.repo.home.Root, l.worktreeDir()); inside && l.usesWorktrees() && len(detected.Nested) > 0 {
-			e.add(Symptom{
+			e.add(Problem{
 				Severity: SeverityWarning, Code: "nested_worktrees", Message: "worktrees inside the repository confuse " + someOf(detected.Nested),
 				Fix: fmt.Sprintf(`set worktree_dir = "../%s-worktrees" in %s`, shell.Prose(filepath.Base(e.repo.home.Root)), config.FileName),
 			})
@@ -111,12 +111,12 @@ func (e *examination) examinePrograms(checks []flow.Check) {
 	}
 	absent, err := check.Absent(programs)
 	if err != nil {
-		e.add(Symptom{Severity: SeverityError, Code: "no_bash", Message: fmt.Sprintf("checks run in bash, which cannot be started: %v", err), Fix: "install bash, and put it on PATH"})
+		e.add(Problem{Severity: SeverityError, Code: "no_bash", Message: fmt.Sprintf("checks run in bash, which cannot be started: %v", err), Fix: "install bash, and put it on PATH"})
 	}
 	for _, c := range checks {
 		for _, program := range check.Programs(c.Command) {
 			if slices.Contains(absent, program) {
-				e.add(Symptom{
+				e.add(Problem{
 					Severity: SeverityWarning, Code: "program_missing", Message: fmt.Sprintf("check %s runs %s, which is not on PATH", c.Name, program),
 					Fix: fmt.Sprintf("install %s, or change the command in %s", shell.Operand(program), config.FileName),
 				})

@@ -37,7 +37,7 @@ func (e *examination) examineWorktrees(ctx context.Context, ledgers []*ledger) {
 				e.examineTaskTree(ctx, checkout, *bound)
 			}
 		case !e.repo.exists(tree.Path) && slices.ContainsFunc(ledgers, func(l *ledger) bool { return l.abandoned(tree) }):
-			s := Symptom{Severity: SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("git still lists the deleted worktree %s. Its branch, %s, is kept", tree.Path, tree.Branch)}
+			s := Problem{Severity: SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("git still lists the deleted worktree %s. Its branch, %s, is kept", tree.Path, tree.Branch)}
 			e.addFixable(s, func() error { return e.discard(ctx, tree) })
 		}
 	}
@@ -63,7 +63,7 @@ func (e *examination) examineLeftover(ctx context.Context, tree git.Worktree, co
 	unlock, free, _ := e.repo.tryLock(held)
 	defer unlock()
 	if free {
-		s := Symptom{Severity: SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("%s was killed, and left its worktree, %s", command, tree.Path)}
+		s := Problem{Severity: SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("%s was killed, and left its worktree, %s", command, tree.Path)}
 		e.addFixable(s, func() error { return e.discard(ctx, tree) })
 	}
 }
@@ -87,7 +87,7 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 	if err != nil {
 		return // examinePlans names the journal
 	}
-	s := Symptom{Severity: SeverityWarning, Code: orphanedWorktree, Plan: location.Name, Task: TaskID(bound.Task)}
+	s := Problem{Severity: SeverityWarning, Code: orphanedWorktree, Plan: location.Name, Task: TaskID(bound.Task)}
 	if elsewhere := l.requireHome(state, e.head); elsewhere != nil {
 		e.failed(SeverityWarning, elsewhere)
 		return

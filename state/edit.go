@@ -16,8 +16,8 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Edit is a change that is about to be made to a working file, by anything but notch.
-type Edit struct {
+// FileEdit is a change that is about to be made to a working file, by anything but notch.
+type FileEdit struct {
 	// File is absolute and free of symlinks. It need not exist.
 	File string
 	// Apply returns the text that the edit would leave. It is nil, or returns false, when that cannot be foreseen.
@@ -29,7 +29,7 @@ type Edit struct {
 // CheckEdit refuses an edit that would tick a box without proof, write a journal, take a line from
 // another record, or change a state file in a task's worktree. Its refusals have ExitRefused. What
 // it cannot foresee it leaves to Check. It starts no process and writes nothing.
-func (r *Repo) CheckEdit(edit Edit) error {
+func (r *Repo) CheckEdit(edit FileEdit) error {
 	file, inside := within(r.here.Root, edit.File)
 	if !inside || !r.hasConfig {
 		return nil
@@ -48,7 +48,7 @@ func (r *Repo) CheckEdit(edit Edit) error {
 	return nil
 }
 
-func (r *Repo) judgeEdit(location plan.Location, file string, edit Edit) error {
+func (r *Repo) judgeEdit(location plan.Location, file string, edit FileEdit) error {
 	next := "notch next --plan " + shell.Quote(location.File)
 	refuse := func(code fault.Code, line int, message, fix string) error {
 		return fault.New(fault.Refused, code, "%s:%d: %s", file, line, message).WithFix("%s", fix)
@@ -92,7 +92,7 @@ func (r *Repo) damaged(location plan.Location, file string) bool {
 }
 
 // foreseeEdit returns the rules that the edit would break. Settling a conflict breaks none.
-func (r *Repo) foreseeEdit(location plan.Location, file string, edit Edit) ([]invariant.Violation, error) {
+func (r *Repo) foreseeEdit(location plan.Location, file string, edit FileEdit) ([]invariant.Violation, error) {
 	if info, err := os.Stat(edit.File); edit.Apply == nil || err == nil && (!info.Mode().IsRegular() || info.Size() > plan.MaxBytes) {
 		return nil, nil
 	}

@@ -35,29 +35,29 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 	// Fix is a shell command wherever one can help.
-	Fix     string  `json:"fix"`
-	Details Details `json:"-"`
+	Fix     string       `json:"fix"`
+	Details ErrorDetails `json:"-"`
 }
 
-// Details are what was known when a command failed.
-type Details struct {
-	Task        *Task        `json:"task,omitempty"`
-	Checks      []Check      `json:"checks,omitempty"`
-	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
-	Violations  []Violation  `json:"violations,omitempty"`
-	Flaws       []Flaw       `json:"flaws,omitempty"`
-	Verdict     Verdict      `json:"verdict,omitempty"`
-	Score       *float64     `json:"score,omitempty"`
-	Steps       []Step       `json:"steps,omitempty"`
-	Record      string       `json:"record,omitempty"`
-	Wave        *WaveSummary `json:"wave,omitempty"`
-	Notes       []string     `json:"-"`
+// ErrorDetails are what was known when a command failed.
+type ErrorDetails struct {
+	Task        *Task          `json:"task,omitempty"`
+	Checks      []Check        `json:"checks,omitempty"`
+	Diagnostics []Diagnostic   `json:"diagnostics,omitempty"`
+	Violations  []Violation    `json:"violations,omitempty"`
+	Flaws       []WorkflowFlaw `json:"flaws,omitempty"`
+	Verdict     Verdict        `json:"verdict,omitempty"`
+	Score       *float64       `json:"score,omitempty"`
+	Steps       []GateStep     `json:"steps,omitempty"`
+	Record      string         `json:"record,omitempty"`
+	Wave        *WaveSummary   `json:"wave,omitempty"`
+	Notes       []string       `json:"-"`
 }
 
 func (e *Error) Error() string { return e.Message }
 
 // detailed returns err as an *Error that carries the details.
-func detailed(err error, details Details) *Error {
+func detailed(err error, details ErrorDetails) *Error {
 	e := explain(err)
 	e.Details = details
 	return e

@@ -7,34 +7,36 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/notch/notch/state/internal/board"
 )
 
-// Export is a plan with all its proof, as it stood at Time. It names no worktree, and holds no check's output.
-type Export struct {
+// ExportResult is a plan with all its proof, as it stood at Time. It names no worktree, and holds no check's output.
+type ExportResult struct {
 	Reply
-	Time     time.Time `json:"ts"`
-	Progress Progress  `json:"progress"`
+	Time     time.Time    `json:"ts"`
+	Progress PlanProgress `json:"progress"`
 	Order
-	Tasks []Exhibit `json:"tasks"`
+	Tasks []ExportedTask `json:"tasks"`
 	// Stays sums up those of the tasks, the stages in the workflow's order.
-	Stays []Stay `json:"stays"`
+	Stays []StageTime `json:"stays"`
 	// Events is the plan's own history, and Gate the steps of its last final gate.
-	Events []Event `json:"events"`
-	Gate   []Step  `json:"gate,omitempty"`
+	Events []Event    `json:"events"`
+	Gate   []GateStep `json:"gate,omitempty"`
 	// Discoveries leaves out the records that later ones have replaced. Unread counts the lines that hold none.
 	Discoveries []Discovery `json:"discoveries"`
 	Unread      int         `json:"unread_discoveries,omitempty"`
 }
 
-// Exhibit is a task's Account with the text of its implementation log.
-type Exhibit struct {
-	Account
+// ExportedTask is a task's TaskDetail with the text of its implementation log.
+type ExportedTask struct {
+	TaskDetail
 	Log string `json:"log,omitempty"`
 }
 
 // Export gathers all that is on record of a plan.
-func (r *Repo) Export() (*Export, error) {
-	return onPlan(r, func(l *ledger) (*Export, error) {
+func (r *Repo) Export() (*ExportResult, error) {
+	return onPlan(r, func(l *ledger) (*ExportResult, error) {
 		timelines, err := l.timelines(nil)
 		if err != nil {
 			return nil, err
@@ -47,22 +49,22 @@ func (r *Repo) Export() (*Export, error) {
 		if err != nil {
 			return nil, err
 		}
-		board := l.board(timelines)
-		x := &Export{Reply: board.Reply, Time: time.Now().UTC(), Progress: board.Progress, Order: l.order(), Tasks: []Exhibit{}, Events: []Event{}}
+		overall := l.board(timelines)
+		x := &ExportResult{Reply: overall.Reply, Time: time.Now().UTC(), Progress: overall.Progress, Order: l.order(), Tasks: []ExportedTask{}, Events: []Event{}}
 		for _, e := range own {
 			x.Events = append(x.Events, eventOf(e))
 		}
 		if l.course.Gated != nil {
 			x.Gate = stepsOf(l.course.Gated.Final.Steps)
 		}
-		cards := board.Tasks
+		cards := overall.Tasks
 		for _, task := range l.plan.Tasks {
 			if len(cards) > 0 && cards[0].Line == task.Line {
-				x.Tasks = append(x.Tasks, Exhibit{Account: l.account(task, cards[0], timelines[task.ID], x.Time), Log: r.readLog(cards[0].Log)})
+				x.Tasks = append(x.Tasks, ExportedTask{TaskDetail: l.account(task, cards[0], timelines[task.ID], x.Time), Log: r.readLog(cards[0].Log)})
 				cards = cards[1:]
 			}
 		}
-		x.Discoveries = append([]Discovery{}, slices.DeleteFunc(found.Records, func(d Discovery) bool { return d.Replaced })...)
+		x.Discoveries = discoveriesOf(slices.DeleteFunc(found.Records, func(r board.Record) bool { return r.Replaced }))
 		x.Unread = len(found.Damage)
 		x.Stays = l.sumStays(x.Tasks)
 		x.forgetMachine()
@@ -91,20 +93,20 @@ func (r *Repo) readLog(name string) string {
 	return string(data)
 }
 
-func (l *ledger) sumStays(tasks []Exhibit) []Stay {
-	var stays []Stay
+func (l *ledger) sumStays(tasks []ExportedTask) []StageTime {
+	var stays []StageTime
 	for _, stage := range l.workflow.Stages {
-		stays = append(stays, Stay{Stage: Stage(stage.Name), Status: InProgress})
+		stays = append(stays, StageTime{Stage: Stage(stage.Name), Status: StatusInProgress})
 	}
 	for _, task := range tasks {
 		for _, stay := range task.Stays {
 			stays = addStay(stays, stay)
 		}
 	}
-	return slices.DeleteFunc(stays, func(s Stay) bool { return s.Visits == 0 })
+	return slices.DeleteFunc(stays, func(s StageTime) bool { return s.Visits == 0 })
 }
 
-func (x *Export) forgetMachine() {
+func (x *ExportResult) forgetMachine() {
 	for i := range x.Tasks {
 		x.Tasks[i].Task.Worktree = ""
 	}

@@ -24,7 +24,7 @@ func (w *workspace) gateRefusal(stage *flow.Stage, e flow.Event, checks []Check)
 	}
 	if red := w.progress.Red; red != nil && red.Seq == w.progress.Last.Seq {
 		for i := range checks {
-			checks[i].Expected = checks[i].Outcome != Passed
+			checks[i].Expected = checks[i].Outcome != OutcomePassed
 		}
 		return nil
 	}
@@ -49,9 +49,9 @@ func (l *ledger) checkFailed(state flow.Task, checks []Check, tree git.Checkout)
 		what += ": its program or script is missing here, which is no fault of the code. Install it, or mend the command"
 	case last.Detail != "":
 		what = "failed (" + last.Detail + ")"
-	case last.Outcome == TimedOut:
+	case last.Outcome == OutcomeTimedOut:
 		code, what = "check_timed_out", "timed out (checks.timeout sets the limit)"
-	case last.Outcome == NoTests:
+	case last.Outcome == OutcomeNoTests:
 		code, what = "no_tests", "ran no tests, which is never a pass"
 	case last.Exit == 0:
 		what = "exited 0, but its output reports failed tests"
@@ -63,7 +63,7 @@ func (l *ledger) checkFailed(state flow.Task, checks []Check, tree git.Checkout)
 // attemptFailed completes the refusal of a gate. After the last attempt it is a person's to answer.
 func (l *ledger) attemptFailed(state flow.Task, refusal *fault.Error, checks []Check) *Error {
 	task := l.describe(l.plan.Task(plan.ID(state.ID)))
-	details := Details{Task: &task, Checks: checks}
+	details := ErrorDetails{Task: &task, Checks: checks}
 	if state.Status != flow.NeedsHuman {
 		if refusal.Fix = "notch verify " + state.ID; state.At().Command == flow.HandInReport {
 			refusal.Fix = state.Next()

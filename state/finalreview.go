@@ -15,8 +15,8 @@ import (
 	"github.com/notch/notch/state/internal/record"
 )
 
-// Summary is what a finished plan came to.
-type Summary struct {
+// PlanSummary is what a finished plan came to.
+type PlanSummary struct {
 	Tasks int `json:"tasks"`
 	// Waived and Unproven count the ticks among them that are not whole proofs.
 	Waived   int `json:"waived"`
@@ -27,7 +27,7 @@ type Summary struct {
 }
 
 // finalReview records the review of the whole plan. It succeeds whatever the verdict, unless a person must now decide.
-func (l *ledger) finalReview(ctx context.Context, request GateRequest) (*Finale, error) {
+func (l *ledger) finalReview(ctx context.Context, request GateRequest) (*GateResult, error) {
 	review, err := l.readFinalReview(request.Review)
 	if err != nil {
 		return nil, err
@@ -47,10 +47,10 @@ func (l *ledger) finalReview(ctx context.Context, request GateRequest) (*Finale,
 		return nil, err
 	}
 	round := l.lastFinalRound()
-	result := &Finale{Steps: steps}
+	result := &GateResult{Steps: steps}
 	switch {
 	case l.course.Stuck():
-		return nil, detailed(l.stuck(), Details{Verdict: Verdict(round.Word()), Record: l.finalRoundPath(round)})
+		return nil, detailed(l.stuck(), ErrorDetails{Verdict: Verdict(round.Word()), Record: l.finalRoundPath(round)})
 	case round.Verdict.Passes():
 		result, err = l.finale()
 	default:
@@ -175,12 +175,12 @@ func (l *ledger) planChange() (flow.Hash, []string, error) {
 	return base, paths(work), nil
 }
 
-func (l *ledger) summary() (summary *Summary, err error) {
-	summary = &Summary{Reviews: len(l.course.Reviews)}
+func (l *ledger) summary() (summary *PlanSummary, err error) {
+	summary = &PlanSummary{Reviews: len(l.course.Reviews)}
 	if _, summary.Files, err = l.planChange(); err != nil {
 		return nil, err
 	}
-	var counts Counts
+	var counts TaskCounts
 	for _, task := range l.plan.Tasks {
 		counts.add(l.describe(task))
 		summary.Reviews += len(l.replayed[task.ID].Rounds)

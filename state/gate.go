@@ -24,8 +24,8 @@ type GateRequest struct {
 	Review Input
 }
 
-// Step is one row of a phase's integration verification or of the final gate.
-type Step struct {
+// GateStep is one row of a phase's integration verification or of the final gate.
+type GateStep struct {
 	Name Gate `json:"name"`
 	// Result is PASS, FAIL or SKIP.
 	Result Verdict `json:"result"`
@@ -34,32 +34,32 @@ type Step struct {
 	Owed string `json:"owed,omitempty"`
 }
 
-func stepsOf(steps []flow.Step) []Step {
-	var list []Step
+func stepsOf(steps []flow.Step) []GateStep {
+	var list []GateStep
 	for _, s := range steps {
-		list = append(list, Step{Name: Gate(s.Name), Result: Verdict(s.Mark), Detail: s.Detail, Owed: s.Owed})
+		list = append(list, GateStep{Name: Gate(s.Name), Result: Verdict(s.Mark), Detail: s.Detail, Owed: s.Owed})
 	}
 	return list
 }
 
-// Finale is a final gate whose steps stand passed.
-type Finale struct {
+// GateResult is a final gate whose steps stand passed.
+type GateResult struct {
 	Reply
 	// Verdict is PASS, or PARTIAL for a gate that a person accepted. After a final review it is that review's.
-	Verdict Verdict `json:"verdict"`
-	Steps   []Step  `json:"steps"`
+	Verdict Verdict    `json:"verdict"`
+	Steps   []GateStep `json:"steps"`
 	// Record is the report's file.
 	Record string `json:"record"`
 	// Complete is false while the final review is owed, or has opened tasks again.
-	Complete bool      `json:"complete"`
-	Findings []Finding `json:"findings,omitempty"`
-	Summary  *Summary  `json:"summary,omitempty"`
+	Complete bool         `json:"complete"`
+	Findings []Finding    `json:"findings,omitempty"`
+	Summary  *PlanSummary `json:"summary,omitempty"`
 }
 
 // Gate runs every step of the final gate afresh on home's commit, and commits
 // the report. FAIL and PARTIAL are errors, with the steps in their details.
-func (r *Repo) Gate(ctx context.Context, request GateRequest) (*Finale, error) {
-	return onPlan(r, func(l *ledger) (*Finale, error) {
+func (r *Repo) Gate(ctx context.Context, request GateRequest) (*GateResult, error) {
+	return onPlan(r, func(l *ledger) (*GateResult, error) {
 		if err := cmp.Or(l.requireGateRequest(request), l.requireAllTicked()); err != nil {
 			return nil, err
 		}
@@ -86,12 +86,12 @@ func (l *ledger) gate(ctx context.Context, request GateRequest) (_ *ledger, err 
 		return l, err
 	}
 	final := l.course.Gated.Final
-	return nil, detailed(l.gateRefusal(), Details{Verdict: Verdict(final.Verdict), Steps: stepsOf(final.Steps), Record: l.gatePath(), Checks: checks})
+	return nil, detailed(l.gateRefusal(), ErrorDetails{Verdict: Verdict(final.Verdict), Steps: stepsOf(final.Steps), Record: l.gatePath(), Checks: checks})
 }
 
-func (l *ledger) finale() (result *Finale, err error) {
+func (l *ledger) finale() (result *GateResult, err error) {
 	final := l.course.Gated.Final
-	result = &Finale{Verdict: Verdict(final.Verdict), Steps: stepsOf(final.Steps), Record: l.gatePath(), Complete: l.course.Passed()}
+	result = &GateResult{Verdict: Verdict(final.Verdict), Steps: stepsOf(final.Steps), Record: l.gatePath(), Complete: l.course.Passed()}
 	if l.course.Stuck() {
 		return nil, l.stuck()
 	} else if !result.Complete {

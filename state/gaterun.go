@@ -96,7 +96,7 @@ func (f *finalRun) prepare(ctx context.Context, head git.Head) (*flow.Code, erro
 	if command := f.settings.Checks.Setup; err == nil && command != "" {
 		var setup flow.Result
 		if setup, err = f.run(ctx, flow.CheckSetup, command); err == nil && setup.Outcome() != flow.Passed {
-			err = detailed(fault.New(fault.Refused, "check_failed", "setup failed, so the gate did not run").WithFix("notch gate"), Details{Checks: f.failures})
+			err = detailed(fault.New(fault.Refused, "check_failed", "setup failed, so the gate did not run").WithFix("notch gate"), ErrorDetails{Checks: f.failures})
 		}
 	}
 	commit := flow.Hash(head.Commit)
@@ -202,7 +202,7 @@ func (f *finalRun) between(ctx context.Context, name flow.CheckName, command str
 
 func (f *finalRun) run(ctx context.Context, name flow.CheckName, command string) (flow.Result, error) {
 	run, err := f.runCheck(ctx, f.tree, gateID, flow.Check{Name: name, Command: command}, f.settings, 0)
-	if f.results = append(f.results, run.result); run.report.Outcome != Passed {
+	if f.results = append(f.results, run.result); run.report.Outcome != OutcomePassed {
 		f.failures = append(f.failures, run.report)
 	}
 	return run.result, err

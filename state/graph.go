@@ -6,8 +6,8 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Graph is who waits for whom in a plan.
-type Graph struct {
+// GraphResult is who waits for whom in a plan.
+type GraphResult struct {
 	Reply
 	// Tasks holds no parent, and of tasks with the same ID only the first.
 	Tasks []Card `json:"tasks"`
@@ -19,14 +19,14 @@ type Graph struct {
 // Order is the shape of a plan. Only CriticalPath changes as tasks are done.
 type Order struct {
 	// Waves holds every task, done or not. An optional one stands in the first wave in which it could run.
-	Waves [][]TaskID `json:"waves"`
-	Links []Link     `json:"links"`
+	Waves [][]TaskID  `json:"waves"`
+	Links []OrderLink `json:"links"`
 	// CriticalPath is a longest chain of required tasks that are not done, each waiting for the one before.
 	CriticalPath []TaskID `json:"critical_path"`
 }
 
-// Link says that each task of To waits for every task of From.
-type Link struct {
+// OrderLink says that each task of To waits for every task of From.
+type OrderLink struct {
 	From []TaskID `json:"from"`
 	To   []TaskID `json:"to"`
 	// Declared is false of an order that follows from the phases, the waves or the document.
@@ -34,27 +34,27 @@ type Link struct {
 }
 
 // Graph returns the plan's tasks with their order.
-func (r *Repo) Graph() (*Graph, error) {
-	return onPlan(r, func(l *ledger) (*Graph, error) {
+func (r *Repo) Graph() (*GraphResult, error) {
+	return onPlan(r, func(l *ledger) (*GraphResult, error) {
 		timelines, err := l.timelines(nil)
 		if err != nil {
 			return nil, err
 		}
 		cards := slices.DeleteFunc(l.cards(timelines), func(c Card) bool { return c.IsParent || l.plan.Task(plan.ID(c.ID)).Line != c.Line })
-		return &Graph{Reply: Reply{Next: l.agenda().Next[:1]}, Tasks: cards, Order: l.order(), Diagnostics: l.diagnostics(l.planErrors())}, nil
+		return &GraphResult{Reply: Reply{Next: l.agenda().Next[:1]}, Tasks: cards, Order: l.order(), Diagnostics: l.diagnostics(l.planErrors())}, nil
 	})
 }
 
 func (l *ledger) order() Order {
 	links, line := l.plan.Links(plan.Undeclared(l.workflow.Order))
 	repeated := func(task *plan.Task) bool { return l.plan.Task(task.ID) != task }
-	order := Order{Links: []Link{}}
+	order := Order{Links: []OrderLink{}}
 	into := map[*plan.Task][]*plan.Link{}
 	for _, link := range links {
 		if link.From, link.To = slices.DeleteFunc(link.From, repeated), slices.DeleteFunc(link.To, repeated); len(link.From) == 0 || len(link.To) == 0 {
 			continue
 		}
-		order.Links = append(order.Links, Link{From: ids(link.From), To: ids(link.To), Declared: link.Declared})
+		order.Links = append(order.Links, OrderLink{From: ids(link.From), To: ids(link.To), Declared: link.Declared})
 		for _, task := range link.To {
 			into[task] = append(into[task], &link)
 		}

@@ -62,7 +62,7 @@ func (d *draft) tableError(err error) error {
 }
 
 // finishImport puts the rows' findings on the board, where the briefs of later tasks find them, and sums up the import.
-func (r *Repo) finishImport(result *Scaffold, d *draft) error {
+func (r *Repo) finishImport(result *NewResult, d *draft) error {
 	var records [][]byte
 	for _, finding := range d.table.Findings() {
 		data, _ := json.Marshal(finding)

@@ -19,8 +19,8 @@ type InitRequest struct {
 	Test     string
 }
 
-// Setup is what Init found and did.
-type Setup struct {
+// InitResult is what Init found and did.
+type InitResult struct {
 	Reply
 	// Root is the absolute path of the checkout that holds notch.toml.
 	Root string `json:"root"`
@@ -41,7 +41,7 @@ type ConfiguredCheck struct {
 }
 
 // Init finds plans and checks and writes notch.toml. It commits nothing, and keeps every edit to an existing file.
-func (r *Repo) Init(request InitRequest) (*Setup, error) {
+func (r *Repo) Init(request InitRequest) (*InitResult, error) {
 	setup, err := r.init(request)
 	if err != nil {
 		return nil, explain(err)
@@ -49,7 +49,7 @@ func (r *Repo) Init(request InitRequest) (*Setup, error) {
 	return setup, nil
 }
 
-func (r *Repo) init(request InitRequest) (*Setup, error) {
+func (r *Repo) init(request InitRequest) (*InitResult, error) {
 	if err := cmp.Or(r.requireGit(), r.configErr); err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func (r *Repo) init(request InitRequest) (*Setup, error) {
 	}
 	folder, _ := within(r.here.Root, r.dir)
 	detected := config.Detect(os.DirFS(r.home.Root), folder)
-	setup := &Setup{Root: r.home.Root, Projects: append([]string{}, detected.Kinds...), Plans: []string{}, Checks: []ConfiguredCheck{}}
+	setup := &InitResult{Root: r.home.Root, Projects: append([]string{}, detected.Kinds...), Plans: []string{}, Checks: []ConfiguredCheck{}}
 	if err := r.writeConfig(request, patterns, detected, setup); err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (r *Repo) init(request InitRequest) (*Setup, error) {
 	return setup, nil
 }
 
-func (r *Repo) writeConfig(request InitRequest, patterns []string, detected config.Detected, setup *Setup) error {
+func (r *Repo) writeConfig(request InitRequest, patterns []string, detected config.Detected, setup *InitResult) error {
 	if !r.hasConfig {
 		first := config.Initial{Workflow: request.Workflow, Plans: patterns, Checks: detected.Checks, Smoke: detected.Smoke}
 		first.Checks.Test = cmp.Or(request.Test, first.Checks.Test)
@@ -119,7 +119,7 @@ func (r *Repo) writeConfig(request InitRequest, patterns []string, detected conf
 }
 
 // report says what notch.toml now governs, and what it lacks.
-func (r *Repo) report(setup *Setup, detectedPatterns []string, detected config.Detected) error {
+func (r *Repo) report(setup *InitResult, detectedPatterns []string, detected config.Detected) error {
 	settings := r.config.For("")
 	setup.Patterns = r.patterns()
 	var workflows []string

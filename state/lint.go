@@ -17,20 +17,20 @@ type LintRequest struct {
 	Fix bool
 }
 
-// Findings are the warnings of plans that have no error.
-type Findings struct {
+// LintResult are the warnings of plans that have no error.
+type LintResult struct {
 	Reply
 	Plans       int          `json:"plans_read"`
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
 // Lint reads the plans. If one has an error, so does Lint, with every diagnostic in its details.
-func (r *Repo) Lint(ctx context.Context, request LintRequest) (*Findings, error) {
+func (r *Repo) Lint(ctx context.Context, request LintRequest) (*LintResult, error) {
 	choices, err := r.choices()
 	if err != nil {
 		return nil, explain(err)
 	}
-	findings := &Findings{Reply: Reply{Next: []string{"notch status"}, Notes: r.idleOverrides(choices[0])}, Plans: len(choices), Diagnostics: []Diagnostic{}}
+	findings := &LintResult{Reply: Reply{Next: []string{"notch status"}, Notes: r.idleOverrides(choices[0])}, Plans: len(choices), Diagnostics: []Diagnostic{}}
 	var faulty []Diagnostic
 	var unnumbered string
 	for _, c := range choices {
@@ -56,7 +56,7 @@ func (r *Repo) Lint(ctx context.Context, request LintRequest) (*Findings, error)
 	if len(faulty) > 0 {
 		refusal := fault.New(fault.Refused, "plan_error", "errors in the plan: %d. No task starts until they are mended", len(faulty)).
 			WithFix("edit %s:%d, then: notch lint", shell.Operand(faulty[0].File), faulty[0].Line)
-		return nil, detailed(refusal, Details{Diagnostics: findings.Diagnostics, Notes: findings.Notes})
+		return nil, detailed(refusal, ErrorDetails{Diagnostics: findings.Diagnostics, Notes: findings.Notes})
 	}
 	if unnumbered != "" {
 		findings.Next[0] = unnumbered

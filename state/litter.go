@@ -26,7 +26,7 @@ func (w *workspace) requireUntouched(g gateRun) error {
 	}
 	refusal := fault.New(fault.Refused, "tree_changed", "files changed while the checks ran, so nothing is recorded: %s. "+
 		"If a check writes them, have git ignore them; if you edited them, verify again", someOf(paths(changes)))
-	return detailed(refusal.WithFix("%s", w.ignoreCommand(paths(changes))), Details{Checks: g.checks})
+	return detailed(refusal.WithFix("%s", w.ignoreCommand(paths(changes))), ErrorDetails{Checks: g.checks})
 }
 
 func (w *workspace) markLitter(names ...string) error {

@@ -32,8 +32,8 @@ type NewRequest struct {
 	From string
 }
 
-// Scaffold is a plan that New has written.
-type Scaffold struct {
+// NewResult is a plan that New has written.
+type NewResult struct {
 	Reply
 	File     string `json:"file"`
 	Workflow string `json:"workflow"`
@@ -53,7 +53,7 @@ type draft struct {
 }
 
 // New writes a plan, and has notch.toml govern it. It commits nothing and overwrites nothing.
-func (r *Repo) New(request NewRequest) (*Scaffold, error) {
+func (r *Repo) New(request NewRequest) (*NewResult, error) {
 	d, err := r.draft(request)
 	if err != nil {
 		return nil, explain(err)
@@ -127,12 +127,12 @@ func unfitForName(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_. ", r)
 }
 
-func (r *Repo) writeDraft(d *draft) (*Scaffold, error) {
+func (r *Repo) writeDraft(d *draft) (*NewResult, error) {
 	file, pattern := r.placeFor(d.Name, d.template.Layout)
 	if err := r.requireVacant(d.Name, file); err != nil {
 		return nil, err
 	}
-	result := &Scaffold{File: file, Workflow: d.workflow.Name, Reply: Reply{Plan: d.Name}}
+	result := &NewResult{File: file, Workflow: d.workflow.Name, Reply: Reply{Plan: d.Name}}
 	if err := r.govern(result, pattern); err != nil {
 		return nil, err
 	}
@@ -171,7 +171,7 @@ func (r *Repo) requireVacant(name, file string) error {
 }
 
 // govern adds the pattern to notch.toml, unless a pattern there matches the plan.
-func (r *Repo) govern(result *Scaffold, pattern string) error {
+func (r *Repo) govern(result *NewResult, pattern string) error {
 	if matchesAny(r.patterns(), result.File) {
 		return nil
 	}
@@ -191,7 +191,7 @@ func (r *Repo) editConfig(edit func([]byte) ([]byte, error)) error {
 }
 
 // writeDocuments keeps any document that is there already.
-func (r *Repo) writeDocuments(result *Scaffold, d *draft) error {
+func (r *Repo) writeDocuments(result *NewResult, d *draft) error {
 	for _, document := range d.template.Documents(d.Name) {
 		if target := path.Join(path.Dir(result.File), document.Name); !r.exists(target) {
 			if err := r.replace(target, document.Text); err != nil {
@@ -204,7 +204,7 @@ func (r *Repo) writeDocuments(result *Scaffold, d *draft) error {
 }
 
 // assignWorkflow names the workflow for this plan in notch.toml, where the plan would otherwise run another.
-func (r *Repo) assignWorkflow(result *Scaffold, asked string, workflow *flow.Workflow) error {
+func (r *Repo) assignWorkflow(result *NewResult, asked string, workflow *flow.Workflow) error {
 	l, err := r.load(choice{Location: plan.Locate(result.File)})
 	if err != nil || asked == "" || l.workflow.Digest == workflow.Digest {
 		return err

@@ -9,8 +9,8 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Agenda is what there is to do now.
-type Agenda struct {
+// NextResult is what there is to do now.
+type NextResult struct {
 	Reply
 	Active   []Task `json:"active"`
 	Ready    []Task `json:"ready"`
@@ -29,38 +29,38 @@ type Duty string
 
 // The duties.
 const (
-	Planning    Duty = "planning"
-	FinalGate   Duty = "gate"
-	FinalReview Duty = "final_review"
+	DutyPlanning    Duty = "planning"
+	DutyGate        Duty = "gate"
+	DutyFinalReview Duty = "final_review"
 )
 
 func (l *ledger) owed() Duty {
 	switch {
 	case l.unplanned():
-		return Planning
+		return DutyPlanning
 	case l.workLeft() || !l.open() || l.course.Stuck():
 		return ""
 	case l.course.Checked():
-		return FinalReview
+		return DutyFinalReview
 	}
-	return FinalGate
+	return DutyGate
 }
 
 // Next says what to do now: work in flight first, then what is ready. It reads
 // the plan and the journals in flight, and no finished task's.
-func (r *Repo) Next() (*Agenda, error) {
-	agenda, err := onPlan(r, func(l *ledger) (*Agenda, error) { return l.agenda(), nil })
+func (r *Repo) Next() (*NextResult, error) {
+	agenda, err := onPlan(r, func(l *ledger) (*NextResult, error) { return l.agenda(), nil })
 	var refusal *Error
 	if errors.As(err, &refusal) && refusal.Code == "ambiguous_plan" && r.options.Plan == "" {
-		if overview, err := r.Status(); err == nil && !slices.ContainsFunc(overview.Plans, func(p Progress) bool { return p.Open && !p.dormant }) {
+		if overview, err := r.Status(); err == nil && !slices.ContainsFunc(overview.Plans, func(p PlanProgress) bool { return p.Open && !p.dormant }) {
 			reply := Reply{Next: overview.Next, Notes: []string{"No plan is open."}}
-			return &Agenda{Reply: reply, Active: []Task{}, Ready: []Task{}, Complete: true}, nil
+			return &NextResult{Reply: reply, Active: []Task{}, Ready: []Task{}, Complete: true}, nil
 		}
 	}
 	return agenda, err
 }
 
-func (l *ledger) agenda() *Agenda {
+func (l *ledger) agenda() *NextResult {
 	active, ready := l.active(), l.ready()
 	var forAPerson []string
 	ready = slices.DeleteFunc(ready, func(task *plan.Task) bool {
@@ -71,7 +71,7 @@ func (l *ledger) agenda() *Agenda {
 		}
 		return err != nil
 	})
-	agenda := &Agenda{
+	agenda := &NextResult{
 		Active: l.describeAll(active), Ready: l.describeAll(ready), Complete: l.complete(), Owed: l.owed(),
 		Blocked: l.describeAll(l.blocked()), Diagnostics: l.diagnostics(l.planErrors()),
 	}

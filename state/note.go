@@ -21,7 +21,7 @@ import (
 // NoteRequest adds a record to the plan's discovery board.
 type NoteRequest struct {
 	// Type may be left out beside Text.
-	Type string
+	Type DiscoveryType
 	// Data is a JSON object. Text stands in for {"summary": Text}. Give one of them.
 	Data []byte
 	Text string
@@ -29,8 +29,8 @@ type NoteRequest struct {
 	Worker string
 }
 
-// Noted is a record that Note has added.
-type Noted struct {
+// NoteResult is a record that Note has added.
+type NoteResult struct {
 	Reply
 	File      string    `json:"file"`
 	Discovery Discovery `json:"discovery"`
@@ -39,8 +39,8 @@ type Noted struct {
 const noteExample = `notch note --type research --data '{"dimension":"storage","findings":["…"]}'`
 
 // Note appends one record to the board in home, and reads neither the board nor the plan. The record rides with the next state commit.
-func (r *Repo) Note(ctx context.Context, request NoteRequest) (*Noted, error) {
-	return onChosen(r.glance, func(l *ledger) (*Noted, error) {
+func (r *Repo) Note(ctx context.Context, request NoteRequest) (*NoteResult, error) {
+	return onChosen(r.glance, func(l *ledger) (*NoteResult, error) {
 		entry, err := l.entry(request)
 		if err != nil {
 			return nil, err
@@ -67,12 +67,12 @@ func (r *Repo) Note(ctx context.Context, request NoteRequest) (*Noted, error) {
 		} else if key := record.Type.Key(); key != nil && record.Identity() == "" {
 			l.note("It has no %q, so no later %s record will replace it.", key[0], record.Type)
 		}
-		return &Noted{Reply: Reply{Next: []string{"notch next"}}, File: l.Discoveries(), Discovery: record}, nil
+		return &NoteResult{Reply: Reply{Next: []string{"notch next"}}, File: l.Discoveries(), Discovery: discoveryOf(record)}, nil
 	})
 }
 
 func (l *ledger) entry(request NoteRequest) (board.Entry, error) {
-	entry := board.Entry{Type: board.Type(strings.TrimSpace(request.Type)), Data: request.Data, Task: l.taskAtHand()}
+	entry := board.Entry{Type: board.Type(strings.TrimSpace(string(request.Type))), Data: request.Data, Task: l.taskAtHand()}
 	text := strings.TrimSpace(request.Text)
 	switch {
 	case (text == "") == (request.Data == nil):

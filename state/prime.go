@@ -8,9 +8,9 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Primer is where things stand, for an agent that knows nothing yet. Its Agenda is that of the most pressing plan.
-type Primer struct {
-	Agenda
+// PrimeResult is where things stand, for an agent that knows nothing yet. Its NextResult is that of the most pressing plan.
+type PrimeResult struct {
+	NextResult
 	Workflow string `json:"workflow,omitempty"`
 	// Done and Total count the boxes of the required tasks, parents aside.
 	Done  int `json:"done"`
@@ -20,17 +20,17 @@ type Primer struct {
 }
 
 // Prime is Next for a fresh start: having several open plans, or none, is no error.
-func (r *Repo) Prime() (*Primer, error) {
+func (r *Repo) Prime() (*PrimeResult, error) {
 	ledgers, err := r.pressing()
 	var refusal *Error
 	if errors.As(err, &refusal) && refusal.Code == "no_plan" {
 		reply := Reply{Next: []string{refusal.Fix}, Notes: []string{"There is no plan yet."}}
-		return &Primer{Agenda: Agenda{Reply: reply, Active: []Task{}, Ready: []Task{}}}, nil
+		return &PrimeResult{NextResult: NextResult{Reply: reply, Active: []Task{}, Ready: []Task{}}}, nil
 	} else if err != nil {
 		return nil, explain(err)
 	}
 	l := ledgers[0]
-	primer := &Primer{Agenda: *l.agenda(), Workflow: l.workflow.Name}
+	primer := &PrimeResult{NextResult: *l.agenda(), Workflow: l.workflow.Name}
 	primer.Plan, primer.Notes = l.Name, l.said.notes
 	for i, next := range primer.Next {
 		primer.Next[i] = l.address(next)

@@ -10,8 +10,8 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Reminder holds work in flight that an agent could move on. Next has a command for each task.
-type Reminder struct {
+// RemindResult holds work in flight that an agent could move on. Next has a command for each task.
+type RemindResult struct {
 	Reply
 	Tasks []Task `json:"tasks"`
 }
@@ -19,12 +19,12 @@ type Reminder struct {
 // Remind returns the tasks in flight of which the agent's session has not been reminded; in a task's
 // worktree, that task alone. It notes each under the git directory, and leaves out one that it
 // cannot note, so no task is returned twice.
-func (r *Repo) Remind(session string) (*Reminder, error) {
+func (r *Repo) Remind(session string) (*RemindResult, error) {
 	ledgers, err := r.pressing()
 	if err != nil {
 		return nil, explain(err)
 	}
-	reminder := &Reminder{}
+	reminder := &RemindResult{}
 	for _, l := range ledgers {
 		for _, task := range l.active() {
 			mine := r.bound == nil || r.bound.Task == task.ID

@@ -50,7 +50,7 @@ func (r *Repo) Reopen(ctx context.Context, request ReopenRequest) (*Transition, 
 		if objector != "" {
 			l.note("Task %s is not reopened. After a person's resume, run the same command again.", id)
 			task := l.describe(l.plan.Task(objector))
-			return nil, detailed(l.replayed[objector].RequireActive(), Details{Task: &task})
+			return nil, detailed(l.replayed[objector].RequireActive(), ErrorDetails{Task: &task})
 		}
 		err = l.afterReopen(ctx, restarted, held.task)
 		return l.transition(id), err

@@ -122,7 +122,7 @@ func (w *workspace) reported(stage *flow.Stage, g gateRun) (*Transition, error) 
 	if result.Checks = g.checks; len(stage.Fields) > 0 && len(w.progress.Reports) > 0 {
 		result.Report = w.progress.Reports[len(w.progress.Reports)-1].Answers.Texts()
 	}
-	return result, w.requireNoPerson(Details{Checks: g.checks})
+	return result, w.requireNoPerson(ErrorDetails{Checks: g.checks})
 }
 
 func whyNot(g gateRun) string {
@@ -156,7 +156,7 @@ func badShape(err error, input Input, shape, command string) error {
 }
 
 // requireNoPerson turns a result that was recorded into exit status 4 when a person must now decide.
-func (w *workspace) requireNoPerson(details Details) error {
+func (w *workspace) requireNoPerson(details ErrorDetails) error {
 	err := w.progress.RequireActive()
 	if w.progress.Status != flow.NeedsHuman {
 		return nil

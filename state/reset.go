@@ -14,20 +14,20 @@ import (
 // ResetRequest sends a plan back to design.
 type ResetRequest struct{ Reason string }
 
-// Retreat lists the tasks that a reset released.
-type Retreat struct {
+// ResetResult lists the tasks that a reset released.
+type ResetResult struct {
 	Reply
 	Released []TaskID `json:"released"`
 }
 
 // Reset releases every task in flight and withdraws the approval, so that the
 // documents can change. Branches, worktrees and counters stay; verdicts on the old design do not.
-func (r *Repo) Reset(ctx context.Context, request ResetRequest) (*Retreat, error) {
-	return onPlan(r, func(l *ledger) (*Retreat, error) {
+func (r *Repo) Reset(ctx context.Context, request ResetRequest) (*ResetResult, error) {
+	return onPlan(r, func(l *ledger) (*ResetResult, error) {
 		if strings.TrimSpace(request.Reason) == "" {
 			return nil, fault.New(fault.BadInput, "usage", "reset needs a reason, which goes on record").WithFix("notch reset --reason REASON")
 		}
-		result := &Retreat{Released: []TaskID{}}
+		result := &ResetResult{Released: []TaskID{}}
 		l, err := l.transact(ctx, func(tx *transaction) error {
 			for _, id := range append(tx.halfReset(), tx.flying...) {
 				if err := tx.resetTask(id, request.Reason); err != nil {

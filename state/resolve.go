@@ -16,10 +16,10 @@ type Action string
 
 // The answers that Resolve takes.
 const (
-	Resume Action = "resume" // grant one more attempt
-	Revise Action = "revise" // send the task to rework, with the answer in its prompt's Restrictions
-	Skip   Action = "skip"   // block the task
-	Abort  Action = "abort"  // block the task and, until it is unblocked, the whole plan
+	ActionResume Action = "resume" // grant one more attempt
+	ActionRevise Action = "revise" // send the task to rework, with the answer in its prompt's Restrictions
+	ActionSkip   Action = "skip"   // block the task
+	ActionAbort  Action = "abort"  // block the task and, until it is unblocked, the whole plan
 )
 
 // ResolveRequest answers a task that needs a person.
@@ -34,9 +34,9 @@ type ResolveRequest struct {
 func (r *Repo) Resolve(ctx context.Context, request ResolveRequest) (*Transition, error) {
 	reasoned := ReasonRequest{Task: request.Task, Stage: request.Stage, Reason: request.Reason}
 	switch request.Action {
-	case Resume, Revise:
+	case ActionResume, ActionRevise:
 		return r.moveOne(ctx, "resolve", reasoned, request.carryOn)
-	case Skip, Abort:
+	case ActionSkip, ActionAbort:
 		return r.stepAside(ctx, "resolve", reasoned, request.stop)
 	}
 	return nil, explain(fault.New(fault.BadInput, "usage", "the action is %q; it must be resume, revise, skip or abort. To go back to the design, use `notch reset`", request.Action).
@@ -44,7 +44,7 @@ func (r *Repo) Resolve(ctx context.Context, request ResolveRequest) (*Transition
 }
 
 func (request ResolveRequest) carryOn(tx *transaction, task *plan.Task, state flow.Task) error {
-	e := flow.Event{Kind: flow.Resolved, Reason: request.Reason, Revise: request.Action == Revise}
+	e := flow.Event{Kind: flow.Resolved, Reason: request.Reason, Revise: request.Action == ActionRevise}
 	// An answer that is on record already is that of a command that was killed, or retried.
 	if state.Last.Kind != e.Kind || state.Last.Reason != e.Reason || state.Last.Revise != e.Revise {
 		if err := tx.record(task.ID, e); err != nil {
@@ -89,7 +89,7 @@ func (request ResolveRequest) stop(tx *transaction, task *plan.Task, state flow.
 			return err
 		}
 	}
-	if request.Action == Abort && tx.course.Aborted == nil {
+	if request.Action == ActionAbort && tx.course.Aborted == nil {
 		if err := tx.recordPlan(flow.Event{Kind: flow.Aborted, Task: string(task.ID), Reason: request.Reason}); err != nil {
 			return err
 		}

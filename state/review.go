@@ -85,10 +85,10 @@ func (w *workspace) recordReview(ctx context.Context, events []flow.Event, check
 			result.Score = new(twoPlaces(score))
 		}
 	}
-	if w.progress.Raised && !before.Raised && w.workflow.Tiers && result.Task.Tier != assess(w.task).Tier {
+	if w.progress.Raised && !before.Raised && w.workflow.Tiers && result.Task.Tier != Tier(assess(w.task).Tier) {
 		w.note("Its implementer's tier goes up, from %s to %s.", assess(w.task).Tier, result.Task.Tier)
 	}
-	return result, w.requireNoPerson(Details{Verdict: result.Verdict, Score: result.Score, Record: result.Record})
+	return result, w.requireNoPerson(ErrorDetails{Verdict: result.Verdict, Score: result.Score, Record: result.Record})
 }
 
 func (w *workspace) readReview(request ReviewRequest, flags handin.ReviewFlags) (flow.Review, error) {

@@ -16,8 +16,8 @@ import (
 	"github.com/notch/notch/state/internal/search"
 )
 
-// Hits are the logs and discoveries that hold every word of a search, the best first.
-type Hits struct {
+// SearchResult are the logs and discoveries that hold every word of a search, the best first.
+type SearchResult struct {
 	Reply
 	// Searched counts the logs that were read, and Records the discoveries.
 	Searched int   `json:"searched"`
@@ -42,10 +42,13 @@ type HitLine struct {
 	Text string `json:"text"`
 }
 
+// SearchRequest holds the words that a hit must all have.
+type SearchRequest struct{ Words []string }
+
 // Search looks through the implementation logs, hand-written ones too, and the discovery boards:
 // those of the plan that was named, or else of every plan and of the archives.
-func (r *Repo) Search(words ...string) (*Hits, error) {
-	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.TrimSpace(word) == "" })
+func (r *Repo) Search(request SearchRequest) (*SearchResult, error) {
+	words := slices.DeleteFunc(slices.Clone(request.Words), func(word string) bool { return strings.TrimSpace(word) == "" })
 	if len(words) == 0 {
 		return nil, explain(fault.New(fault.BadInput, "usage", "search needs a word to look for").WithFix("notch search WORD"))
 	}
@@ -71,12 +74,12 @@ func (r *Repo) Search(words ...string) (*Hits, error) {
 	return result, nil
 }
 
-func (r *Repo) search(plans []plan.Location, words []string) (*Hits, error) {
+func (r *Repo) search(plans []plan.Location, words []string) (*SearchResult, error) {
 	logs, err := r.logs(plans, false)
 	if err != nil {
 		return nil, err
 	}
-	result := &Hits{Reply: Reply{Next: []string{"notch next"}}, Searched: len(logs), Hits: []Hit{}}
+	result := &SearchResult{Reply: Reply{Next: []string{"notch next"}}, Searched: len(logs), Hits: []Hit{}}
 	records, err := r.searchableRecords(plans, result)
 	if err != nil {
 		return nil, err
@@ -99,7 +102,7 @@ func (r *Repo) search(plans []plan.Location, words []string) (*Hits, error) {
 }
 
 // searchableRecords returns the records of the plans' boards, the newest of each first, and accounts for them in result.
-func (r *Repo) searchableRecords(plans []plan.Location, result *Hits) ([]search.Log, error) {
+func (r *Repo) searchableRecords(plans []plan.Location, result *SearchResult) ([]search.Log, error) {
 	var records []search.Log
 	seen := map[string]bool{}
 	for _, location := range plans {

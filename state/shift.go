@@ -129,16 +129,16 @@ func (s *Shift) Escalate(ctx context.Context, id TaskID, reason string) (*Transi
 	})
 }
 
-// Unticked holds the tasks whose boxes were cleared.
-type Unticked struct {
+// ClearFalseTicksResult holds the tasks whose boxes were cleared.
+type ClearFalseTicksResult struct {
 	Reply
 	Tasks []TaskID
 }
 
 // ClearFalseTicks opens each box that has been ticked since the shift began, with no proof and no adoption.
-func (s *Shift) ClearFalseTicks(ctx context.Context) (*Unticked, error) {
-	return onShift(s, func(l *ledger) (*Unticked, error) {
-		result := &Unticked{}
+func (s *Shift) ClearFalseTicks(ctx context.Context) (*ClearFalseTicksResult, error) {
+	return onShift(s, func(l *ledger) (*ClearFalseTicksResult, error) {
+		result := &ClearFalseTicksResult{}
 		if found, err := l.falseTicks(s.ticked); err != nil || len(found) == 0 {
 			return result, err
 		}

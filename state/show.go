@@ -8,17 +8,17 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Dossier is all that is known of one task.
-type Dossier struct {
+// ShowResult is all that is known of one task.
+type ShowResult struct {
 	Reply
 	File string `json:"file"`
-	Account
+	TaskDetail
 	// Waiting says why a task that has not started is not ready.
 	Waiting string `json:"waiting,omitempty"`
 }
 
-// Account is a task with its text, its history and its proof.
-type Account struct {
+// TaskDetail is a task with its text, its history and its proof.
+type TaskDetail struct {
 	Task Card `json:"task"`
 	// Text is the task's own lines in the plan.
 	Text     string   `json:"text"`
@@ -29,16 +29,16 @@ type Account struct {
 	Summary  string `json:"summary,omitempty"`
 	NoChange string `json:"no_change,omitempty"`
 	// Checks are those of the evidence that the task holds, or landed with. They ran on Tree; Commit is where it landed.
-	Checks []Check `json:"checks,omitempty"`
-	Tree   string  `json:"tree,omitempty"`
-	Commit string  `json:"commit,omitempty"`
-	Events []Event `json:"events"`
-	Rounds []Round `json:"rounds,omitempty"`
-	Stays  []Stay  `json:"stays,omitempty"`
+	Checks []Check       `json:"checks,omitempty"`
+	Tree   string        `json:"tree,omitempty"`
+	Commit string        `json:"commit,omitempty"`
+	Events []Event       `json:"events"`
+	Rounds []ReviewRound `json:"rounds,omitempty"`
+	Stays  []StageTime   `json:"stays,omitempty"`
 }
 
-// Round is a review that reached a verdict.
-type Round struct {
+// ReviewRound is a review that reached a verdict.
+type ReviewRound struct {
 	Number  int     `json:"number"`
 	Stage   Stage   `json:"stage"`
 	Verdict Verdict `json:"verdict"`
@@ -50,10 +50,13 @@ type Round struct {
 	Record string `json:"record"`
 }
 
+// ShowRequest names a task.
+type ShowRequest struct{ Task TaskID }
+
 // Show returns one task with its text, its evidence and its history.
-func (r *Repo) Show(id TaskID) (*Dossier, error) {
-	return onPlan(r, func(l *ledger) (*Dossier, error) {
-		task, err := l.named(id)
+func (r *Repo) Show(request ShowRequest) (*ShowResult, error) {
+	return onPlan(r, func(l *ledger) (*ShowResult, error) {
+		task, err := l.named(request.Task)
 		if err != nil {
 			return nil, err
 		}
@@ -67,12 +70,12 @@ func (r *Repo) Show(id TaskID) (*Dossier, error) {
 		if card.Waiting != "" {
 			next = "notch next"
 		}
-		return &Dossier{Reply: Reply{Next: []string{next}}, File: l.File, Account: l.account(task, card, h, time.Now()), Waiting: card.Waiting}, nil
+		return &ShowResult{Reply: Reply{Next: []string{next}}, File: l.File, TaskDetail: l.account(task, card, h, time.Now()), Waiting: card.Waiting}, nil
 	})
 }
 
-func (l *ledger) account(task *plan.Task, card Card, h timeline, now time.Time) Account {
-	a := Account{
+func (l *ledger) account(task *plan.Task, card Card, h timeline, now time.Time) TaskDetail {
+	a := TaskDetail{
 		Task: card, Text: l.plan.Text(task), Subtasks: ids(task.Children), Verify: task.Verify,
 		Summary: h.state.Summary, Events: append([]Event{}, h.events...), Stays: h.stays(now),
 	}
@@ -90,8 +93,8 @@ func (l *ledger) account(task *plan.Task, card Card, h timeline, now time.Time) 
 	return a
 }
 
-func (l *ledger) round(task *plan.Task, state flow.Task, round flow.Round) Round {
-	shown := Round{
+func (l *ledger) round(task *plan.Task, state flow.Task, round flow.Round) ReviewRound {
+	shown := ReviewRound{
 		Number: round.Number, Stage: Stage(round.Stage.Name), Verdict: Verdict(round.Word()),
 		Accepted: round.Verdict == flow.Accept, Record: l.roundPath(task, state, round),
 	}

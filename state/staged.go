@@ -28,11 +28,11 @@ func refuseViolations(context string, found []invariant.Violation) *Error {
 	if first.Code == invariant.BadJournal || first.Code == invariant.BadPlan {
 		exit = fault.BadInput
 	}
-	return detailed(fault.New(exit, first.Code, "%s:\n%s", context, first).WithFix("%s", first.Fix), Details{Violations: violations})
+	return detailed(fault.New(exit, first.Code, "%s:\n%s", context, first).WithFix("%s", first.Fix), ErrorDetails{Violations: violations})
 }
 
-// Guarded is what the hooks watch over.
-type Guarded struct {
+// HookScope is what the hooks watch over.
+type HookScope struct {
 	// Root is the checkout that keeps state.
 	Root string
 	// Patterns match the files of the governed plans.
@@ -41,9 +41,9 @@ type Guarded struct {
 	Governed bool
 }
 
-// Guarded returns what the hooks watch over.
-func (r *Repo) Guarded() Guarded {
-	return Guarded{Root: r.home.Root, Patterns: r.patterns(), Governed: r.hasConfig}
+// HookScope returns what the hooks watch over.
+func (r *Repo) HookScope() HookScope {
+	return HookScope{Root: r.home.Root, Patterns: r.patterns(), Governed: r.hasConfig}
 }
 
 // CheckRequest says how what is staged will be committed.
@@ -54,8 +54,8 @@ type CheckRequest struct {
 	OnlyPickOrRevert bool
 }
 
-// Clearance says that what is staged breaks no invariant.
-type Clearance struct {
+// CheckResult says that what is staged breaks no invariant.
+type CheckResult struct {
 	Reply
 	// Plans holds the files of the plans whose state the commit changes.
 	Plans []string `json:"plans"`
@@ -64,8 +64,8 @@ type Clearance struct {
 // Check judges what is staged, in the index that GIT_INDEX_FILE names if it is
 // set. It runs nothing from the repository and writes nothing. A broken
 // invariant is an error, with every violation in its details.
-func (r *Repo) Check(request CheckRequest) (*Clearance, error) {
-	clearance := &Clearance{Reply: Reply{Next: []string{"git commit"}}, Plans: []string{}}
+func (r *Repo) Check(request CheckRequest) (*CheckResult, error) {
+	clearance := &CheckResult{Reply: Reply{Next: []string{"git commit"}}, Plans: []string{}}
 	if request.Amend {
 		clearance.Next[0] += " --amend"
 	}

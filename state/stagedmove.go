@@ -8,13 +8,13 @@ import (
 	"github.com/notch/notch/internal/git"
 )
 
-// Move is a branch that git is about to point at a commit.
-type Move struct{ Branch, To string }
+// BranchMove is a branch that git is about to point at a commit.
+type BranchMove struct{ Branch, To string }
 
 // CheckMoves judges the commits that the branches would gain, as Check would have before they were made.
 // It leaves alone notch's own landing, a new branch, and history that is fetched, rebased or already held; rule 7 aside.
-func (r *Repo) CheckMoves(moves []Move) (*Clearance, error) {
-	clearance := &Clearance{Plans: []string{}}
+func (r *Repo) CheckMoves(moves []BranchMove) (*CheckResult, error) {
+	clearance := &CheckResult{Plans: []string{}}
 	// A bare repository has no checkout, and so no plan.
 	if !r.inGit || len(moves) == 0 {
 		return clearance, nil
@@ -38,7 +38,7 @@ func (r *Repo) CheckMoves(moves []Move) (*Clearance, error) {
 	return clearance, nil
 }
 
-func (r *Repo) checkMove(move proposal, clearance *Clearance) error {
+func (r *Repo) checkMove(move proposal, clearance *CheckResult) error {
 	head, err := r.here.Head()
 	if err != nil {
 		return err

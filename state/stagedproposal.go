@@ -103,7 +103,7 @@ func (p *proposal) readConfigs() error {
 func (p *proposal) governs() bool { return p.hasConfig && (p.repo.hasConfig || !p.rebasing) }
 
 // judge returns what the commit breaks of rules 1 to 6.
-func (p *proposal) judge(clearance *Clearance) ([]invariant.Violation, error) {
+func (p *proposal) judge(clearance *CheckResult) ([]invariant.Violation, error) {
 	violations, err := p.state(clearance)
 	if err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func (p *proposal) judge(clearance *Clearance) ([]invariant.Violation, error) {
 }
 
 // state judges the commit's changes to plans, records and documents.
-func (p *proposal) state(clearance *Clearance) (violations []invariant.Violation, err error) {
+func (p *proposal) state(clearance *CheckResult) (violations []invariant.Violation, err error) {
 	for _, location := range p.touchedPlans() {
 		if slices.ContainsFunc(p.paths, location.Owns) {
 			if p.configErr != nil {

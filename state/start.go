@@ -71,7 +71,7 @@ func (l *ledger) startOne(ctx context.Context, request StartRequest) (*Transitio
 	result := l.transition(held.task)
 	result.Text, result.Checks = l.plan.Text(l.plan.Task(held.task)), checks
 	if state := l.replayed[held.task]; state.Status == flow.NeedsHuman {
-		return nil, detailed(state.RequireActive(), Details{Task: &result.Task})
+		return nil, detailed(state.RequireActive(), ErrorDetails{Task: &result.Task})
 	}
 	return result, nil
 }
@@ -208,7 +208,7 @@ func (l *ledger) requireSound() error {
 		return nil
 	}
 	return detailed(fault.New(fault.Refused, "plan_error", "no task starts while the plan has an error, as it has at %s:%d", l.File, errs[0].Line).WithFix("notch lint"),
-		Details{Diagnostics: l.diagnostics(errs)})
+		ErrorDetails{Diagnostics: l.diagnostics(errs)})
 }
 
 func (tx *transaction) requireStartable(task *plan.Task, state flow.Task, stage Stage) error {

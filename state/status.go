@@ -6,14 +6,14 @@ import (
 	"github.com/notch/notch/internal/fault"
 )
 
-// Overview is the progress of every plan, or of the one that was named.
-type Overview struct {
+// StatusResult is the progress of every plan, or of the one that was named.
+type StatusResult struct {
 	Reply
-	Plans []Progress `json:"plans"`
+	Plans []PlanProgress `json:"plans"`
 }
 
-// Progress is how far one plan has come.
-type Progress struct {
+// PlanProgress is how far one plan has come.
+type PlanProgress struct {
 	Name     string `json:"name"`
 	Title    string `json:"title,omitempty"`
 	File     string `json:"file"`
@@ -26,8 +26,8 @@ type Progress struct {
 	// GateAccepted is the reason with which a person accepted a PARTIAL gate.
 	GateAccepted string `json:"gate_accepted,omitempty"`
 	// ChangedSinceGate counts the files of code that have been committed since the gate passed.
-	ChangedSinceGate int    `json:"changed_since_gate,omitempty"`
-	Counts           Counts `json:"counts"`
+	ChangedSinceGate int        `json:"changed_since_gate,omitempty"`
+	Counts           TaskCounts `json:"counts"`
 	// Groups is the progress by phase, or in a plan without phases by topmost parent.
 	Groups []Group `json:"groups,omitempty"`
 	// Ready holds the tasks that can start now.
@@ -50,8 +50,8 @@ type TierRow struct {
 	Domain Domain `json:"domain"`
 }
 
-// Counts counts a plan's tasks. Parents are not counted, nor are optional tasks that nobody has taken up.
-type Counts struct {
+// TaskCounts counts a plan's tasks. Parents are not counted, nor are optional tasks that nobody has taken up.
+type TaskCounts struct {
 	Total      int `json:"total"`
 	Pending    int `json:"pending"`
 	InProgress int `json:"in_progress"`
@@ -68,12 +68,12 @@ type Counts struct {
 }
 
 // Status sums up the plans.
-func (r *Repo) Status() (*Overview, error) {
+func (r *Repo) Status() (*StatusResult, error) {
 	choices, err := r.choices()
 	if err != nil {
 		return nil, explain(err)
 	}
-	overview := &Overview{}
+	overview := &StatusResult{}
 	var lead *ledger
 	for _, c := range choices {
 		l, err := r.load(c)
@@ -104,8 +104,8 @@ func (l *ledger) urgency() int {
 	return 0
 }
 
-func (l *ledger) progress(cards []Card) Progress {
-	p := Progress{
+func (l *ledger) progress(cards []Card) PlanProgress {
+	p := PlanProgress{
 		Name: l.Name, File: l.File, Workflow: l.workflow.Name, Open: l.open(), Complete: l.complete(),
 		Title: l.plan.Title, Groups: groups(cards), Ready: []TaskID{}, Attention: []Card{}, Diagnostics: l.diagnostics(l.findings()),
 	}
@@ -126,7 +126,7 @@ func (l *ledger) progress(cards []Card) Progress {
 	for _, card := range cards {
 		if card.Ready {
 			p.Ready = append(p.Ready, card.ID)
-		} else if card.Status != Pending && card.Status != Done {
+		} else if card.Status != StatusPending && card.Status != StatusDone {
 			p.Attention = append(p.Attention, card)
 		}
 		if p.Counts.add(card.Task); card.Score != nil {
@@ -136,33 +136,33 @@ func (l *ledger) progress(cards []Card) Progress {
 	return p
 }
 
-func (c *Counts) add(t Task) {
+func (c *TaskCounts) add(t Task) {
 	if t.IsParent {
 		return
 	}
-	if t.Optional && t.Status == Pending {
+	if t.Optional && t.Status == StatusPending {
 		c.Optional++
 		return
 	}
 	c.Total++
 	switch t.Status {
-	case Pending:
+	case StatusPending:
 		c.Pending++
-	case InProgress:
+	case StatusInProgress:
 		c.InProgress++
-	case Blocked:
+	case StatusBlocked:
 		c.Blocked++
-	case NeedsHuman:
+	case StatusNeedsHuman:
 		c.NeedsHuman++
-	case Done:
+	case StatusDone:
 		c.Done++
 	}
 	switch t.Proof {
-	case Proven:
+	case ProofProven:
 		c.Proven++
-	case Waived:
+	case ProofWaived:
 		c.Waived++
-	case Unproven:
+	case ProofUnproven:
 		c.Unproven++
 	}
 }
@@ -173,17 +173,24 @@ func (l *ledger) replayAll() error {
 	return err
 }
 
-// Listing is every task of a plan, parents too, in document order.
-type Listing struct {
+// ListResult is every task of a plan, parents too, in document order.
+type ListResult struct {
 	Reply
 	Tasks       []Task       `json:"tasks"`
 	Diagnostics []Diagnostic `json:"diagnostics"`
 }
 
-// List returns the plan's tasks; when statuses are given, only those that have one of them.
-func (r *Repo) List(statuses ...Status) (*Listing, error) {
-	return onPlan(r, func(l *ledger) (*Listing, error) {
-		known := []Status{Pending, InProgress, Blocked, NeedsHuman, Done}
+// ListRequest chooses tasks.
+type ListRequest struct {
+	// Statuses keeps only the tasks that have one of them. Empty keeps all.
+	Statuses []Status
+}
+
+// List returns the plan's tasks.
+func (r *Repo) List(request ListRequest) (*ListResult, error) {
+	statuses := request.Statuses
+	return onPlan(r, func(l *ledger) (*ListResult, error) {
+		known := []Status{StatusPending, StatusInProgress, StatusBlocked, StatusNeedsHuman, StatusDone}
 		if i := slices.IndexFunc(statuses, func(s Status) bool { return !slices.Contains(known, s) }); i >= 0 {
 			return nil, fault.New(fault.BadInput, "usage", "%q is not a status; these are: %s", statuses[i], someOf(known)).WithFix("notch list --status pending")
 		}
@@ -193,6 +200,6 @@ func (r *Repo) List(statuses ...Status) (*Listing, error) {
 		tasks := slices.DeleteFunc(l.describeAll(l.plan.Tasks), func(t Task) bool {
 			return len(statuses) > 0 && !slices.Contains(statuses, t.Status)
 		})
-		return &Listing{Reply: Reply{Next: []string{"notch next"}}, Tasks: tasks, Diagnostics: l.diagnostics(l.findings())}, nil
+		return &ListResult{Reply: Reply{Next: []string{"notch next"}}, Tasks: tasks, Diagnostics: l.diagnostics(l.findings())}, nil
 	})
 }

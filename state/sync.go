@@ -24,8 +24,8 @@ type SyncRequest struct {
 	NoPush bool
 }
 
-// Exchange is what Sync did.
-type Exchange struct {
+// SyncResult is what Sync did.
+type SyncResult struct {
 	Reply
 	Remote string `json:"remote"`
 	Branch string `json:"branch"`
@@ -43,7 +43,7 @@ const syncTries = 12
 
 // Sync fetches home's branch and the claims, merges, pushes, and gives back the claims of tasks
 // that have left this clone. It forces no branch. A merge that fails leaves the clone as it was.
-func (r *Repo) Sync(ctx context.Context, request SyncRequest) (*Exchange, error) {
+func (r *Repo) Sync(ctx context.Context, request SyncRequest) (*SyncResult, error) {
 	l := &ledger{choice: choice{Location: plan.Locate("sync.md")}, repo: r, settings: r.sharing(), said: &remarks{}, sites: map[plan.ID]site{}}
 	result, err := l.sync(ctx, request)
 	if err != nil {
@@ -69,7 +69,7 @@ func (r *Repo) sharing() config.Settings {
 type syncRun struct {
 	*ledger
 	SyncRequest
-	Exchange
+	SyncResult
 	remote *link
 	// passed is a commit whose code has passed the checks in this run.
 	passed git.OID
@@ -81,11 +81,11 @@ func (l *ledger) pull(ctx context.Context) error {
 	return err
 }
 
-func (l *ledger) sync(ctx context.Context, request SyncRequest) (*Exchange, error) {
-	s := &syncRun{ledger: l, SyncRequest: request, remote: l.link(), Exchange: Exchange{Remote: l.settings.Remote, Freed: []TaskID{}}}
+func (l *ledger) sync(ctx context.Context, request SyncRequest) (*SyncResult, error) {
+	s := &syncRun{ledger: l, SyncRequest: request, remote: l.link(), SyncResult: SyncResult{Remote: l.settings.Remote, Freed: []TaskID{}}}
 	s.Next = []string{"notch next"}
 	if request.Continue {
-		return &s.Exchange, s.settle(ctx)
+		return &s.SyncResult, s.settle(ctx)
 	}
 	if err := s.requireReady(); err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func (l *ledger) sync(ctx context.Context, request SyncRequest) (*Exchange, erro
 	defer unlock()
 	for try := range syncTries {
 		if done, err := s.round(ctx); done || err != nil {
-			return &s.Exchange, cmp.Or(err, s.clearOvertaken(ctx))
+			return &s.SyncResult, cmp.Or(err, s.clearOvertaken(ctx))
 		}
 		// Clones that have collided must not collide again.
 		select {

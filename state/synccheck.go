@@ -41,7 +41,7 @@ func (s *syncRun) check(ctx context.Context, commit git.OID, otherwise string) e
 			return err
 		} else if failed(s.Checks) {
 			refusal := fault.New(fault.Refused, "check_failed", "%s: see check %s. Mend it in a commit of your own, then sync", otherwise, name).WithFix("%s", s.mergeByHand())
-			return detailed(refusal, Details{Checks: s.Checks})
+			return detailed(refusal, ErrorDetails{Checks: s.Checks})
 		}
 	}
 	s.passed = commit

@@ -24,11 +24,11 @@ type Status string
 
 // The statuses of a task.
 const (
-	Pending    = Status(flow.Pending)
-	InProgress = Status(flow.InProgress)
-	Blocked    = Status(flow.IsBlocked)
-	NeedsHuman = Status(flow.NeedsHuman)
-	Done       = Status(flow.Done)
+	StatusPending    = Status(flow.Pending)
+	StatusInProgress = Status(flow.InProgress)
+	StatusBlocked    = Status(flow.IsBlocked)
+	StatusNeedsHuman = Status(flow.NeedsHuman)
+	StatusDone       = Status(flow.Done)
 )
 
 // Proof says what stands behind a tick.
@@ -36,9 +36,9 @@ type Proof string
 
 // What a tick can be worth.
 const (
-	Proven   Proof = "proven"   // its journal replays to done, and its log exists
-	Waived   Proof = "waived"   // the same, but a person excused a gate
-	Unproven Proof = "unproven" // it was ticked without notch
+	ProofProven   Proof = "proven"   // its journal replays to done, and its log exists
+	ProofWaived   Proof = "waived"   // the same, but a person excused a gate
+	ProofUnproven Proof = "unproven" // it was ticked without notch
 )
 
 // Task is one task of a plan.
@@ -99,7 +99,7 @@ type Waiver struct {
 // describe joins a task's line with its journal, where that has been read.
 func (l *ledger) describe(task *plan.Task) Task {
 	t := Task{
-		ID: TaskID(task.ID), Title: task.Title, Line: task.Line, Status: Pending, Phase: task.Phase,
+		ID: TaskID(task.ID), Title: task.Title, Line: task.Line, Status: StatusPending, Phase: task.Phase,
 		DependsOn: make([]TaskID, len(task.DependsOn)), Files: append([]string{}, task.Files...),
 		Optional: task.Optional, IsParent: task.IsParent(),
 	}
@@ -118,7 +118,7 @@ func (l *ledger) describe(task *plan.Task) Task {
 	case task.Mark == plan.Done:
 		l.describeDone(&t, task, state)
 	case task.Mark == plan.InProgress:
-		t.Status, t.SentBackBy, t.Findings = InProgress, state.SentBackBy, findingsOf(state.Findings)
+		t.Status, t.SentBackBy, t.Findings = StatusInProgress, state.SentBackBy, findingsOf(state.Findings)
 	case state.HandedBack != nil:
 		t.Findings = findingsOf(state.Findings)
 	}
@@ -135,17 +135,17 @@ func (l *ledger) describe(task *plan.Task) Task {
 		t.Counters[string(counter)] = failures
 	}
 	if task.Blocked {
-		t.Status, t.Reason = Blocked, task.BlockedReason
+		t.Status, t.Reason = StatusBlocked, task.BlockedReason
 	}
 	return t
 }
 
 func (l *ledger) describeTier(t *Task, task *plan.Task, state flow.Task) {
 	assessment := assess(task)
-	if t.Tier, t.Score, t.Domain = assessment.Tier, &assessment.Score, Domain(assessment.Domain); state.Raised {
-		t.Tier = t.Tier.Raised()
+	if t.Tier, t.Score, t.Domain = Tier(assessment.Tier), &assessment.Score, Domain(assessment.Domain); state.Raised {
+		t.Tier = Tier(assessment.Tier.Raised())
 	}
-	if t.Model = l.settings.Models.Name(t.Tier); state.InFlight() && state.At().Rubric != nil {
+	if t.Model = l.settings.Models.Name(tier.Tier(t.Tier)); state.InFlight() && state.At().Rubric != nil {
 		t.Model = l.settings.Models.Name(tier.Top)
 	}
 }
@@ -170,16 +170,16 @@ func (l *ledger) describeInFlight(t *Task, task *plan.Task, state flow.Task) {
 }
 
 func (l *ledger) describeDone(t *Task, task *plan.Task, state flow.Task) {
-	t.Status = Done
+	t.Status = StatusDone
 	if !t.IsParent {
-		t.Proof = Unproven
+		t.Proof = ProofUnproven
 	}
 	if !l.proves(state, task) || !l.repo.exists(l.logPath(state)) {
 		return
 	}
-	t.Proof, t.Log, t.Waivers = Proven, l.logPath(state), waivers(state)
+	t.Proof, t.Log, t.Waivers = ProofProven, l.logPath(state), waivers(state)
 	if len(t.Waivers) > 0 {
-		t.Proof = Waived
+		t.Proof = ProofWaived
 	}
 }
 
@@ -212,10 +212,10 @@ type Transition struct {
 	Reply
 	Task Task `json:"task"`
 	// Text is the task's own lines in the plan. `start` gives it.
-	Text    string   `json:"text,omitempty"`
-	Checks  []Check  `json:"checks,omitempty"`
-	Changes *Changes `json:"changes,omitempty"`
-	Steps   []Step   `json:"steps,omitempty"`
+	Text    string     `json:"text,omitempty"`
+	Checks  []Check    `json:"checks,omitempty"`
+	Changes *Diff      `json:"changes,omitempty"`
+	Steps   []GateStep `json:"steps,omitempty"`
 	// Report is a report as it was recorded, and Verdict that of a review which completed a round.
 	Report  map[string]string `json:"report,omitempty"`
 	Verdict Verdict           `json:"verdict,omitempty"`
@@ -239,9 +239,9 @@ func (l *ledger) transition(id plan.ID) *Transition {
 
 // Recap is how a task came through its reviews, and how far that brings its plan.
 type Recap struct {
-	Done    int     `json:"done"`
-	Total   int     `json:"total"`
-	Reviews []Round `json:"reviews"`
+	Done    int           `json:"done"`
+	Total   int           `json:"total"`
+	Reviews []ReviewRound `json:"reviews"`
 }
 
 // recap gives the last round of each stage that reviewed the task.
@@ -259,8 +259,8 @@ func (l *ledger) recap(task *plan.Task, state flow.Task) *Recap {
 	}
 	for _, round := range state.Rounds {
 		stage := Stage(round.Stage.Name)
-		t.Reviews = append(slices.DeleteFunc(t.Reviews, func(r Round) bool { return r.Stage == stage }),
-			Round{Number: round.Number, Stage: stage, Verdict: Verdict(round.Word()), Record: l.roundPath(task, state, round)})
+		t.Reviews = append(slices.DeleteFunc(t.Reviews, func(r ReviewRound) bool { return r.Stage == stage }),
+			ReviewRound{Number: round.Number, Stage: stage, Verdict: Verdict(round.Word()), Record: l.roundPath(task, state, round)})
 	}
 	return t
 }

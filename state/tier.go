@@ -6,7 +6,15 @@ import (
 )
 
 // Tier is a class of model: "haiku", "sonnet" or "opus".
-type Tier = tier.Tier
+type Tier string
+
+// TierPoints are the parts of a score.
+type TierPoints struct {
+	Files        int `json:"files"`
+	Domains      int `json:"domains"`
+	Architecture int `json:"architecture"`
+	Keywords     int `json:"keywords"`
+}
 
 // TierRequest describes a task that need not be in any plan.
 type TierRequest struct {
@@ -16,21 +24,21 @@ type TierRequest struct {
 	Architecture bool
 }
 
-// Estimate says how hard a task is, and which model it asks for.
-type Estimate struct {
+// TierResult says how hard a task is, and which model it asks for.
+type TierResult struct {
 	Reply
 	Score int  `json:"score"`
 	Tier  Tier `json:"tier"`
 	// Model is the tier's model in notch.toml, or else the tier's own name.
 	Model string `json:"model"`
 	// Escalated is the tier that a failed review raises the task to.
-	Escalated Tier        `json:"escalated_tier"`
-	Points    tier.Points `json:"points"`
-	Keywords  []string    `json:"keywords"`
+	Escalated Tier       `json:"escalated_tier"`
+	Points    TierPoints `json:"points"`
+	Keywords  []string   `json:"keywords"`
 }
 
 // Tier scores a task. It needs no repository; a plan that is named may override the models.
-func (r *Repo) Tier(request TierRequest) (*Estimate, error) {
+func (r *Repo) Tier(request TierRequest) (*TierResult, error) {
 	if request.Files < 0 || request.Domains < 0 {
 		return nil, explain(fault.New(fault.BadInput, "usage", "--files and --domains are counts, so neither can be below 0").WithFix("notch tier --help"))
 	}
@@ -46,9 +54,9 @@ func (r *Repo) Tier(request TierRequest) (*Estimate, error) {
 		planName = choices[0].Name
 	}
 	a := tier.Score(tier.Size(request))
-	return &Estimate{
+	return &TierResult{
 		Reply: Reply{Next: []string{"notch next"}, Plan: planName},
-		Score: a.Score, Tier: a.Tier, Model: r.config.For(planName).Models.Name(a.Tier), Escalated: a.Tier.Raised(),
-		Points: a.Points, Keywords: append([]string{}, a.Keywords...),
+		Score: a.Score, Tier: Tier(a.Tier), Model: r.config.For(planName).Models.Name(a.Tier), Escalated: Tier(a.Tier.Raised()),
+		Points: TierPoints(a.Points), Keywords: append([]string{}, a.Keywords...),
 	}, nil
 }

@@ -24,8 +24,8 @@ type Setback string
 
 // The setbacks.
 const (
-	FailedGate Setback = "failure" // its checks did not give what the stage asks
-	SentBack   Setback = "rework"  // a review or a person wanted it done again
+	SetbackFailure Setback = "failure" // its checks did not give what the stage asks
+	SetbackRework  Setback = "rework"  // a review or a person wanted it done again
 )
 
 // Event is one step of a task's history, with the stage and status that it led to.
@@ -143,26 +143,26 @@ func step(before, after flow.Task) Event {
 		heldBack := after.Stage == before.Stage || after.Stage == stage.Fail.To
 		if stage.Expect == flow.ExpectFailure && !heldBack {
 			for i := range e.Checks {
-				e.Checks[i].Expected = e.Checks[i].Outcome == Failed
+				e.Checks[i].Expected = e.Checks[i].Outcome == OutcomeFailed
 			}
 		}
 		if heldBack && (stage.Expect == flow.ExpectFailure || slices.ContainsFunc(e.Checks, Check.unmet)) {
-			e.Setback = FailedGate
+			e.Setback = SetbackFailure
 		}
 	}
 	if len(after.Rounds) > len(before.Rounds) {
 		round := after.Rounds[len(after.Rounds)-1]
 		if e.Verdict = Verdict(round.Word()); round.Verdict == flow.Reject {
-			e.Setback = SentBack
+			e.Setback = SetbackRework
 		}
 	}
 	if before.Status == flow.Done && after.Status != flow.Done || after.Last.Kind == flow.Reopened || after.Last.Kind == flow.Restarted || after.Last.Revise {
-		e.Setback = SentBack
+		e.Setback = SetbackRework
 	}
 	return e
 }
 
-func (c Check) unmet() bool { return c.Outcome != Passed && !c.Expected }
+func (c Check) unmet() bool { return c.Outcome != OutcomePassed && !c.Expected }
 
 // Effort is what a task has taken so far.
 type Effort struct {
@@ -185,9 +185,9 @@ func (h timeline) effort() Effort {
 			effort.Since = e.Time
 		}
 		switch e.Setback {
-		case FailedGate:
+		case SetbackFailure:
 			effort.Failures++
-		case SentBack:
+		case SetbackRework:
 			effort.Rework++
 		}
 	}
@@ -197,8 +197,8 @@ func (h timeline) effort() Effort {
 	return effort
 }
 
-// Stay is the time spent at one stage, or with no stage the time spent blocked or waiting for a person.
-type Stay struct {
+// StageTime is the time spent at one stage, or with no stage the time spent blocked or waiting for a person.
+type StageTime struct {
 	Stage  Stage  `json:"stage,omitempty"`
 	Status Status `json:"status"`
 	Millis int64  `json:"duration_ms"`
@@ -208,19 +208,19 @@ type Stay struct {
 }
 
 // stays sums up the time from each event to the next, or for the last to now.
-func (h timeline) stays(now time.Time) []Stay {
-	var stays []Stay
-	var last Stay
+func (h timeline) stays(now time.Time) []StageTime {
+	var stays []StageTime
+	var last StageTime
 	for i, e := range h.events {
-		here, until := Stay{Status: e.Status}, now
-		if e.Status == InProgress {
+		here, until := StageTime{Status: e.Status}, now
+		if e.Status == StatusInProgress {
 			here.Stage = e.Stage
 		}
 		visit := here
 		if here != last {
 			visit.Visits = 1
 		}
-		if last = here; e.Status == Pending || e.Status == Done {
+		if last = here; e.Status == StatusPending || e.Status == StatusDone {
 			continue
 		}
 		if i+1 < len(h.events) {
@@ -235,8 +235,8 @@ func (h timeline) stays(now time.Time) []Stay {
 	return stays
 }
 
-func addStay(stays []Stay, more Stay) []Stay {
-	i := slices.IndexFunc(stays, func(s Stay) bool { return s.Stage == more.Stage && s.Status == more.Status })
+func addStay(stays []StageTime, more StageTime) []StageTime {
+	i := slices.IndexFunc(stays, func(s StageTime) bool { return s.Stage == more.Stage && s.Status == more.Status })
 	if i < 0 {
 		return append(stays, more)
 	}

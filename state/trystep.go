@@ -29,7 +29,7 @@ func (w *workspace) tryStep(ctx context.Context, request VerifyRequest) (*Transi
 		ran.report.Tail, ran.report.Expected = ran.tail, why == "" && run.Fails
 		if result.Checks = append(result.Checks, ran.report); why != "" {
 			refusal := fault.New(fault.Refused, "check_failed", "step %d %s. No attempt is spent", run.Step, why).WithFix("notch verify %s --step %d", w.task.ID, run.Step)
-			return nil, detailed(refusal, Details{Task: &result.Task, Checks: result.Checks})
+			return nil, detailed(refusal, ErrorDetails{Task: &result.Task, Checks: result.Checks})
 		}
 	}
 	w.note("Step %d ended as expected. Only `verify` without --step moves the task on.", runs[0].Step)

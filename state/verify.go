@@ -39,7 +39,7 @@ func (r *Repo) Verify(ctx context.Context, request VerifyRequest) (*Transition, 
 	})
 }
 
-func (w *workspace) verify(ctx context.Context, request VerifyRequest) ([]Check, []Step, error) {
+func (w *workspace) verify(ctx context.Context, request VerifyRequest) ([]Check, []GateStep, error) {
 	state, events, err := w.catchUp()
 	if stage := flow.StageName(request.Stage); err == nil && stage != state.Stage {
 		err = w.progress.RequireStage(stage)
@@ -65,7 +65,7 @@ func (w *workspace) verify(ctx context.Context, request VerifyRequest) ([]Check,
 }
 
 // verifyStage runs the gate of a stage that waits for `verify`, and records it after the events that led there.
-func (w *workspace) verifyStage(ctx context.Context, state flow.Task, events []flow.Event, request VerifyRequest) ([]Check, []Step, error) {
+func (w *workspace) verifyStage(ctx context.Context, state flow.Task, events []flow.Event, request VerifyRequest) ([]Check, []GateStep, error) {
 	stage, reason := state.At(), strings.TrimSpace(request.NoChange)
 	if err := cmp.Or(w.requireResolved(), w.requireNoLitter()); err != nil {
 		return nil, nil, err
@@ -91,7 +91,7 @@ func (w *workspace) verifyStage(ctx context.Context, state flow.Task, events []f
 	if err != nil {
 		return nil, nil, err
 	}
-	var steps []Step
+	var steps []GateStep
 	if stage.Steps {
 		steps = stepsOf(w.progress.Steps)
 	}

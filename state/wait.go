@@ -13,11 +13,11 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Goal is what Wait waits for: a Status, a Stage, or Ready.
+// Goal is what Wait waits for: a Status, a Stage, or GoalReady.
 type Goal string
 
-// Ready is the Goal of a task that can start.
-const Ready Goal = "ready"
+// GoalReady is the Goal of a task that can start.
+const GoalReady Goal = "ready"
 
 // WaitRequest names a task, and the goals of which it must reach one. A Timeout of 0 is none.
 type WaitRequest struct {
@@ -26,8 +26,8 @@ type WaitRequest struct {
 	Timeout time.Duration
 }
 
-// Arrival is a task that has reached a goal. It may have moved on since.
-type Arrival struct {
+// WaitResult is a task that has reached a goal. It may have moved on since.
+type WaitResult struct {
 	Reply
 	Task    Task `json:"task"`
 	Reached Goal `json:"reached"`
@@ -36,8 +36,8 @@ type Arrival struct {
 var errArrived = errors.New("the task has arrived")
 
 // Wait returns when the task is at one of the goals, or passes through one.
-func (r *Repo) Wait(ctx context.Context, request WaitRequest) (*Arrival, error) {
-	return onPlan(r, func(l *ledger) (*Arrival, error) {
+func (r *Repo) Wait(ctx context.Context, request WaitRequest) (*WaitResult, error) {
+	return onPlan(r, func(l *ledger) (*WaitResult, error) {
 		task, state, err := l.find(request.Task)
 		if err != nil {
 			return nil, err
@@ -64,7 +64,7 @@ func (r *Repo) Wait(ctx context.Context, request WaitRequest) (*Arrival, error) 
 
 // knownGoals returns the goals as notch spells them.
 func (l *ledger) knownGoals(task *plan.Task, typed []Goal) ([]Goal, error) {
-	known := []Goal{Goal(Done), Ready, Goal(Pending), Goal(InProgress), Goal(Blocked), Goal(NeedsHuman)}
+	known := []Goal{Goal(StatusDone), GoalReady, Goal(StatusPending), Goal(StatusInProgress), Goal(StatusBlocked), Goal(StatusNeedsHuman)}
 	workflow := l.workflow
 	if state := l.replayed[task.ID]; state.InFlight() {
 		workflow = state.Workflow
@@ -101,7 +101,7 @@ type vigil struct {
 	since   time.Time // that of the last event before it began
 	last    Task
 	problem error // why the last look did not show the task
-	arrival *Arrival
+	arrival *WaitResult
 }
 
 func (v *vigil) look(l *ledger, timelines map[plan.ID]timeline, err error) error {
@@ -115,8 +115,8 @@ func (v *vigil) look(l *ledger, timelines map[plan.ID]timeline, err error) error
 	card := l.dealer().card(task, timelines[task.ID])
 	v.last = card.Task
 	reached := []Goal{Goal(card.Status), Goal(card.Stage)}
-	if card.Status == Pending && card.Waiting == "" && !card.IsParent {
-		reached = append(reached, Ready)
+	if card.Status == StatusPending && card.Waiting == "" && !card.IsParent {
+		reached = append(reached, GoalReady)
 	}
 	// The newest event counts only through the card, so that `done` means that the box is ticked too.
 	if events := timelines[task.ID].events; len(events) > 0 {
@@ -128,10 +128,10 @@ func (v *vigil) look(l *ledger, timelines map[plan.ID]timeline, err error) error
 	}
 	i := slices.IndexFunc(reached, func(goal Goal) bool { return slices.Contains(v.goals, goal) })
 	// A task that is being started has no worktree yet to send the caller to.
-	if i < 0 || card.Status == InProgress && l.sites[task.ID].Readiness == starting {
+	if i < 0 || card.Status == StatusInProgress && l.sites[task.ID].Readiness == starting {
 		return nil
 	}
-	v.arrival = &Arrival{Reply: Reply{Next: []string{l.command(task)}}, Task: card.Task, Reached: reached[i]}
+	v.arrival = &WaitResult{Reply: Reply{Next: []string{l.command(task)}}, Task: card.Task, Reached: reached[i]}
 	return errArrived
 }
 
@@ -144,5 +144,5 @@ func (v *vigil) timeout(after time.Duration) error {
 		where = explain(v.problem).Message
 	}
 	return detailed(fault.New(fault.Refused, "timeout", "task %s did not reach %s in %s: %s", v.id, someOf(v.goals), after, where).
-		WithFix("notch show %s", shell.Quote(string(v.id))), Details{Task: &v.last})
+		WithFix("notch show %s", shell.Quote(string(v.id))), ErrorDetails{Task: &v.last})
 }

@@ -11,24 +11,24 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Sight is one look at a plan that is being watched. It has a Board, or else the Problem that kept it from being read.
-type Sight struct {
-	Board   *Board
+// WatchUpdate is one look at a plan that is being watched. It has a Board, or else the Problem that kept it from being read.
+type WatchUpdate struct {
+	Board   *BoardResult
 	Problem *Error
 	// Changes holds what has happened since the look before, oldest first.
-	Changes []Change
+	Changes []WatchEvent
 }
 
 // Watch calls see at once, and again whenever the plan's files may have changed, until ctx ends or see fails.
-// A plan that is gone or unreadable, as during a switch of branch, is a Sight with a Problem and not the end.
-func (r *Repo) Watch(ctx context.Context, see func(Sight) error) error {
+// A plan that is gone or unreadable, as during a switch of branch, is a WatchUpdate with a Problem and not the end.
+func (r *Repo) Watch(ctx context.Context, see func(WatchUpdate) error) error {
 	c, err := r.chooseToWatch()
 	if err != nil {
 		return explain(err)
 	}
 	var seen memory
 	err = r.follow(ctx, c, func(l *ledger, timelines map[plan.ID]timeline, err error) error {
-		var sight Sight
+		var sight WatchUpdate
 		if err == nil {
 			sight, err = seen.look(l, timelines)
 		}

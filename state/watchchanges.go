@@ -8,22 +8,22 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// The types of a Change that no journal records.
+// The types of a WatchEvent that no journal records.
 const (
-	Watching   EventType = "watching"   // the first look, and the first after Unreadable
-	Unreadable EventType = "unreadable" // the plan is gone, or cannot be read
-	Added      EventType = "added"      // a task came into the plan
-	Changed    EventType = "changed"    // its status, stage or title changed with no new event, as by an edit or a switch of branch
-	Removed    EventType = "removed"
+	EventWatching   EventType = "watching"   // the first look, and the first after EventUnreadable
+	EventUnreadable EventType = "unreadable" // the plan is gone, or cannot be read
+	EventAdded      EventType = "added"      // a task came into the plan
+	EventChanged    EventType = "changed"    // its status, stage or title changed with no new event, as by an edit or a switch of branch
+	EventRemoved    EventType = "removed"
 )
 
-// Change is one thing that happened to a plan that is being watched. Task and Counts are as they stood when it was seen.
-type Change struct {
+// WatchEvent is one thing that happened to a plan that is being watched. Task and Counts are as they stood when it was seen.
+type WatchEvent struct {
 	Event
-	Plan   string  `json:"plan"`
-	Task   *Card   `json:"task,omitempty"`
-	Counts *Counts `json:"counts,omitempty"`
-	Error  *Error  `json:"error,omitempty"`
+	Plan   string      `json:"plan"`
+	Task   *Card       `json:"task,omitempty"`
+	Counts *TaskCounts `json:"counts,omitempty"`
+	Error  *Error      `json:"error,omitempty"`
 }
 
 // memory is what a watch has reported. It reports no event twice, even if its journal goes away and comes back.
@@ -40,45 +40,45 @@ type eventKey struct {
 	at   int64
 }
 
-func (m *memory) lose(name string, problem *Error) Sight {
-	sight := Sight{Problem: problem}
+func (m *memory) lose(name string, problem *Error) WatchUpdate {
+	sight := WatchUpdate{Problem: problem}
 	if m.problem != problem.Message {
-		sight.Changes = []Change{{Event: Event{Type: Unreadable, Time: time.Now().UTC()}, Plan: name, Error: problem}}
+		sight.Changes = []WatchEvent{{Event: Event{Type: EventUnreadable, Time: time.Now().UTC()}, Plan: name, Error: problem}}
 	}
 	m.problem = problem.Message
 	return sight
 }
 
-func (m *memory) look(l *ledger, timelines map[plan.ID]timeline) (Sight, error) {
+func (m *memory) look(l *ledger, timelines map[plan.ID]timeline) (WatchUpdate, error) {
 	own, err := l.journals.Events("_plan")
 	if err != nil {
-		return Sight{}, err
+		return WatchUpdate{}, err
 	}
 	board, now, first := l.board(timelines), time.Now().UTC(), m.cards == nil
 	board.Plan, board.Notes, board.Next = l.Name, l.said.notes, []string{l.address(board.Next[0])}
 	if first {
 		m.events, m.told = map[eventKey]bool{}, map[TaskID]Event{}
 	}
-	var changes []Change
+	var changes []WatchEvent
 	for _, e := range own {
 		changes = m.appendNew(changes, nil, eventOf(e))
 	}
 	changes = m.appendTasks(changes, l, board.Tasks, timelines, now)
-	slices.SortStableFunc(changes, func(a, b Change) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(changes, func(a, b WatchEvent) int { return a.Time.Compare(b.Time) })
 	if first {
 		changes = nil
 	}
 	if first || m.problem != "" {
-		changes = slices.Insert(changes, 0, Change{Event: Event{Type: Watching, Time: now}})
+		changes = slices.Insert(changes, 0, WatchEvent{Event: Event{Type: EventWatching, Time: now}})
 	}
 	for i := range changes {
 		changes[i].Plan, changes[i].Counts = l.Name, &board.Progress.Counts
 	}
 	m.problem = ""
-	return Sight{Board: board, Changes: changes}, nil
+	return WatchUpdate{Board: board, Changes: changes}, nil
 }
 
-func (m *memory) appendNew(changes []Change, card *Card, e Event) []Change {
+func (m *memory) appendNew(changes []WatchEvent, card *Card, e Event) []WatchEvent {
 	key := eventKey{seq: e.Seq, at: e.Time.UnixMilli()}
 	if card != nil {
 		key.task = card.ID
@@ -87,10 +87,10 @@ func (m *memory) appendNew(changes []Change, card *Card, e Event) []Change {
 		return changes
 	}
 	m.events[key], m.told[key.task] = true, e
-	return append(changes, Change{Event: e, Task: card})
+	return append(changes, WatchEvent{Event: e, Task: card})
 }
 
-func (m *memory) appendTasks(changes []Change, l *ledger, cards []Card, timelines map[plan.ID]timeline, now time.Time) []Change {
+func (m *memory) appendTasks(changes []WatchEvent, l *ledger, cards []Card, timelines map[plan.ID]timeline, now time.Time) []WatchEvent {
 	before := m.cards
 	m.cards = make(map[TaskID]Card, len(cards))
 	for i := range cards {
@@ -104,17 +104,17 @@ func (m *memory) appendTasks(changes []Change, l *ledger, cards []Card, timeline
 		}
 		old, known := before[card.ID]
 		delete(before, card.ID)
-		e := Event{Type: Changed, Time: now, Status: card.Status, Stage: card.Stage}
+		e := Event{Type: EventChanged, Time: now, Status: card.Status, Stage: card.Stage}
 		if !known {
-			e.Type = Added
+			e.Type = EventAdded
 		} else if old.Title == card.Title && !m.movedUntold(l, old, *card) {
 			continue
 		}
-		m.told[card.ID], changes = e, append(changes, Change{Event: e, Task: card})
+		m.told[card.ID], changes = e, append(changes, WatchEvent{Event: e, Task: card})
 	}
 	for _, id := range slices.Sorted(maps.Keys(before)) {
 		gone := before[id]
-		changes = append(changes, Change{Event: Event{Type: Removed, Time: now}, Task: &gone})
+		changes = append(changes, WatchEvent{Event: Event{Type: EventRemoved, Time: now}, Task: &gone})
 	}
 	return changes
 }

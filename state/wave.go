@@ -149,9 +149,9 @@ func (l *ledger) waveSummary(id plan.ID) *WaveSummary {
 			continue
 		}
 		switch t := l.describe(task); t.Status {
-		case Done:
+		case StatusDone:
 			summary.Succeeded = append(summary.Succeeded, t.ID)
-		case Blocked, NeedsHuman:
+		case StatusBlocked, StatusNeedsHuman:
 			summary.Failed = append(summary.Failed, t)
 		default:
 			return nil
@@ -160,20 +160,20 @@ func (l *ledger) waveSummary(id plan.ID) *WaveSummary {
 	return summary
 }
 
-// Wave is the tasks that StartWave claimed. Task is the first of them.
-type Wave struct {
+// StartWaveResult is the tasks that StartWave claimed. Task is the first of them.
+type StartWaveResult struct {
 	Reply
 	Task  Task   `json:"task"`
 	Tasks []Task `json:"tasks"`
 }
 
 // StartWave starts every task that is ready, as far as the settings leave room.
-func (r *Repo) StartWave(ctx context.Context, request StartRequest) (*Wave, error) {
-	return onPlan(r, func(l *ledger) (*Wave, error) {
+func (r *Repo) StartWave(ctx context.Context, request StartRequest) (*StartWaveResult, error) {
+	return onPlan(r, func(l *ledger) (*StartWaveResult, error) {
 		if request.Task != "" {
 			return nil, fault.New(fault.BadInput, "usage", "--wave starts every task that is ready, so it takes no TASK").WithFix("notch start --wave")
 		}
-		wave := &Wave{}
+		wave := &StartWaveResult{}
 		for {
 			started, err := l.startShared(ctx, request)
 			if err == nil {

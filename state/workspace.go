@@ -106,7 +106,7 @@ func (w *workspace) requireActive() error {
 			WithFix("notch start %s", w.task.ID)
 	}
 	if w.progress.Status == flow.NeedsHuman {
-		return w.requireNoPerson(Details{})
+		return w.requireNoPerson(ErrorDetails{})
 	}
 	return w.progress.RequireActive()
 }

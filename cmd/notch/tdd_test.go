@@ -60,7 +60,7 @@ func advance(ts *testscript.TestScript, args []string) {
 func lookUp(ts *testscript.TestScript, id string) state.Card {
 	repo, err := state.Open(state.Options{Dir: ts.MkAbs("."), Plan: ts.Getenv("NOTCH_PLAN")})
 	ts.Check(err)
-	dossier, err := repo.Show(state.TaskID(id))
+	dossier, err := repo.Show(state.ShowRequest{Task: state.TaskID(id)})
 	ts.Check(err)
 	return dossier.Task
 }

@@ -33,10 +33,10 @@ type Hook struct {
 
 // Verdict is what the agent is to be told. At most one field is set.
 type Verdict struct {
-	Primer *state.Primer
+	Primer *state.PrimeResult
 	// Refusal denies a tool call, or says at the start why there is no primer.
 	Refusal  *state.Error
-	Reminder *state.Reminder
+	Reminder *state.RemindResult
 }
 
 // NewHook returns the hook of a host.
@@ -132,7 +132,7 @@ func (h *Hook) beforeTool(e event, dir string) (Verdict, error) {
 		if repo != nil && i.Refusal != nil {
 			err = i.Refusal
 		} else if repo != nil {
-			err = repo.CheckEdit(state.Edit{File: path, Apply: i.Apply, Ticks: i.Ticks})
+			err = repo.CheckEdit(state.FileEdit{File: path, Apply: i.Apply, Ticks: i.Ticks})
 		}
 		if refusal, ok := errors.AsType[*state.Error](err); ok && refusal.Exit == state.ExitRefused {
 			return Verdict{Refusal: refusal}, nil
@@ -154,7 +154,7 @@ func (h *Hook) governing(path string) (*state.Repo, error) {
 	options := h.Options
 	options.Dir = path
 	repo, err := state.Open(options)
-	if err != nil || !repo.Guarded().Governed {
+	if err != nil || !repo.HookScope().Governed {
 		return nil, err
 	}
 	return repo, nil

@@ -17,7 +17,7 @@ func (a *app) adopt() *cobra.Command {
 		Long:    "Put every tick that has no proof on record as unproven, and commit the plan. Ticks that\nwere committed before notch block nothing, and need no adopting.",
 		Example: `  notch adopt --reason "done last week, by hand"`,
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Adoption, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.AdoptResult, error) {
 			return repo.Adopt(ctx, request)
 		}, view.Adoption),
 	}

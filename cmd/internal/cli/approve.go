@@ -16,7 +16,7 @@ func (a *app) approve() *cobra.Command {
 		Long:    "Approve the plan and its documents as they are now, by the hash of their text. Under tdd no\ntask starts before this, and they cannot change while tasks are in flight.",
 		Example: "  notch approve",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Approval, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.ApproveResult, error) {
 			return repo.Approve(ctx)
 		}, view.Approval),
 	}

@@ -21,7 +21,7 @@ func (a *app) archive() *cobra.Command {
 				a.options.Plan = args[0]
 			}
 		},
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Archival, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.ArchiveResult, error) {
 			return repo.Archive(ctx)
 		}, view.Archival),
 	}

@@ -47,7 +47,7 @@ func (a *app) printAudit(ctx context.Context, request state.AuditRequest, format
 	} else if annotate && a.json {
 		return errors.New("--json and --format github cannot both have stdout")
 	}
-	var audit *state.Audit
+	var audit *state.AuditResult
 	repo, err := a.open()
 	if err == nil {
 		audit, err = repo.Audit(ctx, request)
@@ -63,13 +63,13 @@ func (a *app) printAudit(ctx context.Context, request state.AuditRequest, format
 		view.AuditForGitHub(a.stdout, audit)
 		a.failWith(audit.Failure)
 	default:
-		judged(a, audit, &audit.Judgement, view.Audit)
+		judged(a, audit, &audit.Assessment, view.Audit)
 	}
 	return nil
 }
 
 // judged prints a report that is whole also when it finds a fault. Its text then goes to stderr, as every failure's does.
-func judged[R state.Result](a *app, report R, judgement *state.Judgement, text func(*view.Text, R)) {
+func judged[R state.Result](a *app, report R, judgement *state.Assessment, text func(*view.Text, R)) {
 	a.failWith(judgement.Failure)
 	if a.json {
 		view.JudgedJSON(a.stdout, report, judgement)

@@ -21,12 +21,12 @@ func (a *app) board() *cobra.Command {
 stage, holder, attempts and age, what is ready, waiting and done. Piped, it prints Markdown.`,
 		Example: "  notch board\n  notch board --all > board.md",
 		Args:    cobra.NoArgs,
-		RunE: present(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.Board, error) {
+		RunE: present(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.BoardResult, error) {
 			return repo.Board()
-		}, func(board *state.Board) {
+		}, func(board *state.BoardResult) {
 			if a.json {
 				view.JSON(a.stdout, board)
-			} else if !drawn(a, board, func(s *terminal.Screen, board *state.Board) { terminal.Board(s, board, all) }) {
+			} else if !drawn(a, board, func(s *terminal.Screen, board *state.BoardResult) { terminal.Board(s, board, all) }) {
 				a.print(markdown.Board(board, all, time.Now()))
 			}
 		}),

@@ -17,7 +17,7 @@ func (a *app) brief() *cobra.Command {
 		Long:    "Print all that a fresh agent needs for the task's current stage: the job, the task, the\ndocuments, open findings, related logs, the JSON to hand in and the exact command.",
 		Example: "  notch brief 1.2\n  notch brief 1.3 --expert owasp",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*state.Briefing, error) {
+		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*state.BriefResult, error) {
 			request.Task = task(args)
 			return repo.Brief(request)
 		}, view.Briefing),

@@ -19,7 +19,7 @@ error in a plan, a change to state on a task's branch, a task's branch merged by
 tdd, unreviewed code and edits to approved documents. It runs no check and writes nothing.`,
 		Example: "  git add -A && notch check",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.Clearance, error) {
+		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.CheckResult, error) {
 			return repo.Check(request)
 		}, view.Clearance),
 	}

@@ -117,9 +117,9 @@ func candidates(placeholder, command string, known state.Vocabulary) []string {
 	case "GATE":
 		return words(known.Gates)
 	case "STATUS":
-		statuses := words([]state.Status{state.Pending, state.InProgress, state.Blocked, state.NeedsHuman, state.Done})
+		statuses := words([]state.Status{state.StatusPending, state.StatusInProgress, state.StatusBlocked, state.StatusNeedsHuman, state.StatusDone})
 		if command == "wait" {
-			return slices.Concat(statuses, []string{string(state.Ready)}, words(known.Stages))
+			return slices.Concat(statuses, []string{string(state.GoalReady)}, words(known.Stages))
 		}
 		return statuses
 	case "ACTION":
@@ -134,17 +134,17 @@ func candidates(placeholder, command string, known state.Vocabulary) []string {
 func takes(command string, task state.Task) bool {
 	switch command {
 	case "start":
-		return !task.IsParent && (task.Status == state.Pending || task.Status == state.InProgress && task.Holder == "" || task.WorktreeLost)
+		return !task.IsParent && (task.Status == state.StatusPending || task.Status == state.StatusInProgress && task.Holder == "" || task.WorktreeLost)
 	case "verify", "report", "review", "commit", "log", "done", "brief", "release", "waive":
 		return task.Stage != ""
 	case "resolve":
-		return task.Status == state.NeedsHuman
+		return task.Status == state.StatusNeedsHuman
 	case "block":
-		return task.Status != state.Done && task.Status != state.Blocked
+		return task.Status != state.StatusDone && task.Status != state.StatusBlocked
 	case "unblock":
-		return task.Status == state.Blocked
+		return task.Status == state.StatusBlocked
 	case "reopen":
-		return !task.IsParent && (task.Status == state.Done || task.Stage != "")
+		return !task.IsParent && (task.Status == state.StatusDone || task.Stage != "")
 	}
 	return true
 }

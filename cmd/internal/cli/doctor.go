@@ -24,10 +24,10 @@ the claims. It runs no check. It exits 1 on an error, and 0 when there are only 
 			if err != nil {
 				return err
 			}
-			request.Hooks = func() ([]state.Symptom, error) { return a.examineHooks(repo, request.Fix) }
+			request.Hooks = func() ([]state.Problem, error) { return a.examineHooks(repo, request.Fix) }
 			checkup, err := repo.Doctor(command.Context(), request)
 			if err == nil {
-				judged(a, checkup, &checkup.Judgement, view.Checkup)
+				judged(a, checkup, &checkup.Assessment, view.Checkup)
 			}
 			return err
 		},
@@ -38,21 +38,21 @@ the claims. It runs no check. It exits 1 on an error, and 0 when there are only 
 }
 
 // examineHooks gives the hooks' problems as symptoms. One counts as fixed when installing has made it go away.
-func (a *app) examineHooks(repo *state.Repo, fix bool) ([]state.Symptom, error) {
+func (a *app) examineHooks(repo *state.Repo, fix bool) ([]state.Problem, error) {
 	before, err := hooks.Inspect(a.options.Dir)
 	if err != nil {
 		return nil, err
 	}
 	after := before
 	if fix && slices.ContainsFunc(before.Problems, func(p hooks.Problem) bool { return p.Repairable }) {
-		if _, err := a.installHooks(repo, hooks.Request{}); err != nil {
+		if _, err := a.installHooks(repo, hooks.InstallRequest{}); err != nil {
 			return nil, err
 		}
 		if after, err = hooks.Inspect(a.options.Dir); err != nil {
 			return nil, err
 		}
 	}
-	var symptoms []state.Symptom
+	var symptoms []state.Problem
 	for _, p := range before.Problems {
 		if !slices.ContainsFunc(after.Problems, func(left hooks.Problem) bool { return left.Code == p.Code }) {
 			fixed := hookSymptom(before, p)
@@ -68,10 +68,10 @@ func (a *app) examineHooks(repo *state.Repo, fix bool) ([]state.Symptom, error) 
 	return symptoms, nil
 }
 
-func hookSymptom(status *hooks.Status, p hooks.Problem) state.Symptom {
-	s := state.Symptom{Severity: state.SeverityWarning, Code: state.Code(p.Code), Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable}
+func hookSymptom(status *hooks.Status, p hooks.Problem) state.Problem {
+	s := state.Problem{Severity: state.SeverityWarning, Code: state.Code(p.Code), Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable}
 	// Having no hook may be a choice. One that git passes over is not.
-	if !status.On && p.Code != hooks.NotInstalled {
+	if !status.On && p.Code != hooks.CodeNotInstalled {
 		s.Severity = state.SeverityError
 	}
 	return s

@@ -57,7 +57,7 @@ request. With --json alone it prints all that the page is made from.`,
 	return command
 }
 
-func (a *app) exportPage(export *state.Export, file string) error {
+func (a *app) exportPage(export *state.ExportResult, file string) error {
 	html, err := page.Render(export)
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ skipped, or whose program is missing, gives PARTIAL and exit 4. Where the workfl
 review of the whole plan, --from hands that in.`,
 		Example: "  notch gate\n  notch gate --skip e2e --reason \"no browser here\"\n  notch gate --accept --reason \"ran the E2E tests by hand\"",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (_ *state.Finale, err error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (_ *state.GateResult, err error) {
 			if request.Review, err = a.input(ctx, from); err != nil {
 				return nil, err
 			}

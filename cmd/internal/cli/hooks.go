@@ -28,7 +28,7 @@ git's configuration is never written. With no subcommand, this shows their statu
 }
 
 func (a *app) hooksInstall() *cobra.Command {
-	request := hooks.Request{EditTracked: true}
+	request := hooks.InstallRequest{EditTracked: true}
 	command := &cobra.Command{
 		Use:   "install",
 		Short: "Install the hooks beside any that are there",
@@ -41,7 +41,7 @@ func (a *app) hooksInstall() *cobra.Command {
 			if err != nil {
 				return nil, err
 			}
-			return &view.HooksInstalled{Reply: view.AfterHooks(installation.Status, repo.Guarded()), Installation: installation}, nil
+			return &view.HooksInstalled{Reply: view.AfterHooks(installation.Status, repo.HookScope()), InstallResult: installation}, nil
 		}, view.HooksInstall),
 	}
 	command.Flags().BoolVar(&request.Strict, "strict", false, "also judge every move of a branch, which --no-verify does not skip")
@@ -49,12 +49,12 @@ func (a *app) hooksInstall() *cobra.Command {
 }
 
 // installHooks fills in what the request needs to know of this machine and this repository.
-func (a *app) installHooks(repo *state.Repo, request hooks.Request) (*hooks.Installation, error) {
+func (a *app) installHooks(repo *state.Repo, request hooks.InstallRequest) (*hooks.InstallResult, error) {
 	program, err := ownPath()
 	if err != nil {
 		return nil, &state.Error{Exit: state.ExitBadInput, Code: "hook_not_installed", Message: "notch cannot tell where it lies: " + err.Error(), Fix: "notch hooks install"}
 	}
-	guarded := repo.Guarded()
+	guarded := repo.HookScope()
 	request.Root, request.Plans, request.Program = guarded.Root, guarded.Patterns, program
 	return hooks.Install(request)
 }
@@ -78,8 +78,8 @@ func (a *app) hooksUninstall() *cobra.Command {
 		Example: "  notch hooks uninstall",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.HooksRemoved, error) {
-			removal, err := hooks.Uninstall(repo.Guarded().Root)
-			return &view.HooksRemoved{Reply: state.Reply{Next: []string{"notch hooks status"}}, Removal: removal}, err
+			removal, err := hooks.Uninstall(repo.HookScope().Root)
+			return &view.HooksRemoved{Reply: state.Reply{Next: []string{"notch hooks status"}}, UninstallResult: removal}, err
 		}, view.HooksUninstall),
 	}
 }
@@ -95,7 +95,7 @@ func (a *app) hooksStatus() *cobra.Command {
 			if err != nil {
 				return nil, err
 			}
-			return &view.HooksInspected{Reply: view.AfterHooks(status, repo.Guarded()), Status: status}, nil
+			return &view.HooksInspected{Reply: view.AfterHooks(status, repo.HookScope()), Status: status}, nil
 		}, view.HooksStatus),
 	}
 }
@@ -108,12 +108,12 @@ func (a *app) hooksRun() *cobra.Command {
 pre-merge-commit, prepare-commit-msg or reference-transaction, which reads git's lines on stdin.`,
 		Example: "  notch hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*state.Clearance, error) {
+		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*state.CheckResult, error) {
 			clearance, err := hooks.Run(repo, hooks.Name(args[0]), args[1:], a.stdin)
 			if err == nil {
 				clearance.Reply = state.Reply{}
 			}
 			return clearance, err
-		}, func(*view.Text, *state.Clearance) {}),
+		}, func(*view.Text, *state.CheckResult) {}),
 	}
 }

@@ -25,10 +25,10 @@ the flags only fill in what is missing.`,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.Initialized, error) {
 			setup, err := repo.Init(request)
 			if err != nil || noHooks {
-				return &view.Initialized{Setup: setup}, err
+				return &view.Initialized{InitResult: setup}, err
 			}
 			hook, err := a.hooksAfterInit()
-			return &view.Initialized{Setup: setup, Hook: hook}, err
+			return &view.Initialized{InitResult: setup, Hook: hook}, err
 		}, view.Init),
 	}
 	command.Flags().StringVar(&request.Workflow, "workflow", "", "the `WORKFLOW`: quick, tdd or a .toml file of the repository")
@@ -38,12 +38,12 @@ the flags only fill in what is missing.`,
 }
 
 // hooksAfterInit opens the repository again, to read the notch.toml that init wrote.
-func (a *app) hooksAfterInit() (*hooks.Installation, error) {
+func (a *app) hooksAfterInit() (*hooks.InstallResult, error) {
 	repo, err := a.open()
 	if err != nil {
 		return nil, err
 	}
-	installation, err := a.installHooks(repo, hooks.Request{})
+	installation, err := a.installHooks(repo, hooks.InstallRequest{})
 	if failure := (*state.Error)(nil); errors.As(err, &failure) {
 		failure.Message = "notch.toml is in place, but: " + failure.Message
 	}

@@ -17,7 +17,7 @@ func (a *app) lint() *cobra.Command {
 		Long:    "Report what is wrong with every plan, or the one named, as file:line. It exits 1 on an error,\nand 0 when there are only warnings.",
 		Example: "  notch lint\n  notch lint --fix --plan add-search",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Findings, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.LintResult, error) {
 			return repo.Lint(ctx, request)
 		}, view.Findings),
 	}

@@ -18,13 +18,13 @@ func (a *app) list() *cobra.Command {
 		Long:    "List a plan's tasks in document order. A long list is cut short, and says so; --json has it all.",
 		Example: "  notch list\n  notch list --status pending,blocked --all",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.Listing, error) {
+		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.ListResult, error) {
 			wanted := make([]state.Status, len(statuses))
 			for i, name := range statuses {
 				wanted[i] = state.Status(name)
 			}
-			return repo.List(wanted...)
-		}, func(t *view.Text, listing *state.Listing) { view.Listing(t, listing, all) }),
+			return repo.List(state.ListRequest{Statuses: wanted})
+		}, func(t *view.Text, listing *state.ListResult) { view.Listing(t, listing, all) }),
 	}
 	command.Flags().StringSliceVar(&statuses, "status", nil, "only the tasks with this `STATUS`: pending, in_progress, blocked, needs_human or done")
 	allFlag(command, &all)

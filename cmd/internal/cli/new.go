@@ -27,11 +27,11 @@ With --from the tasks come from a CSV file, and NAME may be left out.`,
 			}
 			return cobra.ExactArgs(1)(command, args)
 		},
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Scaffold, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.NewResult, error) {
 			if len(args) > 0 {
 				request.Name = args[0]
 			}
-			return untilSignal(ctx, func() (*state.Scaffold, error) { return repo.New(request) })
+			return untilSignal(ctx, func() (*state.NewResult, error) { return repo.New(request) })
 		}, view.Scaffold),
 	}
 	flags := command.Flags()

@@ -16,7 +16,7 @@ func (a *app) next() *cobra.Command {
 		Long:    `Say what to do now, with the exact command: work in flight first, then what is ready.`,
 		Example: "  notch next\n  notch next --json",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.Agenda, error) {
+		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.NextResult, error) {
 			return repo.Next()
 		}, view.Agenda),
 	}

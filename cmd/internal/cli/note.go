@@ -24,7 +24,7 @@ of a known type replaces an earlier one with the same key in its data:
   quality_gate: gate_id     implementation: task_id   review_finding: file, line, dimension`,
 		Example: `  notch note "The tests need TZ=UTC"
   notch note --type research --data '{"dimension":"storage","findings":["SQLite is enough"]}'`,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, words []string) (*state.Noted, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, words []string) (*state.NoteResult, error) {
 			input, err := a.input(ctx, from)
 			if err != nil {
 				return nil, err
@@ -35,7 +35,7 @@ of a known type replaces an earlier one with the same key in its data:
 			return repo.Note(ctx, request)
 		}, view.Noted),
 	}
-	command.Flags().StringVar(&request.Type, "type", "", "the record's `TYPE`; for a TEXT the default is note")
+	command.Flags().StringVar((*string)(&request.Type), "type", "", "the record's `TYPE`; for a TEXT the default is note")
 	command.Flags().StringVar(&data, "data", "", "the record's data, as a `JSON` object")
 	command.Flags().StringVar(&request.Worker, "worker", "", "the `NAME` to record; else --as, the task at hand, or git's user name")
 	fromFlag(command, &from)

@@ -17,7 +17,7 @@ func (a *app) reset() *cobra.Command {
 		Long:    "Release every task in flight and withdraw the approval, so that the documents can change.\nEvery branch and worktree is kept.",
 		Example: `  notch reset --reason "the design has no place for sessions"`,
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Retreat, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.ResetResult, error) {
 			return repo.Reset(ctx, request)
 		}, view.Retreat),
 	}

@@ -45,7 +45,7 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 			}
 			outcome, err := a.drive(command.Context(), repo, request)
 			if err == nil {
-				judged(a, outcome, &outcome.Judgement, view.Outcome)
+				judged(a, outcome, &outcome.Assessment, view.Outcome)
 			}
 			return err
 		},

@@ -16,8 +16,8 @@ func (a *app) search() *cobra.Command {
 		Long:    "Find the implementation logs and discoveries that hold every word, in any letter case. It reads\nhand-written ones too, of every plan and of the archives, unless --plan names one.",
 		Example: "  notch search retry backoff",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: run(a, func(_ context.Context, repo *state.Repo, words []string) (*state.Hits, error) {
-			return repo.Search(words...)
+		RunE: run(a, func(_ context.Context, repo *state.Repo, words []string) (*state.SearchResult, error) {
+			return repo.Search(state.SearchRequest{Words: words})
 		}, view.Hits),
 	}
 }

@@ -23,7 +23,7 @@ func (a *app) setup() *cobra.Command {
 is kept, nothing is committed, and it is safe to repeat. The hooks call notch from the host's PATH.`,
 		Example: "  notch setup claude\n  notch setup codex --remove",
 		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*view.HostChanged, error) {
-			change, guarded := host.Setup, repo.Guarded()
+			change, guarded := host.Setup, repo.HookScope()
 			if remove {
 				change = host.Remove
 			}

@@ -17,8 +17,8 @@ func (a *app) show() *cobra.Command {
 		Long:    `Show a task: its lines in the plan, why it waits, its timeline, its reviews and its evidence.`,
 		Example: "  notch show 1.2",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: look(a, func(_ context.Context, repo *state.Repo, args []string) (*state.Dossier, error) {
-			return repo.Show(task(args))
+		RunE: look(a, func(_ context.Context, repo *state.Repo, args []string) (*state.ShowResult, error) {
+			return repo.Show(state.ShowRequest{Task: task(args)})
 		}, view.Dossier, terminal.Show),
 	}
 }

@@ -28,7 +28,7 @@ With a remote in notch.toml the claim is made there, so that one clone wins.`,
 				return err
 			}
 			if request.Task = task(args); wave {
-				return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Wave, error) {
+				return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.StartWaveResult, error) {
 					return repo.StartWave(ctx, request)
 				}, view.Wave)(command, args)
 			}

@@ -18,7 +18,7 @@ func (a *app) status() *cobra.Command {
 the tasks in flight or blocked. In a terminal it draws the progress of each phase too.`,
 		Example: "  notch status\n  notch status --plan path/to/tasks.md",
 		Args:    cobra.NoArgs,
-		RunE: look(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.Overview, error) {
+		RunE: look(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.StatusResult, error) {
 			return repo.Status()
 		}, view.Overview, terminal.Status),
 	}

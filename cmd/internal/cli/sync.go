@@ -20,7 +20,7 @@ claims of tasks that have left this clone. Where code from both sides meets, the
 first. A conflict or a failure leaves the clone as it was, and no branch is ever forced.`,
 		Example: "  notch sync\n  git pull; notch sync --continue",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Exchange, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.SyncResult, error) {
 			for _, id := range yield {
 				request.Yield = append(request.Yield, state.TaskID(id))
 			}

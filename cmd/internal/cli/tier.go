@@ -18,7 +18,7 @@ func (a *app) tier() *cobra.Command {
 			"and more for opus. [models] in notch.toml names each tier's model. It needs no repository.",
 		Example: "  notch tier --title 'Cache the session tokens' --files 4 --domains 2",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.Estimate, error) {
+		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.TierResult, error) {
 			return repo.Tier(request)
 		}, view.Estimate),
 	}

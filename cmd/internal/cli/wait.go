@@ -22,7 +22,7 @@ func (a *app) wait() *cobra.Command {
 status (pending, in_progress, blocked, needs_human, done), a stage, or ready. A timeout exits 1.`,
 		Example: "  notch wait 1.2 --for done,needs_human --timeout 30m\n  notch wait 3 --for ready && notch start 3",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Arrival, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.WaitResult, error) {
 			request.Task = task(args)
 			for _, goal := range goals {
 				request.For = append(request.For, state.Goal(goal))

@@ -35,7 +35,7 @@ prints a line for each change. With --json each line is one object.`,
 	}
 }
 
-func (a *app) printChanges(sight state.Sight) (err error) {
+func (a *app) printChanges(sight state.WatchUpdate) (err error) {
 	for i := 0; i < len(sight.Changes) && err == nil; i++ {
 		if change := sight.Changes[i]; a.json {
 			err = view.ChangeJSON(a.stdout, change)
@@ -50,9 +50,9 @@ func (a *app) printChanges(sight state.Sight) (err error) {
 func (a *app) watchLive(ctx context.Context, repo *state.Repo) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	sights, ended := make(chan state.Sight), make(chan error, 1)
+	sights, ended := make(chan state.WatchUpdate), make(chan error, 1)
 	go func() {
-		ended <- repo.Watch(ctx, func(sight state.Sight) error {
+		ended <- repo.Watch(ctx, func(sight state.WatchUpdate) error {
 			select {
 			case sights <- sight:
 				return nil

@@ -16,7 +16,7 @@ func (a *app) waves() *cobra.Command {
 		Long:    `Show the open tasks in layers. The tasks of one wave can run side by side.`,
 		Example: "  notch waves",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.Waves, error) {
+		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.WavesResult, error) {
 			return repo.Waves()
 		}, view.Waves),
 	}

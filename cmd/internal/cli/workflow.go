@@ -39,7 +39,7 @@ func (a *app) workflow() *cobra.Command {
 
 // showWorkflow prints nothing but the TOML, so that it can be saved as it is.
 func (a *app) showWorkflow(command *cobra.Command, args []string) error {
-	result, err := untilSignal(command.Context(), func() (*state.Definitions, error) { return state.ShowWorkflow(a.options, args[0]) })
+	result, err := untilSignal(command.Context(), func() (*state.WorkflowsResult, error) { return state.ShowWorkflow(a.options, args[0]) })
 	if err == nil && a.json {
 		view.JSON(a.stdout, result)
 	} else if err == nil {
@@ -49,7 +49,7 @@ func (a *app) showWorkflow(command *cobra.Command, args []string) error {
 }
 
 func (a *app) checkWorkflows(command *cobra.Command, args []string) error {
-	result, err := untilSignal(command.Context(), func() (*state.Definitions, error) { return state.CheckWorkflows(a.options, args...) })
+	result, err := untilSignal(command.Context(), func() (*state.WorkflowsResult, error) { return state.CheckWorkflows(a.options, args...) })
 	if err == nil {
 		reply(a, result, view.Inspection)
 	}

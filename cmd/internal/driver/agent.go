@@ -72,7 +72,7 @@ func retell(refusal *state.Error) string {
 	}
 	lines := []string{refusal.Message}
 	for _, c := range refusal.Details.Checks {
-		if c.Outcome != state.Passed {
+		if c.Outcome != state.OutcomePassed {
 			lines = append(lines, "$ "+c.Command, c.Detail, c.Tail)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 func (d *driver) doDuty(ctx context.Context) bool {
 	agenda, err := d.repo.Next()
 	if d.dutyElsewhere = false; err == nil {
-		if !slices.Contains([]state.Duty{state.Planning, state.FinalGate, state.FinalReview}, agenda.Owed) {
+		if !slices.Contains([]state.Duty{state.DutyPlanning, state.DutyGate, state.DutyFinalReview}, agenda.Owed) {
 			return false
 		}
 		defer d.exchange(ctx, state.SyncRequest{})
@@ -20,9 +20,9 @@ func (d *driver) doDuty(ctx context.Context) bool {
 			return !d.dutyElsewhere
 		}
 		switch agenda.Owed {
-		case state.Planning:
+		case state.DutyPlanning:
 			err = d.plan(ctx)
-		case state.FinalGate:
+		case state.DutyGate:
 			d.emit(Event{Kind: Started, Stage: "gate", Text: "the final gate"})
 			err = d.gated(d.repo.Gate(ctx, state.GateRequest{}))
 		default:
@@ -51,7 +51,7 @@ func (d *driver) plan(ctx context.Context) error {
 				return err
 			}
 			agenda, err := d.repo.Next()
-			if err == nil && agenda.Owed == state.Planning {
+			if err == nil && agenda.Owed == state.DutyPlanning {
 				err = &state.Error{Exit: state.ExitRefused, Code: "unplanned", Message: "the plan still has no tasks", Fix: agenda.Next[0]}
 			}
 			return err
@@ -76,7 +76,7 @@ func (d *driver) reviewFinally(ctx context.Context) error {
 	job := job{stage: "gate", role: briefing.Role, actor: briefing.Role, dir: d.shift.Options.Dir, brief: request}
 	err = d.persist(ctx, job, nil, func(result state.Input, crash error) error {
 		switch agenda, err := d.repo.Next(); {
-		case err != nil || agenda.Owed != state.FinalReview:
+		case err != nil || agenda.Owed != state.DutyFinalReview:
 			return err
 		case crash != nil:
 			return crash
@@ -91,7 +91,7 @@ func (d *driver) reviewFinally(ctx context.Context) error {
 	return err
 }
 
-func (d *driver) gated(finale *state.Finale, err error) error {
+func (d *driver) gated(finale *state.GateResult, err error) error {
 	if err == nil {
 		d.outcome.Gate, d.outcome.Summary = finale.Verdict, finale.Summary
 		d.emit(Event{Kind: Judged, Stage: "gate", Text: string(finale.Verdict)})

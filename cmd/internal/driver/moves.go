@@ -13,13 +13,13 @@ import (
 func (e *errand) clerk(ctx context.Context, a *state.Assignment) (err error) {
 	stage := a.Task.Stage
 	switch a.Command {
-	case state.ByStart:
+	case state.CommandStart:
 		_, err = e.repo.Start(ctx, state.StartRequest{Task: e.id})
-	case state.ByCommit:
+	case state.CommandCommit:
 		_, err = e.repo.Commit(ctx, state.CommitRequest{Task: e.id, Stage: stage})
-	case state.ByLog:
+	case state.CommandLog:
 		_, err = e.repo.Log(ctx, state.LogRequest{Task: e.id, Stage: stage, Summary: cmp.Or(e.summary, a.Task.Title)})
-	case state.ByDone:
+	case state.CommandDone:
 		_, err = e.repo.Done(ctx, state.DoneRequest{Task: e.id})
 	default:
 		_, err = e.repo.Verify(ctx, state.VerifyRequest{Task: e.id, Stage: stage})
@@ -53,7 +53,7 @@ func (e *errand) delegate(ctx context.Context, a *state.Assignment, expert strin
 			return nil
 		case crash != nil:
 			return crash
-		case result.JSON == nil && a.Command != state.ByVerify && place(now.Task) != place(a.Task):
+		case result.JSON == nil && a.Command != state.CommandVerify && place(now.Task) != place(a.Task):
 			return nil
 		}
 		return e.handIn(ctx, a, expert, result)
@@ -70,11 +70,11 @@ func (e *errand) handIn(ctx context.Context, a *state.Assignment, expert string,
 	switch stage := a.Task.Stage; {
 	case a.GivesUp(result):
 		moved, err = repo.Report(ctx, state.ReportRequest{Task: e.id, Input: result})
-	case a.Clerical || a.Command == state.ByVerify:
+	case a.Clerical || a.Command == state.CommandVerify:
 		moved, err = e.verify(ctx, repo, a, result)
 	case result.JSON == nil:
 		return badResult("it wrote nothing to the file that $NOTCH_RESULT names")
-	case a.Command == state.ByReport:
+	case a.Command == state.CommandReport:
 		moved, err = repo.Report(ctx, state.ReportRequest{Task: e.id, Stage: stage, Input: result})
 	default:
 		moved, err = repo.Review(ctx, state.ReviewRequest{Task: e.id, Stage: stage, Expert: expert, Input: result})

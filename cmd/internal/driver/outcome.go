@@ -44,16 +44,16 @@ type Event struct {
 
 // Outcome is what a run came to.
 type Outcome struct {
-	state.Judgement
+	state.Assessment
 	Complete  bool           `json:"complete"`
 	Landed    []state.TaskID `json:"landed"`
 	Questions []Question     `json:"questions"`
 	Calls     int            `json:"agent_calls"`
 	Millis    int64          `json:"duration_ms"`
 	// Output is the folder that holds what each agent printed.
-	Output  string         `json:"output"`
-	Gate    state.Verdict  `json:"gate,omitempty"`
-	Summary *state.Summary `json:"summary,omitempty"`
+	Output  string             `json:"output"`
+	Gate    state.Verdict      `json:"gate,omitempty"`
+	Summary *state.PlanSummary `json:"summary,omitempty"`
 
 	released []state.TaskID
 }
@@ -122,8 +122,8 @@ func (d *driver) conclude(ctx context.Context) *Outcome {
 	var held []string
 	for _, task := range slices.Concat(agenda.Active, agenda.Blocked) {
 		switch {
-		case d.Task != "" && task.ID != d.Task, d.asked(task.ID), task.Optional && task.Status == state.Blocked:
-		case task.Status != state.InProgress:
+		case d.Task != "" && task.ID != d.Task, d.asked(task.ID), task.Optional && task.Status == state.StatusBlocked:
+		case task.Status != state.StatusInProgress:
 			if a, err := d.shift.Assign(task.ID); err == nil {
 				o.Questions = append(o.Questions, Question{Task: task.ID, Reason: cmp.Or(task.Reason, "it is blocked"), Fix: a.Next[0]})
 			}
@@ -147,7 +147,7 @@ func (d *driver) concludeWithoutPlan() *Outcome {
 	return o
 }
 
-func (d *driver) failure(ctx context.Context, agenda *state.Agenda, held []string) *state.Error {
+func (d *driver) failure(ctx context.Context, agenda *state.NextResult, held []string) *state.Error {
 	questions := d.outcome.Questions
 	switch {
 	case ctx.Err() != nil:
@@ -161,7 +161,7 @@ func (d *driver) failure(ctx context.Context, agenda *state.Agenda, held []strin
 	case d.Task != "":
 		return nil
 	case len(agenda.Diagnostics) > 0:
-		return &state.Error{Exit: state.ExitRefused, Code: "plan_error", Message: "no task starts while the plan has an error", Fix: agenda.Next[0], Details: state.Details{Diagnostics: agenda.Diagnostics}}
+		return &state.Error{Exit: state.ExitRefused, Code: "plan_error", Message: "no task starts while the plan has an error", Fix: agenda.Next[0], Details: state.ErrorDetails{Diagnostics: agenda.Diagnostics}}
 	case d.dutyElsewhere:
 		return &state.Error{Exit: state.ExitBusy, Code: "claimed", Message: "another clone is planning, or running the final gate", Fix: "notch run"}
 	case len(held) > 0:

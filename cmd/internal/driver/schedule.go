@@ -90,7 +90,7 @@ func (d *driver) candidates(ctx context.Context) []state.TaskID {
 	var found []state.TaskID
 	d.scatter(agenda.Ready)
 	for _, task := range slices.Concat(agenda.Active, agenda.Ready) {
-		if task.Status != state.NeedsHuman && !d.heldByAnother(task) && !d.asked(task.ID) {
+		if task.Status != state.StatusNeedsHuman && !d.heldByAnother(task) && !d.asked(task.ID) {
 			found = append(found, task.ID)
 		}
 	}

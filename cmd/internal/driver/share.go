@@ -23,7 +23,7 @@ func (d *driver) exchange(ctx context.Context, request state.SyncRequest) bool {
 	if !d.shift.Shared || ctx.Err() != nil {
 		return false
 	}
-	var result *state.Exchange
+	var result *state.SyncResult
 	err := d.steadily(ctx, func() (err error) {
 		result, err = d.repo.Sync(ctx, request)
 		return err
@@ -67,11 +67,11 @@ func (e *errand) handOver(ctx context.Context) {
 	}
 	a, err := e.shift.Assign(e.id)
 	switch ours := err == nil && !a.Task.Elsewhere; {
-	case ours && a.Task.Status == state.NeedsHuman:
+	case ours && a.Task.Status == state.StatusNeedsHuman:
 		if release("it needs a person") {
 			e.askOnRecord(a.Task.Reason)
 		}
-	case ours && a.Task.Status == state.InProgress && e.setback != nil && hasCode(e.setback, codeCap, codeNoAgent):
+	case ours && a.Task.Status == state.StatusInProgress && e.setback != nil && hasCode(e.setback, codeCap, codeNoAgent):
 		release("the run has no agent left for it")
 	default:
 		e.exchange(ctx, state.SyncRequest{})
@@ -130,7 +130,7 @@ func (d *driver) awaitOthers(ctx context.Context) bool {
 func (d *driver) elsewhere() (ids []state.TaskID) {
 	if agenda, err := d.repo.Next(); err == nil {
 		for _, task := range agenda.Active {
-			if task.Elsewhere && task.Status == state.InProgress {
+			if task.Elsewhere && task.Status == state.StatusInProgress {
 				ids = append(ids, task.ID)
 			}
 		}

@@ -40,14 +40,14 @@ func (d *driver) driveTask(ctx context.Context, id state.TaskID, aboutToLand fun
 			d.halt(err)
 			break
 		}
-		if a.Command == state.NoCommand {
+		if a.Command == state.CommandNone {
 			return e.leave(a.Task)
 		}
 		if e.visits[place(a.Task)]++; e.visits[place(a.Task)] > tries {
 			e.setAside(ctx, fmt.Sprintf("stage %s was tried %d times", a.Task.Stage, tries), e.setback)
 			break
 		}
-		if a.Command == state.ByDone {
+		if a.Command == state.CommandDone {
 			aboutToLand()
 			// A conflict with another clone's work is then met in the task's tree, where an agent can mend it.
 			d.exchange(ctx, state.SyncRequest{NoPush: true})
@@ -75,14 +75,14 @@ func (e *errand) takeUp(ctx context.Context) (bool, phase) {
 	case err != nil:
 		e.halt(err)
 		return false, dropped
-	case a.Question != "" && a.Task.Status == state.Pending && e.shift.Shared:
+	case a.Question != "" && a.Task.Status == state.StatusPending && e.shift.Shared:
 		e.askOnRecord(a.Question)
 		return false, dropped
 	case a.Task.Elsewhere && e.Task == "":
 		return false, deferred
-	case a.Command == state.NoCommand && !a.Task.Elsewhere && (a.Task.Stage != "" || a.Task.Status == state.Done || a.Task.Status == state.Blocked):
+	case a.Command == state.CommandNone && !a.Task.Elsewhere && (a.Task.Stage != "" || a.Task.Status == state.StatusDone || a.Task.Status == state.StatusBlocked):
 		return false, dropped
-	case a.Command != state.NoCommand:
+	case a.Command != state.CommandNone:
 		e.emit(Event{Task: e.id, Kind: Resumed, Stage: a.Task.Stage, Text: a.Task.Title})
 		if a.Sealed && !a.Clerical {
 			// It refuses when nothing has changed. Otherwise the next agent would be blamed for the edit.
@@ -90,7 +90,7 @@ func (e *errand) takeUp(ctx context.Context) (bool, phase) {
 		}
 		return true, working
 	}
-	switch err = e.steadily(ctx, func() error { return e.clerk(ctx, &state.Assignment{Command: state.ByStart}) }); {
+	switch err = e.steadily(ctx, func() error { return e.clerk(ctx, &state.Assignment{Command: state.CommandStart}) }); {
 	case err == nil:
 		e.emit(Event{Task: e.id, Kind: Started, Text: a.Task.Title})
 		return true, working
@@ -111,9 +111,9 @@ func (e *errand) takeUp(ctx context.Context) (bool, phase) {
 // leave reports a task that has no move left. One that a verdict may open again stays free.
 func (e *errand) leave(task state.Task) phase {
 	switch task.Status {
-	case state.Done:
+	case state.StatusDone:
 		e.land(task)
-	case state.NeedsHuman, state.Blocked:
+	case state.StatusNeedsHuman, state.StatusBlocked:
 		e.emit(Event{Task: e.id, Kind: SetAside, Stage: task.Stage, Text: task.Reason})
 		return dropped
 	default:

@@ -10,7 +10,7 @@ import (
 )
 
 // Judged ends a report: with the next command, or with its failure and the fix.
-func (t *Text) Judged(w io.Writer, j *state.Judgement) {
+func (t *Text) Judged(w io.Writer, j *state.Assessment) {
 	if j.Failure == nil {
 		t.Print(w, &j.Reply)
 		return
@@ -20,7 +20,7 @@ func (t *Text) Judged(w io.Writer, j *state.Judgement) {
 }
 
 // JudgedJSON writes a report as one object, which is whole also when it finds a fault.
-func JudgedJSON(w io.Writer, report state.Result, j *state.Judgement) {
+func JudgedJSON(w io.Writer, report state.Result, j *state.Assessment) {
 	if j.Failure != nil && strings.HasPrefix(j.Failure.Fix, "notch ") {
 		j.Next = []string{j.Failure.Fix}
 	}
@@ -28,7 +28,7 @@ func JudgedJSON(w io.Writer, report state.Result, j *state.Judgement) {
 }
 
 // Audit shows the ticks, then the commits at fault.
-func Audit(t *Text, a *state.Audit) {
+func Audit(t *Text, a *state.AuditResult) {
 	if a.Tip != "" {
 		t.Line("Audited %s up to %s; %d changed a plan's state.", count(a.Commits, "commit"), shortCommit(a.Tip), a.Judged)
 	}
@@ -37,9 +37,11 @@ func Audit(t *Text, a *state.Audit) {
 	slices.SortStableFunc(plans, func(a, b state.AuditedPlan) int { return b.Ticks.NoLog - a.Ticks.NoLog })
 	each(t, plans, 10, "plans", t.weakTicks)
 	t.checks(a.Checks)
-	each(t, a.Settled, 5, "settled", func(b state.Breach) { t.Line("%s %s:%d: %s", shortCommit(b.Commit), b.File, b.Line, settledBreach(b)) })
+	each(t, a.Settled, 5, "settled", func(b state.CommitViolation) {
+		t.Line("%s %s:%d: %s", shortCommit(b.Commit), b.File, b.Line, settledBreach(b))
+	})
 	commit := ""
-	each(t, a.Violations, 20, "violations", func(b state.Breach) {
+	each(t, a.Violations, 20, "violations", func(b state.CommitViolation) {
 		if b.Commit != commit {
 			t.Line("Commit %s", byline(b))
 		}
@@ -48,7 +50,7 @@ func Audit(t *Text, a *state.Audit) {
 	})
 }
 
-func tickCounts(c state.Tally) string {
+func tickCounts(c state.TickCounts) string {
 	text := fmt.Sprintf("%s: %d proven, %d waived, %d unproven", count(c.Total, "tick"), c.Proven, c.Waived, c.Unproven)
 	if c.Adopted > 0 {
 		text += fmt.Sprintf(" (%d adopted)", c.Adopted)
@@ -64,7 +66,7 @@ func (t *Text) weakTicks(p state.AuditedPlan) {
 	var unlogged, logged, waived []string
 	for _, tick := range p.Tasks {
 		switch {
-		case tick.Proof == state.Waived:
+		case tick.Proof == state.ProofWaived:
 			waived = append(waived, fmt.Sprintf("%s (%s)", tick.ID, waivedGates(tick)))
 		case tick.Log == "":
 			unlogged = append(unlogged, string(tick.ID))
@@ -93,12 +95,12 @@ func waivedGates(tick state.Tick) string {
 
 func shortCommit(name string) string { return name[:min(len(name), 10)] }
 
-func byline(b state.Breach) string {
+func byline(b state.CommitViolation) string {
 	return fmt.Sprintf("%s by %s: %s", shortCommit(b.Commit), clip(b.Author, 40), clip(b.Subject, titleWidth))
 }
 
 // settledBreach leaves out the advice that a violation's message ends in, which no longer applies.
-func settledBreach(b state.Breach) string {
+func settledBreach(b state.CommitViolation) string {
 	what, _, _ := strings.Cut(b.Message, ". ")
 	return fmt.Sprintf("settled (%s): rule %d: %s", strings.ReplaceAll(string(b.Settled), "_", " "), b.Rule, clip(what, 300))
 }

@@ -10,12 +10,12 @@ import (
 )
 
 // Noted says where a record went.
-func Noted(t *Text, n *state.Noted) {
+func Noted(t *Text, n *state.NoteResult) {
 	t.Line("Noted in %s: %s", n.File, clip(n.Discovery.String(), 160))
 }
 
 // Discoveries shows the newest records, and the lines that hold none.
-func Discoveries(t *Text, d *state.Discoveries) {
+func Discoveries(t *Text, d *state.DiscoveriesResult) {
 	const most = 40
 	older := max(0, len(d.Discoveries)-most)
 	if older > 0 {
@@ -49,7 +49,7 @@ func replaced(is bool) string {
 }
 
 // DiscoveriesJSON writes what JSON would. It streams the records, which are valid already, so a long board is not held twice.
-func DiscoveriesJSON(w io.Writer, d *state.Discoveries) {
+func DiscoveriesJSON(w io.Writer, d *state.DiscoveriesResult) {
 	var head bytes.Buffer
 	rest := *d
 	rest.Discoveries = nil
@@ -67,7 +67,7 @@ func DiscoveriesJSON(w io.Writer, d *state.Discoveries) {
 }
 
 // Hits shows the logs and discoveries that a search found.
-func Hits(t *Text, h *state.Hits) {
+func Hits(t *Text, h *state.SearchResult) {
 	each(t, h.Hits, 8, "hits", func(hit state.Hit) {
 		if hit.Line > 0 {
 			t.Line("%s:%d: %s%s", hit.File, hit.Line, replaced(hit.Replaced), clip(hit.Summary, 160))

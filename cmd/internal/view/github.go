@@ -30,14 +30,14 @@ func (a annotation) print(t *Text) {
 }
 
 // AuditForGitHub writes an annotation for each finding, the gravest first, and then the usual text.
-func AuditForGitHub(w io.Writer, a *state.Audit) {
+func AuditForGitHub(w io.Writer, a *state.AuditResult) {
 	var t Text
 	for _, b := range a.Violations {
 		text := fmt.Sprintf("%s\nCommit %s\nFix: %s", b.Message, byline(b), b.Fix)
 		annotation{"error", fmt.Sprintf("notch rule %d", b.Rule), b.File, b.Line, text}.print(&t)
 	}
 	for _, c := range a.Checks {
-		if c.Outcome != state.Passed {
+		if c.Outcome != state.OutcomePassed {
 			annotation{level: "error", title: fmt.Sprintf("notch check %s %s", c.Name, c.Outcome), text: c.Command + "\n" + c.Tail}.print(&t)
 		}
 	}
@@ -48,7 +48,7 @@ func AuditForGitHub(w io.Writer, a *state.Audit) {
 	inert(w, &t, func() {
 		var report Text
 		Audit(&report, a)
-		report.Judged(w, &a.Judgement)
+		report.Judged(w, &a.Assessment)
 	})
 }
 

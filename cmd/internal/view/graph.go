@@ -6,7 +6,7 @@ import (
 )
 
 // Graph shows the tasks wave by wave, each with those that it waits for.
-func Graph(t *Text, g *state.Graph, all bool) {
+func Graph(t *Text, g *state.GraphResult, all bool) {
 	most := 60
 	if all {
 		most = len(g.Tasks)

@@ -16,17 +16,17 @@ type HooksInspected struct {
 // HooksInstalled is the result of `hooks install`.
 type HooksInstalled struct {
 	state.Reply
-	*hooks.Installation
+	*hooks.InstallResult
 }
 
 // HooksRemoved is the result of `hooks uninstall`.
 type HooksRemoved struct {
 	state.Reply
-	*hooks.Removal
+	*hooks.UninstallResult
 }
 
 // AfterHooks returns the command that follows from the hooks' status.
-func AfterHooks(status *hooks.Status, guarded state.Guarded) state.Reply {
+func AfterHooks(status *hooks.Status, guarded state.HookScope) state.Reply {
 	switch {
 	case len(status.Problems) == 0 && !guarded.Governed:
 		return state.Reply{Notes: []string{"There is no notch.toml, so the hooks pass every commit."}, Next: []string{"notch init"}}

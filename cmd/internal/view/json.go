@@ -16,12 +16,12 @@ func JSON(w io.Writer, result state.Result) { write(w, true, result) }
 type failure struct {
 	Error *state.Error `json:"error"`
 	state.Reply
-	state.Details
+	state.ErrorDetails
 }
 
 // FailureJSON writes an error as one object.
 func FailureJSON(w io.Writer, e *state.Error) {
-	f := &failure{Error: e, Details: e.Details, Reply: state.Reply{Notes: e.Details.Notes}}
+	f := &failure{Error: e, ErrorDetails: e.Details, Reply: state.Reply{Notes: e.Details.Notes}}
 	if strings.HasPrefix(e.Fix, "notch ") {
 		f.Next = []string{e.Fix}
 	}
@@ -29,7 +29,7 @@ func FailureJSON(w io.Writer, e *state.Error) {
 }
 
 // ChangeJSON writes what `watch` saw as one object on one line.
-func ChangeJSON(w io.Writer, change state.Change) error {
+func ChangeJSON(w io.Writer, change state.WatchEvent) error {
 	return object(w, change.Error == nil, change)
 }
 

@@ -26,7 +26,7 @@ func standing(task state.Task) string {
 		parts = append(parts, "held by "+clip(task.Holder, 40)+" in another clone")
 	case task.Holder != "":
 		parts = append(parts, "held by "+clip(task.Holder, 40))
-	case task.Status == state.InProgress:
+	case task.Status == state.StatusInProgress:
 		parts = append(parts, "held by nobody")
 	}
 	if proof := phrase.Proof(task); proof != "" {
@@ -89,7 +89,7 @@ func (t *Text) checks(checks []state.Check) {
 	}
 }
 
-func (t *Text) changes(c *state.Changes) {
+func (t *Text) changes(c *state.Diff) {
 	if c == nil {
 		return
 	}
@@ -118,7 +118,7 @@ func (t *Text) taskText(text string, most int, whole string) {
 	}
 }
 
-func (t *Text) steps(steps []state.Step) {
+func (t *Text) steps(steps []state.GateStep) {
 	for _, step := range steps {
 		t.Line("%s %s: %s", step.Result, step.Name, clip(step.Detail, 300))
 	}

@@ -18,12 +18,12 @@ const guide = `notch moves this repository's plan forward. Each reply ends in "N
 
 // Primed is the result of `prime`.
 type Primed struct {
-	*state.Primer
+	*state.PrimeResult
 	Guide string `json:"guide"`
 }
 
 // Prime adds the guide to where things stand.
-func Prime(p *state.Primer) *Primed { return &Primed{Primer: p, Guide: guide} }
+func Prime(p *state.PrimeResult) *Primed { return &Primed{PrimeResult: p, Guide: guide} }
 
 // Primer shows the guide, and as much of the state as fits. It takes the notes out of the reply.
 func Primer(t *Text, p *Primed) {
@@ -35,7 +35,7 @@ func Primer(t *Text, p *Primed) {
 	if len(p.Others) > 0 {
 		standing.Line("Also open, with --plan: %s", clip(names(p.Others, 3), 80))
 	}
-	Agenda(&standing, &p.Agenda)
+	Agenda(&standing, &p.NextResult)
 	standing.notes(p.Notes)
 	p.Notes = nil
 	var last strings.Builder

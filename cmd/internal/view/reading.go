@@ -10,7 +10,7 @@ import (
 )
 
 // Agenda shows what there is to do now.
-func Agenda(t *Text, a *state.Agenda) {
+func Agenda(t *Text, a *state.NextResult) {
 	t.diagnostics(a.Diagnostics, 5)
 	each(t, a.Active, 8, "in flight", func(task state.Task) {
 		if task.Elsewhere {
@@ -18,7 +18,7 @@ func Agenda(t *Text, a *state.Agenda) {
 			return
 		}
 		t.Line("Resume %s (%s)", heading(task), standing(task))
-		if t.worktree(task); task.Status == state.NeedsHuman {
+		if t.worktree(task); task.Status == state.StatusNeedsHuman {
 			t.findings(&task)
 		}
 	})
@@ -32,13 +32,13 @@ func Agenda(t *Text, a *state.Agenda) {
 }
 
 // Overview shows the open plans first.
-func Overview(t *Text, o *state.Overview) {
+func Overview(t *Text, o *state.StatusResult) {
 	plans := phrase.Pressing(o.Plans)
 	detail := 10
 	if len(plans) > 1 {
 		detail = 3
 	}
-	each(t, plans, 15, "plans", func(p state.Progress) {
+	each(t, plans, 15, "plans", func(p state.PlanProgress) {
 		t.Line("%s: %s", p.Name, phrase.Progress(p))
 		each(t, p.Attention, detail, "tasks", func(card state.Card) { t.Line("  %s (%s)", heading(card.Task), standing(card.Task)) })
 		if len(plans) == 1 {
@@ -51,11 +51,11 @@ func Overview(t *Text, o *state.Overview) {
 }
 
 // Listing shows a line a task. Where that is too long, finished tasks give way first.
-func Listing(t *Text, l *state.Listing, all bool) {
+func Listing(t *Text, l *state.ListResult, all bool) {
 	const most = 60
 	tasks, finished := l.Tasks, 0
 	if !all && len(tasks) > most {
-		if open := slices.DeleteFunc(slices.Clone(tasks), func(task state.Task) bool { return task.Status == state.Done }); len(open) > 0 {
+		if open := slices.DeleteFunc(slices.Clone(tasks), func(task state.Task) bool { return task.Status == state.StatusDone }); len(open) > 0 {
 			tasks, finished = open, len(tasks)-len(open)
 		}
 		tasks = tasks[:min(len(tasks), most)]
@@ -78,13 +78,13 @@ func Listing(t *Text, l *state.Listing, all bool) {
 func row(task state.Task) string {
 	mark := " "
 	switch task.Status {
-	case state.Done:
+	case state.StatusDone:
 		mark = "x"
-	case state.InProgress, state.NeedsHuman:
+	case state.StatusInProgress, state.StatusNeedsHuman:
 		mark = "-"
-	case state.Blocked:
+	case state.StatusBlocked:
 		mark = "~"
-	case state.Pending:
+	case state.StatusPending:
 	}
 	text := fmt.Sprintf("[%s] %s", mark, heading(task))
 	if words := standing(task); words != "pending" && words != "done" {
@@ -94,7 +94,7 @@ func row(task state.Task) string {
 }
 
 // Waves shows a line a wave.
-func Waves(t *Text, w *state.Waves) {
+func Waves(t *Text, w *state.WavesResult) {
 	t.diagnostics(w.Diagnostics, 5)
 	t.waves(w.Waves)
 }
@@ -111,7 +111,7 @@ func (t *Text) waves(waves [][]state.TaskID) {
 }
 
 // Dossier shows one task in full.
-func Dossier(t *Text, d *state.Dossier) {
+func Dossier(t *Text, d *state.ShowResult) {
 	t.task(d.Task.Task)
 	t.worktree(d.Task.Task)
 	t.Line("%s:%d", d.File, d.Task.Line)
@@ -133,7 +133,7 @@ func Dossier(t *Text, d *state.Dossier) {
 	if setbacks := phrase.Setbacks(d.Task.Effort); setbacks != "" {
 		t.Line("Attempt %d, after %s.", d.Task.Attempts, setbacks)
 	}
-	each(t, d.Rounds, 10, "rounds", func(r state.Round) { t.Line("Review %d: %s (%s)", r.Number, r.Verdict, r.Record) })
+	each(t, d.Rounds, 10, "rounds", func(r state.ReviewRound) { t.Line("Review %d: %s (%s)", r.Number, r.Verdict, r.Record) })
 	t.findings(&d.Task.Task)
 	t.checks(d.Checks)
 	t.waivers(d.Task.Task)
@@ -143,13 +143,13 @@ func Dossier(t *Text, d *state.Dossier) {
 }
 
 // Findings shows the warnings of plans that have no error.
-func Findings(t *Text, f *state.Findings) {
+func Findings(t *Text, f *state.LintResult) {
 	t.diagnostics(f.Diagnostics, 40)
 	t.Line("Read %s: no errors, %s.", count(f.Plans, "plan"), count(len(f.Diagnostics), "warning"))
 }
 
 // Clearance shows that what is staged may be committed.
-func Clearance(t *Text, c *state.Clearance) {
+func Clearance(t *Text, c *state.CheckResult) {
 	if len(c.Plans) == 0 {
 		t.Line("What is staged touches no plan.")
 	} else {

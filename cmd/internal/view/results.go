@@ -8,12 +8,12 @@ import (
 
 // Diagram is the result of `graph` in another tool's language.
 type Diagram struct {
-	*state.Graph
+	*state.GraphResult
 	Source string `json:"source"`
 }
 
 // Arrival shows a task that `wait` waited for.
-func Arrival(t *Text, a *state.Arrival) {
+func Arrival(t *Text, a *state.WaitResult) {
 	t.Line("Task %s reached %s.", a.Task.ID, strings.ReplaceAll(string(a.Reached), "_", " "))
 	t.task(a.Task)
 	t.worktree(a.Task)

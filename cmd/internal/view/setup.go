@@ -9,8 +9,8 @@ import (
 
 // Initialized is the result of `init`. Hook is nil when none was asked for.
 type Initialized struct {
-	*state.Setup
-	Hook *hooks.Installation `json:"hook,omitempty"`
+	*state.InitResult
+	Hook *hooks.InstallResult `json:"hook,omitempty"`
 }
 
 // Init says what was found and what was written.
@@ -39,7 +39,7 @@ func Init(t *Text, r *Initialized) {
 }
 
 // Scaffold shows a new plan.
-func Scaffold(t *Text, s *state.Scaffold) {
+func Scaffold(t *Text, s *state.NewResult) {
 	t.Line("%s", strings.TrimSpace("Wrote "+s.File+". "+s.Advice))
 	if len(s.Documents) > 0 {
 		t.Line("Fill in these too: %s", names(s.Documents, 8))
@@ -47,14 +47,14 @@ func Scaffold(t *Text, s *state.Scaffold) {
 }
 
 // Approval shows what stands approved.
-func Approval(t *Text, a *state.Approval) {
+func Approval(t *Text, a *state.ApproveResult) {
 	for _, document := range a.Documents {
 		t.Line("Approved %s (%s)", document.File, document.SHA256[:min(len(document.SHA256), 12)])
 	}
 }
 
 // Adoption shows the ticks that were accepted.
-func Adoption(t *Text, a *state.Adoption) {
+func Adoption(t *Text, a *state.AdoptResult) {
 	if len(a.Adopted) == 0 {
 		t.Line("There is no tick to adopt.")
 	} else {
@@ -63,7 +63,7 @@ func Adoption(t *Text, a *state.Adoption) {
 }
 
 // Archival shows where a plan went.
-func Archival(t *Text, a *state.Archival) { t.Line("Archived %s as %s", a.From, a.To) }
+func Archival(t *Text, a *state.ArchiveResult) { t.Line("Archived %s as %s", a.From, a.To) }
 
 // Build is the result of `version`.
 type Build struct {

@@ -3,7 +3,7 @@ package view
 import "github.com/notch/notch/state"
 
 // Exchange shows what a sync brought and sent.
-func Exchange(t *Text, e *state.Exchange) {
+func Exchange(t *Text, e *state.SyncResult) {
 	t.checks(e.Checks)
 	if e.Branch == "" && len(e.Settled) > 0 {
 		t.Line("Settled: %s", names(e.Settled, 8))

@@ -6,7 +6,7 @@ import (
 )
 
 // Estimate shows a task's score, its tier and where the points came from.
-func Estimate(t *Text, e *state.Estimate) {
+func Estimate(t *Text, e *state.TierResult) {
 	var model, keywords string
 	if e.Model != string(e.Tier) {
 		model = ", model " + e.Model

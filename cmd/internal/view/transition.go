@@ -29,7 +29,7 @@ func Started(t *Text, r *state.Transition) {
 }
 
 // Wave shows the tasks that were started together.
-func Wave(t *Text, w *state.Wave) {
+func Wave(t *Text, w *state.StartWaveResult) {
 	each(t, w.Tasks, 30, "tasks", func(task state.Task) {
 		t.Line("Started %s (stage %s)", heading(task), task.Stage)
 		t.worktree(task)
@@ -65,7 +65,7 @@ func Advanced(t *Text, r *state.Transition) {
 }
 
 // Briefing shows a prompt as it is.
-func Briefing(t *Text, b *state.Briefing) {
+func Briefing(t *Text, b *state.BriefResult) {
 	for line := range strings.Lines(b.Brief) {
 		t.Line("%s", strings.TrimSuffix(line, "\n"))
 	}
@@ -73,14 +73,14 @@ func Briefing(t *Text, b *state.Briefing) {
 }
 
 // Finale shows a final gate whose steps stand passed, and what its review came to.
-func Finale(t *Text, f *state.Finale) {
+func Finale(t *Text, f *state.GateResult) {
 	t.steps(f.Steps)
 	t.verdict(f.Verdict, nil, f.Record)
 	t.findings(&state.Task{Findings: f.Findings})
 	t.summary(f.Summary)
 }
 
-func (t *Text) summary(s *state.Summary) {
+func (t *Text) summary(s *state.PlanSummary) {
 	if s != nil {
 		t.Line("%s done (%d waived, %d unproven), after %s.", count(s.Tasks, "task"), s.Waived, s.Unproven, count(s.Reviews, "review"))
 		t.Line("%s changed: %s", count(len(s.Files), "file"), cmp.Or(names(s.Files, 20), "none"))
@@ -88,7 +88,7 @@ func (t *Text) summary(s *state.Summary) {
 }
 
 // Retreat shows the tasks that a reset released.
-func Retreat(t *Text, r *state.Retreat) {
+func Retreat(t *Text, r *state.ResetResult) {
 	t.Line("Back to design. Released: %s.", cmp.Or(names(r.Released, 20), "none"))
 }
 

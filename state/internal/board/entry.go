@@ -46,7 +46,7 @@ func (e Entry) Record(now time.Time) (Record, error) {
 	case !json.Valid(raw):
 		return Record{}, errors.New("the data is nested too deeply")
 	}
-	return parse(0, string(raw)), nil
+	return Parse(0, string(raw)), nil
 }
 
 func requireObject(data []byte) ([]byte, error) {

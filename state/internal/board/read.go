@@ -51,7 +51,7 @@ func Read(from io.Reader) (*Board, error) {
 	b.Records = make([]Record, len(found))
 	later := make(map[string]bool, len(found))
 	for i, object := range slices.Backward(found) {
-		b.Records[i] = parse(object.line, object.raw)
+		b.Records[i] = Parse(object.line, object.raw)
 		if identity := b.Records[i].Identity(); identity != "" {
 			b.Records[i].Replaced, later[identity] = later[identity], true
 		}

@@ -31,8 +31,8 @@ type Record struct {
 	data string
 }
 
-// parse reads a valid JSON object. The record's strings share its memory.
-func parse(line int, raw string) Record {
+// Parse reads a valid JSON object. The record's strings share its memory.
+func Parse(line int, raw string) Record {
 	r := Record{Line: line, raw: raw}
 	gjson.Parse(raw).ForEach(func(name, value gjson.Result) bool {
 		switch name.Str {

@@ -35,10 +35,7 @@ type Size struct {
 
 // Points are the parts of a score.
 type Points struct {
-	Files        int `json:"files"`
-	Domains      int `json:"domains"`
-	Architecture int `json:"architecture"`
-	Keywords     int `json:"keywords"`
+	Files, Domains, Architecture, Keywords int
 }
 
 // Assessment says how hard a task is, and why.

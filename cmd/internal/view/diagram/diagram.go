@@ -29,7 +29,7 @@ type drawing struct {
 	edges     []edge
 }
 
-func draw(g *state.Graph) drawing {
+func draw(g *state.GraphResult) drawing {
 	var d drawing
 	cards, critical, names := phrase.ByID(g.Tasks), phrase.Set(g.CriticalPath), map[state.TaskID]string{}
 	for _, wave := range g.Waves {
@@ -77,7 +77,7 @@ func colours(lane phrase.Lane) (fill, outline string) {
 }
 
 // Mermaid returns a flowchart. Thick arrows and outlines are the critical path, and dotted arrows an order that is implied.
-func Mermaid(g *state.Graph) string {
+func Mermaid(g *state.GraphResult) string {
 	var b strings.Builder
 	d := draw(g)
 	b.WriteString("flowchart LR\n")
@@ -136,7 +136,7 @@ func mermaidText(text string) string {
 }
 
 // DOT returns a digraph. Bold arrows and outlines are the critical path, and dashed arrows an order that is implied.
-func DOT(g *state.Graph) string {
+func DOT(g *state.GraphResult) string {
 	var b strings.Builder
 	d := draw(g)
 	fmt.Fprintf(&b, "digraph %s {\n  rankdir=LR\n  fontname=\"sans-serif\"\n", dotText(g.Plan))

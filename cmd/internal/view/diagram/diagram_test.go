@@ -11,7 +11,7 @@ import (
 // Outside its labels and comments, a diagram must be the same whatever text it was given.
 func TestUsersTextAddsNoSyntax(t *testing.T) {
 	for name, c := range map[string]struct {
-		write func(*state.Graph) string
+		write func(*state.GraphResult) string
 		text  *regexp.Regexp
 	}{
 		"Mermaid": {Mermaid, regexp.MustCompile("\"([^\"\n\x1b<>`*%&\\\\\\[\\]|#]|#\\d+;)*\"|%% line [^%\n]*")},

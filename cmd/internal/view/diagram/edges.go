@@ -44,7 +44,7 @@ func Edges(order state.Order) []Edge {
 	return edges
 }
 
-func through(junction End, link state.Link, next map[state.TaskID]state.TaskID) []Edge {
+func through(junction End, link state.OrderLink, next map[state.TaskID]state.TaskID) []Edge {
 	var edges []Edge
 	var onward state.TaskID
 	for _, from := range link.From {

@@ -8,7 +8,7 @@ import (
 )
 
 // Board returns a table for each lane that has tasks. Unless all is set, a long one is cut short.
-func Board(b *state.Board, all bool, now time.Time) string {
+func Board(b *state.BoardResult, all bool, now time.Time) string {
 	var d document
 	d.progress(1, b.Progress)
 	most, lanes, short := 25, phrase.ByLane(b.Tasks), false
@@ -40,7 +40,7 @@ func Board(b *state.Board, all bool, now time.Time) string {
 // why says what keeps a task from moving.
 func why(card state.Card) string {
 	parts := []string{card.Reason, phrase.Wait(card)}
-	if card.Status == state.NeedsHuman {
+	if card.Status == state.StatusNeedsHuman {
 		for _, finding := range card.Findings[:min(len(card.Findings), 3)] {
 			parts = append(parts, phrase.Finding(finding))
 		}

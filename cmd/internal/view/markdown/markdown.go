@@ -96,7 +96,7 @@ func (d *document) table(titles []string, rows [][]string, most int) {
 }
 
 // progress opens a document with a plan's name, its counts, its phases and, if it is broken, its diagnostics.
-func (d *document) progress(level int, p state.Progress) {
+func (d *document) progress(level int, p state.PlanProgress) {
 	d.heading(level, phrase.Join(": ", p.Name, phrase.Subtitle(p)))
 	d.block(escape(phrase.Progress(p)) + ".")
 	var rows [][]string
@@ -112,13 +112,13 @@ func (d *document) progress(level int, p state.Progress) {
 }
 
 // warnings adds the diagnostics that progress left out, so that they do not come before the work.
-func (d *document) warnings(level int, p state.Progress) {
+func (d *document) warnings(level int, p state.PlanProgress) {
 	if !phrase.Broken(p) {
 		d.diagnostics(level, p, 3)
 	}
 }
 
-func (d *document) diagnostics(level int, p state.Progress, most int) {
+func (d *document) diagnostics(level int, p state.PlanProgress, most int) {
 	var rows [][]string
 	for _, diagnostic := range phrase.ErrorsFirst(p.Diagnostics) {
 		rows = append(rows, []string{fmt.Sprintf("%s:%d", diagnostic.File, diagnostic.Line), string(diagnostic.Severity), diagnostic.Message})

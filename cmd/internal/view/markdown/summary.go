@@ -12,7 +12,7 @@ import (
 const longest = 65536
 
 // Summary returns a pull request's description: what landed with which proof, where a task was let off, and what is open.
-func Summary(x *state.Export) string {
+func Summary(x *state.ExportResult) string {
 	for most := 400; ; most /= 2 {
 		if text := summary(x, most); len(text) < longest || most == 1 {
 			return text
@@ -20,12 +20,12 @@ func Summary(x *state.Export) string {
 	}
 }
 
-func summary(x *state.Export, most int) string {
+func summary(x *state.ExportResult, most int) string {
 	var d document
 	var landed, exceptions, open, gate, stays [][]string
 	for _, exhibit := range x.Tasks {
 		card := exhibit.Task
-		exceptions = append(exceptions, exceptionsOf(exhibit.Account)...)
+		exceptions = append(exceptions, exceptionsOf(exhibit.TaskDetail)...)
 		if lane := phrase.LaneOf(card); lane == phrase.Done {
 			landed = append(landed, []string{
 				string(card.ID), phrase.Clip(card.Title, 100), phrase.Proof(card.Task), checks(exhibit.Checks),
@@ -59,7 +59,7 @@ func summary(x *state.Export, most int) string {
 	return d.String()
 }
 
-func exceptionsOf(a state.Account) [][]string {
+func exceptionsOf(a state.TaskDetail) [][]string {
 	var rows [][]string
 	id := string(a.Task.ID)
 	for _, waiver := range a.Task.Waivers {
@@ -78,7 +78,7 @@ func checks(all []state.Check) string {
 	parts := make([]string, len(all))
 	for i, c := range all {
 		var aside string
-		if c.Outcome != state.Passed {
+		if c.Outcome != state.OutcomePassed {
 			aside = phrase.Outcome(c)
 		}
 		if c.Tests != nil {
@@ -91,7 +91,7 @@ func checks(all []state.Check) string {
 	return phrase.Names(parts, 8)
 }
 
-func verdicts(rounds []state.Round) string {
+func verdicts(rounds []state.ReviewRound) string {
 	parts := make([]string, len(rounds))
 	for i, round := range rounds {
 		parts[i] = string(round.Verdict)

@@ -19,7 +19,7 @@ func randomOrder(r *rand.Rand) state.Order {
 		}
 		for i := 0; i < 3 && n > 0; i++ {
 			from := max(0, len(earlier)-1-r.IntN(12))
-			order.Links = append(order.Links, state.Link{From: earlier[from:min(len(earlier), from+1+r.IntN(2))], To: wave[r.IntN(len(wave)):]})
+			order.Links = append(order.Links, state.OrderLink{From: earlier[from:min(len(earlier), from+1+r.IntN(2))], To: wave[r.IntN(len(wave)):]})
 		}
 		order.Waves, earlier = append(order.Waves, wave), append(earlier, wave...)
 	}

@@ -14,7 +14,7 @@ import (
 
 // model is an export, with all that the templates would otherwise have to work out.
 type model struct {
-	*state.Export
+	*state.ExportResult
 	Title, Standing, Path string
 	Shares                []share
 	Groups                []*group
@@ -51,7 +51,7 @@ type group struct {
 }
 
 type task struct {
-	*state.Exhibit
+	*state.ExportedTask
 	Anchor, Class, Mark      string
 	Lane                     phrase.Lane
 	Label, Brief, Age, Needs string
@@ -63,7 +63,7 @@ type task struct {
 type event struct{ Day, Clock, Kind, Actor, Move, Particulars, Class string }
 
 type stage struct {
-	state.Stay
+	state.StageTime
 	Mean    int64
 	Percent int
 }
@@ -75,10 +75,10 @@ type discovery struct {
 
 type fact struct{ Name, Text string }
 
-func newModel(x *state.Export) *model {
+func newModel(x *state.ExportResult) *model {
 	c, ready := x.Progress.Counts, len(x.Progress.Ready)
 	m := &model{
-		Export: x, Title: cmp.Or(x.Progress.Title, x.Progress.Name), Standing: phrase.Standing(x.Progress),
+		ExportResult: x, Title: cmp.Or(x.Progress.Title, x.Progress.Name), Standing: phrase.Standing(x.Progress),
 		Path: phrase.Path(x.CriticalPath, 14), Stages: stages(x.Stays), History: timeline(x.Events),
 		Shares: slices.DeleteFunc([]share{
 			{"done", "proven", c.Proven}, {"waived", "waived", c.Waived}, {"unproven", "unproven", c.Unproven}, {"active", "in progress", c.InProgress},
@@ -128,9 +128,9 @@ func (m *model) add(t *task) {
 		g.Lively = true
 	}
 	switch card.Proof {
-	case state.Waived:
+	case state.ProofWaived:
 		g.Waived++
-	case state.Unproven:
+	case state.ProofUnproven:
 		g.Unproven++
 	default:
 	}
@@ -150,29 +150,29 @@ func (g *group) Title() string {
 	return cmp.Or(g.Name, fmt.Sprintf("Tasks %s to %s", first.ID, last.ID))
 }
 
-func newTask(exhibit *state.Exhibit, now time.Time) *task {
+func newTask(exhibit *state.ExportedTask, now time.Time) *task {
 	card := exhibit.Task
 	lane := phrase.LaneOf(card)
 	t := &task{
-		Exhibit: exhibit, Anchor: "task-" + string(card.ID), Lane: lane, Class: string(lane), Mark: lane.Mark(),
+		ExportedTask: exhibit, Anchor: "task-" + string(card.ID), Lane: lane, Class: string(lane), Mark: lane.Mark(),
 		Label: strings.ToLower(lane.Title()), Age: phrase.Age(card.Since, now), Setbacks: phrase.Setbacks(card.Effort),
-		Code: phrase.Code(exhibit.Account), Timeline: timeline(exhibit.Events),
+		Code: phrase.Code(exhibit.TaskDetail), Timeline: timeline(exhibit.Events),
 	}
 	switch {
 	case lane == phrase.Done:
-		if t.Label = string(card.Proof); card.Proof != state.Proven {
+		if t.Label = string(card.Proof); card.Proof != state.ProofProven {
 			t.Class = t.Label
 		}
-		if card.Proof != state.Unproven {
+		if card.Proof != state.ProofUnproven {
 			t.Took = phrase.Duration(card.Since.Sub(card.Started))
 		}
-		if t.Brief = phrase.Join(" · ", t.Setbacks, t.Took); card.Proof == state.Waived {
+		if t.Brief = phrase.Join(" · ", t.Setbacks, t.Took); card.Proof == state.ProofWaived {
 			t.Brief = phrase.Join(" · ", phrase.Proof(card.Task), t.Brief)
 		}
 		if len(card.Dropped) > 0 {
 			t.Brief = "a failed check was changed"
 		}
-	case card.Status == state.Pending:
+	case card.Status == state.StatusPending:
 		t.Brief = phrase.Wait(card)
 	case lane == phrase.Blocked:
 		t.Brief = phrase.Clip(card.Reason, 100)
@@ -194,7 +194,7 @@ func timeline(events []state.Event) []event {
 	return rows
 }
 
-func stages(stays []state.Stay) []stage {
+func stages(stays []state.StageTime) []stage {
 	var longest int64 = 1
 	for _, s := range stays {
 		longest = max(longest, s.Millis)

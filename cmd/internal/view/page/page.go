@@ -30,7 +30,7 @@ var (
 )
 
 // Render returns the page of a plan.
-func Render(x *state.Export) (string, error) {
+func Render(x *state.ExportResult) (string, error) {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"count": phrase.Count, "millis": phrase.Millis, "outcome": phrase.Outcome, "measure": phrase.Measure,
 		"place": phrase.Place, "round": phrase.Round, "stay": phrase.Stay, "errorsFirst": phrase.ErrorsFirst, "clip": phrase.Clip,

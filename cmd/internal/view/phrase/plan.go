@@ -10,7 +10,7 @@ import (
 )
 
 // Progress sums up a plan on one line.
-func Progress(p state.Progress) string {
+func Progress(p state.PlanProgress) string {
 	c := p.Counts
 	text := fmt.Sprintf("%d of %d done", c.Done, c.Total)
 	if proofs := Proofs(c); proofs != "" {
@@ -22,12 +22,12 @@ func Progress(p state.Progress) string {
 }
 
 // Proofs says what a plan's ticks are worth.
-func Proofs(c state.Counts) string {
+func Proofs(c state.TaskCounts) string {
 	return tally([]int{c.Proven, c.Waived, c.Unproven}, "proven", "waived", "unproven")
 }
 
 // Standing says what is true of a plan as a whole: its approval, its gate, and whether it is complete.
-func Standing(p state.Progress) string {
+func Standing(p state.PlanProgress) string {
 	var parts []string
 	if p.Approved != nil && !*p.Approved && p.Counts.Done < p.Counts.Total {
 		parts = append(parts, "not approved")
@@ -71,11 +71,11 @@ func ErrorsFirst(all []state.Diagnostic) []state.Diagnostic {
 }
 
 // Pressing returns the plans with those that have work in flight first, then those that are open.
-func Pressing(plans []state.Progress) []state.Progress {
-	rank := func(p state.Progress) int {
+func Pressing(plans []state.PlanProgress) []state.PlanProgress {
+	rank := func(p state.PlanProgress) int {
 		return slices.Index([]bool{len(p.Attention) > 0, p.Open, true}, true)
 	}
-	return slices.SortedStableFunc(slices.Values(plans), func(a, b state.Progress) int { return rank(a) - rank(b) })
+	return slices.SortedStableFunc(slices.Values(plans), func(a, b state.PlanProgress) int { return rank(a) - rank(b) })
 }
 
 // Path gives a chain of tasks, with its middle left out when it is long.
@@ -91,7 +91,7 @@ func Path(path []state.TaskID, most int) string {
 }
 
 // Needs returns a function that names the tasks that a task directly waits for, done or not.
-func Needs(links []state.Link) func(id state.TaskID, most int) string {
+func Needs(links []state.OrderLink) func(id state.TaskID, most int) string {
 	into := map[state.TaskID][][]state.TaskID{}
 	for _, link := range links {
 		for _, id := range link.To {
@@ -116,7 +116,7 @@ func Needs(links []state.Link) func(id state.TaskID, most int) string {
 }
 
 // Broken reports whether a plan has no tasks or has errors, so that its diagnostics matter more than its work.
-func Broken(p state.Progress) bool {
+func Broken(p state.PlanProgress) bool {
 	return p.Counts.Total == 0 || slices.ContainsFunc(p.Diagnostics, func(d state.Diagnostic) bool { return d.Severity == state.SeverityError })
 }
 
@@ -139,7 +139,7 @@ func ByID(cards []state.Card) map[state.TaskID]*state.Card {
 }
 
 // Window returns the waves to show of a graph: all, or about that many tasks' worth from the first wave that is open.
-func Window(g *state.Graph, all bool, most int) (from, to int) {
+func Window(g *state.GraphResult, all bool, most int) (from, to int) {
 	if all || len(g.Tasks) <= most {
 		return 0, len(g.Waves)
 	}
@@ -154,7 +154,7 @@ func Window(g *state.Graph, all bool, most int) (from, to int) {
 }
 
 // Subtitle returns a plan's title, unless that only repeats its name.
-func Subtitle(p state.Progress) string {
+func Subtitle(p state.PlanProgress) string {
 	if strings.EqualFold(strings.ReplaceAll(p.Title, " ", "-"), strings.ReplaceAll(p.Name, " ", "-")) {
 		return ""
 	}

@@ -29,13 +29,13 @@ func Lanes() []Lane { return []Lane{Person, Active, Blocked, Ready, Waiting, Opt
 // LaneOf returns the card's lane.
 func LaneOf(card state.Card) Lane {
 	switch {
-	case card.Status == state.NeedsHuman:
+	case card.Status == state.StatusNeedsHuman:
 		return Person
-	case card.Status == state.InProgress:
+	case card.Status == state.StatusInProgress:
 		return Active
-	case card.Status == state.Blocked:
+	case card.Status == state.StatusBlocked:
 		return Blocked
-	case card.Status == state.Done:
+	case card.Status == state.StatusDone:
 		return Done
 	case card.Ready:
 		return Ready
@@ -74,7 +74,7 @@ func (l Lane) Mark() string {
 // Proof says what a tick is worth, and where its task was let off.
 func Proof(task state.Task) string {
 	var parts []string
-	if task.Proof != state.Waived {
+	if task.Proof != state.ProofWaived {
 		parts = append(parts, string(task.Proof))
 	}
 	for _, waiver := range task.Waivers {
@@ -91,7 +91,7 @@ func Holder(task state.Task) string {
 	if task.Elsewhere {
 		return task.Holder + " (another clone)"
 	}
-	if task.Status == state.InProgress {
+	if task.Status == state.StatusInProgress {
 		return cmp.Or(task.Holder, "nobody")
 	}
 	return task.Holder
@@ -163,9 +163,9 @@ func Particulars(e state.Event) string {
 // Move says where an event took its task. It is empty when the task stayed where it was.
 func Move(e state.Event) string {
 	switch {
-	case e.Status == state.NeedsHuman:
+	case e.Status == state.StatusNeedsHuman:
 		return "needs a person"
-	case e.Status != state.InProgress || e.Stage == "":
+	case e.Status != state.StatusInProgress || e.Stage == "":
 		return Words(e.Status)
 	case e.Stage != e.From:
 		return string(e.Stage)
@@ -174,15 +174,15 @@ func Move(e state.Event) string {
 }
 
 // Stay names a place at which time was spent.
-func Stay(s state.Stay) string {
-	if s.Status == state.NeedsHuman {
+func Stay(s state.StageTime) string {
+	if s.Status == state.StatusNeedsHuman {
 		return "waiting for a person"
 	}
 	return cmp.Or(string(s.Stage), Words(s.Status))
 }
 
 // Stays gives the time at each stage on one line, which can be broken only between stages.
-func Stays(stays []state.Stay) string {
+func Stays(stays []state.StageTime) string {
 	parts := make([]string, len(stays))
 	for i, s := range stays {
 		parts[i] = strings.ReplaceAll(Stay(s)+" "+Millis(s.Millis), " ", "\u00a0")
@@ -205,23 +205,25 @@ func Event(e state.Event) string {
 }
 
 // Change gives what `watch` saw on one line, without its time.
-func Change(c state.Change) string {
+func Change(c state.WatchEvent) string {
 	switch {
 	case c.Error != nil:
 		return Event(c.Event) + ": " + c.Error.Message
 	case c.Task != nil:
 		return string(c.Task.ID) + " " + Event(c.Event)
-	case c.Type == state.Watching:
+	case c.Type == state.EventWatching:
 		return fmt.Sprintf("watching %s: %d of %d done", c.Plan, c.Counts.Done, c.Counts.Total)
 	}
 	return c.Plan + " " + Event(c.Event)
 }
 
 // Round says at which stage and by whom a review was made.
-func Round(r state.Round) string { return fmt.Sprintf("at %s, by %s", r.Stage, Names(r.Reviewers, 8)) }
+func Round(r state.ReviewRound) string {
+	return fmt.Sprintf("at %s, by %s", r.Stage, Names(r.Reviewers, 8))
+}
 
 // Code names the tree that a task's checks ran on, and the commit in which it landed.
-func Code(a state.Account) string {
+func Code(a state.TaskDetail) string {
 	var parts []string
 	if a.Tree != "" {
 		parts = append(parts, "on tree "+Hash(a.Tree))

@@ -10,7 +10,7 @@ import (
 )
 
 // Board draws a plan's tasks by lane. Unless all is set, the quiet lanes show only their first few.
-func Board(s *Screen, b *state.Board, all bool) {
+func Board(s *Screen, b *state.BoardResult, all bool) {
 	s.summary(b.Progress)
 	s.groups(b.Progress.Groups, 20)
 	s.lanes(b.Tasks, func(lane phrase.Lane) int {
@@ -66,7 +66,7 @@ func (s *Screen) lanes(cards []state.Card, most func(phrase.Lane) int, hint stri
 }
 
 func tint(card state.Card) style {
-	if card.Status == state.Done && phrase.Proof(card.Task) != string(state.Proven) && !card.IsParent {
+	if card.Status == state.StatusDone && phrase.Proof(card.Task) != string(state.ProofProven) && !card.IsParent {
 		return yellow
 	}
 	return map[phrase.Lane]style{
@@ -109,7 +109,7 @@ func (s *Screen) trouble(card state.Card, margin int) {
 		return
 	}
 	s.wrap(indent(margin), span{plain, cmp.Or(card.Reason, "No reason was given.")}, 3)
-	if card.Status == state.NeedsHuman {
+	if card.Status == state.StatusNeedsHuman {
 		for _, finding := range card.Findings[:min(len(card.Findings), 3)] {
 			s.wrap(indent(margin), span{plain, phrase.Finding(finding)}, 3)
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // Graph draws the tasks wave by wave, each with those that it waits for. A star marks the critical path.
-func Graph(s *Screen, g *state.Graph, all bool) {
+func Graph(s *Screen, g *state.GraphResult, all bool) {
 	cards, critical, needs := phrase.ByID(g.Tasks), phrase.Set(g.CriticalPath), phrase.Needs(g.Links)
 	s.line(span{bold, g.Plan}, span{faint, fmt.Sprintf("  %s in %s", phrase.Count(len(g.Tasks), "task"), phrase.Count(len(g.Waves), "wave"))})
 	from, to := phrase.Window(g, all, 80)

@@ -21,8 +21,8 @@ const (
 // Live is the view of `watch`: the board and the latest changes, drawn in place.
 type Live struct {
 	out    io.Writer
-	sight  *state.Sight
-	recent []state.Change
+	sight  *state.WatchUpdate
+	recent []state.WatchEvent
 	frame  string
 	open   bool
 }
@@ -31,10 +31,10 @@ type Live struct {
 func NewLive(out io.Writer) *Live { return &Live{out: out} }
 
 // See takes in a new look at the plan.
-func (l *Live) See(sight state.Sight) {
+func (l *Live) See(sight state.WatchUpdate) {
 	const kept = 8
 	l.sight = &sight
-	l.recent = slices.DeleteFunc(append(l.recent, sight.Changes...), func(c state.Change) bool { return c.Type == state.Watching || c.Error != nil })
+	l.recent = slices.DeleteFunc(append(l.recent, sight.Changes...), func(c state.WatchEvent) bool { return c.Type == state.EventWatching || c.Error != nil })
 	l.recent = l.recent[max(0, len(l.recent)-kept):]
 }
 
@@ -90,7 +90,7 @@ func (l *Live) fit(screen Screen) string {
 	return strings.Join(s.lines[:min(len(s.lines), s.Height)], "\n")
 }
 
-func (s *Screen) live(sight state.Sight, recent []state.Change, d detail) {
+func (s *Screen) live(sight state.WatchUpdate, recent []state.WatchEvent, d detail) {
 	if sight.Board == nil {
 		s.line(span{red, "The plan cannot be read. Still watching."})
 		s.wrap(span{}, span{plain, sight.Problem.Message}, 6)

@@ -10,7 +10,7 @@ import (
 )
 
 // Status draws one plan in full, or a line for each of several with the work in flight below.
-func Status(s *Screen, o *state.Overview) {
+func Status(s *Screen, o *state.StatusResult) {
 	const mostPlans, mostCards = 40, 20
 	if len(o.Plans) == 1 {
 		p := o.Plans[0]
@@ -46,7 +46,7 @@ func Status(s *Screen, o *state.Overview) {
 }
 
 // summary draws a plan's name, its bar and its counts.
-func (s *Screen) summary(p state.Progress) {
+func (s *Screen) summary(p state.PlanProgress) {
 	s.line(span{bold, p.Name}, span{faint, "  " + phrase.Join(" · ", p.Workflow, phrase.Subtitle(p))})
 	if c := p.Counts; c.Total > 0 {
 		s.line(append(s.bar(c, min(s.columns()-6, 60)), span{bold, fmt.Sprintf(" %d%%", 100*c.Done/c.Total)})...)
@@ -55,7 +55,7 @@ func (s *Screen) summary(p state.Progress) {
 }
 
 // bar draws the counts in that many columns. A kind that has any task gets a column, as far as there are enough.
-func (s *Screen) bar(c state.Counts, columns int) []span {
+func (s *Screen) bar(c state.TaskCounts, columns int) []span {
 	counts := []int{c.Proven, c.Waived + c.Unproven, c.InProgress, c.NeedsHuman, c.Blocked, c.Pending}
 	spans := []span{{green, "━"}, {yellow, "━"}, {blue, "━"}, {magenta, "━"}, {red, "━"}, {faint, "─"}}
 	if !s.Color {
@@ -85,7 +85,7 @@ func share(counts []int, columns int) []int {
 // gauge is a named bar.
 type gauge struct {
 	name, aside string
-	counts      state.Counts
+	counts      state.TaskCounts
 }
 
 func (s *Screen) gauges(gauges []gauge) {

@@ -10,7 +10,7 @@ import (
 )
 
 // Show draws one task: where it stands, its text, its timeline and its proof.
-func Show(s *Screen, d *state.Dossier) {
+func Show(s *Screen, d *state.ShowResult) {
 	card := d.Task
 	s.wrap(span{tint(card), label(card).text + "  "}, span{bold, card.Title}, 4)
 	s.gap()
@@ -25,10 +25,10 @@ func Show(s *Screen, d *state.Dossier) {
 	s.more(len(lines)-most, " lines")
 	s.timeline(d.Events)
 	s.rounds(d.Rounds)
-	s.checks(d.Account)
+	s.checks(d.TaskDetail)
 }
 
-func (s *Screen) facts(d *state.Dossier) {
+func (s *Screen) facts(d *state.ShowResult) {
 	card := d.Task
 	fact := func(name string, how style, text string) {
 		if text != "" {
@@ -36,7 +36,7 @@ func (s *Screen) facts(d *state.Dossier) {
 		}
 	}
 	status := strings.ToLower(phrase.LaneOf(card).Title())
-	if card.IsParent && card.Status == state.Pending {
+	if card.IsParent && card.Status == state.StatusPending {
 		status = "follows its subtasks"
 	}
 	if card.Stage != "" {
@@ -106,7 +106,7 @@ func (s *Screen) timeline(events []state.Event) {
 	}
 }
 
-func (s *Screen) rounds(rounds []state.Round) {
+func (s *Screen) rounds(rounds []state.ReviewRound) {
 	const most = 20
 	if len(rounds) > 0 {
 		s.heading("Reviews", "")
@@ -124,7 +124,7 @@ func (s *Screen) rounds(rounds []state.Round) {
 	}
 }
 
-func (s *Screen) checks(a state.Account) {
+func (s *Screen) checks(a state.TaskDetail) {
 	if len(a.Checks) == 0 {
 		return
 	}
@@ -132,7 +132,7 @@ func (s *Screen) checks(a state.Account) {
 	rows := make([][]span, len(a.Checks))
 	for i, c := range a.Checks {
 		outcome := span{red, phrase.Outcome(c)}
-		if c.Outcome == state.Passed || c.Expected {
+		if c.Outcome == state.OutcomePassed || c.Expected {
 			outcome.style = green
 		}
 		rows[i] = []span{{plain, string(c.Name)}, outcome, {plain, shell.OneLine(c.Command)}, {faint, phrase.Measure(c)}}

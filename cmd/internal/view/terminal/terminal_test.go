@@ -19,14 +19,14 @@ func views(text string) map[string]func(*Screen) string {
 		return func(s *Screen) string { draw(s); return s.String() }
 	}
 	return map[string]func(*Screen) string{
-		"status": drawn(func(s *Screen) { Status(s, &state.Overview{Plans: []state.Progress{x.Progress}}) }),
-		"plans":  drawn(func(s *Screen) { Status(s, &state.Overview{Plans: []state.Progress{x.Progress, x.Progress}}) }),
+		"status": drawn(func(s *Screen) { Status(s, &state.StatusResult{Plans: []state.PlanProgress{x.Progress}}) }),
+		"plans":  drawn(func(s *Screen) { Status(s, &state.StatusResult{Plans: []state.PlanProgress{x.Progress, x.Progress}}) }),
 		"board":  drawn(func(s *Screen) { Board(s, board, true) }),
-		"show":   drawn(func(s *Screen) { Show(s, &state.Dossier{File: text, Account: x.Tasks[0].Account}) }),
+		"show":   drawn(func(s *Screen) { Show(s, &state.ShowResult{File: text, TaskDetail: x.Tasks[0].TaskDetail}) }),
 		"graph":  drawn(func(s *Screen) { Graph(s, viewtest.Graph(text), true) }),
 		"live": func(s *Screen) string {
 			s.Height = 24
-			return (&Live{sight: &state.Sight{Board: board}, recent: []state.Change{{Event: x.Events[0], Plan: text}}}).fit(*s)
+			return (&Live{sight: &state.WatchUpdate{Board: board}, recent: []state.WatchEvent{{Event: x.Events[0], Plan: text}}}).fit(*s)
 		},
 	}
 }
@@ -52,7 +52,7 @@ func TestViewsFitAndUsersTextSteersNothing(t *testing.T) {
 }
 
 func TestLiveFitsTheHeight(t *testing.T) {
-	live := &Live{sight: &state.Sight{Board: viewtest.Board("Saw")}}
+	live := &Live{sight: &state.WatchUpdate{Board: viewtest.Board("Saw")}}
 	for rows := 1; rows < 50; rows++ {
 		frame := live.fit(Screen{Width: 80, Height: rows})
 		if lines := strings.Count(frame, "\n") + 1; lines > rows || rows > 12 && !strings.Contains(frame, "Needs a person") {

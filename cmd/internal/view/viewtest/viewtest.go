@@ -11,52 +11,52 @@ import (
 const Hostile = "</script><img src=x onerror=alert(1)> \"] --> a|b `c` **d** [e](f) &lt; \\N @g %%{h}%% \x1b[2J\u202e\n# 請求書 👩‍👩‍👧 e\u0301"
 
 // Export returns a plan of five tasks: done, waiting for a person, in progress, blocked and waiting.
-func Export(text string) *state.Export {
+func Export(text string) *state.ExportResult {
 	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	finding := state.Finding{Grade: text, File: text, Line: 3, Issue: text, Advice: text}
-	check := state.Check{Name: "test", Command: text, Outcome: state.Passed, Detail: text}
-	event := state.Event{Time: now, Actor: text, Type: "from_the_future", Status: state.InProgress, Stage: "review", Reason: text, Checks: []state.Check{check}}
-	counts := state.Counts{Total: 5, Done: 1, Waived: 1, NeedsHuman: 1, InProgress: 1, Blocked: 1, Pending: 1}
-	stays := []state.Stay{{Stage: state.Stage(text), Status: state.InProgress, Millis: 90_000, Visits: 2}}
-	x := &state.Export{
+	check := state.Check{Name: "test", Command: text, Outcome: state.OutcomePassed, Detail: text}
+	event := state.Event{Time: now, Actor: text, Type: "from_the_future", Status: state.StatusInProgress, Stage: "review", Reason: text, Checks: []state.Check{check}}
+	counts := state.TaskCounts{Total: 5, Done: 1, Waived: 1, NeedsHuman: 1, InProgress: 1, Blocked: 1, Pending: 1}
+	stays := []state.StageTime{{Stage: state.Stage(text), Status: state.StatusInProgress, Millis: 90_000, Visits: 2}}
+	x := &state.ExportResult{
 		Reply: state.Reply{Plan: text, Next: []string{"notch next"}, Notes: []string{text}}, Time: now,
-		Progress: state.Progress{
+		Progress: state.PlanProgress{
 			Name: text, Title: "The " + text, File: text, Workflow: text, Counts: counts, Gate: "PARTIAL", GateAccepted: text,
 			Groups:      []state.Group{{Name: text, Counts: counts}, {}},
 			Diagnostics: []state.Diagnostic{{File: text, Line: 1, Severity: state.SeverityError, Message: text}},
 		},
 		Order: state.Order{
 			Waves: [][]state.TaskID{{"1", "2"}, {"3", "4"}, {"5"}}, CriticalPath: []state.TaskID{"2", "3", "5"},
-			Links: []state.Link{{From: []state.TaskID{"1", "2"}, To: []state.TaskID{"3", "4"}}, {From: []state.TaskID{"3"}, To: []state.TaskID{"5"}, Declared: true}},
+			Links: []state.OrderLink{{From: []state.TaskID{"1", "2"}, To: []state.TaskID{"3", "4"}}, {From: []state.TaskID{"3"}, To: []state.TaskID{"5"}, Declared: true}},
 		},
-		Stays: stays, Events: []state.Event{event}, Gate: []state.Step{{Name: "e2e", Result: "SKIP", Detail: text}},
+		Stays: stays, Events: []state.Event{event}, Gate: []state.GateStep{{Name: "e2e", Result: "SKIP", Detail: text}},
 		Discoveries: []state.Discovery{{Worker: text}},
 	}
-	for i, status := range []state.Status{state.Done, state.NeedsHuman, state.InProgress, state.Blocked, state.Pending} {
+	for i, status := range []state.Status{state.StatusDone, state.StatusNeedsHuman, state.StatusInProgress, state.StatusBlocked, state.StatusPending} {
 		card := state.Card{
 			Task:   state.Task{ID: state.TaskID(rune('1' + i)), Title: text, Status: status, Stage: "review", Holder: text, Reason: text, Findings: []state.Finding{finding}},
 			Effort: state.Effort{Attempts: 2, Rework: 1, Started: now.Add(-time.Hour), Since: now}, Group: text, Waiting: text, Command: "notch next",
 		}
-		if status == state.Done {
-			card.Proof, card.Waivers, card.Dropped = state.Waived, []state.Waiver{{Gate: "lint", Reason: text, Actor: text}}, []string{text}
+		if status == state.StatusDone {
+			card.Proof, card.Waivers, card.Dropped = state.ProofWaived, []state.Waiver{{Gate: "lint", Reason: text, Actor: text}}, []string{text}
 		}
 		x.Progress.Attention = append(x.Progress.Attention, card)
-		x.Tasks = append(x.Tasks, state.Exhibit{Log: text, Account: state.Account{
+		x.Tasks = append(x.Tasks, state.ExportedTask{Log: text, TaskDetail: state.TaskDetail{
 			Task: card, Text: text, Summary: text, NoChange: text, Checks: []state.Check{check}, Events: []state.Event{event}, Stays: stays,
-			Rounds: []state.Round{{Number: 1, Verdict: state.Verdict(text), Reviewers: []string{text}, Findings: []state.Finding{finding}}},
+			Rounds: []state.ReviewRound{{Number: 1, Verdict: state.Verdict(text), Reviewers: []string{text}, Findings: []state.Finding{finding}}},
 		}})
 	}
 	return x
 }
 
 // Board returns the same plan as a board.
-func Board(text string) *state.Board {
+func Board(text string) *state.BoardResult {
 	x := Export(text)
-	return &state.Board{Reply: x.Reply, Progress: x.Progress, Tasks: x.Progress.Attention}
+	return &state.BoardResult{Reply: x.Reply, Progress: x.Progress, Tasks: x.Progress.Attention}
 }
 
 // Graph returns the same plan as a graph.
-func Graph(text string) *state.Graph {
+func Graph(text string) *state.GraphResult {
 	x := Export(text)
-	return &state.Graph{Reply: x.Reply, Tasks: x.Progress.Attention, Order: x.Order, Diagnostics: x.Progress.Diagnostics}
+	return &state.GraphResult{Reply: x.Reply, Tasks: x.Progress.Attention, Order: x.Order, Diagnostics: x.Progress.Diagnostics}
 }
