@@ -1,122 +1,166 @@
 package state
 
 import (
-	"cmp"
-	"io/fs"
-	"path"
+	"fmt"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
-	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/tier"
 )
 
-// workflow returns a built-in workflow, or one from a .toml file of the repository.
-func (r *Repo) workflow(name string) (*flow.Workflow, error) {
-	name = cmp.Or(name, flow.DefaultWorkflow)
-	source, builtin := flow.Builtin(name)
-	if !builtin {
-		var err error
-		if source, err = r.read(name); limit.Exceeded(err) != nil {
-			return nil, badWorkflow(name, limit.TooLarge(limit.Settings))
-		} else if err != nil || !isWorkflowFile(name) {
-			return nil, unknownWorkflow(name).WithFix("set workflow = %q in %s", flow.DefaultWorkflow, config.FileName)
+// Workflow is a workflow, built in or a project's own.
+type Workflow struct {
+	// Name is what notch.toml calls it: a built-in name, or a path.
+	Name    string         `json:"name"`
+	Summary string         `json:"summary"`
+	Builtin bool           `json:"builtin"`
+	Stages  []Stage        `json:"stages"`
+	Flaws   []WorkflowFlaw `json:"flaws"`
+	// Source is its TOML. Only ShowWorkflow gives it.
+	Source string `json:"source,omitempty"`
+}
+
+// WorkflowFlaw is something wrong with a definition: unknown_key, unreachable_stage, unbounded_loop, no_gate or invalid.
+type WorkflowFlaw struct {
+	File    string `json:"file"`
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+// WorkflowsResult is a list of workflows.
+type WorkflowsResult struct {
+	Reply
+	Workflows []Workflow `json:"workflows"`
+}
+
+// Workflows returns the built-in workflows, and the files that notch.toml names. It needs no repository.
+func Workflows(options Options) (*WorkflowsResult, error) {
+	result, err := inspectAll(options, slices.Concat(flow.Builtins(), ownWorkflows(options)))
+	if err == nil {
+		result.Next = []string{"notch workflow show quick"}
+	}
+	return result, err
+}
+
+// ShowWorkflow returns one definition with its text.
+func ShowWorkflow(options Options, name string) (*WorkflowsResult, error) {
+	source, err := workflowSource(options, name)
+	if err != nil {
+		return nil, explain(err)
+	}
+	result, err := inspectAll(options, []string{name})
+	if err == nil {
+		source, _ = charset.Decode(source) // inspectAll has read it
+		result.Workflows[0].Source, result.Next = string(source), []string{"notch workflow check FILE"}
+	}
+	return result, err
+}
+
+// CheckWorkflows fails, with every flaw in its details, unless the named definitions are sound. With none named it takes those of notch.toml.
+func CheckWorkflows(options Options, names ...string) (*WorkflowsResult, error) {
+	if len(names) == 0 {
+		if names = ownWorkflows(options); len(names) == 0 {
+			return nil, explain(fault.New(fault.BadInput, "usage", "name a definition: notch.toml names no file of its own").WithFix("notch workflow check FILE"))
 		}
 	}
-	w, err := r.memo.Workflow(source)
-	if err == nil {
-		err = knownLintRules(w)
-	}
+	result, err := inspectAll(options, names)
 	if err != nil {
-		return nil, badWorkflow(name, err)
+		return nil, err
 	}
-	return w, nil
+	var flaws []WorkflowFlaw
+	for _, w := range result.Workflows {
+		flaws = append(flaws, w.Flaws...)
+	}
+	if len(flaws) > 0 {
+		return nil, detailed(fault.New(fault.Refused, flaws[0].Code, "%s is not sound", flaws[0].File).WithFix("edit %s", shell.Operand(flaws[0].File)), ErrorDetails{Flaws: flaws})
+	}
+	result.Next = []string{"notch next"}
+	return result, nil
 }
 
-func isWorkflowFile(name string) bool { return strings.HasSuffix(name, ".toml") && fs.ValidPath(name) }
-
-// chooseWorkflow takes notch.toml's word, then the plan's own, or else goes by its layout. A plan
-// keeps the workflow that it was approved under, so no edit of its files lightens it.
-func (l *ledger) chooseWorkflow() (*flow.Workflow, error) {
-	if name := l.settings.Workflow; name != "" {
-		return l.repo.workflow(name)
+func inspectAll(options Options, names []string) (*WorkflowsResult, error) {
+	result := &WorkflowsResult{}
+	for _, name := range names {
+		source, err := workflowSource(options, name)
+		if err != nil {
+			return nil, explain(err)
+		}
+		w, flaws, err := flow.Inspect(source)
+		if err != nil {
+			return nil, explain(badWorkflow(name, err))
+		}
+		if err := knownLintRules(w); err != nil {
+			flaws = append(flaws, flow.Flaw{Code: flow.Invalid, Message: err.Error()})
+		}
+		d := Workflow{Name: name, Summary: w.Summary, Builtin: slices.Contains(flow.Builtins(), name), Stages: []Stage{}, Flaws: []WorkflowFlaw{}}
+		for _, stage := range w.Stages {
+			d.Stages = append(d.Stages, Stage(stage.Name))
+		}
+		for _, flaw := range flaws {
+			d.Flaws = append(d.Flaws, WorkflowFlaw{File: name, Code: flaw.Code, Message: flaw.Message})
+		}
+		result.Workflows = append(result.Workflows, d)
 	}
-	if _, builtin := flow.Builtin(l.course.Workflow); builtin {
-		return l.repo.workflow(l.course.Workflow)
-	}
-	if name := l.declaredWorkflow(); name != "" {
-		return l.repo.workflow(name)
-	}
-	return l.repo.workflow(flow.Default(func(w *flow.Workflow) bool {
-		return matchesAny(w.DefaultFor, l.File) && !slices.ContainsFunc(w.Documents, l.lacks) || l.castAs(w.DefaultRoles)
-	}))
+	return result, nil
 }
 
-// requireReviewsKept refuses to go on under another workflow than one that reviewed the plan's last task, unless
-// notch.toml or an approval says so. Otherwise an edit of the plan, which any agent may make, would drop the reviews.
-func (l *ledger) requireReviewsKept() error {
-	if l.settings.Workflow != "" || l.course.Workflow != "" {
+// ownWorkflows returns the files that notch.toml names, if there is one.
+func ownWorkflows(options Options) []string {
+	r, err := Open(options)
+	if err != nil {
 		return nil
 	}
-	for _, task := range slices.Backward(l.plan.Tasks) {
-		if task.Mark != plan.Done || task.IsParent() {
-			continue
-		}
-		state, err := l.state(task.ID)
-		if was := state.Workflow; err == nil && was != nil && was.Name != l.workflow.Name && (was.Uses(flow.HandInReview) || was.Judges()) {
-			return fault.New(fault.NeedsHuman, "workflow_changed", "task %s ran under workflow %s, and the plan would now run %s. Undo that edit of the plan, or have a person name the workflow", task.ID, was.Name, l.workflow.Name).
-				WithFix("set workflow under [plan.\"%s\"] in %s", shell.Prose(l.Name), config.FileName)
-		} else if err != nil || was != nil {
-			return err
+	var names []string
+	for _, name := range append([]string{""}, r.config.Overridden()...) {
+		if file := r.config.For(name).Workflow; isWorkflowFile(file) && !slices.Contains(names, file) {
+			names = append(names, file)
 		}
 	}
-	return nil
+	return names
 }
 
-// castAs reports whether every task has one of the roles.
-func (l *ledger) castAs(roles []string) bool {
-	return len(roles) > 0 && len(l.plan.Tasks) > 0 &&
-		!slices.ContainsFunc(l.plan.Tasks, func(t *plan.Task) bool { return !t.IsParent() && !flow.Among(roles, t.Role()) })
-}
-
-// beside returns the path of a file that is named from the plan's folder.
-func (l *ledger) beside(name string) string { return path.Join(path.Dir(l.File), name) }
-
-func (l *ledger) lacks(name string) bool { return !l.repo.exists(l.beside(name)) }
-
-// track returns the way through the workflow that the task would take if it started now.
-func (l *ledger) track(task *plan.Task) flow.Track {
-	candidate := flow.Candidate{ID: string(task.ID), Role: task.Role()}
-	if task.PhaseReview() {
-		candidate.Traits = append(candidate.Traits, flow.PhaseReview)
+// workflowSource reads a built-in definition, a file that notch.toml names, or one named from the working directory.
+func workflowSource(options Options, name string) ([]byte, error) {
+	if source, builtin := flow.Builtin(name); builtin {
+		return source, nil
 	}
-	if task.TDDSkip() {
-		candidate.Traits = append(candidate.Traits, flow.TDDSkip)
+	path := name
+	if !filepath.IsAbs(name) {
+		path = filepath.Join(options.Dir, name)
 	}
-	return l.workflow.TrackFor(candidate)
+	// A name from notch.toml is a path of home, and held to it.
+	if r, err := Open(options); err == nil && slices.Contains(ownWorkflows(options), name) {
+		if err := r.confine(name); err != nil {
+			return nil, err
+		}
+	}
+	source, err := limit.ReadNamed(path, limit.Settings)
+	if r, openErr := Open(options); err != nil && openErr == nil && isWorkflowFile(name) {
+		source, err = r.read(name)
+	}
+	if err != nil {
+		return nil, unknownWorkflow(name).WithFix("notch workflow list")
+	}
+	return source, nil
 }
 
-// forTask fills in a stage's role or brief. A task's own role is a name only if it is one word.
-func forTask(text string, task *plan.Task) string {
-	if !strings.Contains(text, "{") {
-		return text
-	}
-	role := strings.ToLower(task.Role())
-	if role == "" || strings.Trim(role, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
-		role = "worker"
-	}
-	return strings.NewReplacer("{role}", role, "{domain}", string(assess(task).Domain)).Replace(text)
+func unknownWorkflow(name string) *fault.Error {
+	return fault.New(fault.BadInput, "unknown_workflow", "there is no workflow %q. Name one of %s, or a .toml file of the repository", name, someOf(flow.Builtins()))
 }
 
-func assess(task *plan.Task) tier.Assessment {
-	return tier.Assess(task.Title, task.Files, task.Architecture())
+func badWorkflow(name string, err error) error {
+	return fault.New(fault.BadInput, "bad_workflow", "%s: %v", name, err).WithFix("edit %s", shell.Operand(name))
 }
 
-// phaseName returns the task's phase as a part of a file's or a branch's name.
-func phaseName(task *plan.Task) string { return git.RefName(cmp.Or(task.Phase, "1")) }
+func knownLintRules(w *flow.Workflow) error {
+	unknown := slices.DeleteFunc(codes(slices.Concat(w.Lint, w.Refuse)), func(c plan.Code) bool { return slices.Contains(plan.LintCodes(), c) })
+	if len(unknown) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%q is not a lint rule; these are: %s", unknown[0], someOf(plan.LintCodes()))
+}
