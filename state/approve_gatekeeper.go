@@ -4,7 +4,10 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -64,4 +67,47 @@ func (tx *transaction) withdrawApprovalOver(task *plan.Task) error {
 	}
 	tx.note("The approval is withdrawn, since what it covers may change.")
 	return tx.recordPlan(flow.Event{Kind: flow.Withdrawn, Task: string(task.ID), Reason: "work on the task began again"})
+}
+
+// requireVerdictsHold refuses an approval of documents other than those that their gatekeeper saw.
+func (tx *transaction) requireVerdictsHold() error {
+	for _, keeper := range tx.gatekeepers() {
+		edited, err := tx.editedSinceVerdict(keeper)
+		if err != nil {
+			return err
+		}
+		if len(edited) > 0 {
+			return fault.New(fault.Refused, "stale_evidence", "the verdict of task %s is stale, since these changed after it: %s. "+
+				"Undo that change; or commit it, and have it judged", keeper.ID, someOf(edited)).WithFix("notch reopen %s --reason REASON", keeper.ID)
+		}
+	}
+	return nil
+}
+
+// editedSinceVerdict returns the documents that the task judged and that have changed since, as far as git still knows.
+func (tx *transaction) editedSinceVerdict(keeper *plan.Task) ([]string, error) {
+	verdict, err := tx.state(keeper.ID)
+	if err != nil || verdict.Status != flow.Done {
+		return nil, err
+	}
+	// Another clone has the commit, but not the snapshot.
+	seen := []git.OID{git.OID(verdict.Landed.Code.Snapshot), git.OID(verdict.Landed.Code.Head)}
+	i := slices.IndexFunc(seen, tx.repo.home.Has)
+	if i < 0 {
+		return nil, nil
+	}
+	now, err := tx.homeCode(verdict)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := tx.repo.home.Diff(seen[i], git.OID(now.Snapshot))
+	var judged []string
+	for _, task := range tx.context(keeper) {
+		for _, name := range task.Produces() {
+			judged = append(judged, tx.beside(name))
+		}
+	}
+	return slices.DeleteFunc(paths(changes), func(file string) bool {
+		return !slices.ContainsFunc(judged, func(name string) bool { return name == file || doublestar.MatchUnvalidated(name, file) })
+	}), err
 }

@@ -23,13 +23,6 @@ type AuditRequest struct {
 	Skip  []Gate
 }
 
-// Assessment is the part of a report that says whether all is well. A report that finds a fault is no error of the method's.
-type Assessment struct {
-	Reply
-	// Failure is nil when all is well.
-	Failure *Error `json:"error,omitempty"`
-}
-
 // AuditResult is what a range of commits shows.
 type AuditResult struct {
 	Assessment

@@ -185,16 +185,6 @@ func (r *Repo) removeRerunTrees() error {
 	return err
 }
 
-// discardWorktree removes a worktree that only checks have run in, however far it was made.
-func (r *Repo) discardWorktree(tree git.Worktree) error {
-	if tree.Unfinished {
-		if err := r.home.Settle(tree); err != nil || !git.Populated(tree.Path) {
-			return err
-		}
-	}
-	return r.home.RemoveWorktree(tree.Path)
-}
-
 // noteChangedChecks says so when the range is judged by checks that it has itself changed.
 func (a *auditRun) noteChangedChecks() error {
 	if len(a.span.Less) == 0 {

@@ -126,32 +126,3 @@ func (d *dealer) groupOf(task *plan.Task) string {
 	}
 	return string(top.ID) + " " + top.Title
 }
-
-// Group is the progress of a run of tasks with the same Card.Group.
-type Group struct {
-	Name   string     `json:"name"`
-	Counts TaskCounts `json:"counts"`
-}
-
-// groups returns nothing for a plan that is all one group. Tasks outside any are counted together, last.
-func groups(cards []Card) []Group {
-	var list []Group
-	var rest Group
-	for _, card := range cards {
-		if card.Group == "" {
-			rest.Counts.add(card.Task)
-			continue
-		}
-		if len(list) == 0 || list[len(list)-1].Name != card.Group {
-			list = append(list, Group{Name: card.Group})
-		}
-		list[len(list)-1].Counts.add(card.Task)
-	}
-	if rest.Counts != (TaskCounts{}) {
-		list = append(list, rest)
-	}
-	if len(list) < 2 {
-		return nil
-	}
-	return list
-}

@@ -137,20 +137,6 @@ func (l *ledger) brief(task *plan.Task, state flow.Task, expert string) brief.Br
 	return b
 }
 
-// readingList returns the documents beside the plan. Where none is required, the usual ones are still worth reading.
-func (l *ledger) readingList() []string {
-	names := l.companions()
-	for _, name := range slices.Concat(l.documentNames(), []string{"requirements.md", "design.md", "spec.md", "plan.md", "proposal.md"}) {
-		if !l.lacks(name) && !slices.Contains(names, l.beside(name)) && l.beside(name) != l.File {
-			names = append(names, l.beside(name))
-		}
-	}
-	for i, name := range names {
-		names[i] = l.repo.path(name)
-	}
-	return names
-}
-
 // briefChange describes the code that checks last ran on. Its tree holds the new files too, which a plain `git diff` would not show.
 func (l *ledger) briefChange(b *brief.Brief, task *plan.Task, state flow.Task) {
 	code := state.LastChecked

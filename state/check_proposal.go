@@ -246,3 +246,24 @@ func (p *proposal) keeps(commit git.OID, path string) bool {
 	ours, ourErr := p.read(path)
 	return bytes.Equal(theirs, ours) && (theirErr == nil) == (ourErr == nil) && errors.Is(theirErr, fs.ErrNotExist) == errors.Is(ourErr, fs.ErrNotExist)
 }
+
+// staged returns the commit that is about to be made.
+func (r *Repo) staged(blobs *git.Blobs, amend bool) (*proposal, error) {
+	head, err := r.here.Head()
+	if err != nil {
+		return nil, err
+	}
+	p := &proposal{repo: r, blobs: blobs, branch: head.Branch, tip: head.Commit, checkedOut: true, rebasing: r.here.Operation() == git.Rebase}
+	if amend && head.Commit != "" {
+		replaced, err := r.here.Node(head.Commit)
+		if err != nil {
+			return nil, err
+		}
+		return p, p.follow(replaced.Parents)
+	}
+	merging, mergeErr := r.here.Merging()
+	if p.copying, err = r.here.Copying(); cmp.Or(mergeErr, err) != nil {
+		return nil, cmp.Or(mergeErr, err)
+	}
+	return p, p.follow(append([]git.OID{head.Commit}, merging...))
+}

@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -84,3 +85,16 @@ func roundFacts(task string, round flow.Round) []board.Fact {
 }
 
 func twoPlaces(value float64) float64 { return math.Floor(value*100+1e-9) / 100 }
+
+// post queues a record of what notch saw itself.
+func (tx *transaction) post(worker string, fact board.Fact) error {
+	data, err := json.Marshal(fact)
+	if err != nil {
+		return err
+	}
+	record, err := board.Entry{Worker: worker, Type: fact.Type(), Data: data, Vouched: true}.Record(tx.now)
+	if err == nil {
+		tx.writes = append(tx.writes, posting{tx.Discoveries(), record})
+	}
+	return err
+}

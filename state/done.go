@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -99,29 +100,6 @@ func (l *ledger) finish(ctx context.Context, request DoneRequest) (*Transition, 
 	return result, nil
 }
 
-// onwards reports a task that the caller is through with, and points at new work, not at another agent's.
-func (l *ledger) onwards(id plan.ID) *Transition {
-	result := l.transition(id)
-	// The command has succeeded, and another may have moved the plan out of reach since.
-	if now, err := l.reload(); err == nil {
-		result.Wave = now.waveSummary(id)
-		ready := now.ready()
-		if result.Next = now.newWork(ready); len(ready) > 0 && now.requireApprovalFor(ready[0]) != nil {
-			result.Next = now.agenda().Next[:1]
-		} else if now.complete() {
-			now.note("The plan is complete.")
-			result.Next = []string{"notch status"}
-		}
-		if now.owesSync() {
-			result.Next = slices.Insert(result.Next, 0, "notch sync")
-		}
-	}
-	if len(result.Next) == 0 {
-		result.Next = []string{"notch next"}
-	}
-	return result
-}
-
 func (l *ledger) tickParent(ctx context.Context, id plan.ID) (*Transition, error) {
 	l, err := l.transact(ctx, func(tx *transaction) error {
 		task, err := tx.named(TaskID(id))
@@ -140,4 +118,32 @@ func (l *ledger) tickParent(ctx context.Context, id plan.ID) (*Transition, error
 		return nil, err
 	}
 	return l.onwards(id), nil
+}
+
+// Recap is how a task came through its reviews, and how far that brings its plan.
+type Recap struct {
+	Done    int           `json:"done"`
+	Total   int           `json:"total"`
+	Reviews []ReviewRound `json:"reviews"`
+}
+
+// recap gives the last round of each stage that reviewed the task.
+func (l *ledger) recap(task *plan.Task, state flow.Task) *Recap {
+	if len(state.Rounds) == 0 {
+		return nil
+	}
+	t := &Recap{}
+	for _, other := range l.plan.Tasks {
+		if !other.IsParent() && (!other.Optional || other.Mark == plan.Done) {
+			if t.Total++; other.Mark == plan.Done {
+				t.Done++
+			}
+		}
+	}
+	for _, round := range state.Rounds {
+		stage := Stage(round.Stage.Name)
+		t.Reviews = append(slices.DeleteFunc(t.Reviews, func(r ReviewRound) bool { return r.Stage == stage }),
+			ReviewRound{Number: round.Number, Stage: stage, Verdict: Verdict(round.Word()), Record: l.roundPath(task, state, round)})
+	}
+	return t
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/internal/shell"
 )
 
 // merge returns the commit that home must move to. It is built off to the
@@ -63,9 +62,4 @@ func (w *workspace) advanceHome(from, to git.OID) error {
 		return errHomeMoved
 	}
 	return err
-}
-
-// stashCommand names its paths, since a plain stash would take the journals' newest lines along.
-func (r *Repo) stashCommand(names []string) string {
-	return "git -C " + shell.Quote(r.home.Root) + " stash push --all -- " + shell.Pathspecs(names[:min(len(names), 20)]...)
 }

@@ -3,9 +3,7 @@ package state
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"strings"
 	"syscall"
 
 	"github.com/notch/notch/internal/fault"
@@ -93,28 +91,6 @@ func explain(err error) *Error {
 		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "ls -ld " + shell.Operand(file.Path)}
 	}
 	return &Error{Exit: ExitBadInput, Code: "failed", Message: err.Error(), Fix: "put that right, then run the same command again"}
-}
-
-// lastLines keeps the first line of a long text and its end.
-func lastLines(text string, most int) string {
-	lines := strings.Split(text, "\n")
-	if len(lines) <= most {
-		return text
-	}
-	return fmt.Sprintf("%s\n(%d lines left out)\n%s", lines[0], len(lines)-most, strings.Join(lines[len(lines)-most+1:], "\n"))
-}
-
-// someOf lists the first few items, and says how many it left out.
-func someOf[S ~string](items []S) string {
-	const most = 8
-	names := make([]string, min(len(items), most))
-	for i := range names {
-		names[i] = string(items[i])
-	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-most)
-	}
-	return strings.Join(names, ", ")
 }
 
 // inFile returns the error with the name of the file that it is about.

@@ -198,3 +198,17 @@ func (l *ledger) gateRefusal() *fault.Error {
 	return fault.New(fault.NeedsHuman, "gate_partial", "the final gate is PARTIAL. Run `notch gate` where every step can run; or a person runs what is left, and vouches for it:\n%s",
 		strings.Join(owed, "\n")).WithFix("notch gate --accept --reason REASON")
 }
+
+// changedSinceGate returns the code that has been committed since the final gate passed, as far as git still knows.
+// The plan stays complete, or all later work in the repository would open it again.
+func (l *ledger) changedSinceGate() []string {
+	if !l.course.Passed() {
+		return nil
+	}
+	head, err := l.repo.home.Head()
+	if err != nil {
+		return nil
+	}
+	work, _ := l.workBetween(l.course.Gated.Code.Head, flow.Hash(head.Commit))
+	return paths(work)
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -74,8 +73,6 @@ func (l *ledger) requireCleanHome(head git.Head) error {
 	return fault.New(fault.Refused, "dirty_tree", "without worktrees the gate runs in home, where these are uncommitted: %s. Commit them, or move them aside", someOf(dirty)).WithFix("notch gate")
 }
 
-func (f *finalRun) path() string { return filepath.Join(f.worktreeDir(), f.slug(), f.folder) }
-
 // prepare gives the gate a tree that holds home's commit and nothing else, and runs setup there.
 func (f *finalRun) prepare(ctx context.Context, head git.Head) (*flow.Code, error) {
 	if f.usesWorktrees() {
@@ -101,45 +98,6 @@ func (f *finalRun) prepare(ctx context.Context, head git.Head) (*flow.Code, erro
 	}
 	commit := flow.Hash(head.Commit)
 	return &flow.Code{Tree: flow.Hash(snapshot.Code), Snapshot: flow.Hash(snapshot.Whole), Head: commit, Base: commit}, err
-}
-
-func (f *finalRun) addTree(ctx context.Context, commit git.OID) error {
-	f.removeTree()
-	unlock, err := f.repo.lock(ctx, worktreesLock)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if err := cmp.Or(f.excludeWorktrees(), f.repo.home.AddWorktree(f.path(), "", commit)); err != nil {
-		return err
-	}
-	f.tree, _ = git.At(f.path())
-	return nil
-}
-
-// removeTree also clears what a killed gate left. Nobody works in that tree.
-func (f *finalRun) removeTree() {
-	unlock, err := f.repo.lock(context.Background(), worktreesLock)
-	if err != nil {
-		return
-	}
-	defer unlock()
-	trees, _ := f.repo.home.Worktrees()
-	if i := slices.IndexFunc(trees, func(t git.Worktree) bool {
-		return t.Branch == "" && filepath.Base(t.Path) == f.folder && sameFolder(t.Path, f.path())
-	}); i >= 0 {
-		if trees[i].Unfinished {
-			_ = f.repo.home.Settle(trees[i])
-		}
-		_ = f.repo.home.RemoveWorktree(trees[i].Path)
-		f.tidyAfter(f.path())
-	}
-	_ = f.forgetSite(f.id)
-}
-
-func sameFolder(a, b string) bool {
-	resolved, err := filepath.EvalSymlinks(b)
-	return a == b || err == nil && a == resolved
 }
 
 // step runs one step. One that applies and cannot run here is owed, never passed.

@@ -68,3 +68,24 @@ func (l *ledger) authors(tasks []*plan.Task) ([]string, error) {
 	}
 	return authors, nil
 }
+
+// firstBase returns the commit from which the first of some tasks was started, or "" if none was.
+func (l *ledger) firstBase(counts func(*plan.Task) bool) (flow.Hash, error) {
+	var first *flow.Event
+	for _, task := range l.plan.Tasks {
+		if !counts(task) {
+			continue
+		}
+		state, err := l.state(task.ID)
+		if err != nil {
+			return "", err
+		}
+		if claimed := state.FirstClaim; claimed != nil && (first == nil || claimed.Time.Before(first.Time)) {
+			first = claimed
+		}
+	}
+	if first == nil {
+		return "", nil
+	}
+	return first.Claim.Base, nil
+}

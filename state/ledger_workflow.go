@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/tier"
 )
 
 // workflow returns a built-in workflow, or one from a .toml file of the repository.
@@ -85,11 +83,6 @@ func (l *ledger) castAs(roles []string) bool {
 		!slices.ContainsFunc(l.plan.Tasks, func(t *plan.Task) bool { return !t.IsParent() && !flow.Among(roles, t.Role()) })
 }
 
-// beside returns the path of a file that is named from the plan's folder.
-func (l *ledger) beside(name string) string { return path.Join(path.Dir(l.File), name) }
-
-func (l *ledger) lacks(name string) bool { return !l.repo.exists(l.beside(name)) }
-
 // track returns the way through the workflow that the task would take if it started now.
 func (l *ledger) track(task *plan.Task) flow.Track {
 	candidate := flow.Candidate{ID: string(task.ID), Role: task.Role()}
@@ -112,10 +105,6 @@ func forTask(text string, task *plan.Task) string {
 		role = "worker"
 	}
 	return strings.NewReplacer("{role}", role, "{domain}", string(assess(task).Domain)).Replace(text)
-}
-
-func assess(task *plan.Task) tier.Assessment {
-	return tier.Assess(task.Title, task.Files, task.Architecture())
 }
 
 // phaseName returns the task's phase as a part of a file's or a branch's name.

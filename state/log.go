@@ -3,12 +3,10 @@ package state
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/notch/notch/internal/git"
@@ -119,19 +117,4 @@ func (tx *transaction) logPage(id plan.ID) ([]byte, error) {
 		log.Files = append(log.Files, record.File{Path: change.Path, Created: change.Created, Deleted: change.Deleted, Added: change.Added, Removed: change.Removed})
 	}
 	return log.Markdown(), nil
-}
-
-// workBetween returns the difference between two commits or trees, less the state files.
-func (l *ledger) workBetween(from, to flow.Hash) ([]git.Change, error) {
-	work, err := l.repo.home.DiffStat(git.OID(from), git.OID(to))
-	isState := stateOf(append(slices.Clone(l.governed), l.Location))
-	return slices.DeleteFunc(work, func(c git.Change) bool { return isState(c.Path) }), err
-}
-
-// newUUID returns a random UUID of version 4.
-func newUUID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:])
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }

@@ -54,20 +54,6 @@ type seenClaim struct {
 	Commit git.OID `json:"commit,omitempty"`
 }
 
-// readNote takes a note that cannot be read for one that was deleted.
-func readNote[T any](path string) (note T, found bool) {
-	data, err := os.ReadFile(path)
-	return note, err == nil && json.Unmarshal(data, &note) == nil
-}
-
-func writeNote[T any](path string, note T) error {
-	data, err := json.Marshal(note)
-	if err != nil {
-		return err
-	}
-	return replaceFile(path, data)
-}
-
 // sound reports whether the note names a task, a plan of home and a ref.
 func (h *heldClaim) sound() bool {
 	return plan.ID(strings.TrimPrefix(string(h.Task), "_")).Valid() && allLocal(h.Plan) && strings.HasPrefix(h.Ref, "refs/")

@@ -95,3 +95,10 @@ func (l *ledger) address(command string) string {
 	}
 	return strings.Join(steps, " && ")
 }
+
+// Assessment is the part of a report that says whether all is well. A report that finds a fault is no error of the method's.
+type Assessment struct {
+	Reply
+	// Failure is nil when all is well.
+	Failure *Error `json:"error,omitempty"`
+}

@@ -1,11 +1,3 @@
-// Package state owns a repository's plans and their progress. It has one method
-// a command. Reading methods take no lock and start no process; every other one
-// goes through a single write path that locks, loads, decides and writes.
-//
-// A method X takes an XRequest where it has options, and returns an XResult, or a [Transition] where it moves one task.
-// A result's JSON is the command's. Every error that a method returns is an [*Error].
-//
-// Structs gain fields over time, so write them with field names.
 package state
 
 import (

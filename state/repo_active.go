@@ -60,20 +60,3 @@ func (r *Repo) saysActive(file string) (bool, error) {
 	err = yaml.Unmarshal(data, &state)
 	return strings.EqualFold(state.Current.Status, "active"), err
 }
-
-// companions returns the documents that the plan was written from, as slash paths of home: the
-// REQUESTS.md of a PROGRESS.md, or the design that shares its name with a <name>.md.
-func (l *ledger) companions() []string {
-	names := []string{"REQUESTS.md"}
-	if path.Dir(l.File) != l.StateDir {
-		design := strings.TrimSuffix(strings.TrimSuffix(l.Name, "-plan"), "-implementation") + "-design.md"
-		names = []string{design, "../specs/" + design}
-	}
-	var files []string
-	for _, name := range names {
-		if !l.lacks(name) {
-			files = append(files, l.beside(name))
-		}
-	}
-	return files
-}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -58,14 +57,6 @@ func (r *Repo) requireWriter() error {
 	_, err := r.actor()
 	_, unfit := version()
 	return cmp.Or(unfit, err)
-}
-
-// meanwhile starts a read-only call, and returns a function that waits for its
-// result. Most of a command's time is git starting up, so independent calls overlap.
-func meanwhile[T any](call func() (T, error)) func() (T, error) {
-	result := sync.OnceValues(call)
-	go func() { _, _ = result() }()
-	return result
 }
 
 const firstCommit = `git add -A && git commit -m "First commit"`
@@ -147,4 +138,9 @@ func (r *Repo) requireNoLink(name string) error {
 		}
 	}
 	return nil
+}
+
+// stashCommand names its paths, since a plain stash would take the journals' newest lines along.
+func (r *Repo) stashCommand(names []string) string {
+	return "git -C " + shell.Quote(r.home.Root) + " stash push --all -- " + shell.Pathspecs(names[:min(len(names), 20)]...)
 }

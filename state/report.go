@@ -3,24 +3,11 @@ package state
 import (
 	"cmp"
 	"context"
-	"errors"
 
-	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/handin"
 	"github.com/notch/notch/state/internal/plan"
 )
-
-// Input is the JSON that an agent hands in.
-type Input struct {
-	// JSON is nil when only flags are given.
-	JSON []byte
-	// File is where it was read from, for messages.
-	File string
-}
-
-// MaxInput is the most bytes that an Input may hold.
-const MaxInput = handin.MaxBytes
 
 // ReportRequest hands in the report of a task's stage.
 type ReportRequest struct {
@@ -130,38 +117,4 @@ func whyNot(g gateRun) string {
 		return "A check failed"
 	}
 	return "No change of the task's was left"
-}
-
-// misshapen is the refusal of input that has the wrong shape. It records nothing, so it costs no attempt.
-func (w *workspace) misshapen(err error, input Input, shape, command string) error {
-	var refusal *fault.Error
-	if errors.As(err, &refusal) && refusal.Code != flow.BadInput {
-		return err
-	}
-	if w.handIn != "" {
-		if err := w.markLitter(w.handIn); err != nil {
-			return err
-		}
-	}
-	return badShape(err, input, shape, command)
-}
-
-func badShape(err error, input Input, shape, command string) error {
-	source := ""
-	if input.File != "" {
-		source = input.File + ": "
-	}
-	return fault.New(fault.BadInput, flow.BadInput, "%s%v. Nothing is recorded, and no attempt is spent. The shape is:\n%s", source, err, shape).
-		WithFix("%s", command)
-}
-
-// requireNoPerson turns a result that was recorded into exit status 4 when a person must now decide.
-func (w *workspace) requireNoPerson(details ErrorDetails) error {
-	err := w.progress.RequireActive()
-	if w.progress.Status != flow.NeedsHuman {
-		return nil
-	}
-	task := w.describe(w.task)
-	details.Task, details.Wave = &task, w.waveSummary(w.task.ID)
-	return detailed(err, details)
 }

@@ -99,24 +99,3 @@ func (tx *transaction) outdateReviews(task *plan.Task) error {
 	}
 	return nil
 }
-
-// firstBase returns the commit from which the first of some tasks was started, or "" if none was.
-func (l *ledger) firstBase(counts func(*plan.Task) bool) (flow.Hash, error) {
-	var first *flow.Event
-	for _, task := range l.plan.Tasks {
-		if !counts(task) {
-			continue
-		}
-		state, err := l.state(task.ID)
-		if err != nil {
-			return "", err
-		}
-		if claimed := state.FirstClaim; claimed != nil && (first == nil || claimed.Time.Before(first.Time)) {
-			first = claimed
-		}
-	}
-	if first == nil {
-		return "", nil
-	}
-	return first.Claim.Base, nil
-}

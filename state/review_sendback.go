@@ -145,11 +145,3 @@ func (tx *transaction) outdateVerdicts(landed *plan.Task, state flow.Task) error
 	}
 	return nil
 }
-
-// afterVerdict reports a task, and points at new work if the task has handed its context back.
-func (l *ledger) afterVerdict(id plan.ID) *Transition {
-	if state := l.replayed[id]; state.HandedBack != nil && !state.InFlight() {
-		return l.onwards(id)
-	}
-	return l.transition(id)
-}

@@ -92,6 +92,3 @@ func (a *Assignment) GivesUp(input Input) bool {
 	_, failed := handin.Failure(string(a.Task.ID), input.JSON, nil)
 	return failed && a.mayFail
 }
-
-// Summary returns what an agent says of its work, at a stage that asks for no report. Other keys are ignored.
-func (i Input) Summary() (string, error) { return handin.Summary(i.JSON) }

@@ -134,14 +134,3 @@ func (l *ledger) setUp(ctx context.Context, tree git.Checkout, id plan.ID) ([]Ch
 	})
 	return []Check{run.report}, errors.Join(runErr, err, l.markScratch(tree, id, append(made, earlier...), bySetup))
 }
-
-// uncommitted returns a sorted list, never nil.
-func uncommitted(tree git.Checkout) ([]string, error) {
-	files, err := tree.Status()
-	names := []string{}
-	for _, file := range files {
-		names = append(names, file.Path)
-	}
-	slices.Sort(names)
-	return names, err
-}

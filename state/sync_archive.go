@@ -2,38 +2,14 @@ package state
 
 import (
 	"cmp"
-	"context"
-	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/plan"
 )
-
-// requireUnclaimed refuses to archive a plan on which another clone is at work. Offline it goes by the last fetch.
-func (l *ledger) requireUnclaimed(ctx context.Context) error {
-	if !l.shared() {
-		return nil
-	}
-	head, err := l.repo.homeHead()
-	if err != nil {
-		return err
-	}
-	if _, err := l.link().refresh(ctx, head.Branch); err != nil && explain(err).Code != git.Unreachable {
-		return err
-	}
-	seen := l.link().seen()
-	for _, ref := range slices.Sorted(maps.Keys(seen)) {
-		if id, ours := strings.CutPrefix(ref, l.claimRef("")); ours && l.plan.Task(plan.ID(id)) != nil {
-			return fault.New(fault.Busy, "claimed", "%s cannot be archived while task %s is claimed by %s, in another clone", l.Name, id, seen[ref].Holder).WithFix("notch sync")
-		}
-	}
-	return nil
-}
 
 // requireNoneBuried refuses a merge in which one side has archived a plan that the other has worked on.
 // git would follow the move, and put the open task in the archive.

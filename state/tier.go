@@ -2,6 +2,7 @@ package state
 
 import (
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/tier"
 )
 
@@ -59,4 +60,8 @@ func (r *Repo) Tier(request TierRequest) (*TierResult, error) {
 		Score: a.Score, Tier: Tier(a.Tier), Model: r.config.For(planName).Models.Name(a.Tier), Escalated: Tier(a.Tier.Raised()),
 		Points: TierPoints(a.Points), Keywords: append([]string{}, a.Keywords...),
 	}, nil
+}
+
+func assess(task *plan.Task) tier.Assessment {
+	return tier.Assess(task.Title, task.Files, task.Architecture())
 }

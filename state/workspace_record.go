@@ -110,3 +110,14 @@ func (w *workspace) foresee(e flow.Event) (flow.Task, error) {
 	state, _, err := w.progress.Decide(e, "", w.progress.Last.Time, w.journals.Definition)
 	return state, err
 }
+
+// requireNoPerson turns a result that was recorded into exit status 4 when a person must now decide.
+func (w *workspace) requireNoPerson(details ErrorDetails) error {
+	err := w.progress.RequireActive()
+	if w.progress.Status != flow.NeedsHuman {
+		return nil
+	}
+	task := w.describe(w.task)
+	details.Task, details.Wave = &task, w.waveSummary(w.task.ID)
+	return detailed(err, details)
+}

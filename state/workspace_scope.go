@@ -1,8 +1,6 @@
 package state
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -45,26 +43,4 @@ func stateOf(plans []plan.Location) func(path string) bool {
 		}
 		return true
 	}
-}
-
-// leaveInputOut keeps what was handed in from counting as the task's work, when a new file of the
-// tree holds it. A file that checks have already seen there is work, whatever it holds.
-func (w *workspace) leaveInputOut(input Input) error {
-	seen := w.progress.Claim.Base
-	if w.progress.LastChecked != nil {
-		seen = w.progress.LastChecked.Snapshot
-	}
-	if len(input.JSON) == 0 || git.OID(seen) == w.Whole {
-		return nil
-	}
-	for _, change := range w.work {
-		if !change.Created || stampOf(w.tree.Root, change.Path).SHA256 != fmt.Sprintf("%x", sha256.Sum256(input.JSON)) {
-			continue
-		}
-		if _, known, err := w.tree.Resolve(string(seen) + ":" + change.Path); !known && err == nil {
-			w.handIn = change.Path
-			return w.survey()
-		}
-	}
-	return nil
 }

@@ -113,3 +113,34 @@ func RefName(text string) string {
 func (c Checkout) Touched(base, tip OID) ([]string, error) {
 	return c.git("log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", string(base)+".."+string(tip), "--").records()
 }
+
+// Ref is a ref to a commit.
+type Ref struct {
+	Name    string
+	Commit  OID
+	Subject string
+	Author  string
+}
+
+// Refs returns those that match a pattern of for-each-ref.
+func (c Checkout) Refs(pattern string) ([]Ref, error) {
+	out, err := c.git("for-each-ref", "--format=%(refname)%00%(objectname)%00%(authorname)%00%(subject)", "--", pattern).output()
+	var refs []Ref
+	for line := range strings.Lines(out) {
+		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00"); len(fields) == 4 {
+			refs = append(refs, Ref{Name: fields[0], Commit: OID(fields[1]), Author: fields[2], Subject: fields[3]})
+		}
+	}
+	return refs, err
+}
+
+// Branches returns the tip of every local branch.
+func (c Checkout) Branches() (map[string]OID, error) {
+	out, err := c.git("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").output()
+	tips := map[string]OID{}
+	for line := range strings.Lines(out) {
+		tip, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		tips[name] = OID(tip)
+	}
+	return tips, err
+}

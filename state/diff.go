@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -41,4 +42,22 @@ func paths(changes []git.Change) []string {
 		names[i] = change.Path
 	}
 	return names
+}
+
+// workBetween returns the difference between two commits or trees, less the state files.
+func (l *ledger) workBetween(from, to flow.Hash) ([]git.Change, error) {
+	work, err := l.repo.home.DiffStat(git.OID(from), git.OID(to))
+	isState := stateOf(append(slices.Clone(l.governed), l.Location))
+	return slices.DeleteFunc(work, func(c git.Change) bool { return isState(c.Path) }), err
+}
+
+// uncommitted returns a sorted list, never nil.
+func uncommitted(tree git.Checkout) ([]string, error) {
+	files, err := tree.Status()
+	names := []string{}
+	for _, file := range files {
+		names = append(names, file.Path)
+	}
+	slices.Sort(names)
+	return names, err
 }

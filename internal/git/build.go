@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // These calls make trees and commits off to the side: no branch, index or working file changes.
@@ -102,40 +101,4 @@ func (c Checkout) MergeText(base, ours, theirs []byte) (merged []byte, clean boo
 		return []byte(out), false, nil
 	}
 	return []byte(out), err == nil, err
-}
-
-// Ref is a ref to a commit.
-type Ref struct {
-	Name    string
-	Commit  OID
-	Subject string
-	Author  string
-}
-
-// Refs returns those that match a pattern of for-each-ref.
-func (c Checkout) Refs(pattern string) ([]Ref, error) {
-	out, err := c.git("for-each-ref", "--format=%(refname)%00%(objectname)%00%(authorname)%00%(subject)", "--", pattern).output()
-	var refs []Ref
-	for line := range strings.Lines(out) {
-		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00"); len(fields) == 4 {
-			refs = append(refs, Ref{Name: fields[0], Commit: OID(fields[1]), Author: fields[2], Subject: fields[3]})
-		}
-	}
-	return refs, err
-}
-
-// Ahead describes the commits that to has and from lacks: how many, and the subject of each merge. from may be empty.
-func (c Checkout) Ahead(from, to OID) (commits int, merges []string, err error) {
-	args := []string{"rev-list", "--no-commit-header", "--format=%p%x00%s", string(to)}
-	if from != "" {
-		args = append(args, "^"+string(from))
-	}
-	out, err := c.git(append(args, "--")...).output()
-	for line := range strings.Lines(out) {
-		parents, subject, _ := strings.Cut(line, "\x00")
-		if commits++; strings.Contains(parents, " ") {
-			merges = append(merges, subject)
-		}
-	}
-	return commits, merges, err
 }

@@ -1,0 +1,60 @@
+package git
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Rebase replays the commits after base on onto. When it stops on a conflict,
+// the rebase is left under way and the error is git's.
+func (c Checkout) Rebase(base, onto OID) error {
+	if err := os.WriteFile(c.rebaseMarker(), nil, 0o666); err != nil {
+		return err
+	}
+	k := c.git("rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash", "--no-update-refs", "--onto", string(onto), string(base))
+	k.once = true
+	err := k.run()
+	if err != nil && c.RebaseCutOff() {
+		return err
+	}
+	return errors.Join(err, os.Remove(c.rebaseMarker()))
+}
+
+// RebaseCutOff reports whether a rebase begun by Rebase ended without either finishing or meeting a conflict.
+func (c Checkout) RebaseCutOff() bool {
+	return exists(c.rebaseMarker()) && c.Operation() == Rebase &&
+		!exists(filepath.Join(c.GitDir, "rebase-merge", "stopped-sha"))
+}
+
+// ContinueRebase stages the tracked files and goes on with the rebase. It fails, and stages nothing,
+// while a conflict's markers are left; and when it meets the next conflict.
+func (c Checkout) ContinueRebase() error {
+	files, err := c.Status()
+	for _, file := range files {
+		if !file.Conflict {
+			continue
+		}
+		if data, _ := os.ReadFile(filepath.Join(c.Root, file.Path)); bytes.Contains(append([]byte("\n"), data...), []byte("\n<<<<<<< ")) {
+			err = errors.New("conflict markers are left in " + file.Path)
+		}
+	}
+	if err == nil {
+		err = c.git("add", "--update").run()
+	}
+	if err != nil {
+		return err
+	}
+	return c.Conclude(Rebase)
+}
+
+// AbortRebase returns the checkout to where it was before the rebase.
+func (c Checkout) AbortRebase() error {
+	if err := c.git("rebase", "--abort").run(); err != nil {
+		return err
+	}
+	return os.Remove(c.rebaseMarker())
+}
+
+func (c Checkout) rebaseMarker() string { return filepath.Join(c.GitDir, "notch-rebasing") }

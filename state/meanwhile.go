@@ -1,0 +1,13 @@
+package state
+
+import (
+	"sync"
+)
+
+// meanwhile starts a read-only call, and returns a function that waits for its
+// result. Most of a command's time is git starting up, so independent calls overlap.
+func meanwhile[T any](call func() (T, error)) func() (T, error) {
+	result := sync.OnceValues(call)
+	go func() { _, _ = result() }()
+	return result
+}
