@@ -65,7 +65,7 @@ func (e *examination) examineConfig() {
 		if i := slices.IndexFunc(found, func(l plan.Location) bool { return !slices.Contains(governed, l) && r.hasTasks(l) }); i >= 0 {
 			e.add(Problem{
 				Severity: SeverityWarning, Code: "ungoverned_plan", Message: "neither the hooks nor audit guard " + found[i].File,
-				Fix: fmt.Sprintf(`add "%s" to plans in %s`, shell.Prose(pattern), config.FileName),
+				Fix: governFix(pattern),
 			})
 		}
 	}

@@ -147,7 +147,7 @@ func (r *Repo) report(setup *InitResult, detectedPatterns []string, detected con
 	}
 	switch len(plans) {
 	case 0:
-		setup.Next = []string{"notch new NAME"}
+		setup.Next = []string{r.noPlan().Fix}
 	case 1:
 		setup.Next = []string{"notch next"}
 	default:

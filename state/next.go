@@ -219,6 +219,7 @@ func (l *ledger) newWork(ready []*plan.Task) []string {
 		return []string{"notch start " + string(ready[i].ID)}
 	}
 	if i := slices.IndexFunc(l.plan.Tasks, l.parentDue); i >= 0 {
+		l.note("Task %s has all its subtasks done, but its own box is open. It needs no work: `done` ticks it.", l.plan.Tasks[i].ID)
 		return []string{l.command(l.plan.Tasks[i])}
 	}
 	return nil

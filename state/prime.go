@@ -25,6 +25,9 @@ func (r *Repo) Prime() (*PrimeResult, error) {
 	var refusal *Error
 	if errors.As(err, &refusal) && refusal.Code == "no_plan" {
 		reply := Reply{Next: []string{refusal.Fix}, Notes: []string{"There is no plan yet."}}
+		if refusal.Fix != newPlanCommand {
+			reply.Notes = []string{refusal.Message + "."}
+		}
 		return &PrimeResult{NextResult: NextResult{Reply: reply, Active: []Task{}, Ready: []Task{}}}, nil
 	} else if err != nil {
 		return nil, explain(err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -100,6 +101,25 @@ func ambiguous(choices []choice, kind string, notes []string) error {
 		WithFix("notch next --plan %s", shell.Quote(flags[0])), ErrorDetails{Notes: notes})
 }
 
+// noPlan refuses where no plan is governed. It names one of a known layout that has come since notch.toml was written.
+func (r *Repo) noPlan() *fault.Error {
+	for _, pattern := range plan.Patterns() {
+		found, _ := plan.Discover(os.DirFS(r.home.Root), []string{pattern})
+		if i := slices.IndexFunc(found, r.hasTasks); i >= 0 {
+			return fault.New(fault.BadInput, "no_plan", "%s is a plan, but matches nothing under plans in %s", found[i].File, config.FileName).
+				WithFix("%s", governFix(pattern))
+		}
+	}
+	return fault.New(fault.BadInput, "no_plan", "no plan matches %s. Name one with --plan PATH, or write a new one", someOf(r.patterns())).
+		WithFix(newPlanCommand)
+}
+
+const newPlanCommand = "notch new NAME"
+
+func governFix(pattern string) string {
+	return `add "` + shell.Prose(pattern) + `" to plans in ` + config.FileName
+}
+
 // choices returns the plan that was named or that the worktree belongs to, or else every governed plan.
 func (r *Repo) choices() ([]choice, error) {
 	if r.configErr != nil {
@@ -120,8 +140,7 @@ func (r *Repo) choices() ([]choice, error) {
 	case r.bound != nil:
 		locations = []plan.Location{plan.Locate(r.bound.Plan)}
 	case len(governed) == 0:
-		return nil, detailed(fault.New(fault.BadInput, "no_plan", "no plan matches %s. Name one with --plan PATH, or write a new one", someOf(r.patterns())).
-			WithFix("notch new NAME"), ErrorDetails{Notes: r.readMarks().doubts})
+		return nil, detailed(r.noPlan(), ErrorDetails{Notes: r.readMarks().doubts})
 	}
 	sameName := map[string]int{}
 	for _, location := range governed {

@@ -56,6 +56,9 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 
 func usage(command *cobra.Command, err error) *state.Error {
 	message := strings.Join(strings.Fields(err.Error()), " ")
+	if unknown, guesses, found := strings.Cut(message, " Did you mean this? "); found {
+		message = unknown + ". Did you mean " + strings.ReplaceAll(guesses, " ", " or ") + "?"
+	}
 	return &state.Error{Exit: state.ExitBadInput, Code: "usage", Message: message, Fix: command.CommandPath() + " --help"}
 }
 

@@ -133,8 +133,11 @@ func Finding(f state.Finding) string { return Join(" ", "["+f.Grade+"]", Place(f
 
 // Outcome says how a check ended.
 func Outcome(c state.Check) string {
-	if c.Expected {
+	switch {
+	case c.Expected:
 		return Words(c.Outcome) + ", as it should"
+	case c.Outcome == state.OutcomeNoTests:
+		return "ran no tests"
 	}
 	return Words(c.Outcome)
 }
