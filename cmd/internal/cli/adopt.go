@@ -19,7 +19,7 @@ func (a *app) adopt() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.AdoptResult, error) {
 			return repo.Adopt(ctx, request)
-		}, view.Adoption),
+		}, view.Adopt),
 	}
 	reasonFlag(command, &request.Reason)
 	return command

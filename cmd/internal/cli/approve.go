@@ -18,6 +18,6 @@ func (a *app) approve() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.ApproveResult, error) {
 			return repo.Approve(ctx)
-		}, view.Approval),
+		}, view.Approve),
 	}
 }

@@ -23,6 +23,6 @@ func (a *app) archive() *cobra.Command {
 		},
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.ArchiveResult, error) {
 			return repo.Archive(ctx)
-		}, view.Archival),
+		}, view.Archive),
 	}
 }

@@ -28,9 +28,7 @@ Without notch.toml it lists the ticked tasks that have no implementation log.`,
 			if len(args) > 0 {
 				request.Range = args[0]
 			}
-			for _, name := range skip {
-				request.Skip = append(request.Skip, state.Gate(name))
-			}
+			request.Skip = convert[state.Gate](skip)
 			return a.printAudit(command.Context(), request, format)
 		},
 	}
@@ -63,29 +61,7 @@ func (a *app) printAudit(ctx context.Context, request state.AuditRequest, format
 		view.AuditForGitHub(a.stdout, audit)
 		a.failWith(audit.Failure)
 	default:
-		judged(a, audit, &audit.Assessment, view.Audit)
+		replyAssessed(a, audit, &audit.Assessment, view.Audit)
 	}
 	return nil
-}
-
-// judged prints a report that is whole also when it finds a fault. Its text then goes to stderr, as every failure's does.
-func judged[R state.Result](a *app, report R, judgement *state.Assessment, text func(*view.Text, R)) {
-	a.failWith(judgement.Failure)
-	if a.json {
-		view.JudgedJSON(a.stdout, report, judgement)
-		return
-	}
-	var t view.Text
-	if text(&t, report); judgement.Failure != nil {
-		t.Judged(a.stderr, judgement)
-	} else {
-		t.Judged(a.stdout, judgement)
-	}
-}
-
-// failWith sets the exit status of a failure that has been printed, if there is one.
-func (a *app) failWith(failure *state.Error) {
-	if failure != nil {
-		a.exit = failure.Exit
-	}
 }

@@ -34,7 +34,3 @@ stage, holder, attempts and age, what is ready, waiting and done. Piped, it prin
 	allFlag(command, &all)
 	return command
 }
-
-func allFlag(command *cobra.Command, all *bool) {
-	command.Flags().BoolVar(all, "all", false, "leave nothing out")
-}

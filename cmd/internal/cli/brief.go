@@ -20,7 +20,7 @@ func (a *app) brief() *cobra.Command {
 		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*state.BriefResult, error) {
 			request.Task = task(args)
 			return repo.Brief(request)
-		}, view.Briefing),
+		}, view.Brief),
 	}
 	command.Flags().StringVar(&request.Expert, "expert", "", "the `SEAT`, in a phase review; else the first that has not reported")
 	command.Flags().BoolVar(&request.Planner, "planner", false, "the prompt that has the tasks of an empty plan written")

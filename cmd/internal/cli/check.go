@@ -21,7 +21,7 @@ tdd, unreviewed code and edits to approved documents. It runs no check and write
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.CheckResult, error) {
 			return repo.Check(request)
-		}, view.Clearance),
+		}, view.Check),
 	}
 	command.Flags().BoolVar(&request.Amend, "amend", false, "judge it as the commit that takes HEAD's place")
 	return command

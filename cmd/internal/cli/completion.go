@@ -113,13 +113,13 @@ func candidates(placeholder, command string, known state.Vocabulary) []string {
 	case "WORKFLOW":
 		return known.Workflows
 	case "STAGE":
-		return words(known.Stages)
+		return convert[string](known.Stages)
 	case "GATE":
-		return words(known.Gates)
+		return convert[string](known.Gates)
 	case "STATUS":
-		statuses := words([]state.Status{state.StatusPending, state.StatusInProgress, state.StatusBlocked, state.StatusNeedsHuman, state.StatusDone})
+		statuses := convert[string]([]state.Status{state.StatusPending, state.StatusInProgress, state.StatusBlocked, state.StatusNeedsHuman, state.StatusDone})
 		if command == "wait" {
-			return slices.Concat(statuses, []string{string(state.GoalReady)}, words(known.Stages))
+			return slices.Concat(statuses, []string{string(state.GoalReady)}, convert[string](known.Stages))
 		}
 		return statuses
 	case "ACTION":
@@ -147,12 +147,4 @@ func takes(command string, task state.Task) bool {
 		return !task.IsParent && (task.Status == state.StatusDone || task.Stage != "")
 	}
 	return true
-}
-
-func words[S ~string](names []S) []string {
-	list := make([]string, len(names))
-	for i, name := range names {
-		list[i] = string(name)
-	}
-	return list
 }

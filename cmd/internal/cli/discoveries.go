@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/notch/notch/cmd/internal/view"
@@ -16,19 +18,15 @@ func (a *app) discoveries() *cobra.Command {
 only the last is shown. A damaged line is named by its number, and hides no other.`,
 		Example: "  notch discoveries --type research,exploration\n  notch discoveries --worker 1.2 --since 2h --json",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			repo, err := a.open()
-			if err != nil {
-				return err
-			}
-			result, err := repo.Discoveries(request)
-			if err == nil && a.json {
+		RunE: present(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.DiscoveriesResult, error) {
+			return repo.Discoveries(request)
+		}, func(result *state.DiscoveriesResult) {
+			if a.json {
 				view.DiscoveriesJSON(a.stdout, result)
-			} else if err == nil {
+			} else {
 				reply(a, result, view.Discoveries)
 			}
-			return err
-		},
+		}),
 	}
 	flags := command.Flags()
 	flags.StringSliceVar(&request.Types, "type", nil, "only records of this `TYPE`; repeat it for more")

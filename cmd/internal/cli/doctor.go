@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -19,25 +20,17 @@ func (a *app) doctor() *cobra.Command {
 the claims. It runs no check. It exits 1 on an error, and 0 when there are only warnings.`,
 		Example: "  notch doctor\n  notch doctor --fix",
 		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			repo, err := a.open()
-			if err != nil {
-				return err
-			}
+		RunE: present(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.DoctorResult, error) {
 			request.Hooks = func() ([]state.Problem, error) { return a.examineHooks(repo, request.Fix) }
-			checkup, err := repo.Doctor(command.Context(), request)
-			if err == nil {
-				judged(a, checkup, &checkup.Assessment, view.Checkup)
-			}
-			return err
-		},
+			return repo.Doctor(ctx, request)
+		}, func(result *state.DoctorResult) { replyAssessed(a, result, &result.Assessment, view.Doctor) }),
 	}
 	command.Flags().BoolVar(&request.Fix, "fix", false, "make the repairs that lose nothing")
 	command.Flags().DurationVar(&request.Idle, "idle", state.DefaultIdle, "name a claim that has shown no sign of work for this `DURATION`, such as 90m or 48h")
 	return command
 }
 
-// examineHooks gives the hooks' problems as symptoms. One counts as fixed when installing has made it go away.
+// examineHooks gives the hooks' problems as Doctor's. One counts as fixed when installing has made it go away.
 func (a *app) examineHooks(repo *state.Repo, fix bool) ([]state.Problem, error) {
 	before, err := hooks.Inspect(a.options.Dir)
 	if err != nil {
@@ -52,23 +45,23 @@ func (a *app) examineHooks(repo *state.Repo, fix bool) ([]state.Problem, error) 
 			return nil, err
 		}
 	}
-	var symptoms []state.Problem
+	var problems []state.Problem
 	for _, p := range before.Problems {
 		if !slices.ContainsFunc(after.Problems, func(left hooks.Problem) bool { return left.Code == p.Code }) {
-			fixed := hookSymptom(before, p)
+			fixed := hookProblem(before, p)
 			fixed.Fixed = true
-			symptoms = append(symptoms, fixed)
+			problems = append(problems, fixed)
 		}
 	}
 	for _, p := range after.Problems {
-		left := hookSymptom(after, p)
+		left := hookProblem(after, p)
 		left.Fixable = left.Fixable && !fix
-		symptoms = append(symptoms, left)
+		problems = append(problems, left)
 	}
-	return symptoms, nil
+	return problems, nil
 }
 
-func hookSymptom(status *hooks.Status, p hooks.Problem) state.Problem {
+func hookProblem(status *hooks.Status, p hooks.Problem) state.Problem {
 	s := state.Problem{Severity: state.SeverityWarning, Code: state.Code(p.Code), Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable}
 	// Having no hook may be a choice. One that git passes over is not.
 	if !status.On && p.Code != hooks.CodeNotInstalled {

@@ -20,7 +20,7 @@ task is rebased and checked again first. After an interruption, run it again.`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
 			request.Task = task(args)
 			return repo.Done(ctx, request)
-		}, view.Landed),
+		}, view.Done),
 	}
 	command.Flags().StringVar(&request.Summary, "summary", "", "what was done; the `TEXT` opens the implementation log")
 	return transition(command, &request.Stage)

@@ -26,11 +26,9 @@ review of the whole plan, --from hands that in.`,
 			if request.Review, err = a.input(ctx, from); err != nil {
 				return nil, err
 			}
-			for _, step := range skip {
-				request.Skip = append(request.Skip, state.Gate(step))
-			}
+			request.Skip = convert[state.Gate](skip)
 			return repo.Gate(ctx, request)
-		}, view.Finale),
+		}, view.Gate),
 	}
 	command.Flags().StringSliceVar(&skip, "skip", nil, "leave a `STEP` to a person: build, test, integration, smoke or e2e")
 	command.Flags().BoolVar(&request.Accept, "accept", false, "for a person: vouch for the steps that the last, PARTIAL run left, or overrule the final review")

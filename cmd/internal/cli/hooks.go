@@ -2,13 +2,18 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/notch/notch/cmd/internal/driver"
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/hooks"
+	"github.com/notch/notch/hooks/host"
 	"github.com/notch/notch/state"
 )
 
@@ -54,8 +59,8 @@ func (a *app) installHooks(repo *state.Repo, request hooks.InstallRequest) (*hoo
 	if err != nil {
 		return nil, &state.Error{Exit: state.ExitBadInput, Code: "hook_not_installed", Message: "notch cannot tell where it lies: " + err.Error(), Fix: "notch hooks install"}
 	}
-	guarded := repo.HookScope()
-	request.Root, request.Plans, request.Program = guarded.Root, guarded.Patterns, program
+	scope := repo.HookScope()
+	request.Root, request.Plans, request.Program = scope.Root, scope.Patterns, program
 	return hooks.Install(request)
 }
 
@@ -109,11 +114,39 @@ pre-merge-commit, prepare-commit-msg or reference-transaction, which reads git's
 		Example: "  notch hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*state.CheckResult, error) {
-			clearance, err := hooks.Run(repo, hooks.Name(args[0]), args[1:], a.stdin)
+			result, err := hooks.Run(repo, hooks.Name(args[0]), args[1:], a.stdin)
 			if err == nil {
-				clearance.Reply = state.Reply{}
+				result.Reply = state.Reply{}
 			}
-			return clearance, err
+			return result, err
 		}, func(*view.Text, *state.CheckResult) {}),
+	}
+}
+
+func (a *app) hooksAgent() *cobra.Command {
+	return &cobra.Command{
+		Use:   "agent " + strings.Join(host.Names(), "|"),
+		Short: "Be an agent host's hook: this is what `notch setup` has it call",
+		Long: `Read one event of the host's on stdin, and answer in the host's JSON, or not at all. Input that
+cannot be judged gets a line on stderr and exit 0, so that it blocks nothing.`,
+		Example:   `  echo '{"hook_event_name":"SessionStart"}' | notch hooks agent claude`,
+		Args:      cobra.ExactArgs(1),
+		ValidArgs: host.Names(),
+		RunE: func(command *cobra.Command, args []string) error {
+			hook, err := host.NewHook(host.Name(args[0]))
+			if err != nil {
+				return err
+			}
+			_, hook.Driven = os.LookupEnv(driver.ResultVariable)
+			hook.Options, hook.Say = a.chosen(), view.Advice
+			var input io.Reader = a.stdin
+			if !a.piped() {
+				input = strings.NewReader("")
+			}
+			if err := hook.Answer(input, a.stdout); err != nil {
+				fmt.Fprintf(a.stderr, "%s: let pass: %v\n", command.CommandPath(), err)
+			}
+			return nil
+		},
 	}
 }

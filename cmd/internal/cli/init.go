@@ -23,12 +23,12 @@ the flags only fill in what is missing.`,
 		Example: "  notch init\n  notch init --test 'make check' --no-hooks",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.Initialized, error) {
-			setup, err := repo.Init(request)
+			result, err := repo.Init(request)
 			if err != nil || noHooks {
-				return &view.Initialized{InitResult: setup}, err
+				return &view.Initialized{InitResult: result}, err
 			}
 			hook, err := a.hooksAfterInit()
-			return &view.Initialized{InitResult: setup, Hook: hook}, err
+			return &view.Initialized{InitResult: result, Hook: hook}, err
 		}, view.Init),
 	}
 	command.Flags().StringVar(&request.Workflow, "workflow", "", "the `WORKFLOW`: quick, tdd or a .toml file of the repository")
@@ -44,7 +44,7 @@ func (a *app) hooksAfterInit() (*hooks.InstallResult, error) {
 		return nil, err
 	}
 	installation, err := a.installHooks(repo, hooks.InstallRequest{})
-	if failure := (*state.Error)(nil); errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*state.Error](err); ok {
 		failure.Message = "notch.toml is in place, but: " + failure.Message
 	}
 	return installation, err

@@ -6,15 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/spf13/cobra"
-
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state"
 )
-
-func fromFlag(command *cobra.Command, from *string) {
-	command.Flags().StringVar(from, "from", "", "read JSON from `FILE`, or with - from standard input")
-}
 
 // input reads what --from names. It reads one byte past the limit, so that too much is refused and not cut.
 func (a *app) input(ctx context.Context, from string) (state.Input, error) {
@@ -43,7 +37,7 @@ func (a *app) input(ctx context.Context, from string) (state.Input, error) {
 	})
 }
 
-// untilSignal makes a call that may wait on a silent pipe, which a signal would not otherwise end: main catches them.
+// untilSignal makes a call that may wait on a silent pipe, which a signal would not otherwise end: prepare catches them.
 func untilSignal[T any](ctx context.Context, call func() (T, error)) (none T, _ error) {
 	var result T
 	ended := make(chan error, 1)

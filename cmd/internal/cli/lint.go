@@ -19,7 +19,7 @@ func (a *app) lint() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.LintResult, error) {
 			return repo.Lint(ctx, request)
-		}, view.Findings),
+		}, view.Lint),
 	}
 	command.Flags().BoolVar(&request.Fix, "fix", false, "write IDs into a plan that has none")
 	return command

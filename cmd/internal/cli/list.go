@@ -19,12 +19,8 @@ func (a *app) list() *cobra.Command {
 		Example: "  notch list\n  notch list --status pending,blocked --all",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.ListResult, error) {
-			wanted := make([]state.Status, len(statuses))
-			for i, name := range statuses {
-				wanted[i] = state.Status(name)
-			}
-			return repo.List(state.ListRequest{Statuses: wanted})
-		}, func(t *view.Text, listing *state.ListResult) { view.Listing(t, listing, all) }),
+			return repo.List(state.ListRequest{Statuses: convert[state.Status](statuses)})
+		}, func(t *view.Text, result *state.ListResult) { view.List(t, result, all) }),
 	}
 	command.Flags().StringSliceVar(&statuses, "status", nil, "only the tasks with this `STATUS`: pending, in_progress, blocked, needs_human or done")
 	allFlag(command, &all)

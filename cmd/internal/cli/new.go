@@ -32,7 +32,7 @@ With --from the tasks come from a CSV file, and NAME may be left out.`,
 				request.Name = args[0]
 			}
 			return untilSignal(ctx, func() (*state.NewResult, error) { return repo.New(request) })
-		}, view.Scaffold),
+		}, view.New),
 	}
 	flags := command.Flags()
 	flags.StringVar(&request.Workflow, "workflow", "", "the `WORKFLOW` that the plan is meant for")

@@ -18,6 +18,6 @@ func (a *app) next() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.NextResult, error) {
 			return repo.Next()
-		}, view.Agenda),
+		}, view.Next),
 	}
 }

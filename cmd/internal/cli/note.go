@@ -33,7 +33,7 @@ of a known type replaces an earlier one with the same key in its data:
 				request.Data = []byte(data)
 			}
 			return repo.Note(ctx, request)
-		}, view.Noted),
+		}, view.Note),
 	}
 	command.Flags().StringVar((*string)(&request.Type), "type", "", "the record's `TYPE`; for a TEXT the default is note")
 	command.Flags().StringVar(&data, "data", "", "the record's data, as a `JSON` object")

@@ -17,8 +17,8 @@ func (a *app) prime() *cobra.Command {
 		Example: "  notch prime",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.Primed, error) {
-			primer, err := repo.Prime()
-			return view.Prime(primer), err
-		}, view.Primer),
+			result, err := repo.Prime()
+			return view.WithGuide(result), err
+		}, view.Prime),
 	}
 }

@@ -19,7 +19,7 @@ func (a *app) reset() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.ResetResult, error) {
 			return repo.Reset(ctx, request)
-		}, view.Retreat),
+		}, view.Reset),
 	}
 	reasonFlag(command, &request.Reason)
 	return command

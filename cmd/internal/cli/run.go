@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,13 +38,13 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 			if dry {
 				rehearsal, err := driver.Rehearse(repo, request)
 				if err == nil {
-					reply(a, rehearsal, view.Rehearsal)
+					reply(a, rehearsal, view.DryRun)
 				}
 				return err
 			}
 			outcome, err := a.drive(command.Context(), repo, request)
 			if err == nil {
-				judged(a, outcome, &outcome.Assessment, view.Outcome)
+				replyAssessed(a, outcome, &outcome.Assessment, view.Run)
 			}
 			return err
 		},
@@ -89,26 +88,5 @@ func (a *app) drive(ctx context.Context, repo *state.Repo, request driver.Reques
 		if screen := a.screen(); screen != nil {
 			ticker.Draw(*screen)
 		}
-	}
-}
-
-// underRun reports whether this command was started by an agent of `notch run`.
-func underRun() bool { return os.Getenv(driver.ResultVariable) != "" }
-
-// refuseAgents keeps an agent of `notch run` from the decisions that are a person's.
-func refuseAgents(command *cobra.Command, _ []string) error {
-	if !underRun() {
-		return nil
-	}
-	switch command.CommandPath() {
-	case "notch approve", "notch waive", "notch resolve", "notch reset", "notch adopt", "notch run", "notch hooks uninstall":
-	default:
-		if !slices.ContainsFunc([]string{"accept", "take-over", "yield"}, command.Flags().Changed) {
-			return nil
-		}
-	}
-	return &state.Error{
-		Exit: state.ExitNeedsHuman, Code: "for_a_person", Fix: "finish what you can and stop; a person is asked about the rest",
-		Message: "`" + command.CommandPath() + "` is a person's decision, and you are an agent of `notch run`",
 	}
 }

@@ -18,6 +18,6 @@ func (a *app) search() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: run(a, func(_ context.Context, repo *state.Repo, words []string) (*state.SearchResult, error) {
 			return repo.Search(state.SearchRequest{Words: words})
-		}, view.Hits),
+		}, view.Search),
 	}
 }

@@ -19,6 +19,6 @@ func (a *app) show() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: look(a, func(_ context.Context, repo *state.Repo, args []string) (*state.ShowResult, error) {
 			return repo.Show(state.ShowRequest{Task: task(args)})
-		}, view.Dossier, terminal.Show),
+		}, view.Show, terminal.Show),
 	}
 }

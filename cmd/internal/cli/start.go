@@ -30,11 +30,11 @@ With a remote in notch.toml the claim is made there, so that one clone wins.`,
 			if request.Task = task(args); wave {
 				return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.StartWaveResult, error) {
 					return repo.StartWave(ctx, request)
-				}, view.Wave)(command, args)
+				}, view.StartWave)(command, args)
 			}
 			return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Transition, error) {
 				return repo.Start(ctx, request)
-			}, view.Started)(command, args)
+			}, view.Start)(command, args)
 		},
 	}
 	command.Flags().BoolVar(&wave, "wave", false, "start every task that is ready")

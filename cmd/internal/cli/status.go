@@ -20,6 +20,6 @@ the tasks in flight or blocked. In a terminal it draws the progress of each phas
 		Args:    cobra.NoArgs,
 		RunE: look(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.StatusResult, error) {
 			return repo.Status()
-		}, view.Overview, terminal.Status),
+		}, view.Status, terminal.Status),
 	}
 }

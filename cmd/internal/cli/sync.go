@@ -21,11 +21,9 @@ first. A conflict or a failure leaves the clone as it was, and no branch is ever
 		Example: "  notch sync\n  git pull; notch sync --continue",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.SyncResult, error) {
-			for _, id := range yield {
-				request.Yield = append(request.Yield, state.TaskID(id))
-			}
+			request.Yield = convert[state.TaskID](yield)
 			return repo.Sync(ctx, request)
-		}, view.Exchange),
+		}, view.Sync),
 	}
 	command.Flags().BoolVar(&request.Continue, "continue", false, "settle the state files of a merge or rebase that git has stopped, and conclude it")
 	command.Flags().StringSliceVar(&yield, "yield", nil, "take the remote's journal of this `TASK` where the two have diverged; this clone's stays in history")

@@ -20,7 +20,7 @@ func (a *app) tier() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.TierResult, error) {
 			return repo.Tier(request)
-		}, view.Estimate),
+		}, view.Tier),
 	}
 	flags := command.Flags()
 	flags.StringVar(&request.Title, "title", "", "the task's `TITLE`, in which words such as \"schema\" add points")

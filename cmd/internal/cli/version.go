@@ -17,11 +17,11 @@ func (a *app) version() *cobra.Command {
 		Example: "  notch version --json",
 		Args:    cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
-			build := &view.Build{Reply: state.Reply{Next: []string{"notch --help"}}, Version: "(devel)", Go: runtime.Version()}
+			result := &view.VersionResult{Reply: state.Reply{Next: []string{"notch --help"}}, Version: "(devel)", Go: runtime.Version()}
 			if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-				build.Version = info.Main.Version
+				result.Version = info.Main.Version
 			}
-			reply(a, build, view.Version)
+			reply(a, result, view.Version)
 		},
 	}
 }

@@ -23,12 +23,9 @@ status (pending, in_progress, blocked, needs_human, done), a stage, or ready. A 
 		Example: "  notch wait 1.2 --for done,needs_human --timeout 30m\n  notch wait 3 --for ready && notch start 3",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.WaitResult, error) {
-			request.Task = task(args)
-			for _, goal := range goals {
-				request.For = append(request.For, state.Goal(goal))
-			}
+			request.Task, request.For = task(args), convert[state.Goal](goals)
 			return repo.Wait(ctx, request)
-		}, view.Arrival),
+		}, view.Wait),
 	}
 	command.Flags().StringSliceVar(&goals, "for", nil, "the `STATUS` to wait for, or several; else done")
 	command.Flags().Func("timeout", "give up after this `TIME`, such as 90s or 10m; else never", func(text string) (err error) {

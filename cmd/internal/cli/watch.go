@@ -35,10 +35,10 @@ prints a line for each change. With --json each line is one object.`,
 	}
 }
 
-func (a *app) printChanges(sight state.WatchUpdate) (err error) {
-	for i := 0; i < len(sight.Changes) && err == nil; i++ {
-		if change := sight.Changes[i]; a.json {
-			err = view.ChangeJSON(a.stdout, change)
+func (a *app) printChanges(update state.WatchUpdate) (err error) {
+	for i := 0; i < len(update.Changes) && err == nil; i++ {
+		if change := update.Changes[i]; a.json {
+			err = view.WatchJSON(a.stdout, change)
 		} else {
 			_, err = fmt.Fprintln(a.stdout, change.Time.Format("15:04:05Z"), phrase.Line(phrase.Change(change)))
 		}
@@ -50,11 +50,11 @@ func (a *app) printChanges(sight state.WatchUpdate) (err error) {
 func (a *app) watchLive(ctx context.Context, repo *state.Repo) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	sights, ended := make(chan state.WatchUpdate), make(chan error, 1)
+	updates, ended := make(chan state.WatchUpdate), make(chan error, 1)
 	go func() {
-		ended <- repo.Watch(ctx, func(sight state.WatchUpdate) error {
+		ended <- repo.Watch(ctx, func(update state.WatchUpdate) error {
 			select {
-			case sights <- sight:
+			case updates <- update:
 				return nil
 			case <-ctx.Done():
 				return ctx.Err()
@@ -69,8 +69,8 @@ func (a *app) watchLive(ctx context.Context, repo *state.Repo) error {
 		select {
 		case err := <-ended:
 			return err
-		case sight := <-sights:
-			live.See(sight)
+		case update := <-updates:
+			live.See(update)
 		case key := <-keyboard.Keys:
 			switch key {
 			case terminal.Quit:

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"github.com/notch/notch/cmd/internal/view"
@@ -43,7 +41,7 @@ func (a *app) showWorkflow(command *cobra.Command, args []string) error {
 	if err == nil && a.json {
 		view.JSON(a.stdout, result)
 	} else if err == nil {
-		_, _ = io.WriteString(a.stdout, view.Source(result.Workflows[0]))
+		a.print(view.ShowWorkflow(result.Workflows[0]))
 	}
 	return err
 }
@@ -51,7 +49,7 @@ func (a *app) showWorkflow(command *cobra.Command, args []string) error {
 func (a *app) checkWorkflows(command *cobra.Command, args []string) error {
 	result, err := untilSignal(command.Context(), func() (*state.WorkflowsResult, error) { return state.CheckWorkflows(a.options, args...) })
 	if err == nil {
-		reply(a, result, view.Inspection)
+		reply(a, result, view.CheckWorkflows)
 	}
 	return err
 }

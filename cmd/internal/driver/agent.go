@@ -98,17 +98,17 @@ func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 	defer os.RemoveAll(folder)
 	resultFile := filepath.Join(folder, "result.json")
 	j.brief.ResultFile = resultFile
-	briefing, err := d.repo.Brief(j.brief)
+	brief, err := d.repo.Brief(j.brief)
 	if err != nil {
 		return state.Input{}, err
 	}
 	spec := process.Spec{Dir: j.dir, Timeout: d.Timeout, Env: append(slices.Clone(d.shift.Env),
 		"NOTCH_PLAN="+d.shift.Options.Plan, "NOTCH_TASK="+string(j.task), "NOTCH_STAGE="+string(j.stage), "NOTCH_ACTOR="+j.actor,
-		"NOTCH_EXPERT="+j.expert, "NOTCH_MODEL="+briefing.Model, ResultVariable+"="+resultFile, "PWD="+j.dir)}
-	if spec.Command, err = d.command(j, briefing.Model, resultFile); err != nil {
+		"NOTCH_EXPERT="+j.expert, "NOTCH_MODEL="+brief.Model, ResultVariable+"="+resultFile, "PWD="+j.dir)}
+	if spec.Command, err = d.command(j, brief.Model, resultFile); err != nil {
 		return state.Input{}, err
 	}
-	if spec.Input, err = briefFile(folder, briefing.Brief); err != nil {
+	if spec.Input, err = briefFile(folder, brief.Brief); err != nil {
 		return state.Input{}, err
 	}
 	defer spec.Input.Close()

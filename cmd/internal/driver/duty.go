@@ -10,16 +10,16 @@ import (
 
 // doDuty does what the plan as a whole waits for, and reports whether there was such a thing.
 func (d *driver) doDuty(ctx context.Context) bool {
-	agenda, err := d.repo.Next()
+	next, err := d.repo.Next()
 	if d.dutyElsewhere = false; err == nil {
-		if !slices.Contains([]state.Duty{state.DutyPlanning, state.DutyGate, state.DutyFinalReview}, agenda.Owed) {
+		if !slices.Contains([]state.Duty{state.DutyPlanning, state.DutyGate, state.DutyFinalReview}, next.Owed) {
 			return false
 		}
 		defer d.exchange(ctx, state.SyncRequest{})
-		if !d.claimDuty(ctx, agenda.Owed) {
+		if !d.claimDuty(ctx, next.Owed) {
 			return !d.dutyElsewhere
 		}
-		switch agenda.Owed {
+		switch next.Owed {
 		case state.DutyPlanning:
 			err = d.plan(ctx)
 		case state.DutyGate:
@@ -50,9 +50,9 @@ func (d *driver) plan(ctx context.Context) error {
 			if _, err := d.repo.Lint(ctx, state.LintRequest{}); err != nil {
 				return err
 			}
-			agenda, err := d.repo.Next()
-			if err == nil && agenda.Owed == state.DutyPlanning {
-				err = &state.Error{Exit: state.ExitRefused, Code: "unplanned", Message: "the plan still has no tasks", Fix: agenda.Next[0]}
+			next, err := d.repo.Next()
+			if err == nil && next.Owed == state.DutyPlanning {
+				err = &state.Error{Exit: state.ExitRefused, Code: "unplanned", Message: "the plan still has no tasks", Fix: next.Next[0]}
 			}
 			return err
 		})
@@ -65,18 +65,18 @@ func (d *driver) plan(ctx context.Context) error {
 
 func (d *driver) reviewFinally(ctx context.Context) error {
 	request := state.BriefRequest{Gate: true}
-	briefing, err := d.repo.Brief(request)
+	brief, err := d.repo.Brief(request)
 	if err != nil {
 		return err
 	}
-	repo, err := d.as(briefing.Role)
+	repo, err := d.as(brief.Role)
 	if err != nil {
 		return err
 	}
-	job := job{stage: "gate", role: briefing.Role, actor: briefing.Role, dir: d.shift.Options.Dir, brief: request}
+	job := job{stage: "gate", role: brief.Role, actor: brief.Role, dir: d.shift.Options.Dir, brief: request}
 	err = d.persist(ctx, job, nil, func(result state.Input, crash error) error {
-		switch agenda, err := d.repo.Next(); {
-		case err != nil || agenda.Owed != state.DutyFinalReview:
+		switch next, err := d.repo.Next(); {
+		case err != nil || next.Owed != state.DutyFinalReview:
 			return err
 		case crash != nil:
 			return crash
@@ -86,15 +86,15 @@ func (d *driver) reviewFinally(ctx context.Context) error {
 		return d.gated(repo.Gate(ctx, state.GateRequest{Review: result}))
 	})
 	if hasCode(err, "dirty_tree") {
-		return needsPerson("the "+briefing.Role+" changed files that it may not, so its verdict is not recorded", err)
+		return needsPerson("the "+brief.Role+" changed files that it may not, so its verdict is not recorded", err)
 	}
 	return err
 }
 
-func (d *driver) gated(finale *state.GateResult, err error) error {
+func (d *driver) gated(result *state.GateResult, err error) error {
 	if err == nil {
-		d.outcome.Gate, d.outcome.Summary = finale.Verdict, finale.Summary
-		d.emit(Event{Kind: Judged, Stage: "gate", Text: string(finale.Verdict)})
+		d.outcome.Gate, d.outcome.Summary = result.Verdict, result.Summary
+		d.emit(Event{Kind: Judged, Stage: "gate", Text: string(result.Verdict)})
 	}
 	return err
 }

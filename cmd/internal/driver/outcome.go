@@ -6,41 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/notch/notch/state"
 )
-
-// Kind says what an Event tells.
-type Kind string
-
-// The kinds of event.
-const (
-	Started  Kind = "started"
-	Resumed  Kind = "resumed"
-	Called   Kind = "called" // an agent began
-	Returned Kind = "returned"
-	Refused  Kind = "refused" // a try did not count
-	Judged   Kind = "verdict"
-	Unticked Kind = "unticked"
-	SetAside Kind = "set aside"
-	Landed   Kind = "done"
-	Synced   Kind = "synced"
-	Waiting  Kind = "waiting"
-)
-
-// Event is one step of a run. Task is empty for work on the whole plan.
-type Event struct {
-	Time   time.Time
-	Kind   Kind
-	Task   state.TaskID
-	Stage  state.Stage
-	Expert string
-	Text   string
-	// Call numbers an agent's call, and Took is how long that was.
-	Call int
-	Took time.Duration
-}
 
 // Outcome is what a run came to.
 type Outcome struct {
@@ -63,18 +31,6 @@ type Question struct {
 	Task   state.TaskID `json:"task"`
 	Reason string       `json:"reason"`
 	Fix    string       `json:"fix"`
-}
-
-func (d *driver) emit(e Event) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	e.Time, e.Text = time.Now(), firstLine(e.Text)
-	d.tell(e)
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
 }
 
 func (d *driver) land(task state.Task) {
@@ -111,16 +67,16 @@ func (d *driver) releasedAgain(id state.TaskID) bool {
 // conclude reads from the repository what is left, and gives the outcome its exit status.
 func (d *driver) conclude(ctx context.Context) *Outcome {
 	o := &d.outcome
-	agenda, err := d.repo.Next()
+	next, err := d.repo.Next()
 	if hasCode(err, "unknown_plan") && d.shift.Shared {
 		return d.concludeWithoutPlan()
 	} else if err != nil {
 		o.Failure = refusalOf(err)
 		return o
 	}
-	o.Plan, o.Complete, o.Next = agenda.Plan, agenda.Complete, []string{"notch status"}
+	o.Plan, o.Complete, o.Next = next.Plan, next.Complete, []string{"notch status"}
 	var held []string
-	for _, task := range slices.Concat(agenda.Active, agenda.Blocked) {
+	for _, task := range slices.Concat(next.Active, next.Blocked) {
 		switch {
 		case d.Task != "" && task.ID != d.Task, d.asked(task.ID), task.Optional && task.Status == state.StatusBlocked:
 		case task.Status != state.StatusInProgress:
@@ -131,7 +87,7 @@ func (d *driver) conclude(ctx context.Context) *Outcome {
 			held = append(held, fmt.Sprintf("%s (%s)", task.ID, task.Holder))
 		}
 	}
-	o.Failure = d.failure(ctx, agenda, held)
+	o.Failure = d.failure(ctx, next, held)
 	return o
 }
 
@@ -147,25 +103,25 @@ func (d *driver) concludeWithoutPlan() *Outcome {
 	return o
 }
 
-func (d *driver) failure(ctx context.Context, agenda *state.NextResult, held []string) *state.Error {
+func (d *driver) failure(ctx context.Context, next *state.NextResult, held []string) *state.Error {
 	questions := d.outcome.Questions
 	switch {
 	case ctx.Err() != nil:
 		return &state.Error{Exit: state.ExitRefused, Code: "interrupted", Message: "interrupted. The agents are ended, and their work is kept", Fix: "notch run"}
 	case d.halted != nil:
 		return d.halted
-	case agenda.Complete:
+	case next.Complete:
 		return nil
 	case len(questions) > 0:
 		return &state.Error{Exit: state.ExitNeedsHuman, Code: "needs_human", Message: "all that is left needs a person. Run again once that is answered", Fix: questions[0].Fix}
 	case d.Task != "":
 		return nil
-	case len(agenda.Diagnostics) > 0:
-		return &state.Error{Exit: state.ExitRefused, Code: "plan_error", Message: "no task starts while the plan has an error", Fix: agenda.Next[0], Details: state.ErrorDetails{Diagnostics: agenda.Diagnostics}}
+	case len(next.Diagnostics) > 0:
+		return &state.Error{Exit: state.ExitRefused, Code: "plan_error", Message: "no task starts while the plan has an error", Fix: next.Next[0], Details: state.ErrorDetails{Diagnostics: next.Diagnostics}}
 	case d.dutyElsewhere:
 		return &state.Error{Exit: state.ExitBusy, Code: "claimed", Message: "another clone is planning, or running the final gate", Fix: "notch run"}
 	case len(held) > 0:
 		return &state.Error{Exit: state.ExitBusy, Code: "claimed", Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "), Fix: "notch run"}
 	}
-	return &state.Error{Exit: state.ExitNeedsHuman, Code: "needs_human", Message: strings.Join(append([]string{"the plan cannot go on without a person."}, agenda.Notes...), " "), Fix: agenda.Next[0]}
+	return &state.Error{Exit: state.ExitNeedsHuman, Code: "needs_human", Message: strings.Join(append([]string{"the plan cannot go on without a person."}, next.Notes...), " "), Fix: next.Next[0]}
 }

@@ -82,19 +82,19 @@ func (d *driver) candidates(ctx context.Context) []state.TaskID {
 	if d.Task != "" {
 		return []state.TaskID{d.Task}
 	}
-	agenda, err := d.repo.Next()
+	next, err := d.repo.Next()
 	if err != nil {
 		d.halt(err)
 		return nil
 	}
 	var found []state.TaskID
-	d.scatter(agenda.Ready)
-	for _, task := range slices.Concat(agenda.Active, agenda.Ready) {
+	d.scatter(next.Ready)
+	for _, task := range slices.Concat(next.Active, next.Ready) {
 		if task.Status != state.StatusNeedsHuman && !d.heldByAnother(task) && !d.asked(task.ID) {
 			found = append(found, task.ID)
 		}
 	}
-	return append(found, agenda.Parents...)
+	return append(found, next.Parents...)
 }
 
 func (d *driver) heldByAnother(task state.Task) bool {

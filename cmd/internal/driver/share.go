@@ -95,8 +95,8 @@ func (d *driver) claimDuty(ctx context.Context, owed state.Duty) bool {
 		return false
 	}
 	d.exchange(ctx, state.SyncRequest{NoPush: true})
-	agenda, err := d.repo.Next()
-	return err == nil && agenda.Owed == owed && d.goesOn(ctx)
+	next, err := d.repo.Next()
+	return err == nil && next.Owed == owed && d.goesOn(ctx)
 }
 
 // awaitOthers waits until other clones have changed something. It gives up if none holds anything, or after an agent's time.
@@ -128,8 +128,8 @@ func (d *driver) awaitOthers(ctx context.Context) bool {
 
 // elsewhere returns the tasks that other clones are working on.
 func (d *driver) elsewhere() (ids []state.TaskID) {
-	if agenda, err := d.repo.Next(); err == nil {
-		for _, task := range agenda.Active {
+	if next, err := d.repo.Next(); err == nil {
+		for _, task := range next.Active {
 			if task.Elsewhere && task.Status == state.StatusInProgress {
 				ids = append(ids, task.ID)
 			}

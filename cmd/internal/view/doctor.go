@@ -1,23 +1,24 @@
 package view
 
 import (
+	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
 
-// Checkup shows each problem with its fix, the errors first.
-func Checkup(t *Text, c *state.DoctorResult) {
-	if len(c.Problems) == 0 {
-		t.Line("The installation is sound: git %s, %s, %s in flight, and the hooks are on.", c.Git, count(c.Plans, "plan"), count(c.InFlight, "task"))
+// Doctor shows each problem with its fix, the errors first.
+func Doctor(t *Text, r *state.DoctorResult) {
+	if len(r.Problems) == 0 {
+		t.Line("The installation is sound: git %s, %s, %s in flight, and the hooks are on.", r.Git, phrase.Count(r.Plans, "plan"), phrase.Count(r.InFlight, "task"))
 	}
-	each(t, c.Problems, 20, "problems", func(s state.Problem) {
-		if s.Fixed {
-			t.Line("fixed: %s", clip(s.Message, 600))
+	each(t, r.Problems, 20, "problems", func(p state.Problem) {
+		if p.Fixed {
+			t.Line("fixed: %s", phrase.Clip(p.Message, 600))
 			return
 		}
-		t.Line("%s: %s", s.Severity, clip(s.Message, 600))
-		t.Line("  To fix: %s", shell.Printable(s.Fix))
-		for _, line := range s.Lines {
+		t.Line("%s: %s", p.Severity, phrase.Clip(p.Message, 600))
+		t.Line("  To fix: %s", shell.Printable(p.Fix))
+		for _, line := range p.Lines {
 			t.Line("    %s", line)
 		}
 	})

@@ -15,7 +15,7 @@ func Graph(t *Text, g *state.GraphResult, all bool) {
 	cards, critical, needs := phrase.ByID(g.Tasks), phrase.Set(g.CriticalPath), phrase.Needs(g.Links)
 	from, to := phrase.Window(g, all, most)
 	if from > 0 {
-		t.Line("… %s done (--all shows them)", count(from, "wave"))
+		t.Line("… %s done (--all shows them)", phrase.Count(from, "wave"))
 	}
 	for n, wave := range g.Waves[from:to] {
 		t.Line("Wave %d", from+n+1)
@@ -31,6 +31,12 @@ func Graph(t *Text, g *state.GraphResult, all bool) {
 		t.Line("… and %d more waves (--all shows them)", len(g.Waves)-to)
 	}
 	if len(g.CriticalPath) > 0 {
-		t.Line("Critical path (*), %s left: %s", count(len(g.CriticalPath), "task"), phrase.Path(g.CriticalPath, most))
+		t.Line("Critical path (*), %s left: %s", phrase.Count(len(g.CriticalPath), "task"), phrase.Path(g.CriticalPath, most))
 	}
+}
+
+// Diagram is the result of `graph` in another tool's language.
+type Diagram struct {
+	*state.GraphResult
+	Source string `json:"source"`
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"strings"
 
+	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/state"
 )
@@ -26,9 +27,9 @@ type HooksRemoved struct {
 }
 
 // AfterHooks returns the command that follows from the hooks' status.
-func AfterHooks(status *hooks.Status, guarded state.HookScope) state.Reply {
+func AfterHooks(status *hooks.Status, scope state.HookScope) state.Reply {
 	switch {
-	case len(status.Problems) == 0 && !guarded.Governed:
+	case len(status.Problems) == 0 && !scope.Governed:
 		return state.Reply{Notes: []string{"There is no notch.toml, so the hooks pass every commit."}, Next: []string{"notch init"}}
 	case len(status.Problems) == 0:
 		return state.Reply{Next: []string{"notch next"}}
@@ -76,7 +77,7 @@ func (t *Text) hookStatus(status *hooks.Status, next string) {
 		beside = ", with " + string(status.Manager)
 	}
 	if len(on) > 0 {
-		t.Line("Hooks on%s: %s", beside, names(on, len(on)))
+		t.Line("Hooks on%s: %s", beside, phrase.Names(on, len(on)))
 	}
 	for _, problem := range status.Problems {
 		t.Line("%s.", problem.Message)

@@ -28,8 +28,8 @@ func FailureJSON(w io.Writer, e *state.Error) {
 	write(w, false, f)
 }
 
-// ChangeJSON writes what `watch` saw as one object on one line.
-func ChangeJSON(w io.Writer, change state.WatchEvent) error {
+// WatchJSON writes what `watch` saw as one object on one line.
+func WatchJSON(w io.Writer, change state.WatchEvent) error {
 	return object(w, change.Error == nil, change)
 }
 
@@ -52,4 +52,12 @@ func object[T any](w io.Writer, ok bool, value T) error {
 	body.Bytes()[brace] = ','
 	_, err := body.WriteTo(w)
 	return err
+}
+
+// AssessedJSON writes a report as one object, which is whole also when it finds a fault.
+func AssessedJSON(w io.Writer, report state.Result, a *state.Assessment) {
+	if a.Failure != nil && strings.HasPrefix(a.Failure.Fix, "notch ") {
+		a.Next = []string{a.Failure.Fix}
+	}
+	write(w, a.Failure == nil, report)
 }

@@ -13,19 +13,21 @@ import (
 
 const titleWidth = 100
 
-func heading(task state.Task) string { return string(task.ID) + " " + clip(task.Title, titleWidth) }
+func heading(task state.Task) string {
+	return string(task.ID) + " " + phrase.Clip(task.Title, titleWidth)
+}
 
 // standing says in a few words where a task is.
 func standing(task state.Task) string {
-	parts := []string{strings.ReplaceAll(string(task.Status), "_", " ")}
+	parts := []string{phrase.Words(task.Status)}
 	if task.Stage != "" {
 		parts = append(parts, "stage "+string(task.Stage))
 	}
 	switch {
 	case task.Elsewhere:
-		parts = append(parts, "held by "+clip(task.Holder, 40)+" in another clone")
+		parts = append(parts, "held by "+phrase.Clip(task.Holder, 40)+" in another clone")
 	case task.Holder != "":
-		parts = append(parts, "held by "+clip(task.Holder, 40))
+		parts = append(parts, "held by "+phrase.Clip(task.Holder, 40))
 	case task.Status == state.StatusInProgress:
 		parts = append(parts, "held by nobody")
 	}
@@ -36,7 +38,7 @@ func standing(task state.Task) string {
 		parts = append(parts, "optional")
 	}
 	if task.Reason != "" {
-		return strings.Join(parts, ", ") + ": " + clip(task.Reason, 200)
+		return strings.Join(parts, ", ") + ": " + phrase.Clip(task.Reason, 200)
 	}
 	return strings.Join(parts, ", ")
 }
@@ -54,10 +56,10 @@ func (t *Text) worktree(task state.Task) {
 // waivers shows where a task was let off: by a person, or by a change to its checks.
 func (t *Text) waivers(task state.Task) {
 	each(t, task.Dropped, 5, "checks", func(command string) {
-		t.Line("This check failed, and was then changed or removed: %s", clip(command, 200))
+		t.Line("This check failed, and was then changed or removed: %s", phrase.Clip(command, 200))
 	})
 	for _, waiver := range task.Waivers {
-		t.Line("Waived %s, by %s: %s", waiver.Gate, waiver.Actor, clip(waiver.Reason, 200))
+		t.Line("Waived %s, by %s: %s", waiver.Gate, waiver.Actor, phrase.Clip(waiver.Reason, 200))
 	}
 }
 
@@ -71,14 +73,14 @@ func (t *Text) checks(checks []state.Check) {
 			took = fmt.Sprintf("%s; %s", c.Tests, took)
 		}
 		if c.Detail != "" {
-			took = clip(c.Detail, 1000) + "; " + took
+			took = phrase.Clip(c.Detail, 1000) + "; " + took
 		}
-		t.Line("%s %s: %s (%s)", c.Name, phrase.Outcome(c), clip(shell.OneLine(c.Command), 200), took)
+		t.Line("%s %s: %s (%s)", c.Name, phrase.Outcome(c), phrase.Clip(shell.OneLine(c.Command), 200), took)
 		if c.Lacks != "" {
-			t.Line("  Its output must hold %q, and does not.", clip(c.Lacks, 200))
+			t.Line("  Its output must hold %q, and does not.", phrase.Clip(c.Lacks, 200))
 		}
 		if len(c.Failing) > 0 {
-			t.Line("  Failing: %s", names(c.Failing, 20))
+			t.Line("  Failing: %s", phrase.Names(c.Failing, 20))
 		}
 		if c.Tail != "" {
 			t.quote(c.Tail)
@@ -89,29 +91,29 @@ func (t *Text) checks(checks []state.Check) {
 	}
 }
 
-func (t *Text) changes(c *state.Diff) {
-	if c == nil {
+func (t *Text) diff(d *state.Diff) {
+	if d == nil {
 		return
 	}
-	t.Line("%s changed, +%d -%d.", count(len(c.Files), "file"), c.Added, c.Removed)
-	if len(c.Undeclared) > 0 {
-		t.Line("Changed but not declared: %s", names(c.Undeclared, 8))
+	t.Line("%s changed, +%d -%d.", phrase.Count(len(d.Files), "file"), d.Added, d.Removed)
+	if len(d.Undeclared) > 0 {
+		t.Line("Changed but not declared: %s", phrase.Names(d.Undeclared, 8))
 	}
-	if len(c.Untouched) > 0 {
-		t.Line("Declared but not changed: %s", names(c.Untouched, 8))
+	if len(d.Untouched) > 0 {
+		t.Line("Declared but not changed: %s", phrase.Names(d.Untouched, 8))
 	}
 }
 
 // diagnostics shows errors before warnings.
 func (t *Text) diagnostics(all []state.Diagnostic, most int) {
 	each(t, phrase.ErrorsFirst(all), most, "diagnostics", func(d state.Diagnostic) {
-		t.Line("%s:%d: %s: %s", d.File, d.Line, d.Severity, clip(d.Message, 400))
+		t.Line("%s:%d: %s: %s", d.File, d.Line, d.Severity, phrase.Clip(d.Message, 400))
 	})
 }
 
 // taskText shows a task's own lines, up to that many characters.
 func (t *Text) taskText(text string, most int, whole string) {
-	shown := clip(text, most)
+	shown := phrase.Clip(text, most)
 	t.quote(shown)
 	if shown != text {
 		t.Line("  (cut short; the rest is in %s)", whole)
@@ -120,7 +122,7 @@ func (t *Text) taskText(text string, most int, whole string) {
 
 func (t *Text) steps(steps []state.GateStep) {
 	for _, step := range steps {
-		t.Line("%s %s: %s", step.Result, step.Name, clip(step.Detail, 300))
+		t.Line("%s %s: %s", step.Result, step.Name, phrase.Clip(step.Detail, 300))
 	}
 }
 
@@ -129,7 +131,7 @@ func (t *Text) findings(task *state.Task) {
 		return
 	}
 	each(t, task.Findings, 10, "findings", func(f state.Finding) {
-		t.Line("Open finding [%s] %s", f.Grade, strings.TrimSpace(phrase.Place(f)+" "+clip(f.Issue, 300)))
+		t.Line("Open finding [%s] %s", f.Grade, strings.TrimSpace(phrase.Place(f)+" "+phrase.Clip(f.Issue, 300)))
 	})
 }
 
@@ -148,6 +150,31 @@ func (t *Text) wave(wave *state.WaveSummary) {
 	if wave == nil {
 		return
 	}
-	t.Line("Wave %d has ended. Succeeded: %s.", wave.Number, cmp.Or(names(wave.Succeeded, 20), "none"))
-	each(t, wave.Failed, 10, "tasks", func(task state.Task) { t.Line("  Failed: %s: %s", task.ID, clip(task.Reason, 200)) })
+	t.Line("Wave %d has ended. Succeeded: %s.", wave.Number, cmp.Or(phrase.Names(wave.Succeeded, 20), "none"))
+	each(t, wave.Failed, 10, "tasks", func(task state.Task) { t.Line("  Failed: %s: %s", task.ID, phrase.Clip(task.Reason, 200)) })
+}
+
+func row(task state.Task) string {
+	mark := " "
+	switch task.Status {
+	case state.StatusDone:
+		mark = "x"
+	case state.StatusInProgress, state.StatusNeedsHuman:
+		mark = "-"
+	case state.StatusBlocked:
+		mark = "~"
+	case state.StatusPending:
+	}
+	text := fmt.Sprintf("[%s] %s", mark, heading(task))
+	if words := standing(task); words != "pending" && words != "done" {
+		text += " (" + strings.TrimPrefix(strings.TrimPrefix(words, "done, "), "pending, ") + ")"
+	}
+	return text
+}
+
+func (t *Text) summary(s *state.PlanSummary) {
+	if s != nil {
+		t.Line("%s done (%d waived, %d unproven), after %s.", phrase.Count(s.Tasks, "task"), s.Waived, s.Unproven, phrase.Count(s.Reviews, "review"))
+		t.Line("%s changed: %s", phrase.Count(len(s.Files), "file"), cmp.Or(phrase.Names(s.Files, 20), "none"))
+	}
 }

@@ -3,11 +3,12 @@ package view
 import (
 	"strings"
 
+	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
 )
 
-// primerBytes bounds all that Primer and Print write, since a host adds it to every new context.
-const primerBytes = 1200
+// primeBytes bounds all that Prime and Print write, since a host adds it to every new context.
+const primeBytes = 1200
 
 const guide = `notch moves this repository's plan forward. Each reply ends in "Next:" or "Fix:" and a command: run that.
 - notch next says what to do. notch start ID claims a task and names the folder to work in.
@@ -22,20 +23,20 @@ type Primed struct {
 	Guide string `json:"guide"`
 }
 
-// Prime adds the guide to where things stand.
-func Prime(p *state.PrimeResult) *Primed { return &Primed{PrimeResult: p, Guide: guide} }
+// WithGuide adds the guide to where things stand.
+func WithGuide(p *state.PrimeResult) *Primed { return &Primed{PrimeResult: p, Guide: guide} }
 
-// Primer shows the guide, and as much of the state as fits. It takes the notes out of the reply.
-func Primer(t *Text, p *Primed) {
+// Prime shows the guide, and as much of the state as fits. It takes the notes out of the reply.
+func Prime(t *Text, p *Primed) {
 	const cut = "… `notch next` shows more.\n"
 	var standing, end Text
 	if p.Plan != "" {
-		standing.Line("Plan %s (workflow %s): %d of %d done.", clip(p.Plan, 60), clip(p.Workflow, 30), p.Done, p.Total)
+		standing.Line("Plan %s (workflow %s): %d of %d done.", phrase.Clip(p.Plan, 60), phrase.Clip(p.Workflow, 30), p.Done, p.Total)
 	}
 	if len(p.Others) > 0 {
-		standing.Line("Also open, with --plan: %s", clip(names(p.Others, 3), 80))
+		standing.Line("Also open, with --plan: %s", phrase.Clip(phrase.Names(p.Others, 3), 80))
 	}
-	Agenda(&standing, &p.NextResult)
+	Next(&standing, &p.NextResult)
 	standing.notes(p.Notes)
 	p.Notes = nil
 	var last strings.Builder
@@ -43,7 +44,7 @@ func Primer(t *Text, p *Primed) {
 
 	t.b.WriteString(p.Guide)
 	for line := range strings.Lines(standing.b.String()) {
-		if t.b.Len()+len(line)+len(cut)+last.Len() > primerBytes {
+		if t.b.Len()+len(line)+len(cut)+last.Len() > primeBytes {
 			t.b.WriteString(cut)
 			return
 		}

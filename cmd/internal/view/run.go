@@ -8,9 +8,9 @@ import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 )
 
-// Outcome sums up a run, with the questions that it leaves.
-func Outcome(t *Text, o *driver.Outcome) {
-	t.Line("%s done in %s, with %s.", count(len(o.Landed), "task"), phrase.Millis(o.Millis), count(o.Calls, "agent call"))
+// Run sums up a run, with the questions that it leaves.
+func Run(t *Text, o *driver.Outcome) {
+	t.Line("%s done in %s, with %s.", phrase.Count(len(o.Landed), "task"), phrase.Millis(o.Millis), phrase.Count(o.Calls, "agent call"))
 	if o.Calls > 0 {
 		t.Line("The agents' output: %s", o.Output)
 	}
@@ -18,16 +18,16 @@ func Outcome(t *Text, o *driver.Outcome) {
 		t.Line("The plan is complete.")
 	}
 	each(t, o.Questions, 20, "questions", func(q driver.Question) {
-		t.Line("Task %s: %s", q.Task, clip(q.Reason, 600))
+		t.Line("Task %s: %s", q.Task, phrase.Clip(q.Reason, 600))
 		t.Line("  %s", q.Fix)
 	})
 }
 
-// Rehearsal shows what a run would do.
-func Rehearsal(t *Text, r *driver.Rehearsal) {
-	t.Line("Workflow %s, %s at a time. Nothing was started.", r.Workflow, count(r.Jobs, "task"))
+// DryRun shows what a run would do.
+func DryRun(t *Text, r *driver.Rehearsal) {
+	t.Line("Workflow %s, %s at a time. Nothing was started.", r.Workflow, phrase.Count(r.Jobs, "task"))
 	t.waves(r.Waves)
 	for _, agent := range r.Agents {
-		t.Line("%s: %s", strings.NewReplacer("{role}", "a task's own role", "{domain}", "DOMAIN").Replace(agent.Role), clip(cmp.Or(agent.Command, "by that role's name"), 1000))
+		t.Line("%s: %s", strings.NewReplacer("{role}", "a task's own role", "{domain}", "DOMAIN").Replace(agent.Role), phrase.Clip(cmp.Or(agent.Command, "by that role's name"), 1000))
 	}
 }

@@ -1,16 +1,19 @@
 package view
 
-import "github.com/notch/notch/state"
+import (
+	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/state"
+)
 
-// Exchange shows what a sync brought and sent.
-func Exchange(t *Text, e *state.SyncResult) {
-	t.checks(e.Checks)
-	if e.Branch == "" && len(e.Settled) > 0 {
-		t.Line("Settled: %s", names(e.Settled, 8))
-	} else if e.Branch != "" {
-		t.Line("%s of %s: pulled %s, pushed %d.", e.Branch, e.Remote, count(e.Pulled, "commit"), e.Pushed)
+// Sync shows what a sync brought and sent.
+func Sync(t *Text, r *state.SyncResult) {
+	t.checks(r.Checks)
+	if r.Branch == "" && len(r.Settled) > 0 {
+		t.Line("Settled: %s", phrase.Names(r.Settled, 8))
+	} else if r.Branch != "" {
+		t.Line("%s of %s: pulled %s, pushed %d.", r.Branch, r.Remote, phrase.Count(r.Pulled, "commit"), r.Pushed)
 	}
-	if len(e.Freed) > 0 {
-		t.Line("Claims given back: %s", names(e.Freed, 20))
+	if len(r.Freed) > 0 {
+		t.Line("Claims given back: %s", phrase.Names(r.Freed, 20))
 	}
 }

@@ -54,8 +54,12 @@ func each[T any](t *Text, items []T, most int, what string, show func(T)) {
 	}
 }
 
-func names[S ~string](items []S, most int) string { return phrase.Names(items, most) }
-
-func clip(text string, most int) string { return phrase.Clip(text, most) }
-
-func count(n int, noun string) string { return phrase.Count(n, noun) }
+// PrintAssessed ends a report: with the next command, or with its failure and the fix.
+func (t *Text) PrintAssessed(w io.Writer, a *state.Assessment) {
+	if a.Failure == nil {
+		t.Print(w, &a.Reply)
+		return
+	}
+	t.Print(w, &state.Reply{Notes: a.Notes})
+	Failure(w, a.Failure)
+}

@@ -5,17 +5,17 @@ import (
 	"github.com/notch/notch/state"
 )
 
-// Estimate shows a task's score, its tier and where the points came from.
-func Estimate(t *Text, e *state.TierResult) {
+// Tier shows a task's score, its tier and where the points came from.
+func Tier(t *Text, r *state.TierResult) {
 	var model, keywords string
-	if e.Model != string(e.Tier) {
-		model = ", model " + e.Model
+	if r.Model != string(r.Tier) {
+		model = ", model " + r.Model
 	}
-	if len(e.Keywords) > 0 {
-		keywords = " (" + names(e.Keywords, 5) + ")"
+	if len(r.Keywords) > 0 {
+		keywords = " (" + phrase.Names(r.Keywords, 5) + ")"
 	}
-	t.Line("Score %d of 100: tier %s%s", e.Score, e.Tier, model)
-	t.Line("  files %d, domains %d, architecture %d, keywords %d%s", e.Points.Files, e.Points.Domains, e.Points.Architecture, e.Points.Keywords, keywords)
+	t.Line("Score %d of 100: tier %s%s", r.Score, r.Tier, model)
+	t.Line("  files %d, domains %d, architecture %d, keywords %d%s", r.Points.Files, r.Points.Domains, r.Points.Architecture, r.Points.Keywords, keywords)
 }
 
 // tiers shows how many tasks each tier has, and a row a task.
@@ -24,6 +24,6 @@ func (t *Text) tiers(rows []state.TierRow) {
 		t.Line("Tiers: %s", phrase.Tiers(rows))
 	}
 	each(t, rows, 20, "tasks", func(row state.TierRow) {
-		t.Line("  %-6s %3d  %-8s %s %s", row.Tier, row.Score, row.Domain, row.Task, clip(row.Title, 60))
+		t.Line("  %-6s %3d  %-8s %s %s", row.Tier, row.Score, row.Domain, row.Task, phrase.Clip(row.Title, 60))
 	})
 }

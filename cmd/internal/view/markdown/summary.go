@@ -23,13 +23,13 @@ func Summary(x *state.ExportResult) string {
 func summary(x *state.ExportResult, most int) string {
 	var d document
 	var landed, exceptions, open, gate, stays [][]string
-	for _, exhibit := range x.Tasks {
-		card := exhibit.Task
-		exceptions = append(exceptions, exceptionsOf(exhibit.TaskDetail)...)
+	for _, exported := range x.Tasks {
+		card := exported.Task
+		exceptions = append(exceptions, exceptionsOf(exported.TaskDetail)...)
 		if lane := phrase.LaneOf(card); lane == phrase.Done {
 			landed = append(landed, []string{
-				string(card.ID), phrase.Clip(card.Title, 100), phrase.Proof(card.Task), checks(exhibit.Checks),
-				verdicts(exhibit.Rounds), number(card.Rework), phrase.Hash(exhibit.Commit),
+				string(card.ID), phrase.Clip(card.Title, 100), phrase.Proof(card.Task), checks(exported.Checks),
+				verdicts(exported.Rounds), number(card.Rework), phrase.Hash(exported.Commit),
 			})
 		} else if lane != phrase.Optional {
 			open = append(open, []string{string(card.ID), phrase.Clip(card.Title, 100), strings.ToLower(lane.Title()), string(card.Stage), why(card)})
@@ -59,17 +59,17 @@ func summary(x *state.ExportResult, most int) string {
 	return d.String()
 }
 
-func exceptionsOf(a state.TaskDetail) [][]string {
+func exceptionsOf(detail state.TaskDetail) [][]string {
 	var rows [][]string
-	id := string(a.Task.ID)
-	for _, waiver := range a.Task.Waivers {
+	id := string(detail.Task.ID)
+	for _, waiver := range detail.Task.Waivers {
 		rows = append(rows, []string{id, string(waiver.Gate) + " waived", waiver.Actor, waiver.Reason})
 	}
-	for _, command := range a.Task.Dropped {
+	for _, command := range detail.Task.Dropped {
 		rows = append(rows, []string{id, "a check failed, and was then changed or removed", "", command})
 	}
-	if a.NoChange != "" {
-		rows = append(rows, []string{id, "no change", "", a.NoChange})
+	if detail.NoChange != "" {
+		rows = append(rows, []string{id, "no change", "", detail.NoChange})
 	}
 	return rows
 }

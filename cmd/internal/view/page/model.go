@@ -150,13 +150,13 @@ func (g *group) Title() string {
 	return cmp.Or(g.Name, fmt.Sprintf("Tasks %s to %s", first.ID, last.ID))
 }
 
-func newTask(exhibit *state.ExportedTask, now time.Time) *task {
-	card := exhibit.Task
+func newTask(exported *state.ExportedTask, now time.Time) *task {
+	card := exported.Task
 	lane := phrase.LaneOf(card)
 	t := &task{
-		ExportedTask: exhibit, Anchor: "task-" + string(card.ID), Lane: lane, Class: string(lane), Mark: lane.Mark(),
+		ExportedTask: exported, Anchor: "task-" + string(card.ID), Lane: lane, Class: string(lane), Mark: lane.Mark(),
 		Label: strings.ToLower(lane.Title()), Age: phrase.Age(card.Since, now), Setbacks: phrase.Setbacks(card.Effort),
-		Code: phrase.Code(exhibit.TaskDetail), Timeline: timeline(exhibit.Events),
+		Code: phrase.Code(exported.TaskDetail), Timeline: timeline(exported.Events),
 	}
 	switch {
 	case lane == phrase.Done:

@@ -10,26 +10,26 @@ import (
 )
 
 // Show draws one task: where it stands, its text, its timeline and its proof.
-func Show(s *Screen, d *state.ShowResult) {
-	card := d.Task
+func Show(s *Screen, r *state.ShowResult) {
+	card := r.Task
 	s.wrap(span{tint(card), label(card).text + "  "}, span{bold, card.Title}, 4)
 	s.gap()
-	s.facts(d)
-	s.heading("In the plan", fmt.Sprintf("%s:%d", d.File, card.Line))
+	s.facts(r)
+	s.heading("In the plan", fmt.Sprintf("%s:%d", r.File, card.Line))
 	const most = 200
-	lines := strings.Split(strings.TrimRight(d.Text, "\n"), "\n")
+	lines := strings.Split(strings.TrimRight(r.Text, "\n"), "\n")
 	for _, line := range lines[:min(len(lines), most)] {
 		text := strings.TrimLeft(line, " \t")
 		s.wrap(indent(min(2+width(line[:len(line)-len(text)]), s.columns()/3)), span{plain, text}, 40)
 	}
 	s.more(len(lines)-most, " lines")
-	s.timeline(d.Events)
-	s.rounds(d.Rounds)
-	s.checks(d.TaskDetail)
+	s.timeline(r.Events)
+	s.rounds(r.Rounds)
+	s.checks(r.TaskDetail)
 }
 
-func (s *Screen) facts(d *state.ShowResult) {
-	card := d.Task
+func (s *Screen) facts(r *state.ShowResult) {
+	card := r.Task
 	fact := func(name string, how style, text string) {
 		if text != "" {
 			s.wrap(span{faint, fmt.Sprintf("  %-10s", name)}, span{how, text}, 6)
@@ -50,20 +50,20 @@ func (s *Screen) facts(d *state.ShowResult) {
 	}
 	fact("Part of", plain, card.Group)
 	fact("Needs", plain, phrase.Names(card.DependsOn, 20))
-	fact("Subtasks", plain, phrase.Names(d.Subtasks, 20))
-	fact("Own check", plain, strings.Join(d.Verify, "; "))
+	fact("Subtasks", plain, phrase.Names(r.Subtasks, 20))
+	fact("Own check", plain, strings.Join(r.Verify, "; "))
 	if fact("Worktree", plain, card.Worktree); card.WorktreeLost {
 		fact("", yellow, "It is missing.")
 	}
-	fact("Summary", plain, d.Summary)
-	fact("No change", plain, d.NoChange)
+	fact("Summary", plain, r.Summary)
+	fact("No change", plain, r.NoChange)
 	for _, waiver := range card.Waivers {
 		fact("Waived", yellow, fmt.Sprintf("%s, by %s: %s", waiver.Gate, waiver.Actor, waiver.Reason))
 	}
 	for _, command := range card.Dropped {
 		fact("Dropped", yellow, "failed, and was then changed or removed: "+command)
 	}
-	fact("Time", plain, phrase.Stays(d.Stays))
+	fact("Time", plain, phrase.Stays(r.Stays))
 	if card.Log != "" {
 		s.command(span{faint, "  Log       "}, card.Log)
 	}
@@ -124,13 +124,13 @@ func (s *Screen) rounds(rounds []state.ReviewRound) {
 	}
 }
 
-func (s *Screen) checks(a state.TaskDetail) {
-	if len(a.Checks) == 0 {
+func (s *Screen) checks(detail state.TaskDetail) {
+	if len(detail.Checks) == 0 {
 		return
 	}
-	s.heading("Checks", phrase.Code(a))
-	rows := make([][]span, len(a.Checks))
-	for i, c := range a.Checks {
+	s.heading("Checks", phrase.Code(detail))
+	rows := make([][]span, len(detail.Checks))
+	for i, c := range detail.Checks {
 		outcome := span{red, phrase.Outcome(c)}
 		if c.Outcome == state.OutcomePassed || c.Expected {
 			outcome.style = green

@@ -26,7 +26,7 @@ func views(text string) map[string]func(*Screen) string {
 		"graph":  drawn(func(s *Screen) { Graph(s, viewtest.Graph(text), true) }),
 		"live": func(s *Screen) string {
 			s.Height = 24
-			return (&Live{sight: &state.WatchUpdate{Board: board}, recent: []state.WatchEvent{{Event: x.Events[0], Plan: text}}}).fit(*s)
+			return (&Live{update: &state.WatchUpdate{Board: board}, recent: []state.WatchEvent{{Event: x.Events[0], Plan: text}}}).fit(*s)
 		},
 	}
 }
@@ -52,7 +52,7 @@ func TestViewsFitAndUsersTextSteersNothing(t *testing.T) {
 }
 
 func TestLiveFitsTheHeight(t *testing.T) {
-	live := &Live{sight: &state.WatchUpdate{Board: viewtest.Board("Saw")}}
+	live := &Live{update: &state.WatchUpdate{Board: viewtest.Board("Saw")}}
 	for rows := 1; rows < 50; rows++ {
 		frame := live.fit(Screen{Width: 80, Height: rows})
 		if lines := strings.Count(frame, "\n") + 1; lines > rows || rows > 12 && !strings.Contains(frame, "Needs a person") {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
 )
 
@@ -26,29 +27,29 @@ func (a annotation) print(t *Text) {
 	if a.file != "" {
 		place = fmt.Sprintf("file=%s,line=%d,", property.Replace(a.file), a.line)
 	}
-	t.Line("::%s %stitle=%s::%s", a.level, place, property.Replace(a.title), data.Replace(clip(a.text, 4000)))
+	t.Line("::%s %stitle=%s::%s", a.level, place, property.Replace(a.title), data.Replace(phrase.Clip(a.text, 4000)))
 }
 
 // AuditForGitHub writes an annotation for each finding, the gravest first, and then the usual text.
-func AuditForGitHub(w io.Writer, a *state.AuditResult) {
+func AuditForGitHub(w io.Writer, r *state.AuditResult) {
 	var t Text
-	for _, b := range a.Violations {
-		text := fmt.Sprintf("%s\nCommit %s\nFix: %s", b.Message, byline(b), b.Fix)
-		annotation{"error", fmt.Sprintf("notch rule %d", b.Rule), b.File, b.Line, text}.print(&t)
+	for _, v := range r.Violations {
+		text := fmt.Sprintf("%s\nCommit %s\nFix: %s", v.Message, byline(v), v.Fix)
+		annotation{"error", fmt.Sprintf("notch rule %d", v.Rule), v.File, v.Line, text}.print(&t)
 	}
-	for _, c := range a.Checks {
+	for _, c := range r.Checks {
 		if c.Outcome != state.OutcomePassed {
 			annotation{level: "error", title: fmt.Sprintf("notch check %s %s", c.Name, c.Outcome), text: c.Command + "\n" + c.Tail}.print(&t)
 		}
 	}
-	for _, b := range a.Settled {
-		annotation{"warning", fmt.Sprintf("notch rule %d", b.Rule), b.File, b.Line, settledBreach(b) + "\nCommit " + byline(b)}.print(&t)
+	for _, v := range r.Settled {
+		annotation{"warning", fmt.Sprintf("notch rule %d", v.Rule), v.File, v.Line, settledViolation(v) + "\nCommit " + byline(v)}.print(&t)
 	}
-	annotation{level: "notice", title: "notch audit", text: strings.Join(append([]string{tickCounts(a.Ticks)}, a.Notes...), "\n")}.print(&t)
+	annotation{level: "notice", title: "notch audit", text: strings.Join(append([]string{tickCounts(r.Ticks)}, r.Notes...), "\n")}.print(&t)
 	inert(w, &t, func() {
 		var report Text
-		Audit(&report, a)
-		report.Judged(w, &a.Assessment)
+		Audit(&report, r)
+		report.PrintAssessed(w, &r.Assessment)
 	})
 }
 

@@ -10,10 +10,10 @@ import (
 )
 
 // Status draws one plan in full, or a line for each of several with the work in flight below.
-func Status(s *Screen, o *state.StatusResult) {
+func Status(s *Screen, r *state.StatusResult) {
 	const mostPlans, mostCards = 40, 20
-	if len(o.Plans) == 1 {
-		p := o.Plans[0]
+	if len(r.Plans) == 1 {
+		p := r.Plans[0]
 		s.summary(p)
 		s.groups(p.Groups, 20)
 		s.lanes(p.Attention, func(phrase.Lane) int { return mostCards }, " (notch board --all)")
@@ -25,7 +25,7 @@ func Status(s *Screen, o *state.StatusResult) {
 		s.diagnostics(p.Diagnostics, 5)
 		return
 	}
-	plans := phrase.Pressing(o.Plans)[:min(len(o.Plans), mostPlans)]
+	plans := phrase.Pressing(r.Plans)[:min(len(r.Plans), mostPlans)]
 	rows := make([]gauge, len(plans))
 	for i, p := range plans {
 		rows[i] = gauge{name: p.Name, counts: p.Counts, aside: phrase.Join("; ", phrase.Proofs(p.Counts), phrase.Standing(p))}
@@ -33,9 +33,9 @@ func Status(s *Screen, o *state.StatusResult) {
 			rows[i].aside = phrase.Join("; ", phrase.Count(n, "diagnostic"), rows[i].aside)
 		}
 	}
-	s.heading("Plans", fmt.Sprint(len(o.Plans)))
+	s.heading("Plans", fmt.Sprint(len(r.Plans)))
 	s.gauges(rows)
-	s.more(len(o.Plans)-mostPlans, " plans")
+	s.more(len(r.Plans)-mostPlans, " plans")
 	for _, p := range plans {
 		if len(p.Attention) > 0 {
 			s.gap()

@@ -21,7 +21,7 @@ const (
 // Live is the view of `watch`: the board and the latest changes, drawn in place.
 type Live struct {
 	out    io.Writer
-	sight  *state.WatchUpdate
+	update *state.WatchUpdate
 	recent []state.WatchEvent
 	frame  string
 	open   bool
@@ -31,10 +31,10 @@ type Live struct {
 func NewLive(out io.Writer) *Live { return &Live{out: out} }
 
 // See takes in a new look at the plan.
-func (l *Live) See(sight state.WatchUpdate) {
+func (l *Live) See(update state.WatchUpdate) {
 	const kept = 8
-	l.sight = &sight
-	l.recent = slices.DeleteFunc(append(l.recent, sight.Changes...), func(c state.WatchEvent) bool { return c.Type == state.EventWatching || c.Error != nil })
+	l.update = &update
+	l.recent = slices.DeleteFunc(append(l.recent, update.Changes...), func(c state.WatchEvent) bool { return c.Type == state.EventWatching || c.Error != nil })
 	l.recent = l.recent[max(0, len(l.recent)-kept):]
 }
 
@@ -43,7 +43,7 @@ func (l *Live) Forget() { l.frame = "" }
 
 // Draw replaces the frame in one write, so that nothing flickers. It reports whether the terminal is still there.
 func (l *Live) Draw(screen Screen) bool {
-	if l.sight == nil {
+	if l.update == nil {
 		return true
 	}
 	frame := l.fit(screen)
@@ -83,23 +83,23 @@ func (l *Live) fit(screen Screen) string {
 		{99, 1, 0, 3}, {99, 0, 0, 3}, {99, 0, 0, 1}, {8, 0, 0, 0}, {4, 0, 0, 0}, {2, 0, 0, 0}, {1, 0, 0, 0},
 	} {
 		s = screen
-		if s.live(*l.sight, l.recent, d); len(s.lines) <= s.Height {
+		if s.live(*l.update, l.recent, d); len(s.lines) <= s.Height {
 			break
 		}
 	}
 	return strings.Join(s.lines[:min(len(s.lines), s.Height)], "\n")
 }
 
-func (s *Screen) live(sight state.WatchUpdate, recent []state.WatchEvent, d detail) {
-	if sight.Board == nil {
+func (s *Screen) live(update state.WatchUpdate, recent []state.WatchEvent, d detail) {
+	if update.Board == nil {
 		s.line(span{red, "The plan cannot be read. Still watching."})
-		s.wrap(span{}, span{plain, sight.Problem.Message}, 6)
-		s.wrap(span{bold, "Fix: "}, span{plain, sight.Problem.Fix}, 3)
+		s.wrap(span{}, span{plain, update.Problem.Message}, 6)
+		s.wrap(span{bold, "Fix: "}, span{plain, update.Problem.Fix}, 3)
 		return
 	}
-	s.summary(sight.Board.Progress)
-	s.groups(sight.Board.Progress.Groups, d.groups)
-	s.lanes(sight.Board.Tasks, func(lane phrase.Lane) int {
+	s.summary(update.Board.Progress)
+	s.groups(update.Board.Progress.Groups, d.groups)
+	s.lanes(update.Board.Tasks, func(lane phrase.Lane) int {
 		if inFlight(lane) {
 			return d.flying
 		}
@@ -108,7 +108,7 @@ func (s *Screen) live(sight state.WatchUpdate, recent []state.WatchEvent, d deta
 		}
 		return d.quiet
 	}, "")
-	if diagnostics := phrase.ErrorsFirst(sight.Board.Progress.Diagnostics); len(diagnostics) > 0 && (d.quiet > 5 || diagnostics[0].Severity == state.SeverityError) {
+	if diagnostics := phrase.ErrorsFirst(update.Board.Progress.Diagnostics); len(diagnostics) > 0 && (d.quiet > 5 || diagnostics[0].Severity == state.SeverityError) {
 		s.diagnostics(diagnostics, max(1, min(d.quiet, 5)))
 	}
 	if recent = recent[max(0, len(recent)-d.changes):]; len(recent) > 0 {
@@ -117,5 +117,5 @@ func (s *Screen) live(sight state.WatchUpdate, recent []state.WatchEvent, d deta
 	for _, change := range recent {
 		s.line(span{faint, change.Time.In(s.Now.Location()).Format("  15:04:05  ")}, span{plain, phrase.Change(change)})
 	}
-	s.End(&sight.Board.Reply)
+	s.End(&update.Board.Reply)
 }

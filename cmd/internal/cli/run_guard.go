@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/notch/notch/cmd/internal/driver"
+	"github.com/notch/notch/state"
+)
+
+// underRun reports whether this command was started by an agent of `notch run`.
+func underRun() bool { return os.Getenv(driver.ResultVariable) != "" }
+
+// refuseAgents keeps an agent of `notch run` from the decisions that are a person's.
+func refuseAgents(command *cobra.Command, _ []string) error {
+	if !underRun() {
+		return nil
+	}
+	switch command.CommandPath() {
+	case "notch approve", "notch waive", "notch resolve", "notch reset", "notch adopt", "notch run", "notch hooks uninstall":
+	default:
+		if !slices.ContainsFunc([]string{"accept", "take-over", "yield"}, command.Flags().Changed) {
+			return nil
+		}
+	}
+	return &state.Error{
+		Exit: state.ExitNeedsHuman, Code: "for_a_person", Fix: "finish what you can and stop; a person is asked about the rest",
+		Message: "`" + command.CommandPath() + "` is a person's decision, and you are an agent of `notch run`",
+	}
+}

@@ -1,0 +1,15 @@
+package view
+
+import (
+	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/state"
+)
+
+// Adopt shows the ticks that were accepted.
+func Adopt(t *Text, r *state.AdoptResult) {
+	if len(r.Adopted) == 0 {
+		t.Line("There is no tick to adopt.")
+	} else {
+		t.Line("Adopted %s as unproven: %s", phrase.Count(len(r.Adopted), "tick"), phrase.Names(r.Adopted, 20))
+	}
+}

@@ -1,0 +1,12 @@
+package view
+
+import (
+	"github.com/notch/notch/state"
+)
+
+// Approve shows what stands approved.
+func Approve(t *Text, r *state.ApproveResult) {
+	for _, document := range r.Documents {
+		t.Line("Approved %s (%s)", document.File, document.SHA256[:min(len(document.SHA256), 12)])
+	}
+}

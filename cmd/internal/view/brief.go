@@ -1,0 +1,15 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/notch/notch/state"
+)
+
+// Brief shows a prompt as it is.
+func Brief(t *Text, r *state.BriefResult) {
+	for line := range strings.Lines(r.Brief) {
+		t.Line("%s", strings.TrimSuffix(line, "\n"))
+	}
+	t.Line("")
+}

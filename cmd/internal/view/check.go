@@ -1,0 +1,15 @@
+package view
+
+import (
+	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/state"
+)
+
+// Check shows that what is staged may be committed.
+func Check(t *Text, r *state.CheckResult) {
+	if len(r.Plans) == 0 {
+		t.Line("What is staged touches no plan.")
+	} else {
+		t.Line("What is staged keeps the rules of %s.", phrase.Names(r.Plans, 8))
+	}
+}

@@ -1,0 +1,38 @@
+package view
+
+import (
+	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/hooks"
+	"github.com/notch/notch/state"
+)
+
+// Initialized is the result of `init`. Hook is nil when none was asked for.
+type Initialized struct {
+	*state.InitResult
+	Hook *hooks.InstallResult `json:"hook,omitempty"`
+}
+
+// Init says what was found and what was written.
+func Init(t *Text, r *Initialized) {
+	if r.Wrote {
+		t.Line("Wrote notch.toml (workflow %s). Nothing is committed yet.", r.Workflow)
+	} else {
+		t.Line("Kept notch.toml as it is (workflow %s).", r.Workflow)
+	}
+	if len(r.Plans) == 0 {
+		t.Line("Found no plan. notch looks for %s.", phrase.Names(r.Patterns, 8))
+	}
+	each(t, r.Plans, 8, "plans", func(file string) { t.Line("Plan: %s", file) })
+	if len(r.Projects) > 0 {
+		t.Line("Project: %s", phrase.Names(r.Projects, 8))
+	}
+	for _, c := range r.Checks {
+		t.Line("Check %s: %s", c.Name, c.Command)
+	}
+	if r.Hook == nil {
+		t.Line("Installed no hook.")
+		return
+	}
+	t.hookStatus(r.Hook.Status, "")
+	t.notes(r.Hook.Changes)
+}

@@ -1,0 +1,33 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/state"
+)
+
+// List shows a line a task. Where that is too long, finished tasks give way first.
+func List(t *Text, r *state.ListResult, all bool) {
+	const most = 60
+	tasks, finished := r.Tasks, 0
+	if !all && len(tasks) > most {
+		if open := slices.DeleteFunc(slices.Clone(tasks), func(task state.Task) bool { return task.Status == state.StatusDone }); len(open) > 0 {
+			tasks, finished = open, len(tasks)-len(open)
+		}
+		tasks = tasks[:min(len(tasks), most)]
+	}
+	depths := map[state.TaskID]int{}
+	for _, task := range tasks {
+		if depth, shown := depths[task.Parent]; shown {
+			depths[task.ID] = depth + 1
+		} else {
+			depths[task.ID] = 0
+		}
+		t.Line("%s%s", strings.Repeat("  ", min(depths[task.ID], 8)), row(task))
+	}
+	if hidden := len(r.Tasks) - len(tasks); hidden > 0 {
+		t.Line("… and %d more, %d of them left out for being done (--all shows them)", hidden, finished)
+	}
+	t.diagnostics(r.Diagnostics, 5)
+}

@@ -1,0 +1,27 @@
+package view
+
+import (
+	"github.com/notch/notch/state"
+)
+
+// Next shows what there is to do now.
+func Next(t *Text, r *state.NextResult) {
+	t.diagnostics(r.Diagnostics, 5)
+	each(t, r.Active, 8, "in flight", func(task state.Task) {
+		if task.Elsewhere {
+			t.Line("Taken: %s (%s)", heading(task), standing(task))
+			return
+		}
+		t.Line("Resume %s (%s)", heading(task), standing(task))
+		if t.worktree(task); task.Status == state.StatusNeedsHuman {
+			t.findings(&task)
+		}
+	})
+	each(t, r.Ready, 5, "ready", func(task state.Task) { t.Line("Ready: %s", heading(task)) })
+	if len(r.Active)+len(r.Ready) == 0 {
+		each(t, r.Blocked, 5, "blocked", t.task)
+	}
+	if r.Complete && r.Plan != "" {
+		t.Line("The plan is complete.")
+	}
+}

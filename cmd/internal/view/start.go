@@ -1,0 +1,32 @@
+package view
+
+import (
+	"github.com/notch/notch/state"
+)
+
+// Start shows a task that has just been claimed, with all that is needed to work on it.
+func Start(t *Text, r *state.Transition) {
+	t.Line("Started %s", heading(r.Task))
+	t.taskText(r.Text, 3000, "`notch show "+string(r.Task.ID)+"`")
+	t.checks(r.Checks)
+	if r.Task.Tier != "" {
+		t.Line("Role: %s. Tier: %s, for a complexity of %d.", r.Task.Role, r.Task.Tier, *r.Task.Score)
+	}
+	if r.Task.SentBackBy != "" {
+		t.Line("Sent back by %s.", r.Task.SentBackBy)
+		t.findings(&r.Task)
+	}
+	if r.Task.Worktree != "" {
+		t.Line("Work in %s, and leave the checkbox to notch.", r.Task.Worktree)
+	} else {
+		t.Line("Work in this checkout, and leave the checkbox to notch.")
+	}
+}
+
+// StartWave shows the tasks that were started together.
+func StartWave(t *Text, r *state.StartWaveResult) {
+	each(t, r.Tasks, 30, "tasks", func(task state.Task) {
+		t.Line("Started %s (stage %s)", heading(task), task.Stage)
+		t.worktree(task)
+	})
+}

@@ -1,0 +1,25 @@
+package view
+
+import (
+	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/state"
+)
+
+// Status shows the open plans first.
+func Status(t *Text, r *state.StatusResult) {
+	plans := phrase.Pressing(r.Plans)
+	detail := 10
+	if len(plans) > 1 {
+		detail = 3
+	}
+	each(t, plans, 15, "plans", func(p state.PlanProgress) {
+		t.Line("%s: %s", p.Name, phrase.Progress(p))
+		each(t, p.Attention, detail, "tasks", func(card state.Card) { t.Line("  %s (%s)", heading(card.Task), standing(card.Task)) })
+		if len(plans) == 1 {
+			t.tiers(p.Tiers)
+			t.diagnostics(p.Diagnostics, 5)
+		} else if len(p.Diagnostics) > 0 {
+			t.Line("  %s; see `notch lint`", phrase.Count(len(p.Diagnostics), "diagnostic"))
+		}
+	})
+}

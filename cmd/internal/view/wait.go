@@ -1,0 +1,13 @@
+package view
+
+import (
+	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/state"
+)
+
+// Wait shows a task that `wait` waited for.
+func Wait(t *Text, r *state.WaitResult) {
+	t.Line("Task %s reached %s.", r.Task.ID, phrase.Words(r.Reached))
+	t.task(r.Task)
+	t.worktree(r.Task)
+}

@@ -1,0 +1,23 @@
+package view
+
+import (
+	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/state"
+)
+
+// Waves shows a line a wave.
+func Waves(t *Text, r *state.WavesResult) {
+	t.diagnostics(r.Diagnostics, 5)
+	t.waves(r.Waves)
+}
+
+func (t *Text) waves(waves [][]state.TaskID) {
+	n := 0
+	each(t, waves, 30, "waves", func(wave []state.TaskID) {
+		n++
+		t.Line("Wave %d: %s", n, phrase.Names(wave, 20))
+	})
+	if len(waves) == 0 {
+		t.Line("No required task is left to run.")
+	}
+}
