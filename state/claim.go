@@ -31,6 +31,9 @@ func (tx *transaction) claim(task *plan.Task, events []flow.Event, terms terms, 
 		return err
 	}
 	tx.surveyAhead()
+	// While git looks at the files, the plan is read as it will stand.
+	marked, memo := tx.plan.SetMark(task.ID, plan.InProgress), tx.repo.memo
+	meanwhile(func() (*plan.Plan, error) { return memo.Plan(marked) })
 	claim, err := tx.newClaim(task, terms)
 	if err = cmp.Or(err, tx.requireClaim(task.ID)); err != nil {
 		return err

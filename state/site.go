@@ -110,7 +110,7 @@ func (l *ledger) saveSite(id plan.ID, s site) error {
 		return err
 	}
 	l.sites[id] = s
-	return replaceFile(l.sitePath(id), data)
+	return l.repo.replace(l.sitePath(id), data)
 }
 
 func (l *ledger) forgetSite(id plan.ID) error {

@@ -42,6 +42,9 @@ func (r *Repo) terms(request StartRequest) (terms, error) {
 // Start claims a task, commits the claim, and prepares the place to work in. On
 // a claimed task it finishes an interrupted start or restores a lost worktree, and otherwise refuses.
 func (r *Repo) Start(ctx context.Context, request StartRequest) (*Transition, error) {
+	// git answers these while the plan is being read.
+	meanwhile(r.actor)
+	meanwhile(r.gitVersion)
 	return onPlan(r, func(l *ledger) (*Transition, error) { return l.startShared(ctx, request) })
 }
 

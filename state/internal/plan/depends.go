@@ -19,6 +19,9 @@ type resolver struct {
 	phaseAt  map[string]int
 	neededBy []*Task // by index: the last task that came to need it
 	expanded int
+
+	spareNeeds slab[*Task]
+	spareIDs   slab[ID]
 }
 
 func (p *Plan) readDependencies() {
@@ -46,7 +49,9 @@ func (f field) namesDependencies() bool {
 
 func (r *resolver) resolve(t *Task, f field) {
 	refs, readable := r.values.read(f.value)
-	t.needs, t.DependsOn = slices.Grow(t.needs, len(refs)), slices.Grow(t.DependsOn, len(refs))
+	if t.needs == nil && t.DependsOn == nil && len(refs) > 0 {
+		t.needs, t.DependsOn = r.spareNeeds.take(len(refs)), r.spareIDs.take(len(refs))
+	}
 	for _, ref := range refs {
 		if ref.phase {
 			readable = r.needPhase(t, f, ref) && readable

@@ -93,6 +93,10 @@ type head struct {
 
 func isEmphasis(c byte) bool { return c == '*' || c == '_' || c == '\\' }
 
+func hasColon(text string) bool {
+	return strings.IndexByte(text, ':') >= 0 || strings.Contains(text, "：")
+}
+
 // readHead reads "Key:" in any emphasis at the start of text.
 func readHead(text string) (head, bool) {
 	mark, text := cutWhile(text, isEmphasis)
@@ -137,14 +141,20 @@ type field struct {
 // readFields finds every task's metadata, and reads the part that ordering needs.
 func (p *Plan) readFields() {
 	s := p.src
+	var spare slab[field]
 	for i := 0; i < len(s.lines); i++ {
 		t := p.owner(i)
 		switch kind := s.lines[i].kind; {
 		case t == nil:
 		case i == t.Line-1:
+			t.fields = spare.take(1)
 			t.readTitleFields()
 		case kind == textLine || kind == bulletLine:
-			text, _ := cutBullet(s.body(i))
+			line := s.line(i)
+			if !hasColon(line) {
+				continue
+			}
+			text, _ := cutBullet(strings.TrimSpace(line))
 			if h, ok := readHead(text); ok && h.key != otherKey && h.key != statusKey {
 				i = t.readField(i, h)
 			}

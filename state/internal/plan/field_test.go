@@ -2,8 +2,11 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestKeyForms(t *testing.T) {
@@ -148,4 +151,16 @@ func TestDependencyValues(t *testing.T) {
 			equal(t, faults(p), c.faults)
 		})
 	}
+}
+
+// The short way for a list of numbers must give what the long way does, which a closing space forces.
+func TestListsOfNumbersReadAlikeBothWays(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		value := rapid.StringMatching(`[0-9.]{1,5}(, ?[0-9.]{1,5}){0,3}`).Draw(t, "value")
+		short, shortOK := new(valueReader).read(value)
+		long, longOK := new(valueReader).read(value + " ")
+		if !slices.Equal(short, long) || shortOK != longOK {
+			t.Fatalf("%v, %v; the long way gives %v, %v", short, shortOK, long, longOK)
+		}
+	})
 }

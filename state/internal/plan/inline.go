@@ -113,6 +113,9 @@ func indexOutsideCode(s, sub string) int {
 
 // withoutComments returns s less the HTML comments that open and close in it.
 func withoutComments(s string) string {
+	if strings.IndexByte(s, '<') < 0 {
+		return strings.TrimSpace(s)
+	}
 	var kept strings.Builder
 	for {
 		at := indexOutsideCode(s, commentOpen)

@@ -61,6 +61,9 @@ func (s *source) readItem(i int) (item, bool) {
 	var text string
 	switch s.lines[i].kind {
 	case bulletLine, boxLine:
+		if strings.IndexByte(s.line(i), '[') < 0 {
+			return item{}, false
+		}
 		text, _ = cutBullet(trimLeft(s.line(i)))
 	case headingLine:
 		var level int
@@ -164,7 +167,7 @@ func titleOf(text, open string) (title string, parallel bool) {
 
 // cutParallelTag removes a [P] that is among the tags before a title, or ends it.
 func cutParallelTag(text string) (rest string, ok bool) {
-	if !strings.Contains(text, parallelTag) {
+	if strings.IndexByte(text, '[') < 0 {
 		return text, false
 	}
 	for _, tag := range [...]string{"**" + parallelTag + "**", "`" + parallelTag + "`", parallelTag} {

@@ -38,7 +38,7 @@ func (w *walker) line(work []*Task, closes func(*Task) bool) []*Task {
 		return t.wave
 	}
 	slices.SortFunc(work, func(a, b *Task) int {
-		return cmp.Or(cmp.Compare(a.phase, b.phase), cmp.Compare(rank(a), rank(b)), cmp.Compare(a.index, b.index))
+		return cmp.Or(a.phase-b.phase, rank(a)-rank(b), a.index-b.index)
 	})
 	w.depth, w.walked = make([]int32, 2*len(w.Tasks)), make([]*Task, 0, len(work))
 	for _, t := range work {

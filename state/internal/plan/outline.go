@@ -134,6 +134,9 @@ func (o *outliner) isTask(it *item) bool {
 	case it.id == "", o.form == headings && it.level == 0, o.form == numberedBoxes && !it.boxed:
 		return false
 	}
+	if it.boxed && !it.colon {
+		return true
+	}
 	first := o.byID[it.id]
 	return first == nil || !it.recalls(o.made[first.index])
 }

@@ -26,6 +26,9 @@ func (r *valueReader) read(value string) (refs []reference, readable bool) {
 	if len(value) > longest {
 		return nil, false
 	}
+	if r.readNumbers(value) {
+		return r.refs, true
+	}
 	plain := withoutRemarks(value, false)
 	r.tokens, r.refs = appendTokens(r.tokens[:0], plain), r.refs[:0]
 	if len(r.tokens) == 0 {
@@ -42,6 +45,20 @@ func (r *valueReader) read(value string) (refs []reference, readable bool) {
 		}
 	}
 	return r.refs, readable && len(r.refs) > 0
+}
+
+// readNumbers is the short way for the commonest value, such as "1.1, 1.3". It reports whether value is one.
+func (r *valueReader) readNumbers(value string) bool {
+	for r.refs = r.refs[:0]; ; value = value[len(", "):] {
+		var name string
+		name, value = cutWhile(value, func(c byte) bool { return isDigit(c) || c == '.' })
+		if !startsWith(name, isDigit) || !isDigit(name[len(name)-1]) || len(name) > maxIDLength {
+			return false
+		}
+		if r.refs = append(r.refs, reference{name: name}); !strings.HasPrefix(value, ", ") {
+			return value == ""
+		}
+	}
 }
 
 // readClause reads the tokens between two separators, and reports whether it could.

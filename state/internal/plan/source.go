@@ -119,6 +119,10 @@ func (s *source) split() {
 func cutIndent(text string) (columns int, body string) {
 	for i, r := range text {
 		switch {
+		case r == ' ':
+			columns++
+		case ' ' < r && r <= '~':
+			return columns, text[i:]
 		case r == '\t':
 			columns += 4 - columns%4
 		case r == '\u3000': // an ideographic space is two columns wide

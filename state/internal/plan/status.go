@@ -92,7 +92,7 @@ func statusMark(value string) Mark {
 // blockedComment returns the place of a line's BLOCKED comment, with the space
 // before it, and its reason. The place is empty when there is none.
 func blockedComment(line string) (at span, reason string) {
-	if !strings.Contains(line, commentOpen) {
+	if strings.IndexByte(line, '<') < 0 || !strings.Contains(line, commentOpen) {
 		return span{}, ""
 	}
 	// A comment that ends the line counts whatever stray backticks come before it.
