@@ -27,6 +27,7 @@ func scriptCommands() map[string]scriptCommand {
 		"append":     withArgs(2, func(ts *testscript.TestScript, args []string) { writeLines(ts, args, os.O_APPEND) }),
 		"replace":    withArgs(3, replace),
 		"showlog":    withArgs(1, showLog),
+		"example":    withArgs(3, example),
 		"quoted":     withArgs(1, quoted),
 		"work":       withArgs(1, work),
 		"tddproject": withArgs(0, tddProject),

@@ -4,10 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 func TestEveryRuleHasItsScript(t *testing.T) {
@@ -28,24 +29,48 @@ func TestEveryRuleHasItsScript(t *testing.T) {
 	}
 }
 
-// quoted requires that a page's transcript is stdout with parts left out. A command may be a part of a longer one.
-func quoted(ts *testscript.TestScript, args []string) {
-	block := regexp.MustCompile("(?s)```console\n(.*?)```").FindStringSubmatch(ts.ReadFile(args[0]))
-	if block == nil {
-		ts.Fatalf("%s has no console block", args[0])
+func TestReadmeListsEveryPage(t *testing.T) {
+	pages := pagesLike(t, "*.md", "docs/*.md")
+	_, table, _ := strings.Cut(pages["README.md"].prose, "| Page | Topic |")
+	for name := range pages {
+		if name != "README.md" && !strings.Contains(table, "]("+name+")") {
+			t.Errorf("the README's table lacks %s", name)
+		}
 	}
-	rest := ts.ReadFile("stdout")
-	for line := range strings.SplitSeq(block[1], "\n") {
-		if command, isCommand := strings.CutPrefix(line, "$ "); isCommand {
-			command, _, _ = strings.Cut(command, " #")
-			line = "$ …" + strings.TrimSpace(command) + "…"
-		} else if line == "" {
-			continue
+}
+
+// Each name that a program or a user's file may rely on is on its page.
+func TestPagesNameEveryKeyAndCode(t *testing.T) {
+	const code = `(?:fault\.(?:Refused|BadInput|Busy|NeedsHuman), |Exit\w+, Code: |\bCode = |fault\.Code\()"(\w+)"`
+	for _, c := range []struct{ pattern, files, pages string }{
+		{`json:"(\w+)`, "{testdata/api.txt,state/internal/flow/*.go}", "docs/formats.md docs/audit.md"},
+		{code, "{cmd,hooks,internal,state}/**/*.go", "docs/formats.md docs/audit.md docs/plans.md"},
+		{`toml:"(\w+)`, "state/internal/{flow,deliverable}/*.go", "docs/workflows.md"},
+		{`bind\("(\w+)"`, "state/internal/config/schema.go", "docs/configuration.md"},
+	} {
+		var spans strings.Builder
+		for _, p := range pagesLike(t, strings.Fields(c.pages)...) {
+			spans.WriteString(strings.Join(regexp.MustCompile("`[^`\n]+`").FindAllString(p.prose, -1), ""))
+			for _, s := range p.samples {
+				spans.WriteString(s.code)
+			}
 		}
-		at := regexp.MustCompile("(?m)^" + strings.ReplaceAll(regexp.QuoteMeta(line), "…", ".*") + "$").FindStringIndex(rest)
-		if at == nil {
-			ts.Fatalf("%s quotes %q, which is not in the rest of stdout", args[0], line)
+		named := regexp.MustCompile(`\w+`).FindAllString(spans.String(), -1)
+		files, _ := doublestar.Glob(os.DirFS(root), c.files)
+		pattern, found := regexp.MustCompile(c.pattern), 0
+		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+			source, err := os.ReadFile(filepath.Join(root, name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, match := range pattern.FindAllStringSubmatch(string(source), -1) {
+				if found++; !slices.Contains(named, match[1]) {
+					t.Errorf("%s has %s, which is not in %s", name, match[1], c.pages)
+				}
+			}
 		}
-		rest = rest[at[1]:]
+		if found == 0 {
+			t.Errorf("nothing in %s is like %s", c.files, c.pattern)
+		}
 	}
 }
