@@ -31,12 +31,12 @@ func (tx *transaction) noteArchive(to plan.Location) error {
 	for _, m := range tx.moves(to) {
 		note.Moves = append(note.Moves, [2]string{m.from, m.to})
 	}
-	return writeNote(tx.repo.archiveNote(), note)
+	return writePrivate(tx.repo.archiveNote(), note)
 }
 
 // finishArchive returns nil unless it has finished an archive that was killed between its first move and its commit.
 func (r *Repo) finishArchive(ctx context.Context) (*ArchiveResult, error) {
-	note, found := readNote[archiving](r.archiveNote())
+	note, found := readPrivate[archiving](r.archiveNote())
 	if !found || !note.sound() {
 		return nil, nil
 	}

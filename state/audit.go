@@ -192,15 +192,15 @@ func (a *auditRun) choosePlans() (wanted func(plan.Location) bool, err error) {
 
 func (a *auditRun) list(faults []*history.Fault) {
 	for _, f := range faults {
-		breach := CommitViolation{
+		violation := CommitViolation{
 			Violation: Violation{Rule: int(f.Rule), Code: f.Code, File: f.File, Line: f.Line, Message: f.Message, Fix: f.Fix},
 			Commit:    string(f.Commit.ID), Subject: f.Commit.Subject, Author: f.Commit.Author, Task: TaskID(f.Task), Settled: Settlement(f.Settled),
 		}
 		if f.Settled == "" {
-			a.Violations = append(a.Violations, breach)
+			a.Violations = append(a.Violations, violation)
 		} else {
-			breach.Fix = ""
-			a.Settled = append(a.Settled, breach)
+			violation.Fix = ""
+			a.Settled = append(a.Settled, violation)
 		}
 	}
 }

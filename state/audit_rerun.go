@@ -26,7 +26,7 @@ const (
 
 // rerunOrder has format last, since it may rewrite what the others are to judge.
 func rerunOrder() []flow.CheckName {
-	return []flow.CheckName{flow.CheckSetup, "lint", flow.CheckTest, "build", "integration", flow.CheckTask, "format"}
+	return []flow.CheckName{flow.CheckSetup, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckIntegration, flow.CheckTask, flow.CheckFormat}
 }
 
 func (request AuditRequest) validate() error {

@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"io/fs"
-	"os"
 	"path"
 
 	"github.com/notch/notch/state/internal/history"
@@ -103,7 +102,7 @@ func (r *Repo) detectedChoices(none error) ([]choice, error) {
 	if err != nil || len(patterns) == 0 {
 		return nil, cmp.Or(err, none)
 	}
-	locations, err := plan.Discover(os.DirFS(r.home.Root), patterns)
+	locations, err := r.discover(patterns...)
 	choices := make([]choice, len(locations))
 	for i, location := range locations {
 		choices[i].Location = location

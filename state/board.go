@@ -46,47 +46,47 @@ func (l *ledger) board(timelines map[plan.ID]timeline) *BoardResult {
 }
 
 func (l *ledger) cards(timelines map[plan.ID]timeline) []Card {
-	cards, dealer := make([]Card, 0, len(l.plan.Tasks)), l.dealer()
+	cards, maker := make([]Card, 0, len(l.plan.Tasks)), l.cardMaker()
 	for _, task := range l.plan.Tasks {
 		if !task.IsParent() || task.Blocked {
-			cards = append(cards, dealer.card(task, timelines[task.ID]))
+			cards = append(cards, maker.card(task, timelines[task.ID]))
 		}
 	}
 	return cards
 }
 
-// dealer makes cards. It works out once what they share, which keeps a board linear in its tasks.
-type dealer struct {
+// cardMaker makes cards. It works out once what they share, which keeps a board linear in its tasks.
+type cardMaker struct {
 	*ledger
 	order  *plan.Schedule
 	phases map[string]string
 	hold   string         // why no task at all can start
 	byWave map[int]string // why a task of that wave cannot
-	// causes holds what each task dealt so far waits for.
+	// causes holds what each task with a card so far waits for.
 	causes map[*plan.Task][]*plan.Task
 }
 
-func (l *ledger) dealer() *dealer {
-	d := &dealer{ledger: l, order: l.schedule(), phases: l.plan.PhaseHeadings(), byWave: map[int]string{}, causes: map[*plan.Task][]*plan.Task{}}
+func (l *ledger) cardMaker() *cardMaker {
+	m := &cardMaker{ledger: l, order: l.schedule(), phases: l.plan.PhaseHeadings(), byWave: map[int]string{}, causes: map[*plan.Task][]*plan.Task{}}
 	if len(l.planErrors()) > 0 {
-		d.hold = "the plan has errors"
+		m.hold = "the plan has errors"
 	} else if err := l.requireNewWork(); err != nil && l.repo.hasConfig {
-		d.hold = explain(err).Message
+		m.hold = explain(err).Message
 	}
-	return d
+	return m
 }
 
-func (d *dealer) card(task *plan.Task, h timeline) Card {
-	card := Card{Task: d.describe(task), Effort: h.effort(), Group: d.groupOf(task)}
+func (m *cardMaker) card(task *plan.Task, t timeline) Card {
+	card := Card{Task: m.describe(task), Effort: t.effort(), Group: m.groupOf(task)}
 	switch {
 	case card.Status == StatusBlocked || card.Status == StatusNeedsHuman:
-		card.Command = d.address(d.command(task))
+		card.Command = m.address(m.command(task))
 	case card.Status == StatusPending && !card.IsParent:
-		if wait, waiting := d.order.Wait(task); waiting {
-			d.causes[task] = wait.On
-			card.Waiting, card.WaitsFor = describeWait(wait), ids(d.nearest(wait.On))
+		if wait, waiting := m.order.Wait(task); waiting {
+			m.causes[task] = wait.On
+			card.Waiting, card.WaitsFor = describeWait(wait), ids(m.nearest(wait.On))
 		} else {
-			card.Waiting = cmp.Or(d.hold, d.laterWave(task))
+			card.Waiting = cmp.Or(m.hold, m.laterWave(task))
 		}
 		card.Ready = card.Waiting == "" && !task.Optional
 	}
@@ -94,10 +94,10 @@ func (d *dealer) card(task *plan.Task, h timeline) Card {
 }
 
 // nearest leaves out each cause for which a nearer one waits too.
-func (d *dealer) nearest(causes []*plan.Task) []*plan.Task {
+func (m *cardMaker) nearest(causes []*plan.Task) []*plan.Task {
 	var kept []*plan.Task
 	for i, cause := range causes {
-		if !slices.ContainsFunc(causes[:i], func(nearer *plan.Task) bool { return slices.Contains(d.causes[nearer], cause) }) {
+		if !slices.ContainsFunc(causes[:i], func(nearer *plan.Task) bool { return slices.Contains(m.causes[nearer], cause) }) {
 			kept = append(kept, cause)
 		}
 	}
@@ -105,24 +105,24 @@ func (d *dealer) nearest(causes []*plan.Task) []*plan.Task {
 }
 
 // laterWave says why a task that waits for no other must still wait for its wave.
-func (d *dealer) laterWave(task *plan.Task) string {
-	if !d.workflow.Waves {
+func (m *cardMaker) laterWave(task *plan.Task) string {
+	if !m.workflow.Waves {
 		return ""
 	}
-	wave := d.wave(task.ID)
-	if _, known := d.byWave[wave]; !known {
-		d.byWave[wave] = d.whyWaiting(task)
+	wave := m.wave(task.ID)
+	if _, known := m.byWave[wave]; !known {
+		m.byWave[wave] = m.whyWaiting(task)
 	}
-	return d.byWave[wave]
+	return m.byWave[wave]
 }
 
-func (d *dealer) groupOf(task *plan.Task) string {
+func (m *cardMaker) groupOf(task *plan.Task) string {
 	top := task
 	for top.Parent != nil {
 		top = top.Parent
 	}
 	if task.Phase != "" || !top.IsParent() {
-		return cmp.Or(d.phases[task.Phase], task.Phase)
+		return cmp.Or(m.phases[task.Phase], task.Phase)
 	}
 	return string(top.ID) + " " + top.Title
 }

@@ -155,7 +155,7 @@ func (l *ledger) briefChange(b *brief.Brief, task *plan.Task, state flow.Task) {
 		l.note("The task's change cannot be listed, since git no longer has its trees.")
 		return
 	}
-	changes := changesOf(task, work)
+	changes := diffOf(task, work)
 	b.Diff, b.Changed = l.diffCommand(b.Dir, from, code.Snapshot, state.Claim.Since != "" || state.Claim.Branch == ""), changes.Files
 	if state.Claim.Since == "" {
 		b.Undeclared, b.Untouched = changes.Undeclared, changes.Untouched
@@ -180,7 +180,11 @@ func (l *ledger) briefRelated(b *brief.Brief, task *plan.Task, state flow.Task) 
 		return nil
 	}
 	b.Discoveries, b.MoreDiscoveries = l.discoveriesFor(task)
-	logs, err := l.repo.logs(append(slices.Clone(l.governed), l.Location), true)
+	plans, err := l.repo.withArchives(l.allPlans())
+	if err != nil {
+		return err
+	}
+	logs, err := l.repo.logs(plans)
 	if len(b.Upstream) > 0 || len(b.Earlier) > 0 {
 		// The brief sums up this plan's own tasks already.
 		logs = slices.DeleteFunc(logs, func(log search.Log) bool { return l.Owns(log.File) })

@@ -118,12 +118,7 @@ func (l *ledger) briefRewrite(b *brief.Brief, task *plan.Task, state flow.Task) 
 
 // writtenChecks returns what the task's text says must pass.
 func writtenChecks(task *plan.Task) []flow.Check {
-	var checks []flow.Check
-	for _, run := range task.Runs() {
-		if run.Closing() {
-			checks = append(checks, flow.Check{Name: flow.CheckRun, Command: run.Command, Prints: run.Literal})
-		}
-	}
+	checks := closingChecks(task)
 	for _, command := range task.Verify {
 		checks = append(checks, flow.Check{Name: flow.CheckTask, Command: command})
 	}

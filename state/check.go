@@ -24,9 +24,9 @@ type CheckResult struct {
 // set. It runs nothing from the repository and writes nothing. A broken
 // invariant is an error, with every violation in its details.
 func (r *Repo) Check(request CheckRequest) (*CheckResult, error) {
-	clearance := &CheckResult{Reply: Reply{Next: []string{"git commit"}}, Plans: []string{}}
+	result := &CheckResult{Reply: Reply{Next: []string{"git commit"}}, Plans: []string{}}
 	if request.Amend {
-		clearance.Next[0] += " --amend"
+		result.Next[0] += " --amend"
 	}
 	if err := r.requireRepository(); err != nil {
 		return nil, explain(err)
@@ -38,21 +38,21 @@ func (r *Repo) Check(request CheckRequest) (*CheckResult, error) {
 		return nil, explain(err)
 	}
 	if request.OnlyPickOrRevert && (p.copying.Picked == "" && !p.copying.Reverts || p.rebasing) {
-		return clearance, nil
+		return result, nil
 	}
 	if !p.governs() {
-		clearance.Notes = []string{"There is no notch.toml, so no plan is governed."}
-		return clearance, nil
+		result.Notes = []string{"There is no notch.toml, so no plan is governed."}
+		return result, nil
 	}
 	violations, err := p.handLanded(nil)
 	if err == nil && len(violations) == 0 {
-		violations, err = p.judge(clearance)
+		violations, err = p.judge(result)
 	}
 	if err != nil {
 		return nil, explain(err)
 	}
 	if len(violations) == 0 {
-		return clearance, nil
+		return result, nil
 	}
 	context := "this commit breaks the plan's rules"
 	if p.copying.Reverts {

@@ -23,7 +23,7 @@ func (p *proposal) underWay() []*ledger {
 	if p.ledgers != nil || !r.hasSites() && r.bound == nil || r.configErr != nil {
 		return p.ledgers
 	}
-	governed, _ := plan.Discover(os.DirFS(r.home.Root), p.patterns)
+	governed, _ := r.discover(p.patterns...)
 	locations := governed
 	if r.bound != nil {
 		locations = []plan.Location{plan.Locate(r.bound.Plan)}
@@ -43,7 +43,7 @@ func (p *proposal) underWay() []*ledger {
 
 // code judges rule 5, and rule 6 on a task's branch, for the tasks in flight.
 func (p *proposal) code(l *ledger) ([]invariant.Violation, error) {
-	isState := stateOf(append(slices.Clone(l.governed), l.Location))
+	isState := stateOf(l.allPlans())
 	work := slices.DeleteFunc(slices.Clone(p.paths), isState)
 	if len(work) == 0 || p.rebasing || p.merges() {
 		return nil, nil

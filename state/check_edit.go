@@ -1,15 +1,14 @@
 package state
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/journal"
@@ -87,8 +86,8 @@ func (r *Repo) damaged(location plan.Location, file string) bool {
 	if file != location.PlanJournal() {
 		_, err = journals.Task(plan.ID(strings.TrimSuffix(path.Base(file), ".ndjson")))
 	}
-	var bad *journal.Error
-	return errors.As(err, &bad) && bad.File == file
+	bad, ok := errors.AsType[*journal.Error](err)
+	return ok && bad.File == file
 }
 
 // foreseeEdit returns the rules that the edit would break. Settling a conflict breaks none.
@@ -101,7 +100,7 @@ func (r *Repo) foreseeEdit(location plan.Location, file string, edit FileEdit) (
 		return nil, err
 	}
 	after, foreseen := edit.Apply(string(before))
-	if !foreseen || bytes.Contains(slices.Concat([]byte("\n"), before), []byte("\n<<<<<<< ")) {
+	if !foreseen || git.MarkedConflicts(before) > 0 {
 		return nil, nil
 	}
 	return invariant.Judge(location, invariant.Change{Paths: []string{file}, Before: r.read, After: func(name string) ([]byte, error) {

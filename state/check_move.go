@@ -14,10 +14,10 @@ type BranchMove struct{ Branch, To string }
 // CheckMoves judges the commits that the branches would gain, as Check would have before they were made.
 // It leaves alone notch's own landing, a new branch, and history that is fetched, rebased or already held; rule 7 aside.
 func (r *Repo) CheckMoves(moves []BranchMove) (*CheckResult, error) {
-	clearance := &CheckResult{Plans: []string{}}
+	result := &CheckResult{Plans: []string{}}
 	// A bare repository has no checkout, and so no plan.
 	if !r.inGit || len(moves) == 0 {
-		return clearance, nil
+		return result, nil
 	}
 	tips, err := r.here.Branches()
 	if err != nil {
@@ -31,14 +31,14 @@ func (r *Repo) CheckMoves(moves []BranchMove) (*CheckResult, error) {
 		if !exists || tip == git.OID(move.To) || move.To == os.Getenv(git.LandingVariable) {
 			continue
 		}
-		if err := r.checkMove(proposal{repo: r, blobs: blobs, branch: move.Branch, tip: tip, commit: git.OID(move.To)}, clearance); err != nil {
+		if err := r.checkMove(proposal{repo: r, blobs: blobs, branch: move.Branch, tip: tip, commit: git.OID(move.To)}, result); err != nil {
 			return nil, explain(err)
 		}
 	}
-	return clearance, nil
+	return result, nil
 }
 
-func (r *Repo) checkMove(move proposal, clearance *CheckResult) error {
+func (r *Repo) checkMove(move proposal, result *CheckResult) error {
 	head, err := r.here.Head()
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func (r *Repo) checkMove(move proposal, clearance *CheckResult) error {
 		if len(nodes) == 1 && p.checkedOut {
 			judge = p.judge
 		}
-		violations, err := judge(clearance)
+		violations, err := judge(result)
 		if err != nil {
 			return err
 		}

@@ -103,8 +103,8 @@ func (p *proposal) readConfigs() error {
 func (p *proposal) governs() bool { return p.hasConfig && (p.repo.hasConfig || !p.rebasing) }
 
 // judge returns what the commit breaks of rules 1 to 6.
-func (p *proposal) judge(clearance *CheckResult) ([]invariant.Violation, error) {
-	violations, err := p.state(clearance)
+func (p *proposal) judge(result *CheckResult) ([]invariant.Violation, error) {
+	violations, err := p.state(result)
 	if err != nil {
 		return nil, err
 	}
@@ -119,13 +119,13 @@ func (p *proposal) judge(clearance *CheckResult) ([]invariant.Violation, error) 
 }
 
 // state judges the commit's changes to plans, records and documents.
-func (p *proposal) state(clearance *CheckResult) (violations []invariant.Violation, err error) {
+func (p *proposal) state(result *CheckResult) (violations []invariant.Violation, err error) {
 	for _, location := range p.touchedPlans() {
 		if slices.ContainsFunc(p.paths, location.Owns) {
 			if p.configErr != nil {
 				return nil, p.configErr
 			}
-			clearance.Plans = append(clearance.Plans, location.File)
+			result.Plans = append(result.Plans, location.File)
 		}
 		judge := p.inHome
 		if p.onTaskBranch(location) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
@@ -37,7 +36,7 @@ func (r *Repo) Commit(ctx context.Context, request CommitRequest) (*Transition, 
 			return nil, err
 		}
 		result := w.transition(w.task.ID)
-		result.Changes, result.Commit = changesOf(w.task, w.work), string(w.head.Commit)
+		result.Changes, result.Commit = diffOf(w.task, w.work), string(w.head.Commit)
 		return result, nil
 	})
 }
@@ -67,7 +66,7 @@ func (w *workspace) squash(why string) (err error) {
 func (w *workspace) commitWork(message string) error {
 	changes, err := w.tree.Diff(w.head.Commit, w.Whole)
 	if !w.inWorktree() {
-		changes = slices.DeleteFunc(changes, func(c git.Change) bool { return w.isState(c.Path) })
+		changes = withoutState(changes, w.isState)
 	}
 	if err != nil || len(changes) == 0 {
 		return err
@@ -79,8 +78,7 @@ func (w *workspace) commitWork(message string) error {
 	} else {
 		err = w.tree.CommitPaths(git.Commit{Message: message, Paths: paths(changes), Hooks: true})
 	}
-	var refused *git.Error
-	if errors.As(err, &refused) {
+	if refused, ok := errors.AsType[*git.Error](err); ok {
 		return fault.New(fault.Refused, "commit_refused", "git refused the task's commit, and nothing has landed. Put right what it says:\n%s", lastLines(refused.Output, 30)).
 			WithFix("notch %s %s", w.progress.At().Command, w.task.ID)
 	} else if err != nil {

@@ -19,21 +19,21 @@ type Diff struct {
 	Untouched  []string `json:"untouched,omitempty"`
 }
 
-func changesOf(task *plan.Task, work []git.Change) *Diff {
-	c := &Diff{Files: paths(work)}
+func diffOf(task *plan.Task, work []git.Change) *Diff {
+	d := &Diff{Files: paths(work)}
 	for _, change := range work {
-		c.Added, c.Removed = c.Added+change.Added, c.Removed+change.Removed
+		d.Added, d.Removed = d.Added+change.Added, d.Removed+change.Removed
 		if len(task.Files) > 0 && !task.Declares(change.Path) {
-			c.Undeclared = append(c.Undeclared, change.Path)
+			d.Undeclared = append(d.Undeclared, change.Path)
 		}
 	}
 	for _, declared := range task.Files {
 		alone := plan.Task{Files: []string{declared}}
-		if !slices.ContainsFunc(c.Files, alone.Declares) {
-			c.Untouched = append(c.Untouched, declared)
+		if !slices.ContainsFunc(d.Files, alone.Declares) {
+			d.Untouched = append(d.Untouched, declared)
 		}
 	}
-	return c
+	return d
 }
 
 func paths(changes []git.Change) []string {
@@ -47,8 +47,8 @@ func paths(changes []git.Change) []string {
 // workBetween returns the difference between two commits or trees, less the state files.
 func (l *ledger) workBetween(from, to flow.Hash) ([]git.Change, error) {
 	work, err := l.repo.home.DiffStat(git.OID(from), git.OID(to))
-	isState := stateOf(append(slices.Clone(l.governed), l.Location))
-	return slices.DeleteFunc(work, func(c git.Change) bool { return isState(c.Path) }), err
+	isState := stateOf(l.allPlans())
+	return withoutState(work, isState), err
 }
 
 // uncommitted returns a sorted list, never nil.
@@ -60,4 +60,14 @@ func uncommitted(tree git.Checkout) ([]string, error) {
 	}
 	slices.Sort(names)
 	return names, err
+}
+
+// holdsCode reports whether any of the changes is to a file other than a state file.
+func holdsCode(changes []git.Change, isState func(path string) bool) bool {
+	return slices.ContainsFunc(changes, func(c git.Change) bool { return !isState(c.Path) })
+}
+
+// withoutState deletes, in place, the changes to state files.
+func withoutState(changes []git.Change, isState func(path string) bool) []git.Change {
+	return slices.DeleteFunc(changes, func(c git.Change) bool { return isState(c.Path) })
 }

@@ -27,7 +27,7 @@ type DiscoveriesRequest struct {
 	All bool
 }
 
-// DiscoveriesResult are the records of a board that passed the filters, oldest first.
+// DiscoveriesResult holds the records of a board that passed the filters, oldest first.
 type DiscoveriesResult struct {
 	Reply
 	File string `json:"file"`

@@ -62,13 +62,13 @@ type examination struct {
 }
 
 // Doctor examines git, notch.toml, the checks, the hooks, the plans and the worktrees. It runs no
-// command of the repository's. Whatever it cannot read is a symptom, so it goes on to the rest.
+// command of the repository's. Whatever it cannot read is a problem, so it goes on to the rest.
 func (r *Repo) Doctor(ctx context.Context, request DoctorRequest) (*DoctorResult, error) {
 	if request.Idle < 0 {
 		return nil, explain(fault.New(fault.BadInput, "usage", "--idle is a length of time, such as 90m or 48h").WithFix("notch doctor --help"))
 	}
 	if r.options.Plan != "" && r.configErr == nil {
-		// A plan that is misnamed is the caller's mistake, and no symptom.
+		// A plan that is misnamed is the caller's mistake, and no problem.
 		if _, err := r.choices(); err != nil {
 			return nil, explain(err)
 		}
@@ -77,9 +77,9 @@ func (r *Repo) Doctor(ctx context.Context, request DoctorRequest) (*DoctorResult
 	if e.examineGit() {
 		e.examineConfig()
 		if r.hasConfig && request.Hooks != nil {
-			symptoms, err := request.Hooks()
-			e.Problems = append(e.Problems, symptoms...)
-			e.failed(SeverityError, err)
+			problems, err := request.Hooks()
+			e.Problems = append(e.Problems, problems...)
+			e.addError(SeverityError, err)
 		}
 		if r.configErr == nil {
 			ledgers := e.examinePlans(ctx)
@@ -94,8 +94,8 @@ func (r *Repo) Doctor(ctx context.Context, request DoctorRequest) (*DoctorResult
 	return e.DoctorResult, nil
 }
 
-// failed adds the error, if there is one, as a symptom, and reports whether there was.
-func (e *examination) failed(severity Severity, err error) bool {
+// addError adds the error, if there is one, as a problem, and reports whether there was.
+func (e *examination) addError(severity Severity, err error) bool {
 	if err != nil {
 		explained := explain(err)
 		e.add(Problem{Severity: severity, Code: explained.Code, Message: explained.Message, Fix: explained.Fix})
@@ -103,30 +103,30 @@ func (e *examination) failed(severity Severity, err error) bool {
 	return err != nil
 }
 
-func (e *examination) add(s Problem) {
-	if !slices.ContainsFunc(e.Problems, func(known Problem) bool { return known.Message == s.Message }) {
-		e.Problems = append(e.Problems, s)
+func (e *examination) add(p Problem) {
+	if !slices.ContainsFunc(e.Problems, func(known Problem) bool { return known.Message == p.Message }) {
+		e.Problems = append(e.Problems, p)
 	}
 }
 
-// addFixable adds a symptom that repair puts right without losing anything.
-func (e *examination) addFixable(s Problem, repair func() error) {
-	s.Fixable, s.Fix = true, doctorFix
+// addFixable adds a problem that repair puts right without losing anything.
+func (e *examination) addFixable(p Problem, repair func() error) {
+	p.Fixable, p.Fix = true, doctorFix
 	if e.request.Fix {
 		if err := repair(); err != nil {
 			explained := explain(err)
-			s.Fixable, s.Message, s.Fix = false, s.Message+". It could not be repaired: "+explained.Message, explained.Fix
+			p.Fixable, p.Message, p.Fix = false, p.Message+". It could not be repaired: "+explained.Message, explained.Fix
 		}
-		s.Fixed = s.Fixable
+		p.Fixed = p.Fixable
 	}
-	e.add(s)
+	e.add(p)
 }
 
-func (s Problem) rank() int {
+func (p Problem) rank() int {
 	switch {
-	case s.Fixed:
+	case p.Fixed:
 		return 2
-	case s.Severity == SeverityWarning:
+	case p.Severity == SeverityWarning:
 		return 1
 	}
 	return 0
@@ -137,18 +137,18 @@ func (e *examination) conclude() {
 	if e.unproven > 0 {
 		e.Notes = append(e.Notes, fmt.Sprintf("Ticks with no journal: %d. `notch audit` tells those from before notch from those made by hand since.", e.unproven))
 	}
-	errors := 0
+	errs := 0
 	e.Next = []string{"notch status"}
-	for _, s := range e.Problems {
-		if s.rank() == 0 {
-			errors++
+	for _, p := range e.Problems {
+		if p.rank() == 0 {
+			errs++
 		}
-		if s.Fixable && !s.Fixed {
+		if p.Fixable && !p.Fixed {
 			e.Next[0] = doctorFix
 		}
 	}
-	if errors > 0 {
+	if errs > 0 {
 		first := e.Problems[0]
-		e.Failure, e.Next = explain(fault.New(fault.Refused, first.Code, "errors in this installation: %d", errors).WithFix("%s", first.Fix)), nil
+		e.Failure, e.Next = explain(fault.New(fault.Refused, first.Code, "errors in this installation: %d", errs).WithFix("%s", first.Fix)), nil
 	}
 }

@@ -22,7 +22,7 @@ import (
 type planExamination struct {
 	*examination
 	l *ledger
-	// named holds the lines of the plan that have a symptom.
+	// named holds the lines of the plan that have a problem.
 	named map[int]bool
 	// lostTask is true once a task in flight has been named as missing from the plan.
 	lostTask bool
@@ -32,19 +32,19 @@ type planExamination struct {
 func (e *examination) examinePlans(ctx context.Context) []*ledger {
 	choices, err := e.repo.choices()
 	if err != nil && explain(err).Code == "no_plan" {
-		e.failed(SeverityWarning, err)
+		e.addError(SeverityWarning, err)
 	} else {
-		e.failed(SeverityError, err)
+		e.addError(SeverityError, err)
 	}
 	var ledgers []*ledger
 	for _, c := range choices {
 		l, err := e.repo.load(c)
-		if e.failed(SeverityError, err) {
+		if e.addError(SeverityError, err) {
 			continue
 		}
 		e.Plans, ledgers = e.Plans+1, append(ledgers, l)
 		p := &planExamination{examination: e, l: l, named: map[int]bool{}}
-		p.failed(SeverityError, l.requireStateCheckedOut())
+		p.addError(SeverityError, l.requireStateCheckedOut())
 		p.examineText()
 		p.examineJournals(ctx)
 		p.examineEdits()
@@ -52,8 +52,8 @@ func (e *examination) examinePlans(ctx context.Context) []*ledger {
 	return ledgers
 }
 
-// symptom is about a task. Its message opens with the task's line.
-func (p *planExamination) symptom(severity Severity, code Code, task *plan.Task, message, fix string) Problem {
+// problem is about a task. Its message opens with the task's line.
+func (p *planExamination) problem(severity Severity, code Code, task *plan.Task, message, fix string) Problem {
 	p.named[task.Line] = true
 	return Problem{
 		Severity: severity, Code: code, Plan: p.l.Name, Task: TaskID(task.ID), Fix: p.l.address(fix),
@@ -74,7 +74,7 @@ func (p *planExamination) examineText() {
 // examineJournals replays every journal, where other commands trust the marks. A [-] without one is legal.
 func (p *planExamination) examineJournals(ctx context.Context) {
 	written, err := plan.Parse(p.l.onDisk)
-	if p.failed(SeverityError, err) {
+	if p.addError(SeverityError, err) {
 		return
 	}
 	entries, _ := os.ReadDir(p.repo.path(p.l.JournalDir()))
@@ -87,7 +87,7 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 		journalled[plan.ID(name)] = true
 		state, err := p.l.state(plan.ID(name))
 		switch task := written.Task(plan.ID(name)); {
-		case p.failed(SeverityError, err):
+		case p.addError(SeverityError, err):
 		case task != nil && state.InFlight():
 			p.InFlight++
 			p.examineMark(ctx, task)
@@ -114,11 +114,11 @@ func (p *planExamination) examineMark(ctx context.Context, task *plan.Task) {
 	if task.Mark == plan.InProgress || task.Blocked {
 		return
 	}
-	s := p.symptom(SeverityWarning, "mark_disagrees", task, "is in flight by its journal, so its box must be [-]", "")
+	problem := p.problem(SeverityWarning, "mark_disagrees", task, "is in flight by its journal, so its box must be [-]", "")
 	if task.Mark == plan.Done {
-		s.Severity = SeverityError
+		problem.Severity = SeverityError
 	}
-	p.addFixable(s, func() error {
+	p.addFixable(problem, func() error {
 		_, err := p.l.transact(ctx, func(tx *transaction) error {
 			now, state, err := tx.find(TaskID(task.ID))
 			if err != nil || !state.InFlight() || now.Blocked {
@@ -135,13 +135,13 @@ func (p *planExamination) examineEnded(task *plan.Task, state flow.Task) {
 	id := string(task.ID)
 	switch proven := p.l.proves(state, task); {
 	case slices.Contains(p.l.landing, task.ID):
-		p.add(p.symptom(SeverityError, "landing_unfinished", task, "has landed, and its `done` has not finished", "notch done "+id))
+		p.add(p.problem(SeverityError, "landing_unfinished", task, "has landed, and its `done` has not finished", "notch done "+id))
 	case proven && task.Mark != plan.Done:
-		p.add(p.symptom(SeverityWarning, "mark_disagrees", task, "has landed by its journal, and its box is open. Tick it again, or reopen it", "notch reopen "+id+" --reason REASON"))
+		p.add(p.problem(SeverityWarning, "mark_disagrees", task, "has landed by its journal, and its box is open. Tick it again, or reopen it", "notch reopen "+id+" --reason REASON"))
 	case proven && !p.repo.exists(p.l.logPath(state)):
-		p.add(p.symptom(SeverityWarning, "log_missing", task, "is unproven, since its implementation log is missing", p.restoreLog(state)))
+		p.add(p.problem(SeverityWarning, "log_missing", task, "is unproven, since its implementation log is missing", p.restoreLog(state)))
 	case task.Mark == plan.Done && !proven && !task.IsParent() && !p.l.course.Adopted(state):
-		p.add(p.symptom(SeverityWarning, "mark_disagrees", task, "is ticked, and its journal does not prove it. Open its box, or have a person adopt it", "notch adopt"))
+		p.add(p.problem(SeverityWarning, "mark_disagrees", task, "is ticked, and its journal does not prove it. Open its box, or have a person adopt it", "notch adopt"))
 	}
 }
 
@@ -164,21 +164,21 @@ func (p *planExamination) examinePlace(task *plan.Task, state flow.Task) {
 	_, hasBranch, _ := p.repo.home.Branch(state.Claim.Branch)
 	switch lost := state.Claim.Branch != "" && !git.Populated(path); {
 	case place.Readiness == starting:
-		unlock, free, _ := p.repo.tryLock(lockName("start-" + l.key() + "-" + id))
+		unlock, free, _ := p.repo.tryLock(l.startLock(task.ID))
 		if unlock(); free {
-			p.add(p.symptom(SeverityWarning, "start_unfinished", task, "was claimed by a `start` that did not finish", "notch start "+id))
+			p.add(p.problem(SeverityWarning, "start_unfinished", task, "was claimed by a `start` that did not finish", "notch start "+id))
 		}
 	case lost && p.repo.exists(filepath.Join(path, ".git")):
-		p.addFixable(p.symptom(SeverityError, "worktree_unlinked", task, "has a worktree that git has lost track of, as after a move: "+path, ""), func() error {
+		p.addFixable(p.problem(SeverityError, "worktree_unlinked", task, "has a worktree that git has lost track of, as after a move: "+path, ""), func() error {
 			if p.repo.home.Repair(path); !git.Populated(path) {
 				return fault.New(fault.Refused, "worktree_unlinked", "git has no record of it").WithFix("mv %s %s && %s", shell.Quote(path), shell.Quote(path+".old"), l.address("notch start "+id))
 			}
 			return nil
 		})
 	case lost && (known || hasBranch):
-		p.add(p.symptom(SeverityError, "worktree_lost", task, "has lost its worktree, "+path+". `start` restores it from its branch", "notch start "+id))
+		p.add(p.problem(SeverityError, "worktree_lost", task, "has lost its worktree, "+path+". `start` restores it from its branch", "notch start "+id))
 	case lost:
-		p.add(p.symptom(SeverityWarning, "claimed_elsewhere", task, "is in flight, and its work is not in this clone. If its holder has given up, release it", "notch release "+id+" --reason REASON"))
+		p.add(p.problem(SeverityWarning, "claimed_elsewhere", task, "is in flight, and its work is not in this clone. If its holder has given up, release it", "notch release "+id+" --reason REASON"))
 	default:
 		p.examineIdleness(task, state)
 	}
@@ -190,7 +190,7 @@ func (p *planExamination) examineIdleness(task *plan.Task, state flow.Task) {
 	}
 	since := "since " + state.Last.Time.Local().Format("2006-01-02 15:04")
 	if state.Status == flow.NeedsHuman {
-		p.add(p.symptom(SeverityWarning, "needs_human", task, "has waited for a person "+since, "notch show "+state.ID))
+		p.add(p.problem(SeverityWarning, "needs_human", task, "has waited for a person "+since, "notch show "+state.ID))
 		return
 	}
 	tree := p.repo.home
@@ -199,7 +199,7 @@ func (p *planExamination) examineIdleness(task *plan.Task, state flow.Task) {
 	}
 	if !p.workedOn(tree) {
 		message := fmt.Sprintf("is held by %s at stage %s, and has not moved %s. Resume it, or release it, which keeps its work", cmp.Or(state.Holder, "nobody"), state.Stage, since)
-		p.add(p.symptom(SeverityWarning, "idle_claim", task, message, "notch release "+state.ID+" --reason REASON"))
+		p.add(p.problem(SeverityWarning, "idle_claim", task, message, "notch release "+state.ID+" --reason REASON"))
 	}
 }
 
@@ -217,11 +217,11 @@ func (p *planExamination) workedOn(tree git.Checkout) bool {
 
 // examineEdits names the uncommitted edits that would stop the plan's next state commit.
 func (p *planExamination) examineEdits() {
-	if !p.repo.hasConfig || p.head.Commit == "" || filepath.IsAbs(p.l.File) {
+	if !p.repo.hasConfig || p.head.Commit == "" || outsideHome(p.l.File) {
 		return
 	}
 	violations, err := (&transaction{ledger: p.l, head: p.head}).violations()
-	p.failed(SeverityError, err)
+	p.addError(SeverityError, err)
 	for _, v := range violations {
 		named := v.Code == invariant.BadJournal || v.Code == invariant.TaskRemoved && p.lostTask || v.File == p.l.File && p.named[v.Line]
 		if named || v.Code == invariant.EarlyStep {

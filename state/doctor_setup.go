@@ -18,18 +18,18 @@ import (
 func (e *examination) examineGit() bool {
 	r := e.repo
 	var err error
-	if e.Git, err = r.gitVersion(); e.failed(SeverityError, err) || e.failed(SeverityError, r.requireRepository()) {
+	if e.Git, err = r.gitVersion(); e.addError(SeverityError, err) || e.addError(SeverityError, r.requireRepository()) {
 		return false
 	}
 	// git refuses a repository that it distrusts or cannot read.
-	if e.head, err = r.home.AskHead(); e.failed(SeverityError, err) {
+	if e.head, err = r.home.AskHead(); e.addError(SeverityError, err) {
 		return false
 	}
 	_, err = r.home.UserName()
-	e.failed(SeverityError, err)
+	e.addError(SeverityError, err)
 	_, err = r.homeHead()
-	e.failed(SeverityWarning, err)
-	e.failed(SeverityWarning, r.home.IndexLocked())
+	e.addError(SeverityWarning, err)
+	e.addError(SeverityWarning, r.home.IndexLocked())
 	if r.hasConfig {
 		unlock, _, err := r.tryLock("doctor")
 		if unlock(); err != nil {
@@ -48,20 +48,20 @@ func (e *examination) examineConfig() {
 		e.add(Problem{Severity: SeverityError, Code: "not_initialized", Message: "there is no " + config.FileName + " in " + r.home.Root, Fix: "notch init"})
 		return
 	}
-	if e.failed(SeverityError, r.configErr) {
+	if e.addError(SeverityError, r.configErr) {
 		return
 	}
-	governed, err := plan.Discover(os.DirFS(r.home.Root), r.patterns())
-	if e.failed(SeverityError, err) {
+	governed, err := r.governedPlans()
+	if e.addError(SeverityError, err) {
 		return
 	}
 	for _, note := range r.idleOverrides(choice{governed: governed}) {
 		e.add(Problem{Severity: SeverityWarning, Code: "idle_override", Message: note, Fix: "correct or remove that table in " + config.FileName})
 	}
 	patterns, err := r.detectPlans()
-	e.failed(SeverityWarning, err)
+	e.addError(SeverityWarning, err)
 	for _, pattern := range patterns {
-		found, _ := plan.Discover(os.DirFS(r.home.Root), []string{pattern})
+		found, _ := r.discover(pattern)
 		if i := slices.IndexFunc(found, func(l plan.Location) bool { return !slices.Contains(governed, l) && r.hasTasks(l) }); i >= 0 {
 			e.add(Problem{
 				Severity: SeverityWarning, Code: "ungoverned_plan", Message: "neither the hooks nor audit guard " + found[i].File,

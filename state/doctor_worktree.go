@@ -21,24 +21,24 @@ const orphanedWorktree Code = "worktree_orphaned"
 // examineWorktrees looks for worktrees that notch made and that nothing uses. The user's own are left alone.
 func (e *examination) examineWorktrees(ctx context.Context, ledgers []*ledger) {
 	trees, err := e.repo.home.Worktrees()
-	e.failed(SeverityError, err)
+	e.addError(SeverityError, err)
 	for _, tree := range trees {
 		checkout, there := git.At(tree.Path)
 		gate := slices.IndexFunc(ledgers, func(l *ledger) bool {
-			return tree.Branch == "" && sameFolder(tree.Path, (&finalRun{ledger: l, folder: gateFolder}).path())
+			return tree.Branch == "" && sameFolder(tree.Path, new(l.gateTree()).path())
 		})
 		switch {
 		case isRerunTree(tree):
 			e.examineLeftover(ctx, tree, "`audit --rerun`", rerunLock)
 		case gate >= 0:
-			e.examineLeftover(ctx, tree, "`gate`", lockName("gate-"+ledgers[gate].key()))
+			e.examineLeftover(ctx, tree, "`gate`", ledgers[gate].gateLock())
 		case there:
 			if home, bound := homeOf(checkout); bound != nil && home == e.repo.home && e.covers(bound.Plan, ledgers) {
 				e.examineTaskTree(ctx, checkout, *bound)
 			}
 		case !e.repo.exists(tree.Path) && slices.ContainsFunc(ledgers, func(l *ledger) bool { return l.abandoned(tree) }):
-			s := Problem{Severity: SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("git still lists the deleted worktree %s. Its branch, %s, is kept", tree.Path, tree.Branch)}
-			e.addFixable(s, func() error { return e.discard(ctx, tree) })
+			problem := Problem{Severity: SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("git still lists the deleted worktree %s. Its branch, %s, is kept", tree.Path, tree.Branch)}
+			e.addFixable(problem, func() error { return e.discard(ctx, tree) })
 		}
 	}
 }
@@ -63,8 +63,8 @@ func (e *examination) examineLeftover(ctx context.Context, tree git.Worktree, co
 	unlock, free, _ := e.repo.tryLock(held)
 	defer unlock()
 	if free {
-		s := Problem{Severity: SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("%s was killed, and left its worktree, %s", command, tree.Path)}
-		e.addFixable(s, func() error { return e.discard(ctx, tree) })
+		problem := Problem{Severity: SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("%s was killed, and left its worktree, %s", command, tree.Path)}
+		e.addFixable(problem, func() error { return e.discard(ctx, tree) })
 	}
 }
 
@@ -87,9 +87,9 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 	if err != nil {
 		return // examinePlans names the journal
 	}
-	s := Problem{Severity: SeverityWarning, Code: orphanedWorktree, Plan: location.Name, Task: TaskID(bound.Task)}
+	problem := Problem{Severity: SeverityWarning, Code: orphanedWorktree, Plan: location.Name, Task: TaskID(bound.Task)}
 	if elsewhere := l.requireHome(state, e.head); elsewhere != nil {
-		e.failed(SeverityWarning, elsewhere)
+		e.addError(SeverityWarning, elsewhere)
 		return
 	} else if state.InFlight() || place.Readiness == starting || state.Status == flow.Done && place.HomeBranch != "" {
 		return
@@ -98,15 +98,15 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 	l.sites[bound.Task] = place
 	// As a task that has not landed, so that ignored files count as work.
 	idle := flow.Task{ID: string(bound.Task), Claim: flow.Claim{Branch: cmp.Or(state.Claim.Branch, "impl/"+git.RefName(location.Name)+"/"+string(bound.Task))}}
-	s.Message = fmt.Sprintf("task %s of %s is not in flight, and still has a worktree, %s", bound.Task, location.Name, tree.Root)
+	problem.Message = fmt.Sprintf("task %s of %s is not in flight, and still has a worktree, %s", bound.Task, location.Name, tree.Root)
 	work, err := l.workAtStake(tree, idle)
 	switch {
-	case e.failed(SeverityWarning, err):
+	case e.addError(SeverityWarning, err):
 	case work != "":
-		s.Message, s.Fix = s.Message+". It is kept for its work: "+work, "git -C "+shell.Quote(tree.Root)+" status --ignored"
-		e.add(s)
+		problem.Message, problem.Fix = problem.Message+". It is kept for its work: "+work, "git -C "+shell.Quote(tree.Root)+" status --ignored"
+		e.add(problem)
 	default:
-		e.addFixable(s, func() error {
+		e.addFixable(problem, func() error {
 			if err := l.clearSite(ctx, idle); err != nil || !r.exists(filepath.Join(tree.Root, ".git")) {
 				e.Notes = append(e.Notes, l.said.notes...)
 				return err

@@ -91,7 +91,7 @@ func (l *ledger) finish(ctx context.Context, request DoneRequest) (*Transition, 
 	}
 	result := l.onwards(task.ID)
 	if work, err := landedWork(); err == nil && !landed {
-		result.Changes = changesOf(task, work)
+		result.Changes = diffOf(task, work)
 	}
 	result.Commit, result.Recap = string(landing.Commit), l.recap(task, state)
 	if state.Evidence != nil {
@@ -132,18 +132,18 @@ func (l *ledger) recap(task *plan.Task, state flow.Task) *Recap {
 	if len(state.Rounds) == 0 {
 		return nil
 	}
-	t := &Recap{}
+	recap := &Recap{}
 	for _, other := range l.plan.Tasks {
 		if !other.IsParent() && (!other.Optional || other.Mark == plan.Done) {
-			if t.Total++; other.Mark == plan.Done {
-				t.Done++
+			if recap.Total++; other.Mark == plan.Done {
+				recap.Done++
 			}
 		}
 	}
 	for _, round := range state.Rounds {
 		stage := Stage(round.Stage.Name)
-		t.Reviews = append(slices.DeleteFunc(t.Reviews, func(r ReviewRound) bool { return r.Stage == stage }),
+		recap.Reviews = append(slices.DeleteFunc(recap.Reviews, func(r ReviewRound) bool { return r.Stage == stage }),
 			ReviewRound{Number: round.Number, Stage: stage, Verdict: Verdict(round.Word()), Record: l.roundPath(task, state, round)})
 	}
-	return t
+	return recap
 }

@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -81,7 +80,7 @@ func (w *workspace) earlierMerge() (git.Merge, bool, error) {
 // holdsCheckedCode reports whether a commit or tree differs from the working files in state files alone.
 func (w *workspace) holdsCheckedCode(object git.OID) (bool, error) {
 	changes, err := w.tree.Diff(w.Whole, object)
-	return !slices.ContainsFunc(changes, func(c git.Change) bool { return !w.isState(c.Path) }), err
+	return !holdsCode(changes, w.isState), err
 }
 
 // prepareLanding leaves the task committed on home's current code, with its checks passed there.

@@ -53,8 +53,7 @@ func (w *workspace) advanceHome(from, to git.OID) error {
 		return nil
 	}
 	err := w.repo.home.FastForward(from, to)
-	var obstacle *git.InTheWayError
-	if errors.As(err, &obstacle) {
+	if obstacle, ok := errors.AsType[*git.InTheWayError](err); ok {
 		return fault.New(fault.Refused, "home_dirty", "landing task %s would overwrite uncommitted or ignored files in %s: %s. Nothing has changed. Commit them, or put just these aside: %s",
 			w.task.ID, w.repo.home.Root, someOf(obstacle.Paths), w.repo.stashCommand(obstacle.Paths)).WithFix("notch done %s", w.task.ID)
 	}

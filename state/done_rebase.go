@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -15,7 +14,7 @@ import (
 // behind reports whether a commit of home has code that the task's base lacks, or has dropped that base.
 func (w *workspace) behind(home git.OID) (bool, error) {
 	changes, err := w.tree.Diff(w.base, home)
-	moved := slices.ContainsFunc(changes, func(c git.Change) bool { return !w.isState(c.Path) })
+	moved := holdsCode(changes, w.isState)
 	return moved || !w.tree.Contains(home, w.base), err
 }
 
@@ -70,15 +69,9 @@ func (w *workspace) onlyRebased() bool {
 
 // unfinishedOperation is the refusal for a worktree in the middle of a rebase or a merge.
 func (w *workspace) unfinishedOperation() error {
-	files, err := w.tree.Status()
+	conflicts, err := w.tree.Conflicts()
 	if err != nil {
 		return err
-	}
-	var conflicts []string
-	for _, file := range files {
-		if file.Conflict {
-			conflicts = append(conflicts, file.Path)
-		}
 	}
 	place := w.sites[w.task.ID]
 	place.Conflicts = append(place.Conflicts, conflicts...)
@@ -118,7 +111,7 @@ func (w *workspace) requireResolved() error {
 	defer blobs.Close()
 	markers := func(tree git.OID, name string) int {
 		data, _ := blobs.Work(tree, name)
-		return bytes.Count(append([]byte("\n"), data...), []byte("\n<<<<<<< "))
+		return git.MarkedConflicts(data)
 	}
 	left := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(w.sites[w.task.ID].Conflicts))), func(name string) bool {
 		return markers(w.Whole, name) <= markers(w.base, name)

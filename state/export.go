@@ -41,7 +41,7 @@ func (r *Repo) Export() (*ExportResult, error) {
 		if err != nil {
 			return nil, err
 		}
-		own, err := l.journals.Events("_plan")
+		own, err := l.planEvents()
 		if err != nil {
 			return nil, err
 		}
@@ -50,17 +50,14 @@ func (r *Repo) Export() (*ExportResult, error) {
 			return nil, err
 		}
 		overall := l.board(timelines)
-		x := &ExportResult{Reply: overall.Reply, Time: time.Now().UTC(), Progress: overall.Progress, Order: l.order(), Tasks: []ExportedTask{}, Events: []Event{}}
-		for _, e := range own {
-			x.Events = append(x.Events, eventOf(e))
-		}
+		x := &ExportResult{Reply: overall.Reply, Time: time.Now().UTC(), Progress: overall.Progress, Order: l.order(), Tasks: []ExportedTask{}, Events: own}
 		if l.course.Gated != nil {
-			x.Gate = stepsOf(l.course.Gated.Final.Steps)
+			x.Gate = gateStepsOf(l.course.Gated.Final.Steps)
 		}
 		cards := overall.Tasks
 		for _, task := range l.plan.Tasks {
 			if len(cards) > 0 && cards[0].Line == task.Line {
-				x.Tasks = append(x.Tasks, ExportedTask{TaskDetail: l.account(task, cards[0], timelines[task.ID], x.Time), Log: r.readLog(cards[0].Log)})
+				x.Tasks = append(x.Tasks, ExportedTask{TaskDetail: l.detail(task, cards[0], timelines[task.ID], x.Time), Log: r.readLog(cards[0].Log)})
 				cards = cards[1:]
 			}
 		}

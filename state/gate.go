@@ -34,7 +34,7 @@ type GateStep struct {
 	Owed string `json:"owed,omitempty"`
 }
 
-func stepsOf(steps []flow.Step) []GateStep {
+func gateStepsOf(steps []flow.Step) []GateStep {
 	var list []GateStep
 	for _, s := range steps {
 		list = append(list, GateStep{Name: Gate(s.Name), Result: Verdict(s.Mark), Detail: s.Detail, Owed: s.Owed})
@@ -70,7 +70,7 @@ func (r *Repo) Gate(ctx context.Context, request GateRequest) (*GateResult, erro
 		if err != nil {
 			return nil, err
 		}
-		return l.finale()
+		return l.gateResult()
 	})
 }
 
@@ -86,12 +86,12 @@ func (l *ledger) gate(ctx context.Context, request GateRequest) (_ *ledger, err 
 		return l, err
 	}
 	final := l.course.Gated.Final
-	return nil, detailed(l.gateRefusal(), ErrorDetails{Verdict: Verdict(final.Verdict), Steps: stepsOf(final.Steps), Record: l.gatePath(), Checks: checks})
+	return nil, detailed(l.gateRefusal(), ErrorDetails{Verdict: Verdict(final.Verdict), Steps: gateStepsOf(final.Steps), Record: l.gatePath(), Checks: checks})
 }
 
-func (l *ledger) finale() (result *GateResult, err error) {
+func (l *ledger) gateResult() (result *GateResult, err error) {
 	final := l.course.Gated.Final
-	result = &GateResult{Verdict: Verdict(final.Verdict), Steps: stepsOf(final.Steps), Record: l.gatePath(), Complete: l.course.Passed()}
+	result = &GateResult{Verdict: Verdict(final.Verdict), Steps: gateStepsOf(final.Steps), Record: l.gatePath(), Complete: l.course.Passed()}
 	if l.course.Stuck() {
 		return nil, l.stuck()
 	} else if !result.Complete {
@@ -101,7 +101,7 @@ func (l *ledger) finale() (result *GateResult, err error) {
 	}
 	l.note("The plan is complete.")
 	if result.Next = []string{"notch status"}; final.Reviewed {
-		result.Summary, err = l.summary()
+		result.Summary, err = l.planSummary()
 	}
 	return result, err
 }
@@ -211,4 +211,20 @@ func (l *ledger) changedSinceGate() []string {
 	}
 	work, _ := l.workBetween(l.course.Gated.Code.Head, flow.Hash(head.Commit))
 	return paths(work)
+}
+
+// gateCommands are the next commands of a plan that has only its gate left.
+func (l *ledger) gateCommands() []string {
+	switch {
+	case l.course.Stuck():
+		refusal := l.stuck()
+		l.note("%s.", sentence(refusal.Message))
+		return []string{refusal.Fix}
+	case l.course.Checked():
+		return []string{"notch brief --gate"}
+	case l.course.Gated != nil:
+		refusal := l.gateRefusal()
+		l.note("Last time, %s. See %s. Unless the cause is gone: %s", refusal.Message, l.gatePath(), l.address(refusal.Fix))
+	}
+	return []string{"notch gate"}
 }

@@ -18,13 +18,14 @@ const gateID plan.ID = "_gate"
 
 const gateFolder = "final-gate"
 
+// gateTree is home itself, until the gate is given a worktree.
+func (l *ledger) gateTree() checkTree {
+	return checkTree{ledger: l, id: gateID, folder: gateFolder, tree: l.repo.home}
+}
+
 // finalRun is one run of the final gate, in one tree.
 type finalRun struct {
-	*ledger
-	// id stands where a task's would, and folder names its worktree.
-	id      plan.ID
-	folder  string
-	tree    git.Checkout
+	checkTree
 	results []flow.Result
 	// failures keeps the output of what did not pass.
 	failures []Check
@@ -41,12 +42,12 @@ func (l *ledger) runFinalGate(ctx context.Context, request GateRequest) (e flow.
 	if l.settings.Checks.Test == "" && !slices.Contains(request.Skip, Gate(flow.CheckTest)) {
 		return e, nil, fault.New(fault.Refused, "no_checks", "a gate without tests is never a pass: set checks.test in notch.toml").WithFix("notch init --test COMMAND")
 	}
-	unlock, taken, err := l.repo.tryLock(lockName("gate-" + l.key()))
+	unlock, taken, err := l.repo.tryLock(l.gateLock())
 	if !taken {
 		return e, nil, cmp.Or(err, error(fault.New(fault.Busy, "claimed", "the final gate is already running").WithFix("notch status")))
 	}
 	defer unlock()
-	run := &finalRun{ledger: l, id: gateID, folder: gateFolder, tree: l.repo.home}
+	run := &finalRun{checkTree: l.gateTree()}
 	if l.usesWorktrees() {
 		defer run.removeTree()
 	}
@@ -112,7 +113,7 @@ func (f *finalRun) step(ctx context.Context, name flow.CheckName, request GateRe
 	}
 	run := f.run
 	if name == flow.CheckE2E {
-		run = f.between
+		run = f.runE2E
 	}
 	result, err := run(ctx, name, command)
 	step := result.Step()
@@ -140,8 +141,8 @@ func (f *finalRun) byHand(name flow.CheckName, command string) string {
 	return byHand
 }
 
-// between runs the E2E tests after their set-up. The tear-down runs whatever happens, an interrupt included.
-func (f *finalRun) between(ctx context.Context, name flow.CheckName, command string) (result flow.Result, err error) {
+// runE2E runs the E2E tests after their set-up. The tear-down runs whatever happens, an interrupt included.
+func (f *finalRun) runE2E(ctx context.Context, name flow.CheckName, command string) (result flow.Result, err error) {
 	if teardown := f.settings.Checks.E2ETeardown; teardown != "" {
 		defer func() {
 			down, downErr := f.run(context.WithoutCancel(ctx), flow.E2ETeardown, teardown)

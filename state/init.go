@@ -42,11 +42,11 @@ type ConfiguredCheck struct {
 
 // Init finds plans and checks and writes notch.toml. It commits nothing, and keeps every edit to an existing file.
 func (r *Repo) Init(request InitRequest) (*InitResult, error) {
-	setup, err := r.init(request)
+	result, err := r.init(request)
 	if err != nil {
 		return nil, explain(err)
 	}
-	return setup, nil
+	return result, nil
 }
 
 func (r *Repo) init(request InitRequest) (*InitResult, error) {
@@ -66,32 +66,32 @@ func (r *Repo) init(request InitRequest) (*InitResult, error) {
 	}
 	folder, _ := within(r.here.Root, r.dir)
 	detected := config.Detect(os.DirFS(r.home.Root), folder)
-	setup := &InitResult{Root: r.home.Root, Projects: append([]string{}, detected.Kinds...), Plans: []string{}, Checks: []ConfiguredCheck{}}
-	if err := r.writeConfig(request, patterns, detected, setup); err != nil {
+	result := &InitResult{Root: r.home.Root, Projects: append([]string{}, detected.Kinds...), Plans: []string{}, Checks: []ConfiguredCheck{}}
+	if err := r.writeConfig(request, patterns, detected, result); err != nil {
 		return nil, err
 	}
 	configured, err := Open(r.options)
 	if err != nil {
 		return nil, err
 	}
-	if err := configured.report(setup, patterns, detected); err != nil {
+	if err := configured.describeInit(result, patterns, detected); err != nil {
 		return nil, err
 	}
 	if head.Commit == "" {
-		setup.Notes = append(setup.Notes, "The repository has no commit yet, and a task starts from one.")
-		setup.Next = slices.Insert(setup.Next, 0, firstCommit)
+		result.Notes = append(result.Notes, "The repository has no commit yet, and a task starts from one.")
+		result.Next = slices.Insert(result.Next, 0, firstCommit)
 	}
-	return setup, nil
+	return result, nil
 }
 
-func (r *Repo) writeConfig(request InitRequest, patterns []string, detected config.Detected, setup *InitResult) error {
+func (r *Repo) writeConfig(request InitRequest, patterns []string, detected config.Detected, result *InitResult) error {
 	if !r.hasConfig {
 		first := config.Initial{Workflow: request.Workflow, Plans: patterns, Checks: detected.Checks, Smoke: detected.Smoke}
 		first.Checks.Test = cmp.Or(request.Test, first.Checks.Test)
 		if len(patterns) == 0 {
 			first.Plans = plan.Patterns()[:1]
 		}
-		setup.Wrote = true
+		result.Wrote = true
 		return r.replace(config.FileName, config.Render(first))
 	}
 	data, err := r.read(config.FileName)
@@ -106,56 +106,59 @@ func (r *Repo) writeConfig(request InitRequest, patterns []string, detected conf
 		switch {
 		case err != nil || key.asked == "" || key.asked == key.current:
 		case key.current != "":
-			setup.Notes = append(setup.Notes, config.FileName+" already sets "+key.name+", which is left as it is. Edit the file to change it.")
+			result.Notes = append(result.Notes, config.FileName+" already sets "+key.name+", which is left as it is. Edit the file to change it.")
 		default:
 			data, err = key.set(data, key.asked)
-			setup.Wrote = true
+			result.Wrote = true
 		}
 	}
-	if err != nil || !setup.Wrote {
+	if err != nil || !result.Wrote {
 		return err
 	}
 	return r.replace(config.FileName, data)
 }
 
-// report says what notch.toml now governs, and what it lacks.
-func (r *Repo) report(setup *InitResult, detectedPatterns []string, detected config.Detected) error {
+// describeInit says what notch.toml now governs, and what it lacks.
+func (r *Repo) describeInit(result *InitResult, detectedPatterns []string, detected config.Detected) error {
 	settings := r.config.For("")
-	setup.Patterns = r.patterns()
+	result.Patterns = r.patterns()
 	var workflows []string
-	for _, name := range []flow.CheckName{"setup", "format", "lint", "test", "build", "integration", "smoke", "e2e_setup", "e2e", "e2e_teardown"} {
+	for _, name := range []flow.CheckName{
+		flow.CheckSetup, flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckIntegration,
+		flow.CheckSmoke, flow.E2ESetup, flow.CheckE2E, flow.E2ETeardown,
+	} {
 		if command := configured(settings, name); command != "" {
-			setup.Checks = append(setup.Checks, ConfiguredCheck{Name: Gate(name), Command: command})
+			result.Checks = append(result.Checks, ConfiguredCheck{Name: Gate(name), Command: command})
 		}
 	}
-	plans, err := plan.Discover(os.DirFS(r.home.Root), r.patterns())
+	plans, err := r.governedPlans()
 	for _, location := range plans {
-		setup.Plans = append(setup.Plans, location.File)
+		result.Plans = append(result.Plans, location.File)
 		if l, err := r.load(choice{Location: location}); err == nil && !slices.Contains(workflows, l.workflow.Name) {
 			workflows = append(workflows, l.workflow.Name)
 		}
 	}
-	setup.Workflow = cmp.Or(settings.Workflow, strings.Join(workflows, ", "), flow.DefaultWorkflow)
+	result.Workflow = cmp.Or(settings.Workflow, strings.Join(workflows, ", "), flow.DefaultWorkflow)
 	for _, pattern := range detectedPatterns {
-		if found, _ := plan.Discover(os.DirFS(r.home.Root), []string{pattern}); len(found) > 0 && !slices.Contains(plans, found[0]) {
-			setup.Notes = append(setup.Notes, "Plans match "+pattern+", which is not under plans in "+config.FileName+".")
+		if found, _ := r.discover(pattern); len(found) > 0 && !slices.Contains(plans, found[0]) {
+			result.Notes = append(result.Notes, "Plans match "+pattern+", which is not under plans in "+config.FileName+".")
 		}
 	}
 	if _, inside := within(r.home.Root, r.path(settings.WorktreeDir)); inside && len(detected.Nested) > 0 && (settings.Worktrees == nil || *settings.Worktrees) {
-		setup.Notes = append(setup.Notes, "Worktrees inside the repository confuse "+someOf(detected.Nested)+
+		result.Notes = append(result.Notes, "Worktrees inside the repository confuse "+someOf(detected.Nested)+
 			`. Put them outside it: worktree_dir = "../`+filepath.Base(r.home.Root)+`-worktrees" in `+config.FileName+".")
 	}
 	switch len(plans) {
 	case 0:
-		setup.Next = []string{r.noPlan().Fix}
+		result.Next = []string{r.noPlan().Fix}
 	case 1:
-		setup.Next = []string{"notch next"}
+		result.Next = []string{"notch next"}
 	default:
-		setup.Next = []string{"notch status"}
+		result.Next = []string{"notch status"}
 	}
 	if settings.Checks.Test == "" {
-		setup.Notes = append(setup.Notes, "Found no test command, and no task can be proven without one.")
-		setup.Next = slices.Insert(setup.Next, 0, "notch init --test "+shell.Quote(cmp.Or(detected.Checks.Test, "COMMAND")))
+		result.Notes = append(result.Notes, "Found no test command, and no task can be proven without one.")
+		result.Next = slices.Insert(result.Next, 0, "notch init --test "+shell.Quote(cmp.Or(detected.Checks.Test, "COMMAND")))
 	}
 	return err
 }

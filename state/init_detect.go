@@ -1,7 +1,6 @@
 package state
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +18,7 @@ func (r *Repo) detectPlans() ([]string, error) {
 	}
 	var patterns []string
 	for _, pattern := range plan.Patterns() {
-		found, err := plan.Discover(os.DirFS(r.home.Root), []string{pattern})
+		found, err := r.discover(pattern)
 		if err != nil {
 			return nil, err
 		}
@@ -58,10 +57,6 @@ func nestedLayout(file string) (string, bool) {
 func (r *Repo) hasTasks(location plan.Location) bool {
 	l := &ledger{choice: choice{Location: location}, repo: r}
 	return l.readPlan() != nil || len(l.plan.Tasks) > 0 || location.StateDir == filepath.ToSlash(filepath.Dir(location.File))
-}
-
-func matchesAny(patterns []string, file string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, file) })
 }
 
 // escapePattern uses classes, since notch.toml reads a backslash as a separator.

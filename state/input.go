@@ -49,8 +49,7 @@ func (w *workspace) leaveInputOut(input Input) error {
 
 // misshapen is the refusal of input that has the wrong shape. It records nothing, so it costs no attempt.
 func (w *workspace) misshapen(err error, input Input, shape, command string) error {
-	var refusal *fault.Error
-	if errors.As(err, &refusal) && refusal.Code != flow.BadInput {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code != flow.BadInput {
 		return err
 	}
 	if w.handIn != "" {

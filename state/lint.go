@@ -17,7 +17,7 @@ type LintRequest struct {
 	Fix bool
 }
 
-// LintResult are the warnings of plans that have no error.
+// LintResult holds the warnings of plans that have no error.
 type LintResult struct {
 	Reply
 	Plans       int          `json:"plans_read"`
@@ -30,7 +30,7 @@ func (r *Repo) Lint(ctx context.Context, request LintRequest) (*LintResult, erro
 	if err != nil {
 		return nil, explain(err)
 	}
-	findings := &LintResult{Reply: Reply{Next: []string{"notch status"}, Notes: r.idleOverrides(choices[0])}, Plans: len(choices), Diagnostics: []Diagnostic{}}
+	result := &LintResult{Reply: Reply{Next: []string{"notch status"}, Notes: r.idleOverrides(choices[0])}, Plans: len(choices), Diagnostics: []Diagnostic{}}
 	var faulty []Diagnostic
 	var unnumbered string
 	for _, c := range choices {
@@ -41,27 +41,27 @@ func (r *Repo) Lint(ctx context.Context, request LintRequest) (*LintResult, erro
 		if err != nil {
 			return nil, explain(err)
 		}
-		findings.Diagnostics = append(findings.Diagnostics, l.diagnostics(l.findings())...)
-		findings.Notes = append(findings.Notes, l.said.notes...)
+		result.Diagnostics = append(result.Diagnostics, l.diagnostics(l.findings())...)
+		result.Notes = append(result.Notes, l.said.notes...)
 		faulty = append(faulty, l.diagnostics(l.planErrors())...)
 		if l.unplanned() {
-			findings.Notes = append(findings.Notes, l.File+" has no tasks yet.")
+			result.Notes = append(result.Notes, l.File+" has no tasks yet.")
 		}
 		if l.plan.Positional && !l.unplanned() {
 			unnumbered = l.address("notch lint --fix")
 		} else if len(choices) == 1 {
-			findings.Next[0] = l.address("notch next")
+			result.Next[0] = l.address("notch next")
 		}
 	}
 	if len(faulty) > 0 {
 		refusal := fault.New(fault.Refused, "plan_error", "errors in the plan: %d. No task starts until they are mended", len(faulty)).
 			WithFix("edit %s:%d, then: notch lint", shell.Operand(faulty[0].File), faulty[0].Line)
-		return nil, detailed(refusal, ErrorDetails{Diagnostics: findings.Diagnostics, Notes: findings.Notes})
+		return nil, detailed(refusal, ErrorDetails{Diagnostics: result.Diagnostics, Notes: result.Notes})
 	}
 	if unnumbered != "" {
-		findings.Next[0] = unnumbered
+		result.Next[0] = unnumbered
 	}
-	return findings, nil
+	return result, nil
 }
 
 // writeIDs is no transition: it needs neither git nor notch.toml, and the next state commit takes it along.

@@ -52,7 +52,7 @@ func (r *Repo) Log(ctx context.Context, request LogRequest) (*Transition, error)
 			return nil, err
 		}
 		result := w.transition(w.task.ID)
-		result.Changes, result.Record = changesOf(w.task, w.work), w.logPath(w.progress)
+		result.Changes, result.Record = diffOf(w.task, w.work), w.logPath(w.progress)
 		return result, nil
 	})
 }
@@ -111,7 +111,7 @@ func (tx *transaction) logPage(id plan.ID) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	changes := changesOf(task, work)
+	changes := diffOf(task, work)
 	log.Undeclared, log.Untouched = changes.Undeclared, changes.Untouched
 	for _, change := range work {
 		log.Files = append(log.Files, record.File{Path: change.Path, Created: change.Created, Deleted: change.Deleted, Added: change.Added, Removed: change.Removed})

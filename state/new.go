@@ -2,7 +2,6 @@ package state
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -160,7 +159,7 @@ func (r *Repo) writeDraft(d *draft) (*NewResult, error) {
 }
 
 func (r *Repo) requireVacant(name, file string) error {
-	governed, err := plan.Discover(os.DirFS(r.home.Root), r.patterns())
+	governed, err := r.governedPlans()
 	if i := slices.IndexFunc(governed, func(l plan.Location) bool { return l.Name == name }); i >= 0 {
 		file = governed[i].File
 	}

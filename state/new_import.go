@@ -54,7 +54,7 @@ func (d *draft) tableError(err error) error {
 		return nil
 	}
 	place, problem := d.From, err.Error()
-	if at := (*scaffold.LineError)(nil); errors.As(err, &at) {
+	if at, ok := errors.AsType[*scaffold.LineError](err); ok {
 		place, problem = fmt.Sprintf("%s:%d", d.From, at.Line), at.Problem
 	}
 	return fault.New(fault.BadInput, "bad_table", "%s: %s. Nothing was written", place, problem).

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -99,7 +98,7 @@ func (l *ledger) taskAtHand() string {
 func (l *ledger) requireBoard() error {
 	var err error
 	switch {
-	case filepath.IsAbs(filepath.FromSlash(l.File)):
+	case outsideHome(l.File):
 		err = l.requireEditable()
 	case l.repo.home.Operation() != "":
 		// A changed file would stop the user's rebase, and an aborted merge would take the note with it.

@@ -22,8 +22,7 @@ type PrimeResult struct {
 // Prime is Next for a fresh start: having several open plans, or none, is no error.
 func (r *Repo) Prime() (*PrimeResult, error) {
 	ledgers, err := r.pressing()
-	var refusal *Error
-	if errors.As(err, &refusal) && refusal.Code == "no_plan" {
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == "no_plan" {
 		reply := Reply{Next: []string{refusal.Fix}, Notes: []string{"There is no plan yet."}}
 		if refusal.Fix != newPlanCommand {
 			reply.Notes = []string{refusal.Message + "."}
@@ -33,24 +32,24 @@ func (r *Repo) Prime() (*PrimeResult, error) {
 		return nil, explain(err)
 	}
 	l := ledgers[0]
-	primer := &PrimeResult{NextResult: *l.agenda(), Workflow: l.workflow.Name}
-	primer.Plan, primer.Notes = l.Name, l.said.notes
-	for i, next := range primer.Next {
-		primer.Next[i] = l.address(next)
+	result := &PrimeResult{NextResult: *l.agenda(), Workflow: l.workflow.Name}
+	result.Plan, result.Notes = l.Name, l.said.notes
+	for i, next := range result.Next {
+		result.Next[i] = l.address(next)
 	}
 	for _, task := range l.plan.Tasks {
 		if done := task.Mark == plan.Done; !task.IsParent() && (!task.Optional || task.Mark != plan.Pending) {
-			if primer.Total++; done {
-				primer.Done++
+			if result.Total++; done {
+				result.Done++
 			}
 		}
 	}
 	for _, other := range ledgers[1:] {
 		if other.open() && !other.dormant() {
-			primer.Others = append(primer.Others, other.flag)
+			result.Others = append(result.Others, other.flag)
 		}
 	}
-	return primer, nil
+	return result, nil
 }
 
 // pressing returns the plan that a command would choose or, where it would ask which,

@@ -24,17 +24,17 @@ func (r *Repo) Remind(session string) (*RemindResult, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
-	reminder := &RemindResult{}
+	result := &RemindResult{}
 	for _, l := range ledgers {
 		for _, task := range l.active() {
 			mine := r.bound == nil || r.bound.Task == task.ID
 			if mine && l.replayed[task.ID].Status != flow.NeedsHuman && r.inGit && l.noteReminder(task.ID, session) == nil {
-				reminder.Tasks = append(reminder.Tasks, l.describe(task))
-				reminder.Next = append(reminder.Next, l.address(l.command(task)))
+				result.Tasks = append(result.Tasks, l.describe(task))
+				result.Next = append(result.Next, l.address(l.command(task)))
 			}
 		}
 	}
-	return reminder, nil
+	return result, nil
 }
 
 // noteReminder fails if the note is there already. It goes with the task's output when the task lands.

@@ -61,7 +61,7 @@ func (h *heldClaim) sound() bool {
 
 func (h *heldClaim) save(as hold) error {
 	h.Hold = as
-	return writeNote(h.file, h)
+	return writePrivate(h.file, h)
 }
 
 func (h *heldClaim) forget() error { return os.RemoveAll(h.file) }
@@ -76,7 +76,7 @@ func (r *Repo) heldClaims(key string) []*heldClaim {
 		if key != "*" && !strings.HasPrefix(name, key+"/") {
 			continue
 		}
-		if claim, found := readNote[heldClaim](file); found && claim.sound() {
+		if claim, found := readPrivate[heldClaim](file); found && claim.sound() {
 			claim.file = file
 			claims = append(claims, &claim)
 		}
@@ -90,7 +90,7 @@ func (k *link) seenFile() string {
 
 // seen returns the remote's claims as of the last fetch, by their refs. It starts no process.
 func (k *link) seen() map[string]seenClaim {
-	seen, _ := readNote[map[string]seenClaim](k.seenFile())
+	seen, _ := readPrivate[map[string]seenClaim](k.seenFile())
 	return seen
 }
 
@@ -118,7 +118,7 @@ func (k *link) fetch(ctx context.Context, branch string, more ...git.Mirror) (th
 			err = cmp.Or(err, held.save(lost))
 		}
 	}
-	if err = cmp.Or(err, writeNote(k.seenFile(), seen)); err != nil {
+	if err = cmp.Or(err, writePrivate(k.seenFile(), seen)); err != nil {
 		return "", err
 	}
 	return k.tip(branch)

@@ -5,7 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -88,6 +91,17 @@ func (r *Repo) patterns() []string {
 	return r.config.Plans
 }
 
+// governedPlans returns the plans of home that notch.toml governs.
+func (r *Repo) governedPlans() ([]plan.Location, error) { return r.discover(r.patterns()...) }
+
+// discover returns the plans of home that match one of the patterns.
+func (r *Repo) discover(patterns ...string) ([]plan.Location, error) {
+	return plan.Discover(os.DirFS(r.home.Root), patterns)
+}
+
+// outsideHome reports whether a slash path is that of a plan outside home, or of one of its files.
+func outsideHome(name string) bool { return filepath.IsAbs(filepath.FromSlash(name)) }
+
 // path returns where a slash path of home is. Only a plan outside home has an absolute one.
 func (r *Repo) path(name string) string {
 	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
@@ -112,4 +126,8 @@ func (r *Repo) exists(name string) bool {
 func within(root, target string) (string, bool) {
 	relative, err := filepath.Rel(root, target)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}
+
+func matchesAny(patterns []string, file string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, file) })
 }

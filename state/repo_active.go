@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"go.yaml.in/yaml/v3"
+
+	"github.com/notch/notch/state/internal/charset"
 )
 
 // stateFile lies beside a PROGRESS.md. Another tool writes it, and notch only reads whether the plan is active.
@@ -49,7 +48,7 @@ func (r *Repo) saysActive(file string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data = charset.Lenient(data)
 	// The history is long, and agents append to it by hand, so it is often not valid YAML.
 	if at := bytes.Index(data, []byte("\nhistory:")); at > 0 && !bytes.Contains(data[at:], []byte("\ncurrent:")) {
 		data = data[:at]

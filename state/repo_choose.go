@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/agnivade/levenshtein"
 
@@ -20,6 +19,9 @@ type choice struct {
 	flag     string // empty for the only plan there is
 	governed []plan.Location
 }
+
+// allPlans returns the governed plans and the chosen one, which need not be among them.
+func (c choice) allPlans() []plan.Location { return append(slices.Clone(c.governed), c.Location) }
 
 // choose loads the plan that a command is about.
 func (r *Repo) choose() (*ledger, error) {
@@ -104,7 +106,7 @@ func ambiguous(choices []choice, kind string, notes []string) error {
 // noPlan refuses where no plan is governed. It names one of a known layout that has come since notch.toml was written.
 func (r *Repo) noPlan() *fault.Error {
 	for _, pattern := range plan.Patterns() {
-		found, _ := plan.Discover(os.DirFS(r.home.Root), []string{pattern})
+		found, _ := r.discover(pattern)
 		if i := slices.IndexFunc(found, r.hasTasks); i >= 0 {
 			return fault.New(fault.BadInput, "no_plan", "%s is a plan, but matches nothing under plans in %s", found[i].File, config.FileName).
 				WithFix("%s", governFix(pattern))
@@ -125,7 +127,7 @@ func (r *Repo) choices() ([]choice, error) {
 	if r.configErr != nil {
 		return nil, r.configErr
 	}
-	governed, err := plan.Discover(os.DirFS(r.home.Root), r.patterns())
+	governed, err := r.governedPlans()
 	if err != nil {
 		return nil, err
 	}
@@ -212,29 +214,4 @@ func (r *Repo) planFile(typed string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// named returns the task that was typed, or with none typed the one whose worktree this is, or the only one in flight.
-func (l *ledger) named(typed TaskID) (*plan.Task, error) {
-	if strings.TrimSpace(string(typed)) == "" {
-		switch bound := l.repo.bound; {
-		case bound != nil && bound.Plan == l.File:
-			typed = TaskID(bound.Task)
-		case len(l.flying) == 1:
-			typed = TaskID(l.flying[0])
-		default:
-			return nil, fault.New(fault.BadInput, "no_task", "name a task: this is no task's worktree, and %d are in flight", len(l.flying)).
-				WithFix("notch next")
-		}
-	}
-	if task := l.plan.Find(string(typed)); task != nil {
-		return task, nil
-	}
-	nearest := l.plan.Nearest(string(typed))
-	if nearest == nil {
-		return nil, detailed(fault.New(fault.BadInput, "unknown_task", "there is no task %q: %s has no tasks", typed, l.File).WithFix("notch lint"),
-			ErrorDetails{Diagnostics: l.diagnostics(l.plan.Errors())})
-	}
-	return nil, fault.New(fault.BadInput, "unknown_task", "there is no task %q in %s. Did you mean %s (line %d)?", typed, l.File, nearest.ID, nearest.Line).
-		WithFix("notch show %s", nearest.ID)
 }

@@ -40,7 +40,7 @@ func confine(root, name string) error {
 
 // confine is that for a path of home. A plan outside home has an absolute path, free of links, and may use none.
 func (r *Repo) confine(name string) error {
-	if filepath.IsAbs(filepath.FromSlash(name)) {
+	if outsideHome(name) {
 		return r.requireNoLink(name)
 	}
 	return confine(r.home.Root, name)
@@ -60,7 +60,7 @@ func (r *Repo) confineAll(names ...string) error {
 type confinedFS struct{ root, folder string }
 
 func (r *Repo) confined(folder string) fs.FS {
-	if filepath.IsAbs(filepath.FromSlash(folder)) {
+	if outsideHome(folder) {
 		return confinedFS{root: r.path(folder), folder: "."}
 	}
 	return confinedFS{root: r.home.Root, folder: folder}

@@ -108,7 +108,7 @@ func (l *ledger) requireHome(state flow.Task, head git.Head) error {
 
 // requireEditable refuses a plan whose marks cannot be written safely.
 func (l *ledger) requireEditable() error {
-	if filepath.IsAbs(filepath.FromSlash(l.File)) {
+	if outsideHome(l.File) {
 		return fault.New(fault.BadInput, "plan_outside", "%s lies outside the repository at %s, so it can only be read", l.File, l.repo.home.Root).
 			WithFix("cd %s", shell.Quote(filepath.Dir(l.File)))
 	}

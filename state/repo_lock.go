@@ -9,10 +9,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/plan"
 )
 
 // lockName names a file lock. The kernel frees one when its holder dies, so none is ever stale.
-// These are taken in the order listed. Those of a start and of the gate are only ever tried, so they cannot deadlock.
+// These are taken in the order listed. Those of a start, a gate and a run are only ever tried, so they cannot deadlock.
 type lockName string
 
 const (
@@ -21,6 +22,13 @@ const (
 	stateLock     lockName = "state"     // read, decide and write
 	worktreesLock lockName = "worktrees" // git's list of worktrees
 )
+
+// These are held for as long as one start, one final gate or one `notch run` is under way.
+func (l *ledger) startLock(id plan.ID) lockName {
+	return lockName("start-" + l.key() + "-" + string(id))
+}
+func (l *ledger) gateLock() lockName { return lockName("gate-" + l.key()) }
+func (l *ledger) runLock() lockName  { return lockName("run-" + l.key()) }
 
 const statePatience = 30 * time.Second
 

@@ -5,13 +5,13 @@ import (
 	"os"
 )
 
-// readNote takes a note that cannot be read for one that was deleted.
-func readNote[T any](path string) (note T, found bool) {
+// readPrivate reads one of notch's notes under the git directory. It takes one that cannot be read for one that was deleted.
+func readPrivate[T any](path string) (note T, found bool) {
 	data, err := os.ReadFile(path)
 	return note, err == nil && json.Unmarshal(data, &note) == nil
 }
 
-func writeNote[T any](path string, note T) error {
+func writePrivate[T any](path string, note T) error {
 	data, err := json.Marshal(note)
 	if err != nil {
 		return err

@@ -42,7 +42,7 @@ func (l *ledger) finalReview(ctx context.Context, request GateRequest) (*GateRes
 	if err != nil {
 		return nil, err
 	}
-	steps := stepsOf(l.course.Gated.Final.Steps)
+	steps := gateStepsOf(l.course.Gated.Final.Steps)
 	if l, err = l.transact(ctx, func(tx *transaction) error { return tx.reviewedFinally(review) }); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (l *ledger) finalReview(ctx context.Context, request GateRequest) (*GateRes
 	case l.course.Stuck():
 		return nil, detailed(l.stuck(), ErrorDetails{Verdict: Verdict(round.Word()), Record: l.finalRoundPath(round)})
 	case round.Verdict.Passes():
-		result, err = l.finale()
+		result, err = l.gateResult()
 	default:
 		result.Next, result.Findings = l.agenda().Next[:1], findingsOf(round.Open())
 	}
@@ -175,7 +175,7 @@ func (l *ledger) planChange() (flow.Hash, []string, error) {
 	return base, paths(work), nil
 }
 
-func (l *ledger) summary() (summary *PlanSummary, err error) {
+func (l *ledger) planSummary() (summary *PlanSummary, err error) {
 	summary = &PlanSummary{Reviews: len(l.course.Reviews)}
 	if _, summary.Files, err = l.planChange(); err != nil {
 		return nil, err

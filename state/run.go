@@ -62,7 +62,7 @@ func (r *Repo) BeginShift() (*Shift, error) {
 		}
 		s.Plan, s.archived = l.Name, s.archives()
 		var taken bool
-		if s.unlock, taken, err = r.tryLock(lockName("run-" + l.key())); !taken {
+		if s.unlock, taken, err = r.tryLock(l.runLock()); !taken {
 			return nil, cmp.Or(err, error(fault.New(fault.Busy, "claimed", "another `notch run` is working on %s", l.Name).WithFix("notch watch")))
 		}
 		return s, nil

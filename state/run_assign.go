@@ -80,7 +80,7 @@ func (l *ledger) assignStage(a *Assignment, task *plan.Task, state flow.Task) {
 		a.Dir = l.repo.home.Root
 	}
 	under := l.checksUnder(task, l.settings)
-	for _, name := range []flow.CheckName{flow.CheckFormat, "lint", flow.CheckTest, "build", flow.CheckTask, flow.CheckRun} {
+	for _, name := range []flow.CheckName{flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckTask, flow.CheckRun} {
 		for _, c := range under(name) {
 			a.Checks = append(a.Checks, c.Command)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/search"
 )
 
-// SearchResult are the logs and discoveries that hold every word of a search, the best first.
+// SearchResult holds the logs and discoveries that hold every word of a search, the best first.
 type SearchResult struct {
 	Reply
 	// Searched counts the logs that were read, and Records the discoveries.
@@ -75,7 +74,7 @@ func (r *Repo) Search(request SearchRequest) (*SearchResult, error) {
 }
 
 func (r *Repo) search(plans []plan.Location, words []string) (*SearchResult, error) {
-	logs, err := r.logs(plans, false)
+	logs, err := r.logs(plans)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +130,7 @@ func (r *Repo) withArchives(plans []plan.Location) ([]plan.Location, error) {
 	for _, pattern := range r.patterns() {
 		archived := plan.Locate(pattern).Archived(time.Time{}).File
 		// An archive that dates its folders has a prefix before the name.
-		found, err := plan.Discover(os.DirFS(r.home.Root), []string{strings.Replace(archived, time.Time{}.Format(time.DateOnly)+"-", "", 1)})
+		found, err := r.discover(strings.Replace(archived, time.Time{}.Format(time.DateOnly)+"-", "", 1))
 		if err != nil {
 			return nil, err
 		}
@@ -140,16 +139,10 @@ func (r *Repo) withArchives(plans []plan.Location) ([]plan.Location, error) {
 	return plans, nil
 }
 
-// logs reads the logs of the plans, and if asked those of the archived ones too.
-func (r *Repo) logs(plans []plan.Location, archives bool) (_ []search.Log, err error) {
-	if archives {
-		if plans, err = r.withArchives(plans); err != nil {
-			return nil, err
-		}
-	}
+func (r *Repo) logs(plans []plan.Location) ([]search.Log, error) {
 	var dirs []string
 	for _, location := range plans {
-		if filepath.IsAbs(location.File) {
+		if outsideHome(location.File) {
 			logs, err := search.Read(r.confined(location.StateDir), []string{path.Base(location.LogDir())})
 			for i := range logs {
 				logs[i].File = path.Join(location.StateDir, logs[i].File)

@@ -60,49 +60,46 @@ func (r *Repo) Show(request ShowRequest) (*ShowResult, error) {
 		if err != nil {
 			return nil, err
 		}
-		h, err := replay(l.journals, task.ID)
+		t, err := replay(l.journals, task.ID)
 		if err != nil {
 			return nil, err
 		}
-		l.replayed[task.ID] = h.state
-		card := l.dealer().card(task, h)
+		l.replayed[task.ID] = t.state
+		card := l.cardMaker().card(task, t)
 		next := l.command(task)
 		if card.Waiting != "" {
 			next = "notch next"
 		}
-		return &ShowResult{Reply: Reply{Next: []string{next}}, File: l.File, TaskDetail: l.account(task, card, h, time.Now()), Waiting: card.Waiting}, nil
+		return &ShowResult{Reply: Reply{Next: []string{next}}, File: l.File, TaskDetail: l.detail(task, card, t, time.Now()), Waiting: card.Waiting}, nil
 	})
 }
 
-func (l *ledger) account(task *plan.Task, card Card, h timeline, now time.Time) TaskDetail {
-	a := TaskDetail{
+func (l *ledger) detail(task *plan.Task, card Card, t timeline, now time.Time) TaskDetail {
+	d := TaskDetail{
 		Task: card, Text: l.plan.Text(task), Subtasks: ids(task.Children), Verify: task.Verify,
-		Summary: h.state.Summary, Events: append([]Event{}, h.events...), Stays: h.stays(now),
+		Summary: t.state.Summary, Events: append([]Event{}, t.events...), Stays: t.stays(now),
 	}
-	for _, round := range h.state.Rounds {
-		a.Rounds = append(a.Rounds, l.round(task, h.state, round))
+	for _, round := range t.state.Rounds {
+		d.Rounds = append(d.Rounds, l.reviewRound(task, t.state, round))
 	}
-	if evidence := h.state.Evidence; evidence != nil {
-		if a.Checks, a.NoChange = checksOf(evidence.Checks), evidence.NoChange; !evidence.Owed {
-			a.Tree = string(evidence.Code.Tree)
+	if evidence := t.state.Evidence; evidence != nil {
+		if d.Checks, d.NoChange = checksOf(evidence.Checks), evidence.NoChange; !evidence.Owed {
+			d.Tree = string(evidence.Code.Tree)
 		}
 	}
-	if h.state.Status == flow.Done {
-		a.Commit = string(h.state.Landed.Landing.Commit)
+	if t.state.Status == flow.Done {
+		d.Commit = string(t.state.Landed.Landing.Commit)
 	}
-	return a
+	return d
 }
 
-func (l *ledger) round(task *plan.Task, state flow.Task, round flow.Round) ReviewRound {
+func (l *ledger) reviewRound(task *plan.Task, state flow.Task, round flow.Round) ReviewRound {
 	shown := ReviewRound{
 		Number: round.Number, Stage: Stage(round.Stage.Name), Verdict: Verdict(round.Word()),
-		Accepted: round.Verdict == flow.Accept, Record: l.roundPath(task, state, round),
+		Accepted: round.Verdict == flow.Accept, Findings: findingsOf(round.Findings()), Record: l.roundPath(task, state, round),
 	}
 	for _, review := range round.Reviews {
 		shown.Reviewers = append(shown.Reviewers, cmp.Or(review.Expert, review.Actor))
-	}
-	for _, finding := range round.Findings() {
-		shown.Findings = append(shown.Findings, Finding(finding))
 	}
 	return shown
 }

@@ -7,42 +7,52 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/plan"
 )
 
-func (f *finalRun) path() string { return filepath.Join(f.worktreeDir(), f.slug(), f.folder) }
+// checkTree is a worktree that a command makes for its checks. Nobody works in it.
+type checkTree struct {
+	*ledger
+	// id stands where a task's would, and folder names the worktree.
+	id     plan.ID
+	folder string
+	tree   git.Checkout
+}
 
-func (f *finalRun) addTree(ctx context.Context, commit git.OID) error {
-	f.removeTree()
-	unlock, err := f.repo.lock(ctx, worktreesLock)
+func (c *checkTree) path() string { return filepath.Join(c.worktreeDir(), c.slug(), c.folder) }
+
+func (c *checkTree) addTree(ctx context.Context, commit git.OID) error {
+	c.removeTree()
+	unlock, err := c.repo.lock(ctx, worktreesLock)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := cmp.Or(f.excludeWorktrees(), f.repo.home.AddWorktree(f.path(), "", commit)); err != nil {
+	if err := cmp.Or(c.excludeWorktrees(), c.repo.home.AddWorktree(c.path(), "", commit)); err != nil {
 		return err
 	}
-	f.tree, _ = git.At(f.path())
+	c.tree, _ = git.At(c.path())
 	return nil
 }
 
-// removeTree also clears what a killed gate left. Nobody works in that tree.
-func (f *finalRun) removeTree() {
-	unlock, err := f.repo.lock(context.Background(), worktreesLock)
+// removeTree also clears what a killed command left.
+func (c *checkTree) removeTree() {
+	unlock, err := c.repo.lock(context.Background(), worktreesLock)
 	if err != nil {
 		return
 	}
 	defer unlock()
-	trees, _ := f.repo.home.Worktrees()
+	trees, _ := c.repo.home.Worktrees()
 	if i := slices.IndexFunc(trees, func(t git.Worktree) bool {
-		return t.Branch == "" && filepath.Base(t.Path) == f.folder && sameFolder(t.Path, f.path())
+		return t.Branch == "" && filepath.Base(t.Path) == c.folder && sameFolder(t.Path, c.path())
 	}); i >= 0 {
 		if trees[i].Unfinished {
-			_ = f.repo.home.Settle(trees[i])
+			_ = c.repo.home.Settle(trees[i])
 		}
-		_ = f.repo.home.RemoveWorktree(trees[i].Path)
-		f.tidyAfter(f.path())
+		_ = c.repo.home.RemoveWorktree(trees[i].Path)
+		c.tidyAfter(c.path())
 	}
-	_ = f.forgetSite(f.id)
+	_ = c.forgetSite(c.id)
 }
 
 func sameFolder(a, b string) bool {

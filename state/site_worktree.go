@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -66,17 +65,13 @@ func (l *ledger) makeSite(ctx context.Context, id plan.ID) error {
 		return err
 	}
 	tree, _ := l.worktree(id)
-	data, err := json.Marshal(binding{Home: l.repo.home.Root, Plan: l.File, Task: id})
-	if err == nil {
-		err = replaceFile(bindingPath(tree), data)
+	if err := writePrivate(bindingPath(tree), binding{Home: l.repo.home.Root, Plan: l.File, Task: id}); err != nil {
+		return err
 	}
-	if err == nil {
-		err = l.bringUpToDate(tree, state, made)
+	if err := l.bringUpToDate(tree, state, made); err != nil {
+		return err
 	}
-	if err == nil {
-		err = l.copyIn(tree, id)
-	}
-	return err
+	return l.copyIn(tree, id)
 }
 
 func (l *ledger) excludeWorktrees() error {

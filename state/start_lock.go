@@ -20,7 +20,7 @@ func (s *starter) take(l *ledger, id plan.ID) (bool, error) {
 	if s.task == id {
 		return true, nil
 	}
-	unlock, taken, err := l.repo.tryLock(lockName("start-" + l.key() + "-" + string(id)))
+	unlock, taken, err := l.repo.tryLock(l.startLock(id))
 	if taken {
 		s.release()
 		s.task, s.unlock, l.sites = id, unlock, l.readSites()

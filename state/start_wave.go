@@ -20,25 +20,25 @@ func (r *Repo) StartWave(ctx context.Context, request StartRequest) (*StartWaveR
 		if request.Task != "" {
 			return nil, fault.New(fault.BadInput, "usage", "--wave starts every task that is ready, so it takes no TASK").WithFix("notch start --wave")
 		}
-		wave := &StartWaveResult{}
+		result := &StartWaveResult{}
 		for {
 			started, err := l.startShared(ctx, request)
 			if err == nil {
-				wave.Tasks, wave.Next = append(wave.Tasks, started.Task), append(wave.Next, started.Next...)
-				wave.Task = wave.Tasks[0]
+				result.Tasks, result.Next = append(result.Tasks, started.Task), append(result.Next, started.Next...)
+				result.Task = result.Tasks[0]
 				continue
 			}
 			if e := explain(err); e.Exit == ExitNeedsHuman && e.Details.Task != nil {
 				l.note("Task %s is claimed again, and still needs a person: %s.", e.Details.Task.ID, e.Details.Task.Reason)
 				continue
 			}
-			if len(wave.Tasks) == 0 {
+			if len(result.Tasks) == 0 {
 				return nil, err
 			}
 			if slices.Contains([]Code{"nothing_ready", "too_many_in_flight", "one_at_a_time", "needs_human"}, explain(err).Code) {
-				return wave, nil
+				return result, nil
 			}
-			for _, task := range wave.Tasks {
+			for _, task := range result.Tasks {
 				l.note("Started %s in %s.", task.ID, task.Worktree)
 			}
 			return nil, err

@@ -12,7 +12,7 @@ func (r *Repo) Status() (*StatusResult, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
-	overview := &StatusResult{}
+	result := &StatusResult{}
 	var lead *ledger
 	for _, c := range choices {
 		l, err := r.load(c)
@@ -23,14 +23,14 @@ func (r *Repo) Status() (*StatusResult, error) {
 		if err != nil {
 			return nil, explain(err)
 		}
-		overview.Plans = append(overview.Plans, l.progress(l.cards(timelines)))
+		result.Plans = append(result.Plans, l.progress(l.cards(timelines)))
 		if lead == nil || l.urgency() > lead.urgency() {
 			lead = l
 		}
 	}
-	overview.Next = []string{lead.address(lead.agenda().Next[0])}
-	overview.Notes = lead.said.notes
-	return overview, nil
+	result.Next = []string{lead.address(lead.agenda().Next[0])}
+	result.Notes = lead.said.notes
+	return result, nil
 }
 
 // urgency ranks plans for the one command that Status suggests.

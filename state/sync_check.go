@@ -23,20 +23,20 @@ func (s *syncRun) check(ctx context.Context, commit git.OID, otherwise string) e
 	if s.settings.Checks.Test == "" {
 		return fault.New(fault.Refused, "no_checks", "code from two clones has met, and there is no test to try it with: set checks.test in notch.toml").WithFix("notch init --test COMMAND")
 	}
-	run := &finalRun{ledger: s.ledger, id: syncID, folder: "sync"}
-	defer run.removeTree()
-	if err := run.addTree(ctx, commit); err != nil {
+	trial := &checkTree{ledger: s.ledger, id: syncID, folder: "sync"}
+	defer trial.removeTree()
+	if err := trial.addTree(ctx, commit); err != nil {
 		return err
 	}
-	if err := run.copyIn(run.tree, syncID); err != nil {
+	if err := trial.copyIn(trial.tree, syncID); err != nil {
 		return err
 	}
 	s.Checks = nil
-	for _, name := range []flow.CheckName{flow.CheckSetup, "lint", flow.CheckTest} {
+	for _, name := range []flow.CheckName{flow.CheckSetup, flow.CheckLint, flow.CheckTest} {
 		if configured(s.settings, name) == "" {
 			continue
 		}
-		ran, err := s.runCheck(ctx, run.tree, syncID, flow.Check{Name: name, Command: configured(s.settings, name)}, s.settings, 0)
+		ran, err := s.runCheck(ctx, trial.tree, syncID, flow.Check{Name: name, Command: configured(s.settings, name)}, s.settings, 0)
 		if s.Checks = append(s.Checks, ran.report); err != nil {
 			return err
 		} else if failed(s.Checks) {
@@ -50,7 +50,7 @@ func (s *syncRun) check(ctx context.Context, commit git.OID, otherwise string) e
 
 // checkHandMerges runs the checks before the push of code that was merged without them.
 func (s *syncRun) checkHandMerges(ctx context.Context, ours, theirs git.OID, merges []string) error {
-	_, marked := readNote[bool](s.repo.private("claims", "unchecked"))
+	_, marked := readPrivate[bool](s.repo.private("claims", "unchecked"))
 	byHand := slices.ContainsFunc(merges, func(subject string) bool { return !strings.HasPrefix(subject, "chore(notch): ") })
 	if theirs == "" || !marked && !byHand || !s.differInCode(theirs, ours) {
 		return nil
@@ -66,7 +66,7 @@ func (s *syncRun) checkHandMerges(ctx context.Context, ours, theirs git.OID, mer
 func (r *Repo) owesChecks(owed bool) error {
 	note := r.private("claims", "unchecked")
 	if owed {
-		return writeNote(note, true)
+		return writePrivate(note, true)
 	}
 	return os.RemoveAll(note)
 }

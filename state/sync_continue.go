@@ -40,24 +40,13 @@ func (s *syncRun) settle(ctx context.Context) error {
 		}
 		// A rebase that meets its next conflict fails too.
 		if err := home.Conclude(operation); err != nil {
-			if left, _ := s.unmerged(); len(left) == 0 {
+			if left, _ := s.repo.home.Conflicts(); len(left) == 0 {
 				return err
 			}
 		}
 	}
 	s.note("The %s is concluded.", operation)
 	return nil
-}
-
-func (s *syncRun) unmerged() ([]string, error) {
-	files, err := s.repo.home.Status()
-	var names []string
-	for _, file := range files {
-		if file.Conflict {
-			names = append(names, file.Path)
-		}
-	}
-	return names, err
 }
 
 // sides returns the base and the two commits of the merge at which git has stopped.
@@ -80,7 +69,7 @@ func (s *syncRun) sides(operation git.Operation) (base, ours, theirs git.OID, er
 
 // settleStop settles the state files of one stop, and fails if any conflict is left.
 func (s *syncRun) settleStop(operation git.Operation) error {
-	left, err := s.unmerged()
+	left, err := s.repo.home.Conflicts()
 	if err != nil || len(left) == 0 {
 		return err
 	}
@@ -110,7 +99,7 @@ func (s *syncRun) settleFiles(conflicts []string, base, ours, theirs git.OID) (l
 	for _, file := range conflicts {
 		text, _ := s.repo.read(file)
 		merged := blended.Files[file]
-		if merged == nil || !bytes.Contains(append([]byte("\n"), text...), []byte("\n<<<<<<< ")) {
+		if merged == nil || git.MarkedConflicts(text) == 0 {
 			left = append(left, file)
 			continue
 		}
@@ -118,12 +107,12 @@ func (s *syncRun) settleFiles(conflicts []string, base, ours, theirs git.OID) (l
 		err = cmp.Or(err, s.repo.requireNoLink(file), copyFile(s.repo.path(file), filepath.Join(shelter, file)))
 	}
 	for _, conflict := range blended.Conflicts {
-		_, rewritten := readNote[bool](filepath.Join(shelter, conflict.File+".marked"))
+		_, rewritten := readPrivate[bool](filepath.Join(shelter, conflict.File+".marked"))
 		if text, _ := s.repo.read(conflict.File); len(conflict.Marked) > 0 && !rewritten && slices.Contains(left, conflict.File) && bytes.Contains(text, []byte("<<<<<<< ")) {
 			s.note("In %s the marks are merged, but %s.", conflict.File, conflict.Why)
 			err = cmp.Or(err, s.repo.requireNoLink(conflict.File), copyFile(s.repo.path(conflict.File), filepath.Join(shelter, conflict.File)))
 			if err == nil {
-				err = cmp.Or(s.repo.replace(conflict.File, conflict.Marked), writeNote(filepath.Join(shelter, conflict.File+".marked"), true))
+				err = cmp.Or(s.repo.replace(conflict.File, conflict.Marked), writePrivate(filepath.Join(shelter, conflict.File+".marked"), true))
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -158,7 +157,7 @@ func (s *syncRun) blend(base, ours, theirs git.OID) (blend.Result, error) {
 		}
 		*side = blend.Side{Read: blobs.At(commit), Changed: slices.Sorted(slices.Values(paths(changes)))}
 	}
-	locations, err := s.locations()
+	locations, err := s.repo.governedPlans()
 	for _, location := range locations {
 		// A landing cannot give way, since its code would stay.
 		m.Yield = nil
@@ -254,12 +253,8 @@ func (s *syncRun) advance(from, theirs git.OID, to meeting) (git.OID, bool, erro
 	return to.commit, err == nil, err
 }
 
-func (s *syncRun) locations() ([]plan.Location, error) {
-	return plan.Discover(os.DirFS(s.repo.home.Root), s.repo.patterns())
-}
-
 func (s *syncRun) isState() func(path string) bool {
-	locations, _ := s.locations()
+	locations, _ := s.repo.governedPlans()
 	return stateOf(locations)
 }
 
@@ -267,11 +262,11 @@ func (s *syncRun) isState() func(path string) bool {
 func (s *syncRun) differInCode(a, b git.OID) bool {
 	changes, err := s.repo.home.Diff(a, b)
 	isState := s.isState()
-	return err != nil || slices.ContainsFunc(changes, func(c git.Change) bool { return !isState(c.Path) })
+	return err != nil || holdsCode(changes, isState)
 }
 
 func (s *syncRun) ledgerOf(location plan.Location) (*ledger, error) {
-	governed, err := s.locations()
+	governed, err := s.repo.governedPlans()
 	if err != nil {
 		return nil, err
 	}
@@ -284,7 +279,7 @@ func (s *syncRun) ledgerOf(location plan.Location) (*ledger, error) {
 
 // ledgers returns the plans that git tracks. A new one is its owner's to commit.
 func (s *syncRun) ledgers() ([]*ledger, error) {
-	locations, err := s.locations()
+	locations, err := s.repo.governedPlans()
 	var ledgers []*ledger
 	for _, location := range locations {
 		if files, _ := s.repo.home.Tracked(location.File); len(files) == 0 {

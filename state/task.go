@@ -2,7 +2,9 @@ package state
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -205,4 +207,29 @@ func ids(tasks []*plan.Task) []TaskID {
 		list[i] = TaskID(task.ID)
 	}
 	return list
+}
+
+// named returns the task that was typed, or with none typed the one whose worktree this is, or the only one in flight.
+func (l *ledger) named(typed TaskID) (*plan.Task, error) {
+	if strings.TrimSpace(string(typed)) == "" {
+		switch bound := l.repo.bound; {
+		case bound != nil && bound.Plan == l.File:
+			typed = TaskID(bound.Task)
+		case len(l.flying) == 1:
+			typed = TaskID(l.flying[0])
+		default:
+			return nil, fault.New(fault.BadInput, "no_task", "name a task: this is no task's worktree, and %d are in flight", len(l.flying)).
+				WithFix("notch next")
+		}
+	}
+	if task := l.plan.Find(string(typed)); task != nil {
+		return task, nil
+	}
+	nearest := l.plan.Nearest(string(typed))
+	if nearest == nil {
+		return nil, detailed(fault.New(fault.BadInput, "unknown_task", "there is no task %q: %s has no tasks", typed, l.File).WithFix("notch lint"),
+			ErrorDetails{Diagnostics: l.diagnostics(l.plan.Errors())})
+	}
+	return nil, fault.New(fault.BadInput, "unknown_task", "there is no task %q in %s. Did you mean %s (line %d)?", typed, l.File, nearest.ID, nearest.Line).
+		WithFix("notch show %s", nearest.ID)
 }

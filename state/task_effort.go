@@ -16,13 +16,13 @@ type Effort struct {
 	Since   time.Time `json:"since,omitzero"`
 }
 
-func (h timeline) effort() Effort {
+func (t timeline) effort() Effort {
 	var effort Effort
-	for i, e := range h.events {
+	for i, e := range t.events {
 		if i == 0 {
 			effort.Started = e.Time
 		}
-		if i == 0 || e.Stage != h.events[i-1].Stage || e.Status != h.events[i-1].Status {
+		if i == 0 || e.Stage != t.events[i-1].Stage || e.Status != t.events[i-1].Status {
 			effort.Since = e.Time
 		}
 		switch e.Setback {
@@ -32,7 +32,7 @@ func (h timeline) effort() Effort {
 			effort.Rework++
 		}
 	}
-	if h.state.FirstClaim != nil {
+	if t.state.FirstClaim != nil {
 		effort.Attempts = 1 + effort.Failures + effort.Rework
 	}
 	return effort
@@ -49,10 +49,10 @@ type StageTime struct {
 }
 
 // stays sums up the time from each event to the next, or for the last to now.
-func (h timeline) stays(now time.Time) []StageTime {
+func (t timeline) stays(now time.Time) []StageTime {
 	var stays []StageTime
 	var last StageTime
-	for i, e := range h.events {
+	for i, e := range t.events {
 		here, until := StageTime{Status: e.Status}, now
 		if e.Status == StatusInProgress {
 			here.Stage = e.Stage
@@ -64,8 +64,8 @@ func (h timeline) stays(now time.Time) []StageTime {
 		if last = here; e.Status == StatusPending || e.Status == StatusDone {
 			continue
 		}
-		if i+1 < len(h.events) {
-			if until = h.events[i+1].Time; h.events[i+1].Setback != "" {
+		if i+1 < len(t.events) {
+			if until = t.events[i+1].Time; t.events[i+1].Setback != "" {
 				visit.Setbacks = 1
 			}
 		}

@@ -74,7 +74,7 @@ func (l *ledger) timelines(earlier map[plan.ID]timeline) (map[plan.ID]timeline, 
 		wg.Go(func() {
 			journals := journal.NewReader(l.Location, l.repo.read)
 			for i := first; i < len(journaled); i += workers {
-				read[i], errs[i] = l.refresh(journals, journaled[i], earlier[journaled[i]])
+				read[i], errs[i] = l.rereadTimeline(journals, journaled[i], earlier[journaled[i]])
 			}
 		})
 	}
@@ -88,7 +88,7 @@ func (l *ledger) timelines(earlier map[plan.ID]timeline) (map[plan.ID]timeline, 
 	return all, nil
 }
 
-func (l *ledger) refresh(journals *journal.Reader, id plan.ID, old timeline) (timeline, error) {
+func (l *ledger) rereadTimeline(journals *journal.Reader, id plan.ID, old timeline) (timeline, error) {
 	file, _ := os.Stat(l.repo.path(l.Journal(id))) // nil if it has just gone
 	if file != nil && old.file != nil && os.SameFile(file, old.file) && file.Size() == old.file.Size() && file.ModTime().Equal(old.file.ModTime()) {
 		return old, nil
@@ -101,18 +101,18 @@ func (l *ledger) refresh(journals *journal.Reader, id plan.ID, old timeline) (ti
 // replay reads a journal, and notes what each event did.
 func replay(journals *journal.Reader, id plan.ID) (timeline, error) {
 	recorded, err := journals.Events(id)
-	h := timeline{state: flow.New(string(id)), events: make([]Event, len(recorded))}
+	t := timeline{state: flow.New(string(id)), events: make([]Event, len(recorded))}
 	for i := 0; i < len(recorded) && err == nil; i++ {
-		before := h.state
-		if h.state, err = before.Replay(recorded[i], journals.Definition); err == nil {
-			h.events[i] = step(before, h.state)
+		before := t.state
+		if t.state, err = before.Replay(recorded[i], journals.Definition); err == nil {
+			t.events[i] = eventBetween(before, t.state)
 		}
 	}
 	if err != nil {
 		_, withLine := journals.Task(id)
 		return timeline{}, cmp.Or(withLine, err)
 	}
-	return h, nil
+	return t, nil
 }
 
 func eventOf(e flow.Event) Event {
@@ -129,8 +129,8 @@ func eventOf(e flow.Event) Event {
 	return event
 }
 
-// step describes the event that led from one state to the next. It goes by their difference, and so holds for any workflow.
-func step(before, after flow.Task) Event {
+// eventBetween describes the event that led from one state to the next. It goes by their difference, and so holds for any workflow.
+func eventBetween(before, after flow.Task) Event {
 	e := eventOf(after.Last)
 	if before.InFlight() {
 		e.From = Stage(before.Stage)
@@ -168,4 +168,14 @@ func (c Check) unmet() bool { return c.Outcome != OutcomePassed && !c.Expected }
 func (l *ledger) replayAll() error {
 	_, err := l.timelines(nil)
 	return err
+}
+
+// planEvents returns the events of the plan's own journal. It is never nil.
+func (l *ledger) planEvents() ([]Event, error) {
+	recorded, err := l.journals.Events("_plan")
+	events := make([]Event, len(recorded))
+	for i, e := range recorded {
+		events[i] = eventOf(e)
+	}
+	return events, err
 }

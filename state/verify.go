@@ -34,7 +34,7 @@ func (r *Repo) Verify(ctx context.Context, request VerifyRequest) (*Transition, 
 			return nil, err
 		}
 		result := w.transition(w.task.ID)
-		result.Checks, result.Steps, result.Changes = checks, steps, changesOf(w.task, w.work)
+		result.Checks, result.Steps, result.Changes = checks, steps, diffOf(w.task, w.work)
 		return result, nil
 	})
 }
@@ -93,7 +93,7 @@ func (w *workspace) verifyStage(ctx context.Context, state flow.Task, events []f
 	}
 	var steps []GateStep
 	if stage.Steps {
-		steps = stepsOf(w.progress.Steps)
+		steps = gateStepsOf(w.progress.Steps)
 	}
 	if refusal := w.gateRefusal(stage, e, g.checks); refusal != nil {
 		refusal.Details.Steps = steps

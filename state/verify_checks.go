@@ -169,11 +169,7 @@ func (l *ledger) checksUnder(task *plan.Task, settings config.Settings) func(flo
 		case flow.CheckInputs:
 			commands = []string{strings.Join(l.upstreamArtifacts(task), ", ")}
 		case flow.CheckRun:
-			for _, run := range task.Runs() {
-				if run.Closing() {
-					checks = append(checks, flow.Check{Name: name, Command: run.Command, Prints: run.Literal})
-				}
-			}
+			checks = closingChecks(task)
 		default:
 		}
 		for _, command := range commands {
@@ -183,4 +179,15 @@ func (l *ledger) checksUnder(task *plan.Task, settings config.Settings) func(flo
 		}
 		return checks
 	}
+}
+
+// closingChecks returns those of the task's Run lines that must pass when it is finished.
+func closingChecks(task *plan.Task) []flow.Check {
+	var checks []flow.Check
+	for _, run := range task.Runs() {
+		if run.Closing() {
+			checks = append(checks, flow.Check{Name: flow.CheckRun, Command: run.Command, Prints: run.Literal})
+		}
+	}
+	return checks
 }

@@ -14,7 +14,7 @@ func (w *workspace) revert(why string) error {
 	if err != nil {
 		return err
 	}
-	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return w.isState(c.Path) })
+	changes = withoutState(changes, w.isState)
 	ref := w.ref("reverted", w.task.ID)
 	if err := w.tree.Pin(ref, undone); err != nil {
 		return err

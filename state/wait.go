@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -42,8 +43,8 @@ func (r *Repo) Wait(ctx context.Context, request WaitRequest) (*WaitResult, erro
 		if err != nil {
 			return nil, err
 		}
-		v := &vigil{id: task.ID, since: state.Last.Time, last: l.describe(task)}
-		if v.goals, err = l.knownGoals(task, request.For); err != nil {
+		w := &waiter{id: task.ID, since: state.Last.Time, last: l.describe(task)}
+		if w.goals, err = l.knownGoals(task, request.For); err != nil {
 			return nil, err
 		}
 		if request.Timeout > 0 {
@@ -51,11 +52,11 @@ func (r *Repo) Wait(ctx context.Context, request WaitRequest) (*WaitResult, erro
 			ctx, cancel = context.WithTimeout(ctx, request.Timeout)
 			defer cancel()
 		}
-		switch err := r.follow(ctx, l.choice, v.look); {
+		switch err := r.follow(ctx, l.choice, w.look); {
 		case errors.Is(err, errArrived):
-			return v.arrival, nil
+			return w.arrival, nil
 		case errors.Is(err, context.DeadlineExceeded):
-			return nil, v.timeout(request.Timeout)
+			return nil, w.timeout(request.Timeout)
 		default:
 			return nil, err
 		}
@@ -69,21 +70,17 @@ func (l *ledger) knownGoals(task *plan.Task, typed []Goal) ([]Goal, error) {
 	if state := l.replayed[task.ID]; state.InFlight() {
 		workflow = state.Workflow
 	}
-	names := make([]string, 0, len(known)+len(workflow.Stages))
 	for _, stage := range workflow.Stages {
 		known = append(known, Goal(stage.Name))
 	}
 	fold := strings.NewReplacer("-", "_", " ", "_")
-	for _, goal := range known {
-		names = append(names, string(goal))
-	}
 	goals := make([]Goal, len(typed))
 	for i, goal := range typed {
-		at := slices.IndexFunc(names, func(name string) bool {
-			return strings.EqualFold(fold.Replace(name), fold.Replace(strings.TrimSpace(string(goal))))
+		at := slices.IndexFunc(known, func(name Goal) bool {
+			return strings.EqualFold(fold.Replace(string(name)), fold.Replace(strings.TrimSpace(string(goal))))
 		})
 		if at < 0 {
-			return nil, fault.New(fault.BadInput, "usage", "%q is no status or stage; these are: %s", goal, strings.Join(names, ", ")).
+			return nil, fault.New(fault.BadInput, "usage", "%q is no status or stage; these are: %s", goal, prose.List(known, len(known))).
 				WithFix("notch wait %s --for done", task.ID)
 		}
 		goals[i] = known[at]
@@ -94,8 +91,8 @@ func (l *ledger) knownGoals(task *plan.Task, typed []Goal) ([]Goal, error) {
 	return goals, nil
 }
 
-// vigil is one wait.
-type vigil struct {
+// waiter is one wait.
+type waiter struct {
 	id      plan.ID
 	goals   []Goal
 	since   time.Time // that of the last event before it began
@@ -104,16 +101,16 @@ type vigil struct {
 	arrival *WaitResult
 }
 
-func (v *vigil) look(l *ledger, timelines map[plan.ID]timeline, err error) error {
+func (w *waiter) look(l *ledger, timelines map[plan.ID]timeline, err error) error {
 	var task *plan.Task
-	if v.problem = err; err == nil {
-		task, v.problem = l.named(TaskID(v.id))
+	if w.problem = err; err == nil {
+		task, w.problem = l.named(TaskID(w.id))
 	}
 	if task == nil {
 		return nil
 	}
-	card := l.dealer().card(task, timelines[task.ID])
-	v.last = card.Task
+	card := l.cardMaker().card(task, timelines[task.ID])
+	w.last = card.Task
 	reached := []Goal{Goal(card.Status), Goal(card.Stage)}
 	if card.Status == StatusPending && card.Waiting == "" && !card.IsParent {
 		reached = append(reached, GoalReady)
@@ -121,28 +118,28 @@ func (v *vigil) look(l *ledger, timelines map[plan.ID]timeline, err error) error
 	// The newest event counts only through the card, so that `done` means that the box is ticked too.
 	if events := timelines[task.ID].events; len(events) > 0 {
 		for _, e := range events[:len(events)-1] {
-			if e.Time.After(v.since) {
+			if e.Time.After(w.since) {
 				reached = append(reached, Goal(e.Status), Goal(e.Stage))
 			}
 		}
 	}
-	i := slices.IndexFunc(reached, func(goal Goal) bool { return slices.Contains(v.goals, goal) })
+	i := slices.IndexFunc(reached, func(goal Goal) bool { return slices.Contains(w.goals, goal) })
 	// A task that is being started has no worktree yet to send the caller to.
 	if i < 0 || card.Status == StatusInProgress && l.sites[task.ID].Readiness == starting {
 		return nil
 	}
-	v.arrival = &WaitResult{Reply: Reply{Next: []string{l.command(task)}}, Task: card.Task, Reached: reached[i]}
+	w.arrival = &WaitResult{Reply: Reply{Next: []string{l.command(task)}}, Task: card.Task, Reached: reached[i]}
 	return errArrived
 }
 
-func (v *vigil) timeout(after time.Duration) error {
-	where := fmt.Sprintf("it is %s", strings.ReplaceAll(string(v.last.Status), "_", " "))
-	if v.last.Stage != "" {
-		where += ", at stage " + string(v.last.Stage)
+func (w *waiter) timeout(after time.Duration) error {
+	where := fmt.Sprintf("it is %s", strings.ReplaceAll(string(w.last.Status), "_", " "))
+	if w.last.Stage != "" {
+		where += ", at stage " + string(w.last.Stage)
 	}
-	if v.problem != nil {
-		where = explain(v.problem).Message
+	if w.problem != nil {
+		where = explain(w.problem).Message
 	}
-	return detailed(fault.New(fault.Refused, "timeout", "task %s did not reach %s in %s: %s", v.id, someOf(v.goals), after, where).
-		WithFix("notch show %s", shell.Quote(string(v.id))), ErrorDetails{Task: &v.last})
+	return detailed(fault.New(fault.Refused, "timeout", "task %s did not reach %s in %s: %s", w.id, someOf(w.goals), after, where).
+		WithFix("notch show %s", shell.Quote(string(w.id))), ErrorDetails{Task: &w.last})
 }

@@ -26,16 +26,16 @@ func (r *Repo) Watch(ctx context.Context, see func(WatchUpdate) error) error {
 	if err != nil {
 		return explain(err)
 	}
-	var seen memory
+	var seen watchMemory
 	err = r.follow(ctx, c, func(l *ledger, timelines map[plan.ID]timeline, err error) error {
-		var sight WatchUpdate
+		var update WatchUpdate
 		if err == nil {
-			sight, err = seen.look(l, timelines)
+			update, err = seen.look(l, timelines)
 		}
 		if err != nil {
-			sight = seen.lose(c.Name, explain(err))
+			update = seen.lose(c.Name, explain(err))
 		}
-		return see(sight)
+		return see(update)
 	})
 	if errors.Is(err, context.Canceled) {
 		return nil

@@ -26,8 +26,8 @@ type WatchEvent struct {
 	Error  *Error      `json:"error,omitempty"`
 }
 
-// memory is what a watch has reported. It reports no event twice, even if its journal goes away and comes back.
-type memory struct {
+// watchMemory is what a watch has reported. It reports no event twice, even if its journal goes away and comes back.
+type watchMemory struct {
 	events  map[eventKey]bool
 	cards   map[TaskID]Card // nil before the first look
 	told    map[TaskID]Event
@@ -40,17 +40,17 @@ type eventKey struct {
 	at   int64
 }
 
-func (m *memory) lose(name string, problem *Error) WatchUpdate {
-	sight := WatchUpdate{Problem: problem}
+func (m *watchMemory) lose(name string, problem *Error) WatchUpdate {
+	update := WatchUpdate{Problem: problem}
 	if m.problem != problem.Message {
-		sight.Changes = []WatchEvent{{Event: Event{Type: EventUnreadable, Time: time.Now().UTC()}, Plan: name, Error: problem}}
+		update.Changes = []WatchEvent{{Event: Event{Type: EventUnreadable, Time: time.Now().UTC()}, Plan: name, Error: problem}}
 	}
 	m.problem = problem.Message
-	return sight
+	return update
 }
 
-func (m *memory) look(l *ledger, timelines map[plan.ID]timeline) (WatchUpdate, error) {
-	own, err := l.journals.Events("_plan")
+func (m *watchMemory) look(l *ledger, timelines map[plan.ID]timeline) (WatchUpdate, error) {
+	own, err := l.planEvents()
 	if err != nil {
 		return WatchUpdate{}, err
 	}
@@ -61,7 +61,7 @@ func (m *memory) look(l *ledger, timelines map[plan.ID]timeline) (WatchUpdate, e
 	}
 	var changes []WatchEvent
 	for _, e := range own {
-		changes = m.appendNew(changes, nil, eventOf(e))
+		changes = m.appendNew(changes, nil, e)
 	}
 	changes = m.appendTasks(changes, l, board.Tasks, timelines, now)
 	slices.SortStableFunc(changes, func(a, b WatchEvent) int { return a.Time.Compare(b.Time) })
@@ -78,7 +78,7 @@ func (m *memory) look(l *ledger, timelines map[plan.ID]timeline) (WatchUpdate, e
 	return WatchUpdate{Board: board, Changes: changes}, nil
 }
 
-func (m *memory) appendNew(changes []WatchEvent, card *Card, e Event) []WatchEvent {
+func (m *watchMemory) appendNew(changes []WatchEvent, card *Card, e Event) []WatchEvent {
 	key := eventKey{seq: e.Seq, at: e.Time.UnixMilli()}
 	if card != nil {
 		key.task = card.ID
@@ -90,7 +90,7 @@ func (m *memory) appendNew(changes []WatchEvent, card *Card, e Event) []WatchEve
 	return append(changes, WatchEvent{Event: e, Task: card})
 }
 
-func (m *memory) appendTasks(changes []WatchEvent, l *ledger, cards []Card, timelines map[plan.ID]timeline, now time.Time) []WatchEvent {
+func (m *watchMemory) appendTasks(changes []WatchEvent, l *ledger, cards []Card, timelines map[plan.ID]timeline, now time.Time) []WatchEvent {
 	before := m.cards
 	m.cards = make(map[TaskID]Card, len(cards))
 	for i := range cards {
@@ -121,7 +121,7 @@ func (m *memory) appendTasks(changes []WatchEvent, l *ledger, cards []Card, time
 
 // movedUntold reports whether a task has moved where no event has taken it.
 // A box that `start` has marked does not count, since its event is about to follow.
-func (m *memory) movedUntold(l *ledger, old, card Card) bool {
+func (m *watchMemory) movedUntold(l *ledger, old, card Card) bool {
 	told := m.told[card.ID]
 	return (old.Status != card.Status || old.Stage != card.Stage) &&
 		(told.Status != card.Status || card.Stage != "" && told.Stage != card.Stage) &&

@@ -3,20 +3,12 @@ package state
 import (
 	"fmt"
 	"strings"
+
+	"github.com/notch/notch/internal/prose"
 )
 
 // someOf lists the first few items, and says how many it left out.
-func someOf[S ~string](items []S) string {
-	const most = 8
-	names := make([]string, min(len(items), most))
-	for i := range names {
-		names[i] = string(items[i])
-	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func someOf[S ~string](items []S) string { return prose.List(items, 8) }
 
 // lastLines keeps the first line of a long text and its end.
 func lastLines(text string, most int) string {
@@ -25,4 +17,12 @@ func lastLines(text string, most int) string {
 		return text
 	}
 	return fmt.Sprintf("%s\n(%d lines left out)\n%s", lines[0], len(lines)-most, strings.Join(lines[len(lines)-most+1:], "\n"))
+}
+
+// sentence gives a message its capital, unless it opens with a name.
+func sentence(message string) string {
+	if strings.HasPrefix(message, "a ") || strings.HasPrefix(message, "the ") {
+		return strings.ToUpper(message[:1]) + message[1:]
+	}
+	return message
 }

@@ -28,12 +28,12 @@ type workspace struct {
 	handIn   string   // the input's file, if it lies in the tree
 	pinned   func() (git.OID, error)
 	camera   *git.Camera
-	// sight is the working files at the last look.
-	sight
+	// lastLook is the working files at the last look.
+	lastLook
 }
 
-// sight is a snapshot, and how it differs from the base.
-type sight struct {
+// lastLook is a snapshot, and how it differs from the base.
+type lastLook struct {
 	git.Snapshot
 	work       []git.Change
 	stateEdits []git.Change
@@ -116,7 +116,7 @@ func (w *workspace) requireDocumentsKept() error {
 	for _, name := range paths(w.work) {
 		if w.progress.Workflow.Approval && w.inWorktree() && slices.Contains(w.documents(), name) {
 			violation := invariant.ApprovedChanged(name)
-			violation.Fix = shell.Join("git", "-C", w.tree.Root, "restore", "--source="+w.base.Short(), "--staged", "--worktree", "--") + " " + shell.Pathspecs(name)
+			violation.Fix = w.restoreCommand(name)
 			return refuseViolations("the task's worktree changes the design", []invariant.Violation{violation})
 		}
 	}
@@ -176,7 +176,7 @@ func (w *workspace) survey() (err error) {
 	if w.camera, err = w.tree.Camera(scope); err != nil {
 		return err
 	}
-	w.isState, w.scratch, w.sight = scope.IsState, w.sites[w.task.ID].madeBySetup(w.tree.Root), sight{}
+	w.isState, w.scratch, w.lastLook = scope.IsState, w.sites[w.task.ID].madeBySetup(w.tree.Root), lastLook{}
 	return w.look()
 }
 
@@ -212,7 +212,7 @@ func (w *workspace) look() error {
 	}
 	changes, err := diff()
 	snapshot.Code = code
-	w.sight = sight{Snapshot: snapshot}
+	w.lastLook = lastLook{Snapshot: snapshot}
 	for _, change := range changes {
 		if w.isState(change.Path) {
 			w.stateEdits = append(w.stateEdits, change)

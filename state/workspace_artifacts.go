@@ -3,7 +3,6 @@ package state
 import (
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 
 // folder returns the plan's folder in a tree, from which artifacts are named.
 func (l *ledger) folder(tree git.Checkout) fs.FS {
-	if filepath.IsAbs(filepath.FromSlash(l.File)) {
+	if outsideHome(l.File) {
 		return l.repo.confined(path.Dir(l.File))
 	}
 	return confinedFS{root: tree.Root, folder: path.Dir(l.File)}

@@ -113,11 +113,10 @@ func (w *workspace) foresee(e flow.Event) (flow.Task, error) {
 
 // requireNoPerson turns a result that was recorded into exit status 4 when a person must now decide.
 func (w *workspace) requireNoPerson(details ErrorDetails) error {
-	err := w.progress.RequireActive()
 	if w.progress.Status != flow.NeedsHuman {
 		return nil
 	}
 	task := w.describe(w.task)
 	details.Task, details.Wave = &task, w.waveSummary(w.task.ID)
-	return detailed(err, details)
+	return detailed(w.progress.RequireActive(), details)
 }

@@ -13,7 +13,7 @@ import (
 // scope says which files of a tree are not a task's work. A plan counts whether
 // it is in home or only in the tree, so that archiving one makes no evidence stale.
 func (l *ledger) scope(tree git.Checkout, place site, kept []string, base git.OID) (git.Scope, error) {
-	plans := append(slices.Clone(l.governed), l.Location)
+	plans := l.allPlans()
 	if tree != l.repo.home {
 		found, err := plan.Discover(os.DirFS(tree.Root), l.repo.patterns())
 		if err != nil {

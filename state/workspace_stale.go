@@ -66,11 +66,16 @@ func (w *workspace) stale() error {
 func (w *workspace) stateOnBranch() error {
 	violations := make([]invariant.Violation, len(w.stateEdits))
 	for i, edit := range w.stateEdits {
-		fix := shell.Join("git", "-C", w.tree.Root, "restore", "--source="+w.base.Short(), "--staged", "--worktree", "--") + " " + shell.Pathspecs(edit.Path)
+		fix := w.restoreCommand(edit.Path)
 		if edit.Created {
 			fix = shell.Join("mv", "-i", w.tree.Root+"/"+edit.Path, w.repo.path(edit.Path))
 		}
 		violations[i] = invariant.OnTaskBranch(edit.Path, fix)
 	}
 	return refuseViolations("the task's worktree changes state files", violations)
+}
+
+// restoreCommand returns the command that gives a file of the task's tree the content of its base.
+func (w *workspace) restoreCommand(name string) string {
+	return shell.Join("git", "-C", w.tree.Root, "restore", "--source="+w.base.Short(), "--staged", "--worktree", "--") + " " + shell.Pathspecs(name)
 }

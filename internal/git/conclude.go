@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 )
@@ -39,4 +40,21 @@ func (c Checkout) SwitchTo(commit OID) error {
 		return err
 	}
 	return c.git("checkout", "--quiet", "--no-overwrite-ignore", "-B", head.Branch, string(commit), "--").withoutHooks().run()
+}
+
+// Conflicts returns the paths that a merge or a rebase has left unmerged.
+func (c Checkout) Conflicts() ([]string, error) {
+	files, err := c.Status()
+	var paths []string
+	for _, file := range files {
+		if file.Conflict {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths, err
+}
+
+// MarkedConflicts counts the conflicts that git has marked in a text.
+func MarkedConflicts(text []byte) int {
+	return bytes.Count(append([]byte("\n"), text...), []byte("\n<<<<<<< "))
 }

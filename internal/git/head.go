@@ -60,7 +60,7 @@ func (c Checkout) Operation() Operation {
 		operation Operation
 	}{
 		{"rebase-merge", Rebase}, {"rebase-apply/applying", "am"}, {"rebase-apply", Rebase},
-		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+		{"MERGE_HEAD", Merging}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
 		if exists(filepath.Join(c.GitDir, sign.file)) {
 			return sign.operation

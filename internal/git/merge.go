@@ -54,8 +54,7 @@ func (c Checkout) FastForward(from, to OID) error {
 	forward := c.git("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", string(to))
 	forward.env = []string{LandingVariable + "=" + string(to)}
 	refusal := forward.run()
-	var failed *Error
-	if !errors.As(refusal, &failed) {
+	if _, failed := errors.AsType[*Error](refusal); !failed {
 		return refusal
 	}
 	theirs, written, err := c.obstacles(from, to)

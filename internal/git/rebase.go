@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -31,13 +30,10 @@ func (c Checkout) RebaseCutOff() bool {
 // ContinueRebase stages the tracked files and goes on with the rebase. It fails, and stages nothing,
 // while a conflict's markers are left; and when it meets the next conflict.
 func (c Checkout) ContinueRebase() error {
-	files, err := c.Status()
-	for _, file := range files {
-		if !file.Conflict {
-			continue
-		}
-		if data, _ := os.ReadFile(filepath.Join(c.Root, file.Path)); bytes.Contains(append([]byte("\n"), data...), []byte("\n<<<<<<< ")) {
-			err = errors.New("conflict markers are left in " + file.Path)
+	conflicts, err := c.Conflicts()
+	for _, path := range conflicts {
+		if data, _ := os.ReadFile(filepath.Join(c.Root, path)); MarkedConflicts(data) > 0 {
+			err = errors.New("conflict markers are left in " + path)
 		}
 	}
 	if err == nil {

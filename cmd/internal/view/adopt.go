@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -10,6 +11,6 @@ func Adopt(t *Text, r *state.AdoptResult) {
 	if len(r.Adopted) == 0 {
 		t.Line("There is no tick to adopt.")
 	} else {
-		t.Line("Adopted %s as unproven: %s", phrase.Count(len(r.Adopted), "tick"), phrase.Names(r.Adopted, 20))
+		t.Line("Adopted %s as unproven: %s", phrase.Count(len(r.Adopted), "tick"), prose.List(r.Adopted, 20))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -62,7 +63,7 @@ func (t *Text) weakTicks(p state.AuditedPlan) {
 		tasks []string
 	}{{"Unproven, with no log", unlogged}, {"Unproven, with a log", logged}, {"Waived", waived}} {
 		if len(group.tasks) > 0 {
-			t.Line("  %s: %s", group.label, phrase.Names(group.tasks, 15))
+			t.Line("  %s: %s", group.label, prose.List(group.tasks, 15))
 		}
 	}
 }
@@ -72,7 +73,7 @@ func waivedGates(tick state.Tick) string {
 	for i, waiver := range tick.Waivers {
 		gates[i] = waiver.Gate
 	}
-	return phrase.Names(gates, 5)
+	return prose.List(gates, 5)
 }
 
 func byline(v state.CommitViolation) string {

@@ -1,7 +1,7 @@
 package view
 
 import (
-	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -10,6 +10,6 @@ func Check(t *Text, r *state.CheckResult) {
 	if len(r.Plans) == 0 {
 		t.Line("What is staged touches no plan.")
 	} else {
-		t.Line("What is staged keeps the rules of %s.", phrase.Names(r.Plans, 8))
+		t.Line("What is staged keeps the rules of %s.", prose.List(r.Plans, 8))
 	}
 }

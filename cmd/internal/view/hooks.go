@@ -3,8 +3,8 @@ package view
 import (
 	"strings"
 
-	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/hooks"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -77,7 +77,7 @@ func (t *Text) hookStatus(status *hooks.Status, next string) {
 		beside = ", with " + string(status.Manager)
 	}
 	if len(on) > 0 {
-		t.Line("Hooks on%s: %s", beside, phrase.Names(on, len(on)))
+		t.Line("Hooks on%s: %s", beside, prose.List(on, len(on)))
 	}
 	for _, problem := range status.Problems {
 		t.Line("%s.", problem.Message)

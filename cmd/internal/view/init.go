@@ -1,8 +1,8 @@
 package view
 
 import (
-	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/hooks"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -20,11 +20,11 @@ func Init(t *Text, r *Initialized) {
 		t.Line("Kept notch.toml as it is (workflow %s).", r.Workflow)
 	}
 	if len(r.Plans) == 0 {
-		t.Line("Found no plan. notch looks for %s.", phrase.Names(r.Patterns, 8))
+		t.Line("Found no plan. notch looks for %s.", prose.List(r.Patterns, 8))
 	}
 	each(t, r.Plans, 8, "plans", func(file string) { t.Line("Plan: %s", file) })
 	if len(r.Projects) > 0 {
-		t.Line("Project: %s", phrase.Names(r.Projects, 8))
+		t.Line("Project: %s", prose.List(r.Projects, 8))
 	}
 	for _, c := range r.Checks {
 		t.Line("Check %s: %s", c.Name, c.Command)

@@ -3,7 +3,7 @@ package view
 import (
 	"strings"
 
-	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -11,6 +11,6 @@ import (
 func New(t *Text, r *state.NewResult) {
 	t.Line("%s", strings.TrimSpace("Wrote "+r.File+". "+r.Advice))
 	if len(r.Documents) > 0 {
-		t.Line("Fill in these too: %s", phrase.Names(r.Documents, 8))
+		t.Line("Fill in these too: %s", prose.List(r.Documents, 8))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
@@ -80,7 +81,7 @@ func (t *Text) checks(checks []state.Check) {
 			t.Line("  Its output must hold %q, and does not.", phrase.Clip(c.Lacks, 200))
 		}
 		if len(c.Failing) > 0 {
-			t.Line("  Failing: %s", phrase.Names(c.Failing, 20))
+			t.Line("  Failing: %s", prose.List(c.Failing, 20))
 		}
 		if c.Tail != "" {
 			t.quote(c.Tail)
@@ -97,10 +98,10 @@ func (t *Text) diff(d *state.Diff) {
 	}
 	t.Line("%s changed, +%d -%d.", phrase.Count(len(d.Files), "file"), d.Added, d.Removed)
 	if len(d.Undeclared) > 0 {
-		t.Line("Changed but not declared: %s", phrase.Names(d.Undeclared, 8))
+		t.Line("Changed but not declared: %s", prose.List(d.Undeclared, 8))
 	}
 	if len(d.Untouched) > 0 {
-		t.Line("Declared but not changed: %s", phrase.Names(d.Untouched, 8))
+		t.Line("Declared but not changed: %s", prose.List(d.Untouched, 8))
 	}
 }
 
@@ -150,7 +151,7 @@ func (t *Text) wave(wave *state.WaveSummary) {
 	if wave == nil {
 		return
 	}
-	t.Line("Wave %d has ended. Succeeded: %s.", wave.Number, cmp.Or(phrase.Names(wave.Succeeded, 20), "none"))
+	t.Line("Wave %d has ended. Succeeded: %s.", wave.Number, cmp.Or(prose.List(wave.Succeeded, 20), "none"))
 	each(t, wave.Failed, 10, "tasks", func(task state.Task) { t.Line("  Failed: %s: %s", task.ID, phrase.Clip(task.Reason, 200)) })
 }
 
@@ -175,6 +176,6 @@ func row(task state.Task) string {
 func (t *Text) summary(s *state.PlanSummary) {
 	if s != nil {
 		t.Line("%s done (%d waived, %d unproven), after %s.", phrase.Count(s.Tasks, "task"), s.Waived, s.Unproven, phrase.Count(s.Reviews, "review"))
-		t.Line("%s changed: %s", phrase.Count(len(s.Files), "file"), cmp.Or(phrase.Names(s.Files, 20), "none"))
+		t.Line("%s changed: %s", phrase.Count(len(s.Files), "file"), cmp.Or(prose.List(s.Files, 20), "none"))
 	}
 }

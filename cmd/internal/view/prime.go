@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -34,7 +35,7 @@ func Prime(t *Text, p *Primed) {
 		standing.Line("Plan %s (workflow %s): %d of %d done.", phrase.Clip(p.Plan, 60), phrase.Clip(p.Workflow, 30), p.Done, p.Total)
 	}
 	if len(p.Others) > 0 {
-		standing.Line("Also open, with --plan: %s", phrase.Clip(phrase.Names(p.Others, 3), 80))
+		standing.Line("Also open, with --plan: %s", phrase.Clip(prose.List(p.Others, 3), 80))
 	}
 	Next(&standing, &p.NextResult)
 	standing.notes(p.Notes)

@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -12,7 +13,7 @@ func Show(t *Text, r *state.ShowResult) {
 	t.Line("%s:%d", r.File, r.Task.Line)
 	t.taskText(r.Text, 12000, "that file")
 	if len(r.Subtasks) > 0 {
-		t.Line("Subtasks: %s", phrase.Names(r.Subtasks, 20))
+		t.Line("Subtasks: %s", prose.List(r.Subtasks, 20))
 	}
 	each(t, r.Verify, 5, "commands", func(command string) { t.Line("Its own check: %s", phrase.Clip(command, 200)) })
 	if r.Waiting != "" {

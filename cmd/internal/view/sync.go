@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -9,11 +10,11 @@ import (
 func Sync(t *Text, r *state.SyncResult) {
 	t.checks(r.Checks)
 	if r.Branch == "" && len(r.Settled) > 0 {
-		t.Line("Settled: %s", phrase.Names(r.Settled, 8))
+		t.Line("Settled: %s", prose.List(r.Settled, 8))
 	} else if r.Branch != "" {
 		t.Line("%s of %s: pulled %s, pushed %d.", r.Branch, r.Remote, phrase.Count(r.Pulled, "commit"), r.Pushed)
 	}
 	if len(r.Freed) > 0 {
-		t.Line("Claims given back: %s", phrase.Names(r.Freed, 20))
+		t.Line("Claims given back: %s", prose.List(r.Freed, 20))
 	}
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -12,7 +13,7 @@ func Tier(t *Text, r *state.TierResult) {
 		model = ", model " + r.Model
 	}
 	if len(r.Keywords) > 0 {
-		keywords = " (" + phrase.Names(r.Keywords, 5) + ")"
+		keywords = " (" + prose.List(r.Keywords, 5) + ")"
 	}
 	t.Line("Score %d of 100: tier %s%s", r.Score, r.Tier, model)
 	t.Line("  files %d, domains %d, architecture %d, keywords %d%s", r.Points.Files, r.Points.Domains, r.Points.Architecture, r.Points.Keywords, keywords)

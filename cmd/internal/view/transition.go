@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -24,7 +25,7 @@ func Advanced(t *Text, r *state.Transition) {
 		t.findings(&r.Task)
 	}
 	if len(r.Task.Experts) > 0 {
-		t.Line("Still to report: %s", phrase.Names(r.Task.Experts, 10))
+		t.Line("Still to report: %s", prose.List(r.Task.Experts, 10))
 	}
 	switch task := r.Task; {
 	case task.Stage == "":

@@ -1,7 +1,7 @@
 package view
 
 import (
-	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -15,7 +15,7 @@ func (t *Text) waves(waves [][]state.TaskID) {
 	n := 0
 	each(t, waves, 30, "waves", func(wave []state.TaskID) {
 		n++
-		t.Line("Wave %d: %s", n, phrase.Names(wave, 20))
+		t.Line("Wave %d: %s", n, prose.List(wave, 20))
 	})
 	if len(waves) == 0 {
 		t.Line("No required task is left to run.")

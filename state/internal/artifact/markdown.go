@@ -9,7 +9,7 @@ import (
 // and labels that spec-workflow's dashboard reads. It ends in one newline. Each
 // user's string is put on one line and then goes through escape.
 func (s *Set) Markdown(escape func(string) string) string {
-	if s.Empty() {
+	if s.empty() {
 		return "_No artifacts recorded_\n"
 	}
 	show := func(text string) string { return escape(strings.Join(strings.Fields(text), " ")) }

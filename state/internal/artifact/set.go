@@ -80,8 +80,8 @@ type Model struct {
 	Location string `json:"location,omitempty"`
 }
 
-// Empty reports whether s is nil or has no item.
-func (s *Set) Empty() bool {
+// empty reports whether s is nil or has no item.
+func (s *Set) empty() bool {
 	if s == nil {
 		return true
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/record"
 )
 
 // Side is one version of the repository.
@@ -134,7 +135,7 @@ func (m *merger) review(file string, v versions) {
 		return strings.HasPrefix(name, "task-"+strings.ReplaceAll(string(id), ".", "-")+"-review-")
 	}
 	switch {
-	case name == "final-e2e-gate.md":
+	case name == record.GateName:
 		m.Files[file] = v.ours
 	case slices.ContainsFunc(m.Yielded, yielded), len(m.Yielded) > 0 && strings.HasPrefix(name, "phase-"):
 		m.Files[file] = v.theirs

@@ -40,8 +40,7 @@ func (m *merger) planFile(v versions) error {
 			return nil //nolint:nilerr // A side that cannot be read is a conflict for a person.
 		}
 	}
-	ours, theirs := plans[1], plans[2]
-	base := plans[0]
+	base, ours, theirs := plans[0], plans[1], plans[2]
 	ourTitles, theirTitles := titles(ours), titles(theirs)
 	var misplaced []string
 	wanted := map[plan.ID]standing{}

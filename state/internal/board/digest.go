@@ -25,7 +25,7 @@ type Interest struct {
 
 // Searchable returns the record in the form that search looks through.
 func (r Record) Searchable(file string) search.Log {
-	entry := search.Entry(file, r.Line, r.Files(), r.String())
+	entry := search.Entry(file, r.Line, r.files(), r.String())
 	entry.Task, entry.Replaced = r.Task, r.Replaced
 	return entry
 }

@@ -57,9 +57,6 @@ func Parse(line int, raw string) Record {
 // JSON returns the record as it was written, on one line.
 func (r Record) JSON() string { return r.raw }
 
-// MarshalJSON returns the same.
-func (r Record) MarshalJSON() ([]byte, error) { return []byte(r.raw), nil }
-
 // Time returns when the record says that it was written.
 func (r Record) Time() (time.Time, bool) { return parseStamp(r.stamp) }
 
@@ -154,8 +151,8 @@ func flatten(b *strings.Builder, value gjson.Result, depth int) {
 	b.WriteString(end)
 }
 
-// Files returns the paths that the record is about.
-func (r Record) Files() []string {
+// files returns the paths that the record is about.
+func (r Record) files() []string {
 	var files []string
 	for _, name := range []string{"file", "path", "files", "files_modified", "relevant_files"} {
 		for _, value := range r.field(name).Array() {

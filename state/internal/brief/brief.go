@@ -9,11 +9,10 @@ import (
 	"strings"
 	"text/template"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -174,8 +173,7 @@ func source(overrides fs.FS, names ...string) (name, text string, err error) {
 			if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrInvalid) {
 				continue
 			}
-			text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
-			return name, strings.ReplaceAll(text, "\r\n", "\n"), err
+			return name, strings.ReplaceAll(string(charset.Lenient(data)), "\r\n", "\n"), err
 		}
 	}
 	return "", "", fs.ErrNotExist
@@ -189,10 +187,4 @@ func quote(text string) string {
 func line(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // some lists the first items, and says how many it left out.
-func some(items []string) string {
-	const most = 40
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", line(strings.Join(items[:most], ", ")), len(items)-most)
-	}
-	return line(strings.Join(items, ", "))
-}
+func some(items []string) string { return line(prose.List(items, 40)) }

@@ -25,3 +25,9 @@ func Decode(data []byte) ([]byte, error) {
 	}
 	return text, nil
 }
+
+// Lenient is Decode for a reader that names, or can bear, what is not text: such bytes stay as they are.
+func Lenient(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // neither decoder refuses anything
+	return text
+}

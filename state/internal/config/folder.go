@@ -6,12 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/internal/charset"
 )
 
 // A folder is one place to look for a project. Detection only advises, so a
@@ -31,8 +29,7 @@ func (f folder) has(names ...string) bool {
 
 func (f folder) read(name string) string {
 	data, _ := limit.ReadFS(f.project, path.Join(f.dir, name))
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return string(data)
+	return string(charset.Lenient(data))
 }
 
 // glob returns the files that match any of the patterns, relative to the folder.

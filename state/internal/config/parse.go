@@ -5,11 +5,10 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/internal/charset"
 )
 
 // BadConfig is the code of every failure to read or change notch.toml.
@@ -60,10 +59,7 @@ func load(data []byte) (node, error) {
 	if len(data) > limit.Settings {
 		return node{}, TooLarge()
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return node{}, errorAt(1, "%v", err).WithFix("save %s as UTF-8", FileName)
-	}
+	decoded := charset.Lenient(data)
 	// A carriage return left in a multi-line command would reach bash.
 	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
 	if line := conflictLine(text); line > 0 {
@@ -74,6 +70,7 @@ func load(data []byte) (node, error) {
 		return node{}, errorAt(1, "%v", err).WithFix("correct %s", FileName)
 	}
 	root := node{file: &file{text: text}}
+	var err error
 	if root.file.meta, err = toml.Decode(text, &root.value); err != nil {
 		return node{}, syntaxError(text, err)
 	}

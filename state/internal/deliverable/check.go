@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/notch/notch/state/internal/charset"
 )
 
 const (
@@ -95,10 +95,7 @@ func readText(fsys fs.FS, name string) ([]byte, error) {
 		return nil, errors.New("it must be a text file of at most 32 MiB")
 	}
 	data, err := fs.ReadFile(fsys, name)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	switch {
+	switch data = charset.Lenient(data); {
 	case err != nil:
 		return nil, err
 	case len(bytes.TrimSpace(data)) == 0:

@@ -61,7 +61,7 @@ func (h *Hash) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Event is one line of a journal. It holds facts; Task.Apply derives what follows from them.
+// Event is one line of a journal. It holds facts; Task.Decide derives what follows from them.
 type Event struct {
 	Format int       `json:"v"`
 	Seq    int       `json:"seq"`

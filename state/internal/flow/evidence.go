@@ -5,23 +5,26 @@ import "slices"
 // CheckName is a key of notch.toml's [checks], or CheckTask.
 type CheckName string
 
-// The checks that the engine treats specially.
+// The names of the checks.
 const (
-	CheckSetup    CheckName = "setup"  // prepares a tree, and belongs to no stage
-	CheckFormat   CheckName = "format" // may rewrite files, and proves nothing alone
-	CheckTest     CheckName = "test"
-	CheckSmoke    CheckName = "smoke" // starts the server of [smoke]
-	CheckE2E      CheckName = "e2e"   // runs between the next two
-	E2ESetup      CheckName = "e2e_setup"
-	E2ETeardown   CheckName = "e2e_teardown"
-	CheckTask     CheckName = "task"     // the task's own Verify: commands
-	CheckRun      CheckName = "run"      // the Run: lines of its steps
-	CheckArtifact CheckName = "artifact" // the files that it produces, which notch reads itself
-	CheckInputs   CheckName = "inputs"   // those of the tasks before it are still there
+	CheckSetup       CheckName = "setup"  // prepares a tree, and belongs to no stage
+	CheckFormat      CheckName = "format" // may rewrite files, and proves nothing alone
+	CheckLint        CheckName = "lint"
+	CheckTest        CheckName = "test"
+	CheckBuild       CheckName = "build"
+	CheckIntegration CheckName = "integration"
+	CheckSmoke       CheckName = "smoke" // starts the server of [smoke]
+	CheckE2E         CheckName = "e2e"   // runs between the next two
+	E2ESetup         CheckName = "e2e_setup"
+	E2ETeardown      CheckName = "e2e_teardown"
+	CheckTask        CheckName = "task"     // the task's own Verify: commands
+	CheckRun         CheckName = "run"      // the Run: lines of its steps
+	CheckArtifact    CheckName = "artifact" // the files that it produces, which notch reads itself
+	CheckInputs      CheckName = "inputs"   // those of the tasks before it are still there
 )
 
 func (n CheckName) known() bool {
-	return slices.Contains([]CheckName{CheckSetup, CheckFormat, "lint", CheckTest, "build", "integration", CheckSmoke, CheckE2E, CheckTask, CheckRun, CheckArtifact, CheckInputs}, n)
+	return slices.Contains([]CheckName{CheckSetup, CheckFormat, CheckLint, CheckTest, CheckBuild, CheckIntegration, CheckSmoke, CheckE2E, CheckTask, CheckRun, CheckArtifact, CheckInputs}, n)
 }
 
 func (n CheckName) proves() bool { return n != CheckFormat && n != CheckSetup && n != CheckInputs }
@@ -87,7 +90,7 @@ func (r Result) Outcome() Outcome {
 		return TimedOut
 	case r.Unprinted:
 		return Failed
-	case r.Tolerated():
+	case r.tolerated():
 		return Passed
 	case r.empty() && r.MayBeEmpty && (r.Exit == 0 || r.Exit == pythonFoundNoTests):
 		return Passed
@@ -99,8 +102,8 @@ func (r Result) Outcome() Outcome {
 	return Passed
 }
 
-// Tolerated reports whether tests failed, but few enough. Only tests that were counted one by one can be.
-func (r Result) Tolerated() bool {
+// tolerated reports whether tests failed, but few enough. Only tests that were counted one by one can be.
+func (r Result) tolerated() bool {
 	return r.PassRate > 0 && r.Tests != nil && !r.Tests.Packages && r.Tests.Failed > 0 && r.Tests.Rate()+slack >= r.PassRate
 }
 

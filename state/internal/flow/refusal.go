@@ -81,8 +81,8 @@ func (t Task) choices() string {
 	return "The actions are resume (one more attempt), " + revise + "skip and abort; `notch reset` goes back to the design"
 }
 
-// RequireInFlight refuses a task that is not claimed.
-func (t Task) RequireInFlight() error {
+// requireInFlight refuses a task that is not claimed.
+func (t Task) requireInFlight() error {
 	switch t.Status {
 	case Done:
 		return t.alreadyDone()
@@ -100,7 +100,7 @@ func (t Task) RequireActive() error {
 	if t.Status == NeedsHuman {
 		return t.refuse(fault.NeedsHuman, "needs_human", "task %s needs a person: %s. %s", t.ID, t.Reason, t.choices())
 	}
-	return t.RequireInFlight()
+	return t.requireInFlight()
 }
 
 // Require refuses a task whose stage does not wait for the command.

@@ -66,14 +66,14 @@ func (s *Stage) validAnswers(answers Answers) error {
 	return nil
 }
 
-// MaxFindings is how many characters of findings a result object may hold.
-const MaxFindings = 500
+// maxFindings is how many characters of findings a result object may hold.
+const maxFindings = 500
 
 // ValidReport refuses a report that is not what the task's stage takes.
 func (t Task) ValidReport(e Event) error {
 	stage := t.At()
-	if length := utf8.RuneCountInString(e.Summary); stage.Result && length > MaxFindings {
-		return badInput("findings has %d characters, and may have %d. Put the rest on the board, with `notch note`", length, MaxFindings)
+	if length := utf8.RuneCountInString(e.Summary); stage.Result && length > maxFindings {
+		return badInput("findings has %d characters, and may have %d. Put the rest on the board, with `notch note`", length, maxFindings)
 	}
 	if stage.Criteria {
 		return t.validCriteria(e.Criteria)
@@ -86,7 +86,7 @@ func (t Task) Shape() string {
 	stage := t.At()
 	var members []string
 	if stage.Result {
-		members = append(members, fmt.Sprintf(`"id": %q, "status": "completed", "findings": "… (%d characters at most)"`, t.ID, MaxFindings))
+		members = append(members, fmt.Sprintf(`"id": %q, "status": "completed", "findings": "… (%d characters at most)"`, t.ID, maxFindings))
 	}
 	if stage.Criteria {
 		members = append(members, `"criteria": [{"text": "…", "met": true}]`)

@@ -38,8 +38,8 @@ func (t Task) Question() string {
 	return t.escalation.reason
 }
 
-// Retries returns the limit of a counter.
-func (t Task) Retries(counter Counter) int {
+// retries returns the limit of a counter.
+func (t Task) retries(counter Counter) int {
 	name, _, _ := strings.Cut(string(counter), ":")
 	counter = Counter(name)
 	if retries, overridden := t.Claim.Limits[counter]; overridden {
@@ -55,7 +55,7 @@ func (t Task) Attempt() (number, of int) {
 		return 1, 0
 	}
 	number = t.Counters[counter] + 1
-	return number, max(number, t.Retries(counter)+1)
+	return number, max(number, t.retries(counter)+1)
 }
 
 // Rework returns how often the review that last sent the task back has done so, and how often it may.
@@ -64,12 +64,12 @@ func (t Task) Rework() (number, of int) {
 		return 0, 0
 	}
 	counter := t.Rounds[len(t.Rounds)-1].Stage.Fail.Counter
-	return t.Counters[counter], max(t.Counters[counter], t.Retries(counter))
+	return t.Counters[counter], max(t.Counters[counter], t.retries(counter))
 }
 
 // MayRestart reports whether the task can start over once more without a person.
 func (t Task) MayRestart() bool {
-	return t.Track.Restarts == "" || t.Counters[t.Track.Restarts] < t.Retries(t.Track.Restarts) || t.Last.Kind == Resolved
+	return t.Track.Restarts == "" || t.Counters[t.Track.Restarts] < t.retries(t.Track.Restarts) || t.Last.Kind == Resolved
 }
 
 // enter moves the task to a stage, and on past those that are waived or
@@ -138,7 +138,7 @@ func (t *Task) spend(counter Counter) bool {
 	maps.Copy(counters, t.Counters)
 	counters[counter]++
 	t.Counters = counters
-	return counters[counter] <= t.Retries(counter)
+	return counters[counter] <= t.retries(counter)
 }
 
 // fail follows the stage's route for a failure, and escalates past the counter's limit.

@@ -164,7 +164,7 @@ func (t *Task) waive(e Event) error {
 	if t.Waivable(e.Gate) {
 		*t = *t.undone
 	}
-	if err := t.RequireInFlight(); err != nil {
+	if err := t.requireInFlight(); err != nil {
 		return err
 	}
 	if !slices.Contains(t.Workflow.Gates(), e.Gate) {
@@ -215,7 +215,7 @@ func (t *Task) resolve(e Event) error {
 // stepAside keeps the task's stage, so that the next start resumes there. A
 // reset is a person's decision to change the design, which voids the verdicts on the old one.
 func (t *Task) stepAside(e Event) error {
-	if err := t.RequireInFlight(); t.Status == Done || err != nil && e.Kind != Blocked {
+	if err := t.requireInFlight(); t.Status == Done || err != nil && e.Kind != Blocked {
 		return err
 	}
 	if t.InFlight() {

@@ -20,8 +20,8 @@ func (w *Workflow) tooLarge() bool { return max(len(w.Stages), len(w.Tracks)) > 
 // route has a stage at its end, and on every track passing leads through a gate to the landing.
 func (w *Workflow) faults() []error {
 	switch {
-	case w.Format != DefinitionFormat:
-		return []error{fmt.Errorf("it must say format = %d", DefinitionFormat)}
+	case w.Format != definitionFormat:
+		return []error{fmt.Errorf("it must say format = %d", definitionFormat)}
 	case len(w.Stages) == 0:
 		return []error{errors.New("it has no [[stage]]")}
 	case w.tooLarge():

@@ -21,8 +21,8 @@ import (
 	"github.com/notch/notch/state/internal/deliverable"
 )
 
-// DefinitionFormat is the version of the workflow format that this build reads.
-const DefinitionFormat = 1
+// definitionFormat is the version of the workflow format that this build reads.
+const definitionFormat = 1
 
 // DefaultWorkflow runs a plan for which notch.toml names none, and that no other is the default for.
 const DefaultWorkflow = "quick"
@@ -171,8 +171,8 @@ func decode(source []byte) (w *Workflow, unknown []error, err error) {
 	w = &Workflow{Source: source, Digest: Digest(hex.EncodeToString(sum[:6]))}
 	meta, err := toml.Decode(string(source), w)
 	switch {
-	case w.Format > DefinitionFormat:
-		return nil, nil, fmt.Errorf("format %d is newer than this notch, which reads format %d", w.Format, DefinitionFormat)
+	case w.Format > definitionFormat:
+		return nil, nil, fmt.Errorf("format %d is newer than this notch, which reads format %d", w.Format, definitionFormat)
 	case err != nil:
 		return nil, nil, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
 	}

@@ -27,12 +27,12 @@ const (
 	Harmless  Settlement = "harmless"   // a step was ticked early, or the board's lines changed places
 )
 
-// AcceptTrailer is the trailer with which a person excuses a commit.
-const AcceptTrailer = "Notch-Accept"
+// acceptTrailer is the trailer with which a person excuses a commit.
+const acceptTrailer = "Notch-Accept"
 
 // AcceptCommand returns the command that excuses a commit.
 func AcceptCommand(commit git.OID) string {
-	return fmt.Sprintf("git commit --allow-empty --only -m REASON --trailer '%s: %s'", AcceptTrailer, commit.Short())
+	return fmt.Sprintf("git commit --allow-empty --only -m REASON --trailer '%s: %s'", acceptTrailer, commit.Short())
 }
 
 // ending is a plan as the range leaves it. One that was moved or deleted ends as it last
@@ -114,7 +114,7 @@ func (w *walk) hear(fault *Fault, end *ending) (h hearing, err error) {
 // accept settles the faults of each commit that a trailer names.
 func (w *walk) accept(faults []*Fault) error {
 	const shortest = 7
-	values, err := w.Objects.Trailers(w.Range, AcceptTrailer)
+	values, err := w.Objects.Trailers(w.Range, acceptTrailer)
 	for _, name := range strings.Fields(strings.ToLower(strings.ReplaceAll(strings.Join(values, " "), ",", " "))) {
 		for _, fault := range faults {
 			if len(name) >= shortest && strings.HasPrefix(string(fault.Commit.ID), name) {

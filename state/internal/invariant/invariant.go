@@ -151,8 +151,7 @@ func (j *judge) add(v Violation) {
 
 // unreadable records err, if it is not nil, as a journal that proves nothing.
 func (j *judge) unreadable(err error) bool {
-	var bad *journal.Error
-	if errors.As(err, &bad) {
+	if bad, ok := errors.AsType[*journal.Error](err); ok {
 		j.add(Violation{
 			Rule: RecordsOnlyGrow, Code: BadJournal, File: bad.File, Line: bad.Line,
 			Message: "the journal cannot be read: " + bad.Problem.Error(), Fix: bad.Fix(),

@@ -13,8 +13,7 @@ import (
 // planFile judges a change to the plan itself.
 func (j *judge) planFile(source []byte) error {
 	after, err := j.Memo.Plan(source)
-	var unreadable *plan.ReadError
-	if errors.As(err, &unreadable) {
+	if unreadable, ok := errors.AsType[*plan.ReadError](err); ok {
 		j.unreadablePlan(unreadable)
 		return nil
 	} else if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/record"
 )
 
 // record judges a change to a journal, the board, a log or a review.
@@ -68,7 +69,7 @@ func (j *judge) record(file string) error {
 func IsSummary(location plan.Location, file string) bool {
 	name := path.Base(file)
 	return path.Dir(file) == location.ReviewDir() &&
-		(name == "final-e2e-gate.md" || strings.HasPrefix(name, "phase-") && strings.HasSuffix(name, "-review.md"))
+		(name == record.GateName || strings.HasPrefix(name, "phase-") && strings.HasSuffix(name, "-review.md"))
 }
 
 // Keeps reports whether text is the record, or has only grown from it.

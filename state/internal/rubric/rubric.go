@@ -20,11 +20,11 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 )
 
-// BadRubric is the code of every failure to read a rubric.
-const BadRubric fault.Code = "bad_rubric"
+// badRubric is the code of every failure to read a rubric.
+const badRubric fault.Code = "bad_rubric"
 
-// MaxBytes is the size of the largest rubric.
-const MaxBytes = 1 << 20
+// maxBytes is the size of the largest rubric.
+const maxBytes = 1 << 20
 
 const (
 	maxItems         = 100
@@ -35,7 +35,7 @@ const (
 
 // Parse reads the content of a rubric's own file.
 func Parse(text string) (flow.Scale, error) {
-	if len(text) > MaxBytes {
+	if len(text) > maxBytes {
 		return flow.Scale{}, errorAt(1, "it is larger than 1 MiB").WithFix("name a file that holds the rubric alone")
 	}
 	decoded, err := charset.Decode([]byte(text))
@@ -168,5 +168,5 @@ func normal(key string) string {
 }
 
 func errorAt(line int, format string, args ...any) *fault.Error {
-	return fault.New(fault.BadInput, BadRubric, "the rubric cannot be read at line %d: %s", line, fmt.Sprintf(format, args...))
+	return fault.New(fault.BadInput, badRubric, "the rubric cannot be read at line %d: %s", line, fmt.Sprintf(format, args...))
 }

@@ -11,10 +11,8 @@ import (
 	"strings"
 	"unicode"
 
-	utf "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/internal/charset"
 )
 
 // maxBytes is how much of a log is read.
@@ -92,9 +90,6 @@ func readText(root fs.FS, name string) (string, error) {
 	if err != nil && limit.Exceeded(err) == nil {
 		return "", err
 	}
-	if data, _, err = transform.Bytes(utf.BOMOverride(transform.Nop), data); err != nil {
-		return "", fmt.Errorf("decode %s: %w", name, err)
-	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n', r == '\r':
@@ -103,5 +98,5 @@ func readText(root fs.FS, name string) (string, error) {
 			return ' '
 		}
 		return r
-	}, strings.ReplaceAll(string(data), "\r\n", "\n")), nil
+	}, strings.ReplaceAll(string(charset.Lenient(data)), "\r\n", "\n")), nil
 }

@@ -17,8 +17,8 @@ const (
 	General  Domain = "general"
 )
 
-// DomainOf returns the domain of a slash path, in any letter case.
-func DomainOf(file string) Domain {
+// domainOf returns the domain of a slash path, in any letter case.
+func domainOf(file string) Domain {
 	file = "/" + strings.ToLower(file)
 	if isDevOps(file) {
 		return DevOps
@@ -57,7 +57,7 @@ func isDevOps(file string) bool {
 func domainsOf(files []string) (main Domain, all []Domain) {
 	counts := map[Domain]int{}
 	for _, file := range files {
-		counts[DomainOf(file)]++
+		counts[domainOf(file)]++
 	}
 	main, most := General, 0
 	for _, domain := range [...]Domain{DevOps, Backend, Frontend, General} {

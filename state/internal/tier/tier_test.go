@@ -47,7 +47,7 @@ func TestDomainOf(t *testing.T) {
 		General:  "README.md package.json composer.yml .github/dependabot.yml a.csv go.mod src/ helm",
 	} {
 		for file := range strings.FieldsSeq(files) {
-			if got := DomainOf(file); got != want {
+			if got := domainOf(file); got != want {
 				t.Errorf("%s: got %s, want %s", file, got, want)
 			}
 		}

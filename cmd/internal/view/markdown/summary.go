@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -88,7 +89,7 @@ func checks(all []state.Check) string {
 			parts[i] += " (" + aside + ")"
 		}
 	}
-	return phrase.Names(parts, 8)
+	return prose.List(parts, 8)
 }
 
 func verdicts(rounds []state.ReviewRound) string {

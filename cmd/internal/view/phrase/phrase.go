@@ -44,18 +44,6 @@ func Clip(text string, most int) string {
 	return text
 }
 
-// Names joins the first items, and says how many it left out.
-func Names[S ~string](items []S, most int) string {
-	shown := make([]string, min(len(items), most))
-	for i := range shown {
-		shown[i] = string(items[i])
-	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-most)
-	}
-	return strings.Join(shown, ", ")
-}
-
 // Count returns a number with its noun.
 func Count(n int, noun string) string {
 	if n != 1 {

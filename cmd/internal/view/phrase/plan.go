@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -106,12 +107,12 @@ func Needs(links []state.OrderLink) func(id state.TaskID, most int) string {
 					continue
 				}
 				if len(first) == most {
-					return Names(first, most) + ", …"
+					return prose.List(first, most) + ", …"
 				}
 				first = append(first, need)
 			}
 		}
-		return Names(first, most)
+		return prose.List(first, most)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -101,9 +102,9 @@ func Holder(task state.Task) string {
 func Wait(card state.Card) string {
 	switch on := card.WaitsFor; {
 	case len(on) > 3:
-		return "after " + Names(on[:2], 2) + ", …"
+		return "after " + prose.List(on[:2], 2) + ", …"
 	case len(on) > 0:
-		return "after " + Names(on, 3)
+		return "after " + prose.List(on, 3)
 	}
 	return card.Waiting
 }
@@ -193,11 +194,6 @@ func Stays(stays []state.StageTime) string {
 	return Join(", ", parts...)
 }
 
-// Diagnostic gives a diagnostic on one line.
-func Diagnostic(d state.Diagnostic) string {
-	return fmt.Sprintf("%s:%d: %s: %s", d.File, d.Line, d.Severity, d.Message)
-}
-
 // Event gives an event on one line, without its time.
 func Event(e state.Event) string {
 	text := Words(e.Type)
@@ -222,7 +218,7 @@ func Change(c state.WatchEvent) string {
 
 // Round says at which stage and by whom a review was made.
 func Round(r state.ReviewRound) string {
-	return fmt.Sprintf("at %s, by %s", r.Stage, Names(r.Reviewers, 8))
+	return fmt.Sprintf("at %s, by %s", r.Stage, prose.List(r.Reviewers, 8))
 }
 
 // Code names the tree that a task's checks ran on, and the commit in which it landed.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
@@ -49,8 +50,8 @@ func (s *Screen) facts(r *state.ShowResult) {
 		fact("Attempt", plain, fmt.Sprintf("%d, after %s", card.Attempts, setbacks))
 	}
 	fact("Part of", plain, card.Group)
-	fact("Needs", plain, phrase.Names(card.DependsOn, 20))
-	fact("Subtasks", plain, phrase.Names(r.Subtasks, 20))
+	fact("Needs", plain, prose.List(card.DependsOn, 20))
+	fact("Subtasks", plain, prose.List(r.Subtasks, 20))
 	fact("Own check", plain, strings.Join(r.Verify, "; "))
 	if fact("Worktree", plain, card.Worktree); card.WorktreeLost {
 		fact("", yellow, "It is missing.")

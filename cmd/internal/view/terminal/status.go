@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
 
@@ -19,7 +20,7 @@ func Status(s *Screen, r *state.StatusResult) {
 		s.lanes(p.Attention, func(phrase.Lane) int { return mostCards }, " (notch board --all)")
 		if len(p.Ready) > 0 {
 			s.gap()
-			s.wrap(span{bold, "Ready  "}, span{plain, phrase.Names(p.Ready, 12)}, 2)
+			s.wrap(span{bold, "Ready  "}, span{plain, prose.List(p.Ready, 12)}, 2)
 		}
 		s.tiers(p.Tiers)
 		s.diagnostics(p.Diagnostics, 5)

@@ -16,7 +16,7 @@ type Intent struct {
 	// Path is the folder that the command acts in, or the file.
 	Path    string
 	Refusal *state.Error
-	// Apply and Ticks are as in state.Edit.
+	// Apply and Ticks are as in state.FileEdit.
 	Apply change
 	Ticks bool
 }
