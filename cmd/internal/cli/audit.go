@@ -34,7 +34,7 @@ Without notch.toml it lists the ticked tasks that have no implementation log.`,
 	}
 	command.Flags().BoolVar(&request.Rerun, "rerun", false, "run the checks afresh, on a temporary checkout of the tip")
 	command.Flags().StringSliceVar(&skip, "skip", nil, "with --rerun, leave out a `CHECK`: setup, lint, build, integration, task or format")
-	command.Flags().StringVar(&format, "format", "text", "`FORMAT`: text, or github for annotations in GitHub Actions")
+	command.Flags().StringVar(&format, "format", "text", "the `FORMAT`: text, or github for annotations in GitHub Actions")
 	return command
 }
 

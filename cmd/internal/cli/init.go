@@ -31,7 +31,7 @@ the flags only fill in what is missing.`,
 			return &view.Initialized{InitResult: result, Hook: hook}, err
 		}, view.Init),
 	}
-	command.Flags().StringVar(&request.Workflow, "workflow", "", "the `WORKFLOW`: quick, tdd or a .toml file of the repository")
+	command.Flags().StringVar(&request.Workflow, "workflow", "", "the `WORKFLOW`: quick, tdd, micro, lifecycle or a .toml file of the repository")
 	command.Flags().StringVar(&request.Test, "test", "", "the `COMMAND` that runs the tests")
 	command.Flags().BoolVar(&noHooks, "no-hooks", false, "do not install the hooks")
 	return command

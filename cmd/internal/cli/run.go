@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/notch/notch/cmd/internal/driver"
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/cmd/internal/view/terminal"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
 
@@ -35,7 +37,7 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 			if err != nil {
 				return err
 			}
-			if dry {
+			if request.Again = again(command); dry {
 				rehearsal, err := driver.Rehearse(repo, request)
 				if err == nil {
 					reply(a, rehearsal, view.DryRun)
@@ -51,12 +53,23 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 	}
 	flags := command.Flags()
 	flags.StringVar(&request.Preset, "agent", "", "the `HOST` that plays each role without a command of its own: claude, codex or gemini")
-	flags.IntVarP(&request.Jobs, "jobs", "j", 4, "the most agents at work at once")
+	flags.IntVarP(&request.Jobs, "jobs", "j", 4, "at most `N` agents work at once")
 	flags.StringVar((*string)(&request.Task), "task", "", "take only this `TASK`, whoever holds it")
-	flags.DurationVar(&request.Timeout, "timeout", 30*time.Minute, "the time that each agent has; 0 is no limit")
-	flags.IntVar(&request.MaxCalls, "max-calls", 0, "stop after this many agent calls; 0 is no cap")
+	flags.DurationVar(&request.Timeout, "timeout", 30*time.Minute, "the `DURATION` that each agent has; 0 is no limit")
+	flags.IntVar(&request.MaxCalls, "max-calls", 0, "stop after `N` agent calls; 0 is no cap")
 	flags.BoolVar(&dry, "dry-run", false, "print the order of the tasks and each role's command, and start nothing")
 	return command
+}
+
+// again returns the run's own command line. Without its flags, a second run would have other agents, tasks and limits.
+func again(command *cobra.Command) string {
+	line := command.CommandPath()
+	command.Flags().Visit(func(f *pflag.Flag) {
+		if f.Name != "dry-run" && f.Name != "json" && f.Name != "directory" {
+			line += " --" + f.Name + " " + shell.Quote(f.Value.String())
+		}
+	})
+	return line
 }
 
 // drive shows a run live on a terminal, and elsewhere as a line an event. With --json those go to stderr.

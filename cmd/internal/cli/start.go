@@ -40,7 +40,7 @@ With a remote in notch.toml the claim is made there, so that one clone wins.`,
 	command.Flags().BoolVar(&wave, "wave", false, "start every task that is ready")
 	command.Flags().StringVar(&rubric, "rubric", "", "score the task's review by the rubric in `FILE`")
 	command.Flags().BoolVar(&request.TakeOver, "take-over", false, "take the task from a clone that is gone; a person's decision, kept on record")
-	command.Flags().StringVar(&request.Reason, "reason", "", "why the task is taken over")
+	command.Flags().StringVar(&request.Reason, "reason", "", "why the task is taken over; the `TEXT` goes on record")
 	command.MarkFlagsMutuallyExclusive("wave", "take-over")
 	keepDirtyFlag(command, &request.KeepDirty)
 	return transition(command, &request.Stage)

@@ -27,8 +27,8 @@ status (pending, in_progress, blocked, needs_human, done), a stage, or ready. A 
 			return repo.Wait(ctx, request)
 		}, view.Wait),
 	}
-	command.Flags().StringSliceVar(&goals, "for", nil, "the `STATUS` to wait for, or several; else done")
-	command.Flags().Func("timeout", "give up after this `TIME`, such as 90s or 10m; else never", func(text string) (err error) {
+	command.Flags().StringSliceVar(&goals, "for", nil, "the `GOAL` to wait for, or several; else done")
+	command.Flags().Func("timeout", "give up after this `DURATION`, such as 90s or 10m; else never", func(text string) (err error) {
 		if strings.Trim(text, "0123456789.") == "" {
 			text += "s"
 		}

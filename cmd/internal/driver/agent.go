@@ -163,7 +163,7 @@ func (d *driver) countCall() (int, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if d.MaxCalls > 0 && d.outcome.Calls >= d.MaxCalls {
-		return 0, &state.Error{Exit: state.ExitRefused, Code: codeCap, Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls), Fix: "notch run"}
+		return 0, &state.Error{Exit: state.ExitRefused, Code: codeCap, Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls), Fix: d.Again}
 	}
 	d.outcome.Calls++
 	return d.outcome.Calls, nil

@@ -107,7 +107,7 @@ func (d *driver) failure(ctx context.Context, next *state.NextResult, held []str
 	questions := d.outcome.Questions
 	switch {
 	case ctx.Err() != nil:
-		return &state.Error{Exit: state.ExitRefused, Code: "interrupted", Message: "interrupted. The agents are ended, and their work is kept", Fix: "notch run"}
+		return &state.Error{Exit: state.ExitRefused, Code: "interrupted", Message: "interrupted. The agents are ended, and their work is kept", Fix: d.Again}
 	case d.halted != nil:
 		return d.halted
 	case next.Complete:
@@ -119,9 +119,9 @@ func (d *driver) failure(ctx context.Context, next *state.NextResult, held []str
 	case len(next.Diagnostics) > 0:
 		return &state.Error{Exit: state.ExitRefused, Code: "plan_error", Message: "no task starts while the plan has an error", Fix: next.Next[0], Details: state.ErrorDetails{Diagnostics: next.Diagnostics}}
 	case d.dutyElsewhere:
-		return &state.Error{Exit: state.ExitBusy, Code: "claimed", Message: "another clone is planning, or running the final gate", Fix: "notch run"}
+		return &state.Error{Exit: state.ExitBusy, Code: "claimed", Message: "another clone is planning, or running the final gate", Fix: d.Again}
 	case len(held) > 0:
-		return &state.Error{Exit: state.ExitBusy, Code: "claimed", Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "), Fix: "notch run"}
+		return &state.Error{Exit: state.ExitBusy, Code: "claimed", Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "), Fix: d.Again}
 	}
 	return &state.Error{Exit: state.ExitNeedsHuman, Code: "needs_human", Message: strings.Join(append([]string{"the plan cannot go on without a person."}, next.Notes...), " "), Fix: next.Next[0]}
 }

@@ -33,7 +33,7 @@ func Rehearse(repo *state.Repo, request Request) (*Rehearsal, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Rehearsal{Reply: state.Reply{Plan: d.shift.Plan, Next: []string{"notch run"}}, Workflow: d.shift.Workflow, Jobs: d.Jobs, Waves: waves.Waves}
+	r := &Rehearsal{Reply: state.Reply{Plan: d.shift.Plan, Next: []string{d.Again}}, Workflow: d.shift.Workflow, Jobs: d.Jobs, Waves: waves.Waves}
 	if d.Task != "" {
 		r.Waves = [][]state.TaskID{{d.Task}}
 	}
