@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/check"
@@ -84,8 +85,9 @@ func (e *examination) examineChecks(ledgers []*ledger) {
 	var checks []flow.Check
 	for _, l := range ledgers {
 		if l.settings.Checks.Test == "" {
+			reasons := append([]string{"there is no test command, and no task can be proven without one"}, detected.Unread...)
 			e.add(Problem{
-				Severity: SeverityError, Code: "no_checks", Message: "there is no test command, and no task can be proven without one",
+				Severity: SeverityError, Code: "no_checks", Message: strings.Join(reasons, "; "),
 				Fix: "notch init --test " + shell.Quote(cmp.Or(detected.Checks.Test, "COMMAND")),
 			})
 		}

@@ -156,6 +156,11 @@ func (r *Repo) describeInit(result *InitResult, detectedPatterns []string, detec
 	default:
 		result.Next = []string{"notch status"}
 	}
+	if settings.Checks.Test == "" || result.Wrote {
+		for _, why := range detected.Unread {
+			result.Notes = append(result.Notes, why+", so no check was taken from it.")
+		}
+	}
 	if settings.Checks.Test == "" {
 		result.Notes = append(result.Notes, "Found no test command, and no task can be proven without one.")
 		result.Next = slices.Insert(result.Next, 0, "notch init --test "+shell.Quote(cmp.Or(detected.Checks.Test, "COMMAND")))

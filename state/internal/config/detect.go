@@ -20,6 +20,8 @@ type Detected struct {
 	// Nested names the tools that look into worktrees inside the repository:
 	// "jest", "vitest" and "go.work".
 	Nested []string
+	// Unread says of each manifest that is too broken to read which it is, and why.
+	Unread []string
 }
 
 // Detect finds a project's checks without running anything. It looks at the
@@ -37,20 +39,24 @@ func findProject(project fs.FS, within string) Detected {
 	for dir := path.Clean(within); dir != "." && fs.ValidPath(dir); dir = path.Dir(dir) {
 		dirs = append(dirs, dir)
 	}
-	var untested Detected
+	var best Detected
 	for _, dir := range dirs {
-		found := detectIn(folder{project, dir})
-		if found.Checks.Test != "" {
-			return found
-		}
-		if untested.Kinds == nil {
-			untested = found
+		if best = best.or(detectIn(folder{project, dir})); best.Checks.Test != "" {
+			return best
 		}
 	}
-	if below := detectBelow(project); below.Checks.Test != "" || untested.Kinds == nil {
-		return below
+	return best.or(detectBelow(project))
+}
+
+// or returns d, which has no test command, unless later has one or d is no project.
+// What could not be read is kept from both.
+func (d Detected) or(later Detected) Detected {
+	unread := union(d.Unread, later.Unread)
+	if later.Checks.Test != "" || d.Kinds == nil {
+		d = later
 	}
-	return untested
+	d.Unread = unread
+	return d
 }
 
 // detectIn returns the checks of every language in one folder, to be run from the root.
@@ -110,6 +116,7 @@ func mayHoldProject(name string) bool {
 func (d *Detected) add(other Detected) {
 	d.Kinds = union(d.Kinds, other.Kinds)
 	d.Nested = union(d.Nested, other.Nested)
+	d.Unread = union(d.Unread, other.Unread)
 	if d.Smoke.Start == "" {
 		d.Smoke = other.Smoke
 	}

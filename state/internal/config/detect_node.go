@@ -2,6 +2,8 @@ package config
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -19,10 +21,14 @@ type manifest struct {
 	Workspaces json.RawMessage `json:"workspaces"`
 }
 
-func readManifest(f folder, name string) manifest {
-	var m manifest
-	_ = json.Unmarshal([]byte(f.read(name)), &m) // a field of another type spoils only itself
-	return m
+// readManifest fails only on what is not JSON: a field of another type spoils only itself.
+func readManifest(f folder, name string) (m manifest, err error) {
+	text := f.read(name)
+	if syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &m)); broken {
+		line := 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
+		return m, fmt.Errorf("%s is not valid JSON (line %d: %w)", path.Join(f.dir, name), line, syntax)
+	}
+	return m, nil
 }
 
 func (m manifest) packages() []string {
@@ -41,9 +47,12 @@ func detectNode(f folder) Detected {
 	if !f.has("package.json") {
 		return Detected{}
 	}
-	m := readManifest(f, "package.json")
-	tool := packageManager(f, m)
 	d := Detected{Kinds: []string{"Node"}}
+	m, err := readManifest(f, "package.json")
+	if err != nil {
+		d.Unread = []string{err.Error()}
+	}
+	tool := packageManager(f, m)
 	if m.hasTest() {
 		d.Checks.Test = testScript(tool, m)
 	} else {
@@ -166,7 +175,7 @@ func workspaceTests(f folder, tool string, m manifest) string {
 	}
 	for _, member := range members {
 		for _, name := range f.glob(path.Join(member, "package.json")) {
-			if readManifest(f, name).hasTest() {
+			if m, _ := readManifest(f, name); m.hasTest() {
 				return command
 			}
 		}
