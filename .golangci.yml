@@ -25,19 +25,19 @@ linters:
     depguard:
       rules:
         below-cmd:
-          files: ["**/hooks/**", "**/state/**", "**/ndjson/**", "**/internal/git/**", "**/internal/fault/**", "**/internal/shell/**", "**/internal/process/**"]
+          files: ["**/hooks/**", "**/state/**", "**/ndjson/**", "**/internal/git/**", "**/internal/fault/**", "**/internal/shell/**", "**/internal/process/**", "**/internal/limit/**", "**/internal/prose/**"]
           deny:
             - pkg: github.com/notch/notch/cmd
               desc: nothing imports the command line
             - pkg: github.com/spf13/cobra
               desc: flags belong to cmd
         below-hooks:
-          files: ["**/state/**", "**/ndjson/**", "**/internal/git/**", "**/internal/fault/**", "**/internal/shell/**", "**/internal/process/**"]
+          files: ["**/state/**", "**/ndjson/**", "**/internal/git/**", "**/internal/fault/**", "**/internal/shell/**", "**/internal/process/**", "**/internal/limit/**", "**/internal/prose/**"]
           deny:
             - pkg: github.com/notch/notch/hooks
               desc: hooks sit above state
         below-state:
-          files: ["**/state/internal/**", "**/ndjson/**", "**/internal/git/**", "**/internal/fault/**", "**/internal/shell/**", "**/internal/process/**"]
+          files: ["**/state/internal/**", "**/ndjson/**", "**/internal/git/**", "**/internal/fault/**", "**/internal/shell/**", "**/internal/process/**", "**/internal/limit/**", "**/internal/prose/**"]
           deny:
             - pkg: github.com/notch/notch/state$
               desc: state sits above its internals, ndjson and git
