@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -60,7 +59,15 @@ type GateResult struct {
 // the report. FAIL and PARTIAL are errors, with the steps in their details.
 func (r *Repo) Gate(ctx context.Context, request GateRequest) (*GateResult, error) {
 	return onPlan(r, func(l *ledger) (*GateResult, error) {
-		if err := cmp.Or(l.requireGateRequest(request), l.requireAllTicked()); err != nil {
+		if err := l.requireGateRequest(request); err != nil {
+			return nil, err
+		}
+		if request.Review.JSON != nil {
+			if result, finished, err := l.finishFinalReview(ctx); finished || err != nil {
+				return result, err
+			}
+		}
+		if err := l.requireAllTicked(); err != nil {
 			return nil, err
 		}
 		if request.Review.JSON != nil {

@@ -138,9 +138,6 @@ func (r *Repo) writeDraft(d *draft) (*NewResult, error) {
 	if err := r.writeDocuments(result, d); err != nil {
 		return nil, err
 	}
-	if err := r.replace(file, []byte(d.text)); err != nil {
-		return nil, err
-	}
 	next := "lint"
 	if d.template.FromRequest {
 		next = "next"
@@ -155,7 +152,11 @@ func (r *Repo) writeDraft(d *draft) (*NewResult, error) {
 	if !r.hasConfig {
 		result.Next = slices.Insert(result.Next, 0, "notch init")
 	}
-	return result, r.assignWorkflow(result, d.Workflow, d.workflow)
+	if err := r.assignWorkflow(result, d); err != nil {
+		return nil, err
+	}
+	// The plan comes last, since a command that is run again stops at one that exists.
+	return result, r.replace(file, []byte(d.text))
 }
 
 func (r *Repo) requireVacant(name, file string) error {
@@ -203,9 +204,13 @@ func (r *Repo) writeDocuments(result *NewResult, d *draft) error {
 }
 
 // assignWorkflow names the workflow for this plan in notch.toml, where the plan would otherwise run another.
-func (r *Repo) assignWorkflow(result *NewResult, asked string, workflow *flow.Workflow) error {
-	l, err := r.load(choice{Location: plan.Locate(result.File)})
-	if err != nil || asked == "" || l.workflow.Digest == workflow.Digest {
+func (r *Repo) assignWorkflow(result *NewResult, d *draft) error {
+	l, asked := r.blankLedger(choice{Location: plan.Locate(result.File)}), d.Workflow
+	if err := l.setText([]byte(d.text)); err != nil {
+		return err
+	}
+	usual, err := l.chooseWorkflow()
+	if err != nil || asked == "" || usual.Digest == d.workflow.Digest {
 		return err
 	}
 	if !r.hasConfig {

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -64,14 +65,16 @@ func (d *draft) tableError(err error) error {
 // finishImport puts the rows' findings on the board, where the briefs of later tasks find them, and sums up the import.
 func (r *Repo) finishImport(result *NewResult, d *draft) error {
 	var records [][]byte
+	location := plan.Locate(result.File)
+	// An import that was killed may have posted some already.
+	posted, _ := r.read(location.Discoveries())
 	for _, finding := range d.table.Findings() {
 		data, _ := json.Marshal(finding)
 		// Findings too long for a record are in the plan all the same.
-		if record, err := (board.Entry{Worker: finding.Task, Type: "findings", Data: data}).Record(time.Now()); err == nil {
+		if record, err := (board.Entry{Worker: finding.Task, Type: "findings", Data: data}).Record(time.Now()); err == nil && !bytes.Contains(posted, data) {
 			records = append(records, []byte(record.JSON()))
 		}
 	}
-	location := plan.Locate(result.File)
 	result.Advice = d.table.Summary()
 	if len(records) > 0 {
 		result.Advice += " The findings are under each task, and on the board."

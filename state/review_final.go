@@ -1,8 +1,10 @@
 package state
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -46,8 +48,40 @@ func (l *ledger) finalReview(ctx context.Context, request GateRequest) (*GateRes
 	if l, err = l.transact(ctx, func(tx *transaction) error { return tx.reviewedFinally(review) }); err != nil {
 		return nil, err
 	}
+	return l.finalReviewResult(steps)
+}
+
+// finishFinalReview completes a review that was killed after its event and before its commit, and reports whether there was one.
+func (l *ledger) finishFinalReview(ctx context.Context) (_ *GateResult, found bool, err error) {
+	events, err := l.journals.Events("_plan")
+	if n := len(events); n > 0 && events[n-1].Kind == flow.Voided && events[n-1].Task == "" {
+		events = events[:n-1]
+	}
+	if err != nil || len(events) == 0 || events[len(events)-1].Kind != flow.Reviewed {
+		return nil, false, err
+	}
+	found = l.owesFinalHandBack()
+	l, err = l.transact(ctx, func(tx *transaction) error {
+		changed, err := tx.changedState()
+		if err != nil || !slices.Contains(changed, tx.PlanJournal()) {
+			return err
+		}
+		if found = true; tx.course.Gated != nil {
+			err = tx.writeFinalRound()
+		}
+		return cmp.Or(err, tx.commitAs("final review %s: %s", tx.Name, tx.lastFinalRound().Word()))
+	})
+	if err != nil || !found {
+		return nil, false, err
+	}
+	l.note("An interrupted final review was finished, and stands for this one.")
+	result, err := l.finalReviewResult([]GateStep{})
+	return result, true, err
+}
+
+func (l *ledger) finalReviewResult(steps []GateStep) (result *GateResult, err error) {
 	round := l.lastFinalRound()
-	result := &GateResult{Steps: steps}
+	result = &GateResult{Steps: steps}
 	switch {
 	case l.course.Stuck():
 		return nil, detailed(l.stuck(), ErrorDetails{Verdict: Verdict(round.Word()), Record: l.finalRoundPath(round)})
@@ -98,6 +132,10 @@ func (tx *transaction) reviewedFinally(review flow.Review) error {
 	if err := cmp.Or(tx.requireAllTicked(), tx.requireGated(tx.course.Gated, tx.head)); err != nil || tx.course.Gated == nil {
 		return cmp.Or(err, error(fault.New(fault.Busy, "moved", "the plan was moved by another command meanwhile").WithFix("notch next")))
 	}
+	if last := tx.course.Judged; last != nil && last.Actor == tx.actor && tx.course.Passed() && recordedAlike(*last.Review, review) {
+		tx.note("That review is on record already.")
+		return nil
+	}
 	settings := tx.workflow.GateReview
 	retries, overridden := tx.settings.Limits[string(settings.Counter)]
 	if !overridden {
@@ -111,6 +149,12 @@ func (tx *transaction) reviewedFinally(review flow.Review) error {
 		return tx.handBackFinal()
 	}
 	return cmp.Or(tx.writeFinalRound(), tx.commitAs("final review %s: %s", tx.Name, tx.lastFinalRound().Word()))
+}
+
+func recordedAlike(a, b flow.Review) bool {
+	first, firstErr := json.Marshal(a)
+	second, secondErr := json.Marshal(b)
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
 func (l *ledger) lastFinalRound() flow.Round {

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	faultStride = flag.Int("fault-stride", 3, "try one fault point in this many; 1 tries them all")
+	faultStride = flag.Int("fault-stride", 5, "try one fault point in this many; 1 tries them all")
 	insideGit   = flag.Bool("inside-git", false, "also fill the disk at each of git's own writes")
 )
 

@@ -47,7 +47,12 @@ func (c Checkout) ContinueRebase() error {
 
 // AbortRebase returns the checkout to where it was before the rebase.
 func (c Checkout) AbortRebase() error {
-	if err := c.git("rebase", "--abort").run(); err != nil {
+	err := c.git("rebase", "--abort").run()
+	// git writes down where to return to before it moves anything. Without that, there is only its folder to remove.
+	if start, _ := os.ReadFile(filepath.Join(c.GitDir, "rebase-merge", "orig-head")); err != nil && len(start) == 0 {
+		err = os.RemoveAll(filepath.Join(c.GitDir, "rebase-merge"))
+	}
+	if err != nil {
 		return err
 	}
 	return os.Remove(c.rebaseMarker())

@@ -3,6 +3,7 @@ package invariant
 import (
 	"fmt"
 	"path"
+	"sync"
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
@@ -15,10 +16,7 @@ func (j *judge) ticks(before, after *plan.Plan) {
 	if j.unreadable(err) {
 		return
 	}
-	moved, wasOpen := renumberedTicks(before, after), map[string]bool{}
-	for _, was := range before.Tasks {
-		wasOpen[was.Title] = wasOpen[was.Title] || was.Mark != plan.Done
-	}
+	moved, wasOpen := renumberedTicks(before, after), sync.OnceValue(func() map[string]bool { return openTitles(before) })
 	for _, now := range after.Tasks {
 		was := before.Task(now.ID)
 		switch {
@@ -27,7 +25,7 @@ func (j *judge) ticks(before, after *plan.Plan) {
 		case was != nil && was.Mark == plan.Done && was.Title == now.Title:
 		case moved[now.Title] > 0:
 			moved[now.Title]--
-		case was != nil && was.Mark == plan.Done && !wasOpen[now.Title]:
+		case was != nil && was.Mark == plan.Done && !wasOpen()[now.Title]:
 			// A finished task was reworded, and no open one has taken its ID.
 		case now.IsParent() && now.ChildrenDone():
 		default:
@@ -36,11 +34,22 @@ func (j *judge) ticks(before, after *plan.Plan) {
 	}
 }
 
+func openTitles(p *plan.Plan) map[string]bool {
+	titles := map[string]bool{}
+	for _, task := range p.Tasks {
+		titles[task.Title] = titles[task.Title] || task.Mark != plan.Done
+	}
+	return titles
+}
+
 // renumberedTicks counts, by title, the finished tasks that no longer stand under their old ID.
 func renumberedTicks(before, after *plan.Plan) map[string]int {
 	titles := map[string]int{}
 	for _, was := range before.Tasks {
-		if now := after.Task(was.ID); was.Mark == plan.Done && (now == nil || now.Title != was.Title) {
+		if was.Mark != plan.Done {
+			continue
+		}
+		if now := after.Task(was.ID); now == nil || now.Title != was.Title {
 			titles[was.Title]++
 		}
 	}
