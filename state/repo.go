@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/parsed"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -84,12 +85,7 @@ func (r *Repo) readConfig() {
 }
 
 // patterns returns the patterns of the governed plans.
-func (r *Repo) patterns() []string {
-	if r.config.Plans == nil {
-		return plan.Patterns()
-	}
-	return r.config.Plans
-}
+func (r *Repo) patterns() []string { return history.Patterns(r.config) }
 
 // governedPlans returns the plans of home that notch.toml governs.
 func (r *Repo) governedPlans() ([]plan.Location, error) { return r.discover(r.patterns()...) }

@@ -31,7 +31,12 @@ func (j *judge) record(file string) error {
 			return err
 		}
 	}
-	before, after = normal(before), normal(after)
+	j.growth(file, normal(before), normal(after), afterErr != nil)
+	return nil
+}
+
+// growth requires that a record keeps what it held, and that what it gains can be read.
+func (j *judge) growth(file string, before, after []byte, deleted bool) {
 	name, isJournal := strings.CutSuffix(path.Base(file), ".ndjson")
 	if isJournal = isJournal && path.Dir(file) == j.plan.JournalDir(); isJournal {
 		before = journal.WithoutTornTail(before)
@@ -42,7 +47,7 @@ func (j *judge) record(file string) error {
 	}
 	if !kept {
 		what := "this change rewrites it"
-		if afterErr != nil {
+		if deleted {
 			what = "this change deletes it"
 		}
 		j.add(Violation{
@@ -50,7 +55,7 @@ func (j *judge) record(file string) error {
 			Message: "journals, discoveries, logs and reviews only grow, and " + what,
 			Fix:     restore(file),
 		})
-		return nil
+		return
 	}
 	switch {
 	case file == j.plan.Discoveries():
@@ -62,7 +67,6 @@ func (j *judge) record(file string) error {
 		_, err := j.journals.Task(plan.ID(name))
 		j.unreadable(err)
 	}
-	return nil
 }
 
 // IsSummary reports whether the file is one of the reviews that are rewritten in place.

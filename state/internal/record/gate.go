@@ -50,7 +50,8 @@ func writeSteps(b *strings.Builder, heading string, steps []flow.Step) {
 
 func stepTitle(name flow.CheckName) string {
 	titles := map[flow.CheckName]string{
-		"build": "Build", flow.CheckTest: "All Tests", "integration": "Integration Tests", flow.CheckSmoke: "Smoke Test", flow.CheckE2E: "E2E Tests",
+		flow.CheckBuild: "Build", flow.CheckTest: "All Tests", flow.CheckIntegration: "Integration Tests",
+		flow.CheckSmoke: "Smoke Test", flow.CheckE2E: "E2E Tests",
 	}
 	return cmp.Or(titles[name], prose(string(name)))
 }
