@@ -61,7 +61,7 @@ func (r *Repo) Approve(ctx context.Context) (*ApproveResult, error) {
 		if warnings := l.findings(); len(warnings) > 0 {
 			l.note("The plan has warnings (%d), which `notch lint` shows. The first, at line %d: %s", len(warnings), warnings[0].Line, warnings[0].Message)
 		}
-		result := &ApproveResult{Reply: Reply{Next: l.agenda().Next[:1]}}
+		result := &ApproveResult{Reply: Reply{Next: l.next().Next[:1]}}
 		for _, name := range slices.Sorted(maps.Keys(l.course.Approval.Documents)) {
 			result.Documents = append(result.Documents, Document{File: l.beside(name), SHA256: l.course.Approval.Documents[name]})
 		}

@@ -42,7 +42,7 @@ func (r *Repo) Board() (*BoardResult, error) {
 
 func (l *ledger) board(timelines map[plan.ID]timeline) *BoardResult {
 	cards := l.cards(timelines)
-	return &BoardResult{Reply: Reply{Next: l.agenda().Next[:1]}, Progress: l.progress(cards), Tasks: cards}
+	return &BoardResult{Reply: Reply{Next: l.next().Next[:1]}, Progress: l.progress(cards), Tasks: cards}
 }
 
 func (l *ledger) cards(timelines map[plan.ID]timeline) []Card {

@@ -30,10 +30,7 @@ func (tx *transaction) claim(task *plan.Task, events []flow.Event, terms terms, 
 	if err := held.require(tx.ledger, state); err != nil {
 		return err
 	}
-	tx.surveyAhead()
-	// While git looks at the files, the plan is read as it will stand.
-	marked, memo := tx.plan.SetMark(task.ID, plan.InProgress), tx.repo.memo
-	meanwhile(func() (*plan.Plan, error) { return memo.Plan(marked) })
+	tx.prepareClaim(task)
 	claim, err := tx.newClaim(task, terms)
 	if err = cmp.Or(err, tx.requireClaim(task.ID)); err != nil {
 		return err
@@ -64,6 +61,21 @@ func (tx *transaction) claim(task *plan.Task, events []flow.Event, terms terms, 
 		events[0].Afresh = state.At().Command != flow.Verify
 		tx.note("The earlier work on task %s is not in this clone, so it must be written again. Its counters stand.", task.ID)
 	}
+	if err := tx.recordClaim(task, events, claim); err != nil {
+		return err
+	}
+	return held.begin(tx, claim)
+}
+
+// prepareClaim has git look at the files while the plan is read as it will stand.
+func (tx *transaction) prepareClaim(task *plan.Task) {
+	tx.surveyAhead()
+	marked, memo := tx.plan.SetMark(task.ID, plan.InProgress), tx.repo.memo
+	meanwhile(func() (*plan.Plan, error) { return memo.Plan(marked) })
+}
+
+// recordClaim queues the events, after the definition that they replay by.
+func (tx *transaction) recordClaim(task *plan.Task, events []flow.Event, claim flow.Claim) error {
 	tx.journals.Know(tx.workflow)
 	tx.create(journal.DefinitionPath(tx.Location, tx.workflow.Digest), tx.workflow.Source)
 	for i := range events {
@@ -71,13 +83,10 @@ func (tx *transaction) claim(task *plan.Task, events []flow.Event, terms terms, 
 			events[i].Claim, events[i].Parts = &claim, partsOf(tx.plannedSteps(tx.repo.home, tx.track(task)))
 		}
 	}
-	if err := tx.record(task.ID, events...); err != nil {
-		return err
-	}
 	if !slices.Contains(tx.governed, tx.Location) {
 		tx.note("The hook does not guard this plan: add %q to plans in %s.", tx.File, config.FileName)
 	}
-	return held.begin(tx, claim)
+	return tx.record(task.ID, events...)
 }
 
 // newClaim returns the claim, but for a base that is yet to be committed, or why there is no place for the task now.

@@ -27,7 +27,7 @@ func (w *workspace) rebase(ctx context.Context) error {
 	if err := cmp.Or(w.tree.TakeIn(paths(w.work)), w.followHome(ctx)); err != nil {
 		return err
 	}
-	if err := w.tree.Rebase(w.base, w.homeHead.Commit); err != nil {
+	if err := w.tree.Rebase(w.base, w.head.Commit, w.homeHead.Commit); err != nil {
 		if w.tree.Operation() == git.Rebase && !w.tree.RebaseCutOff() {
 			return w.unfinishedOperation()
 		}

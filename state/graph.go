@@ -41,7 +41,7 @@ func (r *Repo) Graph() (*GraphResult, error) {
 			return nil, err
 		}
 		cards := slices.DeleteFunc(l.cards(timelines), func(c Card) bool { return c.IsParent || l.plan.Task(plan.ID(c.ID)).Line != c.Line })
-		return &GraphResult{Reply: Reply{Next: l.agenda().Next[:1]}, Tasks: cards, Order: l.order(), Diagnostics: l.diagnostics(l.planErrors())}, nil
+		return &GraphResult{Reply: Reply{Next: l.next().Next[:1]}, Tasks: cards, Order: l.order(), Diagnostics: l.diagnostics(l.planErrors())}, nil
 	})
 }
 

@@ -48,7 +48,7 @@ func (l *ledger) owed() Duty {
 // Next says what to do now: work in flight first, then what is ready. It reads
 // the plan and the journals in flight, and no finished task's.
 func (r *Repo) Next() (*NextResult, error) {
-	result, err := onPlan(r, func(l *ledger) (*NextResult, error) { return l.agenda(), nil })
+	result, err := onPlan(r, func(l *ledger) (*NextResult, error) { return l.next(), nil })
 	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == "ambiguous_plan" && r.options.Plan == "" {
 		if status, err := r.Status(); err == nil && !slices.ContainsFunc(status.Plans, func(p PlanProgress) bool { return p.Open && !p.dormant }) {
 			reply := Reply{Next: status.Next, Notes: []string{"No plan is open."}}
@@ -58,8 +58,8 @@ func (r *Repo) Next() (*NextResult, error) {
 	return result, err
 }
 
-// agenda is the result of Next, whose first command the other replies borrow.
-func (l *ledger) agenda() *NextResult {
+// next is the result of Next, whose first command the other replies borrow.
+func (l *ledger) next() *NextResult {
 	active, ready := l.active(), l.ready()
 	var forAPerson []string
 	ready = slices.DeleteFunc(ready, func(task *plan.Task) bool {

@@ -32,7 +32,7 @@ func (r *Repo) Prime() (*PrimeResult, error) {
 		return nil, explain(err)
 	}
 	l := ledgers[0]
-	result := &PrimeResult{NextResult: *l.agenda(), Workflow: l.workflow.Name}
+	result := &PrimeResult{NextResult: *l.next(), Workflow: l.workflow.Name}
 	result.Plan, result.Notes = l.Name, l.said.notes
 	for i, next := range result.Next {
 		result.Next[i] = l.address(next)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -17,15 +16,6 @@ const startTries = 32
 
 // startShared is startOne among clones. It merges when the remote is ahead on the task, and with none named a loser takes the next.
 func (l *ledger) startShared(ctx context.Context, request StartRequest) (result *Transition, err error) {
-	if request.TakeOver {
-		return l.takeOver(ctx, request)
-	}
-	if request.Reason != "" {
-		return nil, fault.New(fault.BadInput, "usage", "--reason goes with --take-over").WithFix("%s", strings.TrimSuffix(shell.Join("notch", "start", strings.TrimLeft(string(request.Task), "-")), " ''"))
-	}
-	if !l.shared() {
-		return l.startOne(ctx, request)
-	}
 	if err := l.catchUpOn(ctx, request.Task); err != nil {
 		return nil, err
 	}

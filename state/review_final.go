@@ -88,7 +88,7 @@ func (l *ledger) finalReviewResult(steps []GateStep) (result *GateResult, err er
 	case round.Verdict.Passes():
 		result, err = l.gateResult()
 	default:
-		result.Next, result.Findings = l.agenda().Next[:1], findingsOf(round.Open())
+		result.Next, result.Findings = l.next().Next[:1], findingsOf(round.Open())
 	}
 	if err == nil {
 		result.Verdict, result.Record = Verdict(round.Word()), l.finalRoundPath(round)

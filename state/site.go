@@ -94,8 +94,7 @@ func (l *ledger) readSites() map[plan.ID]site {
 	entries, _ := os.ReadDir(l.repo.private("sites", l.key()))
 	for _, entry := range entries {
 		id, isSite := strings.CutSuffix(entry.Name(), ".json")
-		var s site
-		if data, err := os.ReadFile(l.sitePath(plan.ID(id))); isSite && err == nil && json.Unmarshal(data, &s) == nil && s.sound() {
+		if s, found := readPrivate[site](l.sitePath(plan.ID(id))); isSite && found && s.sound() {
 			sites[plan.ID(id)] = s
 		}
 	}

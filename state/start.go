@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/rubric"
@@ -45,7 +47,20 @@ func (r *Repo) Start(ctx context.Context, request StartRequest) (*Transition, er
 	// git answers these while the plan is being read.
 	meanwhile(r.actor)
 	meanwhile(r.gitVersion)
-	return onPlan(r, func(l *ledger) (*Transition, error) { return l.startShared(ctx, request) })
+	return onPlan(r, func(l *ledger) (*Transition, error) { return l.start(ctx, request) })
+}
+
+func (l *ledger) start(ctx context.Context, request StartRequest) (*Transition, error) {
+	switch {
+	case request.TakeOver:
+		return l.takeOver(ctx, request)
+	case request.Reason != "":
+		return nil, fault.New(fault.BadInput, "usage", "--reason goes with --take-over").
+			WithFix("%s", strings.TrimSuffix(shell.Join("notch", "start", strings.TrimLeft(string(request.Task), "-")), " ''"))
+	case l.shared():
+		return l.startShared(ctx, request)
+	}
+	return l.startOne(ctx, request)
 }
 
 func (l *ledger) startOne(ctx context.Context, request StartRequest) (*Transition, error) {
@@ -59,7 +74,7 @@ func (l *ledger) startOne(ctx context.Context, request StartRequest) (*Transitio
 		if err != nil {
 			return err
 		}
-		return tx.start(task, request, &held)
+		return tx.startTask(task, request, &held)
 	})
 	if err != nil {
 		return nil, held.failed(err)
@@ -115,10 +130,10 @@ func (tx *transaction) pick(typed TaskID, held *starter) (*plan.Task, error) {
 	case tx.complete():
 		return nil, fault.New(fault.Refused, "nothing_ready", "no task is ready: the plan is complete").WithFix("notch status")
 	}
-	return nil, fault.New(fault.Refused, "nothing_ready", "no task is ready").WithFix("%s", tx.agenda().Next[0])
+	return nil, fault.New(fault.Refused, "nothing_ready", "no task is ready").WithFix("%s", tx.next().Next[0])
 }
 
-func (tx *transaction) start(task *plan.Task, request StartRequest, held *starter) error {
+func (tx *transaction) startTask(task *plan.Task, request StartRequest, held *starter) error {
 	terms, termsErr := tx.repo.terms(request)
 	_, state, err := tx.task(TaskID(task.ID), "")
 	if err = cmp.Or(termsErr, err); err != nil {
@@ -195,13 +210,6 @@ func (l *ledger) requireWorkable(task *plan.Task) error {
 func (l *ledger) isParent(task *plan.Task) error {
 	return fault.New(fault.Refused, "is_parent", "task %s is a parent, and follows its subtasks: %s", task.ID, someOf(ids(task.Children))).
 		WithFix("%s", l.command(task))
-}
-
-func because(reason string) string {
-	if reason == "" {
-		return ""
-	}
-	return ": " + reason
 }
 
 // requireSound refuses a plan whose order cannot be trusted.

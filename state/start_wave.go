@@ -22,7 +22,7 @@ func (r *Repo) StartWave(ctx context.Context, request StartRequest) (*StartWaveR
 		}
 		result := &StartWaveResult{}
 		for {
-			started, err := l.startShared(ctx, request)
+			started, err := l.start(ctx, request)
 			if err == nil {
 				result.Tasks, result.Next = append(result.Tasks, started.Task), append(result.Next, started.Next...)
 				result.Task = result.Tasks[0]

@@ -28,7 +28,7 @@ func (r *Repo) Status() (*StatusResult, error) {
 			lead = l
 		}
 	}
-	result.Next = []string{lead.address(lead.agenda().Next[0])}
+	result.Next = []string{lead.address(lead.next().Next[0])}
 	result.Notes = lead.said.notes
 	return result, nil
 }

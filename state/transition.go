@@ -44,7 +44,7 @@ func (l *ledger) onwards(id plan.ID) *Transition {
 		result.Wave = now.waveSummary(id)
 		ready := now.ready()
 		if result.Next = now.newWork(ready); len(ready) > 0 && now.requireApprovalFor(ready[0]) != nil {
-			result.Next = now.agenda().Next[:1]
+			result.Next = now.next().Next[:1]
 		} else if now.complete() {
 			now.note("The plan is complete.")
 			result.Next = []string{"notch status"}

@@ -11,7 +11,7 @@ type WavesResult struct {
 // Waves returns the required tasks that are not done, in the order in which they can run.
 func (r *Repo) Waves() (*WavesResult, error) {
 	return onPlan(r, func(l *ledger) (*WavesResult, error) {
-		result := &WavesResult{Reply: Reply{Next: l.agenda().Next[:1]}, Waves: [][]TaskID{}, Diagnostics: l.diagnostics(l.planErrors())}
+		result := &WavesResult{Reply: Reply{Next: l.next().Next[:1]}, Waves: [][]TaskID{}, Diagnostics: l.diagnostics(l.planErrors())}
 		for _, wave := range l.schedule().Waves() {
 			result.Waves = append(result.Waves, ids(wave))
 		}

@@ -26,3 +26,10 @@ func sentence(message string) string {
 	}
 	return message
 }
+
+func because(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return ": " + reason
+}

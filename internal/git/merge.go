@@ -2,6 +2,8 @@ package git
 
 import (
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -54,9 +56,11 @@ func (c Checkout) FastForward(from, to OID) error {
 	forward := c.git("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", string(to))
 	forward.env = []string{LandingVariable + "=" + string(to)}
 	refusal := forward.run()
-	if _, failed := errors.AsType[*Error](refusal); !failed {
+	failure, failed := errors.AsType[*Error](refusal)
+	if !failed {
 		return refusal
 	}
+	c.removeTorn(failure, from, to)
 	theirs, written, err := c.obstacles(from, to)
 	switch {
 	case err != nil:
@@ -70,6 +74,20 @@ func (c Checkout) FastForward(from, to OID) error {
 		return err
 	}
 	return forward.run()
+}
+
+// removeTorn deletes the files that git says it could not write whole, which would otherwise pass for the user's edits.
+// git writes only a file that had none.
+func (c Checkout) removeTorn(failure *Error, from, to OID) {
+	const complaint = ": unable to write file "
+	if !strings.Contains(failure.Output, complaint) {
+		return
+	}
+	for _, path := range c.pathsBetween(from, to) {
+		if strings.Contains(failure.Output+"\n", complaint+path+"\n") {
+			_ = os.Remove(filepath.Join(c.Root, path))
+		}
+	}
 }
 
 // obstacles sorts the uncommitted files on the paths that differ between two

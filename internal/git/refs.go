@@ -30,7 +30,11 @@ func (c Checkout) looseBranch(name string) (OID, bool) {
 	}
 	text, _ := os.ReadFile(filepath.Join(c.CommonDir, "refs", "heads", name))
 	tip := strings.TrimSuffix(string(text), "\n")
-	return OID(tip), len(tip) >= sha1Digits && strings.Trim(tip, "0123456789abcdef") == ""
+	return OID(tip), isOID(tip)
+}
+
+func isOID(text string) bool {
+	return len(text) >= sha1Digits && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 // Holds reports whether a commit's files are exactly tree.
