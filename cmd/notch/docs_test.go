@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -71,6 +72,23 @@ func TestPagesNameEveryKeyAndCode(t *testing.T) {
 		}
 		if found == 0 {
 			t.Errorf("nothing in %s is like %s", c.files, c.pattern)
+		}
+	}
+}
+
+func TestLinksResolve(t *testing.T) {
+	link, span := regexp.MustCompile(`\]\(([^):]+)\)`), regexp.MustCompile("`[^`\n]*`")
+	pages := pagesLike(t, "*.md", "docs/*.md", "testdata/*/README.md")
+	for name, p := range pages {
+		for _, match := range link.FindAllStringSubmatch(span.ReplaceAllString(p.prose, ""), -1) {
+			file, anchor, _ := strings.Cut(match[1], "#")
+			target := name
+			if file != "" {
+				target = path.Join(path.Dir(name), file)
+			}
+			if _, err := os.Stat(filepath.Join(root, target)); err != nil || anchor != "" && !slices.Contains(pages[target].anchors, anchor) {
+				t.Errorf("%s links to %s, which does not exist", name, match[1])
+			}
 		}
 	}
 }
