@@ -46,6 +46,8 @@ type (
 type figure struct {
 	times []time.Duration
 	kiB   int // 0 when unknown
+	// failed is true of another tool that could not do the work. A failure of notch's ends the benchmark.
+	failed bool
 }
 
 func (f figure) median() time.Duration { return slices.Sorted(slices.Values(f.times))[len(f.times)/2] }
@@ -122,14 +124,17 @@ func (c contest) lay(scratch string, size int) ([]*lane, error) {
 func race(lanes []*lane, o options) error {
 	for round := range o.rounds + 1 {
 		for _, l := range lanes {
-			if l.spent() > o.patience {
+			if l.failed || l.spent() > o.patience {
 				continue
 			}
 			took, err := l.round(round)
-			if err != nil {
+			switch {
+			case err != nil && l.needs == "":
 				return err
-			}
-			if round > 0 || took > o.patience {
+			case err != nil:
+				fmt.Fprintln(os.Stderr, "bench:", err)
+				l.figure = figure{failed: true}
+			case round > 0 || took > o.patience:
 				l.times = append(l.times, took)
 			}
 		}
@@ -138,7 +143,8 @@ func race(lanes []*lane, o options) error {
 }
 
 func (l *lane) round(round int) (took time.Duration, err error) {
-	if err := l.script(l.before, round); err != nil {
+	// Without the sync, a tool that syncs its own files would wait for the others' too.
+	if err := l.script(l.before+"\nsync", round); err != nil {
 		return 0, err
 	}
 	var said strings.Builder

@@ -26,7 +26,9 @@ func number(format string, value float64) string {
 }
 
 func (f figure) String() string {
-	if f.times == nil {
+	if f.failed {
+		return "fails"
+	} else if f.times == nil {
 		return "not run"
 	}
 	milliseconds := float64(f.median()) / float64(time.Millisecond)
