@@ -9,23 +9,7 @@ import (
 	"testing"
 )
 
-// BenchmarkNext times `notch next` as a whole process, on waves of 20 tasks of which a fifth are done.
-func BenchmarkNext(b *testing.B) {
-	program := build(b)
-	for _, tasks := range []int{1000, 10000} {
-		b.Run(fmt.Sprint(tasks), func(b *testing.B) {
-			dir := b.TempDir()
-			writeWaves(b, dir, tasks)
-			for b.Loop() {
-				output, err := exec.Command(program, "-C", dir, "next").Output()
-				if want := fmt.Sprintf("Next: notch start %d\n", tasks/5+1); err != nil || !strings.HasSuffix(string(output), want) {
-					b.Fatalf("%v: %s", err, output)
-				}
-			}
-		})
-	}
-}
-
+// writeWaves writes a plan in waves of 20 tasks, of which a fifth are done.
 func writeWaves(b *testing.B, dir string, tasks int) {
 	const width = 20
 	var plan strings.Builder

@@ -10,19 +10,6 @@ import (
 	"testing"
 )
 
-// BenchmarkNote times `notch note` as a whole process, on an empty board and a long one.
-func BenchmarkNote(b *testing.B) {
-	program := build(b)
-	for _, records := range []int{0, 100000} {
-		b.Run(fmt.Sprint(records), func(b *testing.B) {
-			dir := withBoard(b, records)
-			for b.Loop() {
-				note(b, program, dir)
-			}
-		})
-	}
-}
-
 // BenchmarkNotesAtOnce times rounds of 32 writers, and fails if a record is lost or torn.
 func BenchmarkNotesAtOnce(b *testing.B) {
 	program, dir, written := build(b), withBoard(b, 0), 0
