@@ -29,6 +29,9 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 	if !incoming && s.NoPush {
 		return head.Commit, true, nil
 	}
+	if err := s.repo.mendForward(); err != nil {
+		return "", false, err
+	}
 	ledgers, err := s.ledgers()
 	if err = cmp.Or(err, s.requireNoLostWork(ledgers, theirs)); err != nil {
 		return "", false, err
@@ -240,7 +243,7 @@ func (s *syncRun) mergeByHand() string {
 func (s *syncRun) advance(from, theirs git.OID, to meeting) (git.OID, bool, error) {
 	pulled, _, err := s.repo.home.Ahead(from, theirs)
 	if err == nil {
-		err = s.repo.home.FastForward(from, to.commit)
+		err = s.repo.forward(from, to.commit)
 	}
 	if obstacle, blocked := errors.AsType[*git.InTheWayError](err); blocked {
 		if isState := s.isState(); !slices.ContainsFunc(obstacle.Paths, func(file string) bool { return !isState(file) || !strings.HasSuffix(file, ".ndjson") }) {

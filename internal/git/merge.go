@@ -79,7 +79,7 @@ func (c Checkout) FastForward(from, to OID) error {
 // removeTorn deletes the files that git says it could not write whole, which would otherwise pass for the user's edits.
 // git writes only a file that had none.
 func (c Checkout) removeTorn(failure *Error, from, to OID) {
-	const complaint = ": unable to write file "
+	const complaint = "unable to write file " // git translates only the "error: " before it
 	if !strings.Contains(failure.Output, complaint) {
 		return
 	}
@@ -88,6 +88,27 @@ func (c Checkout) removeTorn(failure *Error, from, to OID) {
 			_ = os.Remove(filepath.Join(c.Root, path))
 		}
 	}
+}
+
+// RestoreMissing writes again the files that a failed FastForward has left missing, unless the checkout has moved since.
+func (c Checkout) RestoreMissing(from, to OID) error {
+	if head, err := c.Head(); err != nil || head.Commit != from {
+		return err
+	}
+	var missing []string
+	for _, file := range c.uncommittedBetween(from, to) {
+		if file.Deleted && !file.Staged {
+			missing = append(missing, file.Path)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	err := c.git("checkout-index", "--index", "-z", "--stdin").paths(missing).withoutHooks().run()
+	if failure, failed := errors.AsType[*Error](err); failed {
+		c.removeTorn(failure, from, to)
+	}
+	return err
 }
 
 // obstacles sorts the uncommitted files on the paths that differ between two
