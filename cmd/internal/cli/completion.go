@@ -81,7 +81,7 @@ func (a *app) completer(placeholder string) cobra.CompletionFunc {
 			known = repo.Vocabulary()
 		}
 		var chosen string // the items of a list that stand before the one being typed
-		if placeholder == "STATUS" {
+		if placeholder == "STATUS" || placeholder == "GOAL" {
 			chosen = typed[:strings.LastIndexByte(typed, ',')+1]
 		}
 		var matches []string
@@ -117,11 +117,9 @@ func candidates(placeholder, command string, known state.Vocabulary) []string {
 	case "GATE":
 		return convert[string](known.Gates)
 	case "STATUS":
-		statuses := convert[string]([]state.Status{state.StatusPending, state.StatusInProgress, state.StatusBlocked, state.StatusNeedsHuman, state.StatusDone})
-		if command == "wait" {
-			return slices.Concat(statuses, []string{string(state.GoalReady)}, convert[string](known.Stages))
-		}
-		return statuses
+		return convert[string]([]state.Status{state.StatusPending, state.StatusInProgress, state.StatusBlocked, state.StatusNeedsHuman, state.StatusDone})
+	case "GOAL":
+		return slices.Concat(candidates("STATUS", command, known), []string{string(state.GoalReady)}, convert[string](known.Stages))
 	case "ACTION":
 		return []string{"resume", "revise", "skip", "abort"}
 	case "FORMAT":
