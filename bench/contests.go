@@ -102,13 +102,17 @@ func asScript(commands []command) script {
 	return script(text.String())
 }
 
+// hookRefuses fails unless a hook stops a tick by hand, so that one which is off cannot win.
+const hookRefuses script = `sed 's/^- \[ \]/- [x]/' ` + planDir + `/tasks.md > ticked; mv ticked ` + planDir + `/tasks.md
+	if git commit -qam Tick; then exit 1; fi; git checkout -q .; `
+
 func commits() contest {
 	c := contest{name: "A commit that touches no plan", unit: "files", sizes: []int{100, 1000, 10_000}, entrants: []entrant{
 		{name: "no hook"},
 		{name: "an empty shell hook", setUp: `mkdir -p .git/hooks; echo '#!/bin/sh' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`},
-		{name: "notch", setUp: initWithWorktrees},
-		{name: "notch, a task in flight", setUp: initWithWorktrees + "notch start {n}"},
-		{name: "notch --strict", setUp: initWithWorktrees + "notch hooks install --strict"},
+		{name: "notch", setUp: initWithWorktrees + hookRefuses},
+		{name: "notch, a task in flight", setUp: initWithWorktrees + hookRefuses + "notch start {n}"},
+		{name: "notch --strict", setUp: initWithWorktrees + "notch hooks install --strict; " + hookRefuses},
 		{name: "lefthook, no command", needs: "lefthook", setUp: `printf 'pre-commit:\n  commands: {}\n' > lefthook.yml; lefthook install; test -x .git/hooks/pre-commit`},
 	}}
 	for i := range c.entrants {

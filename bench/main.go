@@ -86,6 +86,7 @@ func isolate(scratch, program string) error {
 		put(scratch, ".gitconfig", gitConfig),
 		os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")),
 		os.Setenv("HOME", scratch), os.Unsetenv("XDG_CONFIG_HOME"), os.Unsetenv("GIT_CONFIG_GLOBAL"),
+		os.Unsetenv("NOTCH_ACTOR"), os.Unsetenv("NOTCH_PLAN"),
 		os.Setenv("GIT_CONFIG_NOSYSTEM", "1"), os.Setenv("DO_NOT_TRACK", "1"), os.Setenv("OPENSPEC_TELEMETRY", "0"),
 		os.Setenv("TASKMASTER_SKIP_AUTO_UPDATE", "1"))
 }

@@ -26,6 +26,7 @@ func targets() []target {
 		{worktrees().name, "notch start", "git: commit, add a worktree", []int{10_000}, 1.5},
 		{worktrees().name, "notch done", "git: commit, merge, commit, remove", []int{10_000}, 1.5},
 		{commits().name, "notch", "no hook", commits().sizes, 2},
+		{commits().name, "notch, a task in flight", "no hook", commits().sizes, 2},
 	}
 }
 
