@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -54,9 +53,6 @@ func TestAWrongAnswerIsNoResult(t *testing.T) {
 	impostor := filepath.Join(t.TempDir(), "notch")
 	if err := os.WriteFile(impostor, []byte("#!/bin/sh\necho 'Next: notch start 0'\n"), 0o777); err != nil {
 		t.Fatal(err)
-	}
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip(err)
 	}
 	err := run(options{program: impostor, only: "ready", largest: 100, rounds: 1}, &strings.Builder{})
 	if err == nil || !strings.Contains(err.Error(), `did not say "Next: notch start 21`) {

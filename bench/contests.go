@@ -119,6 +119,12 @@ func commits() contest {
 		e := &c.entrants[i]
 		e.write, e.tasks, e.before, e.timed = project, smallPlan, "echo {n} > README.md; git add README.md", lines("git commit -qm Edit")
 	}
+	// In a task's worktree the hook's filter takes any Markdown file for a plan's, so notch itself starts.
+	const tree = ".worktrees/demo/{first}"
+	c.entrants = append(c.entrants, entrant{
+		name: "notch, in a task's worktree", write: project, tasks: smallPlan, setUp: initWithWorktrees + hookRefuses + "notch start {first}; sleep 1.1; git -C " + tree + " status",
+		before: "cd " + tree + "; echo {n} > README.md; git add README.md", timed: lines("git -C " + tree + " commit -qm Edit"),
+	})
 	return c
 }
 

@@ -27,6 +27,7 @@ func targets() []target {
 		{worktrees().name, "notch done", "git: commit, merge, commit, remove", []int{10_000}, 1.5},
 		{commits().name, "notch", "no hook", commits().sizes, 2},
 		{commits().name, "notch, a task in flight", "no hook", commits().sizes, 2},
+		{commits().name, "notch, in a task's worktree", "no hook", commits().sizes, 2},
 	}
 }
 
