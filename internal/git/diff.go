@@ -14,6 +14,20 @@ type Change struct {
 	Created, Deleted bool
 	Added, Removed   int // lines; counted by DiffStat alone, and zero for a binary file
 	LinkFrom, LinkTo OID // the commit, on a side where the path is a submodule
+	Before, After    Entry
+}
+
+// Entry is a file or a symbolic link in a tree. It is zero where the tree has neither at that path.
+type Entry struct {
+	Blob    OID
+	Symlink bool
+}
+
+func entryOf(mode, object string) Entry {
+	if mode == linkMode || mode == "000000" {
+		return Entry{}
+	}
+	return Entry{Blob: OID(object), Symlink: mode == "120000"}
 }
 
 // Diff returns the files that differ between two commits or trees.
@@ -50,6 +64,7 @@ func (c Checkout) diff(from, to OID, formats ...string) ([]Change, error) {
 func rawChange(record, path string) Change {
 	fields := strings.Fields(record[1:])
 	change := Change{Path: path, Created: fields[4] == "A", Deleted: fields[4] == "D"}
+	change.Before, change.After = entryOf(fields[0], fields[2]), entryOf(fields[1], fields[3])
 	if fields[0] == linkMode {
 		change.LinkFrom = OID(fields[2])
 	}

@@ -1,0 +1,158 @@
+package state
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/risky"
+)
+
+// riskyFiles returns the files that next adds to base and that must not be committed or pushed unasked, in the order
+// of their paths. Each side is a tree or a commit. A dependency folder is named once, in place of its files.
+func riskyFiles(tree git.Checkout, base, next git.OID, included []string) ([]risky.Finding, error) {
+	changes, err := tree.Diff(base, next)
+	if err != nil {
+		return nil, err
+	}
+	return screen{tree: tree, base: base, included: included}.changes(changes)
+}
+
+// riskyHistory is riskyFiles for every commit after base and up to tip, so it also finds a file that was removed again.
+func riskyHistory(tree git.Checkout, base, tip git.OID, included []string) ([]risky.Finding, error) {
+	commits, err := tree.CommitsAfter(base, tip)
+	if err != nil {
+		return nil, err
+	}
+	var all []git.Change
+	seen := map[git.Change]bool{}
+	for _, commit := range commits {
+		changes, err := tree.Diff(base, commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if !seen[change] {
+				seen[change] = true
+				all = append(all, change)
+			}
+		}
+	}
+	return screen{tree: tree, base: base, included: included}.changes(all)
+}
+
+// screen looks for risky files among those that are new since a base.
+type screen struct {
+	tree     git.Checkout
+	base     git.OID
+	included []string
+}
+
+// changes judges new files, and links that lead somewhere new, by what git has stored of them.
+func (s screen) changes(changes []git.Change) ([]risky.Finding, error) {
+	gone := removalsOf(changes)
+	var fresh []git.Change
+	var unmoved []string
+	for _, change := range changes {
+		if change.After.Blob == "" || !change.Created && !change.After.Symlink {
+			continue
+		}
+		fresh = append(fresh, change)
+		if _, moved := gone.byContent[change.After.Blob]; !moved {
+			unmoved = append(unmoved, change.Path)
+		}
+	}
+	findings, settled := s.folders(unmoved)
+	blobs := s.tree.Blobs()
+	defer blobs.Close()
+	for _, change := range fresh {
+		if settled[change.Path] || risky.Covers(s.included, change.Path) {
+			continue
+		}
+		reason, err := s.newRisk(blobs, change, gone.originOf(change))
+		if err != nil {
+			return nil, err
+		}
+		if reason != "" {
+			findings = append(findings, risky.Finding{Path: change.Path, Reason: reason})
+		}
+	}
+	return inOrder(findings), nil
+}
+
+// folders returns the dependency folders that the paths begin, and those of the paths that lie in one.
+func (s screen) folders(paths []string) (findings []risky.Finding, inside map[string]bool) {
+	inside = map[string]bool{}
+	isNew := map[string]bool{}
+	for name, folder := range risky.Folders(paths) {
+		if risky.Covers(s.included, name) {
+			continue
+		}
+		if _, asked := isNew[folder]; !asked {
+			_, tracked, _ := s.tree.Resolve(string(s.base) + ":" + folder)
+			isNew[folder] = !tracked
+		}
+		if isNew[folder] {
+			inside[name] = true
+			findings = append(findings, risky.Finding{Path: folder, Reason: risky.Dependencies})
+		}
+	}
+	return findings, inside
+}
+
+// newRisk returns why a file is refused, unless the base already holds it, just as risky, as origin.
+func (s screen) newRisk(blobs *git.Blobs, change, origin git.Change) (risky.Reason, error) {
+	file, err := storedFile(blobs, change.Path, change.After)
+	if err != nil || risky.Judge(file) == "" {
+		return "", err
+	}
+	file.Filter, err = s.tree.CleanFilter(file.Path)
+	if err != nil || origin.Before.Blob == "" {
+		return risky.Judge(file), err
+	}
+	before, err := storedFile(blobs, origin.Path, origin.Before)
+	if err != nil || risky.Judge(before) == risky.Judge(file) {
+		return "", err
+	}
+	return risky.Judge(file), nil
+}
+
+func storedFile(blobs *git.Blobs, name string, entry git.Entry) (risky.File, error) {
+	size, content, err := blobs.UpTo(entry.Blob, risky.MaxSize)
+	return risky.File{Path: name, Size: size, Content: content, Link: entry.Symlink}, err
+}
+
+// removals are the deleted files of a diff, from which a new file may have been moved.
+type removals struct {
+	byContent map[git.OID]git.Change
+	byName    map[string]git.Change
+}
+
+func removalsOf(changes []git.Change) removals {
+	gone := removals{byContent: map[git.OID]git.Change{}, byName: map[string]git.Change{}}
+	for _, change := range changes {
+		if change.Deleted {
+			gone.byContent[change.Before.Blob] = change
+			gone.byName[path.Base(change.Path)] = change
+		}
+	}
+	return gone
+}
+
+// originOf returns the change whose Before is the file as the base holds it. It is zero for a file that is all new.
+func (r removals) originOf(change git.Change) git.Change {
+	if !change.Created {
+		return change
+	}
+	if origin, found := r.byContent[change.After.Blob]; found {
+		return origin
+	}
+	return r.byName[path.Base(change.Path)]
+}
+
+// inOrder sorts findings by path, and keeps one for each.
+func inOrder(findings []risky.Finding) []risky.Finding {
+	slices.SortStableFunc(findings, func(a, b risky.Finding) int { return strings.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(findings, func(a, b risky.Finding) bool { return a.Path == b.Path })
+}
