@@ -8,8 +8,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// capped MIB PROGRAM ARG… runs a program, and all that it starts, with that much memory and 10 s of processor time each.
-const capped = "#!/bin/sh\nulimit -d $(($1 * 1024)) && ulimit -t 10 && shift && exec \"$@\"\n"
+// capped MIB PROGRAM ARG… gives a program, and each that it starts, that much memory and 10 s of processor time.
+//
+// In a build with cgo, the C library reserves the whole stack limit, usually 8 MiB, for every thread. The cap counts
+// those pages though they are never used, so the stack limit is lowered to leave the cap to the heap.
+const capped = `#!/bin/sh
+ulimit -s 512 && ulimit -d $(($1 * 1024)) && ulimit -t 10 && shift && exec "$@"
+`
 
 // TestLimits runs testdata/limits on the program as it is shipped, since a test binary may need more memory.
 func TestLimits(t *testing.T) {
