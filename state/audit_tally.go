@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"io/fs"
 	"path"
 
@@ -99,8 +98,11 @@ func (r *Repo) tallyWorkingFiles(a *AuditResult) error {
 // detectedChoices returns the plans that `init` would find, those of subfolders too, or the error given for there being none.
 func (r *Repo) detectedChoices(none error) ([]choice, error) {
 	patterns, err := r.detectPlans()
-	if err != nil || len(patterns) == 0 {
-		return nil, cmp.Or(err, none)
+	if err != nil {
+		return nil, err
+	}
+	if len(patterns) == 0 {
+		return nil, none
 	}
 	locations, err := r.discover(patterns...)
 	choices := make([]choice, len(locations))

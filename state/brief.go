@@ -61,7 +61,10 @@ func (l *ledger) taskBrief(request BriefRequest) (*BriefResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(l.requireWorkable(task), state.RequireActive()); err != nil {
+	if err := l.requireWorkable(task); err != nil {
+		return nil, err
+	}
+	if err := state.RequireActive(); err != nil {
 		return nil, err
 	}
 	expert := strings.ToLower(request.Expert)
@@ -78,10 +81,14 @@ func (l *ledger) taskBrief(request BriefRequest) (*BriefResult, error) {
 	if request.Setback != "" && stage.Clerical() {
 		jobs, b.Role, b.Shape = []string{"mend"}, forTask(state.Acting().AgentRole(), task), ""
 	}
-	if l.briefChange(&b, task, state); stage.Command == flow.Commit || stage.Command == flow.Land {
+	l.briefChange(&b, task, state)
+	if stage.Command == flow.Commit || stage.Command == flow.Land {
 		b.Documents, b.Leverage, b.Reports = nil, nil, nil
 	}
-	if err := cmp.Or(l.briefContext(&b, task, state), l.briefRelated(&b, task, state)); err != nil {
+	if err := l.briefContext(&b, task, state); err != nil {
+		return nil, err
+	}
+	if err := l.briefRelated(&b, task, state); err != nil {
 		return nil, err
 	}
 	result, err := l.render(b, brief.Frame, jobs...)

@@ -59,10 +59,16 @@ func (l *ledger) gateBrief(request BriefRequest) (*BriefResult, error) {
 	}
 	b := l.planBrief(request, cmp.Or(review.Role, "reviewer"))
 	tasks := slices.DeleteFunc(slices.Clone(l.plan.Tasks), (*plan.Task).IsParent)
-	authors, authorsErr := l.authors(tasks)
-	base, changed, changeErr := l.planChange()
+	authors, err := l.authors(tasks)
+	if err != nil {
+		return nil, err
+	}
+	base, changed, err := l.planChange()
+	if err != nil {
+		return nil, err
+	}
 	earlier, err := l.accounts(tasks)
-	if err = cmp.Or(authorsErr, changeErr, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	for i, task := range tasks {

@@ -50,8 +50,11 @@ func (r *Repo) Init(request InitRequest) (*InitResult, error) {
 }
 
 func (r *Repo) init(request InitRequest) (*InitResult, error) {
-	if err := cmp.Or(r.requireGit(), r.configErr); err != nil {
+	if err := r.requireGit(); err != nil {
 		return nil, err
+	}
+	if r.configErr != nil {
+		return nil, r.configErr
 	}
 	if _, err := r.workflow(cmp.Or(request.Workflow, r.config.For("").Workflow)); err != nil {
 		return nil, err

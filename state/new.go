@@ -68,9 +68,14 @@ func (r *Repo) draft(request NewRequest) (_ *draft, err error) {
 	d := &draft{NewRequest: request}
 	d.Request = strings.TrimSpace(d.Request)
 	if d.From != "" {
-		err = r.readTable(d)
+		if err := r.readTable(d); err != nil {
+			return nil, err
+		}
 	}
-	if err := cmp.Or(err, r.configErr, requirePlanName(d.Name)); err != nil {
+	if r.configErr != nil {
+		return nil, r.configErr
+	}
+	if err := requirePlanName(d.Name); err != nil {
 		return nil, err
 	}
 	named := cmp.Or(d.Workflow, r.config.For(d.Name).Workflow)
@@ -167,7 +172,13 @@ func (r *Repo) requireVacant(name, file string) error {
 	if r.exists(file) {
 		return fault.New(fault.Refused, "plan_exists", "%s already exists", file).WithFix("notch status --plan %s", shell.Quote(file))
 	}
-	return cmp.Or(err, r.requireNoLink(file), r.requireNoLink(plan.Locate(file).Discoveries()))
+	if err != nil {
+		return err
+	}
+	if err := r.requireNoLink(file); err != nil {
+		return err
+	}
+	return r.requireNoLink(plan.Locate(file).Discoveries())
 }
 
 // govern adds the pattern to notch.toml, unless a pattern there matches the plan.

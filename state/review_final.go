@@ -2,7 +2,6 @@ package state
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -66,10 +65,13 @@ func (l *ledger) finishFinalReview(ctx context.Context) (_ *GateResult, found bo
 		if err != nil || !slices.Contains(changed, tx.PlanJournal()) {
 			return err
 		}
-		if found = true; tx.course.Gated != nil {
-			err = tx.writeFinalRound()
+		found = true
+		if tx.course.Gated != nil {
+			if err := tx.writeFinalRound(); err != nil {
+				return err
+			}
 		}
-		return cmp.Or(err, tx.commitAs("final review %s: %s", tx.Name, tx.lastFinalRound().Word()))
+		return tx.commitAs("final review %s: %s", tx.Name, tx.lastFinalRound().Word())
 	})
 	if err != nil || !found {
 		return nil, false, err
@@ -98,9 +100,12 @@ func (l *ledger) finalReviewResult(steps []GateStep) (result *GateResult, err er
 
 func (l *ledger) readFinalReview(input Input) (flow.Review, error) {
 	rubric := l.workflow.GateReview.Rubric
-	actor, actorErr := l.repo.actor()
+	actor, err := l.repo.actor()
+	if err != nil {
+		return flow.Review{}, err
+	}
 	authors, err := l.authors(l.plan.Tasks)
-	switch err = cmp.Or(actorErr, err); {
+	switch {
 	case err != nil:
 		return flow.Review{}, err
 	case l.course.Stuck():
@@ -110,12 +115,15 @@ func (l *ledger) readFinalReview(input Input) (flow.Review, error) {
 			WithFix("notch brief --gate")
 	}
 	review, err := handin.Review(rubric, input.JSON, handin.ReviewFlags{})
-	err = cmp.Or(err, rubric.Valid(review))
+	if err == nil {
+		err = rubric.Valid(review)
+	}
 	for i, finding := range review.Findings {
 		if task := l.plan.Find(finding.Tag); task != nil && !task.IsParent() {
 			review.Findings[i].Tag = string(task.ID)
-		} else {
-			err = cmp.Or(err, fmt.Errorf("%s[%d].%s is %q, which is no task of the plan that can be opened again", rubric.ListKey(), i, rubric.Tag, finding.Tag))
+		} else if err == nil {
+			err = fmt.Errorf("%s[%d].%s is %q, which is no task of the plan that can be opened again",
+				rubric.ListKey(), i, rubric.Tag, finding.Tag)
 		}
 	}
 	if err != nil {
@@ -129,8 +137,14 @@ func finalReviewCommand(authors []string) string {
 }
 
 func (tx *transaction) reviewedFinally(review flow.Review) error {
-	if err := cmp.Or(tx.requireAllTicked(), tx.requireGated(tx.course.Gated, tx.head)); err != nil || tx.course.Gated == nil {
-		return cmp.Or(err, error(fault.New(fault.Busy, "moved", "the plan was moved by another command meanwhile").WithFix("notch next")))
+	if err := tx.requireAllTicked(); err != nil {
+		return err
+	}
+	if err := tx.requireGated(tx.course.Gated, tx.head); err != nil {
+		return err
+	}
+	if tx.course.Gated == nil {
+		return fault.New(fault.Busy, "moved", "the plan was moved by another command meanwhile").WithFix("notch next")
 	}
 	if last := tx.course.Judged; last != nil && last.Actor == tx.actor && tx.course.Passed() && recordedAlike(*last.Review, review) {
 		tx.note("That review is on record already.")
@@ -148,7 +162,10 @@ func (tx *transaction) reviewedFinally(review flow.Review) error {
 	if tx.owesFinalHandBack() {
 		return tx.handBackFinal()
 	}
-	return cmp.Or(tx.writeFinalRound(), tx.commitAs("final review %s: %s", tx.Name, tx.lastFinalRound().Word()))
+	if err := tx.writeFinalRound(); err != nil {
+		return err
+	}
+	return tx.commitAs("final review %s: %s", tx.Name, tx.lastFinalRound().Word())
 }
 
 func recordedAlike(a, b flow.Review) bool {
@@ -194,7 +211,10 @@ func (tx *transaction) handBackFinal() error {
 		opened = append(opened, task.ID)
 	}
 	tx.note("Opened again: %s. The gate and its review follow once they have landed.", someOf(opened))
-	return cmp.Or(tx.recordPlan(flow.Event{Kind: flow.Voided}), tx.commitAs("final review %s: %s", tx.Name, round.Word()))
+	if err := tx.recordPlan(flow.Event{Kind: flow.Voided}); err != nil {
+		return err
+	}
+	return tx.commitAs("final review %s: %s", tx.Name, round.Word())
 }
 
 // stuck is the refusal of a plan whose final review waits for a person.

@@ -26,7 +26,10 @@ func (tx *transaction) sendBack(id plan.ID, e flow.Event) (bool, error) {
 		}
 	}
 	e.Kind, tx.landing = flow.SentBack, slices.DeleteFunc(tx.landing, func(other plan.ID) bool { return other == id })
-	return true, cmp.Or(tx.leaveWith(state, e), tx.leaveSite(id))
+	if err := tx.leaveWith(state, e); err != nil {
+		return false, err
+	}
+	return true, tx.leaveSite(id)
 }
 
 // reach returns the tasks that a judge's verdict opens again.
@@ -71,7 +74,16 @@ func (tx *transaction) handBack(judge plan.ID) error {
 	if gate := flow.Gate(state.HandedBack.Name); state.Waivable(gate) {
 		tx.note("Or a person lets it pass as it is: %s", tx.address(state.WaiveCommand(gate)))
 	}
-	return cmp.Or(tx.writeRounds(judge), tx.open(tx.plan.Task(judge)), tx.leaveSite(judge), tx.commitAs("send back %s %s", tx.Name, judge))
+	if err := tx.writeRounds(judge); err != nil {
+		return err
+	}
+	if err := tx.open(tx.plan.Task(judge)); err != nil {
+		return err
+	}
+	if err := tx.leaveSite(judge); err != nil {
+		return err
+	}
+	return tx.commitAs("send back %s %s", tx.Name, judge)
 }
 
 // finishVerdicts completes the sending back of tasks by a command that was killed half way.
@@ -82,14 +94,16 @@ func (l *ledger) finishVerdicts(ctx context.Context) (*ledger, error) {
 	if len(owed(l)) == 0 && !l.owesFinalHandBack() {
 		return l, nil
 	}
-	return l.writeClaiming(ctx, func(tx *transaction) (err error) {
+	return l.writeClaiming(ctx, func(tx *transaction) error {
 		for _, id := range owed(tx.ledger) {
-			err = cmp.Or(err, tx.handBack(id))
+			if err := tx.handBack(id); err != nil {
+				return err
+			}
 		}
 		if tx.owesFinalHandBack() {
-			err = cmp.Or(err, tx.handBackFinal())
+			return tx.handBackFinal()
 		}
-		return err
+		return nil
 	})
 }
 

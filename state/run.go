@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -61,10 +60,15 @@ func (r *Repo) BeginShift() (*Shift, error) {
 			return slices.DeleteFunc(all, func(other plan.Location) bool { return !strings.HasSuffix("-"+other.Name, "-"+l.Name) })
 		}
 		s.Plan, s.archived = l.Name, s.archives()
-		var taken bool
-		if s.unlock, taken, err = r.tryLock(l.runLock()); !taken {
-			return nil, cmp.Or(err, error(fault.New(fault.Busy, "claimed", "another `notch run` is working on %s", l.Name).WithFix("notch watch")))
+		unlock, taken, err := r.tryLock(l.runLock())
+		if err != nil {
+			return nil, err
 		}
+		if !taken {
+			return nil, fault.New(fault.Busy, "claimed", "another `notch run` is working on %s", l.Name).
+				WithFix("notch watch")
+		}
+		s.unlock = unlock
 		return s, nil
 	})
 }
@@ -144,10 +148,16 @@ func (s *Shift) ClearFalseTicks(ctx context.Context) (*ClearFalseTicksResult, er
 		}
 		_, err := l.transact(ctx, func(tx *transaction) error {
 			found, err := tx.falseTicks(s.ticked)
-			for _, id := range found {
-				err, result.Tasks = cmp.Or(err, tx.edit(tx.plan.SetMark(id, plan.Pending))), append(result.Tasks, TaskID(id))
+			if err != nil {
+				return err
 			}
-			return cmp.Or(err, tx.commitAs("untick %s %s", tx.Name, someOf(found)))
+			for _, id := range found {
+				if err := tx.edit(tx.plan.SetMark(id, plan.Pending)); err != nil {
+					return err
+				}
+				result.Tasks = append(result.Tasks, TaskID(id))
+			}
+			return tx.commitAs("untick %s %s", tx.Name, someOf(found))
 		})
 		return result, err
 	})

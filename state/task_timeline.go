@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -78,8 +78,9 @@ func (l *ledger) timelines(earlier map[plan.ID]timeline) (map[plan.ID]timeline, 
 			}
 		})
 	}
-	if wg.Wait(); cmp.Or(errs...) != nil {
-		return nil, cmp.Or(errs...)
+	wg.Wait()
+	if err := fault.First(errs); err != nil {
+		return nil, err
 	}
 	all := make(map[plan.ID]timeline, len(journaled))
 	for i, id := range journaled {
@@ -109,8 +110,10 @@ func replay(journals *journal.Reader, id plan.ID) (timeline, error) {
 		}
 	}
 	if err != nil {
-		_, withLine := journals.Task(id)
-		return timeline{}, cmp.Or(withLine, err)
+		if _, withLine := journals.Task(id); withLine != nil {
+			return timeline{}, withLine
+		}
+		return timeline{}, err
 	}
 	return t, nil
 }

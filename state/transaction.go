@@ -2,7 +2,6 @@ package state
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -175,7 +174,10 @@ func (tx *transaction) rewrite(name string, data []byte) error {
 // hooks, so the state files are judged here, as the writes so far would leave them.
 func (tx *transaction) commitAs(format string, args ...any) error {
 	tx.message = "chore(notch): " + fmt.Sprintf(format, args...)
-	if err := cmp.Or(tx.markDependants(), tx.restorePages()); err != nil {
+	if err := tx.markDependants(); err != nil {
+		return err
+	}
+	if err := tx.restorePages(); err != nil {
 		return err
 	}
 	return tx.judge()

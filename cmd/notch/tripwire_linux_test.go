@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -40,22 +39,38 @@ const (
 )
 
 // tripwireMain becomes the program that its arguments name, once it has sent the filter's listener to descriptor 3.
-func tripwireMain() {
+func tripwireMain() { panic(execWatched(os.Args[1:])) }
+
+// execWatched returns only if it fails.
+func execWatched(args []string) error {
 	filter := []unix.SockFilter{{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS}}
 	for number := range watched {
-		filter = append(filter, unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JEQ, Jf: 1, K: number}, unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_USER_NOTIF})
+		filter = append(filter,
+			unix.SockFilter{Code: unix.BPF_JMP | unix.BPF_JEQ, Jf: 1, K: number},
+			unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_USER_NOTIF})
 	}
 	filter = append(filter, unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW})
-	program, err := exec.LookPath(os.Args[1])
-	runtime.LockOSThread()
-	if err = cmp.Or(err, unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)); err == nil {
-		const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-		listener, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]})))
-		if err = errno; errno == 0 {
-			err = cmp.Or(unix.Sendmsg(3, []byte{0}, unix.UnixRights(int(listener)), nil, 0), unix.Close(3), unix.Exec(program, os.Args[1:], os.Environ()))
-		}
+	program, err := exec.LookPath(args[0])
+	if err != nil {
+		return err
 	}
-	panic(err)
+	runtime.LockOSThread()
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+	listener, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
+		uintptr(unsafe.Pointer(&unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]})))
+	if errno != 0 {
+		return errno
+	}
+	if err := unix.Sendmsg(3, []byte{0}, unix.UnixRights(int(listener)), nil, 0); err != nil {
+		return err
+	}
+	if err := unix.Close(3); err != nil {
+		return err
+	}
+	return unix.Exec(program, args, os.Environ())
 }
 
 // errNoTripwire means that this kernel, or the sandbox around it, has no such filter.
@@ -70,7 +85,9 @@ func intercept(command *exec.Cmd, decide func(systemCall) answer) (output string
 	defer unix.Close(pair[0])
 	var said bytes.Buffer
 	command.Stdout, command.Stderr, command.ExtraFiles = &said, &said, []*os.File{os.NewFile(uintptr(pair[1]), "tripwire")}
-	if err = cmp.Or(command.Start(), command.ExtraFiles[0].Close()); err != nil {
+	err = command.Start()
+	command.ExtraFiles[0].Close()
+	if err != nil {
 		return "", err
 	}
 	ended := make(chan error)

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -137,7 +136,9 @@ func (h *Hook) beforeTool(e event, dir string) (Verdict, error) {
 		if refusal, ok := errors.AsType[*state.Error](err); ok && refusal.Exit == state.ExitRefused {
 			return Verdict{Refusal: refusal}, nil
 		}
-		unjudged = cmp.Or(unjudged, err)
+		if unjudged == nil {
+			unjudged = err
+		}
 	}
 	return Verdict{}, unjudged
 }

@@ -94,12 +94,15 @@ func (d *treeDiff) compare(folder string, before, after plumbing.Hash) error {
 	if before == after || folder != "" && !d.enter(folder) {
 		return nil
 	}
-	was, wasErr := d.history.entries(before)
-	now, nowErr := d.history.entries(after)
-	for err := cmp.Or(wasErr, nowErr); ; {
-		if err != nil || len(was)+len(now) == 0 {
-			return err
-		}
+	was, err := d.history.entries(before)
+	if err != nil {
+		return err
+	}
+	now, err := d.history.entries(after)
+	if err != nil {
+		return err
+	}
+	for len(was)+len(now) > 0 {
 		var left, came treeEntry
 		order := compareNext(was, now)
 		if order <= 0 {
@@ -115,8 +118,11 @@ func (d *treeDiff) compare(folder string, before, after plumbing.Hash) error {
 		if left.Mode.IsFile() || came.Mode.IsFile() {
 			d.paths = append(d.paths, name)
 		}
-		err = d.compare(name, folderOf(left), folderOf(came))
+		if err := d.compare(name, folderOf(left), folderOf(came)); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // compareNext orders the first entries of two trees as git does: a folder sorts as if its name ended in "/".

@@ -146,8 +146,10 @@ func (d *driver) execute(ctx context.Context, j job, spec process.Spec) error {
 	event.Kind, event.Took = Returned, ending.Duration
 	d.emit(event)
 	switch {
-	case err != nil || ctx.Err() != nil:
-		return cmp.Or(ctx.Err(), err)
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		return err
 	case out.flooded():
 		return mishap("it printed more than 64 MiB, and was stopped. See %s", out.file.Name())
 	case ending.TimedOut:

@@ -3,7 +3,6 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -72,7 +71,10 @@ func begin(repo *state.Repo, request Request) (*driver, error) {
 			d.Task = named.Task.ID
 		}
 	}
-	if err = cmp.Or(err, d.requireAgents()); err != nil {
+	if err == nil {
+		err = d.requireAgents()
+	}
+	if err != nil {
 		shift.End()
 		return nil, err
 	}
@@ -109,7 +111,9 @@ func (d *driver) clearFalseTicks(ctx context.Context) {
 func (d *driver) halt(err error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	d.halted = cmp.Or(d.halted, refusalOf(err))
+	if d.halted == nil {
+		d.halted = refusalOf(err)
+	}
 }
 
 func (d *driver) goesOn(ctx context.Context) bool {

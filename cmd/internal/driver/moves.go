@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state"
 )
 
@@ -35,7 +36,7 @@ func (e *errand) panel(ctx context.Context, a *state.Assignment) error {
 		experts.Go(func() { errs[i] = e.delegate(ctx, a, expert) })
 	}
 	experts.Wait()
-	return cmp.Or(errs...)
+	return fault.First(errs)
 }
 
 // delegate has an agent do the stage's work, and then makes the move, unless the agent has.

@@ -75,7 +75,10 @@ func (w *Workflow) validateTop() error {
 	if len(w.Gate) == 0 || review.Counter == "" || review.Rubric == nil || review.Rubric.Tag == "" || review.Rubric.Scores != nil || len(review.Rubric.Experts) > 0 {
 		return errors.New("gate_review needs a gate, a counter, and a rubric without scores or experts whose tag is the key of the task at fault")
 	}
-	return cmp.Or(w.requireCounter(review.Counter), review.Rubric.validate())
+	if err := w.requireCounter(review.Counter); err != nil {
+		return err
+	}
+	return review.Rubric.validate()
 }
 
 func (w *Workflow) validateSelector(i int) error {
@@ -106,11 +109,20 @@ func (w *Workflow) validateSelector(i int) error {
 }
 
 func (w *Workflow) validateTrack(track Track) error {
-	err := cmp.Or(w.requireOpen("first", track.First), w.requireOpen("reopen", track.Reopen), w.requireCounter(track.Restarts), validChecks(track.Also))
-	if err != nil {
+	if err := w.requireOpen("first", track.First); err != nil {
+		return err
+	}
+	if err := w.requireOpen("reopen", track.Reopen); err != nil {
+		return err
+	}
+	if err := w.requireCounter(track.Restarts); err != nil {
+		return err
+	}
+	if err := validChecks(track.Also); err != nil {
 		return err
 	}
 	for _, stage := range w.reachable(track) {
+		var err error
 		switch open := !stage.Sealed(); {
 		case !open:
 			err = w.requireOpen("stale", track.onEdit(stage))
@@ -120,7 +132,10 @@ func (w *Workflow) validateTrack(track Track) error {
 		if err == nil && stage.Fail.Reopens != "" && !track.Judges {
 			err = errors.New("only a track that judges can reopen other tasks")
 		}
-		if err = cmp.Or(err, w.requireGateAhead(track, stage)); err != nil {
+		if err == nil {
+			err = w.requireGateAhead(track, stage)
+		}
+		if err != nil {
 			return fmt.Errorf("stage %q: %w", stage.Name, err)
 		}
 	}

@@ -23,12 +23,16 @@ func (r *Rubric) Valid(review Review) error {
 		}
 	}
 	all, fixable := r.gradeNames()
-	err := cmp.Or(validFindings(r.ListKey(), review.Findings, r.Key, all, r.TextKey()), validFindings("auto_fixed", review.Fixed, r.Key, fixable, "description"))
-	if err == nil && r.Scores != nil {
-		err = r.Scores.valid(review)
-	}
-	if err != nil {
+	if err := validFindings(r.ListKey(), review.Findings, r.Key, all, r.TextKey()); err != nil {
 		return err
+	}
+	if err := validFindings("auto_fixed", review.Fixed, r.Key, fixable, "description"); err != nil {
+		return err
+	}
+	if r.Scores != nil {
+		if err := r.Scores.valid(review); err != nil {
+			return err
+		}
 	}
 	return r.validStated(review)
 }

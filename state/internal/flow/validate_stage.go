@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,7 +25,19 @@ func (w *Workflow) validateStage(s *Stage) error {
 	case slices.ContainsFunc(s.Drops, func(name StageName) bool { return w.Stage(name) == nil || w.Stage(name).Command == Verify }):
 		return errors.New("drops may name only stages that exist, and whose command is not verify")
 	}
-	return cmp.Or(s.validateHandIn(), s.validatePosts(), s.validateChecks(), w.validateRoute(s), s.Rubric.validate())
+	if err := s.validateHandIn(); err != nil {
+		return err
+	}
+	if err := s.validatePosts(); err != nil {
+		return err
+	}
+	if err := s.validateChecks(); err != nil {
+		return err
+	}
+	if err := w.validateRoute(s); err != nil {
+		return err
+	}
+	return s.Rubric.validate()
 }
 
 func (s *Stage) validateHandIn() error {
@@ -97,14 +108,18 @@ func (w *Workflow) validateRoute(s *Stage) error {
 	case route.Reopens != "" && (route.Reopens != Context && route.Reopens != ContextOnwards || route.To != "" || s.Rubric == nil):
 		return fmt.Errorf("fail.reopens takes the place of fail.to after a verdict, and is %q or %q", Context, ContextOnwards)
 	}
-	err := w.requireCounter(s.Fail.Counter)
+	if err := w.requireCounter(s.Fail.Counter); err != nil {
+		return err
+	}
 	for _, check := range slices.Sorted(maps.Keys(s.Fail.Counters)) {
-		err = cmp.Or(err, w.requireCounter(s.Fail.Counters[check]))
+		if err := w.requireCounter(s.Fail.Counters[check]); err != nil {
+			return err
+		}
 	}
 	if s.Fail.To != "" || s.Rubric != nil && s.Fail.Reopens == "" {
-		err = cmp.Or(err, w.requireOpen("fail.to", s.Fail.To))
+		return w.requireOpen("fail.to", s.Fail.To)
 	}
-	return err
+	return nil
 }
 
 func (r *Rubric) validate() error {

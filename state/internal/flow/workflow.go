@@ -152,7 +152,10 @@ func Parse(source []byte) (*Workflow, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w, cmp.Or(append(unknown, w.faults()...)...)
+	if faults := append(unknown, w.faults()...); len(faults) > 0 {
+		return w, faults[0]
+	}
+	return w, nil
 }
 
 // decode returns the definition, and a fault for each key that it does not know.

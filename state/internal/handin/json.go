@@ -98,6 +98,23 @@ func (o object) text(key string) (string, error) {
 	return strings.TrimSpace(text), nil
 }
 
+// textField is a key, and where its string goes.
+type textField struct {
+	key  string
+	into *string
+}
+
+func (o object) readTexts(fields ...textField) error {
+	for _, field := range fields {
+		text, err := o.text(field.key)
+		if err != nil {
+			return err
+		}
+		*field.into = text
+	}
+	return nil
+}
+
 // scalar returns a string or a number as text. The empty key names no field.
 func (o object) scalar(key string) string {
 	if key == "" {

@@ -1,7 +1,6 @@
 package handin
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,17 +36,26 @@ func Report(task flow.Task, data []byte, flags ReviewFlags) (flow.Event, error) 
 
 func criteria(report object) ([]flow.Criterion, error) {
 	list, err := report.list("criteria")
+	if err != nil {
+		return nil, err
+	}
 	var found []flow.Criterion
 	for i, item := range list {
-		o, itemErr := objectOf(item, fmt.Sprintf("criteria[%d].", i))
-		text, textErr := o.text("text")
+		o, err := objectOf(item, fmt.Sprintf("criteria[%d].", i))
+		if err != nil {
+			return nil, err
+		}
+		text, err := o.text("text")
+		if err != nil {
+			return nil, err
+		}
 		met := strings.ToLower(o.scalar("met"))
-		if err = cmp.Or(err, itemErr, textErr); err == nil && met != "true" && met != "false" {
-			err = fmt.Errorf("%smet must be true or false", o.path)
+		if met != "true" && met != "false" {
+			return nil, fmt.Errorf("%smet must be true or false", o.path)
 		}
 		found = append(found, flow.Criterion{Text: text, Met: met == "true"})
 	}
-	return found, err
+	return found, nil
 }
 
 // fieldAnswers reads a stage's own fields. A flag adds to a list, or replaces a text.

@@ -1,7 +1,6 @@
 package handin
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,8 +30,10 @@ func readResult(task string, o object, set []string) (result Result, rest []stri
 	keys := []string{"id", "status", "findings", "error"}
 	values := map[string]string{"id": o.scalar("id")}
 	for _, key := range keys[1:] {
-		text, textErr := o.text(key)
-		values[key], err = text, cmp.Or(err, textErr)
+		values[key], err = o.text(key)
+		if err != nil {
+			return Result{}, nil, err
+		}
 	}
 	rest = slices.DeleteFunc(slices.Clone(set), func(flag string) bool {
 		name, value, err := setting(flag, keys)
@@ -41,7 +42,6 @@ func readResult(task string, o object, set []string) (result Result, rest []stri
 	})
 	status := strings.ToLower(values["status"])
 	switch {
-	case err != nil:
 	case values["id"] != "" && !strings.EqualFold(values["id"], task):
 		err = fmt.Errorf("id is %q, and this is task %s", values["id"], task)
 	case status == "":

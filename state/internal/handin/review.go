@@ -36,16 +36,7 @@ func readReview(rubric *flow.Rubric, o object, flags ReviewFlags) (flow.Review, 
 	}
 	list := rubric.ListKey()
 	_, listed := o.fields[fold(list)]
-	var errs [8]error
-	var verdict string
-	review.Summary, errs[0] = o.text("summary")
-	review.Stated, errs[1] = o.text(rubric.Stated)
-	review.Findings, errs[2] = findings(rubric, o, list, rubric.TextKey())
-	review.Fixed, errs[3] = findings(rubric, o, "auto_fixed", "description")
-	verdict, errs[4] = o.text("verdict")
-	review.Stated = cmp.Or(review.Stated, verdict)
-	errs[5], errs[6], errs[7] = observations(rubric, o, review.Observations), notes(rubric, o, review.Notes), scores(rubric.Scores, o, &review)
-	if err := cmp.Or(errs[:]...); err != nil {
+	if err := readParts(rubric, o, &review); err != nil {
 		return review, err
 	}
 	// Findings under another name must not read as none.
@@ -58,6 +49,32 @@ func readReview(rubric *flow.Rubric, o object, flags ReviewFlags) (flow.Review, 
 		}
 	}
 	return review, flags.addTo(&review, rubric)
+}
+
+// readParts takes from o each part that the rubric knows.
+func readParts(rubric *flow.Rubric, o object, review *flow.Review) error {
+	var verdict string
+	err := o.readTexts(
+		textField{"summary", &review.Summary}, textField{rubric.Stated, &review.Stated}, textField{"verdict", &verdict})
+	if err != nil {
+		return err
+	}
+	review.Stated = cmp.Or(review.Stated, verdict)
+	review.Findings, err = findings(rubric, o, rubric.ListKey(), rubric.TextKey())
+	if err != nil {
+		return err
+	}
+	review.Fixed, err = findings(rubric, o, "auto_fixed", "description")
+	if err != nil {
+		return err
+	}
+	if err := observations(rubric, o, review.Observations); err != nil {
+		return err
+	}
+	if err := notes(rubric, o, review.Notes); err != nil {
+		return err
+	}
+	return scores(rubric.Scores, o, review)
 }
 
 func notes(rubric *flow.Rubric, review object, into flow.Answers) error {
@@ -89,13 +106,19 @@ func observations(rubric *flow.Rubric, review object, into map[string]string) er
 		return nil
 	}
 	o, err := objectOf(raw, "observations.")
+	if err != nil {
+		return err
+	}
 	for _, key := range observationKeys(rubric) {
-		text, textErr := o.text(key)
-		if err = cmp.Or(err, textErr); text != "" {
+		text, err := o.text(key)
+		if err != nil {
+			return err
+		}
+		if text != "" {
 			into[key] = text
 		}
 	}
-	return err
+	return nil
 }
 
 func findings(rubric *flow.Rubric, review object, list, textKey string) ([]flow.Finding, error) {
@@ -106,14 +129,13 @@ func findings(rubric *flow.Rubric, review object, list, textKey string) ([]flow.
 	var found []flow.Finding
 	for i, item := range items {
 		o, err := objectOf(item, fmt.Sprintf("%s[%d].", list, i))
-		var f flow.Finding
-		var errs [4]error
-		f.Tag = o.scalar(rubric.Tag)
-		f.Grade, errs[0] = o.text(rubric.Key)
-		f.File, errs[1] = o.text("file")
-		f.Issue, errs[2] = o.text(textKey)
-		f.Advice, errs[3] = o.text(rubric.Advice)
-		if err := cmp.Or(err, cmp.Or(errs[:]...)); err != nil {
+		if err != nil {
+			return nil, err
+		}
+		f := flow.Finding{Tag: o.scalar(rubric.Tag)}
+		err = o.readTexts(textField{rubric.Key, &f.Grade}, textField{"file", &f.File},
+			textField{textKey, &f.Issue}, textField{rubric.Advice, &f.Advice})
+		if err != nil {
 			return nil, err
 		}
 		f = settle(rubric, f)

@@ -68,18 +68,25 @@ func items(scoring *flow.Scoring, review object) ([]flow.Score, error) {
 
 func marks(scoring *flow.Scoring, review object) ([]flow.Score, error) {
 	list, err := review.list(scoring.Key)
+	if err != nil {
+		return nil, err
+	}
 	var found []flow.Score
 	for i, item := range list {
-		o, itemErr := objectOf(item, fmt.Sprintf("%s[%d].", scoring.Key, i))
+		o, err := objectOf(item, fmt.Sprintf("%s[%d].", scoring.Key, i))
+		if err != nil {
+			return nil, err
+		}
 		var score flow.Score
-		var errs [3]error
-		score.Name, errs[0] = o.text("name")
-		score.Mark, errs[1] = o.text("result")
-		score.Note, errs[2] = o.text("note")
+		err = o.readTexts(
+			textField{"name", &score.Name}, textField{"result", &score.Mark}, textField{"note", &score.Note})
+		if err != nil {
+			return nil, err
+		}
 		if i := slices.IndexFunc(scoring.Marks, func(m flow.MarkValue) bool { return strings.EqualFold(m.Name, score.Mark) }); i >= 0 {
 			score.Mark, score.Value = scoring.Marks[i].Name, scoring.Marks[i].Value
 		}
-		found, err = append(found, score), cmp.Or(err, itemErr, cmp.Or(errs[:]...))
+		found = append(found, score)
 	}
-	return found, err
+	return found, nil
 }

@@ -3,13 +3,13 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"runtime"
 	"slices"
 	"sync"
 
+	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/config"
@@ -87,7 +87,10 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 		asked = len(patterns)
 		touching, err := w.Objects.Touching(w.Range, globs(patterns))
 		shape, graphErr := graph()
-		if err := cmp.Or(graphErr, err); err != nil {
+		if graphErr != nil {
+			return nil, graphErr
+		}
+		if err != nil {
 			return nil, err
 		}
 		due := slices.DeleteFunc(slices.Clone(shape.Commits), func(id git.OID) bool { return !touching[id] && !shape.Inflows[id] || outcomes[id] != nil })
@@ -134,12 +137,14 @@ func (w *walk) judgeAll(ctx context.Context, commits []git.OID) ([]*outcome, err
 			var memo parsed.Memo
 			for i := len(commits) * worker / workers; i < len(commits)*(worker+1)/workers && errs[worker] == nil; i++ {
 				outcomes[i], errs[worker] = w.judge(commits[i], &memo)
-				errs[worker] = cmp.Or(ctx.Err(), errs[worker])
+				if ctx.Err() != nil {
+					errs[worker] = ctx.Err()
+				}
 			}
 		})
 	}
 	group.Wait()
-	return outcomes, cmp.Or(errs...)
+	return outcomes, fault.First(errs)
 }
 
 // patterns returns what the files' notch.toml governs: nothing without one, and every known layout under one that cannot be read.

@@ -223,10 +223,16 @@ func (h hearing) repairs(earlier []*Fault) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		brokenBefore, beforeErr := h.breaks(parents, h.parents[0])
-		brokenAfter, afterErr := h.breaks(parents, h.Commit.Files)
-		if err := cmp.Or(beforeErr, afterErr); err != nil || brokenBefore && !brokenAfter {
-			return err == nil, err
+		brokenBefore, err := h.breaks(parents, h.parents[0])
+		if err != nil {
+			return false, err
+		}
+		brokenAfter, err := h.breaks(parents, h.Commit.Files)
+		if err != nil {
+			return false, err
+		}
+		if brokenBefore && !brokenAfter {
+			return true, nil
 		}
 	}
 	return false, nil

@@ -5,7 +5,6 @@ package journal
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -121,8 +120,12 @@ func (r *Reader) scan(file string, visit func(flow.Event) error) error {
 	data, err := r.read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
-		return &Error{File: file, Line: 1, Problem: cmp.Or(limit.Exceeded(err), err)}
+	}
+	if tooLarge := limit.Exceeded(err); tooLarge != nil {
+		err = tooLarge
+	}
+	if err != nil {
+		return &Error{File: file, Line: 1, Problem: err}
 	}
 	for line, err := range ndjson.Lines(bytes.NewReader(WithoutTornTail(data))) {
 		var e flow.Event
