@@ -21,6 +21,12 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          rules: ${config-path}/internal/lint/rules.go
+          failOn: all
     # Imports point one way: cmd, hooks, state, then state's internals, ndjson and internal.
     depguard:
       rules:

@@ -1,0 +1,12 @@
+//go:build ruleguard
+
+// Package gorules holds the project's own lint rules. golangci-lint reads it; nothing imports it.
+package gorules
+
+import "github.com/quasilyte/go-ruleguard/dsl"
+
+func orOnErrors(m dsl.Matcher) {
+	m.Match(`cmp.Or($*_)`, `cmp.Or[$_]($*_)`).
+		Where(m["$$"].Type.Implements("error")).
+		Report("cmp.Or on errors runs each step even after one has failed; write if err != nil")
+}
