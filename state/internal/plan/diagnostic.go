@@ -39,6 +39,7 @@ const (
 	CodeUnclosedComment      Code = "unclosed_comment"
 	CodeLooseCheckbox        Code = "loose_checkbox"
 	CodeOpenChild            Code = "open_child"
+	CodeUnreadVerify         Code = "unread_verify"
 	CodeNotUTF8              Code = "not_utf8"
 )
 

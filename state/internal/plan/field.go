@@ -158,8 +158,8 @@ func (p *Plan) readFields() {
 			if h, ok := readHead(text); ok && h.key != otherKey && h.key != statusKey {
 				i = t.readField(i, h)
 			}
-		case kind == boxLine && t.Heading:
-			if h, ok := readHead(s.stepText(i)); ok && h.key == runKey {
+		case kind == boxLine && hasColon(s.line(i)):
+			if h, ok := readHead(s.stepText(i)); ok && (h.key == verifyKey || h.key == runKey && t.Heading) {
 				t.readField(i, h)
 			}
 		}
@@ -167,7 +167,7 @@ func (p *Plan) readFields() {
 	for _, t := range p.Tasks {
 		p.readMark(t)
 		t.readFiles()
-		t.readVerify()
+		p.readVerify(t)
 	}
 }
 

@@ -164,3 +164,46 @@ func TestListsOfNumbersReadAlikeBothWays(t *testing.T) {
 		}
 	})
 }
+
+func TestVerifyForms(t *testing.T) {
+	for value, want := range map[string]string{ // the commands, and after a "!" what is not run
+		"Verify: sh has.sh one":                                     "sh has.sh one",
+		"_Verify: npm test_":                                        "npm test",
+		"**Verify:** run 'make test'":                               "make test",
+		"Verify: **'make test'**":                                   "make test",
+		"[ ] Verify: 'make test'":                                   "make test",
+		"Verify: 'a' && 'b'":                                        "a && b",
+		"Verify: 'a x' &&\n    'b y'":                               "a x && b y",
+		"Verify: 'a x', 'b y', and then 'make'":                     "a x|b y|make",
+		"Verify: 'npm test' passes and 'npm run lint' is clean":     "npm test|npm run lint",
+		"Verify: './app' prints 'ok' and 'all done'":                "./app",
+		"Verify: 'make' or 'npm test'":                              "make|!npm test",
+		"Verify: 'make' and 'git push'":                             "make|!git push",
+		"Verify: 'cd web', then 'npm test'":                         "cd web && npm test",
+		"Verify:\n    - 'a x'\n    - npm test\n  - File: a.go":      "a x|npm test",
+		"Verify:\n\n    1. 'make' → ok\n\n    2. Run 'make test'":   "make|make test",
+		"Verify:\n    - [ ] 'make' passes\n  - 'npm test'":          "make",
+		"Verify:\n    - **Unit:** 'go test ./a'\n    - Run: 'b y'":  "go test ./a|b y",
+		"Verify:\n    - Web:\n      - 'cd web'\n      - 'npm test'": "cd web && npm test",
+		"Verify:\n    - 'make'\n      - Expected: ok\n    - 'b y'":  "make|b y",
+		"Verify:\n    'make'\n    'make test'":                      "make|make test",
+		"Verify: 'make'\n    - 'make test'\n    - quickly":          "make|make test",
+		"Verify: with these:\n'''sh\na\n'''\n'''sh\nb\n'''":         "set -e\na|set -e\nb",
+		"Verify:\n    - 'npm run dev'\n    - open it":               "!'npm run dev'|!open it",
+		"Verify:\n    - 'users' table exists\n    - 'make' fails":   "!'users' table exists|!'make' fails",
+		"Verify: 'users' table exists":                              "!'users' table exists",
+		"Verify: 'users' and 'orders' exist":                        "!'users' and 'orders' exist",
+		"Verify: 'load()', 'save()'":                                "!'load()', 'save()'",
+		"Verify: make sure it works":                                "!make sure it works",
+		"Verify:":                                                   "",
+	} {
+		t.Run(value, func(t *testing.T) {
+			task := parse(t, "- [ ] 1. A\n  - "+value).Task("1")
+			got := task.Verify
+			for _, n := range task.NotRun {
+				got = append(got, "!"+n.Text)
+			}
+			equal(t, strings.Join(got, "|"), doc(want))
+		})
+	}
+}

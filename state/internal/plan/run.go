@@ -1,6 +1,11 @@
 package plan
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/notch/notch/state/internal/command"
+)
 
 // RunKind says what a Run line holds.
 type RunKind string
@@ -30,72 +35,106 @@ type Run struct {
 // Closing reports whether the run must pass once the task is implemented.
 func (r Run) Closing() bool { return r.Kind == RunCheck && !r.Fails }
 
-// Runs returns the task's Run lines, in order.
+// Runs returns the commands and the prose of the task's Run lines, in order.
 func (t *Task) Runs() []Run {
 	var runs []Run
 	var step Step
 	var steps []Step
-	open := -1                   // the line of the last run, until something comes between it and an Expected line
-	read, committing := 0, false // up to line read, the commit step has not ended
+	open := 0 // the runs from this one on may yet get an Expected line
+	end := 0  // the last line of the last Run field
+	read := 0 // up to this line, the commit step has not ended
+	committing := false
 	for _, f := range t.fields {
 		if f.key == runKey && runs == nil {
 			steps = t.Steps()
 		}
 		for ; len(steps) > 0 && steps[0].Line <= f.line+1; steps = steps[1:] {
-			step, open, read, committing = steps[0], -1, steps[0].Line, steps[0].commits()
+			step = steps[0]
+			if step.Line > end+1 { // or else it is an item of the Run field's own list
+				open = len(runs)
+			}
+			read = step.Line
+			committing = step.commits()
 		}
-		switch {
-		case f.key == runKey:
+		switch f.key {
+		case runKey:
 			committing = committing && !t.src.sectionBetween(read, f.line)
-			runs, open, read = append(runs, t.src.run(f, step.Number, committing)), f.line, f.line
-			if runs[len(runs)-1].Expected != "" {
-				open = -1
+			read = f.line
+			open = len(runs)
+			var found []Run
+			found, end = t.runsOf(f, step.Number, committing)
+			runs = append(runs, found...)
+		case expectedKey:
+			next := open
+			for next < len(runs) && runs[next].Line <= f.line+1 {
+				next++
 			}
-		case f.key == expectedKey && open >= 0:
-			if !t.src.scriptBetween(open, f.line) {
-				t.src.readExpected(&runs[len(runs)-1], f)
+			if next > open && runs[next-1].Expected == "" && !t.src.scriptBetween(end, f.line) {
+				t.src.readExpected(&runs[next-1], f)
+				if f.line > end {
+					shareFailure(runs[open:next])
+				}
 			}
-			open = -1
+			open = next
+		default:
 		}
 	}
 	return runs
 }
 
-func (s *source) run(f field, step int, committing bool) Run {
-	r := Run{Line: f.line + 1, Step: step}
-	if value, expected, found := cutExpected(f.value); found {
-		f.value = value
-		r.expect(expected)
+// shareFailure extends a failure that is expected of the last run to those before it
+// in its list. Which of them fails is not said, so none may be required to pass.
+func shareFailure(runs []Run) {
+	last := runs[len(runs)-1]
+	for i := range runs {
+		if last.Fails && runs[i].Expected == "" {
+			runs[i].Expected = last.Expected
+			runs[i].Fails = true
+		}
 	}
-	r.Text = f.value
-	if next := s.nextFilled(f.line); f.value == "" && s.opensFence(next) {
-		r.Text = strings.TrimSpace(s.fenced(next))
-	} else if f.value == "" {
-		list, _ := s.value(f.line, head{key: runKey})
-		r.Text = strings.TrimSpace(list)
-	}
-	switch command := s.command(f); {
-	case committing, publishes(command), command == "" && publishes(r.Text):
-		r.Kind = RunCommit
-	case command == "":
-		r.Kind = RunProse
-	default:
-		r.Kind, r.Command = RunCheck, command
-	}
-	return r
 }
 
-// cutExpected splits a value such as "`make` → Expected: PASS" or "`make` (expect FAIL)".
-func cutExpected(value string) (command, expected string, found bool) {
-	_, rest, quoted := cutCodeSpan(value)
-	expected, found = cutWord(skipSymbols(rest), "expected output", "expected", "expect")
-	if !quoted || !found {
-		return value, "", false
+// runsOf returns at least one Run for a field, and the field's last line.
+func (t *Task) runsOf(f field, step int, committing bool) (runs []Run, last int) {
+	entries, last := t.entries(f)
+	if len(entries) == 0 {
+		entries = []entry{{line: f.line}}
 	}
-	if strings.HasPrefix(trimLeft(rest), "(") {
+	for i, e := range entries {
+		if e.aside {
+			continue
+		}
+		r := Run{Line: e.line + 1, Step: step, Text: e.text}
+		if i == 0 && t.src.opensFence(e.line) {
+			r.Line = f.line + 1
+		}
+		if said, ok := expectation(e.remark); ok {
+			r.Text = strings.TrimSpace(strings.TrimSuffix(e.text, e.remark))
+			r.expect(said)
+		} else if !e.opening && saysFailure(e.remark) {
+			r.expect(e.remark)
+		}
+		switch {
+		case committing, command.Publishes(cmp.Or(e.command, e.text)):
+			r.Kind = RunCommit
+		case e.command == "":
+			r.Kind = RunProse
+		default:
+			r.Kind = RunCheck
+			r.Command = e.command
+		}
+		runs = append(runs, r)
+	}
+	return runs, last
+}
+
+// expectation returns X from a remark such as "→ Expected: X" or "(expect X)".
+func expectation(remark string) (expected string, found bool) {
+	expected, found = cutWord(skipSymbols(remark), "expected output", "expected", "expect")
+	if strings.HasPrefix(trimLeft(remark), "(") {
 		expected = strings.TrimSuffix(expected, ")")
 	}
-	return value[:len(value)-len(rest)], strings.TrimLeft(expected, " :："), true
+	return strings.TrimLeft(expected, " :："), found
 }
 
 func (s *source) opensFence(i int) bool { return i < len(s.lines) && s.lines[i].kind == fenceLine }
@@ -110,10 +149,10 @@ func (s *source) sectionBetween(from, to int) bool {
 	return false
 }
 
-// scriptBetween reports whether a shell fence that is not its own follows the Run
+// scriptBetween reports whether a shell fence follows the Run field that ends
 // on line run. An Expected line after that speaks of the fence.
 func (s *source) scriptBetween(run, expected int) bool {
-	for i := s.nextFilled(run) + 1; i < expected; i++ {
+	for i := run + 1; i < expected; i++ {
 		if s.opensFence(i) && s.script(i) != "" {
 			return true
 		}

@@ -63,6 +63,7 @@ type Task struct {
 	DependsOn []ID     // as declared, ranges expanded; in a graph of waves, the wave before
 	Files     []string // clean slash paths or globs; a folder ends in "/"
 	Verify    []string // shell commands
+	NotRun    []NotRun // what its Verify fields hold besides
 	Boxes     []Box    // the steps of a heading task, or acceptance criteria
 
 	src      *source

@@ -1,0 +1,160 @@
+// Package command finds the shell commands in a line that a person wrote, such
+// as "`make` and `make test` pass". It goes by the text alone, so every machine
+// reads a plan alike. In doubt, text is prose: prose can be reported, but a
+// sentence that was run cannot be taken back.
+package command
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// longestBare bounds the text that is parsed as shell, since the parser recurses.
+const longestBare = 2000
+
+// Found is a command, and what the text says after it.
+type Found struct {
+	Command string
+	Remark  string
+}
+
+// resultWords open what is said of a command's result.
+const resultWords = `pass|passes|succeeds?|fails|should|must|exits|prints|outputs|returns|reports|shows|` +
+	`expect|expected|(?:is|are|stays) (?:green|clean)`
+
+var (
+	bareResult  = lazy(` +(?:(?:→|⇒|->|=>|—|–|- |\().*|(?i:` + resultWords + `)(?:[ :.,].*)?)$`)
+	opensResult = lazy(`^[ ,]*(?:[→⇒—–(:-]|=>|(?i:(?:both |all )?(?:` + resultWords + `)|to (?:check|confirm|verify))\b)`)
+	bareJoiner  = lazy(`,? +(?:and then|and|then) +|, +`)
+	server      = lazy(`^(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
+)
+
+// lazy compiles a pattern on first use, so that start-up does not pay for it.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// Bare returns the commands of a text without backticks, or nil if any of it is prose.
+func Bare(text string) []Found {
+	text = strings.TrimPrefix(text, "$ ")
+	if len(text) > longestBare || !mayOpenCommand(text) {
+		return nil
+	}
+	if found, ok := bareCommand(text); ok {
+		return []Found{found}
+	}
+	var all []Found
+	for _, part := range bareJoiner().Split(text, -1) {
+		found, ok := bareCommand(part)
+		if !ok {
+			return nil
+		}
+		all = append(all, found)
+	}
+	return all
+}
+
+func bareCommand(text string) (Found, bool) {
+	if n := len(text); n > 1 && text[n-1] == '.' && !strings.ContainsRune(" ./", rune(text[n-2])) {
+		text = text[:n-1]
+	}
+	if !strings.Contains(text, " -> ") && !strings.Contains(text, " => ") && isBare(text) {
+		return Found{Command: text}, true
+	}
+	at := bareResult().FindStringIndex(text)
+	if at == nil {
+		return Found{}, false
+	}
+	found := Found{text[:at[0]], strings.TrimSpace(text[at[0]:])}
+	hidesCommand := slices.ContainsFunc(bareJoiner().Split(found.Remark, -1)[1:], mayOpenCommand)
+	return found, !hidesCommand && isBare(found.Command)
+}
+
+// isBare reports whether text is valid shell, and no part of it reads as a sentence.
+func isBare(text string) bool {
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil || len(file.Stmts) == 0 {
+		return false
+	}
+	for _, statement := range file.Stmts {
+		calls := 0
+		for node := range syntax.Preorder(statement) {
+			switch node := node.(type) {
+			case *syntax.Redirect:
+				// "coverage > 80%" compares.
+				if node.Op != syntax.DplOut && strings.IndexAny(node.Word.Lit(), "0123456789=") == 0 {
+					return false
+				}
+			case *syntax.CallExpr:
+				words := wordsOf(node)
+				if hasProse(words) || calls == 0 && !isInvocation(words) {
+					return false
+				}
+				calls++
+			}
+		}
+		if calls == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// wordsOf returns the program and its arguments. One with quotes or expansions is "".
+func wordsOf(call *syntax.CallExpr) []string {
+	words := make([]string, len(call.Args))
+	for i, word := range call.Args {
+		words[i] = word.Lit()
+	}
+	return words
+}
+
+// Likely reports whether code in backticks shows by itself that it is a command, and no name or output.
+func Likely(code string) bool {
+	words := strings.Fields(strings.TrimPrefix(code, "$ "))
+	for len(words) > 0 && isAssignment(words[0]) {
+		words = words[1:]
+	}
+	switch {
+	case len(words) == 0:
+		return false
+	case len(words) == 1:
+		return isInvocation(words)
+	}
+	return isProgram(words[0]) || isName(words[0]) && slices.ContainsFunc(words[1:], isFlag)
+}
+
+// IsResult reports whether the text after a command says what it gives, as "passes" and "→ ok" do.
+func IsResult(remark string) bool { return opensResult().MatchString(remark) }
+
+// Serves reports whether a command starts a development server, and so never ends.
+func Serves(command string) bool { return server().MatchString(command) }
+
+// Prepares reports whether a command only sets its shell up for the commands after it.
+func Prepares(command string) bool {
+	program, _, _ := strings.Cut(command, " ")
+	return among(" cd pushd export source . ", program) && !strings.ContainsAny(command, "&;|\n")
+}
+
+// Publishes reports whether a command runs git commit or git push.
+func Publishes(command string) bool {
+	var inGit, isValue bool
+	separator := func(r rune) bool { return strings.ContainsRune(" \t\n;&|()\"'`", r) }
+	for word := range strings.FieldsFuncSeq(command, separator) {
+		switch {
+		case !inGit:
+			inGit = word == "git" || strings.HasSuffix(word, "/git")
+		case isValue || word[0] == '-':
+			isValue = word == "-C" || word == "-c"
+		case word == "commit" || word == "push":
+			return true
+		default:
+			inGit = word == "git"
+		}
+	}
+	return false
+}

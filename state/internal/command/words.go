@@ -1,0 +1,140 @@
+package command
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Each list has a space at both ends, for among.
+const (
+	// runners are commands even with no argument, and their first argument may be any word.
+	runners = " make pytest tox nox mypy pyright ruff flake8 pylint jest vitest mocha tsc eslint rspec rubocop rake" +
+		" phpunit ctest staticcheck golangci-lint shellcheck ls pnpm yarn "
+	// launchers need an argument, which may be any word.
+	launchers = " npx bunx pnpx uvx grep egrep rg cd mvn gradle sbt bazel xcodebuild "
+	// tools open sentences too, as in "docker image builds". Their first argument is a flag, a path or a subcommand.
+	tools = " sh bash zsh dash pwsh python python3 py node deno bun ruby perl php java lua npm cargo git docker" +
+		" docker-compose podman kubectl helm terraform dotnet swift flutter dart zig mix cabal stack bundle composer" +
+		" uv poetry pdm hatch pipenv pip pre-commit playwright cypress prettier biome black gofmt cmake ninja meson" +
+		" gcc clang rustc javac curl wget jq sed awk cmp diff cat find wc stat psql sqlite3 env export source timeout" +
+		" just task nx turbo ng rails openspec go test [ echo "
+	subcommands = " test tests build run check lint vet fmt format exec ci install audit verify validate clippy nextest" +
+		" typecheck compile analyze compose config diff status log grep ls-files show plan get all clean e2e doc docs" +
+		" bench coverage unit integration package artisan "
+	goSubcommands = " test build run vet fmt generate mod list tool install version "
+	// proseWords are common in sentences, and rare as arguments.
+	proseWords = " the an that this these those it its they them there is are was were be been being has have had does" +
+		" do not no and or but if when then than with without to of in on at by for from into as after before again" +
+		" still also only both each every any should must will can sure certain twice ok green pass passes passing" +
+		" fails succeed succeeds works working runs builds compiles completes finishes starts loads opens exists" +
+		" exits prints outputs returns reports shows lists contains includes matches stays remains looks appears" +
+		" creates writes generates produces gives finds handles accepts rejects manually cleanly correctly" +
+		" successfully locally properly "
+)
+
+func among(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
+
+func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' && word != "->" }
+
+// isPlain reports whether a word is all letters, so that it may as well be English.
+func isPlain(word string) bool {
+	return word != "" && !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// isName reports whether a word is spelled as programs are.
+func isName(word string) bool {
+	return word != "" && word[0] != '-' && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+}
+
+func isAssignment(word string) bool {
+	name, _, ok := strings.Cut(word, "=")
+	return ok && isName(strings.ToLower(name))
+}
+
+// isScript reports whether a word is the path of something to run, not of something to look at.
+func isScript(word string) bool {
+	extension := path.Ext(word)
+	switch {
+	case !strings.Contains(word, "/") || strings.HasSuffix(word, "/"):
+		return false
+	case strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../"):
+		return extension == "" || among(" .sh .bash .py .js .mjs .ts .rb .pl ", extension)
+	}
+	return extension == ".sh" || extension == "" && among(" bin .bin script scripts ", path.Base(path.Dir(word)))
+}
+
+func isProgram(word string) bool {
+	return among(runners, word) || among(launchers, word) || among(tools, word) || isScript(word)
+}
+
+// isCoined reports whether a word is a name that no sentence would open with, such as "my-tool".
+func isCoined(word string) bool { return isName(word) && strings.ContainsAny(word, "-_") }
+
+// mayOpenCommand is a quick test that spares most prose the shell parser.
+func mayOpenCommand(text string) bool {
+	word, _, _ := strings.Cut(strings.TrimLeft(text, "(! "), " ")
+	word = strings.TrimRight(word, ".,;")
+	return isProgram(word) || isAssignment(word) || isCoined(word)
+}
+
+// hasProse reports whether a word that is no flag's value belongs to a sentence.
+func hasProse(words []string) bool {
+	for i, word := range words {
+		if i > 0 && isFlag(words[i-1]) && !strings.HasSuffix(word, ",") && !among(" and then "+passWords, word) {
+			continue
+		}
+		foreign := strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII })
+		if among(proseWords, word) || strings.HasSuffix(word, ",") || word == "-" && i < len(words)-1 ||
+			foreign && !strings.Contains(word, "/") {
+			return true
+		}
+	}
+	return false
+}
+
+// passWords are prose even after a flag, as in "pytest -q passes".
+const passWords = "passes succeeds fails should must exits prints outputs returns reports shows is with works "
+
+// isInvocation reports whether the words are a program with arguments of the kind that it takes.
+func isInvocation(words []string) bool {
+	if len(words) == 0 {
+		return false
+	}
+	program, args := words[0], words[1:]
+	if len(args) == 0 {
+		return among(runners, program) || isScript(program)
+	}
+	first := args[0]
+	unusual := countUnusual(args)
+	switch {
+	case program == "go":
+		return among(goSubcommands, first) && unusual <= 2
+	case program == "test":
+		return isFlag(first) || first == "!" || first == "" && slices.ContainsFunc(args, isComparison)
+	case among(" make just task find diff ", program):
+		// These are verbs too: "make logo bigger".
+		return unusual == 0 || program == "make" && unusual == 1 && (isPlain(first) || isFlag(first))
+	case isScript(program):
+		return unusual <= 3
+	case among(runners, program) || among(launchers, program):
+		return unusual <= 2
+	case among(tools, program):
+		return (!isPlain(first) || among(subcommands, first)) && unusual <= 3
+	}
+	return isCoined(program) && isFlag(first) && unusual == 0
+}
+
+func isComparison(word string) bool { return word == "=" || word == "!=" || isFlag(word) }
+
+// countUnusual counts the plain words that are neither a subcommand nor a flag's value.
+func countUnusual(args []string) int {
+	count := 0
+	for i, word := range args {
+		if isPlain(word) && !among(subcommands, word) && (i == 0 || !isFlag(args[i-1])) {
+			count++
+		}
+	}
+	return count
+}
