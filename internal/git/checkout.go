@@ -35,9 +35,13 @@ type Checkout struct {
 	CommonDir string // shared by every worktree of the repository
 }
 
-// Find returns the checkout that holds dir.
+// Find returns the checkout that holds dir. A worktree that was copied or moved with its repository is that
+// repository's, whichever it still names.
 func Find(dir string) (Checkout, bool) {
 	for {
+		if tree, ok := UnlinkedAt(dir); ok {
+			return tree.Checkout, true
+		}
 		if c, ok := At(dir); ok {
 			return c, true
 		}
