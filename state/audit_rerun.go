@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -60,11 +59,16 @@ func (a *auditRun) rerun(ctx context.Context) error {
 	}
 	defer unlock()
 	l := &ledger{choice: choice{Location: plan.Locate("audit.md")}, repo: a.repo, settings: a.config.For(a.Plan), said: &remarks{}}
-	if err := cmp.Or(a.repo.removeRerunTrees(), os.RemoveAll(l.outputDir(rerunID))); err != nil {
+	if err := a.clearLeftovers(ctx); err != nil {
 		return err
 	}
-	defer func() { _ = a.repo.removeRerunTrees() }()
+	if err := os.RemoveAll(l.outputDir(rerunID)); err != nil {
+		return err
+	}
 	tree, err := a.freshTree(ctx, l)
+	if tree.Root != "" {
+		defer a.removeTree(tree)
+	}
 	if err != nil {
 		return err
 	}
@@ -156,30 +160,51 @@ func (a *auditRun) freshTree(ctx context.Context, l *ledger) (git.Checkout, erro
 	}
 	tree, _ := git.At(folder)
 	names, err := l.filesToCopy()
-	for _, name := range names {
-		if _, absent := os.Lstat(filepath.Join(tree.Root, name)); absent != nil && confine(tree.Root, name) == nil {
-			err = cmp.Or(err, copyFile(a.repo.path(name), filepath.Join(tree.Root, name)))
+	if err != nil {
+		return tree, err
+	}
+	for _, name := range lackedBy(tree, names) {
+		if err := copyFile(a.repo.path(name), filepath.Join(tree.Root, name)); err != nil {
+			return tree, err
 		}
 	}
-	return tree, err
+	return tree, nil
 }
 
 func isRerunTree(tree git.Worktree) bool {
 	number, named := strings.CutPrefix(filepath.Base(tree.Path), rerunPrefix)
-	return tree.Branch == "" && named && number != "" && strings.Trim(number, "0123456789") == ""
+	return tree.Branch == "" && !tree.Foreign && named && number != "" && strings.Trim(number, "0123456789") == ""
 }
 
-// removeRerunTrees needs rerunLock. Nobody works in such a tree.
-func (r *Repo) removeRerunTrees() error {
-	unlock, err := r.lock(context.Background(), worktreesLock)
+// removeTree removes the tree that this audit made, which holds nothing but what came from setup and the checks.
+func (a *auditRun) removeTree(tree git.Checkout) {
+	unlock, err := a.repo.lock(context.Background(), worktreesLock)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	_ = a.repo.home.RemoveWorktree(tree.Root)
+}
+
+// clearLeftovers removes the trees of audits that were killed. It needs rerunLock.
+func (a *auditRun) clearLeftovers(ctx context.Context) error {
+	unlock, err := a.repo.lock(ctx, worktreesLock)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	trees, err := r.home.Worktrees()
+	if err := a.repo.home.ClearTornRecords(); err != nil {
+		return err
+	}
+	trees, err := a.repo.home.Worktrees()
 	for _, tree := range trees {
-		if isRerunTree(tree) {
-			err = cmp.Or(err, r.discardWorktree(tree))
+		if !isRerunTree(tree) {
+			continue
+		}
+		notes, err := a.repo.discardLeftover(tree, site{})
+		a.Notes = append(a.Notes, notes...)
+		if err != nil {
+			a.Notes = append(a.Notes, fmt.Sprintf("%s could not be removed: %v", tree.Path, err))
 		}
 	}
 	return err

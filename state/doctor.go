@@ -86,6 +86,7 @@ func (r *Repo) Doctor(ctx context.Context, request DoctorRequest) (*DoctorResult
 			e.examineChecks(ledgers)
 			e.examineWorktrees(ctx, ledgers)
 		}
+		e.examineKept()
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, explain(err)

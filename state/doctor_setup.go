@@ -22,6 +22,9 @@ func (e *examination) examineGit() bool {
 	if e.Git, err = r.gitVersion(); e.addError(SeverityError, err) || e.addError(SeverityError, r.requireRepository()) {
 		return false
 	}
+	if e.addError(SeverityError, r.here.RequireOwn()) {
+		return false
+	}
 	// git refuses a repository that it distrusts or cannot read.
 	if e.head, err = r.home.AskHead(); e.addError(SeverityError, err) {
 		return false

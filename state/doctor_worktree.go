@@ -28,6 +28,7 @@ func (e *examination) examineWorktrees(ctx context.Context, ledgers []*ledger) {
 			return tree.Branch == "" && sameFolder(tree.Path, new(l.gateTree()).path())
 		})
 		switch {
+		case tree.Foreign:
 		case isRerunTree(tree):
 			e.examineLeftover(ctx, tree, "`audit --rerun`", rerunLock)
 		case gate >= 0:
@@ -74,7 +75,9 @@ func (e *examination) discard(ctx context.Context, tree git.Worktree) error {
 		return err
 	}
 	defer unlock()
-	return e.repo.discardWorktree(tree)
+	notes, err := e.repo.discardLeftover(tree, site{})
+	e.Notes = append(e.Notes, notes...)
+	return err
 }
 
 // examineTaskTree needs no more of the plan than its journals, since it may have been archived or deleted.
@@ -96,8 +99,10 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 	}
 	place.Home, place.Worktree = r.home.Root, tree.Root
 	l.sites[bound.Task] = place
+	// Only a worktree from before bindings held the branch, of a plan that is gone, needs the usual name.
+	branch := cmp.Or(state.Claim.Branch, bound.Branch, "impl/"+git.RefName(location.Name)+"/"+string(bound.Task))
 	// As a task that has not landed, so that ignored files count as work.
-	idle := flow.Task{ID: string(bound.Task), Claim: flow.Claim{Branch: cmp.Or(state.Claim.Branch, "impl/"+git.RefName(location.Name)+"/"+string(bound.Task))}}
+	idle := flow.Task{ID: string(bound.Task), Claim: flow.Claim{Branch: branch}}
 	problem.Message = fmt.Sprintf("task %s of %s is not in flight, and still has a worktree, %s", bound.Task, location.Name, tree.Root)
 	work, err := l.workAtStake(tree, idle)
 	switch {
@@ -127,5 +132,6 @@ func (l *ledger) workAtStake(tree git.Checkout, state flow.Task) (string, error)
 	case !l.repo.home.Contains("HEAD", head.Commit):
 		return "unmerged commits on " + head.Branch, nil
 	}
-	return l.workLeftIn(tree, state)
+	work, _, err := l.workLeftIn(tree, state)
+	return work, err
 }

@@ -96,15 +96,23 @@ func (l *ledger) taskAtHand() string {
 
 // requireBoard refuses a board that cannot be written now. The caller holds the state lock.
 func (l *ledger) requireBoard() error {
+	if outsideHome(l.File) {
+		return l.requireEditable()
+	}
+	// Where git has taken the board away, a note would begin a new one in its place.
+	if err := l.requireCheckedOut(l.Discoveries()); err != nil {
+		return err
+	}
 	var err error
 	switch {
-	case outsideHome(l.File):
-		err = l.requireEditable()
 	case l.repo.home.Operation() != "":
 		// A changed file would stop the user's rebase, and an aborted merge would take the note with it.
 		_, err = l.repo.homeHead()
 	case !l.repo.exists(l.File):
 		err = l.readPlan()
 	}
-	return cmp.Or(err, l.repo.requireNoLink(l.Discoveries()))
+	if err != nil {
+		return err
+	}
+	return l.repo.requireNoLink(l.Discoveries())
 }

@@ -59,7 +59,10 @@ func Open(options Options) (*Repo, error) {
 			WithFix("cd to a folder of the repository"))
 	}
 	r := &Repo{options: options, dir: dir, memo: &parsed.Memo{}}
-	if r.here, r.inGit = git.Find(dir); !r.inGit {
+	r.here, r.inGit = git.Find(dir)
+	if r.inGit {
+		relinkCopies(r.here)
+	} else {
 		r.here.Root = dir
 	}
 	r.home, r.bound = homeOf(r.here)

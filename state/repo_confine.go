@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -83,11 +82,10 @@ func (c confinedFS) Open(name string) (fs.File, error) {
 }
 
 func (c confinedFS) Stat(name string) (fs.FileInfo, error) {
-	info, err := fs.Stat(c.files(), name)
-	if err = cmp.Or(c.allow(name), err); err != nil {
+	if err := c.allow(name); err != nil {
 		return nil, err
 	}
-	return info, nil
+	return fs.Stat(c.files(), name)
 }
 
 // allLocal reports whether each slash path stays inside the folder that it is relative to.

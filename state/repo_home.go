@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -36,6 +35,9 @@ func (r *Repo) identify() (string, error) {
 	if err := r.requireRepository(); err != nil {
 		return "", err
 	}
+	if err := r.here.RequireOwn(); err != nil {
+		return "", err
+	}
 	if !r.hasConfig {
 		if _, err := r.homeHead(); err != nil {
 			return "", err
@@ -55,8 +57,10 @@ func (r *Repo) requireWriter() error {
 	}
 	version := meanwhile(r.gitVersion)
 	_, err := r.actor()
-	_, unfit := version()
-	return cmp.Or(unfit, err)
+	if _, unfit := version(); unfit != nil {
+		return unfit
+	}
+	return err
 }
 
 const firstCommit = `git add -A && git commit -m "First commit"`

@@ -88,6 +88,10 @@ func (r *Repo) tryLock(name lockName) (unlock func(), taken bool, err error) {
 }
 
 func (r *Repo) lockFile(name lockName) (*flock.Flock, error) {
+	// Whatever writes takes a lock, so this is where a copy is kept from writing to its original.
+	if err := r.here.RequireOwn(); err != nil {
+		return nil, err
+	}
 	err := os.MkdirAll(r.private("locks"), 0o777)
 	return flock.New(r.private("locks", string(name)+".lock"), flock.SetPermissions(0o666)), err
 }

@@ -10,10 +10,15 @@ import (
 
 // requireStateCheckedOut refuses a sparse checkout that leaves state out. A journal that git had taken away would be begun anew.
 func (l *ledger) requireStateCheckedOut() error {
+	return l.requireCheckedOut(
+		l.File, l.Discoveries(), l.PlanJournal(), journal.DefinitionPath(l.Location, "0"),
+		path.Join(l.LogDir(), "task.md"), path.Join(l.ReviewDir(), "task.md"),
+	)
+}
+
+func (l *ledger) requireCheckedOut(files ...string) error {
 	home := l.repo.home
-	out := home.LeftOut([]string{
-		l.File, l.Discoveries(), l.PlanJournal(), journal.DefinitionPath(l.Location, "0"), path.Join(l.LogDir(), "task.md"), path.Join(l.ReviewDir(), "task.md"),
-	})
+	out := home.LeftOut(files)
 	if len(out) == 0 {
 		return nil
 	}

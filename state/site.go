@@ -95,7 +95,7 @@ func (l *ledger) readSites() map[plan.ID]site {
 	for _, entry := range entries {
 		id, isSite := strings.CutSuffix(entry.Name(), ".json")
 		if s, found := readPrivate[site](l.sitePath(plan.ID(id))); isSite && found && s.sound() {
-			sites[plan.ID(id)] = s
+			sites[plan.ID(id)] = l.repo.rehomed(s)
 		}
 	}
 	return sites
@@ -125,13 +125,15 @@ type binding struct {
 	Home string  `json:"home"`
 	Plan string  `json:"plan"`
 	Task plan.ID `json:"task"`
+	// Branch outlives the journal, which goes with an archived plan.
+	Branch string `json:"branch,omitempty"`
 }
 
 func bindingPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-task.json") }
 
 // homeOf returns the checkout that keeps state for commands run in here.
 func homeOf(here git.Checkout) (git.Checkout, *binding) {
-	if here.GitDir == here.CommonDir {
+	if here.GitDir == here.CommonDir || here.RequireOwn() != nil {
 		return here, nil
 	}
 	var b binding

@@ -1,10 +1,8 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/plan"
@@ -19,7 +17,7 @@ type checkTree struct {
 	tree   git.Checkout
 }
 
-func (c *checkTree) path() string { return filepath.Join(c.worktreeDir(), c.slug(), c.folder) }
+func (c *checkTree) path() string { return c.placeFor(c.folder) }
 
 func (c *checkTree) addTree(ctx context.Context, commit git.OID) error {
 	c.removeTree()
@@ -28,7 +26,10 @@ func (c *checkTree) addTree(ctx context.Context, commit git.OID) error {
 		return err
 	}
 	defer unlock()
-	if err := cmp.Or(c.excludeWorktrees(), c.repo.home.AddWorktree(c.path(), "", commit)); err != nil {
+	if err := c.excludeWorktrees(); err != nil {
+		return err
+	}
+	if err := c.repo.home.AddWorktree(c.path(), "", commit); err != nil {
 		return err
 	}
 	c.tree, _ = git.At(c.path())
@@ -42,15 +43,26 @@ func (c *checkTree) removeTree() {
 		return
 	}
 	defer unlock()
-	trees, _ := c.repo.home.Worktrees()
-	if i := slices.IndexFunc(trees, func(t git.Worktree) bool {
-		return t.Branch == "" && filepath.Base(t.Path) == c.folder && sameFolder(t.Path, c.path())
-	}); i >= 0 {
-		if trees[i].Unfinished {
-			_ = c.repo.home.Settle(trees[i])
+	home, path := c.repo.home, c.path()
+	home.Repair(path)
+	_ = home.ClearTornRecords()
+	trees, _ := home.Worktrees()
+	for _, tree := range trees {
+		if tree.Branch != "" || tree.Foreign || filepath.Base(tree.Path) != c.folder || !sameFolder(tree.Path, path) {
+			continue
 		}
-		_ = c.repo.home.RemoveWorktree(trees[i].Path)
-		c.tidyAfter(c.path())
+		if tree.Path == c.tree.Root {
+			// This command made it, so all that it holds came from setup and the checks.
+			err = home.RemoveWorktree(tree.Path)
+		} else {
+			var notes []string
+			notes, err = c.repo.discardLeftover(tree, c.sites[c.id])
+			c.said.notes = append(c.said.notes, notes...)
+		}
+		if err != nil {
+			c.note("%s could not be removed: %v", tree.Path, err)
+		}
+		c.tidyAfter(path)
 	}
 	_ = c.forgetSite(c.id)
 }
@@ -60,12 +72,23 @@ func sameFolder(a, b string) bool {
 	return a == b || err == nil && a == resolved
 }
 
-// discardWorktree removes a worktree that only checks have run in, however far it was made.
-func (r *Repo) discardWorktree(tree git.Worktree) error {
+// discardLeftover removes a worktree that a killed command made for its checks, however far it was made. Somebody may
+// have been in it since, so its ignored files are kept, and the notes name them.
+func (r *Repo) discardLeftover(tree git.Worktree, place site) (notes []string, err error) {
 	if tree.Unfinished {
 		if err := r.home.Settle(tree); err != nil || !git.Populated(tree.Path) {
-			return err
+			return nil, err
 		}
 	}
-	return r.home.RemoveWorktree(tree.Path)
+	if checkout, there := git.At(tree.Path); there && !checkout.Locked() {
+		own, err := ownFiles(checkout, place)
+		if err != nil {
+			return nil, err
+		}
+		notes, err = r.keep(checkout, filepath.Join("checks", filepath.Base(tree.Path)), own)
+		if err != nil {
+			return notes, err
+		}
+	}
+	return notes, r.home.RemoveWorktree(tree.Path)
 }

@@ -72,13 +72,18 @@ func (l *ledger) removeWorktree(state flow.Task) (kept bool, err error) {
 		return true, nil
 	}
 	if hasTree {
-		ignored := meanwhile(func() ([]string, error) { return ignoredAtAnyDepth(tree) })
-		if work, err := l.workLeftIn(tree, state); err != nil || work != "" {
+		work, own, err := l.workLeftIn(tree, state)
+		if err != nil || work != "" {
 			l.note("Its work is kept %s: %s.", where, work)
 			return true, err
 		}
-		if err := l.rescue(tree, id, ignored); err != nil {
-			return true, err
+		if tree.Locked() {
+			return true, errors.New("`git worktree lock` guards it")
+		}
+		notes, err := l.repo.keep(tree, filepath.Join(l.key(), string(id)), own)
+		l.said.notes = append(l.said.notes, notes...)
+		if err != nil {
+			return true, fmt.Errorf("it holds ignored files that cannot be set aside (%s): %w", someOf(own), err)
 		}
 		if err := home.RemoveWorktree(tree.Root); err != nil {
 			return true, err
@@ -93,56 +98,36 @@ func (l *ledger) removeWorktree(state flow.Task) (kept bool, err error) {
 	return false, home.DeleteBranch(branch)
 }
 
-// workLeftIn describes what removing the worktree would lose, or returns "". For
-// a task that has landed, ignored files do not hold the worktree; before that, they do.
-func (l *ledger) workLeftIn(tree git.Checkout, state flow.Task) (string, error) {
+// workLeftIn describes the work that holds a worktree in place, or returns "". Ignored files that are somebody's own
+// are such work until the task lands, since it may come back to them. After that they are returned, to be set aside.
+func (l *ledger) workLeftIn(tree git.Checkout, state flow.Task) (work string, own []string, err error) {
 	head, err := tree.Head()
 	switch {
 	case err != nil:
-		return "it cannot be read", err
+		return "it cannot be read", nil, err
 	case tree.Operation() != "" || head.Branch != state.Claim.Branch:
-		return "it is not simply on that branch", nil
+		return "it is not simply on that branch", nil, nil
 	}
-	landed := state.Status == flow.Done
-	status := tree.Status
-	if !landed {
-		status = func() ([]git.Uncommitted, error) { return tree.StatusOf(".") }
-	}
-	files, err := status()
-	var work []string
+	place, landed := l.sites[plan.ID(state.ID)], state.Status == flow.Done
+	listOwn := meanwhile(func() ([]string, error) { return ownFiles(tree, place) })
+	files, statusErr := tree.Status()
+	names, submodulesErr := l.workInSubmodules(tree)
 	for _, file := range files {
 		// Files missing from a landed tree are what a killed removal leaves.
-		if !l.sites[plan.ID(state.ID)].isScratch(tree.Root, file.Path) && (!landed || !file.Deleted) {
-			work = append(work, file.Path)
+		if !landed || !file.Deleted {
+			names = append(names, file.Path)
 		}
 	}
-	hidden, hiddenErr := l.workInSubmodules(tree, !landed)
-	hidden = slices.DeleteFunc(hidden, func(name string) bool { return l.sites[plan.ID(state.ID)].isScratch(tree.Root, name) })
-	return someOf(append(work, hidden...)), errors.Join(err, hiddenErr)
-}
-
-// rescue copies out of a worktree what no commit holds and somebody may have written: the copied
-// files that were edited, and small ignored files. A folder that is ignored whole is taken for build output.
-func (l *ledger) rescue(tree git.Checkout, id plan.ID, listIgnored func() ([]string, error)) error {
-	const small = 1 << 20
-	place := l.sites[id]
-	ignored, err := listIgnored()
-	edited := append(writtenSince(tree.Root, place.copied()), slices.DeleteFunc(ignored, func(name string) bool {
-		_, scratch := place.Scratch[name]
-		info, err := os.Lstat(filepath.Join(tree.Root, name))
-		return scratch || err != nil || !info.Mode().IsRegular() || info.Size() > small
-	})...)
-	if err != nil || len(edited) == 0 {
-		return err
+	names = slices.DeleteFunc(names, func(name string) bool { return place.isScratch(tree.Root, name) })
+	own, err = listOwn()
+	if err := errors.Join(err, statusErr, submodulesErr); err != nil {
+		return "it cannot be read", nil, err
 	}
-	shelter := l.repo.private("kept", l.key(), string(id)+"-"+newUUID()[:8])
-	for _, name := range edited {
-		if err := copyFile(filepath.Join(tree.Root, name), filepath.Join(shelter, name)); err != nil {
-			return err
-		}
+	if landed {
+		return someOf(names), own, nil
 	}
-	l.note("These are in no commit, being ignored or copied in, so they are kept in %s: %s.", shelter, someOf(edited))
-	return nil
+	unwatched, err := tree.Unwatched()
+	return someOf(slices.Concat(names, own, unwatched)), nil, err
 }
 
 // tidyAfter removes the folders that a worktree leaves empty, and warns a caller who stood in it.

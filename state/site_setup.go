@@ -22,10 +22,7 @@ func (l *ledger) copyIn(tree git.Checkout, id plan.ID) error {
 	if err != nil {
 		return err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(tree.Root, name))
-		return err == nil || confine(tree.Root, name) != nil
-	})
+	names = lackedBy(tree, names)
 	// They go on record first, so that a kill cannot leave a secret counted as work.
 	if err := l.markScratch(tree, id, names, copiedIn); err != nil {
 		return err
@@ -36,6 +33,14 @@ func (l *ledger) copyIn(tree git.Checkout, id plan.ID) error {
 		}
 	}
 	return l.markScratch(tree, id, names, copiedIn)
+}
+
+// lackedBy returns those of the names that the tree does not have, and has a place for.
+func lackedBy(tree git.Checkout, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(tree.Root, name))
+		return err == nil || confine(tree.Root, name) != nil
+	})
 }
 
 func (l *ledger) filesToCopy() ([]string, error) {
@@ -109,10 +114,9 @@ func (l *ledger) setReadiness(id plan.ID, to readiness) error {
 	return l.saveSite(id, place)
 }
 
-// setUp runs the setup command, if there is one, and records the files that it wrote as scratch.
+// setUp runs the setup command, if there is one, and records the files that it wrote.
 func (l *ledger) setUp(ctx context.Context, tree git.Checkout, id plan.ID) ([]Check, error) {
-	command := l.settings.Checks.Setup
-	if command == "" || l.replayed[id].Excuses(flow.CheckSetup) {
+	if l.settings.Checks.Setup == "" || l.replayed[id].Excuses(flow.CheckSetup) {
 		return nil, nil
 	}
 	place := l.sites[id]
@@ -125,6 +129,20 @@ func (l *ledger) setUp(ctx context.Context, tree git.Checkout, id plan.ID) ([]Ch
 			return nil, err
 		}
 	}
+	if tree == l.repo.home {
+		return l.runSetup(ctx, tree, id)
+	}
+	before, err := takeInventory(tree, place)
+	if err != nil {
+		return nil, err
+	}
+	checks, err := l.runSetup(ctx, tree, id)
+	return checks, errors.Join(err, recordSetupOutput(tree, l.sites[id], before))
+}
+
+// runSetup marks as scratch the files that setup wrote and that git does not ignore.
+func (l *ledger) runSetup(ctx context.Context, tree git.Checkout, id plan.ID) ([]Check, error) {
+	place, command := l.sites[id], l.settings.Checks.Setup
 	earlier := place.madeBySetup(tree.Root)
 	run, runErr := l.runCheck(ctx, tree, id, flow.Check{Name: flow.CheckSetup, Command: command}, l.settings, 0)
 	after, err := uncommitted(tree)

@@ -3,6 +3,8 @@ package state
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"os"
 	"path/filepath"
@@ -22,10 +24,25 @@ func (l *ledger) worktreeDir() string { return l.repo.path(l.settings.WorktreeDi
 func (l *ledger) worktreePath(id plan.ID) string { return l.pathFor(id, l.replayed[id].Claim) }
 
 func (l *ledger) pathFor(id plan.ID, claim flow.Claim) string {
-	if place := l.sites[id]; place.Worktree != "" && place.Home == l.repo.home.Root {
+	home := l.repo.home
+	if place := l.sites[id]; place.Worktree != "" && place.Home == home.Root && !home.Foreign(place.Worktree) {
 		return place.Worktree
 	}
-	return filepath.Join(l.worktreeDir(), l.slug(), cmp.Or(claim.Folder, string(id)))
+	return l.placeFor(cmp.Or(claim.Folder, string(id)))
+}
+
+// placeFor returns where a worktree of the plan goes. A copy of the repository may share worktree_dir with the
+// original, and then makes way for it.
+func (l *ledger) placeFor(folder string) string {
+	usual := filepath.Join(l.worktreeDir(), l.slug(), folder)
+	if !l.repo.home.Foreign(usual) {
+		return usual
+	}
+	if tree, unlinked := git.UnlinkedAt(usual); unlinked && tree.CommonDir == l.repo.home.CommonDir {
+		return usual
+	}
+	sum := sha256.Sum256([]byte(l.repo.home.CommonDir))
+	return filepath.Join(l.worktreeDir(), l.slug()+"-"+hex.EncodeToString(sum[:4]), folder)
 }
 
 // worktree returns the task's worktree, if there is one at its path.
@@ -65,7 +82,8 @@ func (l *ledger) makeSite(ctx context.Context, id plan.ID) error {
 		return err
 	}
 	tree, _ := l.worktree(id)
-	if err := writePrivate(bindingPath(tree), binding{Home: l.repo.home.Root, Plan: l.File, Task: id}); err != nil {
+	bound := binding{Home: l.repo.home.Root, Plan: l.File, Task: id, Branch: state.Claim.Branch}
+	if err := writePrivate(bindingPath(tree), bound); err != nil {
 		return err
 	}
 	if err := l.bringUpToDate(tree, state, made); err != nil {
@@ -90,7 +108,10 @@ func (l *ledger) addWorktree(ctx context.Context, id plan.ID, state flow.Task) (
 	defer unlock()
 	home, branch := l.repo.home, state.Claim.Branch
 	home.Repair(l.worktreePath(id))
-	if err := cmp.Or(l.excludeWorktrees(), l.settleWorktrees(id, branch)); err != nil {
+	if err := l.excludeWorktrees(); err != nil {
+		return false, err
+	}
+	if err := l.settleWorktrees(id, branch); err != nil {
 		return false, err
 	}
 	if _, there := l.worktree(id); there {
@@ -114,9 +135,12 @@ func (l *ledger) addWorktree(ctx context.Context, id plan.ID, state flow.Task) (
 }
 
 // settleWorktrees clears git's record of a worktree of the task's that was
-// deleted or half made, and follows one that was moved.
+// deleted, half made or is the original's of a copy, and follows one that was moved.
 func (l *ledger) settleWorktrees(id plan.ID, branch string) error {
 	home := l.repo.home
+	if err := home.ClearTornRecords(); err != nil {
+		return err
+	}
 	trees, err := home.Worktrees()
 	if err != nil {
 		return err
@@ -125,7 +149,9 @@ func (l *ledger) settleWorktrees(id plan.ID, branch string) error {
 		if tree.Branch != branch && tree.Path != l.worktreePath(id) || tree.Path == home.Root {
 			continue
 		}
-		if tree.Unfinished {
+		if tree.Foreign {
+			err = home.Disown(tree)
+		} else if tree.Unfinished {
 			err = home.Settle(tree)
 		} else if entries, _ := os.ReadDir(tree.Path); len(entries) == 0 {
 			_ = os.Remove(tree.Path)

@@ -3,7 +3,6 @@ package state
 import (
 	"context"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
@@ -94,8 +93,8 @@ func (l *ledger) noteEmptySubmodules(tree git.Checkout) {
 	}
 }
 
-// workInSubmodules returns what would go with a worktree, and git's status of it does not show. With ignored set, such files count too.
-func (l *ledger) workInSubmodules(tree git.Checkout, ignored bool) (work []string, err error) {
+// workInSubmodules returns what would go with a worktree, and git's status of it does not show.
+func (l *ledger) workInSubmodules(tree git.Checkout) (work []string, err error) {
 	links, err := tree.Links()
 	for _, link := range links {
 		work = append(work, tree.Strays(link.Path)...)
@@ -119,39 +118,6 @@ func (l *ledger) workInSubmodules(tree git.Checkout, ignored bool) (work []strin
 		} else if more {
 			work = append(work, "unpushed commits in submodule "+name)
 		}
-		if sub, checkedOut := subs[name]; checkedOut && ignored {
-			files, err := sub.Ignored()
-			if err != nil {
-				return nil, err
-			}
-			work = append(work, under(name, files)...)
-		}
 	}
 	return work, err
-}
-
-// ignoredAtAnyDepth is Ignored, with the submodules' own.
-func ignoredAtAnyDepth(tree git.Checkout) ([]string, error) {
-	subs, err := tree.Submodules()
-	if err != nil {
-		return nil, err
-	}
-	subs[""] = tree
-	var all []string
-	for _, name := range slices.Sorted(maps.Keys(subs)) {
-		files, err := subs[name].Ignored()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, under(name, files)...)
-	}
-	return all, nil
-}
-
-func under(folder string, names []string) []string {
-	joined := make([]string, len(names))
-	for i, name := range names {
-		joined[i] = path.Join(folder, name)
-	}
-	return joined
 }
