@@ -101,24 +101,26 @@ func (k *link) fetch(ctx context.Context, branch string, more ...git.Mirror) (th
 		return "", err
 	}
 	refs, err := k.repo.home.Refs(copies)
+	if err != nil {
+		return "", err
+	}
 	seen := map[string]seenClaim{}
 	for _, ref := range refs {
 		var claim seenClaim
 		_ = json.Unmarshal([]byte(ref.Subject), &claim) // one that was made by hand has its author
 		seen[k.prefix+strings.TrimPrefix(ref.Name, copies)] = seenClaim{Holder: cmp.Or(claim.Holder, ref.Author), Commit: ref.Commit}
 	}
-	if err != nil {
-		return "", err
-	}
 	for _, held := range k.repo.heldClaims("*") {
 		switch there := seen[held.Ref].Commit == held.Commit; {
 		case there:
 			delete(seen, held.Ref)
 		case held.Hold == sure && strings.HasPrefix(held.Ref, k.prefix):
-			err = cmp.Or(err, held.save(lost))
+			if err := held.save(lost); err != nil {
+				return "", err
+			}
 		}
 	}
-	if err = cmp.Or(err, writePrivate(k.seenFile(), seen)); err != nil {
+	if err := writePrivate(k.seenFile(), seen); err != nil {
 		return "", err
 	}
 	return k.tip(branch)
@@ -157,12 +159,13 @@ func (k *link) giveBack(ctx context.Context, claims []*heldClaim) error {
 	if err != nil {
 		return err
 	}
+	var refusal error
 	for _, held := range claims {
 		if rejection, rejected := rejections[held.Ref]; rejected && !rejection.Raced {
-			err = cmp.Or(err, k.refused(held.Ref, rejection))
-		} else {
-			err = cmp.Or(err, held.forget())
+			refusal = k.refused(held.Ref, rejection)
+		} else if err := held.forget(); err != nil {
+			return err
 		}
 	}
-	return err
+	return refusal
 }

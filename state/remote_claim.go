@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -54,16 +53,23 @@ func (l *ledger) writeClaiming(ctx context.Context, decide func(*transaction) er
 		needed, stopped = errors.AsType[claimNeeded](err)
 	}
 	made = slices.DeleteFunc(made, func(held *heldClaim) bool { return err == nil && slices.Contains(after.recorded, held.Task) })
-	return after, cmp.Or(err, l.withdraw(ctx, made))
+	withdrawErr := l.withdraw(ctx, made)
+	if err != nil {
+		return after, err
+	}
+	return after, withdrawErr
 }
 
 // withdraw gives back claims under which nothing was written. Any that it cannot, the next sync does.
-func (l *ledger) withdraw(ctx context.Context, claims []*heldClaim) (err error) {
+func (l *ledger) withdraw(ctx context.Context, claims []*heldClaim) error {
 	for _, held := range claims {
-		held.Handed, err = nil, cmp.Or(err, held.save(unsure))
+		held.Handed = nil
+		if err := held.save(unsure); err != nil {
+			return err
+		}
 	}
 	_ = l.link().giveBack(context.WithoutCancel(ctx), claims)
-	return err
+	return nil
 }
 
 // acquire claims a task on the remote. It returns the claim if that was made, even with an error.
@@ -77,16 +83,19 @@ func (l *ledger) acquire(ctx context.Context, id plan.ID) (*heldClaim, error) {
 		return nil, err
 	}
 	held, theirs, err := l.pushClaim(ctx, id, head.Branch, "")
-	if err == nil {
-		err = l.requireCurrent(id, head, theirs)
+	if err != nil {
+		return held, err
 	}
-	if state, _ := l.state(id); err == nil && state.InFlight() {
-		err = l.claimedAbroad(id)
+	if err := l.requireCurrent(id, head, theirs); err != nil {
+		return held, err
 	}
-	if err == nil {
-		err = cmp.Or(l.takeUpWork(ctx, held, head), held.save(sure))
+	if state, _ := l.state(id); state.InFlight() {
+		return held, l.claimedAbroad(id)
 	}
-	return held, err
+	if err := l.takeUpWork(ctx, held, head); err != nil {
+		return held, err
+	}
+	return held, held.save(sure)
 }
 
 // claimTries bounds the pushes of a claim that others take and give back meanwhile.
@@ -99,8 +108,11 @@ func (l *ledger) pushClaim(ctx context.Context, id plan.ID, branch string, over 
 	k := l.link()
 	earlier := l.claims.held[id]
 	held, err := l.newClaimCommit(id, over)
-	theirs, tipErr := k.tip(branch)
-	if err = cmp.Or(err, tipErr); err != nil {
+	if err != nil {
+		return nil, "", err
+	}
+	theirs, err := k.tip(branch)
+	if err != nil {
 		return nil, "", err
 	}
 	for range claimTries {
@@ -125,15 +137,26 @@ func (l *ledger) pushClaim(ctx context.Context, id plan.ID, branch string, over 
 		if err == nil && !taken && rejection.Raced {
 			continue
 		}
-		if err = cmp.Or(err, held.forget()); earlier != nil && earlier.Hold == lost {
-			err = cmp.Or(err, earlier.save(lost))
+		if err := held.giveWayTo(earlier); err != nil {
+			return nil, "", err
+		}
+		if err != nil {
+			return nil, "", err
 		}
 		if taken {
-			return nil, "", cmp.Or(err, l.claimedAbroad(id))
+			return nil, "", l.claimedAbroad(id)
 		}
-		return nil, "", cmp.Or(err, k.refused(held.Ref, rejection))
+		return nil, "", k.refused(held.Ref, rejection)
 	}
 	return held, "", fault.New(fault.Busy, "moved", "the claim on task %s changed hands during each of %d tries", id, claimTries).WithFix("notch sync")
+}
+
+// giveWayTo forgets a claim that the remote did not take, and puts back the note of a lost one that it had replaced.
+func (h *heldClaim) giveWayTo(earlier *heldClaim) error {
+	if earlier != nil && earlier.Hold == lost {
+		return earlier.save(lost)
+	}
+	return h.forget()
 }
 
 // newClaimCommit notes the claim before it is pushed, so that a kill leaves none that this clone does not know.

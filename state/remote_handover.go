@@ -16,9 +16,14 @@ import (
 
 // handOver releases a task of a shared plan, and pushes its work and its state. An unreachable remote stops it before any change.
 func (l *ledger) handOver(ctx context.Context, request ReasonRequest, release decision) (*Transition, error) {
-	actorErr := l.repo.requireWriter()
+	if err := requireReason("release", request.Task, request.Reason); err != nil {
+		return nil, err
+	}
+	if err := l.repo.requireWriter(); err != nil {
+		return nil, err
+	}
 	head, err := l.repo.homeHead()
-	if err = cmp.Or(requireReason("release", request.Task, request.Reason), actorErr, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if _, err := l.link().refresh(ctx, head.Branch); err != nil {
@@ -28,7 +33,16 @@ func (l *ledger) handOver(ctx context.Context, request ReasonRequest, release de
 		return nil, err
 	}
 	task, state, err := l.find(request.Task)
-	if err = cmp.Or(err, l.requireHome(state, head), state.RequireStage(flow.StageName(request.Stage))); err == nil && state.InFlight() && l.holds(task.ID) {
+	if err != nil {
+		return nil, err
+	}
+	if err := l.requireHome(state, head); err != nil {
+		return nil, err
+	}
+	if err := state.RequireStage(flow.StageName(request.Stage)); err != nil {
+		return nil, err
+	}
+	if state.InFlight() {
 		err = l.packWork(task.ID, state)
 	}
 	if err != nil {
@@ -207,25 +221,34 @@ func (l *ledger) unpackInHome(id plan.ID, head git.Head, own, tip git.OID) (bool
 		return false, err
 	}
 	changes, err := home.Diff(tree, head.Commit)
-	superseded, ownErr := l.stillAsHanded(own, dirty)
-	if err = cmp.Or(err, ownErr); err != nil {
+	if err != nil {
+		return false, err
+	}
+	superseded, err := l.stillAsHanded(own, dirty)
+	if err != nil {
 		return false, err
 	}
 	working, err := home.TreeWithWorking(head.Commit, append(paths(changes), superseded...))
 	if err != nil {
 		return false, err
 	}
-	edited, editedErr := home.Diff(head.Commit, working)
+	edited, err := home.Diff(head.Commit, working)
+	if err != nil {
+		return false, err
+	}
 	needed, err := home.Diff(tree, working)
 	inTheWay := func(name string) bool {
 		return slices.Contains(paths(edited), name) && !slices.Contains(superseded, name)
 	}
-	if err = cmp.Or(editedErr, err); err != nil || slices.ContainsFunc(paths(needed), inTheWay) {
+	if err != nil || slices.ContainsFunc(paths(needed), inTheWay) {
 		return false, err
 	}
 	place := l.sites[id]
 	place.Own = paths(changes)
-	return true, cmp.Or(l.saveSite(id, place), home.Undo(tree, needed))
+	if err := l.saveSite(id, place); err != nil {
+		return false, err
+	}
+	return true, home.Undo(tree, needed)
 }
 
 // stillAsHanded returns the uncommitted files that this clone handed over in own, and has not touched since.

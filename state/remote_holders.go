@@ -2,7 +2,11 @@ package state
 
 import (
 	"cmp"
+	"context"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -54,6 +58,43 @@ func (l *ledger) addSeenClaims() {
 			l.abroad = append(l.abroad, task.ID)
 		}
 	}
+}
+
+// withFreshClaims returns the plan with the remote's claims as they are now. Offline it says that they may be old.
+func (l *ledger) withFreshClaims(ctx context.Context) (*ledger, error) {
+	if !l.shared() {
+		return l, nil
+	}
+	head, err := l.repo.homeHead()
+	if err != nil {
+		return nil, err
+	}
+	_, err = l.link().refresh(ctx, head.Branch)
+	if err != nil && explain(err).Code == git.Unreachable {
+		l.note("%s cannot be reached, so other clones may hold tasks that this one does not know of.", l.settings.Remote)
+		return l, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.reload()
+}
+
+// heldAbroad names each task that another clone holds, with its holder.
+// That includes one which is done, blocked or missing in this clone's plan.
+func (l *ledger) heldAbroad() []string {
+	ids := slices.Clone(l.abroad)
+	for _, ref := range slices.Sorted(maps.Keys(l.claims.seen)) {
+		name, inPlan := strings.CutPrefix(ref, l.claimRef(""))
+		if id := plan.ID(name); inPlan && id.Valid() && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	held := make([]string, len(ids))
+	for i, id := range ids {
+		held[i] = fmt.Sprintf("%s (%s, in another clone)", id, l.holderAbroad(id))
+	}
+	return held
 }
 
 // underWay returns the tasks that somebody is working on, here or in another clone.

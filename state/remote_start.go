@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -63,11 +62,14 @@ func (l *ledger) takeOver(ctx context.Context, request StartRequest) (*Transitio
 	if !l.shared() || request.Task == "" || strings.TrimSpace(request.Reason) == "" {
 		return nil, fault.New(fault.BadInput, "usage", "--take-over needs a task, a reason, and `remote` in notch.toml").WithFix("notch start TASK --take-over --reason REASON")
 	}
-	err := l.repo.requireWriter()
-	if err = cmp.Or(err, l.pull(ctx)); err != nil {
+	if err := l.repo.requireWriter(); err != nil {
 		return nil, err
 	}
-	if l, err = l.reload(); err != nil {
+	if err := l.pull(ctx); err != nil {
+		return nil, err
+	}
+	l, err := l.reload()
+	if err != nil {
 		return nil, err
 	}
 	task, _, err := l.find(request.Task)
@@ -101,7 +103,10 @@ func (l *ledger) seize(ctx context.Context, id plan.ID, reason string) error {
 	}
 	defer unlock()
 	held, theirs, err := l.pushClaim(ctx, id, head.Branch, l.claims.seen[l.claimRef(id)].Commit)
-	if err = cmp.Or(err, l.requireCurrent(id, head, theirs)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := l.requireCurrent(id, head, theirs); err != nil {
 		return err
 	}
 	if _, err := l.link().fetch(ctx, head.Branch); err != nil {
@@ -112,7 +117,10 @@ func (l *ledger) seize(ctx context.Context, id plan.ID, reason string) error {
 		if tx.claims.held[id].Hold = sure; err != nil || !state.InFlight() {
 			return err
 		}
-		if err := cmp.Or(tx.record(id, flow.Event{Kind: flow.Released, Reason: reason}), tx.open(tx.plan.Task(id))); err != nil {
+		if err := tx.record(id, flow.Event{Kind: flow.Released, Reason: reason}); err != nil {
+			return err
+		}
+		if err := tx.open(tx.plan.Task(id)); err != nil {
 			return err
 		}
 		return tx.commitAs("take over %s %s", tx.Name, id)
@@ -120,5 +128,8 @@ func (l *ledger) seize(ctx context.Context, id plan.ID, reason string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(l.takeUpWork(ctx, held, head), held.save(sure))
+	if err := l.takeUpWork(ctx, held, head); err != nil {
+		return err
+	}
+	return held.save(sure)
 }

@@ -27,8 +27,12 @@ func (r *Repo) Reset(ctx context.Context, request ResetRequest) (*ResetResult, e
 		if strings.TrimSpace(request.Reason) == "" {
 			return nil, fault.New(fault.BadInput, "usage", "reset needs a reason, which goes on record").WithFix("notch reset --reason REASON")
 		}
+		l, err := l.withFreshClaims(ctx)
+		if err != nil {
+			return nil, err
+		}
 		result := &ResetResult{Released: []TaskID{}}
-		l, err := l.transact(ctx, func(tx *transaction) error {
+		l, err = l.transact(ctx, func(tx *transaction) error {
 			for _, id := range append(tx.halfReset(), tx.flying...) {
 				if err := tx.resetTask(id, request.Reason); err != nil {
 					return err
@@ -53,8 +57,9 @@ func (r *Repo) Reset(ctx context.Context, request ResetRequest) (*ResetResult, e
 				return nil, err
 			}
 		}
-		if len(l.abroad) > 0 {
-			l.note("Still in flight, and to be released there or taken over: %s. Other clones learn of the reset through `notch sync`.", l.holders(l.abroad))
+		if held := l.heldAbroad(); len(held) > 0 {
+			l.note("Still in flight, and to be released there or taken over: %s. "+
+				"Other clones learn of the reset through `notch sync`.", strings.Join(held, ", "))
 		}
 		result.Next = []string{"notch next"}
 		if l.workflow.Approval {

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -44,7 +43,14 @@ const syncTries = 12
 // Sync fetches home's branch and the claims, merges, pushes, and gives back the claims of tasks
 // that have left this clone. It forces no branch. A merge that fails leaves the clone as it was.
 func (r *Repo) Sync(ctx context.Context, request SyncRequest) (*SyncResult, error) {
-	l := &ledger{choice: choice{Location: plan.Locate("sync.md")}, repo: r, settings: r.sharing(), said: &remarks{}, sites: map[plan.ID]site{}}
+	r, err := r.mended(ctx)
+	if err != nil {
+		return nil, explain(err)
+	}
+	l := &ledger{
+		choice: choice{Location: plan.Locate("sync.md")}, repo: r, settings: r.sharing(r.config),
+		said: &remarks{}, sites: map[plan.ID]site{},
+	}
 	result, err := l.sync(ctx, request)
 	if err != nil {
 		e := explain(err)
@@ -56,13 +62,13 @@ func (r *Repo) Sync(ctx context.Context, request SyncRequest) (*SyncResult, erro
 }
 
 // sharing returns the settings that name a remote: the chosen plan's, those of all plans, or else any plan's.
-func (r *Repo) sharing() config.Settings {
-	for _, name := range slices.Concat([]string{r.options.Plan, ""}, r.config.Overridden()) {
-		if settings := r.config.For(name); settings.Remote != "" {
+func (r *Repo) sharing(file *config.Config) config.Settings {
+	for _, name := range slices.Concat([]string{r.options.Plan, ""}, file.Overridden()) {
+		if settings := file.For(name); settings.Remote != "" {
 			return settings
 		}
 	}
-	return r.config.For("")
+	return file.For("")
 }
 
 // syncRun is one sync. Its ledger lends the settings and takes the notes; the sync itself covers every plan.
@@ -71,8 +77,8 @@ type syncRun struct {
 	SyncRequest
 	SyncResult
 	remote *link
-	// passed is a commit whose code has passed the checks in this run.
-	passed git.OID
+	// began is home's commit when the settings were read.
+	began git.OID
 }
 
 // pull merges what the remote has, and pushes nothing.
@@ -96,8 +102,14 @@ func (l *ledger) sync(ctx context.Context, request SyncRequest) (*SyncResult, er
 	}
 	defer unlock()
 	for try := range syncTries {
-		if done, err := s.round(ctx); done || err != nil {
-			return &s.SyncResult, cmp.Or(err, s.clearOvertaken(ctx))
+		done, err := s.round(ctx)
+		if err != nil {
+			// What was merged before the failure stands, and no later sync pulls it again.
+			_ = s.clearOvertaken(ctx)
+			return nil, err
+		}
+		if done {
+			return &s.SyncResult, s.clearOvertaken(ctx)
 		}
 		// Clones that have collided must not collide again.
 		select {
@@ -112,8 +124,10 @@ func (l *ledger) sync(ctx context.Context, request SyncRequest) (*SyncResult, er
 func (s *syncRun) requireReady() error {
 	err := s.repo.requireWriter()
 	switch operation := s.repo.home.Operation(); {
-	case s.repo.configErr != nil || err != nil:
-		return cmp.Or(s.repo.configErr, err)
+	case s.repo.configErr != nil:
+		return s.repo.configErr
+	case err != nil:
+		return err
 	case s.Remote == "":
 		return fault.New(fault.BadInput, "no_remote", "%s names no remote to share the plan through", config.FileName).WithFix(`put remote = "origin" at the top of %s`, config.FileName)
 	case operation == git.Rebase || operation == git.Merging:
@@ -129,6 +143,9 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 		return false, err
 	}
 	s.Branch = head.Branch
+	if s.began == "" {
+		s.began = head.Commit
+	}
 	theirs, err := s.remote.refresh(ctx, head.Branch)
 	if err != nil {
 		return false, err
@@ -150,7 +167,10 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 
 func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) {
 	commits, merges, err := s.repo.home.Ahead(theirs, ours)
-	if err = cmp.Or(err, s.checkHandMerges(ctx, ours, theirs, merges)); err != nil {
+	if err != nil {
+		return false, err
+	}
+	if err := s.requireChecked(ctx, ours, theirs, merges); err != nil {
 		return false, err
 	}
 	ref := "refs/heads/" + s.Branch
@@ -161,7 +181,7 @@ func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) 
 		return false, s.remote.branchRefused(ref, rejection)
 	}
 	s.Pushed = commits
-	return true, cmp.Or(s.repo.home.Pin(s.remote.Tracking(s.Branch), ours), s.repo.owesChecks(false))
+	return true, s.repo.home.Pin(s.remote.Tracking(s.Branch), ours)
 }
 
 func (k *link) branchRefused(ref string, rejection git.Rejection) error {
@@ -233,14 +253,19 @@ func (s *syncRun) clearOvertaken(ctx context.Context) error {
 		return nil
 	}
 	ledgers, err := s.ledgers()
+	if err != nil {
+		return err
+	}
 	for _, l := range ledgers {
 		l.said = s.said
 		for _, id := range l.landing {
 			if held := l.claims.held[id]; l.plan.Task(id).Mark == plan.Done && (held == nil || held.Hold == lost) {
 				l.note("Task %s has landed in another clone.", id)
-				err = cmp.Or(err, l.clearSite(ctx, l.replayed[id]))
+				if err := l.clearSite(ctx, l.replayed[id]); err != nil {
+					return err
+				}
 			}
 		}
 	}
-	return err
+	return nil
 }

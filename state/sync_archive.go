@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -14,9 +13,12 @@ import (
 // requireNoneBuried refuses a merge in which one side has archived a plan that the other has worked on.
 // git would follow the move, and put the open task in the archive.
 func (s *syncRun) requireNoneBuried(base, ours, theirs git.OID) error {
-	here, ourErr := s.repo.home.Diff(base, ours)
+	here, err := s.repo.home.Diff(base, ours)
+	if err != nil {
+		return err
+	}
 	there, err := s.repo.home.Diff(base, theirs)
-	if err = cmp.Or(ourErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	where, file := "in this clone", s.buried(here, there)

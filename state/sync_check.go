@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -15,58 +17,156 @@ import (
 // syncID stands for a sync where a task's ID would.
 const syncID plan.ID = "_sync"
 
-// check runs setup, lint and test on a commit, in a worktree of its own, unless this sync has seen the same code pass.
-func (s *syncRun) check(ctx context.Context, commit git.OID, otherwise string) error {
-	if s.passed != "" && !s.differInCode(s.passed, commit) {
+// ownSubject opens the message of each commit that notch makes for itself.
+const ownSubject = "chore(notch): "
+
+// syncPass is the note of the last commit that passed a sync's checks, and of what those were.
+type syncPass struct {
+	Commit git.OID      `json:"commit"`
+	Checks []flow.Check `json:"checks"`
+}
+
+func (r *Repo) syncPassNote() string { return r.private("claims", "passed.json") }
+
+// passedBefore returns the last commit on which a sync has seen these checks pass, or "".
+func (r *Repo) passedBefore(settings config.Settings) git.OID {
+	last, found := readPrivate[syncPass](r.syncPassNote())
+	if !found || !slices.Equal(last.Checks, syncChecks(settings)) {
+		return ""
+	}
+	return last.Commit
+}
+
+// syncChecks returns the checks that a sync runs, in their order.
+func syncChecks(settings config.Settings) []flow.Check {
+	var checks []flow.Check
+	for _, name := range []flow.CheckName{flow.CheckSetup, flow.CheckLint, flow.CheckTest} {
+		if command := configured(settings, name); command != "" {
+			checks = append(checks, flow.Check{Name: name, Command: command})
+		}
+	}
+	return checks
+}
+
+// checkMerge runs the checks on a merge of code from both sides, before home moves to it.
+func (s *syncRun) checkMerge(ctx context.Context, merge git.OID) error {
+	settings := s.settingsAfter(merge)
+	if passed := s.repo.passedBefore(settings); passed != "" && !s.differInCode(passed, merge) {
 		return nil
 	}
-	if s.settings.Checks.Test == "" {
-		return fault.New(fault.Refused, "no_checks", "code from two clones has met, and there is no test to try it with: set checks.test in notch.toml").WithFix("notch init --test COMMAND")
+	if settings.Checks.Test == "" {
+		return noTestForMerge()
 	}
-	trial := &checkTree{ledger: s.ledger, id: syncID, folder: "sync"}
-	defer trial.removeTree()
-	if err := trial.addTree(ctx, commit); err != nil {
+	if err := s.check(ctx, merge, settings); err != nil || !failed(s.Checks) {
 		return err
 	}
-	if err := trial.copyIn(trial.tree, syncID); err != nil {
+	what := "the code of this clone and of " + s.Remote + " fails together, so nothing is merged or pushed"
+	return s.refuseFailed(what, s.mergeByHand())
+}
+
+// requireChecked refuses the push of code that fails the checks. It runs them unless they have passed on that code.
+// merges holds the subjects of the merge commits that the push would carry.
+func (s *syncRun) requireChecked(ctx context.Context, ours, theirs git.OID, merges []string) error {
+	settings := s.settingsAfter(ours)
+	known, err := s.knownCode(ours, theirs, settings)
+	if err != nil || known.covers(ours) {
 		return err
 	}
-	s.Checks = nil
-	for _, name := range []flow.CheckName{flow.CheckSetup, flow.CheckLint, flow.CheckTest} {
-		if configured(s.settings, name) == "" {
-			continue
-		}
-		ran, err := s.runCheck(ctx, trial.tree, syncID, flow.Check{Name: name, Command: configured(s.settings, name)}, s.settings, 0)
-		if s.Checks = append(s.Checks, ran.report); err != nil {
-			return err
-		} else if failed(s.Checks) {
-			refusal := fault.New(fault.Refused, "check_failed", "%s: see check %s. Mend it in a commit of your own, then sync", otherwise, name).WithFix("%s", s.mergeByHand())
-			return detailed(refusal, ErrorDetails{Checks: s.Checks})
-		}
+	byHand := slices.ContainsFunc(merges, func(subject string) bool { return !strings.HasPrefix(subject, ownSubject) })
+	if settings.Checks.Test == "" && theirs != "" && byHand {
+		return noTestForMerge()
 	}
-	s.passed = commit
+	if settings.Checks.Test == "" {
+		s.note("%s has no test, so no test has run on the code that is pushed.", config.FileName)
+	}
+	if len(syncChecks(settings)) == 0 {
+		return nil
+	}
+	if err := s.check(ctx, ours, settings); err != nil || !failed(s.Checks) {
+		return err
+	}
+	if untested, err := s.hasNoTestsYet(ctx, theirs, settings); err != nil || untested {
+		return err
+	}
+	if byHand {
+		return s.refuseFailed("the code that was merged by hand fails, so nothing is pushed", "notch sync")
+	}
+	return s.refuseFailed("the code on "+s.Branch+" fails its checks, so nothing is pushed", "notch sync")
+}
+
+// hasNoTestsYet reports whether the checks failed only for want of any test, of which the remote's code has none either.
+func (s *syncRun) hasNoTestsYet(ctx context.Context, theirs git.OID, settings config.Settings) (bool, error) {
+	foundNone := func(checks []Check) bool { return checks[len(checks)-1].Outcome == OutcomeNoTests }
+	if !foundNone(s.Checks) || theirs == "" {
+		return foundNone(s.Checks), nil
+	}
+	before, err := s.runChecksOn(ctx, theirs, settings)
+	return err == nil && foundNone(before), err
+}
+
+func noTestForMerge() error {
+	return fault.New(fault.Refused, "no_checks",
+		"code from two clones has met, and there is no test to try it with: set checks.test in notch.toml").
+		WithFix("notch init --test COMMAND")
+}
+
+func (s *syncRun) refuseFailed(what, fix string) error {
+	last := s.Checks[len(s.Checks)-1]
+	refusal := fault.New(fault.Refused, "check_failed", "%s: see check %s. Mend it in a commit of your own, then sync",
+		what, last.Name).WithFix("%s", fix)
+	return detailed(refusal, ErrorDetails{Checks: s.Checks})
+}
+
+// settingsAfter returns the settings that home has once it holds the commit, which may bring other checks.
+func (s *syncRun) settingsAfter(commit git.OID) config.Settings {
+	blobs := s.repo.home.Blobs()
+	defer blobs.Close()
+	text, err := blobs.At(commit)(config.FileName)
+	if err != nil {
+		return s.settings
+	}
+	if before, _ := blobs.At(s.began)(config.FileName); bytes.Equal(before, text) {
+		return s.settings
+	}
+	file, err := config.Parse(text)
+	if err != nil {
+		return s.settings
+	}
+	return s.repo.sharing(file)
+}
+
+// check puts the results of the checks on a commit into s.Checks, and notes a pass for later syncs.
+func (s *syncRun) check(ctx context.Context, commit git.OID, settings config.Settings) (err error) {
+	s.Checks, err = s.runChecksOn(ctx, commit, settings)
+	if err != nil || failed(s.Checks) {
+		return err
+	}
+	if err := writePrivate(s.repo.syncPassNote(), syncPass{Commit: commit, Checks: syncChecks(settings)}); err != nil {
+		return err
+	}
 	return os.RemoveAll(s.outputDir(syncID))
 }
 
-// checkHandMerges runs the checks before the push of code that was merged without them.
-func (s *syncRun) checkHandMerges(ctx context.Context, ours, theirs git.OID, merges []string) error {
-	_, marked := readPrivate[bool](s.repo.private("claims", "unchecked"))
-	byHand := slices.ContainsFunc(merges, func(subject string) bool { return !strings.HasPrefix(subject, "chore(notch): ") })
-	if theirs == "" || !marked && !byHand || !s.differInCode(theirs, ours) {
-		return nil
+// runChecksOn runs the checks in a worktree of their own, up to the first that fails.
+func (s *syncRun) runChecksOn(ctx context.Context, commit git.OID, settings config.Settings) ([]Check, error) {
+	trial := &checkTree{ledger: s.ledger, id: syncID, folder: "sync"}
+	defer trial.removeTree()
+	if err := trial.addTree(ctx, commit); err != nil {
+		return nil, err
 	}
-	err := s.check(ctx, ours, "the code that was merged by hand fails, so nothing is pushed")
-	if err != nil && explain(err).Code == "check_failed" {
-		explain(err).Fix = "notch sync"
+	if err := trial.copyIn(trial.tree, syncID); err != nil {
+		return nil, err
 	}
-	return err
-}
-
-// owesChecks notes whether home holds a merge or a rebase that no check has seen.
-func (r *Repo) owesChecks(owed bool) error {
-	note := r.private("claims", "unchecked")
-	if owed {
-		return writePrivate(note, true)
+	var results []Check
+	for _, c := range syncChecks(settings) {
+		ran, err := s.runCheck(ctx, trial.tree, syncID, c, settings, 0)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, ran.report)
+		if failed(results) {
+			break
+		}
 	}
-	return os.RemoveAll(note)
+	return results, nil
 }

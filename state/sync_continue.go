@@ -2,7 +2,6 @@ package state
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -10,13 +9,17 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/blend"
 )
 
 // settle merges the state files at which a plain `git pull` has stopped, and concludes it if nothing else conflicts.
 func (s *syncRun) settle(ctx context.Context) error {
 	home := s.repo.home
-	if err := cmp.Or(s.repo.requireGit(), s.repo.configErr); err != nil {
+	if err := s.repo.requireGit(); err != nil {
 		return err
+	}
+	if s.repo.configErr != nil {
+		return s.repo.configErr
 	}
 	if s.Remote != "" {
 		s.Next = []string{"notch sync"}
@@ -31,9 +34,6 @@ func (s *syncRun) settle(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	if err := s.repo.owesChecks(true); err != nil {
-		return err
-	}
 	for home.Operation() == operation {
 		if err := s.settleStop(operation); err != nil {
 			return err
@@ -103,21 +103,46 @@ func (s *syncRun) settleFiles(conflicts []string, base, ours, theirs git.OID) (l
 			left = append(left, file)
 			continue
 		}
-		settled[file], s.Settled = merged, append(s.Settled, file)
-		err = cmp.Or(err, s.repo.requireNoLink(file), copyFile(s.repo.path(file), filepath.Join(shelter, file)))
+		if err := s.keepCopy(file, shelter); err != nil {
+			return nil, err
+		}
+		settled[file] = merged
+		s.Settled = append(s.Settled, file)
 	}
 	for _, conflict := range blended.Conflicts {
-		_, rewritten := readPrivate[bool](filepath.Join(shelter, conflict.File+".marked"))
-		if text, _ := s.repo.read(conflict.File); len(conflict.Marked) > 0 && !rewritten && slices.Contains(left, conflict.File) && bytes.Contains(text, []byte("<<<<<<< ")) {
-			s.note("In %s the marks are merged, but %s.", conflict.File, conflict.Why)
-			err = cmp.Or(err, s.repo.requireNoLink(conflict.File), copyFile(s.repo.path(conflict.File), filepath.Join(shelter, conflict.File)))
-			if err == nil {
-				err = cmp.Or(s.repo.replace(conflict.File, conflict.Marked), writePrivate(filepath.Join(shelter, conflict.File+".marked"), true))
-			}
+		if len(conflict.Marked) == 0 || !slices.Contains(left, conflict.File) {
+			continue
+		}
+		if err := s.narrowConflict(conflict, shelter); err != nil {
+			return nil, err
 		}
 	}
-	if s.Settled = slices.Compact(slices.Sorted(slices.Values(s.Settled))); err != nil {
-		return nil, err
-	}
+	s.Settled = slices.Compact(slices.Sorted(slices.Values(s.Settled)))
 	return left, s.repo.home.Resolved(settled)
+}
+
+// narrowConflict replaces git's markers, once, with those that are left when the marks are merged.
+func (s *syncRun) narrowConflict(conflict blend.Conflict, shelter string) error {
+	note := filepath.Join(shelter, conflict.File+".marked")
+	_, rewritten := readPrivate[bool](note)
+	text, _ := s.repo.read(conflict.File)
+	if rewritten || !bytes.Contains(text, []byte("<<<<<<< ")) {
+		return nil
+	}
+	if err := s.keepCopy(conflict.File, shelter); err != nil {
+		return err
+	}
+	if err := s.repo.replace(conflict.File, conflict.Marked); err != nil {
+		return err
+	}
+	s.note("In %s the marks are merged, but %s.", conflict.File, conflict.Why)
+	return writePrivate(note, true)
+}
+
+// keepCopy shelters a state file that is about to be replaced. It refuses one that is reached through a link.
+func (s *syncRun) keepCopy(file, shelter string) error {
+	if err := s.repo.requireNoLink(file); err != nil {
+		return err
+	}
+	return copyFile(s.repo.path(file), filepath.Join(shelter, file))
 }

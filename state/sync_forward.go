@@ -1,6 +1,7 @@
 package state
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -26,6 +27,28 @@ func (r *Repo) forward(from, to git.OID) error {
 		_ = os.Remove(r.forwardingNote())
 	}
 	return err
+}
+
+// hasMovedFrom reports whether somebody has committed in home since it was at that commit.
+func (r *Repo) hasMovedFrom(commit git.OID) bool {
+	head, err := r.home.Head()
+	return err == nil && head.Commit != commit
+}
+
+// mended returns the repository as it is after mendForward. The missing file may be notch.toml, which names the remote.
+func (r *Repo) mended(ctx context.Context) (*Repo, error) {
+	if _, torn := readPrivate[forwarding](r.forwardingNote()); !torn || !r.inGit {
+		return r, nil
+	}
+	unlock, err := r.lock(ctx, landingLock)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := r.mendForward(); err != nil {
+		return nil, err
+	}
+	return Open(r.options)
 }
 
 // mendForward puts back what a fast-forward that failed has left missing. A missing state file would pass for the user's deletion.

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +32,10 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 		return "", false, err
 	}
 	ledgers, err := s.ledgers()
-	if err = cmp.Or(err, s.requireNoLostWork(ledgers, theirs)); err != nil {
+	if err != nil {
+		return "", false, err
+	}
+	if err := s.requireNoLostWork(ledgers, theirs); err != nil {
 		return "", false, err
 	}
 	var trial meeting
@@ -87,7 +89,7 @@ func (s *syncRun) rehearse(ctx context.Context, ledgers []*ledger, head git.Head
 		}
 	}
 	if s.differInCode(theirs, trial.commit) {
-		err = s.check(ctx, trial.commit, "the code of this clone and of "+s.Remote+" fails together, so nothing is merged or pushed")
+		err = s.checkMerge(ctx, trial.commit)
 	}
 	return trial, err
 }
@@ -129,8 +131,11 @@ func (s *syncRun) meet(ours, theirs git.OID) (meeting, error) {
 		return result, err
 	}
 	blended, err := s.blend(base, ours, theirs)
+	if err != nil {
+		return result, err
+	}
 	conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return blended.Files[file] != nil })
-	if err = cmp.Or(err, s.requireMergeable(blended, conflicts)); err != nil {
+	if err := s.requireMergeable(blended, conflicts); err != nil {
 		return result, err
 	}
 	if tree, err = home.TreeWith(tree, blended.Files); err != nil {
@@ -161,6 +166,9 @@ func (s *syncRun) blend(base, ours, theirs git.OID) (blend.Result, error) {
 		*side = blend.Side{Read: blobs.At(commit), Changed: slices.Sorted(slices.Values(paths(changes)))}
 	}
 	locations, err := s.repo.governedPlans()
+	if err != nil {
+		return all, err
+	}
 	for _, location := range locations {
 		// A landing cannot give way, since its code would stay.
 		m.Yield = nil
@@ -169,16 +177,18 @@ func (s *syncRun) blend(base, ours, theirs git.OID) (blend.Result, error) {
 				m.Yield = append(m.Yield, plan.ID(id))
 			}
 		}
-		one, blendErr := blend.Plan(location, m)
-		err = cmp.Or(err, blendErr)
+		one, err := blend.Plan(location, m)
+		if err != nil {
+			return all, err
+		}
 		maps.Copy(all.Files, one.Files)
 		all.Yielded, all.Conflicts = append(all.Yielded, one.Yielded...), append(all.Conflicts, one.Conflicts...)
-		for _, id := range one.Diverged {
-			ourState, _ := journal.NewReader(location, m.Ours.Read).Task(id)
-			err = cmp.Or(err, s.diverged(location, ourState))
+		if len(one.Diverged) > 0 {
+			ourState, _ := journal.NewReader(location, m.Ours.Read).Task(one.Diverged[0])
+			return all, s.diverged(location, ourState)
 		}
 	}
-	return all, err
+	return all, nil
 }
 
 // diverged is the refusal of two journals of one task that have gone different ways.
@@ -202,9 +212,14 @@ func (s *syncRun) requireNoLostWork(ledgers []*ledger, theirs git.OID) error {
 			if _, taken := l.claims.seen[held.Ref]; held.Hold != lost || !taken || s.NoPush {
 				continue
 			}
-			if lead, alike, err := l.leadOver(theirs, id); err != nil || lead > 0 && alike {
-				return cmp.Or(err, error(fault.New(fault.Busy, "claim_lost", "task %s was taken over by %s, whose journal has not reached %s yet. Nothing is pushed", id, l.holderAbroad(id), s.Remote).
-					WithFix("run `notch sync` in that clone, then here")))
+			lead, alike, err := l.leadOver(theirs, id)
+			if err != nil {
+				return err
+			}
+			if lead > 0 && alike {
+				return fault.New(fault.Busy, "claim_lost",
+					"task %s was taken over by %s, whose journal has not reached %s yet. Nothing is pushed",
+					id, l.holderAbroad(id), s.Remote).WithFix("run `notch sync` in that clone, then here")
 			}
 		}
 	}
@@ -215,13 +230,19 @@ func (s *syncRun) requireNoLostWork(ledgers []*ledger, theirs git.OID) error {
 func (l *ledger) leadOver(commit git.OID, id plan.ID) (lead int, alike bool, err error) {
 	blobs := l.repo.home.Blobs()
 	defer blobs.Close()
-	ours, ourErr := l.repo.read(l.Journal(id))
+	ours, err := l.repo.read(l.Journal(id))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, false, err
+	}
 	var theirs []byte
 	if commit != "" {
 		theirs, err = blobs.At(commit)(l.Journal(id))
 	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, false, err
+	}
 	lead, alike = blend.Lead(ours, theirs)
-	return lead, alike, cmp.Or(slices.DeleteFunc([]error{ourErr, err}, func(err error) bool { return errors.Is(err, fs.ErrNotExist) })...)
+	return lead, alike, nil
 }
 
 func (s *syncRun) requireMergeable(blended blend.Result, conflicts []string) error {
@@ -239,11 +260,15 @@ func (s *syncRun) mergeByHand() string {
 	return shell.Join("git", "-C", s.repo.home.Root, "merge", "--no-edit", s.remote.Tracking(s.Branch)) + "; notch sync --continue"
 }
 
-// advance moves home to the merge, under the state lock. A line that was added to a board meanwhile calls for another try.
+// advance moves home to the merge, under the state lock.
+// A commit of the user's, or a line that was added to a board meanwhile, calls for another try.
 func (s *syncRun) advance(from, theirs git.OID, to meeting) (git.OID, bool, error) {
 	pulled, _, err := s.repo.home.Ahead(from, theirs)
 	if err == nil {
 		err = s.repo.forward(from, to.commit)
+	}
+	if err != nil && s.repo.hasMovedFrom(from) {
+		return from, false, nil
 	}
 	if obstacle, blocked := errors.AsType[*git.InTheWayError](err); blocked {
 		if isState := s.isState(); !slices.ContainsFunc(obstacle.Paths, func(file string) bool { return !isState(file) || !strings.HasSuffix(file, ".ndjson") }) {
@@ -283,15 +308,21 @@ func (s *syncRun) ledgerOf(location plan.Location) (*ledger, error) {
 // ledgers returns the plans that git tracks. A new one is its owner's to commit.
 func (s *syncRun) ledgers() ([]*ledger, error) {
 	locations, err := s.repo.governedPlans()
+	if err != nil {
+		return nil, err
+	}
 	var ledgers []*ledger
 	for _, location := range locations {
 		if files, _ := s.repo.home.Tracked(location.File); len(files) == 0 {
 			continue
 		}
-		l, loadErr := s.ledgerOf(location)
-		if err = cmp.Or(err, loadErr); loadErr == nil && !l.plan.Positional {
+		l, err := s.ledgerOf(location)
+		if err != nil {
+			return nil, err
+		}
+		if !l.plan.Positional {
 			ledgers = append(ledgers, l)
 		}
 	}
-	return ledgers, err
+	return ledgers, nil
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"os/exec"
@@ -130,9 +129,13 @@ func (r Remote) explain(err error) error {
 // talk runs a call with no terminal, so that neither git nor ssh can ask for anything, and ends it after that long a silence.
 func (r Remote) talk(ctx context.Context, k call, patience time.Duration) (string, error) {
 	// git takes an unknown name for a path. A clone can bring a repository there, whose hooks a push would run.
-	if url, err := r.checkout.setting("remote." + r.Name + ".url"); err != nil || url == "" {
-		return "", cmp.Or(err, error(fault.New(fault.BadInput, "no_remote", "this clone has no remote called %s", r.Name).
-			WithFix("%s URL", shell.Join("git", "-C", r.checkout.Root, "remote", "add", r.Name))))
+	url, err := r.checkout.setting("remote." + r.Name + ".url")
+	if err != nil {
+		return "", err
+	}
+	if url == "" {
+		return "", fault.New(fault.BadInput, "no_remote", "this clone has no remote called %s", r.Name).
+			WithFix("%s URL", shell.Join("git", "-C", r.checkout.Root, "remote", "add", r.Name))
 	}
 	cmd := k.command()
 	cmd.Env = append(cmd.Env, "LC_ALL=C", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
