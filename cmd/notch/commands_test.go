@@ -41,6 +41,8 @@ func scriptCommands() map[string]scriptCommand {
 		"resaved":    withArgs(4, resaved),
 		"pastes":     withArgs(1, pastes),
 		"nowhere":    withArgs(1, nowhere),
+		"thaw":       withArgs(1, thaw),
+		"openswhole": withArgs(0, opensWhole),
 		"atmost":     withArgs(2, atMost),
 	}
 }

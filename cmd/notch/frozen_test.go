@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"compress/gzip"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -8,6 +11,16 @@ import (
 	"strings"
 	"testing"
 )
+
+var machinePath = regexp.MustCompile(`/(tmp|home|Users|root|dev|var|work)/\S*`)
+
+func gunzip(data []byte) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(reader)
+}
 
 // A new kind of event or file needs a new sample, or nothing would show that later releases still read it.
 func TestFrozenSamplesHoldEveryKind(t *testing.T) {
@@ -18,10 +31,14 @@ func TestFrozenSamplesHoldEveryKind(t *testing.T) {
 			return err
 		}
 		data, err := fs.ReadFile(samples, name)
-		if path := regexp.MustCompile(`/(tmp|home|Users|root|dev|var|work)/\S*`).Find(data); path != nil {
+		if err == nil && strings.HasSuffix(name, ".gz") {
+			data, err = gunzip(data)
+		}
+		if path := machinePath.Find(bytes.ReplaceAll(data, []byte("/dev/null"), nil)); path != nil {
 			t.Errorf("%s holds the machine path %s", name, path)
 		}
-		if names.WriteString(name + "\n"); strings.HasSuffix(name, "/journal/_plan.ndjson") {
+		names.WriteString(name + "\n")
+		if strings.HasSuffix(name, "/journal/_plan.ndjson") {
 			planEvents.Write(data)
 		} else if strings.Contains(name, "/journal/") {
 			taskEvents.Write(data)
