@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -168,7 +167,8 @@ func (t *Task) review(e Event) error {
 	if err := t.Rubric().Valid(review); err != nil {
 		return err
 	}
-	switch t.Summary = cmp.Or(e.Summary, t.Summary); {
+	t.sumUp(e)
+	switch {
 	case !t.At().Sealed():
 		t.Evidence, t.LastChecked = &Evidence{Code: *e.Code}, e.Code
 	case !t.Covers(e.Code.Tree) && !t.Mends(review):

@@ -123,6 +123,10 @@ func (t Task) objections() []Review {
 
 // startOver forgets how far the task had come. Its counters, rounds and implementers stay.
 func (t *Task) startOver() {
+	if t.Landed != nil {
+		t.Included = nil
+	}
+	t.found = ""
 	t.Evidence, t.Heard, t.Logged, t.Landed, t.LastChecked = nil, t.objections(), nil, nil, nil
 	t.Red, t.TestsTouched, t.Steps, t.Reports, t.Findings = nil, nil, nil, nil, nil
 	t.Unmet, t.PartsDone, t.Unconverged, t.leanedOn = nil, 0, nil, nil

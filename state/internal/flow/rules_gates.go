@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -53,9 +52,7 @@ func (t *Task) observe(stage *Stage, e Event) error {
 	if stage.Steps || t.Steps != nil {
 		t.Steps = t.stepsOf(t.Workflow.stepped(), e.Checks)
 	}
-	if e.Summary != "" {
-		t.Summary = e.Summary
-	}
+	t.sumUp(e)
 	return nil
 }
 
@@ -145,7 +142,7 @@ func (t *Task) reportOnSealed(e Event) error {
 	}
 	stage := t.At()
 	t.keep(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report})
-	t.Summary = cmp.Or(e.Summary, t.Summary)
+	t.sumUp(e)
 	if t.Unconverged = unmet(e.Criteria); len(t.Unconverged) > 0 {
 		t.fail(stage, nil)
 	} else {
@@ -188,9 +185,8 @@ func (t *Task) log(e Event) error {
 	if e.Log == nil || !e.Log.named() {
 		return errIncomplete
 	}
-	if t.Logged = &e; e.Summary != "" {
-		t.Summary = e.Summary
-	}
+	t.Logged = &e
+	t.sumUp(e)
 	logged := *t
 	logged.Waivers, t.AsLogged = t.onRecord(), &logged
 	return t.seal(e, WriteLog)
@@ -259,8 +255,8 @@ func (t *Task) land(e Event) error {
 	if !t.Covers(e.Code.Tree) || t.Evidence != nil && t.Evidence.Owed {
 		return t.StaleEvidence()
 	}
-	if e.Summary != "" && t.Logged == nil {
-		t.Summary = e.Summary
+	if t.Logged == nil {
+		t.sumUp(e)
 	}
 	t.Status, t.Stage, t.Holder, t.Landed, t.SentBackBy = Done, "", "", &e, ""
 	t.Waivers = t.onRecord()

@@ -3,6 +3,7 @@ package flow
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -65,7 +66,10 @@ type Task struct {
 
 	Counters map[Counter]int
 	Waivers  []Waiver
-	Summary  string
+	// Included holds the files and folders that may be committed although they look risky.
+	Included []string
+	// Summary is the latest word on the work, with the findings of the last result that was handed in.
+	Summary string
 	// Reason says why the task is blocked or needs a person.
 	Reason string
 	// Directions holds the latest of what people have said of the task: why it was reopened, and their answers.
@@ -82,6 +86,7 @@ type Task struct {
 	dropped    []StageName
 	recalled   []string // the experts who must report again; nil is all of them
 	passes     *pass
+	found      string // the findings of the last result
 	// leanedOn holds the waivers that took the task past a stage. A reopening voids them, but cannot undo that.
 	leanedOn []Waiver
 	// undone is the task before a verdict that a person may yet waive; reentry has its next start count as a reopening.
@@ -170,6 +175,20 @@ const maxDirections = 50
 
 func (t *Task) direct(text string) {
 	t.Directions = append(slices.Clip(t.Directions[max(0, len(t.Directions)+1-maxDirections):]), text)
+}
+
+// sumUp takes an event's summary. Later roles read a result's findings there, so only another result replaces those.
+func (t *Task) sumUp(e Event) {
+	if e.Summary == "" {
+		return
+	}
+	if t.At().Result && (e.Kind == Reported || e.Kind == Reviewed) {
+		t.found = e.Summary
+	}
+	t.Summary = e.Summary
+	if !strings.Contains(e.Summary, t.found) {
+		t.Summary = strings.TrimRight(e.Summary, ". \n") + ". Findings: " + t.found
+	}
 }
 
 func (t *Task) remember(code *Code, results []Result) {
