@@ -9,6 +9,9 @@ import (
 	"github.com/notch/notch/state/internal/invariant"
 )
 
+// taskBranches match the usual and the spare names of tasks' branches.
+var taskBranches = []string{"impl/*", "review/*", "notch*-impl/*", "notch*-review/*"}
+
 // handLanded judges rule 7: whether the branch gets the commits of a task whose home it is, by
 // a merge, a squash or a cherry-pick, or among those that a move of the branch gains.
 func (p *proposal) handLanded(gained []git.Node) ([]invariant.Violation, error) {
@@ -33,7 +36,7 @@ func (p *proposal) handLanded(gained []git.Node) ([]invariant.Violation, error) 
 			if task == nil || state.Status == flow.Done || state.Claim.Branch == "" || state.Claim.Home != p.branch {
 				continue
 			}
-			made, err := p.repo.here.MadeOn(state.Claim.Branch, p.branch, git.OID(state.Claim.Base), "impl/*", "review/*")
+			made, err := p.repo.here.MadeOn(state.Claim.Branch, p.branch, git.OID(state.Claim.Base), taskBranches...)
 			if err != nil {
 				return nil, err
 			}

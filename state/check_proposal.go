@@ -2,7 +2,6 @@ package state
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -90,8 +90,8 @@ func (p *proposal) readConfigs() error {
 			p.patterns = append(p.patterns, plan.Patterns()...)
 		}
 		// A fault in the parent's is not this commit's.
-		if own := i == 1; own && slices.Contains(p.paths, config.FileName) {
-			p.configErr = cmp.Or(p.configErr, err)
+		if own := i == 1; own && p.configErr == nil && slices.Contains(p.paths, config.FileName) {
+			p.configErr = err
 		}
 	}
 	slices.Sort(p.patterns)
@@ -211,8 +211,9 @@ func (p *proposal) mergedDocuments(location plan.Location, change invariant.Chan
 }
 
 func (p *proposal) onTaskBranch(location plan.Location) bool {
-	name := git.RefName(location.Name)
-	return p.checkedOut && p.repo.bound != nil || strings.HasPrefix(p.branch, "impl/"+name+"/") || strings.HasPrefix(p.branch, "review/"+name+"/phase-")
+	name, branch := git.RefName(location.Name), flow.UsualBranch(p.branch)
+	named := strings.HasPrefix(branch, "impl/"+name+"/") || strings.HasPrefix(branch, "review/"+name+"/phase-")
+	return named || p.checkedOut && p.repo.bound != nil
 }
 
 // onBranch judges rule 4. A state file may be put back to what home's history has, or be merged in from there.
@@ -261,9 +262,13 @@ func (r *Repo) staged(blobs *git.Blobs, amend bool) (*proposal, error) {
 		}
 		return p, p.follow(replaced.Parents)
 	}
-	merging, mergeErr := r.here.Merging()
-	if p.copying, err = r.here.Copying(); cmp.Or(mergeErr, err) != nil {
-		return nil, cmp.Or(mergeErr, err)
+	merging, err := r.here.Merging()
+	if err != nil {
+		return nil, err
+	}
+	p.copying, err = r.here.Copying()
+	if err != nil {
+		return nil, err
 	}
 	return p, p.follow(append([]git.OID{head.Commit}, merging...))
 }

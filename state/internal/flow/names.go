@@ -3,6 +3,7 @@ package flow
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"strings"
 )
 
@@ -15,11 +16,25 @@ func (c *Claim) requirePlace(track Track, task string) error {
 		matches, _ := path.Match(pattern, name)
 		return matches || name == ""
 	}
-	if !isBranchName(c.Home) || !isBranchName(c.Branch) || !fits(track.Branch, c.Branch) || !fits(track.Folder, c.Folder) {
+	branchFits := fits(track.Branch, c.Branch) || fits(track.Branch, UsualBranch(c.Branch))
+	if !isBranchName(c.Home) || !isBranchName(c.Branch) || !branchFits || !fits(track.Folder, c.Folder) {
 		return fmt.Errorf("its workflow gives the task no such place as branch %q of %q, in folder %q", c.Branch, c.Home, c.Folder)
 	}
 	return nil
 }
+
+var sparePrefix = regexp.MustCompile(`^notch(?:[2-9]|[1-9][0-9]+)?-`)
+
+// SpareBranch returns the nth name, from 1, for a task's branch whose usual name a user's branch is in the way of.
+func SpareBranch(usual string, n int) string {
+	if n == 1 {
+		return "notch-" + usual
+	}
+	return fmt.Sprintf("notch%d-%s", n, usual)
+}
+
+// UsualBranch undoes SpareBranch. It returns any other name as it is.
+func UsualBranch(name string) string { return name[len(sparePrefix.FindString(name)):] }
 
 // isBranchName reports whether git can take the text for nothing but a name: not for a range, a refspec or a pattern.
 func isBranchName(name string) bool {
