@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -66,8 +65,11 @@ func (l *ledger) accounts(tasks []*plan.Task) ([]brief.Account, error) {
 func (l *ledger) briefJudgedChange(b *brief.Brief, judge *plan.Task) error {
 	judged := l.context(judge)
 	base, err := l.firstBase(func(task *plan.Task) bool { return slices.Contains(judged, task) })
-	head, headErr := l.repo.home.Head()
-	if err = cmp.Or(err, headErr); err != nil || base == "" {
+	if err != nil || base == "" {
+		return err
+	}
+	head, err := l.repo.home.Head()
+	if err != nil {
 		return err
 	}
 	if work, lost := l.workBetween(base, flow.Hash(head.Commit)); lost == nil {

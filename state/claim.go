@@ -32,7 +32,10 @@ func (tx *transaction) claim(task *plan.Task, events []flow.Event, terms terms, 
 	}
 	tx.prepareClaim(task)
 	claim, err := tx.newClaim(task, terms)
-	if err = cmp.Or(err, tx.requireClaim(task.ID)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := tx.requireClaim(task.ID); err != nil {
 		return err
 	}
 	if tx.course.Gated != nil {
@@ -40,7 +43,10 @@ func (tx *transaction) claim(task *plan.Task, events []flow.Event, terms terms, 
 			return err
 		}
 	}
-	if err := cmp.Or(tx.withdrawApprovalOver(task), tx.edit(tx.plan.SetMark(task.ID, plan.InProgress))); err != nil {
+	if err := tx.withdrawApprovalOver(task); err != nil {
+		return err
+	}
+	if err := tx.edit(tx.plan.SetMark(task.ID, plan.InProgress)); err != nil {
 		return err
 	}
 	verb := "start"
@@ -101,7 +107,7 @@ func (tx *transaction) newClaim(task *plan.Task, terms terms) (flow.Claim, error
 	}
 	track := tx.track(task)
 	claim.Track, claim.Design = track.Name, tx.design()
-	err := cmp.Or(tx.requireNewWork(), tx.requireDocuments(), tx.requireApprovalFor(task), tx.room(task))
+	err := tx.requireClaimable(task)
 	if err == nil {
 		claim.Scale, err = tx.scale(task, terms.scale)
 	}
@@ -118,10 +124,27 @@ func (tx *transaction) newClaim(task *plan.Task, terms terms) (flow.Claim, error
 		return claim, tx.occupyHome(task, terms, &claim)
 	}
 	fill := strings.NewReplacer("{plan}", git.RefName(tx.slug()), "{task}", string(task.ID), "{phase}", phaseName(task))
-	if claim.Branch = fill.Replace(track.Branch); track.Folder != "{task}" {
+	if track.Folder != "{task}" {
 		claim.Folder = fill.Replace(track.Folder)
 	}
+	claim.Branch, err = tx.repo.freeBranch(fill.Replace(track.Branch), tx.replayed[task.ID].Claim.Branch)
+	if err != nil {
+		return claim, err
+	}
 	return claim, tx.requireFreePath(task.ID, tx.pathFor(task.ID, claim))
+}
+
+func (tx *transaction) requireClaimable(task *plan.Task) error {
+	if err := tx.requireNewWork(); err != nil {
+		return err
+	}
+	if err := tx.requireDocuments(); err != nil {
+		return err
+	}
+	if err := tx.requireApprovalFor(task); err != nil {
+		return err
+	}
+	return tx.room(task)
 }
 
 // scale returns the items that the task's reviews score, where those are not the workflow's: the ones given now, or at an earlier start, or the plan's.
@@ -159,7 +182,11 @@ func (tx *transaction) base(state flow.Task, claim flow.Claim) (flow.Hash, error
 	if err != nil || !exists {
 		return flow.Hash(tx.head.Commit), err
 	}
-	fork, err := forkPoint(home, git.OID(state.Claim.Base), tip, tx.head.Commit)
+	known := []git.OID{git.OID(state.Claim.Base)}
+	if tree, found := tx.worktree(plan.ID(state.ID)); found {
+		known = append(known, notedBase(tree))
+	}
+	fork, err := forkPoint(home, git.Head{Branch: claim.Branch, Commit: tip}, tx.head, known...)
 	return flow.Hash(fork), err
 }
 
@@ -226,6 +253,9 @@ func (tx *transaction) inputsToCommit() ([]string, error) {
 func (tx *transaction) commitInputs() error {
 	paths, err := tx.inputsToCommit()
 	if err != nil || len(paths) == 0 {
+		return err
+	}
+	if err := tx.requireHarmless(paths); err != nil {
 		return err
 	}
 	if err := tx.repo.home.CommitPaths(git.Commit{Message: "chore(notch): set up " + tx.Name, Paths: paths}); err != nil {

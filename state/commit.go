@@ -64,6 +64,9 @@ func (w *workspace) squash(why string) (err error) {
 
 // commitWork commits what is left in the task's tree, through the user's hooks and signing.
 func (w *workspace) commitWork(message string) error {
+	if err := w.requireNoRisk(); err != nil {
+		return err
+	}
 	changes, err := w.tree.Diff(w.head.Commit, w.Whole)
 	if !w.inWorktree() {
 		changes = withoutState(changes, w.isState)

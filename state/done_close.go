@@ -1,8 +1,6 @@
 package state
 
 import (
-	"cmp"
-
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -33,7 +31,10 @@ func (tx *transaction) close(id plan.ID) error {
 	if !tx.proves(state, task) {
 		return errHomeMoved
 	}
-	if err := cmp.Or(tx.writeRounds(id), tx.writeLog(id), tx.outdateVerdicts(task, state)); err != nil {
+	if err := tx.writePages(id); err != nil {
+		return err
+	}
+	if err := tx.outdateVerdicts(task, state); err != nil {
 		return err
 	}
 	if err := tx.edit(tx.plan.SetMark(id, plan.Done)); err != nil {

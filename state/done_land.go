@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/notch/notch/internal/fault"
@@ -56,7 +55,7 @@ func (w *workspace) requireLandable(ctx context.Context, stage Stage) error {
 			WithFix("%s", w.progress.WaiveCommand(flow.GateConfig))
 	}
 	return w.transactAt(ctx, false, func(tx *transaction) error {
-		if err := cmp.Or(tx.writeRounds(w.task.ID), tx.writeLog(w.task.ID)); err != nil {
+		if err := tx.writePages(w.task.ID); err != nil {
 			return err
 		}
 		return tx.judge()
@@ -85,8 +84,10 @@ func (w *workspace) holdsCheckedCode(object git.OID) (bool, error) {
 
 // prepareLanding leaves the task committed on home's current code, with its checks passed there.
 func (w *workspace) prepareLanding(ctx context.Context) error {
-	if err := cmp.Or(w.keepScratchOut(), w.keepUnreviewedOut()); err != nil {
-		return err
+	for _, fold := range []func() error{w.keepScratchOut, w.keepUnreviewedOut, w.keepRiskyOut} {
+		if err := fold(); err != nil {
+			return err
+		}
 	}
 	if err := w.commitWork(""); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -20,16 +19,23 @@ func (w *workspace) merge(tx *transaction) (git.Merge, error) {
 		return git.Merge{Commit: home, Onto: w.base}, w.requireChecked(home)
 	}
 	if home != w.homeHead.Commit {
-		if behind, err := w.behind(home); err != nil || behind {
-			return git.Merge{}, cmp.Or(err, errHomeMoved)
+		behind, err := w.behind(home)
+		if err != nil {
+			return git.Merge{}, err
+		}
+		if behind {
+			return git.Merge{}, errHomeMoved
 		}
 	}
 	if w.base == w.head.Commit {
 		return git.Merge{Commit: home, Onto: home}, w.requireChecked(home)
 	}
 	tree, clean, err := w.tree.MergeTree(home, w.head.Commit)
-	if err != nil || !clean {
-		return git.Merge{}, cmp.Or(err, errHomeMoved)
+	if err != nil {
+		return git.Merge{}, err
+	}
+	if !clean {
+		return git.Merge{}, errHomeMoved
 	}
 	if err := w.requireChecked(tree); err != nil {
 		return git.Merge{}, err

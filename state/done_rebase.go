@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -24,7 +23,10 @@ func (w *workspace) rebase(ctx context.Context) error {
 		return err
 	}
 	// A sparse checkout would drop the task's own files that lie outside it, before the checks run again.
-	if err := cmp.Or(w.tree.TakeIn(paths(w.work)), w.followHome(ctx)); err != nil {
+	if err := w.tree.TakeIn(paths(w.work)); err != nil {
+		return err
+	}
+	if err := w.followHome(ctx); err != nil {
 		return err
 	}
 	if err := w.tree.Rebase(w.base, w.head.Commit, w.homeHead.Commit); err != nil {

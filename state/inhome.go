@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
@@ -46,12 +45,18 @@ func (tx *transaction) occupyHome(task *plan.Task, terms terms, claim *flow.Clai
 		}
 	}
 	dirty, err := tx.uncommittedCode(tx.head)
-	inputs, inputsErr := tx.inputsToCommit()
+	if err != nil {
+		return err
+	}
+	inputs, err := tx.inputsToCommit()
+	if err != nil {
+		return err
+	}
 	dirty = slices.DeleteFunc(dirty, func(name string) bool {
 		return slices.Contains(inputs, name) || slices.Contains(tx.sites[task.ID].Own, name)
 	})
-	if err := cmp.Or(err, inputsErr); err != nil || len(dirty) == 0 {
-		return err
+	if len(dirty) == 0 {
+		return nil
 	}
 	for _, name := range tx.rules() {
 		if slices.Contains(dirty, name) {
@@ -77,8 +82,11 @@ func (l *ledger) uncommittedCode(head git.Head) ([]string, error) {
 	}
 	hidden := meanwhile(func() ([]git.Change, error) { return changesIfHidden(home, scope) })
 	dirty, err := uncommitted(home)
-	changes, hiddenErr := hidden()
-	dirty, err = append(dirty, paths(changes)...), cmp.Or(err, hiddenErr)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := hidden()
+	dirty = append(dirty, paths(changes)...)
 	slices.Sort(dirty)
 	return slices.DeleteFunc(slices.Compact(dirty), func(name string) bool { return scope.IsState(name) || l.sites[homeID].isScratch(home.Root, name) }), err
 }

@@ -80,6 +80,14 @@ func (l *ledger) logPath(state flow.Task) string {
 	return path.Join(l.LogDir(), path.Base(state.Log().Name))
 }
 
+// writePages writes the reviews and the log that follow from a task's journal.
+func (tx *transaction) writePages(id plan.ID) error {
+	if err := tx.writeRounds(id); err != nil {
+		return err
+	}
+	return tx.writeLog(id)
+}
+
 // writeLog writes a task's log, unless it is there.
 func (tx *transaction) writeLog(id plan.ID) error {
 	state := tx.replayed[id]

@@ -45,7 +45,10 @@ func (w *workspace) report(ctx context.Context, request ReportRequest, flags han
 	}
 	stage := state.At()
 	e, err := handin.Report(state, request.Input.JSON, flags)
-	if err = cmp.Or(err, state.ValidReport(e)); err == nil && e.Review != nil {
+	if err == nil {
+		err = state.ValidReport(e)
+	}
+	if err == nil && e.Review != nil {
 		e.Review.Summary = cmp.Or(e.Review.Summary, e.Summary)
 		err = state.Rubric().Valid(*e.Review)
 	}
@@ -57,7 +60,7 @@ func (w *workspace) report(ctx context.Context, request ReportRequest, flags han
 		if err := w.requireNoLitter(); err != nil {
 			return nil, err
 		}
-		if g, err = w.runGate(ctx, state, stage); err != nil {
+		if g, err = w.runScreenedGate(ctx, state, stage); err != nil {
 			return nil, err
 		}
 	}
@@ -81,18 +84,36 @@ func (w *workspace) report(ctx context.Context, request ReportRequest, flags han
 
 // reportingState returns the task as its working files make it, and the events that say so, if it then waits for this report.
 func (w *workspace) reportingState(request ReportRequest) (flow.Task, []flow.Event, error) {
+	if err := w.requireNoRisk(); err != nil {
+		return flow.Task{}, nil, err
+	}
 	state, events, err := w.catchUp()
-	if stage := flow.StageName(request.Stage); err == nil && stage != state.Stage {
-		err = w.progress.RequireStage(stage)
+	if err != nil {
+		return state, nil, err
 	}
-	if err == nil && state.Stage != w.progress.Stage && state.At().Command != flow.HandInReport {
-		err = cmp.Or(w.progress.Require(flow.HandInReport), w.stale())
+	return state, events, w.requireReportable(state, request)
+}
+
+func (w *workspace) requireReportable(state flow.Task, request ReportRequest) error {
+	if stage := flow.StageName(request.Stage); stage != state.Stage {
+		if err := w.progress.RequireStage(stage); err != nil {
+			return err
+		}
 	}
-	if err = cmp.Or(err, state.Require(flow.HandInReport), state.RequirePart(request.Step)); err == nil && state.At().Rubric != nil {
-		actor, _ := w.repo.actor()
-		err = state.Seat("", actor)
+	if state.Stage != w.progress.Stage && state.At().Command != flow.HandInReport {
+		if err := w.progress.Require(flow.HandInReport); err != nil {
+			return err
+		}
+		return w.stale()
 	}
-	return state, events, err
+	if err := state.Require(flow.HandInReport); err != nil {
+		return err
+	}
+	if err := state.RequirePart(request.Step); err != nil || state.At().Rubric == nil {
+		return err
+	}
+	actor, _ := w.repo.actor()
+	return state.Seat("", actor)
 }
 
 // reported says what followed from a report that was recorded at the stage.

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -91,11 +90,17 @@ func (w *workspace) readReview(request ReviewRequest, flags handin.ReviewFlags) 
 	}
 	expert := strings.ToLower(request.Expert)
 	actor, err := w.repo.actor()
-	if err = cmp.Or(err, w.progress.Seat(expert, actor)); err != nil {
+	if err != nil {
+		return flow.Review{}, err
+	}
+	if err := w.progress.Seat(expert, actor); err != nil {
 		return flow.Review{}, err
 	}
 	review, err := handin.Review(w.progress.Rubric(), request.Input.JSON, flags)
-	if err = cmp.Or(err, w.progress.Rubric().Valid(review)); err != nil {
+	if err == nil {
+		err = w.progress.Rubric().Valid(review)
+	}
+	if err != nil {
 		return review, w.misshapen(err, request.Input, w.progress.Shape(), w.progress.Command(expert))
 	}
 	review.Expert = expert
@@ -104,6 +109,9 @@ func (w *workspace) readReview(request ReviewRequest, flags handin.ReviewFlags) 
 
 // reviewEvents binds the review to the working files. Where the reviewer has mended something, the checks run again.
 func (w *workspace) reviewEvents(ctx context.Context, review flow.Review) ([]flow.Event, []Check, error) {
+	if err := w.requireNoRisk(); err != nil {
+		return nil, nil, err
+	}
 	state, events, err := w.catchUp()
 	if err != nil {
 		return nil, nil, err

@@ -1,7 +1,11 @@
 package state
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -79,6 +83,66 @@ func (s screen) changes(changes []git.Change) ([]risky.Finding, error) {
 		}
 	}
 	return inOrder(findings), nil
+}
+
+// bulk returns the dependency folders and large files among some working files, and the paths that they account for.
+// It reads none of them.
+func (s screen) bulk(names []string) (findings []risky.Finding, inside map[string]bool) {
+	findings, inside = s.folders(names)
+	for _, name := range names {
+		if inside[name] || risky.Covers(s.included, name) {
+			continue
+		}
+		info, err := os.Lstat(filepath.Join(s.tree.Root, name))
+		if err != nil || info.Size() <= risky.MaxSize {
+			continue
+		}
+		// A filter, such as that of LFS, may store much less.
+		if filter, err := s.tree.CleanFilter(name); err == nil && filter == "" {
+			inside[name] = true
+			findings = append(findings, risky.Finding{Path: name, Reason: risky.Large})
+		}
+	}
+	return inOrder(findings), inside
+}
+
+// working judges a few working files, each by itself, without having git store them.
+func (s screen) working(names []string) ([]risky.Finding, error) {
+	var findings []risky.Finding
+	for _, name := range names {
+		file, err := workingFile(s.tree.Root, name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err == nil && risky.Judge(file) != "" {
+			file.Filter, err = s.tree.CleanFilter(name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if reason := risky.Judge(file); reason != "" {
+			findings = append(findings, risky.Finding{Path: name, Reason: reason})
+		}
+	}
+	return findings, nil
+}
+
+func workingFile(root, name string) (risky.File, error) {
+	onDisk := filepath.Join(root, name)
+	info, err := os.Lstat(onDisk)
+	if err != nil {
+		return risky.File{}, err
+	}
+	file := risky.File{Path: name, Size: info.Size(), Link: info.Mode()&fs.ModeSymlink != 0}
+	if file.Link {
+		target, err := os.Readlink(onDisk)
+		file.Content = []byte(target)
+		return file, err
+	}
+	if info.Mode().IsRegular() && file.Size <= risky.MaxSize {
+		file.Content, err = os.ReadFile(onDisk)
+	}
+	return file, err
 }
 
 // folders returns the dependency folders that the paths begin, and those of the paths that lie in one.

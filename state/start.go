@@ -82,6 +82,9 @@ func (l *ledger) startOne(ctx context.Context, request StartRequest) (*Transitio
 	if err := l.makeSite(ctx, held.task); err != nil {
 		return nil, err
 	}
+	if err := l.noteFirstBase(held.task); err != nil {
+		return nil, err
+	}
 	checks, err := l.finishStart(ctx, held.task)
 	if err != nil {
 		return nil, err
@@ -134,9 +137,12 @@ func (tx *transaction) pick(typed TaskID, held *starter) (*plan.Task, error) {
 }
 
 func (tx *transaction) startTask(task *plan.Task, request StartRequest, held *starter) error {
-	terms, termsErr := tx.repo.terms(request)
+	terms, err := tx.repo.terms(request)
+	if err != nil {
+		return err
+	}
 	_, state, err := tx.task(TaskID(task.ID), "")
-	if err = cmp.Or(termsErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	if err := tx.requireWorkable(task); err != nil {
@@ -223,7 +229,12 @@ func (l *ledger) requireSound() error {
 }
 
 func (tx *transaction) requireStartable(task *plan.Task, state flow.Task, stage Stage) error {
-	if err := cmp.Or(tx.requireSound(), tx.requireNewWork(), tx.requireReviewsKept(), tx.requireUnpaused(tx.pausedBy(), task)); err != nil {
+	for _, require := range []func() error{tx.requireSound, tx.requireNewWork, tx.requireReviewsKept} {
+		if err := require(); err != nil {
+			return err
+		}
+	}
+	if err := tx.requireUnpaused(tx.pausedBy(), task); err != nil {
 		return err
 	}
 	first := Stage(cmp.Or(state.Stage, state.Entry(tx.track(task))))

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -36,7 +35,10 @@ func (tx *transaction) survey() ([]git.Uncommitted, error) {
 	}
 	tx.surveyAhead()
 	files, err := tx.status()
-	if err = cmp.Or(tx.repo.requireGit(), err); err != nil {
+	if err := tx.repo.requireGit(); err != nil {
+		return nil, err
+	}
+	if err != nil {
 		return nil, err
 	}
 	tx.uncommitted = []git.Uncommitted{}
@@ -108,6 +110,9 @@ func (tx *transaction) ticked(task *plan.Task) (bool, error) {
 
 // judge refuses a state commit that the hook would, so a hand edit cannot ride in on notch's own.
 func (tx *transaction) judge() error {
+	if err := tx.requireHarmlessState(); err != nil {
+		return err
+	}
 	violations, err := tx.violations()
 	// A ticked step finishes no task, and may date from before notch: it must not hold up other work.
 	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return v.Code == invariant.EarlyStep })

@@ -19,12 +19,18 @@ type VerifyRequest struct {
 	NoChange string
 	// Summary is kept for the implementation log.
 	Summary string
+	// Include names files and folders of the task's tree that are to be committed although they look risky.
+	// They go on record, and hold until the task lands.
+	Include []string
 }
 
 // Verify runs the stage's checks in the task's tree, and a pass moves the task
 // one stage on. A task that was edited after its gate goes through it again.
 func (r *Repo) Verify(ctx context.Context, request VerifyRequest) (*Transition, error) {
 	return r.inWorkspace(ctx, request.Task, Input{}, func(w *workspace) (*Transition, error) {
+		if err := w.include(ctx, request.Include); err != nil {
+			return nil, err
+		}
 		if request.Step != "" && w.progress.Track.StepsFrom == "" {
 			return w.tryStep(ctx, request)
 		}
@@ -40,6 +46,9 @@ func (r *Repo) Verify(ctx context.Context, request VerifyRequest) (*Transition, 
 }
 
 func (w *workspace) verify(ctx context.Context, request VerifyRequest) ([]Check, []GateStep, error) {
+	if err := w.requireNoRisk(); err != nil {
+		return nil, nil, err
+	}
 	state, events, err := w.catchUp()
 	if stage := flow.StageName(request.Stage); err == nil && stage != state.Stage {
 		err = w.progress.RequireStage(stage)
@@ -58,7 +67,7 @@ func (w *workspace) verify(ctx context.Context, request VerifyRequest) ([]Check,
 		return checks, nil, err
 	case state.At().Command == flow.Verify:
 		return w.verifyStage(ctx, state, events, request)
-	case len(events) > 0:
+	case len(events) > 0, len(request.Include) > 0:
 		return nil, nil, nil
 	}
 	return nil, nil, state.Require(flow.Verify)
@@ -67,7 +76,10 @@ func (w *workspace) verify(ctx context.Context, request VerifyRequest) ([]Check,
 // verifyStage runs the gate of a stage that waits for `verify`, and records it after the events that led there.
 func (w *workspace) verifyStage(ctx context.Context, state flow.Task, events []flow.Event, request VerifyRequest) ([]Check, []GateStep, error) {
 	stage, reason := state.At(), strings.TrimSpace(request.NoChange)
-	if err := cmp.Or(w.requireResolved(), w.requireNoLitter()); err != nil {
+	if err := w.requireResolved(); err != nil {
+		return nil, nil, err
+	}
+	if err := w.requireNoLitter(); err != nil {
 		return nil, nil, err
 	}
 	if len(w.work) == 0 && state.Evidence != nil {
@@ -80,7 +92,7 @@ func (w *workspace) verifyStage(ctx context.Context, state flow.Task, events []f
 		w.note("The task has changed files, so --no-change is not recorded.")
 		reason = ""
 	}
-	g, err := w.runGate(ctx, state, stage)
+	g, err := w.runScreenedGate(ctx, state, stage)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/risky"
 )
 
 // workspace is a task in flight and the tree it is worked on in. What it does takes no lock, until it records.
@@ -28,6 +28,9 @@ type workspace struct {
 	handIn   string   // the input's file, if it lies in the tree
 	pinned   func() (git.OID, error)
 	camera   *git.Camera
+	// bulk names what the last look left out for its size, so that git does not store it. storesBulk turns that off.
+	bulk       []risky.Finding
+	storesBulk bool
 	// lastLook is the working files at the last look.
 	lastLook
 }
@@ -37,6 +40,7 @@ type lastLook struct {
 	git.Snapshot
 	work       []git.Change
 	stateEdits []git.Change
+	screened   bool // work holds no risky file
 }
 
 // inWorkspace runs a stage's command in the tree of a task in flight.
@@ -72,7 +76,8 @@ func (l *ledger) enter(typed TaskID, input Input) (*workspace, error) {
 		func() error { return l.requireHome(w.progress, w.homeHead) },
 		func() error { return l.requireWorkable(w.task) },
 		w.requireActive,
-		func() error { return cmp.Or(l.requireGoAhead(w.progress.Workflow), l.requireApprovalFor(w.task)) },
+		func() error { return l.requireGoAhead(w.progress.Workflow) },
+		func() error { return l.requireApprovalFor(w.task) },
 		w.findTree, w.survey, w.requireDocumentsKept,
 		func() error { return w.leaveInputOut(input) },
 		w.requireNoEdits,
@@ -157,7 +162,7 @@ func (w *workspace) survey() (err error) {
 	recorded := git.OID(w.progress.Claim.Base)
 	frozenAt := w.head.Commit
 	if w.inWorktree() {
-		w.base, err = forkPoint(w.tree, recorded, w.head.Commit, w.homeHead.Commit)
+		err = w.findBase(recorded)
 		frozenAt = w.base
 	} else if w.base = recorded; w.progress.Track.Judges || !w.tree.Has(recorded) {
 		w.base = w.head.Commit
@@ -172,6 +177,7 @@ func (w *workspace) survey() (err error) {
 	if w.handIn != "" {
 		scope.Scratch = append(scope.Scratch, w.handIn)
 	}
+	scope.Withhold = w.withholdBulk
 	w.close()
 	if w.camera, err = w.tree.Camera(scope); err != nil {
 		return err
@@ -180,38 +186,46 @@ func (w *workspace) survey() (err error) {
 	return w.look()
 }
 
-// forkPoint returns the commit after which a task's own commits begin. That is
-// where it meets home, unless home has been rewritten since the base was recorded.
-func forkPoint(repo git.Checkout, recorded, task, home git.OID) (git.OID, error) {
-	if task == recorded {
-		return recorded, nil
-	}
-	meeting, err := repo.MergeBase(task, home)
-	if err != nil || meeting == recorded {
-		return meeting, err
-	}
-	if recorded != "" && repo.Contains(task, recorded) && (meeting == "" || !repo.Contains(meeting, recorded)) {
-		return recorded, nil
-	}
-	if meeting == "" {
-		return "", fault.New(fault.Refused, "unrelated_branch", "the task's branch shares no history with home").WithFix("git branch --list 'impl/*'")
-	}
-	return meeting, nil
-}
-
 // look takes a snapshot of the working files.
 func (w *workspace) look() error {
 	snapshot, err := w.camera.Whole()
-	if err = cmp.Or(err, w.requireSeen(snapshot)); err != nil || snapshot.Whole == w.Whole {
+	if err != nil {
 		return err
 	}
+	if err := w.requireSeen(snapshot); err != nil {
+		return err
+	}
+	changed := snapshot.Whole != w.Whole
+	if changed {
+		if err := w.compare(snapshot); err != nil {
+			return err
+		}
+	}
+	if len(w.bulk) > 0 && slices.ContainsFunc(w.work, func(c git.Change) bool { return c.Deleted }) {
+		// What was withheld may be a tracked file that has moved, and only its content can tell.
+		w.storesBulk = true
+		return w.look()
+	}
+	if !changed {
+		return nil
+	}
+	return w.requireDeclared()
+}
+
+// compare makes a snapshot the last look.
+func (w *workspace) compare(snapshot git.Snapshot) (err error) {
 	diff := meanwhile(func() ([]git.Change, error) { return w.tree.DiffStat(w.base, snapshot.Whole) })
-	code, codeErr := w.knownCode(snapshot.Whole), error(nil)
-	if code == "" {
-		code, codeErr = w.camera.Code()
+	snapshot.Code = w.knownCode(snapshot.Whole)
+	if snapshot.Code == "" {
+		snapshot.Code, err = w.camera.Code()
+	}
+	if err != nil {
+		return err
 	}
 	changes, err := diff()
-	snapshot.Code = code
+	if err != nil {
+		return err
+	}
 	w.lastLook = lastLook{Snapshot: snapshot}
 	for _, change := range changes {
 		if w.isState(change.Path) {
@@ -220,7 +234,7 @@ func (w *workspace) look() error {
 			w.work = append(w.work, change)
 		}
 	}
-	return cmp.Or(codeErr, err, w.requireDeclared())
+	return nil
 }
 
 // knownCode returns the code of a whole tree that the journal has seen last, or "".

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -34,10 +33,12 @@ func (w *workspace) recordIn(tx *transaction, events ...flow.Event) error {
 	if err := tx.record(id, events...); err != nil {
 		return err
 	}
-	err := tx.postFacts(before, tx.replayed[id])
+	if err := tx.postFacts(before, tx.replayed[id]); err != nil {
+		return err
+	}
 	// The facts go first. After a kill they are posted again, which the board takes for one record.
 	tx.writes = slices.Concat(tx.writes[:event], tx.writes[event+1:], tx.writes[event:event+1])
-	if err := cmp.Or(err, tx.writeRounds(id), tx.writeLog(id)); err != nil {
+	if err := tx.writePages(id); err != nil {
 		return err
 	}
 	if _, err := w.pinned(); err != nil {
@@ -78,7 +79,7 @@ func (l *ledger) finishKilled(ctx context.Context, typed TaskID, refusal error) 
 		} else if !state.InFlight() {
 			return tx.commitEvents("send back", task)
 		}
-		if err := cmp.Or(tx.writeRounds(task.ID), tx.writeLog(task.ID)); err != nil || state.Status != flow.NeedsHuman {
+		if err := tx.writePages(task.ID); err != nil || state.Status != flow.NeedsHuman {
 			return err
 		}
 		return tx.commitEvents("escalate", task)

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
@@ -129,8 +128,11 @@ func (w *workspace) clearScratch() error {
 		return nil
 	}
 	incoming, err := w.tree.Diff(w.base, w.homeHead.Commit)
-	files, statusErr := w.tree.Status()
-	if err := cmp.Or(err, statusErr); err != nil {
+	if err != nil {
+		return err
+	}
+	files, err := w.tree.Status()
+	if err != nil {
 		return err
 	}
 	arriving, undo := paths(incoming), []git.Change(nil)
@@ -140,5 +142,8 @@ func (w *workspace) clearScratch() error {
 			delete(place.Scratch, file.Path)
 		}
 	}
-	return cmp.Or(w.tree.Undo(w.head.Commit, undo), w.saveSite(w.task.ID, place))
+	if err := w.tree.Undo(w.head.Commit, undo); err != nil {
+		return err
+	}
+	return w.saveSite(w.task.ID, place)
 }

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -27,12 +26,18 @@ func (w *workspace) catchUp() (flow.Task, []flow.Event, error) {
 
 // requireStage refuses a task that is not at the stage that was named, or whose stage waits for another command.
 func (w *workspace) requireStage(stage Stage, command flow.Command) error {
-	return cmp.Or(w.progress.RequireStage(flow.StageName(stage)), w.progress.Require(command))
+	if err := w.progress.RequireStage(flow.StageName(stage)); err != nil {
+		return err
+	}
+	return w.progress.Require(command)
 }
 
 // requireUnchanged is requireStage for a stage that takes the code as its gates saw it. It puts a clean rebase on record.
 func (w *workspace) requireUnchanged(ctx context.Context, stage Stage, command flow.Command) error {
 	if err := w.requireStage(stage, command); err != nil {
+		return err
+	}
+	if err := w.requireNoRisk(); err != nil {
 		return err
 	}
 	state, events, err := w.catchUp()

@@ -121,11 +121,7 @@ func (c Checkout) Touched(base, tip OID) ([]string, error) {
 // CommitsAfter returns the commits in the history of tip that are not in that of base, newest first.
 func (c Checkout) CommitsAfter(base, tip OID) ([]OID, error) {
 	out, err := c.git("rev-list", "--topo-order", string(base)+".."+string(tip), "--").output()
-	var commits []OID
-	for name := range strings.FieldsSeq(out) {
-		commits = append(commits, OID(name))
-	}
-	return commits, err
+	return oids(out), err
 }
 
 // Ref is a ref to a commit.

@@ -28,6 +28,8 @@ type Scope struct {
 	Frozen []string
 	// Scratch paths count as absent, unless Base tracks them.
 	Scratch []string
+	// Withhold, if set, is given the untracked files at each snapshot. Those that it returns count as absent, unread.
+	Withhold func(untracked []string) map[string]bool
 }
 
 // Camera takes snapshots of one checkout on a private index, so the user's is never written.
@@ -150,6 +152,10 @@ func (k *Camera) survey() (findings, error) {
 		default:
 			f.changed = append(f.changed, path)
 		}
+	}
+	if k.scope.Withhold != nil {
+		withheld := k.scope.Withhold(fresh)
+		fresh = slices.DeleteFunc(fresh, func(path string) bool { return withheld[path] })
 	}
 	// Removals go first, so that a file may give way to a folder of its name.
 	f.changed = append(f.changed, fresh...)

@@ -17,7 +17,8 @@ func (a *app) verify() *cobra.Command {
 		Long: `Run the checks of the task's stage in its tree. A pass moves it one stage on, and holds
 until a file changes. In a task's worktree, TASK can be left out.`,
 		Example: `  notch verify 1.2
-  notch verify 4 --no-change "the checkpoint only runs the tests"`,
+  notch verify 4 --no-change "the checkpoint only runs the tests"
+  notch verify 5 --include testdata/server.key`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
 			request.Task = task(args)
 			return repo.Verify(ctx, request)
@@ -26,5 +27,7 @@ until a file changes. In a task's worktree, TASK can be left out.`,
 	command.Flags().StringVar(&request.Step, "step", "", "the `STEP` inside the task; a numbered step of its text is only tried, and nothing is recorded")
 	command.Flags().StringVar(&request.NoChange, "no-change", "", "the `REASON` why the task needs no change; the checks still run")
 	command.Flags().StringVar(&request.Summary, "summary", "", "what was done; the `TEXT` goes to the reviewer, and opens the log")
+	command.Flags().StringArrayVar(&request.Include, "include", nil,
+		"commit the file or folder at `PATH` although it looks risky; goes on record, and can be repeated")
 	return transition(command, &request.Stage)
 }

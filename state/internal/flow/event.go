@@ -26,6 +26,7 @@ const (
 	Rechecked  Kind = "rechecked" // notch repeated the checks before landing
 	Landed     Kind = "landed"
 	Waived     Kind = "waived"
+	Included   Kind = "included"  // risky files were asked for by name
 	Escalated  Kind = "escalated" // something outside the task needs a person
 	Resolved   Kind = "resolved"  // a person answered
 	Blocked    Kind = "blocked"
@@ -84,6 +85,8 @@ type Event struct {
 	TestFiles []string `json:"test_files,omitempty"`
 	Report    Answers  `json:"report,omitempty"`
 	Review    *Review  `json:"review,omitempty"`
+	// Paths lists the files and folders that may be committed although they look risky.
+	Paths []string `json:"paths,omitempty"`
 	// Parts lists the steps inside the task, and Criteria says how the current one stands.
 	Parts    []Part      `json:"steps,omitempty"`
 	Criteria []Criterion `json:"criteria,omitempty"`

@@ -38,6 +38,8 @@ func (t Task) apply(e Event, definitions Definitions) (Task, error) {
 		err = t.land(e)
 	case Waived:
 		err = t.waive(e)
+	case Included:
+		err = t.include(e)
 	case Escalated:
 		err = t.raise(e)
 	case Resolved:
@@ -182,6 +184,19 @@ func (t *Task) waive(e Event) error {
 		t.Heard = nil
 		t.enter(t.Stage)
 	}
+	return nil
+}
+
+// include takes only paths inside the repository, and never the whole of it.
+func (t *Task) include(e Event) error {
+	if err := t.RequireActive(); err != nil {
+		return err
+	}
+	unfit := func(name string) bool { return name == "." || !fs.ValidPath(name) }
+	if len(e.Paths) == 0 || slices.ContainsFunc(e.Paths, unfit) {
+		return errIncomplete
+	}
+	t.Included = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Included, e.Paths))))
 	return nil
 }
 

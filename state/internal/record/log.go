@@ -125,6 +125,7 @@ func (l Log) writeNotes(b *strings.Builder) {
 		paths []string
 	}{
 		{"Deleted", deleted},
+		{"Risky, and taken with --include", l.Task.Included},
 		{"Test files changed since red", l.Task.TestsTouched},
 		{"Changed but not declared", l.Undeclared},
 		{"Declared but not changed", l.Untouched},

@@ -1,0 +1,70 @@
+package git
+
+import "strings"
+
+// reflogDepth bounds how many moves of a branch are read.
+const reflogDepth = "2000"
+
+// move is one entry of a reflog: where a branch went, and git's words for why.
+type move struct {
+	to  OID
+	why string
+}
+
+// moves is empty for a branch with no reflog.
+func (c Checkout) moves(branch string) ([]move, error) {
+	out, err := c.git("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs",
+		"--max-count="+reflogDepth, "refs/heads/"+branch, "--").output()
+	var moves []move
+	for line := range strings.Lines(out) {
+		to, why, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		moves = append(moves, move{to: OID(to), why: why})
+	}
+	return moves, err
+}
+
+// Formerly returns the commits that were on a branch's own line of history and have left it, as far as its reflog knows.
+func (c Checkout) Formerly(branch Head) ([]OID, error) {
+	moves, err := c.moves(branch.Branch)
+	if err != nil || len(moves) == 0 {
+		return nil, err
+	}
+	revisions := []string{"^" + string(branch.Commit)}
+	for _, m := range moves {
+		revisions = append(revisions, string(m.to))
+	}
+	out, err := c.git("rev-list", "--first-parent", "--ignore-missing", "--stdin").
+		input(strings.Join(revisions, "\n") + "\n").output()
+	return oids(out), err
+}
+
+// Authored returns the commits that were written on a branch, and not just brought to it, as far as its reflog knows.
+func (c Checkout) Authored(branch string) ([]OID, error) {
+	moves, err := c.moves(branch)
+	var commits []OID
+	for _, m := range moves {
+		if m.wroteCommit() {
+			commits = append(commits, m.to)
+		}
+	}
+	return commits, err
+}
+
+func (m move) wroteCommit() bool {
+	action, detail, _ := strings.Cut(m.why, ": ")
+	command, _, _ := strings.Cut(action, " ")
+	switch command {
+	case "commit", "cherry-pick", "revert", "am":
+		return true
+	}
+	// A rebase with nothing to replay ends on the commit that it moves onto.
+	return strings.HasSuffix(action, "(finish)") && !strings.HasSuffix(detail, string(m.to))
+}
+
+func oids(lines string) []OID {
+	var commits []OID
+	for name := range strings.FieldsSeq(lines) {
+		commits = append(commits, OID(name))
+	}
+	return commits
+}
