@@ -89,6 +89,7 @@ func (l *ledger) startOne(ctx context.Context, request StartRequest) (*Transitio
 	if err != nil {
 		return nil, err
 	}
+	l.noteUnrun(l.plan.Task(held.task))
 	result := l.transition(held.task)
 	result.Text, result.Checks = l.plan.Text(l.plan.Task(held.task)), checks
 	if state := l.replayed[held.task]; state.Status == flow.NeedsHuman {

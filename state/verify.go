@@ -36,6 +36,7 @@ func (r *Repo) Verify(ctx context.Context, request VerifyRequest) (*Transition, 
 		}
 		checks, steps, err := w.verify(ctx, request)
 		w.noteObstacles()
+		w.noteUnrun(w.task)
 		if err != nil {
 			return nil, err
 		}
