@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -30,7 +29,13 @@ type Document struct {
 func (r *Repo) Approve(ctx context.Context) (*ApproveResult, error) {
 	return onPlan(r, func(l *ledger) (*ApproveResult, error) {
 		l, err := l.transact(ctx, func(tx *transaction) error {
-			if err := cmp.Or(tx.requireDocuments(), tx.requireSound(), tx.requireJudged()); err != nil {
+			if err := tx.requireDocuments(); err != nil {
+				return err
+			}
+			if err := tx.requireSound(); err != nil {
+				return err
+			}
+			if err := tx.requireJudged(); err != nil {
 				return err
 			}
 			approval, err := tx.fingerprints()

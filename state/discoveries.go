@@ -2,7 +2,6 @@ package state
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -106,15 +105,14 @@ type period struct {
 
 func periodOf(since, until string) (*period, error) {
 	var p period
-	var sinceErr, untilErr error
+	var err error
 	now := time.Now()
 	if since != "" {
-		p.from, _, sinceErr = board.ParseMoment(since, now)
+		p.from, _, err = board.ParseMoment(since, now)
 	}
-	if until != "" {
-		_, p.to, untilErr = board.ParseMoment(until, now)
+	if err == nil && until != "" {
+		_, p.to, err = board.ParseMoment(until, now)
 	}
-	err := cmp.Or(sinceErr, untilErr)
 	if err == nil && until != "" && p.to.Before(p.from) {
 		err = errors.New("--since is later than --until")
 	}

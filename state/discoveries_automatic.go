@@ -12,7 +12,7 @@ import (
 )
 
 // postFacts adds to the board what a task's newest event shows, where its stage asks for that.
-func (tx *transaction) postFacts(before, after flow.Task) (err error) {
+func (tx *transaction) postFacts(before, after flow.Task) error {
 	var facts []board.Fact
 	if len(after.Rounds) > len(before.Rounds) {
 		facts = roundFacts(after.ID, after.Rounds[len(before.Rounds)])
@@ -20,9 +20,11 @@ func (tx *transaction) postFacts(before, after flow.Task) (err error) {
 		facts = testFacts(after.Last.Checks, before.Counters[stage.Fail.Counter])
 	}
 	for _, fact := range facts {
-		err = cmp.Or(err, tx.post(after.ID, fact))
+		if err := tx.post(after.ID, fact); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // ranAt returns the stage whose checks a task has just been through. An edit may first have sent it back there.

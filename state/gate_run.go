@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -36,15 +37,21 @@ func (l *ledger) runFinalGate(ctx context.Context, request GateRequest) (e flow.
 		return e, nil, err
 	}
 	head, err := l.repo.homeHead()
-	if err = cmp.Or(err, l.requireEditable()); err != nil {
+	if err != nil {
+		return e, nil, err
+	}
+	if err := l.requireEditable(); err != nil {
 		return e, nil, err
 	}
 	if l.settings.Checks.Test == "" && !slices.Contains(request.Skip, Gate(flow.CheckTest)) {
 		return e, nil, fault.New(fault.Refused, "no_checks", "a gate without tests is never a pass: set checks.test in notch.toml").WithFix("notch init --test COMMAND")
 	}
 	unlock, taken, err := l.repo.tryLock(l.gateLock())
+	if err != nil {
+		return e, nil, err
+	}
 	if !taken {
-		return e, nil, cmp.Or(err, error(fault.New(fault.Busy, "claimed", "the final gate is already running").WithFix("notch status")))
+		return e, nil, fault.New(fault.Busy, "claimed", "the final gate is already running").WithFix("notch status")
 	}
 	defer unlock()
 	run := &finalRun{checkTree: l.gateTree()}
@@ -126,17 +133,19 @@ func (f *finalRun) step(ctx context.Context, name flow.CheckName, request GateRe
 	return step, err
 }
 
-// byHand returns what a person must run in the step's place.
+// byHand returns what a person must run in the step's place. It goes on record, so its secrets are masked.
 func (f *finalRun) byHand(name flow.CheckName, command string) string {
-	byHand := cmp.Or(command, "whatever tries step "+string(name))
+	byHand := cmp.Or(shell.Mask(command), "whatever tries step "+string(name))
 	if smoke := f.settings.Smoke; name == flow.CheckSmoke && command != "" {
 		byHand += fmt.Sprintf("  # then, on port %d: /health, /api/health or /healthz must give 200", smoke.Port)
 		for _, probe := range smoke.Probes {
-			byHand += fmt.Sprintf("; %s must give %s", probe.Path, strings.ReplaceAll(strings.Trim(fmt.Sprint(probe.Status), "[]"), " ", " or "))
+			statuses := strings.ReplaceAll(strings.Trim(fmt.Sprint(probe.Status), "[]"), " ", " or ")
+			byHand += fmt.Sprintf("; %s must give %s", shell.Mask(probe.Path), statuses)
 		}
 	}
 	if name == flow.CheckE2E {
-		byHand = strings.Join(slices.DeleteFunc([]string{f.settings.Checks.E2ESetup, byHand, f.settings.Checks.E2ETeardown}, func(c string) bool { return c == "" }), "; ")
+		commands := []string{shell.Mask(f.settings.Checks.E2ESetup), byHand, shell.Mask(f.settings.Checks.E2ETeardown)}
+		byHand = strings.Join(slices.DeleteFunc(commands, func(c string) bool { return c == "" }), "; ")
 	}
 	return byHand
 }
@@ -146,7 +155,10 @@ func (f *finalRun) runE2E(ctx context.Context, name flow.CheckName, command stri
 	if teardown := f.settings.Checks.E2ETeardown; teardown != "" {
 		defer func() {
 			down, downErr := f.run(context.WithoutCancel(ctx), flow.E2ETeardown, teardown)
-			if err = cmp.Or(err, downErr); down.Outcome() != flow.Passed && !result.Missing {
+			if err == nil {
+				err = downErr
+			}
+			if down.Outcome() != flow.Passed && !result.Missing {
 				f.note("%s failed, so something may be left running.", flow.E2ETeardown)
 			}
 		}()

@@ -65,7 +65,7 @@ func (t TestCounts) String() string { return flow.Tests(t).String() }
 
 func checkOf(r flow.Result) Check {
 	c := Check{
-		Name: Gate(r.Name), Command: r.Command, Outcome: Outcome(r.Outcome()), Exit: r.Exit,
+		Name: Gate(r.Name), Command: masked(r.Check).Command, Outcome: Outcome(r.Outcome()), Exit: r.Exit,
 		Millis: r.Millis, Tests: (*TestCounts)(r.Tests), Reused: r.Reused, Detail: r.Detail, Missing: r.Missing, Failing: r.Failing,
 	}
 	if r.Unprinted {
@@ -94,7 +94,7 @@ type checkRun struct {
 }
 
 // runCheck runs one command in the tree. Its output stays under the git directory, where no commit can take it.
-// With a pass rate, that share of the tests is enough.
+// With a pass rate, that share of the tests is enough. What it returns has the command's secrets masked.
 func (l *ledger) runCheck(ctx context.Context, tree git.Checkout, id plan.ID, c flow.Check, settings config.Settings, passRate float64) (checkRun, error) {
 	output := filepath.Join(l.outputDir(id), fmt.Sprintf("%s-running-%d.log", c.Name, os.Getpid()))
 	spec := check.Spec{Command: c.Command, Dir: tree.Root, Env: git.Environ(), Timeout: settings.Checks.Timeout, OutputPath: output, Prints: c.Prints}
@@ -122,6 +122,9 @@ func (l *ledger) runCheck(ctx context.Context, tree git.Checkout, id plan.ID, c 
 			result.PassRate = passRate
 		}
 	}
+	secrets := l.secretsFor(id, c, settings)
+	result = withoutSecrets(result, secrets)
+	ran.Tail = secrets.Hide(ran.Tail)
 	if os.Rename(output, l.outputPath(id, result)) == nil {
 		output = l.outputPath(id, result)
 	}

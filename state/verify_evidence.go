@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -13,6 +12,8 @@ import (
 
 // gateRun is the checks of one gate, run in order up to the first that failed.
 type gateRun struct {
+	// asked has the commands as they were written. The other two have their secrets masked.
+	asked   []flow.Check
 	results []flow.Result
 	checks  []Check
 }
@@ -30,37 +31,59 @@ func (w *workspace) runGate(ctx context.Context, state flow.Task, stage *flow.St
 	}
 	ran := false
 	for _, c := range due {
-		run, reused := g.reuse(state, stage, c, flow.Hash(w.Code))
-		if !reused && c.Name.Reads() {
-			run = w.readArtifacts(c)
-		} else if !reused {
-			if run, err = w.runCheck(ctx, w.tree, w.task.ID, c, settings, stage.PassRate); err != nil {
+		run, reused := w.reuse(g, state, stage, c)
+		if !reused {
+			run, err = w.runOne(ctx, c, settings, stage)
+			if err != nil {
 				return g, err
 			}
-			if len(run.result.Failing) > 0 {
-				run.result.Failing = w.committable(run.result.Failing)
-			}
-			if ran = c.Name != flow.CheckFormat; !ran {
-				err = w.look()
-			}
+			ran = ran || c.Name != flow.CheckFormat && !c.Name.Reads()
 		}
-		g.results, g.checks = append(g.results, run.result), append(g.checks, run.report)
-		if err != nil || failed(g.checks) {
+		g.asked = append(g.asked, c)
+		g.results = append(g.results, run.result)
+		g.checks = append(g.checks, run.report)
+		if failed(g.checks) {
 			break
 		}
 	}
-	if err == nil && ran {
-		err = cmp.Or(w.restamp(w.tree, w.task.ID, w.scratch), w.requireUntouched(g))
+	if ran {
+		if err := w.restamp(w.tree, w.task.ID, w.scratch); err != nil {
+			return g, err
+		}
+		if err := w.requireUntouched(g); err != nil {
+			return g, err
+		}
 	}
-	return g, err
+	return g, w.noteMaskedPasses(g)
 }
 
-// reuse finds a pass of the same command on the same tree, in the journal or in this run.
-func (g gateRun) reuse(state flow.Task, stage *flow.Stage, c flow.Check, tree flow.Hash) (checkRun, bool) {
-	result, found := state.Passed(stage, c, tree)
-	if i := slices.IndexFunc(g.results, func(r flow.Result) bool {
-		return r.Command == c.Command && r.Prints == c.Prints && r.Name != flow.CheckFormat && !c.Name.Reads()
-	}); i >= 0 {
+// runOne runs one check of a gate.
+func (w *workspace) runOne(
+	ctx context.Context, c flow.Check, settings config.Settings, stage *flow.Stage,
+) (checkRun, error) {
+	if c.Name.Reads() {
+		return w.readArtifacts(c), nil
+	}
+	run, err := w.runCheck(ctx, w.tree, w.task.ID, c, settings, stage.PassRate)
+	if err != nil {
+		return run, err
+	}
+	if len(run.result.Failing) > 0 {
+		run.result.Failing = w.committable(run.result.Failing)
+	}
+	if c.Name == flow.CheckFormat {
+		return run, w.look()
+	}
+	return run, nil
+}
+
+// reuse finds a pass of the same command on the same tree, in this run or in the journal.
+func (w *workspace) reuse(g gateRun, state flow.Task, stage *flow.Stage, c flow.Check) (checkRun, bool) {
+	result, found := w.earlierPass(state, stage, c)
+	i := slices.IndexFunc(g.asked, func(other flow.Check) bool {
+		return other.Command == c.Command && other.Prints == c.Prints && other.Name != flow.CheckFormat
+	})
+	if i >= 0 && !c.Name.Reads() {
 		result, found = g.results[i], true
 		result.Name, result.Reused = c.Name, true
 	}

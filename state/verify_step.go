@@ -14,9 +14,15 @@ import (
 
 // tryStep runs the commands of one numbered step, and succeeds if each ends as the step expects. It records nothing.
 func (w *workspace) tryStep(ctx context.Context, request VerifyRequest) (*Transition, error) {
+	if err := w.progress.RequireStage(flow.StageName(request.Stage)); err != nil {
+		return nil, err
+	}
 	runs, err := w.runsOfStep(request.Step)
-	settings, settingsErr := w.configuredChecks()
-	if err = cmp.Or(w.progress.RequireStage(flow.StageName(request.Stage)), err, settingsErr); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	settings, err := w.configuredChecks()
+	if err != nil {
 		return nil, err
 	}
 	result := w.transition(w.task.ID)

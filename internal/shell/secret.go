@@ -1,0 +1,203 @@
+package shell
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Masked stands where a secret was.
+const Masked = "***"
+
+// Mask returns a script with Masked in place of each password in a URL, and of each value of a variable or flag whose
+// name says password, token, secret or key. Masking twice changes nothing more.
+func Mask(script string) string {
+	hidden := make([]bool, len(script))
+	for _, secret := range secretsIn(verbatim(script), 0) {
+		for _, from := range secret.from {
+			for i := from.start; i < from.end; i++ {
+				hidden[i] = true
+			}
+		}
+	}
+	var masked strings.Builder
+	for i := range len(script) {
+		switch {
+		case !hidden[i]:
+			masked.WriteByte(script[i])
+		case i == 0 || !hidden[i-1]:
+			masked.WriteString(Masked)
+		}
+	}
+	return masked.String()
+}
+
+// Secrets are the values that Mask hides, as programs receive them.
+type Secrets []string
+
+// SecretsOf returns those of the scripts, the longest first.
+func SecretsOf(scripts ...string) Secrets {
+	var values Secrets
+	for _, script := range scripts {
+		for _, secret := range secretsIn(verbatim(script), 0) {
+			values = append(values, strings.Split(secret.value, expansion)...)
+			// go test writes the spaces of a subtest's name as underscores.
+			values = append(values, strings.ReplaceAll(secret.value, " ", "_"))
+		}
+	}
+	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < shortestEchoed })
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(values)
+}
+
+const (
+	// shortestEchoed keeps USE_KEY=1 from hiding every 1 that a program prints.
+	shortestEchoed = 3
+	// shortestInsideWord keeps the password "test" from hiding a part of test_login.
+	shortestInsideWord = 6
+)
+
+// Hide returns what a program printed, with Masked wherever it echoes one of the secrets.
+func (s Secrets) Hide(output string) string {
+	for _, secret := range s {
+		if len(secret) >= shortestInsideWord {
+			output = strings.ReplaceAll(output, secret, Masked)
+		} else {
+			output = hideWholeWord(output, secret)
+		}
+	}
+	return output
+}
+
+func hideWholeWord(output, secret string) string {
+	var hidden strings.Builder
+	for i := 0; i < len(output); {
+		if strings.HasPrefix(output[i:], secret) && !inWord(output, i-1) && !inWord(output, i+len(secret)) {
+			hidden.WriteString(Masked)
+			i += len(secret)
+		} else {
+			hidden.WriteByte(output[i])
+			i++
+		}
+	}
+	return hidden.String()
+}
+
+func inWord(s string, i int) bool {
+	if i < 0 || i >= len(s) {
+		return false
+	}
+	c := s[i]
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
+
+// deepest bounds the reading of scripts inside scripts.
+const deepest = 8
+
+// secretsIn returns the secrets of a script, and of the scripts that its words hold.
+func secretsIn(script text, depth int) []text {
+	if depth > deepest {
+		return nil
+	}
+	var secrets []text
+	for _, words := range wordLists(script) {
+		for i, word := range words {
+			before := ""
+			if i > 0 {
+				before = words[i-1].value
+			}
+			secrets = append(secrets, secretsInWord(word, before, depth)...)
+		}
+	}
+	return secrets
+}
+
+func secretsInWord(w word, before string, depth int) []text {
+	p := secretPatterns()
+	if p.flag.MatchString(before) && namesSecret(before) && !p.plainFlag.MatchString(w.value) {
+		return []text{w.text}
+	}
+	if w.quoted && p.scriptFollows.MatchString(before) {
+		return append(embeddedSecrets(w.text), secretsIn(w.text, depth+1)...)
+	}
+	if setting := p.setting.FindStringSubmatch(w.value); setting != nil {
+		value := w.slice(len(setting[0]), len(w.value))
+		if namesSecret(setting[1]) {
+			return []text{value}
+		}
+		return append(embeddedSecrets(w.text), secretsIn(value, depth+1)...)
+	}
+	if strings.ContainsAny(w.value, " \t\n") {
+		return append(embeddedSecrets(w.text), secretsIn(w.text, depth+1)...)
+	}
+	return embeddedSecrets(w.text)
+}
+
+// embeddedSecrets returns the secrets that are only a part of a word, as in a URL or a connection string.
+func embeddedSecrets(t text) []text {
+	var secrets []text
+	for _, pattern := range secretPatterns().passwords {
+		for _, at := range pattern.FindAllStringSubmatchIndex(t.value, -1) {
+			secrets = append(secrets, t.slice(at[2], at[3]))
+		}
+	}
+	for _, pattern := range secretPatterns().pairs {
+		for _, at := range pattern.FindAllStringSubmatchIndex(t.value, -1) {
+			if namesSecret(t.value[at[2]:at[3]]) {
+				secrets = append(secrets, t.slice(at[4], at[5]))
+			}
+		}
+	}
+	return secrets
+}
+
+// namesSecret reports whether the name of a variable or a flag says that its value is a secret.
+func namesSecret(name string) bool {
+	p := secretPatterns()
+	name = p.property.ReplaceAllString(name, "$1 $2")
+	name = p.hump.ReplaceAllString(name, "$1 $2")
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
+	spaced := strings.Join(words, " ")
+	return p.secretName.MatchString(spaced) && !p.harmlessName.MatchString(spaced)
+}
+
+type patterns struct {
+	flag, plainFlag, scriptFollows, setting *regexp.Regexp
+	// property and hump find where the words of a name meet, in -Dkey and in apiKey.
+	property, hump *regexp.Regexp
+	// These two read a name as lower-case words with spaces between them.
+	secretName, harmlessName *regexp.Regexp
+	// The one group of each of passwords is a secret. The two of each of pairs are a name and its value.
+	passwords, pairs []*regexp.Regexp
+}
+
+var secretPatterns = sync.OnceValue(func() patterns {
+	re := regexp.MustCompile
+	return patterns{
+		flag:          re(`^--?\w[\w.-]*$`),
+		plainFlag:     re(`^--?([a-zA-Z]|[a-z-]*)(=|$)`),
+		scriptFollows: re(`^(-[a-z]*c|--command|eval)$`),
+		setting:       re(`^([\w.:/@-]+)\+?=`),
+		property:      re(`^(-[DP])(\w)`),
+		hump:          re(`([a-z])([A-Z])`),
+		secretName: re(`password|passwd|passphrase|(secret|token|credential)s?\b|\b(ssh|db|pg)?pass$|.pwd$|` +
+			`^authorization$|` +
+			`\b(api|access|app|auth|client|encryption|license|master|private|secret|session|signing|ssh)?keys?\b`),
+		harmlessName: re(`^no | (file|path|dir|stdin)$|^oldpwd$`),
+		passwords: []*regexp.Regexp{
+			re(`://[^\s/:]*:([^\s/]+)@`),
+			// A password may hold a slash, unless what comes before that is a port.
+			re(`://[^\s/:@\[]*:(\d*[^\s\d/?,@` + expansion + `][^\s@]*)@`),
+			re(`https?://([\w-]{20,})@`),
+			re(`\w:([^\s/]+)@(?:tcp|unix)\(`),
+		},
+		pairs: []*regexp.Regexp{
+			re(`[?&;,(] ?([\w.-]+)=([^\s&;'"$][^\s&;'"]*)`),
+			re(`([\w.-]+)["']? ?[:=] ?"([^"$][^"]*)"`),
+			re(`([\w.-]+)["']? ?[:=] ?'([^']+)'`),
+			re(`^([\w-]+): (?:Bearer |Basic )?(.+)`),
+		},
+	}
+})
