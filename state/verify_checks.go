@@ -102,13 +102,7 @@ func (l *ledger) runCheck(ctx context.Context, tree git.Checkout, id plan.ID, c 
 		// Without -v, go test names no test that passes, and there would be nothing to count.
 		spec.Command = `go() { if [ "$1" = test ]; then shift; set -- test -v "$@"; fi; command go "$@"; }; ` + c.Command
 	}
-	var ran check.SmokeResult
-	var err error
-	if c.Name == flow.CheckSmoke {
-		ran, err = check.Smoke(ctx, smokeSpec(spec, settings.Smoke))
-	} else {
-		ran.Result, err = check.Run(ctx, spec)
-	}
+	ran, err := l.runShielded(ctx, c.Name, spec, settings.Smoke)
 	if err != nil {
 		return checkRun{}, err
 	}

@@ -1,0 +1,62 @@
+package git
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Settings are the values of one config file, by key. Sections and names are in lower case.
+type Settings map[string][]string
+
+// ConfigFiles returns the repository's config file and the checkout's own, whether or not they exist.
+func (c Checkout) ConfigFiles() []string {
+	return []string{filepath.Join(c.CommonDir, "config"), filepath.Join(c.GitDir, "config.worktree")}
+}
+
+// ParseConfig reads the text of a config file. It follows no include.
+func (c Checkout) ParseConfig(text []byte) (Settings, error) {
+	records, err := c.git("config", "--file", "-", "--list", "-z").input(string(text)).records()
+	if err != nil {
+		return nil, err
+	}
+	settings := Settings{}
+	for _, record := range records {
+		key, value, hasValue := strings.Cut(record, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		settings[key] = append(settings[key], value)
+	}
+	return settings, nil
+}
+
+// Differences returns the keys whose values are not the same in both, in order.
+func (s Settings) Differences(other Settings) []string {
+	var keys []string
+	for _, side := range []Settings{s, other} {
+		for key := range side {
+			if !slices.Equal(s[key], other[key]) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// SetInFile gives a key of a config file exactly these values, which may be none.
+func (c Checkout) SetInFile(file, key string, values []string) error {
+	const noSuchKey = 5
+	err := c.git("config", "--file", file, "--unset-all", "--", key).run()
+	if failed, ok := errors.AsType[*Error](err); err != nil && (!ok || failed.Exit != noSuchKey) {
+		return err
+	}
+	for _, value := range values {
+		if err := c.git("config", "--file", file, "--add", "--", key, value).run(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

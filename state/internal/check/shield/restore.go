@@ -1,0 +1,157 @@
+package shield
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/notch/notch/internal/git"
+)
+
+// restorer puts one baseline back.
+type restorer struct {
+	Repair
+	home   git.Checkout
+	before baseline
+	// ended is when a killed check was surely dead. It is zero for one that has just ended.
+	ended  time.Time
+	saveIn string
+}
+
+func (r *restorer) restore() error {
+	// The config goes first, since git may not run with a broken one.
+	for _, path := range r.before.Configs {
+		if err := r.restoreConfig(path); err != nil {
+			return err
+		}
+	}
+	for _, path := range r.before.paths() {
+		if slices.Contains(r.before.Configs, path) {
+			continue
+		}
+		if err := r.restoreFile(path); err != nil {
+			return err
+		}
+	}
+	// What is new goes last, once each folder is itself again.
+	for _, path := range slices.Backward(r.before.hooks()) {
+		if err := r.restoreFile(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *restorer) restoreFile(path string) error {
+	then := r.before.Files[path]
+	now, err := readFile(path)
+	if err != nil || now.equal(then) || r.writtenAfterKill(path) || r.isCommitted(path) {
+		return err
+	}
+	if !then.Exists && now.Mode.IsDir() {
+		// This fails while it holds anything: hooks, which have their own turn, or files that are not covered.
+		_ = os.Remove(path)
+		return nil
+	}
+	r.name(filepath.Base(path))
+	return r.replace(path, now, then)
+}
+
+func (r *restorer) name(names ...string) {
+	for _, name := range names {
+		if !slices.Contains(r.Names, name) {
+			r.Names = append(r.Names, name)
+		}
+	}
+}
+
+// writtenAfterKill reports whether the file is newer than a killed check, and so is the user's.
+func (r *restorer) writtenAfterKill(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && !r.ended.IsZero() && info.ModTime().After(r.ended)
+}
+
+// isCommitted reports whether home tracks the hook as it is now. A commit has then changed it, and no check.
+func (r *restorer) isCommitted(path string) bool {
+	name, err := filepath.Rel(r.home.Root, path)
+	if err != nil || !filepath.IsLocal(name) {
+		return false
+	}
+	name = filepath.ToSlash(name)
+	tracked, err := r.home.Tracked(name)
+	if err != nil || !slices.Contains(tracked, name) {
+		return false
+	}
+	changed, err := r.home.StatusOf(name)
+	return err == nil && len(changed) == 0
+}
+
+// replace saves what is at the path now, and puts the other there.
+func (r *restorer) replace(path string, now, then file) error {
+	if now.Mode.IsDir() && then.Mode.IsDir() {
+		return os.Chmod(path, then.Mode)
+	}
+	if now.Exists {
+		if err := r.save(path, now); err != nil {
+			return err
+		}
+	}
+	if !now.Mode.IsRegular() || !then.Exists || !then.Mode.IsRegular() {
+		if err := ignoreAbsence(os.Remove(path)); err != nil {
+			return err
+		}
+	}
+	return write(path, then)
+}
+
+func (r *restorer) save(path string, now file) error {
+	if r.Saved == "" {
+		if err := os.MkdirAll(r.saveIn, 0o777); err != nil {
+			return err
+		}
+		folder, err := os.MkdirTemp(r.saveIn, time.Now().UTC().Format("20060102-150405-"))
+		if err != nil {
+			return err
+		}
+		r.Saved = folder
+	}
+	target := filepath.Join(r.Saved, filepath.Base(path))
+	for n := 2; exists(target); n++ {
+		target = filepath.Join(r.Saved, fmt.Sprintf("%s.%d", filepath.Base(path), n))
+	}
+	if now.Mode.IsDir() {
+		return os.Rename(path, target)
+	}
+	return write(target, now)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// write makes a file, a link or a folder, with exactly its mode.
+func write(path string, f file) error {
+	if !f.Exists {
+		return nil
+	}
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	switch {
+	case err != nil:
+		return err
+	case f.isLink():
+		return os.Symlink(string(f.Data), path)
+	case f.Mode.IsDir():
+		err = os.Mkdir(path, f.Mode.Perm())
+	default:
+		err = maybe.WriteFile(path, f.Data, f.Mode.Perm())
+	}
+	if err != nil {
+		return err
+	}
+	return os.Chmod(path, f.Mode)
+}

@@ -1,0 +1,217 @@
+// Package shield owns keeping home's git hooks and git config as they were before a check. Every worktree shares
+// them, so an install script that sets up a hook manager in a task's tree would otherwise turn the user's hooks off.
+//
+// Nothing says who changed a file, the check or the user. So whatever is replaced is saved first, and named.
+package shield
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/notch/notch/internal/git"
+)
+
+// pulse is how often a running check leaves a sign of life.
+const pulse = time.Second
+
+// Shield covers one repository. Checks that overlap share one baseline, so none takes damage for the original.
+type Shield struct {
+	Home git.Checkout
+	// Dir is a folder of its own, under the git directory.
+	Dir string
+}
+
+// Repair is what was put back. The zero value is nothing.
+type Repair struct {
+	// Names are those of the files, and the keys of the config.
+	Names []string
+	// Saved is the folder that holds what they were replaced from.
+	Saved string
+}
+
+// Raised is the shield over one running check.
+type Raised struct {
+	// Earlier is what a killed check had left.
+	Earlier Repair
+
+	shield    Shield
+	hooksPath string
+	running   *flock.Flock
+	lowered   chan struct{}
+}
+
+func (s Shield) baselinePath() string { return filepath.Join(s.Dir, "baseline.json") }
+
+// lock returns a lock that the kernel frees when its holder dies.
+func (s Shield) lock(name string) *flock.Flock {
+	return flock.New(filepath.Join(s.Dir, name+".lock"), flock.SetPermissions(0o666))
+}
+
+// takeTurn waits until nobody else reads or writes the baseline.
+func (s Shield) takeTurn() (*flock.Flock, error) {
+	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
+		return nil, err
+	}
+	turn := s.lock("turn")
+	return turn, turn.Lock()
+}
+
+// idle reports whether no check is running. The answer holds until the turn ends.
+func (s Shield) idle() (bool, error) {
+	running := s.lock("running")
+	defer running.Close()
+	return running.TryLock()
+}
+
+// Raise notes the hooks and the config before a check. The caller must call Lower, however the check ends.
+func (s Shield) Raise() (*Raised, error) {
+	turn, err := s.takeTurn()
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Close()
+	r := &Raised{shield: s, running: s.lock("running"), lowered: make(chan struct{})}
+	if r.Earlier, err = s.repairIfAbandoned(); err != nil {
+		return nil, err
+	}
+	before, err := s.load()
+	if errors.Is(err, fs.ErrNotExist) {
+		before, err = s.create()
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.hooksPath = before.HooksPath
+	if err := r.running.RLock(); err != nil {
+		return nil, err
+	}
+	go r.showLife()
+	return r, nil
+}
+
+// showLife keeps the baseline's time fresh, so that after a kill it says when the check ended.
+func (r *Raised) showLife() {
+	ticker := time.NewTicker(pulse)
+	defer ticker.Stop()
+	for {
+		select {
+		case now := <-ticker.C:
+			_ = os.Chtimes(r.shield.baselinePath(), now, now)
+		case <-r.lowered:
+			return
+		}
+	}
+}
+
+// SetupEnv returns the variables that ask hook managers to install nothing. They also turn those managers' hooks off,
+// so they are for setup alone: a lint check may be `lefthook run pre-commit`.
+func (r *Raised) SetupEnv() []string {
+	env := []string{"SKIP_INSTALL_SIMPLE_GIT_HOOKS=1", "HUSKY_SKIP_INSTALL=1"}
+	// Where home has husky already, its install changes no setting, and is what gives the new tree its hooks.
+	if filepath.IsAbs(r.hooksPath) || !strings.HasSuffix(r.hooksPath, "/_") && r.hooksPath != ".husky" {
+		env = append(env, "HUSKY=0")
+	}
+	return env
+}
+
+// Lower puts back what has changed since the baseline. After an error, Recover tries again.
+func (r *Raised) Lower() (Repair, error) {
+	defer r.running.Close()
+	close(r.lowered)
+	s := r.shield
+	turn, err := s.takeTurn()
+	if err != nil {
+		return Repair{}, err
+	}
+	defer turn.Close()
+	if err := r.running.Unlock(); err != nil {
+		return Repair{}, err
+	}
+	return s.repair(time.Time{})
+}
+
+// Recover puts back what a killed check has left changed. Where there was none, it costs one look at a file.
+func (s Shield) Recover() (Repair, error) {
+	if _, err := os.Stat(s.baselinePath()); errors.Is(err, fs.ErrNotExist) {
+		return Repair{}, nil
+	}
+	turn, err := s.takeTurn()
+	if err != nil {
+		return Repair{}, err
+	}
+	defer turn.Close()
+	return s.repairIfAbandoned()
+}
+
+func (s Shield) repairIfAbandoned() (Repair, error) {
+	info, err := os.Stat(s.baselinePath())
+	if err != nil {
+		return Repair{}, ignoreAbsence(err)
+	}
+	idle, err := s.idle()
+	if err != nil || !idle {
+		return Repair{}, err
+	}
+	return s.repair(info.ModTime().Add(2 * pulse))
+}
+
+// repair restores the baseline, which the last check to end then removes. ended is zero, unless the check was killed.
+func (s Shield) repair(ended time.Time) (Repair, error) {
+	before, err := s.load()
+	if err != nil {
+		return Repair{}, ignoreAbsence(err)
+	}
+	r := restorer{home: s.Home, before: before, ended: ended, saveIn: filepath.Join(s.Dir, "replaced")}
+	if err := r.restore(); err != nil {
+		return r.Repair, err
+	}
+	idle, err := s.idle()
+	if err != nil || !idle {
+		return r.Repair, err
+	}
+	return r.Repair, os.Remove(s.baselinePath())
+}
+
+// load discards a baseline that is damaged, or that came with a copy of the repository and names the original's files.
+func (s Shield) load() (baseline, error) {
+	var b baseline
+	data, err := os.ReadFile(s.baselinePath())
+	if err != nil {
+		return b, err
+	}
+	if json.Unmarshal(data, &b) == nil && b.Repository == s.Home.CommonDir {
+		return b, nil
+	}
+	if err := os.Remove(s.baselinePath()); err != nil {
+		return b, err
+	}
+	return b, fs.ErrNotExist
+}
+
+func (s Shield) create() (baseline, error) {
+	b, err := takeBaseline(s.Home)
+	if err != nil {
+		return b, err
+	}
+	data, err := json.Marshal(b)
+	if err != nil {
+		return b, err
+	}
+	// The config may hold credentials, so no one may read this who cannot read that.
+	return b, maybe.WriteFile(s.baselinePath(), data, b.Files[b.Configs[0]].Mode.Perm()|0o600)
+}
+
+func ignoreAbsence(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
