@@ -33,10 +33,12 @@ type DiscoveriesResult struct {
 	// Total counts all the board's records; Replaced those that passed the filters, and were left out for a later one.
 	Total    int `json:"total"`
 	Replaced int `json:"replaced"`
-	// Diagnostics name the lines that hold no record.
+	// Diagnostics name the lines that hold no record, or that are not UTF-8.
 	Diagnostics []Diagnostic `json:"diagnostics"`
 	Discoveries []Discovery  `json:"discoveries,omitzero"`
 }
+
+const misread = "it is not UTF-8 text, so some of its letters are misread; add the record again with `notch note`"
 
 // Discoveries reads the plan's board. A damaged line is reported, and is no failure.
 func (r *Repo) Discoveries(request DiscoveriesRequest) (*DiscoveriesResult, error) {
@@ -53,6 +55,12 @@ func (r *Repo) Discoveries(request DiscoveriesRequest) (*DiscoveriesResult, erro
 		for _, damage := range b.Damage {
 			result.Diagnostics = append(result.Diagnostics,
 				Diagnostic{File: result.File, Line: damage.Line, Severity: SeverityWarning, Code: "bad_record", Message: damage.Problem})
+		}
+		for _, line := range b.Misread {
+			result.Diagnostics = append(result.Diagnostics, Diagnostic{
+				File: result.File, Line: line, Severity: SeverityWarning,
+				Code: Code(plan.CodeNotUTF8), Message: misread,
+			})
 		}
 		l.hintAtTypes(request.Types, b.Records)
 		result.Discoveries = discoveriesOf(slices.DeleteFunc(b.Records, func(record board.Record) bool {
@@ -163,6 +171,9 @@ func (l *ledger) discoveriesFor(task *plan.Task) (lines []string, omitted int) {
 	}
 	if len(b.Damage) > 0 {
 		l.note("%s:%d holds no record; `notch discoveries` names each such line.", l.Discoveries(), b.Damage[0].Line)
+	}
+	if len(b.Misread) > 0 {
+		l.note("%s:%d: %s.", l.Discoveries(), b.Misread[0], misread)
 	}
 	// The brief has those of the task's own findings that are still open.
 	b.Records = slices.DeleteFunc(b.Records, func(r board.Record) bool {

@@ -18,6 +18,8 @@ import (
 type Board struct {
 	Records []Record
 	Damage  []Damage
+	// Misread numbers the lines that hold a record, and also bytes that are not UTF-8. Those are shown as U+FFFD.
+	Misread []int
 }
 
 // Damage is a line that holds no record.
@@ -42,6 +44,9 @@ func Read(from io.Reader) (*Board, error) {
 		objects, err := objectsOn(line)
 		if err != nil {
 			b.Damage = append(b.Damage, Damage{line.Number, err.Error()})
+		}
+		if len(objects) > 0 && !utf8.Valid(line.Data) {
+			b.Misread = append(b.Misread, line.Number)
 		}
 		for _, raw := range objects {
 			found = append(found, numbered{line.Number, raw})
