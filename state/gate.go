@@ -206,7 +206,7 @@ func (l *ledger) gateRefusal() *fault.Error {
 		strings.Join(owed, "\n")).WithFix("notch gate --accept --reason REASON")
 }
 
-// changedSinceGate returns the code that has been committed since the final gate passed, as far as git still knows.
+// changedSinceGate returns the code that has been committed since the final gate passed.
 // The plan stays complete, or all later work in the repository would open it again.
 func (l *ledger) changedSinceGate() []string {
 	if !l.course.Passed() {
@@ -216,8 +216,34 @@ func (l *ledger) changedSinceGate() []string {
 	if err != nil {
 		return nil
 	}
-	work, _ := l.workBetween(l.course.Gated.Code.Head, flow.Hash(head.Commit))
-	return paths(work)
+	work, err := l.workBetween(l.course.Gated.Code.Head, flow.Hash(head.Commit))
+	if err == nil {
+		return paths(work)
+	}
+	// A squash or a shallow clone has lost the gate's commit. The name of its code is still on record.
+	if code, err := l.codeOf(head.Commit); err == nil && code == l.course.Gated.Code.Tree {
+		return nil
+	}
+	return []string{"files that git cannot name, since it no longer has the gate's commit"}
+}
+
+// codeOf returns the name of a commit's tree without the state files.
+func (l *ledger) codeOf(commit git.OID) (flow.Hash, error) {
+	objects, err := l.repo.home.History()
+	if err != nil {
+		return "", err
+	}
+	defer objects.Close()
+	revision, err := objects.Commit(commit)
+	if err != nil {
+		return "", err
+	}
+	var state []string
+	for _, location := range l.allPlans() {
+		state = append(state, stateFiles(location)...)
+	}
+	name, err := revision.Files.NameWithout(state)
+	return flow.Hash(name), err
 }
 
 // gateCommands are the next commands of a plan that has only its gate left.
