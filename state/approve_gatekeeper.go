@@ -1,7 +1,10 @@
 package state
 
 import (
+	"fmt"
 	"io/fs"
+	"os"
+	"path"
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -9,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -84,12 +88,39 @@ func (tx *transaction) requireVerdictsHold() error {
 	return nil
 }
 
-// editedSinceVerdict returns the documents that the task judged and that have changed since, as far as git still knows.
+// editedSinceVerdict returns the documents that the task judged and that have changed since.
+// Where git cannot say which, because it ignores them or has lost the commit, it returns them all.
 func (tx *transaction) editedSinceVerdict(keeper *plan.Task) ([]string, error) {
 	verdict, err := tx.state(keeper.ID)
 	if err != nil || verdict.Status != flow.Done {
 		return nil, err
 	}
+	edited, err := tx.editedInGit(keeper, verdict)
+	if err != nil || len(edited) > 0 {
+		return edited, err
+	}
+	recorded, err := tx.digestAtVerdict(keeper)
+	if err != nil || recorded == "" || recorded == tx.judgedDigest(keeper) {
+		return nil, err
+	}
+	return []string{"one or more of " + someOf(tx.judgedPatterns(keeper))}, nil
+}
+
+// digestAtVerdict returns the judgedDigest of the task's last review. It is "" where an older notch recorded none.
+func (l *ledger) digestAtVerdict(keeper *plan.Task) (string, error) {
+	events, err := l.journals.Events(keeper.ID)
+	if err != nil {
+		return "", err
+	}
+	for _, e := range slices.Backward(events) {
+		if i := inputsResult(e.Checks); e.Kind == flow.Reviewed && i >= 0 {
+			return e.Checks[i].Output, nil
+		}
+	}
+	return "", nil
+}
+
+func (tx *transaction) editedInGit(keeper *plan.Task, verdict flow.Task) ([]string, error) {
 	// Another clone has the commit, but not the snapshot.
 	seen := []git.OID{git.OID(verdict.Landed.Code.Snapshot), git.OID(verdict.Landed.Code.Head)}
 	i := slices.IndexFunc(seen, tx.repo.home.Has)
@@ -101,13 +132,44 @@ func (tx *transaction) editedSinceVerdict(keeper *plan.Task) ([]string, error) {
 		return nil, err
 	}
 	changes, err := tx.repo.home.Diff(seen[i], git.OID(now.Snapshot))
-	var judged []string
-	for _, task := range tx.context(keeper) {
+	judged := tx.judgedPatterns(keeper)
+	return slices.DeleteFunc(paths(changes), func(file string) bool {
+		return !slices.Contains(judged, file) && !matchesAny(judged, file)
+	}), err
+}
+
+// judgedPatterns returns the paths, or the patterns, of the documents that a gatekeeper judges.
+func (l *ledger) judgedPatterns(keeper *plan.Task) []string {
+	var patterns []string
+	for _, task := range l.context(keeper) {
 		for _, name := range task.Produces() {
-			judged = append(judged, tx.beside(name))
+			patterns = append(patterns, l.beside(name))
 		}
 	}
-	return slices.DeleteFunc(paths(changes), func(file string) bool {
-		return !slices.ContainsFunc(judged, func(name string) bool { return name == file || doublestar.MatchUnvalidated(name, file) })
-	}), err
+	return patterns
+}
+
+// judgedDigest identifies the text of those documents in home. It goes on record with the check of the inputs.
+func (l *ledger) judgedDigest(keeper *plan.Task) string {
+	folder := path.Dir(l.File)
+	var names []string
+	for _, task := range l.context(keeper) {
+		for _, name := range task.Produces() {
+			matches, _ := doublestar.Glob(os.DirFS(l.repo.path(folder)), name, doublestar.WithFilesOnly())
+			names = slices.Concat(names, matches, []string{name})
+		}
+	}
+	slices.Sort(names)
+	var listing []byte
+	for _, name := range slices.Compact(names) {
+		// A document that cannot be read counts as absent. State files change with every transition.
+		if data, err := l.repo.read(l.beside(name)); err == nil && !l.Owns(l.beside(name)) {
+			listing = fmt.Appendf(listing, "%q %s\n", name, invariant.Fingerprint(data))
+		}
+	}
+	return invariant.Fingerprint(listing)
+}
+
+func inputsResult(results []flow.Result) int {
+	return slices.IndexFunc(results, func(r flow.Result) bool { return r.Name == flow.CheckInputs })
 }

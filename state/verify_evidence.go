@@ -29,15 +29,22 @@ func (w *workspace) runGate(ctx context.Context, state flow.Task, stage *flow.St
 	if err != nil {
 		return g, err
 	}
+	var watched map[string]stamp
 	ran := false
 	for _, c := range due {
 		run, reused := w.reuse(g, state, stage, c)
+		// The watch begins after the formatter, which may write any file.
+		if !reused && !ran && c.Name != flow.CheckFormat && !c.Name.Reads() {
+			ran = true
+			if watched, err = w.watchStrays(); err != nil {
+				return g, err
+			}
+		}
 		if !reused {
 			run, err = w.runOne(ctx, c, settings, stage)
 			if err != nil {
 				return g, err
 			}
-			ran = ran || c.Name != flow.CheckFormat && !c.Name.Reads()
 		}
 		g.asked = append(g.asked, c)
 		g.results = append(g.results, run.result)
@@ -50,7 +57,7 @@ func (w *workspace) runGate(ctx context.Context, state flow.Task, stage *flow.St
 		if err := w.restamp(w.tree, w.task.ID, w.scratch); err != nil {
 			return g, err
 		}
-		if err := w.requireUntouched(g); err != nil {
+		if err := w.requireUntouched(g, watched); err != nil {
 			return g, err
 		}
 	}
@@ -144,6 +151,9 @@ func (w *workspace) recheck(ctx context.Context) ([]Check, error) {
 // gateEvent gives an event the code and what its checks showed.
 func (w *workspace) gateEvent(state flow.Task, e flow.Event, g gateRun) (_ flow.Event, err error) {
 	e.Code, e.Checks = w.code(), g.results
+	if i := inputsResult(e.Checks); i >= 0 && state.Track.ApprovalAfter {
+		e.Checks[i].Output = w.judgedDigest(w.task)
+	}
 	if len(state.Parts) == 0 {
 		e.Parts = partsOf(w.plannedSteps(w.tree, state.Track))
 	}
