@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// CacheOf returns the cache that a file is or lies in, as a slash path. Nobody writes such a file by hand.
+// CacheOf returns the cache or coverage profile that a file is or lies in. Nobody writes such a file by hand.
 func CacheOf(file string) (cache string, found bool) {
 	caches := []string{
 		"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".coverage",
@@ -18,8 +18,12 @@ func CacheOf(file string) (cache string, found bool) {
 			return path.Join(parts[:i+1]...), true
 		}
 	}
-	if slices.Contains([]string{".pyc", ".tsbuildinfo", ".gcda", ".gcno", ".profraw"}, path.Ext(file)) {
-		return file, true
+	for _, pattern := range []string{
+		"*.pyc", "*.tsbuildinfo", "*.gcda", "*.gcno", "*.profraw", "cover*.out", "coverage.xml", "lcov.info",
+	} {
+		if matched, _ := path.Match(pattern, path.Base(file)); matched {
+			return file, true
+		}
 	}
 	return "", false
 }
