@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/limit"
@@ -20,7 +21,11 @@ const (
 	cacheBytes = 2 << 20
 )
 
-// History reads commits, trees and files. One `git cat-file --batch` supplies the bytes,
+const badObject fault.Code = "bad_object"
+
+type treeEntry = object.TreeEntry
+
+// History reads commits, trees and files. go-git decodes them, and one `git cat-file --batch` supplies the bytes,
 // because go-git's own storage cannot open many ordinary repositories. It is safe for concurrent use.
 type History struct {
 	checkout Checkout
@@ -34,7 +39,8 @@ type History struct {
 
 // History returns a reader, which the caller closes.
 func (c Checkout) History() (*History, error) {
-	h := &History{checkout: c, objects: batch{command: func() *exec.Cmd { return c.git("cat-file", "--batch").command() }}}
+	h := &History{checkout: c}
+	h.objects.command = func() *exec.Cmd { return c.git("cat-file", "--batch").command() }
 	if err := h.objects.start(); err != nil {
 		return nil, fmt.Errorf("start git cat-file: %w", err)
 	}
@@ -55,7 +61,23 @@ type Revision struct {
 
 // Commit reads a commit.
 func (h *History) Commit(id OID) (*Revision, error) {
-	return load(h, &h.commits, plumbing.NewHash(string(id)), "", func(data []byte) (*Revision, error) { return h.decodeCommit(id, data) })
+	return load(h, &h.commits, plumbing.NewHash(string(id)), "", func(data []byte) (*Revision, error) {
+		var commit object.Commit
+		if err := commit.Decode(encoded(plumbing.CommitObject, data)); err != nil {
+			return nil, err
+		}
+		subject, _, _ := strings.Cut(strings.TrimSpace(commit.Message), "\n")
+		revision := &Revision{
+			ID:      id,
+			Author:  commit.Author.Name,
+			Subject: strings.TrimSpace(subject),
+			Files:   Tree{h, commit.TreeHash},
+		}
+		for _, parent := range commit.ParentHashes {
+			revision.Parents = append(revision.Parents, OID(parent.String()))
+		}
+		return revision, nil
+	})
 }
 
 // entries returns a tree's entries in git's order. The zero hash is an empty tree.
@@ -63,15 +85,33 @@ func (h *History) entries(hash plumbing.Hash) ([]treeEntry, error) {
 	if hash.IsZero() {
 		return nil, nil
 	}
-	return load(h, &h.trees, hash, "", decodeTree)
+	return load(h, &h.trees, hash, "", func(data []byte) ([]treeEntry, error) {
+		var tree object.Tree
+		err := tree.Decode(encoded(plumbing.TreeObject, data))
+		return tree.Entries, err
+	})
 }
 
 func (h *History) blob(hash plumbing.Hash, name string) ([]byte, error) {
 	return load(h, &h.blobs, hash, name, func(data []byte) ([]byte, error) { return data, nil })
 }
 
-// load holds a file, which has a name, to its limit.
-func load[T any](h *History, cache *recent[T], hash plumbing.Hash, name string, decode func([]byte) (T, error)) (T, error) {
+// unhashed spares go-git's decoders from hashing each object again, for a name that nothing here reads.
+type unhashed struct{ plumbing.MemoryObject }
+
+func (*unhashed) Hash() plumbing.Hash { return plumbing.ZeroHash }
+
+func encoded(kind plumbing.ObjectType, data []byte) plumbing.EncodedObject {
+	var o unhashed
+	o.SetType(kind)
+	_, _ = o.Write(data)
+	return &o
+}
+
+// load returns an object from the cache, or else from git. Only a file has a name, which sets its size limit.
+func load[T any](
+	h *History, cache *recent[T], hash plumbing.Hash, name string, decode func([]byte) (T, error),
+) (T, error) {
 	value, found := cache.get(hash)
 	if found {
 		return value, nil
@@ -79,14 +119,18 @@ func load[T any](h *History, cache *recent[T], hash plumbing.Hash, name string, 
 	raw, err := h.fetch(hash, name)
 	if limit.Exceeded(err) != nil {
 		return value, err
-	} else if err == nil {
-		value, err = decode(raw)
 	}
 	if err != nil && raw == nil && h.checkout.isPartial() {
-		return value, fault.New(fault.BadInput, "bad_object", "this is a partial clone, and git could not fetch object %s from its remote", hash).
+		return value, fault.New(fault.BadInput, badObject,
+			"this is a partial clone, and git could not fetch object %s from its remote", hash).
 			WithFix("make this work with no prompt, then run the same command again: git fetch")
-	} else if err != nil {
-		return value, fault.New(fault.BadInput, "bad_object", "git object %s cannot be read: %v", hash, err).WithFix("git fsck")
+	}
+	if err == nil {
+		value, err = decode(raw)
+	}
+	if err != nil {
+		return value, fault.New(fault.BadInput, badObject, "git object %s cannot be read: %v", hash, err).
+			WithFix("git fsck")
 	}
 	cache.put(hash, value, len(raw))
 	return value, nil
@@ -139,7 +183,9 @@ func (r *recent[T]) put(hash plumbing.Hash, value T, size int) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.young == nil || r.size > cacheBytes {
-		r.young, r.old, r.size = map[plumbing.Hash]T{}, r.young, 0
+		r.old = r.young
+		r.young = map[plumbing.Hash]T{}
+		r.size = 0
 	}
 	r.young[hash] = value
 	r.size += size

@@ -1,14 +1,12 @@
 package check
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"net/textproto"
-	"net/url"
+	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -51,58 +49,33 @@ func portFreed(ctx context.Context, port int) bool {
 	return true
 }
 
-// get returns the status of a GET. It follows no redirect and uses no proxy, and path gives only the path and query.
-// Only the status line is needed, and linking net/http would add megabytes and start-up time to every command.
+// get returns the status of a GET, and reads no body. Whatever path holds, it gives only the path and query.
+// The error is committed, so it never quotes the server.
 func get(ctx context.Context, address, path string, limit time.Duration) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
 	path, _, _ = strings.Cut(strings.TrimPrefix(path, "/"), "#")
-	target, err := url.ParseRequestURI("/" + strings.ReplaceAll(path, " ", "%20"))
+	url := "http://" + address + "/" + strings.ReplaceAll(path, " ", "%20")
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return 0, errors.New("that is no valid path")
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	status, err := exchange(ctx, address, target.RequestURI())
+	request.Header = http.Header{"User-Agent": {"notch"}, "Accept": {"*/*"}}
+	// A bare transport follows no redirect and uses no proxy.
+	transport := http.Transport{DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: 1 << 20}
+	response, err := transport.RoundTrip(request)
 	switch {
 	case err == nil:
-		return status, nil
+		response.Body.Close()
+		return response.StatusCode, nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return 0, fmt.Errorf("no answer within %s", limit)
-	case ctx.Err() != nil, errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.ECONNREFUSED):
+	case ctx.Err() != nil, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
+		errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.ECONNREFUSED):
 		return 0, errors.New("no answer")
 	}
-	return 0, err
-}
-
-func exchange(ctx context.Context, address, uri string) (int, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return 0, err
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return 0, network
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	if _, err := fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: %s\r\nUser-Agent: notch\r\nAccept: */*\r\nConnection: close\r\n\r\n", uri, address); err != nil {
-		return 0, err
-	}
-	const longestHead = 1 << 20
-	reply := textproto.NewReader(bufio.NewReader(io.LimitReader(conn, longestHead)))
-	for {
-		line, err := reply.ReadLine()
-		if err != nil {
-			return 0, err
-		}
-		var major, minor, status int
-		if _, err := fmt.Sscanf(line, "HTTP/%d.%d %d", &major, &minor, &status); err != nil {
-			return 0, errors.New("the answer is not HTTP")
-		}
-		// An informational answer, such as early hints, comes before the real one.
-		if status >= 200 {
-			return status, nil
-		}
-		// That error would quote the server, and this one is committed.
-		if _, err := reply.ReadMIMEHeader(); errors.As(err, new(textproto.ProtocolError)) {
-			return 0, errors.New("the answer is not HTTP")
-		} else if err != nil {
-			return 0, err
-		}
-	}
+	return 0, errors.New("the answer is not HTTP")
 }
