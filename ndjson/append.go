@@ -54,7 +54,8 @@ func join(records [][]byte) ([]byte, error) {
 		case !json.Valid(record) || !utf8.Valid(record):
 			return nil, fmt.Errorf("record %d is not valid JSON", i+1)
 		}
-		lines = append(append(lines, record...), '\n')
+		lines = append(lines, record...)
+		lines = append(lines, '\n')
 	}
 	return lines, nil
 }

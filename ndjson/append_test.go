@@ -27,7 +27,8 @@ func read(t rapid.TB, path string) string {
 }
 
 func TestAppendAfterEachKindOfTail(t *testing.T) {
-	full, tooLong := record(MaxRecord), strings.Repeat("x", 2*MaxRecord)
+	full := record(MaxRecord)
+	tooLong := strings.Repeat("x", 2*MaxRecord)
 	for name, c := range map[string]struct{ before, kept, dropped string }{
 		"empty":                 {"", "", ""},
 		"ended":                 {"{}\n", "{}\n", "{}\n"},
@@ -76,7 +77,8 @@ func TestAppendCreatesTheFileButNoFolder(t *testing.T) {
 	if err := Append(filepath.Join(dir, "folder", "file"), KeepTail, []byte("{}")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}
-	path, full := filepath.Join(dir, "file"), record(MaxRecord)
+	path := filepath.Join(dir, "file")
+	full := record(MaxRecord)
 	if err := Append(path, KeepTail, []byte(full)); err != nil || read(t, path) != full+"\n" {
 		t.Errorf("the largest record was not written: %v", err)
 	}

@@ -48,7 +48,8 @@ func Lines(r io.Reader) iter.Seq2[Line, error] {
 			}
 			line := Line{Number: number, Data: content(raw), Terminated: err == nil}
 			if len(line.Data) > MaxRecord {
-				line.Data, line.Err = nil, ErrTooLarge
+				line.Data = nil
+				line.Err = ErrTooLarge
 			}
 			blank := line.Err == nil && len(bytes.TrimSpace(line.Data)) == 0
 			if !blank && !yield(line, nil) {

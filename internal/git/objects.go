@@ -23,14 +23,12 @@ const (
 
 const badObject fault.Code = "bad_object"
 
-type treeEntry = object.TreeEntry
-
-// History reads commits, trees and files. go-git decodes them, and one `git cat-file --batch` supplies the bytes,
-// because go-git's own storage cannot open many ordinary repositories. It is safe for concurrent use.
+// History reads commits, trees and files. It is safe for concurrent use.
+// go-git decodes them, but `git cat-file --batch` supplies the bytes: go-git cannot open many ordinary repositories.
 type History struct {
 	checkout Checkout
 	commits  recent[*Revision]
-	trees    recent[[]treeEntry]
+	trees    recent[[]object.TreeEntry]
 	blobs    recent[[]byte]
 
 	pipe    sync.Mutex
@@ -81,11 +79,11 @@ func (h *History) Commit(id OID) (*Revision, error) {
 }
 
 // entries returns a tree's entries in git's order. The zero hash is an empty tree.
-func (h *History) entries(hash plumbing.Hash) ([]treeEntry, error) {
+func (h *History) entries(hash plumbing.Hash) ([]object.TreeEntry, error) {
 	if hash.IsZero() {
 		return nil, nil
 	}
-	return load(h, &h.trees, hash, "", func(data []byte) ([]treeEntry, error) {
+	return load(h, &h.trees, hash, "", func(data []byte) ([]object.TreeEntry, error) {
 		var tree object.Tree
 		err := tree.Decode(encoded(plumbing.TreeObject, data))
 		return tree.Entries, err

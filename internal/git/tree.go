@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
 // Tree is the files of a commit, as a file system. A link is a file that holds its target, and a
@@ -22,8 +23,8 @@ type Tree struct {
 	hash    plumbing.Hash
 }
 
-func (t Tree) find(name string) (treeEntry, error) {
-	entry := treeEntry{Name: ".", Mode: filemode.Dir, Hash: t.hash}
+func (t Tree) find(name string) (object.TreeEntry, error) {
+	entry := object.TreeEntry{Name: ".", Mode: filemode.Dir, Hash: t.hash}
 	if name == "." {
 		return entry, nil
 	}
@@ -32,7 +33,7 @@ func (t Tree) find(name string) (treeEntry, error) {
 		if err != nil {
 			return entry, err
 		}
-		i := slices.IndexFunc(entries, func(e treeEntry) bool { return e.Name == part })
+		i := slices.IndexFunc(entries, func(e object.TreeEntry) bool { return e.Name == part })
 		if i < 0 || entries[i].Mode == filemode.Submodule {
 			return entry, fs.ErrNotExist
 		}
@@ -42,7 +43,7 @@ func (t Tree) find(name string) (treeEntry, error) {
 }
 
 // folderOf returns the zero hash for anything but a folder.
-func folderOf(entry treeEntry) plumbing.Hash {
+func folderOf(entry object.TreeEntry) plumbing.Hash {
 	if entry.Mode != filemode.Dir {
 		return plumbing.ZeroHash
 	}
@@ -103,22 +104,22 @@ func (d *treeDiff) compare(folder string, before, after plumbing.Hash) error {
 		return err
 	}
 	for len(was)+len(now) > 0 {
-		var left, came treeEntry
+		var removed, added object.TreeEntry
 		order := compareNext(was, now)
 		if order <= 0 {
-			left, was = was[0], was[1:]
+			removed, was = was[0], was[1:]
 		}
 		if order >= 0 {
-			came, now = now[0], now[1:]
+			added, now = now[0], now[1:]
 		}
-		if left.Hash == came.Hash {
+		if removed.Hash == added.Hash {
 			continue
 		}
-		name := path.Join(folder, cmp.Or(left.Name, came.Name))
-		if left.Mode.IsFile() || came.Mode.IsFile() {
+		name := path.Join(folder, cmp.Or(removed.Name, added.Name))
+		if removed.Mode.IsFile() || added.Mode.IsFile() {
 			d.paths = append(d.paths, name)
 		}
-		if err := d.compare(name, folderOf(left), folderOf(came)); err != nil {
+		if err := d.compare(name, folderOf(removed), folderOf(added)); err != nil {
 			return err
 		}
 	}
@@ -126,13 +127,13 @@ func (d *treeDiff) compare(folder string, before, after plumbing.Hash) error {
 }
 
 // compareNext orders the first entries of two trees as git does: a folder sorts as if its name ended in "/".
-func compareNext(a, b []treeEntry) int {
+func compareNext(a, b []object.TreeEntry) int {
 	if len(a) == 0 || len(b) == 0 {
 		return len(b) - len(a)
 	} else if a[0] == b[0] {
 		return 0
 	}
-	key := func(e treeEntry) string {
+	key := func(e object.TreeEntry) string {
 		if e.Mode == filemode.Dir {
 			return e.Name + "/"
 		}
@@ -169,7 +170,7 @@ func (t Tree) Open(name string) (fs.File, error) {
 
 // treeFile is an open file and its description. Its content is fetched by the first Read, so it has no size.
 type treeFile struct {
-	entry   treeEntry
+	entry   object.TreeEntry
 	history *History
 	content io.Reader
 }

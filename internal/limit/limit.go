@@ -1,4 +1,5 @@
-// Package limit owns how large a file notch reads whole, and reads so that neither a huge file nor an endless one can exhaust it.
+// Package limit owns how large a file notch reads whole.
+// It reads so that neither a huge file nor an endless one can exhaust memory.
 package limit
 
 import (
@@ -11,11 +12,11 @@ import (
 	"strings"
 )
 
-// The most bytes of a file.
+// The largest size of a file, in bytes.
 const (
 	Settings = 1 << 20   // notch.toml or a workflow; see TOML
 	Text     = 32 << 20  // a plan, and any file that has no limit of its own
-	Records  = 128 << 20 // a journal or a board
+	Records  = 128 << 20 // a journal or a file of discoveries
 )
 
 // Of returns the limit for the file of that name.
@@ -71,10 +72,10 @@ func ReadFS(files fs.FS, name string) ([]byte, error) {
 	defer file.Close()
 	// The file may be growing.
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err = data.ReadFrom(io.LimitReader(file, int64(Of(name))+1)); err == nil {
-		err = Check(name, int64(data.Len()))
+	if _, err := data.ReadFrom(io.LimitReader(file, int64(Of(name))+1)); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	if err := Check(name, int64(data.Len())); err != nil {
 		return nil, err
 	}
 	return data.Bytes(), nil

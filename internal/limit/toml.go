@@ -8,12 +8,14 @@ import (
 // maxDepth is several times what any setting needs.
 const maxDepth = 16
 
-// TOML refuses a text that is too large, or nested so deeply that the parser, whose cost grows with the square of the depth, could not finish.
+// TOML refuses a text that is too large, or nested so deeply that the parser could not finish:
+// its cost grows with the square of the depth.
 func TOML(text []byte) error {
 	if len(text) > Settings {
 		return TooLarge(Settings)
 	}
-	for depth, dots := 0, 0; len(text) > 0; {
+	var depth, dots int
+	for len(text) > 0 {
 		skip := 1
 		switch text[0] {
 		case '#':

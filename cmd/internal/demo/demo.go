@@ -42,23 +42,45 @@ type Tour struct {
 // script gives each step the exit status that it must have.
 func script() []Step {
 	const plan = ".kiro/specs/slugs"
-	return []Step{
-		{Why: "A small Go project with a Kiro plan of two tasks.", Command: "git init -q -b main && git add -A && git commit -qm 'Start the project' && cat " + plan + "/tasks.md"},
-		{Why: "notch finds the plan and the tests, and installs its hook.", Command: "notch init"},
-		{Why: "An agent claims the first task, and gets a worktree.", Command: "notch start"},
-		{Why: "It writes the code and its test, and notch runs the checks.", Command: "cp ../work/1/* .worktrees/slugs/1 && notch verify 1"},
-		{Why: "Then it slips in one more edit and says that it is done. notch refuses.", Command: "echo '// One more thing.' >> .worktrees/slugs/1/slug.go && notch done 1", Exit: 1},
-		{Why: "Checked again, the code is merged, logged and ticked.", Command: "notch verify 1 && notch done 1 --summary 'Add Slug'"},
-		{Why: "The second task goes the same way.", Command: "notch start >/dev/null && cp ../work/2/* .worktrees/slugs/2 && notch verify 2 >/dev/null && notch done 2"},
-		{Why: "The proof is plain files in git.", Command: "notch status && git ls-files " + plan + " && git log --oneline --first-parent"},
-	}
+	return []Step{{
+		Why:     "A small Go project with a Kiro plan of two tasks.",
+		Command: "git init -q -b main && git add -A && git commit -qm 'Start the project' && cat " + plan + "/tasks.md",
+	}, {
+		Why:     "notch finds the plan and the tests, and installs its hook.",
+		Command: "notch init",
+	}, {
+		Why:     "An agent claims the first task, and gets a worktree.",
+		Command: "notch start",
+	}, {
+		Why:     "It writes the code and its test, and notch runs the checks.",
+		Command: "cp ../work/1/* .worktrees/slugs/1 && notch verify 1",
+	}, {
+		Why:     "Then it slips in one more edit and says that it is done. notch refuses.",
+		Command: "echo '// One more thing.' >> .worktrees/slugs/1/slug.go && notch done 1",
+		Exit:    1,
+	}, {
+		Why:     "Checked again, the code is merged, logged and ticked.",
+		Command: "notch verify 1 && notch done 1 --summary 'Add Slug'",
+	}, {
+		Why: "The second task goes the same way.",
+		Command: "notch start >/dev/null && cp ../work/2/* .worktrees/slugs/2 && " +
+			"notch verify 2 >/dev/null && notch done 2",
+	}, {
+		Why:     "The proof is plain files in git.",
+		Command: "notch status && git ls-files " + plan + " && git log --oneline --first-parent",
+	}}
 }
 
 // Run takes the tour, and writes it to live as it goes.
 func Run(ctx context.Context, live io.Writer) (*Tour, error) {
 	tour, err := take(ctx, live)
 	if err != nil {
-		return nil, &state.Error{Exit: state.ExitRefused, Code: "demo_failed", Message: err.Error(), Fix: "put go, git 2.38 or later and bash on PATH, then: notch demo"}
+		return nil, &state.Error{
+			Exit:    state.ExitRefused,
+			Code:    "demo_failed",
+			Message: err.Error(),
+			Fix:     "put go, git 2.38 or later and bash on PATH, then: notch demo",
+		}
 	}
 	return tour, nil
 }
@@ -76,11 +98,13 @@ func take(ctx context.Context, live io.Writer) (*Tour, error) {
 	for _, step := range script() {
 		fmt.Fprintf(live, "# %s\n$ %s\n", step.Why, step.Command)
 		command := exec.CommandContext(ctx, "bash", "-c", step.Command)
-		command.Dir, command.Env = tour.Dir, environment(scratch)
+		command.Dir = tour.Dir
+		command.Env = environment(scratch)
 		output, err := command.CombinedOutput()
 		fmt.Fprintf(live, "%s\n", output)
 		if command.ProcessState.ExitCode() != step.Exit {
-			return nil, errors.Join(fmt.Errorf("this step did not exit with status %d: %s\n%s", step.Exit, step.Command, output), err)
+			failure := fmt.Errorf("this step did not exit with status %d: %s\n%s", step.Exit, step.Command, output)
+			return nil, errors.Join(failure, err)
 		}
 		step.Output = string(output)
 		tour.Steps = append(tour.Steps, step)
@@ -91,19 +115,28 @@ func take(ctx context.Context, live io.Writer) (*Tour, error) {
 // layOut writes the files, and a link to this very program.
 func layOut(scratch string) error {
 	program, err := os.Executable()
-	if err == nil {
-		err = errors.Join(os.Mkdir(filepath.Join(scratch, "bin"), 0o777), os.Symlink(program, filepath.Join(scratch, "bin", "notch")))
-	}
 	if err != nil {
 		return err
 	}
+	if err := os.Mkdir(filepath.Join(scratch, "bin"), 0o777); err != nil {
+		return err
+	}
+	if err := os.Symlink(program, filepath.Join(scratch, "bin", "notch")); err != nil {
+		return err
+	}
 	return fs.WalkDir(files, "files", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
 		target := filepath.Join(scratch, strings.TrimSuffix(strings.TrimPrefix(name, "files"), ".txt"))
-		if err != nil || entry.IsDir() {
-			return errors.Join(err, os.MkdirAll(target, 0o777))
+		if entry.IsDir() {
+			return os.MkdirAll(target, 0o777)
 		}
 		data, err := files.ReadFile(name)
-		return errors.Join(err, os.WriteFile(target, data, 0o666))
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(target, data, 0o666)
 	})
 }
 

@@ -13,7 +13,8 @@ import (
 // Audit shows the ticks, then the commits at fault.
 func Audit(t *Text, r *state.AuditResult) {
 	if r.Tip != "" {
-		t.Line("Audited %s up to %s; %d changed a plan's state.", phrase.Count(r.Commits, "commit"), phrase.Hash(r.Tip), r.Judged)
+		t.Line("Audited %s up to %s; %d changed a plan's state.",
+			phrase.Count(r.Commits, "commit"), phrase.Hash(r.Tip), r.Judged)
 	}
 	t.Line("%s", tickCounts(r.Ticks))
 	plans := slices.DeleteFunc(slices.Clone(r.Plans), func(p state.AuditedPlan) bool { return len(p.Tasks) == 0 })
@@ -34,7 +35,8 @@ func Audit(t *Text, r *state.AuditResult) {
 }
 
 func tickCounts(c state.TickCounts) string {
-	text := fmt.Sprintf("%s: %d proven, %d waived, %d unproven", phrase.Count(c.Total, "tick"), c.Proven, c.Waived, c.Unproven)
+	text := fmt.Sprintf("%s: %d proven, %d waived, %d unproven",
+		phrase.Count(c.Total, "tick"), c.Proven, c.Waived, c.Unproven)
 	if c.Adopted > 0 {
 		text += fmt.Sprintf(" (%d adopted)", c.Adopted)
 	}
@@ -77,7 +79,8 @@ func waivedGates(tick state.Tick) string {
 }
 
 func byline(v state.CommitViolation) string {
-	return fmt.Sprintf("%s by %s: %s", phrase.Hash(v.Commit), phrase.Clip(v.Author, 40), phrase.Clip(v.Subject, titleWidth))
+	return fmt.Sprintf("%s by %s: %s",
+		phrase.Hash(v.Commit), phrase.Clip(v.Author, 40), phrase.Clip(v.Subject, titleWidth))
 }
 
 // settledViolation leaves out the advice that a violation's message ends in, which no longer applies.

@@ -39,14 +39,17 @@ func AuditForGitHub(w io.Writer, r *state.AuditResult) {
 	}
 	for _, c := range r.Checks {
 		if c.Outcome != state.OutcomePassed {
-			annotation{level: "error", title: fmt.Sprintf("notch check %s %s", c.Name, c.Outcome), text: c.Command + "\n" + c.Tail}.print(&t)
+			title := fmt.Sprintf("notch check %s %s", c.Name, c.Outcome)
+			annotation{level: "error", title: title, text: c.Command + "\n" + c.Tail}.print(&t)
 		}
 	}
 	for _, v := range r.Settled {
-		annotation{"warning", fmt.Sprintf("notch rule %d", v.Rule), v.File, v.Line, settledViolation(v) + "\nCommit " + byline(v)}.print(&t)
+		text := settledViolation(v) + "\nCommit " + byline(v)
+		annotation{"warning", fmt.Sprintf("notch rule %d", v.Rule), v.File, v.Line, text}.print(&t)
 	}
-	annotation{level: "notice", title: "notch audit", text: strings.Join(append([]string{tickCounts(r.Ticks)}, r.Notes...), "\n")}.print(&t)
-	inert(w, &t, func() {
+	summary := append([]string{tickCounts(r.Ticks)}, r.Notes...)
+	annotation{level: "notice", title: "notch audit", text: strings.Join(summary, "\n")}.print(&t)
+	withCommandsOff(w, &t, func() {
 		var report Text
 		Audit(&report, r)
 		report.PrintAssessed(w, &r.Assessment)
@@ -57,12 +60,12 @@ func AuditForGitHub(w io.Writer, r *state.AuditResult) {
 func FailureForGitHub(w io.Writer, e *state.Error) {
 	var t Text
 	annotation{level: "error", title: "notch audit", text: e.Message + "\nFix: " + e.Fix}.print(&t)
-	inert(w, &t, func() { Failure(w, e) })
+	withCommandsOff(w, &t, func() { Failure(w, e) })
 }
 
-// inert writes the annotations, and then text in which the runner obeys no command. It would
-// otherwise find one after any indent, or anywhere in a line of a check's output.
-func inert(w io.Writer, annotations *Text, text func()) {
+// withCommandsOff writes the annotations, and then text in which the runner obeys no command.
+// It would otherwise find one after any indent, or anywhere in a line of a check's output.
+func withCommandsOff(w io.Writer, annotations *Text, text func()) {
 	token := rand.Text()
 	annotations.Line("::stop-commands::%s", token)
 	annotations.Print(w, &state.Reply{})

@@ -3,6 +3,7 @@ package view
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"strings"
 
@@ -27,13 +28,14 @@ func Discoveries(t *Text, r *state.DiscoveriesResult) {
 	each(t, r.Diagnostics, 10, "damaged lines", func(line state.Diagnostic) {
 		t.Line("%s:%d: skipped, since %s", line.File, line.Line, line.Message)
 	})
+	shown := fmt.Sprintf("%d of %s in %s", len(r.Discoveries), phrase.Count(r.Total, "record"), r.File)
 	switch {
 	case r.Total == 0:
 		t.Line("%s has no records. `notch note` adds one.", r.File)
 	case r.Replaced > 0:
-		t.Line("%d of %s in %s; --all adds %d that later ones replaced.", len(r.Discoveries), phrase.Count(r.Total, "record"), r.File, r.Replaced)
+		t.Line("%s; --all adds %d that later ones replaced.", shown, r.Replaced)
 	default:
-		t.Line("%d of %s in %s.", len(r.Discoveries), phrase.Count(r.Total, "record"), r.File)
+		t.Line("%s.", shown)
 	}
 }
 
@@ -44,7 +46,8 @@ func replaced(is bool) string {
 	return ""
 }
 
-// DiscoveriesJSON writes what JSON would. It streams the records, which are valid already, so a long board is not held twice.
+// DiscoveriesJSON writes what JSON would.
+// It streams the records, which are valid already, so that a long file is not held in memory twice.
 func DiscoveriesJSON(w io.Writer, r *state.DiscoveriesResult) {
 	var head bytes.Buffer
 	rest := *r

@@ -9,7 +9,8 @@ import (
 // Doctor shows each problem with its fix, the errors first.
 func Doctor(t *Text, r *state.DoctorResult) {
 	if len(r.Problems) == 0 {
-		t.Line("The installation is sound: git %s, %s, %s in flight, and the hooks are on.", r.Git, phrase.Count(r.Plans, "plan"), phrase.Count(r.InFlight, "task"))
+		t.Line("The installation is sound: git %s, %s, %s in flight, and the hooks are on.",
+			r.Git, phrase.Count(r.Plans, "plan"), phrase.Count(r.InFlight, "task"))
 	}
 	each(t, r.Problems, 20, "problems", func(p state.Problem) {
 		if p.Fixed {

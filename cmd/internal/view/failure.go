@@ -21,7 +21,9 @@ func Failure(w io.Writer, e *state.Error) {
 	}
 	t.wave(e.Details.Wave)
 	t.diagnostics(e.Details.Diagnostics, 20)
-	each(&t, e.Details.Flaws, 20, "flaws", func(f state.WorkflowFlaw) { t.Line("%s: %s: %s", f.File, f.Code, phrase.Clip(f.Message, 400)) })
+	each(&t, e.Details.Flaws, 20, "flaws", func(f state.WorkflowFlaw) {
+		t.Line("%s: %s: %s", f.File, f.Code, phrase.Clip(f.Message, 400))
+	})
 	first, rest, _ := strings.Cut(e.Message, "\n")
 	t.Line("notch: %s", phrase.Clip(first, 2000))
 	if rest != "" {

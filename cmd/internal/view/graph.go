@@ -12,8 +12,10 @@ func Graph(t *Text, g *state.GraphResult, all bool) {
 		most = len(g.Tasks)
 	}
 	t.diagnostics(g.Diagnostics, 5)
-	cards, critical, needs := phrase.ByID(g.Tasks), phrase.Set(g.CriticalPath), phrase.Needs(g.Links)
-	from, to := phrase.Window(g, all, most)
+	cards := phrase.ByID(g.Tasks)
+	critical := phrase.Set(g.CriticalPath)
+	needs := phrase.Needs(g.Links)
+	from, to := phrase.WavesToShow(g, all, most)
 	if from > 0 {
 		t.Line("… %s done (--all shows them)", phrase.Count(from, "wave"))
 	}
@@ -31,7 +33,8 @@ func Graph(t *Text, g *state.GraphResult, all bool) {
 		t.Line("… and %d more waves (--all shows them)", len(g.Waves)-to)
 	}
 	if len(g.CriticalPath) > 0 {
-		t.Line("Critical path (*), %s left: %s", phrase.Count(len(g.CriticalPath), "task"), phrase.Path(g.CriticalPath, most))
+		t.Line("Critical path (*), %s left: %s",
+			phrase.Count(len(g.CriticalPath), "task"), phrase.Path(g.CriticalPath, most))
 	}
 }
 

@@ -30,7 +30,10 @@ type HooksRemoved struct {
 func AfterHooks(status *hooks.Status, scope state.HookScope) state.Reply {
 	switch {
 	case len(status.Problems) == 0 && !scope.Governed:
-		return state.Reply{Notes: []string{"There is no notch.toml, so the hooks pass every commit."}, Next: []string{"notch init"}}
+		return state.Reply{
+			Notes: []string{"There is no notch.toml, so the hooks pass every commit."},
+			Next:  []string{"notch init"},
+		}
 	case len(status.Problems) == 0:
 		return state.Reply{Next: []string{"notch next"}}
 	case len(status.Problems[0].Lines) > 0:

@@ -18,9 +18,10 @@ func Advice(v host.Verdict) string {
 		t.Print(&text, &v.Primer.Reply)
 	case v.Reminder != nil:
 		for _, task := range v.Reminder.Tasks[:min(len(v.Reminder.Tasks), 3)] {
-			t.Line("Still in flight: %s (%s)", heading(task), standing(task))
+			t.Line("Still in flight: %s (%s)", heading(task), statusText(task))
 		}
-		t.Line("If it is yours, finish it, or say why not: notch block ID --reason R. If not, or if you wait for a person, stop; notch asks only once.")
+		t.Line("If it is yours, finish it, or say why not: notch block ID --reason R. " +
+			"If not, or if you wait for a person, stop; notch asks only once.")
 		t.Print(&text, &v.Reminder.Reply)
 	}
 	return text.String()

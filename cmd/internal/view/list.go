@@ -7,13 +7,16 @@ import (
 	"github.com/notch/notch/state"
 )
 
-// List shows a line a task. Where that is too long, finished tasks give way first.
+// List shows one line for each task. Where that is too long, finished tasks are left out first.
 func List(t *Text, r *state.ListResult, all bool) {
 	const most = 60
-	tasks, finished := r.Tasks, 0
+	tasks := r.Tasks
+	finished := 0
 	if !all && len(tasks) > most {
-		if open := slices.DeleteFunc(slices.Clone(tasks), func(task state.Task) bool { return task.Status == state.StatusDone }); len(open) > 0 {
-			tasks, finished = open, len(tasks)-len(open)
+		open := slices.DeleteFunc(slices.Clone(tasks), func(t state.Task) bool { return t.Status == state.StatusDone })
+		if len(open) > 0 {
+			finished = len(tasks) - len(open)
+			tasks = open
 		}
 		tasks = tasks[:min(len(tasks), most)]
 	}

@@ -9,11 +9,12 @@ func Next(t *Text, r *state.NextResult) {
 	t.diagnostics(r.Diagnostics, 5)
 	each(t, r.Active, 8, "in flight", func(task state.Task) {
 		if task.Elsewhere {
-			t.Line("Taken: %s (%s)", heading(task), standing(task))
+			t.Line("Taken: %s (%s)", heading(task), statusText(task))
 			return
 		}
-		t.Line("Resume %s (%s)", heading(task), standing(task))
-		if t.worktree(task); task.Status == state.StatusNeedsHuman {
+		t.Line("Resume %s (%s)", heading(task), statusText(task))
+		t.worktree(task)
+		if task.Status == state.StatusNeedsHuman {
 			t.findings(&task)
 		}
 	})

@@ -18,8 +18,8 @@ func heading(task state.Task) string {
 	return string(task.ID) + " " + phrase.Clip(task.Title, titleWidth)
 }
 
-// standing says in a few words where a task is.
-func standing(task state.Task) string {
+// statusText says in a few words where a task is.
+func statusText(task state.Task) string {
 	parts := []string{phrase.Words(task.Status)}
 	if task.Stage != "" {
 		parts = append(parts, "stage "+string(task.Stage))
@@ -44,7 +44,7 @@ func standing(task state.Task) string {
 	return strings.Join(parts, ", ")
 }
 
-func (t *Text) task(task state.Task) { t.Line("%s (%s)", heading(task), standing(task)) }
+func (t *Text) task(task state.Task) { t.Line("%s (%s)", heading(task), statusText(task)) }
 
 func (t *Text) worktree(task state.Task) {
 	if task.WorktreeLost {
@@ -54,7 +54,7 @@ func (t *Text) worktree(task state.Task) {
 	}
 }
 
-// waivers shows where a task was let off: by a person, or by a change to its checks.
+// waivers shows what a task did not have to pass, because a person waived it or its checks were changed.
 func (t *Text) waivers(task state.Task) {
 	each(t, task.Dropped, 5, "checks", func(command string) {
 		t.Line("This check failed, and was then changed or removed: %s", phrase.Clip(command, 200))
@@ -132,7 +132,7 @@ func (t *Text) findings(task *state.Task) {
 		return
 	}
 	each(t, task.Findings, 10, "findings", func(f state.Finding) {
-		t.Line("Open finding [%s] %s", f.Grade, strings.TrimSpace(phrase.Place(f)+" "+phrase.Clip(f.Issue, 300)))
+		t.Line("Open finding [%s] %s", f.Grade, strings.TrimSpace(phrase.Location(f)+" "+phrase.Clip(f.Issue, 300)))
 	})
 }
 
@@ -152,7 +152,9 @@ func (t *Text) wave(wave *state.WaveSummary) {
 		return
 	}
 	t.Line("Wave %d has ended. Succeeded: %s.", wave.Number, cmp.Or(prose.List(wave.Succeeded, 20), "none"))
-	each(t, wave.Failed, 10, "tasks", func(task state.Task) { t.Line("  Failed: %s: %s", task.ID, phrase.Clip(task.Reason, 200)) })
+	each(t, wave.Failed, 10, "tasks", func(failed state.Task) {
+		t.Line("  Failed: %s: %s", failed.ID, phrase.Clip(failed.Reason, 200))
+	})
 }
 
 func row(task state.Task) string {
@@ -167,7 +169,7 @@ func row(task state.Task) string {
 	case state.StatusPending:
 	}
 	text := fmt.Sprintf("[%s] %s", mark, heading(task))
-	if words := standing(task); words != "pending" && words != "done" {
+	if words := statusText(task); words != "pending" && words != "done" {
 		text += " (" + strings.TrimPrefix(strings.TrimPrefix(words, "done, "), "pending, ") + ")"
 	}
 	return text
@@ -175,7 +177,8 @@ func row(task state.Task) string {
 
 func (t *Text) summary(s *state.PlanSummary) {
 	if s != nil {
-		t.Line("%s done (%d waived, %d unproven), after %s.", phrase.Count(s.Tasks, "task"), s.Waived, s.Unproven, phrase.Count(s.Reviews, "review"))
+		t.Line("%s done (%d waived, %d unproven), after %s.",
+			phrase.Count(s.Tasks, "task"), s.Waived, s.Unproven, phrase.Count(s.Reviews, "review"))
 		t.Line("%s changed: %s", phrase.Count(len(s.Files), "file"), cmp.Or(prose.List(s.Files, 20), "none"))
 	}
 }

@@ -11,12 +11,13 @@ import (
 // primeBytes bounds all that Prime and Print write, since a host adds it to every new context.
 const primeBytes = 1200
 
-const guide = `notch moves this repository's plan forward. Each reply ends in "Next:" or "Fix:" and a command: run that.
+const guide = `notch moves this repository's plan forward. ` +
+	`Each reply ends in "Next:" or "Fix:" and a command: run that.
 - notch next says what to do. notch start ID claims a task and names the folder to work in.
 - notch brief ID is the prompt for its stage. notch verify ID runs the checks. notch done ID lands it.
 - Never tick a box, edit a journal or skip git's hooks. A review is for a fresh agent.
-- If stuck, notch block ID --reason R. On exit 4, ask a person. Only a person runs approve, waive, resolve, reset and adopt.
-`
+- If stuck, notch block ID --reason R. On exit 4, ask a person. ` +
+	"Only a person runs approve, waive, resolve, reset and adopt.\n"
 
 // Primed is the result of `prime`.
 type Primed struct {
@@ -30,21 +31,22 @@ func WithGuide(p *state.PrimeResult) *Primed { return &Primed{PrimeResult: p, Gu
 // Prime shows the guide, and as much of the state as fits. It takes the notes out of the reply.
 func Prime(t *Text, p *Primed) {
 	const cut = "… `notch next` shows more.\n"
-	var standing, end Text
+	var progress, end Text
 	if p.Plan != "" {
-		standing.Line("Plan %s (workflow %s): %d of %d done.", phrase.Clip(p.Plan, 60), phrase.Clip(p.Workflow, 30), p.Done, p.Total)
+		progress.Line("Plan %s (workflow %s): %d of %d done.",
+			phrase.Clip(p.Plan, 60), phrase.Clip(p.Workflow, 30), p.Done, p.Total)
 	}
 	if len(p.Others) > 0 {
-		standing.Line("Also open, with --plan: %s", phrase.Clip(prose.List(p.Others, 3), 80))
+		progress.Line("Also open, with --plan: %s", phrase.Clip(prose.List(p.Others, 3), 80))
 	}
-	Next(&standing, &p.NextResult)
-	standing.notes(p.Notes)
+	Next(&progress, &p.NextResult)
+	progress.notes(p.Notes)
 	p.Notes = nil
 	var last strings.Builder
 	end.Print(&last, &p.Reply)
 
 	t.b.WriteString(p.Guide)
-	for line := range strings.Lines(standing.b.String()) {
+	for line := range strings.Lines(progress.b.String()) {
 		if t.b.Len()+len(line)+len(cut)+last.Len() > primeBytes {
 			t.b.WriteString(cut)
 			return

@@ -10,11 +10,13 @@ import (
 
 // Run sums up a run, with the questions that it leaves.
 func Run(t *Text, o *driver.Outcome) {
-	t.Line("%s done in %s, with %s.", phrase.Count(len(o.Landed), "task"), phrase.Millis(o.Millis), phrase.Count(o.Calls, "agent call"))
+	t.Line("%s done in %s, with %s.",
+		phrase.Count(len(o.Landed), "task"), phrase.Millis(o.Millis), phrase.Count(o.Calls, "agent call"))
 	if o.Calls > 0 {
 		t.Line("The agents' output: %s", o.Output)
 	}
-	if t.summary(o.Summary); o.Complete {
+	t.summary(o.Summary)
+	if o.Complete {
 		t.Line("The plan is complete.")
 	}
 	each(t, o.Questions, 20, "questions", func(q driver.Question) {
@@ -27,7 +29,9 @@ func Run(t *Text, o *driver.Outcome) {
 func DryRun(t *Text, r *driver.Rehearsal) {
 	t.Line("Workflow %s, %s at a time. Nothing was started.", r.Workflow, phrase.Count(r.Jobs, "task"))
 	t.waves(r.Waves)
+	placeholders := strings.NewReplacer("{role}", "a task's own role", "{domain}", "DOMAIN")
 	for _, agent := range r.Agents {
-		t.Line("%s: %s", strings.NewReplacer("{role}", "a task's own role", "{domain}", "DOMAIN").Replace(agent.Role), phrase.Clip(cmp.Or(agent.Command, "by that role's name"), 1000))
+		command := cmp.Or(agent.Command, "by that role's name")
+		t.Line("%s: %s", placeholders.Replace(agent.Role), phrase.Clip(command, 1000))
 	}
 }

@@ -7,14 +7,16 @@ import (
 
 // Status shows the open plans first.
 func Status(t *Text, r *state.StatusResult) {
-	plans := phrase.Pressing(r.Plans)
+	plans := phrase.ByUrgency(r.Plans)
 	detail := 10
 	if len(plans) > 1 {
 		detail = 3
 	}
 	each(t, plans, 15, "plans", func(p state.PlanProgress) {
 		t.Line("%s: %s", p.Name, phrase.Progress(p))
-		each(t, p.Attention, detail, "tasks", func(card state.Card) { t.Line("  %s (%s)", heading(card.Task), standing(card.Task)) })
+		each(t, p.Attention, detail, "tasks", func(card state.Card) {
+			t.Line("  %s (%s)", heading(card.Task), statusText(card.Task))
+		})
 		if len(plans) == 1 {
 			t.tiers(p.Tiers)
 			t.diagnostics(p.Diagnostics, 5)

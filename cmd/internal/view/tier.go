@@ -16,10 +16,11 @@ func Tier(t *Text, r *state.TierResult) {
 		keywords = " (" + prose.List(r.Keywords, 5) + ")"
 	}
 	t.Line("Score %d of 100: tier %s%s", r.Score, r.Tier, model)
-	t.Line("  files %d, domains %d, architecture %d, keywords %d%s", r.Points.Files, r.Points.Domains, r.Points.Architecture, r.Points.Keywords, keywords)
+	t.Line("  files %d, domains %d, architecture %d, keywords %d%s",
+		r.Points.Files, r.Points.Domains, r.Points.Architecture, r.Points.Keywords, keywords)
 }
 
-// tiers shows how many tasks each tier has, and a row a task.
+// tiers shows how many tasks each tier has, and one row for each task.
 func (t *Text) tiers(rows []state.TierRow) {
 	if len(rows) > 0 {
 		t.Line("Tiers: %s", phrase.Tiers(rows))

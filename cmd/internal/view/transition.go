@@ -21,7 +21,8 @@ func Advanced(t *Text, r *state.Transition) {
 	for _, name := range slices.Sorted(maps.Keys(r.Report)) {
 		t.Line("Recorded %s: %s", name, phrase.Clip(r.Report[name], 200))
 	}
-	if t.verdict(r.Verdict, r.Score, r.Record); r.Verdict != "" {
+	t.verdict(r.Verdict, r.Score, r.Record)
+	if r.Verdict != "" {
 		t.findings(&r.Task)
 	}
 	if len(r.Task.Experts) > 0 {

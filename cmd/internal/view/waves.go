@@ -5,7 +5,7 @@ import (
 	"github.com/notch/notch/state"
 )
 
-// Waves shows a line a wave.
+// Waves shows one line for each wave.
 func Waves(t *Text, r *state.WavesResult) {
 	t.diagnostics(r.Diagnostics, 5)
 	t.waves(r.Waves)

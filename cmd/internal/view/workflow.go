@@ -17,7 +17,9 @@ func Workflows(t *Text, r *state.WorkflowsResult) {
 
 // CheckWorkflows shows definitions that have no flaw.
 func CheckWorkflows(t *Text, r *state.WorkflowsResult) {
-	each(t, r.Workflows, 50, "workflows", func(w state.Workflow) { t.Line("%s is sound. Stages: %s.", w.Name, prose.List(w.Stages, 20)) })
+	each(t, r.Workflows, 50, "workflows", func(w state.Workflow) {
+		t.Line("%s is sound. Stages: %s.", w.Name, prose.List(w.Stages, 20))
+	})
 }
 
 // ShowWorkflow returns a definition's text, with nothing in it that could steer a terminal.

@@ -31,13 +31,16 @@ type drawing struct {
 
 func draw(g *state.GraphResult) drawing {
 	var d drawing
-	cards, critical, names := phrase.ByID(g.Tasks), phrase.Set(g.CriticalPath), map[state.TaskID]string{}
+	cards := phrase.ByID(g.Tasks)
+	critical := phrase.Set(g.CriticalPath)
+	names := map[state.TaskID]string{}
 	for _, wave := range g.Waves {
 		nodes := make([]node, len(wave))
 		for i, id := range wave {
 			names[id] = fmt.Sprint("t", len(names)+1)
 			lane := phrase.LaneOf(*cards[id])
-			nodes[i] = node{names[id], fmt.Sprintf("%s %s %s", lane.Mark(), id, phrase.Clip(cards[id].Title, 48)), lane, critical[id]}
+			label := fmt.Sprintf("%s %s %s", lane.Mark(), id, phrase.Clip(cards[id].Title, 48))
+			nodes[i] = node{names[id], label, lane, critical[id]}
 		}
 		d.waves = append(d.waves, nodes)
 	}
@@ -76,14 +79,16 @@ func colours(lane phrase.Lane) (fill, outline string) {
 	}
 }
 
-// Mermaid returns a flowchart. Thick arrows and outlines are the critical path, and dotted arrows an order that is implied.
+// Mermaid returns a flowchart.
+// Thick arrows and outlines are the critical path, and dotted arrows an order that is implied.
 func Mermaid(g *state.GraphResult) string {
 	var b strings.Builder
 	d := draw(g)
 	b.WriteString("flowchart LR\n")
 	for _, diagnostic := range g.Diagnostics {
 		// A comment's entities are not decoded, and all that Mermaid looks for in one is a directive's %%.
-		fmt.Fprintf(&b, "  %%%% line %d: %s\n", diagnostic.Line, strings.ReplaceAll(phrase.Line(diagnostic.Message), "%", "％"))
+		message := strings.ReplaceAll(phrase.Line(diagnostic.Message), "%", "％")
+		fmt.Fprintf(&b, "  %%%% line %d: %s\n", diagnostic.Line, message)
 	}
 	if len(d.waves) == 0 {
 		b.WriteString("  empty[\"No tasks\"]\n")
@@ -126,7 +131,11 @@ func Mermaid(g *state.GraphResult) string {
 func mermaidText(text string) string {
 	var b strings.Builder
 	for _, r := range phrase.Line(text) {
-		if r > unicode.MaxASCII && r != 'ﬂ' && r != '¶' || r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,-/'?", r)) {
+		safe := r != 'ﬂ' && r != '¶'
+		if r <= unicode.MaxASCII {
+			safe = unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,-/'?", r)
+		}
+		if safe {
 			b.WriteRune(r)
 		} else {
 			fmt.Fprintf(&b, "#%d;", r)
@@ -146,10 +155,12 @@ func DOT(g *state.GraphResult) string {
 	}
 	pen := map[bool]int{false: 1, true: 3}
 	for n, wave := range d.waves {
-		fmt.Fprintf(&b, "  subgraph cluster_%d {\n    label=\"Wave %[1]d\"; style=\"rounded,dotted\"; color=\"#9aa1ab\"\n", n+1)
+		fmt.Fprintf(&b, "  subgraph cluster_%d {\n", n+1)
+		fmt.Fprintf(&b, "    label=\"Wave %d\"; style=\"rounded,dotted\"; color=\"#9aa1ab\"\n", n+1)
 		for _, task := range wave {
 			fill, outline := colours(task.lane)
-			fmt.Fprintf(&b, "    %s [label=%s, fillcolor=%q, color=%q, penwidth=%d]\n", task.name, dotText(task.label), fill, outline, pen[task.critical])
+			fmt.Fprintf(&b, "    %s [label=%s, fillcolor=%q, color=%q, penwidth=%d]\n",
+				task.name, dotText(task.label), fill, outline, pen[task.critical])
 		}
 		b.WriteString("  }\n")
 	}

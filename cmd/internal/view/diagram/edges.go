@@ -25,7 +25,8 @@ func Edges(order state.Order) []Edge {
 		next[order.CriticalPath[i-1]] = order.CriticalPath[i]
 	}
 	var edges []Edge
-	drawn, junctions := map[[2]state.TaskID]bool{}, 0
+	drawn := map[[2]state.TaskID]bool{}
+	junctions := 0
 	for _, link := range order.Links {
 		if len(link.From) > 1 && len(link.To) > 1 {
 			junctions++
@@ -49,7 +50,8 @@ func through(junction End, link state.OrderLink, next map[state.TaskID]state.Tas
 	var onward state.TaskID
 	for _, from := range link.From {
 		critical := next[from] != "" && slices.Contains(link.To, next[from])
-		if edges = append(edges, Edge{End{Task: from}, junction, link.Declared, critical}); critical {
+		edges = append(edges, Edge{End{Task: from}, junction, link.Declared, critical})
+		if critical {
 			onward = next[from]
 		}
 	}

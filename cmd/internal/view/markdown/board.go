@@ -11,7 +11,9 @@ import (
 func Board(b *state.BoardResult, all bool, now time.Time) string {
 	var d document
 	d.progress(1, b.Progress)
-	most, lanes, short := 25, phrase.ByLane(b.Tasks), false
+	lanes := phrase.ByLane(b.Tasks)
+	cutShort := false
+	most := 25
 	if all {
 		most = len(b.Tasks)
 	}
@@ -23,11 +25,12 @@ func Board(b *state.BoardResult, all bool, now time.Time) string {
 				number(card.Attempts), phrase.Age(card.Since, now), phrase.Proof(card.Task), why(card),
 			})
 		}
-		d.section(2, lane.Title(), []string{"Task", "Title", "Stage", "Holder", "Attempts", "Age", "Proof", "Why"}, rows, most)
-		short = short || len(rows) > most
+		titles := []string{"Task", "Title", "Stage", "Holder", "Attempts", "Age", "Proof", "Why"}
+		d.section(2, lane.Title(), titles, rows, most)
+		cutShort = cutShort || len(rows) > most
 	}
 	d.warnings(2, b.Progress)
-	if short {
+	if cutShort {
 		d.block("`notch board --all` leaves no task out.")
 	}
 	for _, note := range b.Notes {
@@ -39,7 +42,7 @@ func Board(b *state.BoardResult, all bool, now time.Time) string {
 
 // why says what keeps a task from moving.
 func why(card state.Card) string {
-	parts := []string{card.Reason, phrase.Wait(card)}
+	parts := []string{card.Reason, phrase.WaitsFor(card)}
 	if card.Status == state.StatusNeedsHuman {
 		for _, finding := range card.Findings[:min(len(card.Findings), 3)] {
 			parts = append(parts, phrase.Finding(finding))

@@ -30,7 +30,8 @@ func escape(text string) string {
 		case r == '&':
 			b.WriteString("&amp;")
 		case (r == '@' || r == '#') && inWord(i+1):
-			// GitHub finds mentions and references after it has read the escapes, so only an invisible joiner stops it.
+			// GitHub finds mentions and references after it has read the escapes,
+			// so only an invisible joiner stops it.
 			b.WriteString(`\` + string(r) + "&#8288;")
 		case strings.ContainsRune("\\`*[]|~$#", r), r == '_' && (!inWord(i-1) || !inWord(i+1)):
 			b.WriteString(`\` + string(r))
@@ -43,7 +44,8 @@ func escape(text string) string {
 
 // code returns text as a code span, whatever backticks it holds. It is not for a table's cell.
 func code(text string) string {
-	text, fence := phrase.Line(text), "`"
+	text = phrase.Line(text)
+	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
@@ -69,7 +71,8 @@ func (d *document) table(titles []string, rows [][]string, most int) {
 	if len(rows) == 0 {
 		return
 	}
-	shown, used := rows[:min(len(rows), most)], make([]bool, len(titles))
+	shown := rows[:min(len(rows), most)]
+	used := make([]bool, len(titles))
 	for _, row := range shown {
 		for i, cell := range row {
 			used[i] = used[i] || cell != ""
@@ -103,7 +106,8 @@ func (d *document) progress(level int, p state.PlanProgress) {
 	for _, g := range p.Groups {
 		const cells = 10
 		full := cells * g.Counts.Done / max(g.Counts.Total, 1)
-		rows = append(rows, []string{phrase.Group(g.Name), fmt.Sprintf("%d/%d", g.Counts.Done, g.Counts.Total), strings.Repeat("█", full) + strings.Repeat("░", cells-full)})
+		bar := strings.Repeat("█", full) + strings.Repeat("░", cells-full)
+		rows = append(rows, []string{phrase.Group(g.Name), fmt.Sprintf("%d/%d", g.Counts.Done, g.Counts.Total), bar})
 	}
 	d.table([]string{"Phase", "Done", "Progress"}, rows, 30)
 	if phrase.Broken(p) {
@@ -121,7 +125,8 @@ func (d *document) warnings(level int, p state.PlanProgress) {
 func (d *document) diagnostics(level int, p state.PlanProgress, most int) {
 	var rows [][]string
 	for _, diagnostic := range phrase.ErrorsFirst(p.Diagnostics) {
-		rows = append(rows, []string{fmt.Sprintf("%s:%d", diagnostic.File, diagnostic.Line), string(diagnostic.Severity), diagnostic.Message})
+		where := fmt.Sprintf("%s:%d", diagnostic.File, diagnostic.Line)
+		rows = append(rows, []string{where, string(diagnostic.Severity), diagnostic.Message})
 	}
 	d.section(level, "Diagnostics", []string{"Where", "Severity", "Problem"}, rows, most)
 }

@@ -32,7 +32,9 @@ func TestUsersTextAddsNoMarkup(t *testing.T) {
 		"board":   func(text string) string { return Board(viewtest.Board(text), true, time.Now()) },
 		"summary": func(text string) string { return Summary(viewtest.Export(text)) },
 	} {
-		if got, want := harmless.ReplaceAllString(view(viewtest.Hostile), ""), harmless.ReplaceAllString(view("x"), ""); got != want {
+		got := harmless.ReplaceAllString(view(viewtest.Hostile), "")
+		want := harmless.ReplaceAllString(view("x"), "")
+		if got != want {
 			t.Errorf("the markup of the %s is\n%s\nand should be\n%s", name, got, want)
 		}
 	}
@@ -41,7 +43,8 @@ func TestUsersTextAddsNoMarkup(t *testing.T) {
 func TestSummaryFitsAPullRequest(t *testing.T) {
 	x := viewtest.Export(strings.Repeat("long ", 100))
 	x.Tasks = slices.Repeat(x.Tasks, 200)
-	if text := Summary(x); len(text) >= longest || !strings.Contains(text, "### Done (200)") || !strings.Contains(text, " more.") {
+	text := Summary(x)
+	if len(text) >= longest || !strings.Contains(text, "### Done (200)") || !strings.Contains(text, " more.") {
 		t.Errorf("the summary has %d bytes, or does not say what it left out", len(text))
 	}
 }

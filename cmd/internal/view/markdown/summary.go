@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
@@ -12,7 +11,7 @@ import (
 // longest is how many characters GitHub takes in a pull request's description.
 const longest = 65536
 
-// Summary returns a pull request's description: what landed with which proof, where a task was let off, and what is open.
+// Summary returns a pull request's description: what landed with which proof, what was waived, and what is open.
 func Summary(x *state.ExportResult) string {
 	for most := 400; ; most /= 2 {
 		if text := summary(x, most); len(text) < longest || most == 1 {
@@ -23,7 +22,7 @@ func Summary(x *state.ExportResult) string {
 
 func summary(x *state.ExportResult, most int) string {
 	var d document
-	var landed, exceptions, open, gate, stays [][]string
+	var landed, exceptions, open, steps, times [][]string
 	for _, exported := range x.Tasks {
 		card := exported.Task
 		exceptions = append(exceptions, exceptionsOf(exported.TaskDetail)...)
@@ -33,30 +32,37 @@ func summary(x *state.ExportResult, most int) string {
 				verdicts(exported.Rounds), number(card.Rework), phrase.Hash(exported.Commit),
 			})
 		} else if lane != phrase.Optional {
-			open = append(open, []string{string(card.ID), phrase.Clip(card.Title, 100), strings.ToLower(lane.Title()), string(card.Stage), why(card)})
+			open = append(open, []string{
+				string(card.ID), phrase.Clip(card.Title, 100), strings.ToLower(lane.Title()),
+				string(card.Stage), why(card),
+			})
 		}
 	}
 	for _, step := range x.Gate {
-		gate = append(gate, []string{string(step.Name), string(step.Result), step.Detail})
+		steps = append(steps, []string{string(step.Name), string(step.Result), step.Detail})
 	}
-	for _, stay := range x.Stays {
-		stays = append(stays, []string{phrase.Stay(stay), phrase.Millis(stay.Millis), number(stay.Visits), number(stay.Setbacks)})
+	for _, s := range x.Stays {
+		times = append(times, []string{
+			phrase.StageName(s), phrase.Millis(s.Millis), number(s.Visits), number(s.Setbacks),
+		})
 	}
 	d.progress(2, x.Progress)
 	d.section(3, "Exceptions", []string{"Task", "What", "By", "Reason"}, exceptions, most)
 	d.section(3, "Done", []string{"Task", "Title", "Proof", "Checks", "Reviews", "Rework", "Commit"}, landed, most)
 	d.section(3, "Open", []string{"Task", "Title", "Status", "Stage", "Why"}, open, min(most, 30))
-	if len(gate) > 0 {
-		d.heading(3, phrase.Join(", accepted by a person: ", "Final gate: "+string(x.Progress.Gate), x.Progress.GateAccepted))
-		d.table([]string{"Step", "Result", "Detail"}, gate, most)
+	if len(steps) > 0 {
+		title := "Final gate: " + string(x.Progress.Gate)
+		d.heading(3, phrase.Join(", accepted by a person: ", title, x.Progress.GateAccepted))
+		d.table([]string{"Step", "Result", "Detail"}, steps, most)
 	}
 	d.warnings(3, x.Progress)
-	if len(stays) > 0 {
+	if len(times) > 0 {
 		d.block("<details><summary>Time in each stage</summary>")
-		d.table([]string{"Stage", "Time", "Visits", "Setbacks"}, stays, most)
+		d.table([]string{"Stage", "Time", "Visits", "Setbacks"}, times, most)
 		d.block("</details>")
 	}
-	d.block(fmt.Sprintf("From %s. *Proven* means that notch ran the checks on the code that landed, and that every required review saw it.", code(x.Progress.File)))
+	d.block("From " + code(x.Progress.File) + ". *Proven* means that notch ran the checks on the code that landed, " +
+		"and that every required review saw it.")
 	return d.String()
 }
 
@@ -85,7 +91,8 @@ func checks(all []state.Check) string {
 		if c.Tests != nil {
 			aside = c.Tests.String()
 		}
-		if parts[i] = string(c.Name); aside != "" {
+		parts[i] = string(c.Name)
+		if aside != "" {
 			parts[i] += " (" + aside + ")"
 		}
 	}

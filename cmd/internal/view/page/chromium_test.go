@@ -38,12 +38,15 @@ func startBrowser(t *testing.T) *browser {
 	theirIn, in, errIn := os.Pipe()
 	out, theirOut, errOut := os.Pipe()
 	check(t, errors.Join(errIn, errOut))
-	command := exec.Command(program, "--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run", "--window-size=1280,900",
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--user-data-dir="+t.TempDir())
+	command := exec.Command(program, "--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic",
+		"--no-first-run", "--window-size=1280,900",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--user-data-dir="+t.TempDir())
 	if os.Geteuid() == 0 {
 		command.Args = append(command.Args, "--no-sandbox")
 	}
-	command.ExtraFiles, command.SysProcAttr = []*os.File{theirIn, theirOut}, &syscall.SysProcAttr{Setpgid: true}
+	command.ExtraFiles = []*os.File{theirIn, theirOut}
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	check(t, command.Start())
 	t.Cleanup(func() {
 		_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
@@ -83,7 +86,8 @@ type message struct {
 func (b *browser) call(method, params string) result {
 	b.t.Helper()
 	b.id++
-	_, err := fmt.Fprintf(b.in, `{"id":%d,"sessionId":%q,"method":%q,"params":%s}`+"\x00", b.id, b.session, method, params)
+	_, err := fmt.Fprintf(b.in, `{"id":%d,"sessionId":%q,"method":%q,"params":%s}`+"\x00",
+		b.id, b.session, method, params)
 	check(b.t, err)
 	m := b.await(func(m message) bool { return m.ID == b.id })
 	if m.Error != nil || m.Result.ExceptionDetails != nil {
@@ -122,19 +126,22 @@ func (b *browser) expect(expression, want string) {
 	b.t.Helper()
 	quoted, err := json.Marshal("new Promise(settled => setTimeout(settled)).then(() => String(" + expression + "))")
 	check(b.t, err)
-	if got := b.call("Runtime.evaluate", fmt.Sprintf(`{"expression":%s,"awaitPromise":true}`, quoted)).Result.Value; got != want {
+	got := b.call("Runtime.evaluate", fmt.Sprintf(`{"expression":%s,"awaitPromise":true}`, quoted)).Result.Value
+	if got != want {
 		b.t.Errorf("%s is %q, want %q", expression, got, want)
 	}
 }
 
 func (b *browser) press(keys ...string) {
 	for _, key := range keys {
-		code, text := map[string]int{"Tab": 9, "Enter": 13}[key], map[string]string{"Enter": "\r"}[key]
+		code := map[string]int{"Tab": 9, "Enter": 13}[key]
+		text := map[string]string{"Enter": "\r"}[key]
 		if len(key) == 1 {
 			text = key
 		}
 		for _, kind := range []string{"keyDown", "keyUp"} {
-			b.call("Input.dispatchKeyEvent", fmt.Sprintf(`{"type":%q,"key":%q,"text":%q,"windowsVirtualKeyCode":%d}`, kind, key, text, code))
+			const event = `{"type":%q,"key":%q,"text":%q,"windowsVirtualKeyCode":%d}`
+			b.call("Input.dispatchKeyEvent", fmt.Sprintf(event, kind, key, text, code))
 		}
 	}
 }

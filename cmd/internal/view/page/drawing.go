@@ -24,7 +24,7 @@ type point struct{ X, Y int }
 
 type box struct {
 	point
-	*task
+	*taskView
 	Wave     int
 	Critical bool
 }
@@ -42,10 +42,14 @@ type wire struct {
 
 func at(x, y float64) point { return point{int(math.Round(x)), int(math.Round(y))} }
 
-func draw(order state.Order, tasks map[state.TaskID]*task) drawing {
-	l, critical := arrange(order), phrase.Set(order.CriticalPath)
+func draw(order state.Order, tasks map[state.TaskID]*taskView) drawing {
+	l := arrange(order)
+	critical := phrase.Set(order.CriticalPath)
 	size := at(l.width, l.height)
-	d := drawing{Width: size.X, Height: size.Y, Undrawn: l.undrawn, Captions: l.captions(order, tasks), Wires: l.wires(tasks)}
+	d := drawing{
+		Width: size.X, Height: size.Y, Undrawn: l.undrawn,
+		Captions: l.captions(order, tasks), Wires: l.wires(tasks),
+	}
 	for _, c := range l.columns {
 		for _, s := range c.slots {
 			if id := s.end.Task; !s.wire && id != "" {
@@ -58,8 +62,9 @@ func draw(order state.Order, tasks map[state.TaskID]*task) drawing {
 	return d
 }
 
-// captions numbers each wave, and names its group where that or a band begins. A name may run on over its group's waves.
-func (l *layout) captions(order state.Order, tasks map[state.TaskID]*task) []caption {
+// captions numbers each wave, and names its group where that or a band begins.
+// A name may run on over its group's waves.
+func (l *layout) captions(order state.Order, tasks map[state.TaskID]*taskView) []caption {
 	var captions []caption
 	named := 0
 	for _, c := range l.columns {
@@ -67,8 +72,10 @@ func (l *layout) captions(order state.Order, tasks map[state.TaskID]*task) []cap
 			continue
 		}
 		heading := caption{point: at(c.x, c.band.top-captionHeight), Wave: c.wave, Width: boxWidth}
-		if group := tasks[order.Waves[c.wave-1][0]].Task.Group; c == c.band.columns[0] || group != captions[named].Group {
-			heading.Group, named = group, len(captions)
+		group := tasks[order.Waves[c.wave-1][0]].Task.Group
+		if c == c.band.columns[0] || group != captions[named].Group {
+			heading.Group = group
+			named = len(captions)
 		} else {
 			captions[named].Width = heading.X + boxWidth - captions[named].X
 		}
@@ -78,7 +85,7 @@ func (l *layout) captions(order state.Order, tasks map[state.TaskID]*task) []cap
 }
 
 // wires returns the critical path last, so that it lies on top.
-func (l *layout) wires(tasks map[state.TaskID]*task) []wire {
+func (l *layout) wires(tasks map[state.TaskID]*taskView) []wire {
 	anchor := func(end diagram.End) string {
 		if end.Task == "" {
 			return fmt.Sprint("junction-", end.Junction)
@@ -106,7 +113,8 @@ func (l *layout) path(r route) string {
 	var b strings.Builder
 	for i, to := range r.slots[1:] {
 		from := r.slots[i]
-		start, end := at(from.column.x+from.column.width, from.y), at(to.column.x, to.y)
+		start := at(from.column.x+from.column.width, from.y)
+		end := at(to.column.x, to.y)
 		if i == 0 {
 			fmt.Fprintf(&b, "M%d %d", start.X, start.Y)
 		} else {
@@ -133,6 +141,7 @@ func (l *layout) turn(b *strings.Builder, from *slot, end point) {
 	outward := band.pitch() * float64(band.lanes-1-from.lane)
 	right := at(from.column.x+from.column.width+14+outward, band.top+band.height+10+outward)
 	left := at(float64(end.X)-14-band.pitch()*float64(from.lane), 0)
-	fmt.Fprintf(b, "H%dq%d 0 %[2]d %[2]dV%dq0 %[2]d -%[2]d %[2]dH%[4]dq-%[2]d 0 -%[2]d %[2]dV%[5]dq0 %[2]d %[2]d %[2]d",
+	fmt.Fprintf(b,
+		"H%dq%d 0 %[2]d %[2]dV%dq0 %[2]d -%[2]d %[2]dH%[4]dq-%[2]d 0 -%[2]d %[2]dV%[5]dq0 %[2]d %[2]d %[2]d",
 		right.X-radius, radius, right.Y-radius, left.X+radius, end.Y-radius)
 }

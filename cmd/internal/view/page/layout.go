@@ -8,7 +8,8 @@ import (
 	"github.com/notch/notch/state"
 )
 
-// The graph is read like text: a column a wave, from left to right, wrapped into bands. Sizes are in CSS pixels.
+// The graph is read like text: one column for each wave, from left to right, wrapped into bands.
+// Sizes are in CSS pixels.
 const (
 	boxWidth, boxHeight = 172, 48
 	columnGap           = 40
@@ -73,17 +74,19 @@ type layout struct {
 }
 
 func arrange(order state.Order) *layout {
-	l, edges := &layout{}, diagram.Edges(order)
-	l.connect(edges, l.fill(order.Waves, edges))
+	l := &layout{}
+	edges := diagram.Edges(order)
+	slots := l.fill(order.Waves, edges)
+	l.connect(edges, slots)
 	l.untangle()
 	l.wrap()
 	l.place()
 	return l
 }
 
-// fill makes a column a wave, and one more after each wave that the last edge into a junction leaves.
+// fill makes one column for each wave, and one more after each wave that the last edge into a junction leaves.
 func (l *layout) fill(waves [][]state.TaskID, edges []diagram.Edge) map[diagram.End]*slot {
-	waveOf, junctions := map[diagram.End]int{}, make([][]diagram.End, len(waves))
+	waveOf := map[diagram.End]int{}
 	for n, wave := range waves {
 		for _, id := range wave {
 			waveOf[diagram.End{Task: id}] = n
@@ -94,6 +97,7 @@ func (l *layout) fill(waves [][]state.TaskID, edges []diagram.Edge) map[diagram.
 			waveOf[e.To] = max(waveOf[e.To], waveOf[e.From])
 		}
 	}
+	junctions := make([][]diagram.End, len(waves))
 	for j := (diagram.End{Junction: 1}); ; j.Junction++ {
 		n, exists := waveOf[j]
 		if !exists {
@@ -103,7 +107,8 @@ func (l *layout) fill(waves [][]state.TaskID, edges []diagram.Edge) map[diagram.
 	}
 	slots := map[diagram.End]*slot{}
 	add := func(c *column, ends []diagram.End) {
-		c.index, l.columns = len(l.columns), append(l.columns, c)
+		c.index = len(l.columns)
+		l.columns = append(l.columns, c)
 		for _, end := range ends {
 			slots[end] = &slot{end: end, column: c}
 			c.slots = append(c.slots, slots[end])
@@ -114,7 +119,8 @@ func (l *layout) fill(waves [][]state.TaskID, edges []diagram.Edge) map[diagram.
 		for i, id := range wave {
 			ends[i].Task = id
 		}
-		if add(&column{wave: n + 1, width: boxWidth}, ends); len(junctions[n]) > 0 {
+		add(&column{wave: n + 1, width: boxWidth}, ends)
+		if len(junctions[n]) > 0 {
 			add(&column{}, junctions[n])
 		}
 	}
@@ -128,10 +134,13 @@ func (l *layout) connect(edges []diagram.Edge, slots map[diagram.End]*slot) {
 		owner  diagram.End
 		column *column
 	}
-	wires, joined := map[owned]*slot{}, map[[2]*slot]bool{}
+	wires := map[owned]*slot{}
+	joined := map[[2]*slot]bool{}
 	join := func(a, b *slot) {
 		if !joined[[2]*slot{a, b}] {
-			a.next, b.before, joined[[2]*slot{a, b}] = append(a.next, b), append(b.before, a), true
+			joined[[2]*slot{a, b}] = true
+			a.next = append(a.next, b)
+			b.before = append(b.before, a)
 		}
 	}
 	for _, e := range edges {
@@ -141,7 +150,8 @@ func (l *layout) connect(edges []diagram.Edge, slots map[diagram.End]*slot) {
 			l.undrawn++
 			continue
 		}
-		r, owner := route{Edge: e, slots: []*slot{at}}, e.From
+		r := route{Edge: e, slots: []*slot{at}}
+		owner := e.From
 		if e.To.Task == "" {
 			owner = e.To
 		}
@@ -161,7 +171,8 @@ func (l *layout) connect(edges []diagram.Edge, slots map[diagram.End]*slot) {
 	}
 }
 
-// untangle orders each column by the mean place of its neighbours, sweeping back and forth, which undoes most crossings.
+// untangle orders each column by the mean place of its neighbours.
+// Sweeping back and forth undoes most crossings.
 func (l *layout) untangle() {
 	order := func(c *column, neighbours func(*slot) []*slot) {
 		for _, s := range c.slots {
@@ -197,7 +208,7 @@ func mean(slots []*slot, otherwise float64) float64 {
 	return sum / float64(len(slots))
 }
 
-// wrap deals the columns into bands. Junctions stay with the wave before them, and a band that is nearly full
+// wrap divides the columns into bands. Junctions stay with the wave before them, and a band that is nearly full
 // ends there, so that one wire and not many goes round.
 func (l *layout) wrap() {
 	var b *band
@@ -207,11 +218,17 @@ func (l *layout) wrap() {
 		if i+1 < len(l.columns) && l.columns[i+1].wave == 0 {
 			end += columnGap
 		}
-		if b == nil || c.wave > 0 && (end > bandWidth+columnGap || l.columns[i-1].wave == 0 && x > bandWidth*2/3) {
-			b, x = &band{}, 0
+		tooWide := end > bandWidth+columnGap
+		nearlyFull := i > 0 && l.columns[i-1].wave == 0 && x > bandWidth*2/3
+		if b == nil || c.wave > 0 && (tooWide || nearlyFull) {
+			b = &band{}
+			x = 0
 			l.bands = append(l.bands, b)
 		}
-		c.band, c.x, b.columns, b.height = b, x, append(b.columns, c), max(b.height, c.height())
+		c.band = b
+		c.x = x
+		b.columns = append(b.columns, c)
+		b.height = max(b.height, c.height())
 		l.width = max(l.width, x+c.width)
 		x += c.width + columnGap
 	}
@@ -246,7 +263,8 @@ func (l *layout) place() {
 			c.x += l.margin
 			wanted := make([]float64, len(c.slots))
 			for j, s := range c.slots {
-				if wanted[j] = b.top + b.height/2; i > 0 {
+				wanted[j] = b.top + b.height/2
+				if i > 0 {
 					wanted[j] = mean(s.before, wanted[j])
 				}
 			}
@@ -256,18 +274,21 @@ func (l *layout) place() {
 	}
 }
 
-// settle gives slots, in their order and without overlap, the heights nearest to those wanted. It pools adjacent
-// violators: a run of slots that would collide moves as one. A stack of them all could start between lowest and highest.
+// settle gives slots, in their order and without overlap, the heights nearest to those wanted.
+// A run of slots that would collide moves as one. A stack of them all could start between lowest and highest.
 func settle(slots []*slot, wanted []float64, lowest, highest float64) {
 	type run struct{ sum, n float64 }
 	var runs []run
-	offsets, stacked := make([]float64, len(slots)), 0.0
+	offsets := make([]float64, len(slots))
+	stacked := 0.0
 	for i, s := range slots {
-		offsets[i], stacked = stacked+s.height()/2, stacked+s.height()
+		offsets[i] = stacked + s.height()/2
+		stacked += s.height()
 		r := run{wanted[i] - offsets[i], 1}
 		for len(runs) > 0 && runs[len(runs)-1].sum/runs[len(runs)-1].n > r.sum/r.n {
 			last := runs[len(runs)-1]
-			r, runs = run{r.sum + last.sum, r.n + last.n}, runs[:len(runs)-1]
+			r = run{r.sum + last.sum, r.n + last.n}
+			runs = runs[:len(runs)-1]
 		}
 		runs = append(runs, r)
 	}

@@ -19,9 +19,13 @@ func randomOrder(r *rand.Rand) state.Order {
 		}
 		for i := 0; i < 3 && n > 0; i++ {
 			from := max(0, len(earlier)-1-r.IntN(12))
-			order.Links = append(order.Links, state.OrderLink{From: earlier[from:min(len(earlier), from+1+r.IntN(2))], To: wave[r.IntN(len(wave)):]})
+			order.Links = append(order.Links, state.OrderLink{
+				From: earlier[from:min(len(earlier), from+1+r.IntN(2))],
+				To:   wave[r.IntN(len(wave)):],
+			})
 		}
-		order.Waves, earlier = append(order.Waves, wave), append(earlier, wave...)
+		order.Waves = append(order.Waves, wave)
+		earlier = append(earlier, wave...)
 	}
 	return order
 }
@@ -39,7 +43,8 @@ func TestNothingOverlapsOrLeavesTheCanvas(t *testing.T) {
 				floor = s.y + s.height()/2
 			}
 			if floor > c.band.top+c.band.height+0.01 || c.x+c.width > l.width || l.width > 1166 {
-				t.Fatalf("seed %d: column %d ends at %v, %v on a canvas %v wide", seed, c.index, c.x+c.width, floor, l.width)
+				t.Fatalf("seed %d: column %d ends at %v, %v on a canvas %v wide",
+					seed, c.index, c.x+c.width, floor, l.width)
 			}
 		}
 		// An edge has a slot of its own in each column that it crosses, so it runs behind no box.

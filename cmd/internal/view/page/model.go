@@ -15,13 +15,14 @@ import (
 // model is an export, with all that the templates would otherwise have to work out.
 type model struct {
 	*state.ExportResult
-	Title, Standing, Path string
-	Shares                []share
-	Groups                []*group
-	// Now holds the first tasks that need a person, are in progress, blocked or ready; Reworked, those with the most setbacks.
-	Now, Reworked    []*task
+	Title, PlanState, Path string
+	ProgressBar            []segment
+	Groups                 []*group
+	// Now holds the first tasks that need a person, are in progress, blocked or ready.
+	// Reworked holds those with the most setbacks.
+	Now, Reworked    []*taskView
 	MoreNow          int
-	Lanes            []share
+	Lanes            []segment
 	Graph            drawing
 	Stages           []stage
 	Effort           state.Effort
@@ -34,8 +35,8 @@ type model struct {
 	ScriptDigest string
 }
 
-// share is a part of the progress bar, or a lane of the filter.
-type share struct {
+// segment is a part of the progress bar, or a lane of the filter.
+type segment struct {
 	Class, Label string
 	Count        int
 }
@@ -45,12 +46,12 @@ type group struct {
 	Done, Total int
 	// Waived and Unproven show even when it is folded.
 	Waived, Unproven int
-	// Lively is true if it has a task that is neither done nor waiting.
-	Lively bool
-	Tasks  []*task
+	// HasOpenWork is true if it has a task that is neither done nor waiting.
+	HasOpenWork bool
+	Tasks       []*taskView
 }
 
-type task struct {
+type taskView struct {
 	*state.ExportedTask
 	Anchor, Class, Mark      string
 	Lane                     phrase.Lane
@@ -60,7 +61,7 @@ type task struct {
 	HTML                     template.HTML
 }
 
-type event struct{ Day, Clock, Kind, Actor, Move, Particulars, Class string }
+type event struct{ Day, Clock, Kind, Actor, Move, Details, Class string }
 
 type stage struct {
 	state.StageTime
@@ -76,20 +77,22 @@ type discovery struct {
 type fact struct{ Name, Text string }
 
 func newModel(x *state.ExportResult) *model {
-	c, ready := x.Progress.Counts, len(x.Progress.Ready)
 	m := &model{
-		ExportResult: x, Title: cmp.Or(x.Progress.Title, x.Progress.Name), Standing: phrase.Standing(x.Progress),
-		Path: phrase.Path(x.CriticalPath, 14), Stages: stages(x.Stays), History: timeline(x.Events),
-		Shares: slices.DeleteFunc([]share{
-			{"done", "proven", c.Proven}, {"waived", "waived", c.Waived}, {"unproven", "unproven", c.Unproven}, {"active", "in progress", c.InProgress},
-			{"person", "waiting for a person", c.NeedsHuman}, {"blocked", "blocked", c.Blocked},
-			{"ready", "ready", ready}, {"waiting", "to come", c.Pending - ready},
-		}, func(s share) bool { return s.Count == 0 }),
+		ExportResult: x,
+		Title:        cmp.Or(x.Progress.Title, x.Progress.Name),
+		PlanState:    phrase.PlanState(x.Progress),
+		Path:         phrase.Path(x.CriticalPath, 14),
+		Stages:       stages(x.Stays),
+		History:      timeline(x.Events),
+		ProgressBar:  progressBar(x.Progress),
 	}
-	needs, byID, lanes := phrase.Needs(x.Links), map[state.TaskID]*task{}, map[phrase.Lane][]*task{}
+	needs := phrase.Needs(x.Links)
+	byID := map[state.TaskID]*taskView{}
+	lanes := map[phrase.Lane][]*taskView{}
 	for i := range x.Tasks {
 		t := newTask(&x.Tasks[i], x.Time)
-		if t.Needs = needs(t.Task.ID, 12); byID[t.Task.ID] == nil {
+		t.Needs = needs(t.Task.ID, 12)
+		if byID[t.Task.ID] == nil {
 			byID[t.Task.ID] = t
 		} else {
 			t.Anchor += fmt.Sprint("-line-", t.Task.Line)
@@ -99,33 +102,49 @@ func newModel(x *state.ExportResult) *model {
 	}
 	for _, lane := range phrase.Lanes() {
 		if n := len(lanes[lane]); n > 0 {
-			m.Lanes = append(m.Lanes, share{string(lane), lane.Title(), n})
+			m.Lanes = append(m.Lanes, segment{string(lane), lane.Title(), n})
 		}
 	}
 	const most = 8
 	now := slices.Concat(lanes[phrase.Person], lanes[phrase.Active], lanes[phrase.Blocked], lanes[phrase.Ready])
-	m.Now, m.MoreNow = now[:min(len(now), most)], max(0, len(now)-most)
-	slices.SortStableFunc(m.Reworked, func(a, b *task) int { return b.Task.Attempts - a.Task.Attempts })
+	m.Now = now[:min(len(now), most)]
+	m.MoreNow = len(now) - len(m.Now)
+	slices.SortStableFunc(m.Reworked, func(a, b *taskView) int { return b.Task.Attempts - a.Task.Attempts })
 	m.Reworked = m.Reworked[:min(len(m.Reworked), most)]
 	m.Graph = draw(x.Order, byID)
 	m.Discoveries, m.OlderDiscoveries = discoveries(x.Discoveries)
 	return m
 }
 
+func progressBar(p state.PlanProgress) []segment {
+	c := p.Counts
+	return slices.DeleteFunc([]segment{
+		{"done", "proven", c.Proven},
+		{"waived", "waived", c.Waived},
+		{"unproven", "unproven", c.Unproven},
+		{"active", "in progress", c.InProgress},
+		{"person", "waiting for a person", c.NeedsHuman},
+		{"blocked", "blocked", c.Blocked},
+		{"ready", "ready", len(p.Ready)},
+		{"waiting", "to come", c.Pending - len(p.Ready)},
+	}, func(s segment) bool { return s.Count == 0 })
+}
+
 // add puts a task in its group, and counts its setbacks.
-func (m *model) add(t *task) {
+func (m *model) add(t *taskView) {
 	card := t.Task
 	if len(m.Groups) == 0 || m.Groups[len(m.Groups)-1].Name != card.Group {
 		m.Groups = append(m.Groups, &group{Name: card.Group})
 	}
 	g := m.Groups[len(m.Groups)-1]
-	if g.Tasks = append(g.Tasks, t); t.Lane != phrase.Optional && !card.IsParent {
+	g.Tasks = append(g.Tasks, t)
+	if t.Lane != phrase.Optional && !card.IsParent {
 		g.Total++
 	}
 	if t.Lane == phrase.Done {
 		g.Done++
 	} else if t.Lane != phrase.Waiting && t.Lane != phrase.Optional {
-		g.Lively = true
+		g.HasOpenWork = true
 	}
 	switch card.Proof {
 	case state.ProofWaived:
@@ -150,30 +169,39 @@ func (g *group) Title() string {
 	return cmp.Or(g.Name, fmt.Sprintf("Tasks %s to %s", first.ID, last.ID))
 }
 
-func newTask(exported *state.ExportedTask, now time.Time) *task {
+func newTask(exported *state.ExportedTask, now time.Time) *taskView {
 	card := exported.Task
 	lane := phrase.LaneOf(card)
-	t := &task{
-		ExportedTask: exported, Anchor: "task-" + string(card.ID), Lane: lane, Class: string(lane), Mark: lane.Mark(),
-		Label: strings.ToLower(lane.Title()), Age: phrase.Age(card.Since, now), Setbacks: phrase.Setbacks(card.Effort),
-		Code: phrase.Code(exported.TaskDetail), Timeline: timeline(exported.Events),
+	t := &taskView{
+		ExportedTask: exported,
+		Anchor:       "task-" + string(card.ID),
+		Lane:         lane,
+		Class:        string(lane),
+		Mark:         lane.Mark(),
+		Label:        strings.ToLower(lane.Title()),
+		Age:          phrase.Age(card.Since, now),
+		Setbacks:     phrase.Setbacks(card.Effort),
+		Code:         phrase.TreeAndCommit(exported.TaskDetail),
+		Timeline:     timeline(exported.Events),
 	}
 	switch {
 	case lane == phrase.Done:
-		if t.Label = string(card.Proof); card.Proof != state.ProofProven {
+		t.Label = string(card.Proof)
+		if card.Proof != state.ProofProven {
 			t.Class = t.Label
 		}
 		if card.Proof != state.ProofUnproven {
 			t.Took = phrase.Duration(card.Since.Sub(card.Started))
 		}
-		if t.Brief = phrase.Join(" · ", t.Setbacks, t.Took); card.Proof == state.ProofWaived {
+		t.Brief = phrase.Join(" · ", t.Setbacks, t.Took)
+		if card.Proof == state.ProofWaived {
 			t.Brief = phrase.Join(" · ", phrase.Proof(card.Task), t.Brief)
 		}
 		if len(card.Dropped) > 0 {
 			t.Brief = "a failed check was changed"
 		}
 	case card.Status == state.StatusPending:
-		t.Brief = phrase.Wait(card)
+		t.Brief = phrase.WaitsFor(card)
 	case lane == phrase.Blocked:
 		t.Brief = phrase.Clip(card.Reason, 100)
 	default:
@@ -183,12 +211,17 @@ func newTask(exported *state.ExportedTask, now time.Time) *task {
 }
 
 func timeline(events []state.Event) []event {
-	rows, day := make([]event, len(events)), ""
+	rows := make([]event, len(events))
+	day := ""
 	for i, e := range events {
 		at := e.Time.UTC()
-		rows[i] = event{Clock: at.Format("15:04"), Kind: phrase.Words(e.Type), Actor: e.Actor, Move: phrase.Move(e), Particulars: phrase.Particulars(e), Class: string(e.Setback)}
+		rows[i] = event{
+			Clock: at.Format("15:04"), Kind: phrase.Words(e.Type), Actor: e.Actor,
+			Move: phrase.Destination(e), Details: phrase.EventDetails(e), Class: string(e.Setback),
+		}
 		if today := at.Format("Jan 2"); today != day {
-			day, rows[i].Day = today, today
+			day = today
+			rows[i].Day = today
 		}
 	}
 	return rows

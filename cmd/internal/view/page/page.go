@@ -32,21 +32,30 @@ var (
 // Render returns the page of a plan.
 func Render(x *state.ExportResult) (string, error) {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"count": phrase.Count, "millis": phrase.Millis, "outcome": phrase.Outcome, "measure": phrase.Measure,
-		"place": phrase.Place, "round": phrase.Round, "stay": phrase.Stay, "errorsFirst": phrase.ErrorsFirst, "clip": phrase.Clip,
-		"broken": phrase.Broken,
+		"count":        phrase.Count,
+		"millis":       phrase.Millis,
+		"clip":         phrase.Clip,
+		"outcome":      phrase.Outcome,
+		"checkDetails": phrase.CheckDetails,
+		"location":     phrase.Location,
+		"reviewedBy":   phrase.ReviewedBy,
+		"stageName":    phrase.StageName,
+		"errorsFirst":  phrase.ErrorsFirst,
+		"broken":       phrase.Broken,
 	}).Parse(skeleton + taskSkeleton)
 	if err != nil {
 		return "", err
 	}
-	// The policy lets this one script run, so no text of a user's could even if it were not escaped.
-	m, own := newModel(x), phrase.Lines(script)
-	digest := sha256.Sum256([]byte(own))
-	m.Style, m.Script, m.ScriptDigest = template.CSS(style), template.JS(own), base64.StdEncoding.EncodeToString(digest[:])
-	var page strings.Builder
+	m := newModel(x)
+	m.Style = template.CSS(style)
+	m.Script = template.JS(phrase.Lines(script))
+	// The page's policy lets only this script run, so no text of a user's could even if it were not escaped.
+	digest := sha256.Sum256([]byte(m.Script))
+	m.ScriptDigest = base64.StdEncoding.EncodeToString(digest[:])
 	if err := renderTasks(t, m.Groups); err != nil {
 		return "", err
 	}
+	var page strings.Builder
 	if err := t.Execute(&page, m); err != nil {
 		return "", err
 	}
@@ -56,7 +65,7 @@ func Render(x *state.ExportResult) (string, error) {
 
 // renderTasks renders the bulk of the page, shared among the cores.
 func renderTasks(t *template.Template, groups []*group) error {
-	var tasks []*task
+	var tasks []*taskView
 	for _, g := range groups {
 		tasks = append(tasks, g.Tasks...)
 	}

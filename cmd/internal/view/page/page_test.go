@@ -10,7 +10,8 @@ import (
 
 // With its text and its attributes' values taken out, a page must be the same whatever text it was given.
 func TestUsersTextAddsNoMarkup(t *testing.T) {
-	tag, value := regexp.MustCompile(`<[^>]*>|[\x1b\x{202e}]`), regexp.MustCompile(`"[^"]*"`)
+	tag := regexp.MustCompile(`<[^>]*>|[\x1b\x{202e}]`)
+	value := regexp.MustCompile(`"[^"]*"`)
 	markup := func(text string) string {
 		html, err := Render(viewtest.Export(text))
 		if err != nil {

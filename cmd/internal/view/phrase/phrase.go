@@ -37,9 +37,10 @@ func harmless(r rune) rune {
 // Clip cuts a text to at most that many characters.
 func Clip(text string, most int) string {
 	for i := range text {
-		if most--; most < 0 {
+		if most <= 0 {
 			return text[:i] + "…"
 		}
+		most--
 	}
 	return text
 }
@@ -86,7 +87,7 @@ func Duration(d time.Duration) string {
 	case d >= 10*time.Second:
 		return fmt.Sprintf("%ds", d/time.Second)
 	case d >= time.Second:
-		return strings.TrimSuffix(fmt.Sprintf("%.1f", d.Truncate(100*time.Millisecond).Seconds()), ".0") + "s"
+		return d.Truncate(100 * time.Millisecond).String()
 	}
 	return fmt.Sprintf("%dms", max(0, d.Milliseconds()))
 }

@@ -17,31 +17,31 @@ func Progress(p state.PlanProgress) string {
 	if proofs := Proofs(c); proofs != "" {
 		text += " (" + proofs + ")"
 	}
-	rest := tally([]int{c.InProgress, c.Blocked, c.NeedsHuman, c.Optional, c.Loose},
+	rest := nonZero([]int{c.InProgress, c.Blocked, c.NeedsHuman, c.Optional, c.Loose},
 		"in progress", "blocked", "waiting for a person", "optional not counted", "open outside any task")
-	return Join("; ", Join(", ", text, rest), Standing(p))
+	return Join("; ", Join(", ", text, rest), PlanState(p))
 }
 
 // Proofs says what a plan's ticks are worth.
 func Proofs(c state.TaskCounts) string {
-	return tally([]int{c.Proven, c.Waived, c.Unproven}, "proven", "waived", "unproven")
+	return nonZero([]int{c.Proven, c.Waived, c.Unproven}, "proven", "waived", "unproven")
 }
 
-// Standing says what is true of a plan as a whole: its approval, its gate, and whether it is complete.
-func Standing(p state.PlanProgress) string {
+// PlanState says what is true of a plan as a whole: its approval, its gate, and whether it is complete.
+func PlanState(p state.PlanProgress) string {
 	var parts []string
 	if p.Approved != nil && !*p.Approved && p.Counts.Done < p.Counts.Total {
 		parts = append(parts, "not approved")
 	}
 	if p.Gate != "" && p.Counts.Done == p.Counts.Total {
-		gate := "final gate " + string(p.Gate)
+		text := "final gate " + string(p.Gate)
 		if p.GateAccepted != "" {
-			gate += ", accepted by a person"
+			text += ", accepted by a person"
 		}
 		if p.ChangedSinceGate > 0 {
-			gate += ", on code that has changed since"
+			text += ", on code that has changed since"
 		}
-		parts = append(parts, gate)
+		parts = append(parts, text)
 	}
 	if p.Complete {
 		parts = append(parts, "complete")
@@ -49,8 +49,8 @@ func Standing(p state.PlanProgress) string {
 	return Join("; ", parts...)
 }
 
-// tally lists the counts that are not zero, each with its label.
-func tally(counts []int, labels ...string) string {
+// nonZero lists the counts that are not zero, each with its label.
+func nonZero(counts []int, labels ...string) string {
 	var parts []string
 	for i, n := range counts {
 		if n > 0 {
@@ -65,14 +65,15 @@ func Group(name string) string { return cmp.Or(name, "Other tasks") }
 
 // ErrorsFirst returns the diagnostics with the errors before the warnings.
 func ErrorsFirst(all []state.Diagnostic) []state.Diagnostic {
-	isError := func(d state.Diagnostic) bool { return d.Severity == state.SeverityError }
-	return slices.Concat(
-		slices.DeleteFunc(slices.Clone(all), func(d state.Diagnostic) bool { return !isError(d) }),
-		slices.DeleteFunc(slices.Clone(all), isError))
+	isWarning := func(d state.Diagnostic) bool { return !IsError(d) }
+	return slices.Concat(slices.DeleteFunc(slices.Clone(all), isWarning), slices.DeleteFunc(slices.Clone(all), IsError))
 }
 
-// Pressing returns the plans with those that have work in flight first, then those that are open.
-func Pressing(plans []state.PlanProgress) []state.PlanProgress {
+// IsError tells an error from a warning.
+func IsError(d state.Diagnostic) bool { return d.Severity == state.SeverityError }
+
+// ByUrgency returns the plans with those that have work in flight first, then those that are open.
+func ByUrgency(plans []state.PlanProgress) []state.PlanProgress {
 	rank := func(p state.PlanProgress) int {
 		return slices.Index([]bool{len(p.Attention) > 0, p.Open, true}, true)
 	}
@@ -118,7 +119,7 @@ func Needs(links []state.OrderLink) func(id state.TaskID, most int) string {
 
 // Broken reports whether a plan has no tasks or has errors, so that its diagnostics matter more than its work.
 func Broken(p state.PlanProgress) bool {
-	return p.Counts.Total == 0 || slices.ContainsFunc(p.Diagnostics, func(d state.Diagnostic) bool { return d.Severity == state.SeverityError })
+	return p.Counts.Total == 0 || slices.ContainsFunc(p.Diagnostics, IsError)
 }
 
 // Set returns the IDs as a set.
@@ -139,15 +140,16 @@ func ByID(cards []state.Card) map[state.TaskID]*state.Card {
 	return byID
 }
 
-// Window returns the waves to show of a graph: all, or about that many tasks' worth from the first wave that is open.
-func Window(g *state.GraphResult, all bool, most int) (from, to int) {
+// WavesToShow returns the range of a graph's waves to show.
+// That is all of them, or enough for about that many tasks, from the first wave that is open.
+func WavesToShow(g *state.GraphResult, all bool, most int) (from, to int) {
 	if all || len(g.Tasks) <= most {
 		return 0, len(g.Waves)
 	}
 	cards := ByID(g.Tasks)
-	from = max(0, slices.IndexFunc(g.Waves, func(wave []state.TaskID) bool {
-		return slices.ContainsFunc(wave, func(id state.TaskID) bool { return LaneOf(*cards[id]) != Done && LaneOf(*cards[id]) != Optional })
-	}))
+	isOpen := func(id state.TaskID) bool { return LaneOf(*cards[id]) != Done && LaneOf(*cards[id]) != Optional }
+	firstOpen := slices.IndexFunc(g.Waves, func(wave []state.TaskID) bool { return slices.ContainsFunc(wave, isOpen) })
+	from = max(0, firstOpen)
 	for to = from; to < len(g.Waves) && most > 0; to++ {
 		most -= len(g.Waves[to])
 	}

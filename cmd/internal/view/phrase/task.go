@@ -24,7 +24,7 @@ const (
 	Done     Lane = "done"
 )
 
-// Lanes returns the lanes, the most pressing first.
+// Lanes returns the lanes, the most urgent first.
 func Lanes() []Lane { return []Lane{Person, Active, Blocked, Ready, Waiting, Optional, Done} }
 
 // LaneOf returns the card's lane.
@@ -69,10 +69,12 @@ func (l Lane) Title() string {
 
 // Mark returns a sign that tells the lanes apart without colour.
 func (l Lane) Mark() string {
-	return map[Lane]string{Person: "!", Active: "●", Blocked: "×", Ready: "○", Waiting: "·", Optional: "◇", Done: "✓"}[l]
+	return map[Lane]string{
+		Person: "!", Active: "●", Blocked: "×", Ready: "○", Waiting: "·", Optional: "◇", Done: "✓",
+	}[l]
 }
 
-// Proof says what a tick is worth, and where its task was let off.
+// Proof says what a tick is worth, and what its task did not have to pass.
 func Proof(task state.Task) string {
 	var parts []string
 	if task.Proof != state.ProofWaived {
@@ -98,8 +100,8 @@ func Holder(task state.Task) string {
 	return task.Holder
 }
 
-// Wait says in a few words what a task waits for.
-func Wait(card state.Card) string {
+// WaitsFor says in a few words what a task waits for.
+func WaitsFor(card state.Card) string {
 	switch on := card.WaitsFor; {
 	case len(on) > 3:
 		return "after " + prose.List(on[:2], 2) + ", …"
@@ -121,8 +123,8 @@ func Setbacks(e state.Effort) string {
 	return Join(", ", parts...)
 }
 
-// Place returns a finding's file and line, as far as it has them.
-func Place(f state.Finding) string {
+// Location returns a finding's file and line, as far as it has them.
+func Location(f state.Finding) string {
 	if f.Line > 0 {
 		return f.File + ":" + strconv.Itoa(f.Line)
 	}
@@ -130,7 +132,7 @@ func Place(f state.Finding) string {
 }
 
 // Finding gives a finding on one line.
-func Finding(f state.Finding) string { return Join(" ", "["+f.Grade+"]", Place(f), f.Issue) }
+func Finding(f state.Finding) string { return Join(" ", "["+f.Grade+"]", Location(f), f.Issue) }
 
 // Outcome says how a check ended.
 func Outcome(c state.Check) string {
@@ -143,8 +145,8 @@ func Outcome(c state.Check) string {
 	return Words(c.Outcome)
 }
 
-// Measure gives a check's finding, its count of tests and its time.
-func Measure(c state.Check) string {
+// CheckDetails gives a check's finding, its count of tests and its time.
+func CheckDetails(c state.Check) string {
 	var tests string
 	if c.Tests != nil {
 		tests = c.Tests.String()
@@ -152,8 +154,8 @@ func Measure(c state.Check) string {
 	return Join("; ", c.Detail, tests, Millis(c.Millis))
 }
 
-// Particulars says what an event holds. It goes by the event's fields, so it serves for any type.
-func Particulars(e state.Event) string {
+// EventDetails says what an event holds. It goes by the event's fields, so it serves for any type.
+func EventDetails(e state.Event) string {
 	parts := []string{string(e.Gate), e.Expert}
 	if e.Verdict != "" {
 		parts = append(parts, "verdict "+string(e.Verdict))
@@ -164,8 +166,8 @@ func Particulars(e state.Event) string {
 	return Join(": ", Join(", ", parts...), e.Reason)
 }
 
-// Move says where an event took its task. It is empty when the task stayed where it was.
-func Move(e state.Event) string {
+// Destination says where an event took its task. It is empty when the task stayed where it was.
+func Destination(e state.Event) string {
 	switch {
 	case e.Status == state.StatusNeedsHuman:
 		return "needs a person"
@@ -177,19 +179,19 @@ func Move(e state.Event) string {
 	return ""
 }
 
-// Stay names a place at which time was spent.
-func Stay(s state.StageTime) string {
+// StageName names the stage or status in which time was spent.
+func StageName(s state.StageTime) string {
 	if s.Status == state.StatusNeedsHuman {
 		return "waiting for a person"
 	}
 	return cmp.Or(string(s.Stage), Words(s.Status))
 }
 
-// Stays gives the time at each stage on one line, which can be broken only between stages.
-func Stays(stays []state.StageTime) string {
+// StageTimes gives the time at each stage on one line, which can be broken only between stages.
+func StageTimes(stays []state.StageTime) string {
 	parts := make([]string, len(stays))
 	for i, s := range stays {
-		parts[i] = strings.ReplaceAll(Stay(s)+" "+Millis(s.Millis), " ", "\u00a0")
+		parts[i] = strings.ReplaceAll(StageName(s)+" "+Millis(s.Millis), " ", "\u00a0")
 	}
 	return Join(", ", parts...)
 }
@@ -200,7 +202,7 @@ func Event(e state.Event) string {
 	if e.Actor != "" {
 		text += " by " + Clip(e.Actor, 40)
 	}
-	return Join(" → ", Join(": ", text, Clip(Particulars(e), 300)), Move(e))
+	return Join(" → ", Join(": ", text, Clip(EventDetails(e), 300)), Destination(e))
 }
 
 // Change gives what `watch` saw on one line, without its time.
@@ -216,13 +218,13 @@ func Change(c state.WatchEvent) string {
 	return c.Plan + " " + Event(c.Event)
 }
 
-// Round says at which stage and by whom a review was made.
-func Round(r state.ReviewRound) string {
+// ReviewedBy says at which stage and by whom a review was made.
+func ReviewedBy(r state.ReviewRound) string {
 	return fmt.Sprintf("at %s, by %s", r.Stage, prose.List(r.Reviewers, 8))
 }
 
-// Code names the tree that a task's checks ran on, and the commit in which it landed.
-func Code(a state.TaskDetail) string {
+// TreeAndCommit names the tree that a task's checks ran on, and the commit in which it landed.
+func TreeAndCommit(a state.TaskDetail) string {
 	var parts []string
 	if a.Tree != "" {
 		parts = append(parts, "on tree "+Hash(a.Tree))

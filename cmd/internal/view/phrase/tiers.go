@@ -13,8 +13,10 @@ import (
 func Tiers(rows []state.TierRow) string {
 	var order []state.Tier
 	tasks := map[state.Tier]int{}
-	for _, row := range slices.SortedFunc(slices.Values(rows), func(a, b state.TierRow) int { return cmp.Compare(a.Score, b.Score) }) {
-		if tasks[row.Tier]++; tasks[row.Tier] == 1 {
+	byScore := func(a, b state.TierRow) int { return cmp.Compare(a.Score, b.Score) }
+	for _, row := range slices.SortedFunc(slices.Values(rows), byScore) {
+		tasks[row.Tier]++
+		if tasks[row.Tier] == 1 {
 			order = append(order, row.Tier)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state"
 )
 
-// Board draws a plan's tasks by lane. Unless all is set, the quiet lanes show only their first few.
+// Board draws a plan's tasks by lane. Unless all is set, a lane that is not in flight shows only its first few.
 func Board(s *Screen, b *state.BoardResult, all bool) {
 	s.summary(b.Progress)
 	s.groups(b.Progress.Groups, 20)
@@ -40,27 +40,36 @@ func (s *Screen) lanes(cards []state.Card, most func(phrase.Lane) int, hint stri
 	}
 	tables := map[bool]table{
 		true: fit(s.columns(), []column{
-			{most: 22}, {flexible: true, least: 16}, {title: "stage", most: 16}, {title: "holder", most: 18, spare: 2},
-			{title: "try", right: true, spare: 3}, {title: "age", right: true, spare: 1},
+			{most: 22},
+			{flexible: true, least: 16},
+			{title: "stage", most: 16},
+			{title: "holder", most: 18, spare: 2},
+			{title: "try", right: true, spare: 3},
+			{title: "age", right: true, spare: 1},
 		}, rows[true]),
-		false: fit(s.columns(), []column{{most: 22}, {flexible: true}, {most: max(s.columns()/3, 8), spare: 1}, {right: true, spare: 2}}, rows[false]),
+		false: fit(s.columns(), []column{
+			{most: 22}, {flexible: true}, {most: max(s.columns()/3, 8), spare: 1}, {right: true, spare: 2},
+		}, rows[false]),
 	}
 	for _, lane := range phrase.Lanes() {
-		if cards, shown := lanes[lane], min(len(lanes[lane]), most(lane)); shown > 0 {
-			t := tables[inFlight(lane)]
-			s.gap()
-			heading := []span{{bold, lane.Title()}, {faint, "  " + strconv.Itoa(len(cards))}}
-			if lane != phrase.Blocked {
-				heading = t.header(heading...)
-			}
-			s.line(heading...)
-			for _, card := range cards[:shown] {
-				s.line(t.row(s.cells(card))...)
-				s.trouble(card, min(t.start(1), s.columns()/5))
-			}
-			if s.Height == 0 { // a live view has no row to spare, and the heading has the count
-				s.more(len(cards)-shown, hint)
-			}
+		cards := lanes[lane]
+		shown := min(len(cards), most(lane))
+		if shown == 0 {
+			continue
+		}
+		t := tables[inFlight(lane)]
+		s.gap()
+		heading := []span{{bold, lane.Title()}, {faint, "  " + strconv.Itoa(len(cards))}}
+		if lane != phrase.Blocked {
+			heading = t.header(heading...)
+		}
+		s.line(heading...)
+		for _, card := range cards[:shown] {
+			s.line(t.row(s.cells(card))...)
+			s.whyStuck(card, min(t.start(1), s.columns()/5))
+		}
+		if s.Height == 0 { // a live view has no row to spare, and the heading has the count
+			s.more(len(cards)-shown, hint)
 		}
 	}
 }
@@ -80,7 +89,8 @@ func label(card state.Card) span {
 }
 
 func (s *Screen) cells(card state.Card) []span {
-	lane, age := phrase.LaneOf(card), phrase.Age(card.Since, s.Now)
+	lane := phrase.LaneOf(card)
+	age := phrase.Age(card.Since, s.Now)
 	cells := []span{label(card), {plain, card.Title}}
 	switch {
 	case inFlight(lane):
@@ -91,17 +101,19 @@ func (s *Screen) cells(card state.Card) []span {
 		if card.Attempts > 1 {
 			attempts.style = yellow
 		}
-		return append(cells, span{tint(card), string(card.Stage)}, span{plain, phrase.Holder(card.Task)}, attempts, span{plain, age})
+		stage := span{tint(card), string(card.Stage)}
+		return append(cells, stage, span{plain, phrase.Holder(card.Task)}, attempts, span{plain, age})
 	case lane != phrase.Done:
-		return append(cells, span{faint, phrase.Wait(card)}, span{})
+		return append(cells, span{faint, phrase.WaitsFor(card)}, span{})
 	case age != "":
 		age += " ago"
 	}
-	return append(cells, span{tint(card), phrase.Join(", ", phrase.Proof(card.Task), phrase.Setbacks(state.Effort{Rework: card.Rework}))}, span{faint, age})
+	proof := phrase.Join(", ", phrase.Proof(card.Task), phrase.Setbacks(state.Effort{Rework: card.Rework}))
+	return append(cells, span{tint(card), proof}, span{faint, age})
 }
 
-// trouble says why a task stands still, and how to move it on.
-func (s *Screen) trouble(card state.Card, margin int) {
+// whyStuck says why a task stands still, and how to move it on.
+func (s *Screen) whyStuck(card state.Card, margin int) {
 	if card.WorktreeLost {
 		s.wrap(indent(margin), span{yellow, "Its worktree is missing."}, 1)
 	}

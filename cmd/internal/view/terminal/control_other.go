@@ -4,7 +4,8 @@ package terminal
 
 import "os"
 
-// Disturbances returns a channel that never receives: this system has no signal for it, so the next change picks up a new size.
+// Disturbances returns a channel that never receives.
+// This system has no signal for a new window size, so the next change picks it up.
 func Disturbances() <-chan os.Signal { return nil }
 
 // inForeground is false, so the keyboard stays the console's.

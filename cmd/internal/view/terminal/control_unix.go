@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Disturbances returns a channel that receives when the window changes its size, and when a stopped process goes on.
+// Disturbances returns a channel that receives when the window is resized, and when a stopped process resumes.
 func Disturbances() <-chan os.Signal {
 	disturbed := make(chan os.Signal, 1)
 	signal.Notify(disturbed, syscall.SIGWINCH, syscall.SIGCONT)

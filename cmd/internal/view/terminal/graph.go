@@ -9,9 +9,12 @@ import (
 
 // Graph draws the tasks wave by wave, each with those that it waits for. A star marks the critical path.
 func Graph(s *Screen, g *state.GraphResult, all bool) {
-	cards, critical, needs := phrase.ByID(g.Tasks), phrase.Set(g.CriticalPath), phrase.Needs(g.Links)
-	s.line(span{bold, g.Plan}, span{faint, fmt.Sprintf("  %s in %s", phrase.Count(len(g.Tasks), "task"), phrase.Count(len(g.Waves), "wave"))})
-	from, to := phrase.Window(g, all, 80)
+	cards := phrase.ByID(g.Tasks)
+	critical := phrase.Set(g.CriticalPath)
+	needs := phrase.Needs(g.Links)
+	size := phrase.Count(len(g.Tasks), "task") + " in " + phrase.Count(len(g.Waves), "wave")
+	s.line(span{bold, g.Plan}, span{faint, "  " + size})
+	from, to := phrase.WavesToShow(g, all, 80)
 	var rows [][]span
 	for n, wave := range g.Waves[from:to] {
 		for i, id := range wave {
@@ -20,7 +23,8 @@ func Graph(s *Screen, g *state.GraphResult, all bool) {
 				row[0] = span{bold, fmt.Sprint(from + n + 1)}
 			}
 			if critical[id] {
-				row[2].text, row[3].style = row[2].text+" *", bold
+				row[2].text += " *"
+				row[3].style = bold
 			}
 			if after := needs(id, 4); after != "" {
 				row[4] = span{faint, "← " + after}

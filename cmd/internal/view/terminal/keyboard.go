@@ -18,7 +18,9 @@ const (
 
 func keyOf(typed byte) Key {
 	const ctrl = 0x1f
-	return map[byte]Key{'q': Quit, 'c' & ctrl: Quit, 'd' & ctrl: Quit, '\\' & ctrl: Quit, 'z' & ctrl: Suspend, 'l' & ctrl: Redraw}[typed]
+	return map[byte]Key{
+		'q': Quit, 'c' & ctrl: Quit, 'd' & ctrl: Quit, '\\' & ctrl: Quit, 'z' & ctrl: Suspend, 'l' & ctrl: Redraw,
+	}[typed]
 }
 
 // Keyboard keeps what is typed, and the arrows that a mouse wheel sends, from being echoed over a live view.
@@ -32,13 +34,15 @@ type Keyboard struct {
 // NewKeyboard takes the keyboard, if there is one to take.
 func NewKeyboard(in *os.File) *Keyboard {
 	k := &Keyboard{in: in}
-	if k.Take(); k.saved == nil {
+	k.Take()
+	if k.saved == nil {
 		return k
 	}
 	keys := make(chan Key)
 	k.Keys = keys
 	go func() {
-		for typed := make([]byte, 1); ; {
+		typed := make([]byte, 1)
+		for {
 			if _, err := in.Read(typed); err != nil {
 				return
 			}

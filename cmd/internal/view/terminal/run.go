@@ -39,7 +39,9 @@ func (t *Ticker) See(e driver.Event) {
 func (t *Ticker) Draw(s Screen) {
 	s.Width-- // a line that fills the row would wrap on some terminals
 	for _, e := range t.unshown {
-		how := map[driver.Kind]style{driver.Landed: green, driver.Refused: yellow, driver.Unticked: yellow, driver.SetAside: magenta}[e.Kind]
+		how := map[driver.Kind]style{
+			driver.Landed: green, driver.Refused: yellow, driver.Unticked: yellow, driver.SetAside: magenta,
+		}[e.Kind]
 		s.line(span{faint, e.Time.Format("15:04:05 ")}, span{how, phrase.Step(e)})
 	}
 	past := len(s.lines)
@@ -47,12 +49,14 @@ func (t *Ticker) Draw(s Screen) {
 		s.line(span{faint, fmt.Sprintf("%s at work, %d done", phrase.Count(len(t.atWork), "agent"), t.landed)})
 	}
 	for _, e := range t.atWork[:min(len(t.atWork), max(s.Height-3, 0))] {
-		s.line(span{blue, "  ▸ "}, span{bold, phrase.Post(e)}, span{plain, "  " + e.Text}, span{faint, "  " + phrase.Duration(s.Now.Sub(e.Time))})
+		took := span{faint, "  " + phrase.Duration(s.Now.Sub(e.Time))}
+		s.line(span{blue, "  ▸ "}, span{bold, phrase.RunPosition(e)}, span{plain, "  " + e.Text}, took)
 	}
 	text := strings.Repeat("\x1b[A", t.drawn) + "\r\x1b[J"
 	if len(s.lines) > 0 {
 		text += s.String()
 	}
-	t.unshown, t.drawn = nil, len(s.lines)-past
+	t.unshown = nil
+	t.drawn = len(s.lines) - past
 	_, _ = io.WriteString(t.Out, text)
 }

@@ -40,15 +40,19 @@ func clean(text string) string { return strings.ReplaceAll(phrase.Line(text), "\
 
 func width(text string) int { return uniseg.StringWidth(clean(text)) }
 
-// split returns the longest beginning of a clean text that fits, and the rest. It never parts a character.
+// split returns the longest beginning of a clean text that fits, and the rest. It never splits a character.
 func split(text string, columns int) (head, rest string) {
 	rest = text
-	for used, boundary := 0, -1; rest != ""; {
+	used := 0
+	boundary := -1
+	for rest != "" {
 		_, after, w, next := uniseg.FirstGraphemeClusterInString(rest, boundary)
-		if used += w; used > columns {
+		used += w
+		if used > columns {
 			break
 		}
-		rest, boundary = after, next
+		rest = after
+		boundary = next
 	}
 	return text[:len(text)-len(rest)], rest
 }
@@ -121,13 +125,15 @@ func (s *Screen) wrap(lead, body span, most int) {
 			head, tail = head[:at], rest[at:]
 		}
 		s.line(lead, span{body.style, head})
-		lead, rest = indent(width(lead.text)), strings.TrimLeft(tail, " ")
+		lead = indent(width(lead.text))
+		rest = strings.TrimLeft(tail, " ")
 	}
 }
 
 func indent(columns int) span { return span{plain, strings.Repeat(" ", max(columns, 0))} }
 
-// command adds a command to be pasted. It is never cut or broken, but left for the terminal to fold, where that can scroll.
+// command adds a command to be pasted.
+// In a view that can scroll it is never cut or broken, but left for the terminal to fold.
 func (s *Screen) command(lead span, command string) {
 	if s.Height > 0 {
 		s.line(lead, span{cyan, command})
@@ -165,12 +171,13 @@ func (s *Screen) diagnostics(all []state.Diagnostic, most int) {
 	s.heading("Diagnostics", all[0].File)
 	all = phrase.ErrorsFirst(all)
 	// Warnings must not crowd out the work.
-	if warning := slices.IndexFunc(all, func(d state.Diagnostic) bool { return d.Severity != state.SeverityError }); warning >= 0 {
+	warning := slices.IndexFunc(all, func(d state.Diagnostic) bool { return !phrase.IsError(d) })
+	if warning >= 0 {
 		most = min(most, max(warning, 2))
 	}
 	for _, d := range all[:min(len(all), most)] {
 		lead := span{yellow, fmt.Sprintf("  line %d  ", d.Line)}
-		if d.Severity == state.SeverityError {
+		if phrase.IsError(d) {
 			lead.style = red
 		}
 		s.wrap(lead, span{plain, string(d.Severity) + ": " + d.Message}, 3)

@@ -53,7 +53,8 @@ func (s *Screen) facts(r *state.ShowResult) {
 	fact("Needs", plain, prose.List(card.DependsOn, 20))
 	fact("Subtasks", plain, prose.List(r.Subtasks, 20))
 	fact("Own check", plain, strings.Join(r.Verify, "; "))
-	if fact("Worktree", plain, card.Worktree); card.WorktreeLost {
+	fact("Worktree", plain, card.Worktree)
+	if card.WorktreeLost {
 		fact("", yellow, "It is missing.")
 	}
 	fact("Summary", plain, r.Summary)
@@ -64,7 +65,7 @@ func (s *Screen) facts(r *state.ShowResult) {
 	for _, command := range card.Dropped {
 		fact("Dropped", yellow, "failed, and was then changed or removed: "+command)
 	}
-	fact("Time", plain, phrase.Stays(r.Stays))
+	fact("Time", plain, phrase.StageTimes(r.Stays))
 	if card.Log != "" {
 		s.command(span{faint, "  Log       "}, card.Log)
 	}
@@ -80,23 +81,30 @@ func (s *Screen) timeline(events []state.Event) {
 		s.line(span{faint, fmt.Sprintf("  … %d earlier events (--json has all)", len(events)-most)})
 		events = events[len(events)-most:]
 	}
-	rows, day := make([][]span, len(events)), ""
+	rows := make([][]span, len(events))
+	day := ""
 	for i, e := range events {
 		at := e.Time.In(s.Now.Location())
-		kind, move, date := span{plain, phrase.Words(e.Type)}, phrase.Move(e), ""
+		kind := span{plain, phrase.Words(e.Type)}
 		if e.Setback != "" {
 			kind.style = red
 		}
+		move := phrase.Destination(e)
 		if move != "" {
 			move = "→ " + move
 		}
+		date := ""
 		if at.Format("Jan 2") != day {
 			day = at.Format("Jan 2")
 			date = day
 		}
-		rows[i] = []span{{faint, date}, {faint, at.Format("15:04")}, kind, {faint, e.Actor}, {blue, move}, {kind.style, phrase.Particulars(e)}}
+		rows[i] = []span{
+			{faint, date}, {faint, at.Format("15:04")}, kind, {faint, e.Actor},
+			{blue, move}, {kind.style, phrase.EventDetails(e)},
+		}
 	}
-	t := fit(s.columns(), []column{{spare: 1}, {}, {most: 12}, {most: 16, spare: 2}, {most: 18}, {flexible: true}}, rows)
+	columns := []column{{spare: 1}, {}, {most: 12}, {most: 16, spare: 2}, {most: 18}, {flexible: true}}
+	t := fit(s.columns(), columns, rows)
 	for _, row := range rows {
 		if what := row[5]; width(what.text) > t.widths[5] {
 			s.line(t.row(row[:5])...)
@@ -117,7 +125,8 @@ func (s *Screen) rounds(rounds []state.ReviewRound) {
 		if round.Accepted {
 			verdict.style = green
 		}
-		s.line(span{plain, fmt.Sprintf("  Round %d  ", round.Number)}, verdict, span{faint, "  " + phrase.Round(round)})
+		number := span{plain, fmt.Sprintf("  Round %d  ", round.Number)}
+		s.line(number, verdict, span{faint, "  " + phrase.ReviewedBy(round)})
 		for _, finding := range round.Findings[:min(len(round.Findings), most)] {
 			s.wrap(indent(4), span{plain, phrase.Join(" → ", phrase.Finding(finding), finding.Advice)}, 4)
 		}
@@ -129,14 +138,16 @@ func (s *Screen) checks(detail state.TaskDetail) {
 	if len(detail.Checks) == 0 {
 		return
 	}
-	s.heading("Checks", phrase.Code(detail))
+	s.heading("Checks", phrase.TreeAndCommit(detail))
 	rows := make([][]span, len(detail.Checks))
 	for i, c := range detail.Checks {
 		outcome := span{red, phrase.Outcome(c)}
 		if c.Outcome == state.OutcomePassed || c.Expected {
 			outcome.style = green
 		}
-		rows[i] = []span{{plain, string(c.Name)}, outcome, {plain, shell.OneLine(c.Command)}, {faint, phrase.Measure(c)}}
+		rows[i] = []span{
+			{plain, string(c.Name)}, outcome, {plain, shell.OneLine(c.Command)}, {faint, phrase.CheckDetails(c)},
+		}
 	}
 	s.table([]column{{}, {}, {flexible: true}, {most: 40, spare: 1}}, rows)
 }

@@ -26,13 +26,14 @@ func Status(s *Screen, r *state.StatusResult) {
 		s.diagnostics(p.Diagnostics, 5)
 		return
 	}
-	plans := phrase.Pressing(r.Plans)[:min(len(r.Plans), mostPlans)]
+	plans := phrase.ByUrgency(r.Plans)[:min(len(r.Plans), mostPlans)]
 	rows := make([]gauge, len(plans))
 	for i, p := range plans {
-		rows[i] = gauge{name: p.Name, counts: p.Counts, aside: phrase.Join("; ", phrase.Proofs(p.Counts), phrase.Standing(p))}
+		aside := phrase.Join("; ", phrase.Proofs(p.Counts), phrase.PlanState(p))
 		if n := len(p.Diagnostics); n > 0 {
-			rows[i].aside = phrase.Join("; ", phrase.Count(n, "diagnostic"), rows[i].aside)
+			aside = phrase.Join("; ", phrase.Count(n, "diagnostic"), aside)
 		}
+		rows[i] = gauge{name: p.Name, counts: p.Counts, aside: aside}
 	}
 	s.heading("Plans", fmt.Sprint(len(r.Plans)))
 	s.gauges(rows)
@@ -40,7 +41,8 @@ func Status(s *Screen, r *state.StatusResult) {
 	for _, p := range plans {
 		if len(p.Attention) > 0 {
 			s.gap()
-			s.line(span{faint, "── "}, span{bold, p.Name + " "}, span{faint, strings.Repeat("─", max(0, s.columns()-4-width(p.Name)))})
+			rule := strings.Repeat("─", max(0, s.columns()-4-width(p.Name)))
+			s.line(span{faint, "── "}, span{bold, p.Name + " "}, span{faint, rule})
 			s.lanes(p.Attention, func(phrase.Lane) int { return 5 }, "")
 		}
 	}
@@ -60,16 +62,17 @@ func (s *Screen) bar(c state.TaskCounts, columns int) []span {
 	counts := []int{c.Proven, c.Waived + c.Unproven, c.InProgress, c.NeedsHuman, c.Blocked, c.Pending}
 	spans := []span{{green, "━"}, {yellow, "━"}, {blue, "━"}, {magenta, "━"}, {red, "━"}, {faint, "─"}}
 	if !s.Color {
-		counts, spans = []int{c.Done, c.Total - c.Done - c.Pending, c.Pending}, []span{{text: "█"}, {text: "▒"}, {text: "·"}}
+		counts = []int{c.Done, c.Total - c.Done - c.Pending, c.Pending}
+		spans = []span{{text: "█"}, {text: "▒"}, {text: "·"}}
 	}
-	for i, n := range share(counts, columns) {
+	for i, n := range apportion(counts, columns) {
 		spans[i].text = strings.Repeat(spans[i].text, n)
 	}
 	return spans
 }
 
-// share deals out the columns one by one, each to the kind that has the fewest for its count.
-func share(counts []int, columns int) []int {
+// apportion hands out the columns one by one, each to the kind that has the fewest for its count.
+func apportion(counts []int, columns int) []int {
 	shares := make([]int, len(counts))
 	for range columns {
 		needy := len(counts) - 1
@@ -97,7 +100,8 @@ func (s *Screen) gauges(gauges []gauge) {
 		if g.counts.Done == g.counts.Total {
 			name.style = faint
 		}
-		rows[i] = []span{name, {plain, fmt.Sprintf("%d/%d", g.counts.Done, g.counts.Total)}, indent(barWidth), {faint, g.aside}}
+		done := fmt.Sprintf("%d/%d", g.counts.Done, g.counts.Total)
+		rows[i] = []span{name, {plain, done}, indent(barWidth), {faint, g.aside}}
 	}
 	t := fit(s.columns(), []column{{flexible: true, most: 56}, {right: true}, {}, {most: 36, spare: 1}}, rows)
 	for i, row := range rows {
@@ -109,7 +113,7 @@ func (s *Screen) gauges(gauges []gauge) {
 	}
 }
 
-// groups draws a bar a phase. Where they are too many, the finished ones before the first that is open give way.
+// groups draws one bar for each phase. Of too many, it leaves out the finished ones before the first that is open.
 func (s *Screen) groups(groups []state.Group, most int) {
 	if len(groups) == 0 || most == 0 {
 		return
@@ -135,7 +139,11 @@ func (s *Screen) tiers(rows []state.TierRow) {
 		s.heading("Tiers", phrase.Tiers(rows))
 	}
 	for _, row := range rows[:min(len(rows), most)] {
-		s.line(span{bold, fmt.Sprintf("  %-6s", row.Tier)}, span{faint, fmt.Sprintf(" %3d  %-8s ", row.Score, row.Domain)}, span{plain, string(row.Task) + " " + row.Title})
+		s.line(
+			span{bold, fmt.Sprintf("  %-6s", row.Tier)},
+			span{faint, fmt.Sprintf(" %3d  %-8s ", row.Score, row.Domain)},
+			span{plain, string(row.Task) + " " + row.Title},
+		)
 	}
 	s.more(len(rows)-most, " tasks")
 }

@@ -7,7 +7,7 @@ type column struct {
 	title string
 	// least and most bound its width, where they are not 0.
 	least, most int
-	// flexible marks the one column that gives way first when there is too little room.
+	// flexible marks the one column that shrinks first when there is too little room.
 	flexible bool
 	// spare marks a column that is left out when that is not enough. The highest goes first.
 	spare int
@@ -38,7 +38,8 @@ func fit(room int, columns []column, rows [][]span) table {
 		}
 	}
 	flexible := slices.IndexFunc(columns, func(c column) bool { return c.flexible })
-	for least := min(t.widths[flexible], 24); t.total()-t.widths[flexible]+least > room; {
+	least := min(t.widths[flexible], 24)
+	for t.total()-t.widths[flexible]+least > room {
 		if !t.dropSpare() {
 			break
 		}
@@ -101,7 +102,8 @@ func (t table) header(heading ...span) []span {
 			at += t.widths[i] - width(c.title)
 		}
 		if t.widths[i] > 0 && c.title != "" && at > used {
-			heading, used = append(heading, indent(at-used), span{faint, c.title}), at+width(c.title)
+			heading = append(heading, indent(at-used), span{faint, c.title})
+			used = at + width(c.title)
 		}
 	}
 	return heading

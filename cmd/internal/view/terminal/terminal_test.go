@@ -14,19 +14,22 @@ import (
 )
 
 func views(text string) map[string]func(*Screen) string {
-	x, board := viewtest.Export(text), viewtest.Board(text)
+	x := viewtest.Export(text)
+	board := viewtest.Board(text)
+	one := []state.PlanProgress{x.Progress}
 	drawn := func(draw func(*Screen)) func(*Screen) string {
 		return func(s *Screen) string { draw(s); return s.String() }
 	}
 	return map[string]func(*Screen) string{
-		"status": drawn(func(s *Screen) { Status(s, &state.StatusResult{Plans: []state.PlanProgress{x.Progress}}) }),
-		"plans":  drawn(func(s *Screen) { Status(s, &state.StatusResult{Plans: []state.PlanProgress{x.Progress, x.Progress}}) }),
+		"status": drawn(func(s *Screen) { Status(s, &state.StatusResult{Plans: one}) }),
+		"plans":  drawn(func(s *Screen) { Status(s, &state.StatusResult{Plans: slices.Repeat(one, 2)}) }),
 		"board":  drawn(func(s *Screen) { Board(s, board, true) }),
 		"show":   drawn(func(s *Screen) { Show(s, &state.ShowResult{File: text, TaskDetail: x.Tasks[0].TaskDetail}) }),
 		"graph":  drawn(func(s *Screen) { Graph(s, viewtest.Graph(text), true) }),
 		"live": func(s *Screen) string {
 			s.Height = 24
-			return (&Live{update: &state.WatchUpdate{Board: board}, recent: []state.WatchEvent{{Event: x.Events[0], Plan: text}}}).fit(*s)
+			recent := []state.WatchEvent{{Event: x.Events[0], Plan: text}}
+			return (&Live{update: &state.WatchUpdate{Board: board}, recent: recent}).fit(*s)
 		},
 	}
 }
@@ -42,7 +45,8 @@ func TestViewsFitAndUsersTextSteersNothing(t *testing.T) {
 				}
 				for line := range strings.SplitSeq(text, "\n") {
 					// A command is left whole, for the terminal to fold.
-					if uniseg.StringWidth(line) > columns && strings.TrimSpace(line) != "notch next" || strings.ContainsAny(line, "\x1b\u202e") {
+					tooWide := uniseg.StringWidth(line) > columns && strings.TrimSpace(line) != "notch next"
+					if tooWide || strings.ContainsAny(line, "\x1b\u202e") {
 						t.Fatalf("%s at %d columns: %q", name, columns, line)
 					}
 				}
@@ -55,7 +59,8 @@ func TestLiveFitsTheHeight(t *testing.T) {
 	live := &Live{update: &state.WatchUpdate{Board: viewtest.Board("Saw")}}
 	for rows := 1; rows < 50; rows++ {
 		frame := live.fit(Screen{Width: 80, Height: rows})
-		if lines := strings.Count(frame, "\n") + 1; lines > rows || rows > 12 && !strings.Contains(frame, "Needs a person") {
+		lines := strings.Count(frame, "\n") + 1
+		if lines > rows || rows > 12 && !strings.Contains(frame, "Needs a person") {
 			t.Fatalf("%d lines on %d rows:\n%s", lines, rows, frame)
 		}
 	}
@@ -64,22 +69,24 @@ func TestLiveFitsTheHeight(t *testing.T) {
 func TestWideCharactersLineUp(t *testing.T) {
 	s := &Screen{Width: 16}
 	s.table([]column{{flexible: true}, {}}, [][]span{
-		{{text: "請求書の明細を保存"}, {text: "x"}}, {{text: "a請求書の明細を保存"}, {text: "x"}}, {{text: "👩‍👩‍👧 e\u0301"}, {text: "x"}},
+		{{text: "請求書の明細を保存"}, {text: "x"}},
+		{{text: "a請求書の明細を保存"}, {text: "x"}},
+		{{text: "👩‍👩‍👧 e\u0301"}, {text: "x"}},
 	})
 	if want := "  請求書の明…  x\n  a請求書の…   x\n  👩‍👩‍👧 e\u0301         x\n"; s.String() != want {
 		t.Errorf("got\n%swant\n%s", s, want)
 	}
 }
 
-func TestShareShowsEveryKind(t *testing.T) {
+func TestApportionShowsEveryKind(t *testing.T) {
 	for _, c := range []struct{ counts, want []int }{
 		{[]int{5, 0, 5}, []int{5, 0, 5}},
 		{[]int{998, 1, 1}, []int{8, 1, 1}},
 		{[]int{3, 0, 0}, []int{10, 0, 0}},
 		{[]int{0, 0, 0}, []int{0, 0, 10}},
 	} {
-		if got := share(c.counts, 10); !slices.Equal(got, c.want) {
-			t.Errorf("share(%v) = %v, want %v", c.counts, got, c.want)
+		if got := apportion(c.counts, 10); !slices.Equal(got, c.want) {
+			t.Errorf("apportion(%v) = %v, want %v", c.counts, got, c.want)
 		}
 	}
 }

@@ -30,11 +30,13 @@ type Live struct {
 // NewLive returns a view that takes the terminal over when it has something to draw.
 func NewLive(out io.Writer) *Live { return &Live{out: out} }
 
-// See takes in a new look at the plan.
+// See takes in the plan's new state, for the next Draw.
 func (l *Live) See(update state.WatchUpdate) {
 	const kept = 8
 	l.update = &update
-	l.recent = slices.DeleteFunc(append(l.recent, update.Changes...), func(c state.WatchEvent) bool { return c.Type == state.EventWatching || c.Error != nil })
+	l.recent = slices.DeleteFunc(append(l.recent, update.Changes...), func(c state.WatchEvent) bool {
+		return c.Type == state.EventWatching || c.Error != nil
+	})
 	l.recent = l.recent[max(0, len(l.recent)-kept):]
 }
 
@@ -54,12 +56,14 @@ func (l *Live) Draw(screen Screen) bool {
 	if !l.open {
 		start = takeOver + home
 	}
-	// Rows left from a longer frame are cleared from the next row on: a full row leaves the cursor on its last character.
+	// Rows left from a longer frame are cleared from the next row on:
+	// a full row leaves the cursor on its last character.
 	var rest string
 	if strings.Count(frame, "\n")+1 < screen.Height {
 		rest = "\r\n" + clearBelow
 	}
-	l.frame, l.open = frame, true
+	l.frame = frame
+	l.open = true
 	_, err := io.WriteString(l.out, start+clearLine+strings.ReplaceAll(frame, "\n", "\r\n"+clearLine)+rest)
 	return err == nil
 }
@@ -69,11 +73,15 @@ func (l *Live) Close() {
 	if l.open {
 		_, _ = io.WriteString(l.out, giveBack)
 	}
-	l.frame, l.open = "", false
+	l.frame = ""
+	l.open = false
 }
 
-// detail is how many to show of the cards of each lane in flight, those of each other lane, the phases and the changes.
-type detail struct{ flying, quiet, groups, changes int }
+// detail says how much a frame shows.
+type detail struct {
+	inFlight, others int // cards in each lane
+	groups, changes  int
+}
 
 // fit returns the fullest frame that the screen's height takes.
 func (l *Live) fit(screen Screen) string {
@@ -83,7 +91,8 @@ func (l *Live) fit(screen Screen) string {
 		{99, 1, 0, 3}, {99, 0, 0, 3}, {99, 0, 0, 1}, {8, 0, 0, 0}, {4, 0, 0, 0}, {2, 0, 0, 0}, {1, 0, 0, 0},
 	} {
 		s = screen
-		if s.live(*l.update, l.recent, d); len(s.lines) <= s.Height {
+		s.live(*l.update, l.recent, d)
+		if len(s.lines) <= s.Height {
 			break
 		}
 	}
@@ -101,21 +110,24 @@ func (s *Screen) live(update state.WatchUpdate, recent []state.WatchEvent, d det
 	s.groups(update.Board.Progress.Groups, d.groups)
 	s.lanes(update.Board.Tasks, func(lane phrase.Lane) int {
 		if inFlight(lane) {
-			return d.flying
+			return d.inFlight
 		}
 		if lane == phrase.Ready && d.changes > 1 {
-			return max(d.quiet, 2)
+			return max(d.others, 2)
 		}
-		return d.quiet
+		return d.others
 	}, "")
-	if diagnostics := phrase.ErrorsFirst(update.Board.Progress.Diagnostics); len(diagnostics) > 0 && (d.quiet > 5 || diagnostics[0].Severity == state.SeverityError) {
-		s.diagnostics(diagnostics, max(1, min(d.quiet, 5)))
+	diagnostics := update.Board.Progress.Diagnostics
+	if d.others > 5 || slices.ContainsFunc(diagnostics, phrase.IsError) {
+		s.diagnostics(phrase.ErrorsFirst(diagnostics), max(1, min(d.others, 5)))
 	}
-	if recent = recent[max(0, len(recent)-d.changes):]; len(recent) > 0 {
+	recent = recent[max(0, len(recent)-d.changes):]
+	if len(recent) > 0 {
 		s.heading("Latest", "")
 	}
 	for _, change := range recent {
-		s.line(span{faint, change.Time.In(s.Now.Location()).Format("  15:04:05  ")}, span{plain, phrase.Change(change)})
+		at := change.Time.In(s.Now.Location())
+		s.line(span{faint, at.Format("  15:04:05  ")}, span{plain, phrase.Change(change)})
 	}
 	s.End(&update.Board.Reply)
 }

@@ -1,4 +1,5 @@
-// Package viewtest owns the sample from which the views' tests draw: a plan with given text wherever a user's can stand.
+// Package viewtest owns the sample that the views' tests draw:
+// a plan with a given text in every field that users write.
 package viewtest
 
 import (
@@ -8,42 +9,61 @@ import (
 )
 
 // Hostile is text that each view could mistake for its own syntax, with characters of every width.
-const Hostile = "</script><img src=x onerror=alert(1)> \"] --> a|b `c` **d** [e](f) &lt; \\N @g %%{h}%% \x1b[2J\u202e\n# 請求書 👩‍👩‍👧 e\u0301"
+const Hostile = "</script><img src=x onerror=alert(1)> \"] --> a|b `c` **d** [e](f) &lt; \\N " +
+	"@g %%{h}%% \x1b[2J\u202e\n# 請求書 👩‍👩‍👧 e\u0301"
 
 // Export returns a plan of five tasks: done, waiting for a person, in progress, blocked and waiting.
 func Export(text string) *state.ExportResult {
 	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	finding := state.Finding{Grade: text, File: text, Line: 3, Issue: text, Advice: text}
 	check := state.Check{Name: "test", Command: text, Outcome: state.OutcomePassed, Detail: text}
-	event := state.Event{Time: now, Actor: text, Type: "from_the_future", Status: state.StatusInProgress, Stage: "review", Reason: text, Checks: []state.Check{check}}
+	event := state.Event{
+		Time: now, Actor: text, Type: "from_the_future", Status: state.StatusInProgress, Stage: "review",
+		Reason: text, Checks: []state.Check{check},
+	}
 	counts := state.TaskCounts{Total: 5, Done: 1, Waived: 1, NeedsHuman: 1, InProgress: 1, Blocked: 1, Pending: 1}
 	stays := []state.StageTime{{Stage: state.Stage(text), Status: state.StatusInProgress, Millis: 90_000, Visits: 2}}
 	x := &state.ExportResult{
 		Reply: state.Reply{Plan: text, Next: []string{"notch next"}, Notes: []string{text}}, Time: now,
 		Progress: state.PlanProgress{
-			Name: text, Title: "The " + text, File: text, Workflow: text, Counts: counts, Gate: "PARTIAL", GateAccepted: text,
+			Name: text, Title: "The " + text, File: text, Workflow: text, Counts: counts,
+			Gate: "PARTIAL", GateAccepted: text,
 			Groups:      []state.Group{{Name: text, Counts: counts}, {}},
 			Diagnostics: []state.Diagnostic{{File: text, Line: 1, Severity: state.SeverityError, Message: text}},
 		},
 		Order: state.Order{
 			Waves: [][]state.TaskID{{"1", "2"}, {"3", "4"}, {"5"}}, CriticalPath: []state.TaskID{"2", "3", "5"},
-			Links: []state.OrderLink{{From: []state.TaskID{"1", "2"}, To: []state.TaskID{"3", "4"}}, {From: []state.TaskID{"3"}, To: []state.TaskID{"5"}, Declared: true}},
+			Links: []state.OrderLink{
+				{From: []state.TaskID{"1", "2"}, To: []state.TaskID{"3", "4"}},
+				{From: []state.TaskID{"3"}, To: []state.TaskID{"5"}, Declared: true},
+			},
 		},
 		Stays: stays, Events: []state.Event{event}, Gate: []state.GateStep{{Name: "e2e", Result: "SKIP", Detail: text}},
 		Discoveries: []state.Discovery{{Worker: text}},
 	}
-	for i, status := range []state.Status{state.StatusDone, state.StatusNeedsHuman, state.StatusInProgress, state.StatusBlocked, state.StatusPending} {
+	for i, status := range []state.Status{
+		state.StatusDone, state.StatusNeedsHuman, state.StatusInProgress, state.StatusBlocked, state.StatusPending,
+	} {
 		card := state.Card{
-			Task:   state.Task{ID: state.TaskID(rune('1' + i)), Title: text, Status: status, Stage: "review", Holder: text, Reason: text, Findings: []state.Finding{finding}},
-			Effort: state.Effort{Attempts: 2, Rework: 1, Started: now.Add(-time.Hour), Since: now}, Group: text, Waiting: text, Command: "notch next",
+			Task: state.Task{
+				ID: state.TaskID(rune('1' + i)), Title: text, Status: status, Stage: "review",
+				Holder: text, Reason: text, Findings: []state.Finding{finding},
+			},
+			Effort: state.Effort{Attempts: 2, Rework: 1, Started: now.Add(-time.Hour), Since: now},
+			Group:  text, Waiting: text, Command: "notch next",
 		}
 		if status == state.StatusDone {
-			card.Proof, card.Waivers, card.Dropped = state.ProofWaived, []state.Waiver{{Gate: "lint", Reason: text, Actor: text}}, []string{text}
+			card.Proof = state.ProofWaived
+			card.Waivers = []state.Waiver{{Gate: "lint", Reason: text, Actor: text}}
+			card.Dropped = []string{text}
 		}
 		x.Progress.Attention = append(x.Progress.Attention, card)
 		x.Tasks = append(x.Tasks, state.ExportedTask{Log: text, TaskDetail: state.TaskDetail{
-			Task: card, Text: text, Summary: text, NoChange: text, Checks: []state.Check{check}, Events: []state.Event{event}, Stays: stays,
-			Rounds: []state.ReviewRound{{Number: 1, Verdict: state.Verdict(text), Reviewers: []string{text}, Findings: []state.Finding{finding}}},
+			Task: card, Text: text, Summary: text, NoChange: text,
+			Checks: []state.Check{check}, Events: []state.Event{event}, Stays: stays,
+			Rounds: []state.ReviewRound{{
+				Number: 1, Verdict: state.Verdict(text), Reviewers: []string{text}, Findings: []state.Finding{finding},
+			}},
 		}})
 	}
 	return x
@@ -58,5 +78,7 @@ func Board(text string) *state.BoardResult {
 // Graph returns the same plan as a graph.
 func Graph(text string) *state.GraphResult {
 	x := Export(text)
-	return &state.GraphResult{Reply: x.Reply, Tasks: x.Progress.Attention, Order: x.Order, Diagnostics: x.Progress.Diagnostics}
+	return &state.GraphResult{
+		Reply: x.Reply, Tasks: x.Progress.Attention, Order: x.Order, Diagnostics: x.Progress.Diagnostics,
+	}
 }
