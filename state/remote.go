@@ -94,10 +94,11 @@ func (k *link) seen() map[string]seenClaim {
 	return seen
 }
 
-// fetch brings the remote's branch and claims, and marks those of this clone's that are gone. The caller holds the claims lock.
-func (k *link) fetch(ctx context.Context, branch string, more ...git.Mirror) (theirs git.OID, err error) {
+// fetch brings the remote's branch, claims and parcels, and marks the claims of this clone's that are gone.
+// The caller holds the claims lock.
+func (k *link) fetch(ctx context.Context, branch string) (theirs git.OID, err error) {
 	copies := "refs/notch/remotes/" + git.RefName(k.Name) + "/claims/"
-	if err := k.Fetch(ctx, append(more, k.Branches(branch), git.Mirror{From: k.prefix, To: copies})...); err != nil {
+	if err := k.Fetch(ctx, k.Branches(branch), git.Mirror{From: k.prefix, To: copies}, k.parcels()); err != nil {
 		return "", err
 	}
 	refs, err := k.repo.home.Refs(copies)

@@ -89,6 +89,10 @@ func (l *ledger) acquire(ctx context.Context, id plan.ID) (*heldClaim, error) {
 	if err := l.requireCurrent(id, head, theirs); err != nil {
 		return held, err
 	}
+	l, err = l.takeUpParcel(ctx, id)
+	if err != nil {
+		return held, err
+	}
 	if state, _ := l.state(id); state.InFlight() {
 		return held, l.claimedAbroad(id)
 	}
@@ -103,7 +107,7 @@ const claimTries = 3
 
 // pushClaim creates the claim's ref, or replaces the commit over, so the remote picks one winner.
 // It returns the remote's branch as it stood once the claim was made. That takes no second
-// round trip while the branch has not moved: the push also names it, as it was last seen.
+// round trip while the branch has not moved and the task has no parcel: the push also names both.
 func (l *ledger) pushClaim(ctx context.Context, id plan.ID, branch string, over git.OID) (*heldClaim, git.OID, error) {
 	k := l.link()
 	earlier := l.claims.held[id]
@@ -116,7 +120,10 @@ func (l *ledger) pushClaim(ctx context.Context, id plan.ID, branch string, over 
 		return nil, "", err
 	}
 	for range claimTries {
-		updates := []git.Update{{Ref: held.Ref, To: held.Commit, Exact: true, From: over}}
+		updates := []git.Update{
+			{Ref: held.Ref, To: held.Commit, Exact: true, From: over},
+			{Ref: k.parcels().From + l.parcelName(id), Absent: true},
+		}
 		if theirs != "" {
 			updates = append(updates, git.Update{Ref: "refs/heads/" + branch, To: theirs, Exact: true, From: theirs})
 		}
@@ -205,7 +212,12 @@ func (l *ledger) requireCurrent(id plan.ID, head git.Head, theirs git.OID) error
 	if there, err := plan.Parse(text); err == nil && lead <= 0 && there.Task(id) != nil && there.Task(id).Mark == plan.Done && l.plan.Task(id).Mark != plan.Done {
 		return fault.New(fault.Refused, codeDoneThere, "task %s is done on %s, and this clone is behind", id, l.settings.Remote).WithFix("notch sync")
 	}
-	if lead < 0 || !alike {
+	// The work that goes with a parcel may need code that only the remote's branch has.
+	released, err := l.parcelAhead(id)
+	if err != nil {
+		return err
+	}
+	if lead < 0 || !alike || released != nil {
 		return fault.New(fault.Refused, codeBehind, "task %s has moved on %s, and this clone is behind", id, l.settings.Remote).WithFix("notch sync")
 	}
 	return nil

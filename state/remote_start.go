@@ -48,16 +48,20 @@ func (l *ledger) catchUpOn(ctx context.Context, typed TaskID) error {
 	if err == nil {
 		err = l.requireCurrent(task.ID, head, theirs)
 	}
-	if _, claimed := l.link().seen()[l.claimRef(task.ID)]; err != nil && explain(err).Code == codeBehind {
-		if claimed {
-			return nil
-		}
+	_, claimed := l.link().seen()[l.claimRef(task.ID)]
+	switch {
+	case err != nil && explain(err).Code != codeBehind:
+		return err
+	case claimed:
+		return nil
+	case err != nil:
 		return l.pull(ctx)
 	}
+	_, err = l.takeUpParcel(ctx, task.ID)
 	return err
 }
 
-// takeOver replaces another clone's claim, and puts that in the task's journal and on the remote.
+// takeOver replaces another clone's claim, and puts that in the task's journal.
 func (l *ledger) takeOver(ctx context.Context, request StartRequest) (*Transition, error) {
 	if !l.shared() || request.Task == "" || strings.TrimSpace(request.Reason) == "" {
 		return nil, fault.New(fault.BadInput, "usage", "--take-over needs a task, a reason, and `remote` in notch.toml").WithFix("notch start TASK --take-over --reason REASON")
@@ -85,10 +89,28 @@ func (l *ledger) takeOver(ctx context.Context, request StartRequest) (*Transitio
 		return nil, err
 	}
 	result, err := l.startOne(ctx, request)
-	if _, syncErr := l.sync(ctx, SyncRequest{}); syncErr != nil {
-		l.note("The takeover is not on %s's branch yet, so run `notch sync`: %s", l.settings.Remote, explain(syncErr).Message)
+	if sendErr := l.announceTakeover(ctx, task.ID); sendErr != nil {
+		l.note("The takeover's journal is not on %s yet, so run `notch sync`: %s", l.settings.Remote, explain(sendErr).Message)
 	}
 	return result, err
+}
+
+// announceTakeover sends the task's parcel, to which the old holder's journal can give way.
+func (l *ledger) announceTakeover(ctx context.Context, id plan.ID) error {
+	l, err := l.reload()
+	if err != nil {
+		return err
+	}
+	state, err := l.state(id)
+	if err != nil || !state.InFlight() {
+		return err
+	}
+	theirs, err := l.link().tip(state.Claim.Home)
+	if err != nil {
+		return err
+	}
+	_, err = l.sendParcel(ctx, state, theirs)
+	return err
 }
 
 // seize makes the claim this clone's, and records that the old holder's hold has ended.
@@ -110,6 +132,10 @@ func (l *ledger) seize(ctx context.Context, id plan.ID, reason string) error {
 		return err
 	}
 	if _, err := l.link().fetch(ctx, head.Branch); err != nil {
+		return err
+	}
+	l, err = l.takeUpParcel(ctx, id)
+	if err != nil {
 		return err
 	}
 	l, err = l.write(ctx, func(tx *transaction) error {

@@ -79,6 +79,8 @@ type syncRun struct {
 	remote *link
 	// began is home's commit when the settings were read.
 	began git.OID
+	// parcels holds the remote's, as of this round's fetch.
+	parcels []git.Ref
 }
 
 // pull merges what the remote has, and pushes nothing.
@@ -150,24 +152,39 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	ours, merged, err := s.merge(ctx, head, theirs)
-	if err == nil && merged {
-		s.moveSubmodules(ctx, head.Commit, ours, git.Checkout{})
+	s.parcels, err = s.repo.home.Refs(s.remote.parcels().To)
+	if err != nil {
+		return false, err
 	}
-	if err != nil || !merged || s.NoPush {
-		return merged, err
+	incoming, err := s.withTakeovers(theirs)
+	if err != nil {
+		return false, err
+	}
+	ours, merged, err := s.merge(ctx, head, incoming)
+	if err != nil || !merged {
+		return false, err
+	}
+	s.moveSubmodules(ctx, head.Commit, ours, git.Checkout{})
+	if err := s.takeUpReleased(ctx); err != nil || s.NoPush {
+		return true, err
 	}
 	if ours != theirs {
 		if pushed, err := s.push(ctx, ours, theirs); err != nil || !pushed {
 			return false, err
 		}
 	}
-	return true, s.freeClaims(ctx, ours)
+	if err := s.freeClaims(ctx, ours); err != nil {
+		return false, err
+	}
+	return true, s.dropParcels(ctx, ours)
 }
 
 func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) {
 	commits, merges, err := s.repo.home.Ahead(theirs, ours)
 	if err != nil {
+		return false, err
+	}
+	if err := s.requireNoRisky(ours, theirs); err != nil {
 		return false, err
 	}
 	if err := s.requireChecked(ctx, ours, theirs, merges); err != nil {
@@ -197,6 +214,9 @@ func (s *syncRun) freeClaims(ctx context.Context, pushed git.OID) error {
 		return err
 	}
 	defer unlock()
+	if err := s.shareOwed(ctx); err != nil {
+		return err
+	}
 	var idle []*heldClaim
 	for _, held := range s.repo.heldClaims("*") {
 		free, err := s.letGo(ctx, held, pushed)
@@ -232,11 +252,17 @@ func (s *syncRun) letGo(ctx context.Context, held *heldClaim, pushed git.OID) (b
 		held.Handed = nil
 	}
 	if state.Stage != "" && held.Hold == sure {
-		if err := l.pushWork(ctx, state); err != nil {
+		l.said = s.said
+		if err := l.shareWork(ctx, state); err != nil {
 			return false, err
 		}
 	}
-	unlock, err := s.repo.lock(ctx, stateLock)
+	return l.stopUsing(ctx, held, pushed)
+}
+
+// stopUsing keeps this clone from writing under a claim, if the commit that was pushed has the task's whole journal.
+func (l *ledger) stopUsing(ctx context.Context, held *heldClaim, pushed git.OID) (bool, error) {
+	unlock, err := l.repo.lock(ctx, stateLock)
 	if err != nil {
 		return false, err
 	}

@@ -26,3 +26,30 @@ func (r Remote) Unpublished(tip OID) ([]Outgoing, error) {
 	}
 	return commits, err
 }
+
+// OnlyOn returns the commits of a branch's own line of history, after base, that no other branch has.
+func (c Checkout) OnlyOn(branch string, base OID) ([]OID, error) {
+	out, err := c.git("rev-list", "--first-parent", "refs/heads/"+branch,
+		"--not", string(base), "--exclude="+branch, "--branches", "--").output()
+	return oids(out), err
+}
+
+// TreeUndoing returns the files of next, less some of the changes that it makes to base.
+func (c Checkout) TreeUndoing(next, base OID, changes []Change) (OID, error) {
+	var created, changed []string
+	for _, change := range changes {
+		if change.Created {
+			created = append(created, change.Path)
+		} else {
+			changed = append(changed, change.Path)
+		}
+	}
+	tree, _, err := c.Resolve(string(next) + "^{tree}")
+	if err == nil && len(created) > 0 {
+		tree, err = c.editTree(tree, c.git("update-index", "--force-remove", "-z", "--stdin").paths(created))
+	}
+	if err == nil && len(changed) > 0 {
+		tree, err = c.editTree(tree, c.git("reset", "--quiet", string(base)).pathspecs(changed))
+	}
+	return tree, err
+}

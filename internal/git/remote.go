@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -70,13 +71,30 @@ type Update struct {
 	// Exact makes the change only if the ref is at From, or with no From is absent. Otherwise it must be a fast-forward.
 	Exact bool
 	From  OID
+	// Absent changes nothing, and is rejected if the ref exists. No other ref may share its folder.
+	Absent bool
+}
+
+// arguments returns the update's options and its refspec.
+func (u Update) arguments() (options []string, refspec string) {
+	lease := "--force-with-lease=" + u.Ref + ":" + string(u.From)
+	switch {
+	case u.Absent:
+		// Pruning would delete the ref, which the lease forbids. Where there is none, the remote is sent nothing.
+		return []string{"--prune", lease}, "refs/notch/nothing/*:" + path.Dir(u.Ref) + "/*"
+	case u.Exact:
+		return []string{lease}, string(u.To) + ":" + u.Ref
+	}
+	return nil, string(u.To) + ":" + u.Ref
 }
 
 // Rejection is why the remote did not take an update.
 type Rejection struct {
 	// Raced is true when the ref was not where it was expected. Otherwise the remote's own rules refused.
 	Raced bool
-	Said  string
+	// Obstructed is true when another ref has the name of one of its folders.
+	Obstructed bool
+	Said       string
 }
 
 // Push makes each update that it can, in one round trip, and returns the others by their refs.
@@ -84,9 +102,9 @@ func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[st
 	args := []string{"push", "--porcelain", "--progress", "--no-follow-tags", "--recurse-submodules=no"}
 	var refspecs []string
 	for _, u := range updates {
-		if refspecs = append(refspecs, string(u.To)+":"+u.Ref); u.Exact {
-			args = append(args, "--force-with-lease="+u.Ref+":"+string(u.From))
-		}
+		options, refspec := u.arguments()
+		args = append(args, options...)
+		refspecs = append(refspecs, refspec)
 	}
 	k, patience := r.checkout.git(slices.Concat(args, []string{"--", r.Name}, refspecs)...), hookedSilence
 	if !hooks {
@@ -99,7 +117,9 @@ func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[st
 	}
 	rejections := map[string]Rejection{}
 	for _, u := range updates {
-		rejections[u.Ref] = Rejection{Said: failed.Output}
+		if !u.Absent {
+			rejections[u.Ref] = Rejection{Said: failed.Output}
+		}
 	}
 	for line := range strings.Lines(out) {
 		if fields := strings.Split(strings.TrimRight(line, "\n"), "\t"); len(fields) == 3 {
@@ -115,7 +135,8 @@ func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[st
 func rejection(summary, said string) Rejection {
 	lost := func(sign string) bool { return strings.Contains(summary+said, sign) }
 	raced := strings.HasPrefix(summary, "[rejected]") || slices.ContainsFunc([]string{"cannot lock ref", "already exists", "incorrect old value", "but expected"}, lost)
-	return Rejection{Raced: raced, Said: strings.TrimSpace(summary + "\n" + said)}
+	obstructed := lost("exists; cannot create") || lost("refname conflict")
+	return Rejection{Raced: raced, Obstructed: obstructed, Said: strings.TrimSpace(summary + "\n" + said)}
 }
 
 func (r Remote) explain(err error) error {
