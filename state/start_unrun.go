@@ -19,7 +19,8 @@ func (l *ledger) noteUnrun(task *plan.Task) {
 	}
 	for _, run := range task.Runs() {
 		if run.Kind == plan.RunProse && run.Text != "" {
-			l.note("Task %s has a Run that will not be run, %.120q: it is no command, so check it yourself.", task.ID, run.Text)
+			l.note("Task %s has a Run that will not be run, %.120q: it is no command, so check it yourself.",
+				task.ID, run.Text)
 		}
 	}
 }

@@ -69,10 +69,11 @@ func (w *workspace) refuseRisky(findings []risky.Finding) error {
 		untrack := shell.Join("git", "-C", w.tree.Root, "rm", "-r", "-q", "-f", "--cached", "--ignore-unmatch", "--")
 		fix = untrack + " " + shell.Pathspecs(indexed...) + " && " + fix
 	}
+	include := w.address("notch verify " + w.progress.ID + " --include PATH")
 	return fault.New(fault.Refused, riskyFile, "task %s has what notch does not commit unasked: %s. "+
 		"Have git ignore each, in %s, or move it out of the tree. "+
-		"If one does belong in the repository, `notch verify %s --include PATH` takes it, on record",
-		w.task.ID, listRisks(findings), filepath.Join(w.tree.Root, ".gitignore"), w.task.ID).WithFix("%s", fix)
+		"If one does belong in the repository, `%s` takes it, on record",
+		w.task.ID, listRisks(findings), filepath.Join(w.tree.Root, ".gitignore"), include).WithFix("%s", fix)
 }
 
 // commandAgain returns the command that follows an edit at the task's stage.

@@ -39,7 +39,8 @@ var (
 	serviceAccount = regexp.MustCompile(`"type"\s*:\s*"service_account"`)
 	accountKey     = regexp.MustCompile(`"private_key"\s*:\s*"[^"<$.]`)
 	// A value that starts like ${TOKEN} or <token> is filled in elsewhere.
-	login = regexp.MustCompile(`(?im)^(?:[^#;\n]*[^a-z#;\n])?(?:[a-z]*(?:token|password|secret)|auth|(?:api|access|secret)_?key)` +
+	login = regexp.MustCompile(`(?im)^(?:[^#;\n]*[^a-z#;\n])?` +
+		`(?:[a-z]*(?:token|password|secret)|auth|(?:api|access|secret)_?key)` +
 		`["']?(?:[ \t]*[=:][ \t]*)["']?[\w+/-]{6}`)
 	netrcLogin = regexp.MustCompile(`(?m)^[^#\n]*\bpassword[ \t]+[^\s$<]`)
 	publicKey  = regexp.MustCompile(`PUBLIC KEY|BEGIN CERTIFICATE|\A(?:ssh-|ecdsa-)`)
@@ -75,7 +76,8 @@ func isTemplate(base string) bool {
 // namesKey passes Android's debug.keystore, which is the same in every project.
 func namesKey(base string) bool {
 	ending := path.Ext(base)
-	return sshKeyName.MatchString(base) || ending == ".key" || slices.Contains(keyStores, ending) && base != "debug.keystore"
+	isStore := slices.Contains(keyStores, ending) && base != "debug.keystore"
+	return isStore || ending == ".key" || sshKeyName.MatchString(base)
 }
 
 // isArchive tells a Keynote presentation from the other files that end in .key.
