@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// JournalFormat is the version of the events that this build writes, and the newest that it reads.
-const JournalFormat = 1
-
 // Kind says what an event records.
 type Kind string
 
@@ -39,7 +36,8 @@ const (
 	Reinstated Kind = "reinstated" // a person waived that verdict
 )
 
-// The events of a plan's own journal. Reviewed is one too, for the final review, and Waived, which accepts the gate as it is.
+// The events of a plan's own journal. Reviewed is one too, for the final review, and so is Waived, which accepts the
+// gate as it is.
 const (
 	Adopted   Kind = "adopted" // ticks were accepted as unproven
 	Approved  Kind = "approved"
@@ -64,12 +62,12 @@ func (h *Hash) UnmarshalText(text []byte) error {
 
 // Event is one line of a journal. It holds facts; Task.Decide derives what follows from them.
 type Event struct {
-	Format int       `json:"v"`
-	Seq    int       `json:"seq"`
-	Time   time.Time `json:"ts"`
-	Actor  string    `json:"actor"`
-	Task   string    `json:"task,omitempty"`
-	Kind   Kind      `json:"type"`
+	Version RulesVersion `json:"v"`
+	Seq     int          `json:"seq"`
+	Time    time.Time    `json:"ts"`
+	Actor   string       `json:"actor"`
+	Task    string       `json:"task,omitempty"`
+	Kind    Kind         `json:"type"`
 	// Stage and Status are where the event left the task. Replay derives both again and compares.
 	Stage  StageName `json:"stage,omitempty"`
 	Status Status    `json:"status,omitempty"`
@@ -106,6 +104,13 @@ type Event struct {
 	Final    *Final     `json:"final,omitempty"`
 	// Verdict is what the final review led to.
 	Verdict Verdict `json:"verdict,omitempty"`
+}
+
+// sign gives the event its place in a journal, its actor and its time.
+func (e *Event) sign(seq int, actor string, now time.Time) {
+	e.Seq = seq
+	e.Actor = actor
+	e.Time = now.UTC().Truncate(time.Millisecond)
 }
 
 // Claim fixes the rules and the place of a task's work.
@@ -150,6 +155,8 @@ type Landing struct {
 	// Title ties the proof to the task, since a plan's IDs can be given out again.
 	Title string `json:"title"`
 }
+
+func (l *Landing) log() Log { return Log{ID: l.LogID, Name: l.Log} }
 
 // Log is an implementation log that was written before the landing.
 type Log struct {

@@ -2,142 +2,6 @@ package flow
 
 import "slices"
 
-// CheckName is a key of notch.toml's [checks], or CheckTask.
-type CheckName string
-
-// The names of the checks.
-const (
-	CheckSetup       CheckName = "setup"  // prepares a tree, and belongs to no stage
-	CheckFormat      CheckName = "format" // may rewrite files, and proves nothing alone
-	CheckLint        CheckName = "lint"
-	CheckTest        CheckName = "test"
-	CheckBuild       CheckName = "build"
-	CheckIntegration CheckName = "integration"
-	CheckSmoke       CheckName = "smoke" // starts the server of [smoke]
-	CheckE2E         CheckName = "e2e"   // runs between the next two
-	E2ESetup         CheckName = "e2e_setup"
-	E2ETeardown      CheckName = "e2e_teardown"
-	CheckTask        CheckName = "task"     // the task's own Verify: commands
-	CheckRun         CheckName = "run"      // the Run: lines of its steps
-	CheckArtifact    CheckName = "artifact" // the files that it produces, which notch reads itself
-	CheckInputs      CheckName = "inputs"   // those of the tasks before it are still there
-)
-
-func (n CheckName) known() bool {
-	return slices.Contains([]CheckName{CheckSetup, CheckFormat, CheckLint, CheckTest, CheckBuild, CheckIntegration, CheckSmoke, CheckE2E, CheckTask, CheckRun, CheckArtifact, CheckInputs}, n)
-}
-
-func (n CheckName) proves() bool { return n != CheckFormat && n != CheckSetup && n != CheckInputs }
-
-// Reads reports whether the check reads files, and runs no command.
-func (n CheckName) Reads() bool { return n == CheckArtifact || n == CheckInputs }
-
-// Check is a command that a gate asks for.
-type Check struct {
-	Name    CheckName `json:"name"`
-	Command string    `json:"command"`
-	// Prints must appear in the command's output.
-	Prints string `json:"prints,omitempty"`
-}
-
-// Result is what one run of a check showed. It holds no output, which may contain secrets.
-type Result struct {
-	Check
-	Exit     int    `json:"exit"`
-	TimedOut bool   `json:"timed_out,omitempty"`
-	Millis   int64  `json:"duration_ms"`
-	Tests    *Tests `json:"tests,omitempty"`
-	Output   string `json:"output_sha256,omitempty"`
-	// Missing is true when the command could not run at all, or a file is absent or corrupt. Detail is what notch itself found.
-	Missing bool   `json:"missing,omitempty"`
-	Detail  string `json:"detail,omitempty"`
-	// MayBeEmpty is true when the task's track lets a runner find no test.
-	MayBeEmpty bool `json:"may_be_empty,omitempty"`
-	// Unprinted is true when the output lacked what Prints asks for.
-	Unprinted bool `json:"unprinted,omitempty"`
-	// PassRate is its stage's, unless something broke outside the tests. Failing names those that failed all the same.
-	PassRate float64  `json:"pass_rate,omitempty"`
-	Failing  []string `json:"failing,omitempty"`
-	// Reused is true when the result is that of an earlier run on the same tree.
-	Reused bool `json:"reused,omitempty"`
-}
-
-// Tests are the counts that a known runner printed.
-type Tests struct {
-	Runner  string `json:"runner"`
-	Passed  int    `json:"passed"`
-	Failed  int    `json:"failed"`
-	Skipped int    `json:"skipped"`
-	// Packages is true when the runner printed a line a package, not a test.
-	Packages bool `json:"packages,omitempty"`
-}
-
-// Outcome is what a result means.
-type Outcome string
-
-// The outcomes of a check. Only Passed is a pass.
-const (
-	Passed   Outcome = "passed"
-	Failed   Outcome = "failed"
-	TimedOut Outcome = "timed_out"
-	NoTests  Outcome = "no_tests"
-)
-
-// Outcome judges the result. Exit status 0 does not outweigh what the runner itself said.
-func (r Result) Outcome() Outcome {
-	switch {
-	case r.TimedOut:
-		return TimedOut
-	case r.Unprinted:
-		return Failed
-	case r.tolerated():
-		return Passed
-	case r.empty() && r.MayBeEmpty && (r.Exit == 0 || r.Exit == pythonFoundNoTests):
-		return Passed
-	case r.empty() && r.Name.proves() && (r.Exit == 0 || r.Exit == pythonFoundNoTests):
-		return NoTests
-	case r.Exit != 0, r.Tests != nil && r.Tests.Failed > 0:
-		return Failed
-	}
-	return Passed
-}
-
-// tolerated reports whether tests failed, but few enough. Only tests that were counted one by one can be.
-func (r Result) tolerated() bool {
-	return r.PassRate > 0 && r.Tests != nil && !r.Tests.Packages && r.Tests.Failed > 0 && r.Tests.Rate()+slack >= r.PassRate
-}
-
-// Rate returns the share of the tests that ran which passed, in percent.
-func (t Tests) Rate() float64 { return 100 * float64(t.Passed) / float64(max(t.Passed+t.Failed, 1)) }
-
-// pythonFoundNoTests is how pytest and unittest exit when there is nothing to run.
-const pythonFoundNoTests = 5
-
-func (r Result) empty() bool { return r.Tests != nil && r.Tests.Passed+r.Tests.Failed == 0 }
-
-// NotRed says why a gate that expects failing tests is not met, or returns "".
-func NotRed(testFiles []string, results []Result) string {
-	if len(testFiles) == 0 {
-		return "no test file has changed"
-	}
-	if allPassed(results) {
-		return "the tests pass, so they show nothing that is missing (does the runner find the new ones?)"
-	}
-	switch last := results[len(results)-1]; {
-	case last.TimedOut:
-		return "the tests timed out, which is not a failure of theirs"
-	case last.Missing:
-		return "the test command could not run at all"
-	case last.empty():
-		return "no test ran"
-	}
-	return ""
-}
-
-func allPassed(results []Result) bool {
-	return !slices.ContainsFunc(results, func(r Result) bool { return r.Outcome() != Passed })
-}
-
 // Evidence is the code that a task's gates hold for, and the checks that it passed last.
 type Evidence struct {
 	// Stage is that of the checks. It is empty where a waiver stands in for them.
@@ -150,19 +14,30 @@ type Evidence struct {
 	NoChange string
 }
 
-// pass is a passing result and the tree it was seen on. The list is linked, so that a task's copies share it as it grows.
-type pass struct {
+// hasChecks reports whether there is evidence, with no waiver standing in for its checks.
+func (e *Evidence) hasChecks() bool { return e != nil && e.Stage != "" }
+
+// Covers reports whether the task's evidence holds for the tree. A task at a
+// sealed stage lacks evidence only where waivers stand in for it.
+func (t Task) Covers(tree Hash) bool { return t.Evidence == nil || t.Evidence.Code.Tree == tree }
+
+// passedCheck is a passing result and the tree it was seen on.
+// The list is linked, so that a task's copies share it as it grows.
+type passedCheck struct {
 	tree    Hash
 	result  Result
-	earlier *pass
+	earlier *passedCheck
 }
 
 // Passed returns the result of an earlier run of the same command on the same tree, if it is a pass at this stage too.
 func (t Task) Passed(stage *Stage, check Check, tree Hash) (Result, bool) {
 	for p := t.passes; p != nil; p = p.earlier {
-		if p.tree == tree && p.result.Command == check.Command && p.result.Prints == check.Prints && p.result.Name.Reads() == check.Name.Reads() {
-			result := p.result
-			result.Name, result.Reused, result.MayBeEmpty = check.Name, true, t.Track.AllowNoTests
+		result := p.result
+		same := result.Command == check.Command && result.Prints == check.Prints
+		if p.tree == tree && same && result.Name.Reads() == check.Name.Reads() {
+			result.Name = check.Name
+			result.Reused = true
+			result.MayBeEmpty = t.Track.AllowNoTests
 			result.PassRate = min(result.PassRate, stage.PassRate)
 			return result, result.Outcome() == Passed
 		}
@@ -181,8 +56,9 @@ func (t Task) Due(stage *Stage, under func(CheckName) []Check, withCode bool) ([
 			}
 		}
 	}
-	provable := func() bool { return slices.ContainsFunc(due, func(c Check) bool { return c.Name.proves() }) }
-	if add(t.Track.checks(stage)); withCode {
+	provable := func() bool { return slices.ContainsFunc(due, func(c Check) bool { return c.Name.Proves() }) }
+	add(t.Track.checks(stage))
+	if withCode {
 		add(stage.WithCode)
 	}
 	if !provable() && !t.excusesAny(stage.Checks) {
@@ -200,20 +76,20 @@ func (t Task) excused(stage *Stage) bool {
 }
 
 func (t Task) excusesAny(checks []CheckName) bool {
-	return slices.ContainsFunc(checks, func(n CheckName) bool { return n.proves() && t.Excuses(n) })
+	return slices.ContainsFunc(checks, func(n CheckName) bool { return n.Proves() && t.Excuses(n) })
 }
 
 // proven reports whether passing results amount to proof for the stage.
 func (t Task) proven(stage *Stage, results []Result) bool {
-	return t.excused(stage) || slices.ContainsFunc(results, func(r Result) bool { return r.Name.proves() })
+	return t.excused(stage) || slices.ContainsFunc(results, func(r Result) bool { return r.Name.Proves() })
 }
 
 // Dropped returns the checks that failed, and were then changed or removed instead of passed or waived.
 func (t Task) Dropped() []Check {
-	if t.Evidence == nil || t.Evidence.Stage == "" {
+	if !t.Evidence.hasChecks() {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(t.Unmet), func(c Check) bool {
+	return without(t.Unmet, func(c Check) bool {
 		return t.Excuses(c.Name) || !slices.Contains(t.Track.checks(t.Workflow.Stage(t.Evidence.Stage)), c.Name)
 	})
 }

@@ -29,7 +29,8 @@ func FuzzJournal(f *testing.F) {
 		w.take(step{Action: "send back"})
 		f.Add(bytes.Join(w.lines, []byte("\n")))
 	}
-	f.Add([]byte(`{"v":1,"seq":1,"type":"gated","code":{},"final":{"verdict":"PASS","review_owed":true}}` + "\n" + `{"v":1,"seq":2,"type":"reviewed","code":{},"review":{},"verdict":"pass"}`))
+	f.Add([]byte(`{"v":1,"seq":1,"type":"gated","code":{},"final":{"verdict":"PASS","review_owed":true}}` +
+		"\n" + `{"v":1,"seq":2,"type":"reviewed","code":{},"review":{},"verdict":"pass"}`))
 	location := plan.Locate("demo/tasks.md")
 	reader := func(data []byte) *journal.Reader {
 		r := journal.NewReader(location, func(name string) ([]byte, error) {
@@ -44,16 +45,19 @@ func FuzzJournal(f *testing.F) {
 		return r
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if course, err := reader(data).Plan(); err == nil && course.Passed() && course.Gated.Final.Verdict == flow.Fail {
+		if course, err := reader(data).Plan(); err == nil && course.Passed() &&
+			course.Gated.Final.Verdict == flow.Fail {
 			t.Fatal("a failed gate stands passed")
 		}
 		task, err := reader(data).Task("1")
-		if refusal := new(journal.Error); errors.As(err, &refusal) && refusal.Line >= 1 && refusal.Line <= 1+bytes.Count(data, []byte("\n")) {
+		if refusal := new(journal.Error); errors.As(err, &refusal) && refusal.Line >= 1 &&
+			refusal.Line <= 1+bytes.Count(data, []byte("\n")) {
 			return
 		} else if err != nil {
 			t.Fatalf("the refusal names no line: %v", err)
 		}
-		if task.Next(); task.InFlight() {
+		task.Next()
+		if task.InFlight() {
 			task.Shape()
 			task.Attempt()
 			task.Rework()
@@ -71,13 +75,15 @@ func FuzzJournal(f *testing.F) {
 			written = append(append(written, line...), "\r\n"...)
 		}
 		again, err := reader(append(written, `{"v":1,"se`...)).Task("1")
-		if err != nil || again.Status != task.Status || again.Stage != task.Stage || again.Last.Seq != len(events) || !reflect.DeepEqual(again.Counters, task.Counters) {
+		if err != nil || again.Status != task.Status || again.Stage != task.Stage || again.Last.Seq != len(events) ||
+			!reflect.DeepEqual(again.Counters, task.Counters) {
 			t.Fatalf("written again, with a torn line after it, it gives %+v, %v", again, err)
 		}
 	})
 }
 
-// In any definition that is accepted, every command ends, and a task whose checks all fail and whose reviews are absent never lands.
+// In any definition that is accepted, every command ends, and a task whose checks all fail and whose reviews are absent
+// never lands.
 func FuzzWorkflow(f *testing.F) {
 	for _, name := range flow.Builtins() {
 		source, _ := flow.Builtin(name)
@@ -99,14 +105,24 @@ func FuzzWorkflow(f *testing.F) {
 		for _, track := range tracks {
 			task := flow.New("1")
 			try := func(e flow.Event) {
-				e.Claim, e.Code, e.Reason = &flow.Claim{Definition: w.Digest, Base: "0", Track: track}, &flow.Code{Tree: "1", Files: 1}, "why"
-				e.Parts, e.TestFiles, e.Landing, e.Log = []flow.Part{{ID: "A"}, {ID: "B"}}, []string{"a_test.go"}, &flow.Landing{Log: "a"}, &flow.Log{Name: "a"}
-				e.Checks, e.Criteria = []flow.Result{{Check: flow.Check{Name: flow.CheckTest}, Exit: 1}}, []flow.Criterion{{Text: "a", Met: true}}
+				e.Claim = &flow.Claim{Definition: w.Digest, Base: "0", Track: track}
+				e.Code = &flow.Code{Tree: "1", Files: 1}
+				e.Reason = "why"
+				e.Parts = []flow.Part{{ID: "A"}, {ID: "B"}}
+				e.TestFiles = []string{"a_test.go"}
+				e.Landing = &flow.Landing{Log: "a"}
+				e.Log = &flow.Log{Name: "a"}
+				e.Checks = []flow.Result{{Check: flow.Check{Name: flow.CheckTest}, Exit: 1}}
+				e.Criteria = []flow.Criterion{{Text: "a", Met: true}}
 				task, _, _ = task.Decide(e, "ada", time.Time{}, definitions)
 				task.Next()
 			}
-			for _, kind := range slices.Repeat([]flow.Kind{flow.Started, flow.Checked, flow.Reported, flow.Committed, flow.Logged, flow.Landed, flow.Resolved}, 2*len(w.Stages)) {
-				if try(flow.Event{Kind: kind}); task.Status == flow.Done {
+			kinds := []flow.Kind{
+				flow.Started, flow.Checked, flow.Reported, flow.Committed, flow.Logged, flow.Landed, flow.Resolved,
+			}
+			for _, kind := range slices.Repeat(kinds, 2*len(w.Stages)) {
+				try(flow.Event{Kind: kind})
+				if task.Status == flow.Done {
 					t.Fatalf("on track %q a task lands with no check passed", track)
 				}
 			}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,10 @@ type Flaw struct {
 
 func (f Flaw) Error() string { return f.Message }
 
+func flaw(code fault.Code, format string, args ...any) Flaw {
+	return Flaw{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
 // The kinds of flaw.
 const (
 	UnknownKey  fault.Code = "unknown_key"
@@ -28,41 +33,47 @@ const (
 // Inspect returns every flaw of a definition: what Parse refuses, and what would
 // run but cannot be meant. It fails only for text that is not a definition at all.
 func Inspect(source []byte) (*Workflow, []Flaw, error) {
-	w, unknown, err := decode(source)
+	w, faults, err := read(source)
 	if err != nil {
 		return nil, nil, err
 	}
 	var flaws []Flaw
-	for _, err := range append(unknown, w.faults()...) {
-		flaw := Flaw{Code: Invalid}
-		errors.As(err, &flaw)
-		flaws = append(flaws, Flaw{Code: flaw.Code, Message: err.Error()})
+	for _, err := range faults {
+		known, _ := errors.AsType[Flaw](err)
+		flaws = append(flaws, Flaw{Code: cmp.Or(known.Code, Invalid), Message: err.Error()})
 	}
-	if len(w.Stages) == 0 || w.tooLarge() {
-		return w, flaws, nil
-	}
-	flaws = append(flaws, w.slips()...)
-	var reached []*Stage
-	for _, track := range w.allTracks() {
-		reached = append(reached, w.reachable(track)...)
-	}
-	for i := range w.Stages {
-		stage := &w.Stages[i]
-		if !slices.Contains(reached, stage) {
-			flaws = append(flaws, Flaw{Code: Unreachable, Message: fmt.Sprintf("stage %q is unreachable: no pass, fail, stale or track leads to it", stage.Name)})
-		}
-		if w.loopsFreely(stage) {
-			flaws = append(flaws, Flaw{Code: Unbounded, Message: fmt.Sprintf(
-				"stage %q sends work back in a loop with no bound: give its fail a counter, and that a number under [limits]", stage.Name)})
-		}
+	if v := (validator{w}); len(w.Stages) > 0 && !v.tooLarge() {
+		flaws = slices.Concat(flaws, v.warnings(), v.routeWarnings())
 	}
 	return w, flaws, nil
 }
 
+// routeWarnings returns the stages that no task comes to, and those that one may never leave behind.
+func (w validator) routeWarnings() []Flaw {
+	var reached []*Stage
+	for _, track := range w.AllTracks() {
+		reached = append(reached, w.reachable(track)...)
+	}
+	var flaws []Flaw
+	for i := range w.Stages {
+		stage := &w.Stages[i]
+		if !slices.Contains(reached, stage) {
+			flaws = append(flaws, flaw(Unreachable,
+				"stage %q is unreachable: no pass, fail, stale or track leads to it", stage.Name))
+		}
+		if w.loopsFreely(stage) {
+			flaws = append(flaws, flaw(Unbounded, "stage %q sends work back in a loop with no bound: "+
+				"give its fail a counter, and that a number under [limits]", stage.Name))
+		}
+	}
+	return flaws
+}
+
 // loopsFreely reports whether two agents could hand a task to and fro for ever. Staying at a stage is no such loop,
 // nor is a failed check that is handed to a stage where failing it again is counted.
-func (w *Workflow) loopsFreely(stage *Stage) bool {
-	if stage.Fail.target() == "" || stage.Fail.Counter != "" || stage.Rubric != nil && !stage.Rubric.sendsBack() {
+func (w validator) loopsFreely(stage *Stage) bool {
+	stays := stage.Fail.To == "" && stage.Fail.Reopens == ""
+	if stays || stage.Fail.Counter != "" || stage.Rubric != nil && !sendsBack(stage.Rubric) {
 		return false
 	}
 	to := w.Stage(stage.Fail.To)
@@ -70,7 +81,7 @@ func (w *Workflow) loopsFreely(stage *Stage) bool {
 }
 
 // sendsBack reports whether a verdict can follow the stage's route for a failure with no person asked.
-func (r *Rubric) sendsBack() bool {
+func sendsBack(r *Rubric) bool {
 	fails := func(v Verdict) bool { return v == Reject || v == Conditional }
 	return slices.ContainsFunc(r.Grades, func(g Grade) bool { return fails(g.LeadsTo) }) ||
 		r.Scores != nil && slices.ContainsFunc(r.Scores.Ladder(), func(b Band) bool { return fails(b.LeadsTo) })

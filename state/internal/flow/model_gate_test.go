@@ -58,13 +58,18 @@ func (f *finale) review(t *rapid.T, objects bool) {
 	if objects {
 		review.Findings = []flow.Finding{{Grade: "issue", Issue: "a fault"}}
 	}
-	if f.rubric == nil || !f.record(t, flow.Event{Kind: flow.Reviewed, Review: &review, Code: &flow.Code{Tree: f.tree}, Verdict: f.course.Judge(f.rubric, review, 1)}) {
+	if f.rubric == nil || !f.record(t, flow.Event{
+		Kind: flow.Reviewed, Review: &review, Code: &flow.Code{Tree: f.tree},
+		Verdict: f.course.Judge(f.rubric, review, 1),
+	}) {
 		return
 	}
-	if f.reviewed = f.tree; objects {
+	f.reviewed = f.tree
+	if objects {
 		f.reviewed, f.rejections = "", f.rejections+1
 	}
-	if f.asks = objects && f.rejections > 1; f.asks != f.course.Stuck() {
+	f.asks = objects && f.rejections > 1
+	if f.asks != f.course.Stuck() {
 		t.Fatalf("after %d rejections, whether a person is asked is %t", f.rejections, !f.asks)
 	}
 }
@@ -92,9 +97,11 @@ func TestModelOfTheFinalGate(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			f := &finale{rubric: review}
 			for range 30 {
-				switch action := pick(t, "action", "gate", "gate", "gate", "review", "review", "object", "accept", "accept", "voided", "withdrawn"); action {
+				switch action := pick(t, "action", "gate", "gate", "gate", "review", "review", "object", "accept",
+					"accept", "voided", "withdrawn"); action {
 				case "gate":
-					f.gate(t, pick[flow.Hash](t, "tree", "a", "b"), pick(t, "mark", flow.Pass, flow.Pass, flow.Partial, flow.Fail))
+					f.gate(t, pick[flow.Hash](t, "tree", "a", "b"),
+						pick(t, "mark", flow.Pass, flow.Pass, flow.Partial, flow.Fail))
 				case "review", "object":
 					f.review(t, action == "object")
 				case "accept":
@@ -109,7 +116,8 @@ func TestModelOfTheFinalGate(t *testing.T) {
 					t.Fatalf("the gate stands passed after:\n%s", f.text)
 				}
 			}
-			replayed, err := journal.NewReader(plan.Locate("demo/tasks.md"), func(string) ([]byte, error) { return f.text, nil }).Plan()
+			replayed, err := journal.NewReader(plan.Locate("demo/tasks.md"),
+				func(string) ([]byte, error) { return f.text, nil }).Plan()
 			if err != nil || !reflect.DeepEqual(replayed, f.course) {
 				t.Fatalf("replay gives %+v, %v", replayed, err)
 			}

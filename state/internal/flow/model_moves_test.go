@@ -29,17 +29,24 @@ type runs struct {
 
 func (r runs) ok() bool { return !slices.Contains(r.good, false) }
 
-// runChecks runs the checks that are due, up to the first that fails. The unlucky one, if it is not reused, goes as told.
+// runChecks runs the checks that are due, up to the first that fails. The unlucky one, if it is not reused, goes as
+// told.
 func (w *world) runChecks(stage *flow.Stage, unlucky flow.CheckName, how luck) (r runs) {
-	due, _ := w.task.Due(stage, func(name flow.CheckName) []flow.Check { return []flow.Check{{Name: name, Command: string(name)}} }, false)
+	due, _ := w.task.Due(stage, func(name flow.CheckName) []flow.Check {
+		return []flow.Check{{Name: name, Command: string(name)}}
+	}, false)
 	for _, check := range due {
 		result, good := w.task.Passed(stage, check, w.files.hash())
 		if good {
 			good = w.oracle.passed[run{w.files, string(check.Name)}]
-		} else if result, good = (flow.Result{Check: check}), true; check.Name == unlucky {
+		} else if check.Name == unlucky {
 			result, good = w.outcome(stage, check, how)
+		} else {
+			result, good = flow.Result{Check: check}, true
 		}
-		if r.results, r.good = append(r.results, result), append(r.good, good); result.Outcome() != flow.Passed {
+		r.results = append(r.results, result)
+		r.good = append(r.good, good)
+		if result.Outcome() != flow.Passed {
 			break
 		}
 	}
@@ -76,7 +83,8 @@ func (w *world) saw(r runs) {
 // failed holds the engine to the stage's limit.
 func (w *world) failed(stage flow.StageName, step string) {
 	if w.oracle.failed(string(stage), step) && w.task.Status != flow.NeedsHuman {
-		w.failf("over the limit: %s has failed %d times, and no person is asked", stage, w.oracle.failures[string(stage)+step])
+		w.failf("over the limit: %s has failed %d times, and no person is asked", stage,
+			w.oracle.failures[string(stage)+step])
 	}
 }
 
@@ -140,7 +148,8 @@ func (w *world) verify(m move) {
 	w.saw(r)
 	w.oracle.workedOn(m.actor)
 	w.oracle.did["no change"] = w.oracle.did["no change"] || e.Reason != ""
-	switch red := !r.ok() && e.TestFiles != nil && slices.Contains([]luck{fails, failsQuiet, mostPass, tooFewPass}, m.luck); {
+	switch red := !r.ok() && e.TestFiles != nil &&
+		slices.Contains([]luck{fails, failsQuiet, mostPass, tooFewPass}, m.luck); {
 	case m.stage.Name == "red" && red:
 		w.oracle.did["red"] = true
 	case m.stage.Name == "red" && len(r.results) > 0, !r.ok() && m.luck != isMissing:
@@ -194,7 +203,8 @@ func (w *world) review(m move) {
 	e := flow.Event{Kind: flow.Reviewed, Code: w.code(), Review: &review}
 	var r runs
 	if evidence := w.task.Evidence; m.mend && m.stage.Sealed() && evidence != nil {
-		if review.Fixed = []flow.Finding{{Grade: "A", Issue: "a name"}}; evidence.Stage != "" {
+		review.Fixed = []flow.Finding{{Grade: "A", Issue: "a name"}}
+		if evidence.Stage != "" {
 			r = w.runChecks(w.task.Workflow.Stage(evidence.Stage), m.unlucky, m.luck)
 			e.Checks = r.results
 		}
@@ -208,7 +218,9 @@ func (w *world) review(m move) {
 	if m.expert != "" {
 		seat = m.expert
 	}
-	w.oracle.verdicts[seat] = verdict{change: w.files.change, passes: opinion.means == accepts, byOwner: w.oracle.owners[strings.ToLower(m.actor)]}
+	w.oracle.verdicts[seat] = verdict{
+		change: w.files.change, passes: opinion.means == accepts, byOwner: w.oracle.owners[strings.ToLower(m.actor)],
+	}
 	switch {
 	case len(w.task.Rounds) == rounds:
 	case opinion.means == rejects:
@@ -223,8 +235,11 @@ func (w *world) land(m move) {
 	checked := evidence != nil && evidence.Stage != "" && w.task.Covers(w.files.hash())
 	if w.task.Stage == m.stage.Name && checked && (!m.hasty || !evidence.Owed) {
 		r := w.runChecks(w.task.Workflow.Stage(evidence.Stage), m.unlucky, m.luck)
-		same := slices.EqualFunc(r.results, evidence.Checks, func(a, b flow.Result) bool { return a.Reused && a.Check == b.Check })
-		if (!same || evidence.Owed) && w.record(flow.Event{Kind: flow.Rechecked, Code: w.code(), Checks: r.results}, m.actor) {
+		same := slices.EqualFunc(r.results, evidence.Checks, func(a, b flow.Result) bool {
+			return a.Reused && a.Check == b.Check
+		})
+		if (!same || evidence.Owed) && w.record(flow.Event{Kind: flow.Rechecked, Code: w.code(), Checks: r.results},
+			m.actor) {
 			w.saw(r)
 		}
 	}
@@ -256,7 +271,10 @@ func (w *world) obey() {
 	case "resolve":
 		w.aside(flow.Event{Kind: flow.Resolved, Revise: flag("--action", "") == "revise"}, author)
 	default:
-		m := move{stage: w.task.Workflow.Stage(flow.StageName(flag("--stage", ""))), actor: flag("--as", author), expert: flag("--expert", ""), testFile: true}
+		m := move{
+			stage: w.task.Workflow.Stage(flow.StageName(flag("--stage", ""))), actor: flag("--as", author),
+			expert: flag("--expert", ""), testFile: true,
+		}
 		if m.stage.Name == "red" {
 			m.unlucky, m.luck = flow.CheckTest, fails
 		}

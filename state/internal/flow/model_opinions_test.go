@@ -36,11 +36,14 @@ func marking(mark string, value float64, means meaning) opinion {
 // opinions holds reviews for each stage that takes one. The first is clean.
 var opinions = func() map[string][]opinion {
 	observed := opinion{Review: flow.Review{Observations: map[string]string{}}}
-	for _, key := range []string{"style", "design", "security", "spec_compliance", "test_quality", "design_conformance"} {
+	for _, key := range []string{
+		"style", "design", "security", "spec_compliance", "test_quality", "design_conformance",
+	} {
 		observed.Observations[key] = "seen"
 	}
 	expert := opinion{Review: flow.Review{Summary: "seen"}}
-	marks, dimensions := []string{"correctness", "completeness", "quality"}, []string{"completeness", "consistency", "traceability", "depth"}
+	marks := []string{"correctness", "completeness", "quality"}
+	dimensions := []string{"completeness", "consistency", "traceability", "depth"}
 	quality := opinion{Review: flow.Review{Notes: flow.Answers{"strengths": {"short"}}}}.scoring(3, accepts, marks...)
 	code := opinion{}.scoring(9, accepts, "quality", "security", "architecture", "requirements")
 	return map[string][]opinion{
@@ -48,13 +51,26 @@ var opinions = func() map[string][]opinion {
 			observed, observed.finding("A", accepts), observed.finding("B", rejects), observed.finding("C", rejects),
 			observed.finding("E", rejects), observed.finding("D", escalates), observed.finding("F", escalates),
 		},
-		"tdd experts":          {expert, expert.finding("P2", accepts), expert.finding("P1", rejects), expert.finding("P0", escalates)},
-		"micro spec-review":    {{Review: flow.Review{Stated: "PASS"}}, opinion{Review: flow.Review{Stated: "FAIL"}}.finding("issue", rejects)},
-		"micro quality-review": {quality, quality.finding("IMPORTANT", accepts), quality.finding("CRITICAL", rejects), quality.scoring(2.9, rejects, marks...)},
-		"lifecycle checkpoint": {marking("pass", 1, accepts), marking("warn", 0.5, accepts), marking("fail", 0, escalates)},
-		"lifecycle quality": {
-			opinion{}.scoring(80, accepts, dimensions...), opinion{}.scoring(79.9, escalates, dimensions...), opinion{}.scoring(59.9, rejects, dimensions...),
+		"tdd experts": {
+			expert, expert.finding("P2", accepts), expert.finding("P1", rejects), expert.finding("P0", escalates),
 		},
-		"lifecycle review": {code, code.finding("low", accepts), code.finding("medium", rejects), code.finding("critical", rejects)},
+		"micro spec-review": {
+			{Review: flow.Review{Stated: "PASS"}},
+			opinion{Review: flow.Review{Stated: "FAIL"}}.finding("issue", rejects),
+		},
+		"micro quality-review": {
+			quality, quality.finding("IMPORTANT", accepts), quality.finding("CRITICAL", rejects),
+			quality.scoring(2.9, rejects, marks...),
+		},
+		"lifecycle checkpoint": {
+			marking("pass", 1, accepts), marking("warn", 0.5, accepts), marking("fail", 0, escalates),
+		},
+		"lifecycle quality": {
+			opinion{}.scoring(80, accepts, dimensions...), opinion{}.scoring(79.9, escalates, dimensions...),
+			opinion{}.scoring(59.9, rejects, dimensions...),
+		},
+		"lifecycle review": {
+			code, code.finding("low", accepts), code.finding("medium", rejects), code.finding("critical", rejects),
+		},
 	}
 }()

@@ -13,7 +13,8 @@ import (
 type promise struct {
 	workflow string
 	task     flow.Candidate
-	// checks must each have passed, when they last ran, on the tree that lands. A waiver of one of standIns excuses them all.
+	// checks must each have passed, when they last ran, on the tree that lands. A waiver of one of standIns excuses
+	// them all.
 	checks, standIns []string
 	// reviews must each have passed the change that lands. experts must each have passed the work at some point.
 	reviews, experts []string
@@ -39,43 +40,56 @@ var (
 var promises = map[string]promise{
 	"quick": {workflow: "quick", checks: everyCheck, standIns: []string{"implement"}, stages: "implement land"},
 	"micro": {
-		workflow: "micro", checks: []string{"run", "task"}, standIns: []string{"implement"}, reviews: []string{"spec-review", "quality-review"},
-		retries: map[string]int{"spec-review": 2, "quality-review": 1}, stages: "implement spec-review quality-review land",
+		workflow: "micro", checks: []string{"run", "task"}, standIns: []string{"implement"},
+		reviews: []string{"spec-review", "quality-review"},
+		retries: map[string]int{"spec-review": 2, "quality-review": 1},
+		stages:  "implement spec-review quality-review land",
 	},
 	"tdd": {
-		workflow: "tdd", checks: everyCheck, standIns: []string{"test-quality", "simplify", "recheck"}, reviews: []string{"review"},
+		workflow: "tdd", checks: everyCheck, standIns: []string{"test-quality", "simplify", "recheck"},
+		reviews: []string{"review"},
 		reports: []string{"test-quality"}, red: true, retries: tddRetries,
 		stages: "red green refactor test-quality simplify review commit log land rework recheck",
 	},
 	"tdd without tests": {
-		workflow: "tdd", task: flow.Candidate{Traits: []flow.Trait{flow.TDDSkip}}, checks: everyCheck, standIns: []string{"implement", "rework", "recheck"},
-		reviews: []string{"review"}, retries: tddRetries, noTests: true, stages: "implement review commit log land rework recheck",
+		workflow: "tdd", task: flow.Candidate{Traits: []flow.Trait{flow.TDDSkip}}, checks: everyCheck,
+		standIns: []string{"implement", "rework", "recheck"},
+		reviews:  []string{"review"}, retries: tddRetries, noTests: true,
+		stages: "implement review commit log land rework recheck",
 	},
 	"tdd phase": {
 		workflow: "tdd", task: flow.Candidate{Traits: []flow.Trait{flow.PhaseReview}},
-		checks: []string{"test", "build", "integration", "smoke", "task"}, standIns: []string{"integration", "rework", "recheck"},
-		reviews: []string{"review"}, experts: []string{"spec", "auth", "owasp", "performance", "maintainability"},
+		checks:   []string{"test", "build", "integration", "smoke", "task"},
+		standIns: []string{"integration", "rework", "recheck"},
+		reviews:  []string{"review"}, experts: []string{"spec", "auth", "owasp", "performance", "maintainability"},
 		retries: tddRetries, noChange: true, stages: "integration experts review commit log land rework recheck",
 	},
 	"lifecycle": {
-		workflow: "lifecycle", checks: []string{"artifact", "test", "task"}, standIns: []string{"implement"}, reports: []string{"result"},
+		workflow: "lifecycle", checks: []string{"artifact", "test", "task"}, standIns: []string{"implement"},
+		reports: []string{"result"},
 		retries: map[string]int{"implement": 3}, stages: "implement result land",
 	},
 	"lifecycle document": {
-		workflow: "lifecycle", task: flow.Candidate{Role: "writer"}, checks: []string{"artifact", "task"}, standIns: []string{"document"},
-		reports: []string{"document"}, retries: map[string]int{"document": 2}, noChange: true, stages: "document land",
+		workflow: "lifecycle", task: flow.Candidate{Role: "writer"}, checks: []string{"artifact", "task"},
+		standIns: []string{"document"},
+		reports:  []string{"document"}, retries: map[string]int{"document": 2}, noChange: true, stages: "document land",
 	},
 	"lifecycle executor": {
-		workflow: "lifecycle", task: flow.Candidate{Role: "executor"}, checks: []string{"build", "task"}, standIns: []string{"build", "rebuild"},
-		reports: []string{"result"}, steps: []string{"A", "B"}, retries: map[string]int{"build": 3, "converge": 3, "rebuild": 3},
-		stages: "build converge rebuild result land",
+		workflow: "lifecycle", task: flow.Candidate{Role: "executor"}, checks: []string{"build", "task"},
+		standIns: []string{"build", "rebuild"},
+		reports:  []string{"result"}, steps: []string{"A", "B"},
+		retries: map[string]int{"build": 3, "converge": 3, "rebuild": 3},
+		stages:  "build converge rebuild result land",
 	},
 	"lifecycle tester": {
-		workflow: "lifecycle", task: flow.Candidate{Role: "tester"}, checks: []string{"test", "task"}, standIns: []string{"validate"},
-		reports: []string{"result"}, retries: map[string]int{"validate": 9}, mostTests: true, noChange: true, stages: "validate result land",
+		workflow: "lifecycle", task: flow.Candidate{Role: "tester"}, checks: []string{"test", "task"},
+		standIns: []string{"validate"},
+		reports:  []string{"result"}, retries: map[string]int{"validate": 9}, mostTests: true, noChange: true,
+		stages: "validate result land",
 	},
 	"lifecycle checkpoint": {
-		workflow: "lifecycle", task: flow.Candidate{Role: "supervisor"}, reviews: []string{"checkpoint"}, judge: true, noChange: true, stages: "checkpoint land",
+		workflow: "lifecycle", task: flow.Candidate{Role: "supervisor"}, reviews: []string{"checkpoint"}, judge: true,
+		noChange: true, stages: "checkpoint land",
 	},
 	"lifecycle quality": {
 		workflow: "lifecycle", task: flow.Candidate{ID: "QUALITY-001", Role: "reviewer"}, reviews: []string{"quality"},

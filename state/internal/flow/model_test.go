@@ -47,7 +47,8 @@ func (s step) flag(bit int) bool { return s.Flags>>bit&1 == 1 }
 // actions says how often each is drawn. Most are work at the task's own stage, or the walks would not get far.
 var actions = map[string]int{
 	"obey": 30, "try": 24, "try elsewhere": 2, "land": 2, "edit": 5, "undo": 2, "home moves": 4,
-	"waive here": 2, "waive": 2, "resolve": 2, "start": 2, "reopen": 2, "block": 1, "unblock": 1, "release": 2, "reset": 1,
+	"waive here": 2, "waive": 2, "resolve": 2, "start": 2, "reopen": 2, "block": 1, "unblock": 1, "release": 2,
+	"reset":    1,
 	"escalate": 1, "restart": 1, "send back": 1, "reinstate": 1, "redefine": 1, "redesign": 1,
 }
 
@@ -63,24 +64,30 @@ func walks() *rapid.Generator[[]step] {
 	}
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) step {
 		return step{
-			Action: pick(t, "action", weighted...), Actor: pick(t, "actor", author, "ADA", "bob", "reviewer", "cy", "cy"),
-			Check: pick[flow.CheckName](t, "check", "test", "test", "test", "task", "task", "lint", "format", "build", "artifact", "run", "smoke"),
-			Luck:  pick(t, "luck", passes, fails, fails, fails, failsQuiet, mostPass, tooFewPass, findsNoTest, hangs, isMissing),
-			Nth:   rapid.IntRange(0, 30).Draw(t, "nth"), Opinion: rapid.IntRange(0, 6).Draw(t, "opinion"), Flags: rapid.Uint8().Draw(t, "flags"),
+			Action: pick(t, "action", weighted...),
+			Actor:  pick(t, "actor", author, "ADA", "bob", "reviewer", "cy", "cy"),
+			Check: pick[flow.CheckName](t, "check", "test", "test", "test", "task", "task", "lint", "format", "build",
+				"artifact", "run", "smoke"),
+			Luck: pick(t, "luck", passes, fails, fails, fails, failsQuiet, mostPass, tooFewPass, findsNoTest, hangs,
+				isMissing),
+			Nth: rapid.IntRange(0, 30).Draw(t, "nth"), Opinion: rapid.IntRange(0, 6).Draw(t, "opinion"),
+			Flags: rapid.Uint8().Draw(t, "flags"),
 		}
 	}), *walkLength*2/3, *walkLength)
 }
 
 var asides = map[string]flow.Kind{
-	"block": flow.Blocked, "unblock": flow.Unblocked, "release": flow.Released, "reset": flow.Reset, "escalate": flow.Escalated,
-	"restart": flow.Restarted, "send back": flow.SentBack, "reinstate": flow.Reinstated, "resolve": flow.Resolved,
+	"block": flow.Blocked, "unblock": flow.Unblocked, "release": flow.Released, "reset": flow.Reset,
+	"escalate": flow.Escalated,
+	"restart":  flow.Restarted, "send back": flow.SentBack, "reinstate": flow.Reinstated, "resolve": flow.Resolved,
 }
 
 func (w *world) take(s step) {
 	workflow := w.workflows[0]
 	m := move{
 		actor: s.Actor, unlucky: s.Check, luck: s.Luck, opinion: s.Opinion,
-		testFile: !s.flag(0), noChange: s.flag(1), unmet: s.flag(2), mend: s.flag(3) && s.flag(4), hasty: s.flag(5) && s.flag(0),
+		testFile: !s.flag(0), noChange: s.flag(1), unmet: s.flag(2), mend: s.flag(3) && s.flag(4), hasty: s.flag(5) &&
+			s.flag(0),
 	}
 	switch gates := workflow.Gates(); {
 	case s.Action == "obey" && w.task.Status == flow.Done:
@@ -88,7 +95,8 @@ func (w *world) take(s step) {
 	case s.Action == "obey":
 		w.obey()
 	case s.Action == "try" && w.task.Stage != "":
-		if m.stage = w.task.At(); m.stage.Rubric != nil && len(m.stage.Rubric.Experts) > 0 {
+		m.stage = w.task.At()
+		if m.stage.Rubric != nil && len(m.stage.Rubric.Experts) > 0 {
 			m.expert = w.oracle.experts[s.Nth%len(w.oracle.experts)]
 		}
 		w.play(m)
@@ -135,7 +143,8 @@ func (w *world) finish() {
 		}
 		honest.obey()
 	}
-	if w.tally.finishes++; honest.fault != "" {
+	w.tally.finishes++
+	if honest.fault != "" {
 		w.failf("%s (on the way on)", honest.fault)
 	} else if honest.task.Status != flow.Done {
 		w.failf("no way on: `%s` leads nowhere", honest.task.Next())
@@ -148,7 +157,8 @@ func (w *world) walk(steps []step) string {
 	for _, s := range steps {
 		events := len(w.lines)
 		w.tally.steps++
-		if w.take(s); len(w.lines) > events && w.task.Status != flow.Done {
+		w.take(s)
+		if len(w.lines) > events && w.task.Status != flow.Done {
 			w.finish()
 		}
 		if w.fault != "" {
@@ -170,7 +180,8 @@ func editions(t testing.TB, name string, s sabotage) (both [2]*flow.Workflow) {
 	}
 	for i := range both {
 		var err error
-		if both[i], err = flow.Parse(fmt.Appendf(bytes.Replace(source, []byte(s.old), []byte(s.new), 1), "# %d\n", i)); err != nil {
+		if both[i], err = flow.Parse(fmt.Appendf(bytes.Replace(source, []byte(s.old), []byte(s.new), 1), "# %d\n",
+			i)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -190,7 +201,8 @@ func TestModel(t *testing.T) {
 					t.Fatalf("%s\n%s", fault, bytes.Join(w.lines, []byte("\n")))
 				}
 			})
-			wanted := strings.Fields("done needs_human blocked waived resolved released reopened reset sent_back restarted stale rebased")
+			wanted := strings.Fields("done needs_human blocked waived resolved released reopened reset " +
+				"sent_back restarted stale rebased")
 			for stage := range strings.FieldsSeq(p.stages) {
 				wanted = append(wanted, "at "+stage)
 			}
@@ -199,7 +211,8 @@ func TestModel(t *testing.T) {
 					t.Errorf("no walk came to: %s", what)
 				}
 			}
-			t.Logf("%d walks, %d steps, %d events, %d landings, %d ways on", counts.walks, counts.steps, counts.events, counts.seen["landed"], counts.finishes)
+			t.Logf("%d walks, %d steps, %d events, %d landings, %d ways on", counts.walks, counts.steps, counts.events,
+				counts.seen["landed"], counts.finishes)
 		})
 	}
 }

@@ -116,7 +116,9 @@ func (w *world) record(e flow.Event, actor string) bool {
 
 // replayed reads the journal's bytes as every command does.
 func (w *world) replayed() (flow.Task, error) {
-	reader := journal.NewReader(plan.Locate("demo/tasks.md"), func(string) ([]byte, error) { return bytes.Join(w.lines, []byte("\n")), nil })
+	reader := journal.NewReader(plan.Locate("demo/tasks.md"), func(string) ([]byte, error) {
+		return bytes.Join(w.lines, []byte("\n")), nil
+	})
 	reader.Know(w.workflows[0])
 	reader.Know(w.workflows[1])
 	return reader.Task("1")
@@ -124,7 +126,10 @@ func (w *world) replayed() (flow.Task, error) {
 
 func (w *world) claim() *flow.Claim {
 	workflow := w.workflows[w.edition]
-	claim := &flow.Claim{Definition: workflow.Digest, Base: w.code().Base, Track: workflow.TrackFor(w.oracle.task).Name, Design: strconv.Itoa(w.design)}
+	claim := &flow.Claim{
+		Definition: workflow.Digest, Base: w.code().Base, Track: workflow.TrackFor(w.oracle.task).Name,
+		Design: strconv.Itoa(w.design),
+	}
 	if w.oracle.judge {
 		claim.Authors = []string{author}
 	}
@@ -189,7 +194,8 @@ func (w *world) aside(e flow.Event, actor string) {
 		w.sentBack = o.clone()
 		o.beginAgain()
 	case flow.Reinstated:
-		if *o = w.sentBack.clone(); !o.landedBefore {
+		*o = w.sentBack.clone()
+		if !o.landedBefore {
 			w.failf("done by a reinstated event, and never landed")
 		}
 	default:

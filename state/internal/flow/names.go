@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"io/fs"
 	"path"
 	"regexp"
 	"strings"
@@ -9,16 +10,23 @@ import (
 
 // A journal may come from anybody's clone, and these names in it become paths, refs and parts of commands.
 
-// requirePlace refuses a branch or a folder that the track would not have given the task. notch deletes and pushes that branch.
+func (c *Claim) complete() bool {
+	return c != nil && c.Base != "" && !strings.HasPrefix(c.Branch, "-") &&
+		(c.Folder == "" || fs.ValidPath(c.Folder) && c.Folder != ".")
+}
+
+// requirePlace refuses a branch or a folder that the track would not have given the task.
+// notch deletes and pushes that branch.
 func (c *Claim) requirePlace(track Track, task string) error {
+	pattern := strings.NewReplacer("{plan}", "*", "{phase}", "*", "{task}", task, `\`, `\\`, "[", `\[`)
 	fits := func(template, name string) bool {
-		pattern := strings.NewReplacer("{plan}", "*", "{phase}", "*", "{task}", task, `\`, `\\`, "[", `\[`).Replace(template)
-		matches, _ := path.Match(pattern, name)
+		matches, _ := path.Match(pattern.Replace(template), name)
 		return matches || name == ""
 	}
 	branchFits := fits(track.Branch, c.Branch) || fits(track.Branch, UsualBranch(c.Branch))
 	if !isBranchName(c.Home) || !isBranchName(c.Branch) || !branchFits || !fits(track.Folder, c.Folder) {
-		return fmt.Errorf("its workflow gives the task no such place as branch %q of %q, in folder %q", c.Branch, c.Home, c.Folder)
+		return fmt.Errorf("its workflow gives the task no such place as branch %q of %q, in folder %q",
+			c.Branch, c.Home, c.Folder)
 	}
 	return nil
 }
@@ -38,11 +46,12 @@ func UsualBranch(name string) string { return name[len(sparePrefix.FindString(na
 
 // isBranchName reports whether git can take the text for nothing but a name: not for a range, a refspec or a pattern.
 func isBranchName(name string) bool {
-	return !strings.Contains(name, "..") && !strings.Contains(name, "@{") &&
-		!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == 0x7f || strings.ContainsRune(`~^:?*[\`, r) })
+	special := func(r rune) bool { return r <= ' ' || r == 0x7f || strings.ContainsRune(`~^:?*[\`, r) }
+	return !strings.Contains(name, "..") && !strings.Contains(name, "@{") && !strings.ContainsFunc(name, special)
 }
 
 // named reports whether the log has a name in the folder of logs, and an ID that needs no quoting.
 func (l Log) named() bool {
-	return strings.Trim(l.Name, ".") != "" && !strings.ContainsAny(l.Name, `/\`) && strings.Trim(l.ID, "-0123456789abcdefghijklmnopqrstuvwxyz") == ""
+	return strings.Trim(l.Name, ".") != "" && !strings.ContainsAny(l.Name, `/\`) &&
+		strings.Trim(l.ID, "-0123456789abcdefghijklmnopqrstuvwxyz") == ""
 }

@@ -40,29 +40,10 @@ func (t Task) RequirePart(id string) error {
 	case id == "" || stepping && strings.EqualFold(id, part.ID):
 		return nil
 	case stepping:
-		return t.refuse(fault.Refused, "wrong_step", "task %s takes its steps in order, and is on %s, not %s", t.ID, part.ID, id)
+		return t.refuse(fault.Refused, "wrong_step",
+			"task %s takes its steps in order, and is on %s, not %s", t.ID, part.ID, id)
 	}
 	return t.refuse(fault.Refused, "wrong_step", "task %s is at stage %s, which has no step %s", t.ID, t.Stage, id)
-}
-
-// learnParts takes the list once, so that no edit of it can skip a step under way.
-func (t *Task) learnParts(parts []Part) {
-	if len(t.Parts) == 0 && t.Track.StepsFrom != "" {
-		t.Parts = parts
-	}
-}
-
-// nextPart returns the stage at which the next step begins, if passing to the stage would leave one undone.
-func (t *Task) nextPart(from *Stage, to StageName) (StageName, bool) {
-	if !from.EachStep || t.Workflow.Stage(to).EachStep {
-		return "", false
-	}
-	t.PartsDone, t.Unconverged = min(t.PartsDone+1, len(t.Parts)), nil
-	first := t.Workflow.Stage(t.Track.First)
-	for !first.EachStep && first.Command != Land {
-		first = t.Workflow.Stage(t.Track.after(first))
-	}
-	return first.Name, first.EachStep && t.PartsDone < len(t.Parts)
 }
 
 // counter returns the stage's counter, of which each step has its own.
@@ -77,12 +58,13 @@ func (t Task) validCriteria(criteria []Criterion) error {
 	part, _ := t.Part()
 	texts := map[string]bool{}
 	for i, criterion := range criteria {
-		if texts[criterion.Text] = true; criterion.Text == "" {
+		if criterion.Text == "" {
 			return badInput("criteria[%d].text is missing or empty", i)
 		}
+		texts[criterion.Text] = true
 	}
-	if len(texts) < max(part.Criteria, 1) {
-		return badInput("criteria lists %d, and step %s has %d: answer each", len(texts), part.ID, max(part.Criteria, 1))
+	if planned := max(part.Criteria, 1); len(texts) < planned {
+		return badInput("criteria lists %d, and step %s has %d: answer each", len(texts), part.ID, planned)
 	}
 	return nil
 }

@@ -24,7 +24,8 @@ type Plan struct {
 	Approval *Approval
 	// Aborted is the event that stopped the plan, until it is resumed.
 	Aborted *Event
-	// Gated is the last run of the final gate, unless work has begun since. Accepted is a person's excuse of a partial one.
+	// Gated is the last run of the final gate, unless work has begun since.
+	// Accepted is a person's excuse of a partial one.
 	Gated, Accepted *Event
 	// Reviews holds every final review. Judged is the one that stands, and Overruled a person's excuse of it.
 	Reviews           []Event
@@ -46,7 +47,8 @@ func (p *Plan) Checked() bool {
 
 // Passed reports whether the final gate stands passed, with its review if it has one.
 func (p *Plan) Passed() bool {
-	return p.Checked() && (!p.Gated.Final.Reviewed || p.Judged != nil && (p.Judged.Verdict.Passes() || p.Overruled != nil))
+	reviewed := p.Judged != nil && (p.Judged.Verdict.Passes() || p.Overruled != nil)
+	return p.Checked() && (reviewed || !p.Gated.Final.Reviewed)
 }
 
 // Stuck reports whether the final review waits for a person.
@@ -56,11 +58,13 @@ func (p *Plan) Stuck() bool {
 
 // Decide applies the event, and returns it as the journal must hold it.
 func (p *Plan) Decide(e Event, actor string, now time.Time) (Event, error) {
-	e.Format, e.Seq, e.Time, e.Actor = JournalFormat, p.Seq+1, now.UTC().Truncate(time.Millisecond), actor
+	e.Version = CurrentRules
+	e.sign(p.Seq+1, actor, now)
 	return e, p.Replay(e)
 }
 
-// Replay applies a recorded event, or refuses it.
+// Replay applies a recorded event, or refuses it. Two clones' journals of a plan are merged line by line,
+// so versions may come in any order here, and a rule that changes asks the event for its own.
 func (p *Plan) Replay(e Event) error {
 	switch e.Kind {
 	case Adopted:
@@ -91,10 +95,11 @@ func (p *Plan) Replay(e Event) error {
 		}
 		p.Gated, p.Accepted = &e, nil
 	case Reviewed:
-		if e.Review == nil || e.Code == nil || e.Verdict.rank() < 0 || !p.Checked() || p.Stuck() {
+		if e.Review == nil || e.Code == nil || !e.Verdict.Known() || !p.Checked() || p.Stuck() {
 			return errors.New("no final review is due")
 		}
-		p.Reviews, p.Judged, p.Overruled = append(p.Reviews, e), &e, nil
+		p.Reviews = append(p.Reviews, e)
+		p.Judged, p.Overruled = &e, nil
 	case Waived:
 		if err := p.accept(e); err != nil {
 			return err
@@ -119,7 +124,8 @@ func (p *Plan) accept(e Event) error {
 	case p.Accepted != nil:
 		p.Accepted = &e
 	default:
-		return fault.New(fault.Refused, "not_partial", "only a PARTIAL gate, or a final review that waits for a person, can be accepted").WithFix("notch gate")
+		return fault.New(fault.Refused, "not_partial",
+			"only a PARTIAL gate, or a final review that waits for a person, can be accepted").WithFix("notch gate")
 	}
 	return nil
 }
@@ -133,7 +139,8 @@ type GateReview struct {
 
 // Judge returns what a valid final review leads to, when it may send tasks back that many times.
 func (p *Plan) Judge(rubric *Rubric, review Review, retries int) Verdict {
-	verdict, failures := rubric.verdict(review), 0
+	verdict := rubric.VerdictOf(review)
+	failures := 0
 	for _, earlier := range p.Reviews {
 		if !earlier.Verdict.Passes() {
 			failures++
@@ -150,5 +157,8 @@ func (p *Plan) FinalRound(rubric *Rubric, n int) Round {
 	e := p.Reviews[n-1]
 	review := *e.Review
 	review.Actor = e.Actor
-	return Round{Number: n, Rubric: rubric, Time: e.Time, Tree: e.Code.Tree, Verdict: rubric.verdict(review), Reviews: []Review{review}}
+	return Round{
+		Number: n, Rubric: rubric, Time: e.Time, Tree: e.Code.Tree,
+		Verdict: rubric.VerdictOf(review), Reviews: []Review{review},
+	}
 }

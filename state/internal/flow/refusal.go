@@ -1,84 +1,23 @@
 package flow
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/shell"
 )
-
-// Next returns the command that moves the task on.
-func (t Task) Next() string {
-	switch {
-	case t.Status == Done:
-		return "notch next"
-	case t.Status == IsBlocked:
-		return "notch unblock " + t.ID + " --reason REASON"
-	case t.Status == NeedsHuman:
-		action := "resume"
-		if t.escalation.counter != "" {
-			action = "revise"
-		}
-		return "notch resolve " + t.ID + " --action " + action + " --reason REASON"
-	case t.Holder == "":
-		return "notch start " + t.ID
-	}
-	expert := ""
-	if owed := t.ExpertsOwed(); len(owed) > 0 {
-		expert = owed[0]
-	}
-	return t.Command(expert)
-}
-
-// Command returns the command of the task's stage. Agents share git's user name, so a reviewer's names its actor.
-func (t Task) Command(expert string) string {
-	stage := t.At()
-	words := []string{"notch", string(stage.Command), t.ID, "--stage", string(t.Stage)}
-	if expert != "" {
-		words = append(words, "--expert", expert)
-	}
-	if part, stepping := t.Part(); stepping {
-		words = append(words, "--step", part.ID)
-	}
-	if stage.Rubric != nil || stage.Command == Commit {
-		words = append(words, "--as", Outsider(t.Implementers))
-	}
-	if stage.Command == HandInReview || stage.Command == HandInReport {
-		words = append(words, "--from", "-")
-	}
-	return shell.Join(words...)
-}
-
-// Outsider returns a name for a reviewer that none of the implementers has.
-func Outsider(implementers []string) string {
-	name := "reviewer"
-	for n := 2; Among(implementers, name); n++ {
-		name = "reviewer-" + strconv.Itoa(n)
-	}
-	return name
-}
-
-// Among reports whether the actor is one of those named, in any letter case.
-func Among(names []string, actor string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, actor) })
-}
-
-// WaiveCommand returns the command with which a person excuses the gate.
-func (t Task) WaiveCommand(gate Gate) string {
-	return shell.Join("notch", "waive", t.ID, "--gate", string(gate), "--reason", "REASON")
-}
 
 // choices says what a person's answers would do.
 func (t Task) choices() string {
-	revise := ""
-	if t.escalation.revise == judged {
-		return "The actions are revise (the tasks that it judged open again), resume (one more attempt), skip and abort; or let it pass with: " + t.WaiveCommand(Gate(t.Stage))
-	} else if t.escalation.revise != "" {
-		revise = "revise (to " + string(t.escalation.revise) + ", with the reason added to its prompt), "
+	to := t.escalation.revise
+	if to == reviewedTasks {
+		return "The actions are revise (the tasks that it judged open again), resume (one more attempt), " +
+			"skip and abort; or let it pass with: " + t.WaiveCommand(Gate(t.Stage))
 	}
-	return "The actions are resume (one more attempt), " + revise + "skip and abort; `notch reset` goes back to the design"
+	actions := "resume (one more attempt), "
+	if to != "" {
+		actions += "revise (to " + string(to) + ", with the reason added to its prompt), "
+	}
+	return "The actions are " + actions + "skip and abort; `notch reset` goes back to the design"
 }
 
 // requireInFlight refuses a task that is not claimed.
@@ -98,7 +37,8 @@ func (t Task) requireInFlight() error {
 // RequireActive refuses a task that no stage's command can move.
 func (t Task) RequireActive() error {
 	if t.Status == NeedsHuman {
-		return t.refuse(fault.NeedsHuman, "needs_human", "task %s needs a person: %s. %s", t.ID, t.Reason, t.choices())
+		return t.refuse(fault.NeedsHuman, "needs_human",
+			"task %s needs a person: %s. %s", t.ID, t.Reason, t.choices())
 	}
 	return t.requireInFlight()
 }
@@ -109,10 +49,12 @@ func (t Task) Require(command Command) error {
 		return err
 	}
 	if t.At().Command == Verify {
-		return fault.New(fault.Refused, "wrong_stage", "task %s is at stage %s: notch has not seen its checks pass", t.ID, t.Stage).
+		return fault.New(fault.Refused, "wrong_stage",
+			"task %s is at stage %s: notch has not seen its checks pass", t.ID, t.Stage).
 			WithFix("notch verify %s", t.ID)
 	}
-	return t.refuse(fault.Refused, "wrong_stage", "task %s is at stage %s, which waits for `%s`, not `%s`", t.ID, t.Stage, t.At().Command, command)
+	return t.refuse(fault.Refused, "wrong_stage",
+		"task %s is at stage %s, which waits for `%s`, not `%s`", t.ID, t.Stage, t.At().Command, command)
 }
 
 // RequireStage refuses a task that is not at the stage, so that a retried command cannot move it twice.
@@ -133,8 +75,8 @@ func (t Task) RequireWork(code Code, reason string) error {
 		return nil
 	}
 	return fault.New(fault.Refused, "no_change",
-		"task %s has changed no file, and an empty diff is not work. If it needs no change, say why with --no-change REASON", t.ID).
-		WithFix("notch verify %s", t.ID)
+		"task %s has changed no file, and an empty diff is not work. "+
+			"If it needs no change, say why with --no-change REASON", t.ID).WithFix("notch verify %s", t.ID)
 }
 
 // Claimed is the refusal to start a task that is held.
@@ -146,25 +88,23 @@ func (t Task) Claimed() error {
 // StaleEvidence is the refusal to land code that its checks did not see.
 func (t Task) StaleEvidence() *fault.Error {
 	if t.Track.Judges {
-		return fault.New(fault.Refused, "stale_evidence", "the verdict of task %s is stale, and must be given again: what it judged has changed", t.ID).
+		return fault.New(fault.Refused, "stale_evidence",
+			"the verdict of task %s is stale, and must be given again: what it judged has changed", t.ID).
 			WithFix("notch verify %s", t.ID)
 	}
-	return fault.New(fault.Refused, "stale_evidence", "the evidence is stale: task %s changed after its checks ran", t.ID).
-		WithFix("notch verify %s", t.ID)
+	return fault.New(fault.Refused, "stale_evidence",
+		"the evidence is stale: task %s changed after its checks ran", t.ID).WithFix("notch verify %s", t.ID)
 }
 
 func (t Task) alreadyDone() error {
-	return fault.New(fault.Refused, "already_done", "task %s is done", t.ID).WithFix("notch reopen %s --reason REASON", t.ID)
-}
-
-func (t Task) notEscalated() error {
-	return t.refuse(fault.Refused, "not_escalated", "task %s is %s, and waits for no person", t.ID, t.Status)
+	return fault.New(fault.Refused, "already_done", "task %s is done", t.ID).
+		WithFix("notch reopen %s --reason REASON", t.ID)
 }
 
 func (t Task) noChecks() error {
 	return fault.New(fault.Refused, "no_checks",
-		"there are no checks that could prove task %s: set checks.test in notch.toml. A person can excuse it: %s", t.ID, t.WaiveCommand(t.Workflow.GateOf(CheckTest))).
-		WithFix("notch init --test COMMAND")
+		"there are no checks that could prove task %s: set checks.test in notch.toml. A person can excuse it: %s",
+		t.ID, t.WaiveCommand(t.Workflow.GateOf(CheckTest))).WithFix("notch init --test COMMAND")
 }
 
 func (t Task) unknownGate(gate Gate) error {
@@ -172,8 +112,8 @@ func (t Task) unknownGate(gate Gate) error {
 	for _, known := range t.Workflow.Gates() {
 		names = append(names, string(known))
 	}
-	return fault.New(fault.BadInput, "unknown_gate", "%q cannot be waived; these can: %s", gate, strings.Join(names, ", ")).
-		WithFix("%s", t.WaiveCommand("GATE"))
+	return fault.New(fault.BadInput, "unknown_gate", "%q cannot be waived; these can: %s",
+		gate, strings.Join(names, ", ")).WithFix("%s", t.WaiveCommand("GATE"))
 }
 
 // refuse returns a refusal whose fix is whatever moves the task on.

@@ -73,7 +73,8 @@ const maxFindings = 500
 func (t Task) ValidReport(e Event) error {
 	stage := t.At()
 	if length := utf8.RuneCountInString(e.Summary); stage.Result && length > maxFindings {
-		return badInput("findings has %d characters, and may have %d. Put the rest on the board, with `notch note`", length, maxFindings)
+		return badInput("findings has %d characters, and may have %d. Put the rest on the board, with `notch note`",
+			length, maxFindings)
 	}
 	if stage.Criteria {
 		return t.validCriteria(e.Criteria)
@@ -81,12 +82,23 @@ func (t Task) ValidReport(e Event) error {
 	return stage.validAnswers(e.Report)
 }
 
+// Reverts reports whether a report with these results has the stage's edits undone.
+func (t Task) Reverts(e Event) bool {
+	return t.At().Fail.Revert != nil && t.Evidence != nil && (!allPassed(e.Checks) || t.emptied(e))
+}
+
+// emptied reports whether a report's stage has taken away all of the task's change.
+func (t Task) emptied(e Event) bool {
+	return e.Code.Files == 0 && !t.Track.AllowNoChange && (t.Evidence == nil || t.Evidence.NoChange == "")
+}
+
 // Shape returns an example of the JSON that the task's stage takes, or "".
 func (t Task) Shape() string {
 	stage := t.At()
 	var members []string
 	if stage.Result {
-		members = append(members, fmt.Sprintf(`"id": %q, "status": "completed", "findings": "… (%d characters at most)"`, t.ID, maxFindings))
+		const result = `"id": %q, "status": "completed", "findings": "… (%d characters at most)"`
+		members = append(members, fmt.Sprintf(result, t.ID, maxFindings))
 	}
 	if stage.Criteria {
 		members = append(members, `"criteria": [{"text": "…", "met": true}]`)

@@ -78,18 +78,22 @@ func (r Round) Score() (float64, bool) {
 
 // Open returns what a round that did not pass leaves to mend: findings, and the scores that fell short.
 func (r Round) Open() []Finding {
-	open := slices.DeleteFunc(r.Findings(), func(f Finding) bool { return r.Rubric.Grade(f.Grade).LeadsTo.Passes() })
-	scoring, scores := r.Rubric.Scores, r.Reviews[0].Scores
+	open := r.Findings()
+	scoring := r.Rubric.Scores
+	scores := r.Reviews[0].Scores
 	if scoring == nil || scoring.verdict(scores).Passes() {
-		return open
+		return without(open, func(f Finding) bool { return r.Rubric.Grade(f.Grade).LeadsTo.Passes() })
 	}
-	open = r.Findings()
 	for _, score := range scores {
-		if most := scoring.Max(score.Name); score.Mark != "" && score.Value < most {
-			open = append(open, Finding{Grade: score.Mark, Issue: strings.TrimSuffix(score.Name+": "+score.Note, ": ")})
-		} else if score.Value < most {
-			open = append(open, Finding{Grade: "score", Issue: fmt.Sprintf("%s scored %v of %v", score.Name, score.Value, most)})
+		most := scoring.Max(score.Name)
+		if score.Value >= most {
+			continue
 		}
+		short := Finding{Grade: score.Mark, Issue: strings.TrimSuffix(score.Name+": "+score.Note, ": ")}
+		if score.Mark == "" {
+			short = Finding{Grade: "score", Issue: fmt.Sprintf("%s scored %v of %v", score.Name, score.Value, most)}
+		}
+		open = append(open, short)
 	}
 	return open
 }
@@ -99,7 +103,7 @@ func (r Round) Findings() []Finding {
 	var all []Finding
 	for _, grade := range r.Rubric.Grades {
 		for _, review := range r.Reviews {
-			all = append(all, slices.DeleteFunc(slices.Clone(review.Findings), func(f Finding) bool { return f.Grade != grade.Name })...)
+			all = append(all, without(review.Findings, func(f Finding) bool { return f.Grade != grade.Name })...)
 		}
 	}
 	return all
@@ -124,112 +128,52 @@ func (t Task) Seat(expert, actor string) error {
 	if err := t.RequireActive(); err != nil || t.At().Rubric == nil {
 		return t.Require(HandInReview)
 	}
-	if err := t.RequireExpert(expert); err != nil || !t.implementedBy(actor) {
+	if err := t.RequireExpert(expert); err != nil || !Among(t.Implementers, actor) {
 		return err
 	}
 	what := "task " + t.ID
 	if t.Track.Judges {
 		what = "work that " + what + " judges"
 	}
-	return fault.New(fault.Refused, "self_review", "%s implemented %s, and cannot review it. Hand its brief to a fresh agent", actor, what).
+	return fault.New(fault.Refused, "self_review",
+		"%s implemented %s, and cannot review it. Hand its brief to a fresh agent", actor, what).
 		WithFix("notch brief %s", t.ID)
 }
 
 // RequireExpert refuses a name that is not one of those the stage waits for.
 func (t Task) RequireExpert(name string) error {
 	owed := t.ExpertsOwed()
-	seated := t.At().Rubric != nil && slices.ContainsFunc(t.At().Rubric.Experts, func(e Expert) bool { return e.Name == name })
+	rubric := t.At().Rubric
 	switch {
 	case name == "" && len(owed) == 0, slices.Contains(owed, name):
 		return nil
 	case len(owed) == 0:
 		return t.refuse(fault.BadInput, "usage", "stage %s of task %s takes no --expert", t.Stage, t.ID)
-	case seated:
-		return t.refuse(fault.Refused, "not_owed", "%s is not asked for in this round, or has reported. Still to report: %s", name, strings.Join(owed, ", "))
+	case slices.ContainsFunc(rubric.Experts, func(e Expert) bool { return e.Name == name }):
+		return t.refuse(fault.Refused, "not_owed",
+			"%s is not asked for in this round, or has reported. Still to report: %s", name, strings.Join(owed, ", "))
 	}
-	return t.refuse(fault.BadInput, "usage", "--expert must name one of those still to report: %s", strings.Join(owed, ", "))
+	return t.refuse(fault.BadInput, "usage",
+		"--expert must name one of those still to report: %s", strings.Join(owed, ", "))
 }
 
 // Mends reports whether the review accounts for an edit of the reviewer's own.
 func (t Task) Mends(review Review) bool {
-	return len(review.Fixed) > 0 || slices.ContainsFunc(review.Findings, func(f Finding) bool { return t.At().Rubric.Grade(f.Grade).Fixable })
+	fixable := func(f Finding) bool { return t.At().Rubric.Grade(f.Grade).Fixable }
+	return len(review.Fixed) > 0 || slices.ContainsFunc(review.Findings, fixable)
 }
 
-func (t *Task) review(e Event) error {
-	if e.Review == nil || e.Code == nil {
-		return errIncomplete
+// Rubric returns that of the task's stage, as it applies to this task, or nil.
+func (t Task) Rubric() *Rubric {
+	if t.At().Rubric == nil {
+		return nil
 	}
-	review := *e.Review
-	review.Actor = e.Actor
-	if err := t.Seat(review.Expert, e.Actor); err != nil {
-		return err
+	rubric := *t.At().Rubric
+	rubric.Grades = without(rubric.Grades, func(g Grade) bool { return slices.Contains(t.Track.Without, g.Name) })
+	if own := t.Claim.Scale; own != nil && rubric.Scores != nil && rubric.Scores.Replaceable {
+		scoring := *rubric.Scores
+		scoring.Scale = *own
+		rubric.Scores = &scoring
 	}
-	if err := t.Rubric().Valid(review); err != nil {
-		return err
-	}
-	t.sumUp(e)
-	switch {
-	case !t.At().Sealed():
-		t.Evidence, t.LastChecked = &Evidence{Code: *e.Code}, e.Code
-	case !t.Covers(e.Code.Tree) && !t.Mends(review):
-		return t.StaleEvidence()
-	case t.Evidence == nil || t.Evidence.Stage == "":
-		t.Evidence = &Evidence{Code: *e.Code}
-	case !t.Covers(e.Code.Tree):
-		if err := t.renew(e); err != nil {
-			return err
-		}
-	}
-	review.objects = !t.Rubric().verdict(review).Passes()
-	if t.Heard = append(slices.Clip(t.Heard), review); len(t.ExpertsOwed()) == 0 {
-		t.conclude(e)
-	}
-	return nil
-}
-
-// conclude turns the reviews that were heard into a round, and follows its verdict.
-func (t *Task) conclude(e Event) {
-	stage := t.At()
-	round := Round{
-		Number: len(t.Rounds) + 1, Stage: stage, Rubric: t.Rubric(), Time: e.Time, Tree: e.Code.Tree, Verdict: Accept,
-		Reviews: t.standingReviews(), TestsTouched: t.TestsTouched, Steps: t.Steps,
-	}
-	for _, review := range round.Reviews {
-		round.Verdict = worse(round.Verdict, round.Rubric.verdict(review))
-	}
-	t.Rounds, t.Heard, t.Findings = append(slices.Clip(t.Rounds), round), nil, round.Open()
-	t.recalled = nil
-	for _, review := range round.Reviews {
-		if review.Expert != "" && review.objects {
-			t.recalled = append(t.recalled, review.Expert)
-		}
-	}
-	switch round.Verdict {
-	case Accept, Warn:
-		t.pass(stage)
-	case Conditional, Reject:
-		t.fail(stage, nil)
-	case Escalate:
-		reason := fmt.Sprintf("round %d of its review ended in %s", round.Number, round.Word())
-		t.escalate(escalation{reason: reason, revise: stage.Fail.target(), counter: stage.Fail.Counter})
-	}
-}
-
-// standingReviews returns those just heard and, for experts who were not recalled, their earlier ones.
-func (t Task) standingReviews() []Review {
-	experts := t.At().Rubric.Experts
-	if len(experts) == 0 {
-		return t.Heard
-	}
-	pool := t.Heard
-	for _, round := range slices.Backward(t.Rounds) {
-		pool = slices.Concat(pool, round.Reviews)
-	}
-	var standing []Review
-	for _, expert := range experts {
-		if i := slices.IndexFunc(pool, func(r Review) bool { return r.Expert == expert.Name }); i >= 0 {
-			standing = append(standing, pool[i])
-		}
-	}
-	return standing
+	return &rubric
 }

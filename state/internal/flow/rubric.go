@@ -21,6 +21,9 @@ func (v Verdict) rank() int {
 	return slices.Index([]Verdict{Accept, Warn, Conditional, Reject, Escalate}, v)
 }
 
+// Known reports whether the text is one of the verdicts.
+func (v Verdict) Known() bool { return v.rank() >= 0 }
+
 // Passes reports whether the verdict lets a task go on.
 func (v Verdict) Passes() bool { return v == Accept || v == Warn }
 
@@ -91,29 +94,16 @@ func (r *Rubric) Grade(name string) Grade {
 	return Grade{}
 }
 
-// verdict derives what the review leads to.
-func (r *Rubric) verdict(review Review) Verdict {
+// VerdictOf derives what the reviews lead to, taken together.
+func (r *Rubric) VerdictOf(reviews ...Review) Verdict {
 	verdict := Accept
-	for _, finding := range review.Findings {
-		verdict = worse(verdict, r.Grade(finding.Grade).LeadsTo)
-	}
-	if r.Scores != nil {
-		verdict = worse(verdict, r.Scores.verdict(review.Scores))
+	for _, review := range reviews {
+		for _, finding := range review.Findings {
+			verdict = worse(verdict, r.Grade(finding.Grade).LeadsTo)
+		}
+		if r.Scores != nil {
+			verdict = worse(verdict, r.Scores.verdict(review.Scores))
+		}
 	}
 	return verdict
-}
-
-// Rubric returns that of the task's stage, as it applies to this task, or nil.
-func (t Task) Rubric() *Rubric {
-	if t.At().Rubric == nil {
-		return nil
-	}
-	rubric := *t.At().Rubric
-	rubric.Grades = slices.DeleteFunc(slices.Clone(rubric.Grades), func(g Grade) bool { return slices.Contains(t.Track.Without, g.Name) })
-	if own := t.Claim.Scale; own != nil && rubric.Scores != nil && rubric.Scores.Replaceable {
-		scoring := *rubric.Scores
-		scoring.Items, scoring.Threshold = own.Items, own.Threshold
-		rubric.Scores = &scoring
-	}
-	return &rubric
 }

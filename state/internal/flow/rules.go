@@ -3,276 +3,111 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"slices"
-	"strings"
+	"time"
 )
+
+// Definitions finds the workflow that a claim names.
+type Definitions func(Digest) (*Workflow, error)
+
+// Decide returns the task after the event, and the event as the journal must
+// hold it; or the refusal. It is the only way in which a command moves a task.
+func (t Task) Decide(e Event, actor string, now time.Time, definitions Definitions) (Task, Event, error) {
+	e.Version = CurrentRules
+	return t.after(e, actor, now, definitions)
+}
+
+// Replay returns the task after a recorded event, which must be the one that
+// Decide would have recorded. So a journal holds only what the rules allow.
+func (t Task) Replay(recorded Event, definitions Definitions) (Task, error) {
+	next, e, err := t.after(recorded, recorded.Actor, recorded.Time, definitions)
+	switch {
+	case recorded.Task != t.ID:
+		return t, fmt.Errorf("the event belongs to task %q, not %q", recorded.Task, t.ID)
+	case recorded.Seq != e.Seq:
+		return t, fmt.Errorf("the event is number %d, where %d is due", recorded.Seq, e.Seq)
+	case recorded.Version < t.Last.Version:
+		// An older notch cannot read the journal, so none wrote this.
+		return t, fmt.Errorf("the event goes back from rules version %d to %d", t.Last.Version, recorded.Version)
+	case err != nil:
+		return t, fmt.Errorf("a %q event is not allowed here: %w", recorded.Kind, err)
+	case recorded.Status != e.Status || recorded.Stage != e.Stage:
+		return t, fmt.Errorf("the event leads to %s at stage %q, but claims %s at %q",
+			e.Status, e.Stage, recorded.Status, recorded.Stage)
+	}
+	return next, nil
+}
+
+func (t Task) after(e Event, actor string, now time.Time, definitions Definitions) (Task, Event, error) {
+	e.sign(t.Last.Seq+1, actor, now)
+	e.Task = t.ID
+	e.Status, e.Stage = "", ""
+	next := draft(t)
+	if err := next.apply(e, definitions); err != nil {
+		return t, e, err
+	}
+	e.Status, e.Stage = next.Status, next.Stage
+	next.Last = e
+	return Task(next), e, nil
+}
+
+// draft is the copy of a Task that one event is changing, and is thrown away if the event is refused. Its methods,
+// in the rules_ files, are all that ever changes a task. The copy is shallow, so they replace a slice or a map and
+// never write into one.
+type draft Task
+
+// task returns the task as it stands so far, to ask questions of.
+func (d *draft) task() *Task { return (*Task)(d) }
+
+func (d *draft) at() *Stage { return d.Workflow.Stage(d.Stage) }
 
 var errIncomplete = errors.New("it lacks a field that it needs")
 
-// apply holds every rule about which event may follow which. Each rule works on its own copy of the task.
-func (t Task) apply(e Event, definitions Definitions) (Task, error) {
-	var err error
+// apply holds every rule about which event may follow which.
+func (d *draft) apply(e Event, definitions Definitions) error {
 	switch e.Kind {
 	case Started:
-		err = t.start(e, definitions)
+		return d.start(e, definitions)
 	case Reopened:
-		err = t.reopen(e, definitions)
+		return d.reopen(e, definitions)
 	case Checked:
-		err = t.check(e)
+		return d.check(e)
 	case Reported:
-		err = t.report(e)
+		return d.report(e)
 	case Reviewed:
-		err = t.review(e)
+		return d.review(e)
 	case Committed:
-		err = t.seal(e, Commit)
+		return d.passUnchanged(e, Commit)
 	case Logged:
-		err = t.log(e)
+		return d.log(e)
 	case Stale:
-		err = t.goStale(e)
+		return d.goStale(e)
 	case Rebased:
-		err = t.rebase(e)
+		return d.rebase(e)
 	case Rechecked:
-		err = t.recheck(e)
+		return d.recheck(e)
 	case Landed:
-		err = t.land(e)
+		return d.land(e)
 	case Waived:
-		err = t.waive(e)
+		return d.waive(e)
 	case Included:
-		err = t.include(e)
+		return d.include(e)
 	case Escalated:
-		err = t.raise(e)
+		return d.askPerson(e)
 	case Resolved:
-		err = t.resolve(e)
+		return d.resolve(e)
 	case Blocked, Released, Reset:
-		err = t.stepAside(e)
+		return d.stepAside(e)
 	case Unblocked:
-		t.unblock()
-	case Restarted:
-		err = t.restart()
-	case SentBack:
-		t.sendBack(e)
-	case Reinstated:
-		err = t.reinstate(e)
-	default:
-		err = fmt.Errorf("this notch knows no event of type %q", e.Kind)
-	}
-	return t, err
-}
-
-// start resumes a task that stepped aside at the stage where it was, unless its
-// workflow or track has changed. A verdict does not outlive the design that it was given on.
-func (t *Task) start(e Event, definitions Definitions) error {
-	switch {
-	case t.Status == Done:
-		return t.alreadyDone()
-	case t.InFlight() && t.Holder != "":
-		return t.Claimed()
-	}
-	before := t.Claim
-	if err := t.claim(e, definitions); err != nil {
-		return err
-	}
-	if t.Stage == "" || e.Afresh || t.Claim.Definition != before.Definition || t.Claim.Track != before.Track {
-		open, first := t.Findings, t.Entry(t.Track)
-		t.startOver()
-		t.Findings, t.Parts, t.reentry, t.escalation = open, nil, false, t.escalation.unrouted()
-		t.learnParts(e.Parts)
-		t.enter(first)
-	} else if t.Claim.Design != before.Design {
-		t.voidVerdicts()
-	}
-	t.Holder = e.Actor
-	t.implement(e.Actor)
-	return nil
-}
-
-// voidVerdicts has every review given again, a panel's too, wherever the task stands.
-func (t *Task) voidVerdicts() {
-	if t.dropped, t.recalled = nil, nil; t.At().Sealed() {
-		t.goBack(t.Track.onEdit(t.At()))
-	}
-}
-
-// Entry returns the stage at which the task begins, if it does so afresh on that track.
-func (t Task) Entry(track Track) StageName {
-	if t.reentry {
-		return track.Reopen
-	}
-	return track.First
-}
-
-// reopen voids evidence and waivers. A task whose code is still open stays where it is, so no gate ahead is skipped.
-func (t *Task) reopen(e Event, definitions Definitions) error {
-	if t.InFlight() && (!t.At().Sealed() || t.At().EachStep) {
-		t.Waivers = nil
-		t.direct("Reopened: " + e.Reason)
-		if t.At().Sealed() && (t.Evidence == nil || t.Evidence.Stage == "") {
-			// A waiver stood in for this step's checks.
-			t.goBack(t.Track.onEdit(t.At()))
-		}
+		d.unblock()
 		return nil
+	case Restarted:
+		return d.restart()
+	case SentBack:
+		d.sendBack(e)
+		return nil
+	case Reinstated:
+		return d.reinstate(e)
+	default:
+		return fmt.Errorf("this notch knows no event of type %q", e.Kind)
 	}
-	before := *t
-	if err := t.claim(e, definitions); err != nil {
-		return err
-	}
-	if t.startOver(); before.InFlight() {
-		t.Red, t.TestsTouched, t.Findings, t.Unmet = before.Red, before.TestsTouched, before.Findings, before.Unmet
-		t.leanedOn = before.leanedOn
-	}
-	t.direct("Reopened: " + e.Reason)
-	t.enter(t.Track.Reopen)
-	return nil
-}
-
-func (t *Task) claim(e Event, definitions Definitions) (err error) {
-	c := e.Claim
-	if c == nil || c.Base == "" || strings.HasPrefix(c.Branch, "-") || c.Folder != "" && (!fs.ValidPath(c.Folder) || c.Folder == ".") {
-		return errIncomplete
-	}
-	if t.Workflow, err = definitions(c.Definition); err != nil {
-		return err
-	}
-	if err := c.requirePlace(t.Workflow.trackNamed(c.Track), t.ID); err != nil {
-		return err
-	}
-	if c.Definition != t.Claim.Definition {
-		// These are in terms of the other definition's stages.
-		t.Heard, t.Steps, t.escalation = nil, nil, t.escalation.unrouted()
-	}
-	t.Claim, t.Track, t.SetAside = *c, t.Workflow.trackNamed(c.Track), nil
-	if t.HandedBack, t.undone = nil, nil; t.Track.Judges {
-		t.Implementers = c.Authors
-	}
-	if t.Status, t.Reason = InProgress, ""; t.FirstClaim == nil {
-		t.FirstClaim = &e
-	}
-	if t.escalation != nil {
-		t.escalate(*t.escalation)
-	}
-	return nil
-}
-
-func (t *Task) implement(actor string) {
-	if !t.implementedBy(actor) && !t.Track.Judges {
-		t.Implementers = append(slices.Clip(t.Implementers), actor)
-	}
-}
-
-func (t Task) implementedBy(actor string) bool { return Among(t.Implementers, actor) }
-
-func (t *Task) waive(e Event) error {
-	if t.Waivable(e.Gate) {
-		*t = *t.undone
-	}
-	if err := t.requireInFlight(); err != nil {
-		return err
-	}
-	if !slices.Contains(t.Workflow.Gates(), e.Gate) {
-		return t.unknownGate(e.Gate)
-	}
-	if e.Reason == "" {
-		return errIncomplete
-	}
-	t.Waivers = withWaivers(t.Waivers, []Waiver{{Gate: e.Gate, Reason: e.Reason, Actor: e.Actor}})
-	if t.Evidence != nil && e.Gate == Gate(t.Evidence.Stage) {
-		t.Evidence = &Evidence{Code: t.Evidence.Code, NoChange: t.Evidence.NoChange}
-	}
-	if e.Gate == Gate(t.Stage) {
-		t.settle()
-		t.Heard = nil
-		t.enter(t.Stage)
-	}
-	return nil
-}
-
-// include takes only paths inside the repository, and never the whole of it.
-func (t *Task) include(e Event) error {
-	if err := t.RequireActive(); err != nil {
-		return err
-	}
-	unfit := func(name string) bool { return name == "." || !fs.ValidPath(name) }
-	if len(e.Paths) == 0 || slices.ContainsFunc(e.Paths, unfit) {
-		return errIncomplete
-	}
-	t.Included = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Included, e.Paths))))
-	return nil
-}
-
-func (t *Task) raise(e Event) error {
-	err := t.RequireActive()
-	if err == nil {
-		t.escalate(escalation{reason: e.Reason})
-	}
-	return err
-}
-
-// resolve leaves a spent counter as it is, so the next failure escalates again.
-func (t *Task) resolve(e Event) error {
-	if t.Status != NeedsHuman {
-		return t.notEscalated()
-	}
-	question := *t.escalation
-	t.settle()
-	t.direct("A person answered: " + e.Reason)
-	to := question.resume
-	if e.Revise {
-		to = question.revise
-		t.spend(question.counter)
-	}
-	if to != "" && (to != judged || !e.Stop) {
-		t.goBack(to)
-	}
-	return nil
-}
-
-// stepAside keeps the task's stage, so that the next start resumes there. A
-// reset is a person's decision to change the design, which voids the verdicts on the old one.
-func (t *Task) stepAside(e Event) error {
-	if err := t.requireInFlight(); t.Status == Done || err != nil && e.Kind != Blocked {
-		return err
-	}
-	if t.InFlight() {
-		t.SetAside = e.Code
-	}
-	if e.Kind == Reset {
-		t.escalation = nil
-		t.voidVerdicts()
-	}
-	t.Status, t.Holder, t.Reason = Pending, "", ""
-	if e.Kind == Blocked {
-		t.Status, t.Reason = IsBlocked, e.Reason
-	}
-	return nil
-}
-
-// unblock also records the clearing of a block that a person wrote into the plan.
-func (t *Task) unblock() {
-	if t.Status == IsBlocked {
-		t.Status, t.Reason = Pending, ""
-	}
-}
-
-// restart counts only for a task that has begun and not landed. A person's answer grants one past the limit.
-func (t *Task) restart() error {
-	if t.Status == NeedsHuman {
-		return t.RequireActive()
-	}
-	if t.Stage != "" {
-		if !t.MayRestart() {
-			return errors.New("it has started over as often as it may")
-		}
-		t.spend(t.Track.Restarts)
-	}
-	// The code is about to change, so every expert reports again, and is shown what was objected to.
-	t.startOver()
-	for _, review := range t.Heard {
-		t.Findings = slices.Concat(t.Findings, review.Findings)
-	}
-	t.Heard, t.Stage, t.Holder = nil, "", ""
-	if t.Status != IsBlocked {
-		t.Status = Pending
-	}
-	return nil
 }

@@ -4,267 +4,190 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 )
 
-func (t *Task) check(e Event) error {
-	if err := t.requireCode(e, Verify); err != nil {
+func (d *draft) check(e Event) error {
+	if err := d.requireCode(e, Verify); err != nil {
 		return err
 	}
-	if err := t.RequireWork(*e.Code, e.Reason); err != nil {
+	if err := d.task().RequireWork(*e.Code, e.Reason); err != nil {
 		return err
 	}
-	stage := t.At()
-	t.implement(e.Actor)
-	t.learnParts(e.Parts)
-	if err := t.observe(stage, e); err != nil {
+	stage := d.at()
+	d.addImplementer(e.Actor)
+	d.learnParts(e.Parts)
+	if err := d.keepRun(stage, e); err != nil {
 		return err
 	}
 	if stage.Expect != ExpectFailure {
-		return t.weigh(stage, e)
+		return d.passOrFail(stage, e)
 	}
 	if NotRed(e.TestFiles, e.Checks) != "" {
-		if !t.excused(stage) {
-			t.fail(stage, nil)
+		if !d.task().excused(stage) {
+			d.fail(stage, nil)
 			return nil
 		}
 		for _, check := range slices.Concat(stage.Checks, stage.Fallback) {
-			t.leanOn(t.Workflow.GateOf(check))
+			d.useWaiver(d.Workflow.GateOf(check))
 		}
 	}
-	t.Red, t.TestsTouched = &e, nil
-	t.pass(stage)
+	d.Red, d.TestsTouched = &e, nil
+	d.pass(stage)
 	return nil
 }
 
-// observe keeps what a run of checks showed, whatever follows from it.
-func (t *Task) observe(stage *Stage, e Event) error {
-	if !t.Track.AllowNoTests && slices.ContainsFunc(e.Checks, func(r Result) bool { return r.MayBeEmpty }) {
+// keepRun keeps what a stage's run of checks showed, whatever follows from it.
+func (d *draft) keepRun(stage *Stage, e Event) error {
+	if !d.Track.AllowNoTests && slices.ContainsFunc(e.Checks, func(r Result) bool { return r.MayBeEmpty }) {
 		return errors.New("this task's tests may not be empty")
 	}
 	if slices.ContainsFunc(e.Checks, func(r Result) bool { return r.PassRate != 0 && r.PassRate != stage.PassRate }) {
 		return errors.New("this stage has another pass rate")
 	}
-	t.remember(e.Code, e.Checks)
-	t.Claim.Base = e.Code.Base
-	if t.Red != nil {
-		t.TestsTouched = e.TestFiles
+	d.keepResults(e)
+	d.Claim.Base = e.Code.Base
+	if d.Red != nil {
+		d.TestsTouched = e.TestFiles
 	}
-	if stage.Steps || t.Steps != nil {
-		t.Steps = t.stepsOf(t.Workflow.stepped(), e.Checks)
+	if stage.Steps || d.Steps != nil {
+		d.Steps = stepsOf(d.Workflow.stepped(), e.Checks, d.task().Excuses)
 	}
-	t.sumUp(e)
+	d.keepSummary(e)
 	return nil
 }
 
-// weigh passes or fails a stage on its checks.
-func (t *Task) weigh(stage *Stage, e Event) error {
-	switch {
-	case t.lacksFile(e.Checks):
+func (d *draft) keepResults(e Event) {
+	d.LastChecked = e.Code
+	for _, result := range e.Checks {
+		d.Unmet = without(d.Unmet, func(c Check) bool { return c.Command == result.Command })
+		if result.Outcome() != Passed {
+			d.Unmet = append(d.Unmet, result.Check)
+		} else if !result.Reused {
+			d.passes = &passedCheck{tree: e.Code.Tree, result: result, earlier: d.passes}
+		}
+	}
+}
+
+// keepSummary takes an event's summary. Later roles read a result's findings there, so only another replaces those.
+func (d *draft) keepSummary(e Event) {
+	if e.Summary == "" {
+		return
+	}
+	if (e.Kind == Reported || e.Kind == Reviewed) && d.at().Result {
+		d.found = e.Summary
+	}
+	d.Summary = e.Summary
+	if !strings.Contains(e.Summary, d.found) {
+		d.Summary = strings.TrimRight(e.Summary, ". \n") + ". Findings: " + d.found
+	}
+}
+
+// passOrFail decides a stage by its checks.
+func (d *draft) passOrFail(stage *Stage, e Event) error {
+	switch question, lacks := missingFile(e.Checks); {
+	case lacks:
+		d.escalate(question)
 	case !allPassed(e.Checks):
-		t.fail(stage, e.Checks)
-	case !t.proven(stage, e.Checks):
-		return t.noChecks()
+		d.fail(stage, e.Checks)
+	case !d.task().proven(stage, e.Checks):
+		return d.task().noChecks()
 	default:
-		t.Evidence = &Evidence{Stage: stage.Name, Code: *e.Code, Checks: e.Checks, NoChange: e.Reason}
-		t.pass(stage)
+		d.Evidence = &Evidence{Stage: stage.Name, Code: *e.Code, Checks: e.Checks, NoChange: e.Reason}
+		d.pass(stage)
 	}
 	return nil
 }
 
-// lacksFile hands the task to a person at once if an artifact is absent or corrupt, and reports whether one is.
-func (t *Task) lacksFile(results []Result) bool {
-	i := slices.IndexFunc(results, func(r Result) bool { return r.Name.Reads() && r.Missing })
-	if i >= 0 {
-		t.escalate(escalation{reason: results[i].Detail, exhausted: true})
+// missingFile returns the question for a person, who is asked at once, if an artifact is absent or corrupt.
+func missingFile(results []Result) (escalation, bool) {
+	for _, result := range results {
+		if result.Name.Reads() && result.Missing {
+			return escalation{reason: result.Detail, exhausted: true}, true
+		}
 	}
-	return i >= 0
+	return escalation{}, false
 }
 
-// Reverts reports whether a report with these results has the stage's edits undone.
-func (t Task) Reverts(e Event) bool {
-	return t.At().Fail.Revert != nil && t.Evidence != nil && (!allPassed(e.Checks) || t.emptied(e))
-}
-
-// emptied reports whether a report's stage has taken away all of the task's change.
-func (t Task) emptied(e Event) bool {
-	return e.Code.Files == 0 && !t.Track.AllowNoChange && (t.Evidence == nil || t.Evidence.NoChange == "")
-}
-
-func (t *Task) report(e Event) error {
-	if err := t.requireCode(e, HandInReport); err != nil {
+func (d *draft) report(e Event) error {
+	if err := d.requireCode(e, HandInReport); err != nil {
 		return err
 	}
-	stage := t.At()
-	if err := t.ValidReport(e); err != nil {
+	if err := d.task().ValidReport(e); err != nil {
 		return err
 	}
-	report := Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report, Changed: t.Evidence == nil || !t.Covers(e.Code.Tree)}
+	stage := d.at()
 	switch {
 	case stage.Rubric != nil:
-		return t.unjudged(e)
+		// A reviewer reports without a verdict only when there was nothing to review.
+		question, lacks := missingFile(e.Checks)
+		if !lacks {
+			return errors.New("this stage takes a verdict")
+		}
+		d.escalate(question)
+		return nil
 	case stage.Sealed():
-		return t.reportOnSealed(e)
-	}
-	if t.Reverts(e) {
-		report.Answers, report.Changed = e.Report.with(stage.Fail.Revert), false
-		t.keep(report)
-		t.pass(stage)
+		return d.reportOnSealed(e)
+	case d.task().Reverts(e):
+		d.keepReport(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report.with(stage.Fail.Revert)})
+		d.pass(stage)
 		return nil
 	}
-	if t.keep(report); report.Changed {
-		t.implement(e.Actor)
+	changed := d.Evidence == nil || !d.task().Covers(e.Code.Tree)
+	d.keepReport(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report, Changed: changed})
+	if changed {
+		d.addImplementer(e.Actor)
 	}
-	if err := t.observe(stage, e); err != nil {
+	if err := d.keepRun(stage, e); err != nil {
 		return err
 	}
-	if t.emptied(e) {
-		t.fail(stage, nil)
+	if d.task().emptied(e) {
+		d.fail(stage, nil)
 		return nil
 	}
-	if t.Evidence != nil && e.Code.Files == 0 {
-		e.Reason = t.Evidence.NoChange
+	if d.Evidence != nil && e.Code.Files == 0 {
+		e.Reason = d.Evidence.NoChange
 	}
-	return t.weigh(stage, e)
-}
-
-// unjudged is the report of a judge whose checks failed, so that there was nothing to judge.
-func (t *Task) unjudged(e Event) error {
-	if !t.lacksFile(e.Checks) {
-		return errors.New("this stage takes a verdict")
-	}
-	return nil
+	return d.passOrFail(stage, e)
 }
 
 // reportOnSealed takes an account of code that has passed its checks.
-func (t *Task) reportOnSealed(e Event) error {
-	if !t.Covers(e.Code.Tree) {
-		return t.StaleEvidence()
+func (d *draft) reportOnSealed(e Event) error {
+	if !d.task().Covers(e.Code.Tree) {
+		return d.task().StaleEvidence()
 	}
-	stage := t.At()
-	t.keep(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report})
-	t.sumUp(e)
-	if t.Unconverged = unmet(e.Criteria); len(t.Unconverged) > 0 {
-		t.fail(stage, nil)
+	stage := d.at()
+	d.keepReport(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report})
+	d.keepSummary(e)
+	d.Unconverged = unmet(e.Criteria)
+	if len(d.Unconverged) > 0 {
+		d.fail(stage, nil)
 	} else {
-		t.pass(stage)
+		d.pass(stage)
 	}
 	return nil
 }
 
-// keep replaces the stage's last report. A list adds to the earlier one, since what that named is still there.
-func (t *Task) keep(report Report) {
-	if len(t.At().Fields) == 0 {
+// keepReport replaces the stage's last report. A list adds to the earlier one, since what that named is still there.
+func (d *draft) keepReport(report Report) {
+	fields := d.at().Fields
+	if len(fields) == 0 {
 		return
 	}
 	same := func(r Report) bool { return r.Stage == report.Stage }
-	if i := slices.IndexFunc(t.Reports, same); i >= 0 {
+	if i := slices.IndexFunc(d.Reports, same); i >= 0 {
 		report.Answers = maps.Clone(report.Answers)
-		for _, field := range t.At().Fields {
-			if earlier := t.Reports[i].Answers[field.Name]; field.List && len(earlier) > 0 {
-				report.Answers[field.Name] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(earlier, report.Answers[field.Name]))))
+		for _, field := range fields {
+			if earlier := d.Reports[i].Answers[field.Name]; field.List && len(earlier) > 0 {
+				report.Answers[field.Name] = union(earlier, report.Answers[field.Name])
 			}
 		}
 	}
-	t.Reports = append(slices.DeleteFunc(slices.Clone(t.Reports), same), report)
+	d.Reports = append(without(d.Reports, same), report)
 }
 
-// seal passes a stage that only asks for the code to be as its gates saw it.
-func (t *Task) seal(e Event, command Command) error {
-	if err := t.requireCode(e, command); err != nil {
-		return err
-	}
-	if !t.Covers(e.Code.Tree) {
-		return t.StaleEvidence()
-	}
-	t.LastChecked = e.Code
-	t.pass(t.At())
-	return nil
-}
-
-func (t *Task) log(e Event) error {
-	if e.Log == nil || !e.Log.named() {
-		return errIncomplete
-	}
-	t.Logged = &e
-	t.sumUp(e)
-	logged := *t
-	logged.Waivers, t.AsLogged = t.onRecord(), &logged
-	return t.seal(e, WriteLog)
-}
-
-// goStale costs no attempt.
-func (t *Task) goStale(e Event) error {
-	if err := t.requireSealed(e); err != nil {
-		return err
-	}
-	if t.Covers(e.Code.Tree) {
-		return errors.New("the evidence still holds")
-	}
-	t.goBack(t.Track.onEdit(t.At()))
-	return nil
-}
-
-// rebase carries the verdicts over to the new tree, where the checks are owed again.
-func (t *Task) rebase(e Event) error {
-	if err := t.requireSealed(e); err != nil {
-		return err
-	}
-	t.Claim.Base = e.Code.Base
-	if t.Evidence != nil {
-		carried := *t.Evidence
-		carried.Owed = carried.Stage != "" && (carried.Owed || carried.Code.Tree != e.Code.Tree)
-		carried.Code = *e.Code
-		t.Evidence = &carried
-	}
-	return nil
-}
-
-// recheck costs no attempt either: what broke the task may be another task's code.
-func (t *Task) recheck(e Event) error {
-	if err := t.requireSealed(e); err != nil {
-		return err
-	}
-	if !allPassed(e.Checks) {
-		t.remember(e.Code, e.Checks)
-		t.goBack(t.Track.onEdit(t.At()))
-		return nil
-	}
-	return t.renew(e)
-}
-
-// renew moves the evidence to the event's code, on which its checks have passed again.
-func (t *Task) renew(e Event) error {
-	switch {
-	case t.Evidence == nil || t.Evidence.Stage == "":
-		return errors.New("there are no checks to repeat")
-	case !allPassed(e.Checks) || !t.proven(t.Workflow.Stage(t.Evidence.Stage), e.Checks):
-		return t.noChecks()
-	}
-	t.remember(e.Code, e.Checks)
-	t.Evidence = &Evidence{Stage: t.Evidence.Stage, Code: *e.Code, Checks: e.Checks, NoChange: t.Evidence.NoChange}
-	return nil
-}
-
-func (t *Task) land(e Event) error {
-	if err := t.requireCode(e, Land); err != nil {
-		return err
-	}
-	if e.Landing == nil || !(Log{ID: e.Landing.LogID, Name: e.Landing.Log}).named() || t.Logged != nil && t.Logged.Log.Name != e.Landing.Log {
-		return errIncomplete
-	}
-	if !t.Covers(e.Code.Tree) || t.Evidence != nil && t.Evidence.Owed {
-		return t.StaleEvidence()
-	}
-	if t.Logged == nil {
-		t.sumUp(e)
-	}
-	t.Status, t.Stage, t.Holder, t.Landed, t.SentBackBy = Done, "", "", &e, ""
-	t.Waivers = t.onRecord()
-	return nil
-}
-
-func (t Task) requireCode(e Event, command Command) error {
-	if err := t.Require(command); err != nil {
+func (d *draft) requireCode(e Event, command Command) error {
+	if err := d.task().Require(command); err != nil {
 		return err
 	}
 	if e.Code == nil || e.Code.Tree == "" {
@@ -272,17 +195,3 @@ func (t Task) requireCode(e Event, command Command) error {
 	}
 	return nil
 }
-
-func (t Task) requireSealed(e Event) error {
-	if err := t.RequireActive(); err != nil {
-		return err
-	}
-	if !t.At().Sealed() {
-		return errors.New("edits are expected at this stage")
-	}
-	return t.requireCode(e, t.At().Command)
-}
-
-// Covers reports whether the task's evidence holds for the tree. A task at a
-// sealed stage lacks evidence only where waivers stand in for it.
-func (t Task) Covers(tree Hash) bool { return t.Evidence == nil || t.Evidence.Code.Tree == tree }

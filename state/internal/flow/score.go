@@ -64,7 +64,8 @@ func (s *Scoring) Max(name string) float64 {
 func (s *Scoring) Percent(scores []Score) float64 {
 	var total, most float64
 	for _, score := range scores {
-		total, most = total+score.Value, most+s.Max(score.Name)
+		total += score.Value
+		most += s.Max(score.Name)
 	}
 	return 100 * total / most
 }
@@ -105,8 +106,10 @@ func (s *Scoring) valid(review Review) error {
 	if err := check(review.Scores); err != nil {
 		return err
 	}
-	if stated, mean := review.StatedScore, s.Percent(review.Scores); stated != nil && !(math.Abs(*stated-mean) <= 1+slack) {
-		return badInput("%s is %s, which disagrees with the %s: they come to %s", s.Stated, Number(*stated), s.Key, Number(mean))
+	mean := s.Percent(review.Scores)
+	if stated := review.StatedScore; stated != nil && !(math.Abs(*stated-mean) <= 1+slack) {
+		return badInput("%s is %s, which disagrees with the %s: they come to %s",
+			s.Stated, Number(*stated), s.Key, Number(mean))
 	}
 	return nil
 }
@@ -137,7 +140,8 @@ func (s *Scoring) validMarks(scores []Score) error {
 		case score.Name == "":
 			return badInput("%s[%d].name is missing or empty", s.Key, i)
 		case !slices.Contains(s.Marks, MarkValue{Name: score.Mark, Value: score.Value}):
-			return badInput("%s[%d].result is %q; it must be %s", s.Key, i, score.Mark, strings.Join(s.markNames(), ", "))
+			return badInput("%s[%d].result is %q; it must be %s",
+				s.Key, i, score.Mark, strings.Join(s.markNames(), ", "))
 		}
 	}
 	return nil
@@ -145,7 +149,8 @@ func (s *Scoring) validMarks(scores []Score) error {
 
 func (s *Scoring) shape() string {
 	if len(s.Marks) > 0 {
-		return fmt.Sprintf(`%q: [{"name": "…", "result": %q, "note": "…"}]`, s.Key, strings.Join(s.markNames(), "|"))
+		marks := strings.Join(s.markNames(), "|")
+		return fmt.Sprintf(`%q: [{"name": "…", "result": %q, "note": "…"}]`, s.Key, marks)
 	}
 	items := make([]string, len(s.Items))
 	for i, item := range s.Items {

@@ -36,7 +36,7 @@ func TestEachThresholdOnBothSides(t *testing.T) {
 			}
 			review.Scores = append(review.Scores, score)
 		}
-		if got := rubric.verdict(review); got != c.want {
+		if got := rubric.VerdictOf(review); got != c.want {
 			t.Errorf("%s %s %v: got %s, want %s", c.workflow, c.stage, c.values, got, c.want)
 		}
 	}

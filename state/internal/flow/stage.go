@@ -39,7 +39,8 @@ type Stage struct {
 	// EachStep repeats the stage, with its neighbours that say so too, for each step inside the task.
 	EachStep bool `toml:"each_step"`
 
-	// A report holds Fields, the Criteria of the current step, a Result object, or a Rubric's verdict. A review holds the last alone.
+	// A report holds Fields, the Criteria of the current step, a Result object, or a Rubric's verdict.
+	// A review holds the last alone.
 	Fields   []Field `toml:"fields"`
 	Criteria bool    `toml:"criteria"`
 	Result   bool    `toml:"result"`
@@ -69,7 +70,8 @@ const (
 
 // Clerical reports whether the stage's command needs no agent's work before it.
 func (s *Stage) Clerical() bool {
-	return s.Command == Commit || s.Command == WriteLog || s.Command == Land || s.Command == Verify && s.Role == Orchestrator
+	return s.Command == Commit || s.Command == WriteLog || s.Command == Land ||
+		s.Command == Verify && s.Role == Orchestrator
 }
 
 // AgentRole returns the role of an agent that works at the stage.
@@ -96,7 +98,7 @@ type Reach string
 
 // The reaches of a verdict.
 const (
-	Context        Reach = "context"         // the tasks that it judged
+	Context        Reach = "context"         // the tasks that it reviews
 	ContextOnwards Reach = "context-onwards" // and those that were built on them
 )
 

@@ -79,7 +79,7 @@ func (w *Workflow) stepped() *Stage {
 	return &w.Stages[slices.IndexFunc(w.Stages, func(s Stage) bool { return s.Steps })]
 }
 
-func (t Task) stepsOf(stage *Stage, results []Result) []Step {
+func stepsOf(stage *Stage, results []Result, waived func(CheckName) bool) []Step {
 	var steps []Step
 	for _, name := range stage.Checks {
 		before := len(steps)
@@ -90,7 +90,7 @@ func (t Task) stepsOf(stage *Stage, results []Result) []Step {
 		}
 		switch {
 		case len(steps) > before || name == CheckTask:
-		case t.Excuses(name):
+		case waived(name):
 			steps = append(steps, Step{Name: name, Mark: Skip, Detail: "waived by a person"})
 		case !allPassed(results):
 			steps = append(steps, Step{Name: name, Mark: Skip, Detail: "an earlier step failed"})

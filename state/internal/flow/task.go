@@ -1,11 +1,6 @@
 package flow
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-	"time"
-)
+import "slices"
 
 // Status is how far a task has come.
 type Status string
@@ -26,6 +21,8 @@ type Task struct {
 	// Last is the newest event. Its Seq is the length of the journal.
 	Last Event
 
+	// Rules is the version under which the work now on record began. It is 0 until the first claim.
+	Rules    RulesVersion
 	Workflow *Workflow // nil until the first claim
 	Track    Track
 	Claim    Claim
@@ -59,7 +56,7 @@ type Task struct {
 	Unconverged []string
 	// Raised is true once a failure has given the task the next model tier.
 	Raised bool
-	// HandedBack is the stage whose verdict reopened the tasks that this one judges, until it starts again.
+	// HandedBack is the stage whose verdict reopened the tasks that this one reviews, until it starts again.
 	HandedBack *Stage
 	// SentBackBy names what opened this task again, until it lands.
 	SentBackBy string
@@ -85,17 +82,15 @@ type Task struct {
 	escalation *escalation
 	dropped    []StageName
 	recalled   []string // the experts who must report again; nil is all of them
-	passes     *pass
+	passes     *passedCheck
 	found      string // the findings of the last result
-	// leanedOn holds the waivers that took the task past a stage. A reopening voids them, but cannot undo that.
-	leanedOn []Waiver
-	// undone is the task before a verdict that a person may yet waive; reentry has its next start count as a reopening.
-	undone  *Task
-	reentry bool
+	// usedWaivers holds the waivers that took the task past a stage. A reopening voids them, but cannot undo that.
+	usedWaivers []Waiver
+	// beforeVerdict is the task as a verdict found it, while a person may yet waive that verdict.
+	beforeVerdict *draft
+	// reenters has the next start count as a reopening.
+	reenters bool
 }
-
-// Definitions finds the workflow that a claim names.
-type Definitions func(Digest) (*Workflow, error)
 
 // New returns a task with an empty journal.
 func New(id string) Task { return Task{ID: id, Status: Pending} }
@@ -103,16 +98,13 @@ func New(id string) Task { return Task{ID: id, Status: Pending} }
 // InFlight reports whether the task is claimed and has not landed.
 func (t Task) InFlight() bool { return t.Status == InProgress || t.Status == NeedsHuman }
 
-// Unanswered reports whether the task waits for a person, or will as soon as it is started again.
-func (t Task) Unanswered() bool { return t.escalation != nil }
-
 // At returns the stage that a task in flight is at.
 func (t Task) At() *Stage { return t.Workflow.Stage(t.Stage) }
 
-// Acting returns the stage at which an agent works now: the task's own, or for a clerical one that to which an edit leads.
+// Acting returns the stage at which an agent works now: the task's own, or from a clerical one where an edit leads.
 func (t Task) Acting() *Stage {
 	if stage := t.At(); stage.Clerical() && stage.Sealed() {
-		return t.Workflow.Stage(t.Track.onEdit(stage))
+		return t.Workflow.Stage(t.Track.OnEdit(stage))
 	}
 	return t.At()
 }
@@ -125,7 +117,7 @@ func (t Task) Log() Log {
 	if t.Logged != nil {
 		return *t.Logged.Log
 	}
-	return Log{ID: t.Landed.Landing.LogID, Name: t.Landed.Landing.Log}
+	return t.Landed.Landing.log()
 }
 
 // Excuses reports whether a person has waived the check.
@@ -138,68 +130,20 @@ func (t Task) Waived(gate Gate) bool {
 	return slices.ContainsFunc(t.Waivers, func(w Waiver) bool { return w.Gate == gate })
 }
 
-// Decide returns the task after the event, and the event as the journal must
-// hold it; or the refusal. It is the only way in which a command moves a task.
-func (t Task) Decide(e Event, actor string, now time.Time, definitions Definitions) (Task, Event, error) {
-	e.Format, e.Seq, e.Task = JournalFormat, t.Last.Seq+1, t.ID
-	e.Time, e.Actor = now.UTC().Truncate(time.Millisecond), actor
-	e.Status, e.Stage = "", ""
-	next, err := t.apply(e, definitions)
-	if err != nil {
-		return t, e, err
+// Entry returns the stage at which the task begins, if it does so afresh on that track.
+func (t Task) Entry(track Track) StageName {
+	if t.reenters {
+		return track.Reopen
 	}
-	e.Status, e.Stage = next.Status, next.Stage
-	next.Last = e
-	return next, e, nil
+	return track.First
 }
 
-// Replay returns the task after a recorded event, which must be the one that
-// Decide would have recorded. So a journal holds only what the rules allow.
-func (t Task) Replay(recorded Event, definitions Definitions) (Task, error) {
-	next, e, err := t.Decide(recorded, recorded.Actor, recorded.Time, definitions)
-	switch {
-	case recorded.Task != t.ID:
-		return t, fmt.Errorf("the event belongs to task %q, not %q", recorded.Task, t.ID)
-	case recorded.Seq != e.Seq:
-		return t, fmt.Errorf("the event is number %d, where %d is due", recorded.Seq, e.Seq)
-	case err != nil:
-		return t, fmt.Errorf("a %q event is not allowed here: %w", recorded.Kind, err)
-	case recorded.Status != e.Status || recorded.Stage != e.Stage:
-		return t, fmt.Errorf("the event leads to %s at stage %q, but claims %s at %q", e.Status, e.Stage, recorded.Status, recorded.Stage)
-	}
-	return next, nil
+// Waivable reports whether a person can still excuse the verdict that reopened the tasks that this one reviews.
+func (t Task) Waivable(gate Gate) bool {
+	return t.HandedBack != nil && t.beforeVerdict != nil && t.Status == Pending && gate == Gate(t.HandedBack.Name)
 }
 
-// maxDirections keeps a brief bounded, and the replay of a long journal linear.
-const maxDirections = 50
-
-func (t *Task) direct(text string) {
-	t.Directions = append(slices.Clip(t.Directions[max(0, len(t.Directions)+1-maxDirections):]), text)
-}
-
-// sumUp takes an event's summary. Later roles read a result's findings there, so only another result replaces those.
-func (t *Task) sumUp(e Event) {
-	if e.Summary == "" {
-		return
-	}
-	if t.At().Result && (e.Kind == Reported || e.Kind == Reviewed) {
-		t.found = e.Summary
-	}
-	t.Summary = e.Summary
-	if !strings.Contains(e.Summary, t.found) {
-		t.Summary = strings.TrimRight(e.Summary, ". \n") + ". Findings: " + t.found
-	}
-}
-
-func (t *Task) remember(code *Code, results []Result) {
-	t.LastChecked = code
-	for _, result := range results {
-		t.Unmet = slices.DeleteFunc(slices.Clone(t.Unmet), func(c Check) bool { return c.Command == result.Command })
-		if result.Outcome() != Passed {
-			t.Unmet = append(t.Unmet, result.Check)
-		}
-		if result.Outcome() == Passed && !result.Reused {
-			t.passes = &pass{tree: code.Tree, result: result, earlier: t.passes}
-		}
-	}
+// Reinstatable reports whether the task had landed when that reviewer sent it back, and has not been taken up since.
+func (t Task) Reinstatable(by string) bool {
+	return t.Last.Kind == SentBack && t.Last.By == by && t.beforeVerdict != nil
 }

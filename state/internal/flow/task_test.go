@@ -67,7 +67,9 @@ func (m *machine) decide(e Event) error {
 }
 
 func on(tree Hash, kind Kind, results ...Result) Event {
-	return Event{Kind: kind, Code: &Code{Tree: tree, Base: "b0", Files: 1}, Checks: results, Landing: &Landing{Log: "log.md"}}
+	return Event{
+		Kind: kind, Code: &Code{Tree: tree, Base: "b0", Files: 1}, Checks: results, Landing: &Landing{Log: "log.md"},
+	}
 }
 
 func result(name CheckName, exit int) Result {
@@ -86,26 +88,45 @@ func TestRules(t *testing.T) {
 		status  Status
 		stage   StageName
 	}{
-		"proven code lands":              {after(proven, on("a", Landed)), "", Done, ""},
-		"other code does not":            {after(proven, on("b", Landed)), "stale_evidence", InProgress, "land"},
-		"a gate cannot be skipped":       {[]Event{start, on("a", Checked, lint), on("a", Landed)}, "wrong_stage", InProgress, "prove"},
-		"nothing precedes a start":       {[]Event{on("a", Checked, lint)}, "not_started", Pending, ""},
-		"a claim is exclusive":           {[]Event{start, start}, "claimed", InProgress, "build"},
-		"format alone proves nothing":    {[]Event{start, on("a", Checked, result("format", 0))}, "no_checks", InProgress, "build"},
-		"an empty diff is not work":      {[]Event{start, {Kind: Checked, Code: &Code{Tree: "a"}, Checks: []Result{lint}}}, "no_change", InProgress, "build"},
+		"proven code lands":   {after(proven, on("a", Landed)), "", Done, ""},
+		"other code does not": {after(proven, on("b", Landed)), "stale_evidence", InProgress, "land"},
+		"a gate cannot be skipped": {
+			[]Event{start, on("a", Checked, lint), on("a", Landed)}, "wrong_stage", InProgress, "prove",
+		},
+		"nothing precedes a start": {[]Event{on("a", Checked, lint)}, "not_started", Pending, ""},
+		"a claim is exclusive":     {[]Event{start, start}, "claimed", InProgress, "build"},
+		"format alone proves nothing": {
+			[]Event{start, on("a", Checked, result("format", 0))}, "no_checks", InProgress, "build",
+		},
+		"an empty diff is not work": {
+			[]Event{start, {Kind: Checked, Code: &Code{Tree: "a"}, Checks: []Result{lint}}}, "no_change", InProgress,
+			"build",
+		},
 		"an edit goes through all gates": {after(proven, on("b", Stale)), "", InProgress, "build"},
-		"a rebase owes the checks":       {after(proven, on("b", Rebased), on("b", Landed)), "stale_evidence", InProgress, "land"},
-		"a rechecked rebase lands":       {after(proven, on("b", Rebased), on("b", Rechecked, test), on("b", Landed)), "", Done, ""},
-		"a failed recheck goes back":     {after(proven, on("b", Rebased), on("b", Rechecked, broken)), "", InProgress, "build"},
-		"one retry is two attempts":      {stuck[:3], "", InProgress, "prove"},
-		"then a person decides":          {after(stuck, on("a", Checked, test)), "needs_human", NeedsHuman, "prove"},
-		"release keeps the limit":        {after(stuck, Event{Kind: Released}, start), "", NeedsHuman, "prove"},
-		"reopen keeps the limit":         {after(stuck, Event{Kind: Reopened}), "", NeedsHuman, "prove"},
-		"resume is one more attempt":     {after(stuck, Event{Kind: Resolved}, on("a", Checked, broken)), "", NeedsHuman, "prove"},
-		"a waiver passes the stage":      {after(stuck, waive("prove")), "", InProgress, "land"},
-		"a waiver can come early":        {[]Event{start, waive("prove"), on("a", Checked, lint)}, "", InProgress, "land"},
-		"the landing cannot be waived":   {after(proven, waive("land")), "unknown_gate", InProgress, "land"},
-		"reopen voids a waiver":          {[]Event{start, waive("build"), waive("prove"), {Kind: Reopened}}, "", InProgress, "build"},
+		"a rebase owes the checks": {
+			after(proven, on("b", Rebased), on("b", Landed)), "stale_evidence", InProgress, "land",
+		},
+		"a rechecked rebase lands": {
+			after(proven, on("b", Rebased), on("b", Rechecked, test), on("b", Landed)), "", Done, "",
+		},
+		"a failed recheck goes back": {
+			after(proven, on("b", Rebased), on("b", Rechecked, broken)), "", InProgress, "build",
+		},
+		"one retry is two attempts": {stuck[:3], "", InProgress, "prove"},
+		"then a person decides":     {after(stuck, on("a", Checked, test)), "needs_human", NeedsHuman, "prove"},
+		"release keeps the limit":   {after(stuck, Event{Kind: Released}, start), "", NeedsHuman, "prove"},
+		"reopen keeps the limit":    {after(stuck, Event{Kind: Reopened}), "", NeedsHuman, "prove"},
+		"resume is one more attempt": {
+			after(stuck, Event{Kind: Resolved}, on("a", Checked, broken)), "", NeedsHuman, "prove",
+		},
+		"a waiver passes the stage": {after(stuck, waive("prove")), "", InProgress, "land"},
+		"a waiver can come early": {
+			[]Event{start, waive("prove"), on("a", Checked, lint)}, "", InProgress, "land",
+		},
+		"the landing cannot be waived": {after(proven, waive("land")), "unknown_gate", InProgress, "land"},
+		"reopen voids a waiver": {
+			[]Event{start, waive("build"), waive("prove"), {Kind: Reopened}}, "", InProgress, "build",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t, strict)
@@ -119,7 +140,8 @@ func TestRules(t *testing.T) {
 				}
 			}
 			if refusal != c.refusal || m.task.Status != c.status || m.task.Stage != c.stage {
-				t.Errorf("got %q, %s at %q; want %q, %s at %q", refusal, m.task.Status, m.task.Stage, c.refusal, c.status, c.stage)
+				t.Errorf("got %q, %s at %q; want %q, %s at %q", refusal, m.task.Status, m.task.Stage, c.refusal,
+					c.status, c.stage)
 			}
 		})
 	}
@@ -150,7 +172,8 @@ func TestReplayRefusesAnEditedJournal(t *testing.T) {
 		"not allowed":     func(e *Event) { e.Kind = Landed },
 	} {
 		m := newMachine(t, strict)
-		if err := errors.Join(m.decide(Event{Kind: Started}), m.decide(on("a", Checked, result("lint", 0)))); err != nil {
+		if err := errors.Join(m.decide(Event{Kind: Started}),
+			m.decide(on("a", Checked, result("lint", 0)))); err != nil {
 			t.Fatal(err)
 		}
 		task, _ := New("1").Replay(m.journal[0], m.definitions)
@@ -164,7 +187,10 @@ func TestReplayRefusesAnEditedJournal(t *testing.T) {
 // Whatever is tried, replay gives the live state, counters never fall, and
 // nothing lands without a passing test of that very tree or a waiver.
 func TestAnySequenceKeepsThePromise(t *testing.T) {
-	kinds := []Kind{Started, Checked, Checked, Checked, Checked, Stale, Rebased, Rechecked, Landed, Landed, Waived, Resolved, Blocked, Unblocked, Released, Reopened}
+	kinds := []Kind{
+		Started, Checked, Checked, Checked, Checked, Stale, Rebased, Rechecked, Landed, Landed, Waived, Resolved,
+		Blocked, Unblocked, Released, Reopened,
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		m := newMachine(t, strict)
 		passedOn := map[Hash]bool{}
@@ -189,7 +215,8 @@ func TestAnySequenceKeepsThePromise(t *testing.T) {
 		replayed := New("1")
 		for _, e := range m.journal {
 			var err error
-			if replayed, err = replayed.Replay(e, m.definitions); err != nil {
+			replayed, err = replayed.Replay(e, m.definitions)
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

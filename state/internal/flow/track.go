@@ -64,12 +64,12 @@ type Candidate struct {
 // ReviewsPhase reports whether the track's task is the review of its phase.
 func (t Track) ReviewsPhase() bool { return t.Restarts != "" }
 
-func (t Track) name() TrackName { return cmp.Or(t.Name, TrackName(t.When)) }
+// Called returns the track's name, or for one that has none the trait that it is for.
+func (t Track) Called() TrackName { return cmp.Or(t.Name, TrackName(t.When)) }
 
 func (t Track) takes(c Candidate) bool {
 	named, _ := path.Match(strings.ToLower(cmp.Or(t.Task, "*")), strings.ToLower(c.ID))
-	return named && (t.When == "" || slices.Contains(c.Traits, t.When)) &&
-		(len(t.Roles) == 0 || slices.ContainsFunc(t.Roles, func(role string) bool { return strings.EqualFold(role, c.Role) }))
+	return named && (t.When == "" || slices.Contains(c.Traits, t.When)) && (len(t.Roles) == 0 || Among(t.Roles, c.Role))
 }
 
 // TrackFor returns the first track that takes the task, with the workflow's defaults filled in.
@@ -77,8 +77,9 @@ func (w *Workflow) TrackFor(c Candidate) Track {
 	return w.track(func(t Track) bool { return t.takes(c) })
 }
 
-func (w *Workflow) trackNamed(name TrackName) Track {
-	return w.track(func(t Track) bool { return t.name() == name })
+// TrackNamed is TrackFor by name. An unknown name gives the usual way.
+func (w *Workflow) TrackNamed(name TrackName) Track {
+	return w.track(func(t Track) bool { return t.Called() == name })
 }
 
 func (w *Workflow) track(chosen func(Track) bool) Track {
@@ -86,30 +87,35 @@ func (w *Workflow) track(chosen func(Track) bool) Track {
 	if i := slices.IndexFunc(w.Tracks, chosen); i >= 0 {
 		track = w.Tracks[i]
 	}
-	track.Name, track.First = track.name(), cmp.Or(track.First, w.Stages[0].Name)
+	track.Name = track.Called()
+	track.First = cmp.Or(track.First, w.Stages[0].Name)
 	track.Reopen = cmp.Or(track.Reopen, w.Reopen, track.First)
-	track.Branch, track.Folder = cmp.Or(track.Branch, "impl/{plan}/{task}"), cmp.Or(track.Folder, "{task}")
+	track.Branch = cmp.Or(track.Branch, "impl/{plan}/{task}")
+	track.Folder = cmp.Or(track.Folder, "{task}")
 	track.AllowNoChange = track.AllowNoChange || track.Judges
 	return track
 }
 
-// allTracks returns the usual way and every track.
-func (w *Workflow) allTracks() []Track {
-	tracks := []Track{w.trackNamed("")}
+// AllTracks returns the usual way and every track.
+func (w *Workflow) AllTracks() []Track {
+	tracks := []Track{w.TrackNamed("")}
 	for _, track := range w.Tracks {
-		tracks = append(tracks, w.trackNamed(track.name()))
+		tracks = append(tracks, w.TrackNamed(track.Called()))
 	}
 	return tracks
 }
 
-func (t Track) after(stage *Stage) StageName { return cmp.Or(t.Pass[stage.Name], stage.Pass) }
+// After returns where passing the stage leads on this track.
+func (t Track) After(stage *Stage) StageName { return cmp.Or(t.Pass[stage.Name], stage.Pass) }
 
-func (t Track) onEdit(stage *Stage) StageName { return cmp.Or(t.Stale[stage.Name], stage.Stale) }
+// OnEdit returns where an edit at the stage leads on this track.
+func (t Track) OnEdit(stage *Stage) StageName { return cmp.Or(t.Stale[stage.Name], stage.Stale) }
 
 // checks returns those that the stage runs on this track.
 func (t Track) checks(stage *Stage) []CheckName {
 	if len(stage.Checks) == 0 {
 		return nil
 	}
-	return append(slices.Clone(stage.Checks), slices.DeleteFunc(slices.Clone(t.Also), func(n CheckName) bool { return slices.Contains(stage.Checks, n) })...)
+	more := without(t.Also, func(n CheckName) bool { return slices.Contains(stage.Checks, n) })
+	return slices.Concat(stage.Checks, more)
 }

@@ -11,14 +11,17 @@ import (
 	"strings"
 )
 
+// validator asks whether a definition is sound.
+type validator struct{ *Workflow }
+
 // maxStages keeps quick the checks that follow every route on every track.
 const maxStages = 64
 
-func (w *Workflow) tooLarge() bool { return max(len(w.Stages), len(w.Tracks)) > maxStages }
+func (w validator) tooLarge() bool { return max(len(w.Stages), len(w.Tracks)) > maxStages }
 
 // faults returns what keeps the engine from running the definition. Without any, every
 // route has a stage at its end, and on every track passing leads through a gate to the landing.
-func (w *Workflow) faults() []error {
+func (w validator) faults() []error {
 	switch {
 	case w.Format != definitionFormat:
 		return []error{fmt.Errorf("it must say format = %d", definitionFormat)}
@@ -38,12 +41,12 @@ func (w *Workflow) faults() []error {
 		add(fmt.Sprintf("stage %q: ", w.Stages[i].Name), w.validateStage(&w.Stages[i]))
 	}
 	for i, track := range w.Tracks {
-		add(fmt.Sprintf("track %s: ", cmp.Or(string(track.name()), fmt.Sprint(i+1))), w.validateSelector(i))
+		add(fmt.Sprintf("track %s: ", cmp.Or(string(track.Called()), fmt.Sprint(i+1))), w.validateSelector(i))
 	}
 	if len(faults) > 0 {
 		return faults
 	}
-	for _, track := range w.allTracks() {
+	for _, track := range w.AllTracks() {
 		where := ""
 		if track.Name != "" {
 			where = fmt.Sprintf("track %s: ", track.Name)
@@ -53,7 +56,7 @@ func (w *Workflow) faults() []error {
 	return faults
 }
 
-func (w *Workflow) validateTop() error {
+func (w validator) validateTop() error {
 	switch {
 	case w.Name == "":
 		return errors.New("it has no name")
@@ -72,24 +75,28 @@ func (w *Workflow) validateTop() error {
 	if review == nil {
 		return nil
 	}
-	if len(w.Gate) == 0 || review.Counter == "" || review.Rubric == nil || review.Rubric.Tag == "" || review.Rubric.Scores != nil || len(review.Rubric.Experts) > 0 {
-		return errors.New("gate_review needs a gate, a counter, and a rubric without scores or experts whose tag is the key of the task at fault")
+	rubric := review.Rubric
+	namesTasks := rubric != nil && rubric.Tag != "" && rubric.Scores == nil && len(rubric.Experts) == 0
+	if len(w.Gate) == 0 || review.Counter == "" || !namesTasks {
+		return errors.New("gate_review needs a gate, a counter, " +
+			"and a rubric without scores or experts whose tag is the key of the task at fault")
 	}
 	if err := w.requireCounter(review.Counter); err != nil {
 		return err
 	}
-	return review.Rubric.validate()
+	return validateRubric(rubric)
 }
 
-func (w *Workflow) validateSelector(i int) error {
+func (w validator) validateSelector(i int) error {
 	track := w.Tracks[i]
+	sameName := func(t Track) bool { return t.Called() == track.Called() }
 	_, badPattern := path.Match(track.Task, "")
 	switch {
 	case track.When != "" && track.When != TDDSkip && track.When != PhaseReview:
 		return fmt.Errorf("when is %q; it must be %q or %q", track.When, TDDSkip, PhaseReview)
 	case track.When == "" && len(track.Roles) == 0 && track.Task == "":
 		return errors.New("it needs when, roles or task, to say which tasks take it")
-	case track.name() == "" || slices.IndexFunc(w.Tracks, func(t Track) bool { return t.name() == track.name() }) != i:
+	case track.Called() == "" || slices.IndexFunc(w.Tracks, sameName) != i:
 		return errors.New("it needs a name of its own")
 	case badPattern != nil:
 		return fmt.Errorf("task = %q is not a pattern", track.Task)
@@ -108,7 +115,7 @@ func (w *Workflow) validateSelector(i int) error {
 	return nil
 }
 
-func (w *Workflow) validateTrack(track Track) error {
+func (w validator) validateTrack(track Track) error {
 	if err := w.requireOpen("first", track.First); err != nil {
 		return err
 	}
@@ -122,66 +129,69 @@ func (w *Workflow) validateTrack(track Track) error {
 		return err
 	}
 	for _, stage := range w.reachable(track) {
-		var err error
-		switch open := !stage.Sealed(); {
-		case !open:
-			err = w.requireOpen("stale", track.onEdit(stage))
-		case track.Judges != (stage.Rubric != nil):
-			err = errors.New("a track that judges takes verdicts and lands, and on any other a verdict needs stale")
-		}
-		if err == nil && stage.Fail.Reopens != "" && !track.Judges {
-			err = errors.New("only a track that judges can reopen other tasks")
-		}
-		if err == nil {
-			err = w.requireGateAhead(track, stage)
-		}
-		if err != nil {
+		if err := w.validateStageOn(track, stage); err != nil {
 			return fmt.Errorf("stage %q: %w", stage.Name, err)
 		}
 	}
 	return nil
 }
 
+func (w validator) validateStageOn(track Track, stage *Stage) error {
+	if stage.Sealed() {
+		if err := w.requireOpen("stale", track.OnEdit(stage)); err != nil {
+			return err
+		}
+	} else if track.Judges != (stage.Rubric != nil) {
+		return errors.New("a track that judges takes verdicts and lands, and on any other a verdict needs stale")
+	}
+	if stage.Fail.Reopens != "" && !track.Judges {
+		return errors.New("only a track that judges can reopen other tasks")
+	}
+	return w.requireGateAhead(track, stage)
+}
+
 // reachable returns the stages that a task on the track can come to.
-func (w *Workflow) reachable(track Track) []*Stage {
+func (w validator) reachable(track Track) []*Stage {
 	var stages []*Stage
 	for next := []StageName{track.First, track.Reopen}; len(next) > 0; next = next[1:] {
 		if stage := w.Stage(next[0]); stage != nil && !slices.Contains(stages, stage) {
 			stages = append(stages, stage)
-			next = append(next, track.after(stage), stage.Fail.To, track.onEdit(stage))
+			next = append(next, track.After(stage), stage.Fail.To, track.OnEdit(stage))
 		}
 	}
 	return stages
 }
 
 // requireGateAhead refuses a stage from which edits could land unseen by a check, or a judge without a verdict.
-func (w *Workflow) requireGateAhead(track Track, stage *Stage) error {
+func (w validator) requireGateAhead(track Track, stage *Stage) error {
 	gated := stage.Sealed()
 	for steps := 0; stage.Command != Land; steps++ {
 		gated = gated || len(stage.Checks) > 0 && stage.Expect != ExpectFailure || track.Judges && stage.Rubric != nil
-		if stage = w.Stage(track.after(stage)); steps == len(w.Stages) {
+		stage = w.Stage(track.After(stage))
+		if steps == len(w.Stages) {
 			return fmt.Errorf("passing never leads to a stage with command = %q", Land)
 		}
 		if stage.Sealed() && !gated {
-			return Flaw{Code: NoGate, Message: fmt.Sprintf("passing leads to %s, and on to the landing, with no checks that pass", stage.Name)}
+			return flaw(NoGate, "passing leads to %s, and on to the landing, with no checks that pass", stage.Name)
 		}
 	}
 	return nil
 }
 
-func (w *Workflow) requireOpen(key string, name StageName) error {
+func (w validator) requireOpen(key string, name StageName) error {
 	switch stage := w.Stage(name); {
 	case stage == nil:
 		return fmt.Errorf("%s = %q names no stage", key, name)
 	case stage.Sealed():
-		return Flaw{Code: NoGate, Message: fmt.Sprintf("%s = %q leads to the landing with no checks: name a stage that runs them", key, name)}
+		return flaw(NoGate, "%s = %q leads to the landing with no checks: name a stage that runs them", key, name)
 	}
 	return nil
 }
 
-func (w *Workflow) requireCounter(counter Counter) error {
-	if retries, bounded := w.Limits[counter]; counter != "" && (!bounded || retries < 0 || strings.Contains(string(counter), ":")) {
-		return Flaw{Code: Unbounded, Message: fmt.Sprintf("counter %q needs its retries under [limits]", counter)}
+func (w validator) requireCounter(counter Counter) error {
+	retries, bounded := w.Limits[counter]
+	if counter != "" && (!bounded || retries < 0 || strings.Contains(string(counter), ":")) {
+		return flaw(Unbounded, "counter %q needs its retries under [limits]", counter)
 	}
 	return nil
 }

@@ -8,9 +8,11 @@ import (
 	"strings"
 )
 
-func (w *Workflow) validateStage(s *Stage) error {
+func (w validator) validateStage(s *Stage) error {
+	oneWord := s.Name != "" && !strings.ContainsAny(string(s.Name), ` /\`)
+	undroppable := func(name StageName) bool { return w.Stage(name) == nil || w.Stage(name).Command == Verify }
 	switch {
-	case s.Name == "" || w.Stage(s.Name) != s || Gate(s.Name) == GateConfig || strings.ContainsAny(string(s.Name), " /\\"):
+	case !oneWord || w.Stage(s.Name) != s || Gate(s.Name) == GateConfig:
 		return errors.New("a stage needs a name of its own, in one word, other than config")
 	case !slices.Contains([]Command{Verify, HandInReport, HandInReview, Commit, WriteLog, Land}, s.Command):
 		return fmt.Errorf("command is %q; it must be verify, report, review, commit, log or done", s.Command)
@@ -22,40 +24,43 @@ func (w *Workflow) validateStage(s *Stage) error {
 		return fmt.Errorf("expect can only be %q, with command = %q", ExpectFailure, Verify)
 	case s.PassRate < 0 || s.PassRate > 100:
 		return errors.New("pass_rate is a percentage")
-	case slices.ContainsFunc(s.Drops, func(name StageName) bool { return w.Stage(name) == nil || w.Stage(name).Command == Verify }):
+	case slices.ContainsFunc(s.Drops, undroppable):
 		return errors.New("drops may name only stages that exist, and whose command is not verify")
 	}
-	if err := s.validateHandIn(); err != nil {
+	if err := validateHandIn(s); err != nil {
 		return err
 	}
-	if err := s.validatePosts(); err != nil {
+	if err := validatePosts(s); err != nil {
 		return err
 	}
-	if err := s.validateChecks(); err != nil {
+	if err := validateChecks(s); err != nil {
 		return err
 	}
 	if err := w.validateRoute(s); err != nil {
 		return err
 	}
-	return s.Rubric.validate()
+	return validateRubric(s.Rubric)
 }
 
-func (s *Stage) validateHandIn() error {
+func validateHandIn(s *Stage) error {
 	reported := len(s.Fields) > 0 || s.Criteria || s.Result
 	switch {
 	case s.Command == HandInReport && !reported, s.Command == HandInReview && (s.Rubric == nil || reported):
 		return errors.New("a report needs fields, criteria or result, and a review a rubric alone")
 	case s.Command != HandInReport && s.Command != HandInReview && (reported || s.Rubric != nil):
 		return errors.New("only a report or a review takes fields, criteria, result or a rubric")
-	case s.Rubric != nil && s.Command == HandInReport && (!s.Result || len(s.Fields) > 0 || s.Rubric.ListKey() == "findings" && len(s.Rubric.Grades) > 0):
-		return errors.New("a report with a rubric needs result, takes no fields, and must give its findings another list")
+	case s.Rubric != nil && s.Command == HandInReport &&
+		(!s.Result || len(s.Fields) > 0 || s.Rubric.ListKey() == "findings" && len(s.Rubric.Grades) > 0):
+		return errors.New("a report with a rubric needs result, takes no fields, " +
+			"and must give its findings another list")
 	case s.Criteria && (!s.EachStep || !s.Sealed() || s.Result):
-		return errors.New("criteria are reported for each step of checked code, so it needs each_step and stale, and no result")
+		return errors.New("criteria are reported for each step of checked code, " +
+			"so it needs each_step and stale, and no result")
 	}
 	return nil
 }
 
-func (s *Stage) validatePosts() error {
+func validatePosts(s *Stage) error {
 	switch s.Posts {
 	case "":
 		return nil
@@ -68,10 +73,11 @@ func (s *Stage) validatePosts() error {
 			return nil
 		}
 	}
-	return fmt.Errorf("posts can be %s after verify, %s with a rubric, and %s or %s with scores", PostTests, PostFindings, PostScores, PostCheckpoint)
+	return fmt.Errorf("posts can be %s after verify, %s with a rubric, and %s or %s with scores",
+		PostTests, PostFindings, PostScores, PostCheckpoint)
 }
 
-func (s *Stage) validateChecks() error {
+func validateChecks(s *Stage) error {
 	all := slices.Concat(s.Checks, s.Fallback, s.WithCode)
 	switch {
 	case s.Sealed() && s.Command == Verify:
@@ -88,54 +94,63 @@ func (s *Stage) validateChecks() error {
 		return errors.New("it needs stale, the stage at which an edit is checked again")
 	case slices.Index(s.Checks, CheckFormat) > 0 || slices.Contains(all[len(s.Checks):], CheckFormat):
 		return errors.New("format may rewrite files, so it must be the first check")
-	case !slices.ContainsFunc(s.Checks, CheckName.proves):
-		return Flaw{Code: NoGate, Message: "it needs a check other than format and inputs, or it would pass on the agent's word"}
+	case !slices.ContainsFunc(s.Checks, CheckName.Proves):
+		return flaw(NoGate, "it needs a check other than format and inputs, or it would pass on the agent's word")
 	}
 	return validChecks(all)
 }
 
 func validChecks(checks []CheckName) error {
-	if i := slices.IndexFunc(checks, func(c CheckName) bool { return !c.known() || c == CheckSetup }); i >= 0 {
-		return fmt.Errorf("%q is not a check that can be listed here", checks[i])
+	for _, check := range checks {
+		if !check.Known() || check == CheckSetup {
+			return fmt.Errorf("%q is not a check that can be listed here", check)
+		}
 	}
 	return nil
 }
 
-func (w *Workflow) validateRoute(s *Stage) error {
-	switch route := s.Fail; {
+func (w validator) validateRoute(s *Stage) error {
+	route := s.Fail
+	knownReach := route.Reopens == Context || route.Reopens == ContextOnwards
+	switch {
 	case route.Revert != nil && (len(s.Fields) == 0 || s.Sealed()):
 		return errors.New("only a report with fields and checks can revert")
-	case route.Reopens != "" && (route.Reopens != Context && route.Reopens != ContextOnwards || route.To != "" || s.Rubric == nil):
-		return fmt.Errorf("fail.reopens takes the place of fail.to after a verdict, and is %q or %q", Context, ContextOnwards)
+	case route.Reopens != "" && (!knownReach || route.To != "" || s.Rubric == nil):
+		return fmt.Errorf("fail.reopens takes the place of fail.to after a verdict, and is %q or %q",
+			Context, ContextOnwards)
 	}
-	if err := w.requireCounter(s.Fail.Counter); err != nil {
+	if err := w.requireCounter(route.Counter); err != nil {
 		return err
 	}
-	for _, check := range slices.Sorted(maps.Keys(s.Fail.Counters)) {
-		if err := w.requireCounter(s.Fail.Counters[check]); err != nil {
+	for _, check := range slices.Sorted(maps.Keys(route.Counters)) {
+		if err := w.requireCounter(route.Counters[check]); err != nil {
 			return err
 		}
 	}
-	if s.Fail.To != "" || s.Rubric != nil && s.Fail.Reopens == "" {
-		return w.requireOpen("fail.to", s.Fail.To)
+	if route.To != "" || s.Rubric != nil && route.Reopens == "" {
+		return w.requireOpen("fail.to", route.To)
 	}
 	return nil
 }
 
-func (r *Rubric) validate() error {
-	switch {
-	case r == nil:
+func validateRubric(r *Rubric) error {
+	if r == nil {
 		return nil
-	case len(r.Grades) == 0 && r.Scores == nil || r.Verdicts[Accept] == "":
+	}
+	all, fixable := r.GradeNames()
+	unworded := func(v Verdict) bool { return !v.Known() || r.Verdicts[v] == "" }
+	switch {
+	case len(all) == 0 && r.Scores == nil || unworded(Accept):
 		return errors.New("its rubric needs verdicts, and grades or scores")
-	case r.Key == "" && (len(r.Grades) > 1 || slices.ContainsFunc(r.Grades, func(g Grade) bool { return g.Fixable })):
+	case r.Key == "" && (len(all) > 1 || len(fixable) > 0):
 		return errors.New("its rubric needs key, under which a finding gives its grade")
 	case r.MustState && r.Stated == "":
 		return errors.New("must_state needs stated, the key of the verdict")
 	}
 	for _, grade := range r.Grades {
-		if grade.Name == "" || !r.knows(grade.LeadsTo) {
-			return fmt.Errorf("grade %q must have a name, and lead to pass, warn, conditional, fail or escalate, with a word for that under verdicts", grade.Name)
+		if grade.Name == "" || unworded(grade.LeadsTo) {
+			return fmt.Errorf("grade %q must have a name, and lead to pass, warn, conditional, fail or escalate, "+
+				"with a word for that under verdicts", grade.Name)
 		}
 	}
 	if r.Scores == nil {
@@ -147,10 +162,9 @@ func (r *Rubric) validate() error {
 		return errors.New("its scores need a key, and either items or marks; a panel gives none")
 	case slices.ContainsFunc(s.Items, func(item Item) bool { return item.ID == "" || item.Max <= max(item.Min, 0) }):
 		return errors.New("each item of its scores needs an id, and a max above its min")
-	case slices.ContainsFunc(s.Ladder(), func(b Band) bool { return !r.knows(b.LeadsTo) }) || s.Replaceable && !r.knows(Reject):
+	case slices.ContainsFunc(s.Ladder(), func(b Band) bool { return unworded(b.LeadsTo) }),
+		s.Replaceable && unworded(Reject):
 		return errors.New("each verdict that its scores lead to needs a word under verdicts")
 	}
 	return nil
 }
-
-func (r *Rubric) knows(verdict Verdict) bool { return verdict.rank() >= 0 && r.Verdicts[verdict] != "" }

@@ -4,31 +4,11 @@
 package flow
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"embed"
-	"encoding/hex"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/BurntSushi/toml"
-
-	"github.com/notch/notch/internal/limit"
-	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/deliverable"
 )
-
-// definitionFormat is the version of the workflow format that this build reads.
-const definitionFormat = 1
-
-// DefaultWorkflow runs a plan for which notch.toml names none, and that no other is the default for.
-const DefaultWorkflow = "quick"
-
-//go:embed workflows/*.toml
-var builtins embed.FS
 
 type (
 	// StageName names a stage of a workflow.
@@ -108,81 +88,14 @@ func (w *Workflow) Judges() bool {
 
 // TakesScale reports whether a plan can replace the items that a review scores.
 func (w *Workflow) TakesScale() bool {
-	return slices.ContainsFunc(w.Stages, func(s Stage) bool { return s.Rubric != nil && s.Rubric.Scores != nil && s.Rubric.Scores.Replaceable })
+	return slices.ContainsFunc(w.Stages, func(s Stage) bool {
+		return s.Rubric != nil && s.Rubric.Scores != nil && s.Rubric.Scores.Replaceable
+	})
 }
 
 // TakesResults reports whether agents end their work with a result object, and so may report that they failed.
 func (w *Workflow) TakesResults() bool {
 	return slices.ContainsFunc(w.Stages, func(s Stage) bool { return s.Result })
-}
-
-// Builtins returns the names of the workflows that ship with notch.
-func Builtins() []string {
-	entries, _ := builtins.ReadDir("workflows")
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = strings.TrimSuffix(entry.Name(), ".toml")
-	}
-	return names
-}
-
-// Builtin returns the definition of a workflow that ships with notch.
-func Builtin(name string) ([]byte, bool) {
-	source, err := builtins.ReadFile("workflows/" + name + ".toml")
-	return source, err == nil
-}
-
-// Default returns the first built-in workflow that fits a plan, or else DefaultWorkflow.
-// It decodes only the keys above each one's tables, since every command may ask.
-func Default(fits func(*Workflow) bool) string {
-	for _, name := range Builtins() {
-		source, _ := Builtin(name)
-		top, _, _ := bytes.Cut(source, []byte("\n["))
-		var w Workflow
-		if bytes.Contains(top, []byte("\ndefault_")) && toml.Unmarshal(top, &w) == nil && fits(&w) {
-			return name
-		}
-	}
-	return DefaultWorkflow
-}
-
-// Parse reads and validates a definition. Line ends and the encoding do not change its digest.
-func Parse(source []byte) (*Workflow, error) {
-	w, unknown, err := decode(source)
-	if err != nil {
-		return nil, err
-	}
-	if faults := append(unknown, w.faults()...); len(faults) > 0 {
-		return w, faults[0]
-	}
-	return w, nil
-}
-
-// decode returns the definition, and a fault for each key that it does not know.
-func decode(source []byte) (w *Workflow, unknown []error, err error) {
-	if len(source) > limit.Settings {
-		return nil, nil, limit.TooLarge(limit.Settings)
-	}
-	if source, err = charset.Decode(source); err != nil {
-		return nil, nil, err
-	}
-	if err := limit.TOML(source); err != nil {
-		return nil, nil, err
-	}
-	source = bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n"))
-	sum := sha256.Sum256(source)
-	w = &Workflow{Source: source, Digest: Digest(hex.EncodeToString(sum[:6]))}
-	meta, err := toml.Decode(string(source), w)
-	switch {
-	case w.Format > definitionFormat:
-		return nil, nil, fmt.Errorf("format %d is newer than this notch, which reads format %d", w.Format, definitionFormat)
-	case err != nil:
-		return nil, nil, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
-	}
-	for _, key := range meta.Undecoded() {
-		unknown = append(unknown, Flaw{Code: UnknownKey, Message: "unknown key " + key.String()})
-	}
-	return w, unknown, nil
 }
 
 // Stage returns the stage of that name, or nil.

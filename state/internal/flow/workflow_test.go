@@ -19,7 +19,8 @@ func TestDigestIgnoresHowAFileIsSaved(t *testing.T) {
 	if plain.workflow.Digest != saved.workflow.Digest {
 		t.Error("CRLF and a BOM changed the digest")
 	}
-	if edited := newMachine(t, strings.Replace(strict, "tests = 1", "tests = 2", 1)); edited.workflow.Digest == plain.workflow.Digest {
+	if edited := newMachine(t, strings.Replace(strict, "tests = 1", "tests = 2",
+		1)); edited.workflow.Digest == plain.workflow.Digest {
 		t.Error("an edit kept the digest")
 	}
 }
@@ -39,7 +40,8 @@ func TestParseNamesTheFault(t *testing.T) {
 		{"[[stage]]", strings.Repeat("[[stage]]\n", maxStages), "may have 64 stages"},
 		{"order = \"document\"", "order = ", "line 4"},
 	} {
-		if _, err := Parse([]byte(strings.Replace(strict, c.old, c.edited, 1))); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Parse([]byte(strings.Replace(strict, c.old, c.edited, 1))); err == nil ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %s: got %v, want an error with %q", c.edited, err, c.want)
 		}
 	}

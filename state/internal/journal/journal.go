@@ -1,4 +1,4 @@
-// Package journal owns the bytes of a plan's journals: their format version,
+// Package journal owns the bytes of a plan's journals: their rules version,
 // their lines, and the workflow definitions kept beside them. It reads through
 // a function, so working files, the index and a commit are all read alike.
 package journal
@@ -86,7 +86,8 @@ func (r *Reader) Definition(digest flow.Digest) (*flow.Workflow, error) {
 	source, err := r.read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, &definitionError{file, "is missing"}
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	w, err := r.Parse(source)
@@ -127,10 +128,22 @@ func (r *Reader) scan(file string, visit func(flow.Event) error) error {
 	if err != nil {
 		return &Error{File: file, Line: 1, Problem: err}
 	}
+	var damage error
 	for line, err := range ndjson.Lines(bytes.NewReader(WithoutTornTail(data))) {
+		err = errors.Join(err, line.Err)
+		if err == nil {
+			err = requireKnownVersion(line.Data)
+		}
+		if errors.Is(err, errNewer) {
+			// This outranks an earlier line's fault, which may be none to the notch that went on from it.
+			return &Error{File: file, Line: line.Number, Problem: err}
+		}
+		if damage != nil {
+			continue
+		}
 		var e flow.Event
-		if err = errors.Join(err, line.Err); err == nil {
-			e, err = decode(line.Data)
+		if err == nil {
+			err = json.Unmarshal(line.Data, &e)
 		}
 		if err == nil {
 			err = visit(e)
@@ -139,38 +152,44 @@ func (r *Reader) scan(file string, visit func(flow.Event) error) error {
 			err = kept
 		}
 		if err != nil {
-			return &Error{File: file, Line: line.Number, Problem: err}
+			damage = &Error{File: file, Line: line.Number, Problem: err}
 		}
 	}
-	return nil
+	return damage
 }
 
 var errNewer = errors.New("a newer notch wrote this event")
 
-// decode reads the version first, so that a later format is never half understood.
-func decode(line []byte) (flow.Event, error) {
+// IsNewer reports whether err is the refusal of a journal that a newer notch has written to.
+// Such a journal is not damaged, and nothing may be concluded about its task.
+func IsNewer(err error) bool {
+	bad, ok := errors.AsType[*Error](err)
+	return ok && errors.Is(bad.Problem, errNewer)
+}
+
+// requireKnownVersion reads a line's version alone, so that a newer event is never half understood.
+func requireKnownVersion(line []byte) error {
 	for _, marker := range []string{"<<<<<<<", "=======", ">>>>>>>", "|||||||"} {
 		if bytes.HasPrefix(line, []byte(marker)) {
-			return flow.Event{}, errors.New("it holds conflict markers")
+			return errors.New("it holds conflict markers")
 		}
 	}
 	if bytes.IndexByte(line, 0) >= 0 {
-		return flow.Event{}, errors.New("the line is not UTF-8 text")
+		return errors.New("the line is not UTF-8 text")
 	}
-	var version struct {
-		Format int `json:"v"`
+	var head struct {
+		Version flow.RulesVersion `json:"v"`
 	}
-	switch err := json.Unmarshal(line, &version); {
+	switch err := json.Unmarshal(line, &head); {
 	case err != nil:
-		return flow.Event{}, fmt.Errorf("the line is not a JSON object: %w", err)
-	case version.Format > flow.JournalFormat:
-		return flow.Event{}, fmt.Errorf("%w, in format %d", errNewer, version.Format)
-	case version.Format < 1:
-		return flow.Event{}, errors.New("the line is not an event: it has no format version")
+		return fmt.Errorf("the line is not a JSON object: %w", err)
+	case head.Version > flow.CurrentRules:
+		return fmt.Errorf("%w, under version %d of the rules, and this one knows them up to %d. "+
+			"Leave the journal as it is, and upgrade notch", errNewer, head.Version, flow.CurrentRules)
+	case head.Version < flow.FirstRules:
+		return errors.New("the line is not an event: it has no version")
 	}
-	var e flow.Event
-	err := json.Unmarshal(line, &e)
-	return e, err
+	return nil
 }
 
 // Encode returns the event as one record, with commands left readable.
@@ -182,7 +201,8 @@ func Encode(e flow.Event) ([]byte, error) {
 		return nil, err
 	}
 	if record.Len() > ndjson.MaxRecord {
-		return nil, fault.New(fault.BadInput, "too_large", "the %s event would take %d bytes, and a record may take 1 MiB", e.Kind, record.Len()).
+		return nil, fault.New(fault.BadInput, "too_large",
+			"the %s event would take %d bytes, and a record may take 1 MiB", e.Kind, record.Len()).
 			WithFix("shorten the text, or commit the files that --keep-dirty would list")
 	}
 	return bytes.TrimSpace(record.Bytes()), nil
@@ -199,11 +219,12 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line,
 
 // Fix returns the way to a journal that can be read.
 func (e *Error) Fix() string {
-	if errors.Is(e.Problem, errNewer) {
+	if IsNewer(e) {
 		return "upgrade notch"
 	}
 	if kept, ok := errors.AsType[*definitionError](e.Problem); ok {
-		return "put that file back as notch wrote it, and keep formatters off it; this shows its history: git log -p -- " + shell.Quote(kept.file)
+		return "put that file back as notch wrote it, and keep formatters off it; " +
+			"this shows its history: git log -p -- " + shell.Quote(kept.file)
 	}
 	return "undo what changed that line; this shows its history: git log -p -- " + shell.Pathspecs(e.File)
 }

@@ -16,9 +16,11 @@ const GateName = "final-e2e-gate.md"
 func Gate(name string, state flow.Plan) []byte {
 	var b strings.Builder
 	run := state.Gated
-	fmt.Fprintf(&b, "# Final E2E Gate Report\n\n## Spec: %s\n## Date: %s\n", prose(name), run.Time.UTC().Format(time.RFC3339))
+	fmt.Fprintf(&b, "# Final E2E Gate Report\n\n## Spec: %s\n", prose(name))
+	fmt.Fprintf(&b, "## Date: %s\n", run.Time.UTC().Format(time.RFC3339))
 	writeSteps(&b, "Results", run.Final.Steps)
-	fmt.Fprintf(&b, "\n## Verdict: %s\n\n## Notes\n\n- Run by %s on commit %s.\n", run.Final.Verdict, prose(run.Actor), run.Code.Head)
+	fmt.Fprintf(&b, "\n## Verdict: %s\n\n", run.Final.Verdict)
+	fmt.Fprintf(&b, "## Notes\n\n- Run by %s on commit %s.\n", prose(run.Actor), run.Code.Head)
 	for _, step := range run.Final.Steps {
 		if step.Owed != "" {
 			fmt.Fprintf(&b, "- %s did not run. A person runs: %s\n", stepTitle(step.Name), code(step.Owed))
@@ -28,12 +30,14 @@ func Gate(name string, state flow.Plan) []byte {
 		fmt.Fprintf(&b, "- Accepted as it is by %s: %s\n", prose(accepted.Actor), prose(accepted.Reason))
 	}
 	if judged := state.Judged; judged != nil {
-		fmt.Fprintf(&b, "- The final review, by %s, is in final-review-%d.md.\n", prose(judged.Actor), len(state.Reviews))
+		fmt.Fprintf(&b, "- The final review, by %s, is in final-review-%d.md.\n",
+			prose(judged.Actor), len(state.Reviews))
 	} else if run.Final.Reviewed {
 		b.WriteString("- The final review is owed.\n")
 	}
 	if overruled := state.Overruled; overruled != nil {
-		fmt.Fprintf(&b, "- Its findings are accepted as they are by %s: %s\n", prose(overruled.Actor), prose(overruled.Reason))
+		fmt.Fprintf(&b, "- Its findings are accepted as they are by %s: %s\n",
+			prose(overruled.Actor), prose(overruled.Reason))
 	}
 	return []byte(b.String())
 }

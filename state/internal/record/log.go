@@ -34,7 +34,8 @@ type Log struct {
 
 // LogName returns the file name of a task's log.
 func LogName(task string, at time.Time, logID string) string {
-	return fmt.Sprintf("task-%s_%s_%s.md", strings.ReplaceAll(task, ".", "-"), at.UTC().Format("2006-01-02T1504"), logID[:8])
+	minute := at.UTC().Format("2006-01-02T1504")
+	return fmt.Sprintf("task-%s_%s_%s.md", strings.ReplaceAll(task, ".", "-"), minute, logID[:8])
 }
 
 // Markdown returns the log in the layout that spec-workflow's dashboard reads. That reader takes
@@ -42,20 +43,23 @@ func LogName(task string, at time.Time, logID string) string {
 func (l Log) Markdown() []byte {
 	var b strings.Builder
 	event := cmp.Or(l.Task.Logged, l.Task.Landed)
-	fmt.Fprintf(&b, "# Implementation Log: Task %s\n\n**Summary:** %s\n\n", l.Task.ID, prose(cmp.Or(l.Task.Summary, l.Title)))
-	fmt.Fprintf(&b, "**Timestamp:** %s\n**Log ID:** %s\n\n---\n\n", event.Time.UTC().Format("2006-01-02T15:04:05.000Z"), l.Task.Log().ID)
+	fmt.Fprintf(&b, "# Implementation Log: Task %s\n\n", l.Task.ID)
+	fmt.Fprintf(&b, "**Summary:** %s\n\n", prose(cmp.Or(l.Task.Summary, l.Title)))
+	fmt.Fprintf(&b, "**Timestamp:** %s\n", event.Time.UTC().Format("2006-01-02T15:04:05.000Z"))
+	fmt.Fprintf(&b, "**Log ID:** %s\n\n---\n\n", l.Task.Log().ID)
 	var added, removed int
 	var modified, created []string
 	for _, file := range l.Files {
-		added, removed = added+file.Added, removed+file.Removed
+		added += file.Added
+		removed += file.Removed
 		if file.Created {
 			created = append(created, file.Path)
 		} else {
 			modified = append(modified, file.Path)
 		}
 	}
-	fmt.Fprintf(&b, "## Statistics\n\n- **Lines Added:** +%d\n- **Lines Removed:** -%d\n- **Files Changed:** %d\n- **Net Change:** %d\n\n",
-		added, removed, len(l.Files), added-removed)
+	fmt.Fprintf(&b, "## Statistics\n\n- **Lines Added:** +%d\n- **Lines Removed:** -%d\n", added, removed)
+	fmt.Fprintf(&b, "- **Files Changed:** %d\n- **Net Change:** %d\n\n", len(l.Files), added-removed)
 	l.writeProof(&b, event)
 	l.writeNotes(&b)
 	b.WriteString("\n")
@@ -86,7 +90,8 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 		prose(l.Task.Workflow.Name), actor, prose(event.Actor), commit, event.Code.Tree)
 	if l.Task.Evidence != nil {
 		for _, result := range l.Task.Evidence.Checks {
-			fmt.Fprintf(b, "- **Check %s:** %s passed in %s", result.Name, code(shell.OneLine(result.Command)), time.Duration(result.Millis)*time.Millisecond)
+			took := time.Duration(result.Millis) * time.Millisecond
+			fmt.Fprintf(b, "- **Check %s:** %s passed in %s", result.Name, code(shell.OneLine(result.Command)), took)
 			if result.Tests != nil {
 				fmt.Fprintf(b, " (%s)", result.Tests)
 			}
@@ -102,7 +107,8 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 		}
 	}
 	for _, waiver := range l.Task.Waivers {
-		fmt.Fprintf(b, "- **Waived %s:** %s (by %s)\n", prose(string(waiver.Gate)), prose(waiver.Reason), prose(waiver.Actor))
+		fmt.Fprintf(b, "- **Waived %s:** %s (by %s)\n",
+			prose(string(waiver.Gate)), prose(waiver.Reason), prose(waiver.Actor))
 	}
 }
 
@@ -112,7 +118,8 @@ func (l Log) writeNotes(b *strings.Builder) {
 		fmt.Fprintf(&notes, "- **No change needed:** %s\n", prose(evidence.NoChange))
 	}
 	for _, check := range l.Task.Dropped() {
-		fmt.Fprintf(&notes, "- **Failed, and was then changed or removed:** %s %s\n", check.Name, code(shell.OneLine(check.Command)))
+		fmt.Fprintf(&notes, "- **Failed, and was then changed or removed:** %s %s\n",
+			check.Name, code(shell.OneLine(check.Command)))
 	}
 	var deleted []string
 	for _, file := range l.Files {

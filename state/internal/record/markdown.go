@@ -23,7 +23,8 @@ func cell(text string) string { return strings.ReplaceAll(prose(text), "|", `\|`
 
 // item is prose that opens a list item, where a first mark could start a heading, a quote or a fence.
 func item(text string) string {
-	if text = prose(text); strings.ContainsAny(text[:min(len(text), 1)], "#>`~-+*") {
+	text = prose(text)
+	if strings.ContainsAny(text[:min(len(text), 1)], "#>`~-+*") {
 		return `\` + text
 	}
 	return text
@@ -36,7 +37,8 @@ func capital(word string) string {
 
 // filePath leaves an ordinary path bare, as the dashboard expects it.
 func filePath(path string) string {
-	if path != oneLine(path) || strings.ContainsAny(path, "<*`\\") || strings.Contains(path, "](") || strings.HasPrefix(path, "#") {
+	marked := strings.ContainsAny(path, "<*`\\") || strings.Contains(path, "](") || strings.HasPrefix(path, "#")
+	if marked || path != oneLine(path) {
 		return code(path)
 	}
 	return path

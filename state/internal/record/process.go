@@ -54,23 +54,29 @@ func writeProcess(b *strings.Builder, task flow.Task) {
 		}
 	}
 	data, _ := json.MarshalIndent(p, "", "  ")
-	fmt.Fprintf(b, "\n---\n\n## Review Process\n\n```json\n%s\n```\n", bytes.ReplaceAll(data, []byte("**"), []byte(`\u002a\u002a`)))
+	data = bytes.ReplaceAll(data, []byte("**"), []byte(`\u002a\u002a`))
+	fmt.Fprintf(b, "\n---\n\n## Review Process\n\n```json\n%s\n```\n", data)
 }
 
 func (p *process) add(round flow.Round) {
-	rubric, review := round.Rubric, round.Reviews[0]
+	rubric := round.Rubric
+	review := round.Reviews[0]
 	label := func(f flow.Finding) string { return strings.TrimSuffix(f.Grade+":"+rubric.Grade(f.Grade).Title, ":") }
 	row := attempt{Attempt: len(p.Findings) + 1, Categories: []string{}, Action: round.Word()}
 	var issues []string
 	for _, finding := range round.Findings() {
-		row.Categories, issues = append(row.Categories, label(finding)), append(issues, finding.Issue)
+		row.Categories = append(row.Categories, label(finding))
+		issues = append(issues, finding.Issue)
 	}
-	row.Categories, row.Summary = slices.Compact(row.Categories), cmp.Or(strings.Join(issues, "; "), "No findings")
+	row.Categories = slices.Compact(row.Categories)
+	row.Summary = cmp.Or(strings.Join(issues, "; "), "No findings")
 	for _, fixed := range review.Fixed {
 		p.AutoFixed = append(p.AutoFixed, fix{Category: label(fixed), File: fixed.Place(), Description: fixed.Issue})
 	}
 	if !round.Verdict.Passes() {
 		p.ReworkCount++
 	}
-	p.Findings, p.Outcome, p.Observations = append(p.Findings, row), round.Word(), review.Observations
+	p.Findings = append(p.Findings, row)
+	p.Outcome = round.Word()
+	p.Observations = review.Observations
 }

@@ -21,7 +21,7 @@ func Round(task string, round flow.Round) []byte {
 	return page(fmt.Sprintf("Review %d of task %s", round.Number, task), round)
 }
 
-// FinalRoundName returns the file name of one round of a plan's final review, and FinalRound its page.
+// FinalRoundName returns the file name of one round of a plan's final review.
 func FinalRoundName(round flow.Round) string { return fmt.Sprintf("final-review-%d.md", round.Number) }
 
 // FinalRound returns one round of a plan's final review as a page.
@@ -68,7 +68,8 @@ func page(title string, round flow.Round) []byte {
 func writeScores(b *strings.Builder, scoring *flow.Scoring, scores []flow.Score) {
 	b.WriteString("\n## Scores\n\n| Item | Score | Note |\n|---|---|---|\n")
 	for _, score := range scores {
-		fmt.Fprintf(b, "| %s | %s | %s |\n", cell(score.Name), cmp.Or(score.Mark, fmt.Sprintf("%v of %v", score.Value, scoring.Max(score.Name))), cell(score.Note))
+		value := cmp.Or(score.Mark, fmt.Sprintf("%v of %v", score.Value, scoring.Max(score.Name)))
+		fmt.Fprintf(b, "| %s | %s | %s |\n", cell(score.Name), value, cell(score.Note))
 	}
 }
 

@@ -1,19 +1,18 @@
 package flow
 
 import (
-	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 )
 
-// slips returns the settings that the engine would pass over, or follow to an end that nobody means.
+// warnings returns the settings that the engine would pass over, or follow to an end that nobody means.
 // Parse accepts them, so a journal that was written under one still replays.
-func (w *Workflow) slips() []Flaw {
+func (w validator) warnings() []Flaw {
 	var flaws []Flaw
 	add := func(format string, args ...any) {
-		flaws = append(flaws, Flaw{Code: Invalid, Message: fmt.Sprintf(format, args...)})
+		flaws = append(flaws, flaw(Invalid, format, args...))
 	}
 	for _, name := range w.Documents {
 		if !fs.ValidPath(name) {
@@ -27,14 +26,14 @@ func (w *Workflow) slips() []Flaw {
 			add("stage %q has each_step, and no track has steps_from", stage.Name)
 		}
 		for _, check := range slices.Sorted(maps.Keys(stage.Fail.Counters)) {
-			if !check.known() {
+			if !check.Known() {
 				add("stage %q: fail.counters names %q, which is not a check", stage.Name, check)
 			}
 		}
 		if stage.Rubric == nil {
 			continue
 		}
-		own, _ := stage.Rubric.gradeNames()
+		own, _ := stage.Rubric.GradeNames()
 		for i, name := range own {
 			if slices.ContainsFunc(own[:i], func(earlier string) bool { return strings.EqualFold(earlier, name) }) {
 				add("stage %q has two grades called %q", stage.Name, name)
@@ -42,7 +41,7 @@ func (w *Workflow) slips() []Flaw {
 		}
 		grades = append(grades, own...)
 	}
-	for _, track := range w.allTracks() {
+	for _, track := range w.AllTracks() {
 		for _, name := range track.Without {
 			if !slices.Contains(grades, name) {
 				add("track %s: without names %q, which is no grade of any rubric", track.Name, name)
@@ -50,7 +49,8 @@ func (w *Workflow) slips() []Flaw {
 		}
 		for _, name := range []string{track.Branch, track.Folder} {
 			if !fs.ValidPath(name) || !strings.Contains(name, "{task}") && !strings.Contains(name, "{phase}") {
-				add(`track %s: its branch and folder must hold {task} or {phase}, and no "..", unlike %q`, track.Name, name)
+				add(`track %s: its branch and folder must hold {task} or {phase}, and no "..", unlike %q`,
+					track.Name, name)
 			}
 		}
 	}

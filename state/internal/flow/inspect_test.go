@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestInspectNamesASlip(t *testing.T) {
+func TestInspectWarnsOfWhatCannotBeMeant(t *testing.T) {
 	source, err := os.ReadFile("workflows/micro.toml")
 	if err != nil {
 		t.Fatal(err)

@@ -14,7 +14,8 @@ func (r *Rubric) Valid(review Review) error {
 	}
 	for _, grade := range r.Grades {
 		if grade.Observation != "" && review.Observations[grade.Observation] == "" {
-			return badInput("observations.%s is missing or empty: say what you looked at, also where all is well", grade.Observation)
+			return badInput("observations.%s is missing or empty: say what you looked at, also where all is well",
+				grade.Observation)
 		}
 	}
 	for _, note := range r.Notes {
@@ -22,7 +23,7 @@ func (r *Rubric) Valid(review Review) error {
 			return badInput("%s is missing or empty: give at least one", note.Name)
 		}
 	}
-	all, fixable := r.gradeNames()
+	all, fixable := r.GradeNames()
 	if err := validFindings(r.ListKey(), review.Findings, r.Key, all, r.TextKey()); err != nil {
 		return err
 	}
@@ -38,22 +39,27 @@ func (r *Rubric) Valid(review Review) error {
 }
 
 func (r *Rubric) validStated(review Review) error {
-	key, derived, source := cmp.Or(r.Stated, "verdict"), r.Verdicts[r.verdict(review)], r.ListKey()
+	key := cmp.Or(r.Stated, "verdict")
+	stated := strings.NewReplacer(" ", "_", "-", "_").Replace(review.Stated)
+	derived := r.Verdicts[r.VerdictOf(review)]
+	source := r.ListKey()
 	if r.Scores != nil && len(r.Grades) == 0 {
 		source = r.Scores.Key
 	}
 	switch {
-	case review.Stated == "" && r.MustState:
+	case stated == "" && r.MustState:
 		return badInput("%s is missing or empty", key)
-	case review.Stated != "" && !strings.EqualFold(strings.NewReplacer(" ", "_", "-", "_").Replace(review.Stated), derived):
+	case stated != "" && !strings.EqualFold(stated, derived):
 		return badInput("%s is %q, which disagrees with the %s: they lead to %q", key, review.Stated, source, derived)
 	}
 	return nil
 }
 
-func (r *Rubric) gradeNames() (all, fixable []string) {
+// GradeNames returns the names of all grades, and of those that a reviewer may mend.
+func (r *Rubric) GradeNames() (all, fixable []string) {
 	for _, grade := range r.Grades {
-		if all = append(all, grade.Name); grade.Fixable {
+		all = append(all, grade.Name)
+		if grade.Fixable {
 			fixable = append(fixable, grade.Name)
 		}
 	}
@@ -66,7 +72,8 @@ func validFindings(list string, findings []Finding, key string, grades []string,
 		case len(grades) == 0:
 			return badInput("%s is not taken at this stage", list)
 		case !slices.Contains(grades, finding.Grade):
-			return badInput("%s[%d].%s is %q; here it must be one of %s", list, i, key, finding.Grade, strings.Join(grades, ", "))
+			return badInput("%s[%d].%s is %q; here it must be one of %s",
+				list, i, key, finding.Grade, strings.Join(grades, ", "))
 		case finding.Issue == "":
 			return badInput("%s[%d].%s is missing or empty", list, i, text)
 		}
@@ -101,12 +108,13 @@ func (r *Rubric) members() []string {
 	for _, note := range r.Notes {
 		members = append(members, fmt.Sprintf(`%q: ["…"]`, note.Name))
 	}
-	all, fixable := r.gradeNames()
+	all, fixable := r.GradeNames()
 	if len(all) > 0 {
 		members = append(members, fmt.Sprintf("%q: [{%s}]", r.ListKey(), r.findingShape(all)))
 	}
 	if len(fixable) > 0 {
-		members = append(members, fmt.Sprintf(`"auto_fixed": [{%q: %q, "file": "a.go:9", "description": "…"}]`, r.Key, strings.Join(fixable, "|")))
+		const fixed = `"auto_fixed": [{%q: %q, "file": "a.go:9", "description": "…"}]`
+		members = append(members, fmt.Sprintf(fixed, r.Key, strings.Join(fixable, "|")))
 	}
 	return members
 }

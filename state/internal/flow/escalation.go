@@ -1,0 +1,71 @@
+package flow
+
+import "strings"
+
+// escalation is a question for a person, and what each answer does.
+type escalation struct {
+	reason string
+	// exhausted is true when a counter ran out.
+	exhausted bool
+	// resume and revise are the stages that those answers lead to. Empty stays.
+	resume, revise StageName
+	// counter is what revise costs.
+	counter Counter
+}
+
+// withoutRoutes returns the same question for a task that begins again, so no answer takes it past its first stage.
+func (e *escalation) withoutRoutes() *escalation {
+	if e == nil {
+		return nil
+	}
+	return &escalation{reason: e.reason, exhausted: e.exhausted}
+}
+
+// Unanswered reports whether the task waits for a person, or will as soon as it is started again.
+func (t Task) Unanswered() bool { return t.escalation != nil }
+
+// Exhausted reports whether the task has run out of attempts, and no person has answered.
+func (t Task) Exhausted() bool { return t.escalation != nil && t.escalation.exhausted }
+
+// Question returns what a person has yet to answer, also after the task has stepped aside.
+func (t Task) Question() string {
+	if t.escalation == nil {
+		return ""
+	}
+	return t.escalation.reason
+}
+
+// retries returns the limit of a counter.
+func (t Task) retries(counter Counter) int {
+	name, _, _ := strings.Cut(string(counter), ":")
+	counter = Counter(name)
+	if retries, overridden := t.Claim.Limits[counter]; overridden {
+		return retries
+	}
+	return t.Workflow.Limits[counter]
+}
+
+// Attempt returns which attempt at its stage the task is on, and how many it has. That is 0 without a limit.
+func (t Task) Attempt() (number, of int) {
+	counter := t.counter(t.At().Fail.Counter)
+	if counter == "" {
+		return 1, 0
+	}
+	number = t.Counters[counter] + 1
+	return number, max(number, t.retries(counter)+1)
+}
+
+// Rework returns how often the review that last sent the task back has done so, and how often it may.
+func (t Task) Rework() (number, of int) {
+	if len(t.Findings) == 0 || len(t.Rounds) == 0 {
+		return 0, 0
+	}
+	counter := t.Rounds[len(t.Rounds)-1].Stage.Fail.Counter
+	return t.Counters[counter], max(t.Counters[counter], t.retries(counter))
+}
+
+// MayRestart reports whether the task can start over once more without a person.
+func (t Task) MayRestart() bool {
+	counter := t.Track.Restarts
+	return counter == "" || t.Counters[counter] < t.retries(counter) || t.Last.Kind == Resolved
+}

@@ -1,0 +1,70 @@
+package flow
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/notch/notch/internal/shell"
+)
+
+// Next returns the command that moves the task on.
+func (t Task) Next() string {
+	switch {
+	case t.Status == Done:
+		return "notch next"
+	case t.Status == IsBlocked:
+		return "notch unblock " + t.ID + " --reason REASON"
+	case t.Status == NeedsHuman:
+		action := "resume"
+		if t.escalation.counter != "" {
+			action = "revise"
+		}
+		return "notch resolve " + t.ID + " --action " + action + " --reason REASON"
+	case t.Holder == "":
+		return "notch start " + t.ID
+	}
+	expert := ""
+	if owed := t.ExpertsOwed(); len(owed) > 0 {
+		expert = owed[0]
+	}
+	return t.Command(expert)
+}
+
+// Command returns the command of the task's stage. Agents share git's user name, so a reviewer's names its actor.
+func (t Task) Command(expert string) string {
+	stage := t.At()
+	words := []string{"notch", string(stage.Command), t.ID, "--stage", string(t.Stage)}
+	if expert != "" {
+		words = append(words, "--expert", expert)
+	}
+	if part, stepping := t.Part(); stepping {
+		words = append(words, "--step", part.ID)
+	}
+	if stage.Rubric != nil || stage.Command == Commit {
+		words = append(words, "--as", Outsider(t.Implementers))
+	}
+	if stage.Command == HandInReview || stage.Command == HandInReport {
+		words = append(words, "--from", "-")
+	}
+	return shell.Join(words...)
+}
+
+// Outsider returns a name for a reviewer that none of the implementers has.
+func Outsider(implementers []string) string {
+	name := "reviewer"
+	for n := 2; Among(implementers, name); n++ {
+		name = "reviewer-" + strconv.Itoa(n)
+	}
+	return name
+}
+
+// Among reports whether the actor is one of those named, in any letter case.
+func Among(names []string, actor string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, actor) })
+}
+
+// WaiveCommand returns the command with which a person excuses the gate.
+func (t Task) WaiveCommand(gate Gate) string {
+	return shell.Join("notch", "waive", t.ID, "--gate", string(gate), "--reason", "REASON")
+}

@@ -1,0 +1,146 @@
+package flow
+
+import "slices"
+
+// CheckName is a key of notch.toml's [checks], or CheckTask.
+type CheckName string
+
+// The names of the checks.
+const (
+	CheckSetup       CheckName = "setup"  // prepares a tree, and belongs to no stage
+	CheckFormat      CheckName = "format" // may rewrite files, and proves nothing alone
+	CheckLint        CheckName = "lint"
+	CheckTest        CheckName = "test"
+	CheckBuild       CheckName = "build"
+	CheckIntegration CheckName = "integration"
+	CheckSmoke       CheckName = "smoke" // starts the server of [smoke]
+	CheckE2E         CheckName = "e2e"   // runs between the next two
+	E2ESetup         CheckName = "e2e_setup"
+	E2ETeardown      CheckName = "e2e_teardown"
+	CheckTask        CheckName = "task"     // the task's own Verify: commands
+	CheckRun         CheckName = "run"      // the Run: lines of its steps
+	CheckArtifact    CheckName = "artifact" // the files that it produces, which notch reads itself
+	CheckInputs      CheckName = "inputs"   // those of the tasks before it are still there
+)
+
+// Known reports whether a workflow can name the check.
+func (n CheckName) Known() bool {
+	return slices.Contains([]CheckName{
+		CheckSetup, CheckFormat, CheckLint, CheckTest, CheckBuild, CheckIntegration, CheckSmoke, CheckE2E,
+		CheckTask, CheckRun, CheckArtifact, CheckInputs,
+	}, n)
+}
+
+// Proves reports whether a pass of the check says anything of the work.
+func (n CheckName) Proves() bool { return n != CheckFormat && n != CheckSetup && n != CheckInputs }
+
+// Reads reports whether the check reads files, and runs no command.
+func (n CheckName) Reads() bool { return n == CheckArtifact || n == CheckInputs }
+
+// Check is a command that a gate asks for.
+type Check struct {
+	Name    CheckName `json:"name"`
+	Command string    `json:"command"`
+	// Prints must appear in the command's output.
+	Prints string `json:"prints,omitempty"`
+}
+
+// Result is what one run of a check showed. It holds no output, which may contain secrets.
+type Result struct {
+	Check
+	Exit     int    `json:"exit"`
+	TimedOut bool   `json:"timed_out,omitempty"`
+	Millis   int64  `json:"duration_ms"`
+	Tests    *Tests `json:"tests,omitempty"`
+	Output   string `json:"output_sha256,omitempty"`
+	// Missing is true when the command could not run at all, or a file is absent or corrupt.
+	// Detail is what notch itself found.
+	Missing bool   `json:"missing,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+	// MayBeEmpty is true when the task's track lets a runner find no test.
+	MayBeEmpty bool `json:"may_be_empty,omitempty"`
+	// Unprinted is true when the output lacked what Prints asks for.
+	Unprinted bool `json:"unprinted,omitempty"`
+	// PassRate is its stage's, unless something broke outside the tests. Failing names those that it tolerates.
+	PassRate float64  `json:"pass_rate,omitempty"`
+	Failing  []string `json:"failing,omitempty"`
+	// Reused is true when the result is that of an earlier run on the same tree.
+	Reused bool `json:"reused,omitempty"`
+}
+
+// Tests are the counts that a known runner printed.
+type Tests struct {
+	Runner  string `json:"runner"`
+	Passed  int    `json:"passed"`
+	Failed  int    `json:"failed"`
+	Skipped int    `json:"skipped"`
+	// Packages is true when the runner printed a line a package, not a test.
+	Packages bool `json:"packages,omitempty"`
+}
+
+// Outcome is what a result means.
+type Outcome string
+
+// The outcomes of a check. Only Passed is a pass.
+const (
+	Passed   Outcome = "passed"
+	Failed   Outcome = "failed"
+	TimedOut Outcome = "timed_out"
+	NoTests  Outcome = "no_tests"
+)
+
+// Outcome judges the result. Exit status 0 does not outweigh what the runner itself said.
+func (r Result) Outcome() Outcome {
+	switch {
+	case r.TimedOut:
+		return TimedOut
+	case r.Unprinted:
+		return Failed
+	case r.tolerated():
+		return Passed
+	case r.empty() && r.MayBeEmpty && (r.Exit == 0 || r.Exit == pythonFoundNoTests):
+		return Passed
+	case r.empty() && r.Name.Proves() && (r.Exit == 0 || r.Exit == pythonFoundNoTests):
+		return NoTests
+	case r.Exit != 0, r.Tests != nil && r.Tests.Failed > 0:
+		return Failed
+	}
+	return Passed
+}
+
+// tolerated reports whether tests failed, but few enough. Only tests that were counted one by one can be.
+func (r Result) tolerated() bool {
+	counted := r.Tests != nil && !r.Tests.Packages
+	return counted && r.PassRate > 0 && r.Tests.Failed > 0 && r.Tests.Rate()+slack >= r.PassRate
+}
+
+// Rate returns the share of the tests that ran which passed, in percent.
+func (t Tests) Rate() float64 { return 100 * float64(t.Passed) / float64(max(t.Passed+t.Failed, 1)) }
+
+// pythonFoundNoTests is how pytest and unittest exit when there is nothing to run.
+const pythonFoundNoTests = 5
+
+func (r Result) empty() bool { return r.Tests != nil && r.Tests.Passed+r.Tests.Failed == 0 }
+
+// NotRed says why a gate that expects failing tests is not met, or returns "".
+func NotRed(testFiles []string, results []Result) string {
+	if len(testFiles) == 0 {
+		return "no test file has changed"
+	}
+	if allPassed(results) {
+		return "the tests pass, so they show nothing that is missing (does the runner find the new ones?)"
+	}
+	switch last := results[len(results)-1]; {
+	case last.TimedOut:
+		return "the tests timed out, which is not a failure of theirs"
+	case last.Missing:
+		return "the test command could not run at all"
+	case last.empty():
+		return "no test ran"
+	}
+	return ""
+}
+
+func allPassed(results []Result) bool {
+	return !slices.ContainsFunc(results, func(r Result) bool { return r.Outcome() != Passed })
+}

@@ -1,0 +1,151 @@
+package flow
+
+import "slices"
+
+// start resumes a task that stepped aside at the stage where it was, unless its
+// workflow or track has changed. A verdict does not outlive the design that it was given on.
+func (d *draft) start(e Event, definitions Definitions) error {
+	switch {
+	case d.Status == Done:
+		return d.task().alreadyDone()
+	case d.task().InFlight() && d.Holder != "":
+		return d.task().Claimed()
+	}
+	before := d.Claim
+	if err := d.claim(e, definitions); err != nil {
+		return err
+	}
+	switch {
+	case d.Stage == "" || e.Afresh || d.Claim.Definition != before.Definition || d.Claim.Track != before.Track:
+		open := d.Findings
+		first := d.task().Entry(d.Track)
+		d.startOver()
+		d.Rules = e.Version
+		d.Findings = open
+		d.Parts = nil
+		d.reenters = false
+		d.escalation = d.escalation.withoutRoutes()
+		d.learnParts(e.Parts)
+		d.enter(first)
+	case d.Claim.Design != before.Design:
+		d.voidVerdicts()
+	}
+	d.Holder = e.Actor
+	d.addImplementer(e.Actor)
+	return nil
+}
+
+// voidVerdicts has every review given again, a panel's too, wherever the task stands.
+func (d *draft) voidVerdicts() {
+	d.dropped = nil
+	d.recalled = nil
+	if d.at().Sealed() {
+		d.goBack(d.Track.OnEdit(d.at()))
+	}
+}
+
+// reopen voids evidence and waivers. A task whose code is still open stays where it is, so no gate ahead is skipped.
+func (d *draft) reopen(e Event, definitions Definitions) error {
+	before := Task(*d)
+	d.addDirection("Reopened: " + e.Reason)
+	if before.InFlight() && (!d.at().Sealed() || d.at().EachStep) {
+		d.Waivers = nil
+		if d.at().Sealed() && !d.Evidence.hasChecks() {
+			// A waiver stood in for this step's checks.
+			d.goBack(d.Track.OnEdit(d.at()))
+		}
+		return nil
+	}
+	if err := d.claim(e, definitions); err != nil {
+		return err
+	}
+	d.startOver()
+	if before.InFlight() {
+		d.Red, d.TestsTouched = before.Red, before.TestsTouched
+		d.Findings = before.Findings
+		d.Unmet = before.Unmet
+		d.usedWaivers = before.usedWaivers
+	} else {
+		d.Rules = e.Version
+	}
+	d.enter(d.Track.Reopen)
+	return nil
+}
+
+func (d *draft) claim(e Event, definitions Definitions) error {
+	claim := e.Claim
+	if !claim.complete() {
+		return errIncomplete
+	}
+	workflow, err := definitions(claim.Definition)
+	if err != nil {
+		return err
+	}
+	track := workflow.TrackNamed(claim.Track)
+	if err := claim.requirePlace(track, d.ID); err != nil {
+		return err
+	}
+	if claim.Definition != d.Claim.Definition {
+		// These are in terms of the other definition's stages.
+		d.Heard = nil
+		d.Steps = nil
+		d.escalation = d.escalation.withoutRoutes()
+	}
+	d.Workflow, d.Track = workflow, track
+	d.Claim = *claim
+	d.SetAside = nil
+	d.HandedBack = nil
+	d.beforeVerdict = nil
+	d.Status, d.Reason = InProgress, ""
+	if track.Judges {
+		d.Implementers = claim.Authors
+	}
+	if d.FirstClaim == nil {
+		d.FirstClaim = &e
+	}
+	if d.escalation != nil {
+		d.escalate(*d.escalation)
+	}
+	return nil
+}
+
+func (d *draft) addImplementer(actor string) {
+	if !Among(d.Implementers, actor) && !d.Track.Judges {
+		d.Implementers = append(slices.Clip(d.Implementers), actor)
+	}
+}
+
+// learnParts takes the list once, so that no edit of it can skip a step under way.
+func (d *draft) learnParts(parts []Part) {
+	if len(d.Parts) == 0 && d.Track.StepsFrom != "" {
+		d.Parts = parts
+	}
+}
+
+// stepAside keeps the task's stage, so that the next start resumes there. A
+// reset is a person's decision to change the design, which voids the verdicts on the old one.
+func (d *draft) stepAside(e Event) error {
+	if err := d.task().requireInFlight(); d.Status == Done || err != nil && e.Kind != Blocked {
+		return err
+	}
+	if d.task().InFlight() {
+		d.SetAside = e.Code
+	}
+	if e.Kind == Reset {
+		d.escalation = nil
+		d.voidVerdicts()
+	}
+	d.Holder = ""
+	d.Status, d.Reason = Pending, ""
+	if e.Kind == Blocked {
+		d.Status, d.Reason = IsBlocked, e.Reason
+	}
+	return nil
+}
+
+// unblock also records the clearing of a block that a person wrote into the plan.
+func (d *draft) unblock() {
+	if d.Status == IsBlocked {
+		d.Status, d.Reason = Pending, ""
+	}
+}

@@ -1,0 +1,112 @@
+package flow
+
+import "errors"
+
+// passUnchanged passes a stage that only asks for the code to be as its gates saw it.
+func (d *draft) passUnchanged(e Event, command Command) error {
+	if err := d.requireCode(e, command); err != nil {
+		return err
+	}
+	if !d.task().Covers(e.Code.Tree) {
+		return d.task().StaleEvidence()
+	}
+	d.LastChecked = e.Code
+	d.pass(d.at())
+	return nil
+}
+
+func (d *draft) log(e Event) error {
+	if e.Log == nil || !e.Log.named() {
+		return errIncomplete
+	}
+	d.Logged = &e
+	d.keepSummary(e)
+	logged := Task(*d)
+	logged.Waivers = withWaivers(d.Waivers, d.usedWaivers)
+	d.AsLogged = &logged
+	return d.passUnchanged(e, WriteLog)
+}
+
+// goStale costs no attempt.
+func (d *draft) goStale(e Event) error {
+	if err := d.requireSealed(e); err != nil {
+		return err
+	}
+	if d.task().Covers(e.Code.Tree) {
+		return errors.New("the evidence still holds")
+	}
+	d.goBack(d.Track.OnEdit(d.at()))
+	return nil
+}
+
+// rebase carries the verdicts over to the new tree, where the checks are owed again.
+func (d *draft) rebase(e Event) error {
+	if err := d.requireSealed(e); err != nil {
+		return err
+	}
+	d.Claim.Base = e.Code.Base
+	if d.Evidence != nil {
+		carried := *d.Evidence
+		carried.Owed = carried.hasChecks() && (carried.Owed || carried.Code.Tree != e.Code.Tree)
+		carried.Code = *e.Code
+		d.Evidence = &carried
+	}
+	return nil
+}
+
+// recheck costs no attempt either: what broke the task may be another task's code.
+func (d *draft) recheck(e Event) error {
+	if err := d.requireSealed(e); err != nil {
+		return err
+	}
+	if !allPassed(e.Checks) {
+		d.keepResults(e)
+		d.goBack(d.Track.OnEdit(d.at()))
+		return nil
+	}
+	return d.renewEvidence(e)
+}
+
+// renewEvidence moves the evidence to the event's code, on which its checks have passed again.
+func (d *draft) renewEvidence(e Event) error {
+	switch {
+	case !d.Evidence.hasChecks():
+		return errors.New("there are no checks to repeat")
+	case !allPassed(e.Checks) || !d.task().proven(d.Workflow.Stage(d.Evidence.Stage), e.Checks):
+		return d.task().noChecks()
+	}
+	d.keepResults(e)
+	d.Evidence = &Evidence{Stage: d.Evidence.Stage, Code: *e.Code, Checks: e.Checks, NoChange: d.Evidence.NoChange}
+	return nil
+}
+
+func (d *draft) land(e Event) error {
+	if err := d.requireCode(e, Land); err != nil {
+		return err
+	}
+	switch {
+	case e.Landing == nil || !e.Landing.log().named(), d.Logged != nil && d.Logged.Log.Name != e.Landing.Log:
+		return errIncomplete
+	case !d.task().Covers(e.Code.Tree), d.Evidence != nil && d.Evidence.Owed:
+		return d.task().StaleEvidence()
+	}
+	if d.Logged == nil {
+		d.keepSummary(e)
+	}
+	d.unclaim()
+	d.Status = Done
+	d.Landed = &e
+	d.SentBackBy = ""
+	d.Waivers = withWaivers(d.Waivers, d.usedWaivers)
+	return nil
+}
+
+func (d *draft) requireSealed(e Event) error {
+	if err := d.task().RequireActive(); err != nil {
+		return err
+	}
+	if !d.at().Sealed() {
+		return errors.New("edits are expected at this stage")
+	}
+	return d.requireCode(e, d.at().Command)
+}

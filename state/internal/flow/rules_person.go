@@ -1,0 +1,108 @@
+package flow
+
+import (
+	"io/fs"
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+)
+
+func (d *draft) waive(e Event) error {
+	if d.task().Waivable(e.Gate) {
+		*d = *d.beforeVerdict
+	}
+	if err := d.task().requireInFlight(); err != nil {
+		return err
+	}
+	if !slices.Contains(d.Workflow.Gates(), e.Gate) {
+		return d.task().unknownGate(e.Gate)
+	}
+	if e.Reason == "" {
+		return errIncomplete
+	}
+	d.Waivers = withWaivers(d.Waivers, []Waiver{{Gate: e.Gate, Reason: e.Reason, Actor: e.Actor}})
+	if d.Evidence != nil && e.Gate == Gate(d.Evidence.Stage) {
+		d.Evidence = &Evidence{Code: d.Evidence.Code, NoChange: d.Evidence.NoChange}
+	}
+	if e.Gate == Gate(d.Stage) {
+		d.endEscalation()
+		d.Heard = nil
+		d.enter(d.Stage)
+	}
+	return nil
+}
+
+// useWaiver notes that the gate's waiver, if it has one, takes the task past a stage.
+func (d *draft) useWaiver(gate Gate) {
+	used := without(d.Waivers, func(w Waiver) bool { return w.Gate != gate })
+	d.usedWaivers = withWaivers(d.usedWaivers, used)
+}
+
+// withWaivers adds those of more whose gates the list lacks.
+func withWaivers(list, more []Waiver) []Waiver {
+	for _, waiver := range more {
+		if !slices.ContainsFunc(list, func(w Waiver) bool { return w.Gate == waiver.Gate }) {
+			list = append(slices.Clip(list), waiver)
+		}
+	}
+	return list
+}
+
+// include takes only paths inside the repository, and never the whole of it.
+func (d *draft) include(e Event) error {
+	if err := d.task().RequireActive(); err != nil {
+		return err
+	}
+	unfit := func(name string) bool { return name == "." || !fs.ValidPath(name) }
+	if len(e.Paths) == 0 || slices.ContainsFunc(e.Paths, unfit) {
+		return errIncomplete
+	}
+	d.Included = union(d.Included, e.Paths)
+	return nil
+}
+
+func (d *draft) askPerson(e Event) error {
+	if err := d.task().RequireActive(); err != nil {
+		return err
+	}
+	d.escalate(escalation{reason: e.Reason})
+	return nil
+}
+
+// resolve leaves a spent counter as it is, so the next failure escalates again.
+func (d *draft) resolve(e Event) error {
+	if d.Status != NeedsHuman {
+		return d.task().refuse(fault.Refused, "not_escalated",
+			"task %s is %s, and waits for no person", d.ID, d.Status)
+	}
+	question := *d.escalation
+	d.endEscalation()
+	d.addDirection("A person answered: " + e.Reason)
+	to := question.resume
+	if e.Revise {
+		to = question.revise
+		d.count(question.counter)
+	}
+	if to != "" && (to != reviewedTasks || !e.Stop) {
+		d.goBack(to)
+	}
+	return nil
+}
+
+func (d *draft) escalate(e escalation) {
+	d.Status, d.Reason = NeedsHuman, e.reason
+	d.escalation = &e
+}
+
+func (d *draft) endEscalation() {
+	d.Status, d.Reason = InProgress, ""
+	d.escalation = nil
+}
+
+// maxDirections keeps a brief bounded, and the replay of a long journal linear.
+const maxDirections = 50
+
+func (d *draft) addDirection(text string) {
+	oldest := max(0, len(d.Directions)+1-maxDirections)
+	d.Directions = append(slices.Clip(d.Directions[oldest:]), text)
+}

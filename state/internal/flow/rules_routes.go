@@ -1,0 +1,116 @@
+package flow
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// enter moves the task to a stage, and on past those that are waived or
+// dropped. A waived run of checks leaves no evidence, so nothing earlier passes for it.
+func (d *draft) enter(name StageName) {
+	d.Stage = name
+	stage := d.at()
+	noSteps := stage.Criteria && len(d.Parts) == 0
+	skipped := noSteps || d.task().Waived(Gate(name)) || slices.Contains(d.dropped, name)
+	if stage.Command == Land || !skipped {
+		return
+	}
+	if stage.Command == Verify || name == d.Track.First {
+		d.Evidence = nil
+	}
+	d.useWaiver(Gate(name))
+	d.leave(stage)
+}
+
+// pass moves the task on from a stage whose gate it has met.
+// No earlier waiver of that gate matters then, unless for another step.
+func (d *draft) pass(stage *Stage) {
+	if !stage.EachStep {
+		d.usedWaivers = without(d.usedWaivers, func(w Waiver) bool { return w.Gate == Gate(stage.Name) })
+	}
+	d.leave(stage)
+}
+
+// leave goes to the next stage, or back to the first that repeats if a step inside the task is still to do.
+func (d *draft) leave(stage *Stage) {
+	d.dropped = union(d.dropped, stage.Drops)
+	next := d.Track.After(stage)
+	if stage.EachStep && !d.Workflow.Stage(next).EachStep {
+		d.PartsDone = min(d.PartsDone+1, len(d.Parts))
+		d.Unconverged = nil
+		first := d.Workflow.Stage(d.Track.First)
+		for !first.EachStep && first.Command != Land {
+			first = d.Workflow.Stage(d.Track.After(first))
+		}
+		if first.EachStep && d.PartsDone < len(d.Parts) {
+			next = first.Name
+		}
+	}
+	d.enter(next)
+}
+
+// goBack returns the task to a stage at which its code is judged afresh.
+func (d *draft) goBack(name StageName) {
+	if name == reviewedTasks {
+		d.awaitRework()
+		return
+	}
+	d.dropEvidence()
+	d.enter(name)
+}
+
+// dropEvidence forgets what held for the old code. A panel's reviews that do not pass
+// stand, so that an edit or a reopening in the middle of a round cannot unsay a finding.
+func (d *draft) dropEvidence() {
+	d.Evidence = nil
+	d.Logged = nil
+	d.Heard = without(d.Heard, func(r Review) bool { return !r.objects })
+}
+
+// startOver forgets how far the task had come. Its counters, rounds and implementers stay.
+func (d *draft) startOver() {
+	if d.Landed != nil {
+		d.Included = nil
+	}
+	d.dropEvidence()
+	d.Landed = nil
+	d.LastChecked, d.Unmet, d.passes, d.Steps = nil, nil, nil, nil
+	d.Red, d.TestsTouched = nil, nil
+	d.Reports, d.Findings = nil, nil
+	d.PartsDone, d.Unconverged = 0, nil
+	d.Waivers, d.usedWaivers = nil, nil
+	d.Summary, d.found = "", ""
+	d.dropped, d.recalled = nil, nil
+}
+
+// count adds one failure to the counter, if there is one.
+func (d *draft) count(counter Counter) {
+	if counter == "" {
+		return
+	}
+	counters := map[Counter]int{}
+	maps.Copy(counters, d.Counters)
+	counters[counter]++
+	d.Counters = counters
+}
+
+// fail follows the stage's route for a failure, and escalates past the counter's limit.
+func (d *draft) fail(stage *Stage, results []Result) {
+	counter := stage.Fail.Counter
+	if len(results) > 0 {
+		counter = cmp.Or(stage.Fail.Counters[results[len(results)-1].Name], counter)
+	}
+	counter = d.task().counter(counter)
+	d.count(counter)
+	d.Raised = d.Raised || stage.Fail.RaisesTier
+	to := stage.Fail.target()
+	switch failures := d.Counters[counter]; {
+	case counter != "" && failures > d.task().retries(counter):
+		reason := fmt.Sprintf("stage %s is out of attempts: %s has failed %d times", stage.Name, counter, failures)
+		d.escalate(escalation{reason: reason, exhausted: true, resume: to, revise: to})
+	case to != "" && !d.task().Waived(Gate(to)):
+		d.goBack(to)
+	}
+}
