@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,10 +56,22 @@ func condition(name string) (bool, error) {
 	case "tripwire":
 		return canIntercept(), nil
 	}
-	if least, isGit := strings.CutPrefix(name, "git:"); isGit {
-		return gitIsAtLeast(least)
+	if program, least, _ := strings.Cut(name, ":"); program == "git" || program == "pre-commit" {
+		return isAtLeast(program, least)
 	}
 	return false, fmt.Errorf("unknown condition %q", name)
+}
+
+// isAtLeast reports whether the program is installed, in version MAJOR.MINOR or later.
+func isAtLeast(program, least string) (bool, error) {
+	said, err := exec.Command(program, "--version").Output()
+	if errors.Is(err, exec.ErrNotFound) {
+		return false, nil
+	}
+	var have, want [2]int
+	_, haveErr := fmt.Sscanf(regexp.MustCompile(`\d+\.\d+`).FindString(string(said)), "%d.%d", &have[0], &have[1])
+	_, wantErr := fmt.Sscanf(least, "%d.%d", &want[0], &want[1])
+	return slices.Compare(have[:], want[:]) >= 0, errors.Join(err, haveErr, wantErr)
 }
 
 func withArgs(least int, run func(*testscript.TestScript, []string)) scriptCommand {

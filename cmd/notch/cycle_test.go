@@ -1,13 +1,6 @@
 package main
 
-import (
-	"errors"
-	"fmt"
-	"os/exec"
-	"slices"
-
-	"github.com/rogpeppe/go-internal/testscript"
-)
+import "github.com/rogpeppe/go-internal/testscript"
 
 // cycle takes two tasks of the default plan through `quick` side by side, in whatever checkout the script is in.
 func cycle(ts *testscript.TestScript, args []string) {
@@ -26,12 +19,4 @@ func cycle(ts *testscript.TestScript, args []string) {
 		notch status | grep '2 proven'
 		test ! -e .worktrees
 		test -z "$(git status --porcelain; git for-each-ref refs/heads/impl refs/notch)"`, "sh"}, args...)...))
-}
-
-func gitIsAtLeast(least string) (bool, error) {
-	version, err := exec.Command("git", "version").Output()
-	var have, want [2]int
-	_, haveErr := fmt.Sscanf(string(version), "git version %d.%d", &have[0], &have[1])
-	_, wantErr := fmt.Sscanf(least, "%d.%d", &want[0], &want[1])
-	return slices.Compare(have[:], want[:]) >= 0, errors.Join(err, haveErr, wantErr)
 }

@@ -18,6 +18,9 @@ ulimit -s 512 && ulimit -d $(($1 * 1024)) && ulimit -t 10 && shift && exec "$@"
 
 // TestLimits runs testdata/limits on the program as it is shipped, since a test binary may need more memory.
 func TestLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds the program, and writes large files")
+	}
 	t.Parallel()
 	programs := filepath.Dir(build(t))
 	if err := os.WriteFile(filepath.Join(programs, "capped"), []byte(capped), 0o777); err != nil {

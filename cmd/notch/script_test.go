@@ -16,6 +16,8 @@ import (
 // root is the project's own folder.
 const root = "../.."
 
+const scriptsDir = root + "/testdata/scripts"
+
 func TestMain(m *testing.M) {
 	// A scenario spends part of its time waiting, so one for each processor leaves them idle.
 	if err := flag.Set("test.parallel", strconv.Itoa(2*runtime.NumCPU())); err != nil {
@@ -26,23 +28,21 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs the specification: testdata/scripts/README.md describes the scripts' commands.
 func TestScripts(t *testing.T) {
-	topics, err := os.ReadDir(filepath.Join(root, "testdata", "scripts"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, topic := range topics {
-		if !topic.IsDir() {
-			continue
-		}
-		t.Run(topic.Name(), func(t *testing.T) {
+	setup := func(env *testscript.Env) error { return isolate(env, strings.TrimSpace(string(goCache))) }
+	for _, topic := range topics(t) {
+		t.Run(topic, func(t *testing.T) {
 			t.Parallel()
+			files, _ := filepath.Glob(filepath.Join(scriptsDir, topic, "*.txtar"))
+			if testing.Short() {
+				files = coreOf(t, topic)
+			}
 			testscript.Run(t, testscript.Params{
-				Dir:                 filepath.Join(root, "testdata", "scripts", topic.Name()),
-				Setup:               func(env *testscript.Env) error { return isolate(env, strings.TrimSpace(string(goCache))) },
+				Files:               files,
+				Setup:               setup,
 				Cmds:                scriptCommands(),
 				Condition:           condition,
 				RequireExplicitExec: true,
@@ -50,6 +50,50 @@ func TestScripts(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestEveryTopicHasACore(t *testing.T) {
+	for _, topic := range topics(t) {
+		for _, file := range coreOf(t, topic) {
+			if _, err := os.Stat(file); err != nil {
+				t.Errorf("core.txt names a scenario that is gone: %v", err)
+			}
+		}
+	}
+}
+
+func topics(t *testing.T) []string {
+	entries, err := os.ReadDir(scriptsDir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// coreOf returns the files of a topic that -short runs.
+func coreOf(t *testing.T, topic string) []string {
+	list, err := os.ReadFile(filepath.Join(scriptsDir, "core.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var files []string
+	for line := range strings.Lines(string(list)) {
+		if names, found := strings.CutPrefix(line, topic+" "); found {
+			for name := range strings.FieldsSeq(names) {
+				files = append(files, filepath.Join(scriptsDir, topic, name+".txtar"))
+			}
+		}
+	}
+	if len(files) == 0 {
+		t.Fatalf("testdata/scripts/core.txt names no scenario of the topic %s", topic)
+	}
+	return files
 }
 
 // isolate gives a script a home and a git configuration of its own. Go's build cache is shared, for speed.

@@ -49,6 +49,9 @@ const judge = "REVIEW-001"
 // Random commands and edits, through the program and real git, tick a box only for code that the check itself
 // saw pass and that its reviews saw. Then the `Next:` lines complete the plan, and `audit` passes.
 func TestWalk(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs hundreds of commands")
+	}
 	for _, workflow := range slices.Sorted(maps.Keys(courses)) {
 		t.Run(workflow, func(t *testing.T) {
 			t.Parallel()

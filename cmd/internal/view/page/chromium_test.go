@@ -33,7 +33,7 @@ func startBrowser(t *testing.T) *browser {
 		program, err = exec.LookPath("chromium")
 	}
 	if err != nil {
-		t.Skip("neither google-chrome nor chromium is on PATH")
+		t.Skip("needs chromium or google-chrome")
 	}
 	theirIn, in, errIn := os.Pipe()
 	out, theirOut, errOut := os.Pipe()
