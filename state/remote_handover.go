@@ -118,8 +118,8 @@ func (l *ledger) shareWork(ctx context.Context, state flow.Task) error {
 		return err
 	}
 	if len(work.mergedIn) > 0 {
-		l.note("The work on task %s stays here, on branch %s, since that has commits from another branch which %s lacks: %s.",
-			state.ID, l.handBranch(state), l.settings.Remote, nameCommits(work.mergedIn))
+		l.note("The work on task %s stays here, on branch %s, since that has commits from another branch "+
+			"which %s lacks: %s.", state.ID, l.handBranch(state), l.settings.Remote, nameCommits(work.mergedIn))
 		return nil
 	}
 	return l.pushWork(ctx, state, work)
@@ -166,7 +166,8 @@ func (l *ledger) onRemoteBranch(state flow.Task, base, tip git.OID) (git.OID, er
 	return home.CommitOn(tree, l.handoverMessage(state), onto)
 }
 
-// handoverMark joins a branch's name and a number. A branch that has been rebased since it was last pushed goes under the next.
+// handoverMark joins a branch's name and a number.
+// A branch that has been rebased since it was last pushed goes under the next.
 const handoverMark = "--"
 
 // remoteNames returns the names under which a task's branch is pushed. The second serves where a branch of the

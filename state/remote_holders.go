@@ -71,7 +71,8 @@ func (l *ledger) withFreshClaims(ctx context.Context) (*ledger, error) {
 	}
 	_, err = l.link().refresh(ctx, head.Branch)
 	if err != nil && explain(err).Code == git.Unreachable {
-		l.note("%s cannot be reached, so other clones may hold tasks that this one does not know of.", l.settings.Remote)
+		l.note("%s cannot be reached, so other clones may hold tasks that this one does not know of.",
+			l.settings.Remote)
 		return l, nil
 	}
 	if err != nil {

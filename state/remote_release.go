@@ -158,7 +158,8 @@ func (l *ledger) owesWork(state flow.Task) (bool, error) {
 	return later == nil && err == nil, err
 }
 
-// shareOwed pushes the work that releases have kept here. The caller has pushed home's branch, and holds the claims lock.
+// shareOwed pushes the work that releases have kept here.
+// The caller has pushed home's branch, and holds the claims lock.
 func (s *syncRun) shareOwed(ctx context.Context) error {
 	folder := s.repo.private("claims", "owed")
 	names, _ := fs.Glob(os.DirFS(folder), "*/*.json")

@@ -90,7 +90,8 @@ func (l *ledger) takeOver(ctx context.Context, request StartRequest) (*Transitio
 	}
 	result, err := l.startOne(ctx, request)
 	if sendErr := l.announceTakeover(ctx, task.ID); sendErr != nil {
-		l.note("The takeover's journal is not on %s yet, so run `notch sync`: %s", l.settings.Remote, explain(sendErr).Message)
+		l.note("The takeover's journal is not on %s yet, so run `notch sync`: %s",
+			l.settings.Remote, explain(sendErr).Message)
 	}
 	return result, err
 }

@@ -39,7 +39,8 @@ func (l *ledger) takeUpWork(ctx context.Context, held *heldClaim, head git.Head)
 	}
 	if err == nil && !taken {
 		held.Handed = nil
-		l.note("The work that was handed over does not fit what this clone has of task %s, and is not taken up. It is commit %s, which stays on %s.", held.Task, tip.Short(), k.Name)
+		l.note("The work that was handed over does not fit what this clone has of task %s, and is not taken up. "+
+			"It is commit %s, which stays on %s.", held.Task, tip.Short(), k.Name)
 	}
 	return err
 }
@@ -73,7 +74,8 @@ func (k *link) fetchHanded(ctx context.Context, held *heldClaim, branch string) 
 	return tip, nil
 }
 
-// adoptBranch makes the task's branch the one that was handed over, unless this clone's has work that it never handed over.
+// adoptBranch makes the task's branch the one that was handed over,
+// unless this clone's has work that it never handed over.
 func (l *ledger) adoptBranch(held *heldClaim, branch string, own, tip git.OID) (bool, error) {
 	home := l.repo.home
 	tree, hasTree := l.worktree(held.Task)
@@ -92,7 +94,8 @@ func (l *ledger) adoptBranch(held *heldClaim, branch string, own, tip git.OID) (
 	return tree.SwitchTo(tip) == nil, nil
 }
 
-// unpackInHome makes the change that was handed over in home's files. It overwrites none but those that are as this clone handed them over, in own.
+// unpackInHome makes the change that was handed over in home's files.
+// It overwrites none but those that are as this clone handed them over, in own.
 func (l *ledger) unpackInHome(id plan.ID, head git.Head, own, tip git.OID) (bool, error) {
 	home := l.repo.home
 	dirty, err := l.uncommittedCode(head)

@@ -94,7 +94,8 @@ func (s *syncRun) requireChecked(ctx context.Context, ours, theirs git.OID, merg
 	return s.refuseFailed("the code on "+s.Branch+" fails its checks, so nothing is pushed", "notch sync")
 }
 
-// hasNoTestsYet reports whether the checks failed only for want of any test, of which the remote's code has none either.
+// hasNoTestsYet reports whether the checks failed only for want of any test,
+// of which the remote's code has none either.
 func (s *syncRun) hasNoTestsYet(ctx context.Context, theirs git.OID, settings config.Settings) (bool, error) {
 	foundNone := func(checks []Check) bool { return checks[len(checks)-1].Outcome == OutcomeNoTests }
 	if !foundNone(s.Checks) || theirs == "" {

@@ -46,7 +46,8 @@ func (k knownCode) covers(commit git.OID) bool {
 }
 
 func (k knownCode) isSettled(commit git.OID) bool {
-	return slices.ContainsFunc(k.settled, func(other git.OID) bool { return k.differOnlyIn(other, commit, k.isPaperwork) })
+	sameCode := func(other git.OID) bool { return k.differOnlyIn(other, commit, k.isPaperwork) }
+	return slices.ContainsFunc(k.settled, sameCode)
 }
 
 // differOnlyIn is false for a commit that this clone lacks.
