@@ -40,13 +40,32 @@ func (l *ledger) runShielded(
 
 const killedCheck = "a check that was killed"
 
+// RepairAfterKill puts back the git hooks and config that a killed check has left changed, and says so.
+// A failure is only a note, since the next command tries again.
+func (r *Repo) RepairAfterKill() []string {
+	if !r.inGit {
+		return nil
+	}
+	repair, err := r.shield().Recover()
+	notes := repairNotes(killedCheck, repair)
+	if err != nil {
+		notes = append(notes, fmt.Sprintf("Home's git hooks and config may be as %s left them: %v.", killedCheck, err))
+	}
+	return notes
+}
+
 func (l *ledger) noteRepair(check string, repair shield.Repair) {
+	l.said.notes = append(l.said.notes, repairNotes(check, repair)...)
+}
+
+func repairNotes(check string, repair shield.Repair) []string {
 	if len(repair.Names) == 0 {
-		return
+		return nil
 	}
-	saved := ""
+	names := someOf(repair.Names)
+	note := fmt.Sprintf("Home's git hooks or config changed during %s, and are put back: %s.", check, names)
 	if repair.Saved != "" {
-		saved = " If that change was yours, take it from " + repair.Saved + "."
+		note += " If that change was yours, take it from " + repair.Saved + "."
 	}
-	l.note("Home's git hooks or config changed during %s, and are put back: %s.%s", check, someOf(repair.Names), saved)
+	return []string{note}
 }
