@@ -1,2 +1,3 @@
-// Package growth holds only tests: that the cost of each parser grows in step with its input, whatever the input's shape.
+// Package growth holds only tests: that the cost of each parser grows in step with its input,
+// whatever the input's shape.
 package growth

@@ -52,12 +52,14 @@ func TestAllocationGrowsInStep(t *testing.T) {
 			return float64(after.TotalAlloc-before.TotalAlloc) / float64(len(text))
 		}
 		if small, large := perByte(100), perByte(1000); large > 3*small {
-			t.Errorf("%s allocates %.0f bytes for each of a small input, and %.0f for each of one ten times as large", name, small, large)
+			t.Errorf("%s allocates %.0f bytes for each of a small input, and %.0f for each of one ten times as large",
+				name, small, large)
 		}
 	})
 }
 
-// BenchmarkGrowth reports what a byte costs in an input ten times as large, against the small one: 1 is linear, and 10 quadratic.
+// BenchmarkGrowth reports what a byte costs in an input ten times as large, against the small one:
+// 1 is linear, and 10 quadratic.
 func BenchmarkGrowth(b *testing.B) {
 	eachShape(func(name, shape string, read reader) {
 		b.Run(name, func(b *testing.B) {
@@ -72,7 +74,8 @@ func BenchmarkGrowth(b *testing.B) {
 					spent[i] += (processorTime() - began) / time.Duration(times)
 				}
 			}
-			b.ReportMetric(float64(spent[1])/float64(len(texts[1]))/(float64(spent[0])/float64(len(texts[0]))), "growth")
+			b.ReportMetric(float64(spent[1])/float64(len(texts[1]))/(float64(spent[0])/float64(len(texts[0]))),
+				"growth")
 			b.ReportMetric(float64(spent[1])/float64(b.N), "ns/op")
 		})
 	})

@@ -37,73 +37,134 @@ var parsers = []struct {
 	shapes map[string]string
 }{
 	{"plan", readPlan, map[string]string{
-		"chain": "«- [ ] §. A\n  - DependsOn: ¶\n»", "cycle": "- [ ] 0. A\n  - DependsOn: «§, »\n«- [ ] §. A\n  - DependsOn: ¶\n»",
-		"ranges": "«- [ ] §. A\n  - DependsOn: 1-3\n»", "unknown": "«- [ ] T§. A\n  - DependsOn: U§\n»", "duplicates": "«" + task + "»",
-		"no IDs": "«- [ ] A\n»", "children": task + "«  - [x] 1.§ B\n»", "long ID": "- [ ] 1«.1» A\n", "phases": "«## Phase §\n- [ ] §. A\n  - PhaseReview: true\n»",
-		"headings": "«### Task §: A\n**Status:** done\n- [ ] step\n»", "steps": "### Task 1: A\n«- [ ] **Step §: x**\nRun: ´a§´\nExpected: b\n»",
-		"one file": "«- [ ] §. [P] A\n  - File: a.go\n»", "files": task + "  - Files: «´a§.go´, »\n", "file lines": task + "«  - File: a§.go\n»",
-		"brackets": task + "  - Files: «(»a«[»\n", "verifies": task + "«  - Verify: ´a§´\n»", "prompt": task + "  - _Prompt: «Role: a | »_\n«    more\n»",
-		"comments": "- [ ] 1. A« <!-- BLOCKED: a -->»\n", "open comments": "- [ ] 1. A« <!--»\n«<!--\n»", "fences": task + "«´´´a\n~~~\n»",
-		"backticks": "- [ ] 1. A «´ ´´ »_Files: a_\n", "emphasis": "- [ ] 1. «**_»A« _a: »\n", "tags": "- [ ] 1. «[P] »A\n", "keys": "- [ ] 1. A« _Files: a§_»\n",
-		"verify list": task + "  - Verify:\n«    - ´a §´\n    - npm test §\n»", "verify spans": task + "  - Verify: ´cd a´«, ´b §´»« && ´c´»\n",
-		"verify nest": task + "  - Verify:\n«    - Verify: ´a§´\n      - b\n»", "run list": "### Task 1: A\nRun:\n«- ´a §´\n  - Expected: b\n»",
-		"verify wraps": task + "  - Verify: make \\\n«    a \\\n»", "verify runs": task + "  - Verify:\n«    - Run: ´a §´\n»",
-		"quotes": "«> »" + task, "blank": task + "«\n»", "front matter": "---\n«a: b\n»",
-		"graph": "«- [ ] §. A\n»\n´´´\n{\"waves\": [«[§],»[]]}\n´´´\n", "two waves": "«- [ ] A§. A\n- [ ] B§. B\n»\n´´´\n{\"waves\": [[«\"A§\",»0],[«\"B§\",»0]]}\n´´´\n",
+		"chain":         "«- [ ] §. A\n  - DependsOn: ¶\n»",
+		"cycle":         "- [ ] 0. A\n  - DependsOn: «§, »\n«- [ ] §. A\n  - DependsOn: ¶\n»",
+		"ranges":        "«- [ ] §. A\n  - DependsOn: 1-3\n»",
+		"unknown":       "«- [ ] T§. A\n  - DependsOn: U§\n»",
+		"duplicates":    "«" + task + "»",
+		"no IDs":        "«- [ ] A\n»",
+		"children":      task + "«  - [x] 1.§ B\n»",
+		"long ID":       "- [ ] 1«.1» A\n",
+		"phases":        "«## Phase §\n- [ ] §. A\n  - PhaseReview: true\n»",
+		"headings":      "«### Task §: A\n**Status:** done\n- [ ] step\n»",
+		"steps":         "### Task 1: A\n«- [ ] **Step §: x**\nRun: ´a§´\nExpected: b\n»",
+		"one file":      "«- [ ] §. [P] A\n  - File: a.go\n»",
+		"files":         task + "  - Files: «´a§.go´, »\n",
+		"file lines":    task + "«  - File: a§.go\n»",
+		"brackets":      task + "  - Files: «(»a«[»\n",
+		"verifies":      task + "«  - Verify: ´a§´\n»",
+		"prompt":        task + "  - _Prompt: «Role: a | »_\n«    more\n»",
+		"comments":      "- [ ] 1. A« <!-- BLOCKED: a -->»\n",
+		"open comments": "- [ ] 1. A« <!--»\n«<!--\n»",
+		"fences":        task + "«´´´a\n~~~\n»",
+		"backticks":     "- [ ] 1. A «´ ´´ »_Files: a_\n",
+		"emphasis":      "- [ ] 1. «**_»A« _a: »\n",
+		"tags":          "- [ ] 1. «[P] »A\n",
+		"keys":          "- [ ] 1. A« _Files: a§_»\n",
+		"verify list":   task + "  - Verify:\n«    - ´a §´\n    - npm test §\n»",
+		"verify spans":  task + "  - Verify: ´cd a´«, ´b §´»« && ´c´»\n",
+		"verify nest":   task + "  - Verify:\n«    - Verify: ´a§´\n      - b\n»",
+		"run list":      "### Task 1: A\nRun:\n«- ´a §´\n  - Expected: b\n»",
+		"verify wraps":  task + "  - Verify: make \\\n«    a \\\n»",
+		"verify runs":   task + "  - Verify:\n«    - Run: ´a §´\n»",
+		"quotes":        "«> »" + task, "blank": task + "«\n»",
+		"front matter": "---\n«a: b\n»",
+		"graph":        "«- [ ] §. A\n»\n´´´\n{\"waves\": [«[§],»[]]}\n´´´\n",
+		"two waves":    "«- [ ] A§. A\n- [ ] B§. B\n»\n´´´\n{\"waves\": [[«\"A§\",»0],[«\"B§\",»0]]}\n´´´\n",
 	}},
-	{"ndjson", readLines, map[string]string{"lines": "«{}\r\n»", "one line": "«                »{}", "blank": "«\r\n»"}},
+	{"ndjson", readLines,
+		map[string]string{"lines": "«{}\r\n»", "one line": "«                »{}", "blank": "«\r\n»"}},
 	{"journal", readJournal, map[string]string{
 		"blocks":  started + `«{"type":"blocked","stage":"implement","status":"blocked"}` + "\n»",
 		"reopens": started + `«{"type":"reopened","stage":"implement","status":"in_progress"}` + "\n»",
-		"waivers": started + `«{"type":"waived","gate":"lint","reason":"a","stage":"implement","status":"in_progress"}` + "\n»",
-		"failures": started + `«{"type":"checked","code":{"tree":"§","files":1},"checks":[{"name":"lint","command":"a"},{"name":"test","command":"b","exit":1}],` +
+		"waivers": started +
+			`«{"type":"waived","gate":"lint","reason":"a","stage":"implement","status":"in_progress"}` + "\n»",
+		"failures": started + `«{"type":"checked","code":{"tree":"§","files":1},` +
+			`"checks":[{"name":"lint","command":"a"},{"name":"test","command":"b","exit":1}],` +
 			`"stage":"implement","status":"in_progress"}` + "\n»",
-		"checks": started + `{"type":"checked","code":{"tree":"1","files":1},"checks":[«{"name":"task","command":"§"},»{"name":"test"}],"stage":"land","status":"in_progress"}`,
+		"checks": started + `{"type":"checked","code":{"tree":"1","files":1},` +
+			`"checks":[«{"name":"task","command":"§"},»{"name":"test"}],"stage":"land","status":"in_progress"}`,
 	}},
 	{"output", readOutput, map[string]string{
-		"go": "«=== RUN   T§\n--- FAIL: T§ (0.00s)\n»FAIL\nFAIL\ta\t0.1s\n", "go JSON": `«{"Action":"fail","Package":"a§","Test":"T/§"}` + "\n»",
-		"pnpm": "«a§ test$ jest\na§ test: x\n»", "progress": "«0123456789\r»", "escapes": "«\x1b[1;2;3»", "pytest": "«=== test session starts ===\n»",
-		"TAP": "TAP version 13\n«# Subtest: §\nnot ok § - a§\n»", "missing": "«bash: line 1: a§: command not found\n»",
+		"go":       "«=== RUN   T§\n--- FAIL: T§ (0.00s)\n»FAIL\nFAIL\ta\t0.1s\n",
+		"go JSON":  `«{"Action":"fail","Package":"a§","Test":"T/§"}` + "\n»",
+		"pnpm":     "«a§ test$ jest\na§ test: x\n»",
+		"progress": "«0123456789\r»",
+		"escapes":  "«\x1b[1;2;3»",
+		"pytest":   "«=== test session starts ===\n»",
+		"TAP":      "TAP version 13\n«# Subtest: §\nnot ok § - a§\n»",
+		"missing":  "«bash: line 1: a§: command not found\n»",
 	}},
 	{"rubric", func(_ testing.TB, text string) { _, _ = rubric.Parse(text) }, map[string]string{
-		"items": "«A§ (max 5): b\n»", "brackets": "A «(ma»", "criteria": "A (max 5): b\n«  c\n»", "YAML": "items:\n«- {id: a§, max: 5}\n»",
-		"nesting": "items: [{id: a, max: 5, criteria: «[a, »b«]»}]", "aliases": "name: &a «xxxxxxxxxx»\nitems: [{id: a, max: 5, criteria: [«*a, »]}]",
+		"items":    "«A§ (max 5): b\n»",
+		"brackets": "A «(ma»",
+		"criteria": "A (max 5): b\n«  c\n»",
+		"YAML":     "items:\n«- {id: a§, max: 5}\n»",
+		"nesting":  "items: [{id: a, max: 5, criteria: «[a, »b«]»}]",
+		"aliases":  "name: &a «xxxxxxxxxx»\nitems: [{id: a, max: 5, criteria: [«*a, »]}]",
 	}},
 	{"log", readLog, map[string]string{
-		"files": "## Files\n«- a§.go (new)\n»", "one line": "Files: «a§.go, »", "names": "«findUser§ »", "Han": "«認証§»", "headings": "«# Task §\n»",
-		"front matter": "---\n«--\n»", "one word": "«a/b.c_d-»",
+		"files":        "## Files\n«- a§.go (new)\n»",
+		"one line":     "Files: «a§.go, »",
+		"names":        "«findUser§ »",
+		"Han":          "«認証§»",
+		"headings":     "«# Task §\n»",
+		"front matter": "---\n«--\n»",
+		"one word":     "«a/b.c_d-»",
 	}},
 	{"board", readBoard, map[string]string{
-		"records": `«{"type":"research","data":{"dimension":"§"}}` + "\n»", "one line": `«{"a":§}»`, "nesting": `«{"data":»1«}»`,
-		"files": `{"files":[«"a§.go",»""]}`, "damage": "«{\n»",
+		"records":  `«{"type":"research","data":{"dimension":"§"}}` + "\n»",
+		"one line": `«{"a":§}»`,
+		"nesting":  `«{"data":»1«}»`,
+		"files":    `{"files":[«"a§.go",»""]}`,
+		"damage":   "«{\n»",
 	}},
 	{"table", readTable, map[string]string{
-		"chain": "id,title,deps,wave\n0,A,,1\n«§,A,¶,§0\n»", "bad IDs": "id,title\n«a b§,A\n»", "columns": "id,title«,c§»\n1,A«,v»\n",
-		"same column": "id,title«,c»\n1,A«,v»\n", "dependencies": "id,title,deps\n«§,A,\n»0,A,«§;»\n", "quotes": "id,title\n1,\"«a\n»", "dots": "id,title\n1«.1»,A\n",
-		"failed": "id,title,status\n«§,A,failed\n»", "long header": "id,title,«name»\n«§,A,v\n»",
+		"chain":        "id,title,deps,wave\n0,A,,1\n«§,A,¶,§0\n»",
+		"bad IDs":      "id,title\n«a b§,A\n»",
+		"columns":      "id,title«,c§»\n1,A«,v»\n",
+		"same column":  "id,title«,c»\n1,A«,v»\n",
+		"dependencies": "id,title,deps\n«§,A,\n»0,A,«§;»\n",
+		"quotes":       "id,title\n1,\"«a\n»",
+		"dots":         "id,title\n1«.1»,A\n",
+		"failed":       "id,title,status\n«§,A,failed\n»",
+		"long header":  "id,title,«name»\n«§,A,v\n»",
 	}},
 	{"hand-in", readHandIn, map[string]string{
-		"findings": `{"findings":[«{"category":"B:design","issue":"a§"},»{}]}`, "keys": `{"findings":[]«,"k§":1»}`, "nesting": `{"findings":«[»«]»}`,
-		"artifacts": `{"artifacts":{"functions":[«{"name":"a§"},»{"name":"b"}]}}`, "format": `{"artifacts":{"apiEndpoints":{"requestFormat":«[»«]»}}}`,
+		"findings":  `{"findings":[«{"category":"B:design","issue":"a§"},»{}]}`,
+		"keys":      `{"findings":[]«,"k§":1»}`,
+		"nesting":   `{"findings":«[»«]»}`,
+		"artifacts": `{"artifacts":{"functions":[«{"name":"a§"},»{"name":"b"}]}}`,
+		"format":    `{"artifacts":{"apiEndpoints":{"requestFormat":«[»«]»}}}`,
 	}},
-	{"document", readDocument, map[string]string{"headings": "«## Epic §\n»", "fences": "«´´´\n»", "words": "# «Epic »", "front matter": "---\n«a\n»", "rules": "«a\n---\n»"}},
+	{"document", readDocument, map[string]string{"headings": "«## Epic §\n»", "fences": "«´´´\n»",
+		"words":        "# «Epic »",
+		"front matter": "---\n«a\n»",
+		"rules":        "«a\n---\n»"}},
 	{"steps", readSteps, map[string]string{
-		"chain": `{"tasks":[«{"id":"¶","deps":["§"]},»"z"]}`, "cycles": `{"tasks":[«{"id":"¶","deps":["§","0"]},»"z"]}`, "keys": `{"tasks":["a"]«,"k§":1»}`,
+		"chain":   `{"tasks":[«{"id":"¶","deps":["§"]},»"z"]}`,
+		"cycles":  `{"tasks":[«{"id":"¶","deps":["§","0"]},»"z"]}`,
+		"keys":    `{"tasks":["a"]«,"k§":1»}`,
 		"nesting": `{"tasks":[{"id":"a","convergence":«{"criteria":»"b"«}»}]}`,
 	}},
 	{"merge", readMerge, map[string]string{"ticks": "«- [ ] §. A§\n»", "records": "«{\"a\":§}\n»"}},
 	{"notch.toml", func(_ testing.TB, text string) { _, _ = config.SetTest([]byte(text), "a") }, map[string]string{
-		"plans": "«[plan.a§]\nworkflow = \"quick\"\n»", "unknown keys": "«a§ = 1\n»", "comments": "«# [checks]\n»", "patterns": "plans = [«\"a§/tasks.md\",»]",
+		"plans":        "«[plan.a§]\nworkflow = \"quick\"\n»",
+		"unknown keys": "«a§ = 1\n»",
+		"comments":     "«# [checks]\n»",
+		"patterns":     "plans = [«\"a§/tasks.md\",»]",
 	}},
 	{"workflow", func(_ testing.TB, text string) { _, _, _ = flow.Inspect([]byte(text)) }, map[string]string{
-		"stages":       workflow + "«[[stage]]\nname = \"s§\"\ncommand = \"verify\"\nchecks = [\"test\"]\npass = \"s¶\"\n»",
+		"stages": workflow + "«[[stage]]\nname = \"s§\"\ncommand = \"verify\"\nchecks = [\"test\"]\npass = \"s¶\"\n»",
+
 		"tracks":       workflow + "«[[track]]\nname = \"t§\"\ntask = \"a\"\n»",
 		"unknown keys": "«a§ = 1\n»",
 	}},
 }
 
 const (
-	started  = `{"type":"started","claim":{"definition":"","base":"0"},"stage":"implement","status":"in_progress"}` + "\n"
+	started = `{"type":"started","claim":{"definition":"","base":"0"},"stage":"implement","status":"in_progress"}` +
+		"\n"
 	workflow = `format = 1
 name = "a"
 order = "document"
@@ -167,7 +228,8 @@ func readJournal(t testing.TB, text string) {
 	seq := 0
 	for line := range strings.Lines(text) {
 		seq++
-		numbered = append(fmt.Appendf(numbered, `{"v":1,"task":"1","seq":%d,`, seq), strings.Replace(line[1:], `"definition":""`, `"definition":"`+string(quick.Digest)+`"`, 1)...)
+		numbered = append(fmt.Appendf(numbered, `{"v":1,"task":"1","seq":%d,`, seq),
+			strings.Replace(line[1:], `"definition":""`, `"definition":"`+string(quick.Digest)+`"`, 1)...)
 	}
 	r := journal.NewReader(location, func(string) ([]byte, error) { return numbered, nil })
 	r.Know(quick)
@@ -181,7 +243,8 @@ func readOutput(t testing.TB, text string) {
 	if err := os.WriteFile(filepath.Join(dir, "output"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := check.Run(t.Context(), check.Spec{Command: "cat output; exit 1", Dir: dir, Env: os.Environ(), Prints: "absent"}); err != nil {
+	if _, err := check.Run(t.Context(),
+		check.Spec{Command: "cat output; exit 1", Dir: dir, Env: os.Environ(), Prints: "absent"}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -226,10 +289,12 @@ func readSteps(_ testing.TB, text string) {
 // readMerge has one clone tick every task of the text, and add to every record of it.
 func readMerge(t testing.TB, text string) {
 	version := func(text string) blend.Side {
-		return blend.Side{Read: func(string) ([]byte, error) { return []byte(text), nil }, Changed: []string{location.Discoveries(), location.File}}
+		return blend.Side{Read: func(string) ([]byte, error) { return []byte(text), nil },
+			Changed: []string{location.Discoveries(), location.File}}
 	}
 	_, err := blend.Plan(location, blend.Meeting{
-		Base: version(text).Read, Ours: version(text), Theirs: version(strings.NewReplacer("[ ]", "[x]", "}", `,"b":1}`).Replace(text)),
+		Base: version(text).Read, Ours: version(text),
+		Theirs:    version(strings.NewReplacer("[ ]", "[x]", "}", `,"b":1}`).Replace(text)),
 		MergeText: func(_, _, theirs []byte) ([]byte, bool, error) { return theirs, true, nil },
 	})
 	if err != nil {

@@ -13,9 +13,9 @@ func (p *Plan) Dependants(id ID) []*Task {
 	}
 	inside := make([]bool, len(p.Tasks)) // root, and the tasks that it is not done without
 	for _, t := range p.Tasks[root.index:] {
-		inside[t.index] = t == root || t.counts() && inside[t.Parent.index]
+		inside[t.index] = t == root || t.requiredByParent() && inside[t.Parent.index]
 	}
-	s := spread{holds: make([]bool, len(p.Tasks)), needsHeld: make(map[*Task]bool), phases: []int{0}}
+	s := holdTracker{holds: make([]bool, len(p.Tasks)), needsHeld: make(map[*Task]bool), phases: []int{0}}
 	var found []*Task
 	for _, t := range p.order { // each comes after all that it waits for
 		s.enter(t.phase)
@@ -31,8 +31,8 @@ func (p *Plan) Dependants(id ID) []*Task {
 	return found
 }
 
-// spread follows one task's hold on others along the plan's order.
-type spread struct {
+// holdTracker tracks which tasks one task holds back, along the plan's order.
+type holdTracker struct {
 	holds     []bool         // by task index: it cannot finish, or for a parent a task under it cannot
 	needsHeld map[*Task]bool // of the parents seen: it or an ancestor needs a task that holds
 	phases    []int          // by phase: how many of the phases before it hold
@@ -40,34 +40,36 @@ type spread struct {
 	firstWave int            // the earliest wave that holds in the current phase
 }
 
-func (s *spread) enter(phase int) {
+func (s *holdTracker) enter(phase int) {
 	for len(s.phases) <= phase {
 		n := s.phases[len(s.phases)-1]
 		if s.phaseHeld {
 			n++
 		}
-		s.phases, s.phaseHeld = append(s.phases, n), false
+		s.phases = append(s.phases, n)
+		s.phaseHeld = false
 	}
 }
 
-func (s *spread) hold(t *Task) {
+func (s *holdTracker) hold(t *Task) {
 	if t.Optional {
 		return
 	}
 	if !s.phaseHeld || t.wave < s.firstWave {
-		s.phaseHeld, s.firstWave = true, t.wave
+		s.phaseHeld = true
+		s.firstWave = t.wave
 	}
-	for s.holds[t.index] = true; t.counts() && !s.holds[t.Parent.index]; t = t.Parent {
+	for s.holds[t.index] = true; t.requiredByParent() && !s.holds[t.Parent.index]; t = t.Parent {
 		s.holds[t.Parent.index] = true
 	}
 }
 
-func (s *spread) reaches(t *Task) bool {
+func (s *holdTracker) reaches(t *Task) bool {
 	return s.needsHolder(t) || t.inGraph && s.phaseHeld && s.firstWave < t.wave ||
 		s.phases[t.needsPhases.from] < s.phases[t.needsPhases.to]
 }
 
-func (s *spread) needsHolder(t *Task) bool {
+func (s *holdTracker) needsHolder(t *Task) bool {
 	if t == nil {
 		return false
 	}

@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/plan/field"
+	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
 // maxExpanded bounds the tasks that all of a plan's ranges may cover, which
@@ -13,70 +17,74 @@ const maxExpanded = 20 * MaxTasks
 // resolver turns dependency values into edges between tasks.
 type resolver struct {
 	*Plan
-	values   valueReader
+	values   taskid.Reader
 	folded   map[string]*Task // by fold of the ID; made on first need
 	families map[string]bool
 	phaseAt  map[string]int
 	neededBy []*Task // by index: the last task that came to need it
 	expanded int
 
-	spareNeeds slab[*Task]
-	spareIDs   slab[ID]
+	spareNeeds slicePool[*Task]
+	spareIDs   slicePool[ID]
 }
 
 func (p *Plan) readDependencies() {
 	for _, t := range slices.Backward(p.Tasks) {
-		if t.lastPhase = max(t.lastPhase, t.phase); t.counts() {
+		t.lastPhase = max(t.lastPhase, t.phase)
+		if t.requiredByParent() {
 			t.Parent.lastPhase = max(t.Parent.lastPhase, t.lastPhase)
 		}
 	}
 	r := resolver{Plan: p, neededBy: make([]*Task, len(p.Tasks))}
 	for _, t := range p.Tasks {
 		if up := t.Parent; up != nil {
-			t.declared, t.vague, t.needsPhases = up.declared, up.vague, up.needsPhases
+			t.declared = up.declared
+			t.unclearNeeds = up.unclearNeeds
+			t.needsPhases = up.needsPhases
 		}
 		for _, f := range t.fields {
-			if f.namesDependencies() {
+			if f.NamesDependencies() {
 				r.resolve(t, f)
 			}
 		}
 	}
 }
 
-func (f field) namesDependencies() bool {
-	return f.key == dependsOnKey || f.key == dependenciesKey || f.key == dependsKey
-}
-
-func (r *resolver) resolve(t *Task, f field) {
-	refs, readable := r.values.read(f.value)
+func (r *resolver) resolve(t *Task, f field.Field) {
+	refs, readable := r.values.Read(f.Value)
 	if t.needs == nil && t.DependsOn == nil && len(refs) > 0 {
-		t.needs, t.DependsOn = r.spareNeeds.take(len(refs)), r.spareIDs.take(len(refs))
+		t.needs = r.spareNeeds.take(len(refs))
+		t.DependsOn = r.spareIDs.take(len(refs))
 	}
 	for _, ref := range refs {
-		if ref.phase {
+		if ref.Phase {
 			readable = r.needPhase(t, f, ref) && readable
 		} else {
 			readable = r.needTasks(t, f, ref) && readable
 		}
 	}
 	if readable {
-		if f.key != dependsKey {
-			t.declared, r.declared = true, true
+		if f.Key != field.DependsKey {
+			t.declared = true
+			r.declared = true
 		}
 		return
 	}
-	t.vague = true
-	r.report(f.line+1, CodeUnreadableDependency, string(t.ID), fmt.Sprintf(
-		`cannot read the dependencies %s, so task %s waits for every task before it: list task IDs, as in "1.1, 1.3", or write "None"`,
-		quote(f.value), t.ID))
+	t.unclearNeeds = true
+	r.report(f.Line+1, CodeUnreadableDependency, string(t.ID), fmt.Sprintf(
+		`cannot read the dependencies %s, so task %s waits for every task before it: `+
+			`list task IDs, as in "1.1, 1.3", or write "None"`,
+		quote(f.Value), t.ID))
 }
 
 // needTasks adds the tasks that ref names, and reports whether ref is about tasks at all.
-func (r *resolver) needTasks(t *Task, f field, ref reference) bool {
-	name, through := ref.name, ref.through
+func (r *resolver) needTasks(t *Task, f field.Field, ref taskid.Reference) bool {
+	name := ref.Name
+	through := ref.Through
 	first := r.lookup(name)
 	if first == nil && through == "" {
-		if name, through = cutRange(name); through != "" {
+		name, through = taskid.CutRange(name)
+		if through != "" {
 			first = r.lookup(name)
 		}
 	}
@@ -85,7 +93,7 @@ func (r *resolver) needTasks(t *Task, f field, ref reference) bool {
 		last = r.rangeEnd(name, through)
 	}
 	switch {
-	case ref.inProse && (first == nil || last == nil || last.index >= t.index || t.isUnder(last)):
+	case ref.InProse && (first == nil || last == nil || last.index >= t.index || t.isUnder(last)):
 		return false
 	case first == nil:
 		return r.reportUnknown(t, f, name)
@@ -99,22 +107,10 @@ func (r *resolver) needTasks(t *Task, f field, ref reference) bool {
 	}
 }
 
-// cutRange splits "3.41-3.45", "T-001-T-005" or "1..3". It leaves "T-001" whole.
-func cutRange(token string) (first, last string) {
-	if first, last, ok := strings.Cut(token, ".."); ok {
-		return first, strings.TrimLeft(last, ".")
-	}
-	number := strings.IndexAny(token, decimal) + 1
-	if dash := strings.IndexByte(token[number:], '-'); dash >= 0 && looksLikeID(token[number+dash+1:]) {
-		return token[:number+dash], token[number+dash+1:]
-	}
-	return token, ""
-}
-
 // rangeEnd finds the last task of a range, which may be cut short: "3.41-45", "T001-005".
 func (r *resolver) rangeEnd(first, last string) *Task {
-	if _, rest := cutDigits(last); rest == "" {
-		if t := r.lookup(strings.TrimRight(first, decimal) + last); t != nil {
+	if _, rest := lex.CutDigits(last); rest == "" {
+		if t := r.lookup(strings.TrimRight(first, lex.Digits) + last); t != nil {
 			return t
 		}
 	}
@@ -123,7 +119,7 @@ func (r *resolver) rangeEnd(first, last string) *Task {
 
 // needRange adds the tasks from first through last: those at the depth of its
 // ends, and any between them that have no children.
-func (r *resolver) needRange(t *Task, f field, first, last *Task) bool {
+func (r *resolver) needRange(t *Task, f field.Field, first, last *Task) bool {
 	size := last.index - first.index
 	if size < 0 || r.expanded+size > maxExpanded {
 		return false
@@ -138,7 +134,7 @@ func (r *resolver) needRange(t *Task, f field, first, last *Task) bool {
 	return true
 }
 
-func (r *resolver) need(t *Task, f field, d *Task) {
+func (r *resolver) need(t *Task, f field.Field, d *Task) {
 	if r.neededBy[d.index] == t {
 		return
 	}
@@ -149,7 +145,7 @@ func (r *resolver) need(t *Task, f field, d *Task) {
 	}
 	t.needs = append(t.needs, d)
 	if d.lastPhase > t.phase {
-		r.report(f.line+1, CodeLaterPhase, string(t.ID)+" -> "+string(d.ID), fmt.Sprintf(
+		r.report(f.Line+1, CodeLaterPhase, string(t.ID)+" -> "+string(d.ID), fmt.Sprintf(
 			"task %s depends on %s, which is in the later phase %s: move one of them, or drop the dependency",
 			t.ID, d.ID, r.phases[d.lastPhase]))
 	}
@@ -157,24 +153,26 @@ func (r *resolver) need(t *Task, f field, d *Task) {
 
 // reportUnknown reports name as an unknown ID if it is meant as one. Under a
 // key such as "Dependencies", S3 or OAuth2 more likely names a product.
-func (r *resolver) reportUnknown(t *Task, f field, name string) bool {
+func (r *resolver) reportUnknown(t *Task, f field.Field, name string) bool {
 	id := ID(name)
-	numbered := r.families[strings.ToLower(family(id))] && (!isDigit(name[0]) || isNumbering(name))
-	if !id.Valid() || r.Positional || f.key != dependsOnKey && !numbered {
+	numbered := r.families[strings.ToLower(taskid.Prefix(id))] && (!lex.IsDigit(name[0]) || taskid.IsNumbering(name))
+	if !id.Valid() || r.Positional || f.Key != field.DependsOnKey && !numbered {
 		return false
 	}
-	t.vague, t.DependsOn = true, append(t.DependsOn, id)
-	r.report(f.line+1, CodeUnknownDependency, string(t.ID)+" -> "+name, fmt.Sprintf(
+	t.unclearNeeds = true
+	t.DependsOn = append(t.DependsOn, id)
+	r.report(f.Line+1, CodeUnknownDependency, string(t.ID)+" -> "+name, fmt.Sprintf(
 		"task %s depends on %s, which is not in the plan: correct the ID, or drop the dependency", t.ID, name))
 	return true
 }
 
 // needPhase makes t wait for the phases that ref names, and reports whether they are other phases of the plan.
-func (r *resolver) needPhase(t *Task, f field, ref reference) bool {
+func (r *resolver) needPhase(t *Task, f field.Field, ref taskid.Reference) bool {
 	r.index()
-	name, through := ref.name, ref.through
+	name := ref.Name
+	through := ref.Through
 	if through == "" {
-		name, through = cutRange(name)
+		name, through = taskid.CutRange(name)
 	}
 	if through == "" {
 		through = name
@@ -182,15 +180,15 @@ func (r *resolver) needPhase(t *Task, f field, ref reference) bool {
 	first, hasFirst := r.phaseAt[name]
 	last, hasLast := r.phaseAt[through]
 	switch {
-	case !hasFirst || !hasLast || last < first || last == t.phase || last > t.phase && ref.inProse:
+	case !hasFirst || !hasLast || last < first || last == t.phase || last > t.phase && ref.InProse:
 		return false
 	case last > t.phase:
-		r.report(f.line+1, CodeLaterPhase, string(t.ID)+" -> phase "+through, fmt.Sprintf(
+		r.report(f.Line+1, CodeLaterPhase, string(t.ID)+" -> phase "+through, fmt.Sprintf(
 			"task %s depends on the later phase %s: move the task, or drop the dependency", t.ID, through))
 	case t.needsPhases.to == 0:
-		t.needsPhases = span{first, last + 1}
+		t.needsPhases = interval{first, last + 1}
 	default:
-		t.needsPhases = span{min(first, t.needsPhases.from), max(last+1, t.needsPhases.to)}
+		t.needsPhases = interval{min(first, t.needsPhases.from), max(last+1, t.needsPhases.to)}
 	}
 	return true
 }
@@ -201,7 +199,7 @@ func (r *resolver) lookup(name string) *Task {
 		return t
 	}
 	r.index()
-	return r.folded[fold(name)]
+	return r.folded[taskid.Normalize(name)]
 }
 
 // index makes the tables that only unusual values need.
@@ -209,10 +207,12 @@ func (r *resolver) index() {
 	if r.folded != nil {
 		return
 	}
-	r.folded, r.families, r.phaseAt = make(map[string]*Task, len(r.Tasks)), map[string]bool{}, map[string]int{}
+	r.folded = make(map[string]*Task, len(r.Tasks))
+	r.families = map[string]bool{}
+	r.phaseAt = map[string]int{}
 	for _, t := range slices.Backward(r.Tasks) {
-		r.folded[fold(string(t.ID))] = t
-		r.families[strings.ToLower(family(t.ID))] = true
+		r.folded[taskid.Normalize(string(t.ID))] = t
+		r.families[strings.ToLower(taskid.Prefix(t.ID))] = true
 		r.phaseAt[t.Phase] = t.phase
 	}
 }

@@ -1,86 +1,87 @@
 package plan
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/plan/field"
+)
 
 // Purpose returns why the task exists.
-func (t *Task) Purpose() string { return t.value(purposeKey) }
+func (t *Task) Purpose() string { return t.value(field.PurposeKey) }
 
 // Leverage returns the existing code that the task should build on.
-func (t *Task) Leverage() []string { return splitList(t.value(leverageKey)) }
+func (t *Task) Leverage() []string { return field.SplitList(t.value(field.LeverageKey)) }
 
 // Requirements returns the requirements that the task meets.
-func (t *Task) Requirements() []string { return splitList(t.value(requirementsKey)) }
+func (t *Task) Requirements() []string { return field.SplitList(t.value(field.RequirementsKey)) }
 
 // TestFocus returns what the task's tests should concentrate on.
-func (t *Task) TestFocus() string { return t.value(testFocusKey) }
+func (t *Task) TestFocus() string { return t.value(field.TestFocusKey) }
 
 // TDDSkip reports whether the task is exempt from writing its tests first.
-func (t *Task) TDDSkip() bool { return t.flag(tddSkipKey) }
+func (t *Task) TDDSkip() bool { return t.flag(field.TddSkipKey) }
 
 // PhaseReview reports whether the task reviews its phase, and so runs after it.
-func (t *Task) PhaseReview() bool { return t.flag(phaseReviewKey) }
+func (t *Task) PhaseReview() bool { return t.flag(field.PhaseReviewKey) }
 
 // Architecture reports whether the task says that it changes the architecture.
-func (t *Task) Architecture() bool { return t.flag(architectureKey) }
+func (t *Task) Architecture() bool { return t.flag(field.ArchitectureKey) }
 
 // Role returns the role that the task is meant for.
-func (t *Task) Role() string { return t.value(roleKey) }
+func (t *Task) Role() string { return t.value(field.RoleKey) }
 
 // ContextFrom returns the tasks whose results the task builds on, as written.
-func (t *Task) ContextFrom() []string { return splitList(t.value(contextKey)) }
+func (t *Task) ContextFrom() []string { return field.SplitList(t.value(field.ContextKey)) }
 
 // Produces returns the files that the task must deliver, as paths from the plan's folder.
-func (t *Task) Produces() []string { return splitList(t.value(producesKey)) }
+func (t *Task) Produces() []string { return field.SplitList(t.value(field.ProducesKey)) }
 
 // value returns the task's values for k, one a line.
-func (t *Task) value(k key) string {
+func (t *Task) value(k field.Key) string {
 	var values []string
 	for _, f := range t.fields {
-		if f.key == k {
-			values = append(values, f.value)
+		if f.Key == k {
+			values = append(values, f.Value)
 		}
 	}
 	return strings.Join(values, "\n")
 }
 
-func (t *Task) flag(k key) bool {
+func (t *Task) flag(k field.Key) bool {
 	value := t.value(k)
-	return value != "" && opensWith(skipSymbols(value), "true", "yes")
+	return value != "" && lex.OpensWith(lex.SkipSymbols(value), "true", "yes")
 }
 
-// splitList returns the items of a list, less the backticks around each.
-func splitList(value string) []string {
-	items := splitQuoted(value)
-	for i, item := range items {
-		if code, rest, ok := cutCodeSpan(item); ok && rest == "" {
-			items[i] = code
+// Declares reports whether the slash path is one of the task's files, lies in
+// one of its folders or matches one of its globs.
+func (t *Task) Declares(path string) bool {
+	for _, file := range t.Files {
+		if rest, ok := strings.CutPrefix(path, strings.TrimSuffix(file, "/")); ok && (rest == "" || rest[0] == '/') {
+			return true
+		}
+		if !strings.ContainsAny(file, "*{") {
+			continue
+		}
+		// Brackets name route folders, as in "app/[id]/*.tsx", far more often than character classes.
+		glob := strings.ReplaceAll(file, "[", `\[`)
+		if strings.HasSuffix(glob, "/") {
+			glob += "**"
+		}
+		if ok, _ := doublestar.Match(glob, path); ok { // a malformed glob matches nothing
+			return true
 		}
 	}
-	return items
+	return false
 }
 
-// splitQuoted splits at commas and line ends that are outside brackets and code spans.
-func splitQuoted(value string) []string {
-	var items []string
-	add := func(item string) {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	from, depth := 0, 0
-	for i := 0; i < len(value); i++ {
-		switch c := value[i]; {
-		case c == '`':
-			i += skipCode(value[i:]) - 1
-		case c == '(' || c == '{':
-			depth++
-		case c == ')' || c == '}':
-			depth = max(0, depth-1)
-		case c == '\n' || c == ',' && depth == 0:
-			add(value[from:i])
-			from, depth = i+1, 0
-		}
-	}
-	add(value[from:])
-	return items
+// Prompt returns the task's prompt. A part that it lacks is empty. The answers
+// that Restrict added end its Restrictions, and read as they were given.
+func (t *Task) Prompt() Prompt {
+	p, _ := field.SplitPrompt(t.value(field.PromptKey))
+	p.Text = field.UnescapeAnswers(p.Text)
+	p.Restrictions = field.UnescapeAnswers(p.Restrictions)
+	return p
 }

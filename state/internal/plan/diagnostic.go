@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 // Severity says whether a diagnostic stops work.
@@ -83,7 +85,8 @@ func (c Code) severity() Severity {
 }
 
 func (p *Plan) report(line int, code Code, subject, message string) {
-	if p.reported[code]++; p.reported[code] <= maxPerCode {
+	p.reported[code]++
+	if p.reported[code] <= maxPerCode {
 		p.Diagnostics = append(p.Diagnostics, Diagnostic{line, code.severity(), code, message, subject})
 	}
 }
@@ -100,15 +103,17 @@ func quote(text string) string {
 // checkEncoding reports the first line that is not UTF-8. It spells titles and phases
 // as JSON would, since a journal proves only the task whose title it holds.
 func (p *Plan) checkEncoding() {
-	if utf8.ValidString(p.src.text) {
+	if utf8.ValidString(p.doc.Text) {
 		return
 	}
 	for _, t := range p.Tasks {
-		t.Title, t.Phase = string([]rune(t.Title)), string([]rune(t.Phase))
+		t.Title = string([]rune(t.Title))
+		t.Phase = string([]rune(t.Phase))
 	}
-	for i := range p.src.lines {
-		if !utf8.ValidString(p.src.line(i)) {
-			p.report(i+1, CodeNotUTF8, "", "this line is not UTF-8, so its accented letters are misread, in paths and commands too: save the plan as UTF-8")
+	for i := range p.doc.Lines {
+		if !utf8.ValidString(p.doc.Line(i)) {
+			p.report(i+1, CodeNotUTF8, "", "this line is not UTF-8, so its accented letters are misread, "+
+				"in paths and commands too: save the plan as UTF-8")
 			return
 		}
 	}
@@ -117,12 +122,13 @@ func (p *Plan) checkEncoding() {
 // checkConflicts reports each merge conflict once, and a closing marker left on its own.
 func (p *Plan) checkConflicts() {
 	inside := false
-	for i, l := range p.src.lines {
-		if l.kind != textLine {
+	for i, l := range p.doc.Lines {
+		if l.Kind != markdown.TextLine {
 			continue
 		}
-		marker, _, _ := strings.Cut(p.src.line(i), " ")
-		opens, closes := marker == "<<<<<<<", marker == ">>>>>>>"
+		marker, _, _ := strings.Cut(p.doc.Line(i), " ")
+		opens := marker == "<<<<<<<"
+		closes := marker == ">>>>>>>"
 		if opens || closes && !inside {
 			subject := "conflict " + strconv.Itoa(p.reported[CodeConflictMarkers]+1)
 			p.report(i+1, CodeConflictMarkers, subject,
@@ -144,9 +150,9 @@ func (p *Plan) checkTasks() {
 		if t.Mark == Unknown && !t.Heading {
 			p.report(t.Line, CodeUnknownMark, string(t.ID), fmt.Sprintf(
 				"task %s has the unknown mark %s, which is not done: use [ ], [-], [x] or [~]",
-				t.ID, quote("["+p.src.slice(t.box)+"]")))
+				t.ID, quote("["+p.doc.Slice(t.box)+"]")))
 		}
-		if t.Mark != Done && t.counts() && t.Parent.Mark == Done {
+		if t.Mark != Done && t.requiredByParent() && t.Parent.Mark == Done {
 			p.report(t.Line, CodeOpenChild, string(t.ID), fmt.Sprintf(
 				"task %s is open but its parent %s is ticked: finish it, or untick the parent", t.ID, t.Parent.ID))
 		}
@@ -157,7 +163,9 @@ func (p *Plan) checkTasks() {
 // checkLoose reports open loose checkboxes, once for each run of adjacent lines.
 func (p *Plan) checkLoose() {
 	for rest := p.Loose; len(rest) > 0; {
-		first, open, n := rest[0], 0, 0
+		first := rest[0]
+		open := 0
+		n := 0
 		if first.Done {
 			rest = rest[1:]
 			continue

@@ -1,9 +1,11 @@
 package plan
 
 import (
-	"cmp"
-	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan/item"
 )
 
 // SetMark returns the file with the task marked Pending, InProgress or Done and
@@ -11,22 +13,22 @@ import (
 // ancestor that waited for nothing else; the other marks untick its ancestors.
 // Like every edit, it leaves p as it is and changes nothing for an unknown ID.
 func (p *Plan) SetMark(id ID, m Mark) []byte {
-	e := editor{source: p.src}
+	e := p.editor()
 	t := p.byID[id]
 	if t == nil || m == Unknown {
-		return e.apply()
+		return e.Apply()
 	}
 	e.clearComment(t)
 	e.mark(t, m)
 	if m != Done {
 		e.untickAncestors(t)
-		return e.apply()
+		return e.Apply()
 	}
-	for ; t.counts() && t.Parent.childrenDoneBesides(t); t = t.Parent {
+	for ; t.requiredByParent() && t.Parent.childrenDoneBesides(t); t = t.Parent {
 		e.clearComment(t.Parent)
 		e.mark(t.Parent, Done)
 	}
-	return e.apply()
+	return e.Apply()
 }
 
 // Block returns the file with the task's box open and one BLOCKED comment on
@@ -42,7 +44,7 @@ func (p *Plan) Unblock(id ID) []byte { return p.Reblock([]ID{id}, nil) }
 // Reblock is Unblock for each of unblock and Block for each of block, in one
 // pass. A task in both ends up blocked, with the new reason.
 func (p *Plan) Reblock(unblock []ID, block map[ID]string) []byte {
-	e := editor{source: p.src}
+	e := p.editor()
 	edited := make(map[*Task]bool, len(unblock)+len(block))
 	for id, reason := range block {
 		if t := p.byID[id]; t != nil {
@@ -51,7 +53,7 @@ func (p *Plan) Reblock(unblock []ID, block map[ID]string) []byte {
 		}
 	}
 	for id := range block {
-		for t := p.byID[id]; t != nil && t.counts() && !edited[t.Parent]; t = t.Parent {
+		for t := p.byID[id]; t != nil && t.requiredByParent() && !edited[t.Parent]; t = t.Parent {
 			if t.Parent.Mark == Done {
 				e.mark(t.Parent, Pending)
 			}
@@ -65,61 +67,37 @@ func (p *Plan) Reblock(unblock []ID, block map[ID]string) []byte {
 			cleared[id] = true
 		}
 	}
-	return e.apply()
+	return e.Apply()
 }
 
 // WriteIDs returns a Positional plan with the IDs that it was read with written
 // in, and any other plan unchanged.
 func (p *Plan) WriteIDs() []byte {
-	e := editor{source: p.src}
+	e := p.editor()
 	if !p.Positional {
-		return e.apply()
+		return e.Apply()
 	}
 	for _, t := range p.Tasks {
 		id := string(t.ID) + ". "
-		if c := e.text[t.textAt-1]; c == ']' || c == '*' {
+		if c := e.Text[t.textAt-1]; c == ']' || c == '*' {
 			id = " " + id
 		}
-		e.replace(span{t.textAt, t.textAt}, id)
+		e.Insert(t.textAt, id)
 	}
-	return e.apply()
+	return e.Apply()
 }
 
-// editor collects replacements that do not overlap.
-type editor struct {
-	*source
-	edits []edit
-}
+// editor changes the marks of tasks.
+type editor struct{ markdown.Editor }
 
-type edit struct {
-	at   span
-	text string
-}
-
-func (e *editor) replace(at span, text string) { e.edits = append(e.edits, edit{at, text}) }
-
-func (e *editor) apply() []byte {
-	slices.SortStableFunc(e.edits, func(a, b edit) int {
-		return cmp.Or(cmp.Compare(a.at.from, b.at.from), cmp.Compare(a.at.to, b.at.to))
-	})
-	size := len(e.text)
-	for _, edit := range e.edits {
-		size += len(edit.text)
-	}
-	out, done := make([]byte, 0, size), 0
-	for _, edit := range e.edits {
-		out = append(out, e.text[done:max(done, edit.at.from)]...)
-		out, done = append(out, edit.text...), max(done, edit.at.to)
-	}
-	return e.encode(append(out, e.text[done:]...))
-}
+func (p *Plan) editor() *editor { return &editor{markdown.Editor{Document: p.doc}} }
 
 func (e *editor) block(t *Task, reason string) {
 	e.clearComment(t)
 	// The comment goes before trailing spaces, which may be a Markdown line break.
-	line := e.bounds(t.Line - 1)
-	end := line.from + len(strings.TrimRight(e.slice(line), " \t"))
-	e.replace(span{end, end}, " "+commentOpen+" BLOCKED: "+trimLeft(escapeReason(reason)+" ")+commentClose)
+	line := e.Bounds(t.Line - 1)
+	end := line.From + len(strings.TrimRight(e.Slice(line), " \t"))
+	e.Insert(end, " <!-- BLOCKED: "+lex.TrimLeft(item.EscapeReason(reason)+" ")+"-->")
 	if t.Heading {
 		e.mark(t, Blocked)
 	} else {
@@ -128,25 +106,26 @@ func (e *editor) block(t *Task, reason string) {
 }
 
 func (e *editor) unblock(t *Task) {
-	if e.clearComment(t); t.Mark == Blocked {
+	e.clearComment(t)
+	if t.Mark == Blocked {
 		e.mark(t, Pending)
 	}
 }
 
 func (e *editor) clearComment(t *Task) {
-	line := e.bounds(t.Line - 1)
-	for text := e.slice(line); ; {
-		at, _ := blockedComment(text)
-		if at.to == 0 {
+	line := e.Bounds(t.Line - 1)
+	for text := e.Slice(line); ; {
+		at, _ := item.BlockedComment(text)
+		if at.To == 0 {
 			return
 		}
-		e.replace(span{line.from + at.from, line.from + at.to}, "")
-		text = text[:at.from]
+		e.Replace(markdown.Span{From: line.From + at.From, To: line.From + at.To}, "")
+		text = text[:at.From]
 	}
 }
 
 func (e *editor) untickAncestors(t *Task) {
-	for ; t.counts(); t = t.Parent {
+	for ; t.requiredByParent(); t = t.Parent {
 		if t.Parent.Mark == Done {
 			e.mark(t.Parent, Pending)
 		}
@@ -162,14 +141,14 @@ func (e *editor) mark(t *Task, m Mark) {
 	case t.Heading:
 		e.setStatus(t, m)
 	default:
-		e.replace(t.box, " -x~"[m:m+1])
+		e.Replace(t.box, " -x~"[m:m+1])
 	}
 }
 
 func (e *editor) tickSteps(t *Task) {
 	for _, b := range t.Boxes {
-		if it, _ := e.readItem(b.Line - 1); !b.Done {
-			e.replace(it.box, "x")
+		if it, _ := item.Read(e.Document, b.Line-1); !b.Done {
+			e.Replace(it.Box, "x")
 		}
 	}
 }
@@ -179,43 +158,30 @@ const wasPrefix, wasSuffix = "blocked (was: ", ")"
 
 func (e *editor) setStatus(t *Task, m Mark) {
 	if t.status == nil {
-		e.addStatus(t, m)
+		e.AddLine(t.Line-1, statusPrefix+m.String())
 		return
 	}
-	value := e.slice(t.status.value)
+	value := e.Slice(t.status.value)
 	was, kept := strings.CutPrefix(value, wasPrefix)
 	switch i := t.status.line; {
 	case m == Blocked && t.Mark == Pending && (value != Pending.String() || t.removableStatus()):
-		e.replace(t.status.value, wasPrefix+value+wasSuffix)
-	case m == Pending && kept && statusMark(was) == Pending:
-		e.replace(t.status.value, strings.TrimSuffix(was, wasSuffix))
+		e.Replace(t.status.value, wasPrefix+value+wasSuffix)
+	case m == Pending && kept && item.StatusMark(was) == Pending:
+		e.Replace(t.status.value, strings.TrimSuffix(was, wasSuffix))
 	case m == Pending && t.removableStatus():
-		e.replace(span{e.bounds(i - 1).to, e.bounds(i).to}, "")
-	case value == "" && e.text[t.status.value.from-1] != ' ':
-		e.replace(t.status.value, " "+m.String())
+		e.Replace(markdown.Span{From: e.Bounds(i - 1).To, To: e.Bounds(i).To}, "")
+	case value == "" && e.Text[t.status.value.From-1] != ' ':
+		e.Replace(t.status.value, " "+m.String())
 	default:
-		e.replace(t.status.value, m.String())
+		e.Replace(t.status.value, m.String())
 	}
 }
 
 // removableStatus reports whether the task would be pending without its Status
 // line, and that line is one that an edit could have added.
 func (t *Task) removableStatus() bool {
-	line := t.src.line(t.status.line)
-	return t.status.alone && !t.stepsDone() && line == statusPrefix+t.src.slice(t.status.value)
+	line := t.doc.Line(t.status.line)
+	return t.status.alone && !t.stepsDone() && line == statusPrefix+t.doc.Slice(t.status.value)
 }
 
 const statusPrefix = "**Status:** "
-
-func (e *editor) addStatus(t *Task, m Mark) {
-	e.addLine(t.Line-1, statusPrefix+m.String())
-}
-
-// addLine puts text on a new line after line i, and after any comment that opens there.
-func (e *editor) addLine(i int, text string) {
-	for i+1 < len(e.lines) && e.lines[i+1].kind == commentRest {
-		i++
-	}
-	end := e.bounds(i).to
-	e.replace(span{end, end}, e.lineEnd(i)+text)
-}

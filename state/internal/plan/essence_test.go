@@ -12,7 +12,8 @@ func TestEssence(t *testing.T) {
 		name, a, b string
 		same       bool
 	}{
-		{"marks", "- [N/A] 1. A\n  - [X] b\n\nText\n\n- [x] loose\n", "- [] 1. A\n  - [ ] b\n\nText\n\n- [ ] loose\n", true},
+		{"marks", "- [N/A] 1. A\n  - [X] b\n\nText\n\n- [x] loose\n",
+			"- [] 1. A\n  - [ ] b\n\nText\n\n- [ ] loose\n", true},
 		{"UTF-16", utf16LE("\uFEFF- [ ] 1. A\r\n"), "- [ ] 1. A\n", true},
 		{"comments", "- [~] 1. A <!-- BLOCKED: a --> <!-- BLOCKED: b --> c", "- [ ] 1. A c", true},
 		{"Status", "## Task 1: A\n**Status:** done", "## Task 1: A", true},
@@ -39,7 +40,9 @@ func TestEssenceIgnoresProgress(t *testing.T) {
 			func(p *Plan, id ID) []byte { return p.Block(id, "a --> `b") },
 			(*Plan).Unblock,
 			func(p *Plan, id ID) []byte { return p.SetMark(id, Done) },
-			func(p *Plan, id ID) []byte { return p.Reblock([]ID{id, "1"}, map[ID]string{id: "c", "2": ""}) },
+			func(p *Plan, id ID) []byte {
+				return p.Reblock([]ID{id, "1"}, map[ID]string{id: "c", "2": ""})
+			},
 			func(p *Plan, id ID) []byte { return p.SetMark(id, InProgress) },
 		}
 		first := parse(t, text)

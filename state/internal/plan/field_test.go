@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
 func TestKeyForms(t *testing.T) {
@@ -39,13 +41,15 @@ func TestDetails(t *testing.T) {
 
 Purpose: of the section, not the task`)
 	task := p.Task("1")
-	equal(t, fmt.Sprintf("%q %q", task.Leverage(), task.Requirements()), `["lib/a_b.go" "util (one, two)"] ["1.1" "2.3"]`)
+	equal(t, fmt.Sprintf("%q %q", task.Leverage(), task.Requirements()),
+		`["lib/a_b.go" "util (one, two)"] ["1.1" "2.3"]`)
 	equal(t, task.TestFocus()+task.Purpose(), "empty input")
 	equal(t, fmt.Sprint(task.TDDSkip(), task.PhaseReview(), task.Architecture(), len(task.Runs())), "true false true 0")
 	prompt := task.Prompt()
 	prompt.Text = ""
 	equal(t, prompt, Prompt{
-		Role: "Baker", Task: doc("Mix 'a | b', then\nmark it [x].\nRun: 'rm -r dough'"), Restrictions: "no yeast", Success: "it rises",
+		Role: "Baker", Task: doc("Mix 'a | b', then\nmark it [x].\nRun: 'rm -r dough'"),
+		Restrictions: "no yeast", Success: "it rises",
 	})
 }
 
@@ -157,8 +161,8 @@ func TestDependencyValues(t *testing.T) {
 func TestListsOfNumbersReadAlikeBothWays(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.StringMatching(`[0-9.]{1,5}(, ?[0-9.]{1,5}){0,3}`).Draw(t, "value")
-		short, shortOK := new(valueReader).read(value)
-		long, longOK := new(valueReader).read(value + " ")
+		short, shortOK := new(taskid.Reader).Read(value)
+		long, longOK := new(taskid.Reader).Read(value + " ")
 		if !slices.Equal(short, long) || shortOK != longOK {
 			t.Fatalf("%v, %v; the long way gives %v, %v", short, shortOK, long, longOK)
 		}

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
 // Find returns the task that a person means by typed, such as "1.2.", "t001"
@@ -13,9 +15,9 @@ func (p *Plan) Find(typed string) *Task {
 	if t := p.byID[ID(typed)]; t != nil {
 		return t
 	}
-	want := fold(typed)
+	want := taskid.Normalize(typed)
 	for _, t := range p.Tasks {
-		if fold(string(t.ID)) == want {
+		if taskid.Normalize(string(t.ID)) == want {
 			return t
 		}
 	}
@@ -28,15 +30,16 @@ func (p *Plan) Nearest(typed string) *Task {
 	if t := p.Find(typed); t != nil {
 		return t
 	}
-	want := fold(strings.TrimSpace(typed[:min(len(typed), maxIDLength)]))
+	want := taskid.Normalize(strings.TrimSpace(typed[:min(len(typed), taskid.MaxLength)]))
 	var nearest *Task
 	best := 0
 	for _, t := range p.Tasks {
-		id := fold(string(t.ID))
+		id := taskid.Normalize(string(t.ID))
 		// Among equally near IDs, one that opens like the typed one is the likelier.
-		cost := maxIDLength*levenshtein.ComputeDistance(want, id) - sharedPrefix(want, id)
+		cost := taskid.MaxLength*levenshtein.ComputeDistance(want, id) - sharedPrefix(want, id)
 		if nearest == nil || cost < best {
-			nearest, best = t, cost
+			nearest = t
+			best = cost
 		}
 	}
 	return nearest
@@ -48,19 +51,4 @@ func sharedPrefix(a, b string) int {
 		n++
 	}
 	return n
-}
-
-// fold returns one spelling for an ID however it is written: T-001, t001 and
-// T1 are alike, and so are "Task 3" and 3.
-func fold(name string) string {
-	name, _ = cutTaskWord(name)
-	prefix := family(ID(name))
-	number := strings.TrimLeft(name[len(prefix):], "._-")
-	for len(number) > 1 && number[0] == '0' && isDigit(number[1]) {
-		number = number[1:]
-	}
-	if strings.EqualFold(prefix, "task") {
-		prefix = ""
-	}
-	return strings.ToLower(prefix + number)
 }

@@ -4,18 +4,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/plan/field"
 )
 
 func formatCodes() []Code {
 	return []Code{CodeInexactFiles, CodeStepCount, CodeNoVerification, CodeUnreadRun}
 }
 
-// Binding returns those of the codes that are warnings elsewhere, and errors in this plan.
+// Binding returns the codes that are errors in this plan, though they are warnings in others.
 func (p *Plan) Binding(codes []Code) []Code {
 	return slices.DeleteFunc(slices.Clone(codes), func(c Code) bool { return p.severityOf(c) == c.severity() })
 }
 
-// severityOf holds a plan that was written for a request to the format that its planner was given.
+// severityOf makes a fault of the micro-task format an error in a plan that a planner wrote for a request.
 func (p *Plan) severityOf(code Code) Severity {
 	if slices.Contains(formatCodes(), code) && strings.Contains("\n"+strings.ToLower(p.FrontMatter), "\nrequest:") {
 		return SeverityError
@@ -25,14 +28,17 @@ func (p *Plan) severityOf(code Code) Severity {
 
 func inexactFiles(t *Task) string {
 	const example = "\"- Modify: `src/app.go`\""
-	listed := t.value(filesKey)
+	listed := t.value(field.FilesKey)
 	for entry := range strings.Lines(listed) {
-		if h, ok := readHead(entry); ok && opensWith(h.name, "create", "modify") && filesIn(entry) == nil && !namesNoFile(h.rest) {
+		h, ok := field.ReadHead(entry)
+		if ok && lex.OpensWith(h.Name, "create", "modify") && field.FilesIn(entry) == nil && !namesNoFile(h.Rest) {
 			return fmt.Sprintf("has no path in %s: write it like %s", quote(strings.TrimSpace(entry)), example)
 		}
 	}
-	if i := slices.IndexFunc(t.Files, func(file string) bool { return strings.HasSuffix(file, "/") || strings.Contains(file, "*") }); i >= 0 {
-		return fmt.Sprintf("declares %s, which is not one file: list each by its path", quote(t.Files[i]))
+	for _, file := range t.Files {
+		if strings.HasSuffix(file, "/") || strings.Contains(file, "*") {
+			return fmt.Sprintf("declares %s, which is not one file: list each by its path", quote(file))
+		}
 	}
 	if t.Files == nil && !namesNoFile(listed) {
 		return `declares no files: add "**Files:**" with a list like ` + example + `, or "**Files:** none"`
@@ -40,7 +46,7 @@ func inexactFiles(t *Task) string {
 	return ""
 }
 
-func namesNoFile(value string) bool { return opensWith(skipSymbols(value), "none", "n/a") }
+func namesNoFile(value string) bool { return lex.OpensWith(lex.SkipSymbols(value), "none", "n/a") }
 
 func stepCount(t *Task) string {
 	switch n := len(t.Steps()); {
@@ -58,7 +64,8 @@ func noVerification(t *Task) string {
 	if t.Verify != nil || slices.ContainsFunc(t.Runs(), func(r Run) bool { return r.Kind == RunCheck }) {
 		return ""
 	}
-	return "has no command that verifies it: add \"Run: `COMMAND`\", or \"Run:\" above a shell fence, and then \"Expected: …\""
+	return "has no command that verifies it: " +
+		"add \"Run: `COMMAND`\", or \"Run:\" above a shell fence, and then \"Expected: …\""
 }
 
 func (l *linter) unreadRuns() {
@@ -69,7 +76,8 @@ func (l *linter) unreadRuns() {
 		for _, r := range t.Runs() {
 			if r.Kind == RunProse {
 				l.add(r.Line, string(t.ID)+" "+r.Text, fmt.Sprintf(
-					"task %s has a Run line that is never run, since %s is not read as a command: open the value with the command in backticks, and a script with ./",
+					"task %s has a Run line that is never run, since %s is not read as a command: "+
+						"open the value with the command in backticks, and a script with ./",
 					t.ID, quote(r.Text)))
 			}
 		}

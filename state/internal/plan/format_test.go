@@ -6,7 +6,8 @@ import (
 	"testing"
 )
 
-const microTask = "### Task 1: A\n**Files:**\n- Create: 'a.go'\n- Test: by hand\n\n**Step 1: Write**\n**Step 2: Verify**\nRun: 'make'\n"
+const microTask = "### Task 1: A\n**Files:**\n- Create: 'a.go'\n- Test: by hand\n\n**Step 1: Write**\n" +
+	"**Step 2: Verify**\nRun: 'make'\n"
 
 func TestFormat(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{

@@ -35,14 +35,17 @@ func FuzzEdits(f *testing.F) {
 			case err != nil:
 				t.Fatalf("%s: %v", name, err)
 			case meaning(after) != meaning(p):
-				t.Fatalf("%s turns %q into %q, which reads as\n%sand was\n%s", name, src, edited, meaning(after), meaning(p))
+				t.Fatalf("%s turns %q into %q, which reads as\n%sand was\n%s",
+					name, src, edited, meaning(after), meaning(p))
 			case !bytes.Equal(after.Essence(), p.Essence()):
-				t.Fatalf("%s turns %q into %q, whose essence is %q and was %q", name, src, edited, after.Essence(), p.Essence())
+				t.Fatalf("%s turns %q into %q, whose essence is %q and was %q",
+					name, src, edited, after.Essence(), p.Essence())
 			case !took(after.Task(task.ID)):
 				t.Fatalf("%s of %s turns %q into %q, to no effect", name, task.ID, src, edited)
 			}
 			for _, other := range p.Tasks {
-				if now := after.Task(other.ID); other != task && !task.isUnder(other) && (now.Mark != other.Mark || now.Blocked != other.Blocked) {
+				if now := after.Task(other.ID); other != task && !task.isUnder(other) &&
+					(now.Mark != other.Mark || now.Blocked != other.Blocked) {
 					t.Fatalf("%s of %s turns %q into %q, which moves %s", name, task.ID, src, edited, other.ID)
 				}
 			}
@@ -70,7 +73,7 @@ func FuzzRestrict(f *testing.F) {
 		switch {
 		case err != nil:
 			t.Fatal(err)
-		case !onlyInserts(p.src.text, after.src.text):
+		case !onlyInserts(p.doc.Text, after.doc.Text):
 			t.Fatalf("%q became %q", text, edited)
 		case meaning(after)+sketch(after) != meaning(p)+sketch(p):
 			t.Fatalf("%q became %q, which reads as\n%sand was\n%s", text, edited, meaning(after), meaning(p))

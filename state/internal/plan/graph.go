@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 // graphWave is a wave of Kiro's graph: {"tasks": [...]}, or just the list.
@@ -36,15 +38,15 @@ func (t *graphTask) UnmarshalJSON(data []byte) error {
 
 // readGraph reads the first fenced {"waves": [...]} that is in no task's description.
 func (p *Plan) readGraph() {
-	s := p.src
-	if !strings.Contains(s.text, `"waves"`) {
+	doc := p.doc
+	if !strings.Contains(doc.Text, `"waves"`) {
 		return
 	}
-	for i, l := range s.lines {
-		if t := p.owner(i); l.kind != fenceLine || t != nil && (l.indent > 0 || t.Heading) {
+	for i, l := range doc.Lines {
+		if t := p.owner(i); l.Kind != markdown.FenceLine || t != nil && (l.Indent > 0 || t.Heading) {
 			continue
 		}
-		text := strings.TrimSpace(s.fenced(i))
+		text := strings.TrimSpace(doc.FenceText(i))
 		if !strings.HasPrefix(text, "{") || !strings.Contains(text, `"waves"`) {
 			continue
 		}
@@ -78,7 +80,10 @@ func (p *Plan) applyGraph(line int, waves []graphWave) {
 			if t.inGraph {
 				continue
 			}
-			t.wave, t.inGraph, p.graphed, ids = n+1, true, true, append(ids, t.ID)
+			t.wave = n + 1
+			t.inGraph = true
+			p.hasWaveGraph = true
+			ids = append(ids, t.ID)
 			if len(t.DependsOn) == 0 && len(before) <= mostShown {
 				t.DependsOn = before[:len(before):len(before)]
 			}
@@ -103,7 +108,9 @@ func (p *Plan) placeLeftOut() {
 		case t.inGraph:
 			inherits[i] = true
 		case up != nil && inherits[up.index]:
-			t.wave, t.inGraph, inherits[i] = up.wave, up.inGraph && up.Children[0] == t, true
+			t.wave = up.wave
+			t.inGraph = up.inGraph && up.Children[0] == t
+			inherits[i] = true
 		default:
 			t.wave = latest
 		}

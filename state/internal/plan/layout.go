@@ -46,7 +46,8 @@ func Patterns() []string {
 // or PROGRESS.md, and for any other <name>.md in <name>/.
 func Locate(file string) Location {
 	file = path.Clean(file)
-	dir, base := path.Dir(file), path.Base(file)
+	dir := path.Dir(file)
+	base := path.Base(file)
 	stem := cmp.Or(strings.TrimSuffix(base, path.Ext(base)), base)
 	switch {
 	case stem == base || strings.Trim(stem, ".") == "": // a folder cannot have the file's own name
@@ -64,7 +65,9 @@ func Locate(file string) Location {
 func (l Location) JournalDir() string { return path.Join(l.StateDir, journalDir) }
 
 // Journal returns the journal of a task.
-func (l Location) Journal(id ID) string { return path.Join(l.JournalDir(), string(id)+".ndjson") }
+func (l Location) Journal(id ID) string {
+	return path.Join(l.JournalDir(), string(id)+".ndjson")
+}
 
 // PlanJournal returns the journal of the plan itself. No ID opens with "_", so it is no task's.
 func (l Location) PlanJournal() string { return l.Journal("_plan") }
@@ -117,7 +120,8 @@ func (l Location) Archived(day time.Time) Location {
 func Discover(root fs.FS, patterns []string) ([]Location, error) {
 	var files []string
 	for _, pattern := range patterns {
-		matches, err := doublestar.Glob(root, path.Clean(pattern), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		matches, err := doublestar.Glob(root, path.Clean(pattern), doublestar.WithFilesOnly(),
+			doublestar.WithNoFollow())
 		if err != nil {
 			return nil, fmt.Errorf("find plans matching %q: %w", pattern, err)
 		}
@@ -154,16 +158,17 @@ func (l Location) matches(pattern string) bool {
 // stateOwners returns every plan that would keep file in its state folder.
 func stateOwners(file string) []Location {
 	var owners []Location
-	for dir, rest, more := "", file, true; more; {
-		if isState(rest) {
-			for _, plan := range [...]string{dir + tasksFile, dir + progressFile, strings.TrimSuffix(dir, "/") + ".md"} {
+	dir := ""
+	for part := range strings.SplitAfterSeq(file, "/") {
+		if isState(file[len(dir):]) {
+			plans := [...]string{dir + tasksFile, dir + progressFile, strings.TrimSuffix(dir, "/") + ".md"}
+			for _, plan := range plans {
 				if l := Locate(plan); l.Owns(file) {
 					owners = append(owners, l)
 				}
 			}
 		}
-		_, rest, more = strings.Cut(rest, "/")
-		dir = file[:len(file)-len(rest)]
+		dir += part
 	}
 	return owners
 }

@@ -24,11 +24,13 @@ func TestLocate(t *testing.T) {
 			equal(t, l.StateDir, c.state)
 			equal(t, l.Archived(day), Locate(c.archived))
 			equal(t, len(Candidates(c.archived, Patterns())), 0)
-			for _, path := range []string{l.File, l.Journal("1.2"), l.PlanJournal(), l.Discoveries(), l.LogDir() + "/x", l.ReviewDir() + "/x/y"} {
+			for _, path := range []string{l.File, l.Journal("1.2"), l.PlanJournal(), l.Discoveries(),
+				l.LogDir() + "/x", l.ReviewDir() + "/x/y"} {
 				equal(t, l.Owns(path), true)
 				equal(t, fmt.Sprint(Candidates(path, []string{l.File})) == fmt.Sprint([]Location{l}), true)
 			}
-			for _, path := range []string{l.StateDir + "/design.md", l.JournalDir(), l.StateDir + "x/journal/1.ndjson"} {
+			for _, path := range []string{l.StateDir + "/design.md", l.JournalDir(),
+				l.StateDir + "x/journal/1.ndjson"} {
 				equal(t, l.Owns(path), false)
 			}
 		})

@@ -9,7 +9,7 @@ type Link struct {
 	Declared bool
 }
 
-// Links returns who waits for whom when nothing is done. An implied order that
+// Links returns which tasks wait for which, as if none were done. An implied order that
 // follows from other links is left out, so their number is linear in the plan.
 // The second result is the tasks in an order that, but for a cycle, has each after all that it waits for.
 func (p *Plan) Links(u Undeclared) ([]Link, []*Task) {
@@ -33,7 +33,7 @@ func (p *Plan) Links(u Undeclared) ([]Link, []*Task) {
 	return slices.DeleteFunc(k.links, func(l Link) bool { return len(l.From) == 0 }), k.order
 }
 
-// linker counts along the required tasks, in the schedule's order.
+// linker builds the links. Its counts are of required tasks, in the schedule's order.
 type linker struct {
 	*Schedule
 	links    []Link
@@ -58,8 +58,9 @@ func (k *linker) linkDeclared(t *Task) {
 func (k *linker) linkFrom(need, t *Task) {
 	i, known := k.declared[need]
 	if !known {
-		i, k.declared[need] = len(k.links), len(k.links)
-		k.links = append(k.links, Link{From: k.work(nil, need), Declared: true})
+		i = len(k.links)
+		k.declared[need] = len(k.links)
+		k.links = append(k.links, Link{From: k.appendRequired(nil, need), Declared: true})
 	}
 	link := &k.links[i]
 	if len(link.To) == 0 || link.To[len(link.To)-1] != t {
@@ -73,13 +74,13 @@ func (k *linker) linkFrom(need, t *Task) {
 	}
 }
 
-// work appends the required tasks that t stands for.
-func (k *linker) work(list []*Task, t *Task) []*Task {
+// appendRequired appends t, or for a parent the required tasks under it.
+func (k *linker) appendRequired(list []*Task, t *Task) []*Task {
 	if !t.isParent && k.state(t).open {
 		return append(list, t)
 	}
 	for _, child := range t.Children {
-		list = k.work(list, child)
+		list = k.appendRequired(list, child)
 	}
 	return list
 }
@@ -94,7 +95,8 @@ func (k *linker) linkImplied(t *Task, n int) {
 				last = append(last, k.order[at])
 			}
 		}
-		i, k.implied[n] = len(k.links), len(k.links)
+		i = len(k.links)
+		k.implied[n] = len(k.links)
 		k.links = append(k.links, Link{From: last})
 	}
 	k.links[i].To = append(k.links[i].To, t)

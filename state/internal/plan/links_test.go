@@ -18,7 +18,8 @@ func randomOrderedPlan(r *rand.Rand) string {
 			text.WriteString("[P] ")
 		}
 		if text.WriteString("Work\n"); declares && len(earlier) > 0 && r.IntN(2) == 0 {
-			fmt.Fprintf(&text, "%s  - _DependsOn: %s, %s_\n", indent, earlier[r.IntN(len(earlier))], earlier[r.IntN(len(earlier))])
+			fmt.Fprintf(&text, "%s  - _DependsOn: %s, %s_\n",
+				indent, earlier[r.IntN(len(earlier))], earlier[r.IntN(len(earlier))])
 		}
 		if r.IntN(12) == 0 {
 			text.WriteString(indent + "  - _PhaseReview: true_\n")
@@ -52,7 +53,9 @@ func TestLinksAgreeWithTheSchedule(t *testing.T) {
 			ready := p.schedule(u, nil, func(task *Task) bool { return done[task] }).Ready()
 			for _, task := range line {
 				held := slices.ContainsFunc(links, func(l Link) bool {
-					return slices.Contains(l.To, task) && slices.ContainsFunc(l.From, func(from *Task) bool { return !done[from] })
+					return slices.Contains(l.To, task) && slices.ContainsFunc(l.From, func(from *Task) bool {
+						return !done[from]
+					})
 				})
 				if !task.Optional && !done[task] && held == slices.Contains(ready, task) {
 					t.Fatalf("seed %d: task %s is held by a link: %v; ready: %[3]v\n%s", seed, task.ID, held, text)

@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/internal/plan/field"
 )
 
 // LintCodes returns the codes that Lint knows.
 func LintCodes() []Code {
-	return append([]Code{CodeIncompletePrompt, CodeNoTestFocus, CodeNoPhaseReview, CodeTestsOnly, CodeDependsOnReview}, formatCodes()...)
+	tdd := []Code{CodeIncompletePrompt, CodeNoTestFocus, CodeNoPhaseReview, CodeTestsOnly, CodeDependsOnReview}
+	return append(tdd, formatCodes()...)
 }
 
 // Lint returns the further diagnostics that a workflow asks for by code, in
@@ -61,7 +64,7 @@ func (l *linter) add(line int, subject, message string) {
 	}
 }
 
-// eachOpenTask reports the tasks that are left to do and of which fault has something to say.
+// eachOpenTask reports the tasks that are left to do and for which fault returns a problem.
 func (l *linter) eachOpenTask(fault func(*Task) string) {
 	for _, t := range l.Tasks {
 		if !t.leftToDo() {
@@ -82,14 +85,15 @@ func incompletePrompt(t *Task) string {
 	}
 	var missing []string
 	for _, name := range [...]string{"Role", "Task", "Restrictions", "Success"} {
-		if *p.part(head{name: name}) == "" {
+		if *p.Part(name) == "" {
 			missing = append(missing, name)
 		}
 	}
 	if missing == nil {
 		return ""
 	}
-	return fmt.Sprintf(`has a prompt without %s: add "| %s: …"`, strings.Join(missing, ", "), strings.Join(missing, ": … | "))
+	return fmt.Sprintf(`has a prompt without %s: add "| %s: …"`,
+		strings.Join(missing, ", "), strings.Join(missing, ": … | "))
 }
 
 // testedFirst reports whether the task must open with a failing test.
@@ -107,13 +111,15 @@ func testsOnly(t *Task) string {
 	if !t.testedFirst() || hasCode || len(t.Files) == 0 && !isTestTitle(t.Title) {
 		return ""
 	}
-	return `only writes tests, which may never fail first: fold it into the task that writes the code, or add "_TDDSkip: true_"`
+	return `only writes tests, which may never fail first: ` +
+		`fold it into the task that writes the code, or add "_TDDSkip: true_"`
 }
 
 // isTestPath knows only the names that hardly ever mean anything else.
 func isTestPath(file string) bool {
 	at := strings.LastIndexByte(file, '/') + 1
-	dir, name := "/"+file[:at], file[at:]
+	dir := "/" + file[:at]
+	name := file[at:]
 	in := func(text string, signs ...string) bool {
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 	}
@@ -129,7 +135,8 @@ func isTestTitle(title string) bool {
 	oneOf := func(list string) func(string) bool {
 		return func(word string) bool { return strings.Contains(list, " "+word+" ") }
 	}
-	isVerb, isKind := oneOf(" write add create "), oneOf(" unit integration e2e end-to-end regression property ")
+	isVerb := oneOf(" write add create ")
+	isKind := oneOf(" unit integration e2e end-to-end regression property ")
 	at := slices.Index(words, "tests")
 	if at < 1 || slices.ContainsFunc(words, oneOf(" and then plus & + ")) || strings.ContainsAny(title, ",;") {
 		return false
@@ -167,9 +174,10 @@ func (l *linter) reviewDependencies() {
 	for _, t := range l.Tasks {
 		for _, d := range t.needs {
 			if review[d.index] && len(l.found) < maxPerCode {
-				f := t.fields[slices.IndexFunc(t.fields, field.namesDependencies)]
-				l.add(f.line+1, string(t.ID)+" -> "+string(d.ID), fmt.Sprintf(
-					"task %s depends on %s, a phase review: drop the dependency, as later phases wait for the review anyway",
+				f := t.fields[slices.IndexFunc(t.fields, field.Field.NamesDependencies)]
+				l.add(f.Line+1, string(t.ID)+" -> "+string(d.ID), fmt.Sprintf(
+					"task %s depends on %s, a phase review: "+
+						"drop the dependency, as later phases wait for the review anyway",
 					t.ID, d.ID))
 			}
 		}

@@ -17,7 +17,8 @@ func TestLint(t *testing.T) {
 		{CodeNoPhaseReview, "#1; x1; #2; x2; 3; 4; #3; 5; x6 review; #4; *7", "5:2"},
 		{CodeNoPhaseReview, "1; 2", "1:"},
 		{CodeTestsOnly, "1 @a_test.go @tests/b/; 2 @a_test.go @a.go; x3 @a_test.go; 4 @api.spec.yaml", "1:1"},
-		{CodeTestsOnly, "1 @a_test.go; =  - TDDSkip: true; =- [ ] 2. Add tests; =  - File: a.rs; =- [ ] 3. Add tests", "6:3"},
+		{CodeTestsOnly,
+			"1 @a_test.go; =  - TDDSkip: true; =- [ ] 2. Add tests; =  - File: a.rs; =- [ ] 3. Add tests", "6:3"},
 		{CodeDependsOnReview, "#1; 1; 2 review; #2; x3 @a.go <1,2; 4 <1-2; 4.1", "8:3 -> 2 10:4 -> 2"},
 		{CodeDependsOnReview, "#1; 1; 1.1; 1.2 review; #2; 2 <1; 3; =  - DependsOn: Phase 1", ""},
 		{CodeCycle, "1 <1", ""},
@@ -37,11 +38,13 @@ func TestLint(t *testing.T) {
 func TestLintIsInLineOrderAndNamesMissingParts(t *testing.T) {
 	p := parse(t, tasks("1; =  - Prompt: Task: t | Success: s; 2"))
 	var got []string
-	found := p.Lint([]Code{CodeIncompletePrompt, CodeNoTestFocus, CodeNoPhaseReview, CodeTestsOnly, CodeDependsOnReview})
+	found := p.Lint([]Code{CodeIncompletePrompt, CodeNoTestFocus, CodeNoPhaseReview, CodeTestsOnly,
+		CodeDependsOnReview})
 	for _, d := range found {
 		got = append(got, fmt.Sprintf("%d:%s", d.Line, d.Code))
 	}
-	equal(t, strings.Join(got, " "), "1:incomplete_prompt 1:no_test_focus 1:no_phase_review 3:incomplete_prompt 3:no_test_focus")
+	equal(t, strings.Join(got, " "),
+		"1:incomplete_prompt 1:no_test_focus 1:no_phase_review 3:incomplete_prompt 3:no_test_focus")
 	equal(t, found[0].Message, `task 1 has a prompt without Role, Restrictions: add "| Role: … | Restrictions: …"`)
 	equal(t, faults(p), "")
 }

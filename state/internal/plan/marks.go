@@ -4,7 +4,7 @@ import "slices"
 
 // SetMarks is SetMark for each of some tasks that are not parents, in one pass.
 func (p *Plan) SetMarks(marks map[ID]Mark) []byte {
-	e := editor{source: p.src}
+	e := p.editor()
 	// open holds the parents that still wait for a child. ticked and unticked hold those below which a mark was set.
 	open, ticked, unticked := map[*Task]bool{}, map[*Task]bool{}, map[*Task]bool{}
 	for _, t := range slices.Backward(p.Tasks) {
@@ -19,15 +19,17 @@ func (p *Plan) SetMarks(marks map[ID]Mark) []byte {
 		case set && m != Unknown && p.byID[t.ID] == t:
 			e.clearComment(t)
 			e.mark(t, m)
-			ticked[t], unticked[t], open[t] = m == Done, m != Done, m != Done
+			ticked[t] = m == Done
+			unticked[t] = m != Done
+			open[t] = m != Done
 		default:
 			open[t] = t.Mark != Done
 		}
-		if t.counts() {
+		if t.requiredByParent() {
 			open[t.Parent] = open[t.Parent] || open[t]
 			ticked[t.Parent] = ticked[t.Parent] || ticked[t]
 			unticked[t.Parent] = unticked[t.Parent] || unticked[t]
 		}
 	}
-	return e.apply()
+	return e.Apply()
 }

@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// arrange puts the tasks that can be started in one line: by phase, wave and
-// place in the document, except that each follows its declared dependencies.
-// Every other kind of waiting looks back along this line, so it cannot deadlock.
-func (p *Plan) arrange() {
+// sortTasks sorts the tasks that can be started: by phase, wave and place in the
+// document, except that each follows its declared dependencies. In every other
+// kind of waiting, a task waits only for earlier ones, so there is no deadlock.
+func (p *Plan) sortTasks() {
 	work := make([]*Task, 0, len(p.Tasks))
 	closer := make([]*Task, len(p.phases)) // the last review of each phase
 	several := false
@@ -18,19 +18,21 @@ func (p *Plan) arrange() {
 		if t.isParent {
 			continue
 		}
-		if work = append(work, t); t.PhaseReview() {
+		work = append(work, t)
+		if t.PhaseReview() {
 			several = several || closer[t.phase] != nil
 			closer[t.phase] = t
 		}
 	}
-	p.order = (&walker{Plan: p}).line(work, func(t *Task) bool { return closer[t.phase] == t })
-	if p.reviewed = p.order; several {
-		p.reviewed = (&walker{Plan: p, quiet: true}).line(work, (*Task).PhaseReview)
+	p.order = (&walker{Plan: p}).sorted(work, func(t *Task) bool { return closer[t.phase] == t })
+	p.reviewsLast = p.order
+	if several {
+		p.reviewsLast = (&walker{Plan: p, quiet: true}).sorted(work, (*Task).PhaseReview)
 	}
 }
 
-// line returns the work in order, with the tasks that close a phase as late in it as they can go.
-func (w *walker) line(work []*Task, closes func(*Task) bool) []*Task {
+// sorted returns the tasks in order, with the tasks that close a phase as late in it as they can go.
+func (w *walker) sorted(work []*Task, closes func(*Task) bool) []*Task {
 	rank := func(t *Task) int {
 		if closes(t) {
 			return MaxBytes
@@ -40,47 +42,48 @@ func (w *walker) line(work []*Task, closes func(*Task) bool) []*Task {
 	slices.SortFunc(work, func(a, b *Task) int {
 		return cmp.Or(a.phase-b.phase, rank(a)-rank(b), a.index-b.index)
 	})
-	w.depth, w.walked = make([]int32, 2*len(w.Tasks)), make([]*Task, 0, len(work))
+	w.depth = make([]int32, 2*len(w.Tasks))
+	w.walked = make([]*Task, 0, len(work))
 	for _, t := range work {
-		w.walk(moment{t, true})
+		w.walk(node{t, true})
 	}
 	// Only a dependency on a later phase, which is an error, gives this sort work to do.
 	slices.SortStableFunc(w.walked, func(a, b *Task) int { return cmp.Compare(a.phase, b.phase) })
 	return w.walked
 }
 
-// moment is the start or end of a task. With both as nodes of the graph, a
+// node is the start or end of a task. With both as nodes of the graph, a
 // dependency on or of a parent is one edge, however many children it has.
-type moment struct {
+type node struct {
 	task *Task
 	end  bool
 }
 
-func (m moment) index() int {
+func (m node) index() int {
 	if m.end {
 		return 2*m.task.index + 1
 	}
 	return 2 * m.task.index
 }
 
-// before returns the nth moment that must precede m. Its task is nil where that
+// predecessor returns the nth moment that must precede m. Its task is nil where that
 // edge does not apply, and ok is false past the last.
-func (m moment) before(n int) (prior moment, ok bool) {
+func (m node) predecessor(n int) (prior node, ok bool) {
 	t := m.task
 	switch {
 	case m.end && n == 0:
-		return moment{t, false}, true
+		return node{t, false}, true
 	case m.end && n <= len(t.Children):
-		if child := t.Children[n-1]; child.counts() {
-			return moment{child, true}, true
+		if child := t.Children[n-1]; child.requiredByParent() {
+			return node{child, true}, true
 		}
-		return moment{}, true
+		return node{}, true
 	case !m.end && n == 0:
-		return moment{t.Parent, t.Parent != nil && !t.Parent.isParent}, true
+		return node{t.Parent, t.Parent != nil && !t.Parent.isParent}, true
 	case !m.end && n <= len(t.needs):
-		return moment{t.needs[n-1], true}, true
+		return node{t.needs[n-1], true}, true
 	}
-	return moment{}, false
+	return node{}, false
 }
 
 // walker is a depth-first search with a stack of its own, as a chain of
@@ -95,16 +98,17 @@ type walker struct {
 }
 
 type visit struct {
-	moment
+	node
 	edge int
 }
 
-func (w *walker) walk(from moment) {
+func (w *walker) walk(from node) {
 	w.push(from)
 	for len(w.stack) > 0 {
 		top := &w.stack[len(w.stack)-1]
-		prior, ok := top.before(top.edge)
-		if top.edge++; ok {
+		prior, ok := top.predecessor(top.edge)
+		top.edge++
+		if ok {
 			w.push(prior)
 			continue
 		}
@@ -117,13 +121,13 @@ func (w *walker) walk(from moment) {
 	}
 }
 
-func (w *walker) push(m moment) {
+func (w *walker) push(m node) {
 	if m.task == nil {
 		return
 	}
 	switch height := int(w.depth[m.index()]); {
 	case height == 0:
-		w.stack = append(w.stack, visit{moment: m})
+		w.stack = append(w.stack, visit{node: m})
 		w.depth[m.index()] = int32(len(w.stack))
 	case height > w.clean && !w.quiet:
 		w.reportCycle(w.stack[height-1:])
@@ -137,7 +141,8 @@ func (w *walker) reportCycle(visits []visit) {
 	for _, v := range visits {
 		cycle = append(cycle, v.task)
 	}
-	if cycle = slices.Compact(cycle); len(cycle) > 1 && cycle[0] == cycle[len(cycle)-1] {
+	cycle = slices.Compact(cycle)
+	if len(cycle) > 1 && cycle[0] == cycle[len(cycle)-1] {
 		cycle = cycle[:len(cycle)-1]
 	}
 	first := slices.MinFunc(cycle, func(a, b *Task) int { return cmp.Compare(a.index, b.index) })

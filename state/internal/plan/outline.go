@@ -4,65 +4,68 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan/field"
+	"github.com/notch/notch/state/internal/plan/item"
+	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
 // outliner walks the lines, making tasks and giving every line to its task.
 type outliner struct {
 	*Plan
-	form    form
-	free    []Task  // storage for the tasks to come
-	made    []*item // the item of each task
-	open    []*Task // the tasks that the current line is in, outermost first
+	form    item.Form
+	free    []Task       // storage for the tasks to come
+	items   []*item.Item // the item of each task
+	open    []*Task      // the tasks that the current line is in, outermost first
 	phase   string
 	repeats map[ID]int
 }
 
-func (p *Plan) outline(items []item) error {
+func (p *Plan) outline(items []item.Item) error {
 	if len(items) > maxBoxes {
-		return &ReadError{
-			Line:    items[maxBoxes].line + 1,
-			Problem: "the plan has more than the limit of 1,000,000 checkboxes, of which 100,000 may be tasks",
-			Fix:     "split it into several plans",
-		}
+		return overLimit(items[maxBoxes].Line+1,
+			"the plan has more than the limit of 1,000,000 checkboxes, of which 100,000 may be tasks")
 	}
-	o := outliner{Plan: p, form: settleForm(items), repeats: map[ID]int{}}
+	o := outliner{Plan: p, form: item.DecideForm(items), repeats: map[ID]int{}}
 	n := o.mostTasks(items)
-	o.free, o.made = make([]Task, n), make([]*item, 0, n)
-	p.Tasks, p.byID = make([]*Task, 0, n), make(map[ID]*Task, n)
-	for i, l := range p.src.lines {
-		if l.kind == blankLine {
+	o.free = make([]Task, n)
+	o.items = make([]*item.Item, 0, n)
+	p.Tasks = make([]*Task, 0, n)
+	p.byID = make(map[ID]*Task, n)
+	for i, l := range p.doc.Lines {
+		if l.Kind == markdown.BlankLine {
 			continue
 		}
-		var it *item
-		if len(items) > 0 && items[0].line == i {
-			it, items = &items[0], items[1:]
+		var it *item.Item
+		if len(items) > 0 && items[0].Line == i {
+			it = &items[0]
+			items = items[1:]
 		}
-		o.leave(i, it)
+		o.closeTasks(i, it)
 		switch {
 		case it == nil:
 		case !o.isTask(it):
 			o.addBox(it)
 		case len(p.Tasks) == MaxTasks:
-			return &ReadError{
-				Line:    i + 1,
-				Problem: "the plan has more than the limit of 100,000 tasks",
-				Fix:     "split it into several plans",
-			}
+			return overLimit(i+1, "the plan has more than the limit of 100,000 tasks")
 		default:
 			o.addTask(it)
 		}
 		if t := o.current(); t != nil {
-			p.src.lines[i].owner, t.lastLine = int32(t.index+1), i
+			p.doc.Lines[i].Owner = int32(t.index + 1)
+			t.lastLine = i
 		}
 	}
-	p.Positional = o.form == unnumberedBoxes && len(p.Tasks) > 0
+	p.Positional = o.form == item.UnnumberedBoxes && len(p.Tasks) > 0
 	return nil
 }
 
-func (o *outliner) mostTasks(items []item) int {
+func (o *outliner) mostTasks(items []item.Item) int {
 	n := 0
 	for i := range items {
-		if items[i].id != "" || o.form == unnumberedBoxes {
+		if items[i].ID != "" || o.form == item.UnnumberedBoxes {
 			n++
 		}
 	}
@@ -76,18 +79,18 @@ func (o *outliner) current() *Task {
 	return o.open[len(o.open)-1]
 }
 
-// leave closes the tasks that line i is not part of, and notes a title or phase.
-func (o *outliner) leave(i int, it *item) {
-	if o.src.lines[i].kind != headingLine {
-		for t := o.current(); t != nil && o.made[t.index].level == 0 && !o.inListItem(i, t); t = o.current() {
+// closeTasks closes the tasks that line i is not part of, and notes a title or phase.
+func (o *outliner) closeTasks(i int, it *item.Item) {
+	if o.doc.Kind(i) != markdown.HeadingLine {
+		for t := o.current(); t != nil && o.items[t.index].Level == 0 && !o.inListItem(i, t); t = o.current() {
 			o.open = o.open[:len(o.open)-1]
 		}
 		return
 	}
-	level, text := cutHeading(o.src.body(i))
-	step := it == nil && opensWith(skipSymbols(text), "step")
+	level, text := markdown.CutHeading(o.doc.Body(i))
+	step := it == nil && lex.OpensWith(lex.SkipSymbols(text), "step")
 	for t := o.current(); t != nil; t = o.current() {
-		if own := int(o.made[t.index].level); own > 0 && (level > own || level == own && step) {
+		if own := int(o.items[t.index].Level); own > 0 && (level > own || level == own && step) {
 			return
 		}
 		o.open = o.open[:len(o.open)-1]
@@ -96,9 +99,9 @@ func (o *outliner) leave(i int, it *item) {
 		return
 	}
 	if level == 1 && o.Title == "" {
-		o.Title = unwrap(withoutComments(text))
+		o.Title = markdown.TrimEmphasis(markdown.WithoutComments(text))
 	}
-	if phase := phaseOf(level, text); phase != "" {
+	if phase := taskid.PhaseOf(level, text); phase != "" {
 		o.phase = phase
 	}
 }
@@ -106,56 +109,48 @@ func (o *outliner) leave(i int, it *item) {
 // inListItem reports whether line i belongs to the checkbox task t. Besides
 // indented lines, that is code, and text or metadata whose indent was forgotten.
 func (o *outliner) inListItem(i int, t *Task) bool {
-	s := o.src
-	l, own := s.lines[i], s.lines[t.Line-1]
+	doc := o.doc
+	l := doc.Lines[i]
+	own := doc.Lines[t.Line-1]
 	switch {
-	case l.kind >= fenceLine:
+	case l.Kind >= markdown.FenceLine:
 		return true
-	case l.kind == boxLine:
-		return s.indentedUnder(i, t.Line-1)
-	case l.indent > own.indent:
+	case l.Kind == markdown.BoxLine:
+		return doc.IndentedUnder(i, t.Line-1)
+	case l.Indent > own.Indent:
 		return true
-	case l.kind == ruleLine || len(o.open) > 1 && o.made[o.open[len(o.open)-2].index].level == 0:
+	case l.Kind == markdown.RuleLine || len(o.open) > 1 && o.items[o.open[len(o.open)-2].index].Level == 0:
 		return false
 	}
-	text, _ := cutBullet(s.body(i))
-	head, isField := readHead(text)
-	adjacent := s.lines[i-1].kind != blankLine
-	if isField && head.key != otherKey {
-		return adjacent || head.mark == "_"
+	text, _ := markdown.CutBullet(doc.Body(i))
+	head, isField := field.ReadHead(text)
+	adjacent := doc.Kind(i-1) != markdown.BlankLine
+	if isField && head.Key != field.OtherKey {
+		return adjacent || head.Mark == "_"
 	}
-	return adjacent && l.kind == textLine && !strings.HasPrefix(text, "**")
+	return adjacent && l.Kind == markdown.TextLine && !strings.HasPrefix(text, "**")
 }
 
-func (o *outliner) isTask(it *item) bool {
+func (o *outliner) isTask(it *item.Item) bool {
 	switch {
-	case o.form == unnumberedBoxes:
-		return len(o.open) == 0 || it.level > 0
-	case it.id == "", o.form == headings && it.level == 0, o.form == numberedBoxes && !it.boxed:
+	case o.form == item.UnnumberedBoxes:
+		return len(o.open) == 0 || it.Level > 0
+	case it.ID == "", o.form == item.Headings && it.Level == 0, o.form == item.NumberedBoxes && !it.Boxed:
 		return false
 	}
-	if it.boxed && !it.colon {
+	if it.Boxed && !it.Colon {
 		return true
 	}
-	first := o.byID[it.id]
-	return first == nil || !it.recalls(o.made[first.index])
+	first := o.byID[it.ID]
+	return first == nil || !it.OnlyMentions(o.items[first.index])
 }
 
-// recalls reports whether it only mentions the earlier task with its ID, as
-// "T031: finished" in a closing checklist does, or a heading "Task 3 notes".
-func (it *item) recalls(first *item) bool {
-	if it.boxed {
-		return it.colon && !first.colon
-	}
-	return first.ended && !it.ended && startsWith(it.rest, isLetter)
-}
-
-func (o *outliner) addBox(it *item) {
-	if !it.boxed {
+func (o *outliner) addBox(it *item.Item) {
+	if !it.Boxed {
 		return
 	}
-	text := o.src.text[it.textAt:o.src.bounds(it.line).to]
-	box := Box{Line: it.line + 1, Text: unwrap(withoutComments(text)), Done: it.mark == Done}
+	text := o.doc.Text[it.TextAt:o.doc.Bounds(it.Line).To]
+	box := Box{Line: it.Line + 1, Text: markdown.TrimEmphasis(markdown.WithoutComments(text)), Done: it.Mark == Done}
 	if t := o.current(); t != nil {
 		t.Boxes = append(t.Boxes, box)
 	} else {
@@ -163,29 +158,41 @@ func (o *outliner) addBox(it *item) {
 	}
 }
 
-func (o *outliner) addTask(it *item) {
+func (o *outliner) addTask(it *item.Item) {
 	t := &o.free[len(o.Tasks)]
-	t.src, t.index, t.box, t.textAt = o.src, len(o.Tasks), it.box, it.textAt
-	t.ID, t.Line, t.Mark, t.Optional, t.Heading = it.id, it.line+1, it.mark, it.optional, !it.boxed
-	after := o.src.text[it.textAt:o.src.bounds(it.line).to]
-	if o.form == unnumberedBoxes {
-		t.ID, it.rest = ID(strconv.Itoa(t.index+1)), after
+	t.doc = o.doc
+	t.index = len(o.Tasks)
+	t.box = it.Box
+	t.textAt = it.TextAt
+	t.ID = it.ID
+	t.Line = it.Line + 1
+	t.Mark = it.Mark
+	t.Optional = it.Optional
+	t.Heading = !it.Boxed
+	after := o.doc.Text[it.TextAt:o.doc.Bounds(it.Line).To]
+	if o.form == item.UnnumberedBoxes {
+		t.ID = ID(strconv.Itoa(t.index + 1))
+		it.Rest = after
 	}
-	t.Title, t.Parallel = titleOf(it.rest, it.open)
-	t.Parallel = t.Parallel || it.boxed && strings.HasPrefix(after, parallelTag)
+	t.Title, t.Parallel = item.Title(it.Rest, it.OpenEmphasis)
+	t.Parallel = t.Parallel || it.Boxed && strings.HasPrefix(after, item.ParallelTag)
 	o.parallel = o.parallel || t.Parallel
 
 	if len(o.phases) == 0 || o.phases[len(o.phases)-1] != o.phase {
 		o.phases = append(o.phases, o.phase)
 	}
-	t.Phase, t.phase = o.phase, len(o.phases)-1
-	if t.Parent = o.parentOf(t.ID); t.Parent != nil {
+	t.Phase = o.phase
+	t.phase = len(o.phases) - 1
+	t.Parent = o.parentOf(t.ID)
+	if t.Parent != nil {
 		t.Parent.Children = append(t.Parent.Children, t)
 		t.Optional = t.Optional || t.Parent.Optional
-		t.Parent.isParent = t.Parent.isParent || t.counts()
+		t.Parent.isParent = t.Parent.isParent || t.requiredByParent()
 	}
 	o.register(t)
-	o.Tasks, o.made, o.open = append(o.Tasks, t), append(o.made, it), append(o.open, t)
+	o.Tasks = append(o.Tasks, t)
+	o.items = append(o.items, it)
+	o.open = append(o.open, t)
 }
 
 // parentOf returns the nearer of the task that encloses the current line and
@@ -211,7 +218,8 @@ func (o *outliner) register(t *Task) {
 		return
 	}
 	subject := string(t.ID)
-	if o.repeats[t.ID]++; o.repeats[t.ID] > 1 {
+	o.repeats[t.ID]++
+	if o.repeats[t.ID] > 1 {
 		subject += " #" + strconv.Itoa(o.repeats[t.ID]+1)
 	}
 	o.report(t.Line, CodeDuplicateID, subject, fmt.Sprintf(

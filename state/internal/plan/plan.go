@@ -4,21 +4,17 @@
 // The reader is written by hand because real plans bend CommonMark, and because
 // an edit must leave every other byte alone. It keeps byte offsets, and its
 // time and memory are linear in the size of the file.
+//
+// The packages in this folder each read one part of the text, and know nothing of
+// a Plan: taskid reads IDs, item the lines that may be tasks, field the metadata
+// under a task, and command the shell commands in that metadata.
 package plan
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/internal/limit"
-)
-
-// The largest plan that Parse reads.
-const (
-	MaxBytes = limit.Text
-	MaxTasks = 100_000
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 // Plan is a plan file as it was read. Nothing changes it after Parse, so it is
@@ -31,53 +27,15 @@ type Plan struct {
 	Diagnostics []Diagnostic // by line
 	Positional  bool         // no IDs are written, so tasks are numbered by position
 
-	src      *source
-	byID     map[ID]*Task
-	phases   []string // the labels of the phases that hold tasks
-	order    []*Task  // the tasks that can be started, each after all that it waits for
-	reviewed []*Task  // the same, with all of a phase's reviews at its end
-	declared bool     // some task declares its dependencies
-	graphed  bool     // a fenced graph of waves names some task
-	parallel bool     // some task is tagged [P]
-	reported map[Code]int
-}
-
-// ReadError says why a file cannot be read as a plan at all.
-type ReadError struct {
-	Line    int // 0 when the fault is the whole file's
-	Problem string
-	Fix     string
-}
-
-func (e *ReadError) Error() string {
-	if e.Line == 0 {
-		return e.Problem
-	}
-	return fmt.Sprintf("line %d: %s", e.Line, e.Problem)
-}
-
-// Parse reads a plan. It fails, with a *ReadError, only for a file that is
-// over a limit or is not text; every other fault is a diagnostic.
-func Parse(src []byte) (*Plan, error) {
-	s, err := newSource(src)
-	if err != nil {
-		return nil, err
-	}
-	p := &Plan{src: s, reported: map[Code]int{}}
-	p.hideFrontMatter()
-	p.hideCodeAndComments()
-	p.checkConflicts()
-	if err := p.outline(s.items()); err != nil {
-		return nil, err
-	}
-	p.readFields()
-	p.readDependencies()
-	p.readGraph()
-	p.arrange()
-	p.checkTasks()
-	p.checkEncoding()
-	slices.SortStableFunc(p.Diagnostics, func(a, b Diagnostic) int { return cmp.Compare(a.Line, b.Line) })
-	return p, nil
+	doc          *markdown.Document
+	byID         map[ID]*Task
+	phases       []string // the labels of the phases that hold tasks
+	order        []*Task  // the tasks that can be started, each after all that it waits for
+	reviewsLast  []*Task  // the same, with all of a phase's reviews at its end
+	declared     bool     // some task declares its dependencies
+	hasWaveGraph bool     // a fenced graph of waves names some task
+	parallel     bool     // some task is tagged [P]
+	reported     map[Code]int
 }
 
 // Task returns the first task with exactly this ID, or nil.
@@ -89,24 +47,25 @@ func (p *Plan) Body() string {
 	if p.FrontMatter != "" {
 		first = strings.Count(p.FrontMatter, "\n") + 2
 	}
-	return p.src.join(span{first, len(p.src.lines)}, 0)
+	return p.doc.Join(first, len(p.doc.Lines), 0)
 }
 
 // Text returns the task's own lines, without its children's, each ending in LF.
 func (p *Plan) Text(t *Task) string {
 	var text strings.Builder
-	kept, own := 0, false
+	kept := 0
+	own := false
 	for i := t.Line - 1; i <= t.lastLine; i++ {
-		l := p.src.lines[i]
-		if l.kind != blankLine {
+		l := p.doc.Lines[i]
+		if l.Kind != markdown.BlankLine {
 			own = p.owner(i) == t
 		}
 		if !own {
 			continue
 		}
-		text.WriteString(p.src.line(i))
+		text.WriteString(p.doc.Line(i))
 		text.WriteByte('\n')
-		if l.kind != blankLine && l.kind != ruleLine {
+		if l.Kind != markdown.BlankLine && l.Kind != markdown.RuleLine {
 			kept = text.Len()
 		}
 	}
@@ -133,7 +92,7 @@ func (p *Plan) Complete() bool {
 
 // owner returns the task that line i belongs to, or nil.
 func (p *Plan) owner(i int) *Task {
-	if n := p.src.lines[i].owner; n > 0 {
+	if n := p.doc.Lines[i].Owner; n > 0 {
 		return p.Tasks[n-1]
 	}
 	return nil

@@ -126,7 +126,8 @@ func TestOutline(t *testing.T) {
 		{"marks", "- [x] 1. A\n- [X] 2. B\n- [-] 3. C\n- [~] 4. D\n- [] 5. E", "1[x] 2[x] 3[-] 4[~] 5", ""},
 		{"unknown marks", "- [x] 1. A\n- [?] 2. B\n- [N/A] 3. C", "1[x] 2[?] 3[?]", "2:unknown_mark 3:unknown_mark"},
 		{"tags and links", "- [ ] 1. A\n- [P] T002 is parallel\n- [x](http://x) 2. B\n- [Story] means", "1", ""},
-		{"optional", "- [ ]* 1. A\n  - [ ] 1.1 B\n- [ ]\\* 2. C\n- [ ] 3.1* D\n- [ ]**4.** E", "1* 1.1*<1 2* 3.1* 4", ""},
+		{"optional", "- [ ]* 1. A\n  - [ ] 1.1 B\n- [ ]\\* 2. C\n- [ ] 3.1* D\n- [ ]**4.** E",
+			"1* 1.1*<1 2* 3.1* 4", ""},
 		{"parents by ID", "- [ ] 2. A\n- [ ] 2.1 B\n- [ ] 2.1.1 C\n- [ ] 21. D", "2 2.1<2 2.1.1<2.1 21", ""},
 		{"parents by indent", "- [ ] T1 A\n\t- [ ] T2 B\n - [ ] T3 C", "T1 T2<T1 T3", ""},
 		{"bare numbers", "- [ ] 1 A\n  - [x] 18 tests pass\n- [ ] 2 B\n- [ ] 5 C", "1 2 5", ""},
@@ -142,12 +143,14 @@ func TestOutline(t *testing.T) {
 		{"empty", "", "", "1:no_tasks"},
 		{"conflict", "<<<<<<< ours\n- [x] 1. A\n=======\n>>>>>>> theirs", "1[x]", "1:conflict_markers"},
 
-		{"heading steps", "### Task 1: A\n- [x] **Step 1: x**\n### Task 2: B\n- [x] x\n- [ ] y\n### Task 3: C", "1[x] 2 3", ""},
+		{"heading steps",
+			"### Task 1: A\n- [x] **Step 1: x**\n### Task 2: B\n- [x] x\n- [ ] y\n### Task 3: C", "1[x] 2 3", ""},
 		{"heading numbered steps", "## Task 1: A\n- [x] 1. x\n## Task 2: B\n- [ ] 1. x", "1[x] 2", ""},
 		{"heading over IDs", "## Task 1: A\n- [ ] 1.1 x\n## Task 2: B\n- [ ] 2.1 x", "1.1 2.1", ""},
 		{"heading and checklist", "## Task 1: A\n- [ ] x\n- [ ] y\n## Met\n- [x] FR-001 z", "1", ""},
 		{"heading children", "## Task 1: A\n### Task 1.1: B\n## Task 1 notes\n## Task List", "1 1.1<1", ""},
-		{"status", "## Task 1: A\n**Status:** in progress\n## Task 2: B\ntext\n\n**Status**: ✅ Complete", "1[-] 2[x]", ""},
+		{"status",
+			"## Task 1: A\n**Status:** in progress\n## Task 2: B\ntext\n\n**Status**: ✅ Complete", "1[-] 2[x]", ""},
 		{"status beats steps", "## Task 1: A\n- [x] x\n\n**Status:** [ ] Pending", "1", ""},
 		{"unknown status", "## Task 1: A\n**Status:** someday", "1[?]", "2:unknown_mark"},
 		{"document status", "## Task 1: A\ntext\n- status: done\n\n---\n**Status:** Complete", "1", ""},
@@ -157,7 +160,8 @@ func TestOutline(t *testing.T) {
 		{"nested fence", "## Task 1: A\n'''md\n'''sh\nx\n'''\n## Task 2: no\n'''\n## Task 3: C", "1 3", ""},
 		{"inline code", "- [ ] 1. A\n  '''x''' and '<!--'\n- [ ] 2. B -->", "1 2", ""},
 		{"unclosed fence", "- [ ] 1. A\n'''go\n- [ ] 5. B", "1 5", "2:unclosed_fence"},
-		{"unclosed before another", "## Task 1: A\n'''go\nx\n## Task 2: B\n'''\n## Task 9: no\n'''\n## Task 3: C", "1 2 3", "2:unclosed_fence"},
+		{"unclosed before another",
+			"## Task 1: A\n'''go\nx\n## Task 2: B\n'''\n## Task 9: no\n'''\n## Task 3: C", "1 2 3", "2:unclosed_fence"},
 		{"comment", "<!--\n- [ ] 1. A <!-- BLOCKED: x -->\n\n- [ ] 2. B\n-->\n- [ ] 3. C", "3", ""},
 		{"unclosed comment", "<!-- old\n- [ ] 1. A\n- [ ] 2. B <!-- BLOCKED: x -->", "1 2", "1:unclosed_comment"},
 		{"front matter", "---\nname: x\n# Task 1: no\n---\n- [ ] 2. B", "2", ""},
@@ -199,7 +203,8 @@ func TestBlockedComment(t *testing.T) {
 }
 
 func TestText(t *testing.T) {
-	p := parse(t, "# Bread\r\n- [ ] 1. A\r\n  - first\r\n\r\n  - [ ] 1.1 B\r\n    - inner\r\n  - last\r\n\r\nAside\r\n- [ ] 2. C")
+	p := parse(t,
+		"# Bread\r\n- [ ] 1. A\r\n  - first\r\n\r\n  - [ ] 1.1 B\r\n    - inner\r\n  - last\r\n\r\nAside\r\n- [ ] 2. C")
 	equal(t, p.Title, "Bread")
 	equal(t, p.Text(p.Task("1")), "- [ ] 1. A\n  - first\n\n  - last\n")
 	equal(t, p.Text(p.Task("1.1")), "  - [ ] 1.1 B\n    - inner\n")

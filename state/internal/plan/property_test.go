@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 // forAll checks a property on plans that are the same in every run.
@@ -33,12 +35,15 @@ func drawPlan(t *rapid.T) string {
 		}
 		title := pick("Mix", "[P] Tick [ ] or [x]", "焼く 'code'  ", "Wait <!-- BLOCKED: why -->")
 		if heading {
-			fmt.Fprintf(&text, "### Task %s: %s\n%s", id, title, pick("", "", "**Status:** done\n", "\n**Status**: [ ] Pending\n"))
+			fmt.Fprintf(&text, "### Task %s: %s\n%s",
+				id, title, pick("", "", "**Status:** done\n", "\n**Status**: [ ] Pending\n"))
 		} else {
-			fmt.Fprintf(&text, "- %s %s. %s\n", pick("[ ]", "[ ]", "[x]", "[X]", "[-]", "[~]", "[?]", "[ ]*"), id, title)
+			fmt.Fprintf(&text, "- %s %s. %s\n",
+				pick("[ ]", "[ ]", "[x]", "[X]", "[-]", "[~]", "[?]", "[ ]*"), id, title)
 		}
 		for range rapid.IntRange(0, 3).Draw(t, "lines") {
-			text.WriteString(pick("\n", "  - [ ] step\n", "  - [x] step\n", "  - File: a.go\n", "  - _Prompt: mark [x]\n    now_\n",
+			text.WriteString(pick("\n", "  - [ ] step\n", "  - [x] step\n", "  - File: a.go\n",
+				"  - _Prompt: mark [x]\n    now_\n",
 				"  - Verify:\n  '''\n  - [ ] 99. no\n  '''\n", "  - DependsOn: soon\n", "  - PhaseReview: true\n",
 				fmt.Sprintf("  - _DependsOn: %d_\n", rapid.IntRange(1, n).Draw(t, "on"))))
 		}
@@ -71,7 +76,9 @@ func TestLineEndsDoNotMatter(t *testing.T) {
 
 // unmarked returns the lines of a plan less all that an edit may change.
 func unmarked(text string) []string {
-	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(l string) bool { return strings.HasPrefix(l, "**Status") })
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(l string) bool {
+		return strings.HasPrefix(l, "**Status")
+	})
 	for i, line := range lines {
 		if at := strings.Index(line, "- ["); at >= 0 && !strings.Contains(line, "99.") {
 			line = line[:at+3] + line[at+4:]
@@ -152,7 +159,7 @@ func FuzzParse(f *testing.F) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if !bytes.Contains(src, []byte(commentOpen)) { // a cleared comment may have hidden an ID
+				if !bytes.Contains(src, []byte(markdown.CommentOpen)) { // a cleared comment may have hidden an ID
 					equal(t, ids(after.Tasks), ids(p.Tasks))
 				}
 			}

@@ -1,61 +1,70 @@
 package plan
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
-)
 
-const answerTag = "[escalate response]"
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan/field"
+)
 
 // Restrict returns the file with a person's answer, on one line, at the end of
 // the Restrictions of the task's Prompt. It adds that part, or a Prompt line,
 // where there is none. It only inserts bytes, and inserts none if the
 // Restrictions end with this answer already, so an interrupted command can repeat it.
 func (p *Plan) Restrict(id ID, answer string) []byte {
-	unchanged, t := editor{source: p.src}, p.byID[id]
+	unchanged := p.editor()
+	t := p.byID[id]
 	if t == nil {
-		return unchanged.apply()
+		return unchanged.Apply()
 	}
-	answer = strings.TrimSpace(oneLine(strings.ToValidUTF8(answer, "\uFFFD")))
-	note := strings.TrimSpace(answerTag + " " + answer)
+	answer = strings.TrimSpace(lex.OneLine(strings.ToValidUTF8(answer, "\uFFFD")))
+	note := strings.TrimSpace(field.AnswerTag + " " + answer)
 	want := t.Prompt()
 	if strings.HasSuffix(want.Restrictions, note) {
-		return unchanged.apply()
+		return unchanged.Apply()
 	}
-	want.Restrictions = trimLeft(want.Restrictions + " " + note)
-	// Prompts are written in too many ways to be sure of a place without reading the result.
-	for e := range p.placements(t, strings.TrimSpace(answerTag+" "+escapeAnswer(answer))) {
-		if edited := e.apply(); p.differsOnlyBy(edited, t, want) {
+	want.Restrictions = lex.TrimLeft(want.Restrictions + " " + note)
+	// Prompts are written in so many ways that each edit is checked by reading its result.
+	for e := range p.placements(t, strings.TrimSpace(field.AnswerTag+" "+field.EscapeAnswer(answer))) {
+		if edited := e.Apply(); p.differsOnlyBy(edited, t, want) {
 			return edited
 		}
 	}
-	return unchanged.apply()
+	return unchanged.Apply()
 }
 
 // placements yields the edits that may add note to the task's Restrictions, the best first.
 func (p *Plan) placements(t *Task, note string) iter.Seq[*editor] {
 	return func(yield func(*editor) bool) {
-		prompt, ends := splitPrompt(t.value(promptKey))
-		end, text := ends.restrictions, " "+note
+		prompt, ends := field.SplitPrompt(t.value(field.PromptKey))
+		end := ends.Restrictions
+		text := " " + note
 		if end == 0 {
-			if end, text = ends.task, " | Restrictions: "+note; end == 0 {
+			end = ends.Task
+			text = " | Restrictions: " + note
+			if end == 0 {
 				end = len(prompt.Text)
 			}
 		}
 		for _, at := range p.endsOf(t, prompt.Text[:end]) {
-			if !yield(&editor{p.src, []edit{{span{at, at}, text}}}) {
+			e := p.editor()
+			e.Insert(at, text)
+			if !yield(e) {
 				return
 			}
 		}
-		title, indent := p.src.line(t.Line-1), ""
-		if p.src.lines[t.Line-1].kind != headingLine {
-			indent = title[:len(title)-len(trimLeft(title))] + "  "
+		title := p.doc.Line(t.Line - 1)
+		indent := ""
+		if p.doc.Lines[t.Line-1].Kind != markdown.HeadingLine {
+			indent = title[:len(title)-len(lex.TrimLeft(title))] + "  "
 		}
 		for _, i := range [...]int{p.lastOpeningLine(t), t.lastLine, t.Line - 1} {
-			e := &editor{source: p.src}
-			if e.addLine(i, indent+"- _Prompt: Restrictions: "+note+"_"); !yield(e) {
+			e := p.editor()
+			e.AddLine(i, indent+"- _Prompt: Restrictions: "+note+"_")
+			if !yield(e) {
 				return
 			}
 		}
@@ -65,18 +74,18 @@ func (p *Plan) placements(t *Task, note string) iter.Seq[*editor] {
 // endsOf returns a few offsets in the task's lines at which the last line of text may end.
 func (p *Plan) endsOf(t *Task, text string) []int {
 	const most = 4
-	anchor := trimLeft(text[strings.LastIndexByte(text, '\n')+1:])
-	first := slices.IndexFunc(t.fields, func(f field) bool { return f.key == promptKey })
+	anchor := lex.TrimLeft(text[strings.LastIndexByte(text, '\n')+1:])
+	first := slices.IndexFunc(t.fields, func(f field.Field) bool { return f.Key == field.PromptKey })
 	if anchor == "" || first < 0 {
 		return nil
 	}
 	var ends []int
-	for i := t.fields[first].line; i <= t.lastLine && len(ends) < most; i++ {
-		if p.owner(i) != t || p.src.lines[i].kind == codeLine {
+	for i := t.fields[first].Line; i <= t.lastLine && len(ends) < most; i++ {
+		if p.owner(i) != t || p.doc.Kind(i) == markdown.CodeLine {
 			continue
 		}
-		if at := strings.LastIndex(p.src.line(i), anchor); at >= 0 {
-			ends = append(ends, p.src.bounds(i).from+at+len(anchor))
+		if at := strings.LastIndex(p.doc.Line(i), anchor); at >= 0 {
+			ends = append(ends, p.doc.Bounds(i).From+at+len(anchor))
 		}
 	}
 	return ends
@@ -85,8 +94,8 @@ func (p *Plan) endsOf(t *Task, text string) []int {
 // lastOpeningLine returns the task's last line before any child, rule or subheading.
 func (p *Plan) lastOpeningLine(t *Task) int {
 	for last := t.Line - 1; ; {
-		i := p.src.nextFilled(last)
-		if i > t.lastLine || p.owner(i) != t || p.src.lines[i].kind == ruleLine || p.src.lines[i].kind == headingLine {
+		i := p.doc.NextNonBlank(last)
+		if i > t.lastLine || p.owner(i) != t || p.doc.OpensSection(i) {
 			return last
 		}
 		last = i
@@ -104,48 +113,12 @@ func (p *Plan) differsOnlyBy(edited []byte, t *Task, want Prompt) bool {
 	got.Text = want.Text
 	others := func(t *Task) (values []string) {
 		for _, f := range t.fields {
-			if f.key != promptKey {
-				values = append(values, f.value)
+			if f.Key != field.PromptKey {
+				values = append(values, f.Value)
 			}
 		}
 		return values
 	}
 	return got == want && u.ID == t.ID && u.Title == t.Title && u.Mark == t.Mark && u.Blocked == t.Blocked &&
 		slices.Equal(u.Verify, t.Verify) && slices.Equal(others(u), others(t))
-}
-
-// escapeAnswer writes each character that could end a part, a prompt or a
-// comment, or open one, as a numeric reference, which Markdown shows as the character.
-func escapeAnswer(answer string) string {
-	var out strings.Builder
-	last := len(strings.TrimSuffix(answer, ".")) - 1
-	strayTick := strings.Count(answer, "`")%2 == 1
-	for i := range len(answer) {
-		c, rest := answer[i], answer[i:]
-		opensField := false
-		if isEmphasis(c) && (i == 0 || answer[i-1] == ' ') {
-			_, opensField = readHead(rest)
-		}
-		if c == '|' || c == '`' && strayTick || isEmphasis(c) && i == last || opensField ||
-			c == ':' && strings.HasSuffix(answer[:i], "Role") || c == '>' && strings.HasSuffix(answer[:i], "--") ||
-			strings.HasPrefix(rest, commentOpen) || strings.HasPrefix(rest, "&#") {
-			fmt.Fprintf(&out, "&#%d;", c)
-		} else {
-			out.WriteByte(c)
-		}
-	}
-	return out.String()
-}
-
-// unescapeAnswers undoes escapeAnswer in what follows the first answer's tag.
-func unescapeAnswers(text string) string {
-	at := strings.Index(text, answerTag)
-	if at < 0 || !strings.Contains(text[at:], "&#") {
-		return text
-	}
-	var pairs []string
-	for _, c := range "|`*_\\:<>&" {
-		pairs = append(pairs, fmt.Sprintf("&#%d;", c), string(c))
-	}
-	return text[:at] + strings.NewReplacer(pairs...).Replace(text[at:])
 }

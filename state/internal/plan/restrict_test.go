@@ -5,6 +5,10 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan/field"
 )
 
 // restrictions shows where an answer goes: between « and », with % for the tagged answer.
@@ -17,11 +21,13 @@ var restrictions = map[string]string{
 	"no such part":    "- [ ] 1. A\n  - _Prompt: Task: t« | Restrictions: %» | Success: s_\n",
 	"no parts":        "- [ ] 1. A\n  - _Prompt: do it« | Restrictions: %»_\n",
 	"in the title":    "- [ ] 1. A _Prompt: Restrictions: x« %»_ <!-- BLOCKED: b -->\n",
-	"a list":          "- [ ] 1. A\n  - Prompt:\n    Task:\n    - x\n\n    Restrictions:\n    - x« %»\n    Success: s\n",
-	"ending in code":  "- [ ] 1. A\n  - Prompt: Restrictions: not\n    '''\n    x\n    '''«\n  - _Prompt: Restrictions: %_»\n",
-	"no prompt":       "- [ ] 1. A\r\n  - File: a.go«\r\n  - _Prompt: Restrictions: %_»\r\n\r\n  - [ ] 1.1 B\r\n",
-	"a bare line":     "\t- [ ] 1. A«\n\t  - _Prompt: Restrictions: %_»",
-	"a heading":       "## Task 1: A\n**Status:** done\n\nText«\n- _Prompt: Restrictions: %_»\n\n---\n## Task 2: B\n",
+
+	"a list": "- [ ] 1. A\n  - Prompt:\n    Task:\n    - x\n\n    Restrictions:\n    - x« %»\n    Success: s\n",
+	"ending in code": "- [ ] 1. A\n  - Prompt: Restrictions: not\n    '''\n    x\n" +
+		"    '''«\n  - _Prompt: Restrictions: %_»\n",
+	"no prompt":   "- [ ] 1. A\r\n  - File: a.go«\r\n  - _Prompt: Restrictions: %_»\r\n\r\n  - [ ] 1.1 B\r\n",
+	"a bare line": "\t- [ ] 1. A«\n\t  - _Prompt: Restrictions: %_»",
+	"a heading":   "## Task 1: A\n**Status:** done\n\nText«\n- _Prompt: Restrictions: %_»\n\n---\n## Task 2: B\n",
 }
 
 func withoutAnswer(fixture string) string {
@@ -32,7 +38,7 @@ func withoutAnswer(fixture string) string {
 
 func TestRestrict(t *testing.T) {
 	const answer = "Keep last_seen, use `Dto`."
-	fill := strings.NewReplacer("«", "", "»", "", "%", answerTag+" "+answer)
+	fill := strings.NewReplacer("«", "", "»", "", "%", field.AnswerTag+" "+answer)
 	for name, fixture := range restrictions {
 		t.Run(name, func(t *testing.T) {
 			p, want := parse(t, withoutAnswer(fixture)), doc(fill.Replace(fixture))
@@ -50,7 +56,8 @@ func onlyInserts(before, after string) bool {
 
 func TestAnswersStayText(t *testing.T) {
 	pieces := rapid.SliceOf(rapid.SampledFrom([]string{
-		"|", "_", "*", `\`, ".", "`", "```", " ", " ", "\n", "\r\n", "\x00", "<!--", "-->", "<!-- BLOCKED: x -->", "- [x] 2. B",
+		"|", "_", "*", `\`, ".", "`", "```", " ", " ", "\n", "\r\n", "\x00", "<!--", "-->",
+		"<!-- BLOCKED: x -->", "- [x] 2. B",
 		"DependsOn: 9", "_DependsOn: 9_", "Role: r", "| Success: no", "&#124;", "&", "é", "x",
 	}))
 	for name, fixture := range restrictions {
@@ -63,11 +70,12 @@ func TestAnswersStayText(t *testing.T) {
 					edited := string(p.Restrict("1", answer))
 					after := parse(t, edited)
 					got, want := after.Tasks[0].Prompt(), p.Tasks[0].Prompt()
-					want.Text, want.Restrictions = got.Text, trimLeft(want.Restrictions+" "+answerTag+" "+oneLine(answer))
+					want.Text, want.Restrictions = got.Text,
+						lex.TrimLeft(want.Restrictions+" "+field.AnswerTag+" "+lex.OneLine(answer))
 					equal(t, got, want)
 					equal(t, sketch(after)+faults(after), sketch(p)+faults(p))
 					equal(t, onlyInserts(text, edited), true)
-					equal(t, strings.Count(edited, commentOpen), strings.Count(text, commentOpen))
+					equal(t, strings.Count(edited, markdown.CommentOpen), strings.Count(text, markdown.CommentOpen))
 					text = edited
 				}
 			}

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/notch/notch/state/internal/command"
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan/command"
+	"github.com/notch/notch/state/internal/plan/field"
+	"github.com/notch/notch/state/internal/plan/item"
 )
 
 // RunKind says what a Run line holds.
@@ -38,40 +42,40 @@ func (r Run) Closing() bool { return r.Kind == RunCheck && !r.Fails }
 // Runs returns the commands and the prose of the task's Run lines, in order.
 func (t *Task) Runs() []Run {
 	var runs []Run
-	var step Step
-	var steps []Step
+	var step item.Step
+	var steps []item.Step
 	open := 0 // the runs from this one on may yet get an Expected line
 	end := 0  // the last line of the last Run field
 	read := 0 // up to this line, the commit step has not ended
 	committing := false
 	for _, f := range t.fields {
-		if f.key == runKey && runs == nil {
+		if f.Key == field.RunKey && runs == nil {
 			steps = t.Steps()
 		}
-		for ; len(steps) > 0 && steps[0].Line <= f.line+1; steps = steps[1:] {
+		for ; len(steps) > 0 && steps[0].Line <= f.Line+1; steps = steps[1:] {
 			step = steps[0]
 			if step.Line > end+1 { // or else it is an item of the Run field's own list
 				open = len(runs)
 			}
 			read = step.Line
-			committing = step.commits()
+			committing = step.Commits()
 		}
-		switch f.key {
-		case runKey:
-			committing = committing && !t.src.sectionBetween(read, f.line)
-			read = f.line
+		switch f.Key {
+		case field.RunKey:
+			committing = committing && !sectionBetween(t.doc, read, f.Line)
+			read = f.Line
 			open = len(runs)
 			var found []Run
 			found, end = t.runsOf(f, step.Number, committing)
 			runs = append(runs, found...)
-		case expectedKey:
+		case field.ExpectedKey:
 			next := open
-			for next < len(runs) && runs[next].Line <= f.line+1 {
+			for next < len(runs) && runs[next].Line <= f.Line+1 {
 				next++
 			}
-			if next > open && runs[next-1].Expected == "" && !t.src.scriptBetween(end, f.line) {
-				t.src.readExpected(&runs[next-1], f)
-				if f.line > end {
+			if next > open && runs[next-1].Expected == "" && !scriptBetween(t.doc, end, f.Line) {
+				readExpected(t.doc, &runs[next-1], f)
+				if f.Line > end {
 					shareFailure(runs[open:next])
 				}
 			}
@@ -95,54 +99,44 @@ func shareFailure(runs []Run) {
 }
 
 // runsOf returns at least one Run for a field, and the field's last line.
-func (t *Task) runsOf(f field, step int, committing bool) (runs []Run, last int) {
-	entries, last := t.entries(f)
+func (t *Task) runsOf(f field.Field, step int, committing bool) (runs []Run, last int) {
+	entries, last := field.Commands(t.doc, f, f.Line == t.Line-1)
 	if len(entries) == 0 {
-		entries = []entry{{line: f.line}}
+		entries = []command.Entry{{Line: f.Line}}
 	}
 	for i, e := range entries {
-		if e.aside {
+		if e.Aside {
 			continue
 		}
-		r := Run{Line: e.line + 1, Step: step, Text: e.text}
-		if i == 0 && t.src.opensFence(e.line) {
-			r.Line = f.line + 1
+		r := Run{Line: e.Line + 1, Step: step, Text: e.Text}
+		if i == 0 && t.doc.OpensFence(e.Line) {
+			r.Line = f.Line + 1
 		}
-		if said, ok := expectation(e.remark); ok {
-			r.Text = strings.TrimSpace(strings.TrimSuffix(e.text, e.remark))
+		if said, ok := command.Expectation(e.Remark); ok {
+			r.Text = strings.TrimSpace(strings.TrimSuffix(e.Text, e.Remark))
 			r.expect(said)
-		} else if !e.opening && saysFailure(e.remark) {
-			r.expect(e.remark)
+		} else if !e.Opening && command.SaysFailure(e.Remark) {
+			r.expect(e.Remark)
 		}
 		switch {
-		case committing, command.Publishes(cmp.Or(e.command, e.text)):
+		case committing, command.Publishes(cmp.Or(e.Command, e.Text)):
 			r.Kind = RunCommit
-		case e.command == "":
+		case e.Command == "":
 			r.Kind = RunProse
 		default:
 			r.Kind = RunCheck
-			r.Command = e.command
+			r.Command = e.Command
 		}
 		runs = append(runs, r)
 	}
 	return runs, last
 }
 
-// expectation returns X from a remark such as "→ Expected: X" or "(expect X)".
-func expectation(remark string) (expected string, found bool) {
-	expected, found = cutWord(skipSymbols(remark), "expected output", "expected", "expect")
-	if strings.HasPrefix(trimLeft(remark), "(") {
-		expected = strings.TrimSuffix(expected, ")")
-	}
-	return strings.TrimLeft(expected, " :："), found
-}
-
-func (s *source) opensFence(i int) bool { return i < len(s.lines) && s.lines[i].kind == fenceLine }
-
 // sectionBetween reports whether a heading or a "Verification" label is among the lines from one index up to another.
-func (s *source) sectionBetween(from, to int) bool {
+func sectionBetween(doc *markdown.Document, from, to int) bool {
 	for i := to - 1; i >= from; i-- {
-		if kind := s.lines[i].kind; kind == headingLine || kind < headingLine && opensWith(skipSymbols(s.body(i)), "verification") {
+		labelled := lex.OpensWith(lex.SkipSymbols(doc.Body(i)), "verification")
+		if kind := doc.Kind(i); kind == markdown.HeadingLine || kind < markdown.HeadingLine && labelled {
 			return true
 		}
 	}
@@ -150,10 +144,10 @@ func (s *source) sectionBetween(from, to int) bool {
 }
 
 // scriptBetween reports whether a shell fence follows the Run field that ends
-// on line run. An Expected line after that speaks of the fence.
-func (s *source) scriptBetween(run, expected int) bool {
+// on line run. An Expected line after that is about the fence.
+func scriptBetween(doc *markdown.Document, run, expected int) bool {
 	for i := run + 1; i < expected; i++ {
-		if s.opensFence(i) && s.script(i) != "" {
+		if doc.OpensFence(i) && field.Script(doc, i) != "" {
 			return true
 		}
 	}
@@ -161,52 +155,32 @@ func (s *source) scriptBetween(run, expected int) bool {
 }
 
 // readExpected takes the value from the line, or else from the fence or paragraph under it.
-func (s *source) readExpected(r *Run, f field) {
-	value, next := f.value, s.nextFilled(f.line)
-	if value == "" && s.opensFence(next) {
+func readExpected(doc *markdown.Document, r *Run, f field.Field) {
+	value := f.Value
+	next := doc.NextNonBlank(f.Line)
+	if value == "" && doc.OpensFence(next) {
 		// A fence often shows sample output, in which any word may occur.
-		r.Expected = strings.TrimSpace(s.fenced(next))
+		r.Expected = strings.TrimSpace(doc.FenceText(next))
 		first, _, _ := strings.Cut(r.Expected, "\n")
-		r.Fails = saysFailure(first)
+		r.Fails = command.SaysFailure(first)
 		return
 	}
-	if value == "" && s.isProse(next, f.line) {
-		value, next = s.body(next), next+1
-	} else if next > f.line+1 || literalIn(value) != "" || !strings.Contains(s.line(f.line), value) {
+	if value == "" && field.IsProse(doc, next, f.Line) {
+		value = doc.Body(next)
+		next++
+	} else if next > f.Line+1 || command.LiteralIn(value) != "" || !strings.Contains(doc.Line(f.Line), value) {
 		r.expect(value)
 		return
 	}
 	lines := []string{value}
-	for ; s.isProse(next, f.line) && !startsWith(s.body(next), isUpper); next++ {
-		lines = append(lines, s.body(next))
+	for ; field.IsProse(doc, next, f.Line) && !lex.StartsWith(doc.Body(next), lex.IsUpper); next++ {
+		lines = append(lines, doc.Body(next))
 	}
 	r.expect(strings.Join(lines, " "))
 }
 
-// isProse reports whether line i is plain text of the task that line of is in.
-func (s *source) isProse(i, of int) bool {
-	if i == len(s.lines) || s.lines[i].kind != textLine || s.lines[i].owner != s.lines[of].owner {
-		return false
-	}
-	_, keyed := readHead(s.body(i))
-	return !keyed && !startsWith(s.body(i), isEmphasis) && !opensWith(s.body(i), "step")
-}
-
 func (r *Run) expect(value string) {
-	r.Expected, r.Fails, r.Literal = value, saysFailure(value), literalIn(value)
-}
-
-// literalIn returns the text of a value that is one code span or quoted string, or "".
-func literalIn(value string) string {
-	value = unwrap(strings.TrimRight(value, ".。 "))
-	if code, rest, ok := cutCodeSpan(value); ok && rest == "" {
-		return code
-	}
-	for _, marks := range [...][2]string{{`"`, `"`}, {`'`, `'`}, {"“", "”"}, {"‘", "’"}, {"「", "」"}} {
-		inner, opens := strings.CutPrefix(value, marks[0])
-		if text, rest, closes := strings.Cut(inner, marks[1]); opens && closes && rest == "" {
-			return strings.TrimSpace(text)
-		}
-	}
-	return ""
+	r.Expected = value
+	r.Fails = command.SaysFailure(value)
+	r.Literal = command.LiteralIn(value)
 }

@@ -17,76 +17,57 @@ func runsOf(t *testing.T, body string) string {
 
 func TestRuns(t *testing.T) {
 	for body, want := range map[string]string{
-		"- [ ] **Step 1: Red**\n\nRun: 'make'\nExpected: FAIL\n\n**Step 2: Green**\nRun: 'make'": "1 check [make] [FAIL] | 2 check [make] []",
-		"#### Step 3\n**Run:**\n'''bash\nmake\n'''\n\n**Expected output:** fine":                 "3 check [set -e\nmake] [fine]",
-		"Run: 'make'\nExpected:\n'''text\none\ntwo\n'''":                                         "0 check [make] [one\ntwo]",
-		"Run: 'make'\nExpected:\n\nit builds":                                                    "0 check [make] [it builds]",
-		"Run: 'make'\nExpected:\n- one\n- two":                                                   "0 check [make] [one\ntwo]",
-		"Run: 'make'\nExpected: it builds\nand links\nThen rest.":                                "0 check [make] [it builds and links]",
-		"Run: 'make'\nExpected: it builds\n  and links":                                          "0 check [make] [it builds and links]",
-		"Run: 'make'\nExpected:\n**Step 2: Rest**":                                               "0 check [make] []",
-		"Run: 'make' → Expected: PASS\nRun: 'make all' (expect FAIL)":                            "0 check [make] [PASS] | 0 check [make all] [FAIL]",
-		"Run: 'make'\nRun: 'make test'\nExpected: PASS":                                          "0 check [make] [] | 0 check [make test] [PASS]",
-		"Step 1: A\nRun: 'make'\nStep 2: B\nExpected: FAIL":                                      "1 check [make] []",
-		"Step 1: A\nStep 2 explains why.\nRun: 'make'":                                           "1 check [make] []",
-		"Run: 'make'\nand by hand:\n'''sh\n./app\n'''\nExpected: FAIL":                           "0 check [make] []",
-		"- [ ] Write it\n- [ ] Run: 'make'\n  Expected: PASS":                                    "2 check [make] [PASS]",
-		"1. Write it\n   1. in full\n2. Run: 'make'":                                             "2 check [make] []",
-		"Run: the app and click Save\nExpected: a toast":                                         "0 prose [] [a toast]",
+		"- [ ] **Step 1: Red**\n\nRun: 'make'\nExpected: FAIL\n\n**Step 2: Green**\n" +
+			"Run: 'make'": "1 check [make] [FAIL] | 2 check [make] []",
+		"#### Step 3\n**Run:**\n'''bash\nmake\n'''\n\n**Expected output:** fine": "3 check [set -e\nmake] [fine]",
+		"Run: 'make'\nExpected:\n'''text\none\ntwo\n'''":                         "0 check [make] [one\ntwo]",
+		"Run: 'make'\nExpected:\n\nit builds":                                    "0 check [make] [it builds]",
+		"Run: 'make'\nExpected:\n- one\n- two":                                   "0 check [make] [one\ntwo]",
+
+		"Run: 'make'\nExpected: it builds\nand links\nThen rest.": "0 check [make] [it builds and links]",
+		"Run: 'make'\nExpected: it builds\n  and links":           "0 check [make] [it builds and links]",
+		"Run: 'make'\nExpected:\n**Step 2: Rest**":                "0 check [make] []",
+		"Run: 'make' → Expected: PASS\n" +
+			"Run: 'make all' (expect FAIL)": "0 check [make] [PASS] | 0 check [make all] [FAIL]",
+
+		"Run: 'make'\nRun: 'make test'\nExpected: PASS": "0 check [make] [] | 0 check [make test] [PASS]",
+
+		"Step 1: A\nRun: 'make'\nStep 2: B\nExpected: FAIL":            "1 check [make] []",
+		"Step 1: A\nStep 2 explains why.\nRun: 'make'":                 "1 check [make] []",
+		"Run: 'make'\nand by hand:\n'''sh\n./app\n'''\nExpected: FAIL": "0 check [make] []",
+		"- [ ] Write it\n- [ ] Run: 'make'\n  Expected: PASS":          "2 check [make] [PASS]",
+		"1. Write it\n   1. in full\n2. Run: 'make'":                   "2 check [make] []",
+		"Run: the app and click Save\nExpected: a toast":               "0 prose [] [a toast]",
 		"Run: rm -rf build":                                               "0 prose [] []",
 		"Run:\n'''python\nprint(1)\n'''":                                  "0 prose [] []",
 		"Run: 'git add . && git commit -m x'\nRun: git push":              "0 commit [] [] | 0 commit [] []",
 		"Run:\n'''\nmake\ngit commit -am x\n'''":                          "0 commit [] []",
 		"**Step 4: Commit** (optional)\nRun: 'git add a.go'":              "4 commit [] []",
 		"Step 4: Commit\nRun: 'git add .'\n**Verification**\nRun: 'make'": "4 commit [] [] | 4 check [make] []",
-		"Run:\n- 'make'\n- 'make test'\nExpected: PASS":                   "0 check [make] [] | 0 check [make test] [PASS]",
-		"Run:\n1. 'a x'\n2. 'b y'\n\nExpected: FAIL":                      "0 check [a x] [FAIL] | 0 check [b y] [FAIL]",
-		"Run:\n- 'a x'\n  - Expected: 'one'\n- 'b y' → Expected: 'two'":   "0 check [a x] [`one`] | 0 check [b y] [`two`]",
-		"Run:\n- make\n- look at it\n- 'git push'":                        "0 check [make] [] | 0 prose [] [] | 0 commit [] []",
-		"Run: 'make' && 'make test'\nRun: npm test (expect FAIL)":         "0 check [make && make test] [] | 0 check [npm test] [FAIL]",
-		"Run: 'make' or just 'npm test'":                                  "0 check [make] []",
-		"**Step 4: Test and commit**\nRun: 'make'":                        "4 check [make] []",
-		"**Step 4: commit-msg hook**\nRun: 'make'":                        "4 check [make] []",
-		"'''yaml\nrun: 'make'\n'''\n'''sh\nmake\n'''\nExpected: PASS":     "",
+
+		"Run:\n- 'make'\n- 'make test'\nExpected: PASS": "0 check [make] [] | 0 check [make test] [PASS]",
+
+		"Run:\n1. 'a x'\n2. 'b y'\n\nExpected: FAIL": "0 check [a x] [FAIL] | 0 check [b y] [FAIL]",
+		"Run:\n- 'a x'\n  - Expected: 'one'\n" +
+			"- 'b y' → Expected: 'two'": "0 check [a x] [`one`] | 0 check [b y] [`two`]",
+
+		"Run:\n- make\n- look at it\n- 'git push'": "0 check [make] [] | 0 prose [] [] | 0 commit [] []",
+
+		"Run: 'make' && 'make test'\n" +
+			"Run: npm test (expect FAIL)": "0 check [make && make test] [] | 0 check [npm test] [FAIL]",
+		"Run: 'make' or just 'npm test'":                              "0 check [make] []",
+		"**Step 4: Test and commit**\nRun: 'make'":                    "4 check [make] []",
+		"**Step 4: commit-msg hook**\nRun: 'make'":                    "4 check [make] []",
+		"'''yaml\nrun: 'make'\n'''\n'''sh\nmake\n'''\nExpected: PASS": "",
 	} {
 		t.Run(body, func(t *testing.T) { equal(t, runsOf(t, body), want) })
 	}
 }
 
-func TestExpectedFailure(t *testing.T) {
-	for _, expected := range []string{
-		"FAIL", "**FAIL** (no such function)", "still fails, as 0 rows load", "10 failures", "the new test is failing", "FAIL if unwired",
-		"exit 1", "Exits with code 2", "exit status: 1", "a non-zero exit", "3 passed, 1 failed", "old ones pass; the new one FAILS",
-		"编译失败", "无法编译，测试失败", "테스트 실패", "`FAIL`", "no output, exit 1",
-	} {
-		if !saysFailure(expected) {
-			t.Errorf("%q is a failure", expected)
-		}
-	}
-	for _, expected := range []string{
-		"", "PASS", "PASS (1 fails on CI, FAIL is known)", "12 tests, 0 failures", "no new failures", "0 tests failed", "failures: 0",
-		"it no longer fails", "doesn't fail", "All pass. A failure means a stale cache.", "if it fails, rebuild", "exit 0, with failure paths covered",
-		"the failover works", "test_failure_path is listed", "a fail-safe default", "a non-zero count", "the previously failing test is green",
-		"没有失败", "除已知失败外，全部通过", "通过；若失败则重试",
-	} {
-		if saysFailure(expected) {
-			t.Errorf("%q is no failure", expected)
-		}
-	}
-}
-
-func TestExpectedLiteral(t *testing.T) {
-	for value, want := range map[string]string{
-		"`3 rows.`": "3 rows.", "`ok`.": "ok", "``a `b` c``": "a `b` c", `"it's up"`: "it's up", "'up'": "up", "“up”": "up", "**`up`**": "up",
-		"PASS": "", "`a` or `b`": "", `"a" then "b"`: "", "`out/` exists": "", "prints `ok`": "", `""`: "", `"`: "",
-	} {
-		equal(t, literalIn(value), want)
-	}
-}
-
 func TestSteps(t *testing.T) {
-	p := parse(t, "### Task 1: A\n- [x] **Step 1: Write 'a'**\n- [ ] a criterion\n**Step 2a** - Check\n**Step 2b** - Again\n"+
-		"'''\nStep 9: hidden\n'''\n### Step 3. Commit\n### Task 2: B\nprose")
+	p := parse(t,
+		"### Task 1: A\n- [x] **Step 1: Write 'a'**\n- [ ] a criterion\n**Step 2a** - Check\n**Step 2b** - Again\n"+
+			"'''\nStep 9: hidden\n'''\n### Step 3. Commit\n### Task 2: B\nprose")
 	equal(t, fmt.Sprint(p.Task("1").Steps(), p.Task("2").Steps()), doc("[{1 Write 'a' 2} {2 Check 4} {3 Commit 9}] []"))
 }
 

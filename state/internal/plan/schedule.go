@@ -34,12 +34,12 @@ const maxCauses = 10
 // Schedule is the order of a plan's tasks, given their marks and which are in flight.
 type Schedule struct {
 	plan       *Plan
-	order      []*Task // the line that positions count along
-	states     []state // by task index
-	phaseStart []int   // the position at which each phase starts, and at which the last ends
-	open       []int   // the positions of the required tasks that are not done
-	active     []int   // those of them that are not blocked
-	claims     claims  // the files of the tasks in flight
+	order      []*Task    // a position is an index in this list
+	states     []state    // by task index
+	phaseStart []int      // the position at which each phase starts, and at which the last ends
+	open       []int      // the positions of the required tasks that are not done
+	active     []int      // those of them that are not blocked
+	claims     fileClaims // the files of the tasks in flight
 }
 
 type state struct {
@@ -50,7 +50,7 @@ type state struct {
 	// It waits for the tasks before position after, unless they are blocked, and
 	// for those at the positions in strict even then.
 	after  int
-	strict span
+	strict interval
 }
 
 // Schedule orders the plan. inFlight names the tasks that a journal holds; a
@@ -60,20 +60,23 @@ func (p *Plan) Schedule(u Undeclared, inFlight []ID) *Schedule {
 }
 
 func (p *Plan) schedule(u Undeclared, inFlight []ID, done func(*Task) bool) *Schedule {
-	s := &Schedule{plan: p, order: p.order, states: make([]state, len(p.Tasks)), claims: claims{}}
+	s := &Schedule{plan: p, order: p.order, states: make([]state, len(p.Tasks)), claims: fileClaims{}}
 	if u == WholePhase {
-		s.order = p.reviewed
+		s.order = p.reviewsLast
 	}
 	for _, t := range slices.Backward(p.Tasks) {
 		st := s.state(t)
-		if st.open = st.open || !t.isParent && !t.Optional && !done(t); st.open && t.counts() {
+		st.open = st.open || !t.isParent && !t.Optional && !done(t)
+		if st.open && t.requiredByParent() {
 			s.state(t.Parent).open = true
 		}
 	}
 	for _, t := range p.Tasks {
 		st := s.state(t)
-		if st.blocked = t.Blocked; t.Parent != nil {
-			st.blocked, st.heldBy = t.Blocked || s.state(t.Parent).blocked, s.state(t.Parent).heldBy
+		st.blocked = t.Blocked
+		if t.Parent != nil {
+			st.blocked = t.Blocked || s.state(t.Parent).blocked
+			st.heldBy = s.state(t.Parent).heldBy
 		}
 		if slices.ContainsFunc(t.needs, func(d *Task) bool { return s.state(d).open }) {
 			st.heldBy = t
@@ -85,51 +88,59 @@ func (p *Plan) schedule(u Undeclared, inFlight []ID, done func(*Task) bool) *Sch
 			s.claims.add(t, 0)
 		}
 	}
-	s.open, s.active = make([]int, 0, len(s.order)), make([]int, 0, len(s.order))
-	s.lineUp(u)
+	s.open = make([]int, 0, len(s.order))
+	s.active = make([]int, 0, len(s.order))
+	s.setWaits(u)
 	return s
 }
 
 func (s *Schedule) state(t *Task) *state { return &s.states[t.index] }
 
-// lineUp works out how far back along the plan's order each task waits.
-func (s *Schedule) lineUp(u Undeclared) {
+// setWaits works out which of the tasks before it each task waits for.
+func (s *Schedule) setWaits(u Undeclared) {
 	p := s.plan
 	var phase, wave, run int // where the current phase, wave and run of [P] tasks start
 	reviewed := 0            // the position after the latest review that runs alone
 	for at, t := range s.order {
 		for len(s.phaseStart) <= t.phase {
 			s.phaseStart = append(s.phaseStart, at)
-			phase, wave, run = at, at, at
+			phase = at
+			wave = at
+			run = at
 		}
 		if t.wave != s.order[wave].wave {
 			wave = at
 		}
 		st := s.state(t)
 		switch {
-		case t.vague:
-			st.after, st.strict = at, span{0, at}
+		case t.unclearNeeds:
+			st.after = at
+			st.strict = interval{0, at}
 		case t.PhaseReview():
-			st.after, st.strict = at, span{phase, at}
+			st.after = at
+			st.strict = interval{phase, at}
 		case t.inGraph:
-			st.after, st.strict = wave, span{phase, wave}
+			st.after = wave
+			st.strict = interval{phase, wave}
 		case t.declared:
 			st.after = phase
-		case !p.graphed && t.Parallel:
+		case !p.hasWaveGraph && t.Parallel:
 			st.after = run
-		case !p.graphed && !p.parallel && (p.declared || u == WholePhase):
+		case !p.hasWaveGraph && !p.parallel && (p.declared || u == WholePhase):
 			st.after = phase
 		default:
 			st.after = at
 		}
-		if st.after = max(st.after, reviewed); u == WholePhase && !t.Optional && t.PhaseReview() {
+		st.after = max(st.after, reviewed)
+		if u == WholePhase && !t.Optional && t.PhaseReview() {
 			reviewed = at + 1
 		}
 		if !t.Parallel && !t.Optional {
 			run = at + 1
 		}
 		if st.open {
-			if s.open = append(s.open, at); !st.blocked {
+			s.open = append(s.open, at)
+			if !st.blocked {
 				s.active = append(s.active, at)
 			}
 		}
@@ -149,7 +160,7 @@ func (s *Schedule) Ready() []*Task {
 		if !st.open || t.isParent || st.blocked || st.inFlight || st.heldBy != nil {
 			continue
 		}
-		if kind, _ := s.behind(t); kind != "" {
+		if kind, _ := s.waitsByPlace(t); kind != "" {
 			continue
 		}
 		if holder, _ := s.claims.conflict(t, 0); holder == nil {
@@ -168,7 +179,7 @@ func (s *Schedule) Wait(t *Task) (w Wait, waiting bool) {
 	if t.isParent {
 		return Wait{}, false
 	}
-	if kind, positions := s.behind(t); kind != "" {
+	if kind, positions := s.waitsByPlace(t); kind != "" {
 		w.Kind = kind
 		for _, at := range slices.Backward(positions[max(0, len(positions)-maxCauses):]) {
 			w.On = append(w.On, s.order[at])
@@ -214,33 +225,34 @@ func (s *Schedule) appendOpen(on []*Task, t *Task) []*Task {
 	return on
 }
 
-// behind returns the positions of the open tasks that t is lined up behind, and
+// waitsByPlace returns the positions of the open tasks that t waits for by its place, and
 // why. The kind is "" when there are none.
-func (s *Schedule) behind(t *Task) (WaitKind, []int) {
-	st, start := s.state(t), s.phaseStart[t.phase]
-	if on := within(s.active, span{0, start}); len(on) > 0 {
+func (s *Schedule) waitsByPlace(t *Task) (WaitKind, []int) {
+	st := s.state(t)
+	start := s.phaseStart[t.phase]
+	if on := within(s.active, interval{0, start}); len(on) > 0 {
 		return WaitPhase, on
 	}
-	if on := within(s.open, span{s.phaseStart[t.needsPhases.from], s.phaseStart[t.needsPhases.to]}); len(on) > 0 {
+	if on := within(s.open, interval{s.phaseStart[t.needsPhases.from], s.phaseStart[t.needsPhases.to]}); len(on) > 0 {
 		return WaitPhase, on
 	}
 	switch on := within(s.open, st.strict); {
 	case len(on) == 0:
-	case t.vague:
+	case t.unclearNeeds:
 		return WaitOrder, on
 	case t.PhaseReview():
 		return WaitPhase, on
 	default:
 		return WaitDependency, on
 	}
-	if on := within(s.active, span{start, st.after}); len(on) > 0 {
+	if on := within(s.active, interval{start, st.after}); len(on) > 0 {
 		return WaitOrder, on
 	}
 	return "", nil
 }
 
 // within returns the part of the sorted positions that lies in at.
-func within(positions []int, at span) []int {
+func within(positions []int, at interval) []int {
 	from, _ := slices.BinarySearch(positions, at.from)
 	n, _ := slices.BinarySearch(positions[from:], at.to)
 	return positions[from : from+n]

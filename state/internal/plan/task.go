@@ -1,34 +1,34 @@
 package plan
 
-import "slices"
+import (
+	"slices"
 
-// Mark is the state that a task's box or Status line shows.
-type Mark uint8
+	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan/field"
+	"github.com/notch/notch/state/internal/plan/item"
+	"github.com/notch/notch/state/internal/plan/taskid"
+)
+
+type (
+	// ID identifies a task.
+	ID = taskid.ID
+	// Mark is the state that a task's box or Status line shows.
+	Mark = item.Mark
+	// Prompt is a task's instruction to its implementer.
+	Prompt = field.Prompt
+)
 
 // The marks.
 const (
-	Pending    Mark = iota // "[ ]"
-	InProgress             // "[-]"
-	Done                   // "[x]" or "[X]"
-	Blocked                // "[~]"
-	Unknown                // any other mark; it is not done
+	Pending    = item.Pending
+	InProgress = item.InProgress
+	Done       = item.Done
+	Blocked    = item.Blocked
+	Unknown    = item.Unknown
 )
 
-// String returns the mark as a Status line spells it.
-func (m Mark) String() string {
-	switch m {
-	case Pending:
-		return "pending"
-	case InProgress:
-		return "in progress"
-	case Done:
-		return "done"
-	case Blocked:
-		return "blocked"
-	default:
-		return "unknown"
-	}
-}
+// interval is a half-open range of phases, or of positions in the order of tasks.
+type interval struct{ from, to int }
 
 // Box is a checkbox that is not a task.
 type Box struct {
@@ -66,27 +66,27 @@ type Task struct {
 	NotRun    []NotRun // what its Verify fields hold besides
 	Boxes     []Box    // the steps of a heading task, or acceptance criteria
 
-	src      *source
-	index    int  // in Plan.Tasks
-	lastLine int  // the index of its last own line
-	box      span // the mark between the brackets; unset for a heading task
-	textAt   int  // the offset of the text after the box
+	doc      *markdown.Document
+	index    int           // in Plan.Tasks
+	lastLine int           // the index of its last own line
+	box      markdown.Span // the mark between the brackets; unset for a heading task
+	textAt   int           // the offset of the text after the box
 	status   *status
-	fields   []field
+	fields   []field.Field
 	isParent bool
 	ordering
 }
 
 // ordering is what a task's place among the others depends on.
 type ordering struct {
-	phase       int     // in Plan.phases
-	lastPhase   int     // the latest phase of the task and its descendants
-	needs       []*Task // its own declared dependencies
-	needsPhases span    // the phases that it names as dependencies
-	declared    bool    // it or an ancestor declares dependencies, or that it has none
-	vague       bool    // it or an ancestor has a dependency that names no task
-	wave        int     // its wave of the graph, from 1; for a task left out, the latest wave before it
-	inGraph     bool    // it starts as soon as its wave does
+	phase        int      // in Plan.phases
+	lastPhase    int      // the latest phase of the task and its descendants
+	needs        []*Task  // its own declared dependencies
+	needsPhases  interval // the phases that it names as dependencies
+	declared     bool     // it or an ancestor declares dependencies, or that it has none
+	unclearNeeds bool     // it or an ancestor has a dependency that names no task
+	wave         int      // its wave of the graph, from 1; for a task left out, the latest wave before it
+	inGraph      bool     // it starts as soon as its wave does
 }
 
 // IsParent reports whether the task only groups others, and so is never
@@ -99,7 +99,7 @@ func (t *Task) ChildrenDone() bool { return t.childrenDoneBesides(nil) }
 
 func (t *Task) childrenDoneBesides(skip *Task) bool {
 	return !slices.ContainsFunc(t.Children, func(c *Task) bool {
-		return c != skip && c.counts() && !c.finished()
+		return c != skip && c.requiredByParent() && !c.finished()
 	})
 }
 
@@ -110,12 +110,13 @@ func (t *Task) finished() bool {
 	return t.Mark == Done
 }
 
-// counts reports whether the task has a parent that is not done without it.
-func (t *Task) counts() bool { return t.Parent != nil && t.Optional == t.Parent.Optional }
+// requiredByParent reports whether the task has a parent that is not done without it.
+func (t *Task) requiredByParent() bool { return t.Parent != nil && t.Optional == t.Parent.Optional }
 
 func (t *Task) isUnder(ancestor *Task) bool {
 	for t != nil && t.index > ancestor.index {
-		if t = t.Parent; t == ancestor {
+		t = t.Parent
+		if t == ancestor {
 			return true
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // cycle is cut at one of its edges.
 func (s *Schedule) Waves() [][]*Task {
 	p := s.plan
-	l := layering{ends: make([]int, len(p.Tasks)), starts: make([]int, len(p.Tasks)), claims: claims{}}
+	l := layering{ends: make([]int, len(p.Tasks)), starts: make([]int, len(p.Tasks)), claims: fileClaims{}}
 	var waves [][]*Task
 	depth := make([]int, len(s.order)+1) // the number of layers that the tasks before each position fill
 	for at, t := range s.order {
@@ -35,9 +35,10 @@ func (s *Schedule) Waves() [][]*Task {
 // Layers returns the wave, from 1, of every required task but the parents, as
 // Waves would give it if none were done. No mark or block changes a task's number.
 func (p *Plan) Layers(u Undeclared) map[ID]int {
-	numbers, n := make(map[ID]int, len(p.order)), 0
+	numbers := make(map[ID]int, len(p.order))
+	n := 0
 	for _, wave := range p.schedule(u, nil, func(*Task) bool { return false }).Waves() {
-		// In document order a review in mid-phase holds nothing back, and may have company.
+		// In document order a review in mid-phase holds nothing back, and may share its wave.
 		work := slices.DeleteFunc(slices.Clone(wave), (*Task).PhaseReview)
 		if len(work) > 0 {
 			n++
@@ -59,7 +60,7 @@ func (p *Plan) Layers(u Undeclared) map[ID]int {
 type layering struct {
 	ends   []int // by task index: the first layer after it and its children
 	starts []int // by task index: one more than its start, or 0 until that is known
-	claims claims
+	claims fileClaims
 }
 
 // start returns the first layer after the dependencies of t and its ancestors.
@@ -85,7 +86,8 @@ func (l *layering) place(t *Task, n, layers int) int {
 		if holder, _ := l.claims.conflict(t, n); holder == nil {
 			break
 		}
-		if n++; tries == mostTries {
+		n++
+		if tries == mostTries {
 			n = layers
 		}
 	}
@@ -96,34 +98,34 @@ func (l *layering) place(t *Task, n, layers int) int {
 	return n
 }
 
-// claims records which tasks declare a path in a layer. Two holders of each are
+// fileClaims records which tasks declare a path in a layer. Two holders of each are
 // enough to always find one other than the task that asks.
-type claims map[claim][2]*Task
+type fileClaims map[fileClaim][2]*Task
 
-type claim struct {
+type fileClaim struct {
 	path   string
 	layer  int
 	inside bool // something inside the folder is declared
 }
 
-func (c claims) add(t *Task, layer int) {
-	hold := func(key claim) {
+func (c fileClaims) add(t *Task, layer int) {
+	hold := func(key fileClaim) {
 		if holders := c[key]; holders[0] != t {
 			c[key] = [2]*Task{t, holders[0]}
 		}
 	}
 	for _, file := range t.Files {
-		hold(claim{file, layer, false})
+		hold(fileClaim{file, layer, false})
 		for folder := range folders(file) {
-			hold(claim{folder, layer, true})
+			hold(fileClaim{folder, layer, true})
 		}
 	}
 }
 
 // conflict returns another task that declares one of t's files, a folder around
 // it or a file inside it, and that file of t's.
-func (c claims) conflict(t *Task, layer int) (holder *Task, file string) {
-	other := func(key claim) *Task {
+func (c fileClaims) conflict(t *Task, layer int) (holder *Task, file string) {
+	other := func(key fileClaim) *Task {
 		holders := c[key]
 		if holders[0] == t {
 			return holders[1]
@@ -131,9 +133,9 @@ func (c claims) conflict(t *Task, layer int) (holder *Task, file string) {
 		return holders[0]
 	}
 	for _, file := range t.Files {
-		holder = cmp.Or(other(claim{file, layer, false}), other(claim{file, layer, true}))
+		holder = cmp.Or(other(fileClaim{file, layer, false}), other(fileClaim{file, layer, true}))
 		for folder := range folders(file) {
-			holder = cmp.Or(holder, other(claim{folder, layer, false}))
+			holder = cmp.Or(holder, other(fileClaim{folder, layer, false}))
 		}
 		if holder != nil {
 			return holder, file

@@ -66,7 +66,9 @@ func TestAPhaseReviewClosesItsPhase(t *testing.T) {
 		"#1; x1; 2 review; x3; 4 review":        "2",
 		"#1; x1 review; x2; #2; 3; 4":           "3 4",
 	} {
-		t.Run(plan, func(t *testing.T) { equal(t, ids(parse(t, tasks(plan)).Schedule(WholePhase, nil).Ready()), ready) })
+		t.Run(plan, func(t *testing.T) {
+			equal(t, ids(parse(t, tasks(plan)).Schedule(WholePhase, nil).Ready()), ready)
+		})
 	}
 }
 

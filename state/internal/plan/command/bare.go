@@ -1,7 +1,3 @@
-// Package command finds the shell commands in a line that a person wrote, such
-// as "`make` and `make test` pass". It goes by the text alone, so every machine
-// reads a plan alike. In doubt, text is prose: prose can be reported, but a
-// sentence that was run cannot be taken back.
 package command
 
 import (
@@ -16,21 +12,16 @@ import (
 // longestBare bounds the text that is parsed as shell, since the parser recurses.
 const longestBare = 2000
 
-// Found is a command, and what the text says after it.
-type Found struct {
-	Command string
-	Remark  string
-}
-
 // resultWords open what is said of a command's result.
 const resultWords = `pass|passes|succeeds?|fails|should|must|exits|prints|outputs|returns|reports|shows|` +
 	`expect|expected|(?:is|are|stays) (?:green|clean)`
 
 var (
 	bareResult  = lazy(` +(?:(?:→|⇒|->|=>|—|–|- |\().*|(?i:` + resultWords + `)(?:[ :.,].*)?)$`)
-	opensResult = lazy(`^[ ,]*(?:[→⇒—–(:-]|=>|(?i:(?:both |all )?(?:` + resultWords + `)|to (?:check|confirm|verify))\b)`)
-	bareJoiner  = lazy(`,? +(?:and then|and|then) +|, +`)
-	server      = lazy(`^(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
+	opensResult = lazy(`^[ ,]*(?:[→⇒—–(:-]|=>|` +
+		`(?i:(?:both |all )?(?:` + resultWords + `)|to (?:check|confirm|verify))\b)`)
+	bareJoiner = lazy(`,? +(?:and then|and|then) +|, +`)
+	server     = lazy(`^(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
 )
 
 // lazy compiles a pattern on first use, so that start-up does not pay for it.
@@ -39,15 +30,15 @@ func lazy(pattern string) func() *regexp.Regexp {
 }
 
 // Bare returns the commands of a text without backticks, or nil if any of it is prose.
-func Bare(text string) []Found {
+func Bare(text string) []Entry {
 	text = strings.TrimPrefix(text, "$ ")
 	if len(text) > longestBare || !mayOpenCommand(text) {
 		return nil
 	}
 	if found, ok := bareCommand(text); ok {
-		return []Found{found}
+		return []Entry{found}
 	}
-	var all []Found
+	var all []Entry
 	for _, part := range bareJoiner().Split(text, -1) {
 		found, ok := bareCommand(part)
 		if !ok {
@@ -58,18 +49,18 @@ func Bare(text string) []Found {
 	return all
 }
 
-func bareCommand(text string) (Found, bool) {
+func bareCommand(text string) (Entry, bool) {
 	if n := len(text); n > 1 && text[n-1] == '.' && !strings.ContainsRune(" ./", rune(text[n-2])) {
 		text = text[:n-1]
 	}
 	if !strings.Contains(text, " -> ") && !strings.Contains(text, " => ") && isBare(text) {
-		return Found{Command: text}, true
+		return Entry{Text: text, Command: text}, true
 	}
 	at := bareResult().FindStringIndex(text)
 	if at == nil {
-		return Found{}, false
+		return Entry{}, false
 	}
-	found := Found{text[:at[0]], strings.TrimSpace(text[at[0]:])}
+	found := Entry{Text: text[:at[0]], Command: text[:at[0]], Remark: strings.TrimSpace(text[at[0]:])}
 	hidesCommand := slices.ContainsFunc(bareJoiner().Split(found.Remark, -1)[1:], mayOpenCommand)
 	return found, !hidesCommand && isBare(found.Command)
 }
@@ -128,8 +119,8 @@ func Likely(code string) bool {
 	return isProgram(words[0]) || isName(words[0]) && slices.ContainsFunc(words[1:], isFlag)
 }
 
-// IsResult reports whether the text after a command says what it gives, as "passes" and "→ ok" do.
-func IsResult(remark string) bool { return opensResult().MatchString(remark) }
+// isResult reports whether the text after a command says what it gives, as "passes" and "→ ok" do.
+func isResult(remark string) bool { return opensResult().MatchString(remark) }
 
 // Serves reports whether a command starts a development server, and so never ends.
 func Serves(command string) bool { return server().MatchString(command) }

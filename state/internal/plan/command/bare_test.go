@@ -34,7 +34,8 @@ func TestProseIsNoCommand(t *testing.T) {
 		"test login", "test login.html", "test passes", "go to the page", "go through README.md", "go check login page",
 		"The logo looks right", "page loads, tabs work", "docker image builds", "git ignores .env", "find no errors",
 		"node version matches", "./dist exists", "./out.txt", "src/app.ts compiles", "/health returns 200", "just look",
-		"pytest coverage > 80%", "npm test; check manually", "npm test and look at it", "supports --json", "N/A", "none",
+		"pytest coverage > 80%", "npm test; check manually", "npm test and look at it",
+		"supports --json", "N/A", "none",
 		"rm -rf build", "DEBUG=1 shows more", "x=1", "npm test 通过", "cat picture renders", "ls doesn't list it",
 		"diff looks right", "curl the endpoint", "end-to-end flow", "export works", "export CSV", "source maps load",
 	} {

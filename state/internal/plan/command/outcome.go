@@ -1,21 +1,24 @@
-package plan
+package command
 
 import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/markdown"
 )
 
-// saysFailure reports whether an Expected value says that the command fails. The outcome
+// SaysFailure reports whether an Expected value says that the command fails. The outcome
 // that it names first decides, so "all pass; a failure means …" does not. Where that is in
 // doubt the answer is no, as the command is then still checked.
-func saysFailure(expected string) bool {
+func SaysFailure(expected string) bool {
 	passed := false
 	for clause := range strings.FieldsFuncSeq(inEnglish(expected), endsClause) {
-		words := strings.FieldsFunc(clause, func(r rune) bool { return r > unicode.MaxASCII || !isAlnum(byte(r)) && r != '-' && r != '_' })
+		words := strings.FieldsFunc(clause, endsWord)
 		for i := range words {
 			switch at := (wordAt{words, i}); {
-			case at.denied():
+			case at.negated():
 			case at.passes() && i == 0 && !passed:
 				return false
 			case at.passes():
@@ -28,9 +31,13 @@ func saysFailure(expected string) bool {
 	return false
 }
 
+func endsWord(r rune) bool {
+	return r > unicode.MaxASCII || !lex.IsAlnum(byte(r)) && r != '-' && r != '_'
+}
+
 func endsClause(r rune) bool { return strings.ContainsRune(",;.()\n，；。（）—", r) }
 
-// inEnglish replaces the Chinese, Japanese and Korean words that saysFailure looks for.
+// inEnglish replaces the Chinese, Japanese and Korean words that SaysFailure looks for.
 func inEnglish(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hangul) }) {
 		return text
@@ -60,7 +67,8 @@ func (w wordAt) word(offset int) string {
 }
 
 func (w wordAt) passes() bool {
-	return w.is(0, "pass passes passed passing succeed succeeds succeeded success successful successfully green ok") || w.exitStatus() == "0"
+	return w.is(0, "pass passes passed passing succeed succeeds succeeded success successful successfully green ok") ||
+		w.exitStatus() == "0"
 }
 
 func (w wordAt) fails() bool {
@@ -78,14 +86,14 @@ func (w wordAt) exitStatus() string {
 	for n < 4 && w.is(n, "with a code status is") {
 		n++
 	}
-	if number, rest := cutDigits(w.word(n)); rest == "" {
+	if number, rest := lex.CutDigits(w.word(n)); rest == "" {
 		return number
 	}
 	return ""
 }
 
-// denied reports whether the word follows a "no" or an "if", as in "no new failures".
-func (w wordAt) denied() bool {
+// negated reports whether the word follows a "no" or an "if", as in "no new failures".
+func (w wordAt) negated() bool {
 	return slices.ContainsFunc([]int{-1, -2, -3}, func(offset int) bool {
 		return w.is(offset, "0 zero no not none never without nothing t if unless except previously instead")
 	})
@@ -93,5 +101,30 @@ func (w wordAt) denied() bool {
 
 // stressed reports whether a failure is meant even after a pass: "FAIL", or the count in "3 passed, 1 failed".
 func (w wordAt) stressed() bool {
-	return strings.HasPrefix(w.word(0), "FAIL") || startsWith(w.word(-1), isDigit) && w.is(0, "failed fails fail")
+	return strings.HasPrefix(w.word(0), "FAIL") ||
+		lex.StartsWith(w.word(-1), lex.IsDigit) && w.is(0, "failed fails fail")
+}
+
+// Expectation returns X from a remark such as "→ Expected: X" or "(expect X)".
+func Expectation(remark string) (expected string, found bool) {
+	expected, found = lex.CutWord(lex.SkipSymbols(remark), "expected output", "expected", "expect")
+	if strings.HasPrefix(lex.TrimLeft(remark), "(") {
+		expected = strings.TrimSuffix(expected, ")")
+	}
+	return strings.TrimLeft(expected, " :："), found
+}
+
+// LiteralIn returns the text of a value that is one code span or quoted string, or "".
+func LiteralIn(value string) string {
+	value = markdown.TrimEmphasis(strings.TrimRight(value, ".。 "))
+	if code, rest, ok := markdown.CutCodeSpan(value); ok && rest == "" {
+		return code
+	}
+	for _, marks := range [...][2]string{{`"`, `"`}, {`'`, `'`}, {"“", "”"}, {"‘", "’"}, {"「", "」"}} {
+		inner, opens := strings.CutPrefix(value, marks[0])
+		if text, rest, closes := strings.Cut(inner, marks[1]); opens && closes && rest == "" {
+			return strings.TrimSpace(text)
+		}
+	}
+	return ""
 }

@@ -1,27 +1,30 @@
-package plan
+package taskid
 
 import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/markdown"
 )
 
-// reference is a task, range of tasks or phase that a dependency value names.
-type reference struct {
-	name    string
-	through string // the last of a range that is written with spaces or a dash
-	phase   bool
-	inProse bool // it opens a clause that could not be read to its end
+// Reference is a task, range of tasks or phase that a dependency value names.
+type Reference struct {
+	Name    string
+	Through string // the last of a range that is written with spaces or a dash
+	Phase   bool
+	InProse bool // it opens a clause that could not be read to its end
 }
 
-// valueReader splits dependency values into references, reusing its buffers.
-type valueReader struct {
+// Reader splits dependency values into references, reusing its buffers.
+type Reader struct {
 	tokens []string
-	refs   []reference
+	refs   []Reference
 }
 
-// read returns the references in value, and whether they are all that it says.
-func (r *valueReader) read(value string) (refs []reference, readable bool) {
+// Read returns the references in value, and whether they are all that it says.
+func (r *Reader) Read(value string) (refs []Reference, readable bool) {
 	const longest = 1 << 20 // room to name every task of the largest plan
 	if len(value) > longest {
 		return nil, false
@@ -29,15 +32,17 @@ func (r *valueReader) read(value string) (refs []reference, readable bool) {
 	if r.readNumbers(value) {
 		return r.refs, true
 	}
-	plain := withoutRemarks(value, false)
-	r.tokens, r.refs = appendTokens(r.tokens[:0], plain), r.refs[:0]
+	plain := markdown.WithoutParentheses(value, false)
+	r.tokens = appendTokens(r.tokens[:0], plain)
+	r.refs = r.refs[:0]
 	if len(r.tokens) == 0 {
 		return nil, strings.Contains(plain, "[") || saysNone(appendTokens(nil, strings.TrimLeft(value, "(（*_")))
 	}
 	if saysNone(r.tokens) {
 		return nil, true
 	}
-	readable, from := true, 0
+	readable = true
+	from := 0
 	for i := 0; i <= len(r.tokens); i++ {
 		if i == len(r.tokens) || isSeparator(r.tokens[i]) {
 			readable = r.readClause(r.tokens[from:i]) && readable
@@ -48,41 +53,43 @@ func (r *valueReader) read(value string) (refs []reference, readable bool) {
 }
 
 // readNumbers is the short way for the commonest value, such as "1.1, 1.3". It reports whether value is one.
-func (r *valueReader) readNumbers(value string) bool {
+func (r *Reader) readNumbers(value string) bool {
 	for r.refs = r.refs[:0]; ; value = value[len(", "):] {
 		var name string
-		name, value = cutWhile(value, func(c byte) bool { return isDigit(c) || c == '.' })
-		if !startsWith(name, isDigit) || !isDigit(name[len(name)-1]) || len(name) > maxIDLength {
+		name, value = lex.CutWhile(value, func(c byte) bool { return lex.IsDigit(c) || c == '.' })
+		if !lex.StartsWith(name, lex.IsDigit) || !lex.IsDigit(name[len(name)-1]) || len(name) > MaxLength {
 			return false
 		}
-		if r.refs = append(r.refs, reference{name: name}); !strings.HasPrefix(value, ", ") {
+		r.refs = append(r.refs, Reference{Name: name})
+		if !strings.HasPrefix(value, ", ") {
 			return value == ""
 		}
 	}
 }
 
 // readClause reads the tokens between two separators, and reports whether it could.
-func (r *valueReader) readClause(tokens []string) bool {
-	first, phase := len(r.refs), false
+func (r *Reader) readClause(tokens []string) bool {
+	first := len(r.refs)
+	phase := false
 	for i := 0; i < len(tokens); i++ {
 		token := tokens[i]
-		var last *reference
+		var last *Reference
 		if len(r.refs) > first {
 			last = &r.refs[len(r.refs)-1]
 		}
 		switch {
 		case phase && phaseLabel(token) != "", looksLikeID(token), i > 0 && isTaskWord(tokens[i-1]) && len(token) == 1:
-			r.refs = append(r.refs, reference{name: token, phase: phase})
+			r.refs = append(r.refs, Reference{Name: token, Phase: phase})
 		case last != nil && isRangeSign(token) && rangeEnd(tokens[i+1:]) > 0:
 			i += rangeEnd(tokens[i+1:])
-			last.through = tokens[i]
+			last.Through = tokens[i]
 		case last != nil && (isDash(token) || token == ":" || token == "："):
 			return true // a remark follows
 		case isPhaseWord(token):
 			phase = true
 		case !isFiller(token):
 			for j := first; j < len(r.refs); j++ {
-				r.refs[j].inProse = true
+				r.refs[j].InProse = true
 			}
 			return false
 		}
@@ -106,13 +113,15 @@ func rangeEnd(tokens []string) int {
 func appendTokens(tokens []string, text string) []string {
 	for text != "" {
 		var token string
-		if token, text = cutWhile(text, isIDByte); token == "" {
+		token, text = lex.CutWhile(text, isIDByte)
+		if token == "" {
 			token, text = cutSign(text)
 		} else if token != ".." && token != "..." {
 			token = strings.TrimFunc(token, func(r rune) bool { return r == '.' || r == '_' })
 		}
 		if word := strings.TrimRight(token, "-"); word != "" && word != token { // "1.1- 1.3"
-			tokens, token = append(tokens, word), "-"
+			tokens = append(tokens, word)
+			token = "-"
 		}
 		if token != "" {
 			tokens = append(tokens, token)
@@ -136,18 +145,20 @@ func cutSign(text string) (token, rest string) {
 func isWideLetter(r rune) bool { return r >= utf8.RuneSelf && unicode.IsLetter(r) }
 
 func looksLikeID(token string) bool {
-	return len(token) <= 2*maxIDLength && (startsWith(token, isDigit) || startsWith(token, isLetter) && strings.ContainsAny(token, decimal))
+	return len(token) <= 2*MaxLength && lex.StartsWith(token, lex.IsAlnum) && strings.ContainsAny(token, lex.Digits)
 }
 
 // saysNone reports whether tokens say that there is no dependency. A remark may
 // follow, but one that mentions a task must be set off by a dash.
 func saysNone(tokens []string) bool {
-	if len(tokens) == 0 || isDigit(tokens[0][0]) {
+	if len(tokens) == 0 || lex.IsDigit(tokens[0][0]) {
 		return false
 	}
-	first, rest := tokens[0], tokens[1:]
+	first := tokens[0]
+	rest := tokens[1:]
 	if len(tokens) >= 3 && isAny(first, "n") && tokens[1] == "/" && isAny(tokens[2], "a") {
-		first, rest = "none", tokens[3:]
+		first = "none"
+		rest = tokens[3:]
 	}
 	if isDash(first) {
 		return len(rest) == 0
@@ -173,7 +184,7 @@ func isAny(token string, words ...string) bool {
 }
 
 func isSeparator(token string) bool {
-	return !isDigit(token[0]) && isAny(token, ",", "\n", ";", "and", "&", "+", "/", "、", "，", "；", "→")
+	return !lex.IsDigit(token[0]) && isAny(token, ",", "\n", ";", "and", "&", "+", "/", "、", "，", "；", "→")
 }
 
 func isDash(token string) bool { return isAny(token, "-", "--", "–", "—") }
@@ -195,5 +206,18 @@ func isPhaseWord(token string) bool {
 // isFiller reports whether a word adds nothing to the IDs around it.
 func isFiller(token string) bool {
 	return isTaskWord(token) ||
-		isAny(token, "after", "all", "of", "must", "be", "is", "are", "complete", "completed", "completion", "done", "finished", "first")
+		isAny(token, "after", "all", "of", "must", "be", "is", "are", "complete", "completed",
+			"completion", "done", "finished", "first")
+}
+
+// CutRange splits "3.41-3.45", "T-001-T-005" or "1..3". It leaves "T-001" whole.
+func CutRange(token string) (first, last string) {
+	if first, last, ok := strings.Cut(token, ".."); ok {
+		return first, strings.TrimLeft(last, ".")
+	}
+	number := strings.IndexAny(token, lex.Digits) + 1
+	if dash := strings.IndexByte(token[number:], '-'); dash >= 0 && looksLikeID(token[number+dash+1:]) {
+		return token[:number+dash], token[number+dash+1:]
+	}
+	return token, ""
 }

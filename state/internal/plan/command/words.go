@@ -20,18 +20,18 @@ const (
 		" uv poetry pdm hatch pipenv pip pre-commit playwright cypress prettier biome black gofmt cmake ninja meson" +
 		" gcc clang rustc javac curl wget jq sed awk cmp diff cat find wc stat psql sqlite3 env export source timeout" +
 		" just task nx turbo ng rails openspec go test [ echo "
-	subcommands = " test tests build run check lint vet fmt format exec ci install audit verify validate clippy nextest" +
-		" typecheck compile analyze compose config diff status log grep ls-files show plan get all clean e2e doc docs" +
-		" bench coverage unit integration package artisan "
+	subcommands = " test tests build run check lint vet fmt format exec ci install audit verify validate clippy" +
+		" nextest typecheck compile analyze compose config diff status log grep ls-files show plan get all clean" +
+		" e2e doc docs bench coverage unit integration package artisan "
 	goSubcommands = " test build run vet fmt generate mod list tool install version "
 	// proseWords are common in sentences, and rare as arguments.
-	proseWords = " the an that this these those it its they them there is are was were be been being has have had does" +
-		" do not no and or but if when then than with without to of in on at by for from into as after before again" +
-		" still also only both each every any should must will can sure certain twice ok green pass passes passing" +
+	proseWords = " the an that this these those it its they them there is are was were be been being has have had" +
+		" does do not no and or but if when then than with without to of in on at by for from into as after before" +
+		" again still also only both each every any should must will can sure certain twice ok green pass passes" +
 		" fails succeed succeeds works working runs builds compiles completes finishes starts loads opens exists" +
 		" exits prints outputs returns reports shows lists contains includes matches stays remains looks appears" +
 		" creates writes generates produces gives finds handles accepts rejects manually cleanly correctly" +
-		" successfully locally properly "
+		" passing successfully locally properly "
 )
 
 func among(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
@@ -102,7 +102,8 @@ func isInvocation(words []string) bool {
 	if len(words) == 0 {
 		return false
 	}
-	program, args := words[0], words[1:]
+	program := words[0]
+	args := words[1:]
 	if len(args) == 0 {
 		return among(runners, program) || isScript(program)
 	}
