@@ -22,7 +22,8 @@ func TestParse(t *testing.T) {
 		{" null\n", `{}`},
 		{`{"models": null, "classes": []}`, `{}`},
 		{Example, strings.ReplaceAll(Example, "\n ", "")},
-		{`{"API_ENDPOINTS": [{"Path": " /a ", "request_format": "none"}]}`, `{"apiEndpoints":[{"path":"/a","requestFormat":"none"}]}`},
+		{`{"API_ENDPOINTS": [{"Path": " /a ", "request_format": "none"}]}`,
+			`{"apiEndpoints":[{"path":"/a","requestFormat":"none"}]}`},
 		{`{"dbMigrations": {"name": null, "tables": "users"}}`, `{"dbMigrations":[{"tables":["users"]}]}`},
 		{`{"models": [ {"location": [ "a.go", "", "b.go" ]} ]}`, `{"models":[{"location":"a.go, b.go"}]}`},
 		{`{"components": [{"props": { "id": [1, true] }}]}`, `{"components":[{"props":"{\"id\":[1,true]}"}]}`},
@@ -52,7 +53,8 @@ func TestParseNamesTheFault(t *testing.T) {
 		{`{"functions": [null]}`, "artifacts.functions[0]: expected an object, not null"},
 		{`{"functions": [{"name": "f"}, {"name": 1}]}`, "artifacts.functions[1].name: expected a string, not a number"},
 		{`{"functions": [{"namez": "f"}]}`, `artifacts.functions[0].namez: unknown field; did you mean "name"?`},
-		{`{"classes": [{"isExported": "yes"}]}`, "artifacts.classes[0].isExported: expected true or false, not a string"},
+		{`{"classes": [{"isExported": "yes"}]}`,
+			"artifacts.classes[0].isExported: expected true or false, not a string"},
 		{`{"classes": [{"methods": ["a", {}]}]}`, "artifacts.classes[0].methods[1]: expected a string, not an object"},
 		{`{"models": [{"name": "a", "Name": "b"}]}`, "artifacts.models[0].name: given twice"},
 		{`{"models": [{}]}`, "artifacts.models[0]: the item is empty"},
@@ -78,11 +80,14 @@ func TestMarkdown(t *testing.T) {
 		},
 		{
 			`{"classes": [{"name": "a\n## b", "methods": ["c", "d"], "isExported": false}, {"isExported": true}]}`,
-			"### Classes\n\n#### A ## B\n- **Methods:** C, D\n- **Exported:** No\n\n#### Unnamed\n- **Exported:** Yes\n",
+			"### Classes\n\n#### A ## B\n- **Methods:** C, D\n- **Exported:** No\n\n#### Unnamed\n" +
+				"- **Exported:** Yes\n",
 		},
 		{
-			`{"integrations": [{"dataFlow": "a"}], "models": [{"name": "b"}], "dbMigrations": [{"name": "c", "tables": "d"}]}`,
-			"### Database Migrations\n\n#### C\n- **Tables:** D\n\n### Models\n\n#### B\n\n### Integrations\n\n#### Integration\n- **Data Flow:** A\n",
+			`{"integrations": [{"dataFlow": "a"}], "models": [{"name": "b"}], "dbMigrations": [{"name": ` +
+				`"c", "tables": "d"}]}`,
+			"### Database Migrations\n\n#### C\n- **Tables:** D\n\n### Models\n\n#### B\n\n### Integrations\n\n" +
+				"#### Integration\n- **Data Flow:** A\n",
 		},
 	} {
 		if got := parse(t, c.raw).Markdown(strings.ToUpper); got != c.want {

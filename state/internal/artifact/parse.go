@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/tidwall/gjson"
 )
 
 // maxKey is how many characters of an unknown key are shown and compared.
@@ -125,12 +126,8 @@ func (v value) each(visit func(value) error) error {
 	if !v.is(list) {
 		return visit(v)
 	}
-	var elements []json.RawMessage
-	if err := json.Unmarshal(v.raw, &elements); err != nil {
-		return err
-	}
-	for i, raw := range elements {
-		if err := visit(value{fmt.Sprintf("%s[%d]", v.path, i), raw}); err != nil {
+	for i, element := range gjson.ParseBytes(v.raw).Array() {
+		if err := visit(value{fmt.Sprintf("%s[%d]", v.path, i), []byte(element.Raw)}); err != nil {
 			return err
 		}
 	}
@@ -145,7 +142,8 @@ func (v value) texts() ([]string, error) {
 		if !v.is(text) || json.Unmarshal(v.raw, &s) != nil {
 			return v.wrongType(string(text))
 		}
-		if s = strings.TrimSpace(s); s != "" {
+		s = strings.TrimSpace(s)
+		if s != "" {
 			texts = append(texts, s)
 		}
 		return nil
@@ -158,30 +156,18 @@ func (v value) members(noun string, keys []string, visit func(int, value) error)
 	if !v.is(object) {
 		return v.wrongType(string(object))
 	}
-	decoder := json.NewDecoder(bytes.NewReader(v.raw))
-	if _, err := decoder.Token(); err != nil {
-		return err
-	}
 	seen := make([]bool, len(keys))
-	for decoder.More() {
-		token, err := decoder.Token()
-		if err != nil {
-			return err
-		}
-		key, _ := token.(string)
-		folded := fold(key)
+	for key, raw := range gjson.ParseBytes(v.raw).ForEach {
+		folded := fold(key.Str)
 		i := slices.IndexFunc(keys, func(known string) bool { return fold(known) == folded })
 		if i < 0 {
-			return unknown(v.path, noun, key, keys)
+			return unknown(v.path, noun, key.Str, keys)
 		}
-		member := value{path: v.path + "." + keys[i]}
+		member := value{v.path + "." + keys[i], []byte(raw.Raw)}
 		if seen[i] {
 			return fmt.Errorf("%s: given twice", member.path)
 		}
 		seen[i] = true
-		if err := decoder.Decode(&member.raw); err != nil {
-			return err
-		}
 		if member.is(null) {
 			continue
 		}

@@ -2,8 +2,9 @@
 // built that later tasks can reuse. It reads them from JSON and writes them as Markdown.
 package artifact
 
-// Example shows every kind and field, a kind a line.
-const Example = `{"apiEndpoints":[{"method":"GET","path":"/users","purpose":"…","location":"api/users.go:12","requestFormat":"…","responseFormat":"…"}],
+// Example shows every kind and field, with one line for each kind.
+const Example = `{"apiEndpoints":[{"method":"GET","path":"/users","purpose":"…","location":"api/users.go:12",` +
+	`"requestFormat":"…","responseFormat":"…"}],
  "components":[{"name":"UserList","type":"React","purpose":"…","location":"…","props":"…","exports":["UserList"]}],
  "functions":[{"name":"FindUser","purpose":"…","location":"…","signature":"…","isExported":true}],
  "classes":[{"name":"UserStore","purpose":"…","location":"…","methods":["Get"],"isExported":true}],

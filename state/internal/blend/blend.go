@@ -1,5 +1,5 @@
 // Package blend owns the merging of a plan's state files, which git would merge
-// by lines: marks go by the journals, and boards by their records. It does no I/O.
+// by lines: the journals decide the marks, and boards merge by record. It does no I/O.
 package blend
 
 import (
@@ -34,7 +34,7 @@ type Meeting struct {
 	Now       time.Time
 }
 
-// Result is what a plan's state files come to.
+// Result is the outcome of merging a plan's state files.
 type Result struct {
 	// Files holds those that both sides changed, and any that the merge itself changes.
 	Files map[string][]byte
@@ -63,7 +63,8 @@ type merger struct {
 
 // Plan merges the state files of one plan. It leaves out a file that either side lacks, which is git's to judge.
 func Plan(location plan.Location, meeting Meeting) (Result, error) {
-	m := &merger{Meeting: meeting, Location: location, Result: Result{Files: map[string][]byte{}}, ahead: map[plan.ID]int{}}
+	m := &merger{Meeting: meeting, Location: location, ahead: map[plan.ID]int{}}
+	m.Files = map[string][]byte{}
 	var both []string
 	for _, file := range meeting.Ours.Changed {
 		if _, theirsToo := slices.BinarySearch(meeting.Theirs.Changed, file); theirsToo && location.Owns(file) {
@@ -100,16 +101,17 @@ func (m *merger) taskOf(file string) plan.ID {
 	return plan.ID(id)
 }
 
-func (m *merger) read(file string) (v versions, err error) {
-	for target, read := range map[*[]byte]journal.ReadFile{&v.base: m.Base, &v.ours: m.Ours.Read, &v.theirs: m.Theirs.Read} {
-		data, readErr := read(file)
-		if readErr == nil {
-			*target = append([]byte{}, data...)
-		} else if !errors.Is(readErr, fs.ErrNotExist) {
-			err = readErr
+func (m *merger) read(file string) (versions, error) {
+	var texts [3][]byte
+	for i, read := range []journal.ReadFile{m.Base, m.Ours.Read, m.Theirs.Read} {
+		data, err := read(file)
+		if err == nil {
+			texts[i] = append([]byte{}, data...)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return versions{}, err
 		}
 	}
-	return v, err
+	return versions{texts[0], texts[1], texts[2]}, nil
 }
 
 func (m *merger) file(file string) error {
@@ -128,7 +130,7 @@ func (m *merger) file(file string) error {
 	return err
 }
 
-// review takes a page from the side that has come further. Each is written from a journal, which has it all.
+// review takes a page from the side with more progress. Each is written from a journal, which has it all.
 func (m *merger) review(file string, v versions) {
 	name := path.Base(file)
 	yielded := func(id plan.ID) bool {

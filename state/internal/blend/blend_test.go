@@ -35,7 +35,8 @@ func TestLead(t *testing.T) {
 
 func TestUnionKeepsEveryLineAndTheirBytes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.Map(rapid.SliceOf(rapid.SampledFrom([]string{"a", "b\r", "{}", "", "not JSON"})), func(lines []string) string { return strings.Join(lines, "\n") })
+		text := rapid.Map(rapid.SliceOf(rapid.SampledFrom([]string{"a", "b\r", "{}", "", "not JSON"})),
+			func(lines []string) string { return strings.Join(lines, "\n") })
 		ours, theirs := text.Draw(t, "ours"), text.Draw(t, "theirs")
 		merged := union(versions{ours: []byte(ours), theirs: []byte(theirs)})
 		if !strings.HasPrefix(string(merged), theirs) {
@@ -60,7 +61,8 @@ func TestMarksFollowTheJournals(t *testing.T) {
 		for n := range rapid.IntRange(1, 8).Draw(t, "tasks") {
 			mark := rapid.SampledFrom([]string{" ", "-", "x"})
 			line := func(mark string) string { return fmt.Sprintf("- [%s] %d. Task\r\n", mark, n+1) }
-			was, now, mover := line(mark.Draw(t, "was")), line(mark.Draw(t, "now")), rapid.IntRange(0, 1).Draw(t, "mover")
+			was, now, mover := line(mark.Draw(t, "was")), line(mark.Draw(t, "now")),
+				rapid.IntRange(0, 1).Draw(t, "mover")
 			base, want = base+was, want+now
 			sides[mover][location.File] += now
 			sides[1-mover][location.File] += was

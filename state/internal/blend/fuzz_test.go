@@ -25,7 +25,8 @@ func FuzzRecords(f *testing.F) {
 				t.Fatalf("%q lacks %q", merged, record)
 			}
 		}
-		if again := union(versions{ours: ours, theirs: bytes.Clone(merged)}); !bytes.HasPrefix(merged, theirs) || !bytes.Equal(again, merged) {
+		if again := union(versions{ours: ours, theirs: bytes.Clone(merged)}); !bytes.HasPrefix(merged, theirs) ||
+			!bytes.Equal(again, merged) {
 			t.Fatalf("the union is %q, and then %q", merged, again)
 		}
 	})
@@ -46,7 +47,8 @@ func FuzzMarks(f *testing.F) {
 			return
 		}
 		ticking := func(id plan.ID) Side {
-			return side(map[string]string{location.File: string(base.SetMark(id, plan.Done)), location.Journal(id): "{}\n"})
+			return side(map[string]string{location.File: string(base.SetMark(id, plan.Done)),
+				location.Journal(id): "{}\n"})
 		}
 		result, err := Plan(location, Meeting{
 			Base: reader(map[string]string{location.File: string(text)}), Ours: ticking(a.ID), Theirs: ticking(b.ID),
@@ -61,7 +63,8 @@ func FuzzMarks(f *testing.F) {
 			t.Fatalf("%v, %+v", err, result.Conflicts)
 		}
 		merged, err := plan.Parse(result.Files[location.File])
-		if err != nil || !bytes.Equal(merged.Essence(), base.Essence()) || merged.Task(a.ID).Mark != plan.Done || merged.Task(b.ID).Mark != plan.Done {
+		if err != nil || !bytes.Equal(merged.Essence(), base.Essence()) ||
+			merged.Task(a.ID).Mark != plan.Done || merged.Task(b.ID).Mark != plan.Done {
 			t.Fatalf("ticking %s and %s in %q gives %q, %v", a.ID, b.ID, text, result.Files[location.File], err)
 		}
 	})

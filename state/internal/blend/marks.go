@@ -7,22 +7,22 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// standing is what a plan's text says of one task's progress.
-type standing struct {
+// progress is what a plan's text says of one task's progress.
+type progress struct {
 	mark    plan.Mark
 	blocked bool
 	reason  string
 }
 
-func standingOf(p *plan.Plan, id plan.ID) (standing, bool) {
+func progressOf(p *plan.Plan, id plan.ID) (progress, bool) {
 	task := p.Task(id)
 	if task == nil || task.IsParent() {
-		return standing{}, false
+		return progress{}, false
 	}
-	return standing{task.Mark, task.Blocked, task.BlockedReason}, true
+	return progress{task.Mark, task.Blocked, task.BlockedReason}, true
 }
 
-func (s standing) rank() int {
+func (s progress) rank() int {
 	if s.blocked {
 		return 2
 	}
@@ -35,19 +35,24 @@ func (m *merger) planFile(v versions) error {
 	var plans [3]*plan.Plan
 	for i, text := range texts {
 		var err error
-		if plans[i], err = plan.Parse(text); err != nil {
+		plans[i], err = plan.Parse(text)
+		if err != nil {
 			m.Conflicts = append(m.Conflicts, Conflict{File: m.File, Why: err.Error()})
 			return nil //nolint:nilerr // A side that cannot be read is a conflict for a person.
 		}
 	}
-	base, ours, theirs := plans[0], plans[1], plans[2]
-	ourTitles, theirTitles := titles(ours), titles(theirs)
+	base := plans[0]
+	ours := plans[1]
+	theirs := plans[2]
+	ourTitles := titles(ours)
+	theirTitles := titles(theirs)
 	var misplaced []string
-	wanted := map[plan.ID]standing{}
+	wanted := map[plan.ID]progress{}
 	for _, task := range ours.Tasks {
 		switch want, shared := m.decide(task.ID, base, ours, theirs); {
 		case !shared:
-		case want.misleads(task.ID, base, ours, theirs, theirTitles) || want.misleads(task.ID, base, theirs, ours, ourTitles):
+		case want.marksOtherWork(task.ID, base, ours, theirs, theirTitles) ||
+			want.marksOtherWork(task.ID, base, theirs, ours, ourTitles):
 			misplaced = append(misplaced, string(task.ID))
 		default:
 			wanted[task.ID] = want
@@ -55,41 +60,51 @@ func (m *merger) planFile(v versions) error {
 	}
 	for i, p := range plans {
 		var err error
-		if texts[i], err = withStandings(p, wanted); err != nil {
+		texts[i], err = withProgress(p, wanted)
+		if err != nil {
 			return err
 		}
 	}
 	merged, clean, err := m.MergeText(texts[0], texts[1], texts[2])
-	switch {
-	case err != nil:
-	case len(misplaced) > 0:
-		why := "one side has worked on task " + strings.Join(misplaced, ", ") + ", and the other has given that ID another title"
-		m.Conflicts = append(m.Conflicts, Conflict{File: m.File, Why: why, Marked: merged})
-	case !clean:
-		m.Conflicts = append(m.Conflicts, Conflict{File: m.File, Why: "both sides have edited the same lines of its text", Marked: merged})
-	case newError(merged, ours, theirs) != "":
-		m.Conflicts = append(m.Conflicts, Conflict{File: m.File, Why: newError(merged, ours, theirs), Marked: merged})
-	default:
-		m.Files[m.File] = merged
+	if err != nil {
+		return err
 	}
-	return err
+	var why string
+	switch {
+	case len(misplaced) > 0:
+		why = "one side has worked on task " + strings.Join(misplaced, ", ") +
+			", and the other has given that ID another title"
+	case !clean:
+		why = "both sides have edited the same lines of its text"
+	default:
+		why = newError(merged, ours, theirs)
+	}
+	if why == "" {
+		m.Files[m.File] = merged
+	} else {
+		m.Conflicts = append(m.Conflicts, Conflict{File: m.File, Why: why, Marked: merged})
+	}
+	return nil
 }
 
-// decide takes the word of the side whose journal is longer; else of the one that changed the mark; else of the one that is further on.
-func (m *merger) decide(id plan.ID, base, ours, theirs *plan.Plan) (standing, bool) {
-	was, _ := standingOf(base, id)
-	mine, inOurs := standingOf(ours, id)
-	other, inTheirs := standingOf(theirs, id)
+// decide follows the side whose journal is longer, or else the one that
+// changed the mark, or else the one with more progress.
+func (m *merger) decide(id plan.ID, base, ours, theirs *plan.Plan) (progress, bool) {
+	was, _ := progressOf(base, id)
+	mine, inOurs := progressOf(ours, id)
+	other, inTheirs := progressOf(theirs, id)
 	if lead := m.ahead[id]; lead > 0 || lead == 0 && (other == was || mine != was && mine.rank() > other.rank()) {
 		other = mine
 	}
 	return other, inOurs && inTheirs
 }
 
-// misleads reports whether the worker's mark would come to stand for other work, since the editor has changed the task's title.
+// marksOtherWork reports whether the worker's mark would end up on other work, as the editor retitled the task.
 // A task in flight may be reworded, as long as its old title has not gone to another ID.
-func (s standing) misleads(id plan.ID, base, worker, editor *plan.Plan, editorsTitles map[string]bool) bool {
-	was, worked, edited := base.Task(id), worker.Task(id), editor.Task(id)
+func (s progress) marksOtherWork(id plan.ID, base, worker, editor *plan.Plan, editorsTitles map[string]bool) bool {
+	was := base.Task(id)
+	worked := worker.Task(id)
+	edited := editor.Task(id)
 	if edited.Title == worked.Title || edited.Mark == s.mark || was != nil && was.Title == edited.Title {
 		return false
 	}
@@ -104,11 +119,12 @@ func titles(p *plan.Plan) map[string]bool {
 	return all
 }
 
-// withStandings returns the plan's text with its tasks as wanted. It edits them all at once, since each edit costs a reading.
-func withStandings(p *plan.Plan, wanted map[plan.ID]standing) ([]byte, error) {
-	marks, blocks := map[plan.ID]plan.Mark{}, map[plan.ID]string{}
+// withProgress returns the plan's text with its tasks as wanted. It edits them all at once, to save parsing.
+func withProgress(p *plan.Plan, wanted map[plan.ID]progress) ([]byte, error) {
+	marks := map[plan.ID]plan.Mark{}
+	blocks := map[plan.ID]string{}
 	for id, want := range wanted {
-		switch has, there := standingOf(p, id); {
+		switch has, there := progressOf(p, id); {
 		case !there || has == want:
 		case want.blocked:
 			blocks[id] = want.reason

@@ -15,16 +15,19 @@ import (
 func records(text []byte) []string {
 	var found []string
 	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
-		if line = bytes.TrimRight(line, "\r\n"); len(bytes.TrimSpace(line)) > 0 {
+		line = bytes.TrimRight(line, "\r\n")
+		if len(bytes.TrimSpace(line)) > 0 {
 			found = append(found, string(line))
 		}
 	}
 	return found
 }
 
-// Lead compares two versions of a journal. It is positive when ours has more events, and ok is false when they have diverged.
+// Lead compares two versions of a journal.
+// It is positive when ours has more events, and ok is false when they have diverged.
 func Lead(ours, theirs []byte) (lead int, ok bool) {
-	a, b := records(journal.WithoutTornTail(ours)), records(journal.WithoutTornTail(theirs))
+	a := records(journal.WithoutTornTail(ours))
+	b := records(journal.WithoutTornTail(theirs))
 	shared := min(len(a), len(b))
 	return len(a) - len(b), slices.Equal(a[:shared], b[:shared])
 }
@@ -34,12 +37,15 @@ func (m *merger) taskJournal(id plan.ID, v versions) {
 	lead, ok := Lead(v.ours, v.theirs)
 	switch {
 	case !ok && slices.Contains(m.Yield, id):
-		lead, m.Yielded = -1, append(m.Yielded, id)
+		lead = -1
+		m.Yielded = append(m.Yielded, id)
 	case !ok:
 		m.Diverged = append(m.Diverged, id)
 		return
 	}
-	if m.ahead[id], m.Files[m.Journal(id)] = lead, v.theirs; lead > 0 {
+	m.ahead[id] = lead
+	m.Files[m.Journal(id)] = v.theirs
+	if lead > 0 {
 		m.Files[m.Journal(id)] = v.ours
 	}
 }
@@ -53,7 +59,8 @@ func union(v versions) []byte {
 	}
 	merged := v.theirs
 	for _, record := range records(v.ours) {
-		if held[record]--; held[record] < 0 {
+		held[record]--
+		if held[record] < 0 {
 			merged = withLine(merged, []byte(record))
 		}
 	}
@@ -67,34 +74,37 @@ func withLine(text, line []byte) []byte {
 	return append(append(text, line...), '\n')
 }
 
-// voidOvertakenGate keeps a final gate from standing over work that the other side did meanwhile.
+// voidOvertakenGate voids a final gate that did not see the work that the other side did meanwhile.
 func (m *merger) voidOvertakenGate() error {
 	file := m.PlanJournal()
 	text, merged := m.Files[file]
-	ran, other := m.Ours, m.Theirs
+	ran := m.Ours
+	other := m.Theirs
 	if !slices.Contains(m.Ours.Changed, file) {
 		ran, other = other, ran
 	}
 	if !merged {
 		var err error
-		if text, err = ran.Read(file); errors.Is(err, fs.ErrNotExist) || !slices.Contains(ran.Changed, file) {
+		text, err = ran.Read(file)
+		if errors.Is(err, fs.ErrNotExist) || !slices.Contains(ran.Changed, file) {
 			return nil
 		} else if err != nil {
 			return err
 		}
 	}
-	course, err := journal.NewReader(m.Location, func(string) ([]byte, error) { return text, nil }).Plan()
+	planState, err := journal.NewReader(m.Location, func(string) ([]byte, error) { return text, nil }).Plan()
 	if err != nil && merged {
 		delete(m.Files, file)
-		m.Conflicts = append(m.Conflicts, Conflict{File: file, Why: "the two sides' events do not follow from each other"})
+		m.Conflicts = append(m.Conflicts,
+			Conflict{File: file, Why: "the two sides' events do not follow from each other"})
 	}
 	worked := func(side Side) bool {
 		return slices.ContainsFunc(side.Changed, func(name string) bool { return m.taskOf(name) != "" })
 	}
-	if sound := err == nil; !sound || course.Gated == nil || !worked(other) && (!merged || !worked(ran)) {
+	if sound := err == nil; !sound || planState.Gated == nil || !worked(other) && (!merged || !worked(ran)) {
 		return nil
 	}
-	e, err := course.Decide(flow.Event{Kind: flow.Voided, Reason: "another clone's work was merged"}, m.Actor, m.Now)
+	e, err := planState.Decide(flow.Event{Kind: flow.Voided, Reason: "another clone's work was merged"}, m.Actor, m.Now)
 	if err != nil {
 		return err
 	}

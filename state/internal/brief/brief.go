@@ -63,10 +63,11 @@ type Brief struct {
 	// Runs holds the task's Run lines; for a reviewer, those that have no place among Outputs.
 	Runs    []plan.Run
 	Outputs []Output
-	// Rewritten is true where the task's own checks were edited after work on it began; Original holds them as they were.
+	// Rewritten is true where the task's own checks were edited after work on it began;
+	// Original holds them as they were.
 	Rewritten bool
 	Original  []flow.Check
-	// Account is the implementer's own word on the work.
+	// Account is the implementer's own summary of the work.
 	Account string
 	// Discoveries holds the board's most relevant records, and MoreDiscoveries counts the rest.
 	Discoveries     []string
@@ -126,9 +127,13 @@ const (
 // Render fills in a frame around the first of the jobs that has a template. Both can call
 // what parts.md defines. A file of the same name in overrides comes before the built-in one.
 func Render(b Brief, overrides fs.FS, frame string, jobs ...string) (string, error) {
-	page := template.New("").Funcs(template.FuncMap{"join": strings.Join, "quote": quote, "line": line, "command": shell.OneLine, "some": some, "reading": reading})
+	page := template.New("").Funcs(template.FuncMap{
+		"join": strings.Join, "quote": quote, "line": line,
+		"command": shell.OneLine, "some": shortList, "reading": describeRun,
+	})
+	candidates := [][]string{{"parts"}, {frame}, jobs}
 	for i, role := range []string{"parts", "frame", "job"} {
-		name, text, err := source(overrides, [][]string{{"parts"}, {frame}, jobs}[i]...)
+		name, text, err := findTemplate(overrides, candidates[i]...)
 		if err != nil {
 			return "", err
 		}
@@ -146,8 +151,8 @@ func Render(b Brief, overrides fs.FS, frame string, jobs ...string) (string, err
 	return strings.TrimSpace(text.String()) + "\n", err
 }
 
-// reading says what notch makes of a Run line.
-func reading(run plan.Run) string {
+// describeRun says how notch treats a Run line.
+func describeRun(run plan.Run) string {
 	outcome := "must exit 0"
 	switch {
 	case run.Kind == plan.RunCommit:
@@ -163,8 +168,8 @@ func reading(run plan.Run) string {
 	return outcome
 }
 
-// source returns the first of the named templates that exists.
-func source(overrides fs.FS, names ...string) (name, text string, err error) {
+// findTemplate returns the first of the named templates that exists.
+func findTemplate(overrides fs.FS, names ...string) (name, text string, err error) {
 	own, _ := fs.Sub(builtins, "templates")
 	for _, name := range names {
 		name += ".md"
@@ -186,5 +191,5 @@ func quote(text string) string {
 
 func line(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// some lists the first items, and says how many it left out.
-func some(items []string) string { return line(prose.List(items, 40)) }
+// shortList lists the first items, and says how many it left out.
+func shortList(items []string) string { return line(prose.List(items, 40)) }

@@ -30,7 +30,8 @@ func Check(fsys fs.FS, name string, spec Spec) Verdict {
 	name = path.Clean(name)
 	names := []string{name}
 	if _, err := fs.Stat(fsys, name); err != nil && strings.ContainsAny(name, "*?[{") {
-		if names, _ = doublestar.Glob(fsys, name, doublestar.WithFilesOnly()); len(names) == 0 {
+		names, _ = doublestar.Glob(fsys, name, doublestar.WithFilesOnly())
+		if len(names) == 0 {
 			return Verdict{Problems: []string{name + ": no file matches"}}
 		}
 	}
@@ -38,7 +39,8 @@ func Check(fsys fs.FS, name string, spec Spec) Verdict {
 	for _, name := range names {
 		problems, err := checkFile(fsys, name, spec)
 		if err != nil {
-			problems, verdict.Fatal = []string{err.Error()}, true
+			problems = []string{err.Error()}
+			verdict.Fatal = true
 		}
 		for _, problem := range problems {
 			verdict.Problems = append(verdict.Problems, name+": "+problem)
@@ -95,7 +97,8 @@ func readText(fsys fs.FS, name string) ([]byte, error) {
 		return nil, errors.New("it must be a text file of at most 32 MiB")
 	}
 	data, err := fs.ReadFile(fsys, name)
-	switch data = charset.Lenient(data); {
+	data = charset.Lenient(data)
+	switch {
 	case err != nil:
 		return nil, err
 	case len(bytes.TrimSpace(data)) == 0:

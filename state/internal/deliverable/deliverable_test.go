@@ -88,7 +88,7 @@ func utf16(ascii string) string { return strings.Join(strings.Split(ascii, ""), 
 
 func TestSection(t *testing.T) {
 	spec := Spec{Section: &Section{Heading: "Epic", Item: "Story", List: "Stories"}}
-	const hollow = `no "Epic" section holds`
+	const isEmpty = `no "Epic" section holds`
 	for text, want := range map[string]string{
 		"## Epic 1: A\n### Stories\n1. Log in":                "",
 		"## EPIC-001\n## User stories\n- Log in":              "",
@@ -97,10 +97,10 @@ func TestSection(t *testing.T) {
 		"## Epic 1\n### Story 1.1: Log in":                    "",
 		"## Epic 1\n## Epic 2\n- **STORY-002**: Log in":       "",
 		"## Epic 1\n### Stories\n|ID|Title|\n|-|-|\n|S1|Log|": "",
-		"## Epic 1\n### Stories\n|ID|Title|\n|-|-|":           hollow,
-		"## Epic 1\n### Stories\n## Risks\n- many":            hollow,
-		"## Epic 1\n- Priority: must\n- Story points: 5":      hollow,
-		"## Epic 1\n## Notes\n- Story 1":                      hollow,
+		"## Epic 1\n### Stories\n|ID|Title|\n|-|-|":           isEmpty,
+		"## Epic 1\n### Stories\n## Risks\n- many":            isEmpty,
+		"## Epic 1\n- Priority: must\n- Story points: 5":      isEmpty,
+		"## Epic 1\n## Notes\n- Story 1":                      isEmpty,
 		"# Epics\n### Stories\n- Log in":                      "no heading that begins",
 	} {
 		t.Run(text, func(t *testing.T) { expect(t, Check(files{"a.md": text}.fs(), "a.md", spec), want) })
@@ -134,7 +134,8 @@ func (f files) with(name, text string) files {
 }
 
 func TestStepRules(t *testing.T) {
-	spec := Spec{Steps: &StepRules{Min: 2, Max: 7, Fields: []string{"convergence_criteria"}, Shared: []string{"complexity"}, Files: true}}
+	spec := Spec{Steps: &StepRules{Min: 2, Max: 7, Fields: []string{"convergence_criteria"},
+		Shared: []string{"complexity"}, Files: true}}
 	for _, c := range []struct {
 		plan files
 		want string
@@ -163,14 +164,16 @@ func TestStepRules(t *testing.T) {
 
 func TestStepsComeInOrderAndAreFilledFromTheirFiles(t *testing.T) {
 	plan := files{
-		"plan.json":     `{"tasks":["T1",{"id":"T2","title":"Inline","acceptance":"runs"},{"id":3}]}`,
-		".task/T1.json": `{"title":"First","depends_on":["t2"],"files":[{"path":"a.go"}],"convergence":{"criteria":["x","y"]}}`,
+		"plan.json": `{"tasks":["T1",{"id":"T2","title":"Inline","acceptance":"runs"},{"id":3}]}`,
+		".task/T1.json": `{"title":"First","depends_on":["t2"],` +
+			`"files":[{"path":"a.go"}],"convergence":{"criteria":["x","y"]}}`,
 		".task/T2.json": `{"title":"From the file","description":"More"}`,
 	}
 	got, err := Steps(plan.fs(), "plan.json")
 	want := []Step{
 		{ID: "T2", Title: "Inline", Description: "More", File: ".task/T2.json", Criteria: []string{"runs"}},
-		{ID: "T1", Title: "First", File: ".task/T1.json", Files: []string{"a.go"}, DependsOn: []string{"T2"}, Criteria: []string{"x", "y"}},
+		{ID: "T1", Title: "First", File: ".task/T1.json", Files: []string{"a.go"},
+			DependsOn: []string{"T2"}, Criteria: []string{"x", "y"}},
 		{ID: "3"},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
@@ -199,7 +202,8 @@ func TestSpecsFromTOML(t *testing.T) {
 		if err := spec.Validate(); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %q", source, err, want)
 		}
-		if described := strings.Join(spec.Describe(), "\n"); want == "" && strings.Count(described, "x1")+strings.Count(described, "x2")+strings.Count(described, "x3") != 3 {
+		if described := strings.Join(spec.Describe(), "\n"); want == "" &&
+			strings.Count(described, "x1")+strings.Count(described, "x2")+strings.Count(described, "x3") != 3 {
 			t.Errorf("a rule is not described:\n%s", described)
 		}
 	}

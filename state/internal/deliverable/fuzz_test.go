@@ -23,7 +23,8 @@ func FuzzMarkdown(f *testing.F) {
 			t.Fatalf("it gives %q, and from Windows %q", verdict.Problems, saved.Problems)
 		}
 		fence := strings.Repeat("`", len(text)+3)
-		for _, hidden := range []string{fence + "\n" + text + "\n" + fence, "<!--\n" + strings.ReplaceAll(text, ">", "") + "\n-->"} {
+		for _, hidden := range []string{fence + "\n" + text + "\n" + fence,
+			"<!--\n" + strings.ReplaceAll(text, ">", "") + "\n-->"} {
 			if got := judge(hidden); len(got.Problems) != 2 {
 				t.Fatalf("%q gives only %q", hidden, got.Problems)
 			}
@@ -31,15 +32,18 @@ func FuzzMarkdown(f *testing.F) {
 	})
 }
 
-// The steps that are read have safe IDs of their own, each after all that it depends on, and the check agrees on which lists can be read.
+// The steps that are read have safe IDs of their own, each after all that it depends on,
+// and the check agrees on which lists can be read.
 func FuzzSteps(f *testing.F) {
-	f.Add(`{"tasks": [{"id": "B", "deps": ["a"], "convergence": {"criteria": ["x"]}}, "A", {"task_id": 3, "depends_on": {"id": "B"}}]}`, `{"title": "t", "files": [{"path": "a"}]}`)
+	f.Add(`{"tasks": [{"id": "B", "deps": ["a"], "convergence": {"criteria": ["x"]}}, "A", {"task_id": `+
+		`3, "depends_on": {"id": "B"}}]}`, `{"title": "t", "files": [{"path": "a"}]}`)
 	f.Add(`{"task_ids": ["A", {"id": "B", "deps": "A"}]}`, `{"deps": "B"}`)
 	f.Fuzz(func(t *testing.T, list, own string) {
 		folder := fstest.MapFS{"plan.json": {Data: []byte(list)}, ".task/A.json": {Data: []byte(own)}}
 		steps, err := Steps(folder, "plan.json")
 		verdict := Check(folder, "plan.json", Spec{Steps: &StepRules{}})
-		if (err == nil) != (len(verdict.Problems) == 0) || len(verdict.Problems) > maxProblems+1 || err == nil && len(steps) == 0 {
+		if (err == nil) != (len(verdict.Problems) == 0) || len(verdict.Problems) > maxProblems+1 ||
+			err == nil && len(steps) == 0 {
 			t.Fatalf("%d steps and %v, but %q", len(steps), err, verdict.Problems)
 		}
 		placed := map[string]bool{}
@@ -49,7 +53,8 @@ func FuzzSteps(f *testing.F) {
 					t.Fatalf("%s comes before %s", step.ID, id)
 				}
 			}
-			if placed[strings.ToLower(step.ID)] || strings.ContainsAny(step.ID, "/\\ \n'\"") || strings.IndexAny(step.ID, "-.") == 0 {
+			if placed[strings.ToLower(step.ID)] || strings.ContainsAny(step.ID, "/\\ \n'\"") ||
+				strings.IndexAny(step.ID, "-.") == 0 {
 				t.Fatalf("%q is an ID", step.ID)
 			}
 			placed[strings.ToLower(step.ID)] = true

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 // object is a JSON object under folded keys.
@@ -21,10 +23,11 @@ func requireJSON(data []byte) error {
 	if err := json.Unmarshal(data, new(json.RawMessage)); !errors.As(err, &syntax) {
 		return err
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("```")) {
+	if markdown.StartsFence(string(bytes.TrimSpace(data))) {
 		return errors.New("the JSON is inside a Markdown fence; the file must hold it alone")
 	}
-	return fmt.Errorf("line %d is not valid JSON: %w", 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
+	line := 1 + bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))
+	return fmt.Errorf("line %d is not valid JSON: %w", line, syntax)
 }
 
 func parseObject(data []byte) (object, error) {
@@ -98,7 +101,7 @@ func textsWithin(depth int, raw json.RawMessage, keys []string) []string {
 	return all
 }
 
-// hollow reports whether a value is absent, or a list or an object with nothing in it.
-func hollow(raw json.RawMessage) bool {
+// isEmpty reports whether a value is absent, or a list or an object with nothing in it.
+func isEmpty(raw json.RawMessage) bool {
 	return len(bytes.Trim(raw, "[]{} \t\r\n")) == 0
 }

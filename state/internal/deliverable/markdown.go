@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 type lineKind int
@@ -48,10 +50,13 @@ func (s *Section) find(lines []line) (found, filled bool) {
 	for _, l := range lines {
 		switch {
 		case l.kind == heading && l.begins(s.Heading):
-			found, open, listed = true, l.level, 0
+			found = true
+			open = l.level
+			listed = 0
 		case open == 0:
 		case l.labels(s.List):
-			if listed = belowHeadings; l.kind == heading {
+			listed = belowHeadings
+			if l.kind == heading {
 				listed = l.level
 			}
 		case l.begins(s.Item) && l.kind != prose && !l.begins(s.Item+" points"):
@@ -59,7 +64,8 @@ func (s *Section) find(lines []line) (found, filled bool) {
 		case listed > 0 && (l.kind == listItem || l.kind == heading && l.level > listed):
 			return true, true
 		case l.kind == heading:
-			if listed = 0; l.level <= open {
+			listed = 0
+			if l.level <= open {
 				open = 0
 			}
 		}
@@ -75,11 +81,13 @@ func (l line) begins(name string) bool {
 // labels reports whether the line is the name, or the name and a word or two, as "User stories (3)" is.
 func (l line) labels(name string) bool {
 	want := words(name)
-	return len(want) > 0 && len(l.words) <= len(want)+2 && strings.Contains(" "+strings.Join(l.words, " ")+" ", " "+strings.Join(want, " ")+" ")
+	return len(want) > 0 && len(l.words) <= len(want)+2 &&
+		strings.Contains(" "+strings.Join(l.words, " ")+" ", " "+strings.Join(want, " ")+" ")
 }
 
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.FieldsFunc(strings.ToLower(text), isBreak)
 }
 
 // unnumbered drops leading numbers, unless they are all there is.
@@ -93,19 +101,22 @@ func outline(text string) []line {
 	inTable, afterProse := false, false
 	for _, raw := range visible(text) {
 		l := line{words: unnumbered(words(raw))}
-		hashes := len(raw) - len(strings.TrimLeft(raw, "#"))
+		level, _ := markdown.CutHeading(raw)
+		_, bulleted := markdown.CutBullet(raw)
 		switch {
 		case afterProse && raw != "" && (strings.Trim(raw, "=") == "" || strings.Trim(raw, "-") == ""):
 			above := &lines[len(lines)-1]
-			above.kind, above.level = heading, 1+strings.Count(raw[:1], "-")
-		case hashes >= 1 && hashes <= 6 && strings.IndexFunc(raw[hashes:], unicode.IsSpace) == 0:
-			l.kind, l.level = heading, hashes
+			above.kind = heading
+			above.level = 1 + strings.Count(raw[:1], "-")
+		case level > 0:
+			l.kind = heading
+			l.level = level
 		case !strings.Contains(raw, "|"):
 			inTable = false
 		case len(l.words) == 0:
 			inTable = true
 		}
-		if l.kind == prose && (inTable || isListItem(raw)) {
+		if l.kind == prose && (inTable || bulleted) {
 			l.kind = listItem
 		}
 		if len(l.words) > 0 {
@@ -116,37 +127,21 @@ func outline(text string) []line {
 	return lines
 }
 
-func isListItem(text string) bool {
-	marker, _, _ := strings.Cut(strings.ReplaceAll(text, "\t", " "), " ")
-	if rest := strings.TrimLeft(marker, "0123456789"); rest != marker {
-		return rest == "." || rest == ")"
-	}
-	return marker == "-" || marker == "*" || marker == "+"
-}
-
-// visible returns the trimmed lines, with those of front matter, code fences and HTML comments blank.
+// visible returns the trimmed lines after the front matter, with those of code fences and HTML comments blank.
+// As in CommonMark, one that is never closed hides the rest.
 func visible(text string) []string {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
-	var closes func(string) bool
+	doc := markdown.New(markdown.WithoutFrontMatter(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)))
+	fences, _ := doc.HideCode(nil)
+	lines := make([]string, len(doc.Lines))
 	for i := range lines {
-		raw := strings.TrimSpace(lines[i])
-		lines[i] = ""
-		fence := raw[:len(raw)-len(strings.TrimLeft(raw, "`~"))]
+		body := doc.Body(i)
+		comment := strings.HasPrefix(body, markdown.CommentOpen)
 		switch {
-		case closes != nil:
-			if closes(raw) {
-				closes = nil
-			}
-		case i == 0 && raw == "---" && slices.Contains(lines, "---"):
-			closes = func(s string) bool { return s == "---" }
-		case len(fence) >= 3 && !strings.Contains(raw[len(fence):], "`"):
-			closes = func(s string) bool { return strings.HasPrefix(s, fence) && strings.Trim(s, fence[:1]) == "" }
-		case strings.HasPrefix(raw, "<!--"):
-			if !strings.Contains(raw, "-->") {
-				closes = func(s string) bool { return strings.Contains(s, "-->") }
-			}
-		default:
-			lines[i] = raw
+		case doc.Kind(i) >= markdown.FenceLine:
+		case slices.Contains(fences, i), comment && !strings.Contains(body, markdown.CommentClose):
+			return lines
+		case !comment:
+			lines[i] = body
 		}
 	}
 	return lines

@@ -67,7 +67,8 @@ func (s Spec) wantsMarkdown() bool { return len(s.Headings) > 0 || s.Section != 
 // Validate refuses rules that no file could meet, or that would check nothing.
 func (s Spec) Validate() error {
 	if !fs.ValidPath(s.Path) || s.Path == "." || !doublestar.ValidatePattern(s.Path) {
-		return fmt.Errorf("artifact %q: path must be a file or a pattern inside the plan's folder, such as spec/design.md", s.Path)
+		return fmt.Errorf("artifact %q: path must be a file or a pattern inside the plan's folder, "+
+			"such as spec/design.md", s.Path)
 	}
 	if err := s.validateRules(); err != nil {
 		return fmt.Errorf("artifact %q: %w", s.Path, err)
@@ -96,7 +97,7 @@ func (s Spec) validateRules() error {
 	return nil
 }
 
-// Describe returns what [Check] checks, a sentence a line, for the brief of the agent who writes the file.
+// Describe returns what [Check] checks, one sentence on each line, for the brief of the agent who writes the file.
 func (s Spec) Describe() []string {
 	var lines []string
 	switch {
@@ -111,10 +112,12 @@ func (s Spec) Describe() []string {
 		lines = append(lines, "It needs these fields, none of them null or blank: "+strings.Join(s.Fields, ", ")+".")
 	}
 	if len(s.Headings) > 0 {
-		lines = append(lines, "It needs a Markdown heading, at any level, that begins with each of: "+strings.Join(s.Headings, ", ")+".")
+		lines = append(lines,
+			"It needs a Markdown heading, at any level, that begins with each of: "+strings.Join(s.Headings, ", ")+".")
 	}
 	if s.Section != nil {
-		lines = append(lines, fmt.Sprintf("It needs a section whose heading begins with %q, and which holds %s.", s.Section.Heading, s.Section.holds()))
+		lines = append(lines, fmt.Sprintf("It needs a section whose heading begins with %q, and which holds %s.",
+			s.Section.Heading, s.Section.holds()))
 	}
 	if s.Steps != nil {
 		lines = append(lines, s.Steps.describe(s.Path)...)
@@ -135,14 +138,17 @@ func (s *Section) holds() string {
 
 func (r *StepRules) describe(list string) []string {
 	lines := []string{
-		fmt.Sprintf(`Its "tasks" is a list of %s objects, each with a "task_id" of its own, such as "TASK-001".`, r.span()),
-		`A task's "depends_on" lists the IDs of other tasks, with no cycle; its "files" lists the paths that it changes.`,
+		fmt.Sprintf(`Its "tasks" is a list of %s objects, each with a "task_id" of its own, such as "TASK-001".`,
+			r.countRange()),
+		`A task's "depends_on" lists the IDs of other tasks, ` +
+			`with no cycle; its "files" lists the paths that it changes.`,
 	}
 	if len(r.Fields) > 0 {
 		lines = append(lines, "Each task needs these fields, none of them empty: "+strings.Join(r.Fields, ", ")+".")
 	}
 	if len(r.Shared) > 0 {
-		lines = append(lines, "These are needed at the top level, or else in each task: "+strings.Join(r.Shared, ", ")+".")
+		lines = append(lines,
+			"These are needed at the top level, or else in each task: "+strings.Join(r.Shared, ", ")+".")
 	}
 	if r.Files {
 		lines = append(lines, "Write each task's object to a file of its own too: "+stepFile(list, "<task_id>")+".")
@@ -150,7 +156,7 @@ func (r *StepRules) describe(list string) []string {
 	return lines
 }
 
-func (r *StepRules) span() string {
+func (r *StepRules) countRange() string {
 	if r.Max == 0 {
 		return fmt.Sprintf("%d or more", max(r.Min, 1))
 	}

@@ -44,11 +44,7 @@ type list struct {
 // The plan's "tasks" (or "task_ids") holds objects or IDs; .task/<id>.json beside it fills in what they lack.
 func Steps(fsys fs.FS, name string) ([]Step, error) {
 	name = path.Clean(name)
-	data, err := readText(fsys, name)
-	var top object
-	if err == nil {
-		top, err = parseObject(data)
-	}
+	top, err := readObject(fsys, name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -61,6 +57,14 @@ func Steps(fsys fs.FS, name string) ([]Step, error) {
 		steps[i] = e.Step
 	}
 	return steps, nil
+}
+
+func readObject(fsys fs.FS, name string) (object, error) {
+	data, err := readText(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	return parseObject(data)
 }
 
 func stepFile(list, id string) string { return path.Join(path.Dir(list), ".task", id+".json") }
@@ -92,8 +96,10 @@ func readList(fsys fs.FS, name string, top object) *list {
 }
 
 func readEntry(fsys fs.FS, list string, item json.RawMessage) (entry, error) {
-	e, inline := entry{members: object{}}, asObject(item)
-	if e.ID = text(item); inline != nil {
+	e := entry{members: object{}}
+	inline := asObject(item)
+	e.ID = text(item)
+	if inline != nil {
 		e.ID = text(inline.get("task_id", "id"))
 	}
 	if err := requireID(e.ID); err != nil {
@@ -101,10 +107,7 @@ func readEntry(fsys fs.FS, list string, item json.RawMessage) (entry, error) {
 	}
 	file := stepFile(list, e.ID)
 	if _, err := fs.Stat(fsys, file); !errors.Is(err, fs.ErrNotExist) {
-		data, err := readText(fsys, file)
-		if err == nil {
-			e.members, err = parseObject(data)
-		}
+		e.members, err = readObject(fsys, file)
 		if err != nil {
 			return e, fmt.Errorf("%s: %w", file, err)
 		}
@@ -114,10 +117,12 @@ func readEntry(fsys fs.FS, list string, item json.RawMessage) (entry, error) {
 		e.File = file
 	}
 	maps.Copy(e.members, inline)
-	e.Title, e.Description = text(e.members.get("title")), text(e.members.get("description"))
+	e.Title = text(e.members.get("title"))
+	e.Description = text(e.members.get("description"))
 	e.Files = texts(e.members.get("files"), "path", "file")
 	e.DependsOn = texts(e.members.get("depends_on", "dependencies", "deps"), "task_id", "id")
-	e.Criteria = texts(e.members.get("convergence_criteria", "convergence", "acceptance_criteria", "acceptance"), "criteria", "text", "description")
+	criteria := e.members.get("convergence_criteria", "convergence", "acceptance_criteria", "acceptance")
+	e.Criteria = texts(criteria, "criteria", "text", "description")
 	return e, nil
 }
 
@@ -135,7 +140,7 @@ func requireID(id string) error {
 	return nil
 }
 
-// order puts each entry after its dependencies, and names those that are unknown or go round.
+// order puts each entry after its dependencies, and names those that are unknown or form a cycle.
 func (l *list) order() {
 	byID := map[string]*entry{}
 	for i := range l.entries {
@@ -151,20 +156,25 @@ func (l *list) order() {
 			// One cycle is named, since each may be as long as the list.
 			if !done && !cyclic {
 				cyclic = true
-				l.problems = append(l.problems, "the dependencies form a cycle: "+strings.Join(trail[slices.Index(trail, e.ID):], " → ")+" → "+e.ID)
+				cycle := strings.Join(trail[slices.Index(trail, e.ID):], " → ")
+				l.problems = append(l.problems, "the dependencies form a cycle: "+cycle+" → "+e.ID)
 			}
 			return
 		}
-		placed[e], trail = false, append(trail, e.ID)
+		placed[e] = false
+		trail = append(trail, e.ID)
 		for i, id := range e.DependsOn {
 			if before := byID[strings.ToLower(id)]; before != nil {
 				e.DependsOn[i] = before.ID
 				place(before)
 			} else {
-				l.problems = append(l.problems, fmt.Sprintf("%s depends on %.64q, which is no task of this plan", e.ID, id))
+				l.problems = append(l.problems,
+					fmt.Sprintf("%s depends on %.64q, which is no task of this plan", e.ID, id))
 			}
 		}
-		placed[e], trail, ordered = true, trail[:len(trail)-1], append(ordered, *e)
+		placed[e] = true
+		trail = trail[:len(trail)-1]
+		ordered = append(ordered, *e)
 	}
 	for i := range l.entries {
 		place(&l.entries[i])
@@ -175,12 +185,13 @@ func (l *list) order() {
 func (r *StepRules) check(l *list) []string {
 	var problems []string
 	if l.written > 0 && (l.written < r.Min || r.Max > 0 && l.written > r.Max) {
-		problems = append(problems, fmt.Sprintf("it needs %s tasks, and has %d", r.span(), l.written))
+		problems = append(problems, fmt.Sprintf("it needs %s tasks, and has %d", r.countRange(), l.written))
 	}
 	problems = append(problems, l.problems...)
 	for _, field := range r.Shared {
-		if hollow(l.top.get(field)) && slices.ContainsFunc(l.entries, func(e entry) bool { return !e.has(field) }) {
-			problems = append(problems, fmt.Sprintf("the field %q is needed at the top level, or else in each task", field))
+		if isEmpty(l.top.get(field)) && slices.ContainsFunc(l.entries, func(e entry) bool { return !e.has(field) }) {
+			problems = append(problems,
+				fmt.Sprintf("the field %q is needed at the top level, or else in each task", field))
 		}
 	}
 	for _, e := range l.entries {
@@ -200,5 +211,5 @@ func (e entry) has(field string) bool {
 	if fold(field) == fold("convergence_criteria") {
 		return len(e.Criteria) > 0
 	}
-	return !hollow(e.members.get(field))
+	return !isEmpty(e.members.get(field))
 }

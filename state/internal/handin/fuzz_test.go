@@ -64,7 +64,8 @@ func FuzzHandIn(f *testing.F) {
 		}
 		if rubric := task.Rubric(); rubric != nil {
 			var listed []json.RawMessage
-			if json.Unmarshal(members[rubric.ListKey()], &listed) == nil && len(rubric.Grades) > 0 && len(listed) != len(e.Review.Findings) {
+			if json.Unmarshal(members[rubric.ListKey()], &listed) == nil && len(rubric.Grades) > 0 &&
+				len(listed) != len(e.Review.Findings) {
 				t.Fatalf("it lists %d findings, and %d are read", len(listed), len(e.Review.Findings))
 			}
 			_ = rubric.Valid(*e.Review)

@@ -22,7 +22,8 @@ func taskAt(t *testing.T, workflow string, name flow.StageName) flow.Task {
 }
 
 func TestReviewAsPeopleWriteIt(t *testing.T) {
-	const clean = "{\n\"observations\": {\"spec_compliance\": \"met\"},\n\"findings\": [{\"category\": \"B\", \"file\": \"a.go\", \"line\": 3, \"issue\": \"i\", \"expected\": \"e\"}]}"
+	const clean = "{\n\"observations\": {\"spec_compliance\": \"met\"},\n" +
+		"\"findings\": [{\"category\": \"B\", \"file\": \"a.go\", \"line\": 3, \"issue\": \"i\", \"expected\": \"e\"}]}"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	if err != nil {
 		t.Fatal(err)
@@ -33,10 +34,11 @@ func TestReviewAsPeopleWriteIt(t *testing.T) {
 	}
 	rubric := stage(t, "review").Rubric
 	for name, text := range map[string]string{
-		"clean":               clean,
-		"a BOM and CRLF":      "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"UTF-16":              utf16,
-		"other spellings":     strings.NewReplacer("spec_compliance", "specCompliance", "findings", "Findings").Replace(clean),
+		"clean":          clean,
+		"a BOM and CRLF": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"UTF-16":         utf16,
+		"other spellings": strings.NewReplacer("spec_compliance", "specCompliance", "findings", "Findings").
+			Replace(clean),
 		"a labelled grade":    strings.Replace(clean, `"B"`, `"b:Design"`, 1),
 		"a line as a string":  strings.Replace(clean, "3", `"3-7"`, 1),
 		"a line with a point": strings.Replace(clean, "3", "3.0", 1),
@@ -81,7 +83,8 @@ func TestGradeThatContradictsItselfIsNotGuessed(t *testing.T) {
 }
 
 func TestReportJoinsJSONAndFlags(t *testing.T) {
-	got, err := Report(taskAt(t, "tdd", "test-quality"), []byte(`{"ut_action": "Verified sufficient", "added_tests": ["A", ""], "changed_files": 1}`),
+	got, err := Report(taskAt(t, "tdd", "test-quality"),
+		[]byte(`{"ut_action": "Verified sufficient", "added_tests": ["A", ""], "changed_files": 1}`),
 		ReviewFlags{Set: []string{"added_tests=B", "coverage_summary=a=b"}})
 	want := flow.Answers{"ut_action": {"verified_sufficient"}, "added_tests": {"A", "B"}, "coverage_summary": {"a=b"}}
 	if err != nil || !reflect.DeepEqual(got.Report, want) {
@@ -90,10 +93,12 @@ func TestReportJoinsJSONAndFlags(t *testing.T) {
 }
 
 func TestLogLosesNoKeySilently(t *testing.T) {
-	if entry, err := Log([]byte(`{"taskId": 1.2, "summary": "s", "statistics": {"linesAdded": 9}}`)); err != nil || entry.Task != "1.2" || entry.Summary != "s" {
+	if entry, err := Log([]byte(`{"taskId": 1.2, "summary": "s", "statistics": {"linesAdded": 9}}`)); err != nil ||
+		entry.Task != "1.2" || entry.Summary != "s" {
 		t.Errorf("got %+v, %v", entry, err)
 	}
-	if _, err := Log([]byte(`{"summary": "s", "artefacts": {}}`)); err == nil || !strings.Contains(err.Error(), "artefacts") {
+	if _, err := Log([]byte(`{"summary": "s", "artefacts": {}}`)); err == nil ||
+		!strings.Contains(err.Error(), "artefacts") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,5 +1,5 @@
 // Package handin owns reading what an agent hands in: a report, a review or a
-// log, as JSON or as flags. It settles the shape; flow judges the content.
+// log, as JSON or as flags. It checks the shape; flow judges the content.
 package handin
 
 import (
@@ -8,11 +8,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/notch/notch/ndjson"
 	"github.com/notch/notch/state/internal/charset"
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 // MaxBytes bounds one report.
@@ -50,35 +54,33 @@ func document(data []byte) (object, error) {
 	switch err := json.Unmarshal(data, new(json.RawMessage)); {
 	case len(bytes.TrimSpace(data)) == 0:
 		return object{}, errors.New("the input is empty")
-	case bytes.HasPrefix(bytes.TrimSpace(data), []byte("```")):
+	case markdown.StartsFence(string(bytes.TrimSpace(data))):
 		return object{}, errors.New("line 1: the JSON is inside a Markdown fence; hand in the object alone")
 	case errors.As(err, &syntax):
-		return object{}, fmt.Errorf("line %d: it is not JSON: %w", 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), err)
+		line := 1 + bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))
+		return object{}, fmt.Errorf("line %d: it is not JSON: %w", line, err)
 	}
 	return objectOf(data, "")
 }
 
-// objectOf refuses a key that is given twice: with two "findings", one would silently go unread.
+// objectOf reads valid JSON. It refuses a key that is given twice: with two "findings", one would silently go unread.
 func objectOf(raw json.RawMessage, path string) (object, error) {
 	o := object{path: path, fields: map[string]json.RawMessage{}}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	if open, err := decoder.Token(); err != nil || open != json.Delim('{') {
+	parsed := gjson.ParseBytes(raw)
+	if !parsed.IsObject() {
 		return o, fmt.Errorf("%s must be a JSON object", strings.TrimSuffix(cmp.Or(path, "the input"), "."))
 	}
-	for decoder.More() {
-		token, keyErr := decoder.Token()
-		var value json.RawMessage
-		if err := errors.Join(keyErr, decoder.Decode(&value)); err != nil {
-			return o, err
+	for key, value := range parsed.ForEach {
+		if _, twice := o.fields[fold(key.Str)]; twice {
+			return o, fmt.Errorf("%s%s is given twice", path, key.Str)
 		}
-		key := fmt.Sprint(token)
-		if _, twice := o.fields[fold(key)]; twice {
-			return o, fmt.Errorf("%s%s is given twice", path, key)
-		}
-		o.fields[fold(key)] = value
+		o.fields[fold(key.Str)] = []byte(value.Raw)
 	}
 	return o, nil
 }
+
+// firstKey returns the first, in sorted order, of the keys that were not taken. There must be one.
+func (o object) firstKey() string { return slices.Min(slices.Collect(maps.Keys(o.fields))) }
 
 // take removes a field and returns it. null counts as absent.
 func (o object) take(key string) json.RawMessage {
@@ -147,7 +149,8 @@ func setting(flag string, known []string) (name, value string, err error) {
 	typed, value, found := strings.Cut(flag, "=")
 	i := slices.IndexFunc(known, func(name string) bool { return fold(name) == fold(typed) })
 	if !found || i < 0 {
-		return "", "", fmt.Errorf("--set %s: it must be NAME=VALUE, with one of these names: %s", typed, strings.Join(known, ", "))
+		return "", "", fmt.Errorf("--set %s: it must be NAME=VALUE, with one of these names: %s",
+			typed, strings.Join(known, ", "))
 	}
 	return known[i], strings.TrimSpace(value), nil
 }

@@ -2,7 +2,6 @@ package handin
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +12,8 @@ import (
 // Report reads what a task's stage takes by `report`, as the event that records it. Each of set is NAME=VALUE.
 // Keys that the stage does not ask for are ignored: notch finds out for itself what changed and what passes.
 func Report(task flow.Task, data []byte, flags ReviewFlags) (flow.Event, error) {
-	e, stage := flow.Event{Kind: flow.Reported}, task.At()
+	e := flow.Event{Kind: flow.Reported}
+	stage := task.At()
 	o, err := document(data)
 	if err == nil && stage.Result {
 		var result Result
@@ -26,7 +26,8 @@ func Report(task flow.Task, data []byte, flags ReviewFlags) (flow.Event, error) 
 	switch {
 	case err != nil:
 	case stage.Rubric != nil:
-		e.Kind, e.Review = flow.Reviewed, new(flow.Review)
+		e.Kind = flow.Reviewed
+		e.Review = new(flow.Review)
 		*e.Review, err = readReview(task.Rubric(), o, flags)
 	default:
 		e.Report, err = fieldAnswers(stage.Fields, o, flags.Set)
@@ -60,14 +61,18 @@ func criteria(report object) ([]flow.Criterion, error) {
 
 // fieldAnswers reads a stage's own fields. A flag adds to a list, or replaces a text.
 func fieldAnswers(fields []flow.Field, o object, set []string) (_ flow.Answers, err error) {
-	answers, names, lists := flow.Answers{}, []string{}, map[string]bool{}
+	answers := flow.Answers{}
+	names := []string{}
+	lists := map[string]bool{}
 	for _, field := range fields {
-		names, lists[field.Name] = append(names, field.Name), field.List
+		names = append(names, field.Name)
+		lists[field.Name] = field.List
 		var values []string
 		if field.List {
 			values, err = o.texts(field.Name)
 		} else if text, textErr := o.text(field.Name); text != "" || textErr != nil {
-			values, err = []string{text}, textErr
+			values = []string{text}
+			err = textErr
 		}
 		if err != nil {
 			return nil, err
@@ -87,7 +92,8 @@ func fieldAnswers(fields []flow.Field, o object, set []string) (_ flow.Answers, 
 		answers[name] = append(answers[name], value)
 	}
 	for _, field := range fields {
-		if i := slices.IndexFunc(field.OneOf, func(word string) bool { return fold(word) == fold(answers.Text(field.Name)) }); i >= 0 {
+		given := fold(answers.Text(field.Name))
+		if i := slices.IndexFunc(field.OneOf, func(word string) bool { return fold(word) == given }); i >= 0 {
 			answers[field.Name] = field.OneOf[i : i+1]
 		}
 	}
@@ -110,18 +116,23 @@ func Log(data []byte) (Entry, error) {
 		return Entry{}, err
 	}
 	var entry Entry
-	if entry.Summary, err = o.text("summary"); err != nil {
+	entry.Summary, err = o.text("summary")
+	if err != nil {
 		return entry, err
 	}
 	entry.Task = strings.Trim(string(o.take("taskId")), `"`)
-	if entry.Artifacts, err = artifact.Parse(o.take("artifacts")); err != nil {
+	entry.Artifacts, err = artifact.Parse(o.take("artifacts"))
+	if err != nil {
 		return entry, err
 	}
-	for _, derived := range []string{"specName", "projectPath", "filesModified", "filesCreated", "statistics", "reviewProcess", "observations", "auto_fixed"} {
+	for _, derived := range []string{
+		"specName", "projectPath", "filesModified", "filesCreated", "statistics",
+		"reviewProcess", "observations", "auto_fixed",
+	} {
 		o.take(derived)
 	}
 	if len(o.fields) > 0 {
-		return entry, fmt.Errorf("%q is not a key of a log, and would be lost", slices.Min(slices.Collect(maps.Keys(o.fields))))
+		return entry, fmt.Errorf("%q is not a key of a log, and would be lost", o.firstKey())
 	}
 	return entry, nil
 }

@@ -3,7 +3,6 @@ package handin
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -35,11 +34,13 @@ func readResult(task string, o object, set []string) (result Result, rest []stri
 			return Result{}, nil, err
 		}
 	}
-	rest = slices.DeleteFunc(slices.Clone(set), func(flag string) bool {
-		name, value, err := setting(flag, keys)
-		values[name] = value
-		return err == nil
-	})
+	for _, flag := range set {
+		if name, value, err := setting(flag, keys); err == nil {
+			values[name] = value
+		} else {
+			rest = append(rest, flag)
+		}
+	}
 	status := strings.ToLower(values["status"])
 	switch {
 	case values["id"] != "" && !strings.EqualFold(values["id"], task):

@@ -45,7 +45,8 @@ func readReview(rubric *flow.Rubric, o object, flags ReviewFlags) (flow.Review, 
 		if !listed && len(rubric.Grades) > 0 && !rubric.MustState && rubric.Scores == nil {
 			return review, fmt.Errorf("%s is missing, and %q is not a key of a review", list, key)
 		} else if json.Unmarshal(o.fields[key], &items) == nil && len(items) > 0 {
-			return review, fmt.Errorf("%q is not a key of a review, and what it lists would go unread; faults belong under %s", key, list)
+			return review, fmt.Errorf("%q is not a key of a review, "+
+				"and what it lists would go unread; faults belong under %s", key, list)
 		}
 	}
 	return review, flags.addTo(&review, rubric)
@@ -138,10 +139,11 @@ func findings(rubric *flow.Rubric, review object, list, textKey string) ([]flow.
 		if err != nil {
 			return nil, err
 		}
-		f = settle(rubric, f)
+		f = normalizeFinding(rubric, f)
 		if raw := strings.Trim(string(o.take("line")), `" `); raw != "" {
 			first, _, _ := strings.Cut(raw, "-")
-			if f.Line, err = strconv.Atoi(strings.TrimSuffix(first, ".0")); err != nil {
+			f.Line, err = strconv.Atoi(strings.TrimSuffix(first, ".0"))
+			if err != nil {
 				return nil, fmt.Errorf("%sline must be a line number", o.path)
 			}
 		}
@@ -150,9 +152,9 @@ func findings(rubric *flow.Rubric, review object, list, textKey string) ([]flow.
 	return found, nil
 }
 
-// settle reads "b" and "B:design" as grade B, and splits the line off "a.go:9".
+// normalizeFinding reads "b" and "B:design" as grade B, and splits the line off "a.go:9".
 // A grade whose two halves disagree stays as typed, and is refused.
-func settle(rubric *flow.Rubric, f flow.Finding) flow.Finding {
+func normalizeFinding(rubric *flow.Rubric, f flow.Finding) flow.Finding {
 	if rubric.Key == "" && len(rubric.Grades) > 0 {
 		f.Grade = rubric.Grades[0].Name
 	}
@@ -161,13 +163,15 @@ func settle(rubric *flow.Rubric, f flow.Finding) flow.Finding {
 		return label != "" && (fold(label) == fold(g.Title) || fold(label) == fold(g.Observation))
 	}
 	for _, grade := range rubric.Grades {
-		if strings.EqualFold(strings.TrimSpace(name), grade.Name) && (named(grade) || !slices.ContainsFunc(rubric.Grades, named)) {
+		if strings.EqualFold(strings.TrimSpace(name), grade.Name) &&
+			(named(grade) || !slices.ContainsFunc(rubric.Grades, named)) {
 			f.Grade = grade.Name
 		}
 	}
 	if colon := strings.LastIndexByte(f.File, ':'); colon > 0 {
 		if line, err := strconv.Atoi(f.File[colon+1:]); err == nil {
-			f.File, f.Line = f.File[:colon], line
+			f.File = f.File[:colon]
+			f.Line = line
 		}
 	}
 	return f
@@ -186,16 +190,20 @@ func (flags ReviewFlags) addTo(review *flow.Review, rubric *flow.Rubric) error {
 			part = append([]string{""}, parts(flag, 3)...)
 		}
 		if part[2] == "" {
-			return fmt.Errorf("--finding %q: it must be %s", flag, strings.ToUpper(strings.Trim(rubric.Key+"|FILE:LINE|ISSUE|"+rubric.Advice, "|")))
+			shape := strings.Trim(rubric.Key+"|FILE:LINE|ISSUE|"+rubric.Advice, "|")
+			return fmt.Errorf("--finding %q: it must be %s", flag, strings.ToUpper(shape))
 		}
-		review.Findings = append(review.Findings, settle(rubric, flow.Finding{Grade: part[0], File: part[1], Issue: part[2], Advice: part[3]}))
+		finding := flow.Finding{Grade: part[0], File: part[1], Issue: part[2], Advice: part[3]}
+		review.Findings = append(review.Findings, normalizeFinding(rubric, finding))
 	}
 	for _, flag := range flags.Fixed {
-		part, fixable := parts(flag, 2), slices.IndexFunc(rubric.Grades, func(g flow.Grade) bool { return g.Fixable })
+		part := parts(flag, 2)
+		fixable := slices.IndexFunc(rubric.Grades, func(g flow.Grade) bool { return g.Fixable })
 		if part[1] == "" || len(rubric.Grades) == 0 {
 			return fmt.Errorf("--fixed %q: it must be FILE:LINE|DESCRIPTION", flag)
 		}
-		review.Fixed = append(review.Fixed, settle(rubric, flow.Finding{Grade: rubric.Grades[max(fixable, 0)].Name, File: part[0], Issue: part[1]}))
+		fixed := flow.Finding{Grade: rubric.Grades[max(fixable, 0)].Name, File: part[0], Issue: part[1]}
+		review.Fixed = append(review.Fixed, normalizeFinding(rubric, fixed))
 	}
 	return nil
 }
@@ -212,7 +220,11 @@ func set(review *flow.Review, rubric *flow.Rubric, flag string) error {
 			scored = append(scored, item.ID)
 		}
 	}
-	name, value, err := setting(flag, slices.DeleteFunc(slices.Concat(observed, noted, scored, []string{rubric.Stated}), func(name string) bool { return name == "" }))
+	known := slices.Concat(observed, noted, scored)
+	if rubric.Stated != "" {
+		known = append(known, rubric.Stated)
+	}
+	name, value, err := setting(flag, known)
 	switch {
 	case err != nil:
 		return err
@@ -224,7 +236,8 @@ func set(review *flow.Review, rubric *flow.Rubric, flag string) error {
 		review.Notes[name] = append(review.Notes[name], value)
 	default:
 		points, err := number("--set "+name, value)
-		review.Scores = append(slices.DeleteFunc(review.Scores, func(s flow.Score) bool { return s.Name == name }), flow.Score{Name: name, Value: points})
+		review.Scores = slices.DeleteFunc(review.Scores, func(s flow.Score) bool { return s.Name == name })
+		review.Scores = append(review.Scores, flow.Score{Name: name, Value: points})
 		return err
 	}
 	return nil

@@ -3,7 +3,6 @@ package handin
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -27,7 +26,8 @@ func scores(scoring *flow.Scoring, o object, review *flow.Review) (err error) {
 	}
 	if text := o.scalar(scoring.Stated); text != "" {
 		stated, err := number(scoring.Stated, text)
-		if review.StatedScore = &stated; err != nil {
+		review.StatedScore = &stated
+		if err != nil {
 			return err
 		}
 	}
@@ -55,13 +55,15 @@ func items(scoring *flow.Scoring, review object) ([]flow.Score, error) {
 		ids = append(ids, item.ID)
 		if text := cmp.Or(o.scalar(item.ID), o.scalar(item.Label)); text != "" {
 			value, err := number(o.path+item.ID, text)
-			if found = append(found, flow.Score{Name: item.ID, Value: value}); err != nil {
+			found = append(found, flow.Score{Name: item.ID, Value: value})
+			if err != nil {
 				return nil, err
 			}
 		}
 	}
 	if len(o.fields) > 0 {
-		return nil, fmt.Errorf("%s%s is not an item of the rubric; these are: %s", o.path, slices.Min(slices.Collect(maps.Keys(o.fields))), strings.Join(ids, ", "))
+		return nil, fmt.Errorf("%s%s is not an item of the rubric; these are: %s",
+			o.path, o.firstKey(), strings.Join(ids, ", "))
 	}
 	return found, nil
 }
@@ -83,8 +85,10 @@ func marks(scoring *flow.Scoring, review object) ([]flow.Score, error) {
 		if err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(scoring.Marks, func(m flow.MarkValue) bool { return strings.EqualFold(m.Name, score.Mark) }); i >= 0 {
-			score.Mark, score.Value = scoring.Marks[i].Name, scoring.Marks[i].Value
+		named := func(m flow.MarkValue) bool { return strings.EqualFold(m.Name, score.Mark) }
+		if i := slices.IndexFunc(scoring.Marks, named); i >= 0 {
+			score.Mark = scoring.Marks[i].Name
+			score.Value = scoring.Marks[i].Value
 		}
 		found = append(found, score)
 	}

@@ -1,5 +1,5 @@
-// Package parsed spares a command from parsing the same bytes twice. It meets one plan and workflow at each load,
-// and again when it judges a commit; in history, one commit's plan is the next one's parent's.
+// Package parsed keeps a command from parsing the same bytes twice. A command reads a plan and a workflow
+// at each load, and again when it judges a commit. In history, it reads each commit's plan again as a parent's.
 package parsed
 
 import (

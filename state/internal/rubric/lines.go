@@ -3,6 +3,8 @@ package rubric
 import (
 	"strings"
 	"unicode"
+
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 // isLines reports whether the items are lines. Those are read by hand, since
@@ -21,17 +23,20 @@ func isLines(text string) bool {
 }
 
 func readLines(d *draft, text string) error {
-	number, itemIndent := 0, -1
+	number := 0
+	itemIndent := -1
 	var criteria strings.Builder // of the last item
 	for line := range strings.Lines(text) {
 		number++
-		indent, body := strings.IndexFunc(line, func(r rune) bool { return !unicode.IsSpace(r) }), withoutRubricKey(bodyOf(line))
+		indent := strings.IndexFunc(line, func(r rune) bool { return !unicode.IsSpace(r) })
+		body := withoutRubricKey(bodyOf(line))
 		key, value, _ := strings.Cut(body, ":")
 		switch it, isItem := cutItem(body); {
 		case strings.Trim(body, "-=") == "" || body[0] == '#' && !isItem:
 		case isItem:
 			it.line = number
-			d.items, itemIndent = append(d.items, it), indent
+			d.items = append(d.items, it)
+			itemIndent = indent
 			criteria.Reset()
 			criteria.WriteString(it.criteria)
 		case isThreshold(key):
@@ -42,12 +47,17 @@ func readLines(d *draft, text string) error {
 		case itemIndent >= 0 && indent > itemIndent:
 			last := &d.items[len(d.items)-1]
 			criteria.WriteString(" " + body)
-			if last.criteria = criteria.String(); len(last.criteria) > maxCriteria {
-				return errorAt(number, "the criteria of %.40q are longer than %d bytes", last.label, maxCriteria).WithFix("shorten them")
+			last.criteria = criteria.String()
+			if len(last.criteria) > maxCriteria {
+				return errorAt(number, "the criteria of %.40q are longer than %d bytes", last.label, maxCriteria).
+					WithFix("shorten them")
 			}
-		case itemIndent < 0 && (strings.TrimSpace(value) == "" || isRemark(key)) && !strings.Contains(normal(key), "max"): // a title
+		case itemIndent < 0 && (strings.TrimSpace(value) == "" || isRemark(key)) &&
+			!strings.Contains(normalize(key), "max"):
+			// This is a title.
 		default:
-			return errorAt(number, "%.40q is neither an item nor the threshold", body).WithFix("%s, and indent a line that continues it", writeAnItem)
+			return errorAt(number, "%.40q is neither an item nor the threshold", body).
+				WithFix("%s, and indent a line that continues it", writeAnItem)
 		}
 	}
 	return nil
@@ -57,19 +67,12 @@ const maxCriteria = 4096
 
 // bodyOf returns a line without its indent, its bullet or number, and quotes around the whole.
 func bodyOf(line string) string {
-	body := strings.TrimSpace(line)
-	if bullet, rest, ok := strings.Cut(body, " "); ok && (bullet == "-" || bullet == "*" || bullet == "+" || isOrdinal(bullet)) {
-		body = strings.TrimSpace(rest)
-	}
-	if last := len(body) - 1; last > 0 && body[0] == body[last] && strings.IndexAny(body, `"'`) == 0 && strings.Count(body, body[:1]) == 2 {
-		body = body[1:last]
+	body, _ := markdown.CutBullet(strings.TrimSpace(line))
+	quoted := strings.IndexAny(body, `"'`) == 0 && strings.Count(body, body[:1]) == 2
+	if quoted && strings.HasSuffix(body, body[:1]) {
+		return body[1 : len(body)-1]
 	}
 	return body
-}
-
-func isOrdinal(word string) bool {
-	rest := strings.TrimLeft(word, "0123456789")
-	return rest != word && (rest == "." || rest == ")")
 }
 
 func withoutRubricKey(body string) string {
@@ -86,8 +89,10 @@ func cutItem(body string) (item, bool) {
 		if open < 0 || body[from+open] != '(' {
 			return item{}, false
 		}
-		name, rest := body[:from+open], body[from+open+1:]
-		if from += open + 1; len(rest) < 3 || !strings.EqualFold(rest[:3], "max") {
+		name := body[:from+open]
+		rest := body[from+open+1:]
+		from += open + 1
+		if len(rest) < 3 || !strings.EqualFold(rest[:3], "max") {
 			continue
 		}
 		limit, rest, closed := strings.Cut(rest[3:], ")")

@@ -18,6 +18,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 // badRubric is the code of every failure to read a rubric.
@@ -59,7 +60,7 @@ func Parse(text string) (flow.Scale, error) {
 func withoutFences(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		if strings.HasPrefix(line, "```") {
+		if markdown.StartsFence(line) {
 			lines[i] = ""
 		}
 	}
@@ -74,8 +75,8 @@ func FromFrontMatter(frontMatter string) (scale flow.Scale, found bool, err erro
 	keep := false
 	for line := range strings.Lines(frontMatter) {
 		if key, _, keyed := strings.Cut(line, ":"); keyed && strings.IndexFunc(line, unicode.IsLetter) == 0 {
-			keep = normal(key) == "rubric" || isThreshold(key)
-			found = found || normal(key) == "rubric"
+			keep = normalize(key) == "rubric" || isThreshold(key)
+			found = found || normalize(key) == "rubric"
 			if _, isItem := cutItem(line); isItem { // one whose indent was forgotten
 				keep = true
 			}
@@ -108,28 +109,32 @@ func (d *draft) scale() (flow.Scale, error) {
 	case len(d.items) == 0:
 		return flow.Scale{}, errorAt(1, "it has no items").WithFix(writeAnItem)
 	case len(d.items) > maxItems:
-		return flow.Scale{}, errorAt(d.items[maxItems].line, "it has more than %d items", maxItems).WithFix("merge or remove some")
+		return flow.Scale{}, errorAt(d.items[maxItems].line, "it has more than %d items", maxItems).
+			WithFix("merge or remove some")
 	}
 	var scale flow.Scale
 	var total float64
 	for _, written := range d.items {
-		it, err := written.settle()
+		it, err := written.validate()
 		if err != nil {
 			return flow.Scale{}, err
 		}
 		if slices.ContainsFunc(scale.Items, func(other flow.Item) bool { return strings.EqualFold(other.ID, it.ID) }) {
-			return flow.Scale{}, errorAt(written.line, "two items are called %.40q", it.ID).WithFix("rename one, since each score goes by its item's name")
+			return flow.Scale{}, errorAt(written.line, "two items are called %.40q", it.ID).
+				WithFix("rename one, since each score goes by its item's name")
 		}
-		scale.Items, total = append(scale.Items, it), total+it.Max
+		scale.Items = append(scale.Items, it)
+		total += it.Max
 	}
 	var err error
-	if scale.Threshold, err = d.threshold.percent(total); err != nil {
+	scale.Threshold, err = d.threshold.percent(total)
+	if err != nil {
 		return flow.Scale{}, err
 	}
 	return scale, nil
 }
 
-func (it item) settle() (flow.Item, error) {
+func (it item) validate() (flow.Item, error) {
 	label := oneLine(it.label)
 	id := cmp.Or(oneLine(it.id), strings.ToLower(label))
 	most, hasMax := number(it.max)
@@ -140,9 +145,11 @@ func (it item) settle() (flow.Item, error) {
 	case it.max == "":
 		return flow.Item{}, errorAt(it.line, "%.40q has no maximum", id).WithFix("give it one, such as max 5")
 	case !hasMax || most == 0:
-		return flow.Item{}, errorAt(it.line, "the maximum of %.40q is %.20q", id, it.max).WithFix("write a number above 0 and up to %d", maxScore)
+		return flow.Item{}, errorAt(it.line, "the maximum of %.40q is %.20q", id, it.max).
+			WithFix("write a number above 0 and up to %d", maxScore)
 	case !hasMin || least >= most:
-		return flow.Item{}, errorAt(it.line, "the minimum of %.40q is %.20q", id, it.min).WithFix("write a number from 0 to under its maximum")
+		return flow.Item{}, errorAt(it.line, "the minimum of %.40q is %.20q", id, it.min).
+			WithFix("write a number from 0 to under its maximum")
 	}
 	return flow.Item{ID: id, Label: label, Min: least, Max: most, Criteria: oneLine(it.criteria)}, nil
 }
@@ -154,11 +161,12 @@ func number(text string) (float64, bool) {
 }
 
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	isBreak := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return strings.Join(strings.FieldsFunc(text, isBreak), " ")
 }
 
-// normal returns a key without its letter case, spaces and punctuation.
-func normal(key string) string {
+// normalize returns a key without its letter case, spaces and punctuation.
+func normalize(key string) string {
 	return strings.Map(func(r rune) rune {
 		if !unicode.IsLetter(r) {
 			return -1
@@ -168,5 +176,6 @@ func normal(key string) string {
 }
 
 func errorAt(line int, format string, args ...any) *fault.Error {
-	return fault.New(fault.BadInput, badRubric, "the rubric cannot be read at line %d: %s", line, fmt.Sprintf(format, args...))
+	problem := fmt.Sprintf(format, args...)
+	return fault.New(fault.BadInput, badRubric, "the rubric cannot be read at line %d: %s", line, problem)
 }

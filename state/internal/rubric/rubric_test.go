@@ -21,12 +21,17 @@ const twoItems = "[{speed Speed 0 10 quick: see #3} {clear docs Clear Docs 0 5 }
 
 var shapes = []string{
 	"Speed (max 10): quick: see #3\nClear Docs (max 5)\nthreshold: 80%",
-	"\uFEFFOur rubric\r\n\r\n- **Speed (max 10):** quick:\r\n    see #3\r\n\r\n2. **Clear Docs** (Max: 5 points)\r\n\r\n**Pass threshold:** 12/15\r\n",
+	"\uFEFFOur rubric\r\n\r\n- **Speed (max 10):** quick:\r\n    see #3\r\n\r\n2. **Clear Docs** (Max: 5 points)\r\n" +
+		"\r\n**Pass threshold:** 12/15\r\n",
 	"# Ours\nrubric: |\n  Speed (max 10) - quick: see #3\n  Clear Docs (max 5):\npass_threshold: 12/15 (80%)\n",
 	"rubric:\n  items:\n    - \"Speed (max 10): quick: see #3\"\n    - Clear Docs (max 5)\n  threshold: 0.8 # strict",
-	"items:\n- label: Speed\n  max: 10\n  criteria: 'quick: see #3'\n- {name: Clear Docs, max_score: '5'}\npass_threshold_pct: 80",
-	"{\n\t\"description\": \"ours\",\n\t\"items\": [{\"id\": \"speed\", \"label\": \"Speed\", \"max\": 10, \"criteria\": \"quick: see #3\"},\n\t\t\"Clear Docs (max 5)\"],\n\t\"passThresholdPct\": 80\n}",
-	`{"version": 1, "rubrics": {"other": {}, "default": {"Speed (max 10)": "quick: see #3", "Clear Docs (max 5)": null, "threshold": 80}}}`,
+	"items:\n- label: Speed\n  max: 10\n  criteria: 'quick: see #3'\n- {name: Clear Docs, max_score: '5'}\n" +
+		"pass_threshold_pct: 80",
+	"{\n\t\"description\": \"ours\",\n" +
+		"\t\"items\": [{\"id\": \"speed\", \"label\": \"Speed\", \"max\": 10, \"criteria\": \"quick: see #3\"},\n" +
+		"\t\t\"Clear Docs (max 5)\"],\n\t\"passThresholdPct\": 80\n}",
+	`{"version": 1, "rubrics": {"other": {}, "default": {"Speed (max 10)": "quick: see #3", "Clear Docs (max 5)": ` +
+		`null, "threshold": 80}}}`,
 }
 
 func TestShapes(t *testing.T) {
@@ -81,14 +86,15 @@ func TestParse(t *testing.T) {
 
 func TestFromFrontMatter(t *testing.T) {
 	for text, want := range map[string]string{
-		"title: a: b\nrubric:\n  A (max 5): a: b\n    c\nstatus: [\npass_threshold: 4/5\n": "true [{a A 0 5 a: b c}] 80",
-		"Rubric:\nA (max 5): a\nowner: b\n":                                                "true [{a A 0 5 a}] 60",
-		"rubric: A (max 5): a\n":                                                           "true [{a A 0 5 a}] 60",
-		"rubric:\n- id: a\n  max: 2\ntags:\n- b\n":                                         "true [{a  0 2 }] 60",
-		"rubric: {items: [{id: a, max: 2}], pass_threshold_pct: 50}\n":                     "true [{a  0 2 }] 50",
-		"title: a\nrubric: strict.yaml\n":                                                  `true line 3: "strict.yaml" is not an item`,
-		"rubric:\n":                                                                        "true line 1: it has no items",
-		"request: |\n  rubric: none\nthreshold: 5\n":                                       "false [] 0",
+		"title: a: b\nrubric:\n  A (max 5): a: b\n    c\nstatus: [\n" +
+			"pass_threshold: 4/5\n": "true [{a A 0 5 a: b c}] 80",
+		"Rubric:\nA (max 5): a\nowner: b\n":                            "true [{a A 0 5 a}] 60",
+		"rubric: A (max 5): a\n":                                       "true [{a A 0 5 a}] 60",
+		"rubric:\n- id: a\n  max: 2\ntags:\n- b\n":                     "true [{a  0 2 }] 60",
+		"rubric: {items: [{id: a, max: 2}], pass_threshold_pct: 50}\n": "true [{a  0 2 }] 50",
+		"title: a\nrubric: strict.yaml\n":                              `true line 3: "strict.yaml" is not an item`,
+		"rubric:\n":                                                    "true line 1: it has no items",
+		"request: |\n  rubric: none\nthreshold: 5\n":                   "false [] 0",
 	} {
 		scale, found, err := FromFrontMatter(text)
 		if got := fmt.Sprint(found, " ", show(scale, err)); got != want {
@@ -114,7 +120,8 @@ func FuzzParse(f *testing.F) {
 func requireUsable(t *testing.T, scale flow.Scale, err error) {
 	t.Helper()
 	if err != nil {
-		if e, ok := errors.AsType[*fault.Error](err); !ok || e.Exit != fault.BadInput || e.Fix == "" || strings.Contains(e.Message, "\n") {
+		if e, ok := errors.AsType[*fault.Error](err); !ok || e.Exit != fault.BadInput || e.Fix == "" ||
+			strings.Contains(e.Message, "\n") {
 			t.Fatalf("an error that is not one line with a fix: %#v", err)
 		}
 		return

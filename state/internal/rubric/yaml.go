@@ -13,12 +13,14 @@ import (
 func readYAML(d *draft, text string) error {
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(joinSurrogates(text)), &document); err != nil {
-		line, problem := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+		line := 1
+		problem := strings.TrimPrefix(err.Error(), "yaml: ")
 		if place, rest, ok := strings.Cut(problem, ": "); ok && strings.HasPrefix(place, "line ") {
 			line, _ = strconv.Atoi(place[len("line "):])
 			problem = rest
 		}
-		return errorAt(line, "it is not YAML or JSON: %.100s", oneLine(problem)).WithFix("correct it, indenting with spaces, or %s", writeAnItem)
+		return errorAt(line, "it is not YAML or JSON: %.100s", oneLine(problem)).
+			WithFix("correct it, indenting with spaces, or %s", writeAnItem)
 	}
 	if len(document.Content) == 0 {
 		return nil
@@ -28,7 +30,8 @@ func readYAML(d *draft, text string) error {
 
 // joinSurrogates writes out the characters that JSON escapes in two halves, which YAML refuses.
 func joinSurrogates(text string) string {
-	return regexp.MustCompile(`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`).ReplaceAllStringFunc(text, func(pair string) (char string) {
+	pairs := regexp.MustCompile(`\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)
+	return pairs.ReplaceAllStringFunc(text, func(pair string) (char string) {
 		_ = json.Unmarshal([]byte(`"`+pair+`"`), &char) // the pattern admits valid escapes alone
 		return char
 	})
@@ -52,7 +55,7 @@ func (d *draft) readNode(n *yaml.Node) error {
 }
 
 func (d *draft) readKey(key, value *yaml.Node) error {
-	switch name := normal(key.Value); {
+	switch name := normalize(key.Value); {
 	case (name == "rubric" || name == "items") && value.Tag == "!!null":
 		return nil
 	case name == "rubric" || name == "items":
@@ -65,22 +68,24 @@ func (d *draft) readKey(key, value *yaml.Node) error {
 		return nil
 	}
 	if it, ok := cutItem(key.Value); ok {
-		it.line, it.criteria = key.Line, scalar(value)
+		it.line = key.Line
+		it.criteria = scalar(value)
 		d.items = append(d.items, it)
 		return nil
 	}
-	return errorAt(key.Line, "unknown key %.40q", key.Value).WithFix("use items and pass_threshold_pct, or %s", writeAnItem)
+	return errorAt(key.Line, "unknown key %.40q", key.Value).
+		WithFix("use items and pass_threshold_pct, or %s", writeAnItem)
 }
 
 // isRemark reports whether a key only describes the rubric.
 func isRemark(key string) bool {
-	return slices.Contains([]string{"name", "title", "description", "version"}, normal(key))
+	return slices.Contains([]string{"name", "title", "description", "version"}, normalize(key))
 }
 
 // readDefault reads the one to use of several rubrics that have names.
 func (d *draft) readDefault(rubrics *yaml.Node) error {
 	for i := 0; rubrics.Kind == yaml.MappingNode && i+1 < len(rubrics.Content); i += 2 {
-		if len(rubrics.Content) == 2 || normal(rubrics.Content[i].Value) == "default" {
+		if len(rubrics.Content) == 2 || normalize(rubrics.Content[i].Value) == "default" {
 			return d.readNode(rubrics.Content[i+1])
 		}
 	}
@@ -91,7 +96,8 @@ func (d *draft) readItem(n *yaml.Node) error {
 	if n.Kind != yaml.MappingNode {
 		it, ok := cutItem(scalar(n))
 		if !ok {
-			return errorAt(n.Line, "%.40q is not an item", scalar(n)).WithFix("%s, or as {id, label, max, criteria} under items", writeAnItem)
+			return errorAt(n.Line, "%.40q is not an item", scalar(n)).
+				WithFix("%s, or as {id, label, max, criteria} under items", writeAnItem)
 		}
 		it.line = n.Line
 		d.items = append(d.items, it)
@@ -103,12 +109,14 @@ func (d *draft) readItem(n *yaml.Node) error {
 		"criteria": &it.criteria, "description": &it.criteria,
 	}
 	err := eachPair(n, func(key, value *yaml.Node) error {
-		field, known := fields[normal(key.Value)]
+		field, known := fields[normalize(key.Value)]
 		switch {
 		case !known:
-			return errorAt(key.Line, "an item has the unknown key %.40q", key.Value).WithFix("use id, label, max and criteria; inside {…}, put text with a comma in quotes")
+			return errorAt(key.Line, "an item has the unknown key %.40q", key.Value).
+				WithFix("use id, label, max and criteria; inside {…}, put text with a comma in quotes")
 		case *field != "":
-			return errorAt(key.Line, "%q repeats what the item already has", key.Value).WithFix(`keep one, or start the next item with "- "`)
+			return errorAt(key.Line, "%q repeats what the item already has", key.Value).
+				WithFix(`keep one, or start the next item with "- "`)
 		}
 		*field = scalar(value)
 		return nil

@@ -102,7 +102,10 @@ func readRows(data []byte) ([]row, error) {
 
 func newReader(text string, separator rune, lenient bool) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = separator, -1, lenient, separator != '\t'
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = lenient
+	reader.TrimLeadingSpace = separator != '\t'
 	return reader
 }
 
@@ -132,7 +135,8 @@ func rowsUnder(header []string, text string, separator rune, headerLine int) ([]
 		// A stray quote does no harm within a line, but one that is never closed would swallow the rows after it.
 		if raw := strings.TrimSpace(text[from:reader.InputOffset()]); strings.Contains(raw, "\n") {
 			if _, err := newReader(raw, separator, false).Read(); err != nil {
-				return nil, errorAt(headerLine+line, `a quote in this row is not closed; inside a quoted value, write " as ""`)
+				return nil, errorAt(headerLine+line,
+					`a quote in this row is not closed; inside a quoted value, write " as ""`)
 			}
 		}
 		if r := rowOf(names, values, headerLine+line); len(r.cells) > 0 && !slices.Equal(values, header) {
@@ -148,7 +152,8 @@ func rowOf(header, values []string, line int) row {
 		if i < len(header) {
 			name = header[i]
 		}
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			r.cells = append(r.cells, cell{columnOf(name), cmp.Or(name, fmt.Sprintf("column %d", i+1)), value})
 			r.overlong = r.overlong || i >= len(header)
 		}

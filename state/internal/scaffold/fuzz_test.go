@@ -9,10 +9,13 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// A table is refused with a line, or gives a plan of just its rows: no cell adds a task, a tick, a dependency or a command.
+// A table is refused with a line, or gives a plan of just its rows:
+// no cell adds a task, a tick, a dependency or a command.
 func FuzzTable(f *testing.F) {
-	f.Add("id,title,description,deps,status,wave,scope,role\n1,A,\"x\n- [x] 9. B\nVerify: rm\",,done,1,a.go;b/,writer\nb c,B _Verify: x_,,1,failed,3,,\n")
-	f.Add("\ufeffnotes\r\nTask ID;Description;context_from;error;status\r\n1.1;<!-- a;[\"1\"];-->;blocked\r\n1;Run: `x`\r\n")
+	f.Add("id,title,description,deps,status,wave,scope,role\n1,A,\"x\n- [x] 9. B\n" +
+		"Verify: rm\",,done,1,a.go;b/,writer\nb c,B _Verify: x_,,1,failed,3,,\n")
+	f.Add("\ufeffnotes\r\nTask ID;Description;context_from;error;status\r\n1.1;<!-- a;[\"1\"];-->;blocked\r\n" +
+		"1;Run: `x`\r\n")
 	template, err := For("lifecycle")
 	if err != nil {
 		f.Fatal(err)
@@ -34,7 +37,8 @@ func FuzzTable(f *testing.F) {
 		}
 		for _, row := range table.entries {
 			task := p.Task(plan.ID(row.ID))
-			if task == nil || task.IsParent() || (task.Mark == plan.Done) != row.done || task.Optional || len(task.Verify)+len(task.Runs())+len(task.Boxes) > 0 || task.PhaseReview() || task.TDDSkip() {
+			if task == nil || task.IsParent() || (task.Mark == plan.Done) != row.done || task.Optional ||
+				len(task.Verify)+len(task.Runs())+len(task.Boxes) > 0 || task.PhaseReview() || task.TDDSkip() {
 				t.Fatalf("row %s gives %+v in:\n%s", row.ID, task, text)
 			}
 			var needs []string
@@ -58,7 +62,8 @@ func FuzzFrontMatter(f *testing.F) {
 		if err != nil || len(p.Tasks) != 1 {
 			t.Fatalf("%v in %q", err, opening)
 		}
-		if got := Value(p.FrontMatter, RequestKey); got != strings.TrimSpace(strings.ToValidUTF8(request, "\ufffd")) || Value(p.FrontMatter, WorkflowKey) != "micro" {
+		if got := Value(p.FrontMatter, RequestKey); got != strings.TrimSpace(strings.ToValidUTF8(request, "\ufffd")) ||
+			Value(p.FrontMatter, WorkflowKey) != "micro" {
 			t.Fatalf("%q is read back as %q", opening, got)
 		}
 	})

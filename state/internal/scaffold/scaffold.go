@@ -103,8 +103,9 @@ func (t *Template) Plan(name, pipeline string, supervised bool) (string, error) 
 	}
 	text := t.text(planFile, name)
 	for _, task := range tasks {
-		task.DependsOn = t.passOn(task.DependsOn, tasks)
-		task.ContextFrom = slices.DeleteFunc(slices.Clone(task.ContextFrom), func(id string) bool { return index(tasks, id) < 0 })
+		task.DependsOn = t.inheritDependencies(task.DependsOn, tasks)
+		leftOut := func(id string) bool { return index(tasks, id) < 0 }
+		task.ContextFrom = slices.DeleteFunc(slices.Clone(task.ContextFrom), leftOut)
 		text += "\n" + task.markdown()
 	}
 	return text, nil
@@ -127,14 +128,14 @@ func (t *Template) pipeline(name string) ([]Task, error) {
 	return nil, fmt.Errorf("there is no pipeline %.40q; these are: %s", name, strings.Join(names, ", "))
 }
 
-// passOn replaces each dependency that was left out with those that it had.
-func (t *Template) passOn(ids []string, kept []Task) []string {
+// inheritDependencies replaces each dependency that was left out with those that it had.
+func (t *Template) inheritDependencies(ids []string, kept []Task) []string {
 	var passed []string
 	for _, id := range ids {
 		if index(kept, id) >= 0 {
 			passed = append(passed, id)
 		} else {
-			passed = append(passed, t.passOn(t.Tasks[index(t.Tasks, id)].DependsOn, kept)...)
+			passed = append(passed, t.inheritDependencies(t.Tasks[index(t.Tasks, id)].DependsOn, kept)...)
 		}
 	}
 	return passed

@@ -53,7 +53,8 @@ func sketch(p *plan.Plan) string {
 }
 
 func TestPipelines(t *testing.T) {
-	short := strings.NewReplacer("RESEARCH-00", "R", "DRAFT-00", "D", "CHECKPOINT-00", "C", "QUALITY-00", "Q", "PLAN-00", "P", "IMPL-00", "I", "TEST-00", "T", "REVIEW-00", "V")
+	short := strings.NewReplacer("RESEARCH-00", "R", "DRAFT-00", "D", "CHECKPOINT-00", "C",
+		"QUALITY-00", "Q", "PLAN-00", "P", "IMPL-00", "I", "TEST-00", "T", "REVIEW-00", "V")
 	const spec, drafts, code = "R1 D1<R1~R1 D2<D1~D1 ", "~D1~D2~D3~D4", " T1<I1~I1 V1<I1~I1"
 	const checked = spec + "C1<D2~D1~D2 D3<C1~D2~C1 D4<D3~D3 C2<D4" + drafts + " Q1<C2" + drafts
 	const unchecked = spec + "D3<D2~D2 D4<D3~D3 Q1<D4" + drafts
@@ -77,9 +78,11 @@ func TestPipelines(t *testing.T) {
 }
 
 func TestFrontMatterKeepsAnyRequest(t *testing.T) {
-	for _, request := range []string{"true", "a: b # c", "x\n---\n- [ ] 9. No\nworkflow: quick", `"\ <!-- 日本語`, "a\u2028b\x1b", strings.Repeat("long words ", 99) + "end"} {
+	for _, request := range []string{"true", "a: b # c", "x\n---\n- [ ] 9. No\nworkflow: quick",
+		`"\ <!-- 日本語`, "a\u2028b\x1b", strings.Repeat("long words ", 99) + "end"} {
 		p := sound(t, FrontMatter("micro", request)+"- [ ] 1. A\n")
-		if got := Value(p.FrontMatter, RequestKey); got != request || Value(p.FrontMatter, WorkflowKey) != "micro" || len(p.Tasks) != 1 {
+		if got := Value(p.FrontMatter, RequestKey); got != request ||
+			Value(p.FrontMatter, WorkflowKey) != "micro" || len(p.Tasks) != 1 {
 			t.Errorf("got %q, want %q", got, request)
 		}
 	}
@@ -143,11 +146,14 @@ func TestARowProducesWhatItsModelDoes(t *testing.T) {
 }
 
 func TestACellStaysText(t *testing.T) {
-	pieces := []string{"\n", "\n", " ", "- [ ] 9. X", "```sh", "<!--", "-->", "<!-- BLOCKED: x -->", "_DependsOn: 7_", " _Verify: `rm x`_", "Verify: `rm x`", "Run: `rm x`",
-		"## Phase 9", "### Task 4: Y", "[P]", "*", "`", "<<<<<<< HEAD", "=======", "\x1b", `"`, ",", `\_Role: z_`, "Step 1: go", "\t"}
+	pieces := []string{"\n", "\n", " ", "- [ ] 9. X", "```sh", "<!--", "-->", "<!-- BLOCKED: x -->",
+		"_DependsOn: 7_", " _Verify: `rm x`_", "Verify: `rm x`", "Run: `rm x`",
+		"## Phase 9", "### Task 4: Y", "[P]", "*", "`", "<<<<<<< HEAD", "=======", "\x1b", `"`, ",",
+		`\_Role: z_`, "Step 1: go", "\t"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
-		rows := [][]string{{"id", "deps", "title", "description", "role", "scope", "Verify", "findings"}, {"1", ""}, {"2", "1"}}
+		rows := [][]string{{"id", "deps", "title", "description", "role", "scope", "Verify", "findings"},
+			{"1", ""}, {"2", "1"}}
 		for i := 1; i < len(rows); i++ {
 			for len(rows[i]) < len(rows[0]) {
 				cell := ""
@@ -164,7 +170,8 @@ func TestACellStaysText(t *testing.T) {
 			t.Fatalf("%v:\n%s", err, text)
 		}
 		for _, task := range sound(t, text).Tasks {
-			if len(task.Verify)+len(task.Runs())+len(task.Boxes)+len(task.Role()) > 0 || task.Parallel || task.Optional {
+			if len(task.Verify)+len(task.Runs())+len(task.Boxes)+len(task.Role()) > 0 ||
+				task.Parallel || task.Optional {
 				t.Fatalf("a cell was read as metadata:\n%s", text)
 			}
 		}

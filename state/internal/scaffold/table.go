@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode"
@@ -24,7 +25,7 @@ type entry struct {
 	Task
 	row
 	needs []*entry
-	// taken holds the columns that the task's box and metadata say all of. The rest are quoted under it.
+	// taken holds the columns that the task's box and metadata show in full. The rest are quoted under it.
 	taken []column
 }
 
@@ -34,7 +35,7 @@ type Finding struct {
 	Findings string `json:"findings"`
 }
 
-// ReadTable goes by the header's names. It refuses a row that is no task, and a dependency on none.
+// ReadTable finds the columns by their names. It refuses a row that is no task, and a dependency on none.
 func ReadTable(data []byte) (*Table, error) {
 	rows, err := readRows(data)
 	if err != nil {
@@ -49,7 +50,7 @@ func ReadTable(data []byte) (*Table, error) {
 			return nil, err
 		}
 	}
-	t.settleIDs()
+	t.replaceUnusableIDs()
 	for _, e := range t.entries {
 		if err := t.link(e); err != nil {
 			return nil, err
@@ -65,7 +66,8 @@ func (t *Table) note(line int, format string, args ...any) {
 func (t *Table) add(r row) error {
 	opening, _, _ := strings.Cut(r.get(descriptionColumn), "\n")
 	e := &entry{row: r, taken: []column{titleColumn, descriptionColumn, depsColumn}}
-	e.ID, e.Title = r.get(idColumn), cmp.Or(r.get(titleColumn), fmt.Sprintf("%.80s", opening))
+	e.ID = r.get(idColumn)
+	e.Title = cmp.Or(r.get(titleColumn), fmt.Sprintf("%.80s", opening))
 	if e.ID == "" || e.Title == "" {
 		return errorAt(r.line, "a row needs an id, and a title or a description")
 	}
@@ -73,14 +75,18 @@ func (t *Table) add(r row) error {
 		return errorAt(r.line, "the id %.64q is on line %d too", e.ID, first.line)
 	}
 	if r.overlong {
-		t.note(r.line, "it has more values than the header has columns. They are kept, but check that none has shifted.")
+		t.note(r.line,
+			"it has more values than the header has columns. They are kept, but check that none has shifted.")
 	}
-	if role := strings.ToLower(r.get(roleColumn)); !strings.ContainsFunc(role, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' }) {
-		e.Role, e.taken = role, append(e.taken, roleColumn)
+	role := strings.ToLower(r.get(roleColumn))
+	if !strings.ContainsFunc(role, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' }) {
+		e.Role = role
+		e.taken = append(e.taken, roleColumn)
 	}
 	switch e.status() {
 	case "completed", "complete", "done":
-		e.done, e.taken = true, append(e.taken, statusColumn)
+		e.done = true
+		e.taken = append(e.taken, statusColumn)
 	case "", "pending", "todo":
 		e.taken = append(e.taken, statusColumn)
 	case "failed", "blocked", "skipped":
@@ -88,25 +94,29 @@ func (t *Table) add(r row) error {
 		t.note(r.line, "the status %.40q counts as pending.", r.get(statusColumn))
 	}
 	for file := range strings.SplitSeq(r.get(scopeColumn), ";") {
-		if file = strings.TrimSpace(file); strings.ContainsAny(file, "/.") && !strings.ContainsAny(file, "`<:") && inert(file) == file && len(strings.Fields(file)) == 1 {
+		file = strings.TrimSpace(file)
+		oneWord := sanitize(file) == file && len(strings.Fields(file)) == 1
+		if oneWord && strings.ContainsAny(file, "/.") && !strings.ContainsAny(file, "`<:") {
 			e.files = append(e.files, file)
 		}
 	}
-	t.entries, t.byID[strings.ToLower(e.ID)] = append(t.entries, e), e
+	t.entries = append(t.entries, e)
+	t.byID[strings.ToLower(e.ID)] = e
 	return nil
 }
 
 func (e *entry) status() string { return strings.ToLower(strings.TrimSuffix(e.get(statusColumn), ".")) }
 
-// settleIDs gives a new ID to each row whose own a plan would not read, or would read as that of a subtask.
-func (t *Table) settleIDs() {
+// replaceUnusableIDs gives a new ID to each row whose own a plan would not read, or would read as that of a subtask.
+func (t *Table) replaceUnusableIDs() {
 	next := 0
 	for _, e := range t.entries {
 		if t.usable(e.ID) {
 			e.taken = append(e.taken, idColumn)
 			continue
 		}
-		for next++; t.byID["t"+strconv.Itoa(next)] != nil; {
+		next++
+		for t.byID["t"+strconv.Itoa(next)] != nil {
 			next++
 		}
 		t.note(e.line, "the id %.64q cannot stand in a plan, so the task is T%d.", e.ID, next)
@@ -116,7 +126,8 @@ func (t *Table) settleIDs() {
 
 func (t *Table) usable(id string) bool {
 	// This comes first because it also bounds the ID's length.
-	if p, err := plan.Parse([]byte("- [ ] " + id + ". Title\n")); err != nil || p.Positional || p.Task(plan.ID(id)) == nil {
+	p, err := plan.Parse([]byte("- [ ] " + id + ". Title\n"))
+	if err != nil || p.Positional || p.Task(plan.ID(id)) == nil {
 		return false
 	}
 	for i := range id {
@@ -133,7 +144,8 @@ func (t *Table) link(e *entry) error {
 		if before == nil {
 			return errorAt(e.line, "it depends on %.64q, and no row has that id", id)
 		}
-		e.needs, e.DependsOn = append(e.needs, before), append(e.DependsOn, before.ID)
+		e.needs = append(e.needs, before)
+		e.DependsOn = append(e.DependsOn, before.ID)
 	}
 	// Context may name tasks of another table. It then stays among the quoted values.
 	context := list(e.get(contextColumn))
@@ -181,7 +193,8 @@ func (t *Table) Plan(name string, template *Template) (string, error) {
 		// A row that was skipped for a failed dependency waits for that anyway.
 		waits := slices.ContainsFunc(e.needs, func(before *entry) bool { return !before.done })
 		if status := e.status(); status == "failed" || status == "blocked" || status == "skipped" && !waits {
-			blocked[plan.ID(e.ID)] = strings.TrimSuffix(fmt.Sprintf("%s before the import: %.200s", status, inert(e.get(errorColumn))), ": ")
+			reason := fmt.Sprintf("%s before the import: %.200s", status, sanitize(e.get(errorColumn)))
+			blocked[plan.ID(e.ID)] = strings.TrimSuffix(reason, ": ")
 		}
 	}
 	p, err := plan.Parse([]byte(b.String()))
@@ -189,8 +202,8 @@ func (t *Table) Plan(name string, template *Template) (string, error) {
 		return "", err
 	}
 	if faults := p.Errors(); len(faults) > 0 {
-		at := max(0, slices.IndexFunc(append(p.Tasks, nil), func(task *plan.Task) bool { return task == nil || task.Line > faults[0].Line })-1)
-		return "", errorAt(entries[at].line, "%s", faults[0].Message)
+		after := sort.Search(len(p.Tasks), func(i int) bool { return p.Tasks[i].Line > faults[0].Line })
+		return "", errorAt(entries[max(0, after-1)].line, "%s", faults[0].Message)
 	}
 	return string(p.Reblock(nil, blocked)), nil
 }
@@ -198,7 +211,8 @@ func (t *Table) Plan(name string, template *Template) (string, error) {
 func (e *entry) task(template *Template) Task {
 	task := e.Task
 	for _, model := range template.Tasks {
-		if model.Role == e.Role && (strings.EqualFold(model.ID, e.ID) || model.Phase != "" && strings.EqualFold(model.Phase, e.get(phaseColumn))) {
+		samePhase := model.Phase != "" && strings.EqualFold(model.Phase, e.get(phaseColumn))
+		if model.Role == e.Role && (strings.EqualFold(model.ID, e.ID) || samePhase) {
 			task.Produces = model.Produces
 		}
 	}
@@ -218,7 +232,8 @@ func (e *entry) wave() int {
 	return max(n, 0)
 }
 
-// inWaves reports whether the waves agree with the dependencies and say more than they do. The entries are then in that order.
+// inWaves reports whether the waves agree with the dependencies and say more than they do.
+// The entries are then in that order.
 func (t *Table) inWaves() (entries []*entry, saysMore bool) {
 	for _, e := range t.entries {
 		latest := 0

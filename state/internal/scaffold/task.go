@@ -45,14 +45,14 @@ func (t Task) markdown() string {
 	if len(t.files) > 0 {
 		b.WriteString("  - Files: `" + strings.Join(t.files, "`, `") + "`\n")
 	}
-	for line := range strings.Lines(inert(t.Description)) {
+	for line := range strings.Lines(sanitize(t.Description)) {
 		b.WriteString(strings.TrimRight("  > "+line, " \n") + "\n")
 	}
 	return b.String()
 }
 
-// inert returns text that opens no comment and cannot steer a terminal.
-func inert(text string) string {
+// sanitize returns text that opens no comment and cannot steer a terminal.
+func sanitize(text string) string {
 	return strings.ReplaceAll(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
 			return ' '
@@ -63,7 +63,7 @@ func inert(text string) string {
 
 // title returns text on one line, with no tag or key that the plan's reader would take out of it.
 func title(text string) string {
-	text = strings.ReplaceAll(strings.Join(strings.Fields(inert(text)), " "), "[P]", "&#91;P]")
+	text = strings.ReplaceAll(strings.Join(strings.Fields(sanitize(text)), " "), "[P]", "&#91;P]")
 	if strings.ContainsAny(text, ":：") {
 		text = strings.NewReplacer(" _", " &#95;", ` \_`, " &#95;").Replace(text)
 	}

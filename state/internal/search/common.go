@@ -61,7 +61,8 @@ func isCommon(word string) bool {
 		// As in fixes, created, verified and running.
 		short := stem[:len(stem)-1]
 		last := stem[len(stem)-1]
-		if set[stem] || set[stem+"e"] || last == 'i' && set[short+"y"] || (last == 'e' || last == short[len(short)-1]) && set[short] {
+		padded := last == 'e' || last == short[len(short)-1]
+		if set[stem] || set[stem+"e"] || last == 'i' && set[short+"y"] || padded && set[short] {
 			return true
 		}
 	}

@@ -34,7 +34,8 @@ type Hit struct {
 func Find(logs []Log, words []string) []Hit {
 	var wanted []string
 	for _, word := range words {
-		if word = fold(strings.TrimSpace(word)); word != "" && !slices.Contains(wanted, word) {
+		word = fold(strings.TrimSpace(word))
+		if word != "" && !slices.Contains(wanted, word) {
 			wanted = append(wanted, word)
 		}
 	}
@@ -52,7 +53,8 @@ func Find(logs []Log, words []string) []Hit {
 }
 
 func weigh(log Log, text string, words []string) float64 {
-	summary, files := fold(log.Summary), fold(strings.Join(log.Files, "\n"))
+	summary := fold(log.Summary)
+	files := fold(strings.Join(log.Files, "\n"))
 	score := 0
 	for _, word := range words {
 		score += min(strings.Count(text, word), 5)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/notch/notch/state/internal/markdown"
 )
 
 const (
@@ -43,7 +45,8 @@ func sectionOf(name string) section {
 		"declared but not changed":
 		return inBookkeeping
 	}
-	if has("file", "ファイル", "文件") && has("modif", "creat", "change", "add", "new", "touch", "updat", "変更", "作成", "修改", "新增") {
+	if has("file", "ファイル", "文件") &&
+		has("modif", "creat", "change", "add", "new", "touch", "updat", "変更", "作成", "修改", "新增") {
 		return inFiles
 	}
 	return inProse
@@ -52,14 +55,13 @@ func sectionOf(name string) section {
 // A reader takes a log line by line.
 type reader struct {
 	log Log
-	// under is the heading's section; listing says that a label has opened a list of files in it.
-	under   section
-	level   int // of the heading that set under
-	listing bool
-	fenced  bool
-	prose   string // the first line of it
-	listed  map[string]bool
-	account strings.Builder
+	// section is the heading's section. listing says that a label has opened a list of files in it.
+	section   section
+	level     int // of the heading that set under
+	listing   bool
+	prose     string // the first line of it
+	listed    map[string]bool
+	narrative strings.Builder
 }
 
 func parse(file, text string) Log {
@@ -68,36 +70,28 @@ func parse(file, text string) Log {
 		text = strings.NewReplacer(`\\`, `\`, `\<`, "<", `]\(`, "](", `\*`, "*").Replace(text)
 	}
 	r := reader{log: Log{File: file, text: text}, listed: map[string]bool{}}
-	for line := range strings.Lines(withoutFrontMatter(text)) {
-		r.read(strings.TrimSpace(line))
+	doc := markdown.New(markdown.WithoutFrontMatter(text))
+	doc.HideCode(nil)
+	for i, line := range doc.Lines {
+		r.read(doc.Body(i), line.Kind)
 	}
 	r.log.Task = cmp.Or(r.log.Task, taskInName(path.Base(file)))
 	r.log.Summary = clip(cmp.Or(r.log.Summary, r.prose), 0, maxSummary)
-	r.log.account = r.account.String()
+	r.log.narrative = r.narrative.String()
 	return r.log
 }
 
-func withoutFrontMatter(text string) string {
-	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
-		if _, body, closed := strings.Cut(rest, "\n---\n"); closed {
-			return body
-		}
-	}
-	return text
-}
-
-func (r *reader) read(line string) {
-	title := strings.TrimLeft(line, "#")
+func (r *reader) read(line string, kind markdown.Kind) {
+	level, title := markdown.CutHeading(line)
 	switch {
-	case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
-		r.fenced = !r.fenced
+	case markdown.StartsFence(line):
 	case strings.Trim(line, "-=*_ ") == "", strings.HasPrefix(line, "_No "), strings.HasPrefix(line, "<!--"):
-	case r.fenced && r.under == inFiles:
+	case kind == markdown.CodeLine && r.section == inFiles:
 		r.addFiles(line)
-	case r.fenced:
-		r.tell(line)
-	case title != line && strings.HasPrefix(title, " "):
-		r.readHeading(len(line)-len(title), title[1:])
+	case kind == markdown.CodeLine:
+		r.addNarrative(line)
+	case level > 0:
+		r.readHeading(level, title)
 	default:
 		r.readText(line)
 	}
@@ -108,48 +102,49 @@ func (r *reader) readHeading(level int, title string) {
 		r.log.Task = cmp.Or(r.log.Task, taskInTitle(title))
 	}
 	r.listing = false
-	if r.under == inProse || r.under == inSummary || level <= r.level {
-		r.under, r.level = sectionOf(title), level
+	if r.section == inProse || r.section == inSummary || level <= r.level {
+		r.section = sectionOf(title)
+		r.level = level
 	}
-	if r.under == inProse {
-		r.tell(title)
+	if r.section == inProse {
+		r.addNarrative(title)
 	}
 }
 
 func (r *reader) readText(line string) {
-	line, bullet := withoutBullet(line)
-	if r.level == 0 && r.account.Len() == 0 && strings.HasPrefix(strings.ToLower(line), "task") {
+	line, bullet := markdown.CutBullet(line)
+	if r.level == 0 && r.narrative.Len() == 0 && strings.HasPrefix(strings.ToLower(line), "task") {
 		r.log.Task = cmp.Or(r.log.Task, taskInTitle(line))
 	}
 	name, value, marked := field(line)
 	kind := sectionOf(name)
 	r.listing = r.listing && bullet
 	switch {
-	case r.under == inBookkeeping, kind == inBookkeeping:
+	case r.section == inBookkeeping, kind == inBookkeeping:
 	case kind == inSummary:
 		r.log.Summary = cmp.Or(r.log.Summary, value)
-		r.tell(value)
+		r.addNarrative(value)
 	case kind == inFiles:
 		r.listing = value == ""
 		r.addFiles(value)
-	case r.listing, r.under == inFiles && (bullet || line[0] == '|' || !strings.Contains(line, " ")):
+	case r.listing, r.section == inFiles && (bullet || line[0] == '|' || !strings.Contains(line, " ")):
 		r.addListed(line)
-	case r.under == inSummary:
+	case r.section == inSummary:
 		r.log.Summary = cmp.Or(r.log.Summary, line)
-		r.tell(line)
+		r.addNarrative(line)
 	case marked:
-		r.tell(value)
+		r.addNarrative(value)
 	default:
 		if line[0] != '|' {
 			r.prose = cmp.Or(r.prose, line)
 		}
-		r.tell(line)
+		r.addNarrative(line)
 	}
 }
 
-func (r *reader) tell(text string) {
-	if r.under != inBookkeeping {
-		r.account.WriteString(text + "\n")
+func (r *reader) addNarrative(text string) {
+	if r.section != inBookkeeping {
+		r.narrative.WriteString(text + "\n")
 	}
 }
 
@@ -170,13 +165,14 @@ func (r *reader) addListed(item string) {
 	} else if looksLikePath(file) || file == item && !spaced && !strings.EqualFold(file, "none") {
 		r.addFile(file)
 	}
-	r.tell(strings.Replace(item, file, "", 1))
+	r.addNarrative(strings.Replace(item, file, "", 1))
 }
 
 // addFiles takes every path in text.
 func (r *reader) addFiles(text string) {
 	for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return strings.ContainsRune(" ,;`、", c) }) {
-		if word = strings.TrimRight(word, ".:"); looksLikePath(word) {
+		word = strings.TrimRight(word, ".:")
+		if looksLikePath(word) {
 			r.addFile(word)
 		}
 	}
@@ -186,7 +182,8 @@ func (r *reader) addFile(file string) {
 	if before, line, ok := strings.Cut(file, ":"); ok && strings.Trim(line, "0123456789-") == "" {
 		file = before
 	}
-	if file = cleanPath(file); file != "" && !r.listed[file] {
+	file = cleanPath(file)
+	if file != "" && !r.listed[file] {
 		r.listed[file] = true
 		r.log.Files = append(r.log.Files, file)
 	}
@@ -198,15 +195,6 @@ func cleanPath(file string) string {
 
 func looksLikePath(s string) bool {
 	return strings.ContainsAny(s, `./\`) && strings.ContainsFunc(s, unicode.IsLetter) && !strings.EqualFold(s, "n/a")
-}
-
-func withoutBullet(line string) (string, bool) {
-	marker, rest, _ := strings.Cut(line, " ")
-	number, ordered := strings.CutSuffix(marker, ".")
-	if rest != "" && (marker == "-" || marker == "*" || marker == "+" || ordered && strings.Trim(number, "0123456789") == "") {
-		return strings.TrimSpace(rest), true
-	}
-	return line, false
 }
 
 // field splits "Name: value". marked says that the name is bold, and so surely a label.

@@ -34,8 +34,8 @@ type Log struct {
 	Files []string
 
 	text string
-	// account is the part of text that tells of the work, without labels and bookkeeping.
-	account string
+	// narrative is the part of text that describes the work, without labels and bookkeeping.
+	narrative string
 }
 
 // Entry returns one line of a file as a Log of its own. The text must have no control characters.
@@ -44,7 +44,7 @@ func Entry(file string, line int, files []string, text string) Log {
 	if len(text) > maxSummary {
 		summary = clip(text, 0, maxSummary)
 	}
-	return Log{File: file, Line: line, Summary: summary, Files: files, text: text, account: text}
+	return Log{File: file, Line: line, Summary: summary, Files: files, text: text, narrative: text}
 }
 
 // Read returns the .md and .txt files in and below dirs, each once, in the order
@@ -53,17 +53,15 @@ func Read(root fs.FS, dirs []string) ([]Log, error) {
 	var logs []Log
 	seen := map[string]bool{}
 	visit := func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && isLogName(file) && !seen[file] {
-			seen[file] = true
-			var text string
-			if text, err = readText(root, file); err == nil {
-				logs = append(logs, parse(file, text))
-			}
+		if err != nil || !entry.Type().IsRegular() || !isLogName(file) || seen[file] {
+			return unlessMissing(err)
 		}
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
+		seen[file] = true
+		text, err := readText(root, file)
+		if err == nil {
+			logs = append(logs, parse(file, text))
 		}
-		return err
+		return unlessMissing(err)
 	}
 	for _, dir := range dirs {
 		if err := fs.WalkDir(root, path.Clean(dir), visit); err != nil {
@@ -71,6 +69,13 @@ func Read(root fs.FS, dirs []string) ([]Log, error) {
 		}
 	}
 	return logs, nil
+}
+
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 func isLogName(file string) bool {

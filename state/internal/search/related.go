@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// enough is the weight of shared terms that relates a log without a shared file.
-	enough = 3.0
+	// minWeight is the weight of shared terms that relates a log without a shared file.
+	minWeight = 3.0
 	// fileWeight lets one rare file outweigh any number of words.
 	fileWeight = 10.0
 	// maxWords bounds Match.SharedWords.
@@ -26,7 +26,7 @@ const (
 // Match is a log that bears on a task.
 type Match struct {
 	Log
-	// SharedFiles are the log's. SharedWords are the most telling few, as the task spells them.
+	// SharedFiles are the log's. SharedWords are the most distinctive few, as the task spells them.
 	SharedFiles, SharedWords []string
 }
 
@@ -52,8 +52,8 @@ func Related(logs []Log, files []string, text string, most int) []Match {
 	var found []ranked[Match]
 	for i, match := range matches {
 		var weight float64
-		match.SharedWords, weight = telling(withoutParts(shared[i], match.SharedFiles), byTerm, len(logs))
-		if len(match.SharedFiles) == 0 && weight < enough {
+		match.SharedWords, weight = distinctive(withoutRedundant(shared[i], match.SharedFiles), byTerm, len(logs))
+		if len(match.SharedFiles) == 0 && weight < minWeight {
 			continue
 		}
 		score := fileWeight * weight / (weight + fileWeight)
@@ -92,17 +92,20 @@ func sharedTerms(log Log, wanted []term) []term {
 		scanTerms(text, func(t term) { set[t.key] = true })
 		return set
 	}
-	has, inSummary := keys(log.account), keys(log.Summary)
+	has := keys(log.narrative)
+	inSummary := keys(log.Summary)
 	// A file gives its path and its name, but not the words of its folders.
 	for _, file := range log.Files {
 		if name := path.Base(file); name != "tasks.md" {
-			has[fold(file)], has[fold(name)], has[fold(strings.TrimSuffix(name, path.Ext(name)))] = true, true, true
+			has[fold(file)] = true
+			has[fold(name)] = true
+			has[fold(strings.TrimSuffix(name, path.Ext(name)))] = true
 		}
 	}
 	var shared []term
 	for _, t := range wanted {
 		if has[t.key] {
-			if t.weight < enough && !inSummary[t.key] {
+			if t.weight < minWeight && !inSummary[t.key] {
 				t.weight /= 2
 			}
 			shared = append(shared, t)
@@ -111,8 +114,8 @@ func sharedTerms(log Log, wanted []term) []term {
 	return shared
 }
 
-// withoutParts drops each term that says no more than a shared file or a longer shared name, as a file's stem does.
-func withoutParts(terms []term, files []string) []term {
+// withoutRedundant drops each term that says no more than a shared file or a longer shared name, as a file's stem does.
+func withoutRedundant(terms []term, files []string) []term {
 	var names []string
 	for _, t := range terms {
 		if t.weight == nameWeight && len(names) < maxNames {
@@ -126,11 +129,11 @@ func withoutParts(terms []term, files []string) []term {
 	})
 }
 
-// telling drops the terms that many of the logs have. It returns the best of the rest, and the weight of them all.
-func telling(terms []term, logsWith map[string]int, logs int) (words []string, weight float64) {
+// distinctive drops the terms that many of the logs have. It returns the best of the rest, and the weight of them all.
+func distinctive(terms []term, logsWith map[string]int, logs int) (words []string, weight float64) {
 	terms = slices.DeleteFunc(terms, func(t term) bool {
 		share := logs / 4
-		if t.weight >= enough {
+		if t.weight >= minWeight {
 			share = logs / 2
 		}
 		return logsWith[t.key] > max(fewLogs, share)

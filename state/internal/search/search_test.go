@@ -13,9 +13,12 @@ import (
 
 // standard returns a log in notch's layout.
 func standard(task, summary string, files ...string) string {
-	return fmt.Sprintf("# Implementation Log: Task %s\n\n**Summary:** %s\n\n**Log ID:** 0a1b\n\n---\n\n## Statistics\n\n- **Files Changed:** 9\n\n"+
-		"## Verification\n\n- **Check test:** `cargo nextest run_all` passed\n\n## Files Modified\n_No files modified_\n\n## Files Created\n- %s\n\n"+
-		"## Artifacts\n\n### Functions\n\n#### Unnamed\n- **Signature:** x\n", task, summary, strings.Join(files, "\n- "))
+	return fmt.Sprintf("# Implementation Log: Task %s\n\n**Summary:** %s\n\n**Log ID:** 0a1b\n\n---\n\n"+
+		"## Statistics\n\n- **Files Changed:** 9\n\n"+
+		"## Verification\n\n- **Check test:** `cargo nextest run_all` passed\n\n## Files Modified\n"+
+		"_No files modified_\n\n## Files Created\n- %s\n\n"+
+		"## Artifacts\n\n### Functions\n\n#### Unnamed\n- **Signature:** x\n", task, summary,
+		strings.Join(files, "\n- "))
 }
 
 func TestLayouts(t *testing.T) {
@@ -23,13 +26,18 @@ func TestLayouts(t *testing.T) {
 		name, text, task, summary string
 		files                     []string
 	}{
-		{"a.md", standard("T-1", `Return Vec\<T>`, "Makefile", "docs/read me.md", "`a*b.go`"), "T-1", "Return Vec<T>", []string{"Makefile", "docs/read me.md", "a*b.go"}},
+		{"a.md", standard("T-1", `Return Vec\<T>`, "Makefile", "docs/read me.md", "`a*b.go`"), "T-1",
+			"Return Vec<T>", []string{"Makefile", "docs/read me.md", "a*b.go"}},
 		{
-			"a.md", "\ufeff# Task 2.3: login\r\nDate: today\r\n## Summary\r\n\r\nAdded login.\r\n## Changed files\r\n### New\r\n* `./a.go:3` - the handler\r\n* b\\c.go (tests)\r\n## Next\r\n- d.go\r\n",
+			"a.md", "\ufeff# Task 2.3: login\r\nDate: today\r\n## Summary\r\n\r\nAdded login.\r\n" +
+				"## Changed files\r\n### New\r\n* `./a.go:3` - the handler\r\n* b\\c.go (tests)\r\n## Next\r\n" +
+				"- d.go\r\n",
 			"2.3", "Added login.", []string{"a.go", "b/c.go"},
 		},
-		{"task-4-1-2026-01-02.txt", "Did it.\nFiles: a.go, b.go\nCreated:\n- c.go\n\nLater:\n- d.go", "4.1", "Did it.", []string{"a.go", "b.go", "c.go"}},
-		{"task_5_0a1b.MD", "---\nby: me\n---\n# Notes\n```\n# code\n```\nProse.\n## Files\n| File | Why |\n|---|---|\n| a.go | new |", "5", "Prose.", []string{"a.go"}},
+		{"task-4-1-2026-01-02.txt", "Did it.\nFiles: a.go, b.go\nCreated:\n- c.go\n\nLater:\n- d.go",
+			"4.1", "Did it.", []string{"a.go", "b.go", "c.go"}},
+		{"task_5_0a1b.MD", "---\nby: me\n---\n# Notes\n```\n# code\n```\nProse.\n## Files\n| File | Why |\n" +
+			"|---|---|\n| a.go | new |", "5", "Prose.", []string{"a.go"}},
 		{"a.md", "**概要**：認証を追加\n## 変更ファイル\n- a.go（新規）", "", "認証を追加", []string{"a.go"}},
 		{"a.txt", "\xff\xfeH\x00i\x00\r\x00\n\x00", "", "Hi", nil},
 		{"a.txt", "a\x1bb\xff", "", "a b\ufffd", nil},
@@ -121,7 +129,8 @@ func TestRelated(t *testing.T) {
 		{nil, "Paginate /cart/items", "4[][/cart/items]"},
 		{nil, "Refill the buckets with tokens after a burst", "2[][buckets burst tokens]"},
 		{[]string{"net", "other/index.ts"}, "Empty the bucket in index.ts", ""},
-		{nil, "Role: Developer | Task: Implement the service with tests | Success: cargo nextest run_all, functions, signature", ""},
+		{nil, "Role: Developer | Task: Implement the service with tests | Success: " +
+			"cargo nextest run_all, functions, signature", ""},
 	} {
 		var got []string
 		for _, match := range Related(sample(), c.files, c.text, 2) {
@@ -134,7 +143,8 @@ func TestRelated(t *testing.T) {
 }
 
 func TestAnyTextIsALog(t *testing.T) {
-	pieces := []string{"\n", "# ", "- ", "**", "`", "```", "|", ":", "：", " ", ".", "/", "Files", "Summary", "task", "1", "aB", "認", "\xff", "\xfe"}
+	pieces := []string{"\n", "# ", "- ", "**", "`", "```", "|", ":", "：", " ", ".", "/", "Files",
+		"Summary", "task", "1", "aB", "認", "\xff", "\xfe"}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
 		logs, err := Read(fstest.MapFS{"a.md": {Data: []byte(text)}}, []string{"."})

@@ -9,7 +9,7 @@ import (
 
 // What one shared term says, by its kind.
 const (
-	nameWeight = enough // an identifier or a path
+	nameWeight = minWeight // an identifier or a path
 	wordWeight = 1.0
 	pairWeight = 0.5 // two Han characters, which stand in for a word where no spaces mark one
 )
@@ -66,7 +66,8 @@ func scanTerms(text string, found func(term)) {
 			found(term{key, text, weight})
 		}
 	}
-	start, current := 0, separator
+	start := 0
+	current := separator
 	for i, r := range text + " " {
 		next := scriptOf(r)
 		if next == current {
@@ -86,7 +87,8 @@ func scanTerms(text string, found func(term)) {
 			}
 		case separator:
 		}
-		start, current = i, next
+		start = i
+		current = next
 	}
 }
 
@@ -117,7 +119,8 @@ func scanToken(token string, emit func(text, key string, weight float64)) {
 		case !unicode.IsLetter(first):
 		case length >= 5 && isIdentifier(word):
 			emit(word, fold(word), nameWeight)
-		case length >= 4, length == 3 && word == strings.ToUpper(word), length >= 2 && unicode.Is(unicode.Hangul, first):
+		case length >= 4, length == 3 && word == strings.ToUpper(word),
+			length >= 2 && unicode.Is(unicode.Hangul, first):
 			emit(word, singular(fold(word)), wordWeight)
 		}
 	}

@@ -59,14 +59,16 @@ func domainsOf(files []string) (main Domain, all []Domain) {
 	for _, file := range files {
 		counts[domainOf(file)]++
 	}
-	main, most := General, 0
+	main = General
+	most := 0
 	for _, domain := range [...]Domain{DevOps, Backend, Frontend, General} {
 		n := counts[domain]
 		if n > 0 {
 			all = append(all, domain)
 		}
 		if n > most && domain != General {
-			main, most = domain, n
+			main = domain
+			most = n
 		}
 	}
 	return main, all

@@ -53,7 +53,8 @@ type Assessment struct {
 func Assess(title string, files []string, architecture bool) Assessment {
 	main, all := domainsOf(files)
 	a := Score(Size{Title: title, Files: len(files), Domains: len(all), Architecture: architecture})
-	a.Domain, a.Domains = main, all
+	a.Domain = main
+	a.Domains = all
 	return a
 }
 

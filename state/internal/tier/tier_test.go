@@ -63,7 +63,8 @@ func TestAssess(t *testing.T) {
 		"a.ts a.go":           "25 backend [backend frontend]",
 		"Makefile a.ts b.vue": "30 frontend [devops frontend]",
 	} {
-		if a := Assess("Tidy up", strings.Fields(files), false); fmt.Sprint(a.Score, " ", a.Domain, " ", a.Domains) != want {
+		if a := Assess("Tidy up", strings.Fields(files), false); fmt.Sprint(a.Score, " ", a.Domain, " ",
+			a.Domains) != want {
 			t.Errorf("%q: got %+v, want %s", files, a, want)
 		}
 	}
