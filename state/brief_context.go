@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/brief"
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/deliverable"
@@ -90,7 +91,7 @@ func (l *ledger) briefRuns(b *brief.Brief, task *plan.Task, state flow.Task) (er
 		b.Runs = slices.DeleteFunc(task.Runs(), plan.Run.Closing)
 		for i, result := range state.Evidence.Checks {
 			output := l.briefOutput(task.ID, result)
-			if i < len(runs) && runs[i].Command == result.Command {
+			if i < len(runs) && shell.Mask(runs[i].Command) == shell.Mask(result.Command) {
 				output.Expected = runs[i].Expected
 			}
 			b.Outputs = append(b.Outputs, output)

@@ -79,6 +79,9 @@ func (r *Repo) search(plans []plan.Location, words []string) (*SearchResult, err
 		return nil, err
 	}
 	result := &SearchResult{Reply: Reply{Next: []string{"notch next"}}, Searched: len(logs), Hits: []Hit{}}
+	if i := slices.IndexFunc(logs, func(log search.Log) bool { return log.Misread }); i >= 0 {
+		result.Notes = append(result.Notes, logs[i].File+" is not UTF-8 text, so its accented words are not found.")
+	}
 	records, err := r.searchableRecords(plans, result)
 	if err != nil {
 		return nil, err
@@ -116,6 +119,9 @@ func (r *Repo) searchableRecords(plans []plan.Location, result *SearchResult) ([
 		}
 		for _, record := range slices.Backward(b.Records) {
 			records = append(records, record.Searchable(file))
+		}
+		if len(b.Misread) > 0 {
+			result.Notes = append(result.Notes, fmt.Sprintf("%s:%d: %s.", file, b.Misread[0], misread))
 		}
 		if len(b.Damage) > 0 {
 			result.Notes = append(result.Notes, fmt.Sprintf("%s:%d holds no record, and was not searched; `notch discoveries` names each such line.", file, b.Damage[0].Line))

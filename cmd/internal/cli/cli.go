@@ -161,6 +161,9 @@ func present[R state.Result](a *app, do call[R], show func(R)) func(*cobra.Comma
 		if err != nil {
 			return err
 		}
+		if notes := repo.RepairAfterKill(); len(notes) > 0 {
+			new(view.Text).Print(a.stderr, &state.Reply{Notes: notes})
+		}
 		result, err := do(command.Context(), repo, args)
 		if err == nil {
 			show(result)

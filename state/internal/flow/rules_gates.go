@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/shell"
 )
 
 func (d *draft) check(e Event) error {
@@ -60,9 +62,14 @@ func (d *draft) keepRun(stage *Stage, e Event) error {
 func (d *draft) keepResults(e Event) {
 	d.LastChecked = e.Code
 	for _, result := range e.Checks {
-		d.Unmet = without(d.Unmet, func(c Check) bool { return c.Command == result.Command })
+		check := result.Check
+		if len(d.Unmet) > 0 || result.Outcome() != Passed {
+			// An older notch recorded a command with its secrets.
+			check.Command = shell.Mask(check.Command)
+		}
+		d.Unmet = without(d.Unmet, func(c Check) bool { return c.Command == check.Command })
 		if result.Outcome() != Passed {
-			d.Unmet = append(d.Unmet, result.Check)
+			d.Unmet = append(d.Unmet, check)
 		} else if !result.Reused {
 			d.passes = &passedCheck{tree: e.Code.Tree, result: result, earlier: d.passes}
 		}

@@ -3,6 +3,7 @@
 package search
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"path"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/charset"
@@ -26,6 +28,8 @@ type Log struct {
 	Line int
 	// Replaced marks an Entry that a later one has taken the place of.
 	Replaced bool
+	// Misread marks a file that is not UTF-8, some of whose letters are lost.
+	Misread bool
 	// Task comes from the title or the file's name, and is "" if neither gives one.
 	Task string
 	// Summary is the Summary field, or else the first line of prose. It is one line, of bounded length.
@@ -57,9 +61,11 @@ func Read(root fs.FS, dirs []string) ([]Log, error) {
 			return unlessMissing(err)
 		}
 		seen[file] = true
-		text, err := readText(root, file)
+		text, misread, err := readText(root, file)
 		if err == nil {
-			logs = append(logs, parse(file, text))
+			log := parse(file, text)
+			log.Misread = misread
+			logs = append(logs, log)
 		}
 		return unlessMissing(err)
 	}
@@ -83,17 +89,23 @@ func isLogName(file string) bool {
 	return extension == ".md" || extension == ".txt"
 }
 
-// readText returns the start of a file, with "\n" for each line's end.
-func readText(root fs.FS, name string) (string, error) {
+// readText returns the start of a file, with "\n" for each line's end, and whether that is not UTF-8.
+func readText(root fs.FS, name string) (text string, misread bool, err error) {
 	file, err := root.Open(name)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxBytes))
 	// A commit gives a file whole or not at all, and one past its limit is not searched.
 	if err != nil && limit.Exceeded(err) == nil {
-		return "", err
+		return "", false, err
+	}
+	decoded := charset.Lenient(data)
+	whole := decoded
+	if len(data) == maxBytes {
+		// The limit may have cut a letter in two.
+		whole = decoded[:bytes.LastIndexByte(decoded, '\n')+1]
 	}
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -103,5 +115,5 @@ func readText(root fs.FS, name string) (string, error) {
 			return ' '
 		}
 		return r
-	}, strings.ReplaceAll(string(charset.Lenient(data)), "\r\n", "\n")), nil
+	}, strings.ReplaceAll(string(decoded), "\r\n", "\n")), !utf8.Valid(whole), nil
 }
