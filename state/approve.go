@@ -28,7 +28,11 @@ type Document struct {
 // now. Marks, Status lines and BLOCKED comments may change afterwards; nothing else may.
 func (r *Repo) Approve(ctx context.Context) (*ApproveResult, error) {
 	return onPlan(r, func(l *ledger) (*ApproveResult, error) {
-		l, err := l.transact(ctx, func(tx *transaction) error {
+		l, err := l.withFreshClaims(ctx)
+		if err != nil {
+			return nil, err
+		}
+		l, err = l.transact(ctx, func(tx *transaction) error {
 			if err := tx.requireDocuments(); err != nil {
 				return err
 			}
