@@ -34,15 +34,15 @@ func TestATargetCanBeMissed(t *testing.T) {
 	}
 }
 
-func TestATargetNamesEntrantsOfItsContest(t *testing.T) {
+func TestATargetNamesVariantsOfItsBenchmark(t *testing.T) {
 	entered := map[string]bool{}
-	for _, c := range contests() {
-		for _, e := range c.entrants {
+	for _, c := range benchmarks() {
+		for _, e := range c.variants {
 			entered[c.name+e.name] = true
 		}
 	}
 	for _, target := range targets() {
-		if !entered[target.contest+target.ours] || !entered[target.contest+target.theirs] {
+		if !entered[target.benchmark+target.ours] || !entered[target.benchmark+target.theirs] {
 			t.Errorf("%v would never be judged", target)
 		}
 	}

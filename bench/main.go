@@ -1,6 +1,6 @@
 // Command bench times notch beside the other task tools that it finds on PATH, and prints the figures as Markdown.
 //
-// Every time is that of whole processes. The entrants of a contest take turns, so that a busy host slows all alike.
+// Every time is that of whole processes. The variants of a benchmark take turns, so that a busy host slows all alike.
 package main
 
 import (
@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// mostRounds keeps every round of a contest on a task of the one wave that is ready.
+// mostRounds keeps every round of a benchmark on a task of the one wave that is ready.
 const mostRounds = waveWidth - 1
 
 type options struct {
@@ -29,10 +29,11 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.program, "notch", "", "the `program` to time; else one is built from this clone")
-	flag.StringVar(&o.only, "only", "", "hold only the contests whose name matches this `pattern`")
-	flag.IntVar(&o.largest, "largest", 100_000, "skip the sizes above `N`, and shrink a contest that has none left")
-	flag.IntVar(&o.rounds, "rounds", 15, fmt.Sprintf("timed runs of each entrant, at most %d", mostRounds))
-	flag.DurationVar(&o.patience, "patience", 20*time.Second, "an entrant stops once its runs of one size have taken this long")
+	flag.StringVar(&o.only, "only", "", "run only the benchmarks whose name matches this `pattern`")
+	flag.IntVar(&o.largest, "largest", 100_000, "skip the sizes above `N`, and shrink a benchmark that has none left")
+	flag.IntVar(&o.rounds, "rounds", 15, fmt.Sprintf("timed runs of each variant, at most %d", mostRounds))
+	flag.DurationVar(&o.patience, "patience", 20*time.Second,
+		"a variant stops once its runs of one size have taken this long")
 	flag.Parse()
 	if err := run(o, os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -56,22 +57,22 @@ func run(o options, out io.Writer) error {
 	if err := isolate(scratch, o.program); err != nil {
 		return err
 	}
-	var held []results
-	for _, c := range contests() {
+	var finished []results
+	for _, c := range benchmarks() {
 		if !chosen.MatchString(c.name) {
 			continue
 		}
-		r, err := c.hold(scratch, o)
+		r, err := c.run(scratch, o)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
 		r.print(out)
-		held = append(held, r)
+		finished = append(finished, r)
 	}
-	if held == nil {
-		return fmt.Errorf("no contest matches %q", o.only)
+	if finished == nil {
+		return fmt.Errorf("no benchmark matches %q", o.only)
 	}
-	printTargets(out, held)
+	printTargets(out, finished)
 	return nil
 }
 
@@ -81,7 +82,8 @@ func isolate(scratch, program string) error {
 	if err := install(program, filepath.Join(bin, "notch")); err != nil {
 		return err
 	}
-	const gitConfig = "[user]\nname = bench\nemail = bench@example.invalid\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+	const gitConfig = "[user]\nname = bench\nemail = bench@example.invalid\n" +
+		"[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
 	return errors.Join(
 		put(scratch, ".gitconfig", gitConfig),
 		os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")),
@@ -94,7 +96,13 @@ func isolate(scratch, program string) error {
 func install(program, to string) error {
 	if program != "" {
 		program, err := filepath.Abs(program)
-		return errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o777), os.Symlink(program, to))
+		if err != nil {
+			return err
+		}
+		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+			return err
+		}
+		return os.Symlink(program, to)
 	}
 	build := exec.Command("go", "build", "-o", to, "github.com/notch/notch/cmd/notch")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")

@@ -73,7 +73,8 @@ func notchPlan(dir string, tasks []task) error {
 func ticketPlan(dir string, tasks []task) error {
 	return putEach(dir, tasks, func(t task) (string, string) {
 		return fmt.Sprintf(".tickets/t-%d.md", t.number), fmt.Sprintf(
-			"---\nid: t-%d\nstatus: %s\ndeps: [%s]\nlinks: []\ncreated: 2026-01-01T00:00:00Z\ntype: task\npriority: 2\n---\n# %s\n\n%s\n",
+			"---\nid: t-%d\nstatus: %s\ndeps: [%s]\nlinks: []\n"+
+				"created: 2026-01-01T00:00:00Z\ntype: task\npriority: 2\n---\n# %s\n\n%s\n",
 			t.number, t.pick("open", "closed"), t.needed("t-%d"), t.title(), t.body())
 	})
 }
@@ -82,8 +83,10 @@ func backlogPlan(dir string, tasks []task) error {
 	const config = "project_name: demo\ndefault_status: To Do\nstatuses: [\"To Do\", \"In Progress\", \"Done\"]\n" +
 		"task_prefix: task\nremote_operations: false\nauto_commit: false\n"
 	return errors.Join(put(dir, "backlog/config.yml", config), putEach(dir, tasks, func(t task) (string, string) {
-		return fmt.Sprintf("backlog/tasks/task-%d - %s.md", t.number, strings.ReplaceAll(t.title(), " ", "-")), fmt.Sprintf(
-			"---\nid: TASK-%d\ntitle: %s\nstatus: %s\ncreated_date: '2026-01-01'\ndependencies: [%s]\n---\n\n## Description\n\n%s\n",
+		name := fmt.Sprintf("backlog/tasks/task-%d - %s.md", t.number, strings.ReplaceAll(t.title(), " ", "-"))
+		return name, fmt.Sprintf(
+			"---\nid: TASK-%d\ntitle: %s\nstatus: %s\n"+
+				"created_date: '2026-01-01'\ndependencies: [%s]\n---\n\n## Description\n\n%s\n",
 			t.number, t.title(), t.pick("To Do", "Done"), t.needed("TASK-%d"), t.body())
 	}))
 }
@@ -95,8 +98,11 @@ func openSpecPlan(dir string, tasks []task) error {
 	for _, t := range tasks {
 		fmt.Fprintf(&text, "- [%s] %d %s\n", t.pick(" ", "x"), t.number, t.title())
 	}
-	return errors.Join(put(dir, "openspec/config.yaml", "schema: spec-driven\n"), put(dir, change+"tasks.md", text.String()),
-		put(dir, change+"proposal.md", "## Why\n\nTo be timed.\n"), put(dir, change+"design.md", "## Context\n\nNone.\n"),
+	return errors.Join(
+		put(dir, "openspec/config.yaml", "schema: spec-driven\n"),
+		put(dir, change+"tasks.md", text.String()),
+		put(dir, change+"proposal.md", "## Why\n\nTo be timed.\n"),
+		put(dir, change+"design.md", "## Context\n\nNone.\n"),
 		put(dir, change+"specs/demo/spec.md", "## ADDED Requirements\n"))
 }
 
@@ -121,7 +127,8 @@ func taskMasterPlan(dir string, tasks []task) error {
 // sourceFiles writes that many small files, a hundred to a folder.
 func sourceFiles(dir string, count int) error {
 	for i := range count {
-		if err := put(dir, fmt.Sprintf("src/%d/%d.txt", i/100, i), strings.Repeat(strconv.Itoa(i)+" is a line of a source file\n", 30)); err != nil {
+		text := strings.Repeat(strconv.Itoa(i)+" is a line of a source file\n", 30)
+		if err := put(dir, fmt.Sprintf("src/%d/%d.txt", i/100, i), text); err != nil {
 			return err
 		}
 	}

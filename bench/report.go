@@ -11,33 +11,34 @@ import (
 )
 
 type cell struct {
-	entrant string
+	variant string
 	size    int
 }
 
-// results are the figures of one contest.
+// results are the figures of one benchmark.
 type results struct {
-	contest
-	figures map[cell]figure
+	benchmark
+	measurements map[cell]measurement
 }
 
 func number(format string, value float64) string {
 	return message.NewPrinter(language.English).Sprintf(format, value)
 }
 
-func (f figure) String() string {
-	if f.failed {
+func (m measurement) String() string {
+	if m.failed {
 		return "fails"
-	} else if f.times == nil {
+	}
+	if m.times == nil {
 		return "not run"
 	}
-	milliseconds := float64(f.median()) / float64(time.Millisecond)
+	milliseconds := float64(m.median()) / float64(time.Millisecond)
 	text := number("%.0f ms", milliseconds)
 	if milliseconds < 10 {
 		text = number("%.1f ms", milliseconds)
 	}
-	if f.kiB > 0 {
-		text += number(", %.0f MiB", float64(f.kiB)/1024)
+	if m.kiB > 0 {
+		text += number(", %.0f MiB", float64(m.kiB)/1024)
 	}
 	return text
 }
@@ -48,10 +49,10 @@ func (r results) print(out io.Writer) {
 		fmt.Fprintf(out, " %s %s |", number("%.0f", float64(size)), r.unit)
 	}
 	fmt.Fprintf(out, "\n|---|%s\n", strings.Repeat("--:|", len(r.sizes)))
-	for _, e := range r.entrants {
-		fmt.Fprintf(out, "| %s |", e.name)
+	for _, v := range r.variants {
+		fmt.Fprintf(out, "| %s |", v.name)
 		for _, size := range r.sizes {
-			fmt.Fprintf(out, " %s |", r.figures[cell{e.name, size}])
+			fmt.Fprintf(out, " %s |", r.measurements[cell{v.name, size}])
 		}
 		fmt.Fprintln(out)
 	}

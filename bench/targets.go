@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// target bounds one entrant's time, as a multiple of another's in the same contest.
+// target bounds one variant's time, as a multiple of another's in the same benchmark.
 type target struct {
-	contest      string
+	benchmark    string
 	ours, theirs string
 	sizes        []int
 	most         float64
@@ -31,18 +31,20 @@ func targets() []target {
 	}
 }
 
-// printTargets judges each target whose two entrants have run.
-func printTargets(out io.Writer, held []results) {
+// printTargets judges each target whose two variants have run.
+func printTargets(out io.Writer, finished []results) {
 	fmt.Fprintln(out, "| Work | Beside | Size | Target | Measured |\n|---|---|--:|--:|--:|")
 	for _, t := range targets() {
-		i := slices.IndexFunc(held, func(r results) bool { return r.name == t.contest })
+		i := slices.IndexFunc(finished, func(r results) bool { return r.name == t.benchmark })
 		if i < 0 {
 			continue
 		}
 		for _, size := range t.sizes {
-			ours, theirs := held[i].figures[cell{t.ours, size}], held[i].figures[cell{t.theirs, size}]
+			ours, theirs := finished[i].measurements[cell{t.ours, size}], finished[i].measurements[cell{t.theirs, size}]
 			if ours.times != nil && theirs.times != nil {
-				fmt.Fprintf(out, "| %s | %s | %s %s | %s |\n", t.ours, t.theirs, number("%.0f", float64(size)), held[i].unit, t.judge(float64(ours.median())/float64(theirs.median())))
+				ratio := float64(ours.median()) / float64(theirs.median())
+				fmt.Fprintf(out, "| %s | %s | %s %s | %s |\n",
+					t.ours, t.theirs, number("%.0f", float64(size)), finished[i].unit, t.judge(ratio))
 			}
 		}
 	}

@@ -17,8 +17,8 @@ import (
 const (
 	configFile = "notch.toml"
 	// watchAll matches every plan, record and document, whatever notch.toml says.
-	watchAll = `	set -- ':(glob)**/*.md' ':(glob)**/*.ndjson' ':(glob)**/journal/**' ':(glob)**/reviews/**' ':(glob)**/Implementation Logs/**'
-`
+	watchAll = "\tset -- ':(glob)**/*.md' ':(glob)**/*.ndjson' ':(glob)**/journal/**' ':(glob)**/reviews/**' " +
+		"':(glob)**/Implementation Logs/**'\n"
 	// watchFolders holds only while notch.toml has the line that it was made from. A task's worktree goes by home's.
 	watchFolders = `	[ -e "$dir/notch-task.json" ] || [ ! -r notch.toml ] || while IFS= read -r line; do
 		case $line in %s*) set -- %s; break ;; esac

@@ -33,7 +33,10 @@ func (n Name) command() string { return "notch hooks run " + string(n) }
 func explain(err error, code state.Code) error {
 	var refusal *fault.Error
 	var file *fs.PathError
-	failure := &state.Error{Exit: state.ExitBadInput, Code: code, Message: err.Error(), Fix: "put that right, then run the same command again"}
+	failure := &state.Error{
+		Exit: state.ExitBadInput, Code: code,
+		Message: err.Error(), Fix: "put that right, then run the same command again",
+	}
 	switch {
 	case errors.As(err, &refusal):
 		failure.Exit, failure.Code, failure.Fix = refusal.Exit, refusal.Code, refusal.Fix

@@ -59,15 +59,17 @@ type InstallResult struct {
 // Install has git call notch before each commit, in every worktree. It is safe to repeat.
 // A hook that it may not write is no error: the Status then has the lines to add.
 func Install(request InstallRequest) (*InstallResult, error) {
-	l, err := survey(request.Root)
+	l, err := findLayout(request.Root)
 	if err != nil {
 		return nil, explain(err, "hook_not_installed")
 	}
-	result, strict := &InstallResult{Outcome: OutcomeRefreshed}, request.Strict || l.hasStrict()
+	result := &InstallResult{Outcome: OutcomeRefreshed}
+	strict := request.Strict || l.hasStrict()
 	ours := block{program: shell.Quote(request.Program), plans: request.Plans, watch: watched(l.root, request.Plans)}
 	for _, name := range names() {
 		s := l.slot(name)
-		writable := s.access == private && (s.manager != ManagerHusky || exists(l.used)) || s.access == tracked && request.EditTracked
+		writable := s.access == private && (s.manager != ManagerHusky || exists(l.used)) ||
+			s.access == tracked && request.EditTracked
 		if name == ReferenceTransaction && !strict || !writable || s.calledByHand() {
 			continue
 		}
@@ -80,7 +82,8 @@ func Install(request InstallRequest) (*InstallResult, error) {
 			result.Outcome = outcome
 		}
 	}
-	if result.Status = l.status(strict); !result.On {
+	result.Status = l.status(strict)
+	if !result.On {
 		result.Outcome = OutcomeOff
 	}
 	if result.On && l.isHusky() {
@@ -89,7 +92,7 @@ func Install(request InstallRequest) (*InstallResult, error) {
 		}
 	}
 	if len(result.edited) > 0 {
-		result.say("Commit %s, so that tasks' worktrees have them too.", strings.Join(result.edited, ", "))
+		result.addChange("Commit %s, so that tasks' worktrees have them too.", strings.Join(result.edited, ", "))
 	}
 	return result, nil
 }
@@ -98,17 +101,22 @@ func (l *layout) programLink() string { return filepath.Join(filepath.Dir(l.own)
 
 func (l *layout) linkProgram(program string) error {
 	l.unlinkProgram()
-	return errors.Join(os.MkdirAll(filepath.Dir(l.programLink()), 0o777), os.Symlink(program, l.programLink()))
+	if err := os.MkdirAll(filepath.Dir(l.programLink()), 0o777); err != nil {
+		return err
+	}
+	return os.Symlink(program, l.programLink())
 }
 
 // unlinkProgram takes the link's folders too, unless they hold something else.
 func (l *layout) unlinkProgram() {
-	for path := l.programLink(); path != filepath.Dir(l.own) && os.Remove(path) == nil; {
-		path = filepath.Dir(path)
+	for path := l.programLink(); path != filepath.Dir(l.own); path = filepath.Dir(path) {
+		if err := os.Remove(path); err != nil {
+			return
+		}
 	}
 }
 
-func (i *InstallResult) say(format string, args ...any) {
+func (i *InstallResult) addChange(format string, args ...any) {
 	i.Changes = append(i.Changes, fmt.Sprintf(format, args...))
 }
 
@@ -126,19 +134,22 @@ func (i *InstallResult) install(s slot, ours block) (Outcome, error) {
 	case theirs.block != "":
 		outcome, ours.made = OutcomeRefreshed, theirs.made()
 	case !exists(s.path):
-		outcome, ours.made, theirs.before = OutcomeCreated, true, shebang
+		outcome, ours.made = OutcomeCreated, true
+		theirs.before = shebang
 		err = makeFolder(filepath.Dir(s.path))
 	case s.access == tracked && !isRegular(s.path):
-		return "", fault.New(fault.BadInput, "hook_not_installed", "%s is a link, and notch edits nothing through one", s.path).
+		return "", fault.New(fault.BadInput, "hook_not_installed",
+			"%s is a link, and notch edits nothing through one", s.path).
 			WithFix("add this line to the script: %s || exit 1", s.name.command())
 	case s.access == tracked:
-	// A shell script stays where it is, since it may go by its own name or folder. The strict guard must share its input.
+	// A shell script stays where it is, since it may go by its own name or folder.
+	// The strict guard must share its input.
 	case theirs.isShell() && executable(s.path) && s.name != ReferenceTransaction:
-		i.say("Your %s hook still runs, after a marked block that calls notch.", s.name)
+		i.addChange("Your %s hook still runs, after a marked block that calls notch.", s.name)
 	default:
 		ours.made, theirs = true, script{before: shebang}
 		if err = moveAside(s.path, s.name); err == nil {
-			i.say("Your %s hook is now %s, and runs as before.", s.name, keptPath(s.path, s.name))
+			i.addChange("Your %s hook is now %s, and runs as before.", s.name, keptPath(s.path, s.name))
 		}
 	}
 	ours.wraps = ours.made && s.access == private && isKept(s.path, s.name)
@@ -156,7 +167,8 @@ func unclosed(path string, s script) error {
 	if !s.unclosed {
 		return nil
 	}
-	return fault.New(fault.BadInput, "hook_damaged", "%s has the line %q and not %q, so notch cannot tell its block from your lines", path, blockStart, blockEnd).
+	return fault.New(fault.BadInput, "hook_damaged",
+		"%s has the line %q and not %q, so notch cannot tell its block from your lines", path, blockStart, blockEnd).
 		WithFix("delete the notch block from %s by hand, then run the same command again", shell.Quote(path))
 }
 
@@ -199,11 +211,15 @@ func isNeighbourLink(path, folder string) bool {
 func moveAside(path string, name Name) error {
 	folder, kept := filepath.Dir(path), keptPath(path, name)
 	if isKept(path, name) {
-		return fault.New(fault.BadInput, "hook_not_installed", "%s would move to %s, where an earlier hook of yours lies", path, kept).
+		return fault.New(fault.BadInput, "hook_not_installed",
+			"%s would move to %s, where an earlier hook of yours lies", path, kept).
 			WithFix("remove the one that you no longer want, then run: %s", installCommand)
 	}
 	neighbours, err := os.ReadDir(folder)
-	if err := errors.Join(err, os.MkdirAll(filepath.Dir(kept), 0o777)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(kept), 0o777); err != nil {
 		return err
 	}
 	for _, entry := range neighbours {

@@ -37,24 +37,30 @@ type layout struct {
 	why  string // why the two differ
 }
 
-func survey(dir string) (*layout, error) {
+func findLayout(dir string) (*layout, error) {
 	dir, err := filepath.Abs(dir)
 	checkout, ok := git.Find(dir)
 	if err != nil || !ok {
-		return nil, fault.New(fault.BadInput, "no_repository", "%s is not in a git repository, so it has no hooks", dir).WithFix("git init")
+		return nil, fault.New(fault.BadInput, "no_repository",
+			"%s is not in a git repository, so it has no hooks", dir).
+			WithFix("git init")
 	}
 	l := &layout{root: checkout.Root, own: filepath.Join(checkout.CommonDir, "hooks")}
 	configured, err := checkout.HooksPath()
-	if l.used = l.own; configured != "" {
-		if l.used = filepath.Clean(configured); !filepath.IsAbs(l.used) {
+	switch {
+	case configured != "":
+		l.used, l.why = filepath.Clean(configured), "core.hooksPath is "+configured
+		if !filepath.IsAbs(l.used) {
 			l.used = filepath.Join(l.root, l.used)
 		}
-		l.why = "core.hooksPath is " + configured
-	} else if checkout.SetsHooksPath() {
+	case checkout.SetsHooksPath():
 		l.used, l.why = os.DevNull, "core.hooksPath is empty"
+	default:
+		l.used = l.own
 	}
 	if target, linkErr := filepath.EvalSymlinks(l.used); linkErr == nil && target != l.used {
-		if l.used = target; l.why == "" {
+		l.used = target
+		if l.why == "" {
 			l.why = l.own + " is a link to " + target
 		}
 	}
@@ -64,7 +70,8 @@ func survey(dir string) (*layout, error) {
 // isHusky reports whether git runs the folder that husky generates, in this checkout.
 func (l *layout) isHusky() bool {
 	inside := strings.HasPrefix(l.used, l.root+string(filepath.Separator))
-	return inside && filepath.Base(l.used) == "_" && (filepath.Base(filepath.Dir(l.used)) == ".husky" || exists(filepath.Join(l.used, "h")))
+	return inside && filepath.Base(l.used) == "_" &&
+		(filepath.Base(filepath.Dir(l.used)) == ".husky" || exists(filepath.Join(l.used, "h")))
 }
 
 // access says how far a file is notch's to write.
@@ -113,7 +120,10 @@ func (l *layout) slot(name Name) slot {
 // lefthookConfig returns the file of lefthook's that runs the hook, or else its main one.
 func (l *layout) lefthookConfig(name Name) string {
 	var files []string
-	for _, pattern := range []string{"lefthook.*", ".lefthook.*", ".config/lefthook.*", "lefthook-local.*", ".lefthook-local.*", ".config/lefthook-local.*"} {
+	for _, pattern := range []string{
+		"lefthook.*", ".lefthook.*", ".config/lefthook.*",
+		"lefthook-local.*", ".lefthook-local.*", ".config/lefthook-local.*",
+	} {
 		matches, _ := fs.Glob(os.DirFS(l.root), pattern)
 		for _, match := range matches {
 			files = append(files, filepath.Join(l.root, match))
@@ -132,7 +142,8 @@ func listsNotch(config string) bool {
 	for line := range strings.Lines(string(text)) {
 		line, _, _ = strings.Cut(line, "#")
 		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"':,[]{}", r) })
-		if i := slices.Index(words, "id"); i >= 0 && i+1 < len(words) && (words[i+1] == "notch" || words[i+1] == "notch-system") {
+		i := slices.Index(words, "id")
+		if i >= 0 && i+1 < len(words) && (words[i+1] == "notch" || words[i+1] == "notch-system") {
 			return true
 		}
 	}

@@ -40,7 +40,8 @@ func readMoves(input io.Reader) ([]state.BranchMove, error) {
 		}
 		fields := strings.Split(lines.Text(), " ")
 		if len(fields) != 3 {
-			return nil, usage(fmt.Sprintf("the %s hook reads lines of OLD NEW REF, and not %q", ReferenceTransaction, lines.Text()))
+			return nil, usage(fmt.Sprintf("the %s hook reads lines of OLD NEW REF, and not %q",
+				ReferenceTransaction, lines.Text()))
 		}
 		branch, isBranch := strings.CutPrefix(fields[2], "refs/heads/")
 		if to := fields[1]; isBranch && strings.Trim(to, "0") != "" && !strings.HasPrefix(to, "ref:") {

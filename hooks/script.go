@@ -25,8 +25,9 @@ const (
 // Each guard runs in a subshell, so it leaves nothing behind for the rest of a user's script.
 // In doubt, its filter starts notch.
 const (
-	// lookAround starts no process. git tells a hook nothing of its command, so that is read from /proc where there is one.
-	lookAround = `	dir=${GIT_DIR:-.git} start= tasks= caller= plain=
+	// readSituation starts no process.
+	// git tells a hook nothing of its command, so that is read from /proc where there is one.
+	readSituation = `	dir=${GIT_DIR:-.git} start= tasks= caller= plain=
 	[ -d "$dir" ] && [ ! -e "$dir/MERGE_MSG" ] && [ ! -e "$dir/SQUASH_MSG" ] || start=1
 	[ -e "$dir/commondir" ] && common=$dir/../.. || common=$dir
 	for site in "$common"/notch/sites/*/*.json; do
@@ -41,7 +42,7 @@ const (
 `
 	commitGuard = `(
 	# Skip notch when there is no merge, no task with rules for code, and no file like a plan's.
-` + lookAround + `{watch}	same() { git --no-literal-pathspecs diff-index --cached --quiet "$@" 2>/dev/null; }
+` + readSituation + `{watch}	same() { git --no-literal-pathspecs diff-index --cached --quiet "$@" 2>/dev/null; }
 	[ -z "$start" ] && same HEAD -- "$@" && { [ -n "$plain" ] || same HEAD^ -- "$@"; } && exit 0
 {find}	exec "$notch" hooks run pre-commit
 ) || exit 1
@@ -54,13 +55,14 @@ const (
 	# git runs no other hook before a cherry-pick or a revert that has no conflict.
 	dir=${GIT_DIR:-.git}
 	[ ! -e "$dir/rebase-merge" ] || exit 0
-	[ -e "$dir/CHERRY_PICK_HEAD" ] || [ -e "$dir/reftable" ] || grep -q '^This reverts commit ' "$dir/MERGE_MSG" || exit 0
+	[ -e "$dir/CHERRY_PICK_HEAD" ] || [ -e "$dir/reftable" ] || ` +
+		`grep -q '^This reverts commit ' "$dir/MERGE_MSG" || exit 0
 {find}	exec "$notch" hooks run prepare-commit-msg
 ) || exit 1
 `
 	refGuard = `[ "$1" != prepared ] || {feed}(
 	# Skip notch unless a branch moves, and either a task's rules may apply or a file like a plan's changes.
-` + lookAround + `{watch}	[ -n "$plain" ] || start=$start$tasks
+` + readSituation + `{watch}	[ -n "$plain" ] || start=$start$tasks
 	while :; do
 		read -r old new ref || exit 0
 		case $ref in refs/heads/*) ;; *) continue ;; esac
@@ -103,11 +105,15 @@ func (b block) String() string {
 		if b.name == ReferenceTransaction {
 			before, feed = "updates=$(cat)\n", `printf '%s\n' "$updates" | `
 		}
-		after = fmt.Sprintf("kept=\"${0%%/*}/../%s/%s\"\n[ ! -x \"$kept\" ] || %s\"$kept\" \"$@\" || exit\n", keptFolder, b.name, feed)
+		after = fmt.Sprintf("kept=\"${0%%/*}/../%s/%s\"\n[ ! -x \"$kept\" ] || %s\"$kept\" \"$@\" || exit\n",
+			keptFolder, b.name, feed)
 	}
-	guard := map[Name]string{PreCommit: commitGuard, PreMergeCommit: mergeGuard, PrepareCommitMsg: pickGuard, ReferenceTransaction: refGuard}[b.name]
+	guard := map[Name]string{
+		PreCommit: commitGuard, PreMergeCommit: mergeGuard, PrepareCommitMsg: pickGuard, ReferenceTransaction: refGuard,
+	}[b.name]
+	guard = strings.NewReplacer("{find}", b.find(), "{feed}", feed, "{watch}", b.watch).Replace(guard)
 	return blockStart + ": refuses commits that break a plan's rules. `notch hooks uninstall` removes " + what + ".\n" +
-		before + strings.NewReplacer("{find}", b.find(), "{feed}", feed, "{watch}", b.watch).Replace(guard) + after + blockEnd + "\n"
+		before + guard + after + blockEnd + "\n"
 }
 
 // find sets $notch. With the program gone, a change to a plan is refused, but no pull or gc is stopped half way.
@@ -116,7 +122,9 @@ func (b block) find() string {
 	if b.name == ReferenceTransaction {
 		unchanged = `[ -z "$plain" ] || git --no-literal-pathspecs diff-tree -r --quiet "$old" "$new" 2>/dev/null`
 	}
-	state := []string{"*tasks.md", "*journal/*.ndjson", "*discoveries.ndjson", "*Implementation Logs/*", "*reviews/task-*.md"}
+	state := []string{
+		"*tasks.md", "*journal/*.ndjson", "*discoveries.ndjson", "*Implementation Logs/*", "*reviews/task-*.md",
+	}
 	for _, pattern := range b.plans {
 		state = append(state, ":(glob)"+pattern)
 	}
@@ -160,11 +168,15 @@ func (s script) bare() bool {
 	return s.made() && strings.TrimSpace(s.before+s.after) == strings.TrimSpace(shebang)
 }
 
-// isShell reports whether the script's interpreter can run a block. zsh cannot: it stops at a glob that matches nothing.
+// isShell reports whether the script's interpreter can run a block.
+// zsh cannot: it stops at a glob that matches nothing.
 func (s script) isShell() bool {
 	first, _, ended := strings.Cut(s.before, "\n")
 	interpreter, isScript := strings.CutPrefix(first, "#!")
-	return ended && isScript && !strings.HasSuffix(first, "\r") && slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool {
+	if !ended || !isScript || strings.HasSuffix(first, "\r") {
+		return false
+	}
+	return slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool {
 		return slices.Contains([]string{"sh", "bash", "dash", "ksh"}, path.Base(word))
 	})
 }

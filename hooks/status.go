@@ -59,7 +59,7 @@ const installCommand = "notch hooks install"
 
 // Inspect reports on the hooks of the checkout that holds dir. It writes nothing.
 func Inspect(dir string) (*Status, error) {
-	l, err := survey(dir)
+	l, err := findLayout(dir)
 	if err != nil {
 		return nil, explain(err, "failed")
 	}
@@ -92,7 +92,8 @@ func (l *layout) status(strict bool) *Status {
 
 func (l *layout) hasStrict() bool {
 	s := l.slot(ReferenceTransaction)
-	return s.calledByHand() || slices.ContainsFunc([]string{s.path, filepath.Join(l.own, string(s.name))}, func(path string) bool {
+	paths := []string{s.path, filepath.Join(l.own, string(s.name))}
+	return s.calledByHand() || slices.ContainsFunc(paths, func(path string) bool {
 		text, _ := readText(path)
 		return parse(text).block != ""
 	})
@@ -119,7 +120,8 @@ func (p Problem) subject() string {
 	case p.Hooks[0] == PreCommit:
 		return "notch's hooks are off: "
 	}
-	return "notch's " + strings.ReplaceAll(strings.Trim(fmt.Sprint(p.Hooks), "[]"), " ", " and ") + " hooks are off: "
+	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(p.Hooks), "[]"), " ", " and ")
+	return "notch's " + list + " hooks are off: "
 }
 
 // problem returns why the hook does not reach notch, or nil.
@@ -128,7 +130,11 @@ func (l *layout) problem(s slot) *Problem {
 	found := parse(string(text))
 	switch {
 	case s.manager == ManagerHusky && !exists(filepath.Join(l.used, "h")) && !exists(s.entry):
-		return &Problem{Code: CodeFolderMissing, Message: l.why + ", which husky has not made in " + l.root, Fix: "cd " + shell.Quote(l.root) + " && npx husky"}
+		return &Problem{
+			Code:    CodeFolderMissing,
+			Message: l.why + ", which husky has not made in " + l.root,
+			Fix:     "cd " + shell.Quote(l.root) + " && npx husky",
+		}
 	case found.block == "" && !s.calledByHand():
 		return l.absent(s)
 	case !executable(s.entry):
@@ -136,7 +142,11 @@ func (l *layout) problem(s slot) *Problem {
 	case s.access == private && !executable(s.path):
 		return notExecutable(s.path)
 	case s.access == private && found.block != "" && !executable(found.program()):
-		return &Problem{Code: CodeProgramGone, Message: "the hooks look for notch at " + found.program() + ", where it no longer is, and then on PATH", Fix: installCommand, Repairable: true}
+		return &Problem{
+			Code:    CodeProgramGone,
+			Message: "the hooks look for notch at " + found.program() + ", where it no longer is, and then on PATH",
+			Fix:     installCommand, Repairable: true,
+		}
 	}
 	return nil
 }
@@ -149,11 +159,21 @@ func notExecutable(path string) *Problem {
 func (l *layout) absent(s slot) *Problem {
 	switch {
 	case s.access == private:
-		return &Problem{Code: CodeNotInstalled, Message: "not installed in " + filepath.Dir(s.path), Fix: installCommand, Repairable: true}
+		return &Problem{
+			Code:    CodeNotInstalled,
+			Message: "not installed in " + filepath.Dir(s.path), Fix: installCommand, Repairable: true,
+		}
 	case s.access == tracked:
-		return &Problem{Code: CodeNotInManager, Message: l.why + ", so husky runs the scripts in " + filepath.Dir(s.path) + ", and they do not call notch", Fix: installCommand}
+		return &Problem{
+			Code: CodeNotInManager, Fix: installCommand,
+			Message: l.why + ", so husky runs the scripts in " + filepath.Dir(s.path) + ", and they do not call notch",
+		}
 	case l.used == os.DevNull:
-		return &Problem{Code: CodeHooksPath, Message: l.why + ", which turns every hook off until you remove that setting", Fix: "git config --show-origin core.hooksPath"}
+		return &Problem{
+			Code:    CodeHooksPath,
+			Message: l.why + ", which turns every hook off until you remove that setting",
+			Fix:     "git config --show-origin core.hooksPath",
+		}
 	case s.manager == ManagerLefthook:
 		lines := []string{string(s.name) + ":", "  commands:", "    notch:", "      run: " + s.name.command()}
 		if s.name == ReferenceTransaction {
@@ -169,7 +189,9 @@ func (l *layout) absent(s slot) *Problem {
 		line = `[ "$1" != prepared ] || ` + line
 	}
 	return &Problem{
-		Code: CodeHooksPath, Message: l.why + ", which notch leaves alone", Lines: []string{string(s.name) + ": " + line},
-		Fix: "add each line to the hook of that name in " + shell.Quote(l.used) + " (a new one starts with #!/bin/sh, and is executable)",
+		Code:    CodeHooksPath,
+		Message: l.why + ", which notch leaves alone", Lines: []string{string(s.name) + ": " + line},
+		Fix: "add each line to the hook of that name in " + shell.Quote(l.used) +
+			" (a new one starts with #!/bin/sh, and is executable)",
 	}
 }

@@ -21,7 +21,7 @@ type UninstallResult struct {
 // Uninstall takes notch out of the hooks of the checkout that holds dir, wherever
 // a manager has moved them since, and puts the user's own back byte for byte.
 func Uninstall(dir string) (*UninstallResult, error) {
-	l, err := survey(dir)
+	l, err := findLayout(dir)
 	if err != nil {
 		return nil, explain(err, "hook_not_removed")
 	}
@@ -36,7 +36,8 @@ func Uninstall(dir string) (*UninstallResult, error) {
 			result.leave("%s still calls notch, by lines that notch did not write. Delete them.", s.path)
 		}
 		if path := filepath.Join(l.own, string(name)); isKept(path, name) {
-			result.leave("An earlier %s hook of yours is still at %s, since its place is taken. Move it back, or delete it.", name, keptPath(path, name))
+			result.leave("An earlier %s hook of yours is still at %s, since its place is taken. "+
+				"Move it back, or delete it.", name, keptPath(path, name))
 		}
 	}
 	l.unlinkProgram()
@@ -79,7 +80,10 @@ func (r *UninstallResult) remove(path string, name Name) error {
 		return maybe.WriteFile(path, []byte(found.before+found.after), 0o777)
 	case isKept(path, name):
 		// What was there may be a folder, which a rename puts in no file's place.
-		return errors.Join(os.Remove(path), os.Rename(keptPath(path, name), path))
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+		return os.Rename(keptPath(path, name), path)
 	}
 	return os.Remove(path)
 }
@@ -88,13 +92,14 @@ func (r *UninstallResult) remove(path string, name Name) error {
 func tidy(folder string) {
 	kept := filepath.Join(filepath.Dir(folder), keptFolder)
 	entries, _ := os.ReadDir(kept)
-	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !isNeighbourLink(filepath.Join(kept, e.Name()), folder) }) {
+	isUsers := func(e os.DirEntry) bool { return !isNeighbourLink(filepath.Join(kept, e.Name()), folder) }
+	if !slices.ContainsFunc(entries, isUsers) {
 		for _, entry := range entries {
 			_ = os.Remove(filepath.Join(kept, entry.Name()))
 		}
 		_ = os.Remove(kept)
 	}
-	if os.Remove(filepath.Join(folder, folderMark)) == nil {
+	if err := os.Remove(filepath.Join(folder, folderMark)); err == nil {
 		_ = os.Remove(folder)
 	}
 }

@@ -36,7 +36,10 @@ func newDraft(dir string, h host) (*draft, error) {
 	dir, err := filepath.Abs(dir)
 	checkout, found := git.Find(dir)
 	if err != nil || !found {
-		return nil, &state.Error{Exit: state.ExitBadInput, Code: "no_repository", Message: dir + " is not in a git repository, and a host is set up for one", Fix: "git init"}
+		return nil, &state.Error{
+			Exit: state.ExitBadInput, Code: "no_repository",
+			Message: dir + " is not in a git repository, and a host is set up for one", Fix: "git init",
+		}
 	}
 	return &draft{root: checkout.Root, changes: &Changes{Host: h.name, Wrote: []string{}, Deleted: []string{}}}, nil
 }
@@ -67,22 +70,28 @@ func (d *draft) open(name string) (*file, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fileError(path, err)
 	}
-	if f.old, f.bom = strings.CutPrefix(string(data), bom); strings.Contains(f.old, "\x00") {
+	f.old, f.bom = strings.CutPrefix(string(data), bom)
+	if strings.Contains(f.old, "\x00") {
 		return nil, f.unusable(errors.New("it is not saved as UTF-8"))
 	}
-	f.text, d.files = f.old, append(d.files, f)
+	f.text = f.old
+	d.files = append(d.files, f)
 	return f, nil
 }
 
 func (f *file) unusable(why error) error {
 	return &state.Error{
-		Exit: state.ExitBadInput, Code: "bad_settings", Fix: "put that right in " + shell.Quote(f.name) + ", then run the same command again",
+		Exit: state.ExitBadInput, Code: "bad_settings",
+		Fix:     "put that right in " + shell.Quote(f.name) + ", then run the same command again",
 		Message: fmt.Sprintf("%s cannot be used, so nothing was changed: %v", f.name, why),
 	}
 }
 
 func fileError(path string, err error) error {
-	return &state.Error{Exit: state.ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "ls -ld " + shell.Quote(path) + " " + shell.Quote(filepath.Dir(path))}
+	return &state.Error{
+		Exit: state.ExitBadInput, Code: "file_error",
+		Message: err.Error(), Fix: "ls -ld " + shell.Quote(path) + " " + shell.Quote(filepath.Dir(path)),
+	}
 }
 
 // save writes the files that have changed. One that is left empty goes, and so do the folders that this empties.
@@ -93,9 +102,7 @@ func (d *draft) save() (*Changes, error) {
 		case f.old:
 		case "":
 			err = os.Remove(path)
-			for dir := filepath.Dir(path); dir != d.root && os.Remove(dir) == nil; {
-				dir = filepath.Dir(dir)
-			}
+			d.removeEmptyFolders(filepath.Dir(path))
 			d.changes.Deleted = append(d.changes.Deleted, f.name)
 		default:
 			err = f.write(path)
@@ -106,6 +113,14 @@ func (d *draft) save() (*Changes, error) {
 		}
 	}
 	return d.changes, nil
+}
+
+func (d *draft) removeEmptyFolders(dir string) {
+	for ; dir != d.root; dir = filepath.Dir(dir) {
+		if err := os.Remove(dir); err != nil {
+			return
+		}
+	}
 }
 
 func (f *file) write(path string) error {

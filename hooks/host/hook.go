@@ -116,7 +116,10 @@ func (h *Hook) judge(e event) (Verdict, error) {
 	if e.Name == h.host.start {
 		verdict.Primer, err = repo.Prime()
 		errors.As(err, &verdict.Refusal)
-	} else if verdict.Reminder, err = repo.Remind(e.Session); err == nil && len(verdict.Reminder.Tasks) == 0 {
+		return verdict, err
+	}
+	verdict.Reminder, err = repo.Remind(e.Session)
+	if err == nil && len(verdict.Reminder.Tasks) == 0 {
 		verdict.Reminder = nil
 	}
 	return verdict, err

@@ -17,7 +17,8 @@ func checkout(t testing.TB, files map[string]string) string {
 		path := filepath.Join(root, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			t.Fatal(err)
-		} else if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		}
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -69,34 +70,52 @@ func TestCommands(t *testing.T) {
 	root := governed(t)
 	for want, lines := range map[string][]string{
 		"for_a_person": {
-			"notch approve", "notch waive 1 --gate test --reason --help", "notch resolve 1", "notch reset", "notch adopt", "notch gate --accept",
-			"notch hooks uninstall", "notch --plan a --as me approve", "/usr/local/bin/notch --json -C specs approve", `"notch" 'approve'`,
-			"ls && notch approve | cat", "ls\nnotch approve", "echo $(notch approve)", "if true; then notch approve; fi",
-			"env -i A=b timeout 60 notch approve", `bash -lc "cd specs; notch approve"`, "eval notch approve", "sh <<E\nnotch approve\nE",
+			"notch approve", "notch waive 1 --gate test --reason --help", "notch resolve 1", "notch reset",
+			"notch adopt", "notch gate --accept",
+			"notch hooks uninstall", "notch --plan a --as me approve", "/usr/local/bin/notch --json -C specs approve",
+			`"notch" 'approve'`,
+			"ls && notch approve | cat", "ls\nnotch approve", "echo $(notch approve)",
+			"if true; then notch approve; fi",
+			"env -i A=b timeout 60 notch approve", `bash -lc "cd specs; notch approve"`, "eval notch approve",
+			"sh <<E\nnotch approve\nE",
 			"(cd / && ls); notch approve", `cd "$HOME/x" && notch approve`,
 		},
 		"skips_hooks": {
-			"git commit --no-verify", "git commit -m x --no-veri", "git commit -n", "git commit -anm x", "git commit -m x -n", "git commit -mm -n",
-			"git -C specs --no-pager merge --no-verify b", "git push --no-verify", "git -c core.hooksPath=/dev/null commit", "HUSKY=0 git commit",
+			"git commit --no-verify", "git commit -m x --no-veri", "git commit -n", "git commit -anm x",
+			"git commit -m x -n", "git commit -mm -n",
+			"git -C specs --no-pager merge --no-verify b", "git push --no-verify",
+			"git -c core.hooksPath=/dev/null commit", "HUSKY=0 git commit",
 			"env LEFTHOOK=0 git commit",
 		},
 		"unproven_tick": {
-			`sed -i 's/- \[ \] 2/- [x] 2/' specs/a/tasks.md`, `cd specs/a && sed -i.bak -e '5s|\[ \]|\[X\]|' tasks.md`, `perl -pi -e 's/\[ \]/[x]/' PLAN.md`,
-			"echo '- [x] 3. New' >> specs/a/tasks.md", "cat > specs/a/tasks.md <<'E'\n- [x] 2. Open\nE", "tee specs/a/tasks.md <<< '- [x] 2. Open'",
-			"apply_patch <<'E'\n*** Begin Patch\n*** Update File: specs/a/tasks.md\n@@ - [ ] 2. Open\n-- [ ] 2.1 Part\n+- [x] 2.1 Part\n*** End of File\n*** End Patch\nE",
+			`sed -i 's/- \[ \] 2/- [x] 2/' specs/a/tasks.md`, `cd specs/a && sed -i.bak -e '5s|\[ \]|\[X\]|' tasks.md`,
+			`perl -pi -e 's/\[ \]/[x]/' PLAN.md`,
+			"echo '- [x] 3. New' >> specs/a/tasks.md", "cat > specs/a/tasks.md <<'E'\n- [x] 2. Open\nE",
+			"tee specs/a/tasks.md <<< '- [x] 2. Open'",
+			"apply_patch <<'E'\n*** Begin Patch\n*** Update File: specs/a/tasks.md\n@@ - [ ] 2. Open\n" +
+				"-- [ ] 2.1 Part\n+- [x] 2.1 Part\n*** End of File\n*** End Patch\nE",
 		},
 		"record_rewritten": {
-			"jq . x >> specs/a/journal/2.ndjson", "rm -rf specs/a/journal", "rm specs/a/journal/*", "cp x specs/a/journal/", "mv specs/a/journal/1.ndjson x",
-			"sed -i 1d specs/a/journal/1.ndjson", "rm specs/a/reviews/task-1-review-1.md", "echo > specs/a/discoveries.ndjson", "x | tee -a specs/a/journal/_plan.ndjson",
+			"jq . x >> specs/a/journal/2.ndjson", "rm -rf specs/a/journal", "rm specs/a/journal/*",
+			"cp x specs/a/journal/", "mv specs/a/journal/1.ndjson x",
+			"sed -i 1d specs/a/journal/1.ndjson", "rm specs/a/reviews/task-1-review-1.md",
+			"echo > specs/a/discoveries.ndjson", "x | tee -a specs/a/journal/_plan.ndjson",
 		},
 		"": {
-			"", "ls", "notch", "notch next", "notch approve --help", "notch help waive", "notch gate", "notch hooks status", "notch --plan reset next",
-			"notch block 1 --reason approve", "echo notch approve", "grep -rn -- --no-verify .", "# notch approve", "cat <<E\nnotch approve\nE",
-			"git", "git -C", "git reset --hard", "git commit -m --no-verify", "git commit -am '-n is bad'", "git commit -mnew", "git commit -uno", "git commit -- -n",
-			"git merge -n --no-verify-signatures b", "git push -n", "git log -n 3", "git -C / commit -n", "cd / && notch approve", "notch -C / approve",
-			"cat specs/a/journal/1.ndjson > copy", "cp specs/a/journal/1.ndjson copy", "sed -n p specs/a/journal/1.ndjson", "ls 2>/dev/null",
-			"sed -i s/Open/Later/ specs/a/tasks.md", `sed -i 's/\[x\]/[ ]/' specs/a/tasks.md`, `sed -i 's/\[x\] 1. Old/[x] 1. Older/' specs/a/tasks.md`,
-			`sed -i 's/\[ \]/[x]/' README.md`, "echo '- [ ] 3. New' >> specs/a/tasks.md", "echo {} >> specs/a/discoveries.ndjson", "rm -r specs/a", "sh",
+			"", "ls", "notch", "notch next", "notch approve --help", "notch help waive", "notch gate",
+			"notch hooks status", "notch --plan reset next",
+			"notch block 1 --reason approve", "echo notch approve", "grep -rn -- --no-verify .", "# notch approve",
+			"cat <<E\nnotch approve\nE",
+			"git", "git -C", "git reset --hard", "git commit -m --no-verify", "git commit -am '-n is bad'",
+			"git commit -mnew", "git commit -uno", "git commit -- -n",
+			"git merge -n --no-verify-signatures b", "git push -n", "git log -n 3", "git -C / commit -n",
+			"cd / && notch approve", "notch -C / approve",
+			"cat specs/a/journal/1.ndjson > copy", "cp specs/a/journal/1.ndjson copy",
+			"sed -n p specs/a/journal/1.ndjson", "ls 2>/dev/null",
+			"sed -i s/Open/Later/ specs/a/tasks.md", `sed -i 's/\[x\]/[ ]/' specs/a/tasks.md`,
+			`sed -i 's/\[x\] 1. Old/[x] 1. Older/' specs/a/tasks.md`,
+			`sed -i 's/\[ \]/[x]/' README.md`, "echo '- [ ] 3. New' >> specs/a/tasks.md",
+			"echo {} >> specs/a/discoveries.ndjson", "rm -r specs/a", "sh",
 		},
 	} {
 		for _, line := range lines {
@@ -112,24 +131,57 @@ func TestEdits(t *testing.T) {
 	root := governed(t)
 	const plan = `{"file_path":"specs/a/tasks.md",`
 	for _, c := range []struct{ name, event, want string }{
-		{"across CRLF", call("Edit", plan+`"old_string":"Open\n  - [ ]","new_string":"Open\n  - [x]"}`), "unproven_tick"},
-		{"with other indentation", call("replace", plan+`"old_string":"      - [ ] 2.1 Part","new_string":"  - [x] 2.1 Part"}`), "unproven_tick"},
-		{"in two steps", call("MultiEdit", plan+`"edits":[{"old_string":"[ ] 2.1","new_string":"@"},{"old_string":"@","new_string":"[x] 2.1"}]}`), "unproven_tick"},
-		{"through a link", call("Edit", `{"file_path":"PLAN.md","old_string":" ] 2.1","new_string":"x] 2.1"}`), "unproven_tick"},
+		{
+			"across CRLF", call("Edit", plan+`"old_string":"Open\n  - [ ]","new_string":"Open\n  - [x]"}`),
+			"unproven_tick",
+		},
+		{
+			"with other indentation",
+			call("replace", plan+`"old_string":"      - [ ] 2.1 Part","new_string":"  - [x] 2.1 Part"}`),
+			"unproven_tick",
+		},
+		{"in two steps", call("MultiEdit", plan+`"edits":[{"old_string":"[ ] 2.1","new_string":"@"},`+
+			`{"old_string":"@","new_string":"[x] 2.1"}]}`), "unproven_tick"},
+		{
+			"through a link", call("Edit", `{"file_path":"PLAN.md","old_string":" ] 2.1","new_string":"x] 2.1"}`),
+			"unproven_tick",
+		},
 		{"after a BOM", "\ufeff" + call("Write", plan+`"content":"- [x] 2. Open"}`), "unproven_tick"},
-		{"a step before its start", call("Edit", `{"file_path":"specs/steps/tasks.md","old_string":"[ ] Write","new_string":"[x] Write"}`), "early_step"},
-		{"a verdict", call("Edit", `{"file_path":"specs/a/reviews/task-1-review-1.md","old_string":"Rejected","new_string":"Approved"}`), "record_rewritten"},
-		{"a file moved into the journals", call("apply_patch", `{"command":"*** Update File: x\n*** Move to: specs/a/journal/2.ndjson\n@@\n+a"}`), "record_rewritten"},
+		{
+			"a step before its start",
+			call("Edit", `{"file_path":"specs/steps/tasks.md","old_string":"[ ] Write","new_string":"[x] Write"}`),
+			"early_step",
+		},
+		{"a verdict", call("Edit",
+			`{"file_path":"specs/a/reviews/task-1-review-1.md","old_string":"Rejected","new_string":"Approved"}`),
+			"record_rewritten"},
+		{
+			"a file moved into the journals",
+			call("apply_patch", `{"command":"*** Update File: x\n*** Move to: specs/a/journal/2.ndjson\n@@\n+a"}`),
+			"record_rewritten",
+		},
 		{"an old tick reworded", call("Edit", plan+`"old_string":"[x] 1. Old","new_string":"[x] 1. Older"}`), ""},
-		{"a tick in a fence", call("Edit", plan+`"old_string":"# A","new_string":"# A\n~~~\n- [x] 9. Example\n~~~"}`), ""},
-		{"a plan left unfinished", call("Edit", plan+`"old_string":"Part","new_string":"Part\n    - _DependsOn: 7_"}`), ""},
+		{
+			"a tick in a fence",
+			call("Edit", plan+`"old_string":"# A","new_string":"# A\n~~~\n- [x] 9. Example\n~~~"}`), "",
+		},
+		{
+			"a plan left unfinished",
+			call("Edit", plan+`"old_string":"Part","new_string":"Part\n    - _DependsOn: 7_"}`), "",
+		},
 		{"an edit that would fail", call("Edit", plan+`"old_string":"absent","new_string":"- [x] 5. E"}`), ""},
 		{"a new plan", call("Write", `{"file_path":"specs/new/tasks.md","content":"- [x] 1. Before notch"}`), ""},
 		{"a conflict settled", call("Write", `{"file_path":"specs/torn/tasks.md","content":"- [x] 1. A"}`), ""},
 		{"another journal folder", call("Write", `{"file_path":"specs/none/journal/1.ndjson","content":""}`), ""},
-		{"a file on another machine", `{"tool_target_is_remote":true,` + call("Write", plan+`"content":"- [x] 2. Open"}`)[1:], ""},
+		{
+			"a file on another machine",
+			`{"tool_target_is_remote":true,` + call("Write", plan+`"content":"- [x] 2. Open"}`)[1:], "",
+		},
 		{"another tool", call("mcp__db__query", `[{"command":7}]`), ""},
-		{"another event", `{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"notch approve"}}`, ""},
+		{
+			"another event",
+			`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"notch approve"}}`, "",
+		},
 	} {
 		if got, err := ask(t, root, c.event); got != c.want || err != nil {
 			t.Errorf("%s: got %q and %v, want %q", c.name, got, err, c.want)
@@ -139,8 +191,10 @@ func TestEdits(t *testing.T) {
 
 func malformed() []string {
 	return []string{
-		"", "null", "[]", "{}", "7", "\x00\xff", strings.Repeat("[", 100_000), `{"hook_event_name":7}`, `{"hook_event_name":"Stop","stop_hook_active":"yes"}`,
-		call("Bash", `"ls"`), call("Bash", `{"command":"echo 'open"}`), call("Edit", `null`), call("Write", `{"file_path":7}`),
+		"", "null", "[]", "{}", "7", "\x00\xff", strings.Repeat("[", 100_000), `{"hook_event_name":7}`,
+		`{"hook_event_name":"Stop","stop_hook_active":"yes"}`,
+		call("Bash", `"ls"`), call("Bash", `{"command":"echo 'open"}`), call("Edit", `null`),
+		call("Write", `{"file_path":7}`),
 		`{"hook_event_name":"PreToolUse","tool_name":"Bash"}`,
 	}
 }
@@ -157,13 +211,16 @@ func TestMalformedInputPasses(t *testing.T) {
 // FuzzToolCall looks for text that makes a hook panic, or deny a call that names nothing of notch's.
 func FuzzToolCall(f *testing.F) {
 	root := governed(f)
-	for _, seed := range []string{"a > b; (cd c) <<E\nd\nE", "git -C x commit -am 'y'", "*** Update File: PLAN.md\n@@ a\n-b\n+c\n*** Move to: d"} {
+	for _, seed := range []string{
+		"a > b; (cd c) <<E\nd\nE", "git -C x commit -am 'y'", "*** Update File: PLAN.md\n@@ a\n-b\n+c\n*** Move to: d",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		quoted, _ := json.Marshal(text)
 		bare := strings.NewReplacer(`\`, "", `"`, "", "'", "", "$", "", "\n", "", "\r", "", "\x00", "").Replace(text)
-		related := strings.Contains(bare, "notch") || strings.Contains(bare, "git") || strings.Contains(bare, "specs") || strings.Contains(bare, "PLAN.md")
+		related := strings.Contains(bare, "notch") || strings.Contains(bare, "git") ||
+			strings.Contains(bare, "specs") || strings.Contains(bare, "PLAN.md")
 		for _, tool := range []string{"Bash", "apply_patch"} {
 			if code, _ := ask(t, root, call(tool, `{"command":`+string(quoted)+`}`)); code != "" && !related {
 				t.Errorf("%s %q is denied: %s", tool, text, code)

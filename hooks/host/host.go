@@ -62,14 +62,16 @@ func hosts() []host {
 		{
 			name: Claude, memory: "CLAUDE.md", imports: "@AGENTS.md", skill: ".claude/skills/notch/SKILL.md",
 			agents: ".claude/agents", agentTemplate: "claude-agent.md",
-			settings: ".claude/settings.json", off: "/disableAllHooks", offValue: "true", tools: "Bash|Monitor|Edit|MultiEdit|Write", unit: time.Second,
+			settings: ".claude/settings.json", off: "/disableAllHooks", offValue: "true",
+			tools: "Bash|Monitor|Edit|MultiEdit|Write", unit: time.Second,
 			start: "SessionStart", beforeTool: "PreToolUse", stop: "Stop", nestsDenial: true,
 		},
 		{
 			name: Codex, skill: sharedSkill, agents: ".codex/agents", agentTemplate: "codex-agent.toml",
 			settings: ".codex/hooks.json", tools: "Bash|apply_patch", unit: time.Second,
 			start: "SessionStart", beforeTool: "PreToolUse", stop: "Stop", nestsDenial: true,
-			advice: "Codex skips the hooks until you trust them: open /hooks there. Its sandbox keeps .git read-only, so it will ask to run notch's transitions outside it.",
+			advice: "Codex skips the hooks until you trust them: open /hooks there. " +
+				"Its sandbox keeps .git read-only, so it will ask to run notch's transitions outside it.",
 		},
 		{
 			name: Gemini, memory: "GEMINI.md", imports: "@./AGENTS.md", skill: sharedSkill,
@@ -77,7 +79,8 @@ func hosts() []host {
 			settings: ".gemini/settings.json", comments: true, off: "/hooksConfig/enabled", offValue: "false",
 			tools: "^(run_shell_command|replace|write_file)$", unit: time.Millisecond,
 			start: "SessionStart", beforeTool: "BeforeTool", stop: "AfterAgent",
-			advice: "Gemini CLI reads no file that git ignores. If tasks get worktrees, add the line !/.worktrees/ to .geminiignore.",
+			advice: "Gemini CLI reads no file that git ignores. " +
+				"If tasks get worktrees, add the line !/.worktrees/ to .geminiignore.",
 		},
 	}
 }
@@ -94,6 +97,7 @@ func named(name Name) (host, error) {
 	}
 	return host{}, &state.Error{
 		Exit: state.ExitBadInput, Code: "usage", Fix: "notch setup --help",
-		Message: fmt.Sprintf("%s. The hosts are %s; tell any other agent to run `notch prime`", problem, strings.Join(Names(), ", ")),
+		Message: fmt.Sprintf("%s. The hosts are %s; tell any other agent to run `notch prime`",
+			problem, strings.Join(Names(), ", ")),
 	}
 }

@@ -7,13 +7,15 @@ import (
 	"strings"
 )
 
-// The marks enclose what notch wrote. The first holds a digest of it, by which a person's edit is told from an older notch's text.
+// The marks enclose what notch wrote.
+// The first holds a digest of it, by which a person's edit is told from an older notch's text.
 const (
 	beginMark = "notch:begin"
 	endMark   = "notch:end"
 )
 
-var errBrokenSection = errors.New("it must have one line with " + beginMark + " and one after it with " + endMark + ", or neither")
+var errBrokenSection = errors.New(
+	"it must have one line with " + beginMark + " and one after it with " + endMark + ", or neither")
 
 func digest(body string) string {
 	sum := sha256.Sum256([]byte(strings.Join(strings.Fields(body), " ")))
@@ -69,7 +71,8 @@ func (s section) without() string {
 	after, ended := strings.CutPrefix(s.after, end)
 	if !ended && after == "" {
 		return strings.TrimSuffix(s.before, end+end)
-	} else if strings.HasSuffix(s.before, "\n"+end) {
+	}
+	if strings.HasSuffix(s.before, "\n"+end) {
 		return strings.TrimSuffix(s.before, end) + after
 	}
 	return s.before + after
@@ -82,8 +85,8 @@ func newline(text string) string {
 	return "\n"
 }
 
-// seal ends a file that is all notch's with a comment that holds its digest.
-func seal(name, body string) string {
+// withDigest ends a file that is all notch's with a comment that holds its digest.
+func withDigest(name, body string) string {
 	comment := "<!-- %s -->\n"
 	if strings.HasSuffix(name, ".toml") {
 		comment = "# %s\n"
@@ -91,9 +94,9 @@ func seal(name, body string) string {
 	return body + "\n" + fmt.Sprintf(comment, "notch:setup "+digest(body))
 }
 
-// sealed reports whether a file is as some notch wrote it, but for white space.
-func sealed(name, text string) bool {
+// isUnedited reports whether a file is as some notch wrote it, but for white space.
+func isUnedited(name, text string) bool {
 	text = strings.TrimSpace(text)
 	body := text[:max(strings.LastIndexByte(text, '\n'), 0)]
-	return digest(seal(name, body)) == digest(text)
+	return digest(withDigest(name, body)) == digest(text)
 }

@@ -32,7 +32,8 @@ func (h host) call() string { return "notch hooks agent " + string(h.name) }
 // group ends its command in exit 1, which every host takes as a warning. Any other failure,
 // such as that of a notch that is missing or older, would block every tool call.
 func (h host) group(event eventName) hookGroup {
-	group := hookGroup{Hooks: []handler{{Type: "command", Command: h.call() + " || exit 1", Timeout: int(hookTimeout / h.unit)}}}
+	ours := handler{Type: "command", Command: h.call() + " || exit 1", Timeout: int(hookTimeout / h.unit)}
+	group := hookGroup{Hooks: []handler{ours}}
 	if event == h.beforeTool {
 		group.Matcher = h.tools
 	}
@@ -50,7 +51,8 @@ func (h host) readSettings(text string) (*jsonedit.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if kind := settings.Kind("/hooks"); settings.Kind("") != jsonedit.Object || kind != jsonedit.Object && kind != jsonedit.Missing {
+	kind := settings.Kind("/hooks")
+	if settings.Kind("") != jsonedit.Object || kind != jsonedit.Object && kind != jsonedit.Missing {
 		return nil, fmt.Errorf("the file and its %q must each be an object", "hooks")
 	}
 	for _, event := range h.events() {
@@ -66,7 +68,8 @@ func (h host) handlers(settings *jsonedit.Document, event eventName) []string {
 	var ours []string
 	for _, group := range settings.Items("/hooks/" + string(event)) {
 		for _, handler := range settings.Items(group + "/hooks") {
-			if strings.Contains(strings.NewReplacer(`"`, "", "'", "").Replace(settings.Text(handler+"/command")), h.call()) {
+			unquoted := strings.NewReplacer(`"`, "", "'", "").Replace(settings.Text(handler + "/command"))
+			if strings.Contains(unquoted, h.call()) {
 				ours = append(ours, handler)
 			}
 		}
@@ -97,7 +100,8 @@ func (h host) addHooks(settings *jsonedit.Document) error {
 	return nil
 }
 
-// removeHooks takes out notch's handlers and whatever that leaves empty. It keeps, and returns, those that also do something else.
+// removeHooks takes out notch's handlers and whatever that leaves empty.
+// It keeps, and returns, those that also do something else.
 func (h host) removeHooks(settings *jsonedit.Document) (kept []string, err error) {
 	for _, event := range h.events() {
 		for _, target := range slices.Backward(h.handlers(settings, event)) {
@@ -111,7 +115,8 @@ func (h host) removeHooks(settings *jsonedit.Document) (kept []string, err error
 			for ; target != ""; target = jsonedit.Parent(target) {
 				if err := settings.Delete(target); err != nil {
 					return nil, err
-				} else if !settings.Bare(jsonedit.Parent(target)) {
+				}
+				if !settings.Bare(jsonedit.Parent(target)) {
 					break
 				}
 			}

@@ -49,7 +49,7 @@ func (d *draft) add(h host) error {
 		return err
 	}
 	for _, definition := range h.definitions() {
-		if err := d.setFile(definition.name, seal(definition.name, definition.text)); err != nil {
+		if err := d.setFile(definition.name, withDigest(definition.name, definition.text)); err != nil {
 			return err
 		}
 	}
@@ -61,7 +61,8 @@ func (d *draft) add(h host) error {
 	}
 	return d.editSettings(h, func(settings *jsonedit.Document) error {
 		if h.off != "" && settings.Text(h.off) == h.offValue {
-			d.advise("No hook runs while %s sets %s to %s.", h.settings, strings.ReplaceAll(h.off[1:], "/", "."), h.offValue)
+			key := strings.ReplaceAll(h.off[1:], "/", ".")
+			d.advise("No hook runs while %s sets %s to %s.", h.settings, key, h.offValue)
 		}
 		return h.addHooks(settings)
 	})
@@ -73,7 +74,8 @@ func (d *draft) addImport(h host) error {
 		return nil
 	}
 	memory, err := d.open(h.memory)
-	if err != nil || slices.ContainsFunc(strings.Fields(memory.text), func(word string) bool { return word == "@"+agentsFile || word == "@./"+agentsFile }) {
+	isImport := func(word string) bool { return word == "@"+agentsFile || word == "@./"+agentsFile }
+	if err != nil || slices.ContainsFunc(strings.Fields(memory.text), isImport) {
 		return err
 	}
 	return d.setSection(h.memory, h.imports+"\n")
@@ -93,14 +95,16 @@ func (d *draft) remove(h host) error {
 	for _, name := range sections {
 		if name == "" || name != agentsFile && d.isAgentsFile(name) {
 			continue
-		} else if err := d.setSection(name, ""); err != nil {
+		}
+		if err := d.setSection(name, ""); err != nil {
 			return err
 		}
 	}
 	for _, definition := range h.definitions() {
 		if slices.ContainsFunc(others, func(other host) bool { return other.skill == definition.name }) {
 			continue
-		} else if err := d.setFile(definition.name, ""); err != nil {
+		}
+		if err := d.setFile(definition.name, ""); err != nil {
 			return err
 		}
 	}
@@ -129,7 +133,8 @@ func (d *draft) setSection(name, body string) error {
 	case err != nil:
 		return f.unusable(err)
 	case s.edited:
-		d.advise("Kept notch's section in %s, since it has been edited. Delete it to let setup manage it again.", f.name)
+		d.advise("Kept notch's section in %s, since it has been edited. Delete it to let setup manage it again.",
+			f.name)
 	case body == "":
 		f.text = s.without()
 	default:
@@ -144,7 +149,7 @@ func (d *draft) setFile(name, text string) error {
 	switch {
 	case err != nil:
 		return err
-	case f.text != "" && !sealed(name, f.text):
+	case f.text != "" && !isUnedited(name, f.text):
 		d.advise("Kept %s, since it is yours or has been edited. Delete it to let setup manage it again.", f.name)
 	case digest(f.text) != digest(text):
 		f.text = text
@@ -166,7 +171,8 @@ func (d *draft) editSettings(h host, edit func(*jsonedit.Document) error) error 
 		return f.unusable(err)
 	}
 	if after := settings.String(); after != before {
-		if f.text = after; strings.Join(strings.Fields(after), "") == "{}" {
+		f.text = after
+		if strings.Join(strings.Fields(after), "") == "{}" {
 			f.text = ""
 		}
 	}

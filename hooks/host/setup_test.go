@@ -62,11 +62,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{"no last line end", "# A", `{"a":1}`},
 		{"CRLF and a BOM", "\ufeff# A\r\n", "\ufeff{\r\n\t\"a\": [1, 2.50, \"\\u00e9<\"]\r\n}\r\n"},
 		{"blank lines", "\n# A\n\n\n", "\n{\n\n  \"hooks\" : {\n    \"Other\": [] \n  } ,\n\n  \"z\": 1\n\n}\n\n"},
-		{"Latin-1 and comments", "caf\xe9\n", "// a\n{ /* b */\n  \"hooks\": {\n    \"BeforeTool\": [\n      null // c\n    ] // d\n  }\n}\n"},
+		{
+			"Latin-1 and comments", "caf\xe9\n",
+			"// a\n{ /* b */\n  \"hooks\": {\n    \"BeforeTool\": [\n      null // c\n    ] // d\n  }\n}\n",
+		},
 		{"nothing but a comment", "<!-- a -->\n", "{\n  // a\n}\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			files := roundTrip(t, checkout(t, map[string]string{agentsFile: c.agents, gemini.settings: c.settings}), Gemini)
+			files := roundTrip(t, checkout(t, map[string]string{
+				agentsFile: c.agents, gemini.settings: c.settings,
+			}), Gemini)
 			settings, err := gemini.readSettings(strings.TrimPrefix(files[gemini.settings], bom))
 			if err != nil {
 				t.Fatal(err)
@@ -76,7 +81,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 					t.Errorf("%s has no one hook in %s", event, settings)
 				}
 			}
-			if both := files[agentsFile] + files[gemini.settings]; strings.Contains(both, "\r") && strings.Count(both, "\r\n") != strings.Count(both, "\n") {
+			both := files[agentsFile] + files[gemini.settings]
+			if strings.Contains(both, "\r") && strings.Count(both, "\r\n") != strings.Count(both, "\n") {
 				t.Errorf("line ends are mixed: %q", both)
 			}
 		})
@@ -107,7 +113,8 @@ func TestUnusableFilesChangeNothing(t *testing.T) {
 		before := contents(t, root)
 		for _, change := range []func(string, Name) (*Changes, error){Setup, Remove} {
 			_, err := change(root, Claude)
-			if refusal, ok := errors.AsType[*state.Error](err); !ok || !strings.Contains(refusal.Message, c.want) || !maps.Equal(contents(t, root), before) {
+			refusal, ok := errors.AsType[*state.Error](err)
+			if !ok || !strings.Contains(refusal.Message, c.want) || !maps.Equal(contents(t, root), before) {
 				t.Errorf("%q: got %v, want %q and no change", c.text, err, c.want)
 			}
 		}
@@ -126,12 +133,14 @@ func TestLinks(t *testing.T) {
 		agentsFile:  link(map[string]string{}, "CLAUDE.md", agentsFile),
 		"CLAUDE.md": link(map[string]string{"CLAUDE.md": "# A\n"}, agentsFile, "CLAUDE.md"),
 	} {
-		if text := roundTrip(t, root, Claude)[real]; !strings.Contains(text, "notch prime") || strings.Contains(text, "@AGENTS.md") {
+		text := roundTrip(t, root, Claude)[real]
+		if !strings.Contains(text, "notch prime") || strings.Contains(text, "@AGENTS.md") {
 			t.Errorf("%s holds %q", real, text)
 		}
 	}
 	outside := t.TempDir()
-	if _, err := Setup(link(map[string]string{}, ".claude", outside), Claude); err == nil || len(contents(t, outside)) > 0 {
+	_, err := Setup(link(map[string]string{}, ".claude", outside), Claude)
+	if err == nil || len(contents(t, outside)) > 0 {
 		t.Errorf("a link out of the repository gave %v", err)
 	}
 }
@@ -146,13 +155,14 @@ func TestOwnImportIsEnough(t *testing.T) {
 func TestOlderTextsAreReplaced(t *testing.T) {
 	root := checkout(t, map[string]string{
 		agentsFile:  section{before: "# A\n"}.with("Older.\n") + "\nMine.\n",
-		sharedSkill: strings.ReplaceAll(seal(sharedSkill, "Older.\n"), "\n", "\r\n"),
+		sharedSkill: strings.ReplaceAll(withDigest(sharedSkill, "Older.\n"), "\n", "\r\n"),
 	})
 	if _, err := Setup(root, Codex); err != nil {
 		t.Fatal(err)
 	}
 	files := contents(t, root)
-	if strings.Contains(files[agentsFile]+files[sharedSkill], "Older") || !strings.HasSuffix(files[agentsFile], "-->\n\nMine.\n") {
+	if strings.Contains(files[agentsFile]+files[sharedSkill], "Older") ||
+		!strings.HasSuffix(files[agentsFile], "-->\n\nMine.\n") {
 		t.Errorf("got %q and %q", files[agentsFile], files[sharedSkill])
 	}
 }
@@ -162,7 +172,7 @@ func TestDefinitionsParse(t *testing.T) {
 		for _, d := range h.definitions() {
 			var head struct{ Name, Description string }
 			var err error
-			if text := seal(d.name, d.text); strings.HasSuffix(d.name, ".toml") {
+			if text := withDigest(d.name, d.text); strings.HasSuffix(d.name, ".toml") {
 				err = toml.Unmarshal([]byte(text), &head)
 			} else {
 				err = yaml.Unmarshal([]byte(strings.Split(text, "---\n")[1]), &head)

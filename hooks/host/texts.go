@@ -26,7 +26,8 @@ func (h host) definitions() []definition {
 	definitions := []definition{{h.skill, embedded("skill.md")}}
 	for _, role := range []string{"worker", "reviewer"} {
 		description, prompt, _ := strings.Cut(embedded(role+".md"), "\n\n")
-		form := strings.NewReplacer("{name}", "notch-"+role, "{description}", description, "{prompt}", strings.TrimSpace(prompt))
+		form := strings.NewReplacer(
+			"{name}", "notch-"+role, "{description}", description, "{prompt}", strings.TrimSpace(prompt))
 		name := path.Join(h.agents, "notch-"+role+path.Ext(h.agentTemplate))
 		definitions = append(definitions, definition{name, form.Replace(embedded(h.agentTemplate))})
 	}

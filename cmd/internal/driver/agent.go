@@ -17,14 +17,15 @@ import (
 	"github.com/notch/notch/state"
 )
 
-// The codes of the run's own failures. A mishap is a crash, a timeout, a flood of output or a bad result.
+// The codes of the run's own failures. An agent fails by a crash, a timeout, a flood of output or a bad result.
 const (
-	codeMishap  state.Code = "agent_failed"
-	codeCap     state.Code = "call_cap"
-	codeNoAgent state.Code = "no_agent"
+	codeAgentFailed state.Code = "agent_failed"
+	codeCap         state.Code = "call_cap"
+	codeNoAgent     state.Code = "no_agent"
 )
 
-// ResultVariable names an agent's result file. It is set for every agent, so it also tells that a command runs under one.
+// ResultVariable names an agent's result file.
+// It is set for every agent, so it also tells that a command runs under one.
 const ResultVariable = "NOTCH_RESULT"
 
 // job is the work of one agent.
@@ -38,35 +39,41 @@ type job struct {
 	brief               state.BriefRequest
 }
 
-func mishap(format string, args ...any) error {
-	return &state.Error{Exit: state.ExitRefused, Code: codeMishap, Message: fmt.Sprintf(format, args...), Fix: "notch run"}
+func agentFailure(format string, args ...any) error {
+	return &state.Error{
+		Exit: state.ExitRefused, Code: codeAgentFailed,
+		Message: fmt.Sprintf(format, args...), Fix: "notch run",
+	}
 }
 
-func badResult(why string) error { return mishap("its result cannot be used: %s", why) }
+func badResult(why string) error { return agentFailure("its result cannot be used: %s", why) }
 
-// persist calls an agent and has take judge what came of it. After a mishap it calls one more, who is told why.
-func (d *driver) persist(ctx context.Context, j job, setback *state.Error, take func(result state.Input, crash error) error) (err error) {
+// useResult judges what came of an agent's call: its result, or else how it crashed.
+type useResult func(result state.Input, crash error) error
+
+// callAndRetry calls an agent and hands what came of it to use. If the agent fails, it calls one more, who is told why.
+func (d *driver) callAndRetry(ctx context.Context, j job, lastRefusal *state.Error, use useResult) error {
 	for try := 1; ; try++ {
-		j.brief.Setback = retell(setback)
-		var result state.Input
-		if result, err = d.call(ctx, j); err == nil || hasCode(err, codeMishap) {
+		j.brief.Setback = describeRefusal(lastRefusal)
+		result, err := d.call(ctx, j)
+		if err == nil || hasCode(err, codeAgentFailed) {
 			d.clearFalseTicks(ctx)
 			crash := err
-			err = d.steadily(ctx, func() error { return take(result, crash) })
+			err = d.retryIfBusy(ctx, func() error { return use(result, crash) })
 		}
 		if hasCode(err, "bad_report", "too_large") {
 			err = badResult(refusalOf(err).Message)
 		}
-		if !hasCode(err, codeMishap) || try == mishaps {
+		if !hasCode(err, codeAgentFailed) || try == maxAgentFailures {
 			return err
 		}
-		setback = refusalOf(err)
-		d.emit(Event{Task: j.task, Kind: Refused, Stage: j.stage, Expert: j.expert, Text: setback.Message})
+		lastRefusal = refusalOf(err)
+		d.emit(Event{Task: j.task, Kind: Refused, Stage: j.stage, Expert: j.expert, Text: lastRefusal.Message})
 	}
 }
 
-// retell gives a refusal as the next agent needs it: what was wrong, and what the failed checks printed.
-func retell(refusal *state.Error) string {
+// describeRefusal gives a refusal as the next agent needs it: what was wrong, and what the failed checks printed.
+func describeRefusal(refusal *state.Error) string {
 	if refusal == nil {
 		return ""
 	}
@@ -79,7 +86,8 @@ func retell(refusal *state.Error) string {
 	for _, v := range refusal.Details.Violations {
 		lines = append(lines, fmt.Sprintf("%s:%d: %s", v.File, v.Line, v.Message))
 	}
-	return strings.Join(slices.DeleteFunc(lines[:min(len(lines), 30)], func(line string) bool { return line == "" }), "\n")
+	lines = slices.DeleteFunc(lines[:min(len(lines), 30)], func(line string) bool { return line == "" })
+	return strings.Join(lines, "\n")
 }
 
 // call runs one agent to its end, and returns what it wrote to its result file.
@@ -102,9 +110,10 @@ func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 	if err != nil {
 		return state.Input{}, err
 	}
-	spec := process.Spec{Dir: j.dir, Timeout: d.Timeout, Env: append(slices.Clone(d.shift.Env),
-		"NOTCH_PLAN="+d.shift.Options.Plan, "NOTCH_TASK="+string(j.task), "NOTCH_STAGE="+string(j.stage), "NOTCH_ACTOR="+j.actor,
-		"NOTCH_EXPERT="+j.expert, "NOTCH_MODEL="+brief.Model, ResultVariable+"="+resultFile, "PWD="+j.dir)}
+	spec := process.Spec{Dir: j.dir, Timeout: d.Timeout, Env: append(slices.Clone(d.session.Env),
+		"NOTCH_PLAN="+d.session.Options.Plan, "NOTCH_TASK="+string(j.task), "NOTCH_STAGE="+string(j.stage),
+		"NOTCH_ACTOR="+j.actor, "NOTCH_EXPERT="+j.expert, "NOTCH_MODEL="+brief.Model,
+		ResultVariable+"="+resultFile, "PWD="+j.dir)}
 	if spec.Command, err = d.command(j, brief.Model, resultFile); err != nil {
 		return state.Input{}, err
 	}
@@ -134,8 +143,9 @@ func (d *driver) execute(ctx context.Context, j job, spec process.Spec) error {
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	name := strings.Join([]string{time.Now().UTC().Format("20060102T150405"), fmt.Sprint(number), cmp.Or(string(j.task), "plan"), string(j.stage)}, "-")
-	out, err := newTranscript(d.shift.Private, name, stop)
+	stamp := time.Now().UTC().Format("20060102T150405")
+	name := fmt.Sprintf("%s-%d-%s-%s", stamp, number, cmp.Or(j.task, "plan"), j.stage)
+	out, err := newTranscript(d.session.Private, name, stop)
 	if err != nil {
 		return err
 	}
@@ -151,11 +161,11 @@ func (d *driver) execute(ctx context.Context, j job, spec process.Spec) error {
 	case err != nil:
 		return err
 	case out.flooded():
-		return mishap("it printed more than 64 MiB, and was stopped. See %s", out.file.Name())
+		return agentFailure("it printed more than 64 MiB, and was stopped. See %s", out.file.Name())
 	case ending.TimedOut:
-		return mishap("it ran out of its %s. See %s", d.Timeout, out.file.Name())
+		return agentFailure("it ran out of its %s. See %s", d.Timeout, out.file.Name())
 	case ending.Exit != 0:
-		return mishap("it ended with exit status %d. See %s", ending.Exit, out.file.Name())
+		return agentFailure("it ended with exit status %d. See %s", ending.Exit, out.file.Name())
 	}
 	return nil
 }
@@ -165,13 +175,17 @@ func (d *driver) countCall() (int, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if d.MaxCalls > 0 && d.outcome.Calls >= d.MaxCalls {
-		return 0, &state.Error{Exit: state.ExitRefused, Code: codeCap, Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls), Fix: d.Again}
+		return 0, &state.Error{
+			Exit: state.ExitRefused, Code: codeCap,
+			Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls), Fix: d.Again,
+		}
 	}
 	d.outcome.Calls++
 	return d.outcome.Calls, nil
 }
 
-// readResult takes a file that is absent or blank as no result. It opens nothing but a regular file, since a pipe could block for ever.
+// readResult takes a file that is absent or blank as no result.
+// It opens nothing but a regular file, since a pipe could block for ever.
 func readResult(name string) (state.Input, error) {
 	info, err := os.Lstat(name)
 	switch {

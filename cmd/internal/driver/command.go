@@ -11,7 +11,7 @@ import (
 // configured returns notch.toml's command for a role, or else for its last word: "reviewer" also plays "spec-reviewer".
 func (d *driver) configured(role string) string {
 	for _, key := range []string{role, role[strings.LastIndex(role, "-")+1:]} {
-		for name, command := range d.shift.Agents {
+		for name, command := range d.session.Agents {
 			if strings.EqualFold(name, key) && command != "" {
 				return command
 			}
@@ -28,8 +28,8 @@ func (d *driver) command(j job, model, resultFile string) (string, error) {
 		return d.configured(j.role), nil
 	case hasPreset:
 		call := preset.Call{Model: model, Dir: j.dir, ResultFile: resultFile, Edits: j.edits, Checks: j.checks}
-		if j.dir != d.shift.Options.Dir {
-			call.ReadDirs = []string{d.shift.Folder}
+		if j.dir != d.session.Options.Dir {
+			call.ReadDirs = []string{d.session.Folder}
 		}
 		return host.Command(call), nil
 	case d.configured("default") != "":
@@ -37,20 +37,27 @@ func (d *driver) command(j job, model, resultFile string) (string, error) {
 	}
 	return "", &state.Error{
 		Exit: state.ExitBadInput, Code: codeNoAgent, Fix: d.Again + " --agent HOST",
-		Message: fmt.Sprintf("no agent plays the %s. Name a host (%s), or set default = \"COMMAND\" under [agents] in notch.toml", j.role, strings.Join(preset.Names(), ", ")),
+		Message: fmt.Sprintf(
+			"no agent plays the %s. Name a host (%s), or set default = \"COMMAND\" under [agents] in notch.toml",
+			j.role, strings.Join(preset.Names(), ", ")),
 	}
 }
 
-// requireAgents refuses, before anything is claimed, a run that would lack an agent. A role that depends on the task is known only then.
+// requireAgents refuses, before anything is claimed, a run that would lack an agent.
+// A role that depends on the task is known only then.
 func (d *driver) requireAgents() error {
 	if _, known := preset.Named(d.Preset); d.Preset != "" && !known {
 		return &state.Error{
 			Exit: state.ExitBadInput, Code: "usage", Fix: "notch run --help",
-			Message: fmt.Sprintf("%q is not a preset; these are: %s. Any other command goes under [agents] in notch.toml", d.Preset, strings.Join(preset.Names(), ", ")),
+			Message: fmt.Sprintf(
+				"%q is not a preset; these are: %s. Any other command goes under [agents] in notch.toml",
+				d.Preset, strings.Join(preset.Names(), ", ")),
 		}
 	}
-	for _, role := range d.shift.Roles {
-		if _, err := d.command(job{role: role}, "", ""); err != nil && (!strings.Contains(role, "{") || len(d.shift.Agents) == 0) {
+	for _, role := range d.session.Roles {
+		_, err := d.command(job{role: role}, "", "")
+		dependsOnTask := strings.Contains(role, "{")
+		if err != nil && (!dependsOnTask || len(d.session.Agents) == 0) {
 			return err
 		}
 	}

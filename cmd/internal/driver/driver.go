@@ -27,12 +27,12 @@ type Request struct {
 
 type driver struct {
 	Request
-	shift *state.Shift
-	repo  *state.Repo
-	tell  func(Event)
-	slots chan struct{} // one for each agent at work
-	// dutyElsewhere is true while another clone plans, or runs the final gate.
-	dutyElsewhere bool
+	session *state.Shift
+	repo    *state.Repo
+	onEvent func(Event)
+	slots   chan struct{} // one for each agent at work
+	// planStepElsewhere is true while another clone plans, or runs the final gate.
+	planStepElsewhere bool
 
 	mutex   sync.Mutex
 	outcome Outcome
@@ -40,58 +40,72 @@ type driver struct {
 	halted *state.Error
 }
 
-// Run drives the plan until it is complete, or all that is left needs a person. tell is called for one event at a time.
+// Run drives the plan until it is complete, or all that is left needs a person.
+// onEvent is called for one event at a time.
 // It fails only if it cannot begin: any later failure is the outcome's.
-func Run(ctx context.Context, repo *state.Repo, request Request, tell func(Event)) (*Outcome, error) {
+func Run(ctx context.Context, repo *state.Repo, request Request, onEvent func(Event)) (*Outcome, error) {
 	began := time.Now()
 	d, err := begin(repo, request)
 	if err != nil {
 		return nil, err
 	}
-	defer d.shift.End()
-	d.tell = tell
-	d.exchange(ctx, state.SyncRequest{})
-	for d.driveTasks(ctx); d.Task == "" && d.goesOn(ctx) && (d.doDuty(ctx) || d.awaitOthers(ctx)); {
+	defer d.session.End()
+	d.onEvent = onEvent
+	d.syncIfShared(ctx, state.SyncRequest{})
+	d.driveTasks(ctx)
+	for d.Task == "" && d.mayContinue(ctx) {
+		if !d.doPlanStep(ctx) && !d.awaitOthers(ctx) {
+			break
+		}
 		d.driveTasks(ctx)
 	}
 	d.outcome.Millis = time.Since(began).Milliseconds()
-	return d.conclude(ctx), nil
+	return d.finish(ctx), nil
 }
 
 func begin(repo *state.Repo, request Request) (*driver, error) {
-	shift, err := repo.BeginShift()
+	session, err := repo.BeginShift()
 	if err != nil {
 		return nil, err
 	}
-	d := &driver{Request: request, shift: shift, slots: make(chan struct{}, request.Jobs)}
-	d.outcome = Outcome{Landed: []state.TaskID{}, Questions: []Question{}, Output: shift.Private}
-	if d.repo, err = state.Open(shift.Options); err == nil && d.Task != "" {
-		var named *state.Assignment
-		if named, err = shift.Assign(d.Task); err == nil {
-			d.Task = named.Task.ID
-		}
-	}
-	if err == nil {
-		err = d.requireAgents()
-	}
-	if err != nil {
-		shift.End()
+	d := &driver{Request: request, session: session, slots: make(chan struct{}, request.Jobs)}
+	d.outcome = Outcome{Landed: []state.TaskID{}, Questions: []Question{}, Output: session.Private}
+	if err := d.prepare(); err != nil {
+		session.End()
 		return nil, err
 	}
 	return d, nil
 }
 
+// prepare opens the repository, and refuses a request that names no task of the plan or lacks an agent.
+func (d *driver) prepare() (err error) {
+	d.repo, err = state.Open(d.session.Options)
+	if err != nil {
+		return err
+	}
+	if d.Task != "" {
+		named, err := d.session.Assign(d.Task)
+		if err != nil {
+			return err
+		}
+		d.Task = named.Task.ID
+	}
+	return d.requireAgents()
+}
+
 // as returns the repository as another actor sees it.
 func (d *driver) as(actor string) (*state.Repo, error) {
-	options := d.shift.Options
+	options := d.session.Options
 	options.Actor = actor
 	return state.Open(options)
 }
 
-// steadily makes a move, and again if something else was in its way: a busy lock, or another agent's edit of the plan.
-func (d *driver) steadily(ctx context.Context, move func() error) (err error) {
-	for range tries {
-		if err = move(); !hasCode(err, "moved", "locked", "index_locked", "unproven_tick") {
+// retryIfBusy makes a move, and again if something else was in its way:
+// a busy lock, or another agent's edit of the plan.
+func (d *driver) retryIfBusy(ctx context.Context, move func() error) (err error) {
+	for range maxTries {
+		err = move()
+		if !hasCode(err, "moved", "locked", "index_locked", "unproven_tick") {
 			break
 		}
 		d.clearFalseTicks(ctx)
@@ -101,7 +115,7 @@ func (d *driver) steadily(ctx context.Context, move func() error) (err error) {
 
 // clearFalseTicks leaves a failure to the next state commit, which meets the same cause and names the fix.
 func (d *driver) clearFalseTicks(ctx context.Context) {
-	if cleared, err := d.shift.ClearFalseTicks(ctx); err == nil {
+	if cleared, err := d.session.ClearFalseTicks(ctx); err == nil {
 		for _, id := range cleared.Tasks {
 			d.emit(Event{Task: id, Kind: Unticked, Text: "its box was ticked with no proof while agents were at work"})
 		}
@@ -116,7 +130,7 @@ func (d *driver) halt(err error) {
 	}
 }
 
-func (d *driver) goesOn(ctx context.Context) bool {
+func (d *driver) mayContinue(ctx context.Context) bool {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	return d.halted == nil && ctx.Err() == nil
@@ -127,7 +141,10 @@ func refusalOf(err error) *state.Error {
 	if refusal, known := errors.AsType[*state.Error](err); known || err == nil {
 		return refusal
 	}
-	return &state.Error{Exit: state.ExitBadInput, Code: "failed", Message: err.Error(), Fix: "put that right, then: notch run"}
+	return &state.Error{
+		Exit: state.ExitBadInput, Code: "failed",
+		Message: err.Error(), Fix: "put that right, then: notch run",
+	}
 }
 
 func hasCode(err error, codes ...state.Code) bool {

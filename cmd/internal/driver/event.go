@@ -42,7 +42,7 @@ func (d *driver) emit(e Event) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	e.Time, e.Text = time.Now(), firstLine(e.Text)
-	d.tell(e)
+	d.onEvent(e)
 }
 
 func firstLine(text string) string {

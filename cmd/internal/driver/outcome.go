@@ -33,7 +33,7 @@ type Question struct {
 	Fix    string       `json:"fix"`
 }
 
-func (d *driver) land(task state.Task) {
+func (d *driver) recordLanded(task state.Task) {
 	d.emit(Event{Task: task.ID, Kind: Landed, Text: task.Title})
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
@@ -42,15 +42,15 @@ func (d *driver) land(task state.Task) {
 	}
 }
 
-// ask keeps a question that is on no record: its cause lies outside the task, and the next run looks again.
-func (d *driver) ask(id state.TaskID, refusal *state.Error) {
+// addQuestion keeps a question that is on no record: its cause lies outside the task, and the next run looks again.
+func (d *driver) addQuestion(id state.TaskID, refusal *state.Error) {
 	d.emit(Event{Task: id, Kind: SetAside, Text: refusal.Message})
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	d.outcome.Questions = append(d.outcome.Questions, Question{Task: id, Reason: refusal.Message, Fix: refusal.Fix})
 }
 
-func (d *driver) asked(id state.TaskID) bool {
+func (d *driver) hasQuestion(id state.TaskID) bool {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	return slices.ContainsFunc(d.outcome.Questions, func(q Question) bool { return q.Task == id })
@@ -60,17 +60,19 @@ func (d *driver) asked(id state.TaskID) bool {
 func (d *driver) releasedAgain(id state.TaskID) bool {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
+	again := slices.Contains(d.outcome.released, id)
 	d.outcome.released = append(d.outcome.released, id)
-	return slices.Index(d.outcome.released, id) < len(d.outcome.released)-1
+	return again
 }
 
-// conclude reads from the repository what is left, and gives the outcome its exit status.
-func (d *driver) conclude(ctx context.Context) *Outcome {
+// finish reads from the repository what is left, and gives the outcome its exit status.
+func (d *driver) finish(ctx context.Context) *Outcome {
 	o := &d.outcome
 	next, err := d.repo.Next()
-	if hasCode(err, "unknown_plan") && d.shift.Shared {
-		return d.concludeWithoutPlan()
-	} else if err != nil {
+	if hasCode(err, "unknown_plan") && d.session.Shared {
+		return d.finishWithoutPlan()
+	}
+	if err != nil {
 		o.Failure = refusalOf(err)
 		return o
 	}
@@ -78,10 +80,12 @@ func (d *driver) conclude(ctx context.Context) *Outcome {
 	var held []string
 	for _, task := range slices.Concat(next.Active, next.Blocked) {
 		switch {
-		case d.Task != "" && task.ID != d.Task, d.asked(task.ID), task.Optional && task.Status == state.StatusBlocked:
+		case d.Task != "" && task.ID != d.Task, d.hasQuestion(task.ID),
+			task.Optional && task.Status == state.StatusBlocked:
 		case task.Status != state.StatusInProgress:
-			if a, err := d.shift.Assign(task.ID); err == nil {
-				o.Questions = append(o.Questions, Question{Task: task.ID, Reason: cmp.Or(task.Reason, "it is blocked"), Fix: a.Next[0]})
+			if a, err := d.session.Assign(task.ID); err == nil {
+				reason := cmp.Or(task.Reason, "it is blocked")
+				o.Questions = append(o.Questions, Question{Task: task.ID, Reason: reason, Fix: a.Next[0]})
 			}
 		case d.heldByAnother(task):
 			held = append(held, fmt.Sprintf("%s (%s)", task.ID, task.Holder))
@@ -91,14 +95,19 @@ func (d *driver) conclude(ctx context.Context) *Outcome {
 	return o
 }
 
-// concludeWithoutPlan ends a run whose plan a sync has taken away. Only a complete plan can be archived.
-func (d *driver) concludeWithoutPlan() *Outcome {
+// finishWithoutPlan ends a run whose plan a sync has taken away. Only a complete plan can be archived.
+func (d *driver) finishWithoutPlan() *Outcome {
 	o := &d.outcome
-	o.Plan, o.Next = d.shift.Plan, []string{"notch status"}
-	if file := d.shift.ArchivedAs(); file != "" {
-		o.Complete, o.Notes = true, append(o.Notes, "Another clone has archived the plan, as "+file+".")
+	o.Plan, o.Next = d.session.Plan, []string{"notch status"}
+	if file := d.session.ArchivedAs(); file != "" {
+		o.Complete = true
+		o.Notes = append(o.Notes, "Another clone has archived the plan, as "+file+".")
 	} else {
-		o.Failure = &state.Error{Exit: state.ExitRefused, Code: "plan_gone", Message: o.Plan + " has been removed or renamed in another clone, so nothing is left to run", Fix: "notch status"}
+		o.Failure = &state.Error{
+			Exit: state.ExitRefused, Code: "plan_gone",
+			Message: o.Plan + " has been removed or renamed in another clone, so nothing is left to run",
+			Fix:     "notch status",
+		}
 	}
 	return o
 }
@@ -107,21 +116,41 @@ func (d *driver) failure(ctx context.Context, next *state.NextResult, held []str
 	questions := d.outcome.Questions
 	switch {
 	case ctx.Err() != nil:
-		return &state.Error{Exit: state.ExitRefused, Code: "interrupted", Message: "interrupted. The agents are ended, and their work is kept", Fix: d.Again}
+		return &state.Error{
+			Exit: state.ExitRefused, Code: "interrupted",
+			Message: "interrupted. The agents are ended, and their work is kept", Fix: d.Again,
+		}
 	case d.halted != nil:
 		return d.halted
 	case next.Complete:
 		return nil
 	case len(questions) > 0:
-		return &state.Error{Exit: state.ExitNeedsHuman, Code: "needs_human", Message: "all that is left needs a person. Run again once that is answered", Fix: questions[0].Fix}
+		return &state.Error{
+			Exit: state.ExitNeedsHuman, Code: "needs_human",
+			Message: "all that is left needs a person. Run again once that is answered", Fix: questions[0].Fix,
+		}
 	case d.Task != "":
 		return nil
 	case len(next.Diagnostics) > 0:
-		return &state.Error{Exit: state.ExitRefused, Code: "plan_error", Message: "no task starts while the plan has an error", Fix: next.Next[0], Details: state.ErrorDetails{Diagnostics: next.Diagnostics}}
-	case d.dutyElsewhere:
-		return &state.Error{Exit: state.ExitBusy, Code: "claimed", Message: "another clone is planning, or running the final gate", Fix: d.Again}
+		return &state.Error{
+			Exit: state.ExitRefused, Code: "plan_error",
+			Message: "no task starts while the plan has an error", Fix: next.Next[0],
+			Details: state.ErrorDetails{Diagnostics: next.Diagnostics},
+		}
+	case d.planStepElsewhere:
+		return &state.Error{
+			Exit: state.ExitBusy, Code: "claimed",
+			Message: "another clone is planning, or running the final gate", Fix: d.Again,
+		}
 	case len(held) > 0:
-		return &state.Error{Exit: state.ExitBusy, Code: "claimed", Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "), Fix: d.Again}
+		return &state.Error{
+			Exit: state.ExitBusy, Code: "claimed",
+			Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "), Fix: d.Again,
+		}
 	}
-	return &state.Error{Exit: state.ExitNeedsHuman, Code: "needs_human", Message: strings.Join(append([]string{"the plan cannot go on without a person."}, next.Notes...), " "), Fix: next.Next[0]}
+	return &state.Error{
+		Exit: state.ExitNeedsHuman, Code: "needs_human",
+		Message: strings.Join(append([]string{"the plan cannot go on without a person."}, next.Notes...), " "),
+		Fix:     next.Next[0],
+	}
 }

@@ -28,20 +28,24 @@ func Rehearse(repo *state.Repo, request Request) (*Rehearsal, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer d.shift.End()
+	defer d.session.End()
 	waves, err := d.repo.Waves()
 	if err != nil {
 		return nil, err
 	}
-	r := &Rehearsal{Reply: state.Reply{Plan: d.shift.Plan, Next: []string{d.Again}}, Workflow: d.shift.Workflow, Jobs: d.Jobs, Waves: waves.Waves}
+	r := &Rehearsal{
+		Reply: state.Reply{Plan: d.session.Plan, Next: []string{d.Again}}, Workflow: d.session.Workflow, Jobs: d.Jobs,
+		Waves: waves.Waves,
+	}
 	if d.Task != "" {
 		r.Waves = [][]state.TaskID{{d.Task}}
 	}
-	if !d.shift.SideBySide {
+	if !d.session.SideBySide {
 		r.Jobs = 1
 	}
-	for _, role := range d.shift.Roles {
-		command, _ := d.command(job{role: role, dir: d.shift.Options.Dir, edits: !strings.Contains(role, "review")}, "", "")
+	for _, role := range d.session.Roles {
+		edits := !strings.Contains(role, "review")
+		command, _ := d.command(job{role: role, dir: d.session.Options.Dir, edits: edits}, "", "")
 		r.Agents = append(r.Agents, Casting{Role: role, Command: command})
 	}
 	return r, nil

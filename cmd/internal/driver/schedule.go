@@ -19,15 +19,15 @@ const (
 	dropped               // this run is through with it
 )
 
-// news is what a task's goroutine tells the scheduler.
-type news struct {
+// update is what a task's goroutine tells the scheduler.
+type update struct {
 	task  state.TaskID
 	phase phase
 }
 
 // driveTasks takes up every task that it can, side by side, and returns when none is being worked on.
 func (d *driver) driveTasks(ctx context.Context) {
-	phases, inbox := map[state.TaskID]phase{}, make(chan news)
+	phases, inbox := map[state.TaskID]phase{}, make(chan update)
 	count := func(p phase) (n int) {
 		for _, other := range phases {
 			if other == p {
@@ -37,7 +37,7 @@ func (d *driver) driveTasks(ctx context.Context) {
 		return n
 	}
 	room := func() bool {
-		if d.Jobs == 1 || !d.shift.SideBySide {
+		if d.Jobs == 1 || !d.session.SideBySide {
 			return count(working)+count(landing) == 0
 		}
 		return count(working) < d.Jobs && count(landing) < 2*d.Jobs
@@ -46,18 +46,19 @@ func (d *driver) driveTasks(ctx context.Context) {
 		for _, id := range d.candidates(ctx) {
 			if phases[id] == free && room() {
 				phases[id] = working
-				go func() { inbox <- news{id, d.driveTask(ctx, id, func() { inbox <- news{id, landing} })} }()
+				aboutToLand := func() { inbox <- update{id, landing} }
+				go func() { inbox <- update{id, d.driveTask(ctx, id, aboutToLand)} }()
 			}
 		}
 		if count(working)+count(landing) == 0 {
 			return
 		}
-		var n news
+		var n update
 		select {
 		case n = <-inbox:
 		case <-d.poll():
-			if room() && d.goesOn(ctx) {
-				d.exchange(ctx, state.SyncRequest{})
+			if room() && d.mayContinue(ctx) {
+				d.syncIfShared(ctx, state.SyncRequest{})
 			}
 			continue
 		}
@@ -68,7 +69,8 @@ func (d *driver) driveTasks(ctx context.Context) {
 				}
 			}
 		}
-		if phases[n.task] = n.phase; n.phase == free {
+		phases[n.task] = n.phase
+		if n.phase == free {
 			delete(phases, n.task)
 		}
 	}
@@ -76,7 +78,7 @@ func (d *driver) driveTasks(ctx context.Context) {
 
 // candidates returns the work in flight that no other actor holds, then what is ready.
 func (d *driver) candidates(ctx context.Context) []state.TaskID {
-	if !d.goesOn(ctx) {
+	if !d.mayContinue(ctx) {
 		return nil
 	}
 	if d.Task != "" {
@@ -88,9 +90,9 @@ func (d *driver) candidates(ctx context.Context) []state.TaskID {
 		return nil
 	}
 	var found []state.TaskID
-	d.scatter(next.Ready)
+	d.shuffleReady(next.Ready)
 	for _, task := range slices.Concat(next.Active, next.Ready) {
-		if task.Status != state.StatusNeedsHuman && !d.heldByAnother(task) && !d.asked(task.ID) {
+		if task.Status != state.StatusNeedsHuman && !d.heldByAnother(task) && !d.hasQuestion(task.ID) {
 			found = append(found, task.ID)
 		}
 	}
@@ -98,5 +100,5 @@ func (d *driver) candidates(ctx context.Context) []state.TaskID {
 }
 
 func (d *driver) heldByAnother(task state.Task) bool {
-	return task.Elsewhere || task.Holder != "" && !strings.EqualFold(task.Holder, d.shift.Options.Actor)
+	return task.Elsewhere || task.Holder != "" && !strings.EqualFold(task.Holder, d.session.Options.Actor)
 }

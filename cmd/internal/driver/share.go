@@ -17,14 +17,14 @@ const (
 	lastPause  = 15 * time.Second
 )
 
-// exchange syncs, if clones share the plan, and reports whether anything came in.
+// syncIfShared syncs, if clones share the plan, and reports whether anything came in.
 // What a later sync may get past is left to that one. Any other failure ends the run, once the work in hand is done.
-func (d *driver) exchange(ctx context.Context, request state.SyncRequest) bool {
-	if !d.shift.Shared || ctx.Err() != nil {
+func (d *driver) syncIfShared(ctx context.Context, request state.SyncRequest) bool {
+	if !d.session.Shared || ctx.Err() != nil {
 		return false
 	}
 	var result *state.SyncResult
-	err := d.steadily(ctx, func() (err error) {
+	err := d.retryIfBusy(ctx, func() (err error) {
 		result, err = d.repo.Sync(ctx, request)
 		return err
 	})
@@ -39,77 +39,82 @@ func (d *driver) exchange(ctx context.Context, request state.SyncRequest) bool {
 
 // poll returns the clock on which a run with work in hand looks for what other clones have landed.
 func (d *driver) poll() <-chan time.Time {
-	if !d.shift.Shared {
+	if !d.session.Shared {
 		return nil
 	}
 	return time.After(lastPause)
 }
 
-// scatter mixes the first of the ready tasks, so that clones seldom ask for the same one.
-func (d *driver) scatter(ready []state.Task) {
-	if d.shift.Shared {
+// shuffleReady mixes the first of the ready tasks, so that clones seldom ask for the same one.
+func (d *driver) shuffleReady(ready []state.Task) {
+	if d.session.Shared {
 		rand.Shuffle(min(len(ready), 32), func(i, j int) { ready[i], ready[j] = ready[j], ready[i] })
 	}
 }
 
 // handOver publishes how a task has ended here. One that needs a person, or an agent that this run
 // cannot give it, is released: this machine may be gone before anybody comes back to it.
-func (e *errand) handOver(ctx context.Context) {
-	if !e.shift.Shared || ctx.Err() != nil {
+func (r *taskRun) handOver(ctx context.Context) {
+	if !r.session.Shared || ctx.Err() != nil {
 		return
 	}
 	release := func(reason string) bool {
-		_, err := e.repo.Release(ctx, state.ReasonRequest{Task: e.id, Reason: reason})
+		_, err := r.repo.Release(ctx, state.ReasonRequest{Task: r.id, Reason: reason})
 		if err != nil {
-			e.halt(err)
+			r.halt(err)
 		}
 		return err == nil
 	}
-	a, err := e.shift.Assign(e.id)
-	switch ours := err == nil && !a.Task.Elsewhere; {
+	a, err := r.session.Assign(r.id)
+	ours := err == nil && !a.Task.Elsewhere
+	noAgentLeft := r.lastRefusal != nil && hasCode(r.lastRefusal, codeCap, codeNoAgent)
+	switch {
 	case ours && a.Task.Status == state.StatusNeedsHuman:
 		if release("it needs a person") {
-			e.askOnRecord(a.Task.Reason)
+			r.addRecordedQuestion(a.Task.Reason)
 		}
-	case ours && a.Task.Status == state.StatusInProgress && e.setback != nil && hasCode(e.setback, codeCap, codeNoAgent):
+	case ours && a.Task.Status == state.StatusInProgress && noAgentLeft:
 		release("the run has no agent left for it")
 	default:
-		e.exchange(ctx, state.SyncRequest{})
+		r.syncIfShared(ctx, state.SyncRequest{})
 	}
 }
 
-func (e *errand) askOnRecord(question string) {
-	e.ask(e.id, &state.Error{Message: question, Fix: "notch start " + string(e.id) + " --plan " + shell.Quote(e.shift.Options.Plan)})
+func (r *taskRun) addRecordedQuestion(question string) {
+	fix := "notch start " + string(r.id) + " --plan " + shell.Quote(r.session.Options.Plan)
+	r.addQuestion(r.id, &state.Error{Message: question, Fix: fix})
 }
 
-// claimDuty reports whether the planning or the gate is this clone's to do, and still owed.
-func (d *driver) claimDuty(ctx context.Context, owed state.Duty) bool {
-	if !d.shift.Shared {
+// claimPlanStep reports whether the planning or the gate is this clone's to do, and still owed.
+func (d *driver) claimPlanStep(ctx context.Context, owed state.Duty) bool {
+	if !d.session.Shared {
 		return true
 	}
-	_, err := d.shift.ClaimDuty(ctx)
-	if d.dutyElsewhere = hasCode(err, "claimed", "moved"); err != nil {
-		if !d.dutyElsewhere {
+	_, err := d.session.ClaimDuty(ctx)
+	d.planStepElsewhere = hasCode(err, "claimed", "moved")
+	if err != nil {
+		if !d.planStepElsewhere {
 			d.halt(err)
 		}
 		return false
 	}
-	d.exchange(ctx, state.SyncRequest{NoPush: true})
+	d.syncIfShared(ctx, state.SyncRequest{NoPush: true})
 	next, err := d.repo.Next()
-	return err == nil && next.Owed == owed && d.goesOn(ctx)
+	return err == nil && next.Owed == owed && d.mayContinue(ctx)
 }
 
-// awaitOthers waits until other clones have changed something. It gives up if none holds anything, or after an agent's time.
+// awaitOthers waits until other clones have changed something.
+// It gives up if none holds anything, or after an agent's time.
 func (d *driver) awaitOthers(ctx context.Context) bool {
-	if !d.shift.Shared {
+	if !d.session.Shared {
 		return false
 	}
 	before, since := d.elsewhere(), time.Now()
-	for pause := firstPause; d.goesOn(ctx); pause = min(2*pause, lastPause) {
-		if d.exchange(ctx, state.SyncRequest{}) || !slices.Equal(before, d.elsewhere()) {
+	for pause := firstPause; d.mayContinue(ctx); pause = min(2*pause, lastPause) {
+		if d.syncIfShared(ctx, state.SyncRequest{}) || !slices.Equal(before, d.elsewhere()) {
 			return true
 		}
-		if len(before) == 0 && !d.dutyElsewhere || d.Timeout > 0 && time.Since(since) > d.Timeout {
+		if len(before) == 0 && !d.planStepElsewhere || d.Timeout > 0 && time.Since(since) > d.Timeout {
 			break
 		}
 		if pause == firstPause {
@@ -119,7 +124,7 @@ func (d *driver) awaitOthers(ctx context.Context) bool {
 		case <-time.After(pause):
 		case <-ctx.Done():
 		}
-		if d.dutyElsewhere && d.doDuty(ctx) {
+		if d.planStepElsewhere && d.doPlanStep(ctx) {
 			return true
 		}
 	}

@@ -20,14 +20,16 @@ func newTranscript(folder, name string, stop func()) (*transcript, error) {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(filepath.Join(folder, url.PathEscape(name)+".log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	path := filepath.Join(folder, url.PathEscape(name)+".log")
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	return &transcript{file: file, stop: stop}, err
 }
 
 // Write never fails, so that a full disk cannot leave the agent blocked.
 func (t *transcript) Write(p []byte) (int, error) {
 	_, _ = t.file.Write(p[:min(len(p), max(maxOutput-t.size, 0))])
-	if t.size += len(p); t.flooded() {
+	t.size += len(p)
+	if t.flooded() {
 		t.stop()
 	}
 	return len(p), nil

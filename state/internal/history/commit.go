@@ -26,7 +26,7 @@ func (w *walk) parents(commit *git.Revision) ([]git.Tree, error) {
 	return trees, nil
 }
 
-func (w *walk) judge(id git.OID, memo *parsed.Memo) (*outcome, error) {
+func (w *walk) judge(id git.OID, memo *parsed.Memo) (*commitResult, error) {
 	commit, err := w.Objects.Commit(id)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (w *walk) judge(id git.OID, memo *parsed.Memo) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &outcome{commit: commit}
+	o := &commitResult{commit: commit}
 	for _, files := range append(slices.Clip(parents), commit.Files) {
 		patterns, err := w.patterns(files)
 		if err != nil {
@@ -69,8 +69,8 @@ func (w *walk) judge(id git.OID, memo *parsed.Memo) (*outcome, error) {
 	return o, nil
 }
 
-// meeting returns the files of the newest commit that both have, which are empty if there is none.
-func (w *walk) meeting(a, b git.OID) (git.Tree, error) {
+// mergeBase returns the files of the newest commit that both have, which are empty if there is none.
+func (w *walk) mergeBase(a, b git.OID) (git.Tree, error) {
 	id, err := w.Checkout.MergeBase(a, b)
 	if err != nil || id == "" {
 		return git.Tree{}, err
@@ -82,11 +82,11 @@ func (w *walk) meeting(a, b git.OID) (git.Tree, error) {
 	return base.Files, nil
 }
 
-// fork reads the meeting of two commits. Few merges need it, and finding it takes a process.
+// fork reads the merge base of two commits. Few merges need it, and finding it takes a process.
 func (w *walk) fork(a, b git.OID) journal.ReadFile {
-	meeting := sync.OnceValues(func() (git.Tree, error) { return w.meeting(a, b) })
+	mergeBase := sync.OnceValues(func() (git.Tree, error) { return w.mergeBase(a, b) })
 	return func(name string) ([]byte, error) {
-		files, err := meeting()
+		files, err := mergeBase()
 		if err != nil {
 			return nil, err
 		}
@@ -124,7 +124,9 @@ func touchedPlans(files git.Tree, paths, patterns []string) []plan.Location {
 	return plans
 }
 
-func (w *walk) judgePlan(o *outcome, location plan.Location, parents []git.Tree, changes []invariant.Change) error {
+func (w *walk) judgePlan(
+	o *commitResult, location plan.Location, parents []git.Tree, changes []invariant.Change,
+) error {
 	for _, name := range changes[0].Paths {
 		if location.Owns(name) {
 			o.changed = append(o.changed, name)
@@ -133,7 +135,8 @@ func (w *walk) judgePlan(o *outcome, location plan.Location, parents []git.Tree,
 	version, err := o.commit.Files.Version(location.File)
 	if err != nil {
 		return err
-	} else if version == "" {
+	}
+	if version == "" {
 		return o.noteRemoval(location, parents)
 	}
 	violations, err := invariant.JudgeCommit(location, changes)
@@ -144,7 +147,8 @@ func (w *walk) judgePlan(o *outcome, location plan.Location, parents []git.Tree,
 		inherited, err := w.inherited(o.commit, parents, location, v)
 		if err != nil {
 			return err
-		} else if !inherited {
+		}
+		if !inherited {
 			o.faults = append(o.faults, &Fault{Violation: v, Commit: o.commit, Plan: location})
 		}
 	}
@@ -152,7 +156,7 @@ func (w *walk) judgePlan(o *outcome, location plan.Location, parents []git.Tree,
 }
 
 // noteRemoval remembers a plan that the commit moves or deletes. A merge that takes in the removal does neither.
-func (o *outcome) noteRemoval(location plan.Location, parents []git.Tree) error {
+func (o *commitResult) noteRemoval(location plan.Location, parents []git.Tree) error {
 	for _, parent := range parents {
 		if version, err := parent.Version(location.File); err != nil || version == "" {
 			return err
@@ -166,11 +170,13 @@ func (o *outcome) noteRemoval(location plan.Location, parents []git.Tree) error 
 }
 
 // inherited reports whether a merge only takes in what one of its sides did, which a commit of that side answers for.
-func (w *walk) inherited(merge *git.Revision, parents []git.Tree, location plan.Location, v invariant.Violation) (bool, error) {
+func (w *walk) inherited(
+	merge *git.Revision, parents []git.Tree, location plan.Location, v invariant.Violation,
+) (bool, error) {
 	if len(parents) != 2 || v.Code != invariant.Rewritten && v.Code != invariant.TaskRemoved {
 		return false, nil
 	}
-	base, err := w.meeting(merge.Parents[0], merge.Parents[1])
+	base, err := w.mergeBase(merge.Parents[0], merge.Parents[1])
 	if err != nil {
 		return false, err
 	}
@@ -182,7 +188,8 @@ func (w *walk) inherited(merge *git.Revision, parents []git.Tree, location plan.
 			continue
 		}
 		there, err := rejudge(location, []git.Tree{base}, side, v.File)
-		if found := slices.ContainsFunc(there, func(other invariant.Violation) bool { return other.Message == v.Message }); found || err != nil {
+		found := slices.ContainsFunc(there, func(other invariant.Violation) bool { return other.Message == v.Message })
+		if found || err != nil {
 			return found, err
 		}
 	}

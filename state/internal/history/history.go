@@ -59,8 +59,8 @@ type walk struct {
 	lastSeen map[plan.Location]git.Tree
 }
 
-// outcome is what one commit shows.
-type outcome struct {
+// commitResult is what one commit shows.
+type commitResult struct {
 	commit   *git.Revision
 	patterns []string
 	changed  []string
@@ -81,36 +81,39 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 	}
 	graph := sync.OnceValues(func() (git.Graph, error) { return w.Objects.Graph(w.Range) })
 	go func() { _, _ = graph() }()
-	outcomes := map[git.OID]*outcome{}
+	results := map[git.OID]*commitResult{}
 	// An older notch.toml may have governed other folders, and then git is asked again.
 	for asked := -1; asked < len(patterns); {
 		asked = len(patterns)
 		touching, err := w.Objects.Touching(w.Range, globs(patterns))
-		shape, graphErr := graph()
+		commits, graphErr := graph()
 		if graphErr != nil {
 			return nil, graphErr
 		}
 		if err != nil {
 			return nil, err
 		}
-		due := slices.DeleteFunc(slices.Clone(shape.Commits), func(id git.OID) bool { return !touching[id] && !shape.Inflows[id] || outcomes[id] != nil })
+		due := slices.DeleteFunc(slices.Clone(commits.Commits), func(id git.OID) bool {
+			return !touching[id] && !commits.Inflows[id] || results[id] != nil
+		})
 		found, err := w.judgeAll(ctx, due)
 		if err != nil {
 			return nil, err
 		}
 		for _, o := range found {
-			outcomes[o.commit.ID], patterns = o, union(patterns, o.patterns)
+			results[o.commit.ID] = o
+			patterns = union(patterns, o.patterns)
 		}
 	}
-	shape, _ := graph()
-	report := w.report(shape, outcomes)
+	commits, _ := graph()
+	report := w.report(commits, results)
 	return report, w.settle(report.Faults, tip)
 }
 
-func (w *walk) report(graph git.Graph, outcomes map[git.OID]*outcome) *Report {
+func (w *walk) report(graph git.Graph, results map[git.OID]*commitResult) *Report {
 	report := &Report{Commits: len(graph.Commits), Changed: map[string]bool{}}
 	for _, id := range graph.Commits {
-		o := outcomes[id]
+		o := results[id]
 		if o == nil {
 			continue
 		}
@@ -127,16 +130,17 @@ func (w *walk) report(graph git.Graph, outcomes map[git.OID]*outcome) *Report {
 }
 
 // judgeAll shares the commits among the processors, in runs of neighbours, which read the same objects.
-func (w *walk) judgeAll(ctx context.Context, commits []git.OID) ([]*outcome, error) {
+func (w *walk) judgeAll(ctx context.Context, commits []git.OID) ([]*commitResult, error) {
 	const mostWorkers = 4 // one git process feeds them all
 	workers := min(runtime.GOMAXPROCS(0), mostWorkers)
-	outcomes, errs := make([]*outcome, len(commits)), make([]error, workers)
+	results, errs := make([]*commitResult, len(commits)), make([]error, workers)
 	var group sync.WaitGroup
 	for worker := range workers {
 		group.Go(func() {
 			var memo parsed.Memo
-			for i := len(commits) * worker / workers; i < len(commits)*(worker+1)/workers && errs[worker] == nil; i++ {
-				outcomes[i], errs[worker] = w.judge(commits[i], &memo)
+			from, to := len(commits)*worker/workers, len(commits)*(worker+1)/workers
+			for i := from; i < to && errs[worker] == nil; i++ {
+				results[i], errs[worker] = w.judge(commits[i], &memo)
 				if ctx.Err() != nil {
 					errs[worker] = ctx.Err()
 				}
@@ -144,10 +148,11 @@ func (w *walk) judgeAll(ctx context.Context, commits []git.OID) ([]*outcome, err
 		})
 	}
 	group.Wait()
-	return outcomes, fault.First(errs)
+	return results, fault.First(errs)
 }
 
-// patterns returns what the files' notch.toml governs: nothing without one, and every known layout under one that cannot be read.
+// patterns returns what the files' notch.toml governs:
+// nothing without one, and every known layout under one that cannot be read.
 func (w *walk) patterns(files git.Tree) ([]string, error) {
 	version, err := files.Version(config.FileName)
 	if err != nil || version == "" {
@@ -159,7 +164,8 @@ func (w *walk) patterns(files git.Tree) ([]string, error) {
 	data, err := files.Read(config.FileName)
 	if limit.Exceeded(err) != nil {
 		return plan.Patterns(), nil //nolint:nilerr // as for any file that cannot be parsed
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	patterns := plan.Patterns()

@@ -35,7 +35,8 @@ func globs(patterns []string) []string {
 		}
 		// The whole repository would match, so name the state files themselves.
 		anywhere := plan.Locate("**/tasks.md")
-		list = append(list, path.Join(folder, "*.md"), anywhere.Discoveries(), anywhere.JournalDir()+"/**", anywhere.LogDir()+"/**", anywhere.ReviewDir()+"/**")
+		list = append(list, path.Join(folder, "*.md"), anywhere.Discoveries(),
+			anywhere.JournalDir()+"/**", anywhere.LogDir()+"/**", anywhere.ReviewDir()+"/**")
 		if path.Ext(pattern) != ".md" {
 			list = append(list, path.Join(folder, "*"))
 		}

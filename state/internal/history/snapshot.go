@@ -31,7 +31,8 @@ func Load(location plan.Location, read journal.ReadFile) (*Snapshot, error) {
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if s.Plan, err = plan.Parse(text); errors.As(err, &s.Unreadable) {
+	s.Plan, err = plan.Parse(text)
+	if errors.As(err, &s.Unreadable) {
 		s.Plan, err = plan.Parse(nil)
 	}
 	s.Course, _ = s.Journals.Plan()

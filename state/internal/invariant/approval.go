@@ -15,7 +15,7 @@ import (
 
 // Fingerprint returns the hash by which a document is approved. Line ends and a BOM do not change it.
 func Fingerprint(text []byte) string {
-	sum := sha256.Sum256(normal(text))
+	sum := sha256.Sum256(normalize(text))
 	return hex.EncodeToString(sum[:])
 }
 
@@ -26,21 +26,22 @@ func PlanFingerprint(p *plan.Plan) string { return Fingerprint(p.Essence()) }
 func ApprovedChanged(file string) Violation {
 	return Violation{
 		Rule: ApprovalsHold, Code: ApprovedEdited, File: file, Line: 1, Fix: restore(file),
-		Message: "an approved document does not change while tasks are in flight. If the design must change, a person runs `notch reset`",
+		Message: "an approved document does not change while tasks are in flight. " +
+			"If the design must change, a person runs `notch reset`",
 	}
 }
 
 // approval judges the change to the plan's approved documents.
 func (j *judge) approval(source []byte) error {
-	course, err := j.journals.Plan()
-	if err != nil || course.Approval == nil {
+	planState, err := j.journals.Plan()
+	if err != nil || planState.Approval == nil {
 		return nil //nolint:nilerr // a journal that the change damages is rule 2's to report
 	}
 	parsed, unreadable := j.Memo.Plan(source)
 	if unreadable != nil {
 		return nil //nolint:nilerr // and a plan, rule 3's
 	}
-	for _, name := range slices.Sorted(maps.Keys(course.Approval.Documents)) {
+	for _, name := range slices.Sorted(maps.Keys(planState.Approval.Documents)) {
 		file := path.Join(path.Dir(j.plan.File), name)
 		if !slices.Contains(j.Paths, file) {
 			continue
@@ -53,7 +54,7 @@ func (j *judge) approval(source []byte) error {
 		if file == j.plan.File {
 			now = PlanFingerprint(parsed)
 		}
-		if now != course.Approval.Documents[name] && j.anyInFlight(parsed) {
+		if now != planState.Approval.Documents[name] && j.anyInFlight(parsed) {
 			j.add(ApprovedChanged(file))
 		}
 	}
@@ -72,13 +73,17 @@ func (j *judge) anyInFlight(p *plan.Plan) bool {
 
 // Unreviewed returns the violation of rule 5 that committing in a task's tree is, for the reason given.
 func Unreviewed(file, why, fix string) Violation {
-	return Violation{Rule: OnlyReviewedCode, Code: UnreviewedCode, File: file, Line: 1, Fix: fix, Message: "only the reviewed tree is committed, and " + why}
+	return Violation{
+		Rule: OnlyReviewedCode, Code: UnreviewedCode, File: file, Line: 1, Fix: fix,
+		Message: "only the reviewed tree is committed, and " + why,
+	}
 }
 
 // CodeInHome returns the violation of rule 5 that committing code beside a wave is.
 func CodeInHome(file, inFlight, fix string) Violation {
 	return Violation{
 		Rule: OnlyReviewedCode, Code: HomeCommit, File: file, Line: 1, Fix: fix,
-		Message: "code is not committed here by hand while a wave is in flight: " + inFlight + ". Work in the task's worktree. (A person can allow it: home_commits = true in notch.toml.)",
+		Message: "code is not committed here by hand while a wave is in flight: " + inFlight +
+			". Work in the task's worktree. (A person can allow it: home_commits = true in notch.toml.)",
 	}
 }

@@ -128,7 +128,8 @@ func restoreFrom(commit, file string) string {
 func OnTaskBranch(path, fix string) Violation {
 	return Violation{
 		Rule: BranchesLeaveState, Code: StateOnBranch, File: path, Line: 1, Fix: fix,
-		Message: "a task branch changes no state file. notch ticks the box itself; make any other edit of it in the main checkout",
+		Message: "a task branch changes no state file. " +
+			"notch ticks the box itself; make any other edit of it in the main checkout",
 	}
 }
 
@@ -136,7 +137,8 @@ func OnTaskBranch(path, fix string) Violation {
 func HandLanded(file string, task *plan.Task, branch, fix string) Violation {
 	return Violation{
 		Rule: OnlyDoneLands, Code: MergedByHand, File: file, Line: task.Line, Fix: fix,
-		Message: fmt.Sprintf("this brings in %s, the branch of task %s, which comes home only through `notch done`. Its work is safe on that branch", branch, task.ID),
+		Message: fmt.Sprintf("this brings in %s, the branch of task %s, which comes home only through `notch done`. "+
+			"Its work is safe on that branch", branch, task.ID),
 	}
 }
 
@@ -149,13 +151,12 @@ func (j *judge) add(v Violation) {
 	j.violations = append(j.violations, v)
 }
 
-// unreadable records err, if it is not nil, as a journal that proves nothing.
-func (j *judge) unreadable(err error) bool {
+// reportUnreadable records err, if it is not nil, as a journal that proves nothing.
+func (j *judge) reportUnreadable(err error) {
 	if bad, ok := errors.AsType[*journal.Error](err); ok {
 		j.add(Violation{
 			Rule: RecordsOnlyGrow, Code: BadJournal, File: bad.File, Line: bad.Line,
 			Message: "the journal cannot be read: " + bad.Problem.Error(), Fix: bad.Fix(),
 		})
 	}
-	return err != nil
 }

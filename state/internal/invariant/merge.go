@@ -29,13 +29,17 @@ func JudgeCommit(location plan.Location, changes []Change) ([]Violation, error) 
 			return v.Code != Rewritten && v.Code != TaskRemoved && !slices.Contains(there, v)
 		})
 		for _, v := range there {
-			if v.Code == Rewritten && loses(location, change, v.File) && !slices.ContainsFunc(violations, func(known Violation) bool { return known.Code == Rewritten && known.File == v.File }) {
-				v.Message, v.Fix = "journals, discoveries, logs and reviews only grow, and this merge loses what the other side added", restoreFrom("MERGE_HEAD", v.File)
-				if v.File == location.Discoveries() {
-					v.Fix = "keep the lines of both sides in " + shell.Quote(v.File) + ", and stage it again"
-				}
-				violations = append(violations, v)
+			sameRecord := func(known Violation) bool { return known.Code == Rewritten && known.File == v.File }
+			if v.Code != Rewritten || !loses(location, change, v.File) || slices.ContainsFunc(violations, sameRecord) {
+				continue
 			}
+			v.Message = "journals, discoveries, logs and reviews only grow, " +
+				"and this merge loses what the other side added"
+			v.Fix = restoreFrom("MERGE_HEAD", v.File)
+			if v.File == location.Discoveries() {
+				v.Fix = "keep the lines of both sides in " + shell.Quote(v.File) + ", and stage it again"
+			}
+			violations = append(violations, v)
 		}
 	}
 	return violations, nil
@@ -51,5 +55,5 @@ func loses(location plan.Location, change Change, file string) bool {
 		}
 	}
 	merged, err := change.After(file)
-	return err != nil || file == location.Discoveries() || bytes.HasPrefix(normal(theirs), normal(merged))
+	return err != nil || file == location.Discoveries() || bytes.HasPrefix(normalize(theirs), normalize(merged))
 }

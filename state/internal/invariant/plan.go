@@ -16,7 +16,8 @@ func (j *judge) planFile(source []byte) error {
 	if unreadable, ok := errors.AsType[*plan.ReadError](err); ok {
 		j.unreadablePlan(unreadable)
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	old, err := j.Before(j.plan.File)
@@ -25,7 +26,7 @@ func (j *judge) planFile(source []byte) error {
 	}
 	before, unparsed := j.Memo.Plan(old)
 	// The ticks in a plan's first commit, or its first readable one, are unproven and block nothing.
-	if first := err != nil || unparsed != nil; first {
+	if err != nil || unparsed != nil {
 		j.newErrors(nil, after.Errors())
 	} else {
 		j.newErrors(before.Errors(), after.Errors())
@@ -52,8 +53,10 @@ func (j *judge) newErrors(before, after []plan.Diagnostic) {
 		known[identity{d.Code, d.Subject}]++
 	}
 	for _, d := range after {
+		id := identity{d.Code, d.Subject}
+		known[id]--
 		// A plan that is still to be written is no fault of the commit.
-		if known[identity{d.Code, d.Subject}]--; known[identity{d.Code, d.Subject}] >= 0 || d.Code == plan.CodeNoTasks {
+		if known[id] >= 0 || d.Code == plan.CodeNoTasks {
 			continue
 		}
 		j.add(Violation{
@@ -75,13 +78,16 @@ func (j *judge) tasksInFlight(before, after *plan.Plan) {
 		if now := after.Task(was.ID); now != nil && (now.Title == was.Title || !arrived[was.Title]) {
 			continue
 		}
-		if task, err := j.journals.Task(was.ID); j.unreadable(err) || !task.InFlight() {
+		task, err := j.journals.Task(was.ID)
+		j.reportUnreadable(err)
+		if err != nil || !task.InFlight() {
 			continue
 		}
 		j.add(Violation{
 			Rule: PlanStaysSound, Code: TaskRemoved, File: j.plan.File, Line: was.Line,
-			Message: fmt.Sprintf("task %s is in flight, so it cannot be deleted or renumbered. Put it back, and release it first", was.ID),
-			Fix:     fmt.Sprintf("notch release %s --reason REASON --plan %s", was.ID, shell.Quote(j.plan.File)),
+			Message: fmt.Sprintf("task %s is in flight, so it cannot be deleted or renumbered. "+
+				"Put it back, and release it first", was.ID),
+			Fix: fmt.Sprintf("notch release %s --reason REASON --plan %s", was.ID, shell.Quote(j.plan.File)),
 		})
 	}
 }

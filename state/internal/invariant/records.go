@@ -22,7 +22,10 @@ func (j *judge) record(file string) error {
 	before, beforeErr := j.Before(file)
 	after, afterErr := j.After(file)
 	if over := limit.Exceeded(afterErr); over != nil {
-		j.add(Violation{Rule: RecordsOnlyGrow, Code: Rewritten, File: file, Line: 1, Message: "the record cannot be read: " + over.Error(), Fix: restore(file)})
+		j.add(Violation{
+			Rule: RecordsOnlyGrow, Code: Rewritten, File: file, Line: 1,
+			Message: "the record cannot be read: " + over.Error(), Fix: restore(file),
+		})
 		return nil //nolint:nilerr // it is the change's fault, and no failed read
 	}
 	// A record that was too large counts as empty, so that it can be mended.
@@ -31,14 +34,15 @@ func (j *judge) record(file string) error {
 			return err
 		}
 	}
-	j.growth(file, normal(before), normal(after), afterErr != nil)
+	j.growth(file, normalize(before), normalize(after), afterErr != nil)
 	return nil
 }
 
 // growth requires that a record keeps what it held, and that what it gains can be read.
 func (j *judge) growth(file string, before, after []byte, deleted bool) {
 	name, isJournal := strings.CutSuffix(path.Base(file), ".ndjson")
-	if isJournal = isJournal && path.Dir(file) == j.plan.JournalDir(); isJournal {
+	isJournal = isJournal && path.Dir(file) == j.plan.JournalDir()
+	if isJournal {
 		before = journal.WithoutTornTail(before)
 	}
 	line, kept := startsWith(after, before)
@@ -62,10 +66,10 @@ func (j *judge) growth(file string, before, after []byte, deleted bool) {
 		j.markers(file, before, after)
 	case file == j.plan.PlanJournal():
 		_, err := j.journals.Plan()
-		j.unreadable(err)
+		j.reportUnreadable(err)
 	case isJournal:
 		_, err := j.journals.Task(plan.ID(name))
-		j.unreadable(err)
+		j.reportUnreadable(err)
 	}
 }
 
@@ -78,12 +82,12 @@ func IsSummary(location plan.Location, file string) bool {
 
 // Keeps reports whether text is the record, or has only grown from it.
 func Keeps(text, record []byte) bool {
-	_, kept := startsWith(normal(text), normal(record))
+	_, kept := startsWith(normalize(text), normalize(record))
 	return kept
 }
 
-// normal removes what editors and autocrlf change without changing the text.
-func normal(text []byte) []byte {
+// normalize removes what editors and autocrlf change without changing the text.
+func normalize(text []byte) []byte {
 	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 }
 
@@ -107,7 +111,8 @@ func holdsLines(text, old []byte) (line int, ok bool) {
 		held[string(bytes.TrimSpace(record))] = true
 	}
 	for record := range bytes.Lines(old) {
-		if line++; !held[string(bytes.TrimSpace(record))] {
+		line++
+		if !held[string(bytes.TrimSpace(record))] {
 			return line, false
 		}
 	}
@@ -119,9 +124,12 @@ func (j *judge) markers(file string, before, after []byte) {
 	const marker = "\n<<<<<<< "
 	before, after = append([]byte("\n"), before...), append([]byte("\n"), after...)
 	if bytes.Count(after, []byte(marker)) > bytes.Count(before, []byte(marker)) {
+		line := 1 + bytes.Count(after[:bytes.LastIndex(after, []byte(marker))], []byte("\n"))
 		j.add(Violation{
-			Rule: RecordsOnlyGrow, Code: Rewritten, File: file, Line: 1 + bytes.Count(after[:bytes.LastIndex(after, []byte(marker))], []byte("\n")),
-			Message: "the board gains conflict markers", Fix: "keep the lines of both sides in " + shell.Quote(file) + ", delete the markers, and stage it again",
+			Rule: RecordsOnlyGrow, Code: Rewritten, File: file, Line: line,
+			Message: "the board gains conflict markers",
+			Fix: "keep the lines of both sides in " + shell.Quote(file) +
+				", delete the markers, and stage it again",
 		})
 	}
 }

@@ -13,10 +13,12 @@ import (
 // ticks judges every box that the change closes.
 func (j *judge) ticks(before, after *plan.Plan) {
 	adoptions, err := j.journals.Plan()
-	if j.unreadable(err) {
+	if err != nil {
+		j.reportUnreadable(err)
 		return
 	}
-	moved, wasOpen := renumberedTicks(before, after), sync.OnceValue(func() map[string]bool { return openTitles(before) })
+	moved := renumberedTicks(before, after)
+	wasOpen := sync.OnceValue(func() map[string]bool { return openTitles(before) })
 	for _, now := range after.Tasks {
 		was := before.Task(now.ID)
 		switch {
@@ -58,7 +60,8 @@ func renumberedTicks(before, after *plan.Plan) map[string]int {
 
 func (j *judge) tick(now *plan.Task, adoptions *flow.Plan) {
 	task, err := j.journals.Task(now.ID)
-	if j.unreadable(err) || adoptions.Adopted(task) {
+	j.reportUnreadable(err)
+	if err != nil || adoptions.Adopted(task) {
 		return
 	}
 	why, fix := "notch has not landed it", task.Next()
@@ -79,8 +82,9 @@ func (j *judge) tick(now *plan.Task, adoptions *flow.Plan) {
 	}
 	j.add(Violation{
 		Rule: TicksAreEarned, Code: UnprovenTick, File: j.plan.File, Line: now.Line,
-		Message: fmt.Sprintf("task %s is ticked without proof: %s. Put the box back to %s. (For work done before notch, a person runs `notch adopt`.)", now.ID, why, mark),
-		Fix:     fix + " --plan " + shell.Quote(j.plan.File),
+		Message: fmt.Sprintf("task %s is ticked without proof: %s. Put the box back to %s. "+
+			"(For work done before notch, a person runs `notch adopt`.)", now.ID, why, mark),
+		Fix: fix + " --plan " + shell.Quote(j.plan.File),
 	})
 }
 
@@ -97,7 +101,9 @@ func (j *judge) steps(was, now *plan.Task) {
 		if !box.Done || !open[box.Text] || ticked(now) <= ticked(was) {
 			continue
 		}
-		if task, err := j.journals.Task(now.ID); !j.unreadable(err) && task.Workflow == nil {
+		task, err := j.journals.Task(now.ID)
+		j.reportUnreadable(err)
+		if err == nil && task.Workflow == nil {
 			j.add(Violation{
 				Rule: TicksAreEarned, Code: EarlyStep, File: j.plan.File, Line: box.Line,
 				Message: fmt.Sprintf("a step of task %s is ticked, and the task has not been started", now.ID),

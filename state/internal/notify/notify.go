@@ -16,18 +16,18 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// settle is how long Wait lets a burst of writes run on, so that one transition is mostly seen as one change.
-const settle = 10 * time.Millisecond
+// burstPause is how long Wait lets a burst of writes run on, so that one transition is mostly seen as one change.
+const burstPause = 10 * time.Millisecond
 
 // Watcher watches folders and never files, since a file that is replaced by rename takes its watch with it.
 type Watcher struct {
 	system  *fsnotify.Watcher
-	wanted  atomic.Pointer[interest]
+	wanted  atomic.Pointer[watchList]
 	changed chan struct{}
 }
 
-// interest holds the paths that matter themselves, and the folders of which every entry does.
-type interest struct{ paths, folders map[string]bool }
+// watchList holds the paths that matter themselves, and the folders of which every entry does.
+type watchList struct{ paths, folders map[string]bool }
 
 // New returns a Watcher that follows nothing yet.
 func New() (*Watcher, error) {
@@ -36,7 +36,7 @@ func New() (*Watcher, error) {
 		return nil, err
 	}
 	w := &Watcher{system: system, changed: make(chan struct{}, 1)}
-	w.wanted.Store(&interest{})
+	w.wanted.Store(&watchList{})
 	go w.drain()
 	return w, nil
 }
@@ -71,16 +71,18 @@ func (w *Watcher) drain() {
 // Follow watches the files and the entries of the folders, whether or not they exist, and the folders between them
 // and root. Call it before each reading: a folder that was made or replaced is watched only from then on.
 func (w *Watcher) Follow(root string, files, folders []string) error {
-	wanted := &interest{paths: map[string]bool{}, folders: map[string]bool{}}
+	wanted := &watchList{paths: map[string]bool{}, folders: map[string]bool{}}
 	var watched []string
 	for _, folder := range folders {
-		wanted.folders[folder], watched = true, append(watched, folder)
+		wanted.folders[folder] = true
+		watched = append(watched, folder)
 	}
 	for _, path := range slices.Concat(files, folders) {
 		for path != root && path != filepath.Dir(path) {
 			wanted.paths[path] = true
 			path = filepath.Dir(path)
-			if watched = append(watched, path); !inside(root, path) && exists(path) {
+			watched = append(watched, path)
+			if !inside(root, path) && exists(path) {
 				break
 			}
 		}
@@ -89,7 +91,8 @@ func (w *Watcher) Follow(root string, files, folders []string) error {
 	// A folder sorts before its children, so one that appears meanwhile is either watched or reported.
 	slices.Sort(watched)
 	for _, folder := range slices.Compact(watched) {
-		if err := w.system.Add(folder); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		err := w.system.Add(folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			return &fs.PathError{Op: "watch", Path: folder, Err: err}
 		}
 	}
@@ -103,7 +106,7 @@ func (w *Watcher) Wait(ctx context.Context) error {
 		return ctx.Err()
 	case <-w.changed:
 	}
-	time.Sleep(settle)
+	time.Sleep(burstPause)
 	select {
 	case <-w.changed:
 	default:

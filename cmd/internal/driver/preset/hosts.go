@@ -29,7 +29,8 @@ func claude(call Call) []string {
 // claudePath spells an absolute path as a rule does: a gitignore pattern behind a second slash.
 // A parenthesis could end the rule, so a wildcard for one character takes its place.
 func claudePath(path string) string {
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "[", `\[`, "]", `\]`, "(", "?", ")", "?").Replace(filepath.ToSlash(filepath.Clean(path)))
+	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "[", `\[`, "]", `\]`, "(", "?", ")", "?")
+	return "/" + escape.Replace(filepath.ToSlash(filepath.Clean(path)))
 }
 
 // codex grants by sandbox, in which any command runs and any file is read. The

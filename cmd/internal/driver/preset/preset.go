@@ -65,7 +65,10 @@ func (p Preset) Command(call Call) string {
 // compound line one by one, so a check is split. Their rules cannot hold a comma, a parenthesis
 // or a line break; such a part is left out, and notch still runs the check itself.
 func (c Call) commands() []string {
-	commands := []string{"git diff", "git log", "git show", "git status", "notch show", "notch search", "notch discoveries", "notch note"}
+	commands := []string{
+		"git diff", "git log", "git show", "git status", "notch show", "notch search", "notch discoveries",
+		"notch note",
+	}
 	if c.Dir != "" {
 		commands = append(commands, shell.Join("git", "-C", c.Dir, "diff"))
 	}

@@ -29,13 +29,36 @@ func TestPermissions(t *testing.T) {
 		call       Call
 		has, lacks []string
 	}{
-		{"claude", worker, []string{"--print", "--permission-mode|acceptEdits", "--model=haiku", "Bash(go vet ./... *)|Bash(go test ./... *)", "Bash(git -C /w/1 diff *)"}, []string{"Edit(", "Read("}},
-		{"claude", reviewer, []string{"--permission-mode|dontAsk", "--allowedTools|Edit(//r/1/result.json)", `Read(//home/my plan \[1\]/**)`}, []string{"--add-dir", "go test"}},
+		{
+			"claude", worker,
+			[]string{
+				"--print", "--permission-mode|acceptEdits", "--model=haiku",
+				"Bash(go vet ./... *)|Bash(go test ./... *)", "Bash(git -C /w/1 diff *)",
+			},
+			[]string{"Edit(", "Read("},
+		},
+		{
+			"claude", reviewer,
+			[]string{
+				"--permission-mode|dontAsk", "--allowedTools|Edit(//r/1/result.json)", `Read(//home/my plan \[1\]/**)`,
+			},
+			[]string{"--add-dir", "go test"},
+		},
 		{"codex", worker, []string{"exec|", "--sandbox|workspace-write|-"}, []string{"--model", "--add-dir"}},
 		{"codex", reviewer, []string{"--sandbox|workspace-write", "--add-dir|/r/1|-"}, []string{"--model", "my plan"}},
 		{"codex", Call{Model: "own"}, []string{"--sandbox|read-only|--model=own|-"}, nil},
-		{"gemini", worker, []string{"--model=flash-lite", "--allowed-tools|write_file,replace,", ",run_shell_command(go test ./...)"}, []string{"--include-directories"}},
-		{"gemini", reviewer, []string{"--model=pro", "--include-directories|/home/my plan [1]/|--include-directories|/r/1|", "write_file"}, []string{"replace"}},
+		{
+			"gemini", worker,
+			[]string{"--model=flash-lite", "--allowed-tools|write_file,replace,", ",run_shell_command(go test ./...)"},
+			[]string{"--include-directories"},
+		},
+		{
+			"gemini", reviewer,
+			[]string{
+				"--model=pro", "--include-directories|/home/my plan [1]/|--include-directories|/r/1|", "write_file",
+			},
+			[]string{"replace"},
+		},
 		{"Gemini", Call{}, []string{"--approval-mode|default"}, []string{"--model", "write_file"}},
 	} {
 		line := strings.Join(arguments(t, c.host, c.call), "|")
@@ -55,7 +78,8 @@ func TestPermissions(t *testing.T) {
 func TestTextStaysText(t *testing.T) {
 	const model = `it's $(exit 1) "m"`
 	for _, name := range Names() {
-		words := arguments(t, name, Call{Model: model, Checks: []string{"a --only x,replace", "b 'c) Edit(d'", "e 'open"}})
+		checks := []string{"a --only x,replace", "b 'c) Edit(d'", "e 'open"}
+		words := arguments(t, name, Call{Model: model, Checks: checks})
 		if !slices.Contains(words, "--model="+model) {
 			t.Errorf("%s lost the model: %q", name, words)
 		}

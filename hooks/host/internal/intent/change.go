@@ -43,7 +43,8 @@ func inTurn(replacements []replacement) change {
 	return func(text string) (string, bool) {
 		for _, r := range replacements {
 			var applied bool
-			if text, applied = r.apply(text); !applied {
+			text, applied = r.apply(text)
+			if !applied {
 				return "", false
 			}
 		}

@@ -11,7 +11,8 @@ import (
 	"github.com/notch/notch/state"
 )
 
-// Intent is one thing that a call would do: run a command that is refused wherever notch governs, or else change a file.
+// Intent is one thing that a call would do:
+// run a command that is refused wherever notch governs, or else change a file.
 type Intent struct {
 	// Path is the folder that the command acts in, or the file.
 	Path    string

@@ -54,7 +54,7 @@ func unwrap(parsed shell.Command, dir string) command {
 	wrapped := false
 	for i, word := range parsed.Words {
 		switch name := strings.TrimSuffix(path.Base(word), ".exe"); {
-		case slices.Contains([]string{"env", "command", "exec", "sudo", "nohup", "nice", "time", "timeout", "xargs"}, name):
+		case oneOf("env", "command", "exec", "sudo", "nohup", "nice", "time", "timeout", "xargs")(name):
 			wrapped = true
 		case wrapped && strings.Contains(word, "="):
 			c.Env = append(c.Env, word)

@@ -13,13 +13,15 @@ func ofPatch(patch, dir string) []Intent {
 	for len(rest) > 0 {
 		header, name, _ := strings.Cut(strings.TrimSpace(rest[0]), ": ")
 		end := 1
-		for end < len(rest) && (!strings.HasPrefix(rest[end], "*** ") || strings.HasPrefix(rest[end], "*** End of File")) {
+		for end < len(rest) && !isHeader(rest[end]) {
 			end++
 		}
 		body, path := rest[1:end], shell.Resolve(dir, name)
-		switch rest = rest[end:]; header {
+		rest = rest[end:]
+		switch header {
 		case "*** Add File":
-			intents = append(intents, Intent{Path: path, Apply: overwrite(strings.Join(readHunks(body)[0].fresh, "\n") + "\n")})
+			content := strings.Join(readHunks(body)[0].fresh, "\n") + "\n"
+			intents = append(intents, Intent{Path: path, Apply: overwrite(content)})
 		case "*** Delete File":
 			intents = append(intents, Intent{Path: path, Apply: overwrite("")})
 		case "*** Update File":
@@ -33,6 +35,10 @@ func ofPatch(patch, dir string) []Intent {
 		}
 	}
 	return intents
+}
+
+func isHeader(line string) bool {
+	return strings.HasPrefix(line, "*** ") && !strings.HasPrefix(line, "*** End of File")
 }
 
 // hunk replaces old lines that come after the anchor.
@@ -66,13 +72,17 @@ func applyHunks(hunks []hunk) change {
 		edited, at := lines(plain(text)), 0
 		for _, h := range hunks {
 			if h.anchor != "" {
-				if at = seek(edited, at, []string{h.anchor}) + 1; at == 0 {
+				at = seek(edited, at, []string{h.anchor}) + 1
+				if at == 0 {
 					return "", false
 				}
 			}
 			if len(h.old) == 0 {
 				edited = append(edited, h.fresh...)
-			} else if edited, at, found = replaceLines(edited, at, h.old, h.fresh); !found {
+				continue
+			}
+			edited, at, found = replaceLines(edited, at, h.old, h.fresh)
+			if !found {
 				return "", false
 			}
 		}

@@ -15,13 +15,14 @@ func (c command) notch() []Intent {
 		return nil
 	}
 	name := operands[0]
+	isYield := func(flag string) bool { return strings.HasPrefix(flag, "--yield") }
 	switch {
 	case oneOf("approve", "waive", "resolve", "reset", "adopt")(name):
 	case name == "gate" && slices.ContainsFunc(flags, oneOf("--accept", "--accept=true")):
 		name = "gate --accept"
 	case name == "start" && slices.ContainsFunc(flags, oneOf("--take-over", "--take-over=true")):
 		name = "start --take-over"
-	case name == "sync" && slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--yield") }):
+	case name == "sync" && slices.ContainsFunc(flags, isYield):
 		name = "sync --yield"
 	case name == "hooks" && slices.Contains(operands, "uninstall"):
 		name = "hooks uninstall"
@@ -44,18 +45,23 @@ func (c command) git() []Intent {
 			at++
 		}
 	}
-	if at >= len(c.args) || !oneOf("commit", "merge", "pull", "rebase", "cherry-pick", "revert", "am", "push")(c.args[at]) {
+	runsHooks := oneOf("commit", "merge", "pull", "rebase", "cherry-pick", "revert", "am", "push")
+	if at >= len(c.args) || !runsHooks(c.args[at]) {
 		return nil
 	}
 	global, _ := split(c.args[:at], own)
 	flags, _ := split(c.args[at+1:], func(flag string) bool {
-		return oneOf("--message", "--file", "--author", "--trailer")(flag) || strings.HasSuffix(flag, "m") && hasShortFlag(flag, 'm', commitValues) && strings.Count(flag, "m") == 1
+		return oneOf("--message", "--file", "--author", "--trailer")(flag) ||
+			strings.HasSuffix(flag, "m") && hasShortFlag(flag, 'm', commitValues) && strings.Count(flag, "m") == 1
 	})
 	skips := slices.ContainsFunc(flags, func(flag string) bool {
 		// git takes any prefix that is not also one of --no-verbose.
-		return oneOf("--no-verify", "--no-verif", "--no-veri")(flag) || c.args[at] == "commit" && hasShortFlag(flag, 'n', commitValues)
+		return oneOf("--no-verify", "--no-verif", "--no-veri")(flag) ||
+			c.args[at] == "commit" && hasShortFlag(flag, 'n', commitValues)
 	})
-	movesHooks := slices.ContainsFunc(global, func(flag string) bool { return strings.HasPrefix(strings.ToLower(flag), "-c=core.hookspath=") })
+	movesHooks := slices.ContainsFunc(global, func(flag string) bool {
+		return strings.HasPrefix(strings.ToLower(flag), "-c=core.hookspath=")
+	})
 	if !skips && !movesHooks && !slices.ContainsFunc(c.Env, oneOf("HUSKY=0", "LEFTHOOK=0", "LEFTHOOK=false")) {
 		return nil
 	}
@@ -72,7 +78,8 @@ const commitValues = "mFCctuS"
 // movedTo returns the folder that -C flags lead to. One that needs expanding is ignored.
 func movedTo(dir string, flags []string) string {
 	for _, flag := range flags {
-		if name, value, _ := strings.Cut(flag, "="); (name == "-C" || name == "--directory") && !strings.ContainsAny(value, "$`~") {
+		name, value, _ := strings.Cut(flag, "=")
+		if (name == "-C" || name == "--directory") && !strings.ContainsAny(value, "$`~") {
 			dir = shell.Resolve(dir, value)
 		}
 	}

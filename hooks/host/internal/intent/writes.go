@@ -70,7 +70,8 @@ func substitutesTick(script string) bool {
 	for _, delimiter := range []string{"/", "|", "#"} {
 		parts := strings.Split(script, delimiter)
 		for i := 0; i+2 < len(parts); i++ {
-			if strings.HasSuffix(parts[i], "s") && !strings.Contains(parts[i+1], "[x]") && strings.Contains(parts[i+2], "[x]") {
+			verb, old, replacement := parts[i], parts[i+1], parts[i+2]
+			if strings.HasSuffix(verb, "s") && !strings.Contains(old, "[x]") && strings.Contains(replacement, "[x]") {
 				return true
 			}
 		}

@@ -1,0 +1,118 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/notch/notch/state"
+)
+
+// doPlanStep does what the plan as a whole waits for, and reports whether there was such a thing.
+func (d *driver) doPlanStep(ctx context.Context) bool {
+	d.planStepElsewhere = false
+	next, err := d.repo.Next()
+	if err != nil {
+		if ctx.Err() == nil {
+			d.halt(err)
+		}
+		return false
+	}
+	if !slices.Contains([]state.Duty{state.DutyPlanning, state.DutyGate, state.DutyFinalReview}, next.Owed) {
+		return false
+	}
+	defer d.syncIfShared(ctx, state.SyncRequest{})
+	if !d.claimPlanStep(ctx, next.Owed) {
+		return !d.planStepElsewhere
+	}
+	switch next.Owed {
+	case state.DutyPlanning:
+		err = d.plan(ctx)
+	case state.DutyGate:
+		d.emit(Event{Kind: Started, Stage: "gate", Text: "the final gate"})
+		err = d.recordGate(d.repo.Gate(ctx, state.GateRequest{}))
+	default:
+		err = d.reviewFinally(ctx)
+	}
+	if hasCode(err, codeAgentFailed) {
+		err = needsPerson(fmt.Sprintf("the agent failed %d times", maxAgentFailures), err)
+	}
+	if err != nil && ctx.Err() == nil {
+		d.halt(err)
+	}
+	return err == nil
+}
+
+// plan has the planner write the tasks, and mend them while lint finds an error.
+func (d *driver) plan(ctx context.Context) error {
+	job := job{
+		stage: "plan", role: "planner", actor: "planner", dir: d.session.Options.Dir, edits: true,
+		brief: state.BriefRequest{Planner: true},
+	}
+	var err error
+	for range maxTries {
+		err = d.callAndRetry(ctx, job, refusalOf(err), func(_ state.Input, crash error) error {
+			if crash != nil {
+				return crash
+			}
+			if _, err := d.repo.Lint(ctx, state.LintRequest{}); err != nil {
+				return err
+			}
+			next, err := d.repo.Next()
+			if err == nil && next.Owed == state.DutyPlanning {
+				err = &state.Error{
+					Exit: state.ExitRefused, Code: "unplanned",
+					Message: "the plan still has no tasks", Fix: next.Next[0],
+				}
+			}
+			return err
+		})
+		if !hasCode(err, "plan_error", "unplanned") {
+			return err
+		}
+	}
+	return needsPerson(fmt.Sprintf("the planner was tried %d times", maxTries), err)
+}
+
+func (d *driver) reviewFinally(ctx context.Context) error {
+	request := state.BriefRequest{Gate: true}
+	brief, err := d.repo.Brief(request)
+	if err != nil {
+		return err
+	}
+	repo, err := d.as(brief.Role)
+	if err != nil {
+		return err
+	}
+	job := job{stage: "gate", role: brief.Role, actor: brief.Role, dir: d.session.Options.Dir, brief: request}
+	err = d.callAndRetry(ctx, job, nil, func(result state.Input, crash error) error {
+		switch next, err := d.repo.Next(); {
+		case err != nil || next.Owed != state.DutyFinalReview:
+			return err
+		case crash != nil:
+			return crash
+		case result.JSON == nil:
+			return badResult("it wrote nothing to the file that $NOTCH_RESULT names")
+		}
+		return d.recordGate(repo.Gate(ctx, state.GateRequest{Review: result}))
+	})
+	if hasCode(err, "dirty_tree") {
+		return needsPerson("the "+brief.Role+" changed files that it may not, so its verdict is not recorded", err)
+	}
+	return err
+}
+
+func (d *driver) recordGate(result *state.GateResult, err error) error {
+	if err == nil {
+		d.outcome.Gate, d.outcome.Summary = result.Verdict, result.Summary
+		d.emit(Event{Kind: Judged, Stage: "gate", Text: string(result.Verdict)})
+	}
+	return err
+}
+
+func needsPerson(why string, last error) error {
+	refusal := *refusalOf(last)
+	refusal.Exit, refusal.Code = state.ExitNeedsHuman, "needs_human"
+	refusal.Message = why + ": " + refusal.Message
+	return &refusal
+}
