@@ -7,32 +7,33 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/guard"
 )
 
 // Run judges what git is about to do when it calls the hook, given the hook's arguments and input.
-func Run(repo *state.Repo, name Name, args []string, input io.Reader) (*state.CheckResult, error) {
+func Run(repo *state.Repo, name Name, args []string, input io.Reader) (*guard.CheckResult, error) {
 	switch name {
 	case PreCommit, PreMergeCommit:
-		return repo.Check(state.CheckRequest{})
+		return guard.Check(repo.Core, guard.CheckRequest{})
 	case PrepareCommitMsg:
 		// --no-verify does not skip this hook, so it keeps to the commits that no other hook sees.
-		return repo.Check(state.CheckRequest{OnlyPickOrRevert: true})
+		return guard.Check(repo.Core, guard.CheckRequest{OnlyPickOrRevert: true})
 	case ReferenceTransaction:
 		if len(args) > 0 && args[0] != "prepared" {
-			return repo.CheckMoves(nil)
+			return guard.CheckMoves(repo.Core, nil)
 		}
 		moves, err := readMoves(input)
 		if err != nil {
 			return nil, err
 		}
-		return repo.CheckMoves(moves)
+		return guard.CheckMoves(repo.Core, moves)
 	}
 	return nil, usage(fmt.Sprintf("notch has no %q hook. It has %v", name, names()))
 }
 
 // readMoves reads git's lines of `OLD NEW REF`, and keeps those that give a branch a commit.
-func readMoves(input io.Reader) ([]state.BranchMove, error) {
-	var moves []state.BranchMove
+func readMoves(input io.Reader) ([]guard.BranchMove, error) {
+	var moves []guard.BranchMove
 	lines := bufio.NewScanner(input)
 	for lines.Scan() {
 		if lines.Text() == "" {
@@ -45,7 +46,7 @@ func readMoves(input io.Reader) ([]state.BranchMove, error) {
 		}
 		branch, isBranch := strings.CutPrefix(fields[2], "refs/heads/")
 		if to := fields[1]; isBranch && strings.Trim(to, "0") != "" && !strings.HasPrefix(to, "ref:") {
-			moves = append(moves, state.BranchMove{Branch: branch, To: to})
+			moves = append(moves, guard.BranchMove{Branch: branch, To: to})
 		}
 	}
 	if err := lines.Err(); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 const (
@@ -57,16 +58,16 @@ func advance(ts *testscript.TestScript, args []string) {
 }
 
 // lookUp reads a task in this process, which costs a third of starting `notch show`.
-func lookUp(ts *testscript.TestScript, id string) state.Card {
+func lookUp(ts *testscript.TestScript, id string) query.Card {
 	repo, err := state.Open(state.Options{Dir: ts.MkAbs("."), Plan: ts.Getenv("NOTCH_PLAN")})
 	ts.Check(err)
-	dossier, err := repo.Show(state.ShowRequest{Task: state.TaskID(id)})
+	dossier, err := query.Show(repo.Core, query.ShowRequest{Task: state.TaskID(id)})
 	ts.Check(err)
 	return dossier.Task
 }
 
 // prepareMove does the work of the task's stage, and returns the command that hands it in.
-func prepareMove(ts *testscript.TestScript, id string, task state.Card) []string {
+func prepareMove(ts *testscript.TestScript, id string, task query.Card) []string {
 	code := filepath.Join(cmp.Or(task.Worktree, ts.Getenv("REPO")), id)
 	switch task.Stage {
 	case "":

@@ -14,6 +14,8 @@ import (
 	"github.com/notch/notch/hooks/host/internal/intent"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/guard"
+	"github.com/notch/notch/state/query"
 )
 
 // maxEvent has room for the largest plan, escaped.
@@ -32,10 +34,10 @@ type Hook struct {
 
 // Verdict is what the agent is to be told. At most one field is set.
 type Verdict struct {
-	Primer *state.PrimeResult
+	Primer *query.PrimeResult
 	// Refusal denies a tool call, or says at the start why there is no primer.
 	Refusal  *state.Error
-	Reminder *state.RemindResult
+	Reminder *query.RemindResult
 }
 
 // NewHook returns the hook of a host.
@@ -114,11 +116,11 @@ func (h *Hook) judge(e event) (Verdict, error) {
 	}
 	var verdict Verdict
 	if e.Name == h.host.start {
-		verdict.Primer, err = repo.Prime()
+		verdict.Primer, err = query.Prime(repo.Core)
 		errors.As(err, &verdict.Refusal)
 		return verdict, err
 	}
-	verdict.Reminder, err = repo.Remind(e.Session)
+	verdict.Reminder, err = query.Remind(repo.Core, e.Session)
 	if err == nil && len(verdict.Reminder.Tasks) == 0 {
 		verdict.Reminder = nil
 	}
@@ -134,7 +136,7 @@ func (h *Hook) beforeTool(e event, dir string) (Verdict, error) {
 		if repo != nil && i.Refusal != nil {
 			err = i.Refusal
 		} else if repo != nil {
-			err = repo.CheckEdit(state.FileEdit{File: path, Apply: i.Apply, Ticks: i.Ticks})
+			err = guard.CheckEdit(repo.Core, guard.FileEdit{File: path, Apply: i.Apply, Ticks: i.Ticks})
 		}
 		if refusal, ok := errors.AsType[*state.Error](err); ok && refusal.Exit == state.ExitRefused {
 			return Verdict{Refusal: refusal}, nil
@@ -158,7 +160,7 @@ func (h *Hook) governing(path string) (*state.Repo, error) {
 	options := h.Options
 	options.Dir = path
 	repo, err := state.Open(options)
-	if err != nil || !repo.HookScope().Governed {
+	if err != nil || !guard.Scope(repo.Core).Governed {
 		return nil, err
 	}
 	return repo, nil

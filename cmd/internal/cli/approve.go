@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 func (a *app) approve() *cobra.Command {
@@ -16,8 +17,8 @@ func (a *app) approve() *cobra.Command {
 		Long:    "Approve the plan and its documents as they are now, by the hash of their text. Under tdd no\ntask starts before this, and they cannot change while tasks are in flight.",
 		Example: "  notch approve",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.ApproveResult, error) {
-			return repo.Approve(ctx)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.ApproveResult, error) {
+			return task.Approve(ctx, repo.Core)
 		}, view.Approve),
 	}
 }

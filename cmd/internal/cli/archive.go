@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/setup"
 )
 
 func (a *app) archive() *cobra.Command {
@@ -21,8 +22,8 @@ func (a *app) archive() *cobra.Command {
 				a.options.Plan = args[0]
 			}
 		},
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.ArchiveResult, error) {
-			return repo.Archive(ctx)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*setup.ArchiveResult, error) {
+			return setup.Archive(ctx, repo.Core)
 		}, view.Archive),
 	}
 }

@@ -9,10 +9,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/guard"
 )
 
 func (a *app) audit() *cobra.Command {
-	var request state.AuditRequest
+	var request guard.AuditRequest
 	var skip []string
 	var format string
 	command := &cobra.Command{
@@ -38,17 +39,17 @@ Without notch.toml it lists the ticked tasks that have no implementation log.`,
 	return command
 }
 
-func (a *app) printAudit(ctx context.Context, request state.AuditRequest, format string) error {
+func (a *app) printAudit(ctx context.Context, request guard.AuditRequest, format string) error {
 	annotate := format == "github"
 	if !annotate && format != "text" {
 		return fmt.Errorf("%q is not a format; these are: text, github", format)
 	} else if annotate && a.json {
 		return errors.New("--json and --format github cannot both have stdout")
 	}
-	var audit *state.AuditResult
+	var audit *guard.AuditResult
 	repo, err := a.open()
 	if err == nil {
-		audit, err = repo.Audit(ctx, request)
+		audit, err = guard.Audit(ctx, repo.Core, request)
 	}
 	var failure *state.Error
 	switch {

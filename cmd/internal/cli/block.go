@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 func (a *app) block() *cobra.Command {
@@ -18,8 +19,8 @@ func (a *app) block() *cobra.Command {
 dependency wait; those that merely follow it go on.`,
 		Example: `  notch block 1.2 --reason "waiting for the API key"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = task(args)
-			return repo.Block(ctx, request)
+			request.Task = taskArgument(args)
+			return task.Block(ctx, repo.Core, request)
 		}, view.Moved),
 	}
 	reasonFlag(command, &request.Reason)

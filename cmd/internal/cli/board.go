@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view/markdown"
 	"github.com/notch/notch/cmd/internal/view/terminal"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) board() *cobra.Command {
@@ -21,12 +22,12 @@ func (a *app) board() *cobra.Command {
 stage, holder, attempts and age, what is ready, waiting and done. Piped, it prints Markdown.`,
 		Example: "  notch board\n  notch board --all > board.md",
 		Args:    cobra.NoArgs,
-		RunE: present(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.BoardResult, error) {
-			return repo.Board()
-		}, func(board *state.BoardResult) {
+		RunE: present(a, func(_ context.Context, repo *state.Repo, _ []string) (*query.BoardResult, error) {
+			return query.Board(repo.Core)
+		}, func(board *query.BoardResult) {
 			if a.json {
 				view.JSON(a.stdout, board)
-			} else if !drawn(a, board, func(s *terminal.Screen, board *state.BoardResult) { terminal.Board(s, board, all) }) {
+			} else if !drawn(a, board, func(s *terminal.Screen, board *query.BoardResult) { terminal.Board(s, board, all) }) {
 				a.print(markdown.Board(board, all, time.Now()))
 			}
 		}),

@@ -7,19 +7,20 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/prompt"
 )
 
 func (a *app) brief() *cobra.Command {
-	var request state.BriefRequest
+	var request prompt.BriefRequest
 	command := &cobra.Command{
 		Use:     "brief [TASK]",
 		Short:   "Print the prompt for a task's current stage",
 		Long:    "Print all that a fresh agent needs for the task's current stage: the job, the task, the\ndocuments, open findings, related logs, the JSON to hand in and the exact command.",
 		Example: "  notch brief 1.2\n  notch brief 1.3 --expert owasp",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*state.BriefResult, error) {
-			request.Task = task(args)
-			return repo.Brief(request)
+		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*prompt.BriefResult, error) {
+			request.Task = taskArgument(args)
+			return prompt.Brief(repo.Core, request)
 		}, view.Brief),
 	}
 	command.Flags().StringVar(&request.Expert, "expert", "", "the `SEAT`, in a phase review; else the first that has not reported")

@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/guard"
 )
 
 func (a *app) check() *cobra.Command {
-	var request state.CheckRequest
+	var request guard.CheckRequest
 	command := &cobra.Command{
 		Use:   "check",
 		Short: "Judge what is staged, as the commit hook does",
@@ -19,8 +20,8 @@ error in a plan, a change to state on a task's branch, a task's branch merged by
 tdd, unreviewed code and edits to approved documents. It runs no check and writes nothing.`,
 		Example: "  git add -A && notch check",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.CheckResult, error) {
-			return repo.Check(request)
+		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*guard.CheckResult, error) {
+			return guard.Check(repo.Core, request)
 		}, view.Check),
 	}
 	command.Flags().BoolVar(&request.Amend, "amend", false, "judge it as the commit that takes HEAD's place")

@@ -161,7 +161,7 @@ func present[R state.Result](a *app, do call[R], show func(R)) func(*cobra.Comma
 		if err != nil {
 			return err
 		}
-		if notes := repo.RepairAfterKill(); len(notes) > 0 {
+		if notes := repo.Core.RepairAfterKill(); len(notes) > 0 {
 			new(view.Text).Print(a.stderr, &state.Reply{Notes: notes})
 		}
 		result, err := do(command.Context(), repo, args)
@@ -182,8 +182,8 @@ func reply[R state.Result](a *app, result R, text func(*view.Text, R)) {
 	t.Print(a.stdout, result.Common())
 }
 
-// task returns the optional TASK argument.
-func task(args []string) state.TaskID {
+// taskArgument returns the optional TASK argument.
+func taskArgument(args []string) state.TaskID {
 	if len(args) == 0 {
 		return ""
 	}

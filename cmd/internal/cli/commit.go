@@ -17,7 +17,7 @@ func (a *app) commit() *cobra.Command {
 		Long:    "Commit exactly the tree that the review accepted, as the one commit of the task's branch.\nYour hooks and signing apply.",
 		Example: `  notch commit 1.2 --as reviewer -m "Parse dates"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = task(args)
+			request.Task = taskArgument(args)
 			return repo.Commit(ctx, request)
 		}, view.Advanced),
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) completion() *cobra.Command {
@@ -76,9 +77,9 @@ func (a *app) completer(placeholder string) cobra.CompletionFunc {
 		case "FILE", "PATH":
 			return nil, cobra.ShellCompDirectiveDefault
 		}
-		var known state.Vocabulary
+		var known query.Vocabulary
 		if repo, err := a.open(); err == nil {
-			known = repo.Vocabulary()
+			known = query.Names(repo.Core)
 		}
 		var chosen string // the items of a list that stand before the one being typed
 		if placeholder == "STATUS" || placeholder == "GOAL" {
@@ -98,7 +99,7 @@ func (a *app) completer(placeholder string) cobra.CompletionFunc {
 }
 
 // candidates returns the words for a placeholder, each with any description after a tab.
-func candidates(placeholder, command string, known state.Vocabulary) []string {
+func candidates(placeholder, command string, known query.Vocabulary) []string {
 	switch placeholder {
 	case "TASK":
 		var tasks []string
@@ -119,7 +120,7 @@ func candidates(placeholder, command string, known state.Vocabulary) []string {
 	case "STATUS":
 		return convert[string]([]state.Status{state.StatusPending, state.StatusInProgress, state.StatusBlocked, state.StatusNeedsHuman, state.StatusDone})
 	case "GOAL":
-		return slices.Concat(candidates("STATUS", command, known), []string{string(state.GoalReady)}, convert[string](known.Stages))
+		return slices.Concat(candidates("STATUS", command, known), []string{string(query.GoalReady)}, convert[string](known.Stages))
 	case "ACTION":
 		return []string{"resume", "revise", "skip", "abort"}
 	case "FORMAT":

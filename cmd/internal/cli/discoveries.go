@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/discovery"
 )
 
 func (a *app) discoveries() *cobra.Command {
-	var request state.DiscoveriesRequest
+	var request discovery.DiscoveriesRequest
 	command := &cobra.Command{
 		Use:   "discoveries",
 		Short: "Read the plan's board",
@@ -18,9 +19,9 @@ func (a *app) discoveries() *cobra.Command {
 only the last is shown. A damaged line is named by its number, and hides no other.`,
 		Example: "  notch discoveries --type research,exploration\n  notch discoveries --worker 1.2 --since 2h --json",
 		Args:    cobra.NoArgs,
-		RunE: present(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.DiscoveriesResult, error) {
-			return repo.Discoveries(request)
-		}, func(result *state.DiscoveriesResult) {
+		RunE: present(a, func(_ context.Context, repo *state.Repo, _ []string) (*discovery.DiscoveriesResult, error) {
+			return discovery.List(repo.Core, request)
+		}, func(result *discovery.DiscoveriesResult) {
 			if a.json {
 				view.DiscoveriesJSON(a.stdout, result)
 			} else {

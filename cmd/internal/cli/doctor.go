@@ -9,10 +9,11 @@ import (
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/doctor"
 )
 
 func (a *app) doctor() *cobra.Command {
-	var request state.DoctorRequest
+	var request doctor.DoctorRequest
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find what is wrong with this installation, and how to fix it",
@@ -20,18 +21,18 @@ func (a *app) doctor() *cobra.Command {
 the claims. It runs no check. It exits 1 on an error, and 0 when there are only warnings.`,
 		Example: "  notch doctor\n  notch doctor --fix",
 		Args:    cobra.NoArgs,
-		RunE: present(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.DoctorResult, error) {
-			request.Hooks = func() ([]state.Problem, error) { return a.examineHooks(repo, request.Fix) }
-			return repo.Doctor(ctx, request)
-		}, func(result *state.DoctorResult) { replyAssessed(a, result, &result.Assessment, view.Doctor) }),
+		RunE: present(a, func(ctx context.Context, repo *state.Repo, _ []string) (*doctor.DoctorResult, error) {
+			request.Hooks = func() ([]doctor.Problem, error) { return a.examineHooks(repo, request.Fix) }
+			return doctor.Examine(ctx, repo.Core, request)
+		}, func(result *doctor.DoctorResult) { replyAssessed(a, result, &result.Assessment, view.Doctor) }),
 	}
 	command.Flags().BoolVar(&request.Fix, "fix", false, "make the repairs that lose nothing")
-	command.Flags().DurationVar(&request.Idle, "idle", state.DefaultIdle, "name a claim that has shown no sign of work for this `DURATION`, such as 90m or 48h")
+	command.Flags().DurationVar(&request.Idle, "idle", doctor.DefaultIdle, "name a claim that has shown no sign of work for this `DURATION`, such as 90m or 48h")
 	return command
 }
 
 // examineHooks gives the hooks' problems as Doctor's. One counts as fixed when installing has made it go away.
-func (a *app) examineHooks(repo *state.Repo, fix bool) ([]state.Problem, error) {
+func (a *app) examineHooks(repo *state.Repo, fix bool) ([]doctor.Problem, error) {
 	before, err := hooks.Inspect(a.options.Dir)
 	if err != nil {
 		return nil, err
@@ -45,7 +46,7 @@ func (a *app) examineHooks(repo *state.Repo, fix bool) ([]state.Problem, error) 
 			return nil, err
 		}
 	}
-	var problems []state.Problem
+	var problems []doctor.Problem
 	for _, p := range before.Problems {
 		if !slices.ContainsFunc(after.Problems, func(left hooks.Problem) bool { return left.Code == p.Code }) {
 			fixed := hookProblem(before, p)
@@ -61,8 +62,8 @@ func (a *app) examineHooks(repo *state.Repo, fix bool) ([]state.Problem, error) 
 	return problems, nil
 }
 
-func hookProblem(status *hooks.Status, p hooks.Problem) state.Problem {
-	s := state.Problem{Severity: state.SeverityWarning, Code: state.Code(p.Code), Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable}
+func hookProblem(status *hooks.Status, p hooks.Problem) doctor.Problem {
+	s := doctor.Problem{Severity: state.SeverityWarning, Code: state.Code(p.Code), Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable}
 	// Having no hook may be a choice. One that git passes over is not.
 	if !status.On && p.Code != hooks.CodeNotInstalled {
 		s.Severity = state.SeverityError

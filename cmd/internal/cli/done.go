@@ -18,7 +18,7 @@ func (a *app) done() *cobra.Command {
 task is rebased and checked again first. After an interruption, run it again.`,
 		Example: `  notch done 1.2 --summary "Add the parser and its tests"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = task(args)
+			request.Task = taskArgument(args)
 			return repo.Done(ctx, request)
 		}, view.Done),
 	}

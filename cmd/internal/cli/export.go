@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view/markdown"
 	"github.com/notch/notch/cmd/internal/view/page"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) export() *cobra.Command {
@@ -35,7 +36,7 @@ request. With --json alone it prints all that the page is made from.`,
 			if err != nil {
 				return err
 			}
-			export, err := repo.Export()
+			export, err := query.Export(repo.Core)
 			switch {
 			case err != nil:
 				return err
@@ -57,7 +58,7 @@ request. With --json alone it prints all that the page is made from.`,
 	return command
 }
 
-func (a *app) exportPage(export *state.ExportResult, file string) error {
+func (a *app) exportPage(export *query.ExportResult, file string) error {
 	html, err := page.Render(export)
 	if err != nil {
 		return err

@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/gate"
 )
 
 func (a *app) gate() *cobra.Command {
-	var request state.GateRequest
+	var request gate.GateRequest
 	var skip []string
 	var from string
 	command := &cobra.Command{
@@ -22,12 +23,12 @@ skipped, or whose program is missing, gives PARTIAL and exit 4. Where the workfl
 review of the whole plan, --from hands that in.`,
 		Example: "  notch gate\n  notch gate --skip e2e --reason \"no browser here\"\n  notch gate --accept --reason \"ran the E2E tests by hand\"",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (_ *state.GateResult, err error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (_ *gate.GateResult, err error) {
 			if request.Review, err = a.input(ctx, from); err != nil {
 				return nil, err
 			}
 			request.Skip = convert[state.Gate](skip)
-			return repo.Gate(ctx, request)
+			return gate.Run(ctx, repo.Core, request)
 		}, view.Gate),
 	}
 	command.Flags().StringSliceVar(&skip, "skip", nil, "leave a `STEP` to a person: build, test, integration, smoke or e2e")

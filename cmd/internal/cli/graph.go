@@ -11,12 +11,15 @@ import (
 	"github.com/notch/notch/cmd/internal/view/diagram"
 	"github.com/notch/notch/cmd/internal/view/terminal"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) graph() *cobra.Command {
 	var format string
 	var all bool
-	graph := func(_ context.Context, repo *state.Repo, _ []string) (*state.GraphResult, error) { return repo.Graph() }
+	graph := func(_ context.Context, repo *state.Repo, _ []string) (*query.GraphResult, error) {
+		return query.Graph(repo.Core)
+	}
 	command := &cobra.Command{
 		Use:   "graph",
 		Short: "Show who waits for whom, with the critical path",
@@ -27,12 +30,12 @@ chain of tasks that are not done. Mermaid and DOT are printed alone, ready for t
 		RunE: func(command *cobra.Command, args []string) error {
 			switch strings.ToLower(format) {
 			case "text":
-				return look(a, graph, func(t *view.Text, g *state.GraphResult) { view.Graph(t, g, all) },
-					func(s *terminal.Screen, g *state.GraphResult) { terminal.Graph(s, g, all) })(command, args)
+				return look(a, graph, func(t *view.Text, g *query.GraphResult) { view.Graph(t, g, all) },
+					func(s *terminal.Screen, g *query.GraphResult) { terminal.Graph(s, g, all) })(command, args)
 			case "mermaid":
-				return present(a, graph, func(g *state.GraphResult) { a.diagram(g, diagram.Mermaid(g)) })(command, args)
+				return present(a, graph, func(g *query.GraphResult) { a.diagram(g, diagram.Mermaid(g)) })(command, args)
 			case "dot":
-				return present(a, graph, func(g *state.GraphResult) { a.diagram(g, diagram.DOT(g)) })(command, args)
+				return present(a, graph, func(g *query.GraphResult) { a.diagram(g, diagram.DOT(g)) })(command, args)
 			}
 			return fmt.Errorf("--format is text, mermaid or dot, not %q", format)
 		},
@@ -42,7 +45,7 @@ chain of tasks that are not done. Mermaid and DOT are printed alone, ready for t
 	return command
 }
 
-func (a *app) diagram(graph *state.GraphResult, source string) {
+func (a *app) diagram(graph *query.GraphResult, source string) {
 	if a.json {
 		view.JSON(a.stdout, &view.Diagram{GraphResult: graph, Source: source})
 	} else {

@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/hooks/host"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/guard"
 )
 
 func (a *app) hooks() *cobra.Command {
@@ -46,7 +47,7 @@ func (a *app) hooksInstall() *cobra.Command {
 			if err != nil {
 				return nil, err
 			}
-			return &view.HooksInstalled{Reply: view.AfterHooks(installation.Status, repo.HookScope()), InstallResult: installation}, nil
+			return &view.HooksInstalled{Reply: view.AfterHooks(installation.Status, guard.Scope(repo.Core)), InstallResult: installation}, nil
 		}, view.HooksInstall),
 	}
 	command.Flags().BoolVar(&request.Strict, "strict", false, "also judge every move of a branch, which --no-verify does not skip")
@@ -59,7 +60,7 @@ func (a *app) installHooks(repo *state.Repo, request hooks.InstallRequest) (*hoo
 	if err != nil {
 		return nil, &state.Error{Exit: state.ExitBadInput, Code: "hook_not_installed", Message: "notch cannot tell where it lies: " + err.Error(), Fix: "notch hooks install"}
 	}
-	scope := repo.HookScope()
+	scope := guard.Scope(repo.Core)
 	request.Root, request.Plans, request.Program = scope.Root, scope.Patterns, program
 	return hooks.Install(request)
 }
@@ -83,7 +84,7 @@ func (a *app) hooksUninstall() *cobra.Command {
 		Example: "  notch hooks uninstall",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.HooksRemoved, error) {
-			removal, err := hooks.Uninstall(repo.HookScope().Root)
+			removal, err := hooks.Uninstall(guard.Scope(repo.Core).Root)
 			return &view.HooksRemoved{Reply: state.Reply{Next: []string{"notch hooks status"}}, UninstallResult: removal}, err
 		}, view.HooksUninstall),
 	}
@@ -100,7 +101,7 @@ func (a *app) hooksStatus() *cobra.Command {
 			if err != nil {
 				return nil, err
 			}
-			return &view.HooksInspected{Reply: view.AfterHooks(status, repo.HookScope()), Status: status}, nil
+			return &view.HooksInspected{Reply: view.AfterHooks(status, guard.Scope(repo.Core)), Status: status}, nil
 		}, view.HooksStatus),
 	}
 }
@@ -113,13 +114,13 @@ func (a *app) hooksRun() *cobra.Command {
 pre-merge-commit, prepare-commit-msg or reference-transaction, which reads git's lines on stdin.`,
 		Example: "  notch hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*state.CheckResult, error) {
+		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*guard.CheckResult, error) {
 			result, err := hooks.Run(repo, hooks.Name(args[0]), args[1:], a.stdin)
 			if err == nil {
 				result.Reply = state.Reply{}
 			}
 			return result, err
-		}, func(*view.Text, *state.CheckResult) {}),
+		}, func(*view.Text, *guard.CheckResult) {}),
 	}
 }
 

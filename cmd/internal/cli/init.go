@@ -9,10 +9,11 @@ import (
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/setup"
 )
 
 func (a *app) init() *cobra.Command {
-	var request state.InitRequest
+	var request setup.InitRequest
 	var noHooks bool
 	command := &cobra.Command{
 		Use:   "init",
@@ -23,7 +24,7 @@ the flags only fill in what is missing.`,
 		Example: "  notch init\n  notch init --test 'make check' --no-hooks",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.Initialized, error) {
-			result, err := repo.Init(request)
+			result, err := setup.Init(repo.Core, request)
 			if err != nil || noHooks {
 				return &view.Initialized{InitResult: result}, err
 			}

@@ -7,18 +7,19 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/setup"
 )
 
 func (a *app) lint() *cobra.Command {
-	var request state.LintRequest
+	var request setup.LintRequest
 	command := &cobra.Command{
 		Use:     "lint",
 		Short:   "Report what is wrong with the plans",
 		Long:    "Report what is wrong with every plan, or the one named, as file:line. It exits 1 on an error,\nand 0 when there are only warnings.",
 		Example: "  notch lint\n  notch lint --fix --plan add-search",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.LintResult, error) {
-			return repo.Lint(ctx, request)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*setup.LintResult, error) {
+			return setup.Lint(ctx, repo.Core, request)
 		}, view.Lint),
 	}
 	command.Flags().BoolVar(&request.Fix, "fix", false, "write IDs into a plan that has none")

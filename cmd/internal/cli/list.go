@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) list() *cobra.Command {
@@ -18,9 +19,9 @@ func (a *app) list() *cobra.Command {
 		Long:    "List a plan's tasks in document order. A long list is cut short, and says so; --json has it all.",
 		Example: "  notch list\n  notch list --status pending,blocked --all",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.ListResult, error) {
-			return repo.List(state.ListRequest{Statuses: convert[state.Status](statuses)})
-		}, func(t *view.Text, result *state.ListResult) { view.List(t, result, all) }),
+		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*query.ListResult, error) {
+			return query.List(repo.Core, query.ListRequest{Statuses: convert[state.Status](statuses)})
+		}, func(t *view.Text, result *query.ListResult) { view.List(t, result, all) }),
 	}
 	command.Flags().StringSliceVar(&statuses, "status", nil, "only the tasks with this `STATUS`: pending, in_progress, blocked, needs_human or done")
 	allFlag(command, &all)

@@ -20,7 +20,7 @@ come from git, and the reviews from the journal.`,
 		Example: `  notch log 1.2 --summary "Add the parser and its tests"
   notch log 1.2 --from log.json`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
-			request.Task = task(args)
+			request.Task = taskArgument(args)
 			if request.Input, err = a.input(ctx, from); err != nil {
 				return nil, err
 			}

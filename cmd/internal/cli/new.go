@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/setup"
 )
 
 func (a *app) new() *cobra.Command {
-	var request state.NewRequest
+	var request setup.NewRequest
 	command := &cobra.Command{
 		Use:   "new NAME",
 		Short: "Write a new plan, or import one from CSV",
@@ -27,11 +28,11 @@ With --from the tasks come from a CSV file, and NAME may be left out.`,
 			}
 			return cobra.ExactArgs(1)(command, args)
 		},
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.NewResult, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*setup.NewResult, error) {
 			if len(args) > 0 {
 				request.Name = args[0]
 			}
-			return untilSignal(ctx, func() (*state.NewResult, error) { return repo.New(request) })
+			return untilSignal(ctx, func() (*setup.NewResult, error) { return setup.New(repo.Core, request) })
 		}, view.New),
 	}
 	flags := command.Flags()

@@ -8,10 +8,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/discovery"
 )
 
 func (a *app) note() *cobra.Command {
-	var request state.NoteRequest
+	var request discovery.NoteRequest
 	var data, from string
 	command := &cobra.Command{
 		Use:   "note [TEXT...]",
@@ -24,7 +25,7 @@ of a known type replaces an earlier one with the same key in its data:
   quality_gate: gate_id     implementation: task_id   review_finding: file, line, dimension`,
 		Example: `  notch note "The tests need TZ=UTC"
   notch note --type research --data '{"dimension":"storage","findings":["SQLite is enough"]}'`,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, words []string) (*state.NoteResult, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, words []string) (*discovery.NoteResult, error) {
 			input, err := a.input(ctx, from)
 			if err != nil {
 				return nil, err
@@ -32,7 +33,7 @@ of a known type replaces an earlier one with the same key in its data:
 			if request.Text, request.Data = strings.Join(words, " "), input.JSON; data != "" {
 				request.Data = []byte(data)
 			}
-			return repo.Note(ctx, request)
+			return discovery.Note(ctx, repo.Core, request)
 		}, view.Note),
 	}
 	command.Flags().StringVar((*string)(&request.Type), "type", "", "the record's `TYPE`; for a TEXT the default is note")

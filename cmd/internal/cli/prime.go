@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) prime() *cobra.Command {
@@ -17,7 +18,7 @@ func (a *app) prime() *cobra.Command {
 		Example: "  notch prime",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.Primed, error) {
-			result, err := repo.Prime()
+			result, err := query.Prime(repo.Core)
 			return view.WithGuide(result), err
 		}, view.Prime),
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 func (a *app) release() *cobra.Command {
@@ -17,8 +18,8 @@ func (a *app) release() *cobra.Command {
 		Long:    `Give up the claim on a task, so that anyone can start it. Its work and history are kept.`,
 		Example: `  notch release 1.2 --reason "out of context"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = task(args)
-			return repo.Release(ctx, request)
+			request.Task = taskArgument(args)
+			return task.Release(ctx, repo.Core, request)
 		}, view.Moved),
 	}
 	reasonFlag(command, &request.Reason)

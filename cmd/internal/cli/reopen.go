@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 func (a *app) reopen() *cobra.Command {
-	var request state.ReopenRequest
+	var request task.ReopenRequest
 	command := &cobra.Command{
 		Use:   "reopen [TASK]",
 		Short: "Send a task back to be worked on again",
@@ -18,8 +19,8 @@ func (a *app) reopen() *cobra.Command {
 tasks that depend on it stay done.`,
 		Example: `  notch reopen 1.2 --reason "it fails on empty input"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = task(args)
-			return repo.Reopen(ctx, request)
+			request.Task = taskArgument(args)
+			return task.Reopen(ctx, repo.Core, request)
 		}, view.Moved),
 	}
 	reasonFlag(command, &request.Reason)

@@ -21,7 +21,7 @@ It exits 1 if the task stays where it is, as with a document that lacks a sectio
 		Example: `  notch report 1.2 --from report.json
   notch report 1.2 --set simplify_result=no_change`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
-			request.Task = task(args)
+			request.Task = taskArgument(args)
 			if request.Input, err = a.input(ctx, from); err != nil {
 				return nil, err
 			}

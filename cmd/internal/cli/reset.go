@@ -7,18 +7,19 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 func (a *app) reset() *cobra.Command {
-	var request state.ResetRequest
+	var request task.ResetRequest
 	command := &cobra.Command{
 		Use:     "reset",
 		Short:   "Go back to the design (for a person)",
 		Long:    "Release every task in flight and withdraw the approval, so that the documents can change.\nEvery branch and worktree is kept.",
 		Example: `  notch reset --reason "the design has no place for sessions"`,
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.ResetResult, error) {
-			return repo.Reset(ctx, request)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.ResetResult, error) {
+			return task.Reset(ctx, repo.Core, request)
 		}, view.Reset),
 	}
 	reasonFlag(command, &request.Reason)

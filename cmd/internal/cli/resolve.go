@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 func (a *app) resolve() *cobra.Command {
-	var request state.ResolveRequest
+	var request task.ResolveRequest
 	command := &cobra.Command{
 		Use:   "resolve [TASK]",
 		Short: "Answer a task that needs a person",
@@ -19,8 +20,8 @@ the reason to the Restrictions of its prompt and sends it to rework. skip blocks
 abort the whole plan, until the task is unblocked. To change the design, use reset.`,
 		Example: `  notch resolve 1.2 --action revise --reason "leave last_login out; the design has none"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = task(args)
-			return repo.Resolve(ctx, request)
+			request.Task = taskArgument(args)
+			return task.Resolve(ctx, repo.Core, request)
 		}, view.Moved),
 	}
 	command.Flags().StringVar((*string)(&request.Action), "action", "", "the `ACTION`: resume, revise, skip or abort")

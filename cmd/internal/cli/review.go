@@ -21,7 +21,7 @@ the shape. notch derives the verdict, and exits 0 whatever it is, unless a perso
   notch review 1.3 --as reviewer --expert auth --summary "Read every handler" \
     --finding 'P1|api.go:40|no check of the owner|compare the IDs'`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
-			request.Task = task(args)
+			request.Task = taskArgument(args)
 			if request.Input, err = a.input(ctx, from); err != nil {
 				return nil, err
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/discovery"
 )
 
 func (a *app) search() *cobra.Command {
@@ -16,8 +17,8 @@ func (a *app) search() *cobra.Command {
 		Long:    "Find the implementation logs and discoveries that hold every word, in any letter case. It reads\nhand-written ones too, of every plan and of the archives, unless --plan names one.",
 		Example: "  notch search retry backoff",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: run(a, func(_ context.Context, repo *state.Repo, words []string) (*state.SearchResult, error) {
-			return repo.Search(state.SearchRequest{Words: words})
+		RunE: run(a, func(_ context.Context, repo *state.Repo, words []string) (*discovery.SearchResult, error) {
+			return discovery.Search(repo.Core, discovery.SearchRequest{Words: words})
 		}, view.Search),
 	}
 }

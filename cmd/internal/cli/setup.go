@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/hooks/host"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/guard"
 )
 
 func (a *app) setup() *cobra.Command {
@@ -20,7 +21,7 @@ func (a *app) setup() *cobra.Command {
 is kept, nothing is committed, and it is safe to repeat. The hooks call notch from the host's PATH.`,
 		Example: "  notch setup claude\n  notch setup codex --remove",
 		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*view.SetupResult, error) {
-			change, scope := host.Setup, repo.HookScope()
+			change, scope := host.Setup, guard.Scope(repo.Core)
 			if remove {
 				change = host.Remove
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/cmd/internal/view/terminal"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) show() *cobra.Command {
@@ -17,8 +18,8 @@ func (a *app) show() *cobra.Command {
 		Long:    `Show a task: its lines in the plan, why it waits, its timeline, its reviews and its evidence.`,
 		Example: "  notch show 1.2",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: look(a, func(_ context.Context, repo *state.Repo, args []string) (*state.ShowResult, error) {
-			return repo.Show(state.ShowRequest{Task: task(args)})
+		RunE: look(a, func(_ context.Context, repo *state.Repo, args []string) (*query.ShowResult, error) {
+			return query.Show(repo.Core, query.ShowRequest{Task: taskArgument(args)})
 		}, view.Show, terminal.Show),
 	}
 }

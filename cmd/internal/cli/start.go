@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 func (a *app) start() *cobra.Command {
@@ -27,9 +28,9 @@ With a remote in notch.toml the claim is made there, so that one clone wins.`,
 			if request.Rubric, err = a.input(command.Context(), rubric); err != nil {
 				return err
 			}
-			if request.Task = task(args); wave {
-				return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.StartWaveResult, error) {
-					return repo.StartWave(ctx, request)
+			if request.Task = taskArgument(args); wave {
+				return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.StartWaveResult, error) {
+					return task.StartWave(ctx, repo.Core, request)
 				}, view.StartWave)(command, args)
 			}
 			return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Transition, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/cmd/internal/view/terminal"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) status() *cobra.Command {
@@ -18,8 +19,8 @@ func (a *app) status() *cobra.Command {
 the tasks in flight or blocked. In a terminal it draws the progress of each phase too.`,
 		Example: "  notch status\n  notch status --plan path/to/tasks.md",
 		Args:    cobra.NoArgs,
-		RunE: look(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.StatusResult, error) {
-			return repo.Status()
+		RunE: look(a, func(_ context.Context, repo *state.Repo, _ []string) (*query.StatusResult, error) {
+			return query.Status(repo.Core)
 		}, view.Status, terminal.Status),
 	}
 }

@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/share"
 )
 
 func (a *app) sync() *cobra.Command {
-	var request state.SyncRequest
+	var request share.SyncRequest
 	var yield []string
 	command := &cobra.Command{
 		Use:   "sync",
@@ -20,9 +21,9 @@ claims of tasks that have left this clone. Where code from both sides meets, the
 first. A conflict or a failure leaves the clone as it was, and no branch is ever forced.`,
 		Example: "  notch sync\n  git pull; notch sync --continue",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.SyncResult, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*share.SyncResult, error) {
 			request.Yield = convert[state.TaskID](yield)
-			return repo.Sync(ctx, request)
+			return share.Sync(ctx, repo.Core, request)
 		}, view.Sync),
 	}
 	command.Flags().BoolVar(&request.Continue, "continue", false, "settle the state files of a merge or rebase that git has stopped, and conclude it")

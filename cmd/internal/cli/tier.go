@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) tier() *cobra.Command {
-	var request state.TierRequest
+	var request query.TierRequest
 	command := &cobra.Command{
 		Use:   "tier",
 		Short: "Score a task's complexity, and name the model for it",
@@ -18,8 +19,8 @@ func (a *app) tier() *cobra.Command {
 			"and more for opus. [models] in notch.toml names each tier's model. It needs no repository.",
 		Example: "  notch tier --title 'Cache the session tokens' --files 4 --domains 2",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.TierResult, error) {
-			return repo.Tier(request)
+		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*query.TierResult, error) {
+			return query.Tier(repo.Core, request)
 		}, view.Tier),
 	}
 	flags := command.Flags()

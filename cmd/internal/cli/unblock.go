@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 func (a *app) unblock() *cobra.Command {
@@ -17,8 +18,8 @@ func (a *app) unblock() *cobra.Command {
 		Long:    `Clear a task's BLOCKED comment or [~] mark, so that it can be started again.`,
 		Example: `  notch unblock 1.2 --reason "the key has arrived"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = task(args)
-			return repo.Unblock(ctx, request)
+			request.Task = taskArgument(args)
+			return task.Unblock(ctx, repo.Core, request)
 		}, view.Moved),
 	}
 	reasonFlag(command, &request.Reason)

@@ -20,7 +20,7 @@ until a file changes. In a task's worktree, TASK can be left out.`,
   notch verify 4 --no-change "the checkpoint only runs the tests"
   notch verify 5 --include testdata/server.key`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = task(args)
+			request.Task = taskArgument(args)
 			return repo.Verify(ctx, request)
 		}, view.Advanced),
 	}

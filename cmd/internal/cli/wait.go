@@ -10,10 +10,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) wait() *cobra.Command {
-	var request state.WaitRequest
+	var request query.WaitRequest
 	var goals []string
 	command := &cobra.Command{
 		Use:   "wait [TASK]",
@@ -22,9 +23,9 @@ func (a *app) wait() *cobra.Command {
 status (pending, in_progress, blocked, needs_human, done), a stage, or ready. A timeout exits 1.`,
 		Example: "  notch wait 1.2 --for done,needs_human --timeout 30m\n  notch wait 3 --for ready && notch start 3",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.WaitResult, error) {
-			request.Task, request.For = task(args), convert[state.Goal](goals)
-			return repo.Wait(ctx, request)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*query.WaitResult, error) {
+			request.Task, request.For = taskArgument(args), convert[query.Goal](goals)
+			return query.Wait(ctx, repo.Core, request)
 		}, view.Wait),
 	}
 	command.Flags().StringSliceVar(&goals, "for", nil, "the `GOAL` to wait for, or several; else done")

@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 func (a *app) waive() *cobra.Command {
-	var request state.WaiveRequest
+	var request task.WaiveRequest
 	command := &cobra.Command{
 		Use:   "waive [TASK]",
 		Short: "Excuse one gate of a task (for a person)",
@@ -18,8 +19,8 @@ func (a *app) waive() *cobra.Command {
 it goes on record, and is shown with the tick for good. A refusal prints the gate's name.`,
 		Example: `  notch waive 1.2 --gate lint --reason "the linter is broken on main"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = task(args)
-			return repo.Waive(ctx, request)
+			request.Task = taskArgument(args)
+			return task.Waive(ctx, repo.Core, request)
 		}, view.Moved),
 	}
 	command.Flags().StringVar((*string)(&request.Gate), "gate", "", "the `GATE`: a stage, a check or config")

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/cmd/internal/view/terminal"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) watch() *cobra.Command {
@@ -30,12 +31,12 @@ prints a line for each change. With --json each line is one object.`,
 			if a.screen() != nil && os.Getenv("TERM") != "dumb" {
 				return a.watchLive(command.Context(), repo)
 			}
-			return repo.Watch(command.Context(), a.printChanges)
+			return query.Watch(command.Context(), repo.Core, a.printChanges)
 		},
 	}
 }
 
-func (a *app) printChanges(update state.WatchUpdate) (err error) {
+func (a *app) printChanges(update query.WatchUpdate) (err error) {
 	for i := 0; i < len(update.Changes) && err == nil; i++ {
 		if change := update.Changes[i]; a.json {
 			err = view.WatchJSON(a.stdout, change)
@@ -50,9 +51,9 @@ func (a *app) printChanges(update state.WatchUpdate) (err error) {
 func (a *app) watchLive(ctx context.Context, repo *state.Repo) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	updates, ended := make(chan state.WatchUpdate), make(chan error, 1)
+	updates, ended := make(chan query.WatchUpdate), make(chan error, 1)
 	go func() {
-		ended <- repo.Watch(ctx, func(update state.WatchUpdate) error {
+		ended <- query.Watch(ctx, repo.Core, func(update query.WatchUpdate) error {
 			select {
 			case updates <- update:
 				return nil

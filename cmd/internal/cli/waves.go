@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func (a *app) waves() *cobra.Command {
@@ -16,8 +17,8 @@ func (a *app) waves() *cobra.Command {
 		Long:    `Show the open tasks in layers. The tasks of one wave can run side by side.`,
 		Example: "  notch waves",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*state.WavesResult, error) {
-			return repo.Waves()
+		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*query.WavesResult, error) {
+			return query.Waves(repo.Core)
 		}, view.Waves),
 	}
 }

@@ -4,12 +4,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/notch/notch/cmd/internal/view"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/setup"
 )
 
 func (a *app) workflow() *cobra.Command {
 	list := func(*cobra.Command, []string) error {
-		result, err := state.Workflows(a.options)
+		result, err := setup.Workflows(a.options)
 		if err == nil {
 			reply(a, result, view.Workflows)
 		}
@@ -37,7 +37,7 @@ func (a *app) workflow() *cobra.Command {
 
 // showWorkflow prints nothing but the TOML, so that it can be saved as it is.
 func (a *app) showWorkflow(command *cobra.Command, args []string) error {
-	result, err := untilSignal(command.Context(), func() (*state.WorkflowsResult, error) { return state.ShowWorkflow(a.options, args[0]) })
+	result, err := untilSignal(command.Context(), func() (*setup.WorkflowsResult, error) { return setup.ShowWorkflow(a.options, args[0]) })
 	if err == nil && a.json {
 		view.JSON(a.stdout, result)
 	} else if err == nil {
@@ -47,7 +47,7 @@ func (a *app) showWorkflow(command *cobra.Command, args []string) error {
 }
 
 func (a *app) checkWorkflows(command *cobra.Command, args []string) error {
-	result, err := untilSignal(command.Context(), func() (*state.WorkflowsResult, error) { return state.CheckWorkflows(a.options, args...) })
+	result, err := untilSignal(command.Context(), func() (*setup.WorkflowsResult, error) { return setup.CheckWorkflows(a.options, args...) })
 	if err == nil {
 		reply(a, result, view.CheckWorkflows)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/notch/notch/internal/process"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/prompt"
 )
 
 // The codes of the run's own failures. An agent fails by a crash, a timeout, a flood of output or a bad result.
@@ -36,7 +37,7 @@ type job struct {
 	dir                 string
 	edits               bool
 	checks              []string
-	brief               state.BriefRequest
+	brief               prompt.BriefRequest
 }
 
 func agentFailure(format string, args ...any) error {
@@ -106,7 +107,7 @@ func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 	defer os.RemoveAll(folder)
 	resultFile := filepath.Join(folder, "result.json")
 	j.brief.ResultFile = resultFile
-	brief, err := d.repo.Brief(j.brief)
+	brief, err := prompt.Brief(d.repo.Core, j.brief)
 	if err != nil {
 		return state.Input{}, err
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/drive"
+	"github.com/notch/notch/state/share"
 )
 
 // Request says how to drive a plan.
@@ -27,7 +29,7 @@ type Request struct {
 
 type driver struct {
 	Request
-	session *state.Shift
+	session *drive.Session
 	repo    *state.Repo
 	onEvent func(Event)
 	slots   chan struct{} // one for each agent at work
@@ -51,7 +53,7 @@ func Run(ctx context.Context, repo *state.Repo, request Request, onEvent func(Ev
 	}
 	defer d.session.End()
 	d.onEvent = onEvent
-	d.syncIfShared(ctx, state.SyncRequest{})
+	d.syncIfShared(ctx, share.SyncRequest{})
 	d.driveTasks(ctx)
 	for d.Task == "" && d.mayContinue(ctx) {
 		if !d.doPlanStep(ctx) && !d.awaitOthers(ctx) {
@@ -64,7 +66,7 @@ func Run(ctx context.Context, repo *state.Repo, request Request, onEvent func(Ev
 }
 
 func begin(repo *state.Repo, request Request) (*driver, error) {
-	session, err := repo.BeginShift()
+	session, err := drive.Begin(repo.Core)
 	if err != nil {
 		return nil, err
 	}

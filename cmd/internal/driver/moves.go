@@ -8,20 +8,22 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/drive"
+	"github.com/notch/notch/state/prompt"
 )
 
 // moveWithoutAgent makes a move that needs no agent.
-func (r *taskRun) moveWithoutAgent(ctx context.Context, a *state.Assignment) (err error) {
+func (r *taskRun) moveWithoutAgent(ctx context.Context, a *drive.Assignment) (err error) {
 	stage := a.Task.Stage
 	switch a.Command {
-	case state.CommandStart:
+	case drive.CommandStart:
 		_, err = r.repo.Start(ctx, state.StartRequest{Task: r.id})
-	case state.CommandCommit:
+	case drive.CommandCommit:
 		_, err = r.repo.Commit(ctx, state.CommitRequest{Task: r.id, Stage: stage})
-	case state.CommandLog:
+	case drive.CommandLog:
 		summary := cmp.Or(r.summary, a.Task.Title)
 		_, err = r.repo.Log(ctx, state.LogRequest{Task: r.id, Stage: stage, Summary: summary})
-	case state.CommandDone:
+	case drive.CommandDone:
 		_, err = r.repo.Done(ctx, state.DoneRequest{Task: r.id})
 	default:
 		_, err = r.repo.Verify(ctx, state.VerifyRequest{Task: r.id, Stage: stage})
@@ -30,7 +32,7 @@ func (r *taskRun) moveWithoutAgent(ctx context.Context, a *state.Assignment) (er
 }
 
 // askExperts has every expert who is still owed report, side by side.
-func (r *taskRun) askExperts(ctx context.Context, a *state.Assignment) error {
+func (r *taskRun) askExperts(ctx context.Context, a *drive.Assignment) error {
 	errs := make([]error, len(a.Task.Experts))
 	var experts sync.WaitGroup
 	for i, expert := range a.Task.Experts {
@@ -41,11 +43,11 @@ func (r *taskRun) askExperts(ctx context.Context, a *state.Assignment) error {
 }
 
 // delegate has an agent do the stage's work, and then makes the move, unless the agent has.
-func (r *taskRun) delegate(ctx context.Context, a *state.Assignment, expert string) error {
+func (r *taskRun) delegate(ctx context.Context, a *drive.Assignment, expert string) error {
 	job := job{
 		task: r.id, stage: a.Stage, role: a.Role, actor: a.Actor, expert: expert, dir: a.Dir, edits: a.Edits,
 		checks: a.Checks,
-		brief:  state.BriefRequest{Task: r.id, Expert: expert},
+		brief:  prompt.BriefRequest{Task: r.id, Expert: expert},
 	}
 	return r.callAndRetry(ctx, job, r.lastRefusal, func(result state.Input, crash error) error {
 		now, err := r.session.Assign(r.id)
@@ -57,7 +59,7 @@ func (r *taskRun) delegate(ctx context.Context, a *state.Assignment, expert stri
 			return nil
 		case crash != nil:
 			return crash
-		case result.JSON == nil && a.Command != state.CommandVerify && position(now.Task) != position(a.Task):
+		case result.JSON == nil && a.Command != drive.CommandVerify && position(now.Task) != position(a.Task):
 			return nil
 		}
 		return r.submit(ctx, a, expert, result)
@@ -65,7 +67,7 @@ func (r *taskRun) delegate(ctx context.Context, a *state.Assignment, expert stri
 }
 
 // submit makes the move with an agent's result, as that agent.
-func (r *taskRun) submit(ctx context.Context, a *state.Assignment, expert string, result state.Input) error {
+func (r *taskRun) submit(ctx context.Context, a *drive.Assignment, expert string, result state.Input) error {
 	repo, err := r.as(a.Actor)
 	if err != nil {
 		return err
@@ -74,11 +76,11 @@ func (r *taskRun) submit(ctx context.Context, a *state.Assignment, expert string
 	switch stage := a.Task.Stage; {
 	case a.GivesUp(result):
 		moved, err = repo.Report(ctx, state.ReportRequest{Task: r.id, Input: result})
-	case a.Clerical || a.Command == state.CommandVerify:
+	case a.Clerical || a.Command == drive.CommandVerify:
 		moved, err = r.verify(ctx, repo, a, result)
 	case result.JSON == nil:
 		return badResult("it wrote nothing to the file that $NOTCH_RESULT names")
-	case a.Command == state.CommandReport:
+	case a.Command == drive.CommandReport:
 		moved, err = repo.Report(ctx, state.ReportRequest{Task: r.id, Stage: stage, Input: result})
 	default:
 		moved, err = repo.Review(ctx, state.ReviewRequest{Task: r.id, Stage: stage, Expert: expert, Input: result})
@@ -90,7 +92,7 @@ func (r *taskRun) submit(ctx context.Context, a *state.Assignment, expert string
 }
 
 func (r *taskRun) verify(
-	ctx context.Context, repo *state.Repo, a *state.Assignment, result state.Input,
+	ctx context.Context, repo *state.Repo, a *drive.Assignment, result state.Input,
 ) (*state.Transition, error) {
 	summary, err := result.Summary()
 	if err != nil {

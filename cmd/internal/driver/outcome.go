@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/gate"
 )
 
 // Outcome is what a run came to.
@@ -19,9 +20,9 @@ type Outcome struct {
 	Calls     int            `json:"agent_calls"`
 	Millis    int64          `json:"duration_ms"`
 	// Output is the folder that holds what each agent printed.
-	Output  string             `json:"output"`
-	Gate    state.Verdict      `json:"gate,omitempty"`
-	Summary *state.PlanSummary `json:"summary,omitempty"`
+	Output  string            `json:"output"`
+	Gate    state.Verdict     `json:"gate,omitempty"`
+	Summary *gate.PlanSummary `json:"summary,omitempty"`
 
 	released []state.TaskID
 }

@@ -6,6 +6,10 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/gate"
+	"github.com/notch/notch/state/prompt"
+	"github.com/notch/notch/state/setup"
+	"github.com/notch/notch/state/share"
 )
 
 // doPlanStep does what the plan as a whole waits for, and reports whether there was such a thing.
@@ -18,19 +22,19 @@ func (d *driver) doPlanStep(ctx context.Context) bool {
 		}
 		return false
 	}
-	if !slices.Contains([]state.Duty{state.DutyPlanning, state.DutyGate, state.DutyFinalReview}, next.Owed) {
+	if !slices.Contains([]state.PlanStep{state.StepPlanning, state.StepGate, state.StepFinalReview}, next.Owed) {
 		return false
 	}
-	defer d.syncIfShared(ctx, state.SyncRequest{})
+	defer d.syncIfShared(ctx, share.SyncRequest{})
 	if !d.claimPlanStep(ctx, next.Owed) {
 		return !d.planStepElsewhere
 	}
 	switch next.Owed {
-	case state.DutyPlanning:
+	case state.StepPlanning:
 		err = d.plan(ctx)
-	case state.DutyGate:
+	case state.StepGate:
 		d.emit(Event{Kind: Started, Stage: "gate", Text: "the final gate"})
-		err = d.recordGate(d.repo.Gate(ctx, state.GateRequest{}))
+		err = d.recordGate(gate.Run(ctx, d.repo.Core, gate.GateRequest{}))
 	default:
 		err = d.reviewFinally(ctx)
 	}
@@ -47,7 +51,7 @@ func (d *driver) doPlanStep(ctx context.Context) bool {
 func (d *driver) plan(ctx context.Context) error {
 	job := job{
 		stage: "plan", role: "planner", actor: "planner", dir: d.session.Options.Dir, edits: true,
-		brief: state.BriefRequest{Planner: true},
+		brief: prompt.BriefRequest{Planner: true},
 	}
 	var err error
 	for range maxTries {
@@ -55,11 +59,11 @@ func (d *driver) plan(ctx context.Context) error {
 			if crash != nil {
 				return crash
 			}
-			if _, err := d.repo.Lint(ctx, state.LintRequest{}); err != nil {
+			if _, err := setup.Lint(ctx, d.repo.Core, setup.LintRequest{}); err != nil {
 				return err
 			}
 			next, err := d.repo.Next()
-			if err == nil && next.Owed == state.DutyPlanning {
+			if err == nil && next.Owed == state.StepPlanning {
 				err = &state.Error{
 					Exit: state.ExitRefused, Code: "unplanned",
 					Message: "the plan still has no tasks", Fix: next.Next[0],
@@ -75,8 +79,8 @@ func (d *driver) plan(ctx context.Context) error {
 }
 
 func (d *driver) reviewFinally(ctx context.Context) error {
-	request := state.BriefRequest{Gate: true}
-	brief, err := d.repo.Brief(request)
+	request := prompt.BriefRequest{Gate: true}
+	brief, err := prompt.Brief(d.repo.Core, request)
 	if err != nil {
 		return err
 	}
@@ -87,14 +91,14 @@ func (d *driver) reviewFinally(ctx context.Context) error {
 	job := job{stage: "gate", role: brief.Role, actor: brief.Role, dir: d.session.Options.Dir, brief: request}
 	err = d.callAndRetry(ctx, job, nil, func(result state.Input, crash error) error {
 		switch next, err := d.repo.Next(); {
-		case err != nil || next.Owed != state.DutyFinalReview:
+		case err != nil || next.Owed != state.StepFinalReview:
 			return err
 		case crash != nil:
 			return crash
 		case result.JSON == nil:
 			return badResult("it wrote nothing to the file that $NOTCH_RESULT names")
 		}
-		return d.recordGate(repo.Gate(ctx, state.GateRequest{Review: result}))
+		return d.recordGate(gate.Run(ctx, repo.Core, gate.GateRequest{Review: result}))
 	})
 	if hasCode(err, "dirty_tree") {
 		return needsPerson("the "+brief.Role+" changed files that it may not, so its verdict is not recorded", err)
@@ -102,7 +106,7 @@ func (d *driver) reviewFinally(ctx context.Context) error {
 	return err
 }
 
-func (d *driver) recordGate(result *state.GateResult, err error) error {
+func (d *driver) recordGate(result *gate.GateResult, err error) error {
 	if err == nil {
 		d.outcome.Gate, d.outcome.Summary = result.Verdict, result.Summary
 		d.emit(Event{Kind: Judged, Stage: "gate", Text: string(result.Verdict)})

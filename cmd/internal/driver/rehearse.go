@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Rehearsal is what a run would do.
@@ -29,7 +30,7 @@ func Rehearse(repo *state.Repo, request Request) (*Rehearsal, error) {
 		return nil, err
 	}
 	defer d.session.End()
-	waves, err := d.repo.Waves()
+	waves, err := query.Waves(d.repo.Core)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/share"
 )
 
 // phase is how far the run has come with one task.
@@ -58,7 +59,7 @@ func (d *driver) driveTasks(ctx context.Context) {
 		case n = <-inbox:
 		case <-d.poll():
 			if room() && d.mayContinue(ctx) {
-				d.syncIfShared(ctx, state.SyncRequest{})
+				d.syncIfShared(ctx, share.SyncRequest{})
 			}
 			continue
 		}

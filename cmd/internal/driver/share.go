@@ -9,6 +9,8 @@ import (
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/share"
+	"github.com/notch/notch/state/task"
 )
 
 // How long a run that waits for other clones leaves between two fetches: it begins short, and doubles.
@@ -19,13 +21,13 @@ const (
 
 // syncIfShared syncs, if clones share the plan, and reports whether anything came in.
 // What a later sync may get past is left to that one. Any other failure ends the run, once the work in hand is done.
-func (d *driver) syncIfShared(ctx context.Context, request state.SyncRequest) bool {
+func (d *driver) syncIfShared(ctx context.Context, request share.SyncRequest) bool {
 	if !d.session.Shared || ctx.Err() != nil {
 		return false
 	}
-	var result *state.SyncResult
+	var result *share.SyncResult
 	err := d.retryIfBusy(ctx, func() (err error) {
-		result, err = d.repo.Sync(ctx, request)
+		result, err = share.Sync(ctx, d.repo.Core, request)
 		return err
 	})
 	switch {
@@ -59,7 +61,7 @@ func (r *taskRun) handOver(ctx context.Context) {
 		return
 	}
 	release := func(reason string) bool {
-		_, err := r.repo.Release(ctx, state.ReasonRequest{Task: r.id, Reason: reason})
+		_, err := task.Release(ctx, r.repo.Core, state.ReasonRequest{Task: r.id, Reason: reason})
 		if err != nil {
 			r.halt(err)
 		}
@@ -76,7 +78,7 @@ func (r *taskRun) handOver(ctx context.Context) {
 	case ours && a.Task.Status == state.StatusInProgress && noAgentLeft:
 		release("the run has no agent left for it")
 	default:
-		r.syncIfShared(ctx, state.SyncRequest{})
+		r.syncIfShared(ctx, share.SyncRequest{})
 	}
 }
 
@@ -86,11 +88,11 @@ func (r *taskRun) addRecordedQuestion(question string) {
 }
 
 // claimPlanStep reports whether the planning or the gate is this clone's to do, and still owed.
-func (d *driver) claimPlanStep(ctx context.Context, owed state.Duty) bool {
+func (d *driver) claimPlanStep(ctx context.Context, owed state.PlanStep) bool {
 	if !d.session.Shared {
 		return true
 	}
-	_, err := d.session.ClaimDuty(ctx)
+	_, err := d.session.ClaimPlanStep(ctx)
 	d.planStepElsewhere = hasCode(err, "claimed", "moved")
 	if err != nil {
 		if !d.planStepElsewhere {
@@ -98,7 +100,7 @@ func (d *driver) claimPlanStep(ctx context.Context, owed state.Duty) bool {
 		}
 		return false
 	}
-	d.syncIfShared(ctx, state.SyncRequest{NoPush: true})
+	d.syncIfShared(ctx, share.SyncRequest{NoPush: true})
 	next, err := d.repo.Next()
 	return err == nil && next.Owed == owed && d.mayContinue(ctx)
 }
@@ -111,7 +113,7 @@ func (d *driver) awaitOthers(ctx context.Context) bool {
 	}
 	before, since := d.elsewhere(), time.Now()
 	for pause := firstPause; d.mayContinue(ctx); pause = min(2*pause, lastPause) {
-		if d.syncIfShared(ctx, state.SyncRequest{}) || !slices.Equal(before, d.elsewhere()) {
+		if d.syncIfShared(ctx, share.SyncRequest{}) || !slices.Equal(before, d.elsewhere()) {
 			return true
 		}
 		if len(before) == 0 && !d.planStepElsewhere || d.Timeout > 0 && time.Since(since) > d.Timeout {

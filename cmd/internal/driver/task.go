@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/drive"
+	"github.com/notch/notch/state/share"
 )
 
 const (
@@ -40,7 +42,7 @@ func (d *driver) driveTask(ctx context.Context, id state.TaskID, aboutToLand fun
 			d.halt(err)
 			break
 		}
-		if a.Command == state.CommandNone {
+		if a.Command == drive.CommandNone {
 			return r.leave(a.Task)
 		}
 		r.visits[position(a.Task)]++
@@ -48,10 +50,10 @@ func (d *driver) driveTask(ctx context.Context, id state.TaskID, aboutToLand fun
 			r.setAside(ctx, fmt.Sprintf("stage %s was tried %d times", a.Task.Stage, maxTries), r.lastRefusal)
 			break
 		}
-		if a.Command == state.CommandDone {
+		if a.Command == drive.CommandDone {
 			aboutToLand()
 			// A conflict with another clone's work is then met in the task's tree, where an agent can mend it.
-			d.syncIfShared(ctx, state.SyncRequest{NoPush: true})
+			d.syncIfShared(ctx, share.SyncRequest{NoPush: true})
 		}
 		if !r.try(ctx, a) {
 			break
@@ -81,10 +83,10 @@ func (r *taskRun) claim(ctx context.Context) (bool, phase) {
 		return false, dropped
 	case a.Task.Elsewhere && r.Task == "":
 		return false, deferred
-	case a.Command == state.CommandNone && !a.Task.Elsewhere &&
+	case a.Command == drive.CommandNone && !a.Task.Elsewhere &&
 		(a.Task.Stage != "" || a.Task.Status == state.StatusDone || a.Task.Status == state.StatusBlocked):
 		return false, dropped
-	case a.Command != state.CommandNone:
+	case a.Command != drive.CommandNone:
 		r.emit(Event{Task: r.id, Kind: Resumed, Stage: a.Task.Stage, Text: a.Task.Title})
 		if a.Sealed && !a.Clerical {
 			// It refuses when nothing has changed. Otherwise the next agent would be blamed for the edit.
@@ -92,7 +94,7 @@ func (r *taskRun) claim(ctx context.Context) (bool, phase) {
 		}
 		return true, working
 	}
-	start := &state.Assignment{Command: state.CommandStart}
+	start := &drive.Assignment{Command: drive.CommandStart}
 	err = r.retryIfBusy(ctx, func() error { return r.moveWithoutAgent(ctx, start) })
 	switch {
 	case err == nil:
@@ -103,7 +105,7 @@ func (r *taskRun) claim(ctx context.Context) (bool, phase) {
 		hasCode(err, "remote_unreachable", "push_refused", "conflict", "diverged"):
 		r.halt(err)
 	case hasCode(err, "already_done", "behind"):
-		r.syncIfShared(ctx, state.SyncRequest{NoPush: true})
+		r.syncIfShared(ctx, share.SyncRequest{NoPush: true})
 		return false, deferred
 	case hasCode(err, "not_ready", "one_at_a_time", "too_many_in_flight", "claimed", "needs_human", "moved"):
 		return false, deferred
@@ -135,7 +137,7 @@ func (r *taskRun) leave(task state.Task) phase {
 }
 
 // try makes one try at the task's stage, and reports whether there may be another.
-func (r *taskRun) try(ctx context.Context, a *state.Assignment) bool {
+func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 	var err error
 	switch {
 	case a.Clerical && (r.lastRefusal == nil || a.Role == "" || !agentCanFix(r.lastRefusal)):

@@ -3,11 +3,11 @@ package view
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 // Adopt shows the ticks that were accepted.
-func Adopt(t *Text, r *state.AdoptResult) {
+func Adopt(t *Text, r *task.AdoptResult) {
 	if len(r.Adopted) == 0 {
 		t.Line("There is no tick to adopt.")
 	} else {

@@ -1,11 +1,9 @@
 package view
 
-import (
-	"github.com/notch/notch/state"
-)
+import "github.com/notch/notch/state/task"
 
 // Approve shows what stands approved.
-func Approve(t *Text, r *state.ApproveResult) {
+func Approve(t *Text, r *task.ApproveResult) {
 	for _, document := range r.Documents {
 		t.Line("Approved %s (%s)", document.File, document.SHA256[:min(len(document.SHA256), 12)])
 	}

@@ -1,8 +1,6 @@
 package view
 
-import (
-	"github.com/notch/notch/state"
-)
+import "github.com/notch/notch/state/setup"
 
 // Archive shows where a plan went.
-func Archive(t *Text, r *state.ArchiveResult) { t.Line("Archived %s as %s", r.From, r.To) }
+func Archive(t *Text, r *setup.ArchiveResult) { t.Line("Archived %s as %s", r.From, r.To) }

@@ -8,24 +8,25 @@ import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/guard"
 )
 
 // Audit shows the ticks, then the commits at fault.
-func Audit(t *Text, r *state.AuditResult) {
+func Audit(t *Text, r *guard.AuditResult) {
 	if r.Tip != "" {
 		t.Line("Audited %s up to %s; %d changed a plan's state.",
 			phrase.Count(r.Commits, "commit"), phrase.Hash(r.Tip), r.Judged)
 	}
 	t.Line("%s", tickCounts(r.Ticks))
-	plans := slices.DeleteFunc(slices.Clone(r.Plans), func(p state.AuditedPlan) bool { return len(p.Tasks) == 0 })
-	slices.SortStableFunc(plans, func(a, b state.AuditedPlan) int { return b.Ticks.NoLog - a.Ticks.NoLog })
+	plans := slices.DeleteFunc(slices.Clone(r.Plans), func(p guard.AuditedPlan) bool { return len(p.Tasks) == 0 })
+	slices.SortStableFunc(plans, func(a, b guard.AuditedPlan) int { return b.Ticks.NoLog - a.Ticks.NoLog })
 	each(t, plans, 10, "plans", t.weakTicks)
 	t.checks(r.Checks)
-	each(t, r.Settled, 5, "settled", func(v state.CommitViolation) {
+	each(t, r.Settled, 5, "settled", func(v guard.CommitViolation) {
 		t.Line("%s %s:%d: %s", phrase.Hash(v.Commit), v.File, v.Line, settledViolation(v))
 	})
 	commit := ""
-	each(t, r.Violations, 20, "violations", func(v state.CommitViolation) {
+	each(t, r.Violations, 20, "violations", func(v guard.CommitViolation) {
 		if v.Commit != commit {
 			t.Line("Commit %s", byline(v))
 		}
@@ -34,7 +35,7 @@ func Audit(t *Text, r *state.AuditResult) {
 	})
 }
 
-func tickCounts(c state.TickCounts) string {
+func tickCounts(c guard.TickCounts) string {
 	text := fmt.Sprintf("%s: %d proven, %d waived, %d unproven",
 		phrase.Count(c.Total, "tick"), c.Proven, c.Waived, c.Unproven)
 	if c.Adopted > 0 {
@@ -47,7 +48,7 @@ func tickCounts(c state.TickCounts) string {
 }
 
 // weakTicks names each tick that is less than proven.
-func (t *Text) weakTicks(p state.AuditedPlan) {
+func (t *Text) weakTicks(p guard.AuditedPlan) {
 	var unlogged, logged, waived []string
 	for _, tick := range p.Tasks {
 		switch {
@@ -70,7 +71,7 @@ func (t *Text) weakTicks(p state.AuditedPlan) {
 	}
 }
 
-func waivedGates(tick state.Tick) string {
+func waivedGates(tick guard.Tick) string {
 	gates := make([]state.Gate, len(tick.Waivers))
 	for i, waiver := range tick.Waivers {
 		gates[i] = waiver.Gate
@@ -78,13 +79,13 @@ func waivedGates(tick state.Tick) string {
 	return prose.List(gates, 5)
 }
 
-func byline(v state.CommitViolation) string {
+func byline(v guard.CommitViolation) string {
 	return fmt.Sprintf("%s by %s: %s",
 		phrase.Hash(v.Commit), phrase.Clip(v.Author, 40), phrase.Clip(v.Subject, titleWidth))
 }
 
 // settledViolation leaves out the advice that a violation's message ends in, which no longer applies.
-func settledViolation(v state.CommitViolation) string {
+func settledViolation(v guard.CommitViolation) string {
 	what, _, _ := strings.Cut(v.Message, ". ")
 	return fmt.Sprintf("settled (%s): rule %d: %s", phrase.Words(v.Settled), v.Rule, phrase.Clip(what, 300))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/guard"
 )
 
 // annotation is one of the workflow commands that GitHub Actions shows beside the code.
@@ -31,7 +32,7 @@ func (a annotation) print(t *Text) {
 }
 
 // AuditForGitHub writes an annotation for each finding, the gravest first, and then the usual text.
-func AuditForGitHub(w io.Writer, r *state.AuditResult) {
+func AuditForGitHub(w io.Writer, r *guard.AuditResult) {
 	var t Text
 	for _, v := range r.Violations {
 		text := fmt.Sprintf("%s\nCommit %s\nFix: %s", v.Message, byline(v), v.Fix)

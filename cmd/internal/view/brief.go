@@ -3,11 +3,11 @@ package view
 import (
 	"strings"
 
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/prompt"
 )
 
 // Brief shows a prompt as it is.
-func Brief(t *Text, r *state.BriefResult) {
+func Brief(t *Text, r *prompt.BriefResult) {
 	for line := range strings.Lines(r.Brief) {
 		t.Line("%s", strings.TrimSuffix(line, "\n"))
 	}

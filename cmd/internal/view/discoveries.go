@@ -9,10 +9,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/discovery"
 )
 
 // Discoveries shows the newest records, and the lines that hold none.
-func Discoveries(t *Text, r *state.DiscoveriesResult) {
+func Discoveries(t *Text, r *discovery.DiscoveriesResult) {
 	const most = 40
 	older := max(0, len(r.Discoveries)-most)
 	if older > 0 {
@@ -48,7 +49,7 @@ func replaced(is bool) string {
 
 // DiscoveriesJSON writes what JSON would.
 // It streams the records, which are valid already, so that a long file is not held in memory twice.
-func DiscoveriesJSON(w io.Writer, r *state.DiscoveriesResult) {
+func DiscoveriesJSON(w io.Writer, r *discovery.DiscoveriesResult) {
 	var head bytes.Buffer
 	rest := *r
 	rest.Discoveries = nil

@@ -3,16 +3,16 @@ package view
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/shell"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/doctor"
 )
 
 // Doctor shows each problem with its fix, the errors first.
-func Doctor(t *Text, r *state.DoctorResult) {
+func Doctor(t *Text, r *doctor.DoctorResult) {
 	if len(r.Problems) == 0 {
 		t.Line("The installation is sound: git %s, %s, %s in flight, and the hooks are on.",
 			r.Git, phrase.Count(r.Plans, "plan"), phrase.Count(r.InFlight, "task"))
 	}
-	each(t, r.Problems, 20, "problems", func(p state.Problem) {
+	each(t, r.Problems, 20, "problems", func(p doctor.Problem) {
 		if p.Fixed {
 			t.Line("fixed: %s", phrase.Clip(p.Message, 600))
 			return

@@ -3,10 +3,11 @@ package view
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Graph shows the tasks wave by wave, each with those that it waits for.
-func Graph(t *Text, g *state.GraphResult, all bool) {
+func Graph(t *Text, g *query.GraphResult, all bool) {
 	most := 60
 	if all {
 		most = len(g.Tasks)
@@ -40,6 +41,6 @@ func Graph(t *Text, g *state.GraphResult, all bool) {
 
 // Diagram is the result of `graph` in another tool's language.
 type Diagram struct {
-	*state.GraphResult
+	*query.GraphResult
 	Source string `json:"source"`
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/guard"
 )
 
 // HooksInspected is the result of `hooks status`.
@@ -27,7 +28,7 @@ type HooksRemoved struct {
 }
 
 // AfterHooks returns the command that follows from the hooks' status.
-func AfterHooks(status *hooks.Status, scope state.HookScope) state.Reply {
+func AfterHooks(status *hooks.Status, scope guard.HookScope) state.Reply {
 	switch {
 	case len(status.Problems) == 0 && !scope.Governed:
 		return state.Reply{

@@ -3,12 +3,12 @@ package view
 import (
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/setup"
 )
 
 // Initialized is the result of `init`. Hook is nil when none was asked for.
 type Initialized struct {
-	*state.InitResult
+	*setup.InitResult
 	Hook *hooks.InstallResult `json:"hook,omitempty"`
 }
 

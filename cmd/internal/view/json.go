@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // JSON writes a result as one object.
@@ -29,7 +30,7 @@ func FailureJSON(w io.Writer, e *state.Error) {
 }
 
 // WatchJSON writes what `watch` saw as one object on one line.
-func WatchJSON(w io.Writer, change state.WatchEvent) error {
+func WatchJSON(w io.Writer, change query.WatchEvent) error {
 	return object(w, change.Error == nil, change)
 }
 

@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // List shows one line for each task. Where that is too long, finished tasks are left out first.
-func List(t *Text, r *state.ListResult, all bool) {
+func List(t *Text, r *query.ListResult, all bool) {
 	const most = 60
 	tasks := r.Tasks
 	finished := 0

@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/gate"
 )
 
 const titleWidth = 100
@@ -175,7 +176,7 @@ func row(task state.Task) string {
 	return text
 }
 
-func (t *Text) summary(s *state.PlanSummary) {
+func (t *Text) summary(s *gate.PlanSummary) {
 	if s != nil {
 		t.Line("%s done (%d waived, %d unproven), after %s.",
 			phrase.Count(s.Tasks, "task"), s.Waived, s.Unproven, phrase.Count(s.Reviews, "review"))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // primeBytes bounds all that Prime and Print write, since a host adds it to every new context.
@@ -21,12 +21,12 @@ const guide = `notch moves this repository's plan forward. ` +
 
 // Primed is the result of `prime`.
 type Primed struct {
-	*state.PrimeResult
+	*query.PrimeResult
 	Guide string `json:"guide"`
 }
 
 // WithGuide adds the guide to where things stand.
-func WithGuide(p *state.PrimeResult) *Primed { return &Primed{PrimeResult: p, Guide: guide} }
+func WithGuide(p *query.PrimeResult) *Primed { return &Primed{PrimeResult: p, Guide: guide} }
 
 // Prime shows the guide, and as much of the state as fits. It takes the notes out of the reply.
 func Prime(t *Text, p *Primed) {

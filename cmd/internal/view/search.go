@@ -4,12 +4,12 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/discovery"
 )
 
 // Search shows the logs and discoveries that a search found.
-func Search(t *Text, r *state.SearchResult) {
-	each(t, r.Hits, 8, "hits", func(hit state.Hit) {
+func Search(t *Text, r *discovery.SearchResult) {
+	each(t, r.Hits, 8, "hits", func(hit discovery.Hit) {
 		if hit.Line > 0 {
 			t.Line("%s:%d: %s%s", hit.File, hit.Line, replaced(hit.Replaced), phrase.Clip(hit.Summary, 160))
 		} else {

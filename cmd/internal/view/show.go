@@ -4,10 +4,11 @@ import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Show shows one task in full.
-func Show(t *Text, r *state.ShowResult) {
+func Show(t *Text, r *query.ShowResult) {
 	t.task(r.Task.Task)
 	t.worktree(r.Task.Task)
 	t.Line("%s:%d", r.File, r.Task.Line)

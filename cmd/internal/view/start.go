@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/task"
 )
 
 // Start shows a task that has just been claimed, with all that is needed to work on it.
@@ -24,7 +25,7 @@ func Start(t *Text, r *state.Transition) {
 }
 
 // StartWave shows the tasks that were started together.
-func StartWave(t *Text, r *state.StartWaveResult) {
+func StartWave(t *Text, r *task.StartWaveResult) {
 	each(t, r.Tasks, 30, "tasks", func(task state.Task) {
 		t.Line("Started %s (stage %s)", heading(task), task.Stage)
 		t.worktree(task)

@@ -3,11 +3,11 @@ package view
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/share"
 )
 
 // Sync shows what a sync brought and sent.
-func Sync(t *Text, r *state.SyncResult) {
+func Sync(t *Text, r *share.SyncResult) {
 	t.checks(r.Checks)
 	if r.Branch == "" && len(r.Settled) > 0 {
 		t.Line("Settled: %s", prose.List(r.Settled, 8))

@@ -3,11 +3,11 @@ package view
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Tier shows a task's score, its tier and where the points came from.
-func Tier(t *Text, r *state.TierResult) {
+func Tier(t *Text, r *query.TierResult) {
 	var model, keywords string
 	if r.Model != string(r.Tier) {
 		model = ", model " + r.Model
@@ -21,11 +21,11 @@ func Tier(t *Text, r *state.TierResult) {
 }
 
 // tiers shows how many tasks each tier has, and one row for each task.
-func (t *Text) tiers(rows []state.TierRow) {
+func (t *Text) tiers(rows []query.TierRow) {
 	if len(rows) > 0 {
 		t.Line("Tiers: %s", phrase.Tiers(rows))
 	}
-	each(t, rows, 20, "tasks", func(row state.TierRow) {
+	each(t, rows, 20, "tasks", func(row query.TierRow) {
 		t.Line("  %-6s %3d  %-8s %s %s", row.Tier, row.Score, row.Domain, row.Task, phrase.Clip(row.Title, 60))
 	})
 }

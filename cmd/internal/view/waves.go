@@ -3,10 +3,11 @@ package view
 import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Waves shows one line for each wave.
-func Waves(t *Text, r *state.WavesResult) {
+func Waves(t *Text, r *query.WavesResult) {
 	t.diagnostics(r.Diagnostics, 5)
 	t.waves(r.Waves)
 }

@@ -5,25 +5,25 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/setup"
 )
 
 // Workflows shows a line for each definition.
-func Workflows(t *Text, r *state.WorkflowsResult) {
-	each(t, r.Workflows, 50, "workflows", func(w state.Workflow) {
+func Workflows(t *Text, r *setup.WorkflowsResult) {
+	each(t, r.Workflows, 50, "workflows", func(w setup.Workflow) {
 		t.Line("%s", strings.TrimSuffix(w.Name+": "+phrase.Clip(w.Summary, 200), ": "))
 	})
 }
 
 // CheckWorkflows shows definitions that have no flaw.
-func CheckWorkflows(t *Text, r *state.WorkflowsResult) {
-	each(t, r.Workflows, 50, "workflows", func(w state.Workflow) {
+func CheckWorkflows(t *Text, r *setup.WorkflowsResult) {
+	each(t, r.Workflows, 50, "workflows", func(w setup.Workflow) {
 		t.Line("%s is sound. Stages: %s.", w.Name, prose.List(w.Stages, 20))
 	})
 }
 
 // ShowWorkflow returns a definition's text, with nothing in it that could steer a terminal.
-func ShowWorkflow(w state.Workflow) string {
+func ShowWorkflow(w setup.Workflow) string {
 	var t Text
 	for line := range strings.Lines(w.Source) {
 		t.Line("%s", strings.TrimRight(line, "\r\n"))

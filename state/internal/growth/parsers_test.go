@@ -12,18 +12,18 @@ import (
 	"testing/fstest"
 
 	"github.com/notch/notch/ndjson"
-	"github.com/notch/notch/state/internal/blend"
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/handin"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/rubric"
 	"github.com/notch/notch/state/internal/scaffold"
 	"github.com/notch/notch/state/internal/search"
+	"github.com/notch/notch/state/internal/statemerge"
+	"github.com/notch/notch/state/internal/submission"
 )
 
 // A reader does with a text all that a command would. A refusal is as good as a result, if it is as quick.
@@ -272,8 +272,8 @@ func readTable(_ testing.TB, text string) {
 }
 
 func readHandIn(_ testing.TB, text string) {
-	_, _ = handin.Review(tdd.Stage("review").Rubric, []byte(text), handin.ReviewFlags{})
-	if entry, err := handin.Log([]byte(text)); err == nil {
+	_, _ = submission.Review(tdd.Stage("review").Rubric, []byte(text), submission.ReviewFlags{})
+	if entry, err := submission.Log([]byte(text)); err == nil {
 		entry.Artifacts.Markdown(strings.TrimSpace)
 	}
 }
@@ -288,11 +288,11 @@ func readSteps(_ testing.TB, text string) {
 
 // readMerge has one clone tick every task of the text, and add to every record of it.
 func readMerge(t testing.TB, text string) {
-	version := func(text string) blend.Side {
-		return blend.Side{Read: func(string) ([]byte, error) { return []byte(text), nil },
+	version := func(text string) statemerge.Side {
+		return statemerge.Side{Read: func(string) ([]byte, error) { return []byte(text), nil },
 			Changed: []string{location.Discoveries(), location.File}}
 	}
-	_, err := blend.Plan(location, blend.Meeting{
+	_, err := statemerge.Plan(location, statemerge.Meeting{
 		Base: version(text).Read, Ours: version(text),
 		Theirs:    version(strings.NewReplacer("[ ]", "[x]", "}", `,"b":1}`).Replace(text)),
 		MergeText: func(_, _, theirs []byte) ([]byte, bool, error) { return theirs, true, nil },

@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 type node struct {
@@ -29,7 +30,7 @@ type drawing struct {
 	edges     []edge
 }
 
-func draw(g *state.GraphResult) drawing {
+func draw(g *query.GraphResult) drawing {
 	var d drawing
 	cards := phrase.ByID(g.Tasks)
 	critical := phrase.Set(g.CriticalPath)
@@ -81,7 +82,7 @@ func colours(lane phrase.Lane) (fill, outline string) {
 
 // Mermaid returns a flowchart.
 // Thick arrows and outlines are the critical path, and dotted arrows an order that is implied.
-func Mermaid(g *state.GraphResult) string {
+func Mermaid(g *query.GraphResult) string {
 	var b strings.Builder
 	d := draw(g)
 	b.WriteString("flowchart LR\n")
@@ -145,7 +146,7 @@ func mermaidText(text string) string {
 }
 
 // DOT returns a digraph. Bold arrows and outlines are the critical path, and dashed arrows an order that is implied.
-func DOT(g *state.GraphResult) string {
+func DOT(g *query.GraphResult) string {
 	var b strings.Builder
 	d := draw(g)
 	fmt.Fprintf(&b, "digraph %s {\n  rankdir=LR\n  fontname=\"sans-serif\"\n", dotText(g.Plan))

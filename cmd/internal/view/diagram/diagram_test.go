@@ -5,13 +5,13 @@ import (
 	"testing"
 
 	"github.com/notch/notch/cmd/internal/view/viewtest"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Outside its labels and comments, a diagram must be the same whatever text it was given.
 func TestUsersTextAddsNoSyntax(t *testing.T) {
 	for name, c := range map[string]struct {
-		write func(*state.GraphResult) string
+		write func(*query.GraphResult) string
 		text  *regexp.Regexp
 	}{
 		"Mermaid": {Mermaid, regexp.MustCompile("\"([^\"\n\x1b<>`*%&\\\\\\[\\]|#]|#\\d+;)*\"|%% line [^%\n]*")},

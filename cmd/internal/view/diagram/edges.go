@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // End is one end of an Edge: a task, or else a junction. Junctions count from 1, in the order of their first edges.
@@ -19,7 +20,7 @@ type Edge struct {
 }
 
 // Edges returns the arrows that draw the links. A link of many tasks to many goes through a junction.
-func Edges(order state.Order) []Edge {
+func Edges(order query.Order) []Edge {
 	next := map[state.TaskID]state.TaskID{}
 	for i := 1; i < len(order.CriticalPath); i++ {
 		next[order.CriticalPath[i-1]] = order.CriticalPath[i]
@@ -45,7 +46,7 @@ func Edges(order state.Order) []Edge {
 	return edges
 }
 
-func through(junction End, link state.OrderLink, next map[state.TaskID]state.TaskID) []Edge {
+func through(junction End, link query.OrderLink, next map[state.TaskID]state.TaskID) []Edge {
 	var edges []Edge
 	var onward state.TaskID
 	for _, from := range link.From {

@@ -5,10 +5,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Board returns a table for each lane that has tasks. Unless all is set, a long one is cut short.
-func Board(b *state.BoardResult, all bool, now time.Time) string {
+func Board(b *query.BoardResult, all bool, now time.Time) string {
 	var d document
 	d.progress(1, b.Progress)
 	lanes := phrase.ByLane(b.Tasks)
@@ -41,7 +42,7 @@ func Board(b *state.BoardResult, all bool, now time.Time) string {
 }
 
 // why says what keeps a task from moving.
-func why(card state.Card) string {
+func why(card query.Card) string {
 	parts := []string{card.Reason, phrase.WaitsFor(card)}
 	if card.Status == state.StatusNeedsHuman {
 		for _, finding := range card.Findings[:min(len(card.Findings), 3)] {

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // document collects blocks. Whatever it is given as a string is text, and is escaped.
@@ -99,7 +99,7 @@ func (d *document) table(titles []string, rows [][]string, most int) {
 }
 
 // progress opens a document with a plan's name, its counts, its phases and, if it is broken, its diagnostics.
-func (d *document) progress(level int, p state.PlanProgress) {
+func (d *document) progress(level int, p query.PlanProgress) {
 	d.heading(level, phrase.Join(": ", p.Name, phrase.Subtitle(p)))
 	d.block(escape(phrase.Progress(p)) + ".")
 	var rows [][]string
@@ -116,13 +116,13 @@ func (d *document) progress(level int, p state.PlanProgress) {
 }
 
 // warnings adds the diagnostics that progress left out, so that they do not come before the work.
-func (d *document) warnings(level int, p state.PlanProgress) {
+func (d *document) warnings(level int, p query.PlanProgress) {
 	if !phrase.Broken(p) {
 		d.diagnostics(level, p, 3)
 	}
 }
 
-func (d *document) diagnostics(level int, p state.PlanProgress, most int) {
+func (d *document) diagnostics(level int, p query.PlanProgress, most int) {
 	var rows [][]string
 	for _, diagnostic := range phrase.ErrorsFirst(p.Diagnostics) {
 		where := fmt.Sprintf("%s:%d", diagnostic.File, diagnostic.Line)

@@ -6,13 +6,14 @@ import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // longest is how many characters GitHub takes in a pull request's description.
 const longest = 65536
 
 // Summary returns a pull request's description: what landed with which proof, what was waived, and what is open.
-func Summary(x *state.ExportResult) string {
+func Summary(x *query.ExportResult) string {
 	for most := 400; ; most /= 2 {
 		if text := summary(x, most); len(text) < longest || most == 1 {
 			return text
@@ -20,7 +21,7 @@ func Summary(x *state.ExportResult) string {
 	}
 }
 
-func summary(x *state.ExportResult, most int) string {
+func summary(x *query.ExportResult, most int) string {
 	var d document
 	var landed, exceptions, open, steps, times [][]string
 	for _, exported := range x.Tasks {
@@ -66,7 +67,7 @@ func summary(x *state.ExportResult, most int) string {
 	return d.String()
 }
 
-func exceptionsOf(detail state.TaskDetail) [][]string {
+func exceptionsOf(detail query.TaskDetail) [][]string {
 	var rows [][]string
 	id := string(detail.Task.ID)
 	for _, waiver := range detail.Task.Waivers {

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view/diagram"
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // drawing is the graph as the page shows it: boxes of HTML over wires of SVG.
@@ -42,7 +43,7 @@ type wire struct {
 
 func at(x, y float64) point { return point{int(math.Round(x)), int(math.Round(y))} }
 
-func draw(order state.Order, tasks map[state.TaskID]*taskView) drawing {
+func draw(order query.Order, tasks map[state.TaskID]*taskView) drawing {
 	l := arrange(order)
 	critical := phrase.Set(order.CriticalPath)
 	size := at(l.width, l.height)
@@ -64,7 +65,7 @@ func draw(order state.Order, tasks map[state.TaskID]*taskView) drawing {
 
 // captions numbers each wave, and names its group where that or a band begins.
 // A name may run on over its group's waves.
-func (l *layout) captions(order state.Order, tasks map[state.TaskID]*taskView) []caption {
+func (l *layout) captions(order query.Order, tasks map[state.TaskID]*taskView) []caption {
 	var captions []caption
 	named := 0
 	for _, c := range l.columns {

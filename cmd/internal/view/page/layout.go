@@ -6,6 +6,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/diagram"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // The graph is read like text: one column for each wave, from left to right, wrapped into bands.
@@ -73,7 +74,7 @@ type layout struct {
 	width, height float64
 }
 
-func arrange(order state.Order) *layout {
+func arrange(order query.Order) *layout {
 	l := &layout{}
 	edges := diagram.Edges(order)
 	slots := l.fill(order.Waves, edges)

@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/diagram"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
-func randomOrder(r *rand.Rand) state.Order {
-	var order state.Order
+func randomOrder(r *rand.Rand) query.Order {
+	var order query.Order
 	var earlier []state.TaskID
 	for n := range 1 + r.IntN(20) {
 		var wave []state.TaskID
@@ -19,7 +20,7 @@ func randomOrder(r *rand.Rand) state.Order {
 		}
 		for i := 0; i < 3 && n > 0; i++ {
 			from := max(0, len(earlier)-1-r.IntN(12))
-			order.Links = append(order.Links, state.OrderLink{
+			order.Links = append(order.Links, query.OrderLink{
 				From: earlier[from:min(len(earlier), from+1+r.IntN(2))],
 				To:   wave[r.IntN(len(wave)):],
 			})

@@ -10,11 +10,13 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/discovery"
+	"github.com/notch/notch/state/query"
 )
 
 // model is an export, with all that the templates would otherwise have to work out.
 type model struct {
-	*state.ExportResult
+	*query.ExportResult
 	Title, PlanState, Path string
 	ProgressBar            []segment
 	Groups                 []*group
@@ -27,7 +29,7 @@ type model struct {
 	Stages           []stage
 	Effort           state.Effort
 	History          []event
-	Discoveries      []discovery
+	Discoveries      []boardRow
 	OlderDiscoveries int
 
 	Style        template.CSS
@@ -52,7 +54,7 @@ type group struct {
 }
 
 type taskView struct {
-	*state.ExportedTask
+	*query.ExportedTask
 	Anchor, Class, Mark      string
 	Lane                     phrase.Lane
 	Label, Brief, Age, Needs string
@@ -69,14 +71,14 @@ type stage struct {
 	Percent int
 }
 
-type discovery struct {
+type boardRow struct {
 	Type, By, When string
 	Facts          []fact
 }
 
 type fact struct{ Name, Text string }
 
-func newModel(x *state.ExportResult) *model {
+func newModel(x *query.ExportResult) *model {
 	m := &model{
 		ExportResult: x,
 		Title:        cmp.Or(x.Progress.Title, x.Progress.Name),
@@ -116,7 +118,7 @@ func newModel(x *state.ExportResult) *model {
 	return m
 }
 
-func progressBar(p state.PlanProgress) []segment {
+func progressBar(p query.PlanProgress) []segment {
 	c := p.Counts
 	return slices.DeleteFunc([]segment{
 		{"done", "proven", c.Proven},
@@ -169,7 +171,7 @@ func (g *group) Title() string {
 	return cmp.Or(g.Name, fmt.Sprintf("Tasks %s to %s", first.ID, last.ID))
 }
 
-func newTask(exported *state.ExportedTask, now time.Time) *taskView {
+func newTask(exported *query.ExportedTask, now time.Time) *taskView {
 	card := exported.Task
 	lane := phrase.LaneOf(card)
 	t := &taskView{
@@ -240,12 +242,12 @@ func stages(stays []state.StageTime) []stage {
 }
 
 // discoveries returns the newest, and how many it left out.
-func discoveries(records []state.Discovery) ([]discovery, int) {
+func discoveries(records []discovery.Discovery) ([]boardRow, int) {
 	const most = 500
 	older := max(0, len(records)-most)
-	var rows []discovery
+	var rows []boardRow
 	for _, record := range slices.Backward(records[older:]) {
-		row := discovery{Type: cmp.Or(phrase.Words(record.Type), "no type"), By: record.Worker, Facts: facts(record)}
+		row := boardRow{Type: cmp.Or(phrase.Words(record.Type), "no type"), By: record.Worker, Facts: facts(record)}
 		if record.Vouched {
 			row.By += " (from notch)"
 		}
@@ -257,7 +259,7 @@ func discoveries(records []state.Discovery) ([]discovery, int) {
 	return rows, older
 }
 
-func facts(record state.Discovery) []fact {
+func facts(record discovery.Discovery) []fact {
 	const most = 12
 	var list []fact
 	for name, text := range record.Facts() {

@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 var (
@@ -30,7 +30,7 @@ var (
 )
 
 // Render returns the page of a plan.
-func Render(x *state.ExportResult) (string, error) {
+func Render(x *query.ExportResult) (string, error) {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"count":        phrase.Count,
 		"millis":       phrase.Millis,

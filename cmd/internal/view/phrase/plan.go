@@ -8,10 +8,11 @@ import (
 
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Progress sums up a plan on one line.
-func Progress(p state.PlanProgress) string {
+func Progress(p query.PlanProgress) string {
 	c := p.Counts
 	text := fmt.Sprintf("%d of %d done", c.Done, c.Total)
 	if proofs := Proofs(c); proofs != "" {
@@ -28,7 +29,7 @@ func Proofs(c state.TaskCounts) string {
 }
 
 // PlanState says what is true of a plan as a whole: its approval, its gate, and whether it is complete.
-func PlanState(p state.PlanProgress) string {
+func PlanState(p query.PlanProgress) string {
 	var parts []string
 	if p.Approved != nil && !*p.Approved && p.Counts.Done < p.Counts.Total {
 		parts = append(parts, "not approved")
@@ -73,11 +74,11 @@ func ErrorsFirst(all []state.Diagnostic) []state.Diagnostic {
 func IsError(d state.Diagnostic) bool { return d.Severity == state.SeverityError }
 
 // ByUrgency returns the plans with those that have work in flight first, then those that are open.
-func ByUrgency(plans []state.PlanProgress) []state.PlanProgress {
-	rank := func(p state.PlanProgress) int {
+func ByUrgency(plans []query.PlanProgress) []query.PlanProgress {
+	rank := func(p query.PlanProgress) int {
 		return slices.Index([]bool{len(p.Attention) > 0, p.Open, true}, true)
 	}
-	return slices.SortedStableFunc(slices.Values(plans), func(a, b state.PlanProgress) int { return rank(a) - rank(b) })
+	return slices.SortedStableFunc(slices.Values(plans), func(a, b query.PlanProgress) int { return rank(a) - rank(b) })
 }
 
 // Path gives a chain of tasks, with its middle left out when it is long.
@@ -93,7 +94,7 @@ func Path(path []state.TaskID, most int) string {
 }
 
 // Needs returns a function that names the tasks that a task directly waits for, done or not.
-func Needs(links []state.OrderLink) func(id state.TaskID, most int) string {
+func Needs(links []query.OrderLink) func(id state.TaskID, most int) string {
 	into := map[state.TaskID][][]state.TaskID{}
 	for _, link := range links {
 		for _, id := range link.To {
@@ -118,7 +119,7 @@ func Needs(links []state.OrderLink) func(id state.TaskID, most int) string {
 }
 
 // Broken reports whether a plan has no tasks or has errors, so that its diagnostics matter more than its work.
-func Broken(p state.PlanProgress) bool {
+func Broken(p query.PlanProgress) bool {
 	return p.Counts.Total == 0 || slices.ContainsFunc(p.Diagnostics, IsError)
 }
 
@@ -132,8 +133,8 @@ func Set(ids []state.TaskID) map[state.TaskID]bool {
 }
 
 // ByID returns the first card with each ID.
-func ByID(cards []state.Card) map[state.TaskID]*state.Card {
-	byID := make(map[state.TaskID]*state.Card, len(cards))
+func ByID(cards []query.Card) map[state.TaskID]*query.Card {
+	byID := make(map[state.TaskID]*query.Card, len(cards))
 	for i := range slices.Backward(cards) {
 		byID[cards[i].ID] = &cards[i]
 	}
@@ -142,7 +143,7 @@ func ByID(cards []state.Card) map[state.TaskID]*state.Card {
 
 // WavesToShow returns the range of a graph's waves to show.
 // That is all of them, or enough for about that many tasks, from the first wave that is open.
-func WavesToShow(g *state.GraphResult, all bool, most int) (from, to int) {
+func WavesToShow(g *query.GraphResult, all bool, most int) (from, to int) {
 	if all || len(g.Tasks) <= most {
 		return 0, len(g.Waves)
 	}
@@ -157,7 +158,7 @@ func WavesToShow(g *state.GraphResult, all bool, most int) (from, to int) {
 }
 
 // Subtitle returns a plan's title, unless that only repeats its name.
-func Subtitle(p state.PlanProgress) string {
+func Subtitle(p query.PlanProgress) string {
 	if strings.EqualFold(strings.ReplaceAll(p.Title, " ", "-"), strings.ReplaceAll(p.Name, " ", "-")) {
 		return ""
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Lane is the part of a board in which a task stands. Its value is fit for a class name.
@@ -28,7 +29,7 @@ const (
 func Lanes() []Lane { return []Lane{Person, Active, Blocked, Ready, Waiting, Optional, Done} }
 
 // LaneOf returns the card's lane.
-func LaneOf(card state.Card) Lane {
+func LaneOf(card query.Card) Lane {
 	switch {
 	case card.Status == state.StatusNeedsHuman:
 		return Person
@@ -47,8 +48,8 @@ func LaneOf(card state.Card) Lane {
 }
 
 // ByLane sorts cards into their lanes, and keeps their order.
-func ByLane(cards []state.Card) map[Lane][]state.Card {
-	lanes := map[Lane][]state.Card{}
+func ByLane(cards []query.Card) map[Lane][]query.Card {
+	lanes := map[Lane][]query.Card{}
 	for _, card := range cards {
 		lanes[LaneOf(card)] = append(lanes[LaneOf(card)], card)
 	}
@@ -101,7 +102,7 @@ func Holder(task state.Task) string {
 }
 
 // WaitsFor says in a few words what a task waits for.
-func WaitsFor(card state.Card) string {
+func WaitsFor(card query.Card) string {
 	switch on := card.WaitsFor; {
 	case len(on) > 3:
 		return "after " + prose.List(on[:2], 2) + ", …"
@@ -206,13 +207,13 @@ func Event(e state.Event) string {
 }
 
 // Change gives what `watch` saw on one line, without its time.
-func Change(c state.WatchEvent) string {
+func Change(c query.WatchEvent) string {
 	switch {
 	case c.Error != nil:
 		return Event(c.Event) + ": " + c.Error.Message
 	case c.Task != nil:
 		return string(c.Task.ID) + " " + Event(c.Event)
-	case c.Type == state.EventWatching:
+	case c.Type == query.EventWatching:
 		return fmt.Sprintf("watching %s: %d of %d done", c.Plan, c.Counts.Done, c.Counts.Total)
 	}
 	return c.Plan + " " + Event(c.Event)
@@ -224,7 +225,7 @@ func ReviewedBy(r state.ReviewRound) string {
 }
 
 // TreeAndCommit names the tree that a task's checks ran on, and the commit in which it landed.
-func TreeAndCommit(a state.TaskDetail) string {
+func TreeAndCommit(a query.TaskDetail) string {
 	var parts []string
 	if a.Tree != "" {
 		parts = append(parts, "on tree "+Hash(a.Tree))

@@ -7,10 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Board draws a plan's tasks by lane. Unless all is set, a lane that is not in flight shows only its first few.
-func Board(s *Screen, b *state.BoardResult, all bool) {
+func Board(s *Screen, b *query.BoardResult, all bool) {
 	s.summary(b.Progress)
 	s.groups(b.Progress.Groups, 20)
 	s.lanes(b.Tasks, func(lane phrase.Lane) int {
@@ -27,10 +28,10 @@ func inFlight(lane phrase.Lane) bool {
 }
 
 // lanes draws each lane that has cards, with at most so many of them: of those that are done, the latest.
-func (s *Screen) lanes(cards []state.Card, most func(phrase.Lane) int, hint string) {
+func (s *Screen) lanes(cards []query.Card, most func(phrase.Lane) int, hint string) {
 	lanes := phrase.ByLane(cards)
 	slices.Reverse(lanes[phrase.Done])
-	slices.SortStableFunc(lanes[phrase.Done], func(a, b state.Card) int { return b.Since.Compare(a.Since) })
+	slices.SortStableFunc(lanes[phrase.Done], func(a, b query.Card) int { return b.Since.Compare(a.Since) })
 	// The lanes in flight share their columns, and so do the others.
 	rows := map[bool][][]span{}
 	for lane, cards := range lanes {
@@ -74,7 +75,7 @@ func (s *Screen) lanes(cards []state.Card, most func(phrase.Lane) int, hint stri
 	}
 }
 
-func tint(card state.Card) style {
+func tint(card query.Card) style {
 	if card.Status == state.StatusDone && phrase.Proof(card.Task) != string(state.ProofProven) && !card.IsParent {
 		return yellow
 	}
@@ -84,11 +85,11 @@ func tint(card state.Card) style {
 	}[phrase.LaneOf(card)]
 }
 
-func label(card state.Card) span {
+func label(card query.Card) span {
 	return span{tint(card), phrase.LaneOf(card).Mark() + " " + string(card.ID)}
 }
 
-func (s *Screen) cells(card state.Card) []span {
+func (s *Screen) cells(card query.Card) []span {
 	lane := phrase.LaneOf(card)
 	age := phrase.Age(card.Since, s.Now)
 	cells := []span{label(card), {plain, card.Title}}
@@ -113,7 +114,7 @@ func (s *Screen) cells(card state.Card) []span {
 }
 
 // whyStuck says why a task stands still, and how to move it on.
-func (s *Screen) whyStuck(card state.Card, margin int) {
+func (s *Screen) whyStuck(card query.Card, margin int) {
 	if card.WorktreeLost {
 		s.wrap(indent(margin), span{yellow, "Its worktree is missing."}, 1)
 	}

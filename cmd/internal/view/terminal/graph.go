@@ -4,11 +4,11 @@ import (
 	"fmt"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Graph draws the tasks wave by wave, each with those that it waits for. A star marks the critical path.
-func Graph(s *Screen, g *state.GraphResult, all bool) {
+func Graph(s *Screen, g *query.GraphResult, all bool) {
 	cards := phrase.ByID(g.Tasks)
 	critical := phrase.Set(g.CriticalPath)
 	needs := phrase.Needs(g.Links)

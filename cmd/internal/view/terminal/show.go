@@ -8,10 +8,11 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Show draws one task: where it stands, its text, its timeline and its proof.
-func Show(s *Screen, r *state.ShowResult) {
+func Show(s *Screen, r *query.ShowResult) {
 	card := r.Task
 	s.wrap(span{tint(card), label(card).text + "  "}, span{bold, card.Title}, 4)
 	s.gap()
@@ -29,7 +30,7 @@ func Show(s *Screen, r *state.ShowResult) {
 	s.checks(r.TaskDetail)
 }
 
-func (s *Screen) facts(r *state.ShowResult) {
+func (s *Screen) facts(r *query.ShowResult) {
 	card := r.Task
 	fact := func(name string, how style, text string) {
 		if text != "" {
@@ -134,7 +135,7 @@ func (s *Screen) rounds(rounds []state.ReviewRound) {
 	}
 }
 
-func (s *Screen) checks(detail state.TaskDetail) {
+func (s *Screen) checks(detail query.TaskDetail) {
 	if len(detail.Checks) == 0 {
 		return
 	}

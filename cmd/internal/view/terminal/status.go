@@ -8,10 +8,11 @@ import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Status draws one plan in full, or a line for each of several with the work in flight below.
-func Status(s *Screen, r *state.StatusResult) {
+func Status(s *Screen, r *query.StatusResult) {
 	const mostPlans, mostCards = 40, 20
 	if len(r.Plans) == 1 {
 		p := r.Plans[0]
@@ -49,7 +50,7 @@ func Status(s *Screen, r *state.StatusResult) {
 }
 
 // summary draws a plan's name, its bar and its counts.
-func (s *Screen) summary(p state.PlanProgress) {
+func (s *Screen) summary(p query.PlanProgress) {
 	s.line(span{bold, p.Name}, span{faint, "  " + phrase.Join(" · ", p.Workflow, phrase.Subtitle(p))})
 	if c := p.Counts; c.Total > 0 {
 		s.line(append(s.bar(c, min(s.columns()-6, 60)), span{bold, fmt.Sprintf(" %d%%", 100*c.Done/c.Total)})...)
@@ -114,11 +115,11 @@ func (s *Screen) gauges(gauges []gauge) {
 }
 
 // groups draws one bar for each phase. Of too many, it leaves out the finished ones before the first that is open.
-func (s *Screen) groups(groups []state.Group, most int) {
+func (s *Screen) groups(groups []query.Group, most int) {
 	if len(groups) == 0 || most == 0 {
 		return
 	}
-	open := slices.IndexFunc(groups, func(g state.Group) bool { return g.Counts.Done < g.Counts.Total })
+	open := slices.IndexFunc(groups, func(g query.Group) bool { return g.Counts.Done < g.Counts.Total })
 	from := max(0, min(open, len(groups)-most))
 	var rows []gauge
 	for _, g := range groups[from:min(from+most, len(groups))] {
@@ -133,7 +134,7 @@ func (s *Screen) groups(groups []state.Group, most int) {
 }
 
 // tiers draws each task's complexity and tier.
-func (s *Screen) tiers(rows []state.TierRow) {
+func (s *Screen) tiers(rows []query.TierRow) {
 	const most = 20
 	if len(rows) > 0 {
 		s.heading("Tiers", phrase.Tiers(rows))

@@ -10,26 +10,26 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/notch/notch/cmd/internal/view/viewtest"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 func views(text string) map[string]func(*Screen) string {
 	x := viewtest.Export(text)
 	board := viewtest.Board(text)
-	one := []state.PlanProgress{x.Progress}
+	one := []query.PlanProgress{x.Progress}
 	drawn := func(draw func(*Screen)) func(*Screen) string {
 		return func(s *Screen) string { draw(s); return s.String() }
 	}
 	return map[string]func(*Screen) string{
-		"status": drawn(func(s *Screen) { Status(s, &state.StatusResult{Plans: one}) }),
-		"plans":  drawn(func(s *Screen) { Status(s, &state.StatusResult{Plans: slices.Repeat(one, 2)}) }),
+		"status": drawn(func(s *Screen) { Status(s, &query.StatusResult{Plans: one}) }),
+		"plans":  drawn(func(s *Screen) { Status(s, &query.StatusResult{Plans: slices.Repeat(one, 2)}) }),
 		"board":  drawn(func(s *Screen) { Board(s, board, true) }),
-		"show":   drawn(func(s *Screen) { Show(s, &state.ShowResult{File: text, TaskDetail: x.Tasks[0].TaskDetail}) }),
+		"show":   drawn(func(s *Screen) { Show(s, &query.ShowResult{File: text, TaskDetail: x.Tasks[0].TaskDetail}) }),
 		"graph":  drawn(func(s *Screen) { Graph(s, viewtest.Graph(text), true) }),
 		"live": func(s *Screen) string {
 			s.Height = 24
-			recent := []state.WatchEvent{{Event: x.Events[0], Plan: text}}
-			return (&Live{update: &state.WatchUpdate{Board: board}, recent: recent}).fit(*s)
+			recent := []query.WatchEvent{{Event: x.Events[0], Plan: text}}
+			return (&Live{update: &query.WatchUpdate{Board: board}, recent: recent}).fit(*s)
 		},
 	}
 }
@@ -56,7 +56,7 @@ func TestViewsFitAndUsersTextSteersNothing(t *testing.T) {
 }
 
 func TestLiveFitsTheHeight(t *testing.T) {
-	live := &Live{update: &state.WatchUpdate{Board: viewtest.Board("Saw")}}
+	live := &Live{update: &query.WatchUpdate{Board: viewtest.Board("Saw")}}
 	for rows := 1; rows < 50; rows++ {
 		frame := live.fit(Screen{Width: 80, Height: rows})
 		lines := strings.Count(frame, "\n") + 1

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
-	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // The escape sequences of a live view. The alternate screen leaves the user's scrollback alone.
@@ -21,8 +21,8 @@ const (
 // Live is the view of `watch`: the board and the latest changes, drawn in place.
 type Live struct {
 	out    io.Writer
-	update *state.WatchUpdate
-	recent []state.WatchEvent
+	update *query.WatchUpdate
+	recent []query.WatchEvent
 	frame  string
 	open   bool
 }
@@ -31,11 +31,11 @@ type Live struct {
 func NewLive(out io.Writer) *Live { return &Live{out: out} }
 
 // See takes in the plan's new state, for the next Draw.
-func (l *Live) See(update state.WatchUpdate) {
+func (l *Live) See(update query.WatchUpdate) {
 	const kept = 8
 	l.update = &update
-	l.recent = slices.DeleteFunc(append(l.recent, update.Changes...), func(c state.WatchEvent) bool {
-		return c.Type == state.EventWatching || c.Error != nil
+	l.recent = slices.DeleteFunc(append(l.recent, update.Changes...), func(c query.WatchEvent) bool {
+		return c.Type == query.EventWatching || c.Error != nil
 	})
 	l.recent = l.recent[max(0, len(l.recent)-kept):]
 }
@@ -99,7 +99,7 @@ func (l *Live) fit(screen Screen) string {
 	return strings.Join(s.lines[:min(len(s.lines), s.Height)], "\n")
 }
 
-func (s *Screen) live(update state.WatchUpdate, recent []state.WatchEvent, d detail) {
+func (s *Screen) live(update query.WatchUpdate, recent []query.WatchEvent, d detail) {
 	if update.Board == nil {
 		s.line(span{red, "The plan cannot be read. Still watching."})
 		s.wrap(span{}, span{plain, update.Problem.Message}, 6)

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/discovery"
+	"github.com/notch/notch/state/query"
 )
 
 // Hostile is text that each view could mistake for its own syntax, with characters of every width.
@@ -13,7 +15,7 @@ const Hostile = "</script><img src=x onerror=alert(1)> \"] --> a|b `c` **d** [e]
 	"@g %%{h}%% \x1b[2J\u202e\n# 請求書 👩‍👩‍👧 e\u0301"
 
 // Export returns a plan of five tasks: done, waiting for a person, in progress, blocked and waiting.
-func Export(text string) *state.ExportResult {
+func Export(text string) *query.ExportResult {
 	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	finding := state.Finding{Grade: text, File: text, Line: 3, Issue: text, Advice: text}
 	check := state.Check{Name: "test", Command: text, Outcome: state.OutcomePassed, Detail: text}
@@ -23,28 +25,28 @@ func Export(text string) *state.ExportResult {
 	}
 	counts := state.TaskCounts{Total: 5, Done: 1, Waived: 1, NeedsHuman: 1, InProgress: 1, Blocked: 1, Pending: 1}
 	stays := []state.StageTime{{Stage: state.Stage(text), Status: state.StatusInProgress, Millis: 90_000, Visits: 2}}
-	x := &state.ExportResult{
+	x := &query.ExportResult{
 		Reply: state.Reply{Plan: text, Next: []string{"notch next"}, Notes: []string{text}}, Time: now,
-		Progress: state.PlanProgress{
+		Progress: query.PlanProgress{
 			Name: text, Title: "The " + text, File: text, Workflow: text, Counts: counts,
 			Gate: "PARTIAL", GateAccepted: text,
-			Groups:      []state.Group{{Name: text, Counts: counts}, {}},
+			Groups:      []query.Group{{Name: text, Counts: counts}, {}},
 			Diagnostics: []state.Diagnostic{{File: text, Line: 1, Severity: state.SeverityError, Message: text}},
 		},
-		Order: state.Order{
+		Order: query.Order{
 			Waves: [][]state.TaskID{{"1", "2"}, {"3", "4"}, {"5"}}, CriticalPath: []state.TaskID{"2", "3", "5"},
-			Links: []state.OrderLink{
+			Links: []query.OrderLink{
 				{From: []state.TaskID{"1", "2"}, To: []state.TaskID{"3", "4"}},
 				{From: []state.TaskID{"3"}, To: []state.TaskID{"5"}, Declared: true},
 			},
 		},
 		Stays: stays, Events: []state.Event{event}, Gate: []state.GateStep{{Name: "e2e", Result: "SKIP", Detail: text}},
-		Discoveries: []state.Discovery{{Worker: text}},
+		Discoveries: []discovery.Discovery{{Worker: text}},
 	}
 	for i, status := range []state.Status{
 		state.StatusDone, state.StatusNeedsHuman, state.StatusInProgress, state.StatusBlocked, state.StatusPending,
 	} {
-		card := state.Card{
+		card := query.Card{
 			Task: state.Task{
 				ID: state.TaskID(rune('1' + i)), Title: text, Status: status, Stage: "review",
 				Holder: text, Reason: text, Findings: []state.Finding{finding},
@@ -58,7 +60,7 @@ func Export(text string) *state.ExportResult {
 			card.Dropped = []string{text}
 		}
 		x.Progress.Attention = append(x.Progress.Attention, card)
-		x.Tasks = append(x.Tasks, state.ExportedTask{Log: text, TaskDetail: state.TaskDetail{
+		x.Tasks = append(x.Tasks, query.ExportedTask{Log: text, TaskDetail: query.TaskDetail{
 			Task: card, Text: text, Summary: text, NoChange: text,
 			Checks: []state.Check{check}, Events: []state.Event{event}, Stays: stays,
 			Rounds: []state.ReviewRound{{
@@ -70,15 +72,15 @@ func Export(text string) *state.ExportResult {
 }
 
 // Board returns the same plan as a board.
-func Board(text string) *state.BoardResult {
+func Board(text string) *query.BoardResult {
 	x := Export(text)
-	return &state.BoardResult{Reply: x.Reply, Progress: x.Progress, Tasks: x.Progress.Attention}
+	return &query.BoardResult{Reply: x.Reply, Progress: x.Progress, Tasks: x.Progress.Attention}
 }
 
 // Graph returns the same plan as a graph.
-func Graph(text string) *state.GraphResult {
+func Graph(text string) *query.GraphResult {
 	x := Export(text)
-	return &state.GraphResult{
+	return &query.GraphResult{
 		Reply: x.Reply, Tasks: x.Progress.Attention, Order: x.Order, Diagnostics: x.Progress.Diagnostics,
 	}
 }

@@ -1,0 +1,48 @@
+package disk
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2/maybe"
+)
+
+// Replace writes a file by rename, so a reader sees the old content or the new. Its mode survives.
+func Replace(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return maybe.WriteFile(path, data, 0o666)
+}
+
+func CopyFile(from, to string) error {
+	info, statErr := os.Stat(from)
+	data, readErr := os.ReadFile(from)
+	if err := errors.Join(statErr, readErr, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
+		return err
+	}
+	return os.WriteFile(to, data, info.Mode().Perm())
+}
+
+// RemoveEmpty removes an empty folder, and never a link to one.
+func RemoveEmpty(folder string) {
+	if info, err := os.Lstat(folder); err == nil && info.IsDir() {
+		_ = os.Remove(folder)
+	}
+}
+
+// ReadNote reads one of notch's notes under the git directory. It takes one that cannot be read for one that was deleted.
+func ReadNote[T any](path string) (note T, found bool) {
+	data, err := os.ReadFile(path)
+	return note, err == nil && json.Unmarshal(data, &note) == nil
+}
+
+func WriteNote[T any](path string, note T) error {
+	data, err := json.Marshal(note)
+	if err != nil {
+		return err
+	}
+	return Replace(path, data)
+}

@@ -1,0 +1,121 @@
+package discovery
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/ndjson"
+	"github.com/notch/notch/state/internal/board"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// NoteRequest adds a record to the plan's discovery board.
+type NoteRequest struct {
+	// Type may be left out beside Text.
+	Type DiscoveryType
+	// Data is a JSON object. Text stands in for {"summary": Text}. Give one of them.
+	Data []byte
+	Text string
+	// Worker is whom the record names. Empty means the actor that was given, or else the task at hand, or else git's user name.
+	Worker string
+}
+
+// NoteResult is a record that Note has added.
+type NoteResult struct {
+	reply.Reply
+	File      string    `json:"file"`
+	Discovery Discovery `json:"discovery"`
+}
+
+const noteExample = `notch note --type research --data '{"dimension":"storage","findings":["…"]}'`
+
+// Note appends one record to the board in home, and reads neither the board nor the plan. The record rides with the next state commit.
+func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, error) {
+	return store.OnChosen(func() (*store.Snapshot, error) { return store.ChooseUnread(r) }, func(s *store.Snapshot) (*NoteResult, error) {
+		entry, err := entry(s, request)
+		if err != nil {
+			return nil, err
+		}
+		unlock, err := r.Lock(ctx, repo.StateLock)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+		record, err := entry.Record(time.Now())
+		if errors.Is(err, ndjson.ErrTooLarge) {
+			return nil, fault.New(fault.BadInput, "too_large", "nothing was noted: the %v", err).WithFix("put the details in a file, and note its path")
+		} else if err != nil {
+			return nil, fault.New(fault.BadInput, "bad_note", "nothing was noted: %v", err).WithFix("%s", noteExample)
+		}
+		if err := requireBoard(s); err != nil {
+			return nil, err
+		}
+		if err := store.Post(r, s.Discoveries(), record); err != nil {
+			return nil, err
+		}
+		if near := record.Type.Near(); near != "" {
+			s.Note("The type %q is kept, but is not a known one. Did you mean %s?", record.Type, near)
+		} else if key := record.Type.Key(); key != nil && record.Identity() == "" {
+			s.Note("It has no %q, so no later %s record will replace it.", key[0], record.Type)
+		}
+		return &NoteResult{Reply: reply.Reply{Next: []string{"notch next"}}, File: s.Discoveries(), Discovery: discoveryOf(record)}, nil
+	})
+}
+
+func entry(s *store.Snapshot, request NoteRequest) (board.Entry, error) {
+	entry := board.Entry{Type: board.Type(strings.TrimSpace(string(request.Type))), Data: request.Data, Task: taskAtHand(s)}
+	text := strings.TrimSpace(request.Text)
+	switch {
+	case (text == "") == (request.Data == nil):
+		return entry, fault.New(fault.BadInput, "usage", "a note needs either a JSON object, by --data or --from, or a text").WithFix("%s", noteExample)
+	case text != "":
+		entry.Type = cmp.Or(entry.Type, "note")
+		entry.Data, _ = json.Marshal(map[string]string{"summary": text})
+	case entry.Type == "":
+		return entry, fault.New(fault.BadInput, "usage", "a note needs --type; `notch note --help` lists the known types").WithFix("%s", noteExample)
+	}
+	actor, err := s.Repo.Actor()
+	entry.Worker = cmp.Or(strings.TrimSpace(request.Worker), s.Repo.Options.Actor, entry.Task, actor)
+	return entry, err
+}
+
+// taskAtHand returns the task whose tree the command was run in, or "".
+func taskAtHand(s *store.Snapshot) string {
+	if bound := s.Repo.Bound; bound != nil && bound.Plan == s.File {
+		return string(bound.Task)
+	}
+	if tasks := s.InHome(); len(tasks) == 1 {
+		return string(tasks[0])
+	}
+	return ""
+}
+
+// requireBoard refuses a board that cannot be written now. The caller holds the state lock.
+func requireBoard(s *store.Snapshot) error {
+	if repo.OutsideHome(s.File) {
+		return s.RequireEditable()
+	}
+	// Where git has taken the board away, a note would begin a new one in its place.
+	if err := s.RequireCheckedOut(s.Discoveries()); err != nil {
+		return err
+	}
+	var err error
+	switch {
+	case s.Repo.Home.Operation() != "":
+		// A changed file would stop the user's rebase, and an aborted merge would take the note with it.
+		_, err = s.Repo.HomeHead()
+	case !s.Repo.Exists(s.File):
+		err = s.ReadPlan()
+	}
+	if err != nil {
+		return err
+	}
+	return s.Repo.RequireNoLink(s.Discoveries())
+}

@@ -1,0 +1,56 @@
+package discovery
+
+import (
+	"iter"
+	"time"
+
+	"github.com/notch/notch/state/internal/board"
+	"github.com/notch/notch/state/internal/reply"
+)
+
+// Discovery is one record of a plan's board. Agents write these too, so any field but Line may be empty.
+type Discovery struct {
+	Line   int
+	Type   DiscoveryType
+	Worker string
+	// Task is the task that was being worked on, where notch knew it.
+	Task reply.TaskID
+	// Vouched says that notch wrote the record from what it saw itself.
+	Vouched bool
+	// Replaced says that a later record has the same type and key.
+	Replaced bool
+
+	raw string
+}
+
+// DiscoveryType says what kind of fact a Discovery holds, such as "risk". Any name is allowed.
+type DiscoveryType string
+
+func discoveryOf(r board.Record) Discovery {
+	return Discovery{Line: r.Line, Type: DiscoveryType(r.Type), Worker: r.Worker, Task: reply.TaskID(r.Task), Vouched: r.Vouched, Replaced: r.Replaced, raw: r.JSON()}
+}
+
+func DiscoveriesOf(records []board.Record) []Discovery {
+	discoveries := make([]Discovery, len(records))
+	for i, record := range records {
+		discoveries[i] = discoveryOf(record)
+	}
+	return discoveries
+}
+
+func (d Discovery) record() board.Record { return board.Parse(d.Line, d.raw) }
+
+// JSON returns the record as it was written, on one line.
+func (d Discovery) JSON() string { return d.raw }
+
+// MarshalJSON returns the same.
+func (d Discovery) MarshalJSON() ([]byte, error) { return []byte(d.raw), nil }
+
+// Time returns when the record says that it was written, if it does.
+func (d Discovery) Time() (time.Time, bool) { return d.record().Time() }
+
+// Facts yields each name in the record's data, with its value in words.
+func (d Discovery) Facts() iter.Seq2[string, string] { return d.record().Facts() }
+
+// String returns all that the record says as one line of prose, without control characters.
+func (d Discovery) String() string { return d.record().String() }

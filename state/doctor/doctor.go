@@ -1,0 +1,158 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// DefaultIdle is the usual DoctorRequest.Idle.
+const DefaultIdle = 24 * time.Hour
+
+// DoctorRequest examines an installation.
+type DoctorRequest struct {
+	// Fix makes the repairs that lose nothing.
+	Fix bool
+	// Idle is how long a claim may show no sign of work. Zero names every claim.
+	Idle time.Duration
+	// Hooks examines the git hooks, which lie above this package, and makes their repairs under Fix. It may be nil.
+	Hooks func() ([]Problem, error)
+}
+
+// DoctorResult is what Doctor found. An error that was not fixed makes it a failure; a warning does not.
+type DoctorResult struct {
+	reply.Assessment
+	Git string `json:"git"`
+	// Plans and InFlight count what was examined.
+	Plans    int `json:"plans_read"`
+	InFlight int `json:"in_flight"`
+	// Problems has the errors first, and what was fixed last.
+	Problems []Problem `json:"problems"`
+}
+
+// Problem is one thing that is wrong with an installation.
+type Problem struct {
+	Severity reply.Severity `json:"severity"`
+	Code     reply.Code     `json:"code"`
+	Plan     string         `json:"plan,omitempty"`
+	Task     reply.TaskID   `json:"task,omitempty"`
+	Message  string         `json:"message"`
+	Fix      string         `json:"fix"`
+	// Lines are those that Fix asks a person to add to a file.
+	Lines []string `json:"lines,omitempty"`
+	// Fixable is true of what `doctor --fix` repairs; Fixed, of what it has.
+	Fixable bool `json:"fixable"`
+	Fixed   bool `json:"fixed"`
+}
+
+const doctorFix = "notch doctor --fix"
+
+// examination is one run of Doctor.
+type examination struct {
+	*DoctorResult
+	repo    *repo.Repo
+	request DoctorRequest
+	head    git.Head
+	// unproven counts the ticks that have no journal and were not adopted.
+	unproven int
+}
+
+// Examine examines git, notch.toml, the checks, the hooks, the plans and the worktrees. It runs no
+// command of the repository's. Whatever it cannot read is a problem, so it goes on to the rest.
+func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorResult, error) {
+	if request.Idle < 0 {
+		return nil, reply.Explain(fault.New(fault.BadInput, "usage", "--idle is a length of time, such as 90m or 48h").WithFix("notch doctor --help"))
+	}
+	if r.Options.Plan != "" && r.ConfigErr == nil {
+		// A plan that is misnamed is the caller's mistake, and no problem.
+		if _, err := store.Choices(r); err != nil {
+			return nil, reply.Explain(err)
+		}
+	}
+	e := &examination{DoctorResult: &DoctorResult{Problems: []Problem{}}, repo: r, request: request}
+	if e.examineGit() {
+		e.examineConfig()
+		if r.HasConfig && request.Hooks != nil {
+			problems, err := request.Hooks()
+			e.Problems = append(e.Problems, problems...)
+			e.addError(reply.SeverityError, err)
+		}
+		if r.ConfigErr == nil {
+			ledgers := e.examinePlans(ctx)
+			e.examineChecks(ledgers)
+			e.examineWorktrees(ctx, ledgers)
+		}
+		e.examineKept()
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, reply.Explain(err)
+	}
+	e.conclude()
+	return e.DoctorResult, nil
+}
+
+// addError adds the error, if there is one, as a problem, and reports whether there was.
+func (e *examination) addError(severity reply.Severity, err error) bool {
+	if err != nil {
+		explained := reply.Explain(err)
+		e.add(Problem{Severity: severity, Code: explained.Code, Message: explained.Message, Fix: explained.Fix})
+	}
+	return err != nil
+}
+
+func (e *examination) add(p Problem) {
+	if !slices.ContainsFunc(e.Problems, func(known Problem) bool { return known.Message == p.Message }) {
+		e.Problems = append(e.Problems, p)
+	}
+}
+
+// addFixable adds a problem that repair puts right without losing anything.
+func (e *examination) addFixable(p Problem, repair func() error) {
+	p.Fixable, p.Fix = true, doctorFix
+	if e.request.Fix {
+		if err := repair(); err != nil {
+			explained := reply.Explain(err)
+			p.Fixable, p.Message, p.Fix = false, p.Message+". It could not be repaired: "+explained.Message, explained.Fix
+		}
+		p.Fixed = p.Fixable
+	}
+	e.add(p)
+}
+
+func (p Problem) rank() int {
+	switch {
+	case p.Fixed:
+		return 2
+	case p.Severity == reply.SeverityWarning:
+		return 1
+	}
+	return 0
+}
+
+func (e *examination) conclude() {
+	slices.SortStableFunc(e.Problems, func(a, b Problem) int { return a.rank() - b.rank() })
+	if e.unproven > 0 {
+		e.Notes = append(e.Notes, fmt.Sprintf("Ticks with no journal: %d. `notch audit` tells those from before notch from those made by hand since.", e.unproven))
+	}
+	errs := 0
+	e.Next = []string{"notch status"}
+	for _, p := range e.Problems {
+		if p.rank() == 0 {
+			errs++
+		}
+		if p.Fixable && !p.Fixed {
+			e.Next[0] = doctorFix
+		}
+	}
+	if errs > 0 {
+		first := e.Problems[0]
+		e.Failure, e.Next = reply.Explain(fault.New(fault.Refused, first.Code, "errors in this installation: %d", errs).WithFix("%s", first.Fix)), nil
+	}
+}

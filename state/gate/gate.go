@@ -1,0 +1,139 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/record"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/submission"
+	"github.com/notch/notch/state/internal/transition"
+)
+
+// GateRequest runs a plan's final gate.
+type GateRequest struct {
+	// Skip holds steps to leave to a person, which makes the gate PARTIAL.
+	Skip []reply.Gate
+	// Accept runs nothing: a person vouches for the steps that the last, PARTIAL run left, or overrules the final review.
+	Accept bool
+	Reason string
+	// Review is the final review, where the workflow has one. The steps run first, unless they have passed on this code.
+	Review submission.Input
+}
+
+// GateResult is a final gate whose steps stand passed.
+type GateResult struct {
+	reply.Reply
+	// Verdict is PASS, or PARTIAL for a gate that a person accepted. After a final review it is that review's.
+	Verdict reply.Verdict    `json:"verdict"`
+	Steps   []reply.GateStep `json:"steps"`
+	// Record is the report's file.
+	Record string `json:"record"`
+	// Complete is false while the final review is owed, or has opened tasks again.
+	Complete bool            `json:"complete"`
+	Findings []reply.Finding `json:"findings,omitempty"`
+	Summary  *PlanSummary    `json:"summary,omitempty"`
+}
+
+// Run runs every step of the final gate afresh on home's commit, and commits
+// the report. FAIL and PARTIAL are errors, with the steps in their details.
+func Run(ctx context.Context, r *repo.Repo, request GateRequest) (*GateResult, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*GateResult, error) {
+		if err := requireGateRequest(s, request); err != nil {
+			return nil, err
+		}
+		if request.Review.JSON != nil {
+			if result, finished, err := finishFinalReview(ctx, s); finished || err != nil {
+				return result, err
+			}
+		}
+		if err := policy.RequireAllTicked(s); err != nil {
+			return nil, err
+		}
+		if request.Review.JSON != nil {
+			return finalReview(ctx, s, request)
+		}
+		s, err := runSteps(ctx, s, request)
+		if err != nil {
+			return nil, err
+		}
+		return gateResult(s)
+	})
+}
+
+// runSteps runs the steps or accepts them, and fails unless they then stand passed.
+func runSteps(ctx context.Context, s *store.Snapshot, request GateRequest) (_ *store.Snapshot, err error) {
+	e, checks := flow.Event{Kind: flow.Waived, Reason: request.Reason}, []reply.Check(nil)
+	if !request.Accept {
+		if e, checks, err = runFinalGate(ctx, s, request); err != nil {
+			return nil, err
+		}
+	}
+	if s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return gated(tx, e) }); err != nil || s.PlanState.Checked() {
+		return s, err
+	}
+	final := s.PlanState.Gated.Final
+	return nil, reply.Detailed(policy.GateRefusal(s), reply.ErrorDetails{Verdict: reply.Verdict(final.Verdict), Steps: reply.GateStepsOf(final.Steps), Record: s.GatePath(), Checks: checks})
+}
+
+func gateResult(s *store.Snapshot) (result *GateResult, err error) {
+	final := s.PlanState.Gated.Final
+	result = &GateResult{Verdict: reply.Verdict(final.Verdict), Steps: reply.GateStepsOf(final.Steps), Record: s.GatePath(), Complete: s.PlanState.Passed()}
+	if s.PlanState.Stuck() {
+		return nil, policy.FinalReviewStuck(s)
+	} else if !result.Complete {
+		s.Note("The final review is owed.")
+		result.Next = policy.GateCommands(s)
+		return result, nil
+	}
+	s.Note("The plan is complete.")
+	if result.Next = []string{"notch status"}; final.Reviewed {
+		result.Summary, err = planSummary(s)
+	}
+	return result, err
+}
+
+func requireGateRequest(s *store.Snapshot, request GateRequest) error {
+	unknown := slices.IndexFunc(request.Skip, func(step reply.Gate) bool { return !slices.Contains(s.Workflow.Gate, flow.CheckName(step)) })
+	switch {
+	case len(s.Workflow.Gate) == 0:
+		return fault.New(fault.Refused, "no_gate", "workflow %s has no final gate", s.Workflow.Name).WithFix("notch next")
+	case request.Review.JSON != nil && (s.Workflow.GateReview == nil || request.Accept):
+		return fault.New(fault.BadInput, "usage", "--from hands in the final review of a workflow that has one, and does not go with --accept").WithFix("notch gate")
+	case unknown >= 0:
+		return fault.New(fault.BadInput, "usage", "%q is not a step of the gate; these are: %s", request.Skip[unknown], prose.SomeOf(s.Workflow.Gate)).
+			WithFix("notch gate --skip STEP --reason REASON")
+	case request.Accept && len(request.Skip) > 0, (request.Accept || len(request.Skip) > 0) && strings.TrimSpace(request.Reason) == "":
+		return fault.New(fault.BadInput, "usage", "give either --skip or --accept, with a reason, which goes on record").WithFix("notch gate --skip STEP --reason REASON")
+	}
+	return nil
+}
+
+// gated records a run of the gate or its acceptance, which counts only if nothing has landed meanwhile.
+func gated(tx *store.Transaction, e flow.Event) error {
+	s := tx.Snapshot
+	if err := policy.RequireAllTicked(s); err != nil {
+		return err
+	}
+	run := &e
+	if e.Kind != flow.Gated {
+		run = s.PlanState.Gated
+	}
+	if err := policy.RequireGated(s, run, tx.Head); err != nil {
+		return err
+	}
+	if err := tx.RecordPlan(e); err != nil {
+		return err
+	}
+	if err := tx.Rewrite(s.GatePath(), record.Gate(s.Name, s.PlanState)); err != nil {
+		return err
+	}
+	return tx.CommitAs("gate %s: %s", s.Name, s.PlanState.Gated.Final.Verdict)
+}

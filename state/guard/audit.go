@@ -1,0 +1,247 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/history"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// AuditRequest judges history.
+type AuditRequest struct {
+	// Range is BASE..TIP or one commit, as git reads it. Empty means HEAD's whole history.
+	Range string
+	// Rerun runs the checks afresh on the tip, all but those in Skip.
+	Rerun bool
+	Skip  []reply.Gate
+}
+
+// AuditResult is what a range of commits shows.
+type AuditResult struct {
+	reply.Assessment
+	// Tip is empty when there is no notch.toml, so that only the working files were read.
+	Tip string `json:"tip,omitempty"`
+	// Commits counts the range; Judged, those that change a governed plan's state.
+	Commits int `json:"commits"`
+	Judged  int `json:"judged"`
+	// Violations still stand at the tip, and Settled do not. Both have the oldest first.
+	Violations []CommitViolation `json:"violations"`
+	Settled    []CommitViolation `json:"settled"`
+	Ticks      TickCounts        `json:"ticks"`
+	Plans      []AuditedPlan     `json:"plans"`
+	Checks     []reply.Check     `json:"checks,omitempty"`
+}
+
+// Settlement says why a CommitViolation no longer stands: adopted, taken_back, earned, repaired, accepted or harmless.
+type Settlement string
+
+// CommitViolation is a rule that one commit broke.
+type CommitViolation struct {
+	reply.Violation
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+	Author  string `json:"author"`
+	// Task is the task that was ticked without proof.
+	Task    reply.TaskID `json:"task,omitempty"`
+	Settled Settlement   `json:"settled,omitempty"`
+}
+
+// Audit judges each commit of a range that touches a plan, and sums up the ticks at its tip. It needs no
+// hook, and nothing that a fresh clone lacks. Where notch was never used it sums up the working files.
+func Audit(ctx context.Context, r *repo.Repo, request AuditRequest) (*AuditResult, error) {
+	a := &AuditResult{Violations: []CommitViolation{}, Settled: []CommitViolation{}, Plans: []AuditedPlan{}}
+	if err := audit(ctx, r, request, a); err != nil {
+		return nil, reply.Explain(err)
+	}
+	return a, nil
+}
+
+func audit(ctx context.Context, r *repo.Repo, request AuditRequest, a *AuditResult) error {
+	if err := request.validate(); err != nil {
+		return err
+	}
+	if request.Range == "" && !request.Rerun && !everUsed(r) {
+		a.Next, a.Notes = []string{wayToCommittedConfig(r)}, []string{"No commit was judged: there is no committed " + config.FileName + "."}
+		return tallyWorkingFiles(r, a)
+	}
+	if err := r.RequireGit(); err != nil {
+		return err
+	}
+	span, err := r.Here.ParseRange(cmp.Or(request.Range, "HEAD"))
+	if err != nil {
+		return err
+	}
+	objects, err := r.Here.History()
+	if err != nil {
+		return err
+	}
+	defer objects.Close()
+	run := &auditRun{AuditResult: a, repo: r, request: request, objects: objects, span: span}
+	return run.run(ctx)
+}
+
+// everUsed reports whether there is a commit, and a notch.toml in it or beside it.
+func everUsed(r *repo.Repo) bool {
+	if !r.InGit {
+		return false
+	}
+	name := "HEAD:" + config.FileName
+	if r.HasConfig {
+		name = "HEAD"
+	}
+	_, found, err := r.Here.Resolve(name)
+	return found || err != nil
+}
+
+func wayToCommittedConfig(r *repo.Repo) string {
+	if !r.HasConfig || !r.InGit {
+		return "notch init"
+	}
+	return "git add :/" + config.FileName + " && git commit -m 'Set up notch'"
+}
+
+// auditRun is one audit of a range.
+type auditRun struct {
+	*AuditResult
+	repo    *repo.Repo
+	request AuditRequest
+	objects *git.History
+	span    git.Range
+
+	tip    *git.Revision
+	config *config.Config // the tip's; nil when it has none
+	plans  []plan.Location
+	report *history.Report
+}
+
+func (a *auditRun) run(ctx context.Context) (err error) {
+	if a.tip, err = a.objects.Commit(a.span.Tip); err != nil {
+		return err
+	}
+	if a.config, err = committedConfig(a.tip); err != nil {
+		return err
+	}
+	wanted, err := a.choosePlans()
+	if err != nil {
+		return err
+	}
+	a.report, err = history.Judge(ctx, history.Request{
+		Checkout: a.repo.Here, Objects: a.objects, Range: a.span, Wanted: wanted,
+		Proven: func(s *history.Snapshot, task *plan.Task) bool { return tickOf(s, task).Proof != reply.ProofUnproven },
+	})
+	if err != nil {
+		return err
+	}
+	a.Tip, a.Commits, a.Judged, a.Next = string(a.tip.ID), a.report.Commits, a.report.Judged, []string{"notch status"}
+	if a.Commits == 0 {
+		a.Notes = append(a.Notes, "The range is empty: its base already holds its tip.")
+	}
+	a.list(a.report.Faults)
+	if err := a.tally(); err != nil {
+		return err
+	}
+	if a.request.Rerun {
+		if err := a.rerun(ctx); err != nil {
+			return err
+		}
+	}
+	a.conclude()
+	return nil
+}
+
+// committedConfig returns nil for a commit that has no notch.toml.
+func committedConfig(commit *git.Revision) (*config.Config, error) {
+	data, err := commit.Files.Read(config.FileName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	parsed, err := config.Parse(data)
+	if err != nil {
+		e := reply.Explain(err)
+		e.Message = "as commit " + commit.ID.Short() + " has it, " + e.Message
+		return nil, e
+	}
+	return parsed, nil
+}
+
+// choosePlans finds the plans at the tip, and returns the test of whether a plan is among those asked for.
+func (a *auditRun) choosePlans() (wanted func(plan.Location) bool, err error) {
+	patterns := a.repo.Patterns()
+	if a.config != nil {
+		patterns = history.Patterns(a.config)
+	}
+	if a.plans, err = plan.Discover(a.tip.Files, patterns); err != nil || a.repo.Options.Plan == "" {
+		return func(plan.Location) bool { return true }, err
+	}
+	named, err := store.Locate(a.repo, a.repo.Options.Plan, a.plans)
+	if err == nil && !slices.Contains(a.plans, named) {
+		a.Notes = append(a.Notes, named.File+" is not a governed plan of the tip.")
+	}
+	a.plans, a.Plan = []plan.Location{named}, named.Name
+	return func(l plan.Location) bool { return l == named }, err
+}
+
+func (a *auditRun) list(faults []*history.Fault) {
+	for _, f := range faults {
+		violation := CommitViolation{
+			Violation: reply.Violation{Rule: int(f.Rule), Code: f.Code, File: f.File, Line: f.Line, Message: f.Message, Fix: f.Fix},
+			Commit:    string(f.Commit.ID), Subject: f.Commit.Subject, Author: f.Commit.Author, Task: reply.TaskID(f.Task), Settled: Settlement(f.Settled),
+		}
+		if f.Settled == "" {
+			a.Violations = append(a.Violations, violation)
+		} else {
+			violation.Fix = ""
+			a.Settled = append(a.Settled, violation)
+		}
+	}
+}
+
+func (a *auditRun) tally() error {
+	if a.config == nil {
+		a.Notes = append(a.Notes, "The tip has no "+config.FileName+", and only commits that have one are judged.")
+		a.Next[0] = wayToCommittedConfig(a.repo)
+		if a.request.Range == "" {
+			return tallyWorkingFiles(a.repo, a.AuditResult)
+		}
+	}
+	for _, location := range a.plans {
+		if err := a.count(location, a.tip.Files.Read, a.tip.Files, location.LogDir()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *auditRun) conclude() {
+	var refusal *fault.Error
+	if len(a.Violations) > 0 {
+		var commits []string
+		for _, v := range a.Violations {
+			commits = append(commits, git.OID(v.Commit).Short())
+		}
+		first := a.Violations[0]
+		refusal = fault.New(fault.Refused, first.Code, "commits that break the plan's rules: %s", prose.SomeOf(slices.Compact(commits))).WithFix("%s", first.Fix)
+		if accept := history.AcceptCommand(git.OID(first.Commit)); first.Task == "" && first.Fix != accept {
+			a.Notes = append(a.Notes, "If a change was meant, a person can accept it: "+accept)
+		}
+	} else if i := slices.IndexFunc(a.Checks, func(c reply.Check) bool { return c.Outcome != reply.OutcomePassed }); i >= 0 {
+		refusal = fault.New(fault.Refused, "check_failed", "check %s does not pass on a fresh checkout of %s", a.Checks[i].Name, a.tip.ID.Short()).
+			WithFix("mend what it names and commit, then: notch audit --rerun")
+	}
+	if refusal != nil {
+		a.Failure, a.Next = reply.Explain(refusal), nil
+	}
+}

@@ -1,0 +1,75 @@
+package guard
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/invariant"
+)
+
+// taskBranches match the usual and the spare names of tasks' branches.
+var taskBranches = []string{"impl/*", "review/*", "notch*-impl/*", "notch*-review/*"}
+
+// handLanded judges rule 7: whether the branch gets the commits of a task whose home it is, by
+// a merge, a squash or a cherry-pick, or among those that a move of the branch gains.
+func (p *proposal) handLanded(gained []git.Node) ([]invariant.Violation, error) {
+	if len(gained)+len(p.others)+len(p.copying.Squashed) == 0 && p.copying.Subject == "" || p.tip == "" {
+		return nil, nil
+	}
+	for _, parent := range p.others {
+		merged, err := p.repo.Here.Gained(p.tip, parent)
+		if err != nil {
+			return nil, err
+		}
+		gained = slices.Concat(gained, merged)
+	}
+	arriving := map[git.OID]bool{p.copying.Picked: true}
+	for _, node := range gained {
+		arriving[node.Commit] = true
+	}
+	var violations []invariant.Violation
+	for _, s := range p.underWay() {
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(s.InProgress), maps.Keys(s.Local.Tasks))))) {
+			task, state := s.Plan.Task(id), s.Replayed[id]
+			if task == nil || state.Status == flow.Done || state.Claim.Branch == "" || state.Claim.Home != p.branch {
+				continue
+			}
+			made, err := p.repo.Here.MadeOn(state.Claim.Branch, p.branch, git.OID(state.Claim.Base), taskBranches...)
+			if err != nil {
+				return nil, err
+			}
+			if slices.ContainsFunc(made, func(r git.Node) bool { return arriving[r.Commit] || p.copies(r) }) {
+				violations = append(violations, invariant.HandLanded(s.File, task, state.Claim.Branch, p.undo()+s.Runnable(state.Next())))
+			}
+		}
+	}
+	return violations, nil
+}
+
+// copies reports whether git's notes name the node, and the commit changes a file that it
+// does. The notes alone are not enough: they outlive a squash that was taken back by hand.
+func (p *proposal) copies(r git.Node) bool {
+	if !slices.Contains(p.copying.Squashed, r.Commit) && (p.copying.Subject == "" || p.copying.Subject != r.Subject) || len(r.Parents) == 0 {
+		return false
+	}
+	changed, _ := p.repo.Here.Changed(r.Parents[0], r.Commit)
+	return slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(p.paths, name) })
+}
+
+// undo returns the start of a fix, which takes back what git has already done to the index and the files.
+func (p *proposal) undo() string {
+	switch {
+	case !p.checkedOut:
+		return ""
+	case p.rebasing:
+		return "git rebase --abort && "
+	case p.copying.Picked != "":
+		return "git cherry-pick --abort && "
+	case p.commit != "" && len(p.others)+len(p.copying.Squashed) == 0 && p.copying.Subject == "":
+		// The exact reverse of a fast-forward, which keeps whatever else is staged.
+		return "git read-tree -m -u " + p.commit.Short() + " HEAD && "
+	}
+	return "git reset --merge && "
+}

@@ -1,0 +1,68 @@
+package guard
+
+import (
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+)
+
+// CheckRequest says how what is staged will be committed.
+type CheckRequest struct {
+	// Amend has it judged against HEAD's parents. A hook finds that out by itself.
+	Amend bool
+	// OnlyPickOrRevert lets any commit pass but those of a cherry-pick or a revert.
+	OnlyPickOrRevert bool
+}
+
+// CheckResult says that what is staged breaks no invariant.
+type CheckResult struct {
+	reply.Reply
+	// Plans holds the files of the plans whose state the commit changes.
+	Plans []string `json:"plans"`
+}
+
+// Check judges what is staged, in the index that GIT_INDEX_FILE names if it is
+// set. It runs nothing from the repository and writes nothing. A broken
+// invariant is an error, with every violation in its details.
+func Check(r *repo.Repo, request CheckRequest) (*CheckResult, error) {
+	result := &CheckResult{Reply: reply.Reply{Next: []string{"git commit"}}, Plans: []string{}}
+	if request.Amend {
+		result.Next[0] += " --amend"
+	}
+	if err := r.RequireRepository(); err != nil {
+		return nil, reply.Explain(err)
+	}
+	blobs := r.Here.Blobs()
+	defer blobs.Close()
+	p, err := staged(r, blobs, request.Amend || git.FindCaller().Amends())
+	if err != nil {
+		return nil, reply.Explain(err)
+	}
+	if request.OnlyPickOrRevert && (p.copying.Picked == "" && !p.copying.Reverts || p.rebasing) {
+		return result, nil
+	}
+	if !p.governs() {
+		result.Notes = []string{"There is no notch.toml, so no plan is governed."}
+		return result, nil
+	}
+	violations, err := p.handLanded(nil)
+	if err == nil && len(violations) == 0 {
+		violations, err = p.judge(result)
+	}
+	if err != nil {
+		return nil, reply.Explain(err)
+	}
+	if len(violations) == 0 {
+		return result, nil
+	}
+	context := "this commit breaks the plan's rules"
+	if p.copying.Reverts {
+		// git has staged the revert by now, and keeps nothing that `git revert --abort` needs.
+		context, violations[0].Fix = "this revert breaks the plan's rules", "git reset --merge"
+		if violations[0].Rule == invariant.RecordsOnlyGrow {
+			context += " (to undo a task, revert its code alone and run `notch reopen`)"
+		}
+	}
+	return nil, reply.RefuseViolations(context, violations)
+}

@@ -1,0 +1,115 @@
+package guard
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+)
+
+// FileEdit is a change that is about to be made to a working file, by anything but notch.
+type FileEdit struct {
+	// File is absolute and free of symlinks. It need not exist.
+	File string
+	// Apply returns the text that the edit would leave. It is nil, or returns false, when that cannot be foreseen.
+	Apply func(text string) (string, bool)
+	// Ticks is true of an edit that cannot be foreseen, but is known to write [x].
+	Ticks bool
+}
+
+// CheckEdit refuses an edit that would tick a box without proof, write a journal, take a line from
+// another record, or change a state file in a task's worktree. Its refusals have ExitRefused. What
+// it cannot foresee it leaves to Check. It starts no process and writes nothing.
+func CheckEdit(r *repo.Repo, edit FileEdit) error {
+	file, inside := disk.Within(r.Here.Root, edit.File)
+	if !inside || !r.HasConfig {
+		return nil
+	}
+	owned := file
+	if info, err := os.Stat(edit.File); err == nil && info.IsDir() {
+		owned = path.Join(file, "any")
+	}
+	for _, location := range plan.Candidates(owned, r.Patterns()) {
+		if location.Owns(owned) && r.Exists(location.File) {
+			if err := judgeEdit(r, location, file, edit); err != nil {
+				return reply.Explain(err)
+			}
+		}
+	}
+	return nil
+}
+
+func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit) error {
+	next := "notch next --plan " + shell.Quote(location.File)
+	refuse := func(code fault.Code, line int, message, fix string) error {
+		return fault.New(fault.Refused, code, "%s:%d: %s", file, line, message).WithFix("%s", fix)
+	}
+	const ticked = "this edit ticks a box. Leave that to notch, which ticks it when the task's checks have passed and it has landed"
+	switch {
+	case r.Bound != nil:
+		v := invariant.OnTaskBranch(file, next)
+		return refuse(v.Code, v.Line, v.Message, v.Fix)
+	case strings.HasPrefix(file+"/", location.JournalDir()+"/"):
+		if damaged(r, location, file) {
+			return nil
+		}
+		return refuse(invariant.Rewritten, 1, "a journal is the proof of what notch saw, so only notch writes it", next)
+	case edit.Ticks && file == location.File:
+		return refuse(invariant.UnprovenTick, 1, ticked, next)
+	}
+	violations, err := foreseeEdit(r, location, file, edit)
+	for _, v := range violations {
+		switch v.Code {
+		case invariant.UnprovenTick:
+			return refuse(v.Code, v.Line, ticked, v.Fix)
+		case invariant.EarlyStep:
+			return refuse(v.Code, v.Line, "this edit ticks a step of a task that has not been started", v.Fix)
+		case invariant.Rewritten:
+			return refuse(v.Code, v.Line, "discoveries, logs and reviews only grow, and this edit changes what is on record. Add to the end instead", next)
+		}
+	}
+	return err
+}
+
+// damaged reports whether the file is a journal that does not replay, and so needs mending by hand.
+func damaged(r *repo.Repo, location plan.Location, file string) bool {
+	journals := journal.NewReader(location, r.Read)
+	_, err := journals.Plan()
+	if file != location.PlanJournal() {
+		_, err = journals.Task(plan.ID(strings.TrimSuffix(path.Base(file), ".ndjson")))
+	}
+	bad, ok := errors.AsType[*journal.Error](err)
+	return ok && bad.File == file
+}
+
+// foreseeEdit returns the rules that the edit would break. Settling a conflict breaks none.
+func foreseeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit) ([]invariant.Violation, error) {
+	if info, err := os.Stat(edit.File); edit.Apply == nil || err == nil && (!info.Mode().IsRegular() || info.Size() > plan.MaxBytes) {
+		return nil, nil
+	}
+	before, err := r.Read(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	after, foreseen := edit.Apply(string(before))
+	if !foreseen || git.MarkedConflicts(before) > 0 {
+		return nil, nil
+	}
+	return invariant.Judge(location, invariant.Change{Paths: []string{file}, Before: r.Read, After: func(name string) ([]byte, error) {
+		if name == file {
+			return []byte(after), nil
+		}
+		return r.Read(name)
+	}})
+}

@@ -1,0 +1,230 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/history"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+func (request AuditRequest) validate() error {
+	if len(request.Skip) > 0 && !request.Rerun {
+		return fault.New(fault.BadInput, "usage", "--skip goes with --rerun").WithFix("notch audit --help")
+	}
+	skippable := slices.DeleteFunc(runner.RerunOrder(), func(name flow.CheckName) bool { return name == flow.CheckTest })
+	for _, name := range request.Skip {
+		if !slices.Contains(skippable, flow.CheckName(name)) {
+			return fault.New(fault.BadInput, "usage", "%q cannot be skipped; these can: %s", name, prose.SomeOf(skippable)).WithFix("notch audit --help")
+		}
+	}
+	return nil
+}
+
+// dueCheck is a command to run again, with the settings of the first plan that asks for it.
+type dueCheck struct {
+	flow.Check
+	settings config.Settings
+}
+
+// rerun runs the tip's checks in a worktree of its own, outside the repository, where no uncommitted file can help them.
+func (a *auditRun) rerun(ctx context.Context) error {
+	due, err := a.dueChecks()
+	if err != nil {
+		return err
+	}
+	unlock, err := a.repo.Lock(ctx, worktree.RerunLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	s := store.Unread(a.repo, store.Choice{Location: plan.Locate("audit.md")})
+	s.Settings = a.config.For(a.Plan)
+	if err := a.clearLeftovers(ctx); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(s.Local.OutputDir(worktree.RerunID)); err != nil {
+		return err
+	}
+	tree, err := a.freshTree(ctx, s)
+	if tree.Root != "" {
+		defer a.removeTree(tree)
+	}
+	if err != nil {
+		return err
+	}
+	for i, c := range due {
+		run, err := runner.Run(ctx, s, tree, plan.ID(fmt.Sprintf("%s/%d", worktree.RerunID, i+1)), c.Check, c.settings, 0)
+		if err != nil {
+			return err
+		}
+		if a.Checks = append(a.Checks, run.Report); c.Name == flow.CheckSetup && run.Report.Outcome != reply.OutcomePassed {
+			break
+		}
+	}
+	a.Notes = append(a.Notes, s.Notes.List...)
+	return a.noteChangedChecks()
+}
+
+// dueChecks returns each command once: those of notch.toml, and those of the tasks that landed in the range.
+func (a *auditRun) dueChecks() ([]dueCheck, error) {
+	if a.config == nil {
+		return nil, fault.New(fault.BadInput, "not_initialized", "commit %s has no %s, so there are no checks to run", a.tip.ID.Short(), config.FileName).WithFix("%s", a.Next[0])
+	}
+	var due []dueCheck
+	add := func(name flow.CheckName, commands []string, settings config.Settings) {
+		for _, command := range commands {
+			if command != "" && !slices.Contains(a.request.Skip, reply.Gate(name)) && !slices.ContainsFunc(due, func(c dueCheck) bool { return c.Name == name && c.Command == command }) {
+				due = append(due, dueCheck{flow.Check{Name: name, Command: command}, settings})
+			}
+		}
+	}
+	plans := a.plans
+	if len(plans) == 0 {
+		plans = []plan.Location{{}}
+	}
+	for _, location := range plans {
+		settings := a.config.For(location.Name)
+		for _, name := range runner.RerunOrder() {
+			add(name, []string{runner.Configured(settings, name)}, settings)
+		}
+		own, err := a.ownCommands(location)
+		if err != nil {
+			return nil, err
+		}
+		add(flow.CheckTask, own, settings)
+	}
+	if !slices.ContainsFunc(due, func(c dueCheck) bool { return c.Name == flow.CheckTest }) {
+		return nil, fault.New(fault.Refused, "no_checks", "a run without tests is never a pass: set checks.test in %s, and commit it", config.FileName).WithFix("notch init --test COMMAND")
+	}
+	if len(a.request.Skip) > 0 {
+		a.Notes = append(a.Notes, "Skipped: "+prose.SomeOf(a.request.Skip)+".")
+	}
+	slices.SortStableFunc(due, func(a, b dueCheck) int {
+		return slices.Index(runner.RerunOrder(), a.Name) - slices.Index(runner.RerunOrder(), b.Name)
+	})
+	return due, nil
+}
+
+// ownCommands returns the Verify commands that the range's ticks claim to have passed.
+func (a *auditRun) ownCommands(location plan.Location) ([]string, error) {
+	s, err := history.Load(location, a.tip.Files.Read)
+	if err != nil {
+		return nil, err
+	}
+	var own []string
+	for _, task := range s.Plan.Tasks {
+		if task.Mark != plan.Done || len(task.Verify) == 0 || !a.report.Changed[location.Journal(task.ID)] {
+			continue
+		}
+		if state := s.State(task.ID); state.Status == flow.Done && !state.Excuses(flow.CheckTask) {
+			own = append(own, task.Verify...)
+		}
+	}
+	return own, nil
+}
+
+// freshTree checks the tip out, and gives it the files that a task's worktree would get.
+func (a *auditRun) freshTree(ctx context.Context, s *store.Snapshot) (git.Checkout, error) {
+	unlock, err := a.repo.Lock(ctx, repo.WorktreesLock)
+	if err != nil {
+		return git.Checkout{}, err
+	}
+	defer unlock()
+	folder, err := os.MkdirTemp("", worktree.RerunPrefix)
+	if err != nil {
+		return git.Checkout{}, err
+	}
+	if err := a.repo.Home.AddWorktree(folder, "", a.tip.ID); err != nil {
+		disk.RemoveEmpty(folder)
+		return git.Checkout{}, err
+	}
+	tree, _ := git.At(folder)
+	names, err := worktree.FilesToCopy(s)
+	if err != nil {
+		return tree, err
+	}
+	for _, name := range worktree.LackedBy(tree, names) {
+		if err := disk.CopyFile(a.repo.Path(name), filepath.Join(tree.Root, name)); err != nil {
+			return tree, err
+		}
+	}
+	return tree, nil
+}
+
+// removeTree removes the tree that this audit made, which holds nothing but what came from setup and the checks.
+func (a *auditRun) removeTree(tree git.Checkout) {
+	unlock, err := a.repo.Lock(context.Background(), repo.WorktreesLock)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	_ = a.repo.Home.RemoveWorktree(tree.Root)
+}
+
+// clearLeftovers removes the trees of audits that were killed. It needs rerunLock.
+func (a *auditRun) clearLeftovers(ctx context.Context) error {
+	unlock, err := a.repo.Lock(ctx, repo.WorktreesLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := a.repo.Home.ClearTornRecords(); err != nil {
+		return err
+	}
+	trees, err := a.repo.Home.Worktrees()
+	for _, tree := range trees {
+		if !worktree.IsRerunTree(tree) {
+			continue
+		}
+		notes, err := worktree.DiscardLeftover(a.repo, tree, local.State{})
+		a.Notes = append(a.Notes, notes...)
+		if err != nil {
+			a.Notes = append(a.Notes, fmt.Sprintf("%s could not be removed: %v", tree.Path, err))
+		}
+	}
+	return err
+}
+
+// noteChangedChecks says so when the range is judged by checks that it has itself changed.
+func (a *auditRun) noteChangedChecks() error {
+	if len(a.span.Less) == 0 {
+		return nil
+	}
+	meeting, err := a.repo.Here.MergeBase(a.span.Less[0], a.tip.ID)
+	if err != nil || meeting == "" {
+		return err
+	}
+	base, err := a.objects.Commit(meeting)
+	if err != nil {
+		return err
+	}
+	old, _ := committedConfig(base)
+	if old == nil {
+		return nil
+	}
+	for _, location := range append([]plan.Location{{}}, a.plans...) {
+		for _, name := range runner.RerunOrder() {
+			was, now := old.For(location.Name).Checks.Command(string(name)), a.config.For(location.Name).Checks.Command(string(name))
+			if note := fmt.Sprintf("The range changes check %s, from %q to %q.", name, was, now); was != "" && was != now && !slices.Contains(a.Notes, note) {
+				a.Notes = append(a.Notes, note)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,18 @@
+package guard
+
+import "github.com/notch/notch/state/internal/repo"
+
+// HookScope is what the hooks watch over.
+type HookScope struct {
+	// Root is the checkout that keeps state.
+	Root string
+	// Patterns match the files of the governed plans.
+	Patterns []string
+	// Governed is false without a notch.toml, when the hooks let everything pass.
+	Governed bool
+}
+
+// Scope returns what the hooks watch over.
+func Scope(r *repo.Repo) HookScope {
+	return HookScope{Root: r.Home.Root, Patterns: r.Patterns(), Governed: r.HasConfig}
+}

@@ -1,0 +1,12 @@
+package claims
+
+import "github.com/notch/notch/state/internal/plan"
+
+// Book is what a clone knows, offline, of who holds a shared plan's tasks.
+type Book struct {
+	Held map[plan.ID]*Held
+	Seen map[string]Seen
+}
+
+// PlanStepID is claimed, as a task's ID is, for work on the whole plan.
+const PlanStepID plan.ID = "_plan"

@@ -1,0 +1,201 @@
+package claims
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+)
+
+// Link is this clone's tie to the remote through which clones share a plan.
+type Link struct {
+	git.Remote
+	Repo   *repo.Repo
+	prefix string // of the claims' refs, with its closing slash
+}
+
+func NewLink(r *repo.Repo, settings config.Settings) *Link {
+	return &Link{Remote: r.Home.Remote(settings.Remote), Repo: r, prefix: settings.ClaimPrefix + "/"}
+}
+
+// Held is this clone's note of a claim that it has made. Only a claim's holder adds to its task's journal.
+type Held struct {
+	Plan   string  `json:"plan"`
+	Task   plan.ID `json:"task"`
+	Ref    string  `json:"ref"`
+	Commit git.OID `json:"commit"`
+	Hold   hold    `json:"hold"`
+	// Handed holds the remote's branches from which the task's work was taken up.
+	Handed map[string]git.OID `json:"handed,omitempty"`
+
+	File string `json:"-"`
+}
+
+// hold is how sure this clone is of a claim.
+type hold string
+
+const (
+	Sure   hold = "sure"
+	Unsure hold = "unsure" // it is being made or given back, or that was cut off
+	Lost   hold = "lost"   // a person has taken it over
+)
+
+// Seen is a claim as the remote had it at the last fetch. The subject of its commit is the JSON of Holder and Nonce.
+type Seen struct {
+	Holder string  `json:"holder"`
+	Nonce  string  `json:"nonce,omitempty"`
+	Commit git.OID `json:"commit,omitempty"`
+}
+
+// sound reports whether the note names a task, a plan of home and a ref.
+func (h *Held) sound() bool {
+	return plan.ID(strings.TrimPrefix(string(h.Task), "_")).Valid() && disk.AllLocal(h.Plan) && strings.HasPrefix(h.Ref, "refs/")
+}
+
+func (h *Held) Save(as hold) error {
+	h.Hold = as
+	return disk.WriteNote(h.File, h)
+}
+
+func (h *Held) Forget() error { return os.RemoveAll(h.File) }
+
+// ReadHeld returns the claims of the plan with that key, or with "*" of all.
+func ReadHeld(r *repo.Repo, key string) []*Held {
+	folder := r.Private("claims", "held")
+	names, _ := fs.Glob(os.DirFS(folder), "*/*.json")
+	var claims []*Held
+	for _, name := range names {
+		file := filepath.Join(folder, name)
+		if key != "*" && !strings.HasPrefix(name, key+"/") {
+			continue
+		}
+		if claim, found := disk.ReadNote[Held](file); found && claim.sound() {
+			claim.File = file
+			claims = append(claims, &claim)
+		}
+	}
+	return claims
+}
+
+func (k *Link) seenFile() string {
+	return k.Repo.Private("claims", "seen-"+git.RefName(k.Name)+".json")
+}
+
+// LastSeen returns the remote's claims as of the last fetch, by their refs. It starts no process.
+func (k *Link) LastSeen() map[string]Seen {
+	seen, _ := disk.ReadNote[map[string]Seen](k.seenFile())
+	return seen
+}
+
+// FetchClaims brings the remote's branch, claims and parcels, and marks the claims of this clone's that are gone.
+// The caller holds the claims lock.
+func (k *Link) FetchClaims(ctx context.Context, branch string) (theirs git.OID, err error) {
+	copies := "refs/notch/remotes/" + git.RefName(k.Name) + "/claims/"
+	if err := k.Fetch(ctx, k.Branches(branch), git.Mirror{From: k.prefix, To: copies}, k.Parcels()); err != nil {
+		return "", err
+	}
+	refs, err := k.Repo.Home.Refs(copies)
+	if err != nil {
+		return "", err
+	}
+	seen := map[string]Seen{}
+	for _, ref := range refs {
+		var claim Seen
+		_ = json.Unmarshal([]byte(ref.Subject), &claim) // one that was made by hand has its author
+		seen[k.prefix+strings.TrimPrefix(ref.Name, copies)] = Seen{Holder: cmp.Or(claim.Holder, ref.Author), Commit: ref.Commit}
+	}
+	for _, held := range ReadHeld(k.Repo, "*") {
+		switch there := seen[held.Ref].Commit == held.Commit; {
+		case there:
+			delete(seen, held.Ref)
+		case held.Hold == Sure && strings.HasPrefix(held.Ref, k.prefix):
+			if err := held.Save(Lost); err != nil {
+				return "", err
+			}
+		}
+	}
+	if err := disk.WriteNote(k.seenFile(), seen); err != nil {
+		return "", err
+	}
+	return k.SeenTip(branch)
+}
+
+// Refresh is fetch, for a caller that holds no lock on the claims.
+func (k *Link) Refresh(ctx context.Context, branch string) (git.OID, error) {
+	unlock, err := k.Repo.Lock(ctx, repo.ClaimsLock)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	return k.FetchClaims(ctx, branch)
+}
+
+// SeenTip returns where the remote's branch was last seen, or "".
+func (k *Link) SeenTip(branch string) (git.OID, error) {
+	tip, _, err := k.Repo.Home.Resolve(k.Tracking(branch))
+	return tip, err
+}
+
+// GiveBack deletes claims that are this clone's, with the branches that were handed over for tasks that have landed.
+// The caller holds the claims lock, and has marked them unsure.
+func (k *Link) GiveBack(ctx context.Context, claims []*Held) error {
+	var updates []git.Update
+	for _, held := range claims {
+		updates = append(updates, git.Update{Ref: held.Ref, Exact: true, From: held.Commit})
+		for ref, tip := range held.Handed {
+			updates = append(updates, git.Update{Ref: ref, Exact: true, From: tip})
+		}
+	}
+	if len(updates) == 0 {
+		return nil
+	}
+	rejections, err := k.Push(ctx, false, updates...)
+	if err != nil {
+		return err
+	}
+	var refusal error
+	for _, held := range claims {
+		if rejection, rejected := rejections[held.Ref]; rejected && !rejection.Raced {
+			refusal = k.Refused(held.Ref, rejection)
+		} else if err := held.Forget(); err != nil {
+			return err
+		}
+	}
+	return refusal
+}
+
+func (k *Link) Refused(ref string, rejection git.Rejection) error {
+	return fault.New(fault.Refused, "push_refused", "%s refuses %s:\n%s", k.Name, ref, rejection.Said).
+		WithFix(`get leave to push that ref; for a host that takes only branches, set claim_prefix = "refs/heads/notch-claims" in %s`, config.FileName)
+}
+
+func (k *Link) BranchRefused(ref string, rejection git.Rejection) error {
+	return fault.New(fault.Refused, "push_refused", "the push of %s to %s was refused. Nothing is lost, and this clone keeps its claims. git says:\n%s", ref, k.Name, rejection.Said).
+		WithFix("put that right, then: notch sync")
+}
+
+// Parcels returns the folder of the remote's refs that holds them. It lies beside that of the claims.
+func (k *Link) Parcels() git.Mirror {
+	return git.Mirror{
+		From: strings.TrimSuffix(strings.TrimSuffix(k.prefix, "/"), "claims") + "released/",
+		To:   "refs/notch/remotes/" + git.RefName(k.Name) + "/released/",
+	}
+}
+
+// GiveWayTo forgets a claim that the remote did not take, and puts back the note of a lost one that it had replaced.
+func (h *Held) GiveWayTo(earlier *Held) error {
+	if earlier != nil && earlier.Hold == Lost {
+		return earlier.Save(Lost)
+	}
+	return h.Forget()
+}

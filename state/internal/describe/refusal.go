@@ -1,0 +1,52 @@
+package describe
+
+import (
+	"fmt"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// CheckFailed is the refusal for checks whose last one did not pass.
+func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree git.Checkout) *reply.Error {
+	last := checks[len(checks)-1]
+	code, what := fault.Code("check_failed"), fmt.Sprintf("failed with exit status %d", last.Exit)
+	switch {
+	case flow.CheckName(last.Name).Reads():
+		what = "failed"
+	case last.Lacks != "" && last.Exit == 0:
+		what = fmt.Sprintf("exited 0, but its output lacks %q, which the task expects", last.Lacks)
+	case last.Missing:
+		what += ": its program or script is missing here, which is no fault of the code. Install it, or mend the command"
+	case last.Detail != "":
+		what = "failed (" + last.Detail + ")"
+	case last.Outcome == reply.OutcomeTimedOut:
+		code, what = "check_timed_out", "timed out (checks.timeout sets the limit)"
+	case last.Outcome == reply.OutcomeNoTests:
+		code, what = "no_tests", "ran no tests, which is never a pass"
+	case last.Exit == 0:
+		what = "exited 0, but its output reports failed tests"
+	}
+	return AttemptFailed(s, state, fault.New(fault.Refused, code, "check %s %s, in %s. Only a person may excuse it: %s.",
+		last.Name, what, tree.Root, s.Runnable(state.WaiveCommand(state.Workflow.GateOf(flow.CheckName(last.Name))))), checks)
+}
+
+// AttemptFailed completes the refusal of a gate. After the last attempt it is a person's to answer.
+func AttemptFailed(s *store.Snapshot, state flow.Task, refusal *fault.Error, checks []reply.Check) *reply.Error {
+	task := Task(s, s.Plan.Task(plan.ID(state.ID)))
+	details := reply.ErrorDetails{Task: &task, Checks: checks}
+	if state.Status != flow.NeedsHuman {
+		if refusal.Fix = "notch verify " + state.ID; state.At().Command == flow.HandInReport {
+			refusal.Fix = state.Next()
+		}
+		return reply.Detailed(refusal, details)
+	}
+	details.Wave = WaveSummary(s, plan.ID(state.ID))
+	escalation := reply.Detailed(state.RequireActive(), details)
+	escalation.Message = refusal.Message + " Now " + escalation.Message
+	return escalation
+}

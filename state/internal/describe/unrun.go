@@ -1,0 +1,33 @@
+package describe
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// NoteUnrun quotes what a task's text asks for and no check will do, so that nobody takes it for checked.
+func NoteUnrun(s *store.Snapshot, task *plan.Task) {
+	for _, prose := range task.NotRun {
+		said := prose.Explain(task.ID)
+		s.Note("%s%s.", strings.ToUpper(said[:1]), said[1:])
+	}
+	if !takesRunLines(s.Replayed[task.ID]) {
+		return
+	}
+	for _, run := range task.Runs() {
+		if run.Kind == plan.RunProse && run.Text != "" {
+			s.Note("Task %s has a Run that will not be run, %.120q: it is no command, so check it yourself.",
+				task.ID, run.Text)
+		}
+	}
+}
+
+// takesRunLines reports whether the task's Run lines are checks. Under other workflows they are only text.
+func takesRunLines(state flow.Task) bool {
+	runs := func(stage flow.Stage) bool { return slices.Contains(stage.Checks, flow.CheckRun) }
+	return slices.Contains(state.Track.Also, flow.CheckRun) || slices.ContainsFunc(state.Workflow.Stages, runs)
+}

@@ -1,0 +1,62 @@
+package local
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/state/internal/repo"
+)
+
+// State is what this machine alone knows of a task's place of work. It lies
+// under the git directory, and losing it loses no work.
+type State struct {
+	Home string `json:"home"`
+	// HomeBranch is empty once the task has stepped aside.
+	HomeBranch string    `json:"home_branch,omitempty"`
+	Worktree   string    `json:"worktree,omitempty"`
+	Readiness  readiness `json:"readiness,omitempty"`
+	// CommitsFreely tells the commit hook's shell filter that the task's workflow has no rule for code.
+	CommitsFreely bool `json:"commits_freely,omitempty"`
+	// Scratch holds the files that notch copied in or that setup made; Kept, those of --keep-dirty.
+	Scratch map[string]Stamp `json:"scratch,omitempty"`
+	Kept    map[string]Stamp `json:"kept,omitempty"`
+	// Own lists what a task without a worktree left uncommitted on stepping aside.
+	Own []string `json:"own,omitempty"`
+	// StrayFiles lists the files that appeared while checks ran or held a refused report; Conflicts, those that a rebase stopped at.
+	StrayFiles []string `json:"litter,omitempty"`
+	Conflicts  []string `json:"conflicts,omitempty"`
+	// BeforeSetup lists the uncommitted files while a setup runs, so a killed one is still accounted for.
+	BeforeSetup []string `json:"before_setup"`
+}
+
+// isSound reports whether each file that the site names is one of the task's tree.
+func (s State) isSound() bool {
+	return disk.AllLocal(slices.Concat(slices.Collect(maps.Keys(s.Scratch)), slices.Collect(maps.Keys(s.Kept)), s.Own, s.StrayFiles, s.Conflicts)...) &&
+		(s.Worktree == "" || filepath.IsAbs(s.Worktree))
+}
+
+// readiness says how far `start` got. The zero value is all the way.
+type readiness string
+
+const (
+	Starting  readiness = "starting"   // under way, or killed
+	SetupOwed readiness = "setup_owed" // setup failed, or the task was reopened
+)
+
+// rehomed returns a site that was written before the repository was copied or moved, as it would be written now.
+func rehomed(r *repo.Repo, s State) State {
+	if s.Home == "" || s.Home == r.Home.Root || repo.SharesRepository(r.Home, s.Home) {
+		return s
+	}
+	if s.Worktree != "" && !repo.SharesRepository(r.Home, s.Worktree) {
+		// A worktree outside a repository that has moved stays where it was, and names a record that is gone.
+		_, inside := disk.Within(s.Home, s.Worktree)
+		if inside || !r.Exists(s.Worktree) || r.Home.Foreign(s.Worktree) {
+			s.Worktree = disk.Alongside(s.Worktree, s.Home, r.Home.Root)
+		}
+	}
+	s.Home = r.Home.Root
+	return s
+}

@@ -1,0 +1,98 @@
+package policy
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// RequireNewWork is requireGoAhead for what starts now, under the workflow that notch.toml now names.
+func RequireNewWork(s *store.Snapshot) error {
+	if approval := s.PlanState.Approval; approval != nil && approval.Workflow != s.Workflow.Name {
+		return fault.New(fault.NeedsHuman, "not_approved", "the plan was approved for workflow %s, and would now run %s, so a person must approve again", approval.Workflow, s.Workflow.Name).
+			WithFix("notch approve")
+	}
+	return RequireGoAhead(s, s.Workflow)
+}
+
+// RequireGoAhead refuses work on a plan that a person has stopped, or has not approved as it stands.
+func RequireGoAhead(s *store.Snapshot, w *flow.Workflow) error {
+	if aborted := s.PlanState.Aborted; aborted != nil {
+		return fault.New(fault.NeedsHuman, "aborted", "%s stopped the plan at task %s: %s", aborted.Actor, aborted.Task, aborted.Reason).
+			WithFix("notch unblock %s --reason REASON", shell.Quote(aborted.Task))
+	}
+	if !w.Approval {
+		return nil
+	}
+	return requireApproved(s)
+}
+
+func requireApproved(s *store.Snapshot) error {
+	if err := s.RequireDocuments(); err != nil {
+		return err
+	}
+	if s.PlanState.Approval == nil {
+		files := s.Documents()
+		for _, name := range judgedDocuments(s) {
+			files = append(files, s.Beside(name))
+		}
+		return fault.New(fault.NeedsHuman, "not_approved", "a person must read and approve the plan and its documents first: %s", prose.SomeOf(append(files, s.File))).
+			WithFix("notch approve")
+	}
+	now, err := Fingerprints(s)
+	if err != nil {
+		return err
+	}
+	if changed := ChangedDocuments(s.PlanState.Approval, now); len(changed) > 0 {
+		return ChangedSinceApproval(s, changed)
+	}
+	return nil
+}
+
+func ChangedSinceApproval(s *store.Snapshot, names []string) error {
+	if len(s.InProgress)+len(s.ClaimedElsewhere) == 0 {
+		return fault.New(fault.NeedsHuman, "not_approved", "%s changed after the approval, so a person must approve again", prose.SomeOf(names)).WithFix("notch approve")
+	}
+	return fault.New(fault.NeedsHuman, "approved_changed", "%s changed after the approval, while tasks are in flight. Undo that change; "+
+		"or, if the design must change, a person sends the plan back to design, which keeps every branch", prose.SomeOf(names)).WithFix("notch reset --reason REASON")
+}
+
+// Fingerprints returns the approval that the plan and its documents would get now.
+func Fingerprints(s *store.Snapshot) (*flow.Approval, error) {
+	approval := &flow.Approval{Workflow: s.Workflow.Name, Documents: map[string]string{path.Base(s.File): invariant.PlanFingerprint(s.Plan)}}
+	for _, name := range slices.Concat(s.DocumentNames(), judgedDocuments(s)) {
+		data, err := s.Repo.Read(s.Beside(name))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if s.Beside(name) != s.File {
+			approval.Documents[name] = invariant.Fingerprint(data)
+		}
+	}
+	return approval, nil
+}
+
+func ChangedDocuments(approved, now *flow.Approval) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(now.Documents)), func(name string) bool { return approved.Documents[name] == now.Documents[name] })
+}
+
+// DesignHash identifies the approved documents, the plan aside.
+func DesignHash(s *store.Snapshot) string {
+	if s.PlanState.Approval == nil {
+		return ""
+	}
+	var hashes []byte
+	for _, name := range s.DocumentNames() {
+		hashes = append(hashes, s.PlanState.Approval.Documents[name]...)
+	}
+	return invariant.Fingerprint(hashes)[:12]
+}

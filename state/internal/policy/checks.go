@@ -1,0 +1,88 @@
+package policy
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/deliverable"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// ChecksUnder gives the checks that are configured, or that the task brings, under a name.
+func ChecksUnder(s *store.Snapshot, task *plan.Task, settings config.Settings) func(flow.CheckName) []flow.Check {
+	return func(name flow.CheckName) (checks []flow.Check) {
+		commands := []string{runner.Configured(settings, name)}
+		switch name {
+		case flow.CheckTask:
+			commands = task.Verify
+		case flow.CheckArtifact:
+			commands = task.Produces()
+		case flow.CheckInputs:
+			commands = []string{strings.Join(UpstreamArtifacts(s, task), ", ")}
+		case flow.CheckRun:
+			checks = runner.ClosingChecks(task)
+		default:
+		}
+		for _, command := range commands {
+			if command != "" {
+				checks = append(checks, flow.Check{Name: name, Command: command})
+			}
+		}
+		return checks
+	}
+}
+
+// PlanFolder returns the plan's folder in a tree, from which artifacts are named.
+func PlanFolder(s *store.Snapshot, tree git.Checkout) fs.FS {
+	if repo.OutsideHome(s.File) {
+		return s.Repo.Confined(path.Dir(s.File))
+	}
+	return repo.ConfinedFS{Root: tree.Root, Folder: path.Dir(s.File)}
+}
+
+// UpstreamArtifacts returns the files that notch saw the tasks before this one produce, and the list of its steps.
+func UpstreamArtifacts(s *store.Snapshot, task *plan.Task) []string {
+	var names []string
+	for _, before := range Upstream(s, task) {
+		if len(before.Produces()) == 0 {
+			continue
+		}
+		if state, _ := s.TaskState(before.ID); state.Status == flow.Done && state.Evidence != nil {
+			for _, result := range state.Evidence.Checks {
+				if result.Name == flow.CheckArtifact {
+					names = append(names, result.Command)
+				}
+			}
+		}
+	}
+	if list := s.Track(task).StepsFrom; list != "" && !s.Lacks(list) {
+		names = append(names, list)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return slices.Contains(task.Produces(), name) })
+}
+
+// PlannedSteps returns the steps inside a task on that track. A list that cannot be read is the inputs check's to report.
+func PlannedSteps(s *store.Snapshot, tree git.Checkout, track flow.Track) []deliverable.Step {
+	if track.StepsFrom == "" {
+		return nil
+	}
+	steps, _ := deliverable.Steps(PlanFolder(s, tree), track.StepsFrom)
+	return steps
+}
+
+func PartsOf(steps []deliverable.Step) []flow.Part {
+	var parts []flow.Part
+	for _, step := range steps {
+		parts = append(parts, flow.Part{ID: step.ID, Criteria: len(step.Criteria)})
+	}
+	return parts
+}

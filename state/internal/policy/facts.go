@@ -1,0 +1,72 @@
+package policy
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/state/internal/board"
+	"github.com/notch/notch/state/internal/flow"
+)
+
+// RanAt returns the stage whose checks a task has just been through. An edit may first have sent it back there.
+func RanAt(before, after flow.Task) *flow.Stage {
+	switch {
+	case !before.At().Sealed():
+		return before.At()
+	case after.Evidence != nil && after.Evidence.Stage != "":
+		return after.Workflow.Stage(after.Evidence.Stage)
+	case after.Stage != "":
+		return after.At()
+	}
+	return before.At()
+}
+
+// TestFacts leaves out a run that notch could not count and that failed, since it has no rate to vouch for.
+func TestFacts(results []flow.Result, iterations int) []board.Fact {
+	var facts []board.Fact
+	for _, result := range results {
+		fact := board.Tests{Framework: result.Command, PassRate: 100, Failures: append([]string{}, result.Failing...), FixIterations: iterations}
+		if result.Tests != nil {
+			fact.Framework, fact.PassRate = result.Tests.Runner, TwoPlaces(result.Tests.Rate())
+		}
+		if result.Name == flow.CheckTest && (result.Tests != nil || result.Outcome() == flow.Passed) {
+			facts = append(facts, fact)
+		}
+	}
+	return facts
+}
+
+func RoundFacts(task string, round flow.Round) []board.Fact {
+	score, _ := round.Score()
+	review, verdict := round.Reviews[0], strings.ToLower(round.Word())
+	switch round.Stage.Posts {
+	case flow.PostScores:
+		fact := board.Quality{GateID: task, Score: TwoPlaces(score), Dimensions: map[string]float64{}, Verdict: verdict}
+		for _, s := range review.Scores {
+			fact.Dimensions[s.Name] = s.Value
+		}
+		return []board.Fact{fact}
+	case flow.PostCheckpoint:
+		fact := board.Supervision{CheckpointID: task, Verdict: verdict, Score: TwoPlaces(score / 100), Risks: []string{}, Blocks: []string{}}
+		for _, note := range round.Rubric.Notes {
+			fact.Risks = slices.Concat(fact.Risks, review.Notes[note.Name])
+		}
+		for _, finding := range round.Open() {
+			fact.Blocks = append(fact.Blocks, finding.Issue)
+		}
+		return []board.Fact{fact}
+	case flow.PostFindings:
+		var facts []board.Fact
+		for _, f := range round.Findings() {
+			dimension := cmp.Or(f.Tag, round.Rubric.Grade(f.Grade).Title, string(round.Stage.Name))
+			facts = append(facts, board.Finding{File: f.File, Line: f.Line, Dimension: dimension, Severity: f.Grade, Description: f.Issue, SuggestedFix: f.Advice})
+		}
+		return facts
+	default:
+		return nil
+	}
+}
+
+func TwoPlaces(value float64) float64 { return math.Floor(value*100+1e-9) / 100 }

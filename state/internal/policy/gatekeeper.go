@@ -1,0 +1,98 @@
+package policy
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// Gatekeepers returns the judges after whose verdict a person approves.
+func Gatekeepers(s *store.Snapshot) []*plan.Task {
+	if !slices.ContainsFunc(s.Workflow.Tracks, func(t flow.Track) bool { return t.ApprovalAfter }) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Plan.Tasks), func(task *plan.Task) bool { return !s.Track(task).ApprovalAfter })
+}
+
+// judgedDocuments returns the files, from the plan's folder, that such an approval covers.
+func judgedDocuments(s *store.Snapshot) []string {
+	var names []string
+	for _, keeper := range Gatekeepers(s) {
+		for _, task := range ContextTasks(s, keeper) {
+			if keeper.Mark == plan.Done {
+				names = append(names, slices.DeleteFunc(task.Produces(), func(name string) bool { return !fs.ValidPath(name) || s.Lacks(name) })...)
+			}
+		}
+	}
+	return names
+}
+
+// RequireApprovalFor refuses a task that comes after a gatekeeper, until a person has approved what that judged.
+func RequireApprovalFor(s *store.Snapshot, task *plan.Task) error {
+	if !BehindGatekeeper(s, task) {
+		return nil
+	}
+	return requireApproved(s)
+}
+
+func BehindGatekeeper(s *store.Snapshot, task *plan.Task) bool {
+	keepers := Gatekeepers(s)
+	return len(keepers) > 0 && slices.ContainsFunc(Upstream(s, task), func(before *plan.Task) bool {
+		return slices.ContainsFunc(keepers, func(keeper *plan.Task) bool { return keeper.ID == before.ID })
+	})
+}
+
+// RequireJudged refuses an approval that would come before the verdict that it is to follow.
+func RequireJudged(s *store.Snapshot) error {
+	keepers := Gatekeepers(s)
+	if len(keepers) == 0 || s.Workflow.Approval || slices.ContainsFunc(keepers, func(task *plan.Task) bool { return task.Mark == plan.Done }) {
+		return nil
+	}
+	return fault.New(fault.Refused, "too_early", "a person approves once task %s is done, and it is not", keepers[0].ID).WithFix("notch next")
+}
+
+// JudgedPatterns returns the paths, or the patterns, of the documents that a gatekeeper judges.
+func JudgedPatterns(s *store.Snapshot, keeper *plan.Task) []string {
+	var patterns []string
+	for _, task := range ContextTasks(s, keeper) {
+		for _, name := range task.Produces() {
+			patterns = append(patterns, s.Beside(name))
+		}
+	}
+	return patterns
+}
+
+// JudgedDigest identifies the text of those documents in home. It goes on record with the check of the inputs.
+func JudgedDigest(s *store.Snapshot, keeper *plan.Task) string {
+	folder := path.Dir(s.File)
+	var names []string
+	for _, task := range ContextTasks(s, keeper) {
+		for _, name := range task.Produces() {
+			matches, _ := doublestar.Glob(os.DirFS(s.Repo.Path(folder)), name, doublestar.WithFilesOnly())
+			names = slices.Concat(names, matches, []string{name})
+		}
+	}
+	slices.Sort(names)
+	var listing []byte
+	for _, name := range slices.Compact(names) {
+		// A document that cannot be read counts as absent. State files change with every transition.
+		if data, err := s.Repo.Read(s.Beside(name)); err == nil && !s.Owns(s.Beside(name)) {
+			listing = fmt.Appendf(listing, "%q %s\n", name, invariant.Fingerprint(data))
+		}
+	}
+	return invariant.Fingerprint(listing)
+}
+
+func InputsResult(results []flow.Result) int {
+	return slices.IndexFunc(results, func(r flow.Result) bool { return r.Name == flow.CheckInputs })
+}

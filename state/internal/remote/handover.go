@@ -1,0 +1,207 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/claims"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// handBranch returns the branch that carries a task's work to other clones.
+func handBranch(s *store.Snapshot, state flow.Task) string {
+	if state.Claim.Branch != "" {
+		return state.Claim.Branch
+	}
+	usual := "impl/" + git.RefName(s.Slug()) + "/" + state.ID
+	free, err := worktree.FreeBranch(s.Repo, usual, "")
+	if err != nil {
+		return usual
+	}
+	return free
+}
+
+func handoverMessage(s *store.Snapshot, state flow.Task) string {
+	return fmt.Sprintf("%shand over %s %s", OwnSubject, s.Name, state.ID)
+}
+
+// handedWork is a task's branch, as a push would publish it.
+type handedWork struct {
+	// tip is empty where there is nothing to push. base is the commit after which the task's own begin.
+	tip, base git.OID
+	// Beneath and mergedIn hold the commits that the remote lacks, and that are neither the task's nor state commits.
+	// The first are in the history of base, and the others came onto the branch after it.
+	Beneath, MergedIn []git.Outgoing
+}
+
+// WorkOf looks at the branch of a task that has stepped aside, or is about to.
+func WorkOf(s *store.Snapshot, state flow.Task) (handedWork, error) {
+	home, branch := s.Repo.Home, handBranch(s, state)
+	head, err := s.Repo.HomeHead()
+	if err != nil {
+		return handedWork{}, err
+	}
+	tip, exists, err := home.Branch(branch)
+	if err != nil {
+		return handedWork{}, err
+	}
+	if !exists || home.Contains(head.Commit, tip) {
+		if state.Claim.Branch != "" {
+			return handedWork{}, nil
+		}
+		// Without a worktree, the task's commits are home's.
+		beneath, err := unoffered(s, head.Commit)
+		return handedWork{Beneath: beneath}, err
+	}
+	work := handedWork{tip: tip}
+	work.base, err = handedBase(s, state, git.Head{Branch: branch, Commit: tip}, head)
+	if err != nil {
+		return work, err
+	}
+	work.Beneath, err = unoffered(s, work.base)
+	if err != nil {
+		return work, err
+	}
+	all, err := unoffered(s, tip)
+	if err != nil {
+		return work, err
+	}
+	own, err := home.OnlyOn(branch, work.base)
+	work.MergedIn = slices.DeleteFunc(all, func(commit git.Outgoing) bool {
+		isSame := func(other git.Outgoing) bool { return other.ID == commit.ID }
+		return slices.Contains(own, commit.ID) || slices.ContainsFunc(work.Beneath, isSame)
+	})
+	return work, err
+}
+
+func handedBase(s *store.Snapshot, state flow.Task, branch, head git.Head) (git.OID, error) {
+	if state.Claim.Branch == "" {
+		parent, _, err := s.Repo.Home.Resolve(string(branch.Commit) + "^")
+		return parent, err
+	}
+	known := []git.OID{git.OID(state.Claim.Base)}
+	if tree, found := worktree.Of(s, plan.ID(state.ID)); found {
+		known = append(known, worktree.NotedBase(tree))
+	}
+	return worktree.ForkPoint(s.Repo.Home, branch, head, known...)
+}
+
+// unoffered returns the commits in the history of tip that the remote lacks, less notch's own state commits.
+func unoffered(s *store.Snapshot, tip git.OID) ([]git.Outgoing, error) {
+	commits, err := s.Link().Unpublished(tip)
+	isState := repo.StateOf(s.AllPlans())
+	return slices.DeleteFunc(commits, func(commit git.Outgoing) bool {
+		addsOnlyState := func(parent git.OID) bool {
+			changes, err := s.Repo.Home.Diff(parent, commit.ID)
+			return err == nil && !git.HoldsCode(changes, isState)
+		}
+		return strings.HasPrefix(commit.Subject, OwnSubject) && slices.ContainsFunc(commit.Parents, addsOnlyState)
+	}), err
+}
+
+func NameCommits(commits []git.Outgoing) string {
+	names := make([]string, len(commits))
+	for i, commit := range commits {
+		names[i] = fmt.Sprintf("%s %.50q", commit.ID.Short(), commit.Subject)
+	}
+	return prose.SomeOf(names)
+}
+
+// ShareWork pushes the work of a task that has stepped aside, once home's branch is on the remote.
+func ShareWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
+	work, err := WorkOf(s, state)
+	if err != nil {
+		return err
+	}
+	if len(work.MergedIn) > 0 {
+		s.Note("The work on task %s stays here, on branch %s, since that has commits from another branch "+
+			"which %s lacks: %s.", state.ID, handBranch(s, state), s.Settings.Remote, NameCommits(work.MergedIn))
+		return nil
+	}
+	return PushWork(ctx, s, state, work)
+}
+
+// PushWork pushes a task's own change. It leaves out the risky files, and any base that the remote is not to have.
+func PushWork(ctx context.Context, s *store.Snapshot, state flow.Task, work handedWork) error {
+	if work.tip == "" {
+		return nil
+	}
+	tip, err := withoutRisks(s, state, work)
+	if err != nil {
+		return err
+	}
+	if len(work.Beneath) > 0 {
+		tip, err = onRemoteBranch(s, state, work.base, tip)
+	}
+	if err != nil || tip == "" {
+		return err
+	}
+	return pushBranch(ctx, s.Link(), handBranch(s, state), tip)
+}
+
+// onRemoteBranch returns the change from base to tip as one commit on the remote's branch, or "" if it does not fit.
+func onRemoteBranch(s *store.Snapshot, state flow.Task, base, tip git.OID) (git.OID, error) {
+	home := s.Repo.Home
+	head, err := s.Repo.HomeHead()
+	if err != nil {
+		return "", err
+	}
+	onto, err := s.Link().SeenTip(head.Branch)
+	if err != nil {
+		return "", err
+	}
+	tree, clean, err := home.Transplant(base, tip+"^{tree}", onto)
+	if err != nil {
+		return "", err
+	}
+	if !clean {
+		s.Note("The work on task %s stays here, on branch %s: it was made on commits that %s no longer has, "+
+			"and does not fit without them.", state.ID, handBranch(s, state), head.Branch)
+		return "", nil
+	}
+	return home.CommitOn(tree, handoverMessage(s, state), onto)
+}
+
+// handoverMark joins a branch's name and a number.
+// A branch that has been rebased since it was last pushed goes under the next.
+const handoverMark = "--"
+
+// remoteNames returns the names under which a task's branch is pushed. The second serves where a branch of the
+// remote's, such as impl, is in the way of the first.
+func remoteNames(branch string) (usual, spare string) {
+	usual = flow.UsualBranch(branch)
+	return usual, flow.SpareBranch(usual, 1)
+}
+
+func pushBranch(ctx context.Context, k *claims.Link, branch string, tip git.OID) error {
+	const most = 50
+	name, spare := remoteNames(branch)
+	for n := 1; ; n++ {
+		ref := "refs/heads/" + name
+		if n > 1 {
+			ref += handoverMark + strconv.Itoa(n)
+		}
+		rejections, err := k.Push(ctx, false, git.Update{Ref: ref, To: tip})
+		rejection, rejected := rejections[ref]
+		switch {
+		case err != nil || !rejected:
+			return err
+		case rejection.Obstructed && name != spare:
+			name, n = spare, 0
+		case !rejection.Raced || n > most:
+			return k.BranchRefused(ref, rejection)
+		}
+	}
+}
+
+// OwnSubject opens the message of each commit that notch makes for itself.
+const OwnSubject = "chore(notch): "

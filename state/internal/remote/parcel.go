@@ -1,0 +1,253 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/statemerge"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// parcel carries one task's journal and pages to other clones, until a sync has put them on the remote's branch.
+// It is a commit with no parent, so pushing it publishes nothing else of home's.
+type parcel struct {
+	commit git.OID
+	task   flow.Task
+	files  map[string][]byte
+}
+
+// ParcelName is a ref's name within that folder. Each has a folder to itself, as git.Update.Absent needs.
+func ParcelName(s *store.Snapshot, id plan.ID) string {
+	return git.RefName(s.Slug()) + "/" + string(id) + "/state"
+}
+
+// seenParcel returns the commit of the task's parcel as of the last fetch, or "".
+func seenParcel(s *store.Snapshot, id plan.ID) (git.OID, error) {
+	commit, _, err := s.Repo.Home.Resolve(s.Link().Parcels().To + ParcelName(s, id))
+	return commit, err
+}
+
+// parcelPaths returns the files that a parcel of the task holds, where they exist.
+func parcelPaths(s *store.Snapshot, task flow.Task) []string {
+	id := plan.ID(task.ID)
+	view := *s
+	view.Replayed = map[plan.ID]flow.Task{id: task}
+	names := append(slices.Sorted(maps.Keys(view.ReviewPages(id))), s.Journal(id))
+	if task.Logged != nil || task.Landed != nil {
+		names = append(names, store.LogPath(s.Location, task))
+	}
+	return names
+}
+
+// definitionsIn lists the workflows by which the plan's journals replay.
+func definitionsIn(s *store.Snapshot, files fs.FS) []string {
+	entries, _ := fs.ReadDir(files, s.JournalDir())
+	var names []string
+	for _, entry := range entries {
+		if name := path.Join(s.JournalDir(), entry.Name()); isDefinition(s, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func isDefinition(s *store.Snapshot, name string) bool {
+	matches, _ := path.Match(path.Base(journal.DefinitionPath(s.Location, "*")), path.Base(name))
+	return matches && path.Dir(name) == s.JournalDir()
+}
+
+// SendParcel pushes the task's parcel, unless the remote's plan lacks the task or its branch has the whole journal.
+// It returns a commit that holds the journal as it was sent.
+func SendParcel(ctx context.Context, s *store.Snapshot, task flow.Task, theirs git.OID) (git.OID, error) {
+	id, k := plan.ID(task.ID), s.Link()
+	lead, _, err := LeadOver(s, theirs, id)
+	if err != nil || lead <= 0 {
+		return theirs, err
+	}
+	commit, err := packParcel(s, task)
+	if err != nil || !hasTaskAt(s, theirs, id) {
+		return commit, err
+	}
+	earlier, err := seenParcel(s, id)
+	if err != nil {
+		return "", err
+	}
+	ref := k.Parcels().From + ParcelName(s, id)
+	rejections, err := k.Push(ctx, false, git.Update{Ref: ref, To: commit, Exact: true, From: earlier})
+	if err != nil {
+		return "", err
+	}
+	if rejection, rejected := rejections[ref]; rejected {
+		return "", k.BranchRefused(ref, rejection)
+	}
+	return commit, s.Repo.Home.Pin(k.Parcels().To+ParcelName(s, id), commit)
+}
+
+func packParcel(s *store.Snapshot, task flow.Task) (git.OID, error) {
+	home := s.Repo.Home
+	empty, err := home.CommitOn("", "nothing")
+	if err != nil {
+		return "", err
+	}
+	names := append(parcelPaths(s, task), definitionsIn(s, os.DirFS(home.Root))...)
+	tree, err := home.TreeWithWorking(empty, names)
+	if err != nil {
+		return "", err
+	}
+	return home.CommitOn(tree, OwnSubject+"the journal of "+s.Name+" "+task.ID)
+}
+
+func hasTaskAt(s *store.Snapshot, commit git.OID, id plan.ID) bool {
+	there, err := planAt(s, commit)
+	return err == nil && there.Task(id) != nil
+}
+
+func planAt(s *store.Snapshot, commit git.OID) (*plan.Plan, error) {
+	if commit == "" {
+		return nil, fs.ErrNotExist
+	}
+	blobs := s.Repo.Home.Blobs()
+	defer blobs.Close()
+	text, err := blobs.At(commit)(s.File)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Parse(text)
+}
+
+// openParcel reads the task's parcel, or returns nil. It takes no file but those that the parcel's journal calls for.
+func openParcel(s *store.Snapshot, id plan.ID) (*parcel, error) {
+	commit, err := seenParcel(s, id)
+	if err != nil || commit == "" || s.Plan.Task(id) == nil {
+		return nil, err
+	}
+	blobs := s.Repo.Home.Blobs()
+	defer blobs.Close()
+	p := &parcel{commit: commit, files: map[string][]byte{}}
+	read := func(name string) ([]byte, error) {
+		data, err := blobs.At(commit)(name)
+		if err == nil {
+			p.files[name] = data
+		}
+		return data, err
+	}
+	p.task, err = journal.NewReader(s.Location, read).Task(id)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range parcelPaths(s, p.task) {
+		if _, err := read(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// parcelAhead returns the task's parcel if its journal goes on from home's, and otherwise nil.
+func parcelAhead(s *store.Snapshot, id plan.ID) (*parcel, error) {
+	p, err := openParcel(s, id)
+	if p == nil {
+		return nil, err
+	}
+	lead, alike, err := LeadOver(s, p.commit, id)
+	if err != nil || lead >= 0 || !alike {
+		return nil, err
+	}
+	return p, nil
+}
+
+// mark returns the box that goes with the parcel's journal.
+func (p *parcel) mark() plan.Mark {
+	if p.task.InFlight() {
+		return plan.InProgress
+	}
+	return plan.Pending
+}
+
+// TakeUpParcel commits what the task's parcel adds to home, and returns the plan as it then stands.
+func TakeUpParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*store.Snapshot, error) {
+	p, err := parcelAhead(s, id)
+	if p == nil {
+		return s, err
+	}
+	return s.Transact(ctx, func(tx *store.Transaction) error {
+		if lead, alike, err := LeadOver(tx.Snapshot, p.commit, id); err != nil || lead >= 0 || !alike {
+			return err
+		}
+		// The journal goes last, so that a command which is killed before it finds the parcel still ahead.
+		for _, name := range slices.Sorted(maps.Keys(p.files)) {
+			if name != tx.Snapshot.Journal(id) {
+				tx.Create(name, p.files[name])
+			}
+		}
+		if !tx.Snapshot.Plan.Task(id).Blocked {
+			if err := tx.Edit(tx.Snapshot.Plan.SetMark(id, p.mark())); err != nil {
+				return err
+			}
+		}
+		if err := tx.Rewrite(tx.Snapshot.Journal(id), p.files[tx.Snapshot.Journal(id)]); err != nil {
+			return err
+		}
+		tx.Snapshot.Replayed[id] = p.task
+		return tx.CommitAs("take up %s %s", tx.Snapshot.Name, id)
+	})
+}
+
+// WithParcel puts the task's parcel on a commit of the remote's, if it is ahead of that and home's journal differs.
+func WithParcel(s *store.Snapshot, theirs git.OID, id plan.ID) (git.OID, error) {
+	p, err := openParcel(s, id)
+	if p == nil || !IsAhead(s, p.commit, theirs, id) {
+		return theirs, err
+	}
+	if _, alike, err := LeadOver(s, p.commit, id); err != nil || alike {
+		return theirs, err
+	}
+	there, err := planAt(s, theirs)
+	if err != nil || there.Task(id) == nil {
+		return theirs, err
+	}
+	p.files[s.File] = there.SetMark(id, p.mark())
+	tree, err := s.Repo.Home.TreeWith(theirs, p.files)
+	if err != nil {
+		return "", err
+	}
+	return s.Repo.Home.CommitOn(tree, OwnSubject+"take up "+s.Name+" "+string(id), theirs)
+}
+
+// IsAhead reports whether the task's journal in one commit goes on from that in another.
+func IsAhead(s *store.Snapshot, commit, other git.OID, id plan.ID) bool {
+	blobs := s.Repo.Home.Blobs()
+	defer blobs.Close()
+	longer, _ := blobs.At(commit)(s.Journal(id))
+	shorter, _ := blobs.At(other)(s.Journal(id))
+	lead, alike := statemerge.Lead(longer, shorter)
+	return lead > 0 && alike
+}
+
+// LeadOver compares a task's journal in home's files with that in a commit.
+func LeadOver(s *store.Snapshot, commit git.OID, id plan.ID) (lead int, alike bool, err error) {
+	blobs := s.Repo.Home.Blobs()
+	defer blobs.Close()
+	ours, err := s.Repo.Read(s.Journal(id))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, false, err
+	}
+	var theirs []byte
+	if commit != "" {
+		theirs, err = blobs.At(commit)(s.Journal(id))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, false, err
+	}
+	lead, alike = statemerge.Lead(ours, theirs)
+	return lead, alike, nil
+}

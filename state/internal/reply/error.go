@@ -1,0 +1,102 @@
+package reply
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"syscall"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/journal"
+)
+
+// Exit is the process exit status that an Error maps to.
+type Exit = fault.Exit
+
+// The exit statuses of an Error.
+const (
+	ExitRefused    = fault.Refused    // a rule refused it, or a check failed
+	ExitBadInput   = fault.BadInput   // bad usage, or input that cannot be read
+	ExitBusy       = fault.Busy       // someone else holds it; a retry may work
+	ExitNeedsHuman = fault.NeedsHuman // a person must decide
+)
+
+// Code names a kind of Error or Violation, such as "stale_evidence". A code never changes.
+type Code = fault.Code
+
+// Error is a failure that names the next move.
+type Error struct {
+	Exit    Exit   `json:"-"`
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+	// Fix is a shell command wherever one can help.
+	Fix     string       `json:"fix"`
+	Details ErrorDetails `json:"-"`
+}
+
+// ErrorDetails are what was known when a command failed.
+type ErrorDetails struct {
+	Task        *Task          `json:"task,omitempty"`
+	Checks      []Check        `json:"checks,omitempty"`
+	Diagnostics []Diagnostic   `json:"diagnostics,omitempty"`
+	Violations  []Violation    `json:"violations,omitempty"`
+	Flaws       []WorkflowFlaw `json:"flaws,omitempty"`
+	Verdict     Verdict        `json:"verdict,omitempty"`
+	Score       *float64       `json:"score,omitempty"`
+	Steps       []GateStep     `json:"steps,omitempty"`
+	Record      string         `json:"record,omitempty"`
+	Wave        *WaveSummary   `json:"wave,omitempty"`
+	Notes       []string       `json:"-"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Detailed returns err as an *Error that carries the details.
+func Detailed(err error, details ErrorDetails) *Error {
+	e := Explain(err)
+	e.Details = details
+	return e
+}
+
+// Explain gives any failure a code, an exit status and a fix.
+func Explain(err error) *Error {
+	var (
+		explained *Error
+		bad       *journal.Error
+		refusal   *fault.Error
+		failed    *git.Error
+		file      *fs.PathError
+	)
+	switch {
+	case errors.As(err, &explained):
+		return explained
+	case errors.As(err, &bad) && errors.As(bad.Problem, &refusal) && refusal.Code == "symlink":
+		return Explain(refusal)
+	case errors.As(err, &bad):
+		return &Error{Exit: ExitBadInput, Code: "bad_journal", Message: bad.Error(), Fix: bad.Fix()}
+	case errors.As(err, &refusal):
+		return &Error{Exit: refusal.Exit, Code: refusal.Code, Message: refusal.Message, Fix: refusal.Fix}
+	case errors.Is(err, context.Canceled):
+		return &Error{Exit: ExitRefused, Code: "interrupted", Message: "interrupted; no result was recorded", Fix: "notch next"}
+	case errors.As(err, &failed):
+		return &Error{Exit: ExitRefused, Code: "git_failed", Message: prose.LastLines(err.Error(), 30), Fix: "put right what git names, then run the same command again"}
+	case errors.Is(err, syscall.ENOSPC):
+		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "make room on that disk, then run the same command again"}
+	case errors.As(err, &file) && limit.Exceeded(err) != nil:
+		return &Error{Exit: ExitBadInput, Code: "too_large", Message: err.Error(), Fix: "shorten " + shell.Operand(file.Path)}
+	case errors.As(err, &file):
+		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "ls -ld " + shell.Operand(file.Path)}
+	}
+	return &Error{Exit: ExitBadInput, Code: "failed", Message: err.Error(), Fix: "put that right, then run the same command again"}
+}
+
+// InFile returns the error with the name of the file that it is about.
+func InFile(name string, err error) error {
+	e := Explain(err)
+	e.Message = name + ": " + e.Message
+	return e
+}

@@ -1,0 +1,8 @@
+package reply
+
+// WorkflowFlaw is something wrong with a definition: unknown_key, unreachable_stage, unbounded_loop, no_gate or invalid.
+type WorkflowFlaw struct {
+	File    string `json:"file"`
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}

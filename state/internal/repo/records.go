@@ -1,0 +1,74 @@
+package repo
+
+import (
+	"bufio"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/board"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/search"
+)
+
+// ReadBoard takes a missing file for an empty board.
+func (r *Repo) ReadBoard(name string) (*board.Board, error) {
+	if err := r.Confine(name); err != nil {
+		return nil, err
+	}
+	switch info, err := os.Stat(r.Path(name)); {
+	case errors.Is(err, fs.ErrNotExist):
+		return &board.Board{}, nil
+	case err == nil && !info.Mode().IsRegular():
+		return nil, fault.New(fault.BadInput, "file_error", "%s is not a plain file", name).WithFix("ls -ld %s", shell.Quote(r.Path(name)))
+	case err == nil && info.Size() > limit.Records:
+		return nil, limit.Check(r.Path(name), info.Size())
+	}
+	file, err := os.Open(r.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return board.Read(bufio.NewReaderSize(file, 1<<16))
+}
+
+// WithArchives returns the plans, and then the archived ones.
+func (r *Repo) WithArchives(plans []plan.Location) ([]plan.Location, error) {
+	for _, pattern := range r.Patterns() {
+		archived := plan.Locate(pattern).Archived(time.Time{}).File
+		// An archive that dates its folders has a prefix before the name.
+		found, err := r.Discover(strings.Replace(archived, time.Time{}.Format(time.DateOnly)+"-", "", 1))
+		if err != nil {
+			return nil, err
+		}
+		plans = append(plans, found...)
+	}
+	return plans, nil
+}
+
+func (r *Repo) Logs(plans []plan.Location) ([]search.Log, error) {
+	var dirs []string
+	for _, location := range plans {
+		if OutsideHome(location.File) {
+			logs, err := search.Read(r.Confined(location.StateDir), []string{path.Base(location.LogDir())})
+			for i := range logs {
+				logs[i].File = path.Join(location.StateDir, logs[i].File)
+			}
+			return logs, err
+		}
+		dirs = append(dirs, location.LogDir())
+	}
+	// search follows no link inside these folders.
+	if err := r.ConfineAll(dirs...); err != nil {
+		return nil, err
+	}
+	slices.Sort(dirs)
+	return search.Read(os.DirFS(r.Home.Root), slices.Compact(dirs))
+}

@@ -1,0 +1,38 @@
+package repo
+
+import (
+	"fmt"
+
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/check/shield"
+)
+
+func (r *Repo) Shield() shield.Shield { return shield.Shield{Home: r.Home, Dir: r.Private("shield")} }
+
+const KilledCheck = "a check that was killed"
+
+// RepairAfterKill puts back the git hooks and config that a killed check has left changed, and says so.
+// A failure is only a note, since the next command tries again.
+func (r *Repo) RepairAfterKill() []string {
+	if !r.InGit {
+		return nil
+	}
+	repair, err := r.Shield().Recover()
+	notes := RepairNotes(KilledCheck, repair)
+	if err != nil {
+		notes = append(notes, fmt.Sprintf("Home's git hooks and config may be as %s left them: %v.", KilledCheck, err))
+	}
+	return notes
+}
+
+func RepairNotes(check string, repair shield.Repair) []string {
+	if len(repair.Names) == 0 {
+		return nil
+	}
+	names := prose.SomeOf(repair.Names)
+	note := fmt.Sprintf("Home's git hooks or config changed during %s, and are put back: %s.", check, names)
+	if repair.Saved != "" {
+		note += " If that change was yours, take it from " + repair.Saved + "."
+	}
+	return []string{note}
+}

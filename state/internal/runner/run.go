@@ -1,0 +1,108 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/check"
+	"github.com/notch/notch/state/internal/check/shield"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// Result is one result as the journal keeps it and as the caller is told it.
+type Result struct {
+	Recorded flow.Result
+	Report   reply.Check
+	Tail     string
+}
+
+// Run runs one command in the tree. Its output stays under the git directory, where no commit can take it.
+// With a pass rate, that share of the tests is enough. What it returns has the command's secrets masked.
+func Run(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, c flow.Check, settings config.Settings, passRate float64) (Result, error) {
+	output := filepath.Join(s.Local.OutputDir(id), fmt.Sprintf("%s-running-%d.log", c.Name, os.Getpid()))
+	spec := check.Spec{Command: c.Command, Dir: tree.Root, Env: git.Environ(), Timeout: settings.Checks.Timeout, OutputPath: output, Prints: c.Prints}
+	if passRate > 0 {
+		// Without -v, go test names no test that passes, and there would be nothing to count.
+		spec.Command = `go() { if [ "$1" = test ]; then shift; set -- test -v "$@"; fi; command go "$@"; }; ` + c.Command
+	}
+	ran, err := runShielded(ctx, s, c.Name, spec, settings.Smoke)
+	if err != nil {
+		return Result{}, err
+	}
+	result := flow.Result{
+		Check: c, Exit: ran.Exit, TimedOut: ran.TimedOut, Millis: ran.Duration.Milliseconds(), Tests: (*flow.Tests)(ran.Tests),
+		Output: ran.Digest, Missing: ran.Missing, Detail: ran.Detail, MayBeEmpty: s.Replayed[id].Track.AllowNoTests,
+		Unprinted: c.Prints != "" && !ran.Printed,
+	}
+	if passRate > 0 {
+		if result.Failing = ran.Failures.Names; !ran.Failures.Broken {
+			result.PassRate = passRate
+		}
+	}
+	secrets := secretsFor(s, id, c, settings)
+	result = WithoutSecrets(result, secrets)
+	ran.Tail = secrets.Hide(ran.Tail)
+	if os.Rename(output, OutputPath(s, id, result)) == nil {
+		output = OutputPath(s, id, result)
+	}
+	report := reply.CheckOf(result)
+	if report.Outcome != reply.OutcomePassed {
+		report.Tail, report.Output = ran.Tail, output
+	}
+	if ran.Cut {
+		s.Note("The output of %s passed 64 MiB, and the copy that is kept is cut there.", c.Name)
+	}
+	return Result{Recorded: result, Report: report, Tail: ran.Tail}, nil
+}
+
+// OutputPath names a check's output by its digest, so that the journal leads to it.
+func OutputPath(s *store.Snapshot, id plan.ID, result flow.Result) string {
+	return filepath.Join(s.Local.OutputDir(id), filepath.Base(fmt.Sprintf("%.12s.log", result.Output)))
+}
+
+func smokeSpec(spec check.Spec, smoke config.Smoke) check.SmokeSpec {
+	s := check.SmokeSpec{Spec: spec, Port: smoke.Port}
+	s.Timeout = smoke.Timeout
+	for _, probe := range smoke.Probes {
+		s.Probes = append(s.Probes, check.Probe(probe))
+	}
+	return s
+}
+
+// runShielded runs a check, and leaves home's hooks and git config as they were, however it ends.
+func runShielded(
+	ctx context.Context, s *store.Snapshot, name flow.CheckName, spec check.Spec, smoke config.Smoke,
+) (ran check.SmokeResult, err error) {
+	raised, err := s.Repo.Shield().Raise()
+	if err != nil {
+		return ran, fmt.Errorf("note git's hooks and config before check %s: %w", name, err)
+	}
+	noteRepair(s, repo.KilledCheck, raised.Earlier)
+	if name == flow.CheckSetup {
+		spec.Env = append(spec.Env, raised.SetupEnv()...)
+	}
+	if name == flow.CheckSmoke {
+		ran, err = check.Smoke(ctx, smokeSpec(spec, smoke))
+	} else {
+		ran.Result, err = check.Run(ctx, spec)
+	}
+	repair, repairErr := raised.Lower()
+	noteRepair(s, string(name), repair)
+	if repairErr != nil {
+		return ran, errors.Join(err, fmt.Errorf("put git's hooks and config back after check %s: %w", name, repairErr))
+	}
+	return ran, err
+}
+
+func noteRepair(s *store.Snapshot, check string, repair shield.Repair) {
+	s.Notes.List = append(s.Notes.List, repo.RepairNotes(check, repair)...)
+}

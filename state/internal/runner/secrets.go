@@ -1,0 +1,38 @@
+package runner
+
+import (
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// secretsFor returns the secrets that a check may echo: its own, and those that another command has left in its reach.
+func secretsFor(s *store.Snapshot, id plan.ID, c flow.Check, settings config.Settings) shell.Secrets {
+	checks := settings.Checks
+	commands := []string{
+		c.Command, checks.Setup, checks.Format, checks.Lint, checks.Test, checks.Build, checks.Integration,
+		checks.E2ESetup, checks.E2E, checks.E2ETeardown, settings.Smoke.Start,
+	}
+	for _, probe := range settings.Smoke.Probes {
+		commands = append(commands, shell.Quote(probe.Path))
+	}
+	if s.Plan != nil && s.Plan.Task(id) != nil {
+		for _, own := range WrittenChecks(s.Plan.Task(id)) {
+			commands = append(commands, own.Command)
+		}
+	}
+	return shell.SecretsOf(commands...)
+}
+
+// WithoutSecrets masks a result's command, and all that the result took from the output.
+func WithoutSecrets(result flow.Result, secrets shell.Secrets) flow.Result {
+	result.Check = reply.Masked(result.Check)
+	result.Detail = secrets.Hide(result.Detail)
+	for i, name := range result.Failing {
+		result.Failing[i] = secrets.Hide(name)
+	}
+	return result
+}

@@ -1,0 +1,237 @@
+package screen
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/risky"
+)
+
+// Files returns the files that next adds to base and that must not be committed or pushed unasked, in the order
+// of their paths. Each side is a tree or a commit. A dependency folder is named once, in place of its files.
+func Files(tree git.Checkout, base, next git.OID, included []string) ([]risky.Finding, error) {
+	changes, err := tree.Diff(base, next)
+	if err != nil {
+		return nil, err
+	}
+	return Screen{Tree: tree, Base: base, Included: included}.Changes(changes)
+}
+
+// History is riskyFiles for every commit after base and up to tip, so it also finds a file that was removed again.
+func History(tree git.Checkout, base, tip git.OID, included []string) ([]risky.Finding, error) {
+	commits, err := tree.CommitsAfter(base, tip)
+	if err != nil {
+		return nil, err
+	}
+	var all []git.Change
+	seen := map[git.Change]bool{}
+	for _, commit := range commits {
+		changes, err := tree.Diff(base, commit)
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			if !seen[change] {
+				seen[change] = true
+				all = append(all, change)
+			}
+		}
+	}
+	return Screen{Tree: tree, Base: base, Included: included}.Changes(all)
+}
+
+// Screen looks for risky files among those that are new since a base.
+type Screen struct {
+	Tree     git.Checkout
+	Base     git.OID
+	Included []string
+}
+
+// Changes judges new files, and links that lead somewhere new, by what git has stored of them.
+func (s Screen) Changes(changes []git.Change) ([]risky.Finding, error) {
+	gone := removalsOf(changes)
+	var fresh []git.Change
+	var unmoved []string
+	for _, change := range changes {
+		if change.After.Blob == "" || !change.Created && !change.After.Symlink {
+			continue
+		}
+		fresh = append(fresh, change)
+		if _, moved := gone.byContent[change.After.Blob]; !moved {
+			unmoved = append(unmoved, change.Path)
+		}
+	}
+	findings, settled := s.folders(unmoved)
+	blobs := s.Tree.Blobs()
+	defer blobs.Close()
+	for _, change := range fresh {
+		if settled[change.Path] || risky.Covers(s.Included, change.Path) {
+			continue
+		}
+		reason, err := s.newRisk(blobs, change, gone.originOf(change))
+		if err != nil {
+			return nil, err
+		}
+		if reason != "" {
+			findings = append(findings, risky.Finding{Path: change.Path, Reason: reason})
+		}
+	}
+	return InOrder(findings), nil
+}
+
+// Bulk returns the dependency folders and large files among some working files, and the paths that they account for.
+// It reads none of them.
+func (s Screen) Bulk(names []string) (findings []risky.Finding, inside map[string]bool) {
+	findings, inside = s.folders(names)
+	for _, name := range names {
+		if inside[name] || risky.Covers(s.Included, name) {
+			continue
+		}
+		info, err := os.Lstat(filepath.Join(s.Tree.Root, name))
+		if err != nil || info.Size() <= risky.MaxSize {
+			continue
+		}
+		// A filter, such as that of LFS, may store much less.
+		if filter, err := s.Tree.CleanFilter(name); err == nil && filter == "" {
+			inside[name] = true
+			findings = append(findings, risky.Finding{Path: name, Reason: risky.Large})
+		}
+	}
+	return InOrder(findings), inside
+}
+
+// Working judges a few working files, each by itself, without having git store them.
+func (s Screen) Working(names []string) ([]risky.Finding, error) {
+	var findings []risky.Finding
+	for _, name := range names {
+		file, err := workingFile(s.Tree.Root, name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err == nil && risky.Judge(file) != "" {
+			file.Filter, err = s.Tree.CleanFilter(name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if reason := risky.Judge(file); reason != "" {
+			findings = append(findings, risky.Finding{Path: name, Reason: reason})
+		}
+	}
+	return findings, nil
+}
+
+func workingFile(root, name string) (risky.File, error) {
+	onDisk := filepath.Join(root, name)
+	info, err := os.Lstat(onDisk)
+	if err != nil {
+		return risky.File{}, err
+	}
+	file := risky.File{Path: name, Size: info.Size(), Link: info.Mode()&fs.ModeSymlink != 0}
+	if file.Link {
+		target, err := os.Readlink(onDisk)
+		file.Content = []byte(target)
+		return file, err
+	}
+	if info.Mode().IsRegular() && file.Size <= risky.MaxSize {
+		file.Content, err = os.ReadFile(onDisk)
+	}
+	return file, err
+}
+
+// folders returns the dependency folders that the paths begin, and those of the paths that lie in one.
+func (s Screen) folders(paths []string) (findings []risky.Finding, inside map[string]bool) {
+	inside = map[string]bool{}
+	isNew := map[string]bool{}
+	for name, folder := range risky.Folders(paths) {
+		if risky.Covers(s.Included, name) {
+			continue
+		}
+		if _, asked := isNew[folder]; !asked {
+			_, tracked, _ := s.Tree.Resolve(string(s.Base) + ":" + folder)
+			isNew[folder] = !tracked
+		}
+		if isNew[folder] {
+			inside[name] = true
+			findings = append(findings, risky.Finding{Path: folder, Reason: risky.Dependencies})
+		}
+	}
+	return findings, inside
+}
+
+// newRisk returns why a file is refused, unless the base already holds it, just as risky, as origin.
+func (s Screen) newRisk(blobs *git.Blobs, change, origin git.Change) (risky.Reason, error) {
+	file, err := storedFile(blobs, change.Path, change.After)
+	if err != nil || risky.Judge(file) == "" {
+		return "", err
+	}
+	file.Filter, err = s.Tree.CleanFilter(file.Path)
+	if err != nil || origin.Before.Blob == "" {
+		return risky.Judge(file), err
+	}
+	before, err := storedFile(blobs, origin.Path, origin.Before)
+	if err != nil || risky.Judge(before) == risky.Judge(file) {
+		return "", err
+	}
+	return risky.Judge(file), nil
+}
+
+func storedFile(blobs *git.Blobs, name string, entry git.Entry) (risky.File, error) {
+	size, content, err := blobs.UpTo(entry.Blob, risky.MaxSize)
+	return risky.File{Path: name, Size: size, Content: content, Link: entry.Symlink}, err
+}
+
+// removals are the deleted files of a diff, from which a new file may have been moved.
+type removals struct {
+	byContent map[git.OID]git.Change
+	byName    map[string]git.Change
+}
+
+func removalsOf(changes []git.Change) removals {
+	gone := removals{byContent: map[git.OID]git.Change{}, byName: map[string]git.Change{}}
+	for _, change := range changes {
+		if change.Deleted {
+			gone.byContent[change.Before.Blob] = change
+			gone.byName[path.Base(change.Path)] = change
+		}
+	}
+	return gone
+}
+
+// originOf returns the change whose Before is the file as the base holds it. It is zero for a file that is all new.
+func (r removals) originOf(change git.Change) git.Change {
+	if !change.Created {
+		return change
+	}
+	if origin, found := r.byContent[change.After.Blob]; found {
+		return origin
+	}
+	return r.byName[path.Base(change.Path)]
+}
+
+// InOrder sorts findings by path, and keeps one for each.
+func InOrder(findings []risky.Finding) []risky.Finding {
+	slices.SortStableFunc(findings, func(a, b risky.Finding) int { return strings.Compare(a.Path, b.Path) })
+	return slices.CompactFunc(findings, func(a, b risky.Finding) bool { return a.Path == b.Path })
+}
+
+const RiskyFile fault.Code = "risky_file"
+
+func List(findings []risky.Finding) string {
+	texts := make([]string, len(findings))
+	for i, finding := range findings {
+		texts[i] = finding.String()
+	}
+	return prose.List(texts, MostNamed)
+}
+
+// MostNamed is how many files one refusal names.
+const MostNamed = 40

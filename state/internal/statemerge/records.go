@@ -1,0 +1,114 @@
+package statemerge
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+)
+
+// records returns the lines that hold something, less what editors and autocrlf add.
+func records(text []byte) []string {
+	var found []string
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+		line = bytes.TrimRight(line, "\r\n")
+		if len(bytes.TrimSpace(line)) > 0 {
+			found = append(found, string(line))
+		}
+	}
+	return found
+}
+
+// Lead compares two versions of a journal.
+// It is positive when ours has more events, and ok is false when they have diverged.
+func Lead(ours, theirs []byte) (lead int, ok bool) {
+	a := records(journal.WithoutTornTail(ours))
+	b := records(journal.WithoutTornTail(theirs))
+	shared := min(len(a), len(b))
+	return len(a) - len(b), slices.Equal(a[:shared], b[:shared])
+}
+
+// taskJournal takes the longer one. Two that have diverged are never interleaved.
+func (m *merger) taskJournal(id plan.ID, v versions) {
+	lead, ok := Lead(v.ours, v.theirs)
+	switch {
+	case !ok && slices.Contains(m.Yield, id):
+		lead = -1
+		m.Yielded = append(m.Yielded, id)
+	case !ok:
+		m.Diverged = append(m.Diverged, id)
+		return
+	}
+	m.ahead[id] = lead
+	m.Files[m.Journal(id)] = v.theirs
+	if lead > 0 {
+		m.Files[m.Journal(id)] = v.ours
+	}
+}
+
+// union returns theirs, byte for byte, and after it each line that ours has added. A line that
+// both sides have added is kept once, as often as one side has it.
+func union(v versions) []byte {
+	held := map[string]int{}
+	for _, record := range records(v.theirs) {
+		held[record]++
+	}
+	merged := v.theirs
+	for _, record := range records(v.ours) {
+		held[record]--
+		if held[record] < 0 {
+			merged = withLine(merged, []byte(record))
+		}
+	}
+	return merged
+}
+
+func withLine(text, line []byte) []byte {
+	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
+		text = append(text, '\n')
+	}
+	return append(append(text, line...), '\n')
+}
+
+// voidOvertakenGate voids a final gate that did not see the work that the other side did meanwhile.
+func (m *merger) voidOvertakenGate() error {
+	file := m.PlanJournal()
+	text, merged := m.Files[file]
+	ran := m.Ours
+	other := m.Theirs
+	if !slices.Contains(m.Ours.Changed, file) {
+		ran, other = other, ran
+	}
+	if !merged {
+		var err error
+		text, err = ran.Read(file)
+		if errors.Is(err, fs.ErrNotExist) || !slices.Contains(ran.Changed, file) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	planState, err := journal.NewReader(m.Location, func(string) ([]byte, error) { return text, nil }).Plan()
+	if err != nil && merged {
+		delete(m.Files, file)
+		m.Conflicts = append(m.Conflicts,
+			Conflict{File: file, Why: "the two sides' events do not follow from each other"})
+	}
+	worked := func(side Side) bool {
+		return slices.ContainsFunc(side.Changed, func(name string) bool { return m.taskOf(name) != "" })
+	}
+	if sound := err == nil; !sound || planState.Gated == nil || !worked(other) && (!merged || !worked(ran)) {
+		return nil
+	}
+	e, err := planState.Decide(flow.Event{Kind: flow.Voided, Reason: "another clone's work was merged"}, m.Actor, m.Now)
+	if err != nil {
+		return err
+	}
+	line, err := journal.Encode(e)
+	m.Files[file] = withLine(bytes.Clone(text), line)
+	return err
+}

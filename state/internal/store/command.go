@@ -1,0 +1,56 @@
+package store
+
+import (
+	"strings"
+
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+)
+
+// OnPlan runs a command on the chosen plan. It makes every command that the
+// result or the error suggests one that works when pasted.
+func OnPlan[R reply.Result](r *repo.Repo, command func(*Snapshot) (R, error)) (R, error) {
+	return OnChosen(func() (*Snapshot, error) { return Choose(r) }, command)
+}
+
+func OnChosen[R reply.Result](choose func() (*Snapshot, error), command func(*Snapshot) (R, error)) (R, error) {
+	var none R
+	s, err := choose()
+	if err != nil {
+		return none, reply.Explain(err)
+	}
+	result, err := command(s)
+	if err != nil {
+		e := reply.Explain(err)
+		e.Fix, e.Details.Notes = s.Runnable(e.Fix), s.Notes.List
+		return none, e
+	}
+	common := result.Common()
+	common.Plan, common.Notes = s.Name, s.Notes.List
+	for i, next := range common.Next {
+		common.Next[i] = s.Runnable(next)
+	}
+	return result, nil
+}
+
+// Runnable names the plan in a suggested command where that is needed, and
+// sends it home when the working directory has just been removed.
+func (s *Snapshot) Runnable(command string) string {
+	steps := shell.Steps(command)
+	for i, step := range steps {
+		arguments, ours := strings.CutPrefix(step, "notch ")
+		if !ours {
+			continue
+		}
+		name, _, _ := strings.Cut(arguments, " ")
+		if s.PlanFlag != "" && name != "init" && name != "new" && name != "sync" && !strings.Contains(step, " --plan ") {
+			arguments += " --plan " + shell.Quote(s.PlanFlag)
+		}
+		if s.Notes.DirRemoved {
+			arguments = "-C " + shell.Quote(s.Repo.Home.Root) + " " + arguments
+		}
+		steps[i] = "notch " + arguments
+	}
+	return strings.Join(steps, " && ")
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/claims"
+	"github.com/notch/notch/state/internal/plan"
+)
+
+func (s *Snapshot) Shared() bool { return s.Settings.Remote != "" && s.Repo.InGit }
+
+func (s *Snapshot) Link() *claims.Link { return claims.NewLink(s.Repo, s.Settings) }
+
+func (s *Snapshot) ClaimRef(id plan.ID) string {
+	return s.Settings.ClaimPrefix + "/" + git.RefName(s.Slug()) + "/" + string(id)
+}
+
+func (s *Snapshot) readClaims() claims.Book {
+	if !s.Shared() {
+		return claims.Book{}
+	}
+	book := claims.Book{Held: map[plan.ID]*claims.Held{}, Seen: s.Link().LastSeen()}
+	for _, held := range claims.ReadHeld(s.Repo, s.Local.Key) {
+		book.Held[held.Task] = held
+	}
+	return book
+}
+
+// HoldsClaim reports whether this clone may add to the task's journal. One that it started before the plan was shared needs no claim.
+func (s *Snapshot) HoldsClaim(id plan.ID) bool {
+	if held := s.Claims.Held[id]; held != nil || !s.Shared() {
+		return held == nil || held.Hold == claims.Sure
+	}
+	return s.Replayed[id].InFlight() && s.Local.Tasks[id].HomeBranch != ""
+}
+
+// addSeenClaims counts as abroad the open tasks that the last fetch found claimed.
+func (s *Snapshot) addSeenClaims() {
+	if len(s.Claims.Seen) == 0 {
+		return
+	}
+	prefix := s.ClaimRef("")
+	for _, task := range s.Plan.Tasks {
+		if _, claimed := s.Claims.Seen[prefix+string(task.ID)]; claimed && task.Mark != plan.Done && !task.Blocked && !slices.Contains(s.UnderWay(), task.ID) {
+			s.ClaimedElsewhere = append(s.ClaimedElsewhere, task.ID)
+		}
+	}
+}
+
+// UnderWay returns the tasks that somebody is working on, here or in another clone.
+func (s *Snapshot) UnderWay() []plan.ID {
+	return slices.Concat(s.InProgress, s.Landing, s.ClaimedElsewhere)
+}
+
+func (s *Snapshot) HolderElsewhere(id plan.ID) string {
+	return cmp.Or(s.Claims.Seen[s.ClaimRef(id)].Holder, s.Replayed[id].Holder, "somebody")
+}
+
+// RefuseClaimedElsewhere is the refusal of a task that another clone holds.
+func (s *Snapshot) RefuseClaimedElsewhere(id plan.ID) error {
+	if held := s.Claims.Held[id]; held != nil && held.Hold == claims.Lost {
+		return fault.New(fault.Busy, "claim_lost", "task %s was taken over by %s, so this clone cannot land it. Its work here is kept", id, s.HolderElsewhere(id)).
+			WithFix("notch sync --yield %s", id)
+	}
+	return fault.New(fault.Busy, "claimed", "task %s is claimed by %s, in another clone. If that machine is gone, a person can run: %s",
+		id, s.HolderElsewhere(id), s.Runnable("notch start "+string(id)+" --take-over --reason REASON")).WithFix("notch next")
+}
+
+// OwesSync reports whether this clone holds a claim on a task that it is through with.
+func (s *Snapshot) OwesSync() bool {
+	for id, held := range s.Claims.Held {
+		if held.Hold != claims.Lost && !slices.Contains(s.InProgress, id) && !slices.Contains(s.Landing, id) {
+			return true
+		}
+	}
+	return false
+}
+
+// ClaimNeeded stops a decision that would add to the journal of a task which this clone does not hold.
+type ClaimNeeded struct{ Task plan.ID }
+
+func (e ClaimNeeded) Error() string { return "task " + string(e.Task) + " needs its claim" }
+
+func (s *Snapshot) RequireClaim(id plan.ID) error {
+	if s.HoldsClaim(id) {
+		return nil
+	}
+	return ClaimNeeded{id}
+}

@@ -1,0 +1,81 @@
+package store
+
+import (
+	"path"
+
+	"github.com/google/uuid"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/artifact"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/record"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+)
+
+func (tx *Transaction) NewLog(id plan.ID) flow.Log {
+	logID := uuid.NewString()
+	return flow.Log{ID: logID, Name: record.LogName(string(id), tx.Now, logID)}
+}
+
+// LogPath returns the log of a task that has one.
+func LogPath(l plan.Location, state flow.Task) string {
+	return path.Join(l.LogDir(), path.Base(state.Log().Name))
+}
+
+// WritePages writes the reviews and the log that follow from a task's journal.
+func (tx *Transaction) WritePages(id plan.ID) error {
+	if err := tx.WriteRounds(id); err != nil {
+		return err
+	}
+	return tx.writeLog(id)
+}
+
+// writeLog writes a task's log, unless it is there.
+func (tx *Transaction) writeLog(id plan.ID) error {
+	s := tx.Snapshot
+	state := s.Replayed[id]
+	if state.Logged == nil && state.Landed == nil || s.Repo.Exists(LogPath(s.Location, state)) {
+		return nil
+	}
+	page, err := tx.logPage(id)
+	if err == nil {
+		tx.Create(LogPath(s.Location, state), page)
+	}
+	return err
+}
+
+// logPage derives a task's log from its journal and from git.
+func (tx *Transaction) logPage(id plan.ID) ([]byte, error) {
+	s := tx.Snapshot
+	task, state := s.Plan.Task(id), s.Replayed[id]
+	log := record.Log{Task: state, Title: task.Title}
+	var work []git.Change
+	var err error
+	if state.Logged != nil {
+		log.Task = *state.AsLogged
+		if log.Artifacts, err = artifact.Parse(state.Logged.Log.Artifacts); err != nil {
+			return nil, err
+		}
+		work, err = s.WorkBetween(state.Logged.Code.Base, state.Logged.Code.Snapshot)
+	} else {
+		work, err = s.WorkBetween(state.Landed.Landing.Onto, state.Landed.Landing.Commit)
+	}
+	if err != nil {
+		return nil, err
+	}
+	changes := reply.DiffOf(task, work)
+	log.Undeclared, log.Untouched = changes.Undeclared, changes.Untouched
+	for _, change := range work {
+		log.Files = append(log.Files, record.File{Path: change.Path, Created: change.Created, Deleted: change.Deleted, Added: change.Added, Removed: change.Removed})
+	}
+	return log.Markdown(), nil
+}
+
+// WorkBetween returns the difference between two commits or trees, less the state files.
+func (s *Snapshot) WorkBetween(from, to flow.Hash) ([]git.Change, error) {
+	work, err := s.Repo.Home.DiffStat(git.OID(from), git.OID(to))
+	isState := repo.StateOf(s.AllPlans())
+	return git.WithoutState(work, isState), err
+}

@@ -1,0 +1,125 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/ndjson"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/repo"
+)
+
+// write is one change to one path of home.
+type write interface {
+	target() string
+	// preview returns the target's content after the write, given that before it.
+	preview(before []byte) []byte
+	Perform(*repo.Repo) (undo func() error, err error)
+}
+
+// Replacement gives a file new content. It refuses if the file no longer holds
+// old, so that an editor's save in between is not lost. A nil old means no file.
+type Replacement struct {
+	Name      string
+	Old, Data []byte
+}
+
+func (w Replacement) target() string { return w.Name }
+
+func (w Replacement) preview([]byte) []byte { return w.Data }
+
+func (w Replacement) Perform(r *repo.Repo) (func() error, error) {
+	current, err := r.Read(w.Name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if !bytes.Equal(current, w.Old) {
+		return nil, fault.New(fault.Busy, "moved", "%s was saved by another program while notch was deciding", w.Name).
+			WithFix("run the same command again")
+	}
+	if err := requireRoom(w.Name, len(w.Data), limit.Of(w.Name)); err != nil {
+		return nil, err
+	}
+	undo := func() error {
+		if current, _ := r.Read(w.Name); !bytes.Equal(current, w.Data) {
+			return nil
+		}
+		return putBack(r, w.Name, w.Old)
+	}
+	return undo, r.Replace(w.Name, w.Data)
+}
+
+// addition appends records to a journal.
+type addition struct {
+	name    string
+	records [][]byte
+}
+
+func (w addition) target() string { return w.name }
+
+func (w addition) preview(before []byte) []byte {
+	after := bytes.Clone(journal.WithoutTornTail(before))
+	if len(after) > 0 && !bytes.HasSuffix(after, []byte("\n")) {
+		after = append(after, '\n')
+	}
+	return append(append(after, bytes.Join(w.records, []byte("\n"))...), '\n')
+}
+
+func (w addition) Perform(r *repo.Repo) (func() error, error) {
+	old, err := r.Read(w.name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if err := requireRoom(w.name, len(w.preview(old)), limit.Records); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(r.Path(w.name)), 0o777); err != nil {
+		return nil, err
+	}
+	undo := func() error {
+		// Cutting the file needs no room on a disk that may be full.
+		if current, _ := r.Read(w.name); old != nil && bytes.HasPrefix(current, old) {
+			return os.Truncate(r.Path(w.name), int64(len(old)))
+		}
+		return putBack(r, w.name, old)
+	}
+	return undo, ndjson.Append(r.Path(w.name), ndjson.DropTornTail, w.records...)
+}
+
+// requireRoom keeps notch from writing a file that it would then refuse to read.
+func requireRoom(name string, size, most int) error {
+	if size <= most {
+		return nil
+	}
+	return fault.New(fault.BadInput, "too_large", "%s would grow past the limit of %d MiB, so nothing was changed", name, most>>20).
+		WithFix("move the open tasks to a new plan: notch new NAME")
+}
+
+// Move renames a file or a folder.
+type Move struct{ From, To string }
+
+func (w Move) target() string { return w.To }
+
+func (w Move) preview(before []byte) []byte { return before }
+
+func (w Move) Perform(r *repo.Repo) (func() error, error) {
+	if err := os.MkdirAll(filepath.Dir(r.Path(w.To)), 0o777); err != nil {
+		return nil, err
+	}
+	return func() error { return os.Rename(r.Path(w.To), r.Path(w.From)) }, os.Rename(r.Path(w.From), r.Path(w.To))
+}
+
+// putBack restores a file, or removes it and its folder if that was new too.
+func putBack(r *repo.Repo, name string, old []byte) error {
+	if old != nil {
+		return r.Replace(name, old)
+	}
+	defer disk.RemoveEmpty(filepath.Dir(r.Path(name)))
+	return os.Remove(r.Path(name))
+}

@@ -1,0 +1,26 @@
+package submission
+
+import (
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/flow"
+)
+
+// Input is the JSON that an agent hands in.
+type Input struct {
+	// JSON is nil when only flags are given.
+	JSON []byte
+	// File is where it was read from, for messages.
+	File string
+}
+
+// Summary returns what an agent says of its work, at a stage that asks for no report. Other keys are ignored.
+func (i Input) Summary() (string, error) { return Summary(i.JSON) }
+
+func BadShape(err error, input Input, shape, command string) error {
+	source := ""
+	if input.File != "" {
+		source = input.File + ": "
+	}
+	return fault.New(fault.BadInput, flow.BadInput, "%s%v. Nothing is recorded, and no attempt is spent. The shape is:\n%s", source, err, shape).
+		WithFix("%s", command)
+}

@@ -1,0 +1,38 @@
+package work
+
+import (
+	"context"
+
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/workspace"
+)
+
+// CommitRequest commits a task's reviewed code.
+type CommitRequest struct {
+	Task  reply.TaskID
+	Stage reply.Stage
+	// Message takes the place of notch.toml's template.
+	Message string
+}
+
+// Commit makes the task's branch one commit that holds exactly the reviewed
+// tree. The user's hooks and signing apply.
+func Commit(ctx context.Context, w *workspace.Workspace, request CommitRequest) (*reply.Transition, error) {
+	if err := w.RequireUnchanged(ctx, request.Stage, flow.Commit); err != nil {
+		return nil, err
+	}
+	if err := w.KeepUnreviewedOut(); err != nil {
+		return nil, err
+	}
+	if err := w.CommitWork(request.Message); err != nil {
+		return nil, err
+	}
+	if err := w.Record(ctx, flow.Event{Kind: flow.Committed, Code: w.CodeIdentity()}); err != nil {
+		return nil, err
+	}
+	result := describe.Transition(w.Snapshot, w.Task.ID)
+	result.Changes, result.Commit = reply.DiffOf(w.Task, w.Changes), string(w.Head.Commit)
+	return result, nil
+}

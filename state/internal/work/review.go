@@ -1,0 +1,129 @@
+package work
+
+import (
+	"context"
+	"strings"
+
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/submission"
+	"github.com/notch/notch/state/internal/workspace"
+)
+
+// ReviewRequest hands in a review of a task.
+type ReviewRequest struct {
+	Task  reply.TaskID
+	Stage reply.Stage
+	// Expert names the seat, at a stage that a panel reviews.
+	Expert string
+	Input  submission.Input
+	// Summary is an expert's.
+	Summary string
+	// Set holds observations or the stated verdict, as NAME=VALUE.
+	Set []string
+	// Findings holds findings as GRADE|FILE:LINE|ISSUE|ADVICE, and Fixed the reviewer's own fixes as FILE:LINE|DESCRIPTION.
+	Findings, Fixed []string
+}
+
+// Review records a review, and derives its verdict from the findings. It
+// succeeds whatever the verdict, unless a person must now decide.
+func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) (*reply.Transition, error) {
+	flags := submission.ReviewFlags{Summary: request.Summary, Set: request.Set, Findings: request.Findings, Fixed: request.Fixed}
+	if w.State.Track.Judges && w.State.Workflow.Stage(w.State.Track.First).Command == flow.HandInReport {
+		return report(ctx, w, ReportRequest{Stage: request.Stage, Input: request.Input}, flags)
+	}
+	review, err := readReview(w, request, flags)
+	if err != nil {
+		return nil, err
+	}
+	events, checks, err := reviewEvents(ctx, w, review)
+	if err != nil {
+		return nil, err
+	}
+	return recordReview(ctx, w, events, checks, review.Expert != "")
+}
+
+// recordReview records events that end in a review. A panel reports in parallel, so
+// its journal may have grown meanwhile; the engine refuses what no longer fits.
+func recordReview(ctx context.Context, w *workspace.Workspace, events []flow.Event, checks []reply.Check, panel bool) (*reply.Transition, error) {
+	var before flow.Task
+	w.Pin()
+	err := w.TransactAt(ctx, panel, func(tx *store.Transaction) error {
+		before = tx.Snapshot.Replayed[w.Task.ID]
+		return w.RecordIn(tx, events...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := describe.AfterVerdict(w.Snapshot, w.Task.ID)
+	if result.Checks = checks; len(w.State.Rounds) > len(before.Rounds) {
+		round := w.State.Rounds[len(before.Rounds)]
+		result.Verdict, result.Record = reply.Verdict(round.Word()), w.Snapshot.RoundPath(w.Task, w.State, round)
+		if score, scored := round.Score(); scored {
+			result.Score = new(policy.TwoPlaces(score))
+		}
+	}
+	if w.State.Raised && !before.Raised && w.Snapshot.Workflow.Tiers && result.Task.Tier != reply.Tier(policy.Assess(w.Task).Tier) {
+		w.Snapshot.Note("Its implementer's tier goes up, from %s to %s.", policy.Assess(w.Task).Tier, result.Task.Tier)
+	}
+	return result, w.RequireNoPerson(reply.ErrorDetails{Verdict: result.Verdict, Score: result.Score, Record: result.Record})
+}
+
+func readReview(w *workspace.Workspace, request ReviewRequest, flags submission.ReviewFlags) (flow.Review, error) {
+	if err := w.RequireStage(request.Stage, flow.HandInReview); err != nil {
+		return flow.Review{}, err
+	}
+	expert := strings.ToLower(request.Expert)
+	actor, err := w.Snapshot.Repo.Actor()
+	if err != nil {
+		return flow.Review{}, err
+	}
+	if err := w.State.Seat(expert, actor); err != nil {
+		return flow.Review{}, err
+	}
+	review, err := submission.Review(w.State.Rubric(), request.Input.JSON, flags)
+	if err == nil {
+		err = w.State.Rubric().Valid(review)
+	}
+	if err != nil {
+		return review, w.RefuseInput(err, request.Input, w.State.Shape(), w.State.Command(expert))
+	}
+	review.Expert = expert
+	return review, nil
+}
+
+// reviewEvents binds the review to the working files. Where the reviewer has mended something, the checks run again.
+func reviewEvents(ctx context.Context, w *workspace.Workspace, review flow.Review) ([]flow.Event, []reply.Check, error) {
+	if err := w.RequireNoRisk(); err != nil {
+		return nil, nil, err
+	}
+	state, events, err := w.CatchUp()
+	if err != nil {
+		return nil, nil, err
+	}
+	var g checkResults
+	if len(events) > 0 && events[0].Kind == flow.Stale {
+		if events = nil; !w.State.Mends(review) {
+			return nil, nil, w.Stale()
+		}
+		review.Edited = w.EditedSinceGate()
+		if stage := w.State.Workflow.Stage(w.State.Evidence.Stage); stage != nil {
+			if g, err = runChecks(ctx, w, state, stage); err != nil {
+				return nil, nil, err
+			}
+		}
+		if reply.AnyFailed(g.checks) {
+			refusal := describe.CheckFailed(w.Snapshot, w.State, g.checks, w.Tree)
+			refusal.Message = "the review is not recorded: with the reviewer's fixes, " + refusal.Message
+			refusal.Fix = w.State.Command(review.Expert)
+			return nil, nil, refusal
+		}
+	}
+	if len(review.Fixed) > 0 && len(review.Edited) == 0 {
+		w.Snapshot.Note("The review lists fixes, but no file in %s has changed. That is on record.", w.Tree.Root)
+	}
+	return append(events, flow.Event{Kind: flow.Reviewed, Review: &review, Code: w.CodeIdentity(), Checks: g.results}), g.checks, nil
+}

@@ -1,0 +1,50 @@
+package work
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/workspace"
+)
+
+// earlierPass returns the journal's pass of the check on the working files.
+func earlierPass(w *workspace.Workspace, state flow.Task, stage *flow.Stage, c flow.Check) (flow.Result, bool) {
+	tree := flow.Hash(w.Code)
+	result, found := state.Passed(stage, c, tree)
+	if reply.Masked(c) == c {
+		return result, found
+	}
+	// An older notch recorded the command as it was written.
+	if found {
+		return runner.WithoutSecrets(result, nil), true
+	}
+	result, found = state.Passed(stage, reply.Masked(c), tree)
+	output, err := os.ReadFile(maskedPassPath(w, c))
+	return result, found && err == nil && string(output) == result.Output
+}
+
+// noteMaskedPasses notes, on this machine alone, which commands the masked passes of a gate stand for.
+// Two that differ only in a secret read the same in the journal, and a pass of one says nothing of the other.
+func noteMaskedPasses(w *workspace.Workspace, g checkResults) error {
+	for i, result := range g.results {
+		if result.Check == g.asked[i] || result.Reused || result.Outcome() != flow.Passed {
+			continue
+		}
+		if err := disk.Replace(maskedPassPath(w, g.asked[i]), []byte(result.Output)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maskedPassPath names the file that holds the digest of the check's output, if it has passed on the working files.
+func maskedPassPath(w *workspace.Workspace, c flow.Check) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", w.Code, c.Command, c.Prints))
+	return filepath.Join(w.Snapshot.Local.OutputDir(w.Task.ID), fmt.Sprintf("%x.passed", sum[:16]))
+}

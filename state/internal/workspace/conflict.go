@@ -1,0 +1,66 @@
+package workspace
+
+import (
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// UnfinishedOperation is the refusal for a worktree in the middle of a rebase or a merge.
+func (w *Workspace) UnfinishedOperation() error {
+	conflicts, err := w.Tree.Conflicts()
+	if err != nil {
+		return err
+	}
+	place := w.Snapshot.Local.Tasks[w.Task.ID]
+	place.Conflicts = append(place.Conflicts, conflicts...)
+	if err := w.Snapshot.Local.Save(w.Task.ID, place); err != nil {
+		return err
+	}
+	operation, root := w.Tree.Operation(), shell.Quote(w.Tree.Root)
+	carryOn := "GIT_EDITOR=true git -C " + root + " " + string(operation) + " --continue && notch verify " + string(w.Task.ID)
+	if len(conflicts) == 0 {
+		return fault.New(fault.Refused, "worktree_busy", "a %s is under way in %s", operation, w.Tree.Root).WithFix("%s", carryOn)
+	}
+	return fault.New(fault.Refused, "conflict", "task %s conflicts with %s in: %s. Nothing has landed. The %s waits in %s: settle the conflict markers there first",
+		w.Task.ID, w.HomeHead.Branch, prose.SomeOf(conflicts), operation, w.Tree.Root).WithFix("git -C %s add -u && %s", root, carryOn)
+}
+
+// abandonRebase takes back the rebase of a `done` that was killed. In case
+// somebody has edited the half-rebased files since, they are pinned first.
+func (w *Workspace) abandonRebase() error {
+	snapshot, err := worktree.TakeSnapshot(w.Tree, git.Scope{IsState: func(string) bool { return false }})
+	if err != nil {
+		return err
+	}
+	ref := w.Snapshot.Local.Ref("interrupted", w.Task.ID)
+	if err := w.Tree.Pin(ref, snapshot.Whole); err != nil {
+		return err
+	}
+	if err := w.Tree.AbortRebase(); err != nil {
+		return err
+	}
+	w.Snapshot.Note("Took back an interrupted rebase. Its files are kept as the tree %s.", ref)
+	return nil
+}
+
+// RequireResolved refuses a conflict that was committed with its markers. The checks need not read every such file.
+func (w *Workspace) RequireResolved() error {
+	blobs := w.Tree.Blobs()
+	defer blobs.Close()
+	markers := func(tree git.OID, name string) int {
+		data, _ := blobs.Work(tree, name)
+		return git.MarkedConflicts(data)
+	}
+	left := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(w.Snapshot.Local.Tasks[w.Task.ID].Conflicts))), func(name string) bool {
+		return markers(w.Whole, name) <= markers(w.Base, name)
+	})
+	if len(left) == 0 {
+		return nil
+	}
+	return fault.New(fault.Refused, "conflict", "conflict markers are left in %s, in: %s. Settle them first", w.Tree.Root, prose.SomeOf(left)).WithFix("notch verify %s", w.Task.ID)
+}

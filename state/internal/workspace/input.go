@@ -1,0 +1,48 @@
+package workspace
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/submission"
+)
+
+// leaveInputOut keeps what was handed in from counting as the task's work, when a new file of the
+// tree holds it. A file that checks have already seen there is work, whatever it holds.
+func (w *Workspace) leaveInputOut(input submission.Input) error {
+	seen := w.State.Claim.Base
+	if w.State.LastChecked != nil {
+		seen = w.State.LastChecked.Snapshot
+	}
+	if len(input.JSON) == 0 || git.OID(seen) == w.Whole {
+		return nil
+	}
+	for _, change := range w.Changes {
+		if !change.Created || local.StampOf(w.Tree.Root, change.Path).SHA256 != fmt.Sprintf("%x", sha256.Sum256(input.JSON)) {
+			continue
+		}
+		if _, known, err := w.Tree.Resolve(string(seen) + ":" + change.Path); !known && err == nil {
+			w.submission = change.Path
+			return w.Inspect()
+		}
+	}
+	return nil
+}
+
+// RefuseInput is the refusal of input that has the wrong shape. It records nothing, so it costs no attempt.
+func (w *Workspace) RefuseInput(err error, input submission.Input, shape, command string) error {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code != flow.BadInput {
+		return err
+	}
+	if w.submission != "" {
+		if err := w.markStray(w.submission); err != nil {
+			return err
+		}
+	}
+	return submission.BadShape(err, input, shape, command)
+}

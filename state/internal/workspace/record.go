@@ -1,0 +1,149 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/internal/background"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/board"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
+	"github.com/notch/notch/state/internal/verdict"
+)
+
+// Record appends events, which count only if the task has not moved since the workspace was entered.
+func (w *Workspace) Record(ctx context.Context, events ...flow.Event) error {
+	w.Pin()
+	return w.TransactAt(ctx, false, func(tx *store.Transaction) error { return w.RecordIn(tx, events...) })
+}
+
+// Pin begins to keep the working files' tree from being collected, unless the journal's last tree is the same.
+func (w *Workspace) Pin() {
+	tree, ref, whole, known := w.Tree, w.Snapshot.Local.Ref("trees", w.Task.ID), w.Whole, w.KnownCode(w.Whole) != ""
+	w.pinned = background.Start(func() (git.OID, error) {
+		if known {
+			return whole, nil
+		}
+		return whole, tree.Pin(ref, whole)
+	})
+}
+
+// RecordIn records events about the working files, once those are pinned, and writes the pages that follow from the events.
+func (w *Workspace) RecordIn(tx *store.Transaction, events ...flow.Event) error {
+	s := tx.Snapshot
+	id := w.Task.ID
+	before, event := s.Replayed[id], len(tx.Writes)
+	if err := tx.Record(id, events...); err != nil {
+		return err
+	}
+	if err := postFacts(tx, before, s.Replayed[id]); err != nil {
+		return err
+	}
+	// The facts go first. After a kill they are posted again, which the board takes for one record.
+	tx.Writes = slices.Concat(tx.Writes[:event], tx.Writes[event+1:], tx.Writes[event:event+1])
+	if err := tx.WritePages(id); err != nil {
+		return err
+	}
+	if _, err := w.pinned(); err != nil {
+		return err
+	}
+	if w.submission != "" {
+		s.Note("%s holds what you handed in, so it is no part of the task.", w.submission)
+		if err := s.Local.MarkScratch(w.Tree, id, []string{w.submission}, local.CopiedIn); err != nil {
+			return err
+		}
+	}
+	// Work has begun, so there is no start left for another agent to finish.
+	switch err := s.Local.SetReadiness(id, ""); {
+	case err != nil:
+		return err
+	case verdict.OwesHandBack(s, id):
+		return verdict.HandBack(tx, id)
+	case s.Replayed[id].Status == flow.NeedsHuman:
+		return tx.CommitAs("escalate %s %s", s.Name, id)
+	}
+	return nil
+}
+
+// finishKilled writes and commits what follows from a task's last event, since the command that is
+// now refused may be the repeat of one that was killed just after that event.
+func finishKilled(ctx context.Context, s *store.Snapshot, typed reply.TaskID, refusal error) {
+	if !slices.Contains([]reply.Code{"wrong_stage", "needs_human", "not_started"}, reply.Explain(refusal).Code) {
+		return
+	}
+	task, state, err := s.Find(typed)
+	if err != nil || state.Status != flow.NeedsHuman && state.Last.Kind != flow.Reviewed && state.Last.Kind != flow.Logged {
+		return
+	}
+	_, _ = transition.Run(ctx, s, func(tx *store.Transaction) error {
+		_, state, err := tx.Task(reply.TaskID(task.ID), "")
+		if err != nil {
+			return err
+		} else if !state.InFlight() {
+			return tx.CommitEvents("send back", task)
+		}
+		if err := tx.WritePages(task.ID); err != nil || state.Status != flow.NeedsHuman {
+			return err
+		}
+		return tx.CommitEvents("escalate", task)
+	})
+}
+
+// TransactAt is transact for a result that was reached with no lock held. Unless
+// others may add to the journal meanwhile, it counts only if nobody has.
+func (w *Workspace) TransactAt(ctx context.Context, shared bool, decide func(*store.Transaction) error) error {
+	after, err := transition.Run(ctx, w.Snapshot, func(tx *store.Transaction) error {
+		_, state, err := tx.Task(reply.TaskID(w.Task.ID), "")
+		if err != nil {
+			return err
+		}
+		if state.Last.Seq != w.State.Last.Seq && (!shared || state.Stage != w.State.Stage) {
+			return fault.New(fault.Busy, "moved", "task %s was moved by another command meanwhile, so this result does not count", w.Task.ID).
+				WithFix("notch show %s", w.Task.ID)
+		}
+		return decide(tx)
+	})
+	if err == nil {
+		w.Snapshot, w.Task, w.State = after, after.Plan.Task(w.Task.ID), after.Replayed[w.Task.ID]
+	}
+	return err
+}
+
+// foresee returns the task as an event would leave it, and records nothing.
+func (w *Workspace) foresee(e flow.Event) (flow.Task, error) {
+	state, _, err := w.State.Decide(e, "", w.State.Last.Time, w.Snapshot.Journals.Definition)
+	return state, err
+}
+
+// RequireNoPerson turns a result that was recorded into exit status 4 when a person must now decide.
+func (w *Workspace) RequireNoPerson(details reply.ErrorDetails) error {
+	if w.State.Status != flow.NeedsHuman {
+		return nil
+	}
+	task := describe.Task(w.Snapshot, w.Task)
+	details.Task, details.Wave = &task, describe.WaveSummary(w.Snapshot, w.Task.ID)
+	return reply.Detailed(w.State.RequireActive(), details)
+}
+
+// postFacts adds to the board what a task's newest event shows, where its stage asks for that.
+func postFacts(tx *store.Transaction, before, after flow.Task) error {
+	var facts []board.Fact
+	if len(after.Rounds) > len(before.Rounds) {
+		facts = policy.RoundFacts(after.ID, after.Rounds[len(before.Rounds)])
+	} else if stage := policy.RanAt(before, after); after.Last.Kind == flow.Checked && stage.Posts == flow.PostTests {
+		facts = policy.TestFacts(after.Last.Checks, before.Counters[stage.Fail.Counter])
+	}
+	for _, fact := range facts {
+		if err := tx.Post(after.ID, fact); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package workspace
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/risky"
+	"github.com/notch/notch/state/internal/screen"
+)
+
+func (w *Workspace) screen() screen.Screen {
+	return screen.Screen{Tree: w.Tree, Base: w.Base, Included: w.State.Included}
+}
+
+// withholdBulk chooses the untracked files that a snapshot does not store, since they are about to be refused.
+func (w *Workspace) withholdBulk(untracked []string) (withheld map[string]bool) {
+	w.bulk = nil
+	if !w.storesBulk && !w.State.Track.Judges {
+		w.bulk, withheld = w.screen().Bulk(slices.DeleteFunc(slices.Clone(untracked), w.IsState))
+	}
+	return withheld
+}
+
+// RequireNoRisk refuses work that holds a file which is never committed unasked. A judge commits nothing.
+func (w *Workspace) RequireNoRisk() error {
+	if w.State.Track.Judges || w.screened && len(w.bulk) == 0 {
+		return nil
+	}
+	findings, err := w.screen().Changes(w.Changes)
+	if err != nil {
+		return err
+	}
+	w.screened = len(findings) == 0
+	findings = screen.InOrder(append(findings, w.bulk...))
+	if len(findings) == 0 {
+		return nil
+	}
+	return w.refuseRisky(findings)
+}
+
+// refuseRisky leaves the choice to its reader. A Fix that had git ignore the files would let
+// the checks pass on a fixture that the commit then lacks.
+func (w *Workspace) refuseRisky(findings []risky.Finding) error {
+	indexed, err := w.indexed(findings)
+	if err != nil {
+		return err
+	}
+	fix := w.CommandAgain()
+	if len(indexed) > 0 {
+		// No ignore rule holds for a file that is in the index.
+		untrack := shell.Join("git", "-C", w.Tree.Root, "rm", "-r", "-q", "-f", "--cached", "--ignore-unmatch", "--")
+		fix = untrack + " " + shell.Pathspecs(indexed...) + " && " + fix
+	}
+	include := w.Snapshot.Runnable("notch verify " + w.State.ID + " --include PATH")
+	return fault.New(fault.Refused, screen.RiskyFile, "task %s has what notch does not commit unasked: %s. "+
+		"Have git ignore each, in %s, or move it out of the tree. "+
+		"If one does belong in the repository, `%s` takes it, on record",
+		w.Task.ID, screen.List(findings), filepath.Join(w.Tree.Root, ".gitignore"), include).WithFix("%s", fix)
+}
+
+// CommandAgain returns the command that follows an edit at the task's stage.
+func (w *Workspace) CommandAgain() string {
+	if stage := w.State.At(); stage.Command == flow.HandInReport && !stage.Sealed() {
+		return w.State.Next()
+	}
+	return "notch verify " + w.State.ID
+}
+
+// indexed returns the paths of the findings that git's index holds, but for those that home has committed.
+func (w *Workspace) indexed(findings []risky.Finding) ([]string, error) {
+	var names []string
+	for _, finding := range findings[:min(len(findings), screen.MostNamed)] {
+		tracked, err := w.Tree.Tracked(finding.Path)
+		if err != nil {
+			return nil, err
+		}
+		_, inHome, _ := w.Tree.Resolve(string(w.HomeHead.Commit) + ":" + finding.Path)
+		if len(tracked) > 0 && !inHome {
+			names = append(names, finding.Path)
+		}
+	}
+	return names, nil
+}
+
+// KeepRiskyOut folds the branch's commits into one if any of them holds a risky file, which a later one took out again.
+func (w *Workspace) KeepRiskyOut() error {
+	if !w.InWorktree() || w.Head.Commit == w.Base {
+		return nil
+	}
+	findings, err := screen.History(w.Tree, w.Base, w.Head.Commit, w.State.Included)
+	if err != nil || len(findings) == 0 {
+		return err
+	}
+	return w.squash(findings[0].String() + " and must stay out of the history")
+}

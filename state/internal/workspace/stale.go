@@ -1,0 +1,99 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/reply"
+)
+
+// CatchUp returns the task as its working files make it, and the event, if
+// any, that says so: its code has been rebased or edited since its gate.
+func (w *Workspace) CatchUp() (flow.Task, []flow.Event, error) {
+	if !w.State.At().Sealed() || w.State.Covers(flow.Hash(w.Code)) {
+		return w.State, nil, nil
+	}
+	e := flow.Event{Kind: flow.Stale, Code: w.CodeIdentity()}
+	if w.onlyRebased() {
+		e.Kind = flow.Rebased
+	}
+	state, err := w.foresee(e)
+	return state, []flow.Event{e}, err
+}
+
+// RequireStage refuses a task that is not at the stage that was named, or whose stage waits for another command.
+func (w *Workspace) RequireStage(stage reply.Stage, command flow.Command) error {
+	if err := w.State.RequireStage(flow.StageName(stage)); err != nil {
+		return err
+	}
+	return w.State.Require(command)
+}
+
+// RequireUnchanged is requireStage for a stage that takes the code as its gates saw it. It puts a clean rebase on record.
+func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, command flow.Command) error {
+	if err := w.RequireStage(stage, command); err != nil {
+		return err
+	}
+	if err := w.RequireNoRisk(); err != nil {
+		return err
+	}
+	state, events, err := w.CatchUp()
+	switch {
+	case err != nil:
+		return err
+	case state.Stage != w.State.Stage:
+		return w.Stale()
+	case w.InWorktree() && len(w.StateEdits) > 0:
+		return w.stateOnBranch()
+	case len(events) > 0:
+		return w.Record(ctx, events...)
+	}
+	return nil
+}
+
+// EditedSinceGate names what changed after the checks, as far as git still knows.
+func (w *Workspace) EditedSinceGate() []string {
+	changes, _ := w.Tree.Diff(git.OID(w.State.Evidence.Code.Snapshot), w.Whole)
+	return slices.DeleteFunc(git.Paths(changes), w.IsState)
+}
+
+func (w *Workspace) Stale() error {
+	refusal := w.State.StaleEvidence()
+	if edited := w.EditedSinceGate(); len(edited) > 0 {
+		refusal.Message += ": " + prose.SomeOf(edited)
+	}
+	return refusal
+}
+
+func (w *Workspace) stateOnBranch() error {
+	violations := make([]invariant.Violation, len(w.StateEdits))
+	for i, edit := range w.StateEdits {
+		fix := w.restoreCommand(edit.Path)
+		if edit.Created {
+			fix = shell.Join("mv", "-i", w.Tree.Root+"/"+edit.Path, w.Snapshot.Repo.Path(edit.Path))
+		}
+		violations[i] = invariant.OnTaskBranch(edit.Path, fix)
+	}
+	return reply.RefuseViolations("the task's worktree changes state files", violations)
+}
+
+// restoreCommand returns the command that gives a file of the task's tree the content of its base.
+func (w *Workspace) restoreCommand(name string) string {
+	return shell.Join("git", "-C", w.Tree.Root, "restore", "--source="+w.Base.Short(), "--staged", "--worktree", "--") + " " + shell.Pathspecs(name)
+}
+
+// onlyRebased reports whether the working files are exactly the checked change
+// made on a newer base, whoever ran the rebase. Any edit by hand makes it false.
+func (w *Workspace) onlyRebased() bool {
+	checked := w.State.Evidence.Code
+	if !w.InWorktree() || git.OID(checked.Base) == w.Base {
+		return false
+	}
+	expected, clean, err := w.Tree.Transplant(git.OID(checked.Base), git.OID(checked.Snapshot), w.Base)
+	return err == nil && clean && expected == w.Whole
+}

@@ -1,0 +1,41 @@
+package workspace
+
+import (
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// requireSeen refuses working files that the checks would see, and that the snapshot does not stand for.
+func (w *Workspace) requireSeen(snapshot git.Snapshot) error {
+	switch {
+	case len(snapshot.Unseen) > 0:
+		return w.nestedRepository(snapshot.Unseen)
+	case len(snapshot.Strays) > 0:
+		return fault.New(fault.Refused, "nested_repository", "these lie in a submodule that is not checked out, where no commit would hold them: %s. "+
+			"Move them aside, check the submodule out, and commit them in it", prose.SomeOf(snapshot.Strays)).WithFix("%s --init", worktree.UpdateSubmodules(w.Tree))
+	case len(snapshot.Lagging) > 0:
+		return fault.New(fault.Refused, "submodule_behind", "these submodules are checked out at a commit that lacks the recorded one, as after a rebase: %s. "+
+			"If the task moves one there on purpose, `git add` it", prose.SomeOf(snapshot.Lagging)).
+			WithFix("%s -- %s", worktree.UpdateSubmodules(w.Tree), shell.Pathspecs(snapshot.Lagging...))
+	}
+	return nil
+}
+
+func (w *Workspace) nestedRepository(names []string) error {
+	return fault.New(fault.Refused, "nested_repository", "these are git repositories of their own, with content that this one's commits would not hold: %s. "+
+		"Commit in a submodule; ignore any other, or remove its .git, after `git rm --cached` if it was added", prose.SomeOf(names)).WithFix("git -C %s status", shell.Quote(w.Tree.Root))
+}
+
+// requireDeclared refuses a repository that `git add` has taken for a submodule: no clone could fetch it.
+func (w *Workspace) requireDeclared() error {
+	embedded := slices.DeleteFunc(slices.Clone(w.Changes), func(c git.Change) bool { return c.LinkTo == "" || c.LinkFrom != "" || w.Tree.Declares(c.Path) })
+	if len(embedded) == 0 {
+		return nil
+	}
+	return w.nestedRepository(git.Paths(embedded))
+}

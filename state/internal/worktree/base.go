@@ -1,0 +1,111 @@
+package worktree
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/notch/notch/internal/background"
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// BasePath is where a worktree keeps its base. The journal has it too, but goes back with home's `reset --hard`.
+func BasePath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-base") }
+
+func NotedBase(tree git.Checkout) git.OID {
+	base, _ := disk.ReadNote[git.OID](BasePath(tree))
+	return base
+}
+
+// NoteFirstBase gives a worktree the base of its task's claim, unless it has one.
+func NoteFirstBase(s *store.Snapshot, id plan.ID) error {
+	claim := s.Replayed[id].Claim
+	tree, found := Of(s, id)
+	if claim.Branch == "" || !found || NotedBase(tree) != "" {
+		return nil
+	}
+	return disk.WriteNote(BasePath(tree), claim.Base)
+}
+
+// ForkPoint returns the commit after which a task's own commits begin: the newest of its history that is home's,
+// or was until the user dropped it. The first of the known bases is the journal's.
+func ForkPoint(repo git.Checkout, task, home git.Head, known ...git.OID) (git.OID, error) {
+	if task.Commit == known[0] {
+		return task.Commit, nil
+	}
+	findDropped := background.Start(func() ([]git.OID, error) { return droppedFromHome(repo, task, home, known) })
+	base, err := repo.MergeBase(task.Commit, home.Commit)
+	if err != nil {
+		return "", err
+	}
+	dropped, err := findDropped()
+	if err != nil {
+		return "", err
+	}
+	for _, commit := range dropped {
+		if base == "" || repo.Contains(commit, base) {
+			base = commit
+			continue
+		}
+		base, err = joined(repo, base, commit)
+		if err != nil {
+			return "", err
+		}
+	}
+	if base == "" {
+		return "", fault.New(fault.Refused, "unrelated_branch", "the task's branch shares no history with home").
+			WithFix("git log --oneline %s", shell.Quote(task.Branch))
+	}
+	return base, nil
+}
+
+// droppedFromHome returns the commits of a task's history that home once had and has no more, less their ancestors.
+// Work that was made on the task's branch is never among them, even if it was merged by hand and taken back.
+func droppedFromHome(repo git.Checkout, task, home git.Head, known []git.OID) ([]git.OID, error) {
+	findFormer := background.Start(func() ([]git.OID, error) { return repo.Formerly(home) })
+	lacking, err := repo.CommitsAfter(home.Commit, task.Commit)
+	if err != nil {
+		return nil, err
+	}
+	former, err := findFormer()
+	if err != nil {
+		return nil, err
+	}
+	suspects := slices.DeleteFunc(lacking, func(commit git.OID) bool {
+		return !slices.Contains(former, commit) && !slices.Contains(known, commit)
+	})
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	own, err := repo.Authored(task.Branch)
+	if err != nil {
+		return nil, err
+	}
+	var dropped, covered []git.OID
+	for _, commit := range suspects {
+		if slices.Contains(covered, commit) {
+			continue
+		}
+		history, err := repo.CommitsAfter(home.Commit, commit)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(history, func(earlier git.OID) bool { return slices.Contains(own, earlier) }) {
+			dropped, covered = append(dropped, commit), append(covered, history...)
+		}
+	}
+	return dropped, nil
+}
+
+// joined returns a base for a task that has taken in home both before and after it was rewritten. No branch gets it.
+func joined(repo git.Checkout, a, b git.OID) (git.OID, error) {
+	tree, _, err := repo.MergeWithConflicts(a, b)
+	if err != nil {
+		return "", err
+	}
+	return repo.CommitOn(tree, "What the task has from home", a, b)
+}

@@ -1,0 +1,116 @@
+package worktree
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// CheckTree is a worktree that a command makes for its checks. Nobody works in it.
+type CheckTree struct {
+	Snapshot *store.Snapshot
+	// Id stands where a task's would, and folder names the worktree.
+	Id     plan.ID
+	Folder string
+	Tree   git.Checkout
+}
+
+func (c *CheckTree) Path() string { return placeFor(c.Snapshot, c.Folder) }
+
+func (c *CheckTree) AddTree(ctx context.Context, commit git.OID) error {
+	c.RemoveTree()
+	unlock, err := c.Snapshot.Repo.Lock(ctx, repo.WorktreesLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := excludeWorktrees(c.Snapshot); err != nil {
+		return err
+	}
+	if err := c.Snapshot.Repo.Home.AddWorktree(c.Path(), "", commit); err != nil {
+		return err
+	}
+	c.Tree, _ = git.At(c.Path())
+	return nil
+}
+
+// RemoveTree also clears what a killed command left.
+func (c *CheckTree) RemoveTree() {
+	unlock, err := c.Snapshot.Repo.Lock(context.Background(), repo.WorktreesLock)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	home, path := c.Snapshot.Repo.Home, c.Path()
+	home.Repair(path)
+	_ = home.ClearTornRecords()
+	trees, _ := home.Worktrees()
+	for _, tree := range trees {
+		if tree.Branch != "" || tree.Foreign || filepath.Base(tree.Path) != c.Folder || !disk.SameFolder(tree.Path, path) {
+			continue
+		}
+		if tree.Path == c.Tree.Root {
+			// This command made it, so all that it holds came from setup and the checks.
+			err = home.RemoveWorktree(tree.Path)
+		} else {
+			var notes []string
+			notes, err = DiscardLeftover(c.Snapshot.Repo, tree, c.Snapshot.Local.Tasks[c.Id])
+			c.Snapshot.Notes.List = append(c.Snapshot.Notes.List, notes...)
+		}
+		if err != nil {
+			c.Snapshot.Note("%s could not be removed: %v", tree.Path, err)
+		}
+		tidyAfter(c.Snapshot, path)
+	}
+	_ = c.Snapshot.Local.Forget(c.Id)
+}
+
+// DiscardLeftover removes a worktree that a killed command made for its checks, however far it was made. Somebody may
+// have been in it since, so its ignored files are kept, and the notes name them.
+func DiscardLeftover(r *repo.Repo, tree git.Worktree, place local.State) (notes []string, err error) {
+	if tree.Unfinished {
+		if err := r.Home.Settle(tree); err != nil || !git.Populated(tree.Path) {
+			return nil, err
+		}
+	}
+	if checkout, there := git.At(tree.Path); there && !checkout.Locked() {
+		own, err := ownFiles(checkout, place)
+		if err != nil {
+			return nil, err
+		}
+		notes, err = keep(r, checkout, filepath.Join("checks", filepath.Base(tree.Path)), own)
+		if err != nil {
+			return notes, err
+		}
+	}
+	return notes, r.Home.RemoveWorktree(tree.Path)
+}
+
+// GateID stands for the final gate where a task's ID would. No task can have it.
+const GateID plan.ID = "_gate"
+
+const gateFolder = "final-gate"
+
+// GateTree is home itself, until the gate is given a worktree.
+func GateTree(s *store.Snapshot) CheckTree {
+	return CheckTree{Snapshot: s, Id: GateID, Folder: gateFolder, Tree: s.Repo.Home}
+}
+
+const (
+	// RerunLock is held while an audit has a worktree, so any that is found without it was left by a kill.
+	RerunLock   repo.LockName = "audit"
+	RerunPrefix               = "notch-audit-"
+	RerunID     plan.ID       = "_audit"
+)
+
+func IsRerunTree(tree git.Worktree) bool {
+	number, named := strings.CutPrefix(filepath.Base(tree.Path), RerunPrefix)
+	return tree.Branch == "" && !tree.Foreign && named && number != "" && strings.Trim(number, "0123456789") == ""
+}

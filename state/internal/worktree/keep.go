@@ -1,0 +1,124 @@
+package worktree
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/salvage"
+)
+
+// These notes lie in a worktree's own git directory, and go with it. Without the first, more is kept.
+func setupOutputPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-setup.json") }
+
+func keptSetsPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-kept.json") }
+
+// unversioned lists what no commit of the tree holds: what git ignores, and the untracked among the scratch files.
+func unversioned(tree git.Checkout, place local.State) ([]string, error) {
+	names, err := tree.Outside()
+	for name, then := range place.Scratch {
+		// A name that ends in a slash is a repository that setup cloned.
+		if then.Origin == local.CopiedIn || strings.HasSuffix(name, "/") {
+			names = append(names, path.Clean(name))
+		}
+	}
+	return names, err
+}
+
+// takeInventory lists the files that would go with the tree, for recordSetupOutput.
+func takeInventory(tree git.Checkout, place local.State) (salvage.Inventory, error) {
+	names, err := unversioned(tree, place)
+	return salvage.Take(tree.Root, names), err
+}
+
+// recordSetupOutput notes the files that have come into the tree since before, as they are now.
+func recordSetupOutput(tree git.Checkout, place local.State, before salvage.Inventory) error {
+	after, err := takeInventory(tree, place)
+	if err != nil {
+		return err
+	}
+	earlier := readSetupOutput(tree)
+	made := salvage.Made(earlier, before, after)
+	if len(made)+len(earlier) == 0 {
+		return nil
+	}
+	return disk.WriteNote(setupOutputPath(tree), made)
+}
+
+func readSetupOutput(tree git.Checkout) salvage.Inventory {
+	made, _ := disk.ReadNote[salvage.Inventory](setupOutputPath(tree))
+	return made
+}
+
+// ownFiles returns those of the tree's files and folders that somebody may have written, and that no commit holds.
+func ownFiles(tree git.Checkout, place local.State) ([]string, error) {
+	names, err := unversioned(tree, place)
+	if err != nil {
+		return nil, err
+	}
+	unchanged := func(name string) bool {
+		then, known := place.Scratch[name]
+		return known && !then.IsEdited(tree.Root, name)
+	}
+	return salvage.Tree{Root: tree.Root, BySetup: readSetupOutput(tree), Spare: unchanged}.Own(names), nil
+}
+
+// keptSet is what one removal of a worktree moved out of it.
+type keptSet struct {
+	// Folder lies in the folder of kept files.
+	Folder string   `json:"folder"`
+	Names  []string `json:"names"`
+}
+
+// keep moves files out of a worktree that is about to go, to a new folder whose name opens with label. It returns
+// notes that name them, and those that a killed removal had moved. After an error the worktree must stay.
+func keep(r *repo.Repo, tree git.Checkout, label string, names []string) (notes []string, err error) {
+	sets, _ := disk.ReadNote[[]keptSet](keptSetsPath(tree))
+	if len(names) > 0 {
+		set := keptSet{Folder: label + "-" + uuid.NewString()[:8], Names: names}
+		sets = append(sets, set)
+		if err := disk.WriteNote(keptSetsPath(tree), sets); err != nil {
+			return nil, err
+		}
+		err = salvage.Move(tree.Root, r.Private("kept", set.Folder), names)
+	}
+	for _, set := range sets {
+		folder := r.Private("kept", set.Folder)
+		if moved := summarize(folder, set.Names); len(moved) > 0 {
+			const note = "These are in no commit, being ignored or copied in, so they are kept in %s: %s."
+			notes = append(notes, fmt.Sprintf(note, folder, prose.List(moved, mostKeptNamed)))
+		}
+	}
+	return notes, err
+}
+
+const mostKeptNamed = 20
+
+// summarize returns those of the names that the folder holds, or their top folders where they are too many.
+func summarize(folder string, names []string) []string {
+	var held, tops []string
+	for _, name := range names {
+		info, err := os.Lstat(filepath.Join(folder, name))
+		if err != nil {
+			continue
+		}
+		if info.IsDir() {
+			name += "/"
+		}
+		held, tops = append(held, name), append(tops, strings.SplitAfter(name, "/")[0])
+	}
+	if len(held) > mostKeptNamed {
+		return slices.Compact(tops)
+	}
+	return held
+}

@@ -1,0 +1,139 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/notch/notch/internal/background"
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// Remove removes what a task no longer in flight has on this machine. A
+// worktree or branch that holds work is kept, and a note says where.
+func Remove(ctx context.Context, s *store.Snapshot, state flow.Task) error {
+	id := plan.ID(state.ID)
+	kept := false
+	if state.Claim.Branch != "" {
+		unlock, err := s.Repo.Lock(ctx, repo.WorktreesLock)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		// The task may have been taken up again since it left.
+		if now, err := s.Journals.Task(id); err != nil || now.InFlight() {
+			return err
+		}
+		if kept, err = removeWorktree(s, state); err != nil {
+			// The transition is committed, so this is no failure of the command.
+			s.Note("%s could not be removed: %v", PathOf(s, id), err)
+			kept = true
+		}
+	}
+	if scratch := s.Local.Tasks[id].Scratch; state.Claim.Branch == "" && len(scratch) > 0 {
+		if err := s.Local.Save(local.HomeID, local.State{Scratch: scratch}); err != nil {
+			return err
+		}
+	}
+	if state.Status != flow.Done && (kept || state.Claim.Branch == "") {
+		return s.Local.Leave(id)
+	}
+	return errors.Join(s.Repo.Home.Unpin(s.Local.Ref("trees", id)), os.RemoveAll(s.Local.OutputDir(id)), s.Local.Forget(id))
+}
+
+func removeWorktree(s *store.Snapshot, state flow.Task) (kept bool, err error) {
+	id, home, branch := plan.ID(state.ID), s.Repo.Home, state.Claim.Branch
+	tip, hasBranch, err := home.Branch(branch)
+	if err != nil {
+		return true, err
+	}
+	tree, hasTree := Of(s, id)
+	where := "on branch " + branch
+	if hasTree {
+		where = fmt.Sprintf("in %s, %s", tree.Root, where)
+	}
+	if hasBranch && !home.Contains("HEAD", tip) {
+		s.Note("Its unmerged commits and any other work are kept %s.", where)
+		return true, nil
+	}
+	if hasTree {
+		work, own, err := WorkLeftIn(s, tree, state)
+		if err != nil || work != "" {
+			s.Note("Its work is kept %s: %s.", where, work)
+			return true, err
+		}
+		if tree.Locked() {
+			return true, errors.New("`git worktree lock` guards it")
+		}
+		notes, err := keep(s.Repo, tree, filepath.Join(s.Local.Key, string(id)), own)
+		s.Notes.List = append(s.Notes.List, notes...)
+		if err != nil {
+			return true, fmt.Errorf("it holds ignored files that cannot be set aside (%s): %w", prose.SomeOf(own), err)
+		}
+		if err := home.RemoveWorktree(tree.Root); err != nil {
+			return true, err
+		}
+		tidyAfter(s, tree.Root)
+	} else if err := settleWorktrees(s, id, branch); err != nil {
+		return true, err
+	}
+	if !hasBranch {
+		return false, nil
+	}
+	return false, home.DeleteBranch(branch)
+}
+
+// WorkLeftIn describes the work that holds a worktree in place, or returns "". Ignored files that are somebody's own
+// are such work until the task lands, since it may come back to them. After that they are returned, to be set aside.
+func WorkLeftIn(s *store.Snapshot, tree git.Checkout, state flow.Task) (work string, own []string, err error) {
+	head, err := tree.Head()
+	switch {
+	case err != nil:
+		return "it cannot be read", nil, err
+	case tree.Operation() != "" || head.Branch != state.Claim.Branch:
+		return "it is not simply on that branch", nil, nil
+	}
+	place, landed := s.Local.Tasks[plan.ID(state.ID)], state.Status == flow.Done
+	listOwn := background.Start(func() ([]string, error) { return ownFiles(tree, place) })
+	files, statusErr := tree.Status()
+	names, submodulesErr := workInSubmodules(s, tree)
+	for _, file := range files {
+		// Files missing from a landed tree are what a killed removal leaves.
+		if !landed || !file.Deleted {
+			names = append(names, file.Path)
+		}
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return place.IsScratch(tree.Root, name) })
+	own, err = listOwn()
+	if err := errors.Join(err, statusErr, submodulesErr); err != nil {
+		return "it cannot be read", nil, err
+	}
+	if landed {
+		return prose.SomeOf(names), own, nil
+	}
+	unwatched, err := tree.Unwatched()
+	return prose.SomeOf(slices.Concat(names, own, unwatched)), nil, err
+}
+
+// tidyAfter removes the folders that a worktree leaves empty, and warns a caller who stood in it.
+func tidyAfter(s *store.Snapshot, removed string) {
+	if folder := filepath.Dir(removed); filepath.Dir(folder) == RootDir(s) {
+		disk.RemoveEmpty(folder)
+		disk.RemoveEmpty(RootDir(s))
+	}
+	if _, inside := disk.Within(removed, s.Repo.Dir); inside {
+		s.Notes.DirRemoved = true
+		s.Note("The worktree that you were in is gone: cd %s", shell.Quote(s.Repo.Home.Root))
+	}
+}

@@ -1,0 +1,99 @@
+package worktree
+
+import (
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/notch/notch/internal/background"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// SnapshotScope says which files of a tree are not a task's work. A plan counts whether
+// it is in home or only in the tree, so that archiving one makes no evidence stale.
+func SnapshotScope(s *store.Snapshot, tree git.Checkout, place local.State, kept []string, base git.OID) (git.Scope, error) {
+	plans := s.AllPlans()
+	if tree != s.Repo.Home {
+		found, err := plan.Discover(os.DirFS(tree.Root), s.Repo.Patterns())
+		if err != nil {
+			return git.Scope{}, err
+		}
+		plans = append(plans, found...)
+	}
+	return git.Scope{
+		IsState: repo.StateOf(plans), Base: base,
+		Frozen: slices.Concat(kept, place.MadeBySetup(tree.Root)), Scratch: slices.Collect(maps.Keys(place.Copied())),
+	}, nil
+}
+
+func TakeSnapshot(tree git.Checkout, scope git.Scope) (git.Snapshot, error) {
+	camera, err := tree.Camera(scope)
+	if err != nil {
+		return git.Snapshot{}, err
+	}
+	defer camera.Close()
+	snapshot, err := camera.Whole()
+	if err == nil {
+		snapshot.Code, err = camera.Code()
+	}
+	return snapshot, err
+}
+
+// Uncommitted returns a sorted list, never nil.
+func Uncommitted(tree git.Checkout) ([]string, error) {
+	files, err := tree.Status()
+	names := []string{}
+	for _, file := range files {
+		names = append(names, file.Path)
+	}
+	slices.Sort(names)
+	return names, err
+}
+
+// changesIfHidden returns how the working files differ from the scope's base, where git's status may not show that.
+func changesIfHidden(tree git.Checkout, scope git.Scope) ([]git.Change, error) {
+	if hides, err := tree.HidesFiles(); err != nil || !hides {
+		return nil, err
+	}
+	snapshot, err := TakeSnapshot(tree, scope)
+	if err != nil {
+		return nil, err
+	}
+	return tree.Diff(scope.Base, snapshot.Whole)
+}
+
+// UncommittedCode lists home's uncommitted files, other than state and what setup made.
+func UncommittedCode(s *store.Snapshot, head git.Head) ([]string, error) {
+	home := s.Repo.Home
+	scope, err := SnapshotScope(s, home, local.State{}, nil, head.Commit)
+	if err != nil {
+		return nil, err
+	}
+	hidden := background.Start(func() ([]git.Change, error) { return changesIfHidden(home, scope) })
+	dirty, err := Uncommitted(home)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := hidden()
+	dirty = append(dirty, git.Paths(changes)...)
+	slices.Sort(dirty)
+	return slices.DeleteFunc(slices.Compact(dirty), func(name string) bool {
+		return scope.IsState(name) || s.Local.Tasks[local.HomeID].IsScratch(home.Root, name)
+	}), err
+}
+
+// HomeCode identifies the code that a task without a worktree has in home.
+func HomeCode(tx *store.Transaction, state flow.Task) (*flow.Code, error) {
+	s := tx.Snapshot
+	scope, err := SnapshotScope(s, s.Repo.Home, s.Local.Tasks[plan.ID(state.ID)], state.Claim.Kept, tx.Head.Commit)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := TakeSnapshot(s.Repo.Home, scope)
+	return &flow.Code{Tree: flow.Hash(snapshot.Code), Snapshot: flow.Hash(snapshot.Whole), Head: flow.Hash(tx.Head.Commit), Base: state.Claim.Base}, err
+}

@@ -1,0 +1,119 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// CopyIn gives a worktree the files of home that notch.toml lists and that it lacks, such as .env.
+func CopyIn(s *store.Snapshot, tree git.Checkout, id plan.ID) error {
+	names, err := FilesToCopy(s)
+	if err != nil {
+		return err
+	}
+	names = LackedBy(tree, names)
+	// They go on record first, so that a kill cannot leave a secret counted as work.
+	if err := s.Local.MarkScratch(tree, id, names, local.CopiedIn); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := disk.CopyFile(s.Repo.Path(name), filepath.Join(tree.Root, name)); err != nil {
+			return err
+		}
+	}
+	return s.Local.MarkScratch(tree, id, names, local.CopiedIn)
+}
+
+// LackedBy returns those of the names that the tree does not have, and has a place for.
+func LackedBy(tree git.Checkout, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(tree.Root, name))
+		return err == nil || repo.Confine(tree.Root, name) != nil
+	})
+}
+
+func FilesToCopy(s *store.Snapshot) ([]string, error) {
+	var names []string
+	home := os.DirFS(s.Repo.Home.Root)
+	collect := func(name string, entry fs.DirEntry, err error) error {
+		if _, nested := disk.Within(RootDir(s), s.Repo.Path(name)); err != nil || nested || strings.Contains("/"+name+"/", "/.git/") {
+			if err == nil && entry.IsDir() {
+				return fs.SkipDir
+			}
+			return err
+		}
+		if info, err := fs.Stat(home, name); err == nil && info.Mode().IsRegular() {
+			names = append(names, name)
+		}
+		return nil
+	}
+	for _, pattern := range s.Settings.Copy {
+		matches, err := doublestar.Glob(home, pattern, doublestar.WithNoFollow())
+		if err != nil {
+			return nil, err
+		}
+		for _, match := range matches {
+			if err := fs.WalkDir(home, match, collect); err != nil {
+				return nil, err
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// SetUp runs the setup command, if there is one, and records the files that it wrote.
+func SetUp(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID) ([]reply.Check, error) {
+	if s.Settings.Checks.Setup == "" || s.Replayed[id].Excuses(flow.CheckSetup) {
+		return nil, nil
+	}
+	place := s.Local.Tasks[id]
+	if place.BeforeSetup == nil || place.Readiness != local.Starting {
+		var err error
+		if place.BeforeSetup, err = Uncommitted(tree); err != nil {
+			return nil, err
+		}
+		if err := s.Local.Save(id, place); err != nil {
+			return nil, err
+		}
+	}
+	if tree == s.Repo.Home {
+		return runSetup(ctx, s, tree, id)
+	}
+	before, err := takeInventory(tree, place)
+	if err != nil {
+		return nil, err
+	}
+	checks, err := runSetup(ctx, s, tree, id)
+	return checks, errors.Join(err, recordSetupOutput(tree, s.Local.Tasks[id], before))
+}
+
+// runSetup marks as scratch the files that setup wrote and that git does not ignore.
+func runSetup(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID) ([]reply.Check, error) {
+	place, command := s.Local.Tasks[id], s.Settings.Checks.Setup
+	earlier := place.MadeBySetup(tree.Root)
+	run, runErr := runner.Run(ctx, s, tree, id, flow.Check{Name: flow.CheckSetup, Command: command}, s.Settings, 0)
+	after, err := Uncommitted(tree)
+	made := slices.DeleteFunc(after, func(name string) bool {
+		_, before := slices.BinarySearch(place.BeforeSetup, name)
+		return before || s.Owns(name)
+	})
+	return []reply.Check{run.Report}, errors.Join(runErr, err, s.Local.MarkScratch(tree, id, append(made, earlier...), local.BySetup))
+}

@@ -1,0 +1,70 @@
+package worktree
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/store"
+)
+
+const checkOutSubmodules = "git submodule update --init --recursive"
+
+func UpdateSubmodules(tree git.Checkout) string {
+	return shell.Join("git", "-C", tree.Root, "submodule", "update", "--recursive")
+}
+
+// MoveSubmodules has home's submodules follow a fast-forward. Left behind, they would be moved back by the next `git commit -a`.
+func MoveSubmodules(ctx context.Context, s *store.Snapshot, from, to git.OID, donor git.Checkout) {
+	if stuck, _ := s.Repo.Home.Follow(ctx, from, to, donor); len(stuck) > 0 {
+		s.Note("These submodules have moved, and their checkouts could not follow: %s. Run: %s", prose.SomeOf(stuck), UpdateSubmodules(s.Repo.Home))
+	}
+}
+
+// NoteEmptySubmodules warns of submodules that home has checked out, and a new worktree has not.
+func NoteEmptySubmodules(s *store.Snapshot, tree git.Checkout) {
+	links, _ := tree.Links()
+	var empty []string
+	for _, link := range links {
+		_, here := tree.Submodule(link.Path)
+		if _, atHome := s.Repo.Home.Submodule(link.Path); atHome && !here {
+			empty = append(empty, link.Path)
+		}
+	}
+	if len(empty) > 0 {
+		s.Note("These submodules are not checked out in the worktree: %s. If the checks need them, put `%s` in checks.setup of %s.", prose.SomeOf(empty), checkOutSubmodules, config.FileName)
+	}
+}
+
+// workInSubmodules returns what would go with a worktree, and git's status of it does not show.
+func workInSubmodules(s *store.Snapshot, tree git.Checkout) (work []string, err error) {
+	links, err := tree.Links()
+	for _, link := range links {
+		work = append(work, tree.Strays(link.Path)...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	subs, err := tree.Submodules()
+	repositories := tree.RetiredModules(subs)
+	for name, sub := range subs {
+		// A retired one may have the name that is now another's path.
+		if retired, taken := repositories[name]; taken {
+			repositories[name+" (removed)"] = retired
+		}
+		repositories[name] = sub
+	}
+	for _, name := range slices.Sorted(maps.Keys(repositories)) {
+		atHome, _ := s.Repo.Home.Submodule(name)
+		if more, err := repositories[name].HoldsMoreThan(atHome); err != nil {
+			return nil, err
+		} else if more {
+			work = append(work, "unpushed commits in submodule "+name)
+		}
+	}
+	return work, err
+}

@@ -1,0 +1,133 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// Card is a task with what somebody who supervises it wants to know.
+type Card struct {
+	reply.Task
+	describe.Effort
+	// Group is its phase's heading, or in a plan without phases its topmost parent.
+	Group string `json:"group,omitempty"`
+	// Ready is true of a task that can start now. Of any other that has not started, Waiting says why,
+	// and WaitsFor names the nearest tasks that it waits for.
+	Ready    bool           `json:"ready,omitempty"`
+	Waiting  string         `json:"waiting,omitempty"`
+	WaitsFor []reply.TaskID `json:"waits_for,omitempty"`
+	// Command moves on a task that is blocked or needs a person.
+	Command string `json:"command,omitempty"`
+}
+
+// BoardResult is one plan, with a card for each task that is not a parent, and for each parent that is blocked.
+type BoardResult struct {
+	reply.Reply
+	Progress PlanProgress `json:"progress"`
+	Tasks    []Card       `json:"tasks"`
+}
+
+// Board returns the plan's progress and all its cards.
+func Board(r *repo.Repo) (*BoardResult, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*BoardResult, error) {
+		timelines, err := describe.Timelines(s, nil)
+		if err != nil {
+			return nil, err
+		}
+		return boardOf(s, timelines), nil
+	})
+}
+
+func boardOf(s *store.Snapshot, timelines map[plan.ID]describe.Timeline) *BoardResult {
+	cards := cards(s, timelines)
+	return &BoardResult{Reply: reply.Reply{Next: describe.Next(s).Next[:1]}, Progress: progress(s, cards), Tasks: cards}
+}
+
+func cards(s *store.Snapshot, timelines map[plan.ID]describe.Timeline) []Card {
+	cards, maker := make([]Card, 0, len(s.Plan.Tasks)), newCardMaker(s)
+	for _, task := range s.Plan.Tasks {
+		if !task.IsParent() || task.Blocked {
+			cards = append(cards, maker.card(task, timelines[task.ID]))
+		}
+	}
+	return cards
+}
+
+// cardMaker makes cards. It works out once what they share, which keeps a board linear in its tasks.
+type cardMaker struct {
+	snapshot *store.Snapshot
+	order    *plan.Schedule
+	phases   map[string]string
+	hold     string         // why no task at all can start
+	byWave   map[int]string // why a task of that wave cannot
+	// causes holds what each task with a card so far waits for.
+	causes map[*plan.Task][]*plan.Task
+}
+
+func newCardMaker(s *store.Snapshot) *cardMaker {
+	m := &cardMaker{snapshot: s, order: s.Schedule(), phases: s.Plan.PhaseHeadings(), byWave: map[int]string{}, causes: map[*plan.Task][]*plan.Task{}}
+	if len(policy.PlanErrors(s)) > 0 {
+		m.hold = "the plan has errors"
+	} else if err := policy.RequireNewWork(s); err != nil && s.Repo.HasConfig {
+		m.hold = reply.Explain(err).Message
+	}
+	return m
+}
+
+func (m *cardMaker) card(task *plan.Task, t describe.Timeline) Card {
+	card := Card{Task: describe.Task(m.snapshot, task), Effort: t.Effort(), Group: m.groupOf(task)}
+	switch {
+	case card.Status == reply.StatusBlocked || card.Status == reply.StatusNeedsHuman:
+		card.Command = m.snapshot.Runnable(policy.NextCommand(m.snapshot, task))
+	case card.Status == reply.StatusPending && !card.IsParent:
+		if wait, waiting := m.order.Wait(task); waiting {
+			m.causes[task] = wait.On
+			card.Waiting, card.WaitsFor = policy.DescribeWait(wait), reply.IDs(m.nearest(wait.On))
+		} else {
+			card.Waiting = cmp.Or(m.hold, m.laterWave(task))
+		}
+		card.Ready = card.Waiting == "" && !task.Optional
+	}
+	return card
+}
+
+// nearest leaves out each cause for which a nearer one waits too.
+func (m *cardMaker) nearest(causes []*plan.Task) []*plan.Task {
+	var kept []*plan.Task
+	for i, cause := range causes {
+		if !slices.ContainsFunc(causes[:i], func(nearer *plan.Task) bool { return slices.Contains(m.causes[nearer], cause) }) {
+			kept = append(kept, cause)
+		}
+	}
+	return kept
+}
+
+// laterWave says why a task that waits for no other must still wait for its wave.
+func (m *cardMaker) laterWave(task *plan.Task) string {
+	if !m.snapshot.Workflow.Waves {
+		return ""
+	}
+	wave := policy.WaveOf(m.snapshot, task.ID)
+	if _, known := m.byWave[wave]; !known {
+		m.byWave[wave] = policy.WhyWaiting(m.snapshot, task)
+	}
+	return m.byWave[wave]
+}
+
+func (m *cardMaker) groupOf(task *plan.Task) string {
+	top := task
+	for top.Parent != nil {
+		top = top.Parent
+	}
+	if task.Phase != "" || !top.IsParent() {
+		return cmp.Or(m.phases[task.Phase], task.Phase)
+	}
+	return string(top.ID) + " " + top.Title
+}

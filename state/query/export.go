@@ -1,0 +1,124 @@
+package query
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/notch/notch/state/discovery"
+	"github.com/notch/notch/state/internal/board"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// ExportResult is a plan with all its proof, as it stood at Time. It names no worktree, and holds no check's output.
+type ExportResult struct {
+	reply.Reply
+	Time     time.Time    `json:"ts"`
+	Progress PlanProgress `json:"progress"`
+	Order
+	Tasks []ExportedTask `json:"tasks"`
+	// Stays sums up those of the tasks, the stages in the workflow's order.
+	Stays []describe.StageTime `json:"stays"`
+	// Events is the plan's own history, and Gate the steps of its last final gate.
+	Events []describe.Event `json:"events"`
+	Gate   []reply.GateStep `json:"gate,omitempty"`
+	// Discoveries leaves out the records that later ones have replaced. Unread counts the lines that hold none.
+	Discoveries []discovery.Discovery `json:"discoveries"`
+	Unread      int                   `json:"unread_discoveries,omitempty"`
+}
+
+// ExportedTask is a task's TaskDetail with the text of its implementation log.
+type ExportedTask struct {
+	TaskDetail
+	Log string `json:"log,omitempty"`
+}
+
+// Export gathers all that is on record of a plan.
+func Export(r *repo.Repo) (*ExportResult, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*ExportResult, error) {
+		timelines, err := describe.Timelines(s, nil)
+		if err != nil {
+			return nil, err
+		}
+		own, err := describe.PlanEvents(s)
+		if err != nil {
+			return nil, err
+		}
+		found, err := r.ReadBoard(s.Discoveries())
+		if err != nil {
+			return nil, err
+		}
+		overall := boardOf(s, timelines)
+		x := &ExportResult{Reply: overall.Reply, Time: time.Now().UTC(), Progress: overall.Progress, Order: order(s), Tasks: []ExportedTask{}, Events: own}
+		if s.PlanState.Gated != nil {
+			x.Gate = reply.GateStepsOf(s.PlanState.Gated.Final.Steps)
+		}
+		cards := overall.Tasks
+		for _, task := range s.Plan.Tasks {
+			if len(cards) > 0 && cards[0].Line == task.Line {
+				x.Tasks = append(x.Tasks, ExportedTask{TaskDetail: detail(s, task, cards[0], timelines[task.ID], x.Time), Log: readLog(r, cards[0].Log)})
+				cards = cards[1:]
+			}
+		}
+		x.Discoveries = discovery.DiscoveriesOf(slices.DeleteFunc(found.Records, func(r board.Record) bool { return r.Replaced }))
+		x.Unread = len(found.Damage)
+		x.Stays = sumStays(s, x.Tasks)
+		x.forgetMachine()
+		return x, nil
+	})
+}
+
+// readLog returns the beginning of a log. It follows no link, since an export is made to be passed on.
+func readLog(r *repo.Repo, name string) string {
+	const most = 16 << 10
+	if name == "" {
+		return ""
+	}
+	if info, err := os.Lstat(r.Path(name)); err != nil || !info.Mode().IsRegular() || r.Confine(name) != nil {
+		return "(not a plain file)"
+	}
+	file, err := os.Open(r.Path(name))
+	if err != nil {
+		return "(cannot be read)"
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, most+1))
+	if len(data) > most {
+		return strings.ToValidUTF8(string(data[:most]), "") + "\n(cut short)"
+	}
+	return string(data)
+}
+
+func sumStays(current *store.Snapshot, tasks []ExportedTask) []describe.StageTime {
+	var stays []describe.StageTime
+	for _, stage := range current.Workflow.Stages {
+		stays = append(stays, describe.StageTime{Stage: reply.Stage(stage.Name), Status: reply.StatusInProgress})
+	}
+	for _, task := range tasks {
+		for _, stay := range task.Stays {
+			stays = describe.AddStay(stays, stay)
+		}
+	}
+	return slices.DeleteFunc(stays, func(s describe.StageTime) bool { return s.Visits == 0 })
+}
+
+func (x *ExportResult) forgetMachine() {
+	for i := range x.Tasks {
+		x.Tasks[i].Task.Worktree = ""
+	}
+	for i := range x.Progress.Attention {
+		x.Progress.Attention[i].Worktree = ""
+	}
+	if file := x.Progress.File; filepath.IsAbs(file) {
+		x.Progress.File = filepath.Base(file)
+		for i := range x.Progress.Diagnostics {
+			x.Progress.Diagnostics[i].File = x.Progress.File
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package query
+
+import (
+	"slices"
+
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// GraphResult is who waits for whom in a plan.
+type GraphResult struct {
+	reply.Reply
+	// Tasks holds no parent, and of tasks with the same ID only the first.
+	Tasks []Card `json:"tasks"`
+	Order
+	// Diagnostics holds the plan's errors, which make its order unreliable.
+	Diagnostics []reply.Diagnostic `json:"diagnostics,omitempty"`
+}
+
+// Order is the shape of a plan. Only CriticalPath changes as tasks are done.
+type Order struct {
+	// Waves holds every task, done or not. An optional one stands in the first wave in which it could run.
+	Waves [][]reply.TaskID `json:"waves"`
+	Links []OrderLink      `json:"links"`
+	// CriticalPath is a longest chain of required tasks that are not done, each waiting for the one before.
+	CriticalPath []reply.TaskID `json:"critical_path"`
+}
+
+// OrderLink says that each task of To waits for every task of From.
+type OrderLink struct {
+	From []reply.TaskID `json:"from"`
+	To   []reply.TaskID `json:"to"`
+	// Declared is false of an order that follows from the phases, the waves or the document.
+	Declared bool `json:"declared"`
+}
+
+// Graph returns the plan's tasks with their order.
+func Graph(r *repo.Repo) (*GraphResult, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*GraphResult, error) {
+		timelines, err := describe.Timelines(s, nil)
+		if err != nil {
+			return nil, err
+		}
+		cards := slices.DeleteFunc(cards(s, timelines), func(c Card) bool { return c.IsParent || s.Plan.Task(plan.ID(c.ID)).Line != c.Line })
+		return &GraphResult{Reply: reply.Reply{Next: describe.Next(s).Next[:1]}, Tasks: cards, Order: order(s), Diagnostics: s.Diagnostics(policy.PlanErrors(s))}, nil
+	})
+}
+
+func order(s *store.Snapshot) Order {
+	links, line := s.Plan.Links(plan.Undeclared(s.Workflow.Order))
+	repeated := func(task *plan.Task) bool { return s.Plan.Task(task.ID) != task }
+	order := Order{Links: []OrderLink{}}
+	into := map[*plan.Task][]*plan.Link{}
+	for _, link := range links {
+		if link.From, link.To = slices.DeleteFunc(link.From, repeated), slices.DeleteFunc(link.To, repeated); len(link.From) == 0 || len(link.To) == 0 {
+			continue
+		}
+		order.Links = append(order.Links, OrderLink{From: reply.IDs(link.From), To: reply.IDs(link.To), Declared: link.Declared})
+		for _, task := range link.To {
+			into[task] = append(into[task], &link)
+		}
+	}
+	line = slices.DeleteFunc(slices.Clone(line), repeated)
+	order.Waves, order.CriticalPath = allWaves(s, line, into), criticalPath(line, into)
+	return order
+}
+
+// chains finds, for one task after another, the predecessor with the highest score.
+type chains struct {
+	into  map[*plan.Task][]*plan.Link
+	score map[*plan.Task]int
+	best  map[*plan.Link]*plan.Task
+}
+
+func newChains(into map[*plan.Task][]*plan.Link) chains {
+	return chains{into: into, score: map[*plan.Task]int{}, best: map[*plan.Link]*plan.Task{}}
+}
+
+// before returns nil when no predecessor scores. In a cycle, one that comes later has no score yet.
+func (c chains) before(task *plan.Task) *plan.Task {
+	var top *plan.Task
+	for _, link := range c.into[task] {
+		if c.best[link] == nil {
+			c.best[link] = slices.MaxFunc(link.From, func(a, b *plan.Task) int { return c.score[a] - c.score[b] })
+		}
+		if c.score[c.best[link]] > c.score[top] {
+			top = c.best[link]
+		}
+	}
+	return top
+}
+
+func allWaves(s *store.Snapshot, line []*plan.Task, into map[*plan.Task][]*plan.Link) [][]reply.TaskID {
+	c, last := newChains(into), 0
+	for _, task := range line {
+		if c.score[task] = policy.WaveOf(s, task.ID); c.score[task] == 0 {
+			c.score[task] = c.score[c.before(task)] + 1
+		}
+		last = max(last, c.score[task])
+	}
+	waves := make([][]reply.TaskID, last)
+	for _, task := range s.Plan.Tasks {
+		if n := c.score[task]; n > 0 {
+			waves[n-1] = append(waves[n-1], reply.TaskID(task.ID))
+		}
+	}
+	return slices.DeleteFunc(waves, func(wave []reply.TaskID) bool { return wave == nil })
+}
+
+func criticalPath(line []*plan.Task, into map[*plan.Task][]*plan.Link) []reply.TaskID {
+	c, previous := newChains(into), map[*plan.Task]*plan.Task{}
+	var end *plan.Task
+	for _, task := range line {
+		if task.Optional {
+			continue
+		}
+		// A task that is done adds nothing to a chain, and passes it on.
+		previous[task] = c.before(task)
+		if c.score[task] = c.score[previous[task]]; task.Mark != plan.Done {
+			c.score[task]++
+		}
+		if c.score[task] > c.score[end] {
+			end = task
+		}
+	}
+	path := []reply.TaskID{}
+	for task := end; task != nil; task = previous[task] {
+		if task.Mark != plan.Done {
+			path = append(path, reply.TaskID(task.ID))
+		}
+	}
+	slices.Reverse(path)
+	return path
+}

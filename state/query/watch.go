@@ -1,0 +1,123 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/notify"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// WatchUpdate is one look at a plan that is being watched. It has a Board, or else the Problem that kept it from being read.
+type WatchUpdate struct {
+	Board   *BoardResult
+	Problem *reply.Error
+	// Changes holds what has happened since the look before, oldest first.
+	Changes []WatchEvent
+}
+
+// Watch calls see at once, and again whenever the plan's files may have changed, until ctx ends or see fails.
+// A plan that is gone or unreadable, as during a switch of branch, is a WatchUpdate with a Problem and not the end.
+func Watch(ctx context.Context, r *repo.Repo, see func(WatchUpdate) error) error {
+	c, err := chooseToWatch(r)
+	if err != nil {
+		return reply.Explain(err)
+	}
+	var seen watchMemory
+	err = follow(ctx, r, c, func(s *store.Snapshot, timelines map[plan.ID]describe.Timeline, err error) error {
+		var update WatchUpdate
+		if err == nil {
+			update, err = seen.look(s, timelines)
+		}
+		if err != nil {
+			update = seen.lose(c.Name, reply.Explain(err))
+		}
+		return see(update)
+	})
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return reply.Explain(err)
+}
+
+// chooseToWatch does not read a plan that is the only candidate, so a broken one can be watched while it is mended.
+func chooseToWatch(r *repo.Repo) (store.Choice, error) {
+	choices, err := store.Choices(r)
+	if err != nil {
+		return store.Choice{}, err
+	}
+	if len(choices) == 1 {
+		return choices[0], nil
+	}
+	s, err := store.Choose(r)
+	if err != nil {
+		return store.Choice{}, err
+	}
+	return s.Choice, nil
+}
+
+// follow reads a plan now and after each change. It ends only with an error: that of visit, of ctx or of the watching.
+func follow(ctx context.Context, r *repo.Repo, c store.Choice, visit func(*store.Snapshot, map[plan.ID]describe.Timeline, error) error) error {
+	watcher, err := notify.New()
+	if err != nil {
+		return cannotWatch(err)
+	}
+	defer watcher.Close()
+	var known map[plan.ID]describe.Timeline
+	for {
+		files, folders := watched(r, c)
+		if err := watcher.Follow(r.Home.Root, files, folders); err != nil {
+			return cannotWatch(err)
+		}
+		s, timelines, err := reread(r, c, known)
+		if err == nil {
+			known = timelines
+		}
+		if err := visit(s, timelines, err); err != nil {
+			return err
+		}
+		if err := watcher.Wait(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func cannotWatch(err error) error {
+	return fault.New(fault.BadInput, "cannot_watch", "the system will not report changes to files: %v", err).
+		WithFix("close other watchers, or raise the limit: fs.inotify.max_user_instances and max_user_watches on Linux, ulimit -n on macOS")
+}
+
+// watched returns all that a board is read from. The sites are among it because they change last in `start` and `done`.
+func watched(r *repo.Repo, c store.Choice) (files, folders []string) {
+	file := r.Path(c.File)
+	files = []string{r.Path(config.FileName)}
+	if target, err := filepath.EvalSymlinks(file); err == nil {
+		files = append(files, target)
+	}
+	folders = []string{filepath.Dir(file), r.Path(c.StateDir), r.Path(c.JournalDir()), r.Path(c.LogDir())}
+	if r.InGit {
+		folders = append(folders, store.Unread(r, c).Local.Dir())
+	}
+	return files, folders
+}
+
+// reread loads the plan under notch.toml as it is now.
+func reread(r *repo.Repo, c store.Choice, known map[plan.ID]describe.Timeline) (*store.Snapshot, map[plan.ID]describe.Timeline, error) {
+	fresh := *r
+	if fresh.ReadConfig(); fresh.ConfigErr != nil {
+		return nil, nil, fresh.ConfigErr
+	}
+	s, err := store.Load(&fresh, c)
+	if err != nil {
+		return nil, nil, err
+	}
+	timelines, err := describe.Timelines(s, known)
+	return s, timelines, err
+}

@@ -1,0 +1,192 @@
+package setup
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
+)
+
+// ArchiveResult says where a plan was and is.
+type ArchiveResult struct {
+	reply.Reply
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Archive moves a complete plan, with its proof, to its layout's archive, and commits the move.
+func Archive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
+	if result, err := finishArchive(ctx, r); err != nil {
+		return nil, reply.Explain(err)
+	} else if result != nil {
+		return result, nil
+	}
+	return store.OnPlan(r, func(s *store.Snapshot) (*ArchiveResult, error) {
+		result := &ArchiveResult{From: s.File, Reply: reply.Reply{Next: []string{"notch new NAME"}}}
+		if err := requireUnclaimed(ctx, s); err != nil {
+			return nil, err
+		}
+		_, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
+			if err := requireComplete(tx); err != nil {
+				return err
+			}
+			if changed := policy.ChangedSinceGate(tx.Snapshot); len(changed) > 0 {
+				tx.Snapshot.Note("The final gate did not see these, which were committed after it: %s.", prose.SomeOf(changed))
+			}
+			if err := tx.CommitAs("archive %s", tx.Snapshot.Name); err != nil {
+				return err
+			}
+			to := tx.Snapshot.Archived(tx.Now)
+			result.To = to.File
+			if err := moveTo(tx, to); err != nil {
+				return err
+			}
+			return noteArchive(tx, to)
+		})
+		if err != nil {
+			return nil, err
+		}
+		_ = os.Remove(archiveNote(r))
+		if s.StateDir != "." {
+			disk.RemoveEmpty(r.Path(s.StateDir))
+		}
+		for _, id := range slices.Sorted(maps.Keys(s.Local.Tasks)) {
+			if place := s.Local.Tasks[id]; git.Populated(place.Worktree) {
+				s.Note("Task %s never landed, and its work is still in %s.", id, place.Worktree)
+			}
+		}
+		if len(s.Governed) > 1 {
+			s.PlanFlag, result.Next = "", []string{"notch status"}
+		}
+		return result, nil
+	})
+}
+
+func requireComplete(tx *store.Transaction) error {
+	s := tx.Snapshot
+	if err := describe.ReplayAll(s); err != nil {
+		return err
+	}
+	var open []reply.TaskID
+	for _, task := range s.Plan.Tasks {
+		if task.Mark != plan.Done && !task.Optional || s.Replayed[task.ID].InFlight() || slices.Contains(s.Landing, task.ID) {
+			open = append(open, reply.TaskID(task.ID))
+		}
+	}
+	switch {
+	case len(open) > 0:
+		return fault.New(fault.Refused, "plan_open", "%s cannot be archived while these tasks are open: %s", s.Name, prose.SomeOf(open)).WithFix("notch next")
+	case s.PlanState.Approval != nil && s.PlanState.Approval.Workflow != s.Workflow.Name:
+		return policy.RequireNewWork(s)
+	case s.GateOwed() && !s.WorkLeft() && !s.PredatesNotch():
+		return fault.New(fault.Refused, "plan_open", "%s cannot be archived before its final gate has passed", s.Name).WithFix("notch gate")
+	case s.WorkLeft() || len(s.Plan.Tasks) == 0:
+		return fault.New(fault.Refused, "plan_open", "%s is not complete: it has no tasks, or open checkboxes under no task", s.Name).WithFix("notch lint")
+	}
+	return nil
+}
+
+// moves returns what goes where. In a known layout the folder is the plan's
+// own; any other may hold code, so only the state files leave it.
+func moves(tx *store.Transaction, to plan.Location) []store.Move {
+	s := tx.Snapshot
+	ownsFolder := path.Dir(s.File) == s.StateDir && slices.ContainsFunc(plan.Patterns(), func(pattern string) bool {
+		return doublestar.MatchUnvalidated("**/"+pattern, s.File)
+	})
+	if ownsFolder {
+		return []store.Move{{From: s.StateDir, To: to.StateDir}}
+	}
+	var moves []store.Move
+	targets := repo.StateFiles(to)
+	for i, name := range repo.StateFiles(s.Location) {
+		if s.Repo.Exists(name) {
+			moves = append(moves, store.Move{From: name, To: targets[i]})
+		}
+	}
+	return moves
+}
+
+// moveTo queues the moves. The commit holds the files that git had and the state files; other untracked ones stay untracked.
+func moveTo(tx *store.Transaction, to plan.Location) error {
+	changed, err := tx.ChangedState()
+	if err != nil {
+		return err
+	}
+	for _, m := range moves(tx, to) {
+		if tx.Snapshot.Repo.Exists(m.To) {
+			return fault.New(fault.Refused, "path_taken", "%s already exists", m.To).WithFix("git mv %s %s", shell.Operand(m.To), shell.Operand(m.To+"-old"))
+		}
+		tracked, err := committedUnder(tx, m.From)
+		if err != nil {
+			return err
+		}
+		tx.Only = append(tx.Only, tracked...)
+		for _, name := range slices.Concat(tracked, changed) {
+			if rest, inside := strings.CutPrefix(name, m.From); inside && (rest == "" || rest[0] == '/') && tx.Snapshot.Repo.Exists(name) {
+				tx.Only = append(tx.Only, m.To+rest)
+			}
+		}
+		tx.Writes = append(tx.Writes, m)
+	}
+	slices.Sort(tx.Only)
+	tx.Only = slices.Compact(tx.Only)
+	return nil
+}
+
+// committedUnder returns the tracked files at a path, and refuses to sweep a user's edit of one into the commit.
+func committedUnder(tx *store.Transaction, name string) ([]string, error) {
+	s := tx.Snapshot
+	files, err := s.Repo.Home.StatusOf(name)
+	if err != nil {
+		return nil, err
+	}
+	var edited []string
+	for _, file := range files {
+		if !file.Untracked && !s.Owns(file.Path) {
+			edited = append(edited, file.Path)
+		}
+	}
+	if len(edited) > 0 {
+		return nil, fault.New(fault.Refused, "dirty_tree", "these would move with the plan, and have uncommitted changes: %s", prose.SomeOf(edited)).
+			WithFix("git -C %s commit -m MESSAGE -- %s", shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
+	}
+	return s.Repo.Home.Tracked(name)
+}
+
+// requireUnclaimed refuses to archive a plan on which another clone is at work. Offline it goes by the last fetch.
+func requireUnclaimed(ctx context.Context, s *store.Snapshot) error {
+	if !s.Shared() {
+		return nil
+	}
+	head, err := s.Repo.HomeHead()
+	if err != nil {
+		return err
+	}
+	if _, err := s.Link().Refresh(ctx, head.Branch); err != nil && reply.Explain(err).Code != git.Unreachable {
+		return err
+	}
+	seen := s.Link().LastSeen()
+	for _, ref := range slices.Sorted(maps.Keys(seen)) {
+		if id, ours := strings.CutPrefix(ref, s.ClaimRef("")); ours && s.Plan.Task(plan.ID(id)) != nil {
+			return fault.New(fault.Busy, "claimed", "%s cannot be archived while task %s is claimed by %s, in another clone", s.Name, id, seen[ref].Holder).WithFix("notch sync")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package setup
+
+import (
+	"context"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// archiving is an archive that has begun. Once the plan has moved no command can find it, so this note is how a killed one finishes.
+type archiving struct {
+	From   string      `json:"from"`
+	To     string      `json:"to"`
+	Onto   git.OID     `json:"onto"`
+	Moves  [][2]string `json:"moves"`
+	Commit git.Commit  `json:"commit"`
+}
+
+// sound reports whether each path is one of home.
+func (a archiving) sound() bool {
+	return disk.AllLocal(a.From, a.To) && !slices.ContainsFunc(a.Moves, func(m [2]string) bool { return !disk.AllLocal(m[:]...) })
+}
+
+func archiveNote(r *repo.Repo) string { return r.Private("archiving.json") }
+
+func noteArchive(tx *store.Transaction, to plan.Location) error {
+	note := archiving{From: tx.Snapshot.File, To: to.File, Onto: tx.Head.Commit, Commit: git.Commit{Message: tx.Message, Paths: tx.Only}}
+	for _, m := range moves(tx, to) {
+		note.Moves = append(note.Moves, [2]string{m.From, m.To})
+	}
+	return disk.WriteNote(archiveNote(tx.Snapshot.Repo), note)
+}
+
+// finishArchive returns nil unless it has finished an archive that was killed between its first move and its commit.
+func finishArchive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
+	note, found := disk.ReadNote[archiving](archiveNote(r))
+	if !found || !note.sound() {
+		return nil, nil
+	}
+	unlock, err := r.Lock(ctx, repo.StateLock)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	head, err := r.HomeHead()
+	if err != nil {
+		return nil, err
+	}
+	if head.Commit != note.Onto || r.Exists(note.From) || !r.Exists(note.To) {
+		return nil, os.RemoveAll(archiveNote(r))
+	}
+	for _, m := range slices.DeleteFunc(note.Moves, func(m [2]string) bool { return !r.Exists(m[0]) || r.Exists(m[1]) }) {
+		if _, err := (store.Move{From: m[0], To: m[1]}).Perform(r); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.Home.CommitPaths(note.Commit); err != nil {
+		return nil, err
+	}
+	disk.RemoveEmpty(r.Path(path.Dir(note.From)))
+	return &ArchiveResult{From: note.From, To: note.To, Reply: reply.Reply{Plan: plan.Locate(note.From).Name, Next: []string{"notch status"}}}, os.Remove(archiveNote(r))
+}

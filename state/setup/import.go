@@ -1,0 +1,94 @@
+package setup
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/ndjson"
+	"github.com/notch/notch/state/internal/board"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/scaffold"
+)
+
+// readTable reads the draft's CSV, and takes from it the name and the workflow that were not given.
+func readTable(r *repo.Repo, d *draft) error {
+	if !filepath.IsAbs(d.From) {
+		d.From = filepath.Join(r.Dir, d.From)
+	}
+	data, err := limit.ReadNamed(d.From, plan.MaxBytes)
+	if err != nil {
+		return fault.New(fault.BadInput, "file_error", "--from: %v", err).WithFix("name a CSV file, as in: notch new NAME --from tasks.csv")
+	}
+	if len(data) > plan.MaxBytes {
+		return d.tableError(errors.New("it is over 32 MiB"))
+	}
+	if d.table, err = scaffold.ReadTable(data); err != nil {
+		return d.tableError(err)
+	}
+	d.Name, d.Workflow = cmp.Or(d.Name, nameOfTable(d.From)), cmp.Or(d.Workflow, scaffold.Find(d.table.Suits))
+	return nil
+}
+
+// nameOfTable names a plan after its CSV, or after the folder of a tasks.csv.
+func nameOfTable(file string) string {
+	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	if strings.EqualFold(name, "tasks") {
+		name = filepath.Base(filepath.Dir(file))
+	}
+	words := strings.FieldsFunc(name, func(r rune) bool { return r == ' ' || unfitForName(r) })
+	return cmp.Or(strings.Trim(strings.Join(words, "-"), "-."), "tasks")
+}
+
+func (d *draft) tableError(err error) error {
+	if err == nil {
+		return nil
+	}
+	place, problem := d.From, err.Error()
+	if at, ok := errors.AsType[*scaffold.LineError](err); ok {
+		place, problem = fmt.Sprintf("%s:%d", d.From, at.Line), at.Problem
+	}
+	return fault.New(fault.BadInput, "bad_table", "%s: %s. Nothing was written", place, problem).
+		WithFix("edit %s, then run the same command again", shell.Operand(d.From))
+}
+
+// finishImport puts the rows' findings on the board, where the briefs of later tasks find them, and sums up the import.
+func finishImport(r *repo.Repo, result *NewResult, d *draft) error {
+	var records [][]byte
+	location := plan.Locate(result.File)
+	// An import that was killed may have posted some already.
+	posted, _ := r.Read(location.Discoveries())
+	for _, finding := range d.table.Findings() {
+		data, _ := json.Marshal(finding)
+		// Findings too long for a record are in the plan all the same.
+		if record, err := (board.Entry{Worker: finding.Task, Type: "findings", Data: data}).Record(time.Now()); err == nil && !bytes.Contains(posted, data) {
+			records = append(records, []byte(record.JSON()))
+		}
+	}
+	result.Advice = d.table.Summary()
+	if len(records) > 0 {
+		result.Advice += " The findings are under each task, and on the board."
+	}
+	for _, name := range []string{"spec", "plan", path.Base(location.Discoveries())} {
+		beside := filepath.Join(filepath.Dir(d.From), name)
+		if info, err := os.Stat(beside); err == nil && info.Size() > 0 && filepath.Dir(beside) != r.Path(location.StateDir) {
+			result.Notes = append(result.Notes, fmt.Sprintf("%s lies beside the table, and was not copied. If it belongs to the plan, add it to %s.", name, path.Join(location.StateDir, name)))
+		}
+	}
+	result.Notes = append(result.Notes, d.table.Notes...)
+	if err := os.MkdirAll(r.Path(location.StateDir), 0o777); err != nil {
+		return err
+	}
+	return ndjson.Append(r.Path(location.Discoveries()), ndjson.KeepTail, records...)
+}

@@ -1,0 +1,151 @@
+package share
+
+import (
+	"bytes"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/statemerge"
+)
+
+// settle merges the state files at which a plain `git pull` has stopped, and concludes it if nothing else conflicts.
+func (s *syncRun) settle(ctx context.Context) error {
+	home := s.snapshot.Repo.Home
+	if err := s.snapshot.Repo.RequireGit(); err != nil {
+		return err
+	}
+	if s.snapshot.Repo.ConfigErr != nil {
+		return s.snapshot.Repo.ConfigErr
+	}
+	if s.Remote != "" {
+		s.Next = []string{"notch sync"}
+	}
+	operation := home.Operation()
+	if operation != git.Rebase && operation != git.Merging {
+		s.snapshot.Note("No merge or rebase is under way.")
+		return nil
+	}
+	unlock, err := s.snapshot.Repo.Lock(ctx, repo.StateLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for home.Operation() == operation {
+		if err := s.settleStop(operation); err != nil {
+			return err
+		}
+		// A rebase that meets its next conflict fails too.
+		if err := home.Conclude(operation); err != nil {
+			if left, _ := s.snapshot.Repo.Home.Conflicts(); len(left) == 0 {
+				return err
+			}
+		}
+	}
+	s.snapshot.Note("The %s is concluded.", operation)
+	return nil
+}
+
+// sides returns the base and the two commits of the merge at which git has stopped.
+func (s *syncRun) sides(operation git.Operation) (base, ours, theirs git.OID, err error) {
+	names := []string{"REBASE_HEAD^", "REBASE_HEAD", "HEAD"}
+	if operation == git.Merging {
+		names = []string{"HEAD", "HEAD", "MERGE_HEAD"}
+	}
+	var commits [3]git.OID
+	for i, name := range names {
+		if commits[i], _, err = s.snapshot.Repo.Home.Resolve(name); err != nil {
+			return "", "", "", err
+		}
+	}
+	if operation == git.Merging {
+		commits[0], err = s.snapshot.Repo.Home.MergeBase(commits[1], commits[2])
+	}
+	return commits[0], commits[1], commits[2], err
+}
+
+// settleStop settles the state files of one stop, and fails if any conflict is left.
+func (s *syncRun) settleStop(operation git.Operation) error {
+	left, err := s.snapshot.Repo.Home.Conflicts()
+	if err != nil || len(left) == 0 {
+		return err
+	}
+	base, ours, theirs, err := s.sides(operation)
+	if err != nil {
+		return err
+	}
+	if base != "" {
+		if left, err = s.settleFiles(left, base, ours, theirs); err != nil || len(left) == 0 {
+			return err
+		}
+	}
+	if len(s.Settled) > 0 {
+		s.snapshot.Note("Settled: %s.", prose.SomeOf(s.Settled))
+	}
+	return fault.New(fault.Refused, "conflict", "these conflicts are yours to settle: %s", prose.SomeOf(left)).
+		WithFix("git -C %s add -- %s && notch sync --continue", shell.Quote(s.snapshot.Repo.Home.Root), shell.Pathspecs(left[:min(len(left), 20)]...))
+}
+
+// settleFiles returns the conflicts that are left. A file whose markers a person has taken out is theirs; of any other a copy is kept.
+func (s *syncRun) settleFiles(conflicts []string, base, ours, theirs git.OID) (left []string, err error) {
+	blended, err := s.blend(base, ours, theirs)
+	if err != nil {
+		return nil, err
+	}
+	settled, shelter := map[string][]byte{}, s.snapshot.Repo.Private("kept", "sync", ours.Short()+"-"+theirs.Short())
+	for _, file := range conflicts {
+		text, _ := s.snapshot.Repo.Read(file)
+		merged := blended.Files[file]
+		if merged == nil || git.MarkedConflicts(text) == 0 {
+			left = append(left, file)
+			continue
+		}
+		if err := s.keepCopy(file, shelter); err != nil {
+			return nil, err
+		}
+		settled[file] = merged
+		s.Settled = append(s.Settled, file)
+	}
+	for _, conflict := range blended.Conflicts {
+		if len(conflict.Marked) == 0 || !slices.Contains(left, conflict.File) {
+			continue
+		}
+		if err := s.narrowConflict(conflict, shelter); err != nil {
+			return nil, err
+		}
+	}
+	s.Settled = slices.Compact(slices.Sorted(slices.Values(s.Settled)))
+	return left, s.snapshot.Repo.Home.Resolved(settled)
+}
+
+// narrowConflict replaces git's markers, once, with those that are left when the marks are merged.
+func (s *syncRun) narrowConflict(conflict statemerge.Conflict, shelter string) error {
+	note := filepath.Join(shelter, conflict.File+".marked")
+	_, rewritten := disk.ReadNote[bool](note)
+	text, _ := s.snapshot.Repo.Read(conflict.File)
+	if rewritten || !bytes.Contains(text, []byte("<<<<<<< ")) {
+		return nil
+	}
+	if err := s.keepCopy(conflict.File, shelter); err != nil {
+		return err
+	}
+	if err := s.snapshot.Repo.Replace(conflict.File, conflict.Marked); err != nil {
+		return err
+	}
+	s.snapshot.Note("In %s the marks are merged, but %s.", conflict.File, conflict.Why)
+	return disk.WriteNote(note, true)
+}
+
+// keepCopy shelters a state file that is about to be replaced. It refuses one that is reached through a link.
+func (s *syncRun) keepCopy(file, shelter string) error {
+	if err := s.snapshot.Repo.RequireNoLink(file); err != nil {
+		return err
+	}
+	return disk.CopyFile(s.snapshot.Repo.Path(file), filepath.Join(shelter, file))
+}

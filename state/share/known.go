@@ -1,0 +1,147 @@
+package share
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// knownCode is the code that a push need not check again. It goes by what commits hold, never by how they were made.
+type knownCode struct {
+	home git.Checkout
+	// settled holds commits that the remote has, or that passed an earlier sync's checks.
+	settled []git.OID
+	// landings holds those that the push carries, the newest first.
+	landings []checkedLanding
+	// isPaperwork is true of state files, and of the documents and rules that notch commits with a plan.
+	isPaperwork func(path string) bool
+}
+
+// checkedLanding is a landing, which passed the gates of its task.
+type checkedLanding struct {
+	commit, onto git.OID
+	// whole is true if those gates included all of a sync's checks. Otherwise they speak only for the task's change.
+	whole bool
+}
+
+// covers reports whether the commit has settled code, code that a landing checked, or only landings on top of either.
+func (k knownCode) covers(commit git.OID) bool {
+	// A landing says nothing of checks that came after it.
+	keepsVerdict := func(name string) bool { return name != config.FileName && k.isPaperwork(name) }
+	for _, landing := range k.landings {
+		if !k.differOnlyIn(landing.commit, commit, keepsVerdict) {
+			continue
+		}
+		if landing.whole || k.isSettled(commit) {
+			return true
+		}
+		commit = landing.onto
+	}
+	return k.isSettled(commit)
+}
+
+func (k knownCode) isSettled(commit git.OID) bool {
+	sameCode := func(other git.OID) bool { return k.differOnlyIn(other, commit, k.isPaperwork) }
+	return slices.ContainsFunc(k.settled, sameCode)
+}
+
+// differOnlyIn is false for a commit that this clone lacks.
+func (k knownCode) differOnlyIn(a, b git.OID, these func(path string) bool) bool {
+	changes, err := k.home.Diff(a, b)
+	return err == nil && !git.HoldsCode(changes, these)
+}
+
+// knownCode gathers what is known of the code that a push of ours would carry.
+func (s *syncRun) knownCode(ours, theirs git.OID, settings config.Settings) (knownCode, error) {
+	known := knownCode{home: s.snapshot.Repo.Home}
+	ledgers, err := s.ledgers()
+	if err != nil {
+		return known, err
+	}
+	var inputs []string
+	for _, current := range ledgers {
+		inputs = append(inputs, current.InputFiles()...)
+	}
+	isState := s.isState()
+	known.isPaperwork = func(name string) bool { return isState(name) || slices.Contains(inputs, name) }
+
+	published, err := s.lastPublished(ours, theirs)
+	if err != nil {
+		return known, err
+	}
+	known.settled = []git.OID{published}
+	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" {
+		known.settled = append(known.settled, passed)
+	}
+	tasks, err := s.tasksMoved(ledgers, published, ours)
+	if err != nil {
+		return known, err
+	}
+	tasks = slices.DeleteFunc(tasks, func(task flow.Task) bool { return task.Landed == nil })
+	slices.SortStableFunc(tasks, func(a, b flow.Task) int { return b.Landed.Time.Compare(a.Landed.Time) })
+	for _, task := range tasks {
+		landing := task.Landed.Landing
+		known.landings = append(known.landings, checkedLanding{
+			commit: git.OID(landing.Commit), onto: git.OID(landing.Onto), whole: passedAll(task, settings),
+		})
+	}
+	return known, nil
+}
+
+// passedAll reports whether the task's last checks included the lint and the test that a sync would run.
+func passedAll(task flow.Task, settings config.Settings) bool {
+	if task.Evidence == nil || task.Evidence.Owed || task.Track.Judges {
+		return false
+	}
+	for _, check := range syncChecks(settings) {
+		passed := func(result flow.Result) bool { return result.Name == check.Name && result.Outcome() == flow.Passed }
+		if check.Name != flow.CheckSetup && !slices.ContainsFunc(task.Evidence.Checks, passed) {
+			return false
+		}
+	}
+	return true
+}
+
+// lastPublished returns the commit that a push of ours builds on: theirs, or for a branch that the remote lacks,
+// the commit that it was cut from. Where the remote has none of its history, that is an empty commit.
+func (s *syncRun) lastPublished(ours, theirs git.OID) (git.OID, error) {
+	if theirs != "" {
+		return theirs, nil
+	}
+	commits, err := s.remote.Unpublished(ours)
+	if err != nil || len(commits) == 0 {
+		return ours, err
+	}
+	if oldest := commits[len(commits)-1]; len(oldest.Parents) > 0 {
+		return oldest.Parents[0], nil
+	}
+	return s.snapshot.Repo.Home.CommitOn("", "nothing")
+}
+
+// tasksMoved returns the tasks whose journals differ between two commits, as home has them.
+func (s *syncRun) tasksMoved(ledgers []*store.Snapshot, from, to git.OID) ([]flow.Task, error) {
+	changes, err := s.snapshot.Repo.Home.Diff(from, to)
+	if err != nil {
+		return nil, err
+	}
+	var tasks []flow.Task
+	for _, change := range changes {
+		id := plan.ID(strings.TrimSuffix(path.Base(change.Path), ".ndjson"))
+		for _, current := range ledgers {
+			if !id.Valid() || current.Journal(id) != change.Path {
+				continue
+			}
+			// A journal that cannot be read speaks for nothing.
+			if task, err := current.TaskState(id); err == nil {
+				tasks = append(tasks, task)
+			}
+		}
+	}
+	return tasks, nil
+}

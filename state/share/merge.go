@@ -1,0 +1,314 @@
+package share
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/claims"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/remote"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/statemerge"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// merge commits the uncommitted state, and brings home up to the remote's commit. Before it changes
+// anything it has made the whole merge off to the side, and run the checks on that. It returns home's
+// commit, and false if home has moved meanwhile in a way that needs another try.
+func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git.OID, bool, error) {
+	home := s.snapshot.Repo.Home
+	incoming := theirs != "" && !home.Contains(head.Commit, theirs)
+	if !incoming && s.NoPush {
+		return head.Commit, true, nil
+	}
+	if err := mendForward(s.snapshot.Repo); err != nil {
+		return "", false, err
+	}
+	ledgers, err := s.ledgers()
+	if err != nil {
+		return "", false, err
+	}
+	if err := s.requireNoLostWork(ledgers, theirs); err != nil {
+		return "", false, err
+	}
+	var trial meeting
+	if incoming {
+		if trial, err = s.rehearse(ctx, ledgers, head, theirs); err != nil {
+			return "", false, err
+		}
+	}
+	unlock, err := s.snapshot.Repo.Lock(ctx, repo.StateLock)
+	if err != nil {
+		return "", false, err
+	}
+	defer unlock()
+	for _, current := range ledgers {
+		if _, err := current.TransactLocked(func(tx *store.Transaction) error { return tx.CommitAs("sync %s", tx.Snapshot.Name) }); err != nil {
+			return "", false, err
+		}
+	}
+	if head, err = s.snapshot.Repo.HomeHead(); err != nil || !incoming || head.Branch != s.Branch {
+		return head.Commit, head.Branch == s.Branch, err
+	}
+	final := trial
+	if head.Commit != trial.ours {
+		if final, err = s.meet(head.Commit, theirs); err != nil || s.differInCode(final.commit, trial.commit) {
+			return "", false, err
+		}
+	}
+	return s.advance(head.Commit, theirs, final)
+}
+
+// meeting is the merge of one of home's commits with the remote's.
+type meeting struct {
+	ours, commit git.OID
+	settled      []string
+}
+
+// rehearse merges as if the uncommitted state were committed, and runs the checks where code from both sides meets.
+func (s *syncRun) rehearse(ctx context.Context, ledgers []*store.Snapshot, head git.Head, theirs git.OID) (meeting, error) {
+	ours, err := s.withUncommittedState(ledgers, head)
+	if err != nil {
+		return meeting{}, err
+	}
+	trial, err := s.meet(ours, theirs)
+	if err != nil || !s.differInCode(head.Commit, trial.commit) {
+		return trial, err
+	}
+	for _, current := range ledgers {
+		if len(current.InHome()) > 0 {
+			return trial, fault.New(fault.Refused, "one_at_a_time", "%s has new code, which would count as the work of %s, in flight in this checkout. Land or release that first",
+				s.Remote, policy.ListHolders(current, current.InHome())).WithFix("%s", current.Runnable("notch next"))
+		}
+	}
+	if s.differInCode(theirs, trial.commit) {
+		err = s.checkMerge(ctx, trial.commit)
+	}
+	return trial, err
+}
+
+func (s *syncRun) withUncommittedState(ledgers []*store.Snapshot, head git.Head) (git.OID, error) {
+	var dirty []string
+	for _, current := range ledgers {
+		changed, err := current.DryRun(head).ChangedState()
+		if err != nil {
+			return "", err
+		}
+		dirty = append(dirty, changed...)
+	}
+	if len(dirty) == 0 {
+		return head.Commit, nil
+	}
+	tree, err := s.snapshot.Repo.Home.TreeWithWorking(head.Commit, dirty)
+	if err != nil {
+		return "", err
+	}
+	return s.snapshot.Repo.Home.CommitOn(tree, "trial", head.Commit)
+}
+
+// meet builds the merge. git merges the code, and blend the state files.
+func (s *syncRun) meet(ours, theirs git.OID) (meeting, error) {
+	home, result := s.snapshot.Repo.Home, meeting{ours: ours, commit: theirs}
+	base, err := home.MergeBase(ours, theirs)
+	if err != nil || base == ours {
+		return result, err
+	} else if base == "" {
+		return result, fault.New(fault.Refused, "unrelated_branch", "%s here and on %s share no history, or this clone is too shallow to show it", s.Branch, s.Remote).
+			WithFix("%s", shell.Join("git", "-C", home.Root, "fetch", "--unshallow", s.Remote))
+	}
+	if err := s.requireNoneBuried(base, ours, theirs); err != nil {
+		return result, err
+	}
+	tree, conflicts, err := home.MergeWithConflicts(ours, theirs)
+	if err != nil {
+		return result, err
+	}
+	blended, err := s.blend(base, ours, theirs)
+	if err != nil {
+		return result, err
+	}
+	conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return blended.Files[file] != nil })
+	if err := s.requireMergeable(blended, conflicts); err != nil {
+		return result, err
+	}
+	if tree, err = home.TreeWith(tree, blended.Files); err != nil {
+		return result, err
+	}
+	message := fmt.Sprintf("chore(notch): merge %s of %s", s.Branch, s.Remote)
+	if len(blended.Yielded) > 0 {
+		// The rules let only a second parent's journal give way.
+		ours, theirs, message = theirs, ours, message+"\n\nThis clone's journal gives way for: "+prose.SomeOf(blended.Yielded)
+	}
+	result.settled = slices.Sorted(maps.Keys(blended.Files))
+	result.commit, err = home.MergeCommit(tree, ours, theirs, message)
+	return result, err
+}
+
+// blend merges the state files of every plan.
+func (s *syncRun) blend(base, ours, theirs git.OID) (statemerge.Result, error) {
+	home, all := s.snapshot.Repo.Home, statemerge.Result{Files: map[string][]byte{}}
+	blobs := home.Blobs()
+	defer blobs.Close()
+	actor, _ := s.snapshot.Repo.Actor()
+	m := statemerge.Meeting{Base: blobs.At(base), MergeText: home.MergeText, Actor: actor, Now: time.Now()}
+	for side, commit := range map[*statemerge.Side]git.OID{&m.Ours: ours, &m.Theirs: theirs} {
+		changes, err := home.Diff(base, commit)
+		if err != nil {
+			return all, err
+		}
+		*side = statemerge.Side{Read: blobs.At(commit), Changed: slices.Sorted(slices.Values(git.Paths(changes)))}
+	}
+	locations, err := s.snapshot.Repo.GovernedPlans()
+	if err != nil {
+		return all, err
+	}
+	for _, location := range locations {
+		// A landing cannot give way, since its code would stay.
+		m.Yield = nil
+		for _, id := range s.Yield {
+			if state, err := journal.NewReader(location, m.Ours.Read).Task(plan.ID(id)); err == nil && state.Status != flow.Done {
+				m.Yield = append(m.Yield, plan.ID(id))
+			}
+		}
+		one, err := statemerge.Plan(location, m)
+		if err != nil {
+			return all, err
+		}
+		maps.Copy(all.Files, one.Files)
+		all.Yielded, all.Conflicts = append(all.Yielded, one.Yielded...), append(all.Conflicts, one.Conflicts...)
+		if len(one.Diverged) > 0 {
+			ourState, _ := journal.NewReader(location, m.Ours.Read).Task(one.Diverged[0])
+			return all, s.diverged(location, ourState)
+		}
+	}
+	return all, nil
+}
+
+// diverged is the refusal of two journals of one task that have gone different ways.
+func (s *syncRun) diverged(location plan.Location, ours flow.Task) error {
+	refusal := fault.New(fault.NeedsHuman, "diverged", "task %s has been worked on both here and in another clone, and the two versions of %s cannot be joined. Nothing is merged or pushed",
+		ours.ID, location.Journal(plan.ID(ours.ID)))
+	if s.Continue {
+		return refusal.WithFix("git -C %s %s --abort && notch sync", shell.Quote(s.snapshot.Repo.Home.Root), s.snapshot.Repo.Home.Operation())
+	} else if ours.Status != flow.Done {
+		return refusal.WithFix("notch sync --yield %s", ours.ID)
+	}
+	refusal.Message += ". It has landed here, so this clone's commits can only be set aside on a branch, once its other tasks in flight are done"
+	root := "git -C " + shell.Quote(s.snapshot.Repo.Home.Root)
+	return refusal.WithFix("%s branch notch-set-aside-%.8s && %s reset --keep %s && notch sync", root, ours.Landed.Landing.LogID, root, shell.Quote(s.remote.Tracking(s.Branch)))
+}
+
+// requireNoLostWork refuses to push events that this clone wrote under a claim which it had lost, before the new holder has pushed any.
+func (s *syncRun) requireNoLostWork(ledgers []*store.Snapshot, theirs git.OID) error {
+	for _, current := range ledgers {
+		for id, held := range current.Claims.Held {
+			if _, taken := current.Claims.Seen[held.Ref]; held.Hold != claims.Lost || !taken || s.NoPush {
+				continue
+			}
+			lead, alike, err := remote.LeadOver(current, theirs, id)
+			if err != nil {
+				return err
+			}
+			if lead > 0 && alike {
+				return fault.New(fault.Busy, "claim_lost",
+					"task %s was taken over by %s, whose journal has not reached %s yet. Nothing is pushed",
+					id, current.HolderElsewhere(id), s.Remote).WithFix("run `notch sync` in that clone, then here")
+			}
+		}
+	}
+	return nil
+}
+
+func (s *syncRun) requireMergeable(blended statemerge.Result, conflicts []string) error {
+	for _, conflict := range blended.Conflicts {
+		conflicts = append(slices.DeleteFunc(conflicts, func(file string) bool { return file == conflict.File }), conflict.File+" ("+conflict.Why+")")
+	}
+	if len(conflicts) == 0 {
+		return nil
+	}
+	return fault.New(fault.Refused, "conflict", "this clone and %s conflict in: %s. Nothing has changed. Merge by hand, and notch settles the state files", s.Remote, prose.SomeOf(conflicts)).
+		WithFix("%s", s.mergeByHand())
+}
+
+func (s *syncRun) mergeByHand() string {
+	return shell.Join("git", "-C", s.snapshot.Repo.Home.Root, "merge", "--no-edit", s.remote.Tracking(s.Branch)) + "; notch sync --continue"
+}
+
+// advance moves home to the merge, under the state lock.
+// A commit of the user's, or a line that was added to a board meanwhile, calls for another try.
+func (s *syncRun) advance(from, theirs git.OID, to meeting) (git.OID, bool, error) {
+	pulled, _, err := s.snapshot.Repo.Home.Ahead(from, theirs)
+	if err == nil {
+		err = forward(s.snapshot.Repo, from, to.commit)
+	}
+	if err != nil && hasMovedFrom(s.snapshot.Repo, from) {
+		return from, false, nil
+	}
+	if obstacle, blocked := errors.AsType[*git.InTheWayError](err); blocked {
+		if isState := s.isState(); !slices.ContainsFunc(obstacle.Paths, func(file string) bool { return !isState(file) || !strings.HasSuffix(file, ".ndjson") }) {
+			return from, false, nil
+		}
+		return "", false, fault.New(fault.Refused, "home_dirty", "the merge would overwrite uncommitted or ignored files in %s: %s. Commit them, or put just these aside: %s",
+			s.snapshot.Repo.Home.Root, prose.SomeOf(obstacle.Paths), s.snapshot.Repo.StashCommand(obstacle.Paths)).WithFix("notch sync")
+	}
+	s.Pulled, s.Settled = s.Pulled+pulled, slices.Compact(slices.Sorted(slices.Values(append(s.Settled, to.settled...))))
+	return to.commit, err == nil, err
+}
+
+func (s *syncRun) isState() func(path string) bool {
+	locations, _ := s.snapshot.Repo.GovernedPlans()
+	return repo.StateOf(locations)
+}
+
+// differInCode errs on the side of a difference, which costs only a run of the checks or another try.
+func (s *syncRun) differInCode(a, b git.OID) bool {
+	changes, err := s.snapshot.Repo.Home.Diff(a, b)
+	isState := s.isState()
+	return err != nil || git.HoldsCode(changes, isState)
+}
+
+func (s *syncRun) ledgerOf(location plan.Location) (*store.Snapshot, error) {
+	governed, err := s.snapshot.Repo.GovernedPlans()
+	if err != nil {
+		return nil, err
+	}
+	c := store.Choice{Location: location, Governed: governed, PlanFlag: location.File}
+	if len(governed) == 1 {
+		c.PlanFlag = ""
+	}
+	return store.Load(s.snapshot.Repo, c)
+}
+
+// ledgers returns the plans that git tracks. A new one is its owner's to commit.
+func (s *syncRun) ledgers() ([]*store.Snapshot, error) {
+	locations, err := s.snapshot.Repo.GovernedPlans()
+	if err != nil {
+		return nil, err
+	}
+	var ledgers []*store.Snapshot
+	for _, location := range locations {
+		if files, _ := s.snapshot.Repo.Home.Tracked(location.File); len(files) == 0 {
+			continue
+		}
+		current, err := s.ledgerOf(location)
+		if err != nil {
+			return nil, err
+		}
+		if !current.Plan.Positional {
+			ledgers = append(ledgers, current)
+		}
+	}
+	return ledgers, nil
+}

@@ -1,0 +1,117 @@
+package share
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/claims"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/remote"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// takeUpReleased takes up the parcels of tasks that home shows in flight, and that their clones have released since.
+func (s *syncRun) takeUpReleased(ctx context.Context) error {
+	ledgers, err := s.ledgersWithParcels()
+	if err != nil {
+		return err
+	}
+	for _, current := range ledgers {
+		for _, id := range current.ClaimedElsewhere {
+			if _, claimed := current.Claims.Seen[current.ClaimRef(id)]; claimed {
+				continue
+			}
+			if _, err := remote.TakeUpParcel(ctx, current, id); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ledgersWithParcels spares a sync the reading of every plan while the remote has no parcel, as is usual.
+func (s *syncRun) ledgersWithParcels() ([]*store.Snapshot, error) {
+	if len(s.parcels) == 0 {
+		return nil, nil
+	}
+	return s.ledgers()
+}
+
+// withTakeovers returns the remote's commit as it will be once the clones that took tasks over from this one have
+// synced. That lets this clone's journal give way without waiting for them.
+func (s *syncRun) withTakeovers(theirs git.OID) (git.OID, error) {
+	ledgers, err := s.ledgersWithParcels()
+	if err != nil || theirs == "" || s.NoPush {
+		return theirs, err
+	}
+	for _, current := range ledgers {
+		for _, id := range slices.Sorted(maps.Keys(current.Claims.Held)) {
+			if current.Claims.Held[id].Hold != claims.Lost {
+				continue
+			}
+			theirs, err = remote.WithParcel(current, theirs, id)
+			if err != nil {
+				return "", err
+			}
+		}
+	}
+	return theirs, nil
+}
+
+// dropParcels deletes the parcels that add nothing to the commit that was pushed. One that stays does no harm.
+func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
+	ledgers, err := s.ledgersWithParcels()
+	if err != nil {
+		return err
+	}
+	var updates []git.Update
+	for _, ref := range s.parcels {
+		name := strings.TrimPrefix(ref.Name, s.remote.Parcels().To)
+		id := plan.ID(path.Base(path.Dir(name)))
+		spent := func(current *store.Snapshot) bool {
+			return remote.ParcelName(current, id) == name && !remote.IsAhead(current, ref.Commit, pushed, id)
+		}
+		if slices.ContainsFunc(ledgers, spent) {
+			updates = append(updates, git.Update{Ref: s.remote.Parcels().From + name, Exact: true, From: ref.Commit})
+		}
+	}
+	if len(updates) > 0 {
+		_, _ = s.remote.Push(ctx, false, updates...)
+	}
+	return nil
+}
+
+// shareOwed pushes the work that releases have kept here.
+// The caller has pushed home's branch, and holds the claims lock.
+func (s *syncRun) shareOwed(ctx context.Context) error {
+	folder := s.snapshot.Repo.Private("claims", "owed")
+	names, _ := fs.Glob(os.DirFS(folder), "*/*.json")
+	for _, name := range names {
+		note, found := disk.ReadNote[remote.OwedWork](filepath.Join(folder, name))
+		if found && note.Task.Valid() && disk.AllLocal(note.Plan) && s.snapshot.Repo.Exists(note.Plan) {
+			current, err := s.ledgerOf(plan.Locate(note.Plan))
+			if err != nil {
+				return err
+			}
+			if current.Settings.Remote != s.Remote {
+				continue
+			}
+			current.Notes = s.snapshot.Notes
+			if err := remote.ShareReleased(ctx, current, note.Task); err != nil {
+				return err
+			}
+		}
+		if err := os.Remove(filepath.Join(folder, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package share
+
+import (
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/remote"
+	"github.com/notch/notch/state/internal/risky"
+	"github.com/notch/notch/state/internal/screen"
+)
+
+// requireNoRisky refuses a push in which any commit adds a risky file that no task has included.
+func (s *syncRun) requireNoRisky(ours, theirs git.OID) error {
+	commits, err := s.remote.Unpublished(ours)
+	if err != nil {
+		return err
+	}
+	suspects, _, err := s.riskyIn(commits, nil)
+	if err != nil || len(suspects) == 0 {
+		return err
+	}
+	included, err := s.includedSince(ours, theirs)
+	if err != nil {
+		return err
+	}
+	findings, adders, err := s.riskyIn(commits, included)
+	if err != nil || len(findings) == 0 {
+		return err
+	}
+	return fault.New(fault.Refused, screen.RiskyFile, "%s has what notch does not push unasked: %s. Nothing is pushed. "+
+		"Take each out of the commit that adds it: %s. If one does belong on %s, a person can publish it with git push",
+		s.Branch, screen.List(findings), remote.NameCommits(adders), s.Remote).WithFix("notch sync")
+}
+
+// riskyIn returns the risky files that the commits add, and the commits that add them.
+func (s *syncRun) riskyIn(commits []git.Outgoing, included []string) ([]risky.Finding, []git.Outgoing, error) {
+	var findings []risky.Finding
+	var adders []git.Outgoing
+	for _, commit := range commits {
+		added, err := addedRisks(s.snapshot.Repo.Home, commit, included)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(added) > 0 {
+			findings = append(findings, added...)
+			adders = append(adders, commit)
+		}
+	}
+	return screen.InOrder(findings), adders, nil
+}
+
+// addedRisks returns the risky files of a commit that none of its parents has.
+func addedRisks(home git.Checkout, commit git.Outgoing, included []string) ([]risky.Finding, error) {
+	parents := commit.Parents
+	if len(parents) == 0 {
+		empty, err := home.CommitOn("", "nothing")
+		if err != nil {
+			return nil, err
+		}
+		parents = []git.OID{empty}
+	}
+	added, err := screen.Files(home, parents[0], commit.ID, included)
+	if err != nil || len(added) == 0 {
+		return nil, err
+	}
+	for _, parent := range parents[1:] {
+		alsoNew, err := screen.Files(home, parent, commit.ID, included)
+		if err != nil {
+			return nil, err
+		}
+		added = slices.DeleteFunc(added, func(finding risky.Finding) bool { return !slices.Contains(alsoNew, finding) })
+	}
+	return added, nil
+}
+
+// includedSince returns what `verify --include` has taken for the tasks that a push of ours would carry.
+func (s *syncRun) includedSince(ours, theirs git.OID) ([]string, error) {
+	ledgers, err := s.ledgers()
+	if err != nil {
+		return nil, err
+	}
+	published, err := s.lastPublished(ours, theirs)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := s.tasksMoved(ledgers, published, ours)
+	var included []string
+	for _, task := range tasks {
+		included = append(included, task.Included...)
+	}
+	return included, err
+}

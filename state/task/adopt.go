@@ -1,0 +1,75 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
+)
+
+// AdoptRequest accepts the ticks that notch did not make.
+type AdoptRequest struct {
+	Reason string // optional
+}
+
+// AdoptResult lists the ticks that were accepted.
+type AdoptResult struct {
+	reply.Reply
+	Adopted []reply.TaskID `json:"adopted"`
+}
+
+// Adopt puts on record, as unproven, every tick that has no proof, and commits
+// the plan. A task in flight is never adopted: its box goes back to [-].
+func Adopt(ctx context.Context, r *repo.Repo, request AdoptRequest) (*AdoptResult, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*AdoptResult, error) {
+		result := &AdoptResult{Reply: reply.Reply{Next: []string{"notch next"}}, Adopted: []reply.TaskID{}}
+		_, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
+			ticks, err := unprovenTicks(tx)
+			if err != nil {
+				return err
+			}
+			for _, tick := range ticks {
+				result.Adopted = append(result.Adopted, reply.TaskID(tick.Task))
+			}
+			if err := adopt(tx, ticks, request.Reason); err != nil {
+				return err
+			}
+			return tx.CommitAs("adopt %s", tx.Snapshot.Name)
+		})
+		return result, err
+	})
+}
+
+func unprovenTicks(tx *store.Transaction) ([]flow.Adoption, error) {
+	s := tx.Snapshot
+	var ticks []flow.Adoption
+	for _, task := range s.Plan.Tasks {
+		if task.Mark != plan.Done || task.IsParent() && task.ChildrenDone() {
+			continue
+		}
+		state, err := s.TaskState(task.ID)
+		if err != nil {
+			return nil, err
+		}
+		if !store.Proves(s.Plan, state, task) && !state.InFlight() && !s.PlanState.Adopted(state) {
+			ticks = append(ticks, flow.Adoption{Task: state.ID, Seq: state.Last.Seq})
+		}
+	}
+	return ticks, nil
+}
+
+// adopt spreads the ticks over events, so that no plan is too large for a record.
+func adopt(tx *store.Transaction, ticks []flow.Adoption, reason string) error {
+	const ticksPerEvent = 5000
+	for batch := range slices.Chunk(ticks, ticksPerEvent) {
+		if err := tx.RecordPlan(flow.Event{Kind: flow.Adopted, Ticks: batch, Reason: reason}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+package task
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/remote"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// ApproveResult lists the documents that stand approved.
+type ApproveResult struct {
+	reply.Reply
+	Documents []Document `json:"documents"`
+}
+
+// Document is a file, and the hash of its text as it was approved.
+type Document struct {
+	File   string `json:"file"`
+	SHA256 string `json:"sha256"`
+}
+
+// Approve records a person's consent to the plan and its documents as they are
+// now. Marks, Status lines and BLOCKED comments may change afterwards; nothing else may.
+func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*ApproveResult, error) {
+		s, err := remote.WithFreshClaims(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error {
+			if err := tx.Snapshot.RequireDocuments(); err != nil {
+				return err
+			}
+			if err := policy.RequireSound(tx.Snapshot); err != nil {
+				return err
+			}
+			if err := policy.RequireJudged(tx.Snapshot); err != nil {
+				return err
+			}
+			approval, err := policy.Fingerprints(tx.Snapshot)
+			switch standing := tx.Snapshot.PlanState.Approval; {
+			case err != nil:
+				return err
+			case standing != nil && maps.Equal(standing.Documents, approval.Documents) && standing.Workflow == approval.Workflow:
+				tx.Snapshot.Note("Nothing has changed since the last approval.")
+			case standing != nil && len(tx.Snapshot.InProgress)+len(tx.Snapshot.ClaimedElsewhere) > 0 && !maps.Equal(standing.Documents, approval.Documents):
+				return policy.ChangedSinceApproval(tx.Snapshot, policy.ChangedDocuments(standing, approval))
+			default:
+				if err := requireVerdictsHold(tx); err != nil {
+					return err
+				}
+				if err := tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: approval}); err != nil {
+					return err
+				}
+			}
+			return tx.CommitAs("approve %s", tx.Snapshot.Name)
+		})
+		if err == nil && s.Shared() {
+			// An approval is of no use to another clone without the documents that it names.
+			s, err = s.Transact(ctx, commitInputs)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if warnings := policy.Diagnostics(s); len(warnings) > 0 {
+			s.Note("The plan has warnings (%d), which `notch lint` shows. The first, at line %d: %s", len(warnings), warnings[0].Line, warnings[0].Message)
+		}
+		result := &ApproveResult{Reply: reply.Reply{Next: describe.Next(s).Next[:1]}}
+		for _, name := range slices.Sorted(maps.Keys(s.PlanState.Approval.Documents)) {
+			result.Documents = append(result.Documents, Document{File: s.Beside(name), SHA256: s.PlanState.Approval.Documents[name]})
+		}
+		return result, nil
+	})
+}
+
+// withdrawApprovalOver ends the approval when work begins again on a gatekeeper, or on what it judged.
+func withdrawApprovalOver(tx *store.Transaction, task *plan.Task) error {
+	s := tx.Snapshot
+	covers := func(keeper *plan.Task) bool {
+		return slices.Contains(reply.IDs(append(policy.Upstream(s, keeper), keeper)), reply.TaskID(task.ID))
+	}
+	if s.PlanState.Approval == nil || s.Workflow.Approval || policy.BehindGatekeeper(s, task) || !slices.ContainsFunc(policy.Gatekeepers(s), covers) {
+		return nil
+	}
+	s.Note("The approval is withdrawn, since what it covers may change.")
+	return tx.RecordPlan(flow.Event{Kind: flow.Withdrawn, Task: string(task.ID), Reason: "work on the task began again"})
+}
+
+// requireVerdictsHold refuses an approval of documents other than those that their gatekeeper saw.
+func requireVerdictsHold(tx *store.Transaction) error {
+	for _, keeper := range policy.Gatekeepers(tx.Snapshot) {
+		edited, err := editedSinceVerdict(tx, keeper)
+		if err != nil {
+			return err
+		}
+		if len(edited) > 0 {
+			return fault.New(fault.Refused, "stale_evidence", "the verdict of task %s is stale, since these changed after it: %s. "+
+				"Undo that change; or commit it, and have it judged", keeper.ID, prose.SomeOf(edited)).WithFix("notch reopen %s --reason REASON", keeper.ID)
+		}
+	}
+	return nil
+}
+
+// editedSinceVerdict returns the documents that the task judged and that have changed since.
+// Where git cannot say which, because it ignores them or has lost the commit, it returns them all.
+func editedSinceVerdict(tx *store.Transaction, keeper *plan.Task) ([]string, error) {
+	s := tx.Snapshot
+	verdict, err := s.TaskState(keeper.ID)
+	if err != nil || verdict.Status != flow.Done {
+		return nil, err
+	}
+	edited, err := editedInGit(tx, keeper, verdict)
+	if err != nil || len(edited) > 0 {
+		return edited, err
+	}
+	recorded, err := digestAtVerdict(s, keeper)
+	if err != nil || recorded == "" || recorded == policy.JudgedDigest(s, keeper) {
+		return nil, err
+	}
+	return []string{"one or more of " + prose.SomeOf(policy.JudgedPatterns(s, keeper))}, nil
+}
+
+// digestAtVerdict returns the judgedDigest of the task's last review. It is "" where an older notch recorded none.
+func digestAtVerdict(s *store.Snapshot, keeper *plan.Task) (string, error) {
+	events, err := s.Journals.Events(keeper.ID)
+	if err != nil {
+		return "", err
+	}
+	for _, e := range slices.Backward(events) {
+		if i := policy.InputsResult(e.Checks); e.Kind == flow.Reviewed && i >= 0 {
+			return e.Checks[i].Output, nil
+		}
+	}
+	return "", nil
+}
+
+func editedInGit(tx *store.Transaction, keeper *plan.Task, verdict flow.Task) ([]string, error) {
+	s := tx.Snapshot
+	// Another clone has the commit, but not the snapshot.
+	seen := []git.OID{git.OID(verdict.Landed.Code.Snapshot), git.OID(verdict.Landed.Code.Head)}
+	i := slices.IndexFunc(seen, s.Repo.Home.Has)
+	if i < 0 {
+		return nil, nil
+	}
+	now, err := worktree.HomeCode(tx, verdict)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := s.Repo.Home.Diff(seen[i], git.OID(now.Snapshot))
+	judged := policy.JudgedPatterns(s, keeper)
+	return slices.DeleteFunc(git.Paths(changes), func(file string) bool {
+		return !slices.Contains(judged, file) && !repo.MatchesAny(judged, file)
+	}), err
+}

@@ -1,0 +1,46 @@
+package task
+
+import (
+	"context"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
+	"github.com/notch/notch/state/internal/verdict"
+)
+
+// Block sets a task aside until Unblock. Its work, history and counters stay.
+func Block(ctx context.Context, r *repo.Repo, request transition.ReasonRequest) (*reply.Transition, error) {
+	return transition.StepAsideOne(ctx, r, "block", request, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+		return verdict.Block(tx, task, state, request.Reason)
+	})
+}
+
+// Unblock lets a blocked task be started again, whether Block or a person's edit blocked it.
+func Unblock(ctx context.Context, r *repo.Repo, request transition.ReasonRequest) (*reply.Transition, error) {
+	return transition.MoveOne(ctx, r, "unblock", request, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+		repeated := state.Last.Kind == flow.Unblocked && (state.Last.Reason == request.Reason || !task.Blocked)
+		if cause := tx.Snapshot.BlockedBy(task); cause != nil && tx.Snapshot.StillFailed(cause) {
+			return fault.New(fault.Refused, "blocked", "task %s is blocked until its dependency %s is answered for", task.ID, cause.ID).WithFix("%s", policy.NextCommand(tx.Snapshot, cause))
+		}
+		if aborted := tx.Snapshot.PlanState.Aborted; aborted != nil && aborted.Task == state.ID {
+			if err := tx.RecordPlan(flow.Event{Kind: flow.Resumed, Task: state.ID, Reason: request.Reason}); err != nil {
+				return err
+			}
+		}
+		if !task.Blocked && state.Status != flow.IsBlocked && !repeated {
+			return fault.New(fault.Refused, "not_blocked", "task %s is not blocked", task.ID).WithFix("%s", policy.NextCommand(tx.Snapshot, task))
+		}
+		if !repeated {
+			if err := tx.Record(task.ID, flow.Event{Kind: flow.Unblocked, Reason: request.Reason}); err != nil {
+				return err
+			}
+		}
+		return tx.Edit(tx.Snapshot.Plan.Unblock(task.ID))
+	})
+}

@@ -1,0 +1,299 @@
+package task
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/background"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/rubric"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// terms are what the caller asks of a claim.
+type terms struct {
+	keepDirty bool
+	// scale replaces the items that reviews score. rubricFile is where it lies in home, if it does.
+	scale      *flow.Scale
+	rubricFile string
+}
+
+// claim puts a task in flight with the events, which it gives their claim. The box turns before the first of them.
+func claim(tx *store.Transaction, task *plan.Task, events []flow.Event, terms terms, held *starter) error {
+	s := tx.Snapshot
+	state := s.Replayed[task.ID]
+	if err := held.require(s, state); err != nil {
+		return err
+	}
+	prepareClaim(tx, task)
+	claim, err := newClaim(tx, task, terms)
+	if err != nil {
+		return err
+	}
+	if err := s.RequireClaim(task.ID); err != nil {
+		return err
+	}
+	if s.PlanState.Gated != nil {
+		if err := tx.RecordPlan(flow.Event{Kind: flow.Voided, Task: string(task.ID)}); err != nil {
+			return err
+		}
+	}
+	if err := withdrawApprovalOver(tx, task); err != nil {
+		return err
+	}
+	if err := tx.Edit(s.Plan.SetMark(task.ID, plan.InProgress)); err != nil {
+		return err
+	}
+	verb := "start"
+	if events[len(events)-1].Kind == flow.Reopened {
+		verb = "reopen"
+	}
+	if err := tx.CommitAs("%s %s %s", verb, s.Name, task.ID); err != nil {
+		return err
+	}
+	if err := commitInputs(tx); err != nil {
+		return err
+	}
+	if claim.Base, err = base(tx, state, claim); err != nil {
+		return err
+	}
+	if events[0].Kind == flow.Started && workIsGone(tx, state, claim) {
+		// The stages that take the code as it was cannot go on without it.
+		events[0].Afresh = state.At().Command != flow.Verify
+		s.Note("The earlier work on task %s is not in this clone, so it must be written again. Its counters stand.", task.ID)
+	}
+	if err := recordClaim(tx, task, events, claim); err != nil {
+		return err
+	}
+	return held.begin(tx, claim)
+}
+
+// prepareClaim has git look at the files while the plan is read as it will stand.
+func prepareClaim(tx *store.Transaction, task *plan.Task) {
+	tx.PrefetchStatus()
+	marked, memo := tx.Snapshot.Plan.SetMark(task.ID, plan.InProgress), tx.Snapshot.Repo.Memo
+	background.Start(func() (*plan.Plan, error) { return memo.Plan(marked) })
+}
+
+// recordClaim queues the events, after the definition that they replay by.
+func recordClaim(tx *store.Transaction, task *plan.Task, events []flow.Event, claim flow.Claim) error {
+	s := tx.Snapshot
+	s.Journals.Know(s.Workflow)
+	tx.Create(journal.DefinitionPath(s.Location, s.Workflow.Digest), s.Workflow.Source)
+	for i := range events {
+		if events[i].Kind != flow.Restarted {
+			events[i].Claim, events[i].Parts = &claim, policy.PartsOf(policy.PlannedSteps(s, s.Repo.Home, s.Track(task)))
+		}
+	}
+	if !slices.Contains(s.Governed, s.Location) {
+		s.Note("The hook does not guard this plan: add %q to plans in %s.", s.File, config.FileName)
+	}
+	return tx.Record(task.ID, events...)
+}
+
+// newClaim returns the claim, but for a base that is yet to be committed, or why there is no place for the task now.
+func newClaim(tx *store.Transaction, task *plan.Task, terms terms) (flow.Claim, error) {
+	s := tx.Snapshot
+	claim := flow.Claim{Workflow: s.Workflow.Name, Definition: s.Workflow.Digest, Home: tx.Head.Branch, Limits: map[flow.Counter]int{}}
+	for _, name := range slices.Sorted(maps.Keys(s.Settings.Limits)) {
+		if _, known := s.Workflow.Limits[flow.Counter(name)]; known {
+			claim.Limits[flow.Counter(name)] = s.Settings.Limits[name]
+		} else {
+			s.Note("Workflow %s has no counter called %s, so that limit in %s does nothing.", s.Workflow.Name, name, config.FileName)
+		}
+	}
+	track := s.Track(task)
+	claim.Track, claim.Design = track.Name, policy.DesignHash(s)
+	err := requireClaimable(tx, task)
+	if err == nil {
+		claim.Scale, err = scale(s, task, terms.scale)
+	}
+	if err == nil && track.ReviewsPhase() {
+		claim.Since, err = policy.FirstBase(s, func(other *plan.Task) bool { return other.Phase == task.Phase && other.ID != task.ID })
+	}
+	if err == nil && track.Judges {
+		claim.Authors, err = policy.Authors(s, policy.ContextTasks(s, task))
+	}
+	if err != nil {
+		return claim, err
+	}
+	if !s.UsesWorktrees() || track.Judges {
+		return claim, occupyHome(tx, task, terms, &claim)
+	}
+	fill := strings.NewReplacer("{plan}", git.RefName(s.Slug()), "{task}", string(task.ID), "{phase}", store.PhaseName(task))
+	if track.Folder != "{task}" {
+		claim.Folder = fill.Replace(track.Folder)
+	}
+	claim.Branch, err = worktree.FreeBranch(s.Repo, fill.Replace(track.Branch), s.Replayed[task.ID].Claim.Branch)
+	if err != nil {
+		return claim, err
+	}
+	return claim, worktree.RequireFreePath(s, task.ID, worktree.PathFor(s, task.ID, claim))
+}
+
+func requireClaimable(tx *store.Transaction, task *plan.Task) error {
+	s := tx.Snapshot
+	if err := policy.RequireNewWork(s); err != nil {
+		return err
+	}
+	if err := s.RequireDocuments(); err != nil {
+		return err
+	}
+	if err := policy.RequireApprovalFor(s, task); err != nil {
+		return err
+	}
+	return policy.RequireRoom(s, task)
+}
+
+// scale returns the items that the task's reviews score, where those are not the workflow's: the ones given now, or at an earlier start, or the plan's.
+func scale(s *store.Snapshot, task *plan.Task, given *flow.Scale) (*flow.Scale, error) {
+	if !s.Workflow.TakesScale() {
+		if given != nil {
+			return nil, fault.New(fault.BadInput, "usage", "no review of workflow %s takes a rubric", s.Workflow.Name).WithFix("notch start %s", task.ID)
+		}
+		return nil, nil
+	}
+	own, found, err := rubric.FromFrontMatter(s.Plan.FrontMatter)
+	scale := cmp.Or(given, s.Replayed[task.ID].Claim.Scale)
+	if scale == nil && err != nil {
+		return nil, reply.InFile(s.File, err)
+	} else if scale == nil && found {
+		scale = &own
+	}
+	if scale != nil {
+		names := make([]string, len(scale.Items))
+		for i, item := range scale.Items {
+			names[i] = item.ID
+		}
+		s.Note("Its rubric is a custom one: %s; it passes from %v%%.", prose.SomeOf(names), scale.Threshold)
+	}
+	return scale, nil
+}
+
+// base returns the commit that the task's change is made on: home's, unless earlier work of the task's is taken up again.
+func base(tx *store.Transaction, state flow.Task, claim flow.Claim) (flow.Hash, error) {
+	home := tx.Snapshot.Repo.Home
+	if claim.Branch == "" {
+		return cmp.Or(claim.Base, flow.Hash(tx.Head.Commit)), nil
+	}
+	tip, exists, err := home.Branch(claim.Branch)
+	if err != nil || !exists {
+		return flow.Hash(tx.Head.Commit), err
+	}
+	known := []git.OID{git.OID(state.Claim.Base)}
+	if tree, found := worktree.Of(tx.Snapshot, plan.ID(state.ID)); found {
+		known = append(known, worktree.NotedBase(tree))
+	}
+	fork, err := worktree.ForkPoint(home, git.Head{Branch: claim.Branch, Commit: tip}, tx.Head, known...)
+	return flow.Hash(fork), err
+}
+
+// workIsGone reports whether a task that had checked work lacks its branch here.
+func workIsGone(tx *store.Transaction, state flow.Task, claim flow.Claim) bool {
+	if state.Stage == "" || state.LastChecked == nil || state.LastChecked.Files == 0 || claim.Branch == "" {
+		return false
+	}
+	_, hasBranch, _ := tx.Snapshot.Repo.Home.Branch(claim.Branch)
+	return !hasBranch
+}
+
+// inputsToCommit returns the inputs and the plan where git does not have them
+// yet, the approved documents, and on a plan's first start the inputs that were edited.
+func inputsToCommit(tx *store.Transaction) ([]string, error) {
+	s := tx.Snapshot
+	files, err := tx.ListUncommitted()
+	first := !s.Repo.Exists(journal.DefinitionPath(s.Location, s.Workflow.Digest))
+	var paths []string
+	for _, file := range files {
+		approved := s.Workflow.Approval && slices.Contains(s.Documents(), file.Path)
+		if approved || file.Path == s.File && file.New || slices.Contains(s.InputFiles(), file.Path) && (file.New || first) {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths, err
+}
+
+// commitInputs makes a commit of its own, so that it can be the task's base and the worktree has these files.
+func commitInputs(tx *store.Transaction) error {
+	s := tx.Snapshot
+	paths, err := inputsToCommit(tx)
+	if err != nil || len(paths) == 0 {
+		return err
+	}
+	if err := tx.RequireHarmless(paths); err != nil {
+		return err
+	}
+	if err := s.Repo.Home.CommitPaths(git.Commit{Message: "chore(notch): set up " + s.Name, Paths: paths}); err != nil {
+		return err
+	}
+	s.Note("Committed %s first.", prose.SomeOf(paths))
+	tx.Status, tx.Uncommitted = nil, nil
+	tx.Head, err = s.Repo.Home.Head()
+	return err
+}
+
+// occupyHome makes sure that every change from now on can count as the task's. It gives the claim
+// the files that the caller keeps out of the task, and the base of earlier work that it takes up again.
+func occupyHome(tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim) error {
+	s := tx.Snapshot
+	judges := s.Track(task).Judges
+	if judges && len(s.InHome()) > 0 {
+		claim.Kept = s.Replayed[s.InHome()[0]].Claim.Kept
+		return nil
+	}
+	for _, location := range s.Governed {
+		if location == s.Location {
+			continue
+		}
+		// A plan that cannot be read is no reason to stop this one.
+		if other, err := store.Load(s.Repo, store.Choice{Location: location, PlanFlag: location.File}); err == nil && len(other.InHome()) > 0 {
+			return policy.RefuseHomeOccupied(other)
+		}
+	}
+	if state := s.Replayed[task.ID]; state.SetAside != nil {
+		now, err := worktree.HomeCode(tx, state)
+		if err != nil || now.Tree == state.SetAside.Tree {
+			claim.Kept, claim.Base = state.Claim.Kept, state.Claim.Base
+			return err
+		}
+	}
+	dirty, err := worktree.UncommittedCode(s, tx.Head)
+	if err != nil {
+		return err
+	}
+	inputs, err := inputsToCommit(tx)
+	if err != nil {
+		return err
+	}
+	dirty = slices.DeleteFunc(dirty, func(name string) bool {
+		return slices.Contains(inputs, name) || slices.Contains(s.Local.Tasks[task.ID].Own, name)
+	})
+	if len(dirty) == 0 {
+		return nil
+	}
+	for _, name := range s.RuleFiles() {
+		if slices.Contains(dirty, name) {
+			return fault.New(fault.Refused, "dirty_tree", "%s has uncommitted changes, which would count as task %s changing its own checks", name, task.ID).
+				WithFix("git -C %s commit -m 'Change the checks' -- %s", shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
+		}
+	}
+	if !terms.keepDirty && !slices.Equal(dirty, []string{terms.rubricFile}) {
+		return fault.New(fault.Refused, "dirty_tree", "without worktrees every change until `done` is the task's, and these are uncommitted: %s. "+
+			"Commit them, move them aside, or leave them out of the task with --keep-dirty", prose.SomeOf(dirty)).WithFix("notch start %s --keep-dirty", task.ID)
+	}
+	s.Note("Left out of the task: %s.", prose.SomeOf(dirty))
+	claim.Kept = dirty
+	return nil
+}

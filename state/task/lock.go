@@ -1,0 +1,91 @@
+package task
+
+import (
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// starter holds a task's own lock from the claim until its place is prepared.
+// That is how a start that is under way is told from one that was killed.
+type starter struct {
+	task   plan.ID
+	unlock func()
+	undo   func()
+}
+
+// take never waits, so it is safe under the state lock. A start finishes outside
+// that lock, so only what the site says once this one is held can be trusted.
+func (s *starter) take(current *store.Snapshot, id plan.ID) (bool, error) {
+	if s.task == id {
+		return true, nil
+	}
+	unlock, taken, err := current.Repo.TryLock(current.Local.StartLock(id))
+	if taken {
+		s.release()
+		s.task, s.unlock = id, unlock
+		current.Local.Reread()
+	}
+	return taken, err
+}
+
+// mayClaim reports false for a task that another start on this machine is asking the remote for.
+func (s *starter) mayClaim(current *store.Snapshot, id plan.ID) bool {
+	if !current.Shared() {
+		return true
+	}
+	taken, err := s.take(current, id)
+	return taken || err != nil
+}
+
+func (s *starter) require(current *store.Snapshot, state flow.Task) error {
+	taken, err := s.take(current, plan.ID(state.ID))
+	switch {
+	case taken || err != nil:
+		return err
+	case state.Holder != "":
+		return state.Claimed()
+	}
+	return fault.New(fault.Busy, "claimed", "another command is preparing task %s", state.ID).WithFix("notch next")
+}
+
+// begin puts the site on record before the claim is written, so that a kill at any later point leaves a start to finish.
+func (s *starter) begin(tx *store.Transaction, claim flow.Claim) error {
+	old, existed := tx.Snapshot.Local.Tasks[s.task]
+	s.undo = func() {
+		if _ = tx.Snapshot.Local.Forget(s.task); existed {
+			_ = tx.Snapshot.Local.Save(s.task, old)
+		}
+	}
+	place := old
+	place.Home, place.HomeBranch, place.Readiness = tx.Snapshot.Repo.Home.Root, tx.Head.Branch, local.Starting
+	if claim.Branch != "" {
+		place.Worktree = worktree.PathFor(tx.Snapshot, s.task, claim)
+	}
+	if claim.Branch == "" && place.Scratch == nil {
+		place.Scratch = tx.Snapshot.Local.Tasks[local.HomeID].Scratch
+	}
+	place.Kept = map[string]local.Stamp{}
+	for _, name := range claim.Kept {
+		place.Kept[name] = local.StampOf(place.Home, name)
+	}
+	return tx.Snapshot.Local.Save(s.task, place)
+}
+
+// failed takes back what begin did, when the claim was not written after all.
+func (s *starter) failed(err error) error {
+	if s.undo != nil {
+		s.undo()
+	}
+	return err
+}
+
+func (s *starter) release() {
+	if s.unlock != nil {
+		s.unlock()
+	}
+	s.task, s.unlock = "", nil
+}

@@ -1,0 +1,113 @@
+package task
+
+import (
+	"context"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
+	"github.com/notch/notch/state/internal/verdict"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// ReopenRequest sends a task back to be worked on again.
+type ReopenRequest struct {
+	Task   reply.TaskID
+	Stage  reply.Stage
+	Reason string
+	// KeepDirty is as for Start.
+	KeepDirty bool
+}
+
+// Reopen turns a task's box back to [-] and voids its evidence; its code, logs
+// and counters stay, and so do its dependants. A task that was done gets a
+// worktree and no holder: Start claims it and runs setup.
+func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Transition, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
+		if err := transition.RequireReason("reopen", request.Task, request.Reason); err != nil {
+			return nil, err
+		}
+		var held starter
+		defer held.release()
+		var id, objector plan.ID
+		var restarted []plan.ID
+		s, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
+			task, state, err := tx.Task(request.Task, request.Stage)
+			if err != nil {
+				return err
+			}
+			if id = task.ID; !state.InFlight() && (task.Mark == plan.Done || state.Status == flow.Done) {
+				if objector, err = verdict.Object(tx, task, request.Reason); err != nil || objector != "" {
+					return err
+				}
+				if restarted, err = verdict.RestartReviews(tx, task); err != nil {
+					return err
+				}
+			}
+			return reopen(tx, tx.Snapshot.Plan.Task(id), state, request, &held)
+		})
+		if err != nil {
+			return nil, held.failed(err)
+		}
+		if objector != "" {
+			s.Note("Task %s is not reopened. After a person's resume, run the same command again.", id)
+			task := describe.Task(s, s.Plan.Task(objector))
+			return nil, reply.Detailed(s.Replayed[objector].RequireActive(), reply.ErrorDetails{Task: &task})
+		}
+		err = afterReopen(ctx, s, restarted, held.task)
+		return describe.Transition(s, id), err
+	})
+}
+
+// afterReopen clears the places of the reviews that start over, and makes that of the task, if it needs one.
+func afterReopen(ctx context.Context, s *store.Snapshot, restarted []plan.ID, reopened plan.ID) error {
+	for _, id := range restarted {
+		if err := worktree.Remove(ctx, s, s.Replayed[id]); err != nil {
+			return err
+		}
+	}
+	if reopened == "" {
+		return nil
+	}
+	if err := worktree.Prepare(ctx, s, reopened); err != nil {
+		return err
+	}
+	return s.Local.SetReadiness(reopened, local.SetupOwed)
+}
+
+func reopen(tx *store.Transaction, task *plan.Task, state flow.Task, request ReopenRequest, held *starter) error {
+	s := tx.Snapshot
+	if err := policy.RequireWorkable(s, task); err != nil {
+		return err
+	}
+	e := flow.Event{Kind: flow.Reopened, Reason: request.Reason}
+	ticked, err := tx.Ticked(task)
+	switch {
+	case err != nil:
+		return err
+	case state.InFlight() && state.Last.Kind == flow.Reopened && state.Holder == "":
+		if err := held.require(s, state); err != nil {
+			return err
+		}
+		if err := held.begin(tx, state.Claim); err != nil {
+			return err
+		}
+	case state.InFlight():
+		e.Claim = &state.Claim
+		if err := tx.Record(task.ID, e); err != nil {
+			return err
+		}
+	case ticked || state.Status == flow.Done || task.Mark == plan.InProgress && s.Local.Tasks[task.ID].Readiness == local.Starting:
+		return claim(tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
+	default:
+		return fault.New(fault.Refused, "not_done", "task %s is not done, so there is nothing to reopen", task.ID).WithFix("notch start %s", task.ID)
+	}
+	return tx.CommitEvents("reopen", task)
+}

@@ -1,0 +1,107 @@
+package task
+
+import (
+	"context"
+	"maps"
+	"path"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
+	"github.com/notch/notch/state/internal/verdict"
+)
+
+// Action is a person's answer to a task that needs one.
+type Action string
+
+// The answers that Resolve takes.
+const (
+	ActionResume Action = "resume" // grant one more attempt
+	ActionRevise Action = "revise" // send the task to rework, with the answer in its prompt's Restrictions
+	ActionSkip   Action = "skip"   // block the task
+	ActionAbort  Action = "abort"  // block the task and, until it is unblocked, the whole plan
+)
+
+// ResolveRequest answers a task that needs a person.
+type ResolveRequest struct {
+	Task   reply.TaskID
+	Stage  reply.Stage
+	Action Action
+	Reason string
+}
+
+// Resolve records a person's answer to a task that a limit or a review has stopped.
+func Resolve(ctx context.Context, r *repo.Repo, request ResolveRequest) (*reply.Transition, error) {
+	reasoned := transition.ReasonRequest{Task: request.Task, Stage: request.Stage, Reason: request.Reason}
+	switch request.Action {
+	case ActionResume, ActionRevise:
+		return transition.MoveOne(ctx, r, "resolve", reasoned, request.carryOn)
+	case ActionSkip, ActionAbort:
+		return transition.StepAsideOne(ctx, r, "resolve", reasoned, request.stop)
+	}
+	return nil, reply.Explain(fault.New(fault.BadInput, "usage", "the action is %q; it must be resume, revise, skip or abort. To go back to the design, use `notch reset`", request.Action).
+		WithFix("notch resolve TASK --action resume --reason REASON"))
+}
+
+func (request ResolveRequest) carryOn(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+	e := flow.Event{Kind: flow.Resolved, Reason: request.Reason, Revise: request.Action == ActionRevise}
+	// An answer that is on record already is that of a command that was killed, or retried.
+	if state.Last.Kind != e.Kind || state.Last.Reason != e.Reason || state.Last.Revise != e.Revise {
+		if err := tx.Record(task.ID, e); err != nil {
+			return err
+		}
+	}
+	if verdict.OwesHandBack(tx.Snapshot, task.ID) {
+		return verdict.HandBack(tx, task.ID)
+	}
+	if !e.Revise || state.Track.Judges {
+		return nil
+	}
+	return restrict(tx, task, request.Reason)
+}
+
+// restrict writes a person's answer into the task's prompt. The edit is
+// notch's own, so the approval follows it, and it alone.
+func restrict(tx *store.Transaction, task *plan.Task, answer string) error {
+	s := tx.Snapshot
+	before, name := invariant.PlanFingerprint(s.Plan), path.Base(s.File)
+	restricted, err := plan.Parse(s.Plan.Restrict(task.ID, answer))
+	if err != nil {
+		return err
+	}
+	approval := s.PlanState.Approval
+	switch after := invariant.PlanFingerprint(restricted); {
+	case approval == nil || approval.Documents[name] == after:
+	case approval.Documents[name] != before:
+		return policy.ChangedSinceApproval(s, []string{name})
+	default:
+		renewed := &flow.Approval{Workflow: approval.Workflow, Documents: maps.Clone(approval.Documents)}
+		renewed.Documents[name] = after
+		if err := tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: renewed, Task: string(task.ID), Reason: answer}); err != nil {
+			return err
+		}
+	}
+	return tx.Edit(s.Plan.Restrict(task.ID, answer))
+}
+
+func (request ResolveRequest) stop(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+	s := tx.Snapshot
+	if state.Status != flow.IsBlocked || state.Reason != request.Reason {
+		if err := tx.Record(task.ID, flow.Event{Kind: flow.Resolved, Reason: request.Reason, Stop: true}); err != nil {
+			return err
+		}
+	}
+	if request.Action == ActionAbort && s.PlanState.Aborted == nil {
+		if err := tx.RecordPlan(flow.Event{Kind: flow.Aborted, Task: string(task.ID), Reason: request.Reason}); err != nil {
+			return err
+		}
+		s.Note("The plan is stopped until task %s is unblocked.", task.ID)
+	}
+	return verdict.Block(tx, task, s.Replayed[task.ID], request.Reason)
+}

@@ -1,0 +1,262 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/rubric"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/submission"
+	"github.com/notch/notch/state/internal/transition"
+	"github.com/notch/notch/state/internal/verdict"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// StartRequest claims a task.
+type StartRequest struct {
+	// Task is the task to claim. Empty means the first that is ready.
+	Task  reply.TaskID
+	Stage reply.Stage
+	// KeepDirty lets a task start in home beside uncommitted files, which stay out of its commit.
+	KeepDirty bool
+	// Rubric replaces the items that the task's reviews score. Its JSON may be YAML, or lines of text.
+	Rubric submission.Input
+	// TakeOver replaces another clone's claim, which is a person's decision. Its Reason goes on record.
+	TakeOver bool
+	Reason   string
+}
+
+func termsOf(r *repo.Repo, request StartRequest) (terms, error) {
+	t := terms{keepDirty: request.KeepDirty}
+	if request.Rubric.JSON == nil {
+		return t, nil
+	}
+	scale, err := rubric.Parse(string(request.Rubric.JSON))
+	if err != nil {
+		return t, reply.InFile(cmp.Or(request.Rubric.File, "--rubric"), err)
+	}
+	t.scale = &scale
+	t.rubricFile, _ = disk.Within(r.Home.Root, request.Rubric.File)
+	return t, nil
+}
+
+// Start claims a task of the plan, in this clone or among several. Programs call it as state.Repo.Start.
+func Start(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply.Transition, error) {
+	switch {
+	case request.TakeOver:
+		return takeOver(ctx, s, request)
+	case request.Reason != "":
+		return nil, fault.New(fault.BadInput, "usage", "--reason goes with --take-over").
+			WithFix("%s", strings.TrimSuffix(shell.Join("notch", "start", strings.TrimLeft(string(request.Task), "-")), " ''"))
+	case s.Shared():
+		return startShared(ctx, s, request)
+	}
+	return startOne(ctx, s, request)
+}
+
+func startOne(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply.Transition, error) {
+	if s.Unplanned() {
+		return nil, fault.New(fault.Refused, "unplanned", "%s has no tasks yet, and a planner must write them", s.File).WithFix("notch brief --planner")
+	}
+	var held starter
+	defer held.release()
+	s, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
+		task, err := pick(tx, request.Task, &held)
+		if err != nil {
+			return err
+		}
+		return startTask(tx, task, request, &held)
+	})
+	if err != nil {
+		return nil, held.failed(err)
+	}
+	if err := worktree.Prepare(ctx, s, held.task); err != nil {
+		return nil, err
+	}
+	if err := worktree.NoteFirstBase(s, held.task); err != nil {
+		return nil, err
+	}
+	checks, err := finishStart(ctx, s, held.task)
+	if err != nil {
+		return nil, err
+	}
+	describe.NoteUnrun(s, s.Plan.Task(held.task))
+	result := describe.Transition(s, held.task)
+	result.Text, result.Checks = s.Plan.Text(s.Plan.Task(held.task)), checks
+	if state := s.Replayed[held.task]; state.Status == flow.NeedsHuman {
+		return nil, reply.Detailed(state.RequireActive(), reply.ErrorDetails{Task: &result.Task})
+	}
+	return result, nil
+}
+
+// pick returns the task to start. With none named, a start that was killed or
+// a task that was reopened comes before the first ready task.
+func pick(tx *store.Transaction, typed reply.TaskID, held *starter) (*plan.Task, error) {
+	s := tx.Snapshot
+	if typed != "" {
+		return s.Named(typed)
+	}
+	for _, id := range s.InProgress {
+		task, state := s.Plan.Task(id), s.Replayed[id]
+		unfinished := func() bool { return state.Holder == "" || s.Local.Tasks[id].Readiness == local.Starting }
+		if state.Status != flow.InProgress || task.Blocked || !unfinished() {
+			continue
+		}
+		if taken, err := held.take(s, id); err != nil || taken && unfinished() {
+			return task, err
+		}
+		held.release()
+	}
+	if err := policy.RequireSound(s); err != nil {
+		return nil, err
+	}
+	for _, task := range policy.ReadyTasks(s) {
+		if state, err := s.TaskState(task.ID); err != nil || !state.InFlight() && held.mayClaim(s, task.ID) {
+			return task, err
+		}
+	}
+	if i := slices.IndexFunc(s.InProgress, func(id plan.ID) bool { return s.Replayed[id].Status == flow.InProgress }); i < 0 && len(s.InProgress) > 0 {
+		return nil, s.Replayed[s.InProgress[0]].RequireActive()
+	}
+	switch {
+	case len(s.ClaimedElsewhere) > 0:
+		return nil, fault.New(fault.Busy, "nothing_ready", "no task is ready until one of those in flight lands: %s", policy.ListHolders(s, s.UnderWay())).WithFix("notch sync")
+	case len(s.InProgress) > 0:
+		return nil, fault.New(fault.Busy, "nothing_ready", "no task is ready until one of those in flight lands: %s", policy.ListHolders(s, s.InProgress)).WithFix("notch next")
+	case s.Complete():
+		return nil, fault.New(fault.Refused, "nothing_ready", "no task is ready: the plan is complete").WithFix("notch status")
+	}
+	return nil, fault.New(fault.Refused, "nothing_ready", "no task is ready").WithFix("%s", describe.Next(s).Next[0])
+}
+
+func startTask(tx *store.Transaction, task *plan.Task, request StartRequest, held *starter) error {
+	s := tx.Snapshot
+	terms, err := termsOf(s.Repo, request)
+	if err != nil {
+		return err
+	}
+	_, state, err := tx.Task(reply.TaskID(task.ID), "")
+	if err != nil {
+		return err
+	}
+	if err := policy.RequireWorkable(s, task); err != nil {
+		return err
+	}
+	if state.InFlight() {
+		return resume(tx, task, state, request.Stage, held)
+	}
+	// The last fetch may be old, so the remote decides whether the task is still claimed.
+	s.ClaimedElsewhere = slices.DeleteFunc(s.ClaimedElsewhere, func(id plan.ID) bool { return id == task.ID })
+	if err := requireStartable(tx, task, state, request.Stage); err != nil {
+		return err
+	}
+	events := []flow.Event{{Kind: flow.Started, Reason: request.Reason}}
+	if state.Proves(task.Title) && len(verdict.PhaseReviews(s, task)) > 0 {
+		return fault.New(fault.Refused, "already_done", "task %s has landed, and its box was opened by hand. Reopening it also resets its phase's review", task.ID).
+			WithFix("notch reopen %s --reason REASON", task.ID)
+	}
+	if err := verdict.OutdateReviews(tx, task); err != nil {
+		return err
+	}
+	if state.Proves(task.Title) {
+		events = slices.Insert(events, 0, flow.Event{Kind: flow.Reopened, Reason: "its box was opened by hand"})
+	} else if state.Status == flow.Done {
+		events = slices.Insert(events, 0, flow.Event{Kind: flow.Restarted, Reason: "another task now has its ID"})
+	}
+	return claim(tx, task, events, terms, held)
+}
+
+// resume takes up a task in flight, where there is something left for `start` to do.
+func resume(tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage, held *starter) error {
+	s := tx.Snapshot
+	if err := held.require(s, state); err != nil {
+		return err
+	}
+	if state.Holder != "" && s.Local.Tasks[task.ID].Readiness == "" && !describe.Task(s, task).WorktreeLost {
+		if state.Status == flow.NeedsHuman {
+			return state.RequireActive()
+		}
+		return state.Claimed()
+	}
+	if err := state.RequireStage(flow.StageName(stage)); err != nil {
+		return err
+	}
+	if err := tx.Edit(s.Plan.SetMark(task.ID, plan.InProgress)); err != nil {
+		return err
+	}
+	if state.Holder == "" {
+		if err := tx.Record(task.ID, flow.Event{Kind: flow.Started, Claim: &state.Claim}); err != nil {
+			return err
+		}
+	}
+	if s.Replayed[task.ID].Last.Kind == flow.Started {
+		if err := tx.CommitEvents("start", task); err != nil {
+			return err
+		}
+	}
+	return held.begin(tx, state.Claim)
+}
+
+func requireStartable(tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage) error {
+	s := tx.Snapshot
+	for _, require := range []func() error{func() error { return policy.RequireSound(s) }, func() error { return policy.RequireNewWork(s) }, func() error { return policy.RequireReviewsKept(s) }} {
+		if err := require(); err != nil {
+			return err
+		}
+	}
+	if err := policy.RequireUnpaused(s, policy.PausedBy(s), task); err != nil {
+		return err
+	}
+	first := reply.Stage(cmp.Or(state.Stage, state.Entry(s.Track(task))))
+	ticked, err := tx.Ticked(task)
+	switch {
+	case err != nil:
+		return err
+	case slices.Contains(s.Landing, task.ID):
+		return fault.New(fault.Refused, "already_done", "task %s has landed, and its `done` did not finish", task.ID).WithFix("notch done %s", task.ID)
+	case ticked:
+		return fault.New(fault.Refused, "already_done", "task %s is done", task.ID).WithFix("notch reopen %s --reason REASON", task.ID)
+	case stage != "" && stage != first:
+		return fault.New(fault.Refused, "wrong_stage", "task %s would start at stage %s, not %s", task.ID, first, stage).WithFix("notch start %s", task.ID)
+	}
+	if why := policy.WhyWaiting(s, task); why != "" {
+		return fault.New(fault.Refused, "not_ready", "task %s is not ready: %s", task.ID, why).WithFix("notch next")
+	}
+	return nil
+}
+
+// finishStart runs setup, after which the task is ready to be worked on.
+func finishStart(ctx context.Context, s *store.Snapshot, id plan.ID) ([]reply.Check, error) {
+	tree := s.Repo.Home
+	if s.Replayed[id].Claim.Branch != "" {
+		tree, _ = worktree.Of(s, id)
+	}
+	checks, err := worktree.SetUp(ctx, s, tree, id)
+	if err != nil {
+		return nil, err
+	}
+	if reply.AnyFailed(checks) {
+		refusal := describe.CheckFailed(s, s.Replayed[id], checks, tree)
+		refusal.Message += " The task is claimed, and `start` runs setup again."
+		refusal.Fix = "notch start " + string(id)
+		return nil, errors.Join(refusal, s.Local.SetReadiness(id, local.SetupOwed))
+	}
+	if tree != s.Repo.Home {
+		worktree.NoteSilentHooks(s, tree)
+		worktree.NoteEmptySubmodules(s, tree)
+	}
+	return checks, s.Local.SetReadiness(id, "")
+}

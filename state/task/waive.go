@@ -1,0 +1,69 @@
+package task
+
+import (
+	"context"
+	"strings"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
+	"github.com/notch/notch/state/internal/verdict"
+)
+
+// WaiveRequest excuses one gate of one task.
+type WaiveRequest struct {
+	Task   reply.TaskID
+	Stage  reply.Stage
+	Gate   reply.Gate
+	Reason string
+}
+
+// Waive records a person's excuse of a stage, a check or "config". It holds
+// until the task lands, and is shown with the tick for good.
+func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Transition, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
+		if request.Gate == "" || strings.TrimSpace(request.Reason) == "" {
+			return nil, fault.New(fault.BadInput, "usage", "waive needs the gate that a refusal named, and a reason, which goes on record").
+				WithFix("notch waive TASK --gate GATE --reason REASON")
+		}
+		var id plan.ID
+		s, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
+			task, state, err := tx.Task(request.Task, request.Stage)
+			if err != nil {
+				return err
+			}
+			if id = task.ID; state.InFlight() && state.Waived(flow.Gate(request.Gate)) {
+				tx.Snapshot.Note("Gate %s was already waived.", request.Gate)
+				// A waiver that took a verdict back is committed at once, which a kill may have prevented.
+				if state.Track.Judges {
+					return tx.CommitEvents("waive", task)
+				}
+				return nil
+			}
+			if state.Waivable(flow.Gate(request.Gate)) {
+				err = verdict.Reinstate(tx, task, state)
+			} else if state.HandedBack != nil && !state.InFlight() {
+				err = fault.New(fault.Refused, "not_waivable", "task %s has sent its context back, and gate %s cannot undo that verdict: the findings must be dealt with", id, request.Gate).WithFix("notch next")
+			}
+			if err != nil {
+				return err
+			}
+			if err := tx.Record(id, flow.Event{Kind: flow.Waived, Gate: flow.Gate(request.Gate), Reason: request.Reason}); err != nil {
+				return err
+			}
+			if tx.Snapshot.Replayed[id].Status == state.Status {
+				return nil
+			}
+			return tx.CommitEvents("waive", task)
+		})
+		if err != nil {
+			return nil, err
+		}
+		return describe.Transition(s, id), nil
+	})
+}

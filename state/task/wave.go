@@ -1,0 +1,50 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// StartWaveResult is the tasks that StartWave claimed. Task is the first of them.
+type StartWaveResult struct {
+	reply.Reply
+	Task  reply.Task   `json:"task"`
+	Tasks []reply.Task `json:"tasks"`
+}
+
+// StartWave starts every task that is ready, as far as the settings leave room.
+func StartWave(ctx context.Context, r *repo.Repo, request StartRequest) (*StartWaveResult, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*StartWaveResult, error) {
+		if request.Task != "" {
+			return nil, fault.New(fault.BadInput, "usage", "--wave starts every task that is ready, so it takes no TASK").WithFix("notch start --wave")
+		}
+		result := &StartWaveResult{}
+		for {
+			started, err := Start(ctx, s, request)
+			if err == nil {
+				result.Tasks, result.Next = append(result.Tasks, started.Task), append(result.Next, started.Next...)
+				result.Task = result.Tasks[0]
+				continue
+			}
+			if e := reply.Explain(err); e.Exit == reply.ExitNeedsHuman && e.Details.Task != nil {
+				s.Note("Task %s is claimed again, and still needs a person: %s.", e.Details.Task.ID, e.Details.Task.Reason)
+				continue
+			}
+			if len(result.Tasks) == 0 {
+				return nil, err
+			}
+			if slices.Contains([]reply.Code{"nothing_ready", "too_many_in_flight", "one_at_a_time", "needs_human"}, reply.Explain(err).Code) {
+				return result, nil
+			}
+			for _, task := range result.Tasks {
+				s.Note("Started %s in %s.", task.ID, task.Worktree)
+			}
+			return nil, err
+		}
+	})
+}
