@@ -6,6 +6,7 @@ import (
 
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -63,7 +64,7 @@ func cards(s *store.Snapshot, timelines map[plan.ID]describe.Timeline) []Card {
 // cardMaker makes cards. It works out once what they share, which keeps a board linear in its tasks.
 type cardMaker struct {
 	snapshot *store.Snapshot
-	order    *plan.Schedule
+	order    *schedule.Schedule
 	phases   map[string]string
 	hold     string         // why no task at all can start
 	byWave   map[int]string // why a task of that wave cannot

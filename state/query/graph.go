@@ -5,6 +5,7 @@ import (
 
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -51,10 +52,10 @@ func Graph(r *repo.Repo) (*GraphResult, error) {
 }
 
 func order(s *store.Snapshot) Order {
-	links, line := s.Plan.Links(plan.Undeclared(s.Workflow.Order))
+	links, line := schedule.Links(s.Plan, schedule.Undeclared(s.Workflow.Order))
 	repeated := func(task *plan.Task) bool { return s.Plan.Task(task.ID) != task }
 	order := Order{Links: []OrderLink{}}
-	into := map[*plan.Task][]*plan.Link{}
+	into := map[*plan.Task][]*schedule.Link{}
 	for _, link := range links {
 		if link.From, link.To = slices.DeleteFunc(link.From, repeated), slices.DeleteFunc(link.To, repeated); len(link.From) == 0 || len(link.To) == 0 {
 			continue
@@ -71,13 +72,13 @@ func order(s *store.Snapshot) Order {
 
 // chains finds, for one task after another, the predecessor with the highest score.
 type chains struct {
-	into  map[*plan.Task][]*plan.Link
+	into  map[*plan.Task][]*schedule.Link
 	score map[*plan.Task]int
-	best  map[*plan.Link]*plan.Task
+	best  map[*schedule.Link]*plan.Task
 }
 
-func newChains(into map[*plan.Task][]*plan.Link) chains {
-	return chains{into: into, score: map[*plan.Task]int{}, best: map[*plan.Link]*plan.Task{}}
+func newChains(into map[*plan.Task][]*schedule.Link) chains {
+	return chains{into: into, score: map[*plan.Task]int{}, best: map[*schedule.Link]*plan.Task{}}
 }
 
 // before returns nil when no predecessor scores. In a cycle, one that comes later has no score yet.
@@ -94,7 +95,7 @@ func (c chains) before(task *plan.Task) *plan.Task {
 	return top
 }
 
-func allWaves(s *store.Snapshot, line []*plan.Task, into map[*plan.Task][]*plan.Link) [][]reply.TaskID {
+func allWaves(s *store.Snapshot, line []*plan.Task, into map[*plan.Task][]*schedule.Link) [][]reply.TaskID {
 	c, last := newChains(into), 0
 	for _, task := range line {
 		if c.score[task] = policy.WaveOf(s, task.ID); c.score[task] == 0 {
@@ -111,7 +112,7 @@ func allWaves(s *store.Snapshot, line []*plan.Task, into map[*plan.Task][]*plan.
 	return slices.DeleteFunc(waves, func(wave []reply.TaskID) bool { return wave == nil })
 }
 
-func criticalPath(line []*plan.Task, into map[*plan.Task][]*plan.Link) []reply.TaskID {
+func criticalPath(line []*plan.Task, into map[*plan.Task][]*schedule.Link) []reply.TaskID {
 	c, previous := newChains(into), map[*plan.Task]*plan.Task{}
 	var end *plan.Task
 	for _, task := range line {

@@ -19,6 +19,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 	"github.com/notch/notch/state/internal/rubric"
 	"github.com/notch/notch/state/internal/scaffold"
 	"github.com/notch/notch/state/internal/search"
@@ -202,8 +203,8 @@ func readPlan(_ testing.TB, text string) {
 		t.Runs()
 		t.Steps()
 	}
-	for _, order := range []plan.Undeclared{plan.InDocumentOrder, plan.WholePhase} {
-		s := p.Schedule(order, nil)
+	for _, order := range []schedule.Undeclared{schedule.InDocumentOrder, schedule.WholePhase} {
+		s := schedule.New(p, order, nil)
 		s.Ready()
 		s.Waves()
 	}
@@ -215,7 +216,7 @@ func readPlan(_ testing.TB, text string) {
 	p.Block(id, "why")
 	p.Restrict(id, "why")
 	p.WriteIDs()
-	p.Dependants(id)
+	schedule.Dependants(p, id)
 }
 
 func readLines(_ testing.TB, text string) {

@@ -30,17 +30,17 @@ type resolver struct {
 
 func (p *Plan) readDependencies() {
 	for _, t := range slices.Backward(p.Tasks) {
-		t.lastPhase = max(t.lastPhase, t.phase)
-		if t.requiredByParent() {
+		t.lastPhase = max(t.lastPhase, t.PhaseIndex)
+		if t.RequiredByParent() {
 			t.Parent.lastPhase = max(t.Parent.lastPhase, t.lastPhase)
 		}
 	}
 	r := resolver{Plan: p, neededBy: make([]*Task, len(p.Tasks))}
 	for _, t := range p.Tasks {
 		if up := t.Parent; up != nil {
-			t.declared = up.declared
-			t.unclearNeeds = up.unclearNeeds
-			t.needsPhases = up.needsPhases
+			t.DeclaresNeeds = up.DeclaresNeeds
+			t.UnclearNeeds = up.UnclearNeeds
+			t.NeedsPhases = up.NeedsPhases
 		}
 		for _, f := range t.fields {
 			if f.NamesDependencies() {
@@ -52,8 +52,8 @@ func (p *Plan) readDependencies() {
 
 func (r *resolver) resolve(t *Task, f field.Field) {
 	refs, readable := r.values.Read(f.Value)
-	if t.needs == nil && t.DependsOn == nil && len(refs) > 0 {
-		t.needs = r.spareNeeds.take(len(refs))
+	if t.Needs == nil && t.DependsOn == nil && len(refs) > 0 {
+		t.Needs = r.spareNeeds.take(len(refs))
 		t.DependsOn = r.spareIDs.take(len(refs))
 	}
 	for _, ref := range refs {
@@ -65,12 +65,12 @@ func (r *resolver) resolve(t *Task, f field.Field) {
 	}
 	if readable {
 		if f.Key != field.DependsKey {
-			t.declared = true
-			r.declared = true
+			t.DeclaresNeeds = true
+			r.DeclaresNeeds = true
 		}
 		return
 	}
-	t.unclearNeeds = true
+	t.UnclearNeeds = true
 	r.report(f.Line+1, CodeUnreadableDependency, string(t.ID), fmt.Sprintf(
 		`cannot read the dependencies %s, so task %s waits for every task before it: `+
 			`list task IDs, as in "1.1, 1.3", or write "None"`,
@@ -93,7 +93,7 @@ func (r *resolver) needTasks(t *Task, f field.Field, ref taskid.Reference) bool 
 		last = r.rangeEnd(name, through)
 	}
 	switch {
-	case ref.InProse && (first == nil || last == nil || last.index >= t.index || t.isUnder(last)):
+	case ref.InProse && (first == nil || last == nil || last.Index >= t.Index || t.isUnder(last)):
 		return false
 	case first == nil:
 		return r.reportUnknown(t, f, name)
@@ -120,13 +120,13 @@ func (r *resolver) rangeEnd(first, last string) *Task {
 // needRange adds the tasks from first through last: those at the depth of its
 // ends, and any between them that have no children.
 func (r *resolver) needRange(t *Task, f field.Field, first, last *Task) bool {
-	size := last.index - first.index
+	size := last.Index - first.Index
 	if size < 0 || r.expanded+size > maxExpanded {
 		return false
 	}
 	r.expanded += size
-	for _, d := range r.Tasks[first.index : last.index+1] {
-		covered := d.Parent != nil && r.neededBy[d.Parent.index] == t && d.Parent.index >= first.index
+	for _, d := range r.Tasks[first.Index : last.Index+1] {
+		covered := d.Parent != nil && r.neededBy[d.Parent.Index] == t && d.Parent.Index >= first.Index
 		if d == last || !covered && !last.isUnder(d) {
 			r.need(t, f, d)
 		}
@@ -135,19 +135,19 @@ func (r *resolver) needRange(t *Task, f field.Field, first, last *Task) bool {
 }
 
 func (r *resolver) need(t *Task, f field.Field, d *Task) {
-	if r.neededBy[d.index] == t {
+	if r.neededBy[d.Index] == t {
 		return
 	}
-	r.neededBy[d.index] = t
+	r.neededBy[d.Index] = t
 	t.DependsOn = append(t.DependsOn, d.ID)
 	if d.isUnder(t) { // a parent waits for its children anyway
 		return
 	}
-	t.needs = append(t.needs, d)
-	if d.lastPhase > t.phase {
+	t.Needs = append(t.Needs, d)
+	if d.lastPhase > t.PhaseIndex {
 		r.report(f.Line+1, CodeLaterPhase, string(t.ID)+" -> "+string(d.ID), fmt.Sprintf(
 			"task %s depends on %s, which is in the later phase %s: move one of them, or drop the dependency",
-			t.ID, d.ID, r.phases[d.lastPhase]))
+			t.ID, d.ID, r.Phases[d.lastPhase]))
 	}
 }
 
@@ -159,7 +159,7 @@ func (r *resolver) reportUnknown(t *Task, f field.Field, name string) bool {
 	if !id.Valid() || r.Positional || f.Key != field.DependsOnKey && !numbered {
 		return false
 	}
-	t.unclearNeeds = true
+	t.UnclearNeeds = true
 	t.DependsOn = append(t.DependsOn, id)
 	r.report(f.Line+1, CodeUnknownDependency, string(t.ID)+" -> "+name, fmt.Sprintf(
 		"task %s depends on %s, which is not in the plan: correct the ID, or drop the dependency", t.ID, name))
@@ -180,15 +180,15 @@ func (r *resolver) needPhase(t *Task, f field.Field, ref taskid.Reference) bool 
 	first, hasFirst := r.phaseAt[name]
 	last, hasLast := r.phaseAt[through]
 	switch {
-	case !hasFirst || !hasLast || last < first || last == t.phase || last > t.phase && ref.InProse:
+	case !hasFirst || !hasLast || last < first || last == t.PhaseIndex || last > t.PhaseIndex && ref.InProse:
 		return false
-	case last > t.phase:
+	case last > t.PhaseIndex:
 		r.report(f.Line+1, CodeLaterPhase, string(t.ID)+" -> phase "+through, fmt.Sprintf(
 			"task %s depends on the later phase %s: move the task, or drop the dependency", t.ID, through))
-	case t.needsPhases.to == 0:
-		t.needsPhases = interval{first, last + 1}
+	case t.NeedsPhases.To == 0:
+		t.NeedsPhases = Interval{first, last + 1}
 	default:
-		t.needsPhases = interval{min(first, t.needsPhases.from), max(last+1, t.needsPhases.to)}
+		t.NeedsPhases = Interval{min(first, t.NeedsPhases.From), max(last+1, t.NeedsPhases.To)}
 	}
 	return true
 }
@@ -213,6 +213,6 @@ func (r *resolver) index() {
 	for _, t := range slices.Backward(r.Tasks) {
 		r.folded[taskid.Normalize(string(t.ID))] = t
 		r.families[strings.ToLower(taskid.Prefix(t.ID))] = true
-		r.phaseAt[t.Phase] = t.phase
+		r.phaseAt[t.Phase] = t.PhaseIndex
 	}
 }

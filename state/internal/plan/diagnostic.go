@@ -152,7 +152,7 @@ func (p *Plan) checkTasks() {
 				"task %s has the unknown mark %s, which is not done: use [ ], [-], [x] or [~]",
 				t.ID, quote("["+p.doc.Slice(t.box)+"]")))
 		}
-		if t.Mark != Done && t.requiredByParent() && t.Parent.Mark == Done {
+		if t.Mark != Done && t.RequiredByParent() && t.Parent.Mark == Done {
 			p.report(t.Line, CodeOpenChild, string(t.ID), fmt.Sprintf(
 				"task %s is open but its parent %s is ticked: finish it, or untick the parent", t.ID, t.Parent.ID))
 		}

@@ -24,7 +24,7 @@ func (p *Plan) SetMark(id ID, m Mark) []byte {
 		e.untickAncestors(t)
 		return e.Apply()
 	}
-	for ; t.requiredByParent() && t.Parent.childrenDoneBesides(t); t = t.Parent {
+	for ; t.RequiredByParent() && t.Parent.childrenDoneBesides(t); t = t.Parent {
 		e.clearComment(t.Parent)
 		e.mark(t.Parent, Done)
 	}
@@ -53,7 +53,7 @@ func (p *Plan) Reblock(unblock []ID, block map[ID]string) []byte {
 		}
 	}
 	for id := range block {
-		for t := p.byID[id]; t != nil && t.requiredByParent() && !edited[t.Parent]; t = t.Parent {
+		for t := p.byID[id]; t != nil && t.RequiredByParent() && !edited[t.Parent]; t = t.Parent {
 			if t.Parent.Mark == Done {
 				e.mark(t.Parent, Pending)
 			}
@@ -125,7 +125,7 @@ func (e *editor) clearComment(t *Task) {
 }
 
 func (e *editor) untickAncestors(t *Task) {
-	for ; t.requiredByParent(); t = t.Parent {
+	for ; t.RequiredByParent(); t = t.Parent {
 		if t.Parent.Mark == Done {
 			e.mark(t.Parent, Pending)
 		}

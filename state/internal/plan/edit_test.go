@@ -1,45 +1,47 @@
-package plan
+package plan_test
 
 import (
+	"github.com/notch/notch/state/internal/plan"
 	"strings"
 	"testing"
 )
 
 func TestEdits(t *testing.T) {
-	set := func(id ID, m Mark) func(*Plan) []byte {
-		return func(p *Plan) []byte { return p.SetMark(id, m) }
+	set := func(id plan.ID, m plan.Mark) func(*plan.Plan) []byte {
+		return func(p *plan.Plan) []byte { return p.SetMark(id, m) }
 	}
-	block := func(p *Plan) []byte { return p.Block("1", "no oven") }
-	unblock := func(p *Plan) []byte { return p.Unblock("1") }
+	block := func(p *plan.Plan) []byte { return p.Block("1", "no oven") }
+	unblock := func(p *plan.Plan) []byte { return p.Unblock("1") }
 	const comment = " <!-- BLOCKED: no oven -->"
 	for _, c := range []struct {
 		name          string
-		edit          func(*Plan) []byte
+		edit          func(*plan.Plan) []byte
 		before, after string
 	}{
-		{"only the mark", set("1", Done), "\uFEFF- [ ] 1. Write [ ] \xff\r\n  - [ ] x",
+		{"only the mark", set("1", plan.Done), "\uFEFF- [ ] 1. Write [ ] \xff\r\n  - [ ] x",
 			"\uFEFF- [x] 1. Write [ ] \xff\r\n  - [ ] x"},
-		{"capital stays", set("1", Done), "- [X] 1. A", "- [X] 1. A"},
-		{"unknown ID", set("9", Done), "- [ ] 1. A", "- [ ] 1. A"},
-		{"long mark", set("1", InProgress), "- [N/A] 1. A" + comment + "\n", "- [-] 1. A\n"},
-		{"UTF-16", set("1", Done), utf16LE("\uFEFF- [ ] 1. A"), utf16LE("\uFEFF- [x] 1. A")},
-		{"ticks ancestors", set("1.1.1", Done), tasks("1; 1.1; 1.1.1; *1.2; 1.3; x1.3.1"),
+		{"capital stays", set("1", plan.Done), "- [X] 1. A", "- [X] 1. A"},
+		{"unknown ID", set("9", plan.Done), "- [ ] 1. A", "- [ ] 1. A"},
+		{"long mark", set("1", plan.InProgress), "- [N/A] 1. A" + comment + "\n", "- [-] 1. A\n"},
+		{"UTF-16", set("1", plan.Done), utf16LE("\uFEFF- [ ] 1. A"), utf16LE("\uFEFF- [x] 1. A")},
+		{"ticks ancestors", set("1.1.1", plan.Done), tasks("1; 1.1; 1.1.1; *1.2; 1.3; x1.3.1"),
 			tasks("x1; x1.1; x1.1.1; *1.2; 1.3; x1.3.1")},
-		{"a sibling is open", set("1.1", Done), tasks("1; 1.1; 1.2"), tasks("1; x1.1; 1.2")},
-		{"optional ticks nothing", set("1.1", Done), "- [ ] 1. A\n- [ ]* 1.1 B", "- [ ] 1. A\n- [x]* 1.1 B"},
-		{"unticks ancestors", set("1.1.1", InProgress), tasks("x1; x1.1; x1.1.1"), tasks("1; 1.1; -1.1.1")},
-		{"optional unticks nothing", set("1.1", InProgress), "- [x] 1. A\n- [ ]* 1.1 B", "- [x] 1. A\n- [-]* 1.1 B"},
-		{"a parent itself", set("1", Done), tasks("1; x1.1"), tasks("x1; x1.1")},
+		{"a sibling is open", set("1.1", plan.Done), tasks("1; 1.1; 1.2"), tasks("1; x1.1; 1.2")},
+		{"optional ticks nothing", set("1.1", plan.Done), "- [ ] 1. A\n- [ ]* 1.1 B", "- [ ] 1. A\n- [x]* 1.1 B"},
+		{"unticks ancestors", set("1.1.1", plan.InProgress), tasks("x1; x1.1; x1.1.1"), tasks("1; 1.1; -1.1.1")},
+		{"optional unticks nothing", set("1.1", plan.InProgress), "- [x] 1. A\n- [ ]* 1.1 B",
+			"- [x] 1. A\n- [-]* 1.1 B"},
+		{"a parent itself", set("1", plan.Done), tasks("1; x1.1"), tasks("x1; x1.1")},
 
-		{"adds Status", set("1", InProgress), "## Task 1: A\r\n\r\ntext",
+		{"adds Status", set("1", plan.InProgress), "## Task 1: A\r\n\r\ntext",
 			"## Task 1: A\r\n**Status:** in progress\r\n\r\ntext"},
-		{"no final newline", set("1", Done), "## Task 1: A", "## Task 1: A\n**Status:** done"},
-		{"ticks steps", set("1", Done), "## Task 1: A\n- [ ] x\n- [X] y\n\n**Status**: [ ] Pending  \n",
+		{"no final newline", set("1", plan.Done), "## Task 1: A", "## Task 1: A\n**Status:** done"},
+		{"ticks steps", set("1", plan.Done), "## Task 1: A\n- [ ] x\n- [X] y\n\n**Status**: [ ] Pending  \n",
 			"## Task 1: A\n- [x] x\n- [X] y\n\n**Status**: done  \n"},
-		{"removes Status", set("1", Pending), "## Task 1: A\n**Status:** in progress\ntext", "## Task 1: A\ntext"},
-		{"pending over ticked steps", set("1", Pending), "## Task 1: A\n- [x] x",
+		{"removes Status", set("1", plan.Pending), "## Task 1: A\n**Status:** in progress\ntext", "## Task 1: A\ntext"},
+		{"pending over ticked steps", set("1", plan.Pending), "## Task 1: A\n- [x] x",
 			"## Task 1: A\n**Status:** pending\n- [x] x"},
-		{"heading parent", set("1.1", Done), "## Task 1: A\n## Task 1.1: B\n",
+		{"heading parent", set("1.1", plan.Done), "## Task 1: A\n## Task 1.1: B\n",
 			"## Task 1: A\n**Status:** done\n## Task 1.1: B\n**Status:** done\n"},
 
 		{"block", block, "- [-] 1. A  \r\n", "- [ ] 1. A" + comment + "  \r\n"},
@@ -48,9 +50,9 @@ func TestEdits(t *testing.T) {
 		{"unblock a tilde", unblock, "- [~] 1. A", "- [ ] 1. A"},
 		{"unblock in progress", unblock, "- [-] 1. A" + comment, "- [-] 1. A"},
 
-		{"write IDs", (*Plan).WriteIDs, "- [x] A\r\n  - [ ] note\r\n- [ ]* B\r\n- [ ]",
+		{"write IDs", (*plan.Plan).WriteIDs, "- [x] A\r\n  - [ ] note\r\n- [ ]* B\r\n- [ ]",
 			"- [x] 1. A\r\n  - [ ] note\r\n- [ ]* 2. B\r\n- [ ] 3. "},
-		{"IDs are there", (*Plan).WriteIDs, "- [ ] 4. A\n- [ ] B", "- [ ] 4. A\n- [ ] B"},
+		{"IDs are there", (*plan.Plan).WriteIDs, "- [ ] 4. A\n- [ ] B", "- [ ] 4. A\n- [ ] B"},
 	} {
 		t.Run(c.name, func(t *testing.T) { equal(t, string(c.edit(parse(t, c.before))), c.after) })
 	}
@@ -90,7 +92,7 @@ func TestReblockIsEachEditInTurn(t *testing.T) {
 	forAll(t, func(t *testing.T, text string) {
 		p := parse(t, text)
 		for offset := range 3 {
-			cleared, blocked, want := []ID{"unknown"}, map[ID]string{"unknown": ""}, text
+			cleared, blocked, want := []plan.ID{"unknown"}, map[plan.ID]string{"unknown": ""}, text
 			for i, task := range p.Tasks {
 				if (i+offset)%3 > 0 {
 					cleared, want = append(cleared, task.ID, task.ID), string(parse(t, want).Unblock(task.ID))

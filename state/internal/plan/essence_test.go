@@ -1,6 +1,7 @@
-package plan
+package plan_test
 
 import (
+	"github.com/notch/notch/state/internal/plan"
 	"strings"
 	"testing"
 )
@@ -35,15 +36,15 @@ func TestEssenceIgnoresProgress(t *testing.T) {
 		want := essence(t, text)
 		equal(t, essence(t, "\uFEFF"+strings.ReplaceAll(text, "\n", "\r\n")), want)
 		equal(t, essence(t, strings.ReplaceAll(text, "[ ] step", "[x] step")), want)
-		edits := []func(*Plan, ID) []byte{
-			func(p *Plan, id ID) []byte { return p.SetMark(id, Pending) },
-			func(p *Plan, id ID) []byte { return p.Block(id, "a --> `b") },
-			(*Plan).Unblock,
-			func(p *Plan, id ID) []byte { return p.SetMark(id, Done) },
-			func(p *Plan, id ID) []byte {
-				return p.Reblock([]ID{id, "1"}, map[ID]string{id: "c", "2": ""})
+		edits := []func(*plan.Plan, plan.ID) []byte{
+			func(p *plan.Plan, id plan.ID) []byte { return p.SetMark(id, plan.Pending) },
+			func(p *plan.Plan, id plan.ID) []byte { return p.Block(id, "a --> `b") },
+			(*plan.Plan).Unblock,
+			func(p *plan.Plan, id plan.ID) []byte { return p.SetMark(id, plan.Done) },
+			func(p *plan.Plan, id plan.ID) []byte {
+				return p.Reblock([]plan.ID{id, "1"}, map[plan.ID]string{id: "c", "2": ""})
 			},
-			func(p *Plan, id ID) []byte { return p.SetMark(id, InProgress) },
+			func(p *plan.Plan, id plan.ID) []byte { return p.SetMark(id, plan.InProgress) },
 		}
 		first := parse(t, text)
 		latest := first

@@ -1,4 +1,4 @@
-package plan
+package plan_test
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
@@ -47,7 +48,7 @@ Purpose: of the section, not the task`)
 	equal(t, fmt.Sprint(task.TDDSkip(), task.PhaseReview(), task.Architecture(), len(task.Runs())), "true false true 0")
 	prompt := task.Prompt()
 	prompt.Text = ""
-	equal(t, prompt, Prompt{
+	equal(t, prompt, plan.Prompt{
 		Role: "Baker", Task: doc("Mix 'a | b', then\nmark it [x].\nRun: 'rm -r dough'"),
 		Restrictions: "no yeast", Success: "it rises",
 	})

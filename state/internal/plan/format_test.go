@@ -1,7 +1,8 @@
-package plan
+package plan_test
 
 import (
 	"fmt"
+	"github.com/notch/notch/state/internal/plan"
 	"strings"
 	"testing"
 )
@@ -27,7 +28,7 @@ func TestFormat(t *testing.T) {
 		{"'make'", "the tests\n**Status:** done", ""},
 	} {
 		var found []string
-		for _, d := range parse(t, strings.Replace(microTask, c.old, c.new, 1)).Lint(formatCodes()) {
+		for _, d := range parse(t, strings.Replace(microTask, c.old, c.new, 1)).Lint(plan.FormatCodes()) {
 			found = append(found, fmt.Sprint(d.Line, ":", d.Code))
 		}
 		t.Run(c.new, func(t *testing.T) { equal(t, strings.Join(found, " "), c.want) })
@@ -35,7 +36,7 @@ func TestFormat(t *testing.T) {
 }
 
 func TestFormatBindsAPlanWrittenForARequest(t *testing.T) {
-	codes := []Code{CodeStepCount, CodeNoTestFocus}
+	codes := []plan.Code{plan.CodeStepCount, plan.CodeNoTestFocus}
 	for front, want := range map[string]string{
 		"request: Add it":       "warning error [step_count]",
 		"about:\n  request: no": "warning warning []",

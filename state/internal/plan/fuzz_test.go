@@ -1,4 +1,4 @@
-package plan
+package plan_test
 
 import (
 	"bytes"
@@ -6,11 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/notch/notch/state/internal/plan"
 	"pgregory.net/rapid"
 )
 
 // meaning is what no change of progress may alter.
-func meaning(p *Plan) string {
+func meaning(p *plan.Plan) string {
 	var text strings.Builder
 	for _, t := range p.Tasks {
 		fmt.Fprintf(&text, "%s %q %q %v %q %q %v\n", t.ID, t.Title, t.Phase, t.DependsOn, t.Files, t.Verify, t.Runs())
@@ -24,13 +25,13 @@ func FuzzEdits(f *testing.F) {
 		f.Add([]byte(rapid.Custom(drawPlan).Example(seed)), uint8(seed), "why --> not")
 	}
 	f.Fuzz(func(t *testing.T, src []byte, nth uint8, reason string) {
-		p, err := Parse(src)
+		p, err := plan.Parse(src)
 		if err != nil || len(p.Tasks) == 0 || len(p.Errors()) > 0 || p.Positional { // no command edits such a plan
 			return
 		}
 		task := p.Tasks[int(nth)%len(p.Tasks)]
-		edit := func(name string, edited []byte, took func(*Task) bool) {
-			after, err := Parse(edited)
+		edit := func(name string, edited []byte, took func(*plan.Task) bool) {
+			after, err := plan.Parse(edited)
 			switch {
 			case err != nil:
 				t.Fatalf("%s: %v", name, err)
@@ -44,17 +45,19 @@ func FuzzEdits(f *testing.F) {
 				t.Fatalf("%s of %s turns %q into %q, to no effect", name, task.ID, src, edited)
 			}
 			for _, other := range p.Tasks {
-				if now := after.Task(other.ID); other != task && !task.isUnder(other) &&
+				if now := after.Task(other.ID); other != task && !plan.IsUnder(task, other) &&
 					(now.Mark != other.Mark || now.Blocked != other.Blocked) {
 					t.Fatalf("%s of %s turns %q into %q, which moves %s", name, task.ID, src, edited, other.ID)
 				}
 			}
 		}
-		for _, m := range []Mark{Pending, InProgress, Done} {
-			edit("marking "+m.String(), p.SetMark(task.ID, m), func(t *Task) bool { return t.Mark == m && !t.Blocked })
+		for _, m := range []plan.Mark{plan.Pending, plan.InProgress, plan.Done} {
+			edit("marking "+m.String(), p.SetMark(task.ID, m), func(t *plan.Task) bool {
+				return t.Mark == m && !t.Blocked
+			})
 		}
-		edit("blocking", p.Block(task.ID, reason), func(t *Task) bool { return t.Blocked })
-		edit("unblocking", p.Unblock(task.ID), func(t *Task) bool { return !t.Blocked })
+		edit("blocking", p.Block(task.ID, reason), func(t *plan.Task) bool { return t.Blocked })
+		edit("unblocking", p.Unblock(task.ID), func(t *plan.Task) bool { return !t.Blocked })
 	})
 }
 
@@ -64,16 +67,16 @@ func FuzzRestrict(f *testing.F) {
 		f.Add(doc(withoutAnswer(fixture)), "no | _DependsOn: 9_\n- [x] 2. B")
 	}
 	f.Fuzz(func(t *testing.T, text, answer string) {
-		p, err := Parse([]byte(text))
+		p, err := plan.Parse([]byte(text))
 		if err != nil || len(p.Tasks) == 0 || len(p.Errors()) > 0 {
 			return
 		}
 		edited := p.Restrict(p.Tasks[0].ID, answer)
-		after, err := Parse(edited)
+		after, err := plan.Parse(edited)
 		switch {
 		case err != nil:
 			t.Fatal(err)
-		case !onlyInserts(p.doc.Text, after.doc.Text):
+		case !onlyInserts(plan.Source(p), plan.Source(after)):
 			t.Fatalf("%q became %q", text, edited)
 		case meaning(after)+sketch(after) != meaning(p)+sketch(p):
 			t.Fatalf("%q became %q, which reads as\n%sand was\n%s", text, edited, meaning(after), meaning(p))

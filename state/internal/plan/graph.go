@@ -77,12 +77,12 @@ func (p *Plan) applyGraph(line int, waves []graphWave) {
 					"the graph of waves names %s, which is not in the plan: correct or remove it", quote(string(name))))
 				continue
 			}
-			if t.inGraph {
+			if t.InGraph {
 				continue
 			}
-			t.wave = n + 1
-			t.inGraph = true
-			p.hasWaveGraph = true
+			t.Wave = n + 1
+			t.InGraph = true
+			p.HasWaveGraph = true
 			ids = append(ids, t.ID)
 			if len(t.DependsOn) == 0 && len(before) <= mostShown {
 				t.DependsOn = before[:len(before):len(before)]
@@ -101,21 +101,21 @@ func (p *Plan) placeLeftOut() {
 	latest := 0
 	inherits := make([]bool, len(p.Tasks))
 	for i, t := range p.Tasks {
-		if i > 0 && t.phase != p.Tasks[i-1].phase {
+		if i > 0 && t.PhaseIndex != p.Tasks[i-1].PhaseIndex {
 			latest = 0
 		}
 		switch up := t.Parent; {
-		case t.inGraph:
+		case t.InGraph:
 			inherits[i] = true
-		case up != nil && inherits[up.index]:
-			t.wave = up.wave
-			t.inGraph = up.inGraph && up.Children[0] == t
+		case up != nil && inherits[up.Index]:
+			t.Wave = up.Wave
+			t.InGraph = up.InGraph && up.Children[0] == t
 			inherits[i] = true
 		default:
-			t.wave = latest
+			t.Wave = latest
 		}
 		if !t.isParent && !t.Optional {
-			latest = max(latest, t.wave)
+			latest = max(latest, t.Wave)
 		}
 	}
 }

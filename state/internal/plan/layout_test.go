@@ -1,7 +1,8 @@
-package plan
+package plan_test
 
 import (
 	"fmt"
+	"github.com/notch/notch/state/internal/plan"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -19,15 +20,15 @@ func TestLocate(t *testing.T) {
 		{"./tasks.md", "tasks", ".", "archive/tasks/tasks.md"},
 	} {
 		t.Run(c.file, func(t *testing.T) {
-			l := Locate(c.file)
+			l := plan.Locate(c.file)
 			equal(t, l.Name, c.name)
 			equal(t, l.StateDir, c.state)
-			equal(t, l.Archived(day), Locate(c.archived))
-			equal(t, len(Candidates(c.archived, Patterns())), 0)
+			equal(t, l.Archived(day), plan.Locate(c.archived))
+			equal(t, len(plan.Candidates(c.archived, plan.Patterns())), 0)
 			for _, path := range []string{l.File, l.Journal("1.2"), l.PlanJournal(), l.Discoveries(),
 				l.LogDir() + "/x", l.ReviewDir() + "/x/y"} {
 				equal(t, l.Owns(path), true)
-				equal(t, fmt.Sprint(Candidates(path, []string{l.File})) == fmt.Sprint([]Location{l}), true)
+				equal(t, fmt.Sprint(plan.Candidates(path, []string{l.File})) == fmt.Sprint([]plan.Location{l}), true)
 			}
 			for _, path := range []string{l.StateDir + "/design.md", l.JournalDir(),
 				l.StateDir + "x/journal/1.ndjson"} {
@@ -45,10 +46,10 @@ func TestDiscover(t *testing.T) {
 	} {
 		root[file] = &fstest.MapFile{}
 	}
-	found, err := Discover(root, append(Patterns(), "./docs/**/*.md"))
+	found, err := plan.Discover(root, append(plan.Patterns(), "./docs/**/*.md"))
 	equal(t, err, nil)
 	equal(t, fmt.Sprint(found), "[{docs/x/plans/a.md a docs/x/plans/a} {specs/b/tasks.md b specs/b}]")
-	if _, err := Discover(root, []string{"specs/["}); err == nil {
+	if _, err := plan.Discover(root, []string{"specs/["}); err == nil {
 		t.Error("a malformed pattern is accepted")
 	}
 }

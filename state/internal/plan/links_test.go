@@ -1,4 +1,4 @@
-package plan
+package plan_test
 
 import (
 	"fmt"
@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 )
 
 func randomOrderedPlan(r *rand.Rand) string {
@@ -43,17 +46,17 @@ func randomOrderedPlan(r *rand.Rand) string {
 func TestLinksAgreeWithTheSchedule(t *testing.T) {
 	for seed := range uint64(400) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		text, u := randomOrderedPlan(r), []Undeclared{InDocumentOrder, WholePhase}[seed%2]
-		p, done := parse(t, text), map[*Task]bool{}
+		text, u := randomOrderedPlan(r), []schedule.Undeclared{schedule.InDocumentOrder, schedule.WholePhase}[seed%2]
+		p, done := parse(t, text), map[*plan.Task]bool{}
 		if len(p.Errors()) > 0 {
 			continue
 		}
-		links, line := p.Links(u)
+		links, line := schedule.Links(p, u)
 		for {
-			ready := p.schedule(u, nil, func(task *Task) bool { return done[task] }).Ready()
+			ready := schedule.Build(p, u, nil, func(task *plan.Task) bool { return done[task] }).Ready()
 			for _, task := range line {
-				held := slices.ContainsFunc(links, func(l Link) bool {
-					return slices.Contains(l.To, task) && slices.ContainsFunc(l.From, func(from *Task) bool {
+				held := slices.ContainsFunc(links, func(l schedule.Link) bool {
+					return slices.Contains(l.To, task) && slices.ContainsFunc(l.From, func(from *plan.Task) bool {
 						return !done[from]
 					})
 				})
@@ -74,7 +77,7 @@ func TestLinksOfALongListAreLinear(t *testing.T) {
 	for i := range 500 {
 		fmt.Fprintf(&text, "- [ ] %d. Work\n", i+1)
 	}
-	links, _ := parse(t, text.String()).Links(InDocumentOrder)
+	links, _ := schedule.Links(parse(t, text.String()), schedule.InDocumentOrder)
 	ends := 0
 	for _, link := range links {
 		ends += len(link.From) + len(link.To)

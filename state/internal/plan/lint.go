@@ -149,12 +149,12 @@ func isTestTitle(title string) bool {
 }
 
 func (l *linter) unreviewedPhases() {
-	settled := make([]bool, len(l.phases))
-	for _, t := range l.order {
-		settled[t.phase] = settled[t.phase] || t.PhaseReview()
+	settled := make([]bool, len(l.Phases))
+	for _, t := range l.Sorted {
+		settled[t.PhaseIndex] = settled[t.PhaseIndex] || t.PhaseReview()
 	}
 	for _, t := range l.Tasks {
-		if settled[t.phase] || t.isParent || t.Optional || t.Mark == Done {
+		if settled[t.PhaseIndex] || t.isParent || t.Optional || t.Mark == Done {
 			continue
 		}
 		what := "phase " + t.Phase + " has"
@@ -162,18 +162,18 @@ func (l *linter) unreviewedPhases() {
 			what = "the tasks outside any phase have"
 		}
 		l.add(t.Line, t.Phase, what+` no review: add a last task with "_PhaseReview: true_"`)
-		settled[t.phase] = true
+		settled[t.PhaseIndex] = true
 	}
 }
 
 func (l *linter) reviewDependencies() {
 	review := make([]bool, len(l.Tasks))
-	for _, t := range l.order {
-		review[t.index] = t.PhaseReview()
+	for _, t := range l.Sorted {
+		review[t.Index] = t.PhaseReview()
 	}
 	for _, t := range l.Tasks {
-		for _, d := range t.needs {
-			if review[d.index] && len(l.found) < maxPerCode {
+		for _, d := range t.Needs {
+			if review[d.Index] && len(l.found) < maxPerCode {
 				f := t.fields[slices.IndexFunc(t.fields, field.Field.NamesDependencies)]
 				l.add(f.Line+1, string(t.ID)+" -> "+string(d.ID), fmt.Sprintf(
 					"task %s depends on %s, a phase review: "+

@@ -1,7 +1,8 @@
-package plan
+package plan_test
 
 import (
 	"fmt"
+	"github.com/notch/notch/state/internal/plan"
 	"strings"
 	"testing"
 )
@@ -9,26 +10,26 @@ import (
 func TestLint(t *testing.T) {
 	const whole = "=  - _Prompt: Role: r | Task: t | Restrictions: x | Success: s_"
 	for _, c := range []struct {
-		code       Code
+		code       plan.Code
 		plan, want string
 	}{
-		{CodeIncompletePrompt, "1; 1.1; x1.2; 2; " + whole, "2:1.1"},
-		{CodeNoTestFocus, "1; 2 review; 3; =  - TDDSkip: true; 4; =  - TestFocus: edges; x5", "1:1"},
-		{CodeNoPhaseReview, "#1; x1; #2; x2; 3; 4; #3; 5; x6 review; #4; *7", "5:2"},
-		{CodeNoPhaseReview, "1; 2", "1:"},
-		{CodeTestsOnly, "1 @a_test.go @tests/b/; 2 @a_test.go @a.go; x3 @a_test.go; 4 @api.spec.yaml", "1:1"},
-		{CodeTestsOnly,
+		{plan.CodeIncompletePrompt, "1; 1.1; x1.2; 2; " + whole, "2:1.1"},
+		{plan.CodeNoTestFocus, "1; 2 review; 3; =  - TDDSkip: true; 4; =  - TestFocus: edges; x5", "1:1"},
+		{plan.CodeNoPhaseReview, "#1; x1; #2; x2; 3; 4; #3; 5; x6 review; #4; *7", "5:2"},
+		{plan.CodeNoPhaseReview, "1; 2", "1:"},
+		{plan.CodeTestsOnly, "1 @a_test.go @tests/b/; 2 @a_test.go @a.go; x3 @a_test.go; 4 @api.spec.yaml", "1:1"},
+		{plan.CodeTestsOnly,
 			"1 @a_test.go; =  - TDDSkip: true; =- [ ] 2. Add tests; =  - File: a.rs; =- [ ] 3. Add tests", "6:3"},
-		{CodeDependsOnReview, "#1; 1; 2 review; #2; x3 @a.go <1,2; 4 <1-2; 4.1", "8:3 -> 2 10:4 -> 2"},
-		{CodeDependsOnReview, "#1; 1; 1.1; 1.2 review; #2; 2 <1; 3; =  - DependsOn: Phase 1", ""},
-		{CodeCycle, "1 <1", ""},
+		{plan.CodeDependsOnReview, "#1; 1; 2 review; #2; x3 @a.go <1,2; 4 <1-2; 4.1", "8:3 -> 2 10:4 -> 2"},
+		{plan.CodeDependsOnReview, "#1; 1; 1.1; 1.2 review; #2; 2 <1; 3; =  - DependsOn: Phase 1", ""},
+		{plan.CodeCycle, "1 <1", ""},
 	} {
 		t.Run(string(c.code), func(t *testing.T) {
 			var got []string
-			for _, d := range parse(t, tasks(c.plan)).Lint([]Code{c.code, c.code}) {
+			for _, d := range parse(t, tasks(c.plan)).Lint([]plan.Code{c.code, c.code}) {
 				got = append(got, fmt.Sprintf("%d:%s", d.Line, d.Subject))
 				equal(t, d.Code, c.code)
-				equal(t, d.Severity == SeverityError, c.code == CodeDependsOnReview)
+				equal(t, d.Severity == plan.SeverityError, c.code == plan.CodeDependsOnReview)
 			}
 			equal(t, strings.Join(got, " "), c.want)
 		})
@@ -38,8 +39,9 @@ func TestLint(t *testing.T) {
 func TestLintIsInLineOrderAndNamesMissingParts(t *testing.T) {
 	p := parse(t, tasks("1; =  - Prompt: Task: t | Success: s; 2"))
 	var got []string
-	found := p.Lint([]Code{CodeIncompletePrompt, CodeNoTestFocus, CodeNoPhaseReview, CodeTestsOnly,
-		CodeDependsOnReview})
+	found := p.Lint([]plan.Code{plan.CodeIncompletePrompt, plan.CodeNoTestFocus, plan.CodeNoPhaseReview,
+		plan.CodeTestsOnly,
+		plan.CodeDependsOnReview})
 	for _, d := range found {
 		got = append(got, fmt.Sprintf("%d:%s", d.Line, d.Code))
 	}
@@ -61,6 +63,6 @@ func TestTitlesOfTestTasks(t *testing.T) {
 		"Fix tests":                         false,
 		"Add the page that lists lab tests": false,
 	} {
-		t.Run(title, func(t *testing.T) { equal(t, isTestTitle(title), want) })
+		t.Run(title, func(t *testing.T) { equal(t, plan.IsTestTitle(title), want) })
 	}
 }

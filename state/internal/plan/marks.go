@@ -25,7 +25,7 @@ func (p *Plan) SetMarks(marks map[ID]Mark) []byte {
 		default:
 			open[t] = t.Mark != Done
 		}
-		if t.requiredByParent() {
+		if t.RequiredByParent() {
 			open[t.Parent] = open[t.Parent] || open[t]
 			ticked[t.Parent] = ticked[t.Parent] || ticked[t]
 			unticked[t.Parent] = unticked[t.Parent] || unticked[t]

@@ -12,7 +12,7 @@ import (
 // kind of waiting, a task waits only for earlier ones, so there is no deadlock.
 func (p *Plan) sortTasks() {
 	work := make([]*Task, 0, len(p.Tasks))
-	closer := make([]*Task, len(p.phases)) // the last review of each phase
+	closer := make([]*Task, len(p.Phases)) // the last review of each phase
 	several := false
 	for _, t := range p.Tasks {
 		if t.isParent {
@@ -20,14 +20,14 @@ func (p *Plan) sortTasks() {
 		}
 		work = append(work, t)
 		if t.PhaseReview() {
-			several = several || closer[t.phase] != nil
-			closer[t.phase] = t
+			several = several || closer[t.PhaseIndex] != nil
+			closer[t.PhaseIndex] = t
 		}
 	}
-	p.order = (&walker{Plan: p}).sorted(work, func(t *Task) bool { return closer[t.phase] == t })
-	p.reviewsLast = p.order
+	p.Sorted = (&walker{Plan: p}).sorted(work, func(t *Task) bool { return closer[t.PhaseIndex] == t })
+	p.ReviewsLast = p.Sorted
 	if several {
-		p.reviewsLast = (&walker{Plan: p, quiet: true}).sorted(work, (*Task).PhaseReview)
+		p.ReviewsLast = (&walker{Plan: p, quiet: true}).sorted(work, (*Task).PhaseReview)
 	}
 }
 
@@ -37,10 +37,10 @@ func (w *walker) sorted(work []*Task, closes func(*Task) bool) []*Task {
 		if closes(t) {
 			return MaxBytes
 		}
-		return t.wave
+		return t.Wave
 	}
 	slices.SortFunc(work, func(a, b *Task) int {
-		return cmp.Or(a.phase-b.phase, rank(a)-rank(b), a.index-b.index)
+		return cmp.Or(a.PhaseIndex-b.PhaseIndex, rank(a)-rank(b), a.Index-b.Index)
 	})
 	w.depth = make([]int32, 2*len(w.Tasks))
 	w.walked = make([]*Task, 0, len(work))
@@ -48,7 +48,7 @@ func (w *walker) sorted(work []*Task, closes func(*Task) bool) []*Task {
 		w.walk(node{t, true})
 	}
 	// Only a dependency on a later phase, which is an error, gives this sort work to do.
-	slices.SortStableFunc(w.walked, func(a, b *Task) int { return cmp.Compare(a.phase, b.phase) })
+	slices.SortStableFunc(w.walked, func(a, b *Task) int { return cmp.Compare(a.PhaseIndex, b.PhaseIndex) })
 	return w.walked
 }
 
@@ -61,9 +61,9 @@ type node struct {
 
 func (m node) index() int {
 	if m.end {
-		return 2*m.task.index + 1
+		return 2*m.task.Index + 1
 	}
-	return 2 * m.task.index
+	return 2 * m.task.Index
 }
 
 // predecessor returns the nth moment that must precede m. Its task is nil where that
@@ -74,14 +74,14 @@ func (m node) predecessor(n int) (prior node, ok bool) {
 	case m.end && n == 0:
 		return node{t, false}, true
 	case m.end && n <= len(t.Children):
-		if child := t.Children[n-1]; child.requiredByParent() {
+		if child := t.Children[n-1]; child.RequiredByParent() {
 			return node{child, true}, true
 		}
 		return node{}, true
 	case !m.end && n == 0:
 		return node{t.Parent, t.Parent != nil && !t.Parent.isParent}, true
-	case !m.end && n <= len(t.needs):
-		return node{t.needs[n-1], true}, true
+	case !m.end && n <= len(t.Needs):
+		return node{t.Needs[n-1], true}, true
 	}
 	return node{}, false
 }
@@ -145,7 +145,7 @@ func (w *walker) reportCycle(visits []visit) {
 	if len(cycle) > 1 && cycle[0] == cycle[len(cycle)-1] {
 		cycle = cycle[:len(cycle)-1]
 	}
-	first := slices.MinFunc(cycle, func(a, b *Task) int { return cmp.Compare(a.index, b.index) })
+	first := slices.MinFunc(cycle, func(a, b *Task) int { return cmp.Compare(a.Index, b.Index) })
 	at := slices.Index(cycle, first)
 	var path []string
 	for _, t := range slices.Concat(cycle[at:], cycle[:at]) {

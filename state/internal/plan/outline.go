@@ -54,7 +54,7 @@ func (p *Plan) outline(items []item.Item) error {
 			o.addTask(it)
 		}
 		if t := o.current(); t != nil {
-			p.doc.Lines[i].Owner = int32(t.index + 1)
+			p.doc.Lines[i].Owner = int32(t.Index + 1)
 			t.lastLine = i
 		}
 	}
@@ -82,7 +82,7 @@ func (o *outliner) current() *Task {
 // closeTasks closes the tasks that line i is not part of, and notes a title or phase.
 func (o *outliner) closeTasks(i int, it *item.Item) {
 	if o.doc.Kind(i) != markdown.HeadingLine {
-		for t := o.current(); t != nil && o.items[t.index].Level == 0 && !o.inListItem(i, t); t = o.current() {
+		for t := o.current(); t != nil && o.items[t.Index].Level == 0 && !o.inListItem(i, t); t = o.current() {
 			o.open = o.open[:len(o.open)-1]
 		}
 		return
@@ -90,7 +90,7 @@ func (o *outliner) closeTasks(i int, it *item.Item) {
 	level, text := markdown.CutHeading(o.doc.Body(i))
 	step := it == nil && lex.OpensWith(lex.SkipSymbols(text), "step")
 	for t := o.current(); t != nil; t = o.current() {
-		if own := int(o.items[t.index].Level); own > 0 && (level > own || level == own && step) {
+		if own := int(o.items[t.Index].Level); own > 0 && (level > own || level == own && step) {
 			return
 		}
 		o.open = o.open[:len(o.open)-1]
@@ -119,7 +119,7 @@ func (o *outliner) inListItem(i int, t *Task) bool {
 		return doc.IndentedUnder(i, t.Line-1)
 	case l.Indent > own.Indent:
 		return true
-	case l.Kind == markdown.RuleLine || len(o.open) > 1 && o.items[o.open[len(o.open)-2].index].Level == 0:
+	case l.Kind == markdown.RuleLine || len(o.open) > 1 && o.items[o.open[len(o.open)-2].Index].Level == 0:
 		return false
 	}
 	text, _ := markdown.CutBullet(doc.Body(i))
@@ -142,7 +142,7 @@ func (o *outliner) isTask(it *item.Item) bool {
 		return true
 	}
 	first := o.byID[it.ID]
-	return first == nil || !it.OnlyMentions(o.items[first.index])
+	return first == nil || !it.OnlyMentions(o.items[first.Index])
 }
 
 func (o *outliner) addBox(it *item.Item) {
@@ -161,7 +161,7 @@ func (o *outliner) addBox(it *item.Item) {
 func (o *outliner) addTask(it *item.Item) {
 	t := &o.free[len(o.Tasks)]
 	t.doc = o.doc
-	t.index = len(o.Tasks)
+	t.Index = len(o.Tasks)
 	t.box = it.Box
 	t.textAt = it.TextAt
 	t.ID = it.ID
@@ -171,23 +171,23 @@ func (o *outliner) addTask(it *item.Item) {
 	t.Heading = !it.Boxed
 	after := o.doc.Text[it.TextAt:o.doc.Bounds(it.Line).To]
 	if o.form == item.UnnumberedBoxes {
-		t.ID = ID(strconv.Itoa(t.index + 1))
+		t.ID = ID(strconv.Itoa(t.Index + 1))
 		it.Rest = after
 	}
 	t.Title, t.Parallel = item.Title(it.Rest, it.OpenEmphasis)
 	t.Parallel = t.Parallel || it.Boxed && strings.HasPrefix(after, item.ParallelTag)
-	o.parallel = o.parallel || t.Parallel
+	o.HasParallel = o.HasParallel || t.Parallel
 
-	if len(o.phases) == 0 || o.phases[len(o.phases)-1] != o.phase {
-		o.phases = append(o.phases, o.phase)
+	if len(o.Phases) == 0 || o.Phases[len(o.Phases)-1] != o.phase {
+		o.Phases = append(o.Phases, o.phase)
 	}
 	t.Phase = o.phase
-	t.phase = len(o.phases) - 1
+	t.PhaseIndex = len(o.Phases) - 1
 	t.Parent = o.parentOf(t.ID)
 	if t.Parent != nil {
 		t.Parent.Children = append(t.Parent.Children, t)
 		t.Optional = t.Optional || t.Parent.Optional
-		t.Parent.isParent = t.Parent.isParent || t.requiredByParent()
+		t.Parent.isParent = t.Parent.isParent || t.RequiredByParent()
 	}
 	o.register(t)
 	o.Tasks = append(o.Tasks, t)
@@ -205,7 +205,7 @@ func (o *outliner) parentOf(id ID) *Task {
 			return enclosing
 		}
 		id = id[:dot]
-		if t := o.byID[id]; t != nil && (enclosing == nil || t.index > enclosing.index) {
+		if t := o.byID[id]; t != nil && (enclosing == nil || t.Index > enclosing.Index) {
 			return t
 		}
 	}

@@ -1,5 +1,5 @@
-// Package plan owns plan files: where they lie, which tasks they hold, the
-// order in which those run, and the edits that change their marks.
+// Package plan owns plan files: where they lie, which tasks they hold,
+// what those depend on, and the edits that change their marks.
 //
 // The reader is written by hand because real plans bend CommonMark, and because
 // an edit must leave every other byte alone. It keeps byte offsets, and its
@@ -8,6 +8,7 @@
 // The packages in this folder each read one part of the text, and know nothing of
 // a Plan: taskid reads IDs, item the lines that may be tasks, field the metadata
 // under a task, and command the shell commands in that metadata.
+// The exception is schedule, which lies above: it says which tasks of a Plan can start.
 package plan
 
 import (
@@ -27,15 +28,17 @@ type Plan struct {
 	Diagnostics []Diagnostic // by line
 	Positional  bool         // no IDs are written, so tasks are numbered by position
 
-	doc          *markdown.Document
-	byID         map[ID]*Task
-	phases       []string // the labels of the phases that hold tasks
-	order        []*Task  // the tasks that can be started, each after all that it waits for
-	reviewsLast  []*Task  // the same, with all of a phase's reviews at its end
-	declared     bool     // some task declares its dependencies
-	hasWaveGraph bool     // a fenced graph of waves names some task
-	parallel     bool     // some task is tagged [P]
-	reported     map[Code]int
+	// These are what package schedule needs.
+	Phases        []string // the labels of the phases that hold tasks
+	Sorted        []*Task  // the tasks that can be started, each after all that it waits for
+	ReviewsLast   []*Task  // the same, with all of a phase's reviews at its end
+	DeclaresNeeds bool     // some task declares its dependencies
+	HasWaveGraph  bool     // a fenced graph of waves names some task
+	HasParallel   bool     // some task is tagged [P]
+
+	doc      *markdown.Document
+	byID     map[ID]*Task
+	reported map[Code]int
 }
 
 // Task returns the first task with exactly this ID, or nil.

@@ -1,8 +1,9 @@
-package plan
+package plan_test
 
 import (
 	"errors"
 	"fmt"
+	"github.com/notch/notch/state/internal/plan"
 	"slices"
 	"strings"
 	"testing"
@@ -14,9 +15,9 @@ func doc(fixture string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(fixture, "\n"), "'", "`")
 }
 
-func parse(t testing.TB, fixture string) *Plan {
+func parse(t testing.TB, fixture string) *plan.Plan {
 	t.Helper()
-	p, err := Parse([]byte(doc(fixture)))
+	p, err := plan.Parse([]byte(doc(fixture)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +31,7 @@ func equal[T comparable](t *testing.T, got, want T) {
 	}
 }
 
-func ids(tasks []*Task) string {
+func ids(tasks []*plan.Task) string {
 	var names []string
 	for _, t := range tasks {
 		names = append(names, string(t.ID))
@@ -39,11 +40,11 @@ func ids(tasks []*Task) string {
 }
 
 // sketch shows each task as ID, then [mark] unless pending, * if optional and <parent.
-func sketch(p *Plan) string {
+func sketch(p *plan.Plan) string {
 	var tasks []string
 	for _, t := range p.Tasks {
 		s := string(t.ID)
-		if t.Mark != Pending {
+		if t.Mark != plan.Pending {
 			s += "[" + " -x~?"[t.Mark:t.Mark+1] + "]"
 		}
 		if t.Optional {
@@ -57,7 +58,7 @@ func sketch(p *Plan) string {
 	return strings.Join(tasks, " ")
 }
 
-func faults(p *Plan) string {
+func faults(p *plan.Plan) string {
 	var found []string
 	for _, d := range p.Diagnostics {
 		found = append(found, fmt.Sprintf("%d:%s", d.Line, d.Code))
@@ -229,7 +230,7 @@ func TestComplete(t *testing.T) {
 func TestFind(t *testing.T) {
 	p := parse(t, "- [ ] 1.2 A\n- [ ] 3. B\n- [ ] T001 C\n- [ ] 1.10 D")
 	for typed, want := range map[string]string{"1.2.": "1.2", "Task 3": "3", "#3": "3", "t001": "T001", "T-1": "T001"} {
-		equal(t, ids([]*Task{p.Find(typed)}), want)
+		equal(t, ids([]*plan.Task{p.Find(typed)}), want)
 	}
 	for _, typed := range []string{"", "1.1", "1", "task"} {
 		equal(t, p.Find(typed), nil)
@@ -258,14 +259,14 @@ func TestUnreadable(t *testing.T) {
 		src  []byte
 		line int
 	}{
-		"too large":      {make([]byte, MaxBytes+1), 0},
-		"too many tasks": {generated(MaxTasks+1, 1), 2 + 3*MaxTasks},
+		"too large":      {make([]byte, plan.MaxBytes+1), 0},
+		"too many tasks": {generated(plan.MaxTasks+1, 1), 2 + 3*plan.MaxTasks},
 		"binary":         {[]byte("- [ ] 1. A\n\x00"), 2},
 		"half UTF-16":    {[]byte("\xFF\xFE-\x00 "), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var unread *ReadError
-			if _, err := Parse(c.src); !errors.As(err, &unread) || unread.Fix == "" {
+			var unread *plan.ReadError
+			if _, err := plan.Parse(c.src); !errors.As(err, &unread) || unread.Fix == "" {
 				t.Fatalf("got %v", err)
 			}
 			equal(t, unread.Line, c.line)

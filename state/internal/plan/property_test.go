@@ -1,4 +1,4 @@
-package plan
+package plan_test
 
 import (
 	"bytes"
@@ -10,6 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 )
 
 // forAll checks a property on plans that are the same in every run.
@@ -52,13 +54,13 @@ func drawPlan(t *rapid.T) string {
 }
 
 // describe shows all that is read from a plan.
-func describe(p *Plan) string {
+func describe(p *plan.Plan) string {
 	var text strings.Builder
 	for _, t := range p.Tasks {
 		fmt.Fprintln(&text, t.Line, t.Title, t.Phase, t.BlockedReason, t.DependsOn, t.Files, t.Verify, t.Boxes,
 			t.Prompt(), t.Runs(), t.Steps(), t.Leverage(), p.Text(t))
 	}
-	return fmt.Sprint(sketch(p), p.Diagnostics, layers(p.Schedule(InDocumentOrder, nil)), text.String())
+	return fmt.Sprint(sketch(p), p.Diagnostics, layers(schedule.New(p, schedule.InDocumentOrder, nil)), text.String())
 }
 
 func TestLineEndsDoNotMatter(t *testing.T) {
@@ -92,19 +94,19 @@ func TestEditsChangeOnlyTheirOwnBytes(t *testing.T) {
 	forAll(t, func(t *testing.T, text string) {
 		p := parse(t, text)
 		for _, task := range p.Tasks {
-			for _, m := range []Mark{Pending, InProgress, Done} {
+			for _, m := range []plan.Mark{plan.Pending, plan.InProgress, plan.Done} {
 				edited := string(p.SetMark(task.ID, m))
 				equal(t, slices.Equal(unmarked(edited), unmarked(text)), true)
 				after := parse(t, edited)
 				equal(t, after.Task(task.ID).Mark, m)
 				equal(t, string(after.SetMark(task.ID, m)), edited)
 				for _, other := range p.Tasks {
-					if other != task && !task.isUnder(other) {
+					if other != task && !plan.IsUnder(task, other) {
 						equal(t, after.Task(other.ID).Mark, other.Mark)
 					}
 				}
 			}
-			pending := string(p.SetMark(task.ID, Pending))
+			pending := string(p.SetMark(task.ID, plan.Pending))
 			blocked := parse(t, string(parse(t, pending).Block(task.ID, "why")))
 			equal(t, blocked.Task(task.ID).Blocked, true)
 			equal(t, string(blocked.Unblock(task.ID)), pending)
@@ -119,7 +121,7 @@ func TestAPlanWithoutErrorsCanBeFinished(t *testing.T) {
 			p = parse(t, string(p.Unblock(task.ID)))
 		}
 		for len(p.Errors()) == 0 {
-			s := p.Schedule(InDocumentOrder, nil)
+			s := schedule.New(p, schedule.InDocumentOrder, nil)
 			waves, ready := s.Waves(), s.Ready()
 			if len(waves) == 0 {
 				return
@@ -130,7 +132,7 @@ func TestAPlanWithoutErrorsCanBeFinished(t *testing.T) {
 					return
 				}
 			}
-			p = parse(t, string(p.SetMark(ready[len(ready)-1].ID, Done)))
+			p = parse(t, string(p.SetMark(ready[len(ready)-1].ID, plan.Done)))
 		}
 	})
 }
@@ -142,7 +144,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte("---\na: b\n---\n- [ ] A\n  - Files: `a/`, b.go (x)\n<!--\n- [ ] B\n~~~\n"))
 	f.Add([]byte(doc(tasks("1 <2-3; 2; T3 [P]" + graph(`[{"tasks": ["1", {"id": 2}]}]`)))))
 	f.Fuzz(func(t *testing.T, src []byte) {
-		p, err := Parse(src)
+		p, err := plan.Parse(src)
 		if err != nil {
 			return
 		}
@@ -150,12 +152,12 @@ func FuzzParse(f *testing.F) {
 		if !bytes.Equal(p.Unblock(""), src) {
 			t.Fatal("an empty edit changes the file")
 		}
-		s := p.Schedule(WholePhase, nil)
+		s := schedule.New(p, schedule.WholePhase, nil)
 		for _, task := range p.Tasks[:min(len(p.Tasks), 8)] {
 			s.Wait(task)
 			equal(t, task.ID.Valid(), true)
-			for _, edited := range [][]byte{p.SetMark(task.ID, Done), p.Block(task.ID, "`*-->"), p.WriteIDs()} {
-				after, err := Parse(edited)
+			for _, edited := range [][]byte{p.SetMark(task.ID, plan.Done), p.Block(task.ID, "`*-->"), p.WriteIDs()} {
+				after, err := plan.Parse(edited)
 				if err != nil {
 					t.Fatal(err)
 				}

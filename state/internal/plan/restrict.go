@@ -108,7 +108,7 @@ func (p *Plan) differsOnlyBy(edited []byte, t *Task, want Prompt) bool {
 	if err != nil || len(after.Tasks) != len(p.Tasks) || len(after.Diagnostics) != len(p.Diagnostics) {
 		return false
 	}
-	u := after.Tasks[t.index]
+	u := after.Tasks[t.Index]
 	got := u.Prompt()
 	got.Text = want.Text
 	others := func(t *Task) (values []string) {

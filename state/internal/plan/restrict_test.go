@@ -1,4 +1,4 @@
-package plan
+package plan_test
 
 import (
 	"strings"
@@ -9,6 +9,8 @@ import (
 	"github.com/notch/notch/state/internal/lex"
 	"github.com/notch/notch/state/internal/markdown"
 	"github.com/notch/notch/state/internal/plan/field"
+
+	"github.com/notch/notch/state/internal/plan"
 )
 
 // restrictions shows where an answer goes: between « and », with % for the tagged answer.
@@ -50,7 +52,7 @@ func TestRestrict(t *testing.T) {
 }
 
 func onlyInserts(before, after string) bool {
-	n := sharedPrefix(before, after)
+	n := plan.SharedPrefix(before, after)
 	return len(after) >= len(before) && strings.HasSuffix(after, before[n:])
 }
 

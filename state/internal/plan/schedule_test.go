@@ -1,10 +1,13 @@
-package plan
+package plan_test
 
 import (
 	"bytes"
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 )
 
 // tasks expands a compact plan. Entries are separated by ";". Each is a phase
@@ -53,7 +56,7 @@ func taskLines(words []string) string {
 
 func graph(waves string) string { return "; =## Graph; ='''json; ={\"waves\": " + waves + "}; ='''" }
 
-func layers(s *Schedule) string {
+func layers(s *schedule.Schedule) string {
 	var waves []string
 	for _, wave := range s.Waves() {
 		waves = append(waves, ids(wave))
@@ -109,7 +112,7 @@ func TestOrder(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p := parse(t, tasks(c.plan))
-			s := p.Schedule(InDocumentOrder, nil)
+			s := schedule.New(p, schedule.InDocumentOrder, nil)
 			equal(t, ids(s.Ready()), c.ready)
 			equal(t, layers(s), c.waves)
 			equal(t, faults(p), c.faults)
@@ -118,7 +121,8 @@ func TestOrder(t *testing.T) {
 }
 
 func TestWholePhase(t *testing.T) {
-	equal(t, layers(parse(t, tasks("#1; 1; 2; 3 review; #2; 4; 5")).Schedule(WholePhase, nil)), "1 2 | 3 | 4 5")
+	equal(t, layers(schedule.New(parse(t, tasks("#1; 1; 2; 3 review; #2; 4; 5")), schedule.WholePhase, nil)),
+		"1 2 | 3 | 4 5")
 }
 
 func TestCyclePath(t *testing.T) {
@@ -131,7 +135,7 @@ func TestCyclePath(t *testing.T) {
 func TestWait(t *testing.T) {
 	for _, c := range []struct {
 		plan         string
-		flying, task ID
+		flying, task plan.ID
 		want         string
 	}{
 		{"1; 2; 3", "", "3", "order 2 1"},
@@ -150,7 +154,7 @@ func TestWait(t *testing.T) {
 	} {
 		t.Run(c.plan, func(t *testing.T) {
 			p := parse(t, tasks(c.plan))
-			w, waiting := p.Schedule(InDocumentOrder, []ID{c.flying}).Wait(p.Task(c.task))
+			w, waiting := schedule.New(p, schedule.InDocumentOrder, []plan.ID{c.flying}).Wait(p.Task(c.task))
 			equal(t, strings.TrimSpace(string(w.Kind)+" "+ids(w.On)+" "+w.File), c.want)
 			equal(t, waiting, c.want != "")
 		})
@@ -159,15 +163,15 @@ func TestWait(t *testing.T) {
 
 func TestInFlight(t *testing.T) {
 	p := parse(t, tasks("-1 @a.go <None; 2 @a.go; 3 @b.go; -4"))
-	equal(t, ids(p.Schedule(InDocumentOrder, []ID{"1"}).Ready()), "3 4")
+	equal(t, ids(schedule.New(p, schedule.InDocumentOrder, []plan.ID{"1"}).Ready()), "3 4")
 }
 
 func TestLongestChain(t *testing.T) {
-	p, err := Parse(generated(MaxTasks, 1))
+	p, err := plan.Parse(generated(plan.MaxTasks, 1))
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, len(p.Schedule(InDocumentOrder, nil).Waves()), MaxTasks*4/5)
+	equal(t, len(schedule.New(p, schedule.InDocumentOrder, nil).Waves()), plan.MaxTasks*4/5)
 }
 
 // generated returns n tasks in waves of width. Each depends on two of the wave
@@ -187,7 +191,7 @@ func generated(n, width int) []byte {
 	return text.Bytes()
 }
 
-func benchmark(b *testing.B, run func(src []byte, p *Plan)) {
+func benchmark(b *testing.B, run func(src []byte, p *plan.Plan)) {
 	for _, n := range []int{1000, 10_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			src := generated(n, 20)
@@ -201,13 +205,13 @@ func benchmark(b *testing.B, run func(src []byte, p *Plan)) {
 }
 
 func BenchmarkParse(b *testing.B) {
-	benchmark(b, func(src []byte, _ *Plan) { _, _ = Parse(src) })
+	benchmark(b, func(src []byte, _ *plan.Plan) { _, _ = plan.Parse(src) })
 }
 
 func BenchmarkReady(b *testing.B) {
-	benchmark(b, func(_ []byte, p *Plan) { p.Schedule(InDocumentOrder, nil).Ready() })
+	benchmark(b, func(_ []byte, p *plan.Plan) { schedule.New(p, schedule.InDocumentOrder, nil).Ready() })
 }
 
 func BenchmarkWaves(b *testing.B) {
-	benchmark(b, func(_ []byte, p *Plan) { p.Schedule(InDocumentOrder, nil).Waves() })
+	benchmark(b, func(_ []byte, p *plan.Plan) { schedule.New(p, schedule.InDocumentOrder, nil).Waves() })
 }

@@ -15,7 +15,7 @@ func (t *Task) Steps() []item.Step {
 	outermost := -1
 	for i := t.Line; i <= t.lastLine; i++ {
 		l := t.doc.Lines[i]
-		if l.Kind == markdown.BlankLine || l.Kind >= markdown.RuleLine || int(l.Owner) != t.index+1 {
+		if l.Kind == markdown.BlankLine || l.Kind >= markdown.RuleLine || int(l.Owner) != t.Index+1 {
 			continue
 		}
 		if step, ok := item.StepAt(t.doc, i); ok {

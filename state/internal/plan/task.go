@@ -27,8 +27,8 @@ const (
 	Unknown    = item.Unknown
 )
 
-// interval is a half-open range of phases, or of positions in the order of tasks.
-type interval struct{ from, to int }
+// Interval is a half-open range of phases, or of positions in the order of tasks.
+type Interval struct{ From, To int }
 
 // Box is a checkbox that is not a task.
 type Box struct {
@@ -66,27 +66,28 @@ type Task struct {
 	NotRun    []NotRun // what its Verify fields hold besides
 	Boxes     []Box    // the steps of a heading task, or acceptance criteria
 
+	Ordering
+
 	doc      *markdown.Document
-	index    int           // in Plan.Tasks
 	lastLine int           // the index of its last own line
 	box      markdown.Span // the mark between the brackets; unset for a heading task
 	textAt   int           // the offset of the text after the box
 	status   *status
 	fields   []field.Field
 	isParent bool
-	ordering
 }
 
-// ordering is what a task's place among the others depends on.
-type ordering struct {
-	phase        int      // in Plan.phases
-	lastPhase    int      // the latest phase of the task and its descendants
-	needs        []*Task  // its own declared dependencies
-	needsPhases  interval // the phases that it names as dependencies
-	declared     bool     // it or an ancestor declares dependencies, or that it has none
-	unclearNeeds bool     // it or an ancestor has a dependency that names no task
-	wave         int      // its wave of the graph, from 1; for a task left out, the latest wave before it
-	inGraph      bool     // it starts as soon as its wave does
+// Ordering is what a task's place among the others depends on.
+type Ordering struct {
+	Index         int      // in Plan.Tasks
+	PhaseIndex    int      // in Plan.Phases
+	lastPhase     int      // the latest phase of the task and its descendants
+	Needs         []*Task  // its own declared dependencies
+	NeedsPhases   Interval // the phases that it names as dependencies
+	DeclaresNeeds bool     // it or an ancestor declares dependencies, or that it has none
+	UnclearNeeds  bool     // it or an ancestor has a dependency that names no task
+	Wave          int      // its wave of the graph, from 1; for a task left out, the latest wave before it
+	InGraph       bool     // it starts as soon as its wave does
 }
 
 // IsParent reports whether the task only groups others, and so is never
@@ -99,7 +100,7 @@ func (t *Task) ChildrenDone() bool { return t.childrenDoneBesides(nil) }
 
 func (t *Task) childrenDoneBesides(skip *Task) bool {
 	return !slices.ContainsFunc(t.Children, func(c *Task) bool {
-		return c != skip && c.requiredByParent() && !c.finished()
+		return c != skip && c.RequiredByParent() && !c.finished()
 	})
 }
 
@@ -110,11 +111,11 @@ func (t *Task) finished() bool {
 	return t.Mark == Done
 }
 
-// requiredByParent reports whether the task has a parent that is not done without it.
-func (t *Task) requiredByParent() bool { return t.Parent != nil && t.Optional == t.Parent.Optional }
+// RequiredByParent reports whether the task has a parent that is not done without it.
+func (t *Task) RequiredByParent() bool { return t.Parent != nil && t.Optional == t.Parent.Optional }
 
 func (t *Task) isUnder(ancestor *Task) bool {
-	for t != nil && t.index > ancestor.index {
+	for t != nil && t.Index > ancestor.Index {
 		t = t.Parent
 		if t == ancestor {
 			return true

@@ -1,15 +1,18 @@
-package plan
+package plan_test
 
 import (
 	"fmt"
 	"maps"
 	"strings"
 	"testing"
+
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 )
 
-func numbers(p *Plan, u Undeclared) string {
+func numbers(p *plan.Plan, u schedule.Undeclared) string {
 	var shown []string
-	layers := p.Layers(u)
+	layers := schedule.Layers(p, u)
 	for _, t := range p.Tasks {
 		if n, ok := layers[t.ID]; ok {
 			shown = append(shown, fmt.Sprintf("%s:%d", t.ID, n))
@@ -21,17 +24,17 @@ func numbers(p *Plan, u Undeclared) string {
 func TestLayers(t *testing.T) {
 	for _, c := range []struct {
 		name, plan string
-		u          Undeclared
+		u          schedule.Undeclared
 		want       string
 	}{
-		{"a phase together", "#1; x1; -2; #2; 3 blocked", WholePhase, "1:1 2:1 3:2"},
-		{"one by one", "x1; 2; 3", InDocumentOrder, "1:1 2:2 3:3"},
-		{"no parents or optional tasks", "1; x1.1; *1.2; 2 <1", WholePhase, "1.1:1 2:2"},
-		{"a shared file", "x1 @a.go; 2 @a.go", WholePhase, "1:1 2:2"},
-		{"reviews", "#1; 1 review; 2; 3 <2; #2; 4; 5 review", WholePhase, "1:3 2:1 3:2 4:4 5:5"},
-		{"two reviews", "1; 2 review; 3 <1; 4 review", WholePhase, "1:1 2:3 3:2 4:4"},
-		{"a review in a needed parent", "1; 1.1; 1.2 review; 2 <1; 3", WholePhase, "1.1:1 1.2:2 2:3 3:3"},
-		{"a review in mid-phase", "1; 2 review; 3 <1; 4 review", InDocumentOrder, "1:1 2:3 3:2 4:4"},
+		{"a phase together", "#1; x1; -2; #2; 3 blocked", schedule.WholePhase, "1:1 2:1 3:2"},
+		{"one by one", "x1; 2; 3", schedule.InDocumentOrder, "1:1 2:2 3:3"},
+		{"no parents or optional tasks", "1; x1.1; *1.2; 2 <1", schedule.WholePhase, "1.1:1 2:2"},
+		{"a shared file", "x1 @a.go; 2 @a.go", schedule.WholePhase, "1:1 2:2"},
+		{"reviews", "#1; 1 review; 2; 3 <2; #2; 4; 5 review", schedule.WholePhase, "1:3 2:1 3:2 4:4 5:5"},
+		{"two reviews", "1; 2 review; 3 <1; 4 review", schedule.WholePhase, "1:1 2:3 3:2 4:4"},
+		{"a review in a needed parent", "1; 1.1; 1.2 review; 2 <1; 3", schedule.WholePhase, "1.1:1 1.2:2 2:3 3:3"},
+		{"a review in mid-phase", "1; 2 review; 3 <1; 4 review", schedule.InDocumentOrder, "1:1 2:3 3:2 4:4"},
 	} {
 		t.Run(c.name, func(t *testing.T) { equal(t, numbers(parse(t, tasks(c.plan)), c.u), c.want) })
 	}
@@ -40,11 +43,11 @@ func TestLayers(t *testing.T) {
 func TestLayersNeverChangeAndReviewsAreAlone(t *testing.T) {
 	forAll(t, func(t *testing.T, text string) {
 		p := parse(t, text)
-		for _, u := range []Undeclared{WholePhase, InDocumentOrder} {
-			want := p.Layers(u)
+		for _, u := range []schedule.Undeclared{schedule.WholePhase, schedule.InDocumentOrder} {
+			want := schedule.Layers(p, u)
 			for _, task := range p.Tasks {
-				equal(t, maps.Equal(parse(t, string(p.SetMark(task.ID, Done))).Layers(u), want), true)
-				equal(t, maps.Equal(parse(t, string(p.Block(task.ID, ""))).Layers(u), want), true)
+				equal(t, maps.Equal(schedule.Layers(parse(t, string(p.SetMark(task.ID, plan.Done))), u), want), true)
+				equal(t, maps.Equal(schedule.Layers(parse(t, string(p.Block(task.ID, ""))), u), want), true)
 				for id, n := range want {
 					equal(t, task.PhaseReview() && id != task.ID && n == want[task.ID], false)
 				}
@@ -67,7 +70,7 @@ func TestAPhaseReviewClosesItsPhase(t *testing.T) {
 		"#1; x1 review; x2; #2; 3; 4":           "3 4",
 	} {
 		t.Run(plan, func(t *testing.T) {
-			equal(t, ids(parse(t, tasks(plan)).Schedule(WholePhase, nil).Ready()), ready)
+			equal(t, ids(schedule.New(parse(t, tasks(plan)), schedule.WholePhase, nil).Ready()), ready)
 		})
 	}
 }
@@ -75,7 +78,7 @@ func TestAPhaseReviewClosesItsPhase(t *testing.T) {
 func TestDependants(t *testing.T) {
 	for _, c := range []struct {
 		name, plan string
-		of         ID
+		of         plan.ID
 		want       string
 	}{
 		{"implied order is not declared", "#1; 1; 2; 3 review; #2; 4", "1", ""},
@@ -90,6 +93,6 @@ func TestDependants(t *testing.T) {
 		{"optional holds nothing", "1; *2 <1; 3 <2", "1", "2"},
 		{"unknown", "1", "9", ""},
 	} {
-		t.Run(c.name, func(t *testing.T) { equal(t, ids(parse(t, tasks(c.plan)).Dependants(c.of)), c.want) })
+		t.Run(c.name, func(t *testing.T) { equal(t, ids(schedule.Dependants(parse(t, tasks(c.plan)), c.of)), c.want) })
 	}
 }

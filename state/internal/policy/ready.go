@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
 )
@@ -63,7 +64,7 @@ func RequireUnpaused(s *store.Snapshot, waiting []*plan.Task, starting *plan.Tas
 // WaveOf returns the task's wave, which never changes while the plan runs. An optional task has none.
 func WaveOf(s *store.Snapshot, id plan.ID) int {
 	if s.Waves == nil {
-		s.Waves = s.Plan.Layers(plan.Undeclared(s.Workflow.Order))
+		s.Waves = schedule.Layers(s.Plan, schedule.Undeclared(s.Workflow.Order))
 	}
 	return s.Waves[id]
 }
@@ -114,7 +115,7 @@ func WhyWaiting(s *store.Snapshot, task *plan.Task) string {
 	return fmt.Sprintf("it is in wave %d, one wave runs at a time, and wave %d is still open: %s", WaveOf(s, task.ID), current, prose.SomeOf(open))
 }
 
-func DescribeWait(wait plan.Wait) string {
+func DescribeWait(wait schedule.Wait) string {
 	// The list is bounded and nearest first, so only its first few are named.
 	nearest := slices.Clone(wait.On[:min(len(wait.On), 5)])
 	slices.SortFunc(nearest, func(a, b *plan.Task) int { return a.Line - b.Line })
@@ -123,11 +124,11 @@ func DescribeWait(wait plan.Wait) string {
 		on += " and more"
 	}
 	switch wait.Kind {
-	case plan.WaitDependency:
+	case schedule.WaitDependency:
 		return "it depends on " + on + ", which must land first"
-	case plan.WaitPhase:
+	case schedule.WaitPhase:
 		return "an earlier phase is still open: " + on + " must land first"
-	case plan.WaitFile:
+	case schedule.WaitFile:
 		return fmt.Sprintf("%s is in flight and declares %s too", on, wait.File)
 	default:
 		return "it comes after " + on + ", which must land first. To run tasks side by side, declare their dependencies"

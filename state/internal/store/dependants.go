@@ -5,6 +5,7 @@ import (
 
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 )
 
 // BlockedBy returns the failed task on whose account notch blocked this one, or nil.
@@ -46,7 +47,7 @@ func (tx *Transaction) markDependants() error {
 		if state.Status != flow.IsBlocked && (state.Status != flow.NeedsHuman || !state.Exhausted()) {
 			continue
 		}
-		for _, dependant := range s.Plan.Dependants(task.ID) {
+		for _, dependant := range schedule.Dependants(s.Plan, task.ID) {
 			if free := !dependant.Blocked || s.BlockedBy(dependant) != nil; free && dependant.Mark == plan.Pending && wanted[dependant.ID] == "" {
 				wanted[dependant.ID] = "dependency " + string(task.ID) + " failed"
 			}

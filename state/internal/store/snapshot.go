@@ -20,6 +20,7 @@ import (
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 )
@@ -204,8 +205,8 @@ func Proves(p *plan.Plan, state flow.Task, task *plan.Task) bool {
 	return alike && !slices.ContainsFunc(p.Tasks, func(other *plan.Task) bool { return other.Title == old })
 }
 
-func (s *Snapshot) Schedule() *plan.Schedule {
-	return s.Plan.Schedule(plan.Undeclared(s.Workflow.Order), s.UnderWay())
+func (s *Snapshot) Schedule() *schedule.Schedule {
+	return schedule.New(s.Plan, schedule.Undeclared(s.Workflow.Order), s.UnderWay())
 }
 
 // WorkLeft reports whether a required task is not done.

@@ -1,20 +1,22 @@
-package plan
+package schedule
 
 import (
 	"cmp"
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/internal/plan"
 )
 
 // Waves returns the required tasks that are not done, parents aside, in layers:
 // each can run once the layers before it have landed. Blocked tasks and those in
 // flight keep their places. No layer holds two tasks that share a file, and a
 // cycle is cut at one of its edges.
-func (s *Schedule) Waves() [][]*Task {
+func (s *Schedule) Waves() [][]*plan.Task {
 	p := s.plan
 	l := layering{ends: make([]int, len(p.Tasks)), starts: make([]int, len(p.Tasks)), claims: fileClaims{}}
-	var waves [][]*Task
+	var waves [][]*plan.Task
 	depth := make([]int, len(s.order)+1) // the number of layers that the tasks before each position fill
 	for at, t := range s.order {
 		if st := s.state(t); st.open {
@@ -27,19 +29,19 @@ func (s *Schedule) Waves() [][]*Task {
 		depth[at+1] = len(waves)
 	}
 	for _, wave := range waves {
-		slices.SortFunc(wave, func(a, b *Task) int { return cmp.Compare(a.index, b.index) })
+		slices.SortFunc(wave, func(a, b *plan.Task) int { return cmp.Compare(a.Index, b.Index) })
 	}
 	return waves
 }
 
 // Layers returns the wave, from 1, of every required task but the parents, as
 // Waves would give it if none were done. No mark or block changes a task's number.
-func (p *Plan) Layers(u Undeclared) map[ID]int {
-	numbers := make(map[ID]int, len(p.order))
+func Layers(p *plan.Plan, u Undeclared) map[plan.ID]int {
+	numbers := make(map[plan.ID]int, len(p.Sorted))
 	n := 0
-	for _, wave := range p.schedule(u, nil, func(*Task) bool { return false }).Waves() {
+	for _, wave := range Build(p, u, nil, func(*plan.Task) bool { return false }).Waves() {
 		// In document order a review in mid-phase holds nothing back, and may share its wave.
-		work := slices.DeleteFunc(slices.Clone(wave), (*Task).PhaseReview)
+		work := slices.DeleteFunc(slices.Clone(wave), (*plan.Task).PhaseReview)
 		if len(work) > 0 {
 			n++
 		}
@@ -64,23 +66,23 @@ type layering struct {
 }
 
 // start returns the first layer after the dependencies of t and its ancestors.
-func (l *layering) start(t *Task) int {
+func (l *layering) start(t *plan.Task) int {
 	if t == nil {
 		return 0
 	}
-	if l.starts[t.index] == 0 {
+	if l.starts[t.Index] == 0 {
 		n := l.start(t.Parent)
-		for _, d := range t.needs {
-			n = max(n, l.ends[d.index])
+		for _, d := range t.Needs {
+			n = max(n, l.ends[d.Index])
 		}
-		l.starts[t.index] = n + 1
+		l.starts[t.Index] = n + 1
 	}
-	return l.starts[t.index] - 1
+	return l.starts[t.Index] - 1
 }
 
 // place puts t in the first layer from n on in which its files are free. It
 // tries only a few before it opens a new one, which keeps the work linear.
-func (l *layering) place(t *Task, n, layers int) int {
+func (l *layering) place(t *plan.Task, n, layers int) int {
 	const mostTries = 16
 	for tries := 1; n < layers; tries++ {
 		if holder, _ := l.claims.conflict(t, n); holder == nil {
@@ -92,15 +94,15 @@ func (l *layering) place(t *Task, n, layers int) int {
 		}
 	}
 	l.claims.add(t, n)
-	for up := t; up != nil && l.ends[up.index] <= n; up = up.Parent {
-		l.ends[up.index] = n + 1
+	for up := t; up != nil && l.ends[up.Index] <= n; up = up.Parent {
+		l.ends[up.Index] = n + 1
 	}
 	return n
 }
 
 // fileClaims records which tasks declare a path in a layer. Two holders of each are
 // enough to always find one other than the task that asks.
-type fileClaims map[fileClaim][2]*Task
+type fileClaims map[fileClaim][2]*plan.Task
 
 type fileClaim struct {
 	path   string
@@ -108,10 +110,10 @@ type fileClaim struct {
 	inside bool // something inside the folder is declared
 }
 
-func (c fileClaims) add(t *Task, layer int) {
+func (c fileClaims) add(t *plan.Task, layer int) {
 	hold := func(key fileClaim) {
 		if holders := c[key]; holders[0] != t {
-			c[key] = [2]*Task{t, holders[0]}
+			c[key] = [2]*plan.Task{t, holders[0]}
 		}
 	}
 	for _, file := range t.Files {
@@ -124,8 +126,8 @@ func (c fileClaims) add(t *Task, layer int) {
 
 // conflict returns another task that declares one of t's files, a folder around
 // it or a file inside it, and that file of t's.
-func (c fileClaims) conflict(t *Task, layer int) (holder *Task, file string) {
-	other := func(key fileClaim) *Task {
+func (c fileClaims) conflict(t *plan.Task, layer int) (holder *plan.Task, file string) {
+	other := func(key fileClaim) *plan.Task {
 		holders := c[key]
 		if holders[0] == t {
 			return holders[1]

@@ -1,6 +1,11 @@
-package plan
+// Package schedule says which tasks of a plan can start, what the others wait for, and in which waves they run.
+package schedule
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/notch/notch/state/internal/plan"
+)
 
 // Undeclared says how a plan that declares no dependencies is ordered.
 type Undeclared string
@@ -25,49 +30,50 @@ const (
 // Wait says why a task cannot start now.
 type Wait struct {
 	Kind WaitKind
-	On   []*Task // at least one and at most ten, the nearest cause first
-	File string  // for WaitFile
+	On   []*plan.Task // at least one and at most ten, the nearest cause first
+	File string       // for WaitFile
 }
 
 const maxCauses = 10
 
 // Schedule is the order of a plan's tasks, given their marks and which are in flight.
 type Schedule struct {
-	plan       *Plan
-	order      []*Task    // a position is an index in this list
-	states     []state    // by task index
-	phaseStart []int      // the position at which each phase starts, and at which the last ends
-	open       []int      // the positions of the required tasks that are not done
-	active     []int      // those of them that are not blocked
-	claims     fileClaims // the files of the tasks in flight
+	plan       *plan.Plan
+	order      []*plan.Task // a position is an index in this list
+	states     []state      // by task index
+	phaseStart []int        // the position at which each phase starts, and at which the last ends
+	open       []int        // the positions of the required tasks that are not done
+	active     []int        // those of them that are not blocked
+	claims     fileClaims   // the files of the tasks in flight
 }
 
 type state struct {
 	open     bool // it holds its dependants back; for a parent, a task under it does
 	blocked  bool // itself or by an ancestor
 	inFlight bool
-	heldBy   *Task // the nearest of itself and its ancestors that has an open dependency
+	heldBy   *plan.Task // the nearest of itself and its ancestors that has an open dependency
 	// It waits for the tasks before position after, unless they are blocked, and
 	// for those at the positions in strict even then.
 	after  int
-	strict interval
+	strict plan.Interval
 }
 
-// Schedule orders the plan. inFlight names the tasks that a journal holds; a
+// New orders the plan. inFlight names the tasks that a journal holds; a
 // "[-]" task that is not among them is held by nobody, and is ready like a pending one.
-func (p *Plan) Schedule(u Undeclared, inFlight []ID) *Schedule {
-	return p.schedule(u, inFlight, func(t *Task) bool { return t.Mark == Done })
+func New(p *plan.Plan, u Undeclared, inFlight []plan.ID) *Schedule {
+	return Build(p, u, inFlight, func(t *plan.Task) bool { return t.Mark == plan.Done })
 }
 
-func (p *Plan) schedule(u Undeclared, inFlight []ID, done func(*Task) bool) *Schedule {
-	s := &Schedule{plan: p, order: p.order, states: make([]state, len(p.Tasks)), claims: fileClaims{}}
+// Build is New with another rule for which tasks are done.
+func Build(p *plan.Plan, u Undeclared, inFlight []plan.ID, done func(*plan.Task) bool) *Schedule {
+	s := &Schedule{plan: p, order: p.Sorted, states: make([]state, len(p.Tasks)), claims: fileClaims{}}
 	if u == WholePhase {
-		s.order = p.reviewsLast
+		s.order = p.ReviewsLast
 	}
 	for _, t := range slices.Backward(p.Tasks) {
 		st := s.state(t)
-		st.open = st.open || !t.isParent && !t.Optional && !done(t)
-		if st.open && t.requiredByParent() {
+		st.open = st.open || !t.IsParent() && !t.Optional && !done(t)
+		if st.open && t.RequiredByParent() {
 			s.state(t.Parent).open = true
 		}
 	}
@@ -78,12 +84,12 @@ func (p *Plan) schedule(u Undeclared, inFlight []ID, done func(*Task) bool) *Sch
 			st.blocked = t.Blocked || s.state(t.Parent).blocked
 			st.heldBy = s.state(t.Parent).heldBy
 		}
-		if slices.ContainsFunc(t.needs, func(d *Task) bool { return s.state(d).open }) {
+		if slices.ContainsFunc(t.Needs, func(d *plan.Task) bool { return s.state(d).open }) {
 			st.heldBy = t
 		}
 	}
 	for _, id := range inFlight {
-		if t := p.byID[id]; t != nil && !s.state(t).inFlight {
+		if t := p.Task(id); t != nil && !s.state(t).inFlight {
 			s.state(t).inFlight = true
 			s.claims.add(t, 0)
 		}
@@ -94,7 +100,7 @@ func (p *Plan) schedule(u Undeclared, inFlight []ID, done func(*Task) bool) *Sch
 	return s
 }
 
-func (s *Schedule) state(t *Task) *state { return &s.states[t.index] }
+func (s *Schedule) state(t *plan.Task) *state { return &s.states[t.Index] }
 
 // setWaits works out which of the tasks before it each task waits for.
 func (s *Schedule) setWaits(u Undeclared) {
@@ -102,31 +108,31 @@ func (s *Schedule) setWaits(u Undeclared) {
 	var phase, wave, run int // where the current phase, wave and run of [P] tasks start
 	reviewed := 0            // the position after the latest review that runs alone
 	for at, t := range s.order {
-		for len(s.phaseStart) <= t.phase {
+		for len(s.phaseStart) <= t.PhaseIndex {
 			s.phaseStart = append(s.phaseStart, at)
 			phase = at
 			wave = at
 			run = at
 		}
-		if t.wave != s.order[wave].wave {
+		if t.Wave != s.order[wave].Wave {
 			wave = at
 		}
 		st := s.state(t)
 		switch {
-		case t.unclearNeeds:
+		case t.UnclearNeeds:
 			st.after = at
-			st.strict = interval{0, at}
+			st.strict = plan.Interval{From: 0, To: at}
 		case t.PhaseReview():
 			st.after = at
-			st.strict = interval{phase, at}
-		case t.inGraph:
+			st.strict = plan.Interval{From: phase, To: at}
+		case t.InGraph:
 			st.after = wave
-			st.strict = interval{phase, wave}
-		case t.declared:
+			st.strict = plan.Interval{From: phase, To: wave}
+		case t.DeclaresNeeds:
 			st.after = phase
-		case !p.hasWaveGraph && t.Parallel:
+		case !p.HasWaveGraph && t.Parallel:
 			st.after = run
-		case !p.hasWaveGraph && !p.parallel && (p.declared || u == WholePhase):
+		case !p.HasWaveGraph && !p.HasParallel && (p.DeclaresNeeds || u == WholePhase):
 			st.after = phase
 		default:
 			st.after = at
@@ -145,7 +151,7 @@ func (s *Schedule) setWaits(u Undeclared) {
 			}
 		}
 	}
-	for len(s.phaseStart) <= len(p.phases) {
+	for len(s.phaseStart) <= len(p.Phases) {
 		s.phaseStart = append(s.phaseStart, len(s.order))
 	}
 }
@@ -153,11 +159,11 @@ func (s *Schedule) setWaits(u Undeclared) {
 // Ready returns the tasks that can start now, in document order: no parents, no
 // optional, blocked, done or in-flight tasks, and none that shares a file with
 // a task in flight.
-func (s *Schedule) Ready() []*Task {
-	var ready []*Task
+func (s *Schedule) Ready() []*plan.Task {
+	var ready []*plan.Task
 	for _, t := range s.plan.Tasks {
 		st := s.state(t)
-		if !st.open || t.isParent || st.blocked || st.inFlight || st.heldBy != nil {
+		if !st.open || t.IsParent() || st.blocked || st.inFlight || st.heldBy != nil {
 			continue
 		}
 		if kind, _ := s.waitsByPlace(t); kind != "" {
@@ -172,11 +178,11 @@ func (s *Schedule) Ready() []*Task {
 
 // Wait says why t cannot start now. It ignores t's own mark and whether t is in
 // flight, and answers for optional tasks too. A parent waits for its children.
-func (s *Schedule) Wait(t *Task) (w Wait, waiting bool) {
+func (s *Schedule) Wait(t *plan.Task) (w Wait, waiting bool) {
 	if on := s.dependencies(t); len(on) > 0 {
 		return Wait{Kind: WaitDependency, On: on}, true
 	}
-	if t.isParent {
+	if t.IsParent() {
 		return Wait{}, false
 	}
 	if kind, positions := s.waitsByPlace(t); kind != "" {
@@ -187,24 +193,24 @@ func (s *Schedule) Wait(t *Task) (w Wait, waiting bool) {
 		return w, true
 	}
 	if holder, file := s.claims.conflict(t, 0); holder != nil {
-		return Wait{Kind: WaitFile, On: []*Task{holder}, File: file}, true
+		return Wait{Kind: WaitFile, On: []*plan.Task{holder}, File: file}, true
 	}
 	return Wait{}, false
 }
 
 // dependencies returns the open tasks that t waits for by declaration or descent.
-func (s *Schedule) dependencies(t *Task) []*Task {
-	var on []*Task
-	if t.isParent {
+func (s *Schedule) dependencies(t *plan.Task) []*plan.Task {
+	var on []*plan.Task
+	if t.IsParent() {
 		on = s.appendOpen(on, t)
 	}
 	if holder := s.state(t).heldBy; holder != nil {
-		for _, d := range holder.needs {
+		for _, d := range holder.Needs {
 			on = s.appendOpen(on, d)
 		}
 	}
 	for up := t.Parent; up != nil && len(on) < maxCauses; up = up.Parent {
-		if (up.Blocked || !up.isParent && up.Mark != Done) && !slices.Contains(on, up) {
+		if (up.Blocked || !up.IsParent() && up.Mark != plan.Done) && !slices.Contains(on, up) {
 			on = append(on, up)
 		}
 	}
@@ -212,11 +218,11 @@ func (s *Schedule) dependencies(t *Task) []*Task {
 }
 
 // appendOpen appends t if it is open, or for a parent the open tasks under it.
-func (s *Schedule) appendOpen(on []*Task, t *Task) []*Task {
+func (s *Schedule) appendOpen(on []*plan.Task, t *plan.Task) []*plan.Task {
 	if len(on) == maxCauses || !s.state(t).open || slices.Contains(on, t) {
 		return on
 	}
-	if !t.isParent {
+	if !t.IsParent() {
 		return append(on, t)
 	}
 	for _, child := range t.Children {
@@ -227,33 +233,34 @@ func (s *Schedule) appendOpen(on []*Task, t *Task) []*Task {
 
 // waitsByPlace returns the positions of the open tasks that t waits for by its place, and
 // why. The kind is "" when there are none.
-func (s *Schedule) waitsByPlace(t *Task) (WaitKind, []int) {
+func (s *Schedule) waitsByPlace(t *plan.Task) (WaitKind, []int) {
 	st := s.state(t)
-	start := s.phaseStart[t.phase]
-	if on := within(s.active, interval{0, start}); len(on) > 0 {
+	start := s.phaseStart[t.PhaseIndex]
+	if on := within(s.active, plan.Interval{From: 0, To: start}); len(on) > 0 {
 		return WaitPhase, on
 	}
-	if on := within(s.open, interval{s.phaseStart[t.needsPhases.from], s.phaseStart[t.needsPhases.to]}); len(on) > 0 {
+	if on := within(s.open,
+		plan.Interval{From: s.phaseStart[t.NeedsPhases.From], To: s.phaseStart[t.NeedsPhases.To]}); len(on) > 0 {
 		return WaitPhase, on
 	}
 	switch on := within(s.open, st.strict); {
 	case len(on) == 0:
-	case t.unclearNeeds:
+	case t.UnclearNeeds:
 		return WaitOrder, on
 	case t.PhaseReview():
 		return WaitPhase, on
 	default:
 		return WaitDependency, on
 	}
-	if on := within(s.active, interval{start, st.after}); len(on) > 0 {
+	if on := within(s.active, plan.Interval{From: start, To: st.after}); len(on) > 0 {
 		return WaitOrder, on
 	}
 	return "", nil
 }
 
 // within returns the part of the sorted positions that lies in at.
-func within(positions []int, at interval) []int {
-	from, _ := slices.BinarySearch(positions, at.from)
-	n, _ := slices.BinarySearch(positions[from:], at.to)
+func within(positions []int, at plan.Interval) []int {
+	from, _ := slices.BinarySearch(positions, at.From)
+	n, _ := slices.BinarySearch(positions[from:], at.To)
 	return positions[from : from+n]
 }

@@ -1,10 +1,14 @@
-package plan
+package schedule
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/notch/notch/state/internal/plan"
+)
 
 // Link says that each task of To waits for every task of From. No parent is in either.
 type Link struct {
-	From, To []*Task
+	From, To []*plan.Task
 	// Declared is false of an order that follows from the phases, the waves or the document.
 	Declared bool
 }
@@ -12,20 +16,20 @@ type Link struct {
 // Links returns which tasks wait for which, as if none were done. An implied order that
 // follows from other links is left out, so their number is linear in the plan.
 // The second result is the tasks in an order that, but for a cycle, has each after all that it waits for.
-func (p *Plan) Links(u Undeclared) ([]Link, []*Task) {
+func Links(p *plan.Plan, u Undeclared) ([]Link, []*plan.Task) {
 	k := &linker{
-		Schedule: p.schedule(u, nil, func(*Task) bool { return false }),
-		declared: map[*Task]int{}, implied: map[int]int{},
+		Schedule: Build(p, u, nil, func(*plan.Task) bool { return false }),
+		declared: map[*plan.Task]int{}, implied: map[int]int{},
 		follower: make([]int, len(p.Tasks)), covers: make([]int, len(p.Tasks)),
 	}
 	k.floor = make([]int, 1, len(k.open)+1)
 	for _, t := range k.order {
 		behind, _ := slices.BinarySearch(k.open, k.state(t).after)
 		k.linkDeclared(t)
-		if behind > k.covers[t.index] {
+		if behind > k.covers[t.Index] {
 			k.linkImplied(t, behind)
 		}
-		k.covers[t.index] = max(k.covers[t.index], behind)
+		k.covers[t.Index] = max(k.covers[t.Index], behind)
 		if k.state(t).open {
 			k.floor = append(k.floor, max(k.floor[len(k.floor)-1], behind))
 		}
@@ -37,25 +41,25 @@ func (p *Plan) Links(u Undeclared) ([]Link, []*Task) {
 type linker struct {
 	*Schedule
 	links    []Link
-	declared map[*Task]int // the link from a task that others name
-	implied  map[int]int   // the link from the first n tasks
-	follower []int         // by task index: the count up to and with the first task that declares it, or 0
-	covers   []int         // by task index: it follows the first n tasks
-	floor    []int         // by n: one of the first n tasks follows the first floor[n]
+	declared map[*plan.Task]int // the link from a task that others name
+	implied  map[int]int        // the link from the first n tasks
+	follower []int              // by task index: the count up to and with the first task that declares it, or 0
+	covers   []int              // by task index: it follows the first n tasks
+	floor    []int              // by n: one of the first n tasks follows the first floor[n]
 }
 
-func (k *linker) linkDeclared(t *Task) {
+func (k *linker) linkDeclared(t *plan.Task) {
 	for up := t; up != nil; up = up.Parent {
-		for _, need := range up.needs {
+		for _, need := range up.Needs {
 			k.linkFrom(need, t)
 		}
-		if up != t && !up.isParent {
+		if up != t && !up.IsParent() {
 			k.linkFrom(up, t)
 		}
 	}
 }
 
-func (k *linker) linkFrom(need, t *Task) {
+func (k *linker) linkFrom(need, t *plan.Task) {
 	i, known := k.declared[need]
 	if !known {
 		i = len(k.links)
@@ -67,16 +71,16 @@ func (k *linker) linkFrom(need, t *Task) {
 		link.To = append(link.To, t)
 	}
 	for _, from := range link.From {
-		k.covers[t.index] = max(k.covers[t.index], k.covers[from.index])
-		if k.follower[from.index] == 0 && k.state(t).open {
-			k.follower[from.index] = len(k.floor)
+		k.covers[t.Index] = max(k.covers[t.Index], k.covers[from.Index])
+		if k.follower[from.Index] == 0 && k.state(t).open {
+			k.follower[from.Index] = len(k.floor)
 		}
 	}
 }
 
 // appendRequired appends t, or for a parent the required tasks under it.
-func (k *linker) appendRequired(list []*Task, t *Task) []*Task {
-	if !t.isParent && k.state(t).open {
+func (k *linker) appendRequired(list []*plan.Task, t *plan.Task) []*plan.Task {
+	if !t.IsParent() && k.state(t).open {
 		return append(list, t)
 	}
 	for _, child := range t.Children {
@@ -86,12 +90,12 @@ func (k *linker) appendRequired(list []*Task, t *Task) []*Task {
 }
 
 // linkImplied puts t behind the first n tasks, by linking it to those of them that none of the others follows.
-func (k *linker) linkImplied(t *Task, n int) {
+func (k *linker) linkImplied(t *plan.Task, n int) {
 	i, known := k.implied[n]
 	if !known {
-		var last []*Task
+		var last []*plan.Task
 		for _, at := range k.open[k.floor[n]:n] {
-			if follower := k.follower[k.order[at].index]; follower == 0 || follower > n {
+			if follower := k.follower[k.order[at].Index]; follower == 0 || follower > n {
 				last = append(last, k.order[at])
 			}
 		}
