@@ -46,14 +46,14 @@ func findLayout(dir string) (*layout, error) {
 			WithFix("git init")
 	}
 	l := &layout{root: checkout.Root, own: filepath.Join(checkout.CommonDir, "hooks")}
-	configured, err := checkout.HooksPath()
+	configured, err := checkout.Config().HooksPath()
 	switch {
 	case configured != "":
 		l.used, l.why = filepath.Clean(configured), "core.hooksPath is "+configured
 		if !filepath.IsAbs(l.used) {
 			l.used = filepath.Join(l.root, l.used)
 		}
-	case checkout.SetsHooksPath():
+	case checkout.Config().SetsHooksPath():
 		l.used, l.why = os.DevNull, "core.hooksPath is empty"
 	default:
 		l.used = l.own

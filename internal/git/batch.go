@@ -8,18 +8,18 @@ import (
 	"os/exec"
 )
 
-// batch is one `git cat-file --batch`, which starts with the first request.
-type batch struct {
-	command  func() *exec.Cmd
+// Batch is one `git cat-file --batch`, which starts with the first request.
+type Batch struct {
+	Command  func() *exec.Cmd
 	process  *exec.Cmd
 	requests io.WriteCloser
 	replies  *bufio.Reader
 }
 
-// ask sends a request, and returns the first line of the reply.
-func (b *batch) ask(request string) (string, error) {
+// Ask sends a request, and returns the first line of the reply.
+func (b *Batch) Ask(request string) (string, error) {
 	if b.process == nil {
-		if err := b.start(); err != nil {
+		if err := b.Start(); err != nil {
 			return "", fmt.Errorf("start git cat-file: %w", err)
 		}
 	}
@@ -29,21 +29,21 @@ func (b *batch) ask(request string) (string, error) {
 	return b.replies.ReadString('\n')
 }
 
-// content reads the object whose size the reply gave.
-func (b *batch) content(size int64) ([]byte, error) {
+// Content reads the object whose size the reply gave.
+func (b *Batch) Content(size int64) ([]byte, error) {
 	data := make([]byte, size+1) // a newline follows
 	_, err := io.ReadFull(b.replies, data)
 	return data[:size:size], err
 }
 
-// skip passes over that object by ending git, which would take as long to send it as it is large.
-func (b *batch) skip() {
+// Skip passes over that object by ending git, which would take as long to send it as it is large.
+func (b *Batch) Skip() {
 	_ = b.process.Process.Kill()
-	b.close()
+	b.Close()
 }
 
-func (b *batch) start() error {
-	process := b.command()
+func (b *Batch) Start() error {
+	process := b.Command()
 	requests, inErr := process.StdinPipe()
 	replies, outErr := process.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -56,7 +56,7 @@ func (b *batch) start() error {
 	return nil
 }
 
-func (b *batch) close() {
+func (b *Batch) Close() {
 	if b.process != nil {
 		_ = b.requests.Close()
 		_ = b.process.Wait()

@@ -12,12 +12,12 @@ import (
 
 // Blobs reads files out of commits and the index through one git process,
 // which starts with the first read.
-type Blobs struct{ batch }
+type Blobs struct{ Batch }
 
 // Blobs returns a reader, which the caller closes.
 func (c Checkout) Blobs() *Blobs {
-	return &Blobs{batch{command: func() *exec.Cmd {
-		return c.git("cat-file", "--batch", "-z").onIndex(c.commitIndex()).command()
+	return &Blobs{Batch{Command: func() *exec.Cmd {
+		return c.Command("cat-file", "--batch", "-z").OnIndex(c.commitIndex()).Process()
 	}}}
 }
 
@@ -40,7 +40,7 @@ func (b *Blobs) Work(tree OID, path string) ([]byte, error) { return b.read(stri
 
 func (b *Blobs) read(source, path string, limited bool) ([]byte, error) {
 	name := source + ":" + path
-	header, err := b.ask(name + "\x00")
+	header, err := b.Ask(name + "\x00")
 	if err != nil {
 		return nil, fmt.Errorf("read %s from git: %w", name, err)
 	}
@@ -55,10 +55,10 @@ func (b *Blobs) read(source, path string, limited bool) ([]byte, error) {
 		return nil, fmt.Errorf("read %s from git: it answered %q", name, header)
 	}
 	if err := limit.Check(path, size); err != nil && limited {
-		b.skip()
+		b.Skip()
 		return nil, err
 	}
-	data, err := b.content(size)
+	data, err := b.Content(size)
 	if err != nil {
 		return nil, fmt.Errorf("read %s from git: %w", name, err)
 	}
@@ -67,6 +67,3 @@ func (b *Blobs) read(source, path string, limited bool) ([]byte, error) {
 	}
 	return data, nil
 }
-
-// Close ends the git process.
-func (b *Blobs) Close() { b.close() }

@@ -11,10 +11,10 @@ import (
 
 // These calls make trees and commits off to the side: no branch, index or working file changes.
 
-// CommitOn writes a commit of the tree, or with no tree an empty one.
-func (c Checkout) CommitOn(tree OID, message string, parents ...OID) (_ OID, err error) {
+// Write writes a commit of the tree, or with no tree an empty one.
+func (h Commits) Write(tree OID, message string, parents ...OID) (_ OID, err error) {
 	if tree == "" {
-		if tree, err = c.git("mktree").oid(); err != nil {
+		if tree, err = h.in.Command("mktree").Oid(); err != nil {
 			return "", err
 		}
 	}
@@ -22,57 +22,57 @@ func (c Checkout) CommitOn(tree OID, message string, parents ...OID) (_ OID, err
 	for _, parent := range parents {
 		args = append(args, "-p", string(parent))
 	}
-	return c.git(append(args, string(tree))...).input(plain(message) + "\n").oid()
+	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").Oid()
 }
 
-// TreeWithWorking returns a commit's tree with those paths as the working files have them.
-func (c Checkout) TreeWithWorking(commit OID, paths []string) (OID, error) {
-	return c.editTree(commit, c.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin").anyLineEnds().paths(paths))
+// WithWorkingFiles returns a commit's tree with those paths as the working files have them.
+func (t Trees) WithWorkingFiles(commit OID, paths []string) (OID, error) {
+	return t.editTree(commit, t.in.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").AnyLineEnds().Paths(paths))
 }
 
-// TreeWith returns a tree with these plain files in it.
-func (c Checkout) TreeWith(tree OID, files map[string][]byte) (OID, error) {
+// WithFiles returns a tree with these plain files in it.
+func (t Trees) WithFiles(tree OID, files map[string][]byte) (OID, error) {
 	if len(files) == 0 {
 		return tree, nil
 	}
-	stage, err := c.staging(files)
+	stage, err := t.in.staging(files)
 	if err != nil {
 		return "", err
 	}
-	return c.editTree(tree, stage)
+	return t.editTree(tree, stage)
 }
 
 // staging returns the call that puts the files into an index.
-func (c Checkout) staging(files map[string][]byte) (call, error) {
+func (c Checkout) staging(files map[string][]byte) (Call, error) {
 	var entries []string
 	for path, data := range files {
-		blob, err := c.git("hash-object", "-w", "--no-filters", "--stdin").input(string(data)).oid()
+		blob, err := c.Command("hash-object", "-w", "--no-filters", "--stdin").input(string(data)).Oid()
 		if err != nil {
-			return call{}, err
+			return Call{}, err
 		}
 		entries = append(entries, fmt.Sprintf("100644 %s\t%s", blob, path))
 	}
-	return c.git("update-index", "--add", "-z", "--index-info").paths(entries), nil
+	return c.Command("update-index", "--add", "-z", "--index-info").Paths(entries), nil
 }
 
-func (c Checkout) editTree(tree OID, edit call) (OID, error) {
+func (t Trees) editTree(tree OID, edit Call) (OID, error) {
 	dir, err := os.MkdirTemp("", "notch-index-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
 	index := filepath.Join(dir, "index")
-	for _, k := range []call{c.git("read-tree", string(tree)), edit} {
-		if err := k.onIndex(index).withoutHooks().run(); err != nil {
+	for _, k := range []Call{t.in.Command("read-tree", string(tree)), edit} {
+		if err := k.OnIndex(index).WithoutHooks().Run(); err != nil {
 			return "", err
 		}
 	}
-	return c.git("write-tree").onIndex(index).withoutHooks().oid()
+	return t.in.Command("write-tree").OnIndex(index).WithoutHooks().Oid()
 }
 
 // MergeWithConflicts merges two commits, and names the paths at which the tree holds a conflict.
-func (c Checkout) MergeWithConflicts(ours, theirs OID) (OID, []string, error) {
-	records, err := c.git("merge-tree", "--write-tree", "--no-messages", "--name-only", "-z", string(ours), string(theirs)).records()
+func (t Trees) MergeWithConflicts(ours, theirs OID) (OID, []string, error) {
+	records, err := t.in.Command("merge-tree", "--write-tree", "--no-messages", "--name-only", "-z", string(ours), string(theirs)).Records()
 	if len(records) == 0 || err != nil && !saidNo(err) {
 		return "", nil, errors.Join(err, errors.New("the two sides cannot be merged"))
 	}
@@ -83,7 +83,7 @@ func (c Checkout) MergeWithConflicts(ours, theirs OID) (OID, []string, error) {
 }
 
 // MergeText merges two versions of a text. Where they conflict, the result holds the markers.
-func (c Checkout) MergeText(base, ours, theirs []byte) (merged []byte, clean bool, err error) {
+func (t Trees) MergeText(base, ours, theirs []byte) (merged []byte, clean bool, err error) {
 	dir, err := os.MkdirTemp("", "notch-merge-")
 	if err != nil {
 		return nil, false, err
@@ -96,9 +96,29 @@ func (c Checkout) MergeText(base, ours, theirs []byte) (merged []byte, clean boo
 			return nil, false, err
 		}
 	}
-	out, err := c.git(args...).output()
+	out, err := t.in.Command(args...).Output()
 	if _, conflicts := errors.AsType[*Error](err); conflicts {
 		return []byte(out), false, nil
 	}
 	return []byte(out), err == nil, err
+}
+
+// Undoing returns the files of next, less some of the changes that it makes to base.
+func (t Trees) Undoing(next, base OID, changes []Change) (OID, error) {
+	var created, changed []string
+	for _, change := range changes {
+		if change.Created {
+			created = append(created, change.Path)
+		} else {
+			changed = append(changed, change.Path)
+		}
+	}
+	tree, _, err := t.in.Refs().Resolve(string(next) + "^{tree}")
+	if err == nil && len(created) > 0 {
+		tree, err = t.editTree(tree, t.in.Command("update-index", "--force-remove", "-z", "--stdin").Paths(created))
+	}
+	if err == nil && len(changed) > 0 {
+		tree, err = t.editTree(tree, t.in.Command("reset", "--quiet", string(base)).Pathspecs(changed))
+	}
+	return tree, err
 }

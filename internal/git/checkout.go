@@ -64,7 +64,7 @@ func At(root string) (Checkout, bool) {
 	if target, ok := pointer(gitDir, "gitdir: "); ok {
 		gitDir = target
 	}
-	if gitDir, err = filepath.EvalSymlinks(gitDir); err != nil || !exists(filepath.Join(gitDir, "HEAD")) {
+	if gitDir, err = filepath.EvalSymlinks(gitDir); err != nil || !Exists(filepath.Join(gitDir, "HEAD")) {
 		return Checkout{}, false
 	}
 	common, ok := pointer(filepath.Join(gitDir, "commondir"), "")
@@ -123,7 +123,17 @@ func pointer(file, prefix string) (string, bool) {
 	return filepath.Clean(target), ok
 }
 
-func exists(path string) bool {
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// IgnoreRule returns the line of an ignore file that matches one path. A line end in the path becomes a wildcard.
+func IgnoreRule(name string) string {
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?").Replace(name)
+}
+
+func IsFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
 }

@@ -27,18 +27,18 @@ func (c Checkout) CommitPaths(commit Commit) (err error) {
 			return err
 		}
 	}
-	add := c.git("update-index", "--add", "--replace", "-z", "--stdin").paths(fresh)
-	k := c.git("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", plain(commit.Message)).pathspecs(commit.Paths)
+	add := c.Command("update-index", "--add", "--replace", "-z", "--stdin").Paths(fresh)
+	k := c.Command("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", plain(commit.Message)).Pathspecs(commit.Paths)
 	if !commit.Hooks {
-		add, k = add.anyLineEnds(), k.anyLineEnds().withoutHooks()
+		add, k = add.AnyLineEnds(), k.AnyLineEnds().WithoutHooks()
 	}
 	if len(fresh) > 0 {
-		if err := add.run(); err != nil {
+		if err := add.Run(); err != nil {
 			return err
 		}
 	}
-	if err = k.run(); err != nil && len(fresh) > 0 {
-		_ = c.git("update-index", "--force-remove", "-z", "--stdin").paths(fresh).run()
+	if err = k.Run(); err != nil && len(fresh) > 0 {
+		_ = c.Command("update-index", "--force-remove", "-z", "--stdin").Paths(fresh).Run()
 	}
 	return err
 }
@@ -54,30 +54,30 @@ func (c Checkout) untracked(paths []string) ([]string, error) {
 	slices.Sort(tracked)
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		_, found := slices.BinarySearch(tracked, path)
-		return found || !exists(filepath.Join(c.Root, path))
+		return found || !Exists(filepath.Join(c.Root, path))
 	}), err
 }
 
 // CommitTree stages exactly tree and commits it through the user's hooks. The working files are not touched.
 func (c Checkout) CommitTree(tree OID, message string) error {
-	if err := c.git("read-tree", "--reset", string(tree)).run(); err != nil {
+	if err := c.Command("read-tree", "--reset", string(tree)).Run(); err != nil {
 		return err
 	}
 	// git takes a commit for empty if it only moves a submodule that has `ignore = all`.
-	return c.git("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message)).run()
+	return c.Command("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message)).Run()
 }
 
 // Restore makes the working files of a fresh checkout those of tree, as uncommitted changes.
 func (c Checkout) Restore(tree OID) error {
-	if err := c.git("read-tree", "--reset", "-u", string(tree)).run(); err != nil {
+	if err := c.Command("read-tree", "--reset", "-u", string(tree)).Run(); err != nil {
 		return err
 	}
-	return c.git("reset", "--quiet").withoutHooks().run()
+	return c.Command("reset", "--quiet").WithoutHooks().Run()
 }
 
 // ResetSoft moves the branch to a commit, and leaves the index and the working files alone.
 func (c Checkout) ResetSoft(to OID) error {
-	return c.git("reset", "--quiet", "--soft", string(to)).withoutHooks().run()
+	return c.Command("reset", "--quiet", "--soft", string(to)).WithoutHooks().Run()
 }
 
 // Undo takes back, in the working files alone, the changes that were made since tree.
@@ -93,7 +93,7 @@ func (c Checkout) Undo(tree OID, changes []Change) error {
 	if len(restore) == 0 {
 		return nil
 	}
-	return c.git("restore", "--quiet", "--worktree", "--overlay", "--source="+string(tree)).pathspecs(restore).withoutHooks().run()
+	return c.Command("restore", "--quiet", "--worktree", "--overlay", "--source="+string(tree)).Pathspecs(restore).WithoutHooks().Run()
 }
 
 // plain keeps a plan's text from steering the terminal of whoever reads the history.

@@ -13,24 +13,24 @@ func (c Checkout) Resolved(files map[string][]byte) error {
 	}
 	stage, err := c.staging(files)
 	if err == nil {
-		err = stage.run()
+		err = stage.Run()
 	}
 	if err != nil {
 		return err
 	}
-	return c.git("checkout-index", "--force", "--index", "-z", "--stdin").paths(slices.Collect(maps.Keys(files))).run()
+	return c.Command("checkout-index", "--force", "--index", "-z", "--stdin").Paths(slices.Collect(maps.Keys(files))).Run()
 }
 
 // Conclude commits a merge whose conflicts are settled, or takes a rebase on to its next stop. The user's hooks run.
 func (c Checkout) Conclude(operation Operation) error {
-	k := c.git(string(operation), "--continue")
-	k.once = true
-	return k.run()
+	k := c.Command(string(operation), "--continue")
+	k.Once = true
+	return k.Run()
 }
 
 // MoveTo points the branch and the index at a commit, and leaves the working files alone.
 func (c Checkout) MoveTo(commit OID) error {
-	return c.git("reset", "--quiet", "--mixed", string(commit)).withoutHooks().run()
+	return c.Command("reset", "--quiet", "--mixed", string(commit)).WithoutHooks().Run()
 }
 
 // SwitchTo points the branch at any commit and checks that out. It overwrites no uncommitted or ignored file.
@@ -39,7 +39,7 @@ func (c Checkout) SwitchTo(commit OID) error {
 	if err != nil {
 		return err
 	}
-	return c.git("checkout", "--quiet", "--no-overwrite-ignore", "-B", head.Branch, string(commit), "--").withoutHooks().run()
+	return c.Command("checkout", "--quiet", "--no-overwrite-ignore", "-B", head.Branch, string(commit), "--").WithoutHooks().Run()
 }
 
 // Conflicts returns the paths that a merge or a rebase has left unmerged.

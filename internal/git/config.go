@@ -10,14 +10,14 @@ import (
 // Settings are the values of one config file, by key. Sections and names are in lower case.
 type Settings map[string][]string
 
-// ConfigFiles returns the repository's config file and the checkout's own, whether or not they exist.
-func (c Checkout) ConfigFiles() []string {
-	return []string{filepath.Join(c.CommonDir, "config"), filepath.Join(c.GitDir, "config.worktree")}
+// Files returns the repository's config file and the checkout's own, whether or not they exist.
+func (g Config) Files() []string {
+	return []string{filepath.Join(g.in.CommonDir, "config"), filepath.Join(g.in.GitDir, "config.worktree")}
 }
 
-// ParseConfig reads the text of a config file. It follows no include.
-func (c Checkout) ParseConfig(text []byte) (Settings, error) {
-	records, err := c.git("config", "--file", "-", "--list", "-z").input(string(text)).records()
+// Parse reads the text of a config file. It follows no include.
+func (g Config) Parse(text []byte) (Settings, error) {
+	records, err := g.in.Command("config", "--file", "-", "--list", "-z").input(string(text)).Records()
 	if err != nil {
 		return nil, err
 	}
@@ -47,14 +47,14 @@ func (s Settings) Differences(other Settings) []string {
 }
 
 // SetInFile gives a key of a config file exactly these values, which may be none.
-func (c Checkout) SetInFile(file, key string, values []string) error {
+func (g Config) SetInFile(file, key string, values []string) error {
 	const noSuchKey = 5
-	err := c.git("config", "--file", file, "--unset-all", "--", key).run()
+	err := g.in.Command("config", "--file", file, "--unset-all", "--", key).Run()
 	if failed, ok := errors.AsType[*Error](err); err != nil && (!ok || failed.Exit != noSuchKey) {
 		return err
 	}
 	for _, value := range values {
-		if err := c.git("config", "--file", file, "--add", "--", key, value).run(); err != nil {
+		if err := g.in.Command("config", "--file", file, "--add", "--", key, value).Run(); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // UpTo returns the size of a blob, and its content unless it is larger than most.
 func (b *Blobs) UpTo(blob OID, most int64) (size int64, content []byte, err error) {
-	header, err := b.ask(string(blob) + "\x00")
+	header, err := b.Ask(string(blob) + "\x00")
 	if err != nil {
 		return 0, nil, fmt.Errorf("read %s from git: %w", blob, err)
 	}
@@ -18,17 +18,17 @@ func (b *Blobs) UpTo(blob OID, most int64) (size int64, content []byte, err erro
 	}
 	size, err = strconv.ParseInt(fields[2], 10, 64)
 	if err != nil || size > most {
-		b.skip()
+		b.Skip()
 		return size, nil, err
 	}
-	content, err = b.content(size)
+	content, err = b.Content(size)
 	return size, content, err
 }
 
 // CleanFilter returns the name of the filter that git puts a file through when it is added, or "".
 // A filter that .gitattributes names and the configuration lacks does nothing, so it is none.
-func (c Checkout) CleanFilter(path string) (string, error) {
-	records, err := c.git("check-attr", "-z", "filter", "--", path).records()
+func (g Config) CleanFilter(path string) (string, error) {
+	records, err := g.in.Command("check-attr", "-z", "filter", "--", path).Records()
 	if err != nil || len(records) != 3 {
 		return "", err
 	}
@@ -37,7 +37,7 @@ func (c Checkout) CleanFilter(path string) (string, error) {
 		return "", nil
 	}
 	for _, key := range []string{"clean", "process"} {
-		command, err := c.setting("filter." + name + "." + key)
+		command, err := g.Get("filter." + name + "." + key)
 		if err != nil || command != "" {
 			return name, err
 		}

@@ -24,26 +24,26 @@ type Entry struct {
 }
 
 func entryOf(mode, object string) Entry {
-	if mode == linkMode || mode == "000000" {
+	if mode == LinkMode || mode == "000000" {
 		return Entry{}
 	}
 	return Entry{Blob: OID(object), Symlink: mode == "120000"}
 }
 
 // Diff returns the files that differ between two commits or trees.
-func (c Checkout) Diff(from, to OID) ([]Change, error) { return c.diff(from, to, "--raw") }
+func (t Trees) Diff(from, to OID) ([]Change, error) { return t.diff(from, to, "--raw") }
 
 // DiffStat is Diff with the lines counted.
-func (c Checkout) DiffStat(from, to OID) ([]Change, error) {
-	return c.diff(from, to, "--raw", "--numstat")
+func (t Trees) DiffStat(from, to OID) ([]Change, error) {
+	return t.diff(from, to, "--raw", "--numstat")
 }
 
-func (c Checkout) diff(from, to OID, formats ...string) ([]Change, error) {
+func (t Trees) diff(from, to OID, formats ...string) ([]Change, error) {
 	if from == to {
 		return nil, nil
 	}
 	args := append([]string{"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"}, formats...)
-	records, err := c.git(append(args, "--end-of-options", string(from), string(to), "--")...).records()
+	records, err := t.in.Command(append(args, "--end-of-options", string(from), string(to), "--")...).Records()
 	if err != nil {
 		return nil, err
 	}
@@ -65,10 +65,10 @@ func rawChange(record, path string) Change {
 	fields := strings.Fields(record[1:])
 	change := Change{Path: path, Created: fields[4] == "A", Deleted: fields[4] == "D"}
 	change.Before, change.After = entryOf(fields[0], fields[2]), entryOf(fields[1], fields[3])
-	if fields[0] == linkMode {
+	if fields[0] == LinkMode {
 		change.LinkFrom = OID(fields[2])
 	}
-	if fields[1] == linkMode {
+	if fields[1] == LinkMode {
 		change.LinkTo = OID(fields[3])
 	}
 	return change
@@ -94,8 +94,8 @@ func (c Checkout) StatusOf(paths ...string) ([]Uncommitted, error) {
 }
 
 func (c Checkout) status(args ...string) ([]Uncommitted, error) {
-	records, err := c.git(append([]string{"status", "--porcelain", "-z", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=none"}, args...)...).records()
+	records, err := c.Command(append([]string{"status", "--porcelain", "-z", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=none"}, args...)...).Records()
 	if err != nil {
 		return nil, err
 	}
@@ -118,30 +118,30 @@ func (c Checkout) status(args ...string) ([]Uncommitted, error) {
 
 // Files returns the paths that are tracked, or untracked and not ignored, and that match the pathspecs.
 func (c Checkout) Files(pathspecs ...string) ([]string, error) {
-	return c.git(append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}, pathspecs...)...).records()
+	return c.Command(append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}, pathspecs...)...).Records()
 }
 
 // Tracked returns the paths in the index at or under these.
 func (c Checkout) Tracked(paths ...string) ([]string, error) {
-	return c.git(append([]string{"ls-files", "-z", "--"}, literal(paths)...)...).records()
+	return c.Command(append([]string{"ls-files", "-z", "--"}, literal(paths)...)...).Records()
 }
 
 // Staged returns the paths at which the commit being made differs from parent,
 // which is empty before the first commit.
 func (c Checkout) Staged(parent OID) ([]string, error) {
 	if parent == "" {
-		return c.git("ls-files", "-z").onIndex(c.commitIndex()).records()
+		return c.Command("ls-files", "-z").OnIndex(c.commitIndex()).Records()
 	}
-	return c.git("diff-index", "--cached", "-z", "--name-only", "--no-renames", "--ita-invisible-in-index", string(parent), "--").
-		onIndex(c.commitIndex()).records()
+	return c.Command("diff-index", "--cached", "-z", "--name-only", "--no-renames", "--ita-invisible-in-index", string(parent), "--").
+		OnIndex(c.commitIndex()).Records()
 }
 
 // Changed returns the paths at which commit differs from parent, which is empty for a first commit.
-func (c Checkout) Changed(parent, commit OID) ([]string, error) {
+func (t Trees) Changed(parent, commit OID) ([]string, error) {
 	if parent == "" {
-		return c.git("ls-tree", "-r", "-z", "--name-only", string(commit)).records()
+		return t.in.Command("ls-tree", "-r", "-z", "--name-only", string(commit)).Records()
 	}
-	return c.git("diff-tree", "-r", "-z", "--name-only", "--no-renames", string(parent), string(commit), "--").records()
+	return t.in.Command("diff-tree", "-r", "-z", "--name-only", "--no-renames", string(parent), string(commit), "--").Records()
 }
 
 // commitIndex returns the index that a hook must judge: `commit -a` and
@@ -156,7 +156,7 @@ func (c Checkout) commitIndex() string {
 
 // Ignored returns the ignored files, and in place of its files each folder that is ignored whole, ending in "/".
 func (c Checkout) Ignored() ([]string, error) {
-	records, err := c.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching").records()
+	records, err := c.Command("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching").Records()
 	var ignored []string
 	for _, record := range records {
 		if name, found := strings.CutPrefix(record, "!! "); found {
@@ -168,6 +168,8 @@ func (c Checkout) Ignored() ([]string, error) {
 
 // HidesFiles reports whether some file is marked assume-unchanged or skip-worktree, so that Status would miss an edit of it.
 func (c Checkout) HidesFiles() (bool, error) {
-	records, err := c.git("ls-files", "-z", "-v").records()
+	records, err := c.Command("ls-files", "-z", "-v").Records()
 	return slices.ContainsFunc(records, func(record string) bool { return record[0] != 'H' }), err
 }
+
+const LinkMode = "160000"

@@ -19,7 +19,7 @@ func (c Checkout) Head() (Head, error) {
 	// Transitions ask several times, and a branch that has moved lately is a file of its own.
 	text, _ := os.ReadFile(filepath.Join(c.GitDir, "HEAD"))
 	if branch, attached := strings.CutPrefix(strings.TrimSuffix(string(text), "\n"), "ref: refs/heads/"); attached {
-		if commit, loose := c.looseBranch(branch); loose {
+		if commit, loose := c.Refs().looseBranch(branch); loose {
 			return Head{Commit: commit, Branch: branch}, nil
 		}
 	}
@@ -28,7 +28,7 @@ func (c Checkout) Head() (Head, error) {
 
 // AskHead is Head by git's own word, so it also fails where git refuses the repository, as it does another user's.
 func (c Checkout) AskHead() (Head, error) {
-	out, err := c.git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--").output()
+	out, err := c.Command("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--").Output()
 	// A branch's name may hold spaces that are not ASCII.
 	lines := strings.Split(out, "\n")
 	if err == nil && len(lines) >= 2 {
@@ -38,7 +38,7 @@ func (c Checkout) AskHead() (Head, error) {
 		}
 		return head, nil
 	}
-	if _, born, unreadable := c.Resolve("HEAD"); unreadable != nil || born {
+	if _, born, unreadable := c.Refs().Resolve("HEAD"); unreadable != nil || born {
 		return Head{}, err
 	}
 	return Head{}, nil
@@ -62,16 +62,16 @@ func (c Checkout) Operation() Operation {
 		{"rebase-merge", Rebase}, {"rebase-apply/applying", "am"}, {"rebase-apply", Rebase},
 		{"MERGE_HEAD", Merging}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 	} {
-		if exists(filepath.Join(c.GitDir, sign.file)) {
+		if Exists(filepath.Join(c.GitDir, sign.file)) {
 			return sign.operation
 		}
 	}
 	// A reftable keeps these two as refs. Both leave a message beside it.
-	if exists(filepath.Join(c.GitDir, "MERGE_MSG")) && exists(filepath.Join(c.CommonDir, "reftable")) {
-		if _, picking, _ := c.Resolve("CHERRY_PICK_HEAD"); picking {
+	if Exists(filepath.Join(c.GitDir, "MERGE_MSG")) && Exists(filepath.Join(c.CommonDir, "reftable")) {
+		if _, picking, _ := c.Refs().Resolve("CHERRY_PICK_HEAD"); picking {
 			return "cherry-pick"
 		}
-		if _, reverting, _ := c.Resolve("REVERT_HEAD"); reverting {
+		if _, reverting, _ := c.Refs().Resolve("REVERT_HEAD"); reverting {
 			return "revert"
 		}
 	}
@@ -79,11 +79,11 @@ func (c Checkout) Operation() Operation {
 }
 
 // UserName returns the name under which git would record a commit.
-func (c Checkout) UserName() (string, error) {
-	if name, err := c.setting("user.name"); name != "" || err != nil {
+func (g Config) UserName() (string, error) {
+	if name, err := g.Get("user.name"); name != "" || err != nil {
 		return name, err
 	}
-	ident, err := c.git("var", "GIT_AUTHOR_IDENT").line()
+	ident, err := g.in.Command("var", "GIT_AUTHOR_IDENT").Line()
 	if err != nil {
 		return "", fault.New(fault.BadInput, "no_identity", "git does not know who you are, so notch cannot commit").
 			WithFix("git config user.name NAME && git config user.email EMAIL")
@@ -93,15 +93,15 @@ func (c Checkout) UserName() (string, error) {
 }
 
 // HooksPath returns core.hooksPath, or "" when git runs the hooks in its own folder.
-func (c Checkout) HooksPath() (string, error) { return c.setting("core.hooksPath", "--type=path") }
+func (g Config) HooksPath() (string, error) { return g.Get("core.hooksPath", "--type=path") }
 
 // SetsHooksPath tells an empty core.hooksPath, which turns every hook off, from none.
-func (c Checkout) SetsHooksPath() bool {
-	return c.git("config", "--get", "core.hooksPath").run() == nil
+func (g Config) SetsHooksPath() bool {
+	return g.in.Command("config", "--get", "core.hooksPath").Run() == nil
 }
 
-func (c Checkout) setting(key string, options ...string) (string, error) {
-	value, err := c.git(append(append([]string{"config"}, options...), "--get", key)...).line()
+func (g Config) Get(key string, options ...string) (string, error) {
+	value, err := g.in.Command(append(append([]string{"config"}, options...), "--get", key)...).Line()
 	if saidNo(err) {
 		return "", nil
 	}

@@ -9,18 +9,18 @@ import (
 	"github.com/notch/notch/internal/fault"
 )
 
-const upgradeFix = "install git 2.38 or later, and put it first on PATH"
+const UpgradeFix = "install git 2.38 or later, and put it first on PATH"
 
 // Version returns git's version, such as "2.39.5". With it comes an error for a git without `merge-tree --write-tree`, which landing needs.
 func (c Checkout) Version() (string, error) {
-	line, err := c.git("version").line()
+	line, err := c.Command("version").Line()
 	if err != nil {
 		return "", err
 	}
 	version := strings.TrimPrefix(line, "git version ")
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major*1000+minor < 2038 {
-		return version, fault.New(fault.BadInput, "old_git", "notch needs git 2.38 or later; this is %q", line).WithFix(upgradeFix)
+		return version, fault.New(fault.BadInput, "old_git", "notch needs git 2.38 or later; this is %q", line).WithFix(UpgradeFix)
 	}
 	return version, nil
 }
@@ -28,9 +28,9 @@ func (c Checkout) Version() (string, error) {
 // IndexLocked returns the refusal that a command which needs the index would meet, or nil.
 func (c Checkout) IndexLocked() error { return c.locked(nil) }
 
-// LastCommitTime returns when HEAD's commit was made.
-func (c Checkout) LastCommitTime() (time.Time, error) {
-	line, err := c.git("rev-list", "-1", "--no-commit-header", "--format=%ct", "HEAD", "--").line()
+// LastTime returns when HEAD's commit was made.
+func (h Commits) LastTime() (time.Time, error) {
+	line, err := h.in.Command("rev-list", "-1", "--no-commit-header", "--format=%ct", "HEAD", "--").Line()
 	if err != nil {
 		return time.Time{}, err
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// MergeTree merges two commits without touching a checkout. clean is false on a conflict.
-func (c Checkout) MergeTree(a, b OID) (tree OID, clean bool, err error) {
-	out, err := c.git("merge-tree", "--write-tree", "--no-messages", string(a), string(b)).output()
+// Merge merges two commits without touching a checkout. clean is false on a conflict.
+func (t Trees) Merge(a, b OID) (tree OID, clean bool, err error) {
+	out, err := t.in.Command("merge-tree", "--write-tree", "--no-messages", string(a), string(b)).Output()
 	if saidNo(err) && out != "" {
 		return "", false, nil
 	}
@@ -18,19 +18,19 @@ func (c Checkout) MergeTree(a, b OID) (tree OID, clean bool, err error) {
 }
 
 // Transplant returns the tree that results when the change from base to tree is made on onto.
-func (c Checkout) Transplant(base, tree, onto OID) (result OID, clean bool, err error) {
+func (t Trees) Transplant(base, tree, onto OID) (result OID, clean bool, err error) {
 	var sides [2]OID
 	for i, content := range []OID{tree, onto + "^{tree}"} {
-		if sides[i], err = c.git("commit-tree", "--no-gpg-sign", "-p", string(base), "-m", "side", string(content)).oid(); err != nil {
+		if sides[i], err = t.in.Command("commit-tree", "--no-gpg-sign", "-p", string(base), "-m", "side", string(content)).Oid(); err != nil {
 			return "", false, err
 		}
 	}
-	return c.MergeTree(sides[0], sides[1])
+	return t.Merge(sides[0], sides[1])
 }
 
-// MergeCommit writes a merge commit that no branch points at, signed when commit.gpgsign says so.
-func (c Checkout) MergeCommit(tree, onto, side OID, message string) (OID, error) {
-	sign, err := c.setting("commit.gpgsign", "--type=bool")
+// WriteMerge writes a merge commit that no branch points at, signed when commit.gpgsign says so.
+func (h Commits) WriteMerge(tree, onto, side OID, message string) (OID, error) {
+	sign, err := h.in.Config().Get("commit.gpgsign", "--type=bool")
 	if err != nil {
 		return "", err
 	}
@@ -38,7 +38,7 @@ func (c Checkout) MergeCommit(tree, onto, side OID, message string) (OID, error)
 	if sign == "true" {
 		args = append(args, "--gpg-sign")
 	}
-	return c.git(append(args, string(tree))...).input(plain(message) + "\n").oid()
+	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").Oid()
 }
 
 // InTheWayError names the user's files that a fast-forward would have overwritten.
@@ -53,9 +53,9 @@ const LandingVariable = "NOTCH_LANDING"
 // overwrites no staged, unstaged, untracked or ignored file. It also finishes a
 // fast-forward that was killed after it had written some of the files.
 func (c Checkout) FastForward(from, to OID) error {
-	forward := c.git("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", string(to))
-	forward.env = []string{LandingVariable + "=" + string(to)}
-	refusal := forward.run()
+	forward := c.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", string(to))
+	forward.Env = []string{LandingVariable + "=" + string(to)}
+	refusal := forward.Run()
 	failure, failed := errors.AsType[*Error](refusal)
 	if !failed {
 		return refusal
@@ -70,10 +70,10 @@ func (c Checkout) FastForward(from, to OID) error {
 	case len(written) == 0:
 		return refusal
 	}
-	if err := c.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin").paths(written).run(); err != nil {
+	if err := c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").Paths(written).Run(); err != nil {
 		return err
 	}
-	return forward.run()
+	return forward.Run()
 }
 
 // removeTorn deletes the files that git says it could not write whole, which would otherwise pass for the user's edits.
@@ -83,7 +83,7 @@ func (c Checkout) removeTorn(failure *Error, from, to OID) {
 	if !strings.Contains(failure.Output, complaint) {
 		return
 	}
-	for _, path := range c.pathsBetween(from, to) {
+	for _, path := range c.PathsBetween(from, to) {
 		if strings.Contains(failure.Output+"\n", complaint+path+"\n") {
 			_ = os.Remove(filepath.Join(c.Root, path))
 		}
@@ -96,7 +96,7 @@ func (c Checkout) RestoreMissing(from, to OID) error {
 		return err
 	}
 	var missing []string
-	for _, file := range c.uncommittedBetween(from, to) {
+	for _, file := range c.UncommittedBetween(from, to) {
 		if file.Deleted && !file.Staged {
 			missing = append(missing, file.Path)
 		}
@@ -104,7 +104,7 @@ func (c Checkout) RestoreMissing(from, to OID) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	err := c.git("checkout-index", "--index", "-z", "--stdin").paths(missing).withoutHooks().run()
+	err := c.Command("checkout-index", "--index", "-z", "--stdin").Paths(missing).WithoutHooks().Run()
 	if failure, failed := errors.AsType[*Error](err); failed {
 		c.removeTorn(failure, from, to)
 	}
@@ -114,7 +114,7 @@ func (c Checkout) RestoreMissing(from, to OID) error {
 // obstacles sorts the uncommitted files on the paths that differ between two
 // commits into the user's own, and those that already hold the new content.
 func (c Checkout) obstacles(from, to OID) (theirs, written []string, err error) {
-	changes, err := c.Diff(from, to)
+	changes, err := c.Trees().Diff(from, to)
 	if err != nil || len(changes) == 0 {
 		return nil, nil, err
 	}
@@ -142,14 +142,32 @@ func (c Checkout) obstacles(from, to OID) (theirs, written []string, err error) 
 
 // worksAs reports whether the working file is the commit's.
 func (c Checkout) worksAs(commit OID, path string) bool {
-	want, _, _ := c.Resolve(string(commit) + ":" + path)
-	got, err := c.git("hash-object", "--", path).oid()
+	want, _, _ := c.Refs().Resolve(string(commit) + ":" + path)
+	got, err := c.Command("hash-object", "--", path).Oid()
 	return err == nil && got == want
 }
 
 // stages reports whether the staged file is the commit's.
 func (c Checkout) stages(commit OID, path string) bool {
-	want, _, _ := c.Resolve(string(commit) + ":" + path)
-	got, _, _ := c.Resolve(":0:" + path)
+	want, _, _ := c.Refs().Resolve(string(commit) + ":" + path)
+	got, _, _ := c.Refs().Resolve(":0:" + path)
 	return got == want
+}
+
+func (c Checkout) PathsBetween(a, b OID) []string {
+	paths, _ := c.Trees().Changed(a, b)
+	return paths
+}
+
+// UncommittedBetween returns the uncommitted files on the paths that differ between two commits.
+func (c Checkout) UncommittedBetween(a, b OID) []Uncommitted {
+	files, _ := c.Status()
+	if len(files) == 0 {
+		return nil
+	}
+	paths := slices.Sorted(slices.Values(c.PathsBetween(a, b)))
+	return slices.DeleteFunc(files, func(file Uncommitted) bool {
+		_, found := slices.BinarySearch(paths, file.Path)
+		return !found
+	})
 }

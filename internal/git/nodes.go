@@ -1,8 +1,6 @@
 package git
 
-import (
-	"strings"
-)
+import "strings"
 
 // Node is a commit's place in history.
 type Node struct {
@@ -12,8 +10,8 @@ type Node struct {
 }
 
 // Node returns the commit's parents and subject.
-func (c Checkout) Node(commit OID) (Node, error) {
-	found, err := c.nodes("--max-count=1", string(commit))
+func (h Commits) Node(commit OID) (Node, error) {
+	found, err := h.nodes("--max-count=1", string(commit))
 	if len(found) == 0 {
 		return Node{}, err
 	}
@@ -21,27 +19,27 @@ func (c Checkout) Node(commit OID) (Node, error) {
 }
 
 // Gained returns the commits in the history of to that are not in that of from.
-func (c Checkout) Gained(from, to OID) ([]Node, error) {
-	return c.nodes(string(to), "^"+string(from))
+func (h Commits) Gained(from, to OID) ([]Node, error) {
+	return h.nodes(string(to), "^"+string(from))
 }
 
 // Unheld returns the commits in the history of tip that no branch, tag or remote holds, oldest first.
-func (c Checkout) Unheld(tip OID) ([]Node, error) {
-	return c.nodes("--reverse", "--topo-order", string(tip), "--not", "--branches", "--tags", "--remotes")
+func (h Commits) Unheld(tip OID) ([]Node, error) {
+	return h.nodes("--reverse", "--topo-order", string(tip), "--not", "--branches", "--tags", "--remotes")
 }
 
 // MadeOn returns the commits that were made on branch since base, less those that home holds,
 // or a remote under some name that no pattern in copies matches. A missing branch has none.
-func (c Checkout) MadeOn(branch, home string, base OID, copies ...string) ([]Node, error) {
+func (h Commits) MadeOn(branch, home string, base OID, copies ...string) ([]Node, error) {
 	args := []string{"--ignore-missing", "--first-parent", "refs/heads/" + branch, "--not", "refs/heads/" + home, string(base)}
 	for _, pattern := range copies {
 		args = append(args, "--exclude=*/"+pattern)
 	}
-	return c.nodes(append(args, "--remotes")...)
+	return h.nodes(append(args, "--remotes")...)
 }
 
-func (c Checkout) nodes(args ...string) ([]Node, error) {
-	records, err := c.git(append(append([]string{"rev-list", "--no-commit-header", "--format=%H %P%n%B%x00"}, args...), "--")...).records()
+func (h Commits) nodes(args ...string) ([]Node, error) {
+	records, err := h.in.Command(append(append([]string{"rev-list", "--no-commit-header", "--format=%H %P%n%B%x00"}, args...), "--")...).Records()
 	var found []Node
 	for _, record := range records {
 		first, message, _ := strings.Cut(strings.TrimLeft(record, "\n"), "\n")
@@ -57,12 +55,12 @@ func (c Checkout) nodes(args ...string) ([]Node, error) {
 }
 
 // Ahead describes the commits that to has and from lacks: how many, and the subject of each merge. from may be empty.
-func (c Checkout) Ahead(from, to OID) (commits int, merges []string, err error) {
+func (h Commits) Ahead(from, to OID) (commits int, merges []string, err error) {
 	args := []string{"rev-list", "--no-commit-header", "--format=%p%x00%s", string(to)}
 	if from != "" {
 		args = append(args, "^"+string(from))
 	}
-	out, err := c.git(append(args, "--")...).output()
+	out, err := h.in.Command(append(args, "--")...).Output()
 	for line := range strings.Lines(out) {
 		parents, subject, _ := strings.Cut(line, "\x00")
 		if commits++; strings.Contains(parents, " ") {
@@ -70,4 +68,11 @@ func (c Checkout) Ahead(from, to OID) (commits int, merges []string, err error) 
 		}
 	}
 	return commits, merges, err
+}
+
+// OnlyOn returns the commits of a branch's own line of history, after base, that no other branch has.
+func (h Commits) OnlyOn(branch string, base OID) ([]OID, error) {
+	out, err := h.in.Command("rev-list", "--first-parent", "refs/heads/"+branch,
+		"--not", string(base), "--exclude="+branch, "--branches", "--").Output()
+	return oids(out), err
 }

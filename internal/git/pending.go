@@ -21,7 +21,7 @@ func (c Checkout) Merging() ([]OID, error) {
 	// A merge without conflicts writes no MERGE_HEAD before its hook runs.
 	for _, entry := range os.Environ() {
 		variable, _, _ := strings.Cut(entry, "=")
-		if name, found := strings.CutPrefix(variable, "GITHEAD_"); found && c.Has(OID(name)) {
+		if name, found := strings.CutPrefix(variable, "GITHEAD_"); found && c.Refs().Has(OID(name)) {
 			parents = append(parents, OID(name))
 		}
 	}
@@ -50,11 +50,11 @@ func (c Checkout) Copying() (Copying, error) {
 	message, err := c.note("MERGE_MSG")
 	if message != "" {
 		copying.Subject = subject(message)
-		copying.Picked, _, err = c.Resolve("CHERRY_PICK_HEAD")
+		copying.Picked, _, err = c.Refs().Resolve("CHERRY_PICK_HEAD")
 	}
 	if err == nil && copying.Picked == "" && strings.Contains(message, "\nThis reverts commit ") {
 		var paused bool
-		_, paused, err = c.Resolve("REVERT_HEAD")
+		_, paused, err = c.Refs().Resolve("REVERT_HEAD")
 		copying.Reverts = !paused
 	}
 	return copying, errors.Join(squashErr, err)

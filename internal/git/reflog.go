@@ -12,9 +12,9 @@ type move struct {
 }
 
 // moves is empty for a branch with no reflog.
-func (c Checkout) moves(branch string) ([]move, error) {
-	out, err := c.git("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs",
-		"--max-count="+reflogDepth, "refs/heads/"+branch, "--").output()
+func (r Refs) moves(branch string) ([]move, error) {
+	out, err := r.in.Command("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs",
+		"--max-count="+reflogDepth, "refs/heads/"+branch, "--").Output()
 	var moves []move
 	for line := range strings.Lines(out) {
 		to, why, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
@@ -24,8 +24,8 @@ func (c Checkout) moves(branch string) ([]move, error) {
 }
 
 // Formerly returns the commits that were on a branch's own line of history and have left it, as far as its reflog knows.
-func (c Checkout) Formerly(branch Head) ([]OID, error) {
-	moves, err := c.moves(branch.Branch)
+func (r Refs) Formerly(branch Head) ([]OID, error) {
+	moves, err := r.moves(branch.Branch)
 	if err != nil || len(moves) == 0 {
 		return nil, err
 	}
@@ -33,14 +33,14 @@ func (c Checkout) Formerly(branch Head) ([]OID, error) {
 	for _, m := range moves {
 		revisions = append(revisions, string(m.to))
 	}
-	out, err := c.git("rev-list", "--first-parent", "--ignore-missing", "--stdin").
-		input(strings.Join(revisions, "\n") + "\n").output()
+	out, err := r.in.Command("rev-list", "--first-parent", "--ignore-missing", "--stdin").
+		input(strings.Join(revisions, "\n") + "\n").Output()
 	return oids(out), err
 }
 
 // Authored returns the commits that were written on a branch, and not just brought to it, as far as its reflog knows.
-func (c Checkout) Authored(branch string) ([]OID, error) {
-	moves, err := c.moves(branch)
+func (r Refs) Authored(branch string) ([]OID, error) {
+	moves, err := r.moves(branch)
 	var commits []OID
 	for _, m := range moves {
 		if m.wroteCommit() {

@@ -7,8 +7,8 @@ import (
 )
 
 // Resolve returns the object that name stands for, if there is one.
-func (c Checkout) Resolve(name string) (OID, bool, error) {
-	oid, err := c.git("rev-parse", "--quiet", "--verify", "--end-of-options", name).oid()
+func (r Refs) Resolve(name string) (OID, bool, error) {
+	oid, err := r.in.Command("rev-parse", "--quiet", "--verify", "--end-of-options", name).Oid()
 	if saidNo(err) {
 		return "", false, nil
 	}
@@ -16,45 +16,45 @@ func (c Checkout) Resolve(name string) (OID, bool, error) {
 }
 
 // Branch returns the tip of a local branch, if it exists.
-func (c Checkout) Branch(name string) (OID, bool, error) {
-	if tip, loose := c.looseBranch(name); loose {
+func (r Refs) Branch(name string) (OID, bool, error) {
+	if tip, loose := r.looseBranch(name); loose {
 		return tip, true, nil
 	}
-	return c.Resolve("refs/heads/" + name)
+	return r.Resolve("refs/heads/" + name)
 }
 
 // looseBranch reads a branch that is a file of its own. Such a file outranks packed-refs, and git replaces it by rename.
-func (c Checkout) looseBranch(name string) (OID, bool) {
+func (r Refs) looseBranch(name string) (OID, bool) {
 	if !filepath.IsLocal(name) {
 		return "", false
 	}
-	text, _ := os.ReadFile(filepath.Join(c.CommonDir, "refs", "heads", name))
+	text, _ := os.ReadFile(filepath.Join(r.in.CommonDir, "refs", "heads", name))
 	tip := strings.TrimSuffix(string(text), "\n")
-	return OID(tip), isOID(tip)
+	return OID(tip), IsOID(tip)
 }
 
-func isOID(text string) bool {
-	return len(text) >= sha1Digits && strings.Trim(text, "0123456789abcdef") == ""
+func IsOID(text string) bool {
+	return len(text) >= Sha1Digits && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 // Holds reports whether a commit's files are exactly tree.
-func (c Checkout) Holds(commit, tree OID) bool {
-	own, _, _ := c.Resolve(string(commit) + "^{tree}")
+func (t Trees) Holds(commit, tree OID) bool {
+	own, _, _ := t.in.Refs().Resolve(string(commit) + "^{tree}")
 	return own == tree
 }
 
 // Has reports whether the object is in this clone. A squash or a shallow clone may have left it out.
-func (c Checkout) Has(object OID) bool {
-	_, found, _ := c.Resolve(string(object) + "^{object}")
+func (r Refs) Has(object OID) bool {
+	_, found, _ := r.Resolve(string(object) + "^{object}")
 	return found
 }
 
 // MergeBase returns the newest commit in the history of both, or "" when there is none.
-func (c Checkout) MergeBase(a, b OID) (OID, error) {
+func (h Commits) MergeBase(a, b OID) (OID, error) {
 	if a == b {
 		return a, nil
 	}
-	base, err := c.git("merge-base", "--end-of-options", string(a), string(b)).oid()
+	base, err := h.in.Command("merge-base", "--end-of-options", string(a), string(b)).Oid()
 	if saidNo(err) {
 		return "", nil
 	}
@@ -62,16 +62,16 @@ func (c Checkout) MergeBase(a, b OID) (OID, error) {
 }
 
 // Contains reports whether commit is in the history of tip.
-func (c Checkout) Contains(tip, commit OID) bool {
-	return tip == commit || c.git("merge-base", "--is-ancestor", "--end-of-options", string(commit), string(tip)).run() == nil
+func (h Commits) Contains(tip, commit OID) bool {
+	return tip == commit || h.in.Command("merge-base", "--is-ancestor", "--end-of-options", string(commit), string(tip)).Run() == nil
 }
 
 // Merge is a merge commit and its first parent.
 type Merge struct{ Commit, Onto OID }
 
 // MergeOf finds the commit of tip's own line of history that merged side in.
-func (c Checkout) MergeOf(side, tip OID) (Merge, bool, error) {
-	out, err := c.git("rev-list", "--first-parent", "--merges", "--parents", string(side)+".."+string(tip), "--").output()
+func (h Commits) MergeOf(side, tip OID) (Merge, bool, error) {
+	out, err := h.in.Command("rev-list", "--first-parent", "--merges", "--parents", string(side)+".."+string(tip), "--").Output()
 	for line := range strings.Lines(out) {
 		if commits := strings.Fields(line); len(commits) == 3 && OID(commits[2]) == side {
 			return Merge{Commit: OID(commits[0]), Onto: OID(commits[1])}, true, err
@@ -81,16 +81,18 @@ func (c Checkout) MergeOf(side, tip OID) (Merge, bool, error) {
 }
 
 // Pin points ref at an object, which keeps it from being collected.
-func (c Checkout) Pin(ref string, object OID) error {
-	return c.git("update-ref", ref, string(object)).withoutHooks().run()
+func (r Refs) Pin(ref string, object OID) error {
+	return r.in.Command("update-ref", ref, string(object)).WithoutHooks().Run()
 }
 
 // Unpin deletes ref, if it exists.
-func (c Checkout) Unpin(ref string) error { return c.git("update-ref", "-d", ref).withoutHooks().run() }
+func (r Refs) Unpin(ref string) error {
+	return r.in.Command("update-ref", "-d", ref).WithoutHooks().Run()
+}
 
 // DeleteBranch deletes a branch. The caller has made sure that it holds no unmerged work.
-func (c Checkout) DeleteBranch(name string) error {
-	return c.git("branch", "--quiet", "-D", "--", name).withoutHooks().run()
+func (r Refs) DeleteBranch(name string) error {
+	return r.in.Command("branch", "--quiet", "-D", "--", name).WithoutHooks().Run()
 }
 
 // RefName turns a user's text into one valid component of a ref's name.
@@ -114,13 +116,13 @@ func RefName(text string) string {
 }
 
 // Touched returns every path that a commit after base and up to tip changes.
-func (c Checkout) Touched(base, tip OID) ([]string, error) {
-	return c.git("log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", string(base)+".."+string(tip), "--").records()
+func (h Commits) Touched(base, tip OID) ([]string, error) {
+	return h.in.Command("log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", string(base)+".."+string(tip), "--").Records()
 }
 
-// CommitsAfter returns the commits in the history of tip that are not in that of base, newest first.
-func (c Checkout) CommitsAfter(base, tip OID) ([]OID, error) {
-	out, err := c.git("rev-list", "--topo-order", string(base)+".."+string(tip), "--").output()
+// After returns the commits in the history of tip that are not in that of base, newest first.
+func (h Commits) After(base, tip OID) ([]OID, error) {
+	out, err := h.in.Command("rev-list", "--topo-order", string(base)+".."+string(tip), "--").Output()
 	return oids(out), err
 }
 
@@ -132,9 +134,9 @@ type Ref struct {
 	Author  string
 }
 
-// Refs returns those that match a pattern of for-each-ref.
-func (c Checkout) Refs(pattern string) ([]Ref, error) {
-	out, err := c.git("for-each-ref", "--format=%(refname)%00%(objectname)%00%(authorname)%00%(subject)", "--", pattern).output()
+// List returns those that match a pattern of for-each-ref.
+func (r Refs) List(pattern string) ([]Ref, error) {
+	out, err := r.in.Command("for-each-ref", "--format=%(refname)%00%(objectname)%00%(authorname)%00%(subject)", "--", pattern).Output()
 	var refs []Ref
 	for line := range strings.Lines(out) {
 		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00"); len(fields) == 4 {
@@ -145,8 +147,8 @@ func (c Checkout) Refs(pattern string) ([]Ref, error) {
 }
 
 // Branches returns the tip of every local branch.
-func (c Checkout) Branches() (map[string]OID, error) {
-	out, err := c.git("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").output()
+func (r Refs) Branches() (map[string]OID, error) {
+	out, err := r.in.Command("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").Output()
 	tips := map[string]OID{}
 	for line := range strings.Lines(out) {
 		tip, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
@@ -154,3 +156,9 @@ func (c Checkout) Branches() (map[string]OID, error) {
 	}
 	return tips, err
 }
+
+const (
+	Sha1Digits = 40
+	// CacheBytes bounds each kind of object that History keeps. Neighbouring commits share nearly all of theirs.
+	CacheBytes = 2 << 20
+)

@@ -54,8 +54,8 @@ func UnlinkedAt(root string) (Unlinked, bool) {
 // Unlinked returns the repository's worktrees that do not name it yet. It starts no process.
 func (c Checkout) Unlinked() []Unlinked {
 	var all []Unlinked
-	for _, record := range c.records() {
-		old, known := rootOf(record)
+	for _, record := range c.Records() {
+		old, known := RootOf(record)
 		if !known || linked(record, old) {
 			continue
 		}
@@ -87,12 +87,12 @@ func cameTogether(record, root string) (Unlinked, bool) {
 	if !isWorktree || filepath.Base(oldRecord) != filepath.Base(record) || linked(oldRecord, root) {
 		return Unlinked{}, false
 	}
-	oldRoot, known := rootOf(record)
+	oldRoot, known := RootOf(record)
 	if !known || linked(record, oldRoot) {
 		return Unlinked{}, false
 	}
 	u := Unlinked{Checkout: Checkout{Root: root, GitDir: record, CommonDir: commonOf(record)}, OldRoot: oldRoot}
-	u.Copied = exists(filepath.Join(commonOf(oldRecord), "HEAD"))
+	u.Copied = Exists(filepath.Join(commonOf(oldRecord), "HEAD"))
 	if root == oldRoot {
 		// It stayed behind, so it is the old repository's for as long as there is one.
 		return u, !u.Copied
@@ -123,7 +123,7 @@ func (c Checkout) RequireOwn() error {
 	if !isWorktree {
 		return nil
 	}
-	original, known := rootOf(record)
+	original, known := RootOf(record)
 	if !known || sameFile(original, c.Root) || !linked(record, original) {
 		return nil
 	}
@@ -135,21 +135,21 @@ func (c Checkout) RequireOwn() error {
 // Foreign reports whether path holds a worktree of another repository, as one that a copy has on record does.
 func (c Checkout) Foreign(path string) bool {
 	record, isWorktree := recordOf(path)
-	return isWorktree && exists(filepath.Join(record, "HEAD")) && !sameFile(commonOf(record), c.CommonDir)
+	return isWorktree && Exists(filepath.Join(record, "HEAD")) && !sameFile(commonOf(record), c.CommonDir)
 }
 
 // Disown drops the record of a foreign worktree, and leaves the worktree alone.
-func (c Checkout) Disown(tree Worktree) error {
-	for _, record := range c.records() {
-		if root, _ := rootOf(record); root == tree.Path && c.Foreign(root) {
+func (c Checkout) Disown(path string) error {
+	for _, record := range c.Records() {
+		if root, _ := RootOf(record); root == path && c.Foreign(root) {
 			return os.RemoveAll(record)
 		}
 	}
 	return nil
 }
 
-// records returns the folders in which the repository keeps its linked worktrees' own files.
-func (c Checkout) records() []string {
+// Records returns the folders in which the repository keeps its linked worktrees' own files.
+func (c Checkout) Records() []string {
 	entries, _ := os.ReadDir(filepath.Join(c.CommonDir, "worktrees"))
 	records := make([]string, len(entries))
 	for i, entry := range entries {
@@ -164,8 +164,8 @@ func recordOf(root string) (string, bool) {
 	return record, ok && filepath.Base(filepath.Dir(record)) == "worktrees"
 }
 
-// rootOf returns the worktree that a record names.
-func rootOf(record string) (string, bool) {
+// RootOf returns the worktree that a record names.
+func RootOf(record string) (string, bool) {
 	file, ok := pointer(filepath.Join(record, "gitdir"), "")
 	return filepath.Dir(file), ok && filepath.Base(file) == ".git"
 }
@@ -175,7 +175,7 @@ func commonOf(record string) string { return filepath.Dir(filepath.Dir(record)) 
 // linked reports whether the record and the worktree at root name each other.
 func linked(record, root string) bool {
 	named, isWorktree := recordOf(root)
-	back, known := rootOf(record)
+	back, known := RootOf(record)
 	return isWorktree && known && sameFile(named, record) && sameFile(back, root)
 }
 

@@ -48,35 +48,38 @@ func Environ() []string {
 	})
 }
 
-// call is one run of git.
-type call struct {
+// Call is one run of git.
+type Call struct {
 	checkout Checkout
-	args     []string
+	Args     []string
 	stdin    string
 	index    string // another index file than the checkout's own
 	noHooks  bool   // nor any housekeeping, which the user's own commands see to
 	anyEOL   bool   // core.safecrlf refuses nothing
-	env      []string
-	once     bool // not safe to repeat after it met a locked index
+	Env      []string
+	Once     bool // not safe to repeat after it met a locked index
 }
 
-func (c Checkout) git(args ...string) call { return call{checkout: c, args: args} }
+func (c Checkout) Command(args ...string) Call { return Call{checkout: c, Args: args} }
 
-func (k call) input(stdin string) call  { k.stdin = stdin; return k }
-func (k call) onIndex(path string) call { k.index = path; return k }
-func (k call) withoutHooks() call       { k.noHooks = true; return k }
-func (k call) anyLineEnds() call        { k.anyEOL = true; return k }
+func (k Call) input(stdin string) Call { k.stdin = stdin; return k }
 
-// paths feeds the call a list of paths, as `-z --stdin` reads it.
-func (k call) paths(paths []string) call { return k.input(strings.Join(paths, "\x00") + "\x00") }
+func (k Call) OnIndex(path string) Call { k.index = path; return k }
 
-// pathspecs limits the call to exactly these paths, however many and however spelled.
-func (k call) pathspecs(paths []string) call {
-	k.args = append(k.args, "--pathspec-from-file=-", "--pathspec-file-nul")
-	return k.paths(literal(paths))
+func (k Call) WithoutHooks() Call { k.noHooks = true; return k }
+
+func (k Call) AnyLineEnds() Call { k.anyEOL = true; return k }
+
+// Paths feeds the call a list of paths, as `-z --stdin` reads it.
+func (k Call) Paths(paths []string) Call { return k.input(strings.Join(paths, "\x00") + "\x00") }
+
+// Pathspecs limits the call to exactly these paths, however many and however spelled.
+func (k Call) Pathspecs(paths []string) Call {
+	k.Args = append(k.Args, "--pathspec-from-file=-", "--pathspec-file-nul")
+	return k.Paths(literal(paths))
 }
 
-func (k call) command() *exec.Cmd {
+func (k Call) Process() *exec.Cmd {
 	var args []string
 	if k.noHooks {
 		args = append(args, "-c", "core.hooksPath="+os.DevNull, "-c", "maintenance.auto=false")
@@ -84,10 +87,10 @@ func (k call) command() *exec.Cmd {
 	if k.anyEOL {
 		args = append(args, "-c", "core.safecrlf=false")
 	}
-	cmd := exec.Command("git", append(args, k.args...)...)
+	cmd := exec.Command("git", append(args, k.Args...)...)
 	cmd.Dir = k.checkout.Root
 	cmd.Env = append(Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true")
-	cmd.Env = append(cmd.Env, k.env...)
+	cmd.Env = append(cmd.Env, k.Env...)
 	if k.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+k.index)
 	}
@@ -96,8 +99,8 @@ func (k call) command() *exec.Cmd {
 	return cmd
 }
 
-// output runs the call and returns its stdout, also when it fails.
-func (k call) output() (string, error) {
+// Output runs the call and returns its stdout, also when it fails.
+func (k Call) Output() (string, error) {
 	deadline := time.Now().Add(indexPatience)
 	for {
 		out, err := k.attempt()
@@ -105,16 +108,16 @@ func (k call) output() (string, error) {
 		if !errors.As(err, &failed) || !failed.metAnother() {
 			return out, err
 		}
-		if k.once || time.Now().After(deadline) {
+		if k.Once || time.Now().After(deadline) {
 			return out, k.checkout.locked(err)
 		}
 		time.Sleep(40 * time.Millisecond)
 	}
 }
 
-func (k call) attempt() (string, error) {
+func (k Call) attempt() (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := k.command()
+	cmd := k.Process()
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if k.stdin != "" {
 		cmd.Stdin = strings.NewReader(k.stdin)
@@ -126,30 +129,30 @@ func (k call) attempt() (string, error) {
 		return stdout.String(), nil
 	case errors.As(err, &exited):
 		said := strings.TrimSpace(stderr.String() + "\n" + stdout.String())
-		return stdout.String(), &Error{Command: k.args[0], Exit: exited.ExitCode(), Output: said}
+		return stdout.String(), &Error{Command: k.Args[0], Exit: exited.ExitCode(), Output: said}
 	}
-	return "", fault.New(fault.BadInput, "no_git", "cannot run git: %v", err).WithFix(upgradeFix)
+	return "", fault.New(fault.BadInput, "no_git", "cannot run git: %v", err).WithFix(UpgradeFix)
 }
 
-func (k call) run() error {
-	_, err := k.output()
+func (k Call) Run() error {
+	_, err := k.Output()
 	return err
 }
 
-// line returns the call's one line of output.
-func (k call) line() (string, error) {
-	out, err := k.output()
+// Line returns the call's one line of output.
+func (k Call) Line() (string, error) {
+	out, err := k.Output()
 	return strings.TrimRight(out, "\r\n"), err
 }
 
-func (k call) oid() (OID, error) {
-	out, err := k.line()
+func (k Call) Oid() (OID, error) {
+	out, err := k.Line()
 	return OID(out), err
 }
 
-// records returns the call's NUL-terminated output.
-func (k call) records() ([]string, error) {
-	out, err := k.output()
+// Records returns the call's NUL-terminated output.
+func (k Call) Records() ([]string, error) {
+	out, err := k.Output()
 	if out == "" {
 		return nil, err
 	}
@@ -159,7 +162,7 @@ func (k call) records() ([]string, error) {
 // locked names the index lock when it is what made a call fail with err.
 func (c Checkout) locked(err error) error {
 	lock := filepath.Join(c.GitDir, "index.lock")
-	if !exists(lock) {
+	if !Exists(lock) {
 		return err
 	}
 	return fault.New(fault.Busy, "index_locked",

@@ -12,6 +12,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
@@ -154,7 +155,7 @@ func (p *planExamination) examineEnded(task *plan.Task, state flow.Task) {
 
 func (p *planExamination) restoreLog(state flow.Task) string {
 	log := store.LogPath(p.l.Location, state)
-	if _, committed, _ := p.repo.Home.Resolve("HEAD:" + log); committed {
+	if _, committed, _ := p.repo.Home.Refs().Resolve("HEAD:" + log); committed {
 		return fmt.Sprintf("git -C %s restore --source=HEAD --staged --worktree -- %s", shell.Quote(p.repo.Home.Root), shell.Pathspecs(log))
 	}
 	return "git log --diff-filter=D -- " + shell.TopPathspec(log)
@@ -168,8 +169,8 @@ func (p *planExamination) examinePlace(task *plan.Task, state flow.Task) {
 		return // its own home answers for it
 	}
 	path := worktree.PathOf(s, task.ID)
-	_, hasBranch, _ := p.repo.Home.Branch(state.Claim.Branch)
-	switch lost := state.Claim.Branch != "" && !git.Populated(path); {
+	_, hasBranch, _ := p.repo.Home.Refs().Branch(state.Claim.Branch)
+	switch lost := state.Claim.Branch != "" && !worktrees.Populated(path); {
 	case place.Readiness == local.Starting:
 		unlock, free, _ := p.repo.TryLock(s.Local.StartLock(task.ID))
 		if unlock(); free {
@@ -177,7 +178,7 @@ func (p *planExamination) examinePlace(task *plan.Task, state flow.Task) {
 		}
 	case lost && p.repo.Exists(filepath.Join(path, ".git")):
 		p.addFixable(p.problem(reply.SeverityError, "worktree_unlinked", task, "has a worktree that git has lost track of, as after a move: "+path, ""), func() error {
-			if p.repo.Home.Repair(path); !git.Populated(path) {
+			if p.repo.Home.Repair(path); !worktrees.Populated(path) {
 				return fault.New(fault.Refused, "worktree_unlinked", "git has no record of it").WithFix("mv %s %s && %s", shell.Quote(path), shell.Quote(path+".old"), s.Runnable("notch start "+id))
 			}
 			return nil
@@ -212,7 +213,7 @@ func (p *planExamination) examineIdleness(task *plan.Task, state flow.Task) {
 
 // workedOn reports whether the tree has had a commit or an edit lately.
 func (p *planExamination) workedOn(tree git.Checkout) bool {
-	if committed, err := tree.LastCommitTime(); err == nil && time.Since(committed) < p.request.Idle {
+	if committed, err := tree.Commits().LastTime(); err == nil && time.Since(committed) < p.request.Idle {
 		return true
 	}
 	names, _ := worktree.Uncommitted(tree)

@@ -36,7 +36,7 @@ func (e *examination) examineGit() bool {
 	if e.head, err = r.Home.AskHead(); e.addError(reply.SeverityError, err) {
 		return false
 	}
-	_, err = r.Home.UserName()
+	_, err = r.Home.Config().UserName()
 	e.addError(reply.SeverityError, err)
 	_, err = r.HomeHead()
 	e.addError(reply.SeverityWarning, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
@@ -25,7 +26,7 @@ const orphanedWorktree reply.Code = "worktree_orphaned"
 
 // examineWorktrees looks for worktrees that notch made and that nothing uses. The user's own are left alone.
 func (e *examination) examineWorktrees(ctx context.Context, ledgers []*store.Snapshot) {
-	trees, err := e.repo.Home.Worktrees()
+	trees, err := worktrees.List(e.repo.Home)
 	e.addError(reply.SeverityError, err)
 	for _, tree := range trees {
 		checkout, there := git.At(tree.Path)
@@ -55,7 +56,7 @@ func (e *examination) covers(file string, ledgers []*store.Snapshot) bool {
 }
 
 // abandoned reports whether the worktree is that of one of the plan's tasks, which is not in flight here or on another branch.
-func abandoned(s *store.Snapshot, tree git.Worktree) bool {
+func abandoned(s *store.Snapshot, tree worktrees.Worktree) bool {
 	for id, state := range s.Replayed {
 		if tree.Branch != "" && state.Claim.Branch == tree.Branch {
 			return !state.InFlight() && s.Local.Tasks[id].HomeBranch == ""
@@ -65,7 +66,7 @@ func abandoned(s *store.Snapshot, tree git.Worktree) bool {
 }
 
 // examineLeftover looks at a worktree that a command makes for its checks, and has only while it holds the lock.
-func (e *examination) examineLeftover(ctx context.Context, tree git.Worktree, command string, held repo.LockName) {
+func (e *examination) examineLeftover(ctx context.Context, tree worktrees.Worktree, command string, held repo.LockName) {
 	unlock, free, _ := e.repo.TryLock(held)
 	defer unlock()
 	if free {
@@ -74,7 +75,7 @@ func (e *examination) examineLeftover(ctx context.Context, tree git.Worktree, co
 	}
 }
 
-func (e *examination) discard(ctx context.Context, tree git.Worktree) error {
+func (e *examination) discard(ctx context.Context, tree worktrees.Worktree) error {
 	unlock, err := e.repo.Lock(ctx, repo.WorktreesLock)
 	if err != nil {
 		return err
@@ -134,7 +135,7 @@ func workAtStake(s *store.Snapshot, tree git.Checkout, state flow.Task) (string,
 		return "", err
 	case head.Branch != state.Claim.Branch:
 		return "it is not on the task's branch", nil
-	case !s.Repo.Home.Contains("HEAD", head.Commit):
+	case !s.Repo.Home.Commits().Contains("HEAD", head.Commit):
 		return "unmerged commits on " + head.Branch, nil
 	}
 	work, _, err := worktree.WorkLeftIn(s, tree, state)

@@ -32,10 +32,10 @@ type Assignment struct {
 	reply.Reply
 	Task    reply.Task
 	Command Command
-	// Clerical is true of a move that needs no agent. Role and Stage are then those of the one who mends what it refuses.
-	Clerical bool
-	Role     string
-	Stage    reply.Stage
+	// NeedsNoAgent is true of a move that needs no agent. Role and Stage are then those of the one who mends what it refuses.
+	NeedsNoAgent bool
+	Role         string
+	Stage        reply.Stage
 	// Actor is the role, unless that has implemented what it must now judge.
 	Actor string
 	// Sealed is true where the code must be as its checks saw it; Judges, where a verdict is due; Edits, where the agent may change files.
@@ -60,11 +60,11 @@ func (s *Session) Assign(id reply.TaskID) (*Assignment, error) {
 		switch {
 		case task.Blocked, a.Task.Elsewhere:
 		case slices.Contains(current.Landing, task.ID), policy.ParentDue(current, task):
-			a.Command, a.Clerical = CommandDone, true
+			a.Command, a.NeedsNoAgent = CommandDone, true
 		case state.Status != flow.InProgress:
 			a.Question = state.Question()
 		case state.Holder == "" || current.Local.Tasks[task.ID].Readiness != "" || a.Task.WorktreeLost:
-			a.Command, a.Clerical = CommandStart, true
+			a.Command, a.NeedsNoAgent = CommandStart, true
 		default:
 			assignStage(current, a, task, state)
 		}
@@ -74,7 +74,7 @@ func (s *Session) Assign(id reply.TaskID) (*Assignment, error) {
 
 func assignStage(s *store.Snapshot, a *Assignment, task *plan.Task, state flow.Task) {
 	stage, acting := state.At(), state.Acting()
-	a.Command, a.Clerical, a.Sealed, a.Judges = Command(stage.Command), stage.Clerical(), stage.Sealed(), stage.Rubric != nil
+	a.Command, a.NeedsNoAgent, a.Sealed, a.Judges = Command(stage.Command), stage.Clerical(), stage.Sealed(), stage.Rubric != nil
 	a.Role, a.Stage, a.mayFail = policy.ForTask(acting.AgentRole(), task), reply.Stage(acting.Name), state.Workflow.TakesResults()
 	if a.Actor = a.Role; a.Judges && flow.Among(state.Implementers, a.Role) {
 		a.Actor = flow.Outsider(state.Implementers)
@@ -93,6 +93,6 @@ func assignStage(s *store.Snapshot, a *Assignment, task *plan.Task, state flow.T
 
 // GivesUp reports whether the input says that the task has failed, in a workflow that takes such a report at any stage.
 func (a *Assignment) GivesUp(input submission.Input) bool {
-	_, failed := submission.Failure(string(a.Task.ID), input.JSON, nil)
+	_, failed := submission.FailedResult(string(a.Task.ID), input.JSON, nil)
 	return failed && a.mayFail
 }

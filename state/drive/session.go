@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/rebase"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/describe"
@@ -215,7 +216,7 @@ func (s *Session) Settle(id reply.TaskID) (*reply.Transition, error) {
 		if w.HomeHead, err = current.Repo.HomeHead(); err != nil {
 			return nil, err
 		}
-		if w.Tree.ContinueRebase() != nil && w.Tree.Operation() == git.Rebase {
+		if rebase.Continue(w.Tree) != nil && w.Tree.Operation() == git.Rebase {
 			return nil, w.UnfinishedOperation()
 		}
 		return describe.Transition(current, task.ID), nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/history"
@@ -78,11 +79,11 @@ func audit(ctx context.Context, r *repo.Repo, request AuditRequest, a *AuditResu
 	if err := r.RequireGit(); err != nil {
 		return err
 	}
-	span, err := r.Here.ParseRange(cmp.Or(request.Range, "HEAD"))
+	span, err := revisions.ParseRange(r.Here, cmp.Or(request.Range, "HEAD"))
 	if err != nil {
 		return err
 	}
-	objects, err := r.Here.History()
+	objects, err := revisions.Open(r.Here)
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func everUsed(r *repo.Repo) bool {
 	if r.HasConfig {
 		name = "HEAD"
 	}
-	_, found, err := r.Here.Resolve(name)
+	_, found, err := r.Here.Refs().Resolve(name)
 	return found || err != nil
 }
 
@@ -116,10 +117,10 @@ type auditRun struct {
 	*AuditResult
 	repo    *repo.Repo
 	request AuditRequest
-	objects *git.History
-	span    git.Range
+	objects *revisions.Reader
+	span    revisions.Range
 
-	tip    *git.Revision
+	tip    *revisions.Revision
 	config *config.Config // the tip's; nil when it has none
 	plans  []plan.Location
 	report *history.Report
@@ -161,7 +162,7 @@ func (a *auditRun) run(ctx context.Context) (err error) {
 }
 
 // committedConfig returns nil for a commit that has no notch.toml.
-func committedConfig(commit *git.Revision) (*config.Config, error) {
+func committedConfig(commit *revisions.Revision) (*config.Config, error) {
 	data, err := commit.Files.Read(config.FileName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

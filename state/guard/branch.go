@@ -19,7 +19,7 @@ func (p *proposal) handLanded(gained []git.Node) ([]invariant.Violation, error) 
 		return nil, nil
 	}
 	for _, parent := range p.others {
-		merged, err := p.repo.Here.Gained(p.tip, parent)
+		merged, err := p.repo.Here.Commits().Gained(p.tip, parent)
 		if err != nil {
 			return nil, err
 		}
@@ -36,12 +36,12 @@ func (p *proposal) handLanded(gained []git.Node) ([]invariant.Violation, error) 
 			if task == nil || state.Status == flow.Done || state.Claim.Branch == "" || state.Claim.Home != p.branch {
 				continue
 			}
-			made, err := p.repo.Here.MadeOn(state.Claim.Branch, p.branch, git.OID(state.Claim.Base), taskBranches...)
+			made, err := p.repo.Here.Commits().MadeOn(state.Claim.Branch, p.branch, git.OID(state.Claim.Base), taskBranches...)
 			if err != nil {
 				return nil, err
 			}
 			if slices.ContainsFunc(made, func(r git.Node) bool { return arriving[r.Commit] || p.copies(r) }) {
-				violations = append(violations, invariant.HandLanded(s.File, task, state.Claim.Branch, p.undo()+s.Runnable(state.Next())))
+				violations = append(violations, invariant.BranchMergedByHand(s.File, task, state.Claim.Branch, p.undo()+s.Runnable(state.Next())))
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func (p *proposal) copies(r git.Node) bool {
 	if !slices.Contains(p.copying.Squashed, r.Commit) && (p.copying.Subject == "" || p.copying.Subject != r.Subject) || len(r.Parents) == 0 {
 		return false
 	}
-	changed, _ := p.repo.Here.Changed(r.Parents[0], r.Commit)
+	changed, _ := p.repo.Here.Trees().Changed(r.Parents[0], r.Commit)
 	return slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(p.paths, name) })
 }
 

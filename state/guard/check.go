@@ -1,7 +1,7 @@
 package guard
 
 import (
-	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/caller"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -35,7 +35,7 @@ func Check(r *repo.Repo, request CheckRequest) (*CheckResult, error) {
 	}
 	blobs := r.Here.Blobs()
 	defer blobs.Close()
-	p, err := staged(r, blobs, request.Amend || git.FindCaller().Amends())
+	p, err := staged(r, blobs, request.Amend || caller.Find().Amends())
 	if err != nil {
 		return nil, reply.Explain(err)
 	}

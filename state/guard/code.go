@@ -79,7 +79,7 @@ func (p *proposal) merges() bool {
 		return len(p.others) > 0
 	}
 	home, err := p.repo.Home.Head()
-	return err == nil && !slices.ContainsFunc(p.others, func(parent git.OID) bool { return !p.repo.Here.Contains(home.Commit, parent) })
+	return err == nil && !slices.ContainsFunc(p.others, func(parent git.OID) bool { return !p.repo.Here.Commits().Contains(home.Commit, parent) })
 }
 
 // reviewed refuses a commit in a task's tree of anything but the code that its review accepted.

@@ -40,7 +40,7 @@ func CheckEdit(r *repo.Repo, edit FileEdit) error {
 	if info, err := os.Stat(edit.File); err == nil && info.IsDir() {
 		owned = path.Join(file, "any")
 	}
-	for _, location := range plan.Candidates(owned, r.Patterns()) {
+	for _, location := range plan.PossibleOwners(owned, r.Patterns()) {
 		if location.Owns(owned) && r.Exists(location.File) {
 			if err := judgeEdit(r, location, file, edit); err != nil {
 				return reply.Explain(err)

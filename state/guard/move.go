@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/caller"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 )
@@ -21,7 +22,7 @@ func CheckMoves(r *repo.Repo, moves []BranchMove) (*CheckResult, error) {
 	if !r.InGit || len(moves) == 0 {
 		return result, nil
 	}
-	tips, err := r.Here.Branches()
+	tips, err := r.Here.Refs().Branches()
 	if err != nil {
 		return nil, reply.Explain(err)
 	}
@@ -47,10 +48,10 @@ func checkMove(r *repo.Repo, move proposal, result *CheckResult) error {
 	}
 	move.rebasing = r.Here.Operation() == git.Rebase
 	move.checkedOut = head.Branch == move.branch || move.rebasing
-	if err := move.refuseHandLanding(); err != nil || move.rebasing || git.FindCaller().Imports() {
+	if err := move.refuseHandLanding(); err != nil || move.rebasing || caller.Find().Imports() {
 		return err
 	}
-	nodes, err := r.Here.Unheld(move.commit)
+	nodes, err := r.Here.Commits().Unheld(move.commit)
 	if err != nil {
 		return err
 	}
@@ -85,7 +86,7 @@ func (p proposal) refuseHandLanding() error {
 	if !hasSites(p.repo) {
 		return nil
 	}
-	gained, err := here.Gained(p.tip, p.commit)
+	gained, err := here.Commits().Gained(p.tip, p.commit)
 	if err != nil || len(gained) == 0 {
 		return err
 	}

@@ -62,7 +62,7 @@ func (p *proposal) differing(from git.OID) ([]string, error) {
 	if p.commit == "" {
 		return p.repo.Here.Staged(from)
 	}
-	return p.repo.Here.Changed(from, p.commit)
+	return p.repo.Here.Trees().Changed(from, p.commit)
 }
 
 // readConfigs has a plan governed if the parent's notch.toml, the commit's or the working one
@@ -158,9 +158,9 @@ func (p *proposal) touchedPlans() []plan.Location {
 	}
 	var candidates []plan.Location
 	for _, path := range paths {
-		candidates = append(candidates, plan.Candidates(path, p.patterns)...)
+		candidates = append(candidates, plan.PossibleOwners(path, p.patterns)...)
 		if folder, isDocument := strings.CutSuffix(path, ".md"); isDocument {
-			candidates = append(candidates, plan.Candidates(folder[:strings.LastIndexByte(folder, '/')+1]+"tasks.md", p.patterns)...)
+			candidates = append(candidates, plan.PossibleOwners(folder[:strings.LastIndexByte(folder, '/')+1]+"tasks.md", p.patterns)...)
 		}
 	}
 	for _, s := range p.underWay() {
@@ -184,7 +184,7 @@ func (p *proposal) inHome(location plan.Location) ([]invariant.Violation, error)
 		if err != nil {
 			return nil, err
 		}
-		base, err := p.repo.Here.MergeBase(p.parent, parent)
+		base, err := p.repo.Here.Commits().MergeBase(p.parent, parent)
 		if err != nil {
 			return nil, err
 		}
@@ -225,7 +225,7 @@ func (p *proposal) onBranch(location plan.Location) ([]invariant.Violation, erro
 	}
 	base := p.parent
 	if home, err := p.repo.Home.Head(); err == nil && p.repo.Bound != nil && home.Commit != "" && p.tip != "" {
-		if meeting, err := p.repo.Here.MergeBase(p.tip, home.Commit); err == nil && meeting != "" {
+		if meeting, err := p.repo.Here.Commits().MergeBase(p.tip, home.Commit); err == nil && meeting != "" {
 			base = meeting
 		}
 	}
@@ -258,7 +258,7 @@ func staged(r *repo.Repo, blobs *git.Blobs, amend bool) (*proposal, error) {
 	}
 	p := &proposal{repo: r, blobs: blobs, branch: head.Branch, tip: head.Commit, checkedOut: true, rebasing: r.Here.Operation() == git.Rebase}
 	if amend && head.Commit != "" {
-		replaced, err := r.Here.Node(head.Commit)
+		replaced, err := r.Here.Commits().Node(head.Commit)
 		if err != nil {
 			return nil, err
 		}

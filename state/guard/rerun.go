@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
@@ -150,7 +151,7 @@ func (a *auditRun) freshTree(ctx context.Context, s *store.Snapshot) (git.Checko
 	if err != nil {
 		return git.Checkout{}, err
 	}
-	if err := a.repo.Home.AddWorktree(folder, "", a.tip.ID); err != nil {
+	if err := worktrees.Add(a.repo.Home, folder, "", a.tip.ID); err != nil {
 		disk.RemoveEmpty(folder)
 		return git.Checkout{}, err
 	}
@@ -174,7 +175,7 @@ func (a *auditRun) removeTree(tree git.Checkout) {
 		return
 	}
 	defer unlock()
-	_ = a.repo.Home.RemoveWorktree(tree.Root)
+	_ = worktrees.Remove(a.repo.Home, tree.Root)
 }
 
 // clearLeftovers removes the trees of audits that were killed. It needs rerunLock.
@@ -184,10 +185,10 @@ func (a *auditRun) clearLeftovers(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	if err := a.repo.Home.ClearTornRecords(); err != nil {
+	if err := worktrees.ClearTornRecords(a.repo.Home); err != nil {
 		return err
 	}
-	trees, err := a.repo.Home.Worktrees()
+	trees, err := worktrees.List(a.repo.Home)
 	for _, tree := range trees {
 		if !worktree.IsRerunTree(tree) {
 			continue
@@ -206,7 +207,7 @@ func (a *auditRun) noteChangedChecks() error {
 	if len(a.span.Less) == 0 {
 		return nil
 	}
-	meeting, err := a.repo.Here.MergeBase(a.span.Less[0], a.tip.ID)
+	meeting, err := a.repo.Here.Commits().MergeBase(a.span.Less[0], a.tip.ID)
 	if err != nil || meeting == "" {
 		return err
 	}

@@ -76,7 +76,7 @@ func tickOf(s *history.Snapshot, task *plan.Task) Tick {
 			}
 		}
 	}
-	tick.Adopted = tick.Proof == reply.ProofUnproven && s.Course.Adopted(state)
+	tick.Adopted = tick.Proof == reply.ProofUnproven && s.PlanState.Adopted(state)
 	return tick
 }
 

@@ -33,8 +33,8 @@ type BriefRequest struct {
 	Planner, Gate bool
 	// ResultFile words the prompt for an agent that `notch run` starts, which writes its JSON there and makes no transition.
 	ResultFile string
-	// Setback is why the last try did not count. At a stage that needs no agent, the prompt is then for one who mends that.
-	Setback string
+	// LastRefusal is why the last try did not count. At a stage that needs no agent, the prompt is then for one who mends that.
+	LastRefusal string
 }
 
 // BriefResult is all that a fresh agent needs to take a task through its current stage.
@@ -85,9 +85,9 @@ func taskBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error) {
 		return nil, err
 	}
 	b, stage := newBrief(s, task, state, expert), state.At()
-	b.ResultFile, b.Setback = request.ResultFile, request.Setback
+	b.ResultFile, b.Setback = request.ResultFile, request.LastRefusal
 	jobs := []string{policy.ForTask(stage.Brief, task), string(stage.Name), string(stage.Command)}
-	if request.Setback != "" && stage.Clerical() {
+	if request.LastRefusal != "" && stage.Clerical() {
 		jobs, b.Role, b.Shape = []string{"mend"}, policy.ForTask(state.Acting().AgentRole(), task), ""
 	}
 	briefChange(s, &b, task, state)

@@ -90,8 +90,8 @@ func briefRuns(s *store.Snapshot, b *brief.Brief, task *plan.Task, state flow.Ta
 		b.Runs = task.Runs()
 		b.Earlier, err = accounts(s, done[max(len(done)-earlierTasks, 0):])
 	case b.Rubric != nil && state.Evidence != nil && state.Evidence.Stage != "" && slices.Contains(state.Workflow.Stage(state.Evidence.Stage).Checks, flow.CheckRun):
-		runs := slices.DeleteFunc(task.Runs(), func(run plan.Run) bool { return !run.Closing() })
-		b.Runs = slices.DeleteFunc(task.Runs(), plan.Run.Closing)
+		runs := slices.DeleteFunc(task.Runs(), func(run plan.Run) bool { return !run.MustPass() })
+		b.Runs = slices.DeleteFunc(task.Runs(), plan.Run.MustPass)
 		for i, result := range state.Evidence.Checks {
 			output := briefOutput(s, task.ID, result)
 			if i < len(runs) && shell.Mask(runs[i].Command) == shell.Mask(result.Command) {

@@ -17,7 +17,7 @@ import (
 func planBrief(s *store.Snapshot, request BriefRequest, role string) brief.Brief {
 	return brief.Brief{
 		Plan: s.Name, PlanFile: s.Repo.Path(s.File), Request: s.Request(), Documents: readingList(s),
-		Role: role, Dir: s.Repo.Home.Root, ResultFile: request.ResultFile, Setback: request.Setback,
+		Role: role, Dir: s.Repo.Home.Root, ResultFile: request.ResultFile, Setback: request.LastRefusal,
 	}
 }
 

@@ -52,7 +52,7 @@ func Graph(r *repo.Repo) (*GraphResult, error) {
 }
 
 func order(s *store.Snapshot) Order {
-	links, line := schedule.Links(s.Plan, schedule.Undeclared(s.Workflow.Order))
+	links, line := schedule.Links(s.Plan, schedule.DefaultOrder(s.Workflow.Order))
 	repeated := func(task *plan.Task) bool { return s.Plan.Task(task.ID) != task }
 	order := Order{Links: []OrderLink{}}
 	into := map[*plan.Task][]*schedule.Link{}

@@ -12,7 +12,8 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/remotes"
+	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/describe"
@@ -68,7 +69,7 @@ func Archive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 			disk.RemoveEmpty(r.Path(s.StateDir))
 		}
 		for _, id := range slices.Sorted(maps.Keys(s.Local.Tasks)) {
-			if place := s.Local.Tasks[id]; git.Populated(place.Worktree) {
+			if place := s.Local.Tasks[id]; worktrees.Populated(place.Worktree) {
 				s.Note("Task %s never landed, and its work is still in %s.", id, place.Worktree)
 			}
 		}
@@ -179,7 +180,7 @@ func requireUnclaimed(ctx context.Context, s *store.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.Link().Refresh(ctx, head.Branch); err != nil && reply.Explain(err).Code != git.Unreachable {
+	if _, err := s.Link().Refresh(ctx, head.Branch); err != nil && reply.Explain(err).Code != remotes.Unreachable {
 		return err
 	}
 	seen := s.Link().LastSeen()

@@ -37,7 +37,7 @@ func readTable(r *repo.Repo, d *draft) error {
 	if d.table, err = scaffold.ReadTable(data); err != nil {
 		return d.tableError(err)
 	}
-	d.Name, d.Workflow = cmp.Or(d.Name, nameOfTable(d.From)), cmp.Or(d.Workflow, scaffold.Find(d.table.Suits))
+	d.Name, d.Workflow = cmp.Or(d.Name, nameOfTable(d.From)), cmp.Or(d.Workflow, scaffold.Find(d.table.FitsRoles))
 	return nil
 }
 

@@ -13,11 +13,11 @@ import (
 // requireNoneBuried refuses a merge in which one side has archived a plan that the other has worked on.
 // git would follow the move, and put the open task in the archive.
 func (s *syncRun) requireNoneBuried(base, ours, theirs git.OID) error {
-	here, err := s.snapshot.Repo.Home.Diff(base, ours)
+	here, err := s.snapshot.Repo.Home.Trees().Diff(base, ours)
 	if err != nil {
 		return err
 	}
-	there, err := s.snapshot.Repo.Home.Diff(base, theirs)
+	there, err := s.snapshot.Repo.Home.Trees().Diff(base, theirs)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (s *syncRun) buried(mover, worker []git.Change) string {
 		worked := func(c git.Change) bool {
 			return !c.Deleted && path.Dir(c.Path) == location.JournalDir() && c.Path != location.PlanJournal()
 		}
-		if slices.Contains(plan.Candidates(gone.Path, s.snapshot.Repo.Patterns()), location) && slices.ContainsFunc(worker, worked) {
+		if slices.Contains(plan.PossibleOwners(gone.Path, s.snapshot.Repo.Patterns()), location) && slices.ContainsFunc(worker, worked) {
 			return gone.Path
 		}
 	}

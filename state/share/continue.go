@@ -60,12 +60,12 @@ func (s *syncRun) sides(operation git.Operation) (base, ours, theirs git.OID, er
 	}
 	var commits [3]git.OID
 	for i, name := range names {
-		if commits[i], _, err = s.snapshot.Repo.Home.Resolve(name); err != nil {
+		if commits[i], _, err = s.snapshot.Repo.Home.Refs().Resolve(name); err != nil {
 			return "", "", "", err
 		}
 	}
 	if operation == git.Merging {
-		commits[0], err = s.snapshot.Repo.Home.MergeBase(commits[1], commits[2])
+		commits[0], err = s.snapshot.Repo.Home.Commits().MergeBase(commits[1], commits[2])
 	}
 	return commits[0], commits[1], commits[2], err
 }

@@ -53,7 +53,7 @@ func (k knownCode) isSettled(commit git.OID) bool {
 
 // differOnlyIn is false for a commit that this clone lacks.
 func (k knownCode) differOnlyIn(a, b git.OID, these func(path string) bool) bool {
-	changes, err := k.home.Diff(a, b)
+	changes, err := k.home.Trees().Diff(a, b)
 	return err == nil && !git.HoldsCode(changes, these)
 }
 
@@ -121,12 +121,12 @@ func (s *syncRun) lastPublished(ours, theirs git.OID) (git.OID, error) {
 	if oldest := commits[len(commits)-1]; len(oldest.Parents) > 0 {
 		return oldest.Parents[0], nil
 	}
-	return s.snapshot.Repo.Home.CommitOn("", "nothing")
+	return s.snapshot.Repo.Home.Commits().Write("", "nothing")
 }
 
 // tasksMoved returns the tasks whose journals differ between two commits, as home has them.
 func (s *syncRun) tasksMoved(ledgers []*store.Snapshot, from, to git.OID) ([]flow.Task, error) {
-	changes, err := s.snapshot.Repo.Home.Diff(from, to)
+	changes, err := s.snapshot.Repo.Home.Trees().Diff(from, to)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ import (
 // commit, and false if home has moved meanwhile in a way that needs another try.
 func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git.OID, bool, error) {
 	home := s.snapshot.Repo.Home
-	incoming := theirs != "" && !home.Contains(head.Commit, theirs)
+	incoming := theirs != "" && !home.Commits().Contains(head.Commit, theirs)
 	if !incoming && s.NoPush {
 		return head.Commit, true, nil
 	}
@@ -111,17 +111,17 @@ func (s *syncRun) withUncommittedState(ledgers []*store.Snapshot, head git.Head)
 	if len(dirty) == 0 {
 		return head.Commit, nil
 	}
-	tree, err := s.snapshot.Repo.Home.TreeWithWorking(head.Commit, dirty)
+	tree, err := s.snapshot.Repo.Home.Trees().WithWorkingFiles(head.Commit, dirty)
 	if err != nil {
 		return "", err
 	}
-	return s.snapshot.Repo.Home.CommitOn(tree, "trial", head.Commit)
+	return s.snapshot.Repo.Home.Commits().Write(tree, "trial", head.Commit)
 }
 
 // meet builds the merge. git merges the code, and blend the state files.
 func (s *syncRun) meet(ours, theirs git.OID) (meeting, error) {
 	home, result := s.snapshot.Repo.Home, meeting{ours: ours, commit: theirs}
-	base, err := home.MergeBase(ours, theirs)
+	base, err := home.Commits().MergeBase(ours, theirs)
 	if err != nil || base == ours {
 		return result, err
 	} else if base == "" {
@@ -131,7 +131,7 @@ func (s *syncRun) meet(ours, theirs git.OID) (meeting, error) {
 	if err := s.requireNoneBuried(base, ours, theirs); err != nil {
 		return result, err
 	}
-	tree, conflicts, err := home.MergeWithConflicts(ours, theirs)
+	tree, conflicts, err := home.Trees().MergeWithConflicts(ours, theirs)
 	if err != nil {
 		return result, err
 	}
@@ -143,7 +143,7 @@ func (s *syncRun) meet(ours, theirs git.OID) (meeting, error) {
 	if err := s.requireMergeable(blended, conflicts); err != nil {
 		return result, err
 	}
-	if tree, err = home.TreeWith(tree, blended.Files); err != nil {
+	if tree, err = home.Trees().WithFiles(tree, blended.Files); err != nil {
 		return result, err
 	}
 	message := fmt.Sprintf("chore(notch): merge %s of %s", s.Branch, s.Remote)
@@ -152,7 +152,7 @@ func (s *syncRun) meet(ours, theirs git.OID) (meeting, error) {
 		ours, theirs, message = theirs, ours, message+"\n\nThis clone's journal gives way for: "+prose.SomeOf(blended.Yielded)
 	}
 	result.settled = slices.Sorted(maps.Keys(blended.Files))
-	result.commit, err = home.MergeCommit(tree, ours, theirs, message)
+	result.commit, err = home.Commits().WriteMerge(tree, ours, theirs, message)
 	return result, err
 }
 
@@ -162,9 +162,9 @@ func (s *syncRun) blend(base, ours, theirs git.OID) (statemerge.Result, error) {
 	blobs := home.Blobs()
 	defer blobs.Close()
 	actor, _ := s.snapshot.Repo.Actor()
-	m := statemerge.Meeting{Base: blobs.At(base), MergeText: home.MergeText, Actor: actor, Now: time.Now()}
+	m := statemerge.Inputs{Base: blobs.At(base), MergeText: home.Trees().MergeText, Actor: actor, Now: time.Now()}
 	for side, commit := range map[*statemerge.Side]git.OID{&m.Ours: ours, &m.Theirs: theirs} {
-		changes, err := home.Diff(base, commit)
+		changes, err := home.Trees().Diff(base, commit)
 		if err != nil {
 			return all, err
 		}
@@ -249,7 +249,7 @@ func (s *syncRun) mergeByHand() string {
 // advance moves home to the merge, under the state lock.
 // A commit of the user's, or a line that was added to a board meanwhile, calls for another try.
 func (s *syncRun) advance(from, theirs git.OID, to meeting) (git.OID, bool, error) {
-	pulled, _, err := s.snapshot.Repo.Home.Ahead(from, theirs)
+	pulled, _, err := s.snapshot.Repo.Home.Commits().Ahead(from, theirs)
 	if err == nil {
 		err = forward(s.snapshot.Repo, from, to.commit)
 	}
@@ -274,7 +274,7 @@ func (s *syncRun) isState() func(path string) bool {
 
 // differInCode errs on the side of a difference, which costs only a run of the checks or another try.
 func (s *syncRun) differInCode(a, b git.OID) bool {
-	changes, err := s.snapshot.Repo.Home.Diff(a, b)
+	changes, err := s.snapshot.Repo.Home.Trees().Diff(a, b)
 	isState := s.isState()
 	return err != nil || git.HoldsCode(changes, isState)
 }

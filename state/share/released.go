@@ -12,6 +12,7 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/remote"
@@ -72,7 +73,7 @@ func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
 	if err != nil {
 		return err
 	}
-	var updates []git.Update
+	var updates []remotes.Update
 	for _, ref := range s.parcels {
 		name := strings.TrimPrefix(ref.Name, s.remote.Parcels().To)
 		id := plan.ID(path.Base(path.Dir(name)))
@@ -80,7 +81,7 @@ func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
 			return remote.ParcelName(current, id) == name && !remote.IsAhead(current, ref.Commit, pushed, id)
 		}
 		if slices.ContainsFunc(ledgers, spent) {
-			updates = append(updates, git.Update{Ref: s.remote.Parcels().From + name, Exact: true, From: ref.Commit})
+			updates = append(updates, remotes.Update{Ref: s.remote.Parcels().From + name, Exact: true, From: ref.Commit})
 		}
 	}
 	if len(updates) > 0 {

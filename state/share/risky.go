@@ -5,6 +5,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/risky"
 	"github.com/notch/notch/state/internal/screen"
@@ -34,9 +35,9 @@ func (s *syncRun) requireNoRisky(ours, theirs git.OID) error {
 }
 
 // riskyIn returns the risky files that the commits add, and the commits that add them.
-func (s *syncRun) riskyIn(commits []git.Outgoing, included []string) ([]risky.Finding, []git.Outgoing, error) {
+func (s *syncRun) riskyIn(commits []remotes.Outgoing, included []string) ([]risky.Finding, []remotes.Outgoing, error) {
 	var findings []risky.Finding
-	var adders []git.Outgoing
+	var adders []remotes.Outgoing
 	for _, commit := range commits {
 		added, err := addedRisks(s.snapshot.Repo.Home, commit, included)
 		if err != nil {
@@ -51,10 +52,10 @@ func (s *syncRun) riskyIn(commits []git.Outgoing, included []string) ([]risky.Fi
 }
 
 // addedRisks returns the risky files of a commit that none of its parents has.
-func addedRisks(home git.Checkout, commit git.Outgoing, included []string) ([]risky.Finding, error) {
+func addedRisks(home git.Checkout, commit remotes.Outgoing, included []string) ([]risky.Finding, error) {
 	parents := commit.Parents
 	if len(parents) == 0 {
-		empty, err := home.CommitOn("", "nothing")
+		empty, err := home.Commits().Write("", "nothing")
 		if err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
@@ -156,7 +157,7 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	s.parcels, err = s.snapshot.Repo.Home.Refs(s.remote.Parcels().To)
+	s.parcels, err = s.snapshot.Repo.Home.Refs().List(s.remote.Parcels().To)
 	if err != nil {
 		return false, err
 	}
@@ -184,7 +185,7 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 }
 
 func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) {
-	commits, merges, err := s.snapshot.Repo.Home.Ahead(theirs, ours)
+	commits, merges, err := s.snapshot.Repo.Home.Commits().Ahead(theirs, ours)
 	if err != nil {
 		return false, err
 	}
@@ -195,14 +196,14 @@ func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) 
 		return false, err
 	}
 	ref := "refs/heads/" + s.Branch
-	rejections, err := s.remote.Push(ctx, true, git.Update{Ref: ref, To: ours})
+	rejections, err := s.remote.Push(ctx, true, remotes.Update{Ref: ref, To: ours})
 	if rejection, rejected := rejections[ref]; err != nil || rejection.Raced {
 		return false, err
 	} else if rejected {
 		return false, s.remote.BranchRefused(ref, rejection)
 	}
 	s.Pushed = commits
-	return true, s.snapshot.Repo.Home.Pin(s.remote.Tracking(s.Branch), ours)
+	return true, s.snapshot.Repo.Home.Refs().Pin(s.remote.Tracking(s.Branch), ours)
 }
 
 // freeClaims gives back the claim of each task that is not in flight here, once the remote has its whole journal and its work.

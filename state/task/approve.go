@@ -151,7 +151,7 @@ func editedInGit(tx *store.Transaction, keeper *plan.Task, verdict flow.Task) ([
 	s := tx.Snapshot
 	// Another clone has the commit, but not the snapshot.
 	seen := []git.OID{git.OID(verdict.Landed.Code.Snapshot), git.OID(verdict.Landed.Code.Head)}
-	i := slices.IndexFunc(seen, s.Repo.Home.Has)
+	i := slices.IndexFunc(seen, s.Repo.Home.Refs().Has)
 	if i < 0 {
 		return nil, nil
 	}
@@ -159,7 +159,7 @@ func editedInGit(tx *store.Transaction, keeper *plan.Task, verdict flow.Task) ([
 	if err != nil {
 		return nil, err
 	}
-	changes, err := s.Repo.Home.Diff(seen[i], git.OID(now.Snapshot))
+	changes, err := s.Repo.Home.Trees().Diff(seen[i], git.OID(now.Snapshot))
 	judged := policy.JudgedPatterns(s, keeper)
 	return slices.DeleteFunc(git.Paths(changes), func(file string) bool {
 		return !slices.Contains(judged, file) && !repo.MatchesAny(judged, file)

@@ -188,7 +188,7 @@ func base(tx *store.Transaction, state flow.Task, claim flow.Claim) (flow.Hash, 
 	if claim.Branch == "" {
 		return cmp.Or(claim.Base, flow.Hash(tx.Head.Commit)), nil
 	}
-	tip, exists, err := home.Branch(claim.Branch)
+	tip, exists, err := home.Refs().Branch(claim.Branch)
 	if err != nil || !exists {
 		return flow.Hash(tx.Head.Commit), err
 	}
@@ -205,7 +205,7 @@ func workIsGone(tx *store.Transaction, state flow.Task, claim flow.Claim) bool {
 	if state.Stage == "" || state.LastChecked == nil || state.LastChecked.Files == 0 || claim.Branch == "" {
 		return false
 	}
-	_, hasBranch, _ := tx.Snapshot.Repo.Home.Branch(claim.Branch)
+	_, hasBranch, _ := tx.Snapshot.Repo.Home.Refs().Branch(claim.Branch)
 	return !hasBranch
 }
 

@@ -71,7 +71,7 @@ func (request ResolveRequest) carryOn(tx *store.Transaction, task *plan.Task, st
 func restrict(tx *store.Transaction, task *plan.Task, answer string) error {
 	s := tx.Snapshot
 	before, name := invariant.PlanFingerprint(s.Plan), path.Base(s.File)
-	restricted, err := plan.Parse(s.Plan.Restrict(task.ID, answer))
+	restricted, err := plan.Parse(s.Plan.AddAnswer(task.ID, answer))
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func restrict(tx *store.Transaction, task *plan.Task, answer string) error {
 			return err
 		}
 	}
-	return tx.Edit(s.Plan.Restrict(task.ID, answer))
+	return tx.Edit(s.Plan.AddAnswer(task.ID, answer))
 }
 
 func (request ResolveRequest) stop(tx *store.Transaction, task *plan.Task, state flow.Task) error {

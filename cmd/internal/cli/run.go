@@ -37,8 +37,8 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 			if err != nil {
 				return err
 			}
-			if request.Again = again(command); dry {
-				rehearsal, err := driver.Rehearse(repo, request)
+			if request.RerunCommand = again(command); dry {
+				rehearsal, err := driver.DryRun(repo, request)
 				if err == nil {
 					reply(a, rehearsal, view.DryRun)
 				}

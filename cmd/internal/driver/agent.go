@@ -55,7 +55,7 @@ type useResult func(result state.Input, crash error) error
 // callAndRetry calls an agent and hands what came of it to use. If the agent fails, it calls one more, who is told why.
 func (d *driver) callAndRetry(ctx context.Context, j job, lastRefusal *state.Error, use useResult) error {
 	for try := 1; ; try++ {
-		j.brief.Setback = describeRefusal(lastRefusal)
+		j.brief.LastRefusal = describeRefusal(lastRefusal)
 		result, err := d.call(ctx, j)
 		if err == nil || hasCode(err, codeAgentFailed) {
 			d.clearFalseTicks(ctx)
@@ -178,7 +178,7 @@ func (d *driver) countCall() (int, error) {
 	if d.MaxCalls > 0 && d.outcome.Calls >= d.MaxCalls {
 		return 0, &state.Error{
 			Exit: state.ExitRefused, Code: codeCap,
-			Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls), Fix: d.Again,
+			Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls), Fix: d.RerunCommand,
 		}
 	}
 	d.outcome.Calls++

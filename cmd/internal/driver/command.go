@@ -36,7 +36,7 @@ func (d *driver) command(j job, model, resultFile string) (string, error) {
 		return d.configured("default"), nil
 	}
 	return "", &state.Error{
-		Exit: state.ExitBadInput, Code: codeNoAgent, Fix: d.Again + " --agent HOST",
+		Exit: state.ExitBadInput, Code: codeNoAgent, Fix: d.RerunCommand + " --agent HOST",
 		Message: fmt.Sprintf(
 			"no agent plays the %s. Name a host (%s), or set default = \"COMMAND\" under [agents] in notch.toml",
 			j.role, strings.Join(preset.Names(), ", ")),

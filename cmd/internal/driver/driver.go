@@ -23,8 +23,8 @@ type Request struct {
 	// Jobs bounds the agents at work, and Timeout each one's time. MaxCalls is 0 for no cap.
 	Jobs, MaxCalls int
 	Timeout        time.Duration
-	// Again is the command that makes this same request, for a reply to suggest.
-	Again string
+	// RerunCommand is the command that makes this same request, for a reply to suggest.
+	RerunCommand string
 }
 
 type driver struct {

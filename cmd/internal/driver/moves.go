@@ -76,7 +76,7 @@ func (r *taskRun) submit(ctx context.Context, a *drive.Assignment, expert string
 	switch stage := a.Task.Stage; {
 	case a.GivesUp(result):
 		moved, err = repo.Report(ctx, state.ReportRequest{Task: r.id, Input: result})
-	case a.Clerical || a.Command == drive.CommandVerify:
+	case a.NeedsNoAgent || a.Command == drive.CommandVerify:
 		moved, err = r.verify(ctx, repo, a, result)
 	case result.JSON == nil:
 		return badResult("it wrote nothing to the file that $NOTCH_RESULT names")
@@ -103,7 +103,7 @@ func (r *taskRun) verify(
 	}
 	r.summary = cmp.Or(summary, r.summary)
 	moved, err := repo.Verify(ctx, state.VerifyRequest{Task: r.id, Summary: summary})
-	if a.Clerical && hasCode(err, "wrong_stage") {
+	if a.NeedsNoAgent && hasCode(err, "wrong_stage") {
 		// The agent has left the code as it was, and the move can be tried again.
 		return &state.Transition{}, nil
 	}

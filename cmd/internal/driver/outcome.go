@@ -119,7 +119,7 @@ func (d *driver) failure(ctx context.Context, next *state.NextResult, held []str
 	case ctx.Err() != nil:
 		return &state.Error{
 			Exit: state.ExitRefused, Code: "interrupted",
-			Message: "interrupted. The agents are ended, and their work is kept", Fix: d.Again,
+			Message: "interrupted. The agents are ended, and their work is kept", Fix: d.RerunCommand,
 		}
 	case d.halted != nil:
 		return d.halted
@@ -141,12 +141,12 @@ func (d *driver) failure(ctx context.Context, next *state.NextResult, held []str
 	case d.planStepElsewhere:
 		return &state.Error{
 			Exit: state.ExitBusy, Code: "claimed",
-			Message: "another clone is planning, or running the final gate", Fix: d.Again,
+			Message: "another clone is planning, or running the final gate", Fix: d.RerunCommand,
 		}
 	case len(held) > 0:
 		return &state.Error{
 			Exit: state.ExitBusy, Code: "claimed",
-			Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "), Fix: d.Again,
+			Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "), Fix: d.RerunCommand,
 		}
 	}
 	return &state.Error{

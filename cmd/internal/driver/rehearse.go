@@ -7,24 +7,24 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-// Rehearsal is what a run would do.
-type Rehearsal struct {
+// DryRunResult is what a run would do.
+type DryRunResult struct {
 	state.Reply
 	Workflow string `json:"workflow"`
 	Jobs     int    `json:"jobs"`
 	// Waves holds the open tasks, in layers that can run side by side.
 	Waves  [][]state.TaskID `json:"waves"`
-	Agents []Casting        `json:"agents"`
+	Agents []RoleCommand    `json:"agents"`
 }
 
-// Casting is the command that plays a role.
-type Casting struct {
+// RoleCommand is the command that plays a role.
+type RoleCommand struct {
 	Role    string `json:"role"`
 	Command string `json:"command"`
 }
 
-// Rehearse says what Run would do. It starts no agent and changes nothing.
-func Rehearse(repo *state.Repo, request Request) (*Rehearsal, error) {
+// DryRun says what Run would do. It starts no agent and changes nothing.
+func DryRun(repo *state.Repo, request Request) (*DryRunResult, error) {
 	d, err := begin(repo, request)
 	if err != nil {
 		return nil, err
@@ -34,8 +34,8 @@ func Rehearse(repo *state.Repo, request Request) (*Rehearsal, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Rehearsal{
-		Reply: state.Reply{Plan: d.session.Plan, Next: []string{d.Again}}, Workflow: d.session.Workflow, Jobs: d.Jobs,
+	r := &DryRunResult{
+		Reply: state.Reply{Plan: d.session.Plan, Next: []string{d.RerunCommand}}, Workflow: d.session.Workflow, Jobs: d.Jobs,
 		Waves: waves.Waves,
 	}
 	if d.Task != "" {
@@ -47,7 +47,7 @@ func Rehearse(repo *state.Repo, request Request) (*Rehearsal, error) {
 	for _, role := range d.session.Roles {
 		edits := !strings.Contains(role, "review")
 		command, _ := d.command(job{role: role, dir: d.session.Options.Dir, edits: edits}, "", "")
-		r.Agents = append(r.Agents, Casting{Role: role, Command: command})
+		r.Agents = append(r.Agents, RoleCommand{Role: role, Command: command})
 	}
 	return r, nil
 }

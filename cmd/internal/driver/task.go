@@ -88,7 +88,7 @@ func (r *taskRun) claim(ctx context.Context) (bool, phase) {
 		return false, dropped
 	case a.Command != drive.CommandNone:
 		r.emit(Event{Task: r.id, Kind: Resumed, Stage: a.Task.Stage, Text: a.Task.Title})
-		if a.Sealed && !a.Clerical {
+		if a.Sealed && !a.NeedsNoAgent {
 			// It refuses when nothing has changed. Otherwise the next agent would be blamed for the edit.
 			_, _ = r.repo.Verify(ctx, state.VerifyRequest{Task: r.id})
 		}
@@ -140,7 +140,7 @@ func (r *taskRun) leave(task state.Task) phase {
 func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 	var err error
 	switch {
-	case a.Clerical && (r.lastRefusal == nil || a.Role == "" || !agentCanFix(r.lastRefusal)):
+	case a.NeedsNoAgent && (r.lastRefusal == nil || a.Role == "" || !agentCanFix(r.lastRefusal)):
 		err = r.retryIfBusy(ctx, func() error { return r.moveWithoutAgent(ctx, a) })
 	case len(a.Task.Experts) > 0:
 		err = r.askExperts(ctx, a)
@@ -165,7 +165,7 @@ func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 	case a.Judges && hasCode(err, "stale_evidence", "judge_edited"):
 		r.setAside(ctx, "the "+a.Role+" changed files that it may not, so its verdict is not recorded", refusal)
 		return false
-	case refusal.Exit != state.ExitRefused, a.Clerical && !agentCanFix(refusal) && !hasCode(err, "stale_evidence"):
+	case refusal.Exit != state.ExitRefused, a.NeedsNoAgent && !agentCanFix(refusal) && !hasCode(err, "stale_evidence"):
 		r.addQuestion(r.id, refusal)
 		return false
 	case hasCode(err, "stale_evidence"):

@@ -26,7 +26,7 @@ func Run(t *Text, o *driver.Outcome) {
 }
 
 // DryRun shows what a run would do.
-func DryRun(t *Text, r *driver.Rehearsal) {
+func DryRun(t *Text, r *driver.DryRunResult) {
 	t.Line("Workflow %s, %s at a time. Nothing was started.", r.Workflow, phrase.Count(r.Jobs, "task"))
 	t.waves(r.Waves)
 	placeholders := strings.NewReplacer("{role}", "a task's own role", "{domain}", "DOMAIN")

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
@@ -19,13 +20,13 @@ import (
 
 // Link is this clone's tie to the remote through which clones share a plan.
 type Link struct {
-	git.Remote
+	remotes.Remote
 	Repo   *repo.Repo
 	prefix string // of the claims' refs, with its closing slash
 }
 
 func NewLink(r *repo.Repo, settings config.Settings) *Link {
-	return &Link{Remote: r.Home.Remote(settings.Remote), Repo: r, prefix: settings.ClaimPrefix + "/"}
+	return &Link{Remote: remotes.Named(r.Home, settings.Remote), Repo: r, prefix: settings.ClaimPrefix + "/"}
 }
 
 // Held is this clone's note of a claim that it has made. Only a claim's holder adds to its task's journal.
@@ -101,10 +102,10 @@ func (k *Link) LastSeen() map[string]Seen {
 // The caller holds the claims lock.
 func (k *Link) FetchClaims(ctx context.Context, branch string) (theirs git.OID, err error) {
 	copies := "refs/notch/remotes/" + git.RefName(k.Name) + "/claims/"
-	if err := k.Fetch(ctx, k.Branches(branch), git.Mirror{From: k.prefix, To: copies}, k.Parcels()); err != nil {
+	if err := k.Fetch(ctx, k.Branches(branch), remotes.Mirror{From: k.prefix, To: copies}, k.Parcels()); err != nil {
 		return "", err
 	}
-	refs, err := k.Repo.Home.Refs(copies)
+	refs, err := k.Repo.Home.Refs().List(copies)
 	if err != nil {
 		return "", err
 	}
@@ -142,18 +143,18 @@ func (k *Link) Refresh(ctx context.Context, branch string) (git.OID, error) {
 
 // SeenTip returns where the remote's branch was last seen, or "".
 func (k *Link) SeenTip(branch string) (git.OID, error) {
-	tip, _, err := k.Repo.Home.Resolve(k.Tracking(branch))
+	tip, _, err := k.Repo.Home.Refs().Resolve(k.Tracking(branch))
 	return tip, err
 }
 
 // GiveBack deletes claims that are this clone's, with the branches that were handed over for tasks that have landed.
 // The caller holds the claims lock, and has marked them unsure.
 func (k *Link) GiveBack(ctx context.Context, claims []*Held) error {
-	var updates []git.Update
+	var updates []remotes.Update
 	for _, held := range claims {
-		updates = append(updates, git.Update{Ref: held.Ref, Exact: true, From: held.Commit})
+		updates = append(updates, remotes.Update{Ref: held.Ref, Exact: true, From: held.Commit})
 		for ref, tip := range held.Handed {
-			updates = append(updates, git.Update{Ref: ref, Exact: true, From: tip})
+			updates = append(updates, remotes.Update{Ref: ref, Exact: true, From: tip})
 		}
 	}
 	if len(updates) == 0 {
@@ -174,19 +175,19 @@ func (k *Link) GiveBack(ctx context.Context, claims []*Held) error {
 	return refusal
 }
 
-func (k *Link) Refused(ref string, rejection git.Rejection) error {
+func (k *Link) Refused(ref string, rejection remotes.Rejection) error {
 	return fault.New(fault.Refused, "push_refused", "%s refuses %s:\n%s", k.Name, ref, rejection.Said).
 		WithFix(`get leave to push that ref; for a host that takes only branches, set claim_prefix = "refs/heads/notch-claims" in %s`, config.FileName)
 }
 
-func (k *Link) BranchRefused(ref string, rejection git.Rejection) error {
+func (k *Link) BranchRefused(ref string, rejection remotes.Rejection) error {
 	return fault.New(fault.Refused, "push_refused", "the push of %s to %s was refused. Nothing is lost, and this clone keeps its claims. git says:\n%s", ref, k.Name, rejection.Said).
 		WithFix("put that right, then: notch sync")
 }
 
 // Parcels returns the folder of the remote's refs that holds them. It lies beside that of the claims.
-func (k *Link) Parcels() git.Mirror {
-	return git.Mirror{
+func (k *Link) Parcels() remotes.Mirror {
+	return remotes.Mirror{
 		From: strings.TrimSuffix(strings.TrimSuffix(k.prefix, "/"), "claims") + "released/",
 		To:   "refs/notch/remotes/" + git.RefName(k.Name) + "/released/",
 	}

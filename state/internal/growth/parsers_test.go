@@ -203,7 +203,7 @@ func readPlan(_ testing.TB, text string) {
 		t.Runs()
 		t.Steps()
 	}
-	for _, order := range []schedule.Undeclared{schedule.InDocumentOrder, schedule.WholePhase} {
+	for _, order := range []schedule.DefaultOrder{schedule.InDocumentOrder, schedule.WholePhase} {
 		s := schedule.New(p, order, nil)
 		s.Ready()
 		s.Waves()
@@ -211,10 +211,10 @@ func readPlan(_ testing.TB, text string) {
 	id := p.Tasks[0].ID
 	p.SetMarks(map[plan.ID]plan.Mark{id: plan.Done})
 	p.Lint(plan.LintCodes())
-	p.Essence()
+	p.WithoutProgress()
 	p.SetMark(id, plan.Done)
 	p.Block(id, "why")
-	p.Restrict(id, "why")
+	p.AddAnswer(id, "why")
 	p.WriteIDs()
 	schedule.Dependants(p, id)
 }
@@ -293,7 +293,7 @@ func readMerge(t testing.TB, text string) {
 		return statemerge.Side{Read: func(string) ([]byte, error) { return []byte(text), nil },
 			Changed: []string{location.Discoveries(), location.File}}
 	}
-	_, err := statemerge.Plan(location, statemerge.Meeting{
+	_, err := statemerge.Plan(location, statemerge.Inputs{
 		Base: version(text).Read, Ours: version(text),
 		Theirs:    version(strings.NewReplacer("[ ]", "[x]", "}", `,"b":1}`).Replace(text)),
 		MergeText: func(_, _, theirs []byte) ([]byte, bool, error) { return theirs, true, nil },

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/parsed"
@@ -14,8 +15,8 @@ import (
 )
 
 // parents returns the files of each parent. A first commit has one, which is empty.
-func (w *walk) parents(commit *git.Revision) ([]git.Tree, error) {
-	trees := make([]git.Tree, max(len(commit.Parents), 1))
+func (w *walk) parents(commit *revisions.Revision) ([]revisions.Tree, error) {
+	trees := make([]revisions.Tree, max(len(commit.Parents), 1))
 	for i, id := range commit.Parents {
 		parent, err := w.Objects.Commit(id)
 		if err != nil {
@@ -70,21 +71,21 @@ func (w *walk) judge(id git.OID, memo *parsed.Memo) (*commitResult, error) {
 }
 
 // mergeBase returns the files of the newest commit that both have, which are empty if there is none.
-func (w *walk) mergeBase(a, b git.OID) (git.Tree, error) {
-	id, err := w.Checkout.MergeBase(a, b)
+func (w *walk) mergeBase(a, b git.OID) (revisions.Tree, error) {
+	id, err := w.Checkout.Commits().MergeBase(a, b)
 	if err != nil || id == "" {
-		return git.Tree{}, err
+		return revisions.Tree{}, err
 	}
 	base, err := w.Objects.Commit(id)
 	if err != nil {
-		return git.Tree{}, err
+		return revisions.Tree{}, err
 	}
 	return base.Files, nil
 }
 
 // fork reads the merge base of two commits. Few merges need it, and finding it takes a process.
 func (w *walk) fork(a, b git.OID) journal.ReadFile {
-	mergeBase := sync.OnceValues(func() (git.Tree, error) { return w.mergeBase(a, b) })
+	mergeBase := sync.OnceValues(func() (revisions.Tree, error) { return w.mergeBase(a, b) })
 	return func(name string) ([]byte, error) {
 		files, err := mergeBase()
 		if err != nil {
@@ -95,7 +96,7 @@ func (w *walk) fork(a, b git.OID) journal.ReadFile {
 }
 
 // touchedPlans returns the plans that own one of the paths, or may have it among their documents.
-func touchedPlans(files git.Tree, paths, patterns []string) []plan.Location {
+func touchedPlans(files revisions.Tree, paths, patterns []string) []plan.Location {
 	var plans []plan.Location
 	add := func(candidates []plan.Location) {
 		for _, location := range candidates {
@@ -109,14 +110,14 @@ func touchedPlans(files git.Tree, paths, patterns []string) []plan.Location {
 		if slices.ContainsFunc(plans, func(l plan.Location) bool { return l.Owns(name) }) {
 			continue
 		}
-		owners := plan.Candidates(name, patterns)
+		owners := plan.PossibleOwners(name, patterns)
 		add(owners)
 		for folder := path.Dir(name); len(owners) == 0 && !searched[folder]; folder = path.Dir(folder) {
 			searched[folder] = true
 			entries, _ := fs.ReadDir(files, folder) // the commit may have deleted it
 			for _, entry := range entries {
 				if !entry.IsDir() && path.Ext(entry.Name()) == ".md" {
-					add(plan.Candidates(path.Join(folder, entry.Name()), patterns))
+					add(plan.PossibleOwners(path.Join(folder, entry.Name()), patterns))
 				}
 			}
 		}
@@ -125,7 +126,7 @@ func touchedPlans(files git.Tree, paths, patterns []string) []plan.Location {
 }
 
 func (w *walk) judgePlan(
-	o *commitResult, location plan.Location, parents []git.Tree, changes []invariant.Change,
+	o *commitResult, location plan.Location, parents []revisions.Tree, changes []invariant.Change,
 ) error {
 	for _, name := range changes[0].Paths {
 		if location.Owns(name) {
@@ -156,14 +157,14 @@ func (w *walk) judgePlan(
 }
 
 // noteRemoval remembers a plan that the commit moves or deletes. A merge that takes in the removal does neither.
-func (o *commitResult) noteRemoval(location plan.Location, parents []git.Tree) error {
+func (o *commitResult) noteRemoval(location plan.Location, parents []revisions.Tree) error {
 	for _, parent := range parents {
 		if version, err := parent.Version(location.File); err != nil || version == "" {
 			return err
 		}
 	}
 	if o.removed == nil {
-		o.removed = map[plan.Location]git.Tree{}
+		o.removed = map[plan.Location]revisions.Tree{}
 	}
 	o.removed[location] = parents[0]
 	return nil
@@ -171,7 +172,7 @@ func (o *commitResult) noteRemoval(location plan.Location, parents []git.Tree) e
 
 // inherited reports whether a merge only takes in what one of its sides did, which a commit of that side answers for.
 func (w *walk) inherited(
-	merge *git.Revision, parents []git.Tree, location plan.Location, v invariant.Violation,
+	merge *revisions.Revision, parents []revisions.Tree, location plan.Location, v invariant.Violation,
 ) (bool, error) {
 	if len(parents) != 2 || v.Code != invariant.Rewritten && v.Code != invariant.TaskRemoved {
 		return false, nil
@@ -187,7 +188,7 @@ func (w *walk) inherited(
 			}
 			continue
 		}
-		there, err := rejudge(location, []git.Tree{base}, side, v.File)
+		there, err := rejudge(location, []revisions.Tree{base}, side, v.File)
 		found := slices.ContainsFunc(there, func(other invariant.Violation) bool { return other.Message == v.Message })
 		if found || err != nil {
 			return found, err
@@ -197,14 +198,14 @@ func (w *walk) inherited(
 }
 
 // same reports whether both have the file alike, or both lack it. A failed read is a difference.
-func same(a, b git.Tree, file string) bool {
+func same(a, b revisions.Tree, file string) bool {
 	ours, ourErr := a.Version(file)
 	theirs, theirErr := b.Version(file)
 	return ours == theirs && ourErr == nil && theirErr == nil
 }
 
 // rejudge judges one file as if a single commit had led from the parents to the later files.
-func rejudge(location plan.Location, parents []git.Tree, later git.Tree, file string) ([]invariant.Violation, error) {
+func rejudge(location plan.Location, parents []revisions.Tree, later revisions.Tree, file string) ([]invariant.Violation, error) {
 	changes := make([]invariant.Change, len(parents))
 	for i, parent := range parents {
 		changes[i] = invariant.Change{Paths: []string{file}, Before: parent.Read, After: later.Read}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/invariant"
@@ -21,8 +22,8 @@ import (
 // Request says what to judge.
 type Request struct {
 	Checkout git.Checkout
-	Objects  *git.History
-	Range    git.Range
+	Objects  *revisions.Reader
+	Range    revisions.Range
 	// Wanted picks the plans.
 	Wanted func(plan.Location) bool
 	// Proven reports whether the task's tick stands on a journal and a log.
@@ -42,7 +43,7 @@ type Report struct {
 // Fault is a rule that one commit broke.
 type Fault struct {
 	invariant.Violation
-	Commit *git.Revision
+	Commit *revisions.Revision
 	Plan   plan.Location
 	// Task is set for a tick without proof.
 	Task plan.ID
@@ -56,21 +57,21 @@ type walk struct {
 	// configs holds the patterns of each version of notch.toml.
 	configs sync.Map
 	// lastSeen gives, for a plan that a commit moved or deleted, the files that it was last among.
-	lastSeen map[plan.Location]git.Tree
+	lastSeen map[plan.Location]revisions.Tree
 }
 
 // commitResult is what one commit shows.
 type commitResult struct {
-	commit   *git.Revision
+	commit   *revisions.Revision
 	patterns []string
 	changed  []string
 	faults   []*Fault
-	removed  map[plan.Location]git.Tree
+	removed  map[plan.Location]revisions.Tree
 }
 
 // Judge judges each commit of the range that has a notch.toml, or whose parent has, as the hook would have.
 func Judge(ctx context.Context, request Request) (*Report, error) {
-	w := &walk{Request: request, lastSeen: map[plan.Location]git.Tree{}}
+	w := &walk{Request: request, lastSeen: map[plan.Location]revisions.Tree{}}
 	tip, err := w.Objects.Commit(w.Range.Tip)
 	if err != nil {
 		return nil, err
@@ -79,7 +80,7 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	graph := sync.OnceValues(func() (git.Graph, error) { return w.Objects.Graph(w.Range) })
+	graph := sync.OnceValues(func() (revisions.Graph, error) { return w.Objects.Graph(w.Range) })
 	go func() { _, _ = graph() }()
 	results := map[git.OID]*commitResult{}
 	// An older notch.toml may have governed other folders, and then git is asked again.
@@ -110,7 +111,7 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 	return report, w.settle(report.Faults, tip)
 }
 
-func (w *walk) report(graph git.Graph, results map[git.OID]*commitResult) *Report {
+func (w *walk) report(graph revisions.Graph, results map[git.OID]*commitResult) *Report {
 	report := &Report{Commits: len(graph.Commits), Changed: map[string]bool{}}
 	for _, id := range graph.Commits {
 		o := results[id]
@@ -153,7 +154,7 @@ func (w *walk) judgeAll(ctx context.Context, commits []git.OID) ([]*commitResult
 
 // patterns returns what the files' notch.toml governs:
 // nothing without one, and every known layout under one that cannot be read.
-func (w *walk) patterns(files git.Tree) ([]string, error) {
+func (w *walk) patterns(files revisions.Tree) ([]string, error) {
 	version, err := files.Version(config.FileName)
 	if err != nil || version == "" {
 		return nil, err

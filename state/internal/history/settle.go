@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
@@ -39,7 +40,7 @@ func AcceptCommand(commit git.OID) string {
 // stood, so that archiving it settles nothing.
 type finalPlan struct {
 	*Snapshot
-	files git.Tree
+	files revisions.Tree
 	gone  bool
 }
 
@@ -47,13 +48,13 @@ type finalPlan struct {
 type faultCheck struct {
 	*Fault
 	*walk
-	parents []git.Tree
+	parents []revisions.Tree
 	// before and after are the plan in the first parent and in the commit.
 	before, after *Snapshot
 	end           *finalPlan
 }
 
-func (w *walk) settle(faults []*Fault, tip *git.Revision) error {
+func (w *walk) settle(faults []*Fault, tip *revisions.Revision) error {
 	if len(faults) == 0 {
 		return nil
 	}
@@ -87,7 +88,7 @@ func (w *walk) settle(faults []*Fault, tip *git.Revision) error {
 	return w.accept(faults)
 }
 
-func (w *walk) finalPlan(location plan.Location, tip *git.Revision) (*finalPlan, error) {
+func (w *walk) finalPlan(location plan.Location, tip *revisions.Revision) (*finalPlan, error) {
 	version, err := tip.Files.Version(location.File)
 	if err != nil {
 		return nil, err
@@ -173,7 +174,7 @@ func (c faultCheck) tick(ticked *plan.Task) Settlement {
 	}
 	state := c.end.State(task.ID)
 	switch {
-	case c.end.Course.Adopted(state):
+	case c.end.PlanState.Adopted(state):
 		return Adopted
 	// A journal that had ended before the commit is no proof of what it ticked, however alike the titles.
 	case c.Proven(c.end.Snapshot, task) && state.Last.Seq != c.before.State(task.ID).Last.Seq,
@@ -218,7 +219,7 @@ func (c faultCheck) record(earlier []*Fault) (Settlement, error) {
 }
 
 // breaks reports whether the later files lose any of the parents' record, or leave it unreadable.
-func (c faultCheck) breaks(parents []git.Tree, later git.Tree) (bool, error) {
+func (c faultCheck) breaks(parents []revisions.Tree, later revisions.Tree) (bool, error) {
 	found, err := rejudge(c.Plan, parents, later, c.File)
 	ofRecords := func(v invariant.Violation) bool { return v.Rule == invariant.RecordsOnlyGrow }
 	return slices.ContainsFunc(found, ofRecords), err
@@ -269,10 +270,10 @@ func (c faultCheck) errorStands() bool {
 
 // approvalHolds reports whether the document ends as a person last approved it, or the approval was withdrawn.
 func (c faultCheck) approvalHolds() bool {
-	if c.end.Course.Approval == nil {
-		return c.end.Course.Seq > c.after.Course.Seq
+	if c.end.PlanState.Approval == nil {
+		return c.end.PlanState.Seq > c.after.PlanState.Seq
 	}
-	for name, approved := range c.end.Course.Approval.Documents {
+	for name, approved := range c.end.PlanState.Approval.Documents {
 		if path.Join(path.Dir(c.Plan.File), name) != c.File {
 			continue
 		}

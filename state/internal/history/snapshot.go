@@ -18,8 +18,8 @@ type Snapshot struct {
 	// Plan has no tasks when the file is absent, or when Unreadable says why it cannot be read.
 	Plan       *plan.Plan
 	Unreadable *plan.ReadError
-	// Course is what the plan's own journal says, as far as that replays.
-	Course flow.Plan
+	// PlanState is what the plan's own journal says, as far as that replays.
+	PlanState flow.Plan
 }
 
 // Load reads a plan. Its error is a failed read, never a fault in what was read.
@@ -35,7 +35,7 @@ func Load(location plan.Location, read journal.ReadFile) (*Snapshot, error) {
 	if errors.As(err, &s.Unreadable) {
 		s.Plan, err = plan.Parse(nil)
 	}
-	s.Course, _ = s.Journals.Plan()
+	s.PlanState, _ = s.Journals.Plan()
 	return s, err
 }
 

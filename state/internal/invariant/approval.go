@@ -20,7 +20,7 @@ func Fingerprint(text []byte) string {
 }
 
 // PlanFingerprint is Fingerprint for a plan, whose marks, Status lines and BLOCKED comments may change.
-func PlanFingerprint(p *plan.Plan) string { return Fingerprint(p.Essence()) }
+func PlanFingerprint(p *plan.Plan) string { return Fingerprint(p.WithoutProgress()) }
 
 // ApprovedChanged returns the violation of rule 6 that changing the document is.
 func ApprovedChanged(file string) Violation {

@@ -133,8 +133,8 @@ func OnTaskBranch(path, fix string) Violation {
 	}
 }
 
-// HandLanded returns the violation of rule 7 that bringing the task's branch home with git is.
-func HandLanded(file string, task *plan.Task, branch, fix string) Violation {
+// BranchMergedByHand returns the violation of rule 7 that bringing the task's branch home with git is.
+func BranchMergedByHand(file string, task *plan.Task, branch, fix string) Violation {
 	return Violation{
 		Rule: OnlyDoneLands, Code: MergedByHand, File: file, Line: task.Line, Fix: fix,
 		Message: fmt.Sprintf("this brings in %s, the branch of task %s, which comes home only through `notch done`. "+

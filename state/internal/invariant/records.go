@@ -80,8 +80,8 @@ func IsSummary(location plan.Location, file string) bool {
 		(name == record.GateName || strings.HasPrefix(name, "phase-") && strings.HasSuffix(name, "-review.md"))
 }
 
-// Keeps reports whether text is the record, or has only grown from it.
-func Keeps(text, record []byte) bool {
+// OnlyGrew reports whether text is the record, or has only grown from it.
+func OnlyGrew(text, record []byte) bool {
 	_, kept := startsWith(normalize(text), normalize(record))
 	return kept
 }

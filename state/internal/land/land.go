@@ -72,10 +72,10 @@ func requireLandable(ctx context.Context, w *workspace.Workspace, stage reply.St
 // earlierMerge finds the merge of a `done` that was killed after it had moved home.
 func earlierMerge(w *workspace.Workspace) (git.Merge, bool, error) {
 	owed := w.State.Evidence != nil && w.State.Evidence.Owed
-	if !w.InWorktree() || w.Base != w.Head.Commit || len(w.Changes) > 0 || owed || !w.Tree.Holds(w.Head.Commit, w.Whole) {
+	if !w.InWorktree() || w.Base != w.Head.Commit || len(w.Changes) > 0 || owed || !w.Tree.Trees().Holds(w.Head.Commit, w.Whole) {
 		return git.Merge{}, false, nil
 	}
-	merged, found, err := w.Tree.MergeOf(w.Head.Commit, w.HomeHead.Commit)
+	merged, found, err := w.Tree.Commits().MergeOf(w.Head.Commit, w.HomeHead.Commit)
 	if err != nil || !found {
 		return merged, false, err
 	}
@@ -96,7 +96,7 @@ func prepareLanding(ctx context.Context, w *workspace.Workspace) error {
 	if w.InWorktree() {
 		behind, err := behind(w, w.HomeHead.Commit)
 		if err == nil && behind {
-			err = rebase(ctx, w)
+			err = rebaseOntoHome(ctx, w)
 		}
 		if evidence := w.State.Evidence; err == nil && evidence != nil && evidence.Owed {
 			err = setUpAgain(ctx, w)

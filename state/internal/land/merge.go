@@ -33,7 +33,7 @@ func merge(w *workspace.Workspace, tx *store.Transaction) (git.Merge, error) {
 	if w.Base == w.Head.Commit {
 		return git.Merge{Commit: home, Onto: home}, requireChecked(w, home)
 	}
-	tree, clean, err := w.Tree.MergeTree(home, w.Head.Commit)
+	tree, clean, err := w.Tree.Trees().Merge(home, w.Head.Commit)
 	if err != nil {
 		return git.Merge{}, err
 	}
@@ -44,7 +44,7 @@ func merge(w *workspace.Workspace, tx *store.Transaction) (git.Merge, error) {
 		return git.Merge{}, err
 	}
 	message := fmt.Sprintf("chore(notch): merge %s %s\n\n%s", w.Snapshot.Name, w.Task.ID, w.Task.Title)
-	commit, err := w.Snapshot.Repo.Home.MergeCommit(tree, home, w.Head.Commit, message)
+	commit, err := w.Snapshot.Repo.Home.Commits().WriteMerge(tree, home, w.Head.Commit, message)
 	return git.Merge{Commit: commit, Onto: home}, err
 }
 

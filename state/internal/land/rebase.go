@@ -6,6 +6,9 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/rebase"
+	"github.com/notch/notch/internal/git/sparse"
+	"github.com/notch/notch/internal/git/submodule"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
@@ -16,28 +19,28 @@ import (
 
 // behind reports whether a commit of home has code that the task's base lacks, or has dropped that base.
 func behind(w *workspace.Workspace, home git.OID) (bool, error) {
-	changes, err := w.Tree.Diff(w.Base, home)
+	changes, err := w.Tree.Trees().Diff(w.Base, home)
 	moved := git.HoldsCode(changes, w.IsState)
-	return moved || !w.Tree.Contains(home, w.Base), err
+	return moved || !w.Tree.Commits().Contains(home, w.Base), err
 }
 
-// rebase moves the task's commits onto home's. A conflict is left in the worktree.
-func rebase(ctx context.Context, w *workspace.Workspace) error {
+// rebaseOntoHome moves the task's commits onto home's. A conflict is left in the worktree.
+func rebaseOntoHome(ctx context.Context, w *workspace.Workspace) error {
 	if err := clearScratch(w); err != nil {
 		return err
 	}
 	// A sparse checkout would drop the task's own files that lie outside it, before the checks run again.
-	if err := w.Tree.TakeIn(git.Paths(w.Changes)); err != nil {
+	if err := sparse.TakeIn(w.Tree, git.Paths(w.Changes)); err != nil {
 		return err
 	}
 	if err := followHome(ctx, w); err != nil {
 		return err
 	}
-	if err := w.Tree.Rebase(w.Base, w.Head.Commit, w.HomeHead.Commit); err != nil {
-		if w.Tree.Operation() == git.Rebase && !w.Tree.RebaseCutOff() {
+	if err := rebase.Onto(w.Tree, w.Base, w.Head.Commit, w.HomeHead.Commit); err != nil {
+		if w.Tree.Operation() == git.Rebase && !rebase.WasCutOff(w.Tree) {
 			return w.UnfinishedOperation()
 		}
-		_, _ = w.Tree.Follow(ctx, w.HomeHead.Commit, w.Base, w.Snapshot.Repo.Home)
+		_, _ = submodule.Follow(ctx, w.Tree, w.HomeHead.Commit, w.Base, w.Snapshot.Repo.Home)
 		return err
 	}
 	w.Snapshot.Note("Rebased onto %s, which had moved.", w.HomeHead.Branch)
@@ -68,7 +71,7 @@ func clearScratch(w *workspace.Workspace) error {
 	if len(place.Scratch) == 0 {
 		return nil
 	}
-	incoming, err := w.Tree.Diff(w.Base, w.HomeHead.Commit)
+	incoming, err := w.Tree.Trees().Diff(w.Base, w.HomeHead.Commit)
 	if err != nil {
 		return err
 	}
@@ -91,11 +94,11 @@ func clearScratch(w *workspace.Workspace) error {
 
 // followHome moves the task's submodules as home has moved them. It goes before the rebase, so that no kill leaves one behind.
 func followHome(ctx context.Context, w *workspace.Workspace) error {
-	stuck, err := w.Tree.Follow(ctx, w.Base, w.HomeHead.Commit, w.Snapshot.Repo.Home)
+	stuck, err := submodule.Follow(ctx, w.Tree, w.Base, w.HomeHead.Commit, w.Snapshot.Repo.Home)
 	if err != nil {
 		return err
 	} else if len(stuck) == 0 {
-		return w.Tree.EmptyDropped(w.Base, w.HomeHead.Commit)
+		return submodule.EmptyDropped(w.Tree, w.Base, w.HomeHead.Commit)
 	}
 	return fault.New(fault.Refused, "submodule_behind", "%s has moved these submodules to commits that the task's worktree cannot fetch or check out: %s", w.HomeHead.Branch, prose.SomeOf(stuck)).
 		WithFix("%s && notch done %s", worktree.UpdateSubmodules(w.Snapshot.Repo.Home), w.Task.ID)
@@ -107,7 +110,7 @@ func noteUnpushed(w *workspace.Workspace) {
 		if change.LinkTo == "" {
 			continue
 		}
-		if sub, checkedOut := w.Tree.Submodule(change.Path); checkedOut && sub.Unpushed(change.LinkTo) {
+		if sub, checkedOut := submodule.At(w.Tree, change.Path); checkedOut && submodule.Unpushed(sub, change.LinkTo) {
 			w.Snapshot.Note("Submodule %s is now at %s, which is on no branch of its remote. Push it, or no other checkout can have it.", change.Path, change.LinkTo.Short())
 		}
 	}

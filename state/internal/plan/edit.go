@@ -34,16 +34,16 @@ func (p *Plan) SetMark(id ID, m Mark) []byte {
 // Block returns the file with the task's box open and one BLOCKED comment on
 // its line. A heading task's Status becomes blocked.
 func (p *Plan) Block(id ID, reason string) []byte {
-	return p.Reblock(nil, map[ID]string{id: reason})
+	return p.SetBlocks(nil, map[ID]string{id: reason})
 }
 
 // Unblock returns the file without the task's BLOCKED comment, and with a
 // Blocked mark made Pending. It undoes Block of a pending task byte for byte.
-func (p *Plan) Unblock(id ID) []byte { return p.Reblock([]ID{id}, nil) }
+func (p *Plan) Unblock(id ID) []byte { return p.SetBlocks([]ID{id}, nil) }
 
-// Reblock is Unblock for each of unblock and Block for each of block, in one
+// SetBlocks is Unblock for each of unblock and Block for each of block, in one
 // pass. A task in both ends up blocked, with the new reason.
-func (p *Plan) Reblock(unblock []ID, block map[ID]string) []byte {
+func (p *Plan) SetBlocks(unblock []ID, block map[ID]string) []byte {
 	e := p.editor()
 	edited := make(map[*Task]bool, len(unblock)+len(block))
 	for id, reason := range block {

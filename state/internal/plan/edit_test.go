@@ -103,7 +103,7 @@ func TestReblockIsEachEditInTurn(t *testing.T) {
 					blocked[task.ID], want = "new", string(parse(t, want).Block(task.ID, "new"))
 				}
 			}
-			equal(t, string(p.Reblock(cleared, blocked)), want)
+			equal(t, string(p.SetBlocks(cleared, blocked)), want)
 		}
 	})
 }

@@ -6,10 +6,10 @@ import (
 	"github.com/notch/notch/state/internal/plan/item"
 )
 
-// Essence returns the plan without its progress, for an approval to hash: UTF-8
+// WithoutProgress returns the plan without its progress, for an approval to hash: UTF-8
 // with LF line ends and every box open, and with no byte order mark, BLOCKED
 // comment or Status. Only an edit of something else changes it.
-func (p *Plan) Essence() []byte {
+func (p *Plan) WithoutProgress() []byte {
 	doc := p.doc
 	boxes := make([]bool, len(doc.Lines))
 	note := func(list []Box) {

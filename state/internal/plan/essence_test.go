@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func essence(t *testing.T, text string) string { return string(parse(t, text).Essence()) }
+func essence(t *testing.T, text string) string { return string(parse(t, text).WithoutProgress()) }
 
 func TestEssence(t *testing.T) {
 	for _, c := range []struct {
@@ -42,7 +42,7 @@ func TestEssenceIgnoresProgress(t *testing.T) {
 			(*plan.Plan).Unblock,
 			func(p *plan.Plan, id plan.ID) []byte { return p.SetMark(id, plan.Done) },
 			func(p *plan.Plan, id plan.ID) []byte {
-				return p.Reblock([]plan.ID{id, "1"}, map[plan.ID]string{id: "c", "2": ""})
+				return p.SetBlocks([]plan.ID{id, "1"}, map[plan.ID]string{id: "c", "2": ""})
 			},
 			func(p *plan.Plan, id plan.ID) []byte { return p.SetMark(id, plan.InProgress) },
 		}
@@ -52,7 +52,7 @@ func TestEssenceIgnoresProgress(t *testing.T) {
 			for _, edit := range edits {
 				equal(t, essence(t, string(edit(first, task.ID))), want)
 				latest = parse(t, string(edit(latest, task.ID)))
-				equal(t, string(latest.Essence()), want)
+				equal(t, string(latest.WithoutProgress()), want)
 			}
 		}
 	}

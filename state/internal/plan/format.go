@@ -13,8 +13,8 @@ func formatCodes() []Code {
 	return []Code{CodeInexactFiles, CodeStepCount, CodeNoVerification, CodeUnreadRun}
 }
 
-// Binding returns the codes that are errors in this plan, though they are warnings in others.
-func (p *Plan) Binding(codes []Code) []Code {
+// ErrorCodes returns the codes that are errors in this plan, though they are warnings in others.
+func (p *Plan) ErrorCodes(codes []Code) []Code {
 	return slices.DeleteFunc(slices.Clone(codes), func(c Code) bool { return p.severityOf(c) == c.severity() })
 }
 

@@ -43,6 +43,6 @@ func TestFormatBindsAPlanWrittenForARequest(t *testing.T) {
 	} {
 		p := parse(t, "---\n"+front+"\n---\n### Task 1: A")
 		found := p.Lint(codes)
-		equal(t, fmt.Sprint(found[0].Severity, " ", found[1].Severity, " ", p.Binding(codes)), want)
+		equal(t, fmt.Sprint(found[0].Severity, " ", found[1].Severity, " ", p.ErrorCodes(codes)), want)
 	}
 }

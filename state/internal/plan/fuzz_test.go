@@ -38,9 +38,9 @@ func FuzzEdits(f *testing.F) {
 			case meaning(after) != meaning(p):
 				t.Fatalf("%s turns %q into %q, which reads as\n%sand was\n%s",
 					name, src, edited, meaning(after), meaning(p))
-			case !bytes.Equal(after.Essence(), p.Essence()):
+			case !bytes.Equal(after.WithoutProgress(), p.WithoutProgress()):
 				t.Fatalf("%s turns %q into %q, whose essence is %q and was %q",
-					name, src, edited, after.Essence(), p.Essence())
+					name, src, edited, after.WithoutProgress(), p.WithoutProgress())
 			case !took(after.Task(task.ID)):
 				t.Fatalf("%s of %s turns %q into %q, to no effect", name, task.ID, src, edited)
 			}
@@ -71,7 +71,7 @@ func FuzzRestrict(f *testing.F) {
 		if err != nil || len(p.Tasks) == 0 || len(p.Errors()) > 0 {
 			return
 		}
-		edited := p.Restrict(p.Tasks[0].ID, answer)
+		edited := p.AddAnswer(p.Tasks[0].ID, answer)
 		after, err := plan.Parse(edited)
 		switch {
 		case err != nil:

@@ -142,9 +142,9 @@ func Discover(root fs.FS, patterns []string) ([]Location, error) {
 	return plans, nil
 }
 
-// Candidates returns the plans that the patterns match and that would own path
+// PossibleOwners returns the plans that the patterns match and that would own path
 // as a state file, whether or not they exist.
-func Candidates(path string, patterns []string) []Location {
+func PossibleOwners(path string, patterns []string) []Location {
 	return slices.DeleteFunc(append(stateOwners(path), Locate(path)), func(l Location) bool {
 		return !slices.ContainsFunc(patterns, l.matches)
 	})

@@ -24,11 +24,11 @@ func TestLocate(t *testing.T) {
 			equal(t, l.Name, c.name)
 			equal(t, l.StateDir, c.state)
 			equal(t, l.Archived(day), plan.Locate(c.archived))
-			equal(t, len(plan.Candidates(c.archived, plan.Patterns())), 0)
+			equal(t, len(plan.PossibleOwners(c.archived, plan.Patterns())), 0)
 			for _, path := range []string{l.File, l.Journal("1.2"), l.PlanJournal(), l.Discoveries(),
 				l.LogDir() + "/x", l.ReviewDir() + "/x/y"} {
 				equal(t, l.Owns(path), true)
-				equal(t, fmt.Sprint(plan.Candidates(path, []string{l.File})) == fmt.Sprint([]plan.Location{l}), true)
+				equal(t, fmt.Sprint(plan.PossibleOwners(path, []string{l.File})) == fmt.Sprint([]plan.Location{l}), true)
 			}
 			for _, path := range []string{l.StateDir + "/design.md", l.JournalDir(),
 				l.StateDir + "x/journal/1.ndjson"} {

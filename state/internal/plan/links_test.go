@@ -46,7 +46,7 @@ func randomOrderedPlan(r *rand.Rand) string {
 func TestLinksAgreeWithTheSchedule(t *testing.T) {
 	for seed := range uint64(400) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		text, u := randomOrderedPlan(r), []schedule.Undeclared{schedule.InDocumentOrder, schedule.WholePhase}[seed%2]
+		text, u := randomOrderedPlan(r), []schedule.DefaultOrder{schedule.InDocumentOrder, schedule.WholePhase}[seed%2]
 		p, done := parse(t, text), map[*plan.Task]bool{}
 		if len(p.Errors()) > 0 {
 			continue

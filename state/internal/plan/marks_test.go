@@ -22,7 +22,7 @@ func TestSetMarksIsSetMarkForEach(t *testing.T) {
 			}
 			got, want := parse(t, string(p.SetMarks(marks))), parse(t, oneByOne)
 			equal(t, sketch(got), sketch(want))
-			equal(t, string(got.Essence()), string(p.Essence()))
+			equal(t, string(got.WithoutProgress()), string(p.WithoutProgress()))
 		}
 	})
 }

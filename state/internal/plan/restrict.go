@@ -10,11 +10,11 @@ import (
 	"github.com/notch/notch/state/internal/plan/field"
 )
 
-// Restrict returns the file with a person's answer, on one line, at the end of
+// AddAnswer returns the file with a person's answer, on one line, at the end of
 // the Restrictions of the task's Prompt. It adds that part, or a Prompt line,
 // where there is none. It only inserts bytes, and inserts none if the
 // Restrictions end with this answer already, so an interrupted command can repeat it.
-func (p *Plan) Restrict(id ID, answer string) []byte {
+func (p *Plan) AddAnswer(id ID, answer string) []byte {
 	unchanged := p.editor()
 	t := p.byID[id]
 	if t == nil {

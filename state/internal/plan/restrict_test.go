@@ -44,9 +44,9 @@ func TestRestrict(t *testing.T) {
 	for name, fixture := range restrictions {
 		t.Run(name, func(t *testing.T) {
 			p, want := parse(t, withoutAnswer(fixture)), doc(fill.Replace(fixture))
-			equal(t, string(p.Restrict("1", answer)), want)
-			equal(t, string(parse(t, want).Restrict("1", answer)), want)
-			equal(t, string(p.Restrict("9", answer)), doc(withoutAnswer(fixture)))
+			equal(t, string(p.AddAnswer("1", answer)), want)
+			equal(t, string(parse(t, want).AddAnswer("1", answer)), want)
+			equal(t, string(p.AddAnswer("9", answer)), doc(withoutAnswer(fixture)))
 		})
 	}
 }
@@ -69,7 +69,7 @@ func TestAnswersStayText(t *testing.T) {
 				for round, end := range []string{"a", "b"} {
 					answer := end + " " + strings.Join(pieces.Example(2*seed+round), "")
 					p := parse(t, text)
-					edited := string(p.Restrict("1", answer))
+					edited := string(p.AddAnswer("1", answer))
 					after := parse(t, edited)
 					got, want := after.Tasks[0].Prompt(), p.Tasks[0].Prompt()
 					want.Text, want.Restrictions = got.Text,

@@ -36,8 +36,8 @@ type Run struct {
 	Literal  string // must appear in the output; "" when Expected is not one code span or quoted string
 }
 
-// Closing reports whether the run must pass once the task is implemented.
-func (r Run) Closing() bool { return r.Kind == RunCheck && !r.Fails }
+// MustPass reports whether the run must pass once the task is implemented.
+func (r Run) MustPass() bool { return r.Kind == RunCheck && !r.Fails }
 
 // Runs returns the commands and the prose of the task's Run lines, in order.
 func (t *Task) Runs() []Run {

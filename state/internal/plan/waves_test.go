@@ -10,9 +10,9 @@ import (
 	"github.com/notch/notch/state/internal/plan/schedule"
 )
 
-func numbers(p *plan.Plan, u schedule.Undeclared) string {
+func numbers(p *plan.Plan, u schedule.DefaultOrder) string {
 	var shown []string
-	layers := schedule.Layers(p, u)
+	layers := schedule.WaveNumbers(p, u)
 	for _, t := range p.Tasks {
 		if n, ok := layers[t.ID]; ok {
 			shown = append(shown, fmt.Sprintf("%s:%d", t.ID, n))
@@ -24,7 +24,7 @@ func numbers(p *plan.Plan, u schedule.Undeclared) string {
 func TestLayers(t *testing.T) {
 	for _, c := range []struct {
 		name, plan string
-		u          schedule.Undeclared
+		u          schedule.DefaultOrder
 		want       string
 	}{
 		{"a phase together", "#1; x1; -2; #2; 3 blocked", schedule.WholePhase, "1:1 2:1 3:2"},
@@ -43,11 +43,11 @@ func TestLayers(t *testing.T) {
 func TestLayersNeverChangeAndReviewsAreAlone(t *testing.T) {
 	forAll(t, func(t *testing.T, text string) {
 		p := parse(t, text)
-		for _, u := range []schedule.Undeclared{schedule.WholePhase, schedule.InDocumentOrder} {
-			want := schedule.Layers(p, u)
+		for _, u := range []schedule.DefaultOrder{schedule.WholePhase, schedule.InDocumentOrder} {
+			want := schedule.WaveNumbers(p, u)
 			for _, task := range p.Tasks {
-				equal(t, maps.Equal(schedule.Layers(parse(t, string(p.SetMark(task.ID, plan.Done))), u), want), true)
-				equal(t, maps.Equal(schedule.Layers(parse(t, string(p.Block(task.ID, ""))), u), want), true)
+				equal(t, maps.Equal(schedule.WaveNumbers(parse(t, string(p.SetMark(task.ID, plan.Done))), u), want), true)
+				equal(t, maps.Equal(schedule.WaveNumbers(parse(t, string(p.Block(task.ID, ""))), u), want), true)
 				for id, n := range want {
 					equal(t, task.PhaseReview() && id != task.ID && n == want[task.ID], false)
 				}

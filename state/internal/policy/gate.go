@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
@@ -88,7 +89,7 @@ func ChangedSinceGate(s *store.Snapshot) []string {
 
 // codeOf returns the name of a commit's tree without the state files.
 func codeOf(s *store.Snapshot, commit git.OID) (flow.Hash, error) {
-	objects, err := s.Repo.Home.History()
+	objects, err := revisions.Open(s.Repo.Home)
 	if err != nil {
 		return "", err
 	}

@@ -15,7 +15,7 @@ func PlanErrors(s *store.Snapshot) []plan.Diagnostic {
 	if s.Unplanned() {
 		return conflicts(s)
 	}
-	return append(s.Plan.Errors(), s.Plan.Lint(append(repo.Codes(s.Workflow.Refuse), s.Plan.Binding(repo.Codes(s.Workflow.Lint))...))...)
+	return append(s.Plan.Errors(), s.Plan.Lint(append(repo.Codes(s.Workflow.Refuse), s.Plan.ErrorCodes(repo.Codes(s.Workflow.Lint))...))...)
 }
 
 func Diagnostics(s *store.Snapshot) []plan.Diagnostic {

@@ -64,7 +64,7 @@ func RequireUnpaused(s *store.Snapshot, waiting []*plan.Task, starting *plan.Tas
 // WaveOf returns the task's wave, which never changes while the plan runs. An optional task has none.
 func WaveOf(s *store.Snapshot, id plan.ID) int {
 	if s.Waves == nil {
-		s.Waves = schedule.Layers(s.Plan, schedule.Undeclared(s.Workflow.Order))
+		s.Waves = schedule.WaveNumbers(s.Plan, schedule.DefaultOrder(s.Workflow.Order))
 	}
 	return s.Waves[id]
 }

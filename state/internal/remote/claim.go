@@ -10,6 +10,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
@@ -111,12 +112,12 @@ func PushClaim(ctx context.Context, s *store.Snapshot, id plan.ID, branch string
 		return nil, "", err
 	}
 	for range claimTries {
-		updates := []git.Update{
+		updates := []remotes.Update{
 			{Ref: held.Ref, To: held.Commit, Exact: true, From: over},
 			{Ref: k.Parcels().From + ParcelName(s, id), Absent: true},
 		}
 		if theirs != "" {
-			updates = append(updates, git.Update{Ref: "refs/heads/" + branch, To: theirs, Exact: true, From: theirs})
+			updates = append(updates, remotes.Update{Ref: "refs/heads/" + branch, To: theirs, Exact: true, From: theirs})
 		}
 		rejections, err := k.Push(ctx, false, updates...)
 		if err != nil {
@@ -151,7 +152,7 @@ func PushClaim(ctx context.Context, s *store.Snapshot, id plan.ID, branch string
 
 // newClaimCommit notes the claim before it is pushed, so that a kill leaves none that this clone does not know.
 func newClaimCommit(s *store.Snapshot, id plan.ID, over git.OID) (*claims.Held, error) {
-	if held := s.Claims.Held[id]; held != nil && held.Hold == claims.Unsure && held.Ref == s.ClaimRef(id) && over == "" && s.Repo.Home.Has(held.Commit) {
+	if held := s.Claims.Held[id]; held != nil && held.Hold == claims.Unsure && held.Ref == s.ClaimRef(id) && over == "" && s.Repo.Home.Refs().Has(held.Commit) {
 		return held, nil
 	}
 	actor, _ := s.Repo.Actor()
@@ -160,7 +161,7 @@ func newClaimCommit(s *store.Snapshot, id plan.ID, over git.OID) (*claims.Held, 
 		return nil, err
 	}
 	held := &claims.Held{Plan: s.File, Task: id, Ref: s.ClaimRef(id), File: s.Repo.Private("claims", "held", s.Local.Key, string(id)+".json")}
-	if held.Commit, err = s.Repo.Home.CommitOn("", string(subject), slices.DeleteFunc([]git.OID{over}, func(c git.OID) bool { return c == "" })...); err != nil {
+	if held.Commit, err = s.Repo.Home.Commits().Write("", string(subject), slices.DeleteFunc([]git.OID{over}, func(c git.OID) bool { return c == "" })...); err != nil {
 		return nil, err
 	}
 	return held, held.Save(claims.Unsure)
@@ -168,7 +169,7 @@ func newClaimCommit(s *store.Snapshot, id plan.ID, over git.OID) (*claims.Held, 
 
 // RequireCurrent refuses a task that has moved on the remote since this clone last merged.
 func RequireCurrent(s *store.Snapshot, id plan.ID, head git.Head, theirs git.OID) error {
-	if theirs == "" || s.Repo.Home.Contains(head.Commit, theirs) {
+	if theirs == "" || s.Repo.Home.Commits().Contains(head.Commit, theirs) {
 		return nil
 	}
 	blobs := s.Repo.Home.Blobs()
@@ -181,12 +182,12 @@ func RequireCurrent(s *store.Snapshot, id plan.ID, head git.Head, theirs git.OID
 	text, err := blobs.At(theirs)(s.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		// A plan that is new here is not on the remote either.
-		base, _ := s.Repo.Home.MergeBase(head.Commit, theirs)
-		if _, shared, _ := s.Repo.Home.Resolve(string(base) + ":" + s.File); base != "" && shared {
+		base, _ := s.Repo.Home.Commits().MergeBase(head.Commit, theirs)
+		if _, shared, _ := s.Repo.Home.Refs().Resolve(string(base) + ":" + s.File); base != "" && shared {
 			return fault.New(fault.Refused, "plan_gone", "%s has been archived or removed on %s, and this clone is behind", s.File, s.Settings.Remote).WithFix("notch sync")
 		}
 	}
-	lead, alike := statemerge.Lead(ours, journal)
+	lead, alike := statemerge.CompareJournals(ours, journal)
 	if there, err := plan.Parse(text); err == nil && lead <= 0 && there.Task(id) != nil && there.Task(id).Mark == plan.Done && s.Plan.Task(id).Mark != plan.Done {
 		return fault.New(fault.Refused, CodeDoneThere, "task %s is done on %s, and this clone is behind", id, s.Settings.Remote).WithFix("notch sync")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/flow"
@@ -40,7 +41,7 @@ type handedWork struct {
 	tip, base git.OID
 	// Beneath and mergedIn hold the commits that the remote lacks, and that are neither the task's nor state commits.
 	// The first are in the history of base, and the others came onto the branch after it.
-	Beneath, MergedIn []git.Outgoing
+	Beneath, MergedIn []remotes.Outgoing
 }
 
 // WorkOf looks at the branch of a task that has stepped aside, or is about to.
@@ -50,11 +51,11 @@ func WorkOf(s *store.Snapshot, state flow.Task) (handedWork, error) {
 	if err != nil {
 		return handedWork{}, err
 	}
-	tip, exists, err := home.Branch(branch)
+	tip, exists, err := home.Refs().Branch(branch)
 	if err != nil {
 		return handedWork{}, err
 	}
-	if !exists || home.Contains(head.Commit, tip) {
+	if !exists || home.Commits().Contains(head.Commit, tip) {
 		if state.Claim.Branch != "" {
 			return handedWork{}, nil
 		}
@@ -75,9 +76,9 @@ func WorkOf(s *store.Snapshot, state flow.Task) (handedWork, error) {
 	if err != nil {
 		return work, err
 	}
-	own, err := home.OnlyOn(branch, work.base)
-	work.MergedIn = slices.DeleteFunc(all, func(commit git.Outgoing) bool {
-		isSame := func(other git.Outgoing) bool { return other.ID == commit.ID }
+	own, err := home.Commits().OnlyOn(branch, work.base)
+	work.MergedIn = slices.DeleteFunc(all, func(commit remotes.Outgoing) bool {
+		isSame := func(other remotes.Outgoing) bool { return other.ID == commit.ID }
 		return slices.Contains(own, commit.ID) || slices.ContainsFunc(work.Beneath, isSame)
 	})
 	return work, err
@@ -85,7 +86,7 @@ func WorkOf(s *store.Snapshot, state flow.Task) (handedWork, error) {
 
 func handedBase(s *store.Snapshot, state flow.Task, branch, head git.Head) (git.OID, error) {
 	if state.Claim.Branch == "" {
-		parent, _, err := s.Repo.Home.Resolve(string(branch.Commit) + "^")
+		parent, _, err := s.Repo.Home.Refs().Resolve(string(branch.Commit) + "^")
 		return parent, err
 	}
 	known := []git.OID{git.OID(state.Claim.Base)}
@@ -96,19 +97,19 @@ func handedBase(s *store.Snapshot, state flow.Task, branch, head git.Head) (git.
 }
 
 // unoffered returns the commits in the history of tip that the remote lacks, less notch's own state commits.
-func unoffered(s *store.Snapshot, tip git.OID) ([]git.Outgoing, error) {
+func unoffered(s *store.Snapshot, tip git.OID) ([]remotes.Outgoing, error) {
 	commits, err := s.Link().Unpublished(tip)
 	isState := repo.StateOf(s.AllPlans())
-	return slices.DeleteFunc(commits, func(commit git.Outgoing) bool {
+	return slices.DeleteFunc(commits, func(commit remotes.Outgoing) bool {
 		addsOnlyState := func(parent git.OID) bool {
-			changes, err := s.Repo.Home.Diff(parent, commit.ID)
+			changes, err := s.Repo.Home.Trees().Diff(parent, commit.ID)
 			return err == nil && !git.HoldsCode(changes, isState)
 		}
 		return strings.HasPrefix(commit.Subject, OwnSubject) && slices.ContainsFunc(commit.Parents, addsOnlyState)
 	}), err
 }
 
-func NameCommits(commits []git.Outgoing) string {
+func NameCommits(commits []remotes.Outgoing) string {
 	names := make([]string, len(commits))
 	for i, commit := range commits {
 		names[i] = fmt.Sprintf("%s %.50q", commit.ID.Short(), commit.Subject)
@@ -159,7 +160,7 @@ func onRemoteBranch(s *store.Snapshot, state flow.Task, base, tip git.OID) (git.
 	if err != nil {
 		return "", err
 	}
-	tree, clean, err := home.Transplant(base, tip+"^{tree}", onto)
+	tree, clean, err := home.Trees().Transplant(base, tip+"^{tree}", onto)
 	if err != nil {
 		return "", err
 	}
@@ -168,7 +169,7 @@ func onRemoteBranch(s *store.Snapshot, state flow.Task, base, tip git.OID) (git.
 			"and does not fit without them.", state.ID, handBranch(s, state), head.Branch)
 		return "", nil
 	}
-	return home.CommitOn(tree, handoverMessage(s, state), onto)
+	return home.Commits().Write(tree, handoverMessage(s, state), onto)
 }
 
 // handoverMark joins a branch's name and a number.
@@ -190,7 +191,7 @@ func pushBranch(ctx context.Context, k *claims.Link, branch string, tip git.OID)
 		if n > 1 {
 			ref += handoverMark + strconv.Itoa(n)
 		}
-		rejections, err := k.Push(ctx, false, git.Update{Ref: ref, To: tip})
+		rejections, err := k.Push(ctx, false, remotes.Update{Ref: ref, To: tip})
 		rejection, rejected := rejections[ref]
 		switch {
 		case err != nil || !rejected:

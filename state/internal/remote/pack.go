@@ -40,7 +40,7 @@ func PackWork(s *store.Snapshot, id plan.ID, state flow.Task) error {
 	if state.Claim.Branch == "" {
 		return packInHome(s, state, head, whole)
 	}
-	if !tree.Holds(head.Commit, whole) {
+	if !tree.Trees().Holds(head.Commit, whole) {
 		tip, err := commitAfterRed(s, state, whole, head.Commit, git.OID(redCode(state).Head) == head.Commit)
 		if err != nil {
 			return err
@@ -86,14 +86,14 @@ func treeWithout(s *store.Snapshot, findings []risky.Finding, state flow.Task, b
 	for i, finding := range findings {
 		refused[i] = finding.Path
 	}
-	changes, err := s.Repo.Home.Diff(base, next)
+	changes, err := s.Repo.Home.Trees().Diff(base, next)
 	if err != nil {
 		return "", err
 	}
 	changes = slices.DeleteFunc(changes, func(change git.Change) bool {
 		return change.Deleted || !risky.Covers(refused, change.Path) || risky.Covers(state.Included, change.Path)
 	})
-	return s.Repo.Home.TreeUndoing(next, base, changes)
+	return s.Repo.Home.Trees().Undoing(next, base, changes)
 }
 
 func redCode(state flow.Task) flow.Code {
@@ -107,13 +107,13 @@ func redCode(state flow.Task) flow.Code {
 // get a commit before it, since later stages compare the tests with those.
 func commitAfterRed(s *store.Snapshot, state flow.Task, tree, parent git.OID, carryRed bool) (_ git.OID, err error) {
 	home, red := s.Repo.Home, git.OID(redCode(state).Snapshot)
-	if carryRed && red != "" && red != tree && home.Has(red) {
-		parent, err = home.CommitOn(red, handoverMessage(s, state), parent)
+	if carryRed && red != "" && red != tree && home.Refs().Has(red) {
+		parent, err = home.Commits().Write(red, handoverMessage(s, state), parent)
 		if err != nil {
 			return "", err
 		}
 	}
-	return home.CommitOn(tree, handoverMessage(s, state), parent)
+	return home.Commits().Write(tree, handoverMessage(s, state), parent)
 }
 
 func packInHome(s *store.Snapshot, state flow.Task, head git.Head, whole git.OID) error {
@@ -122,15 +122,15 @@ func packInHome(s *store.Snapshot, state flow.Task, head git.Head, whole git.OID
 	if err != nil || len(work) == 0 {
 		return err
 	}
-	tree, err := home.TreeWithWorking(head.Commit, git.Paths(work))
+	tree, err := home.Trees().WithWorkingFiles(head.Commit, git.Paths(work))
 	if err != nil {
 		return err
 	}
-	tip, err := home.CommitOn(tree, handoverMessage(s, state), head.Commit)
+	tip, err := home.Commits().Write(tree, handoverMessage(s, state), head.Commit)
 	if err != nil {
 		return err
 	}
-	return home.Pin("refs/heads/"+handBranch(s, state), tip)
+	return home.Refs().Pin("refs/heads/"+handBranch(s, state), tip)
 }
 
 // foldRisks makes the worktree's branch the one that will be pushed, so that the work can come back to it.
@@ -138,7 +138,7 @@ func packInHome(s *store.Snapshot, state flow.Task, head git.Head, whole git.OID
 func foldRisks(s *store.Snapshot, tree git.Checkout, state flow.Task) error {
 	work, err := WorkOf(s, state)
 	// Folding would pass another branch's commits off as the task's.
-	if err != nil || work.tip == "" || len(work.MergedIn) > 0 || !tree.Contains(work.tip, work.base) {
+	if err != nil || work.tip == "" || len(work.MergedIn) > 0 || !tree.Commits().Contains(work.tip, work.base) {
 		return err
 	}
 	folded, err := withoutRisks(s, state, work)
@@ -146,7 +146,7 @@ func foldRisks(s *store.Snapshot, tree git.Checkout, state flow.Task) error {
 		return err
 	}
 	ref := s.Local.Ref("unfolded", plan.ID(state.ID)) + "-" + work.tip.Short()
-	if err := tree.Pin(ref, work.tip); err != nil {
+	if err := tree.Refs().Pin(ref, work.tip); err != nil {
 		return err
 	}
 	s.Note("The commits of branch %s as they were are kept as %s.", state.Claim.Branch, ref)
@@ -175,12 +175,12 @@ func risksOnBranch(s *store.Snapshot, state flow.Task, work handedWork) ([]risky
 	if err != nil || len(copied) == 0 {
 		return findings, err
 	}
-	touched, err := home.Touched(work.base, work.tip)
+	touched, err := home.Commits().Touched(work.base, work.tip)
 	for _, name := range touched {
 		if _, isCopy := copied[name]; !isCopy || risky.Covers(state.Included, name) {
 			continue
 		}
-		if _, tracked, _ := home.Resolve(string(work.base) + ":" + name); !tracked {
+		if _, tracked, _ := home.Refs().Resolve(string(work.base) + ":" + name); !tracked {
 			findings = append(findings, risky.Finding{Path: name, Reason: wasCopied})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -32,7 +33,7 @@ func ParcelName(s *store.Snapshot, id plan.ID) string {
 
 // seenParcel returns the commit of the task's parcel as of the last fetch, or "".
 func seenParcel(s *store.Snapshot, id plan.ID) (git.OID, error) {
-	commit, _, err := s.Repo.Home.Resolve(s.Link().Parcels().To + ParcelName(s, id))
+	commit, _, err := s.Repo.Home.Refs().Resolve(s.Link().Parcels().To + ParcelName(s, id))
 	return commit, err
 }
 
@@ -82,28 +83,28 @@ func SendParcel(ctx context.Context, s *store.Snapshot, task flow.Task, theirs g
 		return "", err
 	}
 	ref := k.Parcels().From + ParcelName(s, id)
-	rejections, err := k.Push(ctx, false, git.Update{Ref: ref, To: commit, Exact: true, From: earlier})
+	rejections, err := k.Push(ctx, false, remotes.Update{Ref: ref, To: commit, Exact: true, From: earlier})
 	if err != nil {
 		return "", err
 	}
 	if rejection, rejected := rejections[ref]; rejected {
 		return "", k.BranchRefused(ref, rejection)
 	}
-	return commit, s.Repo.Home.Pin(k.Parcels().To+ParcelName(s, id), commit)
+	return commit, s.Repo.Home.Refs().Pin(k.Parcels().To+ParcelName(s, id), commit)
 }
 
 func packParcel(s *store.Snapshot, task flow.Task) (git.OID, error) {
 	home := s.Repo.Home
-	empty, err := home.CommitOn("", "nothing")
+	empty, err := home.Commits().Write("", "nothing")
 	if err != nil {
 		return "", err
 	}
 	names := append(parcelPaths(s, task), definitionsIn(s, os.DirFS(home.Root))...)
-	tree, err := home.TreeWithWorking(empty, names)
+	tree, err := home.Trees().WithWorkingFiles(empty, names)
 	if err != nil {
 		return "", err
 	}
-	return home.CommitOn(tree, OwnSubject+"the journal of "+s.Name+" "+task.ID)
+	return home.Commits().Write(tree, OwnSubject+"the journal of "+s.Name+" "+task.ID)
 }
 
 func hasTaskAt(s *store.Snapshot, commit git.OID, id plan.ID) bool {
@@ -216,11 +217,11 @@ func WithParcel(s *store.Snapshot, theirs git.OID, id plan.ID) (git.OID, error) 
 		return theirs, err
 	}
 	p.files[s.File] = there.SetMark(id, p.mark())
-	tree, err := s.Repo.Home.TreeWith(theirs, p.files)
+	tree, err := s.Repo.Home.Trees().WithFiles(theirs, p.files)
 	if err != nil {
 		return "", err
 	}
-	return s.Repo.Home.CommitOn(tree, OwnSubject+"take up "+s.Name+" "+string(id), theirs)
+	return s.Repo.Home.Commits().Write(tree, OwnSubject+"take up "+s.Name+" "+string(id), theirs)
 }
 
 // IsAhead reports whether the task's journal in one commit goes on from that in another.
@@ -229,7 +230,7 @@ func IsAhead(s *store.Snapshot, commit, other git.OID, id plan.ID) bool {
 	defer blobs.Close()
 	longer, _ := blobs.At(commit)(s.Journal(id))
 	shorter, _ := blobs.At(other)(s.Journal(id))
-	lead, alike := statemerge.Lead(longer, shorter)
+	lead, alike := statemerge.CompareJournals(longer, shorter)
 	return lead > 0 && alike
 }
 
@@ -248,6 +249,6 @@ func LeadOver(s *store.Snapshot, commit git.OID, id plan.ID) (lead int, alike bo
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, false, err
 	}
-	lead, alike = statemerge.Lead(ours, theirs)
+	lead, alike = statemerge.CompareJournals(ours, theirs)
 	return lead, alike, nil
 }

@@ -32,7 +32,7 @@ func TakeUpWork(ctx context.Context, s *store.Snapshot, held *claims.Held, head 
 	if err != nil {
 		return err
 	}
-	own, _, err := s.Repo.Home.Branch(branch)
+	own, _, err := s.Repo.Home.Refs().Branch(branch)
 	var taken bool
 	switch {
 	case err != nil:
@@ -58,7 +58,7 @@ func fetchHanded(ctx context.Context, k *claims.Link, held *claims.Held, branch 
 	held.Handed = map[string]git.OID{}
 	newest := 0
 	for _, name := range []string{usual, spare} {
-		refs, err := k.Repo.Home.Refs(k.Tracking(name) + "*")
+		refs, err := k.Repo.Home.Refs().List(k.Tracking(name) + "*")
 		if err != nil {
 			return "", err
 		}
@@ -83,14 +83,14 @@ func fetchHanded(ctx context.Context, k *claims.Link, held *claims.Held, branch 
 func adoptBranch(s *store.Snapshot, held *claims.Held, branch string, own, tip git.OID) (bool, error) {
 	home := s.Repo.Home
 	tree, hasTree := worktree.Of(s, held.Task)
-	handedOn := func(handed git.OID) bool { return home.Contains(handed, own) }
+	handedOn := func(handed git.OID) bool { return home.Commits().Contains(handed, own) }
 	switch {
-	case own != "" && home.Contains(own, tip):
+	case own != "" && home.Commits().Contains(own, tip):
 		return true, nil
 	case own != "" && !handedOn("HEAD") && !slices.ContainsFunc(slices.Collect(maps.Values(held.Handed)), handedOn):
 		return false, nil
 	case !hasTree:
-		return true, home.Pin("refs/heads/"+branch, tip)
+		return true, home.Refs().Pin("refs/heads/"+branch, tip)
 	}
 	if head, err := tree.Head(); err != nil || head.Branch != branch {
 		return false, err
@@ -106,11 +106,11 @@ func unpackInHome(s *store.Snapshot, id plan.ID, head git.Head, own, tip git.OID
 	if err != nil || own == tip && slices.ContainsFunc(dirty, repo.Among(s.Local.Tasks[id].Own)) {
 		return true, err
 	}
-	tree, clean, err := home.Transplant(tip+"^", tip+"^{tree}", head.Commit)
+	tree, clean, err := home.Trees().Transplant(tip+"^", tip+"^{tree}", head.Commit)
 	if err != nil || !clean {
 		return false, err
 	}
-	changes, err := home.Diff(tree, head.Commit)
+	changes, err := home.Trees().Diff(tree, head.Commit)
 	if err != nil {
 		return false, err
 	}
@@ -118,15 +118,15 @@ func unpackInHome(s *store.Snapshot, id plan.ID, head git.Head, own, tip git.OID
 	if err != nil {
 		return false, err
 	}
-	working, err := home.TreeWithWorking(head.Commit, append(git.Paths(changes), superseded...))
+	working, err := home.Trees().WithWorkingFiles(head.Commit, append(git.Paths(changes), superseded...))
 	if err != nil {
 		return false, err
 	}
-	edited, err := home.Diff(head.Commit, working)
+	edited, err := home.Trees().Diff(head.Commit, working)
 	if err != nil {
 		return false, err
 	}
-	needed, err := home.Diff(tree, working)
+	needed, err := home.Trees().Diff(tree, working)
 	inTheWay := func(name string) bool {
 		return slices.Contains(git.Paths(edited), name) && !slices.Contains(superseded, name)
 	}
@@ -147,15 +147,15 @@ func stillAsHanded(s *store.Snapshot, own git.OID, dirty []string) ([]string, er
 		return nil, nil
 	}
 	home := s.Repo.Home
-	handed, err := home.Diff(own+"^", own)
+	handed, err := home.Trees().Diff(own+"^", own)
 	files := slices.DeleteFunc(git.Paths(handed), func(name string) bool { return !slices.Contains(dirty, name) })
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}
-	working, err := home.TreeWithWorking(own, files)
+	working, err := home.Trees().WithWorkingFiles(own, files)
 	if err != nil {
 		return nil, err
 	}
-	touched, err := home.Diff(own, working)
+	touched, err := home.Trees().Diff(own, working)
 	return slices.DeleteFunc(files, repo.Among(git.Paths(touched))), err
 }

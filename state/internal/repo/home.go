@@ -40,7 +40,7 @@ func (r *Repo) identify() (string, error) {
 	if r.Options.Actor != "" {
 		return r.Options.Actor, nil
 	}
-	return r.Home.UserName()
+	return r.Home.Config().UserName()
 }
 
 // RequireWriter refuses a command that could not go on to run git and commit.

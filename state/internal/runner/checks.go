@@ -23,7 +23,7 @@ func RerunOrder() []flow.CheckName {
 func ClosingChecks(task *plan.Task) []flow.Check {
 	var checks []flow.Check
 	for _, run := range task.Runs() {
-		if run.Closing() {
+		if run.MustPass() {
 			checks = append(checks, flow.Check{Name: flow.CheckRun, Command: run.Command, Prints: run.Literal})
 		}
 	}

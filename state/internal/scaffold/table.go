@@ -160,8 +160,8 @@ func (t *Table) link(e *entry) error {
 	return nil
 }
 
-// Suits reports whether every row has a role that the template has.
-func (t *Table) Suits(template *Template) bool {
+// FitsRoles reports whether every row has a role that the template has.
+func (t *Table) FitsRoles(template *Template) bool {
 	return !slices.ContainsFunc(t.entries, func(e *entry) bool {
 		return !slices.ContainsFunc(template.Tasks, func(task Task) bool { return task.Role == e.Role })
 	})
@@ -205,7 +205,7 @@ func (t *Table) Plan(name string, template *Template) (string, error) {
 		after := sort.Search(len(p.Tasks), func(i int) bool { return p.Tasks[i].Line > faults[0].Line })
 		return "", errorAt(entries[max(0, after-1)].line, "%s", faults[0].Message)
 	}
-	return string(p.Reblock(nil, blocked)), nil
+	return string(p.SetBlocks(nil, blocked)), nil
 }
 
 func (e *entry) task(template *Template) Task {

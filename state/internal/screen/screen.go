@@ -18,7 +18,7 @@ import (
 // Files returns the files that next adds to base and that must not be committed or pushed unasked, in the order
 // of their paths. Each side is a tree or a commit. A dependency folder is named once, in place of its files.
 func Files(tree git.Checkout, base, next git.OID, included []string) ([]risky.Finding, error) {
-	changes, err := tree.Diff(base, next)
+	changes, err := tree.Trees().Diff(base, next)
 	if err != nil {
 		return nil, err
 	}
@@ -27,14 +27,14 @@ func Files(tree git.Checkout, base, next git.OID, included []string) ([]risky.Fi
 
 // History is riskyFiles for every commit after base and up to tip, so it also finds a file that was removed again.
 func History(tree git.Checkout, base, tip git.OID, included []string) ([]risky.Finding, error) {
-	commits, err := tree.CommitsAfter(base, tip)
+	commits, err := tree.Commits().After(base, tip)
 	if err != nil {
 		return nil, err
 	}
 	var all []git.Change
 	seen := map[git.Change]bool{}
 	for _, commit := range commits {
-		changes, err := tree.Diff(base, commit)
+		changes, err := tree.Trees().Diff(base, commit)
 		if err != nil {
 			return nil, err
 		}
@@ -100,7 +100,7 @@ func (s Screen) Bulk(names []string) (findings []risky.Finding, inside map[strin
 			continue
 		}
 		// A filter, such as that of LFS, may store much less.
-		if filter, err := s.Tree.CleanFilter(name); err == nil && filter == "" {
+		if filter, err := s.Tree.Config().CleanFilter(name); err == nil && filter == "" {
 			inside[name] = true
 			findings = append(findings, risky.Finding{Path: name, Reason: risky.Large})
 		}
@@ -117,7 +117,7 @@ func (s Screen) Working(names []string) ([]risky.Finding, error) {
 			continue
 		}
 		if err == nil && risky.Judge(file) != "" {
-			file.Filter, err = s.Tree.CleanFilter(name)
+			file.Filter, err = s.Tree.Config().CleanFilter(name)
 		}
 		if err != nil {
 			return nil, err
@@ -156,7 +156,7 @@ func (s Screen) folders(paths []string) (findings []risky.Finding, inside map[st
 			continue
 		}
 		if _, asked := isNew[folder]; !asked {
-			_, tracked, _ := s.Tree.Resolve(string(s.Base) + ":" + folder)
+			_, tracked, _ := s.Tree.Refs().Resolve(string(s.Base) + ":" + folder)
 			isNew[folder] = !tracked
 		}
 		if isNew[folder] {
@@ -173,7 +173,7 @@ func (s Screen) newRisk(blobs *git.Blobs, change, origin git.Change) (risky.Reas
 	if err != nil || risky.Judge(file) == "" {
 		return "", err
 	}
-	file.Filter, err = s.Tree.CleanFilter(file.Path)
+	file.Filter, err = s.Tree.Config().CleanFilter(file.Path)
 	if err != nil || origin.Before.Blob == "" {
 		return risky.Judge(file), err
 	}

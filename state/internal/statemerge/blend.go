@@ -22,8 +22,8 @@ type Side struct {
 	Changed []string
 }
 
-// Meeting is two versions and their base. Theirs is the one that others have too, so its records stay first.
-type Meeting struct {
+// Inputs is two versions and their base. Theirs is the one that others have too, so its records stay first.
+type Inputs struct {
 	Base         journal.ReadFile
 	Ours, Theirs Side
 	// Yield names the tasks whose journals and reviews give way to theirs, where the two have diverged.
@@ -54,7 +54,7 @@ type Conflict struct {
 type versions struct{ base, ours, theirs []byte }
 
 type merger struct {
-	Meeting
+	Inputs
 	Result
 	plan.Location
 	// ahead says, for a task, whose journal is the longer: positive for ours.
@@ -62,8 +62,8 @@ type merger struct {
 }
 
 // Plan merges the state files of one plan. It leaves out a file that either side lacks, which is git's to judge.
-func Plan(location plan.Location, meeting Meeting) (Result, error) {
-	m := &merger{Meeting: meeting, Location: location, ahead: map[plan.ID]int{}}
+func Plan(location plan.Location, meeting Inputs) (Result, error) {
+	m := &merger{Inputs: meeting, Location: location, ahead: map[plan.ID]int{}}
 	m.Files = map[string][]byte{}
 	var both []string
 	for _, file := range meeting.Ours.Changed {

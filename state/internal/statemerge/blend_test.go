@@ -27,7 +27,7 @@ func TestLead(t *testing.T) {
 		"a torn tail":    {"{}\n{\"se", "{}\n[]\n", -1, true},
 		"diverged":       {"{}\n[1]\n", "{}\n[2]\n[3]\n", -1, false},
 	} {
-		if lead, alike := Lead([]byte(c.ours), []byte(c.theirs)); lead != c.lead || alike != c.alike {
+		if lead, alike := CompareJournals([]byte(c.ours), []byte(c.theirs)); lead != c.lead || alike != c.alike {
 			t.Errorf("%s: got %d, %t", name, lead, alike)
 		}
 	}
@@ -68,7 +68,7 @@ func TestMarksFollowTheJournals(t *testing.T) {
 			sides[1-mover][location.File] += was
 			sides[mover][location.Journal(plan.ID(fmt.Sprint(n+1)))] = "{}\n"
 		}
-		result, err := Plan(location, Meeting{
+		result, err := Plan(location, Inputs{
 			Base: reader(map[string]string{location.File: base}), Ours: side(sides[0]), Theirs: side(sides[1]),
 			MergeText: func(base, ours, theirs []byte) ([]byte, bool, error) {
 				return ours, slices.Equal(base, ours) && slices.Equal(ours, theirs), nil

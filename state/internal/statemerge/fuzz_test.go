@@ -12,8 +12,8 @@ import (
 func FuzzRecords(f *testing.F) {
 	f.Add([]byte("\ufeff{}\r\n[1]\n{\"to"), []byte("{}\n[2]"))
 	f.Fuzz(func(t *testing.T, ours, theirs []byte) {
-		lead, alike := Lead(ours, theirs)
-		if back, alikeBack := Lead(theirs, ours); back != -lead || alikeBack != alike {
+		lead, alike := CompareJournals(ours, theirs)
+		if back, alikeBack := CompareJournals(theirs, ours); back != -lead || alikeBack != alike {
 			t.Fatalf("%d, %t one way; %d, %t the other", lead, alike, back, alikeBack)
 		}
 		if bytes.Contains(bytes.TrimPrefix(ours, []byte("\ufeff")), []byte("\ufeff")) {
@@ -50,7 +50,7 @@ func FuzzMarks(f *testing.F) {
 			return side(map[string]string{location.File: string(base.SetMark(id, plan.Done)),
 				location.Journal(id): "{}\n"})
 		}
-		result, err := Plan(location, Meeting{
+		result, err := Plan(location, Inputs{
 			Base: reader(map[string]string{location.File: string(text)}), Ours: ticking(a.ID), Theirs: ticking(b.ID),
 			MergeText: func(base, ours, theirs []byte) ([]byte, bool, error) {
 				if bytes.Equal(base, ours) {
@@ -63,7 +63,7 @@ func FuzzMarks(f *testing.F) {
 			t.Fatalf("%v, %+v", err, result.Conflicts)
 		}
 		merged, err := plan.Parse(result.Files[location.File])
-		if err != nil || !bytes.Equal(merged.Essence(), base.Essence()) ||
+		if err != nil || !bytes.Equal(merged.WithoutProgress(), base.WithoutProgress()) ||
 			merged.Task(a.ID).Mark != plan.Done || merged.Task(b.ID).Mark != plan.Done {
 			t.Fatalf("ticking %s and %s in %q gives %q, %v", a.ID, b.ID, text, result.Files[location.File], err)
 		}

@@ -140,7 +140,7 @@ func withProgress(p *plan.Plan, wanted map[plan.ID]progress) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return marked.Reblock(nil, blocks), nil
+	return marked.SetBlocks(nil, blocks), nil
 }
 
 // newError describes an error of the merged plan that neither side has, such as an ID that both gave out.

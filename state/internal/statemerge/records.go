@@ -23,9 +23,9 @@ func records(text []byte) []string {
 	return found
 }
 
-// Lead compares two versions of a journal.
+// CompareJournals compares two versions of a journal.
 // It is positive when ours has more events, and ok is false when they have diverged.
-func Lead(ours, theirs []byte) (lead int, ok bool) {
+func CompareJournals(ours, theirs []byte) (lead int, ok bool) {
 	a := records(journal.WithoutTornTail(ours))
 	b := records(journal.WithoutTornTail(theirs))
 	shared := min(len(a), len(b))
@@ -34,7 +34,7 @@ func Lead(ours, theirs []byte) (lead int, ok bool) {
 
 // taskJournal takes the longer one. Two that have diverged are never interleaved.
 func (m *merger) taskJournal(id plan.ID, v versions) {
-	lead, ok := Lead(v.ours, v.theirs)
+	lead, ok := CompareJournals(v.ours, v.theirs)
 	switch {
 	case !ok && slices.Contains(m.Yield, id):
 		lead = -1

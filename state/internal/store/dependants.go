@@ -56,5 +56,5 @@ func (tx *Transaction) markDependants() error {
 	if len(ours)+len(wanted) == 0 {
 		return nil
 	}
-	return tx.Edit(s.Plan.Reblock(ours, wanted))
+	return tx.Edit(s.Plan.SetBlocks(ours, wanted))
 }

@@ -75,7 +75,7 @@ func (tx *Transaction) logPage(id plan.ID) ([]byte, error) {
 
 // WorkBetween returns the difference between two commits or trees, less the state files.
 func (s *Snapshot) WorkBetween(from, to flow.Hash) ([]git.Change, error) {
-	work, err := s.Repo.Home.DiffStat(git.OID(from), git.OID(to))
+	work, err := s.Repo.Home.Trees().DiffStat(git.OID(from), git.OID(to))
 	isState := repo.StateOf(s.AllPlans())
 	return git.WithoutState(work, isState), err
 }

@@ -66,7 +66,7 @@ func (tx *Transaction) restorePages() error {
 	for _, file := range files {
 		page := tx.pageAt(file.Path)
 		found, err := tx.preview(file.Path)
-		if page == nil || err != nil || invariant.Keeps(found, page) {
+		if page == nil || err != nil || invariant.OnlyGrew(found, page) {
 			continue
 		}
 		kept := s.Repo.Private("kept", s.Local.Key, "pages-"+uuid.NewString()[:8], filepath.Base(file.Path))

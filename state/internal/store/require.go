@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/sparse"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
@@ -28,7 +29,7 @@ func (s *Snapshot) RequireHome(state flow.Task, head git.Head) error {
 	if branch == "" || branch == head.Branch {
 		return nil
 	}
-	if _, exists, err := s.Repo.Home.Branch(branch); err != nil || !exists {
+	if _, exists, err := s.Repo.Home.Refs().Branch(branch); err != nil || !exists {
 		return err
 	}
 	if other, ok := git.At(place.Home); place.Home != "" && ok && other.Root != s.Repo.Home.Root && other.CommonDir == s.Repo.Home.CommonDir {
@@ -66,10 +67,10 @@ func (s *Snapshot) RequireStateCheckedOut() error {
 
 func (s *Snapshot) RequireCheckedOut(files ...string) error {
 	home := s.Repo.Home
-	out := home.LeftOut(files)
+	out := sparse.LeftOut(home, files)
 	if len(out) == 0 {
 		return nil
 	}
 	return fault.New(fault.Refused, "sparse_state", "this sparse checkout leaves out state files of %s, which notch must read and write", s.File).
-		WithFix("%s", shell.Join(append([]string{"git", "-C", home.Root}, home.Widening(out)...)...))
+		WithFix("%s", shell.Join(append([]string{"git", "-C", home.Root}, sparse.Widening(home, out)...)...))
 }

@@ -206,7 +206,7 @@ func Proves(p *plan.Plan, state flow.Task, task *plan.Task) bool {
 }
 
 func (s *Snapshot) Schedule() *schedule.Schedule {
-	return schedule.New(s.Plan, schedule.Undeclared(s.Workflow.Order), s.UnderWay())
+	return schedule.New(s.Plan, schedule.DefaultOrder(s.Workflow.Order), s.UnderWay())
 }
 
 // WorkLeft reports whether a required task is not done.

@@ -13,9 +13,9 @@ type Result struct {
 	Error    string
 }
 
-// Failure returns the result, and whether the input is one that says that the task failed.
+// FailedResult returns the result, and whether the input is one that says that the task failed.
 // Whatever else the input holds or lacks does not matter then.
-func Failure(task string, data []byte, set []string) (Result, bool) {
+func FailedResult(task string, data []byte, set []string) (Result, bool) {
 	o, err := document(data)
 	if err != nil {
 		return Result{}, false

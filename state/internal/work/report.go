@@ -31,7 +31,7 @@ type ReportRequest struct {
 // undoes the stage's edits, and the report succeeds; or the task stays, and the report is refused.
 // A result that says "failed" blocks the task.
 func Report(ctx context.Context, w *workspace.Workspace, request ReportRequest) (*reply.Transition, error) {
-	if result, failed := submission.Failure(w.State.ID, request.Input.JSON, request.Set); failed && w.State.Workflow.TakesResults() {
+	if result, failed := submission.FailedResult(w.State.ID, request.Input.JSON, request.Set); failed && w.State.Workflow.TakesResults() {
 		reason := "failed" + prose.Because(cmp.Or(result.Error, result.Findings))
 		return transition.StepAside(ctx, w.Snapshot, "fail", transition.ReasonRequest{Task: reply.TaskID(w.Task.ID), Stage: request.Stage, Reason: reason},
 			func(tx *store.Transaction, task *plan.Task, state flow.Task) error {

@@ -12,13 +12,13 @@ import (
 // undoes stay reachable, and no git command that drops uncommitted work is used.
 func revert(w *workspace.Workspace, why string) error {
 	before, undone := git.OID(w.State.Evidence.Code.Snapshot), w.Whole
-	changes, err := w.Tree.Diff(before, undone)
+	changes, err := w.Tree.Trees().Diff(before, undone)
 	if err != nil {
 		return err
 	}
 	changes = git.WithoutState(changes, w.IsState)
 	ref := w.Snapshot.Local.Ref("reverted", w.Task.ID)
-	if err := w.Tree.Pin(ref, undone); err != nil {
+	if err := w.Tree.Refs().Pin(ref, undone); err != nil {
 		return err
 	}
 	created := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !c.Created })

@@ -23,7 +23,7 @@ func testFiles(w *workspace.Workspace, state flow.Task) ([]string, error) {
 			return state.TestsTouched, nil
 		}
 		// A rebase brings other tasks' tests, and a fresh clone lacks red's tree; then all of the task's are listed.
-		if since, err := w.Tree.Diff(git.OID(state.Red.Code.Snapshot), w.Whole); err == nil {
+		if since, err := w.Tree.Trees().Diff(git.OID(state.Red.Code.Snapshot), w.Whole); err == nil {
 			own := slices.Concat(git.Paths(w.Changes), state.Red.TestFiles)
 			slices.Sort(own)
 			from, changes = git.OID(state.Red.Code.Snapshot), slices.DeleteFunc(since, func(c git.Change) bool {

@@ -21,7 +21,7 @@ func committable(w *workspace.Workspace, names []string) []string {
 			texts = append(texts, part, strings.ReplaceAll(part, "_", " "))
 		}
 	}
-	held := w.Tree.Mentions(w.Whole, texts)
+	held := w.Tree.Trees().Mentions(w.Whole, texts)
 	cut := make([]string, len(names))
 	for i, name := range names {
 		cut[i] = heldPrefix(name, func(part string) bool { return held[part] || held[strings.ReplaceAll(part, "_", " ")] })

@@ -34,7 +34,7 @@ func requireUntouched(w *workspace.Workspace, g checkResults, watched map[string
 	var changes []git.Change
 	if w.Code != before {
 		var err error
-		if changes, err = w.Tree.Diff(before, w.Code); err != nil {
+		if changes, err = w.Tree.Trees().Diff(before, w.Code); err != nil {
 			return err
 		}
 	}

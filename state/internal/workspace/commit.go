@@ -17,7 +17,7 @@ func (w *Workspace) KeepUnreviewedOut() error {
 	if !w.InWorktree() || w.Head.Commit == w.Base || !w.State.Workflow.Uses(flow.Commit) {
 		return nil
 	}
-	if parent, _, err := w.Tree.Resolve(string(w.Head.Commit) + "^"); err != nil || parent == w.Base && w.Tree.Holds(w.Head.Commit, w.Whole) {
+	if parent, _, err := w.Tree.Refs().Resolve(string(w.Head.Commit) + "^"); err != nil || parent == w.Base && w.Tree.Trees().Holds(w.Head.Commit, w.Whole) {
 		return err
 	}
 	return w.squash("only the reviewed tree may be committed")
@@ -38,7 +38,7 @@ func (w *Workspace) CommitWork(message string) error {
 	if err := w.RequireNoRisk(); err != nil {
 		return err
 	}
-	changes, err := w.Tree.Diff(w.Head.Commit, w.Whole)
+	changes, err := w.Tree.Trees().Diff(w.Head.Commit, w.Whole)
 	if !w.InWorktree() {
 		changes = git.WithoutState(changes, w.IsState)
 	}
@@ -82,7 +82,7 @@ func (w *Workspace) requireCommitted(checked git.OID) (err error) {
 
 // HoldsCheckedCode reports whether a commit or tree differs from the working files in state files alone.
 func (w *Workspace) HoldsCheckedCode(object git.OID) (bool, error) {
-	changes, err := w.Tree.Diff(w.Whole, object)
+	changes, err := w.Tree.Trees().Diff(w.Whole, object)
 	return !git.HoldsCode(changes, w.IsState), err
 }
 
@@ -92,7 +92,7 @@ func (w *Workspace) KeepScratchOut() error {
 	if !w.InWorktree() || len(copied) == 0 || w.Head.Commit == w.Base {
 		return nil
 	}
-	touched, err := w.Tree.Touched(w.Base, w.Head.Commit)
+	touched, err := w.Tree.Commits().Touched(w.Base, w.Head.Commit)
 	work := git.Paths(w.Changes)
 	i := slices.IndexFunc(touched, func(name string) bool { _, known := copied[name]; return known && !slices.Contains(work, name) })
 	if err != nil || i < 0 {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/rebase"
+	"github.com/notch/notch/internal/git/snapshots"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/worktree"
@@ -33,15 +35,15 @@ func (w *Workspace) UnfinishedOperation() error {
 // abandonRebase takes back the rebase of a `done` that was killed. In case
 // somebody has edited the half-rebased files since, they are pinned first.
 func (w *Workspace) abandonRebase() error {
-	snapshot, err := worktree.TakeSnapshot(w.Tree, git.Scope{IsState: func(string) bool { return false }})
+	snapshot, err := worktree.TakeSnapshot(w.Tree, snapshots.Scope{IsState: func(string) bool { return false }})
 	if err != nil {
 		return err
 	}
 	ref := w.Snapshot.Local.Ref("interrupted", w.Task.ID)
-	if err := w.Tree.Pin(ref, snapshot.Whole); err != nil {
+	if err := w.Tree.Refs().Pin(ref, snapshot.Whole); err != nil {
 		return err
 	}
-	if err := w.Tree.AbortRebase(); err != nil {
+	if err := rebase.Abort(w.Tree); err != nil {
 		return err
 	}
 	w.Snapshot.Note("Took back an interrupted rebase. Its files are kept as the tree %s.", ref)

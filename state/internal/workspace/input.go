@@ -26,7 +26,7 @@ func (w *Workspace) leaveInputOut(input submission.Input) error {
 		if !change.Created || local.StampOf(w.Tree.Root, change.Path).SHA256 != fmt.Sprintf("%x", sha256.Sum256(input.JSON)) {
 			continue
 		}
-		if _, known, err := w.Tree.Resolve(string(seen) + ":" + change.Path); !known && err == nil {
+		if _, known, err := w.Tree.Refs().Resolve(string(seen) + ":" + change.Path); !known && err == nil {
 			w.submission = change.Path
 			return w.Inspect()
 		}

@@ -31,7 +31,7 @@ func (w *Workspace) Pin() {
 		if known {
 			return whole, nil
 		}
-		return whole, tree.Pin(ref, whole)
+		return whole, tree.Refs().Pin(ref, whole)
 	})
 }
 

@@ -77,7 +77,7 @@ func (w *Workspace) indexed(findings []risky.Finding) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		_, inHome, _ := w.Tree.Resolve(string(w.HomeHead.Commit) + ":" + finding.Path)
+		_, inHome, _ := w.Tree.Refs().Resolve(string(w.HomeHead.Commit) + ":" + finding.Path)
 		if len(tracked) > 0 && !inHome {
 			names = append(names, finding.Path)
 		}

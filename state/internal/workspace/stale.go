@@ -58,7 +58,7 @@ func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, com
 
 // EditedSinceGate names what changed after the checks, as far as git still knows.
 func (w *Workspace) EditedSinceGate() []string {
-	changes, _ := w.Tree.Diff(git.OID(w.State.Evidence.Code.Snapshot), w.Whole)
+	changes, _ := w.Tree.Trees().Diff(git.OID(w.State.Evidence.Code.Snapshot), w.Whole)
 	return slices.DeleteFunc(git.Paths(changes), w.IsState)
 }
 
@@ -94,6 +94,6 @@ func (w *Workspace) onlyRebased() bool {
 	if !w.InWorktree() || git.OID(checked.Base) == w.Base {
 		return false
 	}
-	expected, clean, err := w.Tree.Transplant(git.OID(checked.Base), git.OID(checked.Snapshot), w.Base)
+	expected, clean, err := w.Tree.Trees().Transplant(git.OID(checked.Base), git.OID(checked.Snapshot), w.Base)
 	return err == nil && clean && expected == w.Whole
 }

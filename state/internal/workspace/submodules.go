@@ -5,13 +5,15 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/snapshots"
+	"github.com/notch/notch/internal/git/submodule"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
 // requireSeen refuses working files that the checks would see, and that the snapshot does not stand for.
-func (w *Workspace) requireSeen(snapshot git.Snapshot) error {
+func (w *Workspace) requireSeen(snapshot snapshots.Snapshot) error {
 	switch {
 	case len(snapshot.Unseen) > 0:
 		return w.nestedRepository(snapshot.Unseen)
@@ -33,7 +35,9 @@ func (w *Workspace) nestedRepository(names []string) error {
 
 // requireDeclared refuses a repository that `git add` has taken for a submodule: no clone could fetch it.
 func (w *Workspace) requireDeclared() error {
-	embedded := slices.DeleteFunc(slices.Clone(w.Changes), func(c git.Change) bool { return c.LinkTo == "" || c.LinkFrom != "" || w.Tree.Declares(c.Path) })
+	embedded := slices.DeleteFunc(slices.Clone(w.Changes), func(c git.Change) bool {
+		return c.LinkTo == "" || c.LinkFrom != "" || submodule.Declares(w.Tree, c.Path)
+	})
 	if len(embedded) == 0 {
 		return nil
 	}

@@ -8,6 +8,9 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/rebase"
+	"github.com/notch/notch/internal/git/snapshots"
+	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
@@ -36,7 +39,7 @@ type Workspace struct {
 	Scratch     []string // what setup made and nobody has edited
 	submission  string   // the input's file, if it lies in the tree
 	pinned      func() (git.OID, error)
-	snapshotter *git.Camera
+	snapshotter *snapshots.Snapshotter
 	// bulk names what the last look left out for its size, so that git does not store it. storesBulk turns that off.
 	bulk       []risky.Finding
 	storesBulk bool
@@ -46,7 +49,7 @@ type Workspace struct {
 
 // workingFiles is a snapshot, and how it differs from the base.
 type workingFiles struct {
-	git.Snapshot
+	snapshots.Snapshot
 	Changes    []git.Change
 	StateEdits []git.Change
 	screened   bool // work holds no risky file
@@ -146,13 +149,13 @@ func (w *Workspace) findTree() error {
 		return fault.New(fault.Refused, "worktree_lost", "the worktree of task %s is missing from %s", w.Task.ID, worktree.PathOf(w.Snapshot, w.Task.ID)).
 			WithFix("notch start %s", w.Task.ID)
 	}
-	if w.Tree.RebaseCutOff() {
+	if rebase.WasCutOff(w.Tree) {
 		return w.abandonRebase()
 	}
 	if w.Tree.Operation() != "" {
 		return w.UnfinishedOperation()
 	}
-	w.Tree.Freshen()
+	worktrees.Freshen(w.Tree)
 	return nil
 }
 
@@ -173,7 +176,7 @@ func (w *Workspace) Inspect() (err error) {
 	if w.InWorktree() {
 		err = w.findBase(recorded)
 		frozenAt = w.Base
-	} else if w.Base = recorded; w.State.Track.Judges || !w.Tree.Has(recorded) {
+	} else if w.Base = recorded; w.State.Track.Judges || !w.Tree.Refs().Has(recorded) {
 		w.Base = w.Head.Commit
 	}
 	if err != nil {
@@ -188,7 +191,7 @@ func (w *Workspace) Inspect() (err error) {
 	}
 	scope.Withhold = w.withholdBulk
 	w.Close()
-	if w.snapshotter, err = w.Tree.Camera(scope); err != nil {
+	if w.snapshotter, err = snapshots.New(w.Tree, scope); err != nil {
 		return err
 	}
 	w.IsState, w.Scratch, w.workingFiles = scope.IsState, w.Snapshot.Local.Tasks[w.Task.ID].MadeBySetup(w.Tree.Root), workingFiles{}
@@ -222,8 +225,8 @@ func (w *Workspace) TakeSnapshot() error {
 }
 
 // compare makes a snapshot the last look.
-func (w *Workspace) compare(snapshot git.Snapshot) (err error) {
-	diff := background.Start(func() ([]git.Change, error) { return w.Tree.DiffStat(w.Base, snapshot.Whole) })
+func (w *Workspace) compare(snapshot snapshots.Snapshot) (err error) {
+	diff := background.Start(func() ([]git.Change, error) { return w.Tree.Trees().DiffStat(w.Base, snapshot.Whole) })
 	snapshot.Code = w.KnownCode(snapshot.Whole)
 	if snapshot.Code == "" {
 		snapshot.Code, err = w.snapshotter.Code()

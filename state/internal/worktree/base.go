@@ -38,7 +38,7 @@ func ForkPoint(repo git.Checkout, task, home git.Head, known ...git.OID) (git.OI
 		return task.Commit, nil
 	}
 	findDropped := background.Start(func() ([]git.OID, error) { return droppedFromHome(repo, task, home, known) })
-	base, err := repo.MergeBase(task.Commit, home.Commit)
+	base, err := repo.Commits().MergeBase(task.Commit, home.Commit)
 	if err != nil {
 		return "", err
 	}
@@ -47,7 +47,7 @@ func ForkPoint(repo git.Checkout, task, home git.Head, known ...git.OID) (git.OI
 		return "", err
 	}
 	for _, commit := range dropped {
-		if base == "" || repo.Contains(commit, base) {
+		if base == "" || repo.Commits().Contains(commit, base) {
 			base = commit
 			continue
 		}
@@ -66,8 +66,8 @@ func ForkPoint(repo git.Checkout, task, home git.Head, known ...git.OID) (git.OI
 // droppedFromHome returns the commits of a task's history that home once had and has no more, less their ancestors.
 // Work that was made on the task's branch is never among them, even if it was merged by hand and taken back.
 func droppedFromHome(repo git.Checkout, task, home git.Head, known []git.OID) ([]git.OID, error) {
-	findFormer := background.Start(func() ([]git.OID, error) { return repo.Formerly(home) })
-	lacking, err := repo.CommitsAfter(home.Commit, task.Commit)
+	findFormer := background.Start(func() ([]git.OID, error) { return repo.Refs().Formerly(home) })
+	lacking, err := repo.Commits().After(home.Commit, task.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func droppedFromHome(repo git.Checkout, task, home git.Head, known []git.OID) ([
 	if len(suspects) == 0 {
 		return nil, nil
 	}
-	own, err := repo.Authored(task.Branch)
+	own, err := repo.Refs().Authored(task.Branch)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func droppedFromHome(repo git.Checkout, task, home git.Head, known []git.OID) ([
 		if slices.Contains(covered, commit) {
 			continue
 		}
-		history, err := repo.CommitsAfter(home.Commit, commit)
+		history, err := repo.Commits().After(home.Commit, commit)
 		if err != nil {
 			return nil, err
 		}
@@ -103,9 +103,9 @@ func droppedFromHome(repo git.Checkout, task, home git.Head, known []git.OID) ([
 
 // joined returns a base for a task that has taken in home both before and after it was rewritten. No branch gets it.
 func joined(repo git.Checkout, a, b git.OID) (git.OID, error) {
-	tree, _, err := repo.MergeWithConflicts(a, b)
+	tree, _, err := repo.Trees().MergeWithConflicts(a, b)
 	if err != nil {
 		return "", err
 	}
-	return repo.CommitOn(tree, "What the task has from home", a, b)
+	return repo.Commits().Write(tree, "What the task has from home", a, b)
 }

@@ -11,7 +11,7 @@ import (
 // FreeBranch returns the name for a task's branch: the usual one, or a spare where a branch of the user's, such as
 // impl, is in its way. A name that an earlier claim gave it stays, since the work is there.
 func FreeBranch(r *repo.Repo, usual, earlier string) (string, error) {
-	branches, err := r.Home.Branches()
+	branches, err := r.Home.Refs().Branches()
 	if err != nil {
 		return "", err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
@@ -34,7 +35,7 @@ func (c *CheckTree) AddTree(ctx context.Context, commit git.OID) error {
 	if err := excludeWorktrees(c.Snapshot); err != nil {
 		return err
 	}
-	if err := c.Snapshot.Repo.Home.AddWorktree(c.Path(), "", commit); err != nil {
+	if err := worktrees.Add(c.Snapshot.Repo.Home, c.Path(), "", commit); err != nil {
 		return err
 	}
 	c.Tree, _ = git.At(c.Path())
@@ -50,15 +51,15 @@ func (c *CheckTree) RemoveTree() {
 	defer unlock()
 	home, path := c.Snapshot.Repo.Home, c.Path()
 	home.Repair(path)
-	_ = home.ClearTornRecords()
-	trees, _ := home.Worktrees()
+	_ = worktrees.ClearTornRecords(home)
+	trees, _ := worktrees.List(home)
 	for _, tree := range trees {
 		if tree.Branch != "" || tree.Foreign || filepath.Base(tree.Path) != c.Folder || !disk.SameFolder(tree.Path, path) {
 			continue
 		}
 		if tree.Path == c.Tree.Root {
 			// This command made it, so all that it holds came from setup and the checks.
-			err = home.RemoveWorktree(tree.Path)
+			err = worktrees.Remove(home, tree.Path)
 		} else {
 			var notes []string
 			notes, err = DiscardLeftover(c.Snapshot.Repo, tree, c.Snapshot.Local.Tasks[c.Id])
@@ -74,13 +75,13 @@ func (c *CheckTree) RemoveTree() {
 
 // DiscardLeftover removes a worktree that a killed command made for its checks, however far it was made. Somebody may
 // have been in it since, so its ignored files are kept, and the notes name them.
-func DiscardLeftover(r *repo.Repo, tree git.Worktree, place local.State) (notes []string, err error) {
+func DiscardLeftover(r *repo.Repo, tree worktrees.Worktree, place local.State) (notes []string, err error) {
 	if tree.Unfinished {
-		if err := r.Home.Settle(tree); err != nil || !git.Populated(tree.Path) {
+		if err := worktrees.Settle(r.Home, tree); err != nil || !worktrees.Populated(tree.Path) {
 			return nil, err
 		}
 	}
-	if checkout, there := git.At(tree.Path); there && !checkout.Locked() {
+	if checkout, there := git.At(tree.Path); there && !worktrees.IsLocked(checkout) {
 		own, err := ownFiles(checkout, place)
 		if err != nil {
 			return nil, err
@@ -90,7 +91,7 @@ func DiscardLeftover(r *repo.Repo, tree git.Worktree, place local.State) (notes 
 			return notes, err
 		}
 	}
-	return notes, r.Home.RemoveWorktree(tree.Path)
+	return notes, worktrees.Remove(r.Home, tree.Path)
 }
 
 // GateID stands for the final gate where a task's ID would. No task can have it.
@@ -110,7 +111,7 @@ const (
 	RerunID     plan.ID       = "_audit"
 )
 
-func IsRerunTree(tree git.Worktree) bool {
+func IsRerunTree(tree worktrees.Worktree) bool {
 	number, named := strings.CutPrefix(filepath.Base(tree.Path), RerunPrefix)
 	return tree.Branch == "" && !tree.Foreign && named && number != "" && strings.Trim(number, "0123456789") == ""
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/submodule"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/repo"
@@ -25,7 +26,7 @@ func keptSetsPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, 
 
 // unversioned lists what no commit of the tree holds: what git ignores, and the untracked among the scratch files.
 func unversioned(tree git.Checkout, place local.State) ([]string, error) {
-	names, err := tree.Outside()
+	names, err := submodule.Outside(tree)
 	for name, then := range place.Scratch {
 		// A name that ends in a slash is a repository that setup cloned.
 		if then.Origin == local.CopiedIn || strings.HasSuffix(name, "/") {

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/background"
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
@@ -49,12 +50,12 @@ func Remove(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 	if state.Status != flow.Done && (kept || state.Claim.Branch == "") {
 		return s.Local.Leave(id)
 	}
-	return errors.Join(s.Repo.Home.Unpin(s.Local.Ref("trees", id)), os.RemoveAll(s.Local.OutputDir(id)), s.Local.Forget(id))
+	return errors.Join(s.Repo.Home.Refs().Unpin(s.Local.Ref("trees", id)), os.RemoveAll(s.Local.OutputDir(id)), s.Local.Forget(id))
 }
 
 func removeWorktree(s *store.Snapshot, state flow.Task) (kept bool, err error) {
 	id, home, branch := plan.ID(state.ID), s.Repo.Home, state.Claim.Branch
-	tip, hasBranch, err := home.Branch(branch)
+	tip, hasBranch, err := home.Refs().Branch(branch)
 	if err != nil {
 		return true, err
 	}
@@ -63,7 +64,7 @@ func removeWorktree(s *store.Snapshot, state flow.Task) (kept bool, err error) {
 	if hasTree {
 		where = fmt.Sprintf("in %s, %s", tree.Root, where)
 	}
-	if hasBranch && !home.Contains("HEAD", tip) {
+	if hasBranch && !home.Commits().Contains("HEAD", tip) {
 		s.Note("Its unmerged commits and any other work are kept %s.", where)
 		return true, nil
 	}
@@ -73,7 +74,7 @@ func removeWorktree(s *store.Snapshot, state flow.Task) (kept bool, err error) {
 			s.Note("Its work is kept %s: %s.", where, work)
 			return true, err
 		}
-		if tree.Locked() {
+		if worktrees.IsLocked(tree) {
 			return true, errors.New("`git worktree lock` guards it")
 		}
 		notes, err := keep(s.Repo, tree, filepath.Join(s.Local.Key, string(id)), own)
@@ -81,7 +82,7 @@ func removeWorktree(s *store.Snapshot, state flow.Task) (kept bool, err error) {
 		if err != nil {
 			return true, fmt.Errorf("it holds ignored files that cannot be set aside (%s): %w", prose.SomeOf(own), err)
 		}
-		if err := home.RemoveWorktree(tree.Root); err != nil {
+		if err := worktrees.Remove(home, tree.Root); err != nil {
 			return true, err
 		}
 		tidyAfter(s, tree.Root)
@@ -91,7 +92,7 @@ func removeWorktree(s *store.Snapshot, state flow.Task) (kept bool, err error) {
 	if !hasBranch {
 		return false, nil
 	}
-	return false, home.DeleteBranch(branch)
+	return false, home.Refs().DeleteBranch(branch)
 }
 
 // WorkLeftIn describes the work that holds a worktree in place, or returns "". Ignored files that are somebody's own

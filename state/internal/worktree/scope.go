@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/background"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/snapshots"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
@@ -16,25 +17,25 @@ import (
 
 // SnapshotScope says which files of a tree are not a task's work. A plan counts whether
 // it is in home or only in the tree, so that archiving one makes no evidence stale.
-func SnapshotScope(s *store.Snapshot, tree git.Checkout, place local.State, kept []string, base git.OID) (git.Scope, error) {
+func SnapshotScope(s *store.Snapshot, tree git.Checkout, place local.State, kept []string, base git.OID) (snapshots.Scope, error) {
 	plans := s.AllPlans()
 	if tree != s.Repo.Home {
 		found, err := plan.Discover(os.DirFS(tree.Root), s.Repo.Patterns())
 		if err != nil {
-			return git.Scope{}, err
+			return snapshots.Scope{}, err
 		}
 		plans = append(plans, found...)
 	}
-	return git.Scope{
+	return snapshots.Scope{
 		IsState: repo.StateOf(plans), Base: base,
 		Frozen: slices.Concat(kept, place.MadeBySetup(tree.Root)), Scratch: slices.Collect(maps.Keys(place.Copied())),
 	}, nil
 }
 
-func TakeSnapshot(tree git.Checkout, scope git.Scope) (git.Snapshot, error) {
-	camera, err := tree.Camera(scope)
+func TakeSnapshot(tree git.Checkout, scope snapshots.Scope) (snapshots.Snapshot, error) {
+	camera, err := snapshots.New(tree, scope)
 	if err != nil {
-		return git.Snapshot{}, err
+		return snapshots.Snapshot{}, err
 	}
 	defer camera.Close()
 	snapshot, err := camera.Whole()
@@ -56,7 +57,7 @@ func Uncommitted(tree git.Checkout) ([]string, error) {
 }
 
 // changesIfHidden returns how the working files differ from the scope's base, where git's status may not show that.
-func changesIfHidden(tree git.Checkout, scope git.Scope) ([]git.Change, error) {
+func changesIfHidden(tree git.Checkout, scope snapshots.Scope) ([]git.Change, error) {
 	if hides, err := tree.HidesFiles(); err != nil || !hides {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func changesIfHidden(tree git.Checkout, scope git.Scope) ([]git.Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tree.Diff(scope.Base, snapshot.Whole)
+	return tree.Trees().Diff(scope.Base, snapshot.Whole)
 }
 
 // UncommittedCode lists home's uncommitted files, other than state and what setup made.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/submodule"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/config"
@@ -20,18 +21,18 @@ func UpdateSubmodules(tree git.Checkout) string {
 
 // MoveSubmodules has home's submodules follow a fast-forward. Left behind, they would be moved back by the next `git commit -a`.
 func MoveSubmodules(ctx context.Context, s *store.Snapshot, from, to git.OID, donor git.Checkout) {
-	if stuck, _ := s.Repo.Home.Follow(ctx, from, to, donor); len(stuck) > 0 {
+	if stuck, _ := submodule.Follow(ctx, s.Repo.Home, from, to, donor); len(stuck) > 0 {
 		s.Note("These submodules have moved, and their checkouts could not follow: %s. Run: %s", prose.SomeOf(stuck), UpdateSubmodules(s.Repo.Home))
 	}
 }
 
 // NoteEmptySubmodules warns of submodules that home has checked out, and a new worktree has not.
 func NoteEmptySubmodules(s *store.Snapshot, tree git.Checkout) {
-	links, _ := tree.Links()
+	links, _ := submodule.Links(tree)
 	var empty []string
 	for _, link := range links {
-		_, here := tree.Submodule(link.Path)
-		if _, atHome := s.Repo.Home.Submodule(link.Path); atHome && !here {
+		_, here := submodule.At(tree, link.Path)
+		if _, atHome := submodule.At(s.Repo.Home, link.Path); atHome && !here {
 			empty = append(empty, link.Path)
 		}
 	}
@@ -42,15 +43,15 @@ func NoteEmptySubmodules(s *store.Snapshot, tree git.Checkout) {
 
 // workInSubmodules returns what would go with a worktree, and git's status of it does not show.
 func workInSubmodules(s *store.Snapshot, tree git.Checkout) (work []string, err error) {
-	links, err := tree.Links()
+	links, err := submodule.Links(tree)
 	for _, link := range links {
-		work = append(work, tree.Strays(link.Path)...)
+		work = append(work, submodule.Strays(tree, link.Path)...)
 	}
 	if err != nil {
 		return nil, err
 	}
-	subs, err := tree.Submodules()
-	repositories := tree.RetiredModules(subs)
+	subs, err := submodule.All(tree)
+	repositories := submodule.RetiredModules(tree, subs)
 	for name, sub := range subs {
 		// A retired one may have the name that is now another's path.
 		if retired, taken := repositories[name]; taken {
@@ -59,8 +60,8 @@ func workInSubmodules(s *store.Snapshot, tree git.Checkout) (work []string, err 
 		repositories[name] = sub
 	}
 	for _, name := range slices.Sorted(maps.Keys(repositories)) {
-		atHome, _ := s.Repo.Home.Submodule(name)
-		if more, err := repositories[name].HoldsMoreThan(atHome); err != nil {
+		atHome, _ := submodule.At(s.Repo.Home, name)
+		if more, err := submodule.HoldsMoreThan(repositories[name], atHome); err != nil {
 			return nil, err
 		} else if more {
 			work = append(work, "unpushed commits in submodule "+name)

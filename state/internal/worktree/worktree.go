@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
@@ -50,7 +51,7 @@ func placeFor(s *store.Snapshot, folder string) string {
 
 // IsLost reports whether the worktree of a task in flight is missing.
 func IsLost(s *store.Snapshot, id plan.ID) bool {
-	return s.Replayed[id].Claim.Branch != "" && !git.Populated(PathOf(s, id))
+	return s.Replayed[id].Claim.Branch != "" && !worktrees.Populated(PathOf(s, id))
 }
 
 // Of returns the task's worktree, if there is one at its path.
@@ -58,7 +59,7 @@ func Of(s *store.Snapshot, id plan.ID) (git.Checkout, bool) { return at(s, PathO
 
 func at(s *store.Snapshot, path string) (git.Checkout, bool) {
 	tree, ok := git.At(path)
-	return tree, ok && tree.CommonDir == s.Repo.Home.CommonDir && tree.GitDir != s.Repo.Home.GitDir && git.Populated(tree.Root)
+	return tree, ok && tree.CommonDir == s.Repo.Home.CommonDir && tree.GitDir != s.Repo.Home.GitDir && worktrees.Populated(tree.Root)
 }
 
 // RequireFreePath refuses, before anything is claimed, a worktree path that holds something else.
@@ -128,7 +129,7 @@ func addWorktree(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.
 	if err := RequireFreePath(s, id, PathOf(s, id)); err != nil {
 		return false, err
 	}
-	_, exists, err := home.Branch(branch)
+	_, exists, err := home.Refs().Branch(branch)
 	if err != nil {
 		return false, err
 	}
@@ -136,20 +137,20 @@ func addWorktree(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.
 	if exists {
 		from = ""
 		s.Note("Restored the worktree from branch %s.", branch)
-	} else if !home.Has(from) {
+	} else if !home.Refs().Has(from) {
 		from = "HEAD"
 	}
-	return true, home.AddWorktree(PathOf(s, id), branch, from)
+	return true, worktrees.Add(home, PathOf(s, id), branch, from)
 }
 
 // settleWorktrees clears git's record of a worktree of the task's that was
 // deleted, half made or is the original's of a copy, and follows one that was moved.
 func settleWorktrees(s *store.Snapshot, id plan.ID, branch string) error {
 	home := s.Repo.Home
-	if err := home.ClearTornRecords(); err != nil {
+	if err := worktrees.ClearTornRecords(home); err != nil {
 		return err
 	}
-	trees, err := home.Worktrees()
+	trees, err := worktrees.List(home)
 	if err != nil {
 		return err
 	}
@@ -158,13 +159,13 @@ func settleWorktrees(s *store.Snapshot, id plan.ID, branch string) error {
 			continue
 		}
 		if tree.Foreign {
-			err = home.Disown(tree)
+			err = home.Disown(tree.Path)
 		} else if tree.Unfinished {
-			err = home.Settle(tree)
+			err = worktrees.Settle(home, tree)
 		} else if entries, _ := os.ReadDir(tree.Path); len(entries) == 0 {
 			_ = os.Remove(tree.Path)
-			err = home.RemoveWorktree(tree.Path)
-		} else if place := s.Local.Tasks[id]; git.Populated(tree.Path) && tree.Path != place.Worktree {
+			err = worktrees.Remove(home, tree.Path)
+		} else if place := s.Local.Tasks[id]; worktrees.Populated(tree.Path) && tree.Path != place.Worktree {
 			place.Worktree = tree.Path
 			err = s.Local.Save(id, place)
 		}
@@ -186,7 +187,7 @@ func bringUpToDate(s *store.Snapshot, tree git.Checkout, state flow.Task, made b
 		return err
 	}
 	if made {
-		if checked := state.LastChecked; git.OID(checked.Head) == head.Commit && !tree.Holds(head.Commit, git.OID(checked.Snapshot)) && tree.Has(git.OID(checked.Snapshot)) {
+		if checked := state.LastChecked; git.OID(checked.Head) == head.Commit && !tree.Trees().Holds(head.Commit, git.OID(checked.Snapshot)) && tree.Refs().Has(git.OID(checked.Snapshot)) {
 			s.Note("Restored the uncommitted files as they were when their checks last ran.")
 			return tree.Restore(git.OID(checked.Snapshot))
 		}
@@ -203,10 +204,10 @@ func bringUpToDate(s *store.Snapshot, tree git.Checkout, state flow.Task, made b
 	isWork := func(file git.Uncommitted) bool {
 		return !s.Local.Tasks[plan.ID(state.ID)].IsScratch(tree.Root, file.Path)
 	}
-	if slices.ContainsFunc(files, isWork) || !tree.Contains(homeHead.Commit, head.Commit) {
+	if slices.ContainsFunc(files, isWork) || !tree.Commits().Contains(homeHead.Commit, head.Commit) {
 		s.Note("The worktree holds earlier work on this task.")
 	}
-	if !tree.Contains(homeHead.Commit, head.Commit) {
+	if !tree.Commits().Contains(homeHead.Commit, head.Commit) {
 		return nil
 	}
 	// Uncommitted work that is in the way keeps the older base; the landing rebases it.
@@ -219,7 +220,7 @@ func bringUpToDate(s *store.Snapshot, tree git.Checkout, state flow.Task, made b
 
 // NoteSilentHooks warns of a relative core.hooksPath, such as husky's, whose folder a new worktree lacks.
 func NoteSilentHooks(s *store.Snapshot, tree git.Checkout) {
-	hooks, err := tree.HooksPath()
+	hooks, err := tree.Config().HooksPath()
 	if err != nil || hooks == "" || filepath.IsAbs(hooks) || !s.Repo.Exists(hooks) {
 		return
 	}

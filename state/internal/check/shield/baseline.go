@@ -65,7 +65,7 @@ func readFile(path string) (file, error) {
 }
 
 func takeBaseline(home git.Checkout) (baseline, error) {
-	hooksPath, err := home.HooksPath()
+	hooksPath, err := home.Config().HooksPath()
 	if err != nil {
 		return baseline{}, err
 	}
@@ -79,12 +79,12 @@ func takeBaseline(home git.Checkout) (baseline, error) {
 	for _, folder := range folders {
 		b.Folders = append(b.Folders, resolved(folder))
 	}
-	for _, config := range home.ConfigFiles() {
+	for _, config := range home.Config().Files() {
 		b.Configs = append(b.Configs, resolved(config))
 	}
 	// By this file lefthook decides whether the hooks are those of its configuration.
 	checksum := filepath.Join(home.CommonDir, "info", "lefthook.checksum")
-	for _, path := range slices.Concat(home.ConfigFiles(), folders, b.hooks(), []string{checksum}) {
+	for _, path := range slices.Concat(home.Config().Files(), folders, b.hooks(), []string{checksum}) {
 		// A write to a link changes the file that it leads to.
 		for _, path := range []string{path, resolved(path)} {
 			if b.Files[path], err = readFile(path); err != nil {

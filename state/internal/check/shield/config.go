@@ -16,8 +16,8 @@ func (r *restorer) restoreConfig(path string) error {
 	if err != nil || now.equal(then) {
 		return err
 	}
-	old, oldErr := r.home.ParseConfig(then.Data)
-	current, currentErr := r.home.ParseConfig(now.Data)
+	old, oldErr := r.home.Config().Parse(then.Data)
+	current, currentErr := r.home.Config().Parse(now.Data)
 	if oldErr != nil || currentErr != nil {
 		r.name("git's config")
 		return r.replace(path, now, then)
@@ -76,7 +76,7 @@ func (r *restorer) withKeys(text []byte, keys []string, settings git.Settings) (
 		return nil, err
 	}
 	for _, key := range keys {
-		if err := r.home.SetInFile(draft, key, settings[key]); err != nil {
+		if err := r.home.Config().SetInFile(draft, key, settings[key]); err != nil {
 			return nil, err
 		}
 	}

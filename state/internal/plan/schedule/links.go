@@ -16,7 +16,7 @@ type Link struct {
 // Links returns which tasks wait for which, as if none were done. An implied order that
 // follows from other links is left out, so their number is linear in the plan.
 // The second result is the tasks in an order that, but for a cycle, has each after all that it waits for.
-func Links(p *plan.Plan, u Undeclared) ([]Link, []*plan.Task) {
+func Links(p *plan.Plan, u DefaultOrder) ([]Link, []*plan.Task) {
 	k := &linker{
 		Schedule: Build(p, u, nil, func(*plan.Task) bool { return false }),
 		declared: map[*plan.Task]int{}, implied: map[int]int{},

@@ -7,13 +7,13 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Undeclared says how a plan that declares no dependencies is ordered.
-type Undeclared string
+// DefaultOrder says how a plan that declares no dependencies is ordered.
+type DefaultOrder string
 
 // The orders of a plan that declares no dependencies.
 const (
-	InDocumentOrder Undeclared = "document" // each task waits for all before it
-	WholePhase      Undeclared = "phase"    // a phase's tasks go together
+	InDocumentOrder DefaultOrder = "document" // each task waits for all before it
+	WholePhase      DefaultOrder = "phase"    // a phase's tasks go together
 )
 
 // WaitKind is a reason why a task cannot start.
@@ -60,12 +60,12 @@ type state struct {
 
 // New orders the plan. inFlight names the tasks that a journal holds; a
 // "[-]" task that is not among them is held by nobody, and is ready like a pending one.
-func New(p *plan.Plan, u Undeclared, inFlight []plan.ID) *Schedule {
+func New(p *plan.Plan, u DefaultOrder, inFlight []plan.ID) *Schedule {
 	return Build(p, u, inFlight, func(t *plan.Task) bool { return t.Mark == plan.Done })
 }
 
 // Build is New with another rule for which tasks are done.
-func Build(p *plan.Plan, u Undeclared, inFlight []plan.ID, done func(*plan.Task) bool) *Schedule {
+func Build(p *plan.Plan, u DefaultOrder, inFlight []plan.ID, done func(*plan.Task) bool) *Schedule {
 	s := &Schedule{plan: p, order: p.Sorted, states: make([]state, len(p.Tasks)), claims: fileClaims{}}
 	if u == WholePhase {
 		s.order = p.ReviewsLast
@@ -103,7 +103,7 @@ func Build(p *plan.Plan, u Undeclared, inFlight []plan.ID, done func(*plan.Task)
 func (s *Schedule) state(t *plan.Task) *state { return &s.states[t.Index] }
 
 // setWaits works out which of the tasks before it each task waits for.
-func (s *Schedule) setWaits(u Undeclared) {
+func (s *Schedule) setWaits(u DefaultOrder) {
 	p := s.plan
 	var phase, wave, run int // where the current phase, wave and run of [P] tasks start
 	reviewed := 0            // the position after the latest review that runs alone

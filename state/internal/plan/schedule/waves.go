@@ -34,9 +34,9 @@ func (s *Schedule) Waves() [][]*plan.Task {
 	return waves
 }
 
-// Layers returns the wave, from 1, of every required task but the parents, as
+// WaveNumbers returns the wave, from 1, of every required task but the parents, as
 // Waves would give it if none were done. No mark or block changes a task's number.
-func Layers(p *plan.Plan, u Undeclared) map[plan.ID]int {
+func WaveNumbers(p *plan.Plan, u DefaultOrder) map[plan.ID]int {
 	numbers := make(map[plan.ID]int, len(p.Sorted))
 	n := 0
 	for _, wave := range Build(p, u, nil, func(*plan.Task) bool { return false }).Waves() {

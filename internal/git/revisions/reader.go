@@ -1,4 +1,4 @@
-package git
+package revisions
 
 import (
 	"errors"
@@ -12,53 +12,48 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
-)
-
-const (
-	sha1Digits = 40
-	// cacheBytes bounds each kind of object that History keeps. Neighbouring commits share nearly all of theirs.
-	cacheBytes = 2 << 20
 )
 
 const badObject fault.Code = "bad_object"
 
-// History reads commits, trees and files. It is safe for concurrent use.
+// Reader reads commits, trees and files. It is safe for concurrent use.
 // go-git decodes them, but `git cat-file --batch` supplies the bytes: go-git cannot open many ordinary repositories.
-type History struct {
-	checkout Checkout
+type Reader struct {
+	checkout git.Checkout
 	commits  recent[*Revision]
 	trees    recent[[]object.TreeEntry]
 	blobs    recent[[]byte]
 
 	pipe    sync.Mutex
-	objects batch
+	objects git.Batch
 }
 
-// History returns a reader, which the caller closes.
-func (c Checkout) History() (*History, error) {
-	h := &History{checkout: c}
-	h.objects.command = func() *exec.Cmd { return c.git("cat-file", "--batch").command() }
-	if err := h.objects.start(); err != nil {
+// Open returns a reader, which the caller closes.
+func Open(c git.Checkout) (*Reader, error) {
+	h := &Reader{checkout: c}
+	h.objects.Command = func() *exec.Cmd { return c.Command("cat-file", "--batch").Process() }
+	if err := h.objects.Start(); err != nil {
 		return nil, fmt.Errorf("start git cat-file: %w", err)
 	}
 	return h, nil
 }
 
 // Close ends the git process.
-func (h *History) Close() { h.objects.close() }
+func (h *Reader) Close() { h.objects.Close() }
 
 // Revision is a commit that has been read.
 type Revision struct {
-	ID      OID
-	Parents []OID
+	ID      git.OID
+	Parents []git.OID
 	Author  string
 	Subject string
 	Files   Tree
 }
 
 // Commit reads a commit.
-func (h *History) Commit(id OID) (*Revision, error) {
+func (h *Reader) Commit(id git.OID) (*Revision, error) {
 	return load(h, &h.commits, plumbing.NewHash(string(id)), "", func(data []byte) (*Revision, error) {
 		var commit object.Commit
 		if err := commit.Decode(encoded(plumbing.CommitObject, data)); err != nil {
@@ -72,14 +67,14 @@ func (h *History) Commit(id OID) (*Revision, error) {
 			Files:   Tree{h, commit.TreeHash},
 		}
 		for _, parent := range commit.ParentHashes {
-			revision.Parents = append(revision.Parents, OID(parent.String()))
+			revision.Parents = append(revision.Parents, git.OID(parent.String()))
 		}
 		return revision, nil
 	})
 }
 
 // entries returns a tree's entries in git's order. The zero hash is an empty tree.
-func (h *History) entries(hash plumbing.Hash) ([]object.TreeEntry, error) {
+func (h *Reader) entries(hash plumbing.Hash) ([]object.TreeEntry, error) {
 	if hash.IsZero() {
 		return nil, nil
 	}
@@ -90,7 +85,7 @@ func (h *History) entries(hash plumbing.Hash) ([]object.TreeEntry, error) {
 	})
 }
 
-func (h *History) blob(hash plumbing.Hash, name string) ([]byte, error) {
+func (h *Reader) blob(hash plumbing.Hash, name string) ([]byte, error) {
 	return load(h, &h.blobs, hash, name, func(data []byte) ([]byte, error) { return data, nil })
 }
 
@@ -108,7 +103,7 @@ func encoded(kind plumbing.ObjectType, data []byte) plumbing.EncodedObject {
 
 // load returns an object from the cache, or else from git. Only a file has a name, which sets its size limit.
 func load[T any](
-	h *History, cache *recent[T], hash plumbing.Hash, name string, decode func([]byte) (T, error),
+	h *Reader, cache *recent[T], hash plumbing.Hash, name string, decode func([]byte) (T, error),
 ) (T, error) {
 	value, found := cache.get(hash)
 	if found {
@@ -118,7 +113,7 @@ func load[T any](
 	if limit.Exceeded(err) != nil {
 		return value, err
 	}
-	if err != nil && raw == nil && h.checkout.isPartial() {
+	if err != nil && raw == nil && isPartial(h.checkout) {
 		return value, fault.New(fault.BadInput, badObject,
 			"this is a partial clone, and git could not fetch object %s from its remote", hash).
 			WithFix("make this work with no prompt, then run the same command again: git fetch")
@@ -134,14 +129,14 @@ func load[T any](
 	return value, nil
 }
 
-func (c Checkout) isPartial() bool {
-	return c.git("config", "--get-regexp", `^remote\..*\.promisor$`).run() == nil
+func isPartial(c git.Checkout) bool {
+	return c.Command("config", "--get-regexp", `^remote\..*\.promisor$`).Run() == nil
 }
 
-func (h *History) fetch(hash plumbing.Hash, name string) ([]byte, error) {
+func (h *Reader) fetch(hash plumbing.Hash, name string) ([]byte, error) {
 	h.pipe.Lock()
 	defer h.pipe.Unlock()
-	header, err := h.objects.ask(hash.String() + "\n")
+	header, err := h.objects.Ask(hash.String() + "\n")
 	if err != nil {
 		return nil, err
 	}
@@ -154,10 +149,10 @@ func (h *History) fetch(hash plumbing.Hash, name string) ([]byte, error) {
 		return nil, err
 	}
 	if err := limit.Check(name, size); err != nil && name != "" {
-		h.objects.skip()
+		h.objects.Skip()
 		return nil, err
 	}
-	return h.objects.content(size)
+	return h.objects.Content(size)
 }
 
 // recent keeps the newest objects in two generations, so memory does not grow with the history.
@@ -180,7 +175,7 @@ func (r *recent[T]) get(hash plumbing.Hash) (T, bool) {
 func (r *recent[T]) put(hash plumbing.Hash, value T, size int) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.young == nil || r.size > cacheBytes {
+	if r.young == nil || r.size > git.CacheBytes {
 		r.old = r.young
 		r.young = map[plumbing.Hash]T{}
 		r.size = 0

@@ -1,4 +1,4 @@
-package git
+package sparse
 
 import (
 	"os"
@@ -8,25 +8,27 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/notch/notch/internal/git"
 )
 
 // LeftOut returns those of the files, whether or not they exist, that a sparse checkout leaves out. git deletes
 // such a file from the working tree at any merge. It starts no process unless some pattern would leave one out.
-func (c Checkout) LeftOut(files []string) []string {
+func LeftOut(c git.Checkout, files []string) []string {
 	text, err := os.ReadFile(filepath.Join(c.GitDir, "info", "sparse-checkout"))
 	if err != nil {
 		return nil
 	}
 	patterns := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	out := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return takesIn(patterns, file) })
-	if len(out) == 0 || !c.enabled("core.sparseCheckout") {
+	if len(out) == 0 || !enabled(c, "core.sparseCheckout") {
 		return nil
 	}
 	return out
 }
 
-func (c Checkout) enabled(key string) bool {
-	value, _ := c.setting(key, "--type=bool")
+func enabled(c git.Checkout, key string) bool {
+	value, _ := c.Config().Get(key, "--type=bool")
 	return value == "true"
 }
 
@@ -49,17 +51,17 @@ func takesIn(patterns []string, file string) bool {
 }
 
 // Widening returns the arguments of git that make a sparse checkout take the files' folders in.
-func (c Checkout) Widening(files []string) []string {
-	cone := c.enabled("core.sparseCheckoutCone")
+func Widening(c git.Checkout, files []string) []string {
+	cone := enabled(c, "core.sparseCheckoutCone")
 	var additions []string
 	for _, file := range files {
 		switch folder := path.Dir(file); {
 		case cone:
 			additions = append(additions, folder)
 		case folder == ".":
-			additions = append(additions, IgnoreRule(file))
+			additions = append(additions, git.IgnoreRule(file))
 		default:
-			additions = append(additions, IgnoreRule(folder)+"/*")
+			additions = append(additions, git.IgnoreRule(folder)+"/*")
 		}
 	}
 	slices.Sort(additions)
@@ -67,16 +69,11 @@ func (c Checkout) Widening(files []string) []string {
 }
 
 // TakeIn widens a sparse checkout, where that is needed for it to keep the files.
-func (c Checkout) TakeIn(files []string) error {
-	for batch := range slices.Chunk(c.LeftOut(files), 500) {
-		if err := c.git(c.Widening(batch)...).withoutHooks().run(); err != nil {
+func TakeIn(c git.Checkout, files []string) error {
+	for batch := range slices.Chunk(LeftOut(c, files), 500) {
+		if err := c.Command(Widening(c, batch)...).WithoutHooks().Run(); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// IgnoreRule returns the line of an ignore file that matches one path. A line end in the path becomes a wildcard.
-func IgnoreRule(name string) string {
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?").Replace(name)
 }

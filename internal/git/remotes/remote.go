@@ -1,4 +1,4 @@
-package git
+package remotes
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
 )
 
@@ -19,22 +20,22 @@ const Unreachable fault.Code = "remote_unreachable"
 
 // How long a remote may say nothing. A push through the user's hooks gets longer, since those may run tests.
 const (
-	silence       = 15 * time.Second
+	Silence       = 15 * time.Second
 	hookedSilence = 10 * time.Minute
 )
 
 // Remote is another repository. No call to it ever prompts.
 type Remote struct {
-	checkout Checkout
+	checkout git.Checkout
 	Name     string
 }
 
-// Remote returns the remote of that name.
-func (c Checkout) Remote(name string) Remote { return Remote{checkout: c, Name: name} }
+// Named returns the remote of that name.
+func Named(c git.Checkout, name string) Remote { return Remote{checkout: c, Name: name} }
 
 // Tracking returns the ref that records where one of the remote's branches was last seen.
 func (r Remote) Tracking(branch string) string {
-	return "refs/remotes/" + RefName(r.Name) + "/" + branch
+	return "refs/remotes/" + git.RefName(r.Name) + "/" + branch
 }
 
 // Mirror is the refs of the remote that begin with From, and where their copies go.
@@ -49,16 +50,16 @@ func (r Remote) Fetch(ctx context.Context, mirrors ...Mirror) error {
 	for _, m := range mirrors {
 		args = append(args, "+"+m.From+"*:"+m.To+"*")
 	}
-	_, err := r.talk(ctx, r.checkout.git(args...).withoutHooks(), silence)
+	_, err := r.Talk(ctx, r.checkout.Command(args...).WithoutHooks(), Silence)
 	return r.explain(err)
 }
 
 // Tip returns what a ref is on the remote now, or "".
-func (r Remote) Tip(ctx context.Context, ref string) (OID, error) {
-	out, err := r.talk(ctx, r.checkout.git("ls-remote", "--", r.Name, ref), silence/3)
+func (r Remote) Tip(ctx context.Context, ref string) (git.OID, error) {
+	out, err := r.Talk(ctx, r.checkout.Command("ls-remote", "--", r.Name, ref), Silence/3)
 	for line := range strings.Lines(out) {
 		if oid, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t"); name == ref {
-			return OID(oid), nil
+			return git.OID(oid), nil
 		}
 	}
 	return "", r.explain(err)
@@ -67,10 +68,10 @@ func (r Remote) Tip(ctx context.Context, ref string) (OID, error) {
 // Update is one change to a ref of the remote. An empty To deletes it.
 type Update struct {
 	Ref string
-	To  OID
+	To  git.OID
 	// Exact makes the change only if the ref is at From, or with no From is absent. Otherwise it must be a fast-forward.
 	Exact bool
-	From  OID
+	From  git.OID
 	// Absent changes nothing, and is rejected if the ref exists. No other ref may share its folder.
 	Absent bool
 }
@@ -106,12 +107,12 @@ func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[st
 		args = append(args, options...)
 		refspecs = append(refspecs, refspec)
 	}
-	k, patience := r.checkout.git(slices.Concat(args, []string{"--", r.Name}, refspecs)...), hookedSilence
+	k, patience := r.checkout.Command(slices.Concat(args, []string{"--", r.Name}, refspecs)...), hookedSilence
 	if !hooks {
-		k, patience = k.withoutHooks(), silence
+		k, patience = k.WithoutHooks(), Silence
 	}
-	out, err := r.talk(ctx, k, patience)
-	failed, refused := errors.AsType[*Error](err)
+	out, err := r.Talk(ctx, k, patience)
+	failed, refused := errors.AsType[*git.Error](err)
 	if !refused || failed.Exit != 1 {
 		return nil, r.explain(err)
 	}
@@ -140,17 +141,17 @@ func rejection(summary, said string) Rejection {
 }
 
 func (r Remote) explain(err error) error {
-	if failed, known := errors.AsType[*Error](err); known {
+	if failed, known := errors.AsType[*git.Error](err); known {
 		return fault.New(fault.Refused, Unreachable, "the remote %s cannot be reached, or wants credentials that git does not have. Nothing is lost. git says:\n%s", r.Name, failed.Output).
 			WithFix("make this work with no prompt, then run the same command again: %s", shell.Join("git", "-C", r.checkout.Root, "ls-remote", r.Name))
 	}
 	return err
 }
 
-// talk runs a call with no terminal, so that neither git nor ssh can ask for anything, and ends it after that long a silence.
-func (r Remote) talk(ctx context.Context, k call, patience time.Duration) (string, error) {
+// Talk runs a call with no terminal, so that neither git nor ssh can ask for anything, and ends it after that long a silence.
+func (r Remote) Talk(ctx context.Context, k git.Call, patience time.Duration) (string, error) {
 	// git takes an unknown name for a path. A clone can bring a repository there, whose hooks a push would run.
-	url, err := r.checkout.setting("remote." + r.Name + ".url")
+	url, err := r.checkout.Config().Get("remote." + r.Name + ".url")
 	if err != nil {
 		return "", err
 	}
@@ -158,7 +159,7 @@ func (r Remote) talk(ctx context.Context, k call, patience time.Duration) (strin
 		return "", fault.New(fault.BadInput, "no_remote", "this clone has no remote called %s", r.Name).
 			WithFix("%s URL", shell.Join("git", "-C", r.checkout.Root, "remote", "add", r.Name))
 	}
-	cmd := k.command()
+	cmd := k.Process()
 	cmd.Env = append(cmd.Env, "LC_ALL=C", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
 	var stdout bytes.Buffer
 	heard, silent := context.WithCancel(ctx)
@@ -168,7 +169,7 @@ func (r Remote) talk(ctx context.Context, k call, patience time.Duration) (strin
 	cmd.Stdout, cmd.Stderr = &stdout, stderr
 	end := detach(cmd)
 	if err := cmd.Start(); err != nil {
-		return "", fault.New(fault.BadInput, "no_git", "cannot run git: %v", err).WithFix(upgradeFix)
+		return "", fault.New(fault.BadInput, "no_git", "cannot run git: %v", err).WithFix(git.UpgradeFix)
 	}
 	defer context.AfterFunc(heard, end)()
 	switch err := cmd.Wait(); {
@@ -177,9 +178,9 @@ func (r Remote) talk(ctx context.Context, k call, patience time.Duration) (strin
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case heard.Err() != nil:
-		return "", &Error{Command: k.args[0], Exit: -1, Output: "no answer in " + patience.String()}
+		return "", &git.Error{Command: k.Args[0], Exit: -1, Output: "no answer in " + patience.String()}
 	}
-	return stdout.String(), &Error{Command: k.args[0], Exit: cmd.ProcessState.ExitCode(), Output: stderr.messages()}
+	return stdout.String(), &git.Error{Command: k.Args[0], Exit: cmd.ProcessState.ExitCode(), Output: stderr.messages()}
 }
 
 // progress takes git's stderr, and restarts a timer whenever there is some.

@@ -1,4 +1,4 @@
-package git
+package revisions
 
 import (
 	"bytes"
@@ -14,12 +14,14 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/notch/notch/internal/git"
 )
 
 // Tree is the files of a commit, as a file system. A link is a file that holds its target, and a
 // submodule is not there. The zero Tree is empty.
 type Tree struct {
-	history *History
+	history *Reader
 	hash    plumbing.Hash
 }
 
@@ -51,12 +53,12 @@ func folderOf(entry object.TreeEntry) plumbing.Hash {
 }
 
 // Version returns the name of the file's content, or "" when there is no such file.
-func (t Tree) Version(name string) (OID, error) {
+func (t Tree) Version(name string) (git.OID, error) {
 	entry, err := t.find(name)
 	if err != nil || !entry.Mode.IsFile() {
 		return "", ignoreAbsence(err)
 	}
-	return OID(entry.Hash.String()), nil
+	return git.OID(entry.Hash.String()), nil
 }
 
 func ignoreAbsence(err error) error {
@@ -86,7 +88,7 @@ func (t Tree) ChangedFrom(old Tree, enter func(folder string) bool) ([]string, e
 }
 
 type treeDiff struct {
-	history *History
+	history *Reader
 	enter   func(folder string) bool
 	paths   []string
 }
@@ -171,7 +173,7 @@ func (t Tree) Open(name string) (fs.File, error) {
 // treeFile is an open file and its description. Its content is fetched by the first Read, so it has no size.
 type treeFile struct {
 	entry   object.TreeEntry
-	history *History
+	history *Reader
 	content io.Reader
 }
 
@@ -192,9 +194,15 @@ func (f *treeFile) Mode() fs.FileMode {
 }
 
 func (f *treeFile) Stat() (fs.FileInfo, error) { return f, nil }
-func (f *treeFile) Close() error               { return nil }
-func (f *treeFile) Name() string               { return f.entry.Name }
-func (f *treeFile) Size() int64                { return 0 }
-func (f *treeFile) ModTime() time.Time         { return time.Time{} }
-func (f *treeFile) IsDir() bool                { return f.entry.Mode == filemode.Dir }
-func (f *treeFile) Sys() any                   { return nil }
+
+func (f *treeFile) Close() error { return nil }
+
+func (f *treeFile) Name() string { return f.entry.Name }
+
+func (f *treeFile) Size() int64 { return 0 }
+
+func (f *treeFile) ModTime() time.Time { return time.Time{} }
+
+func (f *treeFile) IsDir() bool { return f.entry.Mode == filemode.Dir }
+
+func (f *treeFile) Sys() any { return nil }

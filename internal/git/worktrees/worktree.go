@@ -1,4 +1,4 @@
-package git
+package worktrees
 
 import (
 	"errors"
@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/notch/notch/internal/git"
 )
 
 // Worktree is a checkout as the repository has it on record. Its folder may be gone.
@@ -22,10 +24,10 @@ type Worktree struct {
 // addingReason locks a worktree until its files are all there.
 const addingReason = "notch is adding it"
 
-// Worktrees lists the repository's checkouts. git is not safe against concurrent
+// List lists the repository's checkouts. git is not safe against concurrent
 // changes to that list, so callers of this and of the methods below hold a lock.
-func (c Checkout) Worktrees() ([]Worktree, error) {
-	records, err := c.git("worktree", "list", "--porcelain", "-z").records()
+func List(c git.Checkout) ([]Worktree, error) {
+	records, err := c.Command("worktree", "list", "--porcelain", "-z").Records()
 	var trees []Worktree
 	for _, record := range records {
 		switch key, value, _ := strings.Cut(record, " "); key {
@@ -40,16 +42,16 @@ func (c Checkout) Worktrees() ([]Worktree, error) {
 	return trees, err
 }
 
-// AddWorktree checks branch out at path. With a commit to start from, it makes the
+// Add checks branch out at path. With a commit to start from, it makes the
 // branch too; with no branch, it checks that commit out alone.
-func (c Checkout) AddWorktree(path, branch string, from OID) error {
+func Add(c git.Checkout, path, branch string, from git.OID) error {
 	args := []string{"worktree", "add", "--quiet", "--lock", "--reason", addingReason}
-	keys, encrypted := c.cryptKeys()
+	keys, encrypted := cryptKeys(c)
 	if encrypted {
 		args = append(args, "--no-checkout")
 	}
 	if branch != "" {
-		c.clearBranchLock(branch)
+		clearBranchLock(c, branch)
 	}
 	switch {
 	case branch == "":
@@ -60,21 +62,21 @@ func (c Checkout) AddWorktree(path, branch string, from OID) error {
 		args = append(args, "--no-track", "-b", branch, "--", path, string(from))
 	}
 	// git also fails when only the user's post-checkout hook did.
-	if err := c.git(args...).run(); err != nil && !Populated(path) {
+	if err := c.Command(args...).Run(); err != nil && !Populated(path) {
 		return err
 	}
-	if tree, made := At(path); made && encrypted {
-		if err := tree.checkOutWith(keys); err != nil {
-			return errors.Join(err, c.Settle(Worktree{Path: tree.Root}))
+	if tree, made := git.At(path); made && encrypted {
+		if err := checkOutWith(tree, keys); err != nil {
+			return errors.Join(err, Settle(c, Worktree{Path: tree.Root}))
 		}
 	}
-	return c.git("worktree", "unlock", "--", path).run()
+	return c.Command("worktree", "unlock", "--", path).Run()
 }
 
 // cryptKeys returns the folder of git-crypt's keys, which it looks for in each worktree's own git directory.
-func (c Checkout) cryptKeys() (string, bool) {
+func cryptKeys(c git.Checkout) (string, bool) {
 	for _, gitDir := range []string{c.GitDir, c.CommonDir} {
-		if keys := filepath.Join(gitDir, "git-crypt"); exists(keys) {
+		if keys := filepath.Join(gitDir, "git-crypt"); git.Exists(keys) {
 			return keys, true
 		}
 	}
@@ -83,7 +85,7 @@ func (c Checkout) cryptKeys() (string, bool) {
 
 // checkOutWith does the rest of `git worktree add`, once the worktree has the keys. They are linked, so that
 // `git-crypt lock` leaves no copy behind, and by a relative path, so that a copied repository uses its own.
-func (c Checkout) checkOutWith(keys string) error {
+func checkOutWith(c git.Checkout, keys string) error {
 	relative, err := filepath.Rel(c.GitDir, keys)
 	if err != nil {
 		return err
@@ -91,55 +93,55 @@ func (c Checkout) checkOutWith(keys string) error {
 	if err := os.Symlink(relative, filepath.Join(c.GitDir, "git-crypt")); err != nil {
 		return err
 	}
-	if err := c.git("read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD").run(); err != nil {
+	if err := c.Command("read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD").Run(); err != nil {
 		return err
 	}
-	head, err := c.git("rev-parse", "HEAD").line()
+	head, err := c.Command("rev-parse", "HEAD").Line()
 	if err != nil {
 		return err
 	}
-	_ = c.git("hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1").run()
+	_ = c.Command("hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1").Run()
 	return nil
 }
 
 // Populated reports whether path is a checkout whose files were all written. git writes the index last.
 func Populated(path string) bool {
-	tree, ok := At(path)
-	return ok && exists(filepath.Join(tree.GitDir, "index"))
+	tree, ok := git.At(path)
+	return ok && git.Exists(filepath.Join(tree.GitDir, "index"))
 }
 
 // Settle finishes an unfinished worktree, or clears it away when it never got its files. Nobody has been given such
 // a worktree, so any lock in it was left by the git that was killed.
-func (c Checkout) Settle(tree Worktree) error {
+func Settle(c git.Checkout, tree Worktree) error {
 	if tree.Branch != "" {
-		c.clearBranchLock(tree.Branch)
+		clearBranchLock(c, tree.Branch)
 	}
-	if made, _ := At(tree.Path); Populated(tree.Path) {
+	if made, _ := git.At(tree.Path); Populated(tree.Path) {
 		_ = filepath.WalkDir(made.GitDir, func(file string, _ fs.DirEntry, _ error) error {
 			if strings.HasSuffix(file, ".lock") {
 				clearLock(file)
 			}
 			return nil
 		})
-		return c.git("worktree", "unlock", "--", tree.Path).run()
+		return c.Command("worktree", "unlock", "--", tree.Path).Run()
 	}
 	if err := os.RemoveAll(tree.Path); err != nil {
 		return err
 	}
-	return c.git("worktree", "remove", "--force", "--force", "--", tree.Path).run()
+	return c.Command("worktree", "remove", "--force", "--force", "--", tree.Path).Run()
 }
 
 // ClearTornRecords removes the records that a killed AddWorktree had only begun. git cannot remove one, and an empty
 // file in one stops every command that lists the worktrees.
-func (c Checkout) ClearTornRecords() error {
-	for _, record := range c.records() {
+func ClearTornRecords(c git.Checkout) error {
+	for _, record := range c.Records() {
 		reason, _ := os.ReadFile(filepath.Join(record, "locked"))
 		common, _ := os.ReadFile(filepath.Join(record, "commondir"))
 		if strings.TrimSpace(string(reason)) != addingReason || len(common) > 0 {
 			continue
 		}
 		// git writes commondir before any working file, so the folder holds its .git at most.
-		if root, known := rootOf(record); known && !c.Foreign(root) {
+		if root, known := git.RootOf(record); known && !c.Foreign(root) {
 			_ = os.Remove(filepath.Join(root, ".git"))
 		}
 		if err := os.RemoveAll(record); err != nil {
@@ -149,7 +151,7 @@ func (c Checkout) ClearTornRecords() error {
 	return nil
 }
 
-func (c Checkout) clearBranchLock(branch string) {
+func clearBranchLock(c git.Checkout, branch string) {
 	clearLock(filepath.Join(c.CommonDir, "refs", "heads", branch+".lock"))
 }
 
@@ -161,28 +163,28 @@ func clearLock(file string) {
 			break
 		}
 	}
-	if exists(file) {
+	if git.Exists(file) {
 		_ = os.Remove(file)
 	}
 }
 
-// Locked reports whether `git worktree lock` guards the worktree from removal.
-func (c Checkout) Locked() bool { return exists(filepath.Join(c.GitDir, "locked")) }
+// IsLocked reports whether `git worktree lock` guards the worktree from removal.
+func IsLocked(c git.Checkout) bool { return git.Exists(filepath.Join(c.GitDir, "locked")) }
 
-// RemoveWorktree deletes a worktree with whatever is in it. One that the user has locked is refused.
-func (c Checkout) RemoveWorktree(path string) error {
-	return c.git("worktree", "remove", "--force", "--", path).run()
+// Remove deletes a worktree with whatever is in it. One that the user has locked is refused.
+func Remove(c git.Checkout, path string) error {
+	return c.Command("worktree", "remove", "--force", "--", path).Run()
 }
 
 // Freshen rewrites, once, the index that a new worktree was made with. Its files date from the same
 // second, so until then git must read every one of them to know that it is unchanged.
-func (c Checkout) Freshen() {
+func Freshen(c git.Checkout) {
 	index, indexErr := os.Stat(filepath.Join(c.GitDir, "index"))
 	made, madeErr := os.Stat(filepath.Join(c.GitDir, "commondir"))
 	if indexErr != nil || madeErr != nil || time.Since(index.ModTime()) < time.Second || index.ModTime().Sub(made.ModTime()).Abs() >= time.Second {
 		return
 	}
-	k := c.git("update-index", "-q", "--refresh", "--force-write-index").withoutHooks()
-	k.once = true
-	_ = k.run()
+	k := c.Command("update-index", "-q", "--refresh", "--force-write-index").WithoutHooks()
+	k.Once = true
+	_ = k.Run()
 }

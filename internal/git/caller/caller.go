@@ -1,4 +1,4 @@
-package git
+package caller
 
 import (
 	"os"
@@ -13,8 +13,8 @@ type Caller struct {
 	Args    []string
 }
 
-// FindCaller looks through the parent processes, since git tells a hook neither its command nor its options.
-func FindCaller() Caller {
+// Find looks through the parent processes, since git tells a hook neither its command nor its options.
+func Find() Caller {
 	// git sets this for every hook, and a hook manager puts a few processes in between.
 	const mostBetween = 8
 	pid := os.Getppid()

@@ -1,4 +1,4 @@
-package git
+package revisions
 
 import (
 	"fmt"
@@ -7,15 +7,17 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/notch/notch/internal/git"
 )
 
 // NameWithout returns the name that the tree would have without these files and folders. It writes nothing.
-func (t Tree) NameWithout(paths []string) (OID, error) {
+func (t Tree) NameWithout(paths []string) (git.OID, error) {
 	content, err := t.history.encodeWithout(t.hash, paths)
-	return OID(plumbing.ComputeHash(plumbing.TreeObject, content).String()), err
+	return git.OID(plumbing.ComputeHash(plumbing.TreeObject, content).String()), err
 }
 
-func (h *History) encodeWithout(folder plumbing.Hash, paths []string) ([]byte, error) {
+func (h *Reader) encodeWithout(folder plumbing.Hash, paths []string) ([]byte, error) {
 	entries, err := h.entries(folder)
 	if err != nil {
 		return nil, err

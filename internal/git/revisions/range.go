@@ -1,4 +1,4 @@
-package git
+package revisions
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
 )
 
 const (
@@ -17,8 +18,8 @@ const (
 
 // Range is the history of one commit, less that of some others.
 type Range struct {
-	Tip  OID
-	Less []OID
+	Tip  git.OID
+	Less []git.OID
 }
 
 func (r Range) arguments() []string {
@@ -31,15 +32,15 @@ func (r Range) arguments() []string {
 
 // ParseRange reads a range as git does. A...B is what B adds, as for a diff. A base of
 // zeros, which CI systems give for a new branch, is no base.
-func (c Checkout) ParseRange(typed string) (Range, error) {
+func ParseRange(c git.Checkout, typed string) (Range, error) {
 	text := strings.Replace(typed, "...", "..", 1)
-	if base, tip, found := strings.Cut(text, ".."); found && len(base) >= sha1Digits && strings.Trim(base, "0") == "" {
+	if base, tip, found := strings.Cut(text, ".."); found && len(base) >= git.Sha1Digits && strings.Trim(base, "0") == "" {
 		text = cmp.Or(tip, "HEAD")
 	}
 	var out string
 	if !strings.HasPrefix(text, "-") {
 		var err error
-		if out, err = c.git("rev-parse", "--revs-only", text, "--").output(); err != nil {
+		if out, err = c.Command("rev-parse", "--revs-only", text, "--").Output(); err != nil {
 			out = ""
 		}
 	}
@@ -47,10 +48,10 @@ func (c Checkout) ParseRange(typed string) (Range, error) {
 	tips := 0
 	for _, name := range strings.Fields(out) {
 		name, less := strings.CutPrefix(name, "^")
-		commit, found, err := c.Resolve(name + "^{commit}")
+		commit, found, err := c.Refs().Resolve(name + "^{commit}")
 		switch {
 		case err != nil || !found:
-			return r, c.badRange(typed)
+			return r, badRange(c, typed)
 		case less:
 			r.Less = append(r.Less, commit)
 		default:
@@ -58,25 +59,25 @@ func (c Checkout) ParseRange(typed string) (Range, error) {
 		}
 	}
 	if tips != 1 {
-		return r, c.badRange(typed)
+		return r, badRange(c, typed)
 	}
 	// git would read it as HEAD..HEAD, which passes for a clean history.
 	if strings.HasPrefix(text, "..") && slices.Contains(r.Less, r.Tip) {
 		return r, fault.New(fault.BadInput, "bad_range", "%q has no base, as when a variable is empty. Give BASE..TIP, or no range for all of history", typed).WithFix("notch audit")
 	}
-	if len(r.Tip) != sha1Digits {
+	if len(r.Tip) != git.Sha1Digits {
 		return r, fault.New(fault.BadInput, "sha256_repository", "this repository names its objects by SHA-256, and audit reads SHA-1 alone. Every other command works here").
 			WithFix("notch status")
 	}
 	return r, nil
 }
 
-func (c Checkout) badRange(typed string) error {
+func badRange(c git.Checkout, typed string) error {
 	// No range is at fault where git refuses the repository, as it does another user's.
 	if _, err := c.AskHead(); err != nil {
 		return err
 	}
-	if len(c.boundary()) > 0 {
+	if len(boundary(c)) > 0 {
 		return fault.New(fault.BadInput, "shallow_clone", "%q is not a range of this clone, which is shallow and may lack its commits. "+wholeHistory, typed).WithFix(unshallowFix)
 	}
 	return fault.New(fault.BadInput, "bad_range", "%q is not a range of this clone's commits. Give BASE..TIP or one commit, and fetch both first", typed).
@@ -84,7 +85,7 @@ func (c Checkout) badRange(typed string) error {
 }
 
 // boundary returns the commits at which a shallow clone's history is cut.
-func (c Checkout) boundary() []string {
+func boundary(c git.Checkout) []string {
 	data, _ := os.ReadFile(filepath.Join(c.CommonDir, "shallow"))
 	return strings.Fields(string(data))
 }
@@ -92,21 +93,21 @@ func (c Checkout) boundary() []string {
 // Graph is the shape of a range.
 type Graph struct {
 	// Commits has every parent before its children.
-	Commits []OID
+	Commits []git.OID
 	// Inflows holds the merges that have a parent outside the range.
-	Inflows map[OID]bool
+	Inflows map[git.OID]bool
 }
 
 // Graph lists a range, and refuses one that a shallow clone cuts short.
-func (h *History) Graph(r Range) (Graph, error) {
-	out, err := h.checkout.git(append([]string{"rev-list", "--topo-order", "--reverse", "--parents"}, r.arguments()...)...).output()
+func (h *Reader) Graph(r Range) (Graph, error) {
+	out, err := h.checkout.Command(append([]string{"rev-list", "--topo-order", "--reverse", "--parents"}, r.arguments()...)...).Output()
 	if err != nil {
 		return Graph{}, err
 	}
-	graph, inside, boundary := Graph{Inflows: map[OID]bool{}}, map[string]bool{}, h.checkout.boundary()
+	graph, inside, boundary := Graph{Inflows: map[git.OID]bool{}}, map[string]bool{}, boundary(h.checkout)
 	for line := range strings.Lines(out) {
 		names := strings.Fields(line)
-		id, parents := OID(names[0]), names[1:]
+		id, parents := git.OID(names[0]), names[1:]
 		if len(parents) == 0 && slices.Contains(boundary, string(id)) {
 			if err := h.requireRoot(id); err != nil {
 				return Graph{}, err
@@ -120,7 +121,7 @@ func (h *History) Graph(r Range) (Graph, error) {
 	return graph, nil
 }
 
-func (h *History) requireRoot(id OID) error {
+func (h *Reader) requireRoot(id git.OID) error {
 	commit, err := h.Commit(id)
 	if err != nil || len(commit.Parents) == 0 {
 		return err
@@ -132,22 +133,22 @@ func (h *History) requireRoot(id OID) error {
 
 // Touching returns the commits of a range that differ from a parent at a path that one of the globs matches.
 // git compares a merge only with those of its parents that are in the range; see Graph.Inflows.
-func (h *History) Touching(r Range, globs []string) (map[OID]bool, error) {
+func (h *Reader) Touching(r Range, globs []string) (map[git.OID]bool, error) {
 	args := append([]string{"rev-list", "--full-history"}, r.arguments()...)
 	for _, glob := range globs {
 		args = append(args, ":(glob)"+glob)
 	}
-	out, err := h.checkout.git(args...).output()
-	commits := map[OID]bool{}
+	out, err := h.checkout.Command(args...).Output()
+	commits := map[git.OID]bool{}
 	for name := range strings.FieldsSeq(out) {
-		commits[OID(name)] = true
+		commits[git.OID(name)] = true
 	}
 	return commits, err
 }
 
 // Trailers returns the values that the messages of a range give a trailer, in any letter case.
-func (h *History) Trailers(r Range, key string) ([]string, error) {
+func (h *Reader) Trailers(r Range, key string) ([]string, error) {
 	args := []string{"rev-list", "--no-commit-header", "-i", "--fixed-strings", "--grep=" + key, "--format=%(trailers:valueonly,unfold,key=" + key + ")"}
-	out, err := h.checkout.git(append(args, r.arguments()...)...).output()
+	out, err := h.checkout.Command(append(args, r.arguments()...)...).Output()
 	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
 }

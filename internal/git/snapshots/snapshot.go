@@ -1,4 +1,4 @@
-package git
+package snapshots
 
 import (
 	"errors"
@@ -6,12 +6,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/submodule"
 )
 
 // Snapshot is the content of a checkout's working files, committed or not.
 type Snapshot struct {
-	Whole OID // the tree that committing everything would give
-	Code  OID // Whole less the state files
+	Whole git.OID // the tree that committing everything would give
+	Code  git.OID // Whole less the state files
 	// Unseen lists the nested repositories and submodules that hold content no tree of this repository can.
 	Unseen []string
 	// Strays lists the files in submodules that are not checked out.
@@ -23,7 +26,7 @@ type Snapshot struct {
 // Scope says what a snapshot treats specially.
 type Scope struct {
 	IsState func(path string) bool
-	Base    OID
+	Base    git.OID
 	// Frozen paths count as they are in Base, whatever the working files hold.
 	Frozen []string
 	// Scratch paths count as absent, unless Base tracks them.
@@ -32,9 +35,9 @@ type Scope struct {
 	Withhold func(untracked []string) map[string]bool
 }
 
-// Camera takes snapshots of one checkout on a private index, so the user's is never written.
-type Camera struct {
-	checkout Checkout
+// Snapshotter takes snapshots of one checkout on a private index, so the user's is never written.
+type Snapshotter struct {
+	checkout git.Checkout
 	scope    Scope
 	dir      string
 	skip     map[string]bool
@@ -42,13 +45,13 @@ type Camera struct {
 	state    []string // the state files in it
 }
 
-// Camera returns a camera, which the caller closes.
-func (c Checkout) Camera(scope Scope) (*Camera, error) {
+// New returns a camera, which the caller closes.
+func New(c git.Checkout, scope Scope) (*Snapshotter, error) {
 	dir, err := os.MkdirTemp("", "notch-index-")
 	if err != nil {
 		return nil, err
 	}
-	camera := &Camera{checkout: c, scope: scope, dir: dir, skip: map[string]bool{}}
+	camera := &Snapshotter{checkout: c, scope: scope, dir: dir, skip: map[string]bool{}}
 	if err = copyIndex(filepath.Join(c.GitDir, "index"), camera.index()); err == nil {
 		err = camera.leaveOut()
 	}
@@ -60,17 +63,17 @@ func (c Checkout) Camera(scope Scope) (*Camera, error) {
 }
 
 // Close removes the private index.
-func (k *Camera) Close() { _ = os.RemoveAll(k.dir) }
+func (k *Snapshotter) Close() { _ = os.RemoveAll(k.dir) }
 
-func (k *Camera) index() string { return filepath.Join(k.dir, "index") }
+func (k *Snapshotter) index() string { return filepath.Join(k.dir, "index") }
 
-func (k *Camera) git(args ...string) call {
-	return k.checkout.git(args...).onIndex(k.index()).withoutHooks()
+func (k *Snapshotter) git(args ...string) git.Call {
+	return k.checkout.Command(args...).OnIndex(k.index()).WithoutHooks()
 }
 
 // Whole returns the working files as they are now, but for Code. When nothing
 // changed since the last snapshot it costs one git call.
-func (k *Camera) Whole() (Snapshot, error) {
+func (k *Snapshotter) Whole() (Snapshot, error) {
 	found, err := k.survey()
 	if err != nil {
 		return Snapshot{}, err
@@ -91,21 +94,21 @@ func (k *Camera) Whole() (Snapshot, error) {
 		}
 	}
 	k.state = found.state
-	k.last.Whole, err = k.git("write-tree").oid()
+	k.last.Whole, err = k.git("write-tree").Oid()
 	return k.last, err
 }
 
 // stage reads files into the private index. core.safecrlf is for the user's files, not for those that notch writes.
-func (k *Camera) stage(paths []string) error {
+func (k *Snapshotter) stage(paths []string) error {
 	update := k.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-	err := update.paths(paths).run()
+	err := update.Paths(paths).Run()
 	if work := slices.DeleteFunc(slices.Clone(paths), k.scope.IsState); err != nil && len(work) < len(paths) {
 		if len(work) > 0 {
-			if err := update.paths(work).run(); err != nil {
+			if err := update.Paths(work).Run(); err != nil {
 				return err
 			}
 		}
-		return update.anyLineEnds().paths(paths).run()
+		return update.AnyLineEnds().Paths(paths).Run()
 	}
 	return err
 }
@@ -120,15 +123,15 @@ type findings struct {
 	lagging []string
 }
 
-func (k *Camera) survey() (findings, error) {
-	records, err := k.git("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard").records()
+func (k *Snapshotter) survey() (findings, error) {
+	records, err := k.git("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard").Records()
 	var f findings
 	var fresh []string
 	for _, record := range records {
 		tag, path := record[0], record[2:]
-		link, isLink := Link{}, false
+		link, isLink := submodule.Link{}, false
 		if tag != '?' {
-			link, isLink = linkIn(path)
+			link, isLink = submodule.LinkIn(path)
 			_, path, _ = strings.Cut(path, "\t")
 		}
 		if isLink && tag != 'C' && !k.skip[path] {
@@ -139,14 +142,14 @@ func (k *Camera) survey() (findings, error) {
 		}
 		switch {
 		case tag == 'H' || k.skip[path]:
-		case isLink && tag == 'C' && k.checkout.lags(link):
+		case isLink && tag == 'C' && submodule.Lags(k.checkout, link):
 			f.lagging = append(f.lagging, path)
 		case strings.HasSuffix(path, "/"):
 			f.nested = append(f.nested, path)
 		case tag == '?':
 			fresh = append(fresh, path)
 		case tag == 'S' || tag == 's' || tag == 'h':
-			if tag == 'h' || exists(filepath.Join(k.checkout.Root, path)) {
+			if tag == 'h' || git.Exists(filepath.Join(k.checkout.Root, path)) {
 				f.hidden, f.changed = append(f.hidden, path), append(f.changed, path)
 			}
 		default:
@@ -163,14 +166,14 @@ func (k *Camera) survey() (findings, error) {
 }
 
 // inSubmodules returns the submodules that have uncommitted content, and the files in those that are not checked out.
-func (k *Camera) inSubmodules(links []string) (dirty, strays []string, err error) {
+func (k *Snapshotter) inSubmodules(links []string) (dirty, strays []string, err error) {
 	for _, name := range links {
-		strays = append(strays, slices.DeleteFunc(k.checkout.Strays(name), func(file string) bool { return k.skip[file] })...)
+		strays = append(strays, slices.DeleteFunc(submodule.Strays(k.checkout, name), func(file string) bool { return k.skip[file] })...)
 	}
-	if !slices.ContainsFunc(links, func(name string) bool { _, checkedOut := k.checkout.Submodule(name); return checkedOut }) {
+	if !slices.ContainsFunc(links, func(name string) bool { _, checkedOut := submodule.At(k.checkout, name); return checkedOut }) {
 		return nil, strays, nil
 	}
-	records, err := k.git("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none").records()
+	records, err := k.git("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none").Records()
 	for _, record := range records {
 		// The third field is S<c><m><u> for a submodule: moved, modified, with untracked files.
 		fields := strings.SplitN(record, " ", 9)
@@ -182,11 +185,11 @@ func (k *Camera) inSubmodules(links []string) (dirty, strays []string, err error
 }
 
 // leaveOut sets the frozen and scratch paths to what the base holds.
-func (k *Camera) leaveOut() error {
+func (k *Snapshotter) leaveOut() error {
 	if len(k.scope.Frozen)+len(k.scope.Scratch) == 0 {
 		return nil
 	}
-	records, err := k.git("ls-tree", "-r", "-z", string(k.scope.Base)).records()
+	records, err := k.git("ls-tree", "-r", "-z", string(k.scope.Base)).Records()
 	if err != nil {
 		return err
 	}
@@ -207,11 +210,11 @@ func (k *Camera) leaveOut() error {
 	if err := k.forget(k.index(), absent); err != nil || len(entries) == 0 {
 		return err
 	}
-	return k.git("update-index", "-z", "--index-info").paths(entries).run()
+	return k.git("update-index", "-z", "--index-info").Paths(entries).Run()
 }
 
 // Code returns the last whole tree less the state files.
-func (k *Camera) Code() (OID, error) {
+func (k *Snapshotter) Code() (git.OID, error) {
 	if len(k.state) == 0 {
 		return k.last.Whole, nil
 	}
@@ -222,14 +225,14 @@ func (k *Camera) Code() (OID, error) {
 	if err := k.forget(index, k.state); err != nil {
 		return "", err
 	}
-	return k.git("write-tree").onIndex(index).oid()
+	return k.git("write-tree").OnIndex(index).Oid()
 }
 
-func (k *Camera) forget(index string, paths []string) error {
+func (k *Snapshotter) forget(index string, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	return k.git("update-index", "--force-remove", "-z", "--stdin").onIndex(index).paths(paths).run()
+	return k.git("update-index", "--force-remove", "-z", "--stdin").OnIndex(index).Paths(paths).Run()
 }
 
 // copyIndex keeps the time of the original. git trusts an entry's size and time

@@ -1,0 +1,224 @@
+package submodule
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/remotes"
+)
+
+// Link is a submodule as an index or a tree records it.
+type Link struct {
+	Path   string
+	Commit git.OID
+}
+
+// LinkIn reads an entry of `ls-files --stage`.
+func LinkIn(entry string) (Link, bool) {
+	rest, isLink := strings.CutPrefix(entry, git.LinkMode+" ")
+	if !isLink {
+		return Link{}, false
+	}
+	commit, rest, _ := strings.Cut(rest, " ")
+	_, name, _ := strings.Cut(rest, "\t")
+	return Link{Path: name, Commit: git.OID(commit)}, true
+}
+
+// Links returns the submodules in the index. Where there is no sign of any, it starts no process.
+func Links(c git.Checkout) ([]Link, error) {
+	if !git.Exists(filepath.Join(c.Root, ".gitmodules")) && !git.Exists(modules(c)) {
+		return nil, nil
+	}
+	entries, err := c.Command("ls-files", "-z", "--stage").Records()
+	var links []Link
+	for _, entry := range entries {
+		if link, isLink := LinkIn(entry); isLink {
+			links = append(links, link)
+		}
+	}
+	return links, err
+}
+
+// modules is where git keeps the repositories of this checkout's submodules.
+func modules(c git.Checkout) string { return filepath.Join(c.GitDir, "modules") }
+
+// At returns the checkout of the submodule at a path, if it has one.
+func At(c git.Checkout, name string) (git.Checkout, bool) {
+	root := filepath.Join(c.Root, name)
+	sub, found := git.At(root)
+	return sub, found && c.Root != "" && sub.Root == root
+}
+
+// Declares reports whether .gitmodules says where the submodule at a path comes from.
+func Declares(c git.Checkout, name string) bool {
+	records, _ := c.Command("config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`).Records()
+	return slices.ContainsFunc(records, func(record string) bool { return strings.HasSuffix(record, "\n"+name) })
+}
+
+// Strays returns the files in the folder of a submodule that is not checked out. git sees none of them.
+func Strays(c git.Checkout, name string) []string {
+	if _, checkedOut := At(c, name); checkedOut || !git.IsFolder(filepath.Join(c.Root, name)) {
+		return nil
+	}
+	var files []string
+	_ = fs.WalkDir(os.DirFS(c.Root), name, func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, file)
+		}
+		return nil
+	})
+	if len(files) == 0 {
+		return nil
+	}
+	ignored, _ := c.Command("check-ignore", "--no-index", "-z", "--stdin").Paths(files).Records()
+	slices.Sort(ignored)
+	return slices.DeleteFunc(files, func(file string) bool { _, found := slices.BinarySearch(ignored, file); return found })
+}
+
+// Lags reports whether a submodule is checked out at a commit that does not build on the recorded one. A merge or
+// a rebase moves only the record, so this is what one leaves, and taking it for an edit would undo somebody's update.
+func Lags(c git.Checkout, link Link) bool {
+	sub, checkedOut := At(c, link.Path)
+	return checkedOut && !sub.Commits().Contains("HEAD", link.Commit)
+}
+
+// Follow checks out, in each submodule that is at the commit which from records, the one that to records. It looks
+// for that commit in the same submodule of donor, then on the submodule's origin. It overwrites no uncommitted
+// file, and returns the submodules that it could not move.
+func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Checkout) (stuck []string, err error) {
+	if !git.Exists(filepath.Join(c.Root, ".gitmodules")) {
+		return nil, nil
+	}
+	changes, err := c.Trees().Diff(from, to)
+	for _, change := range changes {
+		sub, checkedOut := At(c, change.Path)
+		if change.LinkFrom == "" || change.LinkTo == "" || !checkedOut {
+			continue
+		}
+		if at, _, _ := sub.Refs().Resolve("HEAD"); at != change.LinkFrom {
+			continue
+		}
+		source, _ := At(donor, change.Path)
+		if !obtain(ctx, sub, change.LinkTo, source) ||
+			sub.Command("checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--detach", string(change.LinkTo), "--").Run() != nil {
+			stuck = append(stuck, change.Path)
+			continue
+		}
+		below, err := Follow(ctx, sub, change.LinkFrom, change.LinkTo, source)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range below {
+			stuck = append(stuck, path.Join(change.Path, name))
+		}
+	}
+	return stuck, err
+}
+
+// obtain reports whether the repository has a commit, or has now fetched it. One from source may be nowhere else, so it gets a ref.
+func obtain(ctx context.Context, c git.Checkout, commit git.OID, source git.Checkout) bool {
+	fetch := []string{"fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--"}
+	if !c.Refs().Has(commit) && source.Root != "" {
+		_ = c.Command(append(fetch, source.GitDir, string(commit)+":refs/notch/landed/"+string(commit))...).WithoutHooks().Run()
+	}
+	if !c.Refs().Has(commit) {
+		_, _ = remotes.Named(c, "origin").Talk(ctx, c.Command(append(fetch, "origin", string(commit))...).WithoutHooks(), remotes.Silence)
+	}
+	return c.Refs().Has(commit)
+}
+
+// Unpushed reports whether no branch of a remote, as last seen, holds the commit.
+func Unpushed(c git.Checkout, commit git.OID) bool {
+	out, err := c.Command("rev-list", "--max-count=1", string(commit), "--not", "--remotes", "--").Line()
+	return err == nil && out != ""
+}
+
+// All returns the submodules that are checked out, at any depth, by their paths.
+func All(c git.Checkout) (map[string]git.Checkout, error) {
+	links, err := Links(c)
+	all := map[string]git.Checkout{}
+	for _, link := range links {
+		sub, checkedOut := At(c, link.Path)
+		if !checkedOut {
+			continue
+		}
+		below, err := All(sub)
+		if err != nil {
+			return nil, err
+		}
+		all[link.Path] = sub
+		for name, deeper := range below {
+			all[path.Join(link.Path, name)] = deeper
+		}
+	}
+	return all, err
+}
+
+// HoldsMoreThan reports whether this repository has a commit, a stashed or abandoned one too, that neither a remote nor other has.
+func HoldsMoreThan(c git.Checkout, other git.Checkout) (bool, error) {
+	const most = 100
+	list := c.Command("rev-list", "--reflog", "--branches", "--glob=refs/stash*", "HEAD", "--not", "--remotes", "--")
+	// A retired submodule's core.worktree leads nowhere.
+	list.Env = []string{"GIT_DIR=" + c.GitDir, "GIT_WORK_TREE=" + c.Root}
+	out, err := list.Output()
+	own := strings.Fields(out)
+	lacks := func(commit string) bool { return other.Root == "" || !other.Refs().Has(git.OID(commit)) }
+	return len(own) > most || slices.ContainsFunc(own, lacks), err
+}
+
+// RetiredModules returns the repositories under this worktree's git directory that are none of the known submodules', by their names.
+func RetiredModules(c git.Checkout, known map[string]git.Checkout) map[string]git.Checkout {
+	retired := map[string]git.Checkout{}
+	checkedOut := slices.Collect(maps.Values(known))
+	_ = filepath.WalkDir(modules(c), func(dir string, entry fs.DirEntry, _ error) error {
+		switch {
+		case entry == nil || !entry.IsDir():
+		case git.Exists(filepath.Join(filepath.Dir(dir), "objects")) && git.Exists(filepath.Join(filepath.Dir(dir), "HEAD")) && entry.Name() != "modules":
+			return fs.SkipDir
+		case git.Exists(filepath.Join(dir, "HEAD")) && !slices.ContainsFunc(checkedOut, func(sub git.Checkout) bool { return sub.GitDir == dir }):
+			retired[strings.TrimPrefix(dir, modules(c)+string(filepath.Separator))] = git.Checkout{Root: dir, GitDir: dir, CommonDir: dir}
+		}
+		return nil
+	})
+	return retired
+}
+
+// EmptyDropped empties the folder of each submodule that from records and to does not, unless that would lose
+// anything. A rebase would leave it behind as a repository of its own. Its commits stay in the git directory.
+func EmptyDropped(c git.Checkout, from, to git.OID) error {
+	if !git.Exists(modules(c)) {
+		return nil
+	}
+	changes, err := c.Trees().Diff(from, to)
+	for _, change := range changes {
+		sub, checkedOut := At(c, change.Path)
+		if checkedOut && change.LinkFrom != "" && change.LinkTo == "" && isOnly(sub, change.LinkFrom) {
+			err = errors.Join(err, os.RemoveAll(sub.Root), os.Mkdir(sub.Root, 0o777))
+		}
+	}
+	return err
+}
+
+// isOnly reports whether the checkout's folder holds the files of that commit, and nothing else.
+func isOnly(c git.Checkout, commit git.OID) bool {
+	head, headErr := c.Head()
+	all, err := All(c)
+	if headErr != nil || err != nil || head.Commit != commit {
+		return false
+	}
+	all[""] = c
+	for _, sub := range all {
+		if files, err := sub.StatusOf("."); err != nil || len(files) > 0 || git.IsFolder(filepath.Join(sub.Root, ".git")) {
+			return false
+		}
+	}
+	return true
+}
