@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -27,7 +28,7 @@ const (
 )
 
 // watched returns the lines of shell that set "$@" to the pathspecs of whatever may be a plan's.
-func watched(root string, patterns []string) string {
+func watched(ctx context.Context, root string, patterns []string) string {
 	text, _ := limit.ReadFile(filepath.Join(root, configFile))
 	setting := plansSetting(text)
 	folders := foldersOf(setting, patterns)
@@ -36,7 +37,7 @@ func watched(root string, patterns []string) string {
 	}
 	// A plan stays governed until the edit that drops it has been committed.
 	if checkout, ok := git.Find(root); ok {
-		blobs := checkout.Blobs()
+		blobs := checkout.Blobs(ctx)
 		defer blobs.Close()
 		if committed, err := blobs.At("HEAD")(configFile); err == nil && plansSetting(committed) != setting {
 			return watchAll

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -59,13 +60,14 @@ type InstallResult struct {
 // Install has git call notch before each commit, in every worktree. It is safe to repeat.
 // A hook that it may not write is no error: the Status then has the lines to add.
 func Install(request InstallRequest) (*InstallResult, error) {
-	l, err := findLayout(request.Root)
+	ctx := context.Background()
+	l, err := findLayout(ctx, request.Root)
 	if err != nil {
 		return nil, explain(err, "hook_not_installed")
 	}
 	result := &InstallResult{Outcome: OutcomeRefreshed}
 	strict := request.Strict || l.hasStrict()
-	ours := block{program: shell.Quote(request.Program), plans: request.Plans, watch: watched(l.root, request.Plans)}
+	ours := block{program: shell.Quote(request.Program), plans: request.Plans, watch: watched(ctx, l.root, request.Plans)}
 	for _, name := range names() {
 		s := l.slot(name)
 		writable := s.access == private && (s.manager != ManagerHusky || exists(l.used)) ||

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -37,7 +38,7 @@ type layout struct {
 	why  string // why the two differ
 }
 
-func findLayout(dir string) (*layout, error) {
+func findLayout(ctx context.Context, dir string) (*layout, error) {
 	dir, err := filepath.Abs(dir)
 	checkout, ok := git.Find(dir)
 	if err != nil || !ok {
@@ -46,14 +47,14 @@ func findLayout(dir string) (*layout, error) {
 			WithFix("git init")
 	}
 	l := &layout{root: checkout.Root, own: filepath.Join(checkout.CommonDir, "hooks")}
-	configured, err := checkout.Config().HooksPath()
+	configured, err := checkout.Config().HooksPath(ctx)
 	switch {
 	case configured != "":
 		l.used, l.why = filepath.Clean(configured), "core.hooksPath is "+configured
 		if !filepath.IsAbs(l.used) {
 			l.used = filepath.Join(l.root, l.used)
 		}
-	case checkout.Config().SetsHooksPath():
+	case checkout.Config().SetsHooksPath(ctx):
 		l.used, l.why = os.DevNull, "core.hooksPath is empty"
 	default:
 		l.used = l.own

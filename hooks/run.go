@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -11,22 +12,22 @@ import (
 )
 
 // Run judges what git is about to do when it calls the hook, given the hook's arguments and input.
-func Run(repo *state.Repo, name Name, args []string, input io.Reader) (*guard.CheckResult, error) {
+func Run(ctx context.Context, repo *state.Repo, name Name, args []string, input io.Reader) (*guard.CheckResult, error) {
 	switch name {
 	case PreCommit, PreMergeCommit:
-		return guard.Check(repo.Core, guard.CheckRequest{})
+		return guard.Check(ctx, repo.Core, guard.CheckRequest{})
 	case PrepareCommitMsg:
 		// --no-verify does not skip this hook, so it keeps to the commits that no other hook sees.
-		return guard.Check(repo.Core, guard.CheckRequest{OnlyPickOrRevert: true})
+		return guard.Check(ctx, repo.Core, guard.CheckRequest{OnlyPickOrRevert: true})
 	case ReferenceTransaction:
 		if len(args) > 0 && args[0] != "prepared" {
-			return guard.CheckMoves(repo.Core, nil)
+			return guard.CheckMoves(ctx, repo.Core, nil)
 		}
 		moves, err := readMoves(input)
 		if err != nil {
 			return nil, err
 		}
-		return guard.CheckMoves(repo.Core, moves)
+		return guard.CheckMoves(ctx, repo.Core, moves)
 	}
 	return nil, usage(fmt.Sprintf("notch has no %q hook. It has %v", name, names()))
 }

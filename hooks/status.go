@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -59,7 +60,7 @@ const installCommand = "notch hooks install"
 
 // Inspect reports on the hooks of the checkout that holds dir. It writes nothing.
 func Inspect(dir string) (*Status, error) {
-	l, err := findLayout(dir)
+	l, err := findLayout(context.Background(), dir)
 	if err != nil {
 		return nil, explain(err, "failed")
 	}

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -21,7 +22,7 @@ type UninstallResult struct {
 // Uninstall takes notch out of the hooks of the checkout that holds dir, wherever
 // a manager has moved them since, and puts the user's own back byte for byte.
 func Uninstall(dir string) (*UninstallResult, error) {
-	l, err := findLayout(dir)
+	l, err := findLayout(context.Background(), dir)
 	if err != nil {
 		return nil, explain(err, "hook_not_removed")
 	}

@@ -15,8 +15,8 @@ import (
 // interrupted start or restores a lost worktree, and otherwise refuses.
 func (r *Repo) Start(ctx context.Context, request StartRequest) (*Transition, error) {
 	// git answers these while the plan is being read.
-	background.Start(r.Core.Actor)
-	background.Start(r.Core.GitVersion)
+	background.Start(func() (string, error) { return r.Core.Actor(ctx) })
+	background.Start(func() (string, error) { return r.Core.GitVersion(ctx) })
 	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return task.Start(ctx, s, request) })
 }
 

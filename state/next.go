@@ -1,6 +1,7 @@
 package state
 
 import (
+	"context"
 	"slices"
 
 	"github.com/notch/notch/state/internal/describe"
@@ -17,7 +18,7 @@ func (r *Repo) Next() (*NextResult, error) {
 		return result, err
 	}
 	// Several plans are no ambiguity when none of them is open.
-	status, statusErr := query.Status(r.Core)
+	status, statusErr := query.Status(context.Background(), r.Core)
 	isOpen := func(p query.PlanProgress) bool { return p.Open && !p.PredatesNotch }
 	if statusErr != nil || slices.ContainsFunc(status.Plans, isOpen) {
 		return nil, err

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os/exec"
@@ -15,9 +16,9 @@ import (
 type Blobs struct{ Batch }
 
 // Blobs returns a reader, which the caller closes.
-func (c Checkout) Blobs() *Blobs {
+func (c Checkout) Blobs(ctx context.Context) *Blobs {
 	return &Blobs{Batch{Command: func() *exec.Cmd {
-		return c.Command("cat-file", "--batch", "-z").OnIndex(c.commitIndex()).Process()
+		return c.Command("cat-file", "--batch", "-z").OnIndex(c.commitIndex()).Process(ctx)
 	}}}
 }
 

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,10 +21,10 @@ type Commit struct {
 
 // CommitPaths commits the working content of the paths, ignored or not. When it
 // fails, the index is left as it was.
-func (c Checkout) CommitPaths(commit Commit) (err error) {
+func (c Checkout) CommitPaths(ctx context.Context, commit Commit) (err error) {
 	fresh := commit.New
 	if fresh == nil {
-		if fresh, err = c.untracked(commit.Paths); err != nil {
+		if fresh, err = c.untracked(ctx, commit.Paths); err != nil {
 			return err
 		}
 	}
@@ -31,26 +32,28 @@ func (c Checkout) CommitPaths(commit Commit) (err error) {
 	k := c.Command("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", plain(commit.Message)).Pathspecs(commit.Paths)
 	if !commit.Hooks {
 		add, k = add.AnyLineEnds(), k.AnyLineEnds().WithoutHooks()
+	} else {
+		k = k.Interruptible()
 	}
 	if len(fresh) > 0 {
-		if err := add.Run(); err != nil {
+		if err := add.Run(ctx); err != nil {
 			return err
 		}
 	}
-	if err = k.Run(); err != nil && len(fresh) > 0 {
-		_ = c.Command("update-index", "--force-remove", "-z", "--stdin").Paths(fresh).Run()
+	if err = k.Run(ctx); err != nil && len(fresh) > 0 {
+		_ = c.Command("update-index", "--force-remove", "-z", "--stdin").Paths(fresh).Run(ctx)
 	}
 	return err
 }
 
 // untracked returns those of the paths that exist and are not in the index.
-func (c Checkout) untracked(paths []string) ([]string, error) {
+func (c Checkout) untracked(ctx context.Context, paths []string) ([]string, error) {
 	// Past a few paths it is quicker, and safe for the command line, to list the whole index.
 	filter := paths
 	if len(paths) > 100 {
 		filter = nil
 	}
-	tracked, err := c.Tracked(filter...)
+	tracked, err := c.Tracked(ctx, filter...)
 	slices.Sort(tracked)
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		_, found := slices.BinarySearch(tracked, path)
@@ -59,29 +62,29 @@ func (c Checkout) untracked(paths []string) ([]string, error) {
 }
 
 // CommitTree stages exactly tree and commits it through the user's hooks. The working files are not touched.
-func (c Checkout) CommitTree(tree OID, message string) error {
-	if err := c.Command("read-tree", "--reset", string(tree)).Run(); err != nil {
+func (c Checkout) CommitTree(ctx context.Context, tree OID, message string) error {
+	if err := c.Command("read-tree", "--reset", string(tree)).Run(ctx); err != nil {
 		return err
 	}
 	// git takes a commit for empty if it only moves a submodule that has `ignore = all`.
-	return c.Command("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message)).Run()
+	return c.Command("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message)).Interruptible().Run(ctx)
 }
 
 // Restore makes the working files of a fresh checkout those of tree, as uncommitted changes.
-func (c Checkout) Restore(tree OID) error {
-	if err := c.Command("read-tree", "--reset", "-u", string(tree)).Run(); err != nil {
+func (c Checkout) Restore(ctx context.Context, tree OID) error {
+	if err := c.Command("read-tree", "--reset", "-u", string(tree)).Run(ctx); err != nil {
 		return err
 	}
-	return c.Command("reset", "--quiet").WithoutHooks().Run()
+	return c.Command("reset", "--quiet").WithoutHooks().Run(ctx)
 }
 
 // ResetSoft moves the branch to a commit, and leaves the index and the working files alone.
-func (c Checkout) ResetSoft(to OID) error {
-	return c.Command("reset", "--quiet", "--soft", string(to)).WithoutHooks().Run()
+func (c Checkout) ResetSoft(ctx context.Context, to OID) error {
+	return c.Command("reset", "--quiet", "--soft", string(to)).WithoutHooks().Run(ctx)
 }
 
 // Undo takes back, in the working files alone, the changes that were made since tree.
-func (c Checkout) Undo(tree OID, changes []Change) error {
+func (c Checkout) Undo(ctx context.Context, tree OID, changes []Change) error {
 	var restore []string
 	for _, change := range changes {
 		if !change.Created {
@@ -93,7 +96,7 @@ func (c Checkout) Undo(tree OID, changes []Change) error {
 	if len(restore) == 0 {
 		return nil
 	}
-	return c.Command("restore", "--quiet", "--worktree", "--overlay", "--source="+string(tree)).Pathspecs(restore).WithoutHooks().Run()
+	return c.Command("restore", "--quiet", "--worktree", "--overlay", "--source="+string(tree)).Pathspecs(restore).WithoutHooks().Run(ctx)
 }
 
 // plain keeps a plan's text from steering the terminal of whoever reads the history.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -16,8 +17,8 @@ func (g Config) Files() []string {
 }
 
 // Parse reads the text of a config file. It follows no include.
-func (g Config) Parse(text []byte) (Settings, error) {
-	records, err := g.in.Command("config", "--file", "-", "--list", "-z").input(string(text)).Records()
+func (g Config) Parse(ctx context.Context, text []byte) (Settings, error) {
+	records, err := g.in.Command("config", "--file", "-", "--list", "-z").input(string(text)).Records(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -47,14 +48,14 @@ func (s Settings) Differences(other Settings) []string {
 }
 
 // SetInFile gives a key of a config file exactly these values, which may be none.
-func (g Config) SetInFile(file, key string, values []string) error {
+func (g Config) SetInFile(ctx context.Context, file, key string, values []string) error {
 	const noSuchKey = 5
-	err := g.in.Command("config", "--file", file, "--unset-all", "--", key).Run()
+	err := g.in.Command("config", "--file", file, "--unset-all", "--", key).Run(ctx)
 	if failed, ok := errors.AsType[*Error](err); err != nil && (!ok || failed.Exit != noSuchKey) {
 		return err
 	}
 	for _, value := range values {
-		if err := g.in.Command("config", "--file", file, "--add", "--", key, value).Run(); err != nil {
+		if err := g.in.Command("config", "--file", file, "--add", "--", key, value).Run(ctx); err != nil {
 			return err
 		}
 	}

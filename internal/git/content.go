@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -27,8 +28,8 @@ func (b *Blobs) UpTo(blob OID, most int64) (size int64, content []byte, err erro
 
 // CleanFilter returns the name of the filter that git puts a file through when it is added, or "".
 // A filter that .gitattributes names and the configuration lacks does nothing, so it is none.
-func (g Config) CleanFilter(path string) (string, error) {
-	records, err := g.in.Command("check-attr", "-z", "filter", "--", path).Records()
+func (g Config) CleanFilter(ctx context.Context, path string) (string, error) {
+	records, err := g.in.Command("check-attr", "-z", "filter", "--", path).Records(ctx)
 	if err != nil || len(records) != 3 {
 		return "", err
 	}
@@ -37,7 +38,7 @@ func (g Config) CleanFilter(path string) (string, error) {
 		return "", nil
 	}
 	for _, key := range []string{"clean", "process"} {
-		command, err := g.Get("filter." + name + "." + key)
+		command, err := g.Get(ctx, "filter."+name+"."+key)
 		if err != nil || command != "" {
 			return name, err
 		}

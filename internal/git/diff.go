@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,19 +32,21 @@ func entryOf(mode, object string) Entry {
 }
 
 // Diff returns the files that differ between two commits or trees.
-func (t Trees) Diff(from, to OID) ([]Change, error) { return t.diff(from, to, "--raw") }
-
-// DiffStat is Diff with the lines counted.
-func (t Trees) DiffStat(from, to OID) ([]Change, error) {
-	return t.diff(from, to, "--raw", "--numstat")
+func (t Trees) Diff(ctx context.Context, from, to OID) ([]Change, error) {
+	return t.diff(ctx, from, to, "--raw")
 }
 
-func (t Trees) diff(from, to OID, formats ...string) ([]Change, error) {
+// DiffStat is Diff with the lines counted.
+func (t Trees) DiffStat(ctx context.Context, from, to OID) ([]Change, error) {
+	return t.diff(ctx, from, to, "--raw", "--numstat")
+}
+
+func (t Trees) diff(ctx context.Context, from, to OID, formats ...string) ([]Change, error) {
 	if from == to {
 		return nil, nil
 	}
 	args := append([]string{"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none"}, formats...)
-	records, err := t.in.Command(append(args, "--end-of-options", string(from), string(to), "--")...).Records()
+	records, err := t.in.Command(append(args, "--end-of-options", string(from), string(to), "--")...).Records(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -86,16 +89,16 @@ type Uncommitted struct {
 }
 
 // Status returns every uncommitted file that is not ignored.
-func (c Checkout) Status() ([]Uncommitted, error) { return c.status() }
+func (c Checkout) Status(ctx context.Context) ([]Uncommitted, error) { return c.status(ctx) }
 
 // StatusOf returns the uncommitted files at or under the paths, ignored ones too.
-func (c Checkout) StatusOf(paths ...string) ([]Uncommitted, error) {
-	return c.status(append([]string{"--ignored=traditional", "--"}, literal(paths)...)...)
+func (c Checkout) StatusOf(ctx context.Context, paths ...string) ([]Uncommitted, error) {
+	return c.status(ctx, append([]string{"--ignored=traditional", "--"}, literal(paths)...)...)
 }
 
-func (c Checkout) status(args ...string) ([]Uncommitted, error) {
+func (c Checkout) status(ctx context.Context, args ...string) ([]Uncommitted, error) {
 	records, err := c.Command(append([]string{"status", "--porcelain", "-z", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=none"}, args...)...).Records()
+		"--untracked-files=all", "--ignore-submodules=none"}, args...)...).Records(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -117,31 +120,31 @@ func (c Checkout) status(args ...string) ([]Uncommitted, error) {
 }
 
 // Files returns the paths that are tracked, or untracked and not ignored, and that match the pathspecs.
-func (c Checkout) Files(pathspecs ...string) ([]string, error) {
-	return c.Command(append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}, pathspecs...)...).Records()
+func (c Checkout) Files(ctx context.Context, pathspecs ...string) ([]string, error) {
+	return c.Command(append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}, pathspecs...)...).Records(ctx)
 }
 
 // Tracked returns the paths in the index at or under these.
-func (c Checkout) Tracked(paths ...string) ([]string, error) {
-	return c.Command(append([]string{"ls-files", "-z", "--"}, literal(paths)...)...).Records()
+func (c Checkout) Tracked(ctx context.Context, paths ...string) ([]string, error) {
+	return c.Command(append([]string{"ls-files", "-z", "--"}, literal(paths)...)...).Records(ctx)
 }
 
 // Staged returns the paths at which the commit being made differs from parent,
 // which is empty before the first commit.
-func (c Checkout) Staged(parent OID) ([]string, error) {
+func (c Checkout) Staged(ctx context.Context, parent OID) ([]string, error) {
 	if parent == "" {
-		return c.Command("ls-files", "-z").OnIndex(c.commitIndex()).Records()
+		return c.Command("ls-files", "-z").OnIndex(c.commitIndex()).Records(ctx)
 	}
 	return c.Command("diff-index", "--cached", "-z", "--name-only", "--no-renames", "--ita-invisible-in-index", string(parent), "--").
-		OnIndex(c.commitIndex()).Records()
+		OnIndex(c.commitIndex()).Records(ctx)
 }
 
 // Changed returns the paths at which commit differs from parent, which is empty for a first commit.
-func (t Trees) Changed(parent, commit OID) ([]string, error) {
+func (t Trees) Changed(ctx context.Context, parent, commit OID) ([]string, error) {
 	if parent == "" {
-		return t.in.Command("ls-tree", "-r", "-z", "--name-only", string(commit)).Records()
+		return t.in.Command("ls-tree", "-r", "-z", "--name-only", string(commit)).Records(ctx)
 	}
-	return t.in.Command("diff-tree", "-r", "-z", "--name-only", "--no-renames", string(parent), string(commit), "--").Records()
+	return t.in.Command("diff-tree", "-r", "-z", "--name-only", "--no-renames", string(parent), string(commit), "--").Records(ctx)
 }
 
 // commitIndex returns the index that a hook must judge: `commit -a` and
@@ -155,8 +158,8 @@ func (c Checkout) commitIndex() string {
 }
 
 // Ignored returns the ignored files, and in place of its files each folder that is ignored whole, ending in "/".
-func (c Checkout) Ignored() ([]string, error) {
-	records, err := c.Command("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching").Records()
+func (c Checkout) Ignored(ctx context.Context) ([]string, error) {
+	records, err := c.Command("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching").Records(ctx)
 	var ignored []string
 	for _, record := range records {
 		if name, found := strings.CutPrefix(record, "!! "); found {
@@ -167,8 +170,8 @@ func (c Checkout) Ignored() ([]string, error) {
 }
 
 // HidesFiles reports whether some file is marked assume-unchanged or skip-worktree, so that Status would miss an edit of it.
-func (c Checkout) HidesFiles() (bool, error) {
-	records, err := c.Command("ls-files", "-z", "-v").Records()
+func (c Checkout) HidesFiles(ctx context.Context) (bool, error) {
+	records, err := c.Command("ls-files", "-z", "-v").Records(ctx)
 	return slices.ContainsFunc(records, func(record string) bool { return record[0] != 'H' }), err
 }
 

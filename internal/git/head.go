@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,7 +16,7 @@ type Head struct {
 }
 
 // Head returns the checkout's current commit and branch.
-func (c Checkout) Head() (Head, error) {
+func (c Checkout) Head(ctx context.Context) (Head, error) {
 	// Transitions ask several times, and a branch that has moved lately is a file of its own.
 	text, _ := os.ReadFile(filepath.Join(c.GitDir, "HEAD"))
 	if branch, attached := strings.CutPrefix(strings.TrimSuffix(string(text), "\n"), "ref: refs/heads/"); attached {
@@ -23,12 +24,12 @@ func (c Checkout) Head() (Head, error) {
 			return Head{Commit: commit, Branch: branch}, nil
 		}
 	}
-	return c.AskHead()
+	return c.AskHead(ctx)
 }
 
 // AskHead is Head by git's own word, so it also fails where git refuses the repository, as it does another user's.
-func (c Checkout) AskHead() (Head, error) {
-	out, err := c.Command("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--").Output()
+func (c Checkout) AskHead(ctx context.Context) (Head, error) {
+	out, err := c.Command("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--").Output(ctx)
 	// A branch's name may hold spaces that are not ASCII.
 	lines := strings.Split(out, "\n")
 	if err == nil && len(lines) >= 2 {
@@ -38,7 +39,7 @@ func (c Checkout) AskHead() (Head, error) {
 		}
 		return head, nil
 	}
-	if _, born, unreadable := c.Refs().Resolve("HEAD"); unreadable != nil || born {
+	if _, born, unreadable := c.Refs().Resolve(ctx, "HEAD"); unreadable != nil || born {
 		return Head{}, err
 	}
 	return Head{}, nil
@@ -54,7 +55,7 @@ const (
 )
 
 // Operation returns what is under way in the checkout, or "".
-func (c Checkout) Operation() Operation {
+func (c Checkout) Operation(ctx context.Context) Operation {
 	for _, sign := range []struct {
 		file      string
 		operation Operation
@@ -68,10 +69,10 @@ func (c Checkout) Operation() Operation {
 	}
 	// A reftable keeps these two as refs. Both leave a message beside it.
 	if Exists(filepath.Join(c.GitDir, "MERGE_MSG")) && Exists(filepath.Join(c.CommonDir, "reftable")) {
-		if _, picking, _ := c.Refs().Resolve("CHERRY_PICK_HEAD"); picking {
+		if _, picking, _ := c.Refs().Resolve(ctx, "CHERRY_PICK_HEAD"); picking {
 			return "cherry-pick"
 		}
-		if _, reverting, _ := c.Refs().Resolve("REVERT_HEAD"); reverting {
+		if _, reverting, _ := c.Refs().Resolve(ctx, "REVERT_HEAD"); reverting {
 			return "revert"
 		}
 	}
@@ -79,11 +80,11 @@ func (c Checkout) Operation() Operation {
 }
 
 // UserName returns the name under which git would record a commit.
-func (g Config) UserName() (string, error) {
-	if name, err := g.Get("user.name"); name != "" || err != nil {
+func (g Config) UserName(ctx context.Context) (string, error) {
+	if name, err := g.Get(ctx, "user.name"); name != "" || err != nil {
 		return name, err
 	}
-	ident, err := g.in.Command("var", "GIT_AUTHOR_IDENT").Line()
+	ident, err := g.in.Command("var", "GIT_AUTHOR_IDENT").Line(ctx)
 	if err != nil {
 		return "", fault.New(fault.BadInput, "no_identity", "git does not know who you are, so notch cannot commit").
 			WithFix("git config user.name NAME && git config user.email EMAIL")
@@ -93,15 +94,17 @@ func (g Config) UserName() (string, error) {
 }
 
 // HooksPath returns core.hooksPath, or "" when git runs the hooks in its own folder.
-func (g Config) HooksPath() (string, error) { return g.Get("core.hooksPath", "--type=path") }
-
-// SetsHooksPath tells an empty core.hooksPath, which turns every hook off, from none.
-func (g Config) SetsHooksPath() bool {
-	return g.in.Command("config", "--get", "core.hooksPath").Run() == nil
+func (g Config) HooksPath(ctx context.Context) (string, error) {
+	return g.Get(ctx, "core.hooksPath", "--type=path")
 }
 
-func (g Config) Get(key string, options ...string) (string, error) {
-	value, err := g.in.Command(append(append([]string{"config"}, options...), "--get", key)...).Line()
+// SetsHooksPath tells an empty core.hooksPath, which turns every hook off, from none.
+func (g Config) SetsHooksPath(ctx context.Context) bool {
+	return g.in.Command("config", "--get", "core.hooksPath").Run(ctx) == nil
+}
+
+func (g Config) Get(ctx context.Context, key string, options ...string) (string, error) {
+	value, err := g.in.Command(append(append([]string{"config"}, options...), "--get", key)...).Line(ctx)
 	if saidNo(err) {
 		return "", nil
 	}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,8 +13,8 @@ import (
 const UpgradeFix = "install git 2.38 or later, and put it first on PATH"
 
 // Version returns git's version, such as "2.39.5". With it comes an error for a git without `merge-tree --write-tree`, which landing needs.
-func (c Checkout) Version() (string, error) {
-	line, err := c.Command("version").Line()
+func (c Checkout) Version(ctx context.Context) (string, error) {
+	line, err := c.Command("version").Line(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -29,8 +30,8 @@ func (c Checkout) Version() (string, error) {
 func (c Checkout) IndexLocked() error { return c.locked(nil) }
 
 // LastTime returns when HEAD's commit was made.
-func (h Commits) LastTime() (time.Time, error) {
-	line, err := h.in.Command("rev-list", "-1", "--no-commit-header", "--format=%ct", "HEAD", "--").Line()
+func (h Commits) LastTime(ctx context.Context) (time.Time, error) {
+	line, err := h.in.Command("rev-list", "-1", "--no-commit-header", "--format=%ct", "HEAD", "--").Line(ctx)
 	if err != nil {
 		return time.Time{}, err
 	}

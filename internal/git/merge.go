@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,8 +10,8 @@ import (
 )
 
 // Merge merges two commits without touching a checkout. clean is false on a conflict.
-func (t Trees) Merge(a, b OID) (tree OID, clean bool, err error) {
-	out, err := t.in.Command("merge-tree", "--write-tree", "--no-messages", string(a), string(b)).Output()
+func (t Trees) Merge(ctx context.Context, a, b OID) (tree OID, clean bool, err error) {
+	out, err := t.in.Command("merge-tree", "--write-tree", "--no-messages", string(a), string(b)).Output(ctx)
 	if saidNo(err) && out != "" {
 		return "", false, nil
 	}
@@ -18,19 +19,19 @@ func (t Trees) Merge(a, b OID) (tree OID, clean bool, err error) {
 }
 
 // Transplant returns the tree that results when the change from base to tree is made on onto.
-func (t Trees) Transplant(base, tree, onto OID) (result OID, clean bool, err error) {
+func (t Trees) Transplant(ctx context.Context, base, tree, onto OID) (result OID, clean bool, err error) {
 	var sides [2]OID
 	for i, content := range []OID{tree, onto + "^{tree}"} {
-		if sides[i], err = t.in.Command("commit-tree", "--no-gpg-sign", "-p", string(base), "-m", "side", string(content)).Oid(); err != nil {
+		if sides[i], err = t.in.Command("commit-tree", "--no-gpg-sign", "-p", string(base), "-m", "side", string(content)).Oid(ctx); err != nil {
 			return "", false, err
 		}
 	}
-	return t.Merge(sides[0], sides[1])
+	return t.Merge(ctx, sides[0], sides[1])
 }
 
 // WriteMerge writes a merge commit that no branch points at, signed when commit.gpgsign says so.
-func (h Commits) WriteMerge(tree, onto, side OID, message string) (OID, error) {
-	sign, err := h.in.Config().Get("commit.gpgsign", "--type=bool")
+func (h Commits) WriteMerge(ctx context.Context, tree, onto, side OID, message string) (OID, error) {
+	sign, err := h.in.Config().Get(ctx, "commit.gpgsign", "--type=bool")
 	if err != nil {
 		return "", err
 	}
@@ -38,7 +39,7 @@ func (h Commits) WriteMerge(tree, onto, side OID, message string) (OID, error) {
 	if sign == "true" {
 		args = append(args, "--gpg-sign")
 	}
-	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").Oid()
+	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").Oid(ctx)
 }
 
 // InTheWayError names the user's files that a fast-forward would have overwritten.
@@ -52,16 +53,16 @@ const LandingVariable = "NOTCH_LANDING"
 // FastForward moves the checkout from one commit to its descendant, and
 // overwrites no staged, unstaged, untracked or ignored file. It also finishes a
 // fast-forward that was killed after it had written some of the files.
-func (c Checkout) FastForward(from, to OID) error {
+func (c Checkout) FastForward(ctx context.Context, from, to OID) error {
 	forward := c.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", string(to))
 	forward.Env = []string{LandingVariable + "=" + string(to)}
-	refusal := forward.Run()
+	refusal := forward.Run(ctx)
 	failure, failed := errors.AsType[*Error](refusal)
 	if !failed {
 		return refusal
 	}
-	c.removeTorn(failure, from, to)
-	theirs, written, err := c.obstacles(from, to)
+	c.removeTorn(ctx, failure, from, to)
+	theirs, written, err := c.obstacles(ctx, from, to)
 	switch {
 	case err != nil:
 		return errors.Join(refusal, err)
@@ -70,20 +71,20 @@ func (c Checkout) FastForward(from, to OID) error {
 	case len(written) == 0:
 		return refusal
 	}
-	if err := c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").Paths(written).Run(); err != nil {
+	if err := c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").Paths(written).Run(ctx); err != nil {
 		return err
 	}
-	return forward.Run()
+	return forward.Run(ctx)
 }
 
 // removeTorn deletes the files that git says it could not write whole, which would otherwise pass for the user's edits.
 // git writes only a file that had none.
-func (c Checkout) removeTorn(failure *Error, from, to OID) {
+func (c Checkout) removeTorn(ctx context.Context, failure *Error, from, to OID) {
 	const complaint = "unable to write file " // git translates only the "error: " before it
 	if !strings.Contains(failure.Output, complaint) {
 		return
 	}
-	for _, path := range c.PathsBetween(from, to) {
+	for _, path := range c.PathsBetween(ctx, from, to) {
 		if strings.Contains(failure.Output+"\n", complaint+path+"\n") {
 			_ = os.Remove(filepath.Join(c.Root, path))
 		}
@@ -91,12 +92,12 @@ func (c Checkout) removeTorn(failure *Error, from, to OID) {
 }
 
 // RestoreMissing writes again the files that a failed FastForward has left missing, unless the checkout has moved since.
-func (c Checkout) RestoreMissing(from, to OID) error {
-	if head, err := c.Head(); err != nil || head.Commit != from {
+func (c Checkout) RestoreMissing(ctx context.Context, from, to OID) error {
+	if head, err := c.Head(ctx); err != nil || head.Commit != from {
 		return err
 	}
 	var missing []string
-	for _, file := range c.UncommittedBetween(from, to) {
+	for _, file := range c.UncommittedBetween(ctx, from, to) {
 		if file.Deleted && !file.Staged {
 			missing = append(missing, file.Path)
 		}
@@ -104,17 +105,17 @@ func (c Checkout) RestoreMissing(from, to OID) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	err := c.Command("checkout-index", "--index", "-z", "--stdin").Paths(missing).WithoutHooks().Run()
+	err := c.Command("checkout-index", "--index", "-z", "--stdin").Paths(missing).WithoutHooks().Run(ctx)
 	if failure, failed := errors.AsType[*Error](err); failed {
-		c.removeTorn(failure, from, to)
+		c.removeTorn(ctx, failure, from, to)
 	}
 	return err
 }
 
 // obstacles sorts the uncommitted files on the paths that differ between two
 // commits into the user's own, and those that already hold the new content.
-func (c Checkout) obstacles(from, to OID) (theirs, written []string, err error) {
-	changes, err := c.Trees().Diff(from, to)
+func (c Checkout) obstacles(ctx context.Context, from, to OID) (theirs, written []string, err error) {
+	changes, err := c.Trees().Diff(ctx, from, to)
 	if err != nil || len(changes) == 0 {
 		return nil, nil, err
 	}
@@ -123,16 +124,16 @@ func (c Checkout) obstacles(from, to OID) (theirs, written []string, err error) 
 		paths[i] = change.Path
 	}
 	for batch := range slices.Chunk(paths, 500) {
-		files, err := c.StatusOf(batch...)
+		files, err := c.StatusOf(ctx, batch...)
 		if err != nil {
 			return nil, nil, err
 		}
 		for _, file := range files {
 			switch {
 			case !file.Staged && file.Deleted:
-			case !file.Staged && c.worksAs(to, file.Path):
+			case !file.Staged && c.worksAs(ctx, to, file.Path):
 				written = append(written, file.Path)
-			case !file.Staged || !c.stages(to, file.Path):
+			case !file.Staged || !c.stages(ctx, to, file.Path):
 				theirs = append(theirs, file.Path)
 			}
 		}
@@ -141,31 +142,31 @@ func (c Checkout) obstacles(from, to OID) (theirs, written []string, err error) 
 }
 
 // worksAs reports whether the working file is the commit's.
-func (c Checkout) worksAs(commit OID, path string) bool {
-	want, _, _ := c.Refs().Resolve(string(commit) + ":" + path)
-	got, err := c.Command("hash-object", "--", path).Oid()
+func (c Checkout) worksAs(ctx context.Context, commit OID, path string) bool {
+	want, _, _ := c.Refs().Resolve(ctx, string(commit)+":"+path)
+	got, err := c.Command("hash-object", "--", path).Oid(ctx)
 	return err == nil && got == want
 }
 
 // stages reports whether the staged file is the commit's.
-func (c Checkout) stages(commit OID, path string) bool {
-	want, _, _ := c.Refs().Resolve(string(commit) + ":" + path)
-	got, _, _ := c.Refs().Resolve(":0:" + path)
+func (c Checkout) stages(ctx context.Context, commit OID, path string) bool {
+	want, _, _ := c.Refs().Resolve(ctx, string(commit)+":"+path)
+	got, _, _ := c.Refs().Resolve(ctx, ":0:"+path)
 	return got == want
 }
 
-func (c Checkout) PathsBetween(a, b OID) []string {
-	paths, _ := c.Trees().Changed(a, b)
+func (c Checkout) PathsBetween(ctx context.Context, a, b OID) []string {
+	paths, _ := c.Trees().Changed(ctx, a, b)
 	return paths
 }
 
 // UncommittedBetween returns the uncommitted files on the paths that differ between two commits.
-func (c Checkout) UncommittedBetween(a, b OID) []Uncommitted {
-	files, _ := c.Status()
+func (c Checkout) UncommittedBetween(ctx context.Context, a, b OID) []Uncommitted {
+	files, _ := c.Status(ctx)
 	if len(files) == 0 {
 		return nil
 	}
-	paths := slices.Sorted(slices.Values(c.PathsBetween(a, b)))
+	paths := slices.Sorted(slices.Values(c.PathsBetween(ctx, a, b)))
 	return slices.DeleteFunc(files, func(file Uncommitted) bool {
 		_, found := slices.BinarySearch(paths, file.Path)
 		return !found

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,7 +10,7 @@ import (
 )
 
 // Merging returns the other parents of the merge that is under way.
-func (c Checkout) Merging() ([]OID, error) {
+func (c Checkout) Merging(ctx context.Context) ([]OID, error) {
 	text, err := c.note("MERGE_HEAD")
 	var parents []OID
 	for _, name := range strings.Fields(text) {
@@ -21,7 +22,7 @@ func (c Checkout) Merging() ([]OID, error) {
 	// A merge without conflicts writes no MERGE_HEAD before its hook runs.
 	for _, entry := range os.Environ() {
 		variable, _, _ := strings.Cut(entry, "=")
-		if name, found := strings.CutPrefix(variable, "GITHEAD_"); found && c.Refs().Has(OID(name)) {
+		if name, found := strings.CutPrefix(variable, "GITHEAD_"); found && c.Refs().Has(ctx, OID(name)) {
 			parents = append(parents, OID(name))
 		}
 	}
@@ -39,7 +40,7 @@ type Copying struct {
 }
 
 // Copying returns what a squash, a cherry-pick or a revert has brought into the index.
-func (c Checkout) Copying() (Copying, error) {
+func (c Checkout) Copying(ctx context.Context) (Copying, error) {
 	var copying Copying
 	squash, squashErr := c.note("SQUASH_MSG")
 	for line := range strings.Lines(squash) {
@@ -50,11 +51,11 @@ func (c Checkout) Copying() (Copying, error) {
 	message, err := c.note("MERGE_MSG")
 	if message != "" {
 		copying.Subject = subject(message)
-		copying.Picked, _, err = c.Refs().Resolve("CHERRY_PICK_HEAD")
+		copying.Picked, _, err = c.Refs().Resolve(ctx, "CHERRY_PICK_HEAD")
 	}
 	if err == nil && copying.Picked == "" && strings.Contains(message, "\nThis reverts commit ") {
 		var paused bool
-		_, paused, err = c.Refs().Resolve("REVERT_HEAD")
+		_, paused, err = c.Refs().Resolve(ctx, "REVERT_HEAD")
 		copying.Reverts = !paused
 	}
 	return copying, errors.Join(squashErr, err)

@@ -1,6 +1,9 @@
 package git
 
-import "strings"
+import (
+	"context"
+	"strings"
+)
 
 // reflogDepth bounds how many moves of a branch are read.
 const reflogDepth = "2000"
@@ -12,9 +15,9 @@ type move struct {
 }
 
 // moves is empty for a branch with no reflog.
-func (r Refs) moves(branch string) ([]move, error) {
+func (r Refs) moves(ctx context.Context, branch string) ([]move, error) {
 	out, err := r.in.Command("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs",
-		"--max-count="+reflogDepth, "refs/heads/"+branch, "--").Output()
+		"--max-count="+reflogDepth, "refs/heads/"+branch, "--").Output(ctx)
 	var moves []move
 	for line := range strings.Lines(out) {
 		to, why, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
@@ -24,8 +27,8 @@ func (r Refs) moves(branch string) ([]move, error) {
 }
 
 // Formerly returns the commits that were on a branch's own line of history and have left it, as far as its reflog knows.
-func (r Refs) Formerly(branch Head) ([]OID, error) {
-	moves, err := r.moves(branch.Branch)
+func (r Refs) Formerly(ctx context.Context, branch Head) ([]OID, error) {
+	moves, err := r.moves(ctx, branch.Branch)
 	if err != nil || len(moves) == 0 {
 		return nil, err
 	}
@@ -34,13 +37,13 @@ func (r Refs) Formerly(branch Head) ([]OID, error) {
 		revisions = append(revisions, string(m.to))
 	}
 	out, err := r.in.Command("rev-list", "--first-parent", "--ignore-missing", "--stdin").
-		input(strings.Join(revisions, "\n") + "\n").Output()
+		input(strings.Join(revisions, "\n") + "\n").Output(ctx)
 	return oids(out), err
 }
 
 // Authored returns the commits that were written on a branch, and not just brought to it, as far as its reflog knows.
-func (r Refs) Authored(branch string) ([]OID, error) {
-	moves, err := r.moves(branch)
+func (r Refs) Authored(ctx context.Context, branch string) ([]OID, error) {
+	moves, err := r.moves(ctx, branch)
 	var commits []OID
 	for _, m := range moves {
 		if m.wroteCommit() {

@@ -9,7 +9,7 @@ func TestRefNameIsOneValidComponent(t *testing.T) {
 	c := Checkout{Root: t.TempDir()}
 	for _, text := range []string{"plain", "", "-rf", ".hidden", "a..b...c", "x.lock", "x.", "a b/c", "@{1}", "~^:?*[\\", "line\nbreak", "計画"} {
 		name := RefName(text)
-		if err := c.Command("check-ref-format", "refs/heads/"+name+"/1").Run(); err != nil || strings.Contains(name, "/") || name[0] == '-' {
+		if err := c.Command("check-ref-format", "refs/heads/"+name+"/1").Run(t.Context()); err != nil || strings.Contains(name, "/") || name[0] == '-' {
 			t.Errorf("RefName(%q) = %q: %v", text, name, err)
 		}
 	}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/notch/notch/internal/fault"
@@ -58,11 +60,17 @@ type Call struct {
 	anyEOL   bool   // core.safecrlf refuses nothing
 	Env      []string
 	Once     bool // not safe to repeat after it met a locked index
+	// interruptible calls end with their context. Any other runs to its end, so that a clean-up still works after
+	// an interrupt, and no caller takes a question that was cut off for a "no".
+	interruptible bool
 }
 
 func (c Checkout) Command(args ...string) Call { return Call{checkout: c, Args: args} }
 
 func (k Call) input(stdin string) Call { k.stdin = stdin; return k }
+
+// Interruptible has the call end with its context. It is for calls that can take long, and whose errors are passed on.
+func (k Call) Interruptible() Call { k.interruptible = true; return k }
 
 func (k Call) OnIndex(path string) Call { k.index = path; return k }
 
@@ -79,7 +87,7 @@ func (k Call) Pathspecs(paths []string) Call {
 	return k.Paths(literal(paths))
 }
 
-func (k Call) Process() *exec.Cmd {
+func (k Call) Process(ctx context.Context) *exec.Cmd {
 	var args []string
 	if k.noHooks {
 		args = append(args, "-c", "core.hooksPath="+os.DevNull, "-c", "maintenance.auto=false")
@@ -87,7 +95,12 @@ func (k Call) Process() *exec.Cmd {
 	if k.anyEOL {
 		args = append(args, "-c", "core.safecrlf=false")
 	}
-	cmd := exec.Command("git", append(args, k.Args...)...)
+	if !k.interruptible {
+		ctx = context.WithoutCancel(ctx)
+	}
+	cmd := exec.CommandContext(ctx, "git", append(args, k.Args...)...)
+	// On this signal git removes its locks.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.Dir = k.checkout.Root
 	cmd.Env = append(Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true")
 	cmd.Env = append(cmd.Env, k.Env...)
@@ -100,10 +113,10 @@ func (k Call) Process() *exec.Cmd {
 }
 
 // Output runs the call and returns its stdout, also when it fails.
-func (k Call) Output() (string, error) {
+func (k Call) Output(ctx context.Context) (string, error) {
 	deadline := time.Now().Add(indexPatience)
 	for {
-		out, err := k.attempt()
+		out, err := k.attempt(ctx)
 		var failed *Error
 		if !errors.As(err, &failed) || !failed.metAnother() {
 			return out, err
@@ -115,9 +128,9 @@ func (k Call) Output() (string, error) {
 	}
 }
 
-func (k Call) attempt() (string, error) {
+func (k Call) attempt(ctx context.Context) (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := k.Process()
+	cmd := k.Process(ctx)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if k.stdin != "" {
 		cmd.Stdin = strings.NewReader(k.stdin)
@@ -127,6 +140,8 @@ func (k Call) attempt() (string, error) {
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return stdout.String(), nil
+	case k.interruptible && ctx.Err() != nil:
+		return "", ctx.Err()
 	case errors.As(err, &exited):
 		said := strings.TrimSpace(stderr.String() + "\n" + stdout.String())
 		return stdout.String(), &Error{Command: k.Args[0], Exit: exited.ExitCode(), Output: said}
@@ -134,25 +149,25 @@ func (k Call) attempt() (string, error) {
 	return "", fault.New(fault.BadInput, "no_git", "cannot run git: %v", err).WithFix(UpgradeFix)
 }
 
-func (k Call) Run() error {
-	_, err := k.Output()
+func (k Call) Run(ctx context.Context) error {
+	_, err := k.Output(ctx)
 	return err
 }
 
 // Line returns the call's one line of output.
-func (k Call) Line() (string, error) {
-	out, err := k.Output()
+func (k Call) Line(ctx context.Context) (string, error) {
+	out, err := k.Output(ctx)
 	return strings.TrimRight(out, "\r\n"), err
 }
 
-func (k Call) Oid() (OID, error) {
-	out, err := k.Line()
+func (k Call) Oid(ctx context.Context) (OID, error) {
+	out, err := k.Line(ctx)
 	return OID(out), err
 }
 
 // Records returns the call's NUL-terminated output.
-func (k Call) Records() ([]string, error) {
-	out, err := k.Output()
+func (k Call) Records(ctx context.Context) ([]string, error) {
+	out, err := k.Output(ctx)
 	if out == "" {
 		return nil, err
 	}

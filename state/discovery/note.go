@@ -39,7 +39,7 @@ const noteExample = `notch note --type research --data '{"dimension":"storage","
 // Note appends one record to the board in home, and reads neither the board nor the plan. The record rides with the next state commit.
 func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, error) {
 	return store.OnChosen(func() (*store.Snapshot, error) { return store.ChooseUnread(r) }, func(s *store.Snapshot) (*NoteResult, error) {
-		entry, err := entry(s, request)
+		entry, err := entry(ctx, s, request)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +54,7 @@ func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, 
 		} else if err != nil {
 			return nil, fault.New(fault.BadInput, "bad_note", "nothing was noted: %v", err).WithFix("%s", noteExample)
 		}
-		if err := requireBoard(s); err != nil {
+		if err := requireBoard(ctx, s); err != nil {
 			return nil, err
 		}
 		if err := store.Post(r, s.Discoveries(), record); err != nil {
@@ -69,7 +69,7 @@ func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, 
 	})
 }
 
-func entry(s *store.Snapshot, request NoteRequest) (board.Entry, error) {
+func entry(ctx context.Context, s *store.Snapshot, request NoteRequest) (board.Entry, error) {
 	entry := board.Entry{Type: board.Type(strings.TrimSpace(string(request.Type))), Data: request.Data, Task: taskAtHand(s)}
 	text := strings.TrimSpace(request.Text)
 	switch {
@@ -81,7 +81,7 @@ func entry(s *store.Snapshot, request NoteRequest) (board.Entry, error) {
 	case entry.Type == "":
 		return entry, fault.New(fault.BadInput, "usage", "a note needs --type; `notch note --help` lists the known types").WithFix("%s", noteExample)
 	}
-	actor, err := s.Repo.Actor()
+	actor, err := s.Repo.Actor(ctx)
 	entry.Worker = cmp.Or(strings.TrimSpace(request.Worker), s.Repo.Options.Actor, entry.Task, actor)
 	return entry, err
 }
@@ -98,19 +98,19 @@ func taskAtHand(s *store.Snapshot) string {
 }
 
 // requireBoard refuses a board that cannot be written now. The caller holds the state lock.
-func requireBoard(s *store.Snapshot) error {
+func requireBoard(ctx context.Context, s *store.Snapshot) error {
 	if repo.OutsideHome(s.File) {
-		return s.RequireEditable()
+		return s.RequireEditable(ctx)
 	}
 	// Where git has taken the board away, a note would begin a new one in its place.
-	if err := s.RequireCheckedOut(s.Discoveries()); err != nil {
+	if err := s.RequireCheckedOut(ctx, s.Discoveries()); err != nil {
 		return err
 	}
 	var err error
 	switch {
-	case s.Repo.Home.Operation() != "":
+	case s.Repo.Home.Operation(ctx) != "":
 		// A changed file would stop the user's rebase, and an aborted merge would take the note with it.
-		_, err = s.Repo.HomeHead()
+		_, err = s.Repo.HomeHead(ctx)
 	case !s.Repo.Exists(s.File):
 		err = s.ReadPlan()
 	}

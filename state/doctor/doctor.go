@@ -77,8 +77,8 @@ func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorR
 		}
 	}
 	e := &examination{DoctorResult: &DoctorResult{Problems: []Problem{}}, repo: r, request: request}
-	if e.examineGit() {
-		e.examineConfig()
+	if e.examineGit(ctx) {
+		e.examineConfig(ctx)
 		if r.HasConfig && request.Hooks != nil {
 			problems, err := request.Hooks()
 			e.Problems = append(e.Problems, problems...)
@@ -86,7 +86,7 @@ func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorR
 		}
 		if r.ConfigErr == nil {
 			ledgers := e.examinePlans(ctx)
-			e.examineChecks(ledgers)
+			e.examineChecks(ctx, ledgers)
 			e.examineWorktrees(ctx, ledgers)
 		}
 		e.examineKept()

@@ -52,10 +52,10 @@ func (e *examination) examinePlans(ctx context.Context) []*store.Snapshot {
 		}
 		e.Plans, ledgers = e.Plans+1, append(ledgers, s)
 		p := &planExamination{examination: e, l: s, named: map[int]bool{}}
-		p.addError(reply.SeverityError, s.RequireStateCheckedOut())
+		p.addError(reply.SeverityError, s.RequireStateCheckedOut(ctx))
 		p.examineText()
 		p.examineJournals(ctx)
-		p.examineEdits()
+		p.examineEdits(ctx)
 	}
 	return ledgers
 }
@@ -99,9 +99,9 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 		case task != nil && state.InFlight():
 			p.InFlight++
 			p.examineMark(ctx, task)
-			p.examinePlace(task, state)
+			p.examinePlace(ctx, task, state)
 		case task != nil:
-			p.examineEnded(task, state)
+			p.examineEnded(ctx, task, state)
 		case state.InFlight():
 			p.InFlight, p.lostTask = p.InFlight+1, true
 			p.add(Problem{
@@ -139,7 +139,7 @@ func (p *planExamination) examineMark(ctx context.Context, task *plan.Task) {
 }
 
 // examineEnded looks at a task that has a journal and is not in flight.
-func (p *planExamination) examineEnded(task *plan.Task, state flow.Task) {
+func (p *planExamination) examineEnded(ctx context.Context, task *plan.Task, state flow.Task) {
 	id := string(task.ID)
 	switch proven := store.Proves(p.l.Plan, state, task); {
 	case slices.Contains(p.l.Landing, task.ID):
@@ -147,29 +147,29 @@ func (p *planExamination) examineEnded(task *plan.Task, state flow.Task) {
 	case proven && task.Mark != plan.Done:
 		p.add(p.problem(reply.SeverityWarning, "mark_disagrees", task, "has landed by its journal, and its box is open. Tick it again, or reopen it", "notch reopen "+id+" --reason REASON"))
 	case proven && !p.repo.Exists(store.LogPath(p.l.Location, state)):
-		p.add(p.problem(reply.SeverityWarning, "log_missing", task, "is unproven, since its implementation log is missing", p.restoreLog(state)))
+		p.add(p.problem(reply.SeverityWarning, "log_missing", task, "is unproven, since its implementation log is missing", p.restoreLog(ctx, state)))
 	case task.Mark == plan.Done && !proven && !task.IsParent() && !p.l.PlanState.Adopted(state):
 		p.add(p.problem(reply.SeverityWarning, "mark_disagrees", task, "is ticked, and its journal does not prove it. Open its box, or have a person adopt it", "notch adopt"))
 	}
 }
 
-func (p *planExamination) restoreLog(state flow.Task) string {
+func (p *planExamination) restoreLog(ctx context.Context, state flow.Task) string {
 	log := store.LogPath(p.l.Location, state)
-	if _, committed, _ := p.repo.Home.Refs().Resolve("HEAD:" + log); committed {
+	if _, committed, _ := p.repo.Home.Refs().Resolve(ctx, "HEAD:"+log); committed {
 		return fmt.Sprintf("git -C %s restore --source=HEAD --staged --worktree -- %s", shell.Quote(p.repo.Home.Root), shell.Pathspecs(log))
 	}
 	return "git log --diff-filter=D -- " + shell.TopPathspec(log)
 }
 
 // examinePlace looks at where a task in flight is worked on, and at whether anybody still does.
-func (p *planExamination) examinePlace(task *plan.Task, state flow.Task) {
+func (p *planExamination) examinePlace(ctx context.Context, task *plan.Task, state flow.Task) {
 	s, id := p.l, string(task.ID)
 	place, known := s.Local.Tasks[task.ID]
-	if err := s.RequireHome(state, p.head); err != nil {
+	if err := s.RequireHome(ctx, state, p.head); err != nil {
 		return // its own home answers for it
 	}
 	path := worktree.PathOf(s, task.ID)
-	_, hasBranch, _ := p.repo.Home.Refs().Branch(state.Claim.Branch)
+	_, hasBranch, _ := p.repo.Home.Refs().Branch(ctx, state.Claim.Branch)
 	switch lost := state.Claim.Branch != "" && !worktrees.Populated(path); {
 	case place.Readiness == local.Starting:
 		unlock, free, _ := p.repo.TryLock(s.Local.StartLock(task.ID))
@@ -188,11 +188,11 @@ func (p *planExamination) examinePlace(task *plan.Task, state flow.Task) {
 	case lost:
 		p.add(p.problem(reply.SeverityWarning, "claimed_elsewhere", task, "is in flight, and its work is not in this clone. If its holder has given up, release it", "notch release "+id+" --reason REASON"))
 	default:
-		p.examineIdleness(task, state)
+		p.examineIdleness(ctx, task, state)
 	}
 }
 
-func (p *planExamination) examineIdleness(task *plan.Task, state flow.Task) {
+func (p *planExamination) examineIdleness(ctx context.Context, task *plan.Task, state flow.Task) {
 	if time.Since(state.Last.Time) < p.request.Idle || task.Blocked {
 		return
 	}
@@ -205,18 +205,18 @@ func (p *planExamination) examineIdleness(task *plan.Task, state flow.Task) {
 	if state.Claim.Branch != "" {
 		tree, _ = worktree.Of(p.l, task.ID)
 	}
-	if !p.workedOn(tree) {
+	if !p.workedOn(ctx, tree) {
 		message := fmt.Sprintf("is held by %s at stage %s, and has not moved %s. Resume it, or release it, which keeps its work", cmp.Or(state.Holder, "nobody"), state.Stage, since)
 		p.add(p.problem(reply.SeverityWarning, "idle_claim", task, message, "notch release "+state.ID+" --reason REASON"))
 	}
 }
 
 // workedOn reports whether the tree has had a commit or an edit lately.
-func (p *planExamination) workedOn(tree git.Checkout) bool {
-	if committed, err := tree.Commits().LastTime(); err == nil && time.Since(committed) < p.request.Idle {
+func (p *planExamination) workedOn(ctx context.Context, tree git.Checkout) bool {
+	if committed, err := tree.Commits().LastTime(ctx); err == nil && time.Since(committed) < p.request.Idle {
 		return true
 	}
-	names, _ := worktree.Uncommitted(tree)
+	names, _ := worktree.Uncommitted(ctx, tree)
 	return slices.ContainsFunc(names, func(name string) bool {
 		info, err := os.Lstat(filepath.Join(tree.Root, name))
 		return err == nil && !p.l.Owns(name) && time.Since(info.ModTime()) < p.request.Idle
@@ -224,11 +224,11 @@ func (p *planExamination) workedOn(tree git.Checkout) bool {
 }
 
 // examineEdits names the uncommitted edits that would stop the plan's next state commit.
-func (p *planExamination) examineEdits() {
+func (p *planExamination) examineEdits(ctx context.Context) {
 	if !p.repo.HasConfig || p.head.Commit == "" || repo.OutsideHome(p.l.File) {
 		return
 	}
-	violations, err := p.l.DryRun(p.head).Violations()
+	violations, err := p.l.DryRun(p.head).Violations(ctx)
 	p.addError(reply.SeverityError, err)
 	for _, v := range violations {
 		named := v.Code == invariant.BadJournal || v.Code == invariant.TaskRemoved && p.lostTask || v.File == p.l.File && p.named[v.Line]

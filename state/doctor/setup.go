@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,22 +24,22 @@ import (
 )
 
 // examineGit reports whether there is a repository, and a git that can be asked about it.
-func (e *examination) examineGit() bool {
+func (e *examination) examineGit(ctx context.Context) bool {
 	r := e.repo
 	var err error
-	if e.Git, err = r.GitVersion(); e.addError(reply.SeverityError, err) || e.addError(reply.SeverityError, r.RequireRepository()) {
+	if e.Git, err = r.GitVersion(ctx); e.addError(reply.SeverityError, err) || e.addError(reply.SeverityError, r.RequireRepository()) {
 		return false
 	}
 	if e.addError(reply.SeverityError, r.Here.RequireOwn()) {
 		return false
 	}
 	// git refuses a repository that it distrusts or cannot read.
-	if e.head, err = r.Home.AskHead(); e.addError(reply.SeverityError, err) {
+	if e.head, err = r.Home.AskHead(ctx); e.addError(reply.SeverityError, err) {
 		return false
 	}
-	_, err = r.Home.Config().UserName()
+	_, err = r.Home.Config().UserName(ctx)
 	e.addError(reply.SeverityError, err)
-	_, err = r.HomeHead()
+	_, err = r.HomeHead(ctx)
 	e.addError(reply.SeverityWarning, err)
 	e.addError(reply.SeverityWarning, r.Home.IndexLocked())
 	if r.HasConfig {
@@ -53,7 +54,7 @@ func (e *examination) examineGit() bool {
 	return true
 }
 
-func (e *examination) examineConfig() {
+func (e *examination) examineConfig(ctx context.Context) {
 	r := e.repo
 	if !r.HasConfig {
 		e.add(Problem{Severity: reply.SeverityError, Code: "not_initialized", Message: "there is no " + config.FileName + " in " + r.Home.Root, Fix: "notch init"})
@@ -69,7 +70,7 @@ func (e *examination) examineConfig() {
 	for _, note := range setup.IdleOverrides(r, store.Choice{Governed: governed}) {
 		e.add(Problem{Severity: reply.SeverityWarning, Code: "idle_override", Message: note, Fix: "correct or remove that table in " + config.FileName})
 	}
-	patterns, err := store.DetectPlans(r)
+	patterns, err := store.DetectPlans(ctx, r)
 	e.addError(reply.SeverityWarning, err)
 	for _, pattern := range patterns {
 		found, _ := r.Discover(pattern)
@@ -83,7 +84,7 @@ func (e *examination) examineConfig() {
 }
 
 // examineChecks looks at the settings of each plan, or with no plan at those that a new one would get.
-func (e *examination) examineChecks(ledgers []*store.Snapshot) {
+func (e *examination) examineChecks(ctx context.Context, ledgers []*store.Snapshot) {
 	if !e.repo.HasConfig {
 		return
 	}
@@ -115,15 +116,15 @@ func (e *examination) examineChecks(ledgers []*store.Snapshot) {
 			}
 		}
 	}
-	e.examinePrograms(checks)
+	e.examinePrograms(ctx, checks)
 }
 
-func (e *examination) examinePrograms(checks []flow.Check) {
+func (e *examination) examinePrograms(ctx context.Context, checks []flow.Check) {
 	var programs []string
 	for _, c := range checks {
 		programs = append(programs, check.Programs(c.Command)...)
 	}
-	absent, err := check.Absent(programs)
+	absent, err := check.Absent(ctx, programs)
 	if err != nil {
 		e.add(Problem{Severity: reply.SeverityError, Code: "no_bash", Message: fmt.Sprintf("checks run in bash, which cannot be started: %v", err), Fix: "install bash, and put it on PATH"})
 	}

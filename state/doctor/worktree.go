@@ -26,7 +26,7 @@ const orphanedWorktree reply.Code = "worktree_orphaned"
 
 // examineWorktrees looks for worktrees that notch made and that nothing uses. The user's own are left alone.
 func (e *examination) examineWorktrees(ctx context.Context, ledgers []*store.Snapshot) {
-	trees, err := worktrees.List(e.repo.Home)
+	trees, err := worktrees.List(ctx, e.repo.Home)
 	e.addError(reply.SeverityError, err)
 	for _, tree := range trees {
 		checkout, there := git.At(tree.Path)
@@ -81,7 +81,7 @@ func (e *examination) discard(ctx context.Context, tree worktrees.Worktree) erro
 		return err
 	}
 	defer unlock()
-	notes, err := worktree.DiscardLeftover(e.repo, tree, local.State{})
+	notes, err := worktree.DiscardLeftover(ctx, e.repo, tree, local.State{})
 	e.Notes = append(e.Notes, notes...)
 	return err
 }
@@ -97,7 +97,7 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 		return // examinePlans names the journal
 	}
 	problem := Problem{Severity: reply.SeverityWarning, Code: orphanedWorktree, Plan: location.Name, Task: reply.TaskID(bound.Task)}
-	if elsewhere := s.RequireHome(state, e.head); elsewhere != nil {
+	if elsewhere := s.RequireHome(ctx, state, e.head); elsewhere != nil {
 		e.addError(reply.SeverityWarning, elsewhere)
 		return
 	} else if state.InFlight() || place.Readiness == local.Starting || state.Status == flow.Done && place.HomeBranch != "" {
@@ -110,7 +110,7 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 	// As a task that has not landed, so that ignored files count as work.
 	idle := flow.Task{ID: string(bound.Task), Claim: flow.Claim{Branch: branch}}
 	problem.Message = fmt.Sprintf("task %s of %s is not in flight, and still has a worktree, %s", bound.Task, location.Name, tree.Root)
-	work, err := workAtStake(s, tree, idle)
+	work, err := workAtStake(ctx, s, tree, idle)
 	switch {
 	case e.addError(reply.SeverityWarning, err):
 	case work != "":
@@ -128,16 +128,16 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 }
 
 // workAtStake describes what removing the worktree and its branch would lose, or returns "".
-func workAtStake(s *store.Snapshot, tree git.Checkout, state flow.Task) (string, error) {
-	head, err := tree.Head()
+func workAtStake(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) (string, error) {
+	head, err := tree.Head(ctx)
 	switch {
 	case err != nil:
 		return "", err
 	case head.Branch != state.Claim.Branch:
 		return "it is not on the task's branch", nil
-	case !s.Repo.Home.Commits().Contains("HEAD", head.Commit):
+	case !s.Repo.Home.Commits().Contains(ctx, "HEAD", head.Commit):
 		return "unmerged commits on " + head.Branch, nil
 	}
-	work, _, err := worktree.WorkLeftIn(s, tree, state)
+	work, _, err := worktree.WorkLeftIn(ctx, s, tree, state)
 	return work, err
 }

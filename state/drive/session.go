@@ -52,9 +52,9 @@ type Session struct {
 }
 
 // Begin takes the plan for one run, until End. A second on this machine is refused.
-func Begin(r *repo.Repo) (*Session, error) {
+func Begin(ctx context.Context, r *repo.Repo) (*Session, error) {
 	return store.OnPlan(r, func(current *store.Snapshot) (*Session, error) {
-		actor, err := r.Actor()
+		actor, err := r.Actor(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func Begin(r *repo.Repo) (*Session, error) {
 // ClaimPlanStep keeps other clones from planning, or running the final gate, until the next Sync.
 func (s *Session) ClaimPlanStep(ctx context.Context) (*reply.Reply, error) {
 	return onSession(s, func(current *store.Snapshot) (*reply.Reply, error) {
-		head, err := current.Repo.HomeHead()
+		head, err := current.Repo.HomeHead(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -166,7 +166,7 @@ func (s *Session) ClearFalseTicks(ctx context.Context) (*ClearFalseTicksResult, 
 				}
 				result.Tasks = append(result.Tasks, reply.TaskID(id))
 			}
-			return tx.CommitAs("untick %s %s", tx.Snapshot.Name, prose.SomeOf(found))
+			return tx.CommitAs(ctx, "untick %s %s", tx.Snapshot.Name, prose.SomeOf(found))
 		})
 		return result, err
 	})
@@ -202,7 +202,7 @@ func falseTicks(s *store.Snapshot, before []plan.ID) ([]plan.ID, error) {
 
 // Settle goes on with the rebase that waits in a task's worktree, once an agent has settled its conflicts.
 // An agent's sandbox may not let it do so itself.
-func (s *Session) Settle(id reply.TaskID) (*reply.Transition, error) {
+func (s *Session) Settle(ctx context.Context, id reply.TaskID) (*reply.Transition, error) {
 	return onSession(s, func(current *store.Snapshot) (*reply.Transition, error) {
 		task, _, err := current.Find(id)
 		if err != nil {
@@ -210,14 +210,14 @@ func (s *Session) Settle(id reply.TaskID) (*reply.Transition, error) {
 		}
 		w := &workspace.Workspace{Snapshot: current, Task: task}
 		var found bool
-		if w.Tree, found = worktree.Of(current, task.ID); !found || w.Tree.Operation() != git.Rebase {
+		if w.Tree, found = worktree.Of(current, task.ID); !found || w.Tree.Operation(ctx) != git.Rebase {
 			return describe.Transition(current, task.ID), nil
 		}
-		if w.HomeHead, err = current.Repo.HomeHead(); err != nil {
+		if w.HomeHead, err = current.Repo.HomeHead(ctx); err != nil {
 			return nil, err
 		}
-		if rebase.Continue(w.Tree) != nil && w.Tree.Operation() == git.Rebase {
-			return nil, w.UnfinishedOperation()
+		if rebase.Continue(ctx, w.Tree) != nil && w.Tree.Operation(ctx) == git.Rebase {
+			return nil, w.UnfinishedOperation(ctx)
 		}
 		return describe.Transition(current, task.ID), nil
 	})

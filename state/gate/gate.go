@@ -64,7 +64,7 @@ func Run(ctx context.Context, r *repo.Repo, request GateRequest) (*GateResult, e
 		if err != nil {
 			return nil, err
 		}
-		return gateResult(s)
+		return gateResult(ctx, s)
 	})
 }
 
@@ -76,14 +76,14 @@ func runSteps(ctx context.Context, s *store.Snapshot, request GateRequest) (_ *s
 			return nil, err
 		}
 	}
-	if s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return gated(tx, e) }); err != nil || s.PlanState.Checked() {
+	if s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return gated(ctx, tx, e) }); err != nil || s.PlanState.Checked() {
 		return s, err
 	}
 	final := s.PlanState.Gated.Final
 	return nil, reply.Detailed(policy.GateRefusal(s), reply.ErrorDetails{Verdict: reply.Verdict(final.Verdict), Steps: reply.GateStepsOf(final.Steps), Record: s.GatePath(), Checks: checks})
 }
 
-func gateResult(s *store.Snapshot) (result *GateResult, err error) {
+func gateResult(ctx context.Context, s *store.Snapshot) (result *GateResult, err error) {
 	final := s.PlanState.Gated.Final
 	result = &GateResult{Verdict: reply.Verdict(final.Verdict), Steps: reply.GateStepsOf(final.Steps), Record: s.GatePath(), Complete: s.PlanState.Passed()}
 	if s.PlanState.Stuck() {
@@ -95,7 +95,7 @@ func gateResult(s *store.Snapshot) (result *GateResult, err error) {
 	}
 	s.Note("The plan is complete.")
 	if result.Next = []string{"notch status"}; final.Reviewed {
-		result.Summary, err = planSummary(s)
+		result.Summary, err = planSummary(ctx, s)
 	}
 	return result, err
 }
@@ -117,7 +117,7 @@ func requireGateRequest(s *store.Snapshot, request GateRequest) error {
 }
 
 // gated records a run of the gate or its acceptance, which counts only if nothing has landed meanwhile.
-func gated(tx *store.Transaction, e flow.Event) error {
+func gated(ctx context.Context, tx *store.Transaction, e flow.Event) error {
 	s := tx.Snapshot
 	if err := policy.RequireAllTicked(s); err != nil {
 		return err
@@ -126,7 +126,7 @@ func gated(tx *store.Transaction, e flow.Event) error {
 	if e.Kind != flow.Gated {
 		run = s.PlanState.Gated
 	}
-	if err := policy.RequireGated(s, run, tx.Head); err != nil {
+	if err := policy.RequireGated(ctx, s, run, tx.Head); err != nil {
 		return err
 	}
 	if err := tx.RecordPlan(e); err != nil {
@@ -135,5 +135,5 @@ func gated(tx *store.Transaction, e flow.Event) error {
 	if err := tx.Rewrite(s.GatePath(), record.Gate(s.Name, s.PlanState)); err != nil {
 		return err
 	}
-	return tx.CommitAs("gate %s: %s", s.Name, s.PlanState.Gated.Final.Verdict)
+	return tx.CommitAs(ctx, "gate %s: %s", s.Name, s.PlanState.Gated.Final.Verdict)
 }

@@ -31,25 +31,25 @@ type PlanSummary struct {
 
 // finalReview records the review of the whole plan. It succeeds whatever the verdict, unless a person must now decide.
 func finalReview(ctx context.Context, s *store.Snapshot, request GateRequest) (*GateResult, error) {
-	review, err := readFinalReview(s, request.Review)
+	review, err := readFinalReview(ctx, s, request.Review)
 	if err != nil {
 		return nil, err
 	}
-	head, err := s.Repo.HomeHead()
+	head, err := s.Repo.HomeHead(ctx)
 	if err == nil && !s.UsesWorktrees() {
-		err = requireCleanHome(s, head)
+		err = requireCleanHome(ctx, s, head)
 	}
-	if err == nil && (!s.PlanState.Checked() || policy.RequireGated(s, s.PlanState.Gated, head) != nil) {
+	if err == nil && (!s.PlanState.Checked() || policy.RequireGated(ctx, s, s.PlanState.Gated, head) != nil) {
 		s, err = runSteps(ctx, s, request)
 	}
 	if err != nil {
 		return nil, err
 	}
 	steps := reply.GateStepsOf(s.PlanState.Gated.Final.Steps)
-	if s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return reviewedFinally(tx, review) }); err != nil {
+	if s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return reviewedFinally(ctx, tx, review) }); err != nil {
 		return nil, err
 	}
-	return finalReviewResult(s, steps)
+	return finalReviewResult(ctx, s, steps)
 }
 
 // finishFinalReview completes a review that was killed after its event and before its commit, and reports whether there was one.
@@ -63,7 +63,7 @@ func finishFinalReview(ctx context.Context, s *store.Snapshot) (_ *GateResult, f
 	}
 	found = verdict.OwesFinalHandBack(s)
 	s, err = transition.Run(ctx, s, func(tx *store.Transaction) error {
-		changed, err := tx.ChangedState()
+		changed, err := tx.ChangedState(ctx)
 		if err != nil || !slices.Contains(changed, tx.Snapshot.PlanJournal()) {
 			return err
 		}
@@ -73,24 +73,24 @@ func finishFinalReview(ctx context.Context, s *store.Snapshot) (_ *GateResult, f
 				return err
 			}
 		}
-		return tx.CommitAs("final review %s: %s", tx.Snapshot.Name, policy.LastFinalRound(tx.Snapshot).Word())
+		return tx.CommitAs(ctx, "final review %s: %s", tx.Snapshot.Name, policy.LastFinalRound(tx.Snapshot).Word())
 	})
 	if err != nil || !found {
 		return nil, false, err
 	}
 	s.Note("An interrupted final review was finished, and stands for this one.")
-	result, err := finalReviewResult(s, []reply.GateStep{})
+	result, err := finalReviewResult(ctx, s, []reply.GateStep{})
 	return result, true, err
 }
 
-func finalReviewResult(s *store.Snapshot, steps []reply.GateStep) (result *GateResult, err error) {
+func finalReviewResult(ctx context.Context, s *store.Snapshot, steps []reply.GateStep) (result *GateResult, err error) {
 	round := policy.LastFinalRound(s)
 	result = &GateResult{Steps: steps}
 	switch {
 	case s.PlanState.Stuck():
 		return nil, reply.Detailed(policy.FinalReviewStuck(s), reply.ErrorDetails{Verdict: reply.Verdict(round.Word()), Record: policy.FinalRoundPath(s, round)})
 	case round.Verdict.Passes():
-		result, err = gateResult(s)
+		result, err = gateResult(ctx, s)
 	default:
 		result.Next, result.Findings = describe.Next(s).Next[:1], reply.FindingsOf(round.Open())
 	}
@@ -100,9 +100,9 @@ func finalReviewResult(s *store.Snapshot, steps []reply.GateStep) (result *GateR
 	return result, err
 }
 
-func readFinalReview(s *store.Snapshot, input submission.Input) (flow.Review, error) {
+func readFinalReview(ctx context.Context, s *store.Snapshot, input submission.Input) (flow.Review, error) {
 	rubric := s.Workflow.GateReview.Rubric
-	actor, err := s.Repo.Actor()
+	actor, err := s.Repo.Actor(ctx)
 	if err != nil {
 		return flow.Review{}, err
 	}
@@ -134,12 +134,12 @@ func readFinalReview(s *store.Snapshot, input submission.Input) (flow.Review, er
 	return review, nil
 }
 
-func reviewedFinally(tx *store.Transaction, review flow.Review) error {
+func reviewedFinally(ctx context.Context, tx *store.Transaction, review flow.Review) error {
 	s := tx.Snapshot
 	if err := policy.RequireAllTicked(s); err != nil {
 		return err
 	}
-	if err := policy.RequireGated(s, s.PlanState.Gated, tx.Head); err != nil {
+	if err := policy.RequireGated(ctx, s, s.PlanState.Gated, tx.Head); err != nil {
 		return err
 	}
 	if s.PlanState.Gated == nil {
@@ -159,12 +159,12 @@ func reviewedFinally(tx *store.Transaction, review flow.Review) error {
 		return err
 	}
 	if verdict.OwesFinalHandBack(s) {
-		return verdict.HandBackFinal(tx)
+		return verdict.HandBackFinal(ctx, tx)
 	}
 	if err := verdict.WriteFinalRound(tx); err != nil {
 		return err
 	}
-	return tx.CommitAs("final review %s: %s", s.Name, policy.LastFinalRound(s).Word())
+	return tx.CommitAs(ctx, "final review %s: %s", s.Name, policy.LastFinalRound(s).Word())
 }
 
 func recordedAlike(a, b flow.Review) bool {
@@ -173,9 +173,9 @@ func recordedAlike(a, b flow.Review) bool {
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
-func planSummary(s *store.Snapshot) (summary *PlanSummary, err error) {
+func planSummary(ctx context.Context, s *store.Snapshot) (summary *PlanSummary, err error) {
 	summary = &PlanSummary{Reviews: len(s.PlanState.Reviews)}
-	if _, summary.Files, err = policy.PlanChange(s); err != nil {
+	if _, summary.Files, err = policy.PlanChange(ctx, s); err != nil {
 		return nil, err
 	}
 	var counts reply.TaskCounts

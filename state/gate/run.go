@@ -28,14 +28,14 @@ type finalRun struct {
 }
 
 func runFinalGate(ctx context.Context, s *store.Snapshot, request GateRequest) (e flow.Event, failures []reply.Check, err error) {
-	if err := s.Repo.RequireWriter(); err != nil {
+	if err := s.Repo.RequireWriter(ctx); err != nil {
 		return e, nil, err
 	}
-	head, err := s.Repo.HomeHead()
+	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return e, nil, err
 	}
-	if err := s.RequireEditable(); err != nil {
+	if err := s.RequireEditable(ctx); err != nil {
 		return e, nil, err
 	}
 	if s.Settings.Checks.Test == "" && !slices.Contains(request.Skip, reply.Gate(flow.CheckTest)) {
@@ -51,7 +51,7 @@ func runFinalGate(ctx context.Context, s *store.Snapshot, request GateRequest) (
 	defer unlock()
 	run := &finalRun{CheckTree: worktree.GateTree(s)}
 	if s.UsesWorktrees() {
-		defer run.RemoveTree()
+		defer run.RemoveTree(ctx)
 	}
 	code, err := run.prepare(ctx, head)
 	if err != nil {
@@ -68,8 +68,8 @@ func runFinalGate(ctx context.Context, s *store.Snapshot, request GateRequest) (
 	return flow.Event{Kind: flow.Gated, Code: code, Checks: run.results, Final: &final, Reason: request.Reason}, run.failures, nil
 }
 
-func requireCleanHome(s *store.Snapshot, head git.Head) error {
-	dirty, err := worktree.UncommittedCode(s, head)
+func requireCleanHome(ctx context.Context, s *store.Snapshot, head git.Head) error {
+	dirty, err := worktree.UncommittedCode(ctx, s, head)
 	if err != nil || len(dirty) == 0 {
 		return err
 	}
@@ -82,14 +82,14 @@ func (f *finalRun) prepare(ctx context.Context, head git.Head) (*flow.Code, erro
 		if err := f.AddTree(ctx, head.Commit); err != nil {
 			return nil, err
 		}
-	} else if err := requireCleanHome(f.Snapshot, head); err != nil {
+	} else if err := requireCleanHome(ctx, f.Snapshot, head); err != nil {
 		return nil, err
 	}
 	scope, err := worktree.SnapshotScope(f.Snapshot, f.Tree, local.State{}, nil, head.Commit)
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := worktree.TakeSnapshot(f.Tree, scope)
+	snapshot, err := worktree.TakeSnapshot(ctx, f.Tree, scope)
 	if err == nil && f.Snapshot.UsesWorktrees() {
 		err = worktree.CopyIn(f.Snapshot, f.Tree, worktree.GateID)
 	}

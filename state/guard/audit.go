@@ -72,18 +72,18 @@ func audit(ctx context.Context, r *repo.Repo, request AuditRequest, a *AuditResu
 	if err := request.validate(); err != nil {
 		return err
 	}
-	if request.Range == "" && !request.Rerun && !everUsed(r) {
+	if request.Range == "" && !request.Rerun && !everUsed(ctx, r) {
 		a.Next, a.Notes = []string{wayToCommittedConfig(r)}, []string{"No commit was judged: there is no committed " + config.FileName + "."}
-		return tallyWorkingFiles(r, a)
+		return tallyWorkingFiles(ctx, r, a)
 	}
-	if err := r.RequireGit(); err != nil {
+	if err := r.RequireGit(ctx); err != nil {
 		return err
 	}
-	span, err := revisions.ParseRange(r.Here, cmp.Or(request.Range, "HEAD"))
+	span, err := revisions.ParseRange(ctx, r.Here, cmp.Or(request.Range, "HEAD"))
 	if err != nil {
 		return err
 	}
-	objects, err := revisions.Open(r.Here)
+	objects, err := revisions.Open(ctx, r.Here)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func audit(ctx context.Context, r *repo.Repo, request AuditRequest, a *AuditResu
 }
 
 // everUsed reports whether there is a commit, and a notch.toml in it or beside it.
-func everUsed(r *repo.Repo) bool {
+func everUsed(ctx context.Context, r *repo.Repo) bool {
 	if !r.InGit {
 		return false
 	}
@@ -101,7 +101,7 @@ func everUsed(r *repo.Repo) bool {
 	if r.HasConfig {
 		name = "HEAD"
 	}
-	_, found, err := r.Here.Refs().Resolve(name)
+	_, found, err := r.Here.Refs().Resolve(ctx, name)
 	return found || err != nil
 }
 
@@ -149,7 +149,7 @@ func (a *auditRun) run(ctx context.Context) (err error) {
 		a.Notes = append(a.Notes, "The range is empty: its base already holds its tip.")
 	}
 	a.list(a.report.Faults)
-	if err := a.tally(); err != nil {
+	if err := a.tally(ctx); err != nil {
 		return err
 	}
 	if a.request.Rerun {
@@ -210,12 +210,12 @@ func (a *auditRun) list(faults []*history.Fault) {
 	}
 }
 
-func (a *auditRun) tally() error {
+func (a *auditRun) tally(ctx context.Context) error {
 	if a.config == nil {
 		a.Notes = append(a.Notes, "The tip has no "+config.FileName+", and only commits that have one are judged.")
 		a.Next[0] = wayToCommittedConfig(a.repo)
 		if a.request.Range == "" {
-			return tallyWorkingFiles(a.repo, a.AuditResult)
+			return tallyWorkingFiles(ctx, a.repo, a.AuditResult)
 		}
 	}
 	for _, location := range a.plans {

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -14,12 +15,12 @@ var taskBranches = []string{"impl/*", "review/*", "notch*-impl/*", "notch*-revie
 
 // handLanded judges rule 7: whether the branch gets the commits of a task whose home it is, by
 // a merge, a squash or a cherry-pick, or among those that a move of the branch gains.
-func (p *proposal) handLanded(gained []git.Node) ([]invariant.Violation, error) {
+func (p *proposal) handLanded(ctx context.Context, gained []git.Node) ([]invariant.Violation, error) {
 	if len(gained)+len(p.others)+len(p.copying.Squashed) == 0 && p.copying.Subject == "" || p.tip == "" {
 		return nil, nil
 	}
 	for _, parent := range p.others {
-		merged, err := p.repo.Here.Commits().Gained(p.tip, parent)
+		merged, err := p.repo.Here.Commits().Gained(ctx, p.tip, parent)
 		if err != nil {
 			return nil, err
 		}
@@ -36,11 +37,11 @@ func (p *proposal) handLanded(gained []git.Node) ([]invariant.Violation, error) 
 			if task == nil || state.Status == flow.Done || state.Claim.Branch == "" || state.Claim.Home != p.branch {
 				continue
 			}
-			made, err := p.repo.Here.Commits().MadeOn(state.Claim.Branch, p.branch, git.OID(state.Claim.Base), taskBranches...)
+			made, err := p.repo.Here.Commits().MadeOn(ctx, state.Claim.Branch, p.branch, git.OID(state.Claim.Base), taskBranches...)
 			if err != nil {
 				return nil, err
 			}
-			if slices.ContainsFunc(made, func(r git.Node) bool { return arriving[r.Commit] || p.copies(r) }) {
+			if slices.ContainsFunc(made, func(r git.Node) bool { return arriving[r.Commit] || p.copies(ctx, r) }) {
 				violations = append(violations, invariant.BranchMergedByHand(s.File, task, state.Claim.Branch, p.undo()+s.Runnable(state.Next())))
 			}
 		}
@@ -50,11 +51,11 @@ func (p *proposal) handLanded(gained []git.Node) ([]invariant.Violation, error) 
 
 // copies reports whether git's notes name the node, and the commit changes a file that it
 // does. The notes alone are not enough: they outlive a squash that was taken back by hand.
-func (p *proposal) copies(r git.Node) bool {
+func (p *proposal) copies(ctx context.Context, r git.Node) bool {
 	if !slices.Contains(p.copying.Squashed, r.Commit) && (p.copying.Subject == "" || p.copying.Subject != r.Subject) || len(r.Parents) == 0 {
 		return false
 	}
-	changed, _ := p.repo.Here.Trees().Changed(r.Parents[0], r.Commit)
+	changed, _ := p.repo.Here.Trees().Changed(ctx, r.Parents[0], r.Commit)
 	return slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(p.paths, name) })
 }
 

@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"context"
+
 	"github.com/notch/notch/internal/git/caller"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/reply"
@@ -25,7 +27,7 @@ type CheckResult struct {
 // Check judges what is staged, in the index that GIT_INDEX_FILE names if it is
 // set. It runs nothing from the repository and writes nothing. A broken
 // invariant is an error, with every violation in its details.
-func Check(r *repo.Repo, request CheckRequest) (*CheckResult, error) {
+func Check(ctx context.Context, r *repo.Repo, request CheckRequest) (*CheckResult, error) {
 	result := &CheckResult{Reply: reply.Reply{Next: []string{"git commit"}}, Plans: []string{}}
 	if request.Amend {
 		result.Next[0] += " --amend"
@@ -33,9 +35,9 @@ func Check(r *repo.Repo, request CheckRequest) (*CheckResult, error) {
 	if err := r.RequireRepository(); err != nil {
 		return nil, reply.Explain(err)
 	}
-	blobs := r.Here.Blobs()
+	blobs := r.Here.Blobs(ctx)
 	defer blobs.Close()
-	p, err := staged(r, blobs, request.Amend || caller.Find().Amends())
+	p, err := staged(ctx, r, blobs, request.Amend || caller.Find(ctx).Amends())
 	if err != nil {
 		return nil, reply.Explain(err)
 	}
@@ -46,9 +48,9 @@ func Check(r *repo.Repo, request CheckRequest) (*CheckResult, error) {
 		result.Notes = []string{"There is no notch.toml, so no plan is governed."}
 		return result, nil
 	}
-	violations, err := p.handLanded(nil)
+	violations, err := p.handLanded(ctx, nil)
 	if err == nil && len(violations) == 0 {
-		violations, err = p.judge(result)
+		violations, err = p.judge(ctx, result)
 	}
 	if err != nil {
 		return nil, reply.Explain(err)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -46,10 +47,10 @@ func (p *proposal) underWay() []*store.Snapshot {
 }
 
 // code judges rule 5, and rule 6 on a task's branch, for the tasks in flight.
-func (p *proposal) code(s *store.Snapshot) ([]invariant.Violation, error) {
+func (p *proposal) code(ctx context.Context, s *store.Snapshot) ([]invariant.Violation, error) {
 	isState := repo.StateOf(s.AllPlans())
 	work := slices.DeleteFunc(slices.Clone(p.paths), isState)
-	if len(work) == 0 || p.rebasing || p.merges() {
+	if len(work) == 0 || p.rebasing || p.merges(ctx) {
 		return nil, nil
 	}
 	for _, id := range s.InProgress {
@@ -61,7 +62,7 @@ func (p *proposal) code(s *store.Snapshot) ([]invariant.Violation, error) {
 		switch {
 		case !state.Workflow.Uses(flow.Commit):
 		case own:
-			return p.reviewed(s, state, work[0], isState)
+			return p.reviewed(ctx, s, state, work[0], isState)
 		case bound == nil && state.Status == flow.InProgress && state.Claim.Home == p.branch && !s.Settings.HomeCommits:
 			// notch.toml holds the setting, and a changed document is rule 6's to name.
 			if code := slices.DeleteFunc(slices.Clone(work), func(name string) bool { return slices.Contains(s.InputFiles(), name) }); len(code) > 0 {
@@ -74,16 +75,16 @@ func (p *proposal) code(s *store.Snapshot) ([]invariant.Violation, error) {
 
 // merges reports whether the commit joins history that was made elsewhere. That is no code committed
 // by hand: a landing runs the checks on it, and `commit` folds a task's branch into the reviewed tree.
-func (p *proposal) merges() bool {
+func (p *proposal) merges(ctx context.Context) bool {
 	if len(p.others) == 0 || p.repo.Bound == nil {
 		return len(p.others) > 0
 	}
-	home, err := p.repo.Home.Head()
-	return err == nil && !slices.ContainsFunc(p.others, func(parent git.OID) bool { return !p.repo.Here.Commits().Contains(home.Commit, parent) })
+	home, err := p.repo.Home.Head(ctx)
+	return err == nil && !slices.ContainsFunc(p.others, func(parent git.OID) bool { return !p.repo.Here.Commits().Contains(ctx, home.Commit, parent) })
 }
 
 // reviewed refuses a commit in a task's tree of anything but the code that its review accepted.
-func (p *proposal) reviewed(s *store.Snapshot, state flow.Task, first string, isState func(string) bool) ([]invariant.Violation, error) {
+func (p *proposal) reviewed(ctx context.Context, s *store.Snapshot, state flow.Task, first string, isState func(string) bool) ([]invariant.Violation, error) {
 	if state.Status != flow.InProgress || !state.At().Accepted() {
 		why := fmt.Sprintf("task %s is at stage %s. Leave its files uncommitted", state.ID, state.Stage)
 		return []invariant.Violation{invariant.Unreviewed(first, why, s.Runnable(state.Next()))}, nil
@@ -91,7 +92,7 @@ func (p *proposal) reviewed(s *store.Snapshot, state flow.Task, first string, is
 	if state.Evidence == nil {
 		return nil, nil
 	}
-	differing, err := p.differing(git.OID(state.Evidence.Code.Snapshot))
+	differing, err := p.differing(ctx, git.OID(state.Evidence.Code.Snapshot))
 	if differing = slices.DeleteFunc(differing, isState); err != nil || len(differing) == 0 {
 		return nil, err
 	}

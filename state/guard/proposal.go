@@ -2,6 +2,7 @@ package guard
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -41,11 +42,11 @@ type proposal struct {
 }
 
 // follow gives the commit its parents, and reads what it changes and by which notch.toml.
-func (p *proposal) follow(parents []git.OID) (err error) {
+func (p *proposal) follow(ctx context.Context, parents []git.OID) (err error) {
 	if len(parents) > 0 {
 		p.parent, p.others = parents[0], parents[1:]
 	}
-	if p.paths, err = p.differing(p.parent); err != nil {
+	if p.paths, err = p.differing(ctx, p.parent); err != nil {
 		return err
 	}
 	return p.readConfigs()
@@ -58,11 +59,11 @@ func (p *proposal) read(path string) ([]byte, error) {
 	return p.blobs.At(p.commit)(path)
 }
 
-func (p *proposal) differing(from git.OID) ([]string, error) {
+func (p *proposal) differing(ctx context.Context, from git.OID) ([]string, error) {
 	if p.commit == "" {
-		return p.repo.Here.Staged(from)
+		return p.repo.Here.Staged(ctx, from)
 	}
-	return p.repo.Here.Trees().Changed(from, p.commit)
+	return p.repo.Here.Trees().Changed(ctx, from, p.commit)
 }
 
 // readConfigs has a plan governed if the parent's notch.toml, the commit's or the working one
@@ -105,13 +106,13 @@ func (p *proposal) readConfigs() error {
 func (p *proposal) governs() bool { return p.hasConfig && (p.repo.HasConfig || !p.rebasing) }
 
 // judge returns what the commit breaks of rules 1 to 6.
-func (p *proposal) judge(result *CheckResult) ([]invariant.Violation, error) {
-	violations, err := p.state(result)
+func (p *proposal) judge(ctx context.Context, result *CheckResult) ([]invariant.Violation, error) {
+	violations, err := p.state(ctx, result)
 	if err != nil {
 		return nil, err
 	}
 	for _, s := range p.underWay() {
-		found, err := p.code(s)
+		found, err := p.code(ctx, s)
 		if err != nil {
 			return nil, err
 		}
@@ -121,17 +122,17 @@ func (p *proposal) judge(result *CheckResult) ([]invariant.Violation, error) {
 }
 
 // state judges the commit's changes to plans, records and documents.
-func (p *proposal) state(result *CheckResult) (violations []invariant.Violation, err error) {
-	for _, location := range p.touchedPlans() {
+func (p *proposal) state(ctx context.Context, result *CheckResult) (violations []invariant.Violation, err error) {
+	for _, location := range p.touchedPlans(ctx) {
 		if slices.ContainsFunc(p.paths, location.Owns) {
 			if p.configErr != nil {
 				return nil, p.configErr
 			}
 			result.Plans = append(result.Plans, location.File)
 		}
-		judge := p.inHome
+		judge := func(location plan.Location) ([]invariant.Violation, error) { return p.inHome(ctx, location) }
 		if p.onTaskBranch(location) {
-			judge = p.onBranch
+			judge = func(location plan.Location) ([]invariant.Violation, error) { return p.onBranch(ctx, location) }
 		}
 		found, err := judge(location)
 		if err != nil {
@@ -149,11 +150,11 @@ func (p *proposal) state(result *CheckResult) (violations []invariant.Violation,
 }
 
 // touchedPlans returns the governed plans that own a changed path, or have it as a document.
-func (p *proposal) touchedPlans() []plan.Location {
+func (p *proposal) touchedPlans(ctx context.Context) []plan.Location {
 	paths := p.paths
 	for _, parent := range p.others {
 		// A merge that takes nothing from this side loses its records. inHome reports a failed read.
-		differing, _ := p.differing(parent)
+		differing, _ := p.differing(ctx, parent)
 		paths = slices.Concat(paths, differing)
 	}
 	var candidates []plan.Location
@@ -177,14 +178,14 @@ func (p *proposal) touchedPlans() []plan.Location {
 }
 
 // inHome judges rules 1 to 3, and 6.
-func (p *proposal) inHome(location plan.Location) ([]invariant.Violation, error) {
+func (p *proposal) inHome(ctx context.Context, location plan.Location) ([]invariant.Violation, error) {
 	changes := []invariant.Change{{Paths: p.paths, Before: p.blobs.At(p.parent), After: p.read}}
 	for _, parent := range p.others {
-		differing, err := p.differing(parent)
+		differing, err := p.differing(ctx, parent)
 		if err != nil {
 			return nil, err
 		}
-		base, err := p.repo.Here.Commits().MergeBase(p.parent, parent)
+		base, err := p.repo.Here.Commits().MergeBase(ctx, p.parent, parent)
 		if err != nil {
 			return nil, err
 		}
@@ -219,13 +220,13 @@ func (p *proposal) onTaskBranch(location plan.Location) bool {
 }
 
 // onBranch judges rule 4. A state file may be put back to what home's history has, or be merged in from there.
-func (p *proposal) onBranch(location plan.Location) ([]invariant.Violation, error) {
+func (p *proposal) onBranch(ctx context.Context, location plan.Location) ([]invariant.Violation, error) {
 	if p.rebasing {
 		return nil, nil
 	}
 	base := p.parent
-	if home, err := p.repo.Home.Head(); err == nil && p.repo.Bound != nil && home.Commit != "" && p.tip != "" {
-		if meeting, err := p.repo.Here.Commits().MergeBase(p.tip, home.Commit); err == nil && meeting != "" {
+	if home, err := p.repo.Home.Head(ctx); err == nil && p.repo.Bound != nil && home.Commit != "" && p.tip != "" {
+		if meeting, err := p.repo.Here.Commits().MergeBase(ctx, p.tip, home.Commit); err == nil && meeting != "" {
 			base = meeting
 		}
 	}
@@ -251,26 +252,26 @@ func (p *proposal) keeps(commit git.OID, path string) bool {
 }
 
 // staged returns the commit that is about to be made.
-func staged(r *repo.Repo, blobs *git.Blobs, amend bool) (*proposal, error) {
-	head, err := r.Here.Head()
+func staged(ctx context.Context, r *repo.Repo, blobs *git.Blobs, amend bool) (*proposal, error) {
+	head, err := r.Here.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p := &proposal{repo: r, blobs: blobs, branch: head.Branch, tip: head.Commit, checkedOut: true, rebasing: r.Here.Operation() == git.Rebase}
+	p := &proposal{repo: r, blobs: blobs, branch: head.Branch, tip: head.Commit, checkedOut: true, rebasing: r.Here.Operation(ctx) == git.Rebase}
 	if amend && head.Commit != "" {
-		replaced, err := r.Here.Commits().Node(head.Commit)
+		replaced, err := r.Here.Commits().Node(ctx, head.Commit)
 		if err != nil {
 			return nil, err
 		}
-		return p, p.follow(replaced.Parents)
+		return p, p.follow(ctx, replaced.Parents)
 	}
-	merging, err := r.Here.Merging()
+	merging, err := r.Here.Merging(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p.copying, err = r.Here.Copying()
+	p.copying, err = r.Here.Copying(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return p, p.follow(append([]git.OID{head.Commit}, merging...))
+	return p, p.follow(ctx, append([]git.OID{head.Commit}, merging...))
 }

@@ -64,7 +64,7 @@ func (a *auditRun) rerun(ctx context.Context) error {
 	}
 	tree, err := a.freshTree(ctx, s)
 	if tree.Root != "" {
-		defer a.removeTree(tree)
+		defer a.removeTree(ctx, tree)
 	}
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (a *auditRun) rerun(ctx context.Context) error {
 		}
 	}
 	a.Notes = append(a.Notes, s.Notes.List...)
-	return a.noteChangedChecks()
+	return a.noteChangedChecks(ctx)
 }
 
 // dueChecks returns each command once: those of notch.toml, and those of the tasks that landed in the range.
@@ -151,7 +151,7 @@ func (a *auditRun) freshTree(ctx context.Context, s *store.Snapshot) (git.Checko
 	if err != nil {
 		return git.Checkout{}, err
 	}
-	if err := worktrees.Add(a.repo.Home, folder, "", a.tip.ID); err != nil {
+	if err := worktrees.Add(ctx, a.repo.Home, folder, "", a.tip.ID); err != nil {
 		disk.RemoveEmpty(folder)
 		return git.Checkout{}, err
 	}
@@ -169,13 +169,13 @@ func (a *auditRun) freshTree(ctx context.Context, s *store.Snapshot) (git.Checko
 }
 
 // removeTree removes the tree that this audit made, which holds nothing but what came from setup and the checks.
-func (a *auditRun) removeTree(tree git.Checkout) {
-	unlock, err := a.repo.Lock(context.Background(), repo.WorktreesLock)
+func (a *auditRun) removeTree(ctx context.Context, tree git.Checkout) {
+	unlock, err := a.repo.Lock(context.WithoutCancel(ctx), repo.WorktreesLock)
 	if err != nil {
 		return
 	}
 	defer unlock()
-	_ = worktrees.Remove(a.repo.Home, tree.Root)
+	_ = worktrees.Remove(ctx, a.repo.Home, tree.Root)
 }
 
 // clearLeftovers removes the trees of audits that were killed. It needs rerunLock.
@@ -188,12 +188,12 @@ func (a *auditRun) clearLeftovers(ctx context.Context) error {
 	if err := worktrees.ClearTornRecords(a.repo.Home); err != nil {
 		return err
 	}
-	trees, err := worktrees.List(a.repo.Home)
+	trees, err := worktrees.List(ctx, a.repo.Home)
 	for _, tree := range trees {
 		if !worktree.IsRerunTree(tree) {
 			continue
 		}
-		notes, err := worktree.DiscardLeftover(a.repo, tree, local.State{})
+		notes, err := worktree.DiscardLeftover(ctx, a.repo, tree, local.State{})
 		a.Notes = append(a.Notes, notes...)
 		if err != nil {
 			a.Notes = append(a.Notes, fmt.Sprintf("%s could not be removed: %v", tree.Path, err))
@@ -203,11 +203,11 @@ func (a *auditRun) clearLeftovers(ctx context.Context) error {
 }
 
 // noteChangedChecks says so when the range is judged by checks that it has itself changed.
-func (a *auditRun) noteChangedChecks() error {
+func (a *auditRun) noteChangedChecks(ctx context.Context) error {
 	if len(a.span.Less) == 0 {
 		return nil
 	}
-	meeting, err := a.repo.Here.Commits().MergeBase(a.span.Less[0], a.tip.ID)
+	meeting, err := a.repo.Here.Commits().MergeBase(ctx, a.span.Less[0], a.tip.ID)
 	if err != nil || meeting == "" {
 		return err
 	}

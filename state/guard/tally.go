@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"io/fs"
 	"path"
 
@@ -80,10 +81,10 @@ func tickOf(s *history.Snapshot, task *plan.Task) Tick {
 	return tick
 }
 
-func tallyWorkingFiles(r *repo.Repo, a *AuditResult) error {
+func tallyWorkingFiles(ctx context.Context, r *repo.Repo, a *AuditResult) error {
 	choices, err := store.Choices(r)
 	if r.InGit && !r.HasConfig && r.Options.Plan == "" {
-		choices, err = detectedChoices(r, err)
+		choices, err = detectedChoices(ctx, r, err)
 	}
 	if err != nil {
 		return err
@@ -100,8 +101,8 @@ func tallyWorkingFiles(r *repo.Repo, a *AuditResult) error {
 }
 
 // detectedChoices returns the plans that `init` would find, those of subfolders too, or the error given for there being none.
-func detectedChoices(r *repo.Repo, none error) ([]store.Choice, error) {
-	patterns, err := store.DetectPlans(r)
+func detectedChoices(ctx context.Context, r *repo.Repo, none error) ([]store.Choice, error) {
+	patterns, err := store.DetectPlans(ctx, r)
 	if err != nil {
 		return nil, err
 	}

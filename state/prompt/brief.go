@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -51,7 +52,7 @@ type BriefResult struct {
 const relatedLogs = 5
 
 // Brief returns the prompt for the role of the task's stage. It runs no check and writes nothing.
-func Brief(r *repo.Repo, request BriefRequest) (*BriefResult, error) {
+func Brief(ctx context.Context, r *repo.Repo, request BriefRequest) (*BriefResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*BriefResult, error) {
 		switch {
 		case request.Planner && request.Gate, (request.Planner || request.Gate) && request.Task != "":
@@ -59,13 +60,13 @@ func Brief(r *repo.Repo, request BriefRequest) (*BriefResult, error) {
 		case request.Planner:
 			return plannerBrief(s, request)
 		case request.Gate:
-			return gateBrief(s, request)
+			return gateBrief(ctx, s, request)
 		}
-		return taskBrief(s, request)
+		return taskBrief(ctx, s, request)
 	})
 }
 
-func taskBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error) {
+func taskBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*BriefResult, error) {
 	task, state, err := s.Find(request.Task)
 	if err != nil {
 		return nil, err
@@ -90,11 +91,11 @@ func taskBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error) {
 	if request.LastRefusal != "" && stage.Clerical() {
 		jobs, b.Role, b.Shape = []string{"mend"}, policy.ForTask(state.Acting().AgentRole(), task), ""
 	}
-	briefChange(s, &b, task, state)
+	briefChange(ctx, s, &b, task, state)
 	if stage.Command == flow.Commit || stage.Command == flow.Land {
 		b.Documents, b.Leverage, b.Reports = nil, nil, nil
 	}
-	if err := briefContext(s, &b, task, state); err != nil {
+	if err := briefContext(ctx, s, &b, task, state); err != nil {
 		return nil, err
 	}
 	if err := briefRelated(s, &b, task, state); err != nil {
@@ -154,7 +155,7 @@ func newBrief(s *store.Snapshot, task *plan.Task, state flow.Task, expert string
 }
 
 // briefChange describes the code that checks last ran on. Its tree holds the new files too, which a plain `git diff` would not show.
-func briefChange(s *store.Snapshot, b *brief.Brief, task *plan.Task, state flow.Task) {
+func briefChange(ctx context.Context, s *store.Snapshot, b *brief.Brief, task *plan.Task, state flow.Task) {
 	code := state.LastChecked
 	if state.Evidence != nil {
 		code = &state.Evidence.Code
@@ -166,7 +167,7 @@ func briefChange(s *store.Snapshot, b *brief.Brief, task *plan.Task, state flow.
 		b.SameAsRound = n
 	}
 	from := cmp.Or(state.Claim.Since, code.Base)
-	work, err := s.WorkBetween(from, code.Snapshot)
+	work, err := s.WorkBetween(ctx, from, code.Snapshot)
 	if err != nil {
 		s.Note("The task's change cannot be listed, since git no longer has its trees.")
 		return

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -20,7 +21,7 @@ import (
 const earlierTasks = 10
 
 // briefContext adds what other tasks have handed in or produced, and what this one must produce or run.
-func briefContext(current *store.Snapshot, b *brief.Brief, task *plan.Task, state flow.Task) (err error) {
+func briefContext(ctx context.Context, current *store.Snapshot, b *brief.Brief, task *plan.Task, state flow.Task) (err error) {
 	stage := state.At()
 	if state.Workflow.TakesResults() {
 		if b.Upstream, err = accounts(current, policy.ContextTasks(current, task)); err != nil {
@@ -44,10 +45,10 @@ func briefContext(current *store.Snapshot, b *brief.Brief, task *plan.Task, stat
 		}
 	}
 	if b.Rubric != nil {
-		briefRewrite(current, b, task, state)
+		briefRewrite(ctx, current, b, task, state)
 	}
 	if state.Track.FollowsCode {
-		return briefJudgedChange(current, b, task)
+		return briefJudgedChange(ctx, current, b, task)
 	}
 	return briefRuns(current, b, task, state)
 }
@@ -66,17 +67,17 @@ func accounts(s *store.Snapshot, tasks []*plan.Task) ([]brief.Account, error) {
 }
 
 // briefJudgedChange describes all that has landed since the first task that a judge looks at was started.
-func briefJudgedChange(s *store.Snapshot, b *brief.Brief, judge *plan.Task) error {
+func briefJudgedChange(ctx context.Context, s *store.Snapshot, b *brief.Brief, judge *plan.Task) error {
 	judged := policy.ContextTasks(s, judge)
 	base, err := policy.FirstBase(s, func(task *plan.Task) bool { return slices.Contains(judged, task) })
 	if err != nil || base == "" {
 		return err
 	}
-	head, err := s.Repo.Home.Head()
+	head, err := s.Repo.Home.Head(ctx)
 	if err != nil {
 		return err
 	}
-	if work, lost := s.WorkBetween(base, flow.Hash(head.Commit)); lost == nil {
+	if work, lost := s.WorkBetween(ctx, base, flow.Hash(head.Commit)); lost == nil {
 		b.Diff, b.Changed = diffCommand(s, b.Dir, base, flow.Hash(head.Commit), true), git.Paths(work)
 	}
 	return nil
@@ -105,11 +106,11 @@ func briefRuns(s *store.Snapshot, b *brief.Brief, task *plan.Task, state flow.Ta
 
 // briefRewrite shows a reviewer the task's own checks as they were first committed, if they differ now.
 // The plan is no part of the diff, so an implementer could otherwise weaken them unseen.
-func briefRewrite(s *store.Snapshot, b *brief.Brief, task *plan.Task, state flow.Task) {
+func briefRewrite(ctx context.Context, s *store.Snapshot, b *brief.Brief, task *plan.Task, state flow.Task) {
 	if state.FirstClaim == nil {
 		return
 	}
-	blobs := s.Repo.Home.Blobs()
+	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	// A clone may lack the commit, and the commit the task. Then there is nothing to compare with.
 	text, err := blobs.At(git.OID(state.FirstClaim.Claim.Base))(s.File)

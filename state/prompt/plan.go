@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -47,7 +48,7 @@ func plannerBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error)
 	return renderPlanBrief(s, b, "plan-tasks")
 }
 
-func gateBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error) {
+func gateBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*BriefResult, error) {
 	review := s.Workflow.GateReview
 	if review == nil {
 		return nil, fault.New(fault.Refused, "no_gate", "workflow %s has no final review", s.Workflow.Name).WithFix("notch next")
@@ -66,7 +67,7 @@ func gateBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, changed, err := policy.PlanChange(s)
+	base, changed, err := policy.PlanChange(ctx, s)
 	if err != nil {
 		return nil, err
 	}

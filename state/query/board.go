@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/notch/notch/state/internal/describe"
@@ -36,19 +37,19 @@ type BoardResult struct {
 }
 
 // Board returns the plan's progress and all its cards.
-func Board(r *repo.Repo) (*BoardResult, error) {
+func Board(ctx context.Context, r *repo.Repo) (*BoardResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*BoardResult, error) {
 		timelines, err := describe.Timelines(s, nil)
 		if err != nil {
 			return nil, err
 		}
-		return boardOf(s, timelines), nil
+		return boardOf(ctx, s, timelines), nil
 	})
 }
 
-func boardOf(s *store.Snapshot, timelines map[plan.ID]describe.Timeline) *BoardResult {
+func boardOf(ctx context.Context, s *store.Snapshot, timelines map[plan.ID]describe.Timeline) *BoardResult {
 	cards := cards(s, timelines)
-	return &BoardResult{Reply: reply.Reply{Next: describe.Next(s).Next[:1]}, Progress: progress(s, cards), Tasks: cards}
+	return &BoardResult{Reply: reply.Reply{Next: describe.Next(s).Next[:1]}, Progress: progress(ctx, s, cards), Tasks: cards}
 }
 
 func cards(s *store.Snapshot, timelines map[plan.ID]describe.Timeline) []Card {

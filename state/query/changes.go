@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"time"
@@ -53,12 +54,12 @@ func (m *watchMemory) lose(name string, problem *reply.Error) WatchUpdate {
 	return update
 }
 
-func (m *watchMemory) look(s *store.Snapshot, timelines map[plan.ID]describe.Timeline) (WatchUpdate, error) {
+func (m *watchMemory) look(ctx context.Context, s *store.Snapshot, timelines map[plan.ID]describe.Timeline) (WatchUpdate, error) {
 	own, err := describe.PlanEvents(s)
 	if err != nil {
 		return WatchUpdate{}, err
 	}
-	board, now, first := boardOf(s, timelines), time.Now().UTC(), m.cards == nil
+	board, now, first := boardOf(ctx, s, timelines), time.Now().UTC(), m.cards == nil
 	board.Plan, board.Notes, board.Next = s.Name, s.Notes.List, []string{s.Runnable(board.Next[0])}
 	if first {
 		m.events, m.told = map[eventKey]bool{}, map[reply.TaskID]describe.Event{}

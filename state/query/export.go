@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -40,7 +41,7 @@ type ExportedTask struct {
 }
 
 // Export gathers all that is on record of a plan.
-func Export(r *repo.Repo) (*ExportResult, error) {
+func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*ExportResult, error) {
 		timelines, err := describe.Timelines(s, nil)
 		if err != nil {
@@ -54,7 +55,7 @@ func Export(r *repo.Repo) (*ExportResult, error) {
 		if err != nil {
 			return nil, err
 		}
-		overall := boardOf(s, timelines)
+		overall := boardOf(ctx, s, timelines)
 		x := &ExportResult{Reply: overall.Reply, Time: time.Now().UTC(), Progress: overall.Progress, Order: order(s), Tasks: []ExportedTask{}, Events: own}
 		if s.PlanState.Gated != nil {
 			x.Gate = reply.GateStepsOf(s.PlanState.Gated.Final.Steps)

@@ -1,6 +1,8 @@
 package query
 
 import (
+	"context"
+
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -46,7 +48,7 @@ type TierRow struct {
 	Domain reply.Domain `json:"domain"`
 }
 
-func progress(s *store.Snapshot, cards []Card) PlanProgress {
+func progress(ctx context.Context, s *store.Snapshot, cards []Card) PlanProgress {
 	p := PlanProgress{
 		Name: s.Name, File: s.File, Workflow: s.Workflow.Name, Open: s.IsOpen(), Complete: s.Complete(),
 		Title: s.Plan.Title, Groups: groups(cards), Ready: []reply.TaskID{}, Attention: []Card{}, Diagnostics: s.Diagnostics(policy.Diagnostics(s)),
@@ -58,7 +60,7 @@ func progress(s *store.Snapshot, cards []Card) PlanProgress {
 		p.Approved = &approved
 	}
 	if s.PlanState.Gated != nil {
-		p.Gate, p.ChangedSinceGate = reply.Verdict(s.PlanState.Gated.Final.Verdict), len(policy.ChangedSinceGate(s))
+		p.Gate, p.ChangedSinceGate = reply.Verdict(s.PlanState.Gated.Final.Verdict), len(policy.ChangedSinceGate(ctx, s))
 	} else if s.GateOwed() {
 		p.Gate = "owed"
 	}

@@ -1,6 +1,8 @@
 package query
 
 import (
+	"context"
+
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -14,7 +16,7 @@ type StatusResult struct {
 }
 
 // Status sums up the plans.
-func Status(r *repo.Repo) (*StatusResult, error) {
+func Status(ctx context.Context, r *repo.Repo) (*StatusResult, error) {
 	choices, err := store.Choices(r)
 	if err != nil {
 		return nil, reply.Explain(err)
@@ -30,7 +32,7 @@ func Status(r *repo.Repo) (*StatusResult, error) {
 		if err != nil {
 			return nil, reply.Explain(err)
 		}
-		result.Plans = append(result.Plans, progress(s, cards(s, timelines)))
+		result.Plans = append(result.Plans, progress(ctx, s, cards(s, timelines)))
 		if lead == nil || describe.Urgency(s) > describe.Urgency(lead) {
 			lead = s
 		}

@@ -34,7 +34,7 @@ func Watch(ctx context.Context, r *repo.Repo, see func(WatchUpdate) error) error
 	err = follow(ctx, r, c, func(s *store.Snapshot, timelines map[plan.ID]describe.Timeline, err error) error {
 		var update WatchUpdate
 		if err == nil {
-			update, err = seen.look(s, timelines)
+			update, err = seen.look(ctx, s, timelines)
 		}
 		if err != nil {
 			update = seen.lose(c.Name, reply.Explain(err))

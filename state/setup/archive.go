@@ -48,15 +48,15 @@ func Archive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 			if err := requireComplete(tx); err != nil {
 				return err
 			}
-			if changed := policy.ChangedSinceGate(tx.Snapshot); len(changed) > 0 {
+			if changed := policy.ChangedSinceGate(ctx, tx.Snapshot); len(changed) > 0 {
 				tx.Snapshot.Note("The final gate did not see these, which were committed after it: %s.", prose.SomeOf(changed))
 			}
-			if err := tx.CommitAs("archive %s", tx.Snapshot.Name); err != nil {
+			if err := tx.CommitAs(ctx, "archive %s", tx.Snapshot.Name); err != nil {
 				return err
 			}
 			to := tx.Snapshot.Archived(tx.Now)
 			result.To = to.File
-			if err := moveTo(tx, to); err != nil {
+			if err := moveTo(ctx, tx, to); err != nil {
 				return err
 			}
 			return noteArchive(tx, to)
@@ -125,8 +125,8 @@ func moves(tx *store.Transaction, to plan.Location) []store.Move {
 }
 
 // moveTo queues the moves. The commit holds the files that git had and the state files; other untracked ones stay untracked.
-func moveTo(tx *store.Transaction, to plan.Location) error {
-	changed, err := tx.ChangedState()
+func moveTo(ctx context.Context, tx *store.Transaction, to plan.Location) error {
+	changed, err := tx.ChangedState(ctx)
 	if err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func moveTo(tx *store.Transaction, to plan.Location) error {
 		if tx.Snapshot.Repo.Exists(m.To) {
 			return fault.New(fault.Refused, "path_taken", "%s already exists", m.To).WithFix("git mv %s %s", shell.Operand(m.To), shell.Operand(m.To+"-old"))
 		}
-		tracked, err := committedUnder(tx, m.From)
+		tracked, err := committedUnder(ctx, tx, m.From)
 		if err != nil {
 			return err
 		}
@@ -152,9 +152,9 @@ func moveTo(tx *store.Transaction, to plan.Location) error {
 }
 
 // committedUnder returns the tracked files at a path, and refuses to sweep a user's edit of one into the commit.
-func committedUnder(tx *store.Transaction, name string) ([]string, error) {
+func committedUnder(ctx context.Context, tx *store.Transaction, name string) ([]string, error) {
 	s := tx.Snapshot
-	files, err := s.Repo.Home.StatusOf(name)
+	files, err := s.Repo.Home.StatusOf(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +168,7 @@ func committedUnder(tx *store.Transaction, name string) ([]string, error) {
 		return nil, fault.New(fault.Refused, "dirty_tree", "these would move with the plan, and have uncommitted changes: %s", prose.SomeOf(edited)).
 			WithFix("git -C %s commit -m MESSAGE -- %s", shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
 	}
-	return s.Repo.Home.Tracked(name)
+	return s.Repo.Home.Tracked(ctx, name)
 }
 
 // requireUnclaimed refuses to archive a plan on which another clone is at work. Offline it goes by the last fetch.
@@ -176,7 +176,7 @@ func requireUnclaimed(ctx context.Context, s *store.Snapshot) error {
 	if !s.Shared() {
 		return nil
 	}
-	head, err := s.Repo.HomeHead()
+	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func finishArchive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 		return nil, err
 	}
 	defer unlock()
-	head, err := r.HomeHead()
+	head, err := r.HomeHead(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func finishArchive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 			return nil, err
 		}
 	}
-	if err := r.Home.CommitPaths(note.Commit); err != nil {
+	if err := r.Home.CommitPaths(ctx, note.Commit); err != nil {
 		return nil, err
 	}
 	disk.RemoveEmpty(r.Path(path.Dir(note.From)))

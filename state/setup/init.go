@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,16 +48,16 @@ type ConfiguredCheck struct {
 }
 
 // Init finds plans and checks and writes notch.toml. It commits nothing, and keeps every edit to an existing file.
-func Init(r *repo.Repo, request InitRequest) (*InitResult, error) {
-	result, err := initialize(r, request)
+func Init(ctx context.Context, r *repo.Repo, request InitRequest) (*InitResult, error) {
+	result, err := initialize(ctx, r, request)
 	if err != nil {
 		return nil, reply.Explain(err)
 	}
 	return result, nil
 }
 
-func initialize(r *repo.Repo, request InitRequest) (*InitResult, error) {
-	if err := r.RequireGit(); err != nil {
+func initialize(ctx context.Context, r *repo.Repo, request InitRequest) (*InitResult, error) {
+	if err := r.RequireGit(ctx); err != nil {
 		return nil, err
 	}
 	if r.ConfigErr != nil {
@@ -65,11 +66,11 @@ func initialize(r *repo.Repo, request InitRequest) (*InitResult, error) {
 	if _, err := r.Workflow(cmp.Or(request.Workflow, r.Config.For("").Workflow)); err != nil {
 		return nil, err
 	}
-	head, err := r.Home.AskHead()
+	head, err := r.Home.AskHead(ctx)
 	if err != nil {
 		return nil, err
 	}
-	patterns, err := store.DetectPlans(r)
+	patterns, err := store.DetectPlans(ctx, r)
 	if err != nil {
 		return nil, err
 	}

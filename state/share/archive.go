@@ -1,6 +1,7 @@
 package share
 
 import (
+	"context"
 	"path"
 	"slices"
 
@@ -12,12 +13,12 @@ import (
 
 // requireNoneBuried refuses a merge in which one side has archived a plan that the other has worked on.
 // git would follow the move, and put the open task in the archive.
-func (s *syncRun) requireNoneBuried(base, ours, theirs git.OID) error {
-	here, err := s.snapshot.Repo.Home.Trees().Diff(base, ours)
+func (s *syncRun) requireNoneBuried(ctx context.Context, base, ours, theirs git.OID) error {
+	here, err := s.snapshot.Repo.Home.Trees().Diff(ctx, base, ours)
 	if err != nil {
 		return err
 	}
-	there, err := s.snapshot.Repo.Home.Trees().Diff(base, theirs)
+	there, err := s.snapshot.Repo.Home.Trees().Diff(ctx, base, theirs)
 	if err != nil {
 		return err
 	}

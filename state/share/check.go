@@ -53,8 +53,8 @@ func syncChecks(settings config.Settings) []flow.Check {
 
 // checkMerge runs the checks on a merge of code from both sides, before home moves to it.
 func (s *syncRun) checkMerge(ctx context.Context, merge git.OID) error {
-	settings := s.settingsAfter(merge)
-	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" && !s.differInCode(passed, merge) {
+	settings := s.settingsAfter(ctx, merge)
+	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" && !s.differInCode(ctx, passed, merge) {
 		return nil
 	}
 	if settings.Checks.Test == "" {
@@ -70,9 +70,9 @@ func (s *syncRun) checkMerge(ctx context.Context, merge git.OID) error {
 // requireChecked refuses the push of code that fails the checks. It runs them unless they have passed on that code.
 // merges holds the subjects of the merge commits that the push would carry.
 func (s *syncRun) requireChecked(ctx context.Context, ours, theirs git.OID, merges []string) error {
-	settings := s.settingsAfter(ours)
-	known, err := s.knownCode(ours, theirs, settings)
-	if err != nil || known.covers(ours) {
+	settings := s.settingsAfter(ctx, ours)
+	known, err := s.knownCode(ctx, ours, theirs, settings)
+	if err != nil || known.covers(ctx, ours) {
 		return err
 	}
 	byHand := slices.ContainsFunc(merges, func(subject string) bool { return !strings.HasPrefix(subject, remote.OwnSubject) })
@@ -122,8 +122,8 @@ func (s *syncRun) refuseFailed(what, fix string) error {
 }
 
 // settingsAfter returns the settings that home has once it holds the commit, which may bring other checks.
-func (s *syncRun) settingsAfter(commit git.OID) config.Settings {
-	blobs := s.snapshot.Repo.Home.Blobs()
+func (s *syncRun) settingsAfter(ctx context.Context, commit git.OID) config.Settings {
+	blobs := s.snapshot.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	text, err := blobs.At(commit)(config.FileName)
 	if err != nil {
@@ -154,7 +154,7 @@ func (s *syncRun) check(ctx context.Context, commit git.OID, settings config.Set
 // runChecksOn runs the checks in a worktree of their own, up to the first that fails.
 func (s *syncRun) runChecksOn(ctx context.Context, commit git.OID, settings config.Settings) ([]reply.Check, error) {
 	trial := &worktree.CheckTree{Snapshot: s.snapshot, Id: syncID, Folder: "sync"}
-	defer trial.RemoveTree()
+	defer trial.RemoveTree(ctx)
 	if err := trial.AddTree(ctx, commit); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ import (
 // settle merges the state files at which a plain `git pull` has stopped, and concludes it if nothing else conflicts.
 func (s *syncRun) settle(ctx context.Context) error {
 	home := s.snapshot.Repo.Home
-	if err := s.snapshot.Repo.RequireGit(); err != nil {
+	if err := s.snapshot.Repo.RequireGit(ctx); err != nil {
 		return err
 	}
 	if s.snapshot.Repo.ConfigErr != nil {
@@ -27,7 +27,7 @@ func (s *syncRun) settle(ctx context.Context) error {
 	if s.Remote != "" {
 		s.Next = []string{"notch sync"}
 	}
-	operation := home.Operation()
+	operation := home.Operation(ctx)
 	if operation != git.Rebase && operation != git.Merging {
 		s.snapshot.Note("No merge or rebase is under way.")
 		return nil
@@ -37,13 +37,13 @@ func (s *syncRun) settle(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	for home.Operation() == operation {
-		if err := s.settleStop(operation); err != nil {
+	for home.Operation(ctx) == operation {
+		if err := s.settleStop(ctx, operation); err != nil {
 			return err
 		}
 		// A rebase that meets its next conflict fails too.
-		if err := home.Conclude(operation); err != nil {
-			if left, _ := s.snapshot.Repo.Home.Conflicts(); len(left) == 0 {
+		if err := home.Conclude(ctx, operation); err != nil {
+			if left, _ := s.snapshot.Repo.Home.Conflicts(ctx); len(left) == 0 {
 				return err
 			}
 		}
@@ -53,35 +53,35 @@ func (s *syncRun) settle(ctx context.Context) error {
 }
 
 // sides returns the base and the two commits of the merge at which git has stopped.
-func (s *syncRun) sides(operation git.Operation) (base, ours, theirs git.OID, err error) {
+func (s *syncRun) sides(ctx context.Context, operation git.Operation) (base, ours, theirs git.OID, err error) {
 	names := []string{"REBASE_HEAD^", "REBASE_HEAD", "HEAD"}
 	if operation == git.Merging {
 		names = []string{"HEAD", "HEAD", "MERGE_HEAD"}
 	}
 	var commits [3]git.OID
 	for i, name := range names {
-		if commits[i], _, err = s.snapshot.Repo.Home.Refs().Resolve(name); err != nil {
+		if commits[i], _, err = s.snapshot.Repo.Home.Refs().Resolve(ctx, name); err != nil {
 			return "", "", "", err
 		}
 	}
 	if operation == git.Merging {
-		commits[0], err = s.snapshot.Repo.Home.Commits().MergeBase(commits[1], commits[2])
+		commits[0], err = s.snapshot.Repo.Home.Commits().MergeBase(ctx, commits[1], commits[2])
 	}
 	return commits[0], commits[1], commits[2], err
 }
 
 // settleStop settles the state files of one stop, and fails if any conflict is left.
-func (s *syncRun) settleStop(operation git.Operation) error {
-	left, err := s.snapshot.Repo.Home.Conflicts()
+func (s *syncRun) settleStop(ctx context.Context, operation git.Operation) error {
+	left, err := s.snapshot.Repo.Home.Conflicts(ctx)
 	if err != nil || len(left) == 0 {
 		return err
 	}
-	base, ours, theirs, err := s.sides(operation)
+	base, ours, theirs, err := s.sides(ctx, operation)
 	if err != nil {
 		return err
 	}
 	if base != "" {
-		if left, err = s.settleFiles(left, base, ours, theirs); err != nil || len(left) == 0 {
+		if left, err = s.settleFiles(ctx, left, base, ours, theirs); err != nil || len(left) == 0 {
 			return err
 		}
 	}
@@ -93,8 +93,8 @@ func (s *syncRun) settleStop(operation git.Operation) error {
 }
 
 // settleFiles returns the conflicts that are left. A file whose markers a person has taken out is theirs; of any other a copy is kept.
-func (s *syncRun) settleFiles(conflicts []string, base, ours, theirs git.OID) (left []string, err error) {
-	blended, err := s.blend(base, ours, theirs)
+func (s *syncRun) settleFiles(ctx context.Context, conflicts []string, base, ours, theirs git.OID) (left []string, err error) {
+	blended, err := s.blend(ctx, base, ours, theirs)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (s *syncRun) settleFiles(conflicts []string, base, ours, theirs git.OID) (l
 		}
 	}
 	s.Settled = slices.Compact(slices.Sorted(slices.Values(s.Settled)))
-	return left, s.snapshot.Repo.Home.Resolved(settled)
+	return left, s.snapshot.Repo.Home.Resolved(ctx, settled)
 }
 
 // narrowConflict replaces git's markers, once, with those that are left when the marks are merged.

@@ -22,11 +22,11 @@ func forwardingNote(r *repo.Repo) string {
 }
 
 // forward is FastForward of home, under the landing lock, with a note for mendForward.
-func forward(r *repo.Repo, from, to git.OID) error {
+func forward(ctx context.Context, r *repo.Repo, from, to git.OID) error {
 	if err := disk.WriteNote(forwardingNote(r), forwarding{from, to}); err != nil {
 		return err
 	}
-	err := r.Home.FastForward(from, to)
+	err := r.Home.FastForward(ctx, from, to)
 	if _, refused := errors.AsType[*git.InTheWayError](err); err == nil || refused {
 		_ = os.Remove(forwardingNote(r))
 	}
@@ -34,8 +34,8 @@ func forward(r *repo.Repo, from, to git.OID) error {
 }
 
 // hasMovedFrom reports whether somebody has committed in home since it was at that commit.
-func hasMovedFrom(r *repo.Repo, commit git.OID) bool {
-	head, err := r.Home.Head()
+func hasMovedFrom(ctx context.Context, r *repo.Repo, commit git.OID) bool {
+	head, err := r.Home.Head(ctx)
 	return err == nil && head.Commit != commit
 }
 
@@ -49,19 +49,19 @@ func mended(ctx context.Context, r *repo.Repo) (*repo.Repo, error) {
 		return nil, err
 	}
 	defer unlock()
-	if err := mendForward(r); err != nil {
+	if err := mendForward(ctx, r); err != nil {
 		return nil, err
 	}
 	return repo.Open(r.Options)
 }
 
 // mendForward puts back what a fast-forward that failed has left missing. A missing state file would pass for the user's deletion.
-func mendForward(r *repo.Repo) error {
+func mendForward(ctx context.Context, r *repo.Repo) error {
 	note, found := disk.ReadNote[forwarding](forwardingNote(r))
 	if !found {
 		return nil
 	}
-	if err := r.Home.RestoreMissing(note.From, note.To); err != nil {
+	if err := r.Home.RestoreMissing(ctx, note.From, note.To); err != nil {
 		return err
 	}
 	return os.Remove(forwardingNote(r))

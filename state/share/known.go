@@ -1,6 +1,7 @@
 package share
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -31,36 +32,36 @@ type checkedLanding struct {
 }
 
 // covers reports whether the commit has settled code, code that a landing checked, or only landings on top of either.
-func (k knownCode) covers(commit git.OID) bool {
+func (k knownCode) covers(ctx context.Context, commit git.OID) bool {
 	// A landing says nothing of checks that came after it.
 	keepsVerdict := func(name string) bool { return name != config.FileName && k.isPaperwork(name) }
 	for _, landing := range k.landings {
-		if !k.differOnlyIn(landing.commit, commit, keepsVerdict) {
+		if !k.differOnlyIn(ctx, landing.commit, commit, keepsVerdict) {
 			continue
 		}
-		if landing.whole || k.isSettled(commit) {
+		if landing.whole || k.isSettled(ctx, commit) {
 			return true
 		}
 		commit = landing.onto
 	}
-	return k.isSettled(commit)
+	return k.isSettled(ctx, commit)
 }
 
-func (k knownCode) isSettled(commit git.OID) bool {
-	sameCode := func(other git.OID) bool { return k.differOnlyIn(other, commit, k.isPaperwork) }
+func (k knownCode) isSettled(ctx context.Context, commit git.OID) bool {
+	sameCode := func(other git.OID) bool { return k.differOnlyIn(ctx, other, commit, k.isPaperwork) }
 	return slices.ContainsFunc(k.settled, sameCode)
 }
 
 // differOnlyIn is false for a commit that this clone lacks.
-func (k knownCode) differOnlyIn(a, b git.OID, these func(path string) bool) bool {
-	changes, err := k.home.Trees().Diff(a, b)
+func (k knownCode) differOnlyIn(ctx context.Context, a, b git.OID, these func(path string) bool) bool {
+	changes, err := k.home.Trees().Diff(ctx, a, b)
 	return err == nil && !git.HoldsCode(changes, these)
 }
 
 // knownCode gathers what is known of the code that a push of ours would carry.
-func (s *syncRun) knownCode(ours, theirs git.OID, settings config.Settings) (knownCode, error) {
+func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings config.Settings) (knownCode, error) {
 	known := knownCode{home: s.snapshot.Repo.Home}
-	ledgers, err := s.ledgers()
+	ledgers, err := s.ledgers(ctx)
 	if err != nil {
 		return known, err
 	}
@@ -71,7 +72,7 @@ func (s *syncRun) knownCode(ours, theirs git.OID, settings config.Settings) (kno
 	isState := s.isState()
 	known.isPaperwork = func(name string) bool { return isState(name) || slices.Contains(inputs, name) }
 
-	published, err := s.lastPublished(ours, theirs)
+	published, err := s.lastPublished(ctx, ours, theirs)
 	if err != nil {
 		return known, err
 	}
@@ -79,7 +80,7 @@ func (s *syncRun) knownCode(ours, theirs git.OID, settings config.Settings) (kno
 	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" {
 		known.settled = append(known.settled, passed)
 	}
-	tasks, err := s.tasksMoved(ledgers, published, ours)
+	tasks, err := s.tasksMoved(ctx, ledgers, published, ours)
 	if err != nil {
 		return known, err
 	}
@@ -110,23 +111,23 @@ func passedAll(task flow.Task, settings config.Settings) bool {
 
 // lastPublished returns the commit that a push of ours builds on: theirs, or for a branch that the remote lacks,
 // the commit that it was cut from. Where the remote has none of its history, that is an empty commit.
-func (s *syncRun) lastPublished(ours, theirs git.OID) (git.OID, error) {
+func (s *syncRun) lastPublished(ctx context.Context, ours, theirs git.OID) (git.OID, error) {
 	if theirs != "" {
 		return theirs, nil
 	}
-	commits, err := s.remote.Unpublished(ours)
+	commits, err := s.remote.Unpublished(ctx, ours)
 	if err != nil || len(commits) == 0 {
 		return ours, err
 	}
 	if oldest := commits[len(commits)-1]; len(oldest.Parents) > 0 {
 		return oldest.Parents[0], nil
 	}
-	return s.snapshot.Repo.Home.Commits().Write("", "nothing")
+	return s.snapshot.Repo.Home.Commits().Write(ctx, "", "nothing")
 }
 
 // tasksMoved returns the tasks whose journals differ between two commits, as home has them.
-func (s *syncRun) tasksMoved(ledgers []*store.Snapshot, from, to git.OID) ([]flow.Task, error) {
-	changes, err := s.snapshot.Repo.Home.Trees().Diff(from, to)
+func (s *syncRun) tasksMoved(ctx context.Context, ledgers []*store.Snapshot, from, to git.OID) ([]flow.Task, error) {
+	changes, err := s.snapshot.Repo.Home.Trees().Diff(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}

@@ -29,18 +29,18 @@ import (
 // commit, and false if home has moved meanwhile in a way that needs another try.
 func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git.OID, bool, error) {
 	home := s.snapshot.Repo.Home
-	incoming := theirs != "" && !home.Commits().Contains(head.Commit, theirs)
+	incoming := theirs != "" && !home.Commits().Contains(ctx, head.Commit, theirs)
 	if !incoming && s.NoPush {
 		return head.Commit, true, nil
 	}
-	if err := mendForward(s.snapshot.Repo); err != nil {
+	if err := mendForward(ctx, s.snapshot.Repo); err != nil {
 		return "", false, err
 	}
-	ledgers, err := s.ledgers()
+	ledgers, err := s.ledgers(ctx)
 	if err != nil {
 		return "", false, err
 	}
-	if err := s.requireNoLostWork(ledgers, theirs); err != nil {
+	if err := s.requireNoLostWork(ctx, ledgers, theirs); err != nil {
 		return "", false, err
 	}
 	var trial meeting
@@ -55,20 +55,20 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 	}
 	defer unlock()
 	for _, current := range ledgers {
-		if _, err := current.TransactLocked(func(tx *store.Transaction) error { return tx.CommitAs("sync %s", tx.Snapshot.Name) }); err != nil {
+		if _, err := current.TransactLocked(ctx, func(tx *store.Transaction) error { return tx.CommitAs(ctx, "sync %s", tx.Snapshot.Name) }); err != nil {
 			return "", false, err
 		}
 	}
-	if head, err = s.snapshot.Repo.HomeHead(); err != nil || !incoming || head.Branch != s.Branch {
+	if head, err = s.snapshot.Repo.HomeHead(ctx); err != nil || !incoming || head.Branch != s.Branch {
 		return head.Commit, head.Branch == s.Branch, err
 	}
 	final := trial
 	if head.Commit != trial.ours {
-		if final, err = s.meet(head.Commit, theirs); err != nil || s.differInCode(final.commit, trial.commit) {
+		if final, err = s.meet(ctx, head.Commit, theirs); err != nil || s.differInCode(ctx, final.commit, trial.commit) {
 			return "", false, err
 		}
 	}
-	return s.advance(head.Commit, theirs, final)
+	return s.advance(ctx, head.Commit, theirs, final)
 }
 
 // meeting is the merge of one of home's commits with the remote's.
@@ -79,12 +79,12 @@ type meeting struct {
 
 // rehearse merges as if the uncommitted state were committed, and runs the checks where code from both sides meets.
 func (s *syncRun) rehearse(ctx context.Context, ledgers []*store.Snapshot, head git.Head, theirs git.OID) (meeting, error) {
-	ours, err := s.withUncommittedState(ledgers, head)
+	ours, err := s.withUncommittedState(ctx, ledgers, head)
 	if err != nil {
 		return meeting{}, err
 	}
-	trial, err := s.meet(ours, theirs)
-	if err != nil || !s.differInCode(head.Commit, trial.commit) {
+	trial, err := s.meet(ctx, ours, theirs)
+	if err != nil || !s.differInCode(ctx, head.Commit, trial.commit) {
 		return trial, err
 	}
 	for _, current := range ledgers {
@@ -93,16 +93,16 @@ func (s *syncRun) rehearse(ctx context.Context, ledgers []*store.Snapshot, head 
 				s.Remote, policy.ListHolders(current, current.InHome())).WithFix("%s", current.Runnable("notch next"))
 		}
 	}
-	if s.differInCode(theirs, trial.commit) {
+	if s.differInCode(ctx, theirs, trial.commit) {
 		err = s.checkMerge(ctx, trial.commit)
 	}
 	return trial, err
 }
 
-func (s *syncRun) withUncommittedState(ledgers []*store.Snapshot, head git.Head) (git.OID, error) {
+func (s *syncRun) withUncommittedState(ctx context.Context, ledgers []*store.Snapshot, head git.Head) (git.OID, error) {
 	var dirty []string
 	for _, current := range ledgers {
-		changed, err := current.DryRun(head).ChangedState()
+		changed, err := current.DryRun(head).ChangedState(ctx)
 		if err != nil {
 			return "", err
 		}
@@ -111,31 +111,31 @@ func (s *syncRun) withUncommittedState(ledgers []*store.Snapshot, head git.Head)
 	if len(dirty) == 0 {
 		return head.Commit, nil
 	}
-	tree, err := s.snapshot.Repo.Home.Trees().WithWorkingFiles(head.Commit, dirty)
+	tree, err := s.snapshot.Repo.Home.Trees().WithWorkingFiles(ctx, head.Commit, dirty)
 	if err != nil {
 		return "", err
 	}
-	return s.snapshot.Repo.Home.Commits().Write(tree, "trial", head.Commit)
+	return s.snapshot.Repo.Home.Commits().Write(ctx, tree, "trial", head.Commit)
 }
 
 // meet builds the merge. git merges the code, and blend the state files.
-func (s *syncRun) meet(ours, theirs git.OID) (meeting, error) {
+func (s *syncRun) meet(ctx context.Context, ours, theirs git.OID) (meeting, error) {
 	home, result := s.snapshot.Repo.Home, meeting{ours: ours, commit: theirs}
-	base, err := home.Commits().MergeBase(ours, theirs)
+	base, err := home.Commits().MergeBase(ctx, ours, theirs)
 	if err != nil || base == ours {
 		return result, err
 	} else if base == "" {
 		return result, fault.New(fault.Refused, "unrelated_branch", "%s here and on %s share no history, or this clone is too shallow to show it", s.Branch, s.Remote).
 			WithFix("%s", shell.Join("git", "-C", home.Root, "fetch", "--unshallow", s.Remote))
 	}
-	if err := s.requireNoneBuried(base, ours, theirs); err != nil {
+	if err := s.requireNoneBuried(ctx, base, ours, theirs); err != nil {
 		return result, err
 	}
-	tree, conflicts, err := home.Trees().MergeWithConflicts(ours, theirs)
+	tree, conflicts, err := home.Trees().MergeWithConflicts(ctx, ours, theirs)
 	if err != nil {
 		return result, err
 	}
-	blended, err := s.blend(base, ours, theirs)
+	blended, err := s.blend(ctx, base, ours, theirs)
 	if err != nil {
 		return result, err
 	}
@@ -143,7 +143,7 @@ func (s *syncRun) meet(ours, theirs git.OID) (meeting, error) {
 	if err := s.requireMergeable(blended, conflicts); err != nil {
 		return result, err
 	}
-	if tree, err = home.Trees().WithFiles(tree, blended.Files); err != nil {
+	if tree, err = home.Trees().WithFiles(ctx, tree, blended.Files); err != nil {
 		return result, err
 	}
 	message := fmt.Sprintf("chore(notch): merge %s of %s", s.Branch, s.Remote)
@@ -152,19 +152,21 @@ func (s *syncRun) meet(ours, theirs git.OID) (meeting, error) {
 		ours, theirs, message = theirs, ours, message+"\n\nThis clone's journal gives way for: "+prose.SomeOf(blended.Yielded)
 	}
 	result.settled = slices.Sorted(maps.Keys(blended.Files))
-	result.commit, err = home.Commits().WriteMerge(tree, ours, theirs, message)
+	result.commit, err = home.Commits().WriteMerge(ctx, tree, ours, theirs, message)
 	return result, err
 }
 
 // blend merges the state files of every plan.
-func (s *syncRun) blend(base, ours, theirs git.OID) (statemerge.Result, error) {
+func (s *syncRun) blend(ctx context.Context, base, ours, theirs git.OID) (statemerge.Result, error) {
 	home, all := s.snapshot.Repo.Home, statemerge.Result{Files: map[string][]byte{}}
-	blobs := home.Blobs()
+	blobs := home.Blobs(ctx)
 	defer blobs.Close()
-	actor, _ := s.snapshot.Repo.Actor()
-	m := statemerge.Inputs{Base: blobs.At(base), MergeText: home.Trees().MergeText, Actor: actor, Now: time.Now()}
+	actor, _ := s.snapshot.Repo.Actor(ctx)
+	m := statemerge.Inputs{Base: blobs.At(base), MergeText: func(base []byte, ours []byte, theirs []byte) ([]byte, bool, error) {
+		return home.Trees().MergeText(ctx, base, ours, theirs)
+	}, Actor: actor, Now: time.Now()}
 	for side, commit := range map[*statemerge.Side]git.OID{&m.Ours: ours, &m.Theirs: theirs} {
-		changes, err := home.Trees().Diff(base, commit)
+		changes, err := home.Trees().Diff(ctx, base, commit)
 		if err != nil {
 			return all, err
 		}
@@ -190,18 +192,18 @@ func (s *syncRun) blend(base, ours, theirs git.OID) (statemerge.Result, error) {
 		all.Yielded, all.Conflicts = append(all.Yielded, one.Yielded...), append(all.Conflicts, one.Conflicts...)
 		if len(one.Diverged) > 0 {
 			ourState, _ := journal.NewReader(location, m.Ours.Read).Task(one.Diverged[0])
-			return all, s.diverged(location, ourState)
+			return all, s.diverged(ctx, location, ourState)
 		}
 	}
 	return all, nil
 }
 
 // diverged is the refusal of two journals of one task that have gone different ways.
-func (s *syncRun) diverged(location plan.Location, ours flow.Task) error {
+func (s *syncRun) diverged(ctx context.Context, location plan.Location, ours flow.Task) error {
 	refusal := fault.New(fault.NeedsHuman, "diverged", "task %s has been worked on both here and in another clone, and the two versions of %s cannot be joined. Nothing is merged or pushed",
 		ours.ID, location.Journal(plan.ID(ours.ID)))
 	if s.Continue {
-		return refusal.WithFix("git -C %s %s --abort && notch sync", shell.Quote(s.snapshot.Repo.Home.Root), s.snapshot.Repo.Home.Operation())
+		return refusal.WithFix("git -C %s %s --abort && notch sync", shell.Quote(s.snapshot.Repo.Home.Root), s.snapshot.Repo.Home.Operation(ctx))
 	} else if ours.Status != flow.Done {
 		return refusal.WithFix("notch sync --yield %s", ours.ID)
 	}
@@ -211,13 +213,13 @@ func (s *syncRun) diverged(location plan.Location, ours flow.Task) error {
 }
 
 // requireNoLostWork refuses to push events that this clone wrote under a claim which it had lost, before the new holder has pushed any.
-func (s *syncRun) requireNoLostWork(ledgers []*store.Snapshot, theirs git.OID) error {
+func (s *syncRun) requireNoLostWork(ctx context.Context, ledgers []*store.Snapshot, theirs git.OID) error {
 	for _, current := range ledgers {
 		for id, held := range current.Claims.Held {
 			if _, taken := current.Claims.Seen[held.Ref]; held.Hold != claims.Lost || !taken || s.NoPush {
 				continue
 			}
-			lead, alike, err := remote.LeadOver(current, theirs, id)
+			lead, alike, err := remote.LeadOver(ctx, current, theirs, id)
 			if err != nil {
 				return err
 			}
@@ -248,12 +250,12 @@ func (s *syncRun) mergeByHand() string {
 
 // advance moves home to the merge, under the state lock.
 // A commit of the user's, or a line that was added to a board meanwhile, calls for another try.
-func (s *syncRun) advance(from, theirs git.OID, to meeting) (git.OID, bool, error) {
-	pulled, _, err := s.snapshot.Repo.Home.Commits().Ahead(from, theirs)
+func (s *syncRun) advance(ctx context.Context, from, theirs git.OID, to meeting) (git.OID, bool, error) {
+	pulled, _, err := s.snapshot.Repo.Home.Commits().Ahead(ctx, from, theirs)
 	if err == nil {
-		err = forward(s.snapshot.Repo, from, to.commit)
+		err = forward(ctx, s.snapshot.Repo, from, to.commit)
 	}
-	if err != nil && hasMovedFrom(s.snapshot.Repo, from) {
+	if err != nil && hasMovedFrom(ctx, s.snapshot.Repo, from) {
 		return from, false, nil
 	}
 	if obstacle, blocked := errors.AsType[*git.InTheWayError](err); blocked {
@@ -273,8 +275,8 @@ func (s *syncRun) isState() func(path string) bool {
 }
 
 // differInCode errs on the side of a difference, which costs only a run of the checks or another try.
-func (s *syncRun) differInCode(a, b git.OID) bool {
-	changes, err := s.snapshot.Repo.Home.Trees().Diff(a, b)
+func (s *syncRun) differInCode(ctx context.Context, a, b git.OID) bool {
+	changes, err := s.snapshot.Repo.Home.Trees().Diff(ctx, a, b)
 	isState := s.isState()
 	return err != nil || git.HoldsCode(changes, isState)
 }
@@ -292,14 +294,14 @@ func (s *syncRun) ledgerOf(location plan.Location) (*store.Snapshot, error) {
 }
 
 // ledgers returns the plans that git tracks. A new one is its owner's to commit.
-func (s *syncRun) ledgers() ([]*store.Snapshot, error) {
+func (s *syncRun) ledgers(ctx context.Context) ([]*store.Snapshot, error) {
 	locations, err := s.snapshot.Repo.GovernedPlans()
 	if err != nil {
 		return nil, err
 	}
 	var ledgers []*store.Snapshot
 	for _, location := range locations {
-		if files, _ := s.snapshot.Repo.Home.Tracked(location.File); len(files) == 0 {
+		if files, _ := s.snapshot.Repo.Home.Tracked(ctx, location.File); len(files) == 0 {
 			continue
 		}
 		current, err := s.ledgerOf(location)

@@ -24,10 +24,10 @@ func HandOver(ctx context.Context, s *store.Snapshot, request transition.ReasonR
 	if err := transition.RequireReason("release", request.Task, request.Reason); err != nil {
 		return nil, err
 	}
-	if err := s.Repo.RequireWriter(); err != nil {
+	if err := s.Repo.RequireWriter(ctx); err != nil {
 		return nil, err
 	}
-	head, err := s.Repo.HomeHead()
+	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func HandOver(ctx context.Context, s *store.Snapshot, request transition.ReasonR
 	if err != nil {
 		return nil, err
 	}
-	id, err := packForRelease(s, request, head)
+	id, err := packForRelease(ctx, s, request, head)
 	if err != nil {
 		return nil, err
 	}
@@ -65,12 +65,12 @@ func HandOver(ctx context.Context, s *store.Snapshot, request transition.ReasonR
 }
 
 // packForRelease makes the refusals that must come before any change, and then packs the work of a task in flight.
-func packForRelease(s *store.Snapshot, request transition.ReasonRequest, head git.Head) (plan.ID, error) {
+func packForRelease(ctx context.Context, s *store.Snapshot, request transition.ReasonRequest, head git.Head) (plan.ID, error) {
 	task, state, err := s.Find(request.Task)
 	if err != nil {
 		return "", err
 	}
-	if err := s.RequireHome(state, head); err != nil {
+	if err := s.RequireHome(ctx, state, head); err != nil {
 		return "", err
 	}
 	if err := state.RequireStage(flow.StageName(request.Stage)); err != nil {
@@ -79,7 +79,7 @@ func packForRelease(s *store.Snapshot, request transition.ReasonRequest, head gi
 	if !state.InFlight() {
 		return task.ID, nil
 	}
-	if err := remote.PackWork(s, task.ID, state); err != nil {
+	if err := remote.PackWork(ctx, s, task.ID, state); err != nil {
 		return "", err
 	}
 	// The release will be the journal's next event.
@@ -102,7 +102,7 @@ func passOn(ctx context.Context, s *store.Snapshot, id plan.ID, theirs git.OID) 
 		return err
 	}
 	held := s.Claims.Held[id]
-	owed, err := remote.OwesWork(s, state)
+	owed, err := remote.OwesWork(ctx, s, state)
 	if err != nil || state.InFlight() || !owed && (held == nil || held.Hold == claims.Lost) {
 		return err
 	}
@@ -124,7 +124,7 @@ func passOn(ctx context.Context, s *store.Snapshot, id plan.ID, theirs git.OID) 
 
 // offerWork pushes a released task's work, unless that would publish a commit which is not the task's.
 func offerWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
-	work, err := remote.WorkOf(s, state)
+	work, err := remote.WorkOf(ctx, s, state)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ import (
 
 // takeUpReleased takes up the parcels of tasks that home shows in flight, and that their clones have released since.
 func (s *syncRun) takeUpReleased(ctx context.Context) error {
-	ledgers, err := s.ledgersWithParcels()
+	ledgers, err := s.ledgersWithParcels(ctx)
 	if err != nil {
 		return err
 	}
@@ -39,17 +39,17 @@ func (s *syncRun) takeUpReleased(ctx context.Context) error {
 }
 
 // ledgersWithParcels spares a sync the reading of every plan while the remote has no parcel, as is usual.
-func (s *syncRun) ledgersWithParcels() ([]*store.Snapshot, error) {
+func (s *syncRun) ledgersWithParcels(ctx context.Context) ([]*store.Snapshot, error) {
 	if len(s.parcels) == 0 {
 		return nil, nil
 	}
-	return s.ledgers()
+	return s.ledgers(ctx)
 }
 
 // withTakeovers returns the remote's commit as it will be once the clones that took tasks over from this one have
 // synced. That lets this clone's journal give way without waiting for them.
-func (s *syncRun) withTakeovers(theirs git.OID) (git.OID, error) {
-	ledgers, err := s.ledgersWithParcels()
+func (s *syncRun) withTakeovers(ctx context.Context, theirs git.OID) (git.OID, error) {
+	ledgers, err := s.ledgersWithParcels(ctx)
 	if err != nil || theirs == "" || s.NoPush {
 		return theirs, err
 	}
@@ -58,7 +58,7 @@ func (s *syncRun) withTakeovers(theirs git.OID) (git.OID, error) {
 			if current.Claims.Held[id].Hold != claims.Lost {
 				continue
 			}
-			theirs, err = remote.WithParcel(current, theirs, id)
+			theirs, err = remote.WithParcel(ctx, current, theirs, id)
 			if err != nil {
 				return "", err
 			}
@@ -69,7 +69,7 @@ func (s *syncRun) withTakeovers(theirs git.OID) (git.OID, error) {
 
 // dropParcels deletes the parcels that add nothing to the commit that was pushed. One that stays does no harm.
 func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
-	ledgers, err := s.ledgersWithParcels()
+	ledgers, err := s.ledgersWithParcels(ctx)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
 		name := strings.TrimPrefix(ref.Name, s.remote.Parcels().To)
 		id := plan.ID(path.Base(path.Dir(name)))
 		spent := func(current *store.Snapshot) bool {
-			return remote.ParcelName(current, id) == name && !remote.IsAhead(current, ref.Commit, pushed, id)
+			return remote.ParcelName(current, id) == name && !remote.IsAhead(ctx, current, ref.Commit, pushed, id)
 		}
 		if slices.ContainsFunc(ledgers, spent) {
 			updates = append(updates, remotes.Update{Ref: s.remote.Parcels().From + name, Exact: true, From: ref.Commit})

@@ -1,6 +1,7 @@
 package share
 
 import (
+	"context"
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
@@ -12,20 +13,20 @@ import (
 )
 
 // requireNoRisky refuses a push in which any commit adds a risky file that no task has included.
-func (s *syncRun) requireNoRisky(ours, theirs git.OID) error {
-	commits, err := s.remote.Unpublished(ours)
+func (s *syncRun) requireNoRisky(ctx context.Context, ours, theirs git.OID) error {
+	commits, err := s.remote.Unpublished(ctx, ours)
 	if err != nil {
 		return err
 	}
-	suspects, _, err := s.riskyIn(commits, nil)
+	suspects, _, err := s.riskyIn(ctx, commits, nil)
 	if err != nil || len(suspects) == 0 {
 		return err
 	}
-	included, err := s.includedSince(ours, theirs)
+	included, err := s.includedSince(ctx, ours, theirs)
 	if err != nil {
 		return err
 	}
-	findings, adders, err := s.riskyIn(commits, included)
+	findings, adders, err := s.riskyIn(ctx, commits, included)
 	if err != nil || len(findings) == 0 {
 		return err
 	}
@@ -35,11 +36,11 @@ func (s *syncRun) requireNoRisky(ours, theirs git.OID) error {
 }
 
 // riskyIn returns the risky files that the commits add, and the commits that add them.
-func (s *syncRun) riskyIn(commits []remotes.Outgoing, included []string) ([]risky.Finding, []remotes.Outgoing, error) {
+func (s *syncRun) riskyIn(ctx context.Context, commits []remotes.Outgoing, included []string) ([]risky.Finding, []remotes.Outgoing, error) {
 	var findings []risky.Finding
 	var adders []remotes.Outgoing
 	for _, commit := range commits {
-		added, err := addedRisks(s.snapshot.Repo.Home, commit, included)
+		added, err := addedRisks(ctx, s.snapshot.Repo.Home, commit, included)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -52,21 +53,21 @@ func (s *syncRun) riskyIn(commits []remotes.Outgoing, included []string) ([]risk
 }
 
 // addedRisks returns the risky files of a commit that none of its parents has.
-func addedRisks(home git.Checkout, commit remotes.Outgoing, included []string) ([]risky.Finding, error) {
+func addedRisks(ctx context.Context, home git.Checkout, commit remotes.Outgoing, included []string) ([]risky.Finding, error) {
 	parents := commit.Parents
 	if len(parents) == 0 {
-		empty, err := home.Commits().Write("", "nothing")
+		empty, err := home.Commits().Write(ctx, "", "nothing")
 		if err != nil {
 			return nil, err
 		}
 		parents = []git.OID{empty}
 	}
-	added, err := screen.Files(home, parents[0], commit.ID, included)
+	added, err := screen.Files(ctx, home, parents[0], commit.ID, included)
 	if err != nil || len(added) == 0 {
 		return nil, err
 	}
 	for _, parent := range parents[1:] {
-		alsoNew, err := screen.Files(home, parent, commit.ID, included)
+		alsoNew, err := screen.Files(ctx, home, parent, commit.ID, included)
 		if err != nil {
 			return nil, err
 		}
@@ -76,16 +77,16 @@ func addedRisks(home git.Checkout, commit remotes.Outgoing, included []string) (
 }
 
 // includedSince returns what `verify --include` has taken for the tasks that a push of ours would carry.
-func (s *syncRun) includedSince(ours, theirs git.OID) ([]string, error) {
-	ledgers, err := s.ledgers()
+func (s *syncRun) includedSince(ctx context.Context, ours, theirs git.OID) ([]string, error) {
+	ledgers, err := s.ledgers(ctx)
 	if err != nil {
 		return nil, err
 	}
-	published, err := s.lastPublished(ours, theirs)
+	published, err := s.lastPublished(ctx, ours, theirs)
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := s.tasksMoved(ledgers, published, ours)
+	tasks, err := s.tasksMoved(ctx, ledgers, published, ours)
 	var included []string
 	for _, task := range tasks {
 		included = append(included, task.Included...)

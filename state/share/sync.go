@@ -100,7 +100,7 @@ func runSync(ctx context.Context, current *store.Snapshot, request SyncRequest) 
 	if request.Continue {
 		return &s.SyncResult, s.settle(ctx)
 	}
-	if err := s.requireReady(); err != nil {
+	if err := s.requireReady(ctx); err != nil {
 		return nil, err
 	}
 	unlock, err := current.Repo.Lock(ctx, repo.LandingLock)
@@ -128,9 +128,9 @@ func runSync(ctx context.Context, current *store.Snapshot, request SyncRequest) 
 	return nil, fault.New(fault.Busy, "moved", "%s on %s moved during each of %d tries to push. Nothing is lost", s.Branch, s.Remote, syncTries).WithFix("notch sync")
 }
 
-func (s *syncRun) requireReady() error {
-	err := s.snapshot.Repo.RequireWriter()
-	switch operation := s.snapshot.Repo.Home.Operation(); {
+func (s *syncRun) requireReady(ctx context.Context) error {
+	err := s.snapshot.Repo.RequireWriter(ctx)
+	switch operation := s.snapshot.Repo.Home.Operation(ctx); {
 	case s.snapshot.Repo.ConfigErr != nil:
 		return s.snapshot.Repo.ConfigErr
 	case err != nil:
@@ -145,7 +145,7 @@ func (s *syncRun) requireReady() error {
 
 // round fetches, merges and pushes once. It is not done if somebody else has moved either side meanwhile.
 func (s *syncRun) round(ctx context.Context) (done bool, err error) {
-	head, err := s.snapshot.Repo.HomeHead()
+	head, err := s.snapshot.Repo.HomeHead(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -157,11 +157,11 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	s.parcels, err = s.snapshot.Repo.Home.Refs().List(s.remote.Parcels().To)
+	s.parcels, err = s.snapshot.Repo.Home.Refs().List(ctx, s.remote.Parcels().To)
 	if err != nil {
 		return false, err
 	}
-	incoming, err := s.withTakeovers(theirs)
+	incoming, err := s.withTakeovers(ctx, theirs)
 	if err != nil {
 		return false, err
 	}
@@ -185,11 +185,11 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 }
 
 func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) {
-	commits, merges, err := s.snapshot.Repo.Home.Commits().Ahead(theirs, ours)
+	commits, merges, err := s.snapshot.Repo.Home.Commits().Ahead(ctx, theirs, ours)
 	if err != nil {
 		return false, err
 	}
-	if err := s.requireNoRisky(ours, theirs); err != nil {
+	if err := s.requireNoRisky(ctx, ours, theirs); err != nil {
 		return false, err
 	}
 	if err := s.requireChecked(ctx, ours, theirs, merges); err != nil {
@@ -203,7 +203,7 @@ func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) 
 		return false, s.remote.BranchRefused(ref, rejection)
 	}
 	s.Pushed = commits
-	return true, s.snapshot.Repo.Home.Refs().Pin(s.remote.Tracking(s.Branch), ours)
+	return true, s.snapshot.Repo.Home.Refs().Pin(ctx, s.remote.Tracking(s.Branch), ours)
 }
 
 // freeClaims gives back the claim of each task that is not in flight here, once the remote has its whole journal and its work.
@@ -267,7 +267,7 @@ func stopUsing(ctx context.Context, s *store.Snapshot, held *claims.Held, pushed
 		return false, err
 	}
 	defer unlock()
-	if lead, alike, err := remote.LeadOver(s, pushed, held.Task); err != nil || lead != 0 || !alike {
+	if lead, alike, err := remote.LeadOver(ctx, s, pushed, held.Task); err != nil || lead != 0 || !alike {
 		return false, err
 	}
 	return true, held.Save(claims.Unsure)
@@ -278,7 +278,7 @@ func (s *syncRun) clearOvertaken(ctx context.Context) error {
 	if s.Pulled == 0 {
 		return nil
 	}
-	ledgers, err := s.ledgers()
+	ledgers, err := s.ledgers(ctx)
 	if err != nil {
 		return err
 	}

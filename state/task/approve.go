@@ -59,18 +59,18 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 			case standing != nil && len(tx.Snapshot.InProgress)+len(tx.Snapshot.ClaimedElsewhere) > 0 && !maps.Equal(standing.Documents, approval.Documents):
 				return policy.ChangedSinceApproval(tx.Snapshot, policy.ChangedDocuments(standing, approval))
 			default:
-				if err := requireVerdictsHold(tx); err != nil {
+				if err := requireVerdictsHold(ctx, tx); err != nil {
 					return err
 				}
 				if err := tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: approval}); err != nil {
 					return err
 				}
 			}
-			return tx.CommitAs("approve %s", tx.Snapshot.Name)
+			return tx.CommitAs(ctx, "approve %s", tx.Snapshot.Name)
 		})
 		if err == nil && s.Shared() {
 			// An approval is of no use to another clone without the documents that it names.
-			s, err = s.Transact(ctx, commitInputs)
+			s, err = s.Transact(ctx, func(tx *store.Transaction) error { return commitInputs(ctx, tx) })
 		}
 		if err != nil {
 			return nil, err
@@ -100,9 +100,9 @@ func withdrawApprovalOver(tx *store.Transaction, task *plan.Task) error {
 }
 
 // requireVerdictsHold refuses an approval of documents other than those that their gatekeeper saw.
-func requireVerdictsHold(tx *store.Transaction) error {
+func requireVerdictsHold(ctx context.Context, tx *store.Transaction) error {
 	for _, keeper := range policy.Gatekeepers(tx.Snapshot) {
-		edited, err := editedSinceVerdict(tx, keeper)
+		edited, err := editedSinceVerdict(ctx, tx, keeper)
 		if err != nil {
 			return err
 		}
@@ -116,13 +116,13 @@ func requireVerdictsHold(tx *store.Transaction) error {
 
 // editedSinceVerdict returns the documents that the task judged and that have changed since.
 // Where git cannot say which, because it ignores them or has lost the commit, it returns them all.
-func editedSinceVerdict(tx *store.Transaction, keeper *plan.Task) ([]string, error) {
+func editedSinceVerdict(ctx context.Context, tx *store.Transaction, keeper *plan.Task) ([]string, error) {
 	s := tx.Snapshot
 	verdict, err := s.TaskState(keeper.ID)
 	if err != nil || verdict.Status != flow.Done {
 		return nil, err
 	}
-	edited, err := editedInGit(tx, keeper, verdict)
+	edited, err := editedInGit(ctx, tx, keeper, verdict)
 	if err != nil || len(edited) > 0 {
 		return edited, err
 	}
@@ -147,19 +147,19 @@ func digestAtVerdict(s *store.Snapshot, keeper *plan.Task) (string, error) {
 	return "", nil
 }
 
-func editedInGit(tx *store.Transaction, keeper *plan.Task, verdict flow.Task) ([]string, error) {
+func editedInGit(ctx context.Context, tx *store.Transaction, keeper *plan.Task, verdict flow.Task) ([]string, error) {
 	s := tx.Snapshot
 	// Another clone has the commit, but not the snapshot.
 	seen := []git.OID{git.OID(verdict.Landed.Code.Snapshot), git.OID(verdict.Landed.Code.Head)}
-	i := slices.IndexFunc(seen, s.Repo.Home.Refs().Has)
+	i := slices.IndexFunc(seen, func(object git.OID) bool { return s.Repo.Home.Refs().Has(ctx, object) })
 	if i < 0 {
 		return nil, nil
 	}
-	now, err := worktree.HomeCode(tx, verdict)
+	now, err := worktree.HomeCode(ctx, tx, verdict)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := s.Repo.Home.Trees().Diff(seen[i], git.OID(now.Snapshot))
+	changes, err := s.Repo.Home.Trees().Diff(ctx, seen[i], git.OID(now.Snapshot))
 	judged := policy.JudgedPatterns(s, keeper)
 	return slices.DeleteFunc(git.Paths(changes), func(file string) bool {
 		return !slices.Contains(judged, file) && !repo.MatchesAny(judged, file)

@@ -17,7 +17,7 @@ import (
 // Block sets a task aside until Unblock. Its work, history and counters stay.
 func Block(ctx context.Context, r *repo.Repo, request transition.ReasonRequest) (*reply.Transition, error) {
 	return transition.StepAsideOne(ctx, r, "block", request, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
-		return verdict.Block(tx, task, state, request.Reason)
+		return verdict.Block(ctx, tx, task, state, request.Reason)
 	})
 }
 

@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -31,14 +32,14 @@ type terms struct {
 }
 
 // claim puts a task in flight with the events, which it gives their claim. The box turns before the first of them.
-func claim(tx *store.Transaction, task *plan.Task, events []flow.Event, terms terms, held *starter) error {
+func claim(ctx context.Context, tx *store.Transaction, task *plan.Task, events []flow.Event, terms terms, held *starter) error {
 	s := tx.Snapshot
 	state := s.Replayed[task.ID]
 	if err := held.require(s, state); err != nil {
 		return err
 	}
-	prepareClaim(tx, task)
-	claim, err := newClaim(tx, task, terms)
+	prepareClaim(ctx, tx, task)
+	claim, err := newClaim(ctx, tx, task, terms)
 	if err != nil {
 		return err
 	}
@@ -60,16 +61,16 @@ func claim(tx *store.Transaction, task *plan.Task, events []flow.Event, terms te
 	if events[len(events)-1].Kind == flow.Reopened {
 		verb = "reopen"
 	}
-	if err := tx.CommitAs("%s %s %s", verb, s.Name, task.ID); err != nil {
+	if err := tx.CommitAs(ctx, "%s %s %s", verb, s.Name, task.ID); err != nil {
 		return err
 	}
-	if err := commitInputs(tx); err != nil {
+	if err := commitInputs(ctx, tx); err != nil {
 		return err
 	}
-	if claim.Base, err = base(tx, state, claim); err != nil {
+	if claim.Base, err = base(ctx, tx, state, claim); err != nil {
 		return err
 	}
-	if events[0].Kind == flow.Started && workIsGone(tx, state, claim) {
+	if events[0].Kind == flow.Started && workIsGone(ctx, tx, state, claim) {
 		// The stages that take the code as it was cannot go on without it.
 		events[0].Afresh = state.At().Command != flow.Verify
 		s.Note("The earlier work on task %s is not in this clone, so it must be written again. Its counters stand.", task.ID)
@@ -81,8 +82,8 @@ func claim(tx *store.Transaction, task *plan.Task, events []flow.Event, terms te
 }
 
 // prepareClaim has git look at the files while the plan is read as it will stand.
-func prepareClaim(tx *store.Transaction, task *plan.Task) {
-	tx.PrefetchStatus()
+func prepareClaim(ctx context.Context, tx *store.Transaction, task *plan.Task) {
+	tx.PrefetchStatus(ctx)
 	marked, memo := tx.Snapshot.Plan.SetMark(task.ID, plan.InProgress), tx.Snapshot.Repo.Memo
 	background.Start(func() (*plan.Plan, error) { return memo.Plan(marked) })
 }
@@ -104,7 +105,7 @@ func recordClaim(tx *store.Transaction, task *plan.Task, events []flow.Event, cl
 }
 
 // newClaim returns the claim, but for a base that is yet to be committed, or why there is no place for the task now.
-func newClaim(tx *store.Transaction, task *plan.Task, terms terms) (flow.Claim, error) {
+func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms) (flow.Claim, error) {
 	s := tx.Snapshot
 	claim := flow.Claim{Workflow: s.Workflow.Name, Definition: s.Workflow.Digest, Home: tx.Head.Branch, Limits: map[flow.Counter]int{}}
 	for _, name := range slices.Sorted(maps.Keys(s.Settings.Limits)) {
@@ -130,13 +131,13 @@ func newClaim(tx *store.Transaction, task *plan.Task, terms terms) (flow.Claim, 
 		return claim, err
 	}
 	if !s.UsesWorktrees() || track.Judges {
-		return claim, occupyHome(tx, task, terms, &claim)
+		return claim, occupyHome(ctx, tx, task, terms, &claim)
 	}
 	fill := strings.NewReplacer("{plan}", git.RefName(s.Slug()), "{task}", string(task.ID), "{phase}", store.PhaseName(task))
 	if track.Folder != "{task}" {
 		claim.Folder = fill.Replace(track.Folder)
 	}
-	claim.Branch, err = worktree.FreeBranch(s.Repo, fill.Replace(track.Branch), s.Replayed[task.ID].Claim.Branch)
+	claim.Branch, err = worktree.FreeBranch(ctx, s.Repo, fill.Replace(track.Branch), s.Replayed[task.ID].Claim.Branch)
 	if err != nil {
 		return claim, err
 	}
@@ -183,12 +184,12 @@ func scale(s *store.Snapshot, task *plan.Task, given *flow.Scale) (*flow.Scale, 
 }
 
 // base returns the commit that the task's change is made on: home's, unless earlier work of the task's is taken up again.
-func base(tx *store.Transaction, state flow.Task, claim flow.Claim) (flow.Hash, error) {
+func base(ctx context.Context, tx *store.Transaction, state flow.Task, claim flow.Claim) (flow.Hash, error) {
 	home := tx.Snapshot.Repo.Home
 	if claim.Branch == "" {
 		return cmp.Or(claim.Base, flow.Hash(tx.Head.Commit)), nil
 	}
-	tip, exists, err := home.Refs().Branch(claim.Branch)
+	tip, exists, err := home.Refs().Branch(ctx, claim.Branch)
 	if err != nil || !exists {
 		return flow.Hash(tx.Head.Commit), err
 	}
@@ -196,24 +197,24 @@ func base(tx *store.Transaction, state flow.Task, claim flow.Claim) (flow.Hash, 
 	if tree, found := worktree.Of(tx.Snapshot, plan.ID(state.ID)); found {
 		known = append(known, worktree.NotedBase(tree))
 	}
-	fork, err := worktree.ForkPoint(home, git.Head{Branch: claim.Branch, Commit: tip}, tx.Head, known...)
+	fork, err := worktree.ForkPoint(ctx, home, git.Head{Branch: claim.Branch, Commit: tip}, tx.Head, known...)
 	return flow.Hash(fork), err
 }
 
 // workIsGone reports whether a task that had checked work lacks its branch here.
-func workIsGone(tx *store.Transaction, state flow.Task, claim flow.Claim) bool {
+func workIsGone(ctx context.Context, tx *store.Transaction, state flow.Task, claim flow.Claim) bool {
 	if state.Stage == "" || state.LastChecked == nil || state.LastChecked.Files == 0 || claim.Branch == "" {
 		return false
 	}
-	_, hasBranch, _ := tx.Snapshot.Repo.Home.Refs().Branch(claim.Branch)
+	_, hasBranch, _ := tx.Snapshot.Repo.Home.Refs().Branch(ctx, claim.Branch)
 	return !hasBranch
 }
 
 // inputsToCommit returns the inputs and the plan where git does not have them
 // yet, the approved documents, and on a plan's first start the inputs that were edited.
-func inputsToCommit(tx *store.Transaction) ([]string, error) {
+func inputsToCommit(ctx context.Context, tx *store.Transaction) ([]string, error) {
 	s := tx.Snapshot
-	files, err := tx.ListUncommitted()
+	files, err := tx.ListUncommitted(ctx)
 	first := !s.Repo.Exists(journal.DefinitionPath(s.Location, s.Workflow.Digest))
 	var paths []string
 	for _, file := range files {
@@ -226,27 +227,27 @@ func inputsToCommit(tx *store.Transaction) ([]string, error) {
 }
 
 // commitInputs makes a commit of its own, so that it can be the task's base and the worktree has these files.
-func commitInputs(tx *store.Transaction) error {
+func commitInputs(ctx context.Context, tx *store.Transaction) error {
 	s := tx.Snapshot
-	paths, err := inputsToCommit(tx)
+	paths, err := inputsToCommit(ctx, tx)
 	if err != nil || len(paths) == 0 {
 		return err
 	}
-	if err := tx.RequireHarmless(paths); err != nil {
+	if err := tx.RequireHarmless(ctx, paths); err != nil {
 		return err
 	}
-	if err := s.Repo.Home.CommitPaths(git.Commit{Message: "chore(notch): set up " + s.Name, Paths: paths}); err != nil {
+	if err := s.Repo.Home.CommitPaths(ctx, git.Commit{Message: "chore(notch): set up " + s.Name, Paths: paths}); err != nil {
 		return err
 	}
 	s.Note("Committed %s first.", prose.SomeOf(paths))
 	tx.Status, tx.Uncommitted = nil, nil
-	tx.Head, err = s.Repo.Home.Head()
+	tx.Head, err = s.Repo.Home.Head(ctx)
 	return err
 }
 
 // occupyHome makes sure that every change from now on can count as the task's. It gives the claim
 // the files that the caller keeps out of the task, and the base of earlier work that it takes up again.
-func occupyHome(tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim) error {
+func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim) error {
 	s := tx.Snapshot
 	judges := s.Track(task).Judges
 	if judges && len(s.InHome()) > 0 {
@@ -263,17 +264,17 @@ func occupyHome(tx *store.Transaction, task *plan.Task, terms terms, claim *flow
 		}
 	}
 	if state := s.Replayed[task.ID]; state.SetAside != nil {
-		now, err := worktree.HomeCode(tx, state)
+		now, err := worktree.HomeCode(ctx, tx, state)
 		if err != nil || now.Tree == state.SetAside.Tree {
 			claim.Kept, claim.Base = state.Claim.Kept, state.Claim.Base
 			return err
 		}
 	}
-	dirty, err := worktree.UncommittedCode(s, tx.Head)
+	dirty, err := worktree.UncommittedCode(ctx, s, tx.Head)
 	if err != nil {
 		return err
 	}
-	inputs, err := inputsToCommit(tx)
+	inputs, err := inputsToCommit(ctx, tx)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func Release(ctx context.Context, r *repo.Repo, request transition.ReasonRequest
 	release := func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
 		unheld := task.Mark == plan.InProgress && state.Status != flow.Done
 		if state.InFlight() || !unheld && state.Last.Kind != flow.Released {
-			if err := verdict.Leave(tx, state, flow.Released, request.Reason); err != nil {
+			if err := verdict.Leave(ctx, tx, state, flow.Released, request.Reason); err != nil {
 				return err
 			}
 		}

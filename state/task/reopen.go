@@ -39,19 +39,19 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 		var id, objector plan.ID
 		var restarted []plan.ID
 		s, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
-			task, state, err := tx.Task(request.Task, request.Stage)
+			task, state, err := tx.Task(ctx, request.Task, request.Stage)
 			if err != nil {
 				return err
 			}
 			if id = task.ID; !state.InFlight() && (task.Mark == plan.Done || state.Status == flow.Done) {
-				if objector, err = verdict.Object(tx, task, request.Reason); err != nil || objector != "" {
+				if objector, err = verdict.Object(ctx, tx, task, request.Reason); err != nil || objector != "" {
 					return err
 				}
 				if restarted, err = verdict.RestartReviews(tx, task); err != nil {
 					return err
 				}
 			}
-			return reopen(tx, tx.Snapshot.Plan.Task(id), state, request, &held)
+			return reopen(ctx, tx, tx.Snapshot.Plan.Task(id), state, request, &held)
 		})
 		if err != nil {
 			return nil, held.failed(err)
@@ -82,13 +82,13 @@ func afterReopen(ctx context.Context, s *store.Snapshot, restarted []plan.ID, re
 	return s.Local.SetReadiness(reopened, local.SetupOwed)
 }
 
-func reopen(tx *store.Transaction, task *plan.Task, state flow.Task, request ReopenRequest, held *starter) error {
+func reopen(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, request ReopenRequest, held *starter) error {
 	s := tx.Snapshot
 	if err := policy.RequireWorkable(s, task); err != nil {
 		return err
 	}
 	e := flow.Event{Kind: flow.Reopened, Reason: request.Reason}
-	ticked, err := tx.Ticked(task)
+	ticked, err := tx.Ticked(ctx, task)
 	switch {
 	case err != nil:
 		return err
@@ -105,9 +105,9 @@ func reopen(tx *store.Transaction, task *plan.Task, state flow.Task, request Reo
 			return err
 		}
 	case ticked || state.Status == flow.Done || task.Mark == plan.InProgress && s.Local.Tasks[task.ID].Readiness == local.Starting:
-		return claim(tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
+		return claim(ctx, tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
 	default:
 		return fault.New(fault.Refused, "not_done", "task %s is not done, so there is nothing to reopen", task.ID).WithFix("notch start %s", task.ID)
 	}
-	return tx.CommitEvents("reopen", task)
+	return tx.CommitEvents(ctx, "reopen", task)
 }

@@ -41,7 +41,7 @@ func Reset(ctx context.Context, r *repo.Repo, request ResetRequest) (*ResetResul
 		result := &ResetResult{Released: []reply.TaskID{}}
 		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error {
 			for _, id := range append(halfReset(tx.Snapshot), tx.Snapshot.InProgress...) {
-				if err := resetTask(tx, id, request.Reason); err != nil {
+				if err := resetTask(ctx, tx, id, request.Reason); err != nil {
 					return err
 				}
 				result.Released = append(result.Released, reply.TaskID(id))
@@ -51,7 +51,7 @@ func Reset(ctx context.Context, r *repo.Repo, request ResetRequest) (*ResetResul
 					return err
 				}
 			}
-			return tx.CommitAs("reset %s", tx.Snapshot.Name)
+			return tx.CommitAs(ctx, "reset %s", tx.Snapshot.Name)
 		})
 		if err != nil {
 			return nil, err
@@ -77,10 +77,10 @@ func Reset(ctx context.Context, r *repo.Repo, request ResetRequest) (*ResetResul
 	})
 }
 
-func resetTask(tx *store.Transaction, id plan.ID, reason string) error {
-	task, state, err := tx.Task(reply.TaskID(id), "")
+func resetTask(ctx context.Context, tx *store.Transaction, id plan.ID, reason string) error {
+	task, state, err := tx.Task(ctx, reply.TaskID(id), "")
 	if err == nil && state.InFlight() {
-		err = verdict.Leave(tx, state, flow.Reset, reason)
+		err = verdict.Leave(ctx, tx, state, flow.Reset, reason)
 	}
 	if err != nil {
 		return err

@@ -41,15 +41,19 @@ func Resolve(ctx context.Context, r *repo.Repo, request ResolveRequest) (*reply.
 	reasoned := transition.ReasonRequest{Task: request.Task, Stage: request.Stage, Reason: request.Reason}
 	switch request.Action {
 	case ActionResume, ActionRevise:
-		return transition.MoveOne(ctx, r, "resolve", reasoned, request.carryOn)
+		return transition.MoveOne(ctx, r, "resolve", reasoned, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+			return request.carryOn(ctx, tx, task, state)
+		})
 	case ActionSkip, ActionAbort:
-		return transition.StepAsideOne(ctx, r, "resolve", reasoned, request.stop)
+		return transition.StepAsideOne(ctx, r, "resolve", reasoned, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+			return request.stop(ctx, tx, task, state)
+		})
 	}
 	return nil, reply.Explain(fault.New(fault.BadInput, "usage", "the action is %q; it must be resume, revise, skip or abort. To go back to the design, use `notch reset`", request.Action).
 		WithFix("notch resolve TASK --action resume --reason REASON"))
 }
 
-func (request ResolveRequest) carryOn(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+func (request ResolveRequest) carryOn(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task) error {
 	e := flow.Event{Kind: flow.Resolved, Reason: request.Reason, Revise: request.Action == ActionRevise}
 	// An answer that is on record already is that of a command that was killed, or retried.
 	if state.Last.Kind != e.Kind || state.Last.Reason != e.Reason || state.Last.Revise != e.Revise {
@@ -58,7 +62,7 @@ func (request ResolveRequest) carryOn(tx *store.Transaction, task *plan.Task, st
 		}
 	}
 	if verdict.OwesHandBack(tx.Snapshot, task.ID) {
-		return verdict.HandBack(tx, task.ID)
+		return verdict.HandBack(ctx, tx, task.ID)
 	}
 	if !e.Revise || state.Track.Judges {
 		return nil
@@ -90,7 +94,7 @@ func restrict(tx *store.Transaction, task *plan.Task, answer string) error {
 	return tx.Edit(s.Plan.AddAnswer(task.ID, answer))
 }
 
-func (request ResolveRequest) stop(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+func (request ResolveRequest) stop(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task) error {
 	s := tx.Snapshot
 	if state.Status != flow.IsBlocked || state.Reason != request.Reason {
 		if err := tx.Record(task.ID, flow.Event{Kind: flow.Resolved, Reason: request.Reason, Stop: true}); err != nil {
@@ -103,5 +107,5 @@ func (request ResolveRequest) stop(tx *store.Transaction, task *plan.Task, state
 		}
 		s.Note("The plan is stopped until task %s is unblocked.", task.ID)
 	}
-	return verdict.Block(tx, task, s.Replayed[task.ID], request.Reason)
+	return verdict.Block(ctx, tx, task, s.Replayed[task.ID], request.Reason)
 }

@@ -46,13 +46,13 @@ func catchUpOn(ctx context.Context, s *store.Snapshot, typed reply.TaskID) error
 	if task == nil || !slices.Contains(s.ClaimedElsewhere, task.ID) || !s.Replayed[task.ID].InFlight() {
 		return nil
 	}
-	head, err := s.Repo.HomeHead()
+	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return err
 	}
 	theirs, err := s.Link().Refresh(ctx, head.Branch)
 	if err == nil {
-		err = remote.RequireCurrent(s, task.ID, head, theirs)
+		err = remote.RequireCurrent(ctx, s, task.ID, head, theirs)
 	}
 	_, claimed := s.Link().LastSeen()[s.ClaimRef(task.ID)]
 	switch {
@@ -72,7 +72,7 @@ func takeOver(ctx context.Context, s *store.Snapshot, request StartRequest) (*re
 	if !s.Shared() || request.Task == "" || strings.TrimSpace(request.Reason) == "" {
 		return nil, fault.New(fault.BadInput, "usage", "--take-over needs a task, a reason, and `remote` in notch.toml").WithFix("notch start TASK --take-over --reason REASON")
 	}
-	if err := s.Repo.RequireWriter(); err != nil {
+	if err := s.Repo.RequireWriter(ctx); err != nil {
 		return nil, err
 	}
 	if err := share.Pull(ctx, s); err != nil {
@@ -112,7 +112,7 @@ func announceTakeover(ctx context.Context, s *store.Snapshot, id plan.ID) error 
 	if err != nil || !state.InFlight() {
 		return err
 	}
-	theirs, err := s.Link().SeenTip(state.Claim.Home)
+	theirs, err := s.Link().SeenTip(ctx, state.Claim.Home)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func announceTakeover(ctx context.Context, s *store.Snapshot, id plan.ID) error 
 
 // seize makes the claim this clone's, and records that the old holder's hold has ended.
 func seize(ctx context.Context, s *store.Snapshot, id plan.ID, reason string) error {
-	head, err := s.Repo.HomeHead()
+	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func seize(ctx context.Context, s *store.Snapshot, id plan.ID, reason string) er
 	if err != nil {
 		return err
 	}
-	if err := remote.RequireCurrent(s, id, head, theirs); err != nil {
+	if err := remote.RequireCurrent(ctx, s, id, head, theirs); err != nil {
 		return err
 	}
 	if _, err := s.Link().FetchClaims(ctx, head.Branch); err != nil {
@@ -156,7 +156,7 @@ func seize(ctx context.Context, s *store.Snapshot, id plan.ID, reason string) er
 		if err := tx.ClearBox(tx.Snapshot.Plan.Task(id)); err != nil {
 			return err
 		}
-		return tx.CommitAs("take over %s %s", tx.Snapshot.Name, id)
+		return tx.CommitAs(ctx, "take over %s %s", tx.Snapshot.Name, id)
 	})
 	if err != nil {
 		return err

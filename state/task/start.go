@@ -78,7 +78,7 @@ func startOne(ctx context.Context, s *store.Snapshot, request StartRequest) (*re
 		if err != nil {
 			return err
 		}
-		return startTask(tx, task, request, &held)
+		return startTask(ctx, tx, task, request, &held)
 	})
 	if err != nil {
 		return nil, held.failed(err)
@@ -142,13 +142,13 @@ func pick(tx *store.Transaction, typed reply.TaskID, held *starter) (*plan.Task,
 	return nil, fault.New(fault.Refused, "nothing_ready", "no task is ready").WithFix("%s", describe.Next(s).Next[0])
 }
 
-func startTask(tx *store.Transaction, task *plan.Task, request StartRequest, held *starter) error {
+func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, request StartRequest, held *starter) error {
 	s := tx.Snapshot
 	terms, err := termsOf(s.Repo, request)
 	if err != nil {
 		return err
 	}
-	_, state, err := tx.Task(reply.TaskID(task.ID), "")
+	_, state, err := tx.Task(ctx, reply.TaskID(task.ID), "")
 	if err != nil {
 		return err
 	}
@@ -156,11 +156,11 @@ func startTask(tx *store.Transaction, task *plan.Task, request StartRequest, hel
 		return err
 	}
 	if state.InFlight() {
-		return resume(tx, task, state, request.Stage, held)
+		return resume(ctx, tx, task, state, request.Stage, held)
 	}
 	// The last fetch may be old, so the remote decides whether the task is still claimed.
 	s.ClaimedElsewhere = slices.DeleteFunc(s.ClaimedElsewhere, func(id plan.ID) bool { return id == task.ID })
-	if err := requireStartable(tx, task, state, request.Stage); err != nil {
+	if err := requireStartable(ctx, tx, task, state, request.Stage); err != nil {
 		return err
 	}
 	events := []flow.Event{{Kind: flow.Started, Reason: request.Reason}}
@@ -176,11 +176,11 @@ func startTask(tx *store.Transaction, task *plan.Task, request StartRequest, hel
 	} else if state.Status == flow.Done {
 		events = slices.Insert(events, 0, flow.Event{Kind: flow.Restarted, Reason: "another task now has its ID"})
 	}
-	return claim(tx, task, events, terms, held)
+	return claim(ctx, tx, task, events, terms, held)
 }
 
 // resume takes up a task in flight, where there is something left for `start` to do.
-func resume(tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage, held *starter) error {
+func resume(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage, held *starter) error {
 	s := tx.Snapshot
 	if err := held.require(s, state); err != nil {
 		return err
@@ -203,14 +203,14 @@ func resume(tx *store.Transaction, task *plan.Task, state flow.Task, stage reply
 		}
 	}
 	if s.Replayed[task.ID].Last.Kind == flow.Started {
-		if err := tx.CommitEvents("start", task); err != nil {
+		if err := tx.CommitEvents(ctx, "start", task); err != nil {
 			return err
 		}
 	}
 	return held.begin(tx, state.Claim)
 }
 
-func requireStartable(tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage) error {
+func requireStartable(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage) error {
 	s := tx.Snapshot
 	for _, require := range []func() error{func() error { return policy.RequireSound(s) }, func() error { return policy.RequireNewWork(s) }, func() error { return policy.RequireReviewsKept(s) }} {
 		if err := require(); err != nil {
@@ -221,7 +221,7 @@ func requireStartable(tx *store.Transaction, task *plan.Task, state flow.Task, s
 		return err
 	}
 	first := reply.Stage(cmp.Or(state.Stage, state.Entry(s.Track(task))))
-	ticked, err := tx.Ticked(task)
+	ticked, err := tx.Ticked(ctx, task)
 	switch {
 	case err != nil:
 		return err
@@ -255,8 +255,8 @@ func finishStart(ctx context.Context, s *store.Snapshot, id plan.ID) ([]reply.Ch
 		return nil, errors.Join(refusal, s.Local.SetReadiness(id, local.SetupOwed))
 	}
 	if tree != s.Repo.Home {
-		worktree.NoteSilentHooks(s, tree)
-		worktree.NoteEmptySubmodules(s, tree)
+		worktree.NoteSilentHooks(ctx, s, tree)
+		worktree.NoteEmptySubmodules(ctx, s, tree)
 	}
 	return checks, s.Local.SetReadiness(id, "")
 }

@@ -33,7 +33,7 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 		}
 		var id plan.ID
 		s, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
-			task, state, err := tx.Task(request.Task, request.Stage)
+			task, state, err := tx.Task(ctx, request.Task, request.Stage)
 			if err != nil {
 				return err
 			}
@@ -41,7 +41,7 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 				tx.Snapshot.Note("Gate %s was already waived.", request.Gate)
 				// A waiver that took a verdict back is committed at once, which a kill may have prevented.
 				if state.Track.Judges {
-					return tx.CommitEvents("waive", task)
+					return tx.CommitEvents(ctx, "waive", task)
 				}
 				return nil
 			}
@@ -59,7 +59,7 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 			if tx.Snapshot.Replayed[id].Status == state.Status {
 				return nil
 			}
-			return tx.CommitEvents("waive", task)
+			return tx.CommitEvents(ctx, "waive", task)
 		})
 		if err != nil {
 			return nil, err

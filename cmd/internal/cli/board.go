@@ -22,8 +22,8 @@ func (a *app) board() *cobra.Command {
 stage, holder, attempts and age, what is ready, waiting and done. Piped, it prints Markdown.`,
 		Example: "  notch board\n  notch board --all > board.md",
 		Args:    cobra.NoArgs,
-		RunE: present(a, func(_ context.Context, repo *state.Repo, _ []string) (*query.BoardResult, error) {
-			return query.Board(repo.Core)
+		RunE: present(a, func(ctx context.Context, repo *state.Repo, _ []string) (*query.BoardResult, error) {
+			return query.Board(ctx, repo.Core)
 		}, func(board *query.BoardResult) {
 			if a.json {
 				view.JSON(a.stdout, board)

@@ -18,9 +18,9 @@ func (a *app) brief() *cobra.Command {
 		Long:    "Print all that a fresh agent needs for the task's current stage: the job, the task, the\ndocuments, open findings, related logs, the JSON to hand in and the exact command.",
 		Example: "  notch brief 1.2\n  notch brief 1.3 --expert owasp",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*prompt.BriefResult, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*prompt.BriefResult, error) {
 			request.Task = taskArgument(args)
-			return prompt.Brief(repo.Core, request)
+			return prompt.Brief(ctx, repo.Core, request)
 		}, view.Brief),
 	}
 	command.Flags().StringVar(&request.Expert, "expert", "", "the `SEAT`, in a phase review; else the first that has not reported")

@@ -20,8 +20,8 @@ error in a plan, a change to state on a task's branch, a task's branch merged by
 tdd, unreviewed code and edits to approved documents. It runs no check and writes nothing.`,
 		Example: "  git add -A && notch check",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*guard.CheckResult, error) {
-			return guard.Check(repo.Core, request)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*guard.CheckResult, error) {
+			return guard.Check(ctx, repo.Core, request)
 		}, view.Check),
 	}
 	command.Flags().BoolVar(&request.Amend, "amend", false, "judge it as the commit that takes HEAD's place")

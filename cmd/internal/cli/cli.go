@@ -161,7 +161,7 @@ func present[R state.Result](a *app, do call[R], show func(R)) func(*cobra.Comma
 		if err != nil {
 			return err
 		}
-		if notes := repo.Core.RepairAfterKill(); len(notes) > 0 {
+		if notes := repo.Core.RepairAfterKill(command.Context()); len(notes) > 0 {
 			new(view.Text).Print(a.stderr, &state.Reply{Notes: notes})
 		}
 		result, err := do(command.Context(), repo, args)

@@ -28,7 +28,7 @@ waivers and log, the time in each stage, and the discoveries. Or print a summary
 request. With --json alone it prints all that the page is made from.`,
 		Example: "  notch export --html plan.html\n  notch export --markdown | gh pr create --title 'Add billing' --body-file -",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(command *cobra.Command, _ []string) error {
 			if file == "" && !summary && !a.json {
 				return errors.New("say what to export: --html FILE, --markdown or --json")
 			}
@@ -36,7 +36,7 @@ request. With --json alone it prints all that the page is made from.`,
 			if err != nil {
 				return err
 			}
-			export, err := query.Export(repo.Core)
+			export, err := query.Export(command.Context(), repo.Core)
 			switch {
 			case err != nil:
 				return err

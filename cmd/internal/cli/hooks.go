@@ -114,8 +114,8 @@ func (a *app) hooksRun() *cobra.Command {
 pre-merge-commit, prepare-commit-msg or reference-transaction, which reads git's lines on stdin.`,
 		Example: "  notch hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*guard.CheckResult, error) {
-			result, err := hooks.Run(repo, hooks.Name(args[0]), args[1:], a.stdin)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*guard.CheckResult, error) {
+			result, err := hooks.Run(ctx, repo, hooks.Name(args[0]), args[1:], a.stdin)
 			if err == nil {
 				result.Reply = state.Reply{}
 			}

@@ -23,8 +23,8 @@ beside any that are there. It commits nothing, and is safe to repeat: in an exis
 the flags only fill in what is missing.`,
 		Example: "  notch init\n  notch init --test 'make check' --no-hooks",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.Initialized, error) {
-			result, err := setup.Init(repo.Core, request)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*view.Initialized, error) {
+			result, err := setup.Init(ctx, repo.Core, request)
 			if err != nil || noHooks {
 				return &view.Initialized{InitResult: result}, err
 			}

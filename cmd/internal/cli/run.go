@@ -38,7 +38,7 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 				return err
 			}
 			if request.RerunCommand = again(command); dry {
-				rehearsal, err := driver.DryRun(repo, request)
+				rehearsal, err := driver.DryRun(command.Context(), repo, request)
 				if err == nil {
 					reply(a, rehearsal, view.DryRun)
 				}

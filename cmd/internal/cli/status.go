@@ -19,8 +19,8 @@ func (a *app) status() *cobra.Command {
 the tasks in flight or blocked. In a terminal it draws the progress of each phase too.`,
 		Example: "  notch status\n  notch status --plan path/to/tasks.md",
 		Args:    cobra.NoArgs,
-		RunE: look(a, func(_ context.Context, repo *state.Repo, _ []string) (*query.StatusResult, error) {
-			return query.Status(repo.Core)
+		RunE: look(a, func(ctx context.Context, repo *state.Repo, _ []string) (*query.StatusResult, error) {
+			return query.Status(ctx, repo.Core)
 		}, view.Status, terminal.Status),
 	}
 }

@@ -107,7 +107,7 @@ func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 	defer os.RemoveAll(folder)
 	resultFile := filepath.Join(folder, "result.json")
 	j.brief.ResultFile = resultFile
-	brief, err := prompt.Brief(d.repo.Core, j.brief)
+	brief, err := prompt.Brief(ctx, d.repo.Core, j.brief)
 	if err != nil {
 		return state.Input{}, err
 	}

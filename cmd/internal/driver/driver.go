@@ -47,7 +47,7 @@ type driver struct {
 // It fails only if it cannot begin: any later failure is the outcome's.
 func Run(ctx context.Context, repo *state.Repo, request Request, onEvent func(Event)) (*Outcome, error) {
 	began := time.Now()
-	d, err := begin(repo, request)
+	d, err := begin(ctx, repo, request)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +65,8 @@ func Run(ctx context.Context, repo *state.Repo, request Request, onEvent func(Ev
 	return d.finish(ctx), nil
 }
 
-func begin(repo *state.Repo, request Request) (*driver, error) {
-	session, err := drive.Begin(repo.Core)
+func begin(ctx context.Context, repo *state.Repo, request Request) (*driver, error) {
+	session, err := drive.Begin(ctx, repo.Core)
 	if err != nil {
 		return nil, err
 	}

@@ -98,7 +98,7 @@ func (r *taskRun) verify(
 	if err != nil {
 		return nil, badResult(err.Error())
 	}
-	if _, err := r.session.Settle(r.id); err != nil {
+	if _, err := r.session.Settle(ctx, r.id); err != nil {
 		return nil, err
 	}
 	r.summary = cmp.Or(summary, r.summary)

@@ -80,7 +80,7 @@ func (d *driver) plan(ctx context.Context) error {
 
 func (d *driver) reviewFinally(ctx context.Context) error {
 	request := prompt.BriefRequest{Gate: true}
-	brief, err := prompt.Brief(d.repo.Core, request)
+	brief, err := prompt.Brief(ctx, d.repo.Core, request)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"context"
 	"strings"
 
 	"github.com/notch/notch/state"
@@ -24,8 +25,8 @@ type RoleCommand struct {
 }
 
 // DryRun says what Run would do. It starts no agent and changes nothing.
-func DryRun(repo *state.Repo, request Request) (*DryRunResult, error) {
-	d, err := begin(repo, request)
+func DryRun(ctx context.Context, repo *state.Repo, request Request) (*DryRunResult, error) {
+	d, err := begin(ctx, repo, request)
 	if err != nil {
 		return nil, err
 	}

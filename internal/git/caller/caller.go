@@ -1,6 +1,7 @@
 package caller
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,13 +15,13 @@ type Caller struct {
 }
 
 // Find looks through the parent processes, since git tells a hook neither its command nor its options.
-func Find() Caller {
+func Find(ctx context.Context) Caller {
 	// git sets this for every hook, and a hook manager puts a few processes in between.
 	const mostBetween = 8
 	pid := os.Getppid()
 	for i := 0; i < mostBetween && pid > 1 && os.Getenv("GIT_EXEC_PATH") != ""; i++ {
 		var args []string
-		args, pid = process(pid)
+		args, pid = process(ctx, pid)
 		if caller, isGit := parseCaller(args); isGit {
 			return caller
 		}

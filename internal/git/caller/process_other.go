@@ -3,6 +3,7 @@
 package caller
 
 import (
+	"context"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -10,8 +11,8 @@ import (
 
 // process returns a process's arguments and its parent, or nothing when it cannot be seen.
 // ps does not show where an argument with spaces ends, so each word counts as one.
-func process(pid int) (args []string, parent int) {
-	out, _ := exec.Command("ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", strconv.Itoa(pid)).Output()
+func process(ctx context.Context, pid int) (args []string, parent int) {
+	out, _ := exec.CommandContext(ctx, "ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", strconv.Itoa(pid)).Output()
 	words := strings.Fields(string(out))
 	if len(words) == 0 {
 		return nil, 0

@@ -1,6 +1,7 @@
 package rebase
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -22,19 +23,19 @@ func markerPath(c git.Checkout, name string) string { return filepath.Join(c.Git
 
 // Onto replays the commits after base, up to tip, on onto. The checkout is at tip, and has no uncommitted work.
 // When it stops on a conflict, the rebase is left under way and the error is git's.
-func Onto(c git.Checkout, base, tip, onto git.OID) error {
+func Onto(ctx context.Context, c git.Checkout, base, tip, onto git.OID) error {
 	// These are not git's doing: it refuses to begin over one, and leaves a submodule as it is.
-	already := c.UncommittedBetween(tip, onto)
+	already := c.UncommittedBetween(ctx, tip, onto)
 	if err := os.WriteFile(markerPath(c, rebasingMarker), []byte(tip+" "+onto), 0o666); err != nil {
 		return err
 	}
 	k := c.Command("rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash", "--no-update-refs", "--onto", string(onto), string(base))
 	k.Once = true
-	err := k.Run()
+	err := k.Run(ctx)
 	switch {
-	case err != nil && WasCutOff(c):
+	case err != nil && WasCutOff(ctx, c):
 		return err
-	case err != nil && c.Operation() == "" && len(c.UncommittedBetween(tip, onto)) > len(already):
+	case err != nil && c.Operation(ctx) == "" && len(c.UncommittedBetween(ctx, tip, onto)) > len(already):
 		return errors.Join(err, os.Rename(markerPath(c, rebasingMarker), markerPath(c, tornMarker)), stampTorn(c))
 	}
 	return errors.Join(err, os.Remove(markerPath(c, rebasingMarker)))
@@ -45,32 +46,32 @@ func stampTorn(c git.Checkout) error {
 }
 
 // WasCutOff reports whether a rebase begun by Rebase ended without either finishing or meeting a conflict.
-func WasCutOff(c git.Checkout) bool {
+func WasCutOff(ctx context.Context, c git.Checkout) bool {
 	return git.Exists(markerPath(c, tornMarker)) ||
-		git.Exists(markerPath(c, rebasingMarker)) && c.Operation() == git.Rebase && !git.Exists(filepath.Join(c.GitDir, "rebase-merge", "stopped-sha"))
+		git.Exists(markerPath(c, rebasingMarker)) && c.Operation(ctx) == git.Rebase && !git.Exists(filepath.Join(c.GitDir, "rebase-merge", "stopped-sha"))
 }
 
 // Continue stages the tracked files and goes on with the rebase. It fails, and stages nothing,
 // while a conflict's markers are left; and when it meets the next conflict.
-func Continue(c git.Checkout) error {
-	conflicts, err := c.Conflicts()
+func Continue(ctx context.Context, c git.Checkout) error {
+	conflicts, err := c.Conflicts(ctx)
 	for _, path := range conflicts {
 		if data, _ := os.ReadFile(filepath.Join(c.Root, path)); git.MarkedConflicts(data) > 0 {
 			err = errors.New("conflict markers are left in " + path)
 		}
 	}
 	if err == nil {
-		err = c.Command("add", "--update").Run()
+		err = c.Command("add", "--update").Run(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	return c.Conclude(git.Rebase)
+	return c.Conclude(ctx, git.Rebase)
 }
 
 // Abort returns a checkout whose rebase was cut off to where it was before. Where git
 // has a rebase to abort, that keeps no uncommitted change to a tracked file.
-func Abort(c git.Checkout) error {
+func Abort(ctx context.Context, c git.Checkout) error {
 	marker, torn := markerPath(c, rebasingMarker), git.Exists(markerPath(c, tornMarker))
 	if torn {
 		marker = markerPath(c, tornMarker)
@@ -79,9 +80,9 @@ func Abort(c git.Checkout) error {
 	tip, onto, _ := strings.Cut(string(text), " ")
 	var err error
 	if torn {
-		err = undoTorn(c, git.OID(tip), git.OID(onto))
+		err = undoTorn(ctx, c, git.OID(tip), git.OID(onto))
 	} else {
-		err = abort(c, git.OID(tip), git.OID(onto))
+		err = abort(ctx, c, git.OID(tip), git.OID(onto))
 	}
 	if err != nil {
 		return err
@@ -90,14 +91,14 @@ func Abort(c git.Checkout) error {
 }
 
 // undoTorn restores the files that git may have written and nobody has since, unless the checkout has been taken elsewhere.
-func undoTorn(c git.Checkout, tip, onto git.OID) error {
+func undoTorn(ctx context.Context, c git.Checkout, tip, onto git.OID) error {
 	gaveUp, statErr := os.Stat(markerPath(c, tornMarker))
-	head, err := c.Head()
-	if err = errors.Join(statErr, err); err != nil || head.Commit != tip || c.Operation() != "" {
+	head, err := c.Head(ctx)
+	if err = errors.Join(statErr, err); err != nil || head.Commit != tip || c.Operation(ctx) != "" {
 		return err
 	}
 	var written, unknown []string
-	for _, file := range c.UncommittedBetween(tip, onto) {
+	for _, file := range c.UncommittedBetween(ctx, tip, onto) {
 		if info, err := os.Lstat(filepath.Join(c.Root, file.Path)); err == nil && info.ModTime().After(gaveUp.ModTime()) {
 			continue
 		}
@@ -108,18 +109,18 @@ func undoTorn(c git.Checkout, tip, onto git.OID) error {
 	if len(written) == 0 {
 		return nil
 	}
-	stage(c, unknown)
-	if err := c.Command("restore", "--quiet", "--source=HEAD", "--staged", "--worktree", "--no-recurse-submodules").Pathspecs(written).WithoutHooks().Run(); err != nil {
+	stage(ctx, c, unknown)
+	if err := c.Command("restore", "--quiet", "--source=HEAD", "--staged", "--worktree", "--no-recurse-submodules").Pathspecs(written).WithoutHooks().Run(ctx); err != nil {
 		return errors.Join(err, stampTorn(c))
 	}
 	return nil
 }
 
-func abort(c git.Checkout, tip, onto git.OID) error {
+func abort(ctx context.Context, c git.Checkout, tip, onto git.OID) error {
 	if git.IsOID(string(tip)) && git.IsOID(string(onto)) {
-		stage(c, c.PathsBetween(tip, onto))
+		stage(ctx, c, c.PathsBetween(ctx, tip, onto))
 	}
-	err := c.Command("rebase", "--abort").Run()
+	err := c.Command("rebase", "--abort").Run(ctx)
 	// git writes down where to return to before it moves anything. Without that, there is only its folder to remove.
 	if start, _ := os.ReadFile(filepath.Join(c.GitDir, "rebase-merge", "orig-head")); err != nil && len(start) == 0 {
 		return os.RemoveAll(filepath.Join(c.GitDir, "rebase-merge"))
@@ -128,8 +129,8 @@ func abort(c git.Checkout, tip, onto git.OID) error {
 }
 
 // stage tells the index of files that git wrote without it, since git removes only those that the index knows.
-func stage(c git.Checkout, paths []string) {
+func stage(ctx context.Context, c git.Checkout, paths []string) {
 	if len(paths) > 0 {
-		_ = c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").AnyLineEnds().Paths(paths).Run()
+		_ = c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").AnyLineEnds().Paths(paths).Run(ctx)
 	}
 }

@@ -1,6 +1,7 @@
 package remotes
 
 import (
+	"context"
 	"strings"
 
 	"github.com/notch/notch/internal/git"
@@ -15,9 +16,9 @@ type Outgoing struct {
 
 // Unpublished returns the commits in the history of tip that no branch of the remote was last seen to have.
 // Each comes before its parents.
-func (r Remote) Unpublished(tip git.OID) ([]Outgoing, error) {
+func (r Remote) Unpublished(ctx context.Context, tip git.OID) ([]Outgoing, error) {
 	out, err := r.checkout.Command("rev-list", "--topo-order", "--no-commit-header", "--format=%H %P%x00%s",
-		string(tip), "--not", "--remotes="+git.RefName(r.Name), "--").Output()
+		string(tip), "--not", "--remotes="+git.RefName(r.Name), "--").Output(ctx)
 	var commits []Outgoing
 	for line := range strings.Lines(out) {
 		names, subject, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\x00")

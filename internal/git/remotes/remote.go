@@ -151,7 +151,7 @@ func (r Remote) explain(err error) error {
 // Talk runs a call with no terminal, so that neither git nor ssh can ask for anything, and ends it after that long a silence.
 func (r Remote) Talk(ctx context.Context, k git.Call, patience time.Duration) (string, error) {
 	// git takes an unknown name for a path. A clone can bring a repository there, whose hooks a push would run.
-	url, err := r.checkout.Config().Get("remote." + r.Name + ".url")
+	url, err := r.checkout.Config().Get(ctx, "remote."+r.Name+".url")
 	if err != nil {
 		return "", err
 	}
@@ -159,7 +159,7 @@ func (r Remote) Talk(ctx context.Context, k git.Call, patience time.Duration) (s
 		return "", fault.New(fault.BadInput, "no_remote", "this clone has no remote called %s", r.Name).
 			WithFix("%s URL", shell.Join("git", "-C", r.checkout.Root, "remote", "add", r.Name))
 	}
-	cmd := k.Process()
+	cmd := k.Process(ctx)
 	cmd.Env = append(cmd.Env, "LC_ALL=C", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
 	var stdout bytes.Buffer
 	heard, silent := context.WithCancel(ctx)

@@ -2,6 +2,7 @@ package revisions
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,7 +33,7 @@ func (r Range) arguments() []string {
 
 // ParseRange reads a range as git does. A...B is what B adds, as for a diff. A base of
 // zeros, which CI systems give for a new branch, is no base.
-func ParseRange(c git.Checkout, typed string) (Range, error) {
+func ParseRange(ctx context.Context, c git.Checkout, typed string) (Range, error) {
 	text := strings.Replace(typed, "...", "..", 1)
 	if base, tip, found := strings.Cut(text, ".."); found && len(base) >= git.Sha1Digits && strings.Trim(base, "0") == "" {
 		text = cmp.Or(tip, "HEAD")
@@ -40,7 +41,7 @@ func ParseRange(c git.Checkout, typed string) (Range, error) {
 	var out string
 	if !strings.HasPrefix(text, "-") {
 		var err error
-		if out, err = c.Command("rev-parse", "--revs-only", text, "--").Output(); err != nil {
+		if out, err = c.Command("rev-parse", "--revs-only", text, "--").Output(ctx); err != nil {
 			out = ""
 		}
 	}
@@ -48,10 +49,10 @@ func ParseRange(c git.Checkout, typed string) (Range, error) {
 	tips := 0
 	for _, name := range strings.Fields(out) {
 		name, less := strings.CutPrefix(name, "^")
-		commit, found, err := c.Refs().Resolve(name + "^{commit}")
+		commit, found, err := c.Refs().Resolve(ctx, name+"^{commit}")
 		switch {
 		case err != nil || !found:
-			return r, badRange(c, typed)
+			return r, badRange(ctx, c, typed)
 		case less:
 			r.Less = append(r.Less, commit)
 		default:
@@ -59,7 +60,7 @@ func ParseRange(c git.Checkout, typed string) (Range, error) {
 		}
 	}
 	if tips != 1 {
-		return r, badRange(c, typed)
+		return r, badRange(ctx, c, typed)
 	}
 	// git would read it as HEAD..HEAD, which passes for a clean history.
 	if strings.HasPrefix(text, "..") && slices.Contains(r.Less, r.Tip) {
@@ -72,9 +73,9 @@ func ParseRange(c git.Checkout, typed string) (Range, error) {
 	return r, nil
 }
 
-func badRange(c git.Checkout, typed string) error {
+func badRange(ctx context.Context, c git.Checkout, typed string) error {
 	// No range is at fault where git refuses the repository, as it does another user's.
-	if _, err := c.AskHead(); err != nil {
+	if _, err := c.AskHead(ctx); err != nil {
 		return err
 	}
 	if len(boundary(c)) > 0 {
@@ -99,8 +100,8 @@ type Graph struct {
 }
 
 // Graph lists a range, and refuses one that a shallow clone cuts short.
-func (h *Reader) Graph(r Range) (Graph, error) {
-	out, err := h.checkout.Command(append([]string{"rev-list", "--topo-order", "--reverse", "--parents"}, r.arguments()...)...).Output()
+func (h *Reader) Graph(ctx context.Context, r Range) (Graph, error) {
+	out, err := h.checkout.Command(append([]string{"rev-list", "--topo-order", "--reverse", "--parents"}, r.arguments()...)...).Interruptible().Output(ctx)
 	if err != nil {
 		return Graph{}, err
 	}
@@ -133,12 +134,12 @@ func (h *Reader) requireRoot(id git.OID) error {
 
 // Touching returns the commits of a range that differ from a parent at a path that one of the globs matches.
 // git compares a merge only with those of its parents that are in the range; see Graph.Inflows.
-func (h *Reader) Touching(r Range, globs []string) (map[git.OID]bool, error) {
+func (h *Reader) Touching(ctx context.Context, r Range, globs []string) (map[git.OID]bool, error) {
 	args := append([]string{"rev-list", "--full-history"}, r.arguments()...)
 	for _, glob := range globs {
 		args = append(args, ":(glob)"+glob)
 	}
-	out, err := h.checkout.Command(args...).Output()
+	out, err := h.checkout.Command(args...).Interruptible().Output(ctx)
 	commits := map[git.OID]bool{}
 	for name := range strings.FieldsSeq(out) {
 		commits[git.OID(name)] = true
@@ -147,8 +148,8 @@ func (h *Reader) Touching(r Range, globs []string) (map[git.OID]bool, error) {
 }
 
 // Trailers returns the values that the messages of a range give a trailer, in any letter case.
-func (h *Reader) Trailers(r Range, key string) ([]string, error) {
+func (h *Reader) Trailers(ctx context.Context, r Range, key string) ([]string, error) {
 	args := []string{"rev-list", "--no-commit-header", "-i", "--fixed-strings", "--grep=" + key, "--format=%(trailers:valueonly,unfold,key=" + key + ")"}
-	out, err := h.checkout.Command(append(args, r.arguments()...)...).Output()
+	out, err := h.checkout.Command(append(args, r.arguments()...)...).Interruptible().Output(ctx)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
 }

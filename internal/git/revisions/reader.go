@@ -1,6 +1,7 @@
 package revisions
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -28,12 +29,14 @@ type Reader struct {
 
 	pipe    sync.Mutex
 	objects git.Batch
+	// isPartial is asked only when an object is missing.
+	isPartial func() bool
 }
 
 // Open returns a reader, which the caller closes.
-func Open(c git.Checkout) (*Reader, error) {
-	h := &Reader{checkout: c}
-	h.objects.Command = func() *exec.Cmd { return c.Command("cat-file", "--batch").Process() }
+func Open(ctx context.Context, c git.Checkout) (*Reader, error) {
+	h := &Reader{checkout: c, isPartial: func() bool { return isPartial(ctx, c) }}
+	h.objects.Command = func() *exec.Cmd { return c.Command("cat-file", "--batch").Process(ctx) }
 	if err := h.objects.Start(); err != nil {
 		return nil, fmt.Errorf("start git cat-file: %w", err)
 	}
@@ -113,7 +116,7 @@ func load[T any](
 	if limit.Exceeded(err) != nil {
 		return value, err
 	}
-	if err != nil && raw == nil && isPartial(h.checkout) {
+	if err != nil && raw == nil && h.isPartial() {
 		return value, fault.New(fault.BadInput, badObject,
 			"this is a partial clone, and git could not fetch object %s from its remote", hash).
 			WithFix("make this work with no prompt, then run the same command again: git fetch")
@@ -129,8 +132,8 @@ func load[T any](
 	return value, nil
 }
 
-func isPartial(c git.Checkout) bool {
-	return c.Command("config", "--get-regexp", `^remote\..*\.promisor$`).Run() == nil
+func isPartial(ctx context.Context, c git.Checkout) bool {
+	return c.Command("config", "--get-regexp", `^remote\..*\.promisor$`).Run(ctx) == nil
 }
 
 func (h *Reader) fetch(hash plumbing.Hash, name string) ([]byte, error) {

@@ -1,6 +1,7 @@
 package snapshots
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -46,14 +47,14 @@ type Snapshotter struct {
 }
 
 // New returns a camera, which the caller closes.
-func New(c git.Checkout, scope Scope) (*Snapshotter, error) {
+func New(ctx context.Context, c git.Checkout, scope Scope) (*Snapshotter, error) {
 	dir, err := os.MkdirTemp("", "notch-index-")
 	if err != nil {
 		return nil, err
 	}
 	camera := &Snapshotter{checkout: c, scope: scope, dir: dir, skip: map[string]bool{}}
 	if err = copyIndex(filepath.Join(c.GitDir, "index"), camera.index()); err == nil {
-		err = camera.leaveOut()
+		err = camera.leaveOut(ctx)
 	}
 	if err != nil {
 		camera.Close()
@@ -73,42 +74,42 @@ func (k *Snapshotter) git(args ...string) git.Call {
 
 // Whole returns the working files as they are now, but for Code. When nothing
 // changed since the last snapshot it costs one git call.
-func (k *Snapshotter) Whole() (Snapshot, error) {
-	found, err := k.survey()
+func (k *Snapshotter) Whole(ctx context.Context) (Snapshot, error) {
+	found, err := k.survey(ctx)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	if k.last.Unseen, k.last.Strays, err = k.inSubmodules(found.links); err != nil {
+	if k.last.Unseen, k.last.Strays, err = k.inSubmodules(ctx, found.links); err != nil {
 		return Snapshot{}, err
 	}
 	k.last.Unseen, k.last.Lagging = append(k.last.Unseen, found.nested...), found.lagging
 	if k.last.Whole != "" && len(found.changed) == 0 {
 		return k.last, nil
 	}
-	if err := k.forget(k.index(), found.hidden); err != nil {
+	if err := k.forget(ctx, k.index(), found.hidden); err != nil {
 		return Snapshot{}, err
 	}
 	if len(found.changed) > 0 {
-		if err := k.stage(found.changed); err != nil {
+		if err := k.stage(ctx, found.changed); err != nil {
 			return Snapshot{}, err
 		}
 	}
 	k.state = found.state
-	k.last.Whole, err = k.git("write-tree").Oid()
+	k.last.Whole, err = k.git("write-tree").Oid(ctx)
 	return k.last, err
 }
 
 // stage reads files into the private index. core.safecrlf is for the user's files, not for those that notch writes.
-func (k *Snapshotter) stage(paths []string) error {
+func (k *Snapshotter) stage(ctx context.Context, paths []string) error {
 	update := k.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-	err := update.Paths(paths).Run()
+	err := update.Paths(paths).Run(ctx)
 	if work := slices.DeleteFunc(slices.Clone(paths), k.scope.IsState); err != nil && len(work) < len(paths) {
 		if len(work) > 0 {
-			if err := update.Paths(work).Run(); err != nil {
+			if err := update.Paths(work).Run(ctx); err != nil {
 				return err
 			}
 		}
-		return update.AnyLineEnds().Paths(paths).Run()
+		return update.AnyLineEnds().Paths(paths).Run(ctx)
 	}
 	return err
 }
@@ -123,8 +124,8 @@ type findings struct {
 	lagging []string
 }
 
-func (k *Snapshotter) survey() (findings, error) {
-	records, err := k.git("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard").Records()
+func (k *Snapshotter) survey(ctx context.Context) (findings, error) {
+	records, err := k.git("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard").Records(ctx)
 	var f findings
 	var fresh []string
 	for _, record := range records {
@@ -142,7 +143,7 @@ func (k *Snapshotter) survey() (findings, error) {
 		}
 		switch {
 		case tag == 'H' || k.skip[path]:
-		case isLink && tag == 'C' && submodule.Lags(k.checkout, link):
+		case isLink && tag == 'C' && submodule.Lags(ctx, k.checkout, link):
 			f.lagging = append(f.lagging, path)
 		case strings.HasSuffix(path, "/"):
 			f.nested = append(f.nested, path)
@@ -166,14 +167,14 @@ func (k *Snapshotter) survey() (findings, error) {
 }
 
 // inSubmodules returns the submodules that have uncommitted content, and the files in those that are not checked out.
-func (k *Snapshotter) inSubmodules(links []string) (dirty, strays []string, err error) {
+func (k *Snapshotter) inSubmodules(ctx context.Context, links []string) (dirty, strays []string, err error) {
 	for _, name := range links {
-		strays = append(strays, slices.DeleteFunc(submodule.Strays(k.checkout, name), func(file string) bool { return k.skip[file] })...)
+		strays = append(strays, slices.DeleteFunc(submodule.Strays(ctx, k.checkout, name), func(file string) bool { return k.skip[file] })...)
 	}
 	if !slices.ContainsFunc(links, func(name string) bool { _, checkedOut := submodule.At(k.checkout, name); return checkedOut }) {
 		return nil, strays, nil
 	}
-	records, err := k.git("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none").Records()
+	records, err := k.git("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none").Records(ctx)
 	for _, record := range records {
 		// The third field is S<c><m><u> for a submodule: moved, modified, with untracked files.
 		fields := strings.SplitN(record, " ", 9)
@@ -185,11 +186,11 @@ func (k *Snapshotter) inSubmodules(links []string) (dirty, strays []string, err 
 }
 
 // leaveOut sets the frozen and scratch paths to what the base holds.
-func (k *Snapshotter) leaveOut() error {
+func (k *Snapshotter) leaveOut(ctx context.Context) error {
 	if len(k.scope.Frozen)+len(k.scope.Scratch) == 0 {
 		return nil
 	}
-	records, err := k.git("ls-tree", "-r", "-z", string(k.scope.Base)).Records()
+	records, err := k.git("ls-tree", "-r", "-z", string(k.scope.Base)).Records(ctx)
 	if err != nil {
 		return err
 	}
@@ -207,14 +208,14 @@ func (k *Snapshotter) leaveOut() error {
 			k.skip[path], entries = true, append(entries, entry)
 		}
 	}
-	if err := k.forget(k.index(), absent); err != nil || len(entries) == 0 {
+	if err := k.forget(ctx, k.index(), absent); err != nil || len(entries) == 0 {
 		return err
 	}
-	return k.git("update-index", "-z", "--index-info").Paths(entries).Run()
+	return k.git("update-index", "-z", "--index-info").Paths(entries).Run(ctx)
 }
 
 // Code returns the last whole tree less the state files.
-func (k *Snapshotter) Code() (git.OID, error) {
+func (k *Snapshotter) Code(ctx context.Context) (git.OID, error) {
 	if len(k.state) == 0 {
 		return k.last.Whole, nil
 	}
@@ -222,17 +223,17 @@ func (k *Snapshotter) Code() (git.OID, error) {
 	if err := copyIndex(k.index(), index); err != nil {
 		return "", err
 	}
-	if err := k.forget(index, k.state); err != nil {
+	if err := k.forget(ctx, index, k.state); err != nil {
 		return "", err
 	}
-	return k.git("write-tree").OnIndex(index).Oid()
+	return k.git("write-tree").OnIndex(index).Oid(ctx)
 }
 
-func (k *Snapshotter) forget(index string, paths []string) error {
+func (k *Snapshotter) forget(ctx context.Context, index string, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	return k.git("update-index", "--force-remove", "-z", "--stdin").OnIndex(index).Paths(paths).Run()
+	return k.git("update-index", "--force-remove", "-z", "--stdin").OnIndex(index).Paths(paths).Run(ctx)
 }
 
 // copyIndex keeps the time of the original. git trusts an entry's size and time

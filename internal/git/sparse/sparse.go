@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"context"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,21 +15,21 @@ import (
 
 // LeftOut returns those of the files, whether or not they exist, that a sparse checkout leaves out. git deletes
 // such a file from the working tree at any merge. It starts no process unless some pattern would leave one out.
-func LeftOut(c git.Checkout, files []string) []string {
+func LeftOut(ctx context.Context, c git.Checkout, files []string) []string {
 	text, err := os.ReadFile(filepath.Join(c.GitDir, "info", "sparse-checkout"))
 	if err != nil {
 		return nil
 	}
 	patterns := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	out := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return takesIn(patterns, file) })
-	if len(out) == 0 || !enabled(c, "core.sparseCheckout") {
+	if len(out) == 0 || !enabled(ctx, c, "core.sparseCheckout") {
 		return nil
 	}
 	return out
 }
 
-func enabled(c git.Checkout, key string) bool {
-	value, _ := c.Config().Get(key, "--type=bool")
+func enabled(ctx context.Context, c git.Checkout, key string) bool {
+	value, _ := c.Config().Get(ctx, key, "--type=bool")
 	return value == "true"
 }
 
@@ -51,8 +52,8 @@ func takesIn(patterns []string, file string) bool {
 }
 
 // Widening returns the arguments of git that make a sparse checkout take the files' folders in.
-func Widening(c git.Checkout, files []string) []string {
-	cone := enabled(c, "core.sparseCheckoutCone")
+func Widening(ctx context.Context, c git.Checkout, files []string) []string {
+	cone := enabled(ctx, c, "core.sparseCheckoutCone")
 	var additions []string
 	for _, file := range files {
 		switch folder := path.Dir(file); {
@@ -69,9 +70,9 @@ func Widening(c git.Checkout, files []string) []string {
 }
 
 // TakeIn widens a sparse checkout, where that is needed for it to keep the files.
-func TakeIn(c git.Checkout, files []string) error {
-	for batch := range slices.Chunk(LeftOut(c, files), 500) {
-		if err := c.Command(Widening(c, batch)...).WithoutHooks().Run(); err != nil {
+func TakeIn(ctx context.Context, c git.Checkout, files []string) error {
+	for batch := range slices.Chunk(LeftOut(ctx, c, files), 500) {
+		if err := c.Command(Widening(ctx, c, batch)...).WithoutHooks().Run(ctx); err != nil {
 			return err
 		}
 	}

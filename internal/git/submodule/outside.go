@@ -1,6 +1,7 @@
 package submodule
 
 import (
+	"context"
 	"maps"
 	"os"
 	"path"
@@ -12,15 +13,15 @@ import (
 
 // Outside returns the files and folders that no commit of the checkout, or of a submodule at any depth, would
 // take in: what is ignored, and what lies in a submodule that is not checked out. A folder stands for all in it.
-func Outside(c git.Checkout) ([]string, error) {
-	subs, err := All(c)
+func Outside(ctx context.Context, c git.Checkout) ([]string, error) {
+	subs, err := All(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	subs[""] = c
 	var all []string
 	for _, folder := range slices.Sorted(maps.Keys(subs)) {
-		names, err := outside(subs[folder])
+		names, err := outside(ctx, subs[folder])
 		if err != nil {
 			return nil, err
 		}
@@ -31,12 +32,12 @@ func Outside(c git.Checkout) ([]string, error) {
 	return all, nil
 }
 
-func outside(c git.Checkout) ([]string, error) {
-	names, err := c.Ignored()
+func outside(ctx context.Context, c git.Checkout) ([]string, error) {
+	names, err := c.Ignored(ctx)
 	if err != nil {
 		return nil, err
 	}
-	links, err := Links(c)
+	links, err := Links(ctx, c)
 	for _, link := range links {
 		if _, checkedOut := At(c, link.Path); checkedOut {
 			continue

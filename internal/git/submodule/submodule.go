@@ -33,11 +33,11 @@ func LinkIn(entry string) (Link, bool) {
 }
 
 // Links returns the submodules in the index. Where there is no sign of any, it starts no process.
-func Links(c git.Checkout) ([]Link, error) {
+func Links(ctx context.Context, c git.Checkout) ([]Link, error) {
 	if !git.Exists(filepath.Join(c.Root, ".gitmodules")) && !git.Exists(modules(c)) {
 		return nil, nil
 	}
-	entries, err := c.Command("ls-files", "-z", "--stage").Records()
+	entries, err := c.Command("ls-files", "-z", "--stage").Records(ctx)
 	var links []Link
 	for _, entry := range entries {
 		if link, isLink := LinkIn(entry); isLink {
@@ -58,13 +58,13 @@ func At(c git.Checkout, name string) (git.Checkout, bool) {
 }
 
 // Declares reports whether .gitmodules says where the submodule at a path comes from.
-func Declares(c git.Checkout, name string) bool {
-	records, _ := c.Command("config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`).Records()
+func Declares(ctx context.Context, c git.Checkout, name string) bool {
+	records, _ := c.Command("config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`).Records(ctx)
 	return slices.ContainsFunc(records, func(record string) bool { return strings.HasSuffix(record, "\n"+name) })
 }
 
 // Strays returns the files in the folder of a submodule that is not checked out. git sees none of them.
-func Strays(c git.Checkout, name string) []string {
+func Strays(ctx context.Context, c git.Checkout, name string) []string {
 	if _, checkedOut := At(c, name); checkedOut || !git.IsFolder(filepath.Join(c.Root, name)) {
 		return nil
 	}
@@ -78,16 +78,16 @@ func Strays(c git.Checkout, name string) []string {
 	if len(files) == 0 {
 		return nil
 	}
-	ignored, _ := c.Command("check-ignore", "--no-index", "-z", "--stdin").Paths(files).Records()
+	ignored, _ := c.Command("check-ignore", "--no-index", "-z", "--stdin").Paths(files).Records(ctx)
 	slices.Sort(ignored)
 	return slices.DeleteFunc(files, func(file string) bool { _, found := slices.BinarySearch(ignored, file); return found })
 }
 
 // Lags reports whether a submodule is checked out at a commit that does not build on the recorded one. A merge or
 // a rebase moves only the record, so this is what one leaves, and taking it for an edit would undo somebody's update.
-func Lags(c git.Checkout, link Link) bool {
+func Lags(ctx context.Context, c git.Checkout, link Link) bool {
 	sub, checkedOut := At(c, link.Path)
-	return checkedOut && !sub.Commits().Contains("HEAD", link.Commit)
+	return checkedOut && !sub.Commits().Contains(ctx, "HEAD", link.Commit)
 }
 
 // Follow checks out, in each submodule that is at the commit which from records, the one that to records. It looks
@@ -97,18 +97,18 @@ func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Che
 	if !git.Exists(filepath.Join(c.Root, ".gitmodules")) {
 		return nil, nil
 	}
-	changes, err := c.Trees().Diff(from, to)
+	changes, err := c.Trees().Diff(ctx, from, to)
 	for _, change := range changes {
 		sub, checkedOut := At(c, change.Path)
 		if change.LinkFrom == "" || change.LinkTo == "" || !checkedOut {
 			continue
 		}
-		if at, _, _ := sub.Refs().Resolve("HEAD"); at != change.LinkFrom {
+		if at, _, _ := sub.Refs().Resolve(ctx, "HEAD"); at != change.LinkFrom {
 			continue
 		}
 		source, _ := At(donor, change.Path)
 		if !obtain(ctx, sub, change.LinkTo, source) ||
-			sub.Command("checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--detach", string(change.LinkTo), "--").Run() != nil {
+			sub.Command("checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--detach", string(change.LinkTo), "--").Run(ctx) != nil {
 			stuck = append(stuck, change.Path)
 			continue
 		}
@@ -126,31 +126,31 @@ func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Che
 // obtain reports whether the repository has a commit, or has now fetched it. One from source may be nowhere else, so it gets a ref.
 func obtain(ctx context.Context, c git.Checkout, commit git.OID, source git.Checkout) bool {
 	fetch := []string{"fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--"}
-	if !c.Refs().Has(commit) && source.Root != "" {
-		_ = c.Command(append(fetch, source.GitDir, string(commit)+":refs/notch/landed/"+string(commit))...).WithoutHooks().Run()
+	if !c.Refs().Has(ctx, commit) && source.Root != "" {
+		_ = c.Command(append(fetch, source.GitDir, string(commit)+":refs/notch/landed/"+string(commit))...).WithoutHooks().Run(ctx)
 	}
-	if !c.Refs().Has(commit) {
+	if !c.Refs().Has(ctx, commit) {
 		_, _ = remotes.Named(c, "origin").Talk(ctx, c.Command(append(fetch, "origin", string(commit))...).WithoutHooks(), remotes.Silence)
 	}
-	return c.Refs().Has(commit)
+	return c.Refs().Has(ctx, commit)
 }
 
 // Unpushed reports whether no branch of a remote, as last seen, holds the commit.
-func Unpushed(c git.Checkout, commit git.OID) bool {
-	out, err := c.Command("rev-list", "--max-count=1", string(commit), "--not", "--remotes", "--").Line()
+func Unpushed(ctx context.Context, c git.Checkout, commit git.OID) bool {
+	out, err := c.Command("rev-list", "--max-count=1", string(commit), "--not", "--remotes", "--").Line(ctx)
 	return err == nil && out != ""
 }
 
 // All returns the submodules that are checked out, at any depth, by their paths.
-func All(c git.Checkout) (map[string]git.Checkout, error) {
-	links, err := Links(c)
+func All(ctx context.Context, c git.Checkout) (map[string]git.Checkout, error) {
+	links, err := Links(ctx, c)
 	all := map[string]git.Checkout{}
 	for _, link := range links {
 		sub, checkedOut := At(c, link.Path)
 		if !checkedOut {
 			continue
 		}
-		below, err := All(sub)
+		below, err := All(ctx, sub)
 		if err != nil {
 			return nil, err
 		}
@@ -163,14 +163,14 @@ func All(c git.Checkout) (map[string]git.Checkout, error) {
 }
 
 // HoldsMoreThan reports whether this repository has a commit, a stashed or abandoned one too, that neither a remote nor other has.
-func HoldsMoreThan(c git.Checkout, other git.Checkout) (bool, error) {
+func HoldsMoreThan(ctx context.Context, c git.Checkout, other git.Checkout) (bool, error) {
 	const most = 100
 	list := c.Command("rev-list", "--reflog", "--branches", "--glob=refs/stash*", "HEAD", "--not", "--remotes", "--")
 	// A retired submodule's core.worktree leads nowhere.
 	list.Env = []string{"GIT_DIR=" + c.GitDir, "GIT_WORK_TREE=" + c.Root}
-	out, err := list.Output()
+	out, err := list.Output(ctx)
 	own := strings.Fields(out)
-	lacks := func(commit string) bool { return other.Root == "" || !other.Refs().Has(git.OID(commit)) }
+	lacks := func(commit string) bool { return other.Root == "" || !other.Refs().Has(ctx, git.OID(commit)) }
 	return len(own) > most || slices.ContainsFunc(own, lacks), err
 }
 
@@ -193,14 +193,14 @@ func RetiredModules(c git.Checkout, known map[string]git.Checkout) map[string]gi
 
 // EmptyDropped empties the folder of each submodule that from records and to does not, unless that would lose
 // anything. A rebase would leave it behind as a repository of its own. Its commits stay in the git directory.
-func EmptyDropped(c git.Checkout, from, to git.OID) error {
+func EmptyDropped(ctx context.Context, c git.Checkout, from, to git.OID) error {
 	if !git.Exists(modules(c)) {
 		return nil
 	}
-	changes, err := c.Trees().Diff(from, to)
+	changes, err := c.Trees().Diff(ctx, from, to)
 	for _, change := range changes {
 		sub, checkedOut := At(c, change.Path)
-		if checkedOut && change.LinkFrom != "" && change.LinkTo == "" && isOnly(sub, change.LinkFrom) {
+		if checkedOut && change.LinkFrom != "" && change.LinkTo == "" && isOnly(ctx, sub, change.LinkFrom) {
 			err = errors.Join(err, os.RemoveAll(sub.Root), os.Mkdir(sub.Root, 0o777))
 		}
 	}
@@ -208,15 +208,15 @@ func EmptyDropped(c git.Checkout, from, to git.OID) error {
 }
 
 // isOnly reports whether the checkout's folder holds the files of that commit, and nothing else.
-func isOnly(c git.Checkout, commit git.OID) bool {
-	head, headErr := c.Head()
-	all, err := All(c)
+func isOnly(ctx context.Context, c git.Checkout, commit git.OID) bool {
+	head, headErr := c.Head(ctx)
+	all, err := All(ctx, c)
 	if headErr != nil || err != nil || head.Commit != commit {
 		return false
 	}
 	all[""] = c
 	for _, sub := range all {
-		if files, err := sub.StatusOf("."); err != nil || len(files) > 0 || git.IsFolder(filepath.Join(sub.Root, ".git")) {
+		if files, err := sub.StatusOf(ctx, "."); err != nil || len(files) > 0 || git.IsFolder(filepath.Join(sub.Root, ".git")) {
 			return false
 		}
 	}

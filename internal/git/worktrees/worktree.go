@@ -1,6 +1,7 @@
 package worktrees
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -26,8 +27,8 @@ const addingReason = "notch is adding it"
 
 // List lists the repository's checkouts. git is not safe against concurrent
 // changes to that list, so callers of this and of the methods below hold a lock.
-func List(c git.Checkout) ([]Worktree, error) {
-	records, err := c.Command("worktree", "list", "--porcelain", "-z").Records()
+func List(ctx context.Context, c git.Checkout) ([]Worktree, error) {
+	records, err := c.Command("worktree", "list", "--porcelain", "-z").Records(ctx)
 	var trees []Worktree
 	for _, record := range records {
 		switch key, value, _ := strings.Cut(record, " "); key {
@@ -44,7 +45,7 @@ func List(c git.Checkout) ([]Worktree, error) {
 
 // Add checks branch out at path. With a commit to start from, it makes the
 // branch too; with no branch, it checks that commit out alone.
-func Add(c git.Checkout, path, branch string, from git.OID) error {
+func Add(ctx context.Context, c git.Checkout, path, branch string, from git.OID) error {
 	args := []string{"worktree", "add", "--quiet", "--lock", "--reason", addingReason}
 	keys, encrypted := cryptKeys(c)
 	if encrypted {
@@ -62,15 +63,15 @@ func Add(c git.Checkout, path, branch string, from git.OID) error {
 		args = append(args, "--no-track", "-b", branch, "--", path, string(from))
 	}
 	// git also fails when only the user's post-checkout hook did.
-	if err := c.Command(args...).Run(); err != nil && !Populated(path) {
+	if err := c.Command(args...).Run(ctx); err != nil && !Populated(path) {
 		return err
 	}
 	if tree, made := git.At(path); made && encrypted {
-		if err := checkOutWith(tree, keys); err != nil {
-			return errors.Join(err, Settle(c, Worktree{Path: tree.Root}))
+		if err := checkOutWith(ctx, tree, keys); err != nil {
+			return errors.Join(err, Settle(ctx, c, Worktree{Path: tree.Root}))
 		}
 	}
-	return c.Command("worktree", "unlock", "--", path).Run()
+	return c.Command("worktree", "unlock", "--", path).Run(ctx)
 }
 
 // cryptKeys returns the folder of git-crypt's keys, which it looks for in each worktree's own git directory.
@@ -85,7 +86,7 @@ func cryptKeys(c git.Checkout) (string, bool) {
 
 // checkOutWith does the rest of `git worktree add`, once the worktree has the keys. They are linked, so that
 // `git-crypt lock` leaves no copy behind, and by a relative path, so that a copied repository uses its own.
-func checkOutWith(c git.Checkout, keys string) error {
+func checkOutWith(ctx context.Context, c git.Checkout, keys string) error {
 	relative, err := filepath.Rel(c.GitDir, keys)
 	if err != nil {
 		return err
@@ -93,14 +94,14 @@ func checkOutWith(c git.Checkout, keys string) error {
 	if err := os.Symlink(relative, filepath.Join(c.GitDir, "git-crypt")); err != nil {
 		return err
 	}
-	if err := c.Command("read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD").Run(); err != nil {
+	if err := c.Command("read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD").Run(ctx); err != nil {
 		return err
 	}
-	head, err := c.Command("rev-parse", "HEAD").Line()
+	head, err := c.Command("rev-parse", "HEAD").Line(ctx)
 	if err != nil {
 		return err
 	}
-	_ = c.Command("hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1").Run()
+	_ = c.Command("hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1").Run(ctx)
 	return nil
 }
 
@@ -112,7 +113,7 @@ func Populated(path string) bool {
 
 // Settle finishes an unfinished worktree, or clears it away when it never got its files. Nobody has been given such
 // a worktree, so any lock in it was left by the git that was killed.
-func Settle(c git.Checkout, tree Worktree) error {
+func Settle(ctx context.Context, c git.Checkout, tree Worktree) error {
 	if tree.Branch != "" {
 		clearBranchLock(c, tree.Branch)
 	}
@@ -123,12 +124,12 @@ func Settle(c git.Checkout, tree Worktree) error {
 			}
 			return nil
 		})
-		return c.Command("worktree", "unlock", "--", tree.Path).Run()
+		return c.Command("worktree", "unlock", "--", tree.Path).Run(ctx)
 	}
 	if err := os.RemoveAll(tree.Path); err != nil {
 		return err
 	}
-	return c.Command("worktree", "remove", "--force", "--force", "--", tree.Path).Run()
+	return c.Command("worktree", "remove", "--force", "--force", "--", tree.Path).Run(ctx)
 }
 
 // ClearTornRecords removes the records that a killed AddWorktree had only begun. git cannot remove one, and an empty
@@ -172,13 +173,13 @@ func clearLock(file string) {
 func IsLocked(c git.Checkout) bool { return git.Exists(filepath.Join(c.GitDir, "locked")) }
 
 // Remove deletes a worktree with whatever is in it. One that the user has locked is refused.
-func Remove(c git.Checkout, path string) error {
-	return c.Command("worktree", "remove", "--force", "--", path).Run()
+func Remove(ctx context.Context, c git.Checkout, path string) error {
+	return c.Command("worktree", "remove", "--force", "--", path).Run(ctx)
 }
 
 // Freshen rewrites, once, the index that a new worktree was made with. Its files date from the same
 // second, so until then git must read every one of them to know that it is unchanged.
-func Freshen(c git.Checkout) {
+func Freshen(ctx context.Context, c git.Checkout) {
 	index, indexErr := os.Stat(filepath.Join(c.GitDir, "index"))
 	made, madeErr := os.Stat(filepath.Join(c.GitDir, "commondir"))
 	if indexErr != nil || madeErr != nil || time.Since(index.ModTime()) < time.Second || index.ModTime().Sub(made.ModTime()).Abs() >= time.Second {
@@ -186,5 +187,5 @@ func Freshen(c git.Checkout) {
 	}
 	k := c.Command("update-index", "-q", "--refresh", "--force-write-index").WithoutHooks()
 	k.Once = true
-	_ = k.Run()
+	_ = k.Run(ctx)
 }

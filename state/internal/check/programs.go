@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"os/exec"
 	"slices"
 	"strings"
@@ -28,8 +29,8 @@ func Programs(command string) []string {
 }
 
 // Absent returns those of the programs that bash cannot find. It runs none of them, and fails only without bash.
-func Absent(programs []string) ([]string, error) {
+func Absent(ctx context.Context, programs []string) ([]string, error) {
 	const script = `for name; do type -t -- "$name" >/dev/null || echo "$name"; done`
-	out, err := exec.Command("bash", append([]string{"-c", script, "bash"}, programs...)...).Output()
+	out, err := exec.CommandContext(ctx, "bash", append([]string{"-c", script, "bash"}, programs...)...).Output()
 	return strings.Fields(string(out)), err
 }

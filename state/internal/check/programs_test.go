@@ -25,7 +25,7 @@ func TestPrograms(t *testing.T) {
 }
 
 func TestAbsent(t *testing.T) {
-	got, err := Absent([]string{"cd", "if", "sh", "no-such-program", "-x"})
+	got, err := Absent(t.Context(), []string{"cd", "if", "sh", "no-such-program", "-x"})
 	if want := []string{"no-such-program", "-x"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("Absent = %q, %v; want %q", got, err, want)
 	}

@@ -105,7 +105,7 @@ func (k *Link) FetchClaims(ctx context.Context, branch string) (theirs git.OID, 
 	if err := k.Fetch(ctx, k.Branches(branch), remotes.Mirror{From: k.prefix, To: copies}, k.Parcels()); err != nil {
 		return "", err
 	}
-	refs, err := k.Repo.Home.Refs().List(copies)
+	refs, err := k.Repo.Home.Refs().List(ctx, copies)
 	if err != nil {
 		return "", err
 	}
@@ -128,7 +128,7 @@ func (k *Link) FetchClaims(ctx context.Context, branch string) (theirs git.OID, 
 	if err := disk.WriteNote(k.seenFile(), seen); err != nil {
 		return "", err
 	}
-	return k.SeenTip(branch)
+	return k.SeenTip(ctx, branch)
 }
 
 // Refresh is fetch, for a caller that holds no lock on the claims.
@@ -142,8 +142,8 @@ func (k *Link) Refresh(ctx context.Context, branch string) (git.OID, error) {
 }
 
 // SeenTip returns where the remote's branch was last seen, or "".
-func (k *Link) SeenTip(branch string) (git.OID, error) {
-	tip, _, err := k.Repo.Home.Refs().Resolve(k.Tracking(branch))
+func (k *Link) SeenTip(ctx context.Context, branch string) (git.OID, error) {
+	tip, _, err := k.Repo.Home.Refs().Resolve(ctx, k.Tracking(branch))
 	return tip, err
 }
 

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"context"
 	"io/fs"
 	"path"
 	"slices"
@@ -27,7 +28,7 @@ func (w *walk) parents(commit *revisions.Revision) ([]revisions.Tree, error) {
 	return trees, nil
 }
 
-func (w *walk) judge(id git.OID, memo *parsed.Memo) (*commitResult, error) {
+func (w *walk) judge(ctx context.Context, id git.OID, memo *parsed.Memo) (*commitResult, error) {
 	commit, err := w.Objects.Commit(id)
 	if err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ func (w *walk) judge(id git.OID, memo *parsed.Memo) (*commitResult, error) {
 	for i, parent := range parents {
 		changes[i] = invariant.Change{Before: parent.Read, After: commit.Files.Read, Memo: memo}
 		if i > 0 {
-			changes[i].Fork = w.fork(commit.Parents[0], commit.Parents[i])
+			changes[i].Fork = w.fork(ctx, commit.Parents[0], commit.Parents[i])
 		}
 		if changes[i].Paths, err = commit.Files.ChangedFrom(parent, mayHoldState(o.patterns)); err != nil {
 			return nil, err
@@ -63,7 +64,7 @@ func (w *walk) judge(id git.OID, memo *parsed.Memo) (*commitResult, error) {
 		if !w.Wanted(location) {
 			continue
 		}
-		if err := w.judgePlan(o, location, parents, changes); err != nil {
+		if err := w.judgePlan(ctx, o, location, parents, changes); err != nil {
 			return nil, err
 		}
 	}
@@ -71,8 +72,8 @@ func (w *walk) judge(id git.OID, memo *parsed.Memo) (*commitResult, error) {
 }
 
 // mergeBase returns the files of the newest commit that both have, which are empty if there is none.
-func (w *walk) mergeBase(a, b git.OID) (revisions.Tree, error) {
-	id, err := w.Checkout.Commits().MergeBase(a, b)
+func (w *walk) mergeBase(ctx context.Context, a, b git.OID) (revisions.Tree, error) {
+	id, err := w.Checkout.Commits().MergeBase(ctx, a, b)
 	if err != nil || id == "" {
 		return revisions.Tree{}, err
 	}
@@ -84,8 +85,8 @@ func (w *walk) mergeBase(a, b git.OID) (revisions.Tree, error) {
 }
 
 // fork reads the merge base of two commits. Few merges need it, and finding it takes a process.
-func (w *walk) fork(a, b git.OID) journal.ReadFile {
-	mergeBase := sync.OnceValues(func() (revisions.Tree, error) { return w.mergeBase(a, b) })
+func (w *walk) fork(ctx context.Context, a, b git.OID) journal.ReadFile {
+	mergeBase := sync.OnceValues(func() (revisions.Tree, error) { return w.mergeBase(ctx, a, b) })
 	return func(name string) ([]byte, error) {
 		files, err := mergeBase()
 		if err != nil {
@@ -125,7 +126,7 @@ func touchedPlans(files revisions.Tree, paths, patterns []string) []plan.Locatio
 	return plans
 }
 
-func (w *walk) judgePlan(
+func (w *walk) judgePlan(ctx context.Context,
 	o *commitResult, location plan.Location, parents []revisions.Tree, changes []invariant.Change,
 ) error {
 	for _, name := range changes[0].Paths {
@@ -145,7 +146,7 @@ func (w *walk) judgePlan(
 		return err
 	}
 	for _, v := range violations {
-		inherited, err := w.inherited(o.commit, parents, location, v)
+		inherited, err := w.inherited(ctx, o.commit, parents, location, v)
 		if err != nil {
 			return err
 		}
@@ -171,13 +172,13 @@ func (o *commitResult) noteRemoval(location plan.Location, parents []revisions.T
 }
 
 // inherited reports whether a merge only takes in what one of its sides did, which a commit of that side answers for.
-func (w *walk) inherited(
+func (w *walk) inherited(ctx context.Context,
 	merge *revisions.Revision, parents []revisions.Tree, location plan.Location, v invariant.Violation,
 ) (bool, error) {
 	if len(parents) != 2 || v.Code != invariant.Rewritten && v.Code != invariant.TaskRemoved {
 		return false, nil
 	}
-	base, err := w.mergeBase(merge.Parents[0], merge.Parents[1])
+	base, err := w.mergeBase(ctx, merge.Parents[0], merge.Parents[1])
 	if err != nil {
 		return false, err
 	}

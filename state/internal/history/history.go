@@ -80,13 +80,13 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	graph := sync.OnceValues(func() (revisions.Graph, error) { return w.Objects.Graph(w.Range) })
+	graph := sync.OnceValues(func() (revisions.Graph, error) { return w.Objects.Graph(ctx, w.Range) })
 	go func() { _, _ = graph() }()
 	results := map[git.OID]*commitResult{}
 	// An older notch.toml may have governed other folders, and then git is asked again.
 	for asked := -1; asked < len(patterns); {
 		asked = len(patterns)
-		touching, err := w.Objects.Touching(w.Range, globs(patterns))
+		touching, err := w.Objects.Touching(ctx, w.Range, globs(patterns))
 		commits, graphErr := graph()
 		if graphErr != nil {
 			return nil, graphErr
@@ -108,7 +108,7 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 	}
 	commits, _ := graph()
 	report := w.report(commits, results)
-	return report, w.settle(report.Faults, tip)
+	return report, w.settle(ctx, report.Faults, tip)
 }
 
 func (w *walk) report(graph revisions.Graph, results map[git.OID]*commitResult) *Report {
@@ -141,7 +141,7 @@ func (w *walk) judgeAll(ctx context.Context, commits []git.OID) ([]*commitResult
 			var memo parsed.Memo
 			from, to := len(commits)*worker/workers, len(commits)*(worker+1)/workers
 			for i := from; i < to && errs[worker] == nil; i++ {
-				results[i], errs[worker] = w.judge(commits[i], &memo)
+				results[i], errs[worker] = w.judge(ctx, commits[i], &memo)
 				if ctx.Err() != nil {
 					errs[worker] = ctx.Err()
 				}

@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -54,7 +55,7 @@ type faultCheck struct {
 	end           *finalPlan
 }
 
-func (w *walk) settle(faults []*Fault, tip *revisions.Revision) error {
+func (w *walk) settle(ctx context.Context, faults []*Fault, tip *revisions.Revision) error {
 	if len(faults) == 0 {
 		return nil
 	}
@@ -85,7 +86,7 @@ func (w *walk) settle(faults []*Fault, tip *revisions.Revision) error {
 			byFile[fault.File] = append(byFile[fault.File], fault)
 		}
 	}
-	return w.accept(faults)
+	return w.accept(ctx, faults)
 }
 
 func (w *walk) finalPlan(location plan.Location, tip *revisions.Revision) (*finalPlan, error) {
@@ -114,9 +115,9 @@ func (w *walk) newFaultCheck(fault *Fault, end *finalPlan) (c faultCheck, err er
 }
 
 // accept settles the faults of each commit that a trailer names.
-func (w *walk) accept(faults []*Fault) error {
+func (w *walk) accept(ctx context.Context, faults []*Fault) error {
 	const shortest = 7
-	values, err := w.Objects.Trailers(w.Range, acceptTrailer)
+	values, err := w.Objects.Trailers(ctx, w.Range, acceptTrailer)
 	names := strings.ReplaceAll(strings.Join(values, " "), ",", " ")
 	for name := range strings.FieldsSeq(strings.ToLower(names)) {
 		for _, fault := range faults {

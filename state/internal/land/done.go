@@ -37,7 +37,7 @@ var errHomeMoved = errors.New("home moved")
 // landed it succeeds. On a parent whose subtasks are done it ticks the box.
 func Done(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.Transition, error) {
 	r := s.Repo
-	if err := r.RequireWriter(); err != nil {
+	if err := r.RequireWriter(ctx); err != nil {
 		return nil, err
 	}
 	if request.Task == "" && len(s.Landing) == 1 && r.Bound == nil {
@@ -83,7 +83,7 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	landed := store.Proves(s.Plan, state, task)
 	if landed {
 		s.Note("Task %s had already landed.", task.ID)
-		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return close(tx, task.ID) })
+		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return close(ctx, tx, task.ID) })
 	} else {
 		s, err = land(ctx, s, request)
 	}
@@ -92,7 +92,7 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	}
 	state = s.Replayed[task.ID]
 	landing := state.Landed.Landing
-	landedWork := background.Start(func() ([]git.Change, error) { return s.WorkBetween(landing.Onto, landing.Commit) })
+	landedWork := background.Start(func() ([]git.Change, error) { return s.WorkBetween(ctx, landing.Onto, landing.Commit) })
 	if err := worktree.Remove(ctx, s, state); err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func tickParent(ctx context.Context, s *store.Snapshot, id plan.ID) (*reply.Tran
 		if err := tx.Edit(tx.Snapshot.Plan.SetMark(id, plan.Done)); err != nil {
 			return err
 		}
-		return tx.CommitAs("done %s %s", tx.Snapshot.Name, id)
+		return tx.CommitAs(ctx, "done %s %s", tx.Snapshot.Name, id)
 	})
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ import (
 // land brings a task's checked code into home, under the landing lock. Until
 // its last step nothing at home changes but the task's journal.
 func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.Snapshot, error) {
-	w, err := workspace.Enter(s, request.Task, submission.Input{})
+	w, err := workspace.Enter(ctx, s, request.Task, submission.Input{})
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.S
 	if err := requireLandable(ctx, w, request.Stage); err != nil {
 		return nil, err
 	}
-	merged, found, err := earlierMerge(w)
+	merged, found, err := earlierMerge(ctx, w)
 	if err == nil && !found && !w.State.Track.Judges {
 		err = prepareLanding(ctx, w)
 	}
@@ -34,20 +34,20 @@ func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.S
 		return nil, err
 	}
 	err = w.TransactAt(ctx, false, func(tx *store.Transaction) error {
-		tx.PrefetchStatus()
+		tx.PrefetchStatus(ctx)
 		if !found {
-			if merged, err = merge(w, tx); err != nil {
+			if merged, err = merge(ctx, w, tx); err != nil {
 				return err
 			}
 		}
-		if err := landed(tx, w, merged, request.Summary); err != nil || found {
+		if err := landed(ctx, tx, w, merged, request.Summary); err != nil || found {
 			return err
 		}
-		return advanceHome(w, tx.Head.Commit, merged.Commit)
+		return advanceHome(ctx, w, tx.Head.Commit, merged.Commit)
 	})
 	if err == nil {
 		worktree.MoveSubmodules(ctx, w.Snapshot, merged.Onto, merged.Commit, w.Tree)
-		noteUnpushed(w)
+		noteUnpushed(ctx, w)
 	}
 	return w.Snapshot, err
 }
@@ -62,39 +62,39 @@ func requireLandable(ctx context.Context, w *workspace.Workspace, stage reply.St
 			WithFix("%s", w.State.WaiveCommand(flow.GateConfig))
 	}
 	return w.TransactAt(ctx, false, func(tx *store.Transaction) error {
-		if err := tx.WritePages(w.Task.ID); err != nil {
+		if err := tx.WritePages(ctx, w.Task.ID); err != nil {
 			return err
 		}
-		return tx.RequireValid()
+		return tx.RequireValid(ctx)
 	})
 }
 
 // earlierMerge finds the merge of a `done` that was killed after it had moved home.
-func earlierMerge(w *workspace.Workspace) (git.Merge, bool, error) {
+func earlierMerge(ctx context.Context, w *workspace.Workspace) (git.Merge, bool, error) {
 	owed := w.State.Evidence != nil && w.State.Evidence.Owed
-	if !w.InWorktree() || w.Base != w.Head.Commit || len(w.Changes) > 0 || owed || !w.Tree.Trees().Holds(w.Head.Commit, w.Whole) {
+	if !w.InWorktree() || w.Base != w.Head.Commit || len(w.Changes) > 0 || owed || !w.Tree.Trees().Holds(ctx, w.Head.Commit, w.Whole) {
 		return git.Merge{}, false, nil
 	}
-	merged, found, err := w.Tree.Commits().MergeOf(w.Head.Commit, w.HomeHead.Commit)
+	merged, found, err := w.Tree.Commits().MergeOf(ctx, w.Head.Commit, w.HomeHead.Commit)
 	if err != nil || !found {
 		return merged, false, err
 	}
-	found, err = w.HoldsCheckedCode(merged.Commit)
+	found, err = w.HoldsCheckedCode(ctx, merged.Commit)
 	return merged, found, err
 }
 
 // prepareLanding leaves the task committed on home's current code, with its checks passed there.
 func prepareLanding(ctx context.Context, w *workspace.Workspace) error {
-	for _, fold := range []func() error{w.KeepScratchOut, w.KeepUnreviewedOut, w.KeepRiskyOut} {
+	for _, fold := range []func() error{func() error { return w.KeepScratchOut(ctx) }, func() error { return w.KeepUnreviewedOut(ctx) }, func() error { return w.KeepRiskyOut(ctx) }} {
 		if err := fold(); err != nil {
 			return err
 		}
 	}
-	if err := w.CommitWork(""); err != nil {
+	if err := w.CommitWork(ctx, ""); err != nil {
 		return err
 	}
 	if w.InWorktree() {
-		behind, err := behind(w, w.HomeHead.Commit)
+		behind, err := behind(ctx, w, w.HomeHead.Commit)
 		if err == nil && behind {
 			err = rebaseOntoHome(ctx, w)
 		}
@@ -110,5 +110,5 @@ func prepareLanding(ctx context.Context, w *workspace.Workspace) error {
 		return err
 	}
 	// Setup or the formatter may have rewritten files, and the checks have seen that.
-	return w.CommitWork("")
+	return w.CommitWork(ctx, "")
 }

@@ -1,6 +1,7 @@
 package land
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -13,16 +14,16 @@ import (
 
 // merge returns the commit that home must move to. It is built off to the
 // side, and its code is exactly the checked code, or else home has moved.
-func merge(w *workspace.Workspace, tx *store.Transaction) (git.Merge, error) {
+func merge(ctx context.Context, w *workspace.Workspace, tx *store.Transaction) (git.Merge, error) {
 	home := tx.Head.Commit
 	if w.State.Track.Judges {
 		return git.Merge{Commit: home, Onto: home}, nil
 	}
 	if !w.InWorktree() {
-		return git.Merge{Commit: home, Onto: w.Base}, requireChecked(w, home)
+		return git.Merge{Commit: home, Onto: w.Base}, requireChecked(ctx, w, home)
 	}
 	if home != w.HomeHead.Commit {
-		behind, err := behind(w, home)
+		behind, err := behind(ctx, w, home)
 		if err != nil {
 			return git.Merge{}, err
 		}
@@ -31,25 +32,25 @@ func merge(w *workspace.Workspace, tx *store.Transaction) (git.Merge, error) {
 		}
 	}
 	if w.Base == w.Head.Commit {
-		return git.Merge{Commit: home, Onto: home}, requireChecked(w, home)
+		return git.Merge{Commit: home, Onto: home}, requireChecked(ctx, w, home)
 	}
-	tree, clean, err := w.Tree.Trees().Merge(home, w.Head.Commit)
+	tree, clean, err := w.Tree.Trees().Merge(ctx, home, w.Head.Commit)
 	if err != nil {
 		return git.Merge{}, err
 	}
 	if !clean {
 		return git.Merge{}, errHomeMoved
 	}
-	if err := requireChecked(w, tree); err != nil {
+	if err := requireChecked(ctx, w, tree); err != nil {
 		return git.Merge{}, err
 	}
 	message := fmt.Sprintf("chore(notch): merge %s %s\n\n%s", w.Snapshot.Name, w.Task.ID, w.Task.Title)
-	commit, err := w.Snapshot.Repo.Home.Commits().WriteMerge(tree, home, w.Head.Commit, message)
+	commit, err := w.Snapshot.Repo.Home.Commits().WriteMerge(ctx, tree, home, w.Head.Commit, message)
 	return git.Merge{Commit: commit, Onto: home}, err
 }
 
-func requireChecked(w *workspace.Workspace, object git.OID) error {
-	same, err := w.HoldsCheckedCode(object)
+func requireChecked(ctx context.Context, w *workspace.Workspace, object git.OID) error {
+	same, err := w.HoldsCheckedCode(ctx, object)
 	if err == nil && !same {
 		return errHomeMoved
 	}
@@ -57,16 +58,16 @@ func requireChecked(w *workspace.Workspace, object git.OID) error {
 }
 
 // advanceHome moves home's branch and files to the merge, and overwrites nothing of the user's.
-func advanceHome(w *workspace.Workspace, from, to git.OID) error {
+func advanceHome(ctx context.Context, w *workspace.Workspace, from, to git.OID) error {
 	if from == to {
 		return nil
 	}
-	err := w.Snapshot.Repo.Home.FastForward(from, to)
+	err := w.Snapshot.Repo.Home.FastForward(ctx, from, to)
 	if obstacle, ok := errors.AsType[*git.InTheWayError](err); ok {
 		return fault.New(fault.Refused, "home_dirty", "landing task %s would overwrite uncommitted or ignored files in %s: %s. Nothing has changed. Commit them, or put just these aside: %s",
 			w.Task.ID, w.Snapshot.Repo.Home.Root, prose.SomeOf(obstacle.Paths), w.Snapshot.Repo.StashCommand(obstacle.Paths)).WithFix("notch done %s", w.Task.ID)
 	}
-	if now, _ := w.Snapshot.Repo.Home.Head(); err != nil && now.Commit != from {
+	if now, _ := w.Snapshot.Repo.Home.Head(ctx); err != nil && now.Commit != from {
 		return errHomeMoved
 	}
 	return err

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -32,11 +33,11 @@ func RequireAllTicked(s *store.Snapshot) error {
 }
 
 // RequireGated refuses a run of the gate, if there is one, that did not see home's code.
-func RequireGated(s *store.Snapshot, run *flow.Event, head git.Head) error {
+func RequireGated(ctx context.Context, s *store.Snapshot, run *flow.Event, head git.Head) error {
 	if run == nil {
 		return nil
 	}
-	moved, err := s.WorkBetween(run.Code.Head, flow.Hash(head.Commit))
+	moved, err := s.WorkBetween(ctx, run.Code.Head, flow.Hash(head.Commit))
 	if err != nil || len(moved) == 0 {
 		return err
 	}
@@ -68,28 +69,28 @@ func GateRefusal(s *store.Snapshot) *fault.Error {
 
 // ChangedSinceGate returns the code that has been committed since the final gate passed.
 // The plan stays complete, or all later work in the repository would open it again.
-func ChangedSinceGate(s *store.Snapshot) []string {
+func ChangedSinceGate(ctx context.Context, s *store.Snapshot) []string {
 	if !s.PlanState.Passed() {
 		return nil
 	}
-	head, err := s.Repo.Home.Head()
+	head, err := s.Repo.Home.Head(ctx)
 	if err != nil {
 		return nil
 	}
-	work, err := s.WorkBetween(s.PlanState.Gated.Code.Head, flow.Hash(head.Commit))
+	work, err := s.WorkBetween(ctx, s.PlanState.Gated.Code.Head, flow.Hash(head.Commit))
 	if err == nil {
 		return git.Paths(work)
 	}
 	// A squash or a shallow clone has lost the gate's commit. The name of its code is still on record.
-	if code, err := codeOf(s, head.Commit); err == nil && code == s.PlanState.Gated.Code.Tree {
+	if code, err := codeOf(ctx, s, head.Commit); err == nil && code == s.PlanState.Gated.Code.Tree {
 		return nil
 	}
 	return []string{"files that git cannot name, since it no longer has the gate's commit"}
 }
 
 // codeOf returns the name of a commit's tree without the state files.
-func codeOf(s *store.Snapshot, commit git.OID) (flow.Hash, error) {
-	objects, err := revisions.Open(s.Repo.Home)
+func codeOf(ctx context.Context, s *store.Snapshot, commit git.OID) (flow.Hash, error) {
+	objects, err := revisions.Open(ctx, s.Repo.Home)
 	if err != nil {
 		return "", err
 	}
@@ -134,13 +135,13 @@ func FinalReviewCommand(authors []string) string {
 }
 
 // PlanChange returns the commit from which the plan's first task was started, and the files changed from there to the gate's run.
-func PlanChange(s *store.Snapshot) (flow.Hash, []string, error) {
+func PlanChange(ctx context.Context, s *store.Snapshot) (flow.Hash, []string, error) {
 	base, err := FirstBase(s, func(*plan.Task) bool { return true })
 	if err != nil || base == "" {
 		return "", []string{}, err
 	}
 	// A clone may lack the commit, after a squash.
-	work, lost := s.WorkBetween(base, s.PlanState.Gated.Code.Head)
+	work, lost := s.WorkBetween(ctx, base, s.PlanState.Gated.Code.Head)
 	if lost != nil {
 		s.Note("The plan's change cannot be listed, since git no longer has its first commit.")
 		base = ""

@@ -70,7 +70,7 @@ func acquire(ctx context.Context, s *store.Snapshot, id plan.ID) (*claims.Held, 
 	if err != nil || s.HoldsClaim(id) {
 		return nil, err
 	}
-	head, err := s.Repo.HomeHead()
+	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func acquire(ctx context.Context, s *store.Snapshot, id plan.ID) (*claims.Held, 
 	if err != nil {
 		return held, err
 	}
-	if err := RequireCurrent(s, id, head, theirs); err != nil {
+	if err := RequireCurrent(ctx, s, id, head, theirs); err != nil {
 		return held, err
 	}
 	s, err = TakeUpParcel(ctx, s, id)
@@ -103,11 +103,11 @@ const claimTries = 3
 func PushClaim(ctx context.Context, s *store.Snapshot, id plan.ID, branch string, over git.OID) (*claims.Held, git.OID, error) {
 	k := s.Link()
 	earlier := s.Claims.Held[id]
-	held, err := newClaimCommit(s, id, over)
+	held, err := newClaimCommit(ctx, s, id, over)
 	if err != nil {
 		return nil, "", err
 	}
-	theirs, err := k.SeenTip(branch)
+	theirs, err := k.SeenTip(ctx, branch)
 	if err != nil {
 		return nil, "", err
 	}
@@ -151,28 +151,28 @@ func PushClaim(ctx context.Context, s *store.Snapshot, id plan.ID, branch string
 }
 
 // newClaimCommit notes the claim before it is pushed, so that a kill leaves none that this clone does not know.
-func newClaimCommit(s *store.Snapshot, id plan.ID, over git.OID) (*claims.Held, error) {
-	if held := s.Claims.Held[id]; held != nil && held.Hold == claims.Unsure && held.Ref == s.ClaimRef(id) && over == "" && s.Repo.Home.Refs().Has(held.Commit) {
+func newClaimCommit(ctx context.Context, s *store.Snapshot, id plan.ID, over git.OID) (*claims.Held, error) {
+	if held := s.Claims.Held[id]; held != nil && held.Hold == claims.Unsure && held.Ref == s.ClaimRef(id) && over == "" && s.Repo.Home.Refs().Has(ctx, held.Commit) {
 		return held, nil
 	}
-	actor, _ := s.Repo.Actor()
+	actor, _ := s.Repo.Actor(ctx)
 	subject, err := json.Marshal(claims.Seen{Holder: actor, Nonce: rand.Text()})
 	if err != nil {
 		return nil, err
 	}
 	held := &claims.Held{Plan: s.File, Task: id, Ref: s.ClaimRef(id), File: s.Repo.Private("claims", "held", s.Local.Key, string(id)+".json")}
-	if held.Commit, err = s.Repo.Home.Commits().Write("", string(subject), slices.DeleteFunc([]git.OID{over}, func(c git.OID) bool { return c == "" })...); err != nil {
+	if held.Commit, err = s.Repo.Home.Commits().Write(ctx, "", string(subject), slices.DeleteFunc([]git.OID{over}, func(c git.OID) bool { return c == "" })...); err != nil {
 		return nil, err
 	}
 	return held, held.Save(claims.Unsure)
 }
 
 // RequireCurrent refuses a task that has moved on the remote since this clone last merged.
-func RequireCurrent(s *store.Snapshot, id plan.ID, head git.Head, theirs git.OID) error {
-	if theirs == "" || s.Repo.Home.Commits().Contains(head.Commit, theirs) {
+func RequireCurrent(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head, theirs git.OID) error {
+	if theirs == "" || s.Repo.Home.Commits().Contains(ctx, head.Commit, theirs) {
 		return nil
 	}
-	blobs := s.Repo.Home.Blobs()
+	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	ours, _ := s.Repo.Read(s.Journal(id))
 	journal, err := blobs.At(theirs)(s.Journal(id))
@@ -182,8 +182,8 @@ func RequireCurrent(s *store.Snapshot, id plan.ID, head git.Head, theirs git.OID
 	text, err := blobs.At(theirs)(s.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		// A plan that is new here is not on the remote either.
-		base, _ := s.Repo.Home.Commits().MergeBase(head.Commit, theirs)
-		if _, shared, _ := s.Repo.Home.Refs().Resolve(string(base) + ":" + s.File); base != "" && shared {
+		base, _ := s.Repo.Home.Commits().MergeBase(ctx, head.Commit, theirs)
+		if _, shared, _ := s.Repo.Home.Refs().Resolve(ctx, string(base)+":"+s.File); base != "" && shared {
 			return fault.New(fault.Refused, "plan_gone", "%s has been archived or removed on %s, and this clone is behind", s.File, s.Settings.Remote).WithFix("notch sync")
 		}
 	}
@@ -192,7 +192,7 @@ func RequireCurrent(s *store.Snapshot, id plan.ID, head git.Head, theirs git.OID
 		return fault.New(fault.Refused, CodeDoneThere, "task %s is done on %s, and this clone is behind", id, s.Settings.Remote).WithFix("notch sync")
 	}
 	// The work that goes with a parcel may need code that only the remote's branch has.
-	released, err := parcelAhead(s, id)
+	released, err := parcelAhead(ctx, s, id)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func WithFreshClaims(ctx context.Context, s *store.Snapshot) (*store.Snapshot, e
 	if !s.Shared() {
 		return s, nil
 	}
-	head, err := s.Repo.HomeHead()
+	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -19,12 +19,12 @@ import (
 )
 
 // handBranch returns the branch that carries a task's work to other clones.
-func handBranch(s *store.Snapshot, state flow.Task) string {
+func handBranch(ctx context.Context, s *store.Snapshot, state flow.Task) string {
 	if state.Claim.Branch != "" {
 		return state.Claim.Branch
 	}
 	usual := "impl/" + git.RefName(s.Slug()) + "/" + state.ID
-	free, err := worktree.FreeBranch(s.Repo, usual, "")
+	free, err := worktree.FreeBranch(ctx, s.Repo, usual, "")
 	if err != nil {
 		return usual
 	}
@@ -45,38 +45,38 @@ type handedWork struct {
 }
 
 // WorkOf looks at the branch of a task that has stepped aside, or is about to.
-func WorkOf(s *store.Snapshot, state flow.Task) (handedWork, error) {
-	home, branch := s.Repo.Home, handBranch(s, state)
-	head, err := s.Repo.HomeHead()
+func WorkOf(ctx context.Context, s *store.Snapshot, state flow.Task) (handedWork, error) {
+	home, branch := s.Repo.Home, handBranch(ctx, s, state)
+	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return handedWork{}, err
 	}
-	tip, exists, err := home.Refs().Branch(branch)
+	tip, exists, err := home.Refs().Branch(ctx, branch)
 	if err != nil {
 		return handedWork{}, err
 	}
-	if !exists || home.Commits().Contains(head.Commit, tip) {
+	if !exists || home.Commits().Contains(ctx, head.Commit, tip) {
 		if state.Claim.Branch != "" {
 			return handedWork{}, nil
 		}
 		// Without a worktree, the task's commits are home's.
-		beneath, err := unoffered(s, head.Commit)
+		beneath, err := unoffered(ctx, s, head.Commit)
 		return handedWork{Beneath: beneath}, err
 	}
 	work := handedWork{tip: tip}
-	work.base, err = handedBase(s, state, git.Head{Branch: branch, Commit: tip}, head)
+	work.base, err = handedBase(ctx, s, state, git.Head{Branch: branch, Commit: tip}, head)
 	if err != nil {
 		return work, err
 	}
-	work.Beneath, err = unoffered(s, work.base)
+	work.Beneath, err = unoffered(ctx, s, work.base)
 	if err != nil {
 		return work, err
 	}
-	all, err := unoffered(s, tip)
+	all, err := unoffered(ctx, s, tip)
 	if err != nil {
 		return work, err
 	}
-	own, err := home.Commits().OnlyOn(branch, work.base)
+	own, err := home.Commits().OnlyOn(ctx, branch, work.base)
 	work.MergedIn = slices.DeleteFunc(all, func(commit remotes.Outgoing) bool {
 		isSame := func(other remotes.Outgoing) bool { return other.ID == commit.ID }
 		return slices.Contains(own, commit.ID) || slices.ContainsFunc(work.Beneath, isSame)
@@ -84,25 +84,25 @@ func WorkOf(s *store.Snapshot, state flow.Task) (handedWork, error) {
 	return work, err
 }
 
-func handedBase(s *store.Snapshot, state flow.Task, branch, head git.Head) (git.OID, error) {
+func handedBase(ctx context.Context, s *store.Snapshot, state flow.Task, branch, head git.Head) (git.OID, error) {
 	if state.Claim.Branch == "" {
-		parent, _, err := s.Repo.Home.Refs().Resolve(string(branch.Commit) + "^")
+		parent, _, err := s.Repo.Home.Refs().Resolve(ctx, string(branch.Commit)+"^")
 		return parent, err
 	}
 	known := []git.OID{git.OID(state.Claim.Base)}
 	if tree, found := worktree.Of(s, plan.ID(state.ID)); found {
 		known = append(known, worktree.NotedBase(tree))
 	}
-	return worktree.ForkPoint(s.Repo.Home, branch, head, known...)
+	return worktree.ForkPoint(ctx, s.Repo.Home, branch, head, known...)
 }
 
 // unoffered returns the commits in the history of tip that the remote lacks, less notch's own state commits.
-func unoffered(s *store.Snapshot, tip git.OID) ([]remotes.Outgoing, error) {
-	commits, err := s.Link().Unpublished(tip)
+func unoffered(ctx context.Context, s *store.Snapshot, tip git.OID) ([]remotes.Outgoing, error) {
+	commits, err := s.Link().Unpublished(ctx, tip)
 	isState := repo.StateOf(s.AllPlans())
 	return slices.DeleteFunc(commits, func(commit remotes.Outgoing) bool {
 		addsOnlyState := func(parent git.OID) bool {
-			changes, err := s.Repo.Home.Trees().Diff(parent, commit.ID)
+			changes, err := s.Repo.Home.Trees().Diff(ctx, parent, commit.ID)
 			return err == nil && !git.HoldsCode(changes, isState)
 		}
 		return strings.HasPrefix(commit.Subject, OwnSubject) && slices.ContainsFunc(commit.Parents, addsOnlyState)
@@ -119,13 +119,13 @@ func NameCommits(commits []remotes.Outgoing) string {
 
 // ShareWork pushes the work of a task that has stepped aside, once home's branch is on the remote.
 func ShareWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
-	work, err := WorkOf(s, state)
+	work, err := WorkOf(ctx, s, state)
 	if err != nil {
 		return err
 	}
 	if len(work.MergedIn) > 0 {
 		s.Note("The work on task %s stays here, on branch %s, since that has commits from another branch "+
-			"which %s lacks: %s.", state.ID, handBranch(s, state), s.Settings.Remote, NameCommits(work.MergedIn))
+			"which %s lacks: %s.", state.ID, handBranch(ctx, s, state), s.Settings.Remote, NameCommits(work.MergedIn))
 		return nil
 	}
 	return PushWork(ctx, s, state, work)
@@ -136,40 +136,40 @@ func PushWork(ctx context.Context, s *store.Snapshot, state flow.Task, work hand
 	if work.tip == "" {
 		return nil
 	}
-	tip, err := withoutRisks(s, state, work)
+	tip, err := withoutRisks(ctx, s, state, work)
 	if err != nil {
 		return err
 	}
 	if len(work.Beneath) > 0 {
-		tip, err = onRemoteBranch(s, state, work.base, tip)
+		tip, err = onRemoteBranch(ctx, s, state, work.base, tip)
 	}
 	if err != nil || tip == "" {
 		return err
 	}
-	return pushBranch(ctx, s.Link(), handBranch(s, state), tip)
+	return pushBranch(ctx, s.Link(), handBranch(ctx, s, state), tip)
 }
 
 // onRemoteBranch returns the change from base to tip as one commit on the remote's branch, or "" if it does not fit.
-func onRemoteBranch(s *store.Snapshot, state flow.Task, base, tip git.OID) (git.OID, error) {
+func onRemoteBranch(ctx context.Context, s *store.Snapshot, state flow.Task, base, tip git.OID) (git.OID, error) {
 	home := s.Repo.Home
-	head, err := s.Repo.HomeHead()
+	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return "", err
 	}
-	onto, err := s.Link().SeenTip(head.Branch)
+	onto, err := s.Link().SeenTip(ctx, head.Branch)
 	if err != nil {
 		return "", err
 	}
-	tree, clean, err := home.Trees().Transplant(base, tip+"^{tree}", onto)
+	tree, clean, err := home.Trees().Transplant(ctx, base, tip+"^{tree}", onto)
 	if err != nil {
 		return "", err
 	}
 	if !clean {
 		s.Note("The work on task %s stays here, on branch %s: it was made on commits that %s no longer has, "+
-			"and does not fit without them.", state.ID, handBranch(s, state), head.Branch)
+			"and does not fit without them.", state.ID, handBranch(ctx, s, state), head.Branch)
 		return "", nil
 	}
-	return home.Commits().Write(tree, handoverMessage(s, state), onto)
+	return home.Commits().Write(ctx, tree, handoverMessage(s, state), onto)
 }
 
 // handoverMark joins a branch's name and a number.

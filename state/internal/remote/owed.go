@@ -22,14 +22,14 @@ func OwedPath(s *store.Snapshot, id plan.ID) string {
 }
 
 // OwesWork reports whether the task's work has yet to be pushed, and nobody has taken the task since its release.
-func OwesWork(s *store.Snapshot, state flow.Task) (bool, error) {
+func OwesWork(ctx context.Context, s *store.Snapshot, state flow.Task) (bool, error) {
 	id := plan.ID(state.ID)
 	note, found := disk.ReadNote[OwedWork](OwedPath(s, id))
 	_, claimed := s.Claims.Seen[s.ClaimRef(id)]
 	if !found || claimed || note.Seq != state.Last.Seq || state.InFlight() {
 		return false, nil
 	}
-	later, err := parcelAhead(s, id)
+	later, err := parcelAhead(ctx, s, id)
 	return later == nil && err == nil, err
 }
 
@@ -38,17 +38,17 @@ func ShareReleased(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 	if err != nil {
 		return err
 	}
-	owed, err := OwesWork(s, state)
+	owed, err := OwesWork(ctx, s, state)
 	if err != nil {
 		return err
 	}
 	if owed {
 		return ShareWork(ctx, s, state)
 	}
-	_, hasWork, err := s.Repo.Home.Refs().Branch(handBranch(s, state))
+	_, hasWork, err := s.Repo.Home.Refs().Branch(ctx, handBranch(ctx, s, state))
 	if hasWork && s.Claims.Held[id] == nil {
 		s.Note("Another clone has gone on with task %s, so this clone's work on it stays here, on branch %s.",
-			id, handBranch(s, state))
+			id, handBranch(ctx, s, state))
 	}
 	return err
 }

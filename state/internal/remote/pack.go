@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"context"
 	"slices"
 
 	"github.com/notch/notch/internal/git"
@@ -17,7 +18,7 @@ const wasCopied risky.Reason = "was copied in"
 
 // PackWork commits a task's uncommitted work on its hand-over branch, less what is risky, was copied in or was made
 // by setup. No working file changes.
-func PackWork(s *store.Snapshot, id plan.ID, state flow.Task) error {
+func PackWork(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.Task) error {
 	tree, found := s.Repo.Home, !state.Track.Judges
 	if state.Claim.Branch != "" {
 		tree, found = worktree.Of(s, id)
@@ -25,60 +26,60 @@ func PackWork(s *store.Snapshot, id plan.ID, state flow.Task) error {
 	if !found {
 		return nil
 	}
-	head, err := tree.Head()
+	head, err := tree.Head(ctx)
 	if err != nil {
 		return err
 	}
-	if tree.Operation() != "" || state.Claim.Branch != "" && head.Branch != state.Claim.Branch {
+	if tree.Operation(ctx) != "" || state.Claim.Branch != "" && head.Branch != state.Claim.Branch {
 		s.Note("%s is not simply on its branch, so only that branch's commits are handed over.", tree.Root)
 		return nil
 	}
-	whole, err := harmlessSnapshot(s, tree, state, head.Commit)
+	whole, err := harmlessSnapshot(ctx, s, tree, state, head.Commit)
 	if err != nil {
 		return err
 	}
 	if state.Claim.Branch == "" {
-		return packInHome(s, state, head, whole)
+		return packInHome(ctx, s, state, head, whole)
 	}
-	if !tree.Trees().Holds(head.Commit, whole) {
-		tip, err := commitAfterRed(s, state, whole, head.Commit, git.OID(redCode(state).Head) == head.Commit)
+	if !tree.Trees().Holds(ctx, head.Commit, whole) {
+		tip, err := commitAfterRed(ctx, s, state, whole, head.Commit, git.OID(redCode(state).Head) == head.Commit)
 		if err != nil {
 			return err
 		}
-		if err := tree.MoveTo(tip); err != nil {
+		if err := tree.MoveTo(ctx, tip); err != nil {
 			return err
 		}
 	}
-	return foldRisks(s, tree, state)
+	return foldRisks(ctx, s, tree, state)
 }
 
 // harmlessSnapshot returns the working files as a tree, without the risky files that they add to head.
-func harmlessSnapshot(s *store.Snapshot, tree git.Checkout, state flow.Task, head git.OID) (git.OID, error) {
+func harmlessSnapshot(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task, head git.OID) (git.OID, error) {
 	scope, err := worktree.SnapshotScope(s, tree, s.Local.Tasks[plan.ID(state.ID)], state.Claim.Kept, head)
 	if err != nil {
 		return "", err
 	}
 	var bulk []risky.Finding
 	scope.Withhold = func(untracked []string) (withheld map[string]bool) {
-		bulk, withheld = screen.Screen{Tree: tree, Base: head, Included: state.Included}.Bulk(untracked)
+		bulk, withheld = screen.Screen{Tree: tree, Base: head, Included: state.Included}.Bulk(ctx, untracked)
 		return withheld
 	}
-	snapshot, err := worktree.TakeSnapshot(tree, scope)
+	snapshot, err := worktree.TakeSnapshot(ctx, tree, scope)
 	if err != nil {
 		return "", err
 	}
-	findings, err := screen.Files(tree, head, snapshot.Whole, state.Included)
+	findings, err := screen.Files(ctx, tree, head, snapshot.Whole, state.Included)
 	if err != nil {
 		return "", err
 	}
 	if all := screen.InOrder(slices.Concat(findings, bulk)); len(all) > 0 {
 		s.Note("Not handed over, and still in %s: %s.", tree.Root, screen.List(all))
 	}
-	return treeWithout(s, findings, state, head, snapshot.Whole)
+	return treeWithout(ctx, s, findings, state, head, snapshot.Whole)
 }
 
 // treeWithout returns the files of next, with those that the findings cover as they are in base.
-func treeWithout(s *store.Snapshot, findings []risky.Finding, state flow.Task, base, next git.OID) (git.OID, error) {
+func treeWithout(ctx context.Context, s *store.Snapshot, findings []risky.Finding, state flow.Task, base, next git.OID) (git.OID, error) {
 	if len(findings) == 0 {
 		return next, nil
 	}
@@ -86,14 +87,14 @@ func treeWithout(s *store.Snapshot, findings []risky.Finding, state flow.Task, b
 	for i, finding := range findings {
 		refused[i] = finding.Path
 	}
-	changes, err := s.Repo.Home.Trees().Diff(base, next)
+	changes, err := s.Repo.Home.Trees().Diff(ctx, base, next)
 	if err != nil {
 		return "", err
 	}
 	changes = slices.DeleteFunc(changes, func(change git.Change) bool {
 		return change.Deleted || !risky.Covers(refused, change.Path) || risky.Covers(state.Included, change.Path)
 	})
-	return s.Repo.Home.Trees().Undoing(next, base, changes)
+	return s.Repo.Home.Trees().Undoing(ctx, next, base, changes)
 }
 
 func redCode(state flow.Task) flow.Code {
@@ -105,82 +106,82 @@ func redCode(state flow.Task) flow.Code {
 
 // commitAfterRed commits a tree on parent. With carryRed, the files as they were when the tests were seen to fail
 // get a commit before it, since later stages compare the tests with those.
-func commitAfterRed(s *store.Snapshot, state flow.Task, tree, parent git.OID, carryRed bool) (_ git.OID, err error) {
+func commitAfterRed(ctx context.Context, s *store.Snapshot, state flow.Task, tree, parent git.OID, carryRed bool) (_ git.OID, err error) {
 	home, red := s.Repo.Home, git.OID(redCode(state).Snapshot)
-	if carryRed && red != "" && red != tree && home.Refs().Has(red) {
-		parent, err = home.Commits().Write(red, handoverMessage(s, state), parent)
+	if carryRed && red != "" && red != tree && home.Refs().Has(ctx, red) {
+		parent, err = home.Commits().Write(ctx, red, handoverMessage(s, state), parent)
 		if err != nil {
 			return "", err
 		}
 	}
-	return home.Commits().Write(tree, handoverMessage(s, state), parent)
+	return home.Commits().Write(ctx, tree, handoverMessage(s, state), parent)
 }
 
-func packInHome(s *store.Snapshot, state flow.Task, head git.Head, whole git.OID) error {
+func packInHome(ctx context.Context, s *store.Snapshot, state flow.Task, head git.Head, whole git.OID) error {
 	home := s.Repo.Home
-	work, err := s.WorkBetween(flow.Hash(head.Commit), flow.Hash(whole))
+	work, err := s.WorkBetween(ctx, flow.Hash(head.Commit), flow.Hash(whole))
 	if err != nil || len(work) == 0 {
 		return err
 	}
-	tree, err := home.Trees().WithWorkingFiles(head.Commit, git.Paths(work))
+	tree, err := home.Trees().WithWorkingFiles(ctx, head.Commit, git.Paths(work))
 	if err != nil {
 		return err
 	}
-	tip, err := home.Commits().Write(tree, handoverMessage(s, state), head.Commit)
+	tip, err := home.Commits().Write(ctx, tree, handoverMessage(s, state), head.Commit)
 	if err != nil {
 		return err
 	}
-	return home.Refs().Pin("refs/heads/"+handBranch(s, state), tip)
+	return home.Refs().Pin(ctx, "refs/heads/"+handBranch(ctx, s, state), tip)
 }
 
 // foldRisks makes the worktree's branch the one that will be pushed, so that the work can come back to it.
 // The commits that it leaves stay under a ref.
-func foldRisks(s *store.Snapshot, tree git.Checkout, state flow.Task) error {
-	work, err := WorkOf(s, state)
+func foldRisks(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) error {
+	work, err := WorkOf(ctx, s, state)
 	// Folding would pass another branch's commits off as the task's.
-	if err != nil || work.tip == "" || len(work.MergedIn) > 0 || !tree.Commits().Contains(work.tip, work.base) {
+	if err != nil || work.tip == "" || len(work.MergedIn) > 0 || !tree.Commits().Contains(ctx, work.tip, work.base) {
 		return err
 	}
-	folded, err := withoutRisks(s, state, work)
+	folded, err := withoutRisks(ctx, s, state, work)
 	if err != nil || folded == work.tip {
 		return err
 	}
 	ref := s.Local.Ref("unfolded", plan.ID(state.ID)) + "-" + work.tip.Short()
-	if err := tree.Refs().Pin(ref, work.tip); err != nil {
+	if err := tree.Refs().Pin(ctx, ref, work.tip); err != nil {
 		return err
 	}
 	s.Note("The commits of branch %s as they were are kept as %s.", state.Claim.Branch, ref)
-	return tree.MoveTo(folded)
+	return tree.MoveTo(ctx, folded)
 }
 
 // withoutRisks returns the tip of the work. If any of its commits holds a file that must stay here,
 // it returns them folded into one that does not.
-func withoutRisks(s *store.Snapshot, state flow.Task, work handedWork) (git.OID, error) {
-	findings, err := risksOnBranch(s, state, work)
+func withoutRisks(ctx context.Context, s *store.Snapshot, state flow.Task, work handedWork) (git.OID, error) {
+	findings, err := risksOnBranch(ctx, s, state, work)
 	if err != nil || len(findings) == 0 {
 		return work.tip, err
 	}
-	tree, err := treeWithout(s, findings, state, work.base, work.tip)
+	tree, err := treeWithout(ctx, s, findings, state, work.base, work.tip)
 	if err != nil {
 		return "", err
 	}
 	s.Note("The commits of task %s are handed over as one, and these stay here: %s.", state.ID, screen.List(findings))
-	return commitAfterRed(s, state, tree, work.base, isRedHarmless(s, state, work.base))
+	return commitAfterRed(ctx, s, state, tree, work.base, isRedHarmless(ctx, s, state, work.base))
 }
 
-func risksOnBranch(s *store.Snapshot, state flow.Task, work handedWork) ([]risky.Finding, error) {
+func risksOnBranch(ctx context.Context, s *store.Snapshot, state flow.Task, work handedWork) ([]risky.Finding, error) {
 	home := s.Repo.Home
-	findings, err := screen.History(home, work.base, work.tip, state.Included)
+	findings, err := screen.History(ctx, home, work.base, work.tip, state.Included)
 	copied := s.Local.Tasks[plan.ID(state.ID)].Copied()
 	if err != nil || len(copied) == 0 {
 		return findings, err
 	}
-	touched, err := home.Commits().Touched(work.base, work.tip)
+	touched, err := home.Commits().Touched(ctx, work.base, work.tip)
 	for _, name := range touched {
 		if _, isCopy := copied[name]; !isCopy || risky.Covers(state.Included, name) {
 			continue
 		}
-		if _, tracked, _ := home.Refs().Resolve(string(work.base) + ":" + name); !tracked {
+		if _, tracked, _ := home.Refs().Resolve(ctx, string(work.base)+":"+name); !tracked {
 			findings = append(findings, risky.Finding{Path: name, Reason: wasCopied})
 		}
 	}
@@ -188,11 +189,11 @@ func risksOnBranch(s *store.Snapshot, state flow.Task, work handedWork) ([]risky
 }
 
 // isRedHarmless reports whether the files that the tests were seen to fail on add only harmless ones to base.
-func isRedHarmless(s *store.Snapshot, state flow.Task, base git.OID) bool {
+func isRedHarmless(ctx context.Context, s *store.Snapshot, state flow.Task, base git.OID) bool {
 	red := redCode(state)
 	if git.OID(red.Base) != base {
 		return false
 	}
-	findings, err := screen.Files(s.Repo.Home, base, git.OID(red.Snapshot), state.Included)
+	findings, err := screen.Files(ctx, s.Repo.Home, base, git.OID(red.Snapshot), state.Included)
 	return err == nil && len(findings) == 0
 }

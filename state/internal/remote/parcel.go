@@ -32,8 +32,8 @@ func ParcelName(s *store.Snapshot, id plan.ID) string {
 }
 
 // seenParcel returns the commit of the task's parcel as of the last fetch, or "".
-func seenParcel(s *store.Snapshot, id plan.ID) (git.OID, error) {
-	commit, _, err := s.Repo.Home.Refs().Resolve(s.Link().Parcels().To + ParcelName(s, id))
+func seenParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (git.OID, error) {
+	commit, _, err := s.Repo.Home.Refs().Resolve(ctx, s.Link().Parcels().To+ParcelName(s, id))
 	return commit, err
 }
 
@@ -70,15 +70,15 @@ func isDefinition(s *store.Snapshot, name string) bool {
 // It returns a commit that holds the journal as it was sent.
 func SendParcel(ctx context.Context, s *store.Snapshot, task flow.Task, theirs git.OID) (git.OID, error) {
 	id, k := plan.ID(task.ID), s.Link()
-	lead, _, err := LeadOver(s, theirs, id)
+	lead, _, err := LeadOver(ctx, s, theirs, id)
 	if err != nil || lead <= 0 {
 		return theirs, err
 	}
-	commit, err := packParcel(s, task)
-	if err != nil || !hasTaskAt(s, theirs, id) {
+	commit, err := packParcel(ctx, s, task)
+	if err != nil || !hasTaskAt(ctx, s, theirs, id) {
 		return commit, err
 	}
-	earlier, err := seenParcel(s, id)
+	earlier, err := seenParcel(ctx, s, id)
 	if err != nil {
 		return "", err
 	}
@@ -90,33 +90,33 @@ func SendParcel(ctx context.Context, s *store.Snapshot, task flow.Task, theirs g
 	if rejection, rejected := rejections[ref]; rejected {
 		return "", k.BranchRefused(ref, rejection)
 	}
-	return commit, s.Repo.Home.Refs().Pin(k.Parcels().To+ParcelName(s, id), commit)
+	return commit, s.Repo.Home.Refs().Pin(ctx, k.Parcels().To+ParcelName(s, id), commit)
 }
 
-func packParcel(s *store.Snapshot, task flow.Task) (git.OID, error) {
+func packParcel(ctx context.Context, s *store.Snapshot, task flow.Task) (git.OID, error) {
 	home := s.Repo.Home
-	empty, err := home.Commits().Write("", "nothing")
+	empty, err := home.Commits().Write(ctx, "", "nothing")
 	if err != nil {
 		return "", err
 	}
 	names := append(parcelPaths(s, task), definitionsIn(s, os.DirFS(home.Root))...)
-	tree, err := home.Trees().WithWorkingFiles(empty, names)
+	tree, err := home.Trees().WithWorkingFiles(ctx, empty, names)
 	if err != nil {
 		return "", err
 	}
-	return home.Commits().Write(tree, OwnSubject+"the journal of "+s.Name+" "+task.ID)
+	return home.Commits().Write(ctx, tree, OwnSubject+"the journal of "+s.Name+" "+task.ID)
 }
 
-func hasTaskAt(s *store.Snapshot, commit git.OID, id plan.ID) bool {
-	there, err := planAt(s, commit)
+func hasTaskAt(ctx context.Context, s *store.Snapshot, commit git.OID, id plan.ID) bool {
+	there, err := planAt(ctx, s, commit)
 	return err == nil && there.Task(id) != nil
 }
 
-func planAt(s *store.Snapshot, commit git.OID) (*plan.Plan, error) {
+func planAt(ctx context.Context, s *store.Snapshot, commit git.OID) (*plan.Plan, error) {
 	if commit == "" {
 		return nil, fs.ErrNotExist
 	}
-	blobs := s.Repo.Home.Blobs()
+	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	text, err := blobs.At(commit)(s.File)
 	if err != nil {
@@ -126,12 +126,12 @@ func planAt(s *store.Snapshot, commit git.OID) (*plan.Plan, error) {
 }
 
 // openParcel reads the task's parcel, or returns nil. It takes no file but those that the parcel's journal calls for.
-func openParcel(s *store.Snapshot, id plan.ID) (*parcel, error) {
-	commit, err := seenParcel(s, id)
+func openParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*parcel, error) {
+	commit, err := seenParcel(ctx, s, id)
 	if err != nil || commit == "" || s.Plan.Task(id) == nil {
 		return nil, err
 	}
-	blobs := s.Repo.Home.Blobs()
+	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	p := &parcel{commit: commit, files: map[string][]byte{}}
 	read := func(name string) ([]byte, error) {
@@ -154,12 +154,12 @@ func openParcel(s *store.Snapshot, id plan.ID) (*parcel, error) {
 }
 
 // parcelAhead returns the task's parcel if its journal goes on from home's, and otherwise nil.
-func parcelAhead(s *store.Snapshot, id plan.ID) (*parcel, error) {
-	p, err := openParcel(s, id)
+func parcelAhead(ctx context.Context, s *store.Snapshot, id plan.ID) (*parcel, error) {
+	p, err := openParcel(ctx, s, id)
 	if p == nil {
 		return nil, err
 	}
-	lead, alike, err := LeadOver(s, p.commit, id)
+	lead, alike, err := LeadOver(ctx, s, p.commit, id)
 	if err != nil || lead >= 0 || !alike {
 		return nil, err
 	}
@@ -176,12 +176,12 @@ func (p *parcel) mark() plan.Mark {
 
 // TakeUpParcel commits what the task's parcel adds to home, and returns the plan as it then stands.
 func TakeUpParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*store.Snapshot, error) {
-	p, err := parcelAhead(s, id)
+	p, err := parcelAhead(ctx, s, id)
 	if p == nil {
 		return s, err
 	}
 	return s.Transact(ctx, func(tx *store.Transaction) error {
-		if lead, alike, err := LeadOver(tx.Snapshot, p.commit, id); err != nil || lead >= 0 || !alike {
+		if lead, alike, err := LeadOver(ctx, tx.Snapshot, p.commit, id); err != nil || lead >= 0 || !alike {
 			return err
 		}
 		// The journal goes last, so that a command which is killed before it finds the parcel still ahead.
@@ -199,34 +199,34 @@ func TakeUpParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*store.Sn
 			return err
 		}
 		tx.Snapshot.Replayed[id] = p.task
-		return tx.CommitAs("take up %s %s", tx.Snapshot.Name, id)
+		return tx.CommitAs(ctx, "take up %s %s", tx.Snapshot.Name, id)
 	})
 }
 
 // WithParcel puts the task's parcel on a commit of the remote's, if it is ahead of that and home's journal differs.
-func WithParcel(s *store.Snapshot, theirs git.OID, id plan.ID) (git.OID, error) {
-	p, err := openParcel(s, id)
-	if p == nil || !IsAhead(s, p.commit, theirs, id) {
+func WithParcel(ctx context.Context, s *store.Snapshot, theirs git.OID, id plan.ID) (git.OID, error) {
+	p, err := openParcel(ctx, s, id)
+	if p == nil || !IsAhead(ctx, s, p.commit, theirs, id) {
 		return theirs, err
 	}
-	if _, alike, err := LeadOver(s, p.commit, id); err != nil || alike {
+	if _, alike, err := LeadOver(ctx, s, p.commit, id); err != nil || alike {
 		return theirs, err
 	}
-	there, err := planAt(s, theirs)
+	there, err := planAt(ctx, s, theirs)
 	if err != nil || there.Task(id) == nil {
 		return theirs, err
 	}
 	p.files[s.File] = there.SetMark(id, p.mark())
-	tree, err := s.Repo.Home.Trees().WithFiles(theirs, p.files)
+	tree, err := s.Repo.Home.Trees().WithFiles(ctx, theirs, p.files)
 	if err != nil {
 		return "", err
 	}
-	return s.Repo.Home.Commits().Write(tree, OwnSubject+"take up "+s.Name+" "+string(id), theirs)
+	return s.Repo.Home.Commits().Write(ctx, tree, OwnSubject+"take up "+s.Name+" "+string(id), theirs)
 }
 
 // IsAhead reports whether the task's journal in one commit goes on from that in another.
-func IsAhead(s *store.Snapshot, commit, other git.OID, id plan.ID) bool {
-	blobs := s.Repo.Home.Blobs()
+func IsAhead(ctx context.Context, s *store.Snapshot, commit, other git.OID, id plan.ID) bool {
+	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	longer, _ := blobs.At(commit)(s.Journal(id))
 	shorter, _ := blobs.At(other)(s.Journal(id))
@@ -235,8 +235,8 @@ func IsAhead(s *store.Snapshot, commit, other git.OID, id plan.ID) bool {
 }
 
 // LeadOver compares a task's journal in home's files with that in a commit.
-func LeadOver(s *store.Snapshot, commit git.OID, id plan.ID) (lead int, alike bool, err error) {
-	blobs := s.Repo.Home.Blobs()
+func LeadOver(ctx context.Context, s *store.Snapshot, commit git.OID, id plan.ID) (lead int, alike bool, err error) {
+	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	ours, err := s.Repo.Read(s.Journal(id))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -23,23 +23,23 @@ func TakeUpWork(ctx context.Context, s *store.Snapshot, held *claims.Held, head 
 	if err != nil || state.Stage == "" {
 		return err
 	}
-	k, handed := s.Link(), handBranch(s, state)
+	k, handed := s.Link(), handBranch(ctx, s, state)
 	tip, err := fetchHanded(ctx, k, held, handed)
 	if err != nil || tip == "" {
 		return err
 	}
-	branch, err := worktree.FreeBranch(s.Repo, flow.UsualBranch(handed), handed)
+	branch, err := worktree.FreeBranch(ctx, s.Repo, flow.UsualBranch(handed), handed)
 	if err != nil {
 		return err
 	}
-	own, _, err := s.Repo.Home.Refs().Branch(branch)
+	own, _, err := s.Repo.Home.Refs().Branch(ctx, branch)
 	var taken bool
 	switch {
 	case err != nil:
 	case state.Claim.Branch == "":
-		taken, err = unpackInHome(s, held.Task, head, own, tip)
+		taken, err = unpackInHome(ctx, s, held.Task, head, own, tip)
 	default:
-		taken, err = adoptBranch(s, held, branch, own, tip)
+		taken, err = adoptBranch(ctx, s, held, branch, own, tip)
 	}
 	if err == nil && !taken {
 		held.Handed = nil
@@ -58,7 +58,7 @@ func fetchHanded(ctx context.Context, k *claims.Link, held *claims.Held, branch 
 	held.Handed = map[string]git.OID{}
 	newest := 0
 	for _, name := range []string{usual, spare} {
-		refs, err := k.Repo.Home.Refs().List(k.Tracking(name) + "*")
+		refs, err := k.Repo.Home.Refs().List(ctx, k.Tracking(name)+"*")
 		if err != nil {
 			return "", err
 		}
@@ -80,53 +80,53 @@ func fetchHanded(ctx context.Context, k *claims.Link, held *claims.Held, branch 
 
 // adoptBranch makes the task's branch the one that was handed over,
 // unless this clone's has work that it never handed over.
-func adoptBranch(s *store.Snapshot, held *claims.Held, branch string, own, tip git.OID) (bool, error) {
+func adoptBranch(ctx context.Context, s *store.Snapshot, held *claims.Held, branch string, own, tip git.OID) (bool, error) {
 	home := s.Repo.Home
 	tree, hasTree := worktree.Of(s, held.Task)
-	handedOn := func(handed git.OID) bool { return home.Commits().Contains(handed, own) }
+	handedOn := func(handed git.OID) bool { return home.Commits().Contains(ctx, handed, own) }
 	switch {
-	case own != "" && home.Commits().Contains(own, tip):
+	case own != "" && home.Commits().Contains(ctx, own, tip):
 		return true, nil
 	case own != "" && !handedOn("HEAD") && !slices.ContainsFunc(slices.Collect(maps.Values(held.Handed)), handedOn):
 		return false, nil
 	case !hasTree:
-		return true, home.Refs().Pin("refs/heads/"+branch, tip)
+		return true, home.Refs().Pin(ctx, "refs/heads/"+branch, tip)
 	}
-	if head, err := tree.Head(); err != nil || head.Branch != branch {
+	if head, err := tree.Head(ctx); err != nil || head.Branch != branch {
 		return false, err
 	}
-	return tree.SwitchTo(tip) == nil, nil
+	return tree.SwitchTo(ctx, tip) == nil, nil
 }
 
 // unpackInHome makes the change that was handed over in home's files.
 // It overwrites none but those that are as this clone handed them over, in own.
-func unpackInHome(s *store.Snapshot, id plan.ID, head git.Head, own, tip git.OID) (bool, error) {
+func unpackInHome(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head, own, tip git.OID) (bool, error) {
 	home := s.Repo.Home
-	dirty, err := worktree.UncommittedCode(s, head)
+	dirty, err := worktree.UncommittedCode(ctx, s, head)
 	if err != nil || own == tip && slices.ContainsFunc(dirty, repo.Among(s.Local.Tasks[id].Own)) {
 		return true, err
 	}
-	tree, clean, err := home.Trees().Transplant(tip+"^", tip+"^{tree}", head.Commit)
+	tree, clean, err := home.Trees().Transplant(ctx, tip+"^", tip+"^{tree}", head.Commit)
 	if err != nil || !clean {
 		return false, err
 	}
-	changes, err := home.Trees().Diff(tree, head.Commit)
+	changes, err := home.Trees().Diff(ctx, tree, head.Commit)
 	if err != nil {
 		return false, err
 	}
-	superseded, err := stillAsHanded(s, own, dirty)
+	superseded, err := stillAsHanded(ctx, s, own, dirty)
 	if err != nil {
 		return false, err
 	}
-	working, err := home.Trees().WithWorkingFiles(head.Commit, append(git.Paths(changes), superseded...))
+	working, err := home.Trees().WithWorkingFiles(ctx, head.Commit, append(git.Paths(changes), superseded...))
 	if err != nil {
 		return false, err
 	}
-	edited, err := home.Trees().Diff(head.Commit, working)
+	edited, err := home.Trees().Diff(ctx, head.Commit, working)
 	if err != nil {
 		return false, err
 	}
-	needed, err := home.Trees().Diff(tree, working)
+	needed, err := home.Trees().Diff(ctx, tree, working)
 	inTheWay := func(name string) bool {
 		return slices.Contains(git.Paths(edited), name) && !slices.Contains(superseded, name)
 	}
@@ -138,24 +138,24 @@ func unpackInHome(s *store.Snapshot, id plan.ID, head git.Head, own, tip git.OID
 	if err := s.Local.Save(id, place); err != nil {
 		return false, err
 	}
-	return true, home.Undo(tree, needed)
+	return true, home.Undo(ctx, tree, needed)
 }
 
 // stillAsHanded returns the uncommitted files that this clone handed over in own, and has not touched since.
-func stillAsHanded(s *store.Snapshot, own git.OID, dirty []string) ([]string, error) {
+func stillAsHanded(ctx context.Context, s *store.Snapshot, own git.OID, dirty []string) ([]string, error) {
 	if own == "" {
 		return nil, nil
 	}
 	home := s.Repo.Home
-	handed, err := home.Trees().Diff(own+"^", own)
+	handed, err := home.Trees().Diff(ctx, own+"^", own)
 	files := slices.DeleteFunc(git.Paths(handed), func(name string) bool { return !slices.Contains(dirty, name) })
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}
-	working, err := home.Trees().WithWorkingFiles(own, files)
+	working, err := home.Trees().WithWorkingFiles(ctx, own, files)
 	if err != nil {
 		return nil, err
 	}
-	touched, err := home.Trees().Diff(own, working)
+	touched, err := home.Trees().Diff(ctx, own, working)
 	return slices.DeleteFunc(files, repo.Among(git.Paths(touched))), err
 }

@@ -1,6 +1,8 @@
 package repo
 
 import (
+	"context"
+
 	"github.com/notch/notch/internal/background"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -15,16 +17,16 @@ func (r *Repo) RequireRepository() error {
 	return fault.New(fault.BadInput, "no_repository", "%s is not in a git repository, and notch keeps its state in one", r.Dir).WithFix("git init")
 }
 
-func (r *Repo) RequireGit() error {
+func (r *Repo) RequireGit(ctx context.Context) error {
 	if err := r.RequireRepository(); err != nil {
 		return err
 	}
-	_, err := r.GitVersion()
+	_, err := r.GitVersion(ctx)
 	return err
 }
 
 // identify returns the actor of a transition, once it is sure that one can be made at all.
-func (r *Repo) identify() (string, error) {
+func (r *Repo) identify(ctx context.Context) (string, error) {
 	if err := r.RequireRepository(); err != nil {
 		return "", err
 	}
@@ -32,7 +34,7 @@ func (r *Repo) identify() (string, error) {
 		return "", err
 	}
 	if !r.HasConfig {
-		if _, err := r.HomeHead(); err != nil {
+		if _, err := r.HomeHead(ctx); err != nil {
 			return "", err
 		}
 		return "", fault.New(fault.BadInput, "not_initialized", "there is no %s in %s", config.FileName, r.Home.Root).WithFix("notch init")
@@ -40,16 +42,16 @@ func (r *Repo) identify() (string, error) {
 	if r.Options.Actor != "" {
 		return r.Options.Actor, nil
 	}
-	return r.Home.Config().UserName()
+	return r.Home.Config().UserName(ctx)
 }
 
 // RequireWriter refuses a command that could not go on to run git and commit.
-func (r *Repo) RequireWriter() error {
+func (r *Repo) RequireWriter(ctx context.Context) error {
 	if err := r.RequireRepository(); err != nil {
 		return err
 	}
-	version := background.Start(r.GitVersion)
-	_, err := r.Actor()
+	version := background.Start(func() (string, error) { return r.GitVersion(ctx) })
+	_, err := r.Actor(ctx)
 	if _, unfit := version(); unfit != nil {
 		return unfit
 	}
@@ -59,13 +61,13 @@ func (r *Repo) RequireWriter() error {
 const FirstCommit = `git add -A && git commit -m "First commit"`
 
 // HomeHead returns home's branch and commit, or why state cannot change there now.
-func (r *Repo) HomeHead() (git.Head, error) {
+func (r *Repo) HomeHead(ctx context.Context) (git.Head, error) {
 	root := shell.Quote(r.Home.Root)
-	if operation := r.Home.Operation(); operation != "" {
+	if operation := r.Home.Operation(ctx); operation != "" {
 		return git.Head{}, fault.New(fault.Refused, "home_busy", "a %s is under way in %s. Finish or abort it first", operation, r.Home.Root).
 			WithFix("git -C %s %s --continue", root, operation)
 	}
-	head, err := r.Home.Head()
+	head, err := r.Home.Head(ctx)
 	switch {
 	case err != nil:
 		return head, err

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -45,8 +46,26 @@ type Repo struct {
 
 	Memo *parsed.Memo
 
-	// These ask git once.
-	Actor, GitVersion func() (string, error)
+	actor, gitVersion *answer
+}
+
+// answer is what git said to a question that is asked only once.
+type answer struct {
+	once sync.Once
+	text string
+	err  error
+}
+
+// Actor returns who makes a transition, or why none can be made here.
+func (r *Repo) Actor(ctx context.Context) (string, error) {
+	r.actor.once.Do(func() { r.actor.text, r.actor.err = r.identify(ctx) })
+	return r.actor.text, r.actor.err
+}
+
+// GitVersion returns git's version, with an error if it is too old.
+func (r *Repo) GitVersion(ctx context.Context) (string, error) {
+	r.gitVersion.once.Do(func() { r.gitVersion.text, r.gitVersion.err = r.Home.Version(ctx) })
+	return r.gitVersion.text, r.gitVersion.err
 }
 
 // Open finds the repository and reads its notch.toml. Outside a git repository only the reading methods work.
@@ -59,7 +78,7 @@ func Open(options Options) (*Repo, error) {
 		return nil, reply.Explain(fault.New(fault.BadInput, "no_directory", "the working directory cannot be used: %v", err).
 			WithFix("cd to a folder of the repository"))
 	}
-	r := &Repo{Options: options, Dir: dir, Memo: &parsed.Memo{}}
+	r := &Repo{Options: options, Dir: dir, Memo: &parsed.Memo{}, actor: &answer{}, gitVersion: &answer{}}
 	r.Here, r.InGit = git.Find(dir)
 	if r.InGit {
 		relinkCopies(r.Here)
@@ -67,7 +86,6 @@ func Open(options Options) (*Repo, error) {
 		r.Here.Root = dir
 	}
 	r.Home, r.Bound = HomeOf(r.Here)
-	r.Actor, r.GitVersion = sync.OnceValues(r.identify), sync.OnceValues(r.Home.Version)
 	r.ReadConfig()
 	return r, nil
 }

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/notch/notch/internal/prose"
@@ -13,11 +14,11 @@ const KilledCheck = "a check that was killed"
 
 // RepairAfterKill puts back the git hooks and config that a killed check has left changed, and says so.
 // A failure is only a note, since the next command tries again.
-func (r *Repo) RepairAfterKill() []string {
+func (r *Repo) RepairAfterKill(ctx context.Context) []string {
 	if !r.InGit {
 		return nil
 	}
-	repair, err := r.Shield().Recover()
+	repair, err := r.Shield().Recover(ctx)
 	notes := RepairNotes(KilledCheck, repair)
 	if err != nil {
 		notes = append(notes, fmt.Sprintf("Home's git hooks and config may be as %s left them: %v.", KilledCheck, err))

@@ -82,7 +82,7 @@ func smokeSpec(spec check.Spec, smoke config.Smoke) check.SmokeSpec {
 func runShielded(
 	ctx context.Context, s *store.Snapshot, name flow.CheckName, spec check.Spec, smoke config.Smoke,
 ) (ran check.SmokeResult, err error) {
-	raised, err := s.Repo.Shield().Raise()
+	raised, err := s.Repo.Shield().Raise(ctx)
 	if err != nil {
 		return ran, fmt.Errorf("note git's hooks and config before check %s: %w", name, err)
 	}
@@ -95,7 +95,7 @@ func runShielded(
 	} else {
 		ran.Result, err = check.Run(ctx, spec)
 	}
-	repair, repairErr := raised.Lower()
+	repair, repairErr := raised.Lower(ctx)
 	noteRepair(s, string(name), repair)
 	if repairErr != nil {
 		return ran, errors.Join(err, fmt.Errorf("put git's hooks and config back after check %s: %w", name, repairErr))

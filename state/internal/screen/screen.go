@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,24 +18,24 @@ import (
 
 // Files returns the files that next adds to base and that must not be committed or pushed unasked, in the order
 // of their paths. Each side is a tree or a commit. A dependency folder is named once, in place of its files.
-func Files(tree git.Checkout, base, next git.OID, included []string) ([]risky.Finding, error) {
-	changes, err := tree.Trees().Diff(base, next)
+func Files(ctx context.Context, tree git.Checkout, base, next git.OID, included []string) ([]risky.Finding, error) {
+	changes, err := tree.Trees().Diff(ctx, base, next)
 	if err != nil {
 		return nil, err
 	}
-	return Screen{Tree: tree, Base: base, Included: included}.Changes(changes)
+	return Screen{Tree: tree, Base: base, Included: included}.Changes(ctx, changes)
 }
 
 // History is riskyFiles for every commit after base and up to tip, so it also finds a file that was removed again.
-func History(tree git.Checkout, base, tip git.OID, included []string) ([]risky.Finding, error) {
-	commits, err := tree.Commits().After(base, tip)
+func History(ctx context.Context, tree git.Checkout, base, tip git.OID, included []string) ([]risky.Finding, error) {
+	commits, err := tree.Commits().After(ctx, base, tip)
 	if err != nil {
 		return nil, err
 	}
 	var all []git.Change
 	seen := map[git.Change]bool{}
 	for _, commit := range commits {
-		changes, err := tree.Trees().Diff(base, commit)
+		changes, err := tree.Trees().Diff(ctx, base, commit)
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +46,7 @@ func History(tree git.Checkout, base, tip git.OID, included []string) ([]risky.F
 			}
 		}
 	}
-	return Screen{Tree: tree, Base: base, Included: included}.Changes(all)
+	return Screen{Tree: tree, Base: base, Included: included}.Changes(ctx, all)
 }
 
 // Screen looks for risky files among those that are new since a base.
@@ -56,7 +57,7 @@ type Screen struct {
 }
 
 // Changes judges new files, and links that lead somewhere new, by what git has stored of them.
-func (s Screen) Changes(changes []git.Change) ([]risky.Finding, error) {
+func (s Screen) Changes(ctx context.Context, changes []git.Change) ([]risky.Finding, error) {
 	gone := removalsOf(changes)
 	var fresh []git.Change
 	var unmoved []string
@@ -69,14 +70,14 @@ func (s Screen) Changes(changes []git.Change) ([]risky.Finding, error) {
 			unmoved = append(unmoved, change.Path)
 		}
 	}
-	findings, settled := s.folders(unmoved)
-	blobs := s.Tree.Blobs()
+	findings, settled := s.folders(ctx, unmoved)
+	blobs := s.Tree.Blobs(ctx)
 	defer blobs.Close()
 	for _, change := range fresh {
 		if settled[change.Path] || risky.Covers(s.Included, change.Path) {
 			continue
 		}
-		reason, err := s.newRisk(blobs, change, gone.originOf(change))
+		reason, err := s.newRisk(ctx, blobs, change, gone.originOf(change))
 		if err != nil {
 			return nil, err
 		}
@@ -89,8 +90,8 @@ func (s Screen) Changes(changes []git.Change) ([]risky.Finding, error) {
 
 // Bulk returns the dependency folders and large files among some working files, and the paths that they account for.
 // It reads none of them.
-func (s Screen) Bulk(names []string) (findings []risky.Finding, inside map[string]bool) {
-	findings, inside = s.folders(names)
+func (s Screen) Bulk(ctx context.Context, names []string) (findings []risky.Finding, inside map[string]bool) {
+	findings, inside = s.folders(ctx, names)
 	for _, name := range names {
 		if inside[name] || risky.Covers(s.Included, name) {
 			continue
@@ -100,7 +101,7 @@ func (s Screen) Bulk(names []string) (findings []risky.Finding, inside map[strin
 			continue
 		}
 		// A filter, such as that of LFS, may store much less.
-		if filter, err := s.Tree.Config().CleanFilter(name); err == nil && filter == "" {
+		if filter, err := s.Tree.Config().CleanFilter(ctx, name); err == nil && filter == "" {
 			inside[name] = true
 			findings = append(findings, risky.Finding{Path: name, Reason: risky.Large})
 		}
@@ -109,7 +110,7 @@ func (s Screen) Bulk(names []string) (findings []risky.Finding, inside map[strin
 }
 
 // Working judges a few working files, each by itself, without having git store them.
-func (s Screen) Working(names []string) ([]risky.Finding, error) {
+func (s Screen) Working(ctx context.Context, names []string) ([]risky.Finding, error) {
 	var findings []risky.Finding
 	for _, name := range names {
 		file, err := workingFile(s.Tree.Root, name)
@@ -117,7 +118,7 @@ func (s Screen) Working(names []string) ([]risky.Finding, error) {
 			continue
 		}
 		if err == nil && risky.Judge(file) != "" {
-			file.Filter, err = s.Tree.Config().CleanFilter(name)
+			file.Filter, err = s.Tree.Config().CleanFilter(ctx, name)
 		}
 		if err != nil {
 			return nil, err
@@ -148,7 +149,7 @@ func workingFile(root, name string) (risky.File, error) {
 }
 
 // folders returns the dependency folders that the paths begin, and those of the paths that lie in one.
-func (s Screen) folders(paths []string) (findings []risky.Finding, inside map[string]bool) {
+func (s Screen) folders(ctx context.Context, paths []string) (findings []risky.Finding, inside map[string]bool) {
 	inside = map[string]bool{}
 	isNew := map[string]bool{}
 	for name, folder := range risky.Folders(paths) {
@@ -156,7 +157,7 @@ func (s Screen) folders(paths []string) (findings []risky.Finding, inside map[st
 			continue
 		}
 		if _, asked := isNew[folder]; !asked {
-			_, tracked, _ := s.Tree.Refs().Resolve(string(s.Base) + ":" + folder)
+			_, tracked, _ := s.Tree.Refs().Resolve(ctx, string(s.Base)+":"+folder)
 			isNew[folder] = !tracked
 		}
 		if isNew[folder] {
@@ -168,12 +169,12 @@ func (s Screen) folders(paths []string) (findings []risky.Finding, inside map[st
 }
 
 // newRisk returns why a file is refused, unless the base already holds it, just as risky, as origin.
-func (s Screen) newRisk(blobs *git.Blobs, change, origin git.Change) (risky.Reason, error) {
+func (s Screen) newRisk(ctx context.Context, blobs *git.Blobs, change, origin git.Change) (risky.Reason, error) {
 	file, err := storedFile(blobs, change.Path, change.After)
 	if err != nil || risky.Judge(file) == "" {
 		return "", err
 	}
-	file.Filter, err = s.Tree.Config().CleanFilter(file.Path)
+	file.Filter, err = s.Tree.Config().CleanFilter(ctx, file.Path)
 	if err != nil || origin.Before.Blob == "" {
 		return risky.Judge(file), err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -20,24 +21,24 @@ import (
 )
 
 // PrefetchStatus starts the calls of git that survey waits for.
-func (tx *Transaction) PrefetchStatus() {
+func (tx *Transaction) PrefetchStatus(ctx context.Context) {
 	s := tx.Snapshot
 	if tx.Status == nil {
 		paths, home := append(repo.StateFiles(s.Location), s.InputFiles()...), s.Repo.Home
-		tx.Status = background.Start(func() ([]git.Uncommitted, error) { return home.StatusOf(paths...) })
-		background.Start(s.Repo.GitVersion)
+		tx.Status = background.Start(func() ([]git.Uncommitted, error) { return home.StatusOf(ctx, paths...) })
+		background.Start(func() (string, error) { return s.Repo.GitVersion(ctx) })
 	}
 }
 
 // ListUncommitted returns what is uncommitted among the plan's state files and its inputs. It asks git once.
-func (tx *Transaction) ListUncommitted() ([]git.Uncommitted, error) {
+func (tx *Transaction) ListUncommitted(ctx context.Context) ([]git.Uncommitted, error) {
 	s := tx.Snapshot
 	if tx.Uncommitted != nil {
 		return tx.Uncommitted, nil
 	}
-	tx.PrefetchStatus()
+	tx.PrefetchStatus(ctx)
 	files, err := tx.Status()
-	if err := s.Repo.RequireGit(); err != nil {
+	if err := s.Repo.RequireGit(ctx); err != nil {
 		return nil, err
 	}
 	if err != nil {
@@ -59,8 +60,8 @@ func (tx *Transaction) ListUncommitted() ([]git.Uncommitted, error) {
 }
 
 // ChangedState returns the state files that differ from HEAD, or will once the writes are made.
-func (tx *Transaction) ChangedState() ([]string, error) {
-	files, err := tx.ListUncommitted()
+func (tx *Transaction) ChangedState(ctx context.Context) ([]string, error) {
+	files, err := tx.ListUncommitted(ctx)
 	var paths []string
 	for _, file := range files {
 		paths = append(paths, file.Path)
@@ -74,8 +75,8 @@ func (tx *Transaction) ChangedState() ([]string, error) {
 }
 
 // uncommittedEvents reports whether the task's journal holds events that no commit does.
-func (tx *Transaction) uncommittedEvents(id plan.ID) (bool, error) {
-	paths, err := tx.ChangedState()
+func (tx *Transaction) uncommittedEvents(ctx context.Context, id plan.ID) (bool, error) {
+	paths, err := tx.ChangedState(ctx)
 	return slices.Contains(paths, tx.Snapshot.Journal(id)), err
 }
 
@@ -91,32 +92,32 @@ func (tx *Transaction) preview(name string) ([]byte, error) {
 }
 
 // Violations judges the state files, as the writes would leave them, against HEAD.
-func (tx *Transaction) Violations() ([]invariant.Violation, error) {
+func (tx *Transaction) Violations(ctx context.Context) ([]invariant.Violation, error) {
 	s := tx.Snapshot
-	paths, err := tx.ChangedState()
+	paths, err := tx.ChangedState(ctx)
 	if err != nil {
 		return nil, err
 	}
-	blobs := s.Repo.Home.Blobs()
+	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	return invariant.Judge(s.Location, invariant.Change{Paths: paths, Before: blobs.At(tx.Head.Commit), After: tx.preview, Memo: s.Repo.Memo})
 }
 
 // Ticked reports whether the task's box is closed for good: not just by an uncommitted edit that the rules refuse.
-func (tx *Transaction) Ticked(task *plan.Task) (bool, error) {
+func (tx *Transaction) Ticked(ctx context.Context, task *plan.Task) (bool, error) {
 	if task.Mark != plan.Done {
 		return false, nil
 	}
-	violations, err := tx.Violations()
+	violations, err := tx.Violations(ctx)
 	return !slices.ContainsFunc(violations, func(v invariant.Violation) bool { return v.Code == invariant.UnprovenTick && v.Line == task.Line }), err
 }
 
 // RequireValid refuses a state commit that the hook would, so a hand edit cannot ride in on notch's own.
-func (tx *Transaction) RequireValid() error {
-	if err := tx.requireHarmlessState(); err != nil {
+func (tx *Transaction) RequireValid(ctx context.Context) error {
+	if err := tx.requireHarmlessState(ctx); err != nil {
 		return err
 	}
-	violations, err := tx.Violations()
+	violations, err := tx.Violations(ctx)
 	// A ticked step finishes no task, and may date from before notch: it must not hold up other work.
 	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return v.Code == invariant.EarlyStep })
 	if err != nil || len(violations) == 0 {
@@ -129,15 +130,15 @@ func (tx *Transaction) RequireValid() error {
 }
 
 // commit makes the state commit. absent holds the targets of the writes that were not there before.
-func (tx *Transaction) commit(absent []string) error {
+func (tx *Transaction) commit(ctx context.Context, absent []string) error {
 	if !slices.ContainsFunc(tx.Writes, isNew) {
 		// The writes may only have undone a hand edit, and left nothing to commit.
 		tx.Status, tx.Uncommitted, tx.Writes, absent = nil, nil, nil, nil
 	}
 	if tx.Only != nil {
-		return tx.Snapshot.Repo.Home.CommitPaths(git.Commit{Message: tx.Message, Paths: tx.Only})
+		return tx.Snapshot.Repo.Home.CommitPaths(ctx, git.Commit{Message: tx.Message, Paths: tx.Only})
 	}
-	paths, err := tx.ChangedState()
+	paths, err := tx.ChangedState(ctx)
 	if err != nil || len(paths) == 0 {
 		return err
 	}
@@ -150,7 +151,7 @@ func (tx *Transaction) commit(absent []string) error {
 		untracked[file.Path] = file.Untracked || file.Staged && file.Deleted && untracked[file.Path]
 	}
 	fresh := slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return !untracked[name] })
-	return tx.Snapshot.Repo.Home.CommitPaths(git.Commit{Message: tx.Message, Paths: paths, New: fresh})
+	return tx.Snapshot.Repo.Home.CommitPaths(ctx, git.Commit{Message: tx.Message, Paths: paths, New: fresh})
 }
 
 // isNew reports whether the write is sure to leave something that HEAD lacks.
@@ -161,24 +162,24 @@ func isNew(w write) bool {
 
 // requireHarmlessState refuses a state commit that would take in a risky file from the plan's folders.
 // Journals and notes are notch's own.
-func (tx *Transaction) requireHarmlessState() error {
-	names, err := tx.ChangedState()
+func (tx *Transaction) requireHarmlessState(ctx context.Context) error {
+	names, err := tx.ChangedState(ctx)
 	if err != nil {
 		return err
 	}
-	return tx.RequireHarmless(slices.DeleteFunc(names, func(name string) bool { return filepath.Ext(name) == ".ndjson" }))
+	return tx.RequireHarmless(ctx, slices.DeleteFunc(names, func(name string) bool { return filepath.Ext(name) == ".ndjson" }))
 }
 
 // RequireHarmless refuses the risky ones among those of the plan's files that home has never committed.
-func (tx *Transaction) RequireHarmless(names []string) error {
-	files, err := tx.ListUncommitted()
+func (tx *Transaction) RequireHarmless(ctx context.Context, names []string) error {
+	files, err := tx.ListUncommitted(ctx)
 	if err != nil {
 		return err
 	}
 	fresh := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return !slices.ContainsFunc(files, func(file git.Uncommitted) bool { return file.New && file.Path == name })
 	})
-	findings, err := screen.Screen{Tree: tx.Snapshot.Repo.Home}.Working(fresh)
+	findings, err := screen.Screen{Tree: tx.Snapshot.Repo.Home}.Working(ctx, fresh)
 	if err != nil || len(findings) == 0 {
 		return err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,8 +13,8 @@ import (
 )
 
 // DetectPlans returns a pattern for each layout in use, at the root or in a subfolder, and for the plan that was named.
-func DetectPlans(r *repo.Repo) ([]string, error) {
-	files, err := r.Home.Files("*.md")
+func DetectPlans(ctx context.Context, r *repo.Repo) ([]string, error) {
+	files, err := r.Home.Files(ctx, "*.md")
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"path"
 
 	"github.com/google/uuid"
@@ -25,21 +26,21 @@ func LogPath(l plan.Location, state flow.Task) string {
 }
 
 // WritePages writes the reviews and the log that follow from a task's journal.
-func (tx *Transaction) WritePages(id plan.ID) error {
+func (tx *Transaction) WritePages(ctx context.Context, id plan.ID) error {
 	if err := tx.WriteRounds(id); err != nil {
 		return err
 	}
-	return tx.writeLog(id)
+	return tx.writeLog(ctx, id)
 }
 
 // writeLog writes a task's log, unless it is there.
-func (tx *Transaction) writeLog(id plan.ID) error {
+func (tx *Transaction) writeLog(ctx context.Context, id plan.ID) error {
 	s := tx.Snapshot
 	state := s.Replayed[id]
 	if state.Logged == nil && state.Landed == nil || s.Repo.Exists(LogPath(s.Location, state)) {
 		return nil
 	}
-	page, err := tx.logPage(id)
+	page, err := tx.logPage(ctx, id)
 	if err == nil {
 		tx.Create(LogPath(s.Location, state), page)
 	}
@@ -47,7 +48,7 @@ func (tx *Transaction) writeLog(id plan.ID) error {
 }
 
 // logPage derives a task's log from its journal and from git.
-func (tx *Transaction) logPage(id plan.ID) ([]byte, error) {
+func (tx *Transaction) logPage(ctx context.Context, id plan.ID) ([]byte, error) {
 	s := tx.Snapshot
 	task, state := s.Plan.Task(id), s.Replayed[id]
 	log := record.Log{Task: state, Title: task.Title}
@@ -58,9 +59,9 @@ func (tx *Transaction) logPage(id plan.ID) ([]byte, error) {
 		if log.Artifacts, err = artifact.Parse(state.Logged.Log.Artifacts); err != nil {
 			return nil, err
 		}
-		work, err = s.WorkBetween(state.Logged.Code.Base, state.Logged.Code.Snapshot)
+		work, err = s.WorkBetween(ctx, state.Logged.Code.Base, state.Logged.Code.Snapshot)
 	} else {
-		work, err = s.WorkBetween(state.Landed.Landing.Onto, state.Landed.Landing.Commit)
+		work, err = s.WorkBetween(ctx, state.Landed.Landing.Onto, state.Landed.Landing.Commit)
 	}
 	if err != nil {
 		return nil, err
@@ -74,8 +75,8 @@ func (tx *Transaction) logPage(id plan.ID) ([]byte, error) {
 }
 
 // WorkBetween returns the difference between two commits or trees, less the state files.
-func (s *Snapshot) WorkBetween(from, to flow.Hash) ([]git.Change, error) {
-	work, err := s.Repo.Home.Trees().DiffStat(git.OID(from), git.OID(to))
+func (s *Snapshot) WorkBetween(ctx context.Context, from, to flow.Hash) ([]git.Change, error) {
+	work, err := s.Repo.Home.Trees().DiffStat(ctx, git.OID(from), git.OID(to))
 	isState := repo.StateOf(s.AllPlans())
 	return git.WithoutState(work, isState), err
 }

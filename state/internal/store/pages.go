@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"maps"
 	"path"
 	"path/filepath"
@@ -53,9 +54,9 @@ func (tx *Transaction) WriteRounds(id plan.ID) error {
 
 // restorePages writes again each uncommitted log or review that no longer says what the journals do, since
 // the commit would make it the record. Lines added at its end stay. A page that HEAD has is rule 2's to guard.
-func (tx *Transaction) restorePages() error {
+func (tx *Transaction) restorePages(ctx context.Context) error {
 	s := tx.Snapshot
-	files, err := tx.ListUncommitted()
+	files, err := tx.ListUncommitted(ctx)
 	if err != nil {
 		return err
 	}
@@ -64,7 +65,7 @@ func (tx *Transaction) restorePages() error {
 		return file.Deleted || folder != s.ReviewDir() && folder != s.LogDir() || !file.New && !invariant.IsSummary(s.Location, file.Path)
 	})
 	for _, file := range files {
-		page := tx.pageAt(file.Path)
+		page := tx.pageAt(ctx, file.Path)
 		found, err := tx.preview(file.Path)
 		if page == nil || err != nil || invariant.OnlyGrew(found, page) {
 			continue
@@ -80,7 +81,7 @@ func (tx *Transaction) restorePages() error {
 }
 
 // pageAt returns what the journals of the plan, and of the tasks at hand, put in the file, or nil.
-func (tx *Transaction) pageAt(name string) []byte {
+func (tx *Transaction) pageAt(ctx context.Context, name string) []byte {
 	s := tx.Snapshot
 	for _, id := range slices.Concat(s.InProgress, s.Landing, s.Recorded) {
 		state := s.Replayed[id]
@@ -91,7 +92,7 @@ func (tx *Transaction) pageAt(name string) []byte {
 			return page
 		}
 		if (state.Logged != nil || state.Landed != nil) && LogPath(s.Location, state) == name {
-			page, _ := tx.logPage(id) // a clone may lack the trees, and then has nothing to compare with
+			page, _ := tx.logPage(ctx, id) // a clone may lack the trees, and then has nothing to compare with
 			return page
 		}
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,7 @@ import (
 
 // RequireHome refuses to move a task anywhere but where it was started. A
 // branch that has since been renamed or deleted holds no task to itself.
-func (s *Snapshot) RequireHome(state flow.Task, head git.Head) error {
+func (s *Snapshot) RequireHome(ctx context.Context, state flow.Task, head git.Head) error {
 	if state.InFlight() && !s.HoldsClaim(plan.ID(state.ID)) {
 		return s.RefuseClaimedElsewhere(plan.ID(state.ID))
 	}
@@ -29,7 +30,7 @@ func (s *Snapshot) RequireHome(state flow.Task, head git.Head) error {
 	if branch == "" || branch == head.Branch {
 		return nil
 	}
-	if _, exists, err := s.Repo.Home.Refs().Branch(branch); err != nil || !exists {
+	if _, exists, err := s.Repo.Home.Refs().Branch(ctx, branch); err != nil || !exists {
 		return err
 	}
 	if other, ok := git.At(place.Home); place.Home != "" && ok && other.Root != s.Repo.Home.Root && other.CommonDir == s.Repo.Home.CommonDir {
@@ -41,7 +42,7 @@ func (s *Snapshot) RequireHome(state flow.Task, head git.Head) error {
 }
 
 // RequireEditable refuses a plan whose marks cannot be written safely.
-func (s *Snapshot) RequireEditable() error {
+func (s *Snapshot) RequireEditable(ctx context.Context) error {
 	if repo.OutsideHome(s.File) {
 		return fault.New(fault.BadInput, "plan_outside", "%s lies outside the repository at %s, so it can only be read", s.File, s.Repo.Home.Root).
 			WithFix("cd %s", shell.Quote(filepath.Dir(s.File)))
@@ -54,23 +55,23 @@ func (s *Snapshot) RequireEditable() error {
 		return fault.New(fault.Refused, "no_ids", "the tasks in %s have no IDs, and a journal needs one that stays when tasks move", s.File).
 			WithFix("notch lint --fix")
 	}
-	return s.RequireStateCheckedOut()
+	return s.RequireStateCheckedOut(ctx)
 }
 
 // RequireStateCheckedOut refuses a sparse checkout that leaves state out. A journal that git had taken away would be begun anew.
-func (s *Snapshot) RequireStateCheckedOut() error {
-	return s.RequireCheckedOut(
+func (s *Snapshot) RequireStateCheckedOut(ctx context.Context) error {
+	return s.RequireCheckedOut(ctx,
 		s.File, s.Discoveries(), s.PlanJournal(), journal.DefinitionPath(s.Location, "0"),
 		path.Join(s.LogDir(), "task.md"), path.Join(s.ReviewDir(), "task.md"),
 	)
 }
 
-func (s *Snapshot) RequireCheckedOut(files ...string) error {
+func (s *Snapshot) RequireCheckedOut(ctx context.Context, files ...string) error {
 	home := s.Repo.Home
-	out := sparse.LeftOut(home, files)
+	out := sparse.LeftOut(ctx, home, files)
 	if len(out) == 0 {
 		return nil
 	}
 	return fault.New(fault.Refused, "sparse_state", "this sparse checkout leaves out state files of %s, which notch must read and write", s.File).
-		WithFix("%s", shell.Join(append([]string{"git", "-C", home.Root}, sparse.Widening(home, out)...)...))
+		WithFix("%s", shell.Join(append([]string{"git", "-C", home.Root}, sparse.Widening(ctx, home, out)...)...))
 }

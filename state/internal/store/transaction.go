@@ -39,7 +39,7 @@ func (s *Snapshot) DryRun(head git.Head) *Transaction { return &Transaction{Snap
 
 // Transact is the one write path: lock, load, decide, write, commit. A refusal or a failure leaves the files as they were.
 func (s *Snapshot) Transact(ctx context.Context, decide func(*Transaction) error) (*Snapshot, error) {
-	if _, err := s.Repo.Actor(); err != nil {
+	if _, err := s.Repo.Actor(ctx); err != nil {
 		return nil, err
 	}
 	unlock, err := s.Repo.Lock(ctx, repo.StateLock)
@@ -47,21 +47,21 @@ func (s *Snapshot) Transact(ctx context.Context, decide func(*Transaction) error
 		return nil, err
 	}
 	defer unlock()
-	return s.TransactLocked(decide)
+	return s.TransactLocked(ctx, decide)
 }
 
-func (s *Snapshot) TransactLocked(decide func(*Transaction) error) (_ *Snapshot, err error) {
+func (s *Snapshot) TransactLocked(ctx context.Context, decide func(*Transaction) error) (_ *Snapshot, err error) {
 	tx := &Transaction{Now: time.Now()}
-	if tx.Actor, err = s.Repo.Actor(); err != nil {
+	if tx.Actor, err = s.Repo.Actor(ctx); err != nil {
 		return nil, err
 	}
-	if tx.Head, err = s.Repo.HomeHead(); err != nil {
+	if tx.Head, err = s.Repo.HomeHead(ctx); err != nil {
 		return nil, err
 	}
 	if tx.Snapshot, err = s.Reload(); err != nil {
 		return nil, err
 	}
-	if err := tx.Snapshot.RequireEditable(); err != nil {
+	if err := tx.Snapshot.RequireEditable(ctx); err != nil {
 		return nil, err
 	}
 	if !bytes.Equal(tx.Snapshot.text, tx.Snapshot.OnDisk) {
@@ -70,17 +70,17 @@ func (s *Snapshot) TransactLocked(decide func(*Transaction) error) (_ *Snapshot,
 	if err := decide(tx); err != nil {
 		return nil, err
 	}
-	if err := tx.apply(); err != nil {
+	if err := tx.apply(ctx); err != nil {
 		return nil, err
 	}
 	return tx.Snapshot, nil
 }
 
 // Task returns the task that a command names, once it is sure that this is the task's home.
-func (tx *Transaction) Task(typed reply.TaskID, stage reply.Stage) (*plan.Task, flow.Task, error) {
+func (tx *Transaction) Task(ctx context.Context, typed reply.TaskID, stage reply.Stage) (*plan.Task, flow.Task, error) {
 	task, state, err := tx.Snapshot.Find(typed)
 	if err == nil {
-		err = tx.Snapshot.RequireHome(state, tx.Head)
+		err = tx.Snapshot.RequireHome(ctx, state, tx.Head)
 	}
 	if err == nil {
 		err = state.RequireStage(flow.StageName(stage))
@@ -170,19 +170,19 @@ func (tx *Transaction) Rewrite(name string, data []byte) error {
 
 // CommitAs has the transition end in a state commit. That commit skips the
 // hooks, so the state files are judged here, as the writes so far would leave them.
-func (tx *Transaction) CommitAs(format string, args ...any) error {
+func (tx *Transaction) CommitAs(ctx context.Context, format string, args ...any) error {
 	tx.Message = "chore(notch): " + fmt.Sprintf(format, args...)
 	if err := tx.markDependants(); err != nil {
 		return err
 	}
-	if err := tx.restorePages(); err != nil {
+	if err := tx.restorePages(ctx); err != nil {
 		return err
 	}
-	return tx.RequireValid()
+	return tx.RequireValid(ctx)
 }
 
 // apply performs the writes and the commit, and takes the writes back if any of it fails.
-func (tx *Transaction) apply() (err error) {
+func (tx *Transaction) apply(ctx context.Context) (err error) {
 	s := tx.Snapshot
 	var undo []func() error
 	defer func() {
@@ -212,14 +212,14 @@ func (tx *Transaction) apply() (err error) {
 	if tx.Message == "" {
 		return nil
 	}
-	return tx.commit(absent)
+	return tx.commit(ctx, absent)
 }
 
 // CommitEvents commits the task's journal if it has events that no commit holds:
 // those just recorded, or those of a command that was killed before its commit.
-func (tx *Transaction) CommitEvents(verb string, task *plan.Task) error {
-	if owed, err := tx.uncommittedEvents(task.ID); err != nil || !owed && len(tx.Writes) == 0 {
+func (tx *Transaction) CommitEvents(ctx context.Context, verb string, task *plan.Task) error {
+	if owed, err := tx.uncommittedEvents(ctx, task.ID); err != nil || !owed && len(tx.Writes) == 0 {
 		return err
 	}
-	return tx.CommitAs("%s %s %s", verb, tx.Snapshot.Name, task.ID)
+	return tx.CommitAs(ctx, "%s %s %s", verb, tx.Snapshot.Name, task.ID)
 }

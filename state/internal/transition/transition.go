@@ -38,12 +38,12 @@ func finishVerdicts(ctx context.Context, s *store.Snapshot) (*store.Snapshot, er
 	}
 	return remote.Transact(ctx, s, func(tx *store.Transaction) error {
 		for _, id := range owed(tx.Snapshot) {
-			if err := verdict.HandBack(tx, id); err != nil {
+			if err := verdict.HandBack(ctx, tx, id); err != nil {
 				return err
 			}
 		}
 		if verdict.OwesFinalHandBack(tx.Snapshot) {
-			return verdict.HandBackFinal(tx)
+			return verdict.HandBackFinal(ctx, tx)
 		}
 		return nil
 	})
@@ -106,7 +106,7 @@ func Move(ctx context.Context, s *store.Snapshot, verb string, request ReasonReq
 	}
 	var id plan.ID
 	s, err := Run(ctx, s, func(tx *store.Transaction) error {
-		task, state, err := tx.Task(request.Task, request.Stage)
+		task, state, err := tx.Task(ctx, request.Task, request.Stage)
 		if err != nil {
 			return err
 		}
@@ -114,7 +114,7 @@ func Move(ctx context.Context, s *store.Snapshot, verb string, request ReasonReq
 		if err := decide(tx, task, state); err != nil {
 			return err
 		}
-		return tx.CommitEvents(verb, task)
+		return tx.CommitEvents(ctx, verb, task)
 	})
 	return s, id, err
 }

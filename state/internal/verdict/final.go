@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"context"
 	"slices"
 
 	"github.com/notch/notch/internal/prose"
@@ -24,7 +25,7 @@ func OwesFinalHandBack(s *store.Snapshot) bool {
 	return judged != nil && !judged.Verdict.Passes() && judged.Verdict != flow.Escalate && s.Workflow.GateReview != nil
 }
 
-func HandBackFinal(tx *store.Transaction) error {
+func HandBackFinal(ctx context.Context, tx *store.Transaction) error {
 	s := tx.Snapshot
 	if err := WriteFinalRound(tx); err != nil {
 		return err
@@ -36,7 +37,7 @@ func HandBackFinal(tx *store.Transaction) error {
 		if len(own) == 0 {
 			continue
 		}
-		if _, err := sendBack(tx, task.ID, flow.Event{Reason: "the final review ended in " + round.Word(), Findings: own}); err != nil {
+		if _, err := sendBack(ctx, tx, task.ID, flow.Event{Reason: "the final review ended in " + round.Word(), Findings: own}); err != nil {
 			return err
 		}
 		opened = append(opened, task.ID)
@@ -45,5 +46,5 @@ func HandBackFinal(tx *store.Transaction) error {
 	if err := tx.RecordPlan(flow.Event{Kind: flow.Voided}); err != nil {
 		return err
 	}
-	return tx.CommitAs("final review %s: %s", s.Name, round.Word())
+	return tx.CommitAs(ctx, "final review %s: %s", s.Name, round.Word())
 }

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"context"
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
@@ -12,18 +13,18 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-func Leave(tx *store.Transaction, state flow.Task, kind flow.Kind, reason string) error {
-	return leaveWith(tx, state, flow.Event{Kind: kind, Reason: reason})
+func Leave(ctx context.Context, tx *store.Transaction, state flow.Task, kind flow.Kind, reason string) error {
+	return leaveWith(ctx, tx, state, flow.Event{Kind: kind, Reason: reason})
 }
 
 // leaveWith records that the task steps aside. Work in home has no branch to tell it by, so its tree goes on record.
-func leaveWith(tx *store.Transaction, state flow.Task, e flow.Event) (err error) {
+func leaveWith(ctx context.Context, tx *store.Transaction, state flow.Task, e flow.Event) (err error) {
 	s := tx.Snapshot
 	if state.InFlight() && state.Claim.Branch == "" && !state.Track.Judges {
-		if e.Code, err = worktree.HomeCode(tx, state); err != nil {
+		if e.Code, err = worktree.HomeCode(ctx, tx, state); err != nil {
 			return err
 		}
-		dirty, err := worktree.UncommittedCode(s, tx.Head)
+		dirty, err := worktree.UncommittedCode(ctx, s, tx.Head)
 		if err != nil {
 			return err
 		}
@@ -39,7 +40,7 @@ func leaveWith(tx *store.Transaction, state flow.Task, e flow.Event) (err error)
 	return tx.Record(plan.ID(state.ID), e)
 }
 
-func Block(tx *store.Transaction, task *plan.Task, state flow.Task, reason string) error {
+func Block(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, reason string) error {
 	switch {
 	case task.Mark == plan.Done:
 		return fault.New(fault.Refused, "already_done", "task %s is done", task.ID).WithFix("notch reopen %s --reason REASON", task.ID)
@@ -48,7 +49,7 @@ func Block(tx *store.Transaction, task *plan.Task, state flow.Task, reason strin
 	}
 	// A journal that says done under an open box has nothing to add: the plan's comment is the block.
 	if state.Status != flow.Done && (state.Status != flow.IsBlocked || state.Reason != reason) {
-		if err := Leave(tx, state, flow.Blocked, reason); err != nil {
+		if err := Leave(ctx, tx, state, flow.Blocked, reason); err != nil {
 			return err
 		}
 	}

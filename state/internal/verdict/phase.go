@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -46,7 +47,7 @@ func objection(tx *store.Transaction, task *plan.Task) (plan.ID, string, error) 
 }
 
 // Object puts the objection, if there is one, to a person. It returns the review that made it.
-func Object(tx *store.Transaction, task *plan.Task, reason string) (plan.ID, error) {
+func Object(ctx context.Context, tx *store.Transaction, task *plan.Task, reason string) (plan.ID, error) {
 	review, why, err := objection(tx, task)
 	if err != nil || review == "" {
 		return "", err
@@ -54,7 +55,7 @@ func Object(tx *store.Transaction, task *plan.Task, reason string) (plan.ID, err
 	if err := tx.Record(review, flow.Event{Kind: flow.Escalated, Reason: why + " (" + reason + ")"}); err != nil {
 		return "", err
 	}
-	return review, tx.CommitAs("escalate %s %s", tx.Snapshot.Name, review)
+	return review, tx.CommitAs(ctx, "escalate %s %s", tx.Snapshot.Name, review)
 }
 
 // RestartReviews opens the boxes of the reviews that the reopened task has outdated, and returns them.

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -15,7 +16,7 @@ import (
 )
 
 // sendBack opens a task again on a verdict, unless it has not begun or was just sent back. It reports whether it did.
-func sendBack(tx *store.Transaction, id plan.ID, e flow.Event) (bool, error) {
+func sendBack(ctx context.Context, tx *store.Transaction, id plan.ID, e flow.Event) (bool, error) {
 	s := tx.Snapshot
 	task := s.Plan.Task(id)
 	state, err := s.TaskState(id)
@@ -29,7 +30,7 @@ func sendBack(tx *store.Transaction, id plan.ID, e flow.Event) (bool, error) {
 		}
 	}
 	e.Kind, s.Landing = flow.SentBack, slices.DeleteFunc(s.Landing, func(other plan.ID) bool { return other == id })
-	if err := leaveWith(tx, state, e); err != nil {
+	if err := leaveWith(ctx, tx, state, e); err != nil {
 		return false, err
 	}
 	return true, s.Local.Leave(id)
@@ -60,14 +61,14 @@ func OwesHandBack(s *store.Snapshot, id plan.ID) bool {
 }
 
 // HandBack opens the tasks that a judge has failed, with its findings.
-func HandBack(tx *store.Transaction, judge plan.ID) error {
+func HandBack(ctx context.Context, tx *store.Transaction, judge plan.ID) error {
 	s := tx.Snapshot
 	state := s.Replayed[judge]
 	round := state.Rounds[len(state.Rounds)-1]
 	reason := fmt.Sprintf("%s ended in %s%s", judge, round.Word(), prose.Because(state.Last.Summary+state.Last.Reason))
 	var opened []plan.ID
 	for _, id := range reach(s, s.Plan.Task(judge), state.HandedBack.Fail.Reopens) {
-		sent, err := sendBack(tx, id, flow.Event{By: string(judge), Reason: reason, Findings: state.Findings})
+		sent, err := sendBack(ctx, tx, id, flow.Event{By: string(judge), Reason: reason, Findings: state.Findings})
 		if err != nil {
 			return err
 		} else if sent {
@@ -87,7 +88,7 @@ func HandBack(tx *store.Transaction, judge plan.ID) error {
 	if err := s.Local.Leave(judge); err != nil {
 		return err
 	}
-	return tx.CommitAs("send back %s %s", s.Name, judge)
+	return tx.CommitAs(ctx, "send back %s %s", s.Name, judge)
 }
 
 // Reinstate undoes the sending back by a verdict that a person now waives. The judge is in flight again.
@@ -114,7 +115,7 @@ func Reinstate(tx *store.Transaction, judge *plan.Task, verdict flow.Task) error
 }
 
 // OutdateVerdicts sends back the judges whose verdict, given or under way, does not cover what the task has landed.
-func OutdateVerdicts(tx *store.Transaction, landed *plan.Task, state flow.Task) error {
+func OutdateVerdicts(ctx context.Context, tx *store.Transaction, landed *plan.Task, state flow.Task) error {
 	s := tx.Snapshot
 	if !state.Workflow.Judges() || state.Track.Judges {
 		return nil
@@ -137,7 +138,7 @@ func OutdateVerdicts(tx *store.Transaction, landed *plan.Task, state flow.Task) 
 		if !outdated {
 			continue
 		}
-		if _, err := sendBack(tx, judge.ID, flow.Event{By: string(landed.ID), Reason: "task " + string(landed.ID) + " has changed what it judged"}); err != nil {
+		if _, err := sendBack(ctx, tx, judge.ID, flow.Event{By: string(landed.ID), Reason: "task " + string(landed.ID) + " has changed what it judged"}); err != nil {
 			return err
 		}
 		s.Note("The verdict of task %s does not cover this change, so that task is open again.", judge.ID)

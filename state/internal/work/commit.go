@@ -23,10 +23,10 @@ func Commit(ctx context.Context, w *workspace.Workspace, request CommitRequest) 
 	if err := w.RequireUnchanged(ctx, request.Stage, flow.Commit); err != nil {
 		return nil, err
 	}
-	if err := w.KeepUnreviewedOut(); err != nil {
+	if err := w.KeepUnreviewedOut(ctx); err != nil {
 		return nil, err
 	}
-	if err := w.CommitWork(request.Message); err != nil {
+	if err := w.CommitWork(ctx, request.Message); err != nil {
 		return nil, err
 	}
 	if err := w.Record(ctx, flow.Event{Kind: flow.Committed, Code: w.CodeIdentity()}); err != nil {

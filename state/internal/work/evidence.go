@@ -28,7 +28,7 @@ type checkResults struct {
 // runChecks runs a stage's checks on the working files, and makes sure that they saw one tree.
 func runChecks(ctx context.Context, w *workspace.Workspace, state flow.Task, stage *flow.Stage) (checkResults, error) {
 	var g checkResults
-	settings, err := configuredChecks(w)
+	settings, err := configuredChecks(ctx, w)
 	if err != nil {
 		return g, err
 	}
@@ -43,7 +43,7 @@ func runChecks(ctx context.Context, w *workspace.Workspace, state flow.Task, sta
 		// The watch begins after the formatter, which may write any file.
 		if !reused && !ran && c.Name != flow.CheckFormat && !c.Name.Reads() {
 			ran = true
-			if watched, err = watchStrays(w); err != nil {
+			if watched, err = watchStrays(ctx, w); err != nil {
 				return g, err
 			}
 		}
@@ -64,7 +64,7 @@ func runChecks(ctx context.Context, w *workspace.Workspace, state flow.Task, sta
 		if err := w.Snapshot.Local.Restamp(w.Tree, w.Task.ID, w.Scratch); err != nil {
 			return g, err
 		}
-		if err := requireUntouched(w, g, watched); err != nil {
+		if err := requireUntouched(ctx, w, g, watched); err != nil {
 			return g, err
 		}
 	}
@@ -83,10 +83,10 @@ func runOne(
 		return run, err
 	}
 	if len(run.Recorded.Failing) > 0 {
-		run.Recorded.Failing = committable(w, run.Recorded.Failing)
+		run.Recorded.Failing = committable(ctx, w, run.Recorded.Failing)
 	}
 	if c.Name == flow.CheckFormat {
-		return run, w.TakeSnapshot()
+		return run, w.TakeSnapshot(ctx)
 	}
 	return run, nil
 }
@@ -106,14 +106,14 @@ func reuse(w *workspace.Workspace, g checkResults, state flow.Task, stage *flow.
 
 // configuredChecks come from home's notch.toml. A task that works in home can edit that very
 // file, so until a waiver it is judged by the one that it started from, if that had tests at all.
-func configuredChecks(w *workspace.Workspace) (config.Settings, error) {
+func configuredChecks(ctx context.Context, w *workspace.Workspace) (config.Settings, error) {
 	settings := w.Snapshot.Settings
 	// The probes are the final gate's: a phase may not have built their endpoints yet.
 	settings.Smoke.Probes = nil
 	if w.InWorktree() || len(ChangedRules(w)) == 0 {
 		return settings, nil
 	}
-	blobs := w.Tree.Blobs()
+	blobs := w.Tree.Blobs(ctx)
 	defer blobs.Close()
 	data, err := blobs.At(w.Base)(config.FileName)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -156,7 +156,7 @@ func Recheck(ctx context.Context, w *workspace.Workspace) ([]reply.Check, error)
 }
 
 // gateEvent gives an event the code and what its checks showed.
-func gateEvent(w *workspace.Workspace, state flow.Task, e flow.Event, g checkResults) (_ flow.Event, err error) {
+func gateEvent(ctx context.Context, w *workspace.Workspace, state flow.Task, e flow.Event, g checkResults) (_ flow.Event, err error) {
 	e.Code, e.Checks = w.CodeIdentity(), g.results
 	if i := policy.InputsResult(e.Checks); i >= 0 && state.Track.ApprovalAfter {
 		e.Checks[i].Output = policy.JudgedDigest(w.Snapshot, w.Task)
@@ -164,7 +164,7 @@ func gateEvent(w *workspace.Workspace, state flow.Task, e flow.Event, g checkRes
 	if len(state.Parts) == 0 {
 		e.Parts = policy.PartsOf(policy.PlannedSteps(w.Snapshot, w.Tree, state.Track))
 	}
-	e.TestFiles, err = testFiles(w, state)
+	e.TestFiles, err = testFiles(ctx, w, state)
 	return e, err
 }
 
@@ -174,5 +174,5 @@ func runScreenedChecks(ctx context.Context, w *workspace.Workspace, state flow.T
 	if err != nil {
 		return g, err
 	}
-	return g, w.RequireNoRisk()
+	return g, w.RequireNoRisk(ctx)
 }

@@ -35,7 +35,7 @@ func include(ctx context.Context, w *workspace.Workspace, typed []string) error 
 		return err
 	}
 	w.Snapshot.Note("Included, on record: %s.", prose.SomeOf(names))
-	return w.TakeSnapshot()
+	return w.TakeSnapshot(ctx)
 }
 
 // pathInTree reads a path from the working directory, or else from the root of the task's tree, as refusals give it.

@@ -38,13 +38,13 @@ func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (*repl
 	if err := w.RequireUnchanged(ctx, request.Stage, flow.WriteLog); err != nil {
 		return nil, err
 	}
-	w.Pin()
+	w.Pin(ctx)
 	err = w.TransactAt(ctx, false, func(tx *store.Transaction) (err error) {
 		log := tx.NewLog(w.Task.ID)
 		if log.Artifacts, err = json.Marshal(entry.Artifacts); err != nil {
 			return err
 		}
-		return w.RecordIn(tx, flow.Event{Kind: flow.Logged, Code: w.CodeIdentity(), Log: &log, Summary: entry.Summary})
+		return w.RecordIn(ctx, tx, flow.Event{Kind: flow.Logged, Code: w.CodeIdentity(), Log: &log, Summary: entry.Summary})
 	})
 	if err != nil {
 		return nil, err

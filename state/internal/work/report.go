@@ -35,7 +35,7 @@ func Report(ctx context.Context, w *workspace.Workspace, request ReportRequest) 
 		reason := "failed" + prose.Because(cmp.Or(result.Error, result.Findings))
 		return transition.StepAside(ctx, w.Snapshot, "fail", transition.ReasonRequest{Task: reply.TaskID(w.Task.ID), Stage: request.Stage, Reason: reason},
 			func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
-				return verdict.Block(tx, task, state, reason)
+				return verdict.Block(ctx, tx, task, state, reason)
 			})
 	}
 	if request.Stage == "" && w.State.PartDone(request.Step) {
@@ -46,7 +46,7 @@ func Report(ctx context.Context, w *workspace.Workspace, request ReportRequest) 
 }
 
 func report(ctx context.Context, w *workspace.Workspace, request ReportRequest, flags submission.ReviewFlags) (*reply.Transition, error) {
-	state, events, err := reportingState(w, request)
+	state, events, err := reportingState(ctx, w, request)
 	if err != nil {
 		return nil, err
 	}
@@ -64,21 +64,21 @@ func report(ctx context.Context, w *workspace.Workspace, request ReportRequest, 
 	}
 	var g checkResults
 	if !stage.Sealed() {
-		if err := w.RequireNoStrays(); err != nil {
+		if err := w.RequireNoStrays(ctx); err != nil {
 			return nil, err
 		}
 		if g, err = runScreenedChecks(ctx, w, state, stage); err != nil {
 			return nil, err
 		}
 	}
-	if e, err = gateEvent(w, state, e, g); err != nil {
+	if e, err = gateEvent(ctx, w, state, e, g); err != nil {
 		return nil, err
 	}
 	if e.Review != nil && !reply.AnyFailed(g.checks) {
 		return recordReview(ctx, w, append(events, e), nil, false)
 	}
 	if e.Kind, e.Review = flow.Reported, nil; state.Reverts(e) {
-		err = revert(w, whyNot(g))
+		err = revert(ctx, w, whyNot(g))
 	}
 	if err == nil {
 		err = w.Record(ctx, append(events, e)...)
@@ -90,18 +90,18 @@ func report(ctx context.Context, w *workspace.Workspace, request ReportRequest, 
 }
 
 // reportingState returns the task as its working files make it, and the events that say so, if it then waits for this report.
-func reportingState(w *workspace.Workspace, request ReportRequest) (flow.Task, []flow.Event, error) {
-	if err := w.RequireNoRisk(); err != nil {
+func reportingState(ctx context.Context, w *workspace.Workspace, request ReportRequest) (flow.Task, []flow.Event, error) {
+	if err := w.RequireNoRisk(ctx); err != nil {
 		return flow.Task{}, nil, err
 	}
-	state, events, err := w.CatchUp()
+	state, events, err := w.CatchUp(ctx)
 	if err != nil {
 		return state, nil, err
 	}
-	return state, events, requireReportable(w, state, request)
+	return state, events, requireReportable(ctx, w, state, request)
 }
 
-func requireReportable(w *workspace.Workspace, state flow.Task, request ReportRequest) error {
+func requireReportable(ctx context.Context, w *workspace.Workspace, state flow.Task, request ReportRequest) error {
 	if stage := flow.StageName(request.Stage); stage != state.Stage {
 		if err := w.State.RequireStage(stage); err != nil {
 			return err
@@ -111,7 +111,7 @@ func requireReportable(w *workspace.Workspace, state flow.Task, request ReportRe
 		if err := w.State.Require(flow.HandInReport); err != nil {
 			return err
 		}
-		return w.Stale()
+		return w.Stale(ctx)
 	}
 	if err := state.Require(flow.HandInReport); err != nil {
 		return err
@@ -119,7 +119,7 @@ func requireReportable(w *workspace.Workspace, state flow.Task, request ReportRe
 	if err := state.RequirePart(request.Step); err != nil || state.At().Rubric == nil {
 		return err
 	}
-	actor, _ := w.Snapshot.Repo.Actor()
+	actor, _ := w.Snapshot.Repo.Actor(ctx)
 	return state.Seat("", actor)
 }
 

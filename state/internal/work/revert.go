@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"slices"
 
 	"github.com/notch/notch/internal/git"
@@ -10,36 +11,36 @@ import (
 
 // revert puts the working files back to the last gate's. The edits that it
 // undoes stay reachable, and no git command that drops uncommitted work is used.
-func revert(w *workspace.Workspace, why string) error {
+func revert(ctx context.Context, w *workspace.Workspace, why string) error {
 	before, undone := git.OID(w.State.Evidence.Code.Snapshot), w.Whole
-	changes, err := w.Tree.Trees().Diff(before, undone)
+	changes, err := w.Tree.Trees().Diff(ctx, before, undone)
 	if err != nil {
 		return err
 	}
 	changes = git.WithoutState(changes, w.IsState)
 	ref := w.Snapshot.Local.Ref("reverted", w.Task.ID)
-	if err := w.Tree.Refs().Pin(ref, undone); err != nil {
+	if err := w.Tree.Refs().Pin(ctx, ref, undone); err != nil {
 		return err
 	}
 	created := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !c.Created })
 	// A file may look new only because the stage changed .gitignore, so that goes back before anything is removed.
-	if err := undo(w, before, slices.DeleteFunc(changes, func(c git.Change) bool { return c.Created })); err != nil {
+	if err := undo(ctx, w, before, slices.DeleteFunc(changes, func(c git.Change) bool { return c.Created })); err != nil {
 		return err
 	}
-	visible := w.EditedSinceGate()
-	if err := undo(w, before, slices.DeleteFunc(created, func(c git.Change) bool { return !slices.Contains(visible, c.Path) })); err != nil {
+	visible := w.EditedSinceGate(ctx)
+	if err := undo(ctx, w, before, slices.DeleteFunc(created, func(c git.Change) bool { return !slices.Contains(visible, c.Path) })); err != nil {
 		return err
 	}
 	w.Snapshot.Note("%s, so the code is back as it was before this stage. To see what was undone: git diff %s %s", why, before.Short(), ref)
-	if left := w.EditedSinceGate(); len(left) > 0 {
+	if left := w.EditedSinceGate(ctx); len(left) > 0 {
 		w.Snapshot.Note("These were ignored during the stage and are left as they are; remove them, or verify again: %s.", prose.SomeOf(left))
 	}
 	return nil
 }
 
-func undo(w *workspace.Workspace, tree git.OID, changes []git.Change) error {
-	if err := w.Tree.Undo(tree, changes); err != nil || len(changes) == 0 {
+func undo(ctx context.Context, w *workspace.Workspace, tree git.OID, changes []git.Change) error {
+	if err := w.Tree.Undo(ctx, tree, changes); err != nil || len(changes) == 0 {
 		return err
 	}
-	return w.Inspect()
+	return w.Inspect(ctx)
 }

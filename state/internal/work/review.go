@@ -35,7 +35,7 @@ func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) 
 	if w.State.Track.Judges && w.State.Workflow.Stage(w.State.Track.First).Command == flow.HandInReport {
 		return report(ctx, w, ReportRequest{Stage: request.Stage, Input: request.Input}, flags)
 	}
-	review, err := readReview(w, request, flags)
+	review, err := readReview(ctx, w, request, flags)
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +50,10 @@ func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) 
 // its journal may have grown meanwhile; the engine refuses what no longer fits.
 func recordReview(ctx context.Context, w *workspace.Workspace, events []flow.Event, checks []reply.Check, panel bool) (*reply.Transition, error) {
 	var before flow.Task
-	w.Pin()
+	w.Pin(ctx)
 	err := w.TransactAt(ctx, panel, func(tx *store.Transaction) error {
 		before = tx.Snapshot.Replayed[w.Task.ID]
-		return w.RecordIn(tx, events...)
+		return w.RecordIn(ctx, tx, events...)
 	})
 	if err != nil {
 		return nil, err
@@ -72,12 +72,12 @@ func recordReview(ctx context.Context, w *workspace.Workspace, events []flow.Eve
 	return result, w.RequireNoPerson(reply.ErrorDetails{Verdict: result.Verdict, Score: result.Score, Record: result.Record})
 }
 
-func readReview(w *workspace.Workspace, request ReviewRequest, flags submission.ReviewFlags) (flow.Review, error) {
+func readReview(ctx context.Context, w *workspace.Workspace, request ReviewRequest, flags submission.ReviewFlags) (flow.Review, error) {
 	if err := w.RequireStage(request.Stage, flow.HandInReview); err != nil {
 		return flow.Review{}, err
 	}
 	expert := strings.ToLower(request.Expert)
-	actor, err := w.Snapshot.Repo.Actor()
+	actor, err := w.Snapshot.Repo.Actor(ctx)
 	if err != nil {
 		return flow.Review{}, err
 	}
@@ -97,19 +97,19 @@ func readReview(w *workspace.Workspace, request ReviewRequest, flags submission.
 
 // reviewEvents binds the review to the working files. Where the reviewer has mended something, the checks run again.
 func reviewEvents(ctx context.Context, w *workspace.Workspace, review flow.Review) ([]flow.Event, []reply.Check, error) {
-	if err := w.RequireNoRisk(); err != nil {
+	if err := w.RequireNoRisk(ctx); err != nil {
 		return nil, nil, err
 	}
-	state, events, err := w.CatchUp()
+	state, events, err := w.CatchUp(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
 	var g checkResults
 	if len(events) > 0 && events[0].Kind == flow.Stale {
 		if events = nil; !w.State.Mends(review) {
-			return nil, nil, w.Stale()
+			return nil, nil, w.Stale(ctx)
 		}
-		review.Edited = w.EditedSinceGate()
+		review.Edited = w.EditedSinceGate(ctx)
 		if stage := w.State.Workflow.Stage(w.State.Evidence.Stage); stage != nil {
 			if g, err = runChecks(ctx, w, state, stage); err != nil {
 				return nil, nil, err

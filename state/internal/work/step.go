@@ -26,7 +26,7 @@ func tryStep(ctx context.Context, w *workspace.Workspace, request VerifyRequest)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := configuredChecks(w)
+	settings, err := configuredChecks(ctx, w)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package work
 
 import (
 	"bytes"
+	"context"
 	"path"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 
 // testFiles returns the test files that a gate's event lists: where failure is
 // expected, those that the task has changed, and later those changed since then.
-func testFiles(w *workspace.Workspace, state flow.Task) ([]string, error) {
+func testFiles(ctx context.Context, w *workspace.Workspace, state flow.Task) ([]string, error) {
 	const most = 200
 	from, changes := w.Base, w.Changes
 	if state.At().Expect != flow.ExpectFailure {
@@ -23,7 +24,7 @@ func testFiles(w *workspace.Workspace, state flow.Task) ([]string, error) {
 			return state.TestsTouched, nil
 		}
 		// A rebase brings other tasks' tests, and a fresh clone lacks red's tree; then all of the task's are listed.
-		if since, err := w.Tree.Trees().Diff(git.OID(state.Red.Code.Snapshot), w.Whole); err == nil {
+		if since, err := w.Tree.Trees().Diff(ctx, git.OID(state.Red.Code.Snapshot), w.Whole); err == nil {
 			own := slices.Concat(git.Paths(w.Changes), state.Red.TestFiles)
 			slices.Sort(own)
 			from, changes = git.OID(state.Red.Code.Snapshot), slices.DeleteFunc(since, func(c git.Change) bool {
@@ -32,7 +33,7 @@ func testFiles(w *workspace.Workspace, state flow.Task) ([]string, error) {
 			})
 		}
 	}
-	blobs := w.Tree.Blobs()
+	blobs := w.Tree.Blobs(ctx)
 	defer blobs.Close()
 	var files []string
 	for _, change := range changes {

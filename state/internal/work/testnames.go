@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"sync"
@@ -13,7 +14,7 @@ var nameParts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // committable cuts each name of a failed test before its first part that the code does not hold. The names go into
 // commits, and they come from a check's output, where a parameter or a log line that looks like one may be a secret.
-func committable(w *workspace.Workspace, names []string) []string {
+func committable(ctx context.Context, w *workspace.Workspace, names []string) []string {
 	var texts []string
 	for _, name := range names {
 		for _, part := range nameParts().Split(name, -1) {
@@ -21,7 +22,7 @@ func committable(w *workspace.Workspace, names []string) []string {
 			texts = append(texts, part, strings.ReplaceAll(part, "_", " "))
 		}
 	}
-	held := w.Tree.Trees().Mentions(w.Whole, texts)
+	held := w.Tree.Trees().Mentions(ctx, w.Whole, texts)
 	cut := make([]string, len(names))
 	for i, name := range names {
 		cut[i] = heldPrefix(name, func(part string) bool { return held[part] || held[strings.ReplaceAll(part, "_", " ")] })

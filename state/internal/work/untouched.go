@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -15,8 +16,8 @@ import (
 )
 
 // watchStrays returns, as they are before a run, the files that appeared during an earlier one.
-func watchStrays(w *workspace.Workspace) (map[string]local.Stamp, error) {
-	names, err := w.Unclaimed(w.Strays().Appeared)
+func watchStrays(ctx context.Context, w *workspace.Workspace) (map[string]local.Stamp, error) {
+	names, err := w.Unclaimed(ctx, w.Strays().Appeared)
 	stamps := map[string]local.Stamp{}
 	for _, name := range names {
 		stamps[name] = local.StampOf(w.Tree.Root, name)
@@ -26,15 +27,15 @@ func watchStrays(w *workspace.Workspace) (map[string]local.Stamp, error) {
 
 // requireUntouched refuses checks during which the tree changed: nobody can say which tree they saw.
 // It also refuses those that wrote a watched file again, even with the same bytes.
-func requireUntouched(w *workspace.Workspace, g checkResults, watched map[string]local.Stamp) error {
+func requireUntouched(ctx context.Context, w *workspace.Workspace, g checkResults, watched map[string]local.Stamp) error {
 	before := w.Code
-	if err := w.TakeSnapshot(); err != nil {
+	if err := w.TakeSnapshot(ctx); err != nil {
 		return err
 	}
 	var changes []git.Change
 	if w.Code != before {
 		var err error
-		if changes, err = w.Tree.Trees().Diff(before, w.Code); err != nil {
+		if changes, err = w.Tree.Trees().Diff(ctx, before, w.Code); err != nil {
 			return err
 		}
 	}

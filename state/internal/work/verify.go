@@ -52,10 +52,10 @@ func Verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) 
 }
 
 func verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) ([]reply.Check, []reply.GateStep, error) {
-	if err := w.RequireNoRisk(); err != nil {
+	if err := w.RequireNoRisk(ctx); err != nil {
 		return nil, nil, err
 	}
-	state, events, err := w.CatchUp()
+	state, events, err := w.CatchUp(ctx)
 	if stage := flow.StageName(request.Stage); err == nil && stage != state.Stage {
 		err = w.State.RequireStage(stage)
 	}
@@ -82,17 +82,17 @@ func verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) 
 // verifyStage runs the gate of a stage that waits for `verify`, and records it after the events that led there.
 func verifyStage(ctx context.Context, w *workspace.Workspace, state flow.Task, events []flow.Event, request VerifyRequest) ([]reply.Check, []reply.GateStep, error) {
 	stage, reason := state.At(), strings.TrimSpace(request.NoChange)
-	if err := w.RequireResolved(); err != nil {
+	if err := w.RequireResolved(ctx); err != nil {
 		return nil, nil, err
 	}
-	if err := w.RequireNoStrays(); err != nil {
+	if err := w.RequireNoStrays(ctx); err != nil {
 		return nil, nil, err
 	}
 	if len(w.Changes) == 0 && state.Evidence != nil {
 		reason = cmp.Or(reason, state.Evidence.NoChange)
 	}
 	if err := state.RequireWork(*w.CodeIdentity(), reason); err != nil {
-		return nil, nil, withStrayEdits(w, err)
+		return nil, nil, withStrayEdits(ctx, w, err)
 	}
 	if len(w.Changes) > 0 && reason != "" {
 		w.Snapshot.Note("The task has changed files, so --no-change is not recorded.")
@@ -102,7 +102,7 @@ func verifyStage(ctx context.Context, w *workspace.Workspace, state flow.Task, e
 	if err != nil {
 		return nil, nil, err
 	}
-	e, err := gateEvent(w, state, flow.Event{Kind: flow.Checked, Reason: reason, Summary: request.Summary}, g)
+	e, err := gateEvent(ctx, w, state, flow.Event{Kind: flow.Checked, Reason: reason, Summary: request.Summary}, g)
 	if err == nil {
 		err = w.Record(ctx, append(events, e)...)
 	}
@@ -121,11 +121,11 @@ func verifyStage(ctx context.Context, w *workspace.Workspace, state flow.Task, e
 }
 
 // withStrayEdits adds to a refusal of an empty diff its usual cause: the work was done in the wrong checkout.
-func withStrayEdits(w *workspace.Workspace, refusal error) error {
+func withStrayEdits(ctx context.Context, w *workspace.Workspace, refusal error) error {
 	if !w.InWorktree() {
 		return refusal
 	}
-	files, err := w.Snapshot.Repo.Home.Status()
+	files, err := w.Snapshot.Repo.Home.Status(ctx)
 	var stray []string
 	for _, file := range files {
 		if !w.IsState(file.Path) {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
@@ -13,8 +14,8 @@ import (
 )
 
 // UnfinishedOperation is the refusal for a worktree in the middle of a rebase or a merge.
-func (w *Workspace) UnfinishedOperation() error {
-	conflicts, err := w.Tree.Conflicts()
+func (w *Workspace) UnfinishedOperation(ctx context.Context) error {
+	conflicts, err := w.Tree.Conflicts(ctx)
 	if err != nil {
 		return err
 	}
@@ -23,7 +24,7 @@ func (w *Workspace) UnfinishedOperation() error {
 	if err := w.Snapshot.Local.Save(w.Task.ID, place); err != nil {
 		return err
 	}
-	operation, root := w.Tree.Operation(), shell.Quote(w.Tree.Root)
+	operation, root := w.Tree.Operation(ctx), shell.Quote(w.Tree.Root)
 	carryOn := "GIT_EDITOR=true git -C " + root + " " + string(operation) + " --continue && notch verify " + string(w.Task.ID)
 	if len(conflicts) == 0 {
 		return fault.New(fault.Refused, "worktree_busy", "a %s is under way in %s", operation, w.Tree.Root).WithFix("%s", carryOn)
@@ -34,16 +35,16 @@ func (w *Workspace) UnfinishedOperation() error {
 
 // abandonRebase takes back the rebase of a `done` that was killed. In case
 // somebody has edited the half-rebased files since, they are pinned first.
-func (w *Workspace) abandonRebase() error {
-	snapshot, err := worktree.TakeSnapshot(w.Tree, snapshots.Scope{IsState: func(string) bool { return false }})
+func (w *Workspace) abandonRebase(ctx context.Context) error {
+	snapshot, err := worktree.TakeSnapshot(ctx, w.Tree, snapshots.Scope{IsState: func(string) bool { return false }})
 	if err != nil {
 		return err
 	}
 	ref := w.Snapshot.Local.Ref("interrupted", w.Task.ID)
-	if err := w.Tree.Refs().Pin(ref, snapshot.Whole); err != nil {
+	if err := w.Tree.Refs().Pin(ctx, ref, snapshot.Whole); err != nil {
 		return err
 	}
-	if err := rebase.Abort(w.Tree); err != nil {
+	if err := rebase.Abort(ctx, w.Tree); err != nil {
 		return err
 	}
 	w.Snapshot.Note("Took back an interrupted rebase. Its files are kept as the tree %s.", ref)
@@ -51,8 +52,8 @@ func (w *Workspace) abandonRebase() error {
 }
 
 // RequireResolved refuses a conflict that was committed with its markers. The checks need not read every such file.
-func (w *Workspace) RequireResolved() error {
-	blobs := w.Tree.Blobs()
+func (w *Workspace) RequireResolved(ctx context.Context) error {
+	blobs := w.Tree.Blobs(ctx)
 	defer blobs.Close()
 	markers := func(tree git.OID, name string) int {
 		data, _ := blobs.Work(tree, name)

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -14,7 +15,7 @@ import (
 
 // leaveInputOut keeps what was handed in from counting as the task's work, when a new file of the
 // tree holds it. A file that checks have already seen there is work, whatever it holds.
-func (w *Workspace) leaveInputOut(input submission.Input) error {
+func (w *Workspace) leaveInputOut(ctx context.Context, input submission.Input) error {
 	seen := w.State.Claim.Base
 	if w.State.LastChecked != nil {
 		seen = w.State.LastChecked.Snapshot
@@ -26,9 +27,9 @@ func (w *Workspace) leaveInputOut(input submission.Input) error {
 		if !change.Created || local.StampOf(w.Tree.Root, change.Path).SHA256 != fmt.Sprintf("%x", sha256.Sum256(input.JSON)) {
 			continue
 		}
-		if _, known, err := w.Tree.Refs().Resolve(string(seen) + ":" + change.Path); !known && err == nil {
+		if _, known, err := w.Tree.Refs().Resolve(ctx, string(seen)+":"+change.Path); !known && err == nil {
 			w.submission = change.Path
-			return w.Inspect()
+			return w.Inspect(ctx)
 		}
 	}
 	return nil

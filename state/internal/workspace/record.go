@@ -20,23 +20,23 @@ import (
 
 // Record appends events, which count only if the task has not moved since the workspace was entered.
 func (w *Workspace) Record(ctx context.Context, events ...flow.Event) error {
-	w.Pin()
-	return w.TransactAt(ctx, false, func(tx *store.Transaction) error { return w.RecordIn(tx, events...) })
+	w.Pin(ctx)
+	return w.TransactAt(ctx, false, func(tx *store.Transaction) error { return w.RecordIn(ctx, tx, events...) })
 }
 
 // Pin begins to keep the working files' tree from being collected, unless the journal's last tree is the same.
-func (w *Workspace) Pin() {
+func (w *Workspace) Pin(ctx context.Context) {
 	tree, ref, whole, known := w.Tree, w.Snapshot.Local.Ref("trees", w.Task.ID), w.Whole, w.KnownCode(w.Whole) != ""
 	w.pinned = background.Start(func() (git.OID, error) {
 		if known {
 			return whole, nil
 		}
-		return whole, tree.Refs().Pin(ref, whole)
+		return whole, tree.Refs().Pin(ctx, ref, whole)
 	})
 }
 
 // RecordIn records events about the working files, once those are pinned, and writes the pages that follow from the events.
-func (w *Workspace) RecordIn(tx *store.Transaction, events ...flow.Event) error {
+func (w *Workspace) RecordIn(ctx context.Context, tx *store.Transaction, events ...flow.Event) error {
 	s := tx.Snapshot
 	id := w.Task.ID
 	before, event := s.Replayed[id], len(tx.Writes)
@@ -48,7 +48,7 @@ func (w *Workspace) RecordIn(tx *store.Transaction, events ...flow.Event) error 
 	}
 	// The facts go first. After a kill they are posted again, which the board takes for one record.
 	tx.Writes = slices.Concat(tx.Writes[:event], tx.Writes[event+1:], tx.Writes[event:event+1])
-	if err := tx.WritePages(id); err != nil {
+	if err := tx.WritePages(ctx, id); err != nil {
 		return err
 	}
 	if _, err := w.pinned(); err != nil {
@@ -65,9 +65,9 @@ func (w *Workspace) RecordIn(tx *store.Transaction, events ...flow.Event) error 
 	case err != nil:
 		return err
 	case verdict.OwesHandBack(s, id):
-		return verdict.HandBack(tx, id)
+		return verdict.HandBack(ctx, tx, id)
 	case s.Replayed[id].Status == flow.NeedsHuman:
-		return tx.CommitAs("escalate %s %s", s.Name, id)
+		return tx.CommitAs(ctx, "escalate %s %s", s.Name, id)
 	}
 	return nil
 }
@@ -83,16 +83,16 @@ func finishKilled(ctx context.Context, s *store.Snapshot, typed reply.TaskID, re
 		return
 	}
 	_, _ = transition.Run(ctx, s, func(tx *store.Transaction) error {
-		_, state, err := tx.Task(reply.TaskID(task.ID), "")
+		_, state, err := tx.Task(ctx, reply.TaskID(task.ID), "")
 		if err != nil {
 			return err
 		} else if !state.InFlight() {
-			return tx.CommitEvents("send back", task)
+			return tx.CommitEvents(ctx, "send back", task)
 		}
-		if err := tx.WritePages(task.ID); err != nil || state.Status != flow.NeedsHuman {
+		if err := tx.WritePages(ctx, task.ID); err != nil || state.Status != flow.NeedsHuman {
 			return err
 		}
-		return tx.CommitEvents("escalate", task)
+		return tx.CommitEvents(ctx, "escalate", task)
 	})
 }
 
@@ -100,7 +100,7 @@ func finishKilled(ctx context.Context, s *store.Snapshot, typed reply.TaskID, re
 // others may add to the journal meanwhile, it counts only if nobody has.
 func (w *Workspace) TransactAt(ctx context.Context, shared bool, decide func(*store.Transaction) error) error {
 	after, err := transition.Run(ctx, w.Snapshot, func(tx *store.Transaction) error {
-		_, state, err := tx.Task(reply.TaskID(w.Task.ID), "")
+		_, state, err := tx.Task(ctx, reply.TaskID(w.Task.ID), "")
 		if err != nil {
 			return err
 		}

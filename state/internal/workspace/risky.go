@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -16,20 +17,20 @@ func (w *Workspace) screen() screen.Screen {
 }
 
 // withholdBulk chooses the untracked files that a snapshot does not store, since they are about to be refused.
-func (w *Workspace) withholdBulk(untracked []string) (withheld map[string]bool) {
+func (w *Workspace) withholdBulk(ctx context.Context, untracked []string) (withheld map[string]bool) {
 	w.bulk = nil
 	if !w.storesBulk && !w.State.Track.Judges {
-		w.bulk, withheld = w.screen().Bulk(slices.DeleteFunc(slices.Clone(untracked), w.IsState))
+		w.bulk, withheld = w.screen().Bulk(ctx, slices.DeleteFunc(slices.Clone(untracked), w.IsState))
 	}
 	return withheld
 }
 
 // RequireNoRisk refuses work that holds a file which is never committed unasked. A judge commits nothing.
-func (w *Workspace) RequireNoRisk() error {
+func (w *Workspace) RequireNoRisk(ctx context.Context) error {
 	if w.State.Track.Judges || w.screened && len(w.bulk) == 0 {
 		return nil
 	}
-	findings, err := w.screen().Changes(w.Changes)
+	findings, err := w.screen().Changes(ctx, w.Changes)
 	if err != nil {
 		return err
 	}
@@ -38,13 +39,13 @@ func (w *Workspace) RequireNoRisk() error {
 	if len(findings) == 0 {
 		return nil
 	}
-	return w.refuseRisky(findings)
+	return w.refuseRisky(ctx, findings)
 }
 
 // refuseRisky leaves the choice to its reader. A Fix that had git ignore the files would let
 // the checks pass on a fixture that the commit then lacks.
-func (w *Workspace) refuseRisky(findings []risky.Finding) error {
-	indexed, err := w.indexed(findings)
+func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) error {
+	indexed, err := w.indexed(ctx, findings)
 	if err != nil {
 		return err
 	}
@@ -70,14 +71,14 @@ func (w *Workspace) CommandAgain() string {
 }
 
 // indexed returns the paths of the findings that git's index holds, but for those that home has committed.
-func (w *Workspace) indexed(findings []risky.Finding) ([]string, error) {
+func (w *Workspace) indexed(ctx context.Context, findings []risky.Finding) ([]string, error) {
 	var names []string
 	for _, finding := range findings[:min(len(findings), screen.MostNamed)] {
-		tracked, err := w.Tree.Tracked(finding.Path)
+		tracked, err := w.Tree.Tracked(ctx, finding.Path)
 		if err != nil {
 			return nil, err
 		}
-		_, inHome, _ := w.Tree.Refs().Resolve(string(w.HomeHead.Commit) + ":" + finding.Path)
+		_, inHome, _ := w.Tree.Refs().Resolve(ctx, string(w.HomeHead.Commit)+":"+finding.Path)
 		if len(tracked) > 0 && !inHome {
 			names = append(names, finding.Path)
 		}
@@ -86,13 +87,13 @@ func (w *Workspace) indexed(findings []risky.Finding) ([]string, error) {
 }
 
 // KeepRiskyOut folds the branch's commits into one if any of them holds a risky file, which a later one took out again.
-func (w *Workspace) KeepRiskyOut() error {
+func (w *Workspace) KeepRiskyOut(ctx context.Context) error {
 	if !w.InWorktree() || w.Head.Commit == w.Base {
 		return nil
 	}
-	findings, err := screen.History(w.Tree, w.Base, w.Head.Commit, w.State.Included)
+	findings, err := screen.History(ctx, w.Tree, w.Base, w.Head.Commit, w.State.Included)
 	if err != nil || len(findings) == 0 {
 		return err
 	}
-	return w.squash(findings[0].String() + " and must stay out of the history")
+	return w.squash(ctx, findings[0].String()+" and must stay out of the history")
 }

@@ -14,12 +14,12 @@ import (
 
 // CatchUp returns the task as its working files make it, and the event, if
 // any, that says so: its code has been rebased or edited since its gate.
-func (w *Workspace) CatchUp() (flow.Task, []flow.Event, error) {
+func (w *Workspace) CatchUp(ctx context.Context) (flow.Task, []flow.Event, error) {
 	if !w.State.At().Sealed() || w.State.Covers(flow.Hash(w.Code)) {
 		return w.State, nil, nil
 	}
 	e := flow.Event{Kind: flow.Stale, Code: w.CodeIdentity()}
-	if w.onlyRebased() {
+	if w.onlyRebased(ctx) {
 		e.Kind = flow.Rebased
 	}
 	state, err := w.foresee(e)
@@ -39,15 +39,15 @@ func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, com
 	if err := w.RequireStage(stage, command); err != nil {
 		return err
 	}
-	if err := w.RequireNoRisk(); err != nil {
+	if err := w.RequireNoRisk(ctx); err != nil {
 		return err
 	}
-	state, events, err := w.CatchUp()
+	state, events, err := w.CatchUp(ctx)
 	switch {
 	case err != nil:
 		return err
 	case state.Stage != w.State.Stage:
-		return w.Stale()
+		return w.Stale(ctx)
 	case w.InWorktree() && len(w.StateEdits) > 0:
 		return w.stateOnBranch()
 	case len(events) > 0:
@@ -57,14 +57,14 @@ func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, com
 }
 
 // EditedSinceGate names what changed after the checks, as far as git still knows.
-func (w *Workspace) EditedSinceGate() []string {
-	changes, _ := w.Tree.Trees().Diff(git.OID(w.State.Evidence.Code.Snapshot), w.Whole)
+func (w *Workspace) EditedSinceGate(ctx context.Context) []string {
+	changes, _ := w.Tree.Trees().Diff(ctx, git.OID(w.State.Evidence.Code.Snapshot), w.Whole)
 	return slices.DeleteFunc(git.Paths(changes), w.IsState)
 }
 
-func (w *Workspace) Stale() error {
+func (w *Workspace) Stale(ctx context.Context) error {
 	refusal := w.State.StaleEvidence()
-	if edited := w.EditedSinceGate(); len(edited) > 0 {
+	if edited := w.EditedSinceGate(ctx); len(edited) > 0 {
 		refusal.Message += ": " + prose.SomeOf(edited)
 	}
 	return refusal
@@ -89,11 +89,11 @@ func (w *Workspace) restoreCommand(name string) string {
 
 // onlyRebased reports whether the working files are exactly the checked change
 // made on a newer base, whoever ran the rebase. Any edit by hand makes it false.
-func (w *Workspace) onlyRebased() bool {
+func (w *Workspace) onlyRebased(ctx context.Context) bool {
 	checked := w.State.Evidence.Code
 	if !w.InWorktree() || git.OID(checked.Base) == w.Base {
 		return false
 	}
-	expected, clean, err := w.Tree.Trees().Transplant(git.OID(checked.Base), git.OID(checked.Snapshot), w.Base)
+	expected, clean, err := w.Tree.Trees().Transplant(ctx, git.OID(checked.Base), git.OID(checked.Snapshot), w.Base)
 	return err == nil && clean && expected == w.Whole
 }

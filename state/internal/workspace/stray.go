@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -35,7 +36,7 @@ func (w *Workspace) Strays() strays {
 }
 
 // Unclaimed returns those of the names that are new in the task, and that nobody has staged or committed.
-func (w *Workspace) Unclaimed(names []string) ([]string, error) {
+func (w *Workspace) Unclaimed(ctx context.Context, names []string) ([]string, error) {
 	names = slices.Sorted(slices.Values(names))
 	var found []string
 	for _, change := range w.Changes {
@@ -46,7 +47,7 @@ func (w *Workspace) Unclaimed(names []string) ([]string, error) {
 	const perCall = 500
 	var unclaimed []string
 	for some := range slices.Chunk(found, perCall) {
-		claimed, err := w.Tree.Tracked(some...)
+		claimed, err := w.Tree.Tracked(ctx, some...)
 		if err != nil {
 			return nil, err
 		}
@@ -72,8 +73,8 @@ func (w *Workspace) markStray(name string) error {
 }
 
 // RequireNoStrays refuses to take for work the files that held a refused report.
-func (w *Workspace) RequireNoStrays() error {
-	litter, err := w.Unclaimed(w.Snapshot.Local.Tasks[w.Task.ID].StrayFiles)
+func (w *Workspace) RequireNoStrays(ctx context.Context) error {
+	litter, err := w.Unclaimed(ctx, w.Snapshot.Local.Tasks[w.Task.ID].StrayFiles)
 	if err != nil || len(litter) == 0 {
 		return err
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
@@ -34,9 +35,9 @@ func (w *Workspace) nestedRepository(names []string) error {
 }
 
 // requireDeclared refuses a repository that `git add` has taken for a submodule: no clone could fetch it.
-func (w *Workspace) requireDeclared() error {
+func (w *Workspace) requireDeclared(ctx context.Context) error {
 	embedded := slices.DeleteFunc(slices.Clone(w.Changes), func(c git.Change) bool {
-		return c.LinkTo == "" || c.LinkFrom != "" || submodule.Declares(w.Tree, c.Path)
+		return c.LinkTo == "" || c.LinkFrom != "" || submodule.Declares(ctx, w.Tree, c.Path)
 	})
 	if len(embedded) == 0 {
 		return nil

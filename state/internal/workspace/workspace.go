@@ -58,7 +58,7 @@ type workingFiles struct {
 // Run runs a stage's command in the tree of a task in flight.
 func Run(ctx context.Context, r *repo.Repo, id reply.TaskID, input submission.Input, command func(*Workspace) (*reply.Transition, error)) (*reply.Transition, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (result *reply.Transition, err error) {
-		w, err := Enter(s, id, input)
+		w, err := Enter(ctx, s, id, input)
 		if err == nil {
 			defer w.Close()
 			result, err = command(w)
@@ -71,27 +71,27 @@ func Run(ctx context.Context, r *repo.Repo, id reply.TaskID, input submission.In
 }
 
 // Enter returns the workspace of a task in flight, which the caller closes.
-func Enter(s *store.Snapshot, typed reply.TaskID, input submission.Input) (*Workspace, error) {
+func Enter(ctx context.Context, s *store.Snapshot, typed reply.TaskID, input submission.Input) (*Workspace, error) {
 	w := &Workspace{Snapshot: s, Tree: s.Repo.Home}
-	err := s.Repo.RequireWriter()
+	err := s.Repo.RequireWriter(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if w.HomeHead, err = s.Repo.HomeHead(); err != nil {
+	if w.HomeHead, err = s.Repo.HomeHead(ctx); err != nil {
 		return nil, err
 	}
 	if w.Task, w.State, err = s.Find(typed); err != nil {
 		return nil, err
 	}
 	for _, require := range []func() error{
-		s.RequireEditable,
-		func() error { return s.RequireHome(w.State, w.HomeHead) },
+		func() error { return s.RequireEditable(ctx) },
+		func() error { return s.RequireHome(ctx, w.State, w.HomeHead) },
 		func() error { return policy.RequireWorkable(s, w.Task) },
 		w.requireActive,
 		func() error { return policy.RequireGoAhead(s, w.State.Workflow) },
 		func() error { return policy.RequireApprovalFor(s, w.Task) },
-		w.findTree, w.Inspect, w.requireDocumentsKept,
-		func() error { return w.leaveInputOut(input) },
+		func() error { return w.findTree(ctx) }, func() error { return w.Inspect(ctx) }, w.requireDocumentsKept,
+		func() error { return w.leaveInputOut(ctx, input) },
 		w.requireNoEdits,
 	} {
 		if err := require(); err != nil {
@@ -140,7 +140,7 @@ func (w *Workspace) requireDocumentsKept() error {
 	return nil
 }
 
-func (w *Workspace) findTree() error {
+func (w *Workspace) findTree(ctx context.Context) error {
 	if !w.InWorktree() {
 		return nil
 	}
@@ -149,21 +149,21 @@ func (w *Workspace) findTree() error {
 		return fault.New(fault.Refused, "worktree_lost", "the worktree of task %s is missing from %s", w.Task.ID, worktree.PathOf(w.Snapshot, w.Task.ID)).
 			WithFix("notch start %s", w.Task.ID)
 	}
-	if rebase.WasCutOff(w.Tree) {
-		return w.abandonRebase()
+	if rebase.WasCutOff(ctx, w.Tree) {
+		return w.abandonRebase(ctx)
 	}
-	if w.Tree.Operation() != "" {
-		return w.UnfinishedOperation()
+	if w.Tree.Operation(ctx) != "" {
+		return w.UnfinishedOperation(ctx)
 	}
-	worktrees.Freshen(w.Tree)
+	worktrees.Freshen(ctx, w.Tree)
 	return nil
 }
 
 // Inspect finds the task's commit and its base, and looks at the working files.
-func (w *Workspace) Inspect() (err error) {
+func (w *Workspace) Inspect(ctx context.Context) (err error) {
 	w.Head = w.HomeHead
 	if w.InWorktree() {
-		if w.Head, err = w.Tree.Head(); err != nil {
+		if w.Head, err = w.Tree.Head(ctx); err != nil {
 			return err
 		}
 		if branch := w.State.Claim.Branch; w.Head.Branch != branch {
@@ -174,9 +174,9 @@ func (w *Workspace) Inspect() (err error) {
 	recorded := git.OID(w.State.Claim.Base)
 	frozenAt := w.Head.Commit
 	if w.InWorktree() {
-		err = w.findBase(recorded)
+		err = w.findBase(ctx, recorded)
 		frozenAt = w.Base
-	} else if w.Base = recorded; w.State.Track.Judges || !w.Tree.Refs().Has(recorded) {
+	} else if w.Base = recorded; w.State.Track.Judges || !w.Tree.Refs().Has(ctx, recorded) {
 		w.Base = w.Head.Commit
 	}
 	if err != nil {
@@ -189,18 +189,18 @@ func (w *Workspace) Inspect() (err error) {
 	if w.submission != "" {
 		scope.Scratch = append(scope.Scratch, w.submission)
 	}
-	scope.Withhold = w.withholdBulk
+	scope.Withhold = func(untracked []string) map[string]bool { return w.withholdBulk(ctx, untracked) }
 	w.Close()
-	if w.snapshotter, err = snapshots.New(w.Tree, scope); err != nil {
+	if w.snapshotter, err = snapshots.New(ctx, w.Tree, scope); err != nil {
 		return err
 	}
 	w.IsState, w.Scratch, w.workingFiles = scope.IsState, w.Snapshot.Local.Tasks[w.Task.ID].MadeBySetup(w.Tree.Root), workingFiles{}
-	return w.TakeSnapshot()
+	return w.TakeSnapshot(ctx)
 }
 
 // TakeSnapshot takes a snapshot of the working files.
-func (w *Workspace) TakeSnapshot() error {
-	snapshot, err := w.snapshotter.Whole()
+func (w *Workspace) TakeSnapshot(ctx context.Context) error {
+	snapshot, err := w.snapshotter.Whole(ctx)
 	if err != nil {
 		return err
 	}
@@ -209,27 +209,27 @@ func (w *Workspace) TakeSnapshot() error {
 	}
 	changed := snapshot.Whole != w.Whole
 	if changed {
-		if err := w.compare(snapshot); err != nil {
+		if err := w.compare(ctx, snapshot); err != nil {
 			return err
 		}
 	}
 	if len(w.bulk) > 0 && slices.ContainsFunc(w.Changes, func(c git.Change) bool { return c.Deleted }) {
 		// What was withheld may be a tracked file that has moved, and only its content can tell.
 		w.storesBulk = true
-		return w.TakeSnapshot()
+		return w.TakeSnapshot(ctx)
 	}
 	if !changed {
 		return nil
 	}
-	return w.requireDeclared()
+	return w.requireDeclared(ctx)
 }
 
 // compare makes a snapshot the last look.
-func (w *Workspace) compare(snapshot snapshots.Snapshot) (err error) {
-	diff := background.Start(func() ([]git.Change, error) { return w.Tree.Trees().DiffStat(w.Base, snapshot.Whole) })
+func (w *Workspace) compare(ctx context.Context, snapshot snapshots.Snapshot) (err error) {
+	diff := background.Start(func() ([]git.Change, error) { return w.Tree.Trees().DiffStat(ctx, w.Base, snapshot.Whole) })
 	snapshot.Code = w.KnownCode(snapshot.Whole)
 	if snapshot.Code == "" {
-		snapshot.Code, err = w.snapshotter.Code()
+		snapshot.Code, err = w.snapshotter.Code(ctx)
 	}
 	if err != nil {
 		return err
@@ -263,9 +263,9 @@ func (w *Workspace) CodeIdentity() *flow.Code {
 }
 
 // findBase finds the base of a task with a worktree, and notes it there.
-func (w *Workspace) findBase(recorded git.OID) (err error) {
+func (w *Workspace) findBase(ctx context.Context, recorded git.OID) (err error) {
 	noted := worktree.NotedBase(w.Tree)
-	w.Base, err = worktree.ForkPoint(w.Tree, w.Head, w.HomeHead, recorded, noted)
+	w.Base, err = worktree.ForkPoint(ctx, w.Tree, w.Head, w.HomeHead, recorded, noted)
 	if err != nil || w.Base == noted {
 		return err
 	}

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -33,12 +34,12 @@ func NoteFirstBase(s *store.Snapshot, id plan.ID) error {
 
 // ForkPoint returns the commit after which a task's own commits begin: the newest of its history that is home's,
 // or was until the user dropped it. The first of the known bases is the journal's.
-func ForkPoint(repo git.Checkout, task, home git.Head, known ...git.OID) (git.OID, error) {
+func ForkPoint(ctx context.Context, repo git.Checkout, task, home git.Head, known ...git.OID) (git.OID, error) {
 	if task.Commit == known[0] {
 		return task.Commit, nil
 	}
-	findDropped := background.Start(func() ([]git.OID, error) { return droppedFromHome(repo, task, home, known) })
-	base, err := repo.Commits().MergeBase(task.Commit, home.Commit)
+	findDropped := background.Start(func() ([]git.OID, error) { return droppedFromHome(ctx, repo, task, home, known) })
+	base, err := repo.Commits().MergeBase(ctx, task.Commit, home.Commit)
 	if err != nil {
 		return "", err
 	}
@@ -47,11 +48,11 @@ func ForkPoint(repo git.Checkout, task, home git.Head, known ...git.OID) (git.OI
 		return "", err
 	}
 	for _, commit := range dropped {
-		if base == "" || repo.Commits().Contains(commit, base) {
+		if base == "" || repo.Commits().Contains(ctx, commit, base) {
 			base = commit
 			continue
 		}
-		base, err = joined(repo, base, commit)
+		base, err = joined(ctx, repo, base, commit)
 		if err != nil {
 			return "", err
 		}
@@ -65,9 +66,9 @@ func ForkPoint(repo git.Checkout, task, home git.Head, known ...git.OID) (git.OI
 
 // droppedFromHome returns the commits of a task's history that home once had and has no more, less their ancestors.
 // Work that was made on the task's branch is never among them, even if it was merged by hand and taken back.
-func droppedFromHome(repo git.Checkout, task, home git.Head, known []git.OID) ([]git.OID, error) {
-	findFormer := background.Start(func() ([]git.OID, error) { return repo.Refs().Formerly(home) })
-	lacking, err := repo.Commits().After(home.Commit, task.Commit)
+func droppedFromHome(ctx context.Context, repo git.Checkout, task, home git.Head, known []git.OID) ([]git.OID, error) {
+	findFormer := background.Start(func() ([]git.OID, error) { return repo.Refs().Formerly(ctx, home) })
+	lacking, err := repo.Commits().After(ctx, home.Commit, task.Commit)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func droppedFromHome(repo git.Checkout, task, home git.Head, known []git.OID) ([
 	if len(suspects) == 0 {
 		return nil, nil
 	}
-	own, err := repo.Refs().Authored(task.Branch)
+	own, err := repo.Refs().Authored(ctx, task.Branch)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func droppedFromHome(repo git.Checkout, task, home git.Head, known []git.OID) ([
 		if slices.Contains(covered, commit) {
 			continue
 		}
-		history, err := repo.Commits().After(home.Commit, commit)
+		history, err := repo.Commits().After(ctx, home.Commit, commit)
 		if err != nil {
 			return nil, err
 		}
@@ -102,10 +103,10 @@ func droppedFromHome(repo git.Checkout, task, home git.Head, known []git.OID) ([
 }
 
 // joined returns a base for a task that has taken in home both before and after it was rewritten. No branch gets it.
-func joined(repo git.Checkout, a, b git.OID) (git.OID, error) {
-	tree, _, err := repo.Trees().MergeWithConflicts(a, b)
+func joined(ctx context.Context, repo git.Checkout, a, b git.OID) (git.OID, error) {
+	tree, _, err := repo.Trees().MergeWithConflicts(ctx, a, b)
 	if err != nil {
 		return "", err
 	}
-	return repo.Commits().Write(tree, "What the task has from home", a, b)
+	return repo.Commits().Write(ctx, tree, "What the task has from home", a, b)
 }

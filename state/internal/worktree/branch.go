@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"context"
 	"strings"
 
 	"github.com/notch/notch/internal/git"
@@ -10,8 +11,8 @@ import (
 
 // FreeBranch returns the name for a task's branch: the usual one, or a spare where a branch of the user's, such as
 // impl, is in its way. A name that an earlier claim gave it stays, since the work is there.
-func FreeBranch(r *repo.Repo, usual, earlier string) (string, error) {
-	branches, err := r.Home.Refs().Branches()
+func FreeBranch(ctx context.Context, r *repo.Repo, usual, earlier string) (string, error) {
+	branches, err := r.Home.Refs().Branches(ctx)
 	if err != nil {
 		return "", err
 	}

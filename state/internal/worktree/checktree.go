@@ -26,7 +26,7 @@ type CheckTree struct {
 func (c *CheckTree) Path() string { return placeFor(c.Snapshot, c.Folder) }
 
 func (c *CheckTree) AddTree(ctx context.Context, commit git.OID) error {
-	c.RemoveTree()
+	c.RemoveTree(ctx)
 	unlock, err := c.Snapshot.Repo.Lock(ctx, repo.WorktreesLock)
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (c *CheckTree) AddTree(ctx context.Context, commit git.OID) error {
 	if err := excludeWorktrees(c.Snapshot); err != nil {
 		return err
 	}
-	if err := worktrees.Add(c.Snapshot.Repo.Home, c.Path(), "", commit); err != nil {
+	if err := worktrees.Add(ctx, c.Snapshot.Repo.Home, c.Path(), "", commit); err != nil {
 		return err
 	}
 	c.Tree, _ = git.At(c.Path())
@@ -43,8 +43,8 @@ func (c *CheckTree) AddTree(ctx context.Context, commit git.OID) error {
 }
 
 // RemoveTree also clears what a killed command left.
-func (c *CheckTree) RemoveTree() {
-	unlock, err := c.Snapshot.Repo.Lock(context.Background(), repo.WorktreesLock)
+func (c *CheckTree) RemoveTree(ctx context.Context) {
+	unlock, err := c.Snapshot.Repo.Lock(context.WithoutCancel(ctx), repo.WorktreesLock)
 	if err != nil {
 		return
 	}
@@ -52,17 +52,17 @@ func (c *CheckTree) RemoveTree() {
 	home, path := c.Snapshot.Repo.Home, c.Path()
 	home.Repair(path)
 	_ = worktrees.ClearTornRecords(home)
-	trees, _ := worktrees.List(home)
+	trees, _ := worktrees.List(ctx, home)
 	for _, tree := range trees {
 		if tree.Branch != "" || tree.Foreign || filepath.Base(tree.Path) != c.Folder || !disk.SameFolder(tree.Path, path) {
 			continue
 		}
 		if tree.Path == c.Tree.Root {
 			// This command made it, so all that it holds came from setup and the checks.
-			err = worktrees.Remove(home, tree.Path)
+			err = worktrees.Remove(ctx, home, tree.Path)
 		} else {
 			var notes []string
-			notes, err = DiscardLeftover(c.Snapshot.Repo, tree, c.Snapshot.Local.Tasks[c.Id])
+			notes, err = DiscardLeftover(ctx, c.Snapshot.Repo, tree, c.Snapshot.Local.Tasks[c.Id])
 			c.Snapshot.Notes.List = append(c.Snapshot.Notes.List, notes...)
 		}
 		if err != nil {
@@ -75,14 +75,14 @@ func (c *CheckTree) RemoveTree() {
 
 // DiscardLeftover removes a worktree that a killed command made for its checks, however far it was made. Somebody may
 // have been in it since, so its ignored files are kept, and the notes name them.
-func DiscardLeftover(r *repo.Repo, tree worktrees.Worktree, place local.State) (notes []string, err error) {
+func DiscardLeftover(ctx context.Context, r *repo.Repo, tree worktrees.Worktree, place local.State) (notes []string, err error) {
 	if tree.Unfinished {
-		if err := worktrees.Settle(r.Home, tree); err != nil || !worktrees.Populated(tree.Path) {
+		if err := worktrees.Settle(ctx, r.Home, tree); err != nil || !worktrees.Populated(tree.Path) {
 			return nil, err
 		}
 	}
 	if checkout, there := git.At(tree.Path); there && !worktrees.IsLocked(checkout) {
-		own, err := ownFiles(checkout, place)
+		own, err := ownFiles(ctx, checkout, place)
 		if err != nil {
 			return nil, err
 		}
@@ -91,7 +91,7 @@ func DiscardLeftover(r *repo.Repo, tree worktrees.Worktree, place local.State) (
 			return notes, err
 		}
 	}
-	return notes, worktrees.Remove(r.Home, tree.Path)
+	return notes, worktrees.Remove(ctx, r.Home, tree.Path)
 }
 
 // GateID stands for the final gate where a task's ID would. No task can have it.

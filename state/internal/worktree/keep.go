@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path"
@@ -25,8 +26,8 @@ func setupOutputPath(tree git.Checkout) string { return filepath.Join(tree.GitDi
 func keptSetsPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-kept.json") }
 
 // unversioned lists what no commit of the tree holds: what git ignores, and the untracked among the scratch files.
-func unversioned(tree git.Checkout, place local.State) ([]string, error) {
-	names, err := submodule.Outside(tree)
+func unversioned(ctx context.Context, tree git.Checkout, place local.State) ([]string, error) {
+	names, err := submodule.Outside(ctx, tree)
 	for name, then := range place.Scratch {
 		// A name that ends in a slash is a repository that setup cloned.
 		if then.Origin == local.CopiedIn || strings.HasSuffix(name, "/") {
@@ -37,14 +38,14 @@ func unversioned(tree git.Checkout, place local.State) ([]string, error) {
 }
 
 // takeInventory lists the files that would go with the tree, for recordSetupOutput.
-func takeInventory(tree git.Checkout, place local.State) (salvage.Inventory, error) {
-	names, err := unversioned(tree, place)
+func takeInventory(ctx context.Context, tree git.Checkout, place local.State) (salvage.Inventory, error) {
+	names, err := unversioned(ctx, tree, place)
 	return salvage.Take(tree.Root, names), err
 }
 
 // recordSetupOutput notes the files that have come into the tree since before, as they are now.
-func recordSetupOutput(tree git.Checkout, place local.State, before salvage.Inventory) error {
-	after, err := takeInventory(tree, place)
+func recordSetupOutput(ctx context.Context, tree git.Checkout, place local.State, before salvage.Inventory) error {
+	after, err := takeInventory(ctx, tree, place)
 	if err != nil {
 		return err
 	}
@@ -62,8 +63,8 @@ func readSetupOutput(tree git.Checkout) salvage.Inventory {
 }
 
 // ownFiles returns those of the tree's files and folders that somebody may have written, and that no commit holds.
-func ownFiles(tree git.Checkout, place local.State) ([]string, error) {
-	names, err := unversioned(tree, place)
+func ownFiles(ctx context.Context, tree git.Checkout, place local.State) ([]string, error) {
+	names, err := unversioned(ctx, tree, place)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func Remove(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 		if now, err := s.Journals.Task(id); err != nil || now.InFlight() {
 			return err
 		}
-		if kept, err = removeWorktree(s, state); err != nil {
+		if kept, err = removeWorktree(ctx, s, state); err != nil {
 			// The transition is committed, so this is no failure of the command.
 			s.Note("%s could not be removed: %v", PathOf(s, id), err)
 			kept = true
@@ -50,12 +50,12 @@ func Remove(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 	if state.Status != flow.Done && (kept || state.Claim.Branch == "") {
 		return s.Local.Leave(id)
 	}
-	return errors.Join(s.Repo.Home.Refs().Unpin(s.Local.Ref("trees", id)), os.RemoveAll(s.Local.OutputDir(id)), s.Local.Forget(id))
+	return errors.Join(s.Repo.Home.Refs().Unpin(ctx, s.Local.Ref("trees", id)), os.RemoveAll(s.Local.OutputDir(id)), s.Local.Forget(id))
 }
 
-func removeWorktree(s *store.Snapshot, state flow.Task) (kept bool, err error) {
+func removeWorktree(ctx context.Context, s *store.Snapshot, state flow.Task) (kept bool, err error) {
 	id, home, branch := plan.ID(state.ID), s.Repo.Home, state.Claim.Branch
-	tip, hasBranch, err := home.Refs().Branch(branch)
+	tip, hasBranch, err := home.Refs().Branch(ctx, branch)
 	if err != nil {
 		return true, err
 	}
@@ -64,12 +64,12 @@ func removeWorktree(s *store.Snapshot, state flow.Task) (kept bool, err error) {
 	if hasTree {
 		where = fmt.Sprintf("in %s, %s", tree.Root, where)
 	}
-	if hasBranch && !home.Commits().Contains("HEAD", tip) {
+	if hasBranch && !home.Commits().Contains(ctx, "HEAD", tip) {
 		s.Note("Its unmerged commits and any other work are kept %s.", where)
 		return true, nil
 	}
 	if hasTree {
-		work, own, err := WorkLeftIn(s, tree, state)
+		work, own, err := WorkLeftIn(ctx, s, tree, state)
 		if err != nil || work != "" {
 			s.Note("Its work is kept %s: %s.", where, work)
 			return true, err
@@ -82,33 +82,33 @@ func removeWorktree(s *store.Snapshot, state flow.Task) (kept bool, err error) {
 		if err != nil {
 			return true, fmt.Errorf("it holds ignored files that cannot be set aside (%s): %w", prose.SomeOf(own), err)
 		}
-		if err := worktrees.Remove(home, tree.Root); err != nil {
+		if err := worktrees.Remove(ctx, home, tree.Root); err != nil {
 			return true, err
 		}
 		tidyAfter(s, tree.Root)
-	} else if err := settleWorktrees(s, id, branch); err != nil {
+	} else if err := settleWorktrees(ctx, s, id, branch); err != nil {
 		return true, err
 	}
 	if !hasBranch {
 		return false, nil
 	}
-	return false, home.Refs().DeleteBranch(branch)
+	return false, home.Refs().DeleteBranch(ctx, branch)
 }
 
 // WorkLeftIn describes the work that holds a worktree in place, or returns "". Ignored files that are somebody's own
 // are such work until the task lands, since it may come back to them. After that they are returned, to be set aside.
-func WorkLeftIn(s *store.Snapshot, tree git.Checkout, state flow.Task) (work string, own []string, err error) {
-	head, err := tree.Head()
+func WorkLeftIn(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) (work string, own []string, err error) {
+	head, err := tree.Head(ctx)
 	switch {
 	case err != nil:
 		return "it cannot be read", nil, err
-	case tree.Operation() != "" || head.Branch != state.Claim.Branch:
+	case tree.Operation(ctx) != "" || head.Branch != state.Claim.Branch:
 		return "it is not simply on that branch", nil, nil
 	}
 	place, landed := s.Local.Tasks[plan.ID(state.ID)], state.Status == flow.Done
-	listOwn := background.Start(func() ([]string, error) { return ownFiles(tree, place) })
-	files, statusErr := tree.Status()
-	names, submodulesErr := workInSubmodules(s, tree)
+	listOwn := background.Start(func() ([]string, error) { return ownFiles(ctx, tree, place) })
+	files, statusErr := tree.Status(ctx)
+	names, submodulesErr := workInSubmodules(ctx, s, tree)
 	for _, file := range files {
 		// Files missing from a landed tree are what a killed removal leaves.
 		if !landed || !file.Deleted {
@@ -123,7 +123,7 @@ func WorkLeftIn(s *store.Snapshot, tree git.Checkout, state flow.Task) (work str
 	if landed {
 		return prose.SomeOf(names), own, nil
 	}
-	unwatched, err := tree.Unwatched()
+	unwatched, err := tree.Unwatched(ctx)
 	return prose.SomeOf(slices.Concat(names, own, unwatched)), nil, err
 }
 

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"context"
 	"maps"
 	"os"
 	"slices"
@@ -32,22 +33,22 @@ func SnapshotScope(s *store.Snapshot, tree git.Checkout, place local.State, kept
 	}, nil
 }
 
-func TakeSnapshot(tree git.Checkout, scope snapshots.Scope) (snapshots.Snapshot, error) {
-	camera, err := snapshots.New(tree, scope)
+func TakeSnapshot(ctx context.Context, tree git.Checkout, scope snapshots.Scope) (snapshots.Snapshot, error) {
+	camera, err := snapshots.New(ctx, tree, scope)
 	if err != nil {
 		return snapshots.Snapshot{}, err
 	}
 	defer camera.Close()
-	snapshot, err := camera.Whole()
+	snapshot, err := camera.Whole(ctx)
 	if err == nil {
-		snapshot.Code, err = camera.Code()
+		snapshot.Code, err = camera.Code(ctx)
 	}
 	return snapshot, err
 }
 
 // Uncommitted returns a sorted list, never nil.
-func Uncommitted(tree git.Checkout) ([]string, error) {
-	files, err := tree.Status()
+func Uncommitted(ctx context.Context, tree git.Checkout) ([]string, error) {
+	files, err := tree.Status(ctx)
 	names := []string{}
 	for _, file := range files {
 		names = append(names, file.Path)
@@ -57,26 +58,26 @@ func Uncommitted(tree git.Checkout) ([]string, error) {
 }
 
 // changesIfHidden returns how the working files differ from the scope's base, where git's status may not show that.
-func changesIfHidden(tree git.Checkout, scope snapshots.Scope) ([]git.Change, error) {
-	if hides, err := tree.HidesFiles(); err != nil || !hides {
+func changesIfHidden(ctx context.Context, tree git.Checkout, scope snapshots.Scope) ([]git.Change, error) {
+	if hides, err := tree.HidesFiles(ctx); err != nil || !hides {
 		return nil, err
 	}
-	snapshot, err := TakeSnapshot(tree, scope)
+	snapshot, err := TakeSnapshot(ctx, tree, scope)
 	if err != nil {
 		return nil, err
 	}
-	return tree.Trees().Diff(scope.Base, snapshot.Whole)
+	return tree.Trees().Diff(ctx, scope.Base, snapshot.Whole)
 }
 
 // UncommittedCode lists home's uncommitted files, other than state and what setup made.
-func UncommittedCode(s *store.Snapshot, head git.Head) ([]string, error) {
+func UncommittedCode(ctx context.Context, s *store.Snapshot, head git.Head) ([]string, error) {
 	home := s.Repo.Home
 	scope, err := SnapshotScope(s, home, local.State{}, nil, head.Commit)
 	if err != nil {
 		return nil, err
 	}
-	hidden := background.Start(func() ([]git.Change, error) { return changesIfHidden(home, scope) })
-	dirty, err := Uncommitted(home)
+	hidden := background.Start(func() ([]git.Change, error) { return changesIfHidden(ctx, home, scope) })
+	dirty, err := Uncommitted(ctx, home)
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +90,12 @@ func UncommittedCode(s *store.Snapshot, head git.Head) ([]string, error) {
 }
 
 // HomeCode identifies the code that a task without a worktree has in home.
-func HomeCode(tx *store.Transaction, state flow.Task) (*flow.Code, error) {
+func HomeCode(ctx context.Context, tx *store.Transaction, state flow.Task) (*flow.Code, error) {
 	s := tx.Snapshot
 	scope, err := SnapshotScope(s, s.Repo.Home, s.Local.Tasks[plan.ID(state.ID)], state.Claim.Kept, tx.Head.Commit)
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := TakeSnapshot(s.Repo.Home, scope)
+	snapshot, err := TakeSnapshot(ctx, s.Repo.Home, scope)
 	return &flow.Code{Tree: flow.Hash(snapshot.Code), Snapshot: flow.Hash(snapshot.Whole), Head: flow.Hash(tx.Head.Commit), Base: state.Claim.Base}, err
 }

@@ -87,7 +87,7 @@ func SetUp(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID
 	place := s.Local.Tasks[id]
 	if place.BeforeSetup == nil || place.Readiness != local.Starting {
 		var err error
-		if place.BeforeSetup, err = Uncommitted(tree); err != nil {
+		if place.BeforeSetup, err = Uncommitted(ctx, tree); err != nil {
 			return nil, err
 		}
 		if err := s.Local.Save(id, place); err != nil {
@@ -97,12 +97,12 @@ func SetUp(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID
 	if tree == s.Repo.Home {
 		return runSetup(ctx, s, tree, id)
 	}
-	before, err := takeInventory(tree, place)
+	before, err := takeInventory(ctx, tree, place)
 	if err != nil {
 		return nil, err
 	}
 	checks, err := runSetup(ctx, s, tree, id)
-	return checks, errors.Join(err, recordSetupOutput(tree, s.Local.Tasks[id], before))
+	return checks, errors.Join(err, recordSetupOutput(ctx, tree, s.Local.Tasks[id], before))
 }
 
 // runSetup marks as scratch the files that setup wrote and that git does not ignore.
@@ -110,7 +110,7 @@ func runSetup(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan
 	place, command := s.Local.Tasks[id], s.Settings.Checks.Setup
 	earlier := place.MadeBySetup(tree.Root)
 	run, runErr := runner.Run(ctx, s, tree, id, flow.Check{Name: flow.CheckSetup, Command: command}, s.Settings, 0)
-	after, err := Uncommitted(tree)
+	after, err := Uncommitted(ctx, tree)
 	made := slices.DeleteFunc(after, func(name string) bool {
 		_, before := slices.BinarySearch(place.BeforeSetup, name)
 		return before || s.Owns(name)

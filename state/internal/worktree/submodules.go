@@ -27,8 +27,8 @@ func MoveSubmodules(ctx context.Context, s *store.Snapshot, from, to git.OID, do
 }
 
 // NoteEmptySubmodules warns of submodules that home has checked out, and a new worktree has not.
-func NoteEmptySubmodules(s *store.Snapshot, tree git.Checkout) {
-	links, _ := submodule.Links(tree)
+func NoteEmptySubmodules(ctx context.Context, s *store.Snapshot, tree git.Checkout) {
+	links, _ := submodule.Links(ctx, tree)
 	var empty []string
 	for _, link := range links {
 		_, here := submodule.At(tree, link.Path)
@@ -42,15 +42,15 @@ func NoteEmptySubmodules(s *store.Snapshot, tree git.Checkout) {
 }
 
 // workInSubmodules returns what would go with a worktree, and git's status of it does not show.
-func workInSubmodules(s *store.Snapshot, tree git.Checkout) (work []string, err error) {
-	links, err := submodule.Links(tree)
+func workInSubmodules(ctx context.Context, s *store.Snapshot, tree git.Checkout) (work []string, err error) {
+	links, err := submodule.Links(ctx, tree)
 	for _, link := range links {
-		work = append(work, submodule.Strays(tree, link.Path)...)
+		work = append(work, submodule.Strays(ctx, tree, link.Path)...)
 	}
 	if err != nil {
 		return nil, err
 	}
-	subs, err := submodule.All(tree)
+	subs, err := submodule.All(ctx, tree)
 	repositories := submodule.RetiredModules(tree, subs)
 	for name, sub := range subs {
 		// A retired one may have the name that is now another's path.
@@ -61,7 +61,7 @@ func workInSubmodules(s *store.Snapshot, tree git.Checkout) (work []string, err 
 	}
 	for _, name := range slices.Sorted(maps.Keys(repositories)) {
 		atHome, _ := submodule.At(s.Repo.Home, name)
-		if more, err := submodule.HoldsMoreThan(repositories[name], atHome); err != nil {
+		if more, err := submodule.HoldsMoreThan(ctx, repositories[name], atHome); err != nil {
 			return nil, err
 		} else if more {
 			work = append(work, "unpushed commits in submodule "+name)

@@ -95,7 +95,7 @@ func Prepare(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 	if err := disk.WriteNote(repo.BindingPath(tree), bound); err != nil {
 		return err
 	}
-	if err := bringUpToDate(s, tree, state, made); err != nil {
+	if err := bringUpToDate(ctx, s, tree, state, made); err != nil {
 		return err
 	}
 	return CopyIn(s, tree, id)
@@ -120,7 +120,7 @@ func addWorktree(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.
 	if err := excludeWorktrees(s); err != nil {
 		return false, err
 	}
-	if err := settleWorktrees(s, id, branch); err != nil {
+	if err := settleWorktrees(ctx, s, id, branch); err != nil {
 		return false, err
 	}
 	if _, there := Of(s, id); there {
@@ -129,7 +129,7 @@ func addWorktree(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.
 	if err := RequireFreePath(s, id, PathOf(s, id)); err != nil {
 		return false, err
 	}
-	_, exists, err := home.Refs().Branch(branch)
+	_, exists, err := home.Refs().Branch(ctx, branch)
 	if err != nil {
 		return false, err
 	}
@@ -137,20 +137,20 @@ func addWorktree(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.
 	if exists {
 		from = ""
 		s.Note("Restored the worktree from branch %s.", branch)
-	} else if !home.Refs().Has(from) {
+	} else if !home.Refs().Has(ctx, from) {
 		from = "HEAD"
 	}
-	return true, worktrees.Add(home, PathOf(s, id), branch, from)
+	return true, worktrees.Add(ctx, home, PathOf(s, id), branch, from)
 }
 
 // settleWorktrees clears git's record of a worktree of the task's that was
 // deleted, half made or is the original's of a copy, and follows one that was moved.
-func settleWorktrees(s *store.Snapshot, id plan.ID, branch string) error {
+func settleWorktrees(ctx context.Context, s *store.Snapshot, id plan.ID, branch string) error {
 	home := s.Repo.Home
 	if err := worktrees.ClearTornRecords(home); err != nil {
 		return err
 	}
-	trees, err := worktrees.List(home)
+	trees, err := worktrees.List(ctx, home)
 	if err != nil {
 		return err
 	}
@@ -161,10 +161,10 @@ func settleWorktrees(s *store.Snapshot, id plan.ID, branch string) error {
 		if tree.Foreign {
 			err = home.Disown(tree.Path)
 		} else if tree.Unfinished {
-			err = worktrees.Settle(home, tree)
+			err = worktrees.Settle(ctx, home, tree)
 		} else if entries, _ := os.ReadDir(tree.Path); len(entries) == 0 {
 			_ = os.Remove(tree.Path)
-			err = worktrees.Remove(home, tree.Path)
+			err = worktrees.Remove(ctx, home, tree.Path)
 		} else if place := s.Local.Tasks[id]; worktrees.Populated(tree.Path) && tree.Path != place.Worktree {
 			place.Worktree = tree.Path
 			err = s.Local.Save(id, place)
@@ -178,49 +178,49 @@ func settleWorktrees(s *store.Snapshot, id plan.ID, branch string) error {
 
 // bringUpToDate gives a restored worktree the uncommitted files that were last
 // checked in it, and moves a reused one that holds no commits on to home's commit.
-func bringUpToDate(s *store.Snapshot, tree git.Checkout, state flow.Task, made bool) error {
+func bringUpToDate(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task, made bool) error {
 	if made && state.LastChecked == nil {
 		return nil
 	}
-	head, err := tree.Head()
+	head, err := tree.Head(ctx)
 	if err != nil {
 		return err
 	}
 	if made {
-		if checked := state.LastChecked; git.OID(checked.Head) == head.Commit && !tree.Trees().Holds(head.Commit, git.OID(checked.Snapshot)) && tree.Refs().Has(git.OID(checked.Snapshot)) {
+		if checked := state.LastChecked; git.OID(checked.Head) == head.Commit && !tree.Trees().Holds(ctx, head.Commit, git.OID(checked.Snapshot)) && tree.Refs().Has(ctx, git.OID(checked.Snapshot)) {
 			s.Note("Restored the uncommitted files as they were when their checks last ran.")
-			return tree.Restore(git.OID(checked.Snapshot))
+			return tree.Restore(ctx, git.OID(checked.Snapshot))
 		}
 		return nil
 	}
-	homeHead, err := s.Repo.Home.Head()
+	homeHead, err := s.Repo.Home.Head(ctx)
 	if err != nil {
 		return err
 	}
-	files, err := tree.Status()
+	files, err := tree.Status(ctx)
 	if err != nil {
 		return err
 	}
 	isWork := func(file git.Uncommitted) bool {
 		return !s.Local.Tasks[plan.ID(state.ID)].IsScratch(tree.Root, file.Path)
 	}
-	if slices.ContainsFunc(files, isWork) || !tree.Commits().Contains(homeHead.Commit, head.Commit) {
+	if slices.ContainsFunc(files, isWork) || !tree.Commits().Contains(ctx, homeHead.Commit, head.Commit) {
 		s.Note("The worktree holds earlier work on this task.")
 	}
-	if !tree.Commits().Contains(homeHead.Commit, head.Commit) {
+	if !tree.Commits().Contains(ctx, homeHead.Commit, head.Commit) {
 		return nil
 	}
 	// Uncommitted work that is in the way keeps the older base; the landing rebases it.
 	var obstacle *git.InTheWayError
-	if err := tree.FastForward(head.Commit, homeHead.Commit); !errors.As(err, &obstacle) {
+	if err := tree.FastForward(ctx, head.Commit, homeHead.Commit); !errors.As(err, &obstacle) {
 		return err
 	}
 	return nil
 }
 
 // NoteSilentHooks warns of a relative core.hooksPath, such as husky's, whose folder a new worktree lacks.
-func NoteSilentHooks(s *store.Snapshot, tree git.Checkout) {
-	hooks, err := tree.Config().HooksPath()
+func NoteSilentHooks(ctx context.Context, s *store.Snapshot, tree git.Checkout) {
+	hooks, err := tree.Config().HooksPath(ctx)
 	if err != nil || hooks == "" || filepath.IsAbs(hooks) || !s.Repo.Exists(hooks) {
 		return
 	}

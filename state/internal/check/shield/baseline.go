@@ -2,6 +2,7 @@ package shield
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -64,8 +65,8 @@ func readFile(path string) (file, error) {
 	return f, ignoreAbsence(err)
 }
 
-func takeBaseline(home git.Checkout) (baseline, error) {
-	hooksPath, err := home.Config().HooksPath()
+func takeBaseline(ctx context.Context, home git.Checkout) (baseline, error) {
+	hooksPath, err := home.Config().HooksPath(ctx)
 	if err != nil {
 		return baseline{}, err
 	}

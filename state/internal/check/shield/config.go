@@ -1,6 +1,7 @@
 package shield
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,14 +11,14 @@ import (
 )
 
 // restoreConfig puts a config file back, but for the changes that may stay.
-func (r *restorer) restoreConfig(path string) error {
+func (r *restorer) restoreConfig(ctx context.Context, path string) error {
 	then := r.before.Files[path]
 	now, err := readFile(path)
 	if err != nil || now.equal(then) {
 		return err
 	}
-	old, oldErr := r.home.Config().Parse(then.Data)
-	current, currentErr := r.home.Config().Parse(now.Data)
+	old, oldErr := r.home.Config().Parse(ctx, then.Data)
+	current, currentErr := r.home.Config().Parse(ctx, now.Data)
 	if oldErr != nil || currentErr != nil {
 		r.name("git's config")
 		return r.replace(path, now, then)
@@ -38,7 +39,7 @@ func (r *restorer) restoreConfig(path string) error {
 		return nil
 	}
 	if len(staying) > 0 {
-		if then.Data, err = r.withKeys(then.Data, staying, current); err != nil {
+		if then.Data, err = r.withKeys(ctx, then.Data, staying, current); err != nil {
 			return err
 		}
 		then.Exists, then.Mode = true, now.Mode
@@ -65,7 +66,7 @@ func isBookkeeping(key string, old git.Settings) bool {
 func choosesHooks(key string) bool { return key == "core.hookspath" || strings.HasPrefix(key, "hook.") }
 
 // withKeys returns the text of a config file in which the keys have their values in settings.
-func (r *restorer) withKeys(text []byte, keys []string, settings git.Settings) ([]byte, error) {
+func (r *restorer) withKeys(ctx context.Context, text []byte, keys []string, settings git.Settings) ([]byte, error) {
 	folder, err := os.MkdirTemp(filepath.Dir(r.saveIn), "draft")
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func (r *restorer) withKeys(text []byte, keys []string, settings git.Settings) (
 		return nil, err
 	}
 	for _, key := range keys {
-		if err := r.home.Config().SetInFile(draft, key, settings[key]); err != nil {
+		if err := r.home.Config().SetInFile(ctx, draft, key, settings[key]); err != nil {
 			return nil, err
 		}
 	}

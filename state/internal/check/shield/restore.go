@@ -1,6 +1,7 @@
 package shield
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,10 +23,10 @@ type restorer struct {
 	saveIn string
 }
 
-func (r *restorer) restore() error {
+func (r *restorer) restore(ctx context.Context) error {
 	// The config goes first, since git may not run with a broken one.
 	for _, path := range r.before.Configs {
-		if err := r.restoreConfig(path); err != nil {
+		if err := r.restoreConfig(ctx, path); err != nil {
 			return err
 		}
 	}
@@ -33,23 +34,23 @@ func (r *restorer) restore() error {
 		if slices.Contains(r.before.Configs, path) {
 			continue
 		}
-		if err := r.restoreFile(path); err != nil {
+		if err := r.restoreFile(ctx, path); err != nil {
 			return err
 		}
 	}
 	// What is new goes last, once each folder is itself again.
 	for _, path := range slices.Backward(r.before.hooks()) {
-		if err := r.restoreFile(path); err != nil {
+		if err := r.restoreFile(ctx, path); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *restorer) restoreFile(path string) error {
+func (r *restorer) restoreFile(ctx context.Context, path string) error {
 	then := r.before.Files[path]
 	now, err := readFile(path)
-	if err != nil || now.equal(then) || r.writtenAfterKill(path) || r.isCommitted(path) {
+	if err != nil || now.equal(then) || r.writtenAfterKill(path) || r.isCommitted(ctx, path) {
 		return err
 	}
 	if !then.Exists && now.Mode.IsDir() {
@@ -76,17 +77,17 @@ func (r *restorer) writtenAfterKill(path string) bool {
 }
 
 // isCommitted reports whether home tracks the hook as it is now. A commit has then changed it, and no check.
-func (r *restorer) isCommitted(path string) bool {
+func (r *restorer) isCommitted(ctx context.Context, path string) bool {
 	name, err := filepath.Rel(r.home.Root, path)
 	if err != nil || !filepath.IsLocal(name) {
 		return false
 	}
 	name = filepath.ToSlash(name)
-	tracked, err := r.home.Tracked(name)
+	tracked, err := r.home.Tracked(ctx, name)
 	if err != nil || !slices.Contains(tracked, name) {
 		return false
 	}
-	changed, err := r.home.StatusOf(name)
+	changed, err := r.home.StatusOf(ctx, name)
 	return err == nil && len(changed) == 0
 }
 

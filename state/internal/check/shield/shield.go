@@ -5,6 +5,7 @@
 package shield
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -72,19 +73,19 @@ func (s Shield) idle() (bool, error) {
 }
 
 // Raise notes the hooks and the config before a check. The caller must call Lower, however the check ends.
-func (s Shield) Raise() (*Raised, error) {
+func (s Shield) Raise(ctx context.Context) (*Raised, error) {
 	turn, err := s.takeTurn()
 	if err != nil {
 		return nil, err
 	}
 	defer turn.Close()
 	r := &Raised{shield: s, running: s.lock("running"), lowered: make(chan struct{})}
-	if r.Earlier, err = s.repairIfAbandoned(); err != nil {
+	if r.Earlier, err = s.repairIfAbandoned(ctx); err != nil {
 		return nil, err
 	}
 	before, err := s.load()
 	if errors.Is(err, fs.ErrNotExist) {
-		before, err = s.create()
+		before, err = s.create(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -123,7 +124,7 @@ func (r *Raised) SetupEnv() []string {
 }
 
 // Lower puts back what has changed since the baseline. After an error, Recover tries again.
-func (r *Raised) Lower() (Repair, error) {
+func (r *Raised) Lower(ctx context.Context) (Repair, error) {
 	defer r.running.Close()
 	close(r.lowered)
 	s := r.shield
@@ -135,11 +136,11 @@ func (r *Raised) Lower() (Repair, error) {
 	if err := r.running.Unlock(); err != nil {
 		return Repair{}, err
 	}
-	return s.repair(time.Time{})
+	return s.repair(ctx, time.Time{})
 }
 
 // Recover puts back what a killed check has left changed. Where there was none, it costs one look at a file.
-func (s Shield) Recover() (Repair, error) {
+func (s Shield) Recover(ctx context.Context) (Repair, error) {
 	if _, err := os.Stat(s.baselinePath()); errors.Is(err, fs.ErrNotExist) {
 		return Repair{}, nil
 	}
@@ -148,10 +149,10 @@ func (s Shield) Recover() (Repair, error) {
 		return Repair{}, err
 	}
 	defer turn.Close()
-	return s.repairIfAbandoned()
+	return s.repairIfAbandoned(ctx)
 }
 
-func (s Shield) repairIfAbandoned() (Repair, error) {
+func (s Shield) repairIfAbandoned(ctx context.Context) (Repair, error) {
 	info, err := os.Stat(s.baselinePath())
 	if err != nil {
 		return Repair{}, ignoreAbsence(err)
@@ -160,17 +161,17 @@ func (s Shield) repairIfAbandoned() (Repair, error) {
 	if err != nil || !idle {
 		return Repair{}, err
 	}
-	return s.repair(info.ModTime().Add(2 * pulse))
+	return s.repair(ctx, info.ModTime().Add(2*pulse))
 }
 
 // repair restores the baseline, which the last check to end then removes. ended is zero, unless the check was killed.
-func (s Shield) repair(ended time.Time) (Repair, error) {
+func (s Shield) repair(ctx context.Context, ended time.Time) (Repair, error) {
 	before, err := s.load()
 	if err != nil {
 		return Repair{}, ignoreAbsence(err)
 	}
 	r := restorer{home: s.Home, before: before, ended: ended, saveIn: filepath.Join(s.Dir, "replaced")}
-	if err := r.restore(); err != nil {
+	if err := r.restore(ctx); err != nil {
 		return r.Repair, err
 	}
 	idle, err := s.idle()
@@ -196,8 +197,8 @@ func (s Shield) load() (baseline, error) {
 	return b, fs.ErrNotExist
 }
 
-func (s Shield) create() (baseline, error) {
-	b, err := takeBaseline(s.Home)
+func (s Shield) create(ctx context.Context) (baseline, error) {
+	b, err := takeBaseline(ctx, s.Home)
 	if err != nil {
 		return b, err
 	}
