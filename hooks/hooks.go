@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Name is git's name for a hook.
@@ -30,7 +31,7 @@ func names() []Name { return []Name{PreCommit, PreMergeCommit, PrepareCommitMsg,
 func (n Name) command() string { return "notch hooks run " + string(n) }
 
 // explain gives a failure its code and its fix.
-func explain(err error, code state.Code) error {
+func explain(err error, code errcode.Code) error {
 	var refusal *fault.Error
 	var file *fs.PathError
 	failure := &state.Error{

@@ -13,6 +13,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 )
 
 const (
@@ -63,7 +64,7 @@ func Install(request InstallRequest) (*InstallResult, error) {
 	ctx := context.Background()
 	l, err := findLayout(ctx, request.Root)
 	if err != nil {
-		return nil, explain(err, "hook_not_installed")
+		return nil, explain(err, errcode.HookNotInstalled)
 	}
 	result := &InstallResult{Outcome: OutcomeRefreshed}
 	strict := request.Strict || l.hasStrict()
@@ -78,7 +79,7 @@ func Install(request InstallRequest) (*InstallResult, error) {
 		ours.name = name
 		outcome, err := result.install(s, ours)
 		if err != nil {
-			return nil, explain(fmt.Errorf("install the %s hook: %w", name, err), "hook_not_installed")
+			return nil, explain(fmt.Errorf("install the %s hook: %w", name, err), errcode.HookNotInstalled)
 		}
 		if name == PreCommit {
 			result.Outcome = outcome
@@ -90,7 +91,7 @@ func Install(request InstallRequest) (*InstallResult, error) {
 	}
 	if result.On && l.isHusky() {
 		if err := l.linkProgram(request.Program); err != nil {
-			return nil, explain(err, "hook_not_installed")
+			return nil, explain(err, errcode.HookNotInstalled)
 		}
 	}
 	if len(result.edited) > 0 {
@@ -140,7 +141,7 @@ func (i *InstallResult) install(s slot, ours block) (Outcome, error) {
 		theirs.before = shebang
 		err = makeFolder(filepath.Dir(s.path))
 	case s.access == tracked && !isRegular(s.path):
-		return "", fault.New(fault.BadInput, "hook_not_installed",
+		return "", fault.New(fault.BadInput, errcode.HookNotInstalled,
 			"%s is a link, and notch edits nothing through one", s.path).
 			WithFix("add this line to the script: %s || exit 1", s.name.command())
 	case s.access == tracked:
@@ -169,7 +170,7 @@ func unclosed(path string, s script) error {
 	if !s.unclosed {
 		return nil
 	}
-	return fault.New(fault.BadInput, "hook_damaged",
+	return fault.New(fault.BadInput, errcode.HookDamaged,
 		"%s has the line %q and not %q, so notch cannot tell its block from your lines", path, blockStart, blockEnd).
 		WithFix("delete the notch block from %s by hand, then run the same command again", shell.Quote(path))
 }
@@ -213,7 +214,7 @@ func isNeighbourLink(path, folder string) bool {
 func moveAside(path string, name Name) error {
 	folder, kept := filepath.Dir(path), keptPath(path, name)
 	if isKept(path, name) {
-		return fault.New(fault.BadInput, "hook_not_installed",
+		return fault.New(fault.BadInput, errcode.HookNotInstalled,
 			"%s would move to %s, where an earlier hook of yours lies", path, kept).
 			WithFix("remove the one that you no longer want, then run: %s", installCommand)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Manager is a program that installs a repository's hooks.
@@ -42,7 +43,7 @@ func findLayout(ctx context.Context, dir string) (*layout, error) {
 	dir, err := filepath.Abs(dir)
 	checkout, ok := git.Find(dir)
 	if err != nil || !ok {
-		return nil, fault.New(fault.BadInput, "no_repository",
+		return nil, fault.New(fault.BadInput, errcode.NoRepository,
 			"%s is not in a git repository, so it has no hooks", dir).
 			WithFix("git init")
 	}

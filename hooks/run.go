@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/guard"
 )
 
@@ -51,11 +52,11 @@ func readMoves(input io.Reader) ([]guard.BranchMove, error) {
 		}
 	}
 	if err := lines.Err(); err != nil {
-		return nil, explain(err, "failed")
+		return nil, explain(err, errcode.Failed)
 	}
 	return moves, nil
 }
 
 func usage(message string) error {
-	return &state.Error{Exit: state.ExitBadInput, Code: "usage", Message: message, Fix: "notch hooks run --help"}
+	return &state.Error{Exit: state.ExitBadInput, Code: errcode.Usage, Message: message, Fix: "notch hooks run --help"}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Status says whether git runs notch's hooks in one checkout.
@@ -62,7 +63,7 @@ const installCommand = "notch hooks install"
 func Inspect(dir string) (*Status, error) {
 	l, err := findLayout(context.Background(), dir)
 	if err != nil {
-		return nil, explain(err, "failed")
+		return nil, explain(err, errcode.Failed)
 	}
 	return l.status(false), nil
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/google/renameio/v2/maybe"
+
+	"github.com/notch/notch/state/errcode"
 )
 
 // UninstallResult is the result of Uninstall.
@@ -24,13 +26,13 @@ type UninstallResult struct {
 func Uninstall(dir string) (*UninstallResult, error) {
 	l, err := findLayout(context.Background(), dir)
 	if err != nil {
-		return nil, explain(err, "hook_not_removed")
+		return nil, explain(err, errcode.HookNotRemoved)
 	}
 	result := &UninstallResult{Files: []string{}}
 	for _, name := range names() {
 		for _, path := range l.places(name) {
 			if err := result.remove(path, name); err != nil {
-				return nil, explain(fmt.Errorf("remove the %s hook: %w", name, err), "hook_not_removed")
+				return nil, explain(fmt.Errorf("remove the %s hook: %w", name, err), errcode.HookNotRemoved)
 			}
 		}
 		if s := l.slot(name); s.calledByHand() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -14,7 +15,7 @@ import (
 // and no finished task's.
 func (r *Repo) Next() (*NextResult, error) {
 	result, err := store.OnPlan(r.Core, func(s *store.Snapshot) (*NextResult, error) { return describe.Next(s), nil })
-	if err == nil || r.Core.Options.Plan != "" || reply.Explain(err).Code != "ambiguous_plan" {
+	if err == nil || r.Core.Options.Plan != "" || reply.Explain(err).Code != errcode.AmbiguousPlan {
 		return result, err
 	}
 	// Several plans are no ambiguity when none of them is open.

@@ -38,7 +38,6 @@ type (
 	Error        = reply.Error
 	ErrorDetails = reply.ErrorDetails
 	Exit         = reply.Exit
-	Code         = reply.Code
 	Violation    = reply.Violation
 	WorkflowFlaw = reply.WorkflowFlaw
 )

@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 )
 
 const bom = "\ufeff"
@@ -37,7 +38,7 @@ func newDraft(dir string, h host) (*draft, error) {
 	checkout, found := git.Find(dir)
 	if err != nil || !found {
 		return nil, &state.Error{
-			Exit: state.ExitBadInput, Code: "no_repository",
+			Exit: state.ExitBadInput, Code: errcode.NoRepository,
 			Message: dir + " is not in a git repository, and a host is set up for one", Fix: "git init",
 		}
 	}
@@ -56,7 +57,7 @@ func (d *draft) open(name string) (*file, error) {
 	relative, err := filepath.Rel(d.root, path)
 	if err != nil || !filepath.IsLocal(relative) {
 		return nil, &state.Error{
-			Exit: state.ExitBadInput, Code: "symlink", Fix: "replace the link with what it points to",
+			Exit: state.ExitBadInput, Code: errcode.Symlink, Fix: "replace the link with what it points to",
 			Message: fmt.Sprintf("%s leads out of the repository, to %s, so nothing was changed", name, path),
 		}
 	}
@@ -81,7 +82,7 @@ func (d *draft) open(name string) (*file, error) {
 
 func (f *file) unusable(why error) error {
 	return &state.Error{
-		Exit: state.ExitBadInput, Code: "bad_settings",
+		Exit: state.ExitBadInput, Code: errcode.BadSettings,
 		Fix:     "put that right in " + shell.Quote(f.name) + ", then run the same command again",
 		Message: fmt.Sprintf("%s cannot be used, so nothing was changed: %v", f.name, why),
 	}
@@ -89,7 +90,7 @@ func (f *file) unusable(why error) error {
 
 func fileError(path string, err error) error {
 	return &state.Error{
-		Exit: state.ExitBadInput, Code: "file_error",
+		Exit: state.ExitBadInput, Code: errcode.FileError,
 		Message: err.Error(), Fix: "ls -ld " + shell.Quote(path) + " " + shell.Quote(filepath.Dir(path)),
 	}
 }

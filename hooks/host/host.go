@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Name names a host.
@@ -96,7 +97,7 @@ func named(name Name) (host, error) {
 		problem = "name a host"
 	}
 	return host{}, &state.Error{
-		Exit: state.ExitBadInput, Code: "usage", Fix: "notch setup --help",
+		Exit: state.ExitBadInput, Code: errcode.Usage, Fix: "notch setup --help",
 		Message: fmt.Sprintf("%s. The hosts are %s; tell any other agent to run `notch prime`",
 			problem, strings.Join(Names(), ", ")),
 	}

@@ -2,7 +2,11 @@
 // stable code, a message and the command that puts it right.
 package fault
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/notch/notch/state/errcode"
+)
 
 // Exit is the process exit status that a failure maps to.
 type Exit int
@@ -15,20 +19,17 @@ const (
 	NeedsHuman Exit = 4 // a person must decide
 )
 
-// Code names a kind of failure. Programs match on it, so a code never changes.
-type Code string
-
 // Error is a failure that names the next move.
 type Error struct {
-	Exit    Exit   `json:"-"`
-	Code    Code   `json:"code"`
-	Message string `json:"message"`
+	Exit    Exit         `json:"-"`
+	Code    errcode.Code `json:"code"`
+	Message string       `json:"message"`
 	// Fix is a shell command wherever one can help.
 	Fix string `json:"fix"`
 }
 
 // New returns a failure whose message is formatted as by fmt.Sprintf.
-func New(exit Exit, code Code, format string, args ...any) *Error {
+func New(exit Exit, code errcode.Code, format string, args ...any) *Error {
 	return &Error{Exit: exit, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Head is what a checkout has checked out.
@@ -86,7 +87,7 @@ func (g Config) UserName(ctx context.Context) (string, error) {
 	}
 	ident, err := g.in.Command("var", "GIT_AUTHOR_IDENT").Line(ctx)
 	if err != nil {
-		return "", fault.New(fault.BadInput, "no_identity", "git does not know who you are, so notch cannot commit").
+		return "", fault.New(fault.BadInput, errcode.NoIdentity, "git does not know who you are, so notch cannot commit").
 			WithFix("git config user.name NAME && git config user.email EMAIL")
 	}
 	name, _, _ := strings.Cut(ident, " <")

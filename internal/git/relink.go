@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 )
 
 // A worktree and its record in the repository name each other by absolute paths, so those of a copied repository
@@ -129,7 +130,7 @@ func (c Checkout) RequireOwn() error {
 	}
 	const message = "%s is a copy of the worktree %s, and git would change that one's branch from here. " +
 		"Work in the original, or copy the whole repository"
-	return fault.New(fault.Refused, "copied_worktree", message, c.Root, original).WithFix("cd %s", shell.Quote(original))
+	return fault.New(fault.Refused, errcode.CopiedWorktree, message, c.Root, original).WithFix("cd %s", shell.Quote(original))
 }
 
 // Foreign reports whether path holds a worktree of another repository, as one that a copy has on record does.

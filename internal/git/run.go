@@ -15,6 +15,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 )
 
 // indexPatience is how long another process may hold the index before notch names its lock.
@@ -146,7 +147,7 @@ func (k Call) attempt(ctx context.Context) (string, error) {
 		said := strings.TrimSpace(stderr.String() + "\n" + stdout.String())
 		return stdout.String(), &Error{Command: k.Args[0], Exit: exited.ExitCode(), Output: said}
 	}
-	return "", fault.New(fault.BadInput, "no_git", "cannot run git: %v", err).WithFix(UpgradeFix)
+	return "", fault.New(fault.BadInput, errcode.NoGit, "cannot run git: %v", err).WithFix(UpgradeFix)
 }
 
 func (k Call) Run(ctx context.Context) error {
@@ -180,7 +181,7 @@ func (c Checkout) locked(err error) error {
 	if !Exists(lock) {
 		return err
 	}
-	return fault.New(fault.Busy, "index_locked",
+	return fault.New(fault.Busy, errcode.IndexLocked,
 		"%s exists: another git command is running, or one crashed. Wait and try again; remove it only if no git is running", lock).
 		WithFix("rm %s", shell.Quote(lock))
 }

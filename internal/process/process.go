@@ -10,10 +10,8 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
-
-// NoBash is the code of the failure to find bash.
-const NoBash fault.Code = "no_bash"
 
 // TimedOutExit is the status that timeout(1) gives too.
 const TimedOutExit = 124
@@ -43,7 +41,7 @@ type Ending struct {
 func Run(ctx context.Context, s Spec, out io.Writer) (Ending, error) {
 	bash, err := exec.LookPath("bash")
 	if err != nil {
-		return Ending{}, fault.New(fault.BadInput, NoBash, "checks run with bash, which is not on PATH").WithFix("install bash, or add its folder to PATH")
+		return Ending{}, fault.New(fault.BadInput, errcode.NoBash, "checks run with bash, which is not on PATH").WithFix("install bash, or add its folder to PATH")
 	}
 	// A failed start would blame bash for a missing folder.
 	if _, err := os.Stat(cmp.Or(s.Dir, ".")); err != nil {

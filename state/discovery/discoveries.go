@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/board"
-	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
@@ -52,12 +52,12 @@ func List(r *repo.Repo, request DiscoveriesRequest) (*DiscoveriesResult, error) 
 		result := &DiscoveriesResult{Reply: reply.Reply{Next: []string{"notch next"}}, File: s.Discoveries(), Total: len(b.Records), Diagnostics: []reply.Diagnostic{}}
 		for _, damage := range b.Damage {
 			result.Diagnostics = append(result.Diagnostics,
-				reply.Diagnostic{File: result.File, Line: damage.Line, Severity: reply.SeverityWarning, Code: "bad_record", Message: damage.Problem})
+				reply.Diagnostic{File: result.File, Line: damage.Line, Severity: reply.SeverityWarning, Code: errcode.BadRecord, Message: damage.Problem})
 		}
 		for _, line := range b.Misread {
 			result.Diagnostics = append(result.Diagnostics, reply.Diagnostic{
 				File: result.File, Line: line, Severity: reply.SeverityWarning,
-				Code: reply.Code(plan.CodeNotUTF8), Message: Misread,
+				Code: errcode.NotUTF8, Message: Misread,
 			})
 		}
 		hintAtTypes(s, request.Types, b.Records)
@@ -123,7 +123,7 @@ func periodOf(since, until string) (*period, error) {
 		err = errors.New("--since is later than --until")
 	}
 	if err != nil {
-		return nil, fault.New(fault.BadInput, "usage", "%v", err).WithFix("notch discoveries --since 2h")
+		return nil, fault.New(fault.BadInput, errcode.Usage, "%v", err).WithFix("notch discoveries --since 2h")
 	}
 	return &p, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -49,12 +50,12 @@ type SearchRequest struct{ Words []string }
 func Search(r *repo.Repo, request SearchRequest) (*SearchResult, error) {
 	words := slices.DeleteFunc(slices.Clone(request.Words), func(word string) bool { return strings.TrimSpace(word) == "" })
 	if len(words) == 0 {
-		return nil, reply.Explain(fault.New(fault.BadInput, "usage", "search needs a word to look for").WithFix("notch search WORD"))
+		return nil, reply.Explain(fault.New(fault.BadInput, errcode.Usage, "search needs a word to look for").WithFix("notch search WORD"))
 	}
 	choices, err := store.Choices(r)
 	var plans []plan.Location
 	switch {
-	case err != nil && reply.Explain(err).Code != "no_plan":
+	case err != nil && reply.Explain(err).Code != errcode.NoPlan:
 		return nil, reply.Explain(err)
 	case r.Options.Plan != "":
 		plans = []plan.Location{choices[0].Location}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
@@ -40,7 +41,7 @@ type DoctorResult struct {
 // Problem is one thing that is wrong with an installation.
 type Problem struct {
 	Severity reply.Severity `json:"severity"`
-	Code     reply.Code     `json:"code"`
+	Code     errcode.Code   `json:"code"`
 	Plan     string         `json:"plan,omitempty"`
 	Task     reply.TaskID   `json:"task,omitempty"`
 	Message  string         `json:"message"`
@@ -68,7 +69,7 @@ type examination struct {
 // command of the repository's. Whatever it cannot read is a problem, so it goes on to the rest.
 func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorResult, error) {
 	if request.Idle < 0 {
-		return nil, reply.Explain(fault.New(fault.BadInput, "usage", "--idle is a length of time, such as 90m or 48h").WithFix("notch doctor --help"))
+		return nil, reply.Explain(fault.New(fault.BadInput, errcode.Usage, "--idle is a length of time, such as 90m or 48h").WithFix("notch doctor --help"))
 	}
 	if r.Options.Plan != "" && r.ConfigErr == nil {
 		// A plan that is misnamed is the caller's mistake, and no problem.

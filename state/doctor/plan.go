@@ -14,8 +14,8 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -39,7 +39,7 @@ type planExamination struct {
 // examinePlans returns the plans that can be read.
 func (e *examination) examinePlans(ctx context.Context) []*store.Snapshot {
 	choices, err := store.Choices(e.repo)
-	if err != nil && reply.Explain(err).Code == "no_plan" {
+	if err != nil && reply.Explain(err).Code == errcode.NoPlan {
 		e.addError(reply.SeverityWarning, err)
 	} else {
 		e.addError(reply.SeverityError, err)
@@ -61,7 +61,7 @@ func (e *examination) examinePlans(ctx context.Context) []*store.Snapshot {
 }
 
 // problem is about a task. Its message opens with the task's line.
-func (p *planExamination) problem(severity reply.Severity, code reply.Code, task *plan.Task, message, fix string) Problem {
+func (p *planExamination) problem(severity reply.Severity, code errcode.Code, task *plan.Task, message, fix string) Problem {
 	p.named[task.Line] = true
 	return Problem{
 		Severity: severity, Code: code, Plan: p.l.Name, Task: reply.TaskID(task.ID), Fix: p.l.Runnable(fix),
@@ -73,7 +73,7 @@ func (p *planExamination) examineText() {
 	if errs := policy.PlanErrors(p.l); len(errs) > 0 && p.l.IsOpen() && !p.l.PredatesNotch() {
 		p.named[errs[0].Line] = true
 		p.add(Problem{
-			Severity: reply.SeverityError, Code: "plan_error", Plan: p.l.Name, Fix: p.l.Runnable("notch lint"),
+			Severity: reply.SeverityError, Code: errcode.PlanError, Plan: p.l.Name, Fix: p.l.Runnable("notch lint"),
 			Message: fmt.Sprintf("%s:%d: no task starts while the plan has an error: %s", p.l.File, errs[0].Line, errs[0].Message),
 		})
 	}
@@ -105,7 +105,7 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 		case state.InFlight():
 			p.InFlight, p.lostTask = p.InFlight+1, true
 			p.add(Problem{
-				Severity: reply.SeverityError, Code: invariant.TaskRemoved, Plan: p.l.Name, Task: reply.TaskID(name),
+				Severity: reply.SeverityError, Code: errcode.TaskInFlightRemoved, Plan: p.l.Name, Task: reply.TaskID(name),
 				Message: fmt.Sprintf("task %s is in flight, and %s no longer has it. Put its line back", name, p.l.File),
 				Fix:     "git log -p -- " + shell.TopPathspec(p.l.File),
 			})
@@ -122,7 +122,7 @@ func (p *planExamination) examineMark(ctx context.Context, task *plan.Task) {
 	if task.Mark == plan.InProgress || task.Blocked {
 		return
 	}
-	problem := p.problem(reply.SeverityWarning, "mark_disagrees", task, "is in flight by its journal, so its box must be [-]", "")
+	problem := p.problem(reply.SeverityWarning, errcode.MarkDisagrees, task, "is in flight by its journal, so its box must be [-]", "")
 	if task.Mark == plan.Done {
 		problem.Severity = reply.SeverityError
 	}
@@ -143,13 +143,13 @@ func (p *planExamination) examineEnded(ctx context.Context, task *plan.Task, sta
 	id := string(task.ID)
 	switch proven := store.Proves(p.l.Plan, state, task); {
 	case slices.Contains(p.l.Landing, task.ID):
-		p.add(p.problem(reply.SeverityError, "landing_unfinished", task, "has landed, and its `done` has not finished", "notch done "+id))
+		p.add(p.problem(reply.SeverityError, errcode.LandingUnfinished, task, "has landed, and its `done` has not finished", "notch done "+id))
 	case proven && task.Mark != plan.Done:
-		p.add(p.problem(reply.SeverityWarning, "mark_disagrees", task, "has landed by its journal, and its box is open. Tick it again, or reopen it", "notch reopen "+id+" --reason REASON"))
+		p.add(p.problem(reply.SeverityWarning, errcode.MarkDisagrees, task, "has landed by its journal, and its box is open. Tick it again, or reopen it", "notch reopen "+id+" --reason REASON"))
 	case proven && !p.repo.Exists(store.LogPath(p.l.Location, state)):
-		p.add(p.problem(reply.SeverityWarning, "log_missing", task, "is unproven, since its implementation log is missing", p.restoreLog(ctx, state)))
+		p.add(p.problem(reply.SeverityWarning, errcode.LogMissing, task, "is unproven, since its implementation log is missing", p.restoreLog(ctx, state)))
 	case task.Mark == plan.Done && !proven && !task.IsParent() && !p.l.PlanState.Adopted(state):
-		p.add(p.problem(reply.SeverityWarning, "mark_disagrees", task, "is ticked, and its journal does not prove it. Open its box, or have a person adopt it", "notch adopt"))
+		p.add(p.problem(reply.SeverityWarning, errcode.MarkDisagrees, task, "is ticked, and its journal does not prove it. Open its box, or have a person adopt it", "notch adopt"))
 	}
 }
 
@@ -174,19 +174,19 @@ func (p *planExamination) examinePlace(ctx context.Context, task *plan.Task, sta
 	case place.Readiness == local.Starting:
 		unlock, free, _ := p.repo.TryLock(s.Local.StartLock(task.ID))
 		if unlock(); free {
-			p.add(p.problem(reply.SeverityWarning, "start_unfinished", task, "was claimed by a `start` that did not finish", "notch start "+id))
+			p.add(p.problem(reply.SeverityWarning, errcode.StartUnfinished, task, "was claimed by a `start` that did not finish", "notch start "+id))
 		}
 	case lost && p.repo.Exists(filepath.Join(path, ".git")):
-		p.addFixable(p.problem(reply.SeverityError, "worktree_unlinked", task, "has a worktree that git has lost track of, as after a move: "+path, ""), func() error {
+		p.addFixable(p.problem(reply.SeverityError, errcode.WorktreeUnlinked, task, "has a worktree that git has lost track of, as after a move: "+path, ""), func() error {
 			if p.repo.Home.Repair(path); !worktrees.Populated(path) {
-				return fault.New(fault.Refused, "worktree_unlinked", "git has no record of it").WithFix("mv %s %s && %s", shell.Quote(path), shell.Quote(path+".old"), s.Runnable("notch start "+id))
+				return fault.New(fault.Refused, errcode.WorktreeUnlinked, "git has no record of it").WithFix("mv %s %s && %s", shell.Quote(path), shell.Quote(path+".old"), s.Runnable("notch start "+id))
 			}
 			return nil
 		})
 	case lost && (known || hasBranch):
-		p.add(p.problem(reply.SeverityError, "worktree_lost", task, "has lost its worktree, "+path+". `start` restores it from its branch", "notch start "+id))
+		p.add(p.problem(reply.SeverityError, errcode.WorktreeLost, task, "has lost its worktree, "+path+". `start` restores it from its branch", "notch start "+id))
 	case lost:
-		p.add(p.problem(reply.SeverityWarning, "claimed_elsewhere", task, "is in flight, and its work is not in this clone. If its holder has given up, release it", "notch release "+id+" --reason REASON"))
+		p.add(p.problem(reply.SeverityWarning, errcode.ClaimedElsewhere, task, "is in flight, and its work is not in this clone. If its holder has given up, release it", "notch release "+id+" --reason REASON"))
 	default:
 		p.examineIdleness(ctx, task, state)
 	}
@@ -198,7 +198,7 @@ func (p *planExamination) examineIdleness(ctx context.Context, task *plan.Task, 
 	}
 	since := "since " + state.Last.Time.Local().Format("2006-01-02 15:04")
 	if state.Status == flow.NeedsHuman {
-		p.add(p.problem(reply.SeverityWarning, "needs_human", task, "has waited for a person "+since, "notch show "+state.ID))
+		p.add(p.problem(reply.SeverityWarning, errcode.NeedsHuman, task, "has waited for a person "+since, "notch show "+state.ID))
 		return
 	}
 	tree := p.repo.Home
@@ -207,7 +207,7 @@ func (p *planExamination) examineIdleness(ctx context.Context, task *plan.Task, 
 	}
 	if !p.workedOn(ctx, tree) {
 		message := fmt.Sprintf("is held by %s at stage %s, and has not moved %s. Resume it, or release it, which keeps its work", cmp.Or(state.Holder, "nobody"), state.Stage, since)
-		p.add(p.problem(reply.SeverityWarning, "idle_claim", task, message, "notch release "+state.ID+" --reason REASON"))
+		p.add(p.problem(reply.SeverityWarning, errcode.IdleClaim, task, message, "notch release "+state.ID+" --reason REASON"))
 	}
 }
 
@@ -231,8 +231,8 @@ func (p *planExamination) examineEdits(ctx context.Context) {
 	violations, err := p.l.DryRun(p.head).Violations(ctx)
 	p.addError(reply.SeverityError, err)
 	for _, v := range violations {
-		named := v.Code == invariant.BadJournal || v.Code == invariant.TaskRemoved && p.lostTask || v.File == p.l.File && p.named[v.Line]
-		if named || v.Code == invariant.EarlyStep {
+		named := v.Code == errcode.BadJournal || v.Code == errcode.TaskInFlightRemoved && p.lostTask || v.File == p.l.File && p.named[v.Line]
+		if named || v.Code == errcode.EarlyStep {
 			continue
 		}
 		p.add(Problem{Severity: reply.SeverityError, Code: v.Code, Plan: p.l.Name, Message: v.String(), Fix: v.Fix})

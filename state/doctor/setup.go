@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
@@ -46,7 +47,7 @@ func (e *examination) examineGit(ctx context.Context) bool {
 		unlock, _, err := r.TryLock("doctor")
 		if unlock(); err != nil {
 			e.add(Problem{
-				Severity: reply.SeverityError, Code: "git_dir_read_only", Fix: "ls -ld " + shell.Quote(r.Home.CommonDir),
+				Severity: reply.SeverityError, Code: errcode.GitDirReadOnly, Fix: "ls -ld " + shell.Quote(r.Home.CommonDir),
 				Message: fmt.Sprintf("only reading commands work here, since notch cannot write under the git directory: %v", err),
 			})
 		}
@@ -57,7 +58,7 @@ func (e *examination) examineGit(ctx context.Context) bool {
 func (e *examination) examineConfig(ctx context.Context) {
 	r := e.repo
 	if !r.HasConfig {
-		e.add(Problem{Severity: reply.SeverityError, Code: "not_initialized", Message: "there is no " + config.FileName + " in " + r.Home.Root, Fix: "notch init"})
+		e.add(Problem{Severity: reply.SeverityError, Code: errcode.NotInitialized, Message: "there is no " + config.FileName + " in " + r.Home.Root, Fix: "notch init"})
 		return
 	}
 	if e.addError(reply.SeverityError, r.ConfigErr) {
@@ -68,7 +69,7 @@ func (e *examination) examineConfig(ctx context.Context) {
 		return
 	}
 	for _, note := range setup.IdleOverrides(r, store.Choice{Governed: governed}) {
-		e.add(Problem{Severity: reply.SeverityWarning, Code: "idle_override", Message: note, Fix: "correct or remove that table in " + config.FileName})
+		e.add(Problem{Severity: reply.SeverityWarning, Code: errcode.IdleOverride, Message: note, Fix: "correct or remove that table in " + config.FileName})
 	}
 	patterns, err := store.DetectPlans(ctx, r)
 	e.addError(reply.SeverityWarning, err)
@@ -76,7 +77,7 @@ func (e *examination) examineConfig(ctx context.Context) {
 		found, _ := r.Discover(pattern)
 		if i := slices.IndexFunc(found, func(l plan.Location) bool { return !slices.Contains(governed, l) && store.HasTasks(r, l) }); i >= 0 {
 			e.add(Problem{
-				Severity: reply.SeverityWarning, Code: "ungoverned_plan", Message: "neither the hooks nor audit guard " + found[i].File,
+				Severity: reply.SeverityWarning, Code: errcode.UngovernedPlan, Message: "neither the hooks nor audit guard " + found[i].File,
 				Fix: store.GovernFix(pattern),
 			})
 		}
@@ -100,13 +101,13 @@ func (e *examination) examineChecks(ctx context.Context, ledgers []*store.Snapsh
 		if s.Settings.Checks.Test == "" {
 			reasons := append([]string{"there is no test command, and no task can be proven without one"}, detected.Unread...)
 			e.add(Problem{
-				Severity: reply.SeverityError, Code: "no_checks", Message: strings.Join(reasons, "; "),
+				Severity: reply.SeverityError, Code: errcode.NoChecks, Message: strings.Join(reasons, "; "),
 				Fix: "notch init --test " + shell.Quote(cmp.Or(detected.Checks.Test, "COMMAND")),
 			})
 		}
 		if _, inside := disk.Within(e.repo.Home.Root, worktree.RootDir(s)); inside && s.UsesWorktrees() && len(detected.Nested) > 0 {
 			e.add(Problem{
-				Severity: reply.SeverityWarning, Code: "nested_worktrees", Message: "worktrees inside the repository confuse " + prose.SomeOf(detected.Nested),
+				Severity: reply.SeverityWarning, Code: errcode.NestedWorktrees, Message: "worktrees inside the repository confuse " + prose.SomeOf(detected.Nested),
 				Fix: fmt.Sprintf(`set worktree_dir = "../%s-worktrees" in %s`, shell.Prose(filepath.Base(e.repo.Home.Root)), config.FileName),
 			})
 		}
@@ -126,13 +127,13 @@ func (e *examination) examinePrograms(ctx context.Context, checks []flow.Check) 
 	}
 	absent, err := check.Absent(ctx, programs)
 	if err != nil {
-		e.add(Problem{Severity: reply.SeverityError, Code: "no_bash", Message: fmt.Sprintf("checks run in bash, which cannot be started: %v", err), Fix: "install bash, and put it on PATH"})
+		e.add(Problem{Severity: reply.SeverityError, Code: errcode.NoBash, Message: fmt.Sprintf("checks run in bash, which cannot be started: %v", err), Fix: "install bash, and put it on PATH"})
 	}
 	for _, c := range checks {
 		for _, program := range check.Programs(c.Command) {
 			if slices.Contains(absent, program) {
 				e.add(Problem{
-					Severity: reply.SeverityWarning, Code: "program_missing", Message: fmt.Sprintf("check %s runs %s, which is not on PATH", c.Name, program),
+					Severity: reply.SeverityWarning, Code: errcode.ProgramMissing, Message: fmt.Sprintf("check %s runs %s, which is not on PATH", c.Name, program),
 					Fix: fmt.Sprintf("install %s, or change the command in %s", shell.Operand(program), config.FileName),
 				})
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
@@ -21,8 +22,6 @@ import (
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/worktree"
 )
-
-const orphanedWorktree reply.Code = "worktree_orphaned"
 
 // examineWorktrees looks for worktrees that notch made and that nothing uses. The user's own are left alone.
 func (e *examination) examineWorktrees(ctx context.Context, ledgers []*store.Snapshot) {
@@ -44,7 +43,7 @@ func (e *examination) examineWorktrees(ctx context.Context, ledgers []*store.Sna
 				e.examineTaskTree(ctx, checkout, *bound)
 			}
 		case !e.repo.Exists(tree.Path) && slices.ContainsFunc(ledgers, func(s *store.Snapshot) bool { return abandoned(s, tree) }):
-			problem := Problem{Severity: reply.SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("git still lists the deleted worktree %s. Its branch, %s, is kept", tree.Path, tree.Branch)}
+			problem := Problem{Severity: reply.SeverityWarning, Code: errcode.WorktreeOrphaned, Message: fmt.Sprintf("git still lists the deleted worktree %s. Its branch, %s, is kept", tree.Path, tree.Branch)}
 			e.addFixable(problem, func() error { return e.discard(ctx, tree) })
 		}
 	}
@@ -70,7 +69,7 @@ func (e *examination) examineLeftover(ctx context.Context, tree worktrees.Worktr
 	unlock, free, _ := e.repo.TryLock(held)
 	defer unlock()
 	if free {
-		problem := Problem{Severity: reply.SeverityWarning, Code: orphanedWorktree, Message: fmt.Sprintf("%s was killed, and left its worktree, %s", command, tree.Path)}
+		problem := Problem{Severity: reply.SeverityWarning, Code: errcode.WorktreeOrphaned, Message: fmt.Sprintf("%s was killed, and left its worktree, %s", command, tree.Path)}
 		e.addFixable(problem, func() error { return e.discard(ctx, tree) })
 	}
 }
@@ -96,7 +95,7 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 	if err != nil {
 		return // examinePlans names the journal
 	}
-	problem := Problem{Severity: reply.SeverityWarning, Code: orphanedWorktree, Plan: location.Name, Task: reply.TaskID(bound.Task)}
+	problem := Problem{Severity: reply.SeverityWarning, Code: errcode.WorktreeOrphaned, Plan: location.Name, Task: reply.TaskID(bound.Task)}
 	if elsewhere := s.RequireHome(ctx, state, e.head); elsewhere != nil {
 		e.addError(reply.SeverityWarning, elsewhere)
 		return
@@ -122,7 +121,7 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 				e.Notes = append(e.Notes, s.Notes.List...)
 				return err
 			}
-			return fault.New(fault.Refused, orphanedWorktree, "%s", cmp.Or(strings.Join(s.Notes.List, " "), "it is in use again")).WithFix("git worktree list")
+			return fault.New(fault.Refused, errcode.WorktreeOrphaned, "%s", cmp.Or(strings.Join(s.Notes.List, " "), "it is in use again")).WithFix("git worktree list")
 		})
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/rebase"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
@@ -77,7 +78,7 @@ func Begin(ctx context.Context, r *repo.Repo) (*Session, error) {
 			return nil, err
 		}
 		if !taken {
-			return nil, fault.New(fault.Busy, "claimed", "another `notch run` is working on %s", current.Name).
+			return nil, fault.New(fault.Busy, errcode.Claimed, "another `notch run` is working on %s", current.Name).
 				WithFix("notch watch")
 		}
 		s.unlock = unlock

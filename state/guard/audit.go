@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/plan"
@@ -239,7 +240,7 @@ func (a *auditRun) conclude() {
 			a.Notes = append(a.Notes, "If a change was meant, a person can accept it: "+accept)
 		}
 	} else if i := slices.IndexFunc(a.Checks, func(c reply.Check) bool { return c.Outcome != reply.OutcomePassed }); i >= 0 {
-		refusal = fault.New(fault.Refused, "check_failed", "check %s does not pass on a fresh checkout of %s", a.Checks[i].Name, a.tip.ID.Short()).
+		refusal = fault.New(fault.Refused, errcode.CheckFailed, "check %s does not pass on a fresh checkout of %s", a.Checks[i].Name, a.tip.ID.Short()).
 			WithFix("mend what it names and commit, then: notch audit --rerun")
 	}
 	if refusal != nil {

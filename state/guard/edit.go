@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -52,7 +53,7 @@ func CheckEdit(r *repo.Repo, edit FileEdit) error {
 
 func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit) error {
 	next := "notch next --plan " + shell.Quote(location.File)
-	refuse := func(code fault.Code, line int, message, fix string) error {
+	refuse := func(code errcode.Code, line int, message, fix string) error {
 		return fault.New(fault.Refused, code, "%s:%d: %s", file, line, message).WithFix("%s", fix)
 	}
 	const ticked = "this edit ticks a box. Leave that to notch, which ticks it when the task's checks have passed and it has landed"
@@ -64,18 +65,18 @@ func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit)
 		if damaged(r, location, file) {
 			return nil
 		}
-		return refuse(invariant.Rewritten, 1, "a journal is the proof of what notch saw, so only notch writes it", next)
+		return refuse(errcode.RecordRewritten, 1, "a journal is the proof of what notch saw, so only notch writes it", next)
 	case edit.Ticks && file == location.File:
-		return refuse(invariant.UnprovenTick, 1, ticked, next)
+		return refuse(errcode.UnprovenTick, 1, ticked, next)
 	}
 	violations, err := foreseeEdit(r, location, file, edit)
 	for _, v := range violations {
 		switch v.Code {
-		case invariant.UnprovenTick:
+		case errcode.UnprovenTick:
 			return refuse(v.Code, v.Line, ticked, v.Fix)
-		case invariant.EarlyStep:
+		case errcode.EarlyStep:
 			return refuse(v.Code, v.Line, "this edit ticks a step of a task that has not been started", v.Fix)
-		case invariant.Rewritten:
+		case errcode.RecordRewritten:
 			return refuse(v.Code, v.Line, "discoveries, logs and reviews only grow, and this edit changes what is on record. Add to the end instead", next)
 		}
 	}

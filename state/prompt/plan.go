@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/brief"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -36,9 +37,9 @@ func plannerBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error)
 	begun := slices.ContainsFunc(s.Plan.Tasks, func(t *plan.Task) bool { return t.Mark != plan.Pending })
 	switch {
 	case !s.Workflow.Planner:
-		return nil, fault.New(fault.Refused, "no_planner", "workflow %s has no planner's brief", s.Workflow.Name).WithFix("notch next")
+		return nil, fault.New(fault.Refused, errcode.NoPlanner, "workflow %s has no planner's brief", s.Workflow.Name).WithFix("notch next")
 	case begun && !s.Unplanned():
-		return nil, fault.New(fault.Refused, "planned", "%s has its tasks, and work on them has begun", s.File).WithFix("notch next")
+		return nil, fault.New(fault.Refused, errcode.Planned, "%s has its tasks, and work on them has begun", s.File).WithFix("notch next")
 	}
 	b := planBrief(s, request, "planner")
 	b.Text, b.Command = s.Plan.Body(), s.Runnable("notch lint")
@@ -51,7 +52,7 @@ func plannerBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error)
 func gateBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*BriefResult, error) {
 	review := s.Workflow.GateReview
 	if review == nil {
-		return nil, fault.New(fault.Refused, "no_gate", "workflow %s has no final review", s.Workflow.Name).WithFix("notch next")
+		return nil, fault.New(fault.Refused, errcode.NoGate, "workflow %s has no final review", s.Workflow.Name).WithFix("notch next")
 	}
 	switch err := policy.RequireAllTicked(s); {
 	case err != nil:
@@ -59,7 +60,7 @@ func gateBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 	case s.PlanState.Stuck():
 		return nil, policy.FinalReviewStuck(s)
 	case !s.PlanState.Checked():
-		return nil, fault.New(fault.Refused, "gate_owed", "the final review comes after the gate's checks, and they have not passed").WithFix("notch gate")
+		return nil, fault.New(fault.Refused, errcode.GateOwed, "the final review comes after the gate's checks, and they have not passed").WithFix("notch gate")
 	}
 	b := planBrief(s, request, cmp.Or(review.Role, "reviewer"))
 	tasks := slices.DeleteFunc(slices.Clone(s.Plan.Tasks), (*plan.Task).IsParent)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
@@ -26,7 +27,7 @@ type PrimeResult struct {
 // Prime is Next for a fresh start: having several open plans, or none, is no error.
 func Prime(r *repo.Repo) (*PrimeResult, error) {
 	ledgers, err := pressing(r)
-	if refusal, ok := errors.AsType[*reply.Error](err); ok && refusal.Code == "no_plan" {
+	if refusal, ok := errors.AsType[*reply.Error](err); ok && refusal.Code == errcode.NoPlan {
 		none := reply.Reply{Next: []string{refusal.Fix}, Notes: []string{"There is no plan yet."}}
 		if refusal.Fix != store.NewPlanCommand {
 			none.Notes = []string{refusal.Message + "."}
@@ -62,7 +63,7 @@ func pressing(r *repo.Repo) ([]*store.Snapshot, error) {
 	chosen, err := store.Choose(r)
 	if err == nil {
 		return []*store.Snapshot{chosen}, nil
-	} else if reply.Explain(err).Code != "ambiguous_plan" {
+	} else if reply.Explain(err).Code != errcode.AmbiguousPlan {
 		return nil, err
 	}
 	choices, _ := store.Choices(r) // what fails here has failed in choose

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
@@ -86,7 +87,7 @@ func knownGoals(s *store.Snapshot, task *plan.Task, typed []Goal) ([]Goal, error
 			return strings.EqualFold(fold.Replace(string(name)), fold.Replace(strings.TrimSpace(string(goal))))
 		})
 		if at < 0 {
-			return nil, fault.New(fault.BadInput, "usage", "%q is no status or stage; these are: %s", goal, prose.List(known, len(known))).
+			return nil, fault.New(fault.BadInput, errcode.Usage, "%q is no status or stage; these are: %s", goal, prose.List(known, len(known))).
 				WithFix("notch wait %s --for done", task.ID)
 		}
 		goals[i] = known[at]
@@ -146,6 +147,6 @@ func (w *waiter) timeout(after time.Duration) error {
 	if w.problem != nil {
 		where = reply.Explain(w.problem).Message
 	}
-	return reply.Detailed(fault.New(fault.Refused, "timeout", "task %s did not reach %s in %s: %s", w.id, prose.SomeOf(w.goals), after, where).
+	return reply.Detailed(fault.New(fault.Refused, errcode.Timeout, "task %s did not reach %s in %s: %s", w.id, prose.SomeOf(w.goals), after, where).
 		WithFix("notch show %s", shell.Quote(string(w.id))), reply.ErrorDetails{Task: &w.last})
 }

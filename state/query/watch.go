@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/notify"
@@ -90,7 +91,7 @@ func follow(ctx context.Context, r *repo.Repo, c store.Choice, visit func(*store
 }
 
 func cannotWatch(err error) error {
-	return fault.New(fault.BadInput, "cannot_watch", "the system will not report changes to files: %v", err).
+	return fault.New(fault.BadInput, errcode.CannotWatch, "the system will not report changes to files: %v", err).
 		WithFix("close other watchers, or raise the limit: fs.inotify.max_user_instances and max_user_watches on Linux, ulimit -n on macOS")
 }
 

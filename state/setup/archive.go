@@ -12,10 +12,10 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -93,13 +93,13 @@ func requireComplete(tx *store.Transaction) error {
 	}
 	switch {
 	case len(open) > 0:
-		return fault.New(fault.Refused, "plan_open", "%s cannot be archived while these tasks are open: %s", s.Name, prose.SomeOf(open)).WithFix("notch next")
+		return fault.New(fault.Refused, errcode.PlanOpen, "%s cannot be archived while these tasks are open: %s", s.Name, prose.SomeOf(open)).WithFix("notch next")
 	case s.PlanState.Approval != nil && s.PlanState.Approval.Workflow != s.Workflow.Name:
 		return policy.RequireNewWork(s)
 	case s.GateOwed() && !s.WorkLeft() && !s.PredatesNotch():
-		return fault.New(fault.Refused, "plan_open", "%s cannot be archived before its final gate has passed", s.Name).WithFix("notch gate")
+		return fault.New(fault.Refused, errcode.PlanOpen, "%s cannot be archived before its final gate has passed", s.Name).WithFix("notch gate")
 	case s.WorkLeft() || len(s.Plan.Tasks) == 0:
-		return fault.New(fault.Refused, "plan_open", "%s is not complete: it has no tasks, or open checkboxes under no task", s.Name).WithFix("notch lint")
+		return fault.New(fault.Refused, errcode.PlanOpen, "%s is not complete: it has no tasks, or open checkboxes under no task", s.Name).WithFix("notch lint")
 	}
 	return nil
 }
@@ -132,7 +132,7 @@ func moveTo(ctx context.Context, tx *store.Transaction, to plan.Location) error 
 	}
 	for _, m := range moves(tx, to) {
 		if tx.Snapshot.Repo.Exists(m.To) {
-			return fault.New(fault.Refused, "path_taken", "%s already exists", m.To).WithFix("git mv %s %s", shell.Operand(m.To), shell.Operand(m.To+"-old"))
+			return fault.New(fault.Refused, errcode.PathTaken, "%s already exists", m.To).WithFix("git mv %s %s", shell.Operand(m.To), shell.Operand(m.To+"-old"))
 		}
 		tracked, err := committedUnder(ctx, tx, m.From)
 		if err != nil {
@@ -165,7 +165,7 @@ func committedUnder(ctx context.Context, tx *store.Transaction, name string) ([]
 		}
 	}
 	if len(edited) > 0 {
-		return nil, fault.New(fault.Refused, "dirty_tree", "these would move with the plan, and have uncommitted changes: %s", prose.SomeOf(edited)).
+		return nil, fault.New(fault.Refused, errcode.DirtyTree, "these would move with the plan, and have uncommitted changes: %s", prose.SomeOf(edited)).
 			WithFix("git -C %s commit -m MESSAGE -- %s", shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
 	}
 	return s.Repo.Home.Tracked(ctx, name)
@@ -180,13 +180,13 @@ func requireUnclaimed(ctx context.Context, s *store.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.Link().Refresh(ctx, head.Branch); err != nil && reply.Explain(err).Code != remotes.Unreachable {
+	if _, err := s.Link().Refresh(ctx, head.Branch); err != nil && reply.Explain(err).Code != errcode.RemoteUnreachable {
 		return err
 	}
 	seen := s.Link().LastSeen()
 	for _, ref := range slices.Sorted(maps.Keys(seen)) {
 		if id, ours := strings.CutPrefix(ref, s.ClaimRef("")); ours && s.Plan.Task(plan.ID(id)) != nil {
-			return fault.New(fault.Busy, "claimed", "%s cannot be archived while task %s is claimed by %s, in another clone", s.Name, id, seen[ref].Holder).WithFix("notch sync")
+			return fault.New(fault.Busy, errcode.Claimed, "%s cannot be archived while task %s is claimed by %s, in another clone", s.Name, id, seen[ref].Holder).WithFix("notch sync")
 		}
 	}
 	return nil

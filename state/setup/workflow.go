@@ -7,6 +7,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/reply"
@@ -58,7 +59,7 @@ func ShowWorkflow(options repo.Options, name string) (*WorkflowsResult, error) {
 func CheckWorkflows(options repo.Options, names ...string) (*WorkflowsResult, error) {
 	if len(names) == 0 {
 		if names = ownWorkflows(options); len(names) == 0 {
-			return nil, reply.Explain(fault.New(fault.BadInput, "usage", "name a definition: notch.toml names no file of its own").WithFix("notch workflow check FILE"))
+			return nil, reply.Explain(fault.New(fault.BadInput, errcode.Usage, "name a definition: notch.toml names no file of its own").WithFix("notch workflow check FILE"))
 		}
 	}
 	result, err := inspectAll(options, names)
@@ -88,7 +89,7 @@ func inspectAll(options repo.Options, names []string) (*WorkflowsResult, error) 
 			return nil, reply.Explain(repo.BadWorkflow(name, err))
 		}
 		if err := repo.KnownLintRules(w); err != nil {
-			flaws = append(flaws, flow.Flaw{Code: flow.Invalid, Message: err.Error()})
+			flaws = append(flaws, flow.Flaw{Code: errcode.Invalid, Message: err.Error()})
 		}
 		d := Workflow{Name: name, Summary: w.Summary, Builtin: slices.Contains(flow.Builtins(), name), Stages: []reply.Stage{}, Flaws: []reply.WorkflowFlaw{}}
 		for _, stage := range w.Stages {

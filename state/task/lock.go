@@ -2,6 +2,7 @@ package task
 
 import (
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
@@ -49,7 +50,7 @@ func (s *starter) require(current *store.Snapshot, state flow.Task) error {
 	case state.Holder != "":
 		return state.Claimed()
 	}
-	return fault.New(fault.Busy, "claimed", "another command is preparing task %s", state.ID).WithFix("notch next")
+	return fault.New(fault.Busy, errcode.Claimed, "another command is preparing task %s", state.ID).WithFix("notch next")
 }
 
 // begin puts the site on record before the claim is written, so that a kill at any later point leaves a start to finish.

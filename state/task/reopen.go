@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
@@ -107,7 +108,7 @@ func reopen(ctx context.Context, tx *store.Transaction, task *plan.Task, state f
 	case ticked || state.Status == flow.Done || task.Mark == plan.InProgress && s.Local.Tasks[task.ID].Readiness == local.Starting:
 		return claim(ctx, tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
 	default:
-		return fault.New(fault.Refused, "not_done", "task %s is not done, so there is nothing to reopen", task.ID).WithFix("notch start %s", task.ID)
+		return fault.New(fault.Refused, errcode.NotDone, "task %s is not done, so there is nothing to reopen", task.ID).WithFix("notch start %s", task.ID)
 	}
 	return tx.CommitEvents(ctx, "reopen", task)
 }

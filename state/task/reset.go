@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/remote"
@@ -32,7 +33,7 @@ type ResetResult struct {
 func Reset(ctx context.Context, r *repo.Repo, request ResetRequest) (*ResetResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*ResetResult, error) {
 		if strings.TrimSpace(request.Reason) == "" {
-			return nil, fault.New(fault.BadInput, "usage", "reset needs a reason, which goes on record").WithFix("notch reset --reason REASON")
+			return nil, fault.New(fault.BadInput, errcode.Usage, "reset needs a reason, which goes on record").WithFix("notch reset --reason REASON")
 		}
 		s, err := remote.WithFreshClaims(ctx, s)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
@@ -49,7 +50,7 @@ func Resolve(ctx context.Context, r *repo.Repo, request ResolveRequest) (*reply.
 			return request.stop(ctx, tx, task, state)
 		})
 	}
-	return nil, reply.Explain(fault.New(fault.BadInput, "usage", "the action is %q; it must be resume, revise, skip or abort. To go back to the design, use `notch reset`", request.Action).
+	return nil, reply.Explain(fault.New(fault.BadInput, errcode.Usage, "the action is %q; it must be resume, revise, skip or abort. To go back to the design, use `notch reset`", request.Action).
 		WithFix("notch resolve TASK --action resume --reason REASON"))
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -29,11 +30,11 @@ func startShared(ctx context.Context, s *store.Snapshot, request StartRequest) (
 			break
 		}
 		switch refusal := reply.Explain(err); {
-		case refusal.Code == remote.CodeBehind, refusal.Code == remote.CodeDoneThere && request.Task == "":
+		case refusal.Code == errcode.Behind, refusal.Code == errcode.AlreadyDone && request.Task == "":
 			if err := share.Pull(ctx, s); err != nil {
 				return nil, err
 			}
-		case refusal.Code != "claimed" || request.Task != "":
+		case refusal.Code != errcode.Claimed || request.Task != "":
 			return nil, err
 		}
 	}
@@ -56,7 +57,7 @@ func catchUpOn(ctx context.Context, s *store.Snapshot, typed reply.TaskID) error
 	}
 	_, claimed := s.Link().LastSeen()[s.ClaimRef(task.ID)]
 	switch {
-	case err != nil && reply.Explain(err).Code != remote.CodeBehind:
+	case err != nil && reply.Explain(err).Code != errcode.Behind:
 		return err
 	case claimed:
 		return nil
@@ -70,7 +71,7 @@ func catchUpOn(ctx context.Context, s *store.Snapshot, typed reply.TaskID) error
 // takeOver replaces another clone's claim, and puts that in the task's journal.
 func takeOver(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply.Transition, error) {
 	if !s.Shared() || request.Task == "" || strings.TrimSpace(request.Reason) == "" {
-		return nil, fault.New(fault.BadInput, "usage", "--take-over needs a task, a reason, and `remote` in notch.toml").WithFix("notch start TASK --take-over --reason REASON")
+		return nil, fault.New(fault.BadInput, errcode.Usage, "--take-over needs a task, a reason, and `remote` in notch.toml").WithFix("notch start TASK --take-over --reason REASON")
 	}
 	if err := s.Repo.RequireWriter(ctx); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
@@ -21,7 +22,7 @@ type StartWaveResult struct {
 func StartWave(ctx context.Context, r *repo.Repo, request StartRequest) (*StartWaveResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*StartWaveResult, error) {
 		if request.Task != "" {
-			return nil, fault.New(fault.BadInput, "usage", "--wave starts every task that is ready, so it takes no TASK").WithFix("notch start --wave")
+			return nil, fault.New(fault.BadInput, errcode.Usage, "--wave starts every task that is ready, so it takes no TASK").WithFix("notch start --wave")
 		}
 		result := &StartWaveResult{}
 		for {
@@ -38,7 +39,7 @@ func StartWave(ctx context.Context, r *repo.Repo, request StartRequest) (*StartW
 			if len(result.Tasks) == 0 {
 				return nil, err
 			}
-			if slices.Contains([]reply.Code{"nothing_ready", "too_many_in_flight", "one_at_a_time", "needs_human"}, reply.Explain(err).Code) {
+			if slices.Contains([]errcode.Code{errcode.NothingReady, errcode.TooManyInFlight, errcode.OneAtATime, errcode.NeedsHuman}, reply.Explain(err).Code) {
 				return result, nil
 			}
 			for _, task := range result.Tasks {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 )
 
 // app holds the flags that every command takes.
@@ -59,7 +60,7 @@ func usage(command *cobra.Command, err error) *state.Error {
 	if unknown, guesses, found := strings.Cut(message, " Did you mean this? "); found {
 		message = unknown + ". Did you mean " + strings.ReplaceAll(guesses, " ", " or ") + "?"
 	}
-	return &state.Error{Exit: state.ExitBadInput, Code: "usage", Message: message, Fix: command.CommandPath() + " --help"}
+	return &state.Error{Exit: state.ExitBadInput, Code: errcode.Usage, Message: message, Fix: command.CommandPath() + " --help"}
 }
 
 func (a *app) root() *cobra.Command {

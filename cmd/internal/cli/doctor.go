@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/doctor"
+	"github.com/notch/notch/state/errcode"
 )
 
 func (a *app) doctor() *cobra.Command {
@@ -63,7 +64,7 @@ func (a *app) examineHooks(repo *state.Repo, fix bool) ([]doctor.Problem, error)
 }
 
 func hookProblem(status *hooks.Status, p hooks.Problem) doctor.Problem {
-	s := doctor.Problem{Severity: state.SeverityWarning, Code: state.Code(p.Code), Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable}
+	s := doctor.Problem{Severity: state.SeverityWarning, Code: errcode.Code(p.Code), Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable}
 	// Having no hook may be a choice. One that git passes over is not.
 	if !status.On && p.Code != hooks.CodeNotInstalled {
 		s.Severity = state.SeverityError

@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view/markdown"
 	"github.com/notch/notch/cmd/internal/view/page"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/query"
 )
 
@@ -77,7 +78,7 @@ func (a *app) exportPage(export *query.ExportResult, file string) error {
 		path = filepath.Join(a.options.Dir, path)
 	}
 	if err := writePage(path, html); err != nil {
-		return &state.Error{Exit: state.ExitBadInput, Code: "cannot_export", Message: err.Error(), Fix: "give --html another file name"}
+		return &state.Error{Exit: state.ExitBadInput, Code: errcode.CannotExport, Message: err.Error(), Fix: "give --html another file name"}
 	}
 	reply(a, &view.Exported{Reply: export.Reply, File: path, Bytes: len(html)}, view.Export)
 	return nil

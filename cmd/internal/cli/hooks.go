@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/hooks/host"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/guard"
 )
 
@@ -58,7 +59,7 @@ func (a *app) hooksInstall() *cobra.Command {
 func (a *app) installHooks(repo *state.Repo, request hooks.InstallRequest) (*hooks.InstallResult, error) {
 	program, err := ownPath()
 	if err != nil {
-		return nil, &state.Error{Exit: state.ExitBadInput, Code: "hook_not_installed", Message: "notch cannot tell where it lies: " + err.Error(), Fix: "notch hooks install"}
+		return nil, &state.Error{Exit: state.ExitBadInput, Code: errcode.HookNotInstalled, Message: "notch cannot tell where it lies: " + err.Error(), Fix: "notch hooks install"}
 	}
 	scope := guard.Scope(repo.Core)
 	request.Root, request.Plans, request.Program = scope.Root, scope.Patterns, program

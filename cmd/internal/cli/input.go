@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 )
 
 // input reads what --from names. It reads one byte past the limit, so that too much is refused and not cut.
@@ -31,7 +32,7 @@ func (a *app) input(ctx context.Context, from string) (state.Input, error) {
 			input.JSON, err = limit.ReadNamed(input.File, state.MaxInput)
 		}
 		if err != nil {
-			return input, &state.Error{Exit: state.ExitBadInput, Code: "file_error", Message: "the input cannot be read: " + err.Error(), Fix: "name a file that exists, or pipe it in and name -"}
+			return input, &state.Error{Exit: state.ExitBadInput, Code: errcode.FileError, Message: "the input cannot be read: " + err.Error(), Fix: "name a file that exists, or pipe it in and name -"}
 		}
 		return input, nil
 	})
@@ -50,7 +51,7 @@ func untilSignal[T any](ctx context.Context, call func() (T, error)) (none T, _ 
 	case err := <-ended:
 		return result, err
 	case <-ctx.Done():
-		return none, &state.Error{Exit: state.ExitRefused, Code: "interrupted", Message: "interrupted while reading the input", Fix: "run the same command again"}
+		return none, &state.Error{Exit: state.ExitRefused, Code: errcode.Interrupted, Message: "interrupted while reading the input", Fix: "run the same command again"}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/driver"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 )
 
 // underRun reports whether this command was started by an agent of `notch run`.
@@ -26,7 +27,7 @@ func refuseAgents(command *cobra.Command, _ []string) error {
 		}
 	}
 	return &state.Error{
-		Exit: state.ExitNeedsHuman, Code: "for_a_person", Fix: "finish what you can and stop; a person is asked about the rest",
+		Exit: state.ExitNeedsHuman, Code: errcode.ForAPerson, Fix: "finish what you can and stop; a person is asked about the rest",
 		Message: "`" + command.CommandPath() + "` is a person's decision, and you are an agent of `notch run`",
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 )
 
 // files holds the project, and under work/ what an agent writes for each task.
@@ -77,7 +78,7 @@ func Run(ctx context.Context, live io.Writer) (*Tour, error) {
 	if err != nil {
 		return nil, &state.Error{
 			Exit:    state.ExitRefused,
-			Code:    "demo_failed",
+			Code:    errcode.DemoFailed,
 			Message: err.Error(),
 			Fix:     "put go, git 2.38 or later and bash on PATH, then: notch demo",
 		}

@@ -15,14 +15,8 @@ import (
 
 	"github.com/notch/notch/internal/process"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/prompt"
-)
-
-// The codes of the run's own failures. An agent fails by a crash, a timeout, a flood of output or a bad result.
-const (
-	codeAgentFailed state.Code = "agent_failed"
-	codeCap         state.Code = "call_cap"
-	codeNoAgent     state.Code = "no_agent"
 )
 
 // ResultVariable names an agent's result file.
@@ -42,7 +36,7 @@ type job struct {
 
 func agentFailure(format string, args ...any) error {
 	return &state.Error{
-		Exit: state.ExitRefused, Code: codeAgentFailed,
+		Exit: state.ExitRefused, Code: errcode.AgentFailed,
 		Message: fmt.Sprintf(format, args...), Fix: "notch run",
 	}
 }
@@ -57,15 +51,15 @@ func (d *driver) callAndRetry(ctx context.Context, j job, lastRefusal *state.Err
 	for try := 1; ; try++ {
 		j.brief.LastRefusal = describeRefusal(lastRefusal)
 		result, err := d.call(ctx, j)
-		if err == nil || hasCode(err, codeAgentFailed) {
+		if err == nil || hasCode(err, errcode.AgentFailed) {
 			d.clearFalseTicks(ctx)
 			crash := err
 			err = d.retryIfBusy(ctx, func() error { return use(result, crash) })
 		}
-		if hasCode(err, "bad_report", "too_large") {
+		if hasCode(err, errcode.BadReport, errcode.TooLarge) {
 			err = badResult(refusalOf(err).Message)
 		}
-		if !hasCode(err, codeAgentFailed) || try == maxAgentFailures {
+		if !hasCode(err, errcode.AgentFailed) || try == maxAgentFailures {
 			return err
 		}
 		lastRefusal = refusalOf(err)
@@ -177,7 +171,7 @@ func (d *driver) countCall() (int, error) {
 	defer d.mutex.Unlock()
 	if d.MaxCalls > 0 && d.outcome.Calls >= d.MaxCalls {
 		return 0, &state.Error{
-			Exit: state.ExitRefused, Code: codeCap,
+			Exit: state.ExitRefused, Code: errcode.CallCap,
 			Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls), Fix: d.RerunCommand,
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/driver/preset"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 )
 
 // configured returns notch.toml's command for a role, or else for its last word: "reviewer" also plays "spec-reviewer".
@@ -36,7 +37,7 @@ func (d *driver) command(j job, model, resultFile string) (string, error) {
 		return d.configured("default"), nil
 	}
 	return "", &state.Error{
-		Exit: state.ExitBadInput, Code: codeNoAgent, Fix: d.RerunCommand + " --agent HOST",
+		Exit: state.ExitBadInput, Code: errcode.NoAgent, Fix: d.RerunCommand + " --agent HOST",
 		Message: fmt.Sprintf(
 			"no agent plays the %s. Name a host (%s), or set default = \"COMMAND\" under [agents] in notch.toml",
 			j.role, strings.Join(preset.Names(), ", ")),
@@ -48,7 +49,7 @@ func (d *driver) command(j job, model, resultFile string) (string, error) {
 func (d *driver) requireAgents() error {
 	if _, known := preset.Named(d.Preset); d.Preset != "" && !known {
 		return &state.Error{
-			Exit: state.ExitBadInput, Code: "usage", Fix: "notch run --help",
+			Exit: state.ExitBadInput, Code: errcode.Usage, Fix: "notch run --help",
 			Message: fmt.Sprintf(
 				"%q is not a preset; these are: %s. Any other command goes under [agents] in notch.toml",
 				d.Preset, strings.Join(preset.Names(), ", ")),

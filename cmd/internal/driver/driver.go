@@ -11,6 +11,7 @@ import (
 
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/drive"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/share"
 )
 
@@ -107,7 +108,7 @@ func (d *driver) as(actor string) (*state.Repo, error) {
 func (d *driver) retryIfBusy(ctx context.Context, move func() error) (err error) {
 	for range maxTries {
 		err = move()
-		if !hasCode(err, "moved", "locked", "index_locked", "unproven_tick") {
+		if !hasCode(err, errcode.Moved, errcode.Locked, errcode.IndexLocked, errcode.UnprovenTick) {
 			break
 		}
 		d.clearFalseTicks(ctx)
@@ -144,11 +145,11 @@ func refusalOf(err error) *state.Error {
 		return refusal
 	}
 	return &state.Error{
-		Exit: state.ExitBadInput, Code: "failed",
+		Exit: state.ExitBadInput, Code: errcode.Failed,
 		Message: err.Error(), Fix: "put that right, then: notch run",
 	}
 }
 
-func hasCode(err error, codes ...state.Code) bool {
+func hasCode(err error, codes ...errcode.Code) bool {
 	return err != nil && slices.Contains(codes, refusalOf(err).Code)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/drive"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/prompt"
 )
 
@@ -103,7 +104,7 @@ func (r *taskRun) verify(
 	}
 	r.summary = cmp.Or(summary, r.summary)
 	moved, err := repo.Verify(ctx, state.VerifyRequest{Task: r.id, Summary: summary})
-	if a.NeedsNoAgent && hasCode(err, "wrong_stage") {
+	if a.NeedsNoAgent && hasCode(err, errcode.WrongStage) {
 		// The agent has left the code as it was, and the move can be tried again.
 		return &state.Transition{}, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/gate"
 )
 
@@ -70,7 +71,7 @@ func (d *driver) releasedAgain(id state.TaskID) bool {
 func (d *driver) finish(ctx context.Context) *Outcome {
 	o := &d.outcome
 	next, err := d.repo.Next()
-	if hasCode(err, "unknown_plan") && d.session.Shared {
+	if hasCode(err, errcode.UnknownPlan) && d.session.Shared {
 		return d.finishWithoutPlan()
 	}
 	if err != nil {
@@ -105,7 +106,7 @@ func (d *driver) finishWithoutPlan() *Outcome {
 		o.Notes = append(o.Notes, "Another clone has archived the plan, as "+file+".")
 	} else {
 		o.Failure = &state.Error{
-			Exit: state.ExitRefused, Code: "plan_gone",
+			Exit: state.ExitRefused, Code: errcode.PlanGone,
 			Message: o.Plan + " has been removed or renamed in another clone, so nothing is left to run",
 			Fix:     "notch status",
 		}
@@ -118,7 +119,7 @@ func (d *driver) failure(ctx context.Context, next *state.NextResult, held []str
 	switch {
 	case ctx.Err() != nil:
 		return &state.Error{
-			Exit: state.ExitRefused, Code: "interrupted",
+			Exit: state.ExitRefused, Code: errcode.Interrupted,
 			Message: "interrupted. The agents are ended, and their work is kept", Fix: d.RerunCommand,
 		}
 	case d.halted != nil:
@@ -127,30 +128,30 @@ func (d *driver) failure(ctx context.Context, next *state.NextResult, held []str
 		return nil
 	case len(questions) > 0:
 		return &state.Error{
-			Exit: state.ExitNeedsHuman, Code: "needs_human",
+			Exit: state.ExitNeedsHuman, Code: errcode.NeedsHuman,
 			Message: "all that is left needs a person. Run again once that is answered", Fix: questions[0].Fix,
 		}
 	case d.Task != "":
 		return nil
 	case len(next.Diagnostics) > 0:
 		return &state.Error{
-			Exit: state.ExitRefused, Code: "plan_error",
+			Exit: state.ExitRefused, Code: errcode.PlanError,
 			Message: "no task starts while the plan has an error", Fix: next.Next[0],
 			Details: state.ErrorDetails{Diagnostics: next.Diagnostics},
 		}
 	case d.planStepElsewhere:
 		return &state.Error{
-			Exit: state.ExitBusy, Code: "claimed",
+			Exit: state.ExitBusy, Code: errcode.Claimed,
 			Message: "another clone is planning, or running the final gate", Fix: d.RerunCommand,
 		}
 	case len(held) > 0:
 		return &state.Error{
-			Exit: state.ExitBusy, Code: "claimed",
+			Exit: state.ExitBusy, Code: errcode.Claimed,
 			Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "), Fix: d.RerunCommand,
 		}
 	}
 	return &state.Error{
-		Exit: state.ExitNeedsHuman, Code: "needs_human",
+		Exit: state.ExitNeedsHuman, Code: errcode.NeedsHuman,
 		Message: strings.Join(append([]string{"the plan cannot go on without a person."}, next.Notes...), " "),
 		Fix:     next.Next[0],
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/gate"
 	"github.com/notch/notch/state/prompt"
 	"github.com/notch/notch/state/setup"
@@ -38,7 +39,7 @@ func (d *driver) doPlanStep(ctx context.Context) bool {
 	default:
 		err = d.reviewFinally(ctx)
 	}
-	if hasCode(err, codeAgentFailed) {
+	if hasCode(err, errcode.AgentFailed) {
 		err = needsPerson(fmt.Sprintf("the agent failed %d times", maxAgentFailures), err)
 	}
 	if err != nil && ctx.Err() == nil {
@@ -65,13 +66,13 @@ func (d *driver) plan(ctx context.Context) error {
 			next, err := d.repo.Next()
 			if err == nil && next.Owed == state.StepPlanning {
 				err = &state.Error{
-					Exit: state.ExitRefused, Code: "unplanned",
+					Exit: state.ExitRefused, Code: errcode.Unplanned,
 					Message: "the plan still has no tasks", Fix: next.Next[0],
 				}
 			}
 			return err
 		})
-		if !hasCode(err, "plan_error", "unplanned") {
+		if !hasCode(err, errcode.PlanError, errcode.Unplanned) {
 			return err
 		}
 	}
@@ -100,7 +101,7 @@ func (d *driver) reviewFinally(ctx context.Context) error {
 		}
 		return d.recordGate(gate.Run(ctx, repo.Core, gate.GateRequest{Review: result}))
 	})
-	if hasCode(err, "dirty_tree") {
+	if hasCode(err, errcode.DirtyTree) {
 		return needsPerson("the "+brief.Role+" changed files that it may not, so its verdict is not recorded", err)
 	}
 	return err
@@ -116,7 +117,7 @@ func (d *driver) recordGate(result *gate.GateResult, err error) error {
 
 func needsPerson(why string, last error) error {
 	refusal := *refusalOf(last)
-	refusal.Exit, refusal.Code = state.ExitNeedsHuman, "needs_human"
+	refusal.Exit, refusal.Code = state.ExitNeedsHuman, errcode.NeedsHuman
 	refusal.Message = why + ": " + refusal.Message
 	return &refusal
 }

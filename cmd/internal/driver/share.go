@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/share"
 	"github.com/notch/notch/state/task"
 )
@@ -33,7 +34,7 @@ func (d *driver) syncIfShared(ctx context.Context, request share.SyncRequest) bo
 	switch {
 	case err == nil && result.Pulled+result.Pushed > 0:
 		d.emit(Event{Kind: Synced, Text: fmt.Sprintf("pulled %d, pushed %d", result.Pulled, result.Pushed)})
-	case err != nil && ctx.Err() == nil && !hasCode(err, "one_at_a_time"):
+	case err != nil && ctx.Err() == nil && !hasCode(err, errcode.OneAtATime):
 		d.halt(err)
 	}
 	return err == nil && result.Pulled > 0
@@ -69,7 +70,7 @@ func (r *taskRun) handOver(ctx context.Context) {
 	}
 	a, err := r.session.Assign(r.id)
 	ours := err == nil && !a.Task.Elsewhere
-	noAgentLeft := r.lastRefusal != nil && hasCode(r.lastRefusal, codeCap, codeNoAgent)
+	noAgentLeft := r.lastRefusal != nil && hasCode(r.lastRefusal, errcode.CallCap, errcode.NoAgent)
 	switch {
 	case ours && a.Task.Status == state.StatusNeedsHuman:
 		if release("it needs a person") {
@@ -93,7 +94,7 @@ func (d *driver) claimPlanStep(ctx context.Context, owed state.PlanStep) bool {
 		return true
 	}
 	_, err := d.session.ClaimPlanStep(ctx)
-	d.planStepElsewhere = hasCode(err, "claimed", "moved")
+	d.planStepElsewhere = hasCode(err, errcode.Claimed, errcode.Moved)
 	if err != nil {
 		if !d.planStepElsewhere {
 			d.halt(err)

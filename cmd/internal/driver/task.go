@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/drive"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/share"
 )
 
@@ -102,12 +103,12 @@ func (r *taskRun) claim(ctx context.Context) (bool, phase) {
 		return true, working
 	case ctx.Err() != nil:
 	case r.Task != "" || refusalOf(err).Exit == state.ExitBadInput,
-		hasCode(err, "remote_unreachable", "push_refused", "conflict", "diverged"):
+		hasCode(err, errcode.RemoteUnreachable, errcode.PushRefused, errcode.Conflict, errcode.Diverged):
 		r.halt(err)
-	case hasCode(err, "already_done", "behind"):
+	case hasCode(err, errcode.AlreadyDone, errcode.Behind):
 		r.syncIfShared(ctx, share.SyncRequest{NoPush: true})
 		return false, deferred
-	case hasCode(err, "not_ready", "one_at_a_time", "too_many_in_flight", "claimed", "needs_human", "moved"):
+	case hasCode(err, errcode.NotReady, errcode.OneAtATime, errcode.TooManyInFlight, errcode.Claimed, errcode.NeedsHuman, errcode.Moved):
 		return false, deferred
 	default:
 		r.addQuestion(r.id, refusalOf(err))
@@ -154,21 +155,21 @@ func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 	}
 	r.emit(Event{Task: r.id, Kind: Refused, Stage: a.Task.Stage, Text: refusal.Message})
 	switch {
-	case hasCode(err, codeCap, codeNoAgent, "claim_lost"):
+	case hasCode(err, errcode.CallCap, errcode.NoAgent, errcode.ClaimLost):
 		r.halt(err)
 		return false
-	case hasCode(err, "needs_human"), refusal.Exit == state.ExitBusy, hasCode(err, "wrong_stage", "already_done"):
+	case hasCode(err, errcode.NeedsHuman), refusal.Exit == state.ExitBusy, hasCode(err, errcode.WrongStage, errcode.AlreadyDone):
 		r.lastRefusal = nil
-	case hasCode(err, codeAgentFailed):
+	case hasCode(err, errcode.AgentFailed):
 		r.setAside(ctx, fmt.Sprintf("the %s failed %d times", a.Role, maxAgentFailures), refusal)
 		return false
-	case a.Judges && hasCode(err, "stale_evidence", "judge_edited"):
+	case a.Judges && hasCode(err, errcode.StaleEvidence, errcode.JudgeEdited):
 		r.setAside(ctx, "the "+a.Role+" changed files that it may not, so its verdict is not recorded", refusal)
 		return false
-	case refusal.Exit != state.ExitRefused, a.NeedsNoAgent && !agentCanFix(refusal) && !hasCode(err, "stale_evidence"):
+	case refusal.Exit != state.ExitRefused, a.NeedsNoAgent && !agentCanFix(refusal) && !hasCode(err, errcode.StaleEvidence):
 		r.addQuestion(r.id, refusal)
 		return false
-	case hasCode(err, "stale_evidence"):
+	case hasCode(err, errcode.StaleEvidence):
 		_, err = r.repo.Verify(ctx, state.VerifyRequest{Task: r.id})
 		r.lastRefusal = refusalOf(err)
 	}
@@ -177,9 +178,9 @@ func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 
 // agentCanFix reports whether an agent could put right what a move without an agent refused.
 func agentCanFix(refusal *state.Error) bool {
-	return slices.Contains([]state.Code{
-		"conflict", "worktree_busy", "commit_refused", "check_failed", "check_timed_out", "no_tests",
-		"tree_changed", "state_on_task_branch", "unproven_tick", "early_step",
+	return slices.Contains([]errcode.Code{
+		errcode.Conflict, errcode.WorktreeBusy, errcode.CommitRefused, errcode.CheckFailed, errcode.CheckTimedOut, errcode.NoTests,
+		errcode.TreeChanged, errcode.StateOnTaskBranch, errcode.UnprovenTick, errcode.EarlyStep,
 	}, refusal.Code)
 }
 
@@ -194,7 +195,7 @@ func (r *taskRun) setAside(ctx context.Context, why string, last *state.Error) {
 	})
 	if err == nil {
 		r.emit(Event{Task: r.id, Kind: SetAside, Text: why})
-	} else if ctx.Err() == nil && !hasCode(err, "needs_human") {
+	} else if ctx.Err() == nil && !hasCode(err, errcode.NeedsHuman) {
 		r.addQuestion(r.id, &state.Error{Message: why + ". And " + refusalOf(err).Message, Fix: refusalOf(err).Fix})
 	}
 }

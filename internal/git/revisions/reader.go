@@ -15,9 +15,8 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/errcode"
 )
-
-const badObject fault.Code = "bad_object"
 
 // Reader reads commits, trees and files. It is safe for concurrent use.
 // go-git decodes them, but `git cat-file --batch` supplies the bytes: go-git cannot open many ordinary repositories.
@@ -117,7 +116,7 @@ func load[T any](
 		return value, err
 	}
 	if err != nil && raw == nil && h.isPartial() {
-		return value, fault.New(fault.BadInput, badObject,
+		return value, fault.New(fault.BadInput, errcode.BadObject,
 			"this is a partial clone, and git could not fetch object %s from its remote", hash).
 			WithFix("make this work with no prompt, then run the same command again: git fetch")
 	}
@@ -125,7 +124,7 @@ func load[T any](
 		value, err = decode(raw)
 	}
 	if err != nil {
-		return value, fault.New(fault.BadInput, badObject, "git object %s cannot be read: %v", hash, err).
+		return value, fault.New(fault.BadInput, errcode.BadObject, "git object %s cannot be read: %v", hash, err).
 			WithFix("git fsck")
 	}
 	cache.put(hash, value, len(raw))

@@ -19,6 +19,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/process"
+	"github.com/notch/notch/state/errcode"
 )
 
 func spec(t *testing.T, command string) Spec {
@@ -209,7 +210,7 @@ func TestWhatCannotRunIsAnError(t *testing.T) {
 	}
 	t.Setenv("PATH", t.TempDir())
 	_, err := Run(t.Context(), spec(t, "true"))
-	if e, ok := errors.AsType[*fault.Error](err); !ok || e.Code != process.NoBash {
+	if e, ok := errors.AsType[*fault.Error](err); !ok || e.Code != errcode.NoBash {
 		t.Errorf("no bash: got %v", err)
 	}
 }

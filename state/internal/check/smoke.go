@@ -11,10 +11,8 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/process"
+	"github.com/notch/notch/state/errcode"
 )
-
-// badPort is the code of a smoke test's port that is out of range.
-const badPort fault.Code = "bad_port"
 
 const (
 	pollInterval = 50 * time.Millisecond
@@ -53,7 +51,7 @@ type SmokeResult struct {
 // something listened there before. Errors are as for Run.
 func Smoke(ctx context.Context, s SmokeSpec) (SmokeResult, error) {
 	if s.Port < 1 || s.Port > math.MaxUint16 {
-		return SmokeResult{}, fault.New(fault.BadInput, badPort, "the smoke test's port, %d, is not from 1 to 65535", s.Port).
+		return SmokeResult{}, fault.New(fault.BadInput, errcode.BadPort, "the smoke test's port, %d, is not from 1 to 65535", s.Port).
 			WithFix("set smoke.port in notch.toml")
 	}
 	if err := ctx.Err(); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/remotes"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
@@ -176,12 +177,12 @@ func (k *Link) GiveBack(ctx context.Context, claims []*Held) error {
 }
 
 func (k *Link) Refused(ref string, rejection remotes.Rejection) error {
-	return fault.New(fault.Refused, "push_refused", "%s refuses %s:\n%s", k.Name, ref, rejection.Said).
+	return fault.New(fault.Refused, errcode.PushRefused, "%s refuses %s:\n%s", k.Name, ref, rejection.Said).
 		WithFix(`get leave to push that ref; for a host that takes only branches, set claim_prefix = "refs/heads/notch-claims" in %s`, config.FileName)
 }
 
 func (k *Link) BranchRefused(ref string, rejection remotes.Rejection) error {
-	return fault.New(fault.Refused, "push_refused", "the push of %s to %s was refused. Nothing is lost, and this clone keeps its claims. git says:\n%s", ref, k.Name, rejection.Said).
+	return fault.New(fault.Refused, errcode.PushRefused, "the push of %s to %s was refused. Nothing is lost, and this clone keeps its claims. git says:\n%s", ref, k.Name, rejection.Said).
 		WithFix("put that right, then: notch sync")
 }
 

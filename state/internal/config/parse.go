@@ -8,11 +8,9 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/charset"
 )
-
-// BadConfig is the code of every failure to read or change notch.toml.
-const BadConfig fault.Code = "bad_config"
 
 // Parse reads the content of notch.toml; no content gives the defaults. An
 // error is a *fault.Error that names the line.
@@ -115,5 +113,5 @@ func lineAt(text string, offset int) int {
 }
 
 func errorAt(line int, format string, args ...any) *fault.Error {
-	return fault.New(fault.BadInput, BadConfig, FileName+":%d: "+format, append([]any{line}, args...)...)
+	return fault.New(fault.BadInput, errcode.BadConfig, FileName+":%d: "+format, append([]any{line}, args...)...)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
 
 const everyKey = `workflow = "tdd"
@@ -229,7 +230,7 @@ func TestErrorsNameTheLineAndAFix(t *testing.T) {
 
 func isBadConfig(err error) bool {
 	e, ok := errors.AsType[*fault.Error](err)
-	return ok && e.Exit == fault.BadInput && e.Code == BadConfig && e.Fix != "" &&
+	return ok && e.Exit == fault.BadInput && e.Code == errcode.BadConfig && e.Fix != "" &&
 		strings.HasPrefix(e.Message, "notch.toml:") && printable(e.Message+e.Fix) == e.Message+e.Fix
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
@@ -14,7 +15,7 @@ import (
 // CheckFailed is the refusal for checks whose last one did not pass.
 func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree git.Checkout) *reply.Error {
 	last := checks[len(checks)-1]
-	code, what := fault.Code("check_failed"), fmt.Sprintf("failed with exit status %d", last.Exit)
+	code, what := errcode.CheckFailed, fmt.Sprintf("failed with exit status %d", last.Exit)
 	switch {
 	case flow.CheckName(last.Name).Reads():
 		what = "failed"
@@ -25,9 +26,9 @@ func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree 
 	case last.Detail != "":
 		what = "failed (" + last.Detail + ")"
 	case last.Outcome == reply.OutcomeTimedOut:
-		code, what = "check_timed_out", "timed out (checks.timeout sets the limit)"
+		code, what = errcode.CheckTimedOut, "timed out (checks.timeout sets the limit)"
 	case last.Outcome == reply.OutcomeNoTests:
-		code, what = "no_tests", "ran no tests, which is never a pass"
+		code, what = errcode.NoTests, "ran no tests, which is never a pass"
 	case last.Exit == 0:
 		what = "exited 0, but its output reports failed tests"
 	}

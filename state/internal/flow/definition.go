@@ -12,6 +12,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/charset"
 )
 
@@ -90,7 +91,7 @@ func read(source []byte) (w *Workflow, faults []error, err error) {
 		return nil, nil, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	for _, key := range meta.Undecoded() {
-		faults = append(faults, flaw(UnknownKey, "unknown key %s", key))
+		faults = append(faults, flaw(errcode.UnknownKey, "unknown key %s", key))
 	}
 	return w, append(faults, validator{w}.faults()...), nil
 }

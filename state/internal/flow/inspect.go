@@ -6,29 +6,20 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Flaw is something wrong with a definition.
 type Flaw struct {
-	Code    fault.Code
+	Code    errcode.Code
 	Message string
 }
 
 func (f Flaw) Error() string { return f.Message }
 
-func flaw(code fault.Code, format string, args ...any) Flaw {
+func flaw(code errcode.Code, format string, args ...any) Flaw {
 	return Flaw{Code: code, Message: fmt.Sprintf(format, args...)}
 }
-
-// The kinds of flaw.
-const (
-	UnknownKey  fault.Code = "unknown_key"
-	Unreachable fault.Code = "unreachable_stage"
-	Unbounded   fault.Code = "unbounded_loop"
-	NoGate      fault.Code = "no_gate"
-	Invalid     fault.Code = "invalid"
-)
 
 // Inspect returns every flaw of a definition: what Parse refuses, and what would
 // run but cannot be meant. It fails only for text that is not a definition at all.
@@ -40,7 +31,7 @@ func Inspect(source []byte) (*Workflow, []Flaw, error) {
 	var flaws []Flaw
 	for _, err := range faults {
 		known, _ := errors.AsType[Flaw](err)
-		flaws = append(flaws, Flaw{Code: cmp.Or(known.Code, Invalid), Message: err.Error()})
+		flaws = append(flaws, Flaw{Code: cmp.Or(known.Code, errcode.Invalid), Message: err.Error()})
 	}
 	if v := (validator{w}); len(w.Stages) > 0 && !v.tooLarge() {
 		flaws = slices.Concat(flaws, v.warnings(), v.routeWarnings())
@@ -58,11 +49,11 @@ func (w validator) routeWarnings() []Flaw {
 	for i := range w.Stages {
 		stage := &w.Stages[i]
 		if !slices.Contains(reached, stage) {
-			flaws = append(flaws, flaw(Unreachable,
+			flaws = append(flaws, flaw(errcode.UnreachableStage,
 				"stage %q is unreachable: no pass, fail, stale or track leads to it", stage.Name))
 		}
 		if w.loopsFreely(stage) {
-			flaws = append(flaws, flaw(Unbounded, "stage %q sends work back in a loop with no bound: "+
+			flaws = append(flaws, flaw(errcode.UnboundedLoop, "stage %q sends work back in a loop with no bound: "+
 				"give its fail a counter, and that a number under [limits]", stage.Name))
 		}
 	}

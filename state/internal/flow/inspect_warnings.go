@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/errcode"
 )
 
 // warnings returns the settings that the engine would pass over, or follow to an end that nobody means.
@@ -12,7 +14,7 @@ import (
 func (w validator) warnings() []Flaw {
 	var flaws []Flaw
 	add := func(format string, args ...any) {
-		flaws = append(flaws, flaw(Invalid, format, args...))
+		flaws = append(flaws, flaw(errcode.Invalid, format, args...))
 	}
 	for _, name := range w.Documents {
 		if !fs.ValidPath(name) {

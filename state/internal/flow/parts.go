@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Part is one of the steps inside a task, with the number of criteria that were planned for it.
@@ -40,10 +41,10 @@ func (t Task) RequirePart(id string) error {
 	case id == "" || stepping && strings.EqualFold(id, part.ID):
 		return nil
 	case stepping:
-		return t.refuse(fault.Refused, "wrong_step",
+		return t.refuse(fault.Refused, errcode.WrongStep,
 			"task %s takes its steps in order, and is on %s, not %s", t.ID, part.ID, id)
 	}
-	return t.refuse(fault.Refused, "wrong_step", "task %s is at stage %s, which has no step %s", t.ID, t.Stage, id)
+	return t.refuse(fault.Refused, errcode.WrongStep, "task %s is at stage %s, which has no step %s", t.ID, t.Stage, id)
 }
 
 // counter returns the stage's counter, of which each step has its own.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Approval is a person's consent to the plan and its documents, as they then were.
@@ -124,7 +125,7 @@ func (p *Plan) accept(e Event) error {
 	case p.Accepted != nil:
 		p.Accepted = &e
 	default:
-		return fault.New(fault.Refused, "not_partial",
+		return fault.New(fault.Refused, errcode.NotPartial,
 			"only a PARTIAL gate, or a final review that waits for a person, can be accepted").WithFix("notch gate")
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Answers holds the fields of a report. A text is a list of one.
@@ -42,11 +43,8 @@ func (a Answers) with(values map[string]string) Answers {
 	return changed
 }
 
-// BadInput is the code of a report or a review that has the wrong shape. It costs no attempt.
-const BadInput fault.Code = "bad_report"
-
 func badInput(format string, args ...any) error {
-	return fault.New(fault.BadInput, BadInput, format, args...)
+	return fault.New(fault.BadInput, errcode.BadReport, format, args...)
 }
 
 // validAnswers refuses a report that lacks a field of the stage's, or gives one a value that it cannot have.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
 
 func (d *draft) waive(e Event) error {
@@ -72,7 +73,7 @@ func (d *draft) askPerson(e Event) error {
 // resolve leaves a spent counter as it is, so the next failure escalates again.
 func (d *draft) resolve(e Event) error {
 	if d.Status != NeedsHuman {
-		return d.task().refuse(fault.Refused, "not_escalated",
+		return d.task().refuse(fault.Refused, errcode.NotEscalated,
 			"task %s is %s, and waits for no person", d.ID, d.Status)
 	}
 	question := *d.escalation

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
 
 // strict has two gates and a limit, so that every rule of the engine is in play.
@@ -84,7 +85,7 @@ func TestRules(t *testing.T) {
 	after := func(events []Event, more ...Event) []Event { return append(append([]Event{}, events...), more...) }
 	for name, c := range map[string]struct {
 		events  []Event
-		refusal fault.Code // of the last event
+		refusal errcode.Code // of the last event
 		status  Status
 		stage   StageName
 	}{
@@ -130,7 +131,7 @@ func TestRules(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMachine(t, strict)
-			var refusal fault.Code
+			var refusal errcode.Code
 			for i, e := range c.events {
 				var refused *fault.Error
 				if err := m.decide(e); errors.As(err, &refused) && i == len(c.events)-1 {

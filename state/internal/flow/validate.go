@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/errcode"
 )
 
 // validator asks whether a definition is sound.
@@ -172,7 +174,7 @@ func (w validator) requireGateAhead(track Track, stage *Stage) error {
 			return fmt.Errorf("passing never leads to a stage with command = %q", Land)
 		}
 		if stage.Sealed() && !gated {
-			return flaw(NoGate, "passing leads to %s, and on to the landing, with no checks that pass", stage.Name)
+			return flaw(errcode.NoGate, "passing leads to %s, and on to the landing, with no checks that pass", stage.Name)
 		}
 	}
 	return nil
@@ -183,7 +185,7 @@ func (w validator) requireOpen(key string, name StageName) error {
 	case stage == nil:
 		return fmt.Errorf("%s = %q names no stage", key, name)
 	case stage.Sealed():
-		return flaw(NoGate, "%s = %q leads to the landing with no checks: name a stage that runs them", key, name)
+		return flaw(errcode.NoGate, "%s = %q leads to the landing with no checks: name a stage that runs them", key, name)
 	}
 	return nil
 }
@@ -191,7 +193,7 @@ func (w validator) requireOpen(key string, name StageName) error {
 func (w validator) requireCounter(counter Counter) error {
 	retries, bounded := w.Limits[counter]
 	if counter != "" && (!bounded || retries < 0 || strings.Contains(string(counter), ":")) {
-		return flaw(Unbounded, "counter %q needs its retries under [limits]", counter)
+		return flaw(errcode.UnboundedLoop, "counter %q needs its retries under [limits]", counter)
 	}
 	return nil
 }

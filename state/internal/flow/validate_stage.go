@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/errcode"
 )
 
 func (w validator) validateStage(s *Stage) error {
@@ -95,7 +97,7 @@ func validateChecks(s *Stage) error {
 	case slices.Index(s.Checks, CheckFormat) > 0 || slices.Contains(all[len(s.Checks):], CheckFormat):
 		return errors.New("format may rewrite files, so it must be the first check")
 	case !slices.ContainsFunc(s.Checks, CheckName.Proves):
-		return flaw(NoGate, "it needs a check other than format and inputs, or it would pass on the agent's word")
+		return flaw(errcode.NoGate, "it needs a check other than format and inputs, or it would pass on the agent's word")
 	}
 	return validChecks(all)
 }

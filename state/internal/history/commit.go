@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/revisions"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/parsed"
@@ -175,7 +176,7 @@ func (o *commitResult) noteRemoval(location plan.Location, parents []revisions.T
 func (w *walk) inherited(ctx context.Context,
 	merge *revisions.Revision, parents []revisions.Tree, location plan.Location, v invariant.Violation,
 ) (bool, error) {
-	if len(parents) != 2 || v.Code != invariant.Rewritten && v.Code != invariant.TaskRemoved {
+	if len(parents) != 2 || v.Code != errcode.RecordRewritten && v.Code != errcode.TaskInFlightRemoved {
 		return false, nil
 	}
 	base, err := w.mergeBase(ctx, merge.Parents[0], merge.Parents[1])
@@ -183,7 +184,7 @@ func (w *walk) inherited(ctx context.Context,
 		return false, err
 	}
 	for i, side := range parents {
-		if v.Code == invariant.Rewritten {
+		if v.Code == errcode.RecordRewritten {
 			if same(side, merge.Files, v.File) && same(parents[1-i], base, v.File) {
 				return true, nil
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
@@ -132,7 +133,7 @@ func (w *walk) accept(ctx context.Context, faults []*Fault) error {
 // decide says what has settled the fault. Where nothing has, it gives the fault a fix that works on the tip.
 func (c faultCheck) decide(earlier []*Fault) (Settlement, error) {
 	switch c.Code {
-	case invariant.UnprovenTick:
+	case errcode.UnprovenTick:
 		i, found := slices.BinarySearchFunc(c.after.Plan.Tasks, c.Line, func(t *plan.Task, line int) int {
 			return t.Line - line
 		})
@@ -140,15 +141,15 @@ func (c faultCheck) decide(earlier []*Fault) (Settlement, error) {
 			return "", nil
 		}
 		return c.tick(c.after.Plan.Tasks[i]), nil
-	case invariant.EarlyStep:
+	case errcode.EarlyStep:
 		return Harmless, nil // notch's own commits carry such a step along
-	case invariant.Rewritten, invariant.BadJournal:
+	case errcode.RecordRewritten, errcode.BadJournal:
 		return c.record(earlier)
-	case invariant.BadPlan:
+	case errcode.BadPlan:
 		return repairedIf(c.end.Unreadable == nil), nil
-	case invariant.NewPlanError:
+	case errcode.PlanError:
 		return repairedIf(c.end.Unreadable == nil && !c.errorStands()), nil
-	case invariant.ApprovedEdited:
+	case errcode.ApprovedChanged:
 		c.Fix = c.restoreCommand()
 		return repairedIf(c.approvalHolds()), nil
 	}
@@ -183,7 +184,7 @@ func (c faultCheck) tick(ticked *plan.Task) Settlement {
 		task.IsParent() && task.ChildrenDone():
 		return Earned
 	}
-	if c.Code == invariant.UnprovenTick {
+	if c.Code == errcode.UnprovenTick {
 		c.Line = task.Line
 	}
 	if state.Status != flow.Done && !state.InFlight() && !task.IsParent() {
@@ -212,7 +213,7 @@ func (c faultCheck) record(earlier []*Fault) (Settlement, error) {
 	id := plan.ID(strings.TrimSuffix(path.Base(c.File), ".ndjson"))
 	was, ticked := c.before.Plan.Task(id), c.after.Plan.Task(id)
 	newlyTicked := ticked != nil && ticked.Mark == plan.Done && (was == nil || was.Mark != plan.Done)
-	if c.Code == invariant.BadJournal && newlyTicked {
+	if c.Code == errcode.BadJournal && newlyTicked {
 		c.Message += fmt.Sprintf(". The same commit ticked task %s", id)
 		return c.tick(ticked), nil
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -25,7 +26,7 @@ func PlanFingerprint(p *plan.Plan) string { return Fingerprint(p.WithoutProgress
 // ApprovedChanged returns the violation of rule 6 that changing the document is.
 func ApprovedChanged(file string) Violation {
 	return Violation{
-		Rule: ApprovalsHold, Code: ApprovedEdited, File: file, Line: 1, Fix: restore(file),
+		Rule: ApprovalsHold, Code: errcode.ApprovedChanged, File: file, Line: 1, Fix: restore(file),
 		Message: "an approved document does not change while tasks are in flight. " +
 			"If the design must change, a person runs `notch reset`",
 	}
@@ -74,7 +75,7 @@ func (j *judge) anyInFlight(p *plan.Plan) bool {
 // Unreviewed returns the violation of rule 5 that committing in a task's tree is, for the reason given.
 func Unreviewed(file, why, fix string) Violation {
 	return Violation{
-		Rule: OnlyReviewedCode, Code: UnreviewedCode, File: file, Line: 1, Fix: fix,
+		Rule: OnlyReviewedCode, Code: errcode.UnreviewedCode, File: file, Line: 1, Fix: fix,
 		Message: "only the reviewed tree is committed, and " + why,
 	}
 }
@@ -82,7 +83,7 @@ func Unreviewed(file, why, fix string) Violation {
 // CodeInHome returns the violation of rule 5 that committing code beside a wave is.
 func CodeInHome(file, inFlight, fix string) Violation {
 	return Violation{
-		Rule: OnlyReviewedCode, Code: HomeCommit, File: file, Line: 1, Fix: fix,
+		Rule: OnlyReviewedCode, Code: errcode.WaveInFlight, File: file, Line: 1, Fix: fix,
 		Message: "code is not committed here by hand while a wave is in flight: " + inFlight +
 			". Work in the task's worktree. (A person can allow it: home_commits = true in notch.toml.)",
 	}

@@ -9,9 +9,9 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/parsed"
 	"github.com/notch/notch/state/internal/plan"
@@ -31,26 +31,10 @@ const (
 	OnlyDoneLands
 )
 
-// The codes of a violation.
-const (
-	UnprovenTick   fault.Code = "unproven_tick"
-	EarlyStep      fault.Code = "early_step"
-	Rewritten      fault.Code = "record_rewritten"
-	BadJournal     fault.Code = "bad_journal"
-	BadPlan        fault.Code = "bad_plan"
-	NewPlanError   fault.Code = "plan_error"
-	TaskRemoved    fault.Code = "task_in_flight_removed"
-	StateOnBranch  fault.Code = "state_on_task_branch"
-	UnreviewedCode fault.Code = "unreviewed_code"
-	HomeCommit     fault.Code = "wave_in_flight"
-	ApprovedEdited fault.Code = "approved_changed"
-	MergedByHand   fault.Code = "task_branch_merged"
-)
-
 // Violation is one broken rule.
 type Violation struct {
 	Rule    Rule
-	Code    fault.Code
+	Code    errcode.Code
 	File    string
 	Line    int
 	Message string
@@ -127,7 +111,7 @@ func restoreFrom(commit, file string) string {
 // OnTaskBranch returns the violation of rule 4 that changing the state file on a task's branch is.
 func OnTaskBranch(path, fix string) Violation {
 	return Violation{
-		Rule: BranchesLeaveState, Code: StateOnBranch, File: path, Line: 1, Fix: fix,
+		Rule: BranchesLeaveState, Code: errcode.StateOnTaskBranch, File: path, Line: 1, Fix: fix,
 		Message: "a task branch changes no state file. " +
 			"notch ticks the box itself; make any other edit of it in the main checkout",
 	}
@@ -136,7 +120,7 @@ func OnTaskBranch(path, fix string) Violation {
 // BranchMergedByHand returns the violation of rule 7 that bringing the task's branch home with git is.
 func BranchMergedByHand(file string, task *plan.Task, branch, fix string) Violation {
 	return Violation{
-		Rule: OnlyDoneLands, Code: MergedByHand, File: file, Line: task.Line, Fix: fix,
+		Rule: OnlyDoneLands, Code: errcode.TaskBranchMerged, File: file, Line: task.Line, Fix: fix,
 		Message: fmt.Sprintf("this brings in %s, the branch of task %s, which comes home only through `notch done`. "+
 			"Its work is safe on that branch", branch, task.ID),
 	}
@@ -144,7 +128,7 @@ func BranchMergedByHand(file string, task *plan.Task, branch, fix string) Violat
 
 func (j *judge) add(v Violation) {
 	for _, known := range j.violations {
-		if known.Code == BadJournal && known == v {
+		if known.Code == errcode.BadJournal && known == v {
 			return
 		}
 	}
@@ -155,7 +139,7 @@ func (j *judge) add(v Violation) {
 func (j *judge) reportUnreadable(err error) {
 	if bad, ok := errors.AsType[*journal.Error](err); ok {
 		j.add(Violation{
-			Rule: RecordsOnlyGrow, Code: BadJournal, File: bad.File, Line: bad.Line,
+			Rule: RecordsOnlyGrow, Code: errcode.BadJournal, File: bad.File, Line: bad.Line,
 			Message: "the journal cannot be read: " + bad.Problem.Error(), Fix: bad.Fix(),
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -26,11 +27,11 @@ func JudgeCommit(location plan.Location, changes []Change) ([]Violation, error) 
 		}
 		// A record that either side had and the merge loses is lost, whatever the other side had.
 		violations = slices.DeleteFunc(violations, func(v Violation) bool {
-			return v.Code != Rewritten && v.Code != TaskRemoved && !slices.Contains(there, v)
+			return v.Code != errcode.RecordRewritten && v.Code != errcode.TaskInFlightRemoved && !slices.Contains(there, v)
 		})
 		for _, v := range there {
-			sameRecord := func(known Violation) bool { return known.Code == Rewritten && known.File == v.File }
-			if v.Code != Rewritten || !loses(location, change, v.File) || slices.ContainsFunc(violations, sameRecord) {
+			sameRecord := func(known Violation) bool { return known.Code == errcode.RecordRewritten && known.File == v.File }
+			if v.Code != errcode.RecordRewritten || !loses(location, change, v.File) || slices.ContainsFunc(violations, sameRecord) {
 				continue
 			}
 			v.Message = "journals, discoveries, logs and reviews only grow, " +

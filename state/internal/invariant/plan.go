@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -38,7 +39,7 @@ func (j *judge) planFile(source []byte) error {
 
 func (j *judge) unreadablePlan(why *plan.ReadError) {
 	j.add(Violation{
-		Rule: PlanStaysSound, Code: BadPlan, File: j.plan.File, Line: max(why.Line, 1),
+		Rule: PlanStaysSound, Code: errcode.BadPlan, File: j.plan.File, Line: max(why.Line, 1),
 		Message: "the plan cannot be read: " + why.Problem, Fix: why.Fix,
 	})
 }
@@ -60,7 +61,7 @@ func (j *judge) newErrors(before, after []plan.Diagnostic) {
 			continue
 		}
 		j.add(Violation{
-			Rule: PlanStaysSound, Code: NewPlanError, File: j.plan.File, Line: d.Line,
+			Rule: PlanStaysSound, Code: errcode.PlanError, File: j.plan.File, Line: d.Line,
 			Message: "the plan gains an error: " + d.Message, Fix: "notch lint --plan " + shell.Quote(j.plan.File),
 		})
 	}
@@ -84,7 +85,7 @@ func (j *judge) tasksInFlight(before, after *plan.Plan) {
 			continue
 		}
 		j.add(Violation{
-			Rule: PlanStaysSound, Code: TaskRemoved, File: j.plan.File, Line: was.Line,
+			Rule: PlanStaysSound, Code: errcode.TaskInFlightRemoved, File: j.plan.File, Line: was.Line,
 			Message: fmt.Sprintf("task %s is in flight, so it cannot be deleted or renumbered. "+
 				"Put it back, and release it first", was.ID),
 			Fix: fmt.Sprintf("notch release %s --reason REASON --plan %s", was.ID, shell.Quote(j.plan.File)),

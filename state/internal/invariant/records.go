@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/record"
@@ -23,7 +24,7 @@ func (j *judge) record(file string) error {
 	after, afterErr := j.After(file)
 	if over := limit.Exceeded(afterErr); over != nil {
 		j.add(Violation{
-			Rule: RecordsOnlyGrow, Code: Rewritten, File: file, Line: 1,
+			Rule: RecordsOnlyGrow, Code: errcode.RecordRewritten, File: file, Line: 1,
 			Message: "the record cannot be read: " + over.Error(), Fix: restore(file),
 		})
 		return nil //nolint:nilerr // it is the change's fault, and no failed read
@@ -55,7 +56,7 @@ func (j *judge) growth(file string, before, after []byte, deleted bool) {
 			what = "this change deletes it"
 		}
 		j.add(Violation{
-			Rule: RecordsOnlyGrow, Code: Rewritten, File: file, Line: line,
+			Rule: RecordsOnlyGrow, Code: errcode.RecordRewritten, File: file, Line: line,
 			Message: "journals, discoveries, logs and reviews only grow, and " + what,
 			Fix:     restore(file),
 		})
@@ -126,7 +127,7 @@ func (j *judge) markers(file string, before, after []byte) {
 	if bytes.Count(after, []byte(marker)) > bytes.Count(before, []byte(marker)) {
 		line := 1 + bytes.Count(after[:bytes.LastIndex(after, []byte(marker))], []byte("\n"))
 		j.add(Violation{
-			Rule: RecordsOnlyGrow, Code: Rewritten, File: file, Line: line,
+			Rule: RecordsOnlyGrow, Code: errcode.RecordRewritten, File: file, Line: line,
 			Message: "the board gains conflict markers",
 			Fix: "keep the lines of both sides in " + shell.Quote(file) +
 				", delete the markers, and stage it again",

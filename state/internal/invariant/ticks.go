@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -81,7 +82,7 @@ func (j *judge) tick(now *plan.Task, adoptions *flow.Plan) {
 		mark = "[-]"
 	}
 	j.add(Violation{
-		Rule: TicksAreEarned, Code: UnprovenTick, File: j.plan.File, Line: now.Line,
+		Rule: TicksAreEarned, Code: errcode.UnprovenTick, File: j.plan.File, Line: now.Line,
 		Message: fmt.Sprintf("task %s is ticked without proof: %s. Put the box back to %s. "+
 			"(For work done before notch, a person runs `notch adopt`.)", now.ID, why, mark),
 		Fix: fix + " --plan " + shell.Quote(j.plan.File),
@@ -105,7 +106,7 @@ func (j *judge) steps(was, now *plan.Task) {
 		j.reportUnreadable(err)
 		if err == nil && task.Workflow == nil {
 			j.add(Violation{
-				Rule: TicksAreEarned, Code: EarlyStep, File: j.plan.File, Line: box.Line,
+				Rule: TicksAreEarned, Code: errcode.EarlyStep, File: j.plan.File, Line: box.Line,
 				Message: fmt.Sprintf("a step of task %s is ticked, and the task has not been started", now.ID),
 				Fix:     task.Next() + " --plan " + shell.Quote(j.plan.File),
 			})

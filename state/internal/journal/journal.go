@@ -16,6 +16,7 @@ import (
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/ndjson"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -201,7 +202,7 @@ func Encode(e flow.Event) ([]byte, error) {
 		return nil, err
 	}
 	if record.Len() > ndjson.MaxRecord {
-		return nil, fault.New(fault.BadInput, "too_large",
+		return nil, fault.New(fault.BadInput, errcode.TooLarge,
 			"the %s event would take %d bytes, and a record may take 1 MiB", e.Kind, record.Len()).
 			WithFix("shorten the text, or commit the files that --keep-dirty would list")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/background"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -66,7 +67,7 @@ func Done(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.T
 			return result, err
 		}
 	}
-	return nil, fault.New(fault.Busy, "moved", "home's code changed during each of %d tries to land task %s", landingTries, task.ID).
+	return nil, fault.New(fault.Busy, errcode.Moved, "home's code changed during each of %d tries to land task %s", landingTries, task.ID).
 		WithFix("notch done %s", task.ID)
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -58,7 +59,7 @@ func requireLandable(ctx context.Context, w *workspace.Workspace, stage reply.St
 		return err
 	}
 	if changed := work.ChangedRules(w); len(changed) > 0 && !w.State.Track.Judges {
-		return fault.New(fault.Refused, "config_changed", "task %s changes %s, which says how it is judged. Undo that change and verify again, or have a person excuse it", w.Task.ID, prose.SomeOf(changed)).
+		return fault.New(fault.Refused, errcode.ConfigChanged, "task %s changes %s, which says how it is judged. Undo that change and verify again, or have a person excuse it", w.Task.ID, prose.SomeOf(changed)).
 			WithFix("%s", w.State.WaiveCommand(flow.GateConfig))
 	}
 	return w.TransactAt(ctx, false, func(tx *store.Transaction) error {

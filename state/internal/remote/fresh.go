@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/internal/git/remotes"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -23,7 +23,7 @@ func WithFreshClaims(ctx context.Context, s *store.Snapshot) (*store.Snapshot, e
 		return nil, err
 	}
 	_, err = s.Link().Refresh(ctx, head.Branch)
-	if err != nil && reply.Explain(err).Code == remotes.Unreachable {
+	if err != nil && reply.Explain(err).Code == errcode.RemoteUnreachable {
 		s.Note("%s cannot be reached, so other clones may hold tasks that this one does not know of.",
 			s.Settings.Remote)
 		return s, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/journal"
 )
 
@@ -25,14 +26,11 @@ const (
 	ExitNeedsHuman = fault.NeedsHuman // a person must decide
 )
 
-// Code names a kind of Error or Violation, such as "stale_evidence". A code never changes.
-type Code = fault.Code
-
 // Error is a failure that names the next move.
 type Error struct {
-	Exit    Exit   `json:"-"`
-	Code    Code   `json:"code"`
-	Message string `json:"message"`
+	Exit    Exit         `json:"-"`
+	Code    errcode.Code `json:"code"`
+	Message string       `json:"message"`
 	// Fix is a shell command wherever one can help.
 	Fix     string       `json:"fix"`
 	Details ErrorDetails `json:"-"`
@@ -74,24 +72,24 @@ func Explain(err error) *Error {
 	switch {
 	case errors.As(err, &explained):
 		return explained
-	case errors.As(err, &bad) && errors.As(bad.Problem, &refusal) && refusal.Code == "symlink":
+	case errors.As(err, &bad) && errors.As(bad.Problem, &refusal) && refusal.Code == errcode.Symlink:
 		return Explain(refusal)
 	case errors.As(err, &bad):
-		return &Error{Exit: ExitBadInput, Code: "bad_journal", Message: bad.Error(), Fix: bad.Fix()}
+		return &Error{Exit: ExitBadInput, Code: errcode.BadJournal, Message: bad.Error(), Fix: bad.Fix()}
 	case errors.As(err, &refusal):
 		return &Error{Exit: refusal.Exit, Code: refusal.Code, Message: refusal.Message, Fix: refusal.Fix}
 	case errors.Is(err, context.Canceled):
-		return &Error{Exit: ExitRefused, Code: "interrupted", Message: "interrupted; no result was recorded", Fix: "notch next"}
+		return &Error{Exit: ExitRefused, Code: errcode.Interrupted, Message: "interrupted; no result was recorded", Fix: "notch next"}
 	case errors.As(err, &failed):
-		return &Error{Exit: ExitRefused, Code: "git_failed", Message: prose.LastLines(err.Error(), 30), Fix: "put right what git names, then run the same command again"}
+		return &Error{Exit: ExitRefused, Code: errcode.GitFailed, Message: prose.LastLines(err.Error(), 30), Fix: "put right what git names, then run the same command again"}
 	case errors.Is(err, syscall.ENOSPC):
-		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "make room on that disk, then run the same command again"}
+		return &Error{Exit: ExitBadInput, Code: errcode.FileError, Message: err.Error(), Fix: "make room on that disk, then run the same command again"}
 	case errors.As(err, &file) && limit.Exceeded(err) != nil:
-		return &Error{Exit: ExitBadInput, Code: "too_large", Message: err.Error(), Fix: "shorten " + shell.Operand(file.Path)}
+		return &Error{Exit: ExitBadInput, Code: errcode.TooLarge, Message: err.Error(), Fix: "shorten " + shell.Operand(file.Path)}
 	case errors.As(err, &file):
-		return &Error{Exit: ExitBadInput, Code: "file_error", Message: err.Error(), Fix: "ls -ld " + shell.Operand(file.Path)}
+		return &Error{Exit: ExitBadInput, Code: errcode.FileError, Message: err.Error(), Fix: "ls -ld " + shell.Operand(file.Path)}
 	}
-	return &Error{Exit: ExitBadInput, Code: "failed", Message: err.Error(), Fix: "put that right, then run the same command again"}
+	return &Error{Exit: ExitBadInput, Code: errcode.Failed, Message: err.Error(), Fix: "put that right, then run the same command again"}
 }
 
 // InFile returns the error with the name of the file that it is about.

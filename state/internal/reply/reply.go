@@ -1,6 +1,9 @@
 package reply
 
-import "github.com/notch/notch/state/internal/plan"
+import (
+	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/plan"
+)
 
 // Reply is the part that every result has.
 type Reply struct {
@@ -29,11 +32,11 @@ const (
 
 // Diagnostic is something wrong with a plan.
 type Diagnostic struct {
-	File     string   `json:"file"`
-	Line     int      `json:"line"`
-	Severity Severity `json:"severity"`
-	Code     Code     `json:"code"`
-	Message  string   `json:"message"`
+	File     string       `json:"file"`
+	Line     int          `json:"line"`
+	Severity Severity     `json:"severity"`
+	Code     errcode.Code `json:"code"`
+	Message  string       `json:"message"`
 }
 
 // Assessment is the part of a report that says whether all is well. A report that finds a fault is no error of the method's.

@@ -9,6 +9,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 )
 
 // LockName names a file lock. The kernel frees one when its holder dies, so none is ever stale.
@@ -37,7 +38,7 @@ func (r *Repo) Lock(ctx context.Context, name LockName) (unlock func(), err erro
 		defer cancel()
 	}
 	if err = await(ctx, file); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.Busy, "locked", "another notch command has held %s for %s", file.Path(), statePatience).
+		return nil, fault.New(fault.Busy, errcode.Locked, "another notch command has held %s for %s", file.Path(), statePatience).
 			WithFix("run the same command again")
 	} else if err != nil {
 		return nil, err

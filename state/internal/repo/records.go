@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/search"
@@ -27,7 +28,7 @@ func (r *Repo) ReadBoard(name string) (*board.Board, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return &board.Board{}, nil
 	case err == nil && !info.Mode().IsRegular():
-		return nil, fault.New(fault.BadInput, "file_error", "%s is not a plain file", name).WithFix("ls -ld %s", shell.Quote(r.Path(name)))
+		return nil, fault.New(fault.BadInput, errcode.FileError, "%s is not a plain file", name).WithFix("ls -ld %s", shell.Quote(r.Path(name)))
 	case err == nil && info.Size() > limit.Records:
 		return nil, limit.Check(r.Path(name), info.Size())
 	}

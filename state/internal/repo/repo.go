@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/parsed"
@@ -75,7 +76,7 @@ func Open(options Options) (*Repo, error) {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
-		return nil, reply.Explain(fault.New(fault.BadInput, "no_directory", "the working directory cannot be used: %v", err).
+		return nil, reply.Explain(fault.New(fault.BadInput, errcode.NoDirectory, "the working directory cannot be used: %v", err).
 			WithFix("cd to a folder of the repository"))
 	}
 	r := &Repo{Options: options, Dir: dir, Memo: &parsed.Memo{}, actor: &answer{}, gitVersion: &answer{}}

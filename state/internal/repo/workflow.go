@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -41,11 +42,11 @@ func (r *Repo) Workflow(name string) (*flow.Workflow, error) {
 func IsWorkflowFile(name string) bool { return strings.HasSuffix(name, ".toml") && fs.ValidPath(name) }
 
 func UnknownWorkflow(name string) *fault.Error {
-	return fault.New(fault.BadInput, "unknown_workflow", "there is no workflow %q. Name one of %s, or a .toml file of the repository", name, prose.SomeOf(flow.Builtins()))
+	return fault.New(fault.BadInput, errcode.UnknownWorkflow, "there is no workflow %q. Name one of %s, or a .toml file of the repository", name, prose.SomeOf(flow.Builtins()))
 }
 
 func BadWorkflow(name string, err error) error {
-	return fault.New(fault.BadInput, "bad_workflow", "%s: %v", name, err).WithFix("edit %s", shell.Operand(name))
+	return fault.New(fault.BadInput, errcode.BadWorkflow, "%s: %v", name, err).WithFix("edit %s", shell.Operand(name))
 }
 
 func KnownLintRules(w *flow.Workflow) error {

@@ -16,13 +16,11 @@ import (
 	"unicode"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/markdown"
 )
-
-// badRubric is the code of every failure to read a rubric.
-const badRubric fault.Code = "bad_rubric"
 
 // maxBytes is the size of the largest rubric.
 const maxBytes = 1 << 20
@@ -177,5 +175,5 @@ func normalize(key string) string {
 
 func errorAt(line int, format string, args ...any) *fault.Error {
 	problem := fmt.Sprintf(format, args...)
-	return fault.New(fault.BadInput, badRubric, "the rubric cannot be read at line %d: %s", line, problem)
+	return fault.New(fault.BadInput, errcode.BadRubric, "the rubric cannot be read at line %d: %s", line, problem)
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/risky"
@@ -223,8 +222,6 @@ func InOrder(findings []risky.Finding) []risky.Finding {
 	slices.SortStableFunc(findings, func(a, b risky.Finding) int { return strings.Compare(a.Path, b.Path) })
 	return slices.CompactFunc(findings, func(a, b risky.Finding) bool { return a.Path == b.Path })
 }
-
-const RiskyFile fault.Code = "risky_file"
 
 func List(findings []risky.Finding) string {
 	texts := make([]string, len(findings))

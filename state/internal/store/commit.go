@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
@@ -47,7 +48,7 @@ func (tx *Transaction) ListUncommitted(ctx context.Context) ([]git.Uncommitted, 
 	tx.Uncommitted = []git.Uncommitted{}
 	for _, file := range files {
 		if file.Ignored && file.Path == s.File {
-			return nil, fault.New(fault.Refused, "plan_ignored", "git ignores %s, and notch keeps its proof in commits", s.File).
+			return nil, fault.New(fault.Refused, errcode.PlanIgnored, "git ignores %s, and notch keeps its proof in commits", s.File).
 				WithFix("git -C %s add -f -- %s", shell.Quote(s.Repo.Home.Root), shell.Pathspecs(s.File))
 		}
 		// An ignore rule such as *.ndjson must not keep the proof out, nor may an editor's litter or a project's code come in.
@@ -109,7 +110,7 @@ func (tx *Transaction) Ticked(ctx context.Context, task *plan.Task) (bool, error
 		return false, nil
 	}
 	violations, err := tx.Violations(ctx)
-	return !slices.ContainsFunc(violations, func(v invariant.Violation) bool { return v.Code == invariant.UnprovenTick && v.Line == task.Line }), err
+	return !slices.ContainsFunc(violations, func(v invariant.Violation) bool { return v.Code == errcode.UnprovenTick && v.Line == task.Line }), err
 }
 
 // RequireValid refuses a state commit that the hook would, so a hand edit cannot ride in on notch's own.
@@ -119,7 +120,7 @@ func (tx *Transaction) RequireValid(ctx context.Context) error {
 	}
 	violations, err := tx.Violations(ctx)
 	// A ticked step finishes no task, and may date from before notch: it must not hold up other work.
-	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return v.Code == invariant.EarlyStep })
+	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return v.Code == errcode.EarlyStep })
 	if err != nil || len(violations) == 0 {
 		return err
 	}
@@ -183,7 +184,7 @@ func (tx *Transaction) RequireHarmless(ctx context.Context, names []string) erro
 	if err != nil || len(findings) == 0 {
 		return err
 	}
-	return fault.New(fault.Refused, screen.RiskyFile, "this command would commit what notch does not commit unasked: %s. "+
+	return fault.New(fault.Refused, errcode.RiskyFile, "this command would commit what notch does not commit unasked: %s. "+
 		"Move each out of the plan's folder, or take the secret out of it. "+
 		"If one does belong in the repository, commit it yourself", screen.List(findings)).WithFix("notch next")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/repo"
@@ -40,7 +41,7 @@ func (s *Snapshot) RequireDocuments() error {
 	if len(missing) == 0 {
 		return nil
 	}
-	return fault.New(fault.Refused, "missing_document", "no task starts while a required document is missing: %s", prose.SomeOf(missing)).
+	return fault.New(fault.Refused, errcode.MissingDocument, "no task starts while a required document is missing: %s", prose.SomeOf(missing)).
 		WithFix("write %s, then: notch next", shell.Operand(missing[0]))
 }
 

@@ -2,7 +2,7 @@ package submission
 
 import (
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/errcode"
 )
 
 // Input is the JSON that an agent hands in.
@@ -21,6 +21,6 @@ func BadShape(err error, input Input, shape, command string) error {
 	if input.File != "" {
 		source = input.File + ": "
 	}
-	return fault.New(fault.BadInput, flow.BadInput, "%s%v. Nothing is recorded, and no attempt is spent. The shape is:\n%s", source, err, shape).
+	return fault.New(fault.BadInput, errcode.BadReport, "%s%v. Nothing is recorded, and no attempt is spent. The shape is:\n%s", source, err, shape).
 		WithFix("%s", command)
 }

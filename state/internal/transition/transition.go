@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -66,7 +67,7 @@ func RequireReason(command string, id reply.TaskID, reason string) error {
 	if id == "" {
 		id = "TASK"
 	}
-	return fault.New(fault.BadInput, "usage", "%s needs a reason, which goes on record", command).
+	return fault.New(fault.BadInput, errcode.Usage, "%s needs a reason, which goes on record", command).
 		WithFix("notch %s %s --reason REASON", command, shell.Quote(string(id)))
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -35,7 +36,7 @@ func objection(tx *store.Transaction, task *plan.Task) (plan.ID, string, error) 
 			return "", "", state.RequireActive()
 		case state.Stage == "" || state.Last.Kind == flow.Resolved:
 		case !state.InFlight() && (review.Phase != task.Phase || !state.MayRestart()):
-			return "", "", fault.New(fault.NeedsHuman, "needs_human", "reopening task %s needs a person's answer to the phase review, task %s, which has stepped aside. Take that up first", task.ID, review.ID).
+			return "", "", fault.New(fault.NeedsHuman, errcode.NeedsHuman, "reopening task %s needs a person's answer to the phase review, task %s, which has stepped aside. Take that up first", task.ID, review.ID).
 				WithFix("%s", policy.NextCommand(s, review))
 		case review.Phase != task.Phase:
 			return review.ID, fmt.Sprintf("the fault is said to lie in task %s, of an earlier phase", task.ID), nil

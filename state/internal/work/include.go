@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/workspace"
@@ -52,6 +53,6 @@ func pathInTree(w *workspace.Workspace, typed string) (string, error) {
 			return name, nil
 		}
 	}
-	return "", fault.New(fault.BadInput, "usage", "--include takes a file or a folder inside %s, and %q is none",
+	return "", fault.New(fault.BadInput, errcode.Usage, "--include takes a file or a folder inside %s, and %q is none",
 		w.Tree.Root, typed).WithFix("%s", w.CommandAgain())
 }

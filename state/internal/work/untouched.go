@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/reply"
@@ -88,7 +89,7 @@ func treeChanged(w *workspace.Workspace, written, rewritten []string) *fault.Err
 			rules = append(rules, name)
 		}
 	}
-	return fault.New(fault.Refused, "tree_changed",
+	return fault.New(fault.Refused, errcode.TreeChanged,
 		"files changed while the checks ran, so nothing is recorded: %s. %s",
 		prose.SomeOf(written), advice).WithFix("%s", w.IgnoreCommand(rules))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
@@ -163,7 +164,7 @@ func gateRefusal(w *workspace.Workspace, stage *flow.Stage, e flow.Event, checks
 			return nil
 		}
 		refusal := describe.CheckFailed(w.Snapshot, w.State, checks, w.Tree)
-		if w.State.Track.ReviewsPhase() && stage.Name == w.State.Track.First && refusal.Code == "check_failed" && !checks[len(checks)-1].Missing {
+		if w.State.Track.ReviewsPhase() && stage.Name == w.State.Track.First && refusal.Code == errcode.CheckFailed && !checks[len(checks)-1].Missing {
 			refusal.Message += " If the cause lies in a task, reopen it; this review then starts over. If not, remove the cause and verify again."
 			refusal.Fix = "notch reopen TASK --reason REASON"
 		}
@@ -175,7 +176,7 @@ func gateRefusal(w *workspace.Workspace, stage *flow.Stage, e flow.Event, checks
 		}
 		return nil
 	}
-	refusal := fault.New(fault.Refused, "not_red", "stage %s needs a changed test file and tests that fail, and %s. Only a person may excuse it: %s.",
+	refusal := fault.New(fault.Refused, errcode.NotRed, "stage %s needs a changed test file and tests that fail, and %s. Only a person may excuse it: %s.",
 		stage.Name, flow.NotRed(e.TestFiles, e.Checks), w.Snapshot.Runnable(w.State.WaiveCommand(flow.Gate(stage.Name))))
 	if len(e.TestFiles) == 0 && len(w.Changes) > 0 {
 		w.Snapshot.Note("None of these is a test file, by test_files in notch.toml: %s.", prose.SomeOf(git.Paths(w.Changes)))

@@ -8,7 +8,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/submission"
 )
@@ -37,7 +37,7 @@ func (w *Workspace) leaveInputOut(ctx context.Context, input submission.Input) e
 
 // RefuseInput is the refusal of input that has the wrong shape. It records nothing, so it costs no attempt.
 func (w *Workspace) RefuseInput(err error, input submission.Input, shape, command string) error {
-	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code != flow.BadInput {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code != errcode.BadReport {
 		return err
 	}
 	if w.submission != "" {

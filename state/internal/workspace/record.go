@@ -7,6 +7,7 @@ import (
 	"github.com/notch/notch/internal/background"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
@@ -75,7 +76,7 @@ func (w *Workspace) RecordIn(ctx context.Context, tx *store.Transaction, events 
 // finishKilled writes and commits what follows from a task's last event, since the command that is
 // now refused may be the repeat of one that was killed just after that event.
 func finishKilled(ctx context.Context, s *store.Snapshot, typed reply.TaskID, refusal error) {
-	if !slices.Contains([]reply.Code{"wrong_stage", "needs_human", "not_started"}, reply.Explain(refusal).Code) {
+	if !slices.Contains([]errcode.Code{errcode.WrongStage, errcode.NeedsHuman, errcode.NotStarted}, reply.Explain(refusal).Code) {
 		return
 	}
 	task, state, err := s.Find(typed)
@@ -105,7 +106,7 @@ func (w *Workspace) TransactAt(ctx context.Context, shared bool, decide func(*st
 			return err
 		}
 		if state.Last.Seq != w.State.Last.Seq && (!shared || state.Stage != w.State.Stage) {
-			return fault.New(fault.Busy, "moved", "task %s was moved by another command meanwhile, so this result does not count", w.Task.ID).
+			return fault.New(fault.Busy, errcode.Moved, "task %s was moved by another command meanwhile, so this result does not count", w.Task.ID).
 				WithFix("notch show %s", w.Task.ID)
 		}
 		return decide(tx)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/risky"
 	"github.com/notch/notch/state/internal/screen"
@@ -56,7 +57,7 @@ func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) e
 		fix = untrack + " " + shell.Pathspecs(indexed...) + " && " + fix
 	}
 	include := w.Snapshot.Runnable("notch verify " + w.State.ID + " --include PATH")
-	return fault.New(fault.Refused, screen.RiskyFile, "task %s has what notch does not commit unasked: %s. "+
+	return fault.New(fault.Refused, errcode.RiskyFile, "task %s has what notch does not commit unasked: %s. "+
 		"Have git ignore each, in %s, or move it out of the tree. "+
 		"If one does belong in the repository, `%s` takes it, on record",
 		w.Task.ID, screen.List(findings), filepath.Join(w.Tree.Root, ".gitignore"), include).WithFix("%s", fix)

@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
 )
@@ -89,7 +90,7 @@ func (w *Workspace) RequireNoStrays(ctx context.Context) error {
 }
 
 func (w *Workspace) NotWork(why string, names, ignorable []string) error {
-	return fault.New(fault.Refused, "tree_changed", "these %s, so they do not count as the task's work: %s. "+
+	return fault.New(fault.Refused, errcode.TreeChanged, "these %s, so they do not count as the task's work: %s. "+
 		"If they are your own, `git add` them; if not, remove them or list them in .gitignore", why, prose.SomeOf(names)).
 		WithFix("%s", w.IgnoreCommand(ignorable))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
 )
@@ -58,7 +59,7 @@ func ForkPoint(ctx context.Context, repo git.Checkout, task, home git.Head, know
 		}
 	}
 	if base == "" {
-		return "", fault.New(fault.Refused, "unrelated_branch", "the task's branch shares no history with home").
+		return "", fault.New(fault.Refused, errcode.UnrelatedBranch, "the task's branch shares no history with home").
 			WithFix("git log --oneline %s", shell.Quote(task.Branch))
 	}
 	return base, nil

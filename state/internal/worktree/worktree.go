@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -66,7 +67,7 @@ func at(s *store.Snapshot, path string) (git.Checkout, bool) {
 func RequireFreePath(s *store.Snapshot, id plan.ID, path string) error {
 	s.Repo.Home.Repair(path)
 	if RootDir(s) == s.Repo.Home.Root {
-		return fault.New(fault.BadInput, config.BadConfig, "%s: worktree_dir is the repository itself", config.FileName).
+		return fault.New(fault.BadInput, errcode.BadConfig, "%s: worktree_dir is the repository itself", config.FileName).
 			WithFix(`set worktree_dir = ".worktrees" in %s`, config.FileName)
 	}
 	if tree, ok := at(s, path); ok {
@@ -76,7 +77,7 @@ func RequireFreePath(s *store.Snapshot, id plan.ID, path string) error {
 	} else if entries, _ := os.ReadDir(path); len(entries) == 0 {
 		return nil
 	}
-	return fault.New(fault.Refused, "path_taken", "%s is where the worktree of task %s goes, and it holds something else", path, id).
+	return fault.New(fault.Refused, errcode.PathTaken, "%s is where the worktree of task %s goes, and it holds something else", path, id).
 		WithFix("mv %s %s", shell.Quote(path), shell.Quote(path+".old"))
 }
 

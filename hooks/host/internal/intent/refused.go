@@ -6,6 +6,7 @@ import (
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/errcode"
 )
 
 // notch refuses the commands that are a person's.
@@ -30,7 +31,7 @@ func (c command) notch() []Intent {
 		return nil
 	}
 	return []Intent{{Path: movedTo(c.dir, flags), Refusal: &state.Error{
-		Exit: state.ExitRefused, Code: "for_a_person",
+		Exit: state.ExitRefused, Code: errcode.ForAPerson,
 		Message: "`notch " + name + "` is a person's decision, so an agent does not run it",
 		Fix:     "say why it is needed, and ask a person to run it in their own terminal",
 	}}}
@@ -66,7 +67,7 @@ func (c command) git() []Intent {
 		return nil
 	}
 	return []Intent{{Path: movedTo(c.dir, global), Refusal: &state.Error{
-		Exit: state.ExitRefused, Code: "skips_hooks",
+		Exit: state.ExitRefused, Code: errcode.SkipsHooks,
 		Message: "this command skips git's hooks, which guard the plan",
 		Fix:     "run it with the hooks on, and put right what they name; if that cannot be done, ask a person",
 	}}}
