@@ -141,7 +141,7 @@ func (i *InstallResult) install(s slot, ours block) (Outcome, error) {
 		theirs.before = shebang
 		err = makeFolder(filepath.Dir(s.path))
 	case s.access == tracked && !isRegular(s.path):
-		return "", fault.New(fault.BadInput, errcode.HookNotInstalled,
+		return "", fault.BadInput(errcode.HookNotInstalled,
 			"%s is a link, and notch edits nothing through one", s.path).
 			WithFix("add this line to the script: %s || exit 1", s.name.command())
 	case s.access == tracked:
@@ -170,7 +170,7 @@ func unclosed(path string, s script) error {
 	if !s.unclosed {
 		return nil
 	}
-	return fault.New(fault.BadInput, errcode.HookDamaged,
+	return fault.BadInput(errcode.HookDamaged,
 		"%s has the line %q and not %q, so notch cannot tell its block from your lines", path, blockStart, blockEnd).
 		WithFix("delete the notch block from %s by hand, then run the same command again", shell.Quote(path))
 }
@@ -214,7 +214,7 @@ func isNeighbourLink(path, folder string) bool {
 func moveAside(path string, name Name) error {
 	folder, kept := filepath.Dir(path), keptPath(path, name)
 	if isKept(path, name) {
-		return fault.New(fault.BadInput, errcode.HookNotInstalled,
+		return fault.BadInput(errcode.HookNotInstalled,
 			"%s would move to %s, where an earlier hook of yours lies", path, kept).
 			WithFix("remove the one that you no longer want, then run: %s", installCommand)
 	}

@@ -43,7 +43,7 @@ func findLayout(ctx context.Context, dir string) (*layout, error) {
 	dir, err := filepath.Abs(dir)
 	checkout, ok := git.Find(dir)
 	if err != nil || !ok {
-		return nil, fault.New(fault.BadInput, errcode.NoRepository,
+		return nil, fault.BadInput(errcode.NoRepository,
 			"%s is not in a git repository, so it has no hooks", dir).
 			WithFix("git init")
 	}

@@ -13,10 +13,10 @@ type Exit int
 
 // The exit statuses of a failure.
 const (
-	Refused    Exit = 1 // a rule refused it, or a check failed
-	BadInput   Exit = 2 // bad usage, or input that cannot be read
-	Busy       Exit = 3 // someone else holds it; a retry may work
-	NeedsHuman Exit = 4 // a person must decide
+	ExitRefused    Exit = 1 // a rule refused it, or a check failed
+	ExitBadInput   Exit = 2 // bad usage, or input that cannot be read
+	ExitBusy       Exit = 3 // someone else holds it; a retry may work
+	ExitNeedsHuman Exit = 4 // a person must decide
 )
 
 // Error is a failure that names the next move.
@@ -31,6 +31,26 @@ type Error struct {
 // New returns a failure whose message is formatted as by fmt.Sprintf.
 func New(exit Exit, code errcode.Code, format string, args ...any) *Error {
 	return &Error{Exit: exit, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Refused returns the failure of a rule or a check.
+func Refused(code errcode.Code, format string, args ...any) *Error {
+	return New(ExitRefused, code, format, args...)
+}
+
+// BadInput returns the failure of bad usage, or of input that cannot be read.
+func BadInput(code errcode.Code, format string, args ...any) *Error {
+	return New(ExitBadInput, code, format, args...)
+}
+
+// Busy returns a failure that a retry may cure.
+func Busy(code errcode.Code, format string, args ...any) *Error {
+	return New(ExitBusy, code, format, args...)
+}
+
+// NeedsHuman returns a failure that a person must answer.
+func NeedsHuman(code errcode.Code, format string, args ...any) *Error {
+	return New(ExitNeedsHuman, code, format, args...)
 }
 
 // WithFix sets the fix, formatted as by fmt.Sprintf, and returns e.

@@ -87,7 +87,7 @@ func (g Config) UserName(ctx context.Context) (string, error) {
 	}
 	ident, err := g.in.Command("var", "GIT_AUTHOR_IDENT").Line(ctx)
 	if err != nil {
-		return "", fault.New(fault.BadInput, errcode.NoIdentity, "git does not know who you are, so notch cannot commit").
+		return "", fault.BadInput(errcode.NoIdentity, "git does not know who you are, so notch cannot commit").
 			WithFix("git config user.name NAME && git config user.email EMAIL")
 	}
 	name, _, _ := strings.Cut(ident, " <")

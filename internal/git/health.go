@@ -22,7 +22,7 @@ func (c Checkout) Version(ctx context.Context) (string, error) {
 	version := strings.TrimPrefix(line, "git version ")
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major*1000+minor < 2038 {
-		return version, fault.New(fault.BadInput, errcode.OldGit, "notch needs git 2.38 or later; this is %q", line).WithFix(UpgradeFix)
+		return version, fault.BadInput(errcode.OldGit, "notch needs git 2.38 or later; this is %q", line).WithFix(UpgradeFix)
 	}
 	return version, nil
 }

@@ -130,7 +130,7 @@ func (c Checkout) RequireOwn() error {
 	}
 	const message = "%s is a copy of the worktree %s, and git would change that one's branch from here. " +
 		"Work in the original, or copy the whole repository"
-	return fault.New(fault.Refused, errcode.CopiedWorktree, message, c.Root, original).WithFix("cd %s", shell.Quote(original))
+	return fault.Refused(errcode.CopiedWorktree, message, c.Root, original).WithFix("cd %s", shell.Quote(original))
 }
 
 // Foreign reports whether path holds a worktree of another repository, as one that a copy has on record does.

@@ -147,7 +147,7 @@ func (k Call) attempt(ctx context.Context) (string, error) {
 		said := strings.TrimSpace(stderr.String() + "\n" + stdout.String())
 		return stdout.String(), &Error{Command: k.Args[0], Exit: exited.ExitCode(), Output: said}
 	}
-	return "", fault.New(fault.BadInput, errcode.NoGit, "cannot run git: %v", err).WithFix(UpgradeFix)
+	return "", fault.BadInput(errcode.NoGit, "cannot run git: %v", err).WithFix(UpgradeFix)
 }
 
 func (k Call) Run(ctx context.Context) error {
@@ -181,7 +181,7 @@ func (c Checkout) locked(err error) error {
 	if !Exists(lock) {
 		return err
 	}
-	return fault.New(fault.Busy, errcode.IndexLocked,
+	return fault.Busy(errcode.IndexLocked,
 		"%s exists: another git command is running, or one crashed. Wait and try again; remove it only if no git is running", lock).
 		WithFix("rm %s", shell.Quote(lock))
 }

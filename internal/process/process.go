@@ -41,7 +41,7 @@ type Ending struct {
 func Run(ctx context.Context, s Spec, out io.Writer) (Ending, error) {
 	bash, err := exec.LookPath("bash")
 	if err != nil {
-		return Ending{}, fault.New(fault.BadInput, errcode.NoBash, "checks run with bash, which is not on PATH").WithFix("install bash, or add its folder to PATH")
+		return Ending{}, fault.BadInput(errcode.NoBash, "checks run with bash, which is not on PATH").WithFix("install bash, or add its folder to PATH")
 	}
 	// A failed start would blame bash for a missing folder.
 	if _, err := os.Stat(cmp.Or(s.Dir, ".")); err != nil {

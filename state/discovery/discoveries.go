@@ -123,7 +123,7 @@ func periodOf(since, until string) (*period, error) {
 		err = errors.New("--since is later than --until")
 	}
 	if err != nil {
-		return nil, fault.New(fault.BadInput, errcode.Usage, "%v", err).WithFix("notch discoveries --since 2h")
+		return nil, fault.BadInput(errcode.Usage, "%v", err).WithFix("notch discoveries --since 2h")
 	}
 	return &p, nil
 }

@@ -51,9 +51,9 @@ func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, 
 		defer unlock()
 		record, err := entry.Record(time.Now())
 		if errors.Is(err, ndjson.ErrTooLarge) {
-			return nil, fault.New(fault.BadInput, errcode.TooLarge, "nothing was noted: the %v", err).WithFix("put the details in a file, and note its path")
+			return nil, fault.BadInput(errcode.TooLarge, "nothing was noted: the %v", err).WithFix("put the details in a file, and note its path")
 		} else if err != nil {
-			return nil, fault.New(fault.BadInput, errcode.BadNote, "nothing was noted: %v", err).WithFix("%s", noteExample)
+			return nil, fault.BadInput(errcode.BadNote, "nothing was noted: %v", err).WithFix("%s", noteExample)
 		}
 		if err := requireBoard(ctx, s); err != nil {
 			return nil, err
@@ -75,12 +75,12 @@ func entry(ctx context.Context, s *store.Snapshot, request NoteRequest) (board.E
 	text := strings.TrimSpace(request.Text)
 	switch {
 	case (text == "") == (request.Data == nil):
-		return entry, fault.New(fault.BadInput, errcode.Usage, "a note needs either a JSON object, by --data or --from, or a text").WithFix("%s", noteExample)
+		return entry, fault.BadInput(errcode.Usage, "a note needs either a JSON object, by --data or --from, or a text").WithFix("%s", noteExample)
 	case text != "":
 		entry.Type = cmp.Or(entry.Type, "note")
 		entry.Data, _ = json.Marshal(map[string]string{"summary": text})
 	case entry.Type == "":
-		return entry, fault.New(fault.BadInput, errcode.Usage, "a note needs --type; `notch note --help` lists the known types").WithFix("%s", noteExample)
+		return entry, fault.BadInput(errcode.Usage, "a note needs --type; `notch note --help` lists the known types").WithFix("%s", noteExample)
 	}
 	actor, err := s.Repo.Actor(ctx)
 	entry.Worker = cmp.Or(strings.TrimSpace(request.Worker), s.Repo.Options.Actor, entry.Task, actor)

@@ -50,7 +50,7 @@ type SearchRequest struct{ Words []string }
 func Search(r *repo.Repo, request SearchRequest) (*SearchResult, error) {
 	words := slices.DeleteFunc(slices.Clone(request.Words), func(word string) bool { return strings.TrimSpace(word) == "" })
 	if len(words) == 0 {
-		return nil, reply.Explain(fault.New(fault.BadInput, errcode.Usage, "search needs a word to look for").WithFix("notch search WORD"))
+		return nil, reply.Explain(fault.BadInput(errcode.Usage, "search needs a word to look for").WithFix("notch search WORD"))
 	}
 	choices, err := store.Choices(r)
 	var plans []plan.Location

@@ -69,7 +69,7 @@ type examination struct {
 // command of the repository's. Whatever it cannot read is a problem, so it goes on to the rest.
 func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorResult, error) {
 	if request.Idle < 0 {
-		return nil, reply.Explain(fault.New(fault.BadInput, errcode.Usage, "--idle is a length of time, such as 90m or 48h").WithFix("notch doctor --help"))
+		return nil, reply.Explain(fault.BadInput(errcode.Usage, "--idle is a length of time, such as 90m or 48h").WithFix("notch doctor --help"))
 	}
 	if r.Options.Plan != "" && r.ConfigErr == nil {
 		// A plan that is misnamed is the caller's mistake, and no problem.
@@ -154,6 +154,6 @@ func (e *examination) conclude() {
 	}
 	if errs > 0 {
 		first := e.Problems[0]
-		e.Failure, e.Next = reply.Explain(fault.New(fault.Refused, first.Code, "errors in this installation: %d", errs).WithFix("%s", first.Fix)), nil
+		e.Failure, e.Next = reply.Explain(fault.Refused(first.Code, "errors in this installation: %d", errs).WithFix("%s", first.Fix)), nil
 	}
 }

@@ -179,7 +179,7 @@ func (p *planExamination) examinePlace(ctx context.Context, task *plan.Task, sta
 	case lost && p.repo.Exists(filepath.Join(path, ".git")):
 		p.addFixable(p.problem(reply.SeverityError, errcode.WorktreeUnlinked, task, "has a worktree that git has lost track of, as after a move: "+path, ""), func() error {
 			if p.repo.Home.Repair(path); !worktrees.Populated(path) {
-				return fault.New(fault.Refused, errcode.WorktreeUnlinked, "git has no record of it").WithFix("mv %s %s && %s", shell.Quote(path), shell.Quote(path+".old"), s.Runnable("notch start "+id))
+				return fault.Refused(errcode.WorktreeUnlinked, "git has no record of it").WithFix("mv %s %s && %s", shell.Quote(path), shell.Quote(path+".old"), s.Runnable("notch start "+id))
 			}
 			return nil
 		})

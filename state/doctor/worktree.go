@@ -121,7 +121,7 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 				e.Notes = append(e.Notes, s.Notes.List...)
 				return err
 			}
-			return fault.New(fault.Refused, errcode.WorktreeOrphaned, "%s", cmp.Or(strings.Join(s.Notes.List, " "), "it is in use again")).WithFix("git worktree list")
+			return fault.Refused(errcode.WorktreeOrphaned, "%s", cmp.Or(strings.Join(s.Notes.List, " "), "it is in use again")).WithFix("git worktree list")
 		})
 	}
 }

@@ -78,7 +78,7 @@ func Begin(ctx context.Context, r *repo.Repo) (*Session, error) {
 			return nil, err
 		}
 		if !taken {
-			return nil, fault.New(fault.Busy, errcode.Claimed, "another `notch run` is working on %s", current.Name).
+			return nil, fault.Busy(errcode.Claimed, "another `notch run` is working on %s", current.Name).
 				WithFix("notch watch")
 		}
 		s.unlock = unlock

@@ -105,14 +105,14 @@ func requireGateRequest(s *store.Snapshot, request GateRequest) error {
 	unknown := slices.IndexFunc(request.Skip, func(step reply.Gate) bool { return !slices.Contains(s.Workflow.Gate, flow.CheckName(step)) })
 	switch {
 	case len(s.Workflow.Gate) == 0:
-		return fault.New(fault.Refused, errcode.NoGate, "workflow %s has no final gate", s.Workflow.Name).WithFix("notch next")
+		return fault.Refused(errcode.NoGate, "workflow %s has no final gate", s.Workflow.Name).WithFix("notch next")
 	case request.Review.JSON != nil && (s.Workflow.GateReview == nil || request.Accept):
-		return fault.New(fault.BadInput, errcode.Usage, "--from hands in the final review of a workflow that has one, and does not go with --accept").WithFix("notch gate")
+		return fault.BadInput(errcode.Usage, "--from hands in the final review of a workflow that has one, and does not go with --accept").WithFix("notch gate")
 	case unknown >= 0:
-		return fault.New(fault.BadInput, errcode.Usage, "%q is not a step of the gate; these are: %s", request.Skip[unknown], prose.SomeOf(s.Workflow.Gate)).
+		return fault.BadInput(errcode.Usage, "%q is not a step of the gate; these are: %s", request.Skip[unknown], prose.SomeOf(s.Workflow.Gate)).
 			WithFix("notch gate --skip STEP --reason REASON")
 	case request.Accept && len(request.Skip) > 0, (request.Accept || len(request.Skip) > 0) && strings.TrimSpace(request.Reason) == "":
-		return fault.New(fault.BadInput, errcode.Usage, "give either --skip or --accept, with a reason, which goes on record").WithFix("notch gate --skip STEP --reason REASON")
+		return fault.BadInput(errcode.Usage, "give either --skip or --accept, with a reason, which goes on record").WithFix("notch gate --skip STEP --reason REASON")
 	}
 	return nil
 }

@@ -114,7 +114,7 @@ func readFinalReview(ctx context.Context, s *store.Snapshot, input submission.In
 	case s.PlanState.Stuck():
 		return flow.Review{}, policy.FinalReviewStuck(s)
 	case flow.Among(authors, actor):
-		return flow.Review{}, fault.New(fault.Refused, errcode.SelfReview, "%s implemented a part of the plan, and cannot review it. Hand its brief to a fresh agent", actor).
+		return flow.Review{}, fault.Refused(errcode.SelfReview, "%s implemented a part of the plan, and cannot review it. Hand its brief to a fresh agent", actor).
 			WithFix("notch brief --gate")
 	}
 	review, err := submission.Review(rubric, input.JSON, submission.ReviewFlags{})
@@ -144,7 +144,7 @@ func reviewedFinally(ctx context.Context, tx *store.Transaction, review flow.Rev
 		return err
 	}
 	if s.PlanState.Gated == nil {
-		return fault.New(fault.Busy, errcode.Moved, "the plan was moved by another command meanwhile").WithFix("notch next")
+		return fault.Busy(errcode.Moved, "the plan was moved by another command meanwhile").WithFix("notch next")
 	}
 	if last := s.PlanState.Judged; last != nil && last.Actor == tx.Actor && s.PlanState.Passed() && recordedAlike(*last.Review, review) {
 		s.Note("That review is on record already.")

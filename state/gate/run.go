@@ -40,14 +40,14 @@ func runFinalGate(ctx context.Context, s *store.Snapshot, request GateRequest) (
 		return e, nil, err
 	}
 	if s.Settings.Checks.Test == "" && !slices.Contains(request.Skip, reply.Gate(flow.CheckTest)) {
-		return e, nil, fault.New(fault.Refused, errcode.NoChecks, "a gate without tests is never a pass: set checks.test in notch.toml").WithFix("notch init --test COMMAND")
+		return e, nil, fault.Refused(errcode.NoChecks, "a gate without tests is never a pass: set checks.test in notch.toml").WithFix("notch init --test COMMAND")
 	}
 	unlock, taken, err := s.Repo.TryLock(s.Local.GateLock())
 	if err != nil {
 		return e, nil, err
 	}
 	if !taken {
-		return e, nil, fault.New(fault.Busy, errcode.Claimed, "the final gate is already running").WithFix("notch status")
+		return e, nil, fault.Busy(errcode.Claimed, "the final gate is already running").WithFix("notch status")
 	}
 	defer unlock()
 	run := &finalRun{CheckTree: worktree.GateTree(s)}
@@ -74,7 +74,7 @@ func requireCleanHome(ctx context.Context, s *store.Snapshot, head git.Head) err
 	if err != nil || len(dirty) == 0 {
 		return err
 	}
-	return fault.New(fault.Refused, errcode.DirtyTree, "without worktrees the gate runs in home, where these are uncommitted: %s. Commit them, or move them aside", prose.SomeOf(dirty)).WithFix("notch gate")
+	return fault.Refused(errcode.DirtyTree, "without worktrees the gate runs in home, where these are uncommitted: %s. Commit them, or move them aside", prose.SomeOf(dirty)).WithFix("notch gate")
 }
 
 // prepare gives the gate a tree that holds home's commit and nothing else, and runs setup there.
@@ -97,7 +97,7 @@ func (f *finalRun) prepare(ctx context.Context, head git.Head) (*flow.Code, erro
 	if command := f.Snapshot.Settings.Checks.Setup; err == nil && command != "" {
 		var setup flow.Result
 		if setup, err = f.run(ctx, flow.CheckSetup, command); err == nil && setup.Outcome() != flow.Passed {
-			err = reply.Detailed(fault.New(fault.Refused, errcode.CheckFailed, "setup failed, so the gate did not run").WithFix("notch gate"), reply.ErrorDetails{Checks: f.failures})
+			err = reply.Detailed(fault.Refused(errcode.CheckFailed, "setup failed, so the gate did not run").WithFix("notch gate"), reply.ErrorDetails{Checks: f.failures})
 		}
 	}
 	commit := flow.Hash(head.Commit)

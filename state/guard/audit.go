@@ -235,12 +235,12 @@ func (a *auditRun) conclude() {
 			commits = append(commits, git.OID(v.Commit).Short())
 		}
 		first := a.Violations[0]
-		refusal = fault.New(fault.Refused, first.Code, "commits that break the plan's rules: %s", prose.SomeOf(slices.Compact(commits))).WithFix("%s", first.Fix)
+		refusal = fault.Refused(first.Code, "commits that break the plan's rules: %s", prose.SomeOf(slices.Compact(commits))).WithFix("%s", first.Fix)
 		if accept := history.AcceptCommand(git.OID(first.Commit)); first.Task == "" && first.Fix != accept {
 			a.Notes = append(a.Notes, "If a change was meant, a person can accept it: "+accept)
 		}
 	} else if i := slices.IndexFunc(a.Checks, func(c reply.Check) bool { return c.Outcome != reply.OutcomePassed }); i >= 0 {
-		refusal = fault.New(fault.Refused, errcode.CheckFailed, "check %s does not pass on a fresh checkout of %s", a.Checks[i].Name, a.tip.ID.Short()).
+		refusal = fault.Refused(errcode.CheckFailed, "check %s does not pass on a fresh checkout of %s", a.Checks[i].Name, a.tip.ID.Short()).
 			WithFix("mend what it names and commit, then: notch audit --rerun")
 	}
 	if refusal != nil {

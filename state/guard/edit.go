@@ -54,7 +54,7 @@ func CheckEdit(r *repo.Repo, edit FileEdit) error {
 func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit) error {
 	next := "notch next --plan " + shell.Quote(location.File)
 	refuse := func(code errcode.Code, line int, message, fix string) error {
-		return fault.New(fault.Refused, code, "%s:%d: %s", file, line, message).WithFix("%s", fix)
+		return fault.Refused(code, "%s:%d: %s", file, line, message).WithFix("%s", fix)
 	}
 	const ticked = "this edit ticks a box. Leave that to notch, which ticks it when the task's checks have passed and it has landed"
 	switch {

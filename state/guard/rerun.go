@@ -27,12 +27,12 @@ import (
 
 func (request AuditRequest) validate() error {
 	if len(request.Skip) > 0 && !request.Rerun {
-		return fault.New(fault.BadInput, errcode.Usage, "--skip goes with --rerun").WithFix("notch audit --help")
+		return fault.BadInput(errcode.Usage, "--skip goes with --rerun").WithFix("notch audit --help")
 	}
 	skippable := slices.DeleteFunc(runner.RerunOrder(), func(name flow.CheckName) bool { return name == flow.CheckTest })
 	for _, name := range request.Skip {
 		if !slices.Contains(skippable, flow.CheckName(name)) {
-			return fault.New(fault.BadInput, errcode.Usage, "%q cannot be skipped; these can: %s", name, prose.SomeOf(skippable)).WithFix("notch audit --help")
+			return fault.BadInput(errcode.Usage, "%q cannot be skipped; these can: %s", name, prose.SomeOf(skippable)).WithFix("notch audit --help")
 		}
 	}
 	return nil
@@ -86,7 +86,7 @@ func (a *auditRun) rerun(ctx context.Context) error {
 // dueChecks returns each command once: those of notch.toml, and those of the tasks that landed in the range.
 func (a *auditRun) dueChecks() ([]dueCheck, error) {
 	if a.config == nil {
-		return nil, fault.New(fault.BadInput, errcode.NotInitialized, "commit %s has no %s, so there are no checks to run", a.tip.ID.Short(), config.FileName).WithFix("%s", a.Next[0])
+		return nil, fault.BadInput(errcode.NotInitialized, "commit %s has no %s, so there are no checks to run", a.tip.ID.Short(), config.FileName).WithFix("%s", a.Next[0])
 	}
 	var due []dueCheck
 	add := func(name flow.CheckName, commands []string, settings config.Settings) {
@@ -112,7 +112,7 @@ func (a *auditRun) dueChecks() ([]dueCheck, error) {
 		add(flow.CheckTask, own, settings)
 	}
 	if !slices.ContainsFunc(due, func(c dueCheck) bool { return c.Name == flow.CheckTest }) {
-		return nil, fault.New(fault.Refused, errcode.NoChecks, "a run without tests is never a pass: set checks.test in %s, and commit it", config.FileName).WithFix("notch init --test COMMAND")
+		return nil, fault.Refused(errcode.NoChecks, "a run without tests is never a pass: set checks.test in %s, and commit it", config.FileName).WithFix("notch init --test COMMAND")
 	}
 	if len(a.request.Skip) > 0 {
 		a.Notes = append(a.Notes, "Skipped: "+prose.SomeOf(a.request.Skip)+".")

@@ -57,7 +57,7 @@ func Brief(ctx context.Context, r *repo.Repo, request BriefRequest) (*BriefResul
 	return store.OnPlan(r, func(s *store.Snapshot) (*BriefResult, error) {
 		switch {
 		case request.Planner && request.Gate, (request.Planner || request.Gate) && request.Task != "":
-			return nil, fault.New(fault.BadInput, errcode.Usage, "give only one of TASK, --planner and --gate").WithFix("notch next")
+			return nil, fault.BadInput(errcode.Usage, "give only one of TASK, --planner and --gate").WithFix("notch next")
 		case request.Planner:
 			return plannerBrief(s, request)
 		case request.Gate:
@@ -114,7 +114,7 @@ func taskBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 func render(s *store.Snapshot, b brief.Brief, frame string, jobs ...string) (*BriefResult, error) {
 	text, err := brief.Render(b, s.Repo.Confined(s.Settings.Briefs), frame, jobs...)
 	if err != nil {
-		return nil, fault.New(fault.BadInput, errcode.BadTemplate, "%s: %v", s.Settings.Briefs, err).WithFix("mend or remove that template, then: %s", strings.TrimSpace("notch brief "+b.Task))
+		return nil, fault.BadInput(errcode.BadTemplate, "%s: %v", s.Settings.Briefs, err).WithFix("mend or remove that template, then: %s", strings.TrimSpace("notch brief "+b.Task))
 	}
 	return &BriefResult{Reply: reply.Reply{Next: []string{b.Command}}, Role: b.Role, Brief: text}, nil
 }

@@ -37,9 +37,9 @@ func plannerBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error)
 	begun := slices.ContainsFunc(s.Plan.Tasks, func(t *plan.Task) bool { return t.Mark != plan.Pending })
 	switch {
 	case !s.Workflow.Planner:
-		return nil, fault.New(fault.Refused, errcode.NoPlanner, "workflow %s has no planner's brief", s.Workflow.Name).WithFix("notch next")
+		return nil, fault.Refused(errcode.NoPlanner, "workflow %s has no planner's brief", s.Workflow.Name).WithFix("notch next")
 	case begun && !s.Unplanned():
-		return nil, fault.New(fault.Refused, errcode.Planned, "%s has its tasks, and work on them has begun", s.File).WithFix("notch next")
+		return nil, fault.Refused(errcode.Planned, "%s has its tasks, and work on them has begun", s.File).WithFix("notch next")
 	}
 	b := planBrief(s, request, "planner")
 	b.Text, b.Command = s.Plan.Body(), s.Runnable("notch lint")
@@ -52,7 +52,7 @@ func plannerBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error)
 func gateBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*BriefResult, error) {
 	review := s.Workflow.GateReview
 	if review == nil {
-		return nil, fault.New(fault.Refused, errcode.NoGate, "workflow %s has no final review", s.Workflow.Name).WithFix("notch next")
+		return nil, fault.Refused(errcode.NoGate, "workflow %s has no final review", s.Workflow.Name).WithFix("notch next")
 	}
 	switch err := policy.RequireAllTicked(s); {
 	case err != nil:
@@ -60,7 +60,7 @@ func gateBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 	case s.PlanState.Stuck():
 		return nil, policy.FinalReviewStuck(s)
 	case !s.PlanState.Checked():
-		return nil, fault.New(fault.Refused, errcode.GateOwed, "the final review comes after the gate's checks, and they have not passed").WithFix("notch gate")
+		return nil, fault.Refused(errcode.GateOwed, "the final review comes after the gate's checks, and they have not passed").WithFix("notch gate")
 	}
 	b := planBrief(s, request, cmp.Or(review.Role, "reviewer"))
 	tasks := slices.DeleteFunc(slices.Clone(s.Plan.Tasks), (*plan.Task).IsParent)

@@ -32,7 +32,7 @@ func List(r *repo.Repo, request ListRequest) (*ListResult, error) {
 	return store.OnPlan(r, func(current *store.Snapshot) (*ListResult, error) {
 		known := []reply.Status{reply.StatusPending, reply.StatusInProgress, reply.StatusBlocked, reply.StatusNeedsHuman, reply.StatusDone}
 		if i := slices.IndexFunc(statuses, func(s reply.Status) bool { return !slices.Contains(known, s) }); i >= 0 {
-			return nil, fault.New(fault.BadInput, errcode.Usage, "%q is not a status; these are: %s", statuses[i], prose.SomeOf(known)).WithFix("notch list --status pending")
+			return nil, fault.BadInput(errcode.Usage, "%q is not a status; these are: %s", statuses[i], prose.SomeOf(known)).WithFix("notch list --status pending")
 		}
 		if err := describe.ReplayAll(current); err != nil {
 			return nil, err

@@ -41,7 +41,7 @@ type TierResult struct {
 // Tier scores a task. It needs no repository; a plan that is named may override the models.
 func Tier(r *repo.Repo, request TierRequest) (*TierResult, error) {
 	if request.Files < 0 || request.Domains < 0 {
-		return nil, reply.Explain(fault.New(fault.BadInput, errcode.Usage, "--files and --domains are counts, so neither can be below 0").WithFix("notch tier --help"))
+		return nil, reply.Explain(fault.BadInput(errcode.Usage, "--files and --domains are counts, so neither can be below 0").WithFix("notch tier --help"))
 	}
 	if r.ConfigErr != nil {
 		return nil, reply.Explain(r.ConfigErr)

@@ -87,7 +87,7 @@ func knownGoals(s *store.Snapshot, task *plan.Task, typed []Goal) ([]Goal, error
 			return strings.EqualFold(fold.Replace(string(name)), fold.Replace(strings.TrimSpace(string(goal))))
 		})
 		if at < 0 {
-			return nil, fault.New(fault.BadInput, errcode.Usage, "%q is no status or stage; these are: %s", goal, prose.List(known, len(known))).
+			return nil, fault.BadInput(errcode.Usage, "%q is no status or stage; these are: %s", goal, prose.List(known, len(known))).
 				WithFix("notch wait %s --for done", task.ID)
 		}
 		goals[i] = known[at]
@@ -147,6 +147,6 @@ func (w *waiter) timeout(after time.Duration) error {
 	if w.problem != nil {
 		where = reply.Explain(w.problem).Message
 	}
-	return reply.Detailed(fault.New(fault.Refused, errcode.Timeout, "task %s did not reach %s in %s: %s", w.id, prose.SomeOf(w.goals), after, where).
+	return reply.Detailed(fault.Refused(errcode.Timeout, "task %s did not reach %s in %s: %s", w.id, prose.SomeOf(w.goals), after, where).
 		WithFix("notch show %s", shell.Quote(string(w.id))), reply.ErrorDetails{Task: &w.last})
 }

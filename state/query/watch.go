@@ -91,7 +91,7 @@ func follow(ctx context.Context, r *repo.Repo, c store.Choice, visit func(*store
 }
 
 func cannotWatch(err error) error {
-	return fault.New(fault.BadInput, errcode.CannotWatch, "the system will not report changes to files: %v", err).
+	return fault.BadInput(errcode.CannotWatch, "the system will not report changes to files: %v", err).
 		WithFix("close other watchers, or raise the limit: fs.inotify.max_user_instances and max_user_watches on Linux, ulimit -n on macOS")
 }
 

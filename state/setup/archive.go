@@ -93,13 +93,13 @@ func requireComplete(tx *store.Transaction) error {
 	}
 	switch {
 	case len(open) > 0:
-		return fault.New(fault.Refused, errcode.PlanOpen, "%s cannot be archived while these tasks are open: %s", s.Name, prose.SomeOf(open)).WithFix("notch next")
+		return fault.Refused(errcode.PlanOpen, "%s cannot be archived while these tasks are open: %s", s.Name, prose.SomeOf(open)).WithFix("notch next")
 	case s.PlanState.Approval != nil && s.PlanState.Approval.Workflow != s.Workflow.Name:
 		return policy.RequireNewWork(s)
 	case s.GateOwed() && !s.WorkLeft() && !s.PredatesNotch():
-		return fault.New(fault.Refused, errcode.PlanOpen, "%s cannot be archived before its final gate has passed", s.Name).WithFix("notch gate")
+		return fault.Refused(errcode.PlanOpen, "%s cannot be archived before its final gate has passed", s.Name).WithFix("notch gate")
 	case s.WorkLeft() || len(s.Plan.Tasks) == 0:
-		return fault.New(fault.Refused, errcode.PlanOpen, "%s is not complete: it has no tasks, or open checkboxes under no task", s.Name).WithFix("notch lint")
+		return fault.Refused(errcode.PlanOpen, "%s is not complete: it has no tasks, or open checkboxes under no task", s.Name).WithFix("notch lint")
 	}
 	return nil
 }
@@ -132,7 +132,7 @@ func moveTo(ctx context.Context, tx *store.Transaction, to plan.Location) error 
 	}
 	for _, m := range moves(tx, to) {
 		if tx.Snapshot.Repo.Exists(m.To) {
-			return fault.New(fault.Refused, errcode.PathTaken, "%s already exists", m.To).WithFix("git mv %s %s", shell.Operand(m.To), shell.Operand(m.To+"-old"))
+			return fault.Refused(errcode.PathTaken, "%s already exists", m.To).WithFix("git mv %s %s", shell.Operand(m.To), shell.Operand(m.To+"-old"))
 		}
 		tracked, err := committedUnder(ctx, tx, m.From)
 		if err != nil {
@@ -165,7 +165,7 @@ func committedUnder(ctx context.Context, tx *store.Transaction, name string) ([]
 		}
 	}
 	if len(edited) > 0 {
-		return nil, fault.New(fault.Refused, errcode.DirtyTree, "these would move with the plan, and have uncommitted changes: %s", prose.SomeOf(edited)).
+		return nil, fault.Refused(errcode.DirtyTree, "these would move with the plan, and have uncommitted changes: %s", prose.SomeOf(edited)).
 			WithFix("git -C %s commit -m MESSAGE -- %s", shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
 	}
 	return s.Repo.Home.Tracked(ctx, name)
@@ -186,7 +186,7 @@ func requireUnclaimed(ctx context.Context, s *store.Snapshot) error {
 	seen := s.Link().LastSeen()
 	for _, ref := range slices.Sorted(maps.Keys(seen)) {
 		if id, ours := strings.CutPrefix(ref, s.ClaimRef("")); ours && s.Plan.Task(plan.ID(id)) != nil {
-			return fault.New(fault.Busy, errcode.Claimed, "%s cannot be archived while task %s is claimed by %s, in another clone", s.Name, id, seen[ref].Holder).WithFix("notch sync")
+			return fault.Busy(errcode.Claimed, "%s cannot be archived while task %s is claimed by %s, in another clone", s.Name, id, seen[ref].Holder).WithFix("notch sync")
 		}
 	}
 	return nil

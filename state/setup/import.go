@@ -30,7 +30,7 @@ func readTable(r *repo.Repo, d *draft) error {
 	}
 	data, err := limit.ReadNamed(d.From, plan.MaxBytes)
 	if err != nil {
-		return fault.New(fault.BadInput, errcode.FileError, "--from: %v", err).WithFix("name a CSV file, as in: notch new NAME --from tasks.csv")
+		return fault.BadInput(errcode.FileError, "--from: %v", err).WithFix("name a CSV file, as in: notch new NAME --from tasks.csv")
 	}
 	if len(data) > plan.MaxBytes {
 		return d.tableError(errors.New("it is over 32 MiB"))
@@ -60,7 +60,7 @@ func (d *draft) tableError(err error) error {
 	if at, ok := errors.AsType[*scaffold.LineError](err); ok {
 		place, problem = fmt.Sprintf("%s:%d", d.From, at.Line), at.Problem
 	}
-	return fault.New(fault.BadInput, errcode.BadTable, "%s: %s. Nothing was written", place, problem).
+	return fault.BadInput(errcode.BadTable, "%s: %s. Nothing was written", place, problem).
 		WithFix("edit %s, then run the same command again", shell.Operand(d.From))
 }
 

@@ -57,7 +57,7 @@ func Lint(ctx context.Context, r *repo.Repo, request LintRequest) (*LintResult, 
 		}
 	}
 	if len(faulty) > 0 {
-		refusal := fault.New(fault.Refused, errcode.PlanError, "errors in the plan: %d. No task starts until they are mended", len(faulty)).
+		refusal := fault.Refused(errcode.PlanError, "errors in the plan: %d. No task starts until they are mended", len(faulty)).
 			WithFix("edit %s:%d, then: notch lint", shell.Operand(faulty[0].File), faulty[0].Line)
 		return nil, reply.Detailed(refusal, reply.ErrorDetails{Diagnostics: result.Diagnostics, Notes: result.Notes})
 	}

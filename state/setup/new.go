@@ -96,7 +96,7 @@ func newDraft(r *repo.Repo, request NewRequest) (_ *draft, err error) {
 		d.text, err = d.table.Plan(d.Name, d.template)
 		err = d.tableError(err)
 	} else if d.text, err = d.template.Plan(d.Name, d.Pipeline, !d.NoSupervision); err != nil {
-		err = fault.New(fault.BadInput, errcode.Usage, "%v", err).WithFix("notch new --help")
+		err = fault.BadInput(errcode.Usage, "%v", err).WithFix("notch new --help")
 	}
 	if !d.template.FromRequest {
 		named = ""
@@ -110,23 +110,23 @@ func (d *draft) requireFittingFlags() error {
 	chooses := d.Pipeline != "" || d.NoSupervision
 	switch name := shell.Quote(d.Name); {
 	case chooses && d.table != nil:
-		return fault.New(fault.BadInput, errcode.Usage, "--from gives the tasks, so --pipeline and --no-supervision have none to choose").
+		return fault.BadInput(errcode.Usage, "--from gives the tasks, so --pipeline and --no-supervision have none to choose").
 			WithFix("notch new %s --from %s", name, shell.Quote(d.From))
 	case chooses && !hasPipelines(d.template):
-		return fault.New(fault.BadInput, errcode.Usage, "the workflow %s has no pipelines and no checkpoints", d.workflow.Name).
+		return fault.BadInput(errcode.Usage, "the workflow %s has no pipelines and no checkpoints", d.workflow.Name).
 			WithFix("notch new %s --workflow %s --request TEXT", name, scaffold.Find(hasPipelines))
 	case d.template.FromRequest && d.table == nil && d.Request == "":
-		return fault.New(fault.BadInput, errcode.Usage, "a %s plan starts from a request: say in a sentence or two what is to be built", d.workflow.Name).
+		return fault.BadInput(errcode.Usage, "a %s plan starts from a request: say in a sentence or two what is to be built", d.workflow.Name).
 			WithFix("notch new %s --workflow %s --request TEXT", name, shell.Quote(cmp.Or(d.Workflow, d.workflow.Name)))
 	case len(d.Request) > ndjson.MaxRecord:
-		return fault.New(fault.BadInput, errcode.TooLarge, "the request is over 1 MiB").WithFix("put the details in a file, and name it in the request")
+		return fault.BadInput(errcode.TooLarge, "the request is over 1 MiB").WithFix("put the details in a file, and name it in the request")
 	}
 	return nil
 }
 
 func requirePlanName(name string) error {
 	if name == "" || len(name) > 100 || strings.ContainsFunc(name, unfitForName) || strings.Trim(name, "-. ") != name || name == "archive" {
-		return fault.New(fault.BadInput, errcode.BadName, "%q cannot name a plan: it becomes a folder, so use letters, digits, - and _", name).WithFix("notch new my-plan")
+		return fault.BadInput(errcode.BadName, "%q cannot name a plan: it becomes a folder, so use letters, digits, - and _", name).WithFix("notch new my-plan")
 	}
 	return nil
 }
@@ -174,7 +174,7 @@ func requireVacant(r *repo.Repo, name, file string) error {
 		file = governed[i].File
 	}
 	if r.Exists(file) {
-		return fault.New(fault.Refused, errcode.PlanExists, "%s already exists", file).WithFix("notch status --plan %s", shell.Quote(file))
+		return fault.Refused(errcode.PlanExists, "%s already exists", file).WithFix("notch status --plan %s", shell.Quote(file))
 	}
 	if err != nil {
 		return err

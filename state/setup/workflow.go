@@ -59,7 +59,7 @@ func ShowWorkflow(options repo.Options, name string) (*WorkflowsResult, error) {
 func CheckWorkflows(options repo.Options, names ...string) (*WorkflowsResult, error) {
 	if len(names) == 0 {
 		if names = ownWorkflows(options); len(names) == 0 {
-			return nil, reply.Explain(fault.New(fault.BadInput, errcode.Usage, "name a definition: notch.toml names no file of its own").WithFix("notch workflow check FILE"))
+			return nil, reply.Explain(fault.BadInput(errcode.Usage, "name a definition: notch.toml names no file of its own").WithFix("notch workflow check FILE"))
 		}
 	}
 	result, err := inspectAll(options, names)
@@ -71,7 +71,7 @@ func CheckWorkflows(options repo.Options, names ...string) (*WorkflowsResult, er
 		flaws = append(flaws, w.Flaws...)
 	}
 	if len(flaws) > 0 {
-		return nil, reply.Detailed(fault.New(fault.Refused, flaws[0].Code, "%s is not sound", flaws[0].File).WithFix("edit %s", shell.Operand(flaws[0].File)), reply.ErrorDetails{Flaws: flaws})
+		return nil, reply.Detailed(fault.Refused(flaws[0].Code, "%s is not sound", flaws[0].File).WithFix("edit %s", shell.Operand(flaws[0].File)), reply.ErrorDetails{Flaws: flaws})
 	}
 	result.Next = []string{"notch next"}
 	return result, nil

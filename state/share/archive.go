@@ -30,7 +30,7 @@ func (s *syncRun) requireNoneBuried(ctx context.Context, base, ours, theirs git.
 	if file == "" {
 		return nil
 	}
-	return fault.New(fault.Refused, errcode.Conflict, "%s was archived or removed in one clone while another worked on its tasks. Nothing has changed. Bring it back, %s", file, where).
+	return fault.Refused(errcode.Conflict, "%s was archived or removed in one clone while another worked on its tasks. Nothing has changed. Bring it back, %s", file, where).
 		WithFix(`git revert --no-edit "$(git log -1 --format=%%H --diff-filter=D -- %s)" && notch sync`, shell.TopPathspec(file))
 }
 

@@ -110,14 +110,14 @@ func (s *syncRun) hasNoTestsYet(ctx context.Context, theirs git.OID, settings co
 }
 
 func noTestForMerge() error {
-	return fault.New(fault.Refused, errcode.NoChecks,
+	return fault.Refused(errcode.NoChecks,
 		"code from two clones has met, and there is no test to try it with: set checks.test in notch.toml").
 		WithFix("notch init --test COMMAND")
 }
 
 func (s *syncRun) refuseFailed(what, fix string) error {
 	last := s.Checks[len(s.Checks)-1]
-	refusal := fault.New(fault.Refused, errcode.CheckFailed, "%s: see check %s. Mend it in a commit of your own, then sync",
+	refusal := fault.Refused(errcode.CheckFailed, "%s: see check %s. Mend it in a commit of your own, then sync",
 		what, last.Name).WithFix("%s", fix)
 	return reply.Detailed(refusal, reply.ErrorDetails{Checks: s.Checks})
 }

@@ -89,7 +89,7 @@ func (s *syncRun) settleStop(ctx context.Context, operation git.Operation) error
 	if len(s.Settled) > 0 {
 		s.snapshot.Note("Settled: %s.", prose.SomeOf(s.Settled))
 	}
-	return fault.New(fault.Refused, errcode.Conflict, "these conflicts are yours to settle: %s", prose.SomeOf(left)).
+	return fault.Refused(errcode.Conflict, "these conflicts are yours to settle: %s", prose.SomeOf(left)).
 		WithFix("git -C %s add -- %s && notch sync --continue", shell.Quote(s.snapshot.Repo.Home.Root), shell.Pathspecs(left[:min(len(left), 20)]...))
 }
 

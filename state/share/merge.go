@@ -90,7 +90,7 @@ func (s *syncRun) rehearse(ctx context.Context, ledgers []*store.Snapshot, head 
 	}
 	for _, current := range ledgers {
 		if len(current.InHome()) > 0 {
-			return trial, fault.New(fault.Refused, errcode.OneAtATime, "%s has new code, which would count as the work of %s, in flight in this checkout. Land or release that first",
+			return trial, fault.Refused(errcode.OneAtATime, "%s has new code, which would count as the work of %s, in flight in this checkout. Land or release that first",
 				s.Remote, policy.ListHolders(current, current.InHome())).WithFix("%s", current.Runnable("notch next"))
 		}
 	}
@@ -126,7 +126,7 @@ func (s *syncRun) meet(ctx context.Context, ours, theirs git.OID) (meeting, erro
 	if err != nil || base == ours {
 		return result, err
 	} else if base == "" {
-		return result, fault.New(fault.Refused, errcode.UnrelatedBranch, "%s here and on %s share no history, or this clone is too shallow to show it", s.Branch, s.Remote).
+		return result, fault.Refused(errcode.UnrelatedBranch, "%s here and on %s share no history, or this clone is too shallow to show it", s.Branch, s.Remote).
 			WithFix("%s", shell.Join("git", "-C", home.Root, "fetch", "--unshallow", s.Remote))
 	}
 	if err := s.requireNoneBuried(ctx, base, ours, theirs); err != nil {
@@ -201,7 +201,7 @@ func (s *syncRun) blend(ctx context.Context, base, ours, theirs git.OID) (statem
 
 // diverged is the refusal of two journals of one task that have gone different ways.
 func (s *syncRun) diverged(ctx context.Context, location plan.Location, ours flow.Task) error {
-	refusal := fault.New(fault.NeedsHuman, errcode.Diverged, "task %s has been worked on both here and in another clone, and the two versions of %s cannot be joined. Nothing is merged or pushed",
+	refusal := fault.NeedsHuman(errcode.Diverged, "task %s has been worked on both here and in another clone, and the two versions of %s cannot be joined. Nothing is merged or pushed",
 		ours.ID, location.Journal(plan.ID(ours.ID)))
 	if s.Continue {
 		return refusal.WithFix("git -C %s %s --abort && notch sync", shell.Quote(s.snapshot.Repo.Home.Root), s.snapshot.Repo.Home.Operation(ctx))
@@ -225,7 +225,7 @@ func (s *syncRun) requireNoLostWork(ctx context.Context, ledgers []*store.Snapsh
 				return err
 			}
 			if lead > 0 && alike {
-				return fault.New(fault.Busy, errcode.ClaimLost,
+				return fault.Busy(errcode.ClaimLost,
 					"task %s was taken over by %s, whose journal has not reached %s yet. Nothing is pushed",
 					id, current.HolderElsewhere(id), s.Remote).WithFix("run `notch sync` in that clone, then here")
 			}
@@ -241,7 +241,7 @@ func (s *syncRun) requireMergeable(blended statemerge.Result, conflicts []string
 	if len(conflicts) == 0 {
 		return nil
 	}
-	return fault.New(fault.Refused, errcode.Conflict, "this clone and %s conflict in: %s. Nothing has changed. Merge by hand, and notch settles the state files", s.Remote, prose.SomeOf(conflicts)).
+	return fault.Refused(errcode.Conflict, "this clone and %s conflict in: %s. Nothing has changed. Merge by hand, and notch settles the state files", s.Remote, prose.SomeOf(conflicts)).
 		WithFix("%s", s.mergeByHand())
 }
 
@@ -263,7 +263,7 @@ func (s *syncRun) advance(ctx context.Context, from, theirs git.OID, to meeting)
 		if isState := s.isState(); !slices.ContainsFunc(obstacle.Paths, func(file string) bool { return !isState(file) || !strings.HasSuffix(file, ".ndjson") }) {
 			return from, false, nil
 		}
-		return "", false, fault.New(fault.Refused, errcode.HomeDirty, "the merge would overwrite uncommitted or ignored files in %s: %s. Commit them, or put just these aside: %s",
+		return "", false, fault.Refused(errcode.HomeDirty, "the merge would overwrite uncommitted or ignored files in %s: %s. Commit them, or put just these aside: %s",
 			s.snapshot.Repo.Home.Root, prose.SomeOf(obstacle.Paths), s.snapshot.Repo.StashCommand(obstacle.Paths)).WithFix("notch sync")
 	}
 	s.Pulled, s.Settled = s.Pulled+pulled, slices.Compact(slices.Sorted(slices.Values(append(s.Settled, to.settled...))))

@@ -31,7 +31,7 @@ func (s *syncRun) requireNoRisky(ctx context.Context, ours, theirs git.OID) erro
 	if err != nil || len(findings) == 0 {
 		return err
 	}
-	return fault.New(fault.Refused, errcode.RiskyFile, "%s has what notch does not push unasked: %s. Nothing is pushed. "+
+	return fault.Refused(errcode.RiskyFile, "%s has what notch does not push unasked: %s. Nothing is pushed. "+
 		"Take each out of the commit that adds it: %s. If one does belong on %s, a person can publish it with git push",
 		s.Branch, screen.List(findings), remote.NameCommits(adders), s.Remote).WithFix("notch sync")
 }

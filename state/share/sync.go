@@ -126,7 +126,7 @@ func runSync(ctx context.Context, current *store.Snapshot, request SyncRequest) 
 			return nil, ctx.Err()
 		}
 	}
-	return nil, fault.New(fault.Busy, errcode.Moved, "%s on %s moved during each of %d tries to push. Nothing is lost", s.Branch, s.Remote, syncTries).WithFix("notch sync")
+	return nil, fault.Busy(errcode.Moved, "%s on %s moved during each of %d tries to push. Nothing is lost", s.Branch, s.Remote, syncTries).WithFix("notch sync")
 }
 
 func (s *syncRun) requireReady(ctx context.Context) error {
@@ -137,9 +137,9 @@ func (s *syncRun) requireReady(ctx context.Context) error {
 	case err != nil:
 		return err
 	case s.Remote == "":
-		return fault.New(fault.BadInput, errcode.NoRemote, "%s names no remote to share the plan through", config.FileName).WithFix(`put remote = "origin" at the top of %s`, config.FileName)
+		return fault.BadInput(errcode.NoRemote, "%s names no remote to share the plan through", config.FileName).WithFix(`put remote = "origin" at the top of %s`, config.FileName)
 	case operation == git.Rebase || operation == git.Merging:
-		return fault.New(fault.Refused, errcode.HomeBusy, "a %s is under way in %s", operation, s.snapshot.Repo.Home.Root).WithFix("notch sync --continue")
+		return fault.Refused(errcode.HomeBusy, "a %s is under way in %s", operation, s.snapshot.Repo.Home.Root).WithFix("notch sync --continue")
 	}
 	return nil
 }

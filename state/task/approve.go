@@ -108,7 +108,7 @@ func requireVerdictsHold(ctx context.Context, tx *store.Transaction) error {
 			return err
 		}
 		if len(edited) > 0 {
-			return fault.New(fault.Refused, errcode.StaleEvidence, "the verdict of task %s is stale, since these changed after it: %s. "+
+			return fault.Refused(errcode.StaleEvidence, "the verdict of task %s is stale, since these changed after it: %s. "+
 				"Undo that change; or commit it, and have it judged", keeper.ID, prose.SomeOf(edited)).WithFix("notch reopen %s --reason REASON", keeper.ID)
 		}
 	}

@@ -27,7 +27,7 @@ func Unblock(ctx context.Context, r *repo.Repo, request transition.ReasonRequest
 	return transition.MoveOne(ctx, r, "unblock", request, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
 		repeated := state.Last.Kind == flow.Unblocked && (state.Last.Reason == request.Reason || !task.Blocked)
 		if cause := tx.Snapshot.BlockedBy(task); cause != nil && tx.Snapshot.StillFailed(cause) {
-			return fault.New(fault.Refused, errcode.Blocked, "task %s is blocked until its dependency %s is answered for", task.ID, cause.ID).WithFix("%s", policy.NextCommand(tx.Snapshot, cause))
+			return fault.Refused(errcode.Blocked, "task %s is blocked until its dependency %s is answered for", task.ID, cause.ID).WithFix("%s", policy.NextCommand(tx.Snapshot, cause))
 		}
 		if aborted := tx.Snapshot.PlanState.Aborted; aborted != nil && aborted.Task == state.ID {
 			if err := tx.RecordPlan(flow.Event{Kind: flow.Resumed, Task: state.ID, Reason: request.Reason}); err != nil {
@@ -35,7 +35,7 @@ func Unblock(ctx context.Context, r *repo.Repo, request transition.ReasonRequest
 			}
 		}
 		if !task.Blocked && state.Status != flow.IsBlocked && !repeated {
-			return fault.New(fault.Refused, errcode.NotBlocked, "task %s is not blocked", task.ID).WithFix("%s", policy.NextCommand(tx.Snapshot, task))
+			return fault.Refused(errcode.NotBlocked, "task %s is not blocked", task.ID).WithFix("%s", policy.NextCommand(tx.Snapshot, task))
 		}
 		if !repeated {
 			if err := tx.Record(task.ID, flow.Event{Kind: flow.Unblocked, Reason: request.Reason}); err != nil {

@@ -163,7 +163,7 @@ func requireClaimable(tx *store.Transaction, task *plan.Task) error {
 func scale(s *store.Snapshot, task *plan.Task, given *flow.Scale) (*flow.Scale, error) {
 	if !s.Workflow.TakesScale() {
 		if given != nil {
-			return nil, fault.New(fault.BadInput, errcode.Usage, "no review of workflow %s takes a rubric", s.Workflow.Name).WithFix("notch start %s", task.ID)
+			return nil, fault.BadInput(errcode.Usage, "no review of workflow %s takes a rubric", s.Workflow.Name).WithFix("notch start %s", task.ID)
 		}
 		return nil, nil
 	}
@@ -287,12 +287,12 @@ func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, ter
 	}
 	for _, name := range s.RuleFiles() {
 		if slices.Contains(dirty, name) {
-			return fault.New(fault.Refused, errcode.DirtyTree, "%s has uncommitted changes, which would count as task %s changing its own checks", name, task.ID).
+			return fault.Refused(errcode.DirtyTree, "%s has uncommitted changes, which would count as task %s changing its own checks", name, task.ID).
 				WithFix("git -C %s commit -m 'Change the checks' -- %s", shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
 		}
 	}
 	if !terms.keepDirty && !slices.Equal(dirty, []string{terms.rubricFile}) {
-		return fault.New(fault.Refused, errcode.DirtyTree, "without worktrees every change until `done` is the task's, and these are uncommitted: %s. "+
+		return fault.Refused(errcode.DirtyTree, "without worktrees every change until `done` is the task's, and these are uncommitted: %s. "+
 			"Commit them, move them aside, or leave them out of the task with --keep-dirty", prose.SomeOf(dirty)).WithFix("notch start %s --keep-dirty", task.ID)
 	}
 	s.Note("Left out of the task: %s.", prose.SomeOf(dirty))

@@ -50,7 +50,7 @@ func (s *starter) require(current *store.Snapshot, state flow.Task) error {
 	case state.Holder != "":
 		return state.Claimed()
 	}
-	return fault.New(fault.Busy, errcode.Claimed, "another command is preparing task %s", state.ID).WithFix("notch next")
+	return fault.Busy(errcode.Claimed, "another command is preparing task %s", state.ID).WithFix("notch next")
 }
 
 // begin puts the site on record before the claim is written, so that a kill at any later point leaves a start to finish.

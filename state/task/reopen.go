@@ -108,7 +108,7 @@ func reopen(ctx context.Context, tx *store.Transaction, task *plan.Task, state f
 	case ticked || state.Status == flow.Done || task.Mark == plan.InProgress && s.Local.Tasks[task.ID].Readiness == local.Starting:
 		return claim(ctx, tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
 	default:
-		return fault.New(fault.Refused, errcode.NotDone, "task %s is not done, so there is nothing to reopen", task.ID).WithFix("notch start %s", task.ID)
+		return fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to reopen", task.ID).WithFix("notch start %s", task.ID)
 	}
 	return tx.CommitEvents(ctx, "reopen", task)
 }

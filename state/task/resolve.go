@@ -50,7 +50,7 @@ func Resolve(ctx context.Context, r *repo.Repo, request ResolveRequest) (*reply.
 			return request.stop(ctx, tx, task, state)
 		})
 	}
-	return nil, reply.Explain(fault.New(fault.BadInput, errcode.Usage, "the action is %q; it must be resume, revise, skip or abort. To go back to the design, use `notch reset`", request.Action).
+	return nil, reply.Explain(fault.BadInput(errcode.Usage, "the action is %q; it must be resume, revise, skip or abort. To go back to the design, use `notch reset`", request.Action).
 		WithFix("notch resolve TASK --action resume --reason REASON"))
 }
 

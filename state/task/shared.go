@@ -71,7 +71,7 @@ func catchUpOn(ctx context.Context, s *store.Snapshot, typed reply.TaskID) error
 // takeOver replaces another clone's claim, and puts that in the task's journal.
 func takeOver(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply.Transition, error) {
 	if !s.Shared() || request.Task == "" || strings.TrimSpace(request.Reason) == "" {
-		return nil, fault.New(fault.BadInput, errcode.Usage, "--take-over needs a task, a reason, and `remote` in notch.toml").WithFix("notch start TASK --take-over --reason REASON")
+		return nil, fault.BadInput(errcode.Usage, "--take-over needs a task, a reason, and `remote` in notch.toml").WithFix("notch start TASK --take-over --reason REASON")
 	}
 	if err := s.Repo.RequireWriter(ctx); err != nil {
 		return nil, err

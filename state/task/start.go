@@ -60,7 +60,7 @@ func Start(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply
 	case request.TakeOver:
 		return takeOver(ctx, s, request)
 	case request.Reason != "":
-		return nil, fault.New(fault.BadInput, errcode.Usage, "--reason goes with --take-over").
+		return nil, fault.BadInput(errcode.Usage, "--reason goes with --take-over").
 			WithFix("%s", strings.TrimSuffix(shell.Join("notch", "start", strings.TrimLeft(string(request.Task), "-")), " ''"))
 	case s.Shared():
 		return startShared(ctx, s, request)
@@ -70,7 +70,7 @@ func Start(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply
 
 func startOne(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply.Transition, error) {
 	if s.Unplanned() {
-		return nil, fault.New(fault.Refused, errcode.Unplanned, "%s has no tasks yet, and a planner must write them", s.File).WithFix("notch brief --planner")
+		return nil, fault.Refused(errcode.Unplanned, "%s has no tasks yet, and a planner must write them", s.File).WithFix("notch brief --planner")
 	}
 	var held starter
 	defer held.release()
@@ -134,13 +134,13 @@ func pick(tx *store.Transaction, typed reply.TaskID, held *starter) (*plan.Task,
 	}
 	switch {
 	case len(s.ClaimedElsewhere) > 0:
-		return nil, fault.New(fault.Busy, errcode.NothingReady, "no task is ready until one of those in flight lands: %s", policy.ListHolders(s, s.UnderWay())).WithFix("notch sync")
+		return nil, fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s", policy.ListHolders(s, s.UnderWay())).WithFix("notch sync")
 	case len(s.InProgress) > 0:
-		return nil, fault.New(fault.Busy, errcode.NothingReady, "no task is ready until one of those in flight lands: %s", policy.ListHolders(s, s.InProgress)).WithFix("notch next")
+		return nil, fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s", policy.ListHolders(s, s.InProgress)).WithFix("notch next")
 	case s.Complete():
-		return nil, fault.New(fault.Refused, errcode.NothingReady, "no task is ready: the plan is complete").WithFix("notch status")
+		return nil, fault.Refused(errcode.NothingReady, "no task is ready: the plan is complete").WithFix("notch status")
 	}
-	return nil, fault.New(fault.Refused, errcode.NothingReady, "no task is ready").WithFix("%s", describe.Next(s).Next[0])
+	return nil, fault.Refused(errcode.NothingReady, "no task is ready").WithFix("%s", describe.Next(s).Next[0])
 }
 
 func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, request StartRequest, held *starter) error {
@@ -166,7 +166,7 @@ func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, requ
 	}
 	events := []flow.Event{{Kind: flow.Started, Reason: request.Reason}}
 	if state.Proves(task.Title) && len(verdict.PhaseReviews(s, task)) > 0 {
-		return fault.New(fault.Refused, errcode.AlreadyDone, "task %s has landed, and its box was opened by hand. Reopening it also resets its phase's review", task.ID).
+		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its box was opened by hand. Reopening it also resets its phase's review", task.ID).
 			WithFix("notch reopen %s --reason REASON", task.ID)
 	}
 	if err := verdict.OutdateReviews(tx, task); err != nil {
@@ -227,14 +227,14 @@ func requireStartable(ctx context.Context, tx *store.Transaction, task *plan.Tas
 	case err != nil:
 		return err
 	case slices.Contains(s.Landing, task.ID):
-		return fault.New(fault.Refused, errcode.AlreadyDone, "task %s has landed, and its `done` did not finish", task.ID).WithFix("notch done %s", task.ID)
+		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its `done` did not finish", task.ID).WithFix("notch done %s", task.ID)
 	case ticked:
-		return fault.New(fault.Refused, errcode.AlreadyDone, "task %s is done", task.ID).WithFix("notch reopen %s --reason REASON", task.ID)
+		return fault.Refused(errcode.AlreadyDone, "task %s is done", task.ID).WithFix("notch reopen %s --reason REASON", task.ID)
 	case stage != "" && stage != first:
-		return fault.New(fault.Refused, errcode.WrongStage, "task %s would start at stage %s, not %s", task.ID, first, stage).WithFix("notch start %s", task.ID)
+		return fault.Refused(errcode.WrongStage, "task %s would start at stage %s, not %s", task.ID, first, stage).WithFix("notch start %s", task.ID)
 	}
 	if why := policy.WhyWaiting(s, task); why != "" {
-		return fault.New(fault.Refused, errcode.NotReady, "task %s is not ready: %s", task.ID, why).WithFix("notch next")
+		return fault.Refused(errcode.NotReady, "task %s is not ready: %s", task.ID, why).WithFix("notch next")
 	}
 	return nil
 }

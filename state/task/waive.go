@@ -29,7 +29,7 @@ type WaiveRequest struct {
 func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Transition, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		if request.Gate == "" || strings.TrimSpace(request.Reason) == "" {
-			return nil, fault.New(fault.BadInput, errcode.Usage, "waive needs the gate that a refusal named, and a reason, which goes on record").
+			return nil, fault.BadInput(errcode.Usage, "waive needs the gate that a refusal named, and a reason, which goes on record").
 				WithFix("notch waive TASK --gate GATE --reason REASON")
 		}
 		var id plan.ID
@@ -49,7 +49,7 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 			if state.Waivable(flow.Gate(request.Gate)) {
 				err = verdict.Reinstate(tx, task, state)
 			} else if state.HandedBack != nil && !state.InFlight() {
-				err = fault.New(fault.Refused, errcode.NotWaivable, "task %s has sent its context back, and gate %s cannot undo that verdict: the findings must be dealt with", id, request.Gate).WithFix("notch next")
+				err = fault.Refused(errcode.NotWaivable, "task %s has sent its context back, and gate %s cannot undo that verdict: the findings must be dealt with", id, request.Gate).WithFix("notch next")
 			}
 			if err != nil {
 				return err

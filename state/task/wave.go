@@ -22,7 +22,7 @@ type StartWaveResult struct {
 func StartWave(ctx context.Context, r *repo.Repo, request StartRequest) (*StartWaveResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*StartWaveResult, error) {
 		if request.Task != "" {
-			return nil, fault.New(fault.BadInput, errcode.Usage, "--wave starts every task that is ready, so it takes no TASK").WithFix("notch start --wave")
+			return nil, fault.BadInput(errcode.Usage, "--wave starts every task that is ready, so it takes no TASK").WithFix("notch start --wave")
 		}
 		result := &StartWaveResult{}
 		for {

@@ -140,7 +140,7 @@ func rejection(summary, said string) Rejection {
 
 func (r Remote) explain(err error) error {
 	if failed, known := errors.AsType[*git.Error](err); known {
-		return fault.New(fault.Refused, errcode.RemoteUnreachable, "the remote %s cannot be reached, or wants credentials that git does not have. Nothing is lost. git says:\n%s", r.Name, failed.Output).
+		return fault.Refused(errcode.RemoteUnreachable, "the remote %s cannot be reached, or wants credentials that git does not have. Nothing is lost. git says:\n%s", r.Name, failed.Output).
 			WithFix("make this work with no prompt, then run the same command again: %s", shell.Join("git", "-C", r.checkout.Root, "ls-remote", r.Name))
 	}
 	return err
@@ -154,7 +154,7 @@ func (r Remote) Talk(ctx context.Context, k git.Call, patience time.Duration) (s
 		return "", err
 	}
 	if url == "" {
-		return "", fault.New(fault.BadInput, errcode.NoRemote, "this clone has no remote called %s", r.Name).
+		return "", fault.BadInput(errcode.NoRemote, "this clone has no remote called %s", r.Name).
 			WithFix("%s URL", shell.Join("git", "-C", r.checkout.Root, "remote", "add", r.Name))
 	}
 	cmd := k.Process(ctx)
@@ -167,7 +167,7 @@ func (r Remote) Talk(ctx context.Context, k git.Call, patience time.Duration) (s
 	cmd.Stdout, cmd.Stderr = &stdout, stderr
 	end := detach(cmd)
 	if err := cmd.Start(); err != nil {
-		return "", fault.New(fault.BadInput, errcode.NoGit, "cannot run git: %v", err).WithFix(git.UpgradeFix)
+		return "", fault.BadInput(errcode.NoGit, "cannot run git: %v", err).WithFix(git.UpgradeFix)
 	}
 	defer context.AfterFunc(heard, end)()
 	switch err := cmd.Wait(); {

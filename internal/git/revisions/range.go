@@ -65,10 +65,10 @@ func ParseRange(ctx context.Context, c git.Checkout, typed string) (Range, error
 	}
 	// git would read it as HEAD..HEAD, which passes for a clean history.
 	if strings.HasPrefix(text, "..") && slices.Contains(r.Less, r.Tip) {
-		return r, fault.New(fault.BadInput, errcode.BadRange, "%q has no base, as when a variable is empty. Give BASE..TIP, or no range for all of history", typed).WithFix("notch audit")
+		return r, fault.BadInput(errcode.BadRange, "%q has no base, as when a variable is empty. Give BASE..TIP, or no range for all of history", typed).WithFix("notch audit")
 	}
 	if len(r.Tip) != git.Sha1Digits {
-		return r, fault.New(fault.BadInput, errcode.SHA256Repository, "this repository names its objects by SHA-256, and audit reads SHA-1 alone. Every other command works here").
+		return r, fault.BadInput(errcode.SHA256Repository, "this repository names its objects by SHA-256, and audit reads SHA-1 alone. Every other command works here").
 			WithFix("notch status")
 	}
 	return r, nil
@@ -80,9 +80,9 @@ func badRange(ctx context.Context, c git.Checkout, typed string) error {
 		return err
 	}
 	if len(boundary(c)) > 0 {
-		return fault.New(fault.BadInput, errcode.ShallowClone, "%q is not a range of this clone, which is shallow and may lack its commits. "+wholeHistory, typed).WithFix(unshallowFix)
+		return fault.BadInput(errcode.ShallowClone, "%q is not a range of this clone, which is shallow and may lack its commits. "+wholeHistory, typed).WithFix(unshallowFix)
 	}
-	return fault.New(fault.BadInput, errcode.BadRange, "%q is not a range of this clone's commits. Give BASE..TIP or one commit, and fetch both first", typed).
+	return fault.BadInput(errcode.BadRange, "%q is not a range of this clone's commits. Give BASE..TIP or one commit, and fetch both first", typed).
 		WithFix("git log --oneline --all --decorate")
 }
 
@@ -128,7 +128,7 @@ func (h *Reader) requireRoot(id git.OID) error {
 	if err != nil || len(commit.Parents) == 0 {
 		return err
 	}
-	return fault.New(fault.BadInput, errcode.ShallowClone,
+	return fault.BadInput(errcode.ShallowClone,
 		"this clone is shallow, and the range runs past its oldest commit, %s. "+wholeHistory+", or name a range that the clone holds", id.Short()).
 		WithFix(unshallowFix)
 }

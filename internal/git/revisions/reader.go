@@ -116,7 +116,7 @@ func load[T any](
 		return value, err
 	}
 	if err != nil && raw == nil && h.isPartial() {
-		return value, fault.New(fault.BadInput, errcode.BadObject,
+		return value, fault.BadInput(errcode.BadObject,
 			"this is a partial clone, and git could not fetch object %s from its remote", hash).
 			WithFix("make this work with no prompt, then run the same command again: git fetch")
 	}
@@ -124,7 +124,7 @@ func load[T any](
 		value, err = decode(raw)
 	}
 	if err != nil {
-		return value, fault.New(fault.BadInput, errcode.BadObject, "git object %s cannot be read: %v", hash, err).
+		return value, fault.BadInput(errcode.BadObject, "git object %s cannot be read: %v", hash, err).
 			WithFix("git fsck")
 	}
 	cache.put(hash, value, len(raw))

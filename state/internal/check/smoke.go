@@ -51,7 +51,7 @@ type SmokeResult struct {
 // something listened there before. Errors are as for Run.
 func Smoke(ctx context.Context, s SmokeSpec) (SmokeResult, error) {
 	if s.Port < 1 || s.Port > math.MaxUint16 {
-		return SmokeResult{}, fault.New(fault.BadInput, errcode.BadPort, "the smoke test's port, %d, is not from 1 to 65535", s.Port).
+		return SmokeResult{}, fault.BadInput(errcode.BadPort, "the smoke test's port, %d, is not from 1 to 65535", s.Port).
 			WithFix("set smoke.port in notch.toml")
 	}
 	if err := ctx.Err(); err != nil {

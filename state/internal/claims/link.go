@@ -177,12 +177,12 @@ func (k *Link) GiveBack(ctx context.Context, claims []*Held) error {
 }
 
 func (k *Link) Refused(ref string, rejection remotes.Rejection) error {
-	return fault.New(fault.Refused, errcode.PushRefused, "%s refuses %s:\n%s", k.Name, ref, rejection.Said).
+	return fault.Refused(errcode.PushRefused, "%s refuses %s:\n%s", k.Name, ref, rejection.Said).
 		WithFix(`get leave to push that ref; for a host that takes only branches, set claim_prefix = "refs/heads/notch-claims" in %s`, config.FileName)
 }
 
 func (k *Link) BranchRefused(ref string, rejection remotes.Rejection) error {
-	return fault.New(fault.Refused, errcode.PushRefused, "the push of %s to %s was refused. Nothing is lost, and this clone keeps its claims. git says:\n%s", ref, k.Name, rejection.Said).
+	return fault.Refused(errcode.PushRefused, "the push of %s to %s was refused. Nothing is lost, and this clone keeps its claims. git says:\n%s", ref, k.Name, rejection.Said).
 		WithFix("put that right, then: notch sync")
 }
 

@@ -29,7 +29,7 @@ func SetWorkflow(data []byte, name string) ([]byte, error) {
 // every other byte kept, or an error if that cannot be done.
 func SetPlanWorkflow(data []byte, plan, workflow string) ([]byte, error) {
 	if plan == "" || strings.Contains(plan, "/") {
-		return nil, fault.New(fault.BadInput, errcode.BadConfig, "%q is not the name of a plan", plan).
+		return nil, fault.BadInput(errcode.BadConfig, "%q is not the name of a plan", plan).
 			WithFix("use the plan's name, not its path")
 	}
 	old, err := Parse(data)

@@ -113,5 +113,5 @@ func lineAt(text string, offset int) int {
 }
 
 func errorAt(line int, format string, args ...any) *fault.Error {
-	return fault.New(fault.BadInput, errcode.BadConfig, FileName+":%d: "+format, append([]any{line}, args...)...)
+	return fault.BadInput(errcode.BadConfig, FileName+":%d: "+format, append([]any{line}, args...)...)
 }

@@ -230,7 +230,7 @@ func TestErrorsNameTheLineAndAFix(t *testing.T) {
 
 func isBadConfig(err error) bool {
 	e, ok := errors.AsType[*fault.Error](err)
-	return ok && e.Exit == fault.BadInput && e.Code == errcode.BadConfig && e.Fix != "" &&
+	return ok && e.Exit == fault.ExitBadInput && e.Code == errcode.BadConfig && e.Fix != "" &&
 		strings.HasPrefix(e.Message, "notch.toml:") && printable(e.Message+e.Fix) == e.Message+e.Fix
 }
 

@@ -32,7 +32,7 @@ func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree 
 	case last.Exit == 0:
 		what = "exited 0, but its output reports failed tests"
 	}
-	return AttemptFailed(s, state, fault.New(fault.Refused, code, "check %s %s, in %s. Only a person may excuse it: %s.",
+	return AttemptFailed(s, state, fault.Refused(code, "check %s %s, in %s. Only a person may excuse it: %s.",
 		last.Name, what, tree.Root, s.Runnable(state.WaiveCommand(state.Workflow.GateOf(flow.CheckName(last.Name))))), checks)
 }
 

@@ -125,7 +125,7 @@ func (p *Plan) accept(e Event) error {
 	case p.Accepted != nil:
 		p.Accepted = &e
 	default:
-		return fault.New(fault.Refused, errcode.NotPartial,
+		return fault.Refused(errcode.NotPartial,
 			"only a PARTIAL gate, or a final review that waits for a person, can be accepted").WithFix("notch gate")
 	}
 	return nil

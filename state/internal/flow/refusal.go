@@ -27,9 +27,9 @@ func (t Task) requireInFlight() error {
 	case Done:
 		return t.alreadyDone()
 	case IsBlocked:
-		return t.refuse(fault.Refused, errcode.Blocked, "task %s is blocked: %s", t.ID, t.Reason)
+		return t.refuse(fault.ExitRefused, errcode.Blocked, "task %s is blocked: %s", t.ID, t.Reason)
 	case Pending:
-		return t.refuse(fault.Refused, errcode.NotStarted, "task %s has not been started", t.ID)
+		return t.refuse(fault.ExitRefused, errcode.NotStarted, "task %s has not been started", t.ID)
 	default:
 		return nil
 	}
@@ -38,7 +38,7 @@ func (t Task) requireInFlight() error {
 // RequireActive refuses a task that no stage's command can move.
 func (t Task) RequireActive() error {
 	if t.Status == NeedsHuman {
-		return t.refuse(fault.NeedsHuman, errcode.NeedsHuman,
+		return t.refuse(fault.ExitNeedsHuman, errcode.NeedsHuman,
 			"task %s needs a person: %s. %s", t.ID, t.Reason, t.choices())
 	}
 	return t.requireInFlight()
@@ -50,11 +50,11 @@ func (t Task) Require(command Command) error {
 		return err
 	}
 	if t.At().Command == Verify {
-		return fault.New(fault.Refused, errcode.WrongStage,
+		return fault.Refused(errcode.WrongStage,
 			"task %s is at stage %s: notch has not seen its checks pass", t.ID, t.Stage).
 			WithFix("notch verify %s", t.ID)
 	}
-	return t.refuse(fault.Refused, errcode.WrongStage,
+	return t.refuse(fault.ExitRefused, errcode.WrongStage,
 		"task %s is at stage %s, which waits for `%s`, not `%s`", t.ID, t.Stage, t.At().Command, command)
 }
 
@@ -65,9 +65,9 @@ func (t Task) RequireStage(name StageName) error {
 	case name == "" || t.InFlight() && t.Stage == name:
 		return nil
 	case !t.InFlight():
-		return t.refuse(fault.Refused, errcode.WrongStage, "task %s is %s, not at stage %s", t.ID, t.Status, name)
+		return t.refuse(fault.ExitRefused, errcode.WrongStage, "task %s is %s, not at stage %s", t.ID, t.Status, name)
 	}
-	return t.refuse(fault.Refused, errcode.WrongStage, "task %s is at stage %s, not %s", t.ID, t.Stage, name)
+	return t.refuse(fault.ExitRefused, errcode.WrongStage, "task %s is at stage %s, not %s", t.ID, t.Stage, name)
 }
 
 // RequireWork refuses an empty diff that comes without a reason.
@@ -75,35 +75,35 @@ func (t Task) RequireWork(code Code, reason string) error {
 	if code.Files > 0 || reason != "" || t.Track.AllowNoChange || t.At().Expect == ExpectFailure {
 		return nil
 	}
-	return fault.New(fault.Refused, errcode.NoChange,
+	return fault.Refused(errcode.NoChange,
 		"task %s has changed no file, and an empty diff is not work. "+
 			"If it needs no change, say why with --no-change REASON", t.ID).WithFix("notch verify %s", t.ID)
 }
 
 // Claimed is the refusal to start a task that is held.
 func (t Task) Claimed() error {
-	return fault.New(fault.Busy, errcode.Claimed, "task %s is already claimed by %s, at stage %s", t.ID, t.Holder, t.Stage).
+	return fault.Busy(errcode.Claimed, "task %s is already claimed by %s, at stage %s", t.ID, t.Holder, t.Stage).
 		WithFix("notch next")
 }
 
 // StaleEvidence is the refusal to land code that its checks did not see.
 func (t Task) StaleEvidence() *fault.Error {
 	if t.Track.Judges {
-		return fault.New(fault.Refused, errcode.StaleEvidence,
+		return fault.Refused(errcode.StaleEvidence,
 			"the verdict of task %s is stale, and must be given again: what it judged has changed", t.ID).
 			WithFix("notch verify %s", t.ID)
 	}
-	return fault.New(fault.Refused, errcode.StaleEvidence,
+	return fault.Refused(errcode.StaleEvidence,
 		"the evidence is stale: task %s changed after its checks ran", t.ID).WithFix("notch verify %s", t.ID)
 }
 
 func (t Task) alreadyDone() error {
-	return fault.New(fault.Refused, errcode.AlreadyDone, "task %s is done", t.ID).
+	return fault.Refused(errcode.AlreadyDone, "task %s is done", t.ID).
 		WithFix("notch reopen %s --reason REASON", t.ID)
 }
 
 func (t Task) noChecks() error {
-	return fault.New(fault.Refused, errcode.NoChecks,
+	return fault.Refused(errcode.NoChecks,
 		"there are no checks that could prove task %s: set checks.test in notch.toml. A person can excuse it: %s",
 		t.ID, t.WaiveCommand(t.Workflow.GateOf(CheckTest))).WithFix("notch init --test COMMAND")
 }
@@ -113,7 +113,7 @@ func (t Task) unknownGate(gate Gate) error {
 	for _, known := range t.Workflow.Gates() {
 		names = append(names, string(known))
 	}
-	return fault.New(fault.BadInput, errcode.UnknownGate, "%q cannot be waived; these can: %s",
+	return fault.BadInput(errcode.UnknownGate, "%q cannot be waived; these can: %s",
 		gate, strings.Join(names, ", ")).WithFix("%s", t.WaiveCommand("GATE"))
 }
 

@@ -44,7 +44,7 @@ func (a Answers) with(values map[string]string) Answers {
 }
 
 func badInput(format string, args ...any) error {
-	return fault.New(fault.BadInput, errcode.BadReport, format, args...)
+	return fault.BadInput(errcode.BadReport, format, args...)
 }
 
 // validAnswers refuses a report that lacks a field of the stage's, or gives one a value that it cannot have.

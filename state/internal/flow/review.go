@@ -136,7 +136,7 @@ func (t Task) Seat(expert, actor string) error {
 	if t.Track.Judges {
 		what = "work that " + what + " judges"
 	}
-	return fault.New(fault.Refused, errcode.SelfReview,
+	return fault.Refused(errcode.SelfReview,
 		"%s implemented %s, and cannot review it. Hand its brief to a fresh agent", actor, what).
 		WithFix("notch brief %s", t.ID)
 }
@@ -149,12 +149,12 @@ func (t Task) RequireExpert(name string) error {
 	case name == "" && len(owed) == 0, slices.Contains(owed, name):
 		return nil
 	case len(owed) == 0:
-		return t.refuse(fault.BadInput, errcode.Usage, "stage %s of task %s takes no --expert", t.Stage, t.ID)
+		return t.refuse(fault.ExitBadInput, errcode.Usage, "stage %s of task %s takes no --expert", t.Stage, t.ID)
 	case slices.ContainsFunc(rubric.Experts, func(e Expert) bool { return e.Name == name }):
-		return t.refuse(fault.Refused, errcode.NotOwed,
+		return t.refuse(fault.ExitRefused, errcode.NotOwed,
 			"%s is not asked for in this round, or has reported. Still to report: %s", name, strings.Join(owed, ", "))
 	}
-	return t.refuse(fault.BadInput, errcode.Usage,
+	return t.refuse(fault.ExitBadInput, errcode.Usage,
 		"--expert must name one of those still to report: %s", strings.Join(owed, ", "))
 }
 

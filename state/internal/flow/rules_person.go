@@ -73,7 +73,7 @@ func (d *draft) askPerson(e Event) error {
 // resolve leaves a spent counter as it is, so the next failure escalates again.
 func (d *draft) resolve(e Event) error {
 	if d.Status != NeedsHuman {
-		return d.task().refuse(fault.Refused, errcode.NotEscalated,
+		return d.task().refuse(fault.ExitRefused, errcode.NotEscalated,
 			"task %s is %s, and waits for no person", d.ID, d.Status)
 	}
 	question := *d.escalation

@@ -202,7 +202,7 @@ func Encode(e flow.Event) ([]byte, error) {
 		return nil, err
 	}
 	if record.Len() > ndjson.MaxRecord {
-		return nil, fault.New(fault.BadInput, errcode.TooLarge,
+		return nil, fault.BadInput(errcode.TooLarge,
 			"the %s event would take %d bytes, and a record may take 1 MiB", e.Kind, record.Len()).
 			WithFix("shorten the text, or commit the files that --keep-dirty would list")
 	}

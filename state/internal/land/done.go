@@ -67,7 +67,7 @@ func Done(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.T
 			return result, err
 		}
 	}
-	return nil, fault.New(fault.Busy, errcode.Moved, "home's code changed during each of %d tries to land task %s", landingTries, task.ID).
+	return nil, fault.Busy(errcode.Moved, "home's code changed during each of %d tries to land task %s", landingTries, task.ID).
 		WithFix("notch done %s", task.ID)
 }
 

@@ -65,7 +65,7 @@ func advanceHome(ctx context.Context, w *workspace.Workspace, from, to git.OID) 
 	}
 	err := w.Snapshot.Repo.Home.FastForward(ctx, from, to)
 	if obstacle, ok := errors.AsType[*git.InTheWayError](err); ok {
-		return fault.New(fault.Refused, errcode.HomeDirty, "landing task %s would overwrite uncommitted or ignored files in %s: %s. Nothing has changed. Commit them, or put just these aside: %s",
+		return fault.Refused(errcode.HomeDirty, "landing task %s would overwrite uncommitted or ignored files in %s: %s. Nothing has changed. Commit them, or put just these aside: %s",
 			w.Task.ID, w.Snapshot.Repo.Home.Root, prose.SomeOf(obstacle.Paths), w.Snapshot.Repo.StashCommand(obstacle.Paths)).WithFix("notch done %s", w.Task.ID)
 	}
 	if now, _ := w.Snapshot.Repo.Home.Head(ctx); err != nil && now.Commit != from {

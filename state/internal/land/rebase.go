@@ -101,7 +101,7 @@ func followHome(ctx context.Context, w *workspace.Workspace) error {
 	} else if len(stuck) == 0 {
 		return submodule.EmptyDropped(ctx, w.Tree, w.Base, w.HomeHead.Commit)
 	}
-	return fault.New(fault.Refused, errcode.SubmoduleBehind, "%s has moved these submodules to commits that the task's worktree cannot fetch or check out: %s", w.HomeHead.Branch, prose.SomeOf(stuck)).
+	return fault.Refused(errcode.SubmoduleBehind, "%s has moved these submodules to commits that the task's worktree cannot fetch or check out: %s", w.HomeHead.Branch, prose.SomeOf(stuck)).
 		WithFix("%s && notch done %s", worktree.UpdateSubmodules(w.Snapshot.Repo.Home), w.Task.ID)
 }
 

@@ -19,7 +19,7 @@ import (
 // RequireNewWork is requireGoAhead for what starts now, under the workflow that notch.toml now names.
 func RequireNewWork(s *store.Snapshot) error {
 	if approval := s.PlanState.Approval; approval != nil && approval.Workflow != s.Workflow.Name {
-		return fault.New(fault.NeedsHuman, errcode.NotApproved, "the plan was approved for workflow %s, and would now run %s, so a person must approve again", approval.Workflow, s.Workflow.Name).
+		return fault.NeedsHuman(errcode.NotApproved, "the plan was approved for workflow %s, and would now run %s, so a person must approve again", approval.Workflow, s.Workflow.Name).
 			WithFix("notch approve")
 	}
 	return RequireGoAhead(s, s.Workflow)
@@ -28,7 +28,7 @@ func RequireNewWork(s *store.Snapshot) error {
 // RequireGoAhead refuses work on a plan that a person has stopped, or has not approved as it stands.
 func RequireGoAhead(s *store.Snapshot, w *flow.Workflow) error {
 	if aborted := s.PlanState.Aborted; aborted != nil {
-		return fault.New(fault.NeedsHuman, errcode.Aborted, "%s stopped the plan at task %s: %s", aborted.Actor, aborted.Task, aborted.Reason).
+		return fault.NeedsHuman(errcode.Aborted, "%s stopped the plan at task %s: %s", aborted.Actor, aborted.Task, aborted.Reason).
 			WithFix("notch unblock %s --reason REASON", shell.Quote(aborted.Task))
 	}
 	if !w.Approval {
@@ -46,7 +46,7 @@ func requireApproved(s *store.Snapshot) error {
 		for _, name := range judgedDocuments(s) {
 			files = append(files, s.Beside(name))
 		}
-		return fault.New(fault.NeedsHuman, errcode.NotApproved, "a person must read and approve the plan and its documents first: %s", prose.SomeOf(append(files, s.File))).
+		return fault.NeedsHuman(errcode.NotApproved, "a person must read and approve the plan and its documents first: %s", prose.SomeOf(append(files, s.File))).
 			WithFix("notch approve")
 	}
 	now, err := Fingerprints(s)
@@ -61,9 +61,9 @@ func requireApproved(s *store.Snapshot) error {
 
 func ChangedSinceApproval(s *store.Snapshot, names []string) error {
 	if len(s.InProgress)+len(s.ClaimedElsewhere) == 0 {
-		return fault.New(fault.NeedsHuman, errcode.NotApproved, "%s changed after the approval, so a person must approve again", prose.SomeOf(names)).WithFix("notch approve")
+		return fault.NeedsHuman(errcode.NotApproved, "%s changed after the approval, so a person must approve again", prose.SomeOf(names)).WithFix("notch approve")
 	}
-	return fault.New(fault.NeedsHuman, errcode.ApprovedChanged, "%s changed after the approval, while tasks are in flight. Undo that change; "+
+	return fault.NeedsHuman(errcode.ApprovedChanged, "%s changed after the approval, while tasks are in flight. Undo that change; "+
 		"or, if the design must change, a person sends the plan back to design, which keeps every branch", prose.SomeOf(names)).WithFix("notch reset --reason REASON")
 }
 

@@ -21,10 +21,10 @@ import (
 
 func RequireAllTicked(s *store.Snapshot) error {
 	if len(s.Plan.Tasks) == 0 {
-		return fault.New(fault.Refused, errcode.PlanOpen, "the final gate runs once every task is done, and %s has no tasks yet", s.Name).WithFix("notch next")
+		return fault.Refused(errcode.PlanOpen, "the final gate runs once every task is done, and %s has no tasks yet", s.Name).WithFix("notch next")
 	}
 	if s.WorkLeft() {
-		return fault.New(fault.Refused, errcode.PlanOpen, "the final gate runs once every task is done, and %s has work left", s.Name).WithFix("notch next")
+		return fault.Refused(errcode.PlanOpen, "the final gate runs once every task is done, and %s has work left", s.Name).WithFix("notch next")
 	}
 	if s.PlanState.Workflow == "" {
 		return nil
@@ -42,7 +42,7 @@ func RequireGated(ctx context.Context, s *store.Snapshot, run *flow.Event, head 
 	if err != nil || len(moved) == 0 {
 		return err
 	}
-	return fault.New(fault.Refused, errcode.StaleEvidence, "home's code has changed since the gate began its run, so that run does not count: %s", prose.SomeOf(git.Paths(moved))).
+	return fault.Refused(errcode.StaleEvidence, "home's code has changed since the gate began its run, so that run does not count: %s", prose.SomeOf(git.Paths(moved))).
 		WithFix("notch gate")
 }
 
@@ -61,10 +61,10 @@ func GateRefusal(s *store.Snapshot) *fault.Error {
 		if slices.ContainsFunc(s.Workflow.Tracks, flow.Track.ReviewsPhase) {
 			advice += ", which also resets its phase's review"
 		}
-		return fault.New(fault.Refused, errcode.GateFailed, "the final gate is FAIL, at: %s. %s", prose.SomeOf(failed), advice).
+		return fault.Refused(errcode.GateFailed, "the final gate is FAIL, at: %s. %s", prose.SomeOf(failed), advice).
 			WithFix("notch reopen TASK --reason REASON")
 	}
-	return fault.New(fault.NeedsHuman, errcode.GatePartial, "the final gate is PARTIAL. Run `notch gate` where every step can run; or a person runs what is left, and vouches for it:\n%s",
+	return fault.NeedsHuman(errcode.GatePartial, "the final gate is PARTIAL. Run `notch gate` where every step can run; or a person runs what is left, and vouches for it:\n%s",
 		strings.Join(owed, "\n")).WithFix("notch gate --accept --reason REASON")
 }
 
@@ -126,7 +126,7 @@ func GateCommands(s *store.Snapshot) []string {
 
 // FinalReviewStuck is the refusal of a plan whose final review waits for a person.
 func FinalReviewStuck(s *store.Snapshot) *fault.Error {
-	return fault.New(fault.NeedsHuman, errcode.NeedsHuman, "the final review has failed as often as it may, and a person must decide. See %s. "+
+	return fault.NeedsHuman(errcode.NeedsHuman, "the final review has failed as often as it may, and a person must decide. See %s. "+
 		"Reopen the tasks at fault, or let the plan pass as it is: %s", path.Join(s.ReviewDir(), record.FinalRoundName(flow.Round{Number: len(s.PlanState.Reviews)})),
 		s.Runnable("notch gate --accept --reason REASON")).WithFix("notch reopen TASK --reason REASON")
 }

@@ -59,7 +59,7 @@ func RequireJudged(s *store.Snapshot) error {
 	if len(keepers) == 0 || s.Workflow.Approval || slices.ContainsFunc(keepers, func(task *plan.Task) bool { return task.Mark == plan.Done }) {
 		return nil
 	}
-	return fault.New(fault.Refused, errcode.TooEarly, "a person approves once task %s is done, and it is not", keepers[0].ID).WithFix("notch next")
+	return fault.Refused(errcode.TooEarly, "a person approves once task %s is done, and it is not", keepers[0].ID).WithFix("notch next")
 }
 
 // JudgedPatterns returns the paths, or the patterns, of the documents that a gatekeeper judges.

@@ -58,7 +58,7 @@ func RequireUnpaused(s *store.Snapshot, waiting []*plan.Task, starting *plan.Tas
 	if len(waiting) == 0 || slices.ContainsFunc(waiting, func(task *plan.Task) bool { return task.ID == starting.ID }) {
 		return nil
 	}
-	return fault.New(fault.NeedsHuman, errcode.NeedsHuman, "the plan is paused: task %s was set aside while it needed a person. Once it is started again, a person answers it with `resolve`", waiting[0].ID).
+	return fault.NeedsHuman(errcode.NeedsHuman, "the plan is paused: task %s was set aside while it needed a person. Once it is started again, a person answers it with `resolve`", waiting[0].ID).
 		WithFix("%s", s.Replayed[waiting[0].ID].Next())
 }
 
@@ -142,7 +142,7 @@ func RequireRoom(s *store.Snapshot, task *plan.Task) error {
 	case !s.UsesWorktrees() && len(s.InHome()) > 0 && !s.Track(task).Judges:
 		return RefuseHomeOccupied(s)
 	case most > 0 && len(s.InProgress) >= most:
-		return fault.New(fault.Refused, errcode.TooManyInFlight, "max_in_flight is %d, and these are in flight: %s", most, ListHolders(s, s.InProgress)).WithFix("notch next")
+		return fault.Refused(errcode.TooManyInFlight, "max_in_flight is %d, and these are in flight: %s", most, ListHolders(s, s.InProgress)).WithFix("notch next")
 	}
 	return nil
 }
@@ -161,7 +161,7 @@ func ListHolders(s *store.Snapshot, tasks []plan.ID) string {
 }
 
 func RefuseHomeOccupied(s *store.Snapshot) error {
-	return fault.New(fault.Refused, errcode.OneAtATime, "without worktrees one task runs at a time, and %s of %s is in flight", ListHolders(s, s.InHome()), s.Name).
+	return fault.Refused(errcode.OneAtATime, "without worktrees one task runs at a time, and %s of %s is in flight", ListHolders(s, s.InHome()), s.Name).
 		WithFix("%s", s.Runnable("notch next"))
 }
 
@@ -169,7 +169,7 @@ func RefuseHomeOccupied(s *store.Snapshot) error {
 func RequireWorkable(s *store.Snapshot, task *plan.Task) error {
 	switch {
 	case task.Blocked:
-		return fault.New(fault.Refused, errcode.Blocked, "task %s is blocked%s", task.ID, prose.Because(task.BlockedReason)).WithFix("%s", NextCommand(s, task))
+		return fault.Refused(errcode.Blocked, "task %s is blocked%s", task.ID, prose.Because(task.BlockedReason)).WithFix("%s", NextCommand(s, task))
 	case task.IsParent() && !slices.Contains(s.InProgress, task.ID):
 		return RefuseParent(s, task)
 	}
@@ -177,7 +177,7 @@ func RequireWorkable(s *store.Snapshot, task *plan.Task) error {
 }
 
 func RefuseParent(s *store.Snapshot, task *plan.Task) error {
-	return fault.New(fault.Refused, errcode.IsParent, "task %s is a parent, and follows its subtasks: %s", task.ID, prose.SomeOf(reply.IDs(task.Children))).
+	return fault.Refused(errcode.IsParent, "task %s is a parent, and follows its subtasks: %s", task.ID, prose.SomeOf(reply.IDs(task.Children))).
 		WithFix("%s", NextCommand(s, task))
 }
 
@@ -187,7 +187,7 @@ func RequireSound(s *store.Snapshot) error {
 	if len(errs) == 0 {
 		return nil
 	}
-	return reply.Detailed(fault.New(fault.Refused, errcode.PlanError, "no task starts while the plan has an error, as it has at %s:%d", s.File, errs[0].Line).WithFix("notch lint"),
+	return reply.Detailed(fault.Refused(errcode.PlanError, "no task starts while the plan has an error, as it has at %s:%d", s.File, errs[0].Line).WithFix("notch lint"),
 		reply.ErrorDetails{Diagnostics: s.Diagnostics(errs)})
 }
 
@@ -208,7 +208,7 @@ func RequireReviewsKept(s *store.Snapshot) error {
 		}
 		state, err := s.TaskState(task.ID)
 		if was := state.Workflow; err == nil && was != nil && was.Name != s.Workflow.Name && (was.Uses(flow.HandInReview) || was.Judges()) {
-			return fault.New(fault.NeedsHuman, errcode.WorkflowChanged, "task %s ran under workflow %s, and the plan would now run %s. Undo that edit of the plan, or have a person name the workflow", task.ID, was.Name, s.Workflow.Name).
+			return fault.NeedsHuman(errcode.WorkflowChanged, "task %s ran under workflow %s, and the plan would now run %s. Undo that edit of the plan, or have a person name the workflow", task.ID, was.Name, s.Workflow.Name).
 				WithFix("set workflow under [plan.\"%s\"] in %s", shell.Prose(s.Name), config.FileName)
 		} else if err != nil || was != nil {
 			return err

@@ -147,7 +147,7 @@ func PushClaim(ctx context.Context, s *store.Snapshot, id plan.ID, branch string
 		}
 		return nil, "", k.Refused(held.Ref, rejection)
 	}
-	return held, "", fault.New(fault.Busy, errcode.Moved, "the claim on task %s changed hands during each of %d tries", id, claimTries).WithFix("notch sync")
+	return held, "", fault.Busy(errcode.Moved, "the claim on task %s changed hands during each of %d tries", id, claimTries).WithFix("notch sync")
 }
 
 // newClaimCommit notes the claim before it is pushed, so that a kill leaves none that this clone does not know.
@@ -184,12 +184,12 @@ func RequireCurrent(ctx context.Context, s *store.Snapshot, id plan.ID, head git
 		// A plan that is new here is not on the remote either.
 		base, _ := s.Repo.Home.Commits().MergeBase(ctx, head.Commit, theirs)
 		if _, shared, _ := s.Repo.Home.Refs().Resolve(ctx, string(base)+":"+s.File); base != "" && shared {
-			return fault.New(fault.Refused, errcode.PlanGone, "%s has been archived or removed on %s, and this clone is behind", s.File, s.Settings.Remote).WithFix("notch sync")
+			return fault.Refused(errcode.PlanGone, "%s has been archived or removed on %s, and this clone is behind", s.File, s.Settings.Remote).WithFix("notch sync")
 		}
 	}
 	lead, alike := statemerge.CompareJournals(ours, journal)
 	if there, err := plan.Parse(text); err == nil && lead <= 0 && there.Task(id) != nil && there.Task(id).Mark == plan.Done && s.Plan.Task(id).Mark != plan.Done {
-		return fault.New(fault.Refused, errcode.AlreadyDone, "task %s is done on %s, and this clone is behind", id, s.Settings.Remote).WithFix("notch sync")
+		return fault.Refused(errcode.AlreadyDone, "task %s is done on %s, and this clone is behind", id, s.Settings.Remote).WithFix("notch sync")
 	}
 	// The work that goes with a parcel may need code that only the remote's branch has.
 	released, err := parcelAhead(ctx, s, id)
@@ -197,7 +197,7 @@ func RequireCurrent(ctx context.Context, s *store.Snapshot, id plan.ID, head git
 		return err
 	}
 	if lead < 0 || !alike || released != nil {
-		return fault.New(fault.Refused, errcode.Behind, "task %s has moved on %s, and this clone is behind", id, s.Settings.Remote).WithFix("notch sync")
+		return fault.Refused(errcode.Behind, "task %s has moved on %s, and this clone is behind", id, s.Settings.Remote).WithFix("notch sync")
 	}
 	return nil
 }

@@ -20,10 +20,10 @@ type Exit = fault.Exit
 
 // The exit statuses of an Error.
 const (
-	ExitRefused    = fault.Refused    // a rule refused it, or a check failed
-	ExitBadInput   = fault.BadInput   // bad usage, or input that cannot be read
-	ExitBusy       = fault.Busy       // someone else holds it; a retry may work
-	ExitNeedsHuman = fault.NeedsHuman // a person must decide
+	ExitRefused    = fault.ExitRefused    // a rule refused it, or a check failed
+	ExitBadInput   = fault.ExitBadInput   // bad usage, or input that cannot be read
+	ExitBusy       = fault.ExitBusy       // someone else holds it; a retry may work
+	ExitNeedsHuman = fault.ExitNeedsHuman // a person must decide
 )
 
 // Error is a failure that names the next move.

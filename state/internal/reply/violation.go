@@ -22,9 +22,9 @@ func RefuseViolations(context string, found []invariant.Violation) *Error {
 	for i, v := range found {
 		violations[i] = Violation{Rule: int(v.Rule), Code: v.Code, File: v.File, Line: v.Line, Message: v.Message, Fix: v.Fix}
 	}
-	first, exit := found[0], fault.Refused
+	first, exit := found[0], fault.ExitRefused
 	if first.Code == errcode.BadJournal || first.Code == errcode.BadPlan {
-		exit = fault.BadInput
+		exit = fault.ExitBadInput
 	}
 	return Detailed(fault.New(exit, first.Code, "%s:\n%s", context, first).WithFix("%s", first.Fix), ErrorDetails{Violations: violations})
 }

@@ -18,7 +18,7 @@ import (
 // brings links with it, and what notch reads goes on into prompts, exports and commits.
 func Confine(root, name string) error {
 	if !filepath.IsLocal(filepath.FromSlash(name)) {
-		return fault.New(fault.BadInput, errcode.FileError, "%s lies outside %s, so it is not read", name, root).WithFix("name a file of the repository")
+		return fault.BadInput(errcode.FileError, "%s lies outside %s, so it is not read", name, root).WithFix("name a file of the repository")
 	}
 	at := root
 	for part := range strings.SplitSeq(path.Clean(name), "/") {
@@ -30,7 +30,7 @@ func Confine(root, name string) error {
 		}
 		target, err := filepath.EvalSymlinks(at)
 		if relative, inside := disk.Within(root, target); err != nil || !inside || slices.Contains(strings.Split(strings.ToLower(relative), "/"), ".git") {
-			return fault.New(fault.BadInput, errcode.Symlink, "%s is a symbolic link that leads to no file of the repository, so it is not followed", at).
+			return fault.BadInput(errcode.Symlink, "%s is a symbolic link that leads to no file of the repository, so it is not followed", at).
 				WithFix("replace the link with what it points to")
 		}
 		at = target
@@ -99,7 +99,7 @@ func (r *Repo) RequireNoLink(name string) error {
 			return err
 		}
 		if info.Mode()&fs.ModeSymlink != 0 {
-			return fault.New(fault.BadInput, errcode.Symlink, "%s is a symbolic link, and state files must be plain files of the repository", path).
+			return fault.BadInput(errcode.Symlink, "%s is a symbolic link, and state files must be plain files of the repository", path).
 				WithFix("replace the link with what it points to")
 		}
 	}

@@ -15,7 +15,7 @@ func (r *Repo) RequireRepository() error {
 	if r.InGit {
 		return nil
 	}
-	return fault.New(fault.BadInput, errcode.NoRepository, "%s is not in a git repository, and notch keeps its state in one", r.Dir).WithFix("git init")
+	return fault.BadInput(errcode.NoRepository, "%s is not in a git repository, and notch keeps its state in one", r.Dir).WithFix("git init")
 }
 
 func (r *Repo) RequireGit(ctx context.Context) error {
@@ -38,7 +38,7 @@ func (r *Repo) identify(ctx context.Context) (string, error) {
 		if _, err := r.HomeHead(ctx); err != nil {
 			return "", err
 		}
-		return "", fault.New(fault.BadInput, errcode.NotInitialized, "there is no %s in %s", config.FileName, r.Home.Root).WithFix("notch init")
+		return "", fault.BadInput(errcode.NotInitialized, "there is no %s in %s", config.FileName, r.Home.Root).WithFix("notch init")
 	}
 	if r.Options.Actor != "" {
 		return r.Options.Actor, nil
@@ -65,7 +65,7 @@ const FirstCommit = `git add -A && git commit -m "First commit"`
 func (r *Repo) HomeHead(ctx context.Context) (git.Head, error) {
 	root := shell.Quote(r.Home.Root)
 	if operation := r.Home.Operation(ctx); operation != "" {
-		return git.Head{}, fault.New(fault.Refused, errcode.HomeBusy, "a %s is under way in %s. Finish or abort it first", operation, r.Home.Root).
+		return git.Head{}, fault.Refused(errcode.HomeBusy, "a %s is under way in %s. Finish or abort it first", operation, r.Home.Root).
 			WithFix("git -C %s %s --continue", root, operation)
 	}
 	head, err := r.Home.Head(ctx)
@@ -73,9 +73,9 @@ func (r *Repo) HomeHead(ctx context.Context) (git.Head, error) {
 	case err != nil:
 		return head, err
 	case head.Commit == "":
-		return head, fault.New(fault.BadInput, errcode.NoCommit, "the repository has no commit yet, and a task starts from one").WithFix("%s", FirstCommit)
+		return head, fault.BadInput(errcode.NoCommit, "the repository has no commit yet, and a task starts from one").WithFix("%s", FirstCommit)
 	case head.Branch == "":
-		return head, fault.New(fault.Refused, errcode.WrongBranch, "%s is on no branch (detached HEAD), so there is none to record state on", r.Home.Root).
+		return head, fault.Refused(errcode.WrongBranch, "%s is on no branch (detached HEAD), so there is none to record state on", r.Home.Root).
 			WithFix("git -C %s switch -", root)
 	}
 	return head, nil

@@ -38,7 +38,7 @@ func (r *Repo) Lock(ctx context.Context, name LockName) (unlock func(), err erro
 		defer cancel()
 	}
 	if err = await(ctx, file); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.New(fault.Busy, errcode.Locked, "another notch command has held %s for %s", file.Path(), statePatience).
+		return nil, fault.Busy(errcode.Locked, "another notch command has held %s for %s", file.Path(), statePatience).
 			WithFix("run the same command again")
 	} else if err != nil {
 		return nil, err

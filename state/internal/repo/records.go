@@ -28,7 +28,7 @@ func (r *Repo) ReadBoard(name string) (*board.Board, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return &board.Board{}, nil
 	case err == nil && !info.Mode().IsRegular():
-		return nil, fault.New(fault.BadInput, errcode.FileError, "%s is not a plain file", name).WithFix("ls -ld %s", shell.Quote(r.Path(name)))
+		return nil, fault.BadInput(errcode.FileError, "%s is not a plain file", name).WithFix("ls -ld %s", shell.Quote(r.Path(name)))
 	case err == nil && info.Size() > limit.Records:
 		return nil, limit.Check(r.Path(name), info.Size())
 	}

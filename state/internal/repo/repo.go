@@ -76,7 +76,7 @@ func Open(options Options) (*Repo, error) {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if err != nil {
-		return nil, reply.Explain(fault.New(fault.BadInput, errcode.NoDirectory, "the working directory cannot be used: %v", err).
+		return nil, reply.Explain(fault.BadInput(errcode.NoDirectory, "the working directory cannot be used: %v", err).
 			WithFix("cd to a folder of the repository"))
 	}
 	r := &Repo{Options: options, Dir: dir, Memo: &parsed.Memo{}, actor: &answer{}, gitVersion: &answer{}}

@@ -42,11 +42,11 @@ func (r *Repo) Workflow(name string) (*flow.Workflow, error) {
 func IsWorkflowFile(name string) bool { return strings.HasSuffix(name, ".toml") && fs.ValidPath(name) }
 
 func UnknownWorkflow(name string) *fault.Error {
-	return fault.New(fault.BadInput, errcode.UnknownWorkflow, "there is no workflow %q. Name one of %s, or a .toml file of the repository", name, prose.SomeOf(flow.Builtins()))
+	return fault.BadInput(errcode.UnknownWorkflow, "there is no workflow %q. Name one of %s, or a .toml file of the repository", name, prose.SomeOf(flow.Builtins()))
 }
 
 func BadWorkflow(name string, err error) error {
-	return fault.New(fault.BadInput, errcode.BadWorkflow, "%s: %v", name, err).WithFix("edit %s", shell.Operand(name))
+	return fault.BadInput(errcode.BadWorkflow, "%s: %v", name, err).WithFix("edit %s", shell.Operand(name))
 }
 
 func KnownLintRules(w *flow.Workflow) error {

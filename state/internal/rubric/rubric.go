@@ -175,5 +175,5 @@ func normalize(key string) string {
 
 func errorAt(line int, format string, args ...any) *fault.Error {
 	problem := fmt.Sprintf(format, args...)
-	return fault.New(fault.BadInput, errcode.BadRubric, "the rubric cannot be read at line %d: %s", line, problem)
+	return fault.BadInput(errcode.BadRubric, "the rubric cannot be read at line %d: %s", line, problem)
 }

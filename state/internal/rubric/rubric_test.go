@@ -120,7 +120,7 @@ func FuzzParse(f *testing.F) {
 func requireUsable(t *testing.T, scale flow.Scale, err error) {
 	t.Helper()
 	if err != nil {
-		if e, ok := errors.AsType[*fault.Error](err); !ok || e.Exit != fault.BadInput || e.Fix == "" ||
+		if e, ok := errors.AsType[*fault.Error](err); !ok || e.Exit != fault.ExitBadInput || e.Fix == "" ||
 			strings.Contains(e.Message, "\n") {
 			t.Fatalf("an error that is not one line with a fix: %#v", err)
 		}

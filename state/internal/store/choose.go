@@ -105,7 +105,7 @@ func ambiguous(choices []Choice, kind string, notes []string) error {
 	for i, c := range choices {
 		flags[i] = c.PlanFlag
 	}
-	return reply.Detailed(fault.New(fault.BadInput, errcode.AmbiguousPlan, "there are %d %s: %s. Name one with --plan or NOTCH_PLAN", len(choices), kind, prose.SomeOf(flags)).
+	return reply.Detailed(fault.BadInput(errcode.AmbiguousPlan, "there are %d %s: %s. Name one with --plan or NOTCH_PLAN", len(choices), kind, prose.SomeOf(flags)).
 		WithFix("notch next --plan %s", shell.Quote(flags[0])), reply.ErrorDetails{Notes: notes})
 }
 
@@ -114,11 +114,11 @@ func NoPlan(r *repo.Repo) *fault.Error {
 	for _, pattern := range plan.Patterns() {
 		found, _ := r.Discover(pattern)
 		if i := slices.IndexFunc(found, func(location plan.Location) bool { return HasTasks(r, location) }); i >= 0 {
-			return fault.New(fault.BadInput, errcode.NoPlan, "%s is a plan, but matches nothing under plans in %s", found[i].File, config.FileName).
+			return fault.BadInput(errcode.NoPlan, "%s is a plan, but matches nothing under plans in %s", found[i].File, config.FileName).
 				WithFix("%s", GovernFix(pattern))
 		}
 	}
-	return fault.New(fault.BadInput, errcode.NoPlan, "no plan matches %s. Name one with --plan PATH, or write a new one", prose.SomeOf(r.Patterns())).
+	return fault.BadInput(errcode.NoPlan, "no plan matches %s. Name one with --plan PATH, or write a new one", prose.SomeOf(r.Patterns())).
 		WithFix(NewPlanCommand)
 }
 
@@ -175,7 +175,7 @@ func Locate(r *repo.Repo, named string, governed []plan.Location) (plan.Location
 		}
 	}
 	if len(matches) > 1 {
-		return plan.Location{}, fault.New(fault.BadInput, errcode.AmbiguousPlan, "%d plans are called %s: %s. Name one by its path", len(matches), named, prose.SomeOf(matches)).
+		return plan.Location{}, fault.BadInput(errcode.AmbiguousPlan, "%d plans are called %s: %s. Name one by its path", len(matches), named, prose.SomeOf(matches)).
 			WithFix("notch status --plan %s", shell.Quote(matches[0]))
 	} else if len(matches) == 1 {
 		return plan.Locate(matches[0]), nil
@@ -183,7 +183,7 @@ func Locate(r *repo.Repo, named string, governed []plan.Location) (plan.Location
 	if file, found := planFile(r, named); found {
 		return plan.Locate(file), nil
 	}
-	unknown := fault.New(fault.BadInput, errcode.UnknownPlan, "there is no plan called %q, and no plan file at that path", named)
+	unknown := fault.BadInput(errcode.UnknownPlan, "there is no plan called %q, and no plan file at that path", named)
 	if len(governed) == 0 {
 		return plan.Location{}, unknown.WithFix("notch status")
 	}

@@ -48,7 +48,7 @@ func (tx *Transaction) ListUncommitted(ctx context.Context) ([]git.Uncommitted, 
 	tx.Uncommitted = []git.Uncommitted{}
 	for _, file := range files {
 		if file.Ignored && file.Path == s.File {
-			return nil, fault.New(fault.Refused, errcode.PlanIgnored, "git ignores %s, and notch keeps its proof in commits", s.File).
+			return nil, fault.Refused(errcode.PlanIgnored, "git ignores %s, and notch keeps its proof in commits", s.File).
 				WithFix("git -C %s add -f -- %s", shell.Quote(s.Repo.Home.Root), shell.Pathspecs(s.File))
 		}
 		// An ignore rule such as *.ndjson must not keep the proof out, nor may an editor's litter or a project's code come in.
@@ -184,7 +184,7 @@ func (tx *Transaction) RequireHarmless(ctx context.Context, names []string) erro
 	if err != nil || len(findings) == 0 {
 		return err
 	}
-	return fault.New(fault.Refused, errcode.RiskyFile, "this command would commit what notch does not commit unasked: %s. "+
+	return fault.Refused(errcode.RiskyFile, "this command would commit what notch does not commit unasked: %s. "+
 		"Move each out of the plan's folder, or take the secret out of it. "+
 		"If one does belong in the repository, commit it yourself", screen.List(findings)).WithFix("notch next")
 }

@@ -41,7 +41,7 @@ func (s *Snapshot) RequireDocuments() error {
 	if len(missing) == 0 {
 		return nil
 	}
-	return fault.New(fault.Refused, errcode.MissingDocument, "no task starts while a required document is missing: %s", prose.SomeOf(missing)).
+	return fault.Refused(errcode.MissingDocument, "no task starts while a required document is missing: %s", prose.SomeOf(missing)).
 		WithFix("write %s, then: notch next", shell.Operand(missing[0]))
 }
 

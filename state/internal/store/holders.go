@@ -63,10 +63,10 @@ func (s *Snapshot) HolderElsewhere(id plan.ID) string {
 // RefuseClaimedElsewhere is the refusal of a task that another clone holds.
 func (s *Snapshot) RefuseClaimedElsewhere(id plan.ID) error {
 	if held := s.Claims.Held[id]; held != nil && held.Hold == claims.Lost {
-		return fault.New(fault.Busy, errcode.ClaimLost, "task %s was taken over by %s, so this clone cannot land it. Its work here is kept", id, s.HolderElsewhere(id)).
+		return fault.Busy(errcode.ClaimLost, "task %s was taken over by %s, so this clone cannot land it. Its work here is kept", id, s.HolderElsewhere(id)).
 			WithFix("notch sync --yield %s", id)
 	}
-	return fault.New(fault.Busy, errcode.Claimed, "task %s is claimed by %s, in another clone. If that machine is gone, a person can run: %s",
+	return fault.Busy(errcode.Claimed, "task %s is claimed by %s, in another clone. If that machine is gone, a person can run: %s",
 		id, s.HolderElsewhere(id), s.Runnable("notch start "+string(id)+" --take-over --reason REASON")).WithFix("notch next")
 }
 

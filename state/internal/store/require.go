@@ -35,25 +35,25 @@ func (s *Snapshot) RequireHome(ctx context.Context, state flow.Task, head git.He
 		return err
 	}
 	if other, ok := git.At(place.Home); place.Home != "" && ok && other.Root != s.Repo.Home.Root && other.CommonDir == s.Repo.Home.CommonDir {
-		return fault.New(fault.Busy, errcode.Claimed, "task %s was started in another checkout, %s, on branch %s", state.ID, other.Root, branch).
+		return fault.Busy(errcode.Claimed, "task %s was started in another checkout, %s, on branch %s", state.ID, other.Root, branch).
 			WithFix("notch -C %s next", shell.Quote(other.Root))
 	}
-	return fault.New(fault.Refused, errcode.WrongBranch, "task %s was started on branch %s, and %s is now on %s", state.ID, branch, s.Repo.Home.Root, head.Branch).
+	return fault.Refused(errcode.WrongBranch, "task %s was started on branch %s, and %s is now on %s", state.ID, branch, s.Repo.Home.Root, head.Branch).
 		WithFix("git -C %s switch %s", shell.Quote(s.Repo.Home.Root), shell.AfterOptions(branch))
 }
 
 // RequireEditable refuses a plan whose marks cannot be written safely.
 func (s *Snapshot) RequireEditable(ctx context.Context) error {
 	if repo.OutsideHome(s.File) {
-		return fault.New(fault.BadInput, errcode.PlanOutside, "%s lies outside the repository at %s, so it can only be read", s.File, s.Repo.Home.Root).
+		return fault.BadInput(errcode.PlanOutside, "%s lies outside the repository at %s, so it can only be read", s.File, s.Repo.Home.Root).
 			WithFix("cd %s", shell.Quote(filepath.Dir(s.File)))
 	}
 	errs := s.Plan.Errors()
 	if i := slices.IndexFunc(errs, func(d plan.Diagnostic) bool { return d.Code == plan.CodeConflictMarkers }); i >= 0 {
-		return fault.New(fault.BadInput, errcode.BadPlan, "%s:%d: %s", s.File, errs[i].Line, errs[i].Message).WithFix("notch lint")
+		return fault.BadInput(errcode.BadPlan, "%s:%d: %s", s.File, errs[i].Line, errs[i].Message).WithFix("notch lint")
 	}
 	if s.Plan.Positional {
-		return fault.New(fault.Refused, errcode.NoIDs, "the tasks in %s have no IDs, and a journal needs one that stays when tasks move", s.File).
+		return fault.Refused(errcode.NoIDs, "the tasks in %s have no IDs, and a journal needs one that stays when tasks move", s.File).
 			WithFix("notch lint --fix")
 	}
 	return s.RequireStateCheckedOut(ctx)
@@ -73,6 +73,6 @@ func (s *Snapshot) RequireCheckedOut(ctx context.Context, files ...string) error
 	if len(out) == 0 {
 		return nil
 	}
-	return fault.New(fault.Refused, errcode.SparseState, "this sparse checkout leaves out state files of %s, which notch must read and write", s.File).
+	return fault.Refused(errcode.SparseState, "this sparse checkout leaves out state files of %s, which notch must read and write", s.File).
 		WithFix("%s", shell.Join(append([]string{"git", "-C", home.Root}, sparse.Widening(ctx, home, out)...)...))
 }

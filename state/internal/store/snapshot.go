@@ -107,7 +107,7 @@ func (s *Snapshot) Reload() (*Snapshot, error) {
 func (s *Snapshot) ReadPlan() error {
 	// The name goes into prompts, logs and commit messages, where a line of its own could pass for notch's.
 	if strings.ContainsFunc(s.File, unicode.IsControl) {
-		return fault.New(fault.BadInput, errcode.BadName, "%q cannot be a plan: its path has a control character", s.File).WithFix("rename that folder or file")
+		return fault.BadInput(errcode.BadName, "%q cannot be a plan: its path has a control character", s.File).WithFix("rename that folder or file")
 	}
 	if err := s.Repo.ConfineAll(repo.StateFiles(s.Location)...); err != nil {
 		return err
@@ -115,12 +115,12 @@ func (s *Snapshot) ReadPlan() error {
 	info, err := os.Stat(s.Repo.Path(s.File))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fault.New(fault.BadInput, errcode.UnknownPlan, "%s is not in %s. Is another branch checked out there?", s.File, s.Repo.Home.Root).
+		return fault.BadInput(errcode.UnknownPlan, "%s is not in %s. Is another branch checked out there?", s.File, s.Repo.Home.Root).
 			WithFix("git -C %s status", shell.Quote(s.Repo.Home.Root))
 	case err != nil:
 		return err
 	case !info.Mode().IsRegular() || info.Size() > plan.MaxBytes:
-		return fault.New(fault.BadInput, errcode.BadPlan, "%s:1: a plan is a text file of at most 32 MiB", s.File).WithFix("split it into smaller plans")
+		return fault.BadInput(errcode.BadPlan, "%s:1: a plan is a text file of at most 32 MiB", s.File).WithFix("split it into smaller plans")
 	}
 	if s.OnDisk, err = s.Repo.Read(s.File); err != nil {
 		return err
@@ -132,7 +132,7 @@ func (s *Snapshot) SetText(text []byte) error {
 	p, err := s.Repo.Memo.Plan(text)
 	var unreadable *plan.ReadError
 	if errors.As(err, &unreadable) {
-		return fault.New(fault.BadInput, errcode.BadPlan, "%s:%d: %s", s.File, max(unreadable.Line, 1), unreadable.Problem).WithFix("%s", unreadable.Fix)
+		return fault.BadInput(errcode.BadPlan, "%s:%d: %s", s.File, max(unreadable.Line, 1), unreadable.Problem).WithFix("%s", unreadable.Fix)
 	}
 	s.text, s.Plan = text, p
 	return err
@@ -247,7 +247,7 @@ func (s *Snapshot) Named(typed reply.TaskID) (*plan.Task, error) {
 		case len(s.InProgress) == 1:
 			typed = reply.TaskID(s.InProgress[0])
 		default:
-			return nil, fault.New(fault.BadInput, errcode.NoTask, "name a task: this is no task's worktree, and %d are in flight", len(s.InProgress)).
+			return nil, fault.BadInput(errcode.NoTask, "name a task: this is no task's worktree, and %d are in flight", len(s.InProgress)).
 				WithFix("notch next")
 		}
 	}
@@ -256,10 +256,10 @@ func (s *Snapshot) Named(typed reply.TaskID) (*plan.Task, error) {
 	}
 	nearest := s.Plan.Nearest(string(typed))
 	if nearest == nil {
-		return nil, reply.Detailed(fault.New(fault.BadInput, errcode.UnknownTask, "there is no task %q: %s has no tasks", typed, s.File).WithFix("notch lint"),
+		return nil, reply.Detailed(fault.BadInput(errcode.UnknownTask, "there is no task %q: %s has no tasks", typed, s.File).WithFix("notch lint"),
 			reply.ErrorDetails{Diagnostics: s.Diagnostics(s.Plan.Errors())})
 	}
-	return nil, fault.New(fault.BadInput, errcode.UnknownTask, "there is no task %q in %s. Did you mean %s (line %d)?", typed, s.File, nearest.ID, nearest.Line).
+	return nil, fault.BadInput(errcode.UnknownTask, "there is no task %q in %s. Did you mean %s (line %d)?", typed, s.File, nearest.ID, nearest.Line).
 		WithFix("notch show %s", nearest.ID)
 }
 

@@ -41,7 +41,7 @@ func (w Replacement) Perform(r *repo.Repo) (func() error, error) {
 		return nil, err
 	}
 	if !bytes.Equal(current, w.Old) {
-		return nil, fault.New(fault.Busy, errcode.Moved, "%s was saved by another program while notch was deciding", w.Name).
+		return nil, fault.Busy(errcode.Moved, "%s was saved by another program while notch was deciding", w.Name).
 			WithFix("run the same command again")
 	}
 	if err := requireRoom(w.Name, len(w.Data), limit.Of(w.Name)); err != nil {
@@ -98,7 +98,7 @@ func requireRoom(name string, size, most int) error {
 	if size <= most {
 		return nil
 	}
-	return fault.New(fault.BadInput, errcode.TooLarge, "%s would grow past the limit of %d MiB, so nothing was changed", name, most>>20).
+	return fault.BadInput(errcode.TooLarge, "%s would grow past the limit of %d MiB, so nothing was changed", name, most>>20).
 		WithFix("move the open tasks to a new plan: notch new NAME")
 }
 

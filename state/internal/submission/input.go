@@ -21,6 +21,6 @@ func BadShape(err error, input Input, shape, command string) error {
 	if input.File != "" {
 		source = input.File + ": "
 	}
-	return fault.New(fault.BadInput, errcode.BadReport, "%s%v. Nothing is recorded, and no attempt is spent. The shape is:\n%s", source, err, shape).
+	return fault.BadInput(errcode.BadReport, "%s%v. Nothing is recorded, and no attempt is spent. The shape is:\n%s", source, err, shape).
 		WithFix("%s", command)
 }

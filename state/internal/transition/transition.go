@@ -67,7 +67,7 @@ func RequireReason(command string, id reply.TaskID, reason string) error {
 	if id == "" {
 		id = "TASK"
 	}
-	return fault.New(fault.BadInput, errcode.Usage, "%s needs a reason, which goes on record", command).
+	return fault.BadInput(errcode.Usage, "%s needs a reason, which goes on record", command).
 		WithFix("notch %s %s --reason REASON", command, shell.Quote(string(id)))
 }
 

@@ -44,7 +44,7 @@ func leaveWith(ctx context.Context, tx *store.Transaction, state flow.Task, e fl
 func Block(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, reason string) error {
 	switch {
 	case task.Mark == plan.Done:
-		return fault.New(fault.Refused, errcode.AlreadyDone, "task %s is done", task.ID).WithFix("notch reopen %s --reason REASON", task.ID)
+		return fault.Refused(errcode.AlreadyDone, "task %s is done", task.ID).WithFix("notch reopen %s --reason REASON", task.ID)
 	case task.IsParent() && !state.InFlight():
 		return policy.RefuseParent(tx.Snapshot, task)
 	}

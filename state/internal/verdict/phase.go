@@ -36,7 +36,7 @@ func objection(tx *store.Transaction, task *plan.Task) (plan.ID, string, error) 
 			return "", "", state.RequireActive()
 		case state.Stage == "" || state.Last.Kind == flow.Resolved:
 		case !state.InFlight() && (review.Phase != task.Phase || !state.MayRestart()):
-			return "", "", fault.New(fault.NeedsHuman, errcode.NeedsHuman, "reopening task %s needs a person's answer to the phase review, task %s, which has stepped aside. Take that up first", task.ID, review.ID).
+			return "", "", fault.NeedsHuman(errcode.NeedsHuman, "reopening task %s needs a person's answer to the phase review, task %s, which has stepped aside. Take that up first", task.ID, review.ID).
 				WithFix("%s", policy.NextCommand(s, review))
 		case review.Phase != task.Phase:
 			return review.ID, fmt.Sprintf("the fault is said to lie in task %s, of an earlier phase", task.ID), nil

@@ -101,7 +101,7 @@ func Reinstate(tx *store.Transaction, judge *plan.Task, verdict flow.Task) error
 		case err != nil:
 			return err
 		case state.Last.Kind != flow.SentBack && state.Last.Kind != flow.Reinstated && state.Last.Time.After(verdict.Last.Time):
-			return fault.New(fault.Refused, errcode.TooLate, "work on the findings has begun, in task %s, so that verdict can no longer be waived", id).WithFix("notch next")
+			return fault.Refused(errcode.TooLate, "work on the findings has begun, in task %s, so that verdict can no longer be waived", id).WithFix("notch next")
 		case state.Reinstatable(string(judge.ID)):
 			err = tx.Record(id, flow.Event{Kind: flow.Reinstated, By: string(judge.ID)})
 		}

@@ -53,6 +53,6 @@ func pathInTree(w *workspace.Workspace, typed string) (string, error) {
 			return name, nil
 		}
 	}
-	return "", fault.New(fault.BadInput, errcode.Usage, "--include takes a file or a folder inside %s, and %q is none",
+	return "", fault.BadInput(errcode.Usage, "--include takes a file or a folder inside %s, and %q is none",
 		w.Tree.Root, typed).WithFix("%s", w.CommandAgain())
 }

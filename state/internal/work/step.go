@@ -40,7 +40,7 @@ func tryStep(ctx context.Context, w *workspace.Workspace, request VerifyRequest)
 		why := unexpected(run, ran.Recorded)
 		ran.Report.Tail, ran.Report.Expected = ran.Tail, why == "" && run.Fails
 		if result.Checks = append(result.Checks, ran.Report); why != "" {
-			refusal := fault.New(fault.Refused, errcode.CheckFailed, "step %d %s. No attempt is spent", run.Step, why).WithFix("notch verify %s --step %d", w.Task.ID, run.Step)
+			refusal := fault.Refused(errcode.CheckFailed, "step %d %s. No attempt is spent", run.Step, why).WithFix("notch verify %s --step %d", w.Task.ID, run.Step)
 			return nil, reply.Detailed(refusal, reply.ErrorDetails{Task: &result.Task, Checks: result.Checks})
 		}
 	}
@@ -58,7 +58,7 @@ func runsOfStep(w *workspace.Workspace, typed string) ([]plan.Run, error) {
 	if runs = slices.DeleteFunc(runs, func(run plan.Run) bool { return run.Step != number }); len(runs) > 0 {
 		return runs, nil
 	}
-	return nil, fault.New(fault.BadInput, errcode.UnknownStep, "task %s has no step %s with a command that notch runs. Those that have one: %s",
+	return nil, fault.BadInput(errcode.UnknownStep, "task %s has no step %s with a command that notch runs. Those that have one: %s",
 		w.Task.ID, typed, cmp.Or(prose.SomeOf(slices.Compact(runnable)), "none")).WithFix("notch verify %s", w.Task.ID)
 }
 

@@ -89,7 +89,7 @@ func treeChanged(w *workspace.Workspace, written, rewritten []string) *fault.Err
 			rules = append(rules, name)
 		}
 	}
-	return fault.New(fault.Refused, errcode.TreeChanged,
+	return fault.Refused(errcode.TreeChanged,
 		"files changed while the checks ran, so nothing is recorded: %s. %s",
 		prose.SomeOf(written), advice).WithFix("%s", w.IgnoreCommand(rules))
 }

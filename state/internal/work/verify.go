@@ -176,7 +176,7 @@ func gateRefusal(w *workspace.Workspace, stage *flow.Stage, e flow.Event, checks
 		}
 		return nil
 	}
-	refusal := fault.New(fault.Refused, errcode.NotRed, "stage %s needs a changed test file and tests that fail, and %s. Only a person may excuse it: %s.",
+	refusal := fault.Refused(errcode.NotRed, "stage %s needs a changed test file and tests that fail, and %s. Only a person may excuse it: %s.",
 		stage.Name, flow.NotRed(e.TestFiles, e.Checks), w.Snapshot.Runnable(w.State.WaiveCommand(flow.Gate(stage.Name))))
 	if len(e.TestFiles) == 0 && len(w.Changes) > 0 {
 		w.Snapshot.Note("None of these is a test file, by test_files in notch.toml: %s.", prose.SomeOf(git.Paths(w.Changes)))

@@ -55,7 +55,7 @@ func (w *Workspace) CommitWork(ctx context.Context, message string) error {
 		err = w.Tree.CommitPaths(ctx, git.Commit{Message: message, Paths: git.Paths(changes), Hooks: true})
 	}
 	if refused, ok := errors.AsType[*git.Error](err); ok {
-		return fault.New(fault.Refused, errcode.CommitRefused, "git refused the task's commit, and nothing has landed. Put right what it says:\n%s", prose.LastLines(refused.Output, 30)).
+		return fault.Refused(errcode.CommitRefused, "git refused the task's commit, and nothing has landed. Put right what it says:\n%s", prose.LastLines(refused.Output, 30)).
 			WithFix("notch %s %s", w.State.At().Command, w.Task.ID)
 	} else if err != nil {
 		return err

@@ -28,9 +28,9 @@ func (w *Workspace) UnfinishedOperation(ctx context.Context) error {
 	operation, root := w.Tree.Operation(ctx), shell.Quote(w.Tree.Root)
 	carryOn := "GIT_EDITOR=true git -C " + root + " " + string(operation) + " --continue && notch verify " + string(w.Task.ID)
 	if len(conflicts) == 0 {
-		return fault.New(fault.Refused, errcode.WorktreeBusy, "a %s is under way in %s", operation, w.Tree.Root).WithFix("%s", carryOn)
+		return fault.Refused(errcode.WorktreeBusy, "a %s is under way in %s", operation, w.Tree.Root).WithFix("%s", carryOn)
 	}
-	return fault.New(fault.Refused, errcode.Conflict, "task %s conflicts with %s in: %s. Nothing has landed. The %s waits in %s: settle the conflict markers there first",
+	return fault.Refused(errcode.Conflict, "task %s conflicts with %s in: %s. Nothing has landed. The %s waits in %s: settle the conflict markers there first",
 		w.Task.ID, w.HomeHead.Branch, prose.SomeOf(conflicts), operation, w.Tree.Root).WithFix("git -C %s add -u && %s", root, carryOn)
 }
 
@@ -66,5 +66,5 @@ func (w *Workspace) RequireResolved(ctx context.Context) error {
 	if len(left) == 0 {
 		return nil
 	}
-	return fault.New(fault.Refused, errcode.Conflict, "conflict markers are left in %s, in: %s. Settle them first", w.Tree.Root, prose.SomeOf(left)).WithFix("notch verify %s", w.Task.ID)
+	return fault.Refused(errcode.Conflict, "conflict markers are left in %s, in: %s. Settle them first", w.Tree.Root, prose.SomeOf(left)).WithFix("notch verify %s", w.Task.ID)
 }

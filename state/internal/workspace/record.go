@@ -106,7 +106,7 @@ func (w *Workspace) TransactAt(ctx context.Context, shared bool, decide func(*st
 			return err
 		}
 		if state.Last.Seq != w.State.Last.Seq && (!shared || state.Stage != w.State.Stage) {
-			return fault.New(fault.Busy, errcode.Moved, "task %s was moved by another command meanwhile, so this result does not count", w.Task.ID).
+			return fault.Busy(errcode.Moved, "task %s was moved by another command meanwhile, so this result does not count", w.Task.ID).
 				WithFix("notch show %s", w.Task.ID)
 		}
 		return decide(tx)

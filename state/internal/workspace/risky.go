@@ -57,7 +57,7 @@ func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) e
 		fix = untrack + " " + shell.Pathspecs(indexed...) + " && " + fix
 	}
 	include := w.Snapshot.Runnable("notch verify " + w.State.ID + " --include PATH")
-	return fault.New(fault.Refused, errcode.RiskyFile, "task %s has what notch does not commit unasked: %s. "+
+	return fault.Refused(errcode.RiskyFile, "task %s has what notch does not commit unasked: %s. "+
 		"Have git ignore each, in %s, or move it out of the tree. "+
 		"If one does belong in the repository, `%s` takes it, on record",
 		w.Task.ID, screen.List(findings), filepath.Join(w.Tree.Root, ".gitignore"), include).WithFix("%s", fix)

@@ -90,7 +90,7 @@ func (w *Workspace) RequireNoStrays(ctx context.Context) error {
 }
 
 func (w *Workspace) NotWork(why string, names, ignorable []string) error {
-	return fault.New(fault.Refused, errcode.TreeChanged, "these %s, so they do not count as the task's work: %s. "+
+	return fault.Refused(errcode.TreeChanged, "these %s, so they do not count as the task's work: %s. "+
 		"If they are your own, `git add` them; if not, remove them or list them in .gitignore", why, prose.SomeOf(names)).
 		WithFix("%s", w.IgnoreCommand(ignorable))
 }

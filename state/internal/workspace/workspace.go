@@ -116,11 +116,11 @@ func (w *Workspace) InWorktree() bool { return w.State.Claim.Branch != "" }
 
 func (w *Workspace) requireActive() error {
 	if w.State.Status == flow.Done && !w.State.Proves(w.Task.Title) {
-		return fault.New(fault.Refused, errcode.NotStarted, "task %s has not been started: the journal under its ID is that of another task", w.Task.ID).
+		return fault.Refused(errcode.NotStarted, "task %s has not been started: the journal under its ID is that of another task", w.Task.ID).
 			WithFix("notch start %s", w.Task.ID)
 	}
 	if w.Task.Mark == plan.Done && w.State.Status == flow.Pending {
-		return fault.New(fault.Refused, errcode.NotStarted, "task %s was ticked without notch, and has never landed", w.Task.ID).
+		return fault.Refused(errcode.NotStarted, "task %s was ticked without notch, and has never landed", w.Task.ID).
 			WithFix("notch start %s", w.Task.ID)
 	}
 	if w.State.Status == flow.NeedsHuman {
@@ -147,7 +147,7 @@ func (w *Workspace) findTree(ctx context.Context) error {
 	}
 	var found bool
 	if w.Tree, found = worktree.Of(w.Snapshot, w.Task.ID); !found {
-		return fault.New(fault.Refused, errcode.WorktreeLost, "the worktree of task %s is missing from %s", w.Task.ID, worktree.PathOf(w.Snapshot, w.Task.ID)).
+		return fault.Refused(errcode.WorktreeLost, "the worktree of task %s is missing from %s", w.Task.ID, worktree.PathOf(w.Snapshot, w.Task.ID)).
 			WithFix("notch start %s", w.Task.ID)
 	}
 	if rebase.WasCutOff(ctx, w.Tree) {
@@ -168,7 +168,7 @@ func (w *Workspace) Inspect(ctx context.Context) (err error) {
 			return err
 		}
 		if branch := w.State.Claim.Branch; w.Head.Branch != branch {
-			return fault.New(fault.Refused, errcode.WrongBranch, "%s is not on %s, the branch of task %s. If your work is on the other one, merge it in", w.Tree.Root, branch, w.Task.ID).
+			return fault.Refused(errcode.WrongBranch, "%s is not on %s, the branch of task %s. If your work is on the other one, merge it in", w.Tree.Root, branch, w.Task.ID).
 				WithFix("git -C %s switch %s", shell.Quote(w.Tree.Root), shell.Quote(branch))
 		}
 	}
@@ -278,6 +278,6 @@ func (w *Workspace) requireNoEdits() error {
 	if !w.State.Track.Judges || len(w.Changes) == 0 || len(w.Snapshot.InHome()) > 0 {
 		return nil
 	}
-	return fault.New(fault.Refused, errcode.JudgeEdited, "task %s only judges, and may change no file. These have changed: %s. Put them back, and report what is wrong instead",
+	return fault.Refused(errcode.JudgeEdited, "task %s only judges, and may change no file. These have changed: %s. Put them back, and report what is wrong instead",
 		w.Task.ID, prose.SomeOf(git.Paths(w.Changes))).WithFix("%s", w.Snapshot.Repo.StashCommand(git.Paths(w.Changes)))
 }

@@ -59,7 +59,7 @@ func ForkPoint(ctx context.Context, repo git.Checkout, task, home git.Head, know
 		}
 	}
 	if base == "" {
-		return "", fault.New(fault.Refused, errcode.UnrelatedBranch, "the task's branch shares no history with home").
+		return "", fault.Refused(errcode.UnrelatedBranch, "the task's branch shares no history with home").
 			WithFix("git log --oneline %s", shell.Quote(task.Branch))
 	}
 	return base, nil

@@ -67,7 +67,7 @@ func at(s *store.Snapshot, path string) (git.Checkout, bool) {
 func RequireFreePath(s *store.Snapshot, id plan.ID, path string) error {
 	s.Repo.Home.Repair(path)
 	if RootDir(s) == s.Repo.Home.Root {
-		return fault.New(fault.BadInput, errcode.BadConfig, "%s: worktree_dir is the repository itself", config.FileName).
+		return fault.BadInput(errcode.BadConfig, "%s: worktree_dir is the repository itself", config.FileName).
 			WithFix(`set worktree_dir = ".worktrees" in %s`, config.FileName)
 	}
 	if tree, ok := at(s, path); ok {
@@ -77,7 +77,7 @@ func RequireFreePath(s *store.Snapshot, id plan.ID, path string) error {
 	} else if entries, _ := os.ReadDir(path); len(entries) == 0 {
 		return nil
 	}
-	return fault.New(fault.Refused, errcode.PathTaken, "%s is where the worktree of task %s goes, and it holds something else", path, id).
+	return fault.Refused(errcode.PathTaken, "%s is where the worktree of task %s goes, and it holds something else", path, id).
 		WithFix("mv %s %s", shell.Quote(path), shell.Quote(path+".old"))
 }
 
