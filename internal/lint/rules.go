@@ -10,3 +10,10 @@ func orOnErrors(m dsl.Matcher) {
 		Where(m["$$"].Type.Implements("error")).
 		Report("cmp.Or on errors runs each step even after one has failed; write if err != nil")
 }
+
+func snapshotIsReadOnly(m dsl.Matcher) {
+	m.Import("github.com/notch/notch/state/internal/store")
+	m.Match(`$*_, $s.$_, $*_ = $*_`, `$*_, $s.$_[$_], $*_ = $*_`).
+		Where(m["s"].Type.Is("*store.Snapshot") && !m.File().PkgPath.Matches(`/store$`)).
+		Report("a snapshot is read-only; change the plan through a Transaction")
+}

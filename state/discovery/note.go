@@ -113,7 +113,7 @@ func requireBoard(ctx context.Context, s *store.Snapshot) error {
 		// A changed file would stop the user's rebase, and an aborted merge would take the note with it.
 		_, err = s.Repo.HomeHead(ctx)
 	case !s.Repo.Exists(s.File):
-		err = s.ReadPlan()
+		_, err = s.Reload()
 	}
 	if err != nil {
 		return err

@@ -92,9 +92,7 @@ func (e *examination) examineChecks(ctx context.Context, ledgers []*store.Snapsh
 	folder, _ := disk.Within(e.repo.Here.Root, e.repo.Dir)
 	detected := config.Detect(os.DirFS(e.repo.Home.Root), folder)
 	if len(ledgers) == 0 {
-		newPlan := store.Unread(e.repo, store.Choice{})
-		newPlan.Workflow = &flow.Workflow{Worktrees: true}
-		ledgers = []*store.Snapshot{newPlan}
+		ledgers = []*store.Snapshot{store.WithoutPlan(e.repo, "new", e.repo.Config.For(""))}
 	}
 	var checks []flow.Check
 	for _, s := range ledgers {

@@ -55,8 +55,7 @@ func (a *auditRun) rerun(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	s := store.Unread(a.repo, store.Choice{Location: plan.Locate("audit.md")})
-	s.Settings = a.config.For(a.Plan)
+	s := store.WithoutPlan(a.repo, "audit", a.config.For(a.Plan))
 	if err := a.clearLeftovers(ctx); err != nil {
 		return err
 	}

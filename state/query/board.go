@@ -116,7 +116,7 @@ func (m *cardMaker) laterWave(task *plan.Task) string {
 	if !m.snapshot.Workflow.Waves {
 		return ""
 	}
-	wave := policy.WaveOf(m.snapshot, task.ID)
+	wave := m.snapshot.Wave(task.ID)
 	if _, known := m.byWave[wave]; !known {
 		m.byWave[wave] = policy.WhyWaiting(m.snapshot, task)
 	}

@@ -98,7 +98,7 @@ func (c chains) before(task *plan.Task) *plan.Task {
 func allWaves(s *store.Snapshot, line []*plan.Task, into map[*plan.Task][]*schedule.Link) [][]reply.TaskID {
 	c, last := newChains(into), 0
 	for _, task := range line {
-		if c.score[task] = policy.WaveOf(s, task.ID); c.score[task] == 0 {
+		if c.score[task] = s.Wave(task.ID); c.score[task] == 0 {
 			c.score[task] = c.score[c.before(task)] + 1
 		}
 		last = max(last, c.score[task])

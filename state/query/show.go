@@ -56,7 +56,7 @@ func Show(r *repo.Repo, request ShowRequest) (*ShowResult, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.Replayed[task.ID] = t.State
+		s.Remember(task.ID, t.State)
 		card := newCardMaker(s).card(task, t)
 		next := policy.NextCommand(s, task)
 		if card.Waiting != "" {

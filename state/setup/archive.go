@@ -74,7 +74,8 @@ func Archive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 			}
 		}
 		if len(s.Governed) > 1 {
-			s.PlanFlag, result.Next = "", []string{"notch status"}
+			s.Notes.PlanRemoved = true
+			result.Next = []string{"notch status"}
 		}
 		return result, nil
 	})
@@ -104,21 +105,24 @@ func requireComplete(tx *store.Transaction) error {
 	return nil
 }
 
+// move is a file or a folder, and its place in the archive.
+type move struct{ From, To string }
+
 // moves returns what goes where. In a known layout the folder is the plan's
 // own; any other may hold code, so only the state files leave it.
-func moves(tx *store.Transaction, to plan.Location) []store.Move {
+func moves(tx *store.Transaction, to plan.Location) []move {
 	s := tx.Snapshot
 	ownsFolder := path.Dir(s.File) == s.StateDir && slices.ContainsFunc(plan.Patterns(), func(pattern string) bool {
 		return doublestar.MatchUnvalidated("**/"+pattern, s.File)
 	})
 	if ownsFolder {
-		return []store.Move{{From: s.StateDir, To: to.StateDir}}
+		return []move{{From: s.StateDir, To: to.StateDir}}
 	}
-	var moves []store.Move
+	var moves []move
 	targets := repo.StateFiles(to)
 	for i, name := range repo.StateFiles(s.Location) {
 		if s.Repo.Exists(name) {
-			moves = append(moves, store.Move{From: name, To: targets[i]})
+			moves = append(moves, move{From: name, To: targets[i]})
 		}
 	}
 	return moves
@@ -138,16 +142,14 @@ func moveTo(ctx context.Context, tx *store.Transaction, to plan.Location) error 
 		if err != nil {
 			return err
 		}
-		tx.Only = append(tx.Only, tracked...)
+		paths := slices.Clone(tracked)
 		for _, name := range slices.Concat(tracked, changed) {
 			if rest, inside := strings.CutPrefix(name, m.From); inside && (rest == "" || rest[0] == '/') && tx.Snapshot.Repo.Exists(name) {
-				tx.Only = append(tx.Only, m.To+rest)
+				paths = append(paths, m.To+rest)
 			}
 		}
-		tx.Writes = append(tx.Writes, m)
+		tx.Move(m.From, m.To, paths)
 	}
-	slices.Sort(tx.Only)
-	tx.Only = slices.Compact(tx.Only)
 	return nil
 }
 

@@ -31,7 +31,7 @@ func (a archiving) sound() bool {
 func archiveNote(r *repo.Repo) string { return r.Private("archiving.json") }
 
 func noteArchive(tx *store.Transaction, to plan.Location) error {
-	note := archiving{From: tx.Snapshot.File, To: to.File, Onto: tx.Head.Commit, Commit: git.Commit{Message: tx.Message, Paths: tx.Only}}
+	note := archiving{From: tx.Snapshot.File, To: to.File, Onto: tx.Head.Commit, Commit: tx.MoveCommit()}
 	for _, m := range moves(tx, to) {
 		note.Moves = append(note.Moves, [2]string{m.From, m.To})
 	}
@@ -57,7 +57,7 @@ func finishArchive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 		return nil, os.RemoveAll(archiveNote(r))
 	}
 	for _, m := range slices.DeleteFunc(note.Moves, func(m [2]string) bool { return !r.Exists(m[0]) || r.Exists(m[1]) }) {
-		if _, err := (store.Move{From: m[0], To: m[1]}).Perform(r); err != nil {
+		if err := r.Move(m[0], m[1]); err != nil {
 			return nil, err
 		}
 	}

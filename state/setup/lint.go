@@ -39,7 +39,7 @@ func Lint(ctx context.Context, r *repo.Repo, request LintRequest) (*LintResult, 
 	for _, c := range choices {
 		s, err := store.Load(r, c)
 		if err == nil && request.Fix && s.Plan.Positional && !s.Unplanned() {
-			err = writeIDs(ctx, s)
+			s, err = writeIDs(ctx, s)
 		}
 		if err != nil {
 			return nil, reply.Explain(err)
@@ -68,23 +68,20 @@ func Lint(ctx context.Context, r *repo.Repo, request LintRequest) (*LintResult, 
 }
 
 // writeIDs is no transition: it needs neither git nor notch.toml, and the next state commit takes it along.
-func writeIDs(ctx context.Context, s *store.Snapshot) error {
+func writeIDs(ctx context.Context, s *store.Snapshot) (*store.Snapshot, error) {
 	if s.Repo.InGit {
 		unlock, err := s.Repo.Lock(ctx, repo.StateLock)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		defer unlock()
 	}
-	if err := s.Repo.RequireNoLink(s.File); err != nil {
-		return err
-	}
-	numbered := s.Plan.WriteIDs()
-	if _, err := (store.Replacement{Name: s.File, Old: s.OnDisk, Data: numbered}).Perform(s.Repo); err != nil {
-		return err
+	numbered, err := s.Rewrite(s.Plan.WriteIDs())
+	if err != nil {
+		return nil, err
 	}
 	s.Note("Wrote %d IDs into %s.", len(s.Plan.Tasks), s.File)
-	return s.SetText(numbered)
+	return numbered, nil
 }
 
 // IdleOverrides notes each [plan."name"] table that a typing error may have left without a plan.

@@ -220,11 +220,8 @@ func writeDocuments(r *repo.Repo, result *NewResult, d *draft) error {
 
 // assignWorkflow names the workflow for this plan in notch.toml, where the plan would otherwise run another.
 func assignWorkflow(r *repo.Repo, result *NewResult, d *draft) error {
-	s, asked := store.Unread(r, store.Choice{Location: plan.Locate(result.File)}), d.Workflow
-	if err := s.SetText([]byte(d.text)); err != nil {
-		return err
-	}
-	usual, err := s.ChooseWorkflow()
+	asked := d.Workflow
+	usual, err := store.WorkflowFor(r, plan.Locate(result.File), []byte(d.text))
 	if err != nil || asked == "" || usual.Digest == d.workflow.Digest {
 		return err
 	}

@@ -105,7 +105,7 @@ func (s *syncRun) shareOwed(ctx context.Context) error {
 			if current.Settings.Remote != s.Remote {
 				continue
 			}
-			current.Notes = s.snapshot.Notes
+			current = current.NotingTo(s.snapshot)
 			if err := remote.ShareReleased(ctx, current, note.Task); err != nil {
 				return err
 			}

@@ -55,8 +55,7 @@ func Sync(ctx context.Context, r *repo.Repo, request SyncRequest) (*SyncResult, 
 	if err != nil {
 		return nil, reply.Explain(err)
 	}
-	s := store.Unread(r, store.Choice{Location: plan.Locate("sync.md")})
-	s.Settings = sharing(r, r.Config)
+	s := store.WithoutPlan(r, "sync", sharing(r, r.Config))
 	result, err := runSync(ctx, s, request)
 	if err != nil {
 		e := reply.Explain(err)
@@ -253,7 +252,7 @@ func (s *syncRun) letGo(ctx context.Context, held *claims.Held, pushed git.OID) 
 		held.Handed = nil
 	}
 	if state.Stage != "" && held.Hold == claims.Sure {
-		current.Notes = s.snapshot.Notes
+		current = current.NotingTo(s.snapshot)
 		if err := remote.ShareWork(ctx, current, state); err != nil {
 			return false, err
 		}
@@ -284,7 +283,7 @@ func (s *syncRun) clearOvertaken(ctx context.Context) error {
 		return err
 	}
 	for _, current := range ledgers {
-		current.Notes = s.snapshot.Notes
+		current = current.NotingTo(s.snapshot)
 		for _, id := range current.Landing {
 			if held := current.Claims.Held[id]; current.Plan.Task(id).Mark == plan.Done && (held == nil || held.Hold == claims.Lost) {
 				current.Note("Task %s has landed in another clone.", id)

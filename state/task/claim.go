@@ -234,16 +234,11 @@ func commitInputs(ctx context.Context, tx *store.Transaction) error {
 	if err != nil || len(paths) == 0 {
 		return err
 	}
-	if err := tx.RequireHarmless(ctx, paths); err != nil {
-		return err
-	}
-	if err := s.Repo.Home.CommitPaths(ctx, git.Commit{Message: "chore(notch): set up " + s.Name, Paths: paths}); err != nil {
+	if err := tx.CommitAtOnce(ctx, "set up "+s.Name, paths); err != nil {
 		return err
 	}
 	s.Note("Committed %s first.", prose.SomeOf(paths))
-	tx.Status, tx.Uncommitted = nil, nil
-	tx.Head, err = s.Repo.Home.Head(ctx)
-	return err
+	return nil
 }
 
 // occupyHome makes sure that every change from now on can count as the task's. It gives the claim

@@ -160,7 +160,7 @@ func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, requ
 		return resume(ctx, tx, task, state, request.Stage, held)
 	}
 	// The last fetch may be old, so the remote decides whether the task is still claimed.
-	s.ClaimedElsewhere = slices.DeleteFunc(s.ClaimedElsewhere, func(id plan.ID) bool { return id == task.ID })
+	tx.IgnoreSeenClaim(task.ID)
 	if err := requireStartable(ctx, tx, task, state, request.Stage); err != nil {
 		return err
 	}

@@ -108,12 +108,12 @@ func claimedElsewhere(s *store.Snapshot, t *reply.Task, state flow.Task) {
 
 // WaveSummary returns the summary of the task's wave if nothing in it can move any more.
 func WaveSummary(s *store.Snapshot, id plan.ID) *reply.WaveSummary {
-	if !s.Workflow.Waves || policy.WaveOf(s, id) == 0 {
+	if !s.Workflow.Waves || s.Wave(id) == 0 {
 		return nil
 	}
-	summary := &reply.WaveSummary{Number: policy.WaveOf(s, id), Succeeded: []reply.TaskID{}, Failed: []reply.Task{}}
+	summary := &reply.WaveSummary{Number: s.Wave(id), Succeeded: []reply.TaskID{}, Failed: []reply.Task{}}
 	for _, task := range s.Plan.Tasks {
-		if policy.WaveOf(s, task.ID) != summary.Number {
+		if s.Wave(task.ID) != summary.Number {
 			continue
 		}
 		switch t := Task(s, task); t.Status {

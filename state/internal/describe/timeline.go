@@ -86,7 +86,8 @@ func Timelines(s *store.Snapshot, earlier map[plan.ID]Timeline) (map[plan.ID]Tim
 	}
 	all := make(map[plan.ID]Timeline, len(journaled))
 	for i, id := range journaled {
-		all[id], s.Replayed[id] = read[i], read[i].State
+		all[id] = read[i]
+		s.Remember(id, read[i].State)
 	}
 	return all, nil
 }

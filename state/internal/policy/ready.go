@@ -29,7 +29,7 @@ func ReadyTasks(s *store.Snapshot) []*plan.Task {
 		return ready
 	}
 	current := currentWave(s, ready)
-	return slices.DeleteFunc(ready, func(task *plan.Task) bool { return WaveOf(s, task.ID) != current })
+	return slices.DeleteFunc(ready, func(task *plan.Task) bool { return s.Wave(task.ID) != current })
 }
 
 // PausedBy returns the tasks that need a person, where the workflow pauses for that. To release or block one is no answer.
@@ -62,18 +62,10 @@ func RequireUnpaused(s *store.Snapshot, waiting []*plan.Task, starting *plan.Tas
 		WithFix("%s", s.Replayed[waiting[0].ID].Next())
 }
 
-// WaveOf returns the task's wave, which never changes while the plan runs. An optional task has none.
-func WaveOf(s *store.Snapshot, id plan.ID) int {
-	if s.Waves == nil {
-		s.Waves = schedule.WaveNumbers(s.Plan, schedule.DefaultOrder(s.Workflow.Order))
-	}
-	return s.Waves[id]
-}
-
 // working returns the required tasks in flight that can move. One that waits for a person holds no wave open.
 func working(s *store.Snapshot) []plan.ID {
 	return slices.DeleteFunc(s.UnderWay(), func(id plan.ID) bool {
-		return s.Replayed[id].Status == flow.NeedsHuman || s.Plan.Task(id).Blocked || WaveOf(s, id) == 0
+		return s.Replayed[id].Status == flow.NeedsHuman || s.Plan.Task(id).Blocked || s.Wave(id) == 0
 	})
 }
 
@@ -88,7 +80,7 @@ func currentWave(s *store.Snapshot, ready []*plan.Task) int {
 	if len(members) == 0 {
 		return 0
 	}
-	return WaveOf(s, slices.MinFunc(members, func(a, b plan.ID) int { return WaveOf(s, a) - WaveOf(s, b) }))
+	return s.Wave(slices.MinFunc(members, func(a, b plan.ID) int { return s.Wave(a) - s.Wave(b) }))
 }
 
 // WhyWaiting says why a task cannot start now, or returns "".
@@ -100,20 +92,20 @@ func WhyWaiting(s *store.Snapshot, task *plan.Task) string {
 	if open := openContext(s, task); len(open) > 0 {
 		return "it builds on " + prose.SomeOf(reply.IDs(open)) + ", which must land again first"
 	}
-	if !s.Workflow.Waves || WaveOf(s, task.ID) == 0 {
+	if !s.Workflow.Waves || s.Wave(task.ID) == 0 {
 		return ""
 	}
 	ready := schedule.Ready()
 	current := currentWave(s, append(ready, task))
-	if current == WaveOf(s, task.ID) {
+	if current == s.Wave(task.ID) {
 		return ""
 	}
 	open := working(s)
 	for _, other := range ready {
 		open = append(open, other.ID)
 	}
-	open = slices.DeleteFunc(open, func(id plan.ID) bool { return WaveOf(s, id) != current })
-	return fmt.Sprintf("it is in wave %d, one wave runs at a time, and wave %d is still open: %s", WaveOf(s, task.ID), current, prose.SomeOf(open))
+	open = slices.DeleteFunc(open, func(id plan.ID) bool { return s.Wave(id) != current })
+	return fmt.Sprintf("it is in wave %d, one wave runs at a time, and wave %d is still open: %s", s.Wave(task.ID), current, prose.SomeOf(open))
 }
 
 func DescribeWait(wait schedule.Wait) string {

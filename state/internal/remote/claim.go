@@ -131,7 +131,7 @@ func PushClaim(ctx context.Context, s *store.Snapshot, id plan.ID, branch string
 		if !rejected {
 			return held, theirs, err
 		}
-		s.Claims.Seen = k.LastSeen()
+		s = s.WithSeenClaims()
 		_, taken := s.Claims.Seen[held.Ref]
 		if err == nil && !taken && rejection.Raced {
 			continue
@@ -219,6 +219,6 @@ func RequireClaimStands(ctx context.Context, s *store.Snapshot, id plan.ID) erro
 	if _, err := k.Refresh(ctx, s.Replayed[id].Claim.Home); err != nil {
 		return err
 	}
-	held.Hold, s.Claims.Seen = claims.Lost, k.LastSeen()
-	return s.RefuseClaimedElsewhere(id)
+	held.Hold = claims.Lost
+	return s.WithSeenClaims().RefuseClaimedElsewhere(id)
 }

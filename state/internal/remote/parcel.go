@@ -198,7 +198,7 @@ func TakeUpParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*store.Sn
 		if err := tx.Rewrite(tx.Snapshot.Journal(id), p.files[tx.Snapshot.Journal(id)]); err != nil {
 			return err
 		}
-		tx.Snapshot.Replayed[id] = p.task
+		tx.Snapshot.Remember(id, p.task)
 		return tx.CommitAs(ctx, "take up %s %s", tx.Snapshot.Name, id)
 	})
 }

@@ -136,6 +136,14 @@ func (r *Repo) Read(name string) ([]byte, error) {
 	return limit.ReadFile(r.Path(name))
 }
 
+// Move renames a file or a folder of home, and makes the folders above its new place.
+func (r *Repo) Move(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(r.Path(to)), 0o777); err != nil {
+		return err
+	}
+	return os.Rename(r.Path(from), r.Path(to))
+}
+
 func (r *Repo) Exists(name string) bool {
 	_, err := os.Lstat(r.Path(name))
 	return err == nil

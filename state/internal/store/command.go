@@ -44,7 +44,7 @@ func (s *Snapshot) Runnable(command string) string {
 			continue
 		}
 		name, _, _ := strings.Cut(arguments, " ")
-		if s.PlanFlag != "" && name != "init" && name != "new" && name != "sync" && !strings.Contains(step, " --plan ") {
+		if s.PlanFlag != "" && !s.Notes.PlanRemoved && name != "init" && name != "new" && name != "sync" && !strings.Contains(step, " --plan ") {
 			arguments += " --plan " + shell.Quote(s.PlanFlag)
 		}
 		if s.Notes.DirRemoved {

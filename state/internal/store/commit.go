@@ -24,9 +24,9 @@ import (
 // PrefetchStatus starts the calls of git that survey waits for.
 func (tx *Transaction) PrefetchStatus(ctx context.Context) {
 	s := tx.Snapshot
-	if tx.Status == nil {
+	if tx.status == nil {
 		paths, home := append(repo.StateFiles(s.Location), s.InputFiles()...), s.Repo.Home
-		tx.Status = background.Start(func() ([]git.Uncommitted, error) { return home.StatusOf(ctx, paths...) })
+		tx.status = background.Start(func() ([]git.Uncommitted, error) { return home.StatusOf(ctx, paths...) })
 		background.Start(func() (string, error) { return s.Repo.GitVersion(ctx) })
 	}
 }
@@ -34,18 +34,18 @@ func (tx *Transaction) PrefetchStatus(ctx context.Context) {
 // ListUncommitted returns what is uncommitted among the plan's state files and its inputs. It asks git once.
 func (tx *Transaction) ListUncommitted(ctx context.Context) ([]git.Uncommitted, error) {
 	s := tx.Snapshot
-	if tx.Uncommitted != nil {
-		return tx.Uncommitted, nil
+	if tx.uncommitted != nil {
+		return tx.uncommitted, nil
 	}
 	tx.PrefetchStatus(ctx)
-	files, err := tx.Status()
+	files, err := tx.status()
 	if err := s.Repo.RequireGit(ctx); err != nil {
 		return nil, err
 	}
 	if err != nil {
 		return nil, err
 	}
-	tx.Uncommitted = []git.Uncommitted{}
+	tx.uncommitted = []git.Uncommitted{}
 	for _, file := range files {
 		if file.Ignored && file.Path == s.File {
 			return nil, fault.Refused(errcode.PlanIgnored, "git ignores %s, and notch keeps its proof in commits", s.File).
@@ -54,10 +54,10 @@ func (tx *Transaction) ListUncommitted(ctx context.Context) ([]git.Uncommitted, 
 		// An ignore rule such as *.ndjson must not keep the proof out, nor may an editor's litter or a project's code come in.
 		isRecord := file.Path == s.File || slices.Contains([]string{".ndjson", ".md", ".toml", ".txt"}, path.Ext(file.Path))
 		if owned := s.Owns(file.Path); owned && isRecord || !owned && !file.Ignored {
-			tx.Uncommitted = append(tx.Uncommitted, file)
+			tx.uncommitted = append(tx.uncommitted, file)
 		}
 	}
-	return tx.Uncommitted, nil
+	return tx.uncommitted, nil
 }
 
 // ChangedState returns the state files that differ from HEAD, or will once the writes are made.
@@ -67,7 +67,7 @@ func (tx *Transaction) ChangedState(ctx context.Context) ([]string, error) {
 	for _, file := range files {
 		paths = append(paths, file.Path)
 	}
-	for _, w := range tx.Writes {
+	for _, w := range tx.writes {
 		paths = append(paths, w.target())
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !tx.Snapshot.Owns(path) })
@@ -84,7 +84,7 @@ func (tx *Transaction) uncommittedEvents(ctx context.Context, id plan.ID) (bool,
 // preview reads a file as the writes would leave it.
 func (tx *Transaction) preview(name string) ([]byte, error) {
 	data, err := tx.Snapshot.Repo.Read(name)
-	for _, w := range tx.Writes {
+	for _, w := range tx.writes {
 		if w.target() == name && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 			data, err = w.preview(data), nil
 		}
@@ -130,14 +130,28 @@ func (tx *Transaction) RequireValid(ctx context.Context) error {
 	return reply.RefuseViolations("uncommitted edits to the plan's state break the rules, and this command would commit them", violations)
 }
 
+// CommitAtOnce commits some files of home now, in a commit of their own, whatever becomes of the transaction.
+func (tx *Transaction) CommitAtOnce(ctx context.Context, subject string, paths []string) (err error) {
+	if err := tx.requireHarmless(ctx, paths); err != nil {
+		return err
+	}
+	home := tx.Snapshot.Repo.Home
+	if err := home.CommitPaths(ctx, git.Commit{Message: "chore(notch): " + subject, Paths: paths}); err != nil {
+		return err
+	}
+	tx.status, tx.uncommitted = nil, nil
+	tx.Head, err = home.Head(ctx)
+	return err
+}
+
 // commit makes the state commit. absent holds the targets of the writes that were not there before.
 func (tx *Transaction) commit(ctx context.Context, absent []string) error {
-	if !slices.ContainsFunc(tx.Writes, isNew) {
+	if !slices.ContainsFunc(tx.writes, isNew) {
 		// The writes may only have undone a hand edit, and left nothing to commit.
-		tx.Status, tx.Uncommitted, tx.Writes, absent = nil, nil, nil, nil
+		tx.status, tx.uncommitted, tx.writes, absent = nil, nil, nil, nil
 	}
-	if tx.Only != nil {
-		return tx.Snapshot.Repo.Home.CommitPaths(ctx, git.Commit{Message: tx.Message, Paths: tx.Only})
+	if tx.moved != nil {
+		return tx.Snapshot.Repo.Home.CommitPaths(ctx, tx.MoveCommit())
 	}
 	paths, err := tx.ChangedState(ctx)
 	if err != nil || len(paths) == 0 {
@@ -147,17 +161,17 @@ func (tx *Transaction) commit(ctx context.Context, absent []string) error {
 	for _, name := range absent {
 		untracked[name] = true
 	}
-	for _, file := range tx.Uncommitted {
+	for _, file := range tx.uncommitted {
 		// A file that only the index has lost is listed twice, and as untracked last.
 		untracked[file.Path] = file.Untracked || file.Staged && file.Deleted && untracked[file.Path]
 	}
 	fresh := slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return !untracked[name] })
-	return tx.Snapshot.Repo.Home.CommitPaths(ctx, git.Commit{Message: tx.Message, Paths: paths, New: fresh})
+	return tx.Snapshot.Repo.Home.CommitPaths(ctx, git.Commit{Message: tx.message, Paths: paths, New: fresh})
 }
 
 // isNew reports whether the write is sure to leave something that HEAD lacks.
 func isNew(w write) bool {
-	_, replaces := w.(Replacement)
+	_, replaces := w.(replacement)
 	return !replaces
 }
 
@@ -168,11 +182,11 @@ func (tx *Transaction) requireHarmlessState(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return tx.RequireHarmless(ctx, slices.DeleteFunc(names, func(name string) bool { return filepath.Ext(name) == ".ndjson" }))
+	return tx.requireHarmless(ctx, slices.DeleteFunc(names, func(name string) bool { return filepath.Ext(name) == ".ndjson" }))
 }
 
-// RequireHarmless refuses the risky ones among those of the plan's files that home has never committed.
-func (tx *Transaction) RequireHarmless(ctx context.Context, names []string) error {
+// requireHarmless refuses the risky ones among those of the plan's files that home has never committed.
+func (tx *Transaction) requireHarmless(ctx context.Context, names []string) error {
 	files, err := tx.ListUncommitted(ctx)
 	if err != nil {
 		return err

@@ -58,7 +58,7 @@ func nestedLayout(file string) (string, bool) {
 // HasTasks tells a plan from a design note that shares its folder. A file that cannot be read counts as a plan.
 func HasTasks(r *repo.Repo, location plan.Location) bool {
 	s := Unread(r, Choice{Location: location})
-	return s.ReadPlan() != nil || len(s.Plan.Tasks) > 0 || location.StateDir == filepath.ToSlash(filepath.Dir(location.File))
+	return s.readPlan() != nil || len(s.Plan.Tasks) > 0 || location.StateDir == filepath.ToSlash(filepath.Dir(location.File))
 }
 
 // escapePattern uses classes, since notch.toml reads a backslash as a separator.

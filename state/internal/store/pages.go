@@ -75,7 +75,7 @@ func (tx *Transaction) restorePages(ctx context.Context) error {
 			return err
 		}
 		s.Note("%s did not say what the journal does, so it is written again. What it said is kept in %s.", file.Path, kept)
-		tx.Writes = append(tx.Writes, Replacement{Name: file.Path, Old: found, Data: page})
+		tx.writes = append(tx.writes, replacement{name: file.Path, old: found, data: page})
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/ndjson"
@@ -22,7 +23,7 @@ type posting struct {
 
 // Post appends a record to a board outside any transaction. The caller holds the state lock.
 func Post(r *repo.Repo, name string, record board.Record) error {
-	_, err := posting{name, record}.Perform(r)
+	_, err := posting{name, record}.perform(r)
 	return err
 }
 
@@ -36,7 +37,7 @@ func (w posting) preview(before []byte) []byte {
 	return append(after, w.record.JSON()+"\n"...)
 }
 
-func (w posting) Perform(r *repo.Repo) (func() error, error) {
+func (w posting) perform(r *repo.Repo) (func() error, error) {
 	file := r.Path(w.name)
 	before, err := os.Stat(file)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -68,7 +69,8 @@ func (w posting) Perform(r *repo.Repo) (func() error, error) {
 	return undo, ndjson.Append(file, ndjson.KeepTail, []byte(w.record.JSON()))
 }
 
-// Post queues a record of what notch saw itself.
+// Post queues a record of what notch saw itself, about the events that have just been recorded. It is written before
+// them: after a kill it is posted again, which the board takes for one record.
 func (tx *Transaction) Post(worker string, fact board.Fact) error {
 	data, err := json.Marshal(fact)
 	if err != nil {
@@ -76,7 +78,7 @@ func (tx *Transaction) Post(worker string, fact board.Fact) error {
 	}
 	record, err := board.Entry{Worker: worker, Type: fact.Type(), Data: data, Vouched: true}.Record(tx.Now)
 	if err == nil {
-		tx.Writes = append(tx.Writes, posting{tx.Snapshot.Discoveries(), record})
+		tx.writes = slices.Insert(tx.writes, max(len(tx.writes)-1, 0), write(posting{tx.Snapshot.Discoveries(), record}))
 	}
 	return err
 }

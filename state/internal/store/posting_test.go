@@ -28,9 +28,9 @@ func TestTakingBackAPostKeepsEveryOtherLine(t *testing.T) {
 		if err := tx.Post("1", board.Tests{Framework: "go"}); err != nil {
 			t.Fatal(err)
 		}
-		undo, err := tx.Writes[0].Perform(r)
+		undo, err := tx.writes[0].perform(r)
 		written, _ := os.ReadFile(file)
-		if want := tx.Writes[0].preview([]byte(c.before)); err != nil || string(written) != string(want) {
+		if want := tx.writes[0].preview([]byte(c.before)); err != nil || string(written) != string(want) {
 			t.Fatalf("wrote %q, %v; want %q", written, err, want)
 		}
 		_ = os.WriteFile(file, append(written, c.since...), 0o666)

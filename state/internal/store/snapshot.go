@@ -26,7 +26,8 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// Snapshot is one plan as it stood at one moment: its text and the journals in flight.
+// Snapshot is one plan as it stood at one moment: its text and the journals in flight. Other packages only read its
+// fields, which the linter enforces; a Transaction changes the one that it has loaded for itself.
 type Snapshot struct {
 	Choice
 	Repo     *repo.Repo
@@ -34,7 +35,7 @@ type Snapshot struct {
 	Workflow *flow.Workflow // what a task started now would run
 
 	OnDisk []byte
-	// text is onDisk with [-] restored on every task that a journal holds; plan is its reading.
+	// text is OnDisk with [-] restored on every task that a journal holds. Plan is its reading.
 	text []byte
 	Plan *plan.Plan
 
@@ -47,15 +48,16 @@ type Snapshot struct {
 	Claims           claims.Book
 	Recorded         []plan.ID // whose journals a transaction has added to
 	Local            *local.Store
-	Waves            map[plan.ID]int // nil until asked for
+	waves            map[plan.ID]int // nil until asked for
 
 	Notes *notes
 }
 
 // notes outlive a reload, so one command's notes reach its reply.
 type notes struct {
-	List       []string
-	DirRemoved bool
+	List []string
+	// DirRemoved and PlanRemoved say that the command has taken away its working directory, or its plan.
+	DirRemoved, PlanRemoved bool
 }
 
 func (s *Snapshot) Note(format string, args ...any) {
@@ -83,7 +85,7 @@ func (s *Snapshot) hasNoCommitRule(id plan.ID) bool {
 func Load(r *repo.Repo, c Choice) (*Snapshot, error) {
 	s, err := Unread(r, c).Reload()
 	if err == nil {
-		s.Workflow, err = s.ChooseWorkflow()
+		s.Workflow, err = s.chooseWorkflow()
 	}
 	return s, err
 }
@@ -94,7 +96,7 @@ func (s *Snapshot) Reload() (*Snapshot, error) {
 	fresh.Settings, fresh.Workflow, fresh.Notes = s.Settings, s.Workflow, s.Notes
 	fresh.Local.Reread()
 	fresh.Claims = fresh.readClaims()
-	if err := fresh.ReadPlan(); err != nil {
+	if err := fresh.readPlan(); err != nil {
 		return nil, err
 	}
 	var err error
@@ -104,7 +106,7 @@ func (s *Snapshot) Reload() (*Snapshot, error) {
 	return fresh, fresh.readJournalsInFlight()
 }
 
-func (s *Snapshot) ReadPlan() error {
+func (s *Snapshot) readPlan() error {
 	// The name goes into prompts, logs and commit messages, where a line of its own could pass for notch's.
 	if strings.ContainsFunc(s.File, unicode.IsControl) {
 		return fault.BadInput(errcode.BadName, "%q cannot be a plan: its path has a control character", s.File).WithFix("rename that folder or file")
@@ -125,10 +127,10 @@ func (s *Snapshot) ReadPlan() error {
 	if s.OnDisk, err = s.Repo.Read(s.File); err != nil {
 		return err
 	}
-	return s.SetText(s.OnDisk)
+	return s.setText(s.OnDisk)
 }
 
-func (s *Snapshot) SetText(text []byte) error {
+func (s *Snapshot) setText(text []byte) error {
 	p, err := s.Repo.Memo.Plan(text)
 	var unreadable *plan.ReadError
 	if errors.As(err, &unreadable) {
@@ -165,7 +167,7 @@ func (s *Snapshot) readJournalsInFlight() error {
 	s.addSeenClaims()
 	for _, id := range mismarked {
 		s.Note("The box of task %s was changed by hand. Its journal says that it is in flight, so it counts as [-].", id)
-		if err := s.SetText(s.Plan.SetMark(id, plan.InProgress)); err != nil {
+		if err := s.setText(s.Plan.SetMark(id, plan.InProgress)); err != nil {
 			return err
 		}
 	}
@@ -182,6 +184,17 @@ func (s *Snapshot) TaskState(id plan.ID) (flow.Task, error) {
 		s.Replayed[id] = state
 	}
 	return state, err
+}
+
+// Remember keeps what a task's journal says, for a caller that has replayed it itself.
+func (s *Snapshot) Remember(id plan.ID, state flow.Task) { s.Replayed[id] = state }
+
+// Wave returns the task's wave, which never changes while the plan runs. An optional task has none.
+func (s *Snapshot) Wave(id plan.ID) int {
+	if s.waves == nil {
+		s.waves = schedule.WaveNumbers(s.Plan, schedule.DefaultOrder(s.Workflow.Order))
+	}
+	return s.waves[id]
 }
 
 // Find returns the task that a command names, and what its journal says.

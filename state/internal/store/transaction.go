@@ -25,13 +25,13 @@ type Transaction struct {
 	Actor    string
 	Now      time.Time
 
-	Writes []write
-	// Message is that of the state commit, or empty when the writes ride with a later one.
-	Message     string
-	Status      func() ([]git.Uncommitted, error) // nil until git is asked
-	Uncommitted []git.Uncommitted                 // nil until asked for
-	// Only, when it is set, is committed in place of the state files.
-	Only []string
+	writes []write
+	// message is that of the state commit, or empty when the writes ride with a later one.
+	message     string
+	status      func() ([]git.Uncommitted, error) // nil until git is asked
+	uncommitted []git.Uncommitted                 // nil until asked for
+	// moved, when it is set, is committed in place of the state files.
+	moved []string
 }
 
 // DryRun returns a transaction that is never applied, for asking what a state commit on head would hold.
@@ -65,7 +65,7 @@ func (s *Snapshot) TransactLocked(ctx context.Context, decide func(*Transaction)
 		return nil, err
 	}
 	if !bytes.Equal(tx.Snapshot.text, tx.Snapshot.OnDisk) {
-		tx.Writes = append(tx.Writes, Replacement{Name: tx.Snapshot.File, Old: tx.Snapshot.OnDisk, Data: tx.Snapshot.text})
+		tx.writes = append(tx.writes, replacement{name: tx.Snapshot.File, old: tx.Snapshot.OnDisk, data: tx.Snapshot.text})
 	}
 	if err := decide(tx); err != nil {
 		return nil, err
@@ -108,13 +108,36 @@ func (tx *Transaction) Record(id plan.ID, events ...flow.Event) error {
 		return err
 	}
 	s.Replayed[id], s.Recorded = state, append(s.Recorded, id)
+	if state.Status != flow.Done {
+		s.Landing = without(s.Landing, id)
+	}
 	if !state.InFlight() {
-		s.InProgress = slices.DeleteFunc(s.InProgress, func(other plan.ID) bool { return other == id })
+		s.InProgress = without(s.InProgress, id)
 	} else if !slices.Contains(s.InProgress, id) {
 		s.InProgress = append(s.InProgress, id)
 	}
-	tx.Writes = append(tx.Writes, addition{name: s.Journal(id), records: records})
+	tx.writes = append(tx.writes, addition{name: s.Journal(id), records: records})
 	return nil
+}
+
+// IgnoreSeenClaim stops counting the task as another clone's, so that the remote decides whether it still is.
+func (tx *Transaction) IgnoreSeenClaim(id plan.ID) {
+	tx.Snapshot.ClaimedElsewhere = without(tx.Snapshot.ClaimedElsewhere, id)
+}
+
+func without(ids []plan.ID, id plan.ID) []plan.ID {
+	return slices.DeleteFunc(ids, func(other plan.ID) bool { return other == id })
+}
+
+// Move queues the renaming of a file or a folder. The commit then holds the paths of the moves, and no state files besides.
+func (tx *Transaction) Move(from, to string, paths []string) {
+	tx.writes = append(tx.writes, move{from: from, to: to})
+	tx.moved = slices.Compact(slices.Sorted(slices.Values(append(tx.moved, paths...))))
+}
+
+// MoveCommit returns the commit that a transaction with moves will make.
+func (tx *Transaction) MoveCommit() git.Commit {
+	return git.Commit{Message: tx.message, Paths: tx.moved}
 }
 
 // RecordPlan does the same for the plan's own journal.
@@ -124,7 +147,7 @@ func (tx *Transaction) RecordPlan(e flow.Event) error {
 		return err
 	}
 	record, err := journal.Encode(e)
-	tx.Writes = append(tx.Writes, addition{name: tx.Snapshot.PlanJournal(), records: [][]byte{record}})
+	tx.writes = append(tx.writes, addition{name: tx.Snapshot.PlanJournal(), records: [][]byte{record}})
 	return err
 }
 
@@ -145,14 +168,14 @@ func (tx *Transaction) Edit(text []byte) error {
 	if err := requireRoom(s.File, len(text), plan.MaxBytes); err != nil {
 		return err
 	}
-	tx.Writes = append(tx.Writes, Replacement{Name: s.File, Old: s.text, Data: text})
-	return s.SetText(text)
+	tx.writes = append(tx.writes, replacement{name: s.File, old: s.text, data: text})
+	return s.setText(text)
 }
 
 // Create queues a file, unless it is there.
 func (tx *Transaction) Create(name string, data []byte) {
 	if _, err := tx.preview(name); errors.Is(err, fs.ErrNotExist) {
-		tx.Writes = append(tx.Writes, Replacement{Name: name, Data: data})
+		tx.writes = append(tx.writes, replacement{name: name, data: data})
 	}
 }
 
@@ -163,7 +186,7 @@ func (tx *Transaction) Rewrite(name string, data []byte) error {
 		return err
 	}
 	if !bytes.Equal(old, data) {
-		tx.Writes = append(tx.Writes, Replacement{Name: name, Old: old, Data: data})
+		tx.writes = append(tx.writes, replacement{name: name, old: old, data: data})
 	}
 	return nil
 }
@@ -171,7 +194,7 @@ func (tx *Transaction) Rewrite(name string, data []byte) error {
 // CommitAs has the transition end in a state commit. That commit skips the
 // hooks, so the state files are judged here, as the writes so far would leave them.
 func (tx *Transaction) CommitAs(ctx context.Context, format string, args ...any) error {
-	tx.Message = "chore(notch): " + fmt.Sprintf(format, args...)
+	tx.message = "chore(notch): " + fmt.Sprintf(format, args...)
 	if err := tx.markDependants(); err != nil {
 		return err
 	}
@@ -194,7 +217,7 @@ func (tx *Transaction) apply(ctx context.Context) (err error) {
 		}
 	}()
 	var absent []string
-	for _, w := range tx.Writes {
+	for _, w := range tx.writes {
 		if err := s.Repo.RequireNoLink(w.target()); err != nil {
 			return err
 		}
@@ -202,14 +225,14 @@ func (tx *Transaction) apply(ctx context.Context) (err error) {
 			absent = append(absent, w.target())
 		}
 	}
-	for _, w := range tx.Writes {
-		back, err := w.Perform(s.Repo)
+	for _, w := range tx.writes {
+		back, err := w.perform(s.Repo)
 		if err != nil {
 			return err
 		}
 		undo = append(undo, back)
 	}
-	if tx.Message == "" {
+	if tx.message == "" {
 		return nil
 	}
 	return tx.commit(ctx, absent)
@@ -218,7 +241,7 @@ func (tx *Transaction) apply(ctx context.Context) (err error) {
 // CommitEvents commits the task's journal if it has events that no commit holds:
 // those just recorded, or those of a command that was killed before its commit.
 func (tx *Transaction) CommitEvents(ctx context.Context, verb string, task *plan.Task) error {
-	if owed, err := tx.uncommittedEvents(ctx, task.ID); err != nil || !owed && len(tx.Writes) == 0 {
+	if owed, err := tx.uncommittedEvents(ctx, task.ID); err != nil || !owed && len(tx.writes) == 0 {
 		return err
 	}
 	return tx.CommitAs(ctx, "%s %s %s", verb, tx.Snapshot.Name, task.ID)

@@ -10,9 +10,9 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// ChooseWorkflow takes notch.toml's word, then the plan's own, or else goes by its layout. A plan
+// chooseWorkflow takes notch.toml's word, then the plan's own, or else goes by its layout. A plan
 // keeps the workflow that it was approved under, so no edit of its files lightens it.
-func (s *Snapshot) ChooseWorkflow() (*flow.Workflow, error) {
+func (s *Snapshot) chooseWorkflow() (*flow.Workflow, error) {
 	if name := s.Settings.Workflow; name != "" {
 		return s.Repo.Workflow(name)
 	}

@@ -21,39 +21,39 @@ type write interface {
 	target() string
 	// preview returns the target's content after the write, given that before it.
 	preview(before []byte) []byte
-	Perform(*repo.Repo) (undo func() error, err error)
+	perform(*repo.Repo) (undo func() error, err error)
 }
 
-// Replacement gives a file new content. It refuses if the file no longer holds
+// replacement gives a file new content. It refuses if the file no longer holds
 // old, so that an editor's save in between is not lost. A nil old means no file.
-type Replacement struct {
-	Name      string
-	Old, Data []byte
+type replacement struct {
+	name      string
+	old, data []byte
 }
 
-func (w Replacement) target() string { return w.Name }
+func (w replacement) target() string { return w.name }
 
-func (w Replacement) preview([]byte) []byte { return w.Data }
+func (w replacement) preview([]byte) []byte { return w.data }
 
-func (w Replacement) Perform(r *repo.Repo) (func() error, error) {
-	current, err := r.Read(w.Name)
+func (w replacement) perform(r *repo.Repo) (func() error, error) {
+	current, err := r.Read(w.name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if !bytes.Equal(current, w.Old) {
-		return nil, fault.Busy(errcode.Moved, "%s was saved by another program while notch was deciding", w.Name).
+	if !bytes.Equal(current, w.old) {
+		return nil, fault.Busy(errcode.Moved, "%s was saved by another program while notch was deciding", w.name).
 			WithFix("run the same command again")
 	}
-	if err := requireRoom(w.Name, len(w.Data), limit.Of(w.Name)); err != nil {
+	if err := requireRoom(w.name, len(w.data), limit.Of(w.name)); err != nil {
 		return nil, err
 	}
 	undo := func() error {
-		if current, _ := r.Read(w.Name); !bytes.Equal(current, w.Data) {
+		if current, _ := r.Read(w.name); !bytes.Equal(current, w.data) {
 			return nil
 		}
-		return putBack(r, w.Name, w.Old)
+		return putBack(r, w.name, w.old)
 	}
-	return undo, r.Replace(w.Name, w.Data)
+	return undo, r.Replace(w.name, w.data)
 }
 
 // addition appends records to a journal.
@@ -72,7 +72,7 @@ func (w addition) preview(before []byte) []byte {
 	return append(append(after, bytes.Join(w.records, []byte("\n"))...), '\n')
 }
 
-func (w addition) Perform(r *repo.Repo) (func() error, error) {
+func (w addition) perform(r *repo.Repo) (func() error, error) {
 	old, err := r.Read(w.name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -102,18 +102,15 @@ func requireRoom(name string, size, most int) error {
 		WithFix("move the open tasks to a new plan: notch new NAME")
 }
 
-// Move renames a file or a folder.
-type Move struct{ From, To string }
+// move renames a file or a folder.
+type move struct{ from, to string }
 
-func (w Move) target() string { return w.To }
+func (w move) target() string { return w.to }
 
-func (w Move) preview(before []byte) []byte { return before }
+func (w move) preview(before []byte) []byte { return before }
 
-func (w Move) Perform(r *repo.Repo) (func() error, error) {
-	if err := os.MkdirAll(filepath.Dir(r.Path(w.To)), 0o777); err != nil {
-		return nil, err
-	}
-	return func() error { return os.Rename(r.Path(w.To), r.Path(w.From)) }, os.Rename(r.Path(w.From), r.Path(w.To))
+func (w move) perform(r *repo.Repo) (func() error, error) {
+	return func() error { return os.Rename(r.Path(w.to), r.Path(w.from)) }, r.Move(w.from, w.to)
 }
 
 // putBack restores a file, or removes it and its folder if that was new too.

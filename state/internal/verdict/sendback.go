@@ -30,7 +30,7 @@ func sendBack(ctx context.Context, tx *store.Transaction, id plan.ID, e flow.Eve
 			return false, err
 		}
 	}
-	e.Kind, s.Landing = flow.SentBack, slices.DeleteFunc(s.Landing, func(other plan.ID) bool { return other == id })
+	e.Kind = flow.SentBack
 	if err := leaveWith(ctx, tx, state, e); err != nil {
 		return false, err
 	}

@@ -40,15 +40,13 @@ func (w *Workspace) Pin(ctx context.Context) {
 func (w *Workspace) RecordIn(ctx context.Context, tx *store.Transaction, events ...flow.Event) error {
 	s := tx.Snapshot
 	id := w.Task.ID
-	before, event := s.Replayed[id], len(tx.Writes)
+	before := s.Replayed[id]
 	if err := tx.Record(id, events...); err != nil {
 		return err
 	}
 	if err := postFacts(tx, before, s.Replayed[id]); err != nil {
 		return err
 	}
-	// The facts go first. After a kill they are posted again, which the board takes for one record.
-	tx.Writes = slices.Concat(tx.Writes[:event], tx.Writes[event+1:], tx.Writes[event:event+1])
 	if err := tx.WritePages(ctx, id); err != nil {
 		return err
 	}

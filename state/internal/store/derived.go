@@ -1,0 +1,50 @@
+package store
+
+import (
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+)
+
+// WithoutPlan returns the snapshot of a command that is about no one plan, and needs settings, notes and a place
+// under the git directory all the same. The name stands where a plan's would.
+func WithoutPlan(r *repo.Repo, name string, settings config.Settings) *Snapshot {
+	s := Unread(r, Choice{Location: plan.Locate(name + ".md")})
+	s.Settings = settings
+	s.Workflow = &flow.Workflow{Worktrees: true}
+	return s
+}
+
+// WorkflowFor returns the workflow that a plan with this text would run, were it written there.
+func WorkflowFor(r *repo.Repo, location plan.Location, text []byte) (*flow.Workflow, error) {
+	s := Unread(r, Choice{Location: location})
+	if err := s.setText(text); err != nil {
+		return nil, err
+	}
+	return s.chooseWorkflow()
+}
+
+// NotingTo returns the snapshot with its notes going to another's reply.
+func (s Snapshot) NotingTo(other *Snapshot) *Snapshot {
+	s.Notes = other.Notes
+	return &s
+}
+
+// WithSeenClaims returns the snapshot with the remote's claims as of the last fetch, which may be later than it.
+func (s Snapshot) WithSeenClaims() *Snapshot {
+	s.Claims.Seen = s.Link().LastSeen()
+	return &s
+}
+
+// Rewrite gives the plan's file new text outside any transaction, and returns the snapshot with that text.
+// The caller holds the state lock, if there is a repository.
+func (s Snapshot) Rewrite(text []byte) (*Snapshot, error) {
+	if err := s.Repo.RequireNoLink(s.File); err != nil {
+		return nil, err
+	}
+	if _, err := (replacement{name: s.File, old: s.OnDisk, data: text}).perform(s.Repo); err != nil {
+		return nil, err
+	}
+	return &s, s.setText(text)
+}
