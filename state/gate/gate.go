@@ -1,3 +1,4 @@
+// Package gate runs a plan's final gate, and takes the review that follows it.
 package gate
 
 import (
@@ -16,16 +17,19 @@ import (
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/transition"
+	"github.com/notch/notch/state/internal/worktree"
 )
 
 // GateRequest runs a plan's final gate.
 type GateRequest struct {
 	// Skip holds steps to leave to a person, which makes the gate PARTIAL.
 	Skip []reply.Gate
-	// Accept runs nothing: a person vouches for the steps that the last, PARTIAL run left, or overrules the final review.
+	// Accept runs nothing: a person vouches for the steps that the last, PARTIAL run left,
+	// or overrules the final review.
 	Accept bool
 	Reason string
-	// Review is the final review, where the workflow has one. The steps run first, unless they have passed on this code.
+	// Review is the final review, where the workflow has one.
+	// The steps run first, unless they have passed on this code.
 	Review submission.Input
 }
 
@@ -47,7 +51,7 @@ type GateResult struct {
 // the report. FAIL and PARTIAL are errors, with the steps in their details.
 func Run(ctx context.Context, r *repo.Repo, request GateRequest) (*GateResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*GateResult, error) {
-		if err := requireGateRequest(s, request); err != nil {
+		if err := requireSensible(s.Workflow, request); err != nil {
 			return nil, err
 		}
 		if request.Review.JSON != nil {
@@ -70,55 +74,76 @@ func Run(ctx context.Context, r *repo.Repo, request GateRequest) (*GateResult, e
 }
 
 // runSteps runs the steps or accepts them, and fails unless they then stand passed.
-func runSteps(ctx context.Context, s *store.Snapshot, request GateRequest) (_ *store.Snapshot, err error) {
-	e, checks := flow.Event{Kind: flow.Waived, Reason: request.Reason}, []reply.Check(nil)
+func runSteps(ctx context.Context, s *store.Snapshot, request GateRequest) (*store.Snapshot, error) {
+	e := flow.Event{Kind: flow.Waived, Reason: request.Reason}
+	run := &gateRun{CheckTree: worktree.GateTree(s), request: request}
 	if !request.Accept {
-		if e, checks, err = runFinalGate(ctx, s, request); err != nil {
+		var err error
+		e, err = run.allSteps(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return gated(ctx, tx, e) }); err != nil || s.PlanState.Checked() {
+	s, err := transition.Run(ctx, s, func(tx *store.Transaction) error { return recordGate(ctx, tx, e) })
+	if err != nil || s.PlanState.Checked() {
 		return s, err
 	}
 	final := s.PlanState.Gated.Final
-	return nil, reply.Detailed(policy.GateRefusal(s), reply.ErrorDetails{Verdict: reply.Verdict(final.Verdict), Steps: reply.GateStepsOf(final.Steps), Record: s.GatePath(), Checks: checks})
+	return nil, reply.Detailed(policy.GateRefusal(s), reply.ErrorDetails{
+		Verdict: reply.Verdict(final.Verdict), Steps: reply.GateStepsOf(final.Steps),
+		Record: s.GatePath(), Checks: run.failures,
+	})
 }
 
 func gateResult(ctx context.Context, s *store.Snapshot) (result *GateResult, err error) {
-	final := s.PlanState.Gated.Final
-	result = &GateResult{Verdict: reply.Verdict(final.Verdict), Steps: reply.GateStepsOf(final.Steps), Record: s.GatePath(), Complete: s.PlanState.Passed()}
 	if s.PlanState.Stuck() {
 		return nil, policy.FinalReviewStuck(s)
-	} else if !result.Complete {
+	}
+	final := s.PlanState.Gated.Final
+	result = &GateResult{
+		Verdict: reply.Verdict(final.Verdict), Steps: reply.GateStepsOf(final.Steps),
+		Record: s.GatePath(), Complete: s.PlanState.Passed(),
+	}
+	if !result.Complete {
 		s.Note("The final review is owed.")
 		result.Next = policy.GateCommands(s)
 		return result, nil
 	}
 	s.Note("The plan is complete.")
-	if result.Next = []string{"notch status"}; final.Reviewed {
+	result.Next = []string{"notch status"}
+	if final.Reviewed {
 		result.Summary, err = planSummary(ctx, s)
 	}
 	return result, err
 }
 
-func requireGateRequest(s *store.Snapshot, request GateRequest) error {
-	unknown := slices.IndexFunc(request.Skip, func(step reply.Gate) bool { return !slices.Contains(s.Workflow.Gate, flow.CheckName(step)) })
+// requireSensible refuses a request that the workflow has no use for, or whose flags do not go together.
+func requireSensible(w *flow.Workflow, request GateRequest) error {
+	const skipFix = "notch gate --skip STEP --reason REASON"
 	switch {
-	case len(s.Workflow.Gate) == 0:
-		return fault.Refused(errcode.NoGate, "workflow %s has no final gate", s.Workflow.Name).WithFix("notch next")
-	case request.Review.JSON != nil && (s.Workflow.GateReview == nil || request.Accept):
-		return fault.BadInput(errcode.Usage, "--from hands in the final review of a workflow that has one, and does not go with --accept").WithFix("notch gate")
-	case unknown >= 0:
-		return fault.BadInput(errcode.Usage, "%q is not a step of the gate; these are: %s", request.Skip[unknown], prose.SomeOf(s.Workflow.Gate)).
-			WithFix("notch gate --skip STEP --reason REASON")
-	case request.Accept && len(request.Skip) > 0, (request.Accept || len(request.Skip) > 0) && strings.TrimSpace(request.Reason) == "":
-		return fault.BadInput(errcode.Usage, "give either --skip or --accept, with a reason, which goes on record").WithFix("notch gate --skip STEP --reason REASON")
+	case len(w.Gate) == 0:
+		return fault.Refused(errcode.NoGate, "workflow %s has no final gate", w.Name).WithFix("notch next")
+	case request.Review.JSON != nil && (w.GateReview == nil || request.Accept):
+		return fault.BadInput(errcode.Usage,
+			"--from hands in the final review of a workflow that has one, and does not go with --accept").
+			WithFix("notch gate")
+	}
+	for _, step := range request.Skip {
+		if !slices.Contains(w.Gate, flow.CheckName(step)) {
+			return fault.BadInput(errcode.Usage,
+				"%q is not a step of the gate; these are: %s", step, prose.SomeOf(w.Gate)).WithFix(skipFix)
+		}
+	}
+	skips := len(request.Skip) > 0
+	if request.Accept && skips || (request.Accept || skips) && strings.TrimSpace(request.Reason) == "" {
+		return fault.BadInput(errcode.Usage, "give either --skip or --accept, with a reason, which goes on record").
+			WithFix(skipFix)
 	}
 	return nil
 }
 
-// gated records a run of the gate or its acceptance, which counts only if nothing has landed meanwhile.
-func gated(ctx context.Context, tx *store.Transaction, e flow.Event) error {
+// recordGate records a run of the gate or its acceptance, which counts only if nothing has landed meanwhile.
+func recordGate(ctx context.Context, tx *store.Transaction, e flow.Event) error {
 	s := tx.Snapshot
 	if err := policy.RequireAllTicked(s); err != nil {
 		return err

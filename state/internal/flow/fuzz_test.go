@@ -45,8 +45,8 @@ func FuzzJournal(f *testing.F) {
 		return r
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if course, err := reader(data).Plan(); err == nil && course.Passed() &&
-			course.Gated.Final.Verdict == flow.Fail {
+		if planState, err := reader(data).Plan(); err == nil && planState.Passed() &&
+			planState.Gated.Final.Verdict == flow.Fail {
 			t.Fatal("a failed gate stands passed")
 		}
 		task, err := reader(data).Task("1")

@@ -14,9 +14,9 @@ import (
 
 // finale is a plan's own journal, and the test's record of it since work last began.
 type finale struct {
-	course flow.Plan
-	text   []byte
-	rubric *flow.Rubric
+	planState flow.Plan
+	text      []byte
+	rubric    *flow.Rubric
 
 	// ran is how the gate's last run went, and on what. reviewed is the tree whose last review passed.
 	ran           flow.Mark
@@ -28,7 +28,7 @@ type finale struct {
 }
 
 func (f *finale) record(t *rapid.T, e flow.Event) bool {
-	recorded, err := f.course.Decide(e, "ada", time.Unix(0, 0))
+	recorded, err := f.planState.Decide(e, "ada", time.Unix(0, 0))
 	if err != nil {
 		return false
 	}
@@ -60,7 +60,7 @@ func (f *finale) review(t *rapid.T, objects bool) {
 	}
 	if f.rubric == nil || !f.record(t, flow.Event{
 		Kind: flow.Reviewed, Review: &review, Code: &flow.Code{Tree: f.tree},
-		Verdict: f.course.Judge(f.rubric, review, 1),
+		Verdict: f.planState.Judge(f.rubric, review, 1),
 	}) {
 		return
 	}
@@ -69,7 +69,7 @@ func (f *finale) review(t *rapid.T, objects bool) {
 		f.reviewed, f.rejections = "", f.rejections+1
 	}
 	f.asks = objects && f.rejections > 1
-	if f.asks != f.course.Stuck() {
+	if f.asks != f.planState.Stuck() {
 		t.Fatalf("after %d rejections, whether a person is asked is %t", f.rejections, !f.asks)
 	}
 }
@@ -109,7 +109,7 @@ func TestModelOfTheFinalGate(t *testing.T) {
 				default:
 					f.void(t, flow.Kind(action))
 				}
-				if !f.course.Passed() {
+				if !f.planState.Passed() {
 					continue
 				}
 				if passed++; f.ran != flow.Pass && !f.vouched || review != nil && f.reviewed != f.tree {
@@ -118,12 +118,13 @@ func TestModelOfTheFinalGate(t *testing.T) {
 			}
 			replayed, err := journal.NewReader(plan.Locate("demo/tasks.md"),
 				func(string) ([]byte, error) { return f.text, nil }).Plan()
-			if err != nil || !reflect.DeepEqual(replayed, f.course) {
+			if err != nil || !reflect.DeepEqual(replayed, f.planState) {
 				t.Fatalf("replay gives %+v, %v", replayed, err)
 			}
 			f.void(t, flow.Voided)
 			f.gate(t, "a", flow.Pass)
-			if f.review(t, false); !f.course.Passed() {
+			f.review(t, false)
+			if !f.planState.Passed() {
 				t.Fatalf("there is no way on after:\n%s", f.text)
 			}
 		})

@@ -44,7 +44,8 @@ func (t Task) RequirePart(id string) error {
 		return t.refuse(fault.ExitRefused, errcode.WrongStep,
 			"task %s takes its steps in order, and is on %s, not %s", t.ID, part.ID, id)
 	}
-	return t.refuse(fault.ExitRefused, errcode.WrongStep, "task %s is at stage %s, which has no step %s", t.ID, t.Stage, id)
+	return t.refuse(fault.ExitRefused, errcode.WrongStep,
+		"task %s is at stage %s, which has no step %s", t.ID, t.Stage, id)
 }
 
 // counter returns the stage's counter, of which each step has its own.

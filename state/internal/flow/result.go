@@ -1,6 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/notch/notch/internal/shell"
+)
 
 // CheckName is a key of notch.toml's [checks], or CheckTask.
 type CheckName string
@@ -43,6 +47,14 @@ type Check struct {
 	Command string    `json:"command"`
 	// Prints must appear in the command's output.
 	Prints string `json:"prints,omitempty"`
+}
+
+// Masked returns the check as it goes on record, without the secrets in its command.
+func (c Check) Masked() Check {
+	if c.Name.Reads() {
+		return c
+	}
+	return Check{Name: c.Name, Command: shell.Mask(c.Command), Prints: shell.SecretsOf(c.Command).Hide(c.Prints)}
 }
 
 // Result is what one run of a check showed. It holds no output, which may contain secrets.

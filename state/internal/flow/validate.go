@@ -174,7 +174,8 @@ func (w validator) requireGateAhead(track Track, stage *Stage) error {
 			return fmt.Errorf("passing never leads to a stage with command = %q", Land)
 		}
 		if stage.Sealed() && !gated {
-			return flaw(errcode.NoGate, "passing leads to %s, and on to the landing, with no checks that pass", stage.Name)
+			return flaw(errcode.NoGate,
+				"passing leads to %s, and on to the landing, with no checks that pass", stage.Name)
 		}
 	}
 	return nil
@@ -185,7 +186,8 @@ func (w validator) requireOpen(key string, name StageName) error {
 	case stage == nil:
 		return fmt.Errorf("%s = %q names no stage", key, name)
 	case stage.Sealed():
-		return flaw(errcode.NoGate, "%s = %q leads to the landing with no checks: name a stage that runs them", key, name)
+		return flaw(errcode.NoGate,
+			"%s = %q leads to the landing with no checks: name a stage that runs them", key, name)
 	}
 	return nil
 }

@@ -97,7 +97,8 @@ func validateChecks(s *Stage) error {
 	case slices.Index(s.Checks, CheckFormat) > 0 || slices.Contains(all[len(s.Checks):], CheckFormat):
 		return errors.New("format may rewrite files, so it must be the first check")
 	case !slices.ContainsFunc(s.Checks, CheckName.Proves):
-		return flaw(errcode.NoGate, "it needs a check other than format and inputs, or it would pass on the agent's word")
+		return flaw(errcode.NoGate,
+			"it needs a check other than format and inputs, or it would pass on the agent's word")
 	}
 	return validChecks(all)
 }

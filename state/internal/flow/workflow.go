@@ -81,6 +81,11 @@ func (w *Workflow) Roles() []string {
 	return roles
 }
 
+// Reviews reports whether a stage takes a verdict.
+func (w *Workflow) Reviews() bool {
+	return slices.ContainsFunc(w.Stages, func(s Stage) bool { return s.Rubric != nil })
+}
+
 // Judges reports whether some tasks are verdicts on others.
 func (w *Workflow) Judges() bool {
 	return slices.ContainsFunc(w.Tracks, func(t Track) bool { return t.Judges })

@@ -16,11 +16,12 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// RequireNewWork is requireGoAhead for what starts now, under the workflow that notch.toml now names.
+// RequireNewWork is RequireGoAhead for what starts now, under the workflow that notch.toml now names.
 func RequireNewWork(s *store.Snapshot) error {
 	if approval := s.PlanState.Approval; approval != nil && approval.Workflow != s.Workflow.Name {
-		return fault.NeedsHuman(errcode.NotApproved, "the plan was approved for workflow %s, and would now run %s, so a person must approve again", approval.Workflow, s.Workflow.Name).
-			WithFix("notch approve")
+		return fault.NeedsHuman(errcode.NotApproved,
+			"the plan was approved for workflow %s, and would now run %s, so a person must approve again",
+			approval.Workflow, s.Workflow.Name).WithFix("notch approve")
 	}
 	return RequireGoAhead(s, s.Workflow)
 }
@@ -28,7 +29,8 @@ func RequireNewWork(s *store.Snapshot) error {
 // RequireGoAhead refuses work on a plan that a person has stopped, or has not approved as it stands.
 func RequireGoAhead(s *store.Snapshot, w *flow.Workflow) error {
 	if aborted := s.PlanState.Aborted; aborted != nil {
-		return fault.NeedsHuman(errcode.Aborted, "%s stopped the plan at task %s: %s", aborted.Actor, aborted.Task, aborted.Reason).
+		return fault.NeedsHuman(errcode.Aborted,
+			"%s stopped the plan at task %s: %s", aborted.Actor, aborted.Task, aborted.Reason).
 			WithFix("notch unblock %s --reason REASON", shell.Quote(aborted.Task))
 	}
 	if !w.Approval {
@@ -46,8 +48,9 @@ func requireApproved(s *store.Snapshot) error {
 		for _, name := range judgedDocuments(s) {
 			files = append(files, s.Beside(name))
 		}
-		return fault.NeedsHuman(errcode.NotApproved, "a person must read and approve the plan and its documents first: %s", prose.SomeOf(append(files, s.File))).
-			WithFix("notch approve")
+		return fault.NeedsHuman(errcode.NotApproved,
+			"a person must read and approve the plan and its documents first: %s",
+			prose.SomeOf(append(files, s.File))).WithFix("notch approve")
 	}
 	now, err := Fingerprints(s)
 	if err != nil {
@@ -59,31 +62,37 @@ func requireApproved(s *store.Snapshot) error {
 	return nil
 }
 
+// ChangedSinceApproval is the refusal of work on a plan whose named documents are not as they were approved.
 func ChangedSinceApproval(s *store.Snapshot, names []string) error {
 	if len(s.InProgress)+len(s.ClaimedElsewhere) == 0 {
-		return fault.NeedsHuman(errcode.NotApproved, "%s changed after the approval, so a person must approve again", prose.SomeOf(names)).WithFix("notch approve")
+		return fault.NeedsHuman(errcode.NotApproved, "%s changed after the approval, so a person must approve again",
+			prose.SomeOf(names)).WithFix("notch approve")
 	}
-	return fault.NeedsHuman(errcode.ApprovedChanged, "%s changed after the approval, while tasks are in flight. Undo that change; "+
-		"or, if the design must change, a person sends the plan back to design, which keeps every branch", prose.SomeOf(names)).WithFix("notch reset --reason REASON")
+	return fault.NeedsHuman(errcode.ApprovedChanged,
+		"%s changed after the approval, while tasks are in flight. Undo that change; "+
+			"or, if the design must change, a person sends the plan back to design, which keeps every branch",
+		prose.SomeOf(names)).WithFix("notch reset --reason REASON")
 }
 
 // Fingerprints returns the approval that the plan and its documents would get now.
 func Fingerprints(s *store.Snapshot) (*flow.Approval, error) {
-	approval := &flow.Approval{Workflow: s.Workflow.Name, Documents: map[string]string{path.Base(s.File): invariant.PlanFingerprint(s.Plan)}}
+	documents := map[string]string{path.Base(s.File): invariant.PlanFingerprint(s.Plan)}
 	for _, name := range slices.Concat(s.DocumentNames(), judgedDocuments(s)) {
 		data, err := s.Repo.Read(s.Beside(name))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		if s.Beside(name) != s.File {
-			approval.Documents[name] = invariant.Fingerprint(data)
+			documents[name] = invariant.Fingerprint(data)
 		}
 	}
-	return approval, nil
+	return &flow.Approval{Workflow: s.Workflow.Name, Documents: documents}, nil
 }
 
+// ChangedDocuments returns the names of those that now differ from what was approved.
 func ChangedDocuments(approved, now *flow.Approval) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(now.Documents)), func(name string) bool { return approved.Documents[name] == now.Documents[name] })
+	same := func(name string) bool { return approved.Documents[name] == now.Documents[name] }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(now.Documents)), same)
 }
 
 // DesignHash identifies the approved documents, the plan aside.

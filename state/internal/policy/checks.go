@@ -55,11 +55,13 @@ func UpstreamArtifacts(s *store.Snapshot, task *plan.Task) []string {
 		if len(before.Produces()) == 0 {
 			continue
 		}
-		if state, _ := s.TaskState(before.ID); state.Status == flow.Done && state.Evidence != nil {
-			for _, result := range state.Evidence.Checks {
-				if result.Name == flow.CheckArtifact {
-					names = append(names, result.Command)
-				}
+		state, _ := s.TaskState(before.ID) // a damaged journal is reported when its task is named
+		if state.Status != flow.Done || state.Evidence == nil {
+			continue
+		}
+		for _, result := range state.Evidence.Checks {
+			if result.Name == flow.CheckArtifact {
+				names = append(names, result.Command)
 			}
 		}
 	}
@@ -67,10 +69,12 @@ func UpstreamArtifacts(s *store.Snapshot, task *plan.Task) []string {
 		names = append(names, list)
 	}
 	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return slices.Contains(task.Produces(), name) })
+	own := func(name string) bool { return slices.Contains(task.Produces(), name) }
+	return slices.DeleteFunc(slices.Compact(names), own)
 }
 
-// PlannedSteps returns the steps inside a task on that track. A list that cannot be read is the inputs check's to report.
+// PlannedSteps returns the steps inside a task on that track.
+// A list that cannot be read is left to the inputs check.
 func PlannedSteps(s *store.Snapshot, tree git.Checkout, track flow.Track) []deliverable.Step {
 	if track.StepsFrom == "" {
 		return nil
@@ -79,10 +83,16 @@ func PlannedSteps(s *store.Snapshot, tree git.Checkout, track flow.Track) []deli
 	return steps
 }
 
+// PartsOf returns the steps inside a task as its journal keeps them.
 func PartsOf(steps []deliverable.Step) []flow.Part {
 	var parts []flow.Part
 	for _, step := range steps {
 		parts = append(parts, flow.Part{ID: step.ID, Criteria: len(step.Criteria)})
 	}
 	return parts
+}
+
+// InputsResult returns the index of the inputs check among the results, or -1.
+func InputsResult(results []flow.Result) int {
+	return slices.IndexFunc(results, func(r flow.Result) bool { return r.Name == flow.CheckInputs })
 }

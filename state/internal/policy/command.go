@@ -11,12 +11,14 @@ import (
 
 // NextCommand returns the one command that moves the task on.
 func NextCommand(s *store.Snapshot, task *plan.Task) string {
-	state, id := s.Replayed[task.ID], string(task.ID)
+	state := s.Replayed[task.ID]
+	id := string(task.ID)
+	blocker := s.BlockedBy(task)
 	switch {
 	case slices.Contains(s.ClaimedElsewhere, task.ID):
 		return "notch sync"
-	case s.BlockedBy(task) != nil && s.StillFailed(s.BlockedBy(task)):
-		return NextCommand(s, s.BlockedBy(task))
+	case blocker != nil && s.StillFailed(blocker):
+		return NextCommand(s, blocker)
 	case task.Blocked:
 		return "notch unblock " + id + " --reason REASON"
 	case slices.Contains(s.Landing, task.ID), ParentDue(s, task):
@@ -25,21 +27,26 @@ func NextCommand(s *store.Snapshot, task *plan.Task) string {
 		return "notch start " + id
 	case state.InFlight():
 		return state.Next()
-	case task.Mark == plan.Done || task.IsParent():
-		return "notch next"
-	}
-	if WhyWaiting(s, task) != "" {
+	case task.Mark == plan.Done || task.IsParent() || WhyWaiting(s, task) != "":
 		return "notch next"
 	}
 	return "notch start " + id
 }
 
 // BriefCommand returns the command for the prompt of the task's stage, where a workflow hands tasks from role to role.
-func BriefCommand(current *store.Snapshot, task *plan.Task) []string {
-	state := current.Replayed[task.ID]
-	if state.Status != flow.InProgress || NextCommand(current, task) != state.Next() || state.Holder == "" || state.At().Command == flow.Land ||
-		!slices.ContainsFunc(state.Workflow.Stages, func(s flow.Stage) bool { return s.Role != state.At().Role }) {
+func BriefCommand(s *store.Snapshot, task *plan.Task) []string {
+	state := s.Replayed[task.ID]
+	if state.Status != flow.InProgress || state.Holder == "" || NextCommand(s, task) != state.Next() {
+		return nil
+	}
+	otherRole := func(stage flow.Stage) bool { return stage.Role != state.At().Role }
+	if state.At().Command == flow.Land || !slices.ContainsFunc(state.Workflow.Stages, otherRole) {
 		return nil
 	}
 	return []string{"notch brief " + state.ID}
+}
+
+// ParentDue reports whether the task is a parent whose subtasks were all ticked without it.
+func ParentDue(s *store.Snapshot, task *plan.Task) bool {
+	return task.IsParent() && task.Mark != plan.Done && !task.Blocked && task.ChildrenDone()
 }

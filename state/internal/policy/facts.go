@@ -23,13 +23,18 @@ func RanAt(before, after flow.Task) *flow.Stage {
 	return before.At()
 }
 
-// TestFacts leaves out a run that notch could not count and that failed, since it has no rate to vouch for.
+// TestFacts returns what the board is told of runs of the tests.
+// It leaves out a run that notch could not count and that failed, since it has no rate to vouch for.
 func TestFacts(results []flow.Result, iterations int) []board.Fact {
 	var facts []board.Fact
 	for _, result := range results {
-		fact := board.Tests{Framework: result.Command, PassRate: 100, Failures: append([]string{}, result.Failing...), FixIterations: iterations}
+		fact := board.Tests{
+			Framework: result.Command, PassRate: 100,
+			Failures: append([]string{}, result.Failing...), FixIterations: iterations,
+		}
 		if result.Tests != nil {
-			fact.Framework, fact.PassRate = result.Tests.Runner, TwoPlaces(result.Tests.Rate())
+			fact.Framework = result.Tests.Runner
+			fact.PassRate = TwoPlaces(result.Tests.Rate())
 		}
 		if result.Name == flow.CheckTest && (result.Tests != nil || result.Outcome() == flow.Passed) {
 			facts = append(facts, fact)
@@ -38,9 +43,11 @@ func TestFacts(results []flow.Result, iterations int) []board.Fact {
 	return facts
 }
 
+// RoundFacts returns what the board is told of a round of review, where its stage posts something.
 func RoundFacts(task string, round flow.Round) []board.Fact {
 	score, _ := round.Score()
-	review, verdict := round.Reviews[0], strings.ToLower(round.Word())
+	review := round.Reviews[0]
+	verdict := strings.ToLower(round.Word())
 	switch round.Stage.Posts {
 	case flow.PostScores:
 		fact := board.Quality{GateID: task, Score: TwoPlaces(score), Dimensions: map[string]float64{}, Verdict: verdict}
@@ -49,7 +56,9 @@ func RoundFacts(task string, round flow.Round) []board.Fact {
 		}
 		return []board.Fact{fact}
 	case flow.PostCheckpoint:
-		fact := board.Supervision{CheckpointID: task, Verdict: verdict, Score: TwoPlaces(score / 100), Risks: []string{}, Blocks: []string{}}
+		fact := board.Supervision{
+			CheckpointID: task, Verdict: verdict, Score: TwoPlaces(score / 100), Risks: []string{}, Blocks: []string{},
+		}
 		for _, note := range round.Rubric.Notes {
 			fact.Risks = slices.Concat(fact.Risks, review.Notes[note.Name])
 		}
@@ -61,7 +70,10 @@ func RoundFacts(task string, round flow.Round) []board.Fact {
 		var facts []board.Fact
 		for _, f := range round.Findings() {
 			dimension := cmp.Or(f.Tag, round.Rubric.Grade(f.Grade).Title, string(round.Stage.Name))
-			facts = append(facts, board.Finding{File: f.File, Line: f.Line, Dimension: dimension, Severity: f.Grade, Description: f.Issue, SuggestedFix: f.Advice})
+			facts = append(facts, board.Finding{
+				File: f.File, Line: f.Line, Dimension: dimension,
+				Severity: f.Grade, Description: f.Issue, SuggestedFix: f.Advice,
+			})
 		}
 		return facts
 	default:
@@ -69,4 +81,5 @@ func RoundFacts(task string, round flow.Round) []board.Fact {
 	}
 }
 
+// TwoPlaces cuts a score to two decimal places, and never rounds it up to a threshold.
 func TwoPlaces(value float64) float64 { return math.Floor(value*100+1e-9) / 100 }

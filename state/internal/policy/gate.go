@@ -2,7 +2,6 @@ package policy
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -10,21 +9,20 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/record"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
 )
 
+// RequireAllTicked refuses the final gate of a plan that has work left, or is not as it was approved.
 func RequireAllTicked(s *store.Snapshot) error {
+	const early = "the final gate runs once every task is done, and %s has "
 	if len(s.Plan.Tasks) == 0 {
-		return fault.Refused(errcode.PlanOpen, "the final gate runs once every task is done, and %s has no tasks yet", s.Name).WithFix("notch next")
+		return fault.Refused(errcode.PlanOpen, early+"no tasks yet", s.Name).WithFix("notch next")
 	}
 	if s.WorkLeft() {
-		return fault.Refused(errcode.PlanOpen, "the final gate runs once every task is done, and %s has work left", s.Name).WithFix("notch next")
+		return fault.Refused(errcode.PlanOpen, early+"work left", s.Name).WithFix("notch next")
 	}
 	if s.PlanState.Workflow == "" {
 		return nil
@@ -42,8 +40,9 @@ func RequireGated(ctx context.Context, s *store.Snapshot, run *flow.Event, head 
 	if err != nil || len(moved) == 0 {
 		return err
 	}
-	return fault.Refused(errcode.StaleEvidence, "home's code has changed since the gate began its run, so that run does not count: %s", prose.SomeOf(git.Paths(moved))).
-		WithFix("notch gate")
+	return fault.Refused(errcode.StaleEvidence,
+		"home's code has changed since the gate began its run, so that run does not count: %s",
+		prose.SomeOf(git.Paths(moved))).WithFix("notch gate")
 }
 
 // GateRefusal says what follows from a last run that did not pass.
@@ -64,8 +63,10 @@ func GateRefusal(s *store.Snapshot) *fault.Error {
 		return fault.Refused(errcode.GateFailed, "the final gate is FAIL, at: %s. %s", prose.SomeOf(failed), advice).
 			WithFix("notch reopen TASK --reason REASON")
 	}
-	return fault.NeedsHuman(errcode.GatePartial, "the final gate is PARTIAL. Run `notch gate` where every step can run; or a person runs what is left, and vouches for it:\n%s",
-		strings.Join(owed, "\n")).WithFix("notch gate --accept --reason REASON")
+	return fault.NeedsHuman(errcode.GatePartial,
+		"the final gate is PARTIAL. Run `notch gate` where every step can run; "+
+			"or a person runs what is left, and vouches for it:\n%s", strings.Join(owed, "\n")).
+		WithFix("notch gate --accept --reason REASON")
 }
 
 // ChangedSinceGate returns the code that has been committed since the final gate passed.
@@ -119,41 +120,8 @@ func GateCommands(s *store.Snapshot) []string {
 		return []string{"notch brief --gate"}
 	case s.PlanState.Gated != nil:
 		refusal := GateRefusal(s)
-		s.Note("Last time, %s. See %s. Unless the cause is gone: %s", refusal.Message, s.GatePath(), s.Runnable(refusal.Fix))
+		s.Note("Last time, %s. See %s. Unless the cause is gone: %s",
+			refusal.Message, s.GatePath(), s.Runnable(refusal.Fix))
 	}
 	return []string{"notch gate"}
-}
-
-// FinalReviewStuck is the refusal of a plan whose final review waits for a person.
-func FinalReviewStuck(s *store.Snapshot) *fault.Error {
-	return fault.NeedsHuman(errcode.NeedsHuman, "the final review has failed as often as it may, and a person must decide. See %s. "+
-		"Reopen the tasks at fault, or let the plan pass as it is: %s", path.Join(s.ReviewDir(), record.FinalRoundName(flow.Round{Number: len(s.PlanState.Reviews)})),
-		s.Runnable("notch gate --accept --reason REASON")).WithFix("notch reopen TASK --reason REASON")
-}
-
-func FinalReviewCommand(authors []string) string {
-	return shell.Join("notch", "gate", "--as", flow.Outsider(authors), "--from", "-")
-}
-
-// PlanChange returns the commit from which the plan's first task was started, and the files changed from there to the gate's run.
-func PlanChange(ctx context.Context, s *store.Snapshot) (flow.Hash, []string, error) {
-	base, err := FirstBase(s, func(*plan.Task) bool { return true })
-	if err != nil || base == "" {
-		return "", []string{}, err
-	}
-	// A clone may lack the commit, after a squash.
-	work, lost := s.WorkBetween(ctx, base, s.PlanState.Gated.Code.Head)
-	if lost != nil {
-		s.Note("The plan's change cannot be listed, since git no longer has its first commit.")
-		base = ""
-	}
-	return base, git.Paths(work), nil
-}
-
-func LastFinalRound(s *store.Snapshot) flow.Round {
-	return s.PlanState.FinalRound(s.Workflow.GateReview.Rubric, len(s.PlanState.Reviews))
-}
-
-func FinalRoundPath(s *store.Snapshot, round flow.Round) string {
-	return path.Join(s.ReviewDir(), record.FinalRoundName(round))
 }

@@ -17,23 +17,31 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// Gatekeepers returns the judges after whose verdict a person approves.
+// Gatekeepers returns the reviewers after whose verdict a person approves.
 func Gatekeepers(s *store.Snapshot) []*plan.Task {
 	if !slices.ContainsFunc(s.Workflow.Tracks, func(t flow.Track) bool { return t.ApprovalAfter }) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.Plan.Tasks), func(task *plan.Task) bool { return !s.Track(task).ApprovalAfter })
+	other := func(task *plan.Task) bool { return !s.Track(task).ApprovalAfter }
+	return slices.DeleteFunc(slices.Clone(s.Plan.Tasks), other)
 }
 
 // judgedDocuments returns the files, from the plan's folder, that such an approval covers.
 func judgedDocuments(s *store.Snapshot) []string {
 	var names []string
 	for _, keeper := range Gatekeepers(s) {
-		for _, task := range ContextTasks(s, keeper) {
-			if keeper.Mark == plan.Done {
-				names = append(names, slices.DeleteFunc(task.Produces(), func(name string) bool { return !fs.ValidPath(name) || s.Lacks(name) })...)
-			}
+		if keeper.Mark == plan.Done {
+			names = append(names, producedFor(s, keeper)...)
 		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !fs.ValidPath(name) || s.Lacks(name) })
+}
+
+// producedFor returns the files or patterns, from the plan's folder, that the gatekeeper's context tasks produce.
+func producedFor(s *store.Snapshot, keeper *plan.Task) []string {
+	var names []string
+	for _, task := range ContextTasks(s, keeper) {
+		names = append(names, task.Produces()...)
 	}
 	return names
 }
@@ -46,6 +54,7 @@ func RequireApprovalFor(s *store.Snapshot, task *plan.Task) error {
 	return requireApproved(s)
 }
 
+// BehindGatekeeper reports whether the task depends on a gatekeeper, directly or not.
 func BehindGatekeeper(s *store.Snapshot, task *plan.Task) bool {
 	keepers := Gatekeepers(s)
 	return len(keepers) > 0 && slices.ContainsFunc(Upstream(s, task), func(before *plan.Task) bool {
@@ -56,32 +65,30 @@ func BehindGatekeeper(s *store.Snapshot, task *plan.Task) bool {
 // RequireJudged refuses an approval that would come before the verdict that it is to follow.
 func RequireJudged(s *store.Snapshot) error {
 	keepers := Gatekeepers(s)
-	if len(keepers) == 0 || s.Workflow.Approval || slices.ContainsFunc(keepers, func(task *plan.Task) bool { return task.Mark == plan.Done }) {
+	done := func(task *plan.Task) bool { return task.Mark == plan.Done }
+	if len(keepers) == 0 || s.Workflow.Approval || slices.ContainsFunc(keepers, done) {
 		return nil
 	}
-	return fault.Refused(errcode.TooEarly, "a person approves once task %s is done, and it is not", keepers[0].ID).WithFix("notch next")
+	return fault.Refused(errcode.TooEarly, "a person approves once task %s is done, and it is not", keepers[0].ID).
+		WithFix("notch next")
 }
 
 // JudgedPatterns returns the paths, or the patterns, of the documents that a gatekeeper judges.
 func JudgedPatterns(s *store.Snapshot, keeper *plan.Task) []string {
-	var patterns []string
-	for _, task := range ContextTasks(s, keeper) {
-		for _, name := range task.Produces() {
-			patterns = append(patterns, s.Beside(name))
-		}
+	patterns := producedFor(s, keeper)
+	for i, name := range patterns {
+		patterns[i] = s.Beside(name)
 	}
 	return patterns
 }
 
 // JudgedDigest identifies the text of those documents in home. It goes on record with the check of the inputs.
 func JudgedDigest(s *store.Snapshot, keeper *plan.Task) string {
-	folder := path.Dir(s.File)
+	folder := os.DirFS(s.Repo.Path(path.Dir(s.File)))
 	var names []string
-	for _, task := range ContextTasks(s, keeper) {
-		for _, name := range task.Produces() {
-			matches, _ := doublestar.Glob(os.DirFS(s.Repo.Path(folder)), name, doublestar.WithFilesOnly())
-			names = slices.Concat(names, matches, []string{name})
-		}
+	for _, name := range producedFor(s, keeper) {
+		matches, _ := doublestar.Glob(folder, name, doublestar.WithFilesOnly())
+		names = slices.Concat(names, matches, []string{name})
 	}
 	slices.Sort(names)
 	var listing []byte
@@ -92,8 +99,4 @@ func JudgedDigest(s *store.Snapshot, keeper *plan.Task) string {
 		}
 	}
 	return invariant.Fingerprint(listing)
-}
-
-func InputsResult(results []flow.Result) int {
-	return slices.IndexFunc(results, func(r flow.Result) bool { return r.Name == flow.CheckInputs })
 }

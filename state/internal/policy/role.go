@@ -19,6 +19,7 @@ func ForTask(text string, task *plan.Task) string {
 	return strings.NewReplacer("{role}", role, "{domain}", string(Assess(task).Domain)).Replace(text)
 }
 
+// Assess scores the task's complexity, from which its model tier and its domain follow.
 func Assess(task *plan.Task) tier.Assessment {
 	return tier.Assess(task.Title, task.Files, task.Architecture())
 }

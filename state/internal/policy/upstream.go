@@ -8,13 +8,15 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// ContextTasks returns the tasks whose results the task builds on or judges: those that it names, or else its dependencies.
+// ContextTasks returns the tasks whose results the task builds on or reviews:
+// those that it names, or else its dependencies.
 func ContextTasks(s *store.Snapshot, task *plan.Task) []*plan.Task {
 	var tasks []*plan.Task
 	for _, typed := range task.ContextFrom() {
 		tasks = append(tasks, s.Plan.Find(typed))
 	}
-	if tasks = slices.DeleteFunc(tasks, func(t *plan.Task) bool { return t == nil || t == task }); len(tasks) > 0 {
+	tasks = slices.DeleteFunc(tasks, func(t *plan.Task) bool { return t == nil || t == task })
+	if len(tasks) > 0 {
 		return tasks
 	}
 	return dependencies(s, task)
@@ -36,7 +38,9 @@ func Upstream(s *store.Snapshot, task *plan.Task) []*plan.Task {
 	var found []*plan.Task
 	for next := dependencies(s, task); len(next) > 0; next = next[1:] {
 		if !seen[next[0]] {
-			seen[next[0]], found, next = true, append(found, next[0]), append(next, dependencies(s, next[0])...)
+			seen[next[0]] = true
+			found = append(found, next[0])
+			next = append(next, dependencies(s, next[0])...)
 		}
 	}
 	slices.SortFunc(found, func(a, b *plan.Task) int { return a.Line - b.Line })

@@ -1,23 +1,16 @@
+// Package transition is the way by which commands change a plan. It first finishes what a killed command left owing,
+// and then runs the command's decision in one transaction, with the claims that a shared plan needs.
 package transition
 
 import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/shell"
-	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/describe"
-	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/remote"
-	"github.com/notch/notch/state/internal/reply"
-	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/verdict"
-	"github.com/notch/notch/state/internal/worktree"
 )
 
 // Run makes one transition, and returns the plan as it then stands.
@@ -48,74 +41,4 @@ func finishVerdicts(ctx context.Context, s *store.Snapshot) (*store.Snapshot, er
 		}
 		return nil
 	})
-}
-
-// ReasonRequest moves a task aside or back, for a reason that goes on record.
-type ReasonRequest struct {
-	Task   reply.TaskID
-	Stage  reply.Stage
-	Reason string
-}
-
-// Decision says what a command does to one task.
-type Decision func(*store.Transaction, *plan.Task, flow.Task) error
-
-func RequireReason(command string, id reply.TaskID, reason string) error {
-	if strings.TrimSpace(reason) != "" {
-		return nil
-	}
-	if id == "" {
-		id = "TASK"
-	}
-	return fault.BadInput(errcode.Usage, "%s needs a reason, which goes on record", command).
-		WithFix("notch %s %s --reason REASON", command, shell.Quote(string(id)))
-}
-
-// MoveOne is move for a command that has nothing to do afterwards.
-func MoveOne(ctx context.Context, r *repo.Repo, verb string, request ReasonRequest, decide Decision) (*reply.Transition, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
-		s, id, err := Move(ctx, s, verb, request, decide)
-		if err != nil {
-			return nil, err
-		}
-		return describe.AfterVerdict(s, id), nil
-	})
-}
-
-// StepAsideOne runs a decision that takes a task out of flight, commits it, and clears what holds no work.
-func StepAsideOne(ctx context.Context, r *repo.Repo, verb string, request ReasonRequest, decide Decision) (*reply.Transition, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) { return StepAside(ctx, s, verb, request, decide) })
-}
-
-func StepAside(ctx context.Context, s *store.Snapshot, verb string, request ReasonRequest, decide Decision) (*reply.Transition, error) {
-	s, id, err := Move(ctx, s, verb, request, decide)
-	if err != nil {
-		return nil, err
-	}
-	if state := s.Replayed[id]; state.Workflow != nil {
-		if err := worktree.Remove(ctx, s, state); err != nil {
-			return nil, err
-		}
-	}
-	return describe.Onwards(s, id), nil
-}
-
-// Move runs a decision about one task and commits it.
-func Move(ctx context.Context, s *store.Snapshot, verb string, request ReasonRequest, decide Decision) (*store.Snapshot, plan.ID, error) {
-	if err := RequireReason(verb, request.Task, request.Reason); err != nil {
-		return nil, "", err
-	}
-	var id plan.ID
-	s, err := Run(ctx, s, func(tx *store.Transaction) error {
-		task, state, err := tx.Task(ctx, request.Task, request.Stage)
-		if err != nil {
-			return err
-		}
-		id = task.ID
-		if err := decide(tx, task, state); err != nil {
-			return err
-		}
-		return tx.CommitEvents(ctx, verb, task)
-	})
-	return s, id, err
 }

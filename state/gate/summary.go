@@ -1,0 +1,37 @@
+package gate
+
+import (
+	"context"
+
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// PlanSummary is what a finished plan came to.
+type PlanSummary struct {
+	Tasks int `json:"tasks"`
+	// Waived and Unproven count the ticks among them that are not whole proofs.
+	Waived   int `json:"waived"`
+	Unproven int `json:"unproven"`
+	// Reviews counts every round, the final ones too.
+	Reviews int      `json:"reviews"`
+	Files   []string `json:"files"`
+}
+
+func planSummary(ctx context.Context, s *store.Snapshot) (*PlanSummary, error) {
+	_, files, err := policy.PlanChange(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	reviews := len(s.PlanState.Reviews)
+	var counts reply.TaskCounts
+	for _, task := range s.Plan.Tasks {
+		counts.Add(describe.Task(s, task))
+		reviews += len(s.Replayed[task.ID].Rounds)
+	}
+	return &PlanSummary{
+		Tasks: counts.Done, Waived: counts.Waived, Unproven: counts.Unproven, Reviews: reviews, Files: files,
+	}, nil
+}
