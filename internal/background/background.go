@@ -1,3 +1,4 @@
+// Package background owns the overlapping of calls that do not depend on each other.
 package background
 
 import "sync"

@@ -1,3 +1,4 @@
+// Package disk owns the small operations on files and paths that know nothing of git or of plans.
 package disk
 
 import (
@@ -17,6 +18,7 @@ func Replace(path string, data []byte) error {
 	return maybe.WriteFile(path, data, 0o666)
 }
 
+// CopyFile copies a file with its mode, and makes the folders above the copy.
 func CopyFile(from, to string) error {
 	info, statErr := os.Stat(from)
 	data, readErr := os.ReadFile(from)
@@ -33,12 +35,18 @@ func RemoveEmpty(folder string) {
 	}
 }
 
-// ReadNote reads one of notch's notes under the git directory. It takes one that cannot be read for one that was deleted.
+// ReadNote reads one of the JSON files that notch keeps under the git directory.
+// It takes one that cannot be read for one that was deleted.
 func ReadNote[T any](path string) (note T, found bool) {
 	data, err := os.ReadFile(path)
-	return note, err == nil && json.Unmarshal(data, &note) == nil
+	if err != nil {
+		return note, false
+	}
+	err = json.Unmarshal(data, &note)
+	return note, err == nil
 }
 
+// WriteNote writes what ReadNote reads.
 func WriteNote[T any](path string, note T) error {
 	data, err := json.Marshal(note)
 	if err != nil {

@@ -11,6 +11,7 @@ func Within(root, target string) (string, bool) {
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
+// SameFolder reports whether b is a, as written or with its links resolved.
 func SameFolder(a, b string) bool {
 	resolved, err := filepath.EvalSymlinks(b)
 	return a == b || err == nil && a == resolved

@@ -1,4 +1,4 @@
-// Package prose owns how a message lists names, so that no list makes one unbounded.
+// Package prose owns the wording that messages share, and keeps a list or a quotation from making one unbounded.
 package prose
 
 import (
@@ -16,4 +16,33 @@ func List[S ~string](items []S, most int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(items)-most)
 	}
 	return strings.Join(shown, ", ")
+}
+
+// SomeOf lists the first few items, and says how many it left out.
+func SomeOf[S ~string](items []S) string { return List(items, 8) }
+
+// LastLines keeps the first line of a long text and its end.
+func LastLines(text string, most int) string {
+	lines := strings.Split(text, "\n")
+	if len(lines) <= most {
+		return text
+	}
+	leftOut := len(lines) - most
+	return fmt.Sprintf("%s\n(%d lines left out)\n%s", lines[0], leftOut, strings.Join(lines[leftOut+1:], "\n"))
+}
+
+// Capitalize gives a message its capital, unless it opens with a name.
+func Capitalize(message string) string {
+	if strings.HasPrefix(message, "a ") || strings.HasPrefix(message, "the ") {
+		return strings.ToUpper(message[:1]) + message[1:]
+	}
+	return message
+}
+
+// Because returns a reason as the end of a sentence, or "" if there is none.
+func Because(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return ": " + reason
 }

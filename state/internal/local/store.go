@@ -1,3 +1,5 @@
+// Package local owns what this machine alone knows of a plan's tasks: where each works, how far its start got, and
+// which files there are no part of its work. It lies under the git directory, and losing it loses no work.
 package local
 
 import (
@@ -8,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/notch/notch/internal/disk"
@@ -23,9 +24,9 @@ type Store struct {
 	repo *repo.Repo
 	// Key names the plan there. Two plans may share a name, never a key.
 	Key string
-	// Tasks is empty until reread is called.
+	// Tasks is empty until Reread is called.
 	Tasks map[plan.ID]State
-	// commitsFreely says whether the task is in flight under a workflow that has no rule for its commits.
+	// commitsFreely says whether the task is in progress under a workflow that has no rule for its commits.
 	commitsFreely func(plan.ID) bool
 }
 
@@ -73,7 +74,7 @@ func (s *Store) Reread() {
 		id, isTask := strings.CutSuffix(entry.Name(), ".json")
 		task, found := disk.ReadNote[State](s.path(plan.ID(id)))
 		if isTask && found && task.isSound() {
-			s.Tasks[plan.ID(id)] = rehomed(s.repo, task)
+			s.Tasks[plan.ID(id)] = relocated(s.repo, task)
 		}
 	}
 }
@@ -104,7 +105,8 @@ func (s *Store) Leave(id plan.ID) error {
 	if !known {
 		return nil
 	}
-	task.HomeBranch, task.Readiness = "", ""
+	task.HomeBranch = ""
+	task.Readiness = ""
 	return s.Save(id, task)
 }
 
@@ -117,27 +119,4 @@ func (s *Store) SetReadiness(id plan.ID, to readiness) error {
 	task.Readiness = to
 	task.BeforeSetup = nil
 	return s.Save(id, task)
-}
-
-// MarkScratch records files of the tree, as they are now, as no part of the task's work.
-func (s *Store) MarkScratch(tree git.Checkout, id plan.ID, names []string, from origin) error {
-	if len(names) == 0 {
-		return nil
-	}
-	task := s.Tasks[id]
-	if task.Scratch == nil {
-		task.Scratch = map[string]Stamp{}
-	}
-	for _, name := range names {
-		then := StampOf(tree.Root, name)
-		then.Origin = from
-		task.Scratch[name] = then
-	}
-	return s.Save(id, task)
-}
-
-// Restamp keeps setup's files scratch when it is a check, not somebody's edit, that has written to them.
-func (s *Store) Restamp(tree git.Checkout, id plan.ID, names []string) error {
-	untouched := func(name string) bool { return !s.Tasks[id].Scratch[name].IsEdited(tree.Root, name) }
-	return s.MarkScratch(tree, id, slices.DeleteFunc(slices.Clone(names), untouched), BySetup)
 }

@@ -63,10 +63,12 @@ type TestCounts struct {
 // String gives the counts in a few words.
 func (t TestCounts) String() string { return flow.Tests(t).String() }
 
+// CheckOf returns a result as a reply shows it, with its secrets masked.
 func CheckOf(r flow.Result) Check {
 	c := Check{
 		Name: Gate(r.Name), Command: Masked(r.Check).Command, Outcome: Outcome(r.Outcome()), Exit: r.Exit,
-		Millis: r.Millis, Tests: (*TestCounts)(r.Tests), Reused: r.Reused, Detail: r.Detail, Missing: r.Missing, Failing: r.Failing,
+		Millis: r.Millis, Tests: (*TestCounts)(r.Tests), Reused: r.Reused, Detail: r.Detail,
+		Missing: r.Missing, Failing: r.Failing,
 	}
 	if r.Unprinted {
 		c.Lacks = r.Prints
@@ -74,6 +76,7 @@ func CheckOf(r flow.Result) Check {
 	return c
 }
 
+// ChecksOf is CheckOf for each result.
 func ChecksOf(results []flow.Result) []Check {
 	var checks []Check
 	for _, result := range results {
@@ -82,10 +85,12 @@ func ChecksOf(results []flow.Result) []Check {
 	return checks
 }
 
+// AnyFailed reports whether a check did not pass, even one that was expected to fail.
 func AnyFailed(checks []Check) bool {
 	return slices.ContainsFunc(checks, func(c Check) bool { return c.Outcome != OutcomePassed })
 }
 
+// Unmet reports whether the check failed where it had to pass.
 func (c Check) Unmet() bool { return c.Outcome != OutcomePassed && !c.Expected }
 
 // GateStep is one row of a phase's integration verification or of the final gate.
@@ -98,6 +103,7 @@ type GateStep struct {
 	Owed string `json:"owed,omitempty"`
 }
 
+// GateStepsOf returns recorded steps as a reply shows them.
 func GateStepsOf(steps []flow.Step) []GateStep {
 	var list []GateStep
 	for _, s := range steps {

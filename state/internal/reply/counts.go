@@ -17,6 +17,7 @@ type TaskCounts struct {
 	Loose    int `json:"loose"`
 }
 
+// Add counts one task.
 func (c *TaskCounts) Add(t Task) {
 	if t.IsParent {
 		return

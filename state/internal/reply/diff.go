@@ -18,10 +18,12 @@ type Diff struct {
 	Untouched  []string `json:"untouched,omitempty"`
 }
 
+// DiffOf sums a task's changes up, and compares them with the files that it lists.
 func DiffOf(task *plan.Task, work []git.Change) *Diff {
 	d := &Diff{Files: git.Paths(work)}
 	for _, change := range work {
-		d.Added, d.Removed = d.Added+change.Added, d.Removed+change.Removed
+		d.Added += change.Added
+		d.Removed += change.Removed
 		if len(task.Files) > 0 && !task.Declares(change.Path) {
 			d.Undeclared = append(d.Undeclared, change.Path)
 		}

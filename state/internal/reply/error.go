@@ -75,21 +75,28 @@ func Explain(err error) *Error {
 	case errors.As(err, &bad) && errors.As(bad.Problem, &refusal) && refusal.Code == errcode.Symlink:
 		return Explain(refusal)
 	case errors.As(err, &bad):
-		return &Error{Exit: ExitBadInput, Code: errcode.BadJournal, Message: bad.Error(), Fix: bad.Fix()}
+		return newError(ExitBadInput, errcode.BadJournal, bad.Error(), bad.Fix())
 	case errors.As(err, &refusal):
-		return &Error{Exit: refusal.Exit, Code: refusal.Code, Message: refusal.Message, Fix: refusal.Fix}
+		return newError(refusal.Exit, refusal.Code, refusal.Message, refusal.Fix)
 	case errors.Is(err, context.Canceled):
-		return &Error{Exit: ExitRefused, Code: errcode.Interrupted, Message: "interrupted; no result was recorded", Fix: "notch next"}
+		return newError(ExitRefused, errcode.Interrupted, "interrupted; no result was recorded", "notch next")
 	case errors.As(err, &failed):
-		return &Error{Exit: ExitRefused, Code: errcode.GitFailed, Message: prose.LastLines(err.Error(), 30), Fix: "put right what git names, then run the same command again"}
+		message := prose.LastLines(err.Error(), 30)
+		return newError(ExitRefused, errcode.GitFailed, message, "put right what git names"+thenRetry)
 	case errors.Is(err, syscall.ENOSPC):
-		return &Error{Exit: ExitBadInput, Code: errcode.FileError, Message: err.Error(), Fix: "make room on that disk, then run the same command again"}
+		return newError(ExitBadInput, errcode.FileError, err.Error(), "make room on that disk"+thenRetry)
 	case errors.As(err, &file) && limit.Exceeded(err) != nil:
-		return &Error{Exit: ExitBadInput, Code: errcode.TooLarge, Message: err.Error(), Fix: "shorten " + shell.Operand(file.Path)}
+		return newError(ExitBadInput, errcode.TooLarge, err.Error(), "shorten "+shell.Operand(file.Path))
 	case errors.As(err, &file):
-		return &Error{Exit: ExitBadInput, Code: errcode.FileError, Message: err.Error(), Fix: "ls -ld " + shell.Operand(file.Path)}
+		return newError(ExitBadInput, errcode.FileError, err.Error(), "ls -ld "+shell.Operand(file.Path))
 	}
-	return &Error{Exit: ExitBadInput, Code: errcode.Failed, Message: err.Error(), Fix: "put that right, then run the same command again"}
+	return newError(ExitBadInput, errcode.Failed, err.Error(), "put that right"+thenRetry)
+}
+
+const thenRetry = ", then run the same command again"
+
+func newError(exit Exit, code errcode.Code, message, fix string) *Error {
+	return &Error{Exit: exit, Code: code, Message: message, Fix: fix}
 }
 
 // InFile returns the error with the name of the file that it is about.

@@ -1,3 +1,5 @@
+// Package reply owns what commands return: the parts that their results share, and the [Error] that any failure
+// becomes. The JSON names of these types are notch's machine interface.
 package reply
 
 import (
@@ -18,7 +20,7 @@ type Reply struct {
 // Common returns the Reply that a result embeds.
 func (r *Reply) Common() *Reply { return r }
 
-// Result is what any method of Repo returns.
+// Result is what any command returns.
 type Result interface{ Common() *Reply }
 
 // Severity says how much a Diagnostic matters.
@@ -39,9 +41,18 @@ type Diagnostic struct {
 	Message  string       `json:"message"`
 }
 
-// Assessment is the part of a report that says whether all is well. A report that finds a fault is no error of the method's.
+// Assessment is the part of a report that says whether all is well.
+// A command whose report finds a fault has not itself failed.
 type Assessment struct {
 	Reply
 	// Failure is nil when all is well.
 	Failure *Error `json:"error,omitempty"`
+}
+
+// WorkflowFlaw is something wrong with a definition:
+// unknown_key, unreachable_stage, unbounded_loop, no_gate or invalid.
+type WorkflowFlaw struct {
+	File    string       `json:"file"`
+	Code    errcode.Code `json:"code"`
+	Message string       `json:"message"`
 }

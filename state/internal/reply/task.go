@@ -110,6 +110,7 @@ type Finding struct {
 // Verdict is the outcome of a review or of the final gate, in the workflow's own word.
 type Verdict string
 
+// IDs returns the ID of each task.
 func IDs(tasks []*plan.Task) []TaskID {
 	list := make([]TaskID, len(tasks))
 	for i, task := range tasks {
@@ -118,6 +119,7 @@ func IDs(tasks []*plan.Task) []TaskID {
 	return list
 }
 
+// WaiversOf returns a task's waivers as a reply shows them.
 func WaiversOf(state flow.Task) []Waiver {
 	var list []Waiver
 	for _, w := range state.Waivers {
@@ -126,6 +128,7 @@ func WaiversOf(state flow.Task) []Waiver {
 	return list
 }
 
+// FindingsOf returns a review's findings as a reply shows them.
 func FindingsOf(findings []flow.Finding) []Finding {
 	var list []Finding
 	for _, finding := range findings {

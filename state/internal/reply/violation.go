@@ -17,14 +17,18 @@ type Violation struct {
 }
 
 // RefuseViolations fails with the code and the fix of the first violation.
-func RefuseViolations(context string, found []invariant.Violation) *Error {
+func RefuseViolations(summary string, found []invariant.Violation) *Error {
 	violations := make([]Violation, len(found))
 	for i, v := range found {
-		violations[i] = Violation{Rule: int(v.Rule), Code: v.Code, File: v.File, Line: v.Line, Message: v.Message, Fix: v.Fix}
+		violations[i] = Violation{
+			Rule: int(v.Rule), Code: v.Code, File: v.File, Line: v.Line, Message: v.Message, Fix: v.Fix,
+		}
 	}
-	first, exit := found[0], fault.ExitRefused
+	first := found[0]
+	exit := fault.ExitRefused
 	if first.Code == errcode.BadJournal || first.Code == errcode.BadPlan {
 		exit = fault.ExitBadInput
 	}
-	return Detailed(fault.New(exit, first.Code, "%s:\n%s", context, first).WithFix("%s", first.Fix), ErrorDetails{Violations: violations})
+	refusal := fault.New(exit, first.Code, "%s:\n%s", summary, first).WithFix("%s", first.Fix)
+	return Detailed(refusal, ErrorDetails{Violations: violations})
 }

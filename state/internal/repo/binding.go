@@ -1,8 +1,6 @@
 package repo
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 
 	"github.com/notch/notch/internal/disk"
@@ -19,15 +17,16 @@ type Binding struct {
 	Branch string `json:"branch,omitempty"`
 }
 
+// BindingPath returns the file that holds a worktree's Binding.
 func BindingPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-task.json") }
 
-// HomeOf returns the checkout that keeps state for commands run in here.
+// HomeOf returns the checkout that keeps state for commands run in here, and the task whose worktree that is, if any.
 func HomeOf(here git.Checkout) (git.Checkout, *Binding) {
 	if here.GitDir == here.CommonDir || here.RequireOwn() != nil {
 		return here, nil
 	}
-	var b Binding
-	if data, err := os.ReadFile(BindingPath(here)); err != nil || json.Unmarshal(data, &b) != nil || !b.Task.Valid() || !disk.AllLocal(b.Plan) {
+	b, found := disk.ReadNote[Binding](BindingPath(here))
+	if !found || !b.Task.Valid() || !disk.AllLocal(b.Plan) {
 		return here, nil
 	}
 	if home, ok := git.At(b.Home); ok && home.CommonDir == here.CommonDir {
@@ -59,6 +58,7 @@ func relinkCopies(here git.Checkout) {
 	}
 }
 
+// SharesRepository reports whether the folder root is a checkout of the same repository.
 func SharesRepository(checkout git.Checkout, root string) bool {
 	other, ok := git.At(root)
 	return ok && other.CommonDir == checkout.CommonDir

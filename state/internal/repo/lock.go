@@ -12,15 +12,21 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// LockName names a file lock. The kernel frees one when its holder dies, so none is ever stale.
-// These are taken in the order listed. Those of a start, a gate and a run are only ever tried, so they cannot deadlock.
+// LockName names a file lock under .git/notch/locks. The kernel frees one when its holder dies, so none is ever
+// stale. Readers take none.
+//
+// A command that waits for several takes them in the order of the constants below. Besides those there are:
+//   - worktree.RerunLock, held while `audit` has a worktree, and taken before WorktreesLock;
+//   - the StartLock of a task, and the GateLock and RunLock of a plan, which local.Store names. They tell a command
+//     that is under way from one that was killed, and are only ever tried, so they cannot deadlock.
 type LockName string
 
+// The locks that a command waits for, outermost first.
 const (
-	LandingLock   LockName = "landing"   // one landing at a time, its checks included
-	ClaimsLock    LockName = "claims"    // talking to the remote about claims
-	StateLock     LockName = "state"     // read, decide and write
-	WorktreesLock LockName = "worktrees" // git's list of worktrees
+	LandingLock   LockName = "landing"   // one `done` or `sync` at a time, its checks included
+	ClaimsLock    LockName = "claims"    // asking the remote about claims, which is never done under StateLock
+	StateLock     LockName = "state"     // one transaction at a time: read, decide and write
+	WorktreesLock LockName = "worktrees" // git's list of worktrees, which two processes cannot safely change at once
 )
 
 const statePatience = 30 * time.Second
@@ -37,10 +43,12 @@ func (r *Repo) Lock(ctx context.Context, name LockName) (unlock func(), err erro
 		ctx, cancel = context.WithTimeout(ctx, statePatience)
 		defer cancel()
 	}
-	if err = await(ctx, file); errors.Is(err, context.DeadlineExceeded) {
+	err = await(ctx, file)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.Busy(errcode.Locked, "another notch command has held %s for %s", file.Path(), statePatience).
 			WithFix("run the same command again")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return func() { _ = file.Unlock() }, nil
@@ -51,7 +59,8 @@ func await(ctx context.Context, file *flock.Flock) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if taken, err := file.TryLock(); taken || err != nil {
+	free, err := file.TryLock()
+	if free || err != nil {
 		return err
 	}
 	taken := make(chan error)

@@ -7,8 +7,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/limit"
@@ -19,16 +17,18 @@ import (
 	"github.com/notch/notch/state/internal/search"
 )
 
-// ReadBoard takes a missing file for an empty board.
+// ReadBoard reads a file of discoveries. It takes a missing file for an empty one.
 func (r *Repo) ReadBoard(name string) (*board.Board, error) {
 	if err := r.Confine(name); err != nil {
 		return nil, err
 	}
-	switch info, err := os.Stat(r.Path(name)); {
+	info, err := os.Stat(r.Path(name))
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return &board.Board{}, nil
 	case err == nil && !info.Mode().IsRegular():
-		return nil, fault.BadInput(errcode.FileError, "%s is not a plain file", name).WithFix("ls -ld %s", shell.Quote(r.Path(name)))
+		return nil, fault.BadInput(errcode.FileError, "%s is not a plain file", name).
+			WithFix("ls -ld %s", shell.Quote(r.Path(name)))
 	case err == nil && info.Size() > limit.Records:
 		return nil, limit.Check(r.Path(name), info.Size())
 	}
@@ -40,20 +40,7 @@ func (r *Repo) ReadBoard(name string) (*board.Board, error) {
 	return board.Read(bufio.NewReaderSize(file, 1<<16))
 }
 
-// WithArchives returns the plans, and then the archived ones.
-func (r *Repo) WithArchives(plans []plan.Location) ([]plan.Location, error) {
-	for _, pattern := range r.Patterns() {
-		archived := plan.Locate(pattern).Archived(time.Time{}).File
-		// An archive that dates its folders has a prefix before the name.
-		found, err := r.Discover(strings.Replace(archived, time.Time{}.Format(time.DateOnly)+"-", "", 1))
-		if err != nil {
-			return nil, err
-		}
-		plans = append(plans, found...)
-	}
-	return plans, nil
-}
-
+// Logs reads the implementation logs of the plans.
 func (r *Repo) Logs(plans []plan.Location) ([]search.Log, error) {
 	var dirs []string
 	for _, location := range plans {

@@ -13,12 +13,13 @@ import (
 	"github.com/notch/notch/internal/disk"
 )
 
-// Replace is replaceFile for a file of home. The draft lies under the git directory, so a kill leaves none among the user's files.
+// Replace gives a file of home new content, by rename.
+// The draft lies under the git directory, so a kill leaves none among the user's files.
 func (r *Repo) Replace(name string, data []byte) error {
 	drafts := r.Private("drafts")
 	if r.InGit && os.MkdirAll(drafts, 0o777) == nil && os.MkdirAll(filepath.Dir(r.Path(name)), 0o777) == nil {
-		// No rename crosses file systems.
-		if err := renameio.WriteFile(r.Path(name), data, 0o666, renameio.WithTempDir(drafts)); !errors.Is(err, syscall.EXDEV) {
+		err := renameio.WriteFile(r.Path(name), data, 0o666, renameio.WithTempDir(drafts))
+		if !errors.Is(err, syscall.EXDEV) { // no rename crosses file systems
 			return err
 		}
 	}

@@ -1,24 +1,18 @@
+// Package repo owns the repository as one command sees it: the checkout that it runs in, the one that keeps the
+// state (home), notch.toml, confined access to home's files, and the locks. It reads no plan's tasks.
 package repo
 
 import (
-	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
-	"sync"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/parsed"
-	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 )
 
@@ -37,9 +31,9 @@ type Repo struct {
 	Options Options
 	Dir     string
 	InGit   bool
-	Here    git.Checkout // the checkout that holds dir
-	Home    git.Checkout // where state is kept: here, unless here is a task's worktree
-	Bound   *Binding     // the task whose worktree here is
+	Here    git.Checkout // the checkout that holds Dir
+	Home    git.Checkout // where state is kept: Here, unless that is a task's worktree
+	Bound   *Binding     // the task whose worktree Here is, or nil
 
 	Config    *config.Config
 	ConfigErr error // kept until it matters: a commit that touches no plan passes a broken notch.toml
@@ -48,25 +42,6 @@ type Repo struct {
 	Memo *parsed.Memo
 
 	actor, gitVersion *answer
-}
-
-// answer is what git said to a question that is asked only once.
-type answer struct {
-	once sync.Once
-	text string
-	err  error
-}
-
-// Actor returns who makes a transition, or why none can be made here.
-func (r *Repo) Actor(ctx context.Context) (string, error) {
-	r.actor.once.Do(func() { r.actor.text, r.actor.err = r.identify(ctx) })
-	return r.actor.text, r.actor.err
-}
-
-// GitVersion returns git's version, with an error if it is too old.
-func (r *Repo) GitVersion(ctx context.Context) (string, error) {
-	r.gitVersion.once.Do(func() { r.gitVersion.text, r.gitVersion.err = r.Home.Version(ctx) })
-	return r.gitVersion.text, r.gitVersion.err
 }
 
 // Open finds the repository and reads its notch.toml. Outside a git repository only the reading methods work.
@@ -91,6 +66,7 @@ func Open(options Options) (*Repo, error) {
 	return r, nil
 }
 
+// ReadConfig reads notch.toml again. If it cannot, ConfigErr says why and Config holds the defaults.
 func (r *Repo) ReadConfig() {
 	data, err := r.Read(config.FileName)
 	r.HasConfig = !errors.Is(err, fs.ErrNotExist)
@@ -105,55 +81,4 @@ func (r *Repo) ReadConfig() {
 	if r.ConfigErr != nil {
 		r.Config, _ = config.Parse(nil)
 	}
-}
-
-// Patterns returns the patterns of the governed plans.
-func (r *Repo) Patterns() []string { return history.Patterns(r.Config) }
-
-// GovernedPlans returns the plans of home that notch.toml governs.
-func (r *Repo) GovernedPlans() ([]plan.Location, error) { return r.Discover(r.Patterns()...) }
-
-// Discover returns the plans of home that match one of the patterns.
-func (r *Repo) Discover(patterns ...string) ([]plan.Location, error) {
-	return plan.Discover(os.DirFS(r.Home.Root), patterns)
-}
-
-// OutsideHome reports whether a slash path is that of a plan outside home, or of one of its files.
-func OutsideHome(name string) bool { return filepath.IsAbs(filepath.FromSlash(name)) }
-
-// Path returns where a slash path of home is. Only a plan outside home has an absolute one.
-func (r *Repo) Path(name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(r.Home.Root, name)
-}
-
-func (r *Repo) Read(name string) ([]byte, error) {
-	if err := r.Confine(name); err != nil {
-		return nil, err
-	}
-	return limit.ReadFile(r.Path(name))
-}
-
-// Move renames a file or a folder of home, and makes the folders above its new place.
-func (r *Repo) Move(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(r.Path(to)), 0o777); err != nil {
-		return err
-	}
-	return os.Rename(r.Path(from), r.Path(to))
-}
-
-func (r *Repo) Exists(name string) bool {
-	_, err := os.Lstat(r.Path(name))
-	return err == nil
-}
-
-func MatchesAny(patterns []string, file string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, file) })
-}
-
-// Private returns a path among notch's files under the git directory.
-func (r *Repo) Private(elements ...string) string {
-	return filepath.Join(append([]string{r.Home.CommonDir, "notch"}, elements...)...)
 }

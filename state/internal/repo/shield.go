@@ -8,8 +8,10 @@ import (
 	"github.com/notch/notch/state/internal/check/shield"
 )
 
+// Shield returns what keeps checks from changing home's git hooks and config.
 func (r *Repo) Shield() shield.Shield { return shield.Shield{Home: r.Home, Dir: r.Private("shield")} }
 
+// KilledCheck stands in a note for a check whose name is no longer known.
 const KilledCheck = "a check that was killed"
 
 // RepairAfterKill puts back the git hooks and config that a killed check has left changed, and says so.
@@ -26,6 +28,7 @@ func (r *Repo) RepairAfterKill(ctx context.Context) []string {
 	return notes
 }
 
+// RepairNotes says what was put back after a check, if anything was.
 func RepairNotes(check string, repair shield.Repair) []string {
 	if len(repair.Names) == 0 {
 		return nil

@@ -23,40 +23,50 @@ func (r *Repo) Workflow(name string) (*flow.Workflow, error) {
 	source, builtin := flow.Builtin(name)
 	if !builtin {
 		var err error
-		if source, err = r.Read(name); limit.Exceeded(err) != nil {
+		source, err = r.Read(name)
+		if limit.Exceeded(err) != nil {
 			return nil, BadWorkflow(name, limit.TooLarge(limit.Settings))
-		} else if err != nil || !IsWorkflowFile(name) {
+		}
+		if err != nil || !IsWorkflowFile(name) {
 			return nil, UnknownWorkflow(name).WithFix("set workflow = %q in %s", flow.DefaultWorkflow, config.FileName)
 		}
 	}
 	w, err := r.Memo.Workflow(source)
-	if err == nil {
-		err = KnownLintRules(w)
-	}
 	if err != nil {
+		return nil, BadWorkflow(name, err)
+	}
+	if err := KnownLintRules(w); err != nil {
 		return nil, BadWorkflow(name, err)
 	}
 	return w, nil
 }
 
+// IsWorkflowFile reports whether a workflow's name is the path of a file in the repository.
 func IsWorkflowFile(name string) bool { return strings.HasSuffix(name, ".toml") && fs.ValidPath(name) }
 
+// UnknownWorkflow is the refusal of a name that is no workflow's. The caller adds the fix.
 func UnknownWorkflow(name string) *fault.Error {
-	return fault.BadInput(errcode.UnknownWorkflow, "there is no workflow %q. Name one of %s, or a .toml file of the repository", name, prose.SomeOf(flow.Builtins()))
+	return fault.BadInput(errcode.UnknownWorkflow,
+		"there is no workflow %q. Name one of %s, or a .toml file of the repository",
+		name, prose.SomeOf(flow.Builtins()))
 }
 
+// BadWorkflow is the refusal of a workflow's definition.
 func BadWorkflow(name string, err error) error {
 	return fault.BadInput(errcode.BadWorkflow, "%s: %v", name, err).WithFix("edit %s", shell.Operand(name))
 }
 
+// KnownLintRules returns an error if the workflow names a lint rule that does not exist.
 func KnownLintRules(w *flow.Workflow) error {
-	unknown := slices.DeleteFunc(Codes(slices.Concat(w.Lint, w.Refuse)), func(c plan.Code) bool { return slices.Contains(plan.LintCodes(), c) })
-	if len(unknown) == 0 {
-		return nil
+	for _, code := range Codes(slices.Concat(w.Lint, w.Refuse)) {
+		if !slices.Contains(plan.LintCodes(), code) {
+			return fmt.Errorf("%q is not a lint rule; these are: %s", code, prose.SomeOf(plan.LintCodes()))
+		}
 	}
-	return fmt.Errorf("%q is not a lint rule; these are: %s", unknown[0], prose.SomeOf(plan.LintCodes()))
+	return nil
 }
 
+// Codes returns a workflow's names of lint rules as codes.
 func Codes(names []string) []plan.Code {
 	list := make([]plan.Code, len(names))
 	for i, name := range names {

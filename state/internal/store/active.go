@@ -32,9 +32,11 @@ func readMarks(r *repo.Repo) activeMarks {
 	marks := activeMarks{found: len(files) > 0}
 	for _, file := range files {
 		planFile := path.Join(path.Dir(file), "PROGRESS.md")
-		switch active, err := saysActive(r, file); {
+		active, err := saysActive(r, file)
+		switch {
 		case err != nil:
-			marks.doubts = append(marks.doubts, fmt.Sprintf("%s cannot be read, so it does not count as active: %.200v", file, err))
+			doubt := fmt.Sprintf("%s cannot be read, so it does not count as active: %.200v", file, err)
+			marks.doubts = append(marks.doubts, doubt)
 		case active && !r.Exists(planFile):
 			marks.doubts = append(marks.doubts, file+" is active, but there is no PROGRESS.md beside it yet.")
 		case active:
@@ -51,7 +53,8 @@ func saysActive(r *repo.Repo, file string) (bool, error) {
 	}
 	data = charset.Lenient(data)
 	// The history is long, and agents append to it by hand, so it is often not valid YAML.
-	if at := bytes.Index(data, []byte("\nhistory:")); at > 0 && !bytes.Contains(data[at:], []byte("\ncurrent:")) {
+	at := bytes.Index(data, []byte("\nhistory:"))
+	if at > 0 && !bytes.Contains(data[at:], []byte("\ncurrent:")) {
 		data = data[:at]
 	}
 	var state struct {

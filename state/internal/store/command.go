@@ -14,6 +14,7 @@ func OnPlan[R reply.Result](r *repo.Repo, command func(*Snapshot) (R, error)) (R
 	return OnChosen(func() (*Snapshot, error) { return Choose(r) }, command)
 }
 
+// OnChosen is OnPlan with another way of choosing the plan.
 func OnChosen[R reply.Result](choose func() (*Snapshot, error), command func(*Snapshot) (R, error)) (R, error) {
 	var none R
 	s, err := choose()
@@ -23,11 +24,13 @@ func OnChosen[R reply.Result](choose func() (*Snapshot, error), command func(*Sn
 	result, err := command(s)
 	if err != nil {
 		e := reply.Explain(err)
-		e.Fix, e.Details.Notes = s.Runnable(e.Fix), s.Notes.List
+		e.Fix = s.Runnable(e.Fix)
+		e.Details.Notes = s.Notes.List
 		return none, e
 	}
 	common := result.Common()
-	common.Plan, common.Notes = s.Name, s.Notes.List
+	common.Plan = s.Name
+	common.Notes = s.Notes.List
 	for i, next := range common.Next {
 		common.Next[i] = s.Runnable(next)
 	}
@@ -44,7 +47,8 @@ func (s *Snapshot) Runnable(command string) string {
 			continue
 		}
 		name, _, _ := strings.Cut(arguments, " ")
-		if s.PlanFlag != "" && !s.Notes.PlanRemoved && name != "init" && name != "new" && name != "sync" && !strings.Contains(step, " --plan ") {
+		needsPlan := name != "init" && name != "new" && name != "sync" && !strings.Contains(step, " --plan ")
+		if needsPlan && s.PlanFlag != "" && !s.Notes.PlanRemoved {
 			arguments += " --plan " + shell.Quote(s.PlanFlag)
 		}
 		if s.Notes.DirRemoved {

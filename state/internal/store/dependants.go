@@ -48,7 +48,8 @@ func (tx *Transaction) markDependants() error {
 			continue
 		}
 		for _, dependant := range schedule.Dependants(s.Plan, task.ID) {
-			if free := !dependant.Blocked || s.BlockedBy(dependant) != nil; free && dependant.Mark == plan.Pending && wanted[dependant.ID] == "" {
+			free := !dependant.Blocked || s.BlockedBy(dependant) != nil
+			if free && dependant.Mark == plan.Pending && wanted[dependant.ID] == "" {
 				wanted[dependant.ID] = "dependency " + string(task.ID) + " failed"
 			}
 		}

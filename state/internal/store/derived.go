@@ -7,7 +7,7 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// WithoutPlan returns the snapshot of a command that is about no one plan, and needs settings, notes and a place
+// WithoutPlan returns the snapshot of a command that is about no one plan, and needs settings, notes and a folder
 // under the git directory all the same. The name stands where a plan's would.
 func WithoutPlan(r *repo.Repo, name string, settings config.Settings) *Snapshot {
 	s := Unread(r, Choice{Location: plan.Locate(name + ".md")})

@@ -28,11 +28,13 @@ func DetectPlans(ctx context.Context, r *repo.Repo) ([]string, error) {
 			patterns = append(patterns, pattern)
 		}
 	}
-	if file, found := planFile(r, r.Options.Plan); r.Options.Plan != "" && found && !filepath.IsAbs(file) && !repo.MatchesAny(patterns, file) {
-		patterns = append(patterns, escapePattern(file))
+	named, found := planFile(r, r.Options.Plan)
+	if r.Options.Plan != "" && found && !filepath.IsAbs(named) && !repo.MatchesAny(patterns, named) {
+		patterns = append(patterns, escapePattern(named))
 	}
 	for _, file := range files {
-		if pattern, found := nestedLayout(file); found && !repo.MatchesAny(patterns, file) && HasTasks(r, plan.Locate(file)) {
+		pattern, found := nestedLayout(file)
+		if found && !repo.MatchesAny(patterns, file) && HasTasks(r, plan.Locate(file)) {
 			patterns = append(patterns, pattern)
 		}
 	}
@@ -58,7 +60,10 @@ func nestedLayout(file string) (string, bool) {
 // HasTasks tells a plan from a design note that shares its folder. A file that cannot be read counts as a plan.
 func HasTasks(r *repo.Repo, location plan.Location) bool {
 	s := Unread(r, Choice{Location: location})
-	return s.readPlan() != nil || len(s.Plan.Tasks) > 0 || location.StateDir == filepath.ToSlash(filepath.Dir(location.File))
+	if err := s.readPlan(); err != nil {
+		return true
+	}
+	return len(s.Plan.Tasks) > 0 || location.StateDir == filepath.ToSlash(filepath.Dir(location.File))
 }
 
 // escapePattern uses classes, since notch.toml reads a backslash as a separator.

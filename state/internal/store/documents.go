@@ -3,14 +3,12 @@ package store
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/scaffold"
 )
@@ -18,9 +16,10 @@ import (
 // Beside returns the path of a file that is named from the plan's folder.
 func (s *Snapshot) Beside(name string) string { return path.Join(path.Dir(s.File), name) }
 
+// Lacks reports whether no file of that name lies beside the plan.
 func (s *Snapshot) Lacks(name string) bool { return !s.Repo.Exists(s.Beside(name)) }
 
-// DocumentNames returns the files that must lie beside the plan; documents, their paths.
+// DocumentNames returns the names of the files that must lie beside the plan.
 func (s *Snapshot) DocumentNames() []string {
 	if s.Settings.Documents != nil {
 		return s.Settings.Documents
@@ -28,6 +27,7 @@ func (s *Snapshot) DocumentNames() []string {
 	return s.Workflow.Documents
 }
 
+// Documents returns the paths of the files that must lie beside the plan.
 func (s *Snapshot) Documents() []string {
 	var paths []string
 	for _, name := range s.DocumentNames() {
@@ -36,13 +36,14 @@ func (s *Snapshot) Documents() []string {
 	return paths
 }
 
+// RequireDocuments refuses a plan that lacks one of its documents.
 func (s *Snapshot) RequireDocuments() error {
 	missing := slices.DeleteFunc(s.Documents(), s.Repo.Exists)
 	if len(missing) == 0 {
 		return nil
 	}
-	return fault.Refused(errcode.MissingDocument, "no task starts while a required document is missing: %s", prose.SomeOf(missing)).
-		WithFix("write %s, then: notch next", shell.Operand(missing[0]))
+	return fault.Refused(errcode.MissingDocument, "no task starts while a required document is missing: %s",
+		prose.SomeOf(missing)).WithFix("write %s, then: notch next", shell.Operand(missing[0]))
 }
 
 // RuleFiles returns the files that say how a task is judged.
@@ -58,16 +59,3 @@ func (s *Snapshot) InputFiles() []string { return append(s.RuleFiles(), s.Docume
 
 // Request returns what the plan was written to achieve, or "".
 func (s *Snapshot) Request() string { return scaffold.Value(s.Plan.FrontMatter, scaffold.RequestKey) }
-
-// declaredWorkflow returns the workflow that the plan's front matter names, or "".
-// Other tools use that key too, so a name that notch lacks gets a note and is no error.
-func (s *Snapshot) declaredWorkflow() string {
-	name := scaffold.Value(s.Plan.FrontMatter, scaffold.WorkflowKey)
-	if _, builtin := flow.Builtin(strings.ToLower(name)); builtin {
-		return strings.ToLower(name)
-	} else if name == "" || repo.IsWorkflowFile(name) {
-		return name
-	}
-	s.Note("%s names the workflow %.40q, which is ignored: notch has %s.", s.File, name, prose.SomeOf(flow.Builtins()))
-	return ""
-}

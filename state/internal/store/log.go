@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
+// NewLog gives a task's log an ID and a file name.
 func (tx *Transaction) NewLog(id plan.ID) flow.Log {
 	logID := uuid.NewString()
 	return flow.Log{ID: logID, Name: record.LogName(string(id), tx.Now, logID)}
@@ -25,14 +26,6 @@ func LogPath(l plan.Location, state flow.Task) string {
 	return path.Join(l.LogDir(), path.Base(state.Log().Name))
 }
 
-// WritePages writes the reviews and the log that follow from a task's journal.
-func (tx *Transaction) WritePages(ctx context.Context, id plan.ID) error {
-	if err := tx.WriteRounds(id); err != nil {
-		return err
-	}
-	return tx.writeLog(ctx, id)
-}
-
 // writeLog writes a task's log, unless it is there.
 func (tx *Transaction) writeLog(ctx context.Context, id plan.ID) error {
 	s := tx.Snapshot
@@ -41,22 +34,25 @@ func (tx *Transaction) writeLog(ctx context.Context, id plan.ID) error {
 		return nil
 	}
 	page, err := tx.logPage(ctx, id)
-	if err == nil {
-		tx.Create(LogPath(s.Location, state), page)
+	if err != nil {
+		return err
 	}
-	return err
+	tx.Create(LogPath(s.Location, state), page)
+	return nil
 }
 
 // logPage derives a task's log from its journal and from git.
 func (tx *Transaction) logPage(ctx context.Context, id plan.ID) ([]byte, error) {
 	s := tx.Snapshot
-	task, state := s.Plan.Task(id), s.Replayed[id]
+	task := s.Plan.Task(id)
+	state := s.Replayed[id]
 	log := record.Log{Task: state, Title: task.Title}
 	var work []git.Change
 	var err error
 	if state.Logged != nil {
 		log.Task = *state.AsLogged
-		if log.Artifacts, err = artifact.Parse(state.Logged.Log.Artifacts); err != nil {
+		log.Artifacts, err = artifact.Parse(state.Logged.Log.Artifacts)
+		if err != nil {
 			return nil, err
 		}
 		work, err = s.WorkBetween(ctx, state.Logged.Code.Base, state.Logged.Code.Snapshot)
@@ -67,9 +63,13 @@ func (tx *Transaction) logPage(ctx context.Context, id plan.ID) ([]byte, error) 
 		return nil, err
 	}
 	changes := reply.DiffOf(task, work)
-	log.Undeclared, log.Untouched = changes.Undeclared, changes.Untouched
+	log.Undeclared = changes.Undeclared
+	log.Untouched = changes.Untouched
 	for _, change := range work {
-		log.Files = append(log.Files, record.File{Path: change.Path, Created: change.Created, Deleted: change.Deleted, Added: change.Added, Removed: change.Removed})
+		log.Files = append(log.Files, record.File{
+			Path: change.Path, Created: change.Created, Deleted: change.Deleted,
+			Added: change.Added, Removed: change.Removed,
+		})
 	}
 	return log.Markdown(), nil
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,61 +9,33 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/record"
 )
 
-// RoundPath returns the page that best shows a round: for a phase's panel, the merged report.
-func (s *Snapshot) RoundPath(task *plan.Task, state flow.Task, round flow.Round) string {
-	if state.Track.ReviewsPhase() && len(round.Rubric.Experts) > 0 {
-		return path.Join(s.ReviewDir(), "phase-"+PhaseName(task)+"-review.md")
+// WritePages writes the reviews and the log that follow from a task's journal.
+func (tx *Transaction) WritePages(ctx context.Context, id plan.ID) error {
+	if err := tx.WriteRounds(id); err != nil {
+		return err
 	}
-	return path.Join(s.ReviewDir(), record.RoundName(state.ID, round))
-}
-
-// ReviewPages returns each page of a task's reviews by its path, as the journal has them.
-func (s *Snapshot) ReviewPages(id plan.ID) map[string][]byte {
-	task, state := s.Plan.Task(id), s.Replayed[id]
-	pages := map[string][]byte{}
-	for _, round := range state.Rounds {
-		own := path.Join(s.ReviewDir(), record.RoundName(state.ID, round))
-		pages[own] = record.Round(state.ID, round)
-		if summary := s.RoundPath(task, state, round); summary != own {
-			pages[summary] = record.PhaseReview(PhaseName(task), state.ID, round)
-		}
-	}
-	return pages
-}
-
-// WriteRounds writes from the journal each page of review that is not there: a new one, or one that was lost.
-func (tx *Transaction) WriteRounds(id plan.ID) error {
-	pages := tx.Snapshot.ReviewPages(id)
-	for _, name := range slices.Sorted(maps.Keys(pages)) {
-		if !invariant.IsSummary(tx.Snapshot.Location, name) {
-			tx.Create(name, pages[name])
-		} else if err := tx.Rewrite(name, pages[name]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return tx.writeLog(ctx, id)
 }
 
 // restorePages writes again each uncommitted log or review that no longer says what the journals do, since
-// the commit would make it the record. Lines added at its end stay. A page that HEAD has is rule 2's to guard.
+// the commit would make it the record. Lines added at its end stay. The invariants guard a page that HEAD has.
 func (tx *Transaction) restorePages(ctx context.Context) error {
 	s := tx.Snapshot
 	files, err := tx.ListUncommitted(ctx)
 	if err != nil {
 		return err
 	}
-	files = slices.DeleteFunc(slices.Clone(files), func(file git.Uncommitted) bool {
-		folder := path.Dir(file.Path)
-		return file.Deleted || folder != s.ReviewDir() && folder != s.LogDir() || !file.New && !invariant.IsSummary(s.Location, file.Path)
-	})
 	for _, file := range files {
+		folder := path.Dir(file.Path)
+		isPage := folder == s.ReviewDir() || folder == s.LogDir()
+		if file.Deleted || !isPage || !file.New && !invariant.IsSummary(s.Location, file.Path) {
+			continue
+		}
 		page := tx.pageAt(ctx, file.Path)
 		found, err := tx.preview(file.Path)
 		if page == nil || err != nil || invariant.OnlyGrew(found, page) {
@@ -74,7 +45,8 @@ func (tx *Transaction) restorePages(ctx context.Context) error {
 		if err := disk.CopyFile(s.Repo.Path(file.Path), kept); err != nil {
 			return err
 		}
-		s.Note("%s did not say what the journal does, so it is written again. What it said is kept in %s.", file.Path, kept)
+		s.Note("%s did not say what the journal does, so it is written again. What it said is kept in %s.",
+			file.Path, kept)
 		tx.writes = append(tx.writes, replacement{name: file.Path, old: found, data: page})
 	}
 	return nil
@@ -101,5 +73,3 @@ func (tx *Transaction) pageAt(ctx context.Context, name string) []byte {
 	}
 	return nil
 }
-
-func (s *Snapshot) GatePath() string { return path.Join(s.ReviewDir(), record.GateName) }

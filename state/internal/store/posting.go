@@ -21,21 +21,9 @@ type posting struct {
 	record board.Record
 }
 
-// Post appends a record to a board outside any transaction. The caller holds the state lock.
-func Post(r *repo.Repo, name string, record board.Record) error {
-	_, err := posting{name, record}.perform(r)
-	return err
-}
-
 func (w posting) target() string { return w.name }
 
-func (w posting) preview(before []byte) []byte {
-	after := bytes.Clone(before)
-	if len(after) > 0 && !bytes.HasSuffix(after, []byte("\n")) {
-		after = append(after, '\n')
-	}
-	return append(after, w.record.JSON()+"\n"...)
-}
+func (w posting) preview(before []byte) []byte { return withLines(before, []byte(w.record.JSON())) }
 
 func (w posting) perform(r *repo.Repo) (func() error, error) {
 	file := r.Path(w.name)
@@ -43,30 +31,37 @@ func (w posting) perform(r *repo.Repo) (func() error, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = os.MkdirAll(filepath.Dir(file), 0o777)
 	} else if err == nil {
-		most := limit.Records
-		if !w.record.Vouched {
-			most -= limit.Records / 8 // notes leave room for what a transition must post
-		}
-		err = requireRoom(w.name, int(before.Size())+len(w.record.JSON())+len("\n\n"), most)
+		err = w.requireRoomAfter(before.Size())
 	}
 	if err != nil {
 		return nil, err
 	}
-	// The undo takes out this record alone, so that a line added since is kept.
-	undo := func() error {
-		current, _ := r.Read(w.name)
-		switch above, below, found := bytes.Cut(current, []byte(w.record.JSON()+"\n")); {
-		case !found:
-			return nil
-		case before == nil && len(above)+len(below) == 0:
-			return putBack(r, w.name, nil)
-		case before != nil && len(below) == 0 && int64(len(above)) <= before.Size()+1:
-			return os.Truncate(file, before.Size())
-		default:
-			return putBack(r, w.name, append(above, below...))
-		}
-	}
+	undo := func() error { return w.takeBack(r, before) }
 	return undo, ndjson.Append(file, ndjson.KeepTail, []byte(w.record.JSON()))
+}
+
+func (w posting) requireRoomAfter(size int64) error {
+	most := limit.Records
+	if !w.record.Vouched {
+		most -= limit.Records / 8 // notes leave room for what a transition must post
+	}
+	return requireRoom(w.name, int(size)+len(w.record.JSON())+len("\n\n"), most)
+}
+
+// takeBack removes this record alone, so that a line added since is kept. A nil before means that there was no file.
+func (w posting) takeBack(r *repo.Repo, before fs.FileInfo) error {
+	content, _ := r.Read(w.name)
+	above, below, found := bytes.Cut(content, []byte(w.record.JSON()+"\n"))
+	switch {
+	case !found:
+		return nil
+	case before == nil && len(above)+len(below) == 0:
+		return putBack(r, w.name, nil)
+	case before != nil && len(below) == 0 && int64(len(above)) <= before.Size()+1:
+		return os.Truncate(r.Path(w.name), before.Size())
+	default:
+		return putBack(r, w.name, append(above, below...))
+	}
 }
 
 // Post queues a record of what notch saw itself, about the events that have just been recorded. It is written before
@@ -77,8 +72,16 @@ func (tx *Transaction) Post(worker string, fact board.Fact) error {
 		return err
 	}
 	record, err := board.Entry{Worker: worker, Type: fact.Type(), Data: data, Vouched: true}.Record(tx.Now)
-	if err == nil {
-		tx.writes = slices.Insert(tx.writes, max(len(tx.writes)-1, 0), write(posting{tx.Snapshot.Discoveries(), record}))
+	if err != nil {
+		return err
 	}
+	beforeEvents := max(len(tx.writes)-1, 0)
+	tx.writes = slices.Insert(tx.writes, beforeEvents, write(posting{tx.Snapshot.Discoveries(), record}))
+	return nil
+}
+
+// Post appends a record to a board outside any transaction. The caller holds the state lock.
+func Post(r *repo.Repo, name string, record board.Record) error {
+	_, err := posting{name, record}.perform(r)
 	return err
 }

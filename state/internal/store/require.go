@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -20,46 +19,53 @@ import (
 // RequireHome refuses to move a task anywhere but where it was started. A
 // branch that has since been renamed or deleted holds no task to itself.
 func (s *Snapshot) RequireHome(ctx context.Context, state flow.Task, head git.Head) error {
-	if state.InFlight() && !s.HoldsClaim(plan.ID(state.ID)) {
-		return s.RefuseClaimedElsewhere(plan.ID(state.ID))
+	id := plan.ID(state.ID)
+	if state.InFlight() && !s.HoldsClaim(id) {
+		return s.RefuseClaimedElsewhere(id)
 	}
-	place := s.Local.Tasks[plan.ID(state.ID)]
-	branch := place.HomeBranch
+	saved := s.Local.Tasks[id]
+	branch := saved.HomeBranch
 	if state.InFlight() {
 		branch = state.Claim.Home
 	}
 	if branch == "" || branch == head.Branch {
 		return nil
 	}
-	if _, exists, err := s.Repo.Home.Refs().Branch(ctx, branch); err != nil || !exists {
+	home := s.Repo.Home
+	_, exists, err := home.Refs().Branch(ctx, branch)
+	if err != nil || !exists {
 		return err
 	}
-	if other, ok := git.At(place.Home); place.Home != "" && ok && other.Root != s.Repo.Home.Root && other.CommonDir == s.Repo.Home.CommonDir {
-		return fault.Busy(errcode.Claimed, "task %s was started in another checkout, %s, on branch %s", state.ID, other.Root, branch).
-			WithFix("notch -C %s next", shell.Quote(other.Root))
+	other, ok := git.At(saved.Home)
+	if saved.Home != "" && ok && other.Root != home.Root && other.CommonDir == home.CommonDir {
+		return fault.Busy(errcode.Claimed, "task %s was started in another checkout, %s, on branch %s",
+			id, other.Root, branch).WithFix("notch -C %s next", shell.Quote(other.Root))
 	}
-	return fault.Refused(errcode.WrongBranch, "task %s was started on branch %s, and %s is now on %s", state.ID, branch, s.Repo.Home.Root, head.Branch).
-		WithFix("git -C %s switch %s", shell.Quote(s.Repo.Home.Root), shell.AfterOptions(branch))
+	return fault.Refused(errcode.WrongBranch, "task %s was started on branch %s, and %s is now on %s",
+		id, branch, home.Root, head.Branch).
+		WithFix("git -C %s switch %s", shell.Quote(home.Root), shell.AfterOptions(branch))
 }
 
 // RequireEditable refuses a plan whose marks cannot be written safely.
 func (s *Snapshot) RequireEditable(ctx context.Context) error {
 	if repo.OutsideHome(s.File) {
-		return fault.BadInput(errcode.PlanOutside, "%s lies outside the repository at %s, so it can only be read", s.File, s.Repo.Home.Root).
-			WithFix("cd %s", shell.Quote(filepath.Dir(s.File)))
+		return fault.BadInput(errcode.PlanOutside, "%s lies outside the repository at %s, so it can only be read",
+			s.File, s.Repo.Home.Root).WithFix("cd %s", shell.Quote(filepath.Dir(s.File)))
 	}
-	errs := s.Plan.Errors()
-	if i := slices.IndexFunc(errs, func(d plan.Diagnostic) bool { return d.Code == plan.CodeConflictMarkers }); i >= 0 {
-		return fault.BadInput(errcode.BadPlan, "%s:%d: %s", s.File, errs[i].Line, errs[i].Message).WithFix("notch lint")
+	for _, d := range s.Plan.Errors() {
+		if d.Code == plan.CodeConflictMarkers {
+			return fault.BadInput(errcode.BadPlan, "%s:%d: %s", s.File, d.Line, d.Message).WithFix("notch lint")
+		}
 	}
 	if s.Plan.Positional {
-		return fault.Refused(errcode.NoIDs, "the tasks in %s have no IDs, and a journal needs one that stays when tasks move", s.File).
-			WithFix("notch lint --fix")
+		return fault.Refused(errcode.NoIDs, "the tasks in %s have no IDs, "+
+			"and a journal needs one that stays when tasks move", s.File).WithFix("notch lint --fix")
 	}
 	return s.RequireStateCheckedOut(ctx)
 }
 
-// RequireStateCheckedOut refuses a sparse checkout that leaves state out. A journal that git had taken away would be begun anew.
+// RequireStateCheckedOut refuses a sparse checkout that leaves state out.
+// A journal that git had taken away would be begun anew.
 func (s *Snapshot) RequireStateCheckedOut(ctx context.Context) error {
 	return s.RequireCheckedOut(ctx,
 		s.File, s.Discoveries(), s.PlanJournal(), journal.DefinitionPath(s.Location, "0"),
@@ -67,12 +73,14 @@ func (s *Snapshot) RequireStateCheckedOut(ctx context.Context) error {
 	)
 }
 
+// RequireCheckedOut refuses a sparse checkout that leaves out one of the files.
 func (s *Snapshot) RequireCheckedOut(ctx context.Context, files ...string) error {
 	home := s.Repo.Home
 	out := sparse.LeftOut(ctx, home, files)
 	if len(out) == 0 {
 		return nil
 	}
-	return fault.Refused(errcode.SparseState, "this sparse checkout leaves out state files of %s, which notch must read and write", s.File).
-		WithFix("%s", shell.Join(append([]string{"git", "-C", home.Root}, sparse.Widening(ctx, home, out)...)...))
+	widen := append([]string{"git", "-C", home.Root}, sparse.Widening(ctx, home, out)...)
+	return fault.Refused(errcode.SparseState, "this sparse checkout leaves out state files of %s, "+
+		"which notch must read and write", s.File).WithFix("%s", shell.Join(widen...))
 }

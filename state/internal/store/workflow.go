@@ -3,11 +3,14 @@ package store
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/scaffold"
 )
 
 // chooseWorkflow takes notch.toml's word, then the plan's own, or else goes by its layout. A plan
@@ -23,14 +26,38 @@ func (s *Snapshot) chooseWorkflow() (*flow.Workflow, error) {
 		return s.Repo.Workflow(name)
 	}
 	return s.Repo.Workflow(flow.Default(func(w *flow.Workflow) bool {
-		return repo.MatchesAny(w.DefaultFor, s.File) && !slices.ContainsFunc(w.Documents, s.Lacks) || s.castAs(w.DefaultRoles)
+		fitsLayout := repo.MatchesAny(w.DefaultFor, s.File) && !slices.ContainsFunc(w.Documents, s.Lacks)
+		return fitsLayout || s.hasOnlyRoles(w.DefaultRoles)
 	}))
 }
 
-// castAs reports whether every task has one of the roles.
-func (s *Snapshot) castAs(roles []string) bool {
-	return len(roles) > 0 && len(s.Plan.Tasks) > 0 &&
-		!slices.ContainsFunc(s.Plan.Tasks, func(t *plan.Task) bool { return !t.IsParent() && !flow.Among(roles, t.Role()) })
+// hasOnlyRoles reports whether every task has one of the roles.
+func (s *Snapshot) hasOnlyRoles(roles []string) bool {
+	hasAnother := func(t *plan.Task) bool { return !t.IsParent() && !flow.Among(roles, t.Role()) }
+	return len(roles) > 0 && len(s.Plan.Tasks) > 0 && !slices.ContainsFunc(s.Plan.Tasks, hasAnother)
+}
+
+// declaredWorkflow returns the workflow that the plan's front matter names, or "".
+// Other tools use that key too, so a name that notch lacks gets a note and is no error.
+func (s *Snapshot) declaredWorkflow() string {
+	name := scaffold.Value(s.Plan.FrontMatter, scaffold.WorkflowKey)
+	if _, builtin := flow.Builtin(strings.ToLower(name)); builtin {
+		return strings.ToLower(name)
+	}
+	if name == "" || repo.IsWorkflowFile(name) {
+		return name
+	}
+	s.Note("%s names the workflow %.40q, which is ignored: notch has %s.",
+		s.File, name, prose.SomeOf(flow.Builtins()))
+	return ""
+}
+
+// UsesWorktrees reports whether a task started now would get a worktree.
+func (s *Snapshot) UsesWorktrees() bool {
+	if s.Settings.Worktrees != nil {
+		return *s.Settings.Worktrees
+	}
+	return s.Workflow.Worktrees
 }
 
 // Track returns the way through the workflow that the task would take if it started now.

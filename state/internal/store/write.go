@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
@@ -36,11 +37,11 @@ func (w replacement) target() string { return w.name }
 func (w replacement) preview([]byte) []byte { return w.data }
 
 func (w replacement) perform(r *repo.Repo) (func() error, error) {
-	current, err := r.Read(w.name)
+	found, err := r.Read(w.name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if !bytes.Equal(current, w.old) {
+	if !bytes.Equal(found, w.old) {
 		return nil, fault.Busy(errcode.Moved, "%s was saved by another program while notch was deciding", w.name).
 			WithFix("run the same command again")
 	}
@@ -48,7 +49,8 @@ func (w replacement) perform(r *repo.Repo) (func() error, error) {
 		return nil, err
 	}
 	undo := func() error {
-		if current, _ := r.Read(w.name); !bytes.Equal(current, w.data) {
+		found, _ := r.Read(w.name)
+		if !bytes.Equal(found, w.data) {
 			return nil
 		}
 		return putBack(r, w.name, w.old)
@@ -65,11 +67,7 @@ type addition struct {
 func (w addition) target() string { return w.name }
 
 func (w addition) preview(before []byte) []byte {
-	after := bytes.Clone(journal.WithoutTornTail(before))
-	if len(after) > 0 && !bytes.HasSuffix(after, []byte("\n")) {
-		after = append(after, '\n')
-	}
-	return append(append(after, bytes.Join(w.records, []byte("\n"))...), '\n')
+	return withLines(journal.WithoutTornTail(before), bytes.Join(w.records, []byte("\n")))
 }
 
 func (w addition) perform(r *repo.Repo) (func() error, error) {
@@ -85,21 +83,13 @@ func (w addition) perform(r *repo.Repo) (func() error, error) {
 	}
 	undo := func() error {
 		// Cutting the file needs no room on a disk that may be full.
-		if current, _ := r.Read(w.name); old != nil && bytes.HasPrefix(current, old) {
+		found, _ := r.Read(w.name)
+		if old != nil && bytes.HasPrefix(found, old) {
 			return os.Truncate(r.Path(w.name), int64(len(old)))
 		}
 		return putBack(r, w.name, old)
 	}
 	return undo, ndjson.Append(r.Path(w.name), ndjson.DropTornTail, w.records...)
-}
-
-// requireRoom keeps notch from writing a file that it would then refuse to read.
-func requireRoom(name string, size, most int) error {
-	if size <= most {
-		return nil
-	}
-	return fault.BadInput(errcode.TooLarge, "%s would grow past the limit of %d MiB, so nothing was changed", name, most>>20).
-		WithFix("move the open tasks to a new plan: notch new NAME")
 }
 
 // move renames a file or a folder.
@@ -120,4 +110,22 @@ func putBack(r *repo.Repo, name string, old []byte) error {
 	}
 	defer disk.RemoveEmpty(filepath.Dir(r.Path(name)))
 	return os.Remove(r.Path(name))
+}
+
+// withLines returns a copy of a file's content with more lines at its end.
+func withLines(content, lines []byte) []byte {
+	newline := []byte("\n")
+	if len(content) > 0 && !bytes.HasSuffix(content, newline) {
+		return slices.Concat(content, newline, lines, newline)
+	}
+	return slices.Concat(content, lines, newline)
+}
+
+// requireRoom keeps notch from writing a file that it would then refuse to read.
+func requireRoom(name string, size, most int) error {
+	if size <= most {
+		return nil
+	}
+	return fault.BadInput(errcode.TooLarge, "%s would grow past the limit of %d MiB, so nothing was changed",
+		name, most>>20).WithFix("move the open tasks to a new plan: notch new NAME")
 }

@@ -11,10 +11,13 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
+// Shared reports whether the plan's tasks are claimed through a remote.
 func (s *Snapshot) Shared() bool { return s.Settings.Remote != "" && s.Repo.InGit }
 
+// Link returns the connection to the remote that holds the claims.
 func (s *Snapshot) Link() *claims.Link { return claims.NewLink(s.Repo, s.Settings) }
 
+// ClaimRef returns the ref on the remote that holds a task's claim.
 func (s *Snapshot) ClaimRef(id plan.ID) string {
 	return s.Settings.ClaimPrefix + "/" + git.RefName(s.Slug()) + "/" + string(id)
 }
@@ -30,22 +33,25 @@ func (s *Snapshot) readClaims() claims.Book {
 	return book
 }
 
-// HoldsClaim reports whether this clone may add to the task's journal. One that it started before the plan was shared needs no claim.
+// HoldsClaim reports whether this clone may add to the task's journal.
+// A task that it started before the plan was shared needs no claim.
 func (s *Snapshot) HoldsClaim(id plan.ID) bool {
-	if held := s.Claims.Held[id]; held != nil || !s.Shared() {
+	held := s.Claims.Held[id]
+	if held != nil || !s.Shared() {
 		return held == nil || held.Hold == claims.Sure
 	}
 	return s.Replayed[id].InFlight() && s.Local.Tasks[id].HomeBranch != ""
 }
 
-// addSeenClaims counts as abroad the open tasks that the last fetch found claimed.
+// addSeenClaims adds to ClaimedElsewhere the open tasks that the last fetch found claimed.
 func (s *Snapshot) addSeenClaims() {
 	if len(s.Claims.Seen) == 0 {
 		return
 	}
 	prefix := s.ClaimRef("")
 	for _, task := range s.Plan.Tasks {
-		if _, claimed := s.Claims.Seen[prefix+string(task.ID)]; claimed && task.Mark != plan.Done && !task.Blocked && !slices.Contains(s.UnderWay(), task.ID) {
+		_, claimed := s.Claims.Seen[prefix+string(task.ID)]
+		if claimed && task.Mark != plan.Done && !task.Blocked && !slices.Contains(s.UnderWay(), task.ID) {
 			s.ClaimedElsewhere = append(s.ClaimedElsewhere, task.ID)
 		}
 	}
@@ -56,18 +62,21 @@ func (s *Snapshot) UnderWay() []plan.ID {
 	return slices.Concat(s.InProgress, s.Landing, s.ClaimedElsewhere)
 }
 
+// HolderElsewhere names whoever holds the task in another clone.
 func (s *Snapshot) HolderElsewhere(id plan.ID) string {
 	return cmp.Or(s.Claims.Seen[s.ClaimRef(id)].Holder, s.Replayed[id].Holder, "somebody")
 }
 
 // RefuseClaimedElsewhere is the refusal of a task that another clone holds.
 func (s *Snapshot) RefuseClaimedElsewhere(id plan.ID) error {
+	holder := s.HolderElsewhere(id)
 	if held := s.Claims.Held[id]; held != nil && held.Hold == claims.Lost {
-		return fault.Busy(errcode.ClaimLost, "task %s was taken over by %s, so this clone cannot land it. Its work here is kept", id, s.HolderElsewhere(id)).
-			WithFix("notch sync --yield %s", id)
+		return fault.Busy(errcode.ClaimLost, "task %s was taken over by %s, so this clone cannot land it. "+
+			"Its work here is kept", id, holder).WithFix("notch sync --yield %s", id)
 	}
-	return fault.Busy(errcode.Claimed, "task %s is claimed by %s, in another clone. If that machine is gone, a person can run: %s",
-		id, s.HolderElsewhere(id), s.Runnable("notch start "+string(id)+" --take-over --reason REASON")).WithFix("notch next")
+	takeOver := s.Runnable("notch start " + string(id) + " --take-over --reason REASON")
+	return fault.Busy(errcode.Claimed, "task %s is claimed by %s, in another clone. "+
+		"If that machine is gone, a person can run: %s", id, holder, takeOver).WithFix("notch next")
 }
 
 // OwesSync reports whether this clone holds a claim on a task that it is through with.
@@ -85,6 +94,7 @@ type ClaimNeeded struct{ Task plan.ID }
 
 func (e ClaimNeeded) Error() string { return "task " + string(e.Task) + " needs its claim" }
 
+// RequireClaim returns ClaimNeeded unless this clone may add to the task's journal.
 func (s *Snapshot) RequireClaim(id plan.ID) error {
 	if s.HoldsClaim(id) {
 		return nil

@@ -9,8 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// State is what this machine alone knows of a task's place of work. It lies
-// under the git directory, and losing it loses no work.
+// State is what this machine alone knows of one task.
 type State struct {
 	Home string `json:"home"`
 	// HomeBranch is empty once the task has stepped aside.
@@ -24,29 +23,33 @@ type State struct {
 	Kept    map[string]Stamp `json:"kept,omitempty"`
 	// Own lists what a task without a worktree left uncommitted on stepping aside.
 	Own []string `json:"own,omitempty"`
-	// StrayFiles lists the files that appeared while checks ran or held a refused report; Conflicts, those that a rebase stopped at.
+	// StrayFiles lists the files that appeared while checks ran, or that held a refused report.
 	StrayFiles []string `json:"litter,omitempty"`
-	Conflicts  []string `json:"conflicts,omitempty"`
+	// Conflicts lists the files that a rebase stopped at.
+	Conflicts []string `json:"conflicts,omitempty"`
 	// BeforeSetup lists the uncommitted files while a setup runs, so a killed one is still accounted for.
 	BeforeSetup []string `json:"before_setup"`
 }
 
-// isSound reports whether each file that the site names is one of the task's tree.
+// isSound reports whether each file that the state names is one of the task's tree.
 func (s State) isSound() bool {
-	return disk.AllLocal(slices.Concat(slices.Collect(maps.Keys(s.Scratch)), slices.Collect(maps.Keys(s.Kept)), s.Own, s.StrayFiles, s.Conflicts)...) &&
-		(s.Worktree == "" || filepath.IsAbs(s.Worktree))
+	names := slices.Concat(s.Own, s.StrayFiles, s.Conflicts)
+	names = slices.AppendSeq(names, maps.Keys(s.Scratch))
+	names = slices.AppendSeq(names, maps.Keys(s.Kept))
+	return disk.AllLocal(names...) && (s.Worktree == "" || filepath.IsAbs(s.Worktree))
 }
 
 // readiness says how far `start` got. The zero value is all the way.
 type readiness string
 
+// The ways in which a task is not ready for work.
 const (
 	Starting  readiness = "starting"   // under way, or killed
 	SetupOwed readiness = "setup_owed" // setup failed, or the task was reopened
 )
 
-// rehomed returns a site that was written before the repository was copied or moved, as it would be written now.
-func rehomed(r *repo.Repo, s State) State {
+// relocated returns a state that was saved before the repository was copied or moved, as it would be saved now.
+func relocated(r *repo.Repo, s State) State {
 	if s.Home == "" || s.Home == r.Home.Root || repo.SharesRepository(r.Home, s.Home) {
 		return s
 	}

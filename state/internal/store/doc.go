@@ -1,0 +1,8 @@
+// Package store owns the reading of one plan, as a [Snapshot], and the one path by which its state is written, a
+// [Transaction]. A command chooses a plan (choose.go), loads it (load.go), and to change it calls
+// [Snapshot.Transact], which locks, loads again, decides, writes and commits.
+//
+// Writes reach the disk in the order in which they were queued. Every transition must queue them so that a box turns
+// [-] before the task's first event, and leaves [-] after its last. The marks thus say which journals to replay, and
+// a command that is killed between any two writes leaves a state that the same command can finish.
+package store

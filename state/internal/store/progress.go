@@ -1,0 +1,82 @@
+package store
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
+)
+
+// IsOpen reports whether the plan has work left, or owes its gate.
+func (s *Snapshot) IsOpen() bool {
+	return s.Unplanned() || s.WorkLeft() || s.GateOwed()
+}
+
+// Complete reports whether the plan has tasks, and nothing more is owed.
+func (s *Snapshot) Complete() bool { return len(s.Plan.Tasks) > 0 && !s.IsOpen() }
+
+// WorkLeft reports whether a required task is not done.
+func (s *Snapshot) WorkLeft() bool {
+	return len(s.Plan.Tasks) > 0 && !s.Plan.Complete() || len(s.InProgress)+len(s.Landing) > 0
+}
+
+// Unplanned reports whether a planner has yet to write the tasks.
+func (s *Snapshot) Unplanned() bool {
+	return s.Workflow.Planner && s.Plan.Unplanned()
+}
+
+// GateOwed reports whether the final gate has yet to pass. A plan with no tasks owes none.
+func (s *Snapshot) GateOwed() bool {
+	return len(s.Workflow.Gate) > 0 && len(s.Plan.Tasks) > 0 && !s.PlanState.Passed()
+}
+
+// PredatesNotch reports whether the plan was finished before notch, and owes a gate that nobody has asked for.
+func (s *Snapshot) PredatesNotch() bool {
+	if s.WorkLeft() || s.Unplanned() || s.PlanState.Workflow != "" || s.PlanState.Gated != nil {
+		return false
+	}
+	pattern := path.Base(journal.DefinitionPath(s.Location, "*"))
+	definitions, _ := fs.Glob(os.DirFS(s.Repo.Path(s.JournalDir())), pattern)
+	return len(definitions) == 0
+}
+
+// InHome returns the tasks in progress that change home's files. A task that reviews others only reads them.
+func (s *Snapshot) InHome() []plan.ID {
+	return slices.DeleteFunc(slices.Clone(s.InProgress), func(id plan.ID) bool {
+		return s.Replayed[id].Claim.Branch != "" || s.Replayed[id].Track.Judges
+	})
+}
+
+// Schedule returns the order in which the tasks may start, given those that are under way.
+func (s *Snapshot) Schedule() *schedule.Schedule {
+	return schedule.New(s.Plan, schedule.DefaultOrder(s.Workflow.Order), s.UnderWay())
+}
+
+// Wave returns the task's wave, which never changes while the plan runs. An optional task has none.
+func (s *Snapshot) Wave(id plan.ID) int {
+	if s.waves == nil {
+		s.waves = schedule.WaveNumbers(s.Plan, schedule.DefaultOrder(s.Workflow.Order))
+	}
+	return s.waves[id]
+}
+
+// Proves reports whether the journal is that of this task, landed. Under a tick,
+// the title may have been touched up since, as long as no other task now has the old one.
+func Proves(p *plan.Plan, state flow.Task, task *plan.Task) bool {
+	if state.Status != flow.Done || task.Mark != plan.Done || state.Proves(task.Title) {
+		return state.Proves(task.Title)
+	}
+	old := state.Landed.Landing.Title
+	const aFewWords = 20
+	extended := strings.Contains(task.Title, old) && len(task.Title) <= len(old)+aFewWords
+	alike := extended || 3*levenshtein.ComputeDistance(old, task.Title) <= len(old)
+	return alike && !slices.ContainsFunc(p.Tasks, func(other *plan.Task) bool { return other.Title == old })
+}

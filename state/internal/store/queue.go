@@ -1,0 +1,128 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+)
+
+// Record puts events through the engine and queues them for the task's journal.
+// Queue the edit that marks the task [-] before its first event, and the one that takes [-] away after its last.
+func (tx *Transaction) Record(id plan.ID, events ...flow.Event) error {
+	s := tx.Snapshot
+	state, err := s.TaskState(id)
+	if err != nil {
+		return err
+	}
+	records := make([][]byte, len(events))
+	for i, e := range events {
+		state, e, err = state.Decide(e, tx.Actor, tx.Now, s.Journals.Definition)
+		if err != nil {
+			return err
+		}
+		records[i], err = journal.Encode(e)
+		if err != nil {
+			return err
+		}
+	}
+	if err := s.RequireClaim(id); err != nil {
+		return err
+	}
+	s.Replayed[id] = state
+	s.Recorded = append(s.Recorded, id)
+	if state.Status != flow.Done {
+		s.Landing = without(s.Landing, id)
+	}
+	if !state.InFlight() {
+		s.InProgress = without(s.InProgress, id)
+	} else if !slices.Contains(s.InProgress, id) {
+		s.InProgress = append(s.InProgress, id)
+	}
+	tx.writes = append(tx.writes, addition{name: s.Journal(id), records: records})
+	return nil
+}
+
+// RecordPlan puts an event through the engine and queues it for the plan's own journal.
+func (tx *Transaction) RecordPlan(e flow.Event) error {
+	e, err := tx.Snapshot.PlanState.Decide(e, tx.Actor, tx.Now)
+	if err != nil {
+		return err
+	}
+	record, err := journal.Encode(e)
+	if err != nil {
+		return err
+	}
+	tx.writes = append(tx.writes, addition{name: tx.Snapshot.PlanJournal(), records: [][]byte{record}})
+	return nil
+}
+
+// IgnoreSeenClaim stops counting the task as another clone's, so that the remote decides whether it still is.
+func (tx *Transaction) IgnoreSeenClaim(id plan.ID) {
+	tx.Snapshot.ClaimedElsewhere = without(tx.Snapshot.ClaimedElsewhere, id)
+}
+
+func without(ids []plan.ID, id plan.ID) []plan.ID {
+	return slices.DeleteFunc(ids, func(other plan.ID) bool { return other == id })
+}
+
+// Edit queues a new text of the plan.
+func (tx *Transaction) Edit(text []byte) error {
+	s := tx.Snapshot
+	if bytes.Equal(text, s.text) {
+		return nil
+	}
+	if err := requireRoom(s.File, len(text), plan.MaxBytes); err != nil {
+		return err
+	}
+	tx.writes = append(tx.writes, replacement{name: s.File, old: s.text, data: text})
+	return s.setText(text)
+}
+
+// ClearBox clears the box of a task that is no longer in progress, and keeps a block that it has.
+func (tx *Transaction) ClearBox(task *plan.Task) error {
+	if task.Blocked {
+		return tx.Edit(tx.Snapshot.Plan.Block(task.ID, task.BlockedReason))
+	}
+	return tx.Edit(tx.Snapshot.Plan.SetMark(task.ID, plan.Pending))
+}
+
+// Create queues a file, unless it is there.
+func (tx *Transaction) Create(name string, data []byte) {
+	if _, err := tx.preview(name); errors.Is(err, fs.ErrNotExist) {
+		tx.writes = append(tx.writes, replacement{name: name, data: data})
+	}
+}
+
+// Rewrite queues the new content of a summary.
+func (tx *Transaction) Rewrite(name string, data []byte) error {
+	old, err := tx.preview(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if !bytes.Equal(old, data) {
+		tx.writes = append(tx.writes, replacement{name: name, old: old, data: data})
+	}
+	return nil
+}
+
+// Move queues the renaming of a file or a folder. The commit then holds the moves' paths, and no other state file.
+func (tx *Transaction) Move(from, to string, paths []string) {
+	tx.writes = append(tx.writes, move{from: from, to: to})
+	tx.moved = slices.Compact(slices.Sorted(slices.Values(append(tx.moved, paths...))))
+}
+
+// preview reads a file as the writes would leave it.
+func (tx *Transaction) preview(name string) ([]byte, error) {
+	data, err := tx.Snapshot.Repo.Read(name)
+	for _, w := range tx.writes {
+		if w.target() == name && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+			data, err = w.preview(data), nil
+		}
+	}
+	return data, err
+}

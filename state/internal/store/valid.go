@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/screen"
+)
+
+// RequireValid refuses a state commit that the hook would, so a hand edit cannot ride in on notch's own.
+func (tx *Transaction) RequireValid(ctx context.Context) error {
+	if err := tx.requireHarmlessState(ctx); err != nil {
+		return err
+	}
+	violations, err := tx.Violations(ctx)
+	// A ticked step finishes no task, and may date from before notch: it must not hold up other work.
+	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return v.Code == errcode.EarlyStep })
+	if err != nil || len(violations) == 0 {
+		return err
+	}
+	restoreInHome := "git -C " + shell.Quote(tx.Snapshot.Repo.Home.Root) + " restore"
+	for i := range violations {
+		violations[i].Fix = strings.Replace(violations[i].Fix, "git restore", restoreInHome, 1)
+	}
+	return reply.RefuseViolations(
+		"uncommitted edits to the plan's state break the rules, and this command would commit them", violations)
+}
+
+// Violations judges the state files, as the writes would leave them, against HEAD.
+func (tx *Transaction) Violations(ctx context.Context) ([]invariant.Violation, error) {
+	s := tx.Snapshot
+	paths, err := tx.ChangedState(ctx)
+	if err != nil {
+		return nil, err
+	}
+	blobs := s.Repo.Home.Blobs(ctx)
+	defer blobs.Close()
+	change := invariant.Change{Paths: paths, Before: blobs.At(tx.Head.Commit), After: tx.preview, Memo: s.Repo.Memo}
+	return invariant.Judge(s.Location, change)
+}
+
+// Ticked reports whether the task's box is closed for good: not just by an uncommitted edit that the rules refuse.
+func (tx *Transaction) Ticked(ctx context.Context, task *plan.Task) (bool, error) {
+	if task.Mark != plan.Done {
+		return false, nil
+	}
+	violations, err := tx.Violations(ctx)
+	refusesTick := func(v invariant.Violation) bool { return v.Code == errcode.UnprovenTick && v.Line == task.Line }
+	return !slices.ContainsFunc(violations, refusesTick), err
+}
+
+// requireHarmlessState refuses a state commit that would take in a risky file from the plan's folders.
+// Journals and notes are notch's own.
+func (tx *Transaction) requireHarmlessState(ctx context.Context) error {
+	names, err := tx.ChangedState(ctx)
+	if err != nil {
+		return err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return path.Ext(name) == ".ndjson" })
+	return tx.requireHarmless(ctx, names)
+}
+
+// requireHarmless refuses the risky ones among those of the plan's files that home has never committed.
+func (tx *Transaction) requireHarmless(ctx context.Context, names []string) error {
+	files, err := tx.ListUncommitted(ctx)
+	if err != nil {
+		return err
+	}
+	fresh := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.ContainsFunc(files, func(file git.Uncommitted) bool { return file.New && file.Path == name })
+	})
+	findings, err := screen.Screen{Tree: tx.Snapshot.Repo.Home}.Working(ctx, fresh)
+	if err != nil || len(findings) == 0 {
+		return err
+	}
+	return fault.Refused(errcode.RiskyFile, "this command would commit what notch does not commit unasked: %s. "+
+		"Move each out of the plan's folder, or take the secret out of it. "+
+		"If one does belong in the repository, commit it yourself", screen.List(findings)).WithFix("notch next")
+}
