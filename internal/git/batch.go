@@ -10,7 +10,9 @@ import (
 
 // Batch is one `git cat-file --batch`, which starts with the first request.
 type Batch struct {
-	Command  func() *exec.Cmd
+	// Command returns the process to start. It is asked again after Skip.
+	Command func() *exec.Cmd
+
 	process  *exec.Cmd
 	requests io.WriteCloser
 	replies  *bufio.Reader
@@ -42,6 +44,7 @@ func (b *Batch) Skip() {
 	b.Close()
 }
 
+// Start starts git ahead of the first request.
 func (b *Batch) Start() error {
 	process := b.Command()
 	requests, inErr := process.StdinPipe()
@@ -52,10 +55,13 @@ func (b *Batch) Start() error {
 	if err := process.Start(); err != nil {
 		return err
 	}
-	b.process, b.requests, b.replies = process, requests, bufio.NewReaderSize(replies, 64<<10)
+	b.process = process
+	b.requests = requests
+	b.replies = bufio.NewReaderSize(replies, 64<<10)
 	return nil
 }
 
+// Close ends git, if it is running.
 func (b *Batch) Close() {
 	if b.process != nil {
 		_ = b.requests.Close()

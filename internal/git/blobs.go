@@ -39,6 +39,25 @@ func (b *Blobs) Staged(path string) ([]byte, error) { return b.read(":0", path, 
 // Work reads one of the user's own files, which have no limit.
 func (b *Blobs) Work(tree OID, path string) ([]byte, error) { return b.read(string(tree), path, false) }
 
+// UpTo returns the size of a blob, and its content unless it is larger than most.
+func (b *Blobs) UpTo(blob OID, most int64) (size int64, content []byte, err error) {
+	header, err := b.Ask(string(blob) + "\x00")
+	if err != nil {
+		return 0, nil, fmt.Errorf("read %s from git: %w", blob, err)
+	}
+	fields := strings.Fields(header)
+	if len(fields) != 3 {
+		return 0, nil, fmt.Errorf("read %s from git: it answered %q", blob, header)
+	}
+	size, err = strconv.ParseInt(fields[2], 10, 64)
+	if err != nil || size > most {
+		b.Skip()
+		return size, nil, err
+	}
+	content, err = b.Content(size)
+	return size, content, err
+}
+
 func (b *Blobs) read(source, path string, limited bool) ([]byte, error) {
 	name := source + ":" + path
 	header, err := b.Ask(name + "\x00")

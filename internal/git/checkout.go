@@ -1,32 +1,16 @@
-// Package git owns every dealing with git. It runs the git program, and reads
-// the few pointer files that let a reading command start no process at all.
+// Package git owns every dealing with git. It runs the git program, and reads the few pointer files that let a
+// reading command start no process at all.
+//
+// A Checkout is one working tree, and its methods read and change its HEAD, index and files. What the whole
+// repository shares is reached through its Refs, Commits, Trees and Config, each in the files of that name.
+// Larger jobs, such as snapshots and worktrees, are packages under this one, built on Call.
 package git
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
-
-// OID is the name of a git object, in hexadecimal.
-type OID string
-
-// Short returns the name as people read it.
-func (o OID) Short() string { return string(o[:min(len(o), 10)]) }
-
-// UnmarshalText takes hexadecimal alone, so that a note cannot hand git anything else.
-func (o *OID) UnmarshalText(text []byte) error {
-	if len(bytes.Trim(text, "0123456789abcdef")) > 0 {
-		return fmt.Errorf("%q is not the name of a git object", text)
-	}
-	*o = OID(text)
-	return nil
-}
 
 // Checkout is one working tree of a repository. Its paths are absolute and free of symlinks.
 type Checkout struct {
@@ -64,7 +48,8 @@ func At(root string) (Checkout, bool) {
 	if target, ok := pointer(gitDir, "gitdir: "); ok {
 		gitDir = target
 	}
-	if gitDir, err = filepath.EvalSymlinks(gitDir); err != nil || !Exists(filepath.Join(gitDir, "HEAD")) {
+	gitDir, err = filepath.EvalSymlinks(gitDir)
+	if err != nil || !Exists(filepath.Join(gitDir, "HEAD")) {
 		return Checkout{}, false
 	}
 	common, ok := pointer(filepath.Join(gitDir, "commondir"), "")
@@ -80,36 +65,6 @@ func (c Checkout) Main() (Checkout, bool) {
 	return main, ok && main.GitDir == c.CommonDir
 }
 
-// Exclude has git ignore a folder of the checkout, without touching a tracked file.
-func (c Checkout) Exclude(folder string) error {
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
-	rule := "/" + escape.Replace(folder)
-	// A closing slash matches no link.
-	if info, err := os.Lstat(filepath.Join(c.Root, folder)); err != nil || info.IsDir() {
-		rule += "/"
-	}
-	path := filepath.Join(c.CommonDir, "info", "exclude")
-	old, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if slices.Contains(strings.Split(strings.ReplaceAll(string(old), "\r", ""), "\n"), rule) {
-		return nil
-	}
-	if len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")) {
-		rule = "\n" + rule
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(rule + "\n")
-	return errors.Join(err, f.Close())
-}
-
 // pointer reads a file that holds one path, relative to the file's own folder.
 func pointer(file, prefix string) (string, bool) {
 	data, err := os.ReadFile(file)
@@ -123,16 +78,13 @@ func pointer(file, prefix string) (string, bool) {
 	return filepath.Clean(target), ok
 }
 
+// Exists reports whether anything is at path, even a broken link.
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
 
-// IgnoreRule returns the line of an ignore file that matches one path. A line end in the path becomes a wildcard.
-func IgnoreRule(name string) string {
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?").Replace(name)
-}
-
+// IsFolder reports whether path is a folder, and no link to one.
 func IsFolder(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()

@@ -5,9 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/state/errcode"
 )
 
 // Head is what a checkout has checked out.
@@ -46,68 +43,22 @@ func (c Checkout) AskHead(ctx context.Context) (Head, error) {
 	return Head{}, nil
 }
 
-// Operation is a git command that has stopped half way, named as it is typed.
-type Operation string
-
-// Rebase is the one operation that notch itself leaves for the user to finish. Merging is the other that a pull can.
-const (
-	Rebase  Operation = "rebase"
-	Merging Operation = "merge"
-)
-
-// Operation returns what is under way in the checkout, or "".
-func (c Checkout) Operation(ctx context.Context) Operation {
-	for _, sign := range []struct {
-		file      string
-		operation Operation
-	}{
-		{"rebase-merge", Rebase}, {"rebase-apply/applying", "am"}, {"rebase-apply", Rebase},
-		{"MERGE_HEAD", Merging}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-	} {
-		if Exists(filepath.Join(c.GitDir, sign.file)) {
-			return sign.operation
-		}
-	}
-	// A reftable keeps these two as refs. Both leave a message beside it.
-	if Exists(filepath.Join(c.GitDir, "MERGE_MSG")) && Exists(filepath.Join(c.CommonDir, "reftable")) {
-		if _, picking, _ := c.Refs().Resolve(ctx, "CHERRY_PICK_HEAD"); picking {
-			return "cherry-pick"
-		}
-		if _, reverting, _ := c.Refs().Resolve(ctx, "REVERT_HEAD"); reverting {
-			return "revert"
-		}
-	}
-	return ""
+// MoveTo points the branch and the index at a commit, and leaves the working files alone.
+func (c Checkout) MoveTo(ctx context.Context, commit OID) error {
+	return c.Command("reset", "--quiet", "--mixed", string(commit)).WithoutHooks().Run(ctx)
 }
 
-// UserName returns the name under which git would record a commit.
-func (g Config) UserName(ctx context.Context) (string, error) {
-	if name, err := g.Get(ctx, "user.name"); name != "" || err != nil {
-		return name, err
-	}
-	ident, err := g.in.Command("var", "GIT_AUTHOR_IDENT").Line(ctx)
+// ResetSoft moves the branch to a commit, and leaves the index and the working files alone.
+func (c Checkout) ResetSoft(ctx context.Context, to OID) error {
+	return c.Command("reset", "--quiet", "--soft", string(to)).WithoutHooks().Run(ctx)
+}
+
+// SwitchTo points the branch at any commit and checks that out. It overwrites no uncommitted or ignored file.
+func (c Checkout) SwitchTo(ctx context.Context, commit OID) error {
+	head, err := c.Head(ctx)
 	if err != nil {
-		return "", fault.BadInput(errcode.NoIdentity, "git does not know who you are, so notch cannot commit").
-			WithFix("git config user.name NAME && git config user.email EMAIL")
+		return err
 	}
-	name, _, _ := strings.Cut(ident, " <")
-	return name, nil
-}
-
-// HooksPath returns core.hooksPath, or "" when git runs the hooks in its own folder.
-func (g Config) HooksPath(ctx context.Context) (string, error) {
-	return g.Get(ctx, "core.hooksPath", "--type=path")
-}
-
-// SetsHooksPath tells an empty core.hooksPath, which turns every hook off, from none.
-func (g Config) SetsHooksPath(ctx context.Context) bool {
-	return g.in.Command("config", "--get", "core.hooksPath").Run(ctx) == nil
-}
-
-func (g Config) Get(ctx context.Context, key string, options ...string) (string, error) {
-	value, err := g.in.Command(append(append([]string{"config"}, options...), "--get", key)...).Line(ctx)
-	if saidNo(err) {
-		return "", nil
-	}
-	return value, err
+	return c.Command("checkout", "--quiet", "--no-overwrite-ignore", "-B", head.Branch, string(commit), "--").
+		WithoutHooks().Run(ctx)
 }

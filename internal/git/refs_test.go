@@ -7,9 +7,13 @@ import (
 
 func TestRefNameIsOneValidComponent(t *testing.T) {
 	c := Checkout{Root: t.TempDir()}
-	for _, text := range []string{"plain", "", "-rf", ".hidden", "a..b...c", "x.lock", "x.", "a b/c", "@{1}", "~^:?*[\\", "line\nbreak", "計画"} {
+	texts := []string{
+		"plain", "", "-rf", ".hidden", "a..b...c", "x.lock", "x.", "a b/c", "@{1}", "~^:?*[\\", "line\nbreak", "計画",
+	}
+	for _, text := range texts {
 		name := RefName(text)
-		if err := c.Command("check-ref-format", "refs/heads/"+name+"/1").Run(t.Context()); err != nil || strings.Contains(name, "/") || name[0] == '-' {
+		err := c.Command("check-ref-format", "refs/heads/"+name+"/1").Run(t.Context())
+		if err != nil || strings.Contains(name, "/") || name[0] == '-' {
 			t.Errorf("RefName(%q) = %q: %v", text, name, err)
 		}
 	}

@@ -55,7 +55,7 @@ func UnlinkedAt(root string) (Unlinked, bool) {
 // Unlinked returns the repository's worktrees that do not name it yet. It starts no process.
 func (c Checkout) Unlinked() []Unlinked {
 	var all []Unlinked
-	for _, record := range c.Records() {
+	for _, record := range c.WorktreeRecords() {
 		old, known := RootOf(record)
 		if !known || linked(record, old) {
 			continue
@@ -141,7 +141,7 @@ func (c Checkout) Foreign(path string) bool {
 
 // Disown drops the record of a foreign worktree, and leaves the worktree alone.
 func (c Checkout) Disown(path string) error {
-	for _, record := range c.Records() {
+	for _, record := range c.WorktreeRecords() {
 		if root, _ := RootOf(record); root == path && c.Foreign(root) {
 			return os.RemoveAll(record)
 		}
@@ -149,8 +149,8 @@ func (c Checkout) Disown(path string) error {
 	return nil
 }
 
-// Records returns the folders in which the repository keeps its linked worktrees' own files.
-func (c Checkout) Records() []string {
+// WorktreeRecords returns the folders in which the repository keeps its linked worktrees' own files.
+func (c Checkout) WorktreeRecords() []string {
 	entries, _ := os.ReadDir(filepath.Join(c.CommonDir, "worktrees"))
 	records := make([]string, len(entries))
 	for i, entry := range entries {

@@ -27,7 +27,8 @@ func execute(ctx context.Context, bash string, s Spec, out io.Writer) (Ending, e
 	}
 	result := Ending{Exit: cmd.ProcessState.ExitCode(), Duration: time.Since(began)}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		result.Exit, result.TimedOut = TimedOutExit, true
+		result.Exit = TimedOutExit
+		result.TimedOut = true
 	}
 	return result, nil
 }

@@ -124,7 +124,8 @@ func startWatcher(bash string) (lifeline *os.File, dismiss func(), err error) {
 	}
 	defer input.Close()
 	watcher := exec.Command(bash, "-p", "-c", watchScript)
-	watcher.Stdin, watcher.Env = input, []string{}
+	watcher.Stdin = input
+	watcher.Env = []string{}
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := watcher.Start(); err != nil {
 		lifeline.Close()

@@ -41,7 +41,8 @@ type Ending struct {
 func Run(ctx context.Context, s Spec, out io.Writer) (Ending, error) {
 	bash, err := exec.LookPath("bash")
 	if err != nil {
-		return Ending{}, fault.BadInput(errcode.NoBash, "checks run with bash, which is not on PATH").WithFix("install bash, or add its folder to PATH")
+		return Ending{}, fault.BadInput(errcode.NoBash, "checks run with bash, which is not on PATH").
+			WithFix("install bash, or add its folder to PATH")
 	}
 	// A failed start would blame bash for a missing folder.
 	if _, err := os.Stat(cmp.Or(s.Dir, ".")); err != nil {
@@ -51,7 +52,9 @@ func Run(ctx context.Context, s Spec, out io.Writer) (Ending, error) {
 }
 
 func (s Spec) apply(cmd *exec.Cmd) {
-	if cmd.Dir, cmd.Env = s.Dir, append([]string{}, s.Env...); s.Input != nil {
+	cmd.Dir = s.Dir
+	cmd.Env = append([]string{}, s.Env...) // never nil, which would inherit
+	if s.Input != nil {
 		cmd.Stdin = s.Input
 	}
 }

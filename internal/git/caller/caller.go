@@ -1,3 +1,4 @@
+// Package caller finds out, from inside a hook, which git command is running it.
 package caller
 
 import (
@@ -37,8 +38,9 @@ func parseCaller(args []string) (Caller, bool) {
 	if command, dashed := strings.CutPrefix(program, "git-"); dashed {
 		return Caller{Command: command, Args: args[1:]}, true
 	}
+	takesValue := []string{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source"}
 	for i := 1; program == "git" && i < len(args); i++ {
-		if slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source"}, args[i]) {
+		if slices.Contains(takesValue, args[i]) {
 			i++
 		} else if !strings.HasPrefix(args[i], "-") {
 			return Caller{Command: args[i], Args: args[i+1:]}, true
@@ -57,10 +59,11 @@ func (c Caller) Amends() bool {
 	for i := 0; c.Command == "commit" && i < len(c.Args) && c.Args[i] != "--"; i++ {
 		arg := c.Args[i]
 		abbreviates := func(option string) bool { return strings.HasPrefix(option, arg) }
-		switch long := strings.HasPrefix(arg, "--"); {
-		case !long:
+		switch {
+		case !strings.HasPrefix(arg, "--"):
 			// The first letter that takes a value takes the rest of the word, or else the next word.
-			if at := strings.IndexAny(arg, "mFCctSu"); strings.HasPrefix(arg, "-") && at == len(arg)-1 && !strings.ContainsAny(arg, "Su") {
+			at := strings.IndexAny(arg, "mFCctSu")
+			if strings.HasPrefix(arg, "-") && at == len(arg)-1 && !strings.ContainsAny(arg, "Su") {
 				i++
 			}
 		case abbreviates("--amend"):

@@ -36,14 +36,14 @@ func (r Range) arguments() []string {
 // zeros, which CI systems give for a new branch, is no base.
 func ParseRange(ctx context.Context, c git.Checkout, typed string) (Range, error) {
 	text := strings.Replace(typed, "...", "..", 1)
-	if base, tip, found := strings.Cut(text, ".."); found && len(base) >= git.Sha1Digits && strings.Trim(base, "0") == "" {
+	base, tip, found := strings.Cut(text, "..")
+	if found && len(base) >= git.SHA1Digits && strings.Trim(base, "0") == "" {
 		text = cmp.Or(tip, "HEAD")
 	}
 	var out string
 	if !strings.HasPrefix(text, "-") {
-		var err error
-		if out, err = c.Command("rev-parse", "--revs-only", text, "--").Output(ctx); err != nil {
-			out = ""
+		if names, err := c.Command("rev-parse", "--revs-only", text, "--").Output(ctx); err == nil {
+			out = names
 		}
 	}
 	var r Range
@@ -57,7 +57,8 @@ func ParseRange(ctx context.Context, c git.Checkout, typed string) (Range, error
 		case less:
 			r.Less = append(r.Less, commit)
 		default:
-			r.Tip, tips = commit, tips+1
+			r.Tip = commit
+			tips++
 		}
 	}
 	if tips != 1 {
@@ -65,10 +66,14 @@ func ParseRange(ctx context.Context, c git.Checkout, typed string) (Range, error
 	}
 	// git would read it as HEAD..HEAD, which passes for a clean history.
 	if strings.HasPrefix(text, "..") && slices.Contains(r.Less, r.Tip) {
-		return r, fault.BadInput(errcode.BadRange, "%q has no base, as when a variable is empty. Give BASE..TIP, or no range for all of history", typed).WithFix("notch audit")
+		return r, fault.BadInput(errcode.BadRange,
+			"%q has no base, as when a variable is empty. Give BASE..TIP, or no range for all of history", typed).
+			WithFix("notch audit")
 	}
-	if len(r.Tip) != git.Sha1Digits {
-		return r, fault.BadInput(errcode.SHA256Repository, "this repository names its objects by SHA-256, and audit reads SHA-1 alone. Every other command works here").
+	if len(r.Tip) != git.SHA1Digits {
+		return r, fault.BadInput(errcode.SHA256Repository,
+			"this repository names its objects by SHA-256, and audit reads SHA-1 alone. "+
+				"Every other command works here").
 			WithFix("notch status")
 	}
 	return r, nil
@@ -80,9 +85,12 @@ func badRange(ctx context.Context, c git.Checkout, typed string) error {
 		return err
 	}
 	if len(boundary(c)) > 0 {
-		return fault.BadInput(errcode.ShallowClone, "%q is not a range of this clone, which is shallow and may lack its commits. "+wholeHistory, typed).WithFix(unshallowFix)
+		return fault.BadInput(errcode.ShallowClone,
+			"%q is not a range of this clone, which is shallow and may lack its commits. "+wholeHistory, typed).
+			WithFix(unshallowFix)
 	}
-	return fault.BadInput(errcode.BadRange, "%q is not a range of this clone's commits. Give BASE..TIP or one commit, and fetch both first", typed).
+	return fault.BadInput(errcode.BadRange,
+		"%q is not a range of this clone's commits. Give BASE..TIP or one commit, and fetch both first", typed).
 		WithFix("git log --oneline --all --decorate")
 }
 
@@ -102,11 +110,14 @@ type Graph struct {
 
 // Graph lists a range, and refuses one that a shallow clone cuts short.
 func (h *Reader) Graph(ctx context.Context, r Range) (Graph, error) {
-	out, err := h.checkout.Command(append([]string{"rev-list", "--topo-order", "--reverse", "--parents"}, r.arguments()...)...).Interruptible().Output(ctx)
+	out, err := h.checkout.Command("rev-list", "--topo-order", "--reverse", "--parents").With(r.arguments()...).
+		Interruptible().Output(ctx)
 	if err != nil {
 		return Graph{}, err
 	}
-	graph, inside, boundary := Graph{Inflows: map[git.OID]bool{}}, map[string]bool{}, boundary(h.checkout)
+	graph := Graph{Inflows: map[git.OID]bool{}}
+	inside := map[string]bool{}
+	boundary := boundary(h.checkout)
 	for line := range strings.Lines(out) {
 		names := strings.Fields(line)
 		id, parents := git.OID(names[0]), names[1:]
@@ -118,7 +129,8 @@ func (h *Reader) Graph(ctx context.Context, r Range) (Graph, error) {
 		if len(parents) > 1 && slices.ContainsFunc(parents, func(parent string) bool { return !inside[parent] }) {
 			graph.Inflows[id] = true
 		}
-		graph.Commits, inside[string(id)] = append(graph.Commits, id), true
+		graph.Commits = append(graph.Commits, id)
+		inside[string(id)] = true
 	}
 	return graph, nil
 }
@@ -129,7 +141,8 @@ func (h *Reader) requireRoot(id git.OID) error {
 		return err
 	}
 	return fault.BadInput(errcode.ShallowClone,
-		"this clone is shallow, and the range runs past its oldest commit, %s. "+wholeHistory+", or name a range that the clone holds", id.Short()).
+		"this clone is shallow, and the range runs past its oldest commit, %s. "+wholeHistory+
+			", or name a range that the clone holds", id.Short()).
 		WithFix(unshallowFix)
 }
 
@@ -150,7 +163,8 @@ func (h *Reader) Touching(ctx context.Context, r Range, globs []string) (map[git
 
 // Trailers returns the values that the messages of a range give a trailer, in any letter case.
 func (h *Reader) Trailers(ctx context.Context, r Range, key string) ([]string, error) {
-	args := []string{"rev-list", "--no-commit-header", "-i", "--fixed-strings", "--grep=" + key, "--format=%(trailers:valueonly,unfold,key=" + key + ")"}
-	out, err := h.checkout.Command(append(args, r.arguments()...)...).Interruptible().Output(ctx)
+	args := []string{"rev-list", "--no-commit-header", "-i", "--fixed-strings", "--grep=" + key,
+		"--format=%(trailers:valueonly,unfold,key=" + key + ")"}
+	out, err := h.checkout.Command(args...).With(r.arguments()...).Interruptible().Output(ctx)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
 }

@@ -1,3 +1,4 @@
+// Package revisions owns reading history in bulk, as audit does: ranges of commits, and each commit's files.
 package revisions
 
 import (
@@ -157,6 +158,9 @@ func (h *Reader) fetch(hash plumbing.Hash, name string) ([]byte, error) {
 	return h.objects.Content(size)
 }
 
+// cacheBytes bounds each kind of object that a Reader keeps. Neighbouring commits share nearly all of theirs.
+const cacheBytes = 2 << 20
+
 // recent keeps the newest objects in two generations, so memory does not grow with the history.
 type recent[T any] struct {
 	mutex      sync.Mutex
@@ -177,7 +181,7 @@ func (r *recent[T]) get(hash plumbing.Hash) (T, bool) {
 func (r *recent[T]) put(hash plumbing.Hash, value T, size int) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.young == nil || r.size > git.CacheBytes {
+	if r.young == nil || r.size > cacheBytes {
 		r.old = r.young
 		r.young = map[plumbing.Hash]T{}
 		r.size = 0

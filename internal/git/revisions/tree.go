@@ -21,8 +21,8 @@ import (
 // Tree is the files of a commit, as a file system. A link is a file that holds its target, and a
 // submodule is not there. The zero Tree is empty.
 type Tree struct {
-	history *Reader
-	hash    plumbing.Hash
+	reader *Reader
+	hash   plumbing.Hash
 }
 
 func (t Tree) find(name string) (object.TreeEntry, error) {
@@ -31,7 +31,7 @@ func (t Tree) find(name string) (object.TreeEntry, error) {
 		return entry, nil
 	}
 	for part := range strings.SplitSeq(name, "/") {
-		entries, err := t.history.entries(folderOf(entry))
+		entries, err := t.reader.entries(folderOf(entry))
 		if err != nil {
 			return entry, err
 		}
@@ -76,32 +76,32 @@ func (t Tree) Read(name string) ([]byte, error) {
 	} else if entry.Mode == filemode.Dir {
 		return nil, fs.ErrNotExist
 	}
-	return t.history.blob(entry.Hash, name)
+	return t.reader.blob(entry.Hash, name)
 }
 
 // ChangedFrom returns the sorted paths of the files that differ from old's, in the folders that enter accepts.
 func (t Tree) ChangedFrom(old Tree, enter func(folder string) bool) ([]string, error) {
-	d := treeDiff{history: t.history, enter: enter}
+	d := treeDiff{reader: t.reader, enter: enter}
 	err := d.compare("", old.hash, t.hash)
 	slices.Sort(d.paths)
 	return slices.Compact(d.paths), err
 }
 
 type treeDiff struct {
-	history *Reader
-	enter   func(folder string) bool
-	paths   []string
+	reader *Reader
+	enter  func(folder string) bool
+	paths  []string
 }
 
 func (d *treeDiff) compare(folder string, before, after plumbing.Hash) error {
 	if before == after || folder != "" && !d.enter(folder) {
 		return nil
 	}
-	was, err := d.history.entries(before)
+	was, err := d.reader.entries(before)
 	if err != nil {
 		return err
 	}
-	now, err := d.history.entries(after)
+	now, err := d.reader.entries(after)
 	if err != nil {
 		return err
 	}
@@ -150,11 +150,11 @@ func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := t.history.entries(folderOf(folder))
+	entries, err := t.reader.entries(folderOf(folder))
 	var list []fs.DirEntry
 	for _, entry := range entries {
 		if entry.Mode != filemode.Submodule {
-			list = append(list, fs.FileInfoToDirEntry(&treeFile{entry: entry, history: t.history}))
+			list = append(list, fs.FileInfoToDirEntry(&treeFile{entry: entry, reader: t.reader}))
 		}
 	}
 	slices.SortFunc(list, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
@@ -167,19 +167,19 @@ func (t Tree) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &treeFile{entry: entry, history: t.history}, nil
+	return &treeFile{entry: entry, reader: t.reader}, nil
 }
 
 // treeFile is an open file and its description. Its content is fetched by the first Read, so it has no size.
 type treeFile struct {
 	entry   object.TreeEntry
-	history *Reader
+	reader  *Reader
 	content io.Reader
 }
 
 func (f *treeFile) Read(p []byte) (int, error) {
 	if f.content == nil {
-		data, err := f.history.blob(f.entry.Hash, f.entry.Name)
+		data, err := f.reader.blob(f.entry.Hash, f.entry.Name)
 		if err != nil {
 			return 0, err
 		}

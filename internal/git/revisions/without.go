@@ -13,7 +13,7 @@ import (
 
 // NameWithout returns the name that the tree would have without these files and folders. It writes nothing.
 func (t Tree) NameWithout(paths []string) (git.OID, error) {
-	content, err := t.history.encodeWithout(t.hash, paths)
+	content, err := t.reader.encodeWithout(t.hash, paths)
 	return git.OID(plumbing.ComputeHash(plumbing.TreeObject, content).String()), err
 }
 

@@ -1,3 +1,4 @@
+// Package snapshots owns turning a checkout's working files into git trees, without writing the user's index.
 package snapshots
 
 import (
@@ -20,7 +21,8 @@ type Snapshot struct {
 	Unseen []string
 	// Strays lists the files in submodules that are not checked out.
 	Strays []string
-	// Lagging lists the submodules whose checkouts are behind the index, or beside it. They count as the index has them.
+	// Lagging lists the submodules whose checkouts are behind the index, or beside it. They count as the index has
+	// them.
 	Lagging []string
 }
 
@@ -46,72 +48,77 @@ type Snapshotter struct {
 	state    []string // the state files in it
 }
 
-// New returns a camera, which the caller closes.
+// New returns a Snapshotter, which the caller closes.
 func New(ctx context.Context, c git.Checkout, scope Scope) (*Snapshotter, error) {
 	dir, err := os.MkdirTemp("", "notch-index-")
 	if err != nil {
 		return nil, err
 	}
-	camera := &Snapshotter{checkout: c, scope: scope, dir: dir, skip: map[string]bool{}}
-	if err = copyIndex(filepath.Join(c.GitDir, "index"), camera.index()); err == nil {
-		err = camera.leaveOut(ctx)
-	}
-	if err != nil {
-		camera.Close()
+	s := &Snapshotter{checkout: c, scope: scope, dir: dir, skip: map[string]bool{}}
+	if err := copyIndex(filepath.Join(c.GitDir, "index"), s.index()); err != nil {
+		s.Close()
 		return nil, err
 	}
-	return camera, nil
+	if err := s.leaveOut(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }
 
 // Close removes the private index.
-func (k *Snapshotter) Close() { _ = os.RemoveAll(k.dir) }
+func (s *Snapshotter) Close() { _ = os.RemoveAll(s.dir) }
 
-func (k *Snapshotter) index() string { return filepath.Join(k.dir, "index") }
+func (s *Snapshotter) index() string { return filepath.Join(s.dir, "index") }
 
-func (k *Snapshotter) git(args ...string) git.Call {
-	return k.checkout.Command(args...).OnIndex(k.index()).WithoutHooks()
+func (s *Snapshotter) git(args ...string) git.Call {
+	return s.checkout.Command(args...).OnIndex(s.index()).WithoutHooks()
 }
 
 // Whole returns the working files as they are now, but for Code. When nothing
 // changed since the last snapshot it costs one git call.
-func (k *Snapshotter) Whole(ctx context.Context) (Snapshot, error) {
-	found, err := k.survey(ctx)
+func (s *Snapshotter) Whole(ctx context.Context) (Snapshot, error) {
+	found, err := s.survey(ctx)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	if k.last.Unseen, k.last.Strays, err = k.inSubmodules(ctx, found.links); err != nil {
+	dirty, strays, err := s.inSubmodules(ctx, found.links)
+	if err != nil {
 		return Snapshot{}, err
 	}
-	k.last.Unseen, k.last.Lagging = append(k.last.Unseen, found.nested...), found.lagging
-	if k.last.Whole != "" && len(found.changed) == 0 {
-		return k.last, nil
+	s.last.Unseen = append(dirty, found.nested...)
+	s.last.Strays = strays
+	s.last.Lagging = found.lagging
+	if s.last.Whole != "" && len(found.changed) == 0 {
+		return s.last, nil
 	}
-	if err := k.forget(ctx, k.index(), found.hidden); err != nil {
+	if err := s.forget(ctx, s.index(), found.hidden); err != nil {
 		return Snapshot{}, err
 	}
 	if len(found.changed) > 0 {
-		if err := k.stage(ctx, found.changed); err != nil {
+		if err := s.stage(ctx, found.changed); err != nil {
 			return Snapshot{}, err
 		}
 	}
-	k.state = found.state
-	k.last.Whole, err = k.git("write-tree").Oid(ctx)
-	return k.last, err
+	s.state = found.state
+	s.last.Whole, err = s.git("write-tree").OID(ctx)
+	return s.last, err
 }
 
 // stage reads files into the private index. core.safecrlf is for the user's files, not for those that notch writes.
-func (k *Snapshotter) stage(ctx context.Context, paths []string) error {
-	update := k.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+func (s *Snapshotter) stage(ctx context.Context, paths []string) error {
+	update := s.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	err := update.Paths(paths).Run(ctx)
-	if work := slices.DeleteFunc(slices.Clone(paths), k.scope.IsState); err != nil && len(work) < len(paths) {
-		if len(work) > 0 {
-			if err := update.Paths(work).Run(ctx); err != nil {
-				return err
-			}
-		}
-		return update.AnyLineEnds().Paths(paths).Run(ctx)
+	work := slices.DeleteFunc(slices.Clone(paths), s.scope.IsState)
+	if err == nil || len(work) == len(paths) {
+		return err
 	}
-	return err
+	if len(work) > 0 {
+		if err := update.Paths(work).Run(ctx); err != nil {
+			return err
+		}
+	}
+	return update.AnyLineEnds().Paths(paths).Run(ctx)
 }
 
 // findings sorts the paths of a checkout by what a snapshot must do with them.
@@ -124,41 +131,44 @@ type findings struct {
 	lagging []string
 }
 
-func (k *Snapshotter) survey(ctx context.Context) (findings, error) {
-	records, err := k.git("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard").Records(ctx)
+func (s *Snapshotter) survey(ctx context.Context) (findings, error) {
+	records, err := s.git("ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others").
+		With("--exclude-standard").Records(ctx)
 	var f findings
 	var fresh []string
 	for _, record := range records {
 		tag, path := record[0], record[2:]
-		link, isLink := submodule.Link{}, false
+		var link submodule.Link
+		var isLink bool
 		if tag != '?' {
 			link, isLink = submodule.LinkIn(path)
 			_, path, _ = strings.Cut(path, "\t")
 		}
-		if isLink && tag != 'C' && !k.skip[path] {
+		if isLink && tag != 'C' && !s.skip[path] {
 			f.links = append(f.links, path)
 		}
-		if k.scope.IsState(path) {
+		if s.scope.IsState(path) {
 			f.state = append(f.state, path)
 		}
 		switch {
-		case tag == 'H' || k.skip[path]:
-		case isLink && tag == 'C' && submodule.Lags(ctx, k.checkout, link):
+		case tag == 'H' || s.skip[path]:
+		case isLink && tag == 'C' && submodule.Lags(ctx, s.checkout, link):
 			f.lagging = append(f.lagging, path)
 		case strings.HasSuffix(path, "/"):
 			f.nested = append(f.nested, path)
 		case tag == '?':
 			fresh = append(fresh, path)
 		case tag == 'S' || tag == 's' || tag == 'h':
-			if tag == 'h' || git.Exists(filepath.Join(k.checkout.Root, path)) {
-				f.hidden, f.changed = append(f.hidden, path), append(f.changed, path)
+			if tag == 'h' || git.Exists(filepath.Join(s.checkout.Root, path)) {
+				f.hidden = append(f.hidden, path)
+				f.changed = append(f.changed, path)
 			}
 		default:
 			f.changed = append(f.changed, path)
 		}
 	}
-	if k.scope.Withhold != nil {
-		withheld := k.scope.Withhold(fresh)
+	if s.scope.Withhold != nil {
+		withheld := s.scope.Withhold(fresh)
 		fresh = slices.DeleteFunc(fresh, func(path string) bool { return withheld[path] })
 	}
 	// Removals go first, so that a file may give way to a folder of its name.
@@ -167,18 +177,23 @@ func (k *Snapshotter) survey(ctx context.Context) (findings, error) {
 }
 
 // inSubmodules returns the submodules that have uncommitted content, and the files in those that are not checked out.
-func (k *Snapshotter) inSubmodules(ctx context.Context, links []string) (dirty, strays []string, err error) {
+func (s *Snapshotter) inSubmodules(ctx context.Context, links []string) (dirty, strays []string, err error) {
+	anyCheckedOut := false
 	for _, name := range links {
-		strays = append(strays, slices.DeleteFunc(submodule.Strays(ctx, k.checkout, name), func(file string) bool { return k.skip[file] })...)
+		strays = append(strays, submodule.Strays(ctx, s.checkout, name)...)
+		if _, checkedOut := submodule.At(s.checkout, name); checkedOut {
+			anyCheckedOut = true
+		}
 	}
-	if !slices.ContainsFunc(links, func(name string) bool { _, checkedOut := submodule.At(k.checkout, name); return checkedOut }) {
+	strays = slices.DeleteFunc(strays, func(file string) bool { return s.skip[file] })
+	if !anyCheckedOut {
 		return nil, strays, nil
 	}
-	records, err := k.git("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none").Records(ctx)
+	records, err := s.git("status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none").Records(ctx)
 	for _, record := range records {
 		// The third field is S<c><m><u> for a submodule: moved, modified, with untracked files.
 		fields := strings.SplitN(record, " ", 9)
-		if len(fields) == 9 && fields[0] == "1" && strings.ContainsAny(fields[2], "MU") && !k.skip[fields[8]] {
+		if len(fields) == 9 && fields[0] == "1" && strings.ContainsAny(fields[2], "MU") && !s.skip[fields[8]] {
 			dirty = append(dirty, fields[8])
 		}
 	}
@@ -186,11 +201,11 @@ func (k *Snapshotter) inSubmodules(ctx context.Context, links []string) (dirty, 
 }
 
 // leaveOut sets the frozen and scratch paths to what the base holds.
-func (k *Snapshotter) leaveOut(ctx context.Context) error {
-	if len(k.scope.Frozen)+len(k.scope.Scratch) == 0 {
+func (s *Snapshotter) leaveOut(ctx context.Context) error {
+	if len(s.scope.Frozen)+len(s.scope.Scratch) == 0 {
 		return nil
 	}
-	records, err := k.git("ls-tree", "-r", "-z", string(k.scope.Base)).Records(ctx)
+	records, err := s.git("ls-tree", "-r", "-z", string(s.scope.Base)).Records(ctx)
 	if err != nil {
 		return err
 	}
@@ -200,40 +215,43 @@ func (k *Snapshotter) leaveOut(ctx context.Context) error {
 		inBase[path] = record
 	}
 	var absent, entries []string
-	for i, path := range slices.Concat(k.scope.Frozen, k.scope.Scratch) {
-		switch entry, tracked := inBase[path]; {
+	for i, path := range slices.Concat(s.scope.Frozen, s.scope.Scratch) {
+		entry, tracked := inBase[path]
+		switch {
 		case !tracked:
-			k.skip[path], absent = true, append(absent, path)
-		case i < len(k.scope.Frozen):
-			k.skip[path], entries = true, append(entries, entry)
+			s.skip[path] = true
+			absent = append(absent, path)
+		case i < len(s.scope.Frozen):
+			s.skip[path] = true
+			entries = append(entries, entry)
 		}
 	}
-	if err := k.forget(ctx, k.index(), absent); err != nil || len(entries) == 0 {
+	if err := s.forget(ctx, s.index(), absent); err != nil || len(entries) == 0 {
 		return err
 	}
-	return k.git("update-index", "-z", "--index-info").Paths(entries).Run(ctx)
+	return s.git("update-index", "-z", "--index-info").Paths(entries).Run(ctx)
 }
 
 // Code returns the last whole tree less the state files.
-func (k *Snapshotter) Code(ctx context.Context) (git.OID, error) {
-	if len(k.state) == 0 {
-		return k.last.Whole, nil
+func (s *Snapshotter) Code(ctx context.Context) (git.OID, error) {
+	if len(s.state) == 0 {
+		return s.last.Whole, nil
 	}
-	index := filepath.Join(k.dir, "code")
-	if err := copyIndex(k.index(), index); err != nil {
+	index := filepath.Join(s.dir, "code")
+	if err := copyIndex(s.index(), index); err != nil {
 		return "", err
 	}
-	if err := k.forget(ctx, index, k.state); err != nil {
+	if err := s.forget(ctx, index, s.state); err != nil {
 		return "", err
 	}
-	return k.git("write-tree").OnIndex(index).Oid(ctx)
+	return s.git("write-tree").OnIndex(index).OID(ctx)
 }
 
-func (k *Snapshotter) forget(ctx context.Context, index string, paths []string) error {
+func (s *Snapshotter) forget(ctx context.Context, index string, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	return k.git("update-index", "--force-remove", "-z", "--stdin").OnIndex(index).Paths(paths).Run(ctx)
+	return s.git("update-index", "--force-remove", "-z", "--stdin").OnIndex(index).Paths(paths).Run(ctx)
 }
 
 // copyIndex keeps the time of the original. git trusts an entry's size and time

@@ -1,3 +1,4 @@
+// Package sparse owns sparse checkouts: which files one leaves out, and widening it to keep them.
 package sparse
 
 import (
@@ -43,7 +44,8 @@ func takesIn(patterns []string, file string) bool {
 			if !strings.Contains(pattern, "/") {
 				pattern = "**/" + pattern
 			}
-			if matches, _ := doublestar.Match(braces.Replace(strings.TrimPrefix(pattern, "/")), name); matches && line[0] != '#' && (!foldersOnly || name != file) {
+			matches, _ := doublestar.Match(braces.Replace(strings.TrimPrefix(pattern, "/")), name)
+			if matches && line[0] != '#' && (!foldersOnly || name != file) {
 				return !negated
 			}
 		}

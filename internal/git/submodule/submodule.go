@@ -1,10 +1,11 @@
+// Package submodule owns what notch knows of submodules: which are checked out, moving them along with their
+// parent, and the work in them that the parent's status does not show.
 package submodule
 
 import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -59,7 +60,8 @@ func At(c git.Checkout, name string) (git.Checkout, bool) {
 
 // Declares reports whether .gitmodules says where the submodule at a path comes from.
 func Declares(ctx context.Context, c git.Checkout, name string) bool {
-	records, _ := c.Command("config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`).Records(ctx)
+	records, _ := c.Command("config", "-z", "--file", ".gitmodules", "--get-regexp", `^submodule\..*\.path$`).
+		Records(ctx)
 	return slices.ContainsFunc(records, func(record string) bool { return strings.HasSuffix(record, "\n"+name) })
 }
 
@@ -80,7 +82,10 @@ func Strays(ctx context.Context, c git.Checkout, name string) []string {
 	}
 	ignored, _ := c.Command("check-ignore", "--no-index", "-z", "--stdin").Paths(files).Records(ctx)
 	slices.Sort(ignored)
-	return slices.DeleteFunc(files, func(file string) bool { _, found := slices.BinarySearch(ignored, file); return found })
+	return slices.DeleteFunc(files, func(file string) bool {
+		_, found := slices.BinarySearch(ignored, file)
+		return found
+	})
 }
 
 // Lags reports whether a submodule is checked out at a commit that does not build on the recorded one. A merge or
@@ -107,8 +112,9 @@ func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Che
 			continue
 		}
 		source, _ := At(donor, change.Path)
-		if !obtain(ctx, sub, change.LinkTo, source) ||
-			sub.Command("checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--detach", string(change.LinkTo), "--").Run(ctx) != nil {
+		checkOut := sub.Command("checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules").
+			With("--detach", string(change.LinkTo), "--")
+		if !obtain(ctx, sub, change.LinkTo, source) || checkOut.Run(ctx) != nil {
 			stuck = append(stuck, change.Path)
 			continue
 		}
@@ -123,14 +129,16 @@ func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Che
 	return stuck, err
 }
 
-// obtain reports whether the repository has a commit, or has now fetched it. One from source may be nowhere else, so it gets a ref.
+// obtain reports whether the repository has a commit, or has now fetched it. One from source may be nowhere else,
+// so it gets a ref.
 func obtain(ctx context.Context, c git.Checkout, commit git.OID, source git.Checkout) bool {
-	fetch := []string{"fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--"}
+	fetch := c.Command("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--").
+		WithoutHooks()
 	if !c.Refs().Has(ctx, commit) && source.Root != "" {
-		_ = c.Command(append(fetch, source.GitDir, string(commit)+":refs/notch/landed/"+string(commit))...).WithoutHooks().Run(ctx)
+		_ = fetch.With(source.GitDir, string(commit)+":refs/notch/landed/"+string(commit)).Run(ctx)
 	}
 	if !c.Refs().Has(ctx, commit) {
-		_, _ = remotes.Named(c, "origin").Talk(ctx, c.Command(append(fetch, "origin", string(commit))...).WithoutHooks(), remotes.Silence)
+		_, _ = remotes.Named(c, "origin").Talk(ctx, fetch.With("origin", string(commit)), remotes.Silence)
 	}
 	return c.Refs().Has(ctx, commit)
 }
@@ -162,29 +170,36 @@ func All(ctx context.Context, c git.Checkout) (map[string]git.Checkout, error) {
 	return all, err
 }
 
-// HoldsMoreThan reports whether this repository has a commit, a stashed or abandoned one too, that neither a remote nor other has.
+// HoldsMoreThan reports whether this repository has a commit, a stashed or abandoned one too, that neither a remote
+// nor other has.
 func HoldsMoreThan(ctx context.Context, c git.Checkout, other git.Checkout) (bool, error) {
 	const most = 100
 	list := c.Command("rev-list", "--reflog", "--branches", "--glob=refs/stash*", "HEAD", "--not", "--remotes", "--")
 	// A retired submodule's core.worktree leads nowhere.
-	list.Env = []string{"GIT_DIR=" + c.GitDir, "GIT_WORK_TREE=" + c.Root}
-	out, err := list.Output(ctx)
+	out, err := list.WithEnv("GIT_DIR="+c.GitDir, "GIT_WORK_TREE="+c.Root).Output(ctx)
 	own := strings.Fields(out)
 	lacks := func(commit string) bool { return other.Root == "" || !other.Refs().Has(ctx, git.OID(commit)) }
 	return len(own) > most || slices.ContainsFunc(own, lacks), err
 }
 
-// RetiredModules returns the repositories under this worktree's git directory that are none of the known submodules', by their names.
+// RetiredModules returns the repositories under this worktree's git directory that are none of the known
+// submodules', by their names.
 func RetiredModules(c git.Checkout, known map[string]git.Checkout) map[string]git.Checkout {
 	retired := map[string]git.Checkout{}
-	checkedOut := slices.Collect(maps.Values(known))
+	checkedOut := map[string]bool{}
+	for _, sub := range known {
+		checkedOut[sub.GitDir] = true
+	}
 	_ = filepath.WalkDir(modules(c), func(dir string, entry fs.DirEntry, _ error) error {
+		parent := filepath.Dir(dir)
+		inRepository := git.Exists(filepath.Join(parent, "objects")) && git.Exists(filepath.Join(parent, "HEAD"))
 		switch {
 		case entry == nil || !entry.IsDir():
-		case git.Exists(filepath.Join(filepath.Dir(dir), "objects")) && git.Exists(filepath.Join(filepath.Dir(dir), "HEAD")) && entry.Name() != "modules":
+		case inRepository && entry.Name() != "modules":
 			return fs.SkipDir
-		case git.Exists(filepath.Join(dir, "HEAD")) && !slices.ContainsFunc(checkedOut, func(sub git.Checkout) bool { return sub.GitDir == dir }):
-			retired[strings.TrimPrefix(dir, modules(c)+string(filepath.Separator))] = git.Checkout{Root: dir, GitDir: dir, CommonDir: dir}
+		case git.Exists(filepath.Join(dir, "HEAD")) && !checkedOut[dir]:
+			name := strings.TrimPrefix(dir, modules(c)+string(filepath.Separator))
+			retired[name] = git.Checkout{Root: dir, GitDir: dir, CommonDir: dir}
 		}
 		return nil
 	})
@@ -216,7 +231,8 @@ func isOnly(ctx context.Context, c git.Checkout, commit git.OID) bool {
 	}
 	all[""] = c
 	for _, sub := range all {
-		if files, err := sub.StatusOf(ctx, "."); err != nil || len(files) > 0 || git.IsFolder(filepath.Join(sub.Root, ".git")) {
+		files, err := sub.StatusOf(ctx, ".")
+		if err != nil || len(files) > 0 || git.IsFolder(filepath.Join(sub.Root, ".git")) {
 			return false
 		}
 	}

@@ -1,3 +1,4 @@
+// Package worktrees owns git's list of linked worktrees: adding and removing one, and clearing what a kill left.
 package worktrees
 
 import (
@@ -16,7 +17,7 @@ import (
 type Worktree struct {
 	Path   string
 	Branch string
-	// Unfinished is true when the AddWorktree that made it was killed.
+	// Unfinished is true when the Add that made it was killed.
 	Unfinished bool
 	// Foreign is true when the folder is another repository's worktree, of which this one is a copy.
 	Foreign bool
@@ -26,12 +27,13 @@ type Worktree struct {
 const addingReason = "notch is adding it"
 
 // List lists the repository's checkouts. git is not safe against concurrent
-// changes to that list, so callers of this and of the methods below hold a lock.
+// changes to that list, so callers of this and of the functions below hold a lock.
 func List(ctx context.Context, c git.Checkout) ([]Worktree, error) {
 	records, err := c.Command("worktree", "list", "--porcelain", "-z").Records(ctx)
 	var trees []Worktree
 	for _, record := range records {
-		switch key, value, _ := strings.Cut(record, " "); key {
+		key, value, _ := strings.Cut(record, " ")
+		switch key {
 		case "worktree":
 			trees = append(trees, Worktree{Path: filepath.Clean(value), Foreign: len(trees) > 0 && c.Foreign(value)})
 		case "branch":
@@ -101,7 +103,8 @@ func checkOutWith(ctx context.Context, c git.Checkout, keys string) error {
 	if err != nil {
 		return err
 	}
-	_ = c.Command("hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1").Run(ctx)
+	none := strings.Repeat("0", len(head))
+	_ = c.Command("hook", "run", "--ignore-missing", "post-checkout", "--", none, head, "1").Run(ctx)
 	return nil
 }
 
@@ -132,10 +135,10 @@ func Settle(ctx context.Context, c git.Checkout, tree Worktree) error {
 	return c.Command("worktree", "remove", "--force", "--force", "--", tree.Path).Run(ctx)
 }
 
-// ClearTornRecords removes the records that a killed AddWorktree had only begun. git cannot remove one, and an empty
+// ClearTornRecords removes the records that a killed Add had only begun. git cannot remove one, and an empty
 // file in one stops every command that lists the worktrees.
 func ClearTornRecords(c git.Checkout) error {
-	for _, record := range c.Records() {
+	for _, record := range c.WorktreeRecords() {
 		reason, _ := os.ReadFile(filepath.Join(record, "locked"))
 		common, _ := os.ReadFile(filepath.Join(record, "commondir"))
 		if strings.TrimSpace(string(reason)) != addingReason || len(common) > 0 {
@@ -182,7 +185,11 @@ func Remove(ctx context.Context, c git.Checkout, path string) error {
 func Freshen(ctx context.Context, c git.Checkout) {
 	index, indexErr := os.Stat(filepath.Join(c.GitDir, "index"))
 	made, madeErr := os.Stat(filepath.Join(c.GitDir, "commondir"))
-	if indexErr != nil || madeErr != nil || time.Since(index.ModTime()) < time.Second || index.ModTime().Sub(made.ModTime()).Abs() >= time.Second {
+	if indexErr != nil || madeErr != nil {
+		return
+	}
+	rewritten := index.ModTime().Sub(made.ModTime()).Abs() >= time.Second
+	if rewritten || time.Since(index.ModTime()) < time.Second {
 		return
 	}
 	k := c.Command("update-index", "-q", "--refresh", "--force-write-index").WithoutHooks()

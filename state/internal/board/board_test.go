@@ -73,7 +73,8 @@ func TestDamageHidesNothing(t *testing.T) {
 
 // Records are printed as they are, so one that only the quick check accepts would spoil a whole JSON reply.
 func TestWhateverIsReadIsValidJSON(t *testing.T) {
-	const sample, noise = `{"type":"research","data":{"dimension":"a\n\u00e9","n":[-1.5e3,0,true,null]}}`, "{}[]\",:\\u0-.e1 \t\x01\xff"
+	const sample = `{"type":"research","data":{"dimension":"a\n\u00e9","n":[-1.5e3,0,true,null]}}`
+	const noise = "{}[]\",:\\u0-.e1 \t\x01\xff"
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
 		line := []byte(sample)
@@ -95,7 +96,8 @@ func TestWhateverIsReadIsValidJSON(t *testing.T) {
 func TestString(t *testing.T) {
 	for line, want := range map[string]string{
 		`{}`: "[no type]",
-		`{"type":"a","worker":7,"vouched":true,"data":{"x":[1,{"y":"b\n\u001bc"}],"z":null},"more":1}`: "[a] 7 (from notch): x=[1, {y=b c}]; z=null; more=1",
+		`{"type":"a","worker":7,"vouched":true,"data":{"x":[1,{"y":"b\n\u001bc"}],"z":null},"more":1}`: "" +
+			"[a] 7 (from notch): x=[1, {y=b c}]; z=null; more=1",
 		`{"type":"a","data":"plain"}`: "[a]: plain",
 	} {
 		if got := read(t, line).Records[0].String(); got != want {
@@ -105,7 +107,9 @@ func TestString(t *testing.T) {
 }
 
 func TestNear(t *testing.T) {
-	for typed, want := range map[Type]Type{"Research": Research, "test-results": TestResult, "review": ReviewFinding, "research": "", "risk": "", "": ""} {
+	for typed, want := range map[Type]Type{
+		"Research": Research, "test-results": TestResult, "review": ReviewFinding, "research": "", "risk": "", "": "",
+	} {
 		if got := typed.Near(); got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
 		}
@@ -115,8 +119,12 @@ func TestNear(t *testing.T) {
 func TestTimes(t *testing.T) {
 	want := time.Date(2026, 3, 8, 2, 0, 0, 0, time.UTC)
 	local := want.Local().Format(time.DateTime)
-	for _, text := range []string{"2026-03-08T10:00:00.0000000+08:00", "2026-03-08T10:00:00+0800", "2026-03-08T02:00Z", local, "1772935200", "1772935200000", "90m"} {
-		if first, last, err := ParseMoment(text, want.Add(90*time.Minute)); err != nil || !first.Equal(want) || !last.Equal(want) {
+	for _, text := range []string{
+		"2026-03-08T10:00:00.0000000+08:00", "2026-03-08T10:00:00+0800", "2026-03-08T02:00Z", local, "1772935200",
+		"1772935200000", "90m",
+	} {
+		first, last, err := ParseMoment(text, want.Add(90*time.Minute))
+		if err != nil || !first.Equal(want) || !last.Equal(want) {
 			t.Errorf("%s: got %v to %v, %v", text, first, last, err)
 		}
 	}
@@ -157,14 +165,16 @@ func TestDigestPutsWhatBearsOnTheTaskFirst(t *testing.T) {
 	for i := range 100 {
 		lines = append(lines, fmt.Sprintf(`{"type":"other","data":{"n":%d,"pad":%q}}`, i, strings.Repeat("é", 300)))
 	}
-	got, omitted := read(t, lines...).Digest(Interest{Tasks: []string{"a"}, Files: []string{"store/"}, Text: "Cache findUser"})
+	interest := Interest{Tasks: []string{"a"}, Files: []string{"store/"}, Text: "Cache findUser"}
+	got, omitted := read(t, lines...).Digest(interest)
 	for i, want := range []string{"same file", "upstream", "findUser", "n=99", "n=98"} {
 		if !strings.Contains(got[i], want) {
 			t.Errorf("line %d is %q, want %q in it", i, got[i], want)
 		}
 	}
 	text := strings.Join(got, "\n")
-	if len(text) > budget || len(got)+omitted != 103 || !utf8.ValidString(text) || slices.ContainsFunc(got, func(s string) bool { return len(s) > lineBudget }) {
+	if len(text) > budget || len(got)+omitted != 103 || !utf8.ValidString(text) ||
+		slices.ContainsFunc(got, func(s string) bool { return len(s) > lineBudget }) {
 		t.Errorf("%d bytes in %d lines, %d omitted", len(text), len(got), omitted)
 	}
 }

@@ -26,7 +26,8 @@ type Interest struct {
 // Searchable returns the record in the form that search looks through.
 func (r Record) Searchable(file string) search.Log {
 	entry := search.Entry(file, r.Line, r.files(), r.String())
-	entry.Task, entry.Replaced = r.Task, r.Replaced
+	entry.Task = r.Task
+	entry.Replaced = r.Replaced
 	return entry
 }
 
@@ -43,7 +44,8 @@ func (b *Board) Digest(about Interest) (lines []string, omitted int) {
 			rest = append(rest, i)
 		}
 	}
-	spent, taken := 0, map[int]bool{}
+	spent := 0
+	taken := map[int]bool{}
 	for _, i := range append(inTurns(related(standing, about), own), rest...) {
 		if taken[i] {
 			continue
@@ -52,10 +54,12 @@ func (b *Board) Digest(about Interest) (lines []string, omitted int) {
 		if len(line) > lineBudget {
 			line = strings.ToValidUTF8(line[:lineBudget-len("…")], "") + "…"
 		}
-		if spent += len(line) + 1; spent > budget {
+		spent += len(line) + 1
+		if spent > budget {
 			break
 		}
-		taken[i], lines = true, append(lines, line)
+		taken[i] = true
+		lines = append(lines, line)
 	}
 	return lines, len(standing) - len(lines)
 }

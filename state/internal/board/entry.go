@@ -26,7 +26,8 @@ type Entry struct {
 // notes for one. Data must be a JSON object, and the whole must fit [ndjson.MaxRecord].
 func (e Entry) Record(now time.Time) (Record, error) {
 	var err error
-	if e.Data, err = requireObject(e.Data); err != nil {
+	e.Data, err = requireObject(e.Data)
+	if err != nil {
 		return Record{}, err
 	}
 	var line bytes.Buffer
@@ -54,9 +55,10 @@ func requireObject(data []byte) ([]byte, error) {
 		return nil, ndjson.ErrTooLarge
 	}
 	data, err := charset.Decode(data)
-	if data = bytes.TrimSpace(data); err != nil {
+	if err != nil {
 		return nil, errors.New("the data is not UTF-8 text")
 	}
+	data = bytes.TrimSpace(data)
 	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
 		return nil, fmt.Errorf("the data is not JSON: %w", err)
 	}

@@ -13,7 +13,9 @@ import (
 // Every line is a record or is reported; a record is JSON by the standard library's reading, and safe to print;
 // and a note that is added to any board is read back as it was given.
 func FuzzBoard(f *testing.F) {
-	f.Add(`{"ts":"2026-01-02T03:04:05Z","worker":"a","type":"research","data":{"dimension":"d","files":["a.go:3"]}}{"type":"research","dimension":"d"}`+"\r\n[1]\n{", `{"dimension": "d"}`)
+	f.Add(`{"ts":"2026-01-02T03:04:05Z","worker":"a","type":"research",`+
+		`"data":{"dimension":"d","files":["a.go:3"]}}`+
+		`{"type":"research","dimension":"d"}`+"\r\n[1]\n{", `{"dimension": "d"}`)
 	f.Add("\ufeff{\"timestamp\":1767225600,\"data\":[[[[[{\"a\":\"\\u001b\\n\"}]]]]]}", "{\n\"a\": \"<b>\"}")
 	f.Fuzz(func(t *testing.T, text, data string) {
 		b, err := Read(strings.NewReader(text))
@@ -26,7 +28,9 @@ func FuzzBoard(f *testing.F) {
 		}
 		for _, r := range b.Records {
 			seen[r.Line] = true
-			if said := r.String(); !json.Valid([]byte(r.JSON())) || !utf8.ValidString(said) || strings.ContainsFunc(said, unicode.IsControl) {
+			said := r.String()
+			if !json.Valid([]byte(r.JSON())) || !utf8.ValidString(said) ||
+				strings.ContainsFunc(said, unicode.IsControl) {
 				t.Fatalf("%q is a record, and reads %q", r.JSON(), said)
 			}
 			if id := r.Identity(); id != "" && !r.Replaced {
@@ -57,7 +61,9 @@ func FuzzBoard(f *testing.F) {
 			t.Fatalf("with %q added: %+v, %v", note.JSON(), after, err)
 		}
 		var given bytes.Buffer
-		if last := after.Records[len(b.Records)]; last.Replaced || last.Worker != "w" || json.Compact(&given, []byte(data)) == nil && last.data != given.String() {
+		last := after.Records[len(b.Records)]
+		if last.Replaced || last.Worker != "w" ||
+			json.Compact(&given, []byte(data)) == nil && last.data != given.String() {
 			t.Fatalf("%q is read back as %+v", data, last)
 		}
 	})

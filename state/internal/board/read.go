@@ -58,7 +58,8 @@ func Read(from io.Reader) (*Board, error) {
 	for i, object := range slices.Backward(found) {
 		b.Records[i] = Parse(object.line, object.raw)
 		if identity := b.Records[i].Identity(); identity != "" {
-			b.Records[i].Replaced, later[identity] = later[identity], true
+			b.Records[i].Replaced = later[identity]
+			later[identity] = true
 		}
 	}
 	return b, nil

@@ -132,7 +132,8 @@ func flatten(b *strings.Builder, value gjson.Result, depth int) {
 		b.WriteString(cmp.Or(value.Str, value.Raw))
 		return
 	}
-	open, between, end, isObject := value.Raw[:1], ", ", "]", value.IsObject()
+	isObject := value.IsObject()
+	open, between, end := value.Raw[:1], ", ", "]"
 	if isObject && depth == 0 {
 		open, between, end = "", "; ", ""
 	} else if isObject {

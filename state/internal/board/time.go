@@ -11,7 +11,10 @@ import (
 // A time without a zone is local.
 func parseStamp(text string) (time.Time, bool) {
 	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
+	for _, layout := range []string{
+		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
+		time.DateOnly,
+	} {
 		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
 			return t, true
 		}
@@ -37,9 +40,11 @@ func ParseMoment(text string, now time.Time) (first, last time.Time, err error) 
 	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
 		return now.Add(-age), now.Add(-age), nil
 	}
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+	number, inDays := strings.CutSuffix(text, "d")
+	if days, err := strconv.ParseUint(number, 10, 16); err == nil && inDays {
 		t := now.AddDate(0, 0, -int(days))
 		return t, t, nil
 	}
-	return first, last, fmt.Errorf("%.60q is not a time. Give a date (2026-03-08), a time (2026-03-08T10:00:00Z) or an age (90m, 2h, 3d)", text)
+	return first, last, fmt.Errorf("%.60q is not a time. Give a date (2026-03-08), "+
+		"a time (2026-03-08T10:00:00Z) or an age (90m, 2h, 3d)", text)
 }

@@ -17,8 +17,7 @@ const (
 
 // Counts is what test runners said of their tests, summed.
 type Counts struct {
-	// Runner is "go test", "cargo test", "cargo nextest", "jest", "vitest",
-	// "node:test", "pytest" or "unittest". Several are joined by ", ".
+	// Runner is the runner's name, such as "go test" or "pytest". Several are joined by ", ".
 	Runner string
 	// Failed includes errors, and one for a package or file that failed outside any test.
 	Passed, Failed, Skipped int
@@ -50,48 +49,20 @@ func (t *tally) add(c Counts) {
 	}
 }
 
-// A stream reads the lines of commands that run one after another. Each reader
-// takes only its runner's exact layout, indentation included, and wants the
-// lines that the runner prints around a summary, so that look-alikes do not count.
-type stream struct {
-	goText   goText
-	goJSON   goJSON
-	cargo    cargo
-	jest     jest
-	node     node
-	pytest   pytest
-	unittest unittest
-}
-
-func (s *stream) read(line string, total *tally) {
-	s.goText.read(line, total)
-	s.goJSON.read(line, total)
-	s.cargo.read(line, total)
-	s.jest.read(line, total)
-	s.node.read(line, total)
-	s.pytest.read(line, total)
-	s.unittest.read(line, total)
-}
-
-// unaccounted reports that a runner began and never said how it ended.
-func (s *stream) unaccounted() bool {
-	return s.cargo.unaccounted() || s.pytest.depth > 0
-}
-
 // A counter finds test counts in output that arrives in pieces of any size.
 type counter struct {
 	dir  string // where the command runs
 	line []byte // the start of the unfinished line
 	main stream
 	// members has a stream for each script that pnpm runs side by side, by its lines' label.
-	members map[string]*stream
+	members map[string]stream
 	total   tally
 	// each, if it is set, sees every line too.
 	each func(line string)
 }
 
 func newCounter(dir string) *counter {
-	return &counter{dir: dir, main: stream{node: node{dir: dir}}, members: map[string]*stream{}}
+	return &counter{dir: dir, main: newReaders(dir), members: map[string]stream{}}
 }
 
 func (c *counter) write(p []byte) {
@@ -131,7 +102,7 @@ func (c *counter) endLine() {
 	// pnpm announces "packages/api test$ jest", then labels each line "packages/api test: ".
 	if label, _, ok := strings.Cut(line, "$ "); ok && len(c.members) < maxTracked {
 		if folder, script, _ := strings.Cut(label, " "); strings.HasPrefix(script, "test") {
-			c.members[label] = &stream{node: node{dir: filepath.Join(c.dir, folder)}}
+			c.members[label] = newReaders(filepath.Join(c.dir, folder))
 		}
 	}
 	c.main.read(line, &c.total)

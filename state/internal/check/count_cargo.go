@@ -13,7 +13,8 @@ type cargo struct {
 
 func (c *cargo) read(line string, total *tally) {
 	switch {
-	case strings.HasPrefix(line, "     Running ") && strings.HasSuffix(line, ")"), strings.HasPrefix(line, "   Doc-tests "):
+	case strings.HasPrefix(line, "     Running ") && strings.HasSuffix(line, ")"),
+		strings.HasPrefix(line, "   Doc-tests "):
 		c.ownHarness = c.ownHarness || c.announced
 		c.announced = true
 	case strings.HasPrefix(line, "running "):
@@ -43,8 +44,10 @@ func (c *cargo) readResult(line string, total *tally) {
 	if n == nil {
 		return
 	}
-	if c.depth--; c.depth == 0 {
-		total.add(Counts{Runner: "cargo test", Passed: n["passed"] + n["measured"], Failed: n["failed"], Skipped: n["ignored"]})
+	c.depth--
+	if c.depth == 0 {
+		passed := n["passed"] + n["measured"]
+		total.add(Counts{Runner: "cargo test", Passed: passed, Failed: n["failed"], Skipped: n["ignored"]})
 	}
 }
 

@@ -99,7 +99,8 @@ func (g *goText) endPackage(ok, noMatch bool, total *tally) {
 	}
 	c.Runner = goRunner
 	total.add(c)
-	g.pending, g.noMatch = Counts{}, false
+	g.pending = Counts{}
+	g.noMatch = false
 }
 
 // record counts one test by go's word for its outcome.

@@ -52,13 +52,16 @@ func (n *node) readSummary(line string, total *tally) {
 	if label == labels[0] {
 		n.summaryAt = 0
 	}
-	if n.summary[n.summaryAt], ok = number(digits); !ok || label != labels[n.summaryAt] {
+	n.summary[n.summaryAt], ok = number(digits)
+	if !ok || label != labels[n.summaryAt] {
 		n.summaryAt = 0
 		return
 	}
-	if n.summaryAt++; n.summaryAt == len(labels) {
+	n.summaryAt++
+	if n.summaryAt == len(labels) {
 		passed, failed, stopped, skipped, todo := n.summary[2], n.summary[3], n.summary[4], n.summary[5], n.summary[6]
-		total.add(Counts{Runner: "node:test", Passed: max(0, passed-n.hollow), Failed: failed + stopped, Skipped: skipped + todo})
+		passed = max(0, passed-n.hollow)
+		total.add(Counts{Runner: "node:test", Passed: passed, Failed: failed + stopped, Skipped: skipped + todo})
 		*n = node{dir: n.dir}
 	}
 }

@@ -29,9 +29,11 @@ func (p *pytest) read(line string, total *tally) {
 	c, certain, ok := pytestSummary(line)
 	switch {
 	case !ok:
-		p.seen = p.seen || ruled && (line == "short test summary info" || line == "warnings summary") || isPytestProgress(line)
+		heading := ruled && (line == "short test summary info" || line == "warnings summary")
+		p.seen = p.seen || heading || isPytestProgress(line)
 	case ruled && p.depth > 0:
-		if p.depth--; p.depth == 0 {
+		p.depth--
+		if p.depth == 0 {
 			total.add(c)
 		}
 		p.seen = false
@@ -53,7 +55,8 @@ func pytestSummary(line string) (c Counts, certain, ok bool) {
 		return Counts{}, false, false
 	}
 	list, took, _ := strings.Cut(line, " in ")
-	if took, _, _ = strings.Cut(took, " ("); !isSeconds(took) {
+	took, _, _ = strings.Cut(took, " (")
+	if !isSeconds(took) {
 		return Counts{}, false, false
 	}
 	c.Runner = "pytest"
@@ -67,6 +70,8 @@ func pytestSummary(line string) (c Counts, certain, ok bool) {
 	return c, n["deselected"] > 0, c.Passed+c.Failed+c.Skipped+n["deselected"]+n["warning"]+n["warnings"] > 0
 }
 
+func (p *pytest) unaccounted() bool { return p.depth > 0 }
+
 // unittest reads the rule, the "Ran" line and the verdict that end a run.
 type unittest struct {
 	afterRule, afterRan bool
@@ -79,7 +84,8 @@ type unittest struct {
 
 func (u *unittest) read(line string, total *tally) {
 	afterRule, afterRan := u.afterRule, u.afterRan
-	u.afterRule, u.afterRan = len(line) == 70 && madeOf(line, "-"), false
+	u.afterRule = len(line) == 70 && madeOf(line, "-")
+	u.afterRan = false
 	switch {
 	case afterRule && strings.HasPrefix(line, "Ran "):
 		words := strings.Fields(line)

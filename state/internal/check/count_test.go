@@ -197,7 +197,8 @@ func TestRarerLayouts(t *testing.T) {
 		want   *Counts
 	}{
 		"go output without a newline": {
-			"=== RUN   TestA\nhello--- PASS: TestA (0.00s)\n=== RUN   TestB\n--- SKIP: TestB (0.00s)\nok  \tshop\t0.1s\n",
+			"=== RUN   TestA\nhello--- PASS: TestA (0.00s)\n=== RUN   TestB\n--- SKIP: TestB (0.00s)\n" +
+				"ok  \tshop\t0.1s\n",
 			tests("go test", 1, 0, 1),
 		},
 		"cargo inside cargo": {
@@ -206,7 +207,8 @@ func TestRarerLayouts(t *testing.T) {
 		},
 		"a cargo binary that aborts": {"running 0 tests\ntest result: ok. 0 passed; 0 failed\nrunning 2 tests\n", nil},
 		"nextest remarks": {
-			"    Starting 5 tests across 1 binary\n     Summary [  61.0s] 4/5 tests run: 3 passed (1 slow, 1 flaky), 1 timed out, 0 skipped\n",
+			"    Starting 5 tests across 1 binary\n" +
+				"     Summary [  61.0s] 4/5 tests run: 3 passed (1 slow, 1 flaky), 1 timed out, 0 skipped\n",
 			tests("cargo nextest", 3, 1, 0),
 		},
 		"a long pytest run": {

@@ -19,7 +19,10 @@ type Failures struct {
 
 func (f *Failures) read(line string) {
 	line = strings.TrimSpace(line)
-	for _, sign := range []string{"[build failed]", "[setup failed]", "Test suite failed to run", "Failed Suites", "error: could not compile", "ERROR collecting", "_FailedTest"} {
+	for _, sign := range []string{
+		"[build failed]", "[setup failed]", "Test suite failed to run", "Failed Suites", "error: could not compile",
+		"ERROR collecting", "_FailedTest",
+	} {
 		f.Broken = f.Broken || strings.Contains(line, sign)
 	}
 	f.Broken = f.Broken || strings.HasPrefix(line, "panic: ")
@@ -39,7 +42,8 @@ func failedName(line string) string {
 		{"FAIL  ", "\n"},     // vitest
 		{"✖ ", " ("},         // node's spec reporter
 	} {
-		if rest, found := strings.CutPrefix(line, form[0]); found && !strings.HasPrefix(rest, "(") && rest != "failing tests:" && rest != "Console" {
+		rest, found := strings.CutPrefix(line, form[0])
+		if found && !strings.HasPrefix(rest, "(") && rest != "failing tests:" && rest != "Console" {
 			name, _, _ := strings.Cut(rest, form[1])
 			return name
 		}

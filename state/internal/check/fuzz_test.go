@@ -18,7 +18,8 @@ func FuzzOutput(f *testing.F) {
 		var failures Failures
 		split := newCounter(dir)
 		split.each = func(line string) {
-			if !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
+			if !utf8.ValidString(line) ||
+				strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
 				t.Fatalf("%q is shown", line)
 			}
 			failures.read(line)
@@ -28,7 +29,8 @@ func FuzzOutput(f *testing.F) {
 			split.write([]byte(rest[:n]))
 			rest = rest[n:]
 		}
-		if got, want := split.counts(), count(dir, output); !reflect.DeepEqual(got, want) || len(failures.Names) > maxFailing {
+		got, want := split.counts(), count(dir, output)
+		if !reflect.DeepEqual(got, want) || len(failures.Names) > maxFailing {
 			t.Fatalf("in pieces %+v, whole %+v, and %d names", got, want, len(failures.Names))
 		}
 	})

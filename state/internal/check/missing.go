@@ -61,7 +61,8 @@ func scriptLacks(line string) bool {
 		"npm error npx canceled due to missing packages", "npm error could not determine executable to run",
 		"ERR_PNPM_NO_SCRIPT", "ERR_PNPM_NO_IMPORTER_MANIFEST_FOUND",
 		"error Couldn't find a package.json file", "Usage Error: Couldn't find a script named ") ||
-		hasPrefix(line, `error Command "`, "ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL") && hasSuffix(line, `" not found`, `" not found.`)
+		hasPrefix(line, `error Command "`, "ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL") &&
+			hasSuffix(line, `" not found`, `" not found.`)
 }
 
 // makeLacks is false for a missing prerequisite, which may be the code under test.
@@ -100,7 +101,8 @@ func pythonLacks(line, asked string) bool {
 	}
 	module, ok := strings.CutPrefix(rest, "No module named ")
 	if !ok {
-		if module, ok = strings.CutPrefix(rest, "Error while finding module specification for '"); !ok {
+		module, ok = strings.CutPrefix(rest, "Error while finding module specification for '")
+		if !ok {
 			return false
 		}
 		// The module's package may exist and fail to import another.
@@ -122,7 +124,8 @@ func lacksBrowser(lines []string) bool {
 		if _, ok := number(digits); ok && strings.HasPrefix(rest, "passed (") {
 			return false
 		}
-		lacks = lacks || strings.Contains(line, "browserType.launch") && strings.Contains(line, ": Executable doesn't exist at ")
+		lacks = lacks || strings.Contains(line, "browserType.launch") &&
+			strings.Contains(line, ": Executable doesn't exist at ")
 	}
 	return lacks
 }

@@ -32,7 +32,8 @@ type output struct {
 }
 
 func newOutput(s Spec) (*output, error) {
-	o, path := &output{digest: sha256.New(), counter: newCounter(s.Dir), wanted: s.Prints}, s.OutputPath
+	o := &output{digest: sha256.New(), counter: newCounter(s.Dir), wanted: s.Prints}
+	path := s.OutputPath
 	o.counter.each = func(line string) {
 		o.failures.read(line)
 		o.printed = o.printed || strings.Contains(line, o.wanted)
@@ -60,7 +61,8 @@ func (o *output) Write(p []byte) (int, error) {
 	o.size += int64(len(p))
 	o.digest.Write(p)
 	// The counter passes on only the start of a long line.
-	o.printed = o.printed || bytes.Contains(slices.Concat(o.tail.raw[max(len(o.tail.raw)-len(o.wanted), 0):], p), []byte(o.wanted))
+	overlap := o.tail.raw[max(len(o.tail.raw)-len(o.wanted), 0):]
+	o.printed = o.printed || bytes.Contains(slices.Concat(overlap, p), []byte(o.wanted))
 	o.tail.write(p)
 	o.counter.write(p)
 	return len(p), nil
@@ -77,7 +79,8 @@ func (o *output) close() error {
 		return nil
 	}
 	if o.size > maxKept {
-		o.keep(fmt.Appendf(nil, "\n[notch: output cut at 64 MiB, of %d bytes in all. It ended:]\n%s\n", o.size, o.tail.text()))
+		const notice = "\n[notch: output cut at 64 MiB, of %d bytes in all. It ended:]\n%s\n"
+		o.keep(fmt.Appendf(nil, notice, o.size, o.tail.text()))
 	}
 	return errors.Join(o.fileErr, o.file.Close())
 }
@@ -87,7 +90,8 @@ func (o *output) describe(r *Result) {
 	r.Cut = o.size > maxKept
 	r.Tail = o.tail.text()
 	r.Tests = o.counter.counts()
-	r.Failures, r.Printed = o.failures, o.printed || o.wanted == ""
+	r.Failures = o.failures
+	r.Printed = o.printed || o.wanted == ""
 }
 
 // TailOf returns the end of output that was kept, as Result.Tail had it.

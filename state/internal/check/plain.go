@@ -49,9 +49,11 @@ func sequenceLength(s string) int {
 		}
 		return len(s)
 	}
-	i, lastInner := 0, byte('/')
+	i := 0
+	lastInner := byte('/')
 	if strings.HasPrefix(s, "[") {
-		i, lastInner = 1, '?'
+		i = 1
+		lastInner = '?'
 	}
 	for i < len(s) && ' ' <= s[i] && s[i] <= lastInner {
 		i++

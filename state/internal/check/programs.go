@@ -16,7 +16,8 @@ func Programs(command string) []string {
 	var programs []string
 	for part := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {
 		words := strings.Fields(part)
-		if strings.Contains(part, "PATH=") || len(words) > 0 && slices.Contains([]string{".", "source", "eval", "case"}, words[0]) {
+		needsShell := len(words) > 0 && slices.Contains([]string{".", "source", "eval", "case"}, words[0])
+		if needsShell || strings.Contains(part, "PATH=") {
 			break
 		}
 		i := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })

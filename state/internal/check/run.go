@@ -1,5 +1,6 @@
 // Package check owns running a check: one shell command, with its output kept, digested and read for test counts.
-// A smoke test runs a server in the same way, and asks it questions on loopback.
+// A smoke test runs a server in the same way, and asks it questions on loopback. readers.go lists the test runners
+// whose output is understood.
 package check
 
 import (
@@ -65,7 +66,8 @@ func runWhile(ctx, wanted context.Context, s Spec) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("keep the check's output: %w", err)
 	}
-	ending, err := process.Run(wanted, process.Spec{Command: s.Command, Dir: s.Dir, Env: s.Env, Timeout: s.Timeout}, out)
+	command := process.Spec{Command: s.Command, Dir: s.Dir, Env: s.Env, Timeout: s.Timeout}
+	ending, err := process.Run(wanted, command, out)
 	keepErr := out.close()
 	switch {
 	case ctx.Err() != nil:

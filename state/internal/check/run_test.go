@@ -87,7 +87,8 @@ func TestExitAndOutput(t *testing.T) {
 		{"a signal", "kill -KILL $$", 137, ""},
 		{"a signal to the group", "kill 0", 143, ""},
 	} {
-		if got := run(t, spec(t, c.command)); got.Exit != c.exit || got.Tail != c.tail || got.TimedOut || got.Tests != nil {
+		got := run(t, spec(t, c.command))
+		if got.Exit != c.exit || got.Tail != c.tail || got.TimedOut || got.Tests != nil {
 			t.Errorf("%s: got %+v", c.name, got)
 		}
 	}
@@ -183,7 +184,8 @@ func TestAChildOutsideTheGroupDoesNotHoldUpTheRun(t *testing.T) {
 
 func TestTheGroupDiesWithAKilledCaller(t *testing.T) {
 	if dir := os.Getenv("CHECK_TEST_CALLER"); dir != "" {
-		_, err := Run(t.Context(), Spec{Command: holdFIFO + "sleep 600 & kill -KILL $PPID; wait", Dir: dir, Env: os.Environ()})
+		command := holdFIFO + "sleep 600 & kill -KILL $PPID; wait"
+		_, err := Run(t.Context(), Spec{Command: command, Dir: dir, Env: os.Environ()})
 		t.Fatal("the caller survived:", err)
 	}
 	t.Parallel()

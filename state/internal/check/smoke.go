@@ -51,7 +51,8 @@ type SmokeResult struct {
 // something listened there before. Errors are as for Run.
 func Smoke(ctx context.Context, s SmokeSpec) (SmokeResult, error) {
 	if s.Port < 1 || s.Port > math.MaxUint16 {
-		return SmokeResult{}, fault.BadInput(errcode.BadPort, "the smoke test's port, %d, is not from 1 to 65535", s.Port).
+		return SmokeResult{}, fault.BadInput(errcode.BadPort,
+			"the smoke test's port, %d, is not from 1 to 65535", s.Port).
 			WithFix("set smoke.port in notch.toml")
 	}
 	if err := ctx.Err(); err != nil {
@@ -62,7 +63,8 @@ func Smoke(ctx context.Context, s SmokeSpec) (SmokeResult, error) {
 	}
 	began := time.Now()
 	server := s.Spec
-	server.Timeout, server.Env = 0, append(slices.Clip(s.Env), "PORT="+strconv.Itoa(s.Port))
+	server.Timeout = 0
+	server.Env = append(slices.Clip(s.Env), "PORT="+strconv.Itoa(s.Port))
 
 	// running ends when the server does, or when the visit is over.
 	running, stop := context.WithCancel(ctx)
@@ -189,10 +191,12 @@ func (v visit) judge(server Result, s SmokeSpec) SmokeResult {
 	var details []string
 	switch {
 	case v.healthy == "" && v.serverEnded:
-		r.Exit, r.Missing = max(server.Exit, 1), server.Missing
+		r.Exit = max(server.Exit, 1)
+		r.Missing = server.Missing
 		details = []string{fmt.Sprintf("the server exited with status %d before it answered", server.Exit)}
 	case v.healthy == "":
-		r.Exit, r.TimedOut = process.TimedOutExit, true
+		r.Exit = process.TimedOutExit
+		r.TimedOut = true
 		details = slices.DeleteFunc(v.unhealthy, func(answer string) bool { return answer == "" })
 		if len(details) == 0 {
 			details = []string{"nothing answered"}
@@ -204,7 +208,8 @@ func (v visit) judge(server Result, s SmokeSpec) SmokeResult {
 	case len(v.failures) > 0:
 		details = v.failures
 	default:
-		r.Exit, details = 0, []string{v.healthy + " gave 200"}
+		r.Exit = 0
+		details = []string{v.healthy + " gave 200"}
 		if n := len(s.Probes); n == 1 {
 			details = append(details, "1 probe as expected")
 		} else if n > 1 {

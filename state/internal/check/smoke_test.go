@@ -32,20 +32,21 @@ func TestSmokeServer(t *testing.T) {
 		signal.Ignore(syscall.SIGTERM)
 	}
 	fmt.Println("serving")
-	t.Fatal(http.ListenAndServe(net.JoinHostPort(host, os.Getenv("PORT")), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Println("asked", r.RequestURI)
-		switch r.URL.Path {
-		case os.Getenv("HEALTH"), "/users":
-		case "/admin":
-			w.WriteHeader(http.StatusUnauthorized)
-		case "/moved":
-			http.Redirect(w, r, "/users", http.StatusFound)
-		case "/crash":
-			os.Exit(3)
-		default:
-			http.NotFound(w, r)
-		}
-	})))
+	t.Fatal(http.ListenAndServe(net.JoinHostPort(host, os.Getenv("PORT")),
+		http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			fmt.Println("asked", r.RequestURI)
+			switch r.URL.Path {
+			case os.Getenv("HEALTH"), "/users":
+			case "/admin":
+				w.WriteHeader(http.StatusUnauthorized)
+			case "/moved":
+				http.Redirect(w, r, "/users", http.StatusFound)
+			case "/crash":
+				os.Exit(3)
+			default:
+				http.NotFound(w, r)
+			}
+		})))
 }
 
 const serve = `"$SERVER" -test.run='^TestSmokeServer$'`
@@ -88,17 +89,26 @@ func TestSmoke(t *testing.T) {
 	}{
 		{name: "health alone", command: "HEALTH=/api/health " + serve, detail: "/api/health gave 200"},
 		{
-			name: "probes", command: serve, probes: []Probe{{"/admin", []int{401}}, {"users?page=1", nil}, {"/none", nil}, {"/moved", []int{302}}},
+			name: "probes", command: serve,
+			probes: []Probe{{"/admin", []int{401}}, {"users?page=1", nil}, {"/none", nil}, {"/moved", []int{302}}},
 			detail: "/healthz gave 200; 4 probes as expected",
 		},
 		{
-			name: "every failure", command: serve, probes: []Probe{{"/users", []int{401}}, {"/none", nil}, {"/moved", nil}, {"/a\nb", nil}}, exit: 1,
-			detail: "GET /users gave 200, expected 401; GET /moved gave 302, expected 200 or 404; GET /a b failed: that is no valid path",
+			name: "every failure", command: serve,
+			probes: []Probe{{"/users", []int{401}}, {"/none", nil}, {"/moved", nil}, {"/a\nb", nil}}, exit: 1,
+			detail: "GET /users gave 200, expected 401; GET /moved gave 302, expected 200 or 404; " +
+				"GET /a b failed: that is no valid path",
 		},
 		{name: "child that ignores TERM", command: "STUBBORN=1 " + serve + " & wait", detail: "/healthz gave 200"},
-		{name: "early failure", command: "exit 3", exit: 3, detail: "the server exited with status 3 before it answered"},
+		{
+			name: "early failure", command: "exit 3", exit: 3,
+			detail: "the server exited with status 3 before it answered",
+		},
 		{name: "early success", command: "true", exit: 1, detail: "the server exited with status 0 before it answered"},
-		{name: "no program", command: "./gone", exit: 127, missing: true, detail: "the server exited with status 127 before it answered"},
+		{
+			name: "no program", command: "./gone", exit: 127, missing: true,
+			detail: "the server exited with status 127 before it answered",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := smokeSpec(t, c.command, c.probes...)
@@ -129,7 +139,8 @@ func TestSmokeOverIPv6(t *testing.T) {
 
 func TestSmokeFailsWhenAProbeKillsTheServer(t *testing.T) {
 	got := smoke(t, smokeSpec(t, serve, Probe{Path: "/crash"}))
-	if got.Exit != 1 || !strings.HasPrefix(got.Detail, "GET /crash failed: ") || !strings.Contains(got.Tail, "asked /crash") {
+	if got.Exit != 1 || !strings.HasPrefix(got.Detail, "GET /crash failed: ") ||
+		!strings.Contains(got.Tail, "asked /crash") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -138,7 +149,8 @@ func TestSmokeGivesUpOnHealth(t *testing.T) {
 	s := smokeSpec(t, "HEALTH=/elsewhere "+serve)
 	s.Timeout = 300 * time.Millisecond
 	got := smoke(t, s)
-	if got.Exit != process.TimedOutExit || !got.TimedOut || !strings.Contains(got.Detail, "gave 200 within 300ms: ") || portTaken(s.Port) {
+	if got.Exit != process.TimedOutExit || !got.TimedOut || !strings.Contains(got.Detail, "gave 200 within 300ms: ") ||
+		portTaken(s.Port) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -151,7 +163,8 @@ func TestSmokeFailsWhenTheServerLeavesItsGroup(t *testing.T) {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 	})
-	if got := smoke(t, s); got.Exit != 1 || !strings.HasSuffix(got.Detail, "still held by a process outside the server's group") {
+	got := smoke(t, s)
+	if got.Exit != 1 || !strings.HasSuffix(got.Detail, "still held by a process outside the server's group") {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -173,7 +186,8 @@ func TestSmokeRefusesATakenPort(t *testing.T) {
 	s := smokeSpec(t, "touch started")
 	s.Port = portOf(bystander(t).Listener)
 	got := smoke(t, s)
-	if got.Exit != 1 || got.Missing || !strings.Contains(got.Detail, "port "+strconv.Itoa(s.Port)+" is already in use") {
+	if got.Exit != 1 || got.Missing ||
+		!strings.Contains(got.Detail, "port "+strconv.Itoa(s.Port)+" is already in use") {
 		t.Errorf("got %+v", got)
 	}
 	if _, err := os.Stat(filepath.Join(s.Dir, "started")); err == nil {

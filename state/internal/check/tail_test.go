@@ -19,13 +19,15 @@ func tailOf(pieces ...string) string {
 
 func TestTail(t *testing.T) {
 	for name, c := range map[string]struct{ output, want string }{
-		"nothing":       {"", ""},
-		"blank ends":    {"\n\none\n\n\ttwo \r\n\n", "one\n\n\ttwo"},
-		"colour":        {"\x1b[1;31mred\x1b[0m\x1b(B\n", "red"},
-		"link, title":   {"\x1b]0;title\a\x1b]8;;file:a\x1b\\a.go\x1b]8;;\x1b\\\n", "a.go"},
-		"progress":      {"1%\r50%\rdone\r\n1%\x1b[2K\x1b[1Gend", "done\nend"},
-		"binary":        {"a\x00\b\x7f\u009b\u202e\xffb\x1b", "a\uFFFDb"},
-		"many lines":    {strings.Repeat("old\n", 100_000) + strings.Repeat("new\n", 30), strings.Repeat("new\n", 29) + "new"},
+		"nothing":     {"", ""},
+		"blank ends":  {"\n\none\n\n\ttwo \r\n\n", "one\n\n\ttwo"},
+		"colour":      {"\x1b[1;31mred\x1b[0m\x1b(B\n", "red"},
+		"link, title": {"\x1b]0;title\a\x1b]8;;file:a\x1b\\a.go\x1b]8;;\x1b\\\n", "a.go"},
+		"progress":    {"1%\r50%\rdone\r\n1%\x1b[2K\x1b[1Gend", "done\nend"},
+		"binary":      {"a\x00\b\x7f\u009b\u202e\xffb\x1b", "a\uFFFDb"},
+		"many lines": {
+			strings.Repeat("old\n", 100_000) + strings.Repeat("new\n", 30), strings.Repeat("new\n", 29) + "new",
+		},
 		"one huge line": {strings.Repeat("é", 100_000) + "end", strings.Repeat("é", 1498) + "end"},
 	} {
 		if got := tailOf(c.output); got != c.want {
@@ -37,7 +39,8 @@ func TestTail(t *testing.T) {
 func TestTailIsAlwaysShortAndPlain(t *testing.T) {
 	piece := rapid.OneOf(
 		rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) }),
-		rapid.SampledFrom([]string{"\n", "\r", "\x1b", "\x1b[", "\x1b]", "\xc2", "\x9b", strings.Repeat("語\n", 40), strings.Repeat("語", 2000)}),
+		rapid.SampledFrom([]string{"\n", "\r", "\x1b", "\x1b[", "\x1b]", "\xc2", "\x9b", strings.Repeat("語\n", 40),
+			strings.Repeat("語", 2000)}),
 	)
 	control := func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 	rapid.Check(t, func(t *rapid.T) {

@@ -115,7 +115,8 @@ func install(f folder, tool string, m manifest) string {
 
 // testScript returns a command that runs the tests once and ends, or "".
 func testScript(tool string, m manifest) string {
-	run, flags := tool+" test", " "
+	run := tool + " test"
+	flags := " "
 	switch tool {
 	case "bun":
 		run = "bun run test" // `bun test` is bun's own runner, not the script
@@ -169,7 +170,8 @@ func workspaceTests(f folder, tool string, m manifest) string {
 	var command string
 	switch {
 	case tool == "pnpm" && f.has("pnpm-workspace.yaml"):
-		members, command = []string{"*", "{apps,libs,packages}/*"}, "pnpm -r test"
+		members = []string{"*", "{apps,libs,packages}/*"}
+		command = "pnpm -r test"
 	case tool == "npm" && json.Unmarshal(m.Workspaces, &members) == nil:
 		command = "npm test --workspaces --if-present"
 	}

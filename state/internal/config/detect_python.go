@@ -16,7 +16,8 @@ func detectPython(f folder) Detected {
 			return !f.has(path.Join(top, "__init__.py"))
 		})
 	}
-	manifest := f.has("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile", "pytest.ini", "manage.py")
+	manifest := f.has("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt",
+		"Pipfile", "pytest.ini", "manage.py")
 	if !manifest && len(tests) == 0 {
 		return Detected{}
 	}
@@ -26,12 +27,15 @@ func detectPython(f folder) Detected {
 		return d
 	}
 	// Bytecode left in the tree would make the evidence stale as it is gathered.
-	env, python := "PYTHONDONTWRITEBYTECODE=1 ", "python3"
+	env := "PYTHONDONTWRITEBYTECODE=1 "
+	python := "python3"
 	switch {
 	case f.has("uv.lock"):
-		python, d.Checks.Setup = "uv run python", "uv sync"
+		python = "uv run python"
+		d.Checks.Setup = "uv sync"
 	case f.has("poetry.lock"):
-		python, d.Checks.Setup = "poetry run python", "poetry install --no-interaction"
+		python = "poetry run python"
+		d.Checks.Setup = "poetry install --no-interaction"
 	case len(f.glob("src/*.py", "src/*/*.py")) > 0:
 		// Otherwise a worktree's tests would import the copy installed from the main checkout.
 		env += "PYTHONPATH=src "
@@ -72,7 +76,8 @@ func namesPytest(f folder) bool {
 	names := f.glob("{pyproject.toml,setup.py,setup.cfg,tox.ini,Pipfile,*requirements*.txt}", "requirements/*.txt")
 	return slices.ContainsFunc(names, func(name string) bool {
 		return f.hasLine(name, func(line string) bool {
-			return !strings.HasPrefix(line, "#") && strings.Contains(strings.ReplaceAll(line, ".pytest_cache", ""), "pytest")
+			return !strings.HasPrefix(line, "#") &&
+				strings.Contains(strings.ReplaceAll(line, ".pytest_cache", ""), "pytest")
 		})
 	})
 }
@@ -85,7 +90,8 @@ func needsPytest(source string) bool {
 				return true
 			}
 		}
-		if strings.HasPrefix(line, "class Test") && !strings.Contains(line, "(") && !strings.Contains(source, "TestCase") {
+		if strings.HasPrefix(line, "class Test") && !strings.Contains(line, "(") &&
+			!strings.Contains(source, "TestCase") {
 			return true
 		}
 	}

@@ -16,7 +16,8 @@ func (d *Detected) addE2E(f folder) {
 	}
 	if names := f.glob("docker-compose.test.{yml,yaml}"); d.Checks.E2ESetup == "" && len(names) > 0 {
 		compose := "docker compose -f " + names[0]
-		d.Checks.E2ESetup, d.Checks.E2ETeardown = compose+" up -d --wait", compose+" down -v"
+		d.Checks.E2ESetup = compose + " up -d --wait"
+		d.Checks.E2ETeardown = compose + " down -v"
 	}
 }
 
@@ -79,7 +80,8 @@ func (d *Detected) addNodeSuites(tool string, m manifest) {
 		}
 		return tool + " run " + name
 	}
-	d.Checks.Integration, d.Checks.E2E = unattended("test:integration"), unattended("test:e2e")
+	d.Checks.Integration = unattended("test:integration")
+	d.Checks.E2E = unattended("test:e2e")
 	frameworks := []string{"express", "fastify", "koa", "hono", "restify", "@hapi/hapi", "@nestjs/core"}
 	serves := slices.ContainsFunc(frameworks, func(name string) bool { return m.Dependencies[name] != "" })
 	if serves && commandText(m.Scripts["start"]) != "" {

@@ -14,18 +14,42 @@ func TestDetectSuites(t *testing.T) {
 	}{
 		{"build", files{"Cargo.toml": "[package.metadata.leptos]"}, "cargo leptos build"},
 		{"integration", files{"Cargo.toml": "", "tests/integration_api.rs": ""}, "cargo test --tests"},
-		{"integration", files{"Cargo.toml": "[workspace]", "tests/integration/main.rs": ""}, "cargo test --tests --workspace"},
-		{"integration", files{"Cargo.toml": "", "go.mod": "", "tests/integration/README.md": "", "tests/a_test.go": ""}, ""},
-		{"integration", files{"go.mod": "", "tests/integration/a/b_test.go": ""}, "go test -tags integration ./tests/integration/..."},
+		{
+			"integration", files{"Cargo.toml": "[workspace]", "tests/integration/main.rs": ""},
+			"cargo test --tests --workspace",
+		},
+		{
+			"integration",
+			files{"Cargo.toml": "", "go.mod": "", "tests/integration/README.md": "", "tests/a_test.go": ""}, "",
+		},
+		{
+			"integration", files{"go.mod": "", "tests/integration/a/b_test.go": ""},
+			"go test -tags integration ./tests/integration/...",
+		},
 		{"integration", files{"go.mod": "", "tests/integration_test.go": ""}, "go test -tags integration ./tests"},
-		{"integration", files{"pytest.ini": "", "tests/integration x/test_a.py": ""}, python + pytest + " 'tests/integration x'"},
-		{"integration", files{"tests/integration/test_a.py": unittest}, python + "-m unittest discover -p '*test*.py' -s tests/integration"},
+		{
+			"integration", files{"pytest.ini": "", "tests/integration x/test_a.py": ""},
+			python + pytest + " 'tests/integration x'",
+		},
+		{
+			"integration", files{"tests/integration/test_a.py": unittest},
+			python + "-m unittest discover -p '*test*.py' -s tests/integration",
+		},
 		{"integration", files{"tests/integration_test.py": unittest}, python + "-m unittest tests/integration_test.py"},
-		{"integration", files{"manage.py": "django", "tests/integration/test_a.py": ""}, python + "manage.py test tests/integration"},
-		{"integration", files{"package.json": `{"scripts": {"test:integration": "jest"}}`, "yarn.lock": ""}, "yarn run test:integration"},
+		{
+			"integration", files{"manage.py": "django", "tests/integration/test_a.py": ""},
+			python + "manage.py test tests/integration",
+		},
+		{
+			"integration", files{"package.json": `{"scripts": {"test:integration": "jest"}}`, "yarn.lock": ""},
+			"yarn run test:integration",
+		},
 		{"e2e", files{"Cargo.toml": "", "tests/e2e/main.rs": ""}, "cargo test --tests"},
 		{"e2e", files{"package.json": "{}", "playwright.config.mjs": ""}, playwright},
-		{"e2e", files{"package.json": `{"scripts": {"test:e2e": "playwright test"}}`, "playwright.config.ts": ""}, "npm run test:e2e"},
+		{
+			"e2e", files{"package.json": `{"scripts": {"test:e2e": "playwright test"}}`, "playwright.config.ts": ""},
+			"npm run test:e2e",
+		},
 		{"e2e", files{"package.json": `{"scripts": {"test:e2e": "cypress open"}}`}, ""},
 		{"e2e", files{"web/package.json": script("jest"), "web/playwright.config.ts": ""}, "cd web && " + playwright},
 		{"e2e_setup", files{"api/go.mod": "", "docker-compose.test.yml": ""}, compose + "up -d --wait"},
@@ -45,10 +69,15 @@ func TestDetectSmoke(t *testing.T) {
 		files files
 		want  Smoke
 	}{
-		"axum":            {files{"Cargo.toml": axum, "src/main.rs": "", "src/lib.rs": ""}, Smoke{Start: "cargo run"}},
-		"actix":           {files{"Cargo.toml": "[dependencies]\nactix-web.workspace = true"}, Smoke{Start: "cargo run"}},
-		"Rocket":          {files{"Cargo.toml": rocket}, Smoke{Start: "cargo run", Port: 8000}},
-		"Rocket.toml":     {files{"Cargo.toml": rocket, "Rocket.toml": "[default]\nport = 1\n[debug]\nport = 2"}, Smoke{Start: "cargo run", Port: 2}},
+		"axum": {files{"Cargo.toml": axum, "src/main.rs": "", "src/lib.rs": ""}, Smoke{Start: "cargo run"}},
+		"actix": {
+			files{"Cargo.toml": "[dependencies]\nactix-web.workspace = true"}, Smoke{Start: "cargo run"},
+		},
+		"Rocket": {files{"Cargo.toml": rocket}, Smoke{Start: "cargo run", Port: 8000}},
+		"Rocket.toml": {
+			files{"Cargo.toml": rocket, "Rocket.toml": "[default]\nport = 1\n[debug]\nport = 2"},
+			Smoke{Start: "cargo run", Port: 2},
+		},
 		"a library":       {files{"Cargo.toml": axum, "src/lib.rs": ""}, Smoke{}},
 		"only in tests":   {files{"Cargo.toml": "[dev-dependencies]\naxum = '1'"}, Smoke{}},
 		"Leptos":          {files{"Cargo.toml": axum + "[package.metadata.leptos]"}, Smoke{}},

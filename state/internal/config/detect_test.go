@@ -36,30 +36,51 @@ func TestDetectTestCommand(t *testing.T) {
 		"Rust workspace": {files{"Cargo.toml": "[workspace]\r\n"}, "cargo test --workspace"},
 		"two languages":  {files{"go.mod": "", "package.json": script("jest")}, "go test ./... && npm test"},
 
-		"npm, with a BOM":  {files{"package.json": "\uFEFF" + script("vitest")}, "npm test"},
-		"pnpm":             {files{"package.json": script("jest"), "pnpm-lock.yaml": ""}, "pnpm test"},
-		"bun":              {files{"package.json": script("jest"), "bun.lock": ""}, "bun run test"},
-		"placeholder":      {files{"package.json": script(`echo \"Error: no test specified\" && exit 1`)}, ""},
-		"broken manifest":  {files{"package.json": "{"}, ""},
-		"react-scripts":    {files{"package.json": script("react-scripts test")}, "CI=true npm test"},
-		"jest watching":    {files{"package.json": script("jest --watchAll")}, "npm test -- --watch=false --watchAll=false"},
-		"jest's workers":   {files{"package.json": script("jest -w 2")}, "npm test"},
-		"vitest watching":  {files{"package.json": script("vitest watch"), "yarn.lock": ""}, "yarn test --run"},
-		"Angular":          {files{"package.json": script("ng test")}, "npm test -- --watch=false"},
-		"unstoppable":      {files{"package.json": script("node --test --watch")}, ""},
-		"a script for CI":  {files{"package.json": `{"scripts": {"test": "mocha -w", "test:ci": "mocha"}}`}, "npm run test:ci"},
-		"npm workspaces":   {files{"package.json": `{"workspaces": ["./p/*"]}`, "p/a/package.json": script("jest")}, "npm test --workspaces --if-present"},
+		"npm, with a BOM": {files{"package.json": "\uFEFF" + script("vitest")}, "npm test"},
+		"pnpm":            {files{"package.json": script("jest"), "pnpm-lock.yaml": ""}, "pnpm test"},
+		"bun":             {files{"package.json": script("jest"), "bun.lock": ""}, "bun run test"},
+		"placeholder":     {files{"package.json": script(`echo \"Error: no test specified\" && exit 1`)}, ""},
+		"broken manifest": {files{"package.json": "{"}, ""},
+		"react-scripts":   {files{"package.json": script("react-scripts test")}, "CI=true npm test"},
+		"jest watching": {
+			files{"package.json": script("jest --watchAll")}, "npm test -- --watch=false --watchAll=false",
+		},
+		"jest's workers":  {files{"package.json": script("jest -w 2")}, "npm test"},
+		"vitest watching": {files{"package.json": script("vitest watch"), "yarn.lock": ""}, "yarn test --run"},
+		"Angular":         {files{"package.json": script("ng test")}, "npm test -- --watch=false"},
+		"unstoppable":     {files{"package.json": script("node --test --watch")}, ""},
+		"a script for CI": {
+			files{"package.json": `{"scripts": {"test": "mocha -w", "test:ci": "mocha"}}`}, "npm run test:ci",
+		},
+		"npm workspaces": {
+			files{"package.json": `{"workspaces": ["./p/*"]}`, "p/a/package.json": script("jest")},
+			"npm test --workspaces --if-present",
+		},
 		"untested members": {files{"package.json": `{"workspaces": ["p/*"]}`, "p/a/package.json": "{}"}, ""},
-		"pnpm workspaces":  {files{"package.json": "{}", "pnpm-workspace.yaml": "", "apps/a/package.json": script("jest")}, "pnpm -r test"},
+		"pnpm workspaces": {
+			files{"package.json": "{}", "pnpm-workspace.yaml": "", "apps/a/package.json": script("jest")},
+			"pnpm -r test",
+		},
 
-		"pytest named":      {files{"pyproject.toml": "[tool.pytest.ini_options]"}, python + pytest},
-		"pytest functions":  {files{"tests/unit/test_a.py": "def test_a(): pass"}, python + pytest},
-		"uv":                {files{"pytest.ini": "", "uv.lock": ""}, "PYTHONDONTWRITEBYTECODE=1 uv run python " + pytest},
-		"poetry":            {files{"pytest.ini": "", "poetry.lock": ""}, "PYTHONDONTWRITEBYTECODE=1 poetry run python " + pytest},
-		"src layout":        {files{"pytest.ini": "", "src/a/b.py": ""}, "PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=src python3 " + pytest},
-		"unittest":          {files{"test_a.py": unittest}, python + "-m unittest discover"},
-		"tests package":     {files{"a/__init__.py": "", "a/tests/__init__.py": "", "a/tests/test_a.py": unittest}, python + "-m unittest discover"},
-		"tests folder":      {files{"tests/a_test.py": unittest}, python + "-m unittest discover -s tests -p '*test*.py'"},
+		"pytest named":     {files{"pyproject.toml": "[tool.pytest.ini_options]"}, python + pytest},
+		"pytest functions": {files{"tests/unit/test_a.py": "def test_a(): pass"}, python + pytest},
+		"uv": {
+			files{"pytest.ini": "", "uv.lock": ""}, "PYTHONDONTWRITEBYTECODE=1 uv run python " + pytest,
+		},
+		"poetry": {
+			files{"pytest.ini": "", "poetry.lock": ""}, "PYTHONDONTWRITEBYTECODE=1 poetry run python " + pytest,
+		},
+		"src layout": {
+			files{"pytest.ini": "", "src/a/b.py": ""}, "PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=src python3 " + pytest,
+		},
+		"unittest": {files{"test_a.py": unittest}, python + "-m unittest discover"},
+		"tests package": {
+			files{"a/__init__.py": "", "a/tests/__init__.py": "", "a/tests/test_a.py": unittest},
+			python + "-m unittest discover",
+		},
+		"tests folder": {
+			files{"tests/a_test.py": unittest}, python + "-m unittest discover -s tests -p '*test*.py'",
+		},
 		"Django":            {files{"manage.py": "import django"}, python + "manage.py test"},
 		"another manage.py": {files{"manage.py": "import click"}, ""},
 		"a mere script":     {files{"test.py": "print(1)"}, ""},
@@ -68,9 +89,13 @@ func TestDetectTestCommand(t *testing.T) {
 		"make":             {files{"package.json": "{}", "Makefile": "all:\n\tcc\ncheck test: all\n"}, "make test"},
 		"no target called": {files{"Makefile": ".PHONY: test\ntest := 1\nunit-test:\n\techo test: x\n# test:\n"}, ""},
 
-		"one level down": {files{"my app/go.mod": "", "examples/go.mod": "", ".cache/go.mod": ""}, "cd 'my app' && go test ./..."},
-		"two below":      {files{"-a/go.mod": "", "b/Cargo.toml": ""}, "(cd ./-a && go test ./...) && (cd b && cargo test)"},
-		"untested root":  {files{"package.json": "{}", "api/go.mod": ""}, "cd api && go test ./..."},
+		"one level down": {
+			files{"my app/go.mod": "", "examples/go.mod": "", ".cache/go.mod": ""}, "cd 'my app' && go test ./...",
+		},
+		"two below": {
+			files{"-a/go.mod": "", "b/Cargo.toml": ""}, "(cd ./-a && go test ./...) && (cd b && cargo test)",
+		},
+		"untested root": {files{"package.json": "{}", "api/go.mod": ""}, "cd api && go test ./..."},
 	} {
 		if got := c.files.detect(".").Checks.Test; got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -81,7 +106,8 @@ func TestDetectTestCommand(t *testing.T) {
 func TestDetectPrefersTheRootAndThenWithin(t *testing.T) {
 	project := files{"a/go.mod": "", "b/c/Cargo.toml": ""}
 	for within, want := range map[string]string{
-		"b/c": "cd b/c && cargo test", "b/c/src": "cd b/c && cargo test", "docs": "cd a && go test ./...", "../b": "cd a && go test ./...",
+		"b/c": "cd b/c && cargo test", "b/c/src": "cd b/c && cargo test", "docs": "cd a && go test ./...",
+		"../b": "cd a && go test ./...",
 	} {
 		if got := project.detect(within).Checks.Test; got != want {
 			t.Errorf("within %s: got %q, want %q", within, got, want)
@@ -102,10 +128,16 @@ func TestDetectSetup(t *testing.T) {
 		{files{"package.json": "{}", "package-lock.json": ""}, ""},
 		{files{"package.json": needy}, "npm install --no-package-lock"},
 		{files{"package.json": needy, "package-lock.json": ""}, "npm ci"},
-		{files{"package.json": needy, "package-lock.json": "", ".gitignore": "/package-lock.json\n"}, "npm install --no-package-lock"},
+		{
+			files{"package.json": needy, "package-lock.json": "", ".gitignore": "/package-lock.json\n"},
+			"npm install --no-package-lock",
+		},
 		{files{"package.json": needy, "yarn.lock": ""}, "yarn install --frozen-lockfile"},
 		{files{"package.json": needy, "yarn.lock": "", ".yarnrc.yml": ""}, "yarn install --immutable"},
-		{files{"package.json": `{"packageManager": "pnpm@10.0.0", "dependencies": {"a": "1"}}`}, "pnpm install --no-lockfile"},
+		{
+			files{"package.json": `{"packageManager": "pnpm@10.0.0", "dependencies": {"a": "1"}}`},
+			"pnpm install --no-lockfile",
+		},
 		{files{"Cargo.toml": ""}, "cargo fetch"},
 		{files{"Cargo.toml": "", "Cargo.lock": ""}, ""},
 	} {
@@ -118,11 +150,13 @@ func TestDetectSetup(t *testing.T) {
 func TestDetectJoinsLanguagesAndLeavesOutWhatRewrites(t *testing.T) {
 	got := files{
 		"go.mod": "", "go.work": "",
-		"package.json": `{"scripts": {"test": "vitest run", "lint": "eslint --fix .", "format": "prettier -w .", "build": "tsc"}}`,
+		"package.json": `{"scripts": {"test": "vitest run", "lint": "eslint --fix .", ` +
+			`"format": "prettier -w .", "build": "tsc"}}`,
 	}.detect(".")
 	want := Detected{
 		Kinds: []string{"Go", "Node"}, Nested: []string{"go.work", "vitest"},
-		Checks: Checks{Test: "go test ./... && npm test", Lint: "go vet ./...", Build: "go build -o /dev/null ./... && npm run build"},
+		Checks: Checks{Test: "go test ./... && npm test", Lint: "go vet ./...",
+			Build: "go build -o /dev/null ./... && npm run build"},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)

@@ -77,9 +77,11 @@ func (a assignment) from(depth int) string {
 func (a assignment) path(depth int) string {
 	var names []string
 	for i := depth; i < len(a.table); i++ {
-		if names = append(names, a.table[i]); i > 0 {
-			names[len(names)-1] = quote(a.table[i])
+		name := a.table[i]
+		if i > 0 {
+			name = quote(name)
 		}
+		names = append(names, name)
 	}
 	return strings.Join(names, ".")
 }

@@ -27,7 +27,8 @@ func TestSetTest(t *testing.T) {
 		"Windows":       {"\uFEFF[checks]\r\nlint = 'l'\r\n", "\uFEFF[checks]\r\ntest = \"new\"\r\nlint = 'l'\r\n"},
 		"an override":   {"[plan.a.checks]\ntest = 'a'\n", "[plan.a.checks]\ntest = 'a'\n\n[checks]\ntest = \"new\"\n"},
 		"a look-alike": {
-			"[checks]\nlint = '''\ntest = 'x'\n'''\ntest = 'x'\n", "[checks]\nlint = '''\ntest = 'x'\n'''\ntest = \"new\"\n",
+			"[checks]\nlint = '''\ntest = 'x'\n'''\ntest = 'x'\n",
+			"[checks]\nlint = '''\ntest = 'x'\n'''\ntest = \"new\"\n",
 		},
 	} {
 		if got, err := SetTest([]byte(c.before), "new"); err != nil || string(got) != c.after {
@@ -51,7 +52,9 @@ func TestSetWorkflow(t *testing.T) {
 }
 
 func TestSetRefusesWhatItCannotKeep(t *testing.T) {
-	for name, text := range map[string]string{"invalid": "tset = 1", "UTF-16": "\xff\xfe#\x00\n\x00", "UTF-16, no EOL": "\xff\xfe#\x00"} {
+	for name, text := range map[string]string{
+		"invalid": "tset = 1", "UTF-16": "\xff\xfe#\x00\n\x00", "UTF-16, no EOL": "\xff\xfe#\x00",
+	} {
 		for _, set := range []func([]byte, string) ([]byte, error){SetTest, SetWorkflow} {
 			if got, err := set([]byte(text), "new"); !isBadConfig(err) {
 				t.Errorf("%s: got %q, %v", name, got, err)
@@ -77,7 +80,9 @@ func TestAnyCommandSurvivesRenderAndSet(t *testing.T) {
 		initial.Checks.Timeout = time.Duration(rapid.IntRange(1, 20).Draw(t, "minutes")) * time.Minute
 		readsAs := func(data []byte) {
 			c, err := Parse(data)
-			if err != nil || !reflect.DeepEqual(Initial{Workflow: c.For("").Workflow, Plans: c.Plans, Checks: c.For("").Checks}, initial) {
+			if err != nil ||
+				!reflect.DeepEqual(Initial{Workflow: c.For("").Workflow, Plans: c.Plans, Checks: c.For("").Checks},
+					initial) {
 				t.Fatalf("got %+v, %v from\n%s", c, err, data)
 			}
 		}
@@ -124,7 +129,8 @@ func TestSetPlanWorkflow(t *testing.T) {
 		}
 	}
 	const odd = `v1.2 "é"`
-	if got, err := SetPlanWorkflow([]byte(everyKey), odd, "new"); err != nil || parse(t, string(got)).For(odd).Workflow != "new" {
+	got, err := SetPlanWorkflow([]byte(everyKey), odd, "new")
+	if err != nil || parse(t, string(got)).For(odd).Workflow != "new" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	for text, plan := range map[string]string{"tset = 1": "a", "": "specs/a", "\xff\xfe#\x00": "a"} {

@@ -35,7 +35,8 @@ func (n node) children() ([]node, error) {
 	var table map[string]toml.Primitive
 	// The decoder leaves the map nil, with no error, for a value that is no table.
 	if err := n.file.meta.PrimitiveDecode(n.value, &table); err != nil || table == nil {
-		return nil, n.errorf("must be a table").WithFix("write [%s] on a line of its own, with its keys below", spelled(n.key...))
+		return nil, n.errorf("must be a table").
+			WithFix("write [%s] on a line of its own, with its keys below", spelled(n.key...))
 	}
 	children := make([]node, 0, len(table))
 	for _, name := range slices.Sorted(maps.Keys(table)) {
@@ -48,7 +49,8 @@ func (n node) children() ([]node, error) {
 func spelled(key ...string) string {
 	parts := make([]string, len(key))
 	for i, part := range key {
-		if parts[i] = part; (toml.Key{part}).String() != part {
+		parts[i] = part
+		if (toml.Key{part}).String() != part {
 			parts[i] = `"` + shell.Prose(part) + `"`
 		}
 	}

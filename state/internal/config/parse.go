@@ -30,7 +30,8 @@ func Parse(data []byte) (*Config, error) {
 	}
 	c.overrides = make(map[string]Settings, len(overrides))
 	for _, override := range overrides {
-		if c.overrides[override.name()], err = overlay(c.shared, override); err != nil {
+		c.overrides[override.name()], err = overlay(c.shared, override)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +70,8 @@ func load(data []byte) (node, error) {
 	}
 	root := node{file: &file{text: text}}
 	var err error
-	if root.file.meta, err = toml.Decode(text, &root.value); err != nil {
+	root.file.meta, err = toml.Decode(text, &root.value)
+	if err != nil {
 		return node{}, syntaxError(text, err)
 	}
 	return root, nil
@@ -88,9 +90,11 @@ func conflictLine(text string) int {
 }
 
 func syntaxError(text string, err error) *fault.Error {
-	line, message := 1, err.Error()
+	line := 1
+	message := err.Error()
 	if parse, ok := errors.AsType[toml.ParseError](err); ok {
-		line, message = lineAt(text, parse.Position.Start), parse.Message
+		line = lineAt(text, parse.Position.Start)
+		message = parse.Message
 	}
 	e := errorAt(line, "%s", printable(message))
 	switch {

@@ -125,7 +125,8 @@ func TestCommand(t *testing.T) {
 }
 
 func TestTaskMessageLeavesBracesInValuesAlone(t *testing.T) {
-	if got := parse(t, "").For("").Commit.TaskMessage("shop", "1.2", "Route /{task}"); got != "Route /{task} (shop 1.2)" {
+	got := parse(t, "").For("").Commit.TaskMessage("shop", "1.2", "Route /{task}")
+	if got != "Route /{task} (shop 1.2)" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -164,17 +165,18 @@ func TestPlanPatterns(t *testing.T) {
 
 // badFiles gives the start of each file's error, after "notch.toml:".
 var badFiles = map[string]string{
-	"\nworkfow = 'x'":                        "2: unknown key workfow; the nearest known key is workflow",
-	"[checks]\nTest = 'x'":                   "2: unknown key checks.Test; the nearest known key is test",
-	"\n\n[check]\ntest = 'x'":                "3: unknown key check; the nearest known key is checks",
-	"\nchecs.test = 'x'":                     "2: unknown key checs; the nearest known key is checks",
-	"[checks]\ntset = '''\na\nb'''":          "2: unknown key checks.tset",
-	"[plan.a.checks]\n\nlnt = 'x'":           "3: unknown key plan.a.checks.lnt; the nearest known key is lint",
-	"[smoke]\nprobes = [{ pth = '/' }]":      "2: unknown key smoke.probes.pth; the nearest known key is path",
-	"test = 'x'":                             "1: unknown key test: it belongs under [checks]",
-	"[plan.a]\ntest = 'x'":                   "2: unknown key plan.a.test: it belongs under [plan.a.checks]",
-	"[checks]\nworktrees = false":            "2: unknown key checks.worktrees: it belongs above the first [table]",
-	"[plan.a.checks]\nworktrees = false":     "2: unknown key plan.a.checks.worktrees: it belongs directly under [plan.a]",
+	"\nworkfow = 'x'":                   "2: unknown key workfow; the nearest known key is workflow",
+	"[checks]\nTest = 'x'":              "2: unknown key checks.Test; the nearest known key is test",
+	"\n\n[check]\ntest = 'x'":           "3: unknown key check; the nearest known key is checks",
+	"\nchecs.test = 'x'":                "2: unknown key checs; the nearest known key is checks",
+	"[checks]\ntset = '''\na\nb'''":     "2: unknown key checks.tset",
+	"[plan.a.checks]\n\nlnt = 'x'":      "3: unknown key plan.a.checks.lnt; the nearest known key is lint",
+	"[smoke]\nprobes = [{ pth = '/' }]": "2: unknown key smoke.probes.pth; the nearest known key is path",
+	"test = 'x'":                        "1: unknown key test: it belongs under [checks]",
+	"[plan.a]\ntest = 'x'":              "2: unknown key plan.a.test: it belongs under [plan.a.checks]",
+	"[checks]\nworktrees = false":       "2: unknown key checks.worktrees: it belongs above the first [table]",
+	"[plan.a.checks]\nworktrees = false": "2: unknown key plan.a.checks.worktrees: " +
+		"it belongs directly under [plan.a]",
 	"[plan.a]\nplans = []":                   "2: unknown key plan.a.plans: it belongs above the first [table]",
 	"[agents]\nworkflow = 'tdd'":             "2: unknown key agents.workflow: it belongs above the first [table]",
 	"[limits]\nmax_in_flight = 2":            "2: unknown key limits.max_in_flight: it belongs above the first [table]",
@@ -205,18 +207,19 @@ var badFiles = map[string]string{
 	"plans = ['a/[']":                        "1: plans has the malformed pattern",
 	`plans = ["specs\tasks.md"]`:             "1: plans has a control character",
 	"copy = ['/etc/hosts']":                  `1: copy has "/etc/hosts", which is not a path inside`,
-	"documents = ['../x.md']":                `1: documents has "../x.md", which is not a path inside the plan's folder`,
-	"worktree_dir = ''":                      "1: worktree_dir has an empty path",
-	"worktree_dir = 'a/..'":                  "1: worktree_dir is the repository itself",
-	"worktree_dir = './.git/trees'":          `1: worktree_dir has "./.git/trees", which is inside .git`,
-	"worktree_dir = '~/trees'":               `1: worktree_dir has "~/trees", but ~ is not expanded`,
-	"\n<<<<<<< HEAD\n=======\n>>>>>>> b":     "2: a merge conflict",
-	"[checks]\ntest = go test\nlint = 'x'":   "2: expected value",
-	"[checks]\ntest = \"go\nlint = 'x'":      "2: strings cannot contain newlines",
-	"[checks]\ntest =\nlint = 'x'":           "2: expected value",
-	"[checks]\ntest = 'a'\ntest = 'b'\n#":    "3: Key 'checks.test' has already been defined",
-	"# one\n# caf\xe9\n# three":              "2: invalid UTF-8",
-	"\n\xe9":                                 "2: invalid UTF-8",
+	"documents = ['../x.md']": `1: documents has "../x.md", ` +
+		`which is not a path inside the plan's folder`,
+	"worktree_dir = ''":                    "1: worktree_dir has an empty path",
+	"worktree_dir = 'a/..'":                "1: worktree_dir is the repository itself",
+	"worktree_dir = './.git/trees'":        `1: worktree_dir has "./.git/trees", which is inside .git`,
+	"worktree_dir = '~/trees'":             `1: worktree_dir has "~/trees", but ~ is not expanded`,
+	"\n<<<<<<< HEAD\n=======\n>>>>>>> b":   "2: a merge conflict",
+	"[checks]\ntest = go test\nlint = 'x'": "2: expected value",
+	"[checks]\ntest = \"go\nlint = 'x'":    "2: strings cannot contain newlines",
+	"[checks]\ntest =\nlint = 'x'":         "2: expected value",
+	"[checks]\ntest = 'a'\ntest = 'b'\n#":  "3: Key 'checks.test' has already been defined",
+	"# one\n# caf\xe9\n# three":            "2: invalid UTF-8",
+	"\n\xe9":                               "2: invalid UTF-8",
 }
 
 func TestErrorsNameTheLineAndAFix(t *testing.T) {

@@ -23,14 +23,16 @@ func Render(i Initial) []byte {
 	if i.Workflow != "" {
 		fmt.Fprintf(&b, "workflow = %s\n", quote(i.Workflow))
 	} else {
-		b.WriteString("# workflow = \"quick\"  # unset, the layout decides: tdd for a spec-workflow plan with its four documents, else quick\n")
+		b.WriteString("# workflow = \"quick\"  # unset, the layout decides: " +
+			"tdd for a spec-workflow plan with its four documents, else quick\n")
 	}
 	if len(i.Plans) > 0 {
 		quoted := make([]string, len(i.Plans))
 		for n, plan := range i.Plans {
 			quoted[n] = quote(plan)
 		}
-		fmt.Fprintf(&b, "\n# The plans that notch finds and its hooks govern.\nplans = [%s]\n", strings.Join(quoted, ", "))
+		fmt.Fprintf(&b, "\n# The plans that notch finds and its hooks govern.\nplans = [%s]\n",
+			strings.Join(quoted, ", "))
 	}
 	b.WriteString("\n# Commands that bash runs in a task's tree. Only test is required.\n[checks]\n")
 	renderChecks(&b, i.Checks)
@@ -72,7 +74,8 @@ func renderChecks(b *strings.Builder, c Checks) {
 		b.WriteString("# test = \"\"  # the command that runs this project's tests\n")
 	}
 	if c.Format == "" {
-		fmt.Fprintf(b, "# format = %s  # runs before lint and test, and may rewrite files\n", quote(suggestFormat(c.Test)))
+		fmt.Fprintf(b, "# format = %s  # runs before lint and test, and may rewrite files\n",
+			quote(suggestFormat(c.Test)))
 	}
 	if c.Timeout > 0 && c.Timeout != defaults().Checks.Timeout {
 		fmt.Fprintf(b, "timeout = %s\n", quote(c.Timeout.String()))

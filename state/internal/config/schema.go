@@ -80,7 +80,8 @@ func openTable[T any](name string, target *map[string]T, decode func(node) (T, e
 			if slices.Contains([]string{"workflow", "worktree_dir", "max_in_flight", "briefs"}, child.name()) {
 				return misplacedKey(child)
 			}
-			if (*target)[child.name()], err = decode(child); err != nil {
+			(*target)[child.name()], err = decode(child)
+			if err != nil {
 				return err
 			}
 		}

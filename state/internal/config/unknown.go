@@ -31,7 +31,8 @@ func misplacedKey(n node) error {
 	if n.key[0] == "plan" {
 		settings = slices.Clip(n.key[:2])
 	}
-	name, nested := n.name(), len(n.key) > len(settings)+1
+	name := n.name()
+	nested := len(n.key) > len(settings)+1
 	isSetting := nested && hasField(new(Settings).fields(), name)
 	var where string
 	switch {

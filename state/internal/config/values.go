@@ -36,7 +36,8 @@ func commandText(s string) string {
 func boolean(n node) (*bool, error) {
 	var b bool
 	if err := n.file.meta.PrimitiveDecode(n.value, &b); err != nil {
-		return nil, n.errorf("must be true or false").WithFix("write it without quotes, as in %s = false", spelled(n.name()))
+		return nil, n.errorf("must be true or false").
+			WithFix("write it without quotes, as in %s = false", spelled(n.name()))
 	}
 	return &b, nil
 }
@@ -97,7 +98,8 @@ func listOf[T any](decode func(node) (T, error)) func(node) ([]T, error) {
 		list := make([]T, len(items))
 		for i, item := range items {
 			var err error
-			if list[i], err = decode(node{n.file, n.key, item}); err != nil {
+			list[i], err = decode(node{n.file, n.key, item})
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -48,7 +48,8 @@ var (
 
 // secret judges a file by its content, and by its path in lower case.
 func secret(name string, content []byte) Reason {
-	base, ending := path.Base(name), path.Ext(name)
+	base := path.Base(name)
+	ending := path.Ext(name)
 	switch {
 	case holdsKey(content):
 		return PrivateKey
@@ -65,7 +66,8 @@ func secret(name string, content []byte) Reason {
 }
 
 func holdsKey(content []byte) bool {
-	return bytes.Contains(content, []byte("PRIVATE KEY")) && (keyAtLineStart.Match(content) || embeddedKey.Match(content))
+	return bytes.Contains(content, []byte("PRIVATE KEY")) &&
+		(keyAtLineStart.Match(content) || embeddedKey.Match(content))
 }
 
 func isTemplate(base string) bool {

@@ -16,7 +16,10 @@ func Configured(settings config.Settings, name flow.CheckName) string {
 
 // RerunOrder has format last, since it may rewrite what the others are to judge.
 func RerunOrder() []flow.CheckName {
-	return []flow.CheckName{flow.CheckSetup, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckIntegration, flow.CheckTask, flow.CheckFormat}
+	return []flow.CheckName{
+		flow.CheckSetup, flow.CheckLint, flow.CheckTest, flow.CheckBuild,
+		flow.CheckIntegration, flow.CheckTask, flow.CheckFormat,
+	}
 }
 
 // ClosingChecks returns those of the task's Run lines that must pass when it is finished.

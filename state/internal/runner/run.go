@@ -1,3 +1,5 @@
+// Package runner owns running one of a task's checks: under the shield, with its output kept and its secrets masked,
+// and with the result in the forms that the journal and the reply need. Package check runs the command itself.
 package runner
 
 import (
@@ -27,24 +29,32 @@ type Result struct {
 
 // Run runs one command in the tree. Its output stays under the git directory, where no commit can take it.
 // With a pass rate, that share of the tests is enough. What it returns has the command's secrets masked.
-func Run(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, c flow.Check, settings config.Settings, passRate float64) (Result, error) {
+func Run(
+	ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, c flow.Check,
+	settings config.Settings, passRate float64,
+) (Result, error) {
 	output := filepath.Join(s.Local.OutputDir(id), fmt.Sprintf("%s-running-%d.log", c.Name, os.Getpid()))
-	spec := check.Spec{Command: c.Command, Dir: tree.Root, Env: git.Environ(), Timeout: settings.Checks.Timeout, OutputPath: output, Prints: c.Prints}
+	spec := check.Spec{
+		Command: c.Command, Dir: tree.Root, Env: git.Environ(),
+		Timeout: settings.Checks.Timeout, OutputPath: output, Prints: c.Prints,
+	}
 	if passRate > 0 {
 		// Without -v, go test names no test that passes, and there would be nothing to count.
-		spec.Command = `go() { if [ "$1" = test ]; then shift; set -- test -v "$@"; fi; command go "$@"; }; ` + c.Command
+		const verboseGo = `go() { if [ "$1" = test ]; then shift; set -- test -v "$@"; fi; command go "$@"; }; `
+		spec.Command = verboseGo + c.Command
 	}
 	ran, err := runShielded(ctx, s, c.Name, spec, settings.Smoke)
 	if err != nil {
 		return Result{}, err
 	}
 	result := flow.Result{
-		Check: c, Exit: ran.Exit, TimedOut: ran.TimedOut, Millis: ran.Duration.Milliseconds(), Tests: (*flow.Tests)(ran.Tests),
-		Output: ran.Digest, Missing: ran.Missing, Detail: ran.Detail, MayBeEmpty: s.Replayed[id].Track.AllowNoTests,
-		Unprinted: c.Prints != "" && !ran.Printed,
+		Check: c, Exit: ran.Exit, TimedOut: ran.TimedOut, Millis: ran.Duration.Milliseconds(),
+		Tests: (*flow.Tests)(ran.Tests), Output: ran.Digest, Missing: ran.Missing, Detail: ran.Detail,
+		MayBeEmpty: s.Replayed[id].Track.AllowNoTests, Unprinted: c.Prints != "" && !ran.Printed,
 	}
 	if passRate > 0 {
-		if result.Failing = ran.Failures.Names; !ran.Failures.Broken {
+		result.Failing = ran.Failures.Names
+		if !ran.Failures.Broken {
 			result.PassRate = passRate
 		}
 	}
@@ -56,7 +66,8 @@ func Run(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, 
 	}
 	report := reply.CheckOf(result)
 	if report.Outcome != reply.OutcomePassed {
-		report.Tail, report.Output = ran.Tail, output
+		report.Tail = ran.Tail
+		report.Output = output
 	}
 	if ran.Cut {
 		s.Note("The output of %s passed 64 MiB, and the copy that is kept is cut there.", c.Name)

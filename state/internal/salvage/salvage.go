@@ -115,7 +115,8 @@ func (t Tree) sift(name string) (own []string, leftOut bool) {
 	}
 	for _, entry := range entries {
 		found, skipped := t.sift(path.Join(name, entry.Name()))
-		own, leftOut = append(own, found...), leftOut || skipped
+		own = append(own, found...)
+		leftOut = leftOut || skipped
 	}
 	if len(own) > 0 && (!leftOut || isOfOnePiece(file)) {
 		return []string{name}, false

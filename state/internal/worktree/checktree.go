@@ -17,14 +17,18 @@ import (
 // CheckTree is a worktree that a command makes for its checks. Nobody works in it.
 type CheckTree struct {
 	Snapshot *store.Snapshot
-	// Id stands where a task's would, and folder names the worktree.
-	Id     plan.ID
+	// Id stands where a task's would.
+	Id plan.ID
+	// Folder is the name of the worktree's folder.
 	Folder string
-	Tree   git.Checkout
+	// Tree is set by AddTree.
+	Tree git.Checkout
 }
 
-func (c *CheckTree) Path() string { return placeFor(c.Snapshot, c.Folder) }
+// Path returns where the worktree is, or would be made.
+func (c *CheckTree) Path() string { return pathOfFolder(c.Snapshot, c.Folder) }
 
+// AddTree checks the commit out afresh, on no branch.
 func (c *CheckTree) AddTree(ctx context.Context, commit git.OID) error {
 	c.RemoveTree(ctx)
 	unlock, err := c.Snapshot.Repo.Lock(ctx, repo.WorktreesLock)
@@ -42,19 +46,21 @@ func (c *CheckTree) AddTree(ctx context.Context, commit git.OID) error {
 	return nil
 }
 
-// RemoveTree also clears what a killed command left.
+// RemoveTree removes the worktree, and also clears what a killed command left.
 func (c *CheckTree) RemoveTree(ctx context.Context) {
 	unlock, err := c.Snapshot.Repo.Lock(context.WithoutCancel(ctx), repo.WorktreesLock)
 	if err != nil {
 		return
 	}
 	defer unlock()
-	home, path := c.Snapshot.Repo.Home, c.Path()
+	home := c.Snapshot.Repo.Home
+	path := c.Path()
 	home.Repair(path)
 	_ = worktrees.ClearTornRecords(home)
 	trees, _ := worktrees.List(ctx, home)
 	for _, tree := range trees {
-		if tree.Branch != "" || tree.Foreign || filepath.Base(tree.Path) != c.Folder || !disk.SameFolder(tree.Path, path) {
+		atPath := filepath.Base(tree.Path) == c.Folder && disk.SameFolder(tree.Path, path)
+		if tree.Branch != "" || tree.Foreign || !atPath {
 			continue
 		}
 		if tree.Path == c.Tree.Root {
@@ -75,14 +81,16 @@ func (c *CheckTree) RemoveTree(ctx context.Context) {
 
 // DiscardLeftover removes a worktree that a killed command made for its checks, however far it was made. Somebody may
 // have been in it since, so its ignored files are kept, and the notes name them.
-func DiscardLeftover(ctx context.Context, r *repo.Repo, tree worktrees.Worktree, place local.State) (notes []string, err error) {
+func DiscardLeftover(
+	ctx context.Context, r *repo.Repo, tree worktrees.Worktree, saved local.State,
+) (notes []string, err error) {
 	if tree.Unfinished {
 		if err := worktrees.Settle(ctx, r.Home, tree); err != nil || !worktrees.Populated(tree.Path) {
 			return nil, err
 		}
 	}
 	if checkout, there := git.At(tree.Path); there && !worktrees.IsLocked(checkout) {
-		own, err := ownFiles(ctx, checkout, place)
+		own, err := ownFiles(ctx, checkout, saved)
 		if err != nil {
 			return nil, err
 		}
@@ -106,11 +114,14 @@ func GateTree(s *store.Snapshot) CheckTree {
 
 const (
 	// RerunLock is held while an audit has a worktree, so any that is found without it was left by a kill.
-	RerunLock   repo.LockName = "audit"
-	RerunPrefix               = "notch-audit-"
-	RerunID     plan.ID       = "_audit"
+	RerunLock repo.LockName = "audit"
+	// RerunPrefix opens the name of that worktree's folder.
+	RerunPrefix = "notch-audit-"
+	// RerunID stands for the audit where a task's ID would.
+	RerunID plan.ID = "_audit"
 )
 
+// IsRerunTree reports whether an audit made the worktree.
 func IsRerunTree(tree worktrees.Worktree) bool {
 	number, named := strings.CutPrefix(filepath.Base(tree.Path), RerunPrefix)
 	return tree.Branch == "" && !tree.Foreign && named && number != "" && strings.Trim(number, "0123456789") == ""

@@ -26,9 +26,9 @@ func setupOutputPath(tree git.Checkout) string { return filepath.Join(tree.GitDi
 func keptSetsPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-kept.json") }
 
 // unversioned lists what no commit of the tree holds: what git ignores, and the untracked among the scratch files.
-func unversioned(ctx context.Context, tree git.Checkout, place local.State) ([]string, error) {
+func unversioned(ctx context.Context, tree git.Checkout, saved local.State) ([]string, error) {
 	names, err := submodule.Outside(ctx, tree)
-	for name, then := range place.Scratch {
+	for name, then := range saved.Scratch {
 		// A name that ends in a slash is a repository that setup cloned.
 		if then.Origin == local.CopiedIn || strings.HasSuffix(name, "/") {
 			names = append(names, path.Clean(name))
@@ -38,14 +38,14 @@ func unversioned(ctx context.Context, tree git.Checkout, place local.State) ([]s
 }
 
 // takeInventory lists the files that would go with the tree, for recordSetupOutput.
-func takeInventory(ctx context.Context, tree git.Checkout, place local.State) (salvage.Inventory, error) {
-	names, err := unversioned(ctx, tree, place)
+func takeInventory(ctx context.Context, tree git.Checkout, saved local.State) (salvage.Inventory, error) {
+	names, err := unversioned(ctx, tree, saved)
 	return salvage.Take(tree.Root, names), err
 }
 
 // recordSetupOutput notes the files that have come into the tree since before, as they are now.
-func recordSetupOutput(ctx context.Context, tree git.Checkout, place local.State, before salvage.Inventory) error {
-	after, err := takeInventory(ctx, tree, place)
+func recordSetupOutput(ctx context.Context, tree git.Checkout, saved local.State, before salvage.Inventory) error {
+	after, err := takeInventory(ctx, tree, saved)
 	if err != nil {
 		return err
 	}
@@ -63,13 +63,13 @@ func readSetupOutput(tree git.Checkout) salvage.Inventory {
 }
 
 // ownFiles returns those of the tree's files and folders that somebody may have written, and that no commit holds.
-func ownFiles(ctx context.Context, tree git.Checkout, place local.State) ([]string, error) {
-	names, err := unversioned(ctx, tree, place)
+func ownFiles(ctx context.Context, tree git.Checkout, saved local.State) ([]string, error) {
+	names, err := unversioned(ctx, tree, saved)
 	if err != nil {
 		return nil, err
 	}
 	unchanged := func(name string) bool {
-		then, known := place.Scratch[name]
+		then, known := saved.Scratch[name]
 		return known && !then.IsEdited(tree.Root, name)
 	}
 	return salvage.Tree{Root: tree.Root, BySetup: readSetupOutput(tree), Spare: unchanged}.Own(names), nil
@@ -117,7 +117,8 @@ func summarize(folder string, names []string) []string {
 		if info.IsDir() {
 			name += "/"
 		}
-		held, tops = append(held, name), append(tops, strings.SplitAfter(name, "/")[0])
+		held = append(held, name)
+		tops = append(tops, strings.SplitAfter(name, "/")[0])
 	}
 	if len(held) > mostKeptNamed {
 		return slices.Compact(tops)

@@ -36,7 +36,8 @@ func Remove(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 		if now, err := s.Journals.Task(id); err != nil || now.InFlight() {
 			return err
 		}
-		if kept, err = removeWorktree(ctx, s, state); err != nil {
+		kept, err = removeWorktree(ctx, s, state)
+		if err != nil {
 			// The transition is committed, so this is no failure of the command.
 			s.Note("%s could not be removed: %v", PathOf(s, id), err)
 			kept = true
@@ -50,11 +51,17 @@ func Remove(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 	if state.Status != flow.Done && (kept || state.Claim.Branch == "") {
 		return s.Local.Leave(id)
 	}
-	return errors.Join(s.Repo.Home.Refs().Unpin(ctx, s.Local.Ref("trees", id)), os.RemoveAll(s.Local.OutputDir(id)), s.Local.Forget(id))
+	return errors.Join(
+		s.Repo.Home.Refs().Unpin(ctx, s.Local.Ref("trees", id)),
+		os.RemoveAll(s.Local.OutputDir(id)),
+		s.Local.Forget(id),
+	)
 }
 
 func removeWorktree(ctx context.Context, s *store.Snapshot, state flow.Task) (kept bool, err error) {
-	id, home, branch := plan.ID(state.ID), s.Repo.Home, state.Claim.Branch
+	id := plan.ID(state.ID)
+	home := s.Repo.Home
+	branch := state.Claim.Branch
 	tip, hasBranch, err := home.Refs().Branch(ctx, branch)
 	if err != nil {
 		return true, err
@@ -74,18 +81,9 @@ func removeWorktree(ctx context.Context, s *store.Snapshot, state flow.Task) (ke
 			s.Note("Its work is kept %s: %s.", where, work)
 			return true, err
 		}
-		if worktrees.IsLocked(tree) {
-			return true, errors.New("`git worktree lock` guards it")
-		}
-		notes, err := keep(s.Repo, tree, filepath.Join(s.Local.Key, string(id)), own)
-		s.Notes.List = append(s.Notes.List, notes...)
-		if err != nil {
-			return true, fmt.Errorf("it holds ignored files that cannot be set aside (%s): %w", prose.SomeOf(own), err)
-		}
-		if err := worktrees.Remove(ctx, home, tree.Root); err != nil {
+		if err := discard(ctx, s, tree, id, own); err != nil {
 			return true, err
 		}
-		tidyAfter(s, tree.Root)
 	} else if err := settleWorktrees(ctx, s, id, branch); err != nil {
 		return true, err
 	}
@@ -95,9 +93,28 @@ func removeWorktree(ctx context.Context, s *store.Snapshot, state flow.Task) (ke
 	return false, home.Refs().DeleteBranch(ctx, branch)
 }
 
+// discard removes a task's worktree, once the files that are somebody's own are set aside.
+func discard(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, own []string) error {
+	if worktrees.IsLocked(tree) {
+		return errors.New("`git worktree lock` guards it")
+	}
+	notes, err := keep(s.Repo, tree, filepath.Join(s.Local.Key, string(id)), own)
+	s.Notes.List = append(s.Notes.List, notes...)
+	if err != nil {
+		return fmt.Errorf("it holds ignored files that cannot be set aside (%s): %w", prose.SomeOf(own), err)
+	}
+	if err := worktrees.Remove(ctx, s.Repo.Home, tree.Root); err != nil {
+		return err
+	}
+	tidyAfter(s, tree.Root)
+	return nil
+}
+
 // WorkLeftIn describes the work that holds a worktree in place, or returns "". Ignored files that are somebody's own
 // are such work until the task lands, since it may come back to them. After that they are returned, to be set aside.
-func WorkLeftIn(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) (work string, own []string, err error) {
+func WorkLeftIn(
+	ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task,
+) (work string, own []string, err error) {
 	head, err := tree.Head(ctx)
 	switch {
 	case err != nil:
@@ -105,8 +122,9 @@ func WorkLeftIn(ctx context.Context, s *store.Snapshot, tree git.Checkout, state
 	case tree.Operation(ctx) != "" || head.Branch != state.Claim.Branch:
 		return "it is not simply on that branch", nil, nil
 	}
-	place, landed := s.Local.Tasks[plan.ID(state.ID)], state.Status == flow.Done
-	listOwn := background.Start(func() ([]string, error) { return ownFiles(ctx, tree, place) })
+	saved := s.Local.Tasks[plan.ID(state.ID)]
+	landed := state.Status == flow.Done
+	listOwn := background.Start(func() ([]string, error) { return ownFiles(ctx, tree, saved) })
 	files, statusErr := tree.Status(ctx)
 	names, submodulesErr := workInSubmodules(ctx, s, tree)
 	for _, file := range files {
@@ -115,7 +133,7 @@ func WorkLeftIn(ctx context.Context, s *store.Snapshot, tree git.Checkout, state
 			names = append(names, file.Path)
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return place.IsScratch(tree.Root, name) })
+	names = slices.DeleteFunc(names, func(name string) bool { return saved.IsScratch(tree.Root, name) })
 	own, err = listOwn()
 	if err := errors.Join(err, statusErr, submodulesErr); err != nil {
 		return "it cannot be read", nil, err

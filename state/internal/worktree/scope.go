@@ -18,7 +18,9 @@ import (
 
 // SnapshotScope says which files of a tree are not a task's work. A plan counts whether
 // it is in home or only in the tree, so that archiving one makes no evidence stale.
-func SnapshotScope(s *store.Snapshot, tree git.Checkout, place local.State, kept []string, base git.OID) (snapshots.Scope, error) {
+func SnapshotScope(
+	s *store.Snapshot, tree git.Checkout, saved local.State, kept []string, base git.OID,
+) (snapshots.Scope, error) {
 	plans := s.AllPlans()
 	if tree != s.Repo.Home {
 		found, err := plan.Discover(os.DirFS(tree.Root), s.Repo.Patterns())
@@ -29,24 +31,26 @@ func SnapshotScope(s *store.Snapshot, tree git.Checkout, place local.State, kept
 	}
 	return snapshots.Scope{
 		IsState: repo.StateOf(plans), Base: base,
-		Frozen: slices.Concat(kept, place.MadeBySetup(tree.Root)), Scratch: slices.Collect(maps.Keys(place.Copied())),
+		Frozen: slices.Concat(kept, saved.MadeBySetup(tree.Root)), Scratch: slices.Collect(maps.Keys(saved.Copied())),
 	}, nil
 }
 
+// TakeSnapshot returns the tree's working files as they are now.
 func TakeSnapshot(ctx context.Context, tree git.Checkout, scope snapshots.Scope) (snapshots.Snapshot, error) {
-	camera, err := snapshots.New(ctx, tree, scope)
+	snapshotter, err := snapshots.New(ctx, tree, scope)
 	if err != nil {
 		return snapshots.Snapshot{}, err
 	}
-	defer camera.Close()
-	snapshot, err := camera.Whole(ctx)
-	if err == nil {
-		snapshot.Code, err = camera.Code(ctx)
+	defer snapshotter.Close()
+	snapshot, err := snapshotter.Whole(ctx)
+	if err != nil {
+		return snapshot, err
 	}
+	snapshot.Code, err = snapshotter.Code(ctx)
 	return snapshot, err
 }
 
-// Uncommitted returns a sorted list, never nil.
+// Uncommitted returns the paths of the tree's uncommitted files, sorted and never nil.
 func Uncommitted(ctx context.Context, tree git.Checkout) ([]string, error) {
 	files, err := tree.Status(ctx)
 	names := []string{}
@@ -97,5 +101,8 @@ func HomeCode(ctx context.Context, tx *store.Transaction, state flow.Task) (*flo
 		return nil, err
 	}
 	snapshot, err := TakeSnapshot(ctx, s.Repo.Home, scope)
-	return &flow.Code{Tree: flow.Hash(snapshot.Code), Snapshot: flow.Hash(snapshot.Whole), Head: flow.Hash(tx.Head.Commit), Base: state.Claim.Base}, err
+	return &flow.Code{
+		Tree: flow.Hash(snapshot.Code), Snapshot: flow.Hash(snapshot.Whole),
+		Head: flow.Hash(tx.Head.Commit), Base: state.Claim.Base,
+	}, err
 }

@@ -49,15 +49,20 @@ func LackedBy(tree git.Checkout, names []string) []string {
 	})
 }
 
+// FilesToCopy returns the files of home that `copy` in notch.toml matches, outside .git and the worktrees.
 func FilesToCopy(s *store.Snapshot) ([]string, error) {
 	var names []string
 	home := os.DirFS(s.Repo.Home.Root)
 	collect := func(name string, entry fs.DirEntry, err error) error {
-		if _, nested := disk.Within(RootDir(s), s.Repo.Path(name)); err != nil || nested || strings.Contains("/"+name+"/", "/.git/") {
-			if err == nil && entry.IsDir() {
+		if err != nil {
+			return err
+		}
+		_, nested := disk.Within(RootDir(s), s.Repo.Path(name))
+		if nested || strings.Contains("/"+name+"/", "/.git/") {
+			if entry.IsDir() {
 				return fs.SkipDir
 			}
-			return err
+			return nil
 		}
 		if info, err := fs.Stat(home, name); err == nil && info.Mode().IsRegular() {
 			names = append(names, name)
@@ -84,20 +89,21 @@ func SetUp(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID
 	if s.Settings.Checks.Setup == "" || s.Replayed[id].Excuses(flow.CheckSetup) {
 		return nil, nil
 	}
-	place := s.Local.Tasks[id]
-	if place.BeforeSetup == nil || place.Readiness != local.Starting {
-		var err error
-		if place.BeforeSetup, err = Uncommitted(ctx, tree); err != nil {
+	saved := s.Local.Tasks[id]
+	if saved.BeforeSetup == nil || saved.Readiness != local.Starting {
+		names, err := Uncommitted(ctx, tree)
+		if err != nil {
 			return nil, err
 		}
-		if err := s.Local.Save(id, place); err != nil {
+		saved.BeforeSetup = names
+		if err := s.Local.Save(id, saved); err != nil {
 			return nil, err
 		}
 	}
 	if tree == s.Repo.Home {
 		return runSetup(ctx, s, tree, id)
 	}
-	before, err := takeInventory(ctx, tree, place)
+	before, err := takeInventory(ctx, tree, saved)
 	if err != nil {
 		return nil, err
 	}
@@ -107,13 +113,15 @@ func SetUp(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID
 
 // runSetup marks as scratch the files that setup wrote and that git does not ignore.
 func runSetup(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID) ([]reply.Check, error) {
-	place, command := s.Local.Tasks[id], s.Settings.Checks.Setup
-	earlier := place.MadeBySetup(tree.Root)
-	run, runErr := runner.Run(ctx, s, tree, id, flow.Check{Name: flow.CheckSetup, Command: command}, s.Settings, 0)
+	saved := s.Local.Tasks[id]
+	setup := flow.Check{Name: flow.CheckSetup, Command: s.Settings.Checks.Setup}
+	earlier := saved.MadeBySetup(tree.Root)
+	run, runErr := runner.Run(ctx, s, tree, id, setup, s.Settings, 0)
 	after, err := Uncommitted(ctx, tree)
 	made := slices.DeleteFunc(after, func(name string) bool {
-		_, before := slices.BinarySearch(place.BeforeSetup, name)
+		_, before := slices.BinarySearch(saved.BeforeSetup, name)
 		return before || s.Owns(name)
 	})
-	return []reply.Check{run.Report}, errors.Join(runErr, err, s.Local.MarkScratch(tree, id, append(made, earlier...), local.BySetup))
+	markErr := s.Local.MarkScratch(tree, id, append(made, earlier...), local.BySetup)
+	return []reply.Check{run.Report}, errors.Join(runErr, err, markErr)
 }

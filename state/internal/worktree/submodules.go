@@ -15,14 +15,17 @@ import (
 
 const checkOutSubmodules = "git submodule update --init --recursive"
 
+// UpdateSubmodules returns the command that moves the tree's submodules to the commits that it records.
 func UpdateSubmodules(tree git.Checkout) string {
 	return shell.Join("git", "-C", tree.Root, "submodule", "update", "--recursive")
 }
 
-// MoveSubmodules has home's submodules follow a fast-forward. Left behind, they would be moved back by the next `git commit -a`.
+// MoveSubmodules has home's submodules follow a fast-forward. Left behind, they would be moved back by the next
+// `git commit -a`.
 func MoveSubmodules(ctx context.Context, s *store.Snapshot, from, to git.OID, donor git.Checkout) {
 	if stuck, _ := submodule.Follow(ctx, s.Repo.Home, from, to, donor); len(stuck) > 0 {
-		s.Note("These submodules have moved, and their checkouts could not follow: %s. Run: %s", prose.SomeOf(stuck), UpdateSubmodules(s.Repo.Home))
+		s.Note("These submodules have moved, and their checkouts could not follow: %s. Run: %s",
+			prose.SomeOf(stuck), UpdateSubmodules(s.Repo.Home))
 	}
 }
 
@@ -37,7 +40,9 @@ func NoteEmptySubmodules(ctx context.Context, s *store.Snapshot, tree git.Checko
 		}
 	}
 	if len(empty) > 0 {
-		s.Note("These submodules are not checked out in the worktree: %s. If the checks need them, put `%s` in checks.setup of %s.", prose.SomeOf(empty), checkOutSubmodules, config.FileName)
+		s.Note("These submodules are not checked out in the worktree: %s. "+
+			"If the checks need them, put `%s` in checks.setup of %s.",
+			prose.SomeOf(empty), checkOutSubmodules, config.FileName)
 	}
 }
 
@@ -61,9 +66,11 @@ func workInSubmodules(ctx context.Context, s *store.Snapshot, tree git.Checkout)
 	}
 	for _, name := range slices.Sorted(maps.Keys(repositories)) {
 		atHome, _ := submodule.At(s.Repo.Home, name)
-		if more, err := submodule.HoldsMoreThan(ctx, repositories[name], atHome); err != nil {
+		more, err := submodule.HoldsMoreThan(ctx, repositories[name], atHome)
+		if err != nil {
 			return nil, err
-		} else if more {
+		}
+		if more {
 			work = append(work, "unpushed commits in submodule "+name)
 		}
 	}

@@ -88,7 +88,8 @@ func takeBaseline(ctx context.Context, home git.Checkout) (baseline, error) {
 	for _, path := range slices.Concat(home.Config().Files(), folders, b.hooks(), []string{checksum}) {
 		// A write to a link changes the file that it leads to.
 		for _, path := range []string{path, resolved(path)} {
-			if b.Files[path], err = readFile(path); err != nil {
+			b.Files[path], err = readFile(path)
+			if err != nil {
 				return b, err
 			}
 		}

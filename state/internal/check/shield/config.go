@@ -39,13 +39,16 @@ func (r *restorer) restoreConfig(ctx context.Context, path string) error {
 		return nil
 	}
 	if len(staying) > 0 {
-		if then.Data, err = r.withKeys(ctx, then.Data, staying, current); err != nil {
+		then.Data, err = r.withKeys(ctx, then.Data, staying, current)
+		if err != nil {
 			return err
 		}
-		then.Exists, then.Mode = true, now.Mode
+		then.Exists = true
+		then.Mode = now.Mode
 	}
 	// Read again, so that what is saved includes a change of the last moment.
-	if now, err = readFile(path); err != nil {
+	now, err = readFile(path)
+	if err != nil {
 		return err
 	}
 	r.name(going...)

@@ -80,7 +80,8 @@ func (s Shield) Raise(ctx context.Context) (*Raised, error) {
 	}
 	defer turn.Close()
 	r := &Raised{shield: s, running: s.lock("running"), lowered: make(chan struct{})}
-	if r.Earlier, err = s.repairIfAbandoned(ctx); err != nil {
+	r.Earlier, err = s.repairIfAbandoned(ctx)
+	if err != nil {
 		return nil, err
 	}
 	before, err := s.load()

@@ -4,96 +4,101 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 )
+
+// Call is one run of git, yet to be made. It is exported for the packages under this one alone: all others speak to
+// git in the domain's words.
+//
+// Checkout.Command begins a call. Options, such as WithoutHooks, each return a changed copy. Run, Output, Line, OID or
+// Records then makes the call, and repeats it for a while if another git holds the index.
+type Call struct {
+	// Args opens with the name of git's command.
+	Args []string
+	// Once marks a call that is not safe to repeat after it met a locked index.
+	Once bool
+
+	checkout      Checkout
+	stdin         string
+	env           []string
+	index         string
+	noHooks       bool
+	anyLineEnds   bool
+	interruptible bool
+}
+
+// Command begins a call of git in the checkout.
+func (c Checkout) Command(args ...string) Call { return Call{checkout: c, Args: args} }
 
 // indexPatience is how long another process may hold the index before notch names its lock.
 const indexPatience = 3 * time.Second
 
-// Error is a git command that failed.
-type Error struct {
-	Command string
-	Exit    int
-	Output  string // what git and its hooks said
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("git %s failed: %s", e.Command, e.Output) }
-
-// metAnother reports whether another git held the index or a ref, or moved the ref meanwhile.
-func (e *Error) metAnother() bool {
-	return strings.Contains(e.Output, "index.lock") || strings.Contains(e.Output, "cannot lock ref 'HEAD'")
-}
-
-// Environ returns the environment less the variables that aim git at one
-// repository or index. A hook inherits them, and they would mislead every call
-// meant for another checkout.
-func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		switch name, _, _ := strings.Cut(entry, "="); name {
-		case "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
-			"GIT_PREFIX", "GIT_INTERNAL_SUPER_PREFIX", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-			"GIT_CONFIG", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE",
-			"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS":
-			return true
-		}
-		return false
-	})
-}
-
-// Call is one run of git.
-type Call struct {
-	checkout Checkout
-	Args     []string
-	stdin    string
-	index    string // another index file than the checkout's own
-	noHooks  bool   // nor any housekeeping, which the user's own commands see to
-	anyEOL   bool   // core.safecrlf refuses nothing
-	Env      []string
-	Once     bool // not safe to repeat after it met a locked index
-	// interruptible calls end with their context. Any other runs to its end, so that a clean-up still works after
-	// an interrupt, and no caller takes a question that was cut off for a "no".
-	interruptible bool
-}
-
-func (c Checkout) Command(args ...string) Call { return Call{checkout: c, Args: args} }
-
-func (k Call) input(stdin string) Call { k.stdin = stdin; return k }
-
 // Interruptible has the call end with its context. It is for calls that can take long, and whose errors are passed on.
-func (k Call) Interruptible() Call { k.interruptible = true; return k }
+// Any other call runs to its end, so that a clean-up still works after an interrupt, and no caller takes a question
+// that was cut off for a "no".
+func (k Call) Interruptible() Call {
+	k.interruptible = true
+	return k
+}
 
-func (k Call) OnIndex(path string) Call { k.index = path; return k }
+// OnIndex has the call use another index file than the checkout's own.
+func (k Call) OnIndex(path string) Call {
+	k.index = path
+	return k
+}
 
-func (k Call) WithoutHooks() Call { k.noHooks = true; return k }
+// WithEnv adds variables, each written NAME=VALUE.
+func (k Call) WithEnv(variables ...string) Call {
+	k.env = slices.Concat(k.env, variables)
+	return k
+}
 
-func (k Call) AnyLineEnds() Call { k.anyEOL = true; return k }
+// WithoutHooks turns off hooks, and the housekeeping that the user's own commands see to.
+func (k Call) WithoutHooks() Call {
+	k.noHooks = true
+	return k
+}
+
+// AnyLineEnds keeps core.safecrlf from refusing a file.
+func (k Call) AnyLineEnds() Call {
+	k.anyLineEnds = true
+	return k
+}
+
+// With adds arguments.
+func (k Call) With(args ...string) Call {
+	k.Args = slices.Concat(k.Args, args)
+	return k
+}
+
+func (k Call) input(stdin string) Call {
+	k.stdin = stdin
+	return k
+}
 
 // Paths feeds the call a list of paths, as `-z --stdin` reads it.
 func (k Call) Paths(paths []string) Call { return k.input(strings.Join(paths, "\x00") + "\x00") }
 
 // Pathspecs limits the call to exactly these paths, however many and however spelled.
 func (k Call) Pathspecs(paths []string) Call {
-	k.Args = append(k.Args, "--pathspec-from-file=-", "--pathspec-file-nul")
-	return k.Paths(literal(paths))
+	return k.With("--pathspec-from-file=-", "--pathspec-file-nul").Paths(literal(paths))
 }
 
+// Process returns the call unstarted and without its input, for a caller that needs the pipes.
 func (k Call) Process(ctx context.Context) *exec.Cmd {
 	var args []string
 	if k.noHooks {
 		args = append(args, "-c", "core.hooksPath="+os.DevNull, "-c", "maintenance.auto=false")
 	}
-	if k.anyEOL {
+	if k.anyLineEnds {
 		args = append(args, "-c", "core.safecrlf=false")
 	}
 	if !k.interruptible {
@@ -104,7 +109,7 @@ func (k Call) Process(ctx context.Context) *exec.Cmd {
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.Dir = k.checkout.Root
 	cmd.Env = append(Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true")
-	cmd.Env = append(cmd.Env, k.Env...)
+	cmd.Env = append(cmd.Env, k.env...)
 	if k.index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+k.index)
 	}
@@ -150,6 +155,7 @@ func (k Call) attempt(ctx context.Context) (string, error) {
 	return "", fault.BadInput(errcode.NoGit, "cannot run git: %v", err).WithFix(UpgradeFix)
 }
 
+// Run runs the call for its effect.
 func (k Call) Run(ctx context.Context) error {
 	_, err := k.Output(ctx)
 	return err
@@ -161,7 +167,8 @@ func (k Call) Line(ctx context.Context) (string, error) {
 	return strings.TrimRight(out, "\r\n"), err
 }
 
-func (k Call) Oid(ctx context.Context) (OID, error) {
+// OID returns the name of the object that the call prints.
+func (k Call) OID(ctx context.Context) (OID, error) {
 	out, err := k.Line(ctx)
 	return OID(out), err
 }
@@ -175,27 +182,26 @@ func (k Call) Records(ctx context.Context) ([]string, error) {
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00"), err
 }
 
-// locked names the index lock when it is what made a call fail with err.
-func (c Checkout) locked(err error) error {
-	lock := filepath.Join(c.GitDir, "index.lock")
-	if !Exists(lock) {
-		return err
-	}
-	return fault.Busy(errcode.IndexLocked,
-		"%s exists: another git command is running, or one crashed. Wait and try again; remove it only if no git is running", lock).
-		WithFix("rm %s", shell.Quote(lock))
-}
-
-// saidNo reports whether err is git's exit status 1, which a question answers with.
-func saidNo(err error) bool {
-	var failed *Error
-	return errors.As(err, &failed) && failed.Exit == 1
-}
-
 func literal(paths []string) []string {
 	specs := make([]string, len(paths))
 	for i, path := range paths {
 		specs[i] = ":(literal)" + path
 	}
 	return specs
+}
+
+// Environ returns the environment less the variables that aim git at one
+// repository or index. A hook inherits them, and they would mislead every call
+// meant for another checkout.
+func Environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		switch name, _, _ := strings.Cut(entry, "="); name {
+		case "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
+			"GIT_PREFIX", "GIT_INTERNAL_SUPER_PREFIX", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+			"GIT_CONFIG", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE",
+			"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS":
+			return true
+		}
+		return false
+	})
 }

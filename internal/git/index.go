@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,23 +25,27 @@ type Commit struct {
 func (c Checkout) CommitPaths(ctx context.Context, commit Commit) (err error) {
 	fresh := commit.New
 	if fresh == nil {
-		if fresh, err = c.untracked(ctx, commit.Paths); err != nil {
+		fresh, err = c.untracked(ctx, commit.Paths)
+		if err != nil {
 			return err
 		}
 	}
 	add := c.Command("update-index", "--add", "--replace", "-z", "--stdin").Paths(fresh)
-	k := c.Command("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", plain(commit.Message)).Pathspecs(commit.Paths)
-	if !commit.Hooks {
-		add, k = add.AnyLineEnds(), k.AnyLineEnds().WithoutHooks()
-	} else {
+	k := c.Command("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", plain(commit.Message)).
+		Pathspecs(commit.Paths)
+	if commit.Hooks {
 		k = k.Interruptible()
+	} else {
+		add = add.AnyLineEnds()
+		k = k.AnyLineEnds().WithoutHooks()
 	}
 	if len(fresh) > 0 {
 		if err := add.Run(ctx); err != nil {
 			return err
 		}
 	}
-	if err = k.Run(ctx); err != nil && len(fresh) > 0 {
+	err = k.Run(ctx)
+	if err != nil && len(fresh) > 0 {
 		_ = c.Command("update-index", "--force-remove", "-z", "--stdin").Paths(fresh).Run(ctx)
 	}
 	return err
@@ -67,7 +72,18 @@ func (c Checkout) CommitTree(ctx context.Context, tree OID, message string) erro
 		return err
 	}
 	// git takes a commit for empty if it only moves a submodule that has `ignore = all`.
-	return c.Command("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message)).Interruptible().Run(ctx)
+	return c.Command("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message)).
+		Interruptible().Run(ctx)
+}
+
+// plain keeps a plan's text from steering the terminal of whoever reads the history.
+func plain(message string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, message)
 }
 
 // Restore makes the working files of a fresh checkout those of tree, as uncommitted changes.
@@ -76,11 +92,6 @@ func (c Checkout) Restore(ctx context.Context, tree OID) error {
 		return err
 	}
 	return c.Command("reset", "--quiet").WithoutHooks().Run(ctx)
-}
-
-// ResetSoft moves the branch to a commit, and leaves the index and the working files alone.
-func (c Checkout) ResetSoft(ctx context.Context, to OID) error {
-	return c.Command("reset", "--quiet", "--soft", string(to)).WithoutHooks().Run(ctx)
 }
 
 // Undo takes back, in the working files alone, the changes that were made since tree.
@@ -96,15 +107,24 @@ func (c Checkout) Undo(ctx context.Context, tree OID, changes []Change) error {
 	if len(restore) == 0 {
 		return nil
 	}
-	return c.Command("restore", "--quiet", "--worktree", "--overlay", "--source="+string(tree)).Pathspecs(restore).WithoutHooks().Run(ctx)
+	return c.Command("restore", "--quiet", "--worktree", "--overlay", "--source="+string(tree)).
+		Pathspecs(restore).WithoutHooks().Run(ctx)
 }
 
-// plain keeps a plan's text from steering the terminal of whoever reads the history.
-func plain(message string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
+// updateIndex returns the call that puts the paths into an index as the working files have them.
+func (c Checkout) updateIndex(paths []string) Call {
+	return c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").Paths(paths)
+}
+
+// staging returns the call that puts the files into an index.
+func (c Checkout) staging(ctx context.Context, files map[string][]byte) (Call, error) {
+	var entries []string
+	for path, data := range files {
+		blob, err := c.Command("hash-object", "-w", "--no-filters", "--stdin").input(string(data)).OID(ctx)
+		if err != nil {
+			return Call{}, err
 		}
-		return r
-	}, message)
+		entries = append(entries, fmt.Sprintf("100644 %s\t%s", blob, path))
+	}
+	return c.Command("update-index", "--add", "-z", "--index-info").Paths(entries), nil
 }

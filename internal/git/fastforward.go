@@ -9,53 +9,12 @@ import (
 	"strings"
 )
 
-// Merge merges two commits without touching a checkout. clean is false on a conflict.
-func (t Trees) Merge(ctx context.Context, a, b OID) (tree OID, clean bool, err error) {
-	out, err := t.in.Command("merge-tree", "--write-tree", "--no-messages", string(a), string(b)).Output(ctx)
-	if saidNo(err) && out != "" {
-		return "", false, nil
-	}
-	return OID(strings.TrimSpace(out)), err == nil, err
-}
-
-// Transplant returns the tree that results when the change from base to tree is made on onto.
-func (t Trees) Transplant(ctx context.Context, base, tree, onto OID) (result OID, clean bool, err error) {
-	var sides [2]OID
-	for i, content := range []OID{tree, onto + "^{tree}"} {
-		if sides[i], err = t.in.Command("commit-tree", "--no-gpg-sign", "-p", string(base), "-m", "side", string(content)).Oid(ctx); err != nil {
-			return "", false, err
-		}
-	}
-	return t.Merge(ctx, sides[0], sides[1])
-}
-
-// WriteMerge writes a merge commit that no branch points at, signed when commit.gpgsign says so.
-func (h Commits) WriteMerge(ctx context.Context, tree, onto, side OID, message string) (OID, error) {
-	sign, err := h.in.Config().Get(ctx, "commit.gpgsign", "--type=bool")
-	if err != nil {
-		return "", err
-	}
-	args := []string{"commit-tree", "-p", string(onto), "-p", string(side)}
-	if sign == "true" {
-		args = append(args, "--gpg-sign")
-	}
-	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").Oid(ctx)
-}
-
-// InTheWayError names the user's files that a fast-forward would have overwritten.
-type InTheWayError struct{ Paths []string }
-
-func (e *InTheWayError) Error() string { return "in the way: " + strings.Join(e.Paths, ", ") }
-
-// LandingVariable tells the hooks of a FastForward which commit notch itself is moving to.
-const LandingVariable = "NOTCH_LANDING"
-
 // FastForward moves the checkout from one commit to its descendant, and
 // overwrites no staged, unstaged, untracked or ignored file. It also finishes a
 // fast-forward that was killed after it had written some of the files.
 func (c Checkout) FastForward(ctx context.Context, from, to OID) error {
-	forward := c.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", string(to))
-	forward.Env = []string{LandingVariable + "=" + string(to)}
+	forward := c.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore").
+		With(string(to)).WithEnv(LandingVariable + "=" + string(to))
 	refusal := forward.Run(ctx)
 	failure, failed := errors.AsType[*Error](refusal)
 	if !failed {
@@ -71,11 +30,19 @@ func (c Checkout) FastForward(ctx context.Context, from, to OID) error {
 	case len(written) == 0:
 		return refusal
 	}
-	if err := c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").Paths(written).Run(ctx); err != nil {
+	if err := c.updateIndex(written).Run(ctx); err != nil {
 		return err
 	}
 	return forward.Run(ctx)
 }
+
+// LandingVariable tells the hooks of a FastForward which commit notch itself is moving to.
+const LandingVariable = "NOTCH_LANDING"
+
+// InTheWayError names the user's files that a fast-forward would have overwritten.
+type InTheWayError struct{ Paths []string }
+
+func (e *InTheWayError) Error() string { return "in the way: " + strings.Join(e.Paths, ", ") }
 
 // removeTorn deletes the files that git says it could not write whole, which would otherwise pass for the user's edits.
 // git writes only a file that had none.
@@ -91,7 +58,8 @@ func (c Checkout) removeTorn(ctx context.Context, failure *Error, from, to OID) 
 	}
 }
 
-// RestoreMissing writes again the files that a failed FastForward has left missing, unless the checkout has moved since.
+// RestoreMissing writes again the files that a failed FastForward has left missing, unless the checkout has moved
+// since.
 func (c Checkout) RestoreMissing(ctx context.Context, from, to OID) error {
 	if head, err := c.Head(ctx); err != nil || head.Commit != from {
 		return err
@@ -119,11 +87,7 @@ func (c Checkout) obstacles(ctx context.Context, from, to OID) (theirs, written 
 	if err != nil || len(changes) == 0 {
 		return nil, nil, err
 	}
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path
-	}
-	for batch := range slices.Chunk(paths, 500) {
+	for batch := range slices.Chunk(Paths(changes), 500) {
 		files, err := c.StatusOf(ctx, batch...)
 		if err != nil {
 			return nil, nil, err
@@ -144,7 +108,7 @@ func (c Checkout) obstacles(ctx context.Context, from, to OID) (theirs, written 
 // worksAs reports whether the working file is the commit's.
 func (c Checkout) worksAs(ctx context.Context, commit OID, path string) bool {
 	want, _, _ := c.Refs().Resolve(ctx, string(commit)+":"+path)
-	got, err := c.Command("hash-object", "--", path).Oid(ctx)
+	got, err := c.Command("hash-object", "--", path).OID(ctx)
 	return err == nil && got == want
 }
 
@@ -155,6 +119,7 @@ func (c Checkout) stages(ctx context.Context, commit OID, path string) bool {
 	return got == want
 }
 
+// PathsBetween returns the paths that differ between two commits, or none when git cannot tell.
 func (c Checkout) PathsBetween(ctx context.Context, a, b OID) []string {
 	paths, _ := c.Trees().Changed(ctx, a, b)
 	return paths

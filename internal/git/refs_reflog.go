@@ -5,28 +5,8 @@ import (
 	"strings"
 )
 
-// reflogDepth bounds how many moves of a branch are read.
-const reflogDepth = "2000"
-
-// move is one entry of a reflog: where a branch went, and git's words for why.
-type move struct {
-	to  OID
-	why string
-}
-
-// moves is empty for a branch with no reflog.
-func (r Refs) moves(ctx context.Context, branch string) ([]move, error) {
-	out, err := r.in.Command("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs",
-		"--max-count="+reflogDepth, "refs/heads/"+branch, "--").Output(ctx)
-	var moves []move
-	for line := range strings.Lines(out) {
-		to, why, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		moves = append(moves, move{to: OID(to), why: why})
-	}
-	return moves, err
-}
-
-// Formerly returns the commits that were on a branch's own line of history and have left it, as far as its reflog knows.
+// Formerly returns the commits that were on a branch's own line of history and have left it, as far as its reflog
+// knows.
 func (r Refs) Formerly(ctx context.Context, branch Head) ([]OID, error) {
 	moves, err := r.moves(ctx, branch.Branch)
 	if err != nil || len(moves) == 0 {
@@ -53,6 +33,12 @@ func (r Refs) Authored(ctx context.Context, branch string) ([]OID, error) {
 	return commits, err
 }
 
+// move is one entry of a reflog: where a branch went, and git's words for why.
+type move struct {
+	to  OID
+	why string
+}
+
 func (m move) wroteCommit() bool {
 	action, detail, _ := strings.Cut(m.why, ": ")
 	command, _, _ := strings.Cut(action, " ")
@@ -64,10 +50,17 @@ func (m move) wroteCommit() bool {
 	return strings.HasSuffix(action, "(finish)") && !strings.HasSuffix(detail, string(m.to))
 }
 
-func oids(lines string) []OID {
-	var commits []OID
-	for name := range strings.FieldsSeq(lines) {
-		commits = append(commits, OID(name))
+// reflogDepth bounds how many moves of a branch are read.
+const reflogDepth = "2000"
+
+// moves is empty for a branch with no reflog.
+func (r Refs) moves(ctx context.Context, branch string) ([]move, error) {
+	out, err := r.in.Command("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs",
+		"--max-count="+reflogDepth, "refs/heads/"+branch, "--").Output(ctx)
+	var moves []move
+	for line := range strings.Lines(out) {
+		to, why, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		moves = append(moves, move{to: OID(to), why: why})
 	}
-	return commits
+	return moves, err
 }

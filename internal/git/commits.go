@@ -1,0 +1,179 @@
+package git
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Commits answers questions about history, and writes commits that no branch points at.
+type Commits struct{ in Checkout }
+
+// Commits returns the repository's history.
+func (c Checkout) Commits() Commits { return Commits{c} }
+
+// MergeBase returns the newest commit in the history of both, or "" when there is none.
+func (h Commits) MergeBase(ctx context.Context, a, b OID) (OID, error) {
+	if a == b {
+		return a, nil
+	}
+	base, err := h.in.Command("merge-base", "--end-of-options", string(a), string(b)).OID(ctx)
+	if saidNo(err) {
+		return "", nil
+	}
+	return base, err
+}
+
+// Contains reports whether commit is in the history of tip.
+func (h Commits) Contains(ctx context.Context, tip, commit OID) bool {
+	ask := h.in.Command("merge-base", "--is-ancestor", "--end-of-options", string(commit), string(tip))
+	return tip == commit || ask.Run(ctx) == nil
+}
+
+// Merge is a merge commit and its first parent.
+type Merge struct{ Commit, Onto OID }
+
+// MergeOf finds the commit of tip's own line of history that merged side in.
+func (h Commits) MergeOf(ctx context.Context, side, tip OID) (Merge, bool, error) {
+	out, err := h.in.Command("rev-list", "--first-parent", "--merges", "--parents", span(side, tip), "--").Output(ctx)
+	for line := range strings.Lines(out) {
+		if commits := strings.Fields(line); len(commits) == 3 && OID(commits[2]) == side {
+			return Merge{Commit: OID(commits[0]), Onto: OID(commits[1])}, true, err
+		}
+	}
+	return Merge{}, false, err
+}
+
+// Touched returns every path that a commit after base and up to tip changes.
+func (h Commits) Touched(ctx context.Context, base, tip OID) ([]string, error) {
+	return h.in.Command("log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature").
+		With(span(base, tip), "--").Records(ctx)
+}
+
+// After returns the commits in the history of tip that are not in that of base, newest first.
+func (h Commits) After(ctx context.Context, base, tip OID) ([]OID, error) {
+	out, err := h.in.Command("rev-list", "--topo-order", span(base, tip), "--").Output(ctx)
+	return oids(out), err
+}
+
+// span names the commits after base, up to tip.
+func span(base, tip OID) string { return string(base) + ".." + string(tip) }
+
+// Ahead describes the commits that to has and from lacks: how many, and the subject of each merge. from may be empty.
+func (h Commits) Ahead(ctx context.Context, from, to OID) (commits int, merges []string, err error) {
+	args := []string{"rev-list", "--no-commit-header", "--format=%p%x00%s", string(to)}
+	if from != "" {
+		args = append(args, "^"+string(from))
+	}
+	out, err := h.in.Command(append(args, "--")...).Output(ctx)
+	for line := range strings.Lines(out) {
+		parents, subject, _ := strings.Cut(line, "\x00")
+		commits++
+		if strings.Contains(parents, " ") {
+			merges = append(merges, subject)
+		}
+	}
+	return commits, merges, err
+}
+
+// OnlyOn returns the commits of a branch's own line of history, after base, that no other branch has.
+func (h Commits) OnlyOn(ctx context.Context, branch string, base OID) ([]OID, error) {
+	out, err := h.in.Command("rev-list", "--first-parent", "refs/heads/"+branch,
+		"--not", string(base), "--exclude="+branch, "--branches", "--").Output(ctx)
+	return oids(out), err
+}
+
+// LastTime returns when HEAD's commit was made.
+func (h Commits) LastTime(ctx context.Context) (time.Time, error) {
+	line, err := h.in.Command("rev-list", "-1", "--no-commit-header", "--format=%ct", "HEAD", "--").Line(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	seconds, err := strconv.ParseInt(line, 10, 64)
+	return time.Unix(seconds, 0), err
+}
+
+// Node is a commit's place in history.
+type Node struct {
+	Commit  OID
+	Parents []OID
+	Subject string
+}
+
+// Node returns the commit's parents and subject.
+func (h Commits) Node(ctx context.Context, commit OID) (Node, error) {
+	found, err := h.nodes(ctx, "--max-count=1", string(commit))
+	if len(found) == 0 {
+		return Node{}, err
+	}
+	return found[0], err
+}
+
+// Gained returns the commits in the history of to that are not in that of from.
+func (h Commits) Gained(ctx context.Context, from, to OID) ([]Node, error) {
+	return h.nodes(ctx, string(to), "^"+string(from))
+}
+
+// Unheld returns the commits in the history of tip that no branch, tag or remote holds, oldest first.
+func (h Commits) Unheld(ctx context.Context, tip OID) ([]Node, error) {
+	return h.nodes(ctx, "--reverse", "--topo-order", string(tip), "--not", "--branches", "--tags", "--remotes")
+}
+
+// MadeOn returns the commits that were made on branch since base, less those that home holds,
+// or a remote under some name that no pattern in copies matches. A missing branch has none.
+func (h Commits) MadeOn(ctx context.Context, branch, home string, base OID, copies ...string) ([]Node, error) {
+	args := []string{"--ignore-missing", "--first-parent", "refs/heads/" + branch,
+		"--not", "refs/heads/" + home, string(base)}
+	for _, pattern := range copies {
+		args = append(args, "--exclude=*/"+pattern)
+	}
+	return h.nodes(ctx, append(args, "--remotes")...)
+}
+
+func (h Commits) nodes(ctx context.Context, args ...string) ([]Node, error) {
+	records, err := h.in.Command("rev-list", "--no-commit-header", "--format=%H %P%n%B%x00").
+		With(args...).With("--").Records(ctx)
+	var found []Node
+	for _, record := range records {
+		first, message, _ := strings.Cut(strings.TrimLeft(record, "\n"), "\n")
+		own, parents, _ := strings.Cut(first, " ")
+		if own != "" {
+			found = append(found, Node{Commit: OID(own), Parents: oids(parents), Subject: subject(message)})
+		}
+	}
+	return found, err
+}
+
+func subject(message string) string {
+	first, _, _ := strings.Cut(message, "\n")
+	return strings.TrimSpace(first)
+}
+
+// Write writes a commit of the tree, or with no tree an empty one.
+func (h Commits) Write(ctx context.Context, tree OID, message string, parents ...OID) (_ OID, err error) {
+	if tree == "" {
+		tree, err = h.in.Command("mktree").OID(ctx)
+		if err != nil {
+			return "", err
+		}
+	}
+	args := []string{"commit-tree", "--no-gpg-sign"}
+	for _, parent := range parents {
+		args = append(args, "-p", string(parent))
+	}
+	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").OID(ctx)
+}
+
+// WriteMerge writes a merge commit that no branch points at, signed when commit.gpgsign says so.
+func (h Commits) WriteMerge(ctx context.Context, tree, onto, side OID, message string) (OID, error) {
+	sign, err := h.in.Config().Get(ctx, "commit.gpgsign", "--type=bool")
+	if err != nil {
+		return "", err
+	}
+	args := []string{"commit-tree", "-p", string(onto), "-p", string(side)}
+	if sign == "true" {
+		args = append(args, "--gpg-sign")
+	}
+	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").OID(ctx)
+}

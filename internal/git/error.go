@@ -1,0 +1,47 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
+)
+
+// Error is a git command that failed.
+type Error struct {
+	Command string
+	Exit    int
+	Output  string // what git and its hooks said
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("git %s failed: %s", e.Command, e.Output) }
+
+// metAnother reports whether another git held the index or a ref, or moved the ref meanwhile.
+func (e *Error) metAnother() bool {
+	return strings.Contains(e.Output, "index.lock") || strings.Contains(e.Output, "cannot lock ref 'HEAD'")
+}
+
+// saidNo reports whether err is git's exit status 1, which a question answers with.
+func saidNo(err error) bool {
+	var failed *Error
+	return errors.As(err, &failed) && failed.Exit == 1
+}
+
+// IndexLocked returns the refusal that a command which needs the index would meet, or nil.
+func (c Checkout) IndexLocked() error { return c.locked(nil) }
+
+// locked names the index lock when it is what made a call fail with err.
+func (c Checkout) locked(err error) error {
+	lock := filepath.Join(c.GitDir, "index.lock")
+	if !Exists(lock) {
+		return err
+	}
+	return fault.Busy(errcode.IndexLocked,
+		"%s exists: another git command is running, or one crashed. "+
+			"Wait and try again; remove it only if no git is running", lock).
+		WithFix("rm %s", shell.Quote(lock))
+}

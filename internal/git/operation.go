@@ -1,0 +1,145 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Operation is a git command that has stopped half way, named as it is typed.
+type Operation string
+
+// Rebase is the one operation that notch itself leaves for the user to finish. Merging is the other that a pull can.
+const (
+	Rebase  Operation = "rebase"
+	Merging Operation = "merge"
+)
+
+// Operation returns what is under way in the checkout, or "".
+func (c Checkout) Operation(ctx context.Context) Operation {
+	for _, sign := range []struct {
+		file      string
+		operation Operation
+	}{
+		{"rebase-merge", Rebase}, {"rebase-apply/applying", "am"}, {"rebase-apply", Rebase},
+		{"MERGE_HEAD", Merging}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+	} {
+		if Exists(filepath.Join(c.GitDir, sign.file)) {
+			return sign.operation
+		}
+	}
+	// A reftable keeps these two as refs. Both leave a message beside it.
+	if Exists(filepath.Join(c.GitDir, "MERGE_MSG")) && Exists(filepath.Join(c.CommonDir, "reftable")) {
+		if _, picking, _ := c.Refs().Resolve(ctx, "CHERRY_PICK_HEAD"); picking {
+			return "cherry-pick"
+		}
+		if _, reverting, _ := c.Refs().Resolve(ctx, "REVERT_HEAD"); reverting {
+			return "revert"
+		}
+	}
+	return ""
+}
+
+// Conflicts returns the paths that a merge or a rebase has left unmerged.
+func (c Checkout) Conflicts(ctx context.Context) ([]string, error) {
+	files, err := c.Status(ctx)
+	var paths []string
+	for _, file := range files {
+		if file.Conflict {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths, err
+}
+
+// MarkedConflicts counts the conflicts that git has marked in a text.
+func MarkedConflicts(text []byte) int {
+	return bytes.Count(append([]byte("\n"), text...), []byte("\n<<<<<<< "))
+}
+
+// Resolved stages the files as a conflict's resolution, and writes them to the checkout.
+func (c Checkout) Resolved(ctx context.Context, files map[string][]byte) error {
+	if len(files) == 0 {
+		return nil
+	}
+	stage, err := c.staging(ctx, files)
+	if err != nil {
+		return err
+	}
+	if err := stage.Run(ctx); err != nil {
+		return err
+	}
+	paths := slices.Collect(maps.Keys(files))
+	return c.Command("checkout-index", "--force", "--index", "-z", "--stdin").Paths(paths).Run(ctx)
+}
+
+// Conclude commits a merge whose conflicts are settled, or takes a rebase on to its next stop. The user's hooks run.
+func (c Checkout) Conclude(ctx context.Context, operation Operation) error {
+	k := c.Command(string(operation), "--continue")
+	k.Once = true
+	return k.Run(ctx)
+}
+
+// Merging returns the other parents of the merge that is under way.
+func (c Checkout) Merging(ctx context.Context) ([]OID, error) {
+	text, err := c.note("MERGE_HEAD")
+	parents := oids(text)
+	if text != "" || err != nil {
+		return parents, err
+	}
+	// A merge without conflicts writes no MERGE_HEAD before its hook runs.
+	for _, entry := range os.Environ() {
+		variable, _, _ := strings.Cut(entry, "=")
+		if name, found := strings.CutPrefix(variable, "GITHEAD_"); found && c.Refs().Has(ctx, OID(name)) {
+			parents = append(parents, OID(name))
+		}
+	}
+	return parents, nil
+}
+
+// Copying is what the commit being made takes from other commits, without having them as parents.
+type Copying struct {
+	Squashed []OID
+	Picked   OID
+	// Subject opens the message that git has prepared. It is all that `cherry-pick --no-commit` leaves.
+	Subject string
+	// Reverts is true for a revert that git commits at once, which no pre-commit hook sees.
+	Reverts bool
+}
+
+// Copying returns what a squash, a cherry-pick or a revert has brought into the index.
+func (c Checkout) Copying(ctx context.Context) (Copying, error) {
+	var copying Copying
+	squash, squashErr := c.note("SQUASH_MSG")
+	for line := range strings.Lines(squash) {
+		if words := strings.Fields(line); strings.HasPrefix(line, "commit ") && len(words) > 1 {
+			copying.Squashed = append(copying.Squashed, OID(words[1]))
+		}
+	}
+	message, err := c.note("MERGE_MSG")
+	if message != "" {
+		copying.Subject = subject(message)
+		copying.Picked, _, err = c.Refs().Resolve(ctx, "CHERRY_PICK_HEAD")
+	}
+	if err == nil && copying.Picked == "" && strings.Contains(message, "\nThis reverts commit ") {
+		var paused bool
+		_, paused, err = c.Refs().Resolve(ctx, "REVERT_HEAD")
+		copying.Reverts = !paused
+	}
+	return copying, errors.Join(squashErr, err)
+}
+
+// note reads one of the files in which git keeps an operation under way. It is empty when there is none.
+func (c Checkout) note(name string) (string, error) {
+	data, err := os.ReadFile(filepath.Join(c.GitDir, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(data), err
+}
