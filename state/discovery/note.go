@@ -24,7 +24,8 @@ type NoteRequest struct {
 	// Data is a JSON object. Text stands in for {"summary": Text}. Give one of them.
 	Data []byte
 	Text string
-	// Worker is whom the record names. Empty means the actor that was given, or else the task at hand, or else git's user name.
+	// Worker is whom the record names.
+	// Empty means the actor that was given, or else the task at hand, or else git's user name.
 	Worker string
 }
 
@@ -37,10 +38,12 @@ type NoteResult struct {
 
 const noteExample = `notch note --type research --data '{"dimension":"storage","findings":["…"]}'`
 
-// Note appends one record to the board in home, and reads neither the board nor the plan. The record rides with the next state commit.
+// Note appends one record to the board in home, and reads neither the board nor the plan.
+// The record goes into the next state commit.
 func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, error) {
-	return store.OnChosen(func() (*store.Snapshot, error) { return store.ChooseUnread(r) }, func(s *store.Snapshot) (*NoteResult, error) {
-		entry, err := entry(ctx, s, request)
+	choose := func() (*store.Snapshot, error) { return store.ChooseUnread(r) }
+	return store.OnChosen(choose, func(s *store.Snapshot) (*NoteResult, error) {
+		entry, err := entryOf(ctx, s, request)
 		if err != nil {
 			return nil, err
 		}
@@ -50,10 +53,8 @@ func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, 
 		}
 		defer unlock()
 		record, err := entry.Record(time.Now())
-		if errors.Is(err, ndjson.ErrTooLarge) {
-			return nil, fault.BadInput(errcode.TooLarge, "nothing was noted: the %v", err).WithFix("put the details in a file, and note its path")
-		} else if err != nil {
-			return nil, fault.BadInput(errcode.BadNote, "nothing was noted: %v", err).WithFix("%s", noteExample)
+		if err != nil {
+			return nil, badNote(err)
 		}
 		if err := requireBoard(ctx, s); err != nil {
 			return nil, err
@@ -66,21 +67,34 @@ func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, 
 		} else if key := record.Type.Key(); key != nil && record.Identity() == "" {
 			s.Note("It has no %q, so no later %s record will replace it.", key[0], record.Type)
 		}
-		return &NoteResult{Reply: reply.Reply{Next: []string{"notch next"}}, File: s.Discoveries(), Discovery: discoveryOf(record)}, nil
+		result := &NoteResult{File: s.Discoveries(), Discovery: discoveryOf(record)}
+		result.Next = []string{"notch next"}
+		return result, nil
 	})
 }
 
-func entry(ctx context.Context, s *store.Snapshot, request NoteRequest) (board.Entry, error) {
-	entry := board.Entry{Type: board.Type(strings.TrimSpace(string(request.Type))), Data: request.Data, Task: taskAtHand(s)}
+func badNote(err error) error {
+	if errors.Is(err, ndjson.ErrTooLarge) {
+		return fault.BadInput(errcode.TooLarge, "nothing was noted: the %v", err).
+			WithFix("put the details in a file, and note its path")
+	}
+	return fault.BadInput(errcode.BadNote, "nothing was noted: %v", err).WithFix(noteExample)
+}
+
+func entryOf(ctx context.Context, s *store.Snapshot, request NoteRequest) (board.Entry, error) {
+	kind := board.Type(strings.TrimSpace(string(request.Type)))
+	entry := board.Entry{Type: kind, Data: request.Data, Task: taskAtHand(s)}
 	text := strings.TrimSpace(request.Text)
 	switch {
 	case (text == "") == (request.Data == nil):
-		return entry, fault.BadInput(errcode.Usage, "a note needs either a JSON object, by --data or --from, or a text").WithFix("%s", noteExample)
+		return entry, fault.BadInput(errcode.Usage,
+			"a note needs either a JSON object, by --data or --from, or a text").WithFix(noteExample)
 	case text != "":
-		entry.Type = cmp.Or(entry.Type, "note")
+		entry.Type = cmp.Or(kind, "note")
 		entry.Data, _ = json.Marshal(map[string]string{"summary": text})
-	case entry.Type == "":
-		return entry, fault.BadInput(errcode.Usage, "a note needs --type; `notch note --help` lists the known types").WithFix("%s", noteExample)
+	case kind == "":
+		return entry, fault.BadInput(errcode.Usage, "a note needs --type; `notch note --help` lists the known types").
+			WithFix(noteExample)
 	}
 	actor, err := s.Repo.Actor(ctx)
 	entry.Worker = cmp.Or(strings.TrimSpace(request.Worker), s.Repo.Options.Actor, entry.Task, actor)

@@ -16,6 +16,9 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
+// SearchRequest holds the words that a hit must all have.
+type SearchRequest struct{ Words []string }
+
 // SearchResult holds the logs and discoveries that hold every word of a search, the best first.
 type SearchResult struct {
 	reply.Reply
@@ -42,70 +45,76 @@ type HitLine struct {
 	Text string `json:"text"`
 }
 
-// SearchRequest holds the words that a hit must all have.
-type SearchRequest struct{ Words []string }
-
 // Search looks through the implementation logs, hand-written ones too, and the discovery boards:
 // those of the plan that was named, or else of every plan and of the archives.
 func Search(r *repo.Repo, request SearchRequest) (*SearchResult, error) {
-	words := slices.DeleteFunc(slices.Clone(request.Words), func(word string) bool { return strings.TrimSpace(word) == "" })
+	blank := func(word string) bool { return strings.TrimSpace(word) == "" }
+	words := slices.DeleteFunc(slices.Clone(request.Words), blank)
 	if len(words) == 0 {
-		return nil, reply.Explain(fault.BadInput(errcode.Usage, "search needs a word to look for").WithFix("notch search WORD"))
+		refusal := fault.BadInput(errcode.Usage, "search needs a word to look for").WithFix("notch search WORD")
+		return nil, reply.Explain(refusal)
 	}
-	choices, err := store.Choices(r)
-	var plans []plan.Location
-	switch {
-	case err != nil && reply.Explain(err).Code != errcode.NoPlan:
-		return nil, reply.Explain(err)
-	case r.Options.Plan != "":
-		plans = []plan.Location{choices[0].Location}
-	case err == nil:
-		plans = append([]plan.Location{choices[0].Location}, choices[0].Governed...)
-	}
-	if r.Options.Plan == "" {
-		if plans, err = r.WithArchives(plans); err != nil {
-			return nil, reply.Explain(err)
-		}
-	}
-	result, err := searchPlans(r, plans, words)
+	plans, err := plansToSearch(r)
 	if err != nil {
+		return nil, reply.Explain(err)
+	}
+	result := &SearchResult{Reply: reply.Reply{Next: []string{"notch next"}}, Hits: []Hit{}}
+	if err := result.search(r, plans, words); err != nil {
 		return nil, reply.Explain(err)
 	}
 	return result, nil
 }
 
-func searchPlans(r *repo.Repo, plans []plan.Location, words []string) (*SearchResult, error) {
+func plansToSearch(r *repo.Repo) ([]plan.Location, error) {
+	choices, err := store.Choices(r)
+	named := r.Options.Plan != ""
+	switch {
+	case err != nil && (named || reply.Explain(err).Code != errcode.NoPlan):
+		return nil, err
+	case err != nil:
+		return r.WithArchives(nil)
+	case named:
+		return []plan.Location{choices[0].Location}, nil
+	}
+	return r.WithArchives(append([]plan.Location{choices[0].Location}, choices[0].Governed...))
+}
+
+func (result *SearchResult) search(r *repo.Repo, plans []plan.Location, words []string) error {
 	logs, err := r.Logs(plans)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	result := &SearchResult{Reply: reply.Reply{Next: []string{"notch next"}}, Searched: len(logs), Hits: []Hit{}}
 	if i := slices.IndexFunc(logs, func(log search.Log) bool { return log.Misread }); i >= 0 {
 		result.Notes = append(result.Notes, logs[i].File+" is not UTF-8 text, so its accented words are not found.")
 	}
-	records, err := searchableRecords(r, plans, result)
+	records, err := result.readBoards(r, plans)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	result.Searched, result.Records = len(logs), len(records)
 	for _, found := range search.Find(append(logs, records...), words) {
-		hit := Hit{File: found.File, Line: found.Line, Replaced: found.Replaced, Task: reply.TaskID(found.Task), Summary: found.Summary, Lines: []HitLine{}}
+		hit := Hit{
+			File: found.File, Line: found.Line, Replaced: found.Replaced, Task: reply.TaskID(found.Task),
+			Summary: found.Summary, Lines: []HitLine{},
+		}
 		for _, line := range found.Lines {
 			hit.Lines = append(hit.Lines, HitLine{Line: cmp.Or(found.Line, line.Number), Text: line.Text})
 		}
 		result.Hits = append(result.Hits, hit)
 	}
 	if len(result.Hits) > 0 {
-		best, show := result.Hits[0], "cat"
+		best := result.Hits[0]
+		show := "cat"
 		if best.Line > 0 {
 			show = fmt.Sprintf("sed -n %dp", best.Line)
 		}
 		result.Next[0] = show + " " + shell.Quote(r.Path(best.File))
 	}
-	return result, nil
+	return nil
 }
 
-// searchableRecords returns the records of the plans' boards, the newest of each first, and accounts for them in result.
-func searchableRecords(r *repo.Repo, plans []plan.Location, result *SearchResult) ([]search.Log, error) {
+// readBoards returns the records of the plans' boards, the newest of each first, and notes the lines that are damaged.
+func (result *SearchResult) readBoards(r *repo.Repo, plans []plan.Location) ([]search.Log, error) {
 	var records []search.Log
 	seen := map[string]bool{}
 	for _, location := range plans {
@@ -125,9 +134,10 @@ func searchableRecords(r *repo.Repo, plans []plan.Location, result *SearchResult
 			result.Notes = append(result.Notes, fmt.Sprintf("%s:%d: %s.", file, b.Misread[0], Misread))
 		}
 		if len(b.Damage) > 0 {
-			result.Notes = append(result.Notes, fmt.Sprintf("%s:%d holds no record, and was not searched; `notch discoveries` names each such line.", file, b.Damage[0].Line))
+			result.Notes = append(result.Notes, fmt.Sprintf(
+				"%s:%d holds no record, and was not searched; `notch discoveries` names each such line.",
+				file, b.Damage[0].Line))
 		}
 	}
-	result.Records = len(records)
 	return records, nil
 }

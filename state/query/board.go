@@ -14,6 +14,23 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
+// BoardResult is one plan, with a card for each task that is not a parent, and for each parent that is blocked.
+type BoardResult struct {
+	reply.Reply
+	Progress PlanProgress `json:"progress"`
+	Tasks    []Card       `json:"tasks"`
+}
+
+// Board returns the plan's progress and all its cards.
+func Board(ctx context.Context, r *repo.Repo) (*BoardResult, error) {
+	return onHistory(r, func(h history) (*BoardResult, error) { return h.board(ctx), nil })
+}
+
+func (h history) board(ctx context.Context) *BoardResult {
+	cards := h.cards()
+	return &BoardResult{Reply: firstCommand(h.snapshot), Progress: progress(ctx, h.snapshot, cards), Tasks: cards}
+}
+
 // Card is a task with what somebody who supervises it wants to know.
 type Card struct {
 	reply.Task
@@ -29,34 +46,13 @@ type Card struct {
 	Command string `json:"command,omitempty"`
 }
 
-// BoardResult is one plan, with a card for each task that is not a parent, and for each parent that is blocked.
-type BoardResult struct {
-	reply.Reply
-	Progress PlanProgress `json:"progress"`
-	Tasks    []Card       `json:"tasks"`
-}
-
-// Board returns the plan's progress and all its cards.
-func Board(ctx context.Context, r *repo.Repo) (*BoardResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*BoardResult, error) {
-		timelines, err := describe.Timelines(s, nil)
-		if err != nil {
-			return nil, err
-		}
-		return boardOf(ctx, s, timelines), nil
-	})
-}
-
-func boardOf(ctx context.Context, s *store.Snapshot, timelines map[plan.ID]describe.Timeline) *BoardResult {
-	cards := cards(s, timelines)
-	return &BoardResult{Reply: reply.Reply{Next: describe.Next(s).Next[:1]}, Progress: progress(ctx, s, cards), Tasks: cards}
-}
-
-func cards(s *store.Snapshot, timelines map[plan.ID]describe.Timeline) []Card {
-	cards, maker := make([]Card, 0, len(s.Plan.Tasks)), newCardMaker(s)
-	for _, task := range s.Plan.Tasks {
+// cards has one for each task that is not a parent, and for each parent that is blocked, in document order.
+func (h history) cards() []Card {
+	maker := newCardMaker(h.snapshot)
+	cards := make([]Card, 0, len(h.snapshot.Plan.Tasks))
+	for _, task := range h.snapshot.Plan.Tasks {
 		if !task.IsParent() || task.Blocked {
-			cards = append(cards, maker.card(task, timelines[task.ID]))
+			cards = append(cards, maker.card(task, h.timelines[task.ID]))
 		}
 	}
 	return cards
@@ -74,7 +70,10 @@ type cardMaker struct {
 }
 
 func newCardMaker(s *store.Snapshot) *cardMaker {
-	m := &cardMaker{snapshot: s, order: s.Schedule(), phases: s.Plan.PhaseHeadings(), byWave: map[int]string{}, causes: map[*plan.Task][]*plan.Task{}}
+	m := &cardMaker{
+		snapshot: s, order: s.Schedule(), phases: s.Plan.PhaseHeadings(),
+		byWave: map[int]string{}, causes: map[*plan.Task][]*plan.Task{},
+	}
 	if len(policy.PlanErrors(s)) > 0 {
 		m.hold = "the plan has errors"
 	} else if err := policy.RequireNewWork(s); err != nil && s.Repo.HasConfig {
@@ -104,7 +103,8 @@ func (m *cardMaker) card(task *plan.Task, t describe.Timeline) Card {
 func (m *cardMaker) nearest(causes []*plan.Task) []*plan.Task {
 	var kept []*plan.Task
 	for i, cause := range causes {
-		if !slices.ContainsFunc(causes[:i], func(nearer *plan.Task) bool { return slices.Contains(m.causes[nearer], cause) }) {
+		waitsToo := func(nearer *plan.Task) bool { return slices.Contains(m.causes[nearer], cause) }
+		if !slices.ContainsFunc(causes[:i], waitsToo) {
 			kept = append(kept, cause)
 		}
 	}

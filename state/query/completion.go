@@ -14,7 +14,8 @@ import (
 type Vocabulary struct {
 	// Plans holds what --plan takes for each governed plan, and Workflows the built-in ones.
 	Plans, Workflows []string
-	// The rest is of the chosen plan, and empty when none can be chosen. Tasks are read as `next` reads them, so no Proof holds.
+	// The rest is of the chosen plan, and empty when none can be chosen.
+	// Tasks are read as `next` reads them, so no Proof holds.
 	Tasks  []reply.Task
 	Stages []reply.Stage
 	Gates  []reply.Gate
@@ -22,7 +23,8 @@ type Vocabulary struct {
 
 // Names returns the names for shell completion. What cannot be read is left out.
 func Names(r *repo.Repo) Vocabulary {
-	v, all := Vocabulary{Workflows: flow.Builtins()}, *r
+	v := Vocabulary{Workflows: flow.Builtins()}
+	all := *r // with no plan chosen
 	all.Options.Plan, all.Bound = "", nil
 	choices, _ := store.Choices(&all)
 	for _, c := range choices {

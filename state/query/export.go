@@ -12,9 +12,9 @@ import (
 	"github.com/notch/notch/state/discovery"
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
-	"github.com/notch/notch/state/internal/store"
 )
 
 // ExportResult is a plan with all its proof, as it stood at Time. It names no worktree, and holds no check's output.
@@ -42,12 +42,9 @@ type ExportedTask struct {
 
 // Export gathers all that is on record of a plan.
 func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*ExportResult, error) {
-		timelines, err := describe.Timelines(s, nil)
-		if err != nil {
-			return nil, err
-		}
-		own, err := describe.PlanEvents(s)
+	return onHistory(r, func(h history) (*ExportResult, error) {
+		s := h.snapshot
+		events, err := describe.PlanEvents(s)
 		if err != nil {
 			return nil, err
 		}
@@ -55,24 +52,35 @@ func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
 		if err != nil {
 			return nil, err
 		}
-		overall := boardOf(ctx, s, timelines)
-		x := &ExportResult{Reply: overall.Reply, Time: time.Now().UTC(), Progress: overall.Progress, Order: order(s), Tasks: []ExportedTask{}, Events: own}
+		records := slices.DeleteFunc(found.Records, func(r board.Record) bool { return r.Replaced })
+		overall := h.board(ctx)
+		x := &ExportResult{
+			Reply: overall.Reply, Time: time.Now().UTC(), Progress: overall.Progress, Order: order(s), Events: events,
+			Discoveries: discovery.DiscoveriesOf(records), Unread: len(found.Damage),
+		}
 		if s.PlanState.Gated != nil {
 			x.Gate = reply.GateStepsOf(s.PlanState.Gated.Final.Steps)
 		}
-		cards := overall.Tasks
-		for _, task := range s.Plan.Tasks {
-			if len(cards) > 0 && cards[0].Line == task.Line {
-				x.Tasks = append(x.Tasks, ExportedTask{TaskDetail: detail(s, task, cards[0], timelines[task.ID], x.Time), Log: readLog(r, cards[0].Log)})
-				cards = cards[1:]
-			}
-		}
-		x.Discoveries = discovery.DiscoveriesOf(slices.DeleteFunc(found.Records, func(r board.Record) bool { return r.Replaced }))
-		x.Unread = len(found.Damage)
-		x.Stays = sumStays(s, x.Tasks)
+		x.Tasks = h.exportTasks(overall.Tasks, x.Time)
+		x.Stays = sumStays(s.Workflow, x.Tasks)
 		x.forgetMachine()
 		return x, nil
 	})
+}
+
+// exportTasks pairs cards with tasks by their lines, since an ID may be repeated.
+func (h history) exportTasks(cards []Card, now time.Time) []ExportedTask {
+	exported := []ExportedTask{}
+	for _, task := range h.snapshot.Plan.Tasks {
+		if len(cards) > 0 && cards[0].Line == task.Line {
+			exported = append(exported, ExportedTask{
+				TaskDetail: detail(h.snapshot, task, cards[0], h.timelines[task.ID], now),
+				Log:        readLog(h.snapshot.Repo, cards[0].Log),
+			})
+			cards = cards[1:]
+		}
+	}
+	return exported
 }
 
 // readLog returns the beginning of a log. It follows no link, since an export is made to be passed on.
@@ -96,9 +104,9 @@ func readLog(r *repo.Repo, name string) string {
 	return string(data)
 }
 
-func sumStays(current *store.Snapshot, tasks []ExportedTask) []describe.StageTime {
+func sumStays(workflow *flow.Workflow, tasks []ExportedTask) []describe.StageTime {
 	var stays []describe.StageTime
-	for _, stage := range current.Workflow.Stages {
+	for _, stage := range workflow.Stages {
 		stays = append(stays, describe.StageTime{Stage: reply.Stage(stage.Name), Status: reply.StatusInProgress})
 	}
 	for _, task := range tasks {
@@ -109,6 +117,7 @@ func sumStays(current *store.Snapshot, tasks []ExportedTask) []describe.StageTim
 	return slices.DeleteFunc(stays, func(s describe.StageTime) bool { return s.Visits == 0 })
 }
 
+// forgetMachine removes the paths that mean nothing elsewhere.
 func (x *ExportResult) forgetMachine() {
 	for i := range x.Tasks {
 		x.Tasks[i].Task.Worktree = ""

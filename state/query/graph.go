@@ -3,7 +3,6 @@ package query
 import (
 	"slices"
 
-	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/plan/schedule"
 	"github.com/notch/notch/state/internal/policy"
@@ -41,32 +40,37 @@ type OrderLink struct {
 
 // Graph returns the plan's tasks with their order.
 func Graph(r *repo.Repo) (*GraphResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*GraphResult, error) {
-		timelines, err := describe.Timelines(s, nil)
-		if err != nil {
-			return nil, err
-		}
-		cards := slices.DeleteFunc(cards(s, timelines), func(c Card) bool { return c.IsParent || s.Plan.Task(plan.ID(c.ID)).Line != c.Line })
-		return &GraphResult{Reply: reply.Reply{Next: describe.Next(s).Next[:1]}, Tasks: cards, Order: order(s), Diagnostics: s.Diagnostics(policy.PlanErrors(s))}, nil
+	return onHistory(r, func(h history) (*GraphResult, error) {
+		s := h.snapshot
+		cards := slices.DeleteFunc(h.cards(), func(c Card) bool {
+			return c.IsParent || s.Plan.Task(plan.ID(c.ID)).Line != c.Line
+		})
+		return &GraphResult{
+			Reply: firstCommand(s), Tasks: cards, Order: order(s), Diagnostics: s.Diagnostics(policy.PlanErrors(s)),
+		}, nil
 	})
 }
 
 func order(s *store.Snapshot) Order {
-	links, line := schedule.Links(s.Plan, schedule.DefaultOrder(s.Workflow.Order))
+	links, sorted := schedule.Links(s.Plan, schedule.DefaultOrder(s.Workflow.Order))
 	repeated := func(task *plan.Task) bool { return s.Plan.Task(task.ID) != task }
 	order := Order{Links: []OrderLink{}}
 	into := map[*plan.Task][]*schedule.Link{}
 	for _, link := range links {
-		if link.From, link.To = slices.DeleteFunc(link.From, repeated), slices.DeleteFunc(link.To, repeated); len(link.From) == 0 || len(link.To) == 0 {
+		link.From = slices.DeleteFunc(link.From, repeated)
+		link.To = slices.DeleteFunc(link.To, repeated)
+		if len(link.From) == 0 || len(link.To) == 0 {
 			continue
 		}
-		order.Links = append(order.Links, OrderLink{From: reply.IDs(link.From), To: reply.IDs(link.To), Declared: link.Declared})
+		shown := OrderLink{From: reply.IDs(link.From), To: reply.IDs(link.To), Declared: link.Declared}
+		order.Links = append(order.Links, shown)
 		for _, task := range link.To {
 			into[task] = append(into[task], &link)
 		}
 	}
-	line = slices.DeleteFunc(slices.Clone(line), repeated)
-	order.Waves, order.CriticalPath = allWaves(s, line, into), criticalPath(line, into)
+	sorted = slices.DeleteFunc(slices.Clone(sorted), repeated)
+	order.Waves = allWaves(s, sorted, into)
+	order.CriticalPath = criticalPath(sorted, into)
 	return order
 }
 
@@ -95,10 +99,12 @@ func (c chains) before(task *plan.Task) *plan.Task {
 	return top
 }
 
-func allWaves(s *store.Snapshot, line []*plan.Task, into map[*plan.Task][]*schedule.Link) [][]reply.TaskID {
-	c, last := newChains(into), 0
-	for _, task := range line {
-		if c.score[task] = s.Wave(task.ID); c.score[task] == 0 {
+func allWaves(s *store.Snapshot, sorted []*plan.Task, into map[*plan.Task][]*schedule.Link) [][]reply.TaskID {
+	c := newChains(into)
+	last := 0
+	for _, task := range sorted {
+		c.score[task] = s.Wave(task.ID)
+		if c.score[task] == 0 {
 			c.score[task] = c.score[c.before(task)] + 1
 		}
 		last = max(last, c.score[task])
@@ -112,16 +118,18 @@ func allWaves(s *store.Snapshot, line []*plan.Task, into map[*plan.Task][]*sched
 	return slices.DeleteFunc(waves, func(wave []reply.TaskID) bool { return wave == nil })
 }
 
-func criticalPath(line []*plan.Task, into map[*plan.Task][]*schedule.Link) []reply.TaskID {
-	c, previous := newChains(into), map[*plan.Task]*plan.Task{}
+func criticalPath(sorted []*plan.Task, into map[*plan.Task][]*schedule.Link) []reply.TaskID {
+	c := newChains(into)
+	previous := map[*plan.Task]*plan.Task{}
 	var end *plan.Task
-	for _, task := range line {
+	for _, task := range sorted {
 		if task.Optional {
 			continue
 		}
 		// A task that is done adds nothing to a chain, and passes it on.
 		previous[task] = c.before(task)
-		if c.score[task] = c.score[previous[task]]; task.Mark != plan.Done {
+		c.score[task] = c.score[previous[task]]
+		if task.Mark != plan.Done {
 			c.score[task]++
 		}
 		if c.score[task] > c.score[end] {
@@ -136,4 +144,25 @@ func criticalPath(line []*plan.Task, into map[*plan.Task][]*schedule.Link) []rep
 	}
 	slices.Reverse(path)
 	return path
+}
+
+// WavesResult is the open work in layers. The tasks of one wave can run side by side.
+type WavesResult struct {
+	reply.Reply
+	Waves [][]reply.TaskID `json:"waves"`
+	// Diagnostics holds the plan's errors, which make its order unreliable.
+	Diagnostics []reply.Diagnostic `json:"diagnostics,omitempty"`
+}
+
+// Waves returns the required tasks that are not done, in the order in which they can run.
+func Waves(r *repo.Repo) (*WavesResult, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*WavesResult, error) {
+		result := &WavesResult{
+			Reply: firstCommand(s), Waves: [][]reply.TaskID{}, Diagnostics: s.Diagnostics(policy.PlanErrors(s)),
+		}
+		for _, wave := range s.Schedule().Waves() {
+			result.Waves = append(result.Waves, reply.IDs(wave))
+		}
+		return result, nil
+	})
 }

@@ -26,20 +26,27 @@ type ListResult struct {
 	Diagnostics []reply.Diagnostic `json:"diagnostics"`
 }
 
+var statuses = []reply.Status{
+	reply.StatusPending, reply.StatusInProgress, reply.StatusBlocked, reply.StatusNeedsHuman, reply.StatusDone,
+}
+
 // List returns the plan's tasks.
 func List(r *repo.Repo, request ListRequest) (*ListResult, error) {
-	statuses := request.Statuses
-	return store.OnPlan(r, func(current *store.Snapshot) (*ListResult, error) {
-		known := []reply.Status{reply.StatusPending, reply.StatusInProgress, reply.StatusBlocked, reply.StatusNeedsHuman, reply.StatusDone}
-		if i := slices.IndexFunc(statuses, func(s reply.Status) bool { return !slices.Contains(known, s) }); i >= 0 {
-			return nil, fault.BadInput(errcode.Usage, "%q is not a status; these are: %s", statuses[i], prose.SomeOf(known)).WithFix("notch list --status pending")
+	return store.OnPlan(r, func(s *store.Snapshot) (*ListResult, error) {
+		for _, status := range request.Statuses {
+			if !slices.Contains(statuses, status) {
+				return nil, fault.BadInput(errcode.Usage, "%q is not a status; these are: %s",
+					status, prose.SomeOf(statuses)).WithFix("notch list --status pending")
+			}
 		}
-		if err := describe.ReplayAll(current); err != nil {
+		if err := describe.ReplayAll(s); err != nil {
 			return nil, err
 		}
-		tasks := slices.DeleteFunc(describe.Tasks(current, current.Plan.Tasks), func(t reply.Task) bool {
-			return len(statuses) > 0 && !slices.Contains(statuses, t.Status)
+		tasks := slices.DeleteFunc(describe.Tasks(s, s.Plan.Tasks), func(t reply.Task) bool {
+			return len(request.Statuses) > 0 && !slices.Contains(request.Statuses, t.Status)
 		})
-		return &ListResult{Reply: reply.Reply{Next: []string{"notch next"}}, Tasks: tasks, Diagnostics: current.Diagnostics(policy.Diagnostics(current))}, nil
+		result := &ListResult{Tasks: tasks, Diagnostics: s.Diagnostics(policy.Diagnostics(s))}
+		result.Next = []string{"notch next"}
+		return result, nil
 	})
 }

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -13,7 +12,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// PrimeResult is where things stand, for an agent that knows nothing yet. Its NextResult is that of the most pressing plan.
+// PrimeResult is where things stand, for an agent that knows nothing yet.
+// Its NextResult is that of the most urgent plan.
 type PrimeResult struct {
 	describe.NextResult
 	Workflow string `json:"workflow,omitempty"`
@@ -26,30 +26,29 @@ type PrimeResult struct {
 
 // Prime is Next for a fresh start: having several open plans, or none, is no error.
 func Prime(r *repo.Repo) (*PrimeResult, error) {
-	ledgers, err := pressing(r)
+	plans, err := plansByUrgency(r)
 	if refusal, ok := errors.AsType[*reply.Error](err); ok && refusal.Code == errcode.NoPlan {
-		none := reply.Reply{Next: []string{refusal.Fix}, Notes: []string{"There is no plan yet."}}
-		if refusal.Fix != store.NewPlanCommand {
-			none.Notes = []string{refusal.Message + "."}
-		}
-		return &PrimeResult{NextResult: describe.NextResult{Reply: none, Active: []reply.Task{}, Ready: []reply.Task{}}}, nil
-	} else if err != nil {
+		return primeWithoutPlan(refusal), nil
+	}
+	if err != nil {
 		return nil, reply.Explain(err)
 	}
-	s := ledgers[0]
+	s := plans[0]
 	result := &PrimeResult{NextResult: *describe.Next(s), Workflow: s.Workflow.Name}
 	result.Plan, result.Notes = s.Name, s.Notes.List
 	for i, next := range result.Next {
 		result.Next[i] = s.Runnable(next)
 	}
 	for _, task := range s.Plan.Tasks {
-		if done := task.Mark == plan.Done; !task.IsParent() && (!task.Optional || task.Mark != plan.Pending) {
-			if result.Total++; done {
-				result.Done++
-			}
+		if task.IsParent() || task.Optional && task.Mark == plan.Pending {
+			continue
+		}
+		result.Total++
+		if task.Mark == plan.Done {
+			result.Done++
 		}
 	}
-	for _, other := range ledgers[1:] {
+	for _, other := range plans[1:] {
 		if other.IsOpen() && !other.PredatesNotch() {
 			result.Others = append(result.Others, other.PlanFlag)
 		}
@@ -57,25 +56,34 @@ func Prime(r *repo.Repo) (*PrimeResult, error) {
 	return result, nil
 }
 
-// pressing returns the plan that a command would choose or, where it would ask which,
-// every plan that can be read, the most pressing first.
-func pressing(r *repo.Repo) ([]*store.Snapshot, error) {
+func primeWithoutPlan(refusal *reply.Error) *PrimeResult {
+	none := reply.Reply{Next: []string{refusal.Fix}, Notes: []string{"There is no plan yet."}}
+	if refusal.Fix != store.NewPlanCommand {
+		none.Notes = []string{refusal.Message + "."}
+	}
+	return &PrimeResult{NextResult: describe.NextResult{Reply: none, Active: []reply.Task{}, Ready: []reply.Task{}}}
+}
+
+// plansByUrgency returns the plan that a command would choose or, where it would ask which,
+// every plan that can be read, the most urgent first.
+func plansByUrgency(r *repo.Repo) ([]*store.Snapshot, error) {
 	chosen, err := store.Choose(r)
 	if err == nil {
 		return []*store.Snapshot{chosen}, nil
-	} else if reply.Explain(err).Code != errcode.AmbiguousPlan {
+	}
+	if reply.Explain(err).Code != errcode.AmbiguousPlan {
 		return nil, err
 	}
-	choices, _ := store.Choices(r) // what fails here has failed in choose
-	var ledgers []*store.Snapshot
+	choices, _ := store.Choices(r) // what fails here has failed in Choose
+	var plans []*store.Snapshot
 	for _, c := range choices {
 		if s, err := store.Load(r, c); err == nil {
-			ledgers = append(ledgers, s)
+			plans = append(plans, s)
 		}
 	}
-	if len(ledgers) == 0 {
+	if len(plans) == 0 {
 		return nil, err
 	}
-	slices.SortStableFunc(ledgers, func(a, b *store.Snapshot) int { return cmp.Compare(describe.Urgency(b), describe.Urgency(a)) })
-	return ledgers, nil
+	slices.SortStableFunc(plans, func(a, b *store.Snapshot) int { return describe.Urgency(b) - describe.Urgency(a) })
+	return plans, nil
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
+// ShowRequest names a task.
+type ShowRequest struct{ Task reply.TaskID }
+
 // ShowResult is all that is known of one task.
 type ShowResult struct {
 	reply.Reply
@@ -33,7 +36,8 @@ type TaskDetail struct {
 	// Summary is the implementer's account of the work, and NoChange the reason given for an empty diff.
 	Summary  string `json:"summary,omitempty"`
 	NoChange string `json:"no_change,omitempty"`
-	// Checks are those of the evidence that the task holds, or landed with. They ran on Tree; Commit is where it landed.
+	// Checks are those of the evidence that the task holds, or landed with.
+	// They ran on Tree; Commit is where it landed.
 	Checks []reply.Check        `json:"checks,omitempty"`
 	Tree   string               `json:"tree,omitempty"`
 	Commit string               `json:"commit,omitempty"`
@@ -41,9 +45,6 @@ type TaskDetail struct {
 	Rounds []reply.ReviewRound  `json:"rounds,omitempty"`
 	Stays  []describe.StageTime `json:"stays,omitempty"`
 }
-
-// ShowRequest names a task.
-type ShowRequest struct{ Task reply.TaskID }
 
 // Show returns one task with its text, its evidence and its history.
 func Show(r *repo.Repo, request ShowRequest) (*ShowResult, error) {
@@ -62,7 +63,10 @@ func Show(r *repo.Repo, request ShowRequest) (*ShowResult, error) {
 		if card.Waiting != "" {
 			next = "notch next"
 		}
-		return &ShowResult{Reply: reply.Reply{Next: []string{next}}, File: s.File, TaskDetail: detail(s, task, card, t, time.Now()), Waiting: card.Waiting}, nil
+		return &ShowResult{
+			Reply: reply.Reply{Next: []string{next}}, File: s.File,
+			TaskDetail: detail(s, task, card, t, time.Now()), Waiting: card.Waiting,
+		}, nil
 	})
 }
 
@@ -75,7 +79,9 @@ func detail(s *store.Snapshot, task *plan.Task, card Card, t describe.Timeline, 
 		d.Rounds = append(d.Rounds, reviewRound(s, task, t.State, round))
 	}
 	if evidence := t.State.Evidence; evidence != nil {
-		if d.Checks, d.NoChange = reply.ChecksOf(evidence.Checks), evidence.NoChange; !evidence.Owed {
+		d.Checks = reply.ChecksOf(evidence.Checks)
+		d.NoChange = evidence.NoChange
+		if !evidence.Owed {
 			d.Tree = string(evidence.Code.Tree)
 		}
 	}
@@ -88,7 +94,8 @@ func detail(s *store.Snapshot, task *plan.Task, card Card, t describe.Timeline, 
 func reviewRound(s *store.Snapshot, task *plan.Task, state flow.Task, round flow.Round) reply.ReviewRound {
 	shown := reply.ReviewRound{
 		Number: round.Number, Stage: reply.Stage(round.Stage.Name), Verdict: reply.Verdict(round.Word()),
-		Accepted: round.Verdict == flow.Accept, Findings: reply.FindingsOf(round.Findings()), Record: s.RoundPath(task, state, round),
+		Accepted: round.Verdict == flow.Accept, Findings: reply.FindingsOf(round.Findings()),
+		Record: s.RoundPath(task, state, round),
 	}
 	for _, review := range round.Reviews {
 		shown.Reviewers = append(shown.Reviewers, cmp.Or(review.Expert, review.Actor))

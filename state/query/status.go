@@ -1,9 +1,12 @@
+// Package query holds the commands that show where plans stand: status, list, show, board, graph, export, watch and
+// the like. None runs a check or changes a plan.
 package query
 
 import (
 	"context"
 
 	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
@@ -15,7 +18,7 @@ type StatusResult struct {
 	Plans []PlanProgress `json:"plans"`
 }
 
-// Status sums up the plans.
+// Status sums up the plans, and suggests the next command of the most urgent.
 func Status(ctx context.Context, r *repo.Repo) (*StatusResult, error) {
 	choices, err := store.Choices(r)
 	if err != nil {
@@ -28,11 +31,11 @@ func Status(ctx context.Context, r *repo.Repo) (*StatusResult, error) {
 		if err != nil {
 			return nil, reply.Explain(err)
 		}
-		timelines, err := describe.Timelines(s, nil)
+		h, err := readHistory(s, history{})
 		if err != nil {
 			return nil, reply.Explain(err)
 		}
-		result.Plans = append(result.Plans, progress(ctx, s, cards(s, timelines)))
+		result.Plans = append(result.Plans, progress(ctx, s, h.cards()))
 		if lead == nil || describe.Urgency(s) > describe.Urgency(lead) {
 			lead = s
 		}
@@ -40,4 +43,110 @@ func Status(ctx context.Context, r *repo.Repo) (*StatusResult, error) {
 	result.Next = []string{lead.Runnable(describe.Next(lead).Next[0])}
 	result.Notes = lead.Notes.List
 	return result, nil
+}
+
+// PlanProgress is how far one plan has come.
+type PlanProgress struct {
+	Name     string `json:"name"`
+	Title    string `json:"title,omitempty"`
+	File     string `json:"file"`
+	Workflow string `json:"workflow"`
+	Open     bool   `json:"open"`
+	Complete bool   `json:"complete"`
+	// Approved and Gate are absent where the workflow has neither. Gate is the last verdict, or "owed".
+	Approved *bool         `json:"approved,omitempty"`
+	Gate     reply.Verdict `json:"gate,omitempty"`
+	// GateAccepted is the reason with which a person accepted a PARTIAL gate.
+	GateAccepted string `json:"gate_accepted,omitempty"`
+	// ChangedSinceGate counts the files of code that have been committed since the gate passed.
+	ChangedSinceGate int              `json:"changed_since_gate,omitempty"`
+	Counts           reply.TaskCounts `json:"counts"`
+	// Groups is the progress by phase, or in a plan without phases by topmost parent.
+	Groups []Group `json:"groups,omitempty"`
+	// Ready holds the tasks that can start now.
+	Ready []reply.TaskID `json:"ready"`
+	// Attention holds the tasks that are in progress, blocked or waiting for a person.
+	Attention   []Card             `json:"attention"`
+	Diagnostics []reply.Diagnostic `json:"diagnostics"`
+	// Tiers has a row for each task, where the workflow gives tiers.
+	Tiers []TierRow `json:"tiers,omitempty"`
+
+	// PredatesNotch is true of a plan that was finished before notch, and owes a gate that nobody asked for.
+	PredatesNotch bool `json:"-"`
+}
+
+// TierRow is a task's complexity, and the tier of its implementer.
+type TierRow struct {
+	Task   reply.TaskID `json:"task"`
+	Title  string       `json:"title"`
+	Score  int          `json:"score"`
+	Tier   reply.Tier   `json:"tier"`
+	Domain reply.Domain `json:"domain"`
+}
+
+// Group is the progress of a run of tasks with the same Card.Group.
+type Group struct {
+	Name   string           `json:"name"`
+	Counts reply.TaskCounts `json:"counts"`
+}
+
+func progress(ctx context.Context, s *store.Snapshot, cards []Card) PlanProgress {
+	p := PlanProgress{
+		Name: s.Name, File: s.File, Workflow: s.Workflow.Name, Open: s.IsOpen(), Complete: s.Complete(),
+		Title: s.Plan.Title, Groups: groups(cards), Ready: []reply.TaskID{}, Attention: []Card{},
+		Diagnostics: s.Diagnostics(policy.Diagnostics(s)), PredatesNotch: s.PredatesNotch(),
+	}
+	p.Counts.Loose = len(describe.OpenLoose(s))
+	if s.Workflow.Approval {
+		now, err := policy.Fingerprints(s)
+		approval := s.PlanState.Approval
+		approved := err == nil && approval != nil && len(policy.ChangedDocuments(approval, now)) == 0
+		p.Approved = &approved
+	}
+	if s.PlanState.Gated != nil {
+		p.Gate = reply.Verdict(s.PlanState.Gated.Final.Verdict)
+		p.ChangedSinceGate = len(policy.ChangedSinceGate(ctx, s))
+	} else if s.GateOwed() {
+		p.Gate = "owed"
+	}
+	if s.PlanState.Accepted != nil {
+		p.GateAccepted = s.PlanState.Accepted.Reason
+	}
+	for _, card := range cards {
+		if card.Ready {
+			p.Ready = append(p.Ready, card.ID)
+		} else if card.Status != reply.StatusPending && card.Status != reply.StatusDone {
+			p.Attention = append(p.Attention, card)
+		}
+		p.Counts.Add(card.Task)
+		if card.Score != nil {
+			p.Tiers = append(p.Tiers, TierRow{
+				Task: card.ID, Title: card.Title, Score: *card.Score, Tier: card.Tier, Domain: card.Domain,
+			})
+		}
+	}
+	return p
+}
+
+// groups returns nothing for a plan that is all one group. Tasks outside any are counted together, last.
+func groups(cards []Card) []Group {
+	var list []Group
+	var rest Group
+	for _, card := range cards {
+		if card.Group == "" {
+			rest.Counts.Add(card.Task)
+			continue
+		}
+		if len(list) == 0 || list[len(list)-1].Name != card.Group {
+			list = append(list, Group{Name: card.Group})
+		}
+		list[len(list)-1].Counts.Add(card.Task)
+	}
+	if rest.Counts != (reply.TaskCounts{}) {
+		list = append(list, rest)
+	}
+	if len(list) < 2 {
+		return nil
+	}
+	return list
 }

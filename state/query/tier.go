@@ -9,14 +9,6 @@ import (
 	"github.com/notch/notch/state/internal/tier"
 )
 
-// TierPoints are the parts of a score.
-type TierPoints struct {
-	Files        int `json:"files"`
-	Domains      int `json:"domains"`
-	Architecture int `json:"architecture"`
-	Keywords     int `json:"keywords"`
-}
-
 // TierRequest describes a task that need not be in any plan.
 type TierRequest struct {
 	Title          string
@@ -38,10 +30,20 @@ type TierResult struct {
 	Keywords  []string   `json:"keywords"`
 }
 
+// TierPoints are the parts of a score.
+type TierPoints struct {
+	Files        int `json:"files"`
+	Domains      int `json:"domains"`
+	Architecture int `json:"architecture"`
+	Keywords     int `json:"keywords"`
+}
+
 // Tier scores a task. It needs no repository; a plan that is named may override the models.
 func Tier(r *repo.Repo, request TierRequest) (*TierResult, error) {
 	if request.Files < 0 || request.Domains < 0 {
-		return nil, reply.Explain(fault.BadInput(errcode.Usage, "--files and --domains are counts, so neither can be below 0").WithFix("notch tier --help"))
+		refusal := fault.BadInput(errcode.Usage, "--files and --domains are counts, so neither can be below 0").
+			WithFix("notch tier --help")
+		return nil, reply.Explain(refusal)
 	}
 	if r.ConfigErr != nil {
 		return nil, reply.Explain(r.ConfigErr)
@@ -57,7 +59,8 @@ func Tier(r *repo.Repo, request TierRequest) (*TierResult, error) {
 	a := tier.Score(tier.Size(request))
 	return &TierResult{
 		Reply: reply.Reply{Next: []string{"notch next"}, Plan: planName},
-		Score: a.Score, Tier: reply.Tier(a.Tier), Model: r.Config.For(planName).Models.Name(a.Tier), Escalated: reply.Tier(a.Tier.Raised()),
-		Points: TierPoints(a.Points), Keywords: append([]string{}, a.Keywords...),
+		Score: a.Score, Tier: reply.Tier(a.Tier), Model: r.Config.For(planName).Models.Name(a.Tier),
+		Escalated: reply.Tier(a.Tier.Raised()), Points: TierPoints(a.Points),
+		Keywords: append([]string{}, a.Keywords...),
 	}, nil
 }

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,12 +20,6 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// Goal is what Wait waits for: a Status, a Stage, or GoalReady.
-type Goal string
-
-// GoalReady is the Goal of a task that can start.
-const GoalReady Goal = "ready"
-
 // WaitRequest names a task, and the goals of which it must reach one. A Timeout of 0 is none.
 type WaitRequest struct {
 	Task    reply.TaskID
@@ -34,14 +27,18 @@ type WaitRequest struct {
 	Timeout time.Duration
 }
 
+// Goal is what Wait waits for: a Status, a Stage, or GoalReady.
+type Goal string
+
+// GoalReady is the Goal of a task that can start.
+const GoalReady Goal = "ready"
+
 // WaitResult is a task that has reached a goal. It may have moved on since.
 type WaitResult struct {
 	reply.Reply
 	Task    reply.Task `json:"task"`
 	Reached Goal       `json:"reached"`
 }
-
-var errArrived = errors.New("the task has arrived")
 
 // Wait returns when the task is at one of the goals, or passes through one.
 func Wait(ctx context.Context, r *repo.Repo, request WaitRequest) (*WaitResult, error) {
@@ -51,7 +48,8 @@ func Wait(ctx context.Context, r *repo.Repo, request WaitRequest) (*WaitResult, 
 			return nil, err
 		}
 		w := &waiter{id: task.ID, since: state.Last.Time, last: describe.Task(s, task)}
-		if w.goals, err = knownGoals(s, task, request.For); err != nil {
+		w.goals, err = knownGoals(s, task, request.For)
+		if err != nil {
 			return nil, err
 		}
 		if request.Timeout > 0 {
@@ -59,7 +57,8 @@ func Wait(ctx context.Context, r *repo.Repo, request WaitRequest) (*WaitResult, 
 			ctx, cancel = context.WithTimeout(ctx, request.Timeout)
 			defer cancel()
 		}
-		switch err := follow(ctx, r, s.Choice, w.look); {
+		err = follow(ctx, r, s.Choice, w.visit)
+		switch {
 		case errors.Is(err, errArrived):
 			return w.arrival, nil
 		case errors.Is(err, context.DeadlineExceeded):
@@ -72,7 +71,10 @@ func Wait(ctx context.Context, r *repo.Repo, request WaitRequest) (*WaitResult, 
 
 // knownGoals returns the goals as notch spells them.
 func knownGoals(s *store.Snapshot, task *plan.Task, typed []Goal) ([]Goal, error) {
-	known := []Goal{Goal(reply.StatusDone), GoalReady, Goal(reply.StatusPending), Goal(reply.StatusInProgress), Goal(reply.StatusBlocked), Goal(reply.StatusNeedsHuman)}
+	known := []Goal{
+		Goal(reply.StatusDone), GoalReady, Goal(reply.StatusPending), Goal(reply.StatusInProgress),
+		Goal(reply.StatusBlocked), Goal(reply.StatusNeedsHuman),
+	}
 	workflow := s.Workflow
 	if state := s.Replayed[task.ID]; state.InFlight() {
 		workflow = state.Workflow
@@ -87,8 +89,8 @@ func knownGoals(s *store.Snapshot, task *plan.Task, typed []Goal) ([]Goal, error
 			return strings.EqualFold(fold.Replace(string(name)), fold.Replace(strings.TrimSpace(string(goal))))
 		})
 		if at < 0 {
-			return nil, fault.BadInput(errcode.Usage, "%q is no status or stage; these are: %s", goal, prose.List(known, len(known))).
-				WithFix("notch wait %s --for done", task.ID)
+			return nil, fault.BadInput(errcode.Usage, "%q is no status or stage; these are: %s",
+				goal, prose.List(known, len(known))).WithFix("notch wait %s --for done", task.ID)
 		}
 		goals[i] = known[at]
 	}
@@ -104,49 +106,65 @@ type waiter struct {
 	goals   []Goal
 	since   time.Time // that of the last event before it began
 	last    reply.Task
-	problem error // why the last look did not show the task
+	problem error // why the last reading did not show the task
 	arrival *WaitResult
 }
 
-func (w *waiter) look(s *store.Snapshot, timelines map[plan.ID]describe.Timeline, err error) error {
+// errArrived ends follow when the task has reached a goal.
+var errArrived = errors.New("the task has arrived")
+
+// visit returns errArrived once the task has reached a goal. An unreadable plan only prolongs the wait.
+func (w *waiter) visit(h history, unreadable error) error {
 	var task *plan.Task
-	if w.problem = err; err == nil {
+	s := h.snapshot
+	w.problem = unreadable
+	if unreadable == nil {
 		task, w.problem = s.Named(reply.TaskID(w.id))
 	}
 	if task == nil {
 		return nil
 	}
-	card := newCardMaker(s).card(task, timelines[task.ID])
+	timeline := h.timelines[task.ID]
+	card := newCardMaker(s).card(task, timeline)
 	w.last = card.Task
+	// A task that is being started has no worktree yet to send the caller to.
+	if card.Status == reply.StatusInProgress && s.Local.Tasks[task.ID].Readiness == local.Starting {
+		return nil
+	}
+	for _, goal := range w.reached(card, timeline.Events) {
+		if slices.Contains(w.goals, goal) {
+			w.arrival = &WaitResult{Task: card.Task, Reached: goal}
+			w.arrival.Next = []string{policy.NextCommand(s, task)}
+			return errArrived
+		}
+	}
+	return nil
+}
+
+// reached returns where the task is, and then where it has been since the wait began.
+func (w *waiter) reached(card Card, events []describe.Event) []Goal {
 	reached := []Goal{Goal(card.Status), Goal(card.Stage)}
 	if card.Status == reply.StatusPending && card.Waiting == "" && !card.IsParent {
 		reached = append(reached, GoalReady)
 	}
 	// The newest event counts only through the card, so that `done` means that the box is ticked too.
-	if events := timelines[task.ID].Events; len(events) > 0 {
-		for _, e := range events[:len(events)-1] {
-			if e.Time.After(w.since) {
-				reached = append(reached, Goal(e.Status), Goal(e.Stage))
-			}
+	for _, e := range events[:max(len(events)-1, 0)] {
+		if e.Time.After(w.since) {
+			reached = append(reached, Goal(e.Status), Goal(e.Stage))
 		}
 	}
-	i := slices.IndexFunc(reached, func(goal Goal) bool { return slices.Contains(w.goals, goal) })
-	// A task that is being started has no worktree yet to send the caller to.
-	if i < 0 || card.Status == reply.StatusInProgress && s.Local.Tasks[task.ID].Readiness == local.Starting {
-		return nil
-	}
-	w.arrival = &WaitResult{Reply: reply.Reply{Next: []string{policy.NextCommand(s, task)}}, Task: card.Task, Reached: reached[i]}
-	return errArrived
+	return reached
 }
 
 func (w *waiter) timeout(after time.Duration) error {
-	where := fmt.Sprintf("it is %s", strings.ReplaceAll(string(w.last.Status), "_", " "))
+	where := "it is " + strings.ReplaceAll(string(w.last.Status), "_", " ")
 	if w.last.Stage != "" {
 		where += ", at stage " + string(w.last.Stage)
 	}
 	if w.problem != nil {
 		where = reply.Explain(w.problem).Message
 	}
-	return reply.Detailed(fault.Refused(errcode.Timeout, "task %s did not reach %s in %s: %s", w.id, prose.SomeOf(w.goals), after, where).
-		WithFix("notch show %s", shell.Quote(string(w.id))), reply.ErrorDetails{Task: &w.last})
+	refusal := fault.Refused(errcode.Timeout, "task %s did not reach %s in %s: %s",
+		w.id, prose.SomeOf(w.goals), after, where).WithFix("notch show %s", shell.Quote(string(w.id)))
+	return reply.Detailed(refusal, reply.ErrorDetails{Task: &w.last})
 }

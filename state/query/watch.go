@@ -8,19 +8,18 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/notify"
-	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
 )
 
-// WatchUpdate is one look at a plan that is being watched. It has a Board, or else the Problem that kept it from being read.
+// WatchUpdate is one reading of a watched plan.
+// It has a Board, or else the Problem that kept it from being read.
 type WatchUpdate struct {
 	Board   *BoardResult
 	Problem *reply.Error
-	// Changes holds what has happened since the look before, oldest first.
+	// Changes holds what has happened since the reading before, oldest first.
 	Changes []WatchEvent
 }
 
@@ -31,16 +30,12 @@ func Watch(ctx context.Context, r *repo.Repo, see func(WatchUpdate) error) error
 	if err != nil {
 		return reply.Explain(err)
 	}
-	var seen watchMemory
-	err = follow(ctx, r, c, func(s *store.Snapshot, timelines map[plan.ID]describe.Timeline, err error) error {
-		var update WatchUpdate
-		if err == nil {
-			update, err = seen.look(ctx, s, timelines)
+	memory := newWatchMemory(c.Name)
+	err = follow(ctx, r, c, func(h history, unreadable error) error {
+		if unreadable != nil {
+			return see(memory.unreadable(unreadable))
 		}
-		if err != nil {
-			update = seen.lose(c.Name, reply.Explain(err))
-		}
-		return see(update)
+		return see(memory.update(ctx, h))
 	})
 	if errors.Is(err, context.Canceled) {
 		return nil
@@ -48,7 +43,7 @@ func Watch(ctx context.Context, r *repo.Repo, see func(WatchUpdate) error) error
 	return reply.Explain(err)
 }
 
-// chooseToWatch does not read a plan that is the only candidate, so a broken one can be watched while it is mended.
+// chooseToWatch does not read a plan that is the only candidate, so a broken one can be watched while it is fixed.
 func chooseToWatch(r *repo.Repo) (store.Choice, error) {
 	choices, err := store.Choices(r)
 	if err != nil {
@@ -64,24 +59,25 @@ func chooseToWatch(r *repo.Repo) (store.Choice, error) {
 	return s.Choice, nil
 }
 
-// follow reads a plan now and after each change. It ends only with an error: that of visit, of ctx or of the watching.
-func follow(ctx context.Context, r *repo.Repo, c store.Choice, visit func(*store.Snapshot, map[plan.ID]describe.Timeline, error) error) error {
+// follow reads a plan now and after each change, and gives visit its history or why that cannot be read.
+// It ends only with an error: that of visit, of ctx or of the watching.
+func follow(ctx context.Context, r *repo.Repo, c store.Choice, visit func(history, error) error) error {
 	watcher, err := notify.New()
 	if err != nil {
 		return cannotWatch(err)
 	}
 	defer watcher.Close()
-	var known map[plan.ID]describe.Timeline
+	var last history
 	for {
 		files, folders := watched(r, c)
 		if err := watcher.Follow(r.Home.Root, files, folders); err != nil {
 			return cannotWatch(err)
 		}
-		s, timelines, err := reread(r, c, known)
-		if err == nil {
-			known = timelines
+		h, unreadable := reread(r, c, last)
+		if unreadable == nil {
+			last = h
 		}
-		if err := visit(s, timelines, err); err != nil {
+		if err := visit(h, unreadable); err != nil {
 			return err
 		}
 		if err := watcher.Wait(ctx); err != nil {
@@ -92,10 +88,12 @@ func follow(ctx context.Context, r *repo.Repo, c store.Choice, visit func(*store
 
 func cannotWatch(err error) error {
 	return fault.BadInput(errcode.CannotWatch, "the system will not report changes to files: %v", err).
-		WithFix("close other watchers, or raise the limit: fs.inotify.max_user_instances and max_user_watches on Linux, ulimit -n on macOS")
+		WithFix("close other watchers, or raise the limit: " +
+			"fs.inotify.max_user_instances and max_user_watches on Linux, ulimit -n on macOS")
 }
 
-// watched returns all that a board is read from. The sites are among it because they change last in `start` and `done`.
+// watched returns all that a board is read from.
+// The local state is among it because that changes last in `start` and `done`.
 func watched(r *repo.Repo, c store.Choice) (files, folders []string) {
 	file := r.Path(c.File)
 	files = []string{r.Path(config.FileName)}
@@ -110,15 +108,15 @@ func watched(r *repo.Repo, c store.Choice) (files, folders []string) {
 }
 
 // reread loads the plan under notch.toml as it is now.
-func reread(r *repo.Repo, c store.Choice, known map[plan.ID]describe.Timeline) (*store.Snapshot, map[plan.ID]describe.Timeline, error) {
+func reread(r *repo.Repo, c store.Choice, earlier history) (history, error) {
 	fresh := *r
-	if fresh.ReadConfig(); fresh.ConfigErr != nil {
-		return nil, nil, fresh.ConfigErr
+	fresh.ReadConfig()
+	if fresh.ConfigErr != nil {
+		return history{}, fresh.ConfigErr
 	}
 	s, err := store.Load(&fresh, c)
 	if err != nil {
-		return nil, nil, err
+		return history{}, err
 	}
-	timelines, err := describe.Timelines(s, known)
-	return s, timelines, err
+	return readHistory(s, earlier)
 }

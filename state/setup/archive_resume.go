@@ -14,7 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// archiving is an archive that has begun. Once the plan has moved no command can find it, so this note is how a killed one finishes.
+// archiving is an archive that has begun.
+// Once the plan has moved no command can find it, so this note is how a killed one finishes.
 type archiving struct {
 	From   string      `json:"from"`
 	To     string      `json:"to"`
@@ -25,14 +26,15 @@ type archiving struct {
 
 // sound reports whether each path is one of home.
 func (a archiving) sound() bool {
-	return disk.AllLocal(a.From, a.To) && !slices.ContainsFunc(a.Moves, func(m [2]string) bool { return !disk.AllLocal(m[:]...) })
+	leavesHome := func(m [2]string) bool { return !disk.AllLocal(m[:]...) }
+	return disk.AllLocal(a.From, a.To) && !slices.ContainsFunc(a.Moves, leavesHome)
 }
 
 func archiveNote(r *repo.Repo) string { return r.Private("archiving.json") }
 
 func noteArchive(tx *store.Transaction, to plan.Location) error {
 	note := archiving{From: tx.Snapshot.File, To: to.File, Onto: tx.Head.Commit, Commit: tx.MoveCommit()}
-	for _, m := range moves(tx, to) {
+	for _, m := range moves(tx.Snapshot, to) {
 		note.Moves = append(note.Moves, [2]string{m.From, m.To})
 	}
 	return disk.WriteNote(archiveNote(tx.Snapshot.Repo), note)
@@ -56,7 +58,8 @@ func finishArchive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 	if head.Commit != note.Onto || r.Exists(note.From) || !r.Exists(note.To) {
 		return nil, os.RemoveAll(archiveNote(r))
 	}
-	for _, m := range slices.DeleteFunc(note.Moves, func(m [2]string) bool { return !r.Exists(m[0]) || r.Exists(m[1]) }) {
+	made := func(m [2]string) bool { return !r.Exists(m[0]) || r.Exists(m[1]) }
+	for _, m := range slices.DeleteFunc(note.Moves, made) {
 		if err := r.Move(m[0], m[1]); err != nil {
 			return nil, err
 		}
@@ -65,5 +68,6 @@ func finishArchive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 		return nil, err
 	}
 	disk.RemoveEmpty(r.Path(path.Dir(note.From)))
-	return &ArchiveResult{From: note.From, To: note.To, Reply: reply.Reply{Plan: plan.Locate(note.From).Name, Next: []string{"notch status"}}}, os.Remove(archiveNote(r))
+	common := reply.Reply{Plan: plan.Locate(note.From).Name, Next: []string{"notch status"}}
+	return &ArchiveResult{Reply: common, From: note.From, To: note.To}, os.Remove(archiveNote(r))
 }

@@ -1,8 +1,11 @@
+// Package setup holds the commands that come before and after the work on a plan: init, new, lint, workflow and
+// archive.
 package setup
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,11 +52,22 @@ type ConfiguredCheck struct {
 
 // Init finds plans and checks and writes notch.toml. It commits nothing, and keeps every edit to an existing file.
 func Init(ctx context.Context, r *repo.Repo, request InitRequest) (*InitResult, error) {
-	result, err := initialize(ctx, r, request)
+	return explained(initialize(ctx, r, request))
+}
+
+// explained gives a command's failure a code and a fix.
+func explained[R reply.Result](result R, err error) (none R, _ error) {
 	if err != nil {
-		return nil, reply.Explain(err)
+		return none, reply.Explain(err)
 	}
 	return result, nil
+}
+
+// initializer holds what Init has found in the repository, and the result so far.
+type initializer struct {
+	patterns []string // those that match plans
+	detected config.Detected
+	result   *InitResult
 }
 
 func initialize(ctx context.Context, r *repo.Repo, request InitRequest) (*InitResult, error) {
@@ -76,87 +90,110 @@ func initialize(ctx context.Context, r *repo.Repo, request InitRequest) (*InitRe
 	}
 	folder, _ := disk.Within(r.Here.Root, r.Dir)
 	detected := config.Detect(os.DirFS(r.Home.Root), folder)
-	result := &InitResult{Root: r.Home.Root, Projects: append([]string{}, detected.Kinds...), Plans: []string{}, Checks: []ConfiguredCheck{}}
-	if err := writeConfig(r, request, patterns, detected, result); err != nil {
+	result := &InitResult{
+		Root: r.Home.Root, Projects: append([]string{}, detected.Kinds...),
+		Plans: []string{}, Checks: []ConfiguredCheck{},
+	}
+	in := initializer{patterns: patterns, detected: detected, result: result}
+	if err := in.writeConfig(r, request); err != nil {
 		return nil, err
 	}
 	configured, err := repo.Open(r.Options)
 	if err != nil {
 		return nil, err
 	}
-	if err := describeInit(configured, result, patterns, detected); err != nil {
+	in.listChecks(configured.Config.For(""))
+	if err := in.listPlans(configured); err != nil {
 		return nil, err
 	}
+	in.advise(configured)
 	if head.Commit == "" {
-		result.Notes = append(result.Notes, "The repository has no commit yet, and a task starts from one.")
+		in.note("The repository has no commit yet, and a task starts from one.")
 		result.Next = slices.Insert(result.Next, 0, repo.FirstCommit)
 	}
 	return result, nil
 }
 
-func writeConfig(r *repo.Repo, request InitRequest, patterns []string, detected config.Detected, result *InitResult) error {
+func (in initializer) note(format string, args ...any) {
+	in.result.Notes = append(in.result.Notes, fmt.Sprintf(format, args...))
+}
+
+// writeConfig writes the first notch.toml, or adds to it the settings of the request that it lacks.
+func (in initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 	if !r.HasConfig {
-		first := config.Initial{Workflow: request.Workflow, Plans: patterns, Checks: detected.Checks, Smoke: detected.Smoke}
+		first := config.Initial{
+			Workflow: request.Workflow, Plans: in.patterns, Checks: in.detected.Checks, Smoke: in.detected.Smoke,
+		}
 		first.Checks.Test = cmp.Or(request.Test, first.Checks.Test)
-		if len(patterns) == 0 {
+		if len(first.Plans) == 0 {
 			first.Plans = plan.Patterns()[:1]
 		}
-		result.Wrote = true
+		in.result.Wrote = true
 		return r.Replace(config.FileName, config.Render(first))
 	}
 	data, err := r.Read(config.FileName)
-	current := r.Config.For("")
+	if err != nil {
+		return err
+	}
+	settings := r.Config.For("")
 	for _, key := range []struct {
-		name, current, asked string
-		set                  func([]byte, string) ([]byte, error)
+		name, value, asked string
+		set                func([]byte, string) ([]byte, error)
 	}{
-		{"workflow", current.Workflow, request.Workflow, config.SetWorkflow},
-		{"checks.test", current.Checks.Test, request.Test, config.SetTest},
+		{"workflow", settings.Workflow, request.Workflow, config.SetWorkflow},
+		{"checks.test", settings.Checks.Test, request.Test, config.SetTest},
 	} {
 		switch {
-		case err != nil || key.asked == "" || key.asked == key.current:
-		case key.current != "":
-			result.Notes = append(result.Notes, config.FileName+" already sets "+key.name+", which is left as it is. Edit the file to change it.")
+		case key.asked == "" || key.asked == key.value:
+		case key.value != "":
+			in.note("%s already sets %s, which is left as it is. Edit the file to change it.",
+				config.FileName, key.name)
 		default:
 			data, err = key.set(data, key.asked)
-			result.Wrote = true
+			if err != nil {
+				return err
+			}
+			in.result.Wrote = true
 		}
 	}
-	if err != nil || !result.Wrote {
-		return err
+	if !in.result.Wrote {
+		return nil
 	}
 	return r.Replace(config.FileName, data)
 }
 
-// describeInit says what notch.toml now governs, and what it lacks.
-func describeInit(r *repo.Repo, result *InitResult, detectedPatterns []string, detected config.Detected) error {
-	settings := r.Config.For("")
-	result.Patterns = r.Patterns()
-	var workflows []string
+func (in initializer) listChecks(settings config.Settings) {
 	for _, name := range []flow.CheckName{
 		flow.CheckSetup, flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckIntegration,
 		flow.CheckSmoke, flow.E2ESetup, flow.CheckE2E, flow.E2ETeardown,
 	} {
 		if command := runner.Configured(settings, name); command != "" {
-			result.Checks = append(result.Checks, ConfiguredCheck{Name: reply.Gate(name), Command: command})
+			in.result.Checks = append(in.result.Checks, ConfiguredCheck{Name: reply.Gate(name), Command: command})
 		}
 	}
+}
+
+// listPlans says which plans notch.toml now governs, under which workflows, and which it leaves out.
+func (in initializer) listPlans(r *repo.Repo) error {
 	plans, err := r.GovernedPlans()
+	if err != nil {
+		return err
+	}
+	result := in.result
+	result.Patterns = r.Patterns()
+	var workflows []string
 	for _, location := range plans {
 		result.Plans = append(result.Plans, location.File)
-		if s, err := store.Load(r, store.Choice{Location: location}); err == nil && !slices.Contains(workflows, s.Workflow.Name) {
+		s, err := store.Load(r, store.Choice{Location: location})
+		if err == nil && !slices.Contains(workflows, s.Workflow.Name) {
 			workflows = append(workflows, s.Workflow.Name)
 		}
 	}
-	result.Workflow = cmp.Or(settings.Workflow, strings.Join(workflows, ", "), flow.DefaultWorkflow)
-	for _, pattern := range detectedPatterns {
+	result.Workflow = cmp.Or(r.Config.For("").Workflow, strings.Join(workflows, ", "), flow.DefaultWorkflow)
+	for _, pattern := range in.patterns {
 		if found, _ := r.Discover(pattern); len(found) > 0 && !slices.Contains(plans, found[0]) {
-			result.Notes = append(result.Notes, "Plans match "+pattern+", which is not under plans in "+config.FileName+".")
+			in.note("Plans match %s, which is not under plans in %s.", pattern, config.FileName)
 		}
-	}
-	if _, inside := disk.Within(r.Home.Root, r.Path(settings.WorktreeDir)); inside && len(detected.Nested) > 0 && (settings.Worktrees == nil || *settings.Worktrees) {
-		result.Notes = append(result.Notes, "Worktrees inside the repository confuse "+prose.SomeOf(detected.Nested)+
-			`. Put them outside it: worktree_dir = "../`+filepath.Base(r.Home.Root)+`-worktrees" in `+config.FileName+".")
 	}
 	switch len(plans) {
 	case 0:
@@ -166,14 +203,26 @@ func describeInit(r *repo.Repo, result *InitResult, detectedPatterns []string, d
 	default:
 		result.Next = []string{"notch status"}
 	}
-	if settings.Checks.Test == "" || result.Wrote {
-		for _, why := range detected.Unread {
-			result.Notes = append(result.Notes, why+", so no check was taken from it.")
+	return nil
+}
+
+// advise says what notch.toml still lacks.
+func (in initializer) advise(r *repo.Repo) {
+	settings := r.Config.For("")
+	_, inside := disk.Within(r.Home.Root, r.Path(settings.WorktreeDir))
+	if inside && len(in.detected.Nested) > 0 && (settings.Worktrees == nil || *settings.Worktrees) {
+		in.note(`Worktrees inside the repository confuse %s. `+
+			`Put them outside it: worktree_dir = "../%s-worktrees" in %s.`,
+			prose.SomeOf(in.detected.Nested), filepath.Base(r.Home.Root), config.FileName)
+	}
+	if settings.Checks.Test == "" || in.result.Wrote {
+		for _, why := range in.detected.Unread {
+			in.note("%s, so no check was taken from it.", why)
 		}
 	}
 	if settings.Checks.Test == "" {
-		result.Notes = append(result.Notes, "Found no test command, and no task can be proven without one.")
-		result.Next = slices.Insert(result.Next, 0, "notch init --test "+shell.Quote(cmp.Or(detected.Checks.Test, "COMMAND")))
+		in.note("Found no test command, and no task can be proven without one.")
+		command := "notch init --test " + shell.Quote(cmp.Or(in.detected.Checks.Test, "COMMAND"))
+		in.result.Next = slices.Insert(in.result.Next, 0, command)
 	}
-	return err
 }

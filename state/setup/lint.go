@@ -33,7 +33,9 @@ func Lint(ctx context.Context, r *repo.Repo, request LintRequest) (*LintResult, 
 	if err != nil {
 		return nil, reply.Explain(err)
 	}
-	result := &LintResult{Reply: reply.Reply{Next: []string{"notch status"}, Notes: IdleOverrides(r, choices[0])}, Plans: len(choices), Diagnostics: []reply.Diagnostic{}}
+	result := &LintResult{Plans: len(choices), Diagnostics: []reply.Diagnostic{}}
+	result.Next = []string{"notch status"}
+	result.Notes = IdleOverrides(r, choices[0])
 	var faulty []reply.Diagnostic
 	var unnumbered string
 	for _, c := range choices {
@@ -57,8 +59,8 @@ func Lint(ctx context.Context, r *repo.Repo, request LintRequest) (*LintResult, 
 		}
 	}
 	if len(faulty) > 0 {
-		refusal := fault.Refused(errcode.PlanError, "errors in the plan: %d. No task starts until they are mended", len(faulty)).
-			WithFix("edit %s:%d, then: notch lint", shell.Operand(faulty[0].File), faulty[0].Line)
+		refusal := fault.Refused(errcode.PlanError, "errors in the plan: %d. No task starts until they are mended",
+			len(faulty)).WithFix("edit %s:%d, then: notch lint", shell.Operand(faulty[0].File), faulty[0].Line)
 		return nil, reply.Detailed(refusal, reply.ErrorDetails{Diagnostics: result.Diagnostics, Notes: result.Notes})
 	}
 	if unnumbered != "" {

@@ -34,35 +34,37 @@ type WorkflowsResult struct {
 
 // Workflows returns the built-in workflows, and the files that notch.toml names. It needs no repository.
 func Workflows(options repo.Options) (*WorkflowsResult, error) {
-	result, err := inspectAll(options, slices.Concat(flow.Builtins(), ownWorkflows(options)))
-	if err == nil {
-		result.Next = []string{"notch workflow show quick"}
-	}
-	return result, err
+	files := findWorkflows(options)
+	return files.inspect(slices.Concat(flow.Builtins(), files.own), "notch workflow show quick")
 }
 
 // ShowWorkflow returns one definition with its text.
 func ShowWorkflow(options repo.Options, name string) (*WorkflowsResult, error) {
-	source, err := workflowSource(options, name)
+	source, err := findWorkflows(options).read(name)
 	if err != nil {
 		return nil, reply.Explain(err)
 	}
-	result, err := inspectAll(options, []string{name})
-	if err == nil {
-		source, _ = charset.Decode(source) // inspectAll has read it
-		result.Workflows[0].Source, result.Next = string(source), []string{"notch workflow check FILE"}
+	w, err := inspectWorkflow(name, source)
+	if err != nil {
+		return nil, reply.Explain(err)
 	}
-	return result, err
+	source, _ = charset.Decode(source) // inspectWorkflow has decoded it too
+	w.Source = string(source)
+	return &WorkflowsResult{reply.Reply{Next: []string{"notch workflow check FILE"}}, []Workflow{w}}, nil
 }
 
-// CheckWorkflows fails, with every flaw in its details, unless the named definitions are sound. With none named it takes those of notch.toml.
+// CheckWorkflows fails, with every flaw in its details, unless the named definitions are sound.
+// With none named it takes those of notch.toml.
 func CheckWorkflows(options repo.Options, names ...string) (*WorkflowsResult, error) {
+	files := findWorkflows(options)
 	if len(names) == 0 {
-		if names = ownWorkflows(options); len(names) == 0 {
-			return nil, reply.Explain(fault.BadInput(errcode.Usage, "name a definition: notch.toml names no file of its own").WithFix("notch workflow check FILE"))
-		}
+		names = files.own
 	}
-	result, err := inspectAll(options, names)
+	if len(names) == 0 {
+		return nil, reply.Explain(fault.BadInput(errcode.Usage,
+			"name a definition: notch.toml names no file of its own").WithFix("notch workflow check FILE"))
+	}
+	result, err := files.inspect(names, "notch next")
 	if err != nil {
 		return nil, err
 	}
@@ -71,74 +73,93 @@ func CheckWorkflows(options repo.Options, names ...string) (*WorkflowsResult, er
 		flaws = append(flaws, w.Flaws...)
 	}
 	if len(flaws) > 0 {
-		return nil, reply.Detailed(fault.Refused(flaws[0].Code, "%s is not sound", flaws[0].File).WithFix("edit %s", shell.Operand(flaws[0].File)), reply.ErrorDetails{Flaws: flaws})
+		file := flaws[0].File
+		refusal := fault.Refused(flaws[0].Code, "%s is not sound", file).WithFix("edit %s", shell.Operand(file))
+		return nil, reply.Detailed(refusal, reply.ErrorDetails{Flaws: flaws})
 	}
-	result.Next = []string{"notch next"}
 	return result, nil
 }
 
-func inspectAll(options repo.Options, names []string) (*WorkflowsResult, error) {
-	result := &WorkflowsResult{}
+// workflowFiles finds definitions by their names.
+type workflowFiles struct {
+	dir  string     // the working directory
+	repo *repo.Repo // nil if none can be opened
+	own  []string   // the files that notch.toml names
+}
+
+func findWorkflows(options repo.Options) workflowFiles {
+	r, err := repo.Open(options)
+	if err != nil {
+		return workflowFiles{dir: options.Dir}
+	}
+	var own []string
+	for _, name := range append([]string{""}, r.Config.Overridden()...) {
+		if file := r.Config.For(name).Workflow; repo.IsWorkflowFile(file) && !slices.Contains(own, file) {
+			own = append(own, file)
+		}
+	}
+	return workflowFiles{dir: options.Dir, repo: r, own: own}
+}
+
+// inspect describes the named definitions, in a reply that suggests the command next.
+func (f workflowFiles) inspect(names []string, next string) (*WorkflowsResult, error) {
+	result := &WorkflowsResult{Reply: reply.Reply{Next: []string{next}}}
 	for _, name := range names {
-		source, err := workflowSource(options, name)
+		source, err := f.read(name)
 		if err != nil {
 			return nil, reply.Explain(err)
 		}
-		w, flaws, err := flow.Inspect(source)
+		w, err := inspectWorkflow(name, source)
 		if err != nil {
-			return nil, reply.Explain(repo.BadWorkflow(name, err))
+			return nil, reply.Explain(err)
 		}
-		if err := repo.KnownLintRules(w); err != nil {
-			flaws = append(flaws, flow.Flaw{Code: errcode.Invalid, Message: err.Error()})
-		}
-		d := Workflow{Name: name, Summary: w.Summary, Builtin: slices.Contains(flow.Builtins(), name), Stages: []reply.Stage{}, Flaws: []reply.WorkflowFlaw{}}
-		for _, stage := range w.Stages {
-			d.Stages = append(d.Stages, reply.Stage(stage.Name))
-		}
-		for _, flaw := range flaws {
-			d.Flaws = append(d.Flaws, reply.WorkflowFlaw{File: name, Code: flaw.Code, Message: flaw.Message})
-		}
-		result.Workflows = append(result.Workflows, d)
+		result.Workflows = append(result.Workflows, w)
 	}
 	return result, nil
 }
 
-// ownWorkflows returns the files that notch.toml names, if there is one.
-func ownWorkflows(options repo.Options) []string {
-	r, err := repo.Open(options)
-	if err != nil {
-		return nil
-	}
-	var names []string
-	for _, name := range append([]string{""}, r.Config.Overridden()...) {
-		if file := r.Config.For(name).Workflow; repo.IsWorkflowFile(file) && !slices.Contains(names, file) {
-			names = append(names, file)
-		}
-	}
-	return names
-}
-
-// workflowSource reads a built-in definition, a file that notch.toml names, or one named from the working directory.
-func workflowSource(options repo.Options, name string) ([]byte, error) {
+// read returns a built-in definition, a file named from the working directory, or else one named from home.
+func (f workflowFiles) read(name string) ([]byte, error) {
 	if source, builtin := flow.Builtin(name); builtin {
 		return source, nil
 	}
-	path := name
-	if !filepath.IsAbs(name) {
-		path = filepath.Join(options.Dir, name)
-	}
 	// A name from notch.toml is a path of home, and held to it.
-	if r, err := repo.Open(options); err == nil && slices.Contains(ownWorkflows(options), name) {
-		if err := r.Confine(name); err != nil {
+	if slices.Contains(f.own, name) {
+		if err := f.repo.Confine(name); err != nil {
 			return nil, err
 		}
 	}
-	source, err := limit.ReadNamed(path, limit.Settings)
-	if r, openErr := repo.Open(options); err != nil && openErr == nil && repo.IsWorkflowFile(name) {
-		source, err = r.Read(name)
+	file := name
+	if !filepath.IsAbs(name) {
+		file = filepath.Join(f.dir, name)
+	}
+	source, err := limit.ReadNamed(file, limit.Settings)
+	if err != nil && f.repo != nil && repo.IsWorkflowFile(name) {
+		source, err = f.repo.Read(name)
 	}
 	if err != nil {
 		return nil, repo.UnknownWorkflow(name).WithFix("notch workflow list")
 	}
 	return source, nil
+}
+
+func inspectWorkflow(name string, source []byte) (Workflow, error) {
+	definition, flaws, err := flow.Inspect(source)
+	if err != nil {
+		return Workflow{}, repo.BadWorkflow(name, err)
+	}
+	if err := repo.KnownLintRules(definition); err != nil {
+		flaws = append(flaws, flow.Flaw{Code: errcode.Invalid, Message: err.Error()})
+	}
+	w := Workflow{
+		Name: name, Summary: definition.Summary, Builtin: slices.Contains(flow.Builtins(), name),
+		Stages: []reply.Stage{}, Flaws: []reply.WorkflowFlaw{},
+	}
+	for _, stage := range definition.Stages {
+		w.Stages = append(w.Stages, reply.Stage(stage.Name))
+	}
+	for _, flaw := range flaws {
+		w.Flaws = append(w.Flaws, reply.WorkflowFlaw{File: name, Code: flaw.Code, Message: flaw.Message})
+	}
+	return w, nil
 }

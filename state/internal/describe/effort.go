@@ -18,6 +18,7 @@ type Effort struct {
 	Since   time.Time `json:"since,omitzero"`
 }
 
+// Effort sums up the task's attempts.
 func (t Timeline) Effort() Effort {
 	var effort Effort
 	for i, e := range t.Events {
@@ -55,7 +56,7 @@ func (t Timeline) Stays(now time.Time) []StageTime {
 	var stays []StageTime
 	var last StageTime
 	for i, e := range t.Events {
-		here, until := StageTime{Status: e.Status}, now
+		here := StageTime{Status: e.Status}
 		if e.Status == reply.StatusInProgress {
 			here.Stage = e.Stage
 		}
@@ -63,21 +64,25 @@ func (t Timeline) Stays(now time.Time) []StageTime {
 		if here != last {
 			visit.Visits = 1
 		}
-		if last = here; e.Status == reply.StatusPending || e.Status == reply.StatusDone {
+		last = here
+		if e.Status == reply.StatusPending || e.Status == reply.StatusDone {
 			continue
 		}
+		next := Event{Time: now}
 		if i+1 < len(t.Events) {
-			if until = t.Events[i+1].Time; t.Events[i+1].Setback != "" {
-				visit.Setbacks = 1
-			}
+			next = t.Events[i+1]
+		}
+		if next.Setback != "" {
+			visit.Setbacks = 1
 		}
 		// The clocks of two machines may disagree.
-		visit.Millis = max(0, until.Sub(e.Time).Milliseconds())
+		visit.Millis = max(0, next.Time.Sub(e.Time).Milliseconds())
 		stays = AddStay(stays, visit)
 	}
 	return stays
 }
 
+// AddStay adds more to the stay with the same stage and status, or else appends it.
 func AddStay(stays []StageTime, more StageTime) []StageTime {
 	i := slices.IndexFunc(stays, func(s StageTime) bool { return s.Stage == more.Stage && s.Status == more.Status })
 	if i < 0 {

@@ -29,60 +29,36 @@ type NextResult struct {
 // PlanStep is work on a whole plan.
 type PlanStep string
 
-// The duties.
+// The steps, in their order.
 const (
 	StepPlanning    PlanStep = "planning"
 	StepGate        PlanStep = "gate"
 	StepFinalReview PlanStep = "final_review"
 )
 
-func owed(s *store.Snapshot) PlanStep {
-	switch {
-	case s.Unplanned():
-		return StepPlanning
-	case s.WorkLeft() || !s.IsOpen() || s.PlanState.Stuck():
-		return ""
-	case s.PlanState.Checked():
-		return StepFinalReview
-	}
-	return StepGate
-}
-
-// Next is the result of Next, whose first command the other replies borrow.
+// Next says what there is to do now. It always has a command, and other replies borrow its first.
 func Next(s *store.Snapshot) *NextResult {
-	active, ready := Active(s), policy.ReadyTasks(s)
-	var forAPerson []string
-	ready = slices.DeleteFunc(ready, func(task *plan.Task) bool {
-		err := policy.RequireApprovalFor(s, task)
-		if err != nil {
-			s.Note("%s.", prose.Capitalize(reply.Explain(err).Message))
-			forAPerson = []string{reply.Explain(err).Fix}
-		}
-		return err != nil
-	})
-	result := &NextResult{
-		Active: Tasks(s, active), Ready: Tasks(s, ready), Complete: s.Complete(), Owed: owed(s),
-		Blocked: Tasks(s, blocked(s)), Diagnostics: s.Diagnostics(policy.PlanErrors(s)),
-	}
-	for _, id := range s.ClaimedElsewhere {
-		result.Active = append(result.Active, Task(s, s.Plan.Task(id)))
-	}
-	for _, task := range s.Plan.Tasks {
-		if policy.ParentDue(s, task) {
-			result.Parents = append(result.Parents, reply.TaskID(task.ID))
-		}
-	}
+	active := Active(s)
+	ready, forAPerson := keepApproved(s, policy.ReadyTasks(s))
+	result := standing(s, active, ready)
 	for _, task := range active {
+		command := policy.NextCommand(s, task)
 		if s.Replayed[task.ID].Status == flow.NeedsHuman {
-			forAPerson = append(forAPerson, policy.NextCommand(s, task))
-		} else if result.Next = append(result.Next, policy.NextCommand(s, task)); len(result.Next) == 1 {
+			forAPerson = append(forAPerson, command)
+			continue
+		}
+		result.Next = append(result.Next, command)
+		if len(result.Next) == 1 {
 			result.Next = append(result.Next, policy.BriefCommand(s, task)...)
 		}
 	}
-	if err := policy.RequireNewWork(s); err != nil && s.IsOpen() && !s.PredatesNotch() && s.Repo.HasConfig && len(result.Diagnostics) == 0 && !s.Plan.Positional {
+	// A plan that is not set up yet gets a more useful command from newWork.
+	setUp := s.Repo.HasConfig && len(result.Diagnostics) == 0 && !s.Plan.Positional
+	if err := policy.RequireNewWork(s); err != nil && setUp && s.IsOpen() && !s.PredatesNotch() {
 		refusal := reply.Explain(err)
 		s.Note("%s.", prose.Capitalize(refusal.Message))
-		result.Ready, result.Next = []reply.Task{}, []string{refusal.Fix}
+		result.Ready = []reply.Task{}
+		result.Next = []string{refusal.Fix}
 		return result
 	}
 	if s.OwesSync() {
@@ -95,11 +71,44 @@ func Next(s *store.Snapshot) *NextResult {
 	return result
 }
 
+// standing returns the result of Next without its commands.
+func standing(s *store.Snapshot, active, ready []*plan.Task) *NextResult {
+	result := &NextResult{
+		Active: Tasks(s, active), Ready: Tasks(s, ready), Complete: s.Complete(), Owed: owed(s),
+		Blocked: Tasks(s, blocked(s)), Diagnostics: s.Diagnostics(policy.PlanErrors(s)),
+	}
+	for _, id := range s.ClaimedElsewhere {
+		result.Active = append(result.Active, Task(s, s.Plan.Task(id)))
+	}
+	for _, task := range s.Plan.Tasks {
+		if policy.ParentDue(s, task) {
+			result.Parents = append(result.Parents, reply.TaskID(task.ID))
+		}
+	}
+	return result
+}
+
+// keepApproved drops the tasks that wait for approval. If there are any, forAPerson has the command that gives it.
+func keepApproved(s *store.Snapshot, tasks []*plan.Task) (approved []*plan.Task, forAPerson []string) {
+	approved = tasks[:0]
+	for _, task := range tasks {
+		if err := policy.RequireApprovalFor(s, task); err != nil {
+			refusal := reply.Explain(err)
+			s.Note("%s.", prose.Capitalize(refusal.Message))
+			forAPerson = []string{refusal.Fix}
+			continue
+		}
+		approved = append(approved, task)
+	}
+	return approved, forAPerson
+}
+
 // Active returns the work in flight, the caller's own first.
 func Active(s *store.Snapshot) []*plan.Task {
 	var own, others []*plan.Task
+	bound, actor := s.Repo.Bound, s.Repo.Options.Actor
 	for _, id := range slices.Concat(s.Landing, s.InProgress) {
-		task, bound, actor := s.Plan.Task(id), s.Repo.Bound, s.Repo.Options.Actor
+		task := s.Plan.Task(id)
 		switch {
 		case task.Blocked:
 		case bound != nil && bound.Task == id, bound == nil && actor != "" && s.Replayed[id].Holder == actor:
@@ -121,8 +130,16 @@ func blocked(s *store.Snapshot) []*plan.Task {
 	return blocked
 }
 
-func OpenLoose(s *store.Snapshot) []plan.Box {
-	return slices.DeleteFunc(slices.Clone(s.Plan.Loose), func(box plan.Box) bool { return box.Done })
+func owed(s *store.Snapshot) PlanStep {
+	switch {
+	case s.Unplanned():
+		return StepPlanning
+	case s.WorkLeft() || !s.IsOpen() || s.PlanState.Stuck():
+		return ""
+	case s.PlanState.Checked():
+		return StepFinalReview
+	}
+	return StepGate
 }
 
 // newWork returns the command that takes up something new, if there is one.
@@ -144,12 +161,17 @@ func newWork(s *store.Snapshot, ready []*plan.Task) []string {
 	case len(ready) > 1 && s.Workflow.Waves && s.UsesWorktrees() && policy.RequireRoom(s, ready[0]) == nil:
 		return []string{"notch start --wave", "notch start " + string(ready[0].ID)}
 	}
-	if i := slices.IndexFunc(ready, func(task *plan.Task) bool { return policy.RequireRoom(s, task) == nil }); i >= 0 {
-		return []string{"notch start " + string(ready[i].ID)}
+	for _, task := range ready {
+		if policy.RequireRoom(s, task) == nil {
+			return []string{"notch start " + string(task.ID)}
+		}
 	}
-	if i := slices.IndexFunc(s.Plan.Tasks, func(task *plan.Task) bool { return policy.ParentDue(s, task) }); i >= 0 {
-		s.Note("Task %s has all its subtasks done, but its own box is open. It needs no work: `done` ticks it.", s.Plan.Tasks[i].ID)
-		return []string{policy.NextCommand(s, s.Plan.Tasks[i])}
+	for _, task := range s.Plan.Tasks {
+		if policy.ParentDue(s, task) {
+			s.Note("Task %s has all its subtasks done, but its own box is open. It needs no work: `done` ticks it.",
+				task.ID)
+			return []string{policy.NextCommand(s, task)}
+		}
 	}
 	return nil
 }
@@ -166,18 +188,27 @@ func lastResort(s *store.Snapshot) string {
 		return policy.NextCommand(s, blocked[0])
 	}
 	if open := OpenLoose(s); len(open) > 0 {
-		s.Note("Open checkboxes under no task: %d, the first at %s:%d. Give each an ID, or tick it once it is true.", len(open), s.File, open[0].Line)
+		s.Note("Open checkboxes under no task: %d, the first at %s:%d. Give each an ID, or tick it once it is true.",
+			len(open), s.File, open[0].Line)
 		return "notch lint"
 	}
 	return "notch list"
 }
 
-// Urgency ranks plans for the one command that Status suggests.
+// OpenLoose returns the open checkboxes that stand under no task.
+func OpenLoose(s *store.Snapshot) []plan.Box {
+	return slices.DeleteFunc(slices.Clone(s.Plan.Loose), func(box plan.Box) bool { return box.Done })
+}
+
+// Urgency ranks plans, for a reply that suggests one command among several of them. Higher is more urgent.
 func Urgency(s *store.Snapshot) int {
-	for i, sign := range []bool{len(s.InProgress) > 0, s.IsOpen() && !s.PredatesNotch(), s.Complete()} {
-		if sign {
-			return 3 - i
-		}
+	switch {
+	case len(s.InProgress) > 0:
+		return 3
+	case s.IsOpen() && !s.PredatesNotch():
+		return 2
+	case s.Complete():
+		return 1
 	}
 	return 0
 }

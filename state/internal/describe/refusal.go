@@ -22,7 +22,8 @@ func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree 
 	case last.Lacks != "" && last.Exit == 0:
 		what = fmt.Sprintf("exited 0, but its output lacks %q, which the task expects", last.Lacks)
 	case last.Missing:
-		what += ": its program or script is missing here, which is no fault of the code. Install it, or mend the command"
+		what += ": its program or script is missing here, which is no fault of the code. " +
+			"Install it, or mend the command"
 	case last.Detail != "":
 		what = "failed (" + last.Detail + ")"
 	case last.Outcome == reply.OutcomeTimedOut:
@@ -32,8 +33,10 @@ func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree 
 	case last.Exit == 0:
 		what = "exited 0, but its output reports failed tests"
 	}
-	return AttemptFailed(s, state, fault.Refused(code, "check %s %s, in %s. Only a person may excuse it: %s.",
-		last.Name, what, tree.Root, s.Runnable(state.WaiveCommand(state.Workflow.GateOf(flow.CheckName(last.Name))))), checks)
+	waive := s.Runnable(state.WaiveCommand(state.Workflow.GateOf(flow.CheckName(last.Name))))
+	refusal := fault.Refused(code, "check %s %s, in %s. Only a person may excuse it: %s.",
+		last.Name, what, tree.Root, waive)
+	return AttemptFailed(s, state, refusal, checks)
 }
 
 // AttemptFailed completes the refusal of a gate. After the last attempt it is a person's to answer.
@@ -41,7 +44,8 @@ func AttemptFailed(s *store.Snapshot, state flow.Task, refusal *fault.Error, che
 	task := Task(s, s.Plan.Task(plan.ID(state.ID)))
 	details := reply.ErrorDetails{Task: &task, Checks: checks}
 	if state.Status != flow.NeedsHuman {
-		if refusal.Fix = "notch verify " + state.ID; state.At().Command == flow.HandInReport {
+		refusal.Fix = "notch verify " + state.ID
+		if state.At().Command == flow.HandInReport {
 			refusal.Fix = state.Next()
 		}
 		return reply.Detailed(refusal, details)

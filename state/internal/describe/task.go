@@ -1,3 +1,5 @@
+// Package describe turns a snapshot into what replies show: a task, its history, the refusal of its checks, and the
+// commands to run next. It writes nothing.
 package describe
 
 import (
@@ -28,13 +30,15 @@ func Task(s *store.Snapshot, task *plan.Task) reply.Task {
 	state := s.Replayed[task.ID]
 	switch {
 	case slices.Contains(s.ClaimedElsewhere, task.ID):
-		claimedElsewhere(s, &t, state)
+		addClaimElsewhere(s, &t, state)
 	case state.InFlight():
-		inFlight(s, &t, task, state)
+		addInFlight(s, &t, task, state)
 	case task.Mark == plan.Done:
-		done(s, &t, task, state)
+		t.Status = reply.StatusDone
+		addProof(s, &t, task, state)
 	case task.Mark == plan.InProgress:
-		t.Status, t.SentBackBy, t.Findings = reply.StatusInProgress, state.SentBackBy, reply.FindingsOf(state.Findings)
+		t.Status = reply.StatusInProgress
+		t.SentBackBy, t.Findings = state.SentBackBy, reply.FindingsOf(state.Findings)
 	case state.HandedBack != nil:
 		t.Findings = reply.FindingsOf(state.Findings)
 	}
@@ -56,41 +60,7 @@ func Task(s *store.Snapshot, task *plan.Task) reply.Task {
 	return t
 }
 
-func addTier(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task) {
-	assessment := policy.Assess(task)
-	if t.Tier, t.Score, t.Domain = reply.Tier(assessment.Tier), &assessment.Score, reply.Domain(assessment.Domain); state.Raised {
-		t.Tier = reply.Tier(assessment.Tier.Raised())
-	}
-	if t.Model = s.Settings.Models.Name(tier.Tier(t.Tier)); state.InFlight() && state.At().Rubric != nil {
-		t.Model = s.Settings.Models.Name(tier.Top)
-	}
-}
-
-func inFlight(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task) {
-	t.Status, t.Stage, t.Holder, t.Reason = reply.Status(state.Status), reply.Stage(state.Stage), state.Holder, state.Reason
-	t.Branch, t.Waivers, t.Role, t.Experts = state.Claim.Branch, reply.WaiversOf(state), policy.ForTask(state.At().Role, task), state.ExpertsOwed()
-	part, _ := state.Part()
-	t.Step, t.SentBackBy, t.Findings = part.ID, state.SentBackBy, reply.FindingsOf(state.Findings)
-	if t.Branch != "" {
-		t.Worktree = worktree.PathOf(s, plan.ID(t.ID))
-		t.WorktreeLost = worktree.IsLost(s, task.ID)
-	}
-}
-
-func done(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task) {
-	t.Status = reply.StatusDone
-	if !t.IsParent {
-		t.Proof = reply.ProofUnproven
-	}
-	if !store.Proves(s.Plan, state, task) || !s.Repo.Exists(store.LogPath(s.Location, state)) {
-		return
-	}
-	t.Proof, t.Log, t.Waivers = reply.ProofProven, store.LogPath(s.Location, state), reply.WaiversOf(state)
-	if len(t.Waivers) > 0 {
-		t.Proof = reply.ProofWaived
-	}
-}
-
+// Tasks describes each of the tasks. The result is never nil.
 func Tasks(s *store.Snapshot, tasks []*plan.Task) []reply.Task {
 	described := make([]reply.Task, len(tasks))
 	for i, task := range tasks {
@@ -99,52 +69,63 @@ func Tasks(s *store.Snapshot, tasks []*plan.Task) []reply.Task {
 	return described
 }
 
-func claimedElsewhere(s *store.Snapshot, t *reply.Task, state flow.Task) {
-	t.Status, t.Holder, t.Elsewhere = reply.StatusInProgress, s.HolderElsewhere(plan.ID(t.ID)), true
+func addTier(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task) {
+	assessment := policy.Assess(task)
+	t.Score, t.Domain = &assessment.Score, reply.Domain(assessment.Domain)
+	level := assessment.Tier
+	if state.Raised {
+		level = level.Raised()
+	}
+	t.Tier = reply.Tier(level)
+	if state.InFlight() && state.At().Rubric != nil {
+		level = tier.Top // for the reviewer
+	}
+	t.Model = s.Settings.Models.Name(level)
+}
+
+func addClaimElsewhere(s *store.Snapshot, t *reply.Task, state flow.Task) {
+	t.Status = reply.StatusInProgress
+	t.Holder, t.Elsewhere = s.HolderElsewhere(plan.ID(t.ID)), true
 	if state.InFlight() {
-		t.Status, t.Stage, t.Reason, t.Branch = reply.Status(state.Status), reply.Stage(state.Stage), state.Reason, state.Claim.Branch
+		addPosition(t, state)
 	}
 }
 
-// WaveSummary returns the summary of the task's wave if nothing in it can move any more.
-func WaveSummary(s *store.Snapshot, id plan.ID) *reply.WaveSummary {
-	if !s.Workflow.Waves || s.Wave(id) == 0 {
-		return nil
+func addInFlight(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task) {
+	addPosition(t, state)
+	part, _ := state.Part()
+	t.Step = part.ID
+	t.Holder = state.Holder
+	t.Waivers = reply.WaiversOf(state)
+	t.Role, t.Experts = policy.ForTask(state.At().Role, task), state.ExpertsOwed()
+	t.SentBackBy, t.Findings = state.SentBackBy, reply.FindingsOf(state.Findings)
+	if t.Branch != "" {
+		t.Worktree = worktree.PathOf(s, task.ID)
+		t.WorktreeLost = worktree.IsLost(s, task.ID)
 	}
-	summary := &reply.WaveSummary{Number: s.Wave(id), Succeeded: []reply.TaskID{}, Failed: []reply.Task{}}
-	for _, task := range s.Plan.Tasks {
-		if s.Wave(task.ID) != summary.Number {
-			continue
-		}
-		switch t := Task(s, task); t.Status {
-		case reply.StatusDone:
-			summary.Succeeded = append(summary.Succeeded, t.ID)
-		case reply.StatusBlocked, reply.StatusNeedsHuman:
-			summary.Failed = append(summary.Failed, t)
-		default:
-			return nil
-		}
-	}
-	return summary
 }
 
-// Recap gives the last round of each stage that reviewed the task.
-func Recap(s *store.Snapshot, task *plan.Task, state flow.Task) *reply.Recap {
-	if len(state.Rounds) == 0 {
-		return nil
+func addPosition(t *reply.Task, state flow.Task) {
+	t.Status, t.Reason = reply.Status(state.Status), state.Reason
+	t.Stage = reply.Stage(state.Stage)
+	t.Branch = state.Claim.Branch
+}
+
+// addProof says what stands behind a ticked box.
+func addProof(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task) {
+	if !t.IsParent {
+		t.Proof = reply.ProofUnproven
 	}
-	recap := &reply.Recap{}
-	for _, other := range s.Plan.Tasks {
-		if !other.IsParent() && (!other.Optional || other.Mark == plan.Done) {
-			if recap.Total++; other.Mark == plan.Done {
-				recap.Done++
-			}
-		}
+	if !store.Proves(s.Plan, state, task) {
+		return
 	}
-	for _, round := range state.Rounds {
-		stage := reply.Stage(round.Stage.Name)
-		recap.Reviews = append(slices.DeleteFunc(recap.Reviews, func(r reply.ReviewRound) bool { return r.Stage == stage }),
-			reply.ReviewRound{Number: round.Number, Stage: stage, Verdict: reply.Verdict(round.Word()), Record: s.RoundPath(task, state, round)})
+	log := store.LogPath(s.Location, state)
+	if !s.Repo.Exists(log) {
+		return
 	}
-	return recap
+	t.Proof, t.Log = reply.ProofProven, log
+	t.Waivers = reply.WaiversOf(state)
+	if len(t.Waivers) > 0 {
+		t.Proof = reply.ProofWaived
+	}
 }

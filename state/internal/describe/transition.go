@@ -3,6 +3,7 @@ package describe
 import (
 	"slices"
 
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -12,7 +13,9 @@ import (
 // Transition reports a task as it now stands.
 func Transition(s *store.Snapshot, id plan.ID) *reply.Transition {
 	task := s.Plan.Task(id)
-	return &reply.Transition{Task: Task(s, task), Reply: reply.Reply{Next: append([]string{policy.NextCommand(s, task)}, policy.BriefCommand(s, task)...)}}
+	result := &reply.Transition{Task: Task(s, task)}
+	result.Next = append([]string{policy.NextCommand(s, task)}, policy.BriefCommand(s, task)...)
+	return result
 }
 
 // Onwards reports a task that the caller is through with, and points at new work, not at another agent's.
@@ -21,16 +24,7 @@ func Onwards(s *store.Snapshot, id plan.ID) *reply.Transition {
 	// The command has succeeded, and another may have moved the plan out of reach since.
 	if now, err := s.Reload(); err == nil {
 		result.Wave = WaveSummary(now, id)
-		ready := policy.ReadyTasks(now)
-		if result.Next = newWork(now, ready); len(ready) > 0 && policy.RequireApprovalFor(now, ready[0]) != nil {
-			result.Next = Next(now).Next[:1]
-		} else if now.Complete() {
-			now.Note("The plan is complete.")
-			result.Next = []string{"notch status"}
-		}
-		if now.OwesSync() {
-			result.Next = slices.Insert(result.Next, 0, "notch sync")
-		}
+		result.Next = onwardCommands(now)
 	}
 	if len(result.Next) == 0 {
 		result.Next = []string{"notch next"}
@@ -38,10 +32,75 @@ func Onwards(s *store.Snapshot, id plan.ID) *reply.Transition {
 	return result
 }
 
-// AfterVerdict reports a task, and points at new work if the task has handed its context back.
+func onwardCommands(s *store.Snapshot) []string {
+	ready := policy.ReadyTasks(s)
+	commands := newWork(s, ready)
+	if len(ready) > 0 && policy.RequireApprovalFor(s, ready[0]) != nil {
+		commands = Next(s).Next[:1]
+	} else if s.Complete() {
+		s.Note("The plan is complete.")
+		commands = []string{"notch status"}
+	}
+	if s.OwesSync() {
+		return slices.Insert(commands, 0, "notch sync")
+	}
+	return commands
+}
+
+// AfterVerdict reports a task, and points at new work if the task has reopened the tasks that it reviews.
 func AfterVerdict(s *store.Snapshot, id plan.ID) *reply.Transition {
 	if state := s.Replayed[id]; state.HandedBack != nil && !state.InFlight() {
 		return Onwards(s, id)
 	}
 	return Transition(s, id)
+}
+
+// WaveSummary returns the summary of the task's wave if nothing in it can move any more.
+func WaveSummary(s *store.Snapshot, id plan.ID) *reply.WaveSummary {
+	if !s.Workflow.Waves || s.Wave(id) == 0 {
+		return nil
+	}
+	summary := &reply.WaveSummary{Number: s.Wave(id), Succeeded: []reply.TaskID{}, Failed: []reply.Task{}}
+	for _, task := range s.Plan.Tasks {
+		if s.Wave(task.ID) != summary.Number {
+			continue
+		}
+		t := Task(s, task)
+		switch t.Status {
+		case reply.StatusDone:
+			summary.Succeeded = append(summary.Succeeded, t.ID)
+		case reply.StatusBlocked, reply.StatusNeedsHuman:
+			summary.Failed = append(summary.Failed, t)
+		default:
+			return nil
+		}
+	}
+	return summary
+}
+
+// Recap gives the plan's progress, and the last round of each stage that reviewed the task. It is nil if none did.
+func Recap(s *store.Snapshot, task *plan.Task, state flow.Task) *reply.Recap {
+	if len(state.Rounds) == 0 {
+		return nil
+	}
+	recap := &reply.Recap{}
+	for _, other := range s.Plan.Tasks {
+		switch {
+		case other.IsParent():
+		case other.Mark == plan.Done:
+			recap.Total++
+			recap.Done++
+		case !other.Optional:
+			recap.Total++
+		}
+	}
+	for _, round := range state.Rounds {
+		stage := reply.Stage(round.Stage.Name)
+		recap.Reviews = slices.DeleteFunc(recap.Reviews, func(r reply.ReviewRound) bool { return r.Stage == stage })
+		recap.Reviews = append(recap.Reviews, reply.ReviewRound{
+			Number: round.Number, Stage: stage, Verdict: reply.Verdict(round.Word()),
+			Record: s.RoundPath(task, state, round),
+		})
+	}
+	return recap
 }

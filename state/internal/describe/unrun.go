@@ -11,8 +11,8 @@ import (
 
 // NoteUnrun quotes what a task's text asks for and no check will do, so that nobody takes it for checked.
 func NoteUnrun(s *store.Snapshot, task *plan.Task) {
-	for _, prose := range task.NotRun {
-		said := prose.Explain(task.ID)
+	for _, line := range task.NotRun {
+		said := line.Explain(task.ID)
 		s.Note("%s%s.", strings.ToUpper(said[:1]), said[1:])
 	}
 	if !takesRunLines(s.Replayed[task.ID]) {

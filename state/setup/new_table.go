@@ -19,26 +19,28 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/scaffold"
 )
 
 // readTable reads the draft's CSV, and takes from it the name and the workflow that were not given.
-func readTable(r *repo.Repo, d *draft) error {
+func (d *draft) readTable() error {
 	if !filepath.IsAbs(d.From) {
-		d.From = filepath.Join(r.Dir, d.From)
+		d.From = filepath.Join(d.repo.Dir, d.From)
 	}
 	data, err := limit.ReadNamed(d.From, plan.MaxBytes)
 	if err != nil {
-		return fault.BadInput(errcode.FileError, "--from: %v", err).WithFix("name a CSV file, as in: notch new NAME --from tasks.csv")
+		return fault.BadInput(errcode.FileError, "--from: %v", err).
+			WithFix("name a CSV file, as in: notch new NAME --from tasks.csv")
 	}
 	if len(data) > plan.MaxBytes {
 		return d.tableError(errors.New("it is over 32 MiB"))
 	}
-	if d.table, err = scaffold.ReadTable(data); err != nil {
+	d.table, err = scaffold.ReadTable(data)
+	if err != nil {
 		return d.tableError(err)
 	}
-	d.Name, d.Workflow = cmp.Or(d.Name, nameOfTable(d.From)), cmp.Or(d.Workflow, scaffold.Find(d.table.FitsRoles))
+	d.Name = cmp.Or(d.Name, nameOfTable(d.From))
+	d.Workflow = cmp.Or(d.Workflow, scaffold.Find(d.table.FitsRoles))
 	return nil
 }
 
@@ -53,43 +55,43 @@ func nameOfTable(file string) string {
 }
 
 func (d *draft) tableError(err error) error {
-	if err == nil {
-		return nil
-	}
-	place, problem := d.From, err.Error()
+	where, problem := d.From, err.Error()
 	if at, ok := errors.AsType[*scaffold.LineError](err); ok {
-		place, problem = fmt.Sprintf("%s:%d", d.From, at.Line), at.Problem
+		where, problem = fmt.Sprintf("%s:%d", d.From, at.Line), at.Problem
 	}
-	return fault.BadInput(errcode.BadTable, "%s: %s. Nothing was written", place, problem).
+	return fault.BadInput(errcode.BadTable, "%s: %s. Nothing was written", where, problem).
 		WithFix("edit %s, then run the same command again", shell.Operand(d.From))
 }
 
 // finishImport puts the rows' findings on the board, where the briefs of later tasks find them, and sums up the import.
-func finishImport(r *repo.Repo, result *NewResult, d *draft) error {
-	var records [][]byte
-	location := plan.Locate(result.File)
+func (d *draft) finishImport() error {
+	location := plan.Locate(d.result.File)
+	stateDir := d.repo.Path(location.StateDir)
 	// An import that was killed may have posted some already.
-	posted, _ := r.Read(location.Discoveries())
+	posted, _ := d.repo.Read(location.Discoveries())
+	var records [][]byte
 	for _, finding := range d.table.Findings() {
 		data, _ := json.Marshal(finding)
+		record, err := board.Entry{Worker: finding.Task, Type: "findings", Data: data}.Record(time.Now())
 		// Findings too long for a record are in the plan all the same.
-		if record, err := (board.Entry{Worker: finding.Task, Type: "findings", Data: data}).Record(time.Now()); err == nil && !bytes.Contains(posted, data) {
+		if err == nil && !bytes.Contains(posted, data) {
 			records = append(records, []byte(record.JSON()))
 		}
 	}
-	result.Advice = d.table.Summary()
+	d.result.Advice = d.table.Summary()
 	if len(records) > 0 {
-		result.Advice += " The findings are under each task, and on the board."
+		d.result.Advice += " The findings are under each task, and on the board."
 	}
+	tableDir := filepath.Dir(d.From)
 	for _, name := range []string{"spec", "plan", path.Base(location.Discoveries())} {
-		beside := filepath.Join(filepath.Dir(d.From), name)
-		if info, err := os.Stat(beside); err == nil && info.Size() > 0 && filepath.Dir(beside) != r.Path(location.StateDir) {
-			result.Notes = append(result.Notes, fmt.Sprintf("%s lies beside the table, and was not copied. If it belongs to the plan, add it to %s.", name, path.Join(location.StateDir, name)))
+		if info, err := os.Stat(filepath.Join(tableDir, name)); err == nil && info.Size() > 0 && tableDir != stateDir {
+			d.note(name + " lies beside the table, and was not copied. " +
+				"If it belongs to the plan, add it to " + path.Join(location.StateDir, name) + ".")
 		}
 	}
-	result.Notes = append(result.Notes, d.table.Notes...)
-	if err := os.MkdirAll(r.Path(location.StateDir), 0o777); err != nil {
+	d.note(d.table.Notes...)
+	if err := os.MkdirAll(stateDir, 0o777); err != nil {
 		return err
 	}
-	return ndjson.Append(r.Path(location.Discoveries()), ndjson.KeepTail, records...)
+	return ndjson.Append(d.repo.Path(location.Discoveries()), ndjson.KeepTail, records...)
 }

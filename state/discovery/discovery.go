@@ -1,3 +1,5 @@
+// Package discovery holds the commands of a plan's discovery board, where agents leave facts for each other: note,
+// discoveries, and search, which reads the implementation logs too.
 package discovery
 
 import (
@@ -26,10 +28,17 @@ type Discovery struct {
 // DiscoveryType says what kind of fact a Discovery holds, such as "risk". Any name is allowed.
 type DiscoveryType string
 
+// Misread is what a reply says of a record that is not UTF-8.
+const Misread = "it is not UTF-8 text, so some of its letters are misread; add the record again with `notch note`"
+
 func discoveryOf(r board.Record) Discovery {
-	return Discovery{Line: r.Line, Type: DiscoveryType(r.Type), Worker: r.Worker, Task: reply.TaskID(r.Task), Vouched: r.Vouched, Replaced: r.Replaced, raw: r.JSON()}
+	return Discovery{
+		Line: r.Line, Type: DiscoveryType(r.Type), Worker: r.Worker, Task: reply.TaskID(r.Task),
+		Vouched: r.Vouched, Replaced: r.Replaced, raw: r.JSON(),
+	}
 }
 
+// DiscoveriesOf converts a board's records. The result is never nil.
 func DiscoveriesOf(records []board.Record) []Discovery {
 	discoveries := make([]Discovery, len(records))
 	for i, record := range records {

@@ -1,0 +1,149 @@
+package query
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+)
+
+// WatchEvent is one thing that happened to a plan that is being watched.
+// Task and Counts are as they stood when it was seen.
+type WatchEvent struct {
+	describe.Event
+	Plan   string            `json:"plan"`
+	Task   *Card             `json:"task,omitempty"`
+	Counts *reply.TaskCounts `json:"counts,omitempty"`
+	Error  *reply.Error      `json:"error,omitempty"`
+}
+
+// The types of a WatchEvent that no journal records.
+const (
+	EventWatching   describe.EventType = "watching"   // the first reading, and the first after EventUnreadable
+	EventUnreadable describe.EventType = "unreadable" // the plan is gone, or cannot be read
+	EventAdded      describe.EventType = "added"      // a task came into the plan
+	EventChanged    describe.EventType = "changed"    // its status, stage or title changed with no event, as by an edit
+	EventRemoved    describe.EventType = "removed"
+)
+
+// watchMemory is what a watch has reported. It reports no event twice, even if its journal goes away and comes back.
+type watchMemory struct {
+	plan    string
+	events  map[eventKey]bool
+	latest  map[reply.TaskID]describe.Event // the last that was reported of each task
+	cards   map[reply.TaskID]Card           // nil before the first reading
+	problem string
+	changes []WatchEvent // those of the reading at hand
+}
+
+type eventKey struct {
+	task reply.TaskID
+	seq  int
+	at   int64
+}
+
+func newWatchMemory(name string) *watchMemory {
+	return &watchMemory{plan: name, events: map[eventKey]bool{}, latest: map[reply.TaskID]describe.Event{}}
+}
+
+// update returns the board, and what has happened since the last reading.
+func (m *watchMemory) update(ctx context.Context, h history) WatchUpdate {
+	s := h.snapshot
+	planEvents, err := describe.PlanEvents(s)
+	if err != nil {
+		return m.unreadable(err)
+	}
+	result := h.board(ctx)
+	result.Plan, result.Notes = s.Name, s.Notes.List
+	result.Next = []string{s.Runnable(result.Next[0])}
+
+	now := time.Now().UTC()
+	first := m.cards == nil
+	m.changes = nil
+	for _, e := range planEvents {
+		m.addEvent(nil, e)
+	}
+	m.addTasks(h, result.Tasks, now)
+	var changes []WatchEvent
+	if first || m.problem != "" {
+		changes = []WatchEvent{{Event: describe.Event{Type: EventWatching, Time: now}}}
+	}
+	if !first {
+		slices.SortStableFunc(m.changes, func(a, b WatchEvent) int { return a.Time.Compare(b.Time) })
+		changes = append(changes, m.changes...)
+	}
+	for i := range changes {
+		changes[i].Plan, changes[i].Counts = s.Name, &result.Progress.Counts
+	}
+	m.problem = ""
+	return WatchUpdate{Board: result, Changes: changes}
+}
+
+// unreadable has an event only for a problem that differs from the last.
+func (m *watchMemory) unreadable(err error) WatchUpdate {
+	problem := reply.Explain(err)
+	update := WatchUpdate{Problem: problem}
+	if m.problem != problem.Message {
+		e := describe.Event{Type: EventUnreadable, Time: time.Now().UTC()}
+		update.Changes = []WatchEvent{{Event: e, Plan: m.plan, Error: problem}}
+	}
+	m.problem = problem.Message
+	return update
+}
+
+// addEvent reports an event of a task's journal, or with no card of the plan's, unless it has been reported.
+func (m *watchMemory) addEvent(card *Card, e describe.Event) {
+	key := eventKey{seq: e.Seq, at: e.Time.UnixMilli()}
+	if card != nil {
+		key.task = card.ID
+	}
+	if !m.events[key] {
+		m.events[key] = true
+		m.latest[key.task] = e
+		m.changes = append(m.changes, WatchEvent{Event: e, Task: card})
+	}
+}
+
+// addTasks reports each task's new events, and each difference from its last card that no event explains.
+func (m *watchMemory) addTasks(h history, cards []Card, now time.Time) {
+	before := m.cards
+	m.cards = make(map[reply.TaskID]Card, len(cards))
+	for i := range cards {
+		card := &cards[i]
+		if _, repeated := m.cards[card.ID]; repeated {
+			continue
+		}
+		m.cards[card.ID] = *card
+		for _, e := range h.timelines[plan.ID(card.ID)].Events {
+			m.addEvent(card, e)
+		}
+		old, known := before[card.ID]
+		delete(before, card.ID)
+		e := describe.Event{Type: EventChanged, Time: now, Status: card.Status, Stage: card.Stage}
+		if !known {
+			e.Type = EventAdded
+		} else if old.Title == card.Title && !m.movedUnreported(h.snapshot.Local, old, *card) {
+			continue
+		}
+		m.latest[card.ID] = e
+		m.changes = append(m.changes, WatchEvent{Event: e, Task: card})
+	}
+	for _, id := range slices.Sorted(maps.Keys(before)) {
+		gone := before[id]
+		m.changes = append(m.changes, WatchEvent{Event: describe.Event{Type: EventRemoved, Time: now}, Task: &gone})
+	}
+}
+
+// movedUnreported reports whether a task has moved where no event has taken it.
+// A box that `start` has marked does not count, since its event is about to follow.
+func (m *watchMemory) movedUnreported(here *local.Store, old, card Card) bool {
+	latest := m.latest[card.ID]
+	moved := old.Status != card.Status || old.Stage != card.Stage
+	reported := latest.Status == card.Status && (card.Stage == "" || latest.Stage == card.Stage)
+	return moved && !reported && here.Tasks[plan.ID(card.ID)].Readiness != local.Starting
+}
