@@ -68,7 +68,8 @@ func Install(request InstallRequest) (*InstallResult, error) {
 	}
 	result := &InstallResult{Outcome: OutcomeRefreshed}
 	strict := request.Strict || l.hasStrict()
-	ours := block{program: shell.Quote(request.Program), plans: request.Plans, watch: watched(ctx, l.root, request.Plans)}
+	watch := watched(ctx, l.root, request.Plans)
+	ours := block{program: shell.Quote(request.Program), plans: request.Plans, watch: watch}
 	for _, name := range names() {
 		s := l.slot(name)
 		writable := s.access == private && (s.manager != ManagerHusky || exists(l.used)) ||

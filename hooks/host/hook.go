@@ -26,7 +26,7 @@ type Hook struct {
 	host host
 	// Options.Dir stands in for an event's own working directory.
 	Options state.Options
-	// Driven is true under `notch run`, where the brief is the primer and stopping is how an agent hands back.
+	// Driven is true under `notch run`, where the brief is the primer and stopping is how an agent finishes.
 	Driven bool
 	// Say puts a verdict into words. It must be set.
 	Say func(Verdict) string

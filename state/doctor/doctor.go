@@ -1,3 +1,4 @@
+// Package doctor owns `notch doctor`: finding what is wrong with an installation, and the repairs that lose nothing.
 package doctor
 
 import (
@@ -27,7 +28,7 @@ type DoctorRequest struct {
 	Hooks func() ([]Problem, error)
 }
 
-// DoctorResult is what Doctor found. An error that was not fixed makes it a failure; a warning does not.
+// DoctorResult is what Examine found. An error that was not fixed makes it a failure; a warning does not.
 type DoctorResult struct {
 	reply.Assessment
 	Git string `json:"git"`
@@ -55,7 +56,7 @@ type Problem struct {
 
 const doctorFix = "notch doctor --fix"
 
-// examination is one run of Doctor.
+// examination is one run of Examine.
 type examination struct {
 	*DoctorResult
 	repo    *repo.Repo
@@ -69,7 +70,8 @@ type examination struct {
 // command of the repository's. Whatever it cannot read is a problem, so it goes on to the rest.
 func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorResult, error) {
 	if request.Idle < 0 {
-		return nil, reply.Explain(fault.BadInput(errcode.Usage, "--idle is a length of time, such as 90m or 48h").WithFix("notch doctor --help"))
+		refusal := fault.BadInput(errcode.Usage, "--idle is a length of time, such as 90m or 48h")
+		return nil, reply.Explain(refusal.WithFix("notch doctor --help"))
 	}
 	if r.Options.Plan != "" && r.ConfigErr == nil {
 		// A plan that is misnamed is the caller's mistake, and no problem.
@@ -78,19 +80,10 @@ func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorR
 		}
 	}
 	e := &examination{DoctorResult: &DoctorResult{Problems: []Problem{}}, repo: r, request: request}
-	if e.examineGit(ctx) {
-		e.examineConfig(ctx)
-		if r.HasConfig && request.Hooks != nil {
-			problems, err := request.Hooks()
-			e.Problems = append(e.Problems, problems...)
-			e.addError(reply.SeverityError, err)
-		}
-		if r.ConfigErr == nil {
-			ledgers := e.examinePlans(ctx)
-			e.examineChecks(ctx, ledgers)
-			e.examineWorktrees(ctx, ledgers)
-		}
-		e.examineKept()
+	if err := e.requireGit(ctx); err != nil {
+		e.failOn(err)
+	} else {
+		e.examineAll(ctx)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, reply.Explain(err)
@@ -99,13 +92,44 @@ func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorR
 	return e.DoctorResult, nil
 }
 
-// addError adds the error, if there is one, as a problem, and reports whether there was.
-func (e *examination) addError(severity reply.Severity, err error) bool {
+func (e *examination) examineAll(ctx context.Context) {
+	e.examineGit(ctx)
+	e.examineConfig(ctx)
+	if e.repo.HasConfig && e.request.Hooks != nil {
+		problems, err := e.request.Hooks()
+		e.Problems = append(e.Problems, problems...)
+		e.failOn(err)
+	}
+	if e.repo.ConfigErr == nil {
+		snapshots := e.examinePlans(ctx)
+		e.examineChecks(ctx, snapshots)
+		e.examineWorktrees(ctx, snapshots)
+	}
+	e.examineKept()
+}
+
+func errorProblem(code errcode.Code, message, fix string) Problem {
+	return Problem{Severity: reply.SeverityError, Code: code, Message: message, Fix: fix}
+}
+
+func warning(code errcode.Code, message, fix string) Problem {
+	return Problem{Severity: reply.SeverityWarning, Code: code, Message: message, Fix: fix}
+}
+
+// failOn adds the error, if there is one, as a problem that fails the examination.
+func (e *examination) failOn(err error) {
 	if err != nil {
 		explained := reply.Explain(err)
-		e.add(Problem{Severity: severity, Code: explained.Code, Message: explained.Message, Fix: explained.Fix})
+		e.add(errorProblem(explained.Code, explained.Message, explained.Fix))
 	}
-	return err != nil
+}
+
+// warnOn adds the error, if there is one, as a warning.
+func (e *examination) warnOn(err error) {
+	if err != nil {
+		explained := reply.Explain(err)
+		e.add(warning(explained.Code, explained.Message, explained.Fix))
+	}
 }
 
 func (e *examination) add(p Problem) {
@@ -116,11 +140,14 @@ func (e *examination) add(p Problem) {
 
 // addFixable adds a problem that repair puts right without losing anything.
 func (e *examination) addFixable(p Problem, repair func() error) {
-	p.Fixable, p.Fix = true, doctorFix
+	p.Fixable = true
+	p.Fix = doctorFix
 	if e.request.Fix {
 		if err := repair(); err != nil {
 			explained := reply.Explain(err)
-			p.Fixable, p.Message, p.Fix = false, p.Message+". It could not be repaired: "+explained.Message, explained.Fix
+			p.Fixable = false
+			p.Message += ". It could not be repaired: " + explained.Message
+			p.Fix = explained.Fix
 		}
 		p.Fixed = p.Fixable
 	}
@@ -140,7 +167,9 @@ func (p Problem) rank() int {
 func (e *examination) conclude() {
 	slices.SortStableFunc(e.Problems, func(a, b Problem) int { return a.rank() - b.rank() })
 	if e.unproven > 0 {
-		e.Notes = append(e.Notes, fmt.Sprintf("Ticks with no journal: %d. `notch audit` tells those from before notch from those made by hand since.", e.unproven))
+		const note = "Ticks with no journal: %d. " +
+			"`notch audit` tells those from before notch from those made by hand since."
+		e.Notes = append(e.Notes, fmt.Sprintf(note, e.unproven))
 	}
 	errs := 0
 	e.Next = []string{"notch status"}
@@ -154,6 +183,8 @@ func (e *examination) conclude() {
 	}
 	if errs > 0 {
 		first := e.Problems[0]
-		e.Failure, e.Next = reply.Explain(fault.Refused(first.Code, "errors in this installation: %d", errs).WithFix("%s", first.Fix)), nil
+		refusal := fault.Refused(first.Code, "errors in this installation: %d", errs).WithFix("%s", first.Fix)
+		e.Failure = reply.Explain(refusal)
+		e.Next = nil
 	}
 }

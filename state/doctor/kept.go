@@ -38,9 +38,11 @@ func inUnits(bytes int64) string {
 	if bytes < 1<<10 {
 		return fmt.Sprintf("%d B", bytes)
 	}
-	size, units := float64(bytes)/(1<<10), []string{"KiB", "MiB", "GiB"}
+	size := float64(bytes) / (1 << 10)
+	units := []string{"KiB", "MiB", "GiB"}
 	for size >= 1<<10 && len(units) > 1 {
-		size, units = size/(1<<10), units[1:]
+		size /= 1 << 10
+		units = units[1:]
 	}
 	return fmt.Sprintf("%.1f %s", size, units[0])
 }

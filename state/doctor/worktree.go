@@ -24,12 +24,12 @@ import (
 )
 
 // examineWorktrees looks for worktrees that notch made and that nothing uses. The user's own are left alone.
-func (e *examination) examineWorktrees(ctx context.Context, ledgers []*store.Snapshot) {
+func (e *examination) examineWorktrees(ctx context.Context, snapshots []*store.Snapshot) {
 	trees, err := worktrees.List(ctx, e.repo.Home)
-	e.addError(reply.SeverityError, err)
+	e.failOn(err)
 	for _, tree := range trees {
 		checkout, there := git.At(tree.Path)
-		gate := slices.IndexFunc(ledgers, func(s *store.Snapshot) bool {
+		gate := slices.IndexFunc(snapshots, func(s *store.Snapshot) bool {
 			return tree.Branch == "" && disk.SameFolder(tree.Path, new(worktree.GateTree(s)).Path())
 		})
 		switch {
@@ -37,93 +37,113 @@ func (e *examination) examineWorktrees(ctx context.Context, ledgers []*store.Sna
 		case worktree.IsRerunTree(tree):
 			e.examineLeftover(ctx, tree, "`audit --rerun`", worktree.RerunLock)
 		case gate >= 0:
-			e.examineLeftover(ctx, tree, "`gate`", ledgers[gate].Local.GateLock())
+			e.examineLeftover(ctx, tree, "`gate`", snapshots[gate].Local.GateLock())
 		case there:
-			if home, bound := repo.HomeOf(checkout); bound != nil && home == e.repo.Home && e.covers(bound.Plan, ledgers) {
+			home, bound := repo.HomeOf(checkout)
+			if bound != nil && home == e.repo.Home && e.covers(bound.Plan, snapshots) {
 				e.examineTaskTree(ctx, checkout, *bound)
 			}
-		case !e.repo.Exists(tree.Path) && slices.ContainsFunc(ledgers, func(s *store.Snapshot) bool { return abandoned(s, tree) }):
-			problem := Problem{Severity: reply.SeverityWarning, Code: errcode.WorktreeOrphaned, Message: fmt.Sprintf("git still lists the deleted worktree %s. Its branch, %s, is kept", tree.Path, tree.Branch)}
-			e.addFixable(problem, func() error { return e.discard(ctx, tree) })
+		case !e.repo.Exists(tree.Path) && abandoned(tree, snapshots):
+			const message = "git still lists the deleted worktree %s. Its branch, %s, is kept"
+			e.addOrphan(ctx, tree, fmt.Sprintf(message, tree.Path, tree.Branch))
 		}
 	}
 }
 
 // covers reports whether the plan is among those asked about. Without --plan, one that is gone counts too.
-func (e *examination) covers(file string, ledgers []*store.Snapshot) bool {
-	return e.repo.Options.Plan == "" || slices.ContainsFunc(ledgers, func(s *store.Snapshot) bool { return s.File == file })
+func (e *examination) covers(file string, snapshots []*store.Snapshot) bool {
+	return e.repo.Options.Plan == "" ||
+		slices.ContainsFunc(snapshots, func(s *store.Snapshot) bool { return s.File == file })
 }
 
-// abandoned reports whether the worktree is that of one of the plan's tasks, which is not in flight here or on another branch.
-func abandoned(s *store.Snapshot, tree worktrees.Worktree) bool {
-	for id, state := range s.Replayed {
-		if tree.Branch != "" && state.Claim.Branch == tree.Branch {
-			return !state.InFlight() && s.Local.Tasks[id].HomeBranch == ""
+// abandoned reports whether the worktree is that of a task which is not in flight, here or on another branch.
+func abandoned(tree worktrees.Worktree, snapshots []*store.Snapshot) bool {
+	return tree.Branch != "" && slices.ContainsFunc(snapshots, func(s *store.Snapshot) bool {
+		for id, state := range s.Replayed {
+			if state.Claim.Branch == tree.Branch {
+				return !state.InFlight() && s.Local.Tasks[id].HomeBranch == ""
+			}
 		}
-	}
-	return false
+		return false
+	})
 }
 
 // examineLeftover looks at a worktree that a command makes for its checks, and has only while it holds the lock.
-func (e *examination) examineLeftover(ctx context.Context, tree worktrees.Worktree, command string, held repo.LockName) {
+func (e *examination) examineLeftover(
+	ctx context.Context, tree worktrees.Worktree, command string, held repo.LockName,
+) {
 	unlock, free, _ := e.repo.TryLock(held)
 	defer unlock()
 	if free {
-		problem := Problem{Severity: reply.SeverityWarning, Code: errcode.WorktreeOrphaned, Message: fmt.Sprintf("%s was killed, and left its worktree, %s", command, tree.Path)}
-		e.addFixable(problem, func() error { return e.discard(ctx, tree) })
+		e.addOrphan(ctx, tree, command+" was killed, and left its worktree, "+tree.Path)
 	}
 }
 
-func (e *examination) discard(ctx context.Context, tree worktrees.Worktree) error {
-	unlock, err := e.repo.Lock(ctx, repo.WorktreesLock)
-	if err != nil {
+// addOrphan adds a worktree that nothing uses, whose repair is to discard it.
+func (e *examination) addOrphan(ctx context.Context, tree worktrees.Worktree, message string) {
+	e.addFixable(warning(errcode.WorktreeOrphaned, message, ""), func() error {
+		unlock, err := e.repo.Lock(ctx, repo.WorktreesLock)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		notes, err := worktree.DiscardLeftover(ctx, e.repo, tree, local.State{})
+		e.Notes = append(e.Notes, notes...)
 		return err
-	}
-	defer unlock()
-	notes, err := worktree.DiscardLeftover(ctx, e.repo, tree, local.State{})
-	e.Notes = append(e.Notes, notes...)
-	return err
+	})
 }
 
 // examineTaskTree needs no more of the plan than its journals, since it may have been archived or deleted.
 func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bound repo.Binding) {
-	r, location := e.repo, plan.Locate(bound.Plan)
-	s := store.Unread(r, store.Choice{Location: location})
+	s := store.Unread(e.repo, store.Choice{Location: plan.Locate(bound.Plan)})
 	s.Local.Reread()
-	place := s.Local.Tasks[bound.Task]
+	localState := s.Local.Tasks[bound.Task]
 	state, err := s.Journals.Task(bound.Task)
 	if err != nil {
 		return // examinePlans names the journal
 	}
-	problem := Problem{Severity: reply.SeverityWarning, Code: errcode.WorktreeOrphaned, Plan: location.Name, Task: reply.TaskID(bound.Task)}
-	if elsewhere := s.RequireHome(ctx, state, e.head); elsewhere != nil {
-		e.addError(reply.SeverityWarning, elsewhere)
-		return
-	} else if state.InFlight() || place.Readiness == local.Starting || state.Status == flow.Done && place.HomeBranch != "" {
+	if err := s.RequireHome(ctx, state, e.head); err != nil {
+		e.warnOn(err)
 		return
 	}
-	place.Home, place.Worktree = r.Home.Root, tree.Root
-	s.Local.Tasks[bound.Task] = place
+	landing := state.Status == flow.Done && localState.HomeBranch != ""
+	if state.InFlight() || localState.Readiness == local.Starting || landing {
+		return
+	}
+	localState.Home = e.repo.Home.Root
+	localState.Worktree = tree.Root
+	s.Local.Tasks[bound.Task] = localState
 	// Only a worktree from before bindings held the branch, of a plan that is gone, needs the usual name.
-	branch := cmp.Or(state.Claim.Branch, bound.Branch, "impl/"+git.RefName(location.Name)+"/"+string(bound.Task))
+	branch := cmp.Or(state.Claim.Branch, bound.Branch, "impl/"+git.RefName(s.Name)+"/"+string(bound.Task))
 	// As a task that has not landed, so that ignored files count as work.
-	idle := flow.Task{ID: string(bound.Task), Claim: flow.Claim{Branch: branch}}
-	problem.Message = fmt.Sprintf("task %s of %s is not in flight, and still has a worktree, %s", bound.Task, location.Name, tree.Root)
+	e.examineIdleTree(ctx, s, tree, flow.Task{ID: string(bound.Task), Claim: flow.Claim{Branch: branch}})
+}
+
+// examineIdleTree adds the worktree of a task that is not in flight. Only one that holds no work is removed.
+func (e *examination) examineIdleTree(ctx context.Context, s *store.Snapshot, tree git.Checkout, idle flow.Task) {
 	work, err := workAtStake(ctx, s, tree, idle)
-	switch {
-	case e.addError(reply.SeverityWarning, err):
-	case work != "":
-		problem.Message, problem.Fix = problem.Message+". It is kept for its work: "+work, "git -C "+shell.Quote(tree.Root)+" status --ignored"
-		e.add(problem)
-	default:
-		e.addFixable(problem, func() error {
-			if err := worktree.Remove(ctx, s, idle); err != nil || !r.Exists(filepath.Join(tree.Root, ".git")) {
-				e.Notes = append(e.Notes, s.Notes.List...)
-				return err
-			}
-			return fault.Refused(errcode.WorktreeOrphaned, "%s", cmp.Or(strings.Join(s.Notes.List, " "), "it is in use again")).WithFix("git worktree list")
-		})
+	if err != nil {
+		e.warnOn(err)
+		return
 	}
+	message := fmt.Sprintf("task %s of %s is not in flight, and still has a worktree, %s", idle.ID, s.Name, tree.Root)
+	problem := warning(errcode.WorktreeOrphaned, message, "git -C "+shell.Quote(tree.Root)+" status --ignored")
+	problem.Plan = s.Name
+	problem.Task = reply.TaskID(idle.ID)
+	if work != "" {
+		problem.Message += ". It is kept for its work: " + work
+		e.add(problem)
+		return
+	}
+	e.addFixable(problem, func() error {
+		err := worktree.Remove(ctx, s, idle)
+		if err == nil && e.repo.Exists(filepath.Join(tree.Root, ".git")) {
+			why := cmp.Or(strings.Join(s.Notes.List, " "), "it is in use again")
+			return fault.Refused(errcode.WorktreeOrphaned, "%s", why).WithFix("git worktree list")
+		}
+		e.Notes = append(e.Notes, s.Notes.List...)
+		return err
+	})
 }
 
 // workAtStake describes what removing the worktree and its branch would lose, or returns "".

@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/notch/notch/state/internal/describe"
@@ -32,13 +33,15 @@ type Assignment struct {
 	reply.Reply
 	Task    reply.Task
 	Command Command
-	// NeedsNoAgent is true of a move that needs no agent. Role and Stage are then those of the one who mends what it refuses.
+	// NeedsNoAgent is true of a move that the run makes alone.
+	// Role and Stage are then those of the agent who mends what it refuses.
 	NeedsNoAgent bool
 	Role         string
 	Stage        reply.Stage
 	// Actor is the role, unless that has implemented what it must now judge.
 	Actor string
-	// Sealed is true where the code must be as its checks saw it; Judges, where a verdict is due; Edits, where the agent may change files.
+	// Sealed is true where the code must be as its checks saw it; Judges, where a verdict is due;
+	// Edits, where the agent may change files.
 	Sealed, Judges, Edits bool
 	// Question is what a task that has been released still needs a person for.
 	Question string
@@ -51,47 +54,57 @@ type Assignment struct {
 
 // Assign says what a task waits for.
 func (s *Session) Assign(id reply.TaskID) (*Assignment, error) {
-	return onSession(s, func(current *store.Snapshot) (*Assignment, error) {
-		task, state, err := current.Find(id)
+	return onSession(s, func(snapshot *store.Snapshot) (*Assignment, error) {
+		task, state, err := snapshot.Find(id)
 		if err != nil {
 			return nil, err
 		}
-		a := &Assignment{Task: describe.Task(current, task), Reply: reply.Reply{Next: []string{policy.NextCommand(current, task)}}}
+		a := &Assignment{Task: describe.Task(snapshot, task)}
+		a.Next = []string{policy.NextCommand(snapshot, task)}
 		switch {
 		case task.Blocked, a.Task.Elsewhere:
-		case slices.Contains(current.Landing, task.ID), policy.ParentDue(current, task):
-			a.Command, a.NeedsNoAgent = CommandDone, true
+		case slices.Contains(snapshot.Landing, task.ID), policy.ParentDue(snapshot, task):
+			a.Command = CommandDone
+			a.NeedsNoAgent = true
 		case state.Status != flow.InProgress:
 			a.Question = state.Question()
-		case state.Holder == "" || current.Local.Tasks[task.ID].Readiness != "" || a.Task.WorktreeLost:
-			a.Command, a.NeedsNoAgent = CommandStart, true
+		case state.Holder == "" || snapshot.Local.Tasks[task.ID].Readiness != "" || a.Task.WorktreeLost:
+			a.Command = CommandStart
+			a.NeedsNoAgent = true
 		default:
-			assignStage(current, a, task, state)
+			a.setStage(snapshot, task, state)
 		}
 		return a, nil
 	})
 }
 
-func assignStage(s *store.Snapshot, a *Assignment, task *plan.Task, state flow.Task) {
+// setStage fills in the work of the stage that a task in progress is at.
+func (a *Assignment) setStage(s *store.Snapshot, task *plan.Task, state flow.Task) {
 	stage, acting := state.At(), state.Acting()
-	a.Command, a.NeedsNoAgent, a.Sealed, a.Judges = Command(stage.Command), stage.Clerical(), stage.Sealed(), stage.Rubric != nil
-	a.Role, a.Stage, a.mayFail = policy.ForTask(acting.AgentRole(), task), reply.Stage(acting.Name), state.Workflow.TakesResults()
-	if a.Actor = a.Role; a.Judges && flow.Among(state.Implementers, a.Role) {
+	a.Command = Command(stage.Command)
+	a.NeedsNoAgent = stage.Clerical()
+	a.Sealed = stage.Sealed()
+	a.Judges = stage.Rubric != nil
+	a.Role = policy.ForTask(acting.AgentRole(), task)
+	a.Stage = reply.Stage(acting.Name)
+	a.mayFail = state.Workflow.TakesResults()
+	a.Actor = a.Role
+	if a.Judges && flow.Among(state.Implementers, a.Role) {
 		a.Actor = flow.Outsider(state.Implementers)
 	}
 	a.Edits = !a.Judges || slices.ContainsFunc(state.Rubric().Grades, func(g flow.Grade) bool { return g.Fixable })
-	if a.Dir = a.Task.Worktree; a.Dir == "" {
-		a.Dir = s.Repo.Home.Root
-	}
+	a.Dir = cmp.Or(a.Task.Worktree, s.Repo.Home.Root)
 	under := policy.ChecksUnder(s, task, s.Settings)
-	for _, name := range []flow.CheckName{flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckTask, flow.CheckRun} {
+	for _, name := range []flow.CheckName{
+		flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckTask, flow.CheckRun,
+	} {
 		for _, c := range under(name) {
 			a.Checks = append(a.Checks, c.Command)
 		}
 	}
 }
 
-// GivesUp reports whether the input says that the task has failed, in a workflow that takes such a report at any stage.
+// GivesUp reports whether the input says that the task has failed, in a workflow that takes that at any stage.
 func (a *Assignment) GivesUp(input submission.Input) bool {
 	_, failed := submission.FailedResult(string(a.Task.ID), input.JSON, nil)
 	return failed && a.mayFail

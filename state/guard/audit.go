@@ -45,7 +45,8 @@ type AuditResult struct {
 	Checks     []reply.Check     `json:"checks,omitempty"`
 }
 
-// Settlement says why a CommitViolation no longer stands: adopted, taken_back, earned, repaired, accepted or harmless.
+// Settlement says why a CommitViolation no longer stands:
+// adopted, taken_back, earned, repaired, accepted or harmless.
 type Settlement string
 
 // CommitViolation is a rule that one commit broke.
@@ -62,20 +63,21 @@ type CommitViolation struct {
 // Audit judges each commit of a range that touches a plan, and sums up the ticks at its tip. It needs no
 // hook, and nothing that a fresh clone lacks. Where notch was never used it sums up the working files.
 func Audit(ctx context.Context, r *repo.Repo, request AuditRequest) (*AuditResult, error) {
-	a := &AuditResult{Violations: []CommitViolation{}, Settled: []CommitViolation{}, Plans: []AuditedPlan{}}
-	if err := audit(ctx, r, request, a); err != nil {
+	result := &AuditResult{Violations: []CommitViolation{}, Settled: []CommitViolation{}, Plans: []AuditedPlan{}}
+	if err := audit(ctx, r, request, result); err != nil {
 		return nil, reply.Explain(err)
 	}
-	return a, nil
+	return result, nil
 }
 
-func audit(ctx context.Context, r *repo.Repo, request AuditRequest, a *AuditResult) error {
+func audit(ctx context.Context, r *repo.Repo, request AuditRequest, result *AuditResult) error {
 	if err := request.validate(); err != nil {
 		return err
 	}
 	if request.Range == "" && !request.Rerun && !everUsed(ctx, r) {
-		a.Next, a.Notes = []string{wayToCommittedConfig(r)}, []string{"No commit was judged: there is no committed " + config.FileName + "."}
-		return tallyWorkingFiles(ctx, r, a)
+		result.Next = []string{wayToCommittedConfig(r)}
+		result.Notes = []string{"No commit was judged: there is no committed " + config.FileName + "."}
+		return result.countWorkingFiles(ctx, r)
 	}
 	if err := r.RequireGit(ctx); err != nil {
 		return err
@@ -89,7 +91,7 @@ func audit(ctx context.Context, r *repo.Repo, request AuditRequest, a *AuditResu
 		return err
 	}
 	defer objects.Close()
-	run := &auditRun{AuditResult: a, repo: r, request: request, objects: objects, span: span}
+	run := &auditRun{AuditResult: result, repo: r, request: request, objects: objects, span: span}
 	return run.run(ctx)
 }
 
@@ -140,16 +142,21 @@ func (a *auditRun) run(ctx context.Context) (err error) {
 	}
 	a.report, err = history.Judge(ctx, history.Request{
 		Checkout: a.repo.Here, Objects: a.objects, Range: a.span, Wanted: wanted,
-		Proven: func(s *history.Snapshot, task *plan.Task) bool { return tickOf(s, task).Proof != reply.ProofUnproven },
+		Proven: func(s *history.Snapshot, task *plan.Task) bool {
+			return tickOf(s, task).Proof != reply.ProofUnproven
+		},
 	})
 	if err != nil {
 		return err
 	}
-	a.Tip, a.Commits, a.Judged, a.Next = string(a.tip.ID), a.report.Commits, a.report.Judged, []string{"notch status"}
+	a.Tip = string(a.tip.ID)
+	a.Commits = a.report.Commits
+	a.Judged = a.report.Judged
+	a.Next = []string{"notch status"}
 	if a.Commits == 0 {
 		a.Notes = append(a.Notes, "The range is empty: its base already holds its tip.")
 	}
-	a.list(a.report.Faults)
+	a.listFaults(a.report.Faults)
 	if err := a.tally(ctx); err != nil {
 		return err
 	}
@@ -158,7 +165,10 @@ func (a *auditRun) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	a.conclude()
+	if refusal := a.refusal(); refusal != nil {
+		a.Failure = reply.Explain(refusal)
+		a.Next = nil
+	}
 	return nil
 }
 
@@ -185,22 +195,32 @@ func (a *auditRun) choosePlans() (wanted func(plan.Location) bool, err error) {
 	if a.config != nil {
 		patterns = history.Patterns(a.config)
 	}
-	if a.plans, err = plan.Discover(a.tip.Files, patterns); err != nil || a.repo.Options.Plan == "" {
-		return func(plan.Location) bool { return true }, err
+	if a.plans, err = plan.Discover(a.tip.Files, patterns); err != nil {
+		return nil, err
+	}
+	if a.repo.Options.Plan == "" {
+		return func(plan.Location) bool { return true }, nil
 	}
 	named, err := store.Locate(a.repo, a.repo.Options.Plan, a.plans)
-	if err == nil && !slices.Contains(a.plans, named) {
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(a.plans, named) {
 		a.Notes = append(a.Notes, named.File+" is not a governed plan of the tip.")
 	}
-	a.plans, a.Plan = []plan.Location{named}, named.Name
-	return func(l plan.Location) bool { return l == named }, err
+	a.plans = []plan.Location{named}
+	a.Plan = named.Name
+	return func(l plan.Location) bool { return l == named }, nil
 }
 
-func (a *auditRun) list(faults []*history.Fault) {
+func (a *auditRun) listFaults(faults []*history.Fault) {
 	for _, f := range faults {
 		violation := CommitViolation{
-			Violation: reply.Violation{Rule: int(f.Rule), Code: f.Code, File: f.File, Line: f.Line, Message: f.Message, Fix: f.Fix},
-			Commit:    string(f.Commit.ID), Subject: f.Commit.Subject, Author: f.Commit.Author, Task: reply.TaskID(f.Task), Settled: Settlement(f.Settled),
+			Violation: reply.Violation{
+				Rule: int(f.Rule), Code: f.Code, File: f.File, Line: f.Line, Message: f.Message, Fix: f.Fix,
+			},
+			Commit: string(f.Commit.ID), Subject: f.Commit.Subject, Author: f.Commit.Author,
+			Task: reply.TaskID(f.Task), Settled: Settlement(f.Settled),
 		}
 		if f.Settled == "" {
 			a.Violations = append(a.Violations, violation)
@@ -216,7 +236,7 @@ func (a *auditRun) tally(ctx context.Context) error {
 		a.Notes = append(a.Notes, "The tip has no "+config.FileName+", and only commits that have one are judged.")
 		a.Next[0] = wayToCommittedConfig(a.repo)
 		if a.request.Range == "" {
-			return tallyWorkingFiles(ctx, a.repo, a.AuditResult)
+			return a.countWorkingFiles(ctx, a.repo)
 		}
 	}
 	for _, location := range a.plans {
@@ -227,23 +247,31 @@ func (a *auditRun) tally(ctx context.Context) error {
 	return nil
 }
 
-func (a *auditRun) conclude() {
-	var refusal *fault.Error
-	if len(a.Violations) > 0 {
-		var commits []string
-		for _, v := range a.Violations {
-			commits = append(commits, git.OID(v.Commit).Short())
-		}
-		first := a.Violations[0]
-		refusal = fault.Refused(first.Code, "commits that break the plan's rules: %s", prose.SomeOf(slices.Compact(commits))).WithFix("%s", first.Fix)
-		if accept := history.AcceptCommand(git.OID(first.Commit)); first.Task == "" && first.Fix != accept {
-			a.Notes = append(a.Notes, "If a change was meant, a person can accept it: "+accept)
-		}
-	} else if i := slices.IndexFunc(a.Checks, func(c reply.Check) bool { return c.Outcome != reply.OutcomePassed }); i >= 0 {
-		refusal = fault.Refused(errcode.CheckFailed, "check %s does not pass on a fresh checkout of %s", a.Checks[i].Name, a.tip.ID.Short()).
-			WithFix("mend what it names and commit, then: notch audit --rerun")
+// refusal returns why the audit fails, or nil. Where a person could accept the first violation, it notes how.
+func (a *auditRun) refusal() *fault.Error {
+	if len(a.Violations) == 0 {
+		return a.failedCheck()
 	}
-	if refusal != nil {
-		a.Failure, a.Next = reply.Explain(refusal), nil
+	var commits []string
+	for _, v := range a.Violations {
+		commits = append(commits, git.OID(v.Commit).Short())
 	}
+	first := a.Violations[0]
+	accept := history.AcceptCommand(git.OID(first.Commit))
+	if first.Task == "" && first.Fix != accept {
+		a.Notes = append(a.Notes, "If a change was meant, a person can accept it: "+accept)
+	}
+	return fault.Refused(first.Code, "commits that break the plan's rules: %s", prose.SomeOf(slices.Compact(commits))).
+		WithFix("%s", first.Fix)
+}
+
+func (a *auditRun) failedCheck() *fault.Error {
+	for _, c := range a.Checks {
+		if c.Outcome != reply.OutcomePassed {
+			return fault.Refused(errcode.CheckFailed,
+				"check %s does not pass on a fresh checkout of %s", c.Name, a.tip.ID.Short()).
+				WithFix("mend what it names and commit, then: notch audit --rerun")
+		}
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 
+	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/caller"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/reply"
@@ -58,13 +59,44 @@ func Check(ctx context.Context, r *repo.Repo, request CheckRequest) (*CheckResul
 	if len(violations) == 0 {
 		return result, nil
 	}
-	context := "this commit breaks the plan's rules"
-	if p.copying.Reverts {
-		// git has staged the revert by now, and keeps nothing that `git revert --abort` needs.
-		context, violations[0].Fix = "this revert breaks the plan's rules", "git reset --merge"
-		if violations[0].Rule == invariant.RecordsOnlyGrow {
-			context += " (to undo a task, revert its code alone and run `notch reopen`)"
-		}
+	return nil, p.refuse(violations)
+}
+
+func (p *proposal) refuse(violations []invariant.Violation) error {
+	if !p.copying.Reverts {
+		return reply.RefuseViolations("this commit breaks the plan's rules", violations)
 	}
-	return nil, reply.RefuseViolations(context, violations)
+	// git has staged the revert by now, and keeps nothing that `git revert --abort` needs.
+	violations[0].Fix = "git reset --merge"
+	headline := "this revert breaks the plan's rules"
+	if violations[0].Rule == invariant.RecordsOnlyGrow {
+		headline += " (to undo a task, revert its code alone and run `notch reopen`)"
+	}
+	return reply.RefuseViolations(headline, violations)
+}
+
+// staged returns the commit that is about to be made.
+func staged(ctx context.Context, r *repo.Repo, blobs *git.Blobs, amend bool) (*proposal, error) {
+	head, err := r.Here.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &proposal{repo: r, blobs: blobs, branch: head.Branch, tip: head.Commit, checkedOut: true}
+	p.rebasing = r.Here.Operation(ctx) == git.Rebase
+	if amend && head.Commit != "" {
+		replaced, err := r.Here.Commits().Node(ctx, head.Commit)
+		if err != nil {
+			return nil, err
+		}
+		return p, p.follow(ctx, replaced.Parents)
+	}
+	merging, err := r.Here.Merging(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.copying, err = r.Here.Copying(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.follow(ctx, append([]git.OID{head.Commit}, merging...))
 }

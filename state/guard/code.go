@@ -3,70 +3,44 @@ package guard
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
-	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
 )
 
-func hasSites(r *repo.Repo) bool {
-	entries, _ := os.ReadDir(r.Private("sites"))
-	return len(entries) > 0
-}
-
-// underWay returns the plans that have a task on this machine, or the one whose
-// worktree this is. A plan that cannot be read stops no commit that leaves it alone.
-func (p *proposal) underWay() []*store.Snapshot {
-	r := p.repo
-	if p.ledgers != nil || !hasSites(r) && r.Bound == nil || r.ConfigErr != nil {
-		return p.ledgers
-	}
-	governed, _ := r.Discover(p.patterns...)
-	locations := governed
-	if r.Bound != nil {
-		locations = []plan.Location{plan.Locate(r.Bound.Plan)}
-	}
-	p.ledgers = []*store.Snapshot{}
-	for _, location := range locations {
-		s := store.Unread(r, store.Choice{Location: location, PlanFlag: location.File, Governed: governed})
-		s.Local.Reread()
-		if r.Bound == nil && len(s.Local.Tasks) == 0 {
-			continue
-		}
-		if s, err := store.Load(r, s.Choice); err == nil {
-			p.ledgers = append(p.ledgers, s)
-		}
-	}
-	return p.ledgers
-}
-
-// code judges rule 5, and rule 6 on a task's branch, for the tasks in flight.
-func (p *proposal) code(ctx context.Context, s *store.Snapshot) ([]invariant.Violation, error) {
+// judgeCode judges rule 5, and rule 6 on a task's branch, for the tasks in flight.
+func (p *proposal) judgeCode(ctx context.Context, s *store.Snapshot) ([]invariant.Violation, error) {
 	isState := repo.StateOf(s.AllPlans())
 	work := slices.DeleteFunc(slices.Clone(p.paths), isState)
 	if len(work) == 0 || p.rebasing || p.merges(ctx) {
 		return nil, nil
 	}
+	bound := p.repo.Bound
 	for _, id := range s.InProgress {
-		state, bound := s.Replayed[id], p.repo.Bound
-		own := bound != nil && bound.Task == id || bound == nil && state.Claim.Branch == "" && state.Claim.Home == p.branch
-		if i := slices.IndexFunc(work, func(name string) bool { return slices.Contains(s.Documents(), name) }); own && bound != nil && i >= 0 && state.Workflow.Approval {
-			return []invariant.Violation{invariant.ApprovedChanged(work[i])}, nil
+		state := s.Replayed[id]
+		inItsWorktree := bound != nil && bound.Task == id
+		inItsHome := bound == nil && state.Claim.Home == p.branch
+		if inItsWorktree && state.Workflow.Approval {
+			documents := s.Documents()
+			if i := slices.IndexFunc(work, func(name string) bool { return slices.Contains(documents, name) }); i >= 0 {
+				return []invariant.Violation{invariant.ApprovedChanged(work[i])}, nil
+			}
 		}
 		switch {
 		case !state.Workflow.Uses(flow.Commit):
-		case own:
+		case inItsWorktree, inItsHome && state.Claim.Branch == "":
 			return p.reviewed(ctx, s, state, work[0], isState)
-		case bound == nil && state.Status == flow.InProgress && state.Claim.Home == p.branch && !s.Settings.HomeCommits:
+		case inItsHome && state.Status == flow.InProgress && !s.Settings.HomeCommits:
 			// notch.toml holds the setting, and a changed document is rule 6's to name.
-			if code := slices.DeleteFunc(slices.Clone(work), func(name string) bool { return slices.Contains(s.InputFiles(), name) }); len(code) > 0 {
-				return []invariant.Violation{invariant.CodeInHome(code[0], policy.ListHolders(s, s.InProgress), s.Runnable("notch next"))}, nil
+			inputs := s.InputFiles()
+			if i := slices.IndexFunc(work, func(name string) bool { return !slices.Contains(inputs, name) }); i >= 0 {
+				holders := policy.ListHolders(s, s.InProgress)
+				return []invariant.Violation{invariant.CodeInHome(work[i], holders, s.Runnable("notch next"))}, nil
 			}
 		}
 	}
@@ -80,11 +54,18 @@ func (p *proposal) merges(ctx context.Context) bool {
 		return len(p.others) > 0
 	}
 	home, err := p.repo.Home.Head(ctx)
-	return err == nil && !slices.ContainsFunc(p.others, func(parent git.OID) bool { return !p.repo.Here.Commits().Contains(ctx, home.Commit, parent) })
+	if err != nil {
+		return false
+	}
+	return !slices.ContainsFunc(p.others, func(parent git.OID) bool {
+		return !p.repo.Here.Commits().Contains(ctx, home.Commit, parent)
+	})
 }
 
 // reviewed refuses a commit in a task's tree of anything but the code that its review accepted.
-func (p *proposal) reviewed(ctx context.Context, s *store.Snapshot, state flow.Task, first string, isState func(string) bool) ([]invariant.Violation, error) {
+func (p *proposal) reviewed(
+	ctx context.Context, s *store.Snapshot, state flow.Task, first string, isState func(string) bool,
+) ([]invariant.Violation, error) {
 	if state.Status != flow.InProgress || !state.At().Accepted() {
 		why := fmt.Sprintf("task %s is at stage %s. Leave its files uncommitted", state.ID, state.Stage)
 		return []invariant.Violation{invariant.Unreviewed(first, why, s.Runnable(state.Next()))}, nil
@@ -93,7 +74,8 @@ func (p *proposal) reviewed(ctx context.Context, s *store.Snapshot, state flow.T
 		return nil, nil
 	}
 	differing, err := p.differing(ctx, git.OID(state.Evidence.Code.Snapshot))
-	if differing = slices.DeleteFunc(differing, isState); err != nil || len(differing) == 0 {
+	differing = slices.DeleteFunc(differing, isState)
+	if err != nil || len(differing) == 0 {
 		return nil, err
 	}
 	why := "this file is staged other than the review of task " + state.ID + " saw it"

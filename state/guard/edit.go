@@ -56,7 +56,8 @@ func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit)
 	refuse := func(code errcode.Code, line int, message, fix string) error {
 		return fault.Refused(code, "%s:%d: %s", file, line, message).WithFix("%s", fix)
 	}
-	const ticked = "this edit ticks a box. Leave that to notch, which ticks it when the task's checks have passed and it has landed"
+	const ticked = "this edit ticks a box. " +
+		"Leave that to notch, which ticks it when the task's checks have passed and it has landed"
 	switch {
 	case r.Bound != nil:
 		v := invariant.OnTaskBranch(file, next)
@@ -65,7 +66,8 @@ func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit)
 		if damaged(r, location, file) {
 			return nil
 		}
-		return refuse(errcode.RecordRewritten, 1, "a journal is the proof of what notch saw, so only notch writes it", next)
+		const message = "a journal is the proof of what notch saw, so only notch writes it"
+		return refuse(errcode.RecordRewritten, 1, message, next)
 	case edit.Ticks && file == location.File:
 		return refuse(errcode.UnprovenTick, 1, ticked, next)
 	}
@@ -77,7 +79,9 @@ func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit)
 		case errcode.EarlyStep:
 			return refuse(v.Code, v.Line, "this edit ticks a step of a task that has not been started", v.Fix)
 		case errcode.RecordRewritten:
-			return refuse(v.Code, v.Line, "discoveries, logs and reviews only grow, and this edit changes what is on record. Add to the end instead", next)
+			const message = "discoveries, logs and reviews only grow, and this edit changes what is on record. " +
+				"Add to the end instead"
+			return refuse(v.Code, v.Line, message, next)
 		}
 	}
 	return err
@@ -96,7 +100,10 @@ func damaged(r *repo.Repo, location plan.Location, file string) bool {
 
 // foreseeEdit returns the rules that the edit would break. Settling a conflict breaks none.
 func foreseeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit) ([]invariant.Violation, error) {
-	if info, err := os.Stat(edit.File); edit.Apply == nil || err == nil && (!info.Mode().IsRegular() || info.Size() > plan.MaxBytes) {
+	if edit.Apply == nil {
+		return nil, nil
+	}
+	if info, err := os.Stat(edit.File); err == nil && (!info.Mode().IsRegular() || info.Size() > plan.MaxBytes) {
 		return nil, nil
 	}
 	before, err := r.Read(file)
@@ -107,10 +114,11 @@ func foreseeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdi
 	if !foreseen || git.MarkedConflicts(before) > 0 {
 		return nil, nil
 	}
-	return invariant.Judge(location, invariant.Change{Paths: []string{file}, Before: r.Read, After: func(name string) ([]byte, error) {
+	readAfter := func(name string) ([]byte, error) {
 		if name == file {
 			return []byte(after), nil
 		}
 		return r.Read(name)
-	}})
+	}
+	return invariant.Judge(location, invariant.Change{Paths: []string{file}, Before: r.Read, After: readAfter})
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/caller"
-	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 )
@@ -17,7 +16,8 @@ import (
 type BranchMove struct{ Branch, To string }
 
 // CheckMoves judges the commits that the branches would gain, as Check would have before they were made.
-// It leaves alone notch's own landing, a new branch, and history that is fetched, rebased or already held; rule 7 aside.
+// Except for rule 7, it leaves alone history that is fetched, rebased or already held.
+// It never judges notch's own landing, or a new branch.
 func CheckMoves(ctx context.Context, r *repo.Repo, moves []BranchMove) (*CheckResult, error) {
 	result := &CheckResult{Plans: []string{}}
 	// A bare repository has no checkout, and so no plan.
@@ -36,24 +36,29 @@ func CheckMoves(ctx context.Context, r *repo.Repo, moves []BranchMove) (*CheckRe
 		if !exists || tip == git.OID(move.To) || move.To == os.Getenv(git.LandingVariable) {
 			continue
 		}
-		if err := checkMove(ctx, r, proposal{repo: r, blobs: blobs, branch: move.Branch, tip: tip, commit: git.OID(move.To)}, result); err != nil {
+		p := proposal{repo: r, blobs: blobs, branch: move.Branch, tip: tip, commit: git.OID(move.To)}
+		if err := checkMove(ctx, p, result); err != nil {
 			return nil, reply.Explain(err)
 		}
 	}
 	return result, nil
 }
 
-func checkMove(ctx context.Context, r *repo.Repo, move proposal, result *CheckResult) error {
-	head, err := r.Here.Head(ctx)
+func checkMove(ctx context.Context, move proposal, result *CheckResult) error {
+	here := move.repo.Here
+	head, err := here.Head(ctx)
 	if err != nil {
 		return err
 	}
-	move.rebasing = r.Here.Operation(ctx) == git.Rebase
+	move.rebasing = here.Operation(ctx) == git.Rebase
 	move.checkedOut = head.Branch == move.branch || move.rebasing
-	if err := move.refuseHandLanding(ctx); err != nil || move.rebasing || caller.Find(ctx).Imports() {
+	if err := move.refuseHandLanding(ctx); err != nil {
 		return err
 	}
-	nodes, err := r.Here.Commits().Unheld(ctx, move.commit)
+	if move.rebasing || caller.Find(ctx).Imports() {
+		return nil
+	}
+	nodes, err := here.Commits().Unheld(ctx, move.commit)
 	if err != nil {
 		return err
 	}
@@ -67,16 +72,17 @@ func checkMove(ctx context.Context, r *repo.Repo, move proposal, result *CheckRe
 			continue
 		}
 		// Rule 5 goes by the tasks' stages as they are now, which say nothing of earlier commits.
-		judge := func(result *CheckResult) ([]invariant.Violation, error) { return p.state(ctx, result) }
+		judge := p.judgeState
 		if len(nodes) == 1 && p.checkedOut {
-			judge = func(result *CheckResult) ([]invariant.Violation, error) { return p.judge(ctx, result) }
+			judge = p.judge
 		}
-		violations, err := judge(result)
+		violations, err := judge(ctx, result)
 		if err != nil {
 			return err
 		}
 		if len(violations) > 0 {
-			return reply.RefuseViolations(fmt.Sprintf("%s does not move, since commit %s breaks the plan's rules", p.branch, p.commit.Short()), violations)
+			const headline = "%s does not move, since commit %s breaks the plan's rules"
+			return reply.RefuseViolations(fmt.Sprintf(headline, p.branch, p.commit.Short()), violations)
 		}
 	}
 	return nil
@@ -85,7 +91,7 @@ func checkMove(ctx context.Context, r *repo.Repo, move proposal, result *CheckRe
 // refuseHandLanding judges the move as a whole by rule 7.
 func (p proposal) refuseHandLanding(ctx context.Context) error {
 	here := p.repo.Here
-	if !hasSites(p.repo) {
+	if !hasLocalState(p.repo) {
 		return nil
 	}
 	gained, err := here.Commits().Gained(ctx, p.tip, p.commit)

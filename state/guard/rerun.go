@@ -4,39 +4,20 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/internal/git/worktrees"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/history"
-	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
-	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/worktree"
 )
-
-func (request AuditRequest) validate() error {
-	if len(request.Skip) > 0 && !request.Rerun {
-		return fault.BadInput(errcode.Usage, "--skip goes with --rerun").WithFix("notch audit --help")
-	}
-	skippable := slices.DeleteFunc(runner.RerunOrder(), func(name flow.CheckName) bool { return name == flow.CheckTest })
-	for _, name := range request.Skip {
-		if !slices.Contains(skippable, flow.CheckName(name)) {
-			return fault.BadInput(errcode.Usage, "%q cannot be skipped; these can: %s", name, prose.SomeOf(skippable)).WithFix("notch audit --help")
-		}
-	}
-	return nil
-}
 
 // dueCheck is a command to run again, with the settings of the first plan that asks for it.
 type dueCheck struct {
@@ -44,7 +25,7 @@ type dueCheck struct {
 	settings config.Settings
 }
 
-// rerun runs the tip's checks in a worktree of its own, outside the repository, where no uncommitted file can help them.
+// rerun runs the tip's checks in a worktree outside the repository, where no uncommitted file can help them.
 func (a *auditRun) rerun(ctx context.Context) error {
 	due, err := a.dueChecks()
 	if err != nil {
@@ -56,25 +37,29 @@ func (a *auditRun) rerun(ctx context.Context) error {
 	}
 	defer unlock()
 	s := store.WithoutPlan(a.repo, "audit", a.config.For(a.Plan))
-	if err := a.clearLeftovers(ctx); err != nil {
+	notes, err := clearRerunTrees(ctx, a.repo)
+	a.Notes = append(a.Notes, notes...)
+	if err != nil {
 		return err
 	}
 	if err := os.RemoveAll(s.Local.OutputDir(worktree.RerunID)); err != nil {
 		return err
 	}
-	tree, err := a.freshTree(ctx, s)
+	tree, err := addRerunTree(ctx, s, a.tip.ID)
 	if tree.Root != "" {
-		defer a.removeTree(ctx, tree)
+		defer removeRerunTree(ctx, a.repo, tree)
 	}
 	if err != nil {
 		return err
 	}
 	for i, c := range due {
-		run, err := runner.Run(ctx, s, tree, plan.ID(fmt.Sprintf("%s/%d", worktree.RerunID, i+1)), c.Check, c.settings, 0)
+		id := plan.ID(fmt.Sprintf("%s/%d", worktree.RerunID, i+1))
+		run, err := runner.Run(ctx, s, tree, id, c.Check, c.settings, 0)
 		if err != nil {
 			return err
 		}
-		if a.Checks = append(a.Checks, run.Report); c.Name == flow.CheckSetup && run.Report.Outcome != reply.OutcomePassed {
+		a.Checks = append(a.Checks, run.Report)
+		if c.Name == flow.CheckSetup && run.Report.Outcome != reply.OutcomePassed {
 			break
 		}
 	}
@@ -85,14 +70,15 @@ func (a *auditRun) rerun(ctx context.Context) error {
 // dueChecks returns each command once: those of notch.toml, and those of the tasks that landed in the range.
 func (a *auditRun) dueChecks() ([]dueCheck, error) {
 	if a.config == nil {
-		return nil, fault.BadInput(errcode.NotInitialized, "commit %s has no %s, so there are no checks to run", a.tip.ID.Short(), config.FileName).WithFix("%s", a.Next[0])
+		return nil, fault.BadInput(errcode.NotInitialized,
+			"commit %s has no %s, so there are no checks to run", a.tip.ID.Short(), config.FileName).
+			WithFix("%s", a.Next[0])
 	}
 	var due []dueCheck
-	add := func(name flow.CheckName, commands []string, settings config.Settings) {
-		for _, command := range commands {
-			if command != "" && !slices.Contains(a.request.Skip, reply.Gate(name)) && !slices.ContainsFunc(due, func(c dueCheck) bool { return c.Name == name && c.Command == command }) {
-				due = append(due, dueCheck{flow.Check{Name: name, Command: command}, settings})
-			}
+	add := func(name flow.CheckName, command string, settings config.Settings) {
+		known := slices.ContainsFunc(due, func(c dueCheck) bool { return c.Name == name && c.Command == command })
+		if command != "" && !known && !slices.Contains(a.request.Skip, reply.Gate(name)) {
+			due = append(due, dueCheck{flow.Check{Name: name, Command: command}, settings})
 		}
 	}
 	plans := a.plans
@@ -102,16 +88,20 @@ func (a *auditRun) dueChecks() ([]dueCheck, error) {
 	for _, location := range plans {
 		settings := a.config.For(location.Name)
 		for _, name := range runner.RerunOrder() {
-			add(name, []string{runner.Configured(settings, name)}, settings)
+			add(name, runner.Configured(settings, name), settings)
 		}
 		own, err := a.ownCommands(location)
 		if err != nil {
 			return nil, err
 		}
-		add(flow.CheckTask, own, settings)
+		for _, command := range own {
+			add(flow.CheckTask, command, settings)
+		}
 	}
 	if !slices.ContainsFunc(due, func(c dueCheck) bool { return c.Name == flow.CheckTest }) {
-		return nil, fault.Refused(errcode.NoChecks, "a run without tests is never a pass: set checks.test in %s, and commit it", config.FileName).WithFix("notch init --test COMMAND")
+		return nil, fault.Refused(errcode.NoChecks,
+			"a run without tests is never a pass: set checks.test in %s, and commit it", config.FileName).
+			WithFix("notch init --test COMMAND")
 	}
 	if len(a.request.Skip) > 0 {
 		a.Notes = append(a.Notes, "Skipped: "+prose.SomeOf(a.request.Skip)+".")
@@ -140,68 +130,6 @@ func (a *auditRun) ownCommands(location plan.Location) ([]string, error) {
 	return own, nil
 }
 
-// freshTree checks the tip out, and gives it the files that a task's worktree would get.
-func (a *auditRun) freshTree(ctx context.Context, s *store.Snapshot) (git.Checkout, error) {
-	unlock, err := a.repo.Lock(ctx, repo.WorktreesLock)
-	if err != nil {
-		return git.Checkout{}, err
-	}
-	defer unlock()
-	folder, err := os.MkdirTemp("", worktree.RerunPrefix)
-	if err != nil {
-		return git.Checkout{}, err
-	}
-	if err := worktrees.Add(ctx, a.repo.Home, folder, "", a.tip.ID); err != nil {
-		disk.RemoveEmpty(folder)
-		return git.Checkout{}, err
-	}
-	tree, _ := git.At(folder)
-	names, err := worktree.FilesToCopy(s)
-	if err != nil {
-		return tree, err
-	}
-	for _, name := range worktree.LackedBy(tree, names) {
-		if err := disk.CopyFile(a.repo.Path(name), filepath.Join(tree.Root, name)); err != nil {
-			return tree, err
-		}
-	}
-	return tree, nil
-}
-
-// removeTree removes the tree that this audit made, which holds nothing but what came from setup and the checks.
-func (a *auditRun) removeTree(ctx context.Context, tree git.Checkout) {
-	unlock, err := a.repo.Lock(context.WithoutCancel(ctx), repo.WorktreesLock)
-	if err != nil {
-		return
-	}
-	defer unlock()
-	_ = worktrees.Remove(ctx, a.repo.Home, tree.Root)
-}
-
-// clearLeftovers removes the trees of audits that were killed. It needs rerunLock.
-func (a *auditRun) clearLeftovers(ctx context.Context) error {
-	unlock, err := a.repo.Lock(ctx, repo.WorktreesLock)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if err := worktrees.ClearTornRecords(a.repo.Home); err != nil {
-		return err
-	}
-	trees, err := worktrees.List(ctx, a.repo.Home)
-	for _, tree := range trees {
-		if !worktree.IsRerunTree(tree) {
-			continue
-		}
-		notes, err := worktree.DiscardLeftover(ctx, a.repo, tree, local.State{})
-		a.Notes = append(a.Notes, notes...)
-		if err != nil {
-			a.Notes = append(a.Notes, fmt.Sprintf("%s could not be removed: %v", tree.Path, err))
-		}
-	}
-	return err
-}
-
 // noteChangedChecks says so when the range is judged by checks that it has itself changed.
 func (a *auditRun) noteChangedChecks(ctx context.Context) error {
 	if len(a.span.Less) == 0 {
@@ -221,10 +149,27 @@ func (a *auditRun) noteChangedChecks(ctx context.Context) error {
 	}
 	for _, location := range append([]plan.Location{{}}, a.plans...) {
 		for _, name := range runner.RerunOrder() {
-			was, now := old.For(location.Name).Checks.Command(string(name)), a.config.For(location.Name).Checks.Command(string(name))
-			if note := fmt.Sprintf("The range changes check %s, from %q to %q.", name, was, now); was != "" && was != now && !slices.Contains(a.Notes, note) {
+			was := old.For(location.Name).Checks.Command(string(name))
+			now := a.config.For(location.Name).Checks.Command(string(name))
+			note := fmt.Sprintf("The range changes check %s, from %q to %q.", name, was, now)
+			if was != "" && was != now && !slices.Contains(a.Notes, note) {
 				a.Notes = append(a.Notes, note)
 			}
+		}
+	}
+	return nil
+}
+
+func (request AuditRequest) validate() error {
+	if len(request.Skip) > 0 && !request.Rerun {
+		return fault.BadInput(errcode.Usage, "--skip goes with --rerun").WithFix("notch audit --help")
+	}
+	isTest := func(name flow.CheckName) bool { return name == flow.CheckTest }
+	skippable := slices.DeleteFunc(runner.RerunOrder(), isTest)
+	for _, name := range request.Skip {
+		if !slices.Contains(skippable, flow.CheckName(name)) {
+			return fault.BadInput(errcode.Usage, "%q cannot be skipped; these can: %s", name, prose.SomeOf(skippable)).
+				WithFix("notch audit --help")
 		}
 	}
 	return nil

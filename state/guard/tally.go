@@ -71,17 +71,22 @@ func tickOf(s *history.Snapshot, task *plan.Task) Tick {
 	tick := Tick{ID: reply.TaskID(task.ID), Title: task.Title, Line: task.Line, Proof: reply.ProofUnproven}
 	state := s.State(task.ID)
 	if store.Proves(s.Plan, state, task) {
-		if _, err := s.Read(store.LogPath(s.Location, state)); err == nil {
-			if tick.Proof, tick.Log, tick.Waivers = reply.ProofProven, store.LogPath(s.Location, state), reply.WaiversOf(state); len(tick.Waivers) > 0 {
-				tick.Proof = reply.ProofWaived
-			}
+		log := store.LogPath(s.Location, state)
+		if _, err := s.Read(log); err == nil {
+			tick.Log = log
+			tick.Waivers = reply.WaiversOf(state)
+			tick.Proof = reply.ProofProven
 		}
+	}
+	if len(tick.Waivers) > 0 {
+		tick.Proof = reply.ProofWaived
 	}
 	tick.Adopted = tick.Proof == reply.ProofUnproven && s.PlanState.Adopted(state)
 	return tick
 }
 
-func tallyWorkingFiles(ctx context.Context, r *repo.Repo, a *AuditResult) error {
+// countWorkingFiles adds the plans as they are on disk, where no commit has a notch.toml to go by.
+func (a *AuditResult) countWorkingFiles(ctx context.Context, r *repo.Repo) error {
 	choices, err := store.Choices(r)
 	if r.InGit && !r.HasConfig && r.Options.Plan == "" {
 		choices, err = detectedChoices(ctx, r, err)
@@ -100,7 +105,7 @@ func tallyWorkingFiles(ctx context.Context, r *repo.Repo, a *AuditResult) error 
 	return nil
 }
 
-// detectedChoices returns the plans that `init` would find, those of subfolders too, or the error given for there being none.
+// detectedChoices returns the plans that `init` would find, those of subfolders too. With none it returns that error.
 func detectedChoices(ctx context.Context, r *repo.Repo, none error) ([]store.Choice, error) {
 	patterns, err := store.DetectPlans(ctx, r)
 	if err != nil {

@@ -10,12 +10,13 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) adopt() *cobra.Command {
+func adoptCommand(a *app) *cobra.Command {
 	var request task.AdoptRequest
 	command := &cobra.Command{
-		Use:     "adopt",
-		Short:   "Accept ticks made without notch, as unproven (for a person)",
-		Long:    "Put every tick that has no proof on record as unproven, and commit the plan. Ticks that\nwere committed before notch block nothing, and need no adopting.",
+		Use:   "adopt",
+		Short: "Accept ticks made without notch, as unproven (for a person)",
+		Long: `Put every tick that has no proof on record as unproven, and commit the plan. Ticks that
+were committed before notch block nothing, and need no adopting.`,
 		Example: `  notch adopt --reason "done last week, by hand"`,
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.AdoptResult, error) {

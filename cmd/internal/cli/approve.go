@@ -10,11 +10,12 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) approve() *cobra.Command {
+func approveCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "approve",
-		Short:   "Approve the plan and its documents (for a person)",
-		Long:    "Approve the plan and its documents as they are now, by the hash of their text. Under tdd no\ntask starts before this, and they cannot change while tasks are in flight.",
+		Use:   "approve",
+		Short: "Approve the plan and its documents (for a person)",
+		Long: `Approve the plan and its documents as they are now, by the hash of their text. Under tdd no
+task starts before this, and they cannot change while tasks are in flight.`,
 		Example: "  notch approve",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.ApproveResult, error) {

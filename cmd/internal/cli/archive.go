@@ -10,11 +10,12 @@ import (
 	"github.com/notch/notch/state/setup"
 )
 
-func (a *app) archive() *cobra.Command {
+func archiveCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "archive [PLAN]",
-		Short:   "Retire a complete plan",
-		Long:    "Move a complete plan, with its journals and logs, to its layout's archive, and commit the move.\nNo flag archives a plan that has a task open.",
+		Use:   "archive [PLAN]",
+		Short: "Retire a complete plan",
+		Long: `Move a complete plan, with its journals and logs, to its layout's archive, and commit the move.
+No flag archives a plan that has a task open.`,
 		Example: "  notch archive\n  notch archive add-search",
 		Args:    cobra.MaximumNArgs(1),
 		PreRun: func(_ *cobra.Command, args []string) {

@@ -12,7 +12,7 @@ import (
 	"github.com/notch/notch/state/guard"
 )
 
-func (a *app) audit() *cobra.Command {
+func auditCommand(a *app) *cobra.Command {
 	var request guard.AuditRequest
 	var skip []string
 	var format string
@@ -30,20 +30,24 @@ Without notch.toml it lists the ticked tasks that have no implementation log.`,
 				request.Range = args[0]
 			}
 			request.Skip = convert[state.Gate](skip)
-			return a.printAudit(command.Context(), request, format)
+			return printAudit(command.Context(), a, request, format)
 		},
 	}
 	command.Flags().BoolVar(&request.Rerun, "rerun", false, "run the checks afresh, on a temporary checkout of the tip")
-	command.Flags().StringSliceVar(&skip, "skip", nil, "with --rerun, leave out a `CHECK`: setup, lint, build, integration, task or format")
-	command.Flags().StringVar(&format, "format", "text", "the `FORMAT`: text, or github for annotations in GitHub Actions")
+	command.Flags().StringSliceVar(&skip, "skip", nil,
+		"with --rerun, leave out a `CHECK`: setup, lint, build, integration, task or format")
+	command.Flags().StringVar(&format, "format", "text",
+		"the `FORMAT`: text, or github for annotations in GitHub Actions")
 	return command
 }
 
-func (a *app) printAudit(ctx context.Context, request guard.AuditRequest, format string) error {
+func printAudit(ctx context.Context, a *app, request guard.AuditRequest, format string) error {
+	c := a.console
 	annotate := format == "github"
-	if !annotate && format != "text" {
+	switch {
+	case !annotate && format != "text":
 		return fmt.Errorf("%q is not a format; these are: text, github", format)
-	} else if annotate && a.json {
+	case annotate && c.json:
 		return errors.New("--json and --format github cannot both have stdout")
 	}
 	var audit *guard.AuditResult
@@ -51,18 +55,18 @@ func (a *app) printAudit(ctx context.Context, request guard.AuditRequest, format
 	if err == nil {
 		audit, err = guard.Audit(ctx, repo.Core, request)
 	}
-	var failure *state.Error
+	failure, known := errors.AsType[*state.Error](err)
 	switch {
-	case annotate && errors.As(err, &failure):
-		view.FailureForGitHub(a.stdout, failure)
-		a.failWith(failure)
+	case annotate && known:
+		view.FailureForGitHub(c.stdout, failure)
+		c.failWith(failure)
 	case err != nil:
 		return err
 	case annotate:
-		view.AuditForGitHub(a.stdout, audit)
-		a.failWith(audit.Failure)
+		view.AuditForGitHub(c.stdout, audit)
+		c.failWith(audit.Failure)
 	default:
-		replyAssessed(a, audit, &audit.Assessment, view.Audit)
+		replyAssessed(c, audit, &audit.Assessment, view.Audit)
 	}
 	return nil
 }

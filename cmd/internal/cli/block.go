@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) block() *cobra.Command {
+func blockCommand(a *app) *cobra.Command {
 	var request state.ReasonRequest
 	command := &cobra.Command{
 		Use:   "block [TASK]",

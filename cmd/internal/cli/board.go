@@ -13,7 +13,7 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) board() *cobra.Command {
+func boardCommand(a *app) *cobra.Command {
 	var all bool
 	command := &cobra.Command{
 		Use:   "board",
@@ -25,10 +25,11 @@ stage, holder, attempts and age, what is ready, waiting and done. Piped, it prin
 		RunE: present(a, func(ctx context.Context, repo *state.Repo, _ []string) (*query.BoardResult, error) {
 			return query.Board(ctx, repo.Core)
 		}, func(board *query.BoardResult) {
-			if a.json {
-				view.JSON(a.stdout, board)
-			} else if !drawn(a, board, func(s *terminal.Screen, board *query.BoardResult) { terminal.Board(s, board, all) }) {
-				a.print(markdown.Board(board, all, time.Now()))
+			draw := func(s *terminal.Screen, board *query.BoardResult) { terminal.Board(s, board, all) }
+			if a.console.json {
+				view.JSON(a.console.stdout, board)
+			} else if !drawn(a.console, board, draw) {
+				a.console.print(markdown.Board(board, all, time.Now()))
 			}
 		}),
 	}

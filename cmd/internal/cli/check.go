@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/guard"
 )
 
-func (a *app) check() *cobra.Command {
+func checkCommand(a *app) *cobra.Command {
 	var request guard.CheckRequest
 	command := &cobra.Command{
 		Use:   "check",

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) completion() *cobra.Command {
+func completionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion SHELL",
 		Short: "Print the completion script for bash, zsh or fish",
@@ -25,52 +26,56 @@ needs the bash-completion package.`,
   notch completion fish > ~/.config/fish/completions/notch.fish`,
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: []string{"bash", "zsh", "fish"},
-		RunE: func(command *cobra.Command, args []string) (err error) {
+		RunE: func(command *cobra.Command, args []string) error {
 			var script strings.Builder
-			switch root := command.Root(); args[0] {
-			case "bash":
-				err = root.GenBashCompletionV2(&script, true)
-			case "zsh":
-				err = root.GenZshCompletion(&script)
-			case "fish":
-				err = root.GenFishCompletion(&script, true)
-			default:
-				err = fmt.Errorf("SHELL is bash, zsh or fish, not %q", args[0])
+			if err := writeCompletion(&script, command.Root(), args[0]); err != nil {
+				return err
 			}
-			if err == nil && a.json {
-				view.JSON(a.stdout, &view.Completion{Script: script.String()})
-			} else if err == nil {
-				a.print(script.String())
-			}
-			return err
+			a.console.replyBare(&view.Completion{Script: script.String()}, script.String())
+			return nil
 		},
 	}
 }
 
-// teachCompletion goes by the placeholders in the help, such as TASK and STAGE, so a new command completes with no more ado.
-func (a *app) teachCompletion(command *cobra.Command) {
-	_, arguments, _ := strings.Cut(command.Use, " ")
-	if first, _, _ := strings.Cut(arguments, " "); command.ValidArgs == nil && command.ValidArgsFunction == nil && !command.HasSubCommands() {
-		complete := a.completer(strings.Trim(first, "[]."))
-		command.ValidArgsFunction = func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+func writeCompletion(script io.Writer, root *cobra.Command, shell string) error {
+	switch shell {
+	case "bash":
+		return root.GenBashCompletionV2(script, true)
+	case "zsh":
+		return root.GenZshCompletion(script)
+	case "fish":
+		return root.GenFishCompletion(script, true)
+	}
+	return fmt.Errorf("SHELL is bash, zsh or fish, not %q", shell)
+}
+
+// teachCompletion goes by the placeholders in the help, such as TASK and STAGE, so a new command needs nothing here.
+func teachCompletion(a *app, command *cobra.Command) {
+	if command.ValidArgs == nil && command.ValidArgsFunction == nil && !command.HasSubCommands() {
+		_, arguments, _ := strings.Cut(command.Use, " ")
+		first, _, _ := strings.Cut(arguments, " ")
+		complete := completer(a, strings.Trim(first, "[]."))
+		command.ValidArgsFunction = func(c *cobra.Command, args []string, typed string) ([]string, directive) {
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return complete(command, args, typed)
+			return complete(c, args, typed)
 		}
 	}
 	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		if placeholder, _ := pflag.UnquoteUsage(flag); placeholder != "" {
-			_ = command.RegisterFlagCompletionFunc(flag.Name, a.completer(placeholder))
+			_ = command.RegisterFlagCompletionFunc(flag.Name, completer(a, placeholder))
 		}
 	})
 	for _, child := range command.Commands() {
-		a.teachCompletion(child)
+		teachCompletion(a, child)
 	}
 }
 
-func (a *app) completer(placeholder string) cobra.CompletionFunc {
-	return func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+type directive = cobra.ShellCompDirective
+
+func completer(a *app, placeholder string) cobra.CompletionFunc {
+	return func(command *cobra.Command, _ []string, typed string) ([]string, directive) {
 		switch placeholder {
 		case "DIR":
 			return nil, cobra.ShellCompDirectiveFilterDirs
@@ -87,7 +92,8 @@ func (a *app) completer(placeholder string) cobra.CompletionFunc {
 		}
 		var matches []string
 		for _, word := range candidates(placeholder, command.Name(), known) {
-			if word = phrase.Line(chosen + word); strings.HasPrefix(word, typed) {
+			word = phrase.Line(chosen + word)
+			if strings.HasPrefix(word, typed) {
 				matches = append(matches, word)
 			}
 		}
@@ -105,7 +111,8 @@ func candidates(placeholder, command string, known query.Vocabulary) []string {
 		var tasks []string
 		for _, task := range known.Tasks {
 			if takes(command, task) {
-				tasks = append(tasks, string(task.ID)+"\t"+phrase.Clip(strings.ReplaceAll(task.Title, "\t", " "), 60))
+				title := phrase.Clip(strings.ReplaceAll(task.Title, "\t", " "), 60)
+				tasks = append(tasks, string(task.ID)+"\t"+title)
 			}
 		}
 		return tasks
@@ -118,9 +125,12 @@ func candidates(placeholder, command string, known query.Vocabulary) []string {
 	case "GATE":
 		return convert[string](known.Gates)
 	case "STATUS":
-		return convert[string]([]state.Status{state.StatusPending, state.StatusInProgress, state.StatusBlocked, state.StatusNeedsHuman, state.StatusDone})
+		return convert[string]([]state.Status{
+			state.StatusPending, state.StatusInProgress, state.StatusBlocked, state.StatusNeedsHuman, state.StatusDone,
+		})
 	case "GOAL":
-		return slices.Concat(candidates("STATUS", command, known), []string{string(query.GoalReady)}, convert[string](known.Stages))
+		statuses := candidates("STATUS", command, known)
+		return slices.Concat(statuses, []string{string(query.GoalReady)}, convert[string](known.Stages))
 	case "ACTION":
 		return []string{"resume", "revise", "skip", "abort"}
 	case "FORMAT":
@@ -133,7 +143,8 @@ func candidates(placeholder, command string, known query.Vocabulary) []string {
 func takes(command string, task state.Task) bool {
 	switch command {
 	case "start":
-		return !task.IsParent && (task.Status == state.StatusPending || task.Status == state.StatusInProgress && task.Holder == "" || task.WorktreeLost)
+		released := task.Status == state.StatusInProgress && task.Holder == ""
+		return !task.IsParent && (task.Status == state.StatusPending || released || task.WorktreeLost)
 	case "verify", "report", "review", "commit", "log", "done", "brief", "release", "waive":
 		return task.Stage != ""
 	case "resolve":

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/cmd/internal/view"
 )
 
-func (a *app) demo() *cobra.Command {
+func demoCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Take a small project through a plan, in a scratch repository",
@@ -18,15 +18,18 @@ commands. It needs go, git and bash, and touches nothing else. The repository is
 		Example: "  notch demo",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			live := a.stdout
-			if a.json {
+			live := a.console.stdout
+			if a.console.json {
 				live = io.Discard
 			}
 			tour, err := demo.Run(command.Context(), live)
-			if err == nil {
-				reply(a, tour, func(t *view.Text, tour *demo.Tour) { t.Line("The scratch repository is %s", tour.Dir) })
+			if err != nil {
+				return err
 			}
-			return err
+			reply(a.console, tour, func(t *view.Text, tour *demo.Tour) {
+				t.Line("The scratch repository is %s", tour.Dir)
+			})
+			return nil
 		},
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-func (a *app) doctor() *cobra.Command {
+func doctorCommand(a *app) *cobra.Command {
 	var request doctor.DoctorRequest
 	command := &cobra.Command{
 		Use:   "doctor",
@@ -23,27 +23,30 @@ the claims. It runs no check. It exits 1 on an error, and 0 when there are only 
 		Example: "  notch doctor\n  notch doctor --fix",
 		Args:    cobra.NoArgs,
 		RunE: present(a, func(ctx context.Context, repo *state.Repo, _ []string) (*doctor.DoctorResult, error) {
-			request.Hooks = func() ([]doctor.Problem, error) { return a.examineHooks(repo, request.Fix) }
+			request.Hooks = func() ([]doctor.Problem, error) { return examineHooks(repo, a.options.Dir, request.Fix) }
 			return doctor.Examine(ctx, repo.Core, request)
-		}, func(result *doctor.DoctorResult) { replyAssessed(a, result, &result.Assessment, view.Doctor) }),
+		}, func(result *doctor.DoctorResult) {
+			replyAssessed(a.console, result, &result.Assessment, view.Doctor)
+		}),
 	}
 	command.Flags().BoolVar(&request.Fix, "fix", false, "make the repairs that lose nothing")
-	command.Flags().DurationVar(&request.Idle, "idle", doctor.DefaultIdle, "name a claim that has shown no sign of work for this `DURATION`, such as 90m or 48h")
+	command.Flags().DurationVar(&request.Idle, "idle", doctor.DefaultIdle,
+		"name a claim that has shown no sign of work for this `DURATION`, such as 90m or 48h")
 	return command
 }
 
-// examineHooks gives the hooks' problems as Doctor's. One counts as fixed when installing has made it go away.
-func (a *app) examineHooks(repo *state.Repo, fix bool) ([]doctor.Problem, error) {
-	before, err := hooks.Inspect(a.options.Dir)
+// examineHooks gives the hooks' problems as doctor's. One counts as fixed when installing has made it go away.
+func examineHooks(repo *state.Repo, dir string, fix bool) ([]doctor.Problem, error) {
+	before, err := hooks.Inspect(dir)
 	if err != nil {
 		return nil, err
 	}
 	after := before
 	if fix && slices.ContainsFunc(before.Problems, func(p hooks.Problem) bool { return p.Repairable }) {
-		if _, err := a.installHooks(repo, hooks.InstallRequest{}); err != nil {
+		if _, err := installHooks(repo, hooks.InstallRequest{}); err != nil {
 			return nil, err
 		}
-		if after, err = hooks.Inspect(a.options.Dir); err != nil {
+		if after, err = hooks.Inspect(dir); err != nil {
 			return nil, err
 		}
 	}
@@ -64,10 +67,13 @@ func (a *app) examineHooks(repo *state.Repo, fix bool) ([]doctor.Problem, error)
 }
 
 func hookProblem(status *hooks.Status, p hooks.Problem) doctor.Problem {
-	s := doctor.Problem{Severity: state.SeverityWarning, Code: errcode.Code(p.Code), Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable}
+	problem := doctor.Problem{
+		Severity: state.SeverityWarning, Code: errcode.Code(p.Code),
+		Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable,
+	}
 	// Having no hook may be a choice. One that git passes over is not.
 	if !status.On && p.Code != hooks.CodeNotInstalled {
-		s.Severity = state.SeverityError
+		problem.Severity = state.SeverityError
 	}
-	return s
+	return problem
 }

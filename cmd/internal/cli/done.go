@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state"
 )
 
-func (a *app) done() *cobra.Command {
+func doneCommand(a *app) *cobra.Command {
 	var request state.DoneRequest
 	command := &cobra.Command{
 		Use:   "done [TASK]",

@@ -18,7 +18,7 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) export() *cobra.Command {
+func exportCommand(a *app) *cobra.Command {
 	var file string
 	var summary bool
 	command := &cobra.Command{
@@ -27,10 +27,11 @@ func (a *app) export() *cobra.Command {
 		Long: `Write one HTML page that loads nothing: the progress, the graph, each task's checks, reviews,
 waivers and log, the time in each stage, and the discoveries. Or print a summary for a pull
 request. With --json alone it prints all that the page is made from.`,
-		Example: "  notch export --html plan.html\n  notch export --markdown | gh pr create --title 'Add billing' --body-file -",
-		Args:    cobra.NoArgs,
+		Example: `  notch export --html plan.html
+  notch export --markdown | gh pr create --title 'Add billing' --body-file -`,
+		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if file == "" && !summary && !a.json {
+			if file == "" && !summary && !a.console.json {
 				return errors.New("say what to export: --html FILE, --markdown or --json")
 			}
 			repo, err := a.open()
@@ -42,13 +43,12 @@ request. With --json alone it prints all that the page is made from.`,
 			case err != nil:
 				return err
 			case file != "":
-				return a.exportPage(export, file)
+				return exportPage(a, export, file)
 			case !summary:
-				view.JSON(a.stdout, export)
-			case a.json:
-				view.JSON(a.stdout, &view.Exported{Reply: export.Reply, Markdown: markdown.Summary(export)})
+				view.JSON(a.console.stdout, export)
 			default:
-				a.print(markdown.Summary(export))
+				text := markdown.Summary(export)
+				a.console.replyBare(&view.Exported{Reply: export.Reply, Markdown: text}, text)
 			}
 			return nil
 		},
@@ -59,18 +59,18 @@ request. With --json alone it prints all that the page is made from.`,
 	return command
 }
 
-func (a *app) exportPage(export *query.ExportResult, file string) error {
+func exportPage(a *app, export *query.ExportResult, file string) error {
 	html, err := page.Render(export)
 	if err != nil {
 		return err
 	}
-	if file == "-" && a.json {
+	switch {
+	case file == "-" && a.console.json:
 		return errors.New("--html - and --json both want stdout")
-	} else if file == "-" {
-		a.print(html)
+	case file == "-":
+		a.console.print(html)
 		return nil
-	}
-	if strings.HasPrefix(file, "-") {
+	case strings.HasPrefix(file, "-"):
 		return fmt.Errorf("--html takes a file name, and %s looks like a flag", file)
 	}
 	path := file
@@ -78,9 +78,12 @@ func (a *app) exportPage(export *query.ExportResult, file string) error {
 		path = filepath.Join(a.options.Dir, path)
 	}
 	if err := writePage(path, html); err != nil {
-		return &state.Error{Exit: state.ExitBadInput, Code: errcode.CannotExport, Message: err.Error(), Fix: "give --html another file name"}
+		return &state.Error{
+			Exit: state.ExitBadInput, Code: errcode.CannotExport,
+			Message: err.Error(), Fix: "give --html another file name",
+		}
 	}
-	reply(a, &view.Exported{Reply: export.Reply, File: path, Bytes: len(html)}, view.Export)
+	reply(a.console, &view.Exported{Reply: export.Reply, File: path, Bytes: len(html)}, view.Export)
 	return nil
 }
 

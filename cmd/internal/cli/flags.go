@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/notch/notch/state"
 )
 
 func allFlag(command *cobra.Command, all *bool) {
@@ -19,4 +21,29 @@ func convert[To, From ~string](names []From) []To {
 		converted[i] = To(name)
 	}
 	return converted
+}
+
+// taskArgument returns the optional TASK argument.
+func taskArgument(args []string) state.TaskID {
+	if len(args) == 0 {
+		return ""
+	}
+	return state.TaskID(args[0])
+}
+
+// transition gives a command the argument and the flag that every transition takes.
+func transition(command *cobra.Command, stage *state.Stage) *cobra.Command {
+	command.Args = cobra.MaximumNArgs(1)
+	command.Flags().StringVar((*string)(stage), "stage", "",
+		"refuse unless the task is at this `STAGE`, so that a retry cannot move it twice")
+	return command
+}
+
+func reasonFlag(command *cobra.Command, reason *string) {
+	command.Flags().StringVar(reason, "reason", "", "why; the `TEXT` goes on record")
+}
+
+func keepDirtyFlag(command *cobra.Command, keep *bool) {
+	command.Flags().BoolVar(keep, "keep-dirty", false,
+		"without worktrees: leave the files that are uncommitted now out of the task")
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/gate"
 )
 
-func (a *app) gate() *cobra.Command {
+func gateCommand(a *app) *cobra.Command {
 	var request gate.GateRequest
 	var skip []string
 	var from string
@@ -21,8 +21,10 @@ func (a *app) gate() *cobra.Command {
 its probes and the E2E tests, and commit the report. PASS exits 0 and FAIL 1. A step that is
 skipped, or whose program is missing, gives PARTIAL and exit 4. Where the workflow ends in a
 review of the whole plan, --from hands that in.`,
-		Example: "  notch gate\n  notch gate --skip e2e --reason \"no browser here\"\n  notch gate --accept --reason \"ran the E2E tests by hand\"",
-		Args:    cobra.NoArgs,
+		Example: `  notch gate
+  notch gate --skip e2e --reason "no browser here"
+  notch gate --accept --reason "ran the E2E tests by hand"`,
+		Args: cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (_ *gate.GateResult, err error) {
 			if request.Review, err = a.input(ctx, from); err != nil {
 				return nil, err
@@ -31,8 +33,10 @@ review of the whole plan, --from hands that in.`,
 			return gate.Run(ctx, repo.Core, request)
 		}, view.Gate),
 	}
-	command.Flags().StringSliceVar(&skip, "skip", nil, "leave a `STEP` to a person: build, test, integration, smoke or e2e")
-	command.Flags().BoolVar(&request.Accept, "accept", false, "for a person: vouch for the steps that the last, PARTIAL run left, or overrule the final review")
+	command.Flags().StringSliceVar(&skip, "skip", nil,
+		"leave a `STEP` to a person: build, test, integration, smoke or e2e")
+	command.Flags().BoolVar(&request.Accept, "accept", false,
+		"for a person: vouch for the steps that the last, PARTIAL run left, or overrule the final review")
 	fromFlag(command, &from)
 	reasonFlag(command, &request.Reason)
 	return command

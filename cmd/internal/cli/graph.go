@@ -14,11 +14,20 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) graph() *cobra.Command {
+func graphCommand(a *app) *cobra.Command {
 	var format string
 	var all bool
 	graph := func(_ context.Context, repo *state.Repo, _ []string) (*query.GraphResult, error) {
 		return query.Graph(repo.Core)
+	}
+	text := runOnScreen(a, graph,
+		func(t *view.Text, g *query.GraphResult) { view.Graph(t, g, all) },
+		func(s *terminal.Screen, g *query.GraphResult) { terminal.Graph(s, g, all) })
+	source := func(render func(*query.GraphResult) string) body {
+		return present(a, graph, func(g *query.GraphResult) {
+			result := &view.Diagram{GraphResult: g, Source: render(g)}
+			a.console.replyBare(result, result.Source)
+		})
 	}
 	command := &cobra.Command{
 		Use:   "graph",
@@ -30,12 +39,11 @@ chain of tasks that are not done. Mermaid and DOT are printed alone, ready for t
 		RunE: func(command *cobra.Command, args []string) error {
 			switch strings.ToLower(format) {
 			case "text":
-				return look(a, graph, func(t *view.Text, g *query.GraphResult) { view.Graph(t, g, all) },
-					func(s *terminal.Screen, g *query.GraphResult) { terminal.Graph(s, g, all) })(command, args)
+				return text(command, args)
 			case "mermaid":
-				return present(a, graph, func(g *query.GraphResult) { a.diagram(g, diagram.Mermaid(g)) })(command, args)
+				return source(diagram.Mermaid)(command, args)
 			case "dot":
-				return present(a, graph, func(g *query.GraphResult) { a.diagram(g, diagram.DOT(g)) })(command, args)
+				return source(diagram.DOT)(command, args)
 			}
 			return fmt.Errorf("--format is text, mermaid or dot, not %q", format)
 		},
@@ -43,12 +51,4 @@ chain of tasks that are not done. Mermaid and DOT are printed alone, ready for t
 	command.Flags().StringVar(&format, "format", "text", "the `FORMAT`: text, mermaid or dot")
 	allFlag(command, &all)
 	return command
-}
-
-func (a *app) diagram(graph *query.GraphResult, source string) {
-	if a.json {
-		view.JSON(a.stdout, &view.Diagram{GraphResult: graph, Source: source})
-	} else {
-		a.print(source)
-	}
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/notch/notch/state/guard"
 )
 
-func (a *app) hooks() *cobra.Command {
+func hooksCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "hooks",
 		Short: "Install, remove or inspect the git hooks",
@@ -28,13 +28,14 @@ git's configuration is never written. With no subcommand, this shows their statu
 		Example: "  notch hooks status\n  notch hooks install --strict\n  notch hooks uninstall",
 		Args:    cobra.NoArgs,
 	}
-	status := a.hooksStatus()
+	status := hooksStatusCommand(a)
 	command.RunE = status.RunE
-	command.AddCommand(a.hooksInstall(), a.hooksUninstall(), status, a.hooksRun(), a.hooksAgent())
+	command.AddCommand(
+		hooksInstallCommand(a), hooksUninstallCommand(a), status, hooksRunCommand(a), hooksAgentCommand(a))
 	return command
 }
 
-func (a *app) hooksInstall() *cobra.Command {
+func hooksInstallCommand(a *app) *cobra.Command {
 	request := hooks.InstallRequest{EditTracked: true}
 	command := &cobra.Command{
 		Use:   "install",
@@ -44,41 +45,52 @@ func (a *app) hooksInstall() *cobra.Command {
 		Example: "  notch hooks install\n  notch hooks install --strict",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.HooksInstalled, error) {
-			installation, err := a.installHooks(repo, request)
+			installation, err := installHooks(repo, request)
 			if err != nil {
 				return nil, err
 			}
-			return &view.HooksInstalled{Reply: view.AfterHooks(installation.Status, guard.Scope(repo.Core)), InstallResult: installation}, nil
+			after := view.AfterHooks(installation.Status, guard.Scope(repo.Core))
+			return &view.HooksInstalled{Reply: after, InstallResult: installation}, nil
 		}, view.HooksInstall),
 	}
-	command.Flags().BoolVar(&request.Strict, "strict", false, "also judge every move of a branch, which --no-verify does not skip")
+	command.Flags().BoolVar(&request.Strict, "strict", false,
+		"also judge every move of a branch, which --no-verify does not skip")
 	return command
 }
 
 // installHooks fills in what the request needs to know of this machine and this repository.
-func (a *app) installHooks(repo *state.Repo, request hooks.InstallRequest) (*hooks.InstallResult, error) {
+func installHooks(repo *state.Repo, request hooks.InstallRequest) (*hooks.InstallResult, error) {
 	program, err := ownPath()
 	if err != nil {
-		return nil, &state.Error{Exit: state.ExitBadInput, Code: errcode.HookNotInstalled, Message: "notch cannot tell where it lies: " + err.Error(), Fix: "notch hooks install"}
+		return nil, &state.Error{
+			Exit: state.ExitBadInput, Code: errcode.HookNotInstalled,
+			Message: "notch cannot tell where it lies: " + err.Error(), Fix: "notch hooks install",
+		}
 	}
 	scope := guard.Scope(repo.Core)
-	request.Root, request.Plans, request.Program = scope.Root, scope.Patterns, program
+	request.Root = scope.Root
+	request.Plans = scope.Patterns
+	request.Program = program
 	return hooks.Install(request)
 }
 
-// ownPath prefers the name that PATH has for this program: a package manager's link outlives an upgrade, and its target does not.
+// ownPath prefers the name that PATH has for this program:
+// a package manager's link outlives an upgrade, and its target does not.
 func ownPath() (string, error) {
 	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
 	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
 		listed := filepath.Join(folder, "notch")
-		if target, _ := filepath.EvalSymlinks(listed); err == nil && filepath.IsAbs(listed) && target == program {
+		if target, _ := filepath.EvalSymlinks(listed); filepath.IsAbs(listed) && target == program {
 			return listed, nil
 		}
 	}
-	return program, err
+	return program, nil
 }
 
-func (a *app) hooksUninstall() *cobra.Command {
+func hooksUninstallCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "uninstall",
 		Short:   "Remove the hooks, and put yours back as they were",
@@ -86,12 +98,13 @@ func (a *app) hooksUninstall() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.HooksRemoved, error) {
 			removal, err := hooks.Uninstall(guard.Scope(repo.Core).Root)
-			return &view.HooksRemoved{Reply: state.Reply{Next: []string{"notch hooks status"}}, UninstallResult: removal}, err
+			after := state.Reply{Next: []string{"notch hooks status"}}
+			return &view.HooksRemoved{Reply: after, UninstallResult: removal}, err
 		}, view.HooksUninstall),
 	}
 }
 
-func (a *app) hooksStatus() *cobra.Command {
+func hooksStatusCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",
 		Short:   "Say whether the hooks run in this checkout, and if not, why",
@@ -107,7 +120,7 @@ func (a *app) hooksStatus() *cobra.Command {
 	}
 }
 
-func (a *app) hooksRun() *cobra.Command {
+func hooksRunCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "run HOOK [ARG...]",
 		Short: "Be the hook: this is what git, or a hook manager, calls",
@@ -116,7 +129,7 @@ pre-merge-commit, prepare-commit-msg or reference-transaction, which reads git's
 		Example: "  notch hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*guard.CheckResult, error) {
-			result, err := hooks.Run(ctx, repo, hooks.Name(args[0]), args[1:], a.stdin)
+			result, err := hooks.Run(ctx, repo, hooks.Name(args[0]), args[1:], a.console.stdin)
 			if err == nil {
 				result.Reply = state.Reply{}
 			}
@@ -125,7 +138,7 @@ pre-merge-commit, prepare-commit-msg or reference-transaction, which reads git's
 	}
 }
 
-func (a *app) hooksAgent() *cobra.Command {
+func hooksAgentCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "agent " + strings.Join(host.Names(), "|"),
 		Short: "Be an agent host's hook: this is what `notch setup` has it call",
@@ -140,13 +153,14 @@ cannot be judged gets a line on stderr and exit 0, so that it blocks nothing.`,
 				return err
 			}
 			_, hook.Driven = os.LookupEnv(driver.ResultVariable)
-			hook.Options, hook.Say = a.chosen(), view.Advice
-			var input io.Reader = a.stdin
-			if !a.piped() {
+			hook.Options = a.chosen()
+			hook.Say = view.Advice
+			var input io.Reader = a.console.stdin
+			if !a.console.piped() {
 				input = strings.NewReader("")
 			}
-			if err := hook.Answer(input, a.stdout); err != nil {
-				fmt.Fprintf(a.stderr, "%s: let pass: %v\n", command.CommandPath(), err)
+			if err := hook.Answer(input, a.console.stdout); err != nil {
+				fmt.Fprintf(a.console.stderr, "%s: let pass: %v\n", command.CommandPath(), err)
 			}
 			return nil
 		},

@@ -12,7 +12,7 @@ import (
 	"github.com/notch/notch/state/setup"
 )
 
-func (a *app) init() *cobra.Command {
+func initCommand(a *app) *cobra.Command {
 	var request setup.InitRequest
 	var noHooks bool
 	command := &cobra.Command{
@@ -28,23 +28,24 @@ the flags only fill in what is missing.`,
 			if err != nil || noHooks {
 				return &view.Initialized{InitResult: result}, err
 			}
-			hook, err := a.hooksAfterInit()
+			hook, err := hooksAfterInit(a)
 			return &view.Initialized{InitResult: result, Hook: hook}, err
 		}, view.Init),
 	}
-	command.Flags().StringVar(&request.Workflow, "workflow", "", "the `WORKFLOW`: quick, tdd, micro, lifecycle or a .toml file of the repository")
+	command.Flags().StringVar(&request.Workflow, "workflow", "",
+		"the `WORKFLOW`: quick, tdd, micro, lifecycle or a .toml file of the repository")
 	command.Flags().StringVar(&request.Test, "test", "", "the `COMMAND` that runs the tests")
 	command.Flags().BoolVar(&noHooks, "no-hooks", false, "do not install the hooks")
 	return command
 }
 
 // hooksAfterInit opens the repository again, to read the notch.toml that init wrote.
-func (a *app) hooksAfterInit() (*hooks.InstallResult, error) {
+func hooksAfterInit(a *app) (*hooks.InstallResult, error) {
 	repo, err := a.open()
 	if err != nil {
 		return nil, err
 	}
-	installation, err := a.installHooks(repo, hooks.InstallRequest{})
+	installation, err := installHooks(repo, hooks.InstallRequest{})
 	if failure, ok := errors.AsType[*state.Error](err); ok {
 		failure.Message = "notch.toml is in place, but: " + failure.Message
 	}

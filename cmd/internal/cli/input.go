@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/notch/notch/internal/limit"
@@ -17,7 +16,7 @@ func (a *app) input(ctx context.Context, from string) (state.Input, error) {
 	switch {
 	case from == "":
 		return input, nil
-	case from == "-" && !a.piped():
+	case from == "-" && !a.console.piped():
 		// A terminal would wait for typing. Taken as empty, it gets the answer that shows the shape.
 		return state.Input{JSON: []byte{}}, nil
 	case filepath.IsAbs(from):
@@ -25,20 +24,23 @@ func (a *app) input(ctx context.Context, from string) (state.Input, error) {
 	case from != "-":
 		input.File, _ = filepath.Abs(filepath.Join(a.options.Dir, from))
 	}
-	return untilSignal(ctx, func() (_ state.Input, err error) {
-		if from == "-" {
-			input.JSON, err = io.ReadAll(io.LimitReader(a.stdin, state.MaxInput+1))
-		} else {
-			input.JSON, err = limit.ReadNamed(input.File, state.MaxInput)
-		}
+	read := func() ([]byte, error) { return limit.ReadNamed(input.File, state.MaxInput) }
+	if from == "-" {
+		read = func() ([]byte, error) { return io.ReadAll(io.LimitReader(a.console.stdin, state.MaxInput+1)) }
+	}
+	return untilSignal(ctx, func() (state.Input, error) {
+		data, err := read()
 		if err != nil {
-			return input, &state.Error{Exit: state.ExitBadInput, Code: errcode.FileError, Message: "the input cannot be read: " + err.Error(), Fix: "name a file that exists, or pipe it in and name -"}
+			return input, &state.Error{
+				Exit: state.ExitBadInput, Code: errcode.FileError, Message: "the input cannot be read: " + err.Error(),
+				Fix: "name a file that exists, or pipe it in and name -",
+			}
 		}
-		return input, nil
+		return state.Input{File: input.File, JSON: data}, nil
 	})
 }
 
-// untilSignal makes a call that may wait on a silent pipe, which a signal would not otherwise end: prepare catches them.
+// untilSignal makes a call that may wait on a silent pipe. A signal would not end that, since prepare catches them.
 func untilSignal[T any](ctx context.Context, call func() (T, error)) (none T, _ error) {
 	var result T
 	ended := make(chan error, 1)
@@ -51,12 +53,9 @@ func untilSignal[T any](ctx context.Context, call func() (T, error)) (none T, _ 
 	case err := <-ended:
 		return result, err
 	case <-ctx.Done():
-		return none, &state.Error{Exit: state.ExitRefused, Code: errcode.Interrupted, Message: "interrupted while reading the input", Fix: "run the same command again"}
+		return none, &state.Error{
+			Exit: state.ExitRefused, Code: errcode.Interrupted,
+			Message: "interrupted while reading the input", Fix: "run the same command again",
+		}
 	}
-}
-
-// piped reports whether standard input can be read without waiting for somebody to type.
-func (a *app) piped() bool {
-	info, err := a.stdin.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice == 0
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) list() *cobra.Command {
+func listCommand(a *app) *cobra.Command {
 	var statuses []string
 	var all bool
 	command := &cobra.Command{
@@ -23,7 +23,8 @@ func (a *app) list() *cobra.Command {
 			return query.List(repo.Core, query.ListRequest{Statuses: convert[state.Status](statuses)})
 		}, func(t *view.Text, result *query.ListResult) { view.List(t, result, all) }),
 	}
-	command.Flags().StringSliceVar(&statuses, "status", nil, "only the tasks with this `STATUS`: pending, in_progress, blocked, needs_human or done")
+	command.Flags().StringSliceVar(&statuses, "status", nil,
+		"only the tasks with this `STATUS`: pending, in_progress, blocked, needs_human or done")
 	allFlag(command, &all)
 	return command
 }

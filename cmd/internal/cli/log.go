@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state"
 )
 
-func (a *app) log() *cobra.Command {
+func logCommand(a *app) *cobra.Command {
 	var request state.LogRequest
 	var from string
 	command := &cobra.Command{

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -26,7 +27,9 @@ var (
 	}
 )
 
-func newRoot() *cobra.Command { return (&app{stdout: io.Discard, stderr: io.Discard}).root() }
+func newRoot() *cobra.Command {
+	return rootCommand(&app{console: &console{stdout: io.Discard, stderr: io.Discard}})
+}
 
 // manual returns each page's text by its name.
 func manual(t *testing.T) map[string]string {
@@ -54,7 +57,8 @@ func TestManualCommandsParse(t *testing.T) {
 				continue
 			}
 			for node := range syntax.Preorder(script) {
-				if call, isCall := node.(*syntax.CallExpr); isCall && len(call.Args) > 0 && call.Args[0].Lit() == "notch" {
+				call, isCall := node.(*syntax.CallExpr)
+				if isCall && len(call.Args) > 0 && call.Args[0].Lit() == "notch" {
 					parsed++
 					if err := accept(call.Args[1:]); err != nil {
 						t.Errorf("%s: %v, in:\n%s", name, err, block[2])
@@ -85,9 +89,7 @@ func shellOf(language, code string) string {
 func accept(words []*syntax.Word) error {
 	args := make([]string, len(words))
 	for i, word := range words {
-		if args[i] = word.Lit(); args[i] == "" {
-			args[i] = "quoted"
-		}
+		args[i] = cmp.Or(word.Lit(), "quoted")
 	}
 	command, rest, err := newRoot().Find(args)
 	if err != nil {

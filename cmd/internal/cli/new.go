@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/setup"
 )
 
-func (a *app) new() *cobra.Command {
+func newCommand(a *app) *cobra.Command {
 	var request setup.NewRequest
 	command := &cobra.Command{
 		Use:   "new NAME",
@@ -37,8 +37,10 @@ With --from the tasks come from a CSV file, and NAME may be left out.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&request.Workflow, "workflow", "", "the `WORKFLOW` that the plan is meant for")
-	flags.StringVar(&request.Request, "request", "", "what is to be built; the `TEXT` is kept in the plan, and lifecycle and micro need it")
-	flags.StringVar(&request.Pipeline, "pipeline", "", "for lifecycle, the `PIPELINE`: full (the default), spec (documents only) or impl (no documents)")
+	flags.StringVar(&request.Request, "request", "",
+		"what is to be built; the `TEXT` is kept in the plan, and lifecycle and micro need it")
+	flags.StringVar(&request.Pipeline, "pipeline", "",
+		"for lifecycle, the `PIPELINE`: full (the default), spec (documents only) or impl (no documents)")
 	flags.BoolVar(&request.NoSupervision, "no-supervision", false, "for lifecycle: leave the checkpoints out")
 	flags.StringVar(&request.From, "from", "", "take the tasks from a CSV `FILE` with the columns id and title")
 	return command

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state"
 )
 
-func (a *app) next() *cobra.Command {
+func nextCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "next",
 		Short:   "Say what to do now",

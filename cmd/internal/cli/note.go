@@ -11,7 +11,7 @@ import (
 	"github.com/notch/notch/state/discovery"
 )
 
-func (a *app) note() *cobra.Command {
+func noteCommand(a *app) *cobra.Command {
 	var request discovery.NoteRequest
 	var data, from string
 	command := &cobra.Command{
@@ -30,15 +30,19 @@ of a known type replaces an earlier one with the same key in its data:
 			if err != nil {
 				return nil, err
 			}
-			if request.Text, request.Data = strings.Join(words, " "), input.JSON; data != "" {
+			request.Text = strings.Join(words, " ")
+			request.Data = input.JSON
+			if data != "" {
 				request.Data = []byte(data)
 			}
 			return discovery.Note(ctx, repo.Core, request)
 		}, view.Note),
 	}
-	command.Flags().StringVar((*string)(&request.Type), "type", "", "the record's `TYPE`; for a TEXT the default is note")
+	command.Flags().StringVar((*string)(&request.Type), "type", "",
+		"the record's `TYPE`; for a TEXT the default is note")
 	command.Flags().StringVar(&data, "data", "", "the record's data, as a `JSON` object")
-	command.Flags().StringVar(&request.Worker, "worker", "", "the `NAME` to record; else --as, the task at hand, or git's user name")
+	command.Flags().StringVar(&request.Worker, "worker", "",
+		"the `NAME` to record; else --as, the task at hand, or git's user name")
 	fromFlag(command, &from)
 	command.MarkFlagsMutuallyExclusive("data", "from")
 	return command

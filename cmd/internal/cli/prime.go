@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) prime() *cobra.Command {
+func primeCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "prime",
 		Short:   "Tell an agent all that it needs to begin",

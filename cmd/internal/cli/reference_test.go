@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"testing"
@@ -23,7 +22,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	const file = "../../../docs/reference.md"
 	cobra.EnableCommandSorting = false // the commands are listed in the order of their use
 	t.Cleanup(func() { cobra.EnableCommandSorting = true })
-	want := reference((&app{stdout: io.Discard, stderr: io.Discard}).root())
+	want := reference(newRoot())
 	if *update {
 		if err := os.WriteFile(file, []byte(want), 0o666); err != nil {
 			t.Fatal(err)
@@ -49,8 +48,10 @@ func reference(root *cobra.Command) string {
 		}
 		fmt.Fprintf(&index, "| %s | %s |\n", title, strings.Join(links, ", "))
 	}
-	return fmt.Sprintf("# Command reference\n\nThis page is made from the commands' help by `%s`; do not edit it. [Commands](commands.md) says how they fit together.\n\n"+
-		"| To | Commands |\n|---|---|\n%s\nEvery command takes these flags:\n%s%s", regenerate, &index, flagTable(root.PersistentFlags()), &body)
+	const page = "# Command reference\n\nThis page is made from the commands' help by `%s`; do not edit it. " +
+		"[Commands](commands.md) says how they fit together.\n\n" +
+		"| To | Commands |\n|---|---|\n%s\nEvery command takes these flags:\n%s%s"
+	return fmt.Sprintf(page, regenerate, &index, flagTable(root.PersistentFlags()), &body)
 }
 
 func describe(page *strings.Builder, command *cobra.Command) {

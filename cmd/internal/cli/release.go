@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) release() *cobra.Command {
+func releaseCommand(a *app) *cobra.Command {
 	var request state.ReasonRequest
 	command := &cobra.Command{
 		Use:     "release [TASK]",

@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) reopen() *cobra.Command {
+func reopenCommand(a *app) *cobra.Command {
 	var request task.ReopenRequest
 	command := &cobra.Command{
 		Use:   "reopen [TASK]",

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state"
 )
 
-func (a *app) report() *cobra.Command {
+func reportCommand(a *app) *cobra.Command {
 	var request state.ReportRequest
 	var from string
 	command := &cobra.Command{
@@ -30,6 +30,7 @@ It exits 1 if the task stays where it is, as with a document that lacks a sectio
 	}
 	fromFlag(command, &from)
 	command.Flags().StringVar(&request.Step, "step", "", "the `STEP` inside the task whose criteria these are")
-	command.Flags().StringArrayVar(&request.Set, "set", nil, "a field, as `NAME=VALUE`; repeat it for more, and for the items of a list")
+	command.Flags().StringArrayVar(&request.Set, "set", nil,
+		"a field, as `NAME=VALUE`; repeat it for more, and for the items of a list")
 	return transition(command, &request.Stage)
 }

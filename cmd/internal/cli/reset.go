@@ -10,12 +10,13 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) reset() *cobra.Command {
+func resetCommand(a *app) *cobra.Command {
 	var request task.ResetRequest
 	command := &cobra.Command{
-		Use:     "reset",
-		Short:   "Go back to the design (for a person)",
-		Long:    "Release every task in flight and withdraw the approval, so that the documents can change.\nEvery branch and worktree is kept.",
+		Use:   "reset",
+		Short: "Go back to the design (for a person)",
+		Long: `Release every task in flight and withdraw the approval, so that the documents can change.
+Every branch and worktree is kept.`,
 		Example: `  notch reset --reason "the design has no place for sessions"`,
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.ResetResult, error) {

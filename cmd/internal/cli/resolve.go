@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) resolve() *cobra.Command {
+func resolveCommand(a *app) *cobra.Command {
 	var request task.ResolveRequest
 	command := &cobra.Command{
 		Use:   "resolve [TASK]",

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state"
 )
 
-func (a *app) review() *cobra.Command {
+func reviewCommand(a *app) *cobra.Command {
 	var request state.ReviewRequest
 	var from string
 	command := &cobra.Command{
@@ -30,10 +30,14 @@ the shape. notch derives the verdict, and exits 0 whatever it is, unless a perso
 	}
 	fromFlag(command, &from)
 	flags := command.Flags()
-	flags.StringVar(&request.Expert, "expert", "", "the `SEAT`, in a phase review: spec, auth, owasp, performance or maintainability")
+	flags.StringVar(&request.Expert, "expert", "",
+		"the `SEAT`, in a phase review: spec, auth, owasp, performance or maintainability")
 	flags.StringVar(&request.Summary, "summary", "", "an expert's summary, as `TEXT`")
-	flags.StringArrayVar(&request.Set, "set", nil, "an observation, a score, a note or the verdict, as `NAME=VALUE`; repeat it for more")
-	flags.StringArrayVar(&request.Findings, "finding", nil, "a finding, as `GRADE|FILE:LINE|ISSUE|ADVICE`; repeat it for more")
-	flags.StringArrayVar(&request.Fixed, "fixed", nil, "a fix of your own, as `FILE:LINE|DESCRIPTION`; repeat it for more")
+	flags.StringArrayVar(&request.Set, "set", nil,
+		"an observation, a score, a note or the verdict, as `NAME=VALUE`; repeat it for more")
+	flags.StringArrayVar(&request.Findings, "finding", nil,
+		"a finding, as `GRADE|FILE:LINE|ISSUE|ADVICE`; repeat it for more")
+	flags.StringArrayVar(&request.Fixed, "fixed", nil,
+		"a fix of your own, as `FILE:LINE|DESCRIPTION`; repeat it for more")
 	return transition(command, &request.Stage)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,7 @@ import (
 	"github.com/notch/notch/state"
 )
 
-func (a *app) run() *cobra.Command {
+func runCommand(a *app) *cobra.Command {
 	var request driver.Request
 	var dry bool
 	command := &cobra.Command{
@@ -37,22 +36,24 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 			if err != nil {
 				return err
 			}
-			if request.RerunCommand = again(command); dry {
-				rehearsal, err := driver.DryRun(command.Context(), repo, request)
+			request.RerunCommand = again(command)
+			if dry {
+				planned, err := driver.DryRun(command.Context(), repo, request)
 				if err == nil {
-					reply(a, rehearsal, view.DryRun)
+					reply(a.console, planned, view.DryRun)
 				}
 				return err
 			}
-			outcome, err := a.drive(command.Context(), repo, request)
+			outcome, err := a.console.drive(command.Context(), repo, request)
 			if err == nil {
-				replyAssessed(a, outcome, &outcome.Assessment, view.Run)
+				replyAssessed(a.console, outcome, &outcome.Assessment, view.Run)
 			}
 			return err
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&request.Preset, "agent", "", "the `HOST` that plays each role without a command of its own: claude, codex or gemini")
+	flags.StringVar(&request.Preset, "agent", "",
+		"the `HOST` that plays each role without a command of its own: claude, codex or gemini")
 	flags.IntVarP(&request.Jobs, "jobs", "j", 4, "at most `N` agents work at once")
 	flags.StringVar((*string)(&request.Task), "task", "", "take only this `TASK`, whoever holds it")
 	flags.DurationVar(&request.Timeout, "timeout", 30*time.Minute, "the `DURATION` that each agent has; 0 is no limit")
@@ -72,23 +73,26 @@ func again(command *cobra.Command) string {
 	return line
 }
 
-// drive shows a run live on a terminal, and elsewhere as a line an event. With --json those go to stderr.
-func (a *app) drive(ctx context.Context, repo *state.Repo, request driver.Request) (outcome *driver.Outcome, err error) {
-	if a.screen() == nil || os.Getenv("TERM") == "dumb" {
-		out := a.stdout
-		if a.json {
-			out = a.stderr
+// drive shows a run live on a terminal, and elsewhere as one line for each event. With --json those go to stderr.
+func (c *console) drive(ctx context.Context, repo *state.Repo, request driver.Request) (*driver.Outcome, error) {
+	if !c.canRedraw() {
+		out := c.stdout
+		if c.json {
+			out = c.stderr
 		}
 		return driver.Run(ctx, repo, request, func(e driver.Event) {
 			_, _ = fmt.Fprintln(out, e.Time.UTC().Format("15:04:05Z"), phrase.Line(phrase.Step(e)))
 		})
 	}
+	var outcome *driver.Outcome
+	var err error
 	events := make(chan driver.Event)
 	go func() {
 		defer close(events)
 		outcome, err = driver.Run(ctx, repo, request, func(e driver.Event) { events <- e })
 	}()
-	ticker, second := &terminal.Ticker{Out: a.stdout}, time.Tick(time.Second)
+	ticker := &terminal.Ticker{Out: c.stdout}
+	second := time.Tick(time.Second)
 	for {
 		select {
 		case e, open := <-events:
@@ -98,7 +102,7 @@ func (a *app) drive(ctx context.Context, repo *state.Repo, request driver.Reques
 			ticker.See(e)
 		case <-second:
 		}
-		if screen := a.screen(); screen != nil {
+		if screen := c.screen(); screen != nil {
 			ticker.Draw(*screen)
 		}
 	}

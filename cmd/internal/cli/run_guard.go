@@ -19,15 +19,18 @@ func refuseAgents(command *cobra.Command, _ []string) error {
 	if !underRun() {
 		return nil
 	}
-	switch command.CommandPath() {
-	case "notch approve", "notch waive", "notch resolve", "notch reset", "notch adopt", "notch run", "notch hooks uninstall":
-	default:
-		if !slices.ContainsFunc([]string{"accept", "take-over", "yield"}, command.Flags().Changed) {
-			return nil
-		}
+	personsCommands := []string{
+		"notch approve", "notch waive", "notch resolve", "notch reset", "notch adopt", "notch run",
+		"notch hooks uninstall",
+	}
+	personsFlags := []string{"accept", "take-over", "yield"}
+	name := command.CommandPath()
+	if !slices.Contains(personsCommands, name) && !slices.ContainsFunc(personsFlags, command.Flags().Changed) {
+		return nil
 	}
 	return &state.Error{
-		Exit: state.ExitNeedsHuman, Code: errcode.ForAPerson, Fix: "finish what you can and stop; a person is asked about the rest",
-		Message: "`" + command.CommandPath() + "` is a person's decision, and you are an agent of `notch run`",
+		Exit: state.ExitNeedsHuman, Code: errcode.ForAPerson,
+		Message: "`" + name + "` is a person's decision, and you are an agent of `notch run`",
+		Fix:     "finish what you can and stop; a person is asked about the rest",
 	}
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/notch/notch/state/discovery"
 )
 
-func (a *app) search() *cobra.Command {
+func searchCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "search WORD...",
-		Short:   "Search the implementation logs and the discoveries",
-		Long:    "Find the implementation logs and discoveries that hold every word, in any letter case. It reads\nhand-written ones too, of every plan and of the archives, unless --plan names one.",
+		Use:   "search WORD...",
+		Short: "Search the implementation logs and the discoveries",
+		Long: `Find the implementation logs and discoveries that hold every word, in any letter case. It reads
+hand-written ones too, of every plan and of the archives, unless --plan names one.`,
 		Example: "  notch search retry backoff",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: run(a, func(_ context.Context, repo *state.Repo, words []string) (*discovery.SearchResult, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/notch/notch/state/guard"
 )
 
-func (a *app) setup() *cobra.Command {
+func setupCommand(a *app) *cobra.Command {
 	var remove bool
 	command := &cobra.Command{
 		Use:   "setup " + strings.Join(host.Names(), "|"),
@@ -21,7 +21,8 @@ func (a *app) setup() *cobra.Command {
 is kept, nothing is committed, and it is safe to repeat. The hooks call notch from the host's PATH.`,
 		Example: "  notch setup claude\n  notch setup codex --remove",
 		RunE: run(a, func(_ context.Context, repo *state.Repo, args []string) (*view.SetupResult, error) {
-			change, scope := host.Setup, guard.Scope(repo.Core)
+			scope := guard.Scope(repo.Core)
+			change := host.Setup
 			if remove {
 				change = host.Remove
 			}
@@ -29,13 +30,17 @@ is kept, nothing is committed, and it is safe to repeat. The hooks call notch fr
 			if err != nil {
 				return nil, err
 			}
-			reply := state.Reply{Next: []string{"git status --short"}, Notes: changes.Advice}
-			if !remove && !scope.Governed {
-				reply.Next, reply.Notes = []string{"notch init"}, append(reply.Notes, "The hooks do nothing until there is a notch.toml.")
-			} else if !remove {
-				reply.Next = []string{"notch next"}
+			after := state.Reply{Notes: changes.Advice}
+			switch {
+			case remove:
+				after.Next = []string{"git status --short"}
+			case scope.Governed:
+				after.Next = []string{"notch next"}
+			default:
+				after.Next = []string{"notch init"}
+				after.Notes = append(after.Notes, "The hooks do nothing until there is a notch.toml.")
 			}
-			return &view.SetupResult{Reply: reply, Changes: changes}, nil
+			return &view.SetupResult{Reply: after, Changes: changes}, nil
 		}, view.Setup),
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: host.Names(),

@@ -11,14 +11,14 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) show() *cobra.Command {
+func showCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "show [TASK]",
 		Short:   "Show a task with its text, evidence and history",
 		Long:    `Show a task: its lines in the plan, why it waits, its timeline, its reviews and its evidence.`,
 		Example: "  notch show 1.2",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: look(a, func(_ context.Context, repo *state.Repo, args []string) (*query.ShowResult, error) {
+		RunE: runOnScreen(a, func(_ context.Context, repo *state.Repo, args []string) (*query.ShowResult, error) {
 			return query.Show(repo.Core, query.ShowRequest{Task: taskArgument(args)})
 		}, view.Show, terminal.Show),
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) start() *cobra.Command {
+func startCommand(a *app) *cobra.Command {
 	var request state.StartRequest
 	var wave bool
 	var rubric string
@@ -28,7 +28,8 @@ With a remote in notch.toml the claim is made there, so that one clone wins.`,
 			if request.Rubric, err = a.input(command.Context(), rubric); err != nil {
 				return err
 			}
-			if request.Task = taskArgument(args); wave {
+			request.Task = taskArgument(args)
+			if wave {
 				return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.StartWaveResult, error) {
 					return task.StartWave(ctx, repo.Core, request)
 				}, view.StartWave)(command, args)
@@ -40,7 +41,8 @@ With a remote in notch.toml the claim is made there, so that one clone wins.`,
 	}
 	command.Flags().BoolVar(&wave, "wave", false, "start every task that is ready")
 	command.Flags().StringVar(&rubric, "rubric", "", "score the task's review by the rubric in `FILE`")
-	command.Flags().BoolVar(&request.TakeOver, "take-over", false, "take the task from a clone that is gone; a person's decision, kept on record")
+	command.Flags().BoolVar(&request.TakeOver, "take-over", false,
+		"take the task from a clone that is gone; a person's decision, kept on record")
 	command.Flags().StringVar(&request.Reason, "reason", "", "why the task is taken over; the `TEXT` goes on record")
 	command.MarkFlagsMutuallyExclusive("wave", "take-over")
 	keepDirtyFlag(command, &request.KeepDirty)

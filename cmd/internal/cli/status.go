@@ -11,7 +11,7 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) status() *cobra.Command {
+func statusCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "status",
 		Short: "Sum up the progress of the plans",
@@ -19,7 +19,7 @@ func (a *app) status() *cobra.Command {
 the tasks in flight or blocked. In a terminal it draws the progress of each phase too.`,
 		Example: "  notch status\n  notch status --plan path/to/tasks.md",
 		Args:    cobra.NoArgs,
-		RunE: look(a, func(ctx context.Context, repo *state.Repo, _ []string) (*query.StatusResult, error) {
+		RunE: runOnScreen(a, func(ctx context.Context, repo *state.Repo, _ []string) (*query.StatusResult, error) {
 			return query.Status(ctx, repo.Core)
 		}, view.Status, terminal.Status),
 	}

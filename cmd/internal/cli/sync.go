@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/share"
 )
 
-func (a *app) sync() *cobra.Command {
+func syncCommand(a *app) *cobra.Command {
 	var request share.SyncRequest
 	var yield []string
 	command := &cobra.Command{
@@ -26,8 +26,10 @@ first. A conflict or a failure leaves the clone as it was, and no branch is ever
 			return share.Sync(ctx, repo.Core, request)
 		}, view.Sync),
 	}
-	command.Flags().BoolVar(&request.Continue, "continue", false, "settle the state files of a merge or rebase that git has stopped, and conclude it")
-	command.Flags().StringSliceVar(&yield, "yield", nil, "take the remote's journal of this `TASK` where the two have diverged; this clone's stays in history")
+	command.Flags().BoolVar(&request.Continue, "continue", false,
+		"settle the state files of a merge or rebase that git has stopped, and conclude it")
+	command.Flags().StringSliceVar(&yield, "yield", nil,
+		"take the remote's journal of this `TASK` where the two have diverged; this clone's stays in history")
 	command.Flags().BoolVar(&request.NoPush, "no-push", false, "only fetch and merge")
 	command.MarkFlagsMutuallyExclusive("continue", "yield")
 	return command

@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) tier() *cobra.Command {
+func tierCommand(a *app) *cobra.Command {
 	var request query.TierRequest
 	command := &cobra.Command{
 		Use:   "tier",

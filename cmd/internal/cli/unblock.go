@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) unblock() *cobra.Command {
+func unblockCommand(a *app) *cobra.Command {
 	var request state.ReasonRequest
 	command := &cobra.Command{
 		Use:     "unblock [TASK]",

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state"
 )
 
-func (a *app) verify() *cobra.Command {
+func verifyCommand(a *app) *cobra.Command {
 	var request state.VerifyRequest
 	command := &cobra.Command{
 		Use:   "verify [TASK]",
@@ -24,9 +24,12 @@ until a file changes. In a task's worktree, TASK can be left out.`,
 			return repo.Verify(ctx, request)
 		}, view.Advanced),
 	}
-	command.Flags().StringVar(&request.Step, "step", "", "the `STEP` inside the task; a numbered step of its text is only tried, and nothing is recorded")
-	command.Flags().StringVar(&request.NoChange, "no-change", "", "the `REASON` why the task needs no change; the checks still run")
-	command.Flags().StringVar(&request.Summary, "summary", "", "what was done; the `TEXT` goes to the reviewer, and opens the log")
+	command.Flags().StringVar(&request.Step, "step", "",
+		"the `STEP` inside the task; a numbered step of its text is only tried, and nothing is recorded")
+	command.Flags().StringVar(&request.NoChange, "no-change", "",
+		"the `REASON` why the task needs no change; the checks still run")
+	command.Flags().StringVar(&request.Summary, "summary", "",
+		"what was done; the `TEXT` goes to the reviewer, and opens the log")
 	command.Flags().StringArrayVar(&request.Include, "include", nil,
 		"commit the file or folder at `PATH` although it looks risky; goes on record, and can be repeated")
 	return transition(command, &request.Stage)

@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-func (a *app) waive() *cobra.Command {
+func waiveCommand(a *app) *cobra.Command {
 	var request task.WaiveRequest
 	command := &cobra.Command{
 		Use:   "waive [TASK]",

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,7 +14,7 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) watch() *cobra.Command {
+func watchCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "watch",
 		Short: "Follow a plan as it moves",
@@ -28,30 +27,34 @@ prints a line for each change. With --json each line is one object.`,
 			if err != nil {
 				return err
 			}
-			if a.screen() != nil && os.Getenv("TERM") != "dumb" {
-				return a.watchLive(command.Context(), repo)
+			if a.console.canRedraw() {
+				return a.console.watchLive(command.Context(), repo)
 			}
-			return query.Watch(command.Context(), repo.Core, a.printChanges)
+			return query.Watch(command.Context(), repo.Core, a.console.printChanges)
 		},
 	}
 }
 
-func (a *app) printChanges(update query.WatchUpdate) (err error) {
-	for i := 0; i < len(update.Changes) && err == nil; i++ {
-		if change := update.Changes[i]; a.json {
-			err = view.WatchJSON(a.stdout, change)
+func (c *console) printChanges(update query.WatchUpdate) (err error) {
+	for _, change := range update.Changes {
+		if c.json {
+			err = view.WatchJSON(c.stdout, change)
 		} else {
-			_, err = fmt.Fprintln(a.stdout, change.Time.Format("15:04:05Z"), phrase.Line(phrase.Change(change)))
+			_, err = fmt.Fprintln(c.stdout, change.Time.Format("15:04:05Z"), phrase.Line(phrase.Change(change)))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // watchLive redraws on a change, on a new size of window, and once a minute for the ages.
-func (a *app) watchLive(ctx context.Context, repo *state.Repo) error {
+func (c *console) watchLive(ctx context.Context, repo *state.Repo) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	updates, ended := make(chan query.WatchUpdate), make(chan error, 1)
+	updates := make(chan query.WatchUpdate)
+	ended := make(chan error, 1)
 	go func() {
 		ended <- query.Watch(ctx, repo.Core, func(update query.WatchUpdate) error {
 			select {
@@ -62,8 +65,10 @@ func (a *app) watchLive(ctx context.Context, repo *state.Repo) error {
 			}
 		})
 	}()
-	disturbed, minute := terminal.Disturbances(), time.Tick(time.Minute)
-	live, keyboard := terminal.NewLive(a.stdout), terminal.NewKeyboard(a.stdin)
+	disturbed := terminal.Disturbances()
+	minute := time.Tick(time.Minute)
+	live := terminal.NewLive(c.stdout)
+	keyboard := terminal.NewKeyboard(c.stdin)
 	defer keyboard.Close()
 	defer live.Close()
 	for {
@@ -90,7 +95,7 @@ func (a *app) watchLive(ctx context.Context, repo *state.Repo) error {
 		if !keyboard.Take() {
 			continue
 		}
-		if screen := a.screen(); screen == nil || !live.Draw(*screen) {
+		if screen := c.screen(); screen == nil || !live.Draw(*screen) {
 			return nil // the terminal has gone
 		}
 	}

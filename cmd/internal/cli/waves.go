@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/query"
 )
 
-func (a *app) waves() *cobra.Command {
+func wavesCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "waves",
 		Short:   "Show the open tasks in the order in which they can run",

@@ -172,7 +172,8 @@ func (d *driver) countCall() (int, error) {
 	if d.MaxCalls > 0 && d.outcome.Calls >= d.MaxCalls {
 		return 0, &state.Error{
 			Exit: state.ExitRefused, Code: errcode.CallCap,
-			Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls), Fix: d.RerunCommand,
+			Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls),
+			Fix:     d.RerunCommand,
 		}
 	}
 	d.outcome.Calls++

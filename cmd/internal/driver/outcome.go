@@ -78,7 +78,9 @@ func (d *driver) finish(ctx context.Context) *Outcome {
 		o.Failure = refusalOf(err)
 		return o
 	}
-	o.Plan, o.Complete, o.Next = next.Plan, next.Complete, []string{"notch status"}
+	o.Plan = next.Plan
+	o.Complete = next.Complete
+	o.Next = []string{"notch status"}
 	var held []string
 	for _, task := range slices.Concat(next.Active, next.Blocked) {
 		switch {
@@ -100,7 +102,8 @@ func (d *driver) finish(ctx context.Context) *Outcome {
 // finishWithoutPlan ends a run whose plan a sync has taken away. Only a complete plan can be archived.
 func (d *driver) finishWithoutPlan() *Outcome {
 	o := &d.outcome
-	o.Plan, o.Next = d.session.Plan, []string{"notch status"}
+	o.Plan = d.session.Plan
+	o.Next = []string{"notch status"}
 	if file := d.session.ArchivedAs(); file != "" {
 		o.Complete = true
 		o.Notes = append(o.Notes, "Another clone has archived the plan, as "+file+".")
@@ -147,7 +150,8 @@ func (d *driver) failure(ctx context.Context, next *state.NextResult, held []str
 	case len(held) > 0:
 		return &state.Error{
 			Exit: state.ExitBusy, Code: errcode.Claimed,
-			Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "), Fix: d.RerunCommand,
+			Message: "all that is left waits for tasks that others hold: " + strings.Join(held, ", "),
+			Fix:     d.RerunCommand,
 		}
 	}
 	return &state.Error{

@@ -108,7 +108,8 @@ func (r *taskRun) claim(ctx context.Context) (bool, phase) {
 	case hasCode(err, errcode.AlreadyDone, errcode.Behind):
 		r.syncIfShared(ctx, share.SyncRequest{NoPush: true})
 		return false, deferred
-	case hasCode(err, errcode.NotReady, errcode.OneAtATime, errcode.TooManyInFlight, errcode.Claimed, errcode.NeedsHuman, errcode.Moved):
+	case hasCode(err, errcode.NotReady, errcode.OneAtATime, errcode.TooManyInFlight,
+		errcode.Claimed, errcode.NeedsHuman, errcode.Moved):
 		return false, deferred
 	default:
 		r.addQuestion(r.id, refusalOf(err))
@@ -158,7 +159,7 @@ func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 	case hasCode(err, errcode.CallCap, errcode.NoAgent, errcode.ClaimLost):
 		r.halt(err)
 		return false
-	case hasCode(err, errcode.NeedsHuman), refusal.Exit == state.ExitBusy, hasCode(err, errcode.WrongStage, errcode.AlreadyDone):
+	case refusal.Exit == state.ExitBusy, hasCode(err, errcode.NeedsHuman, errcode.WrongStage, errcode.AlreadyDone):
 		r.lastRefusal = nil
 	case hasCode(err, errcode.AgentFailed):
 		r.setAside(ctx, fmt.Sprintf("the %s failed %d times", a.Role, maxAgentFailures), refusal)
@@ -166,7 +167,8 @@ func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 	case a.Judges && hasCode(err, errcode.StaleEvidence, errcode.JudgeEdited):
 		r.setAside(ctx, "the "+a.Role+" changed files that it may not, so its verdict is not recorded", refusal)
 		return false
-	case refusal.Exit != state.ExitRefused, a.NeedsNoAgent && !agentCanFix(refusal) && !hasCode(err, errcode.StaleEvidence):
+	case refusal.Exit != state.ExitRefused,
+		a.NeedsNoAgent && !agentCanFix(refusal) && !hasCode(err, errcode.StaleEvidence):
 		r.addQuestion(r.id, refusal)
 		return false
 	case hasCode(err, errcode.StaleEvidence):
@@ -179,8 +181,8 @@ func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 // agentCanFix reports whether an agent could put right what a move without an agent refused.
 func agentCanFix(refusal *state.Error) bool {
 	return slices.Contains([]errcode.Code{
-		errcode.Conflict, errcode.WorktreeBusy, errcode.CommitRefused, errcode.CheckFailed, errcode.CheckTimedOut, errcode.NoTests,
-		errcode.TreeChanged, errcode.StateOnTaskBranch, errcode.UnprovenTick, errcode.EarlyStep,
+		errcode.Conflict, errcode.WorktreeBusy, errcode.CommitRefused, errcode.CheckFailed, errcode.CheckTimedOut,
+		errcode.NoTests, errcode.TreeChanged, errcode.StateOnTaskBranch, errcode.UnprovenTick, errcode.EarlyStep,
 	}, refusal.Code)
 }
 

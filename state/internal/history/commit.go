@@ -207,7 +207,9 @@ func same(a, b revisions.Tree, file string) bool {
 }
 
 // rejudge judges one file as if a single commit had led from the parents to the later files.
-func rejudge(location plan.Location, parents []revisions.Tree, later revisions.Tree, file string) ([]invariant.Violation, error) {
+func rejudge(
+	location plan.Location, parents []revisions.Tree, later revisions.Tree, file string,
+) ([]invariant.Violation, error) {
 	changes := make([]invariant.Change, len(parents))
 	for i, parent := range parents {
 		changes[i] = invariant.Change{Paths: []string{file}, Before: parent.Read, After: later.Read}

@@ -27,11 +27,15 @@ func JudgeCommit(location plan.Location, changes []Change) ([]Violation, error) 
 		}
 		// A record that either side had and the merge loses is lost, whatever the other side had.
 		violations = slices.DeleteFunc(violations, func(v Violation) bool {
-			return v.Code != errcode.RecordRewritten && v.Code != errcode.TaskInFlightRemoved && !slices.Contains(there, v)
+			lost := v.Code == errcode.RecordRewritten || v.Code == errcode.TaskInFlightRemoved
+			return !lost && !slices.Contains(there, v)
 		})
 		for _, v := range there {
-			sameRecord := func(known Violation) bool { return known.Code == errcode.RecordRewritten && known.File == v.File }
-			if v.Code != errcode.RecordRewritten || !loses(location, change, v.File) || slices.ContainsFunc(violations, sameRecord) {
+			if v.Code != errcode.RecordRewritten || !loses(location, change, v.File) {
+				continue
+			}
+			sameRecord := func(known Violation) bool { return known.Code == v.Code && known.File == v.File }
+			if slices.ContainsFunc(violations, sameRecord) {
 				continue
 			}
 			v.Message = "journals, discoveries, logs and reviews only grow, " +

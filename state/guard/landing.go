@@ -32,17 +32,21 @@ func (p *proposal) handLanded(ctx context.Context, gained []git.Node) ([]invaria
 	}
 	var violations []invariant.Violation
 	for _, s := range p.underWay() {
-		for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(s.InProgress), maps.Keys(s.Local.Tasks))))) {
+		ids := slices.AppendSeq(slices.Clone(s.InProgress), maps.Keys(s.Local.Tasks))
+		slices.Sort(ids)
+		for _, id := range slices.Compact(ids) {
 			task, state := s.Plan.Task(id), s.Replayed[id]
-			if task == nil || state.Status == flow.Done || state.Claim.Branch == "" || state.Claim.Home != p.branch {
+			claim := state.Claim
+			if task == nil || state.Status == flow.Done || claim.Branch == "" || claim.Home != p.branch {
 				continue
 			}
-			made, err := p.repo.Here.Commits().MadeOn(ctx, state.Claim.Branch, p.branch, git.OID(state.Claim.Base), taskBranches...)
+			made, err := p.repo.Here.Commits().MadeOn(ctx, claim.Branch, p.branch, git.OID(claim.Base), taskBranches...)
 			if err != nil {
 				return nil, err
 			}
-			if slices.ContainsFunc(made, func(r git.Node) bool { return arriving[r.Commit] || p.copies(ctx, r) }) {
-				violations = append(violations, invariant.BranchMergedByHand(s.File, task, state.Claim.Branch, p.undo()+s.Runnable(state.Next())))
+			if slices.ContainsFunc(made, func(n git.Node) bool { return arriving[n.Commit] || p.copies(ctx, n) }) {
+				fix := p.undo() + s.Runnable(state.Next())
+				violations = append(violations, invariant.BranchMergedByHand(s.File, task, claim.Branch, fix))
 			}
 		}
 	}
@@ -51,11 +55,13 @@ func (p *proposal) handLanded(ctx context.Context, gained []git.Node) ([]invaria
 
 // copies reports whether git's notes name the node, and the commit changes a file that it
 // does. The notes alone are not enough: they outlive a squash that was taken back by hand.
-func (p *proposal) copies(ctx context.Context, r git.Node) bool {
-	if !slices.Contains(p.copying.Squashed, r.Commit) && (p.copying.Subject == "" || p.copying.Subject != r.Subject) || len(r.Parents) == 0 {
+func (p *proposal) copies(ctx context.Context, node git.Node) bool {
+	sameSubject := p.copying.Subject != "" && p.copying.Subject == node.Subject
+	named := sameSubject || slices.Contains(p.copying.Squashed, node.Commit)
+	if !named || len(node.Parents) == 0 {
 		return false
 	}
-	changed, _ := p.repo.Here.Trees().Changed(ctx, r.Parents[0], r.Commit)
+	changed, _ := p.repo.Here.Trees().Changed(ctx, node.Parents[0], node.Commit)
 	return slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(p.paths, name) })
 }
 

@@ -1,3 +1,5 @@
+// Package guard owns judging changes that notch did not make itself, by the rules of package invariant:
+// an edit before it is made (CheckEdit), what is staged (Check), a branch's move (CheckMoves) and history (Audit).
 package guard
 
 import "github.com/notch/notch/state/internal/repo"

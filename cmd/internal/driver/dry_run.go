@@ -36,8 +36,8 @@ func DryRun(ctx context.Context, repo *state.Repo, request Request) (*DryRunResu
 		return nil, err
 	}
 	r := &DryRunResult{
-		Reply: state.Reply{Plan: d.session.Plan, Next: []string{d.RerunCommand}}, Workflow: d.session.Workflow, Jobs: d.Jobs,
-		Waves: waves.Waves,
+		Reply:    state.Reply{Plan: d.session.Plan, Next: []string{d.RerunCommand}},
+		Workflow: d.session.Workflow, Jobs: d.Jobs, Waves: waves.Waves,
 	}
 	if d.Task != "" {
 		r.Waves = [][]state.TaskID{{d.Task}}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/notch/notch/cmd/internal/view"
+	"github.com/notch/notch/cmd/internal/view/terminal"
+	"github.com/notch/notch/state"
+)
+
+// app is what every command is given: the flags that choose the repository, and the console.
+type app struct {
+	options state.Options
+	console *console
+}
+
+func (a *app) open() (*state.Repo, error) { return state.Open(a.chosen()) }
+
+// chosen returns the options, with the environment in place of flags that were not given.
+func (a *app) chosen() state.Options {
+	options := a.options
+	options.Plan = cmp.Or(options.Plan, os.Getenv("NOTCH_PLAN"))
+	options.Actor = strings.TrimSpace(cmp.Or(options.Actor, os.Getenv("NOTCH_ACTOR")))
+	if underRun() {
+		// Or an implementer could review its own work under another name.
+		options.Actor = cmp.Or(os.Getenv("NOTCH_ACTOR"), options.Actor)
+	}
+	return options
+}
+
+// body is what cobra runs for a command.
+type body = func(*cobra.Command, []string) error
+
+// call is the one thing that a command does with the repository.
+type call[R state.Result] func(ctx context.Context, repo *state.Repo, args []string) (R, error)
+
+// run returns the body of a command: open the repository, make the call, print the result.
+func run[R state.Result](a *app, do call[R], text func(*view.Text, R)) body {
+	return present(a, do, func(result R) { reply(a.console, result, text) })
+}
+
+// runOnScreen is run for a command that has a view of its own for terminals.
+func runOnScreen[R state.Result](a *app, do call[R], text func(*view.Text, R), draw func(*terminal.Screen, R)) body {
+	return present(a, do, func(result R) {
+		if !drawn(a.console, result, draw) {
+			reply(a.console, result, text)
+		}
+	})
+}
+
+// present is run for a command that prints its result in a way of its own.
+func present[R state.Result](a *app, do call[R], show func(R)) body {
+	return func(command *cobra.Command, args []string) error {
+		repo, err := a.open()
+		if err != nil {
+			return err
+		}
+		if notes := repo.Core.RepairAfterKill(command.Context()); len(notes) > 0 {
+			new(view.Text).Print(a.console.stderr, &state.Reply{Notes: notes})
+		}
+		result, err := do(command.Context(), repo, args)
+		if err == nil {
+			show(result)
+		}
+		return err
+	}
+}

@@ -1,0 +1,79 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/check"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// examineChecks looks at the settings of each plan, or with no plan at those that a new one would get.
+func (e *examination) examineChecks(ctx context.Context, snapshots []*store.Snapshot) {
+	if !e.repo.HasConfig {
+		return
+	}
+	folder, _ := disk.Within(e.repo.Here.Root, e.repo.Dir)
+	detected := config.Detect(os.DirFS(e.repo.Home.Root), folder)
+	if len(snapshots) == 0 {
+		snapshots = []*store.Snapshot{store.WithoutPlan(e.repo, "new", e.repo.Config.For(""))}
+	}
+	names := append(runner.RerunOrder(), flow.CheckSmoke, flow.E2ESetup, flow.CheckE2E, flow.E2ETeardown)
+	var checks []flow.Check
+	for _, s := range snapshots {
+		if s.Settings.Checks.Test == "" {
+			const message = "there is no test command, and no task can be proven without one"
+			reasons := append([]string{message}, detected.Unread...)
+			fix := "notch init --test " + shell.Quote(cmp.Or(detected.Checks.Test, "COMMAND"))
+			e.add(errorProblem(errcode.NoChecks, strings.Join(reasons, "; "), fix))
+		}
+		_, inside := disk.Within(e.repo.Home.Root, worktree.RootDir(s))
+		if inside && s.UsesWorktrees() && len(detected.Nested) > 0 {
+			message := "worktrees inside the repository confuse " + prose.SomeOf(detected.Nested)
+			name := shell.Prose(filepath.Base(e.repo.Home.Root))
+			fix := fmt.Sprintf(`set worktree_dir = "../%s-worktrees" in %s`, name, config.FileName)
+			e.add(warning(errcode.NestedWorktrees, message, fix))
+		}
+		for _, name := range names {
+			c := flow.Check{Name: name, Command: runner.Configured(s.Settings, name)}
+			if c.Command != "" && !slices.Contains(checks, c) {
+				checks = append(checks, c)
+			}
+		}
+	}
+	e.examinePrograms(ctx, checks)
+}
+
+func (e *examination) examinePrograms(ctx context.Context, checks []flow.Check) {
+	var programs []string
+	for _, c := range checks {
+		programs = append(programs, check.Programs(c.Command)...)
+	}
+	absent, err := check.Absent(ctx, programs)
+	if err != nil {
+		message := "checks run in bash, which cannot be started: " + err.Error()
+		e.add(errorProblem(errcode.NoBash, message, "install bash, and put it on PATH"))
+	}
+	for _, c := range checks {
+		for _, program := range check.Programs(c.Command) {
+			if slices.Contains(absent, program) {
+				message := fmt.Sprintf("check %s runs %s, which is not on PATH", c.Name, program)
+				fix := fmt.Sprintf("install %s, or change the command in %s", shell.Operand(program), config.FileName)
+				e.add(warning(errcode.ProgramMissing, message, fix))
+			}
+		}
+	}
+}

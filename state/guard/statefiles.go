@@ -1,0 +1,159 @@
+package guard
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// judgeState judges the commit's changes to plans, records and documents.
+func (p *proposal) judgeState(ctx context.Context, result *CheckResult) ([]invariant.Violation, error) {
+	var violations []invariant.Violation
+	for _, location := range p.touchedPlans(ctx) {
+		if slices.ContainsFunc(p.paths, location.Owns) {
+			if p.configErr != nil {
+				return nil, p.configErr
+			}
+			result.Plans = append(result.Plans, location.File)
+		}
+		judge := p.inHome
+		if p.onTaskBranch(location) {
+			judge = p.onBranch
+		}
+		found, err := judge(ctx, location)
+		if err != nil {
+			return nil, err
+		}
+		violations = append(violations, found...)
+	}
+	// Under --amend, HEAD is the commit at fault.
+	if p.parent != p.tip && p.parent != "" {
+		for i, v := range violations {
+			violations[i].Fix = strings.Replace(v.Fix, "--source=HEAD ", "--source="+p.parent.Short()+" ", 1)
+		}
+	}
+	return violations, nil
+}
+
+// touchedPlans returns the governed plans that own a changed path, or have it as a document.
+func (p *proposal) touchedPlans(ctx context.Context) []plan.Location {
+	paths := p.paths
+	for _, parent := range p.others {
+		// A merge that takes nothing from this side loses its records. inHome reports a failed read.
+		differing, _ := p.differing(ctx, parent)
+		paths = slices.Concat(paths, differing)
+	}
+	var candidates []plan.Location
+	for _, path := range paths {
+		candidates = append(candidates, plan.PossibleOwners(path, p.patterns)...)
+		if strings.HasSuffix(path, ".md") {
+			folder := path[:strings.LastIndexByte(path, '/')+1]
+			candidates = append(candidates, plan.PossibleOwners(folder+"tasks.md", p.patterns)...)
+		}
+	}
+	for _, s := range p.underWay() {
+		if slices.ContainsFunc(s.Documents(), func(name string) bool { return slices.Contains(p.paths, name) }) {
+			candidates = append(candidates, s.Location)
+		}
+	}
+	slices.SortFunc(candidates, func(a, b plan.Location) int { return strings.Compare(a.File, b.File) })
+	return slices.DeleteFunc(slices.Compact(candidates), func(location plan.Location) bool {
+		_, beforeErr := p.blobs.At(p.parent)(location.File)
+		_, afterErr := p.read(location.File)
+		return errors.Is(beforeErr, fs.ErrNotExist) && errors.Is(afterErr, fs.ErrNotExist)
+	})
+}
+
+// inHome judges rules 1 to 3, and 6.
+func (p *proposal) inHome(ctx context.Context, location plan.Location) ([]invariant.Violation, error) {
+	changes := []invariant.Change{{Paths: p.paths, Before: p.blobs.At(p.parent), After: p.read}}
+	for _, parent := range p.others {
+		differing, err := p.differing(ctx, parent)
+		if err != nil {
+			return nil, err
+		}
+		base, err := p.repo.Here.Commits().MergeBase(ctx, p.parent, parent)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, invariant.Change{
+			Paths: differing, Before: p.blobs.At(parent), After: p.read, Fork: p.blobs.At(base),
+		})
+	}
+	violations, err := invariant.JudgeCommit(location, changes)
+	if err != nil || len(violations) > 0 || len(p.others) == 0 {
+		return violations, err
+	}
+	return p.mergedDocuments(location, changes[0])
+}
+
+// mergedDocuments judges by rule 6 what a merge takes as it is from the other side,
+// which could not know of the tasks in flight here.
+func (p *proposal) mergedDocuments(location plan.Location, change invariant.Change) ([]invariant.Violation, error) {
+	hasTaskHere := func(s *store.Snapshot) bool {
+		startedHere := func(id plan.ID) bool { return s.Local.Tasks[id].HomeBranch == p.branch }
+		return s.Location == location && slices.ContainsFunc(s.InProgress, startedHere)
+	}
+	if !slices.ContainsFunc(p.underWay(), hasTaskHere) {
+		return nil, nil
+	}
+	violations, err := invariant.Judge(location, change)
+	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool {
+		return v.Rule != invariant.ApprovalsHold
+	})
+	for i := range violations {
+		violations[i].Fix = "git reset --merge"
+	}
+	return violations, err
+}
+
+func (p *proposal) onTaskBranch(location plan.Location) bool {
+	name := git.RefName(location.Name)
+	branch := flow.UsualBranch(p.branch)
+	named := strings.HasPrefix(branch, "impl/"+name+"/") || strings.HasPrefix(branch, "review/"+name+"/phase-")
+	return named || p.checkedOut && p.repo.Bound != nil
+}
+
+// onBranch judges rule 4. A state file may be put back to what home's history has, or be merged in from there.
+func (p *proposal) onBranch(ctx context.Context, location plan.Location) ([]invariant.Violation, error) {
+	if p.rebasing {
+		return nil, nil
+	}
+	base := p.parent
+	if home, err := p.repo.Home.Head(ctx); err == nil && p.repo.Bound != nil && home.Commit != "" && p.tip != "" {
+		if meeting, err := p.repo.Here.Commits().MergeBase(ctx, p.tip, home.Commit); err == nil && meeting != "" {
+			base = meeting
+		}
+	}
+	sources := append(slices.Clone(p.others), base)
+	var violations []invariant.Violation
+	for _, path := range p.paths {
+		keptFrom := func(source git.OID) bool { return p.keeps(source, path) }
+		if location.Owns(path) && !slices.ContainsFunc(sources, keptFrom) {
+			fix := "git restore --source=HEAD --staged --worktree -- "
+			if _, err := p.blobs.At(p.parent)(path); err != nil {
+				fix = "git rm --cached -- "
+			}
+			violations = append(violations, invariant.OnTaskBranch(path, fix+shell.TopPathspec(path)))
+		}
+	}
+	return violations, nil
+}
+
+// keeps reports whether the path is proposed as the commit has it.
+func (p *proposal) keeps(commit git.OID, path string) bool {
+	theirs, theirErr := p.blobs.At(commit)(path)
+	ours, ourErr := p.read(path)
+	return bytes.Equal(theirs, ours) && (theirErr == nil) == (ourErr == nil) &&
+		errors.Is(theirErr, fs.ErrNotExist) == errors.Is(ourErr, fs.ErrNotExist)
+}
