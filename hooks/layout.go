@@ -47,6 +47,9 @@ func findLayout(ctx context.Context, dir string) (*layout, error) {
 			"%s is not in a git repository, so it has no hooks", dir).
 			WithFix("git init")
 	}
+	if err := checkout.RequireOwn(); err != nil {
+		return nil, err
+	}
 	l := &layout{root: checkout.Root, own: filepath.Join(checkout.CommonDir, "hooks")}
 	configured, err := checkout.Config().HooksPath(ctx)
 	switch {

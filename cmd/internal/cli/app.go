@@ -19,7 +19,17 @@ type app struct {
 	console *console
 }
 
-func (a *app) open() (*state.Repo, error) { return state.Open(a.chosen()) }
+// open opens the repository for a command, and first puts back what a killed check has left changed.
+func (a *app) open(ctx context.Context) (*state.Repo, error) {
+	repo, err := state.Open(a.chosen())
+	if err != nil {
+		return nil, err
+	}
+	if notes := repo.Core.RepairAfterKill(ctx); len(notes) > 0 {
+		new(view.Text).Print(a.console.stderr, &state.Reply{Notes: notes})
+	}
+	return repo, nil
+}
 
 // chosen returns the options, with the environment in place of flags that were not given.
 func (a *app) chosen() state.Options {
@@ -56,12 +66,9 @@ func runOnScreen[R state.Result](a *app, do call[R], text func(*view.Text, R), d
 // present is run for a command that prints its result in a way of its own.
 func present[R state.Result](a *app, do call[R], show func(R)) body {
 	return func(command *cobra.Command, args []string) error {
-		repo, err := a.open()
+		repo, err := a.open(command.Context())
 		if err != nil {
 			return err
-		}
-		if notes := repo.Core.RepairAfterKill(command.Context()); len(notes) > 0 {
-			new(view.Text).Print(a.console.stderr, &state.Reply{Notes: notes})
 		}
 		result, err := do(command.Context(), repo, args)
 		if err == nil {

@@ -51,7 +51,7 @@ func printAudit(ctx context.Context, a *app, request guard.AuditRequest, format 
 		return errors.New("--json and --format github cannot both have stdout")
 	}
 	var audit *guard.AuditResult
-	repo, err := a.open()
+	repo, err := a.open(ctx)
 	if err == nil {
 		audit, err = guard.Audit(ctx, repo.Core, request)
 	}

@@ -83,7 +83,8 @@ func completer(a *app, placeholder string) cobra.CompletionFunc {
 			return nil, cobra.ShellCompDirectiveDefault
 		}
 		var known query.Vocabulary
-		if repo, err := a.open(); err == nil {
+		// Not a.open: the shell would hide the note of a repair.
+		if repo, err := state.Open(a.chosen()); err == nil {
 			known = query.Names(repo.Core)
 		}
 		var chosen string // the items of a list that stand before the one being typed

@@ -34,7 +34,7 @@ request. With --json alone it prints all that the page is made from.`,
 			if file == "" && !summary && !a.console.json {
 				return errors.New("say what to export: --html FILE, --markdown or --json")
 			}
-			repo, err := a.open()
+			repo, err := a.open(command.Context())
 			if err != nil {
 				return err
 			}

@@ -28,7 +28,7 @@ the flags only fill in what is missing.`,
 			if err != nil || noHooks {
 				return &view.Initialized{InitResult: result}, err
 			}
-			hook, err := hooksAfterInit(a)
+			hook, err := hooksAfterInit(ctx, a)
 			return &view.Initialized{InitResult: result, Hook: hook}, err
 		}, view.Init),
 	}
@@ -40,8 +40,8 @@ the flags only fill in what is missing.`,
 }
 
 // hooksAfterInit opens the repository again, to read the notch.toml that init wrote.
-func hooksAfterInit(a *app) (*hooks.InstallResult, error) {
-	repo, err := a.open()
+func hooksAfterInit(ctx context.Context, a *app) (*hooks.InstallResult, error) {
+	repo, err := a.open(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 			if request.Jobs < 1 || request.MaxCalls < 0 || request.Timeout < 0 {
 				return errors.New("--jobs must be 1 or more, and neither --max-calls nor --timeout can be negative")
 			}
-			repo, err := a.open()
+			repo, err := a.open(command.Context())
 			if err != nil {
 				return err
 			}

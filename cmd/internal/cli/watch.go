@@ -23,7 +23,7 @@ prints a line for each change. With --json each line is one object.`,
 		Example: "  notch watch\n  notch watch --json | jq -c '[.type, .task.id, .status]'",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			repo, err := a.open()
+			repo, err := a.open(command.Context())
 			if err != nil {
 				return err
 			}

@@ -147,9 +147,15 @@ func (d *driver) execute(ctx context.Context, j job, spec process.Spec) error {
 	defer out.file.Close()
 	event := Event{Task: j.task, Kind: Called, Stage: j.stage, Expert: j.expert, Text: j.role, Call: number}
 	d.emit(event)
-	ending, err := process.Run(running, spec, out)
-	event.Kind, event.Took = Returned, ending.Duration
+	var ending process.Ending
+	notes, err := d.session.Shielded(ctx, func() (err error) {
+		ending, err = process.Run(running, spec, out)
+		return err
+	})
+	event.Kind = Returned
+	event.Took = ending.Duration
 	d.emit(event)
+	d.reportRestored(j, notes)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -163,6 +169,17 @@ func (d *driver) execute(ctx context.Context, j job, spec process.Spec) error {
 		return agentFailure("it ended with exit status %d. See %s", ending.Exit, out.file.Name())
 	}
 	return nil
+}
+
+// reportRestored tells of hooks and config that were put back: at once, and in full at the end of the run.
+func (d *driver) reportRestored(j job, notes []string) {
+	if len(notes) == 0 {
+		return
+	}
+	d.emit(Event{Task: j.task, Kind: Restored, Stage: j.stage, Expert: j.expert, Text: "home's git hooks or config"})
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.outcome.Notes = append(d.outcome.Notes, notes...)
 }
 
 // countCall returns the number of one more call, or refuses it.

@@ -19,6 +19,7 @@ const (
 	Refused  Kind = "refused" // a try did not count
 	Judged   Kind = "verdict"
 	Unticked Kind = "unticked"
+	Restored Kind = "restored" // what an agent changed under the git directory
 	SetAside Kind = "set aside"
 	Landed   Kind = "done"
 	Synced   Kind = "synced"

@@ -65,8 +65,10 @@ func (r *taskRun) handOver(ctx context.Context) {
 		_, err := task.Release(ctx, r.repo.Core, state.ReasonRequest{Task: r.id, Reason: reason})
 		if err != nil {
 			r.halt(err)
+			return false
 		}
-		return err == nil
+		r.syncIfShared(ctx, share.SyncRequest{})
+		return true
 	}
 	a, err := r.session.Assign(r.id)
 	ours := err == nil && !a.Task.Elsewhere

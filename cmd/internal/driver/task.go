@@ -183,6 +183,7 @@ func agentCanFix(refusal *state.Error) bool {
 	return slices.Contains([]errcode.Code{
 		errcode.Conflict, errcode.WorktreeBusy, errcode.CommitRefused, errcode.CheckFailed, errcode.CheckTimedOut,
 		errcode.NoTests, errcode.TreeChanged, errcode.StateOnTaskBranch, errcode.UnprovenTick, errcode.EarlyStep,
+		errcode.RiskyFile,
 	}, refusal.Code)
 }
 
