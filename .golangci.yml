@@ -8,6 +8,7 @@ linters:
     - exhaustive
     - gochecknoinits
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -18,6 +19,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # A row of a table test is easier to read whole.
+      - path: _test\.go
+        linters: [lll]
   settings:
     exhaustive:
       default-signifies-exhaustive: true
@@ -27,26 +32,17 @@ linters:
         ruleguard:
           rules: ${config-path}/internal/lint/rules.go
           failOn: all
-    # Imports point one way: cmd, hooks, state, then state's internals, ndjson and internal.
+    lll:
+      line-length: 120
+      tab-width: 4
+    # TestImportsRunOneWay holds the order of the project's own packages.
     depguard:
       rules:
-        below-cmd:
-          files: ["**/hooks/**", "**/state/**", "**/ndjson/**", "**/internal/git/**", "**/internal/fault/**", "**/internal/shell/**", "**/internal/process/**", "**/internal/limit/**", "**/internal/prose/**"]
+        flags-belong-to-cmd:
+          files: ["$all", "!**/cmd/**"]
           deny:
-            - pkg: github.com/notch/notch/cmd
-              desc: nothing imports the command line
             - pkg: github.com/spf13/cobra
               desc: flags belong to cmd
-        below-hooks:
-          files: ["**/state/**", "**/ndjson/**", "**/internal/git/**", "**/internal/fault/**", "**/internal/shell/**", "**/internal/process/**", "**/internal/limit/**", "**/internal/prose/**"]
-          deny:
-            - pkg: github.com/notch/notch/hooks
-              desc: hooks sit above state
-        below-state:
-          files: ["**/state/internal/**", "**/ndjson/**", "**/internal/git/**", "**/internal/fault/**", "**/internal/shell/**", "**/internal/process/**", "**/internal/limit/**", "**/internal/prose/**"]
-          deny:
-            - pkg: github.com/notch/notch/state$
-              desc: state sits above its internals, ndjson and git
         ndjson-stands-alone:
           files: ["**/ndjson/*.go", "!$test"]
           deny:
@@ -58,7 +54,7 @@ linters:
             - pkg: github.com/notch/notch/internal/git
               desc: a command calls state or hooks, never git
         pure-decisions:
-          files: ["**/state/internal/flow/*.go", "**/state/internal/invariant/*.go", "**/state/internal/record/*.go", "**/state/internal/tier/*.go", "**/state/internal/rubric/*.go", "!$test"]
+          files: ["**/state/internal/flow/**", "**/state/internal/risky/*.go", "**/state/internal/invariant/*.go", "**/state/internal/record/*.go", "**/state/internal/tier/*.go", "**/state/internal/rubric/*.go", "!$test"]
           deny:
             - pkg: os
               desc: decisions do no I/O

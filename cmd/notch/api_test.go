@@ -7,60 +7,98 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-var extendAPI = flag.Bool("extend-api", false, "add what is newly exported to testdata/api.txt")
+var extendAPI = flag.Bool("extend-api", false, "add what is new to testdata/api.txt and testdata/json.txt")
 
-// TestAPIOnlyGrows holds the public packages to testdata/api.txt, which has a line for each name that is promised for good.
+// TestAPIOnlyGrows holds the public packages to testdata/api.txt, which has a line for each promised name.
 func TestAPIOnlyGrows(t *testing.T) {
-	record := filepath.Join(root, "testdata", "api.txt")
+	var exported []string
+	for _, name := range sourcesLike(t, "{hooks,hooks/host,ndjson,state}/*.go") {
+		for _, declaration := range exportsOf(t, name) {
+			for _, line := range declared(declaration) {
+				exported = append(exported, path.Dir(name)+": "+line)
+			}
+		}
+	}
+	requireOnlyGrown(t, "api.txt", exported)
+}
+
+// TestJSONOnlyGrows holds the replies to testdata/json.txt, which has a line for each field and each error code.
+func TestJSONOnlyGrows(t *testing.T) {
+	var lines []string
+	for _, name := range sourcesLike(t, "{hooks,hooks/host,state/*,state/internal/{reply,describe}}/*.go") {
+		for _, declaration := range exportsOf(t, name) {
+			lines = append(lines, inJSON(declaration)...)
+		}
+	}
+	requireOnlyGrown(t, "json.txt", lines)
+}
+
+// requireOnlyGrown fails unless the record under testdata has exactly these lines. -extend-api lets it gain some.
+func requireOnlyGrown(t *testing.T, name string, lines []string) {
+	record := filepath.Join(root, "testdata", name)
 	text, err := os.ReadFile(record)
 	if err != nil {
 		t.Fatal(err)
 	}
 	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	var exported []string
-	for _, folder := range []string{"hooks", "hooks/host", "ndjson", "state"} {
-		exported = append(exported, exportsOf(t, folder)...)
-	}
-	slices.Sort(exported)
+	lines = slices.Compact(slices.Sorted(slices.Values(lines)))
 	for _, line := range promised {
-		if _, kept := slices.BinarySearch(exported, line); !kept {
+		if !slices.Contains(lines, line) {
 			t.Errorf("programs rely on this, and it is gone or changed: %s", line)
 		}
 	}
 	if *extendAPI && !t.Failed() {
-		if err := os.WriteFile(record, []byte(strings.Join(exported, "\n")+"\n"), 0o666); err != nil {
+		if err := os.WriteFile(record, []byte(strings.Join(lines, "\n")+"\n"), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		return
 	}
-	for _, line := range exported {
+	for _, line := range lines {
 		if !slices.Contains(promised, line) {
 			t.Errorf("to promise this for good, run this test with -extend-api: %s", line)
 		}
 	}
 }
 
-func exportsOf(t *testing.T, folder string) []string {
-	names, _ := filepath.Glob(filepath.Join(root, folder, "*.go"))
-	var lines []string
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		ast.FileExports(file)
-		for _, declaration := range file.Decls {
-			for _, line := range declared(declaration) {
-				lines = append(lines, folder+": "+line)
+func exportsOf(t *testing.T, name string) []ast.Decl {
+	file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(root, name), nil, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ast.FileExports(file)
+	return file.Decls
+}
+
+var jsonName = regexp.MustCompile(`json:"(\w+)`)
+
+// inJSON returns "TYPE FIELD" for each JSON field that a declaration has, and "code CODE" for each error code.
+func inJSON(declaration ast.Decl) (lines []string) {
+	var owner string
+	ast.Inspect(declaration, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			return false
+		case *ast.TypeSpec:
+			owner = node.Name.Name
+		case *ast.Field:
+			if node.Tag != nil && jsonName.MatchString(node.Tag.Value) {
+				lines = append(lines, owner+" "+jsonName.FindStringSubmatch(node.Tag.Value)[1])
+			}
+		case *ast.ValueSpec:
+			if kind, named := node.Type.(*ast.Ident); named && kind.Name == "Code" {
+				lines = append(lines, "code "+strings.Trim(types.ExprString(node.Values[0]), `"`))
 			}
 		}
-	}
+		return true
+	})
 	return lines
 }
 
@@ -87,9 +125,12 @@ func declared(declaration ast.Decl) (lines []string) {
 	return lines
 }
 
-// typeLines gives each field of a struct a line, with its JSON name, so that a struct may gain one.
+// typeLines gives each field of a struct a line, so that a struct may gain one. An alias may come to lead elsewhere.
 func typeLines(spec *ast.TypeSpec) []string {
 	head := "type " + spec.Name.Name
+	if spec.Assign.IsValid() {
+		return []string{head}
+	}
 	structure, isStruct := spec.Type.(*ast.StructType)
 	if !isStruct {
 		return []string{head + " " + types.ExprString(spec.Type)}
@@ -97,9 +138,6 @@ func typeLines(spec *ast.TypeSpec) []string {
 	lines := []string{head + " struct"}
 	for _, field := range structure.Fields.List {
 		kind := types.ExprString(field.Type)
-		if field.Tag != nil {
-			kind += " " + field.Tag.Value
-		}
 		if field.Names == nil {
 			lines = append(lines, head+" embeds "+kind)
 		}

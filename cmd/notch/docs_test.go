@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 func TestEveryRuleHasItsScript(t *testing.T) {
@@ -42,11 +40,11 @@ func TestReadmeListsEveryPage(t *testing.T) {
 
 // Each name that a program or a user's file may rely on is on its page.
 func TestPagesNameEveryKeyAndCode(t *testing.T) {
-	const code = `(?:fault\.(?:Refused|BadInput|Busy|NeedsHuman), |Exit\w+, Code: |\bCode = |fault\.Code\()"(\w+)"`
 	for _, c := range []struct{ pattern, files, pages string }{
-		{`json:"(\w+)`, "{testdata/api.txt,state/internal/flow/*.go}", "docs/formats.md docs/audit.md"},
-		{code, "{cmd,hooks,internal,state}/**/*.go", "docs/formats.md docs/audit.md docs/plans.md"},
-		{`toml:"(\w+)`, "state/internal/{flow,deliverable}/*.go", "docs/workflows.md"},
+		{`(?m)^[A-Z]\w* (\w+)`, "testdata/json.txt", "docs/formats.md docs/audit.md"},
+		{`(?m)^code (\w+)`, "testdata/json.txt", "docs/formats.md docs/audit.md docs/plans.md"},
+		{`json:"(\w+)`, "state/internal/flow/**/*.go", "docs/formats.md docs/audit.md"},
+		{`toml:"(\w+)`, "state/internal/{flow,deliverable}/**/*.go", "docs/workflows.md"},
 		{`bind\("(\w+)"`, "state/internal/config/schema.go", "docs/configuration.md"},
 	} {
 		var spans strings.Builder
@@ -57,9 +55,8 @@ func TestPagesNameEveryKeyAndCode(t *testing.T) {
 			}
 		}
 		named := regexp.MustCompile(`\w+`).FindAllString(spans.String(), -1)
-		files, _ := doublestar.Glob(os.DirFS(root), c.files)
 		pattern, found := regexp.MustCompile(c.pattern), 0
-		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+		for _, name := range sourcesLike(t, c.files) {
 			source, err := os.ReadFile(filepath.Join(root, name))
 			if err != nil {
 				t.Fatal(err)

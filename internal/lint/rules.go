@@ -17,3 +17,10 @@ func snapshotIsReadOnly(m dsl.Matcher) {
 		Where(m["s"].Type.Is("*store.Snapshot") && !m.File().PkgPath.Matches(`/store$`)).
 		Report("a snapshot is read-only; change the plan through a Transaction")
 }
+
+func onePackageSpeaksGit(m dsl.Matcher) {
+	m.Import("github.com/notch/notch/internal/git")
+	m.Match(`$c.Command($*_)`).
+		Where(m["c"].Type.Is("git.Checkout") && !m.File().PkgPath.Matches(`/internal/git($|/)`)).
+		Report("only internal/git and its packages run git; add what you need there")
+}
