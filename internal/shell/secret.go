@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,8 +12,8 @@ import (
 // Masked stands where a secret was.
 const Masked = "***"
 
-// Mask returns a script with Masked in place of each password in a URL, and of each value of a variable or flag whose
-// name says password, token, secret or key. Masking twice changes nothing more.
+// Mask returns a script with Masked in place of each password in a URL or a well-known client's option, and of each
+// value of a variable or flag whose name says password, token, secret or key. Masking twice changes nothing more.
 func Mask(script string) string {
 	hidden := make([]bool, len(script))
 	for _, secret := range secretsIn(verbatim(script), 0) {
@@ -103,15 +104,29 @@ func secretsIn(script text, depth int) []text {
 	}
 	var secrets []text
 	for _, words := range wordLists(script) {
-		for i, word := range words {
-			before := ""
-			if i > 0 {
-				before = words[i-1].value
-			}
+		before := ""
+		var login *regexp.Regexp // that of the last client named, which may follow a wrapper such as docker exec
+		for _, word := range words {
 			secrets = append(secrets, secretsInWord(word, before, depth)...)
+			if login != nil {
+				secrets = append(secrets, loginSecrets(login, word, before)...)
+			}
+			if pattern, ok := secretPatterns().logins[path.Base(word.value)]; ok {
+				login = pattern
+			}
+			before = word.value
 		}
 	}
 	return secrets
+}
+
+// loginSecrets returns the password in a word, if the client takes one there.
+func loginSecrets(login *regexp.Regexp, w word, before string) []text {
+	at := login.FindStringSubmatchIndex(before + "\x00" + w.value)
+	if at == nil || at[2] <= len(before) {
+		return nil
+	}
+	return []text{w.slice(at[2]-len(before)-1, len(w.value))}
 }
 
 func secretsInWord(w word, before string, depth int) []text {
@@ -124,7 +139,7 @@ func secretsInWord(w word, before string, depth int) []text {
 	}
 	if setting := p.setting.FindStringSubmatch(w.value); setting != nil {
 		value := w.slice(len(setting[0]), len(w.value))
-		if namesSecret(setting[1]) {
+		if setting[1] != "PWD" && namesSecret(setting[1]) {
 			return []text{value}
 		}
 		return append(embeddedSecrets(w.text), secretsIn(value, depth+1)...)
@@ -159,7 +174,7 @@ func namesSecret(name string) bool {
 	name = p.property.ReplaceAllString(name, "$1 $2")
 	name = p.hump.ReplaceAllString(name, "$1 $2")
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
-	spaced := strings.Join(words, " ")
+	spaced := p.plainWord.ReplaceAllString(strings.Join(words, " "), "word")
 	return p.secretName.MatchString(spaced) && !p.harmlessName.MatchString(spaced)
 }
 
@@ -167,14 +182,18 @@ type patterns struct {
 	flag, plainFlag, scriptFollows, setting *regexp.Regexp
 	// property and hump find where the words of a name meet, in -Dkey and in apiKey.
 	property, hump *regexp.Regexp
-	// These two read a name as lower-case words with spaces between them.
-	secretName, harmlessName *regexp.Regexp
+	// These three read a name as lower-case words with spaces between them. A plain word only looks like a secret's.
+	secretName, harmlessName, plainWord *regexp.Regexp
+	// logins holds, by client, the option that takes a password. Each reads two words with a NUL between them.
+	logins map[string]*regexp.Regexp
 	// The one group of each of passwords is a secret. The two of each of pairs are a name and its value.
 	passwords, pairs []*regexp.Regexp
 }
 
 var secretPatterns = sync.OnceValue(func() patterns {
 	re := regexp.MustCompile
+	attached := re(`\x00-p(.+)`)
+	separate := re(`^-p\x00([^-].*)`)
 	return patterns{
 		flag:          re(`^--?\w[\w.-]*$`),
 		plainFlag:     re(`^--?([a-zA-Z]|[a-z-]*)(=|$)`),
@@ -182,15 +201,25 @@ var secretPatterns = sync.OnceValue(func() patterns {
 		setting:       re(`^([\w.:/@-]+)\+?=`),
 		property:      re(`^(-[DP])(\w)`),
 		hump:          re(`([a-z])([A-Z])`),
-		secretName: re(`password|passwd|passphrase|(secret|token|credential)s?\b|\b(ssh|db|pg)?pass$|.pwd$|` +
-			`^authorization$|` +
-			`\b(api|access|app|auth|client|encryption|license|master|private|secret|session|signing|ssh)?keys?\b`),
-		harmlessName: re(`^no | (file|path|dir|stdin)$|^oldpwd$`),
+		secretName: re(`password|passwd|passphrase|secret|(token|credential|key)s?(value|string|data)?\b|` +
+			`\b(ssh|db|pg)?pass$|pwd$|^authorization$`),
+		harmlessName: re(`^no |( |secrets?)(file|path|dir|stdin)$|^oldpwd$`),
+		plainWord:    re(`\b((mon|don|tur|hoc|joc|whis|hot|turn|sort|foreign)keys?|secretar\w+)\b`),
+		logins: map[string]*regexp.Regexp{
+			"curl": re(`(?:^(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user)\x00|\x00(?:-[fksvLS]*[uU]|--(?:proxy-)?user=))` +
+				`[^:]*:(.+)`),
+			"mysql": attached, "mysqldump": attached, "mysqladmin": attached,
+			"mariadb": attached, "mariadb-dump": attached, "mariadb-admin": attached,
+			"sshpass": separate, "mongosh": separate,
+			"redis-cli": re(`^-a\x00(.+)`),
+		},
 		passwords: []*regexp.Regexp{
 			re(`://[^\s/:]*:([^\s/]+)@`),
 			// A password may hold a slash, unless what comes before that is a port.
 			re(`://[^\s/:@\[]*:(\d*[^\s\d/?,@` + expansion + `][^\s@]*)@`),
-			re(`https?://([\w-]{20,})@`),
+			// A token may stand where the user's name does.
+			re(`https?://([\w-]{20,})(?::[^\s/]*)?@`),
+			re(`https?://([^\s/:@]+):(?:x-oauth-basic)?@`),
 			re(`\w:([^\s/]+)@(?:tcp|unix)\(`),
 		},
 		pairs: []*regexp.Regexp{

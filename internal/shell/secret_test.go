@@ -32,7 +32,13 @@ func TestMask(t *testing.T) {
 		"run --token \\\n  «v» next",
 		`TOKEN=«v» run --key «v» ( "unfinished`,
 		`TOKEN=«pässwörd» é`,
+		`DEPLOYKEY=«v» AWSACCESSKEY=«v» JWTSECRETKEY=«v» SECRETVALUE=«v» STRIPEKEY=«v» run --pwd «v» 'a;PWD=«v»'`,
+		`git clone https://«v»:«x-oauth-basic»@host/x https://«v»:@host/y`,
+		`curl -u me:«v» -su "me:«a b»" -ume:«v» --user=me:«v» --proxy-user me:«v» -H a:b http://host:80`,
+		`mysql -uroot -p«v» db && docker exec db mysqldump -p'«a b»' && redis-cli -a «v» ping`,
 
+		`mkdir -p a/b && cp -pr a b && docker run -u 1000:1000 -p80:80 x && mysql -p db -P3306 -p$PW && curl -u me`,
+		`HOTKEY=f1 SECRETARY=jo SECRETSDIR=/x OLDPWD=/y make`,
 		`pytest -k name --keyword x tests/test_token.py::test_key`,
 		`MONKEY=1 KEYBOARD=us PWD=/x BYPASS=1 PASS_RATE=9 TOKENIZERS_PARALLELISM=false make`,
 		`jest --passWithNoTests src --no-password db --password-stdin x --key-file k.pem --token --verbose`,

@@ -51,6 +51,8 @@ func TestRuns(t *testing.T) {
 		"Run:\n- 'a x'\n  - Expected: 'one'\n" +
 			"- 'b y' → Expected: 'two'": "0 check [a x] [`one`] | 0 check [b y] [`two`]",
 
+		"Run: 'a x' && test -e b":                  "0 check [a x && test -e b] []",
+		"Run: 'a x' && mycheck":                    "0 check [a x] [] | 0 prose [] []",
 		"Run:\n- make\n- look at it\n- 'git push'": "0 check [make] [] | 0 prose [] [] | 0 commit [] []",
 
 		"Run: 'make' && 'make test'\n" +

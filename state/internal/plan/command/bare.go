@@ -130,22 +130,3 @@ func Prepares(command string) bool {
 	program, _, _ := strings.Cut(command, " ")
 	return among(" cd pushd export source . ", program) && !strings.ContainsAny(command, "&;|\n")
 }
-
-// Publishes reports whether a command runs git commit or git push.
-func Publishes(command string) bool {
-	var inGit, isValue bool
-	separator := func(r rune) bool { return strings.ContainsRune(" \t\n;&|()\"'`", r) }
-	for word := range strings.FieldsFuncSeq(command, separator) {
-		switch {
-		case !inGit:
-			inGit = word == "git" || strings.HasSuffix(word, "/git")
-		case isValue || word[0] == '-':
-			isValue = word == "-C" || word == "-c"
-		case word == "commit" || word == "push":
-			return true
-		default:
-			inGit = word == "git"
-		}
-	}
-	return false
-}

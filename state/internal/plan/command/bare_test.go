@@ -21,6 +21,8 @@ func TestBareCommandsAreKeptWhole(t *testing.T) {
 		"npm test 2>&1 | tail -5", "bin/rails test", "scripts/check.sh all", "python3 -m unittest", "my-tool --check",
 		`test "$(cat n)" = 3`, "npm test; npm run lint", "pnpm typecheck", "git diff --exit-code", "cat a.txt",
 		"npm test # all of them pass", "docker compose config", "uv run pytest tests", `echo "a, b and c" | ./x.sh`,
+		"make lint test", "npm run lint", "cargo test parser", "make clean dist", "eslint src lib", "go mod tidy",
+		"yarn test auth", "bundle exec rake spec", "npm run seed", "sh has.sh fixed", "pytest -k added", "jest auth",
 	} {
 		if got := bare(text); got != text {
 			t.Errorf("%q is read as %q", text, got)
@@ -38,6 +40,9 @@ func TestProseIsNoCommand(t *testing.T) {
 		"supports --json", "N/A", "none",
 		"rm -rf build", "DEBUG=1 shows more", "x=1", "npm test 通过", "cat picture renders", "ls doesn't list it",
 		"diff looks right", "curl the endpoint", "end-to-end flow", "export works", "export CSV", "source maps load",
+		"make tests faster", "eslint warnings gone", "tsc errors resolved", "jest snapshots updated",
+		"yarn lockfile updated", "go test coverage increases", "npm install adds lodash", "make build reproducible",
+		"cargo build faster", "pytest fixtures load", "tsc --noEmit errors resolved", "gradle sync completed",
 	} {
 		if got := bare(text); got != "" {
 			t.Errorf("%q is read as %q", text, got)

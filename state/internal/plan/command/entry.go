@@ -20,7 +20,7 @@ type Entry struct {
 	Command string // "" for prose
 	Remark  string // what is said after the command
 	Opening bool   // its code span opens the field's own value, which is the plainest way to give a command
-	Aside   bool   // a command that is only mentioned, after one that runs
+	Aside   bool   // it is only mentioned, after or under a command that runs
 }
 
 // IsCommand reports whether the entry is not prose.
@@ -72,7 +72,8 @@ func InSpans(text string, opening, instructs bool) []Entry {
 		if !ok {
 			break
 		}
-		remark, next := cutJoiner(gap, rest != "")
+		words, next := cutJoiner(gap, rest != "")
+		remark, more := cutTail(words, rest == "")
 		e := Entry{Text: code, Command: code, Remark: remark}
 		taken := true
 		switch {
@@ -93,6 +94,9 @@ func InSpans(text string, opening, instructs bool) []Entry {
 			if Likely(code) || adjacent && joiner != "" {
 				entries = append(entries, Entry{Text: code, Aside: true})
 			}
+		}
+		if taken {
+			entries = more.after(entries)
 		}
 		text = rest
 		joiner = next
@@ -145,7 +149,7 @@ func cutJoiner(gap string, more bool) (remark, joiner string) {
 	}
 }
 
-// IsCommand reports whether a code span is a command, and not what a sentence is about.
+// isCommand reports whether a code span is a command, and not what a sentence is about.
 func isCommand(e Entry) bool {
 	switch {
 	case e.Command == "":

@@ -24,6 +24,11 @@ const (
 		" nextest typecheck compile analyze compose config diff status log grep ls-files show plan get all clean" +
 		" e2e doc docs bench coverage unit integration package artisan "
 	goSubcommands = " test build run vet fmt generate mod list tool install version "
+	// targets are the folders and goals that are as usual after a program as a subcommand is.
+	targets = " src lib app pkg cmd internal spec dist release generate deploy "
+	// outcomes end a sentence about a tool, as in "cargo build faster". So do most words in -ed.
+	outcomes = " faster slower quicker smaller fast stable gone done empty quiet happy exist increases decreases" +
+		" improves drops rises "
 	// proseWords are common in sentences, and rare as arguments.
 	proseWords = " the an that this these those it its they them there is are was were be been being has have had" +
 		" does do not no and or but if when then than with without to of in on at by for from into as after before" +
@@ -109,7 +114,12 @@ func isInvocation(words []string) bool {
 	}
 	first := args[0]
 	unusual := countUnusual(args)
+	// The arguments of these are mostly known words, where those of a script or of grep may be any.
+	hasVocabulary := among(runners, program) || among(" mvn gradle sbt bazel ", program) ||
+		among(tools, program) && among(subcommands, first)
 	switch {
+	case hasVocabulary && isSentence(words):
+		return false
 	case program == "go":
 		return among(goSubcommands, first) && unusual <= 2
 	case program == "test":
@@ -127,13 +137,37 @@ func isInvocation(words []string) bool {
 	return isCoined(program) && isFlag(first) && unusual == 0
 }
 
+// isSentence reports whether a tool's name and the words after it say something of it, as in "tsc errors resolved".
+func isSentence(words []string) bool {
+	program := words[0]
+	args := words[1:]
+	last := words[len(words)-1]
+	before := words[len(words)-2]
+	switch {
+	case !isPlain(last) || isUsual(last) || isFlag(before) || before == "run":
+		return false
+	case among(outcomes, last) || strings.HasSuffix(last, "ed") && !strings.HasSuffix(last, "eed"):
+		return true
+	case len(args) == 1 || slices.ContainsFunc(args, func(word string) bool { return !isPlain(word) }):
+		return false
+	}
+	// All of it could be English, so a word of the author's own counts only where a name is due.
+	nameIsDue := among(" test check exec ", before) || isProgram(before) || len(args) == 2 && among(tools, program)
+	return program == "make" || !nameIsDue || countUnusual(args[:len(args)-1]) > 0
+}
+
+// isUsual reports whether a plain word is common as an argument.
+func isUsual(word string) bool {
+	return among(subcommands, word) || among(targets, word) || among(runners, word) || word == "python"
+}
+
 func isComparison(word string) bool { return word == "=" || word == "!=" || isFlag(word) }
 
-// countUnusual counts the plain words that are neither a subcommand nor a flag's value.
+// countUnusual counts the plain words that are neither usual nor a flag's value.
 func countUnusual(args []string) int {
 	count := 0
 	for i, word := range args {
-		if isPlain(word) && !among(subcommands, word) && (i == 0 || !isFlag(args[i-1])) {
+		if isPlain(word) && !isUsual(word) && (i == 0 || !isFlag(args[i-1])) {
 			count++
 		}
 	}

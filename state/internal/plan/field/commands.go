@@ -50,10 +50,11 @@ func wrapped(doc *markdown.Document, at int, text string, key int) (whole string
 }
 
 // commandsUnder reads the list, lines or fences that follow line last of a field. Unless
-// the field's own line introduces them, only commands that are indented under it count.
+// the field's own line introduces them, only what is indented under it counts, and only sure commands run.
 func commandsUnder(doc *markdown.Document, f Field, last int, introduced bool) (entries []command.Entry, end int) {
 	first := doc.NextNonBlank(last)
-	commandAt := -1 // the line of the last command; what is indented under it describes it
+	commandAt := -1       // the line of the last command; what is indented under it describes it
+	inOtherField := false // as in the lines of an Expected under a command
 	for i := first; doc.SameOwner(i, f.Line); i = doc.NextNonBlank(last) {
 		line := doc.Lines[i]
 		describes := commandAt >= 0 && line.Indent > doc.Lines[commandAt].Indent
@@ -61,25 +62,31 @@ func commandsUnder(doc *markdown.Document, f Field, last int, introduced bool) (
 		if outside || !describes && !continuesField(doc, f, i, first, last) {
 			break
 		}
+		listed := introduced && !describes
+		inOtherField = inOtherField && describes
+		continuesRemark := line.Kind == markdown.TextLine && i == last+1 && !strings.HasSuffix(doc.Body(last), "`")
 		var found []command.Entry
 		if line.Kind == markdown.FenceLine {
 			last = doc.FenceEnd(i)
-			if !describes && introduced {
-				found = []command.Entry{{Line: i, Text: strings.TrimSpace(doc.FenceText(i)), Command: Script(doc, i)}}
-			}
+			found = fenceEntries(doc, i, listed)
 		} else {
 			text := markdown.WithoutComments(item.Text(doc, i))
-			if h, _ := ReadHead(text); h.Key == f.Key {
+			h, _ := ReadHead(text)
+			if h.Key == f.Key {
 				break // it is a field of its own
 			}
+			inOtherField = inOtherField || h.Key != OtherKey && h.Key != RunKey
 			text, last = wrapped(doc, i, text, f.Line)
 			found = commandsIn(text, i, false)
 			if isLabel(text, found) {
 				continue
 			}
 		}
-		if describes || !introduced {
-			found = slices.DeleteFunc(found, func(e command.Entry) bool { return !command.Likely(e.Command) })
+		if !listed {
+			found = onlySure(found)
+		}
+		if !listed && (inOtherField || continuesRemark) {
+			found = slices.DeleteFunc(found, func(e command.Entry) bool { return !e.IsCommand() })
 		}
 		if !describes && slices.ContainsFunc(found, command.Entry.IsCommand) {
 			commandAt = i
@@ -87,6 +94,27 @@ func commandsUnder(doc *markdown.Document, f Field, last int, introduced bool) (
 		entries = append(entries, found...)
 	}
 	return entries, last
+}
+
+// fenceEntries reads the fence on line at. One that is not listed shows output, unless it says that it is shell.
+func fenceEntries(doc *markdown.Document, at int, listed bool) []command.Entry {
+	e := command.Entry{Line: at, Text: strings.TrimSpace(doc.FenceText(at))}
+	if listed {
+		e.Command = Script(doc, at)
+	} else if fence, _ := doc.FenceAt(at); fence.Info == "" || Script(doc, at) == "" {
+		return nil
+	}
+	return []command.Entry{e}
+}
+
+// onlySure turns into prose each entry that may just describe the command above it.
+func onlySure(entries []command.Entry) []command.Entry {
+	for i, e := range entries {
+		if !command.Likely(e.Command) {
+			entries[i] = command.Entry{Line: e.Line, Text: e.Text, Aside: !e.IsCommand()}
+		}
+	}
+	return entries
 }
 
 // continuesField reports whether line i belongs to the block that opens on line first, and was read through line last.
@@ -106,10 +134,14 @@ func continuesField(doc *markdown.Document, f Field, i, first, last int) bool {
 		followsText := i == last+1 && doc.Kind(last) == markdown.TextLine
 		return IsProse(doc, i, f.Line) && (i == first || indented || followsText)
 	case markdown.BulletLine, markdown.BoxLine:
-		h, _ := ReadHead(item.Text(doc, i))
+		h, keyed := ReadHead(item.Text(doc, i))
 		_, isStep := item.StepAt(doc, i)
 		beside := line.Indent == key.Indent && key.Kind == markdown.TextLine && opening.Kind != markdown.FenceLine
-		return (indented || beside) && !isStep && (h.Key == OtherKey || h.Key == RunKey)
+		// A list whose author did not indent it stands beside the key's own bullet, up to the next field.
+		unindented := key.Kind == markdown.BulletLine && !lex.StartsWith(doc.Body(f.Line), lex.IsDigit) &&
+			line.Kind == markdown.BulletLine && line.Indent == key.Indent && opening.Indent == key.Indent &&
+			opening.Kind == markdown.BulletLine && (!keyed || strings.Contains(h.Rest, "`"))
+		return (indented || beside || unindented) && !isStep && (h.Key == OtherKey || h.Key == RunKey)
 	default:
 		return false
 	}
