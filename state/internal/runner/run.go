@@ -4,7 +4,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,7 +15,6 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
-	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
 )
 
@@ -43,7 +41,18 @@ func Run(
 		const verboseGo = `go() { if [ "$1" = test ]; then shift; set -- test -v "$@"; fi; command go "$@"; }; `
 		spec.Command = verboseGo + c.Command
 	}
-	ran, err := runShielded(ctx, s, c.Name, spec, settings.Smoke)
+	var ran check.SmokeResult
+	err := Shielded(ctx, s, s.Repo.Shield(), string(c.Name), func(raised *shield.Raised) (err error) {
+		if c.Name == flow.CheckSetup {
+			spec.Env = append(spec.Env, raised.SetupEnv()...)
+		}
+		if c.Name == flow.CheckSmoke {
+			ran, err = check.Smoke(ctx, smokeSpec(spec, settings.Smoke))
+		} else {
+			ran.Result, err = check.Run(ctx, spec)
+		}
+		return err
+	})
 	if err != nil {
 		return Result{}, err
 	}
@@ -87,33 +96,4 @@ func smokeSpec(spec check.Spec, smoke config.Smoke) check.SmokeSpec {
 		s.Probes = append(s.Probes, check.Probe(probe))
 	}
 	return s
-}
-
-// runShielded runs a check, and leaves home's hooks and git config as they were, however it ends.
-func runShielded(
-	ctx context.Context, s *store.Snapshot, name flow.CheckName, spec check.Spec, smoke config.Smoke,
-) (ran check.SmokeResult, err error) {
-	raised, err := s.Repo.Shield().Raise(ctx)
-	if err != nil {
-		return ran, fmt.Errorf("note git's hooks and config before check %s: %w", name, err)
-	}
-	noteRepair(s, repo.KilledCheck, raised.Earlier)
-	if name == flow.CheckSetup {
-		spec.Env = append(spec.Env, raised.SetupEnv()...)
-	}
-	if name == flow.CheckSmoke {
-		ran, err = check.Smoke(ctx, smokeSpec(spec, smoke))
-	} else {
-		ran.Result, err = check.Run(ctx, spec)
-	}
-	repair, repairErr := raised.Lower(ctx)
-	noteRepair(s, string(name), repair)
-	if repairErr != nil {
-		return ran, errors.Join(err, fmt.Errorf("put git's hooks and config back after check %s: %w", name, repairErr))
-	}
-	return ran, err
-}
-
-func noteRepair(s *store.Snapshot, check string, repair shield.Repair) {
-	s.Notes.List = append(s.Notes.List, repo.RepairNotes(check, repair)...)
 }

@@ -39,7 +39,7 @@ func (c *CheckTree) AddTree(ctx context.Context, commit git.OID) error {
 	if err := excludeWorktrees(c.Snapshot); err != nil {
 		return err
 	}
-	if err := worktrees.Add(ctx, c.Snapshot.Repo.Home, c.Path(), "", commit); err != nil {
+	if err := Add(ctx, c.Snapshot, c.Path(), "", commit); err != nil {
 		return err
 	}
 	c.Tree, _ = git.At(c.Path())
@@ -99,7 +99,8 @@ func DiscardLeftover(
 			return notes, err
 		}
 	}
-	return notes, worktrees.Remove(ctx, r.Home, tree.Path)
+	warnings, err := removeAndWarn(ctx, r, tree.Path)
+	return append(notes, warnings...), err
 }
 
 // GateID stands for the final gate where a task's ID would. No task can have it.

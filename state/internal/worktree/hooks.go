@@ -2,13 +2,65 @@ package worktree
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/worktrees"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/check/shield"
 	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
 )
+
+// Add makes a worktree as worktrees.Add does, but under the shield: the user's post-checkout hook may run an install
+// there. The caller holds repo.WorktreesLock.
+func Add(ctx context.Context, s *store.Snapshot, path, branch string, from git.OID) error {
+	cover := s.Repo.Shield()
+	cover.ForCheckout = true
+	return runner.Shielded(ctx, s, cover, "the making of a worktree", func(*shield.Raised) error {
+		return worktrees.Add(ctx, s.Repo.Home, path, branch, from)
+	})
+}
+
+// removeAndWarn removes a worktree in which somebody may have run an install, and returns a warning if home's hooks
+// relied on it. git says nothing of a hook that is not there, and a manager's hook little of a manager that is not.
+func removeAndWarn(ctx context.Context, r *repo.Repo, path string) ([]string, error) {
+	reliance, readErr := r.Shield().RelianceOn(ctx, path)
+	if err := worktrees.Remove(ctx, r.Home, path); err != nil {
+		return nil, err
+	}
+	if readErr != nil {
+		return []string{fmt.Sprintf("notch cannot tell whether your git hooks relied on %s: %v.", path, readErr)}, nil
+	}
+	if reliance.HooksPath != "" {
+		return []string{hooksPathWarning(r, reliance.HooksPath)}, nil
+	}
+	if len(reliance.Hooks) == 0 {
+		return nil, nil
+	}
+	warning := fmt.Sprintf("These git hooks rely on the worktree that is now gone, so they may check nothing: %s. ",
+		prose.SomeOf(reliance.Hooks))
+	if reliance.Install == "" {
+		return []string{warning + "Install them again from " + r.Home.Root + "."}, nil
+	}
+	return []string{warning + "Run: cd " + shell.Quote(r.Home.Root) + " && " + reliance.Install}, nil
+}
+
+// hooksPathWarning is for a core.hooksPath that led to this folder of a removed worktree.
+func hooksPathWarning(r *repo.Repo, folder string) string {
+	const warning = "Your git hooks are off: core.hooksPath leads into the worktree that is now gone. "
+	configure := shell.Join("git", "-C", r.Home.Root, "config")
+	if r.Exists(folder) {
+		return warning + "Run: " + configure + " core.hooksPath " + shell.Quote(folder)
+	}
+	return warning + "If a hook manager set it, install that again from home afterwards. " +
+		"Run: " + configure + " --unset core.hooksPath"
+}
 
 // NoteSilentHooks warns of a relative core.hooksPath, such as husky's, whose folder a new worktree lacks.
 func NoteSilentHooks(ctx context.Context, s *store.Snapshot, tree git.Checkout) {

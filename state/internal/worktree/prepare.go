@@ -9,9 +9,11 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/worktrees"
+	"github.com/notch/notch/state/internal/check/shield"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
 )
 
@@ -74,7 +76,7 @@ func addWorktree(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.
 	} else if !home.Refs().Has(ctx, from) {
 		from = "HEAD"
 	}
-	return true, worktrees.Add(ctx, home, PathOf(s, id), branch, from)
+	return true, Add(ctx, s, PathOf(s, id), branch, from)
 }
 
 func excludeWorktrees(s *store.Snapshot) error {
@@ -164,10 +166,13 @@ func catchUp(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.
 	if hasCommits {
 		return nil
 	}
-	// Uncommitted work that is in the way keeps the older base; the landing rebases it.
-	var obstacle *git.InTheWayError
-	if err := tree.FastForward(ctx, head.Commit, homeHead.Commit); !errors.As(err, &obstacle) {
+	// The user's post-merge hook may run an install.
+	return runner.Shielded(ctx, s, s.Repo.Shield(), "the update of a worktree", func(*shield.Raised) error {
+		err := tree.FastForward(ctx, head.Commit, homeHead.Commit)
+		if _, inTheWay := errors.AsType[*git.InTheWayError](err); inTheWay {
+			// Uncommitted work that is in the way keeps the older base; the landing rebases it.
+			return nil
+		}
 		return err
-	}
-	return nil
+	})
 }

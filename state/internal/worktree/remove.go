@@ -103,7 +103,9 @@ func discard(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.
 	if err != nil {
 		return fmt.Errorf("it holds ignored files that cannot be set aside (%s): %w", prose.SomeOf(own), err)
 	}
-	if err := worktrees.Remove(ctx, s.Repo.Home, tree.Root); err != nil {
+	warnings, err := removeAndWarn(ctx, s.Repo, tree.Root)
+	s.Notes.List = append(s.Notes.List, warnings...)
+	if err != nil {
 		return err
 	}
 	tidyAfter(s, tree.Root)

@@ -18,8 +18,9 @@ import (
 
 // baseline is the hooks and the config at one moment. Its paths are absolute.
 type baseline struct {
-	Repository string `json:"repository"`
-	HooksPath  string `json:"hooks_path"`
+	Repository  string `json:"repository"`
+	HooksPath   string `json:"hooks_path"`
+	ForCheckout bool   `json:"for_checkout,omitempty"`
 	// Configs are the config files and Folders the folders of hooks, with no link left in their paths.
 	Configs []string `json:"configs"`
 	Folders []string `json:"folders"`

@@ -53,6 +53,10 @@ func (r *restorer) restoreFile(ctx context.Context, path string) error {
 	if err != nil || now.equal(then) || r.writtenAfterKill(path) || r.isCommitted(ctx, path) {
 		return err
 	}
+	if !now.Exists && r.killedIn(path) {
+		// Whoever had to kill a hook that hung will remove it next, and must not meet it again.
+		return nil
+	}
 	if !then.Exists && now.Mode.IsDir() {
 		// This fails while it holds anything: hooks, which have their own turn, or files that are not covered.
 		_ = os.Remove(path)
@@ -74,6 +78,11 @@ func (r *restorer) name(names ...string) {
 func (r *restorer) writtenAfterKill(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && !r.ended.IsZero() && info.ModTime().After(r.ended)
+}
+
+// killedIn reports whether the file is the hook that was running at a kill.
+func (r *restorer) killedIn(path string) bool {
+	return !r.ended.IsZero() && r.before.ForCheckout && filepath.Base(path) == "post-checkout"
 }
 
 // isCommitted reports whether home tracks the hook as it is now. A commit has then changed it, and no check.

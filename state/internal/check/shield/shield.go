@@ -1,5 +1,6 @@
-// Package shield owns keeping home's git hooks and git config as they were before a check. Every worktree shares
-// them, so an install script that sets up a hook manager in a task's tree would otherwise turn the user's hooks off.
+// Package shield owns keeping home's git hooks and git config as they were before a check, or before a worktree was
+// made. Every worktree shares them, so an install script that sets up a hook manager in a task's tree would otherwise
+// turn the user's hooks off.
 //
 // Nothing says who changed a file, the check or the user. So whatever is replaced is saved first, and named.
 package shield
@@ -28,6 +29,8 @@ type Shield struct {
 	Home git.Checkout
 	// Dir is a folder of its own, under the git directory.
 	Dir string
+	// ForCheckout says that what runs under the shield is the user's post-checkout hook.
+	ForCheckout bool
 }
 
 // Repair is what was put back. The zero value is nothing.
@@ -203,6 +206,7 @@ func (s Shield) create(ctx context.Context) (baseline, error) {
 	if err != nil {
 		return b, err
 	}
+	b.ForCheckout = s.ForCheckout
 	data, err := json.Marshal(b)
 	if err != nil {
 		return b, err

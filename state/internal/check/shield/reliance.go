@@ -1,0 +1,74 @@
+package shield
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+)
+
+// Reliance is what home's hooks need of a folder, and would lose with it.
+type Reliance struct {
+	// HooksPath is where core.hooksPath leads in the folder, relative to it. It is "" when it leads elsewhere.
+	HooksPath string
+	// Hooks are the names of the hooks that link into the folder, or name a path in it.
+	Hooks []string
+	// Install is the command with which their manager writes them again, or "" when it is not known.
+	Install string
+}
+
+// RelianceOn returns what home's hooks need of a folder. While the shield is up it judges the baseline, since any
+// change from that will be put back.
+func (s Shield) RelianceOn(ctx context.Context, folder string) (Reliance, error) {
+	turn, err := s.takeTurn()
+	if err != nil {
+		return Reliance{}, err
+	}
+	defer turn.Close()
+	b, err := s.load()
+	if errors.Is(err, fs.ErrNotExist) {
+		b, err = takeBaseline(ctx, s.Home)
+	}
+	if err != nil {
+		return Reliance{}, err
+	}
+	// The last folder is the one from which git runs hooks.
+	active := b.Folders[len(b.Folders)-1]
+	if name, inside := disk.Within(folder, active); inside && b.HooksPath != "" {
+		return Reliance{HooksPath: name}, nil
+	}
+	// The folder of task 1 must not match that of task 10.
+	mention := regexp.MustCompile(regexp.QuoteMeta(folder) + `($|[/\s"';)])`)
+	var reliance Reliance
+	for _, path := range b.paths() {
+		name := filepath.Base(path)
+		if filepath.Dir(path) != active || !hookName().MatchString(name) || filepath.Ext(name) != "" {
+			continue
+		}
+		target := resolved(path)
+		text := b.Files[target].Data
+		if mention.MatchString(target) || mention.Match(text) {
+			reliance.Hooks = append(reliance.Hooks, name)
+			reliance.Install = cmp.Or(reliance.Install, installCommand(string(text), folder))
+		}
+	}
+	return reliance, nil
+}
+
+// installCommand tells a hook's manager by the hook's text.
+func installCommand(text, folder string) string {
+	switch {
+	case strings.Contains(text, "lefthook") && strings.Contains(text, filepath.Join(folder, "node_modules")):
+		return "npx lefthook install"
+	case strings.Contains(text, "lefthook"):
+		return "lefthook install"
+	case strings.Contains(text, "pre-commit.com"):
+		return "pre-commit install"
+	}
+	return ""
+}
