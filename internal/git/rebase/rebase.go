@@ -1,3 +1,4 @@
+// Package rebase moves a branch onto a new base, takes back a move that was cut off, and goes on after a conflict.
 package rebase
 
 import (
@@ -11,11 +12,11 @@ import (
 	"github.com/notch/notch/internal/git"
 )
 
-// While Rebase runs, a marker in the git directory holds the commit that it began at and the one that it moves onto.
+// While Onto runs, a marker in the git directory holds the commit that it began at and the one that it moves onto.
 const (
 	rebasingMarker = "notch-rebasing"
-	// tornMarker is the same file, once git has changed files and then given up with no rebase to abort, as on a full disk.
-	// Its time is when git gave up.
+	// tornMarker is the same file, once git has changed files and then given up with no rebase to abort,
+	// as on a full disk. Its time is when git gave up.
 	tornMarker = "notch-rebase-torn"
 )
 
@@ -29,9 +30,10 @@ func Onto(ctx context.Context, c git.Checkout, base, tip, onto git.OID) error {
 	if err := os.WriteFile(markerPath(c, rebasingMarker), []byte(tip+" "+onto), 0o666); err != nil {
 		return err
 	}
-	k := c.Command("rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash", "--no-update-refs", "--onto", string(onto), string(base))
-	k.Once = true
-	err := k.Run(ctx)
+	call := c.Command("rebase", "--quiet", "--merge", "--no-autostash", "--no-autosquash", "--no-update-refs",
+		"--onto", string(onto), string(base))
+	call.Once = true
+	err := call.Run(ctx)
 	switch {
 	case err != nil && WasCutOff(ctx, c):
 		return err
@@ -45,10 +47,13 @@ func stampTorn(c git.Checkout) error {
 	return os.Chtimes(markerPath(c, tornMarker), time.Time{}, time.Now())
 }
 
-// WasCutOff reports whether a rebase begun by Rebase ended without either finishing or meeting a conflict.
+// WasCutOff reports whether a rebase begun by Onto ended without either finishing or meeting a conflict.
 func WasCutOff(ctx context.Context, c git.Checkout) bool {
-	return git.Exists(markerPath(c, tornMarker)) ||
-		git.Exists(markerPath(c, rebasingMarker)) && c.Operation(ctx) == git.Rebase && !git.Exists(filepath.Join(c.GitDir, "rebase-merge", "stopped-sha"))
+	if git.Exists(markerPath(c, tornMarker)) {
+		return true
+	}
+	return git.Exists(markerPath(c, rebasingMarker)) && c.Operation(ctx) == git.Rebase &&
+		!git.Exists(filepath.Join(c.GitDir, "rebase-merge", "stopped-sha"))
 }
 
 // Continue stages the tracked files and goes on with the rebase. It fails, and stages nothing,
@@ -72,37 +77,38 @@ func Continue(ctx context.Context, c git.Checkout) error {
 // Abort returns a checkout whose rebase was cut off to where it was before. Where git
 // has a rebase to abort, that keeps no uncommitted change to a tracked file.
 func Abort(ctx context.Context, c git.Checkout) error {
-	marker, torn := markerPath(c, rebasingMarker), git.Exists(markerPath(c, tornMarker))
-	if torn {
+	marker := markerPath(c, rebasingMarker)
+	undo := abort
+	if git.Exists(markerPath(c, tornMarker)) {
 		marker = markerPath(c, tornMarker)
+		undo = undoTorn
 	}
 	text, _ := os.ReadFile(marker)
 	tip, onto, _ := strings.Cut(string(text), " ")
-	var err error
-	if torn {
-		err = undoTorn(ctx, c, git.OID(tip), git.OID(onto))
-	} else {
-		err = abort(ctx, c, git.OID(tip), git.OID(onto))
-	}
-	if err != nil {
+	if err := undo(ctx, c, git.OID(tip), git.OID(onto)); err != nil {
 		return err
 	}
 	return os.Remove(marker)
 }
 
-// undoTorn restores the files that git may have written and nobody has since, unless the checkout has been taken elsewhere.
+// undoTorn restores the files that git may have written and nobody has since, unless the checkout has moved.
 func undoTorn(ctx context.Context, c git.Checkout, tip, onto git.OID) error {
-	gaveUp, statErr := os.Stat(markerPath(c, tornMarker))
+	gaveUp, err := os.Stat(markerPath(c, tornMarker))
+	if err != nil {
+		return err
+	}
 	head, err := c.Head(ctx)
-	if err = errors.Join(statErr, err); err != nil || head.Commit != tip || c.Operation(ctx) != "" {
+	if err != nil || head.Commit != tip || c.Operation(ctx) != "" {
 		return err
 	}
 	var written, unknown []string
 	for _, file := range c.UncommittedBetween(ctx, tip, onto) {
-		if info, err := os.Lstat(filepath.Join(c.Root, file.Path)); err == nil && info.ModTime().After(gaveUp.ModTime()) {
+		info, err := os.Lstat(filepath.Join(c.Root, file.Path))
+		if err == nil && info.ModTime().After(gaveUp.ModTime()) {
 			continue
 		}
-		if written = append(written, file.Path); file.Untracked {
+		written = append(written, file.Path)
+		if file.Untracked {
 			unknown = append(unknown, file.Path)
 		}
 	}
@@ -110,7 +116,8 @@ func undoTorn(ctx context.Context, c git.Checkout, tip, onto git.OID) error {
 		return nil
 	}
 	stage(ctx, c, unknown)
-	if err := c.Command("restore", "--quiet", "--source=HEAD", "--staged", "--worktree", "--no-recurse-submodules").Pathspecs(written).WithoutHooks().Run(ctx); err != nil {
+	restore := c.Command("restore", "--quiet", "--source=HEAD", "--staged", "--worktree", "--no-recurse-submodules")
+	if err := restore.Pathspecs(written).WithoutHooks().Run(ctx); err != nil {
 		return errors.Join(err, stampTorn(c))
 	}
 	return nil
@@ -122,7 +129,8 @@ func abort(ctx context.Context, c git.Checkout, tip, onto git.OID) error {
 	}
 	err := c.Command("rebase", "--abort").Run(ctx)
 	// git writes down where to return to before it moves anything. Without that, there is only its folder to remove.
-	if start, _ := os.ReadFile(filepath.Join(c.GitDir, "rebase-merge", "orig-head")); err != nil && len(start) == 0 {
+	start, _ := os.ReadFile(filepath.Join(c.GitDir, "rebase-merge", "orig-head"))
+	if err != nil && len(start) == 0 {
 		return os.RemoveAll(filepath.Join(c.GitDir, "rebase-merge"))
 	}
 	return err
@@ -131,6 +139,7 @@ func abort(ctx context.Context, c git.Checkout, tip, onto git.OID) error {
 // stage tells the index of files that git wrote without it, since git removes only those that the index knows.
 func stage(ctx context.Context, c git.Checkout, paths []string) {
 	if len(paths) > 0 {
-		_ = c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").AnyLineEnds().Paths(paths).Run(ctx)
+		update := c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+		_ = update.AnyLineEnds().Paths(paths).Run(ctx)
 	}
 }

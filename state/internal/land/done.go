@@ -1,3 +1,4 @@
+// Package land owns `done`: it brings a task's checked code into home, records that, and ticks the task's box.
 package land
 
 import (
@@ -10,8 +11,6 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
-	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -31,6 +30,7 @@ type DoneRequest struct {
 // landingTries bounds how often a landing starts over because somebody committed code to home meanwhile.
 const landingTries = 3
 
+// errHomeMoved has the landing start over.
 var errHomeMoved = errors.New("home moved")
 
 // Done commits a verified task, merges it into home, writes its log and ticks
@@ -63,12 +63,13 @@ func Done(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.T
 	}
 	defer unlock()
 	for range landingTries {
-		if result, err := finish(ctx, s, request); !errors.Is(err, errHomeMoved) {
+		result, err := finish(ctx, s, request)
+		if !errors.Is(err, errHomeMoved) {
 			return result, err
 		}
 	}
-	return nil, fault.Busy(errcode.Moved, "home's code changed during each of %d tries to land task %s", landingTries, task.ID).
-		WithFix("notch done %s", task.ID)
+	return nil, fault.Busy(errcode.Moved, "home's code changed during each of %d tries to land task %s",
+		landingTries, task.ID).WithFix("notch done %s", task.ID)
 }
 
 // finish takes the task from wherever its landing stands to the end.
@@ -84,7 +85,7 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	landed := store.Proves(s.Plan, state, task)
 	if landed {
 		s.Note("Task %s had already landed.", task.ID)
-		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return close(ctx, tx, task.ID) })
+		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return tick(ctx, tx, task.ID) })
 	} else {
 		s, err = land(ctx, s, request)
 	}
@@ -93,7 +94,9 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	}
 	state = s.Replayed[task.ID]
 	landing := state.Landed.Landing
-	landedWork := background.Start(func() ([]git.Change, error) { return s.WorkBetween(ctx, landing.Onto, landing.Commit) })
+	landedWork := background.Start(func() ([]git.Change, error) {
+		return s.WorkBetween(ctx, landing.Onto, landing.Commit)
+	})
 	if err := worktree.Remove(ctx, s, state); err != nil {
 		return nil, err
 	}
@@ -101,29 +104,10 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	if work, err := landedWork(); err == nil && !landed {
 		result.Changes = reply.DiffOf(task, work)
 	}
-	result.Commit, result.Recap = string(landing.Commit), describe.Recap(s, task, state)
+	result.Commit = string(landing.Commit)
+	result.Recap = describe.Recap(s, task, state)
 	if state.Evidence != nil {
 		result.Checks = reply.ChecksOf(state.Evidence.Checks)
 	}
 	return result, nil
-}
-
-func tickParent(ctx context.Context, s *store.Snapshot, id plan.ID) (*reply.Transition, error) {
-	s, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
-		task, err := tx.Snapshot.Named(reply.TaskID(id))
-		if err != nil {
-			return err
-		}
-		if !task.ChildrenDone() {
-			return policy.RefuseParent(tx.Snapshot, task)
-		}
-		if err := tx.Edit(tx.Snapshot.Plan.SetMark(id, plan.Done)); err != nil {
-			return err
-		}
-		return tx.CommitAs(ctx, "done %s %s", tx.Snapshot.Name, id)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return describe.Onwards(s, id), nil
 }

@@ -27,30 +27,31 @@ func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.S
 	if err := requireLandable(ctx, w, request.Stage); err != nil {
 		return nil, err
 	}
-	merged, found, err := earlierMerge(ctx, w)
-	if err == nil && !found && !w.State.Track.Judges {
-		err = prepareLanding(ctx, w)
-	}
+	way, err := chooseWay(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	err = w.TransactAt(ctx, false, func(tx *store.Transaction) error {
+	if err := way.prepare(ctx); err != nil {
+		return nil, err
+	}
+	var merge git.Merge
+	err = w.Transact(ctx, func(tx *store.Transaction) (err error) {
 		tx.PrefetchStatus(ctx)
-		if !found {
-			if merged, err = merge(ctx, w, tx); err != nil {
-				return err
-			}
-		}
-		if err := landed(ctx, tx, w, merged, request.Summary); err != nil || found {
+		merge, err = way.build(ctx, tx.Head.Commit)
+		if err != nil {
 			return err
 		}
-		return advanceHome(ctx, w, tx.Head.Commit, merged.Commit)
+		if err := recordLanding(ctx, tx, w, merge, request.Summary); err != nil {
+			return err
+		}
+		return way.advance(ctx, tx.Head.Commit, merge.Commit)
 	})
-	if err == nil {
-		worktree.MoveSubmodules(ctx, w.Snapshot, merged.Onto, merged.Commit, w.Tree)
-		noteUnpushed(ctx, w)
+	if err != nil {
+		return nil, err
 	}
-	return w.Snapshot, err
+	worktree.MoveSubmodules(ctx, w.Snapshot, merge.Onto, merge.Commit, w.Tree)
+	noteUnpushed(ctx, w)
+	return w.Snapshot, nil
 }
 
 // requireLandable makes every refusal that needs no commit and no check, before either is spent.
@@ -59,57 +60,14 @@ func requireLandable(ctx context.Context, w *workspace.Workspace, stage reply.St
 		return err
 	}
 	if changed := work.ChangedRules(w); len(changed) > 0 && !w.State.Track.Judges {
-		return fault.Refused(errcode.ConfigChanged, "task %s changes %s, which says how it is judged. Undo that change and verify again, or have a person excuse it", w.Task.ID, prose.SomeOf(changed)).
+		return fault.Refused(errcode.ConfigChanged, "task %s changes %s, which says how it is judged. "+
+			"Undo that change and verify again, or have a person excuse it", w.Task.ID, prose.SomeOf(changed)).
 			WithFix("%s", w.State.WaiveCommand(flow.GateConfig))
 	}
-	return w.TransactAt(ctx, false, func(tx *store.Transaction) error {
+	return w.Transact(ctx, func(tx *store.Transaction) error {
 		if err := tx.WritePages(ctx, w.Task.ID); err != nil {
 			return err
 		}
 		return tx.RequireValid(ctx)
 	})
-}
-
-// earlierMerge finds the merge of a `done` that was killed after it had moved home.
-func earlierMerge(ctx context.Context, w *workspace.Workspace) (git.Merge, bool, error) {
-	owed := w.State.Evidence != nil && w.State.Evidence.Owed
-	if !w.InWorktree() || w.Base != w.Head.Commit || len(w.Changes) > 0 || owed || !w.Tree.Trees().Holds(ctx, w.Head.Commit, w.Whole) {
-		return git.Merge{}, false, nil
-	}
-	merged, found, err := w.Tree.Commits().MergeOf(ctx, w.Head.Commit, w.HomeHead.Commit)
-	if err != nil || !found {
-		return merged, false, err
-	}
-	found, err = w.HoldsCheckedCode(ctx, merged.Commit)
-	return merged, found, err
-}
-
-// prepareLanding leaves the task committed on home's current code, with its checks passed there.
-func prepareLanding(ctx context.Context, w *workspace.Workspace) error {
-	for _, fold := range []func() error{func() error { return w.KeepScratchOut(ctx) }, func() error { return w.KeepUnreviewedOut(ctx) }, func() error { return w.KeepRiskyOut(ctx) }} {
-		if err := fold(); err != nil {
-			return err
-		}
-	}
-	if err := w.CommitWork(ctx, ""); err != nil {
-		return err
-	}
-	if w.InWorktree() {
-		behind, err := behind(ctx, w, w.HomeHead.Commit)
-		if err == nil && behind {
-			err = rebaseOntoHome(ctx, w)
-		}
-		if evidence := w.State.Evidence; err == nil && evidence != nil && evidence.Owed {
-			err = setUpAgain(ctx, w)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	committed := w.Code
-	if _, err := work.Recheck(ctx, w); err != nil || w.Code == committed && !w.InWorktree() {
-		return err
-	}
-	// Setup or the formatter may have rewritten files, and the checks have seen that.
-	return w.CommitWork(ctx, "")
 }

@@ -9,22 +9,35 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/work"
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// merge returns the commit that home must move to. It is built off to the
-// side, and its code is exactly the checked code, or else home has moved.
-func merge(ctx context.Context, w *workspace.Workspace, tx *store.Transaction) (git.Merge, error) {
-	home := tx.Head.Commit
-	if w.State.Track.Judges {
-		return git.Merge{Commit: home, Onto: home}, nil
+// mergeBranch is the way of a task with a worktree: its branch is rebased if need be, and merged.
+type mergeBranch struct{ w *workspace.Workspace }
+
+func (m mergeBranch) prepare(ctx context.Context) error {
+	w := m.w
+	if err := cleanHistory(ctx, w); err != nil {
+		return err
 	}
-	if !w.InWorktree() {
-		return git.Merge{Commit: home, Onto: w.Base}, requireChecked(ctx, w, home)
+	if err := w.CommitWork(ctx, ""); err != nil {
+		return err
 	}
+	if err := catchUpWithHome(ctx, w); err != nil {
+		return err
+	}
+	if _, err := work.Recheck(ctx, w); err != nil {
+		return err
+	}
+	// Setup or the formatter may have rewritten files, and the checks have seen that.
+	return w.CommitWork(ctx, "")
+}
+
+func (m mergeBranch) build(ctx context.Context, home git.OID) (git.Merge, error) {
+	w := m.w
 	if home != w.HomeHead.Commit {
-		behind, err := behind(ctx, w, home)
+		behind, err := isBehind(ctx, w, home)
 		if err != nil {
 			return git.Merge{}, err
 		}
@@ -32,7 +45,7 @@ func merge(ctx context.Context, w *workspace.Workspace, tx *store.Transaction) (
 			return git.Merge{}, errHomeMoved
 		}
 	}
-	if w.Base == w.Head.Commit {
+	if !w.HasCommits() {
 		return git.Merge{Commit: home, Onto: home}, requireChecked(ctx, w, home)
 	}
 	tree, clean, err := w.Tree.Trees().Merge(ctx, home, w.Head.Commit)
@@ -50,26 +63,47 @@ func merge(ctx context.Context, w *workspace.Workspace, tx *store.Transaction) (
 	return git.Merge{Commit: commit, Onto: home}, err
 }
 
-func requireChecked(ctx context.Context, w *workspace.Workspace, object git.OID) error {
-	same, err := w.HoldsCheckedCode(ctx, object)
-	if err == nil && !same {
+// advance moves home's branch and files, and overwrites nothing of the user's.
+func (m mergeBranch) advance(ctx context.Context, from, to git.OID) error {
+	if from == to {
+		return nil
+	}
+	r := m.w.Snapshot.Repo
+	id := m.w.Task.ID
+	err := r.Home.FastForward(ctx, from, to)
+	if err == nil {
+		return nil
+	}
+	if obstacle, ok := errors.AsType[*git.InTheWayError](err); ok {
+		return fault.Refused(errcode.HomeDirty,
+			"landing task %s would overwrite uncommitted or ignored files in %s: %s. Nothing has changed. "+
+				"Commit them, or put just these aside: %s",
+			id, r.Home.Root, prose.SomeOf(obstacle.Paths), r.StashCommand(obstacle.Paths)).WithFix("notch done %s", id)
+	}
+	if now, _ := r.Home.Head(ctx); now.Commit != from {
 		return errHomeMoved
 	}
 	return err
 }
 
-// advanceHome moves home's branch and files to the merge, and overwrites nothing of the user's.
-func advanceHome(ctx context.Context, w *workspace.Workspace, from, to git.OID) error {
-	if from == to {
-		return nil
+// mergedEarlier is the way of a `done` that was killed after it had moved home.
+type mergedEarlier struct {
+	nothingToLand
+	merge git.Merge
+}
+
+func (m mergedEarlier) build(context.Context, git.OID) (git.Merge, error) { return m.merge, nil }
+
+// earlierMerge finds the commit of home that has merged the task's checked code.
+func earlierMerge(ctx context.Context, w *workspace.Workspace) (git.Merge, bool, error) {
+	if !w.InWorktree() || w.HasCommits() || len(w.Files.Changes) > 0 || owesChecks(w.State) ||
+		!w.Tree.Trees().Holds(ctx, w.Head.Commit, w.Files.Whole) {
+		return git.Merge{}, false, nil
 	}
-	err := w.Snapshot.Repo.Home.FastForward(ctx, from, to)
-	if obstacle, ok := errors.AsType[*git.InTheWayError](err); ok {
-		return fault.Refused(errcode.HomeDirty, "landing task %s would overwrite uncommitted or ignored files in %s: %s. Nothing has changed. Commit them, or put just these aside: %s",
-			w.Task.ID, w.Snapshot.Repo.Home.Root, prose.SomeOf(obstacle.Paths), w.Snapshot.Repo.StashCommand(obstacle.Paths)).WithFix("notch done %s", w.Task.ID)
+	merge, found, err := w.Tree.Commits().MergeOf(ctx, w.Head.Commit, w.HomeHead.Commit)
+	if err != nil || !found {
+		return merge, false, err
 	}
-	if now, _ := w.Snapshot.Repo.Home.Head(ctx); err != nil && now.Commit != from {
-		return errHomeMoved
-	}
-	return err
+	found, err = w.HoldsCheckedCode(ctx, merge.Commit)
+	return merge, found, err
 }

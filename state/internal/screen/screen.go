@@ -1,19 +1,20 @@
+// Package screen finds risky files in commits, trees and working files. Package risky holds the rules.
 package screen
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/risky"
 )
+
+// Screen looks for risky files among those that are new since a base.
+type Screen struct {
+	Tree     git.Checkout
+	Base     git.OID
+	Included []string
+}
 
 // Files returns the files that next adds to base and that must not be committed or pushed unasked, in the order
 // of their paths. Each side is a tree or a commit. A dependency folder is named once, in place of its files.
@@ -25,7 +26,7 @@ func Files(ctx context.Context, tree git.Checkout, base, next git.OID, included 
 	return Screen{Tree: tree, Base: base, Included: included}.Changes(ctx, changes)
 }
 
-// History is riskyFiles for every commit after base and up to tip, so it also finds a file that was removed again.
+// History is Files for every commit after base and up to tip, so it also finds a file that was removed again.
 func History(ctx context.Context, tree git.Checkout, base, tip git.OID, included []string) ([]risky.Finding, error) {
 	commits, err := tree.Commits().After(ctx, base, tip)
 	if err != nil {
@@ -46,13 +47,6 @@ func History(ctx context.Context, tree git.Checkout, base, tip git.OID, included
 		}
 	}
 	return Screen{Tree: tree, Base: base, Included: included}.Changes(ctx, all)
-}
-
-// Screen looks for risky files among those that are new since a base.
-type Screen struct {
-	Tree     git.Checkout
-	Base     git.OID
-	Included []string
 }
 
 // Changes judges new files, and links that lead somewhere new, by what git has stored of them.
@@ -85,66 +79,6 @@ func (s Screen) Changes(ctx context.Context, changes []git.Change) ([]risky.Find
 		}
 	}
 	return InOrder(findings), nil
-}
-
-// Bulk returns the dependency folders and large files among some working files, and the paths that they account for.
-// It reads none of them.
-func (s Screen) Bulk(ctx context.Context, names []string) (findings []risky.Finding, inside map[string]bool) {
-	findings, inside = s.folders(ctx, names)
-	for _, name := range names {
-		if inside[name] || risky.Covers(s.Included, name) {
-			continue
-		}
-		info, err := os.Lstat(filepath.Join(s.Tree.Root, name))
-		if err != nil || info.Size() <= risky.MaxSize {
-			continue
-		}
-		// A filter, such as that of LFS, may store much less.
-		if filter, err := s.Tree.Config().CleanFilter(ctx, name); err == nil && filter == "" {
-			inside[name] = true
-			findings = append(findings, risky.Finding{Path: name, Reason: risky.Large})
-		}
-	}
-	return InOrder(findings), inside
-}
-
-// Working judges a few working files, each by itself, without having git store them.
-func (s Screen) Working(ctx context.Context, names []string) ([]risky.Finding, error) {
-	var findings []risky.Finding
-	for _, name := range names {
-		file, err := workingFile(s.Tree.Root, name)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err == nil && risky.Judge(file) != "" {
-			file.Filter, err = s.Tree.Config().CleanFilter(ctx, name)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if reason := risky.Judge(file); reason != "" {
-			findings = append(findings, risky.Finding{Path: name, Reason: reason})
-		}
-	}
-	return findings, nil
-}
-
-func workingFile(root, name string) (risky.File, error) {
-	onDisk := filepath.Join(root, name)
-	info, err := os.Lstat(onDisk)
-	if err != nil {
-		return risky.File{}, err
-	}
-	file := risky.File{Path: name, Size: info.Size(), Link: info.Mode()&fs.ModeSymlink != 0}
-	if file.Link {
-		target, err := os.Readlink(onDisk)
-		file.Content = []byte(target)
-		return file, err
-	}
-	if info.Mode().IsRegular() && file.Size <= risky.MaxSize {
-		file.Content, err = os.ReadFile(onDisk)
-	}
-	return file, err
 }
 
 // folders returns the dependency folders that the paths begin, and those of the paths that lie in one.
@@ -216,20 +150,3 @@ func (r removals) originOf(change git.Change) git.Change {
 	}
 	return r.byName[path.Base(change.Path)]
 }
-
-// InOrder sorts findings by path, and keeps one for each.
-func InOrder(findings []risky.Finding) []risky.Finding {
-	slices.SortStableFunc(findings, func(a, b risky.Finding) int { return strings.Compare(a.Path, b.Path) })
-	return slices.CompactFunc(findings, func(a, b risky.Finding) bool { return a.Path == b.Path })
-}
-
-func List(findings []risky.Finding) string {
-	texts := make([]string, len(findings))
-	for i, finding := range findings {
-		texts[i] = finding.String()
-	}
-	return prose.List(texts, MostNamed)
-}
-
-// MostNamed is how many files one refusal names.
-const MostNamed = 40

@@ -15,33 +15,36 @@ import (
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// changesCode reports whether the task changes more than the documents in its plan's folder.
-func changesCode(w *workspace.Workspace) bool {
-	return slices.ContainsFunc(w.Changes, func(c git.Change) bool {
-		relative, inside := disk.Within(path.Dir(w.Snapshot.File), c.Path)
-		return !inside || path.Dir(w.Snapshot.File) == "." && !slices.Contains(w.Task.Produces(), relative)
-	})
-}
-
 // readArtifacts is the check of a file that the task produces, or of those before it, which need only be readable.
 func readArtifacts(w *workspace.Workspace, c flow.Check) runner.Result {
-	folder, names := policy.PlanFolder(w.Snapshot, w.Tree), []string{c.Command}
+	folder := policy.PlanFolder(w.Snapshot, w.Tree)
+	names := []string{c.Command}
 	if c.Name == flow.CheckInputs {
 		names = policy.UpstreamArtifacts(w.Snapshot, w.Task)
 	}
 	result := flow.Result{Check: c}
 	var problems []string
 	for _, name := range names {
-		verdict := deliverable.Check(folder, name, deliverable.For(w.State.Workflow.Artifacts, name))
-		if name == w.State.Track.StepsFrom && !verdict.Fatal {
+		found := deliverable.Check(folder, name, deliverable.For(w.State.Workflow.Artifacts, name))
+		if name == w.State.Track.StepsFrom && !found.Fatal {
 			if _, err := deliverable.Steps(folder, name); err != nil {
-				verdict = deliverable.Verdict{Problems: []string{err.Error()}, Fatal: true}
+				found = deliverable.Verdict{Problems: []string{err.Error()}, Fatal: true}
 			}
 		}
-		if verdict.Fatal || c.Name == flow.CheckArtifact && len(verdict.Problems) > 0 {
-			problems, result.Exit, result.Missing = append(problems, verdict.Problems...), 1, result.Missing || verdict.Fatal
+		if found.Fatal || c.Name == flow.CheckArtifact && len(found.Problems) > 0 {
+			problems = append(problems, found.Problems...)
+			result.Exit = 1
+			result.Missing = result.Missing || found.Fatal
 		}
 	}
 	result.Detail = strings.Join(problems, "; ")
 	return runner.Result{Recorded: result, Report: reply.CheckOf(result)}
+}
+
+// changesCode reports whether the task changes more than the documents in its plan's folder.
+func changesCode(w *workspace.Workspace) bool {
+	return slices.ContainsFunc(w.Files.Changes, func(c git.Change) bool {
+		relative, inside := disk.Within(path.Dir(w.Snapshot.File), c.Path)
+		return !inside || path.Dir(w.Snapshot.File) == "." && !slices.Contains(w.Task.Produces(), relative)
+	})
 }

@@ -33,6 +33,7 @@ func Commit(ctx context.Context, w *workspace.Workspace, request CommitRequest) 
 		return nil, err
 	}
 	result := describe.Transition(w.Snapshot, w.Task.ID)
-	result.Changes, result.Commit = reply.DiffOf(w.Task, w.Changes), string(w.Head.Commit)
+	result.Changes = reply.DiffOf(w.Task, w.Files.Changes)
+	result.Commit = string(w.Head.Commit)
 	return result, nil
 }

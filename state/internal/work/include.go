@@ -16,7 +16,7 @@ import (
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// include puts on record the paths that are not yet, and looks at the working files again.
+// include puts on record the paths that are not yet, and takes a new snapshot.
 func include(ctx context.Context, w *workspace.Workspace, typed []string) error {
 	var names []string
 	for _, text := range typed {
@@ -32,7 +32,8 @@ func include(ctx context.Context, w *workspace.Workspace, typed []string) error 
 		return nil
 	}
 	event := flow.Event{Kind: flow.Included, Paths: names}
-	if err := w.TransactAt(ctx, false, func(tx *store.Transaction) error { return tx.Record(w.Task.ID, event) }); err != nil {
+	err := w.Transact(ctx, func(tx *store.Transaction) error { return tx.Record(w.Task.ID, event) })
+	if err != nil {
 		return err
 	}
 	w.Snapshot.Note("Included, on record: %s.", prose.SomeOf(names))

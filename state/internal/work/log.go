@@ -39,18 +39,21 @@ func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (*repl
 		return nil, err
 	}
 	w.Pin(ctx)
-	err = w.TransactAt(ctx, false, func(tx *store.Transaction) (err error) {
+	err = w.Transact(ctx, func(tx *store.Transaction) (err error) {
 		log := tx.NewLog(w.Task.ID)
-		if log.Artifacts, err = json.Marshal(entry.Artifacts); err != nil {
+		log.Artifacts, err = json.Marshal(entry.Artifacts)
+		if err != nil {
 			return err
 		}
-		return w.RecordIn(ctx, tx, flow.Event{Kind: flow.Logged, Code: w.CodeIdentity(), Log: &log, Summary: entry.Summary})
+		event := flow.Event{Kind: flow.Logged, Code: w.CodeIdentity(), Log: &log, Summary: entry.Summary}
+		return w.RecordIn(ctx, tx, event)
 	})
 	if err != nil {
 		return nil, err
 	}
 	result := describe.Transition(w.Snapshot, w.Task.ID)
-	result.Changes, result.Record = reply.DiffOf(w.Task, w.Changes), store.LogPath(w.Snapshot.Location, w.State)
+	result.Changes = reply.DiffOf(w.Task, w.Files.Changes)
+	result.Record = store.LogPath(w.Snapshot.Location, w.State)
 	return result, nil
 }
 

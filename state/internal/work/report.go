@@ -31,12 +31,9 @@ type ReportRequest struct {
 // undoes the stage's edits, and the report succeeds; or the task stays, and the report is refused.
 // A result that says "failed" blocks the task.
 func Report(ctx context.Context, w *workspace.Workspace, request ReportRequest) (*reply.Transition, error) {
-	if result, failed := submission.FailedResult(w.State.ID, request.Input.JSON, request.Set); failed && w.State.Workflow.TakesResults() {
-		reason := "failed" + prose.Because(cmp.Or(result.Error, result.Findings))
-		return transition.StepAside(ctx, w.Snapshot, "fail", transition.ReasonRequest{Task: reply.TaskID(w.Task.ID), Stage: request.Stage, Reason: reason},
-			func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
-				return verdict.Block(ctx, tx, task, state, reason)
-			})
+	result, failed := submission.FailedResult(w.State.ID, request.Input.JSON, request.Set)
+	if failed && w.State.Workflow.TakesResults() {
+		return blockFailed(ctx, w, request.Stage, "failed"+prose.Because(cmp.Or(result.Error, result.Findings)))
 	}
 	if request.Stage == "" && w.State.PartDone(request.Step) {
 		w.Snapshot.Note("Step %s is done already.", request.Step)
@@ -45,67 +42,79 @@ func Report(ctx context.Context, w *workspace.Workspace, request ReportRequest) 
 	return report(ctx, w, request, submission.ReviewFlags{Set: request.Set})
 }
 
-func report(ctx context.Context, w *workspace.Workspace, request ReportRequest, flags submission.ReviewFlags) (*reply.Transition, error) {
-	state, events, err := reportingState(ctx, w, request)
-	if err != nil {
-		return nil, err
+func blockFailed(ctx context.Context, w *workspace.Workspace, at reply.Stage, why string) (*reply.Transition, error) {
+	request := transition.ReasonRequest{Task: reply.TaskID(w.Task.ID), Stage: at, Reason: why}
+	block := func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+		return verdict.Block(ctx, tx, task, state, why)
 	}
-	stage := state.At()
-	e, err := submission.Report(state, request.Input.JSON, flags)
-	if err == nil {
-		err = state.ValidReport(e)
-	}
-	if err == nil && e.Review != nil {
-		e.Review.Summary = cmp.Or(e.Review.Summary, e.Summary)
-		err = state.Rubric().Valid(*e.Review)
-	}
-	if err != nil {
-		return nil, w.RefuseInput(err, request.Input, state.Shape(), state.Command(""))
-	}
-	var g checkResults
-	if !stage.Sealed() {
-		if err := w.RequireNoStrays(ctx); err != nil {
-			return nil, err
-		}
-		if g, err = runScreenedChecks(ctx, w, state, stage); err != nil {
-			return nil, err
-		}
-	}
-	if e, err = gateEvent(ctx, w, state, e, g); err != nil {
-		return nil, err
-	}
-	if e.Review != nil && !reply.AnyFailed(g.checks) {
-		return recordReview(ctx, w, append(events, e), nil, false)
-	}
-	if e.Kind, e.Review = flow.Reported, nil; state.Reverts(e) {
-		err = revert(ctx, w, whyNot(g))
-	}
-	if err == nil {
-		err = w.Record(ctx, append(events, e)...)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return reported(w, stage, g)
+	return transition.StepAside(ctx, w.Snapshot, "fail", request, block)
 }
 
-// reportingState returns the task as its working files make it, and the events that say so, if it then waits for this report.
-func reportingState(ctx context.Context, w *workspace.Workspace, request ReportRequest) (flow.Task, []flow.Event, error) {
+func report(
+	ctx context.Context, w *workspace.Workspace, request ReportRequest, flags submission.ReviewFlags,
+) (*reply.Transition, error) {
 	if err := w.RequireNoRisk(ctx); err != nil {
-		return flow.Task{}, nil, err
+		return nil, err
 	}
 	state, events, err := w.CatchUp(ctx)
 	if err != nil {
-		return state, nil, err
+		return nil, err
 	}
-	return state, events, requireReportable(ctx, w, state, request)
+	if err := requireReportable(ctx, w, state, request); err != nil {
+		return nil, err
+	}
+	e, err := readReport(state, request.Input, flags)
+	if err != nil {
+		return nil, w.RefuseInput(err, request.Input, state.Shape(), state.Command(""))
+	}
+	ran, err := checkReported(ctx, w, state)
+	if err != nil {
+		return nil, err
+	}
+	addEvidence(ctx, w, state, &e, ran)
+	if e.Review != nil && !ran.failed() {
+		return recordReview(ctx, w, append(events, e), nil, false)
+	}
+	e.Kind = flow.Reported
+	e.Review = nil
+	if state.Reverts(e) {
+		if err := revert(ctx, w, whyNot(ran)); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.Record(ctx, append(events, e)...); err != nil {
+		return nil, err
+	}
+	return reported(w, state.At(), ran)
 }
 
+func readReport(state flow.Task, input submission.Input, flags submission.ReviewFlags) (flow.Event, error) {
+	e, err := submission.Report(state, input.JSON, flags)
+	if err != nil {
+		return e, err
+	}
+	if err := state.ValidReport(e); err != nil || e.Review == nil {
+		return e, err
+	}
+	e.Review.Summary = cmp.Or(e.Review.Summary, e.Summary)
+	return e, state.Rubric().Valid(*e.Review)
+}
+
+// checkReported runs the checks of a stage at which the code may have been edited.
+func checkReported(ctx context.Context, w *workspace.Workspace, state flow.Task) (checkResults, error) {
+	if state.At().Sealed() {
+		return checkResults{}, nil
+	}
+	if err := w.RequireNoStrays(ctx); err != nil {
+		return checkResults{}, err
+	}
+	return runScreenedChecks(ctx, w, state)
+}
+
+// requireReportable refuses unless the task, as its working files make it, waits for this report.
 func requireReportable(ctx context.Context, w *workspace.Workspace, state flow.Task, request ReportRequest) error {
-	if stage := flow.StageName(request.Stage); stage != state.Stage {
-		if err := w.State.RequireStage(stage); err != nil {
-			return err
-		}
+	if err := requireNamedStage(w, state, request.Stage); err != nil {
+		return err
 	}
 	if state.Stage != w.State.Stage && state.At().Command != flow.HandInReport {
 		if err := w.State.Require(flow.HandInReport); err != nil {
@@ -124,24 +133,27 @@ func requireReportable(ctx context.Context, w *workspace.Workspace, state flow.T
 }
 
 // reported says what followed from a report that was recorded at the stage.
-func reported(w *workspace.Workspace, stage *flow.Stage, g checkResults) (*reply.Transition, error) {
-	switch stays := stage.Fail.To == "" && stage.Fail.Revert == nil; {
-	case reply.AnyFailed(g.checks) && stays:
-		return nil, describe.CheckFailed(w.Snapshot, w.State, g.checks, w.Tree)
+func reported(w *workspace.Workspace, stage *flow.Stage, ran checkResults) (*reply.Transition, error) {
+	stays := stage.Fail.To == "" && stage.Fail.Revert == nil
+	switch {
+	case ran.failed() && stays:
+		return nil, describe.CheckFailed(w.Snapshot, w.State, ran.checks, w.Tree)
 	case len(w.State.Unconverged) > 0:
-		w.Snapshot.Note("Not met yet: %s. If you change the code, verify before you report again.", prose.SomeOf(w.State.Unconverged))
+		w.Snapshot.Note("Not met yet: %s. If you change the code, verify before you report again.",
+			prose.SomeOf(w.State.Unconverged))
 	case w.State.Stage == stage.Fail.To:
-		w.Snapshot.Note("%s, so the task is back at stage %s.", whyNot(g), w.State.Stage)
+		w.Snapshot.Note("%s, so the task is back at stage %s.", whyNot(ran), w.State.Stage)
 	}
 	result := describe.Transition(w.Snapshot, w.Task.ID)
-	if result.Checks = g.checks; len(stage.Fields) > 0 && len(w.State.Reports) > 0 {
+	result.Checks = ran.checks
+	if len(stage.Fields) > 0 && len(w.State.Reports) > 0 {
 		result.Report = w.State.Reports[len(w.State.Reports)-1].Answers.Texts()
 	}
-	return result, w.RequireNoPerson(reply.ErrorDetails{Checks: g.checks})
+	return result, w.RequireNoPerson(reply.ErrorDetails{Checks: ran.checks})
 }
 
-func whyNot(g checkResults) string {
-	if reply.AnyFailed(g.checks) {
+func whyNot(ran checkResults) string {
+	if ran.failed() {
 		return "A check failed"
 	}
 	return "No change of the task's was left"

@@ -12,7 +12,8 @@ import (
 // revert puts the working files back to the last gate's. The edits that it
 // undoes stay reachable, and no git command that drops uncommitted work is used.
 func revert(ctx context.Context, w *workspace.Workspace, why string) error {
-	before, undone := git.OID(w.State.Evidence.Code.Snapshot), w.Whole
+	before := git.OID(w.State.Evidence.Code.Snapshot)
+	undone := w.Files.Whole
 	changes, err := w.Tree.Trees().Diff(ctx, before, undone)
 	if err != nil {
 		return err
@@ -24,16 +25,20 @@ func revert(ctx context.Context, w *workspace.Workspace, why string) error {
 	}
 	created := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return !c.Created })
 	// A file may look new only because the stage changed .gitignore, so that goes back before anything is removed.
-	if err := undo(ctx, w, before, slices.DeleteFunc(changes, func(c git.Change) bool { return c.Created })); err != nil {
+	edited := slices.DeleteFunc(changes, func(c git.Change) bool { return c.Created })
+	if err := undo(ctx, w, before, edited); err != nil {
 		return err
 	}
 	visible := w.EditedSinceGate(ctx)
-	if err := undo(ctx, w, before, slices.DeleteFunc(created, func(c git.Change) bool { return !slices.Contains(visible, c.Path) })); err != nil {
+	created = slices.DeleteFunc(created, func(c git.Change) bool { return !slices.Contains(visible, c.Path) })
+	if err := undo(ctx, w, before, created); err != nil {
 		return err
 	}
-	w.Snapshot.Note("%s, so the code is back as it was before this stage. To see what was undone: git diff %s %s", why, before.Short(), ref)
+	w.Snapshot.Note("%s, so the code is back as it was before this stage. To see what was undone: git diff %s %s",
+		why, before.Short(), ref)
 	if left := w.EditedSinceGate(ctx); len(left) > 0 {
-		w.Snapshot.Note("These were ignored during the stage and are left as they are; remove them, or verify again: %s.", prose.SomeOf(left))
+		w.Snapshot.Note("These were ignored during the stage and are left as they are; remove them, or verify again: %s.",
+			prose.SomeOf(left))
 	}
 	return nil
 }

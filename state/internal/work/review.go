@@ -24,14 +24,18 @@ type ReviewRequest struct {
 	Summary string
 	// Set holds observations or the stated verdict, as NAME=VALUE.
 	Set []string
-	// Findings holds findings as GRADE|FILE:LINE|ISSUE|ADVICE, and Fixed the reviewer's own fixes as FILE:LINE|DESCRIPTION.
-	Findings, Fixed []string
+	// Findings holds findings as GRADE|FILE:LINE|ISSUE|ADVICE.
+	Findings []string
+	// Fixed holds the reviewer's own fixes as FILE:LINE|DESCRIPTION.
+	Fixed []string
 }
 
 // Review records a review, and derives its verdict from the findings. It
 // succeeds whatever the verdict, unless a person must now decide.
 func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) (*reply.Transition, error) {
-	flags := submission.ReviewFlags{Summary: request.Summary, Set: request.Set, Findings: request.Findings, Fixed: request.Fixed}
+	flags := submission.ReviewFlags{
+		Summary: request.Summary, Set: request.Set, Findings: request.Findings, Fixed: request.Fixed,
+	}
 	if w.State.Track.Judges && w.State.Workflow.Stage(w.State.Track.First).Command == flow.HandInReport {
 		return report(ctx, w, ReportRequest{Stage: request.Stage, Input: request.Input}, flags)
 	}
@@ -48,10 +52,16 @@ func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) 
 
 // recordReview records events that end in a review. A panel reports in parallel, so
 // its journal may have grown meanwhile; the engine refuses what no longer fits.
-func recordReview(ctx context.Context, w *workspace.Workspace, events []flow.Event, checks []reply.Check, panel bool) (*reply.Transition, error) {
+func recordReview(
+	ctx context.Context, w *workspace.Workspace, events []flow.Event, checks []reply.Check, panel bool,
+) (*reply.Transition, error) {
+	transact := w.Transact
+	if panel {
+		transact = w.TransactShared
+	}
 	var before flow.Task
 	w.Pin(ctx)
-	err := w.TransactAt(ctx, panel, func(tx *store.Transaction) error {
+	err := transact(ctx, func(tx *store.Transaction) error {
 		before = tx.Snapshot.Replayed[w.Task.ID]
 		return w.RecordIn(ctx, tx, events...)
 	})
@@ -59,20 +69,27 @@ func recordReview(ctx context.Context, w *workspace.Workspace, events []flow.Eve
 		return nil, err
 	}
 	result := describe.AfterVerdict(w.Snapshot, w.Task.ID)
-	if result.Checks = checks; len(w.State.Rounds) > len(before.Rounds) {
+	result.Checks = checks
+	if len(w.State.Rounds) > len(before.Rounds) {
 		round := w.State.Rounds[len(before.Rounds)]
-		result.Verdict, result.Record = reply.Verdict(round.Word()), w.Snapshot.RoundPath(w.Task, w.State, round)
+		result.Verdict = reply.Verdict(round.Word())
+		result.Record = w.Snapshot.RoundPath(w.Task, w.State, round)
 		if score, scored := round.Score(); scored {
 			result.Score = new(policy.TwoPlaces(score))
 		}
 	}
-	if w.State.Raised && !before.Raised && w.Snapshot.Workflow.Tiers && result.Task.Tier != reply.Tier(policy.Assess(w.Task).Tier) {
-		w.Snapshot.Note("Its implementer's tier goes up, from %s to %s.", policy.Assess(w.Task).Tier, result.Task.Tier)
+	if w.State.Raised && !before.Raised && w.Snapshot.Workflow.Tiers {
+		if first := reply.Tier(policy.Assess(w.Task).Tier); first != result.Task.Tier {
+			w.Snapshot.Note("Its implementer's tier goes up, from %s to %s.", first, result.Task.Tier)
+		}
 	}
-	return result, w.RequireNoPerson(reply.ErrorDetails{Verdict: result.Verdict, Score: result.Score, Record: result.Record})
+	details := reply.ErrorDetails{Verdict: result.Verdict, Score: result.Score, Record: result.Record}
+	return result, w.RequireNoPerson(details)
 }
 
-func readReview(ctx context.Context, w *workspace.Workspace, request ReviewRequest, flags submission.ReviewFlags) (flow.Review, error) {
+func readReview(
+	ctx context.Context, w *workspace.Workspace, request ReviewRequest, flags submission.ReviewFlags,
+) (flow.Review, error) {
 	if err := w.RequireStage(request.Stage, flow.HandInReview); err != nil {
 		return flow.Review{}, err
 	}
@@ -96,7 +113,9 @@ func readReview(ctx context.Context, w *workspace.Workspace, request ReviewReque
 }
 
 // reviewEvents binds the review to the working files. Where the reviewer has mended something, the checks run again.
-func reviewEvents(ctx context.Context, w *workspace.Workspace, review flow.Review) ([]flow.Event, []reply.Check, error) {
+func reviewEvents(
+	ctx context.Context, w *workspace.Workspace, review flow.Review,
+) ([]flow.Event, []reply.Check, error) {
 	if err := w.RequireNoRisk(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -104,26 +123,37 @@ func reviewEvents(ctx context.Context, w *workspace.Workspace, review flow.Revie
 	if err != nil {
 		return nil, nil, err
 	}
-	var g checkResults
+	var ran checkResults
 	if len(events) > 0 && events[0].Kind == flow.Stale {
-		if events = nil; !w.State.Mends(review) {
+		if !w.State.Mends(review) {
 			return nil, nil, w.Stale(ctx)
 		}
+		events = nil
 		review.Edited = w.EditedSinceGate(ctx)
-		if stage := w.State.Workflow.Stage(w.State.Evidence.Stage); stage != nil {
-			if g, err = runChecks(ctx, w, state, stage); err != nil {
-				return nil, nil, err
-			}
-		}
-		if reply.AnyFailed(g.checks) {
-			refusal := describe.CheckFailed(w.Snapshot, w.State, g.checks, w.Tree)
-			refusal.Message = "the review is not recorded: with the reviewer's fixes, " + refusal.Message
-			refusal.Fix = w.State.Command(review.Expert)
-			return nil, nil, refusal
+		ran, err = checkMended(ctx, w, state, review.Expert)
+		if err != nil {
+			return nil, nil, err
 		}
 	}
 	if len(review.Fixed) > 0 && len(review.Edited) == 0 {
 		w.Snapshot.Note("The review lists fixes, but no file in %s has changed. That is on record.", w.Tree.Root)
 	}
-	return append(events, flow.Event{Kind: flow.Reviewed, Review: &review, Code: w.CodeIdentity(), Checks: g.results}), g.checks, nil
+	reviewed := flow.Event{Kind: flow.Reviewed, Review: &review, Code: w.CodeIdentity(), Checks: ran.results}
+	return append(events, reviewed), ran.checks, nil
+}
+
+// checkMended repeats the task's last checks with the reviewer's fixes, and refuses the review if one fails.
+func checkMended(ctx context.Context, w *workspace.Workspace, state flow.Task, expert string) (checkResults, error) {
+	stage := w.State.Workflow.Stage(w.State.Evidence.Stage)
+	if stage == nil {
+		return checkResults{}, nil
+	}
+	ran, err := runChecks(ctx, w, state, stage)
+	if err != nil || !ran.failed() {
+		return ran, err
+	}
+	refusal := describe.CheckFailed(w.Snapshot, w.State, ran.checks, w.Tree)
+	refusal.Message = "the review is not recorded: with the reviewer's fixes, " + refusal.Message
+	refusal.Fix = w.State.Command(expert)
+	return ran, refusal
 }

@@ -15,7 +15,7 @@ import (
 
 // earlierPass returns the journal's pass of the check on the working files.
 func earlierPass(w *workspace.Workspace, state flow.Task, stage *flow.Stage, c flow.Check) (flow.Result, bool) {
-	tree := flow.Hash(w.Code)
+	tree := flow.Hash(w.Files.Code)
 	result, found := state.Passed(stage, c, tree)
 	if reply.Masked(c) == c {
 		return result, found
@@ -31,12 +31,12 @@ func earlierPass(w *workspace.Workspace, state flow.Task, stage *flow.Stage, c f
 
 // noteMaskedPasses notes, on this machine alone, which commands the masked passes of a gate stand for.
 // Two that differ only in a secret read the same in the journal, and a pass of one says nothing of the other.
-func noteMaskedPasses(w *workspace.Workspace, g checkResults) error {
-	for i, result := range g.results {
-		if result.Check == g.asked[i] || result.Reused || result.Outcome() != flow.Passed {
+func noteMaskedPasses(w *workspace.Workspace, ran checkResults) error {
+	for i, result := range ran.results {
+		if result.Check == ran.asked[i] || result.Reused || result.Outcome() != flow.Passed {
 			continue
 		}
-		if err := disk.Replace(maskedPassPath(w, g.asked[i]), []byte(result.Output)); err != nil {
+		if err := disk.Replace(maskedPassPath(w, ran.asked[i]), []byte(result.Output)); err != nil {
 			return err
 		}
 	}
@@ -45,6 +45,6 @@ func noteMaskedPasses(w *workspace.Workspace, g checkResults) error {
 
 // maskedPassPath names the file that holds the digest of the check's output, if it has passed on the working files.
 func maskedPassPath(w *workspace.Workspace, c flow.Check) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", w.Code, c.Command, c.Prints))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", w.Files.Code, c.Command, c.Prints))
 	return filepath.Join(w.Snapshot.Local.OutputDir(w.Task.ID), fmt.Sprintf("%x.passed", sum[:16]))
 }

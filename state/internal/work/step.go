@@ -33,14 +33,18 @@ func tryStep(ctx context.Context, w *workspace.Workspace, request VerifyRequest)
 	}
 	result := describe.Transition(w.Snapshot, w.Task.ID)
 	for _, run := range runs {
-		ran, err := runner.Run(ctx, w.Snapshot, w.Tree, w.Task.ID, flow.Check{Name: flow.CheckRun, Command: run.Command, Prints: run.Literal}, settings, 0)
+		c := flow.Check{Name: flow.CheckRun, Command: run.Command, Prints: run.Literal}
+		ran, err := runner.Run(ctx, w.Snapshot, w.Tree, w.Task.ID, c, settings, 0)
 		if err != nil {
 			return nil, err
 		}
 		why := unexpected(run, ran.Recorded)
-		ran.Report.Tail, ran.Report.Expected = ran.Tail, why == "" && run.Fails
-		if result.Checks = append(result.Checks, ran.Report); why != "" {
-			refusal := fault.Refused(errcode.CheckFailed, "step %d %s. No attempt is spent", run.Step, why).WithFix("notch verify %s --step %d", w.Task.ID, run.Step)
+		ran.Report.Tail = ran.Tail
+		ran.Report.Expected = why == "" && run.Fails
+		result.Checks = append(result.Checks, ran.Report)
+		if why != "" {
+			refusal := fault.Refused(errcode.CheckFailed, "step %d %s. No attempt is spent", run.Step, why).
+				WithFix("notch verify %s --step %d", w.Task.ID, run.Step)
 			return nil, reply.Detailed(refusal, reply.ErrorDetails{Task: &result.Task, Checks: result.Checks})
 		}
 	}
@@ -50,21 +54,28 @@ func tryStep(ctx context.Context, w *workspace.Workspace, request VerifyRequest)
 
 func runsOfStep(w *workspace.Workspace, typed string) ([]plan.Run, error) {
 	number, _ := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(strings.ToLower(typed), "step")))
-	runs := slices.DeleteFunc(w.Task.Runs(), func(run plan.Run) bool { return run.Kind != plan.RunCheck || run.Step == 0 })
+	var runs []plan.Run
 	var runnable []string
-	for _, run := range runs {
+	for _, run := range w.Task.Runs() {
+		if run.Kind != plan.RunCheck || run.Step == 0 {
+			continue
+		}
 		runnable = append(runnable, strconv.Itoa(run.Step))
+		if run.Step == number {
+			runs = append(runs, run)
+		}
 	}
-	if runs = slices.DeleteFunc(runs, func(run plan.Run) bool { return run.Step != number }); len(runs) > 0 {
+	if len(runs) > 0 {
 		return runs, nil
 	}
-	return nil, fault.BadInput(errcode.UnknownStep, "task %s has no step %s with a command that notch runs. Those that have one: %s",
+	return nil, fault.BadInput(errcode.UnknownStep,
+		"task %s has no step %s with a command that notch runs. Those that have one: %s",
 		w.Task.ID, typed, cmp.Or(prose.SomeOf(slices.Compact(runnable)), "none")).WithFix("notch verify %s", w.Task.ID)
 }
 
 // unexpected says how a result differs from what its step expects, or returns "".
 func unexpected(run plan.Run, result flow.Result) string {
-	switch passed := result.Outcome() == flow.Passed; {
+	switch {
 	case result.TimedOut:
 		return "timed out"
 	case result.Missing && result.Exit == commandNotFound:
@@ -73,7 +84,7 @@ func unexpected(run plan.Run, result flow.Result) string {
 		return "is expected to fail, and exited 0"
 	case result.Unprinted && (run.Fails || result.Exit == 0):
 		return "did not print " + strconv.Quote(run.Literal)
-	case !run.Fails && !passed:
+	case !run.Fails && result.Outcome() != flow.Passed:
 		return "is expected to pass, and did not"
 	}
 	return ""

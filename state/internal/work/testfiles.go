@@ -13,38 +13,46 @@ import (
 
 // testFiles returns the test files that a gate's event lists: where failure is
 // expected, those that the task has changed, and later those changed since then.
-func testFiles(ctx context.Context, w *workspace.Workspace, state flow.Task) ([]string, error) {
-	const most = 200
-	from, changes := w.Base, w.Changes
-	if state.At().Expect != flow.ExpectFailure {
-		if state.Red == nil {
-			return nil, nil
-		}
-		if w.KnownCode(w.Whole) != "" && state.Evidence != nil {
-			return state.TestsTouched, nil
-		}
-		// A rebase brings other tasks' tests, and a fresh clone lacks red's tree; then all of the task's are listed.
-		if since, err := w.Tree.Trees().Diff(ctx, git.OID(state.Red.Code.Snapshot), w.Whole); err == nil {
-			own := slices.Concat(git.Paths(w.Changes), state.Red.TestFiles)
-			slices.Sort(own)
-			from, changes = git.OID(state.Red.Code.Snapshot), slices.DeleteFunc(since, func(c git.Change) bool {
-				_, found := slices.BinarySearch(own, c.Path)
-				return !found
-			})
-		}
+func testFiles(ctx context.Context, w *workspace.Workspace, state flow.Task) []string {
+	switch {
+	case state.At().Expect == flow.ExpectFailure:
+		present := slices.DeleteFunc(slices.Clone(w.Files.Changes), func(c git.Change) bool { return c.Deleted })
+		return testsAmong(ctx, w, w.Base, git.Paths(present))
+	case state.Red == nil:
+		return nil
+	case w.KnownCode(w.Files.Whole) != "" && state.Evidence != nil:
+		return state.TestsTouched
 	}
+	red := git.OID(state.Red.Code.Snapshot)
+	since, err := w.Tree.Trees().Diff(ctx, red, w.Files.Whole)
+	if err != nil {
+		// A fresh clone lacks red's tree.
+		return testsAmong(ctx, w, w.Base, w.Files.Paths())
+	}
+	// A rebase brings other tasks' tests.
+	own := slices.Concat(w.Files.Paths(), state.Red.TestFiles)
+	slices.Sort(own)
+	return testsAmong(ctx, w, red, slices.DeleteFunc(git.Paths(since), func(name string) bool {
+		_, found := slices.BinarySearch(own, name)
+		return !found
+	}))
+}
+
+// testsAmong picks the tests from files that have changed since a tree.
+func testsAmong(ctx context.Context, w *workspace.Workspace, since git.OID, changed []string) []string {
+	const most = 200
 	blobs := w.Tree.Blobs(ctx)
 	defer blobs.Close()
-	var files []string
-	for _, change := range changes {
-		if change.Deleted && state.At().Expect == flow.ExpectFailure {
-			continue
+	var tests []string
+	for _, name := range changed {
+		if len(tests) == most {
+			break
 		}
-		if len(files) < most && (w.Snapshot.Settings.IsTest(change.Path) || inlineTestsChanged(blobs, change.Path, from, w.Whole)) {
-			files = append(files, change.Path)
+		if w.Snapshot.Settings.IsTest(name) || inlineTestsChanged(blobs, name, since, w.Files.Whole) {
+			tests = append(tests, name)
 		}
 	}
-	return files, nil
+	return tests
 }
 
 // inlineTestsChanged looks into Rust files, which keep their unit tests at their end.

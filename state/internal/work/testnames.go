@@ -22,10 +22,11 @@ func committable(ctx context.Context, w *workspace.Workspace, names []string) []
 			texts = append(texts, part, strings.ReplaceAll(part, "_", " "))
 		}
 	}
-	held := w.Tree.Trees().Mentions(ctx, w.Whole, texts)
+	held := w.Tree.Trees().Mentions(ctx, w.Files.Whole, texts)
+	isHeld := func(part string) bool { return held[part] || held[strings.ReplaceAll(part, "_", " ")] }
 	cut := make([]string, len(names))
 	for i, name := range names {
-		cut[i] = heldPrefix(name, func(part string) bool { return held[part] || held[strings.ReplaceAll(part, "_", " ")] })
+		cut[i] = heldPrefix(name, isHeld)
 	}
 	return cut
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
@@ -28,17 +27,16 @@ func watchStrays(ctx context.Context, w *workspace.Workspace) (map[string]local.
 
 // requireUntouched refuses checks during which the tree changed: nobody can say which tree they saw.
 // It also refuses those that wrote a watched file again, even with the same bytes.
-func requireUntouched(ctx context.Context, w *workspace.Workspace, g checkResults, watched map[string]local.Stamp) error {
-	before := w.Code
+func requireUntouched(
+	ctx context.Context, w *workspace.Workspace, ran checkResults, watched map[string]local.Stamp,
+) error {
+	before := w.Files.Code
 	if err := w.TakeSnapshot(ctx); err != nil {
 		return err
 	}
-	var changes []git.Change
-	if w.Code != before {
-		var err error
-		if changes, err = w.Tree.Trees().Diff(ctx, before, w.Code); err != nil {
-			return err
-		}
+	changes, err := w.Tree.Trees().Diff(ctx, before, w.Files.Code)
+	if err != nil {
+		return err
 	}
 	if err := noteAppeared(w, changes); err != nil {
 		return err
@@ -52,9 +50,9 @@ func requireUntouched(ctx context.Context, w *workspace.Workspace, g checkResult
 		}
 	}
 	if written := slices.Concat(git.Paths(changes), rewritten); len(written) > 0 {
-		return reply.Detailed(treeChanged(w, written, rewritten), reply.ErrorDetails{Checks: g.checks})
+		return reply.Detailed(treeChanged(w, written, rewritten), reply.ErrorDetails{Checks: ran.checks})
 	}
-	if reply.AnyFailed(g.checks) || len(untouched) == 0 {
+	if ran.failed() || len(untouched) == 0 {
 		return nil
 	}
 	return takeAsWork(w, untouched)
@@ -70,7 +68,7 @@ func noteAppeared(w *workspace.Workspace, changes []git.Change) error {
 			known.Appeared = append(known.Appeared, change.Path)
 		}
 	}
-	return disk.WriteNote(w.StraysPath(), known)
+	return w.SaveStrays(known)
 }
 
 func treeChanged(w *workspace.Workspace, written, rewritten []string) *fault.Error {
@@ -78,8 +76,8 @@ func treeChanged(w *workspace.Workspace, written, rewritten []string) *fault.Err
 	written = slices.Compact(written)
 	advice := "If you edited them, verify again; if a check writes them, have git ignore them"
 	if len(rewritten) > 0 {
-		advice = "This is the second time for " + prose.SomeOf(rewritten) + ". List in .gitignore what a check writes, " +
-			"and `git add` what is the task's own"
+		advice = "This is the second time for " + prose.SomeOf(rewritten) +
+			". List in .gitignore what a check writes, and `git add` what is the task's own"
 	}
 	var rules []string
 	for _, name := range written {
@@ -95,7 +93,7 @@ func treeChanged(w *workspace.Workspace, written, rewritten []string) *fault.Err
 }
 
 func isNew(w *workspace.Workspace, name string) bool {
-	return slices.ContainsFunc(w.Changes, func(c git.Change) bool { return c.Path == name && c.Created })
+	return slices.ContainsFunc(w.Files.Changes, func(c git.Change) bool { return c.Path == name && c.Created })
 }
 
 // takeAsWork accepts files that passing checks have left alone, unless their names say that a tool made them.
@@ -103,7 +101,8 @@ func takeAsWork(w *workspace.Workspace, names []string) error {
 	var output, rules []string
 	for _, name := range names {
 		if cache, found := check.CacheOf(name); found {
-			output, rules = append(output, name), append(rules, cache)
+			output = append(output, name)
+			rules = append(rules, cache)
 		} else if check.LooksLikeOutput(name) {
 			output = append(output, name)
 		}
@@ -115,5 +114,5 @@ func takeAsWork(w *workspace.Workspace, names []string) error {
 		"so they count as the task's work: %s.", prose.SomeOf(names))
 	known := w.Strays()
 	known.Appeared = slices.DeleteFunc(known.Appeared, func(name string) bool { return slices.Contains(names, name) })
-	return disk.WriteNote(w.StraysPath(), known)
+	return w.SaveStrays(known)
 }

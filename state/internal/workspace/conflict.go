@@ -9,35 +9,65 @@ import (
 	"github.com/notch/notch/internal/git/rebase"
 	"github.com/notch/notch/internal/git/snapshots"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
 // UnfinishedOperation is the refusal for a worktree in the middle of a rebase or a merge.
 func (w *Workspace) UnfinishedOperation(ctx context.Context) error {
-	conflicts, err := w.Tree.Conflicts(ctx)
+	conflicts, err := w.noteConflicts(ctx)
 	if err != nil {
 		return err
 	}
-	place := w.Snapshot.Local.Tasks[w.Task.ID]
-	place.Conflicts = append(place.Conflicts, conflicts...)
-	if err := w.Snapshot.Local.Save(w.Task.ID, place); err != nil {
-		return err
-	}
-	operation, root := w.Tree.Operation(ctx), shell.Quote(w.Tree.Root)
-	carryOn := "GIT_EDITOR=true git -C " + root + " " + string(operation) + " --continue && notch verify " + string(w.Task.ID)
+	operation := w.Tree.Operation(ctx)
+	carryOn := "GIT_EDITOR=true " + w.gitCommand(string(operation), "--continue")
 	if len(conflicts) == 0 {
-		return fault.Refused(errcode.WorktreeBusy, "a %s is under way in %s", operation, w.Tree.Root).WithFix("%s", carryOn)
+		return fault.Refused(errcode.WorktreeBusy, "a %s is under way in %s", operation, w.Tree.Root).
+			WithFix("%s && notch verify %s", carryOn, w.Task.ID)
 	}
-	return fault.Refused(errcode.Conflict, "task %s conflicts with %s in: %s. Nothing has landed. The %s waits in %s: settle the conflict markers there first",
-		w.Task.ID, w.HomeHead.Branch, prose.SomeOf(conflicts), operation, w.Tree.Root).WithFix("git -C %s add -u && %s", root, carryOn)
+	return fault.Refused(errcode.Conflict, "task %s conflicts with %s in: %s. Nothing has landed. "+
+		"The %s waits in %s: settle the conflict markers there first",
+		w.Task.ID, w.HomeHead.Branch, prose.SomeOf(conflicts), operation, w.Tree.Root).
+		WithFix("%s && %s && notch verify %s", w.gitCommand("add", "-u"), carryOn, w.Task.ID)
+}
+
+// noteConflicts returns the unmerged paths, and keeps their names for RequireResolved.
+func (w *Workspace) noteConflicts(ctx context.Context) ([]string, error) {
+	conflicts, err := w.Tree.Conflicts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	known := w.Local()
+	known.Conflicts = append(known.Conflicts, conflicts...)
+	return conflicts, w.Snapshot.Local.Save(w.Task.ID, known)
+}
+
+// RequireResolved refuses a conflict that was committed with its markers. The checks need not read every such file.
+func (w *Workspace) RequireResolved(ctx context.Context) error {
+	blobs := w.Tree.Blobs(ctx)
+	defer blobs.Close()
+	markers := func(tree git.OID, name string) int {
+		data, _ := blobs.Work(tree, name)
+		return git.MarkedConflicts(data)
+	}
+	var left []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(w.Local().Conflicts))) {
+		if markers(w.Files.Whole, name) > markers(w.Base, name) {
+			left = append(left, name)
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	return fault.Refused(errcode.Conflict, "conflict markers are left in %s, in: %s. Settle them first",
+		w.Tree.Root, prose.SomeOf(left)).WithFix("notch verify %s", w.Task.ID)
 }
 
 // abandonRebase takes back the rebase of a `done` that was killed. In case
 // somebody has edited the half-rebased files since, they are pinned first.
 func (w *Workspace) abandonRebase(ctx context.Context) error {
-	snapshot, err := worktree.TakeSnapshot(ctx, w.Tree, snapshots.Scope{IsState: func(string) bool { return false }})
+	everything := snapshots.Scope{IsState: func(string) bool { return false }}
+	snapshot, err := worktree.TakeSnapshot(ctx, w.Tree, everything)
 	if err != nil {
 		return err
 	}
@@ -50,21 +80,4 @@ func (w *Workspace) abandonRebase(ctx context.Context) error {
 	}
 	w.Snapshot.Note("Took back an interrupted rebase. Its files are kept as the tree %s.", ref)
 	return nil
-}
-
-// RequireResolved refuses a conflict that was committed with its markers. The checks need not read every such file.
-func (w *Workspace) RequireResolved(ctx context.Context) error {
-	blobs := w.Tree.Blobs(ctx)
-	defer blobs.Close()
-	markers := func(tree git.OID, name string) int {
-		data, _ := blobs.Work(tree, name)
-		return git.MarkedConflicts(data)
-	}
-	left := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(w.Snapshot.Local.Tasks[w.Task.ID].Conflicts))), func(name string) bool {
-		return markers(w.Whole, name) <= markers(w.Base, name)
-	})
-	if len(left) == 0 {
-		return nil
-	}
-	return fault.Refused(errcode.Conflict, "conflict markers are left in %s, in: %s. Settle them first", w.Tree.Root, prose.SomeOf(left)).WithFix("notch verify %s", w.Task.ID)
 }

@@ -20,15 +20,17 @@ func (w *Workspace) leaveInputOut(ctx context.Context, input submission.Input) e
 	if w.State.LastChecked != nil {
 		seen = w.State.LastChecked.Snapshot
 	}
-	if len(input.JSON) == 0 || git.OID(seen) == w.Whole {
+	if len(input.JSON) == 0 || git.OID(seen) == w.Files.Whole {
 		return nil
 	}
-	for _, change := range w.Changes {
-		if !change.Created || local.StampOf(w.Tree.Root, change.Path).SHA256 != fmt.Sprintf("%x", sha256.Sum256(input.JSON)) {
+	digest := fmt.Sprintf("%x", sha256.Sum256(input.JSON))
+	for _, change := range w.Files.Changes {
+		if !change.Created || local.StampOf(w.Tree.Root, change.Path).SHA256 != digest {
 			continue
 		}
-		if _, known, err := w.Tree.Refs().Resolve(ctx, string(seen)+":"+change.Path); !known && err == nil {
-			w.submission = change.Path
+		_, known, err := w.Tree.Refs().Resolve(ctx, string(seen)+":"+change.Path)
+		if !known && err == nil {
+			w.inputFile = change.Path
 			return w.Inspect(ctx)
 		}
 	}
@@ -40,8 +42,8 @@ func (w *Workspace) RefuseInput(err error, input submission.Input, shape, comman
 	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Code != errcode.BadReport {
 		return err
 	}
-	if w.submission != "" {
-		if err := w.markStray(w.submission); err != nil {
+	if w.inputFile != "" {
+		if err := w.markStray(w.inputFile); err != nil {
 			return err
 		}
 	}

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"slices"
 
 	"github.com/notch/notch/internal/background"
 	"github.com/notch/notch/internal/fault"
@@ -22,21 +21,24 @@ import (
 // Record appends events, which count only if the task has not moved since the workspace was entered.
 func (w *Workspace) Record(ctx context.Context, events ...flow.Event) error {
 	w.Pin(ctx)
-	return w.TransactAt(ctx, false, func(tx *store.Transaction) error { return w.RecordIn(ctx, tx, events...) })
+	return w.Transact(ctx, func(tx *store.Transaction) error { return w.RecordIn(ctx, tx, events...) })
 }
 
 // Pin begins to keep the working files' tree from being collected, unless the journal's last tree is the same.
 func (w *Workspace) Pin(ctx context.Context) {
-	tree, ref, whole, known := w.Tree, w.Snapshot.Local.Ref("trees", w.Task.ID), w.Whole, w.KnownCode(w.Whole) != ""
+	refs := w.Tree.Refs()
+	ref := w.Snapshot.Local.Ref("trees", w.Task.ID)
+	whole := w.Files.Whole
+	known := w.KnownCode(whole) != ""
 	w.pinned = background.Start(func() (git.OID, error) {
 		if known {
 			return whole, nil
 		}
-		return whole, tree.Refs().Pin(ctx, ref, whole)
+		return whole, refs.Pin(ctx, ref, whole)
 	})
 }
 
-// RecordIn records events about the working files, once those are pinned, and writes the pages that follow from the events.
+// RecordIn records events about the working files, once those are pinned, and writes the pages that follow.
 func (w *Workspace) RecordIn(ctx context.Context, tx *store.Transaction, events ...flow.Event) error {
 	s := tx.Snapshot
 	id := w.Task.ID
@@ -53,16 +55,17 @@ func (w *Workspace) RecordIn(ctx context.Context, tx *store.Transaction, events 
 	if _, err := w.pinned(); err != nil {
 		return err
 	}
-	if w.submission != "" {
-		s.Note("%s holds what you handed in, so it is no part of the task.", w.submission)
-		if err := s.Local.MarkScratch(w.Tree, id, []string{w.submission}, local.CopiedIn); err != nil {
+	if w.inputFile != "" {
+		s.Note("%s holds what you handed in, so it is no part of the task.", w.inputFile)
+		if err := s.Local.MarkScratch(w.Tree, id, []string{w.inputFile}, local.CopiedIn); err != nil {
 			return err
 		}
 	}
 	// Work has begun, so there is no start left for another agent to finish.
-	switch err := s.Local.SetReadiness(id, ""); {
-	case err != nil:
+	if err := s.Local.SetReadiness(id, ""); err != nil {
 		return err
+	}
+	switch {
 	case verdict.OwesHandBack(s, id):
 		return verdict.HandBack(ctx, tx, id)
 	case s.Replayed[id].Status == flow.NeedsHuman:
@@ -71,21 +74,59 @@ func (w *Workspace) RecordIn(ctx context.Context, tx *store.Transaction, events 
 	return nil
 }
 
+// Transact records a result that was reached with no lock held. It counts only if nobody has added to the task's
+// journal meanwhile.
+func (w *Workspace) Transact(ctx context.Context, decide func(*store.Transaction) error) error {
+	return w.transact(ctx, false, decide)
+}
+
+// TransactShared is Transact for a stage at which several record side by side. Only the stage must be the same.
+func (w *Workspace) TransactShared(ctx context.Context, decide func(*store.Transaction) error) error {
+	return w.transact(ctx, true, decide)
+}
+
+func (w *Workspace) transact(ctx context.Context, shared bool, decide func(*store.Transaction) error) error {
+	id := w.Task.ID
+	after, err := transition.Run(ctx, w.Snapshot, func(tx *store.Transaction) error {
+		_, state, err := tx.Task(ctx, reply.TaskID(id), "")
+		if err != nil {
+			return err
+		}
+		if state.Last.Seq != w.State.Last.Seq && (!shared || state.Stage != w.State.Stage) {
+			const moved = "task %s was moved by another command meanwhile, so this result does not count"
+			return fault.Busy(errcode.Moved, moved, id).WithFix("notch show %s", id)
+		}
+		return decide(tx)
+	})
+	if err != nil {
+		return err
+	}
+	w.Snapshot = after
+	w.Task = after.Plan.Task(id)
+	w.State = after.Replayed[id]
+	return nil
+}
+
 // finishKilled writes and commits what follows from a task's last event, since the command that is
 // now refused may be the repeat of one that was killed just after that event.
 func finishKilled(ctx context.Context, s *store.Snapshot, typed reply.TaskID, refusal error) {
-	if !slices.Contains([]errcode.Code{errcode.WrongStage, errcode.NeedsHuman, errcode.NotStarted}, reply.Explain(refusal).Code) {
+	code := reply.Explain(refusal).Code
+	if code != errcode.WrongStage && code != errcode.NeedsHuman && code != errcode.NotStarted {
 		return
 	}
 	task, state, err := s.Find(typed)
-	if err != nil || state.Status != flow.NeedsHuman && state.Last.Kind != flow.Reviewed && state.Last.Kind != flow.Logged {
+	if err != nil {
+		return
+	}
+	if state.Status != flow.NeedsHuman && state.Last.Kind != flow.Reviewed && state.Last.Kind != flow.Logged {
 		return
 	}
 	_, _ = transition.Run(ctx, s, func(tx *store.Transaction) error {
 		_, state, err := tx.Task(ctx, reply.TaskID(task.ID), "")
 		if err != nil {
 			return err
-		} else if !state.InFlight() {
+		}
+		if !state.InFlight() {
 			return tx.CommitEvents(ctx, "send back", task)
 		}
 		if err := tx.WritePages(ctx, task.ID); err != nil || state.Status != flow.NeedsHuman {
@@ -95,39 +136,14 @@ func finishKilled(ctx context.Context, s *store.Snapshot, typed reply.TaskID, re
 	})
 }
 
-// TransactAt is transact for a result that was reached with no lock held. Unless
-// others may add to the journal meanwhile, it counts only if nobody has.
-func (w *Workspace) TransactAt(ctx context.Context, shared bool, decide func(*store.Transaction) error) error {
-	after, err := transition.Run(ctx, w.Snapshot, func(tx *store.Transaction) error {
-		_, state, err := tx.Task(ctx, reply.TaskID(w.Task.ID), "")
-		if err != nil {
-			return err
-		}
-		if state.Last.Seq != w.State.Last.Seq && (!shared || state.Stage != w.State.Stage) {
-			return fault.Busy(errcode.Moved, "task %s was moved by another command meanwhile, so this result does not count", w.Task.ID).
-				WithFix("notch show %s", w.Task.ID)
-		}
-		return decide(tx)
-	})
-	if err == nil {
-		w.Snapshot, w.Task, w.State = after, after.Plan.Task(w.Task.ID), after.Replayed[w.Task.ID]
-	}
-	return err
-}
-
-// foresee returns the task as an event would leave it, and records nothing.
-func (w *Workspace) foresee(e flow.Event) (flow.Task, error) {
-	state, _, err := w.State.Decide(e, "", w.State.Last.Time, w.Snapshot.Journals.Definition)
-	return state, err
-}
-
 // RequireNoPerson turns a result that was recorded into exit status 4 when a person must now decide.
 func (w *Workspace) RequireNoPerson(details reply.ErrorDetails) error {
 	if w.State.Status != flow.NeedsHuman {
 		return nil
 	}
 	task := describe.Task(w.Snapshot, w.Task)
-	details.Task, details.Wave = &task, describe.WaveSummary(w.Snapshot, w.Task.ID)
+	details.Task = &task
+	details.Wave = describe.WaveSummary(w.Snapshot, w.Task.ID)
 	return reply.Detailed(w.State.RequireActive(), details)
 }
 

@@ -8,34 +8,20 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/risky"
 	"github.com/notch/notch/state/internal/screen"
 )
 
-func (w *Workspace) screen() screen.Screen {
-	return screen.Screen{Tree: w.Tree, Base: w.Base, Included: w.State.Included}
-}
-
-// withholdBulk chooses the untracked files that a snapshot does not store, since they are about to be refused.
-func (w *Workspace) withholdBulk(ctx context.Context, untracked []string) (withheld map[string]bool) {
-	w.bulk = nil
-	if !w.storesBulk && !w.State.Track.Judges {
-		w.bulk, withheld = w.screen().Bulk(ctx, slices.DeleteFunc(slices.Clone(untracked), w.IsState))
-	}
-	return withheld
-}
-
 // RequireNoRisk refuses work that holds a file which is never committed unasked. A judge commits nothing.
 func (w *Workspace) RequireNoRisk(ctx context.Context) error {
-	if w.State.Track.Judges || w.screened && len(w.bulk) == 0 {
+	if w.State.Track.Judges || w.Files.screened && len(w.bulk) == 0 {
 		return nil
 	}
-	findings, err := w.screen().Changes(ctx, w.Changes)
+	findings, err := w.screen().Changes(ctx, w.Files.Changes)
 	if err != nil {
 		return err
 	}
-	w.screened = len(findings) == 0
+	w.Files.screened = len(findings) == 0
 	findings = screen.InOrder(append(findings, w.bulk...))
 	if len(findings) == 0 {
 		return nil
@@ -53,7 +39,7 @@ func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) e
 	fix := w.CommandAgain()
 	if len(indexed) > 0 {
 		// No ignore rule holds for a file that is in the index.
-		untrack := shell.Join("git", "-C", w.Tree.Root, "rm", "-r", "-q", "-f", "--cached", "--ignore-unmatch", "--")
+		untrack := w.gitCommand("rm", "-r", "-q", "-f", "--cached", "--ignore-unmatch", "--")
 		fix = untrack + " " + shell.Pathspecs(indexed...) + " && " + fix
 	}
 	include := w.Snapshot.Runnable("notch verify " + w.State.ID + " --include PATH")
@@ -61,14 +47,6 @@ func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) e
 		"Have git ignore each, in %s, or move it out of the tree. "+
 		"If one does belong in the repository, `%s` takes it, on record",
 		w.Task.ID, screen.List(findings), filepath.Join(w.Tree.Root, ".gitignore"), include).WithFix("%s", fix)
-}
-
-// CommandAgain returns the command that follows an edit at the task's stage.
-func (w *Workspace) CommandAgain() string {
-	if stage := w.State.At(); stage.Command == flow.HandInReport && !stage.Sealed() {
-		return w.State.Next()
-	}
-	return "notch verify " + w.State.ID
 }
 
 // indexed returns the paths of the findings that git's index holds, but for those that home has committed.
@@ -87,14 +65,15 @@ func (w *Workspace) indexed(ctx context.Context, findings []risky.Finding) ([]st
 	return names, nil
 }
 
-// KeepRiskyOut folds the branch's commits into one if any of them holds a risky file, which a later one took out again.
-func (w *Workspace) KeepRiskyOut(ctx context.Context) error {
-	if !w.InWorktree() || w.Head.Commit == w.Base {
-		return nil
+// withholdBulk chooses the untracked files that a snapshot does not store, since they are about to be refused.
+func (w *Workspace) withholdBulk(ctx context.Context, untracked []string) (withheld map[string]bool) {
+	w.bulk = nil
+	if !w.storesBulk && !w.State.Track.Judges {
+		w.bulk, withheld = w.screen().Bulk(ctx, slices.DeleteFunc(slices.Clone(untracked), w.IsState))
 	}
-	findings, err := screen.History(ctx, w.Tree, w.Base, w.Head.Commit, w.State.Included)
-	if err != nil || len(findings) == 0 {
-		return err
-	}
-	return w.squash(ctx, findings[0].String()+" and must stay out of the history")
+	return withheld
+}
+
+func (w *Workspace) screen() screen.Screen {
+	return screen.Screen{Tree: w.Tree, Base: w.Base, Included: w.State.Included}
 }

@@ -15,14 +15,14 @@ import (
 // CatchUp returns the task as its working files make it, and the event, if
 // any, that says so: its code has been rebased or edited since its gate.
 func (w *Workspace) CatchUp(ctx context.Context) (flow.Task, []flow.Event, error) {
-	if !w.State.At().Sealed() || w.State.Covers(flow.Hash(w.Code)) {
+	if !w.State.At().Sealed() || w.State.Covers(flow.Hash(w.Files.Code)) {
 		return w.State, nil, nil
 	}
 	e := flow.Event{Kind: flow.Stale, Code: w.CodeIdentity()}
 	if w.onlyRebased(ctx) {
 		e.Kind = flow.Rebased
 	}
-	state, err := w.foresee(e)
+	state, _, err := w.State.Decide(e, "", w.State.Last.Time, w.Snapshot.Journals.Definition)
 	return state, []flow.Event{e}, err
 }
 
@@ -34,7 +34,8 @@ func (w *Workspace) RequireStage(stage reply.Stage, command flow.Command) error 
 	return w.State.Require(command)
 }
 
-// RequireUnchanged is requireStage for a stage that takes the code as its gates saw it. It puts a clean rebase on record.
+// RequireUnchanged is RequireStage for a stage that takes the code as its gates saw it.
+// It puts a clean rebase on record.
 func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, command flow.Command) error {
 	if err := w.RequireStage(stage, command); err != nil {
 		return err
@@ -48,7 +49,7 @@ func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, com
 		return err
 	case state.Stage != w.State.Stage:
 		return w.Stale(ctx)
-	case w.InWorktree() && len(w.StateEdits) > 0:
+	case w.InWorktree() && len(w.Files.StateEdits) > 0:
 		return w.stateOnBranch()
 	case len(events) > 0:
 		return w.Record(ctx, events...)
@@ -58,10 +59,11 @@ func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, com
 
 // EditedSinceGate names what changed after the checks, as far as git still knows.
 func (w *Workspace) EditedSinceGate(ctx context.Context) []string {
-	changes, _ := w.Tree.Trees().Diff(ctx, git.OID(w.State.Evidence.Code.Snapshot), w.Whole)
+	changes, _ := w.Tree.Trees().Diff(ctx, git.OID(w.State.Evidence.Code.Snapshot), w.Files.Whole)
 	return slices.DeleteFunc(git.Paths(changes), w.IsState)
 }
 
+// Stale is the refusal of code that was edited after its checks.
 func (w *Workspace) Stale(ctx context.Context) error {
 	refusal := w.State.StaleEvidence()
 	if edited := w.EditedSinceGate(ctx); len(edited) > 0 {
@@ -71,8 +73,8 @@ func (w *Workspace) Stale(ctx context.Context) error {
 }
 
 func (w *Workspace) stateOnBranch() error {
-	violations := make([]invariant.Violation, len(w.StateEdits))
-	for i, edit := range w.StateEdits {
+	violations := make([]invariant.Violation, len(w.Files.StateEdits))
+	for i, edit := range w.Files.StateEdits {
 		fix := w.restoreCommand(edit.Path)
 		if edit.Created {
 			fix = shell.Join("mv", "-i", w.Tree.Root+"/"+edit.Path, w.Snapshot.Repo.Path(edit.Path))
@@ -80,11 +82,6 @@ func (w *Workspace) stateOnBranch() error {
 		violations[i] = invariant.OnTaskBranch(edit.Path, fix)
 	}
 	return reply.RefuseViolations("the task's worktree changes state files", violations)
-}
-
-// restoreCommand returns the command that gives a file of the task's tree the content of its base.
-func (w *Workspace) restoreCommand(name string) string {
-	return shell.Join("git", "-C", w.Tree.Root, "restore", "--source="+w.Base.Short(), "--staged", "--worktree", "--") + " " + shell.Pathspecs(name)
 }
 
 // onlyRebased reports whether the working files are exactly the checked change
@@ -95,5 +92,5 @@ func (w *Workspace) onlyRebased(ctx context.Context) bool {
 		return false
 	}
 	expected, clean, err := w.Tree.Trees().Transplant(ctx, git.OID(checked.Base), git.OID(checked.Snapshot), w.Base)
-	return err == nil && clean && expected == w.Whole
+	return err == nil && clean && expected == w.Files.Whole
 }

@@ -7,40 +7,41 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
 )
 
-// strays are the new files of a task's tree that may be no part of its work. A file that appears during a check is the
-// check's or the agent's, and the next run tells which: a check writes it again.
-type strays struct {
+// Strays are the new files of a task's tree that may be no part of its work. A file that appears during a check is
+// the check's or the agent's, and the next run tells which: a check writes it again.
+type Strays struct {
 	// Appeared lists the files that appeared while checks ran.
 	Appeared []string `json:"appeared"`
 	// Reports holds the digest of each file from which a report was refused.
 	Reports map[string]string `json:"reports"`
 }
 
-func (w *Workspace) StraysPath() string {
+func (w *Workspace) straysPath() string {
 	return filepath.Join(w.Snapshot.Local.OutputDir(w.Task.ID), "strays.json")
 }
 
-func (w *Workspace) Strays() strays {
-	known, _ := disk.ReadNote[strays](w.StraysPath())
+// Strays returns those that are known so far.
+func (w *Workspace) Strays() Strays {
+	known, _ := disk.ReadNote[Strays](w.straysPath())
 	if known.Reports == nil {
 		known.Reports = map[string]string{}
 	}
 	return known
 }
 
+// SaveStrays keeps them for the next command.
+func (w *Workspace) SaveStrays(known Strays) error { return disk.WriteNote(w.straysPath(), known) }
+
 // Unclaimed returns those of the names that are new in the task, and that nobody has staged or committed.
 func (w *Workspace) Unclaimed(ctx context.Context, names []string) ([]string, error) {
 	names = slices.Sorted(slices.Values(names))
 	var found []string
-	for _, change := range w.Changes {
+	for _, change := range w.Files.Changes {
 		if _, listed := slices.BinarySearch(names, change.Path); listed && change.Created {
 			found = append(found, change.Path)
 		}
@@ -65,53 +66,33 @@ func (w *Workspace) Unclaimed(ctx context.Context, names []string) ([]string, er
 func (w *Workspace) markStray(name string) error {
 	known := w.Strays()
 	known.Reports[name] = local.StampOf(w.Tree.Root, name).SHA256
-	if err := disk.WriteNote(w.StraysPath(), known); err != nil {
+	if err := w.SaveStrays(known); err != nil {
 		return err
 	}
-	place := w.Snapshot.Local.Tasks[w.Task.ID]
-	place.StrayFiles = append(place.StrayFiles, name)
-	return w.Snapshot.Local.Save(w.Task.ID, place)
+	state := w.Local()
+	state.StrayFiles = append(state.StrayFiles, name)
+	return w.Snapshot.Local.Save(w.Task.ID, state)
 }
 
 // RequireNoStrays refuses to take for work the files that held a refused report.
 func (w *Workspace) RequireNoStrays(ctx context.Context) error {
-	litter, err := w.Unclaimed(ctx, w.Snapshot.Local.Tasks[w.Task.ID].StrayFiles)
-	if err != nil || len(litter) == 0 {
+	strays, err := w.Unclaimed(ctx, w.Local().StrayFiles)
+	if err != nil || len(strays) == 0 {
 		return err
 	}
 	reports := w.Strays().Reports
 	var stillReports []string
-	for _, name := range litter {
+	for _, name := range strays {
 		if digest, found := reports[name]; found && digest == local.StampOf(w.Tree.Root, name).SHA256 {
 			stillReports = append(stillReports, name)
 		}
 	}
-	return w.NotWork("appeared while the checks ran, or held a refused report", litter, stillReports)
+	return w.NotWork("appeared while the checks ran, or held a refused report", strays, stillReports)
 }
 
+// NotWork is the refusal of stray files. Its Fix has git ignore the ignorable paths.
 func (w *Workspace) NotWork(why string, names, ignorable []string) error {
 	return fault.Refused(errcode.TreeChanged, "these %s, so they do not count as the task's work: %s. "+
 		"If they are your own, `git add` them; if not, remove them or list them in .gitignore", why, prose.SomeOf(names)).
 		WithFix("%s", w.IgnoreCommand(ignorable))
-}
-
-// IgnoreCommand returns the command that has git ignore some paths and tries again.
-// Agents run it unread, so it must be given only what cannot be their work.
-func (w *Workspace) IgnoreCommand(names []string) string {
-	again := "notch verify " + w.State.ID
-	if w.State.At().Command == flow.HandInReport {
-		again = w.State.Next()
-	}
-	if len(names) == 0 {
-		return again
-	}
-	const most = 8
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	// The empty line ends a last line that has no end.
-	lines := []string{""}
-	for _, name := range names[:min(len(names), most)] {
-		lines = append(lines, git.IgnoreRule(name))
-	}
-	file := shell.Quote(filepath.Join(w.Tree.Root, ".gitignore"))
-	return `printf '%s\n' ` + shell.Join(lines...) + " >> " + file + " && " + again
 }

@@ -15,11 +15,15 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// BasePath is where a worktree keeps its base. The journal has it too, but goes back with home's `reset --hard`.
-func BasePath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-base") }
+// basePath is where a worktree keeps its base. The journal has it too, but goes back with home's `reset --hard`.
+func basePath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-base") }
 
+// NoteBase keeps the base of a worktree's task.
+func NoteBase(tree git.Checkout, base git.OID) error { return disk.WriteNote(basePath(tree), base) }
+
+// NotedBase returns what NoteBase kept, or "".
 func NotedBase(tree git.Checkout) git.OID {
-	base, _ := disk.ReadNote[git.OID](BasePath(tree))
+	base, _ := disk.ReadNote[git.OID](basePath(tree))
 	return base
 }
 
@@ -30,7 +34,7 @@ func NoteFirstBase(s *store.Snapshot, id plan.ID) error {
 	if claim.Branch == "" || !found || NotedBase(tree) != "" {
 		return nil
 	}
-	return disk.WriteNote(BasePath(tree), claim.Base)
+	return NoteBase(tree, git.OID(claim.Base))
 }
 
 // ForkPoint returns the commit after which a task's own commits begin: the newest of its history that is home's,
@@ -97,7 +101,8 @@ func droppedFromHome(ctx context.Context, repo git.Checkout, task, home git.Head
 			return nil, err
 		}
 		if !slices.ContainsFunc(history, func(earlier git.OID) bool { return slices.Contains(own, earlier) }) {
-			dropped, covered = append(dropped, commit), append(covered, history...)
+			dropped = append(dropped, commit)
+			covered = append(covered, history...)
 		}
 	}
 	return dropped, nil

@@ -1,0 +1,167 @@
+package work
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/workspace"
+)
+
+// checkResults is the checks of one gate, run in order up to the first that failed.
+type checkResults struct {
+	// asked has the commands as they were written. The other two have their secrets masked.
+	asked   []flow.Check
+	results []flow.Result
+	checks  []reply.Check
+}
+
+func (r *checkResults) add(c flow.Check, run runner.Result) {
+	r.asked = append(r.asked, c)
+	r.results = append(r.results, run.Recorded)
+	r.checks = append(r.checks, run.Report)
+}
+
+func (r *checkResults) failed() bool { return reply.AnyFailed(r.checks) }
+
+// checker runs the checks of one stage on the working files.
+type checker struct {
+	w        *workspace.Workspace
+	state    flow.Task
+	stage    *flow.Stage
+	settings config.Settings
+	ran      checkResults
+	// watched is nil until a command runs that may write no file.
+	watched map[string]local.Stamp
+}
+
+// runChecks runs a stage's checks on the working files, and makes sure that they saw one tree.
+func runChecks(ctx context.Context, w *workspace.Workspace, state flow.Task, stage *flow.Stage) (checkResults, error) {
+	settings, err := configuredChecks(ctx, w)
+	if err != nil {
+		return checkResults{}, err
+	}
+	k := &checker{w: w, state: state, stage: stage, settings: settings}
+	err = k.runAll(ctx)
+	return k.ran, err
+}
+
+// runScreenedChecks is runChecks for checks that must leave no risky file behind, which would stop the task later.
+func runScreenedChecks(ctx context.Context, w *workspace.Workspace, state flow.Task) (checkResults, error) {
+	ran, err := runChecks(ctx, w, state, state.At())
+	if err != nil {
+		return ran, err
+	}
+	return ran, w.RequireNoRisk(ctx)
+}
+
+func (k *checker) runAll(ctx context.Context) error {
+	w := k.w
+	due, err := k.state.Due(k.stage, policy.ChecksUnder(w.Snapshot, w.Task, k.settings), changesCode(w))
+	if err != nil {
+		return err
+	}
+	for _, c := range due {
+		run, err := k.run(ctx, c)
+		if err != nil {
+			return err
+		}
+		k.ran.add(c, run)
+		if k.ran.failed() {
+			break
+		}
+	}
+	if k.watched != nil {
+		if err := w.Snapshot.Local.Restamp(w.Tree, w.Task.ID, w.Scratch); err != nil {
+			return err
+		}
+		if err := requireUntouched(ctx, w, k.ran, k.watched); err != nil {
+			return err
+		}
+	}
+	return noteMaskedPasses(w, k.ran)
+}
+
+// run runs one check, unless it has passed on this tree.
+func (k *checker) run(ctx context.Context, c flow.Check) (run runner.Result, err error) {
+	w := k.w
+	if result, found := k.reuse(c); found {
+		return runner.Result{Recorded: result, Report: reply.CheckOf(result)}, nil
+	}
+	if c.Name.Reads() {
+		return readArtifacts(w, c), nil
+	}
+	// The watch begins after the formatter, which may write any file.
+	if k.watched == nil && c.Name != flow.CheckFormat {
+		k.watched, err = watchStrays(ctx, w)
+		if err != nil {
+			return run, err
+		}
+	}
+	run, err = runner.Run(ctx, w.Snapshot, w.Tree, w.Task.ID, c, k.settings, k.stage.PassRate)
+	if err != nil {
+		return run, err
+	}
+	if len(run.Recorded.Failing) > 0 {
+		run.Recorded.Failing = committable(ctx, w, run.Recorded.Failing)
+	}
+	if c.Name == flow.CheckFormat {
+		return run, w.TakeSnapshot(ctx)
+	}
+	return run, nil
+}
+
+// reuse finds a pass of the same command on the same tree, in this run or in the journal.
+func (k *checker) reuse(c flow.Check) (flow.Result, bool) {
+	i := slices.IndexFunc(k.ran.asked, func(other flow.Check) bool {
+		return other.Command == c.Command && other.Prints == c.Prints && other.Name != flow.CheckFormat
+	})
+	if i < 0 || c.Name.Reads() {
+		return earlierPass(k.w, k.state, k.stage, c)
+	}
+	result := k.ran.results[i]
+	result.Name = c.Name
+	result.Reused = true
+	return result, true
+}
+
+// Recheck repeats, on the working files, the checks that the task passed last.
+// Where they have already passed on this tree, nothing runs and nothing is recorded.
+func Recheck(ctx context.Context, w *workspace.Workspace) ([]reply.Check, error) {
+	evidence := w.State.Evidence
+	if evidence == nil || evidence.Stage == "" {
+		return nil, nil
+	}
+	ran, err := runChecks(ctx, w, w.State, w.State.Workflow.Stage(evidence.Stage))
+	if err != nil {
+		return nil, err
+	}
+	reused := func(now, then flow.Result) bool { return now.Reused && now.Check == then.Check }
+	if !evidence.Owed && slices.EqualFunc(ran.results, evidence.Checks, reused) {
+		return ran.checks, nil
+	}
+	err = w.Record(ctx, flow.Event{Kind: flow.Rechecked, Code: w.CodeIdentity(), Checks: ran.results})
+	if err != nil || !ran.failed() {
+		return ran.checks, err
+	}
+	return nil, describe.CheckFailed(w.Snapshot, w.State, ran.checks, w.Tree)
+}
+
+// addEvidence gives an event the code and what its checks showed.
+func addEvidence(ctx context.Context, w *workspace.Workspace, state flow.Task, e *flow.Event, ran checkResults) {
+	e.Code = w.CodeIdentity()
+	e.Checks = ran.results
+	if i := policy.InputsResult(e.Checks); i >= 0 && state.Track.ApprovalAfter {
+		e.Checks[i].Output = policy.JudgedDigest(w.Snapshot, w.Task)
+	}
+	if len(state.Parts) == 0 {
+		e.Parts = policy.PartsOf(policy.PlannedSteps(w.Snapshot, w.Tree, state.Track))
+	}
+	e.TestFiles = testFiles(ctx, w, state)
+}

@@ -1,0 +1,88 @@
+package work
+
+import (
+	"context"
+	"errors"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/workspace"
+)
+
+// gateRefusal returns the refusal of a gate that was recorded as failed, or nil.
+func gateRefusal(w *workspace.Workspace, stage *flow.Stage, e flow.Event, checks []reply.Check) *reply.Error {
+	if stage.Expect != flow.ExpectFailure {
+		if !reply.AnyFailed(checks) {
+			return nil
+		}
+		refusal := describe.CheckFailed(w.Snapshot, w.State, checks, w.Tree)
+		opensPhaseReview := w.State.Track.ReviewsPhase() && stage.Name == w.State.Track.First
+		if opensPhaseReview && refusal.Code == errcode.CheckFailed && !checks[len(checks)-1].Missing {
+			refusal.Message += " If the cause lies in a task, reopen it; this review then starts over. " +
+				"If not, remove the cause and verify again."
+			refusal.Fix = "notch reopen TASK --reason REASON"
+		}
+		return refusal
+	}
+	if red := w.State.Red; red != nil && red.Seq == w.State.Last.Seq {
+		for i := range checks {
+			checks[i].Expected = checks[i].Outcome != reply.OutcomePassed
+		}
+		return nil
+	}
+	waive := w.Snapshot.Runnable(w.State.WaiveCommand(flow.Gate(stage.Name)))
+	refusal := fault.Refused(errcode.NotRed,
+		"stage %s needs a changed test file and tests that fail, and %s. Only a person may excuse it: %s.",
+		stage.Name, flow.NotRed(e.TestFiles, e.Checks), waive)
+	if len(e.TestFiles) == 0 && len(w.Files.Changes) > 0 {
+		w.Snapshot.Note("None of these is a test file, by test_files in notch.toml: %s.",
+			prose.SomeOf(w.Files.Paths()))
+	}
+	return describe.AttemptFailed(w.Snapshot, w.State, refusal, checks)
+}
+
+// withStrayEdits adds to a refusal of an empty diff its usual cause: the work was done in the wrong checkout.
+func withStrayEdits(ctx context.Context, w *workspace.Workspace, refusal error) error {
+	if !w.InWorktree() {
+		return refusal
+	}
+	files, err := w.Snapshot.Repo.Home.Status(ctx)
+	var stray []string
+	for _, file := range files {
+		if !w.IsState(file.Path) {
+			stray = append(stray, file.Path)
+		}
+	}
+	w.Snapshot.Note("The task's files are those in %s.", w.Tree.Root)
+	if len(stray) > 0 {
+		w.Snapshot.Note("These are changed in %s, and are not the task's: %s.",
+			w.Snapshot.Repo.Home.Root, prose.SomeOf(stray))
+	}
+	return errors.Join(refusal, err)
+}
+
+// noteObstacles tells early what will stop the landing, or be left out of it.
+func noteObstacles(w *workspace.Workspace) {
+	if changed := ChangedRules(w); len(changed) > 0 {
+		w.Snapshot.Note("The task changes %s. That change did not choose these checks, "+
+			"and the task cannot land without a waiver.", prose.SomeOf(changed))
+	}
+	if w.InWorktree() && len(w.Files.StateEdits) > 0 {
+		w.Snapshot.Note("The task cannot land while its worktree changes state files: %s.",
+			prose.SomeOf(git.Paths(w.Files.StateEdits)))
+	}
+	if edited := local.WrittenSince(w.Tree.Root, w.Local().Kept); len(edited) > 0 {
+		w.Snapshot.Note("These were kept out of the task at its start, and have changed since; "+
+			"they will not be committed: %s.", prose.SomeOf(edited))
+	}
+	if edited := local.WrittenSince(w.Tree.Root, w.Local().Copied()); len(edited) > 0 {
+		w.Snapshot.Note("These were copied in, and have changed since; "+
+			"they will not be committed: %s.", prose.SomeOf(edited))
+	}
+}
