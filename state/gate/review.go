@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -59,7 +60,7 @@ func finishFinalReview(ctx context.Context, s *store.Snapshot) (_ *GateResult, f
 	if err != nil || len(events) == 0 || events[len(events)-1].Kind != flow.Reviewed {
 		return nil, false, err
 	}
-	found = verdict.OwesFinalHandBack(s)
+	found = verdict.Facts(s).Owes(followup.FinalReview)
 	s, err = transition.Run(ctx, s, func(tx *store.Transaction) error {
 		changed, err := tx.ChangedState(ctx)
 		if err != nil || !slices.Contains(changed, tx.Snapshot.PlanJournal()) {
@@ -67,12 +68,11 @@ func finishFinalReview(ctx context.Context, s *store.Snapshot) (_ *GateResult, f
 		}
 		found = true
 		if tx.Snapshot.PlanState.Gated != nil {
-			if err := verdict.WriteFinalRound(tx); err != nil {
+			if err := verdict.WritePages(tx, followup.FinalReview); err != nil {
 				return err
 			}
 		}
-		word := policy.LastFinalRound(tx.Snapshot).Word()
-		return tx.CommitAs(ctx, "final review %s: %s", s.Name, word)
+		return verdict.CommitFinalReview(ctx, tx)
 	})
 	if err != nil || !found {
 		return nil, false, err
@@ -173,13 +173,13 @@ func recordFinalReview(ctx context.Context, tx *store.Transaction, review flow.R
 	if err := tx.RecordPlan(e); err != nil {
 		return err
 	}
-	if verdict.OwesFinalHandBack(s) {
-		return verdict.HandBackFinal(ctx, tx)
+	if verdict.Facts(s).Owes(followup.FinalReview) {
+		return verdict.Finish(ctx, tx, followup.FinalReview)
 	}
-	if err := verdict.WriteFinalRound(tx); err != nil {
+	if err := verdict.WritePages(tx, followup.FinalReview); err != nil {
 		return err
 	}
-	return tx.CommitAs(ctx, "final review %s: %s", s.Name, policy.LastFinalRound(s).Word())
+	return verdict.CommitFinalReview(ctx, tx)
 }
 
 func recordedAlike(a, b flow.Review) bool {

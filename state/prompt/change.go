@@ -22,7 +22,7 @@ func (p taskPrompt) addChange(ctx context.Context) {
 	if state.Evidence != nil {
 		code = &state.Evidence.Code
 	}
-	if code == nil || state.Track.Judges {
+	if code == nil || state.Track.ChangesNoCode() {
 		return
 	}
 	n := len(state.Rounds)
@@ -47,7 +47,7 @@ func (p taskPrompt) addChange(ctx context.Context) {
 // addReviewedChange describes all that has landed since the first of the tasks that this one reviews was started.
 func (p taskPrompt) addReviewedChange(ctx context.Context) error {
 	s, b := p.snapshot, p.brief
-	reviewed := policy.ContextTasks(s, p.task)
+	reviewed := s.Plan.Context(p.task)
 	base, err := policy.FirstBase(s, func(task *plan.Task) bool { return slices.Contains(reviewed, task) })
 	if err != nil || base == "" {
 		return err

@@ -24,7 +24,7 @@ const (
 func (p taskPrompt) addContext(ctx context.Context) error {
 	s, task, state, b := p.snapshot, p.task, p.state, p.brief
 	if state.Workflow.TakesResults() {
-		upstream, err := accounts(s, policy.ContextTasks(s, task))
+		upstream, err := accounts(s, s.Plan.Context(task))
 		if err != nil {
 			return err
 		}

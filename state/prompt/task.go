@@ -112,7 +112,7 @@ func (p taskPrompt) addStage(expert string) {
 	stage := state.At()
 	b.Stage = string(stage.Name)
 	b.PassRate = stage.PassRate
-	b.MayCommit = !state.Workflow.Uses(flow.Commit) && !state.Track.Judges
+	b.MayCommit = !state.Workflow.Uses(flow.Commit) && !state.Track.ChangesNoCode()
 	b.MayFail = state.Workflow.TakesResults()
 	b.Checks, _ = state.Due(stage, policy.ChecksUnder(s, p.task, s.Settings), false)
 	b.Checks = slices.DeleteFunc(b.Checks, func(c flow.Check) bool { return c.Name.Reads() })

@@ -97,7 +97,7 @@ func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings 
 
 // passedAll reports whether the task's last checks included the lint and the test that a sync would run.
 func passedAll(task flow.Task, settings config.Settings) bool {
-	if task.Evidence == nil || task.Evidence.Owed || task.Track.Judges {
+	if task.Evidence == nil || task.Evidence.Owed || task.Track.ChangesNoCode() {
 		return false
 	}
 	for _, check := range syncChecks(settings) {

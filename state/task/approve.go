@@ -91,7 +91,7 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 func withdrawApprovalOver(tx *store.Transaction, task *plan.Task) error {
 	s := tx.Snapshot
 	covers := func(keeper *plan.Task) bool {
-		return slices.Contains(reply.IDs(append(policy.Upstream(s, keeper), keeper)), reply.TaskID(task.ID))
+		return slices.Contains(reply.IDs(append(s.Plan.Upstream(keeper), keeper)), reply.TaskID(task.ID))
 	}
 	if s.PlanState.Approval == nil || s.Workflow.Approval || policy.BehindGatekeeper(s, task) || !slices.ContainsFunc(policy.Gatekeepers(s), covers) {
 		return nil

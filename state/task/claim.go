@@ -122,16 +122,16 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 	if err == nil {
 		claim.Scale, err = scale(s, task, terms.scale)
 	}
-	if err == nil && track.ReviewsPhase() {
+	if err == nil && track.Covers(flow.ItsPhase) {
 		claim.Since, err = policy.FirstBase(s, func(other *plan.Task) bool { return other.Phase == task.Phase && other.ID != task.ID })
 	}
-	if err == nil && track.Judges {
-		claim.Authors, err = policy.Authors(s, policy.ContextTasks(s, task))
+	if err == nil && track.ChangesNoCode() {
+		claim.Authors, err = policy.Authors(s, s.Plan.Context(task))
 	}
 	if err != nil {
 		return claim, err
 	}
-	if !s.UsesWorktrees() || track.Judges {
+	if !s.UsesWorktrees() || track.ChangesNoCode() {
 		return claim, occupyHome(ctx, tx, task, terms, &claim)
 	}
 	fill := strings.NewReplacer("{plan}", git.RefName(s.Slug()), "{task}", string(task.ID), "{phase}", store.PhaseName(task))
@@ -245,7 +245,7 @@ func commitInputs(ctx context.Context, tx *store.Transaction) error {
 // the files that the caller keeps out of the task, and the base of earlier work that it takes up again.
 func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim) error {
 	s := tx.Snapshot
-	judges := s.Track(task).Judges
+	judges := s.Track(task).ChangesNoCode()
 	if judges && len(s.InHome()) > 0 {
 		claim.Kept = s.Replayed[s.InHome()[0]].Claim.Kept
 		return nil

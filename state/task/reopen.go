@@ -7,6 +7,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -44,13 +45,18 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 			if err != nil {
 				return err
 			}
-			if id = task.ID; !state.InFlight() && (task.Mark == plan.Done || state.Status == flow.Done) {
-				if objector, err = verdict.Object(ctx, tx, task, request.Reason); err != nil || objector != "" {
+			id = task.ID
+			if !state.InFlight() && (task.Mark == plan.Done || state.Status == flow.Done) {
+				cause := followup.Cause{Change: flow.Reopening, Task: id, Reason: request.Reason}
+				steps, err := verdict.Follow(ctx, tx, cause)
+				if err != nil {
 					return err
 				}
-				if restarted, err = verdict.RestartReviews(tx, task); err != nil {
-					return err
+				if escalated := steps.Tasks(followup.Escalate); len(escalated) > 0 {
+					objector = escalated[0]
+					return nil
 				}
+				restarted = steps.Tasks(followup.Restart)
 			}
 			return reopen(ctx, tx, tx.Snapshot.Plan.Task(id), state, request, &held)
 		})

@@ -62,10 +62,10 @@ func (request ResolveRequest) carryOn(ctx context.Context, tx *store.Transaction
 			return err
 		}
 	}
-	if verdict.OwesHandBack(tx.Snapshot, task.ID) {
-		return verdict.HandBack(ctx, tx, task.ID)
+	if verdict.Facts(tx.Snapshot).Owes(task.ID) {
+		return verdict.Finish(ctx, tx, task.ID)
 	}
-	if !e.Revise || state.Track.Judges {
+	if !e.Revise || state.Track.ChangesNoCode() {
 		return nil
 	}
 	return restrict(tx, task, request.Reason)

@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -165,11 +166,11 @@ func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, requ
 		return err
 	}
 	events := []flow.Event{{Kind: flow.Started, Reason: request.Reason}}
-	if state.Proves(task.Title) && len(verdict.PhaseReviews(s, task)) > 0 {
+	if state.Proves(task.Title) && verdict.Facts(s).MayOutdate(task, flow.Reopening) {
 		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its box was opened by hand. Reopening it also resets its phase's review", task.ID).
 			WithFix("notch reopen %s --reason REASON", task.ID)
 	}
-	if err := verdict.OutdateReviews(tx, task); err != nil {
+	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.NewWork, Task: task.ID}); err != nil {
 		return err
 	}
 	if state.Proves(task.Title) {

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -41,15 +42,15 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 			if id = task.ID; state.InFlight() && state.Waived(flow.Gate(request.Gate)) {
 				tx.Snapshot.Note("Gate %s was already waived.", request.Gate)
 				// A waiver that took a verdict back is committed at once, which a kill may have prevented.
-				if state.Track.Judges {
+				if state.Track.ChangesNoCode() {
 					return tx.CommitEvents(ctx, "waive", task)
 				}
 				return nil
 			}
 			if state.Waivable(flow.Gate(request.Gate)) {
-				err = verdict.Reinstate(tx, task, state)
-			} else if state.HandedBack != nil && !state.InFlight() {
-				err = fault.Refused(errcode.NotWaivable, "task %s has sent its context back, and gate %s cannot undo that verdict: the findings must be dealt with", id, request.Gate).WithFix("notch next")
+				_, err = verdict.Follow(ctx, tx, followup.Cause{Change: flow.WaivedVerdict, Task: id})
+			} else if state.AwaitsRework() && !state.InFlight() {
+				err = fault.Refused(errcode.NotWaivable, "task %s's verdict reopened the tasks that it reviews, and gate %s cannot undo that: the findings must be dealt with", id, request.Gate).WithFix("notch next")
 			}
 			if err != nil {
 				return err

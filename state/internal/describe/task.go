@@ -39,7 +39,7 @@ func Task(s *store.Snapshot, task *plan.Task) reply.Task {
 	case task.Mark == plan.InProgress:
 		t.Status = reply.StatusInProgress
 		t.SentBackBy, t.Findings = state.SentBackBy, reply.FindingsOf(state.Findings)
-	case state.HandedBack != nil:
+	case state.AwaitsRework():
 		t.Findings = reply.FindingsOf(state.Findings)
 	}
 	if s.Workflow.Tiers && !t.IsParent {

@@ -49,7 +49,7 @@ func onwardCommands(s *store.Snapshot) []string {
 
 // AfterVerdict reports a task, and points at new work if the task has reopened the tasks that it reviews.
 func AfterVerdict(s *store.Snapshot, id plan.ID) *reply.Transition {
-	if state := s.Replayed[id]; state.HandedBack != nil && !state.InFlight() {
+	if state := s.Replayed[id]; state.AwaitsRework() && !state.InFlight() {
 		return Onwards(s, id)
 	}
 	return Transition(s, id)

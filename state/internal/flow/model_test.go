@@ -112,8 +112,8 @@ func (w *world) take(s step) {
 		w.files.change = max(0, w.files.change-1-s.Nth%3)
 	case s.Action == "home moves":
 		w.files.base++
-	case s.Action == "waive here" && w.task.HandedBack != nil:
-		w.aside(flow.Event{Kind: flow.Waived, Gate: flow.Gate(w.task.HandedBack.Name)}, s.Actor)
+	case s.Action == "waive here" && w.task.VerdictAt != nil:
+		w.aside(flow.Event{Kind: flow.Waived, Gate: flow.Gate(w.task.VerdictAt.Name)}, s.Actor)
 	case s.Action == "waive here":
 		w.aside(flow.Event{Kind: flow.Waived, Gate: flow.Gate(w.task.Stage)}, s.Actor)
 	case s.Action == "waive":

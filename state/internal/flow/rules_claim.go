@@ -94,7 +94,7 @@ func (d *draft) claim(e Event, definitions Definitions) error {
 	d.Workflow, d.Track = workflow, track
 	d.Claim = *claim
 	d.SetAside = nil
-	d.HandedBack = nil
+	d.VerdictAt = nil
 	d.beforeVerdict = nil
 	d.Status, d.Reason = InProgress, ""
 	if track.Judges {

@@ -22,7 +22,7 @@ func (d *draft) awaitRework() {
 	before := *d
 	d.startOver()
 	d.Findings = before.Findings
-	d.HandedBack = before.at()
+	d.VerdictAt = before.at()
 	d.unclaim()
 	if n := len(d.Rounds); n > 0 && d.Rounds[n-1].Verdict == Conditional {
 		d.beforeVerdict = &before

@@ -93,15 +93,6 @@ const (
 	PostCheckpoint Post = "checkpoint"
 )
 
-// Reach says which tasks a verdict sends back.
-type Reach string
-
-// The reaches of a verdict.
-const (
-	Context        Reach = "context"         // the tasks that it reviews
-	ContextOnwards Reach = "context-onwards" // and those that were built on them
-)
-
 // Route is what a failure does. Its zero value stays at the stage, for ever.
 type Route struct {
 	To StageName `toml:"to"`

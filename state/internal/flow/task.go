@@ -56,8 +56,8 @@ type Task struct {
 	Unconverged []string
 	// Raised is true once a failure has given the task the next model tier.
 	Raised bool
-	// HandedBack is the stage whose verdict reopened the tasks that this one reviews, until it starts again.
-	HandedBack *Stage
+	// VerdictAt is the stage whose verdict reopened the tasks that this one reviews, until it starts again.
+	VerdictAt *Stage
 	// SentBackBy names what opened this task again, until it lands.
 	SentBackBy string
 
@@ -138,9 +138,12 @@ func (t Task) Entry(track Track) StageName {
 	return track.First
 }
 
+// AwaitsRework reports whether the task's verdict reopened the tasks that it reviews, and it has not started again.
+func (t Task) AwaitsRework() bool { return t.VerdictAt != nil }
+
 // Waivable reports whether a person can still excuse the verdict that reopened the tasks that this one reviews.
 func (t Task) Waivable(gate Gate) bool {
-	return t.HandedBack != nil && t.beforeVerdict != nil && t.Status == Pending && gate == Gate(t.HandedBack.Name)
+	return t.AwaitsRework() && t.beforeVerdict != nil && t.Status == Pending && gate == Gate(t.VerdictAt.Name)
 }
 
 // Reinstatable reports whether the task had landed when that reviewer sent it back, and has not been taken up since.

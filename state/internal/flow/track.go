@@ -61,9 +61,6 @@ type Candidate struct {
 	Traits   []Trait
 }
 
-// ReviewsPhase reports whether the track's task is the review of its phase.
-func (t Track) ReviewsPhase() bool { return t.Restarts != "" }
-
 // Called returns the track's name, or for one that has none the trait that it is for.
 func (t Track) Called() TrackName { return cmp.Or(t.Name, TrackName(t.When)) }
 

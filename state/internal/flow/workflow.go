@@ -86,11 +86,6 @@ func (w *Workflow) Reviews() bool {
 	return slices.ContainsFunc(w.Stages, func(s Stage) bool { return s.Rubric != nil })
 }
 
-// Judges reports whether some tasks are verdicts on others.
-func (w *Workflow) Judges() bool {
-	return slices.ContainsFunc(w.Tracks, func(t Track) bool { return t.Judges })
-}
-
 // TakesScale reports whether a plan can replace the items that a review scores.
 func (w *Workflow) TakesScale() bool {
 	return slices.ContainsFunc(w.Stages, func(s Stage) bool {

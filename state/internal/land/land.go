@@ -59,7 +59,7 @@ func requireLandable(ctx context.Context, w *workspace.Workspace, stage reply.St
 	if err := w.RequireUnchanged(ctx, stage, flow.Land); err != nil {
 		return err
 	}
-	if changed := work.ChangedRules(w); len(changed) > 0 && !w.State.Track.Judges {
+	if changed := work.ChangedRules(w); len(changed) > 0 && !w.State.Track.ChangesNoCode() {
 		return fault.Refused(errcode.ConfigChanged, "task %s changes %s, which says how it is judged. "+
 			"Undo that change and verify again, or have a person excuse it", w.Task.ID, prose.SomeOf(changed)).
 			WithFix("%s", w.State.WaiveCommand(flow.GateConfig))

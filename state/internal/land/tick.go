@@ -6,6 +6,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -50,7 +51,7 @@ func tick(ctx context.Context, tx *store.Transaction, id plan.ID) error {
 	if err := tx.WritePages(ctx, id); err != nil {
 		return err
 	}
-	if err := verdict.OutdateVerdicts(ctx, tx, task, state); err != nil {
+	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.AnyLanding, Task: id}); err != nil {
 		return err
 	}
 	if err := tx.Edit(s.Plan.SetMark(id, plan.Done)); err != nil {

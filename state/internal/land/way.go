@@ -25,7 +25,7 @@ func chooseWay(ctx context.Context, w *workspace.Workspace) (way, error) {
 		return nil, err
 	case found:
 		return mergedEarlier{merge: merge}, nil
-	case w.State.Track.Judges:
+	case w.State.Track.ChangesNoCode():
 		return nothingToLand{}, nil
 	case w.InWorktree():
 		return mergeBranch{w: w}, nil

@@ -51,7 +51,7 @@ func PlanFolder(s *store.Snapshot, tree git.Checkout) fs.FS {
 // UpstreamArtifacts returns the files that notch saw the tasks before this one produce, and the list of its steps.
 func UpstreamArtifacts(s *store.Snapshot, task *plan.Task) []string {
 	var names []string
-	for _, before := range Upstream(s, task) {
+	for _, before := range s.Plan.Upstream(task) {
 		if len(before.Produces()) == 0 {
 			continue
 		}

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
@@ -57,7 +56,7 @@ func GateRefusal(s *store.Snapshot) *fault.Error {
 	}
 	if len(failed) > 0 {
 		advice := "Reopen the task at fault"
-		if slices.ContainsFunc(s.Workflow.Tracks, flow.Track.ReviewsPhase) {
+		if s.Workflow.OutdatedBy(flow.Reopening) {
 			advice += ", which also resets its phase's review"
 		}
 		return fault.Refused(errcode.GateFailed, "the final gate is FAIL, at: %s. %s", prose.SomeOf(failed), advice).

@@ -40,7 +40,7 @@ func judgedDocuments(s *store.Snapshot) []string {
 // producedFor returns the files or patterns, from the plan's folder, that the gatekeeper's context tasks produce.
 func producedFor(s *store.Snapshot, keeper *plan.Task) []string {
 	var names []string
-	for _, task := range ContextTasks(s, keeper) {
+	for _, task := range s.Plan.Context(keeper) {
 		names = append(names, task.Produces()...)
 	}
 	return names
@@ -57,7 +57,7 @@ func RequireApprovalFor(s *store.Snapshot, task *plan.Task) error {
 // BehindGatekeeper reports whether the task depends on a gatekeeper, directly or not.
 func BehindGatekeeper(s *store.Snapshot, task *plan.Task) bool {
 	keepers := Gatekeepers(s)
-	return len(keepers) > 0 && slices.ContainsFunc(Upstream(s, task), func(before *plan.Task) bool {
+	return len(keepers) > 0 && slices.ContainsFunc(s.Plan.Upstream(task), func(before *plan.Task) bool {
 		return slices.ContainsFunc(keepers, func(keeper *plan.Task) bool { return keeper.ID == before.ID })
 	})
 }

@@ -35,7 +35,7 @@ func RefuseParent(s *store.Snapshot, task *plan.Task) error {
 // RequireRoom refuses one more task in flight than the settings allow.
 func RequireRoom(s *store.Snapshot, task *plan.Task) error {
 	switch most := s.Settings.MaxInFlight; {
-	case !s.UsesWorktrees() && len(s.InHome()) > 0 && !s.Track(task).Judges:
+	case !s.UsesWorktrees() && len(s.InHome()) > 0 && !s.Track(task).ChangesNoCode():
 		return RefuseHomeOccupied(s)
 	case most > 0 && len(s.InProgress) >= most:
 		return fault.Refused(errcode.TooManyInFlight, "max_in_flight is %d, and these are in flight: %s",

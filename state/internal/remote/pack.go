@@ -19,7 +19,7 @@ const wasCopied risky.Reason = "was copied in"
 // PackWork commits a task's uncommitted work on its hand-over branch, less what is risky, was copied in or was made
 // by setup. No working file changes.
 func PackWork(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.Task) error {
-	tree, found := s.Repo.Home, !state.Track.Judges
+	tree, found := s.Repo.Home, !state.Track.ChangesNoCode()
 	if state.Claim.Branch != "" {
 		tree, found = worktree.Of(s, id)
 	}

@@ -4,10 +4,7 @@ package transition
 
 import (
 	"context"
-	"maps"
-	"slices"
 
-	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/verdict"
@@ -22,22 +19,16 @@ func Run(ctx context.Context, s *store.Snapshot, decide func(*store.Transaction)
 	return remote.Transact(ctx, s, decide)
 }
 
-// finishVerdicts completes the sending back of tasks by a command that was killed half way.
+// finishVerdicts completes the reopening of tasks by a command that was killed half way.
 func finishVerdicts(ctx context.Context, s *store.Snapshot) (*store.Snapshot, error) {
-	owed := func(s *store.Snapshot) []plan.ID {
-		return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Replayed)), func(id plan.ID) bool { return !verdict.OwesHandBack(s, id) })
-	}
-	if len(owed(s)) == 0 && !verdict.OwesFinalHandBack(s) {
+	if len(verdict.Facts(s).Owed()) == 0 {
 		return s, nil
 	}
 	return remote.Transact(ctx, s, func(tx *store.Transaction) error {
-		for _, id := range owed(tx.Snapshot) {
-			if err := verdict.HandBack(ctx, tx, id); err != nil {
+		for _, reviewer := range verdict.Facts(tx.Snapshot).Owed() {
+			if err := verdict.Finish(ctx, tx, reviewer); err != nil {
 				return err
 			}
-		}
-		if verdict.OwesFinalHandBack(tx.Snapshot) {
-			return verdict.HandBackFinal(ctx, tx)
 		}
 		return nil
 	})

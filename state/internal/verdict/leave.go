@@ -14,37 +14,45 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
+// Leave records that the task steps aside, with an event of that kind.
 func Leave(ctx context.Context, tx *store.Transaction, state flow.Task, kind flow.Kind, reason string) error {
 	return leaveWith(ctx, tx, state, flow.Event{Kind: kind, Reason: reason})
 }
 
-// leaveWith records that the task steps aside. Work in home has no branch to tell it by, so its tree goes on record.
-func leaveWith(ctx context.Context, tx *store.Transaction, state flow.Task, e flow.Event) (err error) {
-	s := tx.Snapshot
-	if state.InFlight() && state.Claim.Branch == "" && !state.Track.Judges {
-		if e.Code, err = worktree.HomeCode(ctx, tx, state); err != nil {
-			return err
-		}
-		dirty, err := worktree.UncommittedCode(ctx, s, tx.Head)
-		if err != nil {
-			return err
-		}
-		if dirty = slices.DeleteFunc(dirty, func(name string) bool { return slices.Contains(state.Claim.Kept, name) }); len(dirty) > 0 {
-			s.Note("Its uncommitted work is kept in %s: %s.", s.Repo.Home.Root, prose.SomeOf(dirty))
-		}
-		place := s.Local.Tasks[plan.ID(state.ID)]
-		place.Own = dirty
-		if err := s.Local.Save(plan.ID(state.ID), place); err != nil {
-			return err
-		}
+// leaveWith records the event. Work in home has no branch to tell it by, so its tree goes on record too.
+func leaveWith(ctx context.Context, tx *store.Transaction, state flow.Task, e flow.Event) error {
+	id := plan.ID(state.ID)
+	if !state.InFlight() || state.Claim.Branch != "" || state.Track.ChangesNoCode() {
+		return tx.Record(id, e)
 	}
-	return tx.Record(plan.ID(state.ID), e)
+	s := tx.Snapshot
+	code, err := worktree.HomeCode(ctx, tx, state)
+	if err != nil {
+		return err
+	}
+	dirty, err := worktree.UncommittedCode(ctx, s, tx.Head)
+	if err != nil {
+		return err
+	}
+	dirty = slices.DeleteFunc(dirty, func(name string) bool { return slices.Contains(state.Claim.Kept, name) })
+	if len(dirty) > 0 {
+		s.Note("Its uncommitted work is kept in %s: %s.", s.Repo.Home.Root, prose.SomeOf(dirty))
+	}
+	here := s.Local.Tasks[id]
+	here.Own = dirty
+	if err := s.Local.Save(id, here); err != nil {
+		return err
+	}
+	e.Code = code
+	return tx.Record(id, e)
 }
 
+// Block takes the task out of flight, and writes the reason into the plan.
 func Block(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, reason string) error {
 	switch {
 	case task.Mark == plan.Done:
-		return fault.Refused(errcode.AlreadyDone, "task %s is done", task.ID).WithFix("notch reopen %s --reason REASON", task.ID)
+		return fault.Refused(errcode.AlreadyDone, "task %s is done", task.ID).
+			WithFix("notch reopen %s --reason REASON", task.ID)
 	case task.IsParent() && !state.InFlight():
 		return policy.RefuseParent(tx.Snapshot, task)
 	}

@@ -22,7 +22,7 @@ func gateRefusal(w *workspace.Workspace, stage *flow.Stage, e flow.Event, checks
 			return nil
 		}
 		refusal := describe.CheckFailed(w.Snapshot, w.State, checks, w.Tree)
-		opensPhaseReview := w.State.Track.ReviewsPhase() && stage.Name == w.State.Track.First
+		opensPhaseReview := w.State.Track.Covers(flow.ItsPhase) && stage.Name == w.State.Track.First
 		if opensPhaseReview && refusal.Code == errcode.CheckFailed && !checks[len(checks)-1].Missing {
 			refusal.Message += " If the cause lies in a task, reopen it; this review then starts over. " +
 				"If not, remove the cause and verify again."

@@ -36,7 +36,7 @@ func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) 
 	flags := submission.ReviewFlags{
 		Summary: request.Summary, Set: request.Set, Findings: request.Findings, Fixed: request.Fixed,
 	}
-	if w.State.Track.Judges && w.State.Workflow.Stage(w.State.Track.First).Command == flow.HandInReport {
+	if w.State.Track.ChangesNoCode() && w.State.Workflow.Stage(w.State.Track.First).Command == flow.HandInReport {
 		return report(ctx, w, ReportRequest{Stage: request.Stage, Input: request.Input}, flags)
 	}
 	review, err := readReview(ctx, w, request, flags)

@@ -66,8 +66,8 @@ func (w *Workspace) RecordIn(ctx context.Context, tx *store.Transaction, events 
 		return err
 	}
 	switch {
-	case verdict.OwesHandBack(s, id):
-		return verdict.HandBack(ctx, tx, id)
+	case verdict.Facts(s).Owes(id):
+		return verdict.Finish(ctx, tx, id)
 	case s.Replayed[id].Status == flow.NeedsHuman:
 		return tx.CommitAs(ctx, "escalate %s %s", s.Name, id)
 	}

@@ -14,7 +14,7 @@ import (
 
 // RequireNoRisk refuses work that holds a file which is never committed unasked. A judge commits nothing.
 func (w *Workspace) RequireNoRisk(ctx context.Context) error {
-	if w.State.Track.Judges || w.Files.screened && len(w.bulk) == 0 {
+	if w.State.Track.ChangesNoCode() || w.Files.screened && len(w.bulk) == 0 {
 		return nil
 	}
 	findings, err := w.screen().Changes(ctx, w.Files.Changes)
@@ -68,7 +68,7 @@ func (w *Workspace) indexed(ctx context.Context, findings []risky.Finding) ([]st
 // withholdBulk chooses the untracked files that a snapshot does not store, since they are about to be refused.
 func (w *Workspace) withholdBulk(ctx context.Context, untracked []string) (withheld map[string]bool) {
 	w.bulk = nil
-	if !w.storesBulk && !w.State.Track.Judges {
+	if !w.storesBulk && !w.State.Track.ChangesNoCode() {
 		w.bulk, withheld = w.screen().Bulk(ctx, slices.DeleteFunc(slices.Clone(untracked), w.IsState))
 	}
 	return withheld

@@ -203,7 +203,7 @@ func (w *Workspace) requireDocumentsKept() error {
 
 // requireNoEdits refuses a judge that has changed files. While another task works in home, the changes are that one's.
 func (w *Workspace) requireNoEdits() error {
-	if !w.State.Track.Judges || len(w.Files.Changes) == 0 || len(w.Snapshot.InHome()) > 0 {
+	if !w.State.Track.ChangesNoCode() || len(w.Files.Changes) == 0 || len(w.Snapshot.InHome()) > 0 {
 		return nil
 	}
 	changed := w.Files.Paths()

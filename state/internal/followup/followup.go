@@ -1,0 +1,110 @@
+// Package followup decides what follows for other tasks when a review fails, or when reviewed work moves. It is the
+// one mechanism behind every flow.Reviewer. It writes nothing: it returns steps, in the order in which to write them.
+//
+// That order is safe against a kill. What shows that steps are owed is cleared by the last of them, and asking again
+// after some of them gives the rest.
+package followup
+
+import (
+	"slices"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+)
+
+// Facts are a plan at one moment.
+type Facts struct {
+	Plan     *plan.Plan
+	Workflow *flow.Workflow
+	// PlanState is what the plan's own journal says.
+	PlanState flow.Plan
+	Track     func(*plan.Task) flow.Track
+	// State returns what a task's journal says. It is asked only about the tasks that matter.
+	State func(plan.ID) (flow.Task, error)
+}
+
+// Cause is a change to one task. A landing or a failed verdict is on record by now; any other is about to be.
+type Cause struct {
+	Change flow.Change
+	Task   plan.ID
+	// Reason is that of a reopening.
+	Reason string
+}
+
+// FinalReview stands where a reviewer's ID would, for the review of the whole plan.
+const FinalReview plan.ID = ""
+
+// Step is one thing to do to a task, or to the plan.
+type Step struct {
+	Action Action
+	Task   plan.ID
+	// Event is what to record. It is nil for an action that records none, and where a killed command has recorded it.
+	Event *flow.Event
+	// Note is for the command's reply.
+	Note string
+}
+
+// Steps are in the order in which they must be written.
+type Steps []Step
+
+// Tasks returns those to which the action is done.
+func (steps Steps) Tasks(action Action) []plan.ID {
+	var ids []plan.ID
+	for _, step := range steps {
+		if step.Action == action {
+			ids = append(ids, step.Task)
+		}
+	}
+	return ids
+}
+
+// Action is what a Step does.
+type Action string
+
+// The actions.
+const (
+	SendBack  Action = "send back" // the task is open again, with findings, and waits unclaimed
+	Reinstate Action = "reinstate" // it is done after all
+	Restart   Action = "restart"   // the review starts over, so its box is cleared
+	StepBack  Action = "step back" // the reviewer waits for the rework, so its box is cleared
+	Resume    Action = "resume"    // the reviewer is in flight again
+	VoidGate  Action = "void gate"
+	// Escalate and Refuse come alone, and the cause must not go ahead. The first asks a person. The second says that
+	// the task, a review, must be taken up before one can be asked.
+	Escalate Action = "escalate"
+	Refuse   Action = "refuse"
+)
+
+// After returns what follows from the cause. Its error is a refusal of the cause, or a journal that cannot be read.
+func (f Facts) After(cause Cause) (Steps, error) {
+	task := f.Plan.Task(cause.Task)
+	switch cause.Change {
+	case flow.FailedVerdict:
+		return f.afterFailure(task)
+	case flow.WaivedVerdict:
+		return f.beforeWaiver(task)
+	case flow.NewWork:
+		return f.beforeClaim(task)
+	case flow.Reopening:
+		return f.beforeReopening(task, cause.Reason)
+	default:
+		return f.afterLanding(task)
+	}
+}
+
+// covers reports whether the reviewer, which is nil for the final review, has the task in its scope.
+func (f Facts) covers(scope flow.Scope, reviewer, task *plan.Task) bool {
+	switch scope {
+	case flow.ItsContext:
+		return slices.Contains(f.Plan.Context(reviewer), task)
+	case flow.ItsPhase:
+		return task.Phase == reviewer.Phase
+	default:
+		return true
+	}
+}
+
+// buildsOn reports whether the task depends on the other, directly or not.
+func (f Facts) buildsOn(task, other *plan.Task) bool {
+	return slices.Contains(f.Plan.Upstream(task), other)
+}
