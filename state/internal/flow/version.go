@@ -9,7 +9,10 @@ type RulesVersion int
 
 // The versions of the rules.
 const (
+	// FirstRules knows a check by its exit status and its counts, and lands a task by a merge.
 	FirstRules RulesVersion = 1
+	// ProofRules compares tests by name, and lands a task in one commit.
+	ProofRules RulesVersion = 2
 	// CurrentRules is the version that this build writes, and the newest that it reads.
-	CurrentRules = FirstRules
+	CurrentRules = ProofRules
 )
