@@ -13,7 +13,8 @@ import (
 // FileName is the configuration file, at the root of the repository.
 const FileName = "notch.toml"
 
-const defaultTaskMessage = "{title} ({plan} {task})"
+// PlainTaskMessage is the template of a task's commit in a repository that follows no convention.
+const PlainTaskMessage = "{title} ({plan} {task})"
 
 // Config is a valid notch.toml.
 type Config struct {
@@ -78,7 +79,6 @@ func defaults() Settings {
 		ClaimPrefix: "refs/notch/claims",
 		Briefs:      ".notch/briefs",
 		Checks:      Checks{Timeout: 10 * time.Minute},
-		Commit:      Commit{Task: defaultTaskMessage},
 		Smoke:       Smoke{Port: 3000, Timeout: time.Minute},
 	}
 }
@@ -139,14 +139,14 @@ func (c *Checks) slots() []slot {
 
 // Commit holds the templates of commit messages.
 type Commit struct {
-	// Task may use {plan}, {task} and {title}.
+	// Task may use {plan}, {task} and {title}. It is "" when the repository's style decides.
 	Task string
 }
 
 // TaskMessage returns the message of a task's commit. Braces in the values stay as they are.
 func (c Commit) TaskMessage(plan, task, title string) string {
 	fill := strings.NewReplacer("{plan}", plan, "{task}", task, "{title}", title)
-	return fill.Replace(cmp.Or(c.Task, defaultTaskMessage))
+	return fill.Replace(cmp.Or(c.Task, PlainTaskMessage))
 }
 
 // Smoke describes a server to start and the requests to try on it.

@@ -78,11 +78,11 @@ func template(n node) (string, error) {
 	}
 	const fix = "write a message with {plan}, {task} and {title}, such as %q"
 	if strings.TrimSpace(s) == "" {
-		return "", n.errorf("is empty").WithFix(fix, defaultTaskMessage)
+		return "", n.errorf("is empty").WithFix(fix, PlainTaskMessage)
 	}
 	for _, after := range strings.Split(s, "{")[1:] {
 		if name, _, closed := strings.Cut(after, "}"); closed && name != "plan" && name != "task" && name != "title" {
-			return "", n.errorf("has the unknown placeholder %q", "{"+name+"}").WithFix(fix, defaultTaskMessage)
+			return "", n.errorf("has the unknown placeholder %q", "{"+name+"}").WithFix(fix, PlainTaskMessage)
 		}
 	}
 	return s, nil
