@@ -54,7 +54,13 @@ func rebaseOntoHome(ctx context.Context, w *workspace.Workspace) error {
 	if err := followSubmodules(ctx, w); err != nil {
 		return err
 	}
-	if err := rebase.Onto(ctx, w.Tree, w.Base, w.Head.Commit, w.HomeHead.Commit); err != nil {
+	aside, err := worktree.SetAside(ctx, w.Snapshot, w.Tree, w.Task.ID, w.Base, w.HomeHead.Commit)
+	if err != nil {
+		return err
+	}
+	err = rebase.Onto(ctx, w.Tree, w.Base, w.Head.Commit, w.HomeHead.Commit)
+	aside.PutBack(ctx)
+	if err != nil {
 		if w.Tree.Operation(ctx) == git.Rebase && !rebase.WasCutOff(ctx, w.Tree) {
 			return w.UnfinishedOperation(ctx)
 		}

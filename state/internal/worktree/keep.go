@@ -16,8 +16,10 @@ import (
 	"github.com/notch/notch/internal/git/submodule"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/local"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/salvage"
+	"github.com/notch/notch/state/internal/store"
 )
 
 // These notes lie in a worktree's own git directory, and go with it. Without the first, more is kept.
@@ -85,23 +87,40 @@ type keptSet struct {
 // keep moves files out of a worktree that is about to go, to a new folder whose name opens with label. It returns
 // notes that name them, and those that a killed removal had moved. After an error the worktree must stay.
 func keep(r *repo.Repo, tree git.Checkout, label string, names []string) (notes []string, err error) {
+	_, err = moveToKept(r, tree, label, names)
 	sets, _ := disk.ReadNote[[]keptSet](keptSetsPath(tree))
-	if len(names) > 0 {
-		set := keptSet{Folder: label + "-" + uuid.NewString()[:8], Names: names}
-		sets = append(sets, set)
-		if err := disk.WriteNote(keptSetsPath(tree), sets); err != nil {
-			return nil, err
-		}
-		err = salvage.Move(tree.Root, r.Private("kept", set.Folder), names)
-	}
 	for _, set := range sets {
-		folder := r.Private("kept", set.Folder)
-		if moved := summarize(folder, set.Names); len(moved) > 0 {
-			const note = "These are in no commit, being ignored or copied in, so they are kept in %s: %s."
-			notes = append(notes, fmt.Sprintf(note, folder, prose.List(moved, mostKeptNamed)))
+		if note := set.note(r); note != "" {
+			notes = append(notes, note)
 		}
 	}
 	return notes, err
+}
+
+func keptLabel(s *store.Snapshot, id plan.ID) string { return filepath.Join(s.Local.Key, string(id)) }
+
+// moveToKept notes the set before it moves anything, so that what a kill has moved is named later.
+func moveToKept(r *repo.Repo, tree git.Checkout, label string, names []string) (keptSet, error) {
+	if len(names) == 0 {
+		return keptSet{}, nil
+	}
+	set := keptSet{Folder: label + "-" + uuid.NewString()[:8], Names: names}
+	earlier, _ := disk.ReadNote[[]keptSet](keptSetsPath(tree))
+	if err := disk.WriteNote(keptSetsPath(tree), append(earlier, set)); err != nil {
+		return keptSet{}, err
+	}
+	return set, salvage.Move(tree.Root, r.Private("kept", set.Folder), names)
+}
+
+// note names what the set's folder holds. It is empty if that is nothing.
+func (k keptSet) note(r *repo.Repo) string {
+	folder := r.Private("kept", k.Folder)
+	moved := summarize(folder, k.Names)
+	if len(moved) == 0 {
+		return ""
+	}
+	const note = "These are in no commit, being ignored or copied in, so they are kept in %s: %s."
+	return fmt.Sprintf(note, folder, prose.List(moved, mostKeptNamed))
 }
 
 const mostKeptNamed = 20

@@ -98,7 +98,7 @@ func discard(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.
 	if worktrees.IsLocked(tree) {
 		return errors.New("`git worktree lock` guards it")
 	}
-	notes, err := keep(s.Repo, tree, filepath.Join(s.Local.Key, string(id)), own)
+	notes, err := keep(s.Repo, tree, keptLabel(s, id), own)
 	s.Notes.List = append(s.Notes.List, notes...)
 	if err != nil {
 		return fmt.Errorf("it holds ignored files that cannot be set aside (%s): %w", prose.SomeOf(own), err)
