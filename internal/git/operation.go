@@ -58,6 +58,28 @@ func (c Checkout) Conflicts(ctx context.Context) ([]string, error) {
 	return paths, err
 }
 
+// Undecided returns those of the unmerged paths that have no markers, being binary or deleted on one side,
+// and that nobody has written since. To stage one would take a side unasked.
+func (c Checkout) Undecided(conflicts []string) []string {
+	// git writes this message after the files.
+	stopped, err := os.Stat(filepath.Join(c.GitDir, "MERGE_MSG"))
+	if err != nil {
+		return nil
+	}
+	var undecided []string
+	for _, name := range conflicts {
+		file := filepath.Join(c.Root, name)
+		info, err := os.Lstat(file)
+		if err != nil || info.IsDir() || info.ModTime().After(stopped.ModTime()) {
+			continue
+		}
+		if text, _ := os.ReadFile(file); MarkedConflicts(text) == 0 {
+			undecided = append(undecided, name)
+		}
+	}
+	return undecided
+}
+
 // MarkedConflicts counts the conflicts that git has marked in a text.
 func MarkedConflicts(text []byte) int {
 	return bytes.Count(append([]byte("\n"), text...), []byte("\n<<<<<<< "))

@@ -57,9 +57,12 @@ func WasCutOff(ctx context.Context, c git.Checkout) bool {
 }
 
 // Continue stages the tracked files and goes on with the rebase. It fails, and stages nothing,
-// while a conflict's markers are left; and when it meets the next conflict.
+// while a conflict is undecided or has its markers; and when it meets the next conflict.
 func Continue(ctx context.Context, c git.Checkout) error {
 	conflicts, err := c.Conflicts(ctx)
+	if undecided := c.Undecided(conflicts); len(undecided) > 0 {
+		return errors.New("no side is chosen for " + undecided[0])
+	}
 	for _, path := range conflicts {
 		if data, _ := os.ReadFile(filepath.Join(c.Root, path)); git.MarkedConflicts(data) > 0 {
 			err = errors.New("conflict markers are left in " + path)

@@ -25,10 +25,41 @@ func (w *Workspace) UnfinishedOperation(ctx context.Context) error {
 		return fault.Refused(errcode.WorktreeBusy, "a %s is under way in %s", operation, w.Tree.Root).
 			WithFix("%s && notch verify %s", carryOn, w.Task.ID)
 	}
+	if undecided := w.Tree.Undecided(conflicts); len(undecided) > 0 {
+		return w.refuseUndecided(operation, conflicts, undecided)
+	}
 	return fault.Refused(errcode.Conflict, "task %s conflicts with %s in: %s. Nothing has landed. "+
 		"The %s waits in %s: settle the conflict markers there first",
 		w.Task.ID, w.HomeHead.Branch, prose.SomeOf(conflicts), operation, w.Tree.Root).
 		WithFix("%s && %s && notch verify %s", w.gitCommand("add", "-u"), carryOn, w.Task.ID)
+}
+
+// refuseUndecided has a Fix that stages nothing, since agents run it unread.
+func (w *Workspace) refuseUndecided(operation git.Operation, conflicts, undecided []string) error {
+	taskSide, homeSide := "--ours", "--theirs"
+	if operation == git.Rebase {
+		taskSide, homeSide = homeSide, taskSide
+	}
+	return fault.Refused(errcode.Conflict, "task %s conflicts with %s in: %s. Nothing has landed. "+
+		"The %s waits in %s. These are binary or deleted on one side, so git could mark nothing in them: %s. "+
+		"Write each as it should be, or delete it. `git checkout %s FILE` writes the task's, and `%s` home's",
+		w.Task.ID, w.HomeHead.Branch, prose.SomeOf(conflicts), operation, w.Tree.Root, prose.SomeOf(undecided),
+		taskSide, homeSide).WithFix("notch verify %s", w.Task.ID)
+}
+
+// finishOperation goes on with a rebase whose conflicts have been named and then settled, and refuses anything else.
+func (w *Workspace) finishOperation(ctx context.Context) error {
+	conflicts, err := w.Tree.Conflicts(ctx)
+	if err != nil {
+		return err
+	}
+	named := len(conflicts) > 0 && slices.Contains(w.Local().Conflicts, conflicts[0])
+	if named && w.Tree.Operation(ctx) == git.Rebase {
+		if err := rebase.Continue(ctx, w.Tree); w.Tree.Operation(ctx) == "" {
+			return err
+		}
+	}
+	return w.UnfinishedOperation(ctx)
 }
 
 // noteConflicts returns the unmerged paths, and keeps their names for RequireResolved.

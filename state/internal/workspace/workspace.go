@@ -180,7 +180,7 @@ func (w *Workspace) findTree(ctx context.Context) error {
 		return w.abandonRebase(ctx)
 	}
 	if tree.Operation(ctx) != "" {
-		return w.UnfinishedOperation(ctx)
+		return w.finishOperation(ctx)
 	}
 	worktrees.Freshen(ctx, tree)
 	return nil
