@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -21,16 +22,27 @@ func (r Refs) Formerly(ctx context.Context, branch Head) ([]OID, error) {
 	return oids(out), err
 }
 
-// Authored returns the commits that were written on a branch, and not just brought to it, as far as its reflog knows.
-func (r Refs) Authored(ctx context.Context, branch string) ([]OID, error) {
+// Authored is the commits that were written on a branch, and not just brought to it.
+type Authored struct {
+	// Made are new work.
+	Made []OID
+	// Replayed are the last that each rebase wrote.
+	Replayed []OID
+}
+
+// Authored returns what was written on a branch, as far as its reflog knows.
+func (r Refs) Authored(ctx context.Context, branch string) (Authored, error) {
 	moves, err := r.moves(ctx, branch)
-	var commits []OID
+	var authored Authored
 	for _, m := range moves {
-		if m.wroteCommit() {
-			commits = append(commits, m.to)
+		switch {
+		case m.madeCommit():
+			authored.Made = append(authored.Made, m.to)
+		case m.replayedCommit():
+			authored.Replayed = append(authored.Replayed, m.to)
 		}
 	}
-	return commits, err
+	return authored, err
 }
 
 // move is one entry of a reflog: where a branch went, and git's words for why.
@@ -39,13 +51,14 @@ type move struct {
 	why string
 }
 
-func (m move) wroteCommit() bool {
-	action, detail, _ := strings.Cut(m.why, ": ")
+func (m move) madeCommit() bool {
+	action, _, _ := strings.Cut(m.why, ": ")
 	command, _, _ := strings.Cut(action, " ")
-	switch command {
-	case "commit", "cherry-pick", "revert", "am":
-		return true
-	}
+	return slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, command)
+}
+
+func (m move) replayedCommit() bool {
+	action, detail, _ := strings.Cut(m.why, ": ")
 	// A rebase with nothing to replay ends on the commit that it moves onto.
 	return strings.HasSuffix(action, "(finish)") && !strings.HasSuffix(detail, string(m.to))
 }

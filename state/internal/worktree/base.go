@@ -81,13 +81,17 @@ func droppedFromHome(ctx context.Context, repo git.Checkout, task, home git.Head
 	if err != nil {
 		return nil, err
 	}
-	suspects := slices.DeleteFunc(lacking, func(commit git.OID) bool {
-		return !slices.Contains(former, commit) && !slices.Contains(known, commit)
-	})
+	// An agent's own rebase replays the dropped commits along with its work.
+	copies, err := repo.Commits().CopiesOf(ctx, lacking, former)
+	if err != nil {
+		return nil, err
+	}
+	homes := slices.Concat(former, known, copies)
+	suspects := slices.DeleteFunc(lacking, func(commit git.OID) bool { return !slices.Contains(homes, commit) })
 	if len(suspects) == 0 {
 		return nil, nil
 	}
-	own, err := repo.Refs().Authored(ctx, task.Branch)
+	own, err := ownCommits(ctx, repo, task.Branch, copies, former)
 	if err != nil {
 		return nil, err
 	}
@@ -100,12 +104,35 @@ func droppedFromHome(ctx context.Context, repo git.Checkout, task, home git.Head
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(history, func(earlier git.OID) bool { return slices.Contains(own, earlier) }) {
+		isWork := func(earlier git.OID) bool {
+			// Beneath a copy, the task's own commits are copies too, which no reflog names.
+			unknown := !slices.Contains(former, commit) && slices.Contains(copies, commit) &&
+				!slices.Contains(homes, earlier)
+			return unknown || slices.Contains(own, earlier)
+		}
+		if !slices.ContainsFunc(history, isWork) {
 			dropped = append(dropped, commit)
 			covered = append(covered, history...)
 		}
 	}
 	return dropped, nil
+}
+
+// ownCommits returns commits that hold work made on a task's branch. The copies are its commits that match some
+// of home's former ones, which home may in turn have picked from the branch.
+func ownCommits(ctx context.Context, repo git.Checkout, branch string, copies, former []git.OID) ([]git.OID, error) {
+	authored, err := repo.Refs().Authored(ctx, branch)
+	if err != nil {
+		return nil, err
+	}
+	picked, err := repo.Commits().CopiesOf(ctx, copies, authored.Made)
+	if err != nil {
+		return nil, err
+	}
+	replayed := slices.DeleteFunc(authored.Replayed, func(commit git.OID) bool {
+		return slices.Contains(copies, commit) && !slices.Contains(former, commit)
+	})
+	return slices.Concat(authored.Made, picked, replayed), nil
 }
 
 // joined returns a base for a task that has taken in home both before and after it was rewritten. No branch gets it.

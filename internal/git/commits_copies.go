@@ -1,0 +1,53 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// CopiesOf returns those of the commits that a rebase could have made from one of the originals: they have its author,
+// date and subject, and change no path that it does not. An original counts as its own copy.
+func (h Commits) CopiesOf(ctx context.Context, commits, originals []OID) ([]OID, error) {
+	if len(commits) == 0 || len(originals) == 0 {
+		return nil, nil
+	}
+	marks, err := h.marks(ctx, slices.Concat(commits, originals))
+	if err != nil {
+		return nil, err
+	}
+	byMark := map[string][]OID{}
+	for _, original := range originals {
+		byMark[marks[original]] = append(byMark[marks[original]], original)
+	}
+	var copies []OID
+	for _, commit := range commits {
+		isItsSource := func(original OID) bool { return h.changesNoMoreThan(ctx, commit, original) }
+		if slices.ContainsFunc(byMark[marks[commit]], isItsSource) {
+			copies = append(copies, commit)
+		}
+	}
+	return copies, nil
+}
+
+// marks returns, for each commit that exists, what a rebase leaves as it was.
+func (h Commits) marks(ctx context.Context, commits []OID) (map[OID]string, error) {
+	var list strings.Builder
+	for _, commit := range commits {
+		list.WriteString(string(commit) + "\n")
+	}
+	out, err := h.in.Command("rev-list", "--no-walk", "--no-commit-header", "--format=%H %ae %at %s").
+		With("--ignore-missing", "--stdin").input(list.String()).Output(ctx)
+	marks := map[OID]string{}
+	for line := range strings.Lines(out) {
+		commit, mark, _ := strings.Cut(line, " ")
+		marks[OID(commit)] = mark
+	}
+	return marks, err
+}
+
+func (h Commits) changesNoMoreThan(ctx context.Context, commit, other OID) bool {
+	allowed, _ := h.Touched(ctx, other+"^", other)
+	changed, err := h.Touched(ctx, commit+"^", commit)
+	return err == nil && !slices.ContainsFunc(changed, func(name string) bool { return !slices.Contains(allowed, name) })
+}
