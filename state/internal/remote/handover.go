@@ -183,6 +183,7 @@ func remoteNames(branch string) (usual, spare string) {
 	return usual, flow.SpareBranch(usual, 1)
 }
 
+// pushBranch goes through the user's pre-push hook, which may scan the code, and is how LFS sends its files.
 func pushBranch(ctx context.Context, k *claims.Link, branch string, tip git.OID) error {
 	const most = 50
 	name, spare := remoteNames(branch)
@@ -191,7 +192,7 @@ func pushBranch(ctx context.Context, k *claims.Link, branch string, tip git.OID)
 		if n > 1 {
 			ref += handoverMark + strconv.Itoa(n)
 		}
-		rejections, err := k.Push(ctx, false, remotes.Update{Ref: ref, To: tip})
+		rejections, err := k.Push(ctx, true, remotes.Update{Ref: ref, To: tip})
 		rejection, rejected := rejections[ref]
 		switch {
 		case err != nil || !rejected:
