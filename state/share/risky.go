@@ -2,19 +2,21 @@ package share
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/risky"
 	"github.com/notch/notch/state/internal/screen"
 )
 
 // requireNoRisky refuses a push in which any commit adds a risky file that no task has included.
-func (s *syncRun) requireNoRisky(ctx context.Context, ours, theirs git.OID) error {
+func (s *syncRun) requireNoRisky(ctx context.Context, ours git.OID) error {
 	commits, err := s.remote.Unpublished(ctx, ours)
 	if err != nil {
 		return err
@@ -23,7 +25,7 @@ func (s *syncRun) requireNoRisky(ctx context.Context, ours, theirs git.OID) erro
 	if err != nil || len(suspects) == 0 {
 		return err
 	}
-	included, err := s.includedSince(ctx, ours, theirs)
+	included, err := includedIn(ctx, s.snapshot.Repo.Home, commits)
 	if err != nil {
 		return err
 	}
@@ -77,20 +79,27 @@ func addedRisks(ctx context.Context, home git.Checkout, commit remotes.Outgoing,
 	return added, nil
 }
 
-// includedSince returns what `verify --include` has taken for the tasks that a push of ours would carry.
-func (s *syncRun) includedSince(ctx context.Context, ours, theirs git.OID) ([]string, error) {
-	ledgers, err := s.ledgers(ctx)
-	if err != nil {
-		return nil, err
-	}
-	published, err := s.lastPublished(ctx, ours, theirs)
-	if err != nil {
-		return nil, err
-	}
-	tasks, err := s.tasksMoved(ctx, ledgers, published, ours)
+// includedIn returns what `verify --include` has taken, by the journals that the commits write.
+// Home's own would not do, since a task may have been reopened or archived since.
+func includedIn(ctx context.Context, home git.Checkout, commits []remotes.Outgoing) ([]string, error) {
+	blobs := home.Blobs(ctx)
+	defer blobs.Close()
 	var included []string
-	for _, task := range tasks {
-		included = append(included, task.Included...)
+	for _, commit := range commits {
+		if len(commit.Parents) == 0 {
+			continue
+		}
+		changes, err := home.Trees().Diff(ctx, commit.Parents[0], commit.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range git.Paths(changes) {
+			if path.Ext(name) == ".ndjson" {
+				// A journal that cannot be read speaks for nothing.
+				text, _ := blobs.At(commit.ID)(name)
+				included = append(included, journal.Included(text)...)
+			}
+		}
 	}
-	return included, err
+	return included, nil
 }

@@ -189,7 +189,7 @@ func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) 
 	if err != nil {
 		return false, err
 	}
-	if err := s.requireNoRisky(ctx, ours, theirs); err != nil {
+	if err := s.requireNoRisky(ctx, ours); err != nil {
 		return false, err
 	}
 	if err := s.requireChecked(ctx, ours, theirs, merges); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/risky"
@@ -32,7 +33,7 @@ func (w *Workspace) RequireNoRisk(ctx context.Context) error {
 // refuseRisky leaves the choice to its reader. A Fix that had git ignore the files would let
 // the checks pass on a fixture that the commit then lacks.
 func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) error {
-	indexed, err := w.indexed(ctx, findings)
+	indexed, committed, err := w.indexed(ctx, findings)
 	if err != nil {
 		return err
 	}
@@ -42,27 +43,34 @@ func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) e
 		untrack := w.gitCommand("rm", "-r", "-q", "-f", "--cached", "--ignore-unmatch", "--")
 		fix = untrack + " " + shell.Pathspecs(indexed...) + " && " + fix
 	}
+	advice := "Have git ignore each, in " + filepath.Join(w.Tree.Root, ".gitignore") + ", or move it out of the tree"
+	if len(committed) > 0 {
+		advice += ". No ignore rule holds for " + prose.SomeOf(committed) + ", which " + w.HomeHead.Branch +
+			" has committed: take that out with `git rm --cached`, and out of the commit before you push"
+	}
 	include := w.Snapshot.Runnable("notch verify " + w.State.ID + " --include PATH")
-	return fault.Refused(errcode.RiskyFile, "task %s has what notch does not commit unasked: %s. "+
-		"Have git ignore each, in %s, or move it out of the tree. "+
+	return fault.Refused(errcode.RiskyFile, "task %s has what notch does not commit unasked: %s. %s. "+
 		"If one does belong in the repository, `%s` takes it, on record",
-		w.Task.ID, screen.List(findings), filepath.Join(w.Tree.Root, ".gitignore"), include).WithFix("%s", fix)
+		w.Task.ID, screen.List(findings), advice, include).WithFix("%s", fix)
 }
 
-// indexed returns the paths of the findings that git's index holds, but for those that home has committed.
-func (w *Workspace) indexed(ctx context.Context, findings []risky.Finding) ([]string, error) {
-	var names []string
+// indexed returns the paths of the findings that git's index holds, and apart from them those that home has committed.
+func (w *Workspace) indexed(ctx context.Context, findings []risky.Finding) (names, committed []string, err error) {
 	for _, finding := range findings[:min(len(findings), screen.MostNamed)] {
 		tracked, err := w.Tree.Tracked(ctx, finding.Path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		_, inHome, _ := w.Tree.Refs().Resolve(ctx, string(w.HomeHead.Commit)+":"+finding.Path)
-		if len(tracked) > 0 && !inHome {
+		switch {
+		case len(tracked) == 0:
+		case inHome:
+			committed = append(committed, finding.Path)
+		default:
 			names = append(names, finding.Path)
 		}
 	}
-	return names, nil
+	return names, committed, nil
 }
 
 // withholdBulk chooses the untracked files that a snapshot does not store, since they are about to be refused.
