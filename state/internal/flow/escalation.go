@@ -11,6 +11,8 @@ type escalation struct {
 	resume, revise StageName
 	// counter is what revise costs.
 	counter Counter
+	// overrides holds the lost tests whose override is the question.
+	overrides TestList
 }
 
 // withoutRoutes returns the same question for a task that begins again, so no answer takes it past its first stage.

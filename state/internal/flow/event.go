@@ -23,9 +23,10 @@ const (
 	Rechecked  Kind = "rechecked" // notch repeated the checks before landing
 	Landed     Kind = "landed"
 	Waived     Kind = "waived"
-	Included   Kind = "included"  // risky files were asked for by name
-	Escalated  Kind = "escalated" // something outside the task needs a person
-	Resolved   Kind = "resolved"  // a person answered
+	Included   Kind = "included"   // risky files were asked for by name
+	Overridden Kind = "overridden" // lost tests were given up, with a reason
+	Escalated  Kind = "escalated"  // something outside the task needs a person
+	Resolved   Kind = "resolved"   // a person answered
 	Blocked    Kind = "blocked"
 	Unblocked  Kind = "unblocked"
 	Released   Kind = "released"
@@ -44,8 +45,9 @@ const (
 	Withdrawn Kind = "withdrawn" // the approval was
 	Aborted   Kind = "aborted"
 	Resumed   Kind = "resumed"
-	Gated     Kind = "gated"  // the final gate ran
-	Voided    Kind = "voided" // work began again after it
+	WaivedAll Kind = "waived_all" // a check is excused in each task whose base fails it too
+	Gated     Kind = "gated"      // the final gate ran
+	Voided    Kind = "voided"     // work began again after it
 )
 
 // Hash is the name of a git commit or tree.
@@ -79,6 +81,13 @@ type Event struct {
 	Checks  []Result `json:"checks,omitempty"`
 	Summary string   `json:"summary,omitempty"`
 	Landing *Landing `json:"landing,omitempty"`
+	// Comparison sets passing checks beside the base's. ExpectFail is the reason for landing tests that fail.
+	Comparison *Comparison `json:"comparison,omitempty"`
+	ExpectFail string      `json:"expect_fail,omitempty"`
+	// Tests holds those that an override covers.
+	Tests TestList `json:"tests,omitzero"`
+	// Excuser is the person whose waiver for the whole plan this one repeats.
+	Excuser string `json:"excuser,omitempty"`
 	// TestFiles lists, where failure is expected, the test files changed; later, those changed since.
 	TestFiles []string `json:"test_files,omitempty"`
 	Report    Answers  `json:"report,omitempty"`
@@ -133,6 +142,11 @@ type Claim struct {
 	Design string `json:"design,omitempty"`
 	// Since is where the change under review begins, for a task that reviews its phase.
 	Since Hash `json:"since,omitempty"`
+	// Checks holds the commands that judged the task at its start, TestFiles the patterns of notch.toml, if it had any,
+	// and Strict its other rules.
+	Checks    []Check    `json:"checks,omitempty"`
+	TestFiles []string   `json:"test_files,omitempty"`
+	Strict    Strictness `json:"strict,omitzero"`
 	// Kept lists the files that were uncommitted at the start, and are not the task's.
 	Kept []string `json:"kept,omitempty"`
 }
@@ -177,6 +191,9 @@ type Gate string
 
 // GateConfig is the rule that a task does not change the checks that judge it.
 const GateConfig Gate = "config"
+
+// GateWitness is the rule of require = "proven".
+const GateWitness Gate = "witness"
 
 // Waiver is a person's excuse of one gate, until the task lands.
 type Waiver struct {

@@ -10,6 +10,8 @@ type Evidence struct {
 	// Checks ran on Code.Tree, unless Owed says that a rebase has changed it since.
 	Checks []Result
 	Owed   bool
+	// Comparison is nil where none was made.
+	Comparison *Comparison
 	// NoChange is the reason given for an empty diff.
 	NoChange string
 }

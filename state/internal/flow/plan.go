@@ -32,6 +32,9 @@ type Plan struct {
 	Reviews           []Event
 	Judged, Overruled *Event
 
+	// Excused holds the last waiver of each check for the whole plan.
+	Excused map[Gate]Waiver
+
 	adopted map[string]int
 }
 
@@ -105,6 +108,14 @@ func (p *Plan) Replay(e Event) error {
 		if err := p.accept(e); err != nil {
 			return err
 		}
+	case WaivedAll:
+		if e.Gate == "" || e.Reason == "" {
+			return errIncomplete
+		}
+		if p.Excused == nil {
+			p.Excused = map[Gate]Waiver{}
+		}
+		p.Excused[e.Gate] = Waiver{Gate: e.Gate, Reason: e.Reason, Actor: e.Actor}
 	case Voided:
 		p.void()
 	default:

@@ -10,6 +10,10 @@ import (
 // choices says what a person's answers would do.
 func (t Task) choices() string {
 	to := t.escalation.revise
+	if !t.escalation.overrides.IsZero() {
+		return "The actions are resume (the override stands), revise (it is refused, and the code must be mended), " +
+			"skip and abort"
+	}
 	if to == reviewedTasks {
 		return "The actions are revise (the tasks that it judged open again), resume (one more attempt), " +
 			"skip and abort; or let it pass with: " + t.WaiveCommand(Gate(t.Stage))

@@ -82,7 +82,8 @@ func (t Task) ValidReport(e Event) error {
 
 // Reverts reports whether a report with these results has the stage's edits undone.
 func (t Task) Reverts(e Event) bool {
-	return t.At().Fail.Revert != nil && t.Evidence != nil && (!allPassed(e.Checks) || t.emptied(e))
+	failed := !allPassed(e.Checks) || t.Shortfall(t.At(), e.Comparison).Any()
+	return t.At().Fail.Revert != nil && t.Evidence != nil && (failed || t.emptied(e))
 }
 
 // emptied reports whether a report's stage has taken away all of the task's change.

@@ -76,6 +76,8 @@ type Result struct {
 	// PassRate is its stage's, unless something broke outside the tests. Failing names those that it tolerates.
 	PassRate float64  `json:"pass_rate,omitempty"`
 	Failing  []string `json:"failing,omitempty"`
+	// PassedOver is set when nothing that failed is the task's fault.
+	PassedOver *PassedOver `json:"passed_over,omitempty"`
 	// Reused is true when the result is that of an earlier run on the same tree.
 	Reused bool `json:"reused,omitempty"`
 }
@@ -108,7 +110,7 @@ func (r Result) Outcome() Outcome {
 		return TimedOut
 	case r.Unprinted:
 		return Failed
-	case r.tolerated():
+	case r.PassedOver != nil, r.tolerated():
 		return Passed
 	case r.empty() && r.MayBeEmpty && (r.Exit == 0 || r.Exit == pythonFoundNoTests):
 		return Passed
@@ -135,8 +137,9 @@ const pythonFoundNoTests = 5
 func (r Result) empty() bool { return r.Tests != nil && r.Tests.Passed+r.Tests.Failed == 0 }
 
 // NotRed says why a gate that expects failing tests is not met, or returns "".
-func NotRed(testFiles []string, results []Result) string {
-	if len(testFiles) == 0 {
+func NotRed(e Event) string {
+	results := e.Checks
+	if len(e.TestFiles) == 0 {
 		return "no test file has changed"
 	}
 	if allPassed(results) {
@@ -149,6 +152,8 @@ func NotRed(testFiles []string, results []Result) string {
 		return "the test command could not run at all"
 	case last.empty():
 		return "no test ran"
+	case e.Comparison != nil && len(e.Comparison.Red) == 0:
+		return "no new or changed test fails on the base's source: what fails is something else"
 	}
 	return ""
 }

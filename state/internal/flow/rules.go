@@ -91,6 +91,8 @@ func (d *draft) apply(e Event, definitions Definitions) error {
 		return d.waive(e)
 	case Included:
 		return d.include(e)
+	case Overridden:
+		return d.override(e)
 	case Escalated:
 		return d.askPerson(e)
 	case Resolved:

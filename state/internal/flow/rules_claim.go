@@ -29,10 +29,17 @@ func (d *draft) start(e Event, definitions Definitions) error {
 		d.enter(first)
 	case d.Claim.Design != before.Design:
 		d.voidVerdicts()
+	default:
+		d.Claim.keepRules(before)
 	}
 	d.Holder = e.Actor
 	d.addImplementer(e.Actor)
 	return nil
+}
+
+// keepRules holds work that goes on to the checks of its first start, so that stepping aside sheds none.
+func (c *Claim) keepRules(first Claim) {
+	c.Checks, c.TestFiles, c.Strict = first.Checks, first.TestFiles, first.Strict
 }
 
 // voidVerdicts has every review given again, a panel's too, wherever the task stands.
@@ -62,6 +69,7 @@ func (d *draft) reopen(e Event, definitions Definitions) error {
 	d.startOver()
 	if before.InFlight() {
 		d.Red, d.TestsTouched = before.Red, before.TestsTouched
+		d.Claim.keepRules(before.Claim)
 		d.Findings = before.Findings
 		d.Unmet = before.Unmet
 		d.usedWaivers = before.usedWaivers

@@ -25,7 +25,7 @@ func (d *draft) check(e Event) error {
 	if stage.Expect != ExpectFailure {
 		return d.passOrFail(stage, e)
 	}
-	if NotRed(e.TestFiles, e.Checks) != "" {
+	if NotRed(e) != "" {
 		if !d.task().excused(stage) {
 			d.fail(stage, nil)
 			return nil
@@ -35,6 +35,7 @@ func (d *draft) check(e Event) error {
 		}
 	}
 	d.Red, d.TestsTouched = &e, nil
+	d.greenSeen = false
 	d.pass(stage)
 	return nil
 }
@@ -56,7 +57,7 @@ func (d *draft) keepRun(stage *Stage, e Event) error {
 		d.Steps = stepsOf(d.Workflow.stepped(), e.Checks, d.task().Excuses)
 	}
 	d.keepSummary(e)
-	return nil
+	return d.keepComparison(stage, e)
 }
 
 func (d *draft) keepResults(e Event) {
@@ -92,6 +93,7 @@ func (d *draft) keepSummary(e Event) {
 
 // passOrFail decides a stage by its checks.
 func (d *draft) passOrFail(stage *Stage, e Event) error {
+	short := d.task().Shortfall(stage, e.Comparison)
 	switch question, lacks := missingFile(e.Checks); {
 	case lacks:
 		d.escalate(question)
@@ -99,9 +101,15 @@ func (d *draft) passOrFail(stage *Stage, e Event) error {
 		d.fail(stage, e.Checks)
 	case !d.task().proven(stage, e.Checks):
 		return d.task().noChecks()
+	case short.Any():
+		d.fallShort(stage, short)
 	default:
-		d.Evidence = &Evidence{Stage: stage.Name, Code: *e.Code, Checks: e.Checks, NoChange: e.Reason}
+		d.Evidence = &Evidence{
+			Stage: stage.Name, Code: *e.Code, Checks: e.Checks, Comparison: e.Comparison, NoChange: e.Reason,
+		}
+		d.greenSeen = true
 		d.pass(stage)
+		d.askAboutOverrides(stage, e.Comparison)
 	}
 	return nil
 }

@@ -59,7 +59,10 @@ func (d *draft) recheck(e Event) error {
 	if err := d.requireSealed(e); err != nil {
 		return err
 	}
-	if !allPassed(e.Checks) {
+	if err := d.keepComparison(d.at(), e); err != nil {
+		return err
+	}
+	if !allPassed(e.Checks) || d.task().Shortfall(d.at(), e.Comparison).Any() {
 		d.keepResults(e)
 		d.goBack(d.Track.OnEdit(d.at()))
 		return nil
@@ -76,7 +79,10 @@ func (d *draft) renewEvidence(e Event) error {
 		return d.task().noChecks()
 	}
 	d.keepResults(e)
-	d.Evidence = &Evidence{Stage: d.Evidence.Stage, Code: *e.Code, Checks: e.Checks, NoChange: d.Evidence.NoChange}
+	d.Evidence = &Evidence{
+		Stage: d.Evidence.Stage, Code: *e.Code, Checks: e.Checks, Comparison: e.Comparison, NoChange: d.Evidence.NoChange,
+	}
+	d.askAboutOverrides(d.Workflow.Stage(d.Track.OnEdit(d.at())), e.Comparison)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 
@@ -21,7 +22,7 @@ func (d *draft) waive(e Event) error {
 	if e.Reason == "" {
 		return errIncomplete
 	}
-	d.Waivers = withWaivers(d.Waivers, []Waiver{{Gate: e.Gate, Reason: e.Reason, Actor: e.Actor}})
+	d.Waivers = withWaivers(d.Waivers, []Waiver{{Gate: e.Gate, Reason: e.Reason, Actor: cmp.Or(e.Excuser, e.Actor)}})
 	if d.Evidence != nil && e.Gate == Gate(d.Evidence.Stage) {
 		d.Evidence = &Evidence{Code: d.Evidence.Code, NoChange: d.Evidence.NoChange}
 	}
@@ -83,6 +84,12 @@ func (d *draft) resolve(e Event) error {
 	if e.Revise {
 		to = question.revise
 		d.count(question.counter)
+	}
+	if !question.overrides.IsZero() {
+		d.answerOverrides(question.overrides, e)
+		if e.Stop {
+			to = question.revise
+		}
 	}
 	if to != "" && (to != reviewedTasks || !e.Stop) {
 		d.goBack(to)

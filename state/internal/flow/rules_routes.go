@@ -78,6 +78,8 @@ func (d *draft) startOver() {
 	d.Landed = nil
 	d.LastChecked, d.Unmet, d.passes, d.Steps = nil, nil, nil, nil
 	d.Red, d.TestsTouched = nil, nil
+	d.Lost, d.overrides, d.toldShort = TestList{}, nil, false
+	d.ExpectFail, d.flaky = "", nil
 	d.Reports, d.Findings = nil, nil
 	d.PartsDone, d.Unconverged = 0, nil
 	d.Waivers, d.usedWaivers = nil, nil

@@ -41,6 +41,10 @@ type Task struct {
 	// Red is the event at which the tests were seen to fail; TestsTouched, the test files changed since.
 	Red          *Event
 	TestsTouched []string
+	// Lost holds the lost tests that the last comparison named, and that no override covers.
+	Lost TestList
+	// ExpectFail is the reason why the task's tests may fail.
+	ExpectFail string
 	// Steps is the last run of a stage that reports step by step.
 	Steps []Step
 	// Reports holds the last report of each stage; Rounds, every review that reached a verdict.
@@ -84,6 +88,10 @@ type Task struct {
 	recalled   []string // the experts who must report again; nil is all of them
 	passes     *passedCheck
 	found      string // the findings of the last result
+	overrides  []Override
+	flaky      []string
+	// toldShort is true once a shortfall has cost no attempt; greenSeen, once a gate has passed since red.
+	toldShort, greenSeen bool
 	// usedWaivers holds the waivers that took the task past a stage. A reopening voids them, but cannot undo that.
 	usedWaivers []Waiver
 	// beforeVerdict is the task as a verdict found it, while a person may yet waive that verdict.

@@ -128,5 +128,5 @@ func (w *Workflow) Gates() []Gate {
 			}
 		}
 	}
-	return append(gates, w.GateOf(CheckSetup), GateConfig)
+	return append(gates, w.GateOf(CheckSetup), GateConfig, GateWitness)
 }

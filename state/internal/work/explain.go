@@ -39,7 +39,7 @@ func gateRefusal(w *workspace.Workspace, stage *flow.Stage, e flow.Event, checks
 	waive := w.Snapshot.Runnable(w.State.WaiveCommand(flow.Gate(stage.Name)))
 	refusal := fault.Refused(errcode.NotRed,
 		"stage %s needs a changed test file and tests that fail, and %s. Only a person may excuse it: %s.",
-		stage.Name, flow.NotRed(e.TestFiles, e.Checks), waive)
+		stage.Name, flow.NotRed(e), waive)
 	if len(e.TestFiles) == 0 && len(w.Files.Changes) > 0 {
 		w.Snapshot.Note("None of these is a test file, by test_files in notch.toml: %s.",
 			prose.SomeOf(w.Files.Paths()))

@@ -1,0 +1,101 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/notch/notch/internal/prose"
+)
+
+// keepComparison keeps what an event's comparisons showed, whatever follows from them.
+func (d *draft) keepComparison(stage *Stage, e Event) error {
+	owes := false
+	for _, result := range e.Checks {
+		if over := result.PassedOver; over != nil {
+			d.keepFlaky(over.Flaky)
+			owes = owes || !over.Owed.IsZero()
+		}
+	}
+	if e.ExpectFail != "" {
+		d.ExpectFail = e.ExpectFail
+	}
+	c := e.Comparison
+	if c == nil {
+		return nil
+	}
+	if owes && (d.ExpectFail == "" || c.Source || len(c.Witnesses) > 0) {
+		return errors.New("only a task that changes no source may land failing tests, with a reason and no witness")
+	}
+	d.keepFlaky(c.Flaky)
+	d.Lost = d.task().Shortfall(stage, c).Lost
+	return nil
+}
+
+func (d *draft) keepFlaky(names []string) {
+	if len(names) > 0 && len(d.flaky) < MaxNames {
+		d.flaky = union(d.flaky, names)
+	}
+}
+
+// fallShort keeps a task at a gate whose checks pass. To be told of lost tests, or of a missing witness, costs no
+// attempt the first time: the task may well ask for that change, and its worker could not know which tests would tell.
+func (d *draft) fallShort(stage *Stage, short Shortfall) {
+	free := len(short.StillRed) == 0 && !d.toldShort
+	d.toldShort = d.toldShort || free
+	if !free {
+		d.fail(stage, nil)
+	}
+}
+
+// override covers the tests that the last refusal named. With no such refusal, it covers those that it names.
+func (d *draft) override(e Event) error {
+	if err := d.task().RequireActive(); err != nil {
+		return err
+	}
+	if e.Reason == "" || e.Tests.IsZero() {
+		return errIncomplete
+	}
+	if !d.Lost.IsZero() && !e.Tests.Without(d.Lost).IsZero() {
+		return errors.New("it covers tests that the last refusal did not name")
+	}
+	d.overrides = append(slices.Clip(d.overrides), Override{Tests: e.Tests, Reason: e.Reason, Actor: e.Actor})
+	d.Lost = d.Lost.Without(e.Tests)
+	d.toldShort = false
+	return nil
+}
+
+// askAboutOverrides has a task that has just passed the stage wait for a person, where its overrides need one.
+func (d *draft) askAboutOverrides(stage *Stage, c *Comparison) {
+	if c == nil || !d.Claim.Strict.Person && !c.Strict.Person {
+		return
+	}
+	var tests TestList
+	var reasons []string
+	for _, override := range d.overrides {
+		if lost := override.Tests.Among(c.Lost); override.Approver == "" && !lost.IsZero() {
+			tests = tests.With(lost)
+			reasons = append(reasons, override.Reason)
+		}
+	}
+	if tests.IsZero() {
+		return
+	}
+	reason := fmt.Sprintf("it overrides lost tests (%s): %s", prose.SomeOf(tests.Shown()), prose.SomeOf(reasons))
+	d.escalate(escalation{reason: reason, revise: stage.Name, overrides: tests})
+}
+
+// answerOverrides lets the overrides of those tests stand on a person's resume. Any other answer takes them back.
+func (d *draft) answerOverrides(tests TestList, e Event) {
+	asked := func(o Override) bool { return o.Approver == "" && !o.Tests.Among(tests).IsZero() }
+	if e.Revise || e.Stop {
+		d.overrides = without(d.overrides, asked)
+		return
+	}
+	d.overrides = slices.Clone(d.overrides)
+	for i, override := range d.overrides {
+		if asked(override) {
+			d.overrides[i].Approver = e.Actor
+		}
+	}
+}
