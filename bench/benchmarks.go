@@ -132,7 +132,7 @@ func worktrees() benchmark {
 		{
 			name: "notch done", write: project, tasks: smallPlan, setUp: initWithWorktrees,
 			before: "notch start {n}; " + work + "notch verify {n}",
-			timed:  lines("notch done {n}"), wantOutput: "(done, proven)",
+			timed:  lines("notch done {n}"), wantOutput: "(done, checked)",
 		},
 		{
 			name: "git: commit, merge, commit, remove", write: project, tasks: smallPlan, setUp: exclude,

@@ -21,6 +21,8 @@ type (
 	Gate         = reply.Gate
 	GateStep     = reply.GateStep
 	Proof        = reply.Proof
+	ProofCounts  = reply.ProofCounts
+	NamedTests   = reply.NamedTests
 	Tier         = reply.Tier
 	Waiver       = reply.Waiver
 	Check        = reply.Check
@@ -51,12 +53,19 @@ const (
 	StatusDone       = reply.StatusDone
 )
 
-// What a tick can be worth.
+// What a tick can be worth, the most first.
 const (
-	ProofProven   = reply.ProofProven   // its journal replays to done, and its log exists
-	ProofWaived   = reply.ProofWaived   // the same, but a person excused a gate
-	ProofUnproven = reply.ProofUnproven // it was ticked without notch
+	ProofProven     = reply.ProofProven     // the checks pass, no old test was lost, and there is a witness
+	ProofChecked    = reply.ProofChecked    // the same, with no witness
+	ProofOverridden = reply.ProofOverridden // it landed although old tests were lost
+	ProofWaived     = reply.ProofWaived     // a person excused a gate
+	ProofManual     = reply.ProofManual     // a person signed it off, with no check
+	ProofStale      = reply.ProofStale      // it was one of those, and the task's text has changed since
+	ProofUnproven   = reply.ProofUnproven   // notch did not land it, or no check could run
 )
+
+// Proofs returns every label that a tick can have, the strongest first.
+func Proofs() []Proof { return reply.Proofs() }
 
 // The outcomes of a check. Only OutcomePassed is a pass.
 const (

@@ -33,9 +33,16 @@ func TestAPIOnlyGrows(t *testing.T) {
 // TestJSONOnlyGrows holds the replies to testdata/json.txt, which has a line for each field and each error code.
 func TestJSONOnlyGrows(t *testing.T) {
 	var lines []string
+	embedders := map[string][]string{}
 	for _, name := range sourcesLike(t, "{hooks,hooks/host,state/*,state/internal/{reply,describe}}/*.go") {
 		for _, declaration := range exportsOf(t, name) {
-			lines = append(lines, inJSON(declaration)...)
+			lines = append(lines, inJSON(declaration, embedders)...)
+		}
+	}
+	for _, line := range lines {
+		owner, field, _ := strings.Cut(line, " ")
+		for _, outer := range embedders[owner] {
+			lines = append(lines, outer+" "+field)
 		}
 	}
 	requireOnlyGrown(t, "json.txt", lines)
@@ -80,7 +87,8 @@ func exportsOf(t *testing.T, name string) []ast.Decl {
 var jsonName = regexp.MustCompile(`json:"(\w+)`)
 
 // inJSON returns "TYPE FIELD" for each JSON field that a declaration has, and "code CODE" for each error code.
-func inJSON(declaration ast.Decl) (lines []string) {
+// It adds TYPE to the embedders of any counts that it embeds, whose fields were promised as its own.
+func inJSON(declaration ast.Decl, embedders map[string][]string) (lines []string) {
 	var owner string
 	ast.Inspect(declaration, func(node ast.Node) bool {
 		switch node := node.(type) {
@@ -89,6 +97,10 @@ func inJSON(declaration ast.Decl) (lines []string) {
 		case *ast.TypeSpec:
 			owner = node.Name.Name
 		case *ast.Field:
+			if kind := types.ExprString(node.Type); node.Names == nil && strings.HasSuffix(kind, "Counts") {
+				embedded := kind[strings.LastIndex(kind, ".")+1:]
+				embedders[embedded] = append(embedders[embedded], owner)
+			}
 			if node.Tag != nil && jsonName.MatchString(node.Tag.Value) {
 				lines = append(lines, owner+" "+jsonName.FindStringSubmatch(node.Tag.Value)[1])
 			}

@@ -44,7 +44,7 @@ func BenchmarkExport(b *testing.B) {
 	program := build(b)
 	dir := provenPlan(b, program)
 	for b.Loop() {
-		if page, err := exec.Command(program, "-C", dir, "export", "--html", "-").Output(); err != nil || !bytes.Contains(page, []byte("<b>999</b> proven")) {
+		if page, err := exec.Command(program, "-C", dir, "export", "--html", "-").Output(); err != nil || !bytes.Contains(page, []byte("<b>999</b> checked")) {
 			b.Fatalf("%v: %.3000s", err, page)
 		}
 	}

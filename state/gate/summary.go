@@ -12,9 +12,8 @@ import (
 // PlanSummary is what a finished plan came to.
 type PlanSummary struct {
 	Tasks int `json:"tasks"`
-	// Waived and Unproven count the ticks among them that are not whole proofs.
-	Waived   int `json:"waived"`
-	Unproven int `json:"unproven"`
+	// ProofCounts add up to Tasks.
+	reply.ProofCounts
 	// Reviews counts every round, the final ones too.
 	Reviews int      `json:"reviews"`
 	Files   []string `json:"files"`
@@ -31,7 +30,5 @@ func planSummary(ctx context.Context, s *store.Snapshot) (*PlanSummary, error) {
 		counts.Add(describe.Task(s, task))
 		reviews += len(s.Replayed[task.ID].Rounds)
 	}
-	return &PlanSummary{
-		Tasks: counts.Done, Waived: counts.Waived, Unproven: counts.Unproven, Reviews: reviews, Files: files,
-	}, nil
+	return &PlanSummary{Tasks: counts.Done, ProofCounts: counts.ProofCounts, Reviews: reviews, Files: files}, nil
 }

@@ -143,7 +143,7 @@ func (a *auditRun) run(ctx context.Context) (err error) {
 	a.report, err = history.Judge(ctx, history.Request{
 		Checkout: a.repo.Here, Objects: a.objects, Range: a.span, Wanted: wanted,
 		Proven: func(s *history.Snapshot, task *plan.Task) bool {
-			return tickOf(s, task).Proof != reply.ProofUnproven
+			return tickOf(s, task).Log != ""
 		},
 	})
 	if err != nil {

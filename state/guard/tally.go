@@ -17,11 +17,9 @@ import (
 
 // TickCounts counts ticked tasks. Parents are not counted.
 type TickCounts struct {
-	// Proven, Waived and Unproven add up to Total.
-	Total    int `json:"total"`
-	Proven   int `json:"proven"`
-	Waived   int `json:"waived"`
-	Unproven int `json:"unproven"`
+	Total int `json:"total"`
+	// ProofCounts add up to Total.
+	reply.ProofCounts
 	// Adopted counts the unproven ticks that a person has put on record; NoLog, those with no implementation log.
 	Adopted int `json:"adopted"`
 	NoLog   int `json:"no_log"`
@@ -32,7 +30,7 @@ type AuditedPlan struct {
 	Name  string     `json:"name"`
 	File  string     `json:"file"`
 	Ticks TickCounts `json:"ticks"`
-	// Tasks holds the ticks that are waived or unproven.
+	// Tasks holds the ticks that are less than checked.
 	Tasks []Tick `json:"tasks"`
 }
 
@@ -50,14 +48,7 @@ type Tick struct {
 
 func (t *TickCounts) add(tick Tick) {
 	t.Total++
-	switch tick.Proof {
-	case reply.ProofProven:
-		t.Proven++
-	case reply.ProofWaived:
-		t.Waived++
-	case reply.ProofUnproven:
-		t.Unproven++
-	}
+	t.AddTick(tick.Proof)
 	if tick.Adopted {
 		t.Adopted++
 	}
@@ -75,11 +66,8 @@ func tickOf(s *history.Snapshot, task *plan.Task) Tick {
 		if _, err := s.Read(log); err == nil {
 			tick.Log = log
 			tick.Waivers = reply.WaiversOf(state)
-			tick.Proof = reply.ProofProven
+			tick.Proof = reply.Proof(state.Label())
 		}
-	}
-	if len(tick.Waivers) > 0 {
-		tick.Proof = reply.ProofWaived
 	}
 	tick.Adopted = tick.Proof == reply.ProofUnproven && s.PlanState.Adopted(state)
 	return tick
@@ -148,7 +136,7 @@ func (a *AuditResult) count(location plan.Location, read journal.ReadFile, files
 		}
 		audited.Ticks.add(tick)
 		a.Ticks.add(tick)
-		if tick.Proof != reply.ProofProven {
+		if tick.Proof.Below(reply.ProofChecked) {
 			audited.Tasks = append(audited.Tasks, tick)
 		}
 	}

@@ -27,7 +27,7 @@ const (
 	EventWatching   describe.EventType = "watching"   // the first reading, and the first after EventUnreadable
 	EventUnreadable describe.EventType = "unreadable" // the plan is gone, or cannot be read
 	EventAdded      describe.EventType = "added"      // a task came into the plan
-	EventChanged    describe.EventType = "changed"    // its status, stage or title changed with no event, as by an edit
+	EventChanged    describe.EventType = "changed"    // its status, stage, title or label changed with no event
 	EventRemoved    describe.EventType = "removed"
 )
 
@@ -127,7 +127,7 @@ func (m *watchMemory) addTasks(h history, cards []Card, now time.Time) {
 		e := describe.Event{Type: EventChanged, Time: now, Status: card.Status, Stage: card.Stage}
 		if !known {
 			e.Type = EventAdded
-		} else if old.Title == card.Title && !m.movedUnreported(h.snapshot.Local, old, *card) {
+		} else if !edited(old, *card) && !m.movedUnreported(h.snapshot.Local, old, *card) {
 			continue
 		}
 		m.latest[card.ID] = e
@@ -137,6 +137,11 @@ func (m *watchMemory) addTasks(h history, cards []Card, now time.Time) {
 		gone := before[id]
 		m.changes = append(m.changes, WatchEvent{Event: describe.Event{Type: EventRemoved, Time: now}, Task: &gone})
 	}
+}
+
+// edited reports whether a task has another title, or its tick another label.
+func edited(old, card Card) bool {
+	return old.Title != card.Title || old.Status == card.Status && old.Proof != card.Proof
 }
 
 // movedUnreported reports whether a task has moved where no event has taken it.

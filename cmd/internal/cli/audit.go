@@ -20,7 +20,7 @@ func auditCommand(a *app) *cobra.Command {
 		Use:   "audit [RANGE]",
 		Short: "Judge the history, and sum up what the ticks prove",
 		Long: `Judge every commit of RANGE (default: all of HEAD's history) that touches a plan, name those
-that break a rule, and sum up the ticks as proven, waived or unproven. It needs no hook. It exits 1
+that break a rule, and sum up the ticks by their labels. It needs no hook. It exits 1
 while a fault stands; one that a later commit adopts or takes back is only named.
 Without notch.toml it lists the ticked tasks that have no implementation log.`,
 		Example: "  notch audit\n  notch audit origin/main..HEAD --rerun --format github",

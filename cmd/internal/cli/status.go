@@ -15,7 +15,7 @@ func statusCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "status",
 		Short: "Sum up the progress of the plans",
-		Long: `Sum up every plan, or the one named: ticks that are proven, waived or unproven, and
+		Long: `Sum up every plan, or the one named: the ticks by their labels, and
 the tasks in flight or blocked. In a terminal it draws the progress of each phase too.`,
 		Example: "  notch status\n  notch status --plan path/to/tasks.md",
 		Args:    cobra.NoArgs,

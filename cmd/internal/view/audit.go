@@ -36,8 +36,7 @@ func Audit(t *Text, r *guard.AuditResult) {
 }
 
 func tickCounts(c guard.TickCounts) string {
-	text := fmt.Sprintf("%s: %d proven, %d waived, %d unproven",
-		phrase.Count(c.Total, "tick"), c.Proven, c.Waived, c.Unproven)
+	text := phrase.Join(": ", phrase.Count(c.Total, "tick"), phrase.Proofs(c.ProofCounts))
 	if c.Adopted > 0 {
 		text += fmt.Sprintf(" (%d adopted)", c.Adopted)
 	}
@@ -47,27 +46,34 @@ func tickCounts(c guard.TickCounts) string {
 	return text + "."
 }
 
-// weakTicks names each tick that is less than proven.
+// weakTicks names each tick that is less than checked, the weakest first.
 func (t *Text) weakTicks(p guard.AuditedPlan) {
-	var unlogged, logged, waived []string
+	t.Line("%s:", p.File)
+	var unlogged []string
+	byProof := map[state.Proof][]string{}
 	for _, tick := range p.Tasks {
-		switch {
-		case tick.Proof == state.ProofWaived:
-			waived = append(waived, fmt.Sprintf("%s (%s)", tick.ID, waivedGates(tick)))
-		case tick.Log == "":
-			unlogged = append(unlogged, string(tick.ID))
-		default:
-			logged = append(logged, string(tick.ID))
+		name := string(tick.ID)
+		if tick.Proof == state.ProofWaived {
+			name += " (" + waivedGates(tick) + ")"
+		}
+		if tick.Log == "" {
+			unlogged = append(unlogged, name)
+		} else {
+			byProof[tick.Proof] = append(byProof[tick.Proof], name)
 		}
 	}
-	t.Line("%s:", p.File)
-	for _, group := range []struct {
-		label string
-		tasks []string
-	}{{"Unproven, with no log", unlogged}, {"Unproven, with a log", logged}, {"Waived", waived}} {
-		if len(group.tasks) > 0 {
-			t.Line("  %s: %s", group.label, prose.List(group.tasks, 15))
+	list := func(title string, tasks []string) {
+		if len(tasks) > 0 {
+			t.Line("  %s: %s", title, prose.List(tasks, 15))
 		}
+	}
+	list("Unproven, with no log", unlogged)
+	for _, proof := range slices.Backward(state.Proofs()) {
+		title := phrase.Title(proof)
+		if proof == state.ProofUnproven {
+			title += ", with a log"
+		}
+		list(title, byProof[proof])
 	}
 }
 

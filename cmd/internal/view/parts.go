@@ -178,8 +178,8 @@ func row(task state.Task) string {
 
 func (t *Text) summary(s *gate.PlanSummary) {
 	if s != nil {
-		t.Line("%s done (%d waived, %d unproven), after %s.",
-			phrase.Count(s.Tasks, "task"), s.Waived, s.Unproven, phrase.Count(s.Reviews, "review"))
+		t.Line("%s done (%s), after %s.",
+			phrase.Count(s.Tasks, "task"), phrase.Proofs(s.ProofCounts), phrase.Count(s.Reviews, "review"))
 		t.Line("%s changed: %s", phrase.Count(len(s.Files), "file"), cmp.Or(prose.List(s.Files, 20), "none"))
 	}
 }

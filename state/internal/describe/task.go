@@ -123,9 +123,6 @@ func addProof(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task
 	if !s.Repo.Exists(log) {
 		return
 	}
-	t.Proof, t.Log = reply.ProofProven, log
+	t.Proof, t.Log = reply.Proof(state.Label()), log
 	t.Waivers = reply.WaiversOf(state)
-	if len(t.Waivers) > 0 {
-		t.Proof = reply.ProofWaived
-	}
 }

@@ -8,10 +8,8 @@ type TaskCounts struct {
 	Blocked    int `json:"blocked"`
 	NeedsHuman int `json:"needs_human"`
 	Done       int `json:"done"`
-	// Proven, Waived and Unproven add up to Done.
-	Proven   int `json:"proven"`
-	Waived   int `json:"waived"`
-	Unproven int `json:"unproven"`
+	// ProofCounts add up to Done.
+	ProofCounts
 	// Optional counts the optional tasks left out of Total; Loose, the open checkboxes under no task.
 	Optional int `json:"optional"`
 	Loose    int `json:"loose"`
@@ -38,13 +36,6 @@ func (c *TaskCounts) Add(t Task) {
 		c.NeedsHuman++
 	case StatusDone:
 		c.Done++
-	}
-	switch t.Proof {
-	case ProofProven:
-		c.Proven++
-	case ProofWaived:
-		c.Waived++
-	case ProofUnproven:
-		c.Unproven++
+		c.AddTick(t.Proof)
 	}
 }

@@ -27,16 +27,6 @@ const (
 	StatusDone       = Status(flow.Done)
 )
 
-// Proof says what stands behind a tick.
-type Proof string
-
-// What a tick can be worth.
-const (
-	ProofProven   Proof = "proven"   // its journal replays to done, and its log exists
-	ProofWaived   Proof = "waived"   // the same, but a person excused a gate
-	ProofUnproven Proof = "unproven" // it was ticked without notch
-)
-
 // Task is one task of a plan.
 type Task struct {
 	ID     TaskID `json:"id"`
@@ -64,6 +54,7 @@ type Task struct {
 	Proof   Proof    `json:"proof,omitempty"`
 	Waivers []Waiver `json:"waivers,omitempty"`
 	Log     string   `json:"log,omitempty"`
+	NamedTests
 	// Dropped holds the commands that failed, and were then changed or removed instead of passed.
 	Dropped []string `json:"dropped_checks,omitempty"`
 	// Role acts at the task's stage. Counters holds its failures so far, and Findings what its last review left open.

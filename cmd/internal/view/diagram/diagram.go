@@ -41,6 +41,9 @@ func draw(g *query.GraphResult) drawing {
 			names[id] = fmt.Sprint("t", len(names)+1)
 			lane := phrase.LaneOf(*cards[id])
 			label := fmt.Sprintf("%s %s %s", lane.Mark(), id, phrase.Clip(cards[id].Title, 48))
+			if proof := cards[id].Proof; proof != "" {
+				label += " - " + string(proof)
+			}
 			nodes[i] = node{names[id], label, lane, critical[id]}
 		}
 		d.waves = append(d.waves, nodes)

@@ -62,9 +62,19 @@ func summary(x *query.ExportResult, most int) string {
 		d.table([]string{"Stage", "Time", "Visits", "Setbacks"}, times, most)
 		d.block("</details>")
 	}
-	d.block("From " + code(x.Progress.File) + ". *Proven* means that notch ran the checks on the code that landed, " +
-		"and that every required review saw it.")
+	d.block("From " + code(x.Progress.File) + "." + legend(x.Progress.Counts.ProofCounts))
 	return d.String()
+}
+
+// legend explains the labels that are in use.
+func legend(counts state.ProofCounts) string {
+	var text strings.Builder
+	for _, proof := range state.Proofs() {
+		if counts.Labelled(proof) > 0 {
+			text.WriteString(" *" + phrase.Title(proof) + "*: " + phrase.Meaning(proof) + ".")
+		}
+	}
+	return text.String()
 }
 
 func exceptionsOf(detail query.TaskDetail) [][]string {

@@ -46,8 +46,7 @@ type segment struct {
 type group struct {
 	Name        string
 	Done, Total int
-	// Waived and Unproven show even when it is folded.
-	Waived, Unproven int
+	proofs      state.ProofCounts
 	// HasOpenWork is true if it has a task that is neither done nor waiting.
 	HasOpenWork bool
 	Tasks       []*taskView
@@ -120,16 +119,31 @@ func newModel(x *query.ExportResult) *model {
 
 func progressBar(p query.PlanProgress) []segment {
 	c := p.Counts
-	return slices.DeleteFunc([]segment{
-		{"done", "proven", c.Proven},
-		{"waived", "waived", c.Waived},
-		{"unproven", "unproven", c.Unproven},
+	open := slices.DeleteFunc([]segment{
 		{"active", "in progress", c.InProgress},
 		{"person", "waiting for a person", c.NeedsHuman},
 		{"blocked", "blocked", c.Blocked},
 		{"ready", "ready", len(p.Ready)},
 		{"waiting", "to come", c.Pending - len(p.Ready)},
 	}, func(s segment) bool { return s.Count == 0 })
+	return append(ticks(c.ProofCounts, state.Proofs()), open...)
+}
+
+// ticks returns a segment for each of the labels that some tick has.
+func ticks(counts state.ProofCounts, labels []state.Proof) []segment {
+	var segments []segment
+	for _, proof := range labels {
+		if n := counts.Labelled(proof); n > 0 {
+			segments = append(segments, segment{string(proof), string(proof), n})
+		}
+	}
+	return segments
+}
+
+// Doubtful counts the ticks that are less than checked, which show even when the group is folded.
+func (g *group) Doubtful() []segment {
+	sound := func(proof state.Proof) bool { return !proof.Below(state.ProofChecked) }
+	return ticks(g.proofs, slices.DeleteFunc(state.Proofs(), sound))
 }
 
 // add puts a task in its group, and counts its setbacks.
@@ -148,12 +162,8 @@ func (m *model) add(t *taskView) {
 	} else if t.Lane != phrase.Waiting && t.Lane != phrase.Optional {
 		g.HasOpenWork = true
 	}
-	switch card.Proof {
-	case state.ProofWaived:
-		g.Waived++
-	case state.ProofUnproven:
-		g.Unproven++
-	default:
+	if card.Proof != "" {
+		g.proofs.AddTick(card.Proof)
 	}
 	if t.Setbacks != "" {
 		m.Reworked = append(m.Reworked, t)
@@ -189,10 +199,8 @@ func newTask(exported *query.ExportedTask, now time.Time) *taskView {
 	switch {
 	case lane == phrase.Done:
 		t.Label = string(card.Proof)
-		if card.Proof != state.ProofProven {
-			t.Class = t.Label
-		}
-		if card.Proof != state.ProofUnproven {
+		t.Class = t.Label
+		if card.Log != "" && card.Proof != state.ProofManual {
 			t.Took = phrase.Duration(card.Since.Sub(card.Started))
 		}
 		t.Brief = phrase.Join(" · ", t.Setbacks, t.Took)

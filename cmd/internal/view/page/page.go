@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/query"
 )
 
@@ -41,6 +42,8 @@ func Render(x *query.ExportResult) (string, error) {
 		"reviewedBy":   phrase.ReviewedBy,
 		"stageName":    phrase.StageName,
 		"errorsFirst":  phrase.ErrorsFirst,
+		"proofs":       state.Proofs,
+		"meaning":      phrase.Meaning,
 		"broken":       phrase.Broken,
 	}).Parse(skeleton + taskSkeleton)
 	if err != nil {

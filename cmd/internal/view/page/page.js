@@ -91,7 +91,7 @@ function offerGraph(viewport) {
   const canvas = viewport.firstElementChild;
   const boxes = all(".box", canvas);
   if (boxes.length === 0) return;
-  let current = boxes.find((box) => !box.matches(".done, .waived, .unproven, .optional")) ?? boxes[0];
+  let current = boxes.find((box) => !box.matches(".proven, .checked, .overridden, .waived, .manual, .stale, .unproven, .optional")) ?? boxes[0];
   for (const box of boxes) box.tabIndex = box === current ? 0 : -1;
   const wave = (step) => boxes.filter((box) => Number(box.dataset.wave) === Number(current.dataset.wave) + step);
   const nearest = (others) => others.sort((a, b) => Math.abs(a.offsetTop - current.offsetTop) - Math.abs(b.offsetTop - current.offsetTop))[0];

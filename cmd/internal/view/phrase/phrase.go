@@ -68,6 +68,9 @@ func Join(separator string, parts ...string) string {
 // Words spells a name such as in_progress with spaces.
 func Words[S ~string](name S) string { return strings.ReplaceAll(string(name), "_", " ") }
 
+// Title gives one of notch's own words its capital.
+func Title[S ~string](word S) string { return strings.ToUpper(string(word[:1])) + string(word[1:]) }
+
 // Duration gives a length of time in its two largest units.
 func Duration(d time.Duration) string {
 	const day = 24 * time.Hour

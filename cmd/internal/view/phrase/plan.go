@@ -15,17 +15,12 @@ import (
 func Progress(p query.PlanProgress) string {
 	c := p.Counts
 	text := fmt.Sprintf("%d of %d done", c.Done, c.Total)
-	if proofs := Proofs(c); proofs != "" {
+	if proofs := Proofs(c.ProofCounts); proofs != "" {
 		text += " (" + proofs + ")"
 	}
 	rest := nonZero([]int{c.InProgress, c.Blocked, c.NeedsHuman, c.Optional, c.Loose},
 		"in progress", "blocked", "waiting for a person", "optional not counted", "open outside any task")
 	return Join("; ", Join(", ", text, rest), PlanState(p))
-}
-
-// Proofs says what a plan's ticks are worth.
-func Proofs(c state.TaskCounts) string {
-	return nonZero([]int{c.Proven, c.Waived, c.Unproven}, "proven", "waived", "unproven")
 }
 
 // PlanState says what is true of a plan as a whole: its approval, its gate, and whether it is complete.

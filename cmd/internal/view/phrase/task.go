@@ -64,7 +64,7 @@ func (l Lane) Title() string {
 	case Active:
 		return "In progress"
 	default:
-		return strings.ToUpper(string(l[:1])) + string(l[1:])
+		return Title(l)
 	}
 }
 
@@ -73,21 +73,6 @@ func (l Lane) Mark() string {
 	return map[Lane]string{
 		Person: "!", Active: "●", Blocked: "×", Ready: "○", Waiting: "·", Optional: "◇", Done: "✓",
 	}[l]
-}
-
-// Proof says what a tick is worth, and what its task did not have to pass.
-func Proof(task state.Task) string {
-	var parts []string
-	if task.Proof != state.ProofWaived {
-		parts = append(parts, string(task.Proof))
-	}
-	for _, waiver := range task.Waivers {
-		parts = append(parts, string(waiver.Gate)+" waived")
-	}
-	if len(task.Dropped) > 0 {
-		parts = append(parts, "a failed check was changed")
-	}
-	return Join(", ", parts...)
 }
 
 // Holder says who holds a task in flight.
@@ -211,6 +196,8 @@ func Change(c query.WatchEvent) string {
 	switch {
 	case c.Error != nil:
 		return Event(c.Event) + ": " + c.Error.Message
+	case c.Task != nil && c.Status == state.StatusDone && c.Task.Proof != "":
+		return fmt.Sprintf("%s %s (%s)", c.Task.ID, Event(c.Event), c.Task.Proof)
 	case c.Task != nil:
 		return string(c.Task.ID) + " " + Event(c.Event)
 	case c.Type == query.EventWatching:

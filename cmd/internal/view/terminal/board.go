@@ -76,7 +76,7 @@ func (s *Screen) lanes(cards []query.Card, most func(phrase.Lane) int, hint stri
 }
 
 func tint(card query.Card) style {
-	if card.Status == state.StatusDone && phrase.Proof(card.Task) != string(state.ProofProven) && !card.IsParent {
+	if card.Status == state.StatusDone && phrase.Doubtful(card.Task) {
 		return yellow
 	}
 	return map[phrase.Lane]style{

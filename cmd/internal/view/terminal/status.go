@@ -30,7 +30,7 @@ func Status(s *Screen, r *query.StatusResult) {
 	plans := phrase.ByUrgency(r.Plans)[:min(len(r.Plans), mostPlans)]
 	rows := make([]gauge, len(plans))
 	for i, p := range plans {
-		aside := phrase.Join("; ", phrase.Proofs(p.Counts), phrase.PlanState(p))
+		aside := phrase.Join("; ", phrase.Proofs(p.Counts.ProofCounts), phrase.PlanState(p))
 		if n := len(p.Diagnostics); n > 0 {
 			aside = phrase.Join("; ", phrase.Count(n, "diagnostic"), aside)
 		}
@@ -60,7 +60,8 @@ func (s *Screen) summary(p query.PlanProgress) {
 
 // bar draws the counts in that many columns. A kind that has any task gets a column, as far as there are enough.
 func (s *Screen) bar(c state.TaskCounts, columns int) []span {
-	counts := []int{c.Proven, c.Waived + c.Unproven, c.InProgress, c.NeedsHuman, c.Blocked, c.Pending}
+	sound := c.Proven + c.Checked
+	counts := []int{sound, c.Done - sound, c.InProgress, c.NeedsHuman, c.Blocked, c.Pending}
 	spans := []span{{green, "━"}, {yellow, "━"}, {blue, "━"}, {magenta, "━"}, {red, "━"}, {faint, "─"}}
 	if !s.Color {
 		counts = []int{c.Done, c.Total - c.Done - c.Pending, c.Pending}

@@ -23,7 +23,8 @@ func Export(text string) *query.ExportResult {
 		Time: now, Actor: text, Type: "from_the_future", Status: state.StatusInProgress, Stage: "review",
 		Reason: text, Checks: []state.Check{check},
 	}
-	counts := state.TaskCounts{Total: 5, Done: 1, Waived: 1, NeedsHuman: 1, InProgress: 1, Blocked: 1, Pending: 1}
+	counts := state.TaskCounts{Total: 5, Done: 1, NeedsHuman: 1, InProgress: 1, Blocked: 1, Pending: 1}
+	counts.Waived = 1
 	stays := []state.StageTime{{Stage: state.Stage(text), Status: state.StatusInProgress, Millis: 90_000, Visits: 2}}
 	x := &query.ExportResult{
 		Reply: state.Reply{Plan: text, Next: []string{"notch next"}, Notes: []string{text}}, Time: now,
