@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/process"
+	"github.com/notch/notch/state/internal/diagnostic"
+	"github.com/notch/notch/state/internal/results"
 )
 
 // Spec says what to run.
@@ -22,6 +24,8 @@ type Spec struct {
 	OutputPath string
 	// Prints is a text to look for in the output.
 	Prints string
+	// Tests is set for a command that may run tests, whose runners are then made to name each one.
+	Tests *results.Options
 }
 
 // Result is how a command ended and what it said.
@@ -40,6 +44,10 @@ type Result struct {
 	// Tests is nil when no known runner gave an account of its tests.
 	Tests    *Counts
 	Failures Failures
+	// Run is what the test runners said.
+	Run results.Run
+	// Diagnostics is what linters and compilers said.
+	Diagnostics diagnostic.Report
 	// Printed reports that the output held Spec.Prints, whatever colours it had.
 	Printed bool
 	// Missing reports that the command could not run at all, for want of a program,

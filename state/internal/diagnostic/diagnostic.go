@@ -1,0 +1,43 @@
+// Package diagnostic owns what linters and compilers complain of, so that two failing runs can be compared.
+package diagnostic
+
+// Diagnostic is one complaint, without the line and column that any edit shifts.
+type Diagnostic struct {
+	// File is relative to the tree where the tool gave a path inside it.
+	File    string `json:"file"`
+	Message string `json:"message"`
+}
+
+func (d Diagnostic) String() string {
+	if d.File == "" {
+		return d.Message
+	}
+	return d.File + ": " + d.Message
+}
+
+// Report is the diagnostics of one run of a command.
+type Report struct {
+	// Found has a diagnostic as many times as it was printed.
+	Found []Diagnostic `json:"found,omitempty"`
+	// Partial reports that there were more than the tool printed, or than notch keeps.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Added returns the diagnostics that r has more of than base, where both runs failed. known is false when their
+// output cannot show that none was added: one of them has no diagnostic that notch can read, or left some out.
+func (r Report) Added(base Report) (added []Diagnostic, known bool) {
+	if len(r.Found) == 0 || len(base.Found) == 0 || r.Partial || base.Partial {
+		return nil, false
+	}
+	had := map[Diagnostic]int{}
+	for _, d := range base.Found {
+		had[d]++
+	}
+	for _, d := range r.Found {
+		had[d]--
+		if had[d] < 0 {
+			added = append(added, d)
+		}
+	}
+	return added, true
+}

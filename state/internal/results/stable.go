@@ -1,0 +1,155 @@
+package results
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/notch/notch/internal/git"
+)
+
+// cutMark stands for the part of a name that the source does not hold.
+const cutMark = "…"
+
+// maxWord bounds what is remembered of one word of the source.
+const maxWord = 256
+
+// Stabilize cuts each test's name and package before the first word that the tree does not hold in that place, and
+// ends it with "…". Generated names carry secrets and temporary paths: what is left can be committed, and is the
+// same in the next run. tree is the one that the run saw. Tests whose names become equal all stay in the list.
+func (r *Run) Stabilize(ctx context.Context, trees git.Trees, tree git.OID) error {
+	source := newPhrases(r.Tests)
+	// Most names are written out in their own files, which spares reading the rest.
+	for _, paths := range [][]string{r.files(), nil} {
+		if source.missing == 0 {
+			break
+		}
+		if err := trees.WriteText(ctx, tree, paths, source); err != nil {
+			return fmt.Errorf("look for the tests' names in the source: %w", err)
+		}
+	}
+	r.Tests = slices.Clone(r.Tests)
+	for i, test := range r.Tests {
+		r.Tests[i].Name = source.cut(test.Name)
+		if test.generatedPackage() != "" {
+			r.Tests[i].Package = source.cut(test.Package)
+		}
+	}
+	return nil
+}
+
+// generatedPackage returns the package where a test may have made it up, as a report's class can be a suite's title.
+func (t Test) generatedPackage() string {
+	if t.Runner == Go || t.Runner == Cargo || t.Runner == Nextest {
+		return ""
+	}
+	return t.Package
+}
+
+// files returns the tests' files, or nil if they are too many for a command line.
+func (r *Run) files() []string {
+	const most = 500
+	var files []string
+	for _, test := range r.Tests {
+		if test.File != "" && !slices.Contains(files, test.File) {
+			files = append(files, test.File)
+		}
+		if len(files) > most {
+			return nil
+		}
+	}
+	return files
+}
+
+// phrases finds which parts of some names a text holds, in one pass. A phrase is a word with the word before it, or
+// alone where it opens a level of the name. What lies between words is ignored, since runners and quoting rewrite it.
+type phrases struct {
+	held    map[string]bool
+	missing int
+	// text is the previous word, a space, and the word so far, which begins at start.
+	text  []byte
+	start int
+}
+
+func newPhrases(tests []Test) *phrases {
+	p := &phrases{held: map[string]bool{}}
+	for _, test := range tests {
+		for _, name := range []string{test.Name, test.generatedPackage()} {
+			for _, part := range partsOf(name) {
+				p.held[part.phrase] = false
+			}
+		}
+	}
+	p.missing = len(p.held)
+	return p
+}
+
+func (p *phrases) Write(text []byte) (int, error) {
+	for _, b := range text {
+		switch {
+		case isWordByte(b) && len(p.text)-p.start < maxWord:
+			p.text = append(p.text, b)
+		case !isWordByte(b) && len(p.text) > p.start:
+			p.see(p.text)
+			p.see(p.text[p.start:])
+			p.text = append(append(p.text[:0], p.text[p.start:]...), ' ')
+			p.start = len(p.text)
+		}
+	}
+	return len(text), nil
+}
+
+func (p *phrases) see(phrase []byte) {
+	if held, wanted := p.held[string(phrase)]; wanted && !held {
+		p.held[string(phrase)] = true
+		p.missing--
+	}
+}
+
+func (p *phrases) cut(name string) string {
+	for _, part := range partsOf(name) {
+		if !p.held[part.phrase] {
+			return name[:part.at] + cutMark
+		}
+	}
+	return name
+}
+
+// A part is a word of a name: its phrase, and where the name is cut if the source lacks that.
+type part struct {
+	phrase string
+	at     int
+}
+
+func partsOf(name string) []part {
+	name = strings.TrimSuffix(name, cutMark)
+	var parts []part
+	previous := ""
+	for end := 0; end < len(name); {
+		start := end
+		for start < len(name) && !isWordByte(name[start]) {
+			start++
+		}
+		gap := name[end:start]
+		end = start
+		for end < len(name) && isWordByte(name[end]) {
+			end++
+		}
+		word := name[start:end]
+		switch {
+		case word == "":
+		case previous == "" || strings.ContainsAny(gap, "/>:.[(#="):
+			parts = append(parts, part{word, start})
+		default:
+			parts = append(parts, part{previous + " " + word, start})
+		}
+		previous = word
+	}
+	return parts
+}
+
+func isWordByte(b byte) bool {
+	return b >= utf8.RuneSelf || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9'
+}
