@@ -67,30 +67,29 @@ func TestParseNamesTheFault(t *testing.T) {
 }
 
 func TestMarkdown(t *testing.T) {
-	const none = "_No artifacts recorded_\n"
-	if got := (*Set)(nil).Markdown(strings.ToUpper); got != none {
+	const none = "_No artifacts recorded_.\n"
+	if got := (*Set)(nil).Markdown(); got != none {
 		t.Errorf("nil gave %q", got)
 	}
-	// Capitals show what went through escape.
 	for _, c := range []struct{ raw, want string }{
 		{`{}`, none},
 		{
-			`{"apiEndpoints": [{"method": "get", "path": "/a", "responseFormat": "b"}, {"path": "/c d"}]}`,
-			"### API Endpoints\n\n#### GET /A\n- **Response Format:** B\n\n#### Endpoint\n- **Path:** /C D\n",
+			`{"apiEndpoints": [{"method": "get", "path": "/a", "responseFormat": "<b>"}, {"path": "/c d"}]}`,
+			"### API Endpoints\n\n#### get /a\n- **Response Format:** \\<b>\n\n#### Endpoint\n- **Path:** /c d\n",
 		},
 		{
 			`{"classes": [{"name": "a\n## b", "methods": ["c", "d"], "isExported": false}, {"isExported": true}]}`,
-			"### Classes\n\n#### A ## B\n- **Methods:** C, D\n- **Exported:** No\n\n#### Unnamed\n" +
+			"### Classes\n\n#### a ## b\n- **Methods:** c, d\n- **Exported:** No\n\n#### Unnamed\n" +
 				"- **Exported:** Yes\n",
 		},
 		{
 			`{"integrations": [{"dataFlow": "a"}], "models": [{"name": "b"}], "dbMigrations": [{"name": ` +
 				`"c", "tables": "d"}]}`,
-			"### Database Migrations\n\n#### C\n- **Tables:** D\n\n### Models\n\n#### B\n\n### Integrations\n\n" +
-				"#### Integration\n- **Data Flow:** A\n",
+			"### Database Migrations\n\n#### c\n- **Tables:** d\n\n### Models\n\n#### b\n\n### Integrations\n\n" +
+				"#### Integration\n- **Data Flow:** a\n",
 		},
 	} {
-		if got := parse(t, c.raw).Markdown(strings.ToUpper); got != c.want {
+		if got := parse(t, c.raw).Markdown(); got != c.want {
 			t.Errorf("%s\n got %q\nwant %q", c.raw, got, c.want)
 		}
 	}

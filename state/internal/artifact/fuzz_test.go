@@ -30,7 +30,7 @@ func FuzzParse(f *testing.F) {
 		for _, k := range set.kinds() {
 			items += len(k.items)
 		}
-		if page := set.Markdown(func(s string) string { return s }); strings.Count(page, "\n#### ") != items {
+		if page := set.Markdown(); strings.Count(page, "\n#### ") != items {
 			t.Fatalf("%d items give:\n%s", items, page)
 		}
 	})

@@ -3,30 +3,27 @@ package artifact
 import (
 	"cmp"
 	"strings"
+
+	"github.com/notch/notch/internal/typeset"
 )
 
 // Markdown returns what goes under a log's Artifacts heading, with the headings
-// and labels that spec-workflow's dashboard reads. It ends in one newline. Each
-// user's string is put on one line and then goes through escape.
-func (s *Set) Markdown(escape func(string) string) string {
+// and labels that spec-workflow's dashboard reads. It ends in one newline.
+func (s *Set) Markdown() string {
 	if s.empty() {
-		return "_No artifacts recorded_\n"
+		return "_No artifacts recorded_.\n"
 	}
-	show := func(text string) string { return escape(strings.Join(strings.Fields(text), " ")) }
 	var blocks []string
 	for _, k := range s.kinds() {
 		if len(k.items) > 0 {
 			blocks = append(blocks, "### "+k.heading+"\n")
 		}
 		for _, it := range k.items {
-			heading, rest := title(it, show)
+			heading, rest := title(it)
 			block := "#### " + heading + "\n"
 			for _, f := range rest {
 				if value := f.value(); value != "" {
-					if f.flag == nil {
-						value = show(value)
-					}
-					block += "- **" + f.label + ":** " + value + "\n"
+					block += "- **" + f.label + ":** " + typeset.Text(value) + "\n"
 				}
 			}
 			blocks = append(blocks, block)
@@ -36,7 +33,7 @@ func (s *Set) Markdown(escape func(string) string) string {
 }
 
 // title returns an item's heading, and the fields that the heading does not show.
-func title(it item, show func(string) string) (string, []field) {
+func title(it item) (string, []field) {
 	fields := it.fields()
 	switch it := it.(type) {
 	case *Integration:
@@ -46,9 +43,9 @@ func title(it item, show func(string) string) (string, []field) {
 		if len(strings.Fields(it.Method)) != 1 || it.Path == "" {
 			return "Endpoint", fields
 		}
-		return show(it.Method) + " " + show(it.Path), fields[2:]
+		return typeset.Heading(it.Method + " " + it.Path), fields[2:]
 	default:
-		return cmp.Or(show(fields[0].value()), "Unnamed"), fields[1:]
+		return cmp.Or(typeset.Heading(fields[0].value()), "Unnamed"), fields[1:]
 	}
 }
 

@@ -275,7 +275,7 @@ func readTable(_ testing.TB, text string) {
 func readHandIn(_ testing.TB, text string) {
 	_, _ = submission.Review(tdd.Stage("review").Rubric, []byte(text), submission.ReviewFlags{})
 	if entry, err := submission.Log([]byte(text)); err == nil {
-		entry.Artifacts.Markdown(strings.TrimSpace)
+		entry.Artifacts.Markdown()
 	}
 }
 

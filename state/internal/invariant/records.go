@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -47,6 +48,9 @@ func (j *judge) growth(file string, before, after []byte, deleted bool) {
 		before = journal.WithoutTornTail(before)
 	}
 	line, kept := startsWith(after, before)
+	if !kept && path.Ext(file) == ".md" {
+		line, kept = typeset.Keeps(string(after), string(before))
+	}
 	if j.merging && (file == j.plan.Discoveries() || file == j.plan.PlanJournal()) {
 		line, kept = holdsLines(after, before)
 	}
@@ -81,9 +85,9 @@ func IsSummary(location plan.Location, file string) bool {
 		(name == record.GateName || strings.HasPrefix(name, "phase-") && strings.HasSuffix(name, "-review.md"))
 }
 
-// OnlyGrew reports whether text is the record, or has only grown from it.
-func OnlyGrew(text, record []byte) bool {
-	_, kept := startsWith(normalize(text), normalize(record))
+// OnlyGrew reports whether text is the page, however it is formatted, or has only grown from it.
+func OnlyGrew(text, page []byte) bool {
+	_, kept := typeset.Keeps(string(text), string(page))
 	return kept
 }
 

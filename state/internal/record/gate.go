@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
 )
 
@@ -16,7 +17,7 @@ const GateName = "final-e2e-gate.md"
 func Gate(name string, state flow.Plan) []byte {
 	var b strings.Builder
 	run := state.Gated
-	fmt.Fprintf(&b, "# Final E2E Gate Report\n\n## Spec: %s\n", prose(name))
+	fmt.Fprintf(&b, "# Final E2E Gate Report\n\n## Spec: %s\n", typeset.Heading(name))
 	fmt.Fprintf(&b, "## Date: %s\n", run.Time.UTC().Format(time.RFC3339))
 	writeSteps(&b, "Results", run.Final.Steps)
 	fmt.Fprintf(&b, "\n## Verdict: %s\n\n", run.Final.Verdict)
@@ -39,7 +40,7 @@ func Gate(name string, state flow.Plan) []byte {
 		fmt.Fprintf(&b, "- Its findings are accepted as they are by %s: %s\n",
 			prose(overruled.Actor), prose(overruled.Reason))
 	}
-	return []byte(b.String())
+	return []byte(typeset.Page(b.String()))
 }
 
 func writeSteps(b *strings.Builder, heading string, steps []flow.Step) {

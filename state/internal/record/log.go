@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/artifact"
 	"github.com/notch/notch/state/internal/flow"
 )
@@ -63,11 +64,11 @@ func (l Log) Markdown() []byte {
 	l.writeProof(&b, event)
 	l.writeNotes(&b)
 	b.WriteString("\n")
-	writeList(&b, "Files Modified", "_No files modified_", modified)
-	writeList(&b, "Files Created", "_No files created_", created)
-	b.WriteString("---\n\n## Artifacts\n\n" + l.Artifacts.Markdown(prose))
+	writeList(&b, "Files Modified", "_No files modified_.", modified)
+	writeList(&b, "Files Created", "_No files created_.", created)
+	b.WriteString("---\n\n## Artifacts\n\n" + l.Artifacts.Markdown())
 	writeProcess(&b, l.Task)
-	return []byte(b.String())
+	return []byte(typeset.Page(b.String()))
 }
 
 func writeList(b *strings.Builder, heading, none string, paths []string) {
@@ -82,12 +83,12 @@ func writeList(b *strings.Builder, heading, none string, paths []string) {
 }
 
 func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
-	actor, commit := "Logged By", event.Code.Head
+	actor := "Logged By"
 	if event.Landing != nil {
-		actor, commit = "Landed By", event.Landing.Commit
+		actor = "Landed By"
 	}
-	fmt.Fprintf(b, "## Verification\n\n- **Workflow:** %s\n- **%s:** %s\n- **Commit:** %s\n- **Tree:** %s\n",
-		prose(l.Task.Workflow.Name), actor, prose(event.Actor), commit, event.Code.Tree)
+	fmt.Fprintf(b, "## Verification\n\n- **Workflow:** %s\n- **%s:** %s\n- **Tree:** %s\n",
+		prose(l.Task.Workflow.Name), actor, prose(event.Actor), event.Code.Tree)
 	if l.Task.Evidence != nil {
 		for _, result := range l.Task.Evidence.Checks {
 			took := time.Duration(result.Millis) * time.Millisecond

@@ -8,6 +8,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		{prose("<script> [a](b) **Log ID:** 1"), `\<script> [a]\(b) \*\*Log ID:\*\* 1`},
 		{code("echo `date`"), "`` echo `date` ``"},
 		{filePath("app/[id]/page_1.tsx"), "app/[id]/page_1.tsx"},
+		{filePath("pkg/__init__.py"), "`pkg/__init__.py`"},
 		{filePath("a\n<b>"), "`a <b>`"},
 	} {
 		if c.got != c.want {

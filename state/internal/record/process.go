@@ -5,9 +5,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rivo/uniseg"
+
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
 )
 
@@ -55,7 +59,21 @@ func writeProcess(b *strings.Builder, task flow.Task) {
 	}
 	data, _ := json.MarshalIndent(p, "", "  ")
 	data = bytes.ReplaceAll(data, []byte("**"), []byte(`\u002a\u002a`))
-	fmt.Fprintf(b, "\n---\n\n## Review Process\n\n```json\n%s\n```\n", data)
+	data = bytes.ReplaceAll(data, []byte("```"), []byte(`\u0060\u0060\u0060`))
+	fmt.Fprintf(b, "\n---\n\n## Review Process\n\n```json\n%s\n```\n", joinShortLists(string(data)))
+}
+
+// joinShortLists puts each list of strings on one line where it fits, as prettier does.
+func joinShortLists(indented string) string {
+	lists := regexp.MustCompile(`(?m)^.*\[(\n *".*",?)+\n *\],?$`)
+	breaks := regexp.MustCompile(`\n *`)
+	return lists.ReplaceAllStringFunc(indented, func(list string) string {
+		joined := breaks.ReplaceAllString(strings.ReplaceAll(list, ",\n", ", \n"), "")
+		if uniseg.StringWidth(joined) > typeset.Width {
+			return list
+		}
+		return joined
+	})
 }
 
 func (p *process) add(round flow.Round) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
 )
 
@@ -26,7 +27,7 @@ func FinalRoundName(round flow.Round) string { return fmt.Sprintf("final-review-
 
 // FinalRound returns one round of a plan's final review as a page.
 func FinalRound(name string, round flow.Round) []byte {
-	return page(fmt.Sprintf("Final review %d of %s", round.Number, prose(name)), round)
+	return page(fmt.Sprintf("Final review %d of %s", round.Number, typeset.Heading(name)), round)
 }
 
 // PhaseReview returns the merged report of a phase's panel, as its newest round leaves it.
@@ -62,7 +63,7 @@ func page(title string, round flow.Round) []byte {
 	for _, review := range round.Reviews {
 		writeReview(&b, rubric, review)
 	}
-	return []byte(b.String())
+	return []byte(typeset.Page(b.String()))
 }
 
 func writeScores(b *strings.Builder, scoring *flow.Scoring, scores []flow.Score) {
@@ -117,10 +118,10 @@ func writeFindings(b *strings.Builder, round flow.Round) {
 }
 
 func tag(rubric *flow.Rubric, f flow.Finding) string {
-	if f.Tag == "" {
+	if prose(f.Tag) == "" {
 		return ""
 	}
-	return rubric.Tag + " " + strings.ReplaceAll(prose(f.Tag), "*", `\*`)
+	return rubric.Tag + " " + prose(f.Tag)
 }
 
 func writeFinding(b *strings.Builder, label string, f flow.Finding, advice string) {
@@ -163,7 +164,7 @@ func writeReview(b *strings.Builder, rubric *flow.Rubric, review flow.Review) {
 			if i == 0 {
 				fmt.Fprintf(b, "\n## %s\n\n", capital(note.Name))
 			}
-			fmt.Fprintf(b, "%d. %s\n", i+1, item(text))
+			fmt.Fprintf(b, "%d. %s\n", i+1, typeset.Opening(text))
 		}
 	}
 	if len(review.Fixed)+len(review.Edited) > 0 {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/markdown"
 )
 
@@ -67,7 +68,7 @@ type reader struct {
 func parse(file, text string) Log {
 	if strings.HasPrefix(text, standardTitle) {
 		// Undo the escapes that notch writes, so that a search for Vec<T> finds it.
-		text = strings.NewReplacer(`\\`, `\`, `\<`, "<", `]\(`, "](", `\*`, "*").Replace(text)
+		text = typeset.Unescape(text)
 	}
 	r := reader{log: Log{File: file, text: text}, listed: map[string]bool{}}
 	doc := markdown.New(markdown.WithoutFrontMatter(text))

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -98,13 +100,14 @@ func (tx *Transaction) Create(name string, data []byte) {
 	}
 }
 
-// Rewrite queues the new content of a summary.
+// Rewrite queues the new content of a summary. A page that says the same keeps the format that it was given.
 func (tx *Transaction) Rewrite(name string, data []byte) error {
 	old, err := tx.preview(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if !bytes.Equal(old, data) {
+	reformatted := path.Ext(name) == ".md" && typeset.Wording(string(old)) == typeset.Wording(string(data))
+	if !bytes.Equal(old, data) && !reformatted {
 		tx.writes = append(tx.writes, replacement{name: name, old: old, data: data})
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/query"
 )
 
@@ -16,8 +17,19 @@ type document struct{ strings.Builder }
 // escape returns text that opens no markup, no HTML and no table cell, and mentions nobody.
 // It must not begin a line, where a digit or a dash could open a list.
 func escape(text string) string {
+	words := strings.Split(typeset.OneLine(phrase.Line(phrase.Clip(text, 400))), " ")
+	for i, word := range words {
+		words[i] = escapeWord(word)
+	}
+	return strings.Join(words, " ")
+}
+
+func escapeWord(word string) string {
+	if address := typeset.Cell(word); strings.Contains(address, "`") && !strings.Contains(word, "`") {
+		return address
+	}
 	var b strings.Builder
-	runes := []rune(phrase.Line(phrase.Clip(text, 400)))
+	runes := []rune(word)
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
 	}
@@ -42,18 +54,11 @@ func escape(text string) string {
 	return b.String()
 }
 
-// code returns text as a code span, whatever backticks it holds. It is not for a table's cell.
-func code(text string) string {
-	text = phrase.Line(text)
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
+// code is not for a table's cell.
+func code(text string) string { return typeset.Code(phrase.Line(text)) }
+
+// String returns the document, laid out.
+func (d *document) String() string { return typeset.Page(d.Builder.String()) }
 
 func (d *document) block(markdown string) {
 	if d.Len() > 0 {

@@ -17,6 +17,7 @@ func TestEscape(t *testing.T) {
 		"<b>&amp;</b>":                "&lt;b&gt;&amp;amp;&lt;/b&gt;",
 		"![x](y) _i_ *b* `c` ~s~ $m$": "!\\[x\\](y) \\_i\\_ \\*b\\* \\`c\\` \\~s\\~ \\$m\\$",
 		"@team fixes #12":             `\@&#8288;team fixes \#&#8288;12`,
+		"at https://example.com/a|b.": "at `https://example.com/a\\|b`.",
 		"one\n# two\x1b":              "one \\# two\ufffd",
 	} {
 		if got := escape(text); got != want {
@@ -27,7 +28,8 @@ func TestEscape(t *testing.T) {
 
 // With its escapes and code spans taken out, a document must have the same markup whatever text it was given.
 func TestUsersTextAddsNoMarkup(t *testing.T) {
-	harmless := regexp.MustCompile("\\\\.|&#8288;|`` .* ``|`[^`\n]*`|[^\n|<>#*`\\[\\]\x1b]")
+	harmless := regexp.MustCompile("<!-- markdownlint-disable-file [a-z -]+ -->\n\n|" +
+		"\\\\.|&#8288;|``.*``|`[^`\n]*`|[^\n|<>#*`\\[\\]\x1b]")
 	for name, view := range map[string]func(string) string{
 		"board":   func(text string) string { return Board(viewtest.Board(text), true, time.Now()) },
 		"summary": func(text string) string { return Summary(viewtest.Export(text)) },

@@ -71,7 +71,7 @@ func legend(counts state.ProofCounts) string {
 	var text strings.Builder
 	for _, proof := range state.Proofs() {
 		if counts.Labelled(proof) > 0 {
-			text.WriteString(" *" + phrase.Title(proof) + "*: " + phrase.Meaning(proof) + ".")
+			text.WriteString(" _" + phrase.Title(proof) + "_: " + phrase.Meaning(proof) + ".")
 		}
 	}
 	return text.String()
