@@ -127,8 +127,12 @@ func (a *AuditResult) count(location plan.Location, read journal.ReadFile, files
 		}
 		tick := tickOf(s, task)
 		if tick.Log == "" {
+			if _, err := s.Journals.Task(task.ID); journal.IsNewer(err) {
+				return err
+			}
 			if logs == nil {
-				if logs, err = logsByTask(s, files, folder); err != nil {
+				logs, err = logsByTask(s, files, folder)
+				if err != nil {
 					return err
 				}
 			}
