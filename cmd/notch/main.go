@@ -14,7 +14,8 @@ func main() {
 	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// postponeFirstCollection lets the heap reach 32 MiB, not 4, before it is first collected. Nearly every command ends before that.
+// postponeFirstCollection lets the heap reach 32 MiB, not 4, before it is first collected.
+// Nearly every command ends before that.
 func postponeFirstCollection() {
 	usual := debug.SetGCPercent(800)
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)

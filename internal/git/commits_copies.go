@@ -49,5 +49,6 @@ func (h Commits) marks(ctx context.Context, commits []OID) (map[OID]string, erro
 func (h Commits) changesNoMoreThan(ctx context.Context, commit, other OID) bool {
 	allowed, _ := h.Touched(ctx, other+"^", other)
 	changed, err := h.Touched(ctx, commit+"^", commit)
-	return err == nil && !slices.ContainsFunc(changed, func(name string) bool { return !slices.Contains(allowed, name) })
+	isExtra := func(name string) bool { return !slices.Contains(allowed, name) }
+	return err == nil && !slices.ContainsFunc(changed, isExtra)
 }

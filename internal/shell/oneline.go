@@ -10,13 +10,16 @@ func OneLine(script string) string {
 	var out strings.Builder
 	joint := ""
 	for line := range strings.Lines(script) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		line, continued := strings.CutSuffix(line, `\`)
 		out.WriteString(joint + strings.TrimSpace(line))
 		last := line[strings.LastIndexByte(line, ' ')+1:]
-		if joint = "; "; continued || strings.TrimRight(line, "|&;({") != line || slices.Contains([]string{"then", "else", "do"}, last) {
+		goesOn := strings.TrimRight(line, "|&;({") != line || slices.Contains([]string{"then", "else", "do"}, last)
+		joint = "; "
+		if continued || goesOn {
 			joint = " "
 		}
 	}

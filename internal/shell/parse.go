@@ -14,7 +14,8 @@ type Command struct {
 	Words []string
 	// Env holds the assignments in front of it, as NAME=VALUE.
 	Env []string
-	// Dir is where the line's earlier `cd`s lead, from the folder in which the line starts. One that needs expanding is ignored.
+	// Dir is where the line's earlier `cd`s lead, from the folder in which the line starts.
+	// One that needs expanding is ignored.
 	Dir string
 	// Input is its here-document or here-string.
 	Input string
@@ -60,10 +61,11 @@ func (s source) walk(shell syntax.Node, dir string, visit func(Command)) {
 			}
 		case *syntax.Stmt:
 			command := s.command(node)
-			if command.Dir = dir; len(command.Words)+len(command.Overwrites)+len(command.Appends) > 0 {
+			command.Dir = dir
+			if len(command.Words)+len(command.Overwrites)+len(command.Appends) > 0 {
 				visit(command)
 			}
-			if len(command.Words) == 2 && command.Words[0] == "cd" && !strings.ContainsAny(command.Words[1], "$`~") && command.Words[1] != "-" {
+			if isPlainCd(command.Words) {
 				dir = Resolve(dir, command.Words[1])
 			}
 		}
@@ -129,4 +131,9 @@ func unescape(text string, quoted bool) string {
 		plain.WriteByte(text[i])
 	}
 	return plain.String()
+}
+
+// isPlainCd reports whether the words change to a folder that can be known without running anything.
+func isPlainCd(words []string) bool {
+	return len(words) == 2 && words[0] == "cd" && words[1] != "-" && !strings.ContainsAny(words[1], "$`~")
 }

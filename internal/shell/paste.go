@@ -11,7 +11,8 @@ import (
 func Pathspecs(paths ...string) string {
 	words := make([]string, len(paths))
 	for i, path := range paths {
-		if words[i] = path; isPattern(path) {
+		words[i] = path
+		if isPattern(path) {
 			words[i] = ":(literal)" + path
 		}
 	}

@@ -44,7 +44,10 @@ func (r Remote) Branches(name string) Mirror { return Mirror{"refs/heads/" + nam
 
 // Fetch makes the copies what the remote has, in one round trip.
 func (r Remote) Fetch(ctx context.Context, mirrors ...Mirror) error {
-	args := []string{"fetch", "--progress", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--", r.Name}
+	args := []string{
+		"fetch", "--progress", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
+		"--refmap=", "--", r.Name,
+	}
 	for _, m := range mirrors {
 		args = append(args, "+"+m.From+"*:"+m.To+"*")
 	}
@@ -67,7 +70,8 @@ func (r Remote) Tip(ctx context.Context, ref string) (git.OID, error) {
 type Update struct {
 	Ref string
 	To  git.OID
-	// Exact makes the change only if the ref is at From, or with no From is absent. Otherwise it must be a fast-forward.
+	// Exact makes the change only if the ref is at From, or with no From is absent.
+	// Otherwise it must be a fast-forward.
 	Exact bool
 	From  git.OID
 	// Absent changes nothing, and is rejected if the ref exists. No other ref may share its folder.
@@ -105,11 +109,13 @@ func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[st
 		args = append(args, options...)
 		refspecs = append(refspecs, refspec)
 	}
-	k, patience := r.checkout.Command(slices.Concat(args, []string{"--", r.Name}, refspecs)...), hookedSilence
+	push := r.checkout.Command(args...).With("--", r.Name).With(refspecs...)
+	patience := hookedSilence
 	if !hooks {
-		k, patience = k.WithoutHooks(), Silence
+		push = push.WithoutHooks()
+		patience = Silence
 	}
-	out, err := r.Talk(ctx, k, patience)
+	out, err := r.Talk(ctx, push, patience)
 	failed, refused := errors.AsType[*git.Error](err)
 	if !refused || failed.Exit != 1 {
 		return nil, r.explain(err)
@@ -123,8 +129,9 @@ func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[st
 	for line := range strings.Lines(out) {
 		if fields := strings.Split(strings.TrimRight(line, "\n"), "\t"); len(fields) == 3 {
 			_, ref, _ := strings.Cut(fields[1], ":")
-			if rejections[ref] = rejection(fields[2], failed.Output); fields[0] != "!" {
-				delete(rejections, ref)
+			delete(rejections, ref)
+			if fields[0] == "!" {
+				rejections[ref] = rejection(fields[2], failed.Output)
 			}
 		}
 	}
@@ -133,20 +140,25 @@ func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[st
 
 func rejection(summary, said string) Rejection {
 	lost := func(sign string) bool { return strings.Contains(summary+said, sign) }
-	raced := strings.HasPrefix(summary, "[rejected]") || slices.ContainsFunc([]string{"cannot lock ref", "already exists", "incorrect old value", "but expected"}, lost)
+	signsOfARace := []string{"cannot lock ref", "already exists", "incorrect old value", "but expected"}
+	raced := strings.HasPrefix(summary, "[rejected]") || slices.ContainsFunc(signsOfARace, lost)
 	obstructed := lost("exists; cannot create") || lost("refname conflict")
 	return Rejection{Raced: raced, Obstructed: obstructed, Said: strings.TrimSpace(summary + "\n" + said)}
 }
 
 func (r Remote) explain(err error) error {
-	if failed, known := errors.AsType[*git.Error](err); known {
-		return fault.Refused(errcode.RemoteUnreachable, "the remote %s cannot be reached, or wants credentials that git does not have. Nothing is lost. git says:\n%s", r.Name, failed.Output).
-			WithFix("make this work with no prompt, then run the same command again: %s", shell.Join("git", "-C", r.checkout.Root, "ls-remote", r.Name))
+	failed, known := errors.AsType[*git.Error](err)
+	if !known {
+		return err
 	}
-	return err
+	probe := shell.Join("git", "-C", r.checkout.Root, "ls-remote", r.Name)
+	return fault.Refused(errcode.RemoteUnreachable, "the remote %s cannot be reached, or wants credentials that git "+
+		"does not have. Nothing is lost. git says:\n%s", r.Name, failed.Output).
+		WithFix("make this work with no prompt, then run the same command again: %s", probe)
 }
 
-// Talk runs a call with no terminal, so that neither git nor ssh can ask for anything, and ends it after that long a silence.
+// Talk runs a call with no terminal, so that neither git nor ssh can ask for anything.
+// It ends the call after a silence as long as patience.
 func (r Remote) Talk(ctx context.Context, k git.Call, patience time.Duration) (string, error) {
 	// git takes an unknown name for a path. A clone can bring a repository there, whose hooks a push would run.
 	url, err := r.checkout.Config().Get(ctx, "remote."+r.Name+".url")
@@ -197,8 +209,9 @@ func (p *progress) Write(data []byte) (int, error) {
 func (p *progress) messages() string {
 	lines := slices.DeleteFunc(strings.Split(p.said.String(), "\n"), func(line string) bool {
 		line = strings.TrimSpace(strings.TrimPrefix(line, "remote: "))
+		opensWith := func(start string) bool { return strings.HasPrefix(line, start) }
 		return line == "" || strings.Contains(line, "% (") || strings.HasSuffix(line, ", done.") ||
-			slices.ContainsFunc([]string{"hint:", "Total ", "Delta compression"}, func(start string) bool { return strings.HasPrefix(line, start) })
+			slices.ContainsFunc([]string{"hint:", "Total ", "Delta compression"}, opensWith)
 	})
 	return strings.Join(lines[max(len(lines)-12, 0):], "\n")
 }
