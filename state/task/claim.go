@@ -116,6 +116,7 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 			s.Note("Workflow %s has no counter called %s, so that limit in %s does nothing.", s.Workflow.Name, name, config.FileName)
 		}
 	}
+	policy.RecordRules(&claim, s, task)
 	track := s.Track(task)
 	claim.Track, claim.Design = track.Name, policy.DesignHash(s)
 	err := requireClaimable(tx, task)

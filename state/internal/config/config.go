@@ -57,6 +57,10 @@ type Settings struct {
 	MaxInFlight int
 	// TestFiles holds the patterns that IsTest matches. It is nil for the defaults.
 	TestFiles []string
+	// RequireWitness refuses a task that changes source and has no witness.
+	RequireWitness bool
+	// PersonOverrides has an override of lost tests wait for a person.
+	PersonOverrides bool
 	// HomeCommits lets code be committed by hand in home while a wave is in flight.
 	HomeCommits bool
 	// Briefs is the folder, inside the repository, of templates that override the built-in ones.

@@ -16,6 +16,8 @@ func (s *Settings) fields() []field {
 		bind("documents", &s.Documents, listOf(document)),
 		bind("max_in_flight", &s.MaxInFlight, between(0, math.MaxInt32)),
 		bind("test_files", &s.TestFiles, listOf(testPattern)),
+		bind("require", &s.RequireWitness, either("checked", "proven")),
+		bind("overrides", &s.PersonOverrides, either("agent", "person")),
 		bind("home_commits", &s.HomeCommits, switchedOn),
 		bind("briefs", &s.Briefs, folderInside),
 		bind("remote", &s.Remote, remoteName),
