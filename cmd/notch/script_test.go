@@ -105,7 +105,8 @@ func isolate(env *testscript.Env, goCache string) error {
 	}
 	for name, value := range map[string]string{
 		"HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": env.WorkDir, "LC_ALL": "C",
-		"GOCACHE": goCache, "GOTOOLCHAIN": "local", "GOPROXY": "off",
+		"NOTCH_CACHE_DIR": filepath.Join(env.WorkDir, "cache"),
+		"GOCACHE":         goCache, "GOTOOLCHAIN": "local", "GOPROXY": "off",
 		"PROJECT": project, "REPO": repo, "PLAN": filepath.Join(repo, planDir), "TREES": filepath.Join(repo, ".worktrees", "demo"),
 	} {
 		env.Setenv(name, value)

@@ -29,6 +29,7 @@ type Call struct {
 	checkout      Checkout
 	stdin         string
 	env           []string
+	config        []string
 	index         string
 	noHooks       bool
 	anyLineEnds   bool
@@ -58,6 +59,12 @@ func (k Call) OnIndex(path string) Call {
 // WithEnv adds variables, each written NAME=VALUE.
 func (k Call) WithEnv(variables ...string) Call {
 	k.env = slices.Concat(k.env, variables)
+	return k
+}
+
+// WithConfig overrides settings for this call, each written KEY=VALUE.
+func (k Call) WithConfig(settings ...string) Call {
+	k.config = slices.Concat(k.config, settings)
 	return k
 }
 
@@ -95,6 +102,9 @@ func (k Call) Pathspecs(paths []string) Call {
 // Process returns the call unstarted and without its input, for a caller that needs the pipes.
 func (k Call) Process(ctx context.Context) *exec.Cmd {
 	var args []string
+	for _, setting := range k.config {
+		args = append(args, "-c", setting)
+	}
 	if k.noHooks {
 		args = append(args, "-c", "core.hooksPath="+os.DevNull, "-c", "maintenance.auto=false")
 	}

@@ -12,6 +12,7 @@ const (
 	AlreadyDone         Code = "already_done"
 	AmbiguousPlan       Code = "ambiguous_plan"
 	ApprovedChanged     Code = "approved_changed"
+	BadCache            Code = "bad_cache"
 	BadConfig           Code = "bad_config"
 	BadJournal          Code = "bad_journal"
 	BadName             Code = "bad_name"

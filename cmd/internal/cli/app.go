@@ -34,6 +34,7 @@ func (a *app) open(ctx context.Context) (*state.Repo, error) {
 // chosen returns the options, with the environment in place of flags that were not given.
 func (a *app) chosen() state.Options {
 	options := a.options
+	options.Progress = a.console.stderr
 	options.Plan = cmp.Or(options.Plan, os.Getenv("NOTCH_PLAN"))
 	options.Actor = strings.TrimSpace(cmp.Or(options.Actor, os.Getenv("NOTCH_ACTOR")))
 	if underRun() {

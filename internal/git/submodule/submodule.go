@@ -129,6 +129,23 @@ func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Che
 	return stuck, err
 }
 
+// Holding returns a repository that has the commit of a submodule: that submodule of one of the parents. If none has,
+// it asks the origin of the last one that is checked out.
+func Holding(ctx context.Context, link Link, parents []git.Checkout) (git.Checkout, bool) {
+	var last git.Checkout
+	for _, parent := range parents {
+		sub, checkedOut := At(parent, link.Path)
+		if !checkedOut {
+			continue
+		}
+		if sub.Refs().Has(ctx, link.Commit) {
+			return sub, true
+		}
+		last = sub
+	}
+	return last, last.Root != "" && obtain(ctx, last, link.Commit, git.Checkout{})
+}
+
 // obtain reports whether the repository has a commit, or has now fetched it. One from source may be nowhere else,
 // so it gets a ref.
 func obtain(ctx context.Context, c git.Checkout, commit git.OID, source git.Checkout) bool {

@@ -25,6 +25,7 @@ type output struct {
 	digest  hash.Hash
 	tail    tail
 	counter *counter
+	renamer renamer // for the file and the tail alone
 
 	failures Failures
 	wanted   string
@@ -33,6 +34,7 @@ type output struct {
 
 func newOutput(s Spec) (*output, error) {
 	o := &output{digest: sha256.New(), counter: newCounter(s.Dir), wanted: s.Prints}
+	o.renamer = newRenamer(s.Dir, s.ShownDir)
 	path := s.OutputPath
 	o.counter.each = func(line string) {
 		o.failures.read(line)
@@ -56,7 +58,7 @@ func newOutput(s Spec) (*output, error) {
 // Write never fails, so that a full disk cannot leave the command blocked. close reports it.
 func (o *output) Write(p []byte) (int, error) {
 	if room := maxKept - o.size; room > 0 {
-		o.keep(p[:min(room, int64(len(p)))])
+		o.keep(o.renamer.next(p[:min(room, int64(len(p)))]))
 	}
 	o.size += int64(len(p))
 	o.digest.Write(p)
@@ -78,9 +80,10 @@ func (o *output) close() error {
 	if o.file == nil {
 		return nil
 	}
+	o.keep(o.renamer.held)
 	if o.size > maxKept {
 		const notice = "\n[notch: output cut at 64 MiB, of %d bytes in all. It ended:]\n%s\n"
-		o.keep(fmt.Appendf(nil, notice, o.size, o.tail.text()))
+		o.keep(fmt.Appendf(nil, notice, o.size, o.shownTail()))
 	}
 	return errors.Join(o.fileErr, o.file.Close())
 }
@@ -88,11 +91,13 @@ func (o *output) close() error {
 func (o *output) describe(r *Result) {
 	r.Digest = hex.EncodeToString(o.digest.Sum(nil))
 	r.Cut = o.size > maxKept
-	r.Tail = o.tail.text()
+	r.Tail = o.shownTail()
 	r.Tests = o.counter.counts()
 	r.Failures = o.failures
 	r.Printed = o.printed || o.wanted == ""
 }
+
+func (o *output) shownTail() string { return (&tail{raw: o.renamer.whole(o.tail.raw)}).text() }
 
 // TailOf returns the end of output that was kept, as Result.Tail had it.
 func TailOf(path string) (string, error) {

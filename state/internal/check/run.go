@@ -22,6 +22,8 @@ type Spec struct {
 	Timeout time.Duration
 	// OutputPath receives the output, with mode 0600. Its folders are created. "" keeps none.
 	OutputPath string
+	// ShownDir, if set, takes the place of Dir in the output that is kept and shown.
+	ShownDir string
 	// Prints is a text to look for in the output.
 	Prints string
 	// Tests is set for a command that may run tests, whose runners are then made to name each one.

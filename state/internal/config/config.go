@@ -82,7 +82,7 @@ func defaults() Settings {
 		WorktreeDir: ".worktrees",
 		ClaimPrefix: "refs/notch/claims",
 		Briefs:      ".notch/briefs",
-		Checks:      Checks{Timeout: 10 * time.Minute},
+		Checks:      Checks{Timeout: 10 * time.Minute, Parallel: 1},
 		Smoke:       Smoke{Port: 3000, Timeout: time.Minute},
 	}
 }
@@ -109,6 +109,12 @@ type Checks struct {
 	E2ESetup, E2ETeardown                              string
 	// Timeout bounds each command.
 	Timeout time.Duration
+	// Parallel is how many test commands the repository may run at once.
+	Parallel int
+	// Report is a pattern of the JUnit XML files that the tests write, or "".
+	Report string
+	// InPlace has the checks run where the work is, and not in a check tree.
+	InPlace bool
 }
 
 // Command returns the command under a key of [checks], or "" when it is unset or unknown.

@@ -31,12 +31,20 @@ func (s *Settings) fields() []field {
 	}
 }
 
+// mostParallel leaves each running check some ports of its own.
+const mostParallel = 256
+
 func (c *Checks) fields() []field {
 	var fields []field
 	for _, slot := range c.slots() {
 		fields = append(fields, bind(slot.key, slot.command, command))
 	}
-	return append(fields, bind("timeout", &c.Timeout, duration))
+	return append(fields,
+		bind("timeout", &c.Timeout, duration),
+		bind("parallel", &c.Parallel, between(1, mostParallel)),
+		bind("report", &c.Report, pattern),
+		bind("in_place", &c.InPlace, switchedOn),
+	)
 }
 
 func (c *Commit) fields() []field {

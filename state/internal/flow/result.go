@@ -78,6 +78,8 @@ type Result struct {
 	Failing  []string `json:"failing,omitempty"`
 	// PassedOver is set when nothing that failed is the task's fault.
 	PassedOver *PassedOver `json:"passed_over,omitempty"`
+	// InPlace is true when the command ran where the work is, and not in a check tree.
+	InPlace bool `json:"in_place,omitempty"`
 	// Reused is true when the result is that of an earlier run on the same tree.
 	Reused bool `json:"reused,omitempty"`
 }

@@ -4,6 +4,7 @@ package repo
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"path/filepath"
 
@@ -24,6 +25,8 @@ type Options struct {
 	Plan string
 	// Actor is recorded with each event. Empty means git's user name.
 	Actor string
+	// Progress gets a line each minute while a check runs, or waits for its turn. It may be nil.
+	Progress io.Writer
 }
 
 // Repo is a folder with plans, as seen from one working directory. It is safe for concurrent use.

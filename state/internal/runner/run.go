@@ -1,5 +1,6 @@
-// Package runner owns running one of a task's checks: under the shield, with its output kept and its secrets masked,
-// and with the result in the forms that the journal and the reply need. Package check runs the command itself.
+// Package runner owns running one of a task's checks: in its turn, with its variables, under the shield, with its
+// output kept and its secrets masked, and with the result in the forms that the journal and the reply need.
+// Package check runs the command itself.
 package runner
 
 import (
@@ -12,9 +13,11 @@ import (
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/check/shield"
 	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/diagnostic"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/store"
 )
 
@@ -23,31 +26,45 @@ type Result struct {
 	Recorded flow.Result
 	Report   reply.Check
 	Tail     string
+	// Run is what the test runners said, and Diagnostics what linters and compilers said. Neither is masked.
+	Run         results.Run
+	Diagnostics diagnostic.Report
 }
 
-// Run runs one command in the tree. Its output stays under the git directory, where no commit can take it.
-// With a pass rate, that share of the tests is enough. What it returns has the command's secrets masked.
+// Run runs one command where the work is, in a session of its own.
 func Run(
 	ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, c flow.Check,
 	settings config.Settings, passRate float64,
 ) (Result, error) {
-	output := filepath.Join(s.Local.OutputDir(id), fmt.Sprintf("%s-running-%d.log", c.Name, os.Getpid()))
-	spec := check.Spec{
-		Command: c.Command, Dir: tree.Root, Env: git.Environ(),
-		Timeout: settings.Checks.Timeout, OutputPath: output, Prints: c.Prints,
+	session, err := Open(ctx, Job{Snapshot: s, ID: id, Settings: settings, Work: tree}, tree.Root)
+	if err != nil {
+		return Result{}, err
 	}
+	defer session.Close()
+	return session.Run(ctx, c, passRate)
+}
+
+// Run runs one command. Its output stays under the git directory, where no commit can take it.
+// With a pass rate, that share of the tests is enough. What it returns has the command's secrets masked.
+func (s *Session) Run(ctx context.Context, c flow.Check, passRate float64) (Result, error) {
+	if err := s.AwaitTurn(ctx, c.Name); err != nil {
+		return Result{}, err
+	}
+	snapshot := s.job.Snapshot
+	spec := s.spec(c)
 	if passRate > 0 {
 		// Without -v, go test names no test that passes, and there would be nothing to count.
 		const verboseGo = `go() { if [ "$1" = test ]; then shift; set -- test -v "$@"; fi; command go "$@"; }; `
-		spec.Command = verboseGo + c.Command
+		spec.Command = verboseGo + spec.Command
 	}
+	defer showLife(snapshot.Repo.Options.Progress, "running check "+string(c.Name))()
 	var ran check.SmokeResult
-	err := Shielded(ctx, s, s.Repo.Shield(), string(c.Name), func(raised *shield.Raised) (err error) {
+	err := Shielded(ctx, snapshot, snapshot.Repo.Shield(), string(c.Name), func(raised *shield.Raised) (err error) {
 		if c.Name == flow.CheckSetup {
 			spec.Env = append(spec.Env, raised.SetupEnv()...)
 		}
 		if c.Name == flow.CheckSmoke {
-			ran, err = check.Smoke(ctx, smokeSpec(spec, settings.Smoke))
+			ran, err = check.Smoke(ctx, smokeSpec(spec, s.job.Settings.Smoke))
 		} else {
 			ran.Result, err = check.Run(ctx, spec)
 		}
@@ -56,6 +73,25 @@ func Run(
 	if err != nil {
 		return Result{}, err
 	}
+	return s.job.resultOf(c, ran, spec.OutputPath, passRate), nil
+}
+
+func (s *Session) spec(c flow.Check) check.Spec {
+	checks := s.job.Settings.Checks
+	output := fmt.Sprintf("%s-running-%d.log", c.Name, os.Getpid())
+	spec := check.Spec{
+		Command: c.Command, Dir: s.dir, ShownDir: s.job.Work.Root, Env: s.environment(), Prints: c.Prints,
+		Timeout: checks.Timeout, OutputPath: filepath.Join(s.job.Snapshot.Local.OutputDir(s.job.ID), output),
+	}
+	if !runsNoTests(c.Name) && c.Name != flow.CheckSmoke {
+		spec.Tests = &results.Options{Report: checks.Report}
+	}
+	return spec
+}
+
+// resultOf masks what a command has shown, and gives the file of its output its lasting name.
+func (j Job) resultOf(c flow.Check, ran check.SmokeResult, output string, passRate float64) Result {
+	s, id, settings := j.Snapshot, j.ID, j.Settings
 	result := flow.Result{
 		Check: c, Exit: ran.Exit, TimedOut: ran.TimedOut, Millis: ran.Duration.Milliseconds(),
 		Tests: (*flow.Tests)(ran.Tests), Output: ran.Digest, Missing: ran.Missing, Detail: ran.Detail,
@@ -81,7 +117,7 @@ func Run(
 	if ran.Cut {
 		s.Note("The output of %s passed 64 MiB, and the copy that is kept is cut there.", c.Name)
 	}
-	return Result{Recorded: result, Report: report, Tail: ran.Tail}, nil
+	return Result{Recorded: result, Report: report, Tail: ran.Tail, Run: ran.Run, Diagnostics: ran.Diagnostics}
 }
 
 // OutputPath names a check's output by its digest, so that the journal leads to it.

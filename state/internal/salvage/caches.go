@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// isCache reports whether a tool fills the folder, and can fill it again. A name that people also give to their own
+// IsCache reports whether a tool fills the folder, and can fill it again. A name that people also give to their own
 // source or data, such as target or env, counts only with the tool's own mark. dist, out, vendor and .cache never do.
-func isCache(root, name string) bool {
+func IsCache(root, name string) bool {
 	folder := filepath.Join(root, name)
 	beside := filepath.Dir(folder)
 	switch path.Base(name) {
@@ -38,7 +38,7 @@ func isCache(root, name string) bool {
 // inCache reports whether a folder above name is a cache. git lists the files of one that has its own ignore file.
 func inCache(root, name string) bool {
 	above := path.Dir(name)
-	return above != "." && (isCache(root, above) || inCache(root, above))
+	return above != "." && (IsCache(root, above) || inCache(root, above))
 }
 
 func isCacheFile(name string) bool {

@@ -34,7 +34,7 @@ func Take(root string, names []string) Inventory {
 		case err != nil:
 		case !info.IsDir():
 			files[name] = stampOf(info)
-		case !isCache(root, name):
+		case !IsCache(root, name):
 			entries, _ := os.ReadDir(filepath.Join(root, name))
 			for _, entry := range entries {
 				visit(path.Join(name, entry.Name()))
@@ -104,7 +104,7 @@ func (t Tree) sift(name string) (own []string, leftOut bool) {
 		return nil, false
 	case err != nil:
 		return []string{name}, false
-	case info.IsDir() && isCache(t.Root, name), !info.IsDir() && t.isSpare(name, info):
+	case info.IsDir() && IsCache(t.Root, name), !info.IsDir() && t.isSpare(name, info):
 		return nil, true
 	case !info.IsDir():
 		return []string{name}, false

@@ -36,8 +36,9 @@ type checker struct {
 	state    flow.Task
 	stage    *flow.Stage
 	settings config.Settings
+	place    *place
 	ran      checkResults
-	// watched is nil until a command runs that may write no file.
+	// watched is nil until a command that may write no file runs on the working files themselves.
 	watched map[string]local.Stamp
 }
 
@@ -47,7 +48,8 @@ func runChecks(ctx context.Context, w *workspace.Workspace, state flow.Task, sta
 	if err != nil {
 		return checkResults{}, err
 	}
-	k := &checker{w: w, state: state, stage: stage, settings: settings}
+	k := &checker{w: w, state: state, stage: stage, settings: settings, place: newPlace(w, settings)}
+	defer k.place.close()
 	err = k.runAll(ctx)
 	return k.ran, err
 }
@@ -98,13 +100,13 @@ func (k *checker) run(ctx context.Context, c flow.Check) (run runner.Result, err
 		return readArtifacts(w, c), nil
 	}
 	// The watch begins after the formatter, which may write any file.
-	if k.watched == nil && c.Name != flow.CheckFormat {
+	if k.place.inPlace() && k.watched == nil && c.Name != flow.CheckFormat {
 		k.watched, err = watchStrays(ctx, w)
 		if err != nil {
 			return run, err
 		}
 	}
-	run, err = runner.Run(ctx, w.Snapshot, w.Tree, w.Task.ID, c, k.settings, k.stage.PassRate)
+	run, err = k.place.run(ctx, c, k.stage.PassRate)
 	if err != nil {
 		return run, err
 	}
@@ -147,10 +149,25 @@ func Recheck(ctx context.Context, w *workspace.Workspace) ([]reply.Check, error)
 		return ran.checks, nil
 	}
 	err = w.Record(ctx, flow.Event{Kind: flow.Rechecked, Code: w.CodeIdentity(), Checks: ran.results})
-	if err != nil || !ran.failed() {
-		return ran.checks, err
+	if err != nil {
+		return nil, err
 	}
-	return nil, describe.CheckFailed(w.Snapshot, w.State, ran.checks, w.Tree)
+	if ran.failed() {
+		return nil, describe.CheckFailed(w.Snapshot, w.State, ran.checks, w.Tree)
+	}
+	return ran.checks, requireStillChecked(ctx, w)
+}
+
+// requireStillChecked refuses working files that were edited while a check tree held them. A landing would go on
+// without the edit.
+func requireStillChecked(ctx context.Context, w *workspace.Workspace) error {
+	if err := w.TakeSnapshot(ctx); err != nil {
+		return err
+	}
+	if !w.State.Covers(flow.Hash(w.Files.Code)) {
+		return w.State.StaleEvidence()
+	}
+	return nil
 }
 
 // addEvidence gives an event the code and what its checks showed.

@@ -14,7 +14,6 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
-	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/workspace"
 )
 
@@ -31,10 +30,12 @@ func tryStep(ctx context.Context, w *workspace.Workspace, request VerifyRequest)
 	if err != nil {
 		return nil, err
 	}
+	place := newPlace(w, settings)
+	defer place.close()
 	result := describe.Transition(w.Snapshot, w.Task.ID)
 	for _, run := range runs {
 		c := flow.Check{Name: flow.CheckRun, Command: run.Command, Prints: run.Literal}
-		ran, err := runner.Run(ctx, w.Snapshot, w.Tree, w.Task.ID, c, settings, 0)
+		ran, err := place.run(ctx, c, 0)
 		if err != nil {
 			return nil, err
 		}

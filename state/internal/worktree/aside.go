@@ -26,7 +26,7 @@ func SetAside(
 	ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, base, onto git.OID,
 ) (Aside, error) {
 	aside := Aside{snapshot: s, tree: tree}
-	own, err := ownFiles(ctx, tree, s.Local.Tasks[id])
+	own, err := OwnFiles(ctx, tree, s.Local.Tasks[id])
 	if err != nil || len(own) == 0 {
 		return aside, err
 	}

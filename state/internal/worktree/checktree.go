@@ -90,7 +90,7 @@ func DiscardLeftover(
 		}
 	}
 	if checkout, there := git.At(tree.Path); there && !worktrees.IsLocked(checkout) {
-		own, err := ownFiles(ctx, checkout, saved)
+		own, err := OwnFiles(ctx, checkout, saved)
 		if err != nil {
 			return nil, err
 		}

@@ -64,8 +64,8 @@ func readSetupOutput(tree git.Checkout) salvage.Inventory {
 	return made
 }
 
-// ownFiles returns those of the tree's files and folders that somebody may have written, and that no commit holds.
-func ownFiles(ctx context.Context, tree git.Checkout, saved local.State) ([]string, error) {
+// OwnFiles returns those of the tree's files and folders that somebody may have written, and that no commit holds.
+func OwnFiles(ctx context.Context, tree git.Checkout, saved local.State) ([]string, error) {
 	names, err := unversioned(ctx, tree, saved)
 	if err != nil {
 		return nil, err

@@ -126,7 +126,7 @@ func WorkLeftIn(
 	}
 	saved := s.Local.Tasks[plan.ID(state.ID)]
 	landed := state.Status == flow.Done
-	listOwn := background.Start(func() ([]string, error) { return ownFiles(ctx, tree, saved) })
+	listOwn := background.Start(func() ([]string, error) { return OwnFiles(ctx, tree, saved) })
 	files, statusErr := tree.Status(ctx)
 	names, submodulesErr := workInSubmodules(ctx, s, tree)
 	for _, file := range files {

@@ -1,0 +1,40 @@
+package check
+
+import "bytes"
+
+// renamer replaces one folder's path by another's in a stream, however that is cut into pieces.
+// The zero value changes nothing.
+type renamer struct {
+	from, to []byte
+	// held is the end of what came, which may be the start of the path.
+	held []byte
+}
+
+func newRenamer(from, to string) renamer {
+	if from == "" || to == "" || from == to {
+		return renamer{}
+	}
+	return renamer{from: []byte(from), to: []byte(to)}
+}
+
+// next returns as much of the stream as is settled once p has come.
+func (r *renamer) next(p []byte) []byte {
+	if r.from == nil {
+		return p
+	}
+	text := append(r.held, p...)
+	settled := max(len(text)-len(r.from)+1, 0)
+	if last := bytes.LastIndex(text, r.from); last >= 0 {
+		settled = max(settled, last+len(r.from))
+	}
+	r.held = bytes.Clone(text[settled:])
+	return r.whole(text[:settled])
+}
+
+// whole renames in a text that is not cut.
+func (r *renamer) whole(text []byte) []byte {
+	if r.from == nil {
+		return text
+	}
+	return bytes.ReplaceAll(text, r.from, r.to)
+}

@@ -1,0 +1,183 @@
+// Package checktree owns the check trees: a few checkouts in the user's cache, in which a check gives the result that
+// it would give in a fresh clone. Between uses one keeps what setup made and the tools' build caches, and nothing else.
+package checktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/runner"
+)
+
+// Tree is a check tree, leased to one command. A command leases one at a time, and runs no other check meanwhile,
+// since it could then wait for itself.
+type Tree struct {
+	job     runner.Job
+	folder  folder
+	session *runner.Session
+	record  record
+	// held is what the last Hold put there.
+	held *contents
+	// spoiled is true once something was cut off in the tree, and may have left anything half written.
+	spoiled bool
+}
+
+// record is what one use of a tree tells the next.
+type record struct {
+	// Attributes digests the .gitattributes files, by which git converted the others.
+	Attributes string `json:"attributes"`
+	// Submodules lists those that notch checked out.
+	Submodules []string `json:"submodules"`
+	// Install is nil until setup has passed.
+	Install *install `json:"install"`
+}
+
+// Lease waits for a free check tree. The caller calls Hold before Run, and closes the tree.
+func Lease(ctx context.Context, job runner.Job) (*Tree, error) {
+	r := job.Snapshot.Repo
+	// One more than may run tests, so that the next task can be set up meanwhile.
+	f, err := takeFolder(ctx, r, max(job.Settings.Checks.Parallel, 1)+1)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tree{job: job, folder: f}
+	if err := t.open(ctx); err != nil {
+		return nil, errors.Join(err, f.lock.Close())
+	}
+	return t, nil
+}
+
+func (t *Tree) open(ctx context.Context) (err error) {
+	r := t.job.Snapshot.Repo
+	if err := t.folder.markUsed(r); err != nil {
+		return repo.BadCache(err)
+	}
+	own, expired := folders(r)
+	_, _ = remove(expired) // the next lease tries again, and `doctor --fix` says what is in the way
+	var found bool
+	t.record, found = disk.ReadNote[record](t.folder.file(recordFile))
+	t.spoiled = !found || git.Exists(t.folder.file(busyFile))
+	t.session, err = runner.Open(ctx, t.job, t.Root())
+	if err != nil {
+		return err
+	}
+	for _, path := range own {
+		t.session.Siblings = append(t.session.Siblings, filepath.Join(path, filesDir, projectName(r)))
+	}
+	return nil
+}
+
+// Root returns the folder of the tree's files.
+func (t *Tree) Root() string { return t.folder.file(filesDir, projectName(t.job.Snapshot.Repo)) }
+
+// Close gives the tree back, with its slot and its turn at the tests.
+func (t *Tree) Close() {
+	t.session.Close()
+	_ = t.folder.lock.Close()
+}
+
+// Hold makes the tree a checkout of files, touching only those that differ, and runs setup if that is due. With a
+// parent, files is a tree, which git shows to a check as a commit on that parent. With none, it is a commit.
+//
+// The result is setup's, marked as reused if it was not due, and nil if there is no such command.
+// After a failed setup the tree is of no use until the next Hold.
+func (t *Tree) Hold(ctx context.Context, files, parent git.OID) (setup *runner.Result, err error) {
+	err = t.change(func() error {
+		if err := t.fill(ctx, files, parent); err != nil {
+			return err
+		}
+		t.spoiled = false
+		setup, err = t.setUp(ctx)
+		if err != nil {
+			return err
+		}
+		return disk.WriteNote(t.folder.file(recordFile), t.record)
+	})
+	return setup, err
+}
+
+// fill starts from nothing if the tree is not to be trusted, or if a check has left it past mending.
+func (t *Tree) fill(ctx context.Context, files, parent git.OID) error {
+	if !t.spoiled {
+		if err := t.checkOut(ctx, files, parent); err == nil || ctx.Err() != nil {
+			return err
+		}
+	}
+	t.record = record{}
+	if err := t.folder.empty(); err != nil {
+		return repo.BadCache(err)
+	}
+	err := t.checkOut(ctx, files, parent)
+	if err != nil && saysDiskIsFull(err.Error()) {
+		return errors.Join(repo.BadCache(err), t.folder.empty())
+	}
+	return err
+}
+
+// Run runs a check on the files that the tree holds. What earlier checks have built since Hold is still there, but no
+// change of theirs to a tracked file. With a pass rate, that share of the tests is enough.
+func (t *Tree) Run(ctx context.Context, c flow.Check, passRate float64) (result runner.Result, err error) {
+	// A command that is killed while it only waits must not cost the tree.
+	if err := t.session.AwaitTurn(ctx, c.Name); err != nil {
+		return result, err
+	}
+	err = t.change(func() error {
+		result, err = t.run(ctx, c, passRate)
+		if err != nil {
+			return err
+		}
+		return t.undoEdits(ctx, c.Name)
+	})
+	return result, err
+}
+
+func (t *Tree) run(ctx context.Context, c flow.Check, passRate float64) (runner.Result, error) {
+	result, err := t.session.Run(ctx, c, passRate)
+	if result.Recorded.TimedOut || result.Recorded.Exit != 0 && saysDiskIsFull(result.Tail) {
+		t.spoiled = true
+	}
+	return result, err
+}
+
+func saysDiskIsFull(text string) bool {
+	text = strings.ToLower(text)
+	return strings.Contains(text, "no space left on device") || strings.Contains(text, "disk quota exceeded")
+}
+
+// change does work in the tree, which is marked as busy unless and until that ends well.
+func (t *Tree) change(work func() error) error {
+	if !t.folder.isThere() {
+		return t.deleted()
+	}
+	if err := os.WriteFile(t.folder.file(busyFile), nil, 0o666); err != nil {
+		return repo.BadCache(err)
+	}
+	err := work()
+	if !t.folder.isThere() {
+		return t.deleted()
+	}
+	if err != nil || t.spoiled {
+		t.spoiled = true
+		return err
+	}
+	return os.Remove(t.folder.file(busyFile))
+}
+
+func (t *Tree) deleted() error {
+	fix := "run the same command again"
+	if t.job.IsTask() {
+		fix = fmt.Sprintf("notch verify %s", t.job.ID)
+	}
+	return fault.Busy(errcode.BadCache, "the check tree in %s was deleted while it was in use, "+
+		"so no result is recorded. Nothing is lost: the next run makes a new one", t.folder.path).WithFix("%s", fix)
+}

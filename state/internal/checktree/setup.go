@@ -1,0 +1,189 @@
+package checktree
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/manifest"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/runner"
+)
+
+// mostSaved bounds the copies of what setup wrote. If a check changes a file beyond that, setup runs again.
+const mostSaved = 64 << 20
+
+// install is what a run of setup has left in a tree.
+type install struct {
+	// Inputs digests all that it depends on.
+	Inputs string `json:"inputs"`
+	// Sources lists the folders of the project that it has copied into a dependency folder.
+	Sources []string `json:"sources,omitempty"`
+	// Made holds the files and folders that it wrote, but nothing inside a dependency folder or a cache.
+	Made map[string]stamp `json:"made"`
+	// Overwritten holds those among them that are tracked or copied.
+	Overwritten map[string]bool `json:"overwritten,omitempty"`
+}
+
+// stamp changes when a file is written. That of a folder is constant, and that of nothing is zero.
+type stamp struct {
+	Folder   bool  `json:"folder,omitempty"`
+	Size     int64 `json:"size,omitempty"`
+	Modified int64 `json:"modified,omitempty"`
+}
+
+func stampOf(info fs.FileInfo) stamp {
+	if info.IsDir() {
+		return stamp{Folder: true}
+	}
+	return stamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}
+}
+
+func (t *Tree) stampAt(name string) stamp {
+	info, err := os.Lstat(t.path(name))
+	if err != nil {
+		return stamp{}
+	}
+	return stampOf(info)
+}
+
+// setupCommand is "" if there is none, or if a person has excused it.
+func (t *Tree) setupCommand() string {
+	if t.job.Snapshot.Replayed[t.job.ID].Excuses(flow.CheckSetup) {
+		return ""
+	}
+	return t.job.Settings.Checks.Setup
+}
+
+// inputs digests what an install like that one would depend on now.
+func (t *Tree) inputs(like *install) string {
+	command := t.setupCommand()
+	return manifest.DigestOf(manifest.Digest(command, t.held.versions), t.held.versions, func(name string) bool {
+		holds := func(source string) bool { return source == "." || strings.HasPrefix(name+"/", source+"/") }
+		return like.Overwritten[name] || slices.Contains(t.held.unfilled, name) ||
+			slices.ContainsFunc(like.Sources, holds)
+	})
+}
+
+func (t *Tree) isAsSetupLeftIt(name string) bool {
+	if t.record.Install == nil {
+		return false
+	}
+	left, made := t.record.Install.Made[name]
+	return made && left == t.stampAt(name)
+}
+
+// restore puts one file back as setup left it. It fails if none was saved.
+func (t *Tree) restore(name string) error {
+	if t.isAsSetupLeftIt(name) {
+		return nil
+	}
+	return disk.CopyWithTime(t.folder.file(savedDir, name), t.path(name))
+}
+
+// overwriteAsSetupDid repeats the edits of setup to tracked and copied files, which each checkout undoes.
+func (t *Tree) overwriteAsSetupDid() error {
+	if t.record.Install == nil {
+		return nil
+	}
+	for name := range t.record.Install.Overwritten {
+		if err := t.restore(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setUp runs setup, unless the tree still has the install that it would make.
+func (t *Tree) setUp(ctx context.Context) (*runner.Result, error) {
+	c := flow.Check{Name: flow.CheckSetup, Command: t.setupCommand()}
+	if c.Command == "" {
+		// A check may install for itself, and that too must go when a manifest changes.
+		t.record.Install = &install{Inputs: t.inputs(&install{})}
+		return nil, nil
+	}
+	if t.record.Install != nil {
+		reused := flow.Result{Check: reply.Masked(c), Reused: true}
+		return &runner.Result{Recorded: reused, Report: reply.CheckOf(reused)}, nil
+	}
+	caches := slices.DeleteFunc(slices.Clone(t.held.untracked), func(name string) bool {
+		return !git.Exists(t.path(name)) || !isBuildCache(t.Root(), name)
+	})
+	result, err := t.run(ctx, c, 0)
+	if err != nil || result.Recorded.Outcome() != flow.Passed {
+		// What it has left in a cache cannot be told from what was there.
+		t.spoiled = true
+		return &result, err
+	}
+	return &result, t.noteInstall(ctx, caches)
+}
+
+// noteInstall records what setup has just written. The caches were there before it ran.
+func (t *Tree) noteInstall(ctx context.Context, caches []string) error {
+	written, err := t.modified(ctx)
+	if err != nil {
+		return err
+	}
+	for _, p := range t.held.parts {
+		listing, err := p.List(ctx)
+		if err != nil {
+			return err
+		}
+		written = append(written, p.names(listing.Untracked)...)
+	}
+	for _, name := range t.held.unfilled {
+		written = append(written, t.children(name)...)
+	}
+	made := &install{Made: map[string]stamp{}, Overwritten: map[string]bool{}}
+	for _, name := range written {
+		if !slices.Contains(caches, name) {
+			t.noteMade(made, name)
+		}
+	}
+	made.Sources = t.copiedSources(made)
+	made.Inputs = t.inputs(made)
+	t.record.Install = made
+	return t.save(made)
+}
+
+func (t *Tree) noteMade(made *install, name string) {
+	now := t.stampAt(name)
+	if now == (stamp{}) || now == t.held.copied[name] || path.Base(name) == bytecode {
+		return
+	}
+	made.Made[name] = now
+	if _, known := t.held.versions[name]; known {
+		made.Overwritten[name] = true
+	}
+	if now.Folder && !isOpaque(t.Root(), name) {
+		for _, child := range t.children(name) {
+			t.noteMade(made, child)
+		}
+	}
+}
+
+// save copies the files that setup wrote, so that a check which writes to one, as a build or a test's database does,
+// does not cost an install.
+func (t *Tree) save(made *install) error {
+	if err := disk.RemoveAll(t.folder.file(savedDir)); err != nil {
+		return err
+	}
+	room := int64(mostSaved)
+	for name, left := range made.Made {
+		info, err := os.Lstat(t.path(name))
+		if err != nil || !info.Mode().IsRegular() || left.Size > room && !made.Overwritten[name] {
+			continue
+		}
+		room -= left.Size
+		if err := disk.CopyWithTime(t.path(name), t.folder.file(savedDir, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,175 @@
+package checktree
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/salvage"
+)
+
+// bytecode never stays: Python takes it for good after an edit of the same size within the same second.
+const bytecode = "__pycache__"
+
+func isVirtualEnv(folder string) bool { return git.Exists(filepath.Join(folder, "pyvenv.cfg")) }
+
+// isDependencies reports whether a package manager installs into the folder.
+func isDependencies(root, name string) bool {
+	folder := filepath.Join(root, name)
+	return slices.Contains([]string{"node_modules", ".venv", ".tox", ".nox", ".pixi", "Pods"}, path.Base(name)) ||
+		strings.HasSuffix("/"+name, "/vendor/bundle") || isVirtualEnv(folder) ||
+		git.Exists(filepath.Join(folder, "composer", "installed.json"))
+}
+
+// isBuildCache reports whether a tool keeps something there that only makes it faster.
+func isBuildCache(root, name string) bool {
+	switch base := path.Base(name); {
+	case slices.Contains([]string{bytecode, ".pytest_cache", ".hypothesis", ".nyc_output"}, base):
+		// The last three remember what an earlier run of the tests did.
+		return false
+	case !git.IsFolder(filepath.Join(root, name)):
+		return base == ".eslintcache" || base == ".stylelintcache" || path.Ext(base) == ".tsbuildinfo"
+	}
+	return path.Base(name) == "target" || salvage.IsCache(root, name) ||
+		git.Exists(filepath.Join(root, name, "CMakeCache.txt"))
+}
+
+// isOpaque reports whether a folder stays or goes whole. It is too large to look through at each use.
+func isOpaque(root, name string) bool { return isDependencies(root, name) || isBuildCache(root, name) }
+
+// sweeper takes out of a tree what its last user left there.
+type sweeper struct {
+	*Tree
+	// made is empty if setup has to run again.
+	made map[string]stamp
+	// above holds the folders that lead to what setup made, or to a copy.
+	above map[string]bool
+	// lostOutput says that some script has gone, or gone back, that a compiler may have written.
+	lostOutput bool
+}
+
+// tidy leaves only the tracked files, the copies, the build caches and, if it is still good, the install.
+func (t *Tree) tidy() error {
+	s := &sweeper{Tree: t, above: map[string]bool{}}
+	old := t.record.Install
+	if old != nil && old.Inputs == t.inputs(old) && s.mendInstall() {
+		s.made = old.Made
+	} else if err := t.dropInstall(); err != nil {
+		return err
+	}
+	if err := t.overwriteAsSetupDid(); err != nil {
+		return err
+	}
+	for _, names := range []map[string]stamp{s.made, t.held.copied} {
+		for name := range names {
+			for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
+				s.above[folder] = true
+			}
+		}
+	}
+	for _, name := range t.held.untracked {
+		if s.keepsCache(name, old) {
+			continue
+		}
+		if err := s.sweep(name); err != nil {
+			return err
+		}
+	}
+	if s.lostOutput {
+		return t.forgetCompilations()
+	}
+	return nil
+}
+
+// mendInstall puts back what setup made and a check has changed, and reports whether it could.
+func (s *sweeper) mendInstall() bool {
+	made := s.record.Install
+	for name := range made.Made {
+		if made.Overwritten[name] || s.isAsSetupLeftIt(name) {
+			continue
+		}
+		if _, tracked := s.held.versions[name]; tracked || repo.Confine(s.Root(), path.Dir(name)) != nil {
+			return false
+		}
+		s.lostOutput = s.lostOutput || isScript(name)
+		if s.restore(name) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// dropInstall has setup run again, and removes the submodules that it has cloned.
+func (t *Tree) dropInstall() error {
+	t.record.Install = nil
+	return disk.RemoveAll(filepath.Join(t.held.parts[0].Checkout().GitDir, "modules"))
+}
+
+// keepsCache reports whether the name is a cache that stays. An install that is made again starts from nothing, since
+// few package managers remove what is no longer asked for.
+func (s *sweeper) keepsCache(name string, old *install) bool {
+	if s.record.Install != nil {
+		return isOpaque(s.Root(), name)
+	}
+	bySetup := old != nil && old.Made[name] != stamp{}
+	return isBuildCache(s.Root(), name) && !isDependencies(s.Root(), name) && !bySetup
+}
+
+func (s *sweeper) sweep(name string) error {
+	_, made := s.made[name]
+	_, copied := s.held.copied[name]
+	isFolder := git.IsFolder(s.path(name))
+	switch {
+	case copied, made && (!isFolder || isOpaque(s.Root(), name)):
+		return nil
+	case isFolder && (made || s.above[name]):
+		for _, child := range s.children(name) {
+			if err := s.sweep(child); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	s.lostOutput = s.lostOutput || holdsScript(s.path(name))
+	return disk.RemoveAll(s.path(name))
+}
+
+func isScript(name string) bool {
+	return slices.Contains([]string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts"}, path.Ext(name))
+}
+
+func holdsScript(folder string) (found bool) {
+	_ = filepath.WalkDir(folder, func(name string, _ fs.DirEntry, _ error) error {
+		if isScript(name) {
+			found = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// forgetCompilations removes tsc's notes of what it has written, by which it would not write the lost files again.
+func (t *Tree) forgetCompilations() error {
+	for _, name := range t.held.untracked {
+		var notes []string
+		switch {
+		case path.Ext(name) == ".tsbuildinfo" && !t.isAsSetupLeftIt(name):
+			notes = []string{t.path(name)}
+		case path.Base(name) == "node_modules" && git.IsFolder(t.path(name)):
+			notes, _ = filepath.Glob(filepath.Join(t.path(name), ".*", "*.tsbuildinfo"))
+		}
+		for _, file := range notes {
+			if err := os.RemoveAll(file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

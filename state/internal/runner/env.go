@@ -1,0 +1,115 @@
+package runner
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+)
+
+// environment is a process's variables, each written NAME=VALUE.
+type environment []string
+
+func (e environment) get(name string) string {
+	for _, entry := range slices.Backward(e) {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+func (e *environment) unset(name string) {
+	*e = slices.DeleteFunc(*e, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+}
+
+func (e *environment) set(name, value string) {
+	e.unset(name)
+	*e = append(*e, name+"="+value)
+}
+
+// environment returns the variables of a check.
+func (s *Session) environment() environment {
+	env := environment(git.Environ())
+	env.set("CI", "true")
+	env.set("NOTCH_PLAN", s.job.Snapshot.Name)
+	env.set("NOTCH_TASK", "")
+	if s.job.IsTask() {
+		env.set("NOTCH_TASK", string(s.job.ID))
+	}
+	env.set("NOTCH_SLOT", strconv.Itoa(s.slot))
+	env.set("NOTCH_PORT", strconv.Itoa(s.port))
+	if !s.inHome() {
+		s.leadAwayFromHome(&env)
+	}
+	return env
+}
+
+func (s *Session) inHome() bool { return s.dir == s.job.Snapshot.Repo.Home.Root }
+
+// leadAwayFromHome has the paths on which programs look for code lead to the checked files, and to no other checkout's.
+func (s *Session) leadAwayFromHome(env *environment) {
+	checkouts := s.checkouts()
+	redirect := func(name string, choose func(own, theirs string) string) {
+		paths := filepath.SplitList(env.get(name))
+		for i, theirs := range paths {
+			if own, found := counterpart(theirs, checkouts, s.dir); found {
+				paths[i] = choose(own, theirs)
+			}
+		}
+		if len(paths) > 0 {
+			env.set(name, strings.Join(paths, string(filepath.ListSeparator)))
+		}
+	}
+	for _, name := range []string{"PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB", "CLASSPATH", "GOWORK"} {
+		redirect(name, func(own, _ string) string { return own })
+	}
+	// Tools that are installed in home, as in an active .venv, serve until setup has made the tree its own.
+	for _, name := range []string{"PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "BUNDLE_GEMFILE"} {
+		redirect(name, func(own, theirs string) string {
+			if git.Exists(own) || strings.Contains(theirs, "node_modules") || name == "UV_PROJECT_ENVIRONMENT" {
+				return own
+			}
+			return theirs
+		})
+	}
+	// cargo goes by the times of files, so in a shared folder it takes another checkout's build for this one's.
+	env.unset("CARGO_TARGET_DIR")
+	env.unset("CARGO_BUILD_TARGET_DIR")
+}
+
+// checkouts returns the roots of all that holds some version of the project: the session's folder, home, the
+// worktrees and the other check trees. One that lies inside another comes first.
+func (s *Session) checkouts() []string {
+	r := s.job.Snapshot.Repo
+	roots := []string{s.dir, r.Home.Root}
+	if main, found := r.Home.Main(); found {
+		roots = append(roots, main.Root)
+	}
+	for _, record := range r.Home.WorktreeRecords() {
+		if root, known := git.RootOf(record); known {
+			roots = append(roots, root)
+		}
+	}
+	roots = append(roots, s.Siblings...)
+	slices.Sort(roots)
+	slices.Reverse(roots)
+	return slices.Compact(roots)
+}
+
+// counterpart returns the path in root that matches one in another of the checkouts.
+func counterpart(path string, checkouts []string, root string) (string, bool) {
+	if !filepath.IsAbs(path) {
+		return "", false
+	}
+	path = disk.Resolved(path)
+	for _, checkout := range checkouts {
+		if name, inside := disk.Within(checkout, path); inside {
+			return filepath.Join(root, name), checkout != root
+		}
+	}
+	return "", false
+}

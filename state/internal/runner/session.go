@@ -1,0 +1,136 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/gofrs/flock"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// Job says whose checks are run.
+type Job struct {
+	Snapshot *store.Snapshot
+	// ID is the task's. One that opens with "_" stands for something else, such as the final gate.
+	ID       plan.ID
+	Settings config.Settings
+	// Work is the checkout in which a failure would be mended. Paths in the output name it.
+	Work git.Checkout
+}
+
+// IsTask reports whether the checks are a task's.
+func (j Job) IsTask() bool { return !strings.HasPrefix(string(j.ID), "_") }
+
+// Session runs checks one after another in one folder. They share a slot and a port, which no other session has.
+type Session struct {
+	// Siblings holds the roots of the other check trees, whose code a check may load no more than home's.
+	Siblings []string
+
+	job        Job
+	dir        string
+	slot, port int
+	slotLock   *flock.Flock
+	// endTurn is nil until the session has its turn at the tests.
+	endTurn func()
+}
+
+// The ports lie below those that the kernel hands out by itself.
+const (
+	firstPort    = 20000
+	portsPerSlot = 10
+	slots        = 1200
+)
+
+// Open takes the lowest slot that is free among this user's repositories, since two clones of one project would
+// share a database too. The caller closes the session, before it opens another.
+func Open(ctx context.Context, job Job, dir string) (*Session, error) {
+	folder, err := job.Snapshot.Repo.Cache("slots")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, repo.BadCache(err)
+	}
+	// Another user's cache hands out the same slots, and should not hand out the same ports.
+	offset := int(crc32.ChecksumIEEE([]byte(folder)) % slots)
+	for slot := range slots {
+		lock := flock.New(filepath.Join(folder, strconv.Itoa(slot)+".lock"))
+		free, err := lock.TryLock()
+		if err != nil {
+			return nil, repo.BadCache(err)
+		}
+		if !free {
+			continue
+		}
+		if port, found := freePort(ctx, firstPort+(offset+slot)%slots*portsPerSlot); found {
+			return &Session{job: job, dir: dir, slot: slot, port: port, slotLock: lock}, nil
+		}
+		_ = lock.Close()
+	}
+	return nil, fmt.Errorf("no port from %d to %d is free for a check", firstPort, firstPort+slots*portsPerSlot-1)
+}
+
+// freePort returns the first of a slot's ports on which nothing listens.
+func freePort(ctx context.Context, first int) (int, bool) {
+	for port := first; port < first+portsPerSlot; port++ {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(port))
+		if err == nil {
+			_ = listener.Close()
+		}
+		// A sandbox that lets nothing listen has no bearing on a check that needs no port.
+		if !errors.Is(err, syscall.EADDRINUSE) {
+			return port, true
+		}
+	}
+	return 0, false
+}
+
+// Close frees the slot, and ends the turn.
+func (s *Session) Close() {
+	if s.endTurn != nil {
+		s.endTurn()
+	}
+	_ = s.slotLock.Close()
+}
+
+// runsNoTests reports whether the check only prepares, reads or compiles files. One with a name of the project's own
+// may do anything.
+func runsNoTests(name flow.CheckName) bool {
+	return name == flow.CheckSetup || name == flow.CheckFormat || name == flow.CheckLint || name == flow.CheckBuild
+}
+
+// AwaitTurn waits, before a check that may run tests, until fewer than checks.parallel sessions of the repository
+// are running theirs. The turn lasts until Close, so that nobody comes between e2e_setup and e2e.
+func (s *Session) AwaitTurn(ctx context.Context, name flow.CheckName) error {
+	if s.endTurn != nil || runsNoTests(name) {
+		return nil
+	}
+	r := s.job.Snapshot.Repo
+	what := "another test command of this repository to end (checks.parallel says how many may run at once)"
+	return Await(ctx, r, what, func() (bool, error) {
+		for n := range max(s.job.Settings.Checks.Parallel, 1) {
+			unlock, taken, err := r.TryLock(repo.LockName(fmt.Sprintf("tests-%d", n)))
+			if taken {
+				s.endTurn = unlock
+			}
+			if taken || err != nil {
+				return taken, err
+			}
+		}
+		return false, nil
+	})
+}

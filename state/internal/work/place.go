@@ -1,0 +1,147 @@
+package work
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/checktree"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/salvage"
+	"github.com/notch/notch/state/internal/workspace"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// place runs a task's commands on its files: in a check tree, or where the work is.
+// It takes a tree or a slot only once a command needs one, and holds that until it is closed.
+type place struct {
+	w   *workspace.Workspace
+	job runner.Job
+
+	session *runner.Session
+	tree    *checktree.Tree
+	// holds is the snapshot that the tree is set up for.
+	holds git.OID
+}
+
+func newPlace(w *workspace.Workspace, settings config.Settings) *place {
+	return &place{w: w, job: runner.Job{Snapshot: w.Snapshot, ID: w.Task.ID, Settings: settings, Work: w.Tree}}
+}
+
+// inPlace reports whether the checks run where the work is.
+func (p *place) inPlace() bool { return !p.w.InWorktree() || p.job.Settings.Checks.InPlace }
+
+// close gives back what is held. The place may be used again afterwards.
+func (p *place) close() {
+	if p.session != nil {
+		p.session.Close()
+	}
+	if p.tree != nil {
+		p.tree.Close()
+	}
+	p.session, p.tree, p.holds = nil, nil, ""
+}
+
+// run runs one check on the last snapshot. The formatter always runs on the working files.
+func (p *place) run(ctx context.Context, c flow.Check, passRate float64) (runner.Result, error) {
+	if p.inPlace() || c.Name == flow.CheckFormat {
+		return p.runInPlace(ctx, c, passRate)
+	}
+	if err := p.holdSnapshot(ctx); err != nil {
+		return runner.Result{}, err
+	}
+	result, err := p.tree.Run(ctx, c, passRate)
+	if err != nil || result.Recorded.Outcome() == flow.Passed {
+		return result, err
+	}
+	return result, p.noteLackedFiles(ctx)
+}
+
+func (p *place) runInPlace(ctx context.Context, c flow.Check, passRate float64) (result runner.Result, err error) {
+	if c.Name == flow.CheckFormat {
+		return runner.Run(ctx, p.w.Snapshot, p.w.Tree, p.job.ID, c, p.job.Settings, passRate)
+	}
+	if p.session == nil {
+		p.session, err = runner.Open(ctx, p.job, p.w.Tree.Root)
+		if err != nil {
+			return result, err
+		}
+	}
+	result, err = p.session.Run(ctx, c, passRate)
+	result.Recorded.InPlace = true
+	return result, err
+}
+
+// lease returns the check tree for other files than the task's, such as those of its base.
+func (p *place) lease(ctx context.Context) (tree *checktree.Tree, err error) {
+	if p.tree == nil {
+		// The session may have the turn at the tests that the tree would wait for.
+		p.close()
+		p.tree, err = checktree.Lease(ctx, p.job)
+	}
+	p.holds = ""
+	return p.tree, err
+}
+
+// holdSnapshot has the check tree hold the task's files, set up. A failed setup is no result of any stage: at one that
+// expects failing tests, it would pass for them.
+func (p *place) holdSnapshot(ctx context.Context) error {
+	w := p.w
+	if p.holds == w.Files.Whole {
+		return nil
+	}
+	tree, err := p.lease(ctx)
+	if err != nil {
+		return err
+	}
+	setup, err := tree.Hold(ctx, w.Files.Whole, w.Head.Commit)
+	if err != nil {
+		return err
+	}
+	if setup != nil && setup.Report.Unmet() {
+		if err := p.noteLackedFiles(ctx); err != nil {
+			return err
+		}
+		return describe.CheckFailed(w.Snapshot, w.State, []reply.Check{setup.Report}, w.Tree)
+	}
+	p.holds = w.Files.Whole
+	return nil
+}
+
+// noteLackedFiles names the usual reason why a check passes in the worktree and fails in the check tree.
+func (p *place) noteLackedFiles(ctx context.Context) error {
+	w := p.w
+	own, err := worktree.OwnFiles(ctx, w.Tree, w.Local())
+	var lacked []string
+	for _, name := range own {
+		if !p.lacks(name) {
+			continue
+		}
+		if git.IsFolder(filepath.Join(w.Tree.Root, name)) {
+			name += "/"
+		}
+		lacked = append(lacked, name)
+	}
+	if len(lacked) > 0 {
+		slices.Sort(lacked)
+		w.Snapshot.Note("The checks ran on what will land, without these files that git ignores: %s. "+
+			"If the task's code needs them, take them out of .gitignore, or `git add -f` them.", prose.List(lacked, 20))
+	}
+	return err
+}
+
+// lacks reports whether the check tree is without some file at or under a name of the worktree.
+func (p *place) lacks(name string) bool {
+	for file := range salvage.Take(p.w.Tree.Root, []string{name}) {
+		if !git.Exists(filepath.Join(p.tree.Root(), file)) {
+			return true
+		}
+	}
+	return false
+}
