@@ -23,9 +23,14 @@ linters:
       # A row of a table test is easier to read whole.
       - path: _test\.go
         linters: [lll]
+      # A request and a result are named for their command, also in a package that has only one.
+      - text: (Request|Result) by other packages, and that stutters
+        linters: [revive]
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+      # No switch is about every error.
+      ignore-enum-types: errcode\.Code$
     gocritic:
       enabled-checks: [ruleguard]
       settings:

@@ -6,6 +6,8 @@ import (
 )
 
 // What the commands return, and its parts.
+//
+//nolint:revive // each has its comment where it is defined
 type (
 	Result       = reply.Result
 	Reply        = reply.Reply

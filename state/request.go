@@ -9,6 +9,8 @@ import (
 )
 
 // What the commands take.
+//
+//nolint:revive // each has its comment where it is defined
 type (
 	StartRequest  = task.StartRequest
 	VerifyRequest = work.VerifyRequest

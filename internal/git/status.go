@@ -107,7 +107,7 @@ func (c Checkout) Unwatched(ctx context.Context) ([]string, error) {
 	var names []string
 	for _, record := range records {
 		tag, name, _ := strings.Cut(record, " ")
-		if strings.Contains("Ssh", tag) && Exists(filepath.Join(c.Root, name)) {
+		if strings.ContainsAny(tag, "Ssh") && Exists(filepath.Join(c.Root, name)) {
 			names = append(names, name)
 		}
 	}

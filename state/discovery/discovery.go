@@ -13,7 +13,7 @@ import (
 // Discovery is one record of a plan's board. Agents write these too, so any field but Line may be empty.
 type Discovery struct {
 	Line   int
-	Type   DiscoveryType
+	Type   Type
 	Worker string
 	// Task is the task that was being worked on, where notch knew it.
 	Task reply.TaskID
@@ -25,15 +25,15 @@ type Discovery struct {
 	raw string
 }
 
-// DiscoveryType says what kind of fact a Discovery holds, such as "risk". Any name is allowed.
-type DiscoveryType string
+// Type says what kind of fact a Discovery holds, such as "risk". Any name is allowed.
+type Type string
 
 // Misread is what a reply says of a record that is not UTF-8.
 const Misread = "it is not UTF-8 text, so some of its letters are misread; add the record again with `notch note`"
 
 func discoveryOf(r board.Record) Discovery {
 	return Discovery{
-		Line: r.Line, Type: DiscoveryType(r.Type), Worker: r.Worker, Task: reply.TaskID(r.Task),
+		Line: r.Line, Type: Type(r.Type), Worker: r.Worker, Task: reply.TaskID(r.Task),
 		Vouched: r.Vouched, Replaced: r.Replaced, raw: r.JSON(),
 	}
 }

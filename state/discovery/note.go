@@ -20,7 +20,7 @@ import (
 // NoteRequest adds a record to the plan's discovery board.
 type NoteRequest struct {
 	// Type may be left out beside Text.
-	Type DiscoveryType
+	Type Type
 	// Data is a JSON object. Text stands in for {"summary": Text}. Give one of them.
 	Data []byte
 	Text string

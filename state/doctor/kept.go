@@ -17,7 +17,7 @@ func (e *examination) examineKept() {
 	var size int64
 	_ = filepath.WalkDir(kept, func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
-			return nil
+			return nil //nolint:nilerr // what can be read is still worth showing
 		}
 		name, _ := disk.Within(kept, file)
 		names = append(names, name)

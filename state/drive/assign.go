@@ -63,7 +63,7 @@ func (s *Session) Assign(id reply.TaskID) (*Assignment, error) {
 		a.Next = []string{policy.NextCommand(snapshot, task)}
 		switch {
 		case task.Blocked, a.Task.Elsewhere:
-		case slices.Contains(snapshot.Landing, task.ID), policy.ParentDue(snapshot, task):
+		case slices.Contains(snapshot.Landing, task.ID), policy.ParentDue(task):
 			a.Command = CommandDone
 			a.NeedsNoAgent = true
 		case state.Status != flow.InProgress:

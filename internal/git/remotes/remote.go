@@ -1,3 +1,4 @@
+// Package remotes fetches and pushes, with no prompt and no endless wait.
 package remotes
 
 import (

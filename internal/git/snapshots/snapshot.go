@@ -86,7 +86,7 @@ func (s *Snapshotter) Whole(ctx context.Context) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	s.last.Unseen = append(dirty, found.nested...)
+	s.last.Unseen = slices.Concat(dirty, found.nested)
 	s.last.Strays = strays
 	s.last.Lagging = found.lagging
 	if s.last.Whole != "" && len(found.changed) == 0 {

@@ -1,3 +1,4 @@
+// Package claims owns who holds which task of a shared plan: this clone's notes, and the refs on the remote.
 package claims
 
 import "github.com/notch/notch/state/internal/plan"

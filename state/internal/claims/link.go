@@ -26,6 +26,7 @@ type Link struct {
 	prefix string // of the claims' refs, with its closing slash
 }
 
+// NewLink returns the tie to the remote that the settings name.
 func NewLink(r *repo.Repo, settings config.Settings) *Link {
 	return &Link{Remote: remotes.Named(r.Home, settings.Remote), Repo: r, prefix: settings.ClaimPrefix + "/"}
 }
@@ -46,6 +47,7 @@ type Held struct {
 // hold is how sure this clone is of a claim.
 type hold string
 
+// How sure a clone can be.
 const (
 	Sure   hold = "sure"
 	Unsure hold = "unsure" // it is being made or given back, or that was cut off
@@ -61,14 +63,17 @@ type Seen struct {
 
 // sound reports whether the note names a task, a plan of home and a ref.
 func (h *Held) sound() bool {
-	return plan.ID(strings.TrimPrefix(string(h.Task), "_")).Valid() && disk.AllLocal(h.Plan) && strings.HasPrefix(h.Ref, "refs/")
+	id := plan.ID(strings.TrimPrefix(string(h.Task), "_"))
+	return id.Valid() && disk.AllLocal(h.Plan) && strings.HasPrefix(h.Ref, "refs/")
 }
 
+// Save writes the note.
 func (h *Held) Save(as hold) error {
 	h.Hold = as
 	return disk.WriteNote(h.File, h)
 }
 
+// Forget removes the note, and leaves the remote as it is.
 func (h *Held) Forget() error { return os.RemoveAll(h.File) }
 
 // ReadHeld returns the claims of the plan with that key, or with "*" of all.
@@ -114,7 +119,8 @@ func (k *Link) FetchClaims(ctx context.Context, branch string) (theirs git.OID, 
 	for _, ref := range refs {
 		var claim Seen
 		_ = json.Unmarshal([]byte(ref.Subject), &claim) // one that was made by hand has its author
-		seen[k.prefix+strings.TrimPrefix(ref.Name, copies)] = Seen{Holder: cmp.Or(claim.Holder, ref.Author), Commit: ref.Commit}
+		name := k.prefix + strings.TrimPrefix(ref.Name, copies)
+		seen[name] = Seen{Holder: cmp.Or(claim.Holder, ref.Author), Commit: ref.Commit}
 	}
 	for _, held := range ReadHeld(k.Repo, "*") {
 		switch there := seen[held.Ref].Commit == held.Commit; {
@@ -132,7 +138,7 @@ func (k *Link) FetchClaims(ctx context.Context, branch string) (theirs git.OID, 
 	return k.SeenTip(ctx, branch)
 }
 
-// Refresh is fetch, for a caller that holds no lock on the claims.
+// Refresh is FetchClaims, for a caller that holds no lock on the claims.
 func (k *Link) Refresh(ctx context.Context, branch string) (git.OID, error) {
 	unlock, err := k.Repo.Lock(ctx, repo.ClaimsLock)
 	if err != nil {
@@ -176,17 +182,21 @@ func (k *Link) GiveBack(ctx context.Context, claims []*Held) error {
 	return refusal
 }
 
+// Refused explains why the remote did not take a claim.
 func (k *Link) Refused(ref string, rejection remotes.Rejection) error {
 	return fault.Refused(errcode.PushRefused, "%s refuses %s:\n%s", k.Name, ref, rejection.Said).
-		WithFix(`get leave to push that ref; for a host that takes only branches, set claim_prefix = "refs/heads/notch-claims" in %s`, config.FileName)
+		WithFix(`ask for permission to push %s*; for a host that takes only branches, `+
+			`set claim_prefix = "refs/heads/notch-claims" in %s`, k.prefix, config.FileName)
 }
 
+// BranchRefused explains why the remote did not take a branch.
 func (k *Link) BranchRefused(ref string, rejection remotes.Rejection) error {
-	return fault.Refused(errcode.PushRefused, "the push of %s to %s was refused. Nothing is lost, and this clone keeps its claims. git says:\n%s", ref, k.Name, rejection.Said).
+	return fault.Refused(errcode.PushRefused, "the push of %s to %s was refused. "+
+		"Nothing is lost, and this clone keeps its claims. git says:\n%s", ref, k.Name, rejection.Said).
 		WithFix("put that right, then: notch sync")
 }
 
-// Parcels returns the folder of the remote's refs that holds them. It lies beside that of the claims.
+// Parcels returns the folder of the remote's refs that carry released tasks' journals. It lies beside the claims.
 func (k *Link) Parcels() remotes.Mirror {
 	return remotes.Mirror{
 		From: strings.TrimSuffix(strings.TrimSuffix(k.prefix, "/"), "claims") + "released/",

@@ -81,7 +81,7 @@ func standing(s *store.Snapshot, active, ready []*plan.Task) *NextResult {
 		result.Active = append(result.Active, Task(s, s.Plan.Task(id)))
 	}
 	for _, task := range s.Plan.Tasks {
-		if policy.ParentDue(s, task) {
+		if policy.ParentDue(task) {
 			result.Parents = append(result.Parents, reply.TaskID(task.ID))
 		}
 	}
@@ -167,7 +167,7 @@ func newWork(s *store.Snapshot, ready []*plan.Task) []string {
 		}
 	}
 	for _, task := range s.Plan.Tasks {
-		if policy.ParentDue(s, task) {
+		if policy.ParentDue(task) {
 			s.Note("Task %s has all its subtasks done, but its own box is open. It needs no work: `done` ticks it.",
 				task.ID)
 			return []string{policy.NextCommand(s, task)}

@@ -37,11 +37,12 @@ func (w *world) runChecks(stage *flow.Stage, unlucky flow.CheckName, how luck) (
 	}, false)
 	for _, check := range due {
 		result, good := w.task.Passed(stage, check, w.files.hash())
-		if good {
+		switch {
+		case good:
 			good = w.oracle.passed[run{w.files, string(check.Name)}]
-		} else if check.Name == unlucky {
+		case check.Name == unlucky:
 			result, good = w.outcome(stage, check, how)
-		} else {
+		default:
 			result, good = flow.Result{Check: check}, true
 		}
 		r.results = append(r.results, result)

@@ -21,7 +21,7 @@ func NextCommand(s *store.Snapshot, task *plan.Task) string {
 		return NextCommand(s, blocker)
 	case task.Blocked:
 		return "notch unblock " + id + " --reason REASON"
-	case slices.Contains(s.Landing, task.ID), ParentDue(s, task):
+	case slices.Contains(s.Landing, task.ID), ParentDue(task):
 		return "notch done " + id
 	case state.Status == flow.InProgress && (s.Local.Tasks[task.ID].Readiness != "" || worktree.IsLost(s, task.ID)):
 		return "notch start " + id
@@ -47,6 +47,6 @@ func BriefCommand(s *store.Snapshot, task *plan.Task) []string {
 }
 
 // ParentDue reports whether the task is a parent whose subtasks were all ticked without it.
-func ParentDue(s *store.Snapshot, task *plan.Task) bool {
+func ParentDue(task *plan.Task) bool {
 	return task.IsParent() && task.Mark != plan.Done && !task.Blocked && task.ChildrenDone()
 }

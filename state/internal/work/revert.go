@@ -37,8 +37,8 @@ func revert(ctx context.Context, w *workspace.Workspace, why string) error {
 	w.Snapshot.Note("%s, so the code is back as it was before this stage. To see what was undone: git diff %s %s",
 		why, before.Short(), ref)
 	if left := w.EditedSinceGate(ctx); len(left) > 0 {
-		w.Snapshot.Note("These were ignored during the stage and are left as they are; remove them, or verify again: %s.",
-			prose.SomeOf(left))
+		w.Snapshot.Note("These were ignored during the stage and are left as they are; "+
+			"remove them, or verify again: %s.", prose.SomeOf(left))
 	}
 	return nil
 }
