@@ -122,10 +122,24 @@ func accounts(s *store.Snapshot, tasks []*plan.Task) ([]brief.Account, error) {
 			return nil, err
 		}
 		accounts = append(accounts, brief.Account{
-			Task: string(task.ID), Title: task.Title, Text: state.Summary, Files: task.Files,
+			Task: string(task.ID), Title: task.Title, Text: state.Summary, Files: task.Files, Tests: testsOf(state),
 		})
 	}
 	return accounts, nil
+}
+
+// testsOf returns what a reviewer is told of a task's tests. It is nil where none were compared.
+func testsOf(state flow.Task) *brief.Tests {
+	if state.Evidence == nil || state.Evidence.Comparison == nil {
+		return nil
+	}
+	tests := &brief.Tests{Witnesses: state.WitnessNames(), Overrides: state.Overrides()}
+	for _, witness := range state.Witnesses() {
+		if witness.Weak {
+			tests.Weak = append(tests.Weak, witness.Name)
+		}
+	}
+	return tests
 }
 
 // diffCommand returns the command that shows a change. One that spans state commits has to leave their files out.

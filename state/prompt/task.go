@@ -128,6 +128,7 @@ func (p taskPrompt) addStage(expert string) {
 	}
 	b.Grades, b.Verdicts = b.Rubric.Grades, b.Rubric.Verdicts
 	b.Account = state.Summary
+	b.Tests = testsOf(state)
 	if i := slices.IndexFunc(b.Rubric.Experts, func(e flow.Expert) bool { return e.Name == expert }); i >= 0 {
 		b.Expert = b.Rubric.Experts[i]
 	}

@@ -23,7 +23,8 @@ type ExportResult struct {
 	Time     time.Time    `json:"ts"`
 	Progress PlanProgress `json:"progress"`
 	Order
-	Tasks []ExportedTask `json:"tasks"`
+	Tasks        []ExportedTask `json:"tasks"`
+	Requirements []Requirement  `json:"requirements"`
 	// Stays sums up those of the tasks, the stages in the workflow's order.
 	Stays []describe.StageTime `json:"stays"`
 	// Events is the plan's own history, and Gate the steps of its last final gate.
@@ -62,6 +63,7 @@ func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
 			x.Gate = reply.GateStepsOf(s.PlanState.Gated.Final.Steps)
 		}
 		x.Tasks = h.exportTasks(overall.Tasks, x.Time)
+		x.Requirements = requirements(s)
 		x.Stays = sumStays(s.Workflow, x.Tasks)
 		x.forgetMachine()
 		return x, nil

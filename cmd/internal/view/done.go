@@ -9,6 +9,7 @@ import (
 // Done shows a task that is done.
 func Done(t *Text, r *state.Transition) {
 	t.task(r.Task)
+	t.testLists(r.Task, 3)
 	t.waivers(r.Task)
 	t.diff(r.Changes)
 	if r.Task.Log != "" {

@@ -65,6 +65,13 @@ func (t *Text) waivers(task state.Task) {
 	}
 }
 
+// testLists shows a task's witnesses and its other lists of tests, a line for each.
+func (t *Text) testLists(task state.Task, most int) {
+	for _, list := range phrase.TestLists(task.NamedTests, most) {
+		t.Line("%s: %s", list.Title, list.Text)
+	}
+}
+
 func (t *Text) checks(checks []state.Check) {
 	for _, c := range checks {
 		took := (time.Duration(c.Millis) * time.Millisecond).Round(10 * time.Millisecond).String()

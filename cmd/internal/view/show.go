@@ -10,6 +10,7 @@ import (
 // Show shows one task in full.
 func Show(t *Text, r *query.ShowResult) {
 	t.task(r.Task.Task)
+	t.testLists(r.Task.Task, 8)
 	t.worktree(r.Task.Task)
 	t.Line("%s:%d", r.File, r.Task.Line)
 	t.taskText(r.Text, 12000, "that file")

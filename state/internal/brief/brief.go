@@ -69,6 +69,8 @@ type Brief struct {
 	Original  []flow.Check
 	// Account is the implementer's own summary of the work.
 	Account string
+	// Tests is what comparing the tests with the base's showed, for a reviewer.
+	Tests *Tests
 	// Discoveries holds the board's most relevant records, and MoreDiscoveries counts the rest.
 	Discoveries     []string
 	MoreDiscoveries int
@@ -107,6 +109,13 @@ type Brief struct {
 type Account struct {
 	Task, Title, Text, Spec string
 	Files                   []string
+	Tests                   *Tests
+}
+
+// Tests is what stands behind a task's work. Weak holds the witnesses that failed only to build or import.
+type Tests struct {
+	Witnesses, Weak []string
+	Overrides       []flow.Override
 }
 
 // Artifact is a file to write, and what notch checks of it.

@@ -97,6 +97,9 @@ func addInFlight(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.T
 	t.Step = part.ID
 	t.Holder = state.Holder
 	t.Waivers = reply.WaiversOf(state)
+	if state.Evidence != nil {
+		t.NamedTests = reply.NamedTestsOf(state)
+	}
 	t.Role, t.Experts = policy.ForTask(state.At().Role, task), state.ExpertsOwed()
 	t.SentBackBy, t.Findings = state.SentBackBy, reply.FindingsOf(state.Findings)
 	if t.Branch != "" {
@@ -125,4 +128,5 @@ func addProof(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task
 	}
 	t.Proof, t.Log = reply.Proof(state.Label()), log
 	t.Waivers = reply.WaiversOf(state)
+	t.NamedTests = reply.NamedTestsOf(state)
 }

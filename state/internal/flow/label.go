@@ -24,6 +24,10 @@ func (t Task) Label() Label {
 		return LabelWaived
 	case !t.wasJudged():
 		return LabelUnproven
+	case !t.Overridden().IsZero():
+		return LabelOverridden
+	case len(t.Witnesses()) > 0:
+		return LabelProven
 	}
 	return LabelChecked
 }

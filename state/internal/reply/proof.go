@@ -66,14 +66,33 @@ func (c *ProofCounts) counter(p Proof) *int {
 	}
 }
 
-// NamedTests is what comparing a task's tests with those of its base showed. A task that notch has landed has all four
-// lists, however empty.
+// NamedTests is what comparing a task's tests with those of its base showed. A task that has passed its checks, or
+// landed, has the four lists of results, however empty.
 type NamedTests struct {
 	// Witnesses fail without the task's change, and pass with it.
 	Witnesses []string `json:"witnesses,omitzero"`
 	// Overrides are the old tests that the task was allowed to lose.
 	Overrides []string `json:"overrides,omitzero"`
+	// OverrideReasons are those given for the overrides.
+	OverrideReasons []string `json:"override_reasons,omitempty"`
 	// Inherited failed before the task too, and Flaky gave both results on one tree.
 	Inherited []string `json:"inherited,omitzero"`
 	Flaky     []string `json:"flaky,omitzero"`
+	// Owed are the tests that the task lands failing, on purpose.
+	Owed []string `json:"owed,omitempty"`
+}
+
+// NamedTestsOf returns the lists of a task that has begun.
+func NamedTestsOf(state flow.Task) NamedTests {
+	named := NamedTests{
+		Witnesses: append([]string{}, state.WitnessNames()...),
+		Overrides: append([]string{}, state.Overridden().Shown()...),
+		Inherited: append([]string{}, state.Inherited().Shown()...),
+		Flaky:     append([]string{}, state.Flaky()...),
+		Owed:      state.Owed().Shown(),
+	}
+	for _, override := range state.Overrides() {
+		named.OverrideReasons = append(named.OverrideReasons, override.Reason)
+	}
+	return named
 }

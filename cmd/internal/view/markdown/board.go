@@ -23,10 +23,11 @@ func Board(b *query.BoardResult, all bool, now time.Time) string {
 		for _, card := range lanes[lane] {
 			rows = append(rows, []string{
 				string(card.ID), phrase.Clip(card.Title, 100), string(card.Stage), phrase.Holder(card.Task),
-				number(card.Attempts), phrase.Age(card.Since, now), phrase.Proof(card.Task), why(card),
+				number(card.Attempts), phrase.Age(card.Since, now), phrase.Proof(card.Task),
+				phrase.Tests(card.Witnesses, 2), why(card),
 			})
 		}
-		titles := []string{"Task", "Title", "Stage", "Holder", "Attempts", "Age", "Proof", "Why"}
+		titles := []string{"Task", "Title", "Stage", "Holder", "Attempts", "Age", "Proof", "Witnesses", "Why"}
 		d.section(2, lane.Title(), titles, rows, most)
 		cutShort = cutShort || len(rows) > most
 	}

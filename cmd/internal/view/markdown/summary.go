@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
@@ -29,7 +30,8 @@ func summary(x *query.ExportResult, most int) string {
 		exceptions = append(exceptions, exceptionsOf(exported.TaskDetail)...)
 		if lane := phrase.LaneOf(card); lane == phrase.Done {
 			landed = append(landed, []string{
-				string(card.ID), phrase.Clip(card.Title, 100), phrase.Proof(card.Task), checks(exported.Checks),
+				string(card.ID), phrase.Clip(card.Title, 100), phrase.Proof(card.Task),
+				phrase.Tests(card.Witnesses, 3), checks(exported.Checks),
 				verdicts(exported.Rounds), number(card.Rework), phrase.Hash(exported.Commit),
 			})
 		} else if lane != phrase.Optional {
@@ -49,7 +51,9 @@ func summary(x *query.ExportResult, most int) string {
 	}
 	d.progress(2, x.Progress)
 	d.section(3, "Exceptions", []string{"Task", "What", "By", "Reason"}, exceptions, most)
-	d.section(3, "Done", []string{"Task", "Title", "Proof", "Checks", "Reviews", "Rework", "Commit"}, landed, most)
+	doneTitles := []string{"Task", "Title", "Proof", "Witnesses", "Checks", "Reviews", "Rework", "Commit"}
+	d.section(3, "Done", doneTitles, landed, most)
+	d.requirements(x.Requirements, most)
 	d.section(3, "Open", []string{"Task", "Title", "Status", "Stage", "Why"}, open, min(most, 30))
 	if len(steps) > 0 {
 		title := "Final gate: " + string(x.Progress.Gate)
@@ -66,6 +70,18 @@ func summary(x *query.ExportResult, most int) string {
 	return d.String()
 }
 
+// requirements adds the table from each requirement to its tasks and their witnesses.
+func (d *document) requirements(requirements []query.Requirement, most int) {
+	rows := make([][]string, len(requirements))
+	for i, r := range requirements {
+		rows[i] = []string{r.Name, phrase.RequirementTasks(r, 8), cmp.Or(phrase.Tests(r.Witnesses, 5), "none")}
+	}
+	d.section(3, "Requirements", []string{"Requirement", "Tasks", "Witnesses"}, rows, most)
+	if names := phrase.Unwitnessed(requirements); names != "" {
+		d.block("With no witness: " + escape(names) + ".")
+	}
+}
+
 // legend explains the labels that are in use.
 func legend(counts state.ProofCounts) string {
 	var text strings.Builder
@@ -80,6 +96,17 @@ func legend(counts state.ProofCounts) string {
 func exceptionsOf(detail query.TaskDetail) [][]string {
 	var rows [][]string
 	id := string(detail.Task.ID)
+	tests := detail.Task.NamedTests
+	if len(tests.Overrides) > 0 {
+		reasons := strings.Join(tests.OverrideReasons, "; ")
+		rows = append(rows, []string{id, "overridden: " + phrase.Tests(tests.Overrides, 8), "", reasons})
+	}
+	if len(tests.Owed) > 0 {
+		rows = append(rows, []string{id, "landed failing: " + phrase.Tests(tests.Owed, 8), "", ""})
+	}
+	if detail.Task.Proof == state.ProofStale {
+		rows = append(rows, []string{id, "stale", "", phrase.Meaning(state.ProofStale)})
+	}
 	for _, waiver := range detail.Task.Waivers {
 		rows = append(rows, []string{id, string(waiver.Gate) + " waived", waiver.Actor, waiver.Reason})
 	}

@@ -203,7 +203,7 @@ func newTask(exported *query.ExportedTask, now time.Time) *taskView {
 		if card.Log != "" && card.Proof != state.ProofManual {
 			t.Took = phrase.Duration(card.Since.Sub(card.Started))
 		}
-		t.Brief = phrase.Join(" · ", t.Setbacks, t.Took)
+		t.Brief = phrase.Join(" · ", phrase.Tests(card.Witnesses, 1), t.Setbacks, t.Took)
 		if card.Proof == state.ProofWaived {
 			t.Brief = phrase.Join(" · ", phrase.Proof(card.Task), t.Brief)
 		}

@@ -1,10 +1,13 @@
 package phrase
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/query"
 )
 
 // Proof says what a tick is worth, and what its task did not have to pass.
@@ -50,4 +53,59 @@ func Meaning(proof state.Proof) string {
 // Doubtful reports whether a task deserves a person's look: its tick is less than checked, or a check was dropped.
 func Doubtful(task state.Task) bool {
 	return task.Proof.Below(state.ProofChecked) || len(task.Dropped) > 0
+}
+
+// TestList is some of a task's tests, on one line.
+type TestList struct {
+	Title, Text string
+	// Doubtful is true of a list that speaks against the task.
+	Doubtful bool
+}
+
+// TestLists returns the lists that a task has, with at most so many names in each.
+func TestLists(tests state.NamedTests, most int) []TestList {
+	var lists []TestList
+	add := func(title string, names []string, aside string, doubtful bool) {
+		if len(names) > 0 {
+			lists = append(lists, TestList{Title: title, Text: Tests(names, most) + aside, Doubtful: doubtful})
+		}
+	}
+	add("Witnesses", tests.Witnesses, "", false)
+	add("Overrides", tests.Overrides, " ("+Clip(strings.Join(tests.OverrideReasons, "; "), 300)+")", true)
+	add("Owed", tests.Owed, " (landed failing, on purpose)", true)
+	add("Inherited", tests.Inherited, " (failing before the task too)", false)
+	add("Flaky", tests.Flaky, "", false)
+	return lists
+}
+
+// Tests names the first tests of a list. Its last entry may already count some that are not named.
+func Tests(names []string, most int) string {
+	clipped := make([]string, len(names))
+	for i, name := range names {
+		clipped[i] = Clip(name, 120)
+	}
+	if len(names) > most && strings.HasPrefix(names[len(names)-1], "… and ") {
+		return strings.Join(clipped[:most], ", ") + " and many more"
+	}
+	return prose.List(clipped, most)
+}
+
+// RequirementTasks names the tasks that cite a requirement, each with its label, or with where it stands.
+func RequirementTasks(r query.Requirement, most int) string {
+	tasks := make([]string, len(r.Tasks))
+	for i, task := range r.Tasks {
+		tasks[i] = fmt.Sprintf("%s (%s)", task.ID, cmp.Or(string(task.Proof), Words(task.Status)))
+	}
+	return prose.List(tasks, most)
+}
+
+// Unwitnessed names the requirements that have no witness. It is empty when all have one.
+func Unwitnessed(requirements []query.Requirement) string {
+	var names []string
+	for _, r := range requirements {
+		if len(r.Witnesses) == 0 {
+			names = append(names, Clip(r.Name, 60))
+		}
+	}
+	return prose.List(names, 40)
 }

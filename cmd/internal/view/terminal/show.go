@@ -45,6 +45,13 @@ func (s *Screen) facts(r *query.ShowResult) {
 		status += fmt.Sprintf(", at %s for %s", card.Stage, phrase.Age(card.Since, s.Now))
 	}
 	fact("Status", tint(card), phrase.Join(", ", status, phrase.Proof(card.Task)))
+	for _, list := range phrase.TestLists(card.NamedTests, 20) {
+		how := plain
+		if list.Doubtful {
+			how = yellow
+		}
+		fact(list.Title, how, list.Text)
+	}
 	fact("Why", plain, phrase.Join("; ", card.Reason, card.Waiting))
 	fact("Holder", plain, phrase.Holder(card.Task))
 	if setbacks := phrase.Setbacks(card.Effort); setbacks != "" {

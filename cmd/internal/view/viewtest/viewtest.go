@@ -42,6 +42,10 @@ func Export(text string) *query.ExportResult {
 			},
 		},
 		Stays: stays, Events: []state.Event{event}, Gate: []state.GateStep{{Name: "e2e", Result: "SKIP", Detail: text}},
+		Requirements: []query.Requirement{
+			{Name: text, Tasks: []query.CitingTask{{ID: "1", Proof: state.ProofWaived}}, Witnesses: []string{text}},
+			{Name: text + " too", Tasks: []query.CitingTask{{ID: "5", Status: state.StatusPending}}},
+		},
 		Discoveries: []discovery.Discovery{{Worker: text}},
 	}
 	for i, status := range []state.Status{
@@ -59,6 +63,10 @@ func Export(text string) *query.ExportResult {
 			card.Proof = state.ProofWaived
 			card.Waivers = []state.Waiver{{Gate: "lint", Reason: text, Actor: text}}
 			card.Dropped = []string{text}
+			names := []string{text}
+			card.NamedTests = state.NamedTests{
+				Witnesses: names, Overrides: names, OverrideReasons: names, Inherited: names, Flaky: names, Owed: names,
+			}
 		}
 		x.Progress.Attention = append(x.Progress.Attention, card)
 		x.Tasks = append(x.Tasks, query.ExportedTask{Log: text, TaskDetail: query.TaskDetail{
