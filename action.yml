@@ -14,6 +14,9 @@ inputs:
   skip:
     description: With rerun, the checks to leave out, separated by commas.
     default: ""
+  require:
+    description: The weakest label that a tick of the range may have, such as proven or checked. By default, any.
+    default: ""
   plan:
     description: The name or path of one plan. By default, every governed plan.
     default: ""
@@ -56,6 +59,7 @@ runs:
         AUDIT_RANGE: ${{ inputs.range }}
         AUDIT_RERUN: ${{ inputs.rerun }}
         AUDIT_SKIP: ${{ inputs.skip }}
+        AUDIT_REQUIRE: ${{ inputs.require }}
         AUDIT_PLAN: ${{ inputs.plan }}
         AUDIT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         AUDIT_HEAD: ${{ github.event.pull_request.head.sha }}

@@ -30,6 +30,7 @@ IFS=$', \t\r\n' read -rd '' -a skipped <<<"$AUDIT_SKIP" || true
 for check in ${skipped[@]+"${skipped[@]}"}; do
 	flags+=("--skip=$check")
 done
+[ -z "${AUDIT_REQUIRE:-}" ] || flags+=("--require=$AUDIT_REQUIRE")
 [ -z "$AUDIT_PLAN" ] || flags+=("--plan=$AUDIT_PLAN")
 
 echo "range=$range" >>"$GITHUB_OUTPUT"

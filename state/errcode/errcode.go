@@ -152,6 +152,7 @@ const (
 	UnreviewedCode      Code = "unreviewed_code"
 	Usage               Code = "usage"
 	WaveInFlight        Code = "wave_in_flight"
+	WeakTick            Code = "weak_tick"
 	WorkflowChanged     Code = "workflow_changed"
 	WorktreeBusy        Code = "worktree_busy"
 	WorktreeLost        Code = "worktree_lost"

@@ -27,6 +27,8 @@ type AuditRequest struct {
 	// Rerun runs the checks afresh on the tip, all but those in Skip.
 	Rerun bool
 	Skip  []reply.Gate
+	// Require is the weakest label that a tick of the range may have. Empty allows any.
+	Require reply.Proof
 }
 
 // AuditResult is what a range of commits shows.
@@ -43,6 +45,7 @@ type AuditResult struct {
 	Ticks      TickCounts        `json:"ticks"`
 	Plans      []AuditedPlan     `json:"plans"`
 	Checks     []reply.Check     `json:"checks,omitempty"`
+	Weak       []WeakTick        `json:"weak_ticks,omitempty"`
 }
 
 // Settlement says why a CommitViolation no longer stands:
@@ -74,7 +77,12 @@ func audit(ctx context.Context, r *repo.Repo, request AuditRequest, result *Audi
 	if err := request.validate(); err != nil {
 		return err
 	}
-	if request.Range == "" && !request.Rerun && !everUsed(ctx, r) {
+	required, err := requiredLabel(request.Require)
+	if err != nil {
+		return err
+	}
+	request.Require = required
+	if request.Range == "" && !request.Rerun && required == "" && !everUsed(ctx, r) {
 		result.Next = []string{wayToCommittedConfig(r)}
 		result.Notes = []string{"No commit was judged: there is no committed " + config.FileName + "."}
 		return result.countWorkingFiles(ctx, r)
@@ -159,6 +167,11 @@ func (a *auditRun) run(ctx context.Context) (err error) {
 	a.listFaults(a.report.Faults)
 	if err := a.tally(ctx); err != nil {
 		return err
+	}
+	if a.request.Require != "" {
+		if err := a.findWeakTicks(ctx); err != nil {
+			return err
+		}
 	}
 	if a.request.Rerun {
 		if err := a.rerun(ctx); err != nil {
@@ -250,7 +263,10 @@ func (a *auditRun) tally(ctx context.Context) error {
 // refusal returns why the audit fails, or nil. Where a person could accept the first violation, it notes how.
 func (a *auditRun) refusal() *fault.Error {
 	if len(a.Violations) == 0 {
-		return a.failedCheck()
+		if failed := a.failedCheck(); failed != nil {
+			return failed
+		}
+		return a.weakRefusal()
 	}
 	var commits []string
 	for _, v := range a.Violations {

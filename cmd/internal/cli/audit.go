@@ -36,6 +36,8 @@ Without notch.toml it lists the ticked tasks that have no implementation log.`,
 	command.Flags().BoolVar(&request.Rerun, "rerun", false, "run the checks afresh, on a temporary checkout of the tip")
 	command.Flags().StringSliceVar(&skip, "skip", nil,
 		"with --rerun, leave out a `CHECK`: setup, lint, build, integration, task or format")
+	command.Flags().StringVar((*string)(&request.Require), "require", "",
+		"fail on a tick of the range below `LABEL`: proven, checked, overridden, waived, manual or stale")
 	command.Flags().StringVar(&format, "format", "text",
 		"the `FORMAT`: text, or github for annotations in GitHub Actions")
 	return command

@@ -21,6 +21,7 @@ func Audit(t *Text, r *guard.AuditResult) {
 	plans := slices.DeleteFunc(slices.Clone(r.Plans), func(p guard.AuditedPlan) bool { return len(p.Tasks) == 0 })
 	slices.SortStableFunc(plans, func(a, b guard.AuditedPlan) int { return b.Ticks.NoLog - a.Ticks.NoLog })
 	each(t, plans, 10, "plans", t.weakTicks)
+	each(t, r.Weak, 20, "ticks", func(tick guard.WeakTick) { t.Line("%s:%d: %s", tick.File, tick.Line, weakTick(tick)) })
 	t.checks(r.Checks)
 	each(t, r.Settled, 5, "settled", func(v guard.CommitViolation) {
 		t.Line("%s %s:%d: %s", phrase.Hash(v.Commit), v.File, v.Line, settledViolation(v))
@@ -75,6 +76,10 @@ func (t *Text) weakTicks(p guard.AuditedPlan) {
 		}
 		list(title, byProof[proof])
 	}
+}
+
+func weakTick(tick guard.WeakTick) string {
+	return fmt.Sprintf("task %s is only %s: %s", tick.ID, tick.Proof, phrase.Meaning(tick.Proof))
 }
 
 func waivedGates(tick guard.Tick) string {

@@ -38,6 +38,9 @@ func AuditForGitHub(w io.Writer, r *guard.AuditResult) {
 		text := fmt.Sprintf("%s\nCommit %s\nFix: %s", v.Message, byline(v), v.Fix)
 		annotation{"error", fmt.Sprintf("notch rule %d", v.Rule), v.File, v.Line, text}.print(&t)
 	}
+	for _, tick := range r.Weak {
+		annotation{"error", "notch requires a better tick", tick.File, tick.Line, weakTick(tick)}.print(&t)
+	}
 	for _, c := range r.Checks {
 		if c.Outcome != state.OutcomePassed {
 			title := fmt.Sprintf("notch check %s %s", c.Name, c.Outcome)

@@ -38,6 +38,8 @@ type Report struct {
 	Faults []*Fault
 	// Changed holds the state files and documents that the range changes.
 	Changed map[string]bool
+	// Removed gives, for a plan that a commit moved or deleted, the files that it was last among.
+	Removed map[plan.Location]revisions.Tree
 }
 
 // Fault is a rule that one commit broke.
@@ -112,7 +114,7 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 }
 
 func (w *walk) report(graph revisions.Graph, results map[git.OID]*commitResult) *Report {
-	report := &Report{Commits: len(graph.Commits), Changed: map[string]bool{}}
+	report := &Report{Commits: len(graph.Commits), Changed: map[string]bool{}, Removed: w.lastSeen}
 	for _, id := range graph.Commits {
 		o := results[id]
 		if o == nil {
