@@ -87,8 +87,8 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 	if event.Landing != nil {
 		actor = "Landed By"
 	}
-	fmt.Fprintf(b, "## Verification\n\n- **Workflow:** %s\n- **%s:** %s\n- **Tree:** %s\n",
-		prose(l.Task.Workflow.Name), actor, prose(event.Actor), event.Code.Tree)
+	fmt.Fprintf(b, "## Verification\n\n- **Proof:** %s\n- **Workflow:** %s\n- **%s:** %s\n- **Tree:** %s\n",
+		l.Task.Label(), prose(l.Task.Workflow.Name), actor, prose(event.Actor), event.Code.Tree)
 	if l.Task.Evidence != nil {
 		for _, result := range l.Task.Evidence.Checks {
 			took := time.Duration(result.Millis) * time.Millisecond
