@@ -102,6 +102,16 @@ func (t Trees) WithFiles(ctx context.Context, tree OID, files map[string][]byte)
 	return t.editTree(ctx, tree, stage)
 }
 
+// Without returns a tree less the files that match.
+func (t Trees) Without(ctx context.Context, tree OID, matches func(path string) bool) (OID, error) {
+	paths, err := t.Changed(ctx, "", tree)
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !matches(path) })
+	if err != nil || len(paths) == 0 {
+		return tree, err
+	}
+	return t.editTree(ctx, tree, t.in.Command("update-index", "--force-remove", "-z", "--stdin").Paths(paths))
+}
+
 // Undoing returns the files of next, less some of the changes that it makes to base.
 func (t Trees) Undoing(ctx context.Context, next, base OID, changes []Change) (OID, error) {
 	var created, changed []string

@@ -31,7 +31,6 @@ func (e *examination) examineChecks(ctx context.Context, snapshots []*store.Snap
 	if len(snapshots) == 0 {
 		snapshots = []*store.Snapshot{store.WithoutPlan(e.repo, "new", e.repo.Config.For(""))}
 	}
-	names := append(runner.RerunOrder(), flow.CheckSmoke, flow.E2ESetup, flow.CheckE2E, flow.E2ETeardown)
 	var checks []flow.Check
 	for _, s := range snapshots {
 		if s.Settings.Checks.Test == "" {
@@ -47,9 +46,8 @@ func (e *examination) examineChecks(ctx context.Context, snapshots []*store.Snap
 			fix := fmt.Sprintf(`set worktree_dir = "../%s-worktrees" in %s`, name, config.FileName)
 			e.add(warning(errcode.NestedWorktrees, message, fix))
 		}
-		for _, name := range names {
-			c := flow.Check{Name: name, Command: runner.Configured(s.Settings, name)}
-			if c.Command != "" && !slices.Contains(checks, c) {
+		for _, c := range runner.AllConfigured(s.Settings) {
+			if !slices.Contains(checks, c) {
 				checks = append(checks, c)
 			}
 		}

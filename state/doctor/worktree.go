@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/worktrees"
@@ -29,15 +28,8 @@ func (e *examination) examineWorktrees(ctx context.Context, snapshots []*store.S
 	e.failOn(err)
 	for _, tree := range trees {
 		checkout, there := git.At(tree.Path)
-		gate := slices.IndexFunc(snapshots, func(s *store.Snapshot) bool {
-			return tree.Branch == "" && disk.SameFolder(tree.Path, new(worktree.GateTree(s)).Path())
-		})
 		switch {
 		case tree.Foreign:
-		case worktree.IsRerunTree(tree):
-			e.examineLeftover(ctx, tree, "`audit --rerun`", worktree.RerunLock)
-		case gate >= 0:
-			e.examineLeftover(ctx, tree, "`gate`", snapshots[gate].Local.GateLock())
 		case there:
 			home, bound := repo.HomeOf(checkout)
 			if bound != nil && home == e.repo.Home && e.covers(bound.Plan, snapshots) {
@@ -68,18 +60,7 @@ func abandoned(tree worktrees.Worktree, snapshots []*store.Snapshot) bool {
 	})
 }
 
-// examineLeftover looks at a worktree that a command makes for its checks, and has only while it holds the lock.
-func (e *examination) examineLeftover(
-	ctx context.Context, tree worktrees.Worktree, command string, held repo.LockName,
-) {
-	unlock, free, _ := e.repo.TryLock(held)
-	defer unlock()
-	if free {
-		e.addOrphan(ctx, tree, command+" was killed, and left its worktree, "+tree.Path)
-	}
-}
-
-// addOrphan adds a worktree that nothing uses, whose repair is to discard it.
+// addOrphan adds the record of a deleted worktree, whose repair is to remove it.
 func (e *examination) addOrphan(ctx context.Context, tree worktrees.Worktree, message string) {
 	e.addFixable(warning(errcode.WorktreeOrphaned, message, ""), func() error {
 		unlock, err := e.repo.Lock(ctx, repo.WorktreesLock)
@@ -87,9 +68,7 @@ func (e *examination) addOrphan(ctx context.Context, tree worktrees.Worktree, me
 			return err
 		}
 		defer unlock()
-		notes, err := worktree.DiscardLeftover(ctx, e.repo, tree, local.State{})
-		e.Notes = append(e.Notes, notes...)
-		return err
+		return worktrees.Remove(ctx, e.repo.Home, tree.Path)
 	})
 }
 

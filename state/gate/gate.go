@@ -17,7 +17,6 @@ import (
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/transition"
-	"github.com/notch/notch/state/internal/worktree"
 )
 
 // GateRequest runs a plan's final gate.
@@ -76,7 +75,7 @@ func Run(ctx context.Context, r *repo.Repo, request GateRequest) (*GateResult, e
 // runSteps runs the steps or accepts them, and fails unless they then stand passed.
 func runSteps(ctx context.Context, s *store.Snapshot, request GateRequest) (*store.Snapshot, error) {
 	e := flow.Event{Kind: flow.Waived, Reason: request.Reason}
-	run := &gateRun{CheckTree: worktree.GateTree(s), request: request}
+	run := &gateRun{snapshot: s, request: request}
 	if !request.Accept {
 		var err error
 		e, err = run.allSteps(ctx)

@@ -12,27 +12,35 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
+// place is where the gate's commands run: a check tree, or home itself.
+type place interface {
+	Run(ctx context.Context, c flow.Check, passRate float64) (runner.Result, error)
+	Close()
+}
+
 // gateRun is one run of the final gate, in one tree.
 type gateRun struct {
-	worktree.CheckTree
-	request GateRequest
-	results []flow.Result
+	snapshot *store.Snapshot
+	place    place
+	request  GateRequest
+	results  []flow.Result
 	// failures keeps the output of what did not pass.
 	failures []reply.Check
 }
 
 // allSteps runs the gate on home's commit, and returns the event that records it.
 func (g *gateRun) allSteps(ctx context.Context) (flow.Event, error) {
-	s := g.Snapshot
+	s := g.snapshot
 	head, err := g.requireRunnable(ctx)
 	if err != nil {
 		return flow.Event{}, err
@@ -45,14 +53,15 @@ func (g *gateRun) allSteps(ctx context.Context) (flow.Event, error) {
 		return flow.Event{}, fault.Busy(errcode.Claimed, "the final gate is already running").WithFix("notch status")
 	}
 	defer unlock()
-	if s.UsesWorktrees() {
-		defer g.RemoveTree(ctx)
-	}
-	code, err := g.prepareTree(ctx, head)
+	code, err := committedCode(ctx, s, head.Commit)
 	if err != nil {
 		return flow.Event{}, err
 	}
-	if err := g.setUp(ctx); err != nil {
+	if err := g.open(ctx, head); err != nil {
+		return flow.Event{}, err
+	}
+	defer g.place.Close()
+	if err := g.setUp(ctx, head.Commit); err != nil {
 		return flow.Event{}, err
 	}
 	steps := make([]flow.Step, len(s.Workflow.Gate))
@@ -69,7 +78,7 @@ func (g *gateRun) allSteps(ctx context.Context) (flow.Event, error) {
 
 // requireRunnable returns home's head, or refuses a run that could not be recorded or could not pass.
 func (g *gateRun) requireRunnable(ctx context.Context) (git.Head, error) {
-	s := g.Snapshot
+	s := g.snapshot
 	if err := s.Repo.RequireWriter(ctx); err != nil {
 		return git.Head{}, err
 	}
@@ -97,45 +106,53 @@ func requireCleanHome(ctx context.Context, s *store.Snapshot, head git.Head) err
 		return err
 	}
 	return fault.Refused(errcode.DirtyTree,
-		"without worktrees the gate runs in home, where these are uncommitted: %s. Commit them, or move them aside",
+		"this plan's checks run in place, so the gate runs in home, where these are uncommitted: %s. "+
+			"Commit them, or move them aside",
 		prose.SomeOf(dirty)).WithFix("notch gate")
 }
 
-// prepareTree gives the gate a tree that holds home's commit and nothing else.
-func (g *gateRun) prepareTree(ctx context.Context, head git.Head) (*flow.Code, error) {
-	if g.Snapshot.UsesWorktrees() {
-		if err := g.AddTree(ctx, head.Commit); err != nil {
-			return nil, err
-		}
-	} else if err := requireCleanHome(ctx, g.Snapshot, head); err != nil {
-		return nil, err
-	}
-	scope, err := worktree.SnapshotScope(g.Snapshot, g.Tree, local.State{}, nil, head.Commit)
+// committedCode identifies the code of a commit.
+func committedCode(ctx context.Context, s *store.Snapshot, commit git.OID) (*flow.Code, error) {
+	trees := s.Repo.Home.Trees()
+	whole, _, err := s.Repo.Home.Refs().Resolve(ctx, string(commit)+"^{tree}")
 	if err != nil {
 		return nil, err
 	}
-	files, err := worktree.TakeSnapshot(ctx, g.Tree, scope)
-	if err != nil {
-		return nil, err
-	}
-	commit := flow.Hash(head.Commit)
-	return &flow.Code{Tree: flow.Hash(files.Code), Snapshot: flow.Hash(files.Whole), Head: commit, Base: commit}, nil
+	code, err := trees.Without(ctx, whole, repo.StateOf(s.AllPlans()))
+	head := flow.Hash(commit)
+	return &flow.Code{Tree: flow.Hash(code), Snapshot: flow.Hash(whole), Head: head, Base: head}, err
 }
 
-// setUp copies in the files that a worktree needs, and runs setup.
-func (g *gateRun) setUp(ctx context.Context) error {
-	if g.Snapshot.UsesWorktrees() {
-		if err := worktree.CopyIn(g.Snapshot, g.Tree, worktree.GateID); err != nil {
+// open takes a check tree, or else makes sure that home holds its commit and nothing else.
+func (g *gateRun) open(ctx context.Context, head git.Head) (err error) {
+	s := g.snapshot
+	job := runner.Job{Snapshot: s, ID: runner.GateID, Settings: s.Settings, Work: s.Repo.Home}
+	if s.UsesWorktrees() && !s.Settings.Checks.InPlace {
+		g.place, err = checktree.Lease(ctx, job)
+		return err
+	}
+	if err := requireCleanHome(ctx, s, head); err != nil {
+		return err
+	}
+	g.place, err = runner.Open(ctx, job, s.Repo.Home.Root)
+	return err
+}
+
+// setUp makes the place ready for the checks of a commit.
+func (g *gateRun) setUp(ctx context.Context, commit git.OID) error {
+	if tree, isTree := g.place.(*checktree.Tree); isTree {
+		setup, err := tree.Hold(ctx, commit, "")
+		if err != nil || setup == nil {
+			return err
+		}
+		g.keep(*setup)
+	} else if command := g.snapshot.Settings.Checks.Setup; command != "" {
+		if _, err := g.run(ctx, flow.CheckSetup, command); err != nil {
 			return err
 		}
 	}
-	command := g.Snapshot.Settings.Checks.Setup
-	if command == "" {
+	if len(g.failures) == 0 {
 		return nil
-	}
-	result, err := g.run(ctx, flow.CheckSetup, command)
-	if err != nil || result.Outcome() == flow.Passed {
-		return err
 	}
 	refusal := fault.Refused(errcode.CheckFailed, "setup failed, so the gate did not run").WithFix("notch gate")
 	return reply.Detailed(refusal, reply.ErrorDetails{Checks: g.failures})
@@ -143,8 +160,8 @@ func (g *gateRun) setUp(ctx context.Context) error {
 
 // step runs one step. One that applies and cannot run here is owed, never passed.
 func (g *gateRun) step(ctx context.Context, name flow.CheckName) (flow.Step, error) {
-	command := runner.Configured(g.Snapshot.Settings, name)
-	owed := byHand(g.Snapshot.Settings, name, command)
+	command := runner.Configured(g.snapshot.Settings, name)
+	owed := byHand(g.snapshot.Settings, name, command)
 	if g.skips(name) {
 		return flow.Step{Name: name, Mark: flow.Skip, Detail: "skipped: " + g.request.Reason, Owed: owed}, nil
 	}
@@ -186,18 +203,18 @@ func byHand(settings config.Settings, name flow.CheckName, command string) strin
 
 // runE2E runs the E2E tests after their set-up. The tear-down runs whatever happens, an interrupt included.
 func (g *gateRun) runE2E(ctx context.Context, name flow.CheckName, command string) (result flow.Result, err error) {
-	if teardown := g.Snapshot.Settings.Checks.E2ETeardown; teardown != "" {
+	if teardown := g.snapshot.Settings.Checks.E2ETeardown; teardown != "" {
 		defer func() {
 			down, downErr := g.run(context.WithoutCancel(ctx), flow.E2ETeardown, teardown)
 			if err == nil {
 				err = downErr
 			}
 			if down.Outcome() != flow.Passed && !result.Missing {
-				g.Snapshot.Note("%s failed, so something may be left running.", flow.E2ETeardown)
+				g.snapshot.Note("%s failed, so something may be left running.", flow.E2ETeardown)
 			}
 		}()
 	}
-	if setup := g.Snapshot.Settings.Checks.E2ESetup; setup != "" {
+	if setup := g.snapshot.Settings.Checks.E2ESetup; setup != "" {
 		result, err = g.run(ctx, flow.E2ESetup, setup)
 		if err != nil || result.Outcome() != flow.Passed {
 			return result, err
@@ -207,11 +224,14 @@ func (g *gateRun) runE2E(ctx context.Context, name flow.CheckName, command strin
 }
 
 func (g *gateRun) run(ctx context.Context, name flow.CheckName, command string) (flow.Result, error) {
-	check := flow.Check{Name: name, Command: command}
-	run, err := runner.Run(ctx, g.Snapshot, g.Tree, worktree.GateID, check, g.Snapshot.Settings, 0)
+	run, err := g.place.Run(ctx, flow.Check{Name: name, Command: command}, 0)
+	g.keep(run)
+	return run.Recorded, err
+}
+
+func (g *gateRun) keep(run runner.Result) {
 	g.results = append(g.results, run.Recorded)
 	if run.Report.Outcome != reply.OutcomePassed {
 		g.failures = append(g.failures, run.Report)
 	}
-	return run.Recorded, err
 }

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -9,96 +10,131 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
-	"github.com/notch/notch/state/internal/worktree"
 )
 
-// dueCheck is a command to run again, with the settings of the first plan that asks for it.
-type dueCheck struct {
-	flow.Check
+const (
+	// rerunID stands for the audit where a task's ID would.
+	rerunID plan.ID = "_audit"
+	// rerunLock keeps one audit from clearing the output of another.
+	rerunLock repo.LockName = "audit"
+)
+
+// dueChecks is what one plan has to be run again.
+type dueChecks struct {
+	plan     string
 	settings config.Settings
+	checks   []dueCheck
 }
 
-// rerun runs the tip's checks in a worktree outside the repository, where no uncommitted file can help them.
+// dueCheck is a command to run again, and the task that brought it, if one did.
+type dueCheck struct {
+	flow.Check
+	task plan.ID
+}
+
+// rerunNames returns the checks of notch.toml that are run again, but for format. That comes after the tasks' own.
+func rerunNames(settings config.Settings) []flow.CheckName {
+	first := []flow.CheckName{flow.CheckSetup, flow.CheckLint, flow.CheckTest, flow.CheckBuild}
+	return slices.Concat(first, settings.Checks.OwnNames(), []flow.CheckName{flow.CheckIntegration})
+}
+
+// rerun runs the tip's checks in a check tree, where no uncommitted file can help them.
 func (a *auditRun) rerun(ctx context.Context) error {
-	due, err := a.dueChecks()
+	all, err := a.dueChecks()
 	if err != nil {
 		return err
 	}
-	unlock, err := a.repo.Lock(ctx, worktree.RerunLock)
+	unlock, err := a.repo.Lock(ctx, rerunLock)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	s := store.WithoutPlan(a.repo, "audit", a.config.For(a.Plan))
-	notes, err := clearRerunTrees(ctx, a.repo)
-	a.Notes = append(a.Notes, notes...)
+	for _, due := range all {
+		s := store.WithoutPlan(a.repo, cmp.Or(due.plan, "audit"), due.settings)
+		err := a.rerunPlan(ctx, s, due.checks)
+		a.Notes = append(a.Notes, s.Notes.List...)
+		if err != nil {
+			return err
+		}
+	}
+	return a.noteChangedChecks(ctx)
+}
+
+// rerunPlan runs every one of the checks, unless setup fails.
+func (a *auditRun) rerunPlan(ctx context.Context, s *store.Snapshot, checks []dueCheck) error {
+	if err := os.RemoveAll(s.Local.OutputDir(rerunID)); err != nil {
+		return err
+	}
+	tree, err := checktree.Lease(ctx, runner.Job{Snapshot: s, ID: rerunID, Settings: s.Settings, Work: a.repo.Here})
 	if err != nil {
 		return err
 	}
-	if err := os.RemoveAll(s.Local.OutputDir(worktree.RerunID)); err != nil {
-		return err
-	}
-	tree, err := addRerunTree(ctx, s, a.tip.ID)
-	if tree.Root != "" {
-		defer removeRerunTree(ctx, a.repo, tree)
-	}
+	defer tree.Close()
+	setup, err := tree.Hold(ctx, a.tip.ID, "")
 	if err != nil {
 		return err
 	}
-	for i, c := range due {
-		id := plan.ID(fmt.Sprintf("%s/%d", worktree.RerunID, i+1))
-		run, err := runner.Run(ctx, s, tree, id, c.Check, c.settings, 0)
+	if setup != nil {
+		a.Checks = append(a.Checks, setup.Report)
+		if setup.Report.Unmet() {
+			return nil
+		}
+	}
+	for _, c := range checks {
+		tree.NameTask(c.task)
+		run, err := tree.Run(ctx, c.Check, 0)
 		if err != nil {
 			return err
 		}
 		a.Checks = append(a.Checks, run.Report)
-		if c.Name == flow.CheckSetup && run.Report.Outcome != reply.OutcomePassed {
-			break
-		}
 	}
-	a.Notes = append(a.Notes, s.Notes.List...)
-	return a.noteChangedChecks(ctx)
+	return nil
 }
 
-// dueChecks returns each command once: those of notch.toml, and those of the tasks that landed in the range.
-func (a *auditRun) dueChecks() ([]dueCheck, error) {
+// dueChecks returns the commands of notch.toml, and those of the tasks that landed in the range. Plans that are set up
+// alike run a command once.
+func (a *auditRun) dueChecks() ([]dueChecks, error) {
 	if a.config == nil {
 		return nil, fault.BadInput(errcode.NotInitialized,
 			"commit %s has no %s, so there are no checks to run", a.tip.ID.Short(), config.FileName).
 			WithFix("%s", a.Next[0])
 	}
-	var due []dueCheck
-	add := func(name flow.CheckName, command string, settings config.Settings) {
-		known := slices.ContainsFunc(due, func(c dueCheck) bool { return c.Name == name && c.Command == command })
-		if command != "" && !known && !slices.Contains(a.request.Skip, reply.Gate(name)) {
-			due = append(due, dueCheck{flow.Check{Name: name, Command: command}, settings})
-		}
-	}
 	plans := a.plans
 	if len(plans) == 0 {
 		plans = []plan.Location{{}}
 	}
+	if err := a.requireSkippable(plans); err != nil {
+		return nil, err
+	}
+	var all []dueChecks
+	bySetup := map[string][]flow.Check{}
+	hasTests := false
 	for _, location := range plans {
-		settings := a.config.For(location.Name)
-		for _, name := range runner.RerunOrder() {
-			add(name, runner.Configured(settings, name), settings)
-		}
-		own, err := a.ownCommands(location)
+		due, err := a.dueIn(location)
 		if err != nil {
 			return nil, err
 		}
-		for _, command := range own {
-			add(flow.CheckTask, command, settings)
+		setup := due.settings.Checks.Setup
+		due.checks = slices.DeleteFunc(due.checks, func(c dueCheck) bool {
+			repeated := slices.Contains(bySetup[setup], c.Check)
+			bySetup[setup] = append(bySetup[setup], c.Check)
+			return repeated
+		})
+		if len(due.checks) > 0 {
+			all = append(all, due)
 		}
+		hasTests = hasTests || due.settings.Checks.Test != ""
 	}
-	if !slices.ContainsFunc(due, func(c dueCheck) bool { return c.Name == flow.CheckTest }) {
+	if !hasTests {
 		return nil, fault.Refused(errcode.NoChecks,
 			"a run without tests is never a pass: set checks.test in %s, and commit it", config.FileName).
 			WithFix("notch init --test COMMAND")
@@ -106,25 +142,49 @@ func (a *auditRun) dueChecks() ([]dueCheck, error) {
 	if len(a.request.Skip) > 0 {
 		a.Notes = append(a.Notes, "Skipped: "+prose.SomeOf(a.request.Skip)+".")
 	}
-	slices.SortStableFunc(due, func(a, b dueCheck) int {
-		return slices.Index(runner.RerunOrder(), a.Name) - slices.Index(runner.RerunOrder(), b.Name)
+	return all, nil
+}
+
+// dueIn returns what one plan asks for, less what is skipped.
+func (a *auditRun) dueIn(location plan.Location) (dueChecks, error) {
+	due := dueChecks{plan: location.Name, settings: a.config.For(location.Name)}
+	own, err := a.ownCommands(location)
+	configured := func(names ...flow.CheckName) (checks []dueCheck) {
+		for _, c := range runner.ConfiguredChecks(due.settings, names...) {
+			checks = append(checks, dueCheck{Check: c})
+		}
+		return checks
+	}
+	due.checks = slices.Concat(configured(rerunNames(due.settings)...), own, configured(flow.CheckFormat))
+	due.checks = slices.DeleteFunc(due.checks, func(c dueCheck) bool {
+		return c.Name == flow.CheckSetup || a.skips(c.Name)
 	})
-	return due, nil
+	if a.skips(flow.CheckSetup) {
+		due.settings.Checks.Setup = ""
+	}
+	return due, err
+}
+
+func (a *auditRun) skips(name flow.CheckName) bool {
+	return slices.Contains(a.request.Skip, reply.Gate(name))
 }
 
 // ownCommands returns the Verify commands that the range's ticks claim to have passed.
-func (a *auditRun) ownCommands(location plan.Location) ([]string, error) {
+func (a *auditRun) ownCommands(location plan.Location) ([]dueCheck, error) {
 	s, err := history.Load(location, a.tip.Files.Read)
 	if err != nil {
 		return nil, err
 	}
-	var own []string
+	var own []dueCheck
 	for _, task := range s.Plan.Tasks {
 		if task.Mark != plan.Done || len(task.Verify) == 0 || !a.report.Changed[location.Journal(task.ID)] {
 			continue
 		}
-		if state := s.State(task.ID); state.Status == flow.Done && !state.Excuses(flow.CheckTask) {
-			own = append(own, task.Verify...)
+		if state := s.State(task.ID); state.Status != flow.Done || state.Excuses(flow.CheckTask) {
+			continue
+		}
+		for _, command := range task.Verify {
+			own = append(own, dueCheck{Check: flow.Check{Name: flow.CheckTask, Command: command}, task: task.ID})
 		}
 	}
 	return own, nil
@@ -148,7 +208,7 @@ func (a *auditRun) noteChangedChecks(ctx context.Context) error {
 		return nil
 	}
 	for _, location := range append([]plan.Location{{}}, a.plans...) {
-		for _, name := range runner.RerunOrder() {
+		for _, name := range append(rerunNames(old.For(location.Name)), flow.CheckFormat) {
 			was := old.For(location.Name).Checks.Command(string(name))
 			now := a.config.For(location.Name).Checks.Command(string(name))
 			note := fmt.Sprintf("The range changes check %s, from %q to %q.", name, was, now)
@@ -164,9 +224,22 @@ func (request AuditRequest) validate() error {
 	if len(request.Skip) > 0 && !request.Rerun {
 		return fault.BadInput(errcode.Usage, "--skip goes with --rerun").WithFix("notch audit --help")
 	}
-	isTest := func(name flow.CheckName) bool { return name == flow.CheckTest }
-	skippable := slices.DeleteFunc(runner.RerunOrder(), isTest)
-	for _, name := range request.Skip {
+	return nil
+}
+
+// requireSkippable refuses to skip the tests, or a check that there is not.
+func (a *auditRun) requireSkippable(plans []plan.Location) error {
+	skippable := []flow.CheckName{
+		flow.CheckSetup, flow.CheckLint, flow.CheckBuild, flow.CheckIntegration, flow.CheckTask, flow.CheckFormat,
+	}
+	for _, location := range plans {
+		for _, name := range a.config.For(location.Name).Checks.OwnNames() {
+			if !slices.Contains(skippable, name) {
+				skippable = append(skippable, name)
+			}
+		}
+	}
+	for _, name := range a.request.Skip {
 		if !slices.Contains(skippable, flow.CheckName(name)) {
 			return fault.BadInput(errcode.Usage, "%q cannot be skipped; these can: %s", name, prose.SomeOf(skippable)).
 				WithFix("notch audit --help")

@@ -11,9 +11,9 @@ import (
 	"github.com/notch/notch/state/internal/brief"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/tier"
-	"github.com/notch/notch/state/internal/worktree"
 )
 
 // plannerBrief asks for the plan's tasks to be written, or for a first attempt at them to be fixed.
@@ -68,7 +68,7 @@ func gateBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 		b.Earlier[i].Spec = s.Plan.Text(task)
 	}
 	for _, result := range s.PlanState.Gated.Checks {
-		b.Outputs = append(b.Outputs, outputOf(s, worktree.GateID, result))
+		b.Outputs = append(b.Outputs, outputOf(s, runner.GateID, result))
 	}
 	if len(s.PlanState.Reviews) > 0 {
 		b.Findings = policy.LastFinalRound(s).Open()

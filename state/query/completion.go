@@ -38,7 +38,7 @@ func Names(r *repo.Repo) Vocabulary {
 	for _, stage := range s.Workflow.Stages {
 		v.Stages = append(v.Stages, reply.Stage(stage.Name))
 	}
-	for _, gate := range s.Workflow.Gates() {
+	for _, gate := range s.Workflow.GatesWith(s.Settings.Checks.OwnNames()) {
 		v.Gates = append(v.Gates, reply.Gate(gate))
 	}
 	return v

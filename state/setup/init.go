@@ -163,13 +163,8 @@ func (in initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 }
 
 func (in initializer) listChecks(settings config.Settings) {
-	for _, name := range []flow.CheckName{
-		flow.CheckSetup, flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckIntegration,
-		flow.CheckSmoke, flow.E2ESetup, flow.CheckE2E, flow.E2ETeardown,
-	} {
-		if command := runner.Configured(settings, name); command != "" {
-			in.result.Checks = append(in.result.Checks, ConfiguredCheck{Name: reply.Gate(name), Command: command})
-		}
+	for _, c := range runner.AllConfigured(settings) {
+		in.result.Checks = append(in.result.Checks, ConfiguredCheck{Name: reply.Gate(c.Name), Command: c.Command})
 	}
 }
 

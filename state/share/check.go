@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -18,7 +19,6 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
-	"github.com/notch/notch/state/internal/worktree"
 )
 
 // syncID stands for a sync where a task's ID would.
@@ -43,13 +43,8 @@ func passedBefore(r *repo.Repo, settings config.Settings) git.OID {
 
 // syncChecks returns the checks that a sync runs, in their order.
 func syncChecks(settings config.Settings) []flow.Check {
-	var checks []flow.Check
-	for _, name := range []flow.CheckName{flow.CheckSetup, flow.CheckLint, flow.CheckTest} {
-		if command := runner.Configured(settings, name); command != "" {
-			checks = append(checks, flow.Check{Name: name, Command: command})
-		}
-	}
-	return checks
+	return runner.ConfiguredChecks(settings,
+		flow.CheckSetup, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.OwnChecks)
 }
 
 // checkMerge runs the checks on a merge of code from both sides, before home moves to it.
@@ -152,26 +147,31 @@ func (s *syncRun) check(ctx context.Context, commit git.OID, settings config.Set
 	return os.RemoveAll(s.snapshot.Local.OutputDir(syncID))
 }
 
-// runChecksOn runs the checks in a worktree of their own, up to the first that fails.
+// runChecksOn runs the checks in a check tree, up to the first that fails.
 func (s *syncRun) runChecksOn(ctx context.Context, commit git.OID, settings config.Settings) ([]reply.Check, error) {
-	trial := &worktree.CheckTree{Snapshot: s.snapshot, Id: syncID, Folder: "sync"}
-	defer trial.RemoveTree(ctx)
-	if err := trial.AddTree(ctx, commit); err != nil {
+	job := runner.Job{Snapshot: s.snapshot, ID: syncID, Settings: settings, Work: s.snapshot.Repo.Home}
+	tree, err := checktree.Lease(ctx, job)
+	if err != nil {
 		return nil, err
 	}
-	if err := worktree.CopyIn(trial.Snapshot, trial.Tree, syncID); err != nil {
+	defer tree.Close()
+	setup, err := tree.Hold(ctx, commit, "")
+	if err != nil {
 		return nil, err
 	}
 	var results []reply.Check
+	if setup != nil {
+		results = append(results, setup.Report)
+	}
 	for _, c := range syncChecks(settings) {
-		ran, err := runner.Run(ctx, s.snapshot, trial.Tree, syncID, c, settings, 0)
+		if c.Name == flow.CheckSetup || reply.AnyFailed(results) {
+			continue
+		}
+		ran, err := tree.Run(ctx, c, 0)
 		if err != nil {
 			return nil, err
 		}
 		results = append(results, ran.Report)
-		if reply.AnyFailed(results) {
-			break
-		}
 	}
 	return results, nil
 }

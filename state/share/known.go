@@ -95,7 +95,7 @@ func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings 
 	return known, nil
 }
 
-// passedAll reports whether the task's last checks included the lint and the test that a sync would run.
+// passedAll reports whether the task's last checks included all those that a sync would run.
 func passedAll(task flow.Task, settings config.Settings) bool {
 	if task.Evidence == nil || task.Evidence.Owed || task.Track.ChangesNoCode() {
 		return false

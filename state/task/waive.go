@@ -47,6 +47,11 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 				}
 				return nil
 			}
+			if state.InFlight() || state.Waivable(flow.Gate(request.Gate)) {
+				if err := state.RequireGate(flow.Gate(request.Gate), s.Settings.Checks.OwnNames()); err != nil {
+					return err
+				}
+			}
 			if state.Waivable(flow.Gate(request.Gate)) {
 				_, err = verdict.Follow(ctx, tx, followup.Cause{Change: flow.WaivedVerdict, Task: id})
 			} else if state.AwaitsRework() && !state.InFlight() {

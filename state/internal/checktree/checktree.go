@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
 )
@@ -79,6 +80,9 @@ func (t *Tree) open(ctx context.Context) (err error) {
 
 // Root returns the folder of the tree's files.
 func (t *Tree) Root() string { return t.folder.file(filesDir, projectName(t.job.Snapshot.Repo)) }
+
+// NameTask sets NOTCH_TASK for the next checks, in a job that runs those of several tasks.
+func (t *Tree) NameTask(id plan.ID) { t.session.Task = id }
 
 // Close gives the tree back, with its slot and its turn at the tests.
 func (t *Tree) Close() {
@@ -175,7 +179,7 @@ func (t *Tree) change(work func() error) error {
 
 func (t *Tree) deleted() error {
 	fix := "run the same command again"
-	if t.job.IsTask() {
+	if t.job.Task() != "" {
 		fix = fmt.Sprintf("notch verify %s", t.job.ID)
 	}
 	return fault.Busy(errcode.BadCache, "the check tree in %s was deleted while it was in use, "+

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/notch/notch/state/internal/flow"
 )
 
 // FileName is the configuration file, at the root of the repository.
@@ -94,6 +96,7 @@ func (s Settings) clone() Settings {
 	s.Copy = slices.Clone(s.Copy)
 	s.Documents = slices.Clone(s.Documents)
 	s.TestFiles = slices.Clone(s.TestFiles)
+	s.Checks.Own = maps.Clone(s.Checks.Own)
 	s.Limits = maps.Clone(s.Limits)
 	s.Agents = maps.Clone(s.Agents)
 	s.Smoke.Probes = slices.Clone(s.Smoke.Probes)
@@ -107,6 +110,8 @@ func (s Settings) clone() Settings {
 type Checks struct {
 	Format, Lint, Test, Build, Integration, E2E, Setup string
 	E2ESetup, E2ETeardown                              string
+	// Own holds the checks that the project has named itself.
+	Own map[flow.CheckName]string
 	// Timeout bounds each command.
 	Timeout time.Duration
 	// Parallel is how many test commands the repository may run at once.
@@ -124,7 +129,12 @@ func (c Checks) Command(name string) string {
 			return *slot.command
 		}
 	}
-	return ""
+	return c.Own[flow.CheckName(name)]
+}
+
+// OwnNames returns the names of the project's own checks that have a command, in the order in which they run.
+func (c Checks) OwnNames() []flow.CheckName {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Own)), func(name flow.CheckName) bool { return c.Own[name] == "" })
 }
 
 type slot struct {

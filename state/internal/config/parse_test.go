@@ -77,7 +77,7 @@ func TestDefaults(t *testing.T) {
 	c := parse(t, "")
 	s := c.For("any")
 	if c.Plans != nil || len(c.Overridden()) > 0 || s.Workflow != "" || s.Worktrees != nil || s.Documents != nil ||
-		s.WorktreeDir != ".worktrees" || s.Checks != (Checks{Timeout: 10 * time.Minute}) {
+		s.WorktreeDir != ".worktrees" || !reflect.DeepEqual(s.Checks, Checks{Timeout: 10 * time.Minute, Parallel: 1}) {
 		t.Errorf("got %+v", c)
 	}
 }

@@ -34,7 +34,7 @@ func Render(i Initial) []byte {
 		fmt.Fprintf(&b, "\n# The plans that notch finds and its hooks govern.\nplans = [%s]\n",
 			strings.Join(quoted, ", "))
 	}
-	b.WriteString("\n# Commands that bash runs in a task's tree. Only test is required.\n[checks]\n")
+	b.WriteString("\n# Commands that bash runs on a task's files. Only test is required.\n[checks]\n")
 	renderChecks(&b, i.Checks)
 	if i.Smoke.Start != "" {
 		renderSmoke(&b, i.Smoke)
@@ -69,6 +69,9 @@ func renderChecks(b *strings.Builder, c Checks) {
 		if *slot.command != "" {
 			fmt.Fprintf(b, "%s = %s\n", slot.key, quote(*slot.command))
 		}
+	}
+	for _, name := range c.OwnNames() {
+		fmt.Fprintf(b, "%s = %s\n", toml.Key{string(name)}, quote(c.Own[name]))
 	}
 	if c.Test == "" {
 		b.WriteString("# test = \"\"  # the command that runs this project's tests\n")

@@ -22,7 +22,7 @@ func (s *Settings) fields() []field {
 		bind("briefs", &s.Briefs, folderInside),
 		bind("remote", &s.Remote, remoteName),
 		bind("claim_prefix", &s.ClaimPrefix, refPrefix),
-		table("checks", s.Checks.fields),
+		{"checks", s.Checks.read},
 		table("commit", s.Commit.fields),
 		table("smoke", s.Smoke.fields),
 		table("models", s.Models.fields),

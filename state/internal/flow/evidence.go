@@ -53,18 +53,18 @@ func (t Task) Due(stage *Stage, under func(CheckName) []Check, withCode bool) ([
 	var due []Check
 	add := func(names []CheckName) {
 		for _, name := range names {
-			if !t.Excuses(name) && !slices.ContainsFunc(due, func(c Check) bool { return c.Name == name }) {
-				due = append(due, under(name)...)
-			}
+			due = append(due, without(under(name), func(c Check) bool {
+				return t.Excuses(c.Name) || slices.ContainsFunc(due, func(d Check) bool { return d.Name == c.Name })
+			})...)
 		}
 	}
 	provable := func() bool { return slices.ContainsFunc(due, func(c Check) bool { return c.Name.Proves() }) }
-	add(t.Track.checks(stage))
+	add(withCompanions(t.Track.checks(stage)))
 	if withCode {
-		add(stage.WithCode)
+		add(withCompanions(stage.WithCode))
 	}
 	if !provable() && !t.excusesAny(stage.Checks) {
-		add(stage.Fallback)
+		add(withCompanions(stage.Fallback))
 	}
 	if !provable() && !t.excused(stage) && stage.Rubric == nil {
 		return nil, t.noChecks()
@@ -92,6 +92,6 @@ func (t Task) Dropped() []Check {
 		return nil
 	}
 	return without(t.Unmet, func(c Check) bool {
-		return t.Excuses(c.Name) || !slices.Contains(t.Track.checks(t.Workflow.Stage(t.Evidence.Stage)), c.Name)
+		return t.Excuses(c.Name) || !t.asks(t.Workflow.Stage(t.Evidence.Stage), c.Name)
 	})
 }

@@ -28,7 +28,7 @@ func (w validator) warnings() []Flaw {
 			add("stage %q has each_step, and no track has steps_from", stage.Name)
 		}
 		for _, check := range slices.Sorted(maps.Keys(stage.Fail.Counters)) {
-			if !check.Known() {
+			if !check.Known() && !check.listable() {
 				add("stage %q: fail.counters names %q, which is not a check", stage.Name, check)
 			}
 		}

@@ -112,9 +112,9 @@ func (t Task) noChecks() error {
 		t.ID, t.WaiveCommand(t.Workflow.GateOf(CheckTest))).WithFix("notch init --test COMMAND")
 }
 
-func (t Task) unknownGate(gate Gate) error {
+func (t Task) unknownGate(gate Gate, gates []Gate) error {
 	var names []string
-	for _, known := range t.Workflow.Gates() {
+	for _, known := range gates {
 		names = append(names, string(known))
 	}
 	return fault.BadInput(errcode.UnknownGate, "%q cannot be waived; these can: %s",

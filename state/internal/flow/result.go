@@ -27,12 +27,14 @@ const (
 	CheckInputs      CheckName = "inputs"   // those of the tasks before it are still there
 )
 
-// Known reports whether a workflow can name the check.
-func (n CheckName) Known() bool {
-	return slices.Contains([]CheckName{
+// Known reports whether the check is one of notch's own that a workflow can name.
+func (n CheckName) Known() bool { return slices.Contains(knownChecks(), n) }
+
+func knownChecks() []CheckName {
+	return []CheckName{
 		CheckSetup, CheckFormat, CheckLint, CheckTest, CheckBuild, CheckIntegration, CheckSmoke, CheckE2E,
 		CheckTask, CheckRun, CheckArtifact, CheckInputs,
-	}, n)
+	}
 }
 
 // Proves reports whether a pass of the check says anything of the work.

@@ -16,8 +16,8 @@ func (d *draft) waive(e Event) error {
 	if err := d.task().requireInFlight(); err != nil {
 		return err
 	}
-	if !slices.Contains(d.Workflow.Gates(), e.Gate) {
-		return d.task().unknownGate(e.Gate)
+	if err := d.task().RequireGate(e.Gate, e.Gate.ownCheck()); err != nil {
+		return err
 	}
 	if e.Reason == "" {
 		return errIncomplete

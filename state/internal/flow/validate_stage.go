@@ -105,7 +105,7 @@ func validateChecks(s *Stage) error {
 
 func validChecks(checks []CheckName) error {
 	for _, check := range checks {
-		if !check.Known() || check == CheckSetup {
+		if !check.listable() {
 			return fmt.Errorf("%q is not a check that can be listed here", check)
 		}
 	}

@@ -27,6 +27,8 @@ func ChecksUnder(s *store.Snapshot, task *plan.Task, settings config.Settings) f
 			commands = task.Produces()
 		case flow.CheckInputs:
 			commands = []string{strings.Join(UpstreamArtifacts(s, task), ", ")}
+		case flow.OwnChecks:
+			checks = runner.ConfiguredChecks(settings, name)
 		case flow.CheckRun:
 			checks = runner.ClosingChecks(task)
 		default:

@@ -19,13 +19,8 @@ func RecordRules(claim *flow.Claim, s *store.Snapshot, task *plan.Task) {
 
 // ProvingChecks returns those of notch.toml's checks that say something of a task's work.
 func ProvingChecks(settings config.Settings) []flow.Check {
-	var checks []flow.Check
-	for _, name := range runner.RerunOrder() {
-		if command := runner.Configured(settings, name); command != "" && name.Proves() {
-			checks = append(checks, flow.Check{Name: name, Command: command})
-		}
-	}
-	return checks
+	return runner.ConfiguredChecks(settings,
+		flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.OwnChecks, flow.CheckIntegration)
 }
 
 // Strictness returns what notch.toml asks of a task beyond its checks.

@@ -16,7 +16,8 @@ import (
 // stale. Readers take none.
 //
 // A command that waits for several takes them in the order of the constants below. Besides those there are:
-//   - worktree.RerunLock, held while `audit` has a worktree, and taken before WorktreesLock;
+//   - the lock of `audit --rerun`, a check tree and a turn at the tests, which are taken in that order,
+//     after LandingLock, and given back before any other is asked for;
 //   - the StartLock of a task, and the GateLock and RunLock of a plan, which local.Store names. They tell a command
 //     that is under way from one that was killed, and are only ever tried, so they cannot deadlock.
 type LockName string

@@ -14,12 +14,24 @@ func Configured(settings config.Settings, name flow.CheckName) string {
 	return settings.Checks.Command(string(name))
 }
 
-// RerunOrder has format last, since it may rewrite what the others are to judge.
-func RerunOrder() []flow.CheckName {
-	return []flow.CheckName{
-		flow.CheckSetup, flow.CheckLint, flow.CheckTest, flow.CheckBuild,
-		flow.CheckIntegration, flow.CheckTask, flow.CheckFormat,
+// ConfiguredChecks returns those of the named checks that have a command. flow.OwnChecks stands for the project's own.
+func ConfiguredChecks(settings config.Settings, names ...flow.CheckName) []flow.Check {
+	var checks []flow.Check
+	for _, name := range names {
+		if name == flow.OwnChecks {
+			checks = append(checks, ConfiguredChecks(settings, settings.Checks.OwnNames()...)...)
+		} else if command := Configured(settings, name); command != "" {
+			checks = append(checks, flow.Check{Name: name, Command: command})
+		}
 	}
+	return checks
+}
+
+// AllConfigured returns every command of notch.toml that is run as a check.
+func AllConfigured(settings config.Settings) []flow.Check {
+	return ConfiguredChecks(settings,
+		flow.CheckSetup, flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.OwnChecks,
+		flow.CheckIntegration, flow.CheckSmoke, flow.E2ESetup, flow.CheckE2E, flow.E2ETeardown)
 }
 
 // ClosingChecks returns those of the task's Run lines that must pass when it is finished.

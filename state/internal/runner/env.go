@@ -36,10 +36,7 @@ func (s *Session) environment() environment {
 	env := environment(git.Environ())
 	env.set("CI", "true")
 	env.set("NOTCH_PLAN", s.job.Snapshot.Name)
-	env.set("NOTCH_TASK", "")
-	if s.job.IsTask() {
-		env.set("NOTCH_TASK", string(s.job.ID))
-	}
+	env.set("NOTCH_TASK", string(s.Task))
 	env.set("NOTCH_SLOT", strconv.Itoa(s.slot))
 	env.set("NOTCH_PORT", strconv.Itoa(s.port))
 	if !s.inHome() {

@@ -73,7 +73,9 @@ func (s *Session) Run(ctx context.Context, c flow.Check, passRate float64) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	return s.job.resultOf(c, ran, spec.OutputPath, passRate), nil
+	result := s.job.resultOf(c, ran, spec.OutputPath, passRate)
+	result.Recorded.InPlace = s.dir == s.job.Work.Root && c.Name != flow.CheckFormat
+	return result, nil
 }
 
 func (s *Session) spec(c flow.Check) check.Spec {

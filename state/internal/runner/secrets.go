@@ -11,10 +11,9 @@ import (
 
 // secretsFor returns the secrets that a check may echo: its own, and those that another command has left in its reach.
 func secretsFor(s *store.Snapshot, id plan.ID, c flow.Check, settings config.Settings) shell.Secrets {
-	checks := settings.Checks
-	commands := []string{
-		c.Command, checks.Setup, checks.Format, checks.Lint, checks.Test, checks.Build, checks.Integration,
-		checks.E2ESetup, checks.E2E, checks.E2ETeardown, settings.Smoke.Start,
+	commands := []string{c.Command}
+	for _, other := range AllConfigured(settings) {
+		commands = append(commands, other.Command)
 	}
 	for _, probe := range settings.Smoke.Probes {
 		commands = append(commands, shell.Quote(probe.Path))

@@ -32,13 +32,23 @@ type Job struct {
 	Work git.Checkout
 }
 
-// IsTask reports whether the checks are a task's.
-func (j Job) IsTask() bool { return !strings.HasPrefix(string(j.ID), "_") }
+// GateID stands for the final gate where a task's ID would.
+const GateID plan.ID = "_gate"
+
+// Task returns the task whose checks these are, or "".
+func (j Job) Task() plan.ID {
+	if strings.HasPrefix(string(j.ID), "_") {
+		return ""
+	}
+	return j.ID
+}
 
 // Session runs checks one after another in one folder. They share a slot and a port, which no other session has.
 type Session struct {
 	// Siblings holds the roots of the other check trees, whose code a check may load no more than home's.
 	Siblings []string
+	// Task is given to the checks as NOTCH_TASK.
+	Task plan.ID
 
 	job        Job
 	dir        string
@@ -77,7 +87,7 @@ func Open(ctx context.Context, job Job, dir string) (*Session, error) {
 			continue
 		}
 		if port, found := freePort(ctx, firstPort+(offset+slot)%slots*portsPerSlot); found {
-			return &Session{job: job, dir: dir, slot: slot, port: port, slotLock: lock}, nil
+			return &Session{Task: job.Task(), job: job, dir: dir, slot: slot, port: port, slotLock: lock}, nil
 		}
 		_ = lock.Close()
 	}

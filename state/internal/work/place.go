@@ -73,9 +73,7 @@ func (p *place) runInPlace(ctx context.Context, c flow.Check, passRate float64) 
 			return result, err
 		}
 	}
-	result, err = p.session.Run(ctx, c, passRate)
-	result.Recorded.InPlace = true
-	return result, err
+	return p.session.Run(ctx, c, passRate)
 }
 
 // lease returns the check tree for other files than the task's, such as those of its base.

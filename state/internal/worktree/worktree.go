@@ -1,4 +1,4 @@
-// Package worktree owns the worktrees of tasks and of checks: where each goes, making it, setting it up, which of
+// Package worktree owns the worktrees of tasks: where each goes, making it, setting it up, which of
 // its files are work, and removing it without losing any.
 package worktree
 
