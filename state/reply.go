@@ -13,6 +13,7 @@ type (
 	Reply        = reply.Reply
 	Assessment   = reply.Assessment
 	NextResult   = describe.NextResult
+	ManualTask   = describe.ManualTask
 	PlanStep     = describe.PlanStep
 	Transition   = reply.Transition
 	Task         = reply.Task

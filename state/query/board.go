@@ -46,6 +46,11 @@ type Card struct {
 	Command string `json:"command,omitempty"`
 }
 
+// AwaitsSignOff reports whether the task is a manual one that a person can do now.
+func (c Card) AwaitsSignOff() bool {
+	return c.Manual && c.Command != "" && c.Status != reply.StatusBlocked
+}
+
 // cards has one for each task that is not a parent, and for each parent that is blocked, in document order.
 func (h history) cards() []Card {
 	maker := newCardMaker(h.snapshot)
@@ -63,8 +68,9 @@ type cardMaker struct {
 	snapshot *store.Snapshot
 	order    *schedule.Schedule
 	phases   map[string]string
-	hold     string         // why no task at all can start
-	byWave   map[int]string // why a task of that wave cannot
+	hold     string           // why no task at all can start
+	byWave   map[int]string   // why a task of that wave cannot
+	manual   map[plan.ID]bool // the tasks that a person can sign off now
 	// causes holds what each task with a card so far waits for.
 	causes map[*plan.Task][]*plan.Task
 }
@@ -72,7 +78,10 @@ type cardMaker struct {
 func newCardMaker(s *store.Snapshot) *cardMaker {
 	m := &cardMaker{
 		snapshot: s, order: s.Schedule(), phases: s.Plan.PhaseHeadings(),
-		byWave: map[int]string{}, causes: map[*plan.Task][]*plan.Task{},
+		byWave: map[int]string{}, causes: map[*plan.Task][]*plan.Task{}, manual: map[plan.ID]bool{},
+	}
+	for _, task := range policy.ManualTasks(s) {
+		m.manual[task.ID] = true
 	}
 	if len(policy.PlanErrors(s)) > 0 {
 		m.hold = "the plan has errors"
@@ -85,6 +94,9 @@ func newCardMaker(s *store.Snapshot) *cardMaker {
 func (m *cardMaker) card(task *plan.Task, t describe.Timeline) Card {
 	card := Card{Task: describe.Task(m.snapshot, task), Effort: t.Effort(), Group: m.groupOf(task)}
 	switch {
+	case m.manual[task.ID]:
+		card.Command = policy.SignOffCommand(m.snapshot, task)
+		card.Reason = cmp.Or(card.Reason, "a person does it, and signs it off")
 	case card.Status == reply.StatusBlocked || card.Status == reply.StatusNeedsHuman:
 		card.Command = m.snapshot.Runnable(policy.NextCommand(m.snapshot, task))
 	case card.Status == reply.StatusPending && !card.IsParent:
@@ -94,7 +106,7 @@ func (m *cardMaker) card(task *plan.Task, t describe.Timeline) Card {
 		} else {
 			card.Waiting = cmp.Or(m.hold, m.laterWave(task))
 		}
-		card.Ready = card.Waiting == "" && !task.Optional
+		card.Ready = card.Waiting == "" && !task.Optional && !card.Manual
 	}
 	return card
 }
@@ -113,7 +125,7 @@ func (m *cardMaker) nearest(causes []*plan.Task) []*plan.Task {
 
 // laterWave says why a task that waits for no other must still wait for its wave.
 func (m *cardMaker) laterWave(task *plan.Task) string {
-	if !m.snapshot.Workflow.Waves {
+	if !m.snapshot.Workflow.Waves || task.Manual() {
 		return ""
 	}
 	wave := m.snapshot.Wave(task.ID)

@@ -152,6 +152,8 @@ type WavesResult struct {
 	Waves [][]reply.TaskID `json:"waves"`
 	// Diagnostics holds the plan's errors, which make its order unreliable.
 	Diagnostics []reply.Diagnostic `json:"diagnostics,omitempty"`
+	// Manual holds the open tasks that are a person's, which Waves leaves out.
+	Manual []reply.TaskID `json:"manual,omitempty"`
 }
 
 // Waves returns the required tasks that are not done, in the order in which they can run.
@@ -161,7 +163,14 @@ func Waves(r *repo.Repo) (*WavesResult, error) {
 			Reply: firstCommand(s), Waves: [][]reply.TaskID{}, Diagnostics: s.Diagnostics(policy.PlanErrors(s)),
 		}
 		for _, wave := range s.Schedule().Waves() {
-			result.Waves = append(result.Waves, reply.IDs(wave))
+			for _, task := range wave {
+				if task.Manual() {
+					result.Manual = append(result.Manual, reply.TaskID(task.ID))
+				}
+			}
+			if forAgents := slices.DeleteFunc(wave, (*plan.Task).Manual); len(forAgents) > 0 {
+				result.Waves = append(result.Waves, reply.IDs(forAgents))
+			}
 		}
 		return result, nil
 	})

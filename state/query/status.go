@@ -115,7 +115,7 @@ func progress(ctx context.Context, s *store.Snapshot, cards []Card) PlanProgress
 	for _, card := range cards {
 		if card.Ready {
 			p.Ready = append(p.Ready, card.ID)
-		} else if card.Status != reply.StatusPending && card.Status != reply.StatusDone {
+		} else if card.AwaitsSignOff() || card.Status != reply.StatusPending && card.Status != reply.StatusDone {
 			p.Attention = append(p.Attention, card)
 		}
 		p.Counts.Add(card.Task)

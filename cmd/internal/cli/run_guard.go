@@ -23,7 +23,7 @@ func refuseAgents(command *cobra.Command, _ []string) error {
 		"notch approve", "notch waive", "notch resolve", "notch reset", "notch adopt", "notch run",
 		"notch hooks uninstall",
 	}
-	personsFlags := []string{"accept", "take-over", "yield"}
+	personsFlags := []string{"accept", "take-over", "yield", "manual"}
 	name := command.CommandPath()
 	if !slices.Contains(personsCommands, name) && !slices.ContainsFunc(personsFlags, command.Flags().Changed) {
 		return nil

@@ -95,6 +95,12 @@ func (d *driver) finish(ctx context.Context) *Outcome {
 			held = append(held, fmt.Sprintf("%s (%s)", task.ID, task.Holder))
 		}
 	}
+	for _, task := range next.Manual {
+		if d.Task == "" {
+			reason := "it is manual: a person does it, and then signs it off with `" + task.Command + "`"
+			o.Questions = append(o.Questions, Question{Task: task.ID, Reason: reason, Fix: d.RerunCommand})
+		}
+	}
 	o.Failure = d.failure(ctx, next, held)
 	return o
 }

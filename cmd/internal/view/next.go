@@ -19,6 +19,9 @@ func Next(t *Text, r *state.NextResult) {
 		}
 	})
 	each(t, r.Ready, 5, "ready", func(task state.Task) { t.Line("Ready: %s", heading(task)) })
+	each(t, r.Manual, 5, "manual", func(manual state.ManualTask) {
+		t.Line("For a person, not an agent: %s", heading(manual.Task))
+	})
 	if len(r.Active)+len(r.Ready) == 0 {
 		each(t, r.Blocked, 5, "blocked", t.task)
 	}

@@ -36,6 +36,9 @@ func statusText(task state.Task) string {
 	if proof := phrase.Proof(task); proof != "" {
 		parts = append(parts, proof)
 	}
+	if task.Manual && task.Status != state.StatusDone {
+		parts = append(parts, "for a person")
+	}
 	if task.Optional {
 		parts = append(parts, "optional")
 	}

@@ -17,7 +17,7 @@ const guide = `notch moves this repository's plan forward. ` +
 - notch brief ID is the prompt for its stage. notch verify ID runs the checks. notch done ID lands it.
 - Never tick a box, edit a journal or skip git's hooks. A review is for a fresh agent.
 - If stuck, notch block ID --reason R. On exit 4, ask a person. ` +
-	"Only a person runs approve, waive, resolve, reset and adopt.\n"
+	"Only a person runs approve, waive, resolve, reset, adopt and done --manual.\n"
 
 // Primed is the result of `prime`.
 type Primed struct {

@@ -9,7 +9,12 @@ import (
 // Waves shows one line for each wave.
 func Waves(t *Text, r *query.WavesResult) {
 	t.diagnostics(r.Diagnostics, 5)
-	t.waves(r.Waves)
+	if len(r.Waves) > 0 || len(r.Manual) == 0 {
+		t.waves(r.Waves)
+	}
+	if len(r.Manual) > 0 {
+		t.Line("For a person, not an agent: %s", prose.List(r.Manual, 20))
+	}
 }
 
 func (t *Text) waves(waves [][]state.TaskID) {

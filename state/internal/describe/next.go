@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -18,12 +19,26 @@ type NextResult struct {
 	Ready    []reply.Task `json:"ready"`
 	Complete bool         `json:"complete"`
 	Blocked  []reply.Task `json:"blocked,omitempty"`
+	// Manual holds the tasks that a person can do and sign off now.
+	Manual []ManualTask `json:"manual,omitempty"`
+	// ForAPerson holds the commands that only a person may run, and that the plan waits for.
+	// NeedsPerson is true when an agent can do nothing until one of them is run.
+	ForAPerson  []string `json:"for_a_person,omitempty"`
+	NeedsPerson bool     `json:"needs_person,omitempty"`
 	// Parents holds those whose subtasks were all ticked without them. Done ticks each.
 	Parents []reply.TaskID `json:"parents_due,omitempty"`
 	// Owed is what the plan as a whole waits for.
 	Owed PlanStep `json:"owed,omitempty"`
 	// Diagnostics holds the plan's errors, which stop `start`.
 	Diagnostics []reply.Diagnostic `json:"diagnostics,omitempty"`
+
+	again string // the command that asks again
+}
+
+// ManualTask is a task that is a person's, and the command with which they sign it off.
+type ManualTask struct {
+	reply.Task
+	Command string `json:"command"`
 }
 
 // PlanStep is work on a whole plan.
@@ -59,16 +74,47 @@ func Next(s *store.Snapshot) *NextResult {
 		s.Note("%s.", prose.Capitalize(refusal.Message))
 		result.Ready = []reply.Task{}
 		result.Next = []string{refusal.Fix}
+		if refusal.Exit == reply.ExitNeedsHuman {
+			result.ForAPerson, result.NeedsPerson = []string{s.Runnable(refusal.Fix)}, true
+		}
 		return result
 	}
-	if s.OwesSync() {
-		result.Next = append(result.Next, "notch sync")
-	}
-	result.Next = slices.Concat(result.Next, newWork(s, ready), forAPerson)
-	if len(result.Next) == 0 {
-		result.Next = []string{lastResort(s)}
-	}
+	result.addNewWork(s, ready, forAPerson)
 	return result
+}
+
+// Refusal says that all that is left is a person's. It is nil while an agent can do something.
+func (r *NextResult) Refusal() *reply.Error {
+	if !r.NeedsPerson {
+		return nil
+	}
+	return &reply.Error{
+		Exit: reply.ExitNeedsHuman, Code: errcode.NeedsHuman, Fix: r.again,
+		Message: "all that is left needs a person. Stop, and ask one to run `" + r.ForAPerson[0] + "`; then go on",
+	}
+}
+
+// addNewWork adds the commands that follow those for the work in flight, and says whether all are a person's.
+func (r *NextResult) addNewWork(s *store.Snapshot, ready []*plan.Task, forAPerson []string) {
+	if s.OwesSync() {
+		r.Next = append(r.Next, "notch sync")
+	}
+	fresh := newWork(s, ready)
+	if !s.WorkLeft() && s.PlanState.Stuck() {
+		forAPerson, fresh = append(forAPerson, fresh...), nil
+	}
+	idle := len(r.Next)+len(fresh)+len(s.ClaimedElsewhere) == 0
+	r.Next = slices.Concat(r.Next, fresh, forAPerson)
+	for _, command := range forAPerson {
+		r.ForAPerson = append(r.ForAPerson, s.Runnable(command))
+	}
+	for _, task := range r.Manual {
+		r.ForAPerson = append(r.ForAPerson, task.Command)
+	}
+	r.NeedsPerson = idle && len(r.ForAPerson) > 0
+	if len(r.Next) == 0 {
+		r.Next = []string{lastResort(s)}
+	}
 }
 
 // standing returns the result of Next without its commands.
@@ -76,6 +122,10 @@ func standing(s *store.Snapshot, active, ready []*plan.Task) *NextResult {
 	result := &NextResult{
 		Active: Tasks(s, active), Ready: Tasks(s, ready), Complete: s.Complete(), Owed: owed(s),
 		Blocked: Tasks(s, blocked(s)), Diagnostics: s.Diagnostics(policy.PlanErrors(s)),
+		again: s.Runnable("notch next"),
+	}
+	for _, task := range policy.ManualTasks(s) {
+		result.Manual = append(result.Manual, ManualTask{Task: Task(s, task), Command: policy.SignOffCommand(s, task)})
 	}
 	for _, id := range s.ClaimedElsewhere {
 		result.Active = append(result.Active, Task(s, s.Plan.Task(id)))
@@ -103,14 +153,14 @@ func keepApproved(s *store.Snapshot, tasks []*plan.Task) (approved []*plan.Task,
 	return approved, forAPerson
 }
 
-// Active returns the work in flight, the caller's own first.
+// Active returns the work in flight that is an agent's, the caller's own first.
 func Active(s *store.Snapshot) []*plan.Task {
 	var own, others []*plan.Task
 	bound, actor := s.Repo.Bound, s.Repo.Options.Actor
 	for _, id := range slices.Concat(s.Landing, s.InProgress) {
 		task := s.Plan.Task(id)
 		switch {
-		case task.Blocked:
+		case task.Blocked, task.Manual() && !slices.Contains(s.Landing, id):
 		case bound != nil && bound.Task == id, bound == nil && actor != "" && s.Replayed[id].Holder == actor:
 			own = append(own, task)
 		default:
@@ -183,6 +233,9 @@ func lastResort(s *store.Snapshot) string {
 	}
 	if len(s.ClaimedElsewhere) > 0 {
 		return "notch sync"
+	}
+	if len(policy.ManualTasks(s)) > 0 {
+		return "notch next"
 	}
 	if blocked := blocked(s); len(blocked) > 0 {
 		return policy.NextCommand(s, blocked[0])

@@ -19,7 +19,7 @@ func Task(s *store.Snapshot, task *plan.Task) reply.Task {
 	t := reply.Task{
 		ID: reply.TaskID(task.ID), Title: task.Title, Line: task.Line, Status: reply.StatusPending, Phase: task.Phase,
 		DependsOn: make([]reply.TaskID, len(task.DependsOn)), Files: append([]string{}, task.Files...),
-		Optional: task.Optional, IsParent: task.IsParent(),
+		Optional: task.Optional, IsParent: task.IsParent(), Manual: task.Manual(),
 	}
 	for i, id := range task.DependsOn {
 		t.DependsOn[i] = reply.TaskID(id)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/notch/notch/state/internal/lex"
 	"github.com/notch/notch/state/internal/plan/field"
 )
 
@@ -30,6 +29,9 @@ func (t *Task) PhaseReview() bool { return t.flag(field.PhaseReviewKey) }
 // Architecture reports whether the task says that it changes the architecture.
 func (t *Task) Architecture() bool { return t.flag(field.ArchitectureKey) }
 
+// Manual reports whether the task, or one that it is part of, is for a person to do and sign off.
+func (t *Task) Manual() bool { return t != nil && (t.flag(field.ManualKey) || t.Parent.Manual()) }
+
 // Role returns the role that the task is meant for.
 func (t *Task) Role() string { return t.value(field.RoleKey) }
 
@@ -50,10 +52,7 @@ func (t *Task) value(k field.Key) string {
 	return strings.Join(values, "\n")
 }
 
-func (t *Task) flag(k field.Key) bool {
-	value := t.value(k)
-	return value != "" && lex.OpensWith(lex.SkipSymbols(value), "true", "yes")
-}
+func (t *Task) flag(k field.Key) bool { return field.IsTrue(t.value(k)) }
 
 // Declares reports whether the slash path is one of the task's files, lies in
 // one of its folders or matches one of its globs.

@@ -23,6 +23,8 @@ func NextCommand(s *store.Snapshot, task *plan.Task) string {
 		return "notch unblock " + id + " --reason REASON"
 	case slices.Contains(s.Landing, task.ID), ParentDue(task):
 		return "notch done " + id
+	case task.Manual():
+		return "notch next"
 	case state.Status == flow.InProgress && (s.Local.Tasks[task.ID].Readiness != "" || worktree.IsLost(s, task.ID)):
 		return "notch start " + id
 	case state.InFlight():

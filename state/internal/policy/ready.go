@@ -12,14 +12,15 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// ReadyTasks returns the tasks that may start now. Where one wave runs at a time, those are the current wave's.
+// ReadyTasks returns the tasks that an agent may start now. Where one wave runs at a time, those are the current
+// wave's. A manual task is never among them, and holds no wave open.
 func ReadyTasks(s *store.Snapshot) []*plan.Task {
 	if s.Unplanned() {
 		return nil
 	}
 	waiting := PausedBy(s)
 	ready := slices.DeleteFunc(s.Schedule().Ready(), func(task *plan.Task) bool {
-		return len(openContext(s, task)) > 0 || RequireUnpaused(s, waiting, task) != nil
+		return task.Manual() || len(openContext(s, task)) > 0 || RequireUnpaused(s, waiting, task) != nil
 	})
 	if !s.Workflow.Waves {
 		return ready
@@ -31,7 +32,8 @@ func ReadyTasks(s *store.Snapshot) []*plan.Task {
 // working returns the required tasks in flight that can move. One that waits for a person holds no wave open.
 func working(s *store.Snapshot) []plan.ID {
 	return slices.DeleteFunc(s.UnderWay(), func(id plan.ID) bool {
-		return s.Replayed[id].Status == flow.NeedsHuman || s.Plan.Task(id).Blocked || s.Wave(id) == 0
+		task := s.Plan.Task(id)
+		return s.Replayed[id].Status == flow.NeedsHuman || task.Blocked || task.Manual() || s.Wave(id) == 0
 	})
 }
 
@@ -58,10 +60,10 @@ func WhyWaiting(s *store.Snapshot, task *plan.Task) string {
 	if open := openContext(s, task); len(open) > 0 {
 		return "it builds on " + prose.SomeOf(reply.IDs(open)) + ", which must land again first"
 	}
-	if !s.Workflow.Waves || s.Wave(task.ID) == 0 {
+	if !s.Workflow.Waves || s.Wave(task.ID) == 0 || task.Manual() {
 		return ""
 	}
-	ready := order.Ready()
+	ready := slices.DeleteFunc(order.Ready(), (*plan.Task).Manual)
 	current := currentWave(s, append(ready, task))
 	if current == s.Wave(task.ID) {
 		return ""

@@ -14,7 +14,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// RequireWorkable refuses a task that no command can work on, whatever its journal says.
+// RequireWorkable refuses a task that no agent can work on, whatever its journal says.
 func RequireWorkable(s *store.Snapshot, task *plan.Task) error {
 	switch {
 	case task.Blocked:
@@ -22,6 +22,8 @@ func RequireWorkable(s *store.Snapshot, task *plan.Task) error {
 			WithFix("%s", NextCommand(s, task))
 	case task.IsParent() && !slices.Contains(s.InProgress, task.ID):
 		return RefuseParent(s, task)
+	case task.Manual():
+		return RefuseManual(s, task)
 	}
 	return nil
 }

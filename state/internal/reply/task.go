@@ -45,6 +45,8 @@ type Task struct {
 	Branch       string `json:"branch,omitempty"`
 	WorktreeLost bool   `json:"worktree_lost,omitempty"`
 	Optional     bool   `json:"optional,omitempty"`
+	// Manual is true of a task that the plan gives to a person.
+	Manual bool `json:"manual,omitempty"`
 	// Elsewhere is true of a task that another clone holds, as of the last fetch.
 	Elsewhere bool `json:"elsewhere,omitempty"`
 	// IsParent is true of a task that is never started, and follows its subtasks.

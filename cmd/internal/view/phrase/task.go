@@ -31,7 +31,7 @@ func Lanes() []Lane { return []Lane{Person, Active, Blocked, Ready, Waiting, Opt
 // LaneOf returns the card's lane.
 func LaneOf(card query.Card) Lane {
 	switch {
-	case card.Status == state.StatusNeedsHuman:
+	case card.Status == state.StatusNeedsHuman, card.AwaitsSignOff():
 		return Person
 	case card.Status == state.StatusInProgress:
 		return Active

@@ -122,7 +122,7 @@ func (s *Screen) whyStuck(card query.Card, margin int) {
 		return
 	}
 	s.wrap(indent(margin), span{plain, cmp.Or(card.Reason, "No reason was given.")}, 3)
-	if card.Status == state.StatusNeedsHuman {
+	if phrase.LaneOf(card) == phrase.Person {
 		for _, finding := range card.Findings[:min(len(card.Findings), 3)] {
 			s.wrap(indent(margin), span{plain, phrase.Finding(finding)}, 3)
 		}

@@ -17,12 +17,15 @@ func (c command) notch() []Intent {
 	}
 	name := operands[0]
 	isYield := func(flag string) bool { return strings.HasPrefix(flag, "--yield") }
+	isManual := func(flag string) bool { return strings.HasPrefix(flag, "--manual") }
 	switch {
 	case oneOf("approve", "waive", "resolve", "reset", "adopt")(name):
 	case name == "gate" && slices.ContainsFunc(flags, oneOf("--accept", "--accept=true")):
 		name = "gate --accept"
 	case name == "start" && slices.ContainsFunc(flags, oneOf("--take-over", "--take-over=true")):
 		name = "start --take-over"
+	case name == "done" && slices.ContainsFunc(flags, isManual):
+		name = "done --manual"
 	case name == "sync" && slices.ContainsFunc(flags, isYield):
 		name = "sync --yield"
 	case name == "hooks" && slices.Contains(operands, "uninstall"):

@@ -32,6 +32,7 @@ const (
 	RoleKey
 	ContextKey
 	ProducesKey
+	ManualKey
 	StatusKey
 )
 
@@ -83,6 +84,8 @@ func keyOf(name string) Key {
 		return ContextKey
 	case "produces":
 		return ProducesKey
+	case "manual":
+		return ManualKey
 	case "status":
 		return StatusKey
 	default:
@@ -121,7 +124,15 @@ func ReadHead(text string) (Head, bool) {
 		rest, h.closed = strings.CutPrefix(rest, mark)
 	}
 	h.Rest = lex.TrimLeft(rest)
+	if h.Key == ManualKey && !IsTrue(h.Rest) {
+		h.Key = OtherKey // as in "Manual: open the page and look"
+	}
 	return h, true
+}
+
+// IsTrue reads the value of a flag.
+func IsTrue(value string) bool {
+	return value != "" && lex.OpensWith(lex.SkipSymbols(value), "true", "yes")
 }
 
 // TrimValue removes the space and closing emphasis from the end of a value.
