@@ -35,19 +35,23 @@ const (
 	Reset      Kind = "reset"      // the plan went back to design
 	SentBack   Kind = "sent_back"  // another task's verdict, or the final review, opened it again
 	Reinstated Kind = "reinstated" // a person waived that verdict
+	Reworded   Kind = "reworded"   // the task's text changed in flight
+	Renumbered Kind = "renumbered" // from here on the ID names another task
+	SignedOff  Kind = "signed_off" // a person finished it, with no check
 )
 
 // The events of a plan's own journal. Reviewed is one too, for the final review, and so is Waived, which accepts the
 // gate as it is.
 const (
-	Adopted   Kind = "adopted" // ticks were accepted as unproven
-	Approved  Kind = "approved"
-	Withdrawn Kind = "withdrawn" // the approval was
-	Aborted   Kind = "aborted"
-	Resumed   Kind = "resumed"
-	WaivedAll Kind = "waived_all" // a check is excused in each task whose base fails it too
-	Gated     Kind = "gated"      // the final gate ran
-	Voided    Kind = "voided"     // work began again after it
+	Adopted    Kind = "adopted" // ticks were accepted as unproven
+	Approved   Kind = "approved"
+	Withdrawn  Kind = "withdrawn" // the approval was
+	Aborted    Kind = "aborted"
+	Resumed    Kind = "resumed"
+	WaivedAll  Kind = "waived_all" // a check is excused in each task whose base fails it too
+	Gated      Kind = "gated"      // the final gate ran
+	Voided     Kind = "voided"     // work began again after it
+	Superseded Kind = "superseded" // a renumbered task was opened again, so its landing proves nothing
 )
 
 // Hash is the name of a git commit or tree.
@@ -80,6 +84,7 @@ type Event struct {
 	Code    *Code    `json:"code,omitempty"`
 	Checks  []Result `json:"checks,omitempty"`
 	Summary string   `json:"summary,omitempty"`
+	Text    *Wording `json:"text,omitempty"`
 	Landing *Landing `json:"landing,omitempty"`
 	// Comparison sets passing checks beside the base's. ExpectFail is the reason for landing tests that fail.
 	Comparison *Comparison `json:"comparison,omitempty"`

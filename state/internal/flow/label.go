@@ -16,11 +16,14 @@ const (
 	LabelUnproven   Label = "unproven"
 )
 
-// Label returns what the task's tick is worth, for the text that it landed with. Of a task that has passed its gates
-// and is about to land, it returns what the tick will be worth.
+// Label returns what the task's tick is worth, or will be once it has landed.
 func (t Task) Label() Label {
 	switch {
-	case len(t.Waivers)+len(t.usedWaivers) > 0:
+	case t.Reworded && (t.SignedOff() || t.waived() || t.wasJudged()):
+		return LabelStale
+	case t.SignedOff():
+		return LabelManual
+	case t.waived():
 		return LabelWaived
 	case !t.wasJudged():
 		return LabelUnproven
@@ -31,6 +34,8 @@ func (t Task) Label() Label {
 	}
 	return LabelChecked
 }
+
+func (t Task) waived() bool { return len(t.Waivers)+len(t.usedWaivers) > 0 }
 
 // wasJudged reports whether a check has run for the task's evidence, or it reviews others and so has none to run.
 func (t Task) wasJudged() bool {

@@ -35,13 +35,19 @@ type Plan struct {
 	// Excused holds the last waiver of each check for the whole plan.
 	Excused map[Gate]Waiver
 
-	adopted map[string]int
+	adopted    map[string]int
+	superseded map[Adoption]bool
 }
 
 // Adopted reports whether the task's tick was accepted as unproven, and the task has not moved since.
 func (p *Plan) Adopted(t Task) bool {
 	seq, found := p.adopted[t.ID]
 	return found && seq == t.Last.Seq
+}
+
+// Superseded reports whether the task that made this landing has since been opened again under another ID.
+func (p *Plan) Superseded(landed Task) bool {
+	return p.superseded[Adoption{Task: landed.ID, Seq: landed.Last.Seq}]
 }
 
 // Checked reports whether the steps of the final gate stand passed.
@@ -77,6 +83,13 @@ func (p *Plan) Replay(e Event) error {
 		}
 		for _, tick := range e.Ticks {
 			p.adopted[tick.Task] = tick.Seq
+		}
+	case Superseded:
+		if p.superseded == nil {
+			p.superseded = map[Adoption]bool{}
+		}
+		for _, tick := range e.Ticks {
+			p.superseded[tick] = true
 		}
 	case Approved:
 		if e.Approval == nil {

@@ -42,6 +42,7 @@ func (t Task) after(e Event, actor string, now time.Time, definitions Definition
 	e.Task = t.ID
 	e.Status, e.Stage = "", ""
 	next := draft(t)
+	next.Attribution = Attribution{}
 	if err := next.apply(e, definitions); err != nil {
 		return t, e, err
 	}
@@ -99,6 +100,12 @@ func (d *draft) apply(e Event, definitions Definitions) error {
 		return d.resolve(e)
 	case Blocked, Released, Reset:
 		return d.stepAside(e)
+	case Reworded:
+		return d.reword(e)
+	case Renumbered:
+		return d.renumber(e)
+	case SignedOff:
+		return d.signOff(e, definitions)
 	case Unblocked:
 		d.unblock()
 		return nil

@@ -25,6 +25,7 @@ func (d *draft) start(e Event, definitions Definitions) error {
 		d.Parts = nil
 		d.reenters = false
 		d.escalation = d.escalation.withoutRoutes()
+		d.Text = ""
 		d.learnParts(e.Parts)
 		d.enter(first)
 	case d.Claim.Design != before.Design:
@@ -32,6 +33,7 @@ func (d *draft) start(e Event, definitions Definitions) error {
 	default:
 		d.Claim.keepRules(before)
 	}
+	d.takeText(e)
 	d.Holder = e.Actor
 	d.addImplementer(e.Actor)
 	return nil
@@ -76,7 +78,9 @@ func (d *draft) reopen(e Event, definitions Definitions) error {
 	} else {
 		d.Rules = e.Version
 	}
+	d.Text = ""
 	d.enter(d.Track.Reopen)
+	d.takeText(e)
 	return nil
 }
 

@@ -95,6 +95,8 @@ func (d *draft) land(e Event) error {
 		return errIncomplete
 	case !d.task().Covers(e.Code.Tree), d.Evidence != nil && d.Evidence.Owed:
 		return d.task().StaleEvidence()
+	case e.Text != nil && d.task().RewordedInFlight(e.Text.Digest):
+		return d.task().StaleText()
 	}
 	if d.Logged == nil {
 		d.keepSummary(e)

@@ -44,7 +44,8 @@ func (d *draft) review(e Event) error {
 func (d *draft) concludeRound(e Event) {
 	stage := d.at()
 	round := Round{
-		Number: len(d.Rounds) + 1, Stage: stage, Rubric: d.task().Rubric(), Time: e.Time, Tree: e.Code.Tree,
+		Number: d.earlierRounds + len(d.Rounds) + 1,
+		Stage:  stage, Rubric: d.task().Rubric(), Time: e.Time, Tree: e.Code.Tree,
 		Reviews: d.standingReviews(), TestsTouched: d.TestsTouched, Steps: d.Steps,
 	}
 	round.Verdict = round.Rubric.VerdictOf(round.Reviews...)

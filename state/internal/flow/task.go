@@ -20,6 +20,13 @@ type Task struct {
 	Status Status
 	// Last is the newest event. Its Seq is the length of the journal.
 	Last Event
+	// EarlierEvents counts those of them that are about tasks which had the ID before.
+	// Former is the last of those tasks that landed, and leads to the one before it.
+	EarlierEvents int
+	Former        *Task
+	// Text is the digest of the text that the gates hold for. The first rules record none.
+	Text string
+	Attribution
 
 	// Rules is the version under which the work now on record began. It is 0 until the first claim.
 	Rules    RulesVersion
@@ -98,6 +105,8 @@ type Task struct {
 	beforeVerdict *draft
 	// reenters has the next start count as a reopening.
 	reenters bool
+	// earlierRounds counts the reviews of the tasks that had the ID before, whose pages keep their numbers.
+	earlierRounds int
 }
 
 // New returns a task with an empty journal.
