@@ -1,37 +1,46 @@
 package check
 
 import (
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
 	"unicode/utf8"
 )
 
-// Counts do not depend on how a pipe splits the output, and no line or name that is kept can steer a terminal.
+// A result does not depend on how a pipe splits the output, and no line or name that is kept can steer a terminal.
 func FuzzOutput(f *testing.F) {
-	all, dir := loadSamples(f)
-	for i, s := range all {
-		f.Add(s.output, uint8(i))
+	samples, _ := filepath.Glob("../results/testdata/console/*/*.txt")
+	if len(samples) == 0 {
+		f.Fatal("no samples")
 	}
-	f.Fuzz(func(t *testing.T, output string, size uint8) {
-		var failures Failures
-		split := newCounter(dir)
-		split.each = func(line string) {
-			if !utf8.ValidString(line) ||
-				strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
-				t.Fatalf("%q is shown", line)
+	for i, name := range samples {
+		f.Add(readFile(f, name), uint8(i))
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, text string, size uint8) {
+		read := func(size int) Result {
+			out, _ := newOutput(Spec{Dir: dir})
+			for piece := range slices.Chunk([]byte(text), size) {
+				_, _ = out.Write(piece)
 			}
-			failures.read(line)
+			var result Result
+			out.describe(&result, nil)
+			return result
 		}
-		for rest := output; rest != ""; {
-			n := min(len(rest), int(size)+1)
-			split.write([]byte(rest[:n]))
-			rest = rest[n:]
+		got, want := read(int(size)+1), read(len(text)+1)
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("in pieces %+v, whole %+v", got, want)
 		}
-		got, want := split.counts(), count(dir, output)
-		if !reflect.DeepEqual(got, want) || len(failures.Names) > maxFailing {
-			t.Fatalf("in pieces %+v, whole %+v, and %d names", got, want, len(failures.Names))
+		shown := got.Tail
+		for _, test := range got.Run.Tests {
+			shown += test.String()
+		}
+		steers := func(r rune) bool { return r != '\t' && r != '\n' && unicode.IsControl(r) }
+		if !utf8.ValidString(shown) || strings.ContainsFunc(shown, steers) {
+			t.Fatalf("%q is shown", shown)
 		}
 	})
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -121,7 +122,7 @@ func lacksBrowser(lines []string) bool {
 	for _, line := range lines {
 		line = strings.TrimSpace(line)
 		digits, rest, _ := strings.Cut(line, " ")
-		if _, ok := number(digits); ok && strings.HasPrefix(rest, "passed (") {
+		if _, err := strconv.Atoi(digits); err == nil && strings.HasPrefix(rest, "passed (") {
 			return false
 		}
 		lacks = lacks || strings.Contains(line, "browserType.launch") &&

@@ -99,7 +99,7 @@ func TestCouldNotRun(t *testing.T) {
 		}
 		_, _ = out.Write([]byte(c.output))
 		result := Result{Exit: c.exit}
-		out.describe(&result)
+		out.describe(&result, nil)
 		if got := couldNotRun(c.command, result, &out.tail); got != c.want {
 			t.Errorf("%s, exit %d: got %t for\n%s", c.command, c.exit, got, c.output)
 		}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -12,6 +13,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/internal/diagnostic"
+	"github.com/notch/notch/state/internal/results"
 )
 
 // maxKept is how much of a check's output goes into its file.
@@ -24,22 +28,23 @@ type output struct {
 	size    int64
 	digest  hash.Hash
 	tail    tail
-	counter *counter
 	renamer renamer // for the file and the tail alone
 
-	failures Failures
-	wanted   string
-	printed  bool
+	lines       lines
+	tests       *results.Reader
+	diagnostics *diagnostic.Reader
+	// excerpt is the tail without the lines of passing tests.
+	excerpt tail
+	wanted  string
+	printed bool
 }
 
 func newOutput(s Spec) (*output, error) {
-	o := &output{digest: sha256.New(), counter: newCounter(s.Dir), wanted: s.Prints}
+	o := &output{digest: sha256.New(), diagnostics: diagnostic.NewReader(s.Dir), wanted: s.Prints}
 	o.renamer = newRenamer(s.Dir, s.ShownDir)
+	o.tests = results.NewReader(s.Dir, o.excerpt.writeLine)
+	o.lines.each = o.read
 	path := s.OutputPath
-	o.counter.each = func(line string) {
-		o.failures.read(line)
-		o.printed = o.printed || strings.Contains(line, o.wanted)
-	}
 	if path == "" {
 		return o, nil
 	}
@@ -55,6 +60,12 @@ func newOutput(s Spec) (*output, error) {
 	return o, err
 }
 
+func (o *output) read(line string) {
+	o.tests.Line(line)
+	o.diagnostics.Line(line)
+	o.printed = o.printed || strings.Contains(line, o.wanted)
+}
+
 // Write never fails, so that a full disk cannot leave the command blocked. close reports it.
 func (o *output) Write(p []byte) (int, error) {
 	if room := maxKept - o.size; room > 0 {
@@ -62,12 +73,11 @@ func (o *output) Write(p []byte) (int, error) {
 	}
 	o.size += int64(len(p))
 	o.digest.Write(p)
-	// The counter passes on only the start of a long line.
+	// Only the start of a long line is read.
 	overlap := o.tail.raw[max(len(o.tail.raw)-len(o.wanted), 0):]
 	o.printed = o.printed || bytes.Contains(slices.Concat(overlap, p), []byte(o.wanted))
 	o.tail.write(p)
-	o.counter.write(p)
-	return len(p), nil
+	return o.lines.Write(p)
 }
 
 func (o *output) keep(p []byte) {
@@ -83,21 +93,28 @@ func (o *output) close() error {
 	o.keep(o.renamer.held)
 	if o.size > maxKept {
 		const notice = "\n[notch: output cut at 64 MiB, of %d bytes in all. It ended:]\n%s\n"
-		o.keep(fmt.Appendf(nil, notice, o.size, o.shownTail()))
+		o.keep(fmt.Appendf(nil, notice, o.size, o.shown(o.tail)))
 	}
 	return errors.Join(o.fileErr, o.file.Close())
 }
 
-func (o *output) describe(r *Result) {
+// describe completes a result that has its exit status. hooks may be nil.
+func (o *output) describe(r *Result, hooks *results.Hooks) {
+	o.lines.flush()
+	r.Run = o.tests.Finish(hooks, r.Exit)
+	r.Diagnostics = o.diagnostics.Report()
 	r.Digest = hex.EncodeToString(o.digest.Sum(nil))
 	r.Cut = o.size > maxKept
-	r.Tail = o.shownTail()
-	r.Tests = o.counter.counts()
-	r.Failures = o.failures
+	r.Tail = o.shown(o.tail)
+	if r.Run.Counts.Failed+len(r.Run.Unfinished) > 0 {
+		r.Tail = cmp.Or(o.shown(o.excerpt), r.Tail)
+	}
+	r.Tests = countsOf(r.Run)
+	r.Failures = failuresOf(r.Run)
 	r.Printed = o.printed || o.wanted == ""
 }
 
-func (o *output) shownTail() string { return (&tail{raw: o.renamer.whole(o.tail.raw)}).text() }
+func (o *output) shown(t tail) string { return (&tail{raw: o.renamer.whole(t.raw)}).text() }
 
 // TailOf returns the end of output that was kept, as Result.Tail had it.
 func TailOf(path string) (string, error) {
@@ -106,7 +123,14 @@ func TailOf(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	_, _ = file.Seek(-tailWindow, io.SeekEnd) // fails for a shorter file, which is then read whole
-	raw, err := io.ReadAll(file)
-	return (&tail{raw: raw}).text(), err
+	out, err := newOutput(Spec{Dir: filepath.Dir(path)})
+	if err != nil {
+		return "", err
+	}
+	if _, err := io.Copy(out, file); err != nil {
+		return "", err
+	}
+	var result Result
+	out.describe(&result, nil)
+	return result.Tail, nil
 }

@@ -1,6 +1,5 @@
-// Package check owns running a check: one shell command, with its output kept, digested and read for test counts.
-// A smoke test runs a server in the same way, and asks it questions on loopback. readers.go lists the test runners
-// whose output is understood.
+// Package check owns running a check: one shell command, with its output kept, digested and read for tests' results
+// and diagnostics. A smoke test runs a server in the same way, and asks it questions on loopback.
 package check
 
 import (
@@ -40,8 +39,8 @@ type Result struct {
 	Digest string
 	// Cut reports that the file lacks what came after the first 64 MiB, and says so.
 	Cut bool
-	// Tail is the true end of the output: at most 30 lines and 3 KB of valid
-	// UTF-8, with no control character but newline and tab.
+	// Tail is the end of the output: at most 30 lines and 3 KB of valid UTF-8, with no control character but newline
+	// and tab. Where tests failed, it is without the lines of those that passed.
 	Tail string
 	// Tests is nil when no known runner gave an account of its tests.
 	Tests    *Counts
@@ -63,6 +62,11 @@ type Result struct {
 // is ctx's own when ctx ended the run. Whichever way the run ends, even by this
 // process being killed, the command's process group ends with it.
 func Run(ctx context.Context, s Spec) (Result, error) {
+	result, err := runWhile(ctx, ctx, s)
+	if err != nil || s.Tests == nil || result.TimedOut || !result.Run.Missed(s.Tests.Only) {
+		return result, err
+	}
+	s.Tests = &results.Options{Report: s.Tests.Report}
 	return runWhile(ctx, ctx, s)
 }
 
@@ -72,11 +76,20 @@ func runWhile(ctx, wanted context.Context, s Spec) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
+	command := process.Spec{Command: s.Command, Dir: s.Dir, Env: s.Env, Timeout: s.Timeout}
+	var hooks *results.Hooks
+	if s.Tests != nil {
+		var err error
+		if hooks, err = results.Install(s.Command, s.Dir, s.Env, *s.Tests); err != nil {
+			return Result{}, fmt.Errorf("prepare to read the tests' results: %w", err)
+		}
+		defer hooks.Remove()
+		command.Command, command.Env = hooks.Command, hooks.Env
+	}
 	out, err := newOutput(s)
 	if err != nil {
 		return Result{}, fmt.Errorf("keep the check's output: %w", err)
 	}
-	command := process.Spec{Command: s.Command, Dir: s.Dir, Env: s.Env, Timeout: s.Timeout}
 	ending, err := process.Run(wanted, command, out)
 	keepErr := out.close()
 	switch {
@@ -88,7 +101,7 @@ func runWhile(ctx, wanted context.Context, s Spec) (Result, error) {
 		return Result{}, fmt.Errorf("keep the check's output: %w", keepErr)
 	}
 	result := Result{Exit: ending.Exit, TimedOut: ending.TimedOut, Duration: ending.Duration}
-	out.describe(&result)
+	out.describe(&result, hooks)
 	result.Missing = couldNotRun(s.Command, result, &out.tail)
 	return result, nil
 }

@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -126,7 +125,7 @@ func TestCutOutputKeepsItsTrueEnd(t *testing.T) {
 	t.Parallel()
 	s := spec(t, fmt.Sprintf(`head -c %d /dev/zero; printf '\nok  \tshop\t0.1s\n'`, maxKept+1<<20))
 	got := run(t, s)
-	if !got.Cut || got.Tail != "ok  \tshop\t0.1s" || !reflect.DeepEqual(got.Tests, packages(1, 0)) {
+	if !got.Cut || got.Tail != "ok  \tshop\t0.1s" || got.Run.Counts.Passed != 1 {
 		t.Errorf("got %+v", got)
 	}
 	if note := readFile(t, s.OutputPath)[maxKept:]; !strings.Contains(note, "output cut") || len(note) > 2*tailBytes {

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/process"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/results"
 )
 
 const (
@@ -102,7 +103,7 @@ func notStarted(s SmokeSpec, detail string) (SmokeResult, error) {
 		return SmokeResult{}, fmt.Errorf("keep the server's output: %w", err)
 	}
 	result := SmokeResult{Result{Exit: 1}, detail}
-	out.describe(&result.Result)
+	out.describe(&result.Result, nil)
 	return result, nil
 }
 
@@ -216,5 +217,5 @@ func (v visit) judge(server Result, s SmokeSpec) SmokeResult {
 			details = append(details, fmt.Sprintf("%d probes as expected", n))
 		}
 	}
-	return SmokeResult{r, plain(strings.Join(strings.Fields(strings.Join(details, "; ")), " "))}
+	return SmokeResult{r, results.Plain(strings.Join(strings.Fields(strings.Join(details, "; ")), " "))}
 }

@@ -3,6 +3,8 @@ package check
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/notch/notch/state/internal/results"
 )
 
 const (
@@ -22,11 +24,13 @@ func (t *tail) write(p []byte) {
 	}
 }
 
+func (t *tail) writeLine(line string) { t.write([]byte(line + "\n")) }
+
 // lines returns the lines of the window as a terminal would leave them, without empty ones at either end.
 func (t *tail) lines() []string {
 	var all strings.Builder
 	for line := range strings.Lines(string(t.raw[max(0, len(t.raw)-tailWindow):])) {
-		all.WriteString(plain(line) + "\n")
+		all.WriteString(results.Plain(line) + "\n")
 	}
 	return strings.Split(strings.Trim(all.String(), "\n"), "\n")
 }

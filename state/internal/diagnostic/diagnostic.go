@@ -1,6 +1,8 @@
 // Package diagnostic owns what linters and compilers complain of, so that two failing runs can be compared.
 package diagnostic
 
+import "slices"
+
 // Diagnostic is one complaint, without the line and column that any edit shifts.
 type Diagnostic struct {
 	// File is relative to the tree where the tool gave a path inside it.
@@ -19,12 +21,15 @@ func (d Diagnostic) String() string {
 type Report struct {
 	// Found has a diagnostic as many times as it was printed.
 	Found []Diagnostic `json:"found,omitempty"`
+	// Trouble holds the complaints of no known form, such as a tool's crash, less their numbers.
+	Trouble []string `json:"trouble,omitempty"`
 	// Partial reports that there were more than the tool printed, or than notch keeps.
 	Partial bool `json:"partial,omitempty"`
 }
 
 // Added returns the diagnostics that r has more of than base, where both runs failed. known is false when their
-// output cannot show that none was added: one of them has no diagnostic that notch can read, or left some out.
+// output cannot show that none was added: one of them has no diagnostic that notch can read or left some out,
+// or r complains of something new in another form.
 func (r Report) Added(base Report) (added []Diagnostic, known bool) {
 	if len(r.Found) == 0 || len(base.Found) == 0 || r.Partial || base.Partial {
 		return nil, false
@@ -39,5 +44,6 @@ func (r Report) Added(base Report) (added []Diagnostic, known bool) {
 			added = append(added, d)
 		}
 	}
-	return added, true
+	isNew := func(line string) bool { return !slices.Contains(base.Trouble, line) }
+	return added, len(added) > 0 || !slices.ContainsFunc(r.Trouble, isNew)
 }

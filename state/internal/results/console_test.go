@@ -1,4 +1,4 @@
-package check
+package results
 
 import (
 	"os"
@@ -11,16 +11,23 @@ import (
 	"pgregory.net/rapid"
 )
 
-func tests(runner string, passed, failed, skipped int) *Counts {
-	return &Counts{Runner: runner, Passed: passed, Failed: failed, Skipped: skipped}
+// A summary is the counts of a run, with expected failures among the skipped.
+type summary struct {
+	Runner                  string
+	Passed, Failed, Skipped int
+	Packages                bool
 }
 
-func packages(passed, failed int) *Counts {
-	return &Counts{Runner: "go test", Passed: passed, Failed: failed, Packages: true}
+func tests(runner string, passed, failed, skipped int) *summary {
+	return &summary{Runner: runner, Passed: passed, Failed: failed, Skipped: skipped}
+}
+
+func packages(passed, failed int) *summary {
+	return &summary{Runner: "go test", Passed: passed, Failed: failed, Packages: true}
 }
 
 // samples gives the counts of the files in testdata, by pattern.
-var samples = map[string]*Counts{
+var samples = map[string]*summary{
 	"go/plain":           packages(1, 0),
 	"go/cached":          packages(1, 0),
 	"go/cover":           packages(1, 0),
@@ -41,7 +48,7 @@ var samples = map[string]*Counts{
 	"cargo/quiet":            tests("cargo test", 4, 0, 1),
 	"cargo/failing":          tests("cargo test", 3, 1, 1),
 	"cargo/no-match":         tests("cargo test", 0, 0, 0),
-	"cargo/build-error":      nil,
+	"cargo/build-error":      tests("cargo test", 0, 1, 0),
 	"cargo/own-harness":      nil,
 	"cargo/nextest":          tests("cargo nextest", 3, 0, 1),
 	"cargo/nextest-failing":  tests("cargo nextest", 2, 1, 1),
@@ -70,10 +77,10 @@ var samples = map[string]*Counts{
 	"node/20-*-no-match":    tests("node:test", 0, 0, 2),
 	"node/2[24]-*-no-match": tests("node:test", 0, 0, 0),
 
-	"pytest/passing":          tests("pytest", 3, 0, 1),
-	"pytest/colour":           tests("pytest", 3, 0, 1),
-	"pytest/quiet":            tests("pytest", 3, 0, 1),
-	"pytest/xdist":            tests("pytest", 3, 0, 1),
+	"pytest/passing":          tests("pytest", 2, 0, 2),
+	"pytest/colour":           tests("pytest", 2, 0, 2),
+	"pytest/quiet":            tests("pytest", 2, 0, 2),
+	"pytest/xdist":            tests("pytest", 2, 0, 2),
 	"pytest/quiet-uncaptured": tests("pytest", 1, 0, 0),
 	"pytest/nested":           tests("pytest", 1, 0, 0),
 	"pytest/*failing":         tests("pytest", 1, 2, 0),
@@ -85,18 +92,18 @@ var samples = map[string]*Counts{
 	"unittest/passing":        tests("unittest", 2, 0, 1),
 	"unittest/verbose":        tests("unittest", 2, 0, 1),
 	"unittest/new-colour":     tests("unittest", 2, 0, 1),
-	"unittest/failing":        tests("unittest", 2, 2, 0),
+	"unittest/failing":        tests("unittest", 1, 2, 1),
 	"unittest/all-skipped":    tests("unittest", 0, 0, 1),
 	"unittest/*class-skipped": tests("unittest", 1, 0, 1),
 	"unittest/*no-tests":      tests("unittest", 0, 0, 0),
 
-	"several/make":         tests("go test, unittest, node:test", 4, 0, 1),
+	"several/make":         tests("go test, node:test, unittest", 4, 0, 1),
 	"several/*-workspaces": tests("node:test", 4, 0, 0),
 }
 
 type sample struct {
 	name, output string
-	want         *Counts
+	want         *summary
 }
 
 // loadSamples returns every sample, and a folder with the files that node's samples name.
@@ -105,12 +112,12 @@ func loadSamples(t testing.TB) (all []sample, dir string) {
 	writeFile(t, filepath.Join(dir, "script.test.js"), `require("node:assert").equal(1, 1)`)
 	writeFile(t, filepath.Join(dir, "pay.test.js"), `require("node:test")("card", () => {})`)
 	for pattern, want := range samples {
-		names, _ := filepath.Glob(filepath.Join("testdata", pattern+".txt"))
+		names, _ := filepath.Glob(filepath.Join("testdata", "console", pattern+".txt"))
 		for _, name := range names {
 			all = append(all, sample{name, strings.ReplaceAll(readFile(t, name), "/project", dir), want})
 		}
 	}
-	if names, _ := filepath.Glob("testdata/*/*.txt"); len(names) != len(all) {
+	if names, _ := filepath.Glob("testdata/console/*/*.txt"); len(names) != len(all) {
 		t.Fatalf("%d samples have %d expectations", len(names), len(all))
 	}
 	slices.SortFunc(all, func(a, b sample) int { return strings.Compare(a.name, b.name) })
@@ -133,10 +140,25 @@ func writeFile(t testing.TB, name, content string) {
 	}
 }
 
-func count(dir, output string) *Counts {
-	c := newCounter(dir)
-	c.write([]byte(output))
-	return c.counts()
+func count(dir, output string) *summary {
+	run := read(dir, output, 1)
+	if len(run.Runners) == 0 {
+		return nil
+	}
+	var runners []string
+	for _, runner := range run.Runners {
+		runners = append(runners, string(runner))
+	}
+	c := run.Counts
+	return &summary{strings.Join(runners, ", "), c.Passed, c.Failed, c.Skipped + c.ExpectedFailures, c.Packages}
+}
+
+func read(dir, output string, exit int) Run {
+	reader := NewReader(dir, func(string) {})
+	for line := range strings.Lines(output) {
+		reader.Line(Plain(line))
+	}
+	return reader.Finish(nil, exit)
 }
 
 func TestRealOutput(t *testing.T) {
@@ -194,7 +216,7 @@ func TestRarerLayouts(t *testing.T) {
 	const cargoOK = "test result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\n"
 	for name, c := range map[string]struct {
 		output string
-		want   *Counts
+		want   *summary
 	}{
 		"go output without a newline": {
 			"=== RUN   TestA\nhello--- PASS: TestA (0.00s)\n=== RUN   TestB\n--- SKIP: TestB (0.00s)\n" +
@@ -205,7 +227,6 @@ func TestRarerLayouts(t *testing.T) {
 			"running 1 test\nrunning 1 test\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n" + cargoOK,
 			tests("cargo test", 1, 0, 0),
 		},
-		"a cargo binary that aborts": {"running 0 tests\ntest result: ok. 0 passed; 0 failed\nrunning 2 tests\n", nil},
 		"nextest remarks": {
 			"    Starting 5 tests across 1 binary\n" +
 				"     Summary [  61.0s] 4/5 tests run: 3 passed (1 slow, 1 flaky), 1 timed out, 0 skipped\n",
@@ -222,21 +243,7 @@ func TestRarerLayouts(t *testing.T) {
 	}
 }
 
-func TestHollowFiles(t *testing.T) {
-	dir := t.TempDir()
-	writeFile(t, filepath.Join(dir, "notes.test.js"), "'use strict';\n// to be written\n")
-	writeFile(t, filepath.Join(dir, "utils.js"), "export const two = 2\n")
-	for name, want := range map[string]bool{
-		"notes.test.js": true, "elsewhere/a.test.mjs": true, "test/a.js": true,
-		"utils.js": false, "basic.js": false, "parses a.test.js": false, "adds": false,
-	} {
-		if got := isHollowFile(dir, name); got != want {
-			t.Errorf("isHollowFile(%q) = %t", name, got)
-		}
-	}
-}
-
-func TestRunsAddUpInPiecesOfAnySize(t *testing.T) {
+func TestRunsAddUp(t *testing.T) {
 	all, dir := loadSamples(t)
 	all = slices.DeleteFunc(all, func(s sample) bool { return s.want == nil })
 	rapid.Check(t, func(t *rapid.T) {
@@ -246,11 +253,7 @@ func TestRunsAddUpInPiecesOfAnySize(t *testing.T) {
 			output = append(output, s.output...)
 			want = [3]int{want[0] + s.want.Passed, want[1] + s.want.Failed, want[2] + s.want.Skipped}
 		}
-		c := newCounter(dir)
-		for piece := range slices.Chunk(output, rapid.IntRange(1, 300).Draw(t, "size")) {
-			c.write(piece)
-		}
-		if got := c.counts(); got == nil || [3]int{got.Passed, got.Failed, got.Skipped} != want {
+		if got := count(dir, string(output)); got == nil || [3]int{got.Passed, got.Failed, got.Skipped} != want {
 			t.Fatalf("got %+v, want %v", got, want)
 		}
 	})

@@ -1,4 +1,4 @@
-package check
+package results
 
 import (
 	"strings"
@@ -7,9 +7,9 @@ import (
 
 const escape = "\x1b"
 
-// plain returns the text that one line of output leaves on a terminal: valid
+// Plain returns the text that one line of output leaves on a terminal: valid
 // UTF-8, with no escape sequence, control character but tab, or space at its end.
-func plain(line string) string {
+func Plain(line string) string {
 	if strings.Contains(line, escape) {
 		line = withoutEscapes(line)
 	}

@@ -1,0 +1,180 @@
+package diagnostic
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	// maxRead is how much output is looked through. No linter that someone attends to prints more.
+	maxRead = 32 << 20
+	// maxFound bounds the diagnostics that are kept.
+	maxFound = 100_000
+	// maxTrouble bounds the other complaints that are kept.
+	maxTrouble = 200
+)
+
+// layouts are the forms in which tools print a diagnostic.
+type layouts struct {
+	// oneLine gives a file and a message, as gcc, go vet, golangci-lint, mypy, tsc, pyright, biome and Maven do.
+	oneLine *regexp.Regexp
+	// fileOnly is a formatter's complaint of a whole file.
+	fileOnly *regexp.Regexp
+	// underFile is a message below the name of its file, as eslint and stylelint print it.
+	underFile *regexp.Regexp
+	// heading is a message above an arrow to its file, as rustc, clippy and ruff print it.
+	heading, arrow *regexp.Regexp
+	// position is a line or a column within a message.
+	position *regexp.Regexp
+	// trouble is any other line that complains, and remark one that only sums up or passes a failure on.
+	trouble, remark, varying *regexp.Regexp
+}
+
+var forms = sync.OnceValue(func() layouts {
+	const file = `([^\s:][^:]*?\.\w+|[A-Za-z][\w./-]*)`
+	return layouts{
+		oneLine: regexp.MustCompile(`^(?:vet: |\[[A-Z]+\] |[\w@/. -]+[ :](?:lint|build|typecheck): )?\s*` + file +
+			`(?::\d+(?::\d+)*(?::| - )|:\d+:\d+ |\(\d+,\d+\):|:\[\d+,\d+\])\s*(.+)`),
+		fileOnly:  regexp.MustCompile(`^(?:\[warn\]|[Ww]ould reformat:?) (\S+\.\w+)$`),
+		underFile: regexp.MustCompile(`^\s+\d+:\d+\s+((?:error|warning|✖|⚠)\s.*)`),
+		heading:   regexp.MustCompile(`^(?:(?:error|warning)(?:\[[\w-]+\])?: |[A-Z]+\d+:? |[a-z]+(?:-[a-z]+)+: )`),
+		arrow:     regexp.MustCompile(`^\s*--> (.+?):(?:cell )?\d+:\d+`),
+		position:  regexp.MustCompile(`(?i)(\blines? |\bcolumn |\.\w+:)\d+(?:[:-]\d+)*`),
+		trouble:   regexp.MustCompile(`(?i)\b(error|fail(ed|ure)?|fatal|panic|traceback|not found|cannot)\b|[a-z]Error\b`),
+		remark: regexp.MustCompile(`(?i)\d+ (previous )?(error|warning|problem|issue)|` +
+			`^(npm |g?make(\[\d+\])?: |help: |note: |For more information|Some errors|warning: build failed|Errors +Files)`),
+		varying: regexp.MustCompile(`\S*\d\S*`),
+	}
+})
+
+// Reader finds the diagnostics in a command's output, a line at a time and in bounded memory.
+type Reader struct {
+	roots  []string
+	report Report
+	size   int
+	// previous is the last line that was not empty, and file the last that had no indent.
+	previous, file string
+	// afterFound reports that the previous line was a diagnostic, so that this one may quote the source.
+	afterFound bool
+}
+
+// NewReader returns a reader for a command that runs in dir.
+func NewReader(dir string) *Reader {
+	root, _ := filepath.Abs(dir)
+	r := &Reader{roots: []string{root}}
+	if real, err := filepath.EvalSymlinks(root); err == nil && real != root {
+		r.roots = []string{real, root}
+	}
+	return r
+}
+
+// Line takes the next line, without colours.
+func (r *Reader) Line(line string) {
+	r.size += len(line)
+	if r.size > maxRead || len(r.report.Found) >= maxFound {
+		r.report.Partial = true
+		return
+	}
+	if line == "" {
+		return
+	}
+	for _, root := range r.roots {
+		line = strings.ReplaceAll(line, root+"/", "")
+	}
+	found := len(r.report.Found)
+	r.read(line)
+	r.afterFound = len(r.report.Found) > found
+	r.previous = line
+	if line[0] != ' ' {
+		r.file = line
+	}
+}
+
+func (r *Reader) read(line string) {
+	if strings.HasPrefix(line, "make") && forms().remark.MatchString(line) {
+		return
+	}
+	if m := forms().arrow.FindStringSubmatch(line); m != nil {
+		if forms().heading.MatchString(r.previous) {
+			r.add(m[1], r.previous)
+		}
+		return
+	}
+	if m := forms().underFile.FindStringSubmatch(line); m != nil {
+		r.add(r.file, m[1])
+		return
+	}
+	if m := forms().fileOnly.FindStringSubmatch(line); m != nil {
+		r.add(m[1], "not formatted")
+		return
+	}
+	if m := matchOneLine(line); m != nil {
+		r.add(m[1], m[2])
+		return
+	}
+	r.noteTrouble(line)
+}
+
+// matchOneLine passes over source that a tool quotes, and over the notes that explain a diagnostic.
+func matchOneLine(line string) []string {
+	if !strings.Contains(line, ":") {
+		return nil
+	}
+	m := forms().oneLine.FindStringSubmatch(line)
+	if m == nil || strings.HasPrefix(m[2], "note: ") || strings.ContainsAny(m[1], `|"'`) {
+		return nil
+	}
+	if strings.HasPrefix(m[1], "In file included from ") || strings.HasPrefix(m[1], "from ") {
+		return nil
+	}
+	return m
+}
+
+func (r *Reader) add(file, message string) {
+	if message == "too many errors" {
+		r.report.Partial = true
+		return
+	}
+	message = strings.Join(strings.Fields(strings.TrimRight(message, "━ ")), " ")
+	message = forms().position.ReplaceAllString(message, "${1}N")
+	r.report.Found = append(r.report.Found, Diagnostic{File: strings.Clone(filepath.Clean(file)), Message: message})
+}
+
+func (r *Reader) noteTrouble(line string) {
+	isQuoted := r.afterFound || strings.ContainsAny(line[:1], " \t|0123456789")
+	if isQuoted || len(r.report.Trouble) >= maxTrouble || !forms().trouble.MatchString(line) {
+		return
+	}
+	line = forms().varying.ReplaceAllString(strings.TrimSpace(line), "N")
+	if !forms().remark.MatchString(strings.ReplaceAll(line, "N ", "1 ")) && !slices.Contains(r.report.Trouble, line) {
+		r.report.Trouble = append(r.report.Trouble, line)
+	}
+}
+
+// Report returns what has been read.
+func (r *Reader) Report() Report {
+	report := r.report
+	report.Partial = report.Partial || meetsGolangciLimit(report.Found)
+	return report
+}
+
+// meetsGolangciLimit reports that golangci-lint may have left some out. Unless it is told otherwise, it prints three
+// issues with one text and fifty of one linter, and says nothing of the rest.
+func meetsGolangciLimit(found []Diagnostic) bool {
+	const mostAlike, mostOfLinter = 3, 50
+	alike, ofLinter := map[string]int{}, map[string]int{}
+	topAlike, topOfLinter := 0, 0
+	for _, d := range found {
+		linter := d.Message[strings.LastIndex(d.Message, " ")+1:]
+		if strings.HasSuffix(d.File, ".go") && strings.HasPrefix(linter, "(") && strings.HasSuffix(linter, ")") {
+			alike[d.Message]++
+			ofLinter[linter]++
+			topAlike = max(topAlike, alike[d.Message])
+			topOfLinter = max(topOfLinter, ofLinter[linter])
+		}
+	}
+	return topAlike == mostAlike || topOfLinter == mostOfLinter
+}

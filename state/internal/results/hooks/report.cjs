@@ -1,0 +1,35 @@
+// What the JavaScript hooks share. events.go describes a report's lines.
+const fs = require('fs')
+const path = require('path')
+
+const hooks = __dirname
+
+exports.newPath = (kind) =>
+  path.join(hooks, 'reports', `${process.pid}-${Math.random().toString(36).slice(2)}.${kind}`)
+
+// open starts a report, and returns the function that adds an event to it.
+exports.open = (runner) => {
+  const file = fs.openSync(exports.newPath('events'), 'a')
+  const { writeSync } = fs // tests may replace it
+  return (event, more) => writeSync(file, JSON.stringify({ runner, event, ...more }) + '\n')
+}
+
+// only returns the files that are asked for, or undefined for all.
+exports.only = () => {
+  const list = path.join(hooks, 'only-files')
+  return fs.existsSync(list) ? JSON.parse(fs.readFileSync(list, 'utf8')) : undefined
+}
+
+exports.markNarrowed = () => fs.writeFileSync(path.join(hooks, 'narrowed'), '')
+
+// unhook keeps the hooks from whatever the tests start, whose results are not this run's.
+exports.unhook = () => {
+  const { env } = process
+  const others = (list) => list.split(path.delimiter).filter((entry) => !entry.startsWith(hooks)).join(path.delimiter)
+  const options = (text) => text.replace(/(--require |--junitxml=)"[^"]*"/g, (ours) => (ours.includes(hooks) ? '' : ours))
+  const without = { PATH: others, PYTHONPATH: others, NODE_OPTIONS: options, PYTEST_ADDOPTS: options, SPEC_OPTS: options }
+  for (const name of Object.keys(without).filter((name) => name in env)) {
+    env[name] = without[name](env[name]).trim()
+    if (env[name] === '') delete env[name]
+  }
+}

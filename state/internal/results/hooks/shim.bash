@@ -1,0 +1,161 @@
+# Stands first on PATH under a program's name, and runs the real one with what makes it name each test.
+# It reaches a runner that a script calls, also where the script has replaced the variable that holds a hook.
+program=${0##*/}
+hooks=${0%/bin/*}
+args=("$@")
+
+# has reports whether an argument matches one of the patterns.
+has() {
+	local arg pattern
+	for arg in "${args[@]}"; do
+		for pattern; do
+			[[ $arg == $pattern ]] && return
+		done
+	done
+	return 1
+}
+
+# insert adds arguments before the one at an index.
+insert() { args=("${args[@]:0:$1}" "${@:2}" "${args[@]:$1}"); }
+
+drop() {
+	local arg kept=()
+	for arg in "${args[@]}"; do
+		[[ " $* " == *" $arg "* && -n $arg ]] || kept+=("$arg")
+	done
+	args=("${kept[@]}")
+}
+
+# unhook leaves the program, and so the tests, the user's own PATH.
+unhook() { PATH=$own_path; }
+
+# begin makes an empty report. One that stays empty is of a runner that never finished.
+begin() {
+	report=$hooks/reports/$$-$RANDOM.$1
+	: >"$report"
+}
+
+hook_go() {
+	local at=0
+	[[ ${args[at]} == -C ]] && at=2
+	local verb=${args[at]}
+	[[ $verb == run || $verb == tool ]] && return
+	GOFLAGS=${GOFLAGS/-v -count=1/}
+	[[ -z ${GOFLAGS// /} ]] && unset GOFLAGS
+	if [[ $verb != test ]]; then
+		# A Makefile may pass $(GOFLAGS) as arguments, and only go test knows this one.
+		drop -count=1
+		return
+	fi
+	unhook
+	has -c -list '-list=*' -v=false && return
+	at=$((at + 1))
+	[[ ${args[at]} == -C ]] && at=$((at + 2))
+	[[ ${args[at]} == -C=* ]] && at=$((at + 1))
+	drop -failfast
+	# Beside -json, -v turns off the marks that tell go's own lines from a test's.
+	if has -json --json -json=true; then drop -v; else insert $at -v; fi
+	[[ $GOFLAGS == *-count=* ]] || insert $at -count=1
+	if [[ -e $hooks/only-go && $GOFLAGS != *-run=* ]] && ! has -run '-run=*' '--run*'; then
+		insert $at "-run=$(<"$hooks/only-go")"
+		: >"$hooks/narrowed"
+	fi
+	[[ /dev/fd/1 -ef /dev/fd/2 ]] && : >"$hooks/verbose-go"
+}
+
+hook_cargo() {
+	local at=0 name
+	[[ ${args[0]} == +* ]] && at=1
+	case "${args[*]:at:2} " in
+	"test "*) at=$((at + 1)) ;;
+	"nextest run ") at=$((at + 2)) ;;
+	*) return ;;
+	esac
+	unhook
+	drop -q --quiet
+	has '--*fail-fast' '--max-fail*' --no-run || insert $at --no-fail-fast
+	[[ -e $hooks/only-cargo && ${args[at - 1]} == test ]] || return
+	for name in "${args[@]:at}"; do
+		[[ $name == -* && $name != -- ]] || return
+	done
+	args+=(--)
+	while read -r name; do
+		args+=("$name")
+	done <"$hooks/only-cargo"
+	: >"$hooks/narrowed"
+}
+
+hook_node() {
+	[[ $NODE_OPTIONS == *"$hooks"* ]] || export NODE_OPTIONS="--require \"$hooks/preload.cjs\" $NODE_OPTIONS"
+	has --test || return
+	local version named="$* $NODE_OPTIONS"
+	version=$("$real" --version)
+	version=${version#v}
+	version=${version%%.*}
+	[[ $version -ge 20 ]] || return
+	# Each reporter needs a destination once there are two.
+	if [[ $named != *--test-reporter* ]]; then
+		[[ $version -ge 23 ]] && insert 0 --test-reporter=spec || insert 0 --test-reporter=tap
+	fi
+	[[ $named == *--test-reporter-destination* ]] || insert 0 --test-reporter-destination=stdout
+	insert 0 "--test-reporter=$hooks/node.cjs" --test-reporter-destination=stderr
+}
+
+hook_python() {
+	[[ :$PYTHONPATH: == *":$hooks/python:"* ]] || export PYTHONPATH=$hooks/python${PYTHONPATH:+:$PYTHONPATH}
+}
+
+hook_bun() {
+	[[ ${args[0]} == test ]] || return
+	unhook
+	has '--reporter*' --help && return
+	begin bun
+	insert 1 --reporter=junit "--reporter-outfile=$report"
+}
+
+hook_phpunit() {
+	unhook
+	has '--log-junit*' --version --help '--list-*' && return
+	begin phpunit
+	insert "$1" --log-junit "$report"
+}
+
+hook_php() {
+	local at
+	for at in "${!args[@]}"; do
+		if [[ ${args[at]##*/} == phpunit || ${args[at]##*/} == phpunit.phar ]]; then
+			hook_phpunit $((at + 1))
+			return
+		fi
+	done
+}
+
+hook_ctest() {
+	unhook
+	has --output-junit --version --help -N '--show-only*' -S --build-and-test && return
+	begin ctest
+	insert 0 --output-junit "$report"
+}
+
+own_path=:$PATH:
+own_path=${own_path//":$hooks/bin:"/:}
+own_path=${own_path#:}
+own_path=${own_path%:}
+real=$(PATH=$own_path type -P "$program") || {
+	echo "bash: $program: command not found" >&2
+	exit 127
+}
+# A version manager's own shim may look along PATH, and find this one again.
+if [[ $NOTCH_SHIM == "$$ $program" ]]; then
+	unhook
+	exec "$real" "$@"
+fi
+export NOTCH_SHIM="$$ $program"
+
+case $program in
+python | python3 | pytest | uv | poetry) hook_python ;;
+phpunit) hook_phpunit 0 ;;
+gradle) insert 0 --init-script "$hooks/uncached.gradle" ;;
+*) "hook_$program" "$@" ;;
+esac
+exec "$real" "${args[@]}"

@@ -1,0 +1,76 @@
+package results
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxSelected keeps a selection within the limit of one argument.
+const maxSelected = 1_000
+
+// selections returns the files, by name, that tell the hooks which tests to run. A runner with none runs all.
+func selections(t *tree, only []Test) map[string]string {
+	if len(only) == 0 {
+		return nil
+	}
+	goNames, cargoNames, files := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, test := range only {
+		switch {
+		case test.Runner == Go && test.Name != "":
+			goNames[topLevel(test.Name)] = true
+		case test.Runner == Go && test.File == "", strings.HasSuffix(test.File, ".go"):
+			for _, name := range goTestsIn(t.read(test.File)) {
+				goNames[name] = true
+			}
+		case test.Runner == Cargo, strings.HasSuffix(test.File, ".rs"):
+			cargoNames[strings.TrimSuffix(test.Name, cutMark)] = true
+		case test.File == "":
+			files[""] = true
+		default:
+			files[filepath.Join(t.real, test.File)] = true
+		}
+	}
+	lists := map[string]string{}
+	if names := plainNames(goNames); len(names) > 0 {
+		lists["only-go"] = "^(" + strings.Join(names, "|") + ")$"
+	}
+	if names := plainNames(cargoNames); len(names) > 0 {
+		lists["only-cargo"] = strings.Join(names, "\n") + "\n"
+	}
+	if !files[""] && 0 < len(files) && len(files) <= maxSelected {
+		list, _ := json.Marshal(slices.Sorted(maps.Keys(files)))
+		lists["only-files"] = string(list)
+	}
+	return lists
+}
+
+// plainNames returns the names if each is safe as a filter, and otherwise none.
+func plainNames(set map[string]bool) []string {
+	isPlain := regexp.MustCompile(`^[\pL\pN_][\pL\pN_:]*$`).MatchString
+	names := slices.Sorted(maps.Keys(set))
+	if len(names) > maxSelected || slices.ContainsFunc(names, func(name string) bool { return !isPlain(name) }) {
+		return nil
+	}
+	return names
+}
+
+// Missed reports that a narrowed run has nothing to say of one of the tests that it was asked for. Narrowing may be
+// the cause, as when a script stops at a runner that was left with no test, so the command should be run whole.
+func (r Run) Missed(only []Test) bool {
+	if !r.Narrowed {
+		return false
+	}
+	seen := map[Unit]bool{}
+	for _, test := range r.Tests {
+		seen[test.Unit] = true
+	}
+	stopped := slices.Concat(r.Broken, r.Unfinished)
+	return slices.ContainsFunc(only, func(test Test) bool {
+		holds := func(u Unit) bool { return u.Holds(test) }
+		return test.Name != "" && !seen[test.Unit] && !slices.ContainsFunc(stopped, holds)
+	})
+}

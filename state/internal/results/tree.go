@@ -1,0 +1,86 @@
+package results
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A tree is the folder in which a command runs. It turns the paths that runners give into its own.
+type tree struct {
+	root string
+	// real is root without links, as most runners give it.
+	real string
+	// manifests holds the files of each name that find has looked for.
+	manifests map[string][]string
+}
+
+func newTree(dir string) *tree {
+	root, _ := filepath.Abs(dir)
+	real, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		real = root
+	}
+	return &tree{root: root, real: real, manifests: map[string][]string{}}
+}
+
+// relative returns a path from the tree's root, or "" for one outside it. A relative path is taken as it is.
+func (t *tree) relative(path string) string {
+	for _, root := range []string{t.real, t.root} {
+		if rest, inside := strings.CutPrefix(path, root+string(filepath.Separator)); inside {
+			path = rest
+			break
+		}
+	}
+	if !filepath.IsLocal(path) || filepath.Clean(path) == "." {
+		return ""
+	}
+	return tidy(filepath.ToSlash(filepath.Clean(path)))
+}
+
+// existing is relative for a path that may start from some other folder. It returns "" unless the file is there.
+func (t *tree) existing(path string) string {
+	path = t.relative(path)
+	if info, err := os.Stat(filepath.Join(t.root, path)); err != nil || info.IsDir() {
+		return ""
+	}
+	return path
+}
+
+// read returns the text of a source file, or "" if it is missing or too large to be one.
+func (t *tree) read(path string) string {
+	const maxSource = 8 << 20
+	path = filepath.Join(t.root, path)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSource {
+		return ""
+	}
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+// find returns the project's own files of one name, such as go.mod.
+func (t *tree) find(name string) []string {
+	if found, known := t.manifests[name]; known {
+		return found
+	}
+	var found []string
+	_ = fs.WalkDir(os.DirFS(t.root), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == ".":
+		case entry.IsDir() && holdsNoSource(entry.Name()):
+			return fs.SkipDir
+		case entry.Name() == name:
+			found = append(found, path)
+		}
+		return nil
+	})
+	t.manifests[name] = found
+	return found
+}
+
+func holdsNoSource(folder string) bool {
+	others := []string{"node_modules", "vendor", "target", "testdata"}
+	return strings.HasPrefix(folder, ".") || slices.Contains(others, folder)
+}
