@@ -47,8 +47,12 @@ type Failures struct {
 func failuresOf(run results.Run) Failures {
 	f := Failures{Broken: len(run.Broken)+len(run.Unfinished) > 0}
 	for _, test := range run.With(results.Failed) {
-		if len(f.Names) < maxFailing && !slices.Contains(f.Names, test.Name) {
-			f.Names = append(f.Names, test.Name)
+		name := test.Name
+		if test.Runner == results.Pytest && test.File != "" {
+			name = test.File + "::" + name // as pytest takes it
+		}
+		if len(f.Names) < maxFailing && !slices.Contains(f.Names, name) {
+			f.Names = append(f.Names, name)
 		}
 	}
 	return f

@@ -2,7 +2,7 @@ package results
 
 import "strings"
 
-// bun reads the counts that end bun's console, and the files that failed outside a test, which its report omits.
+// bun reads the counts that end bun's console. Its JUnit report names the tests.
 type bun struct {
 	tally
 	tree   *tree

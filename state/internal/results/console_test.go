@@ -163,12 +163,12 @@ func read(dir, output string, exit int) Run {
 
 func TestRealOutput(t *testing.T) {
 	all, dir := loadSamples(t)
-	bar := strings.Repeat("downloading 42%\r", 500) + "\x1b[2K"
+	bar := strings.Repeat("downloading 42%\r", 5) + " \r\x1b[2K"
 	forms := map[string]func(string) string{
 		"as it is":         func(s string) string { return s },
 		"with CRLF":        strings.NewReplacer("\n", "\r\n").Replace,
 		"in colour":        strings.NewReplacer("\n", "\x1b[0m\n\x1b[1;32m").Replace,
-		"after progress":   strings.NewReplacer("\n", "\n"+bar).Replace,
+		"after progress":   strings.NewReplacer("\n\n", "\n\n"+bar, "\n", "\n"+bar).Replace,
 		"with no last EOL": func(s string) string { return strings.TrimRight(s, "\n") },
 	}
 	for _, s := range all {

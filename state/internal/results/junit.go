@@ -113,7 +113,7 @@ func (j *junit) open(element xml.StartElement) {
 	case j.test == nil:
 	case name == "error" || name == "failure":
 		j.test.Outcome = Failed
-		j.isBroken = attribute(element, "message") == "collection failure"
+		j.isBroken = attribute(element, "message") == "collection failure" || j.test.Name == "(unhandled error)"
 	case name == "skipped" && j.test.Outcome != Failed:
 		j.test.Outcome = skipOutcome(attribute(element, "type"), attribute(element, "message"))
 	}

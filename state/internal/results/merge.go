@@ -61,11 +61,6 @@ func withUnreported(reported, printed tally, exit int) Run {
 	if hidesFailure && len(run.Unfinished) == 0 {
 		run.broke(Unit{Runner: run.Runners[0]})
 	}
-	for _, unit := range printed.Broken {
-		if exit != 0 && unit.Runner == Bun {
-			run.broke(unit)
-		}
-	}
 	return run
 }
 

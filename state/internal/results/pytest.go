@@ -21,7 +21,6 @@ type pytest struct {
 	// progressed is set by a line that only pytest prints, until its summary.
 	progressed bool
 	isVerbose  bool
-	inRecap    bool
 }
 
 func (p *pytest) read(line string) bool {
@@ -42,7 +41,6 @@ func (p *pytest) read(line string) bool {
 		return p.readOther(line, ruled)
 	case ruled && p.depth > 1:
 		p.depth--
-		p.inRecap = false
 	case ruled && p.depth == 1, !ruled && p.depth == 0 && (p.seen || afterMarks || certain):
 		p.addAccount(Pytest, p.run.counted(counts))
 		*p = pytest{tally: p.tally, tree: p.tree}
@@ -52,8 +50,12 @@ func (p *pytest) read(line string) bool {
 
 func (p *pytest) readOther(line string, ruled bool) bool {
 	if ruled {
-		p.inRecap = line == "short test summary info"
-		p.seen = p.seen || p.inRecap || line == "warnings summary"
+		isRecap := line == "short test summary info"
+		if isRecap && !p.isVerbose {
+			// What came before was the tests' own output.
+			p.run = Run{}
+		}
+		p.seen = p.seen || isRecap || line == "warnings summary"
 		return false
 	}
 	first, rest, _ := strings.Cut(line, " ")
@@ -64,7 +66,7 @@ func (p *pytest) readOther(line string, ruled bool) bool {
 	case p.depth > 1:
 	case isProgress && p.depth == 1:
 		return p.readVerbose(line)
-	case p.inRecap && (first == "FAILED" || first == "ERROR"):
+	case (p.depth == 1 || p.seen) && (first == "FAILED" || first == "ERROR") && strings.Contains(rest, ".py"):
 		id, _, _ := strings.Cut(rest, " - ")
 		p.take(id, Failed, !p.isVerbose)
 	case p.depth+len(p.run.Tests) > 0 || p.seen:

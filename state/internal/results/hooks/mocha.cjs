@@ -13,6 +13,15 @@ function walk(suite) {
   suite.suites.forEach(walk)
 }
 
+// No hook runs when there is no test, or when a file does not load. In parallel mode the workers run the hooks.
+process.on('exit', (status) => {
+  const isParallel = Object.keys(require.cache).some((file) => file.includes('/workerpool/'))
+  if (root || isParallel) return
+  emit('begin')
+  if (status !== 0) emit('broken')
+  emit('end')
+})
+
 exports.mochaHooks = {
   beforeAll() {
     root = this.test.parent
