@@ -62,29 +62,6 @@ func (t Trees) Changed(ctx context.Context, parent, commit OID) ([]string, error
 		Records(ctx)
 }
 
-// Mentions reports which of the texts occur in a tree, in the name or the content of a file. On a failure, none does.
-func (t Trees) Mentions(ctx context.Context, tree OID, texts []string) map[string]bool {
-	texts = slices.Compact(slices.Sorted(slices.Values(texts)))
-	texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
-	held := map[string]bool{}
-	if len(texts) == 0 {
-		return held
-	}
-	found, _ := t.in.Command("ls-tree", "-r", "-z", "--name-only", string(tree)).Output(ctx)
-	rest := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return strings.Contains(found, text) })
-	if len(rest) > 0 {
-		// Of texts that overlap git prints only the longest, and the others are found in that.
-		matches, _ := t.in.Command("grep", "-h", "-I", "--only-matching", "--no-line-number", "--no-column",
-			"--no-color", "--no-recurse-submodules", "--fixed-strings", "-f", "-", string(tree), "--").
-			input(strings.Join(rest, "\n") + "\n").Output(ctx)
-		found += matches
-	}
-	for _, text := range texts {
-		held[text] = strings.Contains(found, text)
-	}
-	return held
-}
-
 // WithWorkingFiles returns a commit's tree with those paths as the working files have them.
 func (t Trees) WithWorkingFiles(ctx context.Context, commit OID, paths []string) (OID, error) {
 	return t.editTree(ctx, commit, t.in.updateIndex(paths).AnyLineEnds())

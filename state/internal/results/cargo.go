@@ -5,6 +5,11 @@ import (
 	"strings"
 )
 
+// isCargoBuildError reports a crate that does not compile. No test runs unless all of them build.
+func isCargoBuildError(line string) bool {
+	return strings.HasPrefix(line, "error: could not compile `")
+}
+
 // cargo reads `cargo test`, which gives an account for each test binary.
 type cargo struct {
 	tally
@@ -30,10 +35,6 @@ func (c *cargo) read(line string) bool {
 	case strings.HasPrefix(line, "   Doc-tests ") && !c.inOutput:
 		c.announce(Unit{Runner: Cargo, Package: tidy(strings.TrimPrefix(line, "   Doc-tests ")) + " (doc)"})
 		return false
-	case strings.HasPrefix(line, "error: could not compile `") && c.depth == 0 && strings.Contains(line, "test"):
-		// No test runs unless all of them build.
-		c.saw(Cargo)
-		c.broke(Unit{Runner: Cargo})
 	case strings.HasPrefix(line, "error: test failed, to rerun pass ") && c.announced:
 		c.addAccount(Cargo, Run{Broken: []Unit{c.unit}, Counts: Counts{Failed: 1}})
 		c.announced = false

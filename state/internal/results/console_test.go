@@ -48,7 +48,7 @@ var samples = map[string]*summary{
 	"cargo/quiet":            tests("cargo test", 4, 0, 1),
 	"cargo/failing":          tests("cargo test", 3, 1, 1),
 	"cargo/no-match":         tests("cargo test", 0, 0, 0),
-	"cargo/build-error":      tests("cargo test", 0, 1, 0),
+	"cargo/build-error":      nil,
 	"cargo/own-harness":      nil,
 	"cargo/nextest":          tests("cargo nextest", 3, 0, 1),
 	"cargo/nextest-failing":  tests("cargo nextest", 2, 1, 1),

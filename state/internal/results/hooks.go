@@ -148,6 +148,8 @@ type leavings struct {
 	// verboseGo reports that all that `go test -v` printed is in the output.
 	verboseGo bool
 	narrowed  bool
+	// cargo is the runner that a failed build by cargo has kept from running.
+	cargo Runner
 }
 
 func (h *Hooks) collect(t *tree) leavings {
@@ -161,6 +163,10 @@ func (h *Hooks) collect(t *tree) leavings {
 	left := leavings{
 		junit: h.reports.read(), narrowed: exists("narrowed"),
 		verboseGo: exists("verbose-go") && !strings.Contains(strings.ReplaceAll(h.Command, "||", ""), "|"),
+	}
+	left.cargo = Cargo
+	if exists("nextest") {
+		left.cargo = Nextest
 	}
 	entries, _ := os.ReadDir(h.path("reports"))
 	for _, entry := range entries {

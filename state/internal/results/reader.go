@@ -16,6 +16,8 @@ type Reader struct {
 	// members has a stream for each script that pnpm runs side by side, by its lines' label.
 	members map[string]*stream
 	labels  []string
+	// cargoFailed says something of tests only in a command that runs them, since clippy prints the same.
+	cargoFailed bool
 }
 
 // NewReader returns a reader for a command that runs in dir. It calls show with the lines that help to understand a
@@ -31,6 +33,7 @@ func (r *Reader) Line(line string) {
 		r.main.read(line)
 		return
 	}
+	r.cargoFailed = r.cargoFailed || isCargoBuildError(line)
 	if label, rest, ok := strings.Cut(line, ": "); ok && r.members[label] != nil {
 		r.members[label].read(rest)
 		return
@@ -61,6 +64,10 @@ func (r *Reader) Finish(hooks *Hooks, exit int) Run {
 		}
 	}
 	run := merge(printed, left, exit)
+	if r.cargoFailed && left.cargo != "" && exit != 0 && printed.index(left.cargo) < 0 {
+		run.saw(left.cargo)
+		run.broke(Unit{Runner: left.cargo})
+	}
 	run.Narrowed = left.narrowed
 	return run
 }

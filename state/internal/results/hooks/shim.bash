@@ -68,7 +68,10 @@ hook_cargo() {
 	[[ ${args[0]} == +* ]] && at=1
 	case "${args[*]:at:2} " in
 	"test "*) at=$((at + 1)) ;;
-	"nextest run ") at=$((at + 2)) ;;
+	"nextest run ")
+		at=$((at + 2))
+		: >"$hooks/nextest"
+		;;
 	*) return ;;
 	esac
 	unhook
