@@ -79,6 +79,17 @@ func (t Trees) WithFiles(ctx context.Context, tree OID, files map[string][]byte)
 	return t.editTree(ctx, tree, stage)
 }
 
+// Blobs returns the object of each file of a tree or a commit, by its path.
+func (t Trees) Blobs(ctx context.Context, tree OID) (map[string]OID, error) {
+	records, err := t.in.Command("ls-tree", "-r", "-z", string(tree)).Records(ctx)
+	blobs := make(map[string]OID, len(records))
+	for _, record := range records {
+		about, path, _ := strings.Cut(record, "\t")
+		blobs[path] = OID(strings.Fields(about)[2])
+	}
+	return blobs, err
+}
+
 // Without returns a tree less the files that match.
 func (t Trees) Without(ctx context.Context, tree OID, matches func(path string) bool) (OID, error) {
 	paths, err := t.Changed(ctx, "", tree)

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/check"
@@ -39,13 +38,7 @@ func (e *examination) examineChecks(ctx context.Context, snapshots []*store.Snap
 			fix := "notch init --test " + shell.Quote(cmp.Or(detected.Checks.Test, "COMMAND"))
 			e.add(errorProblem(errcode.NoChecks, strings.Join(reasons, "; "), fix))
 		}
-		_, inside := disk.Within(e.repo.Home.Root, worktree.RootDir(s))
-		if inside && s.UsesWorktrees() && len(detected.Nested) > 0 {
-			message := "worktrees inside the repository confuse " + prose.SomeOf(detected.Nested)
-			name := shell.Prose(filepath.Base(e.repo.Home.Root))
-			fix := fmt.Sprintf(`set worktree_dir = "../%s-worktrees" in %s`, name, config.FileName)
-			e.add(warning(errcode.NestedWorktrees, message, fix))
-		}
+		e.examineNesting(s, detected)
 		for _, c := range runner.AllConfigured(s.Settings) {
 			if !slices.Contains(checks, c) {
 				checks = append(checks, c)
@@ -53,6 +46,23 @@ func (e *examination) examineChecks(ctx context.Context, snapshots []*store.Snap
 		}
 	}
 	e.examinePrograms(ctx, checks)
+}
+
+// examineNesting looks for the user's own tools that would walk into worktrees inside the repository.
+func (e *examination) examineNesting(s *store.Snapshot, detected config.Detected) {
+	home := e.repo.Home.Root
+	folder, inside := disk.Within(home, worktree.RootDir(s))
+	if !inside || !s.UsesWorktrees() {
+		return
+	}
+	for _, advice := range config.HidingAdvice(os.DirFS(home), folder) {
+		e.add(warning(errcode.NestedWorktrees, advice, "notch doctor"))
+	}
+	if slices.Contains(detected.Nested, "go.work") {
+		name := shell.Prose(filepath.Base(home))
+		fix := fmt.Sprintf(`set worktree_dir = "../%s-worktrees" in %s`, name, config.FileName)
+		e.add(warning(errcode.NestedWorktrees, "worktrees inside the repository confuse go.work", fix))
+	}
 }
 
 func (e *examination) examinePrograms(ctx context.Context, checks []flow.Check) {

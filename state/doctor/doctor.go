@@ -105,6 +105,7 @@ func (e *examination) examineAll(ctx context.Context) {
 		e.examineChecks(ctx, snapshots)
 		e.examineWorktrees(ctx, snapshots)
 	}
+	e.examineCache()
 	e.examineKept()
 }
 

@@ -73,6 +73,7 @@ const (
 	MissingDocument     Code = "missing_document"
 	Moved               Code = "moved"
 	NeedsHuman          Code = "needs_human"
+	LoadsHome           Code = "loads_home"
 	NestedRepository    Code = "nested_repository"
 	NestedWorktrees     Code = "nested_worktrees"
 	NoAgent             Code = "no_agent"

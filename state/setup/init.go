@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
@@ -204,11 +203,15 @@ func (in initializer) listPlans(r *repo.Repo) error {
 // advise says what notch.toml still lacks.
 func (in initializer) advise(r *repo.Repo) {
 	settings := r.Config.For("")
-	_, inside := disk.Within(r.Home.Root, r.Path(settings.WorktreeDir))
-	if inside && len(in.detected.Nested) > 0 && (settings.Worktrees == nil || *settings.Worktrees) {
-		in.note(`Worktrees inside the repository confuse %s. `+
-			`Put them outside it: worktree_dir = "../%s-worktrees" in %s.`,
-			prose.SomeOf(in.detected.Nested), filepath.Base(r.Home.Root), config.FileName)
+	folder, inside := disk.Within(r.Home.Root, r.Path(settings.WorktreeDir))
+	if inside && (settings.Worktrees == nil || *settings.Worktrees) {
+		for _, advice := range config.HidingAdvice(os.DirFS(r.Home.Root), folder) {
+			in.note("%s", advice)
+		}
+		if slices.Contains(in.detected.Nested, "go.work") {
+			in.note(`Worktrees inside the repository confuse go.work. `+
+				`Put them outside it: worktree_dir = "../%s-worktrees" in %s.`, filepath.Base(r.Home.Root), config.FileName)
+		}
 	}
 	if settings.Checks.Test == "" || in.result.Wrote {
 		for _, why := range in.detected.Unread {

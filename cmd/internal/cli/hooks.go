@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/hooks/host"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/doctor"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/guard"
 )
@@ -98,7 +99,11 @@ func hooksUninstallCommand(a *app) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(_ context.Context, repo *state.Repo, _ []string) (*view.HooksRemoved, error) {
 			removal, err := hooks.Uninstall(guard.Scope(repo.Core).Root)
-			after := state.Reply{Next: []string{"notch hooks status"}}
+			if err != nil {
+				return nil, err
+			}
+			notes, err := doctor.ClearCache(repo.Core)
+			after := state.Reply{Next: []string{"notch hooks status"}, Notes: notes}
 			return &view.HooksRemoved{Reply: after, UninstallResult: removal}, err
 		}, view.HooksUninstall),
 	}

@@ -5,7 +5,6 @@ package checktree
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,7 +52,8 @@ func Lease(ctx context.Context, job runner.Job) (*Tree, error) {
 	}
 	t := &Tree{job: job, folder: f}
 	if err := t.open(ctx); err != nil {
-		return nil, errors.Join(err, f.lock.Close())
+		f.lock.Release()
+		return nil, err
 	}
 	return t, nil
 }
@@ -87,7 +87,7 @@ func (t *Tree) NameTask(id plan.ID) { t.session.Task = id }
 // Close gives the tree back, with its slot and its turn at the tests.
 func (t *Tree) Close() {
 	t.session.Close()
-	_ = t.folder.lock.Close()
+	t.folder.lock.Release()
 }
 
 // Hold makes the tree a checkout of files, touching only those that differ, and runs setup if that is due. With a
@@ -160,14 +160,14 @@ func saysDiskIsFull(text string) bool {
 
 // change does work in the tree, which is marked as busy unless and until that ends well.
 func (t *Tree) change(work func() error) error {
-	if !t.folder.isThere() {
+	if !t.folder.lock.Holds() {
 		return t.deleted()
 	}
 	if err := os.WriteFile(t.folder.file(busyFile), nil, 0o666); err != nil {
 		return repo.BadCache(err)
 	}
 	err := work()
-	if !t.folder.isThere() {
+	if !t.folder.lock.Holds() {
 		return t.deleted()
 	}
 	if err != nil || t.spoiled {
@@ -178,10 +178,7 @@ func (t *Tree) change(work func() error) error {
 }
 
 func (t *Tree) deleted() error {
-	fix := "run the same command again"
-	if t.job.Task() != "" {
-		fix = fmt.Sprintf("notch verify %s", t.job.ID)
-	}
 	return fault.Busy(errcode.BadCache, "the check tree in %s was deleted while it was in use, "+
-		"so no result is recorded. Nothing is lost: the next run makes a new one", t.folder.path).WithFix("%s", fix)
+		"so no result is recorded. Nothing is lost: the next run makes a new one", t.folder.path).
+		WithFix("%s", t.job.Again())
 }

@@ -3,16 +3,12 @@ package checktree
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
@@ -37,7 +33,7 @@ const lifetime = 14 * 24 * time.Hour
 // folder is one check tree's place in the cache, locked.
 type folder struct {
 	path string
-	lock *flock.Flock
+	lock disk.Lock
 }
 
 func (f folder) file(elements ...string) string {
@@ -59,15 +55,21 @@ func prefixOf(r *repo.Repo) string {
 	return fmt.Sprintf("%x-", sum[:6])
 }
 
+// Folder returns the folder of the cache that holds the check trees.
+func Folder(r *repo.Repo) (string, error) {
+	trees, err := r.Cache("trees")
+	if _, inside := disk.Within(r.Home.Root, trees); err == nil && inside {
+		cause := fmt.Errorf("%s lies in the repository, whose files a check there would find", filepath.Dir(trees))
+		return "", repo.BadCache(cause)
+	}
+	return trees, err
+}
+
 // takeFolder locks the first free one of the repository's few folders, and waits if none is.
 func takeFolder(ctx context.Context, r *repo.Repo, most int) (folder, error) {
-	trees, err := r.Cache("trees")
+	trees, err := Folder(r)
 	if err != nil {
 		return folder{}, err
-	}
-	if _, inside := disk.Within(r.Home.Root, trees); inside {
-		return folder{}, repo.BadCache(fmt.Errorf("%s lies in the repository, whose files a check there would find",
-			filepath.Dir(trees)))
 	}
 	var taken folder
 	err = runner.Await(ctx, r, "a check tree", func() (bool, error) {
@@ -92,22 +94,8 @@ func takeFolder(ctx context.Context, r *repo.Repo, most int) (folder, error) {
 }
 
 func tryFolder(path string) (f folder, free bool, err error) {
-	f = folder{path: path, lock: flock.New(filepath.Join(path, lockFile))}
-	free, err = f.lock.TryLock()
-	if errors.Is(err, fs.ErrNotExist) {
-		return f, false, nil
-	}
-	if free && !f.isThere() {
-		return f, false, f.lock.Close()
-	}
-	return f, free, err
-}
-
-// isThere reports whether the folder is still the one that was locked, and has not been deleted.
-func (f folder) isThere() bool {
-	held, heldErr := f.lock.Stat()
-	now, nowErr := os.Stat(f.file(lockFile))
-	return heldErr == nil && nowErr == nil && os.SameFile(held, now)
+	lock, free, err := disk.TryLock(filepath.Join(path, lockFile))
+	return folder{path: path, lock: lock}, free, err
 }
 
 // markUsed starts the folder's lifetime anew.
@@ -176,7 +164,8 @@ func remove(paths []string) (removed int, err error) {
 		if err == nil {
 			err = disk.RemoveAll(path)
 		}
-		if err := errors.Join(err, f.lock.Close()); err != nil {
+		f.lock.Release()
+		if err != nil {
 			return removed, err
 		}
 		removed++

@@ -101,6 +101,9 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 			}
 			b.WriteString("\n")
 		}
+		if slices.ContainsFunc(l.Task.Evidence.Checks, func(r flow.Result) bool { return r.InPlace }) {
+			b.WriteString("- **Checked In Place:** the checks ran in place, and not in a check tree\n")
+		}
 	}
 	for _, report := range l.Task.Reports {
 		for _, name := range slices.Sorted(maps.Keys(report.Answers)) {

@@ -57,9 +57,13 @@ func (s *Session) Run(ctx context.Context, c flow.Check, passRate float64) (Resu
 		const verboseGo = `go() { if [ "$1" = test ]; then shift; set -- test -v "$@"; fi; command go "$@"; }; `
 		spec.Command = verboseGo + spec.Command
 	}
+	python, err := s.redirectPython(&spec)
+	if err != nil {
+		return Result{}, err
+	}
 	defer showLife(snapshot.Repo.Options.Progress, "running check "+string(c.Name))()
 	var ran check.SmokeResult
-	err := Shielded(ctx, snapshot, snapshot.Repo.Shield(), string(c.Name), func(raised *shield.Raised) (err error) {
+	err = Shielded(ctx, snapshot, snapshot.Repo.Shield(), string(c.Name), func(raised *shield.Raised) (err error) {
 		if c.Name == flow.CheckSetup {
 			spec.Env = append(spec.Env, raised.SetupEnv()...)
 		}
@@ -70,8 +74,12 @@ func (s *Session) Run(ctx context.Context, c flow.Check, passRate float64) (Resu
 		}
 		return err
 	})
+	pythonErr := python.finish(c, ran.Result)
 	if err != nil {
 		return Result{}, err
+	}
+	if pythonErr != nil {
+		return Result{}, pythonErr
 	}
 	result := s.job.resultOf(c, ran, spec.OutputPath, passRate)
 	result.Recorded.InPlace = s.dir == s.job.Work.Root && c.Name != flow.CheckFormat

@@ -12,8 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gofrs/flock"
-
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
@@ -43,6 +42,14 @@ func (j Job) Task() plan.ID {
 	return j.ID
 }
 
+// Again returns the fix for a refusal after which the checks have only to be run again.
+func (j Job) Again() string {
+	if j.Task() == "" {
+		return "run the same command again"
+	}
+	return "notch verify " + string(j.ID)
+}
+
 // Session runs checks one after another in one folder. They share a slot and a port, which no other session has.
 type Session struct {
 	// Siblings holds the roots of the other check trees, whose code a check may load no more than home's.
@@ -53,7 +60,7 @@ type Session struct {
 	job        Job
 	dir        string
 	slot, port int
-	slotLock   *flock.Flock
+	slotLock   disk.Lock
 	// endTurn is nil until the session has its turn at the tests.
 	endTurn func()
 }
@@ -64,6 +71,8 @@ const (
 	portsPerSlot = 10
 	slots        = 1200
 )
+
+const slotSuffix = ".notch-slot"
 
 // Open takes the lowest slot that is free among this user's repositories, since two clones of one project would
 // share a database too. The caller closes the session, before it opens another.
@@ -78,8 +87,7 @@ func Open(ctx context.Context, job Job, dir string) (*Session, error) {
 	// Another user's cache hands out the same slots, and should not hand out the same ports.
 	offset := int(crc32.ChecksumIEEE([]byte(folder)) % slots)
 	for slot := range slots {
-		lock := flock.New(filepath.Join(folder, strconv.Itoa(slot)+".lock"))
-		free, err := lock.TryLock()
+		lock, free, err := disk.TryLock(filepath.Join(folder, strconv.Itoa(slot)+slotSuffix))
 		if err != nil {
 			return nil, repo.BadCache(err)
 		}
@@ -89,9 +97,28 @@ func Open(ctx context.Context, job Job, dir string) (*Session, error) {
 		if port, found := freePort(ctx, firstPort+(offset+slot)%slots*portsPerSlot); found {
 			return &Session{Task: job.Task(), job: job, dir: dir, slot: slot, port: port, slotLock: lock}, nil
 		}
-		_ = lock.Close()
+		lock.Release()
 	}
 	return nil, fmt.Errorf("no port from %d to %d is free for a check", firstPort, firstPort+slots*portsPerSlot-1)
+}
+
+// ClearSlots deletes the files of the slots that are free.
+func ClearSlots(r *repo.Repo) {
+	folder, err := r.Cache("slots")
+	if err != nil {
+		return
+	}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), slotSuffix) {
+			continue
+		}
+		file := filepath.Join(folder, entry.Name())
+		if lock, free, _ := disk.TryLock(file); free {
+			_ = os.Remove(file)
+			lock.Release()
+		}
+	}
 }
 
 // freePort returns the first of a slot's ports on which nothing listens.
@@ -114,7 +141,7 @@ func (s *Session) Close() {
 	if s.endTurn != nil {
 		s.endTurn()
 	}
-	_ = s.slotLock.Close()
+	s.slotLock.Release()
 }
 
 // runsNoTests reports whether the check only prepares, reads or compiles files. One with a name of the project's own

@@ -28,6 +28,8 @@ type place struct {
 	tree    *checktree.Tree
 	// holds is the snapshot that the tree is set up for.
 	holds git.OID
+	// ready is true once the working files are known to be set up.
+	ready bool
 }
 
 func newPlace(w *workspace.Workspace, settings config.Settings) *place {
@@ -64,6 +66,9 @@ func (p *place) run(ctx context.Context, c flow.Check, passRate float64) (runner
 }
 
 func (p *place) runInPlace(ctx context.Context, c flow.Check, passRate float64) (result runner.Result, err error) {
+	if err := p.setUpInPlace(ctx); err != nil {
+		return result, err
+	}
 	if c.Name == flow.CheckFormat {
 		return runner.Run(ctx, p.w.Snapshot, p.w.Tree, p.job.ID, c, p.job.Settings, passRate)
 	}
@@ -74,6 +79,30 @@ func (p *place) runInPlace(ctx context.Context, c flow.Check, passRate float64) 
 		}
 	}
 	return p.session.Run(ctx, c, passRate)
+}
+
+// setUpInPlace runs setup where the work is, if an edit or a rebase has changed what it installs.
+func (p *place) setUpInPlace(ctx context.Context) error {
+	w := p.w
+	if p.ready {
+		return nil
+	}
+	p.ready = true
+	due, err := worktree.NeedsSetup(ctx, w.Snapshot, w.Tree, w.Task.ID, w.Files.Whole)
+	if err != nil || !due {
+		return err
+	}
+	checks, err := worktree.SetUp(ctx, w.Snapshot, w.Tree, w.Task.ID)
+	if err != nil {
+		return err
+	}
+	if reply.AnyFailed(checks) {
+		return describe.CheckFailed(w.Snapshot, w.State, checks, w.Tree)
+	}
+	if err := w.Inspect(ctx); err != nil {
+		return err
+	}
+	return worktree.NoteInstall(ctx, w.Snapshot, w.Tree, w.Files.Whole)
 }
 
 // lease returns the check tree for other files than the task's, such as those of its base.

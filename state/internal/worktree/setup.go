@@ -86,9 +86,20 @@ func FilesToCopy(s *store.Snapshot) ([]string, error) {
 
 // SetUp runs the setup command, if there is one, and records the files that it wrote.
 func SetUp(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID) ([]reply.Check, error) {
-	if s.Settings.Checks.Setup == "" || s.Replayed[id].Excuses(flow.CheckSetup) {
+	if !hasSetup(s, id) {
 		return nil, nil
 	}
+	if err := os.RemoveAll(installPath(s, tree)); err != nil {
+		return nil, err
+	}
+	checks, err := setUp(ctx, s, tree, id)
+	if err != nil || reply.AnyFailed(checks) {
+		return checks, err
+	}
+	return checks, NoteInstall(ctx, s, tree, "HEAD")
+}
+
+func setUp(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID) ([]reply.Check, error) {
 	saved := s.Local.Tasks[id]
 	if saved.BeforeSetup == nil || saved.Readiness != local.Starting {
 		names, err := Uncommitted(ctx, tree)

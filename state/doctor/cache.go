@@ -1,0 +1,33 @@
+package doctor
+
+import (
+	"fmt"
+
+	"github.com/notch/notch/state/internal/checktree"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/runner"
+)
+
+// examineCache looks for a cache folder that cannot hold check trees. The trees themselves are never a problem, but
+// clearing them is the cure for any that has gone bad.
+func (e *examination) examineCache() {
+	if e.repo.HasConfig {
+		_, err := checktree.Folder(e.repo)
+		e.warnOn(err)
+	}
+	if e.request.Fix {
+		notes, err := ClearCache(e.repo)
+		e.Notes = append(e.Notes, notes...)
+		e.warnOn(err)
+	}
+}
+
+// ClearCache deletes what the user's cache holds for the repository, but for what is in use, and says so.
+func ClearCache(r *repo.Repo) (notes []string, err error) {
+	removed, err := checktree.Clear(r)
+	runner.ClearSlots(r)
+	if removed > 0 {
+		notes = []string{fmt.Sprintf("Check trees deleted from the cache: %d. The next check makes a new one.", removed)}
+	}
+	return notes, err
+}
