@@ -167,11 +167,18 @@ func (h Commits) Write(ctx context.Context, tree OID, message string, parents ..
 
 // WriteMerge writes a merge commit that no branch points at, signed when commit.gpgsign says so.
 func (h Commits) WriteMerge(ctx context.Context, tree, onto, side OID, message string) (OID, error) {
+	return h.writeSigned(ctx, tree, message, onto, side)
+}
+
+func (h Commits) writeSigned(ctx context.Context, tree OID, message string, parents ...OID) (OID, error) {
 	sign, err := h.in.Config().Get(ctx, "commit.gpgsign", "--type=bool")
 	if err != nil {
 		return "", err
 	}
-	args := []string{"commit-tree", "-p", string(onto), "-p", string(side)}
+	args := []string{"commit-tree"}
+	for _, parent := range parents {
+		args = append(args, "-p", string(parent))
+	}
 	if sign == "true" {
 		args = append(args, "--gpg-sign")
 	}

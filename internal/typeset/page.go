@@ -119,7 +119,7 @@ func rulesToExcuse(blocks []block, texts []string) []string {
 func HasLongLine(text string) bool {
 	for line := range strings.SplitSeq(text, "\n") {
 		start := strings.TrimSuffix(line, lastWord(line))
-		if len(start) >= Width && len(utf16.Encode([]rune(start))) >= Width {
+		if len(start) >= Width && len(utf16.Encode([]rune(start))) >= Width && !strings.Contains(line, excuse) {
 			return true
 		}
 	}

@@ -10,10 +10,16 @@ import (
 )
 
 // OneLine returns valid text on one line, with single spaces and nothing that steers a terminal.
-func OneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff' || unicode.Is(unicode.Bidi_Control, r)
-	}), " ")
+func OneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
+
+// printable returns valid text with a space for each line end and control character. Tabs stay.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && unicode.IsControl(r) || r == '\ufeff' || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			return ' '
+		}
+		return r
+	}, text)
 }
 
 // Text returns text for the middle of a line. It opens no HTML, link or emphasis.
@@ -72,7 +78,7 @@ func words(text string) string {
 			before, after, _ := strings.Cut(word, core)
 			all[i] = before + "`" + core + "`" + after
 		} else {
-			all[i] = escaped(word)
+			all[i] = escapedBy(word, func(mark rune) string { return `\` + string(mark) })
 		}
 	}
 	return strings.Join(all, " ")
@@ -87,7 +93,8 @@ func isAddress(word string) bool {
 		strings.ContainsFunc(ending, unicode.IsLetter)
 }
 
-func escaped(word string) string {
+// escapedBy writes each mark that would mean something to Markdown as escape does.
+func escapedBy(word string, escape func(mark rune) string) string {
 	var out strings.Builder
 	address := isAddress(word)
 	for i, r := range word {
@@ -107,13 +114,18 @@ func escaped(word string) string {
 			marks = opensReference(word[i:])
 		case '{':
 			marks = after == '{' || after == '%'
-		case ':', '.', '@':
+		case ':':
+			marks = address && after == '/'
+		case '.':
+			marks = address && unicode.ToLower(before) == 'w'
+		case '@':
 			marks = address
 		}
 		if marks {
-			out.WriteByte('\\')
+			out.WriteString(escape(r))
+		} else {
+			out.WriteRune(r)
 		}
-		out.WriteRune(r)
 	}
 	return out.String()
 }
@@ -148,12 +160,7 @@ func Cell(text string) string { return strings.ReplaceAll(Text(text), "|", `\|`)
 
 // Code returns text as a code span, whatever backticks it holds. It is not for a table's cell.
 func Code(text string) string {
-	text = strings.TrimSpace(strings.Map(func(r rune) rune {
-		if r != ' ' && OneLine(string(r)) == "" {
-			return ' '
-		}
-		return r
-	}, text))
+	text = strings.TrimSpace(strings.ReplaceAll(printable(text), "\t", " "))
 	if text == "" {
 		return "` `"
 	}

@@ -106,6 +106,9 @@ func (m *cardMaker) card(task *plan.Task, t describe.Timeline) Card {
 		} else {
 			card.Waiting = cmp.Or(m.hold, m.laterWave(task))
 		}
+		if m.snapshot.AwaitsApproval(task) {
+			card.Waiting = "it was added after the approval, and waits for the next"
+		}
 		card.Ready = card.Waiting == "" && !task.Optional && !card.Manual
 	}
 	return card

@@ -98,7 +98,7 @@ func progress(ctx context.Context, s *store.Snapshot, cards []Card) PlanProgress
 	}
 	p.Counts.Loose = len(describe.OpenLoose(s))
 	if s.Workflow.Approval {
-		now, err := policy.Fingerprints(s)
+		now, err := policy.Fingerprints(s, s.PlanState.Approval)
 		approval := s.PlanState.Approval
 		approved := err == nil && approval != nil && len(policy.ChangedDocuments(approval, now)) == 0
 		p.Approved = &approved

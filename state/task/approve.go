@@ -51,21 +51,8 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 			if err := policy.RequireJudged(tx.Snapshot); err != nil {
 				return err
 			}
-			approval, err := policy.Fingerprints(tx.Snapshot)
-			switch standing := tx.Snapshot.PlanState.Approval; {
-			case err != nil:
+			if err := recordApproval(ctx, tx); err != nil {
 				return err
-			case standing != nil && maps.Equal(standing.Documents, approval.Documents) && standing.Workflow == approval.Workflow:
-				tx.Snapshot.Note("Nothing has changed since the last approval.")
-			case standing != nil && len(tx.Snapshot.InProgress)+len(tx.Snapshot.ClaimedElsewhere) > 0 && !maps.Equal(standing.Documents, approval.Documents):
-				return policy.ChangedSinceApproval(tx.Snapshot, policy.ChangedDocuments(standing, approval))
-			default:
-				if err := requireVerdictsHold(ctx, tx); err != nil {
-					return err
-				}
-				if err := tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: approval}); err != nil {
-					return err
-				}
 			}
 			return tx.CommitAs(ctx, "approve %s", tx.Snapshot.Name)
 		})
@@ -85,6 +72,33 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 		}
 		return result, nil
 	})
+}
+
+// recordApproval records what is new. While tasks are in flight, that may only be tasks that `add` wrote.
+func recordApproval(ctx context.Context, tx *store.Transaction) error {
+	s := tx.Snapshot
+	if standing := s.PlanState.Approval; standing != nil {
+		now, err := policy.Fingerprints(s, standing)
+		switch {
+		case err != nil:
+			return err
+		case !maps.Equal(standing.Documents, now.Documents):
+			if len(s.InProgress)+len(s.ClaimedElsewhere) > 0 {
+				return policy.ChangedSinceApproval(s, policy.ChangedDocuments(standing, now))
+			}
+		case standing.Workflow == now.Workflow && len(standing.Added) == 0:
+			s.Note("Nothing has changed since the last approval.")
+			return nil
+		}
+	}
+	if err := requireVerdictsHold(ctx, tx); err != nil {
+		return err
+	}
+	approval, err := policy.Fingerprints(s, nil)
+	if err != nil {
+		return err
+	}
+	return tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: approval})
 }
 
 // withdrawApprovalOver ends the approval when work begins again on a gatekeeper, or on what it judged.

@@ -75,18 +75,18 @@ func (request ResolveRequest) carryOn(ctx context.Context, tx *store.Transaction
 // notch's own, so the approval follows it, and it alone.
 func restrict(tx *store.Transaction, task *plan.Task, answer string) error {
 	s := tx.Snapshot
-	before, name := invariant.PlanFingerprint(s.Plan), path.Base(s.File)
+	approval := s.PlanState.Approval
+	before, name := invariant.PlanFingerprint(s.Plan, approval), path.Base(s.File)
 	restricted, err := plan.Parse(s.Plan.AddAnswer(task.ID, answer))
 	if err != nil {
 		return err
 	}
-	approval := s.PlanState.Approval
-	switch after := invariant.PlanFingerprint(restricted); {
+	switch after := invariant.PlanFingerprint(restricted, approval); {
 	case approval == nil || approval.Documents[name] == after:
 	case approval.Documents[name] != before:
 		return policy.ChangedSinceApproval(s, []string{name})
 	default:
-		renewed := &flow.Approval{Workflow: approval.Workflow, Documents: maps.Clone(approval.Documents)}
+		renewed := &flow.Approval{Workflow: approval.Workflow, Documents: maps.Clone(approval.Documents), Added: approval.Added}
 		renewed.Documents[name] = after
 		if err := tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: renewed, Task: string(task.ID), Reason: answer}); err != nil {
 			return err

@@ -85,7 +85,7 @@ failed, 2 bad usage or input, 3 someone else holds it, 4 a person must decide.`,
 		verifyCommand(a), reportCommand(a), reviewCommand(a), commitCommand(a), logCommand(a), doneCommand(a),
 		gateCommand(a), runCommand(a))
 	group(root, "Step aside or back:",
-		blockCommand(a), unblockCommand(a), releaseCommand(a), reopenCommand(a), waiveCommand(a),
+		addCommand(a), blockCommand(a), unblockCommand(a), releaseCommand(a), reopenCommand(a), waiveCommand(a),
 		resolveCommand(a), resetCommand(a))
 	group(root, "Look:",
 		reading(statusCommand(a)), reading(boardCommand(a)), reading(listCommand(a)), reading(showCommand(a)),

@@ -54,7 +54,7 @@ const (
 // Next says what there is to do now. It always has a command, and other replies borrow its first.
 func Next(s *store.Snapshot) *NextResult {
 	active := Active(s)
-	ready, forAPerson := keepApproved(s, policy.ReadyTasks(s))
+	ready, forAPerson := keepApproved(s, append(policy.ReadyTasks(s), policy.Unapproved(s)...))
 	result := standing(s, active, ready)
 	for _, task := range active {
 		command := policy.NextCommand(s, task)

@@ -45,6 +45,7 @@ const (
 const (
 	Adopted    Kind = "adopted" // ticks were accepted as unproven
 	Approved   Kind = "approved"
+	Added      Kind = "added"     // a task came after the approval, and waits for the next
 	Withdrawn  Kind = "withdrawn" // the approval was
 	Aborted    Kind = "aborted"
 	Resumed    Kind = "resumed"

@@ -3,6 +3,7 @@ package flow
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/notch/notch/internal/fault"
@@ -14,6 +15,8 @@ type Approval struct {
 	Workflow string `json:"workflow"`
 	// Documents maps each file, by its path from the plan's folder, to the SHA-256 of its text.
 	Documents map[string]string `json:"documents"`
+	// Added holds the tasks that `add` has written since. The approval does not cover them, and they do not void it.
+	Added []string `json:"added,omitempty"`
 }
 
 // Plan is what the events of a plan's own journal leave.
@@ -96,6 +99,11 @@ func (p *Plan) Replay(e Event) error {
 			return errIncomplete
 		}
 		p.Approval, p.Workflow = e.Approval, e.Approval.Workflow
+	case Added:
+		if e.Task == "" {
+			return errIncomplete
+		}
+		p.await(e.Task)
 	case Withdrawn:
 		p.Approval, p.Aborted = nil, nil
 		p.void()
@@ -136,6 +144,21 @@ func (p *Plan) Replay(e Event) error {
 	}
 	p.Seq = max(p.Seq, e.Seq)
 	return nil
+}
+
+// await has the task wait for the next approval. Another clone may have withdrawn the last meanwhile.
+func (p *Plan) await(task string) {
+	if p.Approval == nil {
+		return
+	}
+	approval := *p.Approval
+	approval.Added = append(slices.Clip(approval.Added), task)
+	p.Approval = &approval
+}
+
+// Awaits reports whether the task was added after the standing approval.
+func (p *Plan) Awaits(task string) bool {
+	return p.Approval != nil && slices.Contains(p.Approval.Added, task)
 }
 
 func (p *Plan) void() { p.Gated, p.Accepted, p.Judged, p.Overruled = nil, nil, nil, nil }

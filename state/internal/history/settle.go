@@ -280,7 +280,7 @@ func (c faultCheck) approvalHolds() bool {
 			continue
 		}
 		if c.File == c.Plan.File {
-			return invariant.PlanFingerprint(c.end.Plan) == approved
+			return invariant.PlanFingerprint(c.end.Plan, c.end.PlanState.Approval) == approved
 		}
 		text, err := c.end.Read(c.File)
 		return err == nil && invariant.Fingerprint(text) == approved

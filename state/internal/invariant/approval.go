@@ -11,6 +11,7 @@ import (
 
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -21,7 +22,25 @@ func Fingerprint(text []byte) string {
 }
 
 // PlanFingerprint is Fingerprint for a plan, whose marks, Status lines and BLOCKED comments may change.
-func PlanFingerprint(p *plan.Plan) string { return Fingerprint(p.WithoutProgress()) }
+// It leaves out the tasks that were added since the approval, which may be nil.
+func PlanFingerprint(p *plan.Plan, approval *flow.Approval) string {
+	if approval == nil {
+		return Fingerprint(p.WithoutProgress())
+	}
+	added := make([]plan.ID, len(approval.Added))
+	for i, id := range approval.Added {
+		added[i] = plan.ID(id)
+	}
+	isApproved := func(sum string) bool { return slices.Contains(slices.Collect(maps.Values(approval.Documents)), sum) }
+	now := Fingerprint(p.WithoutProgress(added...))
+	if isApproved(now) {
+		return now
+	}
+	if first := Fingerprint(p.AsFirstApproved(added...)); isApproved(first) {
+		return first
+	}
+	return now
+}
 
 // ApprovedChanged returns the violation of rule 6 that changing the document is.
 func ApprovedChanged(file string) Violation {
@@ -53,7 +72,7 @@ func (j *judge) approval(source []byte) error {
 		}
 		now := Fingerprint(text)
 		if file == j.plan.File {
-			now = PlanFingerprint(parsed)
+			now = PlanFingerprint(parsed, planState.Approval)
 		}
 		if now != planState.Approval.Documents[name] && j.anyInFlight(parsed) {
 			j.add(ApprovedChanged(file))

@@ -158,6 +158,9 @@ const wasPrefix, wasSuffix = "blocked (was: ", ")"
 
 func (e *editor) setStatus(t *Task, m Mark) {
 	if t.status == nil {
+		if isBlankOrEnd(e.Document, t.Line) {
+			e.AddLine(t.Line-1, "")
+		}
 		e.AddLine(t.Line-1, statusPrefix+m.String())
 		return
 	}
@@ -169,7 +172,11 @@ func (e *editor) setStatus(t *Task, m Mark) {
 	case m == Pending && kept && item.StatusMark(was) == Pending:
 		e.Replace(t.status.value, strings.TrimSuffix(was, wasSuffix))
 	case m == Pending && t.removableStatus():
-		e.Replace(markdown.Span{From: e.Bounds(i - 1).To, To: e.Bounds(i).To}, "")
+		before := i - 1
+		if t.statusIsSpaced() {
+			before--
+		}
+		e.Replace(markdown.Span{From: e.Bounds(before).To, To: e.Bounds(i).To}, "")
 	case value == "" && e.Text[t.status.value.From-1] != ' ':
 		e.Replace(t.status.value, " "+m.String())
 	default:

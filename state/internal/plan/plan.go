@@ -15,7 +15,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan/field"
 )
 
 // Plan is a plan file as it was read. Nothing changes it after Parse, so it is
@@ -54,6 +56,7 @@ func (p *Plan) Body() string {
 }
 
 // Text returns the task's own lines, without its children's, each ending in LF.
+// Its title and its answers read as they were given.
 func (p *Plan) Text(t *Task) string {
 	var text strings.Builder
 	kept := 0
@@ -66,13 +69,29 @@ func (p *Plan) Text(t *Task) string {
 		if !own {
 			continue
 		}
-		text.WriteString(p.doc.Line(i))
+		if i == t.Line-1 {
+			text.WriteString(typeset.Decode(p.doc.Line(i)))
+		} else {
+			text.WriteString(field.UnescapeAnswers(p.doc.Line(i)))
+		}
 		text.WriteByte('\n')
 		if l.Kind != markdown.BlankLine && l.Kind != markdown.RuleLine {
 			kept = text.Len()
 		}
 	}
 	return text.String()[:kept]
+}
+
+// Document returns the plan's lines, which the caller must not change.
+func (p *Plan) Document() *markdown.Document { return p.doc }
+
+// LastLine returns the index of the last line that is the task's own, other than a closing rule.
+func (p *Plan) LastLine(t *Task) int {
+	last := t.lastLine
+	for p.owner(last) != t || p.doc.Kind(last) == markdown.RuleLine {
+		last--
+	}
+	return last
 }
 
 // Errors returns the diagnostics that stop a task from being started.

@@ -78,6 +78,7 @@ func TestLineEndsDoNotMatter(t *testing.T) {
 
 // unmarked returns the lines of a plan less all that an edit may change.
 func unmarked(text string) []string {
+	text = strings.ReplaceAll(text, "\n\n**Status", "\n**Status")
 	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(l string) bool {
 		return strings.HasPrefix(l, "**Status")
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/markdown"
 	"github.com/notch/notch/state/internal/plan/field"
 	"github.com/notch/notch/state/internal/plan/item"
@@ -129,6 +130,7 @@ func (p *Plan) readFields() {
 		case i == t.Line-1:
 			t.fields = spare.take(1)
 			t.readTitleFields()
+			t.Title = typeset.Decode(t.Title)
 		case kind == markdown.TextLine || kind == markdown.BulletLine:
 			line := doc.Line(i)
 			if !field.HasColon(line) {

@@ -69,4 +69,15 @@ func (p *Plan) readStatus(t *Task) {
 	}
 }
 
+// statusIsSpaced reports whether the Status line is a paragraph of its own under the heading.
+// An edit writes it so where a blank line follows the heading, as formatters want, and takes one away with it.
+func (t *Task) statusIsSpaced() bool {
+	i := t.status.line
+	return i == t.Line+1 && t.doc.Line(t.Line) == "" && isBlankOrEnd(t.doc, i+1)
+}
+
+func isBlankOrEnd(doc *markdown.Document, i int) bool {
+	return i == len(doc.Lines) || doc.Kind(i) == markdown.BlankLine
+}
+
 func (t *Task) stepsDone() bool { return len(t.Boxes) > 0 && allDone(t.Boxes) }

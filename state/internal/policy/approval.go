@@ -52,7 +52,7 @@ func requireApproved(s *store.Snapshot) error {
 			"a person must read and approve the plan and its documents first: %s",
 			prose.SomeOf(append(files, s.File))).WithFix("notch approve")
 	}
-	now, err := Fingerprints(s)
+	now, err := Fingerprints(s, s.PlanState.Approval)
 	if err != nil {
 		return err
 	}
@@ -75,8 +75,9 @@ func ChangedSinceApproval(s *store.Snapshot, names []string) error {
 }
 
 // Fingerprints returns the approval that the plan and its documents would get now.
-func Fingerprints(s *store.Snapshot) (*flow.Approval, error) {
-	documents := map[string]string{path.Base(s.File): invariant.PlanFingerprint(s.Plan)}
+// Given the standing one, it leaves out the tasks that were added since.
+func Fingerprints(s *store.Snapshot, standing *flow.Approval) (*flow.Approval, error) {
+	documents := map[string]string{path.Base(s.File): invariant.PlanFingerprint(s.Plan, standing)}
 	for _, name := range slices.Concat(s.DocumentNames(), judgedDocuments(s)) {
 		data, err := s.Repo.Read(s.Beside(name))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {

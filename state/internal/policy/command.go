@@ -21,6 +21,8 @@ func NextCommand(s *store.Snapshot, task *plan.Task) string {
 		return NextCommand(s, blocker)
 	case task.Blocked:
 		return "notch unblock " + id + " --reason REASON"
+	case s.AwaitsApproval(task):
+		return "notch approve"
 	case slices.Contains(s.Landing, task.ID), ParentDue(task):
 		return "notch done " + id
 	case task.Manual():

@@ -46,12 +46,26 @@ func producedFor(s *store.Snapshot, keeper *plan.Task) []string {
 	return names
 }
 
-// RequireApprovalFor refuses a task that comes after a gatekeeper, until a person has approved what that judged.
+// RequireApprovalFor refuses a task that comes after a gatekeeper, until a person has approved what that judged,
+// and one that was added after an approval, until the next.
 func RequireApprovalFor(s *store.Snapshot, task *plan.Task) error {
+	if s.AwaitsApproval(task) {
+		return fault.NeedsHuman(errcode.NotApproved,
+			"task %s was added after the approval, so a person must read it in %s and approve again", task.ID, s.File).
+			WithFix("notch approve")
+	}
 	if !BehindGatekeeper(s, task) {
 		return nil
 	}
 	return requireApproved(s)
+}
+
+// Unapproved returns the open tasks that were added after the standing approval.
+func Unapproved(s *store.Snapshot) []*plan.Task {
+	if s.PlanState.Approval == nil || len(s.PlanState.Approval.Added) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Plan.Tasks), func(task *plan.Task) bool { return !s.AwaitsApproval(task) })
 }
 
 // BehindGatekeeper reports whether the task depends on a gatekeeper, directly or not.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -17,8 +18,13 @@ func PlanErrors(s *store.Snapshot) []plan.Diagnostic {
 	if s.Unplanned() {
 		return conflicts(s)
 	}
-	refused := append(repo.Codes(s.Workflow.Refuse), s.Plan.ErrorCodes(repo.Codes(s.Workflow.Lint))...)
-	return append(s.Plan.Errors(), s.Plan.Lint(refused)...)
+	return ErrorsOf(s.Workflow, s.Plan)
+}
+
+// ErrorsOf returns what the workflow takes for errors in a plan that has its tasks.
+func ErrorsOf(w *flow.Workflow, p *plan.Plan) []plan.Diagnostic {
+	refused := append(repo.Codes(w.Refuse), p.ErrorCodes(repo.Codes(w.Lint))...)
+	return append(p.Errors(), p.Lint(refused)...)
 }
 
 // Diagnostics returns the plan's errors and warnings, in the order of their lines.

@@ -56,8 +56,15 @@ func (s *Snapshot) InHome() []plan.ID {
 }
 
 // Schedule returns the order in which the tasks may start, given those that are under way.
+// A task that awaits approval holds no other back.
 func (s *Snapshot) Schedule() *schedule.Schedule {
-	return schedule.New(s.Plan, schedule.DefaultOrder(s.Workflow.Order), s.UnderWay())
+	passed := func(task *plan.Task) bool { return task.Mark == plan.Done || s.AwaitsApproval(task) }
+	return schedule.Build(s.Plan, schedule.DefaultOrder(s.Workflow.Order), s.UnderWay(), passed)
+}
+
+// AwaitsApproval reports whether the task is open, and was added after the standing approval.
+func (s *Snapshot) AwaitsApproval(task *plan.Task) bool {
+	return task.Mark != plan.Done && s.PlanState.Awaits(string(task.ID))
 }
 
 // Wave returns the task's wave, which never changes while the plan runs. An optional task has none.

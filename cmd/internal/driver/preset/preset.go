@@ -67,7 +67,7 @@ func (p Preset) Command(call Call) string {
 func (c Call) commands() []string {
 	commands := []string{
 		"git diff", "git log", "git show", "git status", "notch show", "notch search", "notch discoveries",
-		"notch note",
+		"notch note", "notch add",
 	}
 	if c.Dir != "" {
 		commands = append(commands, shell.Join("git", "-C", c.Dir, "diff"))

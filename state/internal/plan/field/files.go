@@ -60,6 +60,8 @@ func fileIn(item string) string {
 		return ""
 	case strings.HasSuffix(file, "/"), hasExtension(base) && (certain || base != file), isBareFileName(base):
 		return file
+	case quoted && strings.HasPrefix(name, "./"):
+		return file
 	case certain && base != file && (quoted || !lex.IsUpper(file[0]) || strings.Count(file, "/") > 1):
 		return file
 	default:

@@ -110,7 +110,7 @@ func EscapeAnswer(answer string) string {
 		if markdown.IsEmphasis(c) && (i == 0 || answer[i-1] == ' ') {
 			_, opensField = ReadHead(rest)
 		}
-		if c == '|' || c == '`' && strayTick || markdown.IsEmphasis(c) && i == last || opensField ||
+		if c == '|' && endsPart(answer[i+1:]) || c == '`' && strayTick || markdown.IsEmphasis(c) && i == last || opensField ||
 			c == ':' && strings.HasSuffix(answer[:i], "Role") || c == '>' && strings.HasSuffix(answer[:i], "--") ||
 			strings.HasPrefix(rest, markdown.CommentOpen) || strings.HasPrefix(rest, "&#") {
 			fmt.Fprintf(&out, "&#%d;", c)
@@ -119,6 +119,14 @@ func EscapeAnswer(answer string) string {
 		}
 	}
 	return out.String()
+}
+
+// endsPart reports whether a bar before this text could be taken for the end of a part.
+func endsPart(after string) bool {
+	after = strings.TrimLeft(after, partPadding)
+	text, _ := markdown.CutBullet(after)
+	_, keyed := ReadHead(text)
+	return keyed || after == ""
 }
 
 // UnescapeAnswers undoes EscapeAnswer in what follows the first answer's tag.

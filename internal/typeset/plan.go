@@ -1,0 +1,102 @@
+package typeset
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Literal is Text for a place that programs read back, such as a task's title. Plans are read without
+// regard to backslashes, so it writes each mark as a numeric reference, which Decode undoes.
+func Literal(text string) string {
+	var out strings.Builder
+	for text = OneLine(text); text != ""; {
+		before, code, rest := cutCode(text)
+		all := strings.Split(before, " ")
+		for i, word := range all {
+			all[i] = escapedBy(word, Reference)
+		}
+		out.WriteString(strings.Join(all, " "))
+		if code != "" {
+			out.WriteString("`" + code + "`")
+		}
+		text = rest
+	}
+	return out.String()
+}
+
+// Reference returns a mark in the form that Markdown shows as the mark, and never reads as one.
+func Reference(mark rune) string { return fmt.Sprintf("&#%d;", mark) }
+
+// Decode turns the references to marks back into those marks. Code spans stay as they are.
+func Decode(text string) string {
+	if !strings.Contains(text, "&#") {
+		return text
+	}
+	var out strings.Builder
+	inCode := false
+	for i := 0; i < len(text); i++ {
+		mark, size := referenceAt(text[i:])
+		if size == 0 || inCode {
+			inCode = inCode != (text[i] == '`')
+			out.WriteByte(text[i])
+			continue
+		}
+		out.WriteRune(mark)
+		i += size - 1
+	}
+	return out.String()
+}
+
+func referenceAt(text string) (mark rune, size int) {
+	rest, opens := strings.CutPrefix(text[:min(len(text), len("&#126;"))], "&#")
+	digits, _, closes := strings.Cut(rest, ";")
+	n, err := strconv.ParseUint(digits, 10, 7)
+	if !opens || !closes || err != nil || !strings.ContainsRune(punctuation, rune(n)) {
+		return 0, 0
+	}
+	return rune(n), len("&#;") + len(digits)
+}
+
+// Quote returns the lines of a block quote that shows text. None of them can be read as a list, a field or a
+// command, or opens a comment. Text that has code or indentation goes in a fence, so that it keeps its shape.
+func Quote(text string) []string {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	var lines []string
+	shaped := false
+	for line := range strings.SplitSeq(text, "\n") {
+		line = strings.TrimRight(printable(line), " \t")
+		if line != "" || len(lines) > 0 {
+			lines = append(lines, line)
+		}
+		shaped = shaped || line != strings.TrimLeft(line, " \t") || strings.HasPrefix(line, "```")
+	}
+	for len(lines) > 0 && lines[len(lines)-1] == "" {
+		lines = lines[:len(lines)-1]
+	}
+	if shaped {
+		fence := Fence(text, len("```"))
+		lines = append(append([]string{fence + "text"}, lines...), fence)
+	}
+	var quoted []string
+	for i, line := range lines {
+		if !shaped && line == "" && lines[i-1] == "" {
+			continue
+		}
+		if !shaped {
+			line = Opening(line)
+		}
+		quoted = append(quoted, strings.TrimRight("> "+strings.ReplaceAll(line, "<!--", `<\!--`), " "))
+	}
+	return quoted
+}
+
+const excuse = " <!-- markdownlint-disable-line line-length -->"
+
+// Excuse returns a line that markdownlint would find too long with a comment that lets it be.
+func Excuse(line string) string {
+	if HasLongLine(line) {
+		return line + excuse
+	}
+	return line
+}

@@ -1,0 +1,97 @@
+package insert
+
+import (
+	"slices"
+
+	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan"
+)
+
+// spot is where a task goes.
+type spot struct {
+	plan *plan.Plan
+	doc  *markdown.Document
+	// sibling is the task that it follows. It is nil for a first child, and in a plan with no tasks.
+	parent, sibling *plan.Task
+	// line is the index of the line that it follows, or -1 in a file with no text.
+	line int
+}
+
+func locate(p *plan.Plan, task Task) spot {
+	at := spot{plan: p, doc: p.Document(), parent: p.Task(task.Parent), sibling: p.Task(task.After)}
+	if at.sibling != nil {
+		at.parent = at.sibling.Parent
+	} else if siblings := at.siblings(); len(siblings) > 0 {
+		at.sibling = siblings[len(siblings)-1]
+	}
+	switch {
+	case at.sibling != nil:
+		at.line = lastLineUnder(p, at.sibling)
+	case at.parent != nil:
+		at.line = lastLineUnder(p, at.parent)
+	default:
+		at.line = len(at.doc.Lines) - 1
+		for at.line >= 0 && at.doc.Kind(at.line) == markdown.BlankLine {
+			at.line--
+		}
+	}
+	return at
+}
+
+func (at spot) siblings() []*plan.Task {
+	return slices.DeleteFunc(slices.Clone(at.plan.Tasks), func(t *plan.Task) bool { return t.Parent != at.parent })
+}
+
+func lastLineUnder(p *plan.Plan, t *plan.Task) int {
+	last := p.LastLine(t)
+	for _, child := range t.Children {
+		last = max(last, lastLineUnder(p, child))
+	}
+	return last
+}
+
+// write adds the lines after a gap. An approval leaves both out again, so nothing else may be written.
+func (at spot) write(editor *markdown.Editor, lines []string) {
+	if at.line < 0 {
+		for _, line := range lines {
+			editor.Insert(len(at.doc.Text), line+"\n")
+		}
+		return
+	}
+	for _, line := range append(at.gap(), lines...) {
+		editor.AddLine(at.line, line)
+	}
+}
+
+// gap returns the blank lines and the rule that part the sibling from its neighbours.
+func (at spot) gap() []string {
+	if at.sibling == nil {
+		if at.parent == nil || at.hasHeading(at.parent) {
+			return []string{""}
+		}
+		return nil
+	}
+	next := at.doc.NextNonBlank(at.line)
+	neighbour := at.sibling
+	for _, t := range at.siblings() {
+		if t.Line-1 == next {
+			neighbour = t
+		}
+	}
+	var gap []string
+	above := neighbour.Line - 2
+	for ; above >= 0 && (at.doc.Kind(above) == markdown.BlankLine || at.doc.Kind(above) == markdown.RuleLine); above-- {
+		gap = append(gap, at.doc.Body(above))
+	}
+	slices.Reverse(gap)
+	followsTask := above >= 0 && at.doc.Lines[above].Owner > 0
+	switch {
+	case followsTask && len(gap) > 0:
+		return gap
+	case at.hasHeading(at.sibling), at.doc.Kind(at.line) == markdown.CodeLine:
+		return []string{""}
+	}
+	return nil
+}
+
+func (at spot) hasHeading(t *plan.Task) bool { return at.doc.Kind(t.Line-1) == markdown.HeadingLine }

@@ -1,0 +1,140 @@
+package insert
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/notch/notch/internal/typeset"
+	"github.com/notch/notch/state/internal/lex"
+	"github.com/notch/notch/state/internal/markdown"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/item"
+)
+
+// manner is how far a task's lines follow those around them. Each is surer to read back than the one before.
+type manner int
+
+const (
+	likeOthers manner = iota
+	plainly
+	spelledOut // with every mark of the title as a reference
+)
+
+// opening is what a task's line has before its box or its ID.
+type opening struct {
+	indent, marker string
+	boxed          bool
+}
+
+func (o opening) isHeading() bool { return o.marker[0] == '#' }
+
+// inner returns the indent of what lies under the line.
+func (o opening) inner() string {
+	if strings.Contains(o.indent, "\t") {
+		return o.indent + "\t"
+	}
+	return o.indent + strings.Repeat(" ", len(o.marker)+1)
+}
+
+func (at spot) openingOf(t *plan.Task) opening {
+	line := at.doc.Line(t.Line - 1)
+	text := lex.TrimLeft(line)
+	marker := text[:strings.IndexFunc(text, func(r rune) bool { return r == '[' || unicode.IsSpace(r) })]
+	return opening{indent: line[:len(line)-len(text)], marker: marker, boxed: !t.Heading}
+}
+
+// model returns the task whose ID the new one's is written like, or nil, and the opening of the new line.
+func (at spot) model(task Task) (*plan.Task, opening) {
+	switch {
+	case at.sibling != nil:
+		o := at.openingOf(at.sibling)
+		if digits, dot := lex.CutDigits(o.marker); digits != "" {
+			n, _ := strconv.Atoi(digits)
+			o.marker = strconv.Itoa(n+1) + dot
+		}
+		return at.sibling, o
+	case at.parent != nil:
+		return at.firstChild()
+	case task.Steps:
+		return nil, opening{marker: "##"}
+	}
+	return nil, opening{marker: "-", boxed: true}
+}
+
+// firstChild follows some other parent's first child. In a plan that has none, the child goes one level in.
+func (at spot) firstChild() (*plan.Task, opening) {
+	own := at.openingOf(at.parent)
+	for _, t := range at.plan.Tasks {
+		if len(t.Children) > 0 && at.openingOf(t) == own {
+			return t.Children[0], at.openingOf(t.Children[0])
+		}
+	}
+	if own.isHeading() {
+		const deepest = 6
+		own.marker = strings.Repeat("#", min(len(own.marker)+1, deepest))
+		return at.parent, own
+	}
+	child := opening{indent: own.inner(), marker: own.marker, boxed: true}
+	if lex.StartsWith(own.marker, lex.IsDigit) {
+		child.marker = "-"
+	}
+	return at.parent, child
+}
+
+func (at spot) titleLine(task Task, model *plan.Task, o opening, how manner) string {
+	line := o.indent + o.marker + " "
+	if o.boxed {
+		line += "[ ] "
+	}
+	title := typeset.Literal(task.Title)
+	if how == spelledOut {
+		title = spellOut(task.Title)
+	}
+	switch {
+	case model != nil && how == likeOthers:
+		label, closing := at.labelLike(model, task.ID)
+		return line + label + title + closing
+	case o.boxed && (task.ID[0] <= '9' || how == plainly):
+		return line + string(task.ID) + ". " + title
+	}
+	return line + "Task " + string(task.ID) + ": " + title
+}
+
+// labelLike returns the ID with the words, punctuation and emphasis that the model's has, and what then ends the title.
+func (at spot) labelLike(model *plan.Task, id plan.ID) (label, closing string) {
+	it, _ := item.Read(at.doc, model.Line-1)
+	line := at.doc.Line(model.Line - 1)
+	label = at.doc.Text[it.TextAt:max(it.TextAt, at.doc.OffsetOf(it.Line, it.Rest))]
+	if !it.Boxed {
+		_, label = markdown.CutHeading(lex.TrimLeft(line[:len(line)-len(it.Rest)]))
+	}
+	// What says how far the model has got, or how it runs, is its own.
+	label = strings.NewReplacer("~~", "", item.ParallelTag+" ", "").Replace(label)
+	label = strings.TrimLeftFunc(label, func(r rune) bool { return r == ' ' || r > '~' && !unicode.IsLetter(r) })
+	before, after, _ := strings.Cut(label, string(model.ID))
+	if it.Star {
+		after = strings.NewReplacer(`\*`, "", "*", "").Replace(after)
+	}
+	if model == at.parent && it.Boxed {
+		after = strings.TrimPrefix(after, ".")
+	}
+	for _, dash := range [...]string{"- ", "– ", "— "} {
+		if strings.HasPrefix(it.Rest, dash) {
+			after += dash
+		}
+	}
+	return before + string(id) + after, strings.Trim(it.OpenEmphasis, "[~")
+}
+
+func spellOut(title string) string {
+	var out strings.Builder
+	for _, r := range title {
+		if r <= '~' && r != ' ' && !lex.IsAlnum(byte(r)) {
+			out.WriteString(typeset.Reference(r))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,27 @@
+package insert
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/typeset"
+	"github.com/notch/notch/state/internal/plan"
+)
+
+// Twin returns an open task that the same request has written before, or "". The task is in the result.
+func (r *Result) Twin(task Task) plan.ID {
+	added := r.Plan.Task(task.ID)
+	for _, other := range r.Plan.Tasks {
+		inPlace := other.Parent == added.Parent && (task.After == "" || other.Index == added.Index+1)
+		if other != added && inPlace && other.Mark != plan.Done && other.Title == added.Title &&
+			slices.Equal(other.DependsOn, added.DependsOn) && r.details(other) == r.details(added) {
+			return other.ID
+		}
+	}
+	return ""
+}
+
+func (r *Result) details(t *plan.Task) string {
+	_, under, _ := strings.Cut(r.Plan.Text(t), "\n")
+	return typeset.Wording(under)
+}
