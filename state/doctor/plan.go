@@ -73,7 +73,7 @@ func (p *planExamination) examineText() {
 // examineJournals replays every journal, where other commands trust the marks. A [-] without one is legal.
 func (p *planExamination) examineJournals(ctx context.Context) {
 	s := p.snapshot
-	written, err := plan.Parse(s.OnDisk)
+	written, err := s.Dialect().Parse(s.OnDisk)
 	if err != nil {
 		p.failOn(err)
 		return

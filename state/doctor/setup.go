@@ -7,6 +7,7 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/plan/layouts"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/setup"
 )
@@ -65,14 +66,17 @@ func (e *examination) examineConfig(ctx context.Context) {
 	for _, note := range setup.IdleOverrides(r, store.Choice{Governed: governed}) {
 		e.add(warning(errcode.IdleOverride, note, "correct or remove that table in "+config.FileName))
 	}
-	patterns, err := store.DetectPlans(ctx, r)
+	survey, err := store.SearchPlans(ctx, r)
 	e.warnOn(err)
-	for _, pattern := range patterns {
-		found, _ := r.Discover(pattern)
+	for _, layout := range survey.Found {
+		if layout.Layout == layouts.Checklist && len(governed) > 0 {
+			continue
+		}
+		found, _ := r.Discover(layout.Pattern)
 		for _, location := range found {
 			if !slices.Contains(governed, location) && store.HasTasks(r, location) {
 				message := "neither the hooks nor audit guard " + location.File
-				e.add(warning(errcode.UngovernedPlan, message, store.GovernFix(pattern)))
+				e.add(warning(errcode.UngovernedPlan, message, store.GovernFix(layout.Pattern)))
 				break
 			}
 		}

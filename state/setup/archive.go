@@ -1,14 +1,13 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
@@ -53,7 +52,7 @@ func Archive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 		}
 		_ = os.Remove(archiveNote(r))
 		if s.StateDir != "." {
-			disk.RemoveEmpty(r.Path(s.StateDir))
+			disk.RemoveEmpty(r.Path(cmp.Or(s.Folder(), s.StateDir)))
 		}
 		for _, id := range slices.Sorted(maps.Keys(s.Local.Tasks)) {
 			if dir := s.Local.Tasks[id].Worktree; worktrees.Populated(dir) {
@@ -142,11 +141,8 @@ type move struct{ From, To string }
 // moves returns what goes where. In a known layout the folder is the plan's
 // own; any other may hold code, so only the state files leave it.
 func moves(s *store.Snapshot, to plan.Location) []move {
-	ownsFolder := path.Dir(s.File) == s.StateDir && slices.ContainsFunc(plan.Patterns(), func(pattern string) bool {
-		return doublestar.MatchUnvalidated("**/"+pattern, s.File)
-	})
-	if ownsFolder {
-		return []move{{From: s.StateDir, To: to.StateDir}}
+	if folder := s.Folder(); folder != "" {
+		return []move{{From: folder, To: path.Dir(to.File)}}
 	}
 	var moves []move
 	targets := repo.StateFiles(to)

@@ -9,17 +9,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/layouts"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
-	"github.com/notch/notch/state/internal/store"
 )
 
 // InitRequest sets a repository up. Its fields fill in what notch.toml lacks, and overwrite nothing.
@@ -38,6 +35,7 @@ type InitResult struct {
 	Workflow string   `json:"workflow"`
 	Patterns []string `json:"patterns"`
 	Plans    []string `json:"plans"`
+	Layouts  []Layout `json:"layouts"`
 	// Projects holds the kinds of project that were recognised, such as "Go".
 	Projects []string          `json:"projects"`
 	Checks   []ConfiguredCheck `json:"checks"`
@@ -64,7 +62,8 @@ func explained[R reply.Result](result R, err error) (none R, _ error) {
 
 // initializer holds what Init has found in the repository, and the result so far.
 type initializer struct {
-	patterns []string // those that match plans
+	survey   layouts.Survey
+	named    string // the pattern that --plan asks for
 	detected config.Detected
 	result   *InitResult
 }
@@ -83,17 +82,16 @@ func initialize(ctx context.Context, r *repo.Repo, request InitRequest) (*InitRe
 	if err != nil {
 		return nil, err
 	}
-	patterns, err := store.DetectPlans(ctx, r)
-	if err != nil {
-		return nil, err
-	}
 	folder, _ := disk.Within(r.Here.Root, r.Dir)
 	detected := config.Detect(os.DirFS(r.Home.Root), folder)
 	result := &InitResult{
 		Root: r.Home.Root, Projects: append([]string{}, detected.Kinds...),
-		Plans: []string{}, Checks: []ConfiguredCheck{},
+		Plans: []string{}, Layouts: []Layout{}, Checks: []ConfiguredCheck{},
 	}
-	in := initializer{patterns: patterns, detected: detected, result: result}
+	in := initializer{detected: detected, result: result}
+	if err := in.findPlans(ctx, r); err != nil {
+		return nil, err
+	}
 	if err := in.writeConfig(r, request); err != nil {
 		return nil, err
 	}
@@ -113,24 +111,25 @@ func initialize(ctx context.Context, r *repo.Repo, request InitRequest) (*InitRe
 	return result, nil
 }
 
-func (in initializer) note(format string, args ...any) {
+func (in *initializer) note(format string, args ...any) {
 	in.result.Notes = append(in.result.Notes, fmt.Sprintf(format, args...))
 }
 
 // writeConfig writes the first notch.toml, or adds to it the settings of the request that it lacks.
-func (in initializer) writeConfig(r *repo.Repo, request InitRequest) error {
+func (in *initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 	if !r.HasConfig {
 		first := config.Initial{
-			Workflow: request.Workflow, Plans: in.patterns, Checks: in.detected.Checks, Smoke: in.detected.Smoke,
+			Workflow: request.Workflow, Plans: in.firstPatterns(r), Checks: in.detected.Checks, Smoke: in.detected.Smoke,
 		}
 		first.Checks.Test = cmp.Or(request.Test, first.Checks.Test)
-		if len(first.Plans) == 0 {
-			first.Plans = plan.Patterns()[:1]
-		}
 		in.result.Wrote = true
 		return r.Replace(config.FileName, config.Render(first))
 	}
 	data, err := r.Read(config.FileName)
+	if err != nil {
+		return err
+	}
+	data, err = in.withNamed(r, data)
 	if err != nil {
 		return err
 	}
@@ -161,47 +160,14 @@ func (in initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 	return r.Replace(config.FileName, data)
 }
 
-func (in initializer) listChecks(settings config.Settings) {
+func (in *initializer) listChecks(settings config.Settings) {
 	for _, c := range runner.AllConfigured(settings) {
 		in.result.Checks = append(in.result.Checks, ConfiguredCheck{Name: reply.Gate(c.Name), Command: c.Command})
 	}
 }
 
-// listPlans says which plans notch.toml now governs, under which workflows, and which it leaves out.
-func (in initializer) listPlans(r *repo.Repo) error {
-	plans, err := r.GovernedPlans()
-	if err != nil {
-		return err
-	}
-	result := in.result
-	result.Patterns = r.Patterns()
-	var workflows []string
-	for _, location := range plans {
-		result.Plans = append(result.Plans, location.File)
-		s, err := store.Load(r, store.Choice{Location: location})
-		if err == nil && !slices.Contains(workflows, s.Workflow.Name) {
-			workflows = append(workflows, s.Workflow.Name)
-		}
-	}
-	result.Workflow = cmp.Or(r.Config.For("").Workflow, strings.Join(workflows, ", "), flow.DefaultWorkflow)
-	for _, pattern := range in.patterns {
-		if found, _ := r.Discover(pattern); len(found) > 0 && !slices.Contains(plans, found[0]) {
-			in.note("Plans match %s, which is not under plans in %s.", pattern, config.FileName)
-		}
-	}
-	switch len(plans) {
-	case 0:
-		result.Next = []string{store.NoPlan(r).Fix}
-	case 1:
-		result.Next = []string{"notch next"}
-	default:
-		result.Next = []string{"notch status"}
-	}
-	return nil
-}
-
 // advise says what notch.toml still lacks.
-func (in initializer) advise(r *repo.Repo) {
+func (in *initializer) advise(r *repo.Repo) {
 	settings := r.Config.For("")
 	folder, inside := disk.Within(r.Home.Root, r.Path(settings.WorktreeDir))
 	if inside && (settings.Worktrees == nil || *settings.Worktrees) {

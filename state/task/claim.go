@@ -86,7 +86,8 @@ func claim(ctx context.Context, tx *store.Transaction, task *plan.Task, events [
 func prepareClaim(ctx context.Context, tx *store.Transaction, task *plan.Task) {
 	tx.PrefetchStatus(ctx)
 	marked, memo := tx.Snapshot.Plan.SetMark(task.ID, plan.InProgress), tx.Snapshot.Repo.Memo
-	background.Start(func() (*plan.Plan, error) { return memo.Plan(marked) })
+	dialect := tx.Snapshot.Dialect()
+	background.Start(func() (*plan.Plan, error) { return memo.Plan(dialect, marked) })
 }
 
 // recordClaim queues the events, after the definition that they replay by.

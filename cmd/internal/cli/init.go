@@ -20,8 +20,8 @@ func initCommand(a *app) *cobra.Command {
 		Short: "Find plans and checks, write notch.toml and install the hooks",
 		Long: `Find the plans and the project's checks, write notch.toml, and install the git hooks
 beside any that are there. It commits nothing, and is safe to repeat: in an existing notch.toml
-the flags only fill in what is missing.`,
-		Example: "  notch init\n  notch init --test 'make check' --no-hooks",
+the flags only fill in what is missing. --plan adds a file, a folder or a pattern to the plans.`,
+		Example: "  notch init\n  notch init --plan notes/spring.md\n  notch init --test 'make check' --no-hooks",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*view.Initialized, error) {
 			result, err := setup.Init(ctx, repo.Core, request)

@@ -22,6 +22,9 @@ func Init(t *Text, r *Initialized) {
 	if len(r.Plans) == 0 {
 		t.Line("Found no plan. notch looks for %s.", prose.List(r.Patterns, 8))
 	}
+	for _, layout := range r.Layouts {
+		t.Line("Found %s: %s", layout.Pattern, layout.Why)
+	}
 	each(t, r.Plans, 8, "plans", func(file string) { t.Line("Plan: %s", file) })
 	if len(r.Projects) > 0 {
 		t.Line("Project: %s", prose.List(r.Projects, 8))

@@ -3,6 +3,7 @@ package config
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/internal/shell"
 )
@@ -24,6 +25,30 @@ func AddPlans(data []byte, pattern string) ([]byte, error) {
 	}
 	return nil, errorAt(plans.line(), "cannot add to plans %s", obstacle(data)).
 		WithFix("edit %s by hand: add \"%s\" to plans", FileName, shell.Prose(pattern))
+}
+
+// SetPlans returns data, which has no plans, with those patterns under it and every other byte kept.
+func SetPlans(data []byte, patterns []string) ([]byte, error) {
+	old, err := Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	want := &Config{Plans: patterns, shared: old.shared, overrides: old.overrides}
+	src := source(data)
+	edited := []byte(src.withLine(src.afterOpeningComments(), plansLine(patterns)))
+	if got, err := Parse(edited); err == nil && reflect.DeepEqual(got, want) {
+		return edited, nil
+	}
+	return nil, errorAt(1, "cannot set plans %s. It needs: %s", obstacle(data), printable(plansLine(patterns))).
+		WithFix("edit %s by hand", FileName)
+}
+
+func plansLine(patterns []string) string {
+	quoted := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		quoted[i] = quote(pattern)
+	}
+	return "plans = [" + strings.Join(quoted, ", ") + "]"
 }
 
 // appended puts quoted after each string from line on, and in each empty list.

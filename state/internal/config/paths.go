@@ -70,9 +70,23 @@ func planPattern(n node) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lower := strings.ToLower(p)
-	if strings.HasSuffix(strings.TrimRight(lower, "}"), ".md") || strings.Contains(path.Base(lower), ".{md") {
+	if namesFiles(p) {
 		return p, nil
 	}
 	return path.Join(p, "tasks.md"), nil
+}
+
+func namesFiles(pattern string) bool {
+	lower := strings.ToLower(pattern)
+	extension := path.Ext(strings.TrimRight(lower, "}"))
+	return slices.Contains([]string{".md", ".markdown", ".mdx", ".txt"}, extension) ||
+		strings.Contains(path.Base(lower), ".{md")
+}
+
+// FilePattern spells the pattern of one file so that plans does not take it for a folder.
+func FilePattern(pattern string) string {
+	if namesFiles(pattern) {
+		return pattern
+	}
+	return pattern + "{,.md}"
 }

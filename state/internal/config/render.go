@@ -27,12 +27,7 @@ func Render(i Initial) []byte {
 			"tdd for a spec-workflow plan with its four documents, else quick\n")
 	}
 	if len(i.Plans) > 0 {
-		quoted := make([]string, len(i.Plans))
-		for n, plan := range i.Plans {
-			quoted[n] = quote(plan)
-		}
-		fmt.Fprintf(&b, "\n# The plans that notch finds and its hooks govern.\nplans = [%s]\n",
-			strings.Join(quoted, ", "))
+		fmt.Fprintf(&b, "\n# The plans that notch finds and its hooks govern.\n%s\n", plansLine(i.Plans))
 	}
 	b.WriteString("\n# Commands that bash runs on a task's files. Only test is required.\n[checks]\n")
 	renderChecks(&b, i.Checks)

@@ -31,7 +31,7 @@ func Load(location plan.Location, read journal.ReadFile) (*Snapshot, error) {
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	s.Plan, err = plan.Parse(text)
+	s.Plan, err = location.Dialect().Parse(text)
 	if errors.As(err, &s.Unreadable) {
 		s.Plan, err = plan.Parse(nil)
 	}

@@ -57,7 +57,7 @@ func (j *judge) approval(source []byte) error {
 	if err != nil || planState.Approval == nil {
 		return nil //nolint:nilerr // a journal that the change damages is rule 2's to report
 	}
-	parsed, unreadable := j.Memo.Plan(source)
+	parsed, unreadable := j.Memo.Plan(j.plan.Dialect(), source)
 	if unreadable != nil {
 		return nil //nolint:nilerr // and a plan, rule 3's
 	}

@@ -13,7 +13,7 @@ import (
 
 // planFile judges a change to the plan itself.
 func (j *judge) planFile(source []byte) error {
-	after, err := j.Memo.Plan(source)
+	after, err := j.Memo.Plan(j.plan.Dialect(), source)
 	if unreadable, ok := errors.AsType[*plan.ReadError](err); ok {
 		j.unreadablePlan(unreadable)
 		return nil
@@ -25,7 +25,7 @@ func (j *judge) planFile(source []byte) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && limit.Exceeded(err) == nil {
 		return err
 	}
-	before, unparsed := j.Memo.Plan(old)
+	before, unparsed := j.Memo.Plan(j.plan.Dialect(), old)
 	// The ticks in a plan's first commit, or its first readable one, are unproven and block nothing.
 	if err != nil || unparsed != nil {
 		j.newErrors(nil, after.Errors())

@@ -33,7 +33,7 @@ type Store struct {
 // NewStore returns a plan's store, which has read nothing yet.
 func NewStore(r *repo.Repo, location plan.Location, commitsFreely func(plan.ID) bool) *Store {
 	sum := sha256.Sum256([]byte(location.File))
-	key := git.RefName(location.Name) + "-" + hex.EncodeToString(sum[:4])
+	key := git.RefName(location.StoredName()) + "-" + hex.EncodeToString(sum[:4])
 	return &Store{repo: r, Key: key, Tasks: map[plan.ID]State{}, commitsFreely: commitsFreely}
 }
 

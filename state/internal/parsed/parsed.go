@@ -23,19 +23,19 @@ type parsedPlan struct {
 	plan   *plan.Plan
 }
 
-// Plan is plan.Parse. The caller must not change source afterwards.
-func (m *Memo) Plan(source []byte) (*plan.Plan, error) {
+// Plan is dialect.Parse. The caller must not change source afterwards.
+func (m *Memo) Plan(dialect plan.Dialect, source []byte) (*plan.Plan, error) {
 	if m == nil {
-		return plan.Parse(source)
+		return dialect.Parse(source)
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	for _, known := range m.plans {
-		if known.plan != nil && bytes.Equal(known.source, source) {
+		if known.plan != nil && known.plan.Dialect == dialect && bytes.Equal(known.source, source) {
 			return known.plan, nil
 		}
 	}
-	p, err := plan.Parse(source)
+	p, err := dialect.Parse(source)
 	if err == nil {
 		copy(m.plans[1:], m.plans[:])
 		m.plans[0] = parsedPlan{source, p}

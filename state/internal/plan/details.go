@@ -30,7 +30,11 @@ func (t *Task) PhaseReview() bool { return t.flag(field.PhaseReviewKey) }
 func (t *Task) Architecture() bool { return t.flag(field.ArchitectureKey) }
 
 // Manual reports whether the task, or one that it is part of, is for a person to do and sign off.
-func (t *Task) Manual() bool { return t != nil && (t.flag(field.ManualKey) || t.Parent.Manual()) }
+// Conductor ends each phase with such a task.
+func (t *Task) Manual() bool {
+	return t != nil && (t.flag(field.ManualKey) || t.Parent.Manual() ||
+		strings.HasPrefix(t.Title, "Conductor - User Manual Verification"))
+}
 
 // Role returns the role that the task is meant for.
 func (t *Task) Role() string { return t.value(field.RoleKey) }

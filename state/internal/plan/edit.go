@@ -88,9 +88,12 @@ func (p *Plan) WriteIDs() []byte {
 }
 
 // editor changes the marks of tasks.
-type editor struct{ markdown.Editor }
+type editor struct {
+	markdown.Editor
+	dialect Dialect
+}
 
-func (p *Plan) editor() *editor { return &editor{markdown.Editor{Document: p.doc}} }
+func (p *Plan) editor() *editor { return &editor{markdown.Editor{Document: p.doc}, p.Dialect} }
 
 func (e *editor) block(t *Task, reason string) {
 	e.clearComment(t)
@@ -141,7 +144,7 @@ func (e *editor) mark(t *Task, m Mark) {
 	case t.Heading:
 		e.setStatus(t, m)
 	default:
-		e.Replace(t.box, " -x~"[m:m+1])
+		e.Replace(t.box, e.dialect.box(m))
 	}
 }
 

@@ -29,7 +29,8 @@ type Location struct {
 	StateDir string
 }
 
-// Patterns returns a pattern for each known layout, the default one first.
+// Patterns returns what is governed where notch.toml names no plans, the layout for new plans first.
+// Adding to it would change the verdict on past commits.
 func Patterns() []string {
 	return []string{
 		".spec-workflow/specs/*/tasks.md",
@@ -43,13 +44,15 @@ func Patterns() []string {
 }
 
 // Locate returns the location of the plan in file. State lies beside a tasks.md
-// or PROGRESS.md, and for any other <name>.md in <name>/.
+// or PROGRESS.md, and for any other <name>.md in <name>/. A Conductor track is named for its folder.
 func Locate(file string) Location {
 	file = path.Clean(file)
 	dir := path.Dir(file)
 	base := path.Base(file)
 	stem := cmp.Or(strings.TrimSuffix(base, path.Ext(base)), base)
 	switch {
+	case isTrack(file):
+		return Location{file, path.Base(dir), path.Join(dir, stem)}
 	case stem == base || strings.Trim(stem, ".") == "": // a folder cannot have the file's own name
 		return Location{file, base, file + ".state"}
 	case base != tasksFile && base != progressFile:
@@ -59,6 +62,28 @@ func Locate(file string) Location {
 	default:
 		return Location{file, path.Base(dir), dir}
 	}
+}
+
+// StoredName returns the name under which a clone keeps what only it knows of the plan. It never changes for a file.
+func (l Location) StoredName() string {
+	if isTrack(l.File) {
+		return path.Base(l.StateDir)
+	}
+	return l.Name
+}
+
+// Folder returns the folder that holds this plan with its documents and nothing else, or "" if it has none.
+func (l Location) Folder() string {
+	dir := path.Dir(l.File)
+	known := func(pattern string) bool { return doublestar.MatchUnvalidated("**/"+pattern, l.File) }
+	if isTrack(l.File) || dir == l.StateDir && (slices.ContainsFunc(Patterns(), known) || l.isOpenSpecChange()) {
+		return dir
+	}
+	return ""
+}
+
+func (l Location) isOpenSpecChange() bool {
+	return strings.Contains("/"+l.StateDir, "/openspec/changes/")
 }
 
 // JournalDir returns the folder of the plan's journals.
@@ -100,6 +125,9 @@ func isState(rel string) bool {
 // of the plan's own layout does not match that place.
 func (l Location) Archived(day time.Time) Location {
 	base := path.Base(l.File)
+	if isTrack(l.File) {
+		return Locate(path.Join(l.File, "../../..", archiveDir, l.Name, base))
+	}
 	if path.Dir(l.File) != l.StateDir {
 		return Locate(path.Join(path.Dir(l.File), archiveDir, base))
 	}
@@ -108,11 +136,16 @@ func (l Location) Archived(day time.Time) Location {
 	switch {
 	case in(".spec-workflow/specs"), in(".kiro/specs"):
 		return Locate(path.Join(path.Dir(parent), archiveDir, "specs", l.Name, base))
-	case in("openspec/changes"):
+	case l.isOpenSpecChange() && !opensWithDate(l.Name):
 		return Locate(path.Join(parent, archiveDir, day.Format(time.DateOnly)+"-"+l.Name, base))
 	default:
 		return Locate(path.Join(parent, archiveDir, l.Name, base))
 	}
+}
+
+func opensWithDate(name string) bool {
+	_, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))])
+	return err == nil
 }
 
 // Discover returns the plans under root that the patterns match, sorted by file.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +29,10 @@ func (p *Plan) outline(items []item.Item) error {
 		return overLimit(items[maxBoxes].Line+1,
 			"the plan has more than the limit of 1,000,000 checkboxes, of which 100,000 may be tasks")
 	}
-	o := outliner{Plan: p, form: item.DecideForm(items), repeats: map[ID]int{}}
+	p.Dialect.interpret(items)
+	o := outliner{Plan: p, repeats: map[ID]int{}}
+	items, o.form = item.DecideForm(items)
+	o.Story = slices.ContainsFunc(items, func(it item.Item) bool { return it.Section.Is(item.StoryTasks) })
 	n := o.mostTasks(items)
 	o.free = make([]Task, n)
 	o.items = make([]*item.Item, 0, n)
@@ -134,7 +138,7 @@ func (o *outliner) inListItem(i int, t *Task) bool {
 func (o *outliner) isTask(it *item.Item) bool {
 	switch {
 	case o.form == item.UnnumberedBoxes:
-		return len(o.open) == 0 || it.Level > 0
+		return (len(o.open) == 0 || it.Level > 0) && (!o.Story || it.Section.Is(item.StoryTasks))
 	case it.ID == "", o.form == item.Headings && it.Level == 0, o.form == item.NumberedBoxes && !it.Boxed:
 		return false
 	}

@@ -29,6 +29,8 @@ type Plan struct {
 	Loose       []Box        // checkboxes under no task
 	Diagnostics []Diagnostic // by line
 	Positional  bool         // no IDs are written, so tasks are numbered by position
+	Story       bool         // it sets one section aside for its tasks, as BMAD does
+	Dialect     Dialect
 
 	// These are what package schedule needs.
 	Phases        []string // the labels of the phases that hold tasks

@@ -38,12 +38,15 @@ func (e *ReadError) Error() string {
 
 // Parse reads a plan. It fails, with a *ReadError, only for a file that is
 // over a limit or is not text; every other fault is a diagnostic.
-func Parse(src []byte) (*Plan, error) {
+func Parse(src []byte) (*Plan, error) { return Common.Parse(src) }
+
+// Parse reads a plan that is written in the dialect.
+func (d Dialect) Parse(src []byte) (*Plan, error) {
 	doc, err := decode(src)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{doc: doc, reported: map[Code]int{}}
+	p := &Plan{Dialect: d, doc: doc, reported: map[Code]int{}}
 	p.readFrontMatter()
 	p.hideCode()
 	p.checkConflicts()

@@ -104,7 +104,7 @@ func (p *Plan) lastOpeningLine(t *Task) int {
 
 // differsOnlyBy reports whether edited reads as p does, but with the parts of want as t's prompt.
 func (p *Plan) differsOnlyBy(edited []byte, t *Task, want Prompt) bool {
-	after, err := Parse(edited)
+	after, err := p.Dialect.Parse(edited)
 	if err != nil || len(after.Tasks) != len(p.Tasks) || len(after.Diagnostics) != len(p.Diagnostics) {
 		return false
 	}

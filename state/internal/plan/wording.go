@@ -27,6 +27,7 @@ var dependsAside = regexp.MustCompile(`(?i)\(depends on [^()]*\)`)
 
 // BareTitle returns a title without what Digest ignores.
 func BareTitle(title string) string {
+	title, _ = item.WithoutToolTags(title)
 	if strings.Contains(title, "(") {
 		title = dependsAside.ReplaceAllString(title, "")
 	}

@@ -122,7 +122,7 @@ func planAt(ctx context.Context, s *store.Snapshot, commit git.OID) (*plan.Plan,
 	if err != nil {
 		return nil, err
 	}
-	return plan.Parse(text)
+	return s.Dialect().Parse(text)
 }
 
 // openParcel reads the task's parcel, or returns nil. It takes no file but those that the parcel's journal calls for.

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -35,7 +36,11 @@ func (r *Repo) WithArchives(plans []plan.Location) ([]plan.Location, error) {
 	for _, pattern := range r.Patterns() {
 		archived := plan.Locate(pattern).Archived(time.Time{}).File
 		// An archive that dates its folders has a prefix before the name.
-		found, err := r.Discover(strings.Replace(archived, time.Time{}.Format(time.DateOnly)+"-", "", 1))
+		places := []string{strings.Replace(archived, time.Time{}.Format(time.DateOnly)+"-", "", 1)}
+		if plan.Locate(pattern).Dialect() == plan.Conductor { // older tracks were archived in place
+			places = append(places, path.Join(path.Dir(pattern), "archive", path.Base(pattern)))
+		}
+		found, err := r.Discover(places...)
 		if err != nil {
 			return nil, err
 		}

@@ -35,7 +35,7 @@ func (m *merger) planFile(v versions) error {
 	var plans [3]*plan.Plan
 	for i, text := range texts {
 		var err error
-		plans[i], err = plan.Parse(text)
+		plans[i], err = m.Dialect().Parse(text)
 		if err != nil {
 			m.Conflicts = append(m.Conflicts, Conflict{File: m.File, Why: err.Error()})
 			return nil //nolint:nilerr // A side that cannot be read is a conflict for a person.
@@ -136,7 +136,7 @@ func withProgress(p *plan.Plan, wanted map[plan.ID]progress) ([]byte, error) {
 	if len(blocks) == 0 {
 		return text, nil
 	}
-	marked, err := plan.Parse(text)
+	marked, err := p.Dialect.Parse(text)
 	if err != nil {
 		return nil, err
 	}

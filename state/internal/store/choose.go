@@ -1,6 +1,8 @@
 package store
 
 import (
+	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
@@ -9,6 +11,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/layouts"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 )
@@ -149,13 +152,14 @@ func Choices(r *repo.Repo) ([]Choice, error) {
 
 // NoPlan refuses where no plan is governed. It names one of a known layout that has come since notch.toml was written.
 func NoPlan(r *repo.Repo) *fault.Error {
-	for _, pattern := range plan.Patterns() {
-		found, _ := r.Discover(pattern)
-		for _, location := range found {
-			if HasTasks(r, location) {
-				return fault.BadInput(errcode.NoPlan, "%s is a plan, but matches nothing under plans in %s",
-					location.File, config.FileName).WithFix("%s", GovernFix(pattern))
-			}
+	home := searchable(r)
+	home.Files, _ = fs.Glob(os.DirFS(r.Home.Root), "*.md") // it fails only for a malformed pattern
+	survey, _ := layouts.Search(home)
+	for _, layout := range survey.Found {
+		found, _ := r.Discover(layout.Pattern)
+		if i := slices.IndexFunc(found, home.HasTasks); i >= 0 {
+			return fault.BadInput(errcode.NoPlan, "%s is a plan, but matches nothing under plans in %s",
+				found[i].File, config.FileName).WithFix("%s", GovernFix(layout.Pattern))
 		}
 	}
 	return fault.BadInput(errcode.NoPlan, "no plan matches %s. Name one with --plan PATH, or write a new one",
@@ -165,7 +169,5 @@ func NoPlan(r *repo.Repo) *fault.Error {
 // NewPlanCommand is what a reply suggests where there is no plan.
 const NewPlanCommand = "notch new NAME"
 
-// GovernFix says how to have notch govern the plans that match a pattern.
-func GovernFix(pattern string) string {
-	return `add "` + shell.Prose(pattern) + `" to plans in ` + config.FileName
-}
+// GovernFix returns the command that has notch govern the plans that match a pattern.
+func GovernFix(pattern string) string { return "notch init --plan " + shell.Quote(pattern) }

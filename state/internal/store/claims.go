@@ -2,7 +2,9 @@ package store
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -19,7 +21,25 @@ func (s *Snapshot) Link() *claims.Link { return claims.NewLink(s.Repo, s.Setting
 
 // ClaimRef returns the ref on the remote that holds a task's claim.
 func (s *Snapshot) ClaimRef(id plan.ID) string {
-	return s.Settings.ClaimPrefix + "/" + git.RefName(s.Slug()) + "/" + string(id)
+	return s.claimFolder() + string(id)
+}
+
+// claimFolder is named for the plan, unless claims that were made under its stored name still stand.
+func (s *Snapshot) claimFolder() string {
+	folder := func(name string) string { return s.Settings.ClaimPrefix + "/" + git.RefName(name) + "/" }
+	if s.StoredName() == s.Name {
+		return folder(s.Slug())
+	}
+	for _, held := range s.Claims.Held {
+		return path.Dir(held.Ref) + "/"
+	}
+	for ref := range s.Claims.Seen {
+		if strings.HasPrefix(ref, folder(s.Local.Key)) ||
+			len(s.Governed) == 1 && strings.HasPrefix(ref, folder(s.StoredName())) {
+			return path.Dir(ref) + "/"
+		}
+	}
+	return folder(s.Slug())
 }
 
 func (s *Snapshot) readClaims() claims.Book {

@@ -3,70 +3,62 @@ package store
 import (
 	"context"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/layouts"
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// DetectPlans returns a pattern for each layout in use, at the root or in a subfolder, and for the plan that was named.
+// SearchPlans looks for plans in all of home, whatever notch.toml governs.
+func SearchPlans(ctx context.Context, r *repo.Repo) (layouts.Survey, error) {
+	files, err := r.Home.Files(ctx, ":(icase)*.md")
+	if err != nil {
+		return layouts.Survey{}, err
+	}
+	home := searchable(r)
+	for _, file := range files {
+		if r.Exists(file) {
+			home.Files = append(home.Files, file)
+		}
+	}
+	return layouts.Search(home)
+}
+
+// DetectPlans returns the patterns that a first `init` would write.
 func DetectPlans(ctx context.Context, r *repo.Repo) ([]string, error) {
-	files, err := r.Home.Files(ctx, "*.md")
+	survey, err := SearchPlans(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	var patterns []string
-	for _, pattern := range plan.Patterns() {
-		found, err := r.Discover(pattern)
-		if err != nil {
-			return nil, err
-		}
-		if slices.ContainsFunc(found, func(location plan.Location) bool { return HasTasks(r, location) }) {
-			patterns = append(patterns, pattern)
-		}
-	}
-	named, found := planFile(r, r.Options.Plan)
-	if r.Options.Plan != "" && found && !filepath.IsAbs(named) && !repo.MatchesAny(patterns, named) {
-		patterns = append(patterns, escapePattern(named))
-	}
-	for _, file := range files {
-		pattern, found := nestedLayout(file)
-		if found && !repo.MatchesAny(patterns, file) && HasTasks(r, plan.Locate(file)) {
-			patterns = append(patterns, pattern)
-		}
+	for _, found := range survey.Found {
+		patterns = append(patterns, found.Pattern)
 	}
 	return patterns, nil
 }
 
-// nestedLayout returns the pattern of a known layout that a subfolder holds the file in.
-func nestedLayout(file string) (string, bool) {
-	folders := strings.Split(file, "/")
-	for i := 1; i < len(folders); i++ {
-		if slices.Contains([]string{"archive", "testdata", "fixtures", "node_modules", "vendor"}, folders[i-1]) {
-			break
-		}
-		for _, pattern := range plan.Patterns() {
-			if doublestar.MatchUnvalidated(pattern, strings.Join(folders[i:], "/")) {
-				return escapePattern(strings.Join(folders[:i], "/")) + "/" + pattern, true
-			}
-		}
+// NamedPattern returns a pattern for the plan file at a typed path. It is false if the repository has none there.
+func NamedPattern(r *repo.Repo, typed string) (string, bool) {
+	file, found := planFile(r, typed)
+	if !found || filepath.IsAbs(file) {
+		return "", false
 	}
-	return "", false
+	return config.FilePattern(layouts.Escape(file)), true
+}
+
+func searchable(r *repo.Repo) layouts.Repository {
+	return layouts.Repository{
+		Discover: func(pattern string) ([]plan.Location, error) { return r.Discover(pattern) },
+		Read: func(location plan.Location) *plan.Plan {
+			s := Unread(r, Choice{Location: location})
+			if err := s.readPlan(); err != nil {
+				return nil
+			}
+			return s.Plan
+		},
+	}
 }
 
 // HasTasks tells a plan from a design note that shares its folder. A file that cannot be read counts as a plan.
-func HasTasks(r *repo.Repo, location plan.Location) bool {
-	s := Unread(r, Choice{Location: location})
-	if err := s.readPlan(); err != nil {
-		return true
-	}
-	return len(s.Plan.Tasks) > 0 || location.StateDir == filepath.ToSlash(filepath.Dir(location.File))
-}
-
-// escapePattern uses classes, since notch.toml reads a backslash as a separator.
-func escapePattern(name string) string {
-	return strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]", "{", "[{]", "}", "[}]").Replace(name)
-}
+func HasTasks(r *repo.Repo, location plan.Location) bool { return searchable(r).HasTasks(location) }

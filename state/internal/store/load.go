@@ -91,7 +91,7 @@ func (s *Snapshot) readPlan() error {
 }
 
 func (s *Snapshot) setText(text []byte) error {
-	p, err := s.Repo.Memo.Plan(text)
+	p, err := s.Repo.Memo.Plan(s.Dialect(), text)
 	var unreadable *plan.ReadError
 	if errors.As(err, &unreadable) {
 		return fault.BadInput(errcode.BadPlan, "%s:%d: %s", s.File, max(unreadable.Line, 1), unreadable.Problem).

@@ -20,7 +20,7 @@ import (
 func Locate(r *repo.Repo, named string, governed []plan.Location) (plan.Location, error) {
 	var matches []string
 	for _, location := range governed {
-		if location.Name == named {
+		if location.Name == named || location.StoredName() == named {
 			matches = append(matches, location.File)
 		}
 	}

@@ -20,12 +20,16 @@ type Item struct {
 	Mark     Mark
 	Boxed    bool
 	Optional bool
+	Section  Section
+	bare     bool // a heading whose ID does not say "Task", as in "T001 - Title"
 }
 
 // All returns the items outside code and comments, in document order. It stops one past the limit.
 func All(doc *markdown.Document, limit int) []Item {
 	items := make([]Item, 0, min(strings.Count(doc.Text, "] "), len(doc.Lines), limit+1))
 	var open []int // the items that later ones may be indented under
+	var headings sections
+	var section Section
 	for i, l := range doc.Lines {
 		if l.Kind != markdown.BulletLine && l.Kind != markdown.HeadingLine {
 			continue
@@ -34,9 +38,17 @@ func All(doc *markdown.Document, limit int) []Item {
 			open = open[:len(open)-1]
 		}
 		it, ok := Read(doc, i)
+		if l.Kind == markdown.HeadingLine {
+			level, text := markdown.CutHeading(doc.Body(i))
+			section = headings.enter(level, text)
+			if !ok {
+				it, ok = readBareHeading(i, level, text)
+			}
+		}
 		if !ok {
 			continue
 		}
+		it.Section = section
 		it.Outer = -1
 		if len(open) > 0 {
 			it.Outer = open[len(open)-1]
@@ -84,6 +96,16 @@ func Read(doc *markdown.Document, i int) (Item, bool) {
 		return Item{}, false
 	}
 	return Item{Label: l, Line: i, Level: it.Level}, true
+}
+
+// readBareHeading reads a heading such as "T001 - Title". Requirements and stories are numbered with other letters.
+func readBareHeading(line, level int, text string) (Item, bool) {
+	it := Item{Line: line, Level: uint8(level), bare: true}
+	it.Label = taskid.ReadLabel(text)
+	if it.ID == "" {
+		it.Label = taskid.ReadLabel(lex.SkipSymbols(text))
+	}
+	return it, taskid.Prefix(it.ID) == "T"
 }
 
 // readBox fills in it if text, which is an end of its line, opens with a checkbox.
@@ -140,7 +162,27 @@ func Title(text, open string) (title string, parallel bool) {
 	for _, dash := range [...]string{"- ", "– ", "—", ": ", "、"} {
 		text = strings.TrimPrefix(text, dash)
 	}
-	return markdown.TrimEmphasis(strings.TrimSpace(text)), parallel
+	text, tagged := WithoutToolTags(markdown.TrimEmphasis(strings.TrimSpace(text)))
+	return text, parallel || tagged
+}
+
+// WithoutToolTags returns a title less Conductor's "Task:" and cc-sdd's "(P)", and whether it had the latter.
+func WithoutToolTags(title string) (rest string, parallel bool) {
+	for _, tag := range [...]string{"Task: ", "**Task:** ", "**Task**: "} {
+		title = strings.TrimPrefix(title, tag)
+	}
+	if !strings.Contains(title, "(P)") {
+		return title, false
+	}
+	for _, tag := range [...]string{"(P)", "**(P)**", "`(P)`"} {
+		if after, opens := strings.CutPrefix(title, tag); opens && !lex.StartsWith(after, lex.IsLower) {
+			return markdown.TrimEmphasis(strings.TrimSpace(after)), true
+		}
+		if before, ends := strings.CutSuffix(title, " "+tag); ends {
+			return markdown.TrimEmphasis(strings.TrimSpace(before)), true
+		}
+	}
+	return title, false
 }
 
 // cutParallelTag removes a [P] that is among the tags before a title, or ends it.

@@ -21,10 +21,56 @@ const (
 )
 
 // DecideForm decides from the whole file which labels are IDs, clears the
-// others, and returns the form of the plan.
-func DecideForm(items []Item) Form {
+// others, and returns the items that count and the form of the plan.
+func DecideForm(all []Item) ([]Item, Form) {
+	if !slices.ContainsFunc(all, func(it Item) bool { return it.bare }) {
+		return all, decideForm(all)
+	}
+	// Bare headings are the tasks only of a plan that is not numbered soundly without them,
+	// so that no ID under which a journal may lie ever changes.
+	items := withoutBareHeadings(all)
+	form := decideForm(items)
+	if form == Headings || form == NumberedBoxes && !repeatsID(items) {
+		return items, form
+	}
+	if decideForm(all) == Headings {
+		return all, Headings
+	}
+	return items, form
+}
+
+func withoutBareHeadings(all []Item) []Item {
+	items := make([]Item, 0, len(all))
+	moved := make([]int, len(all))
+	for i, it := range all {
+		if it.bare {
+			continue
+		}
+		if it.Outer >= 0 {
+			it.Outer = moved[it.Outer]
+		}
+		moved[i] = len(items)
+		items = append(items, it)
+	}
+	return items
+}
+
+func repeatsID(items []Item) bool {
+	seen := map[taskid.ID]bool{}
+	for i := range items {
+		it := &items[i]
+		if it.ID != "" && it.Boxed && seen[it.ID] {
+			return true
+		}
+		seen[it.ID] = seen[it.ID] || it.Boxed
+	}
+	return false
+}
+
+func decideForm(items []Item) Form {
 	dropDoubtfulLabels(items)
 	dropNumberedSteps(items)
+	dropMentions(items)
 	switch {
 	case headingsAreTasks(items):
 		return Headings
