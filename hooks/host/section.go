@@ -42,12 +42,18 @@ func findSection(text string) (section, error) {
 	return section{before: before, body: body, after: after, found: true, edited: sum != digest(body)}, nil
 }
 
+// untitled opens a part that opens its file. The file's title is the user's to write.
+const untitled = "<!-- markdownlint-disable-file first-line-heading -->\n\n"
+
 // with returns the file with the body as notch's part. A new part goes at the end, after a blank line.
 func (s section) with(body string) string {
+	if s.before == "" {
+		body = untitled + body
+	}
 	if s.found && digest(s.body) == digest(body) {
 		body = s.body
 	} else {
-		body = strings.ReplaceAll("\n"+body, "\n", newline(s.before+s.after))
+		body = strings.ReplaceAll("\n\n"+body, "\n", newline(s.before+s.after))
 	}
 	part := fmt.Sprintf("<!-- %s %s -->%s<!-- %s -->", beginMark, digest(body), body, endMark)
 	switch end := newline(s.before); {

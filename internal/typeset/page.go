@@ -39,9 +39,22 @@ func Page(draft string) string {
 		texts = append(texts, strings.Join(b.lines, "\n"))
 	}
 	if rules := rulesToExcuse(blocks, texts); len(rules) > 0 {
-		texts = slices.Insert(texts, 1, "<!-- markdownlint-disable-file "+strings.Join(rules, " ")+" -->")
+		texts = slices.Insert(texts, 1, disabling(rules...))
 	}
 	return strings.Join(texts, "\n\n") + "\n"
+}
+
+// AllowLongLines returns a page that is laid out already, with that rule turned off under its title if need be.
+func AllowLongLines(page string) string {
+	if !HasLongLine(page) {
+		return page
+	}
+	title, rest, _ := strings.Cut(page, "\n")
+	return title + "\n\n" + disabling("line-length") + "\n" + rest
+}
+
+func disabling(rules ...string) string {
+	return "<!-- markdownlint-disable-file " + strings.Join(rules, " ") + " -->"
 }
 
 func blocksOf(draft string) []block {

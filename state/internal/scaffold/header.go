@@ -20,7 +20,7 @@ func FrontMatter(workflow, request string) string {
 	for _, pair := range [][2]string{{WorkflowKey, workflow}, {RequestKey, request}} {
 		value := yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(pair[1], "\ufffd")}
 		if pair[0] == RequestKey {
-			value.Style = yaml.DoubleQuotedStyle
+			value.Style = quotesFor(value.Value)
 		}
 		if text, err := yaml.Marshal(&value); err == nil && pair[1] != "" {
 			lines += pair[0] + ": " + string(text)
@@ -30,6 +30,15 @@ func FrontMatter(workflow, request string) string {
 		return ""
 	}
 	return "---\n" + lines + "---\n\n"
+}
+
+// quotesFor chooses as prettier does: single quotes where they spare every escape.
+func quotesFor(text string) yaml.Style {
+	needsEscape := func(r rune) bool { return r == '\\' || r > '\uffff' || !unicode.IsPrint(r) }
+	if strings.Contains(text, `"`) && !strings.ContainsFunc(text, needsEscape) {
+		return yaml.SingleQuotedStyle
+	}
+	return yaml.DoubleQuotedStyle
 }
 
 // Value returns the text under a top-level key of front matter, or "". It decodes that key's

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/notch/notch/internal/typeset"
 )
 
 // templates holds a folder for each workflow that has a scaffold of its own, and one for the rest.
@@ -108,7 +110,7 @@ func (t *Template) Plan(name, pipeline string, supervised bool) (string, error) 
 		task.ContextFrom = slices.DeleteFunc(slices.Clone(task.ContextFrom), leftOut)
 		text += "\n" + task.markdown()
 	}
-	return text, nil
+	return typeset.AllowLongLines(text), nil
 }
 
 func (t *Template) pipeline(name string) ([]Task, error) {

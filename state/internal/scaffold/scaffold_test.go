@@ -166,7 +166,8 @@ func TestACellStaysText(t *testing.T) {
 		var table strings.Builder
 		_ = csv.NewWriter(&table).WriteAll(rows)
 		text, err := imported(t, table.String())
-		if err != nil || sketch(sound(t, text)) != "1 2<1" || strings.Count(text, "mark") != 12 {
+		marks := strings.Count(text, "mark1") + strings.Count(text, "mark2")
+		if err != nil || sketch(sound(t, text)) != "1 2<1" || marks != 12 {
 			t.Fatalf("%v:\n%s", err, text)
 		}
 		for _, task := range sound(t, text).Tasks {

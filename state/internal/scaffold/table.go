@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -205,7 +206,7 @@ func (t *Table) Plan(name string, template *Template) (string, error) {
 		after := sort.Search(len(p.Tasks), func(i int) bool { return p.Tasks[i].Line > faults[0].Line })
 		return "", errorAt(entries[max(0, after-1)].line, "%s", faults[0].Message)
 	}
-	return string(p.SetBlocks(nil, blocked)), nil
+	return typeset.AllowLongLines(string(p.SetBlocks(nil, blocked))), nil
 }
 
 func (e *entry) task(template *Template) Task {

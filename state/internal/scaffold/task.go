@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"unicode"
+
+	"github.com/notch/notch/internal/typeset"
 )
 
 // Task is one task of a new plan.
@@ -45,8 +47,8 @@ func (t Task) markdown() string {
 	if len(t.files) > 0 {
 		b.WriteString("  - Files: `" + strings.Join(t.files, "`, `") + "`\n")
 	}
-	for line := range strings.Lines(sanitize(t.Description)) {
-		b.WriteString(strings.TrimRight("  > "+line, " \n") + "\n")
+	if quoted := typeset.Quote(t.Description); len(quoted) > 0 {
+		b.WriteString("\n  " + strings.Join(quoted, "\n  ") + "\n")
 	}
 	return b.String()
 }
@@ -63,9 +65,5 @@ func sanitize(text string) string {
 
 // title returns text on one line, with no tag or key that the plan's reader would take out of it.
 func title(text string) string {
-	text = strings.ReplaceAll(strings.Join(strings.Fields(sanitize(text)), " "), "[P]", "&#91;P]")
-	if strings.ContainsAny(text, ":：") {
-		text = strings.NewReplacer(" _", " &#95;", ` \_`, " &#95;").Replace(text)
-	}
-	return text
+	return strings.ReplaceAll(typeset.Literal(text), "[P]", typeset.Reference('[')+"P]")
 }

@@ -205,8 +205,12 @@ func field(line string) (name, value string, marked bool) {
 		return "", "", false
 	}
 	_, size := utf8.DecodeRuneInString(line[at:])
-	value = strings.TrimSpace(strings.TrimPrefix(line[at+size:], "**"))
-	return line[:at], value, strings.HasPrefix(line, "**")
+	bold := "**"
+	if strings.HasPrefix(line, "__") {
+		bold = "__"
+	}
+	value = strings.TrimSpace(strings.TrimPrefix(line[at+size:], bold))
+	return line[:at], value, strings.HasPrefix(line, bold)
 }
 
 // taskInTitle returns the ID that follows the word "task".

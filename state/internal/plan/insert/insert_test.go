@@ -62,8 +62,8 @@ func TestThePlansOwnStyle(t *testing.T) {
 		"- [ ] 1. A\n  - **File:** a.go\n  - Depends on: none\n«- [ ] 2. New\n  - **File:** `b.go`\n  - Depends on: 1\n»": {
 			DependsOn: one, Files: []string{"b.go"},
 		},
-		"- [ ] 1. A\n- [ ] 2. B\n«- [ ] 4. New\n»- [ ] 3. C\n  - _DependsOn: 1-2_\n": {After: "1"},
-		"- [ ] 1. A\n«- [ ] 2. New\n  > ```text\n  > if a:\n  >   b\n  > ```\n»":     {Body: "if a:\r\n  b\n"},
+		"- [ ] 1. A\n- [ ] 2. B\n«- [ ] 4. New\n»- [ ] 3. C\n  - _DependsOn: 1-2_\n":     {After: "1"},
+		"- [ ] 1. A\n«- [ ] 2. New\n  - > ```text\n    > if a:\n    >   b\n    > ```\n»": {Body: "if a:\r\n  b\n"},
 	} {
 		before, rest, _ := strings.Cut(marked, "«")
 		added, after, _ := strings.Cut(rest, "»")

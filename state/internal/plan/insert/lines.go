@@ -30,13 +30,13 @@ func (at spot) lines(task Task, how manner) []string {
 	w.addFiles(task)
 	w.addDependencies(task)
 	if task.Steps {
-		w.add("**Step 1: Make the change**")
-		w.add("**Step 2: Verify it**")
+		w.add("**Step 1:** Make the change")
+		w.add("**Step 2:** Verify it")
 	}
 	if task.Verify != "" {
 		w.addField(field.VerifyKey, "Verify", typeset.Code(task.Verify))
 	}
-	if !typeset.HasLongLine(at.doc.Text) {
+	if !typeset.HasLongLine(at.plan.Body()) {
 		w.excuseLongLines()
 	}
 	return w.lines
@@ -71,12 +71,12 @@ func (w *writer) addBody(body string) {
 		w.add(line)
 		return
 	}
-	indent := w.inner()
+	w.add(quoted[0])
+	indent := w.inner() + "  "
 	if w.isHeading() {
 		indent = ""
-		w.lines = append(w.lines, "")
 	}
-	for _, line := range quoted {
+	for _, line := range quoted[1:] {
 		w.lines = append(w.lines, indent+line)
 	}
 }
@@ -153,8 +153,8 @@ func (w *writer) spelling(key field.Key) (before, after string, found bool) {
 func (w *writer) excuseLongLines() {
 	inFence := false
 	for i, line := range w.lines {
-		inFence = inFence || strings.HasPrefix(lex.TrimLeft(line), "> ```")
-		inFence = inFence && strings.HasPrefix(lex.TrimLeft(line), ">")
+		text, _ := markdown.CutBullet(lex.TrimLeft(line))
+		inFence = strings.HasPrefix(text, "> ```") || inFence && strings.HasPrefix(text, ">")
 		if !inFence {
 			w.lines[i] = typeset.Excuse(line)
 		}
