@@ -19,6 +19,7 @@ func inClone(ts *testscript.TestScript, args []string) {
 	repo := filepath.Join(ts.Getenv("WORK"), args[0])
 	ts.Setenv("REPO", repo)
 	ts.Setenv("PLAN", filepath.Join(repo, planDir))
+	ts.Setenv("HELD", filepath.Join(repo, heldDir))
 	ts.Setenv("TREES", filepath.Join(repo, ".worktrees", "demo"))
 	ts.Check(ts.Chdir(repo))
 }

@@ -23,7 +23,7 @@ func scriptProcess(ts *testscript.TestScript, program string, arguments ...strin
 	if program == "sh" {
 		command.Dir = ts.Getenv("WORK")
 	}
-	for _, name := range strings.Fields("PATH HOME TMPDIR WORK REPO PLAN TREES PROJECT LC_ALL GIT_CONFIG_NOSYSTEM GIT_CEILING_DIRECTORIES GORACE") {
+	for _, name := range strings.Fields("PATH HOME TMPDIR WORK REPO PLAN HELD TREES PROJECT LC_ALL GIT_CONFIG_NOSYSTEM GIT_CEILING_DIRECTORIES GORACE") {
 		command.Env = append(command.Env, name+"="+ts.Getenv(name))
 	}
 	return command
@@ -75,6 +75,14 @@ func outcome(ts *testscript.TestScript) string {
 		}
 		return err
 	}))
+	held, _ := filepath.Glob(filepath.Join(ts.Getenv("HELD"), "*.ndjson"))
+	for _, file := range held {
+		// A kill may leave the copy of a journal that was committed.
+		committed, _ := os.ReadFile(filepath.Join(ts.Getenv("PLAN"), "journal", filepath.Base(file)))
+		if events := ts.ReadFile(file); events != string(committed) {
+			fmt.Fprintln(&text, "held", filepath.Base(file), recordTypes([]byte(events)))
+		}
+	}
 	said, err := scriptProcess(ts, "sh", "-c", `cd "$REPO"; git status --porcelain --untracked-files=all; git branch --format='%(refname) %(worktreepath)'; [ ! -d ../remote.git ] || git -C ../remote.git for-each-ref --format='%(refname)'`).CombinedOutput()
 	ts.Check(err)
 	return regexp.MustCompile(`_\d{4}-\d\d-\d\dT\d{4}_[0-9a-f]{8}`).ReplaceAllString(text.String()+string(said), "")

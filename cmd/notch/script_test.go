@@ -107,6 +107,7 @@ func isolate(env *testscript.Env, goCache string) error {
 		"HOME": home, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": env.WorkDir, "LC_ALL": "C",
 		"NOTCH_CACHE_DIR": filepath.Join(env.WorkDir, "cache"),
 		"GOCACHE":         goCache, "GOTOOLCHAIN": "local", "GOPROXY": "off",
+		"HELD":    filepath.Join(repo, heldDir),
 		"PROJECT": project, "REPO": repo, "PLAN": filepath.Join(repo, planDir), "TREES": filepath.Join(repo, ".worktrees", "demo"),
 	} {
 		env.Setenv(name, value)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"net"
 	"os"
 	"path/filepath"
@@ -61,7 +62,7 @@ func advance(ts *testscript.TestScript, args []string) {
 func lookUp(ts *testscript.TestScript, id string) query.Card {
 	repo, err := state.Open(state.Options{Dir: ts.MkAbs("."), Plan: ts.Getenv("NOTCH_PLAN")})
 	ts.Check(err)
-	dossier, err := query.Show(repo.Core, query.ShowRequest{Task: state.TaskID(id)})
+	dossier, err := query.Show(context.Background(), repo.Core, query.ShowRequest{Task: state.TaskID(id)})
 	ts.Check(err)
 	return dossier.Task
 }

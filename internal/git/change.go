@@ -12,6 +12,8 @@ type Change struct {
 	Added, Removed   int // lines; counted by DiffStat alone, and zero for a binary file
 	LinkFrom, LinkTo OID // the commit, on a side where the path is a submodule
 	Before, After    Entry
+	// from and to are the two sides as an index takes them: "MODE OID", with zeros for a side that lacks the path.
+	from, to string
 }
 
 // Entry is a file or a symbolic link in a tree. It is zero where the tree has neither at that path.
@@ -27,6 +29,8 @@ const LinkMode = "160000"
 func rawChange(record, path string) Change {
 	fields := strings.Fields(record[1:])
 	change := Change{Path: path, Created: fields[4] == "A", Deleted: fields[4] == "D"}
+	change.from = fields[0] + " " + fields[2]
+	change.to = fields[1] + " " + fields[3]
 	change.Before = entryOf(fields[0], fields[2])
 	change.After = entryOf(fields[1], fields[3])
 	if fields[0] == LinkMode {

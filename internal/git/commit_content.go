@@ -74,7 +74,7 @@ func (c Checkout) writeContent(ctx context.Context, commit ContentCommit, listed
 	if err != nil {
 		return "", err
 	}
-	return c.Commits().writeSigned(ctx, tree, commit.Message, commit.Onto)
+	return c.Commits().WriteSigned(ctx, tree, commit.Message, commit.Onto)
 }
 
 // entries stores the files, and returns their lines for an index. Each keeps the mode that it is listed with.

@@ -31,20 +31,6 @@ func (h Commits) Contains(ctx context.Context, tip, commit OID) bool {
 	return tip == commit || ask.Run(ctx) == nil
 }
 
-// Merge is a merge commit and its first parent.
-type Merge struct{ Commit, Onto OID }
-
-// MergeOf finds the commit of tip's own line of history that merged side in.
-func (h Commits) MergeOf(ctx context.Context, side, tip OID) (Merge, bool, error) {
-	out, err := h.in.Command("rev-list", "--first-parent", "--merges", "--parents", span(side, tip), "--").Output(ctx)
-	for line := range strings.Lines(out) {
-		if commits := strings.Fields(line); len(commits) == 3 && OID(commits[2]) == side {
-			return Merge{Commit: OID(commits[0]), Onto: OID(commits[1])}, true, err
-		}
-	}
-	return Merge{}, false, err
-}
-
 // Touched returns every path that a commit after base and up to tip changes.
 func (h Commits) Touched(ctx context.Context, base, tip OID) ([]string, error) {
 	return h.in.Command("log", "-z", "--format=", "--name-only", "--no-renames", "--no-show-signature").
@@ -165,22 +151,46 @@ func (h Commits) Write(ctx context.Context, tree OID, message string, parents ..
 	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").OID(ctx)
 }
 
-// WriteMerge writes a merge commit that no branch points at, signed when commit.gpgsign says so.
-func (h Commits) WriteMerge(ctx context.Context, tree, onto, side OID, message string) (OID, error) {
-	return h.writeSigned(ctx, tree, message, onto, side)
-}
-
-func (h Commits) writeSigned(ctx context.Context, tree OID, message string, parents ...OID) (OID, error) {
+// WriteSigned is Write for a commit that a branch is to get. It is signed when commit.gpgsign says so.
+func (h Commits) WriteSigned(ctx context.Context, tree OID, message string, parents ...OID) (OID, error) {
 	sign, err := h.in.Config().Get(ctx, "commit.gpgsign", "--type=bool")
 	if err != nil {
 		return "", err
 	}
-	args := []string{"commit-tree"}
+	write := h.in.Command("commit-tree")
 	for _, parent := range parents {
-		args = append(args, "-p", string(parent))
+		write = write.With("-p", string(parent))
 	}
 	if sign == "true" {
-		args = append(args, "--gpg-sign")
+		write = write.With("--gpg-sign")
 	}
-	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").OID(ctx)
+	return write.With(string(tree)).input(plain(message) + "\n").OID(ctx)
+}
+
+// Newest is the last commits of HEAD's history to have done something to a file, by its path.
+type Newest struct{ Added, Changed map[string]OID }
+
+// NewestAt looks for the files at or under the paths. A merge counts for nothing.
+func (h Commits) NewestAt(ctx context.Context, paths ...string) (Newest, error) {
+	records, err := h.in.Command("log", "-z", "--format=%H", "--name-status", "--no-renames", "--no-show-signature").
+		With("--no-follow", "--root", "HEAD", "--").With(literal(paths)...).Interruptible().Records(ctx)
+	newest := Newest{Added: map[string]OID{}, Changed: map[string]OID{}}
+	var commit OID
+	for len(records) > 0 {
+		word := strings.TrimSpace(records[0])
+		if IsOID(word) || len(records) == 1 {
+			commit = OID(word)
+			records = records[1:]
+			continue
+		}
+		name := records[1]
+		records = records[2:]
+		if newest.Changed[name] == "" {
+			newest.Changed[name] = commit
+		}
+		if word == "A" && newest.Added[name] == "" {
+			newest.Added[name] = commit
+		}
+	}
+	return newest, err
 }

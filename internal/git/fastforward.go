@@ -13,8 +13,15 @@ import (
 // overwrites no staged, unstaged, untracked or ignored file. It also finishes a
 // fast-forward that was killed after it had written some of the files.
 func (c Checkout) FastForward(ctx context.Context, from, to OID) error {
-	forward := c.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore").
+	return c.fastForward(ctx, c.forwardCall(to), from, to)
+}
+
+func (c Checkout) forwardCall(to OID) Call {
+	return c.Command("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore").
 		With(string(to)).WithEnv(LandingVariable + "=" + string(to))
+}
+
+func (c Checkout) fastForward(ctx context.Context, forward Call, from, to OID) error {
 	refusal := forward.Run(ctx)
 	failure, failed := errors.AsType[*Error](refusal)
 	if !failed {

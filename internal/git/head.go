@@ -48,6 +48,12 @@ func (c Checkout) MoveTo(ctx context.Context, commit OID) error {
 	return c.Command("reset", "--quiet", "--mixed", string(commit)).WithoutHooks().Run(ctx)
 }
 
+// TakeAsOwn is MoveTo for a commit of the branch's own work, and has the reflog say so.
+func (c Checkout) TakeAsOwn(ctx context.Context, commit OID) error {
+	return c.Command("reset", "--quiet", "--mixed", string(commit)).WithEnv("GIT_REFLOG_ACTION=commit").
+		WithoutHooks().Run(ctx)
+}
+
 // ResetSoft moves the branch to a commit, and leaves the index and the working files alone.
 func (c Checkout) ResetSoft(ctx context.Context, to OID) error {
 	return c.Command("reset", "--quiet", "--soft", string(to)).WithoutHooks().Run(ctx)

@@ -67,13 +67,13 @@ func (c Checkout) untracked(ctx context.Context, paths []string) ([]string, erro
 }
 
 // CommitTree stages exactly tree and commits it through the user's hooks. The working files are not touched.
-func (c Checkout) CommitTree(ctx context.Context, tree OID, message string) error {
+func (c Checkout) CommitTree(ctx context.Context, tree OID, message string, hooks Hooks) error {
 	if err := c.Command("read-tree", "--reset", string(tree)).Run(ctx); err != nil {
 		return err
 	}
 	// git takes a commit for empty if it only moves a submodule that has `ignore = all`.
-	return c.Command("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message)).
-		Interruptible().Run(ctx)
+	commit := c.Command("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message))
+	return hooks.on(commit).Interruptible().Run(ctx)
 }
 
 // plain keeps a plan's text from steering the terminal of whoever reads the history.

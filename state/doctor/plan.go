@@ -3,8 +3,8 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"os"
-	"strings"
+	"maps"
+	"slices"
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
@@ -78,15 +78,9 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 		p.failOn(err)
 		return
 	}
-	entries, _ := os.ReadDir(p.repo.Path(s.JournalDir()))
-	journalled := map[plan.ID]bool{}
-	for _, entry := range entries {
-		name, isJournal := strings.CutSuffix(entry.Name(), ".ndjson")
-		if isJournal && !strings.HasPrefix(name, "_") {
-			id := plan.ID(name)
-			journalled[id] = true
-			p.examineJournal(ctx, id, written.Task(id))
-		}
+	journalled := s.Journalled()
+	for _, id := range slices.Sorted(maps.Keys(journalled)) {
+		p.examineJournal(ctx, id, written.Task(id))
 	}
 	for _, task := range written.Tasks {
 		ticked := task.Mark == plan.Done && !task.IsParent()

@@ -51,10 +51,15 @@ func (t *taskExamination) fail(code errcode.Code, message, fix string) {
 
 // examineMark looks at the box of a task in flight.
 func (t *taskExamination) examineMark(ctx context.Context) {
-	if t.task.Mark == plan.InProgress || t.task.Blocked {
+	needsMark := t.snapshot.Marks() && t.state.Claim.Home == t.head.Branch
+	if t.task.Mark == plan.InProgress || t.task.Blocked || t.task.Mark != plan.Done && !needsMark {
 		return
 	}
-	problem := t.own(warning(errcode.MarkDisagrees, "is in flight by its journal, so its box must be [-]", ""))
+	box := "[ ]"
+	if t.snapshot.Marks() {
+		box = "[-]"
+	}
+	problem := t.own(warning(errcode.MarkDisagrees, "is in flight by its journal, so its box must be "+box, ""))
 	if t.task.Mark == plan.Done {
 		problem.Severity = reply.SeverityError
 	}
@@ -64,7 +69,7 @@ func (t *taskExamination) examineMark(ctx context.Context) {
 			if err != nil || !state.InFlight() || now.Blocked {
 				return err
 			}
-			return tx.Edit(tx.Snapshot.Plan.SetMark(now.ID, plan.InProgress))
+			return tx.OpenBox(now.ID)
 		})
 		return err
 	})

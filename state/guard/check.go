@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
 )
 
 // CheckRequest says how what is staged will be committed.
@@ -36,6 +37,9 @@ func Check(ctx context.Context, r *repo.Repo, request CheckRequest) (*CheckResul
 	if err := r.RequireRepository(); err != nil {
 		return nil, reply.Explain(err)
 	}
+	if git.InTrial() {
+		return result, nil
+	}
 	blobs := r.Here.Blobs(ctx)
 	defer blobs.Close()
 	p, err := staged(ctx, r, blobs, request.Amend || caller.Find(ctx).Amends())
@@ -48,6 +52,9 @@ func Check(ctx context.Context, r *repo.Repo, request CheckRequest) (*CheckResul
 	if !p.governs() {
 		result.Notes = []string{"There is no notch.toml, so no plan is governed."}
 		return result, nil
+	}
+	if err := store.RequireNoLanding(r, p.tip); err != nil {
+		return nil, reply.Explain(err)
 	}
 	violations, err := p.handLanded(ctx, nil)
 	if err == nil && len(violations) == 0 {

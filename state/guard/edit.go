@@ -17,6 +17,7 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
 )
 
 // FileEdit is a change that is about to be made to a working file, by anything but notch.
@@ -33,8 +34,14 @@ type FileEdit struct {
 // another record, or change a state file in a task's worktree. Its refusals have ExitRefused. What
 // it cannot foresee it leaves to Check. It starts no process and writes nothing.
 func CheckEdit(r *repo.Repo, edit FileEdit) error {
+	if !r.HasConfig {
+		return nil
+	}
+	if name, isHeld := disk.Within(r.Held("."), edit.File); isHeld && r.InGit {
+		return judgeHeldEdit(r, name, edit.File)
+	}
 	file, inside := disk.Within(r.Here.Root, edit.File)
-	if !inside || !r.HasConfig {
+	if !inside {
 		return nil
 	}
 	owned := file
@@ -49,6 +56,19 @@ func CheckEdit(r *repo.Repo, edit FileEdit) error {
 		}
 	}
 	return nil
+}
+
+// onlyNotchWrites is why an edit of a journal is refused.
+const onlyNotchWrites = "a journal is the proof of what notch saw, so only notch writes it"
+
+// judgeHeldEdit refuses an edit of the state in flight, unless it mends a journal.
+func judgeHeldEdit(r *repo.Repo, name, file string) error {
+	for _, location := range plan.PossibleOwners(name, r.Patterns()) {
+		if damaged(r, location, file) {
+			return nil
+		}
+	}
+	return reply.Explain(fault.Refused(errcode.RecordRewritten, "%s:1: %s", file, onlyNotchWrites).WithFix("notch next"))
 }
 
 func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit) error {
@@ -66,8 +86,7 @@ func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit)
 		if damaged(r, location, file) {
 			return nil
 		}
-		const message = "a journal is the proof of what notch saw, so only notch writes it"
-		return refuse(errcode.RecordRewritten, 1, message, next)
+		return refuse(errcode.RecordRewritten, 1, onlyNotchWrites, next)
 	case edit.Ticks && file == location.File:
 		return refuse(errcode.UnprovenTick, 1, ticked, next)
 	}
@@ -89,7 +108,7 @@ func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit)
 
 // damaged reports whether the file is a journal that does not replay, and so needs mending by hand.
 func damaged(r *repo.Repo, location plan.Location, file string) bool {
-	journals := journal.NewReader(location, r.Read)
+	journals := store.Unread(r, store.Choice{Location: location}).Journals
 	_, err := journals.Plan()
 	if file != location.PlanJournal() {
 		_, err = journals.Task(plan.ID(strings.TrimSuffix(path.Base(file), ".ndjson")))
@@ -114,11 +133,12 @@ func foreseeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdi
 	if !foreseen || git.MarkedConflicts(before) > 0 {
 		return nil, nil
 	}
+	held := store.Unread(r, store.Choice{Location: location})
 	readAfter := func(name string) ([]byte, error) {
 		if name == file {
 			return []byte(after), nil
 		}
-		return r.Read(name)
+		return held.ReadJournal(name)
 	}
 	return invariant.Judge(location, invariant.Change{Paths: []string{file}, Before: r.Read, After: readAfter})
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,7 +63,7 @@ func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
 		if s.PlanState.Gated != nil {
 			x.Gate = reply.GateStepsOf(s.PlanState.Gated.Final.Steps)
 		}
-		x.Tasks = h.exportTasks(overall.Tasks, x.Time)
+		x.Tasks = h.exportTasks(ctx, overall.Tasks, x.Time)
 		x.Requirements = requirements(s)
 		x.Stays = sumStays(s.Workflow, x.Tasks)
 		x.forgetMachine()
@@ -71,7 +72,8 @@ func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
 }
 
 // exportTasks pairs cards with tasks by their lines, since an ID may be repeated.
-func (h history) exportTasks(cards []Card, now time.Time) []ExportedTask {
+func (h history) exportTasks(ctx context.Context, cards []Card, now time.Time) []ExportedTask {
+	commits := h.snapshot.LandedCommits(ctx, slices.Collect(maps.Values(h.snapshot.Replayed))...)
 	exported := []ExportedTask{}
 	for _, task := range h.snapshot.Plan.Tasks {
 		if len(cards) > 0 && cards[0].Line == task.Line {
@@ -79,6 +81,7 @@ func (h history) exportTasks(cards []Card, now time.Time) []ExportedTask {
 				TaskDetail: detail(h.snapshot, task, cards[0], h.timelines[task.ID], now),
 				Log:        readLog(h.snapshot.Repo, cards[0].Log),
 			})
+			exported[len(exported)-1].Commit = string(commits[task.ID])
 			cards = cards[1:]
 		}
 	}

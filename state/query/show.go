@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/notch/notch/state/internal/describe"
@@ -47,7 +48,7 @@ type TaskDetail struct {
 }
 
 // Show returns one task with its text, its evidence and its history.
-func Show(r *repo.Repo, request ShowRequest) (*ShowResult, error) {
+func Show(ctx context.Context, r *repo.Repo, request ShowRequest) (*ShowResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*ShowResult, error) {
 		task, err := s.Named(request.Task)
 		if err != nil {
@@ -63,10 +64,12 @@ func Show(r *repo.Repo, request ShowRequest) (*ShowResult, error) {
 		if card.Waiting != "" {
 			next = "notch next"
 		}
-		return &ShowResult{
+		result := &ShowResult{
 			Reply: reply.Reply{Next: []string{next}}, File: s.File,
 			TaskDetail: detail(s, task, card, t, time.Now()), Waiting: card.Waiting,
-		}, nil
+		}
+		result.Commit = string(s.LandedCommits(ctx, t.State)[task.ID])
+		return result, nil
 	})
 }
 
@@ -84,9 +87,6 @@ func detail(s *store.Snapshot, task *plan.Task, card Card, t describe.Timeline, 
 		if !evidence.Owed {
 			d.Tree = string(evidence.Code.Tree)
 		}
-	}
-	if t.State.Status == flow.Done {
-		d.Commit = string(t.State.Landed.Landing.Commit)
 	}
 	return d
 }

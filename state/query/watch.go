@@ -102,7 +102,7 @@ func watched(r *repo.Repo, c store.Choice) (files, folders []string) {
 	}
 	folders = []string{filepath.Dir(file), r.Path(c.StateDir), r.Path(c.JournalDir()), r.Path(c.LogDir())}
 	if r.InGit {
-		folders = append(folders, store.Unread(r, c).Local.Dir())
+		folders = append(folders, store.Unread(r, c).Local.Dir(), r.Held(c.JournalDir()))
 	}
 	return files, folders
 }

@@ -51,6 +51,7 @@ func Archive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 			return nil, err
 		}
 		_ = os.Remove(archiveNote(r))
+		_ = os.RemoveAll(r.Held(s.JournalDir()))
 		if s.StateDir != "." {
 			disk.RemoveEmpty(r.Path(cmp.Or(s.Folder(), s.StateDir)))
 		}

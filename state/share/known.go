@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -26,6 +27,7 @@ type knownCode struct {
 
 // checkedLanding is a landing, which passed the gates of its task.
 type checkedLanding struct {
+	// commit may be a tree, which only the clone that made the landing has.
 	commit, onto git.OID
 	// whole is true if those gates included all of a sync's checks. Otherwise they speak only for the task's change.
 	whole bool
@@ -84,12 +86,13 @@ func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings 
 	if err != nil {
 		return known, err
 	}
-	tasks = slices.DeleteFunc(tasks, func(task flow.Task) bool { return task.Landed == nil })
+	tasks = slices.DeleteFunc(tasks, func(task flow.Task) bool { return task.Landed == nil || task.Track.ChangesNoCode() })
 	slices.SortStableFunc(tasks, func(a, b flow.Task) int { return b.Landed.Time.Compare(a.Landed.Time) })
 	for _, task := range tasks {
 		landing := task.Landed.Landing
+		checked := cmp.Or(landing.Commit, task.Landed.Code.Snapshot)
 		known.landings = append(known.landings, checkedLanding{
-			commit: git.OID(landing.Commit), onto: git.OID(landing.Onto), whole: passedAll(task, settings),
+			commit: git.OID(checked), onto: git.OID(landing.Onto), whole: passedAll(task, settings),
 		})
 	}
 	return known, nil

@@ -153,7 +153,7 @@ func (s *syncRun) meet(ctx context.Context, ours, theirs git.OID) (meeting, erro
 		ours, theirs, message = theirs, ours, message+"\n\nThis clone's journal gives way for: "+prose.SomeOf(blended.Yielded)
 	}
 	result.settled = slices.Sorted(maps.Keys(blended.Files))
-	result.commit, err = home.Commits().WriteMerge(ctx, tree, ours, theirs, message)
+	result.commit, err = home.Commits().WriteSigned(ctx, tree, message, ours, theirs)
 	return result, err
 }
 
@@ -217,7 +217,8 @@ func (s *syncRun) diverged(ctx context.Context, location plan.Location, ours flo
 func (s *syncRun) requireNoLostWork(ctx context.Context, ledgers []*store.Snapshot, theirs git.OID) error {
 	for _, current := range ledgers {
 		for id, held := range current.Claims.Held {
-			if _, taken := current.Claims.Seen[held.Ref]; held.Hold != claims.Lost || !taken || s.NoPush {
+			_, taken := current.Claims.Seen[held.Ref]
+			if held.Hold != claims.Lost || !taken || s.NoPush || !current.Repo.Exists(current.Journal(id)) {
 				continue
 			}
 			lead, alike, err := remote.LeadOver(ctx, current, theirs, id)

@@ -16,6 +16,7 @@ import (
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/remote"
+	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
 )
 
@@ -112,6 +113,29 @@ func (s *syncRun) shareOwed(ctx context.Context) error {
 		}
 		if err := os.Remove(filepath.Join(folder, name)); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// giveWay sets aside the uncommitted events of the tasks to yield that another clone has taken over.
+func (s *syncRun) giveWay(ctx context.Context) error {
+	if len(s.Yield) == 0 {
+		return nil
+	}
+	plans, err := s.ledgers(ctx)
+	if err != nil {
+		return err
+	}
+	for _, current := range plans {
+		for id, held := range current.Claims.Held {
+			if held.Hold != claims.Lost || !slices.Contains(s.Yield, reply.TaskID(id)) {
+				continue
+			}
+			yield := func(tx *store.Transaction) error { return tx.GiveWay(ctx, id) }
+			if _, err := current.NotingTo(s.snapshot).Transact(ctx, yield); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -161,6 +161,9 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	if err := s.giveWay(ctx); err != nil {
+		return false, err
+	}
 	incoming, err := s.withTakeovers(ctx, theirs)
 	if err != nil {
 		return false, err

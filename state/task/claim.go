@@ -15,7 +15,6 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -55,14 +54,10 @@ func claim(ctx context.Context, tx *store.Transaction, task *plan.Task, events [
 	if err := withdrawApprovalOver(tx, task); err != nil {
 		return err
 	}
-	if err := tx.Edit(s.Plan.SetMark(task.ID, plan.InProgress)); err != nil {
+	if err := tx.OpenBox(task.ID); err != nil {
 		return err
 	}
-	verb := "start"
-	if events[len(events)-1].Kind == flow.Reopened {
-		verb = "reopen"
-	}
-	if err := tx.CommitAs(ctx, "%s %s %s", verb, s.Name, task.ID); err != nil {
+	if err := tx.RequireValid(ctx); err != nil {
 		return err
 	}
 	if err := commitInputs(ctx, tx); err != nil {
@@ -79,22 +74,44 @@ func claim(ctx context.Context, tx *store.Transaction, task *plan.Task, events [
 	if err := recordClaim(tx, task, events, claim); err != nil {
 		return err
 	}
+	if err := commitClaim(ctx, tx, task, events); err != nil {
+		return err
+	}
 	return held.begin(tx, claim)
+}
+
+// commitClaim commits a reopening. A start commits only its mark, if the plan shows one, and what it does to others.
+func commitClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, events []flow.Event) error {
+	s := tx.Snapshot
+	if events[0].Kind == flow.Reopened {
+		return tx.CommitEvents(ctx, "reopen", task)
+	}
+	changed, err := tx.ChangedState(ctx)
+	if err != nil {
+		return err
+	}
+	movesOthers := slices.ContainsFunc(s.Recorded, func(id plan.ID) bool { return id != task.ID })
+	if !s.Marks() && !movesOthers && !slices.Contains(changed, s.PlanJournal()) {
+		return nil
+	}
+	return tx.CommitAs(ctx, "start %s %s", s.Name, task.ID)
 }
 
 // prepareClaim has git look at the files while the plan is read as it will stand.
 func prepareClaim(ctx context.Context, tx *store.Transaction, task *plan.Task) {
 	tx.PrefetchStatus(ctx)
-	marked, memo := tx.Snapshot.Plan.SetMark(task.ID, plan.InProgress), tx.Snapshot.Repo.Memo
+	if !tx.Snapshot.Marks() {
+		return
+	}
+	marked := tx.Snapshot.Plan.SetMark(task.ID, plan.InProgress)
+	memo := tx.Snapshot.Repo.Memo
 	dialect := tx.Snapshot.Dialect()
 	background.Start(func() (*plan.Plan, error) { return memo.Plan(dialect, marked) })
 }
 
-// recordClaim queues the events, after the definition that they replay by.
+// recordClaim gives the events their claim, and queues them.
 func recordClaim(tx *store.Transaction, task *plan.Task, events []flow.Event, claim flow.Claim) error {
 	s := tx.Snapshot
-	s.Journals.Know(s.Workflow)
-	tx.Create(journal.DefinitionPath(s.Location, s.Workflow.Digest), s.Workflow.Source)
 	for i := range events {
 		if events[i].Kind != flow.Restarted {
 			events[i].Claim, events[i].Parts = &claim, policy.PartsOf(policy.PlannedSteps(s, s.Repo.Home, s.Track(task)))
@@ -218,7 +235,7 @@ func workIsGone(ctx context.Context, tx *store.Transaction, state flow.Task, cla
 func inputsToCommit(ctx context.Context, tx *store.Transaction) ([]string, error) {
 	s := tx.Snapshot
 	files, err := tx.ListUncommitted(ctx)
-	first := !s.Repo.Exists(journal.DefinitionPath(s.Location, s.Workflow.Digest))
+	first := s.IsFirstStart()
 	var paths []string
 	for _, file := range files {
 		approved := s.Workflow.Approval && slices.Contains(s.Documents(), file.Path)

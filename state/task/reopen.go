@@ -28,7 +28,7 @@ type ReopenRequest struct {
 	KeepDirty bool
 }
 
-// Reopen turns a task's box back to [-] and voids its evidence; its code, logs
+// Reopen opens a task's box again and voids its evidence; its code, logs
 // and counters stay, and so do its dependants. A task that was done gets a
 // worktree and no holder: Start claims it and runs setup.
 func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Transition, error) {
@@ -111,10 +111,15 @@ func reopen(ctx context.Context, tx *store.Transaction, task *plan.Task, state f
 		if err := tx.Record(task.ID, e); err != nil {
 			return err
 		}
-	case ticked || state.Status == flow.Done || task.Mark == plan.InProgress && s.Local.Tasks[task.ID].Readiness == local.Starting:
+	case ticked, state.Status == flow.Done, halfReopened(s, task):
 		return claim(ctx, tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
 	default:
 		return fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to reopen", task.ID).WithFix("notch start %s", task.ID)
 	}
 	return tx.CommitEvents(ctx, "reopen", task)
+}
+
+// halfReopened reports whether a command has opened the task's box, and was killed before its event.
+func halfReopened(s *store.Snapshot, task *plan.Task) bool {
+	return (task.Mark == plan.InProgress || !s.Marks()) && s.Local.Tasks[task.ID].Readiness == local.Starting
 }

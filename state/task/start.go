@@ -196,7 +196,7 @@ func resume(ctx context.Context, tx *store.Transaction, task *plan.Task, state f
 	if err := state.RequireStage(flow.StageName(stage)); err != nil {
 		return err
 	}
-	if err := tx.Edit(s.Plan.SetMark(task.ID, plan.InProgress)); err != nil {
+	if err := tx.OpenBox(task.ID); err != nil {
 		return err
 	}
 	if state.Holder == "" {
@@ -204,8 +204,9 @@ func resume(ctx context.Context, tx *store.Transaction, task *plan.Task, state f
 			return err
 		}
 	}
-	if s.Replayed[task.ID].Last.Kind == flow.Started {
-		if err := tx.CommitEvents(ctx, "start", task); err != nil {
+	// A start that was killed may owe its commit. That of a reopened task was made by the reopening.
+	if state.Last.Kind == flow.Started && s.Local.Tasks[task.ID].Readiness == local.Starting {
+		if err := commitClaim(ctx, tx, task, []flow.Event{state.Last}); err != nil {
 			return err
 		}
 	}
@@ -257,7 +258,6 @@ func finishStart(ctx context.Context, s *store.Snapshot, id plan.ID) ([]reply.Ch
 		return nil, errors.Join(refusal, s.Local.SetReadiness(id, local.SetupOwed))
 	}
 	if tree != s.Repo.Home {
-		worktree.NoteSilentHooks(ctx, s, tree)
 		worktree.NoteEmptySubmodules(ctx, s, tree)
 	}
 	return checks, s.Local.SetReadiness(id, "")

@@ -14,8 +14,8 @@ func doneCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "done [TASK]",
 		Short: "Land a verified task and tick its box",
-		Long: `Commit a verified task, merge it, write its log and tick its box. If home has moved, the
-task is rebased and checked again first. After an interruption, run it again.`,
+		Long: `Give home one commit with a verified task's code, tick, journal and log, through your git hooks.
+If home has moved, the task is rebased and checked again first. After an interruption, run it again.`,
 		Example: `  notch done 1.2 --summary "Add the parser and its tests"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
 			request.Task = taskArgument(args)
@@ -23,5 +23,6 @@ task is rebased and checked again first. After an interruption, run it again.`,
 		}, view.Done),
 	}
 	command.Flags().StringVar(&request.Summary, "summary", "", "what was done; the `TEXT` opens the implementation log")
+	command.Flags().StringVarP(&request.Message, "message", "m", "", "the `TEXT` of the commit's message")
 	return transition(command, &request.Stage)
 }

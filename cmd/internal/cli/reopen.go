@@ -15,7 +15,7 @@ func reopenCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "reopen [TASK]",
 		Short: "Send a task back to be worked on again",
-		Long: `Turn a task's box back to [-] and void its evidence. Its code and logs stay, and the
+		Long: `Open a task's box again and void its evidence. Its code and logs stay, and the
 tasks that depend on it stay done.`,
 		Example: `  notch reopen 1.2 --reason "it fails on empty input"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {

@@ -18,8 +18,8 @@ func showCommand(a *app) *cobra.Command {
 		Long:    `Show a task: its lines in the plan, why it waits, its timeline, its reviews and its evidence.`,
 		Example: "  notch show 1.2",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: runOnScreen(a, func(_ context.Context, repo *state.Repo, args []string) (*query.ShowResult, error) {
-			return query.Show(repo.Core, query.ShowRequest{Task: taskArgument(args)})
+		RunE: runOnScreen(a, func(ctx context.Context, repo *state.Repo, args []string) (*query.ShowResult, error) {
+			return query.Show(ctx, repo.Core, query.ShowRequest{Task: taskArgument(args)})
 		}, view.Show, terminal.Show),
 	}
 }

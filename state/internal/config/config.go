@@ -3,10 +3,8 @@
 package config
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/notch/notch/state/internal/flow"
@@ -48,6 +46,9 @@ type Settings struct {
 	Workflow string
 	// Worktrees is nil when the workflow decides.
 	Worktrees *bool
+	// Marks is nil, and Land is "", when the workflow decides.
+	Marks *bool
+	Land  flow.LandingStyle
 	// WorktreeDir is clean and slash-separated. It may be absolute or lead outside
 	// the repository, so only a caller that knows the root can tell if it leads back to it.
 	WorktreeDir string
@@ -92,6 +93,9 @@ func defaults() Settings {
 func (s Settings) clone() Settings {
 	if s.Worktrees != nil {
 		s.Worktrees = new(*s.Worktrees)
+	}
+	if s.Marks != nil {
+		s.Marks = new(*s.Marks)
 	}
 	s.Copy = slices.Clone(s.Copy)
 	s.Documents = slices.Clone(s.Documents)
@@ -161,12 +165,6 @@ func (c *Checks) slots() []slot {
 type Commit struct {
 	// Task may use {plan}, {task} and {title}. It is "" when the repository's style decides.
 	Task string
-}
-
-// TaskMessage returns the message of a task's commit. Braces in the values stay as they are.
-func (c Commit) TaskMessage(plan, task, title string) string {
-	fill := strings.NewReplacer("{plan}", plan, "{task}", task, "{title}", title)
-	return fill.Replace(cmp.Or(c.Task, PlainTaskMessage))
 }
 
 // Smoke describes a server to start and the requests to try on it.

@@ -124,13 +124,6 @@ func TestCommand(t *testing.T) {
 	}
 }
 
-func TestTaskMessageLeavesBracesInValuesAlone(t *testing.T) {
-	got := parse(t, "").For("").Commit.TaskMessage("shop", "1.2", "Route /{task}")
-	if got != "Route /{task} (shop 1.2)" {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestEncodingsReadTheSame(t *testing.T) {
 	text := everyKey + "remote = 'é'\n"
 	windows := strings.ReplaceAll(text, "\n", "\r\n")

@@ -11,6 +11,8 @@ func (s *Settings) fields() []field {
 	return []field{
 		bind("workflow", &s.Workflow, text),
 		bind("worktrees", &s.Worktrees, boolean),
+		bind("marks", &s.Marks, boolean),
+		bind("land", &s.Land, landing),
 		bind("worktree_dir", &s.WorktreeDir, worktreeDir),
 		bind("copy", &s.Copy, listOf(pattern)),
 		bind("documents", &s.Documents, listOf(document)),

@@ -3,9 +3,10 @@ package describe
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"runtime"
-	"strings"
+	"slices"
 	"sync"
 
 	"github.com/notch/notch/internal/fault"
@@ -24,16 +25,12 @@ type Timeline struct {
 
 // Timelines reads the journal of every task that has one. A timeline of earlier is reused if its journal is unchanged.
 func Timelines(s *store.Snapshot, earlier map[plan.ID]Timeline) (map[plan.ID]Timeline, error) {
-	entries, err := os.ReadDir(s.Repo.Path(s.JournalDir()))
+	_, err := os.ReadDir(s.Repo.Path(s.JournalDir()))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var ids []plan.ID
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".ndjson"); ok && s.Plan.Task(plan.ID(name)) != nil {
-			ids = append(ids, plan.ID(name))
-		}
-	}
+	gone := func(id plan.ID) bool { return s.Plan.Task(id) == nil }
+	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Journalled())), gone)
 	// Decoding is most of the time that a view of a large plan takes, so the cores share it.
 	const journalsPerWorker = 64
 	workers := min(runtime.GOMAXPROCS(0), 1+len(ids)/journalsPerWorker)
@@ -41,7 +38,7 @@ func Timelines(s *store.Snapshot, earlier map[plan.ID]Timeline) (map[plan.ID]Tim
 	var wg sync.WaitGroup
 	for first := range workers {
 		wg.Go(func() {
-			journals := journal.NewReader(s.Location, s.Repo.Read)
+			journals := s.NewJournalReader()
 			for i := first; i < len(ids); i += workers {
 				read[i], errs[i] = earlier[ids[i]].reread(s, journals, ids[i])
 			}
@@ -67,6 +64,9 @@ func ReplayAll(s *store.Snapshot) error {
 
 // reread returns t itself while its journal is unchanged.
 func (t Timeline) reread(s *store.Snapshot, journals *journal.Reader, id plan.ID) (Timeline, error) {
+	if s.Repo.Exists(s.Repo.Held(s.Journal(id))) {
+		return Replay(journals, id)
+	}
 	file, _ := os.Stat(s.Repo.Path(s.Journal(id))) // nil if it has just gone
 	if os.SameFile(file, t.file) && file.Size() == t.file.Size() && file.ModTime().Equal(t.file.ModTime()) {
 		return t, nil

@@ -107,6 +107,8 @@ type Event struct {
 	By       string    `json:"by,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
 	Log      *Log      `json:"log,omitempty"`
+	// Source is the text of the claim's workflow, where no file beside the journal holds it.
+	Source string `json:"workflow_source,omitempty"`
 	// Afresh is true of a start that finds the task's earlier work gone.
 	Afresh bool `json:"afresh,omitempty"`
 	// Revise is true when a person's answer sends the task to rework.
@@ -168,8 +170,9 @@ type Code struct {
 
 // Landing is where a task's code went.
 type Landing struct {
-	Commit Hash   `json:"commit"` // home's commit that first held it
-	Onto   Hash   `json:"onto"`   // home without it
+	// Commit is home's commit that first held it. It is empty where that commit also holds this event.
+	Commit Hash   `json:"commit,omitempty"`
+	Onto   Hash   `json:"onto"` // home without it
 	LogID  string `json:"log_id"`
 	Log    string `json:"log"` // the log's file name
 	// Title ties the proof to the task, since a plan's IDs can be given out again.

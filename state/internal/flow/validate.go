@@ -64,6 +64,8 @@ func (w validator) validateTop() error {
 		return errors.New("it has no name")
 	case w.Order != "document" && w.Order != "phase":
 		return fmt.Errorf(`order is %q; it must be "document" or "phase"`, w.Order)
+	case w.Land != "" && w.Land != Squash && w.Land != Merge:
+		return fmt.Errorf("land is %q; it must be %q or %q", w.Land, Squash, Merge)
 	}
 	for _, spec := range w.Artifacts {
 		if err := spec.Validate(); err != nil {

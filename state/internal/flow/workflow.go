@@ -19,12 +19,25 @@ type (
 	Digest string
 )
 
+// LandingStyle says how a task's commit joins home's branch.
+type LandingStyle string
+
+// The styles of landing.
+const (
+	Squash LandingStyle = "squash" // on the branch itself
+	Merge  LandingStyle = "merge"  // under a merge commit
+)
+
 // Workflow is a list of stages and the routes between them. A task enters at the first, unless a track takes it.
 type Workflow struct {
 	Format    int    `toml:"format"`
 	Name      string `toml:"name"`
 	Summary   string `toml:"summary"`
 	Worktrees bool   `toml:"worktrees"`
+	// Marks has home's plan show [-] for a task in flight, which `start` commits.
+	Marks bool `toml:"marks"`
+	// Land is "" for Squash.
+	Land LandingStyle `toml:"land"`
 	// Order is how a plan that declares no dependencies runs: "document" or "phase".
 	Order string `toml:"order"`
 	// Waves keeps one wave in flight at a time.

@@ -84,10 +84,11 @@ func (j *judge) approval(source []byte) error {
 func (j *judge) anyInFlight(p *plan.Plan) bool {
 	return slices.ContainsFunc(p.Tasks, func(t *plan.Task) bool {
 		if t.Mark != plan.InProgress {
-			return false
+			return j.InFlight != nil && j.InFlight(t.ID)
 		}
+		// A start commits the mark and no event, so in history the mark is all there is to go by.
 		task, err := j.journals.Task(t.ID)
-		return err == nil && task.InFlight()
+		return err == nil && (j.inFlight(task) || task.Status == flow.Pending && task.Last.Kind != flow.SentBack)
 	})
 }
 

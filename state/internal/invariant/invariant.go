@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/parsed"
 	"github.com/notch/notch/state/internal/plan"
@@ -52,6 +53,8 @@ type Change struct {
 	Before, After journal.ReadFile
 	// Fork reads the commit at which a merge's other parent left the first. It may be nil.
 	Fork journal.ReadFile
+	// InFlight knows of the tasks whose journals no commit has yet. It may be nil.
+	InFlight func(plan.ID) bool
 	// Memo may be nil.
 	Memo *parsed.Memo
 }
@@ -143,4 +146,9 @@ func (j *judge) reportUnreadable(err error) {
 			Message: "the journal cannot be read: " + bad.Problem.Error(), Fix: bad.Fix(),
 		})
 	}
+}
+
+// inFlight reports whether a task is, given what its journal says as the change leaves it.
+func (j *judge) inFlight(task flow.Task) bool {
+	return task.InFlight() || j.InFlight != nil && j.InFlight(plan.ID(task.ID))
 }

@@ -81,7 +81,7 @@ func (j *judge) tasksInFlight(before, after *plan.Plan) {
 		}
 		task, err := j.journals.Task(was.ID)
 		j.reportUnreadable(err)
-		if err != nil || !task.InFlight() {
+		if err != nil || !j.inFlight(task) {
 			continue
 		}
 		j.add(Violation{

@@ -77,14 +77,13 @@ func (j *judge) tick(now *plan.Task, adoptions *flow.Plan) {
 		}
 		why, fix = "its implementation log is missing", "notch done "+task.ID
 	}
-	mark := "[ ]"
-	if task.InFlight() {
-		mark = "[-]"
+	if !task.InFlight() && j.inFlight(task) {
+		fix = "notch done " + task.ID
 	}
 	j.add(Violation{
 		Rule: TicksAreEarned, Code: errcode.UnprovenTick, File: j.plan.File, Line: now.Line,
-		Message: fmt.Sprintf("task %s is ticked without proof: %s. Put the box back to %s. "+
-			"(For work done before notch, a person runs `notch adopt`.)", now.ID, why, mark),
+		Message: fmt.Sprintf("task %s is ticked without proof: %s. Put the box back as it was. "+
+			"(For work done before notch, a person runs `notch adopt`.)", now.ID, why),
 		Fix: fix + " --plan " + shell.Quote(j.plan.File),
 	})
 }
@@ -104,7 +103,7 @@ func (j *judge) steps(was, now *plan.Task) {
 		}
 		task, err := j.journals.Task(now.ID)
 		j.reportUnreadable(err)
-		if err == nil && task.Workflow == nil {
+		if err == nil && task.Workflow == nil && now.Mark != plan.InProgress && !j.inFlight(task) {
 			j.add(Violation{
 				Rule: TicksAreEarned, Code: errcode.EarlyStep, File: j.plan.File, Line: box.Line,
 				Message: fmt.Sprintf("a step of task %s is ticked, and the task has not been started", now.ID),

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
@@ -28,6 +29,8 @@ type ReadFile func(path string) ([]byte, error)
 type Reader struct {
 	// Parse reads a workflow definition. It may be replaced by one that remembers.
 	Parse func(source []byte) (*flow.Workflow, error)
+	// Where gives the path that an error names for a journal. It may be nil.
+	Where func(file string) string
 
 	plan        plan.Location
 	read        ReadFile
@@ -117,8 +120,49 @@ func WithoutTornTail(data []byte) []byte {
 	return data[:last]
 }
 
+// learn takes in the workflow that an event carries, if it has one.
+func (r *Reader) learn(e flow.Event) error {
+	if e.Source == "" || e.Claim == nil {
+		return nil
+	}
+	if known := r.definitions[e.Claim.Definition]; known != nil && string(known.Source) == e.Source {
+		return nil
+	}
+	w, err := r.Parse([]byte(e.Source))
+	if err != nil || w.Digest != e.Claim.Definition {
+		return errors.New("the workflow that the event carries has been edited")
+	}
+	r.Know(w)
+	return nil
+}
+
+// DefinitionFiles returns the files beside a task's journal that it needs in order to replay.
+func (r *Reader) DefinitionFiles(id plan.ID) ([]string, error) {
+	var files []string
+	seen := map[flow.Digest]bool{}
+	err := r.scan(r.plan.Journal(id), func(e flow.Event) error {
+		if e.Claim == nil || seen[e.Claim.Definition] {
+			return nil
+		}
+		seen[e.Claim.Definition] = true
+		if e.Source == "" {
+			files = append(files, DefinitionPath(r.plan, e.Claim.Definition))
+		}
+		return nil
+	})
+	return files, err
+}
+
 // scan visits each event of a journal.
 func (r *Reader) scan(file string, visit func(flow.Event) error) error {
+	err := r.scanLines(file, visit)
+	if bad, ok := errors.AsType[*Error](err); ok && r.Where != nil {
+		bad.File = r.Where(file)
+	}
+	return err
+}
+
+func (r *Reader) scanLines(file string, visit func(flow.Event) error) error {
 	data, err := r.read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -145,6 +189,9 @@ func (r *Reader) scan(file string, visit func(flow.Event) error) error {
 		var e flow.Event
 		if err == nil {
 			err = json.Unmarshal(line.Data, &e)
+		}
+		if err == nil {
+			err = r.learn(e)
 		}
 		if err == nil {
 			err = visit(e)
@@ -226,6 +273,9 @@ func (e *Error) Fix() string {
 	if kept, ok := errors.AsType[*definitionError](e.Problem); ok {
 		return "put that file back as notch wrote it, and keep formatters off it; " +
 			"this shows its history: git log -p -- " + shell.Quote(kept.file)
+	}
+	if filepath.IsAbs(e.File) {
+		return "undo what changed that line"
 	}
 	return "undo what changed that line; this shows its history: git log -p -- " + shell.Pathspecs(e.File)
 }

@@ -11,11 +11,11 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
-	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
@@ -25,6 +25,8 @@ type DoneRequest struct {
 	Stage reply.Stage
 	// Summary opens the implementation log. Without one, the task's title does.
 	Summary string
+	// Message is that of the task's commit. Without one, it is that of the branch's only commit, or else commit.task.
+	Message string
 }
 
 // landingTries bounds how often a landing starts over because somebody committed code to home meanwhile.
@@ -33,9 +35,8 @@ const landingTries = 3
 // errHomeMoved has the landing start over.
 var errHomeMoved = errors.New("home moved")
 
-// Done commits a verified task, merges it into home, writes its log and ticks
-// its box. Killed at any step, it finishes when run again; on a task that has
-// landed it succeeds. On a parent whose subtasks are done it ticks the box.
+// Done gives home one commit with a verified task's code, tick, journal and log. Killed at any step, it finishes when
+// run again; on a task that has landed it succeeds. On a parent whose subtasks are done it ticks the box.
 func Done(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.Transition, error) {
 	r := s.Repo
 	if err := r.RequireWriter(ctx); err != nil {
@@ -82,29 +83,47 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	if err != nil {
 		return nil, err
 	}
-	landed := store.Proves(s.Plan, state, task)
-	if landed {
-		s.Note("Task %s had already landed.", task.ID)
-		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return tick(ctx, tx, task.ID) })
-	} else {
-		s, err = land(ctx, s, request)
+	if store.Proves(s.Plan, state, task) {
+		return finishLanded(ctx, s, task)
 	}
+	s, commit, err := land(ctx, s, request)
 	if err != nil {
 		return nil, err
 	}
 	state = s.Replayed[task.ID]
-	landing := state.Landed.Landing
-	landedWork := background.Start(func() ([]git.Change, error) {
-		return s.WorkBetween(ctx, landing.Onto, landing.Commit)
-	})
+	landedWork := background.Start(func() ([]git.Change, error) { return s.LandedWork(ctx, state) })
+	result, err := conclude(ctx, s, task)
+	if err != nil {
+		return nil, err
+	}
+	if work, err := landedWork(); err == nil {
+		result.Changes = reply.DiffOf(task, work)
+	}
+	result.Commit = string(commit)
+	return result, nil
+}
+
+func finishLanded(ctx context.Context, s *store.Snapshot, task *plan.Task) (*reply.Transition, error) {
+	s, err := tickAgain(ctx, s, task)
+	if err != nil {
+		return nil, err
+	}
+	s.Note("Task %s had already landed.", task.ID)
+	result, err := conclude(ctx, s, task)
+	if err != nil {
+		return nil, err
+	}
+	result.Commit = string(s.LandedCommits(ctx, s.Replayed[task.ID])[task.ID])
+	return result, nil
+}
+
+// conclude clears the place of a task that has landed, and describes it.
+func conclude(ctx context.Context, s *store.Snapshot, task *plan.Task) (*reply.Transition, error) {
+	state := s.Replayed[task.ID]
 	if err := worktree.Remove(ctx, s, state); err != nil {
 		return nil, err
 	}
 	result := describe.Onwards(s, task.ID)
-	if work, err := landedWork(); err == nil && !landed {
-		result.Changes = reply.DiffOf(task, work)
-	}
-	result.Commit = string(landing.Commit)
 	result.Recap = describe.Recap(s, task, state)
 	if state.Evidence != nil {
 		result.Checks = reply.ChecksOf(state.Evidence.Checks)

@@ -2,13 +2,15 @@ package land
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/work"
@@ -16,47 +18,55 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// land brings a task's checked code into home, under the landing lock. Until
-// its last step nothing at home changes but the task's journal.
-func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.Snapshot, error) {
-	w, err := workspace.Enter(ctx, s, request.Task, submission.Input{})
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
-	if err := requireLandable(ctx, w, request.Stage); err != nil {
-		return nil, err
-	}
-	way, err := chooseWay(ctx, w)
-	if err != nil {
-		return nil, err
-	}
-	if err := way.prepare(ctx); err != nil {
-		return nil, err
-	}
-	var merge git.Merge
-	err = w.Transact(ctx, func(tx *store.Transaction) (err error) {
-		tx.PrefetchStatus(ctx)
-		merge, err = way.build(ctx, tx.Head.Commit)
-		if err != nil {
-			return err
-		}
-		if err := recordLanding(ctx, tx, w, merge, request.Summary); err != nil {
-			return err
-		}
-		return way.advance(ctx, tx.Head.Commit, merge.Commit)
-	})
-	if err != nil {
-		return nil, err
-	}
-	worktree.MoveSubmodules(ctx, w.Snapshot, merge.Onto, merge.Commit, w.Tree)
-	noteUnpushed(ctx, w)
-	return w.Snapshot, nil
+// landing is one try at bringing a task's checked code into home, under the landing lock.
+// Until its last step, no branch of the user's moves and no tracked file of home changes.
+type landing struct {
+	w       *workspace.Workspace
+	request DoneRequest
+	// log and time are fixed beforehand, so that the hooks see the files that land.
+	log  flow.Log
+	time time.Time
+	// passed is what the hooks have accepted.
+	passed accepted
 }
 
-// requireLandable makes every refusal that needs no commit and no check, before either is spent.
-func requireLandable(ctx context.Context, w *workspace.Workspace, stage reply.Stage) error {
-	if err := w.RequireUnchanged(ctx, stage, flow.Land); err != nil {
+// land returns the plan with the task landed, and the task's commit.
+func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.Snapshot, git.OID, error) {
+	w, err := workspace.Enter(ctx, s, request.Task, submission.Input{})
+	if err != nil {
+		return nil, "", err
+	}
+	defer w.Close()
+	l := &landing{w: w, request: request}
+	if err := l.begin(ctx); err != nil {
+		return nil, "", err
+	}
+	if err := l.check(ctx); err != nil {
+		return nil, "", err
+	}
+	hooks, err := s.Repo.Home.Config().Hooks(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	if err := l.passHooks(ctx, hooks); err != nil {
+		return nil, "", err
+	}
+	commit, err := l.commit(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	if w.InWorktree() {
+		worktree.MoveSubmodules(ctx, w.Snapshot, w.Base, commit, w.Tree)
+	}
+	noteUnpushed(ctx, w)
+	hooks.AfterCommit(ctx, s.Repo.Home)
+	return w.Snapshot, commit, nil
+}
+
+// begin makes every refusal that needs no hook and no check, before either is spent.
+func (l *landing) begin(ctx context.Context) error {
+	w := l.w
+	if err := w.RequireUnchanged(ctx, l.request.Stage, flow.Land); err != nil {
 		return err
 	}
 	if changed := work.ChangedRules(w); len(changed) > 0 && !w.State.Track.ChangesNoCode() {
@@ -65,9 +75,120 @@ func requireLandable(ctx context.Context, w *workspace.Workspace, stage reply.St
 			WithFix("%s", w.State.WaiveCommand(flow.GateConfig))
 	}
 	return w.Transact(ctx, func(tx *store.Transaction) error {
-		if err := tx.WritePages(ctx, w.Task.ID); err != nil {
+		l.log = tx.NewLog(w.Task.ID)
+		if w.State.Logged != nil {
+			l.log = w.State.Log()
+		}
+		if w.State.Logged != nil && l.request.Summary != "" {
+			tx.Snapshot.Note("The log was written already, so --summary is not recorded.")
+		}
+		if err := tx.WriteRounds(w.Task.ID); err != nil {
 			return err
 		}
-		return tx.RequireValid(ctx)
+		return tx.RestorePages(ctx)
 	})
+}
+
+// check leaves the task's work on home's current code, with checks that have passed there.
+func (l *landing) check(ctx context.Context) error {
+	w := l.w
+	if w.State.Track.ChangesNoCode() {
+		return nil
+	}
+	if w.InWorktree() {
+		if err := catchUpWithHome(ctx, w); err != nil {
+			return err
+		}
+	}
+	if _, err := work.Recheck(ctx, w); err != nil {
+		return err
+	}
+	// Setup or the formatter may have written files.
+	return w.RequireNoRisk(ctx)
+}
+
+// commit records the landing, and moves home to the commit that holds it.
+func (l *landing) commit(ctx context.Context) (commit git.OID, err error) {
+	w := l.w
+	if w.InWorktree() {
+		// The journal then names a commit of the branch that holds all the work, so the worktree can go.
+		if err := w.Pack(ctx); err != nil {
+			return "", err
+		}
+	}
+	var from git.OID
+	err = w.Transact(ctx, func(tx *store.Transaction) (err error) {
+		from = tx.Head.Commit
+		commit, err = l.decide(ctx, tx)
+		return err
+	})
+	return commit, l.explain(ctx, err, from)
+}
+
+func (l *landing) decide(ctx context.Context, tx *store.Transaction) (git.OID, error) {
+	w := l.w
+	tx.PrefetchStatus(ctx)
+	code, err := l.codeOn(ctx, tx.Head.Commit)
+	if err != nil {
+		return "", err
+	}
+	if err := l.record(tx); err != nil {
+		return "", err
+	}
+	if err := tick(ctx, tx, w.Task.ID); err != nil {
+		return "", err
+	}
+	files, err := tx.LandingFiles(ctx)
+	if err != nil {
+		return "", err
+	}
+	if err := l.passed.takePages(tx, files); err != nil {
+		return "", err
+	}
+	landing := store.Landing{Code: code, InHome: !w.InWorktree(), Message: l.passed.message}
+	if tx.Snapshot.LandsByMerge() && len(code) > 0 {
+		landing.Merge = message.Merge(tx.Snapshot.Name, w.Task.ID, w.Task.Title)
+	}
+	return tx.Land(ctx, landing, files)
+}
+
+// codeOn returns the changes that give a commit of home exactly the checked code.
+// It starts the landing over if home has code that the checks have not seen.
+func (l *landing) codeOn(ctx context.Context, home git.OID) ([]git.Change, error) {
+	w := l.w
+	if w.State.Track.ChangesNoCode() {
+		return nil, nil
+	}
+	if home != w.HomeHead.Commit {
+		since, err := w.Tree.Trees().Diff(ctx, w.HomeHead.Commit, home)
+		if err != nil {
+			return nil, err
+		}
+		if git.HoldsCode(since, w.IsState) {
+			return nil, errHomeMoved
+		}
+	}
+	changes, err := w.Tree.Trees().Diff(ctx, home, w.Files.Whole)
+	return git.WithoutState(changes, w.IsState), err
+}
+
+// explain returns the refusal for a failure to move home from that commit.
+func (l *landing) explain(ctx context.Context, err error, from git.OID) error {
+	r := l.w.Snapshot.Repo
+	id := l.w.Task.ID
+	if _, unwritten := errors.AsType[*store.CommitError](err); unwritten {
+		return l.w.RefuseCommit(err)
+	}
+	if obstacle, ok := errors.AsType[*git.InTheWayError](err); ok {
+		return fault.Refused(errcode.HomeDirty,
+			"landing task %s would overwrite uncommitted or ignored files in %s: %s. Nothing has changed. "+
+				"Commit them, or put just these aside: %s",
+			id, r.Home.Root, prose.SomeOf(obstacle.Paths), r.StashCommand(obstacle.Paths)).WithFix("notch done %s", id)
+	}
+	if _, failed := errors.AsType[*git.Error](err); failed && from != "" {
+		if now, _ := r.Home.Head(ctx); now.Commit != from {
+			return errHomeMoved
+		}
+	}
+	return err
 }

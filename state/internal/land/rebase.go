@@ -8,32 +8,19 @@ import (
 	"github.com/notch/notch/internal/git/rebase"
 	"github.com/notch/notch/internal/git/sparse"
 	"github.com/notch/notch/internal/git/submodule"
-	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/workspace"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// catchUpWithHome leaves the task's commits on home's current code, in a tree that is set up for it.
+// catchUpWithHome leaves the task's work on home's current code.
 func catchUpWithHome(ctx context.Context, w *workspace.Workspace) error {
 	behind, err := isBehind(ctx, w, w.HomeHead.Commit)
-	if err != nil {
+	if err != nil || !behind {
 		return err
 	}
-	if behind {
-		if err := rebaseOntoHome(ctx, w); err != nil {
-			return err
-		}
-	}
-	if !owesChecks(w.State) {
-		return nil
-	}
-	return setUpAgain(ctx, w)
+	return rebaseOntoHome(ctx, w)
 }
-
-// owesChecks reports whether the task has been rebased since its checks ran.
-func owesChecks(state flow.Task) bool { return state.Evidence != nil && state.Evidence.Owed }
 
 // isBehind reports whether a commit of home has code that the task's base lacks, or has dropped that base.
 func isBehind(ctx context.Context, w *workspace.Workspace, home git.OID) (bool, error) {
@@ -42,8 +29,11 @@ func isBehind(ctx context.Context, w *workspace.Workspace, home git.OID) (bool, 
 	return moved || !w.Tree.Commits().Contains(ctx, home, w.Base), err
 }
 
-// rebaseOntoHome moves the task's commits onto home's. A conflict is left in the worktree.
+// rebaseOntoHome moves the task's work onto home's commit. A conflict is left in the worktree.
 func rebaseOntoHome(ctx context.Context, w *workspace.Workspace) error {
+	if err := w.Pack(ctx); err != nil {
+		return err
+	}
 	if err := clearScratch(ctx, w); err != nil {
 		return err
 	}
@@ -73,20 +63,6 @@ func rebaseOntoHome(ctx context.Context, w *workspace.Workspace) error {
 		return err
 	}
 	return w.Record(ctx, flow.Event{Kind: flow.Rebased, Code: w.CodeIdentity()})
-}
-
-// setUpAgain prepares a rebased tree, whose dependencies may have changed.
-func setUpAgain(ctx context.Context, w *workspace.Workspace) error {
-	checks, err := worktree.SetUp(ctx, w.Snapshot, w.Tree, w.Task.ID)
-	if err != nil || len(checks) == 0 {
-		return err
-	}
-	if reply.AnyFailed(checks) {
-		refusal := describe.CheckFailed(w.Snapshot, w.State, checks, w.Tree)
-		refusal.Fix = "notch done " + w.State.ID
-		return refusal
-	}
-	return w.Inspect(ctx)
 }
 
 // clearScratch takes out of a rebase's way the unedited scratch files that are tracked in the task's base or in home.

@@ -3,7 +3,6 @@ package land
 import (
 	"context"
 
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/followup"
@@ -13,32 +12,23 @@ import (
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/verdict"
-	"github.com/notch/notch/state/internal/workspace"
 )
 
-// recordLanding records that the workspace's code is in home. The event names the log,
-// and comes first, so that a second run after a kill writes the same file.
-func recordLanding(
-	ctx context.Context, tx *store.Transaction, w *workspace.Workspace, merge git.Merge, summary string,
-) error {
-	log := tx.NewLog(w.Task.ID)
-	if w.State.Logged != nil {
-		log = w.State.Log()
-		if summary != "" {
-			tx.Snapshot.Note("The log was written already, so --summary is not recorded.")
-		}
+// record queues the event that says that the workspace's code is in home.
+func (l *landing) record(tx *store.Transaction) error {
+	w := l.w
+	code := w.CodeIdentity()
+	onto := code.Base
+	if evidence := w.State.Evidence; evidence != nil && code.Files == 0 && evidence.Code.Files > 0 {
+		// Home has the work already, as after a merge by hand.
+		onto = evidence.Code.Base
 	}
-	landing := &flow.Landing{
-		Commit: flow.Hash(merge.Commit), Onto: flow.Hash(merge.Onto), LogID: log.ID, Log: log.Name, Title: w.Task.Title,
-	}
-	event := flow.Event{Kind: flow.Landed, Code: w.CodeIdentity(), Landing: landing, Summary: summary}
-	if err := tx.Record(w.Task.ID, event); err != nil {
-		return err
-	}
-	return tick(ctx, tx, w.Task.ID)
+	tx.Now = l.time
+	landing := &flow.Landing{Onto: onto, LogID: l.log.ID, Log: l.log.Name, Title: w.Task.Title}
+	return tx.Record(w.Task.ID, flow.Event{Kind: flow.Landed, Code: code, Landing: landing, Summary: l.request.Summary})
 }
 
-// tick writes the log of a task that has landed, and turns its box. It does only what is not done yet.
+// tick turns the box of a task that has landed, after what follows for other tasks. It does only what is not done yet.
 func tick(ctx context.Context, tx *store.Transaction, id plan.ID) error {
 	s := tx.Snapshot
 	task, state, err := s.Find(reply.TaskID(id))
@@ -48,16 +38,20 @@ func tick(ctx context.Context, tx *store.Transaction, id plan.ID) error {
 	if !store.Proves(s.Plan, state, task) {
 		return errHomeMoved
 	}
-	if err := tx.WritePages(ctx, id); err != nil {
-		return err
-	}
 	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.AnyLanding, Task: id}); err != nil {
 		return err
 	}
-	if err := tx.Edit(s.Plan.SetMark(id, plan.Done)); err != nil {
-		return err
-	}
-	return tx.CommitEvents(ctx, "done", task)
+	return tx.Edit(s.Plan.SetMark(id, plan.Done))
+}
+
+// tickAgain puts back the box or the log of a task that landed earlier, if either has been lost.
+func tickAgain(ctx context.Context, s *store.Snapshot, task *plan.Task) (*store.Snapshot, error) {
+	return transition.Run(ctx, s, func(tx *store.Transaction) error {
+		if err := tick(ctx, tx, task.ID); err != nil {
+			return err
+		}
+		return tx.CommitEvents(ctx, "done", task)
+	})
 }
 
 func tickParent(ctx context.Context, s *store.Snapshot, id plan.ID) (*reply.Transition, error) {

@@ -3,6 +3,7 @@
 package message
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -70,16 +71,21 @@ func (w Work) chosen(commit config.Commit) string {
 	if given := tidy(w.Given); given != "" {
 		return given
 	}
+	return cmp.Or(Only(w.Earlier), tidy(w.fill(commit.Task)))
+}
+
+// Only returns the one message among these that is not notch's own, or "" if there are none or several.
+func Only(messages []string) string {
 	var written []string
-	for _, earlier := range w.Earlier {
-		if !strings.HasPrefix(earlier, OwnPrefix) {
-			written = append(written, tidy(earlier))
+	for _, text := range messages {
+		if !strings.HasPrefix(text, OwnPrefix) {
+			written = append(written, tidy(text))
 		}
 	}
-	if len(written) == 1 && written[0] != "" {
-		return written[0]
+	if len(written) != 1 {
+		return ""
 	}
-	return tidy(w.fill(commit.Task))
+	return written[0]
 }
 
 // fill puts the work into a template. Braces in the values stay as they are.

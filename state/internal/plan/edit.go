@@ -140,7 +140,7 @@ func (e *editor) mark(t *Task, m Mark) {
 		e.tickSteps(t)
 	}
 	switch {
-	case t.Mark == m:
+	case t.Written() == m:
 	case t.Heading:
 		e.setStatus(t, m)
 	default:
@@ -170,7 +170,7 @@ func (e *editor) setStatus(t *Task, m Mark) {
 	value := e.Slice(t.status.value)
 	was, kept := strings.CutPrefix(value, wasPrefix)
 	switch i := t.status.line; {
-	case m == Blocked && t.Mark == Pending && (value != Pending.String() || t.removableStatus()):
+	case m == Blocked && t.Written() == Pending && (value != Pending.String() || t.removableStatus()):
 		e.Replace(t.status.value, wasPrefix+value+wasSuffix)
 	case m == Pending && kept && item.StatusMark(was) == Pending:
 		e.Replace(t.status.value, strings.TrimSuffix(was, wasSuffix))

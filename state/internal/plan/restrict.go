@@ -119,6 +119,6 @@ func (p *Plan) differsOnlyBy(edited []byte, t *Task, want Prompt) bool {
 		}
 		return values
 	}
-	return got == want && u.ID == t.ID && u.Title == t.Title && u.Mark == t.Mark && u.Blocked == t.Blocked &&
+	return got == want && u.ID == t.ID && u.Title == t.Title && u.Mark == t.Written() && u.Blocked == t.Blocked &&
 		slices.Equal(u.Verify, t.Verify) && slices.Equal(others(u), others(t))
 }

@@ -75,6 +75,8 @@ type Task struct {
 	status   *status
 	fields   []field.Field
 	isParent bool
+	// onlyShown is true of a mark that Plan.Showing gave.
+	onlyShown bool
 }
 
 // Ordering is what a task's place among the others depends on.

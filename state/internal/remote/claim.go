@@ -174,7 +174,7 @@ func RequireCurrent(ctx context.Context, s *store.Snapshot, id plan.ID, head git
 	}
 	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
-	ours, _ := s.Repo.Read(s.Journal(id))
+	ours, _ := s.ReadJournal(s.Journal(id))
 	journal, err := blobs.At(theirs)(s.Journal(id))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -19,6 +19,9 @@ const wasCopied risky.Reason = "was copied in"
 // PackWork commits a task's uncommitted work on its hand-over branch, less what is risky, was copied in or was made
 // by setup. No working file changes.
 func PackWork(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.Task) error {
+	if err := worktree.TakeBackLoan(ctx, s, id); err != nil {
+		return err
+	}
 	tree, found := s.Repo.Home, !state.Track.ChangesNoCode()
 	if state.Claim.Branch != "" {
 		tree, found = worktree.Of(s, id)

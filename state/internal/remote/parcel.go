@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
-	"path"
 	"slices"
 
 	"github.com/notch/notch/internal/git"
@@ -49,23 +47,6 @@ func parcelPaths(s *store.Snapshot, task flow.Task) []string {
 	return names
 }
 
-// definitionsIn lists the workflows by which the plan's journals replay.
-func definitionsIn(s *store.Snapshot, files fs.FS) []string {
-	entries, _ := fs.ReadDir(files, s.JournalDir())
-	var names []string
-	for _, entry := range entries {
-		if name := path.Join(s.JournalDir(), entry.Name()); isDefinition(s, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-func isDefinition(s *store.Snapshot, name string) bool {
-	matches, _ := path.Match(path.Base(journal.DefinitionPath(s.Location, "*")), path.Base(name))
-	return matches && path.Dir(name) == s.JournalDir()
-}
-
 // SendParcel pushes the task's parcel, unless the remote's plan lacks the task or its branch has the whole journal.
 // It returns a commit that holds the journal as it was sent.
 func SendParcel(ctx context.Context, s *store.Snapshot, task flow.Task, theirs git.OID) (git.OID, error) {
@@ -99,8 +80,28 @@ func packParcel(ctx context.Context, s *store.Snapshot, task flow.Task) (git.OID
 	if err != nil {
 		return "", err
 	}
-	names := append(parcelPaths(s, task), definitionsIn(s, os.DirFS(home.Root))...)
-	tree, err := home.Trees().WithWorkingFiles(ctx, empty, names)
+	definitions, err := s.Journals.DefinitionFiles(plan.ID(task.ID))
+	if err != nil {
+		return "", err
+	}
+	files := map[string][]byte{}
+	for _, name := range append(parcelPaths(s, task), definitions...) {
+		data, err := s.ReadJournal(name)
+		if err == nil {
+			files[name] = data
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+	}
+	draft, err := home.Trees().Draft(ctx, empty)
+	if err != nil {
+		return "", err
+	}
+	defer draft.Close()
+	if err := draft.Put(ctx, files); err != nil {
+		return "", err
+	}
+	tree, err := draft.Tree(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -167,8 +168,8 @@ func parcelAhead(ctx context.Context, s *store.Snapshot, id plan.ID) (*parcel, e
 }
 
 // mark returns the box that goes with the parcel's journal.
-func (p *parcel) mark() plan.Mark {
-	if p.task.InFlight() {
+func (p *parcel) mark(s *store.Snapshot) plan.Mark {
+	if p.task.InFlight() && s.Marks() {
 		return plan.InProgress
 	}
 	return plan.Pending
@@ -191,7 +192,7 @@ func TakeUpParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*store.Sn
 			}
 		}
 		if !tx.Snapshot.Plan.Task(id).Blocked {
-			if err := tx.Edit(tx.Snapshot.Plan.SetMark(id, p.mark())); err != nil {
+			if err := tx.Edit(tx.Snapshot.Plan.SetMark(id, p.mark(s))); err != nil {
 				return err
 			}
 		}
@@ -199,6 +200,9 @@ func TakeUpParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*store.Sn
 			return err
 		}
 		tx.Snapshot.Remember(id, p.task)
+		if err := tx.Publish(ctx, id); err != nil {
+			return err
+		}
 		return tx.CommitAs(ctx, "take up %s %s", tx.Snapshot.Name, id)
 	})
 }
@@ -216,7 +220,7 @@ func WithParcel(ctx context.Context, s *store.Snapshot, theirs git.OID, id plan.
 	if err != nil || there.Task(id) == nil {
 		return theirs, err
 	}
-	p.files[s.File] = there.SetMark(id, p.mark())
+	p.files[s.File] = there.SetMark(id, p.mark(s))
 	tree, err := s.Repo.Home.Trees().WithFiles(ctx, theirs, p.files)
 	if err != nil {
 		return "", err
@@ -234,11 +238,11 @@ func IsAhead(ctx context.Context, s *store.Snapshot, commit, other git.OID, id p
 	return lead > 0 && alike
 }
 
-// LeadOver compares a task's journal in home's files with that in a commit.
+// LeadOver compares a task's journal in this clone with that in a commit.
 func LeadOver(ctx context.Context, s *store.Snapshot, commit git.OID, id plan.ID) (lead int, alike bool, err error) {
 	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
-	ours, err := s.Repo.Read(s.Journal(id))
+	ours, err := s.ReadJournal(s.Journal(id))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return 0, false, err
 	}

@@ -51,8 +51,7 @@ func (r *Repo) HomeHead(ctx context.Context) (git.Head, error) {
 	return head, nil
 }
 
-// StashCommand returns the command that stashes some files of home.
-// It names them, since a plain stash would take the journals' newest lines along.
+// StashCommand returns the command that stashes some files of home, and no others.
 func (r *Repo) StashCommand(names []string) string {
 	paths := shell.Pathspecs(names[:min(len(names), 20)]...)
 	return "git -C " + shell.Quote(r.Home.Root) + " stash push --all -- " + paths

@@ -3,31 +3,76 @@ package store
 import (
 	"context"
 	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
 )
-
-// subjectPrefix opens the message of every state commit.
-const subjectPrefix = "chore(notch): "
 
 // CommitAs has the transition end in a state commit. That commit skips the
 // hooks, so the state files are judged here, as the writes so far would leave them.
 func (tx *Transaction) CommitAs(ctx context.Context, format string, args ...any) error {
-	tx.message = subjectPrefix + fmt.Sprintf(format, args...)
+	tx.message = message.Own(fmt.Sprintf(format, args...))
+	if err := tx.publishSettled(ctx); err != nil {
+		return err
+	}
+	if err := tx.restoreMarks(); err != nil {
+		return err
+	}
 	if err := tx.markDependants(); err != nil {
 		return err
 	}
-	if err := tx.restorePages(ctx); err != nil {
+	if err := tx.restoreNotes(); err != nil {
+		return err
+	}
+	if err := tx.RestorePages(ctx); err != nil {
 		return err
 	}
 	return tx.RequireValid(ctx)
 }
 
+// publishSettled takes in each held journal whose task is not being worked on: it has stepped aside or waits for a
+// person, by this transaction or by one that was killed before its commit.
+func (tx *Transaction) publishSettled(ctx context.Context) error {
+	s := tx.Snapshot
+	ids := slices.Concat(s.Recorded, slices.Collect(maps.Keys(s.heldJournals())))
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		state, known := s.Replayed[id]
+		if !known || state.Status == flow.InProgress || !s.HoldsClaim(id) || slices.Contains(tx.published, id) {
+			continue
+		}
+		if err := tx.Publish(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// restoreMarks puts back any [-] that was removed by hand.
+func (tx *Transaction) restoreMarks() error {
+	s := tx.Snapshot
+	for _, id := range s.InProgress {
+		task := s.Plan.Task(id)
+		if task.Mark == task.Written() || s.Replayed[id].Claim.Home != tx.Head.Branch {
+			continue
+		}
+		if err := tx.OpenBox(id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // CommitEvents commits the task's journal if it has events that no commit holds:
 // those just recorded, or those of a command that was killed before its commit.
 func (tx *Transaction) CommitEvents(ctx context.Context, verb string, task *plan.Task) error {
+	if err := tx.Publish(ctx, task.ID); err != nil {
+		return err
+	}
 	changed, err := tx.ChangedState(ctx)
 	if err != nil {
 		return err
@@ -49,7 +94,7 @@ func (tx *Transaction) CommitAtOnce(ctx context.Context, subject string, paths [
 		return err
 	}
 	home := tx.Snapshot.Repo.Home
-	if err := home.CommitPaths(ctx, git.Commit{Message: subjectPrefix + subject, Paths: paths}); err != nil {
+	if err := home.CommitPaths(ctx, git.Commit{Message: message.Own(subject), Paths: paths}); err != nil {
 		return err
 	}
 	tx.forgetStatus()
@@ -59,7 +104,7 @@ func (tx *Transaction) CommitAtOnce(ctx context.Context, subject string, paths [
 
 // commit makes the state commit. absent holds the targets of the writes that were not there before.
 func (tx *Transaction) commit(ctx context.Context, absent []string) error {
-	if !slices.ContainsFunc(tx.writes, isNew) {
+	if !slices.ContainsFunc(tx.writes, tx.isNew) {
 		// The writes may only have undone a hand edit, and left nothing to commit.
 		tx.forgetStatus()
 		tx.writes = nil
@@ -85,7 +130,10 @@ func (tx *Transaction) commit(ctx context.Context, absent []string) error {
 }
 
 // isNew reports whether the write is sure to leave something that HEAD lacks.
-func isNew(w write) bool {
-	_, replaces := w.(replacement)
-	return !replaces
+func (tx *Transaction) isNew(w write) bool {
+	switch w.(type) {
+	case addition, posting, move:
+		return !filepath.IsAbs(w.target())
+	}
+	return false
 }

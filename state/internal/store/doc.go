@@ -2,7 +2,10 @@
 // [Transaction]. A command chooses a plan (choose.go), loads it (load.go), and to change it calls
 // [Snapshot.Transact], which locks, loads again, decides, writes and commits.
 //
+// Events go to a journal that is held under the git directory (held.go), and enter the plan's folder with a commit:
+// one of state alone (commit.go), or the task's own (landing.go).
+//
 // Writes reach the disk in the order in which they were queued. Every transition must queue them so that a box turns
-// [-] before the task's first event, and leaves [-] after its last. The marks thus say which journals to replay, and
-// a command that is killed between any two writes leaves a state that the same command can finish.
+// [-] before the task's first event, and leaves [-] after its last. A command that is killed between any two writes
+// then leaves a state that the same command can finish.
 package store

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -11,29 +12,21 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 )
 
 // Load reads a plan and the journals of its tasks in progress, and chooses its workflow.
-func Load(r *repo.Repo, c Choice) (*Snapshot, error) {
-	s, err := Unread(r, c).Reload()
-	if err != nil {
-		return s, err
-	}
-	s.Workflow, err = s.chooseWorkflow()
-	return s, err
-}
+func Load(r *repo.Repo, c Choice) (*Snapshot, error) { return Unread(r, c).Reload() }
 
 // Unread returns a snapshot that has read nothing yet.
 func Unread(r *repo.Repo, c Choice) *Snapshot {
 	s := &Snapshot{
 		Choice: c, Repo: r, Settings: r.Config.For(c.Name), Notes: &notes{},
-		Journals: journal.NewReader(c.Location, r.Read), Replayed: map[plan.ID]flow.Task{},
+		Replayed: map[plan.ID]flow.Task{}, shown: map[plan.ID]bool{},
 	}
-	s.Journals.Parse = r.Memo.Workflow
+	s.Journals = s.NewJournalReader()
 	s.Local = local.NewStore(r, c.Location, s.hasNoCommitRule)
 	return s
 }
@@ -59,6 +52,12 @@ func (s *Snapshot) Reload() (*Snapshot, error) {
 		return nil, err
 	}
 	fresh.PlanState = state
+	if fresh.Workflow == nil {
+		fresh.Workflow, err = fresh.chooseWorkflow()
+		if err != nil {
+			return nil, err
+		}
+	}
 	return fresh, fresh.replayOpenJournals()
 }
 
@@ -97,42 +96,70 @@ func (s *Snapshot) setText(text []byte) error {
 		return fault.BadInput(errcode.BadPlan, "%s:%d: %s", s.File, max(unreadable.Line, 1), unreadable.Problem).
 			WithFix("%s", unreadable.Fix)
 	}
+	if err != nil {
+		return err
+	}
 	s.text = text
-	s.Plan = p
-	return err
+	s.Plan = p.Showing(s.shown)
+	return nil
 }
 
-// replayOpenJournals replays the tasks that are marked [-] or have local state on
-// this machine. The journal outranks a box that was changed by hand.
+// replayOpenJournals replays the journals that may be those of tasks in flight. The journal outranks the box.
 func (s *Snapshot) replayOpenJournals() error {
-	var mismarked []plan.ID
+	held := s.heldJournals()
+	var committed map[plan.ID]bool
+	if !s.Marks() {
+		committed = journalsIn(s.Repo.Path(s.JournalDir()))
+	}
+	var ticked []plan.ID
 	for _, task := range s.Plan.Tasks {
-		saved, known := s.Local.Tasks[task.ID]
-		if task.Mark != plan.InProgress && !known || s.Plan.Task(task.ID) != task {
+		_, known := s.Local.Tasks[task.ID]
+		open := known || held[task.ID] || task.Mark == plan.InProgress
+		if !open && (!committed[task.ID] || task.Mark == plan.Done) || s.Plan.Task(task.ID) != task {
 			continue
 		}
 		state, err := s.TaskState(task.ID)
-		switch {
-		case err != nil:
+		if err != nil && open {
 			return err
-		case state.Proves(task.Title) && (task.Mark == plan.InProgress || saved.Home == s.Repo.Home.Root):
-			s.Landing = append(s.Landing, task.ID)
-		case state.InFlight() && !s.HoldsClaim(task.ID):
-			s.ClaimedElsewhere = append(s.ClaimedElsewhere, task.ID)
-		case state.InFlight():
-			s.InProgress = append(s.InProgress, task.ID)
-			if task.Mark != plan.InProgress && !task.Blocked {
-				mismarked = append(mismarked, task.ID)
-			}
+		}
+		if err != nil {
+			continue // whatever is about this task meets the fault again
+		}
+		s.sortOut(task, state, held[task.ID])
+		if task.Mark == plan.Done && slices.Contains(s.InProgress, task.ID) {
+			ticked = append(ticked, task.ID)
 		}
 	}
 	s.addSeenClaims()
-	for _, id := range mismarked {
-		s.Note("The box of task %s was changed by hand. "+
-			"Its journal says that it is in flight, so it counts as [-].", id)
-		if err := s.setText(s.Plan.SetMark(id, plan.InProgress)); err != nil {
+	for _, id := range ticked {
+		if err := s.setText(s.Plan.SetMark(id, s.markInFlight())); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.setText(s.text)
+}
+
+// sortOut adds a task to the list in which its journal puts it, if any, and decides whether it shows as [-].
+func (s *Snapshot) sortOut(task *plan.Task, state flow.Task, held bool) {
+	id := task.ID
+	switch {
+	case state.Proves(task.Title):
+		if task.Mark == plan.InProgress || s.Local.Tasks[id].Home == s.Repo.Home.Root {
+			s.Landing = append(s.Landing, id)
+		}
+	case state.InFlight() && !s.HoldsClaim(id):
+		s.ClaimedElsewhere = append(s.ClaimedElsewhere, id)
+		s.shown[id] = true
+	case state.InFlight():
+		s.InProgress = append(s.InProgress, id)
+		s.shown[id] = true
+		if task.Mark != plan.InProgress && !task.Blocked && (task.Mark == plan.Done || s.Marks()) {
+			s.Note("The box of task %s was changed by hand. "+
+				"Its journal says that it is in flight, so it counts as [-].", id)
+		}
+	case s.Marks():
+	case state.Last.Kind == flow.SentBack, held && s.IsHeld(id):
+		// Events that no commit has are those of a command that was killed before it would have cleared the box.
+		s.shown[id] = true
+	}
 }

@@ -57,7 +57,7 @@ func (tx *Transaction) logPage(ctx context.Context, id plan.ID) ([]byte, error) 
 		}
 		work, err = s.WorkBetween(ctx, state.Logged.Code.Base, state.Logged.Code.Snapshot)
 	} else {
-		work, err = s.WorkBetween(ctx, state.Landed.Landing.Onto, state.Landed.Landing.Commit)
+		work, err = s.LandedWork(ctx, state)
 	}
 	if err != nil {
 		return nil, err

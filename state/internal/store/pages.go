@@ -10,21 +10,12 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state/internal/invariant"
-	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/record"
 )
 
-// WritePages writes the reviews and the log that follow from a task's journal.
-func (tx *Transaction) WritePages(ctx context.Context, id plan.ID) error {
-	if err := tx.WriteRounds(id); err != nil {
-		return err
-	}
-	return tx.writeLog(ctx, id)
-}
-
-// restorePages writes again each uncommitted log or review that no longer says what the journals do, since
+// RestorePages writes again each uncommitted log or review that no longer says what the journals do, since
 // the commit would make it the record. Lines added at its end stay. The invariants guard a page that HEAD has.
-func (tx *Transaction) restorePages(ctx context.Context) error {
+func (tx *Transaction) RestorePages(ctx context.Context) error {
 	s := tx.Snapshot
 	files, err := tx.ListUncommitted(ctx)
 	if err != nil {

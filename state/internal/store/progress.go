@@ -1,16 +1,12 @@
 package store
 
 import (
-	"io/fs"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/plan/schedule"
 )
@@ -43,9 +39,7 @@ func (s *Snapshot) PredatesNotch() bool {
 	if s.WorkLeft() || s.Unplanned() || s.PlanState.Workflow != "" || s.PlanState.Gated != nil {
 		return false
 	}
-	pattern := path.Base(journal.DefinitionPath(s.Location, "*"))
-	definitions, _ := fs.Glob(os.DirFS(s.Repo.Path(s.JournalDir())), pattern)
-	return len(definitions) == 0
+	return len(s.Journalled()) == 0
 }
 
 // InHome returns the tasks in progress that change home's files. A task that reviews others only reads them.

@@ -23,6 +23,9 @@ func (tx *Transaction) Record(id plan.ID, events ...flow.Event) error {
 	}
 	records := make([][]byte, len(events))
 	for i, e := range events {
+		if e.Claim != nil && e.Claim.Definition != state.Claim.Definition && e.Claim.Definition == s.Workflow.Digest {
+			tx.define(&e)
+		}
 		state, e, err = state.Decide(e, tx.Actor, tx.Now, s.Journals.Definition)
 		if err != nil {
 			return err
@@ -35,6 +38,9 @@ func (tx *Transaction) Record(id plan.ID, events ...flow.Event) error {
 	if err := s.RequireClaim(id); err != nil {
 		return err
 	}
+	if err := tx.hold(id); err != nil {
+		return err
+	}
 	s.Replayed[id] = state
 	s.Recorded = append(s.Recorded, id)
 	if state.Status != flow.Done {
@@ -45,7 +51,7 @@ func (tx *Transaction) Record(id plan.ID, events ...flow.Event) error {
 	} else if !slices.Contains(s.InProgress, id) {
 		s.InProgress = append(s.InProgress, id)
 	}
-	tx.writes = append(tx.writes, addition{name: s.Journal(id), records: records})
+	tx.writes = append(tx.writes, addition{name: s.Repo.Held(s.Journal(id)), records: records})
 	return nil
 }
 
@@ -76,7 +82,7 @@ func without(ids []plan.ID, id plan.ID) []plan.ID {
 func (tx *Transaction) Edit(text []byte) error {
 	s := tx.Snapshot
 	if bytes.Equal(text, s.text) {
-		return nil
+		return s.setText(s.text)
 	}
 	if err := requireRoom(s.File, len(text), plan.MaxBytes); err != nil {
 		return err
@@ -85,8 +91,19 @@ func (tx *Transaction) Edit(text []byte) error {
 	return s.setText(text)
 }
 
+// OpenBox turns the box of a task that is to be in progress: to [-], or where the plan shows no marks to [ ].
+func (tx *Transaction) OpenBox(id plan.ID) error {
+	s := tx.Snapshot
+	s.shown[id] = true
+	if s.Plan.Task(id).Written() == plan.InProgress {
+		return tx.Edit(s.Plan.SetMark(id, plan.InProgress))
+	}
+	return tx.Edit(s.Plan.SetMark(id, s.markInFlight()))
+}
+
 // ClearBox clears the box of a task that is no longer in progress, and keeps a block that it has.
 func (tx *Transaction) ClearBox(task *plan.Task) error {
+	delete(tx.Snapshot.shown, task.ID)
 	if task.Blocked {
 		return tx.Edit(tx.Snapshot.Plan.Block(task.ID, task.BlockedReason))
 	}
@@ -100,7 +117,7 @@ func (tx *Transaction) Create(name string, data []byte) {
 	}
 }
 
-// Rewrite queues the new content of a summary. A page that says the same keeps the format that it was given.
+// Rewrite queues the new content of a file. A page that says the same keeps the format that it was given.
 func (tx *Transaction) Rewrite(name string, data []byte) error {
 	old, err := tx.preview(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -111,6 +128,13 @@ func (tx *Transaction) Rewrite(name string, data []byte) error {
 		tx.writes = append(tx.writes, replacement{name: name, old: old, data: data})
 	}
 	return nil
+}
+
+// Reformat queues a page in another format, where Rewrite would keep the one that it has.
+func (tx *Transaction) Reformat(name string, data []byte) error {
+	old, err := tx.preview(name)
+	tx.writes = append(tx.writes, replacement{name: name, old: old, data: data})
+	return err
 }
 
 // Move queues the renaming of a file or a folder. The commit then holds the moves' paths, and no other state file.

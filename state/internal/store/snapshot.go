@@ -26,8 +26,10 @@ type Snapshot struct {
 	Workflow *flow.Workflow // what a task started now would run
 
 	OnDisk []byte     // the plan's file
-	text   []byte     // OnDisk, with [-] restored on every task that a journal has in progress
-	Plan   *plan.Plan // the reading of text
+	text   []byte     // OnDisk, less any tick on a task that a journal has in progress
+	Plan   *plan.Plan // the reading of text, in which every task in progress has [-]
+	// shown holds the tasks that are in progress whether or not text marks them.
+	shown map[plan.ID]bool
 
 	Journals  *journal.Reader
 	PlanState flow.Plan             // what the plan's own journal says

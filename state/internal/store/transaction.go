@@ -21,7 +21,12 @@ type Transaction struct {
 	Now      time.Time
 
 	writes []write
-	// message is that of the state commit, or empty when the writes ride with a later one.
+	// published holds the tasks whose journals the commit takes in; spent, the files to delete once it is made.
+	published []plan.ID
+	spent     []string
+	// landing, when it is set, is how home gets the transaction's commit.
+	landing *landing
+	// message is that of the state commit, or empty when there is none.
 	message     string
 	status      func() ([]git.Uncommitted, error) // nil until git is asked
 	uncommitted []git.Uncommitted                 // nil until asked for
@@ -45,20 +50,34 @@ func (s *Snapshot) Transact(ctx context.Context, decide func(*Transaction) error
 
 // TransactLocked is Transact for a caller that holds the state lock.
 func (s *Snapshot) TransactLocked(ctx context.Context, decide func(*Transaction) error) (*Snapshot, error) {
+	if err := settleLanding(ctx, s.Repo); err != nil {
+		return nil, err
+	}
+	tx, err := s.Rehearse(ctx, decide)
+	if err != nil {
+		return nil, err
+	}
+	apply := tx.apply
+	if tx.landing != nil {
+		apply = tx.applyLanding
+	}
+	if err := apply(ctx); err != nil {
+		return nil, err
+	}
+	dropSpent(tx.spent)
+	return tx.Snapshot, nil
+}
+
+// Rehearse decides a transaction and does not apply it. It takes no lock.
+func (s *Snapshot) Rehearse(ctx context.Context, decide func(*Transaction) error) (*Transaction, error) {
 	tx, err := s.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := decide(tx); err != nil {
-		return nil, err
-	}
-	if err := tx.apply(ctx); err != nil {
-		return nil, err
-	}
-	return tx.Snapshot, nil
+	return tx, decide(tx)
 }
 
-// begin loads the plan again. The first write puts back any [-] that was removed by hand.
+// begin loads the plan again. The first write takes back any tick that a task in flight was given by hand.
 func (s *Snapshot) begin(ctx context.Context) (*Transaction, error) {
 	now := time.Now()
 	actor, err := s.Repo.Actor(ctx)

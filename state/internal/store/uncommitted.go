@@ -47,7 +47,8 @@ func (tx *Transaction) ListUncommitted(ctx context.Context) ([]git.Uncommitted, 
 // recordExtensions end the names of the files that notch writes in a plan's folders.
 var recordExtensions = []string{".ndjson", ".md", ".toml", ".txt"}
 
-// ChangedState returns the state files that differ from HEAD, or will once the writes are made.
+// ChangedState returns what a state commit takes in: the state files that differ from HEAD, or will once the writes
+// are made, less those of the tasks that go on in flight.
 func (tx *Transaction) ChangedState(ctx context.Context) ([]string, error) {
 	files, err := tx.ListUncommitted(ctx)
 	var paths []string
@@ -57,7 +58,7 @@ func (tx *Transaction) ChangedState(ctx context.Context) ([]string, error) {
 	for _, w := range tx.writes {
 		paths = append(paths, w.target())
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !tx.Snapshot.Owns(path) })
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !tx.Snapshot.Owns(path) || tx.staysOut(path) })
 	slices.Sort(paths)
 	return slices.Compact(paths), err
 }

@@ -22,17 +22,24 @@ func (tx *Transaction) RequireValid(ctx context.Context) error {
 		return err
 	}
 	violations, err := tx.Violations(ctx)
+	if err != nil {
+		return err
+	}
+	return tx.refuse(violations)
+}
+
+// refuse returns the refusal of the violations, or nil if none counts.
+func (tx *Transaction) refuse(violations []invariant.Violation) error {
 	// A ticked step finishes no task, and may date from before notch: it must not hold up other work.
 	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return v.Code == errcode.EarlyStep })
-	if err != nil || len(violations) == 0 {
-		return err
+	if len(violations) == 0 {
+		return nil
 	}
 	restoreInHome := "git -C " + shell.Quote(tx.Snapshot.Repo.Home.Root) + " restore"
 	for i := range violations {
 		violations[i].Fix = strings.Replace(violations[i].Fix, "git restore", restoreInHome, 1)
 	}
-	return reply.RefuseViolations(
-		"uncommitted edits to the plan's state break the rules, and this command would commit them", violations)
+	return reply.RefuseViolations("uncommitted edits to the plan's state break the rules", violations)
 }
 
 // Violations judges the state files, as the writes would leave them, against HEAD.
@@ -44,8 +51,9 @@ func (tx *Transaction) Violations(ctx context.Context) ([]invariant.Violation, e
 	}
 	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
-	change := invariant.Change{Paths: paths, Before: blobs.At(tx.Head.Commit), After: tx.preview, Memo: s.Repo.Memo}
-	return invariant.Judge(s.Location, change)
+	return invariant.Judge(s.Location, invariant.Change{
+		Paths: paths, Before: blobs.At(tx.Head.Commit), After: tx.preview, Memo: s.Repo.Memo, InFlight: tx.inFlight(),
+	})
 }
 
 // Ticked reports whether the task's box is closed for good: not just by an uncommitted edit that the rules refuse.
@@ -59,12 +67,16 @@ func (tx *Transaction) Ticked(ctx context.Context, task *plan.Task) (bool, error
 }
 
 // requireHarmlessState refuses a state commit that would take in a risky file from the plan's folders.
-// Journals and notes are notch's own.
 func (tx *Transaction) requireHarmlessState(ctx context.Context) error {
 	names, err := tx.ChangedState(ctx)
 	if err != nil {
 		return err
 	}
+	return tx.requireHarmlessPages(ctx, names)
+}
+
+// requireHarmlessPages passes over journals and notes, which are notch's own.
+func (tx *Transaction) requireHarmlessPages(ctx context.Context, names []string) error {
 	names = slices.DeleteFunc(names, func(name string) bool { return path.Ext(name) == ".ndjson" })
 	return tx.requireHarmless(ctx, names)
 }
@@ -85,4 +97,13 @@ func (tx *Transaction) requireHarmless(ctx context.Context, names []string) erro
 	return fault.Refused(errcode.RiskyFile, "this command would commit what notch does not commit unasked: %s. "+
 		"Move each out of the plan's folder, or take the secret out of it. "+
 		"If one does belong in the repository, commit it yourself", screen.List(findings)).WithFix("notch next")
+}
+
+// inFlight returns a test of whether a task is in flight on home's branch once the writes are made.
+func (tx *Transaction) inFlight() func(plan.ID) bool {
+	s := tx.Snapshot
+	onBranch := s.InFlightOn(tx.Head.Branch)
+	return func(id plan.ID) bool {
+		return slices.Contains(s.InProgress, id) && slices.Contains(s.Recorded, id) || onBranch(id)
+	}
 }

@@ -60,6 +60,25 @@ func (s *Snapshot) UsesWorktrees() bool {
 	return s.Workflow.Worktrees
 }
 
+// Marks reports whether home's plan shows [-] for a task in flight.
+func (s *Snapshot) Marks() bool {
+	if s.Settings.Marks != nil {
+		return *s.Settings.Marks
+	}
+	return s.Workflow.Marks
+}
+
+// markInFlight returns the mark that home's plan has for a task in flight.
+func (s *Snapshot) markInFlight() plan.Mark {
+	if s.Marks() {
+		return plan.InProgress
+	}
+	return plan.Pending
+}
+
+// LandsByMerge reports whether a task's commit comes under a merge.
+func (s *Snapshot) LandsByMerge() bool { return cmp.Or(s.Settings.Land, s.Workflow.Land) == flow.Merge }
+
 // Track returns the way through the workflow that the task would take if it started now.
 func (s *Snapshot) Track(task *plan.Task) flow.Track {
 	candidate := flow.Candidate{ID: string(task.ID), Role: task.Role()}

@@ -90,6 +90,9 @@ func Move(
 			return err
 		}
 		id = task.ID
+		if err := worktree.TakeBackLoan(ctx, tx.Snapshot, id); err != nil {
+			return err
+		}
 		if err := decide(tx, task, state); err != nil {
 			return err
 		}

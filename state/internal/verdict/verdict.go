@@ -64,7 +64,7 @@ func apply(ctx context.Context, tx *store.Transaction, step followup.Step) error
 	case followup.Reinstate:
 		return tx.Edit(s.Plan.SetMark(task.ID, plan.Done))
 	case followup.Resume:
-		return tx.Edit(s.Plan.SetMark(task.ID, plan.InProgress))
+		return tx.OpenBox(task.ID)
 	case followup.StepBack:
 		if err := tx.ClearBox(task); err != nil {
 			return err
@@ -82,7 +82,7 @@ func sendBack(ctx context.Context, tx *store.Transaction, task *plan.Task, e *fl
 	}
 	s := tx.Snapshot
 	if !task.Blocked {
-		if err := tx.Edit(s.Plan.SetMark(task.ID, plan.InProgress)); err != nil {
+		if err := tx.OpenBox(task.ID); err != nil {
 			return err
 		}
 	}

@@ -4,17 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
+	"fmt"
+	"slices"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/message"
 )
 
-// CommitWork commits what is left in the task's tree, through the user's hooks and signing.
-func (w *Workspace) CommitWork(ctx context.Context, message string) error {
+// CommitWork commits what is left in the task's tree, through home's hooks and signing.
+func (w *Workspace) CommitWork(ctx context.Context, given string) error {
 	if err := w.RequireNoRisk(ctx); err != nil {
 		return err
 	}
@@ -25,22 +27,81 @@ func (w *Workspace) CommitWork(ctx context.Context, message string) error {
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	usual := w.Snapshot.Settings.Commit.TaskMessage(w.Snapshot.Name, string(w.Task.ID), w.Task.Title)
-	message = cmp.Or(strings.TrimSpace(message), usual)
-	if w.InWorktree() {
-		err = w.Tree.CommitTree(ctx, w.Files.Whole, message)
-	} else {
-		err = w.Tree.CommitPaths(ctx, git.Commit{Message: message, Paths: git.Paths(changes), Hooks: true})
-	}
-	if refused, ok := errors.AsType[*git.Error](err); ok {
-		return fault.Refused(errcode.CommitRefused, "git refused the task's commit, and nothing has landed. "+
-			"Put right what it says:\n%s", prose.LastLines(refused.Output, 30)).
-			WithFix("notch %s %s", w.State.At().Command, w.Task.ID)
-	}
+	text, err := w.Message(ctx, given, nil, "")
 	if err != nil {
 		return err
 	}
+	hooks, err := w.Snapshot.Repo.Home.Config().Hooks(ctx)
+	if err != nil {
+		return err
+	}
+	if w.InWorktree() {
+		err = w.Tree.CommitTree(ctx, w.Files.Whole, text, hooks)
+	} else {
+		err = w.Tree.CommitPaths(ctx, git.Commit{Message: text, Paths: git.Paths(changes), Hooks: true})
+	}
+	if err != nil {
+		return w.RefuseCommit(err)
+	}
 	return w.requireCommitted(ctx, w.Files.Code)
+}
+
+// Message words a commit of the task's work, which replaces those with the earlier messages.
+func (w *Workspace) Message(ctx context.Context, given string, earlier []string, proof string) (string, error) {
+	s := w.Snapshot
+	return message.ForWork(ctx, s.Repo.Home, s.Settings, message.Work{
+		Plan: s.Name, Tasks: []message.Task{{ID: w.Task.ID, Title: w.Task.Title, Proof: proof}},
+		Given: given, Earlier: earlier, Changed: w.Files.Paths(),
+	})
+}
+
+// RefuseCommit returns the refusal for git's or a hook's, and any other error as it is.
+func (w *Workspace) RefuseCommit(err error) error {
+	refused, ok := errors.AsType[*git.Error](err)
+	if !ok {
+		return err
+	}
+	return fault.Refused(errcode.CommitRefused, "git refused the task's commit, and nothing has landed. "+
+		"Put right what it says:\n%s", prose.LastLines(refused.Output, 30)).
+		WithFix("notch %s %s", w.State.At().Command, w.Task.ID)
+}
+
+// OwnMessages returns those of the commits on the task's branch.
+func (w *Workspace) OwnMessages(ctx context.Context) ([]string, error) {
+	if !w.HasCommits() {
+		return nil, nil
+	}
+	return w.Tree.Commits().Messages(ctx, w.Head.Commit, w.Base, w.HomeHead.Commit)
+}
+
+// Pack makes the task's branch one commit of the working files, with the message of its only commit if it has one.
+// Home never gets that commit, so no hook sees it.
+func (w *Workspace) Pack(ctx context.Context) error {
+	if w.Tree.Trees().Holds(ctx, w.Head.Commit, w.Files.Whole) && w.hasAtMostOneCommit(ctx) {
+		return nil
+	}
+	earlier, err := w.OwnMessages(ctx)
+	if err != nil {
+		return err
+	}
+	text := cmp.Or(message.Only(earlier), message.Own(fmt.Sprintf("work on %s %s", w.Snapshot.Name, w.Task.ID)))
+	commit, err := w.Tree.Commits().Write(ctx, w.Files.Whole, text, w.Base)
+	if err != nil {
+		return err
+	}
+	if err := w.Tree.TakeAsOwn(ctx, commit); err != nil {
+		return err
+	}
+	w.Head.Commit = commit
+	return nil
+}
+
+func (w *Workspace) hasAtMostOneCommit(ctx context.Context) bool {
+	if !w.HasCommits() {
+		return true
+	}
+	node, _ := w.Tree.Commits().Node(ctx, w.Head.Commit)
+	return slices.Equal(node.Parents, []git.OID{w.Base})
 }
 
 // requireCommitted refuses a commit whose hooks changed the files, or the commit itself.

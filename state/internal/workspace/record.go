@@ -49,7 +49,7 @@ func (w *Workspace) RecordIn(ctx context.Context, tx *store.Transaction, events 
 	if err := postFacts(tx, before, s.Replayed[id]); err != nil {
 		return err
 	}
-	if err := tx.WritePages(ctx, id); err != nil {
+	if err := tx.WriteRounds(id); err != nil {
 		return err
 	}
 	if _, err := w.pinned(); err != nil {
@@ -129,7 +129,7 @@ func finishKilled(ctx context.Context, s *store.Snapshot, typed reply.TaskID, re
 		if !state.InFlight() {
 			return tx.CommitEvents(ctx, "send back", task)
 		}
-		if err := tx.WritePages(ctx, task.ID); err != nil || state.Status != flow.NeedsHuman {
+		if err := tx.WriteRounds(task.ID); err != nil || state.Status != flow.NeedsHuman {
 			return err
 		}
 		return tx.CommitEvents(ctx, "escalate", task)

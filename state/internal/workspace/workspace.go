@@ -150,6 +150,9 @@ func (w *Workspace) requireActive() error {
 
 // open finds the task's tree and takes the first snapshot of its files.
 func (w *Workspace) open(ctx context.Context, input submission.Input) error {
+	if err := worktree.TakeBackLoan(ctx, w.Snapshot, w.Task.ID); err != nil {
+		return err
+	}
 	if err := w.findTree(ctx); err != nil {
 		return err
 	}

@@ -71,7 +71,9 @@ func removeWorktree(ctx context.Context, s *store.Snapshot, state flow.Task) (ke
 	if hasTree {
 		where = fmt.Sprintf("in %s, %s", tree.Root, where)
 	}
-	if hasBranch && !home.Commits().Contains(ctx, "HEAD", tip) {
+	// Home has the work of such a branch in a commit of its own.
+	squashed := state.Status == flow.Done && state.Landed.Code != nil && git.OID(state.Landed.Code.Head) == tip
+	if hasBranch && !squashed && !home.Commits().Contains(ctx, "HEAD", tip) {
 		s.Note("Its unmerged commits and any other work are kept %s.", where)
 		return true, nil
 	}
@@ -79,6 +81,9 @@ func removeWorktree(ctx context.Context, s *store.Snapshot, state flow.Task) (ke
 		work, own, err := WorkLeftIn(ctx, s, tree, state)
 		if err != nil || work != "" {
 			s.Note("Its work is kept %s: %s.", where, work)
+			if squashed {
+				followHome(ctx, s, tree, state)
+			}
 			return true, err
 		}
 		if err := discard(ctx, s, tree, id, own); err != nil {
@@ -156,5 +161,14 @@ func tidyAfter(s *store.Snapshot, removed string) {
 	if _, inside := disk.Within(removed, s.Repo.Dir); inside {
 		s.Notes.DirRemoved = true
 		s.Note("The worktree that you were in is gone: cd %s", shell.Quote(s.Repo.Home.Root))
+	}
+}
+
+// followHome moves a worktree that outlives its task on to home's commit, unless its files are in the way of that.
+func followHome(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) {
+	own, ownErr := tree.Head(ctx)
+	home, homeErr := s.Repo.Home.Head(ctx)
+	if ownErr == nil && homeErr == nil && own.Branch == state.Claim.Branch {
+		_ = tree.SwitchTo(ctx, home.Commit)
 	}
 }

@@ -1,0 +1,97 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Hooks is the hooks of one checkout, to be run in any worktree of its repository.
+type Hooks struct {
+	// folder is absolute. It is empty where git finds the same hooks from every worktree.
+	folder string
+}
+
+// Hooks returns the checkout's own. A relative core.hooksPath, such as husky's, would lead elsewhere in a worktree.
+func (g Config) Hooks(ctx context.Context) (Hooks, error) {
+	folder, err := g.HooksPath(ctx)
+	if folder != "" && !filepath.IsAbs(folder) {
+		folder = filepath.Join(g.in.Root, folder)
+	}
+	return Hooks{folder: folder}, err
+}
+
+func (h Hooks) on(k Call) Call {
+	if h.folder == "" {
+		return k
+	}
+	return k.WithConfig("core.hooksPath=" + h.folder)
+}
+
+func (h Hooks) command(in Checkout, name string, args ...string) Call {
+	run := h.on(in.Command("hook", "run", "--ignore-missing", name, "--").With(args...)).Interruptible()
+	run.Once = true
+	return run
+}
+
+// AfterCommit tells the hooks of the checkout's newest commit. As under `git commit`, they can refuse nothing.
+func (h Hooks) AfterCommit(ctx context.Context, in Checkout) {
+	_ = h.command(in, "post-commit").Run(ctx)
+}
+
+// DraftVariable tells the hooks of a Trial that notch has judged the commit itself.
+const DraftVariable = "NOTCH_DRAFT"
+
+// Trial puts a draft before the hooks as `git commit` would, and commits nothing.
+// So what a hook changes can be checked before any branch has it.
+type Trial struct {
+	hooks Hooks
+	draft *Draft
+	env   []string
+}
+
+// Trial begins one in the draft's checkout, whose HEAD the hooks take for the commit's parent.
+func (h Hooks) Trial(ctx context.Context, d *Draft) (Trial, error) {
+	if err := d.command("update-index", "-q", "--refresh").Run(ctx); err != nil && !saidNo(err) {
+		return Trial{}, err
+	}
+	ident, err := d.in.Command("var", "GIT_AUTHOR_IDENT").Line(ctx)
+	name, rest, _ := strings.Cut(ident, " <")
+	email, date, _ := strings.Cut(rest, "> ")
+	env := []string{
+		"GIT_AUTHOR_NAME=" + name, "GIT_AUTHOR_EMAIL=" + email, "GIT_AUTHOR_DATE=@" + date,
+		DraftVariable + "=" + d.index(),
+	}
+	return Trial{hooks: h, draft: d, env: env}, err
+}
+
+// InTrial reports whether this process is a hook of a Trial.
+func InTrial() bool {
+	index := os.Getenv(DraftVariable)
+	return index != "" && index == os.Getenv("GIT_INDEX_FILE")
+}
+
+func (t Trial) run(ctx context.Context, name string, args ...string) error {
+	return t.hooks.command(t.draft.in, name, args...).OnIndex(t.draft.index()).WithEnv(t.env...).Run(ctx)
+}
+
+// Content runs pre-commit, which may change the draft and the working files.
+func (t Trial) Content(ctx context.Context) error { return t.run(ctx, "pre-commit") }
+
+// Message runs prepare-commit-msg and commit-msg, and returns the message as they leave it.
+func (t Trial) Message(ctx context.Context, message string) (string, error) {
+	// Some hooks look here, whichever file they are given.
+	file := filepath.Join(t.draft.in.GitDir, "COMMIT_EDITMSG")
+	if err := os.WriteFile(file, []byte(plain(message)+"\n"), 0o666); err != nil {
+		return "", err
+	}
+	if err := t.run(ctx, "prepare-commit-msg", file, "message"); err != nil {
+		return "", err
+	}
+	if err := t.run(ctx, "commit-msg", file); err != nil {
+		return "", err
+	}
+	text, err := os.ReadFile(file)
+	return strings.TrimSpace(string(text)), err
+}

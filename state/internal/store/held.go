@@ -1,0 +1,278 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/statemerge"
+)
+
+// A task's events are held under the git directory until a commit takes its journal into the plan's folder.
+// The held journal is whole: it begins with what the folder had. It counts for as long as it goes on from the
+// folder's, and so gives way to one that another clone has committed.
+
+// NewJournalReader returns a reader of the plan's journals, held ones too, that shares nothing with s.Journals.
+func (s *Snapshot) NewJournalReader() *journal.Reader {
+	reader := journal.NewReader(s.Location, s.ReadJournal)
+	reader.Parse = s.Repo.Memo.Workflow
+	reader.Where = s.JournalSource
+	return reader
+}
+
+// ReadJournal reads a file of the plan's folder of journals, or what is held in its place.
+func (s *Snapshot) ReadJournal(name string) ([]byte, error) {
+	data, _, err := s.readJournal(name)
+	return data, err
+}
+
+// JournalSource returns the name under which Repo.Read finds what ReadJournal does.
+func (s *Snapshot) JournalSource(name string) string {
+	if _, isHeld, _ := s.readJournal(name); isHeld {
+		return s.Repo.Held(name)
+	}
+	return name
+}
+
+// IsHeld reports whether the task has events that the plan's folder lacks.
+func (s *Snapshot) IsHeld(id plan.ID) bool {
+	_, isHeld, _ := s.readJournal(s.Journal(id))
+	return isHeld
+}
+
+func (s *Snapshot) readJournal(name string) (data []byte, isHeld bool, err error) {
+	// A commit writes the folder's file before it drops the held one, so in this order a reader misses neither.
+	held, heldErr := s.Repo.ReadHeld(name)
+	data, err = s.Repo.Read(name)
+	switch {
+	case errors.Is(heldErr, fs.ErrNotExist):
+		return data, false, err
+	case heldErr != nil, errors.Is(err, fs.ErrNotExist):
+		return held, true, heldErr
+	case err != nil:
+		return nil, false, err
+	}
+	if lead, alike := statemerge.CompareJournals(held, data); alike && lead > 0 {
+		return held, true, nil
+	}
+	return data, false, nil
+}
+
+// Journalled returns the tasks that have a journal, in the folder or held, whether or not the plan has them.
+func (s *Snapshot) Journalled() map[plan.ID]bool {
+	ids := s.heldJournals()
+	maps.Copy(ids, journalsIn(s.Repo.Path(s.JournalDir())))
+	return ids
+}
+
+func (s *Snapshot) heldJournals() map[plan.ID]bool {
+	if !s.Repo.InGit || repo.OutsideHome(s.File) {
+		return map[plan.ID]bool{}
+	}
+	return journalsIn(s.Repo.Held(s.JournalDir()))
+}
+
+func journalsIn(folder string) map[plan.ID]bool {
+	ids := map[plan.ID]bool{}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		name, isJournal := strings.CutSuffix(entry.Name(), ".ndjson")
+		if isJournal && !strings.HasPrefix(name, "_") {
+			ids[plan.ID(name)] = true
+		}
+	}
+	return ids
+}
+
+// InFlightOn returns a test of whether this machine has a task in flight with that branch for its home.
+// It needs no reading of the plan, which may have lost the task.
+func (s *Snapshot) InFlightOn(branch string) func(plan.ID) bool {
+	held := sync.OnceValue(s.heldJournals)
+	return func(id plan.ID) bool {
+		if !held()[id] {
+			return false
+		}
+		state, err := s.TaskState(id)
+		return err == nil && state.InFlight() && state.Claim.Home == branch
+	}
+}
+
+// IsFirstStart reports whether no task has been started under the plan's workflow, as far as this clone can tell.
+func (s *Snapshot) IsFirstStart() bool {
+	_, err := s.ReadJournal(journal.DefinitionPath(s.Location, s.Workflow.Digest))
+	return err != nil && (s.Marks() || len(journalsIn(s.Repo.Path(s.JournalDir()))) == 0)
+}
+
+// define keeps the plan's workflow for an event whose claim names it. Where the start makes no commit, the event
+// carries it: a file that came with one task's commit would go with a revert of that, and other journals need it.
+func (tx *Transaction) define(e *flow.Event) {
+	s := tx.Snapshot
+	name := journal.DefinitionPath(s.Location, s.Workflow.Digest)
+	s.Journals.Know(s.Workflow)
+	tx.Create(s.Repo.Held(name), s.Workflow.Source)
+	if s.Marks() {
+		tx.Create(name, s.Workflow.Source)
+	} else if !s.Repo.Exists(name) {
+		e.Source = string(s.Workflow.Source)
+	}
+}
+
+// previewJournal is ReadJournal as the writes would leave it.
+func (tx *Transaction) previewJournal(name string) ([]byte, error) {
+	held := tx.Snapshot.Repo.Held(name)
+	for _, w := range slices.Backward(tx.writes) {
+		if w.target() == held || w.target() == name {
+			return tx.preview(w.target())
+		}
+	}
+	return tx.Snapshot.ReadJournal(name)
+}
+
+// hold makes the task's held journal the one that counts, so that events can be added to it.
+func (tx *Transaction) hold(id plan.ID) error {
+	s := tx.Snapshot
+	name := s.Journal(id)
+	current, err := tx.previewJournal(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	held, _ := tx.preview(s.Repo.Held(name))
+	if _, alike := statemerge.CompareJournals(held, current); !alike {
+		if err := s.keepHeld(id); err != nil {
+			return err
+		}
+	}
+	return tx.Rewrite(s.Repo.Held(name), current)
+}
+
+// keepHeld copies a held journal that is about to give way to the kept files.
+func (s *Snapshot) keepHeld(id plan.ID) error {
+	name := s.Journal(id)
+	kept := s.Repo.Private("kept", s.Local.Key, "journal-"+uuid.NewString()[:8], path.Base(name))
+	if err := disk.CopyFile(s.Repo.Held(name), kept); err != nil {
+		return err
+	}
+	s.Note("This clone's own journal of task %s gives way, and is kept in %s.", id, kept)
+	return nil
+}
+
+// GiveWay sets aside the events of a task that no commit has, and the pages that follow from them.
+func (tx *Transaction) GiveWay(ctx context.Context, id plan.ID) error {
+	s := tx.Snapshot
+	if !s.heldJournals()[id] {
+		return nil
+	}
+	files, err := tx.ListUncommitted(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.keepHeld(id); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if file.Untracked && s.isPageOf(id, file.Path) {
+			kept := s.Repo.Private("kept", s.Local.Key, "pages-"+uuid.NewString()[:8], path.Base(file.Path))
+			if err := disk.CopyFile(s.Repo.Path(file.Path), kept); err != nil {
+				return err
+			}
+			tx.spent = append(tx.spent, s.Repo.Path(file.Path))
+		}
+	}
+	tx.spent = append(tx.spent, s.Repo.Held(s.Journal(id)))
+	return nil
+}
+
+// isPageOf reports whether the file is a log of the task, or a page of its reviews.
+func (s *Snapshot) isPageOf(id plan.ID, name string) bool {
+	own := "task-" + strings.ReplaceAll(string(id), ".", "-")
+	switch path.Dir(name) {
+	case s.LogDir():
+		return strings.HasPrefix(path.Base(name), own+"_")
+	case s.ReviewDir():
+		return strings.HasPrefix(path.Base(name), own+"-review-") || s.Plan.Task(id) != nil && s.ReviewPages(id)[name] != nil
+	}
+	return false
+}
+
+// Publish has the transaction's commit take in the task's journal, and the pages that follow from it.
+func (tx *Transaction) Publish(ctx context.Context, id plan.ID) error {
+	s := tx.Snapshot
+	if _, err := s.TaskState(id); err != nil {
+		return err
+	}
+	text, err := tx.previewJournal(s.Journal(id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := tx.publishDefinitions(id); err != nil {
+		return err
+	}
+	if err := tx.WriteRounds(id); err != nil {
+		return err
+	}
+	if err := tx.writeLog(ctx, id); err != nil {
+		return err
+	}
+	held, _ := tx.preview(s.Repo.Held(s.Journal(id)))
+	if _, alike := statemerge.CompareJournals(held, text); alike {
+		tx.spent = append(tx.spent, s.Repo.Held(s.Journal(id)))
+	}
+	tx.published = append(tx.published, id)
+	return tx.Rewrite(s.Journal(id), text)
+}
+
+// publishDefinitions puts back the workflows that the task's journal needs, where their commit has been dropped.
+func (tx *Transaction) publishDefinitions(id plan.ID) error {
+	names, err := tx.definitionFiles(id)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		source, err := tx.previewJournal(name)
+		if err != nil {
+			return err
+		}
+		tx.Create(name, source)
+	}
+	return nil
+}
+
+func (tx *Transaction) definitionFiles(id plan.ID) ([]string, error) {
+	reader := journal.NewReader(tx.Snapshot.Location, tx.previewJournal)
+	reader.Parse = tx.Snapshot.Repo.Memo.Workflow
+	return reader.DefinitionFiles(id)
+}
+
+// staysOut reports whether the file belongs to a task in flight whose state this commit is not about.
+func (tx *Transaction) staysOut(name string) bool {
+	s := tx.Snapshot
+	return slices.ContainsFunc(slices.Concat(s.InProgress, s.ClaimedElsewhere), func(id plan.ID) bool {
+		return (name == s.Journal(id) || s.isPageOf(id, name)) && !slices.Contains(tx.published, id)
+	})
+}
+
+// dropSpent deletes held files that a commit has taken in. One that stays does no harm.
+func dropSpent(files []string) {
+	for _, file := range files {
+		_ = os.Remove(file)
+	}
+}

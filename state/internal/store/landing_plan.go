@@ -1,0 +1,99 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/plan"
+)
+
+// planToCommit returns home's committed plan with what the transaction does to its tasks.
+func (tx *Transaction) planToCommit(ctx context.Context) ([]byte, error) {
+	s := tx.Snapshot
+	files, err := tx.ListUncommitted(ctx)
+	if err != nil || !slices.ContainsFunc(files, func(file git.Uncommitted) bool { return file.Path == s.File }) {
+		return s.text, err
+	}
+	blobs := s.Repo.Home.Blobs(ctx)
+	defer blobs.Close()
+	committed, err := blobs.At(tx.Head.Commit)(s.File)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if text := tx.carriedTo(committed); text != nil {
+		return text, nil
+	}
+	s.Note("The commit has your edits to %s, since the task cannot be ticked without them.", s.File)
+	return s.text, nil
+}
+
+// restage returns what stays staged of a state file once the landing is made. Records only grow, so the commit has
+// whatever was staged of those.
+func (tx *Transaction) restage(name string, staged []byte) []byte {
+	if name != tx.Snapshot.File {
+		return nil
+	}
+	return tx.carriedTo(staged)
+}
+
+// carriedTo returns another version of the plan with the marks of the tasks that the transaction has moved, and with
+// the lines of those that have landed, since a proof belongs to a text. It is nil if they have no place there.
+func (tx *Transaction) carriedTo(version []byte) []byte {
+	s := tx.Snapshot
+	before, err := s.Dialect().Parse(version)
+	if err != nil {
+		return nil
+	}
+	other := before
+	for _, id := range s.Recorded {
+		task := s.Plan.Task(id)
+		if !isSameTask(other, s.Plan, id) {
+			return nil
+		}
+		version = other.SetMark(id, task.Written())
+		other, err = s.Dialect().Parse(version)
+		if err != nil {
+			return nil
+		}
+		if task.Mark != plan.Done {
+			continue
+		}
+		version = withText(version, other.Text(other.Task(id)), s.Plan.Text(task))
+		other, err = s.Dialect().Parse(version)
+		if err != nil || other.Task(id) == nil || other.Text(other.Task(id)) != s.Plan.Text(task) {
+			return nil
+		}
+	}
+	if len(other.Errors()) > len(before.Errors()) {
+		return nil
+	}
+	return version
+}
+
+// isSameTask reports whether an ID stands for the same task in both plans, if perhaps in other words.
+func isSameTask(old, now *plan.Plan, id plan.ID) bool {
+	was := old.Task(id)
+	if was == nil || was.Title == now.Task(id).Title {
+		return was != nil
+	}
+	titled := func(p *plan.Plan, title string) bool {
+		return slices.ContainsFunc(p.Tasks, func(task *plan.Task) bool { return task.Title == title })
+	}
+	return !titled(now, was.Title) && !titled(old, now.Task(id).Title)
+}
+
+// withText replaces a task's lines, in the line ends that the file has.
+func withText(file []byte, old, text string) []byte {
+	old = strings.TrimSuffix(old, "\n")
+	text = strings.TrimSuffix(text, "\n")
+	if bytes.Contains(file, []byte("\r\n")) {
+		old = strings.ReplaceAll(old, "\n", "\r\n")
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return bytes.Replace(file, []byte(old), []byte(text), 1)
+}
