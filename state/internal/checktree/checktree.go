@@ -5,6 +5,7 @@ package checktree
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,7 +47,11 @@ type record struct {
 func Lease(ctx context.Context, job runner.Job) (*Tree, error) {
 	r := job.Snapshot.Repo
 	// One more than may run tests, so that the next task can be set up meanwhile.
-	f, err := takeFolder(ctx, r, max(job.Settings.Checks.Parallel, 1)+1)
+	most := max(job.Settings.Checks.Parallel, 1) + 1
+	if runner.StartedByCheck(r) {
+		most = math.MaxInt
+	}
+	f, err := takeFolder(ctx, r, most)
 	if err != nil {
 		return nil, err
 	}

@@ -39,6 +39,7 @@ func (s *Session) environment() environment {
 	env.set("NOTCH_TASK", string(s.Task))
 	env.set("NOTCH_SLOT", strconv.Itoa(s.slot))
 	env.set("NOTCH_PORT", strconv.Itoa(s.port))
+	env.set(checkedRepository, s.job.Snapshot.Repo.Home.CommonDir)
 	if !s.inHome() {
 		s.leadAwayFromHome(&env)
 	}

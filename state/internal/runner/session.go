@@ -150,13 +150,19 @@ func runsNoTests(name flow.CheckName) bool {
 	return name == flow.CheckSetup || name == flow.CheckFormat || name == flow.CheckLint || name == flow.CheckBuild
 }
 
+// checkedRepository is the variable that names the git directory of the repository whose check is running.
+const checkedRepository = "NOTCH_CHECKING"
+
+// StartedByCheck reports whether a check of the repository has started this command, which so must not wait for it.
+func StartedByCheck(r *repo.Repo) bool { return os.Getenv(checkedRepository) == r.Home.CommonDir }
+
 // AwaitTurn waits, before a check that may run tests, until fewer than checks.parallel sessions of the repository
 // are running theirs. The turn lasts until Close, so that nobody comes between e2e_setup and e2e.
 func (s *Session) AwaitTurn(ctx context.Context, name flow.CheckName) error {
-	if s.endTurn != nil || runsNoTests(name) {
+	r := s.job.Snapshot.Repo
+	if s.endTurn != nil || runsNoTests(name) || StartedByCheck(r) {
 		return nil
 	}
-	r := s.job.Snapshot.Repo
 	what := "another test command of this repository to end (checks.parallel says how many may run at once)"
 	return Await(ctx, r, what, func() (bool, error) {
 		for n := range max(s.job.Settings.Checks.Parallel, 1) {
