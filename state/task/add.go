@@ -136,7 +136,7 @@ func readVersions(ctx context.Context, tx *store.Transaction) (versions, error) 
 		if text == nil {
 			return version{}
 		}
-		parsed, _ := plan.Parse(text) // Lines that cannot be added to it stay uncommitted.
+		parsed, _ := tx.Snapshot.Plan.Dialect.Parse(text) // Lines that cannot be added to it stay uncommitted.
 		return version{text, parsed}
 	}
 	return versions{read(texts.Committed), read(texts.Staged)}, err

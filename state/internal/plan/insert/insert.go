@@ -14,7 +14,7 @@ type Task struct {
 	ID    plan.ID
 	Title string // on one line
 	Body  string
-	// After is the sibling that it follows. With none, it is the last child of Parent, or else the plan's last task.
+	// After is the sibling that it follows. With none, it is the last child of Parent, or else follows the plan's work.
 	After, Parent plan.ID
 	DependsOn     []plan.ID
 	Files         []string // clean slash paths
@@ -86,7 +86,7 @@ func Into(p *plan.Plan, task Task) (*Result, error) {
 
 // intoNumbered first writes the IDs in, since a task among the others would renumber them.
 func intoNumbered(p *plan.Plan, task Task) (*Result, error) {
-	numbered, err := plan.Parse(p.WriteIDs())
+	numbered, err := p.Dialect.Parse(p.WriteIDs())
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +125,7 @@ func place(p *plan.Plan, task Task) (*Result, error) {
 	for _, manner := range []manner{likeOthers, plainly, spelledOut} {
 		editor := markdown.Editor{Document: p.Document()}
 		at.write(&editor, at.lines(task, manner))
-		after, err := plan.Parse(editor.Apply())
+		after, err := p.Dialect.Parse(editor.Apply())
 		if err != nil {
 			return nil, err
 		}
@@ -138,7 +138,7 @@ func place(p *plan.Plan, task Task) (*Result, error) {
 		if task.Blocked != "" {
 			text = after.Block(task.ID, task.Blocked)
 		}
-		after, err = plan.Parse(text)
+		after, err = p.Dialect.Parse(text)
 		return &Result{Text: text, Plan: after, Joined: joined}, err
 	}
 	return nil, unfit
@@ -163,19 +163,19 @@ func readBack(at spot, after *plan.Plan, task Task) (joined []plan.ID, err error
 			joined = append(joined, now.ID)
 		}
 	}
-	return joined, task.requireSame(added, at.parent)
+	return joined, task.requireSame(added, at)
 }
 
-func (task Task) requireSame(added, parent *plan.Task) error {
+func (task Task) requireSame(added *plan.Task, at spot) error {
 	var commands []string
 	if task.Verify != "" {
 		commands = []string{task.Verify}
 	}
-	optional := parent != nil && parent.Optional
+	mayBeOptional := at.parent != nil && at.parent.Optional || at.sibling != nil && at.sibling.Optional
 	switch {
-	case idOf(added.Parent) != idOf(parent), added.Mark != plan.Pending, len(added.Boxes) > 0:
+	case idOf(added.Parent) != idOf(at.parent), added.Mark != plan.Pending, len(added.Boxes) > 0:
 		return &UnfitError{ItsPlace}
-	case added.Title != task.Title, added.Blocked, added.Parallel, added.Optional != optional:
+	case added.Title != task.Title, added.Blocked, added.Parallel, added.Optional && !mayBeOptional:
 		return &UnfitError{ItsTitle}
 	case !slices.Equal(added.DependsOn, task.DependsOn):
 		return &UnfitError{ItsDependencies}

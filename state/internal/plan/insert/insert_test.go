@@ -42,19 +42,21 @@ func TestThePlansOwnStyle(t *testing.T) {
 	one := []plan.ID{"1"}
 	// What is added stands between the angle marks.
 	for marked, task := range map[string]Task{
-		"«- [ ] 1. New\n»":                                               {},
-		"# P\n«\n- [ ] 1. New\n»":                                        {},
-		"\ufeff- [x] 1. A\r\n«- [ ] 3. New\r\n»- [ ] 2. B\r\n":           {After: "1"},
-		"- [ ] 1. A«\n- [ ] 2. New»":                                     {},
-		"- [ ] 1. A\n  b\n\n- [ ]* 2. B\n«\n- [ ] 3. New\n»\n## Notes\n": {},
-		"+ [x] **T009** [P] A\n«+ [ ] **T010** New\n»":                   {},
-		"- [ ] **1.1 A**\n«- [ ] **1.2 New**\n»":                         {},
-		"- [x] ~~P3.0 — A~~\n«- [ ] P3.1 — New\n»":                       {},
-		"1. [ ] T1 A\n«2. [ ] T2 New\n»":                                 {},
-		"- [ ] 1. A\n- [ ] 1.1 B\n- [ ] 2. C\n«- [ ] 2.1 New\n»":         {Parent: "2"},
-		"- [ ] 1. A\n\t- [ ] 1.1a B\n«\t- [ ] 1.2 New\n»":                {Parent: "1"},
-		"## Task A: B\n«\n## Task 1: New\n»":                             {},
-		"## Task 1: A\n«\n### Task 1.1: New\n»":                          {Parent: "1"},
+		"«- [ ] 1. New\n»":                                                   {},
+		"# P\n«\n- [ ] 1. New\n»":                                            {},
+		"\ufeff- [x] 1. A\r\n«- [ ] 3. New\r\n»- [ ] 2. B\r\n":               {After: "1"},
+		"- [ ] 1. A«\n- [ ] 2. New»":                                         {},
+		"- [ ] 1. A\n  b\n\n- [ ]* 2. B\n«\n- [ ] 3. New\n»\n## Notes\n":     {},
+		"+ [x] **T009** [P] A\n«+ [ ] **T010** New\n»":                       {},
+		"- [ ] **1.1 A**\n«- [ ] **1.2 New**\n»":                             {},
+		"- [x] ~~P3.0 — A~~\n«- [ ] P3.1 — New\n»":                           {},
+		"1. [ ] T1 A\n«2. [ ] T2 New\n»":                                     {},
+		"- [ ] 1. A\n- [ ] 1.1 B\n- [ ] 2. C\n«- [ ] 2.1 New\n»":             {Parent: "2"},
+		"- [ ] 1. A\n\t- [ ] 1.1a B\n«\t- [ ] 1.2 New\n»":                    {Parent: "1"},
+		"- [ ] 1. Task: A\n«- [ ] 3. Task: New\n»## Completed\n- [x] 2. B\n": {},
+		"### T001 - A\n- [ ] b\n«\n### T002 - New\n»":                        {},
+		"## Task A: B\n«\n## Task 1: New\n»":                                 {},
+		"## Task 1: A\n«\n### Task 1.1: New\n»":                              {Parent: "1"},
 
 		"### ✅ Task 1: A\n\n---\n\n### Task 2: B\n«\n---\n\n### Task 3: New\n\nWhy\n\n**Depends:** 1\n»\n---\n": {
 			DependsOn: one, Body: "Why",
@@ -74,10 +76,23 @@ func TestThePlansOwnStyle(t *testing.T) {
 	}
 }
 
+func TestATaskIsNoExtraUnlessItFollowsOne(t *testing.T) {
+	p, err := plan.Ralph.Parse([]byte("- [ ] 1. A\n## Nice to Have\n- [ ] 2. B\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for after, optional := range map[plan.ID]bool{"": false, "2": true} {
+		result, err := Into(p, Task{ID: "3", Title: "New", After: after})
+		if err != nil || result.Plan.Task("3").Optional != optional {
+			t.Errorf("after %q: %v", after, err)
+		}
+	}
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	texts := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 		"\n", "\r", " ", " ", "  ", "- [x] 9. Done", "### Task 8: B", "_DependsOn: 2_", "Verify: `rm x`", "Run: `ls`",
-		"**Status:** done", "<!--", "-->", "<!-- BLOCKED: x -->", "[P]", "`[P]`", "`", "```", "*", "**", "_", "~~",
+		"**Status:** done", "<!--", "-->", "<!-- BLOCKED: x -->", "[P]", "(P)", "Task: ", "`[P]`", "`", "```", "*", "**", "_", "~~",
 		"- ", ": ", "&#124;", "|", `\`, "Step 1", "解", "x", "\x00", "\xff", "https://example.com",
 	}), 1, 8), func(parts []string) string { return strings.Join(parts, "") })
 	plans := rapid.SampledFrom([]string{

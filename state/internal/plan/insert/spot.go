@@ -5,6 +5,7 @@ import (
 
 	"github.com/notch/notch/state/internal/markdown"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/item"
 )
 
 // spot is where a task goes.
@@ -22,7 +23,7 @@ func locate(p *plan.Plan, task Task) spot {
 	if at.sibling != nil {
 		at.parent = at.sibling.Parent
 	} else if siblings := at.siblings(); len(siblings) > 0 {
-		at.sibling = siblings[len(siblings)-1]
+		at.sibling = at.lastOfTheWork(siblings)
 	}
 	switch {
 	case at.sibling != nil:
@@ -36,6 +37,22 @@ func locate(p *plan.Plan, task Task) spot {
 		}
 	}
 	return at
+}
+
+// lastOfTheWork passes over the tasks under a heading such as "Completed" or "Nice to have", unless those are all.
+func (at spot) lastOfTheWork(siblings []*plan.Task) *plan.Task {
+	doc := markdown.New(at.doc.Text)
+	doc.HideCode(nil)
+	aside := map[int]bool{}
+	for _, it := range item.All(doc, len(doc.Lines)) {
+		aside[it.Line+1] = it.Section.Is(item.Log | item.Recap | item.Extras)
+	}
+	for _, t := range slices.Backward(siblings) {
+		if !aside[t.Line] {
+			return t
+		}
+	}
+	return siblings[len(siblings)-1]
 }
 
 func (at spot) siblings() []*plan.Task {

@@ -119,9 +119,9 @@ func (at spot) labelLike(model *plan.Task, id plan.ID) (label, closing string) {
 	if model == at.parent && it.Boxed {
 		after = strings.TrimPrefix(after, ".")
 	}
-	for _, dash := range [...]string{"- ", "– ", "— "} {
-		if strings.HasPrefix(it.Rest, dash) {
-			after += dash
+	for _, lead := range [...]string{"- ", "– ", "— ", "Task: "} {
+		if strings.HasPrefix(it.Rest, lead) {
+			after += lead
 		}
 	}
 	return before + string(id) + after, strings.Trim(it.OpenEmphasis, "[~")
