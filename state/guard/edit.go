@@ -68,7 +68,8 @@ func judgeHeldEdit(r *repo.Repo, name, file string) error {
 			return nil
 		}
 	}
-	return reply.Explain(fault.Refused(errcode.RecordRewritten, "%s:1: %s", file, onlyNotchWrites).WithFix("notch next"))
+	return reply.Explain(fault.Refused(errcode.RecordRewritten, "%s:1: %s", file, onlyNotchWrites).
+		WithFix("notch next"))
 }
 
 func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit) error {

@@ -30,8 +30,11 @@ func (s *syncRun) requireNoneBuried(ctx context.Context, base, ours, theirs git.
 	if file == "" {
 		return nil
 	}
-	return fault.Refused(errcode.Conflict, "%s was archived or removed in one clone while another worked on its tasks. Nothing has changed. Bring it back, %s", file, where).
-		WithFix(`git revert --no-edit "$(git log -1 --format=%%H --diff-filter=D -- %s)" && notch sync`, shell.TopPathspec(file))
+	return fault.Refused(errcode.Conflict,
+		"%s was archived or removed in one clone while another worked on its tasks. Nothing has changed. "+
+			"Bring it back, %s", file, where).
+		WithFix(`git revert --no-edit "$(git log -1 --format=%%H --diff-filter=D -- %s)" && notch sync`,
+			shell.TopPathspec(file))
 }
 
 // buried returns a plan that the mover has taken away, and to whose tasks' journals the worker has added.
@@ -44,7 +47,8 @@ func (s *syncRun) buried(mover, worker []git.Change) string {
 		worked := func(c git.Change) bool {
 			return !c.Deleted && path.Dir(c.Path) == location.JournalDir() && c.Path != location.PlanJournal()
 		}
-		if slices.Contains(plan.PossibleOwners(gone.Path, s.snapshot.Repo.Patterns()), location) && slices.ContainsFunc(worker, worked) {
+		isPlan := slices.Contains(plan.PossibleOwners(gone.Path, s.snapshot.Repo.Patterns()), location)
+		if isPlan && slices.ContainsFunc(worker, worked) {
 			return gone.Path
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
@@ -71,7 +71,8 @@ func (s *syncRun) requireChecked(ctx context.Context, ours, theirs git.OID, merg
 	if err != nil || known.covers(ctx, ours) {
 		return err
 	}
-	byHand := slices.ContainsFunc(merges, func(subject string) bool { return !strings.HasPrefix(subject, remote.OwnSubject) })
+	isUsers := func(subject string) bool { return !strings.HasPrefix(subject, message.OwnPrefix) }
+	byHand := slices.ContainsFunc(merges, isUsers)
 	if settings.Checks.Test == "" && theirs != "" && byHand {
 		return noTestForMerge()
 	}
@@ -141,7 +142,8 @@ func (s *syncRun) check(ctx context.Context, commit git.OID, settings config.Set
 	if err != nil || reply.AnyFailed(s.Checks) {
 		return err
 	}
-	if err := disk.WriteNote(syncPassNote(s.snapshot.Repo), syncPass{Commit: commit, Checks: syncChecks(settings)}); err != nil {
+	pass := syncPass{Commit: commit, Checks: syncChecks(settings)}
+	if err := disk.WriteNote(syncPassNote(s.snapshot.Repo), pass); err != nil {
 		return err
 	}
 	return os.RemoveAll(s.snapshot.Local.OutputDir(syncID))

@@ -82,7 +82,8 @@ func (s *syncRun) settleStop(ctx context.Context, operation git.Operation) error
 		return err
 	}
 	if base != "" {
-		if left, err = s.settleFiles(ctx, left, base, ours, theirs); err != nil || len(left) == 0 {
+		left, err = s.settleFiles(ctx, left, base, ours, theirs)
+		if err != nil || len(left) == 0 {
 			return err
 		}
 	}
@@ -90,19 +91,23 @@ func (s *syncRun) settleStop(ctx context.Context, operation git.Operation) error
 		s.snapshot.Note("Settled: %s.", prose.SomeOf(s.Settled))
 	}
 	return fault.Refused(errcode.Conflict, "these conflicts are yours to settle: %s", prose.SomeOf(left)).
-		WithFix("git -C %s add -- %s && notch sync --continue", shell.Quote(s.snapshot.Repo.Home.Root), shell.Pathspecs(left[:min(len(left), 20)]...))
+		WithFix("git -C %s add -- %s && notch sync --continue",
+			shell.Quote(s.snapshot.Repo.Home.Root), shell.Pathspecs(left[:min(len(left), 20)]...))
 }
 
-// settleFiles returns the conflicts that are left. A file whose markers a person has taken out is theirs; of any other a copy is kept.
-func (s *syncRun) settleFiles(ctx context.Context, conflicts []string, base, ours, theirs git.OID) (left []string, err error) {
-	blended, err := s.blend(ctx, base, ours, theirs)
+// settleFiles returns the conflicts that are left. A file whose markers a person has taken out is theirs;
+// of any other a copy is kept.
+func (s *syncRun) settleFiles(
+	ctx context.Context, conflicts []string, base, ours, theirs git.OID,
+) (left []string, err error) {
+	state, err := s.mergeState(ctx, base, ours, theirs)
 	if err != nil {
 		return nil, err
 	}
 	settled, shelter := map[string][]byte{}, s.snapshot.Repo.Private("kept", "sync", ours.Short()+"-"+theirs.Short())
 	for _, file := range conflicts {
 		text, _ := s.snapshot.Repo.Read(file)
-		merged := blended.Files[file]
+		merged := state.Files[file]
 		if merged == nil || git.MarkedConflicts(text) == 0 {
 			left = append(left, file)
 			continue
@@ -113,7 +118,7 @@ func (s *syncRun) settleFiles(ctx context.Context, conflicts []string, base, our
 		settled[file] = merged
 		s.Settled = append(s.Settled, file)
 	}
-	for _, conflict := range blended.Conflicts {
+	for _, conflict := range state.Conflicts {
 		if len(conflict.Marked) == 0 || !slices.Contains(left, conflict.File) {
 			continue
 		}

@@ -11,7 +11,8 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// forwarding is the note of a sync's fast-forward, kept while git may have removed a file and not written its successor.
+// forwarding is the note of a sync's fast-forward, kept while git may have removed a file and not written its
+// successor.
 type forwarding struct {
 	From git.OID `json:"from"`
 	To   git.OID `json:"to"`
@@ -55,7 +56,8 @@ func mended(ctx context.Context, r *repo.Repo) (*repo.Repo, error) {
 	return repo.Open(r.Options)
 }
 
-// mendForward puts back what a fast-forward that failed has left missing. A missing state file would pass for the user's deletion.
+// mendForward puts back what a fast-forward that failed has left missing.
+// A missing state file would pass for the user's deletion.
 func mendForward(ctx context.Context, r *repo.Repo) error {
 	note, found := disk.ReadNote[forwarding](forwardingNote(r))
 	if !found {

@@ -63,12 +63,12 @@ func (k knownCode) differOnlyIn(ctx context.Context, a, b git.OID, these func(pa
 // knownCode gathers what is known of the code that a push of ours would carry.
 func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings config.Settings) (knownCode, error) {
 	known := knownCode{home: s.snapshot.Repo.Home}
-	ledgers, err := s.ledgers(ctx)
+	plans, err := s.plans(ctx)
 	if err != nil {
 		return known, err
 	}
 	var inputs []string
-	for _, current := range ledgers {
+	for _, current := range plans {
 		inputs = append(inputs, current.InputFiles()...)
 	}
 	isState := s.isState()
@@ -82,11 +82,12 @@ func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings 
 	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" {
 		known.settled = append(known.settled, passed)
 	}
-	tasks, err := s.tasksMoved(ctx, ledgers, published, ours)
+	tasks, err := s.tasksMoved(ctx, plans, published, ours)
 	if err != nil {
 		return known, err
 	}
-	tasks = slices.DeleteFunc(tasks, func(task flow.Task) bool { return task.Landed == nil || task.Track.ChangesNoCode() })
+	landedNoCode := func(task flow.Task) bool { return task.Landed == nil || task.Track.ChangesNoCode() }
+	tasks = slices.DeleteFunc(tasks, landedNoCode)
 	slices.SortStableFunc(tasks, func(a, b flow.Task) int { return b.Landed.Time.Compare(a.Landed.Time) })
 	for _, task := range tasks {
 		landing := task.Landed.Landing
@@ -129,7 +130,7 @@ func (s *syncRun) lastPublished(ctx context.Context, ours, theirs git.OID) (git.
 }
 
 // tasksMoved returns the tasks whose journals differ between two commits, as home has them.
-func (s *syncRun) tasksMoved(ctx context.Context, ledgers []*store.Snapshot, from, to git.OID) ([]flow.Task, error) {
+func (s *syncRun) tasksMoved(ctx context.Context, plans []*store.Snapshot, from, to git.OID) ([]flow.Task, error) {
 	changes, err := s.snapshot.Repo.Home.Trees().Diff(ctx, from, to)
 	if err != nil {
 		return nil, err
@@ -137,7 +138,7 @@ func (s *syncRun) tasksMoved(ctx context.Context, ledgers []*store.Snapshot, fro
 	var tasks []flow.Task
 	for _, change := range changes {
 		id := plan.ID(strings.TrimSuffix(path.Base(change.Path), ".ndjson"))
-		for _, current := range ledgers {
+		for _, current := range plans {
 			if !id.Valid() || current.Journal(id) != change.Path {
 				continue
 			}

@@ -17,6 +17,7 @@ import (
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/remote"
@@ -37,16 +38,17 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 	if err := mendForward(ctx, s.snapshot.Repo); err != nil {
 		return "", false, err
 	}
-	ledgers, err := s.ledgers(ctx)
+	plans, err := s.plans(ctx)
 	if err != nil {
 		return "", false, err
 	}
-	if err := s.requireNoLostWork(ctx, ledgers, theirs); err != nil {
+	if err := s.requireNoLostWork(ctx, plans, theirs); err != nil {
 		return "", false, err
 	}
 	var trial meeting
 	if incoming {
-		if trial, err = s.rehearse(ctx, ledgers, head, theirs); err != nil {
+		trial, err = s.rehearse(ctx, plans, head, theirs)
+		if err != nil {
 			return "", false, err
 		}
 	}
@@ -55,17 +57,20 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 		return "", false, err
 	}
 	defer unlock()
-	for _, current := range ledgers {
-		if _, err := current.TransactLocked(ctx, func(tx *store.Transaction) error { return tx.CommitAs(ctx, "sync %s", tx.Snapshot.Name) }); err != nil {
+	for _, current := range plans {
+		commit := func(tx *store.Transaction) error { return tx.CommitAs(ctx, "sync %s", tx.Snapshot.Name) }
+		if _, err := current.TransactLocked(ctx, commit); err != nil {
 			return "", false, err
 		}
 	}
-	if head, err = s.snapshot.Repo.HomeHead(ctx); err != nil || !incoming || head.Branch != s.Branch {
+	head, err = s.snapshot.Repo.HomeHead(ctx)
+	if err != nil || !incoming || head.Branch != s.Branch {
 		return head.Commit, head.Branch == s.Branch, err
 	}
 	final := trial
 	if head.Commit != trial.ours {
-		if final, err = s.meet(ctx, head.Commit, theirs); err != nil || s.differInCode(ctx, final.commit, trial.commit) {
+		final, err = s.meet(ctx, head.Commit, theirs)
+		if err != nil || s.differInCode(ctx, final.commit, trial.commit) {
 			return "", false, err
 		}
 	}
@@ -79,8 +84,10 @@ type meeting struct {
 }
 
 // rehearse merges as if the uncommitted state were committed, and runs the checks where code from both sides meets.
-func (s *syncRun) rehearse(ctx context.Context, ledgers []*store.Snapshot, head git.Head, theirs git.OID) (meeting, error) {
-	ours, err := s.withUncommittedState(ctx, ledgers, head)
+func (s *syncRun) rehearse(
+	ctx context.Context, plans []*store.Snapshot, head git.Head, theirs git.OID,
+) (meeting, error) {
+	ours, err := s.withUncommittedState(ctx, plans, head)
 	if err != nil {
 		return meeting{}, err
 	}
@@ -88,9 +95,10 @@ func (s *syncRun) rehearse(ctx context.Context, ledgers []*store.Snapshot, head 
 	if err != nil || !s.differInCode(ctx, head.Commit, trial.commit) {
 		return trial, err
 	}
-	for _, current := range ledgers {
+	for _, current := range plans {
 		if len(current.InHome()) > 0 {
-			return trial, fault.Refused(errcode.OneAtATime, "%s has new code, which would count as the work of %s, in flight in this checkout. Land or release that first",
+			return trial, fault.Refused(errcode.OneAtATime, "%s has new code, which would count as the work of %s, "+
+				"in flight in this checkout. Land or release that first",
 				s.Remote, policy.ListHolders(current, current.InHome())).WithFix("%s", current.Runnable("notch next"))
 		}
 	}
@@ -100,9 +108,9 @@ func (s *syncRun) rehearse(ctx context.Context, ledgers []*store.Snapshot, head 
 	return trial, err
 }
 
-func (s *syncRun) withUncommittedState(ctx context.Context, ledgers []*store.Snapshot, head git.Head) (git.OID, error) {
+func (s *syncRun) withUncommittedState(ctx context.Context, plans []*store.Snapshot, head git.Head) (git.OID, error) {
 	var dirty []string
-	for _, current := range ledgers {
+	for _, current := range plans {
 		changed, err := current.DryRun(head).ChangedState(ctx)
 		if err != nil {
 			return "", err
@@ -119,14 +127,15 @@ func (s *syncRun) withUncommittedState(ctx context.Context, ledgers []*store.Sna
 	return s.snapshot.Repo.Home.Commits().Write(ctx, tree, "trial", head.Commit)
 }
 
-// meet builds the merge. git merges the code, and blend the state files.
+// meet builds the merge. git merges the code, and mergeState the state files.
 func (s *syncRun) meet(ctx context.Context, ours, theirs git.OID) (meeting, error) {
 	home, result := s.snapshot.Repo.Home, meeting{ours: ours, commit: theirs}
 	base, err := home.Commits().MergeBase(ctx, ours, theirs)
 	if err != nil || base == ours {
 		return result, err
 	} else if base == "" {
-		return result, fault.Refused(errcode.UnrelatedBranch, "%s here and on %s share no history, or this clone is too shallow to show it", s.Branch, s.Remote).
+		return result, fault.Refused(errcode.UnrelatedBranch, "%s here and on %s share no history, "+
+			"or this clone is too shallow to show it", s.Branch, s.Remote).
 			WithFix("%s", shell.Join("git", "-C", home.Root, "fetch", "--unshallow", s.Remote))
 	}
 	if err := s.requireNoneBuried(ctx, base, ours, theirs); err != nil {
@@ -136,36 +145,39 @@ func (s *syncRun) meet(ctx context.Context, ours, theirs git.OID) (meeting, erro
 	if err != nil {
 		return result, err
 	}
-	blended, err := s.blend(ctx, base, ours, theirs)
+	state, err := s.mergeState(ctx, base, ours, theirs)
 	if err != nil {
 		return result, err
 	}
-	conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return blended.Files[file] != nil })
-	if err := s.requireMergeable(blended, conflicts); err != nil {
+	conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return state.Files[file] != nil })
+	if err := s.requireMergeable(state, conflicts); err != nil {
 		return result, err
 	}
-	if tree, err = home.Trees().WithFiles(ctx, tree, blended.Files); err != nil {
+	tree, err = home.Trees().WithFiles(ctx, tree, state.Files)
+	if err != nil {
 		return result, err
 	}
-	message := fmt.Sprintf("chore(notch): merge %s of %s", s.Branch, s.Remote)
-	if len(blended.Yielded) > 0 {
+	text := message.Own(fmt.Sprintf("merge %s of %s", s.Branch, s.Remote))
+	if len(state.Yielded) > 0 {
 		// The rules let only a second parent's journal give way.
-		ours, theirs, message = theirs, ours, message+"\n\nThis clone's journal gives way for: "+prose.SomeOf(blended.Yielded)
+		ours, theirs = theirs, ours
+		text += "\n\nThis clone's journal gives way for: " + prose.SomeOf(state.Yielded)
 	}
-	result.settled = slices.Sorted(maps.Keys(blended.Files))
-	result.commit, err = home.Commits().WriteSigned(ctx, tree, message, ours, theirs)
+	result.settled = slices.Sorted(maps.Keys(state.Files))
+	result.commit, err = home.Commits().WriteSigned(ctx, tree, text, ours, theirs)
 	return result, err
 }
 
-// blend merges the state files of every plan.
-func (s *syncRun) blend(ctx context.Context, base, ours, theirs git.OID) (statemerge.Result, error) {
+// mergeState merges the state files of every plan.
+func (s *syncRun) mergeState(ctx context.Context, base, ours, theirs git.OID) (statemerge.Result, error) {
 	home, all := s.snapshot.Repo.Home, statemerge.Result{Files: map[string][]byte{}}
 	blobs := home.Blobs(ctx)
 	defer blobs.Close()
 	actor, _ := s.snapshot.Repo.Actor(ctx)
-	m := statemerge.Inputs{Base: blobs.At(base), MergeText: func(base []byte, ours []byte, theirs []byte) ([]byte, bool, error) {
+	mergeText := func(base, ours, theirs []byte) ([]byte, bool, error) {
 		return home.Trees().MergeText(ctx, base, ours, theirs)
-	}, Actor: actor, Now: time.Now()}
+	}
+	m := statemerge.Inputs{Base: blobs.At(base), MergeText: mergeText, Actor: actor, Now: time.Now()}
 	for side, commit := range map[*statemerge.Side]git.OID{&m.Ours: ours, &m.Theirs: theirs} {
 		changes, err := home.Trees().Diff(ctx, base, commit)
 		if err != nil {
@@ -181,7 +193,8 @@ func (s *syncRun) blend(ctx context.Context, base, ours, theirs git.OID) (statem
 		// A landing cannot give way, since its code would stay.
 		m.Yield = nil
 		for _, id := range s.Yield {
-			if state, err := journal.NewReader(location, m.Ours.Read).Task(plan.ID(id)); err == nil && state.Status != flow.Done {
+			state, err := journal.NewReader(location, m.Ours.Read).Task(plan.ID(id))
+			if err == nil && state.Status != flow.Done {
 				m.Yield = append(m.Yield, plan.ID(id))
 			}
 		}
@@ -201,21 +214,26 @@ func (s *syncRun) blend(ctx context.Context, base, ours, theirs git.OID) (statem
 
 // diverged is the refusal of two journals of one task that have gone different ways.
 func (s *syncRun) diverged(ctx context.Context, location plan.Location, ours flow.Task) error {
-	refusal := fault.NeedsHuman(errcode.Diverged, "task %s has been worked on both here and in another clone, and the two versions of %s cannot be joined. Nothing is merged or pushed",
+	refusal := fault.NeedsHuman(errcode.Diverged, "task %s has been worked on both here and in another clone, "+
+		"and the two versions of %s cannot be joined. Nothing is merged or pushed",
 		ours.ID, location.Journal(plan.ID(ours.ID)))
 	if s.Continue {
-		return refusal.WithFix("git -C %s %s --abort && notch sync", shell.Quote(s.snapshot.Repo.Home.Root), s.snapshot.Repo.Home.Operation(ctx))
+		home := s.snapshot.Repo.Home
+		return refusal.WithFix("git -C %s %s --abort && notch sync", shell.Quote(home.Root), home.Operation(ctx))
 	} else if ours.Status != flow.Done {
 		return refusal.WithFix("notch sync --yield %s", ours.ID)
 	}
-	refusal.Message += ". It has landed here, so this clone's commits can only be set aside on a branch, once its other tasks in flight are done"
+	refusal.Message += ". It has landed here, so this clone's commits can only be set aside on a branch, " +
+		"once its other tasks in flight are done"
 	root := "git -C " + shell.Quote(s.snapshot.Repo.Home.Root)
-	return refusal.WithFix("%s branch notch-set-aside-%.8s && %s reset --keep %s && notch sync", root, ours.Landed.Landing.LogID, root, shell.Quote(s.remote.Tracking(s.Branch)))
+	return refusal.WithFix("%s branch notch-set-aside-%.8s && %s reset --keep %s && notch sync",
+		root, ours.Landed.Landing.LogID, root, shell.Quote(s.remote.Tracking(s.Branch)))
 }
 
-// requireNoLostWork refuses to push events that this clone wrote under a claim which it had lost, before the new holder has pushed any.
-func (s *syncRun) requireNoLostWork(ctx context.Context, ledgers []*store.Snapshot, theirs git.OID) error {
-	for _, current := range ledgers {
+// requireNoLostWork refuses to push events that this clone wrote under a claim which it had lost, before the new
+// holder has pushed any.
+func (s *syncRun) requireNoLostWork(ctx context.Context, plans []*store.Snapshot, theirs git.OID) error {
+	for _, current := range plans {
 		for id, held := range current.Claims.Held {
 			_, taken := current.Claims.Seen[held.Ref]
 			if held.Hold != claims.Lost || !taken || s.NoPush || !current.Repo.Exists(current.Journal(id)) {
@@ -235,19 +253,22 @@ func (s *syncRun) requireNoLostWork(ctx context.Context, ledgers []*store.Snapsh
 	return nil
 }
 
-func (s *syncRun) requireMergeable(blended statemerge.Result, conflicts []string) error {
-	for _, conflict := range blended.Conflicts {
-		conflicts = append(slices.DeleteFunc(conflicts, func(file string) bool { return file == conflict.File }), conflict.File+" ("+conflict.Why+")")
+func (s *syncRun) requireMergeable(state statemerge.Result, conflicts []string) error {
+	for _, conflict := range state.Conflicts {
+		conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return file == conflict.File })
+		conflicts = append(conflicts, conflict.File+" ("+conflict.Why+")")
 	}
 	if len(conflicts) == 0 {
 		return nil
 	}
-	return fault.Refused(errcode.Conflict, "this clone and %s conflict in: %s. Nothing has changed. Merge by hand, and notch settles the state files", s.Remote, prose.SomeOf(conflicts)).
+	return fault.Refused(errcode.Conflict, "this clone and %s conflict in: %s. Nothing has changed. Merge by hand, "+
+		"and notch settles the state files", s.Remote, prose.SomeOf(conflicts)).
 		WithFix("%s", s.mergeByHand())
 }
 
 func (s *syncRun) mergeByHand() string {
-	return shell.Join("git", "-C", s.snapshot.Repo.Home.Root, "merge", "--no-edit", s.remote.Tracking(s.Branch)) + "; notch sync --continue"
+	merge := shell.Join("git", "-C", s.snapshot.Repo.Home.Root, "merge", "--no-edit", s.remote.Tracking(s.Branch))
+	return merge + "; notch sync --continue"
 }
 
 // advance moves home to the merge, under the state lock.
@@ -261,13 +282,19 @@ func (s *syncRun) advance(ctx context.Context, from, theirs git.OID, to meeting)
 		return from, false, nil
 	}
 	if obstacle, blocked := errors.AsType[*git.InTheWayError](err); blocked {
-		if isState := s.isState(); !slices.ContainsFunc(obstacle.Paths, func(file string) bool { return !isState(file) || !strings.HasSuffix(file, ".ndjson") }) {
+		isState := s.isState()
+		isUsers := func(file string) bool { return !isState(file) || !strings.HasSuffix(file, ".ndjson") }
+		if !slices.ContainsFunc(obstacle.Paths, isUsers) {
 			return from, false, nil
 		}
-		return "", false, fault.Refused(errcode.HomeDirty, "the merge would overwrite uncommitted or ignored files in %s: %s. Commit them, or put just these aside: %s",
-			s.snapshot.Repo.Home.Root, prose.SomeOf(obstacle.Paths), s.snapshot.Repo.StashCommand(obstacle.Paths)).WithFix("notch sync")
+		return "", false, fault.Refused(errcode.HomeDirty,
+			"the merge would overwrite uncommitted or ignored files in %s: %s. "+
+				"Commit them, or put just these aside: %s",
+			s.snapshot.Repo.Home.Root, prose.SomeOf(obstacle.Paths), s.snapshot.Repo.StashCommand(obstacle.Paths)).
+			WithFix("notch sync")
 	}
-	s.Pulled, s.Settled = s.Pulled+pulled, slices.Compact(slices.Sorted(slices.Values(append(s.Settled, to.settled...))))
+	s.Pulled += pulled
+	s.Settled = slices.Compact(slices.Sorted(slices.Values(append(s.Settled, to.settled...))))
 	return to.commit, err == nil, err
 }
 
@@ -283,7 +310,7 @@ func (s *syncRun) differInCode(ctx context.Context, a, b git.OID) bool {
 	return err != nil || git.HoldsCode(changes, isState)
 }
 
-func (s *syncRun) ledgerOf(location plan.Location) (*store.Snapshot, error) {
+func (s *syncRun) load(location plan.Location) (*store.Snapshot, error) {
 	governed, err := s.snapshot.Repo.GovernedPlans()
 	if err != nil {
 		return nil, err
@@ -295,24 +322,24 @@ func (s *syncRun) ledgerOf(location plan.Location) (*store.Snapshot, error) {
 	return store.Load(s.snapshot.Repo, c)
 }
 
-// ledgers returns the plans that git tracks. A new one is its owner's to commit.
-func (s *syncRun) ledgers(ctx context.Context) ([]*store.Snapshot, error) {
+// plans returns the plans that git tracks. A new one is its owner's to commit.
+func (s *syncRun) plans(ctx context.Context) ([]*store.Snapshot, error) {
 	locations, err := s.snapshot.Repo.GovernedPlans()
 	if err != nil {
 		return nil, err
 	}
-	var ledgers []*store.Snapshot
+	var plans []*store.Snapshot
 	for _, location := range locations {
 		if files, _ := s.snapshot.Repo.Home.Tracked(ctx, location.File); len(files) == 0 {
 			continue
 		}
-		current, err := s.ledgerOf(location)
+		current, err := s.load(location)
 		if err != nil {
 			return nil, err
 		}
 		if !current.Plan.Positional {
-			ledgers = append(ledgers, current)
+			plans = append(plans, current)
 		}
 	}
-	return ledgers, nil
+	return plans, nil
 }

@@ -20,7 +20,9 @@ import (
 
 // HandOver releases a task of a shared plan, pushes its work and its parcel, and gives the claim back.
 // It neither merges nor pushes home's branch. An unreachable remote stops it before any change.
-func HandOver(ctx context.Context, s *store.Snapshot, request transition.ReasonRequest, release transition.Decision) (*reply.Transition, error) {
+func HandOver(
+	ctx context.Context, s *store.Snapshot, request transition.ReasonRequest, release transition.Decision,
+) (*reply.Transition, error) {
 	if err := transition.RequireReason("release", request.Task, request.Reason); err != nil {
 		return nil, err
 	}
@@ -58,14 +60,17 @@ func HandOver(ctx context.Context, s *store.Snapshot, request transition.ReasonR
 		return nil, err
 	}
 	result := describe.Onwards(s, id)
-	if _, owed := disk.ReadNote[remote.OwedWork](remote.OwedPath(s, id)); owed && !slices.Contains(result.Next, "notch sync") {
+	_, owed := disk.ReadNote[remote.OwedWork](remote.OwedPath(s, id))
+	if owed && !slices.Contains(result.Next, "notch sync") {
 		result.Next = slices.Insert(result.Next, 0, "notch sync")
 	}
 	return result, nil
 }
 
 // packForRelease makes the refusals that must come before any change, and then packs the work of a task in flight.
-func packForRelease(ctx context.Context, s *store.Snapshot, request transition.ReasonRequest, head git.Head) (plan.ID, error) {
+func packForRelease(
+	ctx context.Context, s *store.Snapshot, request transition.ReasonRequest, head git.Head,
+) (plan.ID, error) {
 	task, state, err := s.Find(request.Task)
 	if err != nil {
 		return "", err
@@ -83,7 +88,8 @@ func packForRelease(ctx context.Context, s *store.Snapshot, request transition.R
 		return "", err
 	}
 	// The release will be the journal's next event.
-	return task.ID, disk.WriteNote(remote.OwedPath(s, task.ID), remote.OwedWork{Plan: s.File, Task: task.ID, Seq: state.Last.Seq + 1})
+	owed := remote.OwedWork{Plan: s.File, Task: task.ID, Seq: state.Last.Seq + 1}
+	return task.ID, disk.WriteNote(remote.OwedPath(s, task.ID), owed)
 }
 
 // passOn shares what may be shared of a task that has just been released, and then frees its claim.
@@ -130,7 +136,8 @@ func offerWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 	}
 	if others := slices.Concat(work.Beneath, work.MergedIn); len(others) > 0 {
 		s.Note("The work on task %s stays in this clone, since it rests on commits that %s lacks: %s. "+
-			"`notch sync` pushes your branch, and shares the work.", state.ID, s.Settings.Remote, remote.NameCommits(others))
+			"`notch sync` pushes your branch, and shares the work.",
+			state.ID, s.Settings.Remote, remote.NameCommits(others))
 		return nil
 	}
 	if err := remote.PushWork(ctx, s, state, work); err != nil {

@@ -22,11 +22,11 @@ import (
 
 // takeUpReleased takes up the parcels of tasks that home shows in flight, and that their clones have released since.
 func (s *syncRun) takeUpReleased(ctx context.Context) error {
-	ledgers, err := s.ledgersWithParcels(ctx)
+	plans, err := s.plansWithParcels(ctx)
 	if err != nil {
 		return err
 	}
-	for _, current := range ledgers {
+	for _, current := range plans {
 		for _, id := range current.ClaimedElsewhere {
 			if _, claimed := current.Claims.Seen[current.ClaimRef(id)]; claimed {
 				continue
@@ -39,22 +39,22 @@ func (s *syncRun) takeUpReleased(ctx context.Context) error {
 	return nil
 }
 
-// ledgersWithParcels spares a sync the reading of every plan while the remote has no parcel, as is usual.
-func (s *syncRun) ledgersWithParcels(ctx context.Context) ([]*store.Snapshot, error) {
+// plansWithParcels spares a sync the reading of every plan while the remote has no parcel, as is usual.
+func (s *syncRun) plansWithParcels(ctx context.Context) ([]*store.Snapshot, error) {
 	if len(s.parcels) == 0 {
 		return nil, nil
 	}
-	return s.ledgers(ctx)
+	return s.plans(ctx)
 }
 
 // withTakeovers returns the remote's commit as it will be once the clones that took tasks over from this one have
 // synced. That lets this clone's journal give way without waiting for them.
 func (s *syncRun) withTakeovers(ctx context.Context, theirs git.OID) (git.OID, error) {
-	ledgers, err := s.ledgersWithParcels(ctx)
+	plans, err := s.plansWithParcels(ctx)
 	if err != nil || theirs == "" || s.NoPush {
 		return theirs, err
 	}
-	for _, current := range ledgers {
+	for _, current := range plans {
 		for _, id := range slices.Sorted(maps.Keys(current.Claims.Held)) {
 			if current.Claims.Held[id].Hold != claims.Lost {
 				continue
@@ -70,7 +70,7 @@ func (s *syncRun) withTakeovers(ctx context.Context, theirs git.OID) (git.OID, e
 
 // dropParcels deletes the parcels that add nothing to the commit that was pushed. One that stays does no harm.
 func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
-	ledgers, err := s.ledgersWithParcels(ctx)
+	plans, err := s.plansWithParcels(ctx)
 	if err != nil {
 		return err
 	}
@@ -81,8 +81,9 @@ func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
 		spent := func(current *store.Snapshot) bool {
 			return remote.ParcelName(current, id) == name && !remote.IsAhead(ctx, current, ref.Commit, pushed, id)
 		}
-		if slices.ContainsFunc(ledgers, spent) {
-			updates = append(updates, remotes.Update{Ref: s.remote.Parcels().From + name, Exact: true, From: ref.Commit})
+		if slices.ContainsFunc(plans, spent) {
+			deletion := remotes.Update{Ref: s.remote.Parcels().From + name, Exact: true, From: ref.Commit}
+			updates = append(updates, deletion)
 		}
 	}
 	if len(updates) > 0 {
@@ -99,7 +100,7 @@ func (s *syncRun) shareOwed(ctx context.Context) error {
 	for _, name := range names {
 		note, found := disk.ReadNote[remote.OwedWork](filepath.Join(folder, name))
 		if found && note.Task.Valid() && disk.AllLocal(note.Plan) && s.snapshot.Repo.Exists(note.Plan) {
-			current, err := s.ledgerOf(plan.Locate(note.Plan))
+			current, err := s.load(plan.Locate(note.Plan))
 			if err != nil {
 				return err
 			}
@@ -123,7 +124,7 @@ func (s *syncRun) giveWay(ctx context.Context) error {
 	if len(s.Yield) == 0 {
 		return nil
 	}
-	plans, err := s.ledgers(ctx)
+	plans, err := s.plans(ctx)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,9 @@ func (s *syncRun) requireNoRisky(ctx context.Context, ours git.OID) error {
 }
 
 // riskyIn returns the risky files that the commits add, and the commits that add them.
-func (s *syncRun) riskyIn(ctx context.Context, commits []remotes.Outgoing, included []string) ([]risky.Finding, []remotes.Outgoing, error) {
+func (s *syncRun) riskyIn(
+	ctx context.Context, commits []remotes.Outgoing, included []string,
+) ([]risky.Finding, []remotes.Outgoing, error) {
 	var findings []risky.Finding
 	var adders []remotes.Outgoing
 	for _, commit := range commits {
@@ -56,7 +58,9 @@ func (s *syncRun) riskyIn(ctx context.Context, commits []remotes.Outgoing, inclu
 }
 
 // addedRisks returns the risky files of a commit that none of its parents has.
-func addedRisks(ctx context.Context, home git.Checkout, commit remotes.Outgoing, included []string) ([]risky.Finding, error) {
+func addedRisks(
+	ctx context.Context, home git.Checkout, commit remotes.Outgoing, included []string,
+) ([]risky.Finding, error) {
 	parents := commit.Parents
 	if len(parents) == 0 {
 		empty, err := home.Commits().Write(ctx, "", "nothing")

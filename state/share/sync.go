@@ -76,7 +76,7 @@ func sharing(r *repo.Repo, file *config.Config) config.Settings {
 	return file.For("")
 }
 
-// syncRun is one sync. Its ledger lends the settings and takes the notes; the sync itself covers every plan.
+// syncRun is one sync. Its snapshot lends the settings and takes the notes; the sync itself covers every plan.
 type syncRun struct {
 	snapshot *store.Snapshot
 	SyncRequest
@@ -95,7 +95,8 @@ func Pull(ctx context.Context, s *store.Snapshot) error {
 }
 
 func runSync(ctx context.Context, current *store.Snapshot, request SyncRequest) (*SyncResult, error) {
-	s := &syncRun{snapshot: current, SyncRequest: request, remote: current.Link(), SyncResult: SyncResult{Remote: current.Settings.Remote, Freed: []reply.TaskID{}}}
+	s := &syncRun{snapshot: current, SyncRequest: request, remote: current.Link()}
+	s.SyncResult = SyncResult{Remote: current.Settings.Remote, Freed: []reply.TaskID{}}
 	s.Next = []string{"notch next"}
 	if request.Continue {
 		return &s.SyncResult, s.settle(ctx)
@@ -125,7 +126,9 @@ func runSync(ctx context.Context, current *store.Snapshot, request SyncRequest) 
 			return nil, ctx.Err()
 		}
 	}
-	return nil, fault.Busy(errcode.Moved, "%s on %s moved during each of %d tries to push. Nothing is lost", s.Branch, s.Remote, syncTries).WithFix("notch sync")
+	return nil, fault.Busy(errcode.Moved, "%s on %s moved during each of %d tries to push. Nothing is lost",
+		s.Branch, s.Remote, syncTries).
+		WithFix("notch sync")
 }
 
 func (s *syncRun) requireReady(ctx context.Context) error {
@@ -136,9 +139,11 @@ func (s *syncRun) requireReady(ctx context.Context) error {
 	case err != nil:
 		return err
 	case s.Remote == "":
-		return fault.BadInput(errcode.NoRemote, "%s names no remote to share the plan through", config.FileName).WithFix(`put remote = "origin" at the top of %s`, config.FileName)
+		return fault.BadInput(errcode.NoRemote, "%s names no remote to share the plan through", config.FileName).
+			WithFix(`put remote = "origin" at the top of %s`, config.FileName)
 	case operation == git.Rebase || operation == git.Merging:
-		return fault.Refused(errcode.HomeBusy, "a %s is under way in %s", operation, s.snapshot.Repo.Home.Root).WithFix("notch sync --continue")
+		return fault.Refused(errcode.HomeBusy, "a %s is under way in %s", operation, s.snapshot.Repo.Home.Root).
+			WithFix("notch sync --continue")
 	}
 	return nil
 }
@@ -209,7 +214,8 @@ func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) 
 	return true, s.snapshot.Repo.Home.Refs().Pin(ctx, s.remote.Tracking(s.Branch), ours)
 }
 
-// freeClaims gives back the claim of each task that is not in flight here, once the remote has its whole journal and its work.
+// freeClaims gives back the claim of each task that is not in flight here, once the remote has its whole journal and
+// its work.
 // That is a push of its own, after the branch's: whoever finds a claim gone must also find what was done under it.
 func (s *syncRun) freeClaims(ctx context.Context, pushed git.OID) error {
 	unlock, err := s.snapshot.Repo.Lock(ctx, repo.ClaimsLock)
@@ -238,7 +244,7 @@ func (s *syncRun) letGo(ctx context.Context, held *claims.Held, pushed git.OID) 
 	if held.Task == claims.PlanStepID || !s.snapshot.Repo.Exists(held.Plan) {
 		return true, held.Save(claims.Unsure)
 	}
-	current, err := s.ledgerOf(plan.Locate(held.Plan))
+	current, err := s.load(plan.Locate(held.Plan))
 	if err != nil || current.Settings.Remote != s.Remote {
 		return false, err
 	}
@@ -276,19 +282,21 @@ func stopUsing(ctx context.Context, s *store.Snapshot, held *claims.Held, pushed
 	return true, held.Save(claims.Unsure)
 }
 
-// clearOvertaken removes what is left here of tasks that another clone has landed. Work that is not merged stays, with a note.
+// clearOvertaken removes what is left here of tasks that another clone has landed.
+// Work that is not merged stays, with a note.
 func (s *syncRun) clearOvertaken(ctx context.Context) error {
 	if s.Pulled == 0 {
 		return nil
 	}
-	ledgers, err := s.ledgers(ctx)
+	plans, err := s.plans(ctx)
 	if err != nil {
 		return err
 	}
-	for _, current := range ledgers {
+	for _, current := range plans {
 		current = current.NotingTo(s.snapshot)
 		for _, id := range current.Landing {
-			if held := current.Claims.Held[id]; current.Plan.Task(id).Mark == plan.Done && (held == nil || held.Hold == claims.Lost) {
+			held := current.Claims.Held[id]
+			if current.Plan.Task(id).Mark == plan.Done && (held == nil || held.Hold == claims.Lost) {
 				current.Note("Task %s has landed in another clone.", id)
 				if err := worktree.Remove(ctx, current, current.Replayed[id]); err != nil {
 					return err

@@ -64,11 +64,13 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 			return nil, err
 		}
 		if warnings := policy.Diagnostics(s); len(warnings) > 0 {
-			s.Note("The plan has warnings (%d), which `notch lint` shows. The first, at line %d: %s", len(warnings), warnings[0].Line, warnings[0].Message)
+			s.Note("The plan has warnings (%d), which `notch lint` shows. The first, at line %d: %s",
+				len(warnings), warnings[0].Line, warnings[0].Message)
 		}
 		result := &ApproveResult{Reply: reply.Reply{Next: describe.Next(s).Next[:1]}}
 		for _, name := range slices.Sorted(maps.Keys(s.PlanState.Approval.Documents)) {
-			result.Documents = append(result.Documents, Document{File: s.Beside(name), SHA256: s.PlanState.Approval.Documents[name]})
+			document := Document{File: s.Beside(name), SHA256: s.PlanState.Approval.Documents[name]}
+			result.Documents = append(result.Documents, document)
 		}
 		return result, nil
 	})
@@ -107,11 +109,15 @@ func withdrawApprovalOver(tx *store.Transaction, task *plan.Task) error {
 	covers := func(keeper *plan.Task) bool {
 		return slices.Contains(reply.IDs(append(s.Plan.Upstream(keeper), keeper)), reply.TaskID(task.ID))
 	}
-	if s.PlanState.Approval == nil || s.Workflow.Approval || policy.BehindGatekeeper(s, task) || !slices.ContainsFunc(policy.Gatekeepers(s), covers) {
+	if s.PlanState.Approval == nil || s.Workflow.Approval {
+		return nil
+	}
+	if policy.BehindGatekeeper(s, task) || !slices.ContainsFunc(policy.Gatekeepers(s), covers) {
 		return nil
 	}
 	s.Note("The approval is withdrawn, since what it covers may change.")
-	return tx.RecordPlan(flow.Event{Kind: flow.Withdrawn, Task: string(task.ID), Reason: "work on the task began again"})
+	const reason = "work on the task began again"
+	return tx.RecordPlan(flow.Event{Kind: flow.Withdrawn, Task: string(task.ID), Reason: reason})
 }
 
 // requireVerdictsHold refuses an approval of documents other than those that their gatekeeper saw.
@@ -122,8 +128,10 @@ func requireVerdictsHold(ctx context.Context, tx *store.Transaction) error {
 			return err
 		}
 		if len(edited) > 0 {
-			return fault.Refused(errcode.StaleEvidence, "the verdict of task %s is stale, since these changed after it: %s. "+
-				"Undo that change; or commit it, and have it judged", keeper.ID, prose.SomeOf(edited)).WithFix("notch reopen %s --reason REASON", keeper.ID)
+			return fault.Refused(errcode.StaleEvidence,
+				"the verdict of task %s is stale, since these changed after it: %s. "+
+					"Undo that change; or commit it, and have it judged", keeper.ID, prose.SomeOf(edited)).
+				WithFix("notch reopen %s --reason REASON", keeper.ID)
 		}
 	}
 	return nil

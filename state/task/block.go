@@ -17,25 +17,30 @@ import (
 
 // Block sets a task aside until Unblock. Its work, history and counters stay.
 func Block(ctx context.Context, r *repo.Repo, request transition.ReasonRequest) (*reply.Transition, error) {
-	return transition.StepAsideOne(ctx, r, "block", request, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+	decide := func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
 		return verdict.Block(ctx, tx, task, state, request.Reason)
-	})
+	}
+	return transition.StepAsideOne(ctx, r, "block", request, decide)
 }
 
 // Unblock lets a blocked task be started again, whether Block or a person's edit blocked it.
 func Unblock(ctx context.Context, r *repo.Repo, request transition.ReasonRequest) (*reply.Transition, error) {
-	return transition.MoveOne(ctx, r, "unblock", request, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+	decide := func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
 		repeated := state.Last.Kind == flow.Unblocked && (state.Last.Reason == request.Reason || !task.Blocked)
 		if cause := tx.Snapshot.BlockedBy(task); cause != nil && tx.Snapshot.StillFailed(cause) {
-			return fault.Refused(errcode.Blocked, "task %s is blocked until its dependency %s is answered for", task.ID, cause.ID).WithFix("%s", policy.NextCommand(tx.Snapshot, cause))
+			return fault.Refused(errcode.Blocked, "task %s is blocked until its dependency %s is answered for",
+				task.ID, cause.ID).
+				WithFix("%s", policy.NextCommand(tx.Snapshot, cause))
 		}
 		if aborted := tx.Snapshot.PlanState.Aborted; aborted != nil && aborted.Task == state.ID {
-			if err := tx.RecordPlan(flow.Event{Kind: flow.Resumed, Task: state.ID, Reason: request.Reason}); err != nil {
+			resumed := flow.Event{Kind: flow.Resumed, Task: state.ID, Reason: request.Reason}
+			if err := tx.RecordPlan(resumed); err != nil {
 				return err
 			}
 		}
 		if !task.Blocked && state.Status != flow.IsBlocked && !repeated {
-			return fault.Refused(errcode.NotBlocked, "task %s is not blocked", task.ID).WithFix("%s", policy.NextCommand(tx.Snapshot, task))
+			return fault.Refused(errcode.NotBlocked, "task %s is not blocked", task.ID).
+				WithFix("%s", policy.NextCommand(tx.Snapshot, task))
 		}
 		if !repeated {
 			if err := tx.Record(task.ID, flow.Event{Kind: flow.Unblocked, Reason: request.Reason}); err != nil {
@@ -43,5 +48,6 @@ func Unblock(ctx context.Context, r *repo.Repo, request transition.ReasonRequest
 			}
 		}
 		return tx.Edit(tx.Snapshot.Plan.Unblock(task.ID))
-	})
+	}
+	return transition.MoveOne(ctx, r, "unblock", request, decide)
 }

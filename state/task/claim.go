@@ -32,7 +32,9 @@ type terms struct {
 }
 
 // claim puts a task in flight with the events, which it gives their claim. The box turns before the first of them.
-func claim(ctx context.Context, tx *store.Transaction, task *plan.Task, events []flow.Event, terms terms, held *starter) error {
+func claim(
+	ctx context.Context, tx *store.Transaction, task *plan.Task, events []flow.Event, terms terms, held *starter,
+) error {
 	s := tx.Snapshot
 	state := s.Replayed[task.ID]
 	if err := held.require(s, state); err != nil {
@@ -63,13 +65,15 @@ func claim(ctx context.Context, tx *store.Transaction, task *plan.Task, events [
 	if err := commitInputs(ctx, tx); err != nil {
 		return err
 	}
-	if claim.Base, err = base(ctx, tx, state, claim); err != nil {
+	claim.Base, err = base(ctx, tx, state, claim)
+	if err != nil {
 		return err
 	}
 	if events[0].Kind == flow.Started && workIsGone(ctx, tx, state, claim) {
 		// The stages that take the code as it was cannot go on without it.
 		events[0].Afresh = state.At().Command != flow.Verify
-		s.Note("The earlier work on task %s is not in this clone, so it must be written again. Its counters stand.", task.ID)
+		s.Note("The earlier work on task %s is not in this clone, so it must be written again. Its counters stand.",
+			task.ID)
 	}
 	if err := recordClaim(tx, task, events, claim); err != nil {
 		return err
@@ -114,7 +118,8 @@ func recordClaim(tx *store.Transaction, task *plan.Task, events []flow.Event, cl
 	s := tx.Snapshot
 	for i := range events {
 		if events[i].Kind != flow.Restarted {
-			events[i].Claim, events[i].Parts = &claim, policy.PartsOf(policy.PlannedSteps(s, s.Repo.Home, s.Track(task)))
+			events[i].Claim = &claim
+			events[i].Parts = policy.PartsOf(policy.PlannedSteps(s, s.Repo.Home, s.Track(task)))
 		}
 	}
 	if !slices.Contains(s.Governed, s.Location) {
@@ -126,12 +131,15 @@ func recordClaim(tx *store.Transaction, task *plan.Task, events []flow.Event, cl
 // newClaim returns the claim, but for a base that is yet to be committed, or why there is no place for the task now.
 func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms) (flow.Claim, error) {
 	s := tx.Snapshot
-	claim := flow.Claim{Workflow: s.Workflow.Name, Definition: s.Workflow.Digest, Home: tx.Head.Branch, Limits: map[flow.Counter]int{}}
+	claim := flow.Claim{
+		Workflow: s.Workflow.Name, Definition: s.Workflow.Digest, Home: tx.Head.Branch, Limits: map[flow.Counter]int{},
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Settings.Limits)) {
 		if _, known := s.Workflow.Limits[flow.Counter(name)]; known {
 			claim.Limits[flow.Counter(name)] = s.Settings.Limits[name]
 		} else {
-			s.Note("Workflow %s has no counter called %s, so that limit in %s does nothing.", s.Workflow.Name, name, config.FileName)
+			s.Note("Workflow %s has no counter called %s, so that limit in %s does nothing.",
+				s.Workflow.Name, name, config.FileName)
 		}
 	}
 	policy.RecordRules(&claim, s, task)
@@ -142,7 +150,8 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 		claim.Scale, err = scale(s, task, terms.scale)
 	}
 	if err == nil && track.Covers(flow.ItsPhase) {
-		claim.Since, err = policy.FirstBase(s, func(other *plan.Task) bool { return other.Phase == task.Phase && other.ID != task.ID })
+		inPhase := func(other *plan.Task) bool { return other.Phase == task.Phase && other.ID != task.ID }
+		claim.Since, err = policy.FirstBase(s, inPhase)
 	}
 	if err == nil && track.ChangesNoCode() {
 		claim.Authors, err = policy.Authors(s, s.Plan.Context(task))
@@ -153,7 +162,8 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 	if !s.UsesWorktrees() || track.ChangesNoCode() {
 		return claim, occupyHome(ctx, tx, task, terms, &claim)
 	}
-	fill := strings.NewReplacer("{plan}", git.RefName(s.Slug()), "{task}", string(task.ID), "{phase}", store.PhaseName(task))
+	fill := strings.NewReplacer(
+		"{plan}", git.RefName(s.Slug()), "{task}", string(task.ID), "{phase}", store.PhaseName(task))
 	if track.Folder != "{task}" {
 		claim.Folder = fill.Replace(track.Folder)
 	}
@@ -178,11 +188,13 @@ func requireClaimable(tx *store.Transaction, task *plan.Task) error {
 	return policy.RequireRoom(s, task)
 }
 
-// scale returns the items that the task's reviews score, where those are not the workflow's: the ones given now, or at an earlier start, or the plan's.
+// scale returns the items that the task's reviews score, where those are not the workflow's:
+// the ones given now, or at an earlier start, or the plan's.
 func scale(s *store.Snapshot, task *plan.Task, given *flow.Scale) (*flow.Scale, error) {
 	if !s.Workflow.TakesScale() {
 		if given != nil {
-			return nil, fault.BadInput(errcode.Usage, "no review of workflow %s takes a rubric", s.Workflow.Name).WithFix("notch start %s", task.ID)
+			return nil, fault.BadInput(errcode.Usage, "no review of workflow %s takes a rubric", s.Workflow.Name).
+				WithFix("notch start %s", task.ID)
 		}
 		return nil, nil
 	}
@@ -203,7 +215,8 @@ func scale(s *store.Snapshot, task *plan.Task, given *flow.Scale) (*flow.Scale, 
 	return scale, nil
 }
 
-// base returns the commit that the task's change is made on: home's, unless earlier work of the task's is taken up again.
+// base returns the commit that the task's change is made on:
+// home's, unless earlier work of the task's is taken up again.
 func base(ctx context.Context, tx *store.Transaction, state flow.Task, claim flow.Claim) (flow.Hash, error) {
 	home := tx.Snapshot.Repo.Home
 	if claim.Branch == "" {
@@ -239,7 +252,8 @@ func inputsToCommit(ctx context.Context, tx *store.Transaction) ([]string, error
 	var paths []string
 	for _, file := range files {
 		approved := s.Workflow.Approval && slices.Contains(s.Documents(), file.Path)
-		if approved || file.Path == s.File && file.New || slices.Contains(s.InputFiles(), file.Path) && (file.New || first) {
+		isInput := slices.Contains(s.InputFiles(), file.Path)
+		if approved || file.Path == s.File && file.New || isInput && (file.New || first) {
 			paths = append(paths, file.Path)
 		}
 	}
@@ -274,7 +288,8 @@ func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, ter
 			continue
 		}
 		// A plan that cannot be read is no reason to stop this one.
-		if other, err := store.Load(s.Repo, store.Choice{Location: location, PlanFlag: location.File}); err == nil && len(other.InHome()) > 0 {
+		other, err := store.Load(s.Repo, store.Choice{Location: location, PlanFlag: location.File})
+		if err == nil && len(other.InHome()) > 0 {
 			return policy.RefuseHomeOccupied(other)
 		}
 	}
@@ -301,13 +316,17 @@ func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, ter
 	}
 	for _, name := range s.RuleFiles() {
 		if slices.Contains(dirty, name) {
-			return fault.Refused(errcode.DirtyTree, "%s has uncommitted changes, which would count as task %s changing its own checks", name, task.ID).
-				WithFix("git -C %s commit -m 'Change the checks' -- %s", shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
+			return fault.Refused(errcode.DirtyTree, "%s has uncommitted changes, "+
+				"which would count as task %s changing its own checks", name, task.ID).
+				WithFix("git -C %s commit -m 'Change the checks' -- %s",
+					shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
 		}
 	}
 	if !terms.keepDirty && !slices.Equal(dirty, []string{terms.rubricFile}) {
-		return fault.Refused(errcode.DirtyTree, "without worktrees every change until `done` is the task's, and these are uncommitted: %s. "+
-			"Commit them, move them aside, or leave them out of the task with --keep-dirty", prose.SomeOf(dirty)).WithFix("notch start %s --keep-dirty", task.ID)
+		return fault.Refused(errcode.DirtyTree,
+			"without worktrees every change until `done` is the task's, and these are uncommitted: %s. "+
+				"Commit them, move them aside, or leave them out of the task with --keep-dirty", prose.SomeOf(dirty)).
+			WithFix("notch start %s --keep-dirty", task.ID)
 	}
 	s.Note("Left out of the task: %s.", prose.SomeOf(dirty))
 	claim.Kept = dirty

@@ -19,7 +19,7 @@ type starter struct {
 }
 
 // take never waits, so it is safe under the state lock. A start finishes outside
-// that lock, so only what the site says once this one is held can be trusted.
+// that lock, so only what the local state says once this one is held can be trusted.
 func (s *starter) take(current *store.Snapshot, id plan.ID) (bool, error) {
 	if s.task == id {
 		return true, nil
@@ -53,7 +53,8 @@ func (s *starter) require(current *store.Snapshot, state flow.Task) error {
 	return fault.Busy(errcode.Claimed, "another command is preparing task %s", state.ID).WithFix("notch next")
 }
 
-// begin puts the site on record before the claim is written, so that a kill at any later point leaves a start to finish.
+// begin puts the local state on record before the claim is written, so that a kill at any later point leaves a start
+// to finish.
 func (s *starter) begin(tx *store.Transaction, claim flow.Claim) error {
 	old, existed := tx.Snapshot.Local.Tasks[s.task]
 	s.undo = func() {

@@ -33,7 +33,8 @@ type ResetResult struct {
 func Reset(ctx context.Context, r *repo.Repo, request ResetRequest) (*ResetResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*ResetResult, error) {
 		if strings.TrimSpace(request.Reason) == "" {
-			return nil, fault.BadInput(errcode.Usage, "reset needs a reason, which goes on record").WithFix("notch reset --reason REASON")
+			return nil, fault.BadInput(errcode.Usage, "reset needs a reason, which goes on record").
+				WithFix("notch reset --reason REASON")
 		}
 		s, err := remote.WithFreshClaims(ctx, s)
 		if err != nil {

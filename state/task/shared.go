@@ -20,13 +20,15 @@ import (
 // startTries bounds how often a start moves on from a task that another clone has got to first.
 const startTries = 32
 
-// startShared is startOne among clones. It merges when the remote is ahead on the task, and with none named a loser takes the next.
+// startShared is startOne among clones.
+// It merges when the remote is ahead on the task, and with none named a loser takes the next.
 func startShared(ctx context.Context, s *store.Snapshot, request StartRequest) (result *reply.Transition, err error) {
 	if err := catchUpOn(ctx, s, request.Task); err != nil {
 		return nil, err
 	}
 	for range startTries {
-		if result, err = startOne(ctx, s, request); err == nil {
+		result, err = startOne(ctx, s, request)
+		if err == nil {
 			break
 		}
 		switch refusal := reply.Explain(err); {
@@ -71,7 +73,8 @@ func catchUpOn(ctx context.Context, s *store.Snapshot, typed reply.TaskID) error
 // takeOver replaces another clone's claim, and puts that in the task's journal.
 func takeOver(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply.Transition, error) {
 	if !s.Shared() || request.Task == "" || strings.TrimSpace(request.Reason) == "" {
-		return nil, fault.BadInput(errcode.Usage, "--take-over needs a task, a reason, and `remote` in notch.toml").WithFix("notch start TASK --take-over --reason REASON")
+		return nil, fault.BadInput(errcode.Usage, "--take-over needs a task, a reason, and `remote` in notch.toml").
+			WithFix("notch start TASK --take-over --reason REASON")
 	}
 	if err := s.Repo.RequireWriter(ctx); err != nil {
 		return nil, err
@@ -148,7 +151,8 @@ func seize(ctx context.Context, s *store.Snapshot, id plan.ID, reason string) er
 	}
 	s, err = s.Transact(ctx, func(tx *store.Transaction) error {
 		state, err := tx.Snapshot.TaskState(id)
-		if tx.Snapshot.Claims.Held[id].Hold = claims.Sure; err != nil || !state.InFlight() {
+		tx.Snapshot.Claims.Held[id].Hold = claims.Sure
+		if err != nil || !state.InFlight() {
 			return err
 		}
 		if err := tx.Record(id, flow.Event{Kind: flow.Released, Reason: reason}); err != nil {

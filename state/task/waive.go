@@ -30,7 +30,8 @@ type WaiveRequest struct {
 func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Transition, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		if request.Gate == "" || strings.TrimSpace(request.Reason) == "" {
-			return nil, fault.BadInput(errcode.Usage, "waive needs the gate that a refusal named, and a reason, which goes on record").
+			return nil, fault.BadInput(errcode.Usage, "waive needs the gate that a refusal named, and a reason, "+
+				"which goes on record").
 				WithFix("notch waive TASK --gate GATE --reason REASON")
 		}
 		var id plan.ID
@@ -39,7 +40,8 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 			if err != nil {
 				return err
 			}
-			if id = task.ID; state.InFlight() && state.Waived(flow.Gate(request.Gate)) {
+			id = task.ID
+			if state.InFlight() && state.Waived(flow.Gate(request.Gate)) {
 				tx.Snapshot.Note("Gate %s was already waived.", request.Gate)
 				// A waiver that took a verdict back is committed at once, which a kill may have prevented.
 				if state.Track.ChangesNoCode() {
@@ -55,12 +57,15 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 			if state.Waivable(flow.Gate(request.Gate)) {
 				_, err = verdict.Follow(ctx, tx, followup.Cause{Change: flow.WaivedVerdict, Task: id})
 			} else if state.AwaitsRework() && !state.InFlight() {
-				err = fault.Refused(errcode.NotWaivable, "task %s's verdict reopened the tasks that it reviews, and gate %s cannot undo that: the findings must be dealt with", id, request.Gate).WithFix("notch next")
+				err = fault.Refused(errcode.NotWaivable, "task %s's verdict reopened the tasks that it reviews, "+
+					"and gate %s cannot undo that: the findings must be dealt with", id, request.Gate).
+					WithFix("notch next")
 			}
 			if err != nil {
 				return err
 			}
-			if err := tx.Record(id, flow.Event{Kind: flow.Waived, Gate: flow.Gate(request.Gate), Reason: request.Reason}); err != nil {
+			waived := flow.Event{Kind: flow.Waived, Gate: flow.Gate(request.Gate), Reason: request.Reason}
+			if err := tx.Record(id, waived); err != nil {
 				return err
 			}
 			if tx.Snapshot.Replayed[id].Status == state.Status {

@@ -22,7 +22,8 @@ type StartWaveResult struct {
 func StartWave(ctx context.Context, r *repo.Repo, request StartRequest) (*StartWaveResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*StartWaveResult, error) {
 		if request.Task != "" {
-			return nil, fault.BadInput(errcode.Usage, "--wave starts every task that is ready, so it takes no TASK").WithFix("notch start --wave")
+			return nil, fault.BadInput(errcode.Usage, "--wave starts every task that is ready, so it takes no TASK").
+				WithFix("notch start --wave")
 		}
 		result := &StartWaveResult{}
 		for {
@@ -33,13 +34,17 @@ func StartWave(ctx context.Context, r *repo.Repo, request StartRequest) (*StartW
 				continue
 			}
 			if e := reply.Explain(err); e.Exit == reply.ExitNeedsHuman && e.Details.Task != nil {
-				s.Note("Task %s is claimed again, and still needs a person: %s.", e.Details.Task.ID, e.Details.Task.Reason)
+				s.Note("Task %s is claimed again, and still needs a person: %s.",
+					e.Details.Task.ID, e.Details.Task.Reason)
 				continue
 			}
 			if len(result.Tasks) == 0 {
 				return nil, err
 			}
-			if slices.Contains([]errcode.Code{errcode.NothingReady, errcode.TooManyInFlight, errcode.OneAtATime, errcode.NeedsHuman}, reply.Explain(err).Code) {
+			noRoom := []errcode.Code{
+				errcode.NothingReady, errcode.TooManyInFlight, errcode.OneAtATime, errcode.NeedsHuman,
+			}
+			if slices.Contains(noRoom, reply.Explain(err).Code) {
 				return result, nil
 			}
 			for _, task := range result.Tasks {

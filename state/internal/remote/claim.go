@@ -35,7 +35,8 @@ func Transact(ctx context.Context, s *store.Snapshot, decide func(*store.Transac
 	var made []*claims.Held
 	for stopped {
 		var held *claims.Held
-		if held, err = acquire(ctx, s, needed.Task); held != nil {
+		held, err = acquire(ctx, s, needed.Task)
+		if held != nil {
 			made = append(made, held)
 		}
 		if err != nil {
@@ -44,7 +45,8 @@ func Transact(ctx context.Context, s *store.Snapshot, decide func(*store.Transac
 		after, err = s.Transact(ctx, decide)
 		needed, stopped = errors.AsType[store.ClaimNeeded](err)
 	}
-	made = slices.DeleteFunc(made, func(held *claims.Held) bool { return err == nil && slices.Contains(after.Recorded, held.Task) })
+	used := func(held *claims.Held) bool { return err == nil && slices.Contains(after.Recorded, held.Task) }
+	made = slices.DeleteFunc(made, used)
 	withdrawErr := withdraw(ctx, s, made)
 	if err != nil {
 		return after, err
@@ -100,7 +102,9 @@ const claimTries = 3
 // PushClaim creates the claim's ref, or replaces the commit over, so the remote picks one winner.
 // It returns the remote's branch as it stood once the claim was made. That takes no second
 // round trip while the branch has not moved and the task has no parcel: the push also names both.
-func PushClaim(ctx context.Context, s *store.Snapshot, id plan.ID, branch string, over git.OID) (*claims.Held, git.OID, error) {
+func PushClaim(
+	ctx context.Context, s *store.Snapshot, id plan.ID, branch string, over git.OID,
+) (*claims.Held, git.OID, error) {
 	k := s.Link()
 	earlier := s.Claims.Held[id]
 	held, err := newClaimCommit(ctx, s, id, over)
@@ -117,7 +121,8 @@ func PushClaim(ctx context.Context, s *store.Snapshot, id plan.ID, branch string
 			{Ref: k.Parcels().From + ParcelName(s, id), Absent: true},
 		}
 		if theirs != "" {
-			updates = append(updates, remotes.Update{Ref: "refs/heads/" + branch, To: theirs, Exact: true, From: theirs})
+			unmoved := remotes.Update{Ref: "refs/heads/" + branch, To: theirs, Exact: true, From: theirs}
+			updates = append(updates, unmoved)
 		}
 		rejections, err := k.Push(ctx, false, updates...)
 		if err != nil {
@@ -147,12 +152,16 @@ func PushClaim(ctx context.Context, s *store.Snapshot, id plan.ID, branch string
 		}
 		return nil, "", k.Refused(held.Ref, rejection)
 	}
-	return held, "", fault.Busy(errcode.Moved, "the claim on task %s changed hands during each of %d tries", id, claimTries).WithFix("notch sync")
+	return held, "", fault.Busy(errcode.Moved,
+		"the claim on task %s changed hands during each of %d tries", id, claimTries).
+		WithFix("notch sync")
 }
 
 // newClaimCommit notes the claim before it is pushed, so that a kill leaves none that this clone does not know.
 func newClaimCommit(ctx context.Context, s *store.Snapshot, id plan.ID, over git.OID) (*claims.Held, error) {
-	if held := s.Claims.Held[id]; held != nil && held.Hold == claims.Unsure && held.Ref == s.ClaimRef(id) && over == "" && s.Repo.Home.Refs().Has(ctx, held.Commit) {
+	held := s.Claims.Held[id]
+	cutOff := held != nil && held.Hold == claims.Unsure && held.Ref == s.ClaimRef(id)
+	if cutOff && over == "" && s.Repo.Home.Refs().Has(ctx, held.Commit) {
 		return held, nil
 	}
 	actor, _ := s.Repo.Actor(ctx)
@@ -160,8 +169,14 @@ func newClaimCommit(ctx context.Context, s *store.Snapshot, id plan.ID, over git
 	if err != nil {
 		return nil, err
 	}
-	held := &claims.Held{Plan: s.File, Task: id, Ref: s.ClaimRef(id), File: s.Repo.Private("claims", "held", s.Local.Key, string(id)+".json")}
-	if held.Commit, err = s.Repo.Home.Commits().Write(ctx, "", string(subject), slices.DeleteFunc([]git.OID{over}, func(c git.OID) bool { return c == "" })...); err != nil {
+	file := s.Repo.Private("claims", "held", s.Local.Key, string(id)+".json")
+	held = &claims.Held{Plan: s.File, Task: id, Ref: s.ClaimRef(id), File: file}
+	var parents []git.OID
+	if over != "" {
+		parents = append(parents, over)
+	}
+	held.Commit, err = s.Repo.Home.Commits().Write(ctx, "", string(subject), parents...)
+	if err != nil {
 		return nil, err
 	}
 	return held, held.Save(claims.Unsure)
@@ -184,12 +199,18 @@ func RequireCurrent(ctx context.Context, s *store.Snapshot, id plan.ID, head git
 		// A plan that is new here is not on the remote either.
 		base, _ := s.Repo.Home.Commits().MergeBase(ctx, head.Commit, theirs)
 		if _, shared, _ := s.Repo.Home.Refs().Resolve(ctx, string(base)+":"+s.File); base != "" && shared {
-			return fault.Refused(errcode.PlanGone, "%s has been archived or removed on %s, and this clone is behind", s.File, s.Settings.Remote).WithFix("notch sync")
+			return fault.Refused(errcode.PlanGone, "%s has been archived or removed on %s, and this clone is behind",
+				s.File, s.Settings.Remote).
+				WithFix("notch sync")
 		}
 	}
 	lead, alike := statemerge.CompareJournals(ours, journal)
-	if there, err := plan.Parse(text); err == nil && lead <= 0 && there.Task(id) != nil && there.Task(id).Mark == plan.Done && s.Plan.Task(id).Mark != plan.Done {
-		return fault.Refused(errcode.AlreadyDone, "task %s is done on %s, and this clone is behind", id, s.Settings.Remote).WithFix("notch sync")
+	there, err := s.Dialect().Parse(text)
+	doneThere := err == nil && there.Task(id) != nil && there.Task(id).Mark == plan.Done
+	if doneThere && lead <= 0 && s.Plan.Task(id).Mark != plan.Done {
+		return fault.Refused(errcode.AlreadyDone, "task %s is done on %s, and this clone is behind",
+			id, s.Settings.Remote).
+			WithFix("notch sync")
 	}
 	// The work that goes with a parcel may need code that only the remote's branch has.
 	released, err := parcelAhead(ctx, s, id)
@@ -197,12 +218,15 @@ func RequireCurrent(ctx context.Context, s *store.Snapshot, id plan.ID, head git
 		return err
 	}
 	if lead < 0 || !alike || released != nil {
-		return fault.Refused(errcode.Behind, "task %s has moved on %s, and this clone is behind", id, s.Settings.Remote).WithFix("notch sync")
+		return fault.Refused(errcode.Behind, "task %s has moved on %s, and this clone is behind",
+			id, s.Settings.Remote).
+			WithFix("notch sync")
 	}
 	return nil
 }
 
-// RequireClaimStands refuses to land a task that has been taken over. Offline it lets the task land, and Sync then finds out.
+// RequireClaimStands refuses to land a task that has been taken over.
+// Offline it lets the task land, and Sync then finds out.
 func RequireClaimStands(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 	held := s.Claims.Held[id]
 	if held == nil || held.Hold != claims.Sure {

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
@@ -32,7 +33,7 @@ func handBranch(ctx context.Context, s *store.Snapshot, state flow.Task) string 
 }
 
 func handoverMessage(s *store.Snapshot, state flow.Task) string {
-	return fmt.Sprintf("%shand over %s %s", OwnSubject, s.Name, state.ID)
+	return message.Own(fmt.Sprintf("hand over %s %s", s.Name, state.ID))
 }
 
 // handedWork is a task's branch, as a push would publish it.
@@ -105,7 +106,8 @@ func unoffered(ctx context.Context, s *store.Snapshot, tip git.OID) ([]remotes.O
 			changes, err := s.Repo.Home.Trees().Diff(ctx, parent, commit.ID)
 			return err == nil && !git.HoldsCode(changes, isState)
 		}
-		return strings.HasPrefix(commit.Subject, OwnSubject) && slices.ContainsFunc(commit.Parents, addsOnlyState)
+		isOwn := strings.HasPrefix(commit.Subject, message.OwnPrefix)
+		return isOwn && slices.ContainsFunc(commit.Parents, addsOnlyState)
 	}), err
 }
 
@@ -204,6 +206,3 @@ func pushBranch(ctx context.Context, k *claims.Link, branch string, tip git.OID)
 		}
 	}
 }
-
-// OwnSubject opens the message of each commit that notch makes for itself.
-const OwnSubject = "chore(notch): "

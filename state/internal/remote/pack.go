@@ -57,7 +57,9 @@ func PackWork(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.Tas
 }
 
 // harmlessSnapshot returns the working files as a tree, without the risky files that they add to head.
-func harmlessSnapshot(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task, head git.OID) (git.OID, error) {
+func harmlessSnapshot(
+	ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task, head git.OID,
+) (git.OID, error) {
 	scope, err := worktree.SnapshotScope(s, tree, s.Local.Tasks[plan.ID(state.ID)], state.Claim.Kept, head)
 	if err != nil {
 		return "", err
@@ -82,7 +84,9 @@ func harmlessSnapshot(ctx context.Context, s *store.Snapshot, tree git.Checkout,
 }
 
 // treeWithout returns the files of next, with those that the findings cover as they are in base.
-func treeWithout(ctx context.Context, s *store.Snapshot, findings []risky.Finding, state flow.Task, base, next git.OID) (git.OID, error) {
+func treeWithout(
+	ctx context.Context, s *store.Snapshot, findings []risky.Finding, state flow.Task, base, next git.OID,
+) (git.OID, error) {
 	if len(findings) == 0 {
 		return next, nil
 	}
@@ -109,7 +113,9 @@ func redCode(state flow.Task) flow.Code {
 
 // commitAfterRed commits a tree on parent. With carryRed, the files as they were when the tests were seen to fail
 // get a commit before it, since later stages compare the tests with those.
-func commitAfterRed(ctx context.Context, s *store.Snapshot, state flow.Task, tree, parent git.OID, carryRed bool) (_ git.OID, err error) {
+func commitAfterRed(
+	ctx context.Context, s *store.Snapshot, state flow.Task, tree, parent git.OID, carryRed bool,
+) (_ git.OID, err error) {
 	home, red := s.Repo.Home, git.OID(redCode(state).Snapshot)
 	if carryRed && red != "" && red != tree && home.Refs().Has(ctx, red) {
 		parent, err = home.Commits().Write(ctx, red, handoverMessage(s, state), parent)

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/statemerge"
 	"github.com/notch/notch/state/internal/store"
@@ -105,7 +106,7 @@ func packParcel(ctx context.Context, s *store.Snapshot, task flow.Task) (git.OID
 	if err != nil {
 		return "", err
 	}
-	return home.Commits().Write(ctx, tree, OwnSubject+"the journal of "+s.Name+" "+task.ID)
+	return home.Commits().Write(ctx, tree, message.Own("carry the journal of "+s.Name+" "+task.ID))
 }
 
 func hasTaskAt(ctx context.Context, s *store.Snapshot, commit git.OID, id plan.ID) bool {
@@ -225,7 +226,7 @@ func WithParcel(ctx context.Context, s *store.Snapshot, theirs git.OID, id plan.
 	if err != nil {
 		return "", err
 	}
-	return s.Repo.Home.Commits().Write(ctx, tree, OwnSubject+"take up "+s.Name+" "+string(id), theirs)
+	return s.Repo.Home.Commits().Write(ctx, tree, message.Own("take up "+s.Name+" "+string(id)), theirs)
 }
 
 // IsAhead reports whether the task's journal in one commit goes on from that in another.

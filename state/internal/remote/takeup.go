@@ -80,7 +80,9 @@ func fetchHanded(ctx context.Context, k *claims.Link, held *claims.Held, branch 
 
 // adoptBranch makes the task's branch the one that was handed over,
 // unless this clone's has work that it never handed over.
-func adoptBranch(ctx context.Context, s *store.Snapshot, held *claims.Held, branch string, own, tip git.OID) (bool, error) {
+func adoptBranch(
+	ctx context.Context, s *store.Snapshot, held *claims.Held, branch string, own, tip git.OID,
+) (bool, error) {
 	home := s.Repo.Home
 	tree, hasTree := worktree.Of(s, held.Task)
 	handedOn := func(handed git.OID) bool { return home.Commits().Contains(ctx, handed, own) }

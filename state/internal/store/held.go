@@ -15,6 +15,7 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
@@ -205,7 +206,9 @@ func (s *Snapshot) isPageOf(id plan.ID, name string) bool {
 	case s.LogDir():
 		return strings.HasPrefix(path.Base(name), own+"_")
 	case s.ReviewDir():
-		return strings.HasPrefix(path.Base(name), own+"-review-") || s.Plan.Task(id) != nil && s.ReviewPages(id)[name] != nil
+		isRound := strings.HasPrefix(path.Base(name), own+"-review-")
+		isSummary := invariant.IsSummary(s.Location, name) && s.Plan.Task(id) != nil
+		return isRound || isSummary && s.ReviewPages(id)[name] != nil
 	}
 	return false
 }

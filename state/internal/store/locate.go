@@ -26,7 +26,8 @@ func Locate(r *repo.Repo, named string, governed []plan.Location) (plan.Location
 	}
 	if len(matches) > 1 {
 		return plan.Location{}, fault.BadInput(errcode.AmbiguousPlan, "%d plans are called %s: %s. "+
-			"Name one by its path", len(matches), named, prose.SomeOf(matches)).WithFix("notch status --plan %s", shell.Quote(matches[0]))
+			"Name one by its path", len(matches), named, prose.SomeOf(matches)).
+			WithFix("notch status --plan %s", shell.Quote(matches[0]))
 	}
 	if len(matches) == 1 {
 		return plan.Locate(matches[0]), nil
