@@ -72,6 +72,27 @@ type PassedOver struct {
 	NoTestsYet bool `json:"no_tests_yet,omitempty"`
 }
 
+// RunFlaw is why a run that may have exited 0 shows nothing.
+type RunFlaw string
+
+// The flaws.
+const (
+	Unfinished RunFlaw = "unfinished" // a runner began, and never finished
+	NoCounts   RunFlaw = "no_counts"  // no runner spoke, where one did on the base
+)
+
+// Serves reports whether a pass can stand for the same command under another name.
+// A task's own command inherits no failure.
+func (r Result) Serves(name CheckName) bool {
+	over := r.PassedOver
+	return !name.IsTasks() || over == nil || !over.NoTestsYet && over.Inherited.IsZero() && over.StillOwed.IsZero()
+}
+
+// OwesTests reports whether the results land tests that fail on purpose.
+func OwesTests(results []Result) bool {
+	return slices.ContainsFunc(results, func(r Result) bool { return r.PassedOver != nil && !r.PassedOver.Owed.IsZero() })
+}
+
 // Override lets a task land although it has lost these tests.
 type Override struct {
 	Tests  TestList
@@ -122,8 +143,22 @@ func (t Task) Inherited() TestList {
 	return t.passedOver(func(p *PassedOver) TestList { return p.Inherited })
 }
 
-// Owed returns the tests that the task lands failing.
-func (t Task) Owed() TestList { return t.passedOver(func(p *PassedOver) TestList { return p.Owed }) }
+// Owed returns the tests that the task lands failing. A reopening sheds none that still fail.
+func (t Task) Owed() TestList {
+	return t.passedOver(func(p *PassedOver) TestList { return p.Owed.With(p.StillOwed.Among(t.owedEarlier)) })
+}
+
+// OwedEarlier returns the tests that the task landed failing before it was reopened.
+func (t Task) OwedEarlier() TestList { return t.owedEarlier }
+
+// Overriding returns the tests that an override covers, whether they are lost now or not.
+func (t Task) Overriding() TestList {
+	var tests TestList
+	for _, override := range t.overrides {
+		tests = tests.With(override.Tests)
+	}
+	return tests
+}
 
 // Flaky returns the tests that have given both results on one tree while the task was worked on.
 func (t Task) Flaky() []string { return t.flaky }
@@ -158,17 +193,14 @@ func (t Task) Shortfall(stage *Stage, c *Comparison) Shortfall {
 	if c == nil {
 		return Shortfall{}
 	}
-	short := Shortfall{Lost: c.Lost, StillRed: c.StillRed}
-	for _, override := range t.overrides {
-		short.Lost = short.Lost.Without(override.Tests)
-	}
+	short := Shortfall{Lost: c.Lost.Without(t.Overriding()), StillRed: c.StillRed}
 	required := (t.Claim.Strict.Witness || c.Strict.Witness) && !t.Waived(GateWitness)
-	short.NoWitness = required && c.Source && len(c.Witnesses) == 0 && t.isLastChance(stage)
+	short.NoWitness = required && c.Source && len(c.Witnesses) == 0 && t.IsLastChance(stage)
 	return short
 }
 
-// isLastChance reports whether no later stage, or later step, runs a command that could be a witness.
-func (t Task) isLastChance(stage *Stage) bool {
+// IsLastChance reports whether no later stage, or later step, runs a command that could be a witness.
+func (t Task) IsLastChance(stage *Stage) bool {
 	if stage.EachStep && t.PartsDone+1 < len(t.Parts) {
 		return false
 	}

@@ -41,7 +41,7 @@ func (t Task) Passed(stage *Stage, check Check, tree Hash) (Result, bool) {
 			result.Reused = true
 			result.MayBeEmpty = t.Track.AllowNoTests
 			result.PassRate = min(result.PassRate, stage.PassRate)
-			return result, result.Outcome() == Passed
+			return result, result.Outcome() == Passed && result.Serves(check.Name)
 		}
 	}
 	return Result{}, false
@@ -66,10 +66,20 @@ func (t Task) Due(stage *Stage, under func(CheckName) []Check, withCode bool) ([
 	if !provable() && !t.excusesAny(stage.Checks) {
 		add(withCompanions(stage.Fallback))
 	}
-	if !provable() && !t.excused(stage) && stage.Rubric == nil {
+	if !provable() && !t.excused(stage) && stage.Rubric == nil && !t.mayGoUnchecked(stage) {
 		return nil, t.noChecks()
 	}
 	return due, nil
+}
+
+// mayGoUnchecked reports whether the task can pass a stage for which there is no check, to land as unproven.
+func (t Task) mayGoUnchecked(stage *Stage) bool {
+	return t.Rules >= ProofRules && stage.Expect != ExpectFailure
+}
+
+// unchecked reports whether an event that proves nothing passes the stage all the same.
+func (t Task) unchecked(stage *Stage, e Event) bool {
+	return t.mayGoUnchecked(stage) && e.Comparison != nil
 }
 
 // excused reports whether a waiver stands in for the stage's checks.

@@ -40,6 +40,9 @@ func knownChecks() []CheckName {
 // Proves reports whether a pass of the check says anything of the work.
 func (n CheckName) Proves() bool { return n != CheckFormat && n != CheckSetup && n != CheckInputs }
 
+// IsTasks reports whether the check's command is a line of the task's own.
+func (n CheckName) IsTasks() bool { return n == CheckTask || n == CheckRun }
+
 // Reads reports whether the check reads files, and runs no command.
 func (n CheckName) Reads() bool { return n == CheckArtifact || n == CheckInputs }
 
@@ -78,6 +81,8 @@ type Result struct {
 	// PassRate is its stage's, unless something broke outside the tests. Failing names those that it tolerates.
 	PassRate float64  `json:"pass_rate,omitempty"`
 	Failing  []string `json:"failing,omitempty"`
+	// Flaw is why the run is no pass, whatever its exit status.
+	Flaw RunFlaw `json:"flaw,omitempty"`
 	// PassedOver is set when nothing that failed is the task's fault.
 	PassedOver *PassedOver `json:"passed_over,omitempty"`
 	// InPlace is true when the command ran where the work is, and not in a check tree.
@@ -114,7 +119,13 @@ func (r Result) Outcome() Outcome {
 		return TimedOut
 	case r.Unprinted:
 		return Failed
-	case r.PassedOver != nil, r.tolerated():
+	case r.Flaw == NoCounts:
+		return NoTests
+	case r.PassedOver != nil:
+		return Passed
+	case r.Flaw != "":
+		return Failed
+	case r.tolerated():
 		return Passed
 	case r.empty() && r.MayBeEmpty && (r.Exit == 0 || r.Exit == pythonFoundNoTests):
 		return Passed

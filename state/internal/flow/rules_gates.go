@@ -99,7 +99,7 @@ func (d *draft) passOrFail(stage *Stage, e Event) error {
 		d.escalate(question)
 	case !allPassed(e.Checks):
 		d.fail(stage, e.Checks)
-	case !d.task().proven(stage, e.Checks):
+	case !d.task().proven(stage, e.Checks) && !d.task().unchecked(stage, e):
 		return d.task().noChecks()
 	case short.Any():
 		d.fallShort(stage, short)

@@ -72,15 +72,23 @@ func (d *draft) recheck(e Event) error {
 
 // renewEvidence moves the evidence to the event's code, on which its checks have passed again.
 func (d *draft) renewEvidence(e Event) error {
-	switch {
-	case !d.Evidence.hasChecks():
+	if !d.Evidence.hasChecks() {
 		return errors.New("there are no checks to repeat")
-	case !allPassed(e.Checks) || !d.task().proven(d.Workflow.Stage(d.Evidence.Stage), e.Checks):
+	}
+	stage := d.Workflow.Stage(d.Evidence.Stage)
+	if !allPassed(e.Checks) || !d.task().proven(stage, e.Checks) && !d.task().unchecked(stage, e) {
 		return d.task().noChecks()
 	}
 	d.keepResults(e)
 	d.Evidence = &Evidence{
 		Stage: d.Evidence.Stage, Code: *e.Code, Checks: e.Checks, Comparison: e.Comparison, NoChange: d.Evidence.NoChange,
+	}
+	if d.AsLogged != nil && d.Logged != nil && e.Comparison != nil {
+		// The log must not go on saying what only the old base showed.
+		logged := *d.AsLogged
+		logged.Evidence, logged.overrides, logged.flaky = d.Evidence, d.overrides, d.flaky
+		logged.Waivers = withWaivers(logged.Waivers, d.Waivers)
+		d.AsLogged = &logged
 	}
 	d.askAboutOverrides(d.Workflow.Stage(d.Track.OnEdit(d.at())), e.Comparison)
 	return nil

@@ -10,11 +10,9 @@ import (
 
 // keepComparison keeps what an event's comparisons showed, whatever follows from them.
 func (d *draft) keepComparison(stage *Stage, e Event) error {
-	owes := false
 	for _, result := range e.Checks {
 		if over := result.PassedOver; over != nil {
 			d.keepFlaky(over.Flaky)
-			owes = owes || !over.Owed.IsZero()
 		}
 	}
 	if e.ExpectFail != "" {
@@ -24,7 +22,7 @@ func (d *draft) keepComparison(stage *Stage, e Event) error {
 	if c == nil {
 		return nil
 	}
-	if owes && (d.ExpectFail == "" || c.Source || len(c.Witnesses) > 0) {
+	if OwesTests(e.Checks) && (d.ExpectFail == "" || c.Source || len(c.Witnesses) > 0) {
 		return errors.New("only a task that changes no source may land failing tests, with a reason and no witness")
 	}
 	d.keepFlaky(c.Flaky)

@@ -73,6 +73,7 @@ func (d *draft) dropEvidence() {
 func (d *draft) startOver() {
 	if d.Landed != nil {
 		d.Included = nil
+		d.owedEarlier = d.task().Owed()
 	}
 	d.dropEvidence()
 	d.Landed = nil

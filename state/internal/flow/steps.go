@@ -3,6 +3,8 @@ package flow
 import (
 	"fmt"
 	"slices"
+
+	"github.com/notch/notch/internal/prose"
 )
 
 // Mark is the result of a step, or of the final gate.
@@ -51,6 +53,10 @@ func (r Result) Step() Step {
 		step.Mark = Pass
 	}
 	switch {
+	case r.PassedOver != nil && !r.PassedOver.Inherited.IsZero():
+		step.Detail = "passed over, as inherited: " + prose.SomeOf(r.PassedOver.Inherited.Shown())
+	case r.Flaw == Unfinished && r.PassedOver == nil:
+		step.Detail = "its runner never finished"
 	case r.Detail != "":
 		step.Detail = r.Detail
 	case r.Unprinted:

@@ -90,13 +90,14 @@ type Task struct {
 	AsLogged *Task
 
 	// escalation outlives a release, so that stepping aside does not get round a limit.
-	escalation *escalation
-	dropped    []StageName
-	recalled   []string // the experts who must report again; nil is all of them
-	passes     *passedCheck
-	found      string // the findings of the last result
-	overrides  []Override
-	flaky      []string
+	escalation  *escalation
+	dropped     []StageName
+	recalled    []string // the experts who must report again; nil is all of them
+	passes      *passedCheck
+	found       string // the findings of the last result
+	owedEarlier TestList
+	overrides   []Override
+	flaky       []string
 	// toldShort is true once a shortfall has cost no attempt; greenSeen, once a gate has passed since red.
 	toldShort, greenSeen bool
 	// usedWaivers holds the waivers that took the task past a stage. A reopening voids them, but cannot undo that.

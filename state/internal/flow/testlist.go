@@ -60,9 +60,14 @@ func (l TestList) Without(other TestList) TestList {
 		return l
 	}
 	keys := other.Keys()
+	return l.Where(func(key string) bool { return !keys[key] })
+}
+
+// Where returns the tests whose TestKey is one to keep.
+func (l TestList) Where(keep func(key string) bool) TestList {
 	return TestList{
-		Names: without(l.Names, func(name string) bool { return keys[TestKey(name)] }),
-		Rest:  without(l.Rest, func(key string) bool { return keys[key] }),
+		Names: without(l.Names, func(name string) bool { return !keep(TestKey(name)) }),
+		Rest:  without(l.Rest, func(key string) bool { return !keep(key) }),
 	}
 }
 

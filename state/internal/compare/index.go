@@ -1,0 +1,170 @@
+package compare
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/state/internal/results"
+	"github.com/notch/notch/state/internal/testfiles"
+)
+
+// testID is a test without its outcome.
+type testID = results.Test
+
+func idOf(t results.Test) testID {
+	t.Outcome = ""
+	return t
+}
+
+// tally counts the results under one name, which several tests may share.
+type tally struct{ passed, failed int }
+
+// index is a run's results by test.
+type index struct {
+	ids     []testID
+	tallies map[testID]tally
+}
+
+func indexOf(run Run) index {
+	x := index{tallies: make(map[testID]tally, len(run.Tests))}
+	for _, test := range run.Tests {
+		id := idOf(test)
+		count, seen := x.tallies[id]
+		if !seen {
+			x.ids = append(x.ids, id)
+		}
+		if test.Outcome == results.Passed {
+			count.passed++
+		} else if test.Outcome == results.Failed {
+			count.failed++
+		}
+		x.tallies[id] = count
+	}
+	return x
+}
+
+func (x index) has(id testID) bool {
+	_, found := x.tallies[id]
+	return found
+}
+
+func (x index) passes(id testID) bool { return x.tallies[id].passed > 0 && !x.fails(id) }
+
+func (x index) fails(id testID) bool { return x.tallies[id].failed > 0 }
+
+func (x index) where(keep func(testID) bool) []testID {
+	return slices.DeleteFunc(slices.Clone(x.ids), func(id testID) bool { return !keep(id) })
+}
+
+func namesOf(ids []testID) []string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = id.String()
+	}
+	return names
+}
+
+// cutMark ends a name whose rest was generated.
+const cutMark = "…"
+
+func isCut(id testID) bool { return strings.HasSuffix(id.Name, cutMark) }
+
+// mayBeSame reports whether two names can be one generated name, which two trees have cut at different places.
+func mayBeSame(a, b string) bool {
+	covers := func(cut, other string) bool {
+		prefix, wasCut := strings.CutSuffix(cut, cutMark)
+		return wasCut && prefix != "" && strings.HasPrefix(other, prefix)
+	}
+	return a == b || covers(a, b) || covers(b, a)
+}
+
+// newcomers holds the tests that one run has and another lacks, so as to find those that only moved or were renamed.
+type newcomers struct {
+	byName, byShape map[string][]testID
+	byUnit          map[results.Unit][]testID
+	cutByUnit       map[results.Unit][]testID
+	// theirs holds the declarations on the other run's side.
+	theirs testfiles.Index
+}
+
+func newcomersOf(run, other index, ours, theirs testfiles.Index) newcomers {
+	n := newcomers{
+		byName: map[string][]testID{}, byShape: map[string][]testID{},
+		byUnit: map[results.Unit][]testID{}, cutByUnit: map[results.Unit][]testID{}, theirs: theirs,
+	}
+	for _, id := range run.ids {
+		n.byUnit[id.Unit] = append(n.byUnit[id.Unit], id)
+		if isCut(id) {
+			n.cutByUnit[id.Unit] = append(n.cutByUnit[id.Unit], id)
+		}
+		if other.has(id) {
+			continue
+		}
+		n.byName[id.Name] = append(n.byName[id.Name], id)
+		if declared, found := ours.Find(id.File, id.Name); found {
+			shape := shapeOf(declared, id)
+			n.byShape[shape] = append(n.byShape[shape], id)
+		}
+	}
+	return n
+}
+
+// shapeOf is what stays of a test when it is renamed: its code, and the name of the subtest or parameter.
+func shapeOf(declared testfiles.Declaration, id testID) string {
+	return declared.Shape + "\x00" + id.Name[strings.LastIndex(id.Name, declared.Name)+len(declared.Name):]
+}
+
+// standingFor returns the tests that are the other run's test in another place, or under another name.
+func (n newcomers) standingFor(id testID) []testID {
+	found := n.byName[id.Name]
+	if declared, known := n.theirs.Find(id.File, id.Name); known {
+		found = slices.Concat(found, n.byShape[shapeOf(declared, id)])
+	}
+	return found
+}
+
+// cutAlike returns the tests whose names differ from this one only in where they were cut.
+func (n newcomers) cutAlike(id testID) []testID {
+	candidates := n.cutByUnit[id.Unit]
+	if isCut(id) {
+		candidates = n.byUnit[id.Unit]
+	}
+	return slices.DeleteFunc(slices.Clone(candidates), func(other testID) bool { return !mayBeSame(id.Name, other.Name) })
+}
+
+// pairing follows tests from the base's run to the task's, and back.
+type pairing struct {
+	base, now         index
+	arrived, departed newcomers
+}
+
+func (s *Subject) pairWith(base Run) pairing {
+	p := pairing{base: indexOf(base), now: indexOf(s.Now)}
+	declared := s.Change.Declared
+	p.arrived = newcomersOf(p.now, p.base, declared.New, declared.Old)
+	p.departed = newcomersOf(p.base, p.now, declared.Old, declared.New)
+	return p
+}
+
+// stillPasses reports whether a test of the base passes now, under whatever name.
+func (p pairing) stillPasses(id testID) bool {
+	if now := p.now.tallies[id].passed; now > 0 && (isCut(id) || now >= p.base.tallies[id].passed) {
+		return true
+	}
+	if slices.ContainsFunc(p.arrived.standingFor(id), p.now.passes) {
+		return true
+	}
+	return !p.now.has(id) && slices.ContainsFunc(p.arrived.cutAlike(id), p.now.passes)
+}
+
+// before returns the results that a test of the task's run had on the base, under whatever name.
+func (p pairing) before(id testID) (tally, bool) {
+	if p.base.has(id) {
+		return p.base.tallies[id], true
+	}
+	earlier := p.departed.standingFor(id)
+	if len(earlier) == 0 {
+		return tally{}, false
+	}
+	return p.base.tallies[earlier[0]], true
+}

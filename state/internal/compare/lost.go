@@ -1,0 +1,184 @@
+package compare
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/results"
+	"github.com/notch/notch/state/internal/testfiles"
+)
+
+// Losses is what has become of the base's tests.
+type Losses struct {
+	// Lost holds those that do not pass on the new code. Retired ones do, and were deleted or skipped all the same.
+	Lost, Retired []string
+	// Paid holds the owed tests that pass on the new code as they were written, and that now stand under other names.
+	Paid []string
+}
+
+// Losses puts the old tests on the new code, if a failure of theirs could be hidden.
+// known holds the tests that are overridden already, and so need no second run.
+func (s *Subject) Losses(ctx context.Context, known flow.TestList) (Losses, error) {
+	base, err := s.settledBase(ctx)
+	if err != nil {
+		return Losses{}, err
+	}
+	if !s.Change.SourceChanged() {
+		// The old tests on the new code are the base itself.
+		return s.lossesIn(base, base), nil
+	}
+	hasStake := base.Passed || base.ranTests() || len(s.Standing.owed) > 0
+	if !hasStake || !s.Change.OldTestsChanged() && len(s.gone(s.pairWith(base), base)) == 0 {
+		return Losses{}, nil
+	}
+	old, err := s.Lab.Run(ctx, OldTests, nil)
+	if err != nil {
+		return Losses{}, err
+	}
+	losses := s.lossesIn(base, old)
+	if flow.ListOf(losses.Lost...).Without(known).IsZero() {
+		return losses, nil
+	}
+	return s.confirmLosses(ctx, base, old)
+}
+
+func (s *Subject) confirmLosses(ctx context.Context, base, old Run) (Losses, error) {
+	if base.InPlace {
+		fresh, err := s.Lab.Run(ctx, Base, nil)
+		if err != nil {
+			return Losses{}, err
+		}
+		base = fresh
+	}
+	if old.Passed || old.TimedOut {
+		return s.lossesIn(base, old), nil
+	}
+	second, err := s.Lab.Run(ctx, OldTests, nil)
+	if err != nil {
+		return Losses{}, err
+	}
+	return s.lossesIn(base, s.merged(old, second)), nil
+}
+
+// gone returns the tests that passed on the base, and that the task's run neither passes nor fails.
+func (s *Subject) gone(p pairing, base Run) []testID {
+	if s.Now.Nameless || base.Nameless {
+		return nil
+	}
+	return p.base.where(func(id testID) bool {
+		return p.base.tallies[id].passed > 0 && !p.stillPasses(id) && !p.now.fails(id) && !s.isOwedUnbuilt(id)
+	})
+}
+
+// isOwedUnbuilt reports whether the test lies in a unit that cannot build until some owed test has its code.
+func (s *Subject) isOwedUnbuilt(id testID) bool { return s.Now.Broke(id) && !s.Change.SourceChanged() }
+
+// lossesIn judges one run of the old tests on the new code.
+func (s *Subject) lossesIn(base, old Run) Losses {
+	var losses Losses
+	p, tried := s.pairWith(base), indexOf(old)
+	for _, id := range p.base.ids {
+		if p.base.tallies[id].passed > 0 && s.isHidden(p, tried, old, id) {
+			losses.Lost = append(losses.Lost, id.String())
+		}
+	}
+	isLost := flow.ListOf(losses.Lost...).Keys()
+	for _, id := range s.gone(p, base) {
+		switch stillThere := tried.tallies[id].passed >= min(p.base.tallies[id].passed, p.now.tallies[id].passed+1); {
+		case isLost[flow.TestKey(id.String())]:
+		case stillThere && !(s.Change.SourceChanged() && s.isInline(id)):
+			losses.Retired = append(losses.Retired, id.String())
+		default:
+			losses.Lost = append(losses.Lost, id.String())
+		}
+	}
+	if s.lostAsAWhole(base, old) {
+		losses.Lost = append(losses.Lost, s.Label)
+	}
+	s.addOwed(&losses, base, old)
+	return losses
+}
+
+// isHidden reports whether an old test fails on the new code, where the task's own run does not show that.
+func (s *Subject) isHidden(p pairing, tried index, old Run, id testID) bool {
+	if tried.tallies[id].failed > max(p.base.tallies[id].failed, p.now.tallies[id].failed) {
+		return true
+	}
+	// A test that hangs or takes its runner down has no result, and its changed self must not pass for it.
+	halted := old.TimedOut || slices.ContainsFunc(old.Unfinished, func(u results.Unit) bool { return u.Holds(id) })
+	return halted && !tried.has(id) && !old.Broke(id) && s.Change.Declared.Changed(id.File, id.Name)
+}
+
+// isInline reports whether a test lay in a source file, where its deletion cannot be told from a change to the code.
+func (s *Subject) isInline(id testID) bool {
+	declared, found := s.Change.Declared.Old.Find(id.File, id.Name)
+	return found && testfiles.HasInlineTests(declared.File) && !s.Change.IsTest(declared.File)
+}
+
+// lostAsAWhole compares a runner that names no test by its exit status.
+func (s *Subject) lostAsAWhole(base, old Run) bool {
+	owed := s.Standing.owes(s.Label)
+	if old.Passed || old.Void && !old.TimedOut || !base.Passed && !owed || !s.Now.Passed {
+		return false
+	}
+	failed, _ := failuresOf(old)
+	return !base.named() && !old.named() || base.Nameless && failed.none()
+}
+
+// addOwed holds an owed test to what was written first: it must pass as it was, or go on failing.
+func (s *Subject) addOwed(losses *Losses, base, old Run) {
+	if len(s.Standing.owed) == 0 {
+		return
+	}
+	declared := s.Change.Declared
+	owedAs := map[testfiles.Declaration]string{}
+	for _, d := range declared.Old.All {
+		if s.Standing.owes(d.Name) {
+			owedAs[d] = d.Name
+		}
+	}
+	for _, test := range base.Tests {
+		if d, found := declared.Old.Find(test.File, test.Name); found && s.Standing.owes(test.String()) {
+			owedAs[d] = test.String()
+		}
+	}
+	paid := s.Standing.Mended(s.Label, old)
+	failed, _ := failuresOf(s.Now)
+	failing := failed.names(s.Standing)
+	for _, d := range declared.Old.All {
+		name := owedAs[d]
+		switch {
+		case name == "" || declared.New.Holds(d) && !s.skips(name) || slices.Contains(failing, name):
+		case slices.Contains(paid, name):
+			losses.Paid = append(losses.Paid, name)
+		case len(failed.broken) == 0 || !declared.New.Has(d.Name):
+			losses.Lost = append(losses.Lost, name)
+		}
+	}
+}
+
+func (s *Subject) skips(owed string) bool {
+	return slices.ContainsFunc(s.Now.With(results.Skipped), func(t results.Test) bool {
+		return s.Standing.owedAs(idOf(t)) == owed
+	})
+}
+
+// Broken returns what the task has broken under a command that was changed or removed after its start.
+func (s *Subject) Broken(ctx context.Context) ([]string, error) {
+	if s.Now.Passed {
+		return nil, nil
+	}
+	blame, err := s.Blame(ctx, false)
+	if err != nil || blame.Over != nil || blame.BaseFails {
+		return nil, err
+	}
+	if failed, _ := failuresOf(s.Now); len(blame.Own) > 0 && !failed.none() {
+		return blame.Own, nil
+	}
+	base, err := s.Base(ctx)
+	if err != nil || !base.Passed && len(blame.Own) == 0 {
+		return nil, err
+	}
+	return []string{s.Label}, nil
+}

@@ -1,0 +1,189 @@
+package compare
+
+import (
+	"slices"
+	"time"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/results"
+	"github.com/notch/notch/state/internal/testfiles"
+)
+
+// Standing is the failures that ticks have put on record, and that no later tick has seen mended.
+type Standing struct {
+	Owed flow.TestList
+	// AsOf is the time of the last of those ticks.
+	AsOf time.Time
+
+	owed, inherited map[string]bool
+	// diagnostics counts each of a linter's complaints, by the check's label and the complaint's key.
+	diagnostics map[[2]string]int
+}
+
+// StandingOf reads the tasks that have landed.
+func StandingOf(tasks []flow.Task) Standing {
+	s := Standing{inherited: map[string]bool{}, diagnostics: map[[2]string]int{}}
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t flow.Task) bool {
+		return t.Status != flow.Done || t.Evidence == nil
+	})
+	mendedAsOf := mendedIn(tasks)
+	for _, task := range tasks {
+		landed := task.Landed.Time
+		if landed.After(s.AsOf) {
+			s.AsOf = landed
+		}
+		stands := func(key string) bool { return mendedAsOf[key].Before(landed) }
+		s.Owed = s.Owed.With(task.Owed().Where(stands))
+		for key := range task.Inherited().Where(stands).Keys() {
+			s.inherited[key] = true
+		}
+		for _, result := range task.Evidence.Checks {
+			s.addDiagnostics(result, stands)
+		}
+	}
+	s.owed = s.Owed.Keys()
+	return s
+}
+
+// mendedIn gives for each test the time up to which the records of its failure are void. It is copied from those
+// records and never read off a clock, so two machines need not agree on the time.
+func mendedIn(tasks []flow.Task) map[string]time.Time {
+	asOf := map[string]time.Time{}
+	for _, task := range tasks {
+		c := task.Comparison()
+		for key := range c.Mended.With(c.Lost).Keys() {
+			if c.MendedAsOf.After(asOf[key]) {
+				asOf[key] = c.MendedAsOf
+			}
+		}
+	}
+	return asOf
+}
+
+func (s *Standing) addDiagnostics(result flow.Result, stands func(key string) bool) {
+	label := LabelOf(result.Check)
+	if result.PassedOver == nil || !stands(flow.TestKey(label)) {
+		return
+	}
+	counts := map[string]int{}
+	for _, key := range result.PassedOver.Diagnostics {
+		counts[key]++
+		s.diagnostics[[2]string{label, key}] = max(s.diagnostics[[2]string{label, key}], counts[key])
+	}
+}
+
+// Owing returns the standing with more tests owed.
+func (s Standing) Owing(tests flow.TestList) Standing {
+	s.Owed = s.Owed.With(tests)
+	s.owed = s.Owed.Keys()
+	return s
+}
+
+// LabelOf returns what stands for a check in a list of tests.
+func LabelOf(c flow.Check) string {
+	if c.Name.IsTasks() {
+		return c.Masked().Command
+	}
+	return "check " + string(c.Name)
+}
+
+func (s Standing) owes(name string) bool { return s.owed[flow.TestKey(name)] }
+
+func (s Standing) inherits(name string) bool { return s.inherited[flow.TestKey(name)] && !s.owes(name) }
+
+// owedAs returns the name under which a test is owed, or "". One that did not build is owed as its source spells it.
+func (s Standing) owedAs(id testID) string {
+	if len(s.owed) == 0 {
+		return ""
+	}
+	for _, name := range append([]string{id.String()}, testfiles.Spellings(id.Name)...) {
+		if s.owes(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// Mended returns the failures on record that the run shows to be gone.
+func (s Standing) Mended(label string, run Run) []string {
+	if len(s.owed)+len(s.inherited) == 0 {
+		return nil
+	}
+	onRecord := func(name string) bool { return name != "" && (s.owes(name) || s.inherits(name)) }
+	var mended []string
+	failing := map[string]bool{}
+	for _, unit := range slices.Concat(run.Broken, run.Unfinished) {
+		failing[unit.String()] = true
+	}
+	for _, test := range run.Tests {
+		for _, name := range []string{test.String(), s.owedAs(idOf(test))} {
+			failing[name] = failing[name] || test.Outcome == results.Failed
+			if test.Outcome == results.Passed && onRecord(name) {
+				mended = append(mended, name)
+			}
+		}
+		for _, unit := range []string{test.File, test.Package, string(test.Runner)} {
+			if onRecord(unit) {
+				mended = append(mended, unit)
+			}
+		}
+	}
+	if run.Passed && onRecord(label) {
+		mended = append(mended, label)
+	}
+	return slices.DeleteFunc(mended, func(name string) bool { return failing[name] })
+}
+
+// PassOver accounts for a failed run that has no base to be compared with, by what is on record alone.
+// It gives nil unless that covers every failure. Owed tests count only where mayOwe is true.
+func (s Standing) PassOver(label string, run Run, mayOwe bool) *flow.PassedOver {
+	if run.Void || run.Flaw(run.Exit) == results.HiddenFailure {
+		return nil
+	}
+	if !run.named() && mayOwe && s.owes(label) {
+		return &flow.PassedOver{StillOwed: flow.ListOf(label)}
+	}
+	failed, complete := failuresOf(run)
+	if !complete {
+		return nil
+	}
+	if failed.none() {
+		return s.passOverDiagnostics(label, run)
+	}
+	var inherited, owed []string
+	for _, name := range failed.names(s) {
+		switch {
+		case s.inherits(name):
+			inherited = append(inherited, name)
+		case s.owes(name) && mayOwe:
+			owed = append(owed, name)
+		default:
+			return nil
+		}
+	}
+	return &flow.PassedOver{Inherited: flow.ListOf(inherited...), StillOwed: flow.ListOf(owed...)}
+}
+
+func (s Standing) passOverDiagnostics(label string, run Run) *flow.PassedOver {
+	keys := diagnosticKeys(run)
+	if len(keys) == 0 || run.Diagnostics.Partial {
+		return nil
+	}
+	counts := map[string]int{}
+	for _, key := range keys {
+		counts[key]++
+		if counts[key] > s.diagnostics[[2]string{label, key}] {
+			return nil
+		}
+	}
+	return &flow.PassedOver{Inherited: flow.ListOf(label), Diagnostics: keys}
+}
+
+func diagnosticKeys(run Run) []string {
+	var keys []string
+	for _, found := range run.Diagnostics.Found {
+		keys = append(keys, flow.TestKey(found.String()))
+	}
+	slices.Sort(keys)
+	return keys
+}

@@ -1,0 +1,260 @@
+package testfiles
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Declaration is one test as its file spells it.
+type Declaration struct {
+	File, Name string
+	// Body is its code with its attributes, and without its name or any spacing.
+	Body string
+	// Shape is Body with a mark in place of each identifier that the task has taken out of the source, or put in.
+	Shape string
+}
+
+// Declared holds the tests that the changed files declare, before the change and after it.
+// It is read by pattern, and so may lack some. No verdict rests on a test's absence from it.
+type Declared struct {
+	Old, New Index
+	// Support is true when a fixture, a helper or a setting has changed, which any test may depend on.
+	Support bool
+}
+
+// Index finds declarations by the names that runners give them.
+type Index struct {
+	All             []Declaration
+	byName, byShape map[string][]int
+}
+
+// Declared reads the tests out of the changed files.
+func (p Project) Declared(sorted Sorted) Declared {
+	var d Declared
+	gone, added := p.renamedWords(sorted)
+	for _, name := range sorted.TestPaths() {
+		before, after := declarations(name, p.Old(name)), declarations(name, p.New(name))
+		d.Support = d.Support || len(before)+len(after) == 0
+		d.Old.add(before, gone)
+		d.New.add(after, added)
+	}
+	return d
+}
+
+// Changed reports whether the test that a runner names so is new, or has other code than before.
+// file is "" where the runner gives none.
+func (d Declared) Changed(file, name string) bool {
+	now, found := d.New.Find(file, name)
+	return found && d.IsChanged(now)
+}
+
+// IsChanged is Changed for one of New.
+func (d Declared) IsChanged(now Declaration) bool { return !d.Old.Holds(now) }
+
+// IsNew reports whether one of New has a name, and code, that no old test of the changed files had.
+func (d Declared) IsNew(now Declaration) bool {
+	renamed := func(i int) bool { return !d.New.Has(d.Old.All[i].Name) }
+	return !d.Old.Has(now.Name) && !slices.ContainsFunc(d.Old.byShape[now.Shape], renamed)
+}
+
+// Holds reports whether a test is declared with that name and that code, in any file.
+func (x Index) Holds(d Declaration) bool {
+	return slices.ContainsFunc(x.byName[d.Name], func(i int) bool { return x.All[i].Body == d.Body })
+}
+
+// Has reports whether any test is declared under exactly that name.
+func (x Index) Has(name string) bool { return len(x.byName[name]) > 0 }
+
+// Find returns the declaration of the test that a runner names so, or of the test that it is a part of.
+func (x Index) Find(file, name string) (Declaration, bool) {
+	for _, spelling := range Spellings(name) {
+		for _, i := range x.byName[spelling] {
+			if file == "" || x.All[i].File == file {
+				return x.All[i], true
+			}
+		}
+	}
+	return Declaration{}, false
+}
+
+func (x *Index) add(found []declaration, renamed map[string]bool) {
+	if x.byName == nil {
+		x.byName, x.byShape = map[string][]int{}, map[string][]int{}
+	}
+	for _, d := range found {
+		shape := slices.Clone(d.tokens)
+		for i, token := range shape {
+			if renamed[token] {
+				shape[i] = "\x00"
+			}
+		}
+		whole := Declaration{File: d.file, Name: d.name, Body: strings.Join(d.tokens, " "), Shape: strings.Join(shape, " ")}
+		x.byName[whole.Name] = append(x.byName[whole.Name], len(x.All))
+		x.byShape[whole.Shape] = append(x.byShape[whole.Shape], len(x.All))
+		x.All = append(x.All, whole)
+	}
+}
+
+// Spellings returns what the source may call a test that a runner names so: the name without some of the suites
+// before it, or of the subtests and parameters after it. The innermost and longest comes first.
+func Spellings(name string) []string {
+	const most = 64
+	starts, ends := []int{0}, []int{}
+	for i := 1; i < len(name) && len(starts)+len(ends) < most; i++ {
+		if strings.IndexByte(" .:/#", name[i-1]) >= 0 && name[i] != ' ' {
+			starts = append(starts, i)
+		}
+		if strings.IndexByte("/[(", name[i]) >= 0 || strings.HasPrefix(name[i:], " > ") {
+			ends = append(ends, i)
+		}
+	}
+	var spellings []string
+	for _, end := range slices.Backward(append(ends, len(name))) {
+		for _, start := range starts {
+			if start < end {
+				spellings = append(spellings, strings.TrimSpace(name[start:end]))
+			}
+		}
+	}
+	return spellings
+}
+
+// renamedWords returns the identifiers that the changed source has lost, and those that it has gained.
+func (p Project) renamedWords(sorted Sorted) (gone, added map[string]bool) {
+	gone, added = map[string]bool{}, map[string]bool{}
+	names := []string{}
+	for _, change := range sorted.Source {
+		names = append(names, change.Path)
+	}
+	for _, mixed := range sorted.Mixed {
+		names = append(names, mixed.Path)
+	}
+	for _, name := range names {
+		if declarationOf(name) != nil {
+			addIdentifiers(gone, name, p.Old(name))
+			addIdentifiers(added, name, p.New(name))
+		}
+	}
+	for word := range gone {
+		if added[word] {
+			delete(gone, word)
+			delete(added, word)
+		}
+	}
+	return gone, added
+}
+
+func addIdentifiers(words map[string]bool, name string, text []byte) {
+	if isRust(name) {
+		if h, fits := splitRust(text); fits {
+			text = []byte(h.source)
+		}
+	}
+	for _, word := range identifier().FindAll(text, -1) {
+		if !isValue().Match(word) {
+			words[string(word)] = true
+		}
+	}
+}
+
+var (
+	identifier = pattern(`\b[A-Za-z_]\w*`)
+	isValue    = pattern(`^(?i:true|false|nil|null|none|some|ok|err|undefined|not)$`)
+	token      = pattern(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S`)
+
+	quoted     = `(?:"([^"\n]+)"|'([^'\n]+)'|` + "`([^`$\n]+)`)"
+	goTest     = pattern(`^func ((?:Test|Fuzz|Example)\w*)\(`)
+	pythonTest = pattern(`^\s*(?:async )?def (test\w*)\(`)
+	scriptTest = pattern(`^\s*(?:await )?(?:t\.|Deno\.)?[xf]?(?:test|it|specify)(?:\.\w+)*\(\s*` + quoted)
+	rubyTest   = pattern(`^\s*(?:x?(?:it|specify|test)[ (]\s*` + quoted + `|def (test_\w+))`)
+	rustTest   = pattern(`\bfn (\w+)\(`)
+	methodTest = pattern(`\b(?:void|fun|func|function|Task) (\w+)\(`)
+	testMark   = pattern(`(?:#\[|@|\[)[\w:]*(?:[Tt]est|Fact|Theory)`)
+)
+
+// declarationOf returns the pattern of a test's first line in a file's language, or nil.
+func declarationOf(name string) func(line string) []int {
+	switch path.Ext(name) {
+	case ".go":
+		return goTest().FindStringSubmatchIndex
+	case ".py":
+		return pythonTest().FindStringSubmatchIndex
+	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":
+		return scriptTest().FindStringSubmatchIndex
+	case ".rb":
+		return rubyTest().FindStringSubmatchIndex
+	case ".rs":
+		return rustTest().FindStringSubmatchIndex
+	case ".java", ".kt", ".swift", ".php", ".cs":
+		return methodTest().FindStringSubmatchIndex
+	}
+	return nil
+}
+
+type declaration struct {
+	file, name string
+	tokens     []string
+}
+
+// declarations finds a test by its first line, and takes for its body the lines that are indented under that.
+func declarations(file string, text []byte) []declaration {
+	find := declarationOf(file)
+	if find == nil {
+		return nil
+	}
+	needsMark := isOneOf(path.Ext(file), ".rs .java .kt .swift .php .cs")
+	lines := strings.Split(string(withoutBOM(text)), "\n")
+	var found []declaration
+	for i, line := range lines {
+		match := find(line)
+		if match == nil {
+			continue
+		}
+		start, end := firstGroup(match)
+		name := line[start:end]
+		head := attributesAbove(lines, i) + line[:start]
+		if needsMark && !testMark().MatchString(head) && (isRust(file) || !strings.HasPrefix(name, "test")) {
+			continue
+		}
+		if name != "TestMain" {
+			body := head + line[end:] + "\n" + indentedBelow(lines, i)
+			found = append(found, declaration{file, name, token().FindAllString(body, -1)})
+		}
+	}
+	return found
+}
+
+func firstGroup(match []int) (start, end int) {
+	group := 2
+	for match[group] < 0 {
+		group += 2
+	}
+	return match[group], match[group+1]
+}
+
+func attributesAbove(lines []string, i int) string {
+	first := i
+	for first > 0 && isAttribute(strings.TrimSpace(lines[first-1])) {
+		first--
+	}
+	return strings.Join(lines[first:i], "\n") + "\n"
+}
+
+func isAttribute(line string) bool {
+	opens := strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[") || strings.HasPrefix(line, "[")
+	return opens && !strings.HasSuffix(line, "}")
+}
+
+func indentedBelow(lines []string, i int) string {
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	end := i + 1
+	for end < len(lines) {
+		bare := strings.TrimSpace(lines[end])
+		if bare != "" && bare != "{" && indent(lines[end]) <= indent(lines[i]) {
+			break
+		}
+		end++
+	}
+	return strings.Join(lines[i+1:end], "\n")
+}
