@@ -19,6 +19,7 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/trial"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
@@ -33,6 +34,7 @@ type gateRun struct {
 	snapshot *store.Snapshot
 	place    place
 	request  GateRequest
+	rerun    *trial.Rerun
 	results  []flow.Result
 	// failures keeps the output of what did not pass.
 	failures []reply.Check
@@ -57,6 +59,10 @@ func (g *gateRun) allSteps(ctx context.Context) (flow.Event, error) {
 	if err != nil {
 		return flow.Event{}, err
 	}
+	g.rerun, err = trial.RerunOf(ctx, s.Repo, head.Commit)
+	if err != nil {
+		return flow.Event{}, err
+	}
 	if err := g.open(ctx, head); err != nil {
 		return flow.Event{}, err
 	}
@@ -71,6 +77,7 @@ func (g *gateRun) allSteps(ctx context.Context) (flow.Event, error) {
 			return flow.Event{}, err
 		}
 	}
+	g.requireOwedTests(steps)
 	final := flow.Conclude(steps)
 	final.Reviewed = s.Workflow.GateReview != nil
 	return flow.Event{Kind: flow.Gated, Code: code, Checks: g.results, Final: &final, Reason: g.request.Reason}, nil
@@ -225,8 +232,22 @@ func (g *gateRun) runE2E(ctx context.Context, name flow.CheckName, command strin
 
 func (g *gateRun) run(ctx context.Context, name flow.CheckName, command string) (flow.Result, error) {
 	run, err := g.place.Run(ctx, flow.Check{Name: name, Command: command}, 0)
+	if err == nil {
+		err = g.rerun.Judge(ctx, g.snapshot, &run)
+	}
 	g.keep(run)
 	return run.Recorded, err
+}
+
+// requireOwedTests fails tests that have passed without running one that the plan owes.
+func (g *gateRun) requireOwedTests(steps []flow.Step) {
+	unpaid := g.rerun.Unpaid().Among(g.snapshot.Standing().Owed)
+	for i, step := range steps {
+		if step.Name == flow.CheckTest && step.Mark == flow.Pass && !unpaid.IsZero() {
+			steps[i].Mark = flow.Fail
+			steps[i].Detail = "owed, and not seen to pass: " + prose.SomeOf(unpaid.Shown())
+		}
+	}
 }
 
 func (g *gateRun) keep(run runner.Result) {

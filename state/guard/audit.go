@@ -18,6 +18,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/trial"
 )
 
 // AuditRequest judges history.
@@ -46,6 +47,8 @@ type AuditResult struct {
 	Plans      []AuditedPlan     `json:"plans"`
 	Checks     []reply.Check     `json:"checks,omitempty"`
 	Weak       []WeakTick        `json:"weak_ticks,omitempty"`
+	// Unwitnessed is filled by a rerun, and fails nothing.
+	Unwitnessed []Unwitnessed `json:"witnesses_gone,omitempty"`
 }
 
 // Settlement says why a CommitViolation no longer stands:
@@ -135,6 +138,8 @@ type auditRun struct {
 	config *config.Config // the tip's; nil when it has none
 	plans  []plan.Location
 	report *history.Report
+	// rerunning is nil unless the checks are run again.
+	rerunning *trial.Rerun
 }
 
 func (a *auditRun) run(ctx context.Context) (err error) {
@@ -265,6 +270,9 @@ func (a *auditRun) refusal() *fault.Error {
 	if len(a.Violations) == 0 {
 		if failed := a.failedCheck(); failed != nil {
 			return failed
+		}
+		if owed := a.owedRefusal(); owed != nil {
+			return owed
 		}
 		return a.weakRefusal()
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/trial"
 )
 
 const (
@@ -58,6 +59,10 @@ func (a *auditRun) rerun(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
+	a.rerunning, err = trial.RerunOf(ctx, a.repo, a.tip.ID)
+	if err != nil {
+		return err
+	}
 	for _, due := range all {
 		s := store.WithoutPlan(a.repo, cmp.Or(due.plan, "audit"), due.settings)
 		err := a.rerunPlan(ctx, s, due.checks)
@@ -65,6 +70,9 @@ func (a *auditRun) rerun(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := a.listUnwitnessed(); err != nil {
+		return err
 	}
 	return a.noteChangedChecks(ctx)
 }
@@ -93,6 +101,9 @@ func (a *auditRun) rerunPlan(ctx context.Context, s *store.Snapshot, checks []du
 		tree.NameTask(c.task)
 		run, err := tree.Run(ctx, c.Check, 0)
 		if err != nil {
+			return err
+		}
+		if err := a.rerunning.Judge(ctx, s, &run); err != nil {
 			return err
 		}
 		a.Checks = append(a.Checks, run.Report)

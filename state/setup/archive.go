@@ -129,6 +129,9 @@ func requireComplete(s *store.Snapshot) error {
 	case s.GateOwed() && !s.WorkLeft() && !s.PredatesNotch():
 		return fault.Refused(errcode.PlanOpen, "%s cannot be archived before its final gate has passed", s.Name).
 			WithFix("notch gate")
+	case !s.WorkLeft() && !s.TestsOwed().IsZero():
+		return fault.Refused(errcode.TestsOwed, "%s cannot be archived until these tests pass: %s",
+			s.Name, prose.SomeOf(s.TestsOwed().Shown())).WithFix("notch next")
 	case s.WorkLeft() || len(s.Plan.Tasks) == 0:
 		return fault.Refused(errcode.PlanOpen, "%s is not complete: it has no tasks, or open checkboxes under no task",
 			s.Name).WithFix("notch lint")

@@ -19,6 +19,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/trial"
 )
 
 // syncID stands for a sync where a task's ID would.
@@ -151,6 +152,11 @@ func (s *syncRun) check(ctx context.Context, commit git.OID, settings config.Set
 
 // runChecksOn runs the checks in a check tree, up to the first that fails.
 func (s *syncRun) runChecksOn(ctx context.Context, commit git.OID, settings config.Settings) ([]reply.Check, error) {
+	rerun, err := trial.RerunOf(ctx, s.snapshot.Repo, commit)
+	if err != nil {
+		return nil, err
+	}
+	rerun.MayOwe = true
 	job := runner.Job{Snapshot: s.snapshot, ID: syncID, Settings: settings, Work: s.snapshot.Repo.Home}
 	tree, err := checktree.Lease(ctx, job)
 	if err != nil {
@@ -171,6 +177,9 @@ func (s *syncRun) runChecksOn(ctx context.Context, commit git.OID, settings conf
 		}
 		ran, err := tree.Run(ctx, c, 0)
 		if err != nil {
+			return nil, err
+		}
+		if err := rerun.Judge(ctx, s.snapshot, &ran); err != nil {
 			return nil, err
 		}
 		results = append(results, ran.Report)

@@ -32,5 +32,9 @@ until a file changes. In a task's worktree, TASK can be left out.`,
 		"what was done; the `TEXT` goes to the reviewer, and opens the log")
 	command.Flags().StringArrayVar(&request.Include, "include", nil,
 		"commit the file or folder at `PATH` although it looks risky; goes on record, and can be repeated")
+	command.Flags().StringVar(&request.Override, "override", "",
+		"the `REASON` why the task may lose the old tests that a refusal named; it lands as overridden")
+	command.Flags().StringVar(&request.ExpectFail, "expect-fail", "",
+		"the `REASON` why a task that changes only tests lands them failing; the plan then owes them")
 	return transition(command, &request.Stage)
 }

@@ -12,18 +12,30 @@ import (
 
 func waiveCommand(a *app) *cobra.Command {
 	var request task.WaiveRequest
+	var all bool
+	waiveOne := run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
+		request.Task = taskArgument(args)
+		return task.Waive(ctx, repo.Core, request)
+	}, view.Moved)
+	waiveAll := run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Reply, error) {
+		return task.WaiveAll(ctx, repo.Core, request)
+	}, func(*view.Text, *state.Reply) {})
 	command := &cobra.Command{
 		Use:   "waive [TASK]",
 		Short: "Excuse one gate of a task (for a person)",
 		Long: `Excuse one stage, one check or "config" for a task in flight. This is a person's decision:
 it goes on record, and is shown with the tick for good. A refusal prints the gate's name.`,
-		Example: `  notch waive 1.2 --gate lint --reason "the linter is broken on main"`,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
-			request.Task = taskArgument(args)
-			return task.Waive(ctx, repo.Core, request)
-		}, view.Moved),
+		Example: `  notch waive 1.2 --gate lint --reason "the linter is broken on main"
+  notch waive --gate build --all --reason "the build has long been broken"`,
+		RunE: func(command *cobra.Command, args []string) error {
+			if all {
+				return waiveAll(command, args)
+			}
+			return waiveOne(command, args)
+		},
 	}
 	command.Flags().StringVar((*string)(&request.Gate), "gate", "", "the `GATE`: a stage, a check or config")
+	command.Flags().BoolVar(&all, "all", false, "waive a check for every task of the plan whose base fails it too")
 	reasonFlag(command, &request.Reason)
 	return transition(command, &request.Stage)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/runner"
 )
 
@@ -148,6 +149,13 @@ func (t *Tree) Run(ctx context.Context, c flow.Check, passRate float64) (result 
 		return t.undoEdits(ctx, c.Name)
 	})
 	return result, err
+}
+
+// RunOnly is Run for a caller that needs the results of these tests alone. With none, it needs all.
+func (t *Tree) RunOnly(ctx context.Context, c flow.Check, only []results.Test) (runner.Result, error) {
+	t.session.Only = only
+	defer func() { t.session.Only = nil }()
+	return t.Run(ctx, c, 0)
 }
 
 func (t *Tree) run(ctx context.Context, c flow.Check, passRate float64) (runner.Result, error) {

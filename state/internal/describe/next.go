@@ -184,7 +184,7 @@ func owed(s *store.Snapshot) PlanStep {
 	switch {
 	case s.Unplanned():
 		return StepPlanning
-	case s.WorkLeft() || !s.IsOpen() || s.PlanState.Stuck():
+	case s.WorkLeft() || !s.GateOwed() || s.PlanState.Stuck():
 		return ""
 	case s.PlanState.Checked():
 		return StepFinalReview
@@ -230,6 +230,9 @@ func newWork(s *store.Snapshot, ready []*plan.Task) []string {
 func lastResort(s *store.Snapshot) string {
 	if s.Complete() {
 		return "notch archive"
+	}
+	if !s.WorkLeft() && !s.TestsOwed().IsZero() {
+		return noteTestsOwed(s)
 	}
 	if len(s.ClaimedElsewhere) > 0 {
 		return "notch sync"

@@ -28,6 +28,10 @@ func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree 
 		what = "failed (" + last.Detail + ")"
 	case last.Outcome == reply.OutcomeTimedOut:
 		code, what = errcode.CheckTimedOut, "timed out (checks.timeout sets the limit)"
+	case last.Flaw == string(flow.NoCounts):
+		code, what = errcode.NoTests, "reported no test results, where the base reports some, so it is no pass"
+	case last.Flaw == string(flow.Unfinished):
+		what = "exited 0 before its runner had finished, so it is no pass"
 	case last.Outcome == reply.OutcomeNoTests:
 		code, what = errcode.NoTests, "ran no tests, which is never a pass"
 	case last.Exit == 0:

@@ -96,6 +96,9 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 			if result.Tests != nil {
 				fmt.Fprintf(b, " (%s)", result.Tests)
 			}
+			if over := result.PassedOver; over != nil && over.NoTestsYet {
+				b.WriteString("; the project has no tests yet")
+			}
 			if len(result.Failing) > 0 {
 				fmt.Fprintf(b, "; still failing: %s", codes(result.Failing))
 			}
@@ -105,6 +108,7 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 			b.WriteString("- **Checked In Place:** the checks ran in place, and not in a check tree\n")
 		}
 	}
+	writeComparison(b, l.Task)
 	for _, report := range l.Task.Reports {
 		for _, name := range slices.Sorted(maps.Keys(report.Answers)) {
 			fmt.Fprintf(b, "- **Reported %s:** %s\n", prose(name), prose(report.Answers.Text(name)))

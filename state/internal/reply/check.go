@@ -45,6 +45,10 @@ type Check struct {
 	// Lacks is a text that the output had to hold, and did not. Failing names the failed tests, where some may fail.
 	Lacks   string   `json:"lacks,omitempty"`
 	Failing []string `json:"failing,omitempty"`
+	// Flaw is "unfinished" or "no_counts" for a run that shows nothing, whatever its exit status.
+	Flaw string `json:"flaw,omitempty"`
+	// PassedOver names the failures that did not count: inherited, owed or flaky.
+	PassedOver []string `json:"passed_over,omitempty"`
 	// Tail is the end of a failed check's output, and Output the file that holds all of it.
 	Tail   string `json:"tail,omitempty"`
 	Output string `json:"output,omitempty"`
@@ -69,6 +73,11 @@ func CheckOf(r flow.Result) Check {
 		Name: Gate(r.Name), Command: Masked(r.Check).Command, Outcome: Outcome(r.Outcome()), Exit: r.Exit,
 		Millis: r.Millis, Tests: (*TestCounts)(r.Tests), Reused: r.Reused, Detail: r.Detail,
 		Missing: r.Missing, Failing: r.Failing,
+	}
+	if over := r.PassedOver; over != nil {
+		c.PassedOver = over.Inherited.With(over.Owed).With(over.StillOwed).With(flow.ListOf(over.Flaky...)).Shown()
+	} else {
+		c.Flaw = string(r.Flaw)
 	}
 	if r.Unprinted {
 		c.Lacks = r.Prints

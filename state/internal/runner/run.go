@@ -52,11 +52,6 @@ func (s *Session) Run(ctx context.Context, c flow.Check, passRate float64) (Resu
 	}
 	snapshot := s.job.Snapshot
 	spec := s.spec(c)
-	if passRate > 0 {
-		// Without -v, go test names no test that passes, and there would be nothing to count.
-		const verboseGo = `go() { if [ "$1" = test ]; then shift; set -- test -v "$@"; fi; command go "$@"; }; `
-		spec.Command = verboseGo + spec.Command
-	}
 	python, err := s.redirectPython(&spec)
 	if err != nil {
 		return Result{}, err
@@ -94,7 +89,7 @@ func (s *Session) spec(c flow.Check) check.Spec {
 		Timeout: checks.Timeout, OutputPath: filepath.Join(s.job.Snapshot.Local.OutputDir(s.job.ID), output),
 	}
 	if !runsNoTests(c.Name) && c.Name != flow.CheckSmoke {
-		spec.Tests = &results.Options{Report: checks.Report}
+		spec.Tests = &results.Options{Report: checks.Report, Only: s.Only}
 	}
 	return spec
 }
@@ -106,6 +101,9 @@ func (j Job) resultOf(c flow.Check, ran check.SmokeResult, output string, passRa
 		Check: c, Exit: ran.Exit, TimedOut: ran.TimedOut, Millis: ran.Duration.Milliseconds(),
 		Tests: (*flow.Tests)(ran.Tests), Output: ran.Digest, Missing: ran.Missing, Detail: ran.Detail,
 		MayBeEmpty: s.Replayed[id].Track.AllowNoTests, Unprinted: c.Prints != "" && !ran.Printed,
+	}
+	if len(ran.Run.Unfinished) > 0 && ran.Exit == 0 {
+		result.Flaw = flow.Unfinished
 	}
 	if passRate > 0 {
 		result.Failing = ran.Failures.Names

@@ -18,6 +18,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/store"
 )
 
@@ -56,6 +57,8 @@ type Session struct {
 	Siblings []string
 	// Task is given to the checks as NOTCH_TASK.
 	Task plan.ID
+	// Only holds the tests that are wanted of the next check, or nil for all.
+	Only []results.Test
 
 	job        Job
 	dir        string

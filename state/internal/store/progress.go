@@ -11,9 +11,9 @@ import (
 	"github.com/notch/notch/state/internal/plan/schedule"
 )
 
-// IsOpen reports whether the plan has work left, or owes its gate.
+// IsOpen reports whether the plan has work left, or owes its gate or tests.
 func (s *Snapshot) IsOpen() bool {
-	return s.Unplanned() || s.WorkLeft() || s.GateOwed()
+	return s.Unplanned() || s.WorkLeft() || s.GateOwed() || !s.TestsOwed().IsZero()
 }
 
 // Complete reports whether the plan has tasks, and nothing more is owed.

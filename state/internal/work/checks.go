@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/trial"
 	"github.com/notch/notch/state/internal/workspace"
 )
 
@@ -20,6 +20,11 @@ type checkResults struct {
 	asked   []flow.Check
 	results []flow.Result
 	checks  []reply.Check
+	// waivers holds the events that repeat a waiver of the plan's, which go on record before the results.
+	waivers    []flow.Event
+	comparison *flow.Comparison
+	// advice is what the base has to say of a failure, and fix the command that follows from it, if one does.
+	advice, fix string
 }
 
 func (r *checkResults) add(c flow.Check, run runner.Result) {
@@ -37,7 +42,11 @@ type checker struct {
 	stage    *flow.Stage
 	settings config.Settings
 	place    *place
+	due      []flow.Check
 	ran      checkResults
+	trial    *trial.Trial
+	// unbuilt is true when a comparison has had the check tree since the last check.
+	unbuilt bool
 	// watched is nil until a command that may write no file runs on the working files themselves.
 	watched map[string]local.Stamp
 }
@@ -51,11 +60,17 @@ func runChecks(ctx context.Context, w *workspace.Workspace, state flow.Task, sta
 	k := &checker{w: w, state: state, stage: stage, settings: settings, place: newPlace(w, settings)}
 	defer k.place.close()
 	err = k.runAll(ctx)
+	if k.trial != nil {
+		k.trial.Close()
+	}
 	return k.ran, err
 }
 
 // runScreenedChecks is runChecks for checks that must leave no risky file behind, which would stop the task later.
 func runScreenedChecks(ctx context.Context, w *workspace.Workspace, state flow.Task) (checkResults, error) {
+	if err := detectChecks(ctx, w); err != nil {
+		return checkResults{}, err
+	}
 	ran, err := runChecks(ctx, w, state, state.At())
 	if err != nil {
 		return ran, err
@@ -63,18 +78,16 @@ func runScreenedChecks(ctx context.Context, w *workspace.Workspace, state flow.T
 	return ran, w.RequireNoRisk(ctx)
 }
 
-func (k *checker) runAll(ctx context.Context) error {
+func (k *checker) runAll(ctx context.Context) (err error) {
 	w := k.w
-	due, err := k.state.Due(k.stage, policy.ChecksUnder(w.Snapshot, w.Task, k.settings), changesCode(w))
+	k.due, err = k.state.Due(k.stage, policy.ChecksUnder(w.Snapshot, w.Task, k.settings), changesCode(w))
 	if err != nil {
 		return err
 	}
-	for _, c := range due {
-		run, err := k.run(ctx, c)
-		if err != nil {
+	for _, c := range k.due {
+		if err := k.runAndJudge(ctx, c); err != nil {
 			return err
 		}
-		k.ran.add(c, run)
 		if k.ran.failed() {
 			break
 		}
@@ -87,15 +100,31 @@ func (k *checker) runAll(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := k.conclude(ctx); err != nil {
+		return err
+	}
 	return noteMaskedPasses(w, k.ran)
 }
 
-// run runs one check, unless it has passed on this tree.
+// runAndJudge adds a check's result, and runs it unless it has passed on this tree.
+func (k *checker) runAndJudge(ctx context.Context, c flow.Check) error {
+	if result, found := k.reuse(c); found {
+		k.ran.add(c, runner.Result{Recorded: result, Report: reply.CheckOf(result)})
+		return nil
+	}
+	run, err := k.run(ctx, c)
+	if err != nil {
+		return err
+	}
+	counts, err := k.judge(ctx, c, &run)
+	if err == nil && counts {
+		k.ran.add(c, run)
+	}
+	return err
+}
+
 func (k *checker) run(ctx context.Context, c flow.Check) (run runner.Result, err error) {
 	w := k.w
-	if result, found := k.reuse(c); found {
-		return runner.Result{Recorded: result, Report: reply.CheckOf(result)}, nil
-	}
 	if c.Name.Reads() {
 		return readArtifacts(w, c), nil
 	}
@@ -105,6 +134,9 @@ func (k *checker) run(ctx context.Context, c flow.Check) (run runner.Result, err
 		if err != nil {
 			return run, err
 		}
+	}
+	if err := k.rebuild(ctx, c); err != nil {
+		return run, err
 	}
 	run, err = k.place.run(ctx, c, k.stage.PassRate)
 	if err != nil {
@@ -130,7 +162,7 @@ func (k *checker) reuse(c flow.Check) (flow.Result, bool) {
 	result := k.ran.results[i]
 	result.Name = c.Name
 	result.Reused = true
-	return result, true
+	return result, result.Serves(c.Name)
 }
 
 // Recheck repeats, on the working files, the checks that the task passed last.
@@ -145,15 +177,20 @@ func Recheck(ctx context.Context, w *workspace.Workspace) ([]reply.Check, error)
 		return nil, err
 	}
 	reused := func(now, then flow.Result) bool { return now.Reused && now.Check == then.Check }
-	if !evidence.Owed && slices.EqualFunc(ran.results, evidence.Checks, reused) {
+	same := ran.comparison == evidence.Comparison && slices.EqualFunc(ran.results, evidence.Checks, reused)
+	if same && !evidence.Owed {
 		return ran.checks, nil
 	}
-	err = w.Record(ctx, flow.Event{Kind: flow.Rechecked, Code: w.CodeIdentity(), Checks: ran.results})
-	if err != nil {
+	before := w.State
+	e := flow.Event{Kind: flow.Rechecked, Code: w.CodeIdentity(), Checks: ran.results, Comparison: ran.comparison}
+	if err := w.Record(ctx, append(ran.waivers, e)...); err != nil {
 		return nil, err
 	}
-	if ran.failed() {
-		return nil, describe.CheckFailed(w.Snapshot, w.State, ran.checks, w.Tree)
+	if refusal := ran.refusal(w, before); refusal != nil {
+		return nil, refusal
+	}
+	if err := w.RequireNoPerson(reply.ErrorDetails{Checks: ran.checks}); err != nil {
+		return nil, err
 	}
 	return ran.checks, requireStillChecked(ctx, w)
 }
@@ -174,6 +211,7 @@ func requireStillChecked(ctx context.Context, w *workspace.Workspace) error {
 func addEvidence(ctx context.Context, w *workspace.Workspace, state flow.Task, e *flow.Event, ran checkResults) {
 	e.Code = w.CodeIdentity()
 	e.Checks = ran.results
+	e.Comparison = ran.comparison
 	if i := policy.InputsResult(e.Checks); i >= 0 && state.Track.ApprovalAfter {
 		e.Checks[i].Output = policy.JudgedDigest(w.Snapshot, w.Task)
 	}

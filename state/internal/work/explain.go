@@ -16,12 +16,13 @@ import (
 )
 
 // gateRefusal returns the refusal of a gate that was recorded as failed, or nil.
-func gateRefusal(w *workspace.Workspace, stage *flow.Stage, e flow.Event, checks []reply.Check) *reply.Error {
+func gateRefusal(w *workspace.Workspace, before flow.Task, e flow.Event, ran checkResults) *reply.Error {
+	stage, checks := before.At(), ran.checks
 	if stage.Expect != flow.ExpectFailure {
-		if !reply.AnyFailed(checks) {
+		refusal := ran.refusal(w, before)
+		if refusal == nil {
 			return nil
 		}
-		refusal := describe.CheckFailed(w.Snapshot, w.State, checks, w.Tree)
 		opensPhaseReview := w.State.Track.Covers(flow.ItsPhase) && stage.Name == w.State.Track.First
 		if opensPhaseReview && refusal.Code == errcode.CheckFailed && !checks[len(checks)-1].Missing {
 			refusal.Message += " If the cause lies in a task, reopen it; this review then starts over. " +
@@ -70,8 +71,8 @@ func withStrayEdits(ctx context.Context, w *workspace.Workspace, refusal error) 
 // noteObstacles tells early what will stop the landing, or be left out of it.
 func noteObstacles(w *workspace.Workspace) {
 	if changed := ChangedRules(w); len(changed) > 0 {
-		w.Snapshot.Note("The task changes %s. That change did not choose these checks, "+
-			"and the task cannot land without a waiver.", prose.SomeOf(changed))
+		w.Snapshot.Note("The task changes %s, which says how it is judged, so it cannot land without a waiver.",
+			prose.SomeOf(changed))
 	}
 	if w.InWorktree() && len(w.Files.StateEdits) > 0 {
 		w.Snapshot.Note("The task cannot land while its worktree changes state files: %s.",

@@ -73,6 +73,8 @@ func (p *place) runInPlace(ctx context.Context, c flow.Check, passRate float64) 
 		return runner.Run(ctx, p.w.Snapshot, p.w.Tree, p.job.ID, c, p.job.Settings, passRate)
 	}
 	if p.session == nil {
+		// A comparison's tree may have the turn at the tests.
+		p.close()
 		p.session, err = runner.Open(ctx, p.job, p.w.Tree.Root)
 		if err != nil {
 			return result, err

@@ -72,12 +72,14 @@ func report(
 		return nil, err
 	}
 	addEvidence(ctx, w, state, &e, ran)
+	events = append(events, ran.waivers...)
 	if e.Review != nil && !ran.failed() {
 		return recordReview(ctx, w, append(events, e), nil, false)
 	}
 	e.Kind = flow.Reported
 	e.Review = nil
-	if state.Reverts(e) {
+	reverts := state.Reverts(e)
+	if reverts {
 		if err := revert(ctx, w, whyNot(ran)); err != nil {
 			return nil, err
 		}
@@ -85,7 +87,11 @@ func report(
 	if err := w.Record(ctx, append(events, e)...); err != nil {
 		return nil, err
 	}
-	return reported(w, state.At(), ran)
+	staysShort := !reverts && !ran.failed() && w.State.Stage == state.Stage
+	if refusal := ran.refusal(w, state); refusal != nil && staysShort {
+		return nil, refusal
+	}
+	return reported(w, state, ran)
 }
 
 func readReport(state flow.Task, input submission.Input, flags submission.ReviewFlags) (flow.Event, error) {
@@ -133,11 +139,12 @@ func requireReportable(ctx context.Context, w *workspace.Workspace, state flow.T
 }
 
 // reported says what followed from a report that was recorded at the stage.
-func reported(w *workspace.Workspace, stage *flow.Stage, ran checkResults) (*reply.Transition, error) {
+func reported(w *workspace.Workspace, before flow.Task, ran checkResults) (*reply.Transition, error) {
+	stage := before.At()
 	stays := stage.Fail.To == "" && stage.Fail.Revert == nil
 	switch {
 	case ran.failed() && stays:
-		return nil, describe.CheckFailed(w.Snapshot, w.State, ran.checks, w.Tree)
+		return nil, ran.refusal(w, before)
 	case len(w.State.Unconverged) > 0:
 		w.Snapshot.Note("Not met yet: %s. If you change the code, verify before you report again.",
 			prose.SomeOf(w.State.Unconverged))
@@ -155,6 +162,12 @@ func reported(w *workspace.Workspace, stage *flow.Stage, ran checkResults) (*rep
 func whyNot(ran checkResults) string {
 	if ran.failed() {
 		return "A check failed"
+	}
+	if ran.comparison != nil && !ran.comparison.Lost.IsZero() {
+		return "Old tests were lost"
+	}
+	if ran.comparison != nil && ran.comparison.Source {
+		return "The task was left with no witness"
 	}
 	return "No change of the task's was left"
 }

@@ -1,29 +1,50 @@
 package work
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// configuredChecks come from home's notch.toml. A task that works in home can edit that very
-// file, so until a waiver it is judged by the one that it started from, if that had tests at all.
+// configuredChecks returns the checks that will be in force once the task has landed: home's, or those of the task's
+// own notch.toml if it changes that. What they replace runs too, in the trial.
 func configuredChecks(ctx context.Context, w *workspace.Workspace) (config.Settings, error) {
 	settings := w.Snapshot.Settings
 	// The probes are the final gate's: a phase may not have built their endpoints yet.
 	settings.Smoke.Probes = nil
+	switch {
+	case !slices.Contains(w.Files.Paths(), config.FileName):
+		return settings, nil
+	case w.State.Rules < flow.ProofRules:
+		return checksOfTheBase(ctx, w, settings)
+	}
+	data, _ := os.ReadFile(filepath.Join(w.Tree.Root, config.FileName))
+	if own, err := config.Parse(data); err == nil && data != nil {
+		inPlace := settings.Checks.InPlace
+		settings.Checks = own.For(w.Snapshot.Name).Checks
+		settings.Checks.InPlace = inPlace
+	}
+	return settings, nil
+}
+
+// checksOfTheBase is for a task whose start recorded no commands. One that works in home can edit home's notch.toml,
+// so until a waiver it is judged by the one that it started from, if that had tests at all.
+func checksOfTheBase(ctx context.Context, w *workspace.Workspace, settings config.Settings) (config.Settings, error) {
 	if w.InWorktree() || len(ChangedRules(w)) == 0 {
 		return settings, nil
 	}
-	blobs := w.Tree.Blobs(ctx)
-	defer blobs.Close()
-	data, err := blobs.At(w.Base)(config.FileName)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	data, err := configOfTheBase(ctx, w)
+	if err != nil {
 		return settings, err
 	}
 	original, err := config.Parse(data)
@@ -33,12 +54,72 @@ func configuredChecks(ctx context.Context, w *workspace.Workspace) (config.Setti
 	return settings, err
 }
 
+func configOfTheBase(ctx context.Context, w *workspace.Workspace) ([]byte, error) {
+	blobs := w.Tree.Blobs(ctx)
+	defer blobs.Close()
+	data, err := blobs.At(w.Base)(config.FileName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
 // ChangedRules returns the files that judge the task and that it has changed without a waiver.
 func ChangedRules(w *workspace.Workspace) []string {
 	if w.State.Waived(flow.GateConfig) {
 		return nil
 	}
 	return slices.DeleteFunc(w.Files.Paths(), func(name string) bool {
-		return !slices.Contains(w.Snapshot.RuleFiles(), name)
+		return !slices.Contains(w.Snapshot.RuleFiles(), name) || name == config.FileName && holdsDetected(w)
 	})
+}
+
+// detectChecks gives a project that has no checks those that the task's files call for. They go into the task's
+// notch.toml, and so land with it.
+func detectChecks(ctx context.Context, w *workspace.Workspace) error {
+	edited := slices.Contains(w.Files.Paths(), config.FileName)
+	homeHasChecks := len(policy.ProvingChecks(w.Snapshot.Settings)) > 0 && (w.InWorktree() || !edited)
+	hadChecks := slices.ContainsFunc(w.State.Claim.Checks, func(c flow.Check) bool { return !c.Name.IsTasks() })
+	if w.State.Rules < flow.ProofRules || len(w.Files.Changes) == 0 || homeHasChecks || hadChecks {
+		return nil
+	}
+	if edited && !holdsDetected(w) {
+		return nil
+	}
+	base, err := configOfTheBase(ctx, w)
+	if err != nil || base == nil {
+		return err
+	}
+	detected := config.Detect(os.DirFS(w.Tree.Root), ".").Checks
+	data, err := config.AddChecks(base, detected)
+	if err != nil || bytes.Equal(data, base) && !edited {
+		return err
+	}
+	return writeDetected(ctx, w, data)
+}
+
+func writeDetected(ctx context.Context, w *workspace.Workspace, data []byte) error {
+	file := filepath.Join(w.Tree.Root, config.FileName)
+	if now, _ := os.ReadFile(file); bytes.Equal(now, data) {
+		return nil
+	}
+	if err := disk.Replace(detectedCopy(w), data); err != nil {
+		return err
+	}
+	if err := disk.Replace(file, data); err != nil {
+		return err
+	}
+	w.Snapshot.Note("%s had no checks. These were detected, and land with the task.", config.FileName)
+	return w.TakeSnapshot(ctx)
+}
+
+// holdsDetected reports whether the task's notch.toml is as detectChecks wrote it.
+func holdsDetected(w *workspace.Workspace) bool {
+	written, err := os.ReadFile(detectedCopy(w))
+	now, _ := os.ReadFile(filepath.Join(w.Tree.Root, config.FileName))
+	return err == nil && bytes.Equal(written, now)
+}
+
+func detectedCopy(w *workspace.Workspace) string {
+	return filepath.Join(w.Snapshot.Local.OutputDir(w.Task.ID), "detected.toml")
 }

@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/notch/notch/state/internal/describe"
@@ -25,6 +26,10 @@ type VerifyRequest struct {
 	// Include names files and folders of the task's tree that are to be committed although they look risky.
 	// They go on record, and hold until the task lands.
 	Include []string
+	// Override is the reason why the task may lose the old tests that its last refusal named.
+	Override string
+	// ExpectFail is the reason why a task that changes only tests lands them failing. They are then owed.
+	ExpectFail string
 }
 
 // Verify runs the stage's checks in the task's tree, and a pass moves the task
@@ -36,6 +41,7 @@ func Verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) 
 	if request.Step != "" && w.State.Track.StepsFrom == "" {
 		return tryStep(ctx, w, request)
 	}
+	request.Override, request.ExpectFail = strings.TrimSpace(request.Override), strings.TrimSpace(request.ExpectFail)
 	shown, err := verify(ctx, w, request)
 	noteObstacles(w)
 	describe.NoteUnrun(w.Snapshot, w.Task)
@@ -58,6 +64,13 @@ type verified struct {
 func verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) (verified, error) {
 	if err := w.RequireNoRisk(ctx); err != nil {
 		return verified{}, err
+	}
+	overrode, err := overrideNamed(ctx, w, request.Override)
+	if err != nil {
+		return verified{}, err
+	}
+	if overrode {
+		request.Override = ""
 	}
 	state, events, err := w.CatchUp(ctx)
 	if err != nil {
@@ -83,8 +96,11 @@ func verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) 
 	switch {
 	case stage.Command == flow.Land, stage.Command == flow.HandInReport && stage.Sealed():
 		checks, err := Recheck(ctx, w)
+		if err == nil {
+			noteProof(w)
+		}
 		return verified{checks: checks}, err
-	case len(events) > 0, len(request.Include) > 0:
+	case len(events) > 0, len(request.Include) > 0, overrode:
 		return verified{}, nil
 	}
 	return verified{}, state.Require(flow.Verify)
@@ -106,12 +122,19 @@ func verifyStage(
 	if err != nil {
 		return verified{}, err
 	}
+	state.ExpectFail = cmp.Or(request.ExpectFail, state.ExpectFail)
 	ran, err := runScreenedChecks(ctx, w, state)
 	if err != nil {
 		return verified{}, err
 	}
 	e := flow.Event{Kind: flow.Checked, Reason: reason, Summary: request.Summary}
 	addEvidence(ctx, w, state, &e, ran)
+	if flow.OwesTests(e.Checks) {
+		e.ExpectFail = request.ExpectFail
+	} else if request.ExpectFail != "" && !ran.failed() {
+		w.Snapshot.Note("No test of the task's fails, so --expect-fail is not recorded.")
+	}
+	events = slices.Concat(events, ran.waivers, overrideFound(w, state, e.Comparison, request.Override))
 	if err := w.Record(ctx, append(events, e)...); err != nil {
 		return verified{}, err
 	}
@@ -119,11 +142,14 @@ func verifyStage(
 	if state.At().Steps {
 		shown.steps = reply.GateStepsOf(w.State.Steps)
 	}
-	if refusal := gateRefusal(w, state.At(), e, ran.checks); refusal != nil {
+	if refusal := gateRefusal(w, state, e, ran); refusal != nil {
 		refusal.Details.Steps = shown.steps
 		return verified{}, refusal
 	}
-	return shown, nil
+	if state.At().Expect != flow.ExpectFailure {
+		noteProof(w)
+	}
+	return shown, w.RequireNoPerson(reply.ErrorDetails{Checks: ran.checks})
 }
 
 // requireWork refuses working files that are not worth checking. It returns the reason for an empty diff to record.

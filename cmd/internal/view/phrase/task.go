@@ -125,6 +125,8 @@ func Outcome(c state.Check) string {
 	switch {
 	case c.Expected:
 		return Words(c.Outcome) + ", as it should"
+	case len(c.PassedOver) > 0:
+		return "passed over"
 	case c.Outcome == state.OutcomeNoTests:
 		return "ran no tests"
 	}

@@ -1,0 +1,223 @@
+package trial
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/state/internal/compare"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/policy"
+)
+
+// findings is a comparison in the making.
+type findings struct {
+	lost, retired, mended []string
+	witnesses             []flow.Witness
+	inconclusive          bool
+}
+
+// Conclude makes the comparisons for a gate whose checks have passed. results goes with checks.
+func (t *Trial) Conclude(ctx context.Context, checks []flow.Check, results []flow.Result) (*flow.Comparison, error) {
+	replaced, former := t.replaced()
+	c := &flow.Comparison{Replaced: replaced, Strict: policy.Strictness(t.Settings)}
+	if earlier := t.earlier(results, c); earlier != nil {
+		return earlier, nil
+	}
+	suites, err := t.suites(ctx, checks)
+	if err != nil {
+		return nil, err
+	}
+	var found findings
+	formerSuites, err := t.runFormer(ctx, former, &found)
+	if err != nil {
+		return nil, err
+	}
+	suites = append(suites, formerSuites...)
+	if err := t.findLosses(ctx, suites, checks, &found); err != nil {
+		return nil, err
+	}
+	if !flow.OwesTests(results) {
+		if err := t.findWitnesses(ctx, suites, checks, &found); err != nil {
+			return nil, err
+		}
+	}
+	c.StillRed = t.stillRed(suites, results)
+	t.sumUp(c, found)
+	return c, nil
+}
+
+// earlier returns the evidence's comparison if it was made on the same trees, with the same tests and rules.
+func (t *Trial) earlier(results []flow.Result, now *flow.Comparison) *flow.Comparison {
+	evidence, w := t.State.Evidence, t.Workspace
+	if evidence == nil || evidence.Comparison == nil || evidence.Owed {
+		return nil
+	}
+	then := evidence.Comparison
+	sameTrees := evidence.Code.Tree == flow.Hash(w.Files.Code) && evidence.Code.Base == flow.Hash(w.Base)
+	sameRules := then.Strict == now.Strict && slices.Equal(then.Replaced, now.Replaced)
+	if !sameTrees || !sameRules || !slices.Equal(testing(results), testing(evidence.Checks)) {
+		return nil
+	}
+	return then
+}
+
+// testing returns the checks that may have run tests.
+func testing(results []flow.Result) []flow.Check {
+	var checks []flow.Check
+	for _, result := range results {
+		if isSuite(result.Name) || result.Name.IsTasks() || result.Tests != nil {
+			checks = append(checks, result.Check)
+		}
+	}
+	return checks
+}
+
+// suites returns those of the checks that run the project's tests.
+func (t *Trial) suites(ctx context.Context, checks []flow.Check) ([]flow.Check, error) {
+	var suites []flow.Check
+	for _, c := range checks {
+		if !isCompared(c) || c.Name.IsTasks() || c.Name == flow.CheckLint || c.Name == flow.CheckBuild {
+			continue
+		}
+		subject, err := t.subjectOf(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		if subject.Kind == compare.Suite {
+			suites = append(suites, c)
+		}
+	}
+	return suites, nil
+}
+
+func (t *Trial) findLosses(ctx context.Context, suites, checks []flow.Check, found *findings) error {
+	for _, c := range slices.Concat(suites, t.unaskedSuite(checks), t.rewrittenCommands(checks)) {
+		subject, err := t.subjectOf(ctx, c)
+		if err != nil {
+			return err
+		}
+		if !subject.Change.SourceChanged() && !subject.Change.TestsChanged() {
+			continue
+		}
+		losses, err := subject.Losses(ctx, t.State.Overriding())
+		if err != nil {
+			return err
+		}
+		found.lost = append(found.lost, losses.Lost...)
+		found.retired = append(found.retired, losses.Retired...)
+		found.mended = append(found.mended, losses.Paid...)
+	}
+	return nil
+}
+
+// unaskedSuite returns the project's suite where the stage does not run it, and the task has touched its old tests.
+func (t *Trial) unaskedSuite(checks []flow.Check) []flow.Check {
+	suite := flow.Check{Name: flow.CheckTest, Command: t.Settings.Checks.Test}
+	if suite.Command == "" || slices.Contains(checks, suite) || t.State.Excuses(flow.CheckTest) {
+		return nil
+	}
+	if sorted := t.project.Sort([]string{suite.Command}, nil); !sorted.SourceChanged() || !sorted.OldTestsChanged() {
+		return nil
+	}
+	return []flow.Check{suite}
+}
+
+// rewrittenCommands returns the task's own commands that run an old file which it has changed, and no suite covers.
+func (t *Trial) rewrittenCommands(checks []flow.Check) []flow.Check {
+	covered := map[string]bool{}
+	if suite := t.Settings.Checks.Test; suite != "" {
+		for _, name := range t.project.Sort([]string{suite}, nil).TestPaths() {
+			covered[name] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(checks), func(c flow.Check) bool {
+		if !c.Name.IsTasks() {
+			return true
+		}
+		sorted := t.project.Sort([]string{c.Command}, nil)
+		return !sorted.SourceChanged() || !sorted.Without(covered).OldTestsChanged()
+	})
+}
+
+// findWitnesses stops at the first check that has any, since more could not change the label.
+func (t *Trial) findWitnesses(ctx context.Context, suites, checks []flow.Check, found *findings) error {
+	for _, c := range suites {
+		if broken, err := t.subjects[c].BreaksOpenly(ctx); err != nil || broken {
+			return err
+		}
+	}
+	own := slices.DeleteFunc(slices.Clone(checks), func(c flow.Check) bool {
+		repeats := slices.ContainsFunc(suites, func(suite flow.Check) bool { return suite.Command == c.Command })
+		return !c.Name.IsTasks() || !t.wasRecorded(c) || repeats && c.Prints == ""
+	})
+	for _, c := range slices.Concat(suites, own) {
+		if err := t.addWitnesses(ctx, c, found); err != nil || len(found.witnesses) > 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Trial) addWitnesses(ctx context.Context, c flow.Check, found *findings) error {
+	if len(t.project.Changes) == 0 {
+		return nil
+	}
+	subject, err := t.subjectOf(ctx, c)
+	if err != nil {
+		return err
+	}
+	witnesses, err := subject.Witnesses(ctx)
+	if err != nil {
+		return err
+	}
+	// A command that was put in after the start may have been made to fit the change. A test's name is still evidence.
+	found.witnesses = slices.DeleteFunc(witnesses, func(w flow.Witness) bool { return w.Command && !t.wasRecorded(c) })
+	found.inconclusive = found.inconclusive || subject.Inconclusive()
+	return nil
+}
+
+func (t *Trial) wasRecorded(c flow.Check) bool {
+	return slices.Contains(t.State.Claim.Checks, c.Masked())
+}
+
+// stillRed returns the tests that failed at red, and that no suite passes by name.
+func (t *Trial) stillRed(suites []flow.Check, results []flow.Result) []string {
+	if len(suites) == 0 || flow.OwesTests(results) {
+		return nil
+	}
+	red := t.State.RedTests()
+	for _, c := range suites {
+		red = t.subjects[c].StillRed(red)
+	}
+	return red
+}
+
+func (t *Trial) sumUp(c *flow.Comparison, found findings) {
+	c.Source = t.ChangesSource()
+	var flaky []string
+	for _, subject := range t.subjects {
+		flaky = append(flaky, subject.Flaky...)
+		found.mended = append(found.mended, t.standing.Mended(subject.Label, subject.Now)...)
+	}
+	named := min(len(found.witnesses), flow.MaxNames)
+	c.Witnesses, c.MoreWitnesses = found.witnesses[:named], len(found.witnesses)-named
+	c.Lost, c.Retired = flow.ListOf(found.lost...), flow.ListOf(found.retired...)
+	c.Flaky = flow.ListOf(flaky...).Names
+	c.Mended = flow.ListOf(found.mended...)
+	if !c.Mended.IsZero() || !c.Lost.IsZero() {
+		c.MendedAsOf = t.standing.AsOf
+	}
+	if found.inconclusive && named == 0 {
+		c.Inconclusive = "the base's suite could not run at all"
+	}
+}
+
+// Red names the tests that meet a gate at which failure is expected.
+func (t *Trial) Red(ctx context.Context, failed flow.Check) (*flow.Comparison, error) {
+	subject, judged := t.subjects[failed]
+	if !judged {
+		return nil, nil
+	}
+	red, err := subject.Red(ctx)
+	return &flow.Comparison{Source: t.ChangesSource(), Red: flow.ListOf(red...).Names}, err
+}

@@ -1,0 +1,93 @@
+package trial
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/compare"
+	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/runner"
+)
+
+// replaced returns what has become of the commands that the start recorded for this stage, and those that must run
+// all the same. Plans are written before the code, so a task's own command that was mended need not.
+func (t *Trial) replaced() (all []flow.Replacement, former []flow.Check) {
+	var current []flow.Check
+	for _, c := range append(policy.ProvingChecks(t.Settings), runner.WrittenChecks(t.Workspace.Task)...) {
+		current = append(current, c.Masked())
+	}
+	added := slices.DeleteFunc(slices.Clone(current), t.wasRecorded)
+	for _, old := range t.dueAtStart() {
+		if slices.Contains(current, old) {
+			continue
+		}
+		replacement := flow.Replacement{Name: old.Name, Was: old.Command}
+		if i := slices.IndexFunc(added, func(c flow.Check) bool { return c.Name == old.Name }); i >= 0 {
+			replacement.Now = added[i].Command
+			added = slices.Delete(added, i, i+1)
+		}
+		all = append(all, replacement)
+		if !old.Name.IsTasks() || replacement.Now == "" {
+			former = append(former, old)
+		}
+	}
+	return all, former
+}
+
+// dueAtStart returns the checks that this stage would have run when the task began.
+func (t *Trial) dueAtStart() []flow.Check {
+	under := func(name flow.CheckName) []flow.Check {
+		return slices.DeleteFunc(slices.Clone(t.State.Claim.Checks), func(c flow.Check) bool {
+			return c.Name != name && (name != flow.OwnChecks || c.Name.Known())
+		})
+	}
+	due, _ := t.State.Due(t.Stage, under, len(t.project.Changes) > 0) // with an error, there were none
+	return due
+}
+
+// runFormer runs the commands that were changed or removed, and returns the suites among them that still hold.
+func (t *Trial) runFormer(ctx context.Context, former []flow.Check, found *findings) ([]flow.Check, error) {
+	var suites []flow.Check
+	for _, recorded := range former {
+		c, known := t.unmasked(recorded)
+		if !known {
+			// It cannot be run without its secret, so nothing shows that it would pass.
+			found.lost = append(found.lost, compare.LabelOf(recorded))
+			continue
+		}
+		subject, err := t.subjectOf(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		broken, err := subject.Broken(ctx)
+		if err != nil {
+			return nil, err
+		}
+		found.lost = append(found.lost, broken...)
+		if subject.Kind == compare.Suite && len(broken) == 0 {
+			suites = append(suites, c)
+		}
+	}
+	return suites, nil
+}
+
+// unmasked finds a recorded command with its secrets, in the notch.toml of the task's base.
+func (t *Trial) unmasked(recorded flow.Check) (flow.Check, bool) {
+	if !strings.Contains(recorded.Command, shell.Masked) {
+		return recorded, true
+	}
+	file, err := config.Parse(t.project.Old(config.FileName))
+	if err != nil {
+		return recorded, false
+	}
+	for _, c := range policy.ProvingChecks(file.For(t.Workspace.Snapshot.Name)) {
+		if c.Masked() == recorded {
+			return c, true
+		}
+	}
+	return recorded, false
+}

@@ -1,0 +1,103 @@
+package trial
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/compare"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/runner"
+)
+
+// Judge sets a check's fresh result beside the base's, and amends it: failures that are not the task's are passed
+// over, and a pass with no counts is none where the base has some.
+func (t *Trial) Judge(ctx context.Context, c flow.Check, result *runner.Result) (compare.Blame, error) {
+	if !isCompared(c) || t.Stage.Expect == flow.ExpectFailure && !isSuite(c.Name) {
+		return compare.Blame{}, nil
+	}
+	w := t.Workspace
+	now, err := RunOf(ctx, w.Tree, w.Files.Whole, *result)
+	if err != nil {
+		return compare.Blame{}, err
+	}
+	subject := t.newSubject(c, now)
+	if t.Stage.Expect == flow.ExpectFailure {
+		return compare.Blame{}, nil
+	}
+	blame, err := t.blame(ctx, subject)
+	if err != nil {
+		return blame, err
+	}
+	if blame.Over != nil {
+		result.PassOver(blame.Over)
+	}
+	if result.Recorded.Outcome() != flow.Passed {
+		return blame, nil
+	}
+	if err := t.requireCounts(ctx, subject, result); err != nil || result.Recorded.Flaw != "" {
+		return blame, err
+	}
+	t.remember(ctx, c, w.Files.Whole, subject.Now)
+	return blame, nil
+}
+
+// isCompared is false of the checks that prove nothing, read files or start a server.
+func isCompared(c flow.Check) bool {
+	return c.Name.Proves() && !c.Name.Reads() && c.Name != flow.CheckSmoke
+}
+
+func (t *Trial) blame(ctx context.Context, subject *compare.Subject) (compare.Blame, error) {
+	switch {
+	case subject.Now.Passed:
+		return compare.Blame{}, nil
+	case t.reviewsOthers() && subject.Kind != compare.Own:
+		// Its base holds the very work that it is to judge.
+		return compare.Blame{Over: t.standing.PassOver(subject.Label, subject.Now, true)}, nil
+	}
+	return subject.Blame(ctx, t.ExpectFail && t.ChangesOnlyTests())
+}
+
+func (t *Trial) reviewsOthers() bool { return t.State.Track.Judges || t.State.Claim.Since != "" }
+
+func (t *Trial) requireCounts(ctx context.Context, subject *compare.Subject, result *runner.Result) error {
+	if subject.Kind != compare.Suite || !subject.Change.SourceChanged() && !subject.Change.TestsChanged() {
+		return nil
+	}
+	silent, err := subject.NoCounts(ctx)
+	if silent {
+		result.Refuse(flow.NoCounts)
+	}
+	return err
+}
+
+// FailsOnBase reports whether a check that was judged fails on the base too.
+func (t *Trial) FailsOnBase(ctx context.Context, c flow.Check) (bool, error) {
+	subject, judged := t.subjects[c]
+	if !judged {
+		return false, nil
+	}
+	base, err := subject.Base(ctx)
+	return !base.Passed, err
+}
+
+// MendedInHome reports whether home has moved on from the base, to code on which the check passes.
+func (t *Trial) MendedInHome(ctx context.Context, c flow.Check) (bool, error) {
+	w := t.Workspace
+	home := w.HomeHead.Commit
+	if !w.InWorktree() || home == w.Base {
+		return false, nil
+	}
+	changes, err := w.Tree.Trees().Diff(ctx, w.Base, home)
+	if err != nil || !slices.ContainsFunc(changes, func(c git.Change) bool { return !w.IsState(c.Path) }) {
+		return false, err
+	}
+	run, found := t.recall(ctx, c, home)
+	if !found {
+		run, err = t.run(ctx, c, home, nil)
+	}
+	if err == nil && !found && !run.Void {
+		t.remember(ctx, c, home, run)
+	}
+	return run.Passed, err
+}

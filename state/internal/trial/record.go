@@ -1,0 +1,121 @@
+package trial
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/revisions"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/compare"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/history"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/results"
+	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// Rerun judges the checks of a whole commit, which has no base. It passes over what that commit's ticks record.
+type Rerun struct {
+	// MayOwe lets owed tests fail, as they may in a push.
+	MayOwe bool
+
+	repo     *repo.Repo
+	commit   git.OID
+	standing compare.Standing
+	mended   []string
+	tests    []results.Test
+}
+
+// RerunOf reads the ticks of a commit's plans, the archived ones too: what they inherited outlives them.
+func RerunOf(ctx context.Context, r *repo.Repo, commit git.OID) (*Rerun, error) {
+	objects, err := revisions.Open(ctx, r.Here)
+	if err != nil {
+		return nil, err
+	}
+	defer objects.Close()
+	tip, err := objects.Commit(commit)
+	if err != nil {
+		return nil, err
+	}
+	locations, err := plan.Discover(tip.Files, withArchived(r.Patterns()))
+	if err != nil {
+		return nil, err
+	}
+	var ticks []flow.Task
+	for _, location := range locations {
+		s, err := history.Load(location, tip.Files.Read)
+		if err != nil {
+			return nil, err
+		}
+		ticks = append(ticks, s.Journals.WithFailures(s.Plan.Tasks)...)
+	}
+	return &Rerun{repo: r, commit: commit, standing: compare.StandingOf(ticks)}, nil
+}
+
+func withArchived(patterns []string) []string {
+	all := slices.Clone(patterns)
+	for _, pattern := range patterns {
+		archived := plan.Locate(pattern).Archived(time.Time{}).File
+		all = append(all, strings.Replace(archived, time.Time{}.Format(time.DateOnly), "*", 1))
+	}
+	return all
+}
+
+// Judge amends a result whose failures are all on record, and names them in a note.
+func (r *Rerun) Judge(ctx context.Context, s *store.Snapshot, result *runner.Result) error {
+	c := result.Recorded.Check
+	if !isCompared(c) {
+		return nil
+	}
+	run, err := RunOf(ctx, r.repo.Here, r.commit, *result)
+	if err != nil {
+		return err
+	}
+	label := compare.LabelOf(c)
+	r.tests = append(r.tests, run.Tests...)
+	r.mended = append(r.mended, r.standing.Mended(label, run)...)
+	if run.Passed || c.Name.IsTasks() {
+		return nil
+	}
+	over := r.standing.PassOver(label, run, r.MayOwe)
+	if over == nil {
+		if owed := r.standing.PassOver(label, run, true); owed != nil {
+			s.Note("Owed, and failing still: %s.", prose.SomeOf(owed.StillOwed.Shown()))
+		}
+		return nil
+	}
+	result.PassOver(over)
+	if !over.Inherited.IsZero() {
+		s.Note("Passed over, as ticks record them as inherited: %s.", prose.SomeOf(over.Inherited.Shown()))
+	}
+	if !over.StillOwed.IsZero() {
+		s.Note("Passed over, as they are owed: %s.", prose.SomeOf(over.StillOwed.Shown()))
+	}
+	return nil
+}
+
+// Unpaid returns the owed tests that no check has passed.
+func (r *Rerun) Unpaid() flow.TestList { return r.standing.Owed.Without(flow.ListOf(r.mended...)) }
+
+// Ran returns a function that tells whether any check has run a test, by its name on record. The test may have moved.
+// It returns nil if no check has named its tests.
+func (r *Rerun) Ran() func(recorded string) bool {
+	if len(r.tests) == 0 {
+		return nil
+	}
+	names := map[string]bool{}
+	for _, test := range r.tests {
+		if test.Outcome == results.Passed || test.Outcome == results.Failed {
+			names[test.Name] = true
+		}
+	}
+	return func(recorded string) bool {
+		_, name, placed := strings.Cut(recorded, ": ")
+		return names[recorded] || placed && names[name]
+	}
+}

@@ -1,0 +1,127 @@
+package work
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/checktree"
+	"github.com/notch/notch/state/internal/compare"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/trial"
+)
+
+// compares is false for a task that began under rules which knew no comparisons.
+func (k *checker) compares() bool { return k.state.Rules >= flow.ProofRules }
+
+// openTrial begins the comparisons. That is after the formatter, so the snapshot no longer changes.
+func (k *checker) openTrial(ctx context.Context) *trial.Trial {
+	if k.trial == nil {
+		k.trial = trial.Begin(ctx, trial.Gate{
+			Workspace: k.w, State: k.state, Stage: k.stage, Settings: k.settings, Due: k.due,
+			ExpectFail: k.state.ExpectFail != "",
+			Lease: func(ctx context.Context) (*checktree.Tree, error) {
+				k.unbuilt = !k.place.inPlace()
+				return k.place.lease(ctx)
+			},
+		})
+	}
+	return k.trial
+}
+
+// rebuild makes again what the gate's build made, where a comparison has used the check tree since.
+func (k *checker) rebuild(ctx context.Context, next flow.Check) error {
+	if !k.unbuilt {
+		return nil
+	}
+	k.unbuilt = false
+	build, found := k.trial.BuildBefore(next)
+	if !found {
+		return nil
+	}
+	_, err := k.place.run(ctx, build, 0)
+	return err
+}
+
+// judge sets a fresh result beside the base's. It gives false for a failure that the plan's waiver excuses.
+func (k *checker) judge(ctx context.Context, c flow.Check, run *runner.Result) (counts bool, err error) {
+	if !k.compares() || c.Name == flow.CheckFormat {
+		return true, nil
+	}
+	blame, err := k.openTrial(ctx).Judge(ctx, c, run)
+	if err != nil || run.Recorded.Outcome() == flow.Passed || k.stage.Expect == flow.ExpectFailure {
+		return true, err
+	}
+	excused, err := k.takePlanWaiver(ctx, c)
+	if err != nil || excused {
+		return false, err
+	}
+	return true, k.advise(ctx, c, blame)
+}
+
+// takePlanWaiver repeats for this task a waiver that a person gave for the plan, as long as its reason holds.
+func (k *checker) takePlanWaiver(ctx context.Context, c flow.Check) (bool, error) {
+	waiver, found := k.w.Snapshot.PlanState.Excused[k.state.Workflow.GateOf(c.Name)]
+	if !found {
+		return false, nil
+	}
+	fails, err := k.trial.FailsOnBase(ctx, c)
+	if err != nil || !fails {
+		return false, err
+	}
+	e := flow.Event{Kind: flow.Waived, Gate: waiver.Gate, Reason: waiver.Reason, Excuser: waiver.Actor}
+	k.state, _, err = k.state.Decide(e, "", k.state.Last.Time, k.w.Snapshot.Journals.Definition)
+	k.ran.waivers = append(k.ran.waivers, e)
+	return true, err
+}
+
+// advise words what the base has to say of a failure.
+func (k *checker) advise(ctx context.Context, c flow.Check, blame compare.Blame) error {
+	switch {
+	case blame.BaseFails:
+		return k.adviseOfBase(ctx, c)
+	case k.trial.ChangesOnlyTests() && k.state.ExpectFail == "" && c.Name != flow.CheckFormat:
+		k.ran.advice = "The task changes only tests. If they are meant to fail until a later task writes the code, " +
+			"say so with `verify --expect-fail REASON`."
+	case k.state.ExpectFail != "" && k.trial.ChangesSource():
+		k.ran.advice = "--expect-fail is only for a task that changes no source."
+	case len(blame.Own) > 0:
+		k.ran.advice = fmt.Sprintf("Not failing on the base: %s.", shell.SecretsOf(c.Command).Hide(prose.List(blame.Own, 5)))
+	}
+	return nil
+}
+
+func (k *checker) adviseOfBase(ctx context.Context, c flow.Check) error {
+	w := k.w
+	mended, err := k.trial.MendedInHome(ctx, c)
+	if mended {
+		k.ran.advice = fmt.Sprintf("The task's base fails it too, and %s has mended that since: rebase onto it.",
+			w.HomeHead.Branch)
+		k.ran.fix = shell.Join("git", "-C", w.Tree.Root, "rebase", "--autostash", w.HomeHead.Branch) +
+			" && " + shell.Join("notch", "verify", string(w.Task.ID))
+		return err
+	}
+	gate := string(k.state.Workflow.GateOf(c.Name))
+	waive := w.Snapshot.Runnable(shell.Join("notch", "waive", "--gate", gate, "--all", "--reason", "REASON"))
+	k.ran.advice = "The base fails too, and the two outputs cannot be compared. Mend it here, " +
+		"or a person can excuse it for the whole plan: " + waive + "."
+	return err
+}
+
+// conclude makes the comparisons that are left once the checks have run.
+func (k *checker) conclude(ctx context.Context) (err error) {
+	runsCommand := func(c flow.Check) bool { return c.Name.Proves() && !c.Name.Reads() }
+	switch {
+	case !k.compares():
+	case k.stage.Expect == flow.ExpectFailure:
+		if k.ran.failed() {
+			k.ran.comparison, err = k.openTrial(ctx).Red(ctx, k.ran.asked[len(k.ran.asked)-1])
+		}
+	case !k.ran.failed() && (k.stage.Rubric == nil || slices.ContainsFunc(k.due, runsCommand)):
+		k.ran.comparison, err = k.openTrial(ctx).Conclude(ctx, k.ran.asked, k.ran.results)
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+package work
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/workspace"
+)
+
+// refusal returns why a gate that was just recorded is not met, or nil. before is the task as the gate found it.
+func (r *checkResults) refusal(w *workspace.Workspace, before flow.Task) *reply.Error {
+	if r.failed() {
+		refusal := describe.CheckFailed(w.Snapshot, w.State, r.checks, w.Tree)
+		if r.advice != "" {
+			refusal.Message += " " + r.advice
+		}
+		if r.fix != "" && w.State.Status != flow.NeedsHuman {
+			refusal.Fix = r.fix
+		}
+		return refusal
+	}
+	short := w.State.Shortfall(before.At(), r.comparison)
+	if !short.Any() {
+		return nil
+	}
+	return describe.AttemptFailed(w.Snapshot, w.State, shortfallError(w, short, r.comparison), r.checks)
+}
+
+func shortfallError(w *workspace.Workspace, short flow.Shortfall, c *flow.Comparison) *fault.Error {
+	switch {
+	case len(short.StillRed) > 0:
+		return fault.Refused(errcode.NotGreen, "these tests failed at red, and must now pass under the same names: %s. "+
+			"Put them back as they were, and write the code that they ask for.", prose.SomeOf(short.StillRed))
+	case short.NoWitness:
+		waive := w.Snapshot.Runnable(w.State.WaiveCommand(flow.GateWitness))
+		why := ""
+		if c.Inconclusive != "" {
+			why = ", as " + c.Inconclusive
+		}
+		return fault.Refused(errcode.NoWitness, `notch.toml has require = "proven", and the task has no witness%s. `+
+			"Add a test that fails without the change and passes with it. Only a person may excuse it: %s.", why, waive)
+	}
+	var former []string
+	for _, replaced := range c.Replaced {
+		if !replaced.Name.IsTasks() || replaced.Now == "" {
+			former = append(former, fmt.Sprintf(" Check %s was `%s` at the start, and so that ran too.",
+				replaced.Name, replaced.Was))
+		}
+	}
+	return fault.Refused(errcode.TestsLost,
+		"these old tests no longer pass on the task's code: %s.%s Fix the code, and leave them as they were. "+
+			"Only if the task asks for this change, say why with `verify --override REASON`; it then lands as overridden.",
+		prose.List(short.Lost.Shown(), flow.MaxNames+1), strings.Join(former, ""))
+}
+
+// overrideNamed puts on record an override of the tests that the last refusal named, and reports whether there were any.
+func overrideNamed(ctx context.Context, w *workspace.Workspace, reason string) (bool, error) {
+	if reason == "" || w.State.Lost.IsZero() {
+		return false, nil
+	}
+	event := flow.Event{Kind: flow.Overridden, Tests: w.State.Lost, Reason: reason}
+	return true, w.Transact(ctx, func(tx *store.Transaction) error { return tx.Record(w.Task.ID, event) })
+}
+
+// overrideFound returns the override of what a gate has just found lost, for a task that was refused nothing before.
+func overrideFound(w *workspace.Workspace, state flow.Task, c *flow.Comparison, reason string) []flow.Event {
+	if reason == "" || c == nil {
+		return nil
+	}
+	lost := state.Shortfall(state.At(), c).Lost
+	if lost.IsZero() {
+		w.Snapshot.Note("No test is lost, so --override is not recorded.")
+		return nil
+	}
+	return []flow.Event{{Kind: flow.Overridden, Tests: lost, Reason: reason}}
+}
+
+// noteProof says in a few short lines what a gate that has passed showed.
+func noteProof(w *workspace.Workspace) {
+	t, s := w.State, w.Snapshot
+	if t.Evidence == nil || t.Evidence.Comparison == nil || t.Track.Judges {
+		return
+	}
+	list := func(what string, tests flow.TestList) {
+		if !tests.IsZero() {
+			s.Note("%s: %s.", what, firstOf(tests.Names[0], tests.Len()))
+		}
+	}
+	list("Overridden", t.Overridden())
+	list("Inherited", t.Inherited())
+	list("Owed", t.Owed())
+	list("Flaky", flow.ListOf(t.Flaky()...))
+	c := t.Comparison()
+	switch {
+	case len(c.Witnesses) > 0:
+		s.Note("Witness: %s.", firstOf(c.Witnesses[0].Name, len(c.Witnesses)+c.MoreWitnesses))
+	case t.Label() == flow.LabelUnproven:
+		s.Note("No check could run, so it lands as unproven. Set checks.test in notch.toml.")
+	case c.Inconclusive != "":
+		s.Note("No witness: %s.", c.Inconclusive)
+	case t.Label() == flow.LabelChecked && t.Owed().IsZero() && t.IsLastChance(t.Workflow.Stage(t.Evidence.Stage)):
+		s.Note("No witness. A test that fails without this change would make it proven.")
+	}
+}
+
+// firstOf names one test, by the end of its name, and counts the others.
+func firstOf(name string, all int) string {
+	const most = 48
+	if len(name) > most {
+		name = "…" + strings.ToValidUTF8(name[len(name)-most:], "")
+	}
+	if all > 1 {
+		return fmt.Sprintf("%s and %d more", name, all-1)
+	}
+	return name
+}

@@ -1,0 +1,59 @@
+package task
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
+)
+
+// WaiveAll records a person's excuse of one check for every task of the plan whose base fails it too. So it lapses by
+// itself once the check is mended. Each task that needs it lands as waived.
+func WaiveAll(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Reply, error) {
+	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Reply, error) {
+		gate, err := checkGate(s, request)
+		if err != nil {
+			return nil, err
+		}
+		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error {
+			if tx.Snapshot.PlanState.Excused[gate].Reason != request.Reason {
+				if err := tx.RecordPlan(flow.Event{Kind: flow.WaivedAll, Gate: gate, Reason: request.Reason}); err != nil {
+					return err
+				}
+			}
+			return tx.CommitAs(ctx, "waive %s: %s", s.Name, gate)
+		})
+		if err != nil {
+			return nil, err
+		}
+		s.Note("Gate %s is waived for each task of %s whose base fails it too.", gate, s.Name)
+		return &reply.Reply{Next: describe.Next(s).Next[:1]}, nil
+	})
+}
+
+// checkGate returns the gate of the check that the request names.
+func checkGate(s *store.Snapshot, request WaiveRequest) (flow.Gate, error) {
+	const fix = "notch waive --gate GATE --all --reason REASON"
+	if request.Gate == "" || strings.TrimSpace(request.Reason) == "" {
+		return "", fault.BadInput(errcode.Usage, "waive needs the gate that a refusal named, and a reason").WithFix(fix)
+	}
+	var gates []flow.Gate
+	for _, c := range policy.ProvingChecks(s.Settings) {
+		gates = append(gates, s.Workflow.GateOf(c.Name))
+	}
+	if !slices.Contains(gates, flow.Gate(request.Gate)) {
+		return "", fault.BadInput(errcode.UnknownGate, "--all waives a check of notch.toml, and %q is none. These are: %s",
+			request.Gate, prose.SomeOf(gates)).WithFix(fix)
+	}
+	return flow.Gate(request.Gate), nil
+}
