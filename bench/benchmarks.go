@@ -38,7 +38,7 @@ func project(dir string, size int) error {
 }
 
 func benchmarks() []benchmark {
-	return []benchmark{ready(), moves(), claims(), worktrees(), commits(), growth()}
+	return []benchmark{ready(), moves(), claims(), worktrees(), commits(), growth(), secondVerify()}
 }
 
 func planSizes() []int { return []int{100, 1000, 10_000, 100_000} }

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -82,6 +83,9 @@ func isolate(scratch, program string) error {
 	if err := install(program, filepath.Join(bin, "notch")); err != nil {
 		return err
 	}
+	if err := keepToolchains(); err != nil {
+		return err
+	}
 	const gitConfig = "[user]\nname = bench\nemail = bench@example.invalid\n" +
 		"[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
 	return errors.Join(
@@ -89,8 +93,30 @@ func isolate(scratch, program string) error {
 		os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")),
 		os.Setenv("HOME", scratch), os.Unsetenv("XDG_CONFIG_HOME"), os.Unsetenv("GIT_CONFIG_GLOBAL"),
 		os.Unsetenv("NOTCH_ACTOR"), os.Unsetenv("NOTCH_PLAN"),
+		os.Setenv("NOTCH_CACHE_DIR", filepath.Join(scratch, "cache")),
 		os.Setenv("GIT_CONFIG_NOSYSTEM", "1"), os.Setenv("DO_NOT_TRACK", "1"), os.Setenv("OPENSPEC_TELEMETRY", "0"),
 		os.Setenv("TASKMASTER_SKIP_AUTO_UPDATE", "1"))
+}
+
+// keepToolchains names what Go, Rust and npm keep under the user's home, before that is hidden.
+func keepToolchains() error {
+	home, homeErr := os.UserHomeDir()
+	cache, cacheErr := os.UserCacheDir()
+	config, configErr := os.UserConfigDir()
+	if err := errors.Join(homeErr, cacheErr, configErr); err != nil {
+		return err
+	}
+	for name, usual := range map[string]string{
+		"GOPATH": filepath.Join(home, "go"), "GOCACHE": filepath.Join(cache, "go-build"),
+		"GOENV":       filepath.Join(config, "go", "env"),
+		"RUSTUP_HOME": filepath.Join(home, ".rustup"), "CARGO_HOME": filepath.Join(home, ".cargo"),
+		"NPM_CONFIG_USERCONFIG": filepath.Join(home, ".npmrc"),
+	} {
+		if err := os.Setenv(name, cmp.Or(os.Getenv(name), usual)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func install(program, to string) error {

@@ -23,7 +23,7 @@ func scriptProcess(ts *testscript.TestScript, program string, arguments ...strin
 	if program == "sh" {
 		command.Dir = ts.Getenv("WORK")
 	}
-	for _, name := range strings.Fields("PATH HOME TMPDIR WORK REPO PLAN HELD TREES PROJECT LC_ALL GIT_CONFIG_NOSYSTEM GIT_CEILING_DIRECTORIES GORACE") {
+	for _, name := range strings.Fields("PATH HOME TMPDIR NOTCH_CACHE_DIR WORK REPO PLAN HELD TREES PROJECT LC_ALL GIT_CONFIG_NOSYSTEM GIT_CEILING_DIRECTORIES GORACE") {
 		command.Env = append(command.Env, name+"="+ts.Getenv(name))
 	}
 	return command
