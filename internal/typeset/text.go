@@ -15,7 +15,8 @@ func OneLine(text string) string { return strings.Join(strings.Fields(printable(
 // printable returns valid text with a space for each line end and control character. Tabs stay.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\t' && unicode.IsControl(r) || r == '\ufeff' || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		unseen := r == '\ufeff' || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		if unseen && r != '\t' {
 			return ' '
 		}
 		return r

@@ -46,7 +46,8 @@ func TestPage(t *testing.T) {
 		"# A\n| a | b |\n|---|---|\n| c\\|d |  |": "# A\n\n<!-- prettier-ignore -->\n| a | b |\n| --- | --- |\n" +
 			"| c\\|d | |\n",
 		"# A\n" + long: "# A\n\n<!-- markdownlint-disable-file line-length -->\n\n" + long + "\n",
-		"# A\n## B!\n## B!": "# A\n\n<!-- markdownlint-disable-file no-duplicate-heading no-trailing-punctuation -->\n\n" +
+		"# A\n## B!\n## B!": "# A\n\n<!-- markdownlint-disable-file no-duplicate-heading " +
+			"no-trailing-punctuation -->\n\n" +
 			"## B!\n\n## B!\n",
 	} {
 		if got := Page(draft); got != want {
@@ -58,8 +59,10 @@ func TestPage(t *testing.T) {
 func TestAReformattedPageIsKeptAndAnotherIsNot(t *testing.T) {
 	const page = "# Log\n## Files:\n- pkg/__init__.py\n- a | b at https://example.com\n---\n" +
 		"| a | b |\n|---|---|\n1. one < -2\n2. **Verdict:** fail\n```json\n[\n  \"a\"\n]\n```\n"
-	const reformatted = "\ufeffLog\r\n===\r\n\n<!-- markdownlint-disable MD013 -->\n## Files ##\n\n* pkg/**init**.py\n" +
-		"+   a |\n  b at <https://example.com>\n\n***\n\na   | b\n:-- | ---\n\n1) one \\< -2\n1) __Verdict:__ fail\n\n" +
+	const reformatted = "\ufeffLog\r\n===\r\n\n<!-- markdownlint-disable MD013 -->\n" +
+		"## Files ##\n\n* pkg/**init**.py\n" +
+		"+   a |\n  b at <https://example.com>\n\n***\n\na   | b\n:-- | ---\n\n" +
+		"1) one \\< -2\n1) __Verdict:__ fail\n\n" +
 		"~~~json\n[\"a\"]\n~~~"
 	if line, ok := Keeps(reformatted+"\n\nMore.\n", page); !ok {
 		t.Errorf("line %d differs", line)

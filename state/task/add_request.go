@@ -98,7 +98,8 @@ func (r AddRequest) paths(repository *repo.Repo) ([]string, error) {
 		}
 		file := path.Clean(strings.ReplaceAll(typed, `\`, "/"))
 		if !filepath.IsLocal(file) || file == "." {
-			return nil, badAddition("--files takes paths from the root of %s, and %q is none", repository.Home.Root, typed)
+			return nil, badAddition("--files takes paths from the root of %s, and %q is none",
+				repository.Home.Root, typed)
 		}
 		if strings.HasSuffix(typed, "/") {
 			file += "/"

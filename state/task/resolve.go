@@ -86,7 +86,8 @@ func restrict(tx *store.Transaction, task *plan.Task, answer string) error {
 	case approval.Documents[name] != before:
 		return policy.ChangedSinceApproval(s, []string{name})
 	default:
-		renewed := &flow.Approval{Workflow: approval.Workflow, Documents: maps.Clone(approval.Documents), Added: approval.Added}
+		renewed := new(*approval)
+		renewed.Documents = maps.Clone(approval.Documents)
 		renewed.Documents[name] = after
 		if err := tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: renewed, Task: string(task.ID), Reason: answer}); err != nil {
 			return err

@@ -14,7 +14,7 @@ const (
 	bodyWidth = 72
 )
 
-// fitted returns prefix and text as a subject with no full stop. Text that is too long is cut, and is whole in the body.
+// fitted returns prefix and text as a subject with no full stop. Long text is cut, and is whole in the body.
 func fitted(prefix, text string) string {
 	text = strings.TrimRight(oneLine(text), ". ")
 	room := longestLine - len(prefix)

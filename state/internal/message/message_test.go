@@ -24,8 +24,9 @@ func repository(t *testing.T, files map[string]string, messages ...string) git.C
 	root := t.TempDir()
 	commands := [][]string{{"init", "-q"}}
 	for _, message := range messages {
-		commands = append(commands,
-			[]string{"-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-q", "--allow-empty", "-m", message})
+		commands = append(commands, []string{
+			"-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-q", "--allow-empty", "-m", message,
+		})
 	}
 	for _, args := range commands {
 		out, err := exec.CommandContext(t.Context(), "git", append([]string{"-C", root}, args...)...).CombinedOutput()
@@ -59,7 +60,8 @@ func TestTheDefaultFollowsTheRepository(t *testing.T) {
 		"in the manifest": {files: map[string]string{"package.json": `{"commitlint": {}}`}, want: conventional},
 		"a manifest":      {files: map[string]string{"package.json": `{"name": "commitlint"}`}, want: plain},
 	} {
-		got, err := ForWork(t.Context(), repository(t, c.files, c.history...), config.Settings{}, work("Read tabs", "a.go"))
+		home := repository(t, c.files, c.history...)
+		got, err := ForWork(t.Context(), home, config.Settings{}, work("Read tabs", "a.go"))
 		if err != nil || got != c.want+"\n\n"+trailers {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}

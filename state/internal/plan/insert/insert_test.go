@@ -61,7 +61,8 @@ func TestThePlansOwnStyle(t *testing.T) {
 		"### ✅ Task 1: A\n\n---\n\n### Task 2: B\n«\n---\n\n### Task 3: New\n\nWhy\n\n**Depends:** 1\n»\n---\n": {
 			DependsOn: one, Body: "Why",
 		},
-		"- [ ] 1. A\n  - **File:** a.go\n  - Depends on: none\n«- [ ] 2. New\n  - **File:** `b.go`\n  - Depends on: 1\n»": {
+		"- [ ] 1. A\n  - **File:** a.go\n  - Depends on: none\n" +
+			"«- [ ] 2. New\n  - **File:** `b.go`\n  - Depends on: 1\n»": {
 			DependsOn: one, Files: []string{"b.go"},
 		},
 		"- [ ] 1. A\n- [ ] 2. B\n«- [ ] 4. New\n»- [ ] 3. C\n  - _DependsOn: 1-2_\n":     {After: "1"},
@@ -92,7 +93,8 @@ func TestATaskIsNoExtraUnlessItFollowsOne(t *testing.T) {
 func TestUsersTextStaysText(t *testing.T) {
 	texts := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 		"\n", "\r", " ", " ", "  ", "- [x] 9. Done", "### Task 8: B", "_DependsOn: 2_", "Verify: `rm x`", "Run: `ls`",
-		"**Status:** done", "<!--", "-->", "<!-- BLOCKED: x -->", "[P]", "(P)", "Task: ", "`[P]`", "`", "```", "*", "**", "_", "~~",
+		"**Status:** done", "<!--", "-->", "<!-- BLOCKED: x -->", "[P]",
+		"(P)", "Task: ", "`[P]`", "`", "```", "*", "**", "_", "~~",
 		"- ", ": ", "&#124;", "|", `\`, "Step 1", "解", "x", "\x00", "\xff", "https://example.com",
 	}), 1, 8), func(parts []string) string { return strings.Join(parts, "") })
 	plans := rapid.SampledFrom([]string{

@@ -12,6 +12,8 @@ import (
 type spot struct {
 	plan *plan.Plan
 	doc  *markdown.Document
+	// items holds each line that may be a task, by its number.
+	items map[int]item.Item
 	// sibling is the task that it follows. It is nil for a first child, and in a plan with no tasks.
 	parent, sibling *plan.Task
 	// line is the index of the line that it follows, or -1 in a file with no text.
@@ -20,6 +22,7 @@ type spot struct {
 
 func locate(p *plan.Plan, task Task) spot {
 	at := spot{plan: p, doc: p.Document(), parent: p.Task(task.Parent), sibling: p.Task(task.After)}
+	at.items = itemsOf(at.doc)
 	if at.sibling != nil {
 		at.parent = at.sibling.Parent
 	} else if siblings := at.siblings(); len(siblings) > 0 {
@@ -39,16 +42,25 @@ func locate(p *plan.Plan, task Task) spot {
 	return at
 }
 
+func itemsOf(read *markdown.Document) map[int]item.Item {
+	// Finding the items marks their lines, so it takes a fresh copy, with the same code hidden.
+	doc := markdown.New(read.Text)
+	for i, line := range read.Lines {
+		if line.Kind >= markdown.FenceLine {
+			doc.SetKind(i, i+1, line.Kind)
+		}
+	}
+	items := map[int]item.Item{}
+	for _, it := range item.All(doc, len(doc.Lines)) {
+		items[it.Line+1] = it
+	}
+	return items
+}
+
 // lastOfTheWork passes over the tasks under a heading such as "Completed" or "Nice to have", unless those are all.
 func (at spot) lastOfTheWork(siblings []*plan.Task) *plan.Task {
-	doc := markdown.New(at.doc.Text)
-	doc.HideCode(nil)
-	aside := map[int]bool{}
-	for _, it := range item.All(doc, len(doc.Lines)) {
-		aside[it.Line+1] = it.Section.Is(item.Log | item.Recap | item.Extras)
-	}
 	for _, t := range slices.Backward(siblings) {
-		if !aside[t.Line] {
+		if !at.items[t.Line].Section.Is(item.Log | item.Recap | item.Extras) {
 			return t
 		}
 	}

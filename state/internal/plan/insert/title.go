@@ -103,7 +103,7 @@ func (at spot) titleLine(task Task, model *plan.Task, o opening, how manner) str
 
 // labelLike returns the ID with the words, punctuation and emphasis that the model's has, and what then ends the title.
 func (at spot) labelLike(model *plan.Task, id plan.ID) (label, closing string) {
-	it, _ := item.Read(at.doc, model.Line-1)
+	it := at.items[model.Line]
 	line := at.doc.Line(model.Line - 1)
 	label = at.doc.Text[it.TextAt:max(it.TextAt, at.doc.OffsetOf(it.Line, it.Rest))]
 	if !it.Boxed {
