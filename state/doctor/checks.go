@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/detect"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
@@ -26,7 +27,7 @@ func (e *examination) examineChecks(ctx context.Context, snapshots []*store.Snap
 		return
 	}
 	folder, _ := disk.Within(e.repo.Here.Root, e.repo.Dir)
-	detected := config.Detect(os.DirFS(e.repo.Home.Root), folder)
+	detected := detect.Checks(os.DirFS(e.repo.Home.Root), folder)
 	if len(snapshots) == 0 {
 		snapshots = []*store.Snapshot{store.WithoutPlan(e.repo, "new", e.repo.Config.For(""))}
 	}
@@ -45,17 +46,20 @@ func (e *examination) examineChecks(ctx context.Context, snapshots []*store.Snap
 			}
 		}
 	}
+	if e.request.Checks {
+		e.failOn(e.tryChecks(ctx, snapshots))
+	}
 	e.examinePrograms(ctx, checks)
 }
 
 // examineNesting looks for the user's own tools that would walk into worktrees inside the repository.
-func (e *examination) examineNesting(s *store.Snapshot, detected config.Detected) {
+func (e *examination) examineNesting(s *store.Snapshot, detected detect.Detected) {
 	home := e.repo.Home.Root
 	folder, inside := disk.Within(home, worktree.RootDir(s))
 	if !inside || !s.UsesWorktrees() {
 		return
 	}
-	for _, advice := range config.HidingAdvice(os.DirFS(home), folder) {
+	for _, advice := range detect.HidingAdvice(os.DirFS(home), folder) {
 		e.add(warning(errcode.NestedWorktrees, advice, "notch doctor"))
 	}
 	if slices.Contains(detected.Nested, "go.work") {

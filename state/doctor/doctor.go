@@ -22,6 +22,8 @@ const DefaultIdle = 24 * time.Hour
 type DoctorRequest struct {
 	// Fix makes the repairs that lose nothing.
 	Fix bool
+	// Checks also runs each check once, in a check tree.
+	Checks bool
 	// Idle is how long a claim may show no sign of work. Zero names every claim.
 	Idle time.Duration
 	// Hooks examines the git hooks, which lie above this package, and makes their repairs under Fix. It may be nil.
@@ -37,6 +39,8 @@ type DoctorResult struct {
 	InFlight int `json:"in_flight"`
 	// Problems has the errors first, and what was fixed last.
 	Problems []Problem `json:"problems"`
+	// Checks holds the results of the checks, if they were asked for.
+	Checks []reply.Check `json:"checks,omitempty"`
 }
 
 // Problem is one thing that is wrong with an installation.
@@ -66,7 +70,7 @@ type examination struct {
 	unproven int
 }
 
-// Examine examines git, notch.toml, the checks, the hooks, the plans and the worktrees. It runs no
+// Examine examines git, notch.toml, the checks, the hooks, the plans and the worktrees. Unasked, it runs no
 // command of the repository's. Whatever it cannot read is a problem, so it goes on to the rest.
 func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorResult, error) {
 	if request.Idle < 0 {

@@ -7,12 +7,16 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/detect"
 	"github.com/notch/notch/state/internal/plan/layouts"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -39,12 +43,23 @@ type InitResult struct {
 	// Projects holds the kinds of project that were recognised, such as "Go".
 	Projects []string          `json:"projects"`
 	Checks   []ConfiguredCheck `json:"checks"`
+	// Uncovered holds the parts of the repository that the detected test command leaves out.
+	Uncovered []Uncovered `json:"uncovered"`
+}
+
+// Uncovered is a project in the repository whose tests no check runs.
+type Uncovered struct {
+	Folder string `json:"folder"`
+	Kind   string `json:"kind"`
+	Why    string `json:"why"`
 }
 
 // ConfiguredCheck is one command under [checks].
 type ConfiguredCheck struct {
 	Name    reply.Gate `json:"name"`
 	Command string     `json:"command"`
+	// Why says what the command was detected from. It is empty for a command of the user's.
+	Why string `json:"why,omitempty"`
 }
 
 // Init finds plans and checks and writes notch.toml. It commits nothing, and keeps every edit to an existing file.
@@ -64,7 +79,7 @@ func explained[R reply.Result](result R, err error) (none R, _ error) {
 type initializer struct {
 	survey   layouts.Survey
 	named    string // the pattern that --plan asks for
-	detected config.Detected
+	detected detect.Detected
 	result   *InitResult
 }
 
@@ -83,10 +98,10 @@ func initialize(ctx context.Context, r *repo.Repo, request InitRequest) (*InitRe
 		return nil, err
 	}
 	folder, _ := disk.Within(r.Here.Root, r.Dir)
-	detected := config.Detect(os.DirFS(r.Home.Root), folder)
+	detected := detect.Checks(os.DirFS(r.Home.Root), folder)
 	result := &InitResult{
 		Root: r.Home.Root, Projects: append([]string{}, detected.Kinds...),
-		Plans: []string{}, Layouts: []Layout{}, Checks: []ConfiguredCheck{},
+		Plans: []string{}, Layouts: []Layout{}, Checks: []ConfiguredCheck{}, Uncovered: []Uncovered{},
 	}
 	in := initializer{detected: detected, result: result}
 	if err := in.findPlans(ctx, r); err != nil {
@@ -122,6 +137,12 @@ func (in *initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 			Workflow: request.Workflow, Plans: in.firstPatterns(r), Checks: in.detected.Checks, Smoke: in.detected.Smoke,
 		}
 		first.Checks.Test = cmp.Or(request.Test, first.Checks.Test)
+		for _, gap := range in.detected.Uncovered {
+			if request.Test == "" {
+				part := fmt.Sprintf("%s in %q: %s", gap.Kind, gap.Folder, gap.Why)
+				first.Uncovered = append(first.Uncovered, part)
+			}
+		}
 		in.result.Wrote = true
 		return r.Replace(config.FileName, config.Render(first))
 	}
@@ -160,10 +181,35 @@ func (in *initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 	return r.Replace(config.FileName, data)
 }
 
+// listChecks says what each check is and why, and what they leave out.
 func (in *initializer) listChecks(settings config.Settings) {
+	var absent []string
 	for _, c := range runner.AllConfigured(settings) {
-		in.result.Checks = append(in.result.Checks, ConfiguredCheck{Name: reply.Gate(c.Name), Command: c.Command})
+		listed := ConfiguredCheck{Name: reply.Gate(c.Name), Command: c.Command}
+		if c.Command == in.detected.Checks.Command(string(c.Name)) {
+			listed.Why = in.detected.Why[c.Name]
+			absent = append(absent, notOnPath(c.Command)...)
+		}
+		in.result.Checks = append(in.result.Checks, listed)
 	}
+	if len(absent) > 0 {
+		slices.Sort(absent)
+		in.note("Not on PATH: %s. Install what is missing, or change the commands in %s.",
+			prose.SomeOf(slices.Compact(absent)), config.FileName)
+	}
+	// What a test command of the user's covers is for them to know.
+	if settings.Checks.Test == in.detected.Checks.Test {
+		for _, gap := range in.detected.Uncovered {
+			in.result.Uncovered = append(in.result.Uncovered, Uncovered(gap))
+		}
+	}
+}
+
+func notOnPath(command string) []string {
+	return slices.DeleteFunc(check.Programs(command), func(program string) bool {
+		_, err := exec.LookPath(program)
+		return err == nil || slices.Contains([]string{"cd", "exit", "test"}, program)
+	})
 }
 
 // advise says what notch.toml still lacks.
@@ -171,12 +217,13 @@ func (in *initializer) advise(r *repo.Repo) {
 	settings := r.Config.For("")
 	folder, inside := disk.Within(r.Home.Root, r.Path(settings.WorktreeDir))
 	if inside && (settings.Worktrees == nil || *settings.Worktrees) {
-		for _, advice := range config.HidingAdvice(os.DirFS(r.Home.Root), folder) {
+		for _, advice := range detect.HidingAdvice(os.DirFS(r.Home.Root), folder) {
 			in.note("%s", advice)
 		}
 		if slices.Contains(in.detected.Nested, "go.work") {
 			in.note(`Worktrees inside the repository confuse go.work. `+
-				`Put them outside it: worktree_dir = "../%s-worktrees" in %s.`, filepath.Base(r.Home.Root), config.FileName)
+				`Put them outside it: worktree_dir = "../%s-worktrees" in %s.`,
+				filepath.Base(r.Home.Root), config.FileName)
 		}
 	}
 	if settings.Checks.Test == "" || in.result.Wrote {

@@ -19,8 +19,8 @@ func doctorCommand(a *app) *cobra.Command {
 		Use:   "doctor",
 		Short: "Find what is wrong with this installation, and how to fix it",
 		Long: `Examine git, notch.toml, the checks, the hooks, the marks against the journals, the worktrees and
-the claims. It runs no check. It exits 1 on an error, and 0 when there are only warnings.`,
-		Example: "  notch doctor\n  notch doctor --fix",
+the claims. It runs no check without --checks. It exits 1 on an error, and 0 when there are only warnings.`,
+		Example: "  notch doctor\n  notch doctor --checks\n  notch doctor --fix",
 		Args:    cobra.NoArgs,
 		RunE: present(a, func(ctx context.Context, repo *state.Repo, _ []string) (*doctor.DoctorResult, error) {
 			request.Hooks = func() ([]doctor.Problem, error) { return examineHooks(repo, a.options.Dir, request.Fix) }
@@ -30,6 +30,8 @@ the claims. It runs no check. It exits 1 on an error, and 0 when there are only 
 		}),
 	}
 	command.Flags().BoolVar(&request.Fix, "fix", false, "make the repairs that lose nothing")
+	command.Flags().BoolVar(&request.Checks, "checks", false,
+		"try each check once, on the last commit, in a check tree")
 	command.Flags().DurationVar(&request.Idle, "idle", doctor.DefaultIdle,
 		"name a claim that has shown no sign of work for this `DURATION`, such as 90m or 48h")
 	return command

@@ -8,6 +8,7 @@ import (
 
 // Doctor shows each problem with its fix, the errors first.
 func Doctor(t *Text, r *doctor.DoctorResult) {
+	t.checks(r.Checks)
 	if len(r.Problems) == 0 {
 		t.Line("The installation is sound: git %s, %s, %s in flight, and the hooks are on.",
 			r.Git, phrase.Count(r.Plans, "plan"), phrase.Count(r.InFlight, "task"))

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/setup"
@@ -31,6 +32,15 @@ func Init(t *Text, r *Initialized) {
 	}
 	for _, c := range r.Checks {
 		t.Line("Check %s: %s", c.Name, c.Command)
+		if c.Why != "" {
+			t.Line("  from %s", phrase.Clip(c.Why, 300))
+		}
+	}
+	each(t, r.Uncovered, 12, "parts", func(part setup.Uncovered) {
+		t.Line("Not tested: %s in %s, since %s.", part.Kind, folderName(part.Folder), part.Why)
+	})
+	if r.Wrote && len(r.Checks) > 0 {
+		t.Line("Nothing was run. `notch doctor --checks` tries the checks once.")
 	}
 	if r.Hook == nil {
 		t.Line("Installed no hook.")
@@ -38,4 +48,11 @@ func Init(t *Text, r *Initialized) {
 	}
 	t.hookStatus(r.Hook.Status, "")
 	t.notes(r.Hook.Changes)
+}
+
+func folderName(folder string) string {
+	if folder == "." {
+		return "the root"
+	}
+	return folder
 }

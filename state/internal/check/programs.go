@@ -5,28 +5,47 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
-// Programs returns the programs that a command plainly looks for on PATH. It reads no further than
-// it can without being a shell: it stops at a quote, an expansion, a comment or a change of PATH.
+// Programs returns the programs that a command plainly looks for on PATH. It reads no further than it can without
+// running anything: it stops at a change of PATH, a sourced file, a condition, a loop or a function.
 func Programs(command string) []string {
-	if i := strings.IndexAny(command, "'\"`$\\(){}<>#"); i >= 0 {
-		command = command[:strings.LastIndexAny(command[:i], " \t\n;&|")+1]
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return nil
 	}
 	var programs []string
-	for part := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {
-		words := strings.Fields(part)
-		needsShell := len(words) > 0 && slices.Contains([]string{".", "source", "eval", "case"}, words[0])
-		if needsShell || strings.Contains(part, "PATH=") {
-			break
-		}
-		i := slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })
-		// A path may be one that setup makes.
-		if i >= 0 && !strings.Contains(words[i], "/") {
-			programs = append(programs, words[i])
+	for node := range syntax.Preorder(file) {
+		switch node := node.(type) {
+		case *syntax.IfClause, *syntax.CaseClause, *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
+			return programs
+		case *syntax.Assign:
+			if node.Name != nil && node.Name.Value == "PATH" {
+				return programs
+			}
+		case *syntax.CallExpr:
+			name := calledBy(node)
+			if slices.Contains([]string{".", "source", "eval"}, name) {
+				return programs
+			}
+			// A path may be one that setup makes.
+			if name != "" && !strings.ContainsAny(name, `/\`) && !slices.Contains(programs, name) {
+				programs = append(programs, name)
+			}
 		}
 	}
 	return programs
+}
+
+// calledBy returns the name of the program, or "" if it or the PATH that finds it is not plain to see.
+func calledBy(call *syntax.CallExpr) string {
+	setsPath := func(a *syntax.Assign) bool { return a.Name != nil && a.Name.Value == "PATH" }
+	if len(call.Args) == 0 || slices.ContainsFunc(call.Assigns, setsPath) {
+		return ""
+	}
+	return call.Args[0].Lit()
 }
 
 // Absent returns those of the programs that bash cannot find. It runs none of them, and fails only without bash.

@@ -39,9 +39,20 @@ func (c *Checks) readOwn(n node, known []field) error {
 	if err != nil {
 		return err
 	}
+	c.Set(name, text)
+	return nil
+}
+
+// Set gives a check its command. Any name that is not notch's is a check of the project's own.
+func (c *Checks) Set(name flow.CheckName, command string) {
+	for _, slot := range c.slots() {
+		if slot.key == string(name) {
+			*slot.command = command
+			return
+		}
+	}
 	if c.Own == nil {
 		c.Own = map[flow.CheckName]string{}
 	}
-	c.Own[name] = text
-	return nil
+	c.Own[name] = command
 }

@@ -1,6 +1,10 @@
 package config
 
-import "github.com/BurntSushi/toml"
+import (
+	"github.com/BurntSushi/toml"
+
+	"github.com/notch/notch/state/internal/flow"
+)
 
 // AddChecks returns data with each of the commands whose key it lacks, and every other byte kept.
 func AddChecks(data []byte, checks Checks) ([]byte, error) {
@@ -8,15 +12,23 @@ func AddChecks(data []byte, checks Checks) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, slot := range checks.slots() {
-		if *slot.command == "" || old.shared.Checks.Command(slot.key) != "" {
+	var names []flow.CheckName
+	for _, slot := range checks.slots() {
+		names = append(names, flow.CheckName(slot.key))
+	}
+	for _, name := range append(names, checks.OwnNames()...) {
+		a := assignment{toml.Key{"checks"}, string(name), checks.Command(string(name))}
+		if a.value == "" || old.shared.Checks.Command(a.key) != "" {
 			continue
 		}
-		a := assignment{toml.Key{"checks"}, slot.key, *slot.command}
-		data, err = setShared(data, a, func(s *Settings) { *s.Checks.slots()[i].command = commandText(a.value) })
+		data, err = setShared(data, a, func(s *Settings) { s.Checks.Set(name, commandText(a.value)) })
 		if err != nil {
 			return nil, err
 		}
 	}
-	return data, nil
+	if checks.Report == "" || old.shared.Checks.Report != "" {
+		return data, nil
+	}
+	a := assignment{toml.Key{"checks"}, "report", checks.Report}
+	return setShared(data, a, func(s *Settings) { s.Checks.Report = a.value })
 }

@@ -14,6 +14,8 @@ type Initial struct {
 	Plans    []string
 	Checks   Checks
 	Smoke    Smoke
+	// Uncovered says of each part of the repository that the test command leaves out which it is, and why.
+	Uncovered []string
 }
 
 // Render returns a short, commented notch.toml.
@@ -31,6 +33,9 @@ func Render(i Initial) []byte {
 	}
 	b.WriteString("\n# Commands that bash runs on a task's files. Only test is required.\n[checks]\n")
 	renderChecks(&b, i.Checks)
+	for _, part := range i.Uncovered {
+		fmt.Fprintf(&b, "# Not tested: %s\n", printable(part))
+	}
 	if i.Smoke.Start != "" {
 		renderSmoke(&b, i.Smoke)
 	}
@@ -67,6 +72,9 @@ func renderChecks(b *strings.Builder, c Checks) {
 	}
 	for _, name := range c.OwnNames() {
 		fmt.Fprintf(b, "%s = %s\n", toml.Key{string(name)}, quote(c.Own[name]))
+	}
+	if c.Report != "" {
+		fmt.Fprintf(b, "report = %s  # each test's result, as JUnit XML\n", quote(c.Report))
 	}
 	if c.Test == "" {
 		b.WriteString("# test = \"\"  # the command that runs this project's tests\n")

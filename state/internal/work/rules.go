@@ -11,6 +11,7 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/detect"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/workspace"
@@ -90,7 +91,7 @@ func detectChecks(ctx context.Context, w *workspace.Workspace) error {
 	if err != nil || base == nil {
 		return err
 	}
-	detected := config.Detect(os.DirFS(w.Tree.Root), ".").Checks
+	detected := detect.Checks(os.DirFS(w.Tree.Root), ".").Checks
 	data, err := config.AddChecks(base, detected)
 	if err != nil || bytes.Equal(data, base) && !edited {
 		return err

@@ -105,7 +105,8 @@ func rankOf(file string) rank {
 	case slices.Contains([]string{"todo", "todos", "plan", "tasks", "implementation-plan"}, stem) &&
 		slices.Contains([]string{".", "docs", "doc", "tasks", ".agent", ".ai"}, folder):
 		return plain
-	case hasWord(stem, planWords) || hasWord(path.Base(folder), planWords) && !hasWord(stem, " readme prd design spec "):
+	case hasWord(stem, planWords),
+		hasWord(path.Base(folder), planWords) && !hasWord(stem, " readme prd design spec "):
 		return named
 	}
 	return unnamed

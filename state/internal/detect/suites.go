@@ -1,4 +1,4 @@
-package config
+package detect
 
 import (
 	"cmp"
@@ -7,17 +7,23 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/flow"
 )
 
-// addE2E fills in what the folder says about end-to-end tests in any language.
-func (d *Detected) addE2E(f folder) {
-	if d.Checks.E2E == "" && len(f.glob("playwright.config.*")) > 0 {
-		d.Checks.E2E = "npx --no-install playwright test"
+const integrationTests = "tests/integration*"
+
+// addE2E adds what the folder says about end-to-end tests in any language, unless one of the projects has it.
+func (p *project) addE2E(projects []*project) {
+	lacks := func(name flow.CheckName) bool {
+		return !slices.ContainsFunc(projects, func(other *project) bool { return other.command(name) != "" })
 	}
-	if names := f.glob("docker-compose.test.{yml,yaml}"); d.Checks.E2ESetup == "" && len(names) > 0 {
-		compose := "docker compose -f " + names[0]
-		d.Checks.E2ESetup = compose + " up -d --wait"
-		d.Checks.E2ETeardown = compose + " down -v"
+	if file := p.first("playwright.config.*"); file != "" && lacks(flow.CheckE2E) {
+		p.add(flow.CheckE2E, "npx --no-install playwright test", file)
+	}
+	if file := p.first("docker-compose.test.{yml,yaml}"); file != "" && lacks(flow.E2ESetup) {
+		compose := "docker compose -f " + file
+		p.add(flow.E2ESetup, compose+" up -d --wait", file)
+		p.add(flow.E2ETeardown, compose+" down -v", file)
 	}
 }
 
@@ -70,21 +76,4 @@ func withArguments(command string, arguments []string) string {
 		command += " " + shell.Quote(argument)
 	}
 	return command
-}
-
-// addNodeSuites adds the scripts for the slower tests, and the one that starts a server.
-func (d *Detected) addNodeSuites(tool string, m manifest) {
-	unattended := func(name string) string {
-		if script := m.Scripts[name]; commandText(script) == "" || watches(script) || hasWord(script, "open", "--ui") {
-			return ""
-		}
-		return tool + " run " + name
-	}
-	d.Checks.Integration = unattended("test:integration")
-	d.Checks.E2E = unattended("test:e2e")
-	frameworks := []string{"express", "fastify", "koa", "hono", "restify", "@hapi/hapi", "@nestjs/core"}
-	serves := slices.ContainsFunc(frameworks, func(name string) bool { return m.Dependencies[name] != "" })
-	if serves && commandText(m.Scripts["start"]) != "" {
-		d.Smoke.Start = tool + " start"
-	}
 }

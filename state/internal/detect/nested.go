@@ -1,4 +1,4 @@
-package config
+package detect
 
 import (
 	"fmt"
@@ -12,12 +12,13 @@ import (
 
 // HidingAdvice returns a sentence for each of the project's tools that would walk into worktrees in this folder of the
 // repository. It names the line that stops that, unless the tool's settings already have one.
-func HidingAdvice(project fs.FS, worktrees string) []string {
-	root := folder{project, "."}
+func HidingAdvice(files fs.FS, worktrees string) []string {
+	root := folder{files, "."}
 	// Only a runner that starts at the root has the worktrees below it.
 	walksIn := func(runner string, settings []string) bool {
 		hides := func(name string) bool { return strings.Contains(root.read(name), path.Base(worktrees)) }
-		return slices.Contains(detectNode(root).Nested, runner) && !slices.ContainsFunc(settings, hides)
+		node := nodeProject(root)
+		return node != nil && slices.Contains(node.nested, runner) && !slices.ContainsFunc(settings, hides)
 	}
 	const opening = "%s, run in this checkout, would also find the tests in the tasks' worktrees. Add this %s: %s"
 	name := shell.Prose(worktrees)

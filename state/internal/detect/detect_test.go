@@ -1,9 +1,12 @@
-package config
+package detect
 
 import (
+	"fmt"
 	"reflect"
 	"testing"
 	"testing/fstest"
+
+	"github.com/notch/notch/state/internal/config"
 )
 
 type files map[string]string
@@ -11,12 +14,17 @@ type files map[string]string
 func (f files) detect(within string) Detected {
 	project := fstest.MapFS{}
 	for name, content := range f {
-		project[name] = &fstest.MapFile{Data: []byte(content)}
+		project[name] = &fstest.MapFile{Data: []byte(content), Mode: 0o755}
 	}
-	return Detect(project, within)
+	return Checks(project, within)
 }
 
 func script(test string) string { return `{"scripts": {"test": "` + test + `"}}` }
+
+// both is how two commands of one check are joined.
+func both(first, second string) string {
+	return "s=0; " + first + " || s=$?; " + second + " || s=$?; exit $s"
+}
 
 const (
 	python   = "PYTHONDONTWRITEBYTECODE=1 python3 "
@@ -31,10 +39,10 @@ func TestDetectTestCommand(t *testing.T) {
 	}{
 		"nothing":        {files{"README.md": ""}, ""},
 		"Go":             {files{"go.mod": "", "Makefile": "test:", "requirements.txt": "mkdocs"}, "go test ./..."},
-		"Go workspace":   {files{"go.work": "", "a/go.mod": ""}, "go test $(go list -m -f '{{.Path}}/...')"},
+		"Go workspace":   {files{"go.work": "use ./a", "a/go.mod": ""}, "go test $(go list -m -f '{{.Path}}/...')"},
 		"Rust":           {files{"Cargo.toml": "[package]"}, "cargo test"},
 		"Rust workspace": {files{"Cargo.toml": "[workspace]\r\n"}, "cargo test --workspace"},
-		"two languages":  {files{"go.mod": "", "package.json": script("jest")}, "go test ./... && npm test"},
+		"two languages":  {files{"go.mod": "", "package.json": script("jest")}, both("go test ./...", "npm test")},
 
 		"npm, with a BOM": {files{"package.json": "\uFEFF" + script("vitest")}, "npm test"},
 		"pnpm":            {files{"package.json": script("jest"), "pnpm-lock.yaml": ""}, "pnpm test"},
@@ -58,14 +66,15 @@ func TestDetectTestCommand(t *testing.T) {
 		},
 		"untested members": {files{"package.json": `{"workspaces": ["p/*"]}`, "p/a/package.json": "{}"}, ""},
 		"pnpm workspaces": {
-			files{"package.json": "{}", "pnpm-workspace.yaml": "", "apps/a/package.json": script("jest")},
-			"pnpm -r test",
+			files{"package.json": "{}", "pnpm-workspace.yaml": "packages: [apps/*]", "apps/a/package.json": script("jest")},
+			"pnpm -r --no-bail test",
 		},
 
 		"pytest named":     {files{"pyproject.toml": "[tool.pytest.ini_options]"}, python + pytest},
 		"pytest functions": {files{"tests/unit/test_a.py": "def test_a(): pass"}, python + pytest},
 		"uv": {
-			files{"pytest.ini": "", "uv.lock": ""}, "PYTHONDONTWRITEBYTECODE=1 uv run python " + pytest,
+			files{"pyproject.toml": "[dependency-groups]\ndev = ['pytest']", "uv.lock": ""},
+			"PYTHONDONTWRITEBYTECODE=1 uv run python " + pytest,
 		},
 		"poetry": {
 			files{"pytest.ini": "", "poetry.lock": ""}, "PYTHONDONTWRITEBYTECODE=1 poetry run python " + pytest,
@@ -93,7 +102,8 @@ func TestDetectTestCommand(t *testing.T) {
 			files{"my app/go.mod": "", "examples/go.mod": "", ".cache/go.mod": ""}, "cd 'my app' && go test ./...",
 		},
 		"two below": {
-			files{"-a/go.mod": "", "b/Cargo.toml": ""}, "(cd ./-a && go test ./...) && (cd b && cargo test)",
+			files{"-a/go.mod": "", "b/Cargo.toml": ""},
+			both("(cd ./-a && go test ./...)", "(cd b && cargo test)"),
 		},
 		"untested root": {files{"package.json": "{}", "api/go.mod": ""}, "cd api && go test ./..."},
 	} {
@@ -105,9 +115,9 @@ func TestDetectTestCommand(t *testing.T) {
 
 func TestDetectPrefersTheRootAndThenWithin(t *testing.T) {
 	project := files{"a/go.mod": "", "b/c/Cargo.toml": ""}
+	all := both("(cd a && go test ./...)", "(cd b/c && cargo test)")
 	for within, want := range map[string]string{
-		"b/c": "cd b/c && cargo test", "b/c/src": "cd b/c && cargo test", "docs": "cd a && go test ./...",
-		"../b": "cd a && go test ./...",
+		"b/c": "cd b/c && cargo test", "b/c/src": "cd b/c && cargo test", "docs": all, "../b": all,
 	} {
 		if got := project.detect(within).Checks.Test; got != want {
 			t.Errorf("within %s: got %q, want %q", within, got, want)
@@ -153,12 +163,14 @@ func TestDetectJoinsLanguagesAndLeavesOutWhatRewrites(t *testing.T) {
 		"package.json": `{"scripts": {"test": "vitest run", "lint": "eslint --fix .", ` +
 			`"format": "prettier -w .", "build": "tsc"}}`,
 	}.detect(".")
-	want := Detected{
-		Kinds: []string{"Go", "Node"}, Nested: []string{"go.work", "vitest"},
-		Checks: Checks{Test: "go test ./... && npm test", Lint: "go vet ./...",
-			Build: "go build -o /dev/null ./... && npm run build"},
+	want := config.Checks{
+		Test: both("go test ./...", "npm test"), Lint: "go vet ./...",
+		Build: both("go build -o /dev/null ./...", "npm run build"),
 	}
-	if !reflect.DeepEqual(got, want) {
+	if !reflect.DeepEqual(got.Checks, want) || fmt.Sprint(got.Kinds, got.Nested) != "[Go Node] [go.work vitest]" {
 		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+	if why := got.Why["test"]; why != "go.work; the test script" {
+		t.Errorf("the test command is said to come from %q", why)
 	}
 }

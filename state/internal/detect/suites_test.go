@@ -1,8 +1,10 @@
-package config
+package detect
 
 import (
 	"reflect"
 	"testing"
+
+	"github.com/notch/notch/state/internal/config"
 )
 
 func TestDetectSuites(t *testing.T) {
@@ -67,24 +69,26 @@ func TestDetectSmoke(t *testing.T) {
 	const express = `{"scripts": {"start": "node ."}, "dependencies": {"express": "5"}}`
 	for name, c := range map[string]struct {
 		files files
-		want  Smoke
+		want  config.Smoke
 	}{
-		"axum": {files{"Cargo.toml": axum, "src/main.rs": "", "src/lib.rs": ""}, Smoke{Start: "cargo run"}},
+		"axum": {files{"Cargo.toml": axum, "src/main.rs": "", "src/lib.rs": ""}, config.Smoke{Start: "cargo run"}},
 		"actix": {
-			files{"Cargo.toml": "[dependencies]\nactix-web.workspace = true"}, Smoke{Start: "cargo run"},
+			files{"Cargo.toml": "[dependencies]\nactix-web.workspace = true"}, config.Smoke{Start: "cargo run"},
 		},
-		"Rocket": {files{"Cargo.toml": rocket}, Smoke{Start: "cargo run", Port: 8000}},
+		"Rocket": {files{"Cargo.toml": rocket}, config.Smoke{Start: "cargo run", Port: 8000}},
 		"Rocket.toml": {
 			files{"Cargo.toml": rocket, "Rocket.toml": "[default]\nport = 1\n[debug]\nport = 2"},
-			Smoke{Start: "cargo run", Port: 2},
+			config.Smoke{Start: "cargo run", Port: 2},
 		},
-		"a library":       {files{"Cargo.toml": axum, "src/lib.rs": ""}, Smoke{}},
-		"only in tests":   {files{"Cargo.toml": "[dev-dependencies]\naxum = '1'"}, Smoke{}},
-		"Leptos":          {files{"Cargo.toml": axum + "[package.metadata.leptos]"}, Smoke{}},
-		"express":         {files{"package.json": express}, Smoke{Start: "npm start"}},
-		"no start script": {files{"package.json": `{"dependencies": {"express": "5"}}`}, Smoke{}},
-		"no server":       {files{"package.json": `{"scripts": {"start": "vite"}}`}, Smoke{}},
-		"the first below": {files{"a/Cargo.toml": axum, "b/package.json": express}, Smoke{Start: "cd a && cargo run"}},
+		"a library":       {files{"Cargo.toml": axum, "src/lib.rs": ""}, config.Smoke{}},
+		"only in tests":   {files{"Cargo.toml": "[dev-dependencies]\naxum = '1'"}, config.Smoke{}},
+		"Leptos":          {files{"Cargo.toml": axum + "[package.metadata.leptos]"}, config.Smoke{}},
+		"express":         {files{"package.json": express}, config.Smoke{Start: "npm start"}},
+		"no start script": {files{"package.json": `{"dependencies": {"express": "5"}}`}, config.Smoke{}},
+		"no server":       {files{"package.json": `{"scripts": {"start": "vite"}}`}, config.Smoke{}},
+		"the first below": {
+			files{"a/Cargo.toml": axum, "b/package.json": express}, config.Smoke{Start: "cd a && cargo run"},
+		},
 	} {
 		if got := c.files.detect(".").Smoke; !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v", name, got)
