@@ -27,6 +27,7 @@ type (
 	ProofCounts  = reply.ProofCounts
 	NamedTests   = reply.NamedTests
 	Tier         = reply.Tier
+	SignOff      = reply.SignOff
 	Waiver       = reply.Waiver
 	Check        = reply.Check
 	Outcome      = reply.Outcome

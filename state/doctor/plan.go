@@ -84,7 +84,10 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 	}
 	for _, task := range written.Tasks {
 		ticked := task.Mark == plan.Done && !task.IsParent()
-		if ticked && !journalled[task.ID] && !s.PlanState.Adopted(flow.New(string(task.ID))) {
+		if !ticked || journalled[task.ID] {
+			continue
+		}
+		if state, _ := s.TaskState(task.ID); state.Status != flow.Done && !s.PlanState.Adopted(state) {
 			p.unproven++
 		}
 	}

@@ -79,7 +79,7 @@ func (t *taskExamination) examineMark(ctx context.Context) {
 func (t *taskExamination) examineEnded(ctx context.Context) {
 	s, task := t.snapshot, t.task
 	id := string(task.ID)
-	proven := store.Proves(s.Plan, t.state, task)
+	proven := t.state.Status == flow.Done
 	switch {
 	case slices.Contains(s.Landing, task.ID):
 		t.fail(errcode.LandingUnfinished, "has landed, and its `done` has not finished", "notch done "+id)

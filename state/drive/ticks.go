@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -62,7 +63,7 @@ func falseTicks(s *store.Snapshot, before []plan.ID) ([]plan.ID, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !store.Proves(s.Plan, state, s.Plan.Task(id)) && !s.PlanState.Adopted(state) {
+		if state.Status != flow.Done && !s.PlanState.Adopted(state) {
 			found = append(found, id)
 		}
 	}

@@ -258,7 +258,11 @@ func (a *auditRun) tally(ctx context.Context) error {
 		}
 	}
 	for _, location := range a.plans {
-		if err := a.count(location, a.tip.Files.Read, a.tip.Files, location.LogDir()); err != nil {
+		s, err := history.Load(location, a.tip.Files)
+		if err != nil {
+			return err
+		}
+		if err := a.count(s, a.tip.Files, location.LogDir()); err != nil {
 			return err
 		}
 	}

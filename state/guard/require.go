@@ -100,7 +100,7 @@ func (a *auditRun) weakBeforeRange(ctx context.Context, locations []plan.Locatio
 
 // weakIn returns the ticks below the required label that a plan has among those files.
 func (a *auditRun) weakIn(location plan.Location, files revisions.Tree) ([]WeakTick, error) {
-	s, err := history.Load(location, files.Read)
+	s, err := history.Load(location, files)
 	if err != nil {
 		return nil, err
 	}

@@ -182,16 +182,18 @@ func (a *auditRun) skips(name flow.CheckName) bool {
 
 // ownCommands returns the Verify commands that the range's ticks claim to have passed.
 func (a *auditRun) ownCommands(location plan.Location) ([]dueCheck, error) {
-	s, err := history.Load(location, a.tip.Files.Read)
+	s, err := history.Load(location, a.tip.Files)
 	if err != nil {
 		return nil, err
 	}
 	var own []dueCheck
 	for _, task := range s.Plan.Tasks {
-		if task.Mark != plan.Done || len(task.Verify) == 0 || !a.report.Changed[location.Journal(task.ID)] {
+		if task.Mark != plan.Done || len(task.Verify) == 0 {
 			continue
 		}
-		if state := s.State(task.ID); state.Status != flow.Done || state.Excuses(flow.CheckTask) {
+		state := s.State(task)
+		inRange := a.report.Changed[location.Journal(plan.ID(state.RecordedAs()))]
+		if !inRange || state.Status != flow.Done || state.SignedOff() || state.Excuses(flow.CheckTask) {
 			continue
 		}
 		for _, command := range task.Verify {

@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -60,8 +61,8 @@ func (t *TickCounts) add(tick Tick) {
 // tickOf weighs a tick as `status` does.
 func tickOf(s *history.Snapshot, task *plan.Task) Tick {
 	tick := Tick{ID: reply.TaskID(task.ID), Title: task.Title, Line: task.Line, Proof: reply.ProofUnproven}
-	state := s.State(task.ID)
-	if store.Proves(s.Plan, state, task) {
+	state := s.State(task)
+	if state.Status == flow.Done {
 		log := store.LogPath(s.Location, state)
 		if _, err := s.Read(log); err == nil {
 			tick.Log = log
@@ -86,7 +87,11 @@ func (a *AuditResult) countWorkingFiles(ctx context.Context, r *repo.Repo) error
 		if err := r.ConfineAll(repo.StateFiles(c.Location)...); err != nil {
 			return err
 		}
-		if err := a.count(c.Location, r.Read, r.Confined(c.LogDir()), "."); err != nil {
+		s, err := history.LoadFrom(c.Location, r.Read, r.Confined(c.JournalDir()))
+		if err != nil {
+			return err
+		}
+		if err := a.count(s, r.Confined(c.LogDir()), "."); err != nil {
 			return err
 		}
 	}
@@ -111,11 +116,8 @@ func detectedChoices(ctx context.Context, r *repo.Repo, none error) ([]store.Cho
 }
 
 // count adds a plan, whose logs lie in that folder of files.
-func (a *AuditResult) count(location plan.Location, read journal.ReadFile, files fs.FS, folder string) error {
-	s, err := history.Load(location, read)
-	if err != nil {
-		return err
-	}
+func (a *AuditResult) count(s *history.Snapshot, files fs.FS, folder string) (err error) {
+	location := s.Location
 	if s.Unreadable != nil {
 		a.Notes = append(a.Notes, "The ticks of "+location.File+" are not counted: "+s.Unreadable.Error()+".")
 	}

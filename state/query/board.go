@@ -57,7 +57,7 @@ func (h history) cards() []Card {
 	cards := make([]Card, 0, len(h.snapshot.Plan.Tasks))
 	for _, task := range h.snapshot.Plan.Tasks {
 		if !task.IsParent() || task.Blocked {
-			cards = append(cards, maker.card(task, h.timelines[task.ID]))
+			cards = append(cards, maker.card(task, h.timeline(task.ID)))
 		}
 	}
 	return cards

@@ -78,7 +78,7 @@ func (h history) exportTasks(ctx context.Context, cards []Card, now time.Time) [
 	for _, task := range h.snapshot.Plan.Tasks {
 		if len(cards) > 0 && cards[0].Line == task.Line {
 			exported = append(exported, ExportedTask{
-				TaskDetail: detail(h.snapshot, task, cards[0], h.timelines[task.ID], now),
+				TaskDetail: detail(h.snapshot, task, cards[0], h.timeline(task.ID), now),
 				Log:        readLog(h.snapshot.Repo, cards[0].Log),
 			})
 			exported[len(exported)-1].Commit = string(commits[task.ID])

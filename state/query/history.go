@@ -8,10 +8,16 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// history is a snapshot with the timeline of each task that has a journal.
+// history is a snapshot with the timeline of each journal.
 type history struct {
 	snapshot  *store.Snapshot
 	timelines map[plan.ID]describe.Timeline
+}
+
+// timeline returns the history of a task, under whatever ID it is on record.
+func (h history) timeline(id plan.ID) describe.Timeline {
+	state := h.snapshot.Replayed[id]
+	return h.timelines[plan.ID(state.RecordedAs())].Of(state)
 }
 
 // readHistory reuses the timelines of earlier whose journals are unchanged.

@@ -54,11 +54,10 @@ func Show(ctx context.Context, r *repo.Repo, request ShowRequest) (*ShowResult, 
 		if err != nil {
 			return nil, err
 		}
-		t, err := describe.Replay(s.Journals, task.ID)
+		t, err := describe.TimelineOf(s, task.ID)
 		if err != nil {
 			return nil, err
 		}
-		s.Remember(task.ID, t.State)
 		card := newCardMaker(s).card(task, t)
 		next := policy.NextCommand(s, task)
 		if card.Waiting != "" {

@@ -124,7 +124,7 @@ func (w *waiter) visit(h history, unreadable error) error {
 	if task == nil {
 		return nil
 	}
-	timeline := h.timelines[task.ID]
+	timeline := h.timeline(task.ID)
 	card := newCardMaker(s).card(task, timeline)
 	w.last = card.Task
 	// A task that is being started has no worktree yet to send the caller to.

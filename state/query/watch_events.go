@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -100,7 +101,7 @@ func (m *watchMemory) unreadable(err error) WatchUpdate {
 func (m *watchMemory) addEvent(card *Card, e describe.Event) {
 	key := eventKey{seq: e.Seq, at: e.Time.UnixMilli()}
 	if card != nil {
-		key.task = card.ID
+		key.task = cmp.Or(card.LandedAs, card.ID)
 	}
 	if !m.events[key] {
 		m.events[key] = true
@@ -119,7 +120,7 @@ func (m *watchMemory) addTasks(h history, cards []Card, now time.Time) {
 			continue
 		}
 		m.cards[card.ID] = *card
-		for _, e := range h.timelines[plan.ID(card.ID)].Events {
+		for _, e := range h.timeline(plan.ID(card.ID)).Events {
 			m.addEvent(card, e)
 		}
 		old, known := before[card.ID]

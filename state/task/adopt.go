@@ -29,7 +29,7 @@ func Adopt(ctx context.Context, r *repo.Repo, request AdoptRequest) (*AdoptResul
 	return store.OnPlan(r, func(s *store.Snapshot) (*AdoptResult, error) {
 		result := &AdoptResult{Reply: reply.Reply{Next: []string{"notch next"}}, Adopted: []reply.TaskID{}}
 		_, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
-			ticks, err := unprovenTicks(tx)
+			ticks, err := unprovenTicks(ctx, tx)
 			if err != nil {
 				return err
 			}
@@ -45,7 +45,7 @@ func Adopt(ctx context.Context, r *repo.Repo, request AdoptRequest) (*AdoptResul
 	})
 }
 
-func unprovenTicks(tx *store.Transaction) ([]flow.Adoption, error) {
+func unprovenTicks(ctx context.Context, tx *store.Transaction) ([]flow.Adoption, error) {
 	s := tx.Snapshot
 	var ticks []flow.Adoption
 	for _, task := range s.Plan.Tasks {
@@ -56,7 +56,18 @@ func unprovenTicks(tx *store.Transaction) ([]flow.Adoption, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !store.Proves(s.Plan, state, task) && !state.InFlight() && !s.PlanState.Adopted(state) {
+		earned := state.Status == flow.Done
+		if state.Reworded {
+			// It may be another task in the place of one that landed.
+			earned, err = tx.Ticked(ctx, task)
+			if err != nil {
+				return nil, err
+			}
+		}
+		if state.Own != nil {
+			state = *state.Own
+		}
+		if !earned && !state.InFlight() && !s.PlanState.Adopted(state) {
 			ticks = append(ticks, flow.Adoption{Task: state.ID, Seq: state.Last.Seq})
 		}
 	}

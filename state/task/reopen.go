@@ -91,6 +91,9 @@ func afterReopen(ctx context.Context, s *store.Snapshot, restarted []plan.ID, re
 
 func reopen(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, request ReopenRequest, held *starter) error {
 	s := tx.Snapshot
+	if task.Manual() && !task.IsParent() && !task.Blocked {
+		return reopenManual(ctx, tx, task, state, request.Reason)
+	}
 	if err := policy.RequireWorkable(s, task); err != nil {
 		return err
 	}
@@ -115,6 +118,25 @@ func reopen(ctx context.Context, tx *store.Transaction, task *plan.Task, state f
 		return claim(ctx, tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
 	default:
 		return fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to reopen", task.ID).WithFix("notch start %s", task.ID)
+	}
+	return tx.CommitEvents(ctx, "reopen", task)
+}
+
+// reopenManual takes a sign-off back. The task waits for a person again, so it gets no claim and no worktree.
+func reopenManual(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, reason string) error {
+	switch {
+	case state.InFlight():
+		return policy.RefuseManual(tx.Snapshot, task)
+	case task.Mark == plan.Done || state.Status == flow.Done:
+		if err := tx.Record(task.ID, flow.Event{Kind: flow.Restarted, Reason: reason}); err != nil {
+			return err
+		}
+	case state.Last.Kind != flow.Restarted:
+		return fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to reopen", task.ID).
+			WithFix("notch next")
+	}
+	if err := tx.ClearBox(task); err != nil {
+		return err
 	}
 	return tx.CommitEvents(ctx, "reopen", task)
 }

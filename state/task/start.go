@@ -114,7 +114,7 @@ func pick(tx *store.Transaction, typed reply.TaskID, held *starter) (*plan.Task,
 	for _, id := range s.InProgress {
 		task, state := s.Plan.Task(id), s.Replayed[id]
 		unfinished := func() bool { return state.Holder == "" || s.Local.Tasks[id].Readiness == local.Starting }
-		if state.Status != flow.InProgress || task.Blocked || !unfinished() {
+		if state.Status != flow.InProgress || task.Blocked || task.Manual() || !unfinished() {
 			continue
 		}
 		if taken, err := held.take(s, id); err != nil || taken && unfinished() {
@@ -141,7 +141,11 @@ func pick(tx *store.Transaction, typed reply.TaskID, held *starter) (*plan.Task,
 	case s.Complete():
 		return nil, fault.Refused(errcode.NothingReady, "no task is ready: the plan is complete").WithFix("notch status")
 	}
-	return nil, fault.Refused(errcode.NothingReady, "no task is ready").WithFix("%s", describe.Next(s).Next[0])
+	next := describe.Next(s)
+	if len(next.Manual) > 0 && next.NeedsPerson {
+		return nil, next.Refusal()
+	}
+	return nil, fault.Refused(errcode.NothingReady, "no task is ready").WithFix("%s", next.Next[0])
 }
 
 func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, request StartRequest, held *starter) error {
@@ -166,17 +170,15 @@ func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, requ
 		return err
 	}
 	events := []flow.Event{{Kind: flow.Started, Reason: request.Reason}}
-	if state.Proves(task.Title) && verdict.Facts(s).MayOutdate(task, flow.Reopening) {
+	if state.Status == flow.Done && verdict.Facts(s).MayOutdate(task, flow.Reopening) {
 		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its box was opened by hand. Reopening it also resets its phase's review", task.ID).
 			WithFix("notch reopen %s --reason REASON", task.ID)
 	}
 	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.NewWork, Task: task.ID}); err != nil {
 		return err
 	}
-	if state.Proves(task.Title) {
+	if state.Status == flow.Done {
 		events = slices.Insert(events, 0, flow.Event{Kind: flow.Reopened, Reason: "its box was opened by hand"})
-	} else if state.Status == flow.Done {
-		events = slices.Insert(events, 0, flow.Event{Kind: flow.Restarted, Reason: "another task now has its ID"})
 	}
 	return claim(ctx, tx, task, events, terms, held)
 }

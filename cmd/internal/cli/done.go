@@ -15,8 +15,10 @@ func doneCommand(a *app) *cobra.Command {
 		Use:   "done [TASK]",
 		Short: "Land a verified task and tick its box",
 		Long: `Give home one commit with a verified task's code, tick, journal and log, through your git hooks.
-If home has moved, the task is rebased and checked again first. After an interruption, run it again.`,
-		Example: `  notch done 1.2 --summary "Add the parser and its tests"`,
+If home has moved, the task is rebased and checked again first. After an interruption, run it again.
+With --manual a person signs off a task that no check can show, and no code lands.`,
+		Example: `  notch done 1.2 --summary "Add the parser and its tests"
+  notch done 3 --manual --reason "Signed on paper"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
 			request.Task = taskArgument(args)
 			return repo.Done(ctx, request)
@@ -24,5 +26,7 @@ If home has moved, the task is rebased and checked again first. After an interru
 	}
 	command.Flags().StringVar(&request.Summary, "summary", "", "what was done; the `TEXT` opens the implementation log")
 	command.Flags().StringVarP(&request.Message, "message", "m", "", "the `TEXT` of the commit's message")
+	command.Flags().BoolVar(&request.Manual, "manual", false, "sign the task off with no check (for a person)")
+	command.Flags().StringVar(&request.Reason, "reason", "", "with --manual, the `TEXT` that goes on record")
 	return transition(command, &request.Stage)
 }

@@ -63,6 +63,9 @@ func (t *Text) waivers(task state.Task) {
 	each(t, task.Dropped, 5, "checks", func(command string) {
 		t.Line("This check failed, and was then changed or removed: %s", phrase.Clip(command, 200))
 	})
+	if task.SignOff != nil {
+		t.Line("Signed off by %s: %s", task.SignOff.Actor, phrase.Clip(task.SignOff.Reason, 200))
+	}
 	for _, waiver := range task.Waivers {
 		t.Line("Waived %s, by %s: %s", waiver.Gate, waiver.Actor, phrase.Clip(waiver.Reason, 200))
 	}

@@ -11,6 +11,9 @@ import (
 func Show(t *Text, r *query.ShowResult) {
 	t.task(r.Task.Task)
 	t.testLists(r.Task.Task, 8)
+	if r.Task.Proof == state.ProofStale {
+		t.Line("Its text has changed since it landed. Put that back, or reopen the task.")
+	}
 	t.worktree(r.Task.Task)
 	t.Line("%s:%d", r.File, r.Task.Line)
 	t.taskText(r.Text, 12000, "that file")

@@ -34,6 +34,8 @@ func (x *Index) State(task *plan.Task, own flow.Task) flow.Task {
 		return state
 	case landed:
 		state.LandedAs, state.ID = state.ID, own.ID
+		// The place in which it was worked on goes with its old ID, and may be another task's by now.
+		state.Claim.Branch, state.Claim.Folder = "", ""
 	case own.Status == flow.Done:
 		state = flow.New(own.ID)
 		state.Last.Seq, state.EarlierEvents = own.Last.Seq, own.Last.Seq

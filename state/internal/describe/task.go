@@ -119,7 +119,7 @@ func addProof(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task
 	if !t.IsParent {
 		t.Proof = reply.ProofUnproven
 	}
-	if !store.Proves(s.Plan, state, task) {
+	if state.Status != flow.Done || s.Plan.Task(task.ID) != task {
 		return
 	}
 	log := store.LogPath(s.Location, state)
@@ -129,4 +129,8 @@ func addProof(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task
 	t.Proof, t.Log = reply.Proof(state.Label()), log
 	t.Waivers = reply.WaiversOf(state)
 	t.NamedTests = reply.NamedTestsOf(state)
+	t.LandedAs = reply.TaskID(state.LandedAs)
+	if state.SignedOff() {
+		t.SignOff = &reply.SignOff{Reason: state.Landed.Reason, Actor: state.Landed.Actor}
+	}
 }

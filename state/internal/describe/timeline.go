@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -23,14 +22,13 @@ type Timeline struct {
 	file   fs.FileInfo // the journal just before it was read
 }
 
-// Timelines reads the journal of every task that has one. A timeline of earlier is reused if its journal is unchanged.
+// Timelines reads every journal of the plan, by the ID that names it. One of earlier is reused if it is unchanged.
 func Timelines(s *store.Snapshot, earlier map[plan.ID]Timeline) (map[plan.ID]Timeline, error) {
 	_, err := os.ReadDir(s.Repo.Path(s.JournalDir()))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	gone := func(id plan.ID) bool { return s.Plan.Task(id) == nil }
-	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Journalled())), gone)
+	ids := slices.Sorted(maps.Keys(s.Journalled()))
 	// Decoding is most of the time that a view of a large plan takes, so the cores share it.
 	const journalsPerWorker = 64
 	workers := min(runtime.GOMAXPROCS(0), 1+len(ids)/journalsPerWorker)
@@ -45,15 +43,38 @@ func Timelines(s *store.Snapshot, earlier map[plan.ID]Timeline) (map[plan.ID]Tim
 		})
 	}
 	wg.Wait()
-	if err := fault.First(errs); err != nil {
-		return nil, err
-	}
 	all := make(map[plan.ID]Timeline, len(ids))
+	states := make(map[plan.ID]flow.Task, len(ids))
 	for i, id := range ids {
-		all[id] = read[i]
-		s.Remember(id, read[i].State)
+		switch {
+		case errs[i] == nil:
+			all[id], states[id] = read[i], read[i].State
+		case s.Plan.Task(id) != nil:
+			return nil, errs[i]
+		}
 	}
+	s.RememberAll(states)
 	return all, nil
+}
+
+// Of returns the part of a journal that is about the task with that state. Others may have had its ID.
+func (t Timeline) Of(state flow.Task) Timeline {
+	end := min(state.Last.Seq, len(t.Events))
+	return Timeline{State: state, Events: t.Events[min(state.EarlierEvents, end):end]}
+}
+
+// TimelineOf reads the history of one task, under whatever ID it is on record.
+func TimelineOf(s *store.Snapshot, id plan.ID) (Timeline, error) {
+	t, err := Replay(s.Journals, id)
+	if err != nil {
+		return t, err
+	}
+	s.Remember(id, t.State)
+	state := s.Replayed[id]
+	if state.LandedAs != "" {
+		t, err = Replay(s.Journals, plan.ID(state.LandedAs))
+	}
+	return t.Of(state), err
 }
 
 // ReplayAll reads the journal of every task that has one.

@@ -127,9 +127,6 @@ func (t Task) Acting() *Stage {
 	return t.At()
 }
 
-// Proves reports whether the journal is that of a landed task with this title.
-func (t Task) Proves(title string) bool { return t.Status == Done && t.Landed.Landing.Title == title }
-
 // Log returns the log of a task that has written one, or landed.
 func (t Task) Log() Log {
 	if t.Logged != nil {

@@ -127,7 +127,7 @@ func (r review) restart(reason string) Step {
 // afterLanding sends back the reviews, given or under way, that have not seen what the task has landed.
 func (f Facts) afterLanding(task *plan.Task) ([]Step, error) {
 	landed, err := f.State(task.ID)
-	if err != nil || landed.Track.ChangesNoCode() {
+	if err != nil || landed.Track.ChangesNoCode() || landed.SignedOff() {
 		return nil, err
 	}
 	var steps []Step

@@ -7,11 +7,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/attribution"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
@@ -54,6 +56,8 @@ type faultCheck struct {
 	// before and after are the plan in the first parent and in the commit.
 	before, after *Snapshot
 	end           *finalPlan
+	// successors leads from each task of after to the same task of end.
+	successors func() map[*plan.Task]*plan.Task
 }
 
 func (w *walk) settle(ctx context.Context, faults []*Fault, tip *revisions.Revision) error {
@@ -99,7 +103,7 @@ func (w *walk) finalPlan(location plan.Location, tip *revisions.Revision) (*fina
 	if version == "" {
 		end.files, end.gone = w.lastSeen[location], true
 	}
-	end.Snapshot, err = Load(location, end.files.Read)
+	end.Snapshot, err = Load(location, end.files)
 	return end, err
 }
 
@@ -108,10 +112,13 @@ func (w *walk) newFaultCheck(fault *Fault, end *finalPlan) (c faultCheck, err er
 	if c.parents, err = w.parents(fault.Commit); err != nil {
 		return c, err
 	}
-	if c.before, err = Load(fault.Plan, c.parents[0].Read); err != nil {
+	if c.before, err = Load(fault.Plan, c.parents[0]); err != nil {
 		return c, err
 	}
-	c.after, err = Load(fault.Plan, fault.Commit.Files.Read)
+	c.after, err = Load(fault.Plan, fault.Commit.Files)
+	c.successors = sync.OnceValue(func() map[*plan.Task]*plan.Task {
+		return attribution.Successors(c.after.Plan, end.Plan)
+	})
 	return c, err
 }
 
@@ -167,20 +174,20 @@ func repairedIf(repaired bool) Settlement {
 
 func (c faultCheck) tick(ticked *plan.Task) Settlement {
 	c.Task = ticked.ID
-	task := c.end.successor(ticked)
+	task := c.successors()[ticked]
 	switch {
 	case c.end.Unreadable != nil:
 		return ""
 	case task == nil || task.Mark != plan.Done:
 		return TakenBack
 	}
-	state := c.end.State(task.ID)
+	state := c.end.State(task)
 	switch {
-	case c.end.PlanState.Adopted(state):
+	case c.end.PlanState.Adopted(c.end.Journal(task.ID)):
 		return Adopted
 	// A journal that had ended before the commit is no proof of what it ticked, however alike the titles.
-	case c.Proven(c.end.Snapshot, task) && state.Last.Seq != c.before.State(task.ID).Last.Seq,
-		c.Proven(c.end.Snapshot, task) && state.Proves(task.Title),
+	case c.Proven(c.end.Snapshot, task) && state.Last.Seq > c.before.Journal(plan.ID(state.RecordedAs())).Last.Seq,
+		c.Proven(c.end.Snapshot, task) && !state.Reworded,
 		task.IsParent() && task.ChildrenDone():
 		return Earned
 	}

@@ -3,8 +3,11 @@ package history
 import (
 	"errors"
 	"io/fs"
+	"path"
 
+	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/state/internal/attribution"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -20,10 +23,21 @@ type Snapshot struct {
 	Unreadable *plan.ReadError
 	// PlanState is what the plan's own journal says, as far as that replays.
 	PlanState flow.Plan
+
+	landings attribution.Index
 }
 
-// Load reads a plan. Its error is a failed read, never a fault in what was read.
-func Load(location plan.Location, read journal.ReadFile) (*Snapshot, error) {
+// Load reads a plan as a commit has it. Its error is a failed read, never a fault in what was read.
+func Load(location plan.Location, files revisions.Tree) (*Snapshot, error) {
+	journals, err := fs.Sub(files, location.JournalDir())
+	if err != nil {
+		return nil, err
+	}
+	return LoadFrom(location, files.Read, journals)
+}
+
+// LoadFrom is Load for any files. It needs the plan's folder of journals in order to list them.
+func LoadFrom(location plan.Location, read journal.ReadFile, journals fs.FS) (*Snapshot, error) {
 	s := &Snapshot{Location: location, Read: read, Journals: journal.NewReader(location, read)}
 	text, err := read(location.File)
 	if limit.Exceeded(err) != nil {
@@ -36,11 +50,19 @@ func Load(location plan.Location, read journal.ReadFile) (*Snapshot, error) {
 		s.Plan, err = plan.Parse(nil)
 	}
 	s.PlanState, _ = s.Journals.Plan()
+	s.landings = attribution.Index{
+		Plan: s.Plan, PlanState: s.PlanState, Journals: func() []flow.Task { return s.journalsIn(journals) },
+	}
 	return s, err
 }
 
-// State replays a task's journal. One that does not replay proves nothing, as if the task had never started.
-func (s *Snapshot) State(id plan.ID) flow.Task {
+// State returns the state of one of the plan's tasks. It is Done only if that very task has landed, under whatever ID.
+func (s *Snapshot) State(task *plan.Task) flow.Task {
+	return s.landings.State(task, s.Journal(task.ID))
+}
+
+// Journal replays a journal. One that does not replay proves nothing, as if its task had never started.
+func (s *Snapshot) Journal(id plan.ID) flow.Task {
 	state, err := s.Journals.Task(id)
 	if err != nil {
 		return flow.New(string(id))
@@ -48,16 +70,14 @@ func (s *Snapshot) State(id plan.ID) flow.Task {
 	return state
 }
 
-// successor returns the task that an earlier version of the plan had as was: renumbered, reworded or as it stood.
-func (s *Snapshot) successor(was *plan.Task) *plan.Task {
-	now := s.Plan.Task(was.ID)
-	if now != nil && now.Title == was.Title {
-		return now
-	}
-	for _, task := range s.Plan.Tasks {
-		if task.Title == was.Title {
-			return task
+// journalsIn replays each journal of the plan's folder.
+func (s *Snapshot) journalsIn(folder fs.FS) []flow.Task {
+	var states []flow.Task
+	entries, _ := fs.ReadDir(folder, ".") // a folder that cannot be listed proves nothing
+	for _, entry := range entries {
+		if id, isJournal := s.TaskOfJournal(path.Join(s.JournalDir(), entry.Name())); isJournal {
+			states = append(states, s.Journal(id))
 		}
 	}
-	return now
+	return states
 }

@@ -81,8 +81,8 @@ func (j *judge) tasksInFlight(before, after *plan.Plan) {
 		}
 		task, err := j.journals.Task(was.ID)
 		j.reportUnreadable(err)
-		if err != nil || !j.inFlight(task) {
-			continue
+		if err != nil || !j.inFlight(task) || was.Mark == plan.Done {
+			continue // a tick that moves away leaves its ID to the task in flight
 		}
 		j.add(Violation{
 			Rule: PlanStaysSound, Code: errcode.TaskInFlightRemoved, File: j.plan.File, Line: was.Line,

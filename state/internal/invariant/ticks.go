@@ -2,11 +2,14 @@ package invariant
 
 import (
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"sync"
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/attribution"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -18,21 +21,23 @@ func (j *judge) ticks(before, after *plan.Plan) {
 		j.reportUnreadable(err)
 		return
 	}
-	moved := renumberedTicks(before, after)
+	landings := &attribution.Index{
+		Plan: after, PlanState: adoptions, Journals: func() []flow.Task { return j.journalsNear(before, after) },
+	}
 	wasOpen := sync.OnceValue(func() map[string]bool { return openTitles(before) })
+	wasTicked := sync.OnceValue(func() map[*plan.Task]bool { return tickedBefore(before, after) })
 	for _, now := range after.Tasks {
 		was := before.Task(now.ID)
+		stays := was != nil && was.Title == now.Title
 		switch {
 		case now.Mark != plan.Done:
 			j.steps(was, now)
-		case was != nil && was.Mark == plan.Done && was.Title == now.Title:
-		case moved[now.Title] > 0:
-			moved[now.Title]--
-		case was != nil && was.Mark == plan.Done && !wasOpen()[now.Title]:
-			// A finished task was reworded, and no open one has taken its ID.
+		case stays && was.Mark == plan.Done && !wasOpen()[now.Title]:
 		case now.IsParent() && now.ChildrenDone():
+		case stays && j.hasLanded(now, landings): // the usual case, which needs no look at the other tasks
+		case wasTicked()[now]:
 		default:
-			j.tick(now, &adoptions)
+			j.tick(now, landings)
 		}
 	}
 }
@@ -45,36 +50,72 @@ func openTitles(p *plan.Plan) map[string]bool {
 	return titles
 }
 
-// renumberedTicks counts, by title, the finished tasks that no longer stand under their old ID.
-func renumberedTicks(before, after *plan.Plan) map[string]int {
-	titles := map[string]int{}
-	for _, was := range before.Tasks {
-		if was.Mark != plan.Done {
-			continue
-		}
-		if now := after.Task(was.ID); now == nil || now.Title != was.Title {
-			titles[was.Title]++
-		}
+// tickedBefore returns the tasks that were ticked already, under whatever ID or words.
+func tickedBefore(before, after *plan.Plan) map[*plan.Task]bool {
+	ticked := map[*plan.Task]bool{}
+	for was, now := range attribution.Successors(before, after) {
+		ticked[now] = was.Mark == plan.Done
 	}
-	return titles
+	return ticked
 }
 
-func (j *judge) tick(now *plan.Task, adoptions *flow.Plan) {
-	task, err := j.journals.Task(now.ID)
+// journalsNear replays the journals that the change touches, and those of the IDs that it begins or ends with.
+func (j *judge) journalsNear(before, after *plan.Plan) []flow.Task {
+	ids := map[plan.ID]bool{}
+	for _, task := range slices.Concat(before.Tasks, after.Tasks) {
+		ids[task.ID] = true
+	}
+	for _, file := range j.Paths {
+		if id, isJournal := j.plan.TaskOfJournal(file); isJournal {
+			ids[id] = true
+		}
+	}
+	var states []flow.Task
+	for _, id := range slices.Sorted(maps.Keys(ids)) {
+		if state, err := j.journals.Task(id); err == nil {
+			states = append(states, state)
+		}
+	}
+	return states
+}
+
+// hasLanded reports whether a landing and its log stand behind the tick.
+func (j *judge) hasLanded(now *plan.Task, landings *attribution.Index) bool {
+	own, err := j.journals.Task(now.ID)
+	if err != nil {
+		return false
+	}
+	task := landings.State(now, own)
+	if task.Status != flow.Done {
+		return false
+	}
+	// A landing of another text counts only in the change that brings it, as in the squash of a branch.
+	log := path.Join(j.plan.LogDir(), task.Landed.Landing.Log)
+	if task.Reworded {
+		if _, err := j.Before(log); err == nil {
+			return false
+		}
+	}
+	_, err = j.After(log)
+	return err == nil
+}
+
+func (j *judge) tick(now *plan.Task, landings *attribution.Index) {
+	own, err := j.journals.Task(now.ID)
 	j.reportUnreadable(err)
-	if err != nil || adoptions.Adopted(task) {
+	if err != nil || landings.PlanState.Adopted(own) || j.hasLanded(now, landings) {
 		return
 	}
+	task := landings.State(now, own)
 	why, fix := "notch has not landed it", task.Next()
 	switch {
 	case now.IsParent():
 		why, fix = "it has a subtask that is not done", "notch next"
-	case task.Status == flow.Done && !task.Proves(now.Title):
+	case now.Manual() && (task.Status != flow.Done || task.Reworded):
+		why, fix = "it is manual, and a person signs it off with `notch done --manual`", "notch next"
+	case task.Reworded, task.Status != flow.Done && own.Status == flow.Done:
 		why, fix = "the journal under its ID is that of another task", "notch start "+task.ID
 	case task.Status == flow.Done:
-		if _, err := j.After(path.Join(j.plan.LogDir(), task.Landed.Landing.Log)); err == nil {
-			return
-		}
 		why, fix = "its implementation log is missing", "notch done "+task.ID
 	}
 	if !task.InFlight() && j.inFlight(task) {

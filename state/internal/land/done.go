@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/reply"
@@ -27,6 +28,9 @@ type DoneRequest struct {
 	Summary string
 	// Message is that of the task's commit. Without one, it is that of the branch's only commit, or else commit.task.
 	Message string
+	// Manual signs the task off with no check, which is a person's decision. Its Reason goes on record.
+	Manual bool
+	Reason string
 }
 
 // landingTries bounds how often a landing starts over because somebody committed code to home meanwhile.
@@ -41,6 +45,9 @@ func Done(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.T
 	r := s.Repo
 	if err := r.RequireWriter(ctx); err != nil {
 		return nil, err
+	}
+	if request.Manual || request.Reason != "" {
+		return signOff(ctx, s, request)
 	}
 	if request.Task == "" && len(s.Landing) == 1 && r.Bound == nil {
 		request.Task = reply.TaskID(s.Landing[0])
@@ -83,7 +90,7 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	if err != nil {
 		return nil, err
 	}
-	if store.Proves(s.Plan, state, task) {
+	if state.Status == flow.Done {
 		return finishLanded(ctx, s, task)
 	}
 	s, commit, err := land(ctx, s, request)

@@ -31,11 +31,11 @@ func (l *landing) record(tx *store.Transaction) error {
 // tick turns the box of a task that has landed, after what follows for other tasks. It does only what is not done yet.
 func tick(ctx context.Context, tx *store.Transaction, id plan.ID) error {
 	s := tx.Snapshot
-	task, state, err := s.Find(reply.TaskID(id))
+	state, err := s.TaskState(id)
 	if err != nil {
 		return err
 	}
-	if !store.Proves(s.Plan, state, task) {
+	if state.Status != flow.Done {
 		return errHomeMoved
 	}
 	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.AnyLanding, Task: id}); err != nil {

@@ -94,6 +94,12 @@ func (l Location) Journal(id ID) string {
 	return path.Join(l.JournalDir(), string(id)+".ndjson")
 }
 
+// TaskOfJournal undoes Journal. It reports false for any other file, the plan's own journal too.
+func (l Location) TaskOfJournal(file string) (ID, bool) {
+	id := ID(strings.TrimSuffix(path.Base(file), ".ndjson"))
+	return id, l.Journal(id) == file && file != l.PlanJournal()
+}
+
 // PlanJournal returns the journal of the plan itself. No ID opens with "_", so it is no task's.
 func (l Location) PlanJournal() string { return l.Journal("_plan") }
 

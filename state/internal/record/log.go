@@ -83,12 +83,17 @@ func writeList(b *strings.Builder, heading, none string, paths []string) {
 }
 
 func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
+	fmt.Fprintf(b, "## Verification\n\n- **Proof:** %s\n", l.Task.Label())
+	if l.Task.SignedOff() {
+		fmt.Fprintf(b, "- **Signed Off By:** %s, with no check\n", prose(event.Actor))
+		return
+	}
 	actor := "Logged By"
 	if event.Landing != nil {
 		actor = "Landed By"
 	}
-	fmt.Fprintf(b, "## Verification\n\n- **Proof:** %s\n- **Workflow:** %s\n- **%s:** %s\n- **Tree:** %s\n",
-		l.Task.Label(), prose(l.Task.Workflow.Name), actor, prose(event.Actor), event.Code.Tree)
+	fmt.Fprintf(b, "- **Workflow:** %s\n- **%s:** %s\n- **Tree:** %s\n",
+		prose(l.Task.Workflow.Name), actor, prose(event.Actor), event.Code.Tree)
 	if l.Task.Evidence != nil {
 		for _, result := range l.Task.Evidence.Checks {
 			took := time.Duration(result.Millis) * time.Millisecond

@@ -40,7 +40,7 @@ type fix struct {
 // writeProcess leaves a panel's rounds to the phase's report. It must be the log's
 // last section. JSON strings hold no line ends, and here no bold field names, so none can pass for the layout.
 func writeProcess(b *strings.Builder, task flow.Task) {
-	if !task.Workflow.Uses(flow.HandInReview) && !task.Track.ChangesNoCode() {
+	if task.SignedOff() || !task.Workflow.Uses(flow.HandInReview) && !task.Track.ChangesNoCode() {
 		return
 	}
 	p := process{AutoFixed: []fix{}}

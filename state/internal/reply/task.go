@@ -56,6 +56,9 @@ type Task struct {
 	Proof   Proof    `json:"proof,omitempty"`
 	Waivers []Waiver `json:"waivers,omitempty"`
 	Log     string   `json:"log,omitempty"`
+	SignOff *SignOff `json:"sign_off,omitempty"`
+	// LandedAs is the ID that names the journal and the log of a task that has since been renumbered.
+	LandedAs TaskID `json:"landed_as,omitempty"`
 	NamedTests
 	// Dropped holds the commands that failed, and were then changed or removed instead of passed.
 	Dropped []string `json:"dropped_checks,omitempty"`
@@ -84,6 +87,12 @@ type Tier string
 // Waiver is a person's excuse of one gate.
 type Waiver struct {
 	Gate   Gate   `json:"gate"`
+	Reason string `json:"reason"`
+	Actor  string `json:"actor"`
+}
+
+// SignOff is a person's word that a task is done.
+type SignOff struct {
 	Reason string `json:"reason"`
 	Actor  string `json:"actor"`
 }

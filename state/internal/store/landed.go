@@ -20,7 +20,7 @@ func (s *Snapshot) LandedCommits(ctx context.Context, tasks ...flow.Task) map[pl
 	}
 	paths := []string{s.JournalDir(), s.LogDir()}
 	if len(tasks) == 1 {
-		paths = []string{s.Journal(plan.ID(tasks[0].ID)), LogPath(s.Location, tasks[0])}
+		paths = []string{s.Journal(plan.ID(tasks[0].RecordedAs())), LogPath(s.Location, tasks[0])}
 	}
 	var newest git.Newest
 	if s.Repo.InGit && !repo.OutsideHome(s.File) {
@@ -30,7 +30,7 @@ func (s *Snapshot) LandedCommits(ctx context.Context, tasks ...flow.Task) map[pl
 	for _, task := range tasks {
 		id := plan.ID(task.ID)
 		found := newest.Changed[s.Journal(id)]
-		if task.Last.Seq != task.Landed.Seq {
+		if task.Last.Seq != task.Landed.Seq || task.LandedAs != "" {
 			found = newest.Added[LogPath(s.Location, task)]
 		}
 		recorded := git.OID(task.Landed.Landing.Commit)
@@ -44,7 +44,7 @@ func (s *Snapshot) LandedCommits(ctx context.Context, tasks ...flow.Task) map[pl
 
 // LandedWork returns what a task that has landed changed, less the state files.
 func (s *Snapshot) LandedWork(ctx context.Context, task flow.Task) ([]git.Change, error) {
-	if task.Track.ChangesNoCode() {
+	if task.Track.ChangesNoCode() || task.SignedOff() {
 		return nil, nil
 	}
 	landing := task.Landed.Landing

@@ -143,8 +143,8 @@ func (s *Snapshot) replayOpenJournals() error {
 func (s *Snapshot) sortOut(task *plan.Task, state flow.Task, held bool) {
 	id := task.ID
 	switch {
-	case state.Proves(task.Title):
-		if task.Mark == plan.InProgress || s.Local.Tasks[id].Home == s.Repo.Home.Root {
+	case state.Status == flow.Done:
+		if task.Mark == plan.InProgress || s.Local.Tasks[id].Home == s.Repo.Home.Root && state.LandedAs == "" {
 			s.Landing = append(s.Landing, id)
 		}
 	case state.InFlight() && !s.HoldsClaim(id):

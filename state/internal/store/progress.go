@@ -2,11 +2,7 @@ package store
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
-
-	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/plan/schedule"
 )
@@ -67,17 +63,4 @@ func (s *Snapshot) Wave(id plan.ID) int {
 		s.waves = schedule.WaveNumbers(s.Plan, schedule.DefaultOrder(s.Workflow.Order))
 	}
 	return s.waves[id]
-}
-
-// Proves reports whether the journal is that of this task, landed. Under a tick,
-// the title may have been touched up since, as long as no other task now has the old one.
-func Proves(p *plan.Plan, state flow.Task, task *plan.Task) bool {
-	if state.Status != flow.Done || task.Mark != plan.Done || state.Proves(task.Title) {
-		return state.Proves(task.Title)
-	}
-	old := state.Landed.Landing.Title
-	const aFewWords = 20
-	extended := strings.Contains(task.Title, old) && len(task.Title) <= len(old)+aFewWords
-	alike := extended || 3*levenshtein.ComputeDistance(old, task.Title) <= len(old)
-	return alike && !slices.ContainsFunc(p.Tasks, func(other *plan.Task) bool { return other.Title == old })
 }

@@ -21,8 +21,13 @@ func (tx *Transaction) Record(id plan.ID, events ...flow.Event) error {
 	if err != nil {
 		return err
 	}
+	state, events, err = tx.takeJournal(state, events)
+	if err != nil {
+		return err
+	}
 	records := make([][]byte, len(events))
 	for i, e := range events {
+		s.addWording(id, &e)
 		if e.Claim != nil && e.Claim.Definition != state.Claim.Definition && e.Claim.Definition == s.Workflow.Digest {
 			tx.define(&e)
 		}

@@ -16,7 +16,7 @@ func (s *Snapshot) RoundPath(task *plan.Task, state flow.Task, round flow.Round)
 	if state.Track.Covers(flow.ItsPhase) && len(round.Rubric.Experts) > 0 {
 		return path.Join(s.ReviewDir(), "phase-"+PhaseName(task)+"-review.md")
 	}
-	return path.Join(s.ReviewDir(), record.RoundName(state.ID, round))
+	return path.Join(s.ReviewDir(), record.RoundName(state.RecordedAs(), round))
 }
 
 // ReviewPages returns each page of a task's reviews by its path, as the journal has them.
@@ -25,10 +25,10 @@ func (s *Snapshot) ReviewPages(id plan.ID) map[string][]byte {
 	state := s.Replayed[id]
 	pages := map[string][]byte{}
 	for _, round := range state.Rounds {
-		own := path.Join(s.ReviewDir(), record.RoundName(state.ID, round))
-		pages[own] = record.Round(state.ID, round)
+		own := path.Join(s.ReviewDir(), record.RoundName(state.RecordedAs(), round))
+		pages[own] = record.Round(state.RecordedAs(), round)
 		if summary := s.RoundPath(task, state, round); summary != own {
-			pages[summary] = record.PhaseReview(PhaseName(task), state.ID, round)
+			pages[summary] = record.PhaseReview(PhaseName(task), state.RecordedAs(), round)
 		}
 	}
 	return pages

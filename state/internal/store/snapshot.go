@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/attribution"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
@@ -42,8 +43,9 @@ type Snapshot struct {
 	ClaimedElsewhere []plan.ID // held by other clones
 	Recorded         []plan.ID // whose journals a transaction has added to
 
-	Notes *notes
-	waves map[plan.ID]int // nil until asked for
+	Notes    *notes
+	landings *attribution.Index // nil until a journal is read
+	waves    map[plan.ID]int    // nil until asked for
 }
 
 // notes outlive a reload, so one command's notes reach its reply.
@@ -60,7 +62,7 @@ func (s *Snapshot) Note(format string, args ...any) {
 	}
 }
 
-// TaskState replays a task's journal, once.
+// TaskState replays a task's journal, once. The state is Done only if that very task has landed, under whatever ID.
 func (s *Snapshot) TaskState(id plan.ID) (flow.Task, error) {
 	if state, known := s.Replayed[id]; known {
 		return state, nil
@@ -69,12 +71,9 @@ func (s *Snapshot) TaskState(id plan.ID) (flow.Task, error) {
 	if err != nil {
 		return state, err
 	}
-	s.Replayed[id] = state
-	return state, nil
+	s.Remember(id, state)
+	return s.Replayed[id], nil
 }
-
-// Remember keeps what a task's journal says, for a caller that has replayed it itself.
-func (s *Snapshot) Remember(id plan.ID, state flow.Task) { s.Replayed[id] = state }
 
 // Find returns the task that a command names, and what its journal says.
 func (s *Snapshot) Find(typed reply.TaskID) (*plan.Task, flow.Task, error) {

@@ -124,6 +124,9 @@ func reviewEvents(
 		return nil, nil, err
 	}
 	var ran checkResults
+	if w.Reworded() && state.Stage != w.State.Stage {
+		return nil, nil, w.Stale(ctx)
+	}
 	if len(events) > 0 && events[0].Kind == flow.Stale {
 		if !w.State.Mends(review) {
 			return nil, nil, w.Stale(ctx)

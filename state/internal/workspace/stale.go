@@ -12,19 +12,24 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 )
 
-// CatchUp returns the task as its working files make it, and the event, if
-// any, that says so: its code has been rebased or edited since its gate.
+// CatchUp returns the task as its text and its working files make it, and the event, if any, that says so:
+// it has been reworded, or its code has been rebased or edited since its gate.
 func (w *Workspace) CatchUp(ctx context.Context) (flow.Task, []flow.Event, error) {
-	if !w.State.At().Sealed() || w.State.Covers(flow.Hash(w.Files.Code)) {
-		return w.State, nil, nil
-	}
 	e := flow.Event{Kind: flow.Stale, Code: w.CodeIdentity()}
-	if w.onlyRebased(ctx) {
+	switch {
+	case w.Reworded():
+		e = flow.Event{Kind: flow.Reworded, Text: &flow.Wording{Digest: w.Snapshot.Plan.Digest(w.Task)}}
+	case !w.State.At().Sealed() || w.State.Covers(flow.Hash(w.Files.Code)):
+		return w.State, nil, nil
+	case w.onlyRebased(ctx):
 		e.Kind = flow.Rebased
 	}
 	state, _, err := w.State.Decide(e, "", w.State.Last.Time, w.Snapshot.Journals.Definition)
 	return state, []flow.Event{e}, err
 }
+
+// Reworded reports whether the plan has another text for the task than its gates have been passed for.
+func (w *Workspace) Reworded() bool { return w.State.RewordedInFlight(w.Snapshot.Plan.Digest(w.Task)) }
 
 // RequireStage refuses a task that is not at the stage that was named, or whose stage waits for another command.
 func (w *Workspace) RequireStage(stage reply.Stage, command flow.Command) error {
@@ -63,8 +68,11 @@ func (w *Workspace) EditedSinceGate(ctx context.Context) []string {
 	return slices.DeleteFunc(git.Paths(changes), w.IsState)
 }
 
-// Stale is the refusal of code that was edited after its checks.
+// Stale is the refusal of a task whose code or text was edited after its checks.
 func (w *Workspace) Stale(ctx context.Context) error {
+	if w.Reworded() {
+		return w.State.StaleText()
+	}
 	refusal := w.State.StaleEvidence()
 	if edited := w.EditedSinceGate(ctx); len(edited) > 0 {
 		refusal.Message += ": " + prose.SomeOf(edited)

@@ -136,7 +136,7 @@ func (w *Workspace) requireWorkable(ctx context.Context) error {
 func (w *Workspace) requireActive() error {
 	var why string
 	switch {
-	case w.State.Status == flow.Done && !w.State.Proves(w.Task.Title):
+	case w.State.Status == flow.Pending && w.State.Own != nil:
 		why = "has not been started: the journal under its ID is that of another task"
 	case w.Task.Mark == plan.Done && w.State.Status == flow.Pending:
 		why = "was ticked without notch, and has never landed"

@@ -25,6 +25,9 @@ import (
 // worktree or branch that holds work is kept, and a note says where.
 func Remove(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 	id := plan.ID(state.ID)
+	if state.LandedAs != "" {
+		return nil // whatever is here under its new ID is another task's
+	}
 	kept := false
 	if state.Claim.Branch != "" {
 		unlock, err := s.Repo.Lock(ctx, repo.WorktreesLock)

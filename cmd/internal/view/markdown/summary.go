@@ -107,6 +107,9 @@ func exceptionsOf(detail query.TaskDetail) [][]string {
 	if detail.Task.Proof == state.ProofStale {
 		rows = append(rows, []string{id, "stale", "", phrase.Meaning(state.ProofStale)})
 	}
+	if signOff := detail.Task.SignOff; signOff != nil {
+		rows = append(rows, []string{id, "signed off, with no check", signOff.Actor, signOff.Reason})
+	}
 	for _, waiver := range detail.Task.Waivers {
 		rows = append(rows, []string{id, string(waiver.Gate) + " waived", waiver.Actor, waiver.Reason})
 	}
