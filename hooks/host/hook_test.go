@@ -71,7 +71,7 @@ func TestCommands(t *testing.T) {
 	for want, lines := range map[string][]string{
 		"for_a_person": {
 			"notch approve", "notch waive 1 --gate test --reason --help", "notch resolve 1", "notch reset",
-			"notch adopt", "notch gate --accept",
+			"notch adopt", "notch gate --accept", "notch done 1 --manual --reason R", "notch done --manual=1 1",
 			"notch hooks uninstall", "notch --plan a --as me approve", "/usr/local/bin/notch --json -C specs approve",
 			`"notch" 'approve'`,
 			"ls && notch approve | cat", "ls\nnotch approve", "echo $(notch approve)",
