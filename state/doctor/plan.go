@@ -87,7 +87,7 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 		if !ticked || journalled[task.ID] {
 			continue
 		}
-		if state, _ := s.TaskState(task.ID); state.Status != flow.Done && !s.PlanState.Adopted(state) {
+		if state, _ := s.TaskState(task.ID); state.Status != flow.Done && !s.PlanState.Adopted(state, task.Digest()) {
 			p.unproven++
 		}
 	}

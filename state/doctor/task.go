@@ -88,7 +88,7 @@ func (t *taskExamination) examineEnded(ctx context.Context) {
 			"notch reopen "+id+" --reason REASON")
 	case proven && !t.repo.Exists(store.LogPath(s.Location, t.state)):
 		t.warn(errcode.LogMissing, "is unproven, since its implementation log is missing", t.restoreLogFix(ctx))
-	case task.Mark == plan.Done && !proven && !task.IsParent() && !s.PlanState.Adopted(t.state):
+	case task.Mark == plan.Done && !proven && !task.IsParent() && !s.PlanState.Adopted(t.state, task.Digest()):
 		t.warn(errcode.MarkDisagrees,
 			"is ticked, and its journal does not prove it. Open its box, or have a person adopt it", "notch adopt")
 	}

@@ -63,7 +63,7 @@ func falseTicks(s *store.Snapshot, before []plan.ID) ([]plan.ID, error) {
 		if err != nil {
 			return nil, err
 		}
-		if state.Status != flow.Done && !s.PlanState.Adopted(state) {
+		if state.Status != flow.Done && !s.PlanState.Adopted(state, s.Plan.Task(id).Digest()) {
 			found = append(found, id)
 		}
 	}

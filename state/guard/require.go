@@ -115,7 +115,7 @@ func (a *auditRun) weakIn(location plan.Location, files revisions.Tree) ([]WeakT
 		}
 		key := tickKey{mark: path.Base(tick.Log), proof: tick.Proof}
 		if tick.Log == "" {
-			key.mark = s.Plan.Digest(task)
+			key.mark = task.Digest()
 		}
 		weak = append(weak, WeakTick{Tick: tick, File: location.File, key: key})
 	}

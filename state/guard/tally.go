@@ -70,7 +70,7 @@ func tickOf(s *history.Snapshot, task *plan.Task) Tick {
 			tick.Proof = reply.Proof(state.Label())
 		}
 	}
-	tick.Adopted = tick.Proof == reply.ProofUnproven && s.PlanState.Adopted(state)
+	tick.Adopted = tick.Proof == reply.ProofUnproven && s.PlanState.Adopted(state, task.Digest())
 	return tick
 }
 

@@ -67,8 +67,8 @@ func unprovenTicks(ctx context.Context, tx *store.Transaction) ([]flow.Adoption,
 		if state.Own != nil {
 			state = *state.Own
 		}
-		if !earned && !state.InFlight() && !s.PlanState.Adopted(state) {
-			ticks = append(ticks, flow.Adoption{Task: state.ID, Seq: state.Last.Seq})
+		if !earned && !state.InFlight() && !s.PlanState.Adopted(state, task.Digest()) {
+			ticks = append(ticks, flow.Adoption{Task: state.ID, Seq: state.Last.Seq, Digest: task.Digest()})
 		}
 	}
 	return ticks, nil

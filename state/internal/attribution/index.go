@@ -58,15 +58,15 @@ func (x *Index) standsAsLanded(task *plan.Task, own flow.Task) bool {
 		}
 	}
 	landed := entryOf(own)
-	return x.titles[landed.title] == 1 && !differs(landed, plan.BareTitle(task.Title), x.Plan.Digest(task))
+	return x.titles[landed.title] == 1 && !differs(landed, plan.BareTitle(task.Title), task.Digest())
 }
 
 // attribute gives each landing to one task at most.
 func (x *Index) attribute() {
 	var states []flow.Task
-	adopted := map[plan.ID]bool{}
+	journals := map[plan.ID]flow.Task{}
 	for _, journal := range x.Journals() {
-		adopted[plan.ID(journal.ID)] = x.PlanState.Adopted(journal)
+		journals[plan.ID(journal.ID)] = journal
 		for state := &journal; state != nil; state = state.Former {
 			if state.Status == flow.Done && !x.PlanState.Superseded(*state) {
 				states = append(states, *state)
@@ -81,8 +81,11 @@ func (x *Index) attribute() {
 	}
 	tasks := entriesOf(x.Plan, x.Plan.Tasks)
 	for _, task := range tasks {
-		isAdopted, hasJournal := adopted[task.id]
-		task.exactOnly = isAdopted || !hasJournal && x.PlanState.Adopted(flow.New(string(task.id)))
+		own, found := journals[task.id]
+		if !found {
+			own = flow.New(string(task.id))
+		}
+		task.exactOnly = x.PlanState.Adopted(own, task.text.Digest)
 	}
 	pair(landings, tasks)
 	x.landings = map[*plan.Task]flow.Task{}

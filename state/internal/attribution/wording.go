@@ -31,7 +31,7 @@ func entriesOf(p *plan.Plan, tasks []*plan.Task) []*entry {
 	entries := make([]*entry, len(tasks))
 	twins := map[flow.Wording][]*entry{}
 	for i, task := range tasks {
-		text := flow.Wording{Digest: p.Digest(task), Under: under(task, phases)}
+		text := flow.Wording{Digest: task.Digest(), Under: under(task, phases)}
 		entries[i] = &entry{
 			id: task.ID, title: plan.BareTitle(task.Title), text: text, closed: task.Mark == plan.Done, index: i,
 		}

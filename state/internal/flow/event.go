@@ -193,6 +193,8 @@ type Log struct {
 type Adoption struct {
 	Task string `json:"task"`
 	Seq  int    `json:"seq"`
+	// Digest is that of the task's text, so that no other task gets the adoption with the ID. The first rules have none.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Gate names what a waiver excuses: a stage, a check, or GateConfig.

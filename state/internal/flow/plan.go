@@ -38,14 +38,14 @@ type Plan struct {
 	// Excused holds the last waiver of each check for the whole plan.
 	Excused map[Gate]Waiver
 
-	adopted    map[string]int
+	adopted    map[string]Adoption
 	superseded map[Adoption]bool
 }
 
-// Adopted reports whether the task's tick was accepted as unproven, and the task has not moved since.
-func (p *Plan) Adopted(t Task) bool {
-	seq, found := p.adopted[t.ID]
-	return found && seq == t.Last.Seq
+// Adopted reports whether a tick was accepted as unproven for the text with that digest, and its journal has not grown.
+func (p *Plan) Adopted(t Task, digest string) bool {
+	tick, found := p.adopted[t.ID]
+	return found && tick.Seq == t.Last.Seq && (tick.Digest == "" || tick.Digest == digest)
 }
 
 // Superseded reports whether the task that made this landing has since been opened again under another ID.
@@ -82,10 +82,10 @@ func (p *Plan) Replay(e Event) error {
 	switch e.Kind {
 	case Adopted:
 		if p.adopted == nil {
-			p.adopted = map[string]int{}
+			p.adopted = map[string]Adoption{}
 		}
 		for _, tick := range e.Ticks {
-			p.adopted[tick.Task] = tick.Seq
+			p.adopted[tick.Task] = tick
 		}
 	case Superseded:
 		if p.superseded == nil {

@@ -183,7 +183,7 @@ func (c faultCheck) tick(ticked *plan.Task) Settlement {
 	}
 	state := c.end.State(task)
 	switch {
-	case c.end.PlanState.Adopted(c.end.Journal(task.ID)):
+	case c.end.PlanState.Adopted(c.end.Journal(task.ID), task.Digest()), c.wasAdopted(ticked):
 		return Adopted
 	// A journal that had ended before the commit is no proof of what it ticked, however alike the titles.
 	case c.Proven(c.end.Snapshot, task) && state.Last.Seq > c.before.Journal(plan.ID(state.RecordedAs())).Last.Seq,
@@ -198,6 +198,11 @@ func (c faultCheck) tick(ticked *plan.Task) Settlement {
 		c.Fix = fmt.Sprintf("notch reopen %s --reason REASON --plan %s", task.ID, shell.Quote(c.Plan.File))
 	}
 	return ""
+}
+
+// wasAdopted reports whether the tick was adopted as the commit had it, before it was renumbered or reworded.
+func (c faultCheck) wasAdopted(ticked *plan.Task) bool {
+	return c.end.PlanState.Adopted(c.after.Journal(ticked.ID), ticked.Digest())
 }
 
 func (c faultCheck) record(earlier []*Fault) (Settlement, error) {

@@ -103,7 +103,7 @@ func (j *judge) hasLanded(now *plan.Task, landings *attribution.Index) bool {
 func (j *judge) tick(now *plan.Task, landings *attribution.Index) {
 	own, err := j.journals.Task(now.ID)
 	j.reportUnreadable(err)
-	if err != nil || landings.PlanState.Adopted(own) || j.hasLanded(now, landings) {
+	if err != nil || landings.PlanState.Adopted(own, now.Digest()) || j.hasLanded(now, landings) {
 		return
 	}
 	task := landings.State(now, own)

@@ -17,8 +17,8 @@ import (
 // Markdown formatter changes, and the IDs by which it refers to other tasks.
 //
 // Journals hold these digests. Any change to how one is made would turn every tick stale.
-func (p *Plan) Digest(t *Task) string {
-	text := BareTitle(t.Title) + "\n" + p.bareBody(t)
+func (t *Task) Digest() string {
+	text := BareTitle(t.Title) + "\n" + t.bareBody()
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:10])
 }
@@ -35,7 +35,7 @@ func BareTitle(title string) string {
 }
 
 // bareBody returns all that the task says after its title.
-func (p *Plan) bareBody(t *Task) string {
+func (t *Task) bareBody() string {
 	var body strings.Builder
 	var prose strings.Builder // a formatter may wrap it anew, so its lines are read together
 	endProse := func() {
@@ -49,14 +49,14 @@ func (p *Plan) bareBody(t *Task) string {
 		}
 	}
 	for i := t.Line; i <= t.lastLine; i++ {
-		kind := p.doc.Lines[i].Kind
+		kind := t.doc.Lines[i].Kind
 		switch {
-		case p.owner(i) != t, t.status != nil && t.status.line == i:
+		case int(t.doc.Lines[i].Owner) != t.Index+1, t.status != nil && t.status.line == i:
 		case kind == markdown.CodeLine:
 			endProse()
-			body.WriteString(bareCode(p.doc.Line(i)))
-		case kind > markdown.BlankLine && kind < markdown.RuleLine && !isTableRule(p.doc.Body(i)):
-			text := strings.TrimLeft(markdown.WithoutComments(item.Text(p.doc, i)), "> ")
+			body.WriteString(bareCode(t.doc.Line(i)))
+		case kind > markdown.BlankLine && kind < markdown.RuleLine && !isTableRule(t.doc.Body(i)):
+			text := strings.TrimLeft(markdown.WithoutComments(item.Text(t.doc, i)), "> ")
 			prose.WriteString(order.cut(i, text) + " ")
 		}
 	}

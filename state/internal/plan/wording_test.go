@@ -29,7 +29,7 @@ func lastDigest(t *testing.T, text string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p.Digest(p.Tasks[len(p.Tasks)-1])
+	return p.Tasks[len(p.Tasks)-1].Digest()
 }
 
 func TestDigestFollowsTheWordsAlone(t *testing.T) {

@@ -18,7 +18,7 @@ func (w *Workspace) CatchUp(ctx context.Context) (flow.Task, []flow.Event, error
 	e := flow.Event{Kind: flow.Stale, Code: w.CodeIdentity()}
 	switch {
 	case w.Reworded():
-		e = flow.Event{Kind: flow.Reworded, Text: &flow.Wording{Digest: w.Snapshot.Plan.Digest(w.Task)}}
+		e = flow.Event{Kind: flow.Reworded, Text: &flow.Wording{Digest: w.Task.Digest()}}
 	case !w.State.At().Sealed() || w.State.Covers(flow.Hash(w.Files.Code)):
 		return w.State, nil, nil
 	case w.onlyRebased(ctx):
@@ -29,7 +29,7 @@ func (w *Workspace) CatchUp(ctx context.Context) (flow.Task, []flow.Event, error
 }
 
 // Reworded reports whether the plan has another text for the task than its gates have been passed for.
-func (w *Workspace) Reworded() bool { return w.State.RewordedInFlight(w.Snapshot.Plan.Digest(w.Task)) }
+func (w *Workspace) Reworded() bool { return w.State.RewordedInFlight(w.Task.Digest()) }
 
 // RequireStage refuses a task that is not at the stage that was named, or whose stage waits for another command.
 func (w *Workspace) RequireStage(stage reply.Stage, command flow.Command) error {
