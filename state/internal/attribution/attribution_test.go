@@ -42,7 +42,8 @@ func land(p *plan.Plan) []flow.Task {
 	for i, task := range p.Tasks {
 		if task.Mark == plan.Done && !task.IsParent() {
 			text := attribution.WordingOf(p, task)
-			e := flow.Event{Seq: 3, Time: time.Unix(int64(i), 0), Text: &text, Landing: &flow.Landing{Title: task.Title}}
+			landing := &flow.Landing{Title: task.Title, LogID: string(task.ID)}
+			e := flow.Event{Seq: 3, Time: time.Unix(int64(i), 0), Text: &text, Landing: landing}
 			journals = append(journals, flow.Task{ID: string(task.ID), Status: flow.Done, Last: e, Landed: &e})
 		}
 	}
@@ -111,7 +112,7 @@ func TestTheFirstRulesKnowATaskByItsTitle(t *testing.T) {
 
 func TestASupersededLandingProvesNothing(t *testing.T) {
 	var planState flow.Plan
-	if err := planState.Replay(flow.Event{Kind: flow.Superseded, Ticks: []flow.Adoption{{Task: "1", Seq: 3}}}); err != nil {
+	if err := planState.Replay(flow.Event{Kind: flow.Superseded, Log: &flow.Log{ID: "1"}}); err != nil {
 		t.Fatal(err)
 	}
 	if got := owners(parse(t, "x1 Add"), land(parse(t, "x1 Add")), planState); got != "-" {

@@ -39,7 +39,7 @@ type Plan struct {
 	Excused map[Gate]Waiver
 
 	adopted    map[string]Adoption
-	superseded map[Adoption]bool
+	superseded map[string]bool // by the ID of the landing's log
 }
 
 // Adopted reports whether a tick was accepted as unproven for the text with that digest, and its journal has not grown.
@@ -49,9 +49,7 @@ func (p *Plan) Adopted(t Task, digest string) bool {
 }
 
 // Superseded reports whether the task that made this landing has since been opened again under another ID.
-func (p *Plan) Superseded(landed Task) bool {
-	return p.superseded[Adoption{Task: landed.ID, Seq: landed.Last.Seq}]
-}
+func (p *Plan) Superseded(landed Task) bool { return p.superseded[landed.Log().ID] }
 
 // Checked reports whether the steps of the final gate stand passed.
 func (p *Plan) Checked() bool {
@@ -88,12 +86,13 @@ func (p *Plan) Replay(e Event) error {
 			p.adopted[tick.Task] = tick
 		}
 	case Superseded:
+		if e.Log == nil || e.Log.ID == "" {
+			return errIncomplete
+		}
 		if p.superseded == nil {
-			p.superseded = map[Adoption]bool{}
+			p.superseded = map[string]bool{}
 		}
-		for _, tick := range e.Ticks {
-			p.superseded[tick] = true
-		}
+		p.superseded[e.Log.ID] = true
 	case Approved:
 		if e.Approval == nil {
 			return errIncomplete

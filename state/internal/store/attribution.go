@@ -61,8 +61,8 @@ func (tx *Transaction) takeJournal(state flow.Task, events []flow.Event) (flow.T
 		return state, events, nil
 	}
 	if state.LandedAs != "" {
-		landing := []flow.Adoption{{Task: state.LandedAs, Seq: state.Last.Seq}}
-		if err := tx.RecordPlan(flow.Event{Kind: flow.Superseded, Task: state.ID, Ticks: landing}); err != nil {
+		log := &flow.Log{ID: state.Log().ID, Name: state.Log().Name}
+		if err := tx.RecordPlan(flow.Event{Kind: flow.Superseded, Task: state.ID, Log: log}); err != nil {
 			return state, nil, err
 		}
 	}
