@@ -48,7 +48,7 @@ func RerunOf(ctx context.Context, r *repo.Repo, commit git.OID) (*Rerun, error) 
 	}
 	var ticks []flow.Task
 	for _, location := range locations {
-		s, err := history.Load(location, tip.Files.Read)
+		s, err := history.Load(location, tip.Files)
 		if err != nil {
 			return nil, err
 		}
