@@ -26,7 +26,7 @@ type Unwitnessed struct {
 func (a *auditRun) listUnwitnessed() error {
 	ran := a.rerunning.Ran()
 	for _, location := range a.plans {
-		s, err := history.Load(location, a.tip.Files.Read)
+		s, err := history.Load(location, a.tip.Files)
 		if err != nil {
 			return err
 		}
@@ -35,7 +35,7 @@ func (a *auditRun) listUnwitnessed() error {
 			if task.Mark != plan.Done {
 				continue
 			}
-			if state := s.State(task.ID); state.Status == flow.Done && a.allGone(state.Witnesses(), ran) {
+			if state := s.State(task); state.Status == flow.Done && a.allGone(state.Witnesses(), ran) {
 				ids = append(ids, task.ID)
 				a.Unwitnessed = append(a.Unwitnessed, Unwitnessed{
 					Plan: location.Name, Task: reply.TaskID(task.ID), Title: task.Title, Witnesses: state.WitnessNames(),

@@ -11,7 +11,7 @@ func noteTestsOwed(s *store.Snapshot) string {
 	owed := s.TestsOwed()
 	s.Note("The plan is not complete until these tests pass: %s. Add a task that writes their code, "+
 		"or reopen the one that wrote them.", prose.SomeOf(owed.Shown()))
-	for _, task := range s.Journals.WithFailures(s.Plan.Tasks) {
+	for _, task := range s.TicksWithFailures() {
 		if !task.Owed().Among(owed).IsZero() {
 			return shell.Join("notch", "reopen", task.ID, "--reason", "Its tests are still owed")
 		}

@@ -24,6 +24,7 @@ type Snapshot struct {
 	// PlanState is what the plan's own journal says, as far as that replays.
 	PlanState flow.Plan
 
+	folder   fs.FS // of the journals
 	landings attribution.Index
 }
 
@@ -38,7 +39,7 @@ func Load(location plan.Location, files revisions.Tree) (*Snapshot, error) {
 
 // LoadFrom is Load for any files. It needs the plan's folder of journals in order to list them.
 func LoadFrom(location plan.Location, read journal.ReadFile, journals fs.FS) (*Snapshot, error) {
-	s := &Snapshot{Location: location, Read: read, Journals: journal.NewReader(location, read)}
+	s := &Snapshot{Location: location, Read: read, Journals: journal.NewReader(location, read), folder: journals}
 	text, err := read(location.File)
 	if limit.Exceeded(err) != nil {
 		s.Unreadable = plan.TooLarge()
@@ -50,9 +51,7 @@ func LoadFrom(location plan.Location, read journal.ReadFile, journals fs.FS) (*S
 		s.Plan, err = plan.Parse(nil)
 	}
 	s.PlanState, _ = s.Journals.Plan()
-	s.landings = attribution.Index{
-		Plan: s.Plan, PlanState: s.PlanState, Journals: func() []flow.Task { return s.journalsIn(journals) },
-	}
+	s.landings = attribution.Index{Plan: s.Plan, PlanState: s.PlanState, Journals: s.replayJournals}
 	return s, err
 }
 
@@ -70,14 +69,27 @@ func (s *Snapshot) Journal(id plan.ID) flow.Task {
 	return state
 }
 
-// journalsIn replays each journal of the plan's folder.
-func (s *Snapshot) journalsIn(folder fs.FS) []flow.Task {
+// TicksWithFailures returns the ticks that may have a failure on record.
+func (s *Snapshot) TicksWithFailures() []flow.Task {
+	return s.Journals.WithFailures(s.journalled(), s.Plan.Tasks, s.State)
+}
+
+func (s *Snapshot) replayJournals() []flow.Task {
 	var states []flow.Task
-	entries, _ := fs.ReadDir(folder, ".") // a folder that cannot be listed proves nothing
-	for _, entry := range entries {
-		if id, isJournal := s.TaskOfJournal(path.Join(s.JournalDir(), entry.Name())); isJournal {
-			states = append(states, s.Journal(id))
-		}
+	for _, id := range s.journalled() {
+		states = append(states, s.Journal(id))
 	}
 	return states
+}
+
+// journalled returns the IDs that have a journal, whether or not the plan has them.
+func (s *Snapshot) journalled() []plan.ID {
+	var ids []plan.ID
+	entries, _ := fs.ReadDir(s.folder, ".") // a folder that cannot be listed proves nothing
+	for _, entry := range entries {
+		if id, isJournal := s.TaskOfJournal(path.Join(s.JournalDir(), entry.Name())); isJournal {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }

@@ -7,19 +7,23 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// WithFailures replays the journals of ticked tasks that may record a failure as passed over, or as mended. Most
-// record none, and are not replayed. A damaged one is left out, and reported when its task is named.
-func (r *Reader) WithFailures(tasks []*plan.Task) []flow.Task {
+// WithFailures returns the landings of ticked tasks that may record a failure as passed over, or as mended. It searches
+// the journals with those IDs, and most record none. Only then does it ask for the state of each tick, which a
+// renumbering may have left in any of them.
+func (r *Reader) WithFailures(ids []plan.ID, tasks []*plan.Task, stateOf func(*plan.Task) flow.Task) []flow.Task {
+	mentioned := map[string]bool{}
+	for _, id := range ids {
+		data, _ := r.read(r.plan.Journal(id))
+		if bytes.Contains(data, []byte(`"passed_over"`)) || bytes.Contains(data, []byte(`"mended_as_of"`)) {
+			mentioned[string(id)] = true
+		}
+	}
 	var found []flow.Task
 	for _, task := range tasks {
-		if task.Mark != plan.Done {
+		if task.Mark != plan.Done || len(mentioned) == 0 {
 			continue
 		}
-		data, _ := r.read(r.plan.Journal(task.ID))
-		if !bytes.Contains(data, []byte(`"passed_over"`)) && !bytes.Contains(data, []byte(`"mended_as_of"`)) {
-			continue
-		}
-		if state, err := r.Task(task.ID); err == nil {
+		if state := stateOf(task); mentioned[state.RecordedAs()] {
 			found = append(found, state)
 		}
 	}

@@ -52,7 +52,7 @@ func RerunOf(ctx context.Context, r *repo.Repo, commit git.OID) (*Rerun, error) 
 		if err != nil {
 			return nil, err
 		}
-		ticks = append(ticks, s.Journals.WithFailures(s.Plan.Tasks)...)
+		ticks = append(ticks, s.TicksWithFailures()...)
 	}
 	return &Rerun{repo: r, commit: commit, standing: compare.StandingOf(ticks)}, nil
 }
