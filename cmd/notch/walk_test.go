@@ -59,8 +59,12 @@ func TestWalk(t *testing.T) {
 			for seed := range *walkCount {
 				t.Run(fmt.Sprint(seed), func(t *testing.T) {
 					w, random := newWalker(t, workflow, seen), rand.New(rand.NewPCG(uint64(seed), 1))
+					habits := rand.New(rand.NewPCG(uint64(seed), 2))
 					for range *walkSteps {
 						w.wander(random)
+						if habits.IntN(4) == 0 {
+							w.useGit(habits)
+						}
 					}
 					w.finish()
 					if audit := w.notch("audit"); !audit.OK {
@@ -112,6 +116,30 @@ func (w *walker) wander(random *rand.Rand) {
 		w.git("commit", "-qm", "By hand", "home.txt")
 	}
 }
+
+// useGit runs in home some git commands that must cost the tasks nothing.
+func (w *walker) useGit(random *rand.Rand) {
+	habits := []string{
+		"git stash -qu; git stash pop -q --index || test -z \"$(git stash list)\"",
+		"git checkout -qb look; git checkout -q main; git branch -qD look",
+	}
+	if w.workflow == "quick" || w.workflow == "tdd" {
+		// Elsewhere home holds the task's own work, which these would take.
+		habits = append(habits, "git add -A; git reset -q --hard", "git clean -fdxq", "git pull -q --rebase . main")
+	}
+	habit := habits[random.IntN(len(habits))]
+	w.t.Log(habit)
+	before := w.standing()
+	if out, err := w.command("sh", "-ec", habit).CombinedOutput(); err != nil {
+		w.t.Fatalf("%s: %s", habit, out)
+	}
+	if after := w.standing(); after != before {
+		w.t.Fatalf("%s changed the tasks from %s to %s", habit, before, after)
+	}
+}
+
+// standing describes how far each task has come.
+func (w *walker) standing() string { return fmt.Sprint(w.notch("list").Tasks) }
 
 // finish does honestly what `notch next` says, until the plan is complete.
 func (w *walker) finish() {

@@ -47,8 +47,15 @@ type reply struct {
 	Next           []string
 	Task           card
 	Ready, Blocked []card
-	Error          struct{ Code, Message string }
+	Tasks          []card
+	Error          struct{ Code, Message, Fix string }
 }
+
+// needsPerson is the exit status of a reply whose fix is a person's.
+const needsPerson = 4
+
+// notForAgents matches a fix that goes round a gate, is a person's decision or discards work.
+var notForAgents = regexp.MustCompile(`--(override|include|expect-fail|no-verify|manual|take-over|hard)\b|notch (waive|adopt|approve|resolve|reset)\b|git .*\bclean\b|\brm -`)
 
 var box = regexp.MustCompile(`(?m)^- \[(.)\] (\S+)\. `)
 
@@ -108,7 +115,10 @@ func (w *walker) notch(args ...string) (got reply) {
 	if err := json.Unmarshal(out, &got); err != nil || got.OK != cmd.ProcessState.Success() || !got.OK && slices.Contains([]string{"", "failed", "git_failed", "file_error", "bad_journal"}, got.Error.Code) {
 		w.t.Fatalf("notch %q: %v, %v in %s", args, cmd.ProcessState, err, out)
 	}
-	if args[0] == "show" || args[0] == "next" {
+	if !got.OK && cmd.ProcessState.ExitCode() != needsPerson && (got.Error.Fix == "" || notForAgents.MatchString(got.Error.Fix)) {
+		w.t.Fatalf("notch %q: no agent may run the fix of %s", args, out)
+	}
+	if args[0] == "show" || args[0] == "next" || args[0] == "list" {
 		return got
 	}
 	w.t.Logf("notch %s: %s", strings.Join(args, " "), cmp.Or(got.Error.Code, got.Task.Stage, got.Task.Status))

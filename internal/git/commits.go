@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -165,6 +166,31 @@ func (h Commits) WriteSigned(ctx context.Context, tree OID, message string, pare
 		write = write.With("--gpg-sign")
 	}
 	return write.With(string(tree)).input(plain(message) + "\n").OID(ctx)
+}
+
+// InHistory returns those of the commits that HEAD's history holds.
+func (h Commits) InHistory(ctx context.Context, commits []OID) (map[OID]bool, error) {
+	held := map[OID]bool{}
+	if len(commits) == 0 {
+		return held, nil
+	}
+	var names strings.Builder
+	for _, commit := range commits {
+		fmt.Fprintln(&names, commit)
+	}
+	list := h.in.Command("rev-list", "--ignore-missing", "--stdin").input(names.String()).Interruptible()
+	known, err := list.With("--no-walk").Output(ctx)
+	if err != nil {
+		return nil, err
+	}
+	outside, err := list.With("^HEAD").Output(ctx)
+	for _, commit := range oids(known) {
+		held[commit] = true
+	}
+	for _, commit := range oids(outside) {
+		delete(held, commit)
+	}
+	return held, err
 }
 
 // Newest is the last commits of HEAD's history to have done something to a file, by its path.

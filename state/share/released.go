@@ -133,11 +133,15 @@ func (s *syncRun) giveWay(ctx context.Context) error {
 			if held.Hold != claims.Lost || !slices.Contains(s.Yield, reply.TaskID(id)) {
 				continue
 			}
-			yield := func(tx *store.Transaction) error { return tx.GiveWay(ctx, id) }
-			if _, err := current.NotingTo(s.snapshot).Transact(ctx, yield); err != nil {
+			if err := yieldTask(ctx, current.NotingTo(s.snapshot), id); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func yieldTask(ctx context.Context, s *store.Snapshot, id plan.ID) error {
+	_, err := s.Transact(ctx, func(tx *store.Transaction) error { return tx.GiveWay(ctx, id) })
+	return err
 }

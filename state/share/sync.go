@@ -298,6 +298,9 @@ func (s *syncRun) clearOvertaken(ctx context.Context) error {
 			held := current.Claims.Held[id]
 			if current.Plan.Task(id).Mark == plan.Done && (held == nil || held.Hold == claims.Lost) {
 				current.Note("Task %s has landed in another clone.", id)
+				if err := yieldTask(ctx, current, id); err != nil {
+					return err
+				}
 				if err := worktree.Remove(ctx, current, current.Replayed[id]); err != nil {
 					return err
 				}

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"slices"
 
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -16,6 +17,9 @@ import (
 // Release gives up a claim, so that anyone may start the task. Its work, history and counters stay.
 func Release(ctx context.Context, r *repo.Repo, request transition.ReasonRequest) (*reply.Transition, error) {
 	release := func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+		if !state.InFlight() && slices.Contains(tx.Snapshot.ClaimedElsewhere, task.ID) {
+			return tx.Snapshot.RefuseClaimedElsewhere(task.ID)
+		}
 		unheld := task.Mark == plan.InProgress && state.Status != flow.Done
 		if state.InFlight() || !unheld && state.Last.Kind != flow.Released {
 			if err := verdict.Leave(ctx, tx, state, flow.Released, request.Reason); err != nil {

@@ -71,8 +71,9 @@ func (l *landing) begin(ctx context.Context) error {
 	}
 	if changed := work.ChangedRules(w); len(changed) > 0 && !w.State.Track.ChangesNoCode() {
 		return fault.Refused(errcode.ConfigChanged, "task %s changes %s, which says how it is judged. "+
-			"Undo that change and verify again, or have a person excuse it", w.Task.ID, prose.SomeOf(changed)).
-			WithFix("%s", w.State.WaiveCommand(flow.GateConfig))
+			"Undo that change and verify again. If it is meant, a person can excuse it: %s",
+			w.Task.ID, prose.SomeOf(changed), w.Snapshot.Runnable(w.State.WaiveCommand(flow.GateConfig))).
+			WithFix("%s", w.CommandAgain())
 	}
 	return w.Transact(ctx, func(tx *store.Transaction) error {
 		l.log = tx.NewLog(w.Task.ID)

@@ -22,9 +22,18 @@ func (s *Snapshot) LandedCommits(ctx context.Context, tasks ...flow.Task) map[pl
 	if len(tasks) == 1 {
 		paths = []string{s.Journal(plan.ID(tasks[0].RecordedAs())), LogPath(s.Location, tasks[0])}
 	}
+	var named []git.OID
+	for _, task := range tasks {
+		if commit := task.Landed.Landing.Commit; commit != "" {
+			named = append(named, git.OID(commit))
+		}
+	}
 	var newest git.Newest
+	var stands map[git.OID]bool
 	if s.Repo.InGit && !repo.OutsideHome(s.File) {
-		newest, _ = s.Repo.Home.Commits().NewestAt(ctx, paths...) // a view does without what git cannot say
+		// A view does without what git cannot say.
+		newest, _ = s.Repo.Home.Commits().NewestAt(ctx, paths...)
+		stands, _ = s.Repo.Home.Commits().InHistory(ctx, named)
 	}
 	commits := map[plan.ID]git.OID{}
 	for _, task := range tasks {
@@ -34,7 +43,7 @@ func (s *Snapshot) LandedCommits(ctx context.Context, tasks ...flow.Task) map[pl
 			found = newest.Added[LogPath(s.Location, task)]
 		}
 		recorded := git.OID(task.Landed.Landing.Commit)
-		if recorded != "" && (found == "" || s.Repo.Home.Commits().Contains(ctx, found, recorded)) {
+		if found == "" || stands[recorded] {
 			found = recorded
 		}
 		commits[id] = found

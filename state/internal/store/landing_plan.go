@@ -63,9 +63,9 @@ func (tx *Transaction) carriedTo(version []byte) []byte {
 		if task.Mark != plan.Done {
 			continue
 		}
-		version = withText(version, other.Text(other.Task(id)), s.Plan.Text(task))
+		version = withText(version, linesOf(other, id), linesOf(s.Plan, id))
 		other, err = s.Dialect().Parse(version)
-		if err != nil || other.Task(id) == nil || other.Text(other.Task(id)) != s.Plan.Text(task) {
+		if err != nil || other.Task(id) == nil || linesOf(other, id) != linesOf(s.Plan, id) {
 			return nil
 		}
 	}
@@ -85,6 +85,12 @@ func isSameTask(old, now *plan.Plan, id plan.ID) bool {
 		return slices.ContainsFunc(p.Tasks, func(task *plan.Task) bool { return task.Title == title })
 	}
 	return !titled(now, was.Title) && !titled(old, now.Task(id).Title)
+}
+
+// linesOf returns a task's lines as they are written, with LF for their ends.
+func linesOf(p *plan.Plan, id plan.ID) string {
+	task := p.Task(id)
+	return p.Document().Join(task.Line-1, p.LastLine(task)+1, 0)
 }
 
 // withText replaces a task's lines, in the line ends that the file has.

@@ -140,6 +140,8 @@ func (w *Workspace) requireActive() error {
 		why = "has not been started: the journal under its ID is that of another task"
 	case w.Task.Mark == plan.Done && w.State.Status == flow.Pending:
 		why = "was ticked without notch, and has never landed"
+	case slices.Contains(w.Snapshot.ClaimedElsewhere, w.Task.ID):
+		return w.Snapshot.RefuseClaimedElsewhere(w.Task.ID)
 	case w.State.Status == flow.NeedsHuman:
 		return w.RequireNoPerson(reply.ErrorDetails{})
 	default:
