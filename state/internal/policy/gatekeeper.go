@@ -51,7 +51,8 @@ func producedFor(s *store.Snapshot, keeper *plan.Task) []string {
 func RequireApprovalFor(s *store.Snapshot, task *plan.Task) error {
 	if s.AwaitsApproval(task) {
 		return fault.NeedsHuman(errcode.NotApproved,
-			"task %s was added after the approval, so a person must read it in %s and approve again", task.ID, s.File).
+			"a person must read task %s in %s and approve again, since it was added after the approval",
+			task.ID, s.File).
 			WithFix("notch approve")
 	}
 	if !BehindGatekeeper(s, task) {
