@@ -57,8 +57,8 @@ type Reader struct {
 	size   int
 	// previous is the last line that was not empty, and file the last that had no indent.
 	previous, file string
-	// afterFound reports that the previous line was a diagnostic, so that this one may quote the source.
-	afterFound bool
+	// pending is a line of no known form, unless the next one shows it to be the heading of a diagnostic.
+	pending string
 }
 
 // NewReader returns a reader for a command that runs in dir.
@@ -78,15 +78,13 @@ func (r *Reader) Line(line string) {
 		r.report.Partial = true
 		return
 	}
-	if line == "" {
-		return
-	}
 	for _, root := range r.roots {
 		line = strings.ReplaceAll(line, root+"/", "")
 	}
-	found := len(r.report.Found)
+	if line == "" {
+		return
+	}
 	r.read(line)
-	r.afterFound = len(r.report.Found) > found
 	r.previous = line
 	if line[0] != ' ' {
 		r.file = line
@@ -100,9 +98,15 @@ func (r *Reader) read(line string) {
 	if m := forms().arrow.FindStringSubmatch(line); m != nil {
 		if forms().heading.MatchString(r.previous) {
 			r.add(m[1], r.previous)
+			r.pending = ""
 		}
 		return
 	}
+	if strings.Trim(line, " \t^~") == "" {
+		// The previous line was quoted from the source.
+		r.pending = ""
+	}
+	r.settle()
 	if m := forms().underFile.FindStringSubmatch(line); m != nil {
 		r.add(r.file, m[1])
 		return
@@ -115,7 +119,10 @@ func (r *Reader) read(line string) {
 		r.add(m[1], m[2])
 		return
 	}
-	r.noteTrouble(line)
+	isQuoted := strings.ContainsAny(line[:1], " \t|0123456789")
+	if !isQuoted {
+		r.pending = line
+	}
 }
 
 // matchOneLine passes over source that a tool quotes, and over the notes that explain a diagnostic.
@@ -143,19 +150,22 @@ func (r *Reader) add(file, message string) {
 	r.report.Found = append(r.report.Found, Diagnostic{File: strings.Clone(filepath.Clean(file)), Message: message})
 }
 
-func (r *Reader) noteTrouble(line string) {
-	isQuoted := r.afterFound || strings.ContainsAny(line[:1], " \t|0123456789")
-	if isQuoted || len(r.report.Trouble) >= maxTrouble || !forms().trouble.MatchString(line) {
+// settle notes the pending line if it complains.
+func (r *Reader) settle() {
+	line := r.pending
+	r.pending = ""
+	if len(r.report.Trouble) >= maxTrouble || !forms().trouble.MatchString(line) {
 		return
 	}
-	line = forms().varying.ReplaceAllString(strings.TrimSpace(line), "N")
-	if !forms().remark.MatchString(strings.ReplaceAll(line, "N ", "1 ")) && !slices.Contains(r.report.Trouble, line) {
-		r.report.Trouble = append(r.report.Trouble, line)
+	steady := forms().varying.ReplaceAllString(line, "N")
+	if !forms().remark.MatchString(line) && !slices.Contains(r.report.Trouble, steady) {
+		r.report.Trouble = append(r.report.Trouble, steady)
 	}
 }
 
 // Report returns what has been read.
 func (r *Reader) Report() Report {
+	r.settle()
 	report := r.report
 	report.Partial = report.Partial || meetsGolangciLimit(report.Found)
 	return report

@@ -33,7 +33,8 @@ func (b *bun) read(line string) bool {
 	case line == "# Unhandled error between tests":
 		b.run.broke(Unit{Runner: Bun, File: b.tree.relative(b.file)})
 	case strings.HasPrefix(line, "Ran ") && strings.Contains(line, " across "),
-		strings.HasPrefix(line, "No tests found!"), strings.HasPrefix(line, "error: 0 test files matching "):
+		strings.HasPrefix(line, "No tests found!"), strings.HasPrefix(line, "The following filters did not match "),
+		strings.HasPrefix(line, "error: 0 test files matching "):
 		b.addAccount(Bun, b.run.counted(b.counts))
 		*b = bun{tally: b.tally, tree: b.tree}
 	}

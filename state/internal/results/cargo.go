@@ -5,9 +5,13 @@ import (
 	"strings"
 )
 
-// isCargoBuildError reports a crate that does not compile. No test runs unless all of them build.
-func isCargoBuildError(line string) bool {
-	return strings.HasPrefix(line, "error: could not compile `")
+// isRustsOwnFrame reports a line of a backtrace that is in the standard library.
+func isRustsOwnFrame(line string) bool {
+	text, indent := unindent(line)
+	_, function, _ := strings.Cut(text, ": ")
+	isOwn := strings.HasPrefix(function, "core::") || strings.HasPrefix(function, "std::") ||
+		strings.HasPrefix(function, "__rustc::") || strings.Contains(function, " as core::")
+	return indent > 0 && (isOwn || strings.HasPrefix(text, "at /rustc/"))
 }
 
 // cargo reads `cargo test`, which gives an account for each test binary.
@@ -20,6 +24,7 @@ type cargo struct {
 	// announced is set from cargo naming a binary until the usual harness speaks in it.
 	announced bool
 	depth     int // harnesses that have begun and not ended; a second is a test's own output
+	planned   int // the number of tests with which the first began
 	// running is a test whose result will follow its output.
 	running string
 	// inOutput is set where the harness repeats what tests have printed.
@@ -40,7 +45,10 @@ func (c *cargo) read(line string) bool {
 		c.announced = false
 	case strings.HasPrefix(line, "running "):
 		digits, noun, _ := strings.Cut(strings.TrimPrefix(line, "running "), " ")
-		if _, ok := number(digits); ok && (noun == "tests" || noun == "test") {
+		if planned, ok := number(digits); ok && (noun == "tests" || noun == "test") {
+			if c.depth == 0 {
+				c.planned = planned
+			}
 			c.depth++
 			c.announced = false
 			return true
@@ -95,7 +103,7 @@ func (c *cargo) readHarness(line string) bool {
 	}
 	c.inOutput = c.inOutput || c.depth == 1 && (line == "failures:" || line == "successes:")
 	if c.depth > 1 || c.inOutput {
-		return false
+		return isRustsOwnFrame(line)
 	}
 	word := line
 	if rest, ok := strings.CutPrefix(line, "test "); ok && strings.Contains(rest, " ...") {
@@ -121,11 +129,14 @@ func (c *cargo) readResult(line string) bool {
 	if n == nil {
 		return false
 	}
-	c.depth--
-	if c.depth > 0 {
+	counts := Counts{Passed: n["passed"] + n["measured"], Failed: n["failed"], Skipped: n["ignored"]}
+	hidesFailure := c.inOutput && counts.Failed == 0 && c.run.Counts.Failed > 0
+	if counts.Total() != c.planned || hidesFailure || c.depth > 1 && counts != c.run.Counts {
+		// A test has printed this one.
+		c.depth = max(c.depth-1, 1)
 		return false
 	}
-	counts := Counts{Passed: n["passed"] + n["measured"], Failed: n["failed"], Skipped: n["ignored"]}
+	c.depth = 0
 	if c.run.Counts != counts {
 		// A test has printed what looks like a result, or has run into the line of one.
 		c.run.Nameless = true

@@ -135,13 +135,16 @@ func readFile(t testing.TB, name string) string {
 
 func writeFile(t testing.TB, name, content string) {
 	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		t.Fatal(err)
+	}
 	if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
 		t.Fatal(err)
 	}
 }
 
 func count(dir, output string) *summary {
-	run := read(dir, output, 1)
+	run, _ := finish(nil, dir, output, 1)
 	if len(run.Runners) == 0 {
 		return nil
 	}
@@ -151,14 +154,6 @@ func count(dir, output string) *summary {
 	}
 	c := run.Counts
 	return &summary{strings.Join(runners, ", "), c.Passed, c.Failed, c.Skipped + c.ExpectedFailures, c.Packages}
-}
-
-func read(dir, output string, exit int) Run {
-	reader := NewReader(dir, func(string) {})
-	for line := range strings.Lines(output) {
-		reader.Line(Plain(line))
-	}
-	return reader.Finish(nil, exit)
 }
 
 func TestRealOutput(t *testing.T) {

@@ -33,7 +33,8 @@ func Install(command, dir string, env []string, options Options) (*Hooks, error)
 		return nil, err
 	}
 	t := newTree(dir)
-	h := &Hooks{Env: slices.Clone(env), dir: newTree(folder).real}
+	// A file under this name counts toward no measure of coverage.
+	h := &Hooks{Env: slices.Clone(env), dir: filepath.Join(newTree(folder).real, "node_modules")}
 	h.Command = withUncachedGradle(command, h.path("uncached.gradle"))
 	h.reports = noteReports(t, cmp.Or(options.Report, usualReports(command)))
 	if err := h.write(t, options.Only); err != nil {
@@ -45,7 +46,7 @@ func Install(command, dir string, env []string, options Options) (*Hooks, error)
 }
 
 // Remove deletes the folder.
-func (h *Hooks) Remove() { _ = os.RemoveAll(h.dir) }
+func (h *Hooks) Remove() { _ = os.RemoveAll(filepath.Dir(h.dir)) }
 
 func (h *Hooks) path(names ...string) string { return filepath.Join(h.dir, filepath.Join(names...)) }
 
@@ -148,8 +149,10 @@ type leavings struct {
 	// verboseGo reports that all that `go test -v` printed is in the output.
 	verboseGo bool
 	narrowed  bool
-	// cargo is the runner that a failed build by cargo has kept from running.
-	cargo Runner
+	// pytestJUnit reports that pytest has written JUnit XML, which does not show that a run was cut short.
+	pytestJUnit bool
+	// nextest reports that cargo was asked for that runner.
+	nextest bool
 }
 
 func (h *Hooks) collect(t *tree) leavings {
@@ -161,12 +164,9 @@ func (h *Hooks) collect(t *tree) leavings {
 		return err == nil
 	}
 	left := leavings{
-		junit: h.reports.read(), narrowed: exists("narrowed"),
+		junit: h.reports.read(), nextest: exists("nextest"),
+		narrowed: exists("narrowed"), pytestJUnit: exists("reports/junit.pytest"),
 		verboseGo: exists("verbose-go") && !strings.Contains(strings.ReplaceAll(h.Command, "||", ""), "|"),
-	}
-	left.cargo = Cargo
-	if exists("nextest") {
-		left.cargo = Nextest
 	}
 	entries, _ := os.ReadDir(h.path("reports"))
 	for _, entry := range entries {

@@ -57,7 +57,8 @@ func (j *jest) readFailure(name string) {
 
 func (j *jest) readCounts(n map[string]int) {
 	if n != nil {
-		counts := Counts{Passed: n["passed"], Failed: max(n["failed"], j.failedFiles), Skipped: n["skipped"] + n["todo"]}
+		failed := max(n["failed"]+len(j.run.Broken), j.failedFiles)
+		counts := Counts{Passed: n["passed"], Failed: failed, Skipped: n["skipped"] + n["todo"]}
 		j.addAccount(Jest, j.run.counted(counts))
 	}
 	*j = jest{tally: j.tally, tree: j.tree}

@@ -8,10 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
 )
 
 // maxReport bounds a JUnit report, since one text in it is held whole. A longer one reads as unfinished.
@@ -77,16 +73,6 @@ func (j *junit) readFile(path string) error {
 			}
 		}
 	}
-}
-
-// newXMLDecoder reads XML as runners write it: with the colours of their output in it, and at times in UTF-16.
-func newXMLDecoder(r io.Reader) *xml.Decoder {
-	isColour := runes.Predicate(func(r rune) bool { return r < ' ' && r != '\n' && r != '\r' && r != '\t' })
-	decoder := xml.NewDecoder(transform.NewReader(r,
-		transform.Chain(unicode.BOMOverride(unicode.UTF8.NewDecoder()), runes.Remove(isColour))))
-	decoder.Strict = false
-	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	return decoder
 }
 
 func attribute(element xml.StartElement, name string) string {

@@ -40,6 +40,9 @@ func merge(printed accounts, left leavings, exit int) Run {
 			run.leftUnfinished(unit)
 		}
 	}
+	if left.pytestJUnit {
+		run.add(Run{Unfinished: printed.of(Pytest).Unfinished})
+	}
 	run.add(withoutRepeats(left.junit, run.Tests))
 	return run
 }

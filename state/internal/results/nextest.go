@@ -19,6 +19,7 @@ func (n *nextest) read(line string) bool {
 		n.began = true
 		n.latest = map[[2]string]int{}
 	case !n.began || len(line) < wordEnd || !strings.HasPrefix(line[wordEnd:], " ["):
+		return n.began && isRustsOwnFrame(line)
 	case strings.HasPrefix(line, "     Summary ["):
 		n.readSummary(line)
 	default:

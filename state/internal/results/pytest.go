@@ -21,12 +21,17 @@ type pytest struct {
 	// progressed is set by a line that only pytest prints, until its summary.
 	progressed bool
 	isVerbose  bool
+	// hasFailures is set from the heading above what failed tests have printed, until the recap.
+	hasFailures bool
+	// beforeSummary is the state in which the last ruled summary came. If the run goes on, a test had printed that.
+	beforeSummary *pytest
 }
 
 func (p *pytest) read(line string) bool {
 	isIndented := line[0] == ' ' || line[0] == '\t'
 	if !isIndented && strings.HasSuffix(line, "=") && strings.Contains(line, "= test session starts =") {
 		p.depth++
+		p.beforeSummary = nil
 		return false
 	}
 	afterMarks := p.marks
@@ -36,14 +41,22 @@ func (p *pytest) read(line string) bool {
 		line = strings.Trim(line, "= ")
 	}
 	counts, certain, ok := pytestSummary(line)
+	if p.beforeSummary != nil && !p.seen && ruled && (ok || line == "short test summary info") {
+		*p = *p.beforeSummary
+	}
 	switch {
 	case !ok:
 		return p.readOther(line, ruled)
 	case ruled && p.depth > 1:
 		p.depth--
 	case ruled && p.depth == 1, !ruled && p.depth == 0 && (p.seen || afterMarks || certain):
+		before := *p
+		before.run.Tests = slices.Clone(p.run.Tests)
 		p.addAccount(Pytest, p.run.counted(counts))
 		*p = pytest{tally: p.tally, tree: p.tree}
+		if ruled && before.hasFailures {
+			p.beforeSummary = &before
+		}
 	}
 	return false
 }
@@ -51,6 +64,7 @@ func (p *pytest) read(line string) bool {
 func (p *pytest) readOther(line string, ruled bool) bool {
 	if ruled {
 		isRecap := line == "short test summary info"
+		p.hasFailures = !isRecap && (p.hasFailures || line == "FAILURES" || line == "ERRORS")
 		if isRecap && !p.isVerbose {
 			// What came before was the tests' own output.
 			p.run = Run{}
@@ -69,10 +83,8 @@ func (p *pytest) readOther(line string, ruled bool) bool {
 	case (p.depth == 1 || p.seen) && (first == "FAILED" || first == "ERROR") && strings.Contains(rest, ".py"):
 		id, _, _ := strings.Cut(rest, " - ")
 		p.take(id, Failed, !p.isVerbose)
-	case p.depth+len(p.run.Tests) > 0 || p.seen:
-		if strings.HasPrefix(line, "!") && strings.Contains(line, "! ") {
-			p.run.leftUnfinished(Unit{Runner: Pytest})
-		}
+	case (p.depth == 1 || p.seen) && madeOf(first, "!") && strings.HasSuffix(line, "!"):
+		p.run.leftUnfinished(Unit{Runner: Pytest})
 	}
 	return strings.HasPrefix(line, "- generated xml file: ")
 }

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -16,8 +17,8 @@ type Reader struct {
 	// members has a stream for each script that pnpm runs side by side, by its lines' label.
 	members map[string]*stream
 	labels  []string
-	// cargoFailed says something of tests only in a command that runs them, since clippy prints the same.
-	cargoFailed bool
+	// unbuilt is the runner whose tests did not compile.
+	unbuilt Runner
 }
 
 // NewReader returns a reader for a command that runs in dir. It calls show with the lines that help to understand a
@@ -33,7 +34,7 @@ func (r *Reader) Line(line string) {
 		r.main.read(line)
 		return
 	}
-	r.cargoFailed = r.cargoFailed || isCargoBuildError(line)
+	r.unbuilt = cmp.Or(r.unbuilt, failedBuild(line))
 	if label, rest, ok := strings.Cut(line, ": "); ok && r.members[label] != nil {
 		r.members[label].read(rest)
 		return
@@ -64,9 +65,9 @@ func (r *Reader) Finish(hooks *Hooks, exit int) Run {
 		}
 	}
 	run := merge(printed, left, exit)
-	if r.cargoFailed && left.cargo != "" && exit != 0 && printed.index(left.cargo) < 0 {
-		run.saw(left.cargo)
-		run.broke(Unit{Runner: left.cargo})
+	// A linter or a build prints the same lines, and those run with no hooks.
+	if hooks != nil && exit != 0 {
+		run.addFailedBuild(r.unbuilt, left)
 	}
 	run.Narrowed = left.narrowed
 	return run

@@ -3,6 +3,7 @@ package results
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,7 +23,7 @@ func selections(t *tree, only []Test) map[string]string {
 		switch {
 		case test.Runner == Go && test.Name != "":
 			goNames[topLevel(test.Name)] = true
-		case test.Runner == Go && test.File == "", strings.HasSuffix(test.File, ".go"):
+		case strings.HasSuffix(test.File, ".go"):
 			for _, name := range goTestsIn(t.read(test.File)) {
 				goNames[name] = true
 			}
@@ -38,6 +39,9 @@ func selections(t *tree, only []Test) map[string]string {
 	if names := plainNames(goNames); len(names) > 0 {
 		lists["only-go"] = "^(" + strings.Join(names, "|") + ")$"
 	}
+	if patterns := goPatterns(only); len(patterns) > 0 {
+		lists["only-go-packages"] = t.real + "\n" + strings.Join(patterns, "\n") + "\n"
+	}
 	if names := plainNames(cargoNames); len(names) > 0 {
 		lists["only-cargo"] = strings.Join(names, "\n") + "\n"
 	}
@@ -46,6 +50,24 @@ func selections(t *tree, only []Test) map[string]string {
 		lists["only-files"] = string(list)
 	}
 	return lists
+}
+
+// goPatterns returns patterns for the packages of the Go tests, or none if the place of one is not known.
+// A pattern with dots, unlike a package's path, is no error where build tags leave the folder empty.
+func goPatterns(only []Test) []string {
+	patterns := map[string]bool{}
+	for _, test := range only {
+		switch {
+		case test.Runner == Go && test.File == "":
+			return nil
+		case !strings.HasSuffix(test.File, "_test.go"):
+		case path.Dir(test.File) == ".":
+			patterns["."] = true
+		default:
+			patterns["./"+path.Dir(test.File)+"/..."] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(patterns))
 }
 
 // plainNames returns the names if each is safe as a filter, and otherwise none.

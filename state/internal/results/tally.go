@@ -110,13 +110,14 @@ func (c Counts) plus(other Counts) Counts {
 }
 
 // counted gives a console's account the counts of the runner's own summary.
-// The names are taken for complete only if there are as many.
+// The names are taken for complete only if they agree with those.
 func (r Run) counted(counts Counts) Run {
 	if counts.Failed == 0 {
 		// Any failure was only printed by a test.
 		r.Tests = slices.DeleteFunc(r.Tests, func(t Test) bool { return t.Outcome == Failed })
 	}
-	r.Nameless = r.Nameless || len(r.Tests)+len(r.Broken) < counts.Total()
+	failed := len(r.With(Failed)) + len(r.Broken)
+	r.Nameless = r.Nameless || len(r.Tests)+len(r.Broken) != counts.Total() || failed != counts.Failed
 	r.Counts = counts
 	return r
 }

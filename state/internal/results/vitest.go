@@ -49,8 +49,8 @@ func (v *vitest) readCounts(n map[string]int) {
 		return
 	}
 	v.addAccount(Vitest, v.run.counted(Counts{
-		Passed: n["passed"], Failed: max(n["failed"], v.failedFiles), Skipped: n["skipped"] + n["todo"],
-		ExpectedFailures: n["expected fail"],
+		Passed: n["passed"], Failed: max(n["failed"]+len(v.run.Broken), v.failedFiles),
+		Skipped: n["skipped"] + n["todo"], ExpectedFailures: n["expected fail"],
 	}))
 	*v = vitest{tally: v.tally, tree: v.tree}
 }

@@ -74,7 +74,7 @@ const runners = [
   [/\/mocha\/bin\/_?mocha(\.c?js)?$/, mocha],
 ]
 
-if (require('worker_threads').isMainThread) {
+if (require('worker_threads').isMainThread && process.env.NOTCH_UNHOOKED !== __dirname) {
   const script = realScript()
   const runner = runners.find(([pattern]) => pattern.test(script))
   if (process.env.NODE_TEST_CONTEXT && script) {

@@ -25,6 +25,8 @@ exports.markNarrowed = () => fs.writeFileSync(path.join(hooks, 'narrowed'), '')
 // unhook keeps the hooks from whatever the tests start, whose results are not this run's.
 exports.unhook = () => {
   const { env } = process
+  // node 24 passes its options on to children as arguments too.
+  env.NOTCH_UNHOOKED = hooks
   const others = (list) => list.split(path.delimiter).filter((entry) => !entry.startsWith(hooks)).join(path.delimiter)
   const options = (text) => text.replace(/(--require |--junitxml=)"[^"]*"/g, (ours) => (ours.includes(hooks) ? '' : ours))
   const without = { PATH: others, PYTHONPATH: others, NODE_OPTIONS: options, PYTEST_ADDOPTS: options, SPEC_OPTS: options }

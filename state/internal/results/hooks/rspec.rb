@@ -32,7 +32,7 @@ module NotchResults
     emit("end")
   end
 
-  ENV["SPEC_OPTS"] = ENV["SPEC_OPTS"].to_s.sub(/--require "[^"]*#{Regexp.escape(File.basename(__dir__))}[^"]*"/, "")
+  ENV["SPEC_OPTS"] = ENV["SPEC_OPTS"].to_s.sub(/--require "#{Regexp.escape(__dir__)}[^"]*"/, "")
   emit("begin")
   at_exit { finish if Process.pid == PID }
 end

@@ -35,16 +35,45 @@ begin() {
 	: >"$report"
 }
 
+# without_test_flags takes the two flags out again where a Makefile has passed $(GOFLAGS) as arguments.
+without_test_flags() {
+	local at
+	for ((at = $1; at < ${#args[@]}; at++)); do
+		[[ ${args[at]} == -- || ${args[at]} == .* || ${args[at]} == *.go ]] && return
+		if [[ "${args[*]:at:2}" == "-v -count=1" ]]; then
+			args=("${args[@]:0:at}" "${args[@]:at+2}")
+			return
+		fi
+	done
+}
+
+# narrow_packages spares go the linking of packages with no test to run. The list opens with the tree's root.
+narrow_packages() {
+	local line lines=() at
+	[[ -e $hooks/only-go-packages ]] || return
+	while IFS= read -r line; do
+		lines+=("$line")
+	done <"$hooks/only-go-packages"
+	[[ . -ef ${lines[0]} ]] || return
+	for at in "${!args[@]}"; do
+		if [[ ${args[at]} == ./... ]]; then
+			args=("${args[@]:0:at}" "${lines[@]:1}" "${args[@]:at+1}")
+			return
+		fi
+	done
+}
+
 hook_go() {
 	local at=0
 	[[ ${args[at]} == -C ]] && at=2
 	local verb=${args[at]}
-	[[ $verb == run || $verb == tool ]] && return
+	# What go runs may be a tool that runs the tests.
+	[[ $verb == run || $verb == tool ]] && GOFLAGS=${GOFLAGS/-v -count=1/-count=1}
 	GOFLAGS=${GOFLAGS/-v -count=1/}
-	[[ -z ${GOFLAGS// /} ]] && unset GOFLAGS
+	GOFLAGS=${GOFLAGS# }
+	[[ -z $GOFLAGS ]] && unset GOFLAGS
 	if [[ $verb != test ]]; then
-		# A Makefile may pass $(GOFLAGS) as arguments, and only go test knows this one.
-		drop -count=1
+		without_test_flags $((at + 1))
 		return
 	fi
 	unhook
@@ -59,6 +88,7 @@ hook_go() {
 	if [[ -e $hooks/only-go && $GOFLAGS != *-run=* ]] && ! has -run '-run=*' '--run*'; then
 		insert $at "-run=$(<"$hooks/only-go")"
 		: >"$hooks/narrowed"
+		has -C '-C=*' || narrow_packages
 	fi
 	[[ /dev/fd/1 -ef /dev/fd/2 ]] && : >"$hooks/verbose-go"
 }

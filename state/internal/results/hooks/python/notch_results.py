@@ -1,10 +1,9 @@
-"""Has unittest and pytest report each test. events.go describes a report's lines."""
+"""Has unittest and pytest report each test. notch_watch.py gives it HOOKS, and events.go describes a report's lines."""
 import os
 import re
 import sys
 from json import dumps, load
 
-HOOKS = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # Tests may replace these.
 write, realpath = os.write, os.path.realpath
 
