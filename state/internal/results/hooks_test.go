@@ -154,7 +154,8 @@ class T(unittest.TestCase):
     def test_runs_a_runner(self):
         subprocess.run([sys.executable, "-m", "unittest", "inner"])
 `)
-	want := "[unittest]: 2 passed, 0 failed, 0 skipped, 0 expected to fail; no flaw\n" +
+	// The inner run's summary is not counted. It could be that of a run which no hook reached, though.
+	want := "[unittest]: 2 passed, 0 failed, 0 skipped, 0 expected to fail; no flaw\nnameless\n" +
 		"passed test_outer.py: T.test_environment\npassed test_outer.py: T.test_runs_a_runner\n"
 	if got := describe(runLive(t, "python3 -m unittest", dir, Options{})); got != want {
 		t.Errorf("got\n%s", got)

@@ -107,7 +107,7 @@ func (n *node) readSpec(line string) bool {
 	n.inRecap = strings.HasPrefix(line, "test at ")
 	mark, rest, _ := strings.Cut(text, " ")
 	if mark != "✔" && mark != "✖" && mark != "﹣" && mark != "▶" && mark != "⚠" || inRecap {
-		return n.accounts > 0 && isInternalFrame(text)
+		return isInternalFrame(text)
 	}
 	depth := min(indent/2, len(n.suites))
 	rest, directive, _ := strings.Cut(rest, "ms) # ")

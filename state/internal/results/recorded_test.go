@@ -145,6 +145,8 @@ func (r recording) rerecord(t *testing.T) {
 func scrub(text string) string {
 	for _, change := range [][2]string{
 		{`(?s)<properties>.*?</properties>`, ""},
+		{`(\.\./)+[^\s:"'\\]*/(node_modules|lib)/`, "/tools/$2/"},
+		{`[./]*notch-results-\d+/node_modules`, "/hooks"},
 		{` hostname="[^"]*"`, ""},
 		{`(\.\./)*\.*/(tmp|root|home|dev/shm)/[^\s:"'\\]*/(node_modules|lib|bin)/`, "/tools/$3/"},
 		{`(\.\./)*\.*/(tmp|root|home|dev/shm)/[^\s:"'\\]*`, "/elsewhere"},

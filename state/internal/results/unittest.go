@@ -51,6 +51,9 @@ func (u *unittest) read(line string) bool {
 func (u *unittest) readVerbose(line string) bool {
 	if id := unittestID(line); id != "" {
 		u.running = id
+		if strings.HasSuffix(line, ")") && !strings.Contains(line, " ...") {
+			return true // its docstring follows
+		}
 	}
 	if u.running == "" {
 		return false
