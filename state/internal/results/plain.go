@@ -10,6 +10,9 @@ const escape = "\x1b"
 // Plain returns the text that one line of output leaves on a terminal: valid
 // UTF-8, with no escape sequence, control character but tab, or space at its end.
 func Plain(line string) string {
+	if isPrintableASCII(line) {
+		return strings.TrimRight(line, " \t")
+	}
 	if strings.Contains(line, escape) {
 		line = withoutEscapes(line)
 	}
@@ -22,6 +25,16 @@ func Plain(line string) string {
 		return r
 	}, line)
 	return strings.TrimRight(line, " \t")
+}
+
+// isPrintableASCII holds for nearly every line, which is then spared the rest.
+func isPrintableASCII(line string) bool {
+	for i := range len(line) {
+		if b := line[i]; b > '~' || b < ' ' && b != '\t' {
+			return false
+		}
+	}
+	return true
 }
 
 func withoutEscapes(line string) string {
