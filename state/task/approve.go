@@ -37,8 +37,13 @@ type Document struct {
 // now. Marks, Status lines and BLOCKED comments may change afterwards; nothing else may.
 func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*ApproveResult, error) {
-		s, err := remote.WithFreshClaims(ctx, s)
-		if err != nil {
+		fresh, err := remote.WithFreshClaims(ctx, s)
+		switch {
+		case err == nil:
+			s = fresh
+		case reply.Explain(err).Code == errcode.NoRemote:
+			s.Note("This clone has no remote called %s yet, so no other clone was asked.", s.Settings.Remote)
+		default:
 			return nil, err
 		}
 		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error {

@@ -11,7 +11,7 @@ import (
 
 // Advanced shows what a stage's command did, and where that leaves the task.
 func Advanced(t *Text, r *state.Transition) {
-	t.checks(r.Checks)
+	t.passes(r.Checks)
 	t.steps(r.Steps)
 	t.waivers(r.Task)
 	t.diff(r.Changes)

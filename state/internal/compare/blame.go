@@ -58,17 +58,17 @@ func (f failures) names(standing Standing) []string {
 
 // Blame judges a run that did not pass. expectFail says that the task changes only tests, and means them to fail.
 func (s *Subject) Blame(ctx context.Context, expectFail bool) (Blame, error) {
-	switch {
-	case s.Now.TimedOut:
+	if s.Now.TimedOut {
 		return Blame{}, nil
-	case s.Kind == Own:
-		return s.blameOwn(expectFail), nil
 	}
 	if err := s.rerunUnchanged(ctx); err != nil {
 		return Blame{}, err
 	}
 	if s.Now.Passed {
 		return Blame{Over: &flow.PassedOver{Flaky: s.Flaky}}, nil
+	}
+	if s.Kind == Own && !s.Whole {
+		return s.blameOwn(expectFail), nil
 	}
 	base, err := s.Base(ctx)
 	if err != nil {
@@ -155,6 +155,8 @@ func (s *Subject) blameTests(ctx context.Context, failed failures, expectFail bo
 		return Blame{BaseFails: true}, nil
 	case !own.none() && (!expectFail || len(own.left) > 0):
 		return Blame{Own: own.names(s.Standing)}, nil
+	case s.Kind == Own && !owed.none() && !expectFail:
+		return Blame{}, nil
 	}
 	s.Now.Steady = own.none()
 	return Blame{Over: &flow.PassedOver{
@@ -216,7 +218,7 @@ func (s *Subject) blameUnnamed(base Run, expectFail bool) Blame {
 		added, known = s.Now.Diagnostics.Found, len(s.Now.Diagnostics.Found) > 0 && !s.Now.Diagnostics.Partial
 	}
 	// A suite that stopped at a diagnostic has run no test, whoever is at fault.
-	if !known || base.Void || s.Kind == Suite && !s.Now.ranTests() {
+	if !known || base.Void || s.Kind != Tool && !s.Now.ranTests() {
 		return Blame{BaseFails: !base.Passed && !base.foundNoTests()}
 	}
 	over := &flow.PassedOver{Diagnostics: diagnosticKeys(s.Now)}

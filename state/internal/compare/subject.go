@@ -83,8 +83,10 @@ type Change struct {
 // Subject is one check of one task, with what has been learnt of it so far.
 type Subject struct {
 	// Label stands for the check where it names no test.
-	Label    string
-	Kind     Kind
+	Label string
+	Kind  Kind
+	// Whole is true of a task's own command that is the project's suite, and so asks for no test in particular.
+	Whole    bool
 	Change   Change
 	Standing Standing
 	Lab      Lab

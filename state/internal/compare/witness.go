@@ -227,7 +227,7 @@ func (s *Subject) confirmed(ctx context.Context, p pairing, found []witness) ([]
 
 // commandWitnesses tries one of the task's own commands on the old code, with the new tests in place.
 func (s *Subject) commandWitnesses(ctx context.Context) ([]witness, error) {
-	if !s.Now.Passed || !s.Change.SourceChanged() && len(s.Change.Docs) == 0 {
+	if !s.Now.Passed && !s.Now.named() || !s.Change.SourceChanged() && len(s.Change.Docs) == 0 {
 		return nil, nil
 	}
 	old, err := s.Lab.Run(ctx, NewTests, nil)
@@ -252,7 +252,7 @@ func (s *Subject) commandFailures(old Run) []witness {
 	}
 	failed, complete := failuresOf(old)
 	failsAfterItsTests := complete && failed.none() && old.ranTests() && len(s.Flaky) == 0
-	if !s.Now.named() || failsAfterItsTests {
+	if !s.Now.named() || failsAfterItsTests && s.Now.Passed {
 		return s.wholeWitness(old)
 	}
 	now := indexOf(s.Now)
@@ -262,6 +262,9 @@ func (s *Subject) commandFailures(old Run) []witness {
 	})
 	if len(found) == 0 {
 		return nil
+	}
+	if !s.Now.Passed {
+		return found
 	}
 	weak := !slices.ContainsFunc(found, func(w witness) bool { return !w.weak })
 	return append(found, witness{weak: weak})

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/reply"
 )
@@ -63,6 +64,9 @@ func eventBetween(before, after flow.Task) Event {
 	}
 	if e.Reason == "" && after.Status == flow.NeedsHuman && before.Status != flow.NeedsHuman {
 		e.Reason = after.Reason
+	}
+	if last.Comparison != nil && !after.Lost.IsZero() {
+		e.Reason = "lost tests: " + prose.SomeOf(after.Lost.Shown())
 	}
 	if len(after.Rounds) > len(before.Rounds) {
 		round := after.Rounds[len(after.Rounds)-1]

@@ -206,7 +206,12 @@ func newWork(s *store.Snapshot, ready []*plan.Task) []string {
 		return []string{"notch lint --fix"}
 	case !s.Repo.HasConfig:
 		return []string{"notch init"}
+	case !s.WorkLeft() && !s.GateOwed():
+		return []string{noteTestsOwed(s)}
 	case !s.WorkLeft():
+		if !s.TestsOwed().IsZero() {
+			return append(policy.GateCommands(s), noteTestsOwed(s))
+		}
 		return policy.GateCommands(s)
 	case len(ready) > 1 && s.Workflow.Waves && s.UsesWorktrees() && policy.RequireRoom(s, ready[0]) == nil:
 		return []string{"notch start --wave", "notch start " + string(ready[0].ID)}
@@ -230,9 +235,6 @@ func newWork(s *store.Snapshot, ready []*plan.Task) []string {
 func lastResort(s *store.Snapshot) string {
 	if s.Complete() {
 		return "notch archive"
-	}
-	if !s.WorkLeft() && !s.TestsOwed().IsZero() {
-		return noteTestsOwed(s)
 	}
 	if len(s.ClaimedElsewhere) > 0 {
 		return "notch sync"

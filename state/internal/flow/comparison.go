@@ -82,10 +82,9 @@ const (
 )
 
 // Serves reports whether a pass can stand for the same command under another name.
-// A task's own command inherits no failure.
+// A task whose own command is the whole suite must pay the tests that are owed.
 func (r Result) Serves(name CheckName) bool {
-	over := r.PassedOver
-	return !name.IsTasks() || over == nil || !over.NoTestsYet && over.Inherited.IsZero() && over.StillOwed.IsZero()
+	return !name.IsTasks() || r.PassedOver == nil || r.PassedOver.StillOwed.IsZero()
 }
 
 // OwesTests reports whether the results land tests that fail on purpose.

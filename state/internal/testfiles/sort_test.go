@@ -248,3 +248,21 @@ func TestFindTellsNamesApart(t *testing.T) {
 		}
 	}
 }
+
+func TestANewRustModuleIsDeclaredForItsTests(t *testing.T) {
+	p := projectOf(files{"src/lib.rs": "fn a() {}\n"}, files{
+		"src/lib.rs": "pub mod sums;\nmod plain;\nfn a() {}\n", "src/plain.rs": "fn b() {}\n",
+		"src/sums/mod.rs": "pub(crate) mod sub;\n", "src/sums/sub.rs": "fn sub() {}\n#[test]\nfn t() {}\n",
+	})
+	got := files{}
+	for name, text := range p.NewTestsOnOldSource(p.Sort(nil, nil)) {
+		got[name] = strings.Join(strings.Fields(string(text)), " ")
+	}
+	want := files{
+		"src/lib.rs": "fn a() {} #[cfg(test)] mod sums;", "src/sums/mod.rs": "#[cfg(test)] mod sub;",
+		"src/sums/sub.rs": "#[test] fn t() {}",
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("the files are %q", got)
+	}
+}

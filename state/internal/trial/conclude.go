@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/policy"
@@ -20,7 +21,7 @@ type findings struct {
 func (t *Trial) Conclude(ctx context.Context, checks []flow.Check, results []flow.Result) (*flow.Comparison, error) {
 	replaced, former := t.replaced()
 	c := &flow.Comparison{Replaced: replaced, Strict: policy.Strictness(t.Settings)}
-	if earlier := t.earlier(results, c); earlier != nil {
+	if earlier := t.earlier(ctx, results, c); earlier != nil {
 		return earlier, nil
 	}
 	suites, err := t.suites(ctx, checks)
@@ -47,18 +48,25 @@ func (t *Trial) Conclude(ctx context.Context, checks []flow.Check, results []flo
 }
 
 // earlier returns the evidence's comparison if it was made on the same trees, with the same tests and rules.
-func (t *Trial) earlier(results []flow.Result, now *flow.Comparison) *flow.Comparison {
+func (t *Trial) earlier(ctx context.Context, results []flow.Result, now *flow.Comparison) *flow.Comparison {
 	evidence, w := t.State.Evidence, t.Workspace
 	if evidence == nil || evidence.Comparison == nil || evidence.Owed {
 		return nil
 	}
 	then := evidence.Comparison
-	sameTrees := evidence.Code.Tree == flow.Hash(w.Files.Code) && evidence.Code.Base == flow.Hash(w.Base)
+	sameTrees := evidence.Code.Tree == flow.Hash(w.Files.Code) && t.holdsTheBase(ctx, git.OID(evidence.Code.Base))
 	sameRules := then.Strict == now.Strict && slices.Equal(then.Replaced, now.Replaced)
 	if !sameTrees || !sameRules || !slices.Equal(testing(results), testing(evidence.Checks)) {
 		return nil
 	}
 	return then
+}
+
+// holdsTheBase reports whether a commit differs from the task's base in state files at most.
+func (t *Trial) holdsTheBase(ctx context.Context, commit git.OID) bool {
+	w := t.Workspace
+	changes, err := w.Tree.Trees().Diff(ctx, commit, w.Base)
+	return err == nil && !git.HoldsCode(changes, w.IsState)
 }
 
 // testing returns the checks that may have run tests.

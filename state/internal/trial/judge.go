@@ -2,9 +2,7 @@ package trial
 
 import (
 	"context"
-	"slices"
 
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/runner"
@@ -85,18 +83,14 @@ func (t *Trial) FailsOnBase(ctx context.Context, c flow.Check) (bool, error) {
 func (t *Trial) MendedInHome(ctx context.Context, c flow.Check) (bool, error) {
 	w := t.Workspace
 	home := w.HomeHead.Commit
-	if !w.InWorktree() || home == w.Base {
+	if !w.InWorktree() || t.holdsTheBase(ctx, home) {
 		return false, nil
 	}
-	changes, err := w.Tree.Trees().Diff(ctx, w.Base, home)
-	if err != nil || !slices.ContainsFunc(changes, func(c git.Change) bool { return !w.IsState(c.Path) }) {
-		return false, err
+	if run, found := t.recall(ctx, c, home); found {
+		return run.Passed, nil
 	}
-	run, found := t.recall(ctx, c, home)
-	if !found {
-		run, err = t.run(ctx, c, home, nil)
-	}
-	if err == nil && !found && !run.Void {
+	run, err := t.run(ctx, c, home, nil)
+	if err == nil && !run.Void {
 		t.remember(ctx, c, home, run)
 	}
 	return run.Passed, err

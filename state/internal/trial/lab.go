@@ -53,16 +53,13 @@ func (l *lab) tree(ctx context.Context, which compare.Tree) (git.OID, error) {
 	case compare.OldTests:
 		undone = l.sorted.Tests
 		for _, mixed := range l.sorted.Mixed {
-			if mixed.Deleted {
-				continue
+			if !mixed.Deleted {
+				halves[mixed.Path] = mixed.OldTests
 			}
-			halves[mixed.Path] = mixed.OldTests
 		}
 	case compare.NewTests:
 		undone = slices.Concat(l.sorted.Source, l.sorted.Docs)
-		for _, mixed := range l.sorted.Mixed {
-			halves[mixed.Path] = mixed.NewTests
-		}
+		halves = l.trial.project.NewTestsOnOldSource(l.sorted)
 	}
 	tree, err := w.Tree.Trees().Undoing(ctx, w.Files.Whole, w.Base, undone)
 	if err != nil {

@@ -79,7 +79,7 @@ func (r *Rerun) Judge(ctx context.Context, s *store.Snapshot, result *runner.Res
 	label := compare.LabelOf(c)
 	r.tests = append(r.tests, run.Tests...)
 	r.mended = append(r.mended, r.standing.Mended(label, run)...)
-	if run.Passed || c.Name.IsTasks() {
+	if run.Passed || c.Name.IsTasks() && c.Command != s.Settings.Checks.Test {
 		return nil
 	}
 	over := r.standing.PassOver(label, run, r.MayOwe)

@@ -140,7 +140,8 @@ func (t *Trial) newSubject(c flow.Check, now compare.Run) *compare.Subject {
 	sorted := t.project.Sort([]string{c.Command}, filesOf(now))
 	subject := &compare.Subject{
 		Label: compare.LabelOf(c), Kind: compare.Tool, Now: now, Standing: t.standing,
-		Lab: &lab{trial: t, check: c, sorted: sorted},
+		Whole: c.Command == t.Settings.Checks.Test && c.Prints == "",
+		Lab:   &lab{trial: t, check: c, sorted: sorted},
 		Change: compare.Change{
 			Sorted: sorted, Declared: t.project.Declared(sorted),
 			IsTest: t.project.IsTest, HadTests: sync.OnceValue(t.project.HadTests),

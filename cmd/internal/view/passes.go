@@ -1,0 +1,35 @@
+package view
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/state"
+)
+
+// passes shows a stage's checks. Where all have passed and a line each would be long, they share one without their
+// commands: agents pay for each byte of a reply that they get once a task.
+func (t *Text) passes(checks []state.Check) {
+	const lineWithoutCommand, most = 36, 150
+	size := 0
+	for _, c := range checks {
+		size += lineWithoutCommand + len(c.Command)
+	}
+	hasMoreToSay := func(c state.Check) bool {
+		return c.Outcome != state.OutcomePassed || c.Detail != "" || len(c.Failing) > 0
+	}
+	if size <= most || slices.ContainsFunc(checks, hasMoreToSay) {
+		t.checks(checks)
+		return
+	}
+	var words []string
+	for _, c := range checks {
+		word := string(c.Name) + " " + phrase.Outcome(c)
+		if c.Tests != nil && c.Name == "test" {
+			word += " (" + c.Tests.String() + ")"
+		}
+		words = append(words, word)
+	}
+	t.Line("%s.", strings.Join(slices.Compact(words), ", "))
+}
