@@ -92,8 +92,16 @@ func (s *syncRun) rehearse(
 		return meeting{}, err
 	}
 	trial, err := s.meet(ctx, ours, theirs)
-	if err != nil || !s.differInCode(ctx, head.Commit, trial.commit) {
+	if err != nil {
 		return trial, err
+	}
+	for _, current := range plans {
+		if err := s.requireTasksKept(ctx, current, ours, trial.commit); err != nil {
+			return trial, err
+		}
+	}
+	if !s.differInCode(ctx, head.Commit, trial.commit) {
+		return trial, nil
 	}
 	for _, current := range plans {
 		if len(current.InHome()) > 0 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
@@ -67,7 +68,8 @@ func (j *judge) newErrors(before, after []plan.Diagnostic) {
 	}
 }
 
-func (j *judge) tasksInFlight(before, after *plan.Plan) {
+// Displaced returns the tasks that a later version of the plan has deleted or renumbered.
+func Displaced(before, after *plan.Plan) []*plan.Task {
 	// arrived holds the titles that now stand under an ID that did not have them.
 	arrived := map[string]bool{}
 	for _, now := range after.Tasks {
@@ -75,10 +77,14 @@ func (j *judge) tasksInFlight(before, after *plan.Plan) {
 			arrived[now.Title] = true
 		}
 	}
-	for _, was := range before.Tasks {
-		if now := after.Task(was.ID); now != nil && (now.Title == was.Title || !arrived[was.Title]) {
-			continue
-		}
+	return slices.DeleteFunc(slices.Clone(before.Tasks), func(was *plan.Task) bool {
+		now := after.Task(was.ID)
+		return now != nil && (now.Title == was.Title || !arrived[was.Title])
+	})
+}
+
+func (j *judge) tasksInFlight(before, after *plan.Plan) {
+	for _, was := range Displaced(before, after) {
 		task, err := j.journals.Task(was.ID)
 		j.reportUnreadable(err)
 		if err != nil || !j.inFlight(task) || was.Mark == plan.Done {

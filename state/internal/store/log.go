@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path"
 
 	"github.com/google/uuid"
@@ -30,7 +32,10 @@ func LogPath(l plan.Location, state flow.Task) string {
 func (tx *Transaction) writeLog(ctx context.Context, id plan.ID) error {
 	s := tx.Snapshot
 	state := s.Replayed[id]
-	if state.Logged == nil && state.Landed == nil || s.Repo.Exists(LogPath(s.Location, state)) {
+	if state.Logged == nil && state.Landed == nil {
+		return nil
+	}
+	if _, err := tx.preview(LogPath(s.Location, state)); !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	page, err := tx.logPage(ctx, id)
