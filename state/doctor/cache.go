@@ -3,6 +3,7 @@ package doctor
 import (
 	"fmt"
 
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
@@ -12,8 +13,10 @@ import (
 // clearing them is the cure for any that has gone bad.
 func (e *examination) examineCache() {
 	if e.repo.HasConfig {
-		_, err := checktree.Folder(e.repo)
-		e.warnOn(err)
+		if _, err := checktree.Folder(e.repo); err != nil {
+			e.add(warning(errcode.BadCache, "notch's cache folder, which the checks need, cannot be used: "+err.Error(),
+				"set "+repo.CacheVariable+" to a folder outside the repository"))
+		}
 	}
 	if e.request.Fix {
 		notes, err := ClearCache(e.repo)

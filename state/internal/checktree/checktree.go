@@ -7,7 +7,6 @@ import (
 	"errors"
 	"math"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/notch/notch/internal/disk"
@@ -16,7 +15,6 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/runner"
 )
@@ -26,6 +24,7 @@ import (
 type Tree struct {
 	job     runner.Job
 	folder  folder
+	root    string
 	session *runner.Session
 	record  record
 	// held is what the last Hold put there.
@@ -38,6 +37,10 @@ type Tree struct {
 type record struct {
 	// Attributes digests the .gitattributes files, by which git converted the others.
 	Attributes string `json:"attributes"`
+	// Manifests is what manifestsOf gave for the files.
+	Manifests string `json:"manifests"`
+	// Names digests the names of the files.
+	Names string `json:"names"`
 	// Submodules lists those that notch checked out.
 	Submodules []string `json:"submodules"`
 	// Install is nil until setup has passed.
@@ -47,45 +50,56 @@ type record struct {
 // Lease waits for a free check tree. The caller calls Hold before Run, and closes the tree.
 func Lease(ctx context.Context, job runner.Job) (*Tree, error) {
 	r := job.Snapshot.Repo
-	// One more than may run tests, so that the next task can be set up meanwhile.
-	most := max(job.Settings.Checks.Parallel, 1) + 1
+	t := &Tree{job: job}
+	most := t.most()
 	if runner.StartedByCheck(r) {
 		most = math.MaxInt
 	}
 	f, err := takeFolder(ctx, r, most)
+	if err != nil && ctx.Err() == nil {
+		err = job.BadCache(err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{job: job, folder: f}
-	if err := t.open(ctx); err != nil {
+	t.session, err = runner.Open(ctx, job, f.root(r))
+	if err != nil {
 		f.lock.Release()
+		return nil, err
+	}
+	if err := t.enter(f); err != nil {
+		t.Close()
 		return nil, err
 	}
 	return t, nil
 }
 
-func (t *Tree) open(ctx context.Context) (err error) {
+// most returns how many trees the repository may have: one more than may run tests, so that the next task can be set
+// up meanwhile.
+func (t *Tree) most() int { return max(t.job.Settings.Checks.Parallel, 1) + 1 }
+
+// enter takes up a folder that has just been locked.
+func (t *Tree) enter(f folder) error {
 	r := t.job.Snapshot.Repo
-	if err := t.folder.markUsed(r); err != nil {
-		return repo.BadCache(err)
+	t.folder, t.root, t.held = f, f.root(r), nil
+	if err := f.markUsed(r); err != nil {
+		return t.job.BadCache(err)
 	}
 	own, expired := folders(r)
 	_, _ = remove(expired) // the next lease tries again, and `doctor --fix` says what is in the way
 	var found bool
-	t.record, found = disk.ReadNote[record](t.folder.file(recordFile))
-	t.spoiled = !found || git.Exists(t.folder.file(busyFile))
-	t.session, err = runner.Open(ctx, t.job, t.Root())
-	if err != nil {
-		return err
-	}
+	t.record, found = disk.ReadNote[record](f.file(recordFile))
+	t.spoiled = !found || git.Exists(f.file(busyFile))
+	var roots []string
 	for _, path := range own {
-		t.session.Siblings = append(t.session.Siblings, filepath.Join(path, filesDir, projectName(r)))
+		roots = append(roots, folder{path: path}.root(r))
 	}
+	t.session.MoveTo(t.root, roots)
 	return nil
 }
 
-// Root returns the folder of the tree's files.
-func (t *Tree) Root() string { return t.folder.file(filesDir, projectName(t.job.Snapshot.Repo)) }
+// Root returns the folder of the tree's files. Hold may change it.
+func (t *Tree) Root() string { return t.root }
 
 // NameTask sets NOTCH_TASK for the next checks, in a job that runs those of several tasks.
 func (t *Tree) NameTask(id plan.ID) { t.session.Task = id }
@@ -102,11 +116,19 @@ func (t *Tree) Close() {
 // The result is setup's, marked as reused if it was not due, and nil if there is no such command.
 // After a failed setup the tree is of no use until the next Hold.
 func (t *Tree) Hold(ctx context.Context, files, parent git.OID) (setup *runner.Result, err error) {
+	manifests, err := t.manifestsOf(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.choose(manifests); err != nil {
+		return nil, err
+	}
 	err = t.change(func() error {
 		if err := t.fill(ctx, files, parent); err != nil {
 			return err
 		}
 		t.spoiled = false
+		t.record.Manifests = manifests
 		setup, err = t.setUp(ctx)
 		if err != nil {
 			return err
@@ -125,11 +147,11 @@ func (t *Tree) fill(ctx context.Context, files, parent git.OID) error {
 	}
 	t.record = record{}
 	if err := t.folder.empty(); err != nil {
-		return repo.BadCache(err)
+		return t.job.BadCache(err)
 	}
 	err := t.checkOut(ctx, files, parent)
 	if err != nil && saysDiskIsFull(err.Error()) {
-		return errors.Join(repo.BadCache(err), t.folder.empty())
+		return errors.Join(t.job.BadCache(err), t.folder.empty())
 	}
 	return err
 }
@@ -177,7 +199,7 @@ func (t *Tree) change(work func() error) error {
 		return t.deleted()
 	}
 	if err := os.WriteFile(t.folder.file(busyFile), nil, 0o666); err != nil {
-		return repo.BadCache(err)
+		return t.job.BadCache(err)
 	}
 	err := work()
 	if !t.folder.lock.Holds() {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -40,6 +41,9 @@ func (f folder) file(elements ...string) string {
 	return filepath.Join(append([]string{f.path}, elements...)...)
 }
 
+// root returns the folder of the checkout.
+func (f folder) root(r *repo.Repo) string { return f.file(filesDir, projectName(r)) }
+
 // projectName is home's name, in letters that no tool has to quote or escape.
 func projectName(r *repo.Repo) string {
 	plain := regexp.MustCompile(`[^A-Za-z0-9._-]+`).ReplaceAllString(filepath.Base(r.Home.Root), "-")
@@ -59,8 +63,7 @@ func prefixOf(r *repo.Repo) string {
 func Folder(r *repo.Repo) (string, error) {
 	trees, err := r.Cache("trees")
 	if _, inside := disk.Within(r.Home.Root, trees); err == nil && inside {
-		cause := fmt.Errorf("%s lies in the repository, whose files a check there would find", filepath.Dir(trees))
-		return "", repo.BadCache(cause)
+		return "", fmt.Errorf("%s lies in the repository, whose files a check there would find", filepath.Dir(trees))
 	}
 	return trees, err
 }
@@ -71,26 +74,31 @@ func takeFolder(ctx context.Context, r *repo.Repo, most int) (folder, error) {
 	if err != nil {
 		return folder{}, err
 	}
+	defer r.StartPulse("waiting for a check tree, since other checks of this repository are running").Stop()
 	var taken folder
-	err = runner.Await(ctx, r, "a check tree", func() (bool, error) {
+	err = runner.Await(ctx, func() (bool, error) {
 		for n := range most {
-			path := filepath.Join(trees, fmt.Sprint(prefixOf(r), n))
-			// It will hold copied secrets, and what git-crypt has decrypted.
-			if err := os.MkdirAll(path, 0o700); err != nil {
-				return false, repo.BadCache(err)
-			}
-			f, free, err := tryFolder(path)
-			if err != nil {
-				return false, repo.BadCache(err)
-			}
-			if free {
+			f, free, err := makeFolder(folderPath(trees, r, n))
+			if free || err != nil {
 				taken = f
-				return true, nil
+				return free, err
 			}
 		}
 		return false, nil
 	})
 	return taken, err
+}
+
+func folderPath(trees string, r *repo.Repo, n int) string {
+	return filepath.Join(trees, prefixOf(r)+strconv.Itoa(n))
+}
+
+// makeFolder keeps other users out, since a tree holds copied secrets, and what git-crypt has decrypted.
+func makeFolder(path string) (f folder, free bool, err error) {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return f, false, err
+	}
+	return tryFolder(path)
 }
 
 func tryFolder(path string) (f folder, free bool, err error) {

@@ -27,6 +27,8 @@ type install struct {
 	Sources []string `json:"sources,omitempty"`
 	// Made holds the files and folders that it wrote, but nothing inside a dependency folder or a cache.
 	Made map[string]stamp `json:"made"`
+	// Sample digests a part of what the dependency folders hold.
+	Sample string `json:"sample,omitempty"`
 	// Overwritten holds those among them that are tracked or copied.
 	Overwritten map[string]bool `json:"overwritten,omitempty"`
 }
@@ -105,7 +107,7 @@ func (t *Tree) setUp(ctx context.Context) (*runner.Result, error) {
 	c := flow.Check{Name: flow.CheckSetup, Command: t.setupCommand()}
 	if c.Command == "" {
 		// A check may install for itself, and that too must go when a manifest changes.
-		t.record.Install = &install{Inputs: t.inputs(&install{})}
+		t.record.Install = &install{Inputs: t.inputs(&install{}), Sample: t.sampleDependencies(&install{})}
 		return nil, nil
 	}
 	if t.record.Install != nil {
@@ -148,6 +150,7 @@ func (t *Tree) noteInstall(ctx context.Context, caches []string) error {
 	}
 	made.Sources = t.copiedSources(made)
 	made.Inputs = t.inputs(made)
+	made.Sample = t.sampleDependencies(made)
 	t.record.Install = made
 	return t.save(made)
 }

@@ -1,7 +1,10 @@
 package checktree
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -50,15 +53,19 @@ type sweeper struct {
 	made map[string]stamp
 	// above holds the folders that lead to what setup made, or to a copy.
 	above map[string]bool
+	// renamed says that files have been added or removed since the last use.
+	renamed bool
 	// lostOutput says that some script has gone, or gone back, that a compiler may have written.
 	lostOutput bool
 }
 
 // tidy leaves only the tracked files, the copies, the build caches and, if it is still good, the install.
 func (t *Tree) tidy() error {
-	s := &sweeper{Tree: t, above: map[string]bool{}}
+	names := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, slices.Sorted(maps.Keys(t.held.versions)))))
+	s := &sweeper{Tree: t, above: map[string]bool{}, renamed: names != t.record.Names}
+	t.record.Names = names
 	old := t.record.Install
-	if old != nil && old.Inputs == t.inputs(old) && s.mendInstall() {
+	if old != nil && old.Inputs == t.inputs(old) && old.Sample == t.sampleDependencies(old) && s.mendInstall() {
 		s.made = old.Made
 	} else if err := t.dropInstall(); err != nil {
 		return err
@@ -66,8 +73,8 @@ func (t *Tree) tidy() error {
 	if err := t.overwriteAsSetupDid(); err != nil {
 		return err
 	}
-	for _, names := range []map[string]stamp{s.made, t.held.copied} {
-		for name := range names {
+	for _, kept := range []map[string]stamp{s.made, t.held.copied} {
+		for name := range kept {
 			for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
 				s.above[folder] = true
 			}
@@ -114,6 +121,10 @@ func (t *Tree) dropInstall() error {
 // keepsCache reports whether the name is a cache that stays. An install that is made again starts from nothing, since
 // few package managers remove what is no longer asked for.
 func (s *sweeper) keepsCache(name string, old *install) bool {
+	// Maven leaves there the classes and resources whose source is gone.
+	if _, byMaven := s.held.versions[path.Join(name, "../pom.xml")]; byMaven && s.renamed && path.Base(name) == "target" {
+		return false
+	}
 	if s.record.Install != nil {
 		return isOpaque(s.Root(), name)
 	}

@@ -78,6 +78,7 @@ func TestAnyCommandSurvivesRenderAndSet(t *testing.T) {
 			*slot.command = commandText(command.Draw(t, slot.key))
 		}
 		initial.Checks.Timeout = time.Duration(rapid.IntRange(1, 20).Draw(t, "minutes")) * time.Minute
+		initial.Checks.Parallel = 1
 		readsAs := func(data []byte) {
 			c, err := Parse(data)
 			if err != nil ||

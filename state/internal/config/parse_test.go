@@ -89,7 +89,7 @@ func TestEveryKeyAndItsOverride(t *testing.T) {
 		TestFiles: []string{"checks/", "*.t"}, HomeCommits: true, Briefs: ".notch/briefs",
 		Checks: Checks{
 			Setup: "s", Format: "f", Lint: "l", Test: "one\ntwo", Build: "b", Integration: "i",
-			E2E: "e", E2ESetup: "up", E2ETeardown: "down", Timeout: 90 * time.Second,
+			E2E: "e", E2ESetup: "up", E2ETeardown: "down", Timeout: 90 * time.Second, Parallel: 1,
 		},
 		Limits: map[string]int{"rework": 3, "green": 1},
 		Commit: Commit{"{task}: {title}"},

@@ -207,7 +207,7 @@ func install(f folder, tool string, m manifest) string {
 	case tool == "bun":
 		return choose("bun install --frozen-lockfile", "bun install --no-save", "bun.lock", "bun.lockb")
 	case tool == "yarn" && (namesNewYarn || f.has(".yarnrc.yml")):
-		return choose("yarn install --immutable", "yarn install", "yarn.lock")
+		return choose("yarn install --immutable", "yarn install --no-immutable", "yarn.lock")
 	case tool == "yarn":
 		return choose("yarn install --frozen-lockfile", "yarn install --no-lockfile", "yarn.lock")
 	}

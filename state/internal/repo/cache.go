@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/state/errcode"
 )
 
 // CacheVariable names the folder that takes the place of notch's own in the user's cache.
@@ -19,20 +17,13 @@ func (r *Repo) Cache(elements ...string) (string, error) {
 	if folder == "" {
 		cache, err := os.UserCacheDir()
 		if err != nil {
-			return "", BadCache(err)
+			return "", err
 		}
 		folder = filepath.Join(cache, "notch")
 	}
 	folder, err := filepath.Abs(folder)
 	if err != nil {
-		return "", BadCache(err)
+		return "", err
 	}
 	return filepath.Join(append([]string{disk.Resolved(folder)}, elements...)...), nil
-}
-
-// BadCache explains a failure to use the cache folder.
-func BadCache(cause error) error {
-	return fault.BadInput(errcode.BadCache, "notch's cache folder, which the checks need, cannot be used: %v. "+
-		"Make room there, or name another folder outside the repository; then run the same command again", cause).
-		WithFix(`export %s="$(mktemp -d)"`, CacheVariable)
 }

@@ -44,7 +44,9 @@ func (r *Repo) Lock(ctx context.Context, name LockName) (unlock func(), err erro
 		ctx, cancel = context.WithTimeout(ctx, statePatience)
 		defer cancel()
 	}
+	pulse := r.StartPulse("waiting for another notch command, which holds the " + string(name) + " lock")
 	err = await(ctx, file)
+	pulse.Stop()
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.Busy(errcode.Locked, "another notch command has held %s for %s", file.Path(), statePatience).
 			WithFix("run the same command again")

@@ -35,7 +35,7 @@ func (e *environment) set(name, value string) {
 func (s *Session) environment() environment {
 	env := environment(git.Environ())
 	env.set("CI", "true")
-	env.set("NOTCH_PLAN", s.job.Snapshot.Name)
+	env.set("NOTCH_PLAN", s.job.planName())
 	env.set("NOTCH_TASK", string(s.Task))
 	env.set("NOTCH_SLOT", strconv.Itoa(s.slot))
 	env.set("NOTCH_PORT", strconv.Itoa(s.port))
@@ -92,7 +92,7 @@ func (s *Session) checkouts() []string {
 			roots = append(roots, root)
 		}
 	}
-	roots = append(roots, s.Siblings...)
+	roots = append(roots, s.siblings...)
 	slices.Sort(roots)
 	slices.Reverse(roots)
 	return slices.Compact(roots)

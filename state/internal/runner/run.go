@@ -56,7 +56,7 @@ func (s *Session) Run(ctx context.Context, c flow.Check, passRate float64) (Resu
 	if err != nil {
 		return Result{}, err
 	}
-	defer showLife(snapshot.Repo.Options.Progress, "running check "+string(c.Name))()
+	s.pulse.Say("running check " + string(c.Name))
 	var ran check.SmokeResult
 	err = Shielded(ctx, snapshot, snapshot.Repo.Shield(), string(c.Name), func(raised *shield.Raised) (err error) {
 		if c.Name == flow.CheckSetup {

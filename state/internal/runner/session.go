@@ -13,57 +13,26 @@ import (
 	"syscall"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/results"
-	"github.com/notch/notch/state/internal/store"
 )
-
-// Job says whose checks are run.
-type Job struct {
-	Snapshot *store.Snapshot
-	// ID is the task's. One that opens with "_" stands for something else, such as the final gate.
-	ID       plan.ID
-	Settings config.Settings
-	// Work is the checkout in which a failure would be mended. Paths in the output name it.
-	Work git.Checkout
-}
-
-// GateID stands for the final gate where a task's ID would.
-const GateID plan.ID = "_gate"
-
-// Task returns the task whose checks these are, or "".
-func (j Job) Task() plan.ID {
-	if strings.HasPrefix(string(j.ID), "_") {
-		return ""
-	}
-	return j.ID
-}
-
-// Again returns the fix for a refusal after which the checks have only to be run again.
-func (j Job) Again() string {
-	if j.Task() == "" {
-		return "run the same command again"
-	}
-	return "notch verify " + string(j.ID)
-}
 
 // Session runs checks one after another in one folder. They share a slot and a port, which no other session has.
 type Session struct {
-	// Siblings holds the roots of the other check trees, whose code a check may load no more than home's.
-	Siblings []string
 	// Task is given to the checks as NOTCH_TASK.
 	Task plan.ID
 	// Only holds the tests that are wanted of the next check, or nil for all.
 	Only []results.Test
 
-	job        Job
-	dir        string
+	job Job
+	dir string
+	// siblings holds the roots of the other check trees, whose code a check may load no more than home's.
+	siblings   []string
 	slot, port int
 	slotLock   disk.Lock
+	pulse      *repo.Pulse
 	// endTurn is nil until the session has its turn at the tests.
 	endTurn func()
 }
@@ -82,23 +51,25 @@ const slotSuffix = ".notch-slot"
 func Open(ctx context.Context, job Job, dir string) (*Session, error) {
 	folder, err := job.Snapshot.Repo.Cache("slots")
 	if err != nil {
-		return nil, err
+		return nil, job.BadCache(err)
 	}
 	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return nil, repo.BadCache(err)
+		return nil, job.BadCache(err)
 	}
 	// Another user's cache hands out the same slots, and should not hand out the same ports.
 	offset := int(crc32.ChecksumIEEE([]byte(folder)) % slots)
 	for slot := range slots {
 		lock, free, err := disk.TryLock(filepath.Join(folder, strconv.Itoa(slot)+slotSuffix))
 		if err != nil {
-			return nil, repo.BadCache(err)
+			return nil, job.BadCache(err)
 		}
 		if !free {
 			continue
 		}
 		if port, found := freePort(ctx, firstPort+(offset+slot)%slots*portsPerSlot); found {
-			return &Session{Task: job.Task(), job: job, dir: dir, slot: slot, port: port, slotLock: lock}, nil
+			s := &Session{Task: job.task(), job: job, dir: dir, slot: slot, port: port, slotLock: lock}
+			s.pulse = job.Snapshot.Repo.StartPulse("preparing the checks")
+			return s, nil
 		}
 		lock.Release()
 	}
@@ -139,12 +110,16 @@ func freePort(ctx context.Context, first int) (int, bool) {
 	return 0, false
 }
 
+// MoveTo has the next checks run in one of several check trees.
+func (s *Session) MoveTo(dir string, trees []string) { s.dir, s.siblings = dir, trees }
+
 // Close frees the slot, and ends the turn.
 func (s *Session) Close() {
 	if s.endTurn != nil {
 		s.endTurn()
 	}
 	s.slotLock.Release()
+	s.pulse.Stop()
 }
 
 // runsNoTests reports whether the check only prepares, reads or compiles files. One with a name of the project's own
@@ -166,8 +141,8 @@ func (s *Session) AwaitTurn(ctx context.Context, name flow.CheckName) error {
 	if s.endTurn != nil || runsNoTests(name) || StartedByCheck(r) {
 		return nil
 	}
-	what := "another test command of this repository to end (checks.parallel says how many may run at once)"
-	return Await(ctx, r, what, func() (bool, error) {
+	s.pulse.Say("waiting for another test command of this repository; checks.parallel says how many may run at once")
+	return Await(ctx, func() (bool, error) {
 		for n := range max(s.job.Settings.Checks.Parallel, 1) {
 			unlock, taken, err := r.TryLock(repo.LockName(fmt.Sprintf("tests-%d", n)))
 			if taken {

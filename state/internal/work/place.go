@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/describe"
+	"github.com/notch/notch/state/internal/detect"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/runner"
@@ -160,9 +162,23 @@ func (p *place) noteLackedFiles(ctx context.Context) error {
 	if len(lacked) > 0 {
 		slices.Sort(lacked)
 		w.Snapshot.Note("The checks ran on what will land, without these files that git ignores: %s. "+
-			"If the task's code needs them, take them out of .gitignore, or `git add -f` them.", prose.List(lacked, 20))
+			"If the task's code needs them, take them out of .gitignore. Local settings and secrets belong in %s, "+
+			"listed under `copy` in its %s.", prose.List(lacked, 20), w.Snapshot.Repo.Home.Root, config.FileName)
 	}
+	p.noteLackedInstall()
 	return err
+}
+
+// noteLackedInstall is for a task that has brought a project its first dependency, and installed that by hand.
+func (p *place) noteLackedInstall() {
+	if p.job.Settings.Checks.Setup != "" {
+		return
+	}
+	if setup := detect.Checks(os.DirFS(p.tree.Root()), ".").Checks.Setup; setup != "" {
+		p.w.Snapshot.Note("The checks ran with no dependencies installed, since there is no checks.setup. "+
+			"If they need some, add this line under [checks] in %s: setup = %q",
+			p.w.Snapshot.Repo.Path(config.FileName), setup)
+	}
 }
 
 // lacks reports whether the check tree is without some file at or under a name of the worktree.

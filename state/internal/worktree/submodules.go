@@ -41,7 +41,7 @@ func NoteEmptySubmodules(ctx context.Context, s *store.Snapshot, tree git.Checko
 	}
 	if len(empty) > 0 {
 		s.Note("These submodules are not checked out in the worktree: %s. "+
-			"If the checks need them, put `%s` in checks.setup of %s.",
+			"To work in them, put `%s` in checks.setup of %s.",
 			prose.SomeOf(empty), checkOutSubmodules, config.FileName)
 	}
 }
