@@ -40,7 +40,7 @@ const maxFailing = 50
 type Failures struct {
 	// Names holds the first failed tests.
 	Names []string
-	// Broken reports a failure outside any test, or a crash. The tests behind it never ran, so the counts say too little.
+	// Broken reports a failure outside any test, or a crash. The counts then say too little.
 	Broken bool
 }
 

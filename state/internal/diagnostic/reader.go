@@ -43,9 +43,11 @@ var forms = sync.OnceValue(func() layouts {
 		heading:   regexp.MustCompile(`^(?:(?:error|warning)(?:\[[\w-]+\])?: |[A-Z]+\d+:? |[a-z]+(?:-[a-z]+)+: )`),
 		arrow:     regexp.MustCompile(`^\s*--> (.+?):(?:cell )?\d+:\d+`),
 		position:  regexp.MustCompile(`(?i)(\blines? |\bcolumn |\.\w+:)\d+(?:[:-]\d+)*`),
-		trouble:   regexp.MustCompile(`(?i)\b(error|fail(ed|ure)?|fatal|panic|traceback|not found|cannot)\b|[a-z]Error\b`),
+		trouble: regexp.MustCompile(`(?i)\b(error|fail(ed|ure)?|fatal|panic|traceback|not found|cannot)\b|` +
+			`[a-z]Error\b`),
 		remark: regexp.MustCompile(`(?i)\d+ (previous )?(error|warning|problem|issue)|` +
-			`^(npm |g?make(\[\d+\])?: |help: |note: |For more information|Some errors|warning: build failed|Errors +Files)`),
+			`^(npm |g?make(\[\d+\])?: |help: |note: |For more information|` +
+			`Some errors|warning: build failed|Errors +Files)`),
 		varying: regexp.MustCompile(`\S*\d\S*`),
 	}
 })

@@ -218,6 +218,9 @@ func TestRarerLayouts(t *testing.T) {
 				"ok  \tshop\t0.1s\n",
 			tests("go test", 1, 0, 1),
 		},
+		"go output before a test": {
+			"hello=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tshop\t0.1s\n", tests("go test", 1, 0, 0),
+		},
 		"cargo inside cargo": {
 			"running 1 test\nrunning 1 test\ntest result: FAILED. 0 passed; 1 failed; 0 ignored\n" + cargoOK,
 			tests("cargo test", 1, 0, 0),

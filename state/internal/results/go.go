@@ -137,8 +137,9 @@ func (g *goTest) end() tally {
 
 // goProgress reads a line such as "=== RUN   TestAdd".
 func goProgress(line string) (action, name string, ok bool) {
-	rest, ok := strings.CutPrefix(line, "=== ")
-	if !ok {
+	// Output that lacked a newline may come first, but not a test's log, which is indented.
+	before, rest, ok := cutLast(line, "=== ")
+	if !ok || strings.HasPrefix(before, " ") || before != "" && !strings.HasPrefix(rest, "RUN   Test") {
 		return "", "", false
 	}
 	for _, word := range []string{"RUN  ", "PAUSE", "CONT ", "NAME "} {

@@ -52,7 +52,7 @@ func TestOnlyTheGivenTestsRun(t *testing.T) {
 		only            Test
 		want            []string
 	}{
-		{"go", "go test ./...", Test{Unit: Unit{Go, "", "good/good_test.go"}, Name: "TestAdds/…"}, []string{"TestAdds"}},
+		{"go", "go test ./...", Test{Unit{Go, "", "good/good_test.go"}, "TestAdds/…", Passed}, []string{"TestAdds"}},
 		{"node", "node --test *.test.js", Test{Unit: Unit{File: "good.test.js"}}, []string{"adds", "multiplies"}},
 		{
 			"unittest", "sh -c 'python3 -m unittest'", Test{Unit: Unit{File: "test_good.py"}},
@@ -146,7 +146,8 @@ func TestTestsSeeTheUsersOwnEnvironment(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("PYTHONPATH", filepath.Join(dir, "own"))
 	writeFile(t, filepath.Join(dir, "own", "sitecustomize.py"), "import os\nos.environ['OWN'] = 'loaded'\n")
-	writeFile(t, filepath.Join(dir, "inner.py"), "import unittest\nclass T(unittest.TestCase):\n def test(s): s.fail()\n")
+	writeFile(t, filepath.Join(dir, "inner.py"),
+		"import unittest\nclass T(unittest.TestCase):\n def test(s): s.fail()\n")
 	writeFile(t, filepath.Join(dir, "test_outer.py"), `import os, subprocess, sys, unittest
 class T(unittest.TestCase):
     def test_environment(self):

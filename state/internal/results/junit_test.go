@@ -67,7 +67,8 @@ func TestOddReports(t *testing.T) {
 }
 
 func TestAReportNamesTheTestsThatAConsoleOnlyCounts(t *testing.T) {
-	got := reportOf(t, sampleReport, "Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 skipped, 1 passed, 3 total")
+	got := reportOf(t, sampleReport,
+		"Test Suites: 1 failed, 1 total\nTests:       1 failed, 1 skipped, 1 passed, 3 total")
 	if want := strings.Replace(sampleRun, "junit", "jest junit", 1); got != want {
 		t.Errorf("got\n%s", got)
 	}
@@ -76,7 +77,8 @@ func TestAReportNamesTheTestsThatAConsoleOnlyCounts(t *testing.T) {
 func TestAReportRepeatsNoTest(t *testing.T) {
 	report := `<testsuite><testcase classname="shop" name="TestA"/></testsuite>`
 	got := reportOf(t, report, "=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tshop\t0.1s\n")
-	if want := "[go test]: 1 passed, 0 failed, 0 skipped, 0 expected to fail; no flaw\npassed shop: TestA\n"; got != want {
+	want := "[go test]: 1 passed, 0 failed, 0 skipped, 0 expected to fail; no flaw\npassed shop: TestA\n"
+	if got != want {
 		t.Errorf("got\n%s", got)
 	}
 }

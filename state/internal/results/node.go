@@ -236,6 +236,7 @@ func namesScript(name string) bool {
 		return false
 	}
 	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
-	isPicked := strings.HasPrefix(stem, "test") || strings.HasSuffix(stem, "test") || path.Base(path.Dir(name)) == "test"
+	isPicked := strings.HasPrefix(stem, "test") || strings.HasSuffix(stem, "test") ||
+		path.Base(path.Dir(name)) == "test"
 	return path.IsAbs(name) || isPicked && !strings.Contains(name, " ")
 }

@@ -26,7 +26,8 @@ func newConsoles(t *tree) []console {
 // shimmed returns the programs that hooks/shim.bash stands in for.
 func shimmed() []string {
 	return []string{
-		"go", "cargo", "node", "bun", "python", "python3", "pytest", "uv", "poetry", "php", "phpunit", "ctest", "gradle",
+		"go", "cargo", "node", "bun", "python", "python3", "pytest", "uv", "poetry",
+		"php", "phpunit", "ctest", "gradle",
 	}
 }
 

@@ -19,7 +19,7 @@ function selection() {
   const isValue = (i) => /^(-c|--config|--maxWorkers|--project)$/.test(args[i - 1])
   const filters = args.some((arg, i) => !arg.startsWith('-') && !isValue(i) && !(i === 0 && arg === 'run'))
   const files = report.only()
-  if (!files || files.length === 0 || filters || has(/^(--$|-o$|--(testPathPattern|shard|changed|onlyChanged))/)) return []
+  if (!files || filters || has(/^(--$|-o$|--(testPathPattern|shard|changed|onlyChanged))/)) return []
   report.markNarrowed()
   return files
 }

@@ -28,10 +28,11 @@ exports.unhook = () => {
   // node 24 passes its options on to children as arguments too.
   env.NOTCH_UNHOOKED = hooks
   const others = (list) => list.split(path.delimiter).filter((entry) => !entry.startsWith(hooks)).join(path.delimiter)
-  const options = (text) => text.replace(/(--require |--junitxml=)"[^"]*"/g, (ours) => (ours.includes(hooks) ? '' : ours))
-  const without = { PATH: others, PYTHONPATH: others, NODE_OPTIONS: options, PYTEST_ADDOPTS: options, SPEC_OPTS: options }
-  for (const name of Object.keys(without).filter((name) => name in env)) {
-    env[name] = without[name](env[name]).trim()
+  const options = (text) =>
+    text.replace(/(--require |--junitxml=)"[^"]*"/g, (ours) => (ours.includes(hooks) ? '' : ours))
+  for (const name of ['PATH', 'PYTHONPATH', 'NODE_OPTIONS', 'PYTEST_ADDOPTS', 'SPEC_OPTS']) {
+    const without = name.endsWith('PATH') ? others : options
+    env[name] = without(env[name] ?? '').trim()
     if (env[name] === '') delete env[name]
   }
 }

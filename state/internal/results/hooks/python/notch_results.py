@@ -20,6 +20,10 @@ class Report:
         if os.getpid() == self.pid:
             write(self.file, (dumps(dict(more, runner=self.runner, event=event)) + "\n").encode())
 
+    def end_as_broken(self, **place):
+        self.emit("broken", **place)
+        self.emit("end")
+
 
 def unhook():
     """Keeps the hooks from whatever the tests start, whose results are not this run's."""
@@ -73,6 +77,21 @@ def patch_unittest(module):
         return result
 
     module.TextTestRunner.run = reported_run
+    watch_script()
+
+
+def watch_script():
+    """Reports a test file that is run as a script, and fails before it gets to unittest.main."""
+    script = realpath(sys.argv[0]) if sys.argv else ""
+    if not re.search(r"/(test[^/]*|[^/]*_test)\.py$", script):
+        return
+    show = sys.excepthook
+
+    def report_and_show(*error):
+        Report("unittest").end_as_broken(file=script)
+        show(*error)
+
+    sys.excepthook = report_and_show
 
 
 def cases_of(suite):
@@ -186,9 +205,7 @@ def patch_pytest(module):
         try:
             return prepare(args, [*(plugins or []), listener], *more, **named)
         except module.ConftestImportFailure:
-            report = Report("pytest")
-            report.emit("broken")
-            report.emit("end")
+            Report("pytest").end_as_broken()
             raise
 
     module._prepareconfig = reported_prepare

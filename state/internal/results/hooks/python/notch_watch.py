@@ -5,11 +5,21 @@ import sys
 PATCHES = {"unittest.runner": "patch_unittest", "_pytest.config": "patch_pytest"}
 
 
+def patch(module):
+    hook = {"__name__": "notch_results", "HOOKS": os.path.dirname(HERE)}
+    try:
+        with open(os.path.join(HERE, "notch_results.py")) as source:
+            exec(compile(source.read(), "<notch>", "exec"), hook)
+        hook[PATCHES[module.__name__]](module)
+    except (OSError, ImportError, AttributeError):
+        pass  # The tests must run all the same, and notch still has the console.
+
+
 class Watcher(object):
     """Patches a runner's module once it has been imported."""
 
     def find_spec(self, name, path=None, target=None):
-        if name not in PATCHES or not os.path.isdir(HERE):
+        if name not in PATCHES:
             return None
         from importlib.machinery import PathFinder
 
@@ -20,10 +30,7 @@ class Watcher(object):
 
         def load_and_patch(module):
             load(module)
-            hook = {"__name__": "notch_results", "HOOKS": os.path.dirname(HERE)}
-            with open(os.path.join(HERE, "notch_results.py")) as source:
-                exec(compile(source.read(), "<notch>", "exec"), hook)
-            hook[PATCHES[name]](module)
+            patch(module)
 
         spec.loader.exec_module = load_and_patch
         return spec
