@@ -12,6 +12,9 @@ import (
 // Remember keeps what a task's journal says, for a caller that has replayed it itself.
 func (s *Snapshot) Remember(id plan.ID, own flow.Task) {
 	s.Replayed[id] = own
+	if s.Plan == nil {
+		return // the snapshot is unread
+	}
 	task := s.Plan.Task(id)
 	if task == nil {
 		return
