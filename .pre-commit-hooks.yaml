@@ -11,9 +11,9 @@
 
 - id: notch-system
   name: notch
-  description: Refuse a commit that breaks a plan's rules, with the notch that is on PATH.
+  description: Refuse a commit that breaks a plan's rules, with the notch that is on PATH. Without one, it passes.
   language: system
-  entry: notch hooks run pre-commit
+  entry: sh -c 'if command -v notch >/dev/null; then notch hooks run pre-commit; fi'
   stages: [pre-commit, pre-merge-commit]
   always_run: true
   pass_filenames: false

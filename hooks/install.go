@@ -144,7 +144,7 @@ func (i *InstallResult) install(s slot, ours block) (Outcome, error) {
 	case s.access == tracked && !isRegular(s.path):
 		return "", fault.BadInput(errcode.HookNotInstalled,
 			"%s is a link, and notch edits nothing through one", s.path).
-			WithFix("add this line to the script: %s || exit 1", s.name.command())
+			WithFix("add this line to the script: %s", s.name.sharedCommand(" || exit 1"))
 	case s.access == tracked:
 	// A shell script stays where it is, since it may go by its own name or folder.
 	// The strict guard must share its input.

@@ -74,7 +74,7 @@ const (
 `
 	findProgram = programLine + `%s
 	[ -x "$notch" ] || notch=$(command -v notch) || {
-		[ -f notch.toml ] || exit 0
+		%s || exit 0
 		fix="Fix: install notch and run: notch hooks install (or delete notch's block from $0)"
 		%s -- %s || {
 			echo "notch: this commit changes a plan, and the notch program is gone. $fix" >&2
@@ -128,7 +128,12 @@ func (b block) find() string {
 	for _, pattern := range b.plans {
 		state = append(state, ":(glob)"+pattern)
 	}
-	return fmt.Sprintf(findProgram, b.program, unchanged, shell.Join(state...))
+	inUse := "[ -f notch.toml ]"
+	if b.program == linkedProgram {
+		// The block is committed, and a clone in which notch was never installed has no link.
+		inUse += ` && [ -L ` + linkedProgram + " ]"
+	}
+	return fmt.Sprintf(findProgram, b.program, inUse, unchanged, shell.Join(state...))
 }
 
 // script is a hook's text, cut around notch's block.

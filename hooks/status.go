@@ -131,6 +131,14 @@ func (l *layout) problem(s slot) *Problem {
 	text, _ := os.ReadFile(s.path)
 	found := parse(string(text))
 	switch {
+	case l.configured[s.name].Off:
+		setting := "hook." + string(s.name) + ".enabled"
+		return &Problem{
+			Code:    CodeHooksPath,
+			Message: setting + " is false, which turns it off until you remove that setting",
+			Fix:     "git config --show-origin " + setting,
+		}
+	case s.manager == ManagerGitConfig:
 	case s.manager == ManagerHusky && !exists(filepath.Join(l.used, "h")) && !exists(s.entry):
 		return &Problem{
 			Code:    CodeFolderMissing,
@@ -177,16 +185,13 @@ func (l *layout) absent(s slot) *Problem {
 			Fix:     "git config --show-origin core.hooksPath",
 		}
 	case s.manager == ManagerLefthook:
-		lines := []string{string(s.name) + ":", "  commands:", "    notch:", "      run: " + s.name.command()}
-		if s.name == ReferenceTransaction {
-			lines = append(lines[:3], "      run: "+s.name.command()+" {1}", "      use_stdin: true")
-		}
 		return &Problem{
-			Code: CodeNotInManager, Message: "lefthook runs only what " + s.path + " lists", Lines: lines,
-			Fix: "merge these lines into " + shell.Quote(s.path) + ", then run: lefthook install",
+			Code: CodeNotInManager, Message: "lefthook runs only what " + s.path + " lists",
+			Lines: lefthookLines(s.path, s.name),
+			Fix:   "merge these lines into " + shell.Quote(s.path) + ", then run: lefthook install",
 		}
 	}
-	line := s.name.command() + " || exit 1"
+	line := s.name.sharedCommand(" || exit 1")
 	if s.name == ReferenceTransaction {
 		line = `[ "$1" != prepared ] || ` + line
 	}

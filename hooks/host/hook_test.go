@@ -84,7 +84,7 @@ func TestCommands(t *testing.T) {
 			"git commit --no-verify", "git commit -m x --no-veri", "git commit -n", "git commit -anm x",
 			"git commit -m x -n", "git commit -mm -n",
 			"git -C specs --no-pager merge --no-verify b", "git push --no-verify",
-			"git -c core.hooksPath=/dev/null commit", "HUSKY=0 git commit",
+			"git -c core.hooksPath=/dev/null commit", "HUSKY=0 git commit", "git -c hook.pre-commit.enabled=0 commit",
 			"env LEFTHOOK=0 git commit",
 		},
 		"unproven_tick": {

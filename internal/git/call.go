@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 )
 
@@ -107,6 +108,10 @@ func (k Call) Process(ctx context.Context) *exec.Cmd {
 	}
 	if k.noHooks {
 		args = append(args, "-c", "core.hooksPath="+os.DevNull, "-c", "maintenance.auto=false")
+		// core.hooksPath does not reach the hooks that git's config names.
+		for _, event := range eventsOf(k.Args[0]) {
+			args = append(args, "-c", "hook."+event+".enabled=false")
+		}
 	}
 	if k.anyLineEnds {
 		args = append(args, "-c", "core.safecrlf=false")
@@ -159,7 +164,8 @@ func (k Call) attempt(ctx context.Context) (string, error) {
 	case k.interruptible && ctx.Err() != nil:
 		return "", ctx.Err()
 	case errors.As(err, &exited):
-		said := strings.TrimSpace(stderr.String() + "\n" + stdout.String())
+		// A hook may print colours wherever its output goes.
+		said := strings.TrimSpace(prose.WithoutEscapes(stderr.String() + "\n" + stdout.String()))
 		return stdout.String(), &Error{Command: k.Args[0], Exit: exited.ExitCode(), Output: said}
 	}
 	return "", fault.BadInput(errcode.NoGit, "cannot run git: %v", err).WithFix(UpgradeFix)

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -95,3 +96,54 @@ func (t Trial) Message(ctx context.Context, message string) (string, error) {
 	text, err := os.ReadFile(file)
 	return strings.TrimSpace(string(text)), err
 }
+
+// eventsOf returns the hooks that one of git's commands may run.
+func eventsOf(command string) []string {
+	always := []string{"reference-transaction", "post-index-change"}
+	switch command {
+	case "update-index", "update-ref", "add", "write-tree", "read-tree", "reset", "branch", "fetch":
+		return always
+	case "push":
+		return append(always, "pre-push")
+	}
+	return append(always, "pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg", "post-commit",
+		"post-checkout", "post-merge", "pre-rebase", "post-rewrite", "pre-auto-gc")
+}
+
+// ConfiguredHooks is what git's config says of the hooks for one event.
+type ConfiguredHooks struct {
+	// Commands holds those that git runs before the file in its folder of hooks.
+	Commands []string
+	// Off is true when git runs no hook at all for the event.
+	Off bool
+}
+
+// NamesHooks reports whether git's config says anything of hooks, beyond their folder.
+func (g Config) NamesHooks(ctx context.Context) (bool, error) {
+	err := g.in.Command("config", "--get-regexp", `^hook\.`).Run(ctx)
+	if saidNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// ConfiguredHooks returns nothing for a git that is too old to read such settings.
+func (g Config) ConfiguredHooks(ctx context.Context, event string) (ConfiguredHooks, error) {
+	var hooks ConfiguredHooks
+	listed, err := g.in.Command("hook", "list", "-z", event).Records(ctx)
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Exit == usageExit {
+		return hooks, nil
+	}
+	enabled, err := g.Get(ctx, "hook."+event+".enabled", "--type=bool")
+	hooks.Off = enabled == "false"
+	for _, name := range listed {
+		// A hook that is disabled, or is a file, is listed under words that are no name of one.
+		if command, _ := g.Get(ctx, "hook."+name+".command"); command != "" {
+			hooks.Commands = append(hooks.Commands, command)
+		}
+	}
+	return hooks, err
+}
+
+// usageExit is git's status for a command line that it does not know.
+const usageExit = 129

@@ -13,6 +13,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 )
@@ -208,7 +209,8 @@ func (p *progress) Write(data []byte) (int, error) {
 
 // messages returns what git said, less its meters and hints.
 func (p *progress) messages() string {
-	lines := slices.DeleteFunc(strings.Split(p.said.String(), "\n"), func(line string) bool {
+	said := prose.WithoutEscapes(p.said.String())
+	lines := slices.DeleteFunc(strings.Split(said, "\n"), func(line string) bool {
 		line = strings.TrimSpace(strings.TrimPrefix(line, "remote: "))
 		opensWith := func(start string) bool { return strings.HasPrefix(line, start) }
 		return line == "" || strings.Contains(line, "% (") || strings.HasSuffix(line, ", done.") ||

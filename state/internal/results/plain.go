@@ -3,9 +3,9 @@ package results
 import (
 	"strings"
 	"unicode"
-)
 
-const escape = "\x1b"
+	"github.com/notch/notch/internal/prose"
+)
 
 // Plain returns the text that one line of output leaves on a terminal: valid
 // UTF-8, with no escape sequence, control character but tab, or space at its end.
@@ -13,10 +13,7 @@ func Plain(line string) string {
 	if isPrintableASCII(line) {
 		return strings.TrimRight(line, " \t")
 	}
-	if strings.Contains(line, escape) {
-		line = withoutEscapes(line)
-	}
-	line = strings.TrimRight(line, "\r\n")
+	line = strings.TrimRight(prose.WithoutEscapes(line), "\r\n")
 	line = line[strings.LastIndexByte(line, '\r')+1:]
 	line = strings.Map(func(r rune) rune {
 		if r != '\t' && unicode.IsControl(r) || r >= '\u061c' && unicode.Is(unicode.Bidi_Control, r) {
@@ -35,44 +32,4 @@ func isPrintableASCII(line string) bool {
 		}
 	}
 	return true
-}
-
-func withoutEscapes(line string) string {
-	var b strings.Builder
-	for {
-		text, rest, found := strings.Cut(line, escape)
-		b.WriteString(text)
-		if !found {
-			return b.String()
-		}
-		sequence := rest[:sequenceLength(rest)]
-		if sequence == "[G" || sequence == "[0G" || sequence == "[1G" {
-			b.WriteByte('\r') // these move the cursor to the start of the line
-		}
-		line = rest[len(sequence):]
-	}
-}
-
-// sequenceLength returns how much of s, which follows an ESC, is the rest of its sequence.
-func sequenceLength(s string) int {
-	if strings.HasPrefix(s, "]") {
-		// A title or a link runs to a BEL, or to the ESC of its terminator.
-		if end := strings.IndexAny(s, "\a"+escape); end >= 0 {
-			return end
-		}
-		return len(s)
-	}
-	i := 0
-	lastInner := byte('/')
-	if strings.HasPrefix(s, "[") {
-		i = 1
-		lastInner = '?'
-	}
-	for i < len(s) && ' ' <= s[i] && s[i] <= lastInner {
-		i++
-	}
-	if i < len(s) && lastInner < s[i] && s[i] <= '~' {
-		i++
-	}
-	return i
 }

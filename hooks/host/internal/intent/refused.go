@@ -64,7 +64,8 @@ func (c command) git() []Intent {
 			c.args[at] == "commit" && hasShortFlag(flag, 'n', commitValues)
 	})
 	movesHooks := slices.ContainsFunc(global, func(flag string) bool {
-		return strings.HasPrefix(strings.ToLower(flag), "-c=core.hookspath=")
+		flag = strings.ToLower(flag)
+		return strings.HasPrefix(flag, "-c=core.hookspath=") || strings.HasPrefix(flag, "-c=hook.")
 	})
 	if !skips && !movesHooks && !slices.ContainsFunc(c.Env, oneOf("HUSKY=0", "LEFTHOOK=0", "LEFTHOOK=false")) {
 		return nil
