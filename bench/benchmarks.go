@@ -221,12 +221,13 @@ func growth() benchmark {
 
 const landFirst script = "notch start 1; echo 1 > 1.txt; notch verify 1; notch done 1; "
 
-// copyFirst gives every task the mark, and the journal of task 1.
+// copyFirst gives every task the mark, and the journal of task 1. With no digest, a copy is known by its title.
 func copyFirst(mark string) script {
 	return script(`cd ` + planDir + `; sed 's/^- \[ \]/- [` + mark + `]/' tasks.md > marked; mv marked tasks.md
 		awk -v last="$(grep -c '^- ' tasks.md)" '{ events = events $0 "\n" } END { for (n = 2; n <= last; n++) {
 			copy = events; gsub(/"task":"1"/, "\"task\":\"" n "\"", copy)
 			gsub(/part 1"/, "part " n "\"", copy); gsub(/demo\/1"/, "demo/" n "\"", copy)
+			gsub(/,"text":[{][^}]*[}]/, "", copy)
 			file = "journal/" n ".ndjson"; printf "%s", copy > file; close(file) } }' journal/1.ndjson; cd "$OLDPWD"; `)
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,8 @@ func provenPlan(b *testing.B, program string) (dir string) {
 	plan, errPlan := os.ReadFile(file)
 	journal, errJournal := os.ReadFile(filepath.Join(journals, "1.ndjson"))
 	err := errors.Join(errPlan, errJournal, os.WriteFile(file, bytes.Replace(plan, []byte("[ ]"), []byte("[x]"), tasks*4/5-1), 0o666))
+	// With no digest, each copy is known by its title.
+	journal = regexp.MustCompile(`,"text":\{[^}]*\}`).ReplaceAll(journal, nil)
 	for id := 2; id < tasks && err == nil; id++ {
 		copied := strings.NewReplacer(`"task":"1"`, fmt.Sprintf(`"task":"%d"`, id), "impl/demo/1", fmt.Sprint("impl/demo/", id), "part 1", fmt.Sprint("part ", id)).Replace(string(journal))
 		err = os.WriteFile(filepath.Join(journals, fmt.Sprint(id, ".ndjson")), []byte(copied), 0o666)

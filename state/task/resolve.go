@@ -56,6 +56,15 @@ func Resolve(ctx context.Context, r *repo.Repo, request ResolveRequest) (*reply.
 
 func (request ResolveRequest) carryOn(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task) error {
 	e := flow.Event{Kind: flow.Resolved, Reason: request.Reason, Revise: request.Action == ActionRevise}
+	if e.Revise && !state.Track.ChangesNoCode() && !state.RewordedInFlight(task.Digest()) {
+		// The answer goes into the task's text. That edit is notch's own, and voids no gate.
+		s := tx.Snapshot
+		answered, err := s.Dialect().Parse(s.Plan.AddAnswer(task.ID, request.Reason))
+		if err != nil {
+			return err
+		}
+		e.Text = &flow.Wording{Digest: answered.Task(task.ID).Digest()}
+	}
 	// An answer that is on record already is that of a command that was killed, or retried.
 	if state.Last.Kind != e.Kind || state.Last.Reason != e.Reason || state.Last.Revise != e.Revise {
 		if err := tx.Record(task.ID, e); err != nil {

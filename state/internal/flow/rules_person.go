@@ -80,6 +80,9 @@ func (d *draft) resolve(e Event) error {
 	question := *d.escalation
 	d.endEscalation()
 	d.addDirection("A person answered: " + e.Reason)
+	if e.Text != nil {
+		d.Text = e.Text.Digest
+	}
 	to := question.resume
 	if e.Revise {
 		to = question.revise
