@@ -1,6 +1,7 @@
 package state
 
 import (
+	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/reply"
 )
@@ -46,6 +47,7 @@ type (
 	Exit         = reply.Exit
 	Violation    = reply.Violation
 	WorkflowFlaw = reply.WorkflowFlaw
+	Usage        = usage.Usage
 )
 
 // The statuses of a task.

@@ -27,7 +27,8 @@ type Hook struct {
 	// Options.Dir stands in for an event's own working directory.
 	Options state.Options
 	// Driven is true under `notch run`, where the brief is the primer and stopping is how an agent finishes.
-	Driven bool
+	Driven      bool
+	Confinement Confinement
 	// Say puts a verdict into words. It must be set.
 	Say func(Verdict) string
 }
@@ -60,6 +61,8 @@ type event struct {
 	Remote bool `json:"tool_target_is_remote"`
 	// Held is true when a hook has already kept the agent from stopping.
 	Held bool `json:"stop_hook_active"`
+	// Background holds the work that will wake an agent which has only paused.
+	Background []json.RawMessage `json:"background_tasks"`
 }
 
 type answer struct {
@@ -107,7 +110,7 @@ func (h *Hook) judge(e event) (Verdict, error) {
 		return Verdict{}, errors.New("the event has no hook_event_name")
 	case e.Name == h.host.beforeTool && !e.Remote:
 		return h.beforeTool(e, dir)
-	case h.Driven || e.Name != h.host.start && (e.Name != h.host.stop || e.Held):
+	case h.Driven || e.Name != h.host.start && (e.Name != h.host.stop || e.Held || len(e.Background) > 0):
 		return Verdict{}, nil
 	}
 	repo, err := h.governing(dir)
@@ -136,9 +139,12 @@ func (h *Hook) beforeTool(e event, dir string) (Verdict, error) {
 		if repo != nil && i.Refusal != nil {
 			err = i.Refusal
 		} else if repo != nil {
-			err = guard.CheckEdit(repo.Core, guard.FileEdit{File: path, Apply: i.Apply, Ticks: i.Ticks})
+			err = checkEdit(repo, path, i)
 		}
 		if refusal, ok := errors.AsType[*state.Error](err); ok && refusal.Exit == state.ExitRefused {
+			return Verdict{Refusal: refusal}, nil
+		}
+		if refusal := h.Confinement.refusal(i); refusal != nil {
 			return Verdict{Refusal: refusal}, nil
 		}
 		if unjudged == nil {
@@ -146,6 +152,22 @@ func (h *Hook) beforeTool(e event, dir string) (Verdict, error) {
 		}
 	}
 	return Verdict{}, unjudged
+}
+
+// checkEdit takes an edit that writes [x], and whose old text is not there, as a tick: a host may make it fit.
+func checkEdit(repo *state.Repo, path string, i intent.Intent) error {
+	edit := guard.FileEdit{File: path, Ticks: i.Ticks}
+	fits := true
+	if i.Apply != nil {
+		edit.Apply = func(text string) (edited string, applied bool) {
+			edited, fits = i.Apply(text)
+			return edited, fits
+		}
+	}
+	if err := guard.CheckEdit(repo.Core, edit); err != nil || fits || !i.AddsTick {
+		return err
+	}
+	return guard.CheckEdit(repo.Core, guard.FileEdit{File: path, Ticks: true})
 }
 
 // governing returns the repository that holds the path, or nil if notch does not govern one there.

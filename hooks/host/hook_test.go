@@ -169,7 +169,12 @@ func TestEdits(t *testing.T) {
 			"a plan left unfinished",
 			call("Edit", plan+`"old_string":"Part","new_string":"Part\n    - _DependsOn: 7_"}`), "",
 		},
-		{"an edit that would fail", call("Edit", plan+`"old_string":"absent","new_string":"- [x] 5. E"}`), ""},
+		{
+			"a tick that a host could make fit",
+			call("replace", plan+`"old_string":"- [-] 2. Opens","new_string":"- [x] 2. Opens"}`), "unproven_tick",
+		},
+		{"an edit that would fail", call("Edit", plan+`"old_string":"absent","new_string":"- [ ] 5. E"}`), ""},
+		{"a tick in no plan", call("Edit", `{"file_path":"TODO.md","old_string":"[ ] a","new_string":"[x] a"}`), ""},
 		{"a new plan", call("Write", `{"file_path":"specs/new/tasks.md","content":"- [x] 1. Before notch"}`), ""},
 		{"a conflict settled", call("Write", `{"file_path":"specs/torn/tasks.md","content":"- [x] 1. A"}`), ""},
 		{"another journal folder", call("Write", `{"file_path":"specs/none/journal/1.ndjson","content":""}`), ""},

@@ -16,9 +16,10 @@ type Name string
 
 // The hosts.
 const (
-	Claude Name = "claude"
-	Codex  Name = "codex"
-	Gemini Name = "gemini"
+	Claude   Name = "claude"
+	Codex    Name = "codex"
+	Gemini   Name = "gemini"
+	OpenCode Name = "opencode"
 )
 
 // Names returns the name of every host.
@@ -39,7 +40,10 @@ type host struct {
 	// agents is the folder of subagent definitions, and agentTemplate the file under files/ that gives their form.
 	agents, agentTemplate string
 
-	settings string
+	// settings is the file of hooks. A host that has a plugin in their place has none.
+	settings, plugin string
+	// fallback is the command that follows a failure of notch's.
+	fallback string
 	comments bool // whether the host reads settings that have them
 	// off points at the setting that turns every hook off when it has the value offValue.
 	off, offValue string
@@ -50,6 +54,9 @@ type host struct {
 	start, beforeTool, stop eventName
 	// nestsDenial is whether a tool is denied under hookSpecificOutput, and not as a stop is.
 	nestsDenial bool
+	permission  permission
+	// ignoreFile overrules git's, in a host that reads no file which git ignores.
+	ignoreFile string
 	// advice is what a person has yet to do or know.
 	advice string
 }
@@ -58,30 +65,53 @@ type eventName string
 
 const sharedSkill = ".agents/skills/notch/SKILL.md"
 
-func hosts() []host {
-	return []host{
-		{
-			name: Claude, memory: "CLAUDE.md", imports: "@AGENTS.md", skill: ".claude/skills/notch/SKILL.md",
-			agents: ".claude/agents", agentTemplate: "claude-agent.md",
-			settings: ".claude/settings.json", off: "/disableAllHooks", offValue: "true",
-			tools: "Bash|Monitor|Edit|MultiEdit|Write", unit: time.Second,
-			start: "SessionStart", beforeTool: "PreToolUse", stop: "Stop", nestsDenial: true,
+func hosts() []host { return []host{claude(), codex(), gemini(), openCode()} }
+
+// claude's hooks never fail: Copilot CLI is said to read its settings too, and to deny a call on any failure.
+func claude() host {
+	return host{
+		name: Claude, memory: "CLAUDE.md", imports: "@AGENTS.md", skill: ".claude/skills/notch/SKILL.md",
+		agents: ".claude/agents", agentTemplate: "claude-agent.md",
+		settings: ".claude/settings.json", off: "/disableAllHooks", offValue: "true", fallback: "true",
+		tools: "Bash|Monitor|Edit|MultiEdit|Write", unit: time.Second,
+		start: "SessionStart", beforeTool: "PreToolUse", stop: "Stop", nestsDenial: true,
+		permission: permission{
+			file: ".claude/settings.json", pointer: "/permissions/allow", rules: []string{"Bash(notch *)"},
 		},
-		{
-			name: Codex, skill: sharedSkill, agents: ".codex/agents", agentTemplate: "codex-agent.toml",
-			settings: ".codex/hooks.json", tools: "Bash|apply_patch", unit: time.Second,
-			start: "SessionStart", beforeTool: "PreToolUse", stop: "Stop", nestsDenial: true,
-			advice: "Codex skips the hooks until you trust them: open /hooks there. " +
-				"Its sandbox keeps .git read-only, so it will ask to run notch's transitions outside it.",
+	}
+}
+
+func codex() host {
+	return host{
+		name: Codex, skill: sharedSkill, agents: ".codex/agents", agentTemplate: "codex-agent.toml",
+		settings: ".codex/hooks.json", tools: "Bash|apply_patch", unit: time.Second, fallback: "exit 1",
+		start: "SessionStart", beforeTool: "PreToolUse", stop: "Stop", nestsDenial: true,
+		permission: permission{file: ".codex/rules/notch.rules", template: "codex.rules"},
+		advice:     "Codex skips the hooks until you trust them: open /hooks there.",
+	}
+}
+
+func gemini() host {
+	return host{
+		name: Gemini, memory: "GEMINI.md", imports: "@./AGENTS.md", skill: sharedSkill,
+		agents: ".gemini/agents", agentTemplate: "gemini-agent.md", ignoreFile: ".geminiignore",
+		settings: ".gemini/settings.json", comments: true, off: "/hooksConfig/enabled", offValue: "false",
+		tools: "^(run_shell_command|replace|write_file)$", unit: time.Millisecond, fallback: "exit 1",
+		start: "SessionStart", beforeTool: "BeforeTool", stop: "AfterAgent",
+		permission: permission{
+			file: ".gemini/settings.json", comments: true,
+			pointer: "/tools/allowed", rules: []string{"run_shell_command(notch)"},
 		},
-		{
-			name: Gemini, memory: "GEMINI.md", imports: "@./AGENTS.md", skill: sharedSkill,
-			agents: ".gemini/agents", agentTemplate: "gemini-agent.md",
-			settings: ".gemini/settings.json", comments: true, off: "/hooksConfig/enabled", offValue: "false",
-			tools: "^(run_shell_command|replace|write_file)$", unit: time.Millisecond,
-			start: "SessionStart", beforeTool: "BeforeTool", stop: "AfterAgent",
-			advice: "Gemini CLI reads no file that git ignores. " +
-				"If tasks get worktrees, add the line !/.worktrees/ to .geminiignore.",
+	}
+}
+
+func openCode() host {
+	return host{
+		name: OpenCode, skill: sharedSkill, agents: ".opencode/agents", agentTemplate: "opencode-agent.md",
+		plugin: ".opencode/plugins/notch.js", start: "start", beforeTool: "tool", stop: "stop",
+		permission: permission{
+			file: ".opencode/opencode.json", comments: true,
+			pointer: "/permission/bash", rules: []string{"notch *"}, keyed: true,
 		},
 	}
 }

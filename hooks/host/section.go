@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 )
 
@@ -94,8 +95,11 @@ func newline(text string) string {
 // withDigest ends a file that is all notch's with a comment that holds its digest.
 func withDigest(name, body string) string {
 	comment := "<!-- %s -->\n"
-	if strings.HasSuffix(name, ".toml") {
+	switch path.Ext(name) {
+	case ".toml", ".rules":
 		comment = "# %s\n"
+	case ".js":
+		comment = "// %s\n"
 	}
 	return body + "\n" + fmt.Sprintf(comment, "notch:setup "+digest(body))
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -29,10 +30,10 @@ type handler struct {
 // call names no path, so that the settings can be committed.
 func (h host) call() string { return "notch hooks agent " + string(h.name) }
 
-// group ends its command in exit 1, which every host takes as a warning. Any other failure,
-// such as that of a notch that is missing or older, would block every tool call.
+// group ends its command in one that the host takes as a warning at most.
+// The failure of a notch that is missing or older would otherwise block every tool call.
 func (h host) group(event eventName) hookGroup {
-	ours := handler{Type: "command", Command: h.call() + " || exit 1", Timeout: int(hookTimeout / h.unit)}
+	ours := handler{Type: "command", Command: h.call() + " || " + h.fallback, Timeout: int(hookTimeout / h.unit)}
 	group := hookGroup{Hooks: []handler{ours}}
 	if event == h.beforeTool {
 		group.Matcher = h.tools
@@ -40,27 +41,32 @@ func (h host) group(event eventName) hookGroup {
 	return group
 }
 
+// Guard returns what has a host call notch before each tool, for a session that may lack the files of Setup:
+// its settings as JSON, or for OpenCode the source of a plugin. It is "" for an unknown host.
+func Guard(name Name) string {
+	h, err := named(name)
+	switch {
+	case err != nil:
+		return ""
+	case h.plugin != "":
+		return embedded("opencode-plugin.js")
+	}
+	group, _ := json.Marshal(h.group(h.beforeTool)) // it holds only texts and a number
+	return fmt.Sprintf(`{"hooks":{%q:[%s]}}`, h.beforeTool, group)
+}
+
 func (h host) events() []eventName { return []eventName{h.start, h.beforeTool, h.stop} }
 
-// readSettings fails for a text that the host could not read either. An empty one is an empty object.
-func (h host) readSettings(text string) (*jsonedit.Document, error) {
+// readJSON fails for a text that the host could not read either. An empty one is an empty object.
+func readJSON(text string, comments bool) (*jsonedit.Document, error) {
 	if strings.TrimSpace(text) == "" {
 		text = "{}\n"
 	}
-	settings, err := jsonedit.Parse(text, h.comments)
-	if err != nil {
-		return nil, err
+	settings, err := jsonedit.Parse(text, comments)
+	if err == nil && settings.Kind("") != jsonedit.Object {
+		return nil, errors.New("the file must be an object")
 	}
-	kind := settings.Kind("/hooks")
-	if settings.Kind("") != jsonedit.Object || kind != jsonedit.Object && kind != jsonedit.Missing {
-		return nil, fmt.Errorf("the file and its %q must each be an object", "hooks")
-	}
-	for _, event := range h.events() {
-		if kind := settings.Kind("/hooks/" + string(event)); kind != jsonedit.Array && kind != jsonedit.Missing {
-			return nil, fmt.Errorf("hooks.%s must be a list", event)
-		}
-	}
-	return settings, nil
+	return settings, err
 }
 
 // handlers returns pointers to the event's handlers that call notch, however a person has changed them since.
@@ -83,17 +89,14 @@ func (h host) addHooks(settings *jsonedit.Document) error {
 			continue
 		}
 		group, err := json.Marshal(h.group(event))
-		list := "/hooks/" + string(event)
-		if err == nil && settings.Kind("/hooks") == jsonedit.Missing {
-			err = settings.Append("", "hooks", []byte("{}"))
-		}
-		if err == nil && settings.Kind(list) == jsonedit.Missing {
-			err = settings.Append("/hooks", string(event), []byte("[]"))
-		}
-		if err == nil {
-			err = settings.Append(list, "", group)
-		}
 		if err != nil {
+			return err
+		}
+		list := "/hooks/" + string(event)
+		if err := ensure(settings, list, jsonedit.Array); err != nil {
+			return err
+		}
+		if err := settings.Append(list, "", group); err != nil {
 			return err
 		}
 	}
@@ -112,13 +115,8 @@ func (h host) removeHooks(settings *jsonedit.Document) (kept []string, err error
 			if list := jsonedit.Parent(target); len(settings.Items(list)) == 1 {
 				target = jsonedit.Parent(list)
 			}
-			for ; target != ""; target = jsonedit.Parent(target) {
-				if err := settings.Delete(target); err != nil {
-					return nil, err
-				}
-				if !settings.Bare(jsonedit.Parent(target)) {
-					break
-				}
+			if err := prune(settings, target); err != nil {
+				return nil, err
 			}
 		}
 	}

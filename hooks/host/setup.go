@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -21,7 +22,20 @@ type Changes struct {
 
 // Setup sets the host up in the checkout that holds dir. It keeps whatever is the user's, their edits
 // of its own texts included. If a file cannot be understood, none is changed. An error is a *state.Error.
-func Setup(dir string, name Name) (*Changes, error) { return change(dir, name, (*draft).add) }
+func Setup(dir string, name Name) (*Changes, error) { return SetupWith(dir, name, Options{}) }
+
+// Options say more of how a host is set up.
+type Options struct {
+	// Allow lets the host run notch's own commands with no prompt. Without it, the advice offers that.
+	Allow bool
+	// WorktreeDir is the slash path at which tasks' worktrees lie, if that is not the usual one.
+	WorktreeDir string
+}
+
+// SetupWith is Setup with options.
+func SetupWith(dir string, name Name, options Options) (*Changes, error) {
+	return change(dir, name, func(d *draft, h host) error { return d.add(h, options) })
+}
 
 // Remove takes out what Setup added, but for what has been edited since and what another host still needs.
 func Remove(dir string, name Name) (*Changes, error) { return change(dir, name, (*draft).remove) }
@@ -41,7 +55,7 @@ func change(dir string, name Name, edit func(*draft, host) error) (*Changes, err
 	return d.save()
 }
 
-func (d *draft) add(h host) error {
+func (d *draft) add(h host, options Options) error {
 	if err := d.setSection(agentsFile, embedded("section.md")); err != nil {
 		return err
 	}
@@ -59,7 +73,35 @@ func (d *draft) add(h host) error {
 	if h.advice != "" {
 		d.advise("%s", h.advice)
 	}
-	return d.editSettings(h, func(settings *jsonedit.Document) error {
+	if h.ignoreFile != "" {
+		if err := d.unignore(h.ignoreFile, cmp.Or(options.WorktreeDir, ".worktrees")); err != nil {
+			return err
+		}
+	}
+	if err := d.addHooks(h); err != nil {
+		return err
+	}
+	return d.offerPermission(h, options.Allow)
+}
+
+// offerPermission grants nothing unasked.
+func (d *draft) offerPermission(h host, asked bool) error {
+	const meaning = "run notch's commands, and through them your checks, with no prompt"
+	if asked {
+		d.advise("By %s, an agent may %s.", h.permission.file, meaning)
+		return d.setPermission(h.permission, true)
+	}
+	if !d.isGranted(h.permission) {
+		d.advise("To let an agent %s: notch setup %s --allow", meaning, h.name)
+	}
+	return nil
+}
+
+func (d *draft) addHooks(h host) error {
+	if h.settings == "" {
+		return nil
+	}
+	return d.editJSON(h.settings, h.comments, func(settings *jsonedit.Document) error {
 		if h.off != "" && settings.Text(h.off) == h.offValue {
 			key := strings.ReplaceAll(h.off[1:], "/", ".")
 			d.advise("No hook runs while %s sets %s to %s.", h.settings, key, h.offValue)
@@ -108,7 +150,24 @@ func (d *draft) remove(h host) error {
 			return err
 		}
 	}
-	return d.editSettings(h, func(settings *jsonedit.Document) error {
+	if h.ignoreFile != "" {
+		f, err := d.open(h.ignoreFile)
+		if err != nil {
+			return err
+		}
+		f.text = withoutUnignore(f.text)
+	}
+	if err := d.setPermission(h.permission, false); err != nil {
+		return err
+	}
+	return d.removeHooks(h)
+}
+
+func (d *draft) removeHooks(h host) error {
+	if h.settings == "" {
+		return nil
+	}
+	return d.editJSON(h.settings, h.comments, func(settings *jsonedit.Document) error {
 		kept, err := h.removeHooks(settings)
 		for _, command := range kept {
 			d.advise("Kept a hook in %s that does more than call notch: %s", h.settings, command)
@@ -117,9 +176,9 @@ func (d *draft) remove(h host) error {
 	})
 }
 
-// isSetUp reports whether the settings call notch, even if they cannot be parsed.
+// isSetUp reports whether the settings or the plugin call notch, even if they cannot be parsed.
 func (d *draft) isSetUp(h host) bool {
-	f, err := d.open(h.settings)
+	f, err := d.open(cmp.Or(h.settings, h.plugin))
 	return err == nil && strings.Contains(f.text, h.call())
 }
 
@@ -157,12 +216,12 @@ func (d *draft) setFile(name, text string) error {
 	return nil
 }
 
-func (d *draft) editSettings(h host, edit func(*jsonedit.Document) error) error {
-	f, err := d.open(h.settings)
+func (d *draft) editJSON(name string, comments bool, edit func(*jsonedit.Document) error) error {
+	f, err := d.open(name)
 	if err != nil {
 		return err
 	}
-	settings, err := h.readSettings(f.text)
+	settings, err := readJSON(f.text, comments)
 	if err != nil {
 		return f.unusable(err)
 	}

@@ -40,7 +40,7 @@ func contents(t *testing.T, root string) map[string]string {
 func roundTrip(t *testing.T, root string, name Name) map[string]string {
 	t.Helper()
 	before := contents(t, root)
-	if _, err := Setup(root, name); err != nil {
+	if _, err := SetupWith(root, name, Options{Allow: true}); err != nil {
 		t.Fatal(err)
 	}
 	between := contents(t, root)
@@ -70,9 +70,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			files := roundTrip(t, checkout(t, map[string]string{
-				agentsFile: c.agents, gemini.settings: c.settings,
+				agentsFile: c.agents, gemini.settings: c.settings, gemini.ignoreFile: c.agents,
 			}), Gemini)
-			settings, err := gemini.readSettings(strings.TrimPrefix(files[gemini.settings], bom))
+			settings, err := readJSON(strings.TrimPrefix(files[gemini.settings], bom), true)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -81,7 +81,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 					t.Errorf("%s has no one hook in %s", event, settings)
 				}
 			}
-			both := files[agentsFile] + files[gemini.settings]
+			both := files[agentsFile] + files[gemini.settings] + files[gemini.ignoreFile]
 			if strings.Contains(both, "\r") && strings.Count(both, "\r\n") != strings.Count(both, "\n") {
 				t.Errorf("line ends are mixed: %q", both)
 			}

@@ -21,7 +21,7 @@ func embedded(name string) string {
 // definition is a file that is all notch's.
 type definition struct{ name, text string }
 
-// definitions returns the host's skill and its subagents.
+// definitions returns the host's skill, its subagents and its plugin.
 func (h host) definitions() []definition {
 	definitions := []definition{{h.skill, embedded("skill.md")}}
 	for _, role := range []string{"worker", "reviewer"} {
@@ -30,6 +30,9 @@ func (h host) definitions() []definition {
 			"{name}", "notch-"+role, "{description}", description, "{prompt}", strings.TrimSpace(prompt))
 		name := path.Join(h.agents, "notch-"+role+path.Ext(h.agentTemplate))
 		definitions = append(definitions, definition{name, form.Replace(embedded(h.agentTemplate))})
+	}
+	if h.plugin != "" {
+		definitions = append(definitions, definition{h.plugin, embedded("opencode-plugin.js")})
 	}
 	return definitions
 }

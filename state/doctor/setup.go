@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/plan/layouts"
+	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/setup"
 )
@@ -44,7 +45,11 @@ func (e *examination) examineGit(ctx context.Context) {
 	unlock()
 	if err != nil {
 		message := "only reading commands work here, since notch cannot write under the git directory: " + err.Error()
-		e.add(errorProblem(errcode.GitDirReadOnly, message, "ls -ld "+shell.Quote(r.Home.CommonDir)))
+		fix := "ls -ld " + shell.Quote(r.Home.CommonDir)
+		if reply.IsReadOnly(err) {
+			fix = reply.OutsideSandbox
+		}
+		e.add(errorProblem(errcode.GitDirReadOnly, message, fix))
 	}
 }
 

@@ -48,8 +48,9 @@ type Assignment struct {
 	Dir      string
 	// Checks holds the commands that the agent may want to run.
 	Checks []string
-
-	mayFail bool
+	// Shape is an example of the JSON that the agent hands in, or "". MayFail is true where that may say it failed.
+	Shape   string
+	MayFail bool
 }
 
 // Assign says what a task waits for.
@@ -80,23 +81,30 @@ func (s *Session) Assign(id reply.TaskID) (*Assignment, error) {
 
 // setStage fills in the work of the stage that a task in progress is at.
 func (a *Assignment) setStage(s *store.Snapshot, task *plan.Task, state flow.Task) {
+	a.Command = Command(state.At().Command)
+	a.Dir = cmp.Or(a.Task.Worktree, s.Repo.Home.Root)
+	a.setWork(s, task, state)
+}
+
+// setWork fills in who works at the stage, what they may do, and what they hand in.
+func (a *Assignment) setWork(s *store.Snapshot, task *plan.Task, state flow.Task) {
 	stage, acting := state.At(), state.Acting()
-	a.Command = Command(stage.Command)
 	a.NeedsNoAgent = stage.Clerical()
 	a.Sealed = stage.Sealed()
 	a.Judges = stage.Rubric != nil
 	a.Role = policy.ForTask(acting.AgentRole(), task)
 	a.Stage = reply.Stage(acting.Name)
-	a.mayFail = state.Workflow.TakesResults()
+	a.MayFail = state.Workflow.TakesResults()
 	a.Actor = a.Role
 	if a.Judges && flow.Among(state.Implementers, a.Role) {
 		a.Actor = flow.Outsider(state.Implementers)
 	}
 	a.Edits = !a.Judges || slices.ContainsFunc(state.Rubric().Grades, func(g flow.Grade) bool { return g.Fixable })
-	a.Dir = cmp.Or(a.Task.Worktree, s.Repo.Home.Root)
+	a.Shape = state.Shape()
 	under := policy.ChecksUnder(s, task, s.Settings)
 	for _, name := range []flow.CheckName{
 		flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckTask, flow.CheckRun,
+		flow.OwnChecks, flow.CheckSetup,
 	} {
 		for _, c := range under(name) {
 			a.Checks = append(a.Checks, c.Command)
@@ -107,5 +115,5 @@ func (a *Assignment) setStage(s *store.Snapshot, task *plan.Task, state flow.Tas
 // GivesUp reports whether the input says that the task has failed, in a workflow that takes that at any stage.
 func (a *Assignment) GivesUp(input submission.Input) bool {
 	_, failed := submission.FailedResult(string(a.Task.ID), input.JSON, nil)
-	return failed && a.mayFail
+	return failed && a.MayFail
 }

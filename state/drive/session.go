@@ -28,6 +28,9 @@ type Session struct {
 	Roles []string
 	// Agents is notch.toml's command for each role, and for "default".
 	Agents map[string]string
+	// Allowed holds the further commands that the agent of a preset may run.
+	Allowed  []string
+	Notifier Notifier
 	// SideBySide is true where each task has a tree of its own.
 	SideBySide bool
 	// Shared is true where other clones work on the plan too.
@@ -38,6 +41,8 @@ type Session struct {
 
 	ticked   []plan.ID       // before the run began
 	archived []plan.Location // before the run began
+	location plan.Location
+	design   design
 	repo     *repo.Repo
 	unlock   func()
 }
@@ -56,13 +61,18 @@ func Begin(ctx context.Context, r *repo.Repo) (*Session, error) {
 			Workflow:   snapshot.Workflow.Name,
 			Roles:      snapshot.Workflow.Roles(),
 			Agents:     snapshot.Settings.Agents,
+			Allowed:    snapshot.Settings.AgentsAllow,
+			Notifier:   notifierOf(snapshot),
 			SideBySide: snapshot.UsesWorktrees(),
 			Shared:     snapshot.Shared(),
 			Env:        git.Environ(),
 			Private:    r.Private("agents", snapshot.Local.Key),
 			ticked:     ticks(snapshot),
+			location:   snapshot.Location,
 			repo:       r,
 		}
+		s.Options.Progress = r.Options.Progress
+		s.design.parts = designOf(snapshot)
 		s.archived = s.archives()
 		unlock, taken, err := r.TryLock(snapshot.Local.RunLock())
 		if err != nil {

@@ -12,9 +12,15 @@ type HookScope struct {
 	Patterns []string
 	// Governed is false without a notch.toml, when the hooks let everything pass.
 	Governed bool
+	// WorktreeDir is the slash path of tasks' worktrees, or "" if notch.toml cannot be read.
+	WorktreeDir string
 }
 
 // Scope returns what the hooks watch over.
 func Scope(r *repo.Repo) HookScope {
-	return HookScope{Root: r.Home.Root, Patterns: r.Patterns(), Governed: r.HasConfig}
+	scope := HookScope{Root: r.Home.Root, Patterns: r.Patterns(), Governed: r.HasConfig}
+	if r.Config != nil {
+		scope.WorktreeDir = r.Config.For("").WorktreeDir
+	}
+	return scope
 }

@@ -32,6 +32,8 @@ type BriefRequest struct {
 	// ResultFile words the prompt for an agent that `notch run` starts,
 	// which writes its JSON there and makes no transition.
 	ResultFile string
+	// FinalAnswer has that agent end with its JSON, where its host holds the answer to a schema.
+	FinalAnswer bool
 	// LastRefusal is why the last try did not count.
 	// At a stage that needs no agent, the prompt is then for one who fixes that.
 	LastRefusal string
@@ -45,6 +47,8 @@ type BriefResult struct {
 	Role  string     `json:"role"`
 	Model string     `json:"model,omitempty"`
 	Brief string     `json:"brief"`
+	// Shape is the brief's example of the JSON to hand in, or "".
+	Shape string `json:"-"`
 }
 
 // Brief returns the prompt for the role of the task's stage. It runs no check and writes nothing.
@@ -66,8 +70,9 @@ func Brief(ctx context.Context, r *repo.Repo, request BriefRequest) (*BriefResul
 // newBrief has what every brief says of the plan.
 func newBrief(s *store.Snapshot, request BriefRequest) brief.Brief {
 	return brief.Brief{
-		Plan: s.Name, PlanFile: s.Repo.Path(s.File), Request: s.Request(), Documents: readingList(s),
-		Dir: s.Repo.Home.Root, ResultFile: request.ResultFile, Setback: request.LastRefusal,
+		Plan: s.Name, PlanFile: s.Repo.Path(s.File), Request: s.Request(), Documents: ReadingList(s),
+		Dir: s.Repo.Home.Root, ResultFile: request.ResultFile, FinalAnswer: request.FinalAnswer,
+		Setback: request.LastRefusal,
 	}
 }
 
@@ -78,11 +83,11 @@ func render(s *store.Snapshot, b brief.Brief, frame string, jobs ...string) (*Br
 		return nil, fault.BadInput(errcode.BadTemplate, "%s: %v", s.Settings.Briefs, err).
 			WithFix("mend or remove that template, then: %s", strings.TrimSpace("notch brief "+b.Task))
 	}
-	return &BriefResult{Reply: reply.Reply{Next: []string{b.Command}}, Role: b.Role, Brief: text}, nil
+	return &BriefResult{Reply: reply.Reply{Next: []string{b.Command}}, Role: b.Role, Brief: text, Shape: b.Shape}, nil
 }
 
-// readingList returns the documents beside the plan. Where none is required, the usual ones are still worth reading.
-func readingList(s *store.Snapshot) []string {
+// ReadingList returns the documents beside the plan. Where none is required, the usual ones are still worth reading.
+func ReadingList(s *store.Snapshot) []string {
 	names := companions(s)
 	usual := []string{"requirements.md", "design.md", "spec.md", "plan.md", "proposal.md"}
 	for _, name := range slices.Concat(s.DocumentNames(), usual) {

@@ -4,7 +4,9 @@ package query
 
 import (
 	"context"
+	"slices"
 
+	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -61,6 +63,8 @@ type PlanProgress struct {
 	// ChangedSinceGate counts the files of code that have been committed since the gate passed.
 	ChangedSinceGate int              `json:"changed_since_gate,omitempty"`
 	Counts           reply.TaskCounts `json:"counts"`
+	// Usage is what the agents of `notch run` have used for its tasks, its planning and its final review.
+	Usage usage.Usage `json:"usage,omitzero"`
 	// Groups is the progress by phase, or in a plan without phases by topmost parent.
 	Groups []Group `json:"groups,omitempty"`
 	// Ready holds the tasks that can start now.
@@ -97,6 +101,7 @@ func progress(ctx context.Context, s *store.Snapshot, cards []Card) PlanProgress
 		Diagnostics: s.Diagnostics(policy.Diagnostics(s)), PredatesNotch: s.PredatesNotch(),
 	}
 	p.Counts.Loose = len(describe.OpenLoose(s))
+	p.Usage = planUsage(s, cards)
 	if s.Workflow.Approval {
 		now, err := policy.Fingerprints(s, s.PlanState.Approval)
 		approval := s.PlanState.Approval
@@ -149,4 +154,14 @@ func groups(cards []Card) []Group {
 		return nil
 	}
 	return list
+}
+
+func planUsage(s *store.Snapshot, cards []Card) usage.Usage {
+	parts := slices.Clone(s.PlanState.Used[""])
+	for _, card := range cards {
+		if card.Usage.Known() {
+			parts = append(parts, card.Usage)
+		}
+	}
+	return usage.Sum(parts...)
 }

@@ -28,6 +28,7 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 	}
 	root.SetArgs(append([]string{}, args...))
 	command, err := root.ExecuteC()
+	defer a.notifyQuestions(command, err)
 	if err == nil {
 		return int(c.exit)
 	}

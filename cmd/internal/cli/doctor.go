@@ -8,9 +8,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/hooks"
+	"github.com/notch/notch/hooks/host"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/doctor"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/guard"
 )
 
 func doctorCommand(a *app) *cobra.Command {
@@ -65,7 +67,17 @@ func examineHooks(repo *state.Repo, dir string, fix bool) ([]doctor.Problem, err
 		left.Fixable = left.Fixable && !fix
 		problems = append(problems, left)
 	}
-	return problems, nil
+	return append(problems, hostProblems(repo)...), nil
+}
+
+func hostProblems(repo *state.Repo) []doctor.Problem {
+	if !host.CodexSkipsGuard(guard.Scope(repo.Core).Root) {
+		return nil
+	}
+	return []doctor.Problem{{
+		Severity: state.SeverityWarning, Code: errcode.HookUntrusted, Fix: "notch doctor",
+		Message: "Codex skips notch's hooks, in silence, until a person trusts them: start codex, and open /hooks",
+	}}
 }
 
 func hookProblem(status *hooks.Status, p hooks.Problem) doctor.Problem {

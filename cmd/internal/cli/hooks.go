@@ -158,6 +158,9 @@ cannot be judged gets a line on stderr and exit 0, so that it blocks nothing.`,
 				return err
 			}
 			_, hook.Driven = os.LookupEnv(driver.ResultVariable)
+			hook.Confinement = host.Confinement{
+				Tree: os.Getenv(driver.TreeVariable), ResultFile: os.Getenv(driver.ResultVariable),
+			}
 			hook.Options = a.chosen()
 			hook.Say = view.Advice
 			var input io.Reader = a.console.stdin

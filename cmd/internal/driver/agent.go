@@ -1,19 +1,15 @@
 package driver
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/notch/notch/internal/process"
+	"github.com/notch/notch/cmd/internal/driver/preset"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/prompt"
@@ -22,6 +18,9 @@ import (
 // ResultVariable names an agent's result file.
 // It is set for every agent, so it also tells that a command runs under one.
 const ResultVariable = "NOTCH_RESULT"
+
+// TreeVariable names the folder outside which the agent of a preset may change nothing.
+const TreeVariable = "NOTCH_TREE"
 
 // job is the work of one agent.
 type job struct {
@@ -32,6 +31,12 @@ type job struct {
 	edits               bool
 	checks              []string
 	brief               prompt.BriefRequest
+	// shape is an example of the report that is due, or "". mayFail is true where that may say that the task failed.
+	shape   string
+	mayFail bool
+	// conversation is nil for a reviewer, who always starts fresh.
+	conversation *conversation
+	effort       *effort
 }
 
 func agentFailure(format string, args ...any) error {
@@ -43,6 +48,10 @@ func agentFailure(format string, args ...any) error {
 
 func badResult(why string) error { return agentFailure("its result cannot be used: %s", why) }
 
+func errNoResult() error {
+	return badResult("it handed in no JSON, and wrote nothing to the file that $NOTCH_RESULT names")
+}
+
 // useResult judges what came of an agent's call: its result, or else how it crashed.
 type useResult func(result state.Input, crash error) error
 
@@ -52,9 +61,13 @@ func (d *driver) callAndRetry(ctx context.Context, j job, lastRefusal *state.Err
 		j.brief.LastRefusal = describeRefusal(lastRefusal)
 		result, err := d.call(ctx, j)
 		if err == nil || hasCode(err, errcode.AgentFailed) {
-			d.clearFalseTicks(ctx)
 			crash := err
-			err = d.retryIfBusy(ctx, func() error { return use(result, crash) })
+			err = d.requireDesignKept(ctx, j)
+			if err == nil {
+				d.clearFalseTicks(ctx)
+				d.recordSpending(ctx, j.task)
+				err = d.retryIfBusy(ctx, func() error { return use(result, crash) })
+			}
 		}
 		if hasCode(err, errcode.BadReport, errcode.TooLarge) {
 			err = badResult(refusalOf(err).Message)
@@ -85,7 +98,7 @@ func describeRefusal(refusal *state.Error) string {
 	return strings.Join(lines, "\n")
 }
 
-// call runs one agent to its end, and returns what it wrote to its result file.
+// call runs one agent to its end, and returns its result. It waits out a host that turns the agent away.
 func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 	select {
 	case d.slots <- struct{}{}:
@@ -93,126 +106,86 @@ func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 	case <-ctx.Done():
 		return state.Input{}, ctx.Err()
 	}
-	// The folder lies outside .git, where a host's sandbox would not let the agent write.
-	folder, err := os.MkdirTemp("", "notch-agent-")
-	if err != nil {
-		return state.Input{}, err
+	for {
+		d.outage.await(ctx, d.stopped)
+		v, err := d.visit(ctx, j)
+		if err != nil {
+			return state.Input{}, err
+		}
+		trouble := v.trouble()
+		d.account(j, v, trouble)
+		j.conversation.remember(v, trouble)
+		switch {
+		case ctx.Err() != nil:
+			return state.Input{}, ctx.Err()
+		case trouble == preset.Lasting:
+			return state.Input{}, d.stop(d.hostRefusal(j, v))
+		case trouble == preset.Passing:
+			if err := d.turnedAway(j, v); err != nil {
+				return state.Input{}, d.stop(err)
+			}
+		case v.couldNotResume():
+			// The host has lost the conversation, which is no failure of the agent's.
+		default:
+			d.outage.served(v.began)
+			return v.result, v.failure
+		}
 	}
-	defer os.RemoveAll(folder)
-	resultFile := filepath.Join(folder, "result.json")
-	j.brief.ResultFile = resultFile
-	brief, err := prompt.Brief(ctx, d.repo.Core, j.brief)
-	if err != nil {
-		return state.Input{}, err
-	}
-	spec := process.Spec{Dir: j.dir, Timeout: d.Timeout, Env: append(slices.Clone(d.session.Env),
-		"NOTCH_PLAN="+d.session.Options.Plan, "NOTCH_TASK="+string(j.task), "NOTCH_STAGE="+string(j.stage),
-		"NOTCH_ACTOR="+j.actor, "NOTCH_EXPERT="+j.expert, "NOTCH_MODEL="+brief.Model,
-		ResultVariable+"="+resultFile, "PWD="+j.dir)}
-	if spec.Command, err = d.command(j, brief.Model, resultFile); err != nil {
-		return state.Input{}, err
-	}
-	if spec.Input, err = briefFile(folder, brief.Brief); err != nil {
-		return state.Input{}, err
-	}
-	defer spec.Input.Close()
-	if err := d.execute(ctx, j, spec); err != nil {
-		return state.Input{}, err
-	}
-	return readResult(resultFile)
 }
 
-func briefFile(folder, brief string) (*os.File, error) {
-	name := filepath.Join(folder, "brief.md")
-	if err := os.WriteFile(name, []byte(brief), 0o600); err != nil {
-		return nil, err
+// hostRefusal says why no agent can be started until a person has seen to the host.
+func (d *driver) hostRefusal(j job, v *visit) error {
+	refusal := &state.Error{Exit: state.ExitBadInput, Code: errcode.HostRefused, Fix: d.RerunCommand}
+	problem, cure := "host refuses to work", "See to its login and its model"
+	if v.lacksProgram() {
+		refusal.Code = errcode.NoAgent
+		problem, cure = "command cannot be run", "Install its program, or mend the command"
 	}
-	return os.Open(name)
+	refusal.Message = fmt.Sprintf("the %s's %s: %s. %s, and run again. No task is blamed",
+		j.role, problem, v.words(), cure)
+	return refusal
 }
 
-// execute runs the agent's process, and keeps its output.
-func (d *driver) execute(ctx context.Context, j job, spec process.Spec) error {
-	number, err := d.countCall()
-	if err != nil {
-		return err
+// turnedAway has the run wait, or returns why it waits no longer.
+func (d *driver) turnedAway(j job, v *visit) error {
+	if v.ending.Duration > time.Minute && v.used.Tokens() > 0 {
+		// The host had come back, so this is a new limit.
+		d.outage.served(v.began)
 	}
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	stamp := time.Now().UTC().Format("20060102T150405")
-	name := fmt.Sprintf("%s-%d-%s-%s", stamp, number, cmp.Or(j.task, "plan"), j.stage)
-	out, err := newTranscript(d.session.Private, name, stop)
-	if err != nil {
-		return err
-	}
-	defer out.file.Close()
-	event := Event{Task: j.task, Kind: Called, Stage: j.stage, Expert: j.expert, Text: j.role, Call: number}
-	d.emit(event)
-	var ending process.Ending
-	notes, err := d.session.Shielded(ctx, func() (err error) {
-		ending, err = process.Run(running, spec, out)
-		return err
-	})
-	event.Kind = Returned
-	event.Took = ending.Duration
-	d.emit(event)
-	d.reportRestored(j, notes)
+	reset := v.report.ResetAfter(time.Now())
+	pause := d.outage.turnedAway(v.began, reset, time.Now())
 	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case err != nil:
-		return err
-	case out.flooded():
-		return agentFailure("it printed more than 64 MiB, and was stopped. See %s", out.file.Name())
-	case ending.TimedOut:
-		return agentFailure("it ran out of its %s. See %s", d.Timeout, out.file.Name())
-	case ending.Exit != 0:
-		return agentFailure("it ended with exit status %d. See %s", ending.Exit, out.file.Name())
+	case pause.tooLong:
+		return &state.Error{
+			Exit: state.ExitBusy, Code: errcode.HostUnavailable, Fix: d.RerunCommand,
+			Message: fmt.Sprintf("the %s's host still turns agents away after --wait %s: %s. "+
+				"No task is blamed, and the work so far is kept", j.role, d.Wait, v.words()),
+		}
+	case !pause.until.IsZero():
+		d.emit(Event{Kind: Paused, Text: v.words(), Until: pause.until})
+	}
+	if pause.isNews {
+		d.notifyPaused(v.words(), pause.until)
 	}
 	return nil
 }
 
-// reportRestored tells of hooks and config that were put back: at once, and in full at the end of the run.
-func (d *driver) reportRestored(j job, notes []string) {
-	if len(notes) == 0 {
-		return
+// requireDesignKept stops the run if what the tasks are judged by has been edited in home. Nothing says by whom,
+// so the edit is neither undone nor built on.
+func (d *driver) requireDesignKept(ctx context.Context, j job) error {
+	if j.brief.Planner {
+		d.session.AcceptDesign()
+		return nil
 	}
-	d.emit(Event{Task: j.task, Kind: Restored, Stage: j.stage, Expert: j.expert, Text: "home's git hooks or config"})
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	d.outcome.Notes = append(d.outcome.Notes, notes...)
-}
-
-// countCall returns the number of one more call, or refuses it.
-func (d *driver) countCall() (int, error) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if d.MaxCalls > 0 && d.outcome.Calls >= d.MaxCalls {
-		return 0, &state.Error{
-			Exit: state.ExitRefused, Code: errcode.CallCap,
-			Message: fmt.Sprintf("the cap of %d agent calls is reached. Nothing is lost", d.MaxCalls),
-			Fix:     d.RerunCommand,
-		}
+	edited, err := d.session.EditedDesign(ctx)
+	if err != nil || len(edited.Files) == 0 {
+		return err
 	}
-	d.outcome.Calls++
-	return d.outcome.Calls, nil
-}
-
-// readResult takes a file that is absent or blank as no result.
-// It opens nothing but a regular file, since a pipe could block for ever.
-func readResult(name string) (state.Input, error) {
-	info, err := os.Lstat(name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return state.Input{}, nil
-	case err != nil || !info.Mode().IsRegular() || info.Size() > state.MaxInput:
-		return state.Input{}, badResult("it must be a plain file of at most 1 MiB")
-	}
-	data, err := os.ReadFile(name)
-	if err != nil {
-		return state.Input{}, badResult(err.Error())
-	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		data = nil
-	}
-	return state.Input{JSON: data}, nil
+	look := shell.Join(append([]string{"git", "diff", "--"}, edited.Files...)...)
+	return d.stop(&state.Error{
+		Exit: state.ExitNeedsHuman, Code: errcode.DesignEdited, Fix: d.RerunCommand,
+		Message: fmt.Sprintf("%s changed in home while agents were at work, and no agent may change that. "+
+			"A person must look at `%s`, and undo what is not theirs: the next run builds on what it finds",
+			prose.SomeOf(edited.Files), look),
+	})
 }

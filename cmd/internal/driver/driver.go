@@ -1,4 +1,4 @@
-// Package driver owns `notch run`: it starts a fresh agent for each stage, and makes every
+// Package driver owns `notch run`: it starts an agent for each stage, and makes every
 // transition itself. It keeps nothing that the next run needs, and believes nothing that an agent says.
 package driver
 
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/notch/notch/state"
@@ -24,6 +25,11 @@ type Request struct {
 	// Jobs bounds the agents at work, and Timeout each one's time. MaxCalls is 0 for no cap.
 	Jobs, MaxCalls int
 	Timeout        time.Duration
+	// Wait is how long a host that turns agents away is waited for.
+	Wait time.Duration
+	// Budget, in dollars, and MaxTokens bound what the run's agents use. Each is 0 for no bound.
+	Budget    float64
+	MaxTokens int64
 	// RerunCommand is the command that makes this same request, for a reply to suggest.
 	RerunCommand string
 }
@@ -37,10 +43,21 @@ type driver struct {
 	// planStepElsewhere is true while another clone plans, or runs the final gate.
 	planStepElsewhere bool
 
+	outage outage
+	visits atomic.Int64
+	// stopped is closed once stoppedBy is set.
+	stopped chan struct{}
+
 	mutex   sync.Mutex
 	outcome Outcome
-	// halted is why nothing new is begun. Agents at work may finish.
-	halted *state.Error
+	// halted is why no task is taken up any more, and stoppedBy why no agent is started. Those at work may finish.
+	halted, stoppedBy *state.Error
+	// used holds what each call of this run has used, by task, and unrecorded those that no journal has yet.
+	used       map[state.TaskID][]state.Usage
+	unrecorded map[state.TaskID][]drive.Spending
+	idle       []idleFailure
+	// notified is closed when the last notice has been sent.
+	notified chan struct{}
 }
 
 // Run drives the plan until it is complete, or all that is left needs a person.
@@ -53,6 +70,9 @@ func Run(ctx context.Context, repo *state.Repo, request Request, onEvent func(Ev
 		return nil, err
 	}
 	defer d.session.End()
+	if err := d.requireHost(); err != nil {
+		return nil, err
+	}
 	d.onEvent = onEvent
 	d.syncIfShared(ctx, share.SyncRequest{})
 	d.driveTasks(ctx)
@@ -62,8 +82,12 @@ func Run(ctx context.Context, repo *state.Repo, request Request, onEvent func(Ev
 		}
 		d.driveTasks(ctx)
 	}
+	d.recordLastSpending(ctx)
 	d.outcome.Millis = time.Since(began).Milliseconds()
-	return d.finish(ctx), nil
+	d.outcome.Waited = d.outage.waited().Milliseconds()
+	d.finish(ctx)
+	d.notifyFinished()
+	return &d.outcome, nil
 }
 
 func begin(ctx context.Context, repo *state.Repo, request Request) (*driver, error) {
@@ -71,8 +95,14 @@ func begin(ctx context.Context, repo *state.Repo, request Request) (*driver, err
 	if err != nil {
 		return nil, err
 	}
-	d := &driver{Request: request, session: session, slots: make(chan struct{}, request.Jobs)}
-	d.outcome = Outcome{Landed: []state.TaskID{}, Questions: []Question{}, Output: session.Private}
+	d := &driver{
+		Request: request, session: session, slots: make(chan struct{}, request.Jobs), stopped: make(chan struct{}),
+		used: map[state.TaskID][]state.Usage{}, unrecorded: map[state.TaskID][]drive.Spending{},
+	}
+	d.outage.limit = request.Wait
+	d.outcome = Outcome{
+		Landed: []state.TaskID{}, Tasks: []TaskOutcome{}, Questions: []Question{}, Output: session.Private,
+	}
 	if err := d.prepare(); err != nil {
 		session.End()
 		return nil, err
@@ -130,6 +160,45 @@ func (d *driver) halt(err error) {
 	defer d.mutex.Unlock()
 	if d.halted == nil {
 		d.halted = refusalOf(err)
+	}
+}
+
+// stop halts the run, and lets no more agents start. It returns the first reason that was given for that.
+func (d *driver) stop(err error) error {
+	d.halt(err)
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if d.stoppedBy == nil {
+		d.stoppedBy = refusalOf(err)
+		close(d.stopped)
+	}
+	return d.stoppedBy
+}
+
+// endsAgents reports whether the refusal is the run's, and not the task's: no agent is left for any task.
+func (d *driver) endsAgents(refusal *state.Error) bool {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return refusal != nil && (refusal == d.stoppedBy || hasCode(refusal, errcode.CallCap, errcode.NoAgent))
+}
+
+// note adds to the end of the run's reply what it does not say yet, and reports whether there was such a thing.
+func (d *driver) note(notes ...string) (isNew bool) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for _, note := range notes {
+		if !slices.Contains(d.outcome.Notes, note) {
+			d.outcome.Notes = append(d.outcome.Notes, note)
+			isNew = true
+		}
+	}
+	return isNew
+}
+
+// warn is note for what should also be seen at once.
+func (d *driver) warn(text string) {
+	if d.note(text) {
+		d.emit(Event{Kind: Warned, Text: text})
 	}
 }
 

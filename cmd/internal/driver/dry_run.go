@@ -2,7 +2,9 @@ package driver
 
 import (
 	"context"
-	"strings"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/query"
@@ -22,6 +24,8 @@ type DryRunResult struct {
 type RoleCommand struct {
 	Role    string `json:"role"`
 	Command string `json:"command"`
+	// Files holds, by their paths, those that are written for the command to read.
+	Files map[string]string `json:"files,omitempty"`
 }
 
 // DryRun says what Run would do. It starts no agent and changes nothing.
@@ -45,10 +49,33 @@ func DryRun(ctx context.Context, repo *state.Repo, request Request) (*DryRunResu
 	if !d.session.SideBySide {
 		r.Jobs = 1
 	}
-	for _, role := range d.session.Roles {
-		edits := !strings.Contains(role, "review")
-		command, _ := d.command(job{role: role, dir: d.session.Options.Dir, edits: edits}, "", "")
-		r.Agents = append(r.Agents, RoleCommand{Role: role, Command: command})
+	r.Agents, err = d.roleCommands(ctx, slices.Concat(r.Waves...))
+	return r, err
+}
+
+// roleCommands gives each role's command as it would be for the first of the tasks.
+func (d *driver) roleCommands(ctx context.Context, tasks []state.TaskID) ([]RoleCommand, error) {
+	var first state.TaskID
+	if len(tasks) > 0 {
+		first = tasks[0]
 	}
-	return r, nil
+	preview, err := d.session.Preview(first)
+	if err != nil {
+		return nil, err
+	}
+	var commands []RoleCommand
+	for _, a := range preview.Roles {
+		agent, err := d.agentFor(a.Role)
+		if err != nil {
+			commands = append(commands, RoleCommand{Role: a.Role})
+			continue
+		}
+		j := jobOf(&a)
+		if !a.Judges {
+			j.conversation = &conversation{}
+		}
+		launch := agent.launch(d.callFor(ctx, agent, j, filepath.Join(os.TempDir(), "notch-agent-N")))
+		commands = append(commands, RoleCommand{Role: a.Role, Command: launch.Command, Files: launch.Files})
+	}
+	return commands, nil
 }

@@ -24,6 +24,8 @@ const (
 	Landed   Kind = "done"
 	Synced   Kind = "synced"
 	Waiting  Kind = "waiting"
+	Paused   Kind = "paused" // for a host
+	Warned   Kind = "warning"
 )
 
 // Event is one step of a run. Task is empty for work on the whole plan.
@@ -37,6 +39,12 @@ type Event struct {
 	// Call numbers an agent's call, and Took is how long that was.
 	Call int
 	Took time.Duration
+	// Used is what the call used, and Total what the run has so far.
+	Used, Total state.Usage
+	// Until is when a pause ends.
+	Until time.Time
+	// Proof is the label with which a task has landed.
+	Proof state.Proof
 }
 
 func (d *driver) emit(e Event) {

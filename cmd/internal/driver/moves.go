@@ -43,12 +43,35 @@ func (r *taskRun) askExperts(ctx context.Context, a *drive.Assignment) error {
 	return fault.First(errs)
 }
 
+func jobOf(a *drive.Assignment) job {
+	return job{
+		task: a.Task.ID, stage: a.Stage, role: a.Role, actor: a.Actor, dir: a.Dir, edits: a.Edits, checks: a.Checks,
+		shape: a.Shape, mayFail: a.MayFail,
+	}
+}
+
+// conversationAt returns the one that was had at this stage and step before, or a new one.
+func (r *taskRun) conversationAt(a *drive.Assignment) *conversation {
+	key := string(a.Stage) + " " + a.Task.Step
+	if r.conversations[key] == nil {
+		r.conversations[key] = &conversation{}
+	}
+	return r.conversations[key]
+}
+
+func (r *taskRun) endConversations() {
+	for _, c := range r.conversations {
+		c.end()
+	}
+}
+
 // delegate has an agent do the stage's work, and then makes the move, unless the agent has.
 func (r *taskRun) delegate(ctx context.Context, a *drive.Assignment, expert string) error {
-	job := job{
-		task: r.id, stage: a.Stage, role: a.Role, actor: a.Actor, expert: expert, dir: a.Dir, edits: a.Edits,
-		checks: a.Checks,
-		brief:  prompt.BriefRequest{Task: r.id, Expert: expert},
+	job := jobOf(a)
+	job.expert, job.effort = expert, r.effort
+	job.brief = prompt.BriefRequest{Task: r.id, Expert: expert}
+	if !a.Judges {
+		job.conversation = r.conversationAt(a)
 	}
 	return r.callAndRetry(ctx, job, r.lastRefusal, func(result state.Input, crash error) error {
 		now, err := r.session.Assign(r.id)
@@ -80,7 +103,7 @@ func (r *taskRun) submit(ctx context.Context, a *drive.Assignment, expert string
 	case a.NeedsNoAgent || a.Command == drive.CommandVerify:
 		moved, err = r.verify(ctx, repo, a, result)
 	case result.JSON == nil:
-		return badResult("it wrote nothing to the file that $NOTCH_RESULT names")
+		return errNoResult()
 	case a.Command == drive.CommandReport:
 		moved, err = repo.Report(ctx, state.ReportRequest{Task: r.id, Stage: stage, Input: result})
 	default:

@@ -7,25 +7,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/drive"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/gate"
+	"github.com/notch/notch/state/query"
 )
 
 // Outcome is what a run came to.
 type Outcome struct {
 	state.Assessment
-	Complete  bool           `json:"complete"`
-	Landed    []state.TaskID `json:"landed"`
-	Questions []Question     `json:"questions"`
-	Calls     int            `json:"agent_calls"`
-	Millis    int64          `json:"duration_ms"`
+	Complete bool           `json:"complete"`
+	Landed   []state.TaskID `json:"landed"`
+	// Tasks holds those that the run has landed, or called an agent for, in the plan's order.
+	Tasks     []TaskOutcome `json:"tasks"`
+	Questions []Question    `json:"questions"`
+	Calls     int           `json:"agent_calls"`
+	Usage     state.Usage   `json:"usage,omitzero"`
+	Millis    int64         `json:"duration_ms"`
+	// Waited is the part of that in which the run was paused for a host.
+	Waited int64 `json:"waited_ms"`
+	// Denied holds the commands that a host did not let its agent run.
+	Denied []string `json:"denied,omitempty"`
 	// Output is the folder that holds what each agent printed.
 	Output  string            `json:"output"`
 	Gate    state.Verdict     `json:"gate,omitempty"`
 	Summary *gate.PlanSummary `json:"summary,omitempty"`
 
 	released []state.TaskID
+}
+
+// TaskOutcome is where a run has left a task, and what it spent on that.
+type TaskOutcome struct {
+	ID     state.TaskID `json:"id"`
+	Title  string       `json:"title"`
+	Status state.Status `json:"status"`
+	Stage  state.Stage  `json:"stage,omitempty"`
+	Proof  state.Proof  `json:"proof,omitempty"`
+	Calls  int          `json:"agent_calls"`
+	Usage  state.Usage  `json:"usage,omitzero"`
 }
 
 // Question is a task that a person must see to, and the command for that.
@@ -36,7 +57,7 @@ type Question struct {
 }
 
 func (d *driver) recordLanded(task state.Task) {
-	d.emit(Event{Task: task.ID, Kind: Landed, Text: task.Title})
+	d.emit(Event{Task: task.ID, Kind: Landed, Text: task.Title, Proof: task.Proof})
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if !task.IsParent && !slices.Contains(d.outcome.Landed, task.ID) {
@@ -46,6 +67,11 @@ func (d *driver) recordLanded(task state.Task) {
 
 // addQuestion keeps a question that is on no record: its cause lies outside the task, and the next run looks again.
 func (d *driver) addQuestion(id state.TaskID, refusal *state.Error) {
+	d.keepQuestion(id, refusal)
+	d.notify(drive.Question(d.session.Plan, id, refusal.Message, refusal.Fix))
+}
+
+func (d *driver) keepQuestion(id state.TaskID, refusal *state.Error) {
 	d.emit(Event{Task: id, Kind: SetAside, Text: refusal.Message})
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
@@ -68,15 +94,17 @@ func (d *driver) releasedAgain(id state.TaskID) bool {
 }
 
 // finish reads from the repository what is left, and gives the outcome its exit status.
-func (d *driver) finish(ctx context.Context) *Outcome {
+func (d *driver) finish(ctx context.Context) {
 	o := &d.outcome
+	d.listTasks()
 	next, err := d.repo.Next()
 	if hasCode(err, errcode.UnknownPlan) && d.session.Shared {
-		return d.finishWithoutPlan()
+		d.finishWithoutPlan()
+		return
 	}
 	if err != nil {
 		o.Failure = refusalOf(err)
-		return o
+		return
 	}
 	o.Plan = next.Plan
 	o.Complete = next.Complete
@@ -102,17 +130,32 @@ func (d *driver) finish(ctx context.Context) *Outcome {
 		}
 	}
 	o.Failure = d.failure(ctx, next, held)
-	return o
+}
+
+// listTasks says where each task stands that the run has worked on.
+func (d *driver) listTasks() {
+	all, err := query.List(d.repo.Core, query.ListRequest{})
+	if err != nil {
+		return // finish meets the same fault
+	}
+	for _, task := range all.Tasks {
+		if calls := d.used[task.ID]; len(calls) > 0 || slices.Contains(d.outcome.Landed, task.ID) {
+			d.outcome.Tasks = append(d.outcome.Tasks, TaskOutcome{
+				ID: task.ID, Title: task.Title, Status: task.Status, Stage: task.Stage, Proof: task.Proof,
+				Calls: len(calls), Usage: usage.Sum(calls...),
+			})
+		}
+	}
 }
 
 // finishWithoutPlan ends a run whose plan a sync has taken away. Only a complete plan can be archived.
-func (d *driver) finishWithoutPlan() *Outcome {
+func (d *driver) finishWithoutPlan() {
 	o := &d.outcome
 	o.Plan = d.session.Plan
 	o.Next = []string{"notch status"}
 	if file := d.session.ArchivedAs(); file != "" {
 		o.Complete = true
-		o.Notes = append(o.Notes, "Another clone has archived the plan, as "+file+".")
+		d.note("Another clone has archived the plan, as " + file + ".")
 	} else {
 		o.Failure = &state.Error{
 			Exit: state.ExitRefused, Code: errcode.PlanGone,
@@ -120,7 +163,6 @@ func (d *driver) finishWithoutPlan() *Outcome {
 			Fix:     "notch status",
 		}
 	}
-	return o
 }
 
 func (d *driver) failure(ctx context.Context, next *state.NextResult, held []string) *state.Error {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/drive"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/gate"
 	"github.com/notch/notch/state/prompt"
@@ -51,9 +52,10 @@ func (d *driver) doPlanStep(ctx context.Context) bool {
 // plan has the planner write the tasks, and mend them while lint finds an error.
 func (d *driver) plan(ctx context.Context) error {
 	job := job{
-		stage: "plan", role: "planner", actor: "planner", dir: d.session.Options.Dir, edits: true,
-		brief: prompt.BriefRequest{Planner: true},
+		stage: drive.PlanningStage, role: "planner", actor: "planner", dir: d.session.Options.Dir, edits: true,
+		brief: prompt.BriefRequest{Planner: true}, conversation: &conversation{}, effort: &effort{},
 	}
+	defer job.conversation.end()
 	var err error
 	for range maxTries {
 		err = d.callAndRetry(ctx, job, refusalOf(err), func(_ state.Input, crash error) error {
@@ -89,7 +91,10 @@ func (d *driver) reviewFinally(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	job := job{stage: "gate", role: brief.Role, actor: brief.Role, dir: d.session.Options.Dir, brief: request}
+	job := job{
+		stage: "gate", role: brief.Role, actor: brief.Role, dir: d.session.Options.Dir, brief: request,
+		shape: brief.Shape, effort: &effort{},
+	}
 	err = d.callAndRetry(ctx, job, nil, func(result state.Input, crash error) error {
 		switch next, err := d.repo.Next(); {
 		case err != nil || next.Owed != state.StepFinalReview:
@@ -97,7 +102,7 @@ func (d *driver) reviewFinally(ctx context.Context) error {
 		case crash != nil:
 			return crash
 		case result.JSON == nil:
-			return badResult("it wrote nothing to the file that $NOTCH_RESULT names")
+			return errNoResult()
 		}
 		return d.recordGate(gate.Run(ctx, repo.Core, gate.GateRequest{Review: result}))
 	})

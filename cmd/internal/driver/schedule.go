@@ -52,6 +52,7 @@ func (d *driver) driveTasks(ctx context.Context) {
 			}
 		}
 		if count(working)+count(landing) == 0 {
+			d.blameIdle(ctx, "")
 			return
 		}
 		var n update

@@ -58,6 +58,7 @@ func (d *driver) shuffleReady(ready []state.Task) {
 // handOver publishes how a task has ended here. One that needs a person, or an agent that this run
 // cannot give it, is released: this machine may be gone before anybody comes back to it.
 func (r *taskRun) handOver(ctx context.Context) {
+	r.notifyQuestions()
 	if !r.session.Shared || ctx.Err() != nil {
 		return
 	}
@@ -72,7 +73,7 @@ func (r *taskRun) handOver(ctx context.Context) {
 	}
 	a, err := r.session.Assign(r.id)
 	ours := err == nil && !a.Task.Elsewhere
-	noAgentLeft := r.lastRefusal != nil && hasCode(r.lastRefusal, errcode.CallCap, errcode.NoAgent)
+	noAgentLeft := r.endsAgents(r.lastRefusal) && r.lastRefusal.Code != errcode.DesignEdited
 	switch {
 	case ours && a.Task.Status == state.StatusNeedsHuman:
 		if release("it needs a person") {
@@ -87,7 +88,7 @@ func (r *taskRun) handOver(ctx context.Context) {
 
 func (r *taskRun) addRecordedQuestion(question string) {
 	fix := "notch start " + string(r.id) + " --plan " + shell.Quote(r.session.Options.Plan)
-	r.addQuestion(r.id, &state.Error{Message: question, Fix: fix})
+	r.keepQuestion(r.id, &state.Error{Message: question, Fix: fix})
 }
 
 // claimPlanStep reports whether the planning or the gate is this clone's to do, and still owed.

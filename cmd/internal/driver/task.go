@@ -23,20 +23,25 @@ const (
 type taskRun struct {
 	*driver
 	id state.TaskID
-	// visits counts the tries at each position.
-	visits map[string]int
+	// tries counts those at each position.
+	tries map[string]int
 	// lastRefusal is why the last try did not count, or nil. summary is the last that an agent gave.
 	lastRefusal *state.Error
 	summary     string
+	// effort is that at stage, the last at which an agent was due.
+	stage         state.Stage
+	effort        *effort
+	conversations map[string]*conversation
 }
 
 // driveTask takes a task as far as it will go, and calls aboutToLand when no stage should need an agent any more.
 func (d *driver) driveTask(ctx context.Context, id state.TaskID, aboutToLand func()) phase {
-	r := &taskRun{driver: d, id: id, visits: map[string]int{}}
+	r := &taskRun{driver: d, id: id, tries: map[string]int{}, conversations: map[string]*conversation{}}
 	if started, next := r.claim(ctx); !started {
 		return next
 	}
 	defer r.handOver(ctx)
+	defer r.endConversations()
 	for ctx.Err() == nil {
 		a, err := d.session.Assign(id)
 		if err != nil {
@@ -46,9 +51,12 @@ func (d *driver) driveTask(ctx context.Context, id state.TaskID, aboutToLand fun
 		if a.Command == drive.CommandNone {
 			return r.leave(a.Task)
 		}
-		r.visits[position(a.Task)]++
-		if r.visits[position(a.Task)] > maxTries {
-			r.setAside(ctx, fmt.Sprintf("stage %s was tried %d times", a.Task.Stage, maxTries), r.lastRefusal)
+		if r.effort == nil || r.stage != a.Task.Stage {
+			r.stage, r.effort = a.Task.Stage, &effort{}
+		}
+		r.tries[position(a.Task)]++
+		if r.tries[position(a.Task)] > maxTries {
+			r.giveUp(ctx, a.Role, fmt.Sprintf("stage %s was tried %d times", a.Task.Stage, maxTries), r.lastRefusal)
 			break
 		}
 		if a.Command == drive.CommandDone {
@@ -94,6 +102,9 @@ func (r *taskRun) claim(ctx context.Context) (bool, phase) {
 			_, _ = r.repo.Verify(ctx, state.VerifyRequest{Task: r.id})
 		}
 		return true, working
+	}
+	if r.requireBudget() != nil || r.requireDesignKept(ctx, job{}) != nil {
+		return false, dropped
 	}
 	start := &drive.Assignment{Command: drive.CommandStart}
 	err = r.retryIfBusy(ctx, func() error { return r.moveWithoutAgent(ctx, start) })
@@ -151,18 +162,25 @@ func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 	}
 	refusal := refusalOf(err)
 	r.lastRefusal = refusal
+	if r.effort.changed || r.effort.called && refusal == nil {
+		r.blameIdle(ctx, a.Role)
+	}
 	if refusal == nil || ctx.Err() != nil {
 		return true
 	}
+	if r.endsAgents(refusal) {
+		r.halt(err)
+		return false
+	}
 	r.emit(Event{Task: r.id, Kind: Refused, Stage: a.Task.Stage, Text: refusal.Message})
 	switch {
-	case hasCode(err, errcode.CallCap, errcode.NoAgent, errcode.ClaimLost):
+	case hasCode(err, errcode.ClaimLost):
 		r.halt(err)
 		return false
 	case refusal.Exit == state.ExitBusy, hasCode(err, errcode.NeedsHuman, errcode.WrongStage, errcode.AlreadyDone):
 		r.lastRefusal = nil
 	case hasCode(err, errcode.AgentFailed):
-		r.setAside(ctx, fmt.Sprintf("the %s failed %d times", a.Role, maxAgentFailures), refusal)
+		r.giveUp(ctx, a.Role, fmt.Sprintf("the %s failed %d times", a.Role, maxAgentFailures), refusal)
 		return false
 	case a.Judges && hasCode(err, errcode.StaleEvidence, errcode.JudgeEdited):
 		r.setAside(ctx, "the "+a.Role+" changed files that it may not, so its verdict is not recorded", refusal)

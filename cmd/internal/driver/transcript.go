@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"bytes"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ const maxOutput = 64 << 20
 // transcript keeps an agent's output in a file that only the user can read, and stops an agent that floods it.
 type transcript struct {
 	file *os.File
+	text bytes.Buffer
 	size int
 	stop func()
 }
@@ -27,7 +29,9 @@ func newTranscript(folder, name string, stop func()) (*transcript, error) {
 
 // Write never fails, so that a full disk cannot leave the agent blocked.
 func (t *transcript) Write(p []byte) (int, error) {
-	_, _ = t.file.Write(p[:min(len(p), max(maxOutput-t.size, 0))])
+	kept := p[:min(len(p), max(maxOutput-t.size, 0))]
+	_, _ = t.file.Write(kept)
+	t.text.Write(kept)
 	t.size += len(p)
 	if t.flooded() {
 		t.stop()

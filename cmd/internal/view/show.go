@@ -34,6 +34,9 @@ func Show(t *Text, r *query.ShowResult) {
 	if setbacks := phrase.Setbacks(r.Task.Effort); setbacks != "" {
 		t.Line("Attempt %d, after %s.", r.Task.Attempts, setbacks)
 	}
+	if r.Task.Usage.Known() {
+		t.Line("Agents used %s.", phrase.Usage(r.Task.Usage))
+	}
 	each(t, r.Rounds, 10, "rounds", func(round state.ReviewRound) {
 		t.Line("Review %d: %s (%s)", round.Number, round.Verdict, round.Record)
 	})

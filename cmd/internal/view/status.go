@@ -14,6 +14,9 @@ func Status(t *Text, r *query.StatusResult) {
 	}
 	each(t, plans, 15, "plans", func(p query.PlanProgress) {
 		t.Line("%s: %s", p.Name, phrase.Progress(p))
+		if p.Usage.Known() {
+			t.Line("  Agents used %s.", phrase.Usage(p.Usage))
+		}
 		each(t, p.Attention, detail, "tasks", func(card query.Card) {
 			t.Line("  %s (%s)", heading(card.Task), statusText(card.Task))
 		})

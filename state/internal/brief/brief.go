@@ -49,6 +49,8 @@ type Brief struct {
 	MayFail bool
 	// ResultFile is where an agent of `notch run` writes its JSON, and otherwise empty.
 	ResultFile string
+	// FinalAnswer is true where that agent ends with its JSON instead.
+	FinalAnswer bool
 	// Setback is why the last try did not count.
 	Setback string
 

@@ -78,6 +78,10 @@ type Settings struct {
 	Models              Models
 	// Agents gives a command for each role, and for "default".
 	Agents map[string]string
+	// AgentsAllow holds the first words of further commands that the agent of a preset may run.
+	AgentsAllow []string
+	// Notify is the command that is told when a task needs a person, and how a run goes. It is "" for none.
+	Notify string
 }
 
 func defaults() Settings {
@@ -103,6 +107,7 @@ func (s Settings) clone() Settings {
 	s.Checks.Own = maps.Clone(s.Checks.Own)
 	s.Limits = maps.Clone(s.Limits)
 	s.Agents = maps.Clone(s.Agents)
+	s.AgentsAllow = slices.Clone(s.AgentsAllow)
 	s.Smoke.Probes = slices.Clone(s.Smoke.Probes)
 	for i, probe := range s.Smoke.Probes {
 		s.Smoke.Probes[i].Status = slices.Clone(probe.Status)

@@ -29,7 +29,8 @@ func (s *Settings) fields() []field {
 		table("smoke", s.Smoke.fields),
 		table("models", s.Models.fields),
 		openTable("limits", &s.Limits, between(0, math.MaxInt32)),
-		openTable("agents", &s.Agents, command),
+		s.agentsField(),
+		bind("notify", &s.Notify, command),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/reply"
 )
@@ -25,6 +26,8 @@ type Event struct {
 	Expert  string        `json:"expert,omitempty"`
 	Verdict reply.Verdict `json:"verdict,omitempty"`
 	Setback Setback       `json:"setback,omitempty"`
+	// Usage is that of one call of an agent, for the stage From.
+	Usage usage.Usage `json:"usage,omitzero"`
 }
 
 // EventType says what an Event records, such as "started" or "landed".
@@ -46,6 +49,9 @@ func eventOf(e flow.Event) Event {
 	}
 	if e.Review != nil {
 		event.Expert = e.Review.Expert
+	}
+	if e.Usage != nil {
+		event.From, event.Usage = reply.Stage(e.Usage.Stage), e.Usage.Usage
 	}
 	if e.Final != nil {
 		event.Verdict = reply.Verdict(e.Final.Verdict)

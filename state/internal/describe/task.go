@@ -45,6 +45,9 @@ func Task(s *store.Snapshot, task *plan.Task) reply.Task {
 	if s.Workflow.Tiers && !t.IsParent {
 		addTier(s, &t, task, state)
 	}
+	if state.ID != "" {
+		t.Usage = s.PlanState.UsageOf(state)
+	}
 	for _, check := range state.Dropped() {
 		t.Dropped = append(t.Dropped, check.Command)
 	}

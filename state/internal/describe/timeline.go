@@ -121,7 +121,11 @@ func replay(journals *journal.Reader, id plan.ID) (Timeline, error) {
 		if err != nil {
 			return Timeline{}, err
 		}
-		t.Events[i] = eventBetween(t.State, after)
+		if e.Kind == flow.Spent {
+			t.Events[i] = eventOf(e)
+		} else {
+			t.Events[i] = eventBetween(t.State, after)
+		}
 		t.State = after
 	}
 	return t, nil

@@ -119,6 +119,7 @@ type Event struct {
 	Ticks    []Adoption `json:"ticks,omitempty"`
 	Approval *Approval  `json:"approval,omitempty"`
 	Final    *Final     `json:"final,omitempty"`
+	Usage    *Spending  `json:"usage,omitempty"`
 	// Verdict is what the final review led to.
 	Verdict Verdict `json:"verdict,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state/errcode"
 )
 
@@ -34,6 +35,8 @@ type Plan struct {
 	// Reviews holds every final review. Judged is the one that stands, and Overruled a person's excuse of it.
 	Reviews           []Event
 	Judged, Overruled *Event
+	// Used holds the calls of agents that no task's journal has, by task. Those for the whole plan are under "".
+	Used map[string][]usage.Usage
 
 	// Excused holds the last waiver of each check for the whole plan.
 	Excused map[Gate]Waiver
@@ -136,6 +139,10 @@ func (p *Plan) Replay(e Event) error {
 			p.Excused = map[Gate]Waiver{}
 		}
 		p.Excused[e.Gate] = Waiver{Gate: e.Gate, Reason: e.Reason, Actor: e.Actor}
+	case Spent:
+		if err := p.spend(e); err != nil {
+			return err
+		}
 	case Voided:
 		p.void()
 	default:

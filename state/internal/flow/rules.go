@@ -41,6 +41,9 @@ func (t Task) after(e Event, actor string, now time.Time, definitions Definition
 	e.sign(t.Last.Seq+1, actor, now)
 	e.Task = t.ID
 	e.Status, e.Stage = "", ""
+	if e.Kind == Spent {
+		return t.spend(e)
+	}
 	next := draft(t)
 	next.Attribution = Attribution{}
 	if err := next.apply(e, definitions); err != nil {

@@ -1,6 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/notch/notch/internal/usage"
+)
 
 // Status is how far a task has come.
 type Status string
@@ -82,6 +86,8 @@ type Task struct {
 	Reason string
 	// Directions holds the latest of what people have said of the task: why it was reopened, and their answers.
 	Directions []string
+	// Used holds what each call of an agent has used. Nothing voids it.
+	Used []usage.Usage
 	// SetAside is the code that a task worked on in home left there when it stepped aside.
 	SetAside *Code
 	// Logged is the event that wrote the task's log, if a stage did; Landed, the one that finished the task.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"strings"
 	"syscall"
 
 	"github.com/notch/notch/internal/fault"
@@ -80,6 +81,9 @@ func Explain(err error) *Error {
 		return newError(refusal.Exit, refusal.Code, refusal.Message, refusal.Fix)
 	case errors.Is(err, context.Canceled):
 		return newError(ExitRefused, errcode.Interrupted, "interrupted; no result was recorded", "notch next")
+	case IsReadOnly(err):
+		message := prose.LastLines(err.Error(), 30) + ". An agent's sandbox may keep .git read-only"
+		return newError(ExitBadInput, errcode.FileError, message, OutsideSandbox)
 	case errors.As(err, &failed):
 		message := prose.LastLines(err.Error(), 30)
 		return newError(ExitRefused, errcode.GitFailed, message, "put right what git names"+thenRetry)
@@ -92,6 +96,14 @@ func Explain(err error) *Error {
 	}
 	return newError(ExitBadInput, errcode.Failed, err.Error(), "put that right"+thenRetry)
 }
+
+// IsReadOnly reports whether a write failed, notch's own or git's, because of how its file system is mounted.
+func IsReadOnly(err error) bool {
+	return strings.Contains(strings.ToLower(err.Error()), syscall.EROFS.Error())
+}
+
+// OutsideSandbox is the fix for that.
+const OutsideSandbox = "ask for permission to run the same command outside the sandbox"
 
 const thenRetry = ", then run the same command again"
 

@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -76,6 +77,8 @@ type Task struct {
 	Score  *int   `json:"score,omitempty"`
 	Domain Domain `json:"domain,omitempty"`
 	Model  string `json:"model,omitempty"`
+	// Usage is what the agents of `notch run` have used for it.
+	Usage usage.Usage `json:"usage,omitzero"`
 }
 
 // Domain is the kind of code that a task's files hold: devops, backend, frontend or general.

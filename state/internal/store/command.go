@@ -38,7 +38,7 @@ func OnChosen[R reply.Result](choose func() (*Snapshot, error), command func(*Sn
 }
 
 // Runnable names the plan in a suggested command where that is needed, and
-// sends it home when the working directory has just been removed.
+// sends it home when the working directory has just been removed, or is about to be.
 func (s *Snapshot) Runnable(command string) string {
 	steps := shell.Steps(command)
 	for i, step := range steps {
@@ -55,6 +55,16 @@ func (s *Snapshot) Runnable(command string) string {
 			arguments = "-C " + shell.Quote(s.Repo.Home.Root) + " " + arguments
 		}
 		steps[i] = "notch " + arguments
+		if i == 0 && s.removesDir(arguments) {
+			steps[i] = "cd " + shell.Quote(s.Repo.Home.Root) + " && " + steps[i]
+		}
 	}
 	return strings.Join(steps, " && ")
+}
+
+// removesDir reports whether notch, with these arguments, lands the task whose worktree is the working directory.
+// A host whose shell loses its folder takes the command as failed, and drops the next.
+func (s *Snapshot) removesDir(arguments string) bool {
+	bound := s.Repo.Bound
+	return bound != nil && strings.HasPrefix(arguments+" ", "done "+shell.Quote(string(bound.Task))+" ")
 }

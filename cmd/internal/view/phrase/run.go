@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/notch/notch/cmd/internal/driver"
 )
@@ -17,7 +18,12 @@ func Step(e driver.Event) string {
 	case driver.Called:
 		return RunPosition(e) + ": the " + e.Text + " is at work"
 	case driver.Returned:
-		return RunPosition(e) + ": the " + e.Text + " ended after " + Duration(e.Took)
+		return RunPosition(e) + ": the " + e.Text + " ended after " + Join(", ", Duration(e.Took), Usage(e.Used))
+	case driver.Landed:
+		return RunPosition(e) + ": " + Join(": ", Join(", ", string(e.Kind), string(e.Proof)), Clip(e.Text, 300))
+	case driver.Paused:
+		pause := e.Until.Sub(e.Time).Round(time.Second)
+		return "paused for " + Duration(pause) + ", as the host says: " + Clip(e.Text, 300)
 	default:
 		return RunPosition(e) + ": " + Join(": ", string(e.Kind), Clip(e.Text, 300))
 	}

@@ -148,6 +148,9 @@ func EventDetails(e state.Event) string {
 	if e.Verdict != "" {
 		parts = append(parts, "verdict "+string(e.Verdict))
 	}
+	if e.Usage.Known() {
+		parts = append(parts, "at "+string(e.From), Usage(e.Usage))
+	}
 	for _, c := range e.Checks {
 		parts = append(parts, string(c.Name)+" "+Outcome(c))
 	}

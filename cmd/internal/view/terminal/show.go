@@ -57,6 +57,7 @@ func (s *Screen) facts(r *query.ShowResult) {
 	if setbacks := phrase.Setbacks(card.Effort); setbacks != "" {
 		fact("Attempt", plain, fmt.Sprintf("%d, after %s", card.Attempts, setbacks))
 	}
+	fact("Usage", plain, phrase.Usage(card.Usage))
 	fact("Part of", plain, card.Group)
 	fact("Needs", plain, prose.List(card.DependsOn, 20))
 	fact("Subtasks", plain, prose.List(r.Subtasks, 20))

@@ -23,6 +23,10 @@ func Status(s *Screen, r *query.StatusResult) {
 			s.gap()
 			s.wrap(span{bold, "Ready  "}, span{plain, prose.List(p.Ready, 12)}, 2)
 		}
+		if p.Usage.Known() {
+			s.gap()
+			s.wrap(span{bold, "Usage  "}, span{plain, phrase.Usage(p.Usage)}, 2)
+		}
 		s.tiers(p.Tiers)
 		s.diagnostics(p.Diagnostics, 5)
 		return

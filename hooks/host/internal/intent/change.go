@@ -39,6 +39,10 @@ func (r replacement) apply(text string) (string, bool) {
 	return strings.Replace(text, old, fresh, 1), true
 }
 
+func (r replacement) addsTick() bool {
+	return strings.Count(strings.ToLower(r.New), "[x]") > strings.Count(strings.ToLower(r.Old), "[x]")
+}
+
 func inTurn(replacements []replacement) change {
 	return func(text string) (string, bool) {
 		for _, r := range replacements {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
@@ -20,6 +21,12 @@ type Intent struct {
 	// Apply and Ticks are as in state.FileEdit.
 	Apply change
 	Ticks bool
+	// AddsTick is true of a replacement whose new text has more ticks than its old.
+	AddsTick bool
+	// Typed is the word of a command from which Path was made, with nothing expanded.
+	Typed string
+	// MayBeScript is true where that word need not name a file, and Unlinks where a link goes and not its target.
+	MayBeScript, Unlinks bool
 }
 
 // input holds the arguments of every tool that is read. No two hosts give one name two meanings.
@@ -40,7 +47,8 @@ func Of(tool string, arguments json.RawMessage, dir string) ([]Intent, error) {
 		if in.File == "" {
 			return nil, fmt.Errorf("the input of %s has no file_path", tool)
 		}
-		return []Intent{{Path: shell.Resolve(dir, in.File), Apply: apply}}, nil
+		addsTick := in.addsTick() || slices.ContainsFunc(in.Edits, replacement.addsTick)
+		return []Intent{{Path: shell.Resolve(dir, in.File), Apply: apply, AddsTick: addsTick}}, nil
 	}
 	switch tool {
 	case "Bash", "Monitor", "run_shell_command":

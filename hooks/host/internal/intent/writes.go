@@ -28,11 +28,20 @@ func (c command) output() (text string, known bool) {
 func (c command) writes() []Intent {
 	flags, files := split(c.args, oneOf())
 	switch c.program {
-	case "rm", "truncate":
+	case "rm":
+		intents := c.edits(files, overwrite(""), true)
+		for i := range intents {
+			intents[i].Unlinks = !strings.HasSuffix(intents[i].Typed, "/")
+		}
+		return intents
+	case "truncate":
 		return c.edits(files, overwrite(""), true)
-	case "mv":
-		return c.edits(files, nil, false)
+	case "mv", "mkdir", "rmdir", "touch":
+		return c.edits(append(files, targetFolders(c.args)...), nil, false)
 	case "cp":
+		if folders := targetFolders(c.args); len(folders) > 0 {
+			return c.edits(folders, nil, false)
+		}
 		return c.edits(files[max(len(files)-1, 0):], nil, false)
 	case "tee":
 		if slices.ContainsFunc(flags, oneOf("-a", "--append")) {
@@ -46,11 +55,27 @@ func (c command) writes() []Intent {
 			intents := c.edits(files, nil, false)
 			for i := range intents {
 				intents[i].Ticks = slices.ContainsFunc(c.args, substitutesTick)
+				intents[i].MayBeScript = true
 			}
 			return intents
 		}
 	}
 	return nil
+}
+
+// targetFolders returns what cp or mv is given by -t.
+func targetFolders(args []string) []string {
+	flags, _ := split(args, oneOf("-t", "--target-directory"))
+	var folders []string
+	for _, flag := range flags {
+		for _, name := range []string{"--target-directory=", "-t=", "-t"} {
+			if folder, found := strings.CutPrefix(flag, name); found {
+				folders = append(folders, folder)
+				break
+			}
+		}
+	}
+	return folders
 }
 
 func (c command) edits(files []string, apply change, known bool) []Intent {
@@ -59,7 +84,7 @@ func (c command) edits(files []string, apply change, known bool) []Intent {
 	}
 	var intents []Intent
 	for _, file := range files {
-		intents = append(intents, Intent{Path: shell.Resolve(c.dir, file), Apply: apply})
+		intents = append(intents, Intent{Path: shell.Resolve(c.dir, file), Apply: apply, Typed: file})
 	}
 	return intents
 }

@@ -1,0 +1,51 @@
+package driver
+
+import (
+	"os"
+
+	"github.com/notch/notch/cmd/internal/driver/preset"
+	"github.com/notch/notch/state"
+)
+
+// conversation is one that a retry can go on with, so that the agent need not read everything again.
+// A nil one is never resumed.
+type conversation struct {
+	name, model string
+	// total is the usage so far, from a host that counts a conversation as a whole.
+	total state.Usage
+	// folder serves each of its calls: a resumed sandbox still holds the first call's, and fails if that is gone.
+	folder string
+}
+
+// emptyFolder returns a folder for one call, and what to do after it.
+// It lies outside .git, where a host's sandbox would not let the agent write.
+func (c *conversation) emptyFolder() (folder string, release func(), err error) {
+	folder, err = os.MkdirTemp("", "notch-agent-")
+	switch {
+	case err != nil:
+		return "", nil, err
+	case c == nil:
+		return folder, func() { _ = os.RemoveAll(folder) }, nil
+	case c.folder == "":
+		c.folder = folder
+		return folder, func() {}, nil
+	}
+	c.end()
+	return c.folder, func() {}, os.Rename(folder, c.folder)
+}
+
+func (c *conversation) end() { _ = os.RemoveAll(c.folder) }
+
+// remember keeps the conversation, unless the agent crashed in it: a context that has overflowed would again.
+func (c *conversation) remember(v *visit, trouble preset.Trouble) {
+	switch {
+	case c == nil:
+	case v.crashed() && trouble != preset.Passing:
+		*c = conversation{folder: c.folder}
+	case !v.crashed() || v.changed || v.used.Tokens() > 0:
+		c.name, c.model = v.report.Conversation, v.model
+		if v.report.Usage.Known() {
+			c.total = v.report.Usage
+		}
+	}
+}

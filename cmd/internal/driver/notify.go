@@ -1,0 +1,61 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/notch/notch/state/drive"
+)
+
+// notify sends a notice after those before it, and holds no agent up. It is sent also when the run is interrupted.
+func (d *driver) notify(notice drive.Notice) {
+	notice.Plan = d.session.Plan
+	sent := make(chan struct{})
+	d.mutex.Lock()
+	previous := d.notified
+	d.notified = sent
+	d.mutex.Unlock()
+	go func() {
+		defer close(sent)
+		if previous != nil {
+			<-previous
+		}
+		if err := d.session.Notifier.Send(context.Background(), notice); err != nil {
+			d.note("The notify command failed: " + err.Error() + ".")
+		}
+	}()
+}
+
+// notifyQuestions tells of each task that has come to need a person.
+func (d *driver) notifyQuestions() {
+	// A plan that cannot be read ends the run, and the last notice says so.
+	if untold, err := d.session.Untold(); err == nil {
+		for _, notice := range untold.Notices {
+			d.notify(notice)
+		}
+	}
+}
+
+func (d *driver) notifyPaused(words string, until time.Time) {
+	d.notify(drive.Notice{
+		Event: drive.Paused, Reason: words, Until: until.UTC().Truncate(time.Second),
+		Message: fmt.Sprintf("The run of %s waits for its host: %s", d.session.Plan, words),
+	})
+}
+
+// notifyFinished sends the last notice, and waits for all.
+func (d *driver) notifyFinished() {
+	o := &d.outcome
+	message := fmt.Sprintf("The run of %s has finished, with %d landed", d.session.Plan, len(o.Landed))
+	if o.Failure != nil {
+		message += ": " + o.Failure.Message
+	} else if o.Complete {
+		message += ": the plan is complete"
+	}
+	d.notify(drive.Notice{
+		Event: drive.Finished, Message: message, Complete: new(o.Complete), Landed: o.Landed, Usage: o.Usage,
+		Error: o.Failure,
+	})
+	<-d.notified
+}

@@ -1,0 +1,252 @@
+package driver
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/notch/notch/cmd/internal/driver/preset"
+	"github.com/notch/notch/internal/process"
+	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/prompt"
+)
+
+// The exit statuses that are not an agent's own failure.
+const (
+	exitTryLater      = 75 // EX_TEMPFAIL
+	exitNotExecutable = 126
+	exitNotFound      = 127
+)
+
+// visit is one start of an agent's process, and what came of it.
+type visit struct {
+	number  int
+	host    preset.Preset // the zero value for a command that starts none that is known
+	model   string
+	resumed bool
+	began   time.Time
+	ending  process.Ending
+	report  preset.Report
+	// changed is true if it changed a file of its tree.
+	changed bool
+	used    state.Usage
+	result  state.Input
+	// failure is why the result does not count, or nil.
+	failure error
+}
+
+// crashed reports whether the process failed. Some hosts exit 0 after an error.
+func (v *visit) crashed() bool { return v.ending.Exit != 0 || v.report.Failure != "" }
+
+func (v *visit) lacksProgram() bool {
+	return !v.changed && (v.ending.Exit == exitNotFound || v.ending.Exit == exitNotExecutable)
+}
+
+func (v *visit) couldNotResume() bool {
+	return v.resumed && v.crashed() && !v.ending.TimedOut && !v.changed && v.used.Tokens() == 0
+}
+
+// trouble says whether the call failed through the host. What any other command prints is not interpreted.
+func (v *visit) trouble() preset.Trouble {
+	switch {
+	case v.ending.Exit == exitTryLater:
+		return preset.Passing
+	case v.lacksProgram():
+		return preset.Lasting
+	case v.crashed() && v.host.Name != "":
+		return v.report.Trouble()
+	}
+	return preset.NoTrouble
+}
+
+// words returns what the host said last, on one line.
+func (v *visit) words() string {
+	const most = 600
+	words := strings.Join(strings.Fields(v.report.Words()), " ")
+	words = strings.TrimRight(strings.ToValidUTF8(words[:min(len(words), most)], ""), ". ")
+	return cmp.Or(words, fmt.Sprintf("exit status %d, and nothing was printed", v.ending.Exit))
+}
+
+// visit starts the job's agent once. Its error is one of notch's own, or says that no agent may be started.
+func (d *driver) visit(ctx context.Context, j job) (*visit, error) {
+	if err := d.admit(ctx); err != nil {
+		return nil, err
+	}
+	folder, release, err := j.conversation.emptyFolder()
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	v := &visit{}
+	spec, resultFile, err := d.prepareVisit(ctx, j, v, folder)
+	if err != nil {
+		return nil, err
+	}
+	defer spec.Input.Close()
+	before := d.session.Stamp(ctx, j.dir)
+	if err := d.execute(ctx, j, v, spec); err != nil {
+		return nil, err
+	}
+	v.changed = d.session.Stamp(ctx, j.dir) != before
+	v.collect(j, resultFile)
+	j.effort.note(v)
+	return v, nil
+}
+
+// prepareVisit writes what the agent needs into its folder, and returns how to start it.
+func (d *driver) prepareVisit(
+	ctx context.Context, j job, v *visit, folder string,
+) (_ process.Spec, resultFile string, _ error) {
+	agent, err := d.agentFor(j.role)
+	if err != nil {
+		return process.Spec{}, "", err
+	}
+	call := d.callFor(ctx, agent, j, folder)
+	j.brief.ResultFile, j.brief.FinalAnswer = call.ResultFile(), call.Schema != ""
+	brief, err := prompt.Brief(ctx, d.repo.Core, j.brief)
+	if err != nil {
+		return process.Spec{}, "", err
+	}
+	call.Model = brief.Model
+	if j.conversation != nil && j.conversation.model == brief.Model && agent.isPreset() {
+		call.Resume = j.conversation.name
+	}
+	v.host, v.model, v.resumed = agent.host, brief.Model, call.Resume != ""
+	launch := agent.launch(call)
+	if launch.Permissions != "" {
+		brief.Brief += "\n## What you may run\n\n" + launch.Permissions + "\n"
+	}
+	spec := process.Spec{Command: launch.Command, Dir: j.dir, Timeout: d.Timeout}
+	spec.Env = append(slices.Clone(d.session.Env),
+		"NOTCH_PLAN="+d.session.Options.Plan, "NOTCH_TASK="+string(j.task), "NOTCH_STAGE="+string(j.stage),
+		"NOTCH_ACTOR="+j.actor, "NOTCH_EXPERT="+j.expert, "NOTCH_MODEL="+brief.Model,
+		ResultVariable+"="+call.ResultFile(), "PWD="+j.dir)
+	if agent.isPreset() {
+		spec.Env = append(spec.Env, TreeVariable+"="+j.dir, "PATH="+pathWithNotch())
+	}
+	spec.Input, err = writeInputs(folder, launch, brief.Brief)
+	return spec, call.ResultFile(), err
+}
+
+// pathWithNotch lets a host's hook, and the agent, find this program where it was started by its path.
+func pathWithNotch() string {
+	program, err := os.Executable()
+	if err != nil {
+		return os.Getenv("PATH")
+	}
+	return os.Getenv("PATH") + string(os.PathListSeparator) + filepath.Dir(program)
+}
+
+// writeInputs makes what the launch needs, and returns the brief as an open file.
+func writeInputs(folder string, launch preset.Launch, brief string) (*os.File, error) {
+	for _, cache := range launch.Folders {
+		_ = os.MkdirAll(cache, 0o777) // the toolchain says so, if it cannot do without
+	}
+	for name, text := range launch.Files {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	name := filepath.Join(folder, "brief.md")
+	if err := os.WriteFile(name, []byte(brief), 0o600); err != nil {
+		return nil, err
+	}
+	return os.Open(name)
+}
+
+// execute runs the agent's process, keeps its output, and reads that.
+func (d *driver) execute(ctx context.Context, j job, v *visit, spec process.Spec) error {
+	number := int(d.visits.Add(1))
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	v.began = time.Now()
+	name := fmt.Sprintf("%s-%d-%s-%s", v.began.UTC().Format("20060102T150405"), number, cmp.Or(j.task, "plan"), j.stage)
+	out, err := newTranscript(d.session.Private, name, stop)
+	if err != nil {
+		return err
+	}
+	defer out.file.Close()
+	d.emit(Event{Task: j.task, Kind: Called, Stage: j.stage, Expert: j.expert, Text: j.role, Call: number})
+	notes, err := d.session.Shielded(ctx, func() (err error) {
+		v.ending, err = process.Run(running, spec, out)
+		return err
+	})
+	v.number = number
+	v.report = v.host.Read(out.text.Bytes())
+	v.failure = d.failureOf(v, out)
+	d.reportRestored(j, notes)
+	return err
+}
+
+// failureOf quotes only a host's own account: the message may go on record, and any other output may hold secrets.
+func (d *driver) failureOf(v *visit, out *transcript) error {
+	switch {
+	case out.flooded():
+		return agentFailure("it printed more than 64 MiB, and was stopped. See %s", out.file.Name())
+	case v.ending.TimedOut:
+		return agentFailure("it ran out of its %s. See %s", d.Timeout, out.file.Name())
+	case v.report.Failure != "":
+		return agentFailure("its host said: %s. See %s", v.words(), out.file.Name())
+	case v.ending.Exit != 0:
+		return agentFailure("it ended with exit status %d. See %s", v.ending.Exit, out.file.Name())
+	}
+	return nil
+}
+
+// reportRestored tells of hooks and config that were put back: at once, and in full at the end of the run.
+func (d *driver) reportRestored(j job, notes []string) {
+	if len(notes) > 0 {
+		const what = "home's git hooks or config"
+		d.emit(Event{Task: j.task, Kind: Restored, Stage: j.stage, Expert: j.expert, Text: what})
+		d.note(notes...)
+	}
+}
+
+// collect takes the result and the usage. A host's figures come before the agent's own word.
+func (v *visit) collect(j job, resultFile string) {
+	written, err := readResult(resultFile)
+	v.result, v.used = written.SplitUsage()
+	if v.result.JSON == nil && j.shape != "" {
+		v.result.JSON = v.report.Answer
+	}
+	if v.report.Usage.Known() {
+		v.used = v.report.Usage
+	}
+	if v.resumed && v.report.Cumulative {
+		v.used = v.used.Since(j.conversation.total)
+	}
+	if v.failure == nil {
+		v.failure = err
+	}
+	if v.failure != nil {
+		v.result = state.Input{}
+	}
+}
+
+// readResult takes a file that is absent or blank as no result.
+// It opens nothing but a regular file, since a pipe could block for ever.
+func readResult(name string) (state.Input, error) {
+	info, err := os.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return state.Input{}, nil
+	case err != nil || !info.Mode().IsRegular() || info.Size() > state.MaxInput:
+		return state.Input{}, badResult("it must be a plain file of at most 1 MiB")
+	}
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return state.Input{}, badResult(err.Error())
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		data = nil
+	}
+	return state.Input{JSON: data}, nil
+}

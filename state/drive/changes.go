@@ -1,0 +1,148 @@
+package drive
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/prompt"
+)
+
+// Files returns the paths of the files in an agent's tree, less those that git ignores.
+func (s *Session) Files(ctx context.Context, dir string) []string {
+	tree, found := git.Find(dir)
+	if !found {
+		tree = s.repo.Home // which a tree that is not made yet will be like
+	}
+	files, _ := tree.Files(ctx) // without them, the checks still show the toolchain
+	return files
+}
+
+// Stamp returns a text that changes whenever a file of the tree does, state files aside. It reads no file's content.
+func (s *Session) Stamp(ctx context.Context, dir string) string {
+	tree, found := git.Find(dir)
+	if !found {
+		return ""
+	}
+	// A tree that git cannot read keeps one stamp, and the next transition says what is wrong with it.
+	head, _ := tree.Head(ctx)
+	changed, _ := tree.Status(ctx)
+	stamp := sha256.New()
+	for _, file := range changed {
+		if s.location.Owns(file.Path) {
+			continue
+		}
+		fmt.Fprintf(stamp, "%q", file.Path)
+		if info, err := os.Lstat(filepath.Join(tree.Root, file.Path)); err == nil {
+			fmt.Fprint(stamp, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%s %x", head.Commit, stamp.Sum(nil))
+}
+
+// design is what says in home what the tasks are and how they are judged, as the run last accepted it.
+type design struct {
+	mutex sync.Mutex
+	// parts holds, for each file, a digest of each part that must stay: the tasks of the plan, and all of another file.
+	parts map[string][]string
+}
+
+// designOf leaves the documents out where tasks are worked on in home, since a change to them is then a task's work.
+func designOf(s *store.Snapshot) map[string][]string {
+	parts := map[string][]string{s.File: nil}
+	for _, task := range s.Plan.Tasks {
+		parts[s.File] = append(parts[s.File], task.Digest())
+	}
+	slices.Sort(parts[s.File])
+	if !s.UsesWorktrees() {
+		return parts
+	}
+	names := s.RuleFiles()
+	for _, path := range prompt.ReadingList(s) {
+		if name, inside := disk.Within(s.Repo.Home.Root, path); inside {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if data, err := s.Repo.Read(name); err == nil {
+			parts[name] = []string{fmt.Sprintf("%x", sha256.Sum256(data))}
+		}
+	}
+	return parts
+}
+
+// lost returns the files that have lost a part. A task that is added takes nothing away.
+func (d *design) lost(now map[string][]string) []string {
+	var names []string
+	for name, parts := range d.parts {
+		isGone := func(part string) bool {
+			_, found := slices.BinarySearch(now[name], part)
+			return !found
+		}
+		if slices.ContainsFunc(parts, isGone) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// EditedDesignResult holds slash paths of home.
+type EditedDesignResult struct {
+	reply.Reply
+	Files []string
+}
+
+// EditedDesign returns those of the plan, its documents and notch.toml that have been edited in home during the run.
+// A change that was committed is somebody's on record, and is accepted.
+func (s *Session) EditedDesign(ctx context.Context) (*EditedDesignResult, error) {
+	s.design.mutex.Lock()
+	defer s.design.mutex.Unlock()
+	result, err := s.editedDesign(ctx)
+	if err != nil || len(result.Files) == 0 {
+		return result, err
+	}
+	// notch itself may have been between a write and its commit.
+	unlock, err := s.repo.Lock(ctx, repo.StateLock)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	return s.editedDesign(ctx)
+}
+
+func (s *Session) editedDesign(ctx context.Context) (*EditedDesignResult, error) {
+	return onSession(s, func(snapshot *store.Snapshot) (*EditedDesignResult, error) {
+		now := designOf(snapshot)
+		result := &EditedDesignResult{}
+		if lost := s.design.lost(now); len(lost) > 0 && !repo.OutsideHome(snapshot.File) {
+			uncommitted, err := snapshot.Repo.Home.StatusOf(ctx, lost...)
+			if err != nil {
+				return nil, err
+			}
+			for _, file := range uncommitted {
+				result.Files = append(result.Files, file.Path)
+			}
+		}
+		if len(result.Files) == 0 {
+			s.design.parts = now
+		}
+		return result, nil
+	})
+}
+
+// AcceptDesign takes the plan as it stands, as after a planner's work.
+func (s *Session) AcceptDesign() {
+	s.design.mutex.Lock()
+	defer s.design.mutex.Unlock()
+	s.design.parts = nil
+}

@@ -1,0 +1,46 @@
+package drive
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/worktree"
+)
+
+// PreviewResult holds an assignment for each role of the workflow.
+type PreviewResult struct {
+	reply.Reply
+	Roles []Assignment
+}
+
+// Preview returns what each role would be given at its first stage of the task. It changes nothing.
+// Without a task, that is what any task would give.
+func (s *Session) Preview(id reply.TaskID) (*PreviewResult, error) {
+	return onSession(s, func(snapshot *store.Snapshot) (*PreviewResult, error) {
+		task := cmp.Or(snapshot.Plan.Task(plan.ID(id)), &plan.Task{ID: "TASK"})
+		dir := snapshot.Repo.Home.Root
+		if snapshot.UsesWorktrees() {
+			dir = worktree.PathOf(snapshot, task.ID)
+		}
+		workflow := snapshot.Workflow
+		result := &PreviewResult{}
+		for _, role := range workflow.Roles() {
+			a := Assignment{Role: role, Dir: snapshot.Repo.Home.Root}
+			plays := func(stage flow.Stage) bool { return !stage.Clerical() && stage.AgentRole() == role }
+			if i := slices.IndexFunc(workflow.Stages, plays); i >= 0 {
+				state := flow.Task{ID: string(task.ID), Workflow: workflow, Stage: workflow.Stages[i].Name}
+				a.setWork(snapshot, task, state)
+				a.Dir = dir
+			} else {
+				a.Judges = true
+				a.Shape = workflow.GateReview.Rubric.Shape()
+			}
+			result.Roles = append(result.Roles, a)
+		}
+		return result, nil
+	})
+}
