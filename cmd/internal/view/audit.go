@@ -21,7 +21,9 @@ func Audit(t *Text, r *guard.AuditResult) {
 	plans := slices.DeleteFunc(slices.Clone(r.Plans), func(p guard.AuditedPlan) bool { return len(p.Tasks) == 0 })
 	slices.SortStableFunc(plans, func(a, b guard.AuditedPlan) int { return b.Ticks.NoLog - a.Ticks.NoLog })
 	each(t, plans, 10, "plans", t.weakTicks)
-	each(t, r.Weak, 20, "ticks", func(tick guard.WeakTick) { t.Line("%s:%d: %s", tick.File, tick.Line, weakTick(tick)) })
+	each(t, r.Weak, 20, "ticks", func(tick guard.WeakTick) {
+		t.Line("%s:%d: %s", tick.File, tick.Line, weakTick(tick))
+	})
 	t.checks(r.Checks)
 	each(t, r.Settled, 5, "settled", func(v guard.CommitViolation) {
 		t.Line("%s %s:%d: %s", phrase.Hash(v.Commit), v.File, v.Line, settledViolation(v))

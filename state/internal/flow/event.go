@@ -194,7 +194,7 @@ type Log struct {
 type Adoption struct {
 	Task string `json:"task"`
 	Seq  int    `json:"seq"`
-	// Digest is that of the task's text, so that no other task gets the adoption with the ID. The first rules have none.
+	// Digest is that of the task's text, so that the adoption does not go with the ID. The first rules have none.
 	Digest string `json:"digest,omitempty"`
 }
 

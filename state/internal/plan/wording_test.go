@@ -37,8 +37,9 @@ func TestDigestFollowsTheWordsAlone(t *testing.T) {
 		edits []string
 		same  bool
 	}{
-		"a renumbering": {[]string{"] 1.", "] 7.", "] 2.", "] 8.", "On: 1", "On: 7", "- 1\n", "- 7\n", "task 1", "task 7",
-			"T001", "T007"}, true},
+		"a renumbering": {[]string{
+			"] 1.", "] 7.", "] 2.", "] 8.", "On: 1", "On: 7", "- 1\n", "- 7\n", "task 1", "task 7", "T001", "T007",
+		}, true},
 		"marks":       {[]string{"[ ]", "[x]"}, true},
 		"a block":     {[]string{"T001)", "T001) <!-- BLOCKED: why -->"}, true},
 		"tags":        {[]string{"[ ] 2.", "[ ]* 2. [P]"}, true},
