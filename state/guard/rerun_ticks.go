@@ -38,7 +38,8 @@ func (a *auditRun) listUnwitnessed() error {
 			if state := s.State(task); state.Status == flow.Done && a.allGone(state.Witnesses(), ran) {
 				ids = append(ids, task.ID)
 				a.Unwitnessed = append(a.Unwitnessed, Unwitnessed{
-					Plan: location.Name, Task: reply.TaskID(task.ID), Title: task.Title, Witnesses: state.WitnessNames(),
+					Plan: location.Name, Task: reply.TaskID(task.ID), Title: task.Title,
+					Witnesses: state.WitnessNames(),
 				})
 			}
 		}

@@ -27,7 +27,8 @@ func WaiveAll(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.R
 		}
 		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error {
 			if tx.Snapshot.PlanState.Excused[gate].Reason != request.Reason {
-				if err := tx.RecordPlan(flow.Event{Kind: flow.WaivedAll, Gate: gate, Reason: request.Reason}); err != nil {
+				e := flow.Event{Kind: flow.WaivedAll, Gate: gate, Reason: request.Reason}
+				if err := tx.RecordPlan(e); err != nil {
 					return err
 				}
 			}
@@ -52,7 +53,8 @@ func checkGate(s *store.Snapshot, request WaiveRequest) (flow.Gate, error) {
 		gates = append(gates, s.Workflow.GateOf(c.Name))
 	}
 	if !slices.Contains(gates, flow.Gate(request.Gate)) {
-		return "", fault.BadInput(errcode.UnknownGate, "--all waives a check of notch.toml, and %q is none. These are: %s",
+		return "", fault.BadInput(errcode.UnknownGate,
+			"--all waives a check of notch.toml, and %q is none. These are: %s",
 			request.Gate, prose.SomeOf(gates)).WithFix(fix)
 	}
 	return flow.Gate(request.Gate), nil

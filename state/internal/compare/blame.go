@@ -149,6 +149,11 @@ func (s *Subject) blameTests(ctx context.Context, failed failures, expectFail bo
 		}
 		inherited, owed, own = s.sortFailures(failed)
 	}
+	if !inherited.none() && own.none() {
+		if unfair, err := s.needsItsFolder(ctx); err != nil || unfair {
+			return Blame{BaseFails: true}, err
+		}
+	}
 	unexplained := !own.none() && !expectFail && s.couldNotRun(*s.base) && len(s.Standing.owed) == 0
 	switch {
 	case unexplained, !inherited.none() && !s.Now.ranTests():
@@ -163,6 +168,21 @@ func (s *Subject) blameTests(ctx context.Context, failed failures, expectFail bo
 		Inherited: flow.ListOf(inherited.names(s.Standing)...), StillOwed: flow.ListOf(owed.names(s.Standing)...),
 		Owed: flow.ListOf(s.owedNames(own)...), Flaky: s.Flaky,
 	}}, nil
+}
+
+// needsItsFolder reports whether tests that pass in place fail in any check tree. The base has run in one, so its
+// failures then say nothing of the code.
+func (s *Subject) needsItsFolder(ctx context.Context) (bool, error) {
+	if !s.Now.InPlace || s.base.InPlace {
+		return false, nil
+	}
+	now, base := indexOf(s.Now), indexOf(*s.base)
+	mended := now.where(func(id testID) bool { return now.passes(id) && base.fails(id) })
+	if len(mended) == 0 {
+		return false, nil
+	}
+	control, err := s.Lab.Run(ctx, Task, mended)
+	return slices.ContainsFunc(mended, indexOf(control).fails), err
 }
 
 func (s *Subject) sortFailures(failed failures) (inherited, owed, own failures) {
@@ -238,7 +258,8 @@ func (s *Subject) blameUnnamed(base Run, expectFail bool) Blame {
 }
 
 var unresolvedName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)undefined|cannot find|unresolved|not found|does not exist|has no |no (field|method|name)`)
+	return regexp.MustCompile(`(?i)undefined|cannot find|unresolved|not found|does not exist|` +
+		`has no |no (field|method|name)`)
 })
 
 // awaitsCode reports whether a complaint is only that a test which was written first names code that is not there yet.

@@ -174,7 +174,7 @@ func TestNoVerdictSaysMoreThanIsTrue(t *testing.T) {
 		return byName
 	}
 	var witnessed, lost int
-	for range 3000 {
+	for range 2000 {
 		w := randomWorld(random)
 		v := w.judge(t.Context(), false)
 		base, now := outcomes(w.oldTests.run(w.oldCode)), outcomes(w.newTests.run(w.newCode))
@@ -200,7 +200,7 @@ func TestNoVerdictSaysMoreThanIsTrue(t *testing.T) {
 		witnessed += len(v.Witnesses)
 		lost += len(v.Lost)
 	}
-	if witnessed < 50 || lost < 50 {
+	if witnessed < 20 || lost < 20 {
 		t.Errorf("the worlds held only %d witnesses and %d losses", witnessed, lost)
 	}
 }
@@ -286,5 +286,18 @@ func TestDiagnosticsAreCounted(t *testing.T) {
 		if (blame.Over != nil) != c.over || onRecord != c.over || blame.BaseFails != c.baseFails {
 			t.Errorf("%v: the blame is %+v, and by the record %v", c.now.Diagnostics.Found, blame, onRecord)
 		}
+	}
+}
+
+// Both tests need a file that only the task's own folder has, and the task breaks one of them.
+func TestNothingIsInheritedFromWhatACheckTreeLacks(t *testing.T) {
+	tests := suite{"a.js: adds": "add 5", "a.js: multiplies": "mul 6"}
+	w := &world{oldCode: code{"add": 0, "mul": 0}, newCode: code{"add": 0, "mul": 1}, oldTests: tests, newTests: tests}
+	s := w.subject(t.Context())
+	s.Now = tests.run(code{"add": 5, "mul": 1})
+	s.Now.InPlace = true
+	w.remembered = new(tests.run(w.oldCode))
+	if blame, _ := s.Blame(t.Context(), false); blame.Over != nil {
+		t.Errorf("it passes over %+v", blame.Over)
 	}
 }

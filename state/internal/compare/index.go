@@ -129,7 +129,8 @@ func (n newcomers) cutAlike(id testID) []testID {
 	if isCut(id) {
 		candidates = n.byUnit[id.Unit]
 	}
-	return slices.DeleteFunc(slices.Clone(candidates), func(other testID) bool { return !mayBeSame(id.Name, other.Name) })
+	differs := func(other testID) bool { return !mayBeSame(id.Name, other.Name) }
+	return slices.DeleteFunc(slices.Clone(candidates), differs)
 }
 
 // pairing follows tests from the base's run to the task's, and back.

@@ -38,7 +38,8 @@ func (s *Subject) Red(ctx context.Context) ([]string, error) {
 	}))
 	written := s.writtenIn(s.Now.Broken)
 	for _, unit := range s.Now.Broken {
-		if len(written) == 0 && !slices.Contains(base.Broken, unit) && (slices.Contains(old.Broken, unit) || !old.named()) {
+		brokenOnOld := slices.Contains(old.Broken, unit) || !old.named()
+		if len(written) == 0 && brokenOnOld && !slices.Contains(base.Broken, unit) {
 			red = append(red, unit.String())
 		}
 	}

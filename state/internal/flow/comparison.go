@@ -89,7 +89,8 @@ func (r Result) Serves(name CheckName) bool {
 
 // OwesTests reports whether the results land tests that fail on purpose.
 func OwesTests(results []Result) bool {
-	return slices.ContainsFunc(results, func(r Result) bool { return r.PassedOver != nil && !r.PassedOver.Owed.IsZero() })
+	owes := func(r Result) bool { return r.PassedOver != nil && !r.PassedOver.Owed.IsZero() }
+	return slices.ContainsFunc(results, owes)
 }
 
 // Override lets a task land although it has lost these tests.

@@ -81,7 +81,8 @@ func (d *draft) renewEvidence(e Event) error {
 	}
 	d.keepResults(e)
 	d.Evidence = &Evidence{
-		Stage: d.Evidence.Stage, Code: *e.Code, Checks: e.Checks, Comparison: e.Comparison, NoChange: d.Evidence.NoChange,
+		Stage: d.Evidence.Stage, Code: *e.Code, Checks: e.Checks, Comparison: e.Comparison,
+		NoChange: d.Evidence.NoChange,
 	}
 	if d.AsLogged != nil && d.Logged != nil && e.Comparison != nil {
 		// The log must not go on saying what only the old base showed.

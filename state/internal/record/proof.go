@@ -34,7 +34,8 @@ func writeComparison(b *strings.Builder, task flow.Task) {
 		if override.Approver != "" {
 			by += ", agreed by " + prose(override.Approver)
 		}
-		fmt.Fprintf(b, "- **Lost, and overridden:** %s: %s (%s)\n", codes(override.Tests.Shown()), prose(override.Reason), by)
+		fmt.Fprintf(b, "- **Lost, and overridden:** %s: %s (%s)\n",
+			codes(override.Tests.Shown()), prose(override.Reason), by)
 	}
 	if owed := task.Owed(); !owed.IsZero() {
 		fmt.Fprintf(b, "- **Landed failing, and owed:** %s: %s\n", codes(owed.Shown()), prose(task.ExpectFail))
@@ -47,7 +48,8 @@ func writeComparison(b *strings.Builder, task flow.Task) {
 		if replaced.Now != "" {
 			now = "became " + code(shell.OneLine(replaced.Now))
 		}
-		fmt.Fprintf(b, "- **Changed after the start:** %s %s %s\n", replaced.Name, code(shell.OneLine(replaced.Was)), now)
+		fmt.Fprintf(b, "- **Changed after the start:** %s %s %s\n",
+			replaced.Name, code(shell.OneLine(replaced.Was)), now)
 	}
 	if c.Inconclusive != "" {
 		fmt.Fprintf(b, "- **Not compared:** %s\n", prose(c.Inconclusive))

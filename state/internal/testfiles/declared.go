@@ -32,9 +32,15 @@ type Index struct {
 // Declared reads the tests out of the changed files.
 func (p Project) Declared(sorted Sorted) Declared {
 	var d Declared
+	if !sorted.TestsChanged() {
+		return d
+	}
 	gone, added := p.renamedWords(sorted)
 	for _, name := range sorted.TestPaths() {
-		before, after := declarations(name, p.Old(name)), declarations(name, p.New(name))
+		var before, after []declaration
+		if declarationOf(name) != nil {
+			before, after = declarations(name, p.Old(name)), declarations(name, p.New(name))
+		}
 		d.Support = d.Support || len(before)+len(after) == 0
 		d.Old.add(before, gone)
 		d.New.add(after, added)
@@ -89,7 +95,9 @@ func (x *Index) add(found []declaration, renamed map[string]bool) {
 				shape[i] = "\x00"
 			}
 		}
-		whole := Declaration{File: d.file, Name: d.name, Body: strings.Join(d.tokens, " "), Shape: strings.Join(shape, " ")}
+		whole := Declaration{
+			File: d.file, Name: d.name, Body: strings.Join(d.tokens, " "), Shape: strings.Join(shape, " "),
+		}
 		x.byName[whole.Name] = append(x.byName[whole.Name], len(x.All))
 		x.byShape[whole.Shape] = append(x.byShape[whole.Shape], len(x.All))
 		x.All = append(x.All, whole)

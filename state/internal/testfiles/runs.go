@@ -136,7 +136,8 @@ func (r *runs) addScripts(dir, program string, arguments []string) {
 		if words[0] == "test" {
 			r.addTestFiles(dir, arguments[1:])
 		} else {
-			r.addOperands(dir, firstOf(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "run" })))
+			isRun := func(word string) bool { return word == "run" }
+			r.addOperands(dir, firstOf(slices.DeleteFunc(slices.Clone(words), isRun)))
 		}
 	}
 	if i := slices.Index(arguments, "--"); i >= 0 && slices.Contains(words, "test") {

@@ -125,10 +125,11 @@ func (p Project) sortHalves(sorted *Sorted, change git.Change, halves splitter) 
 const (
 	fixturePatterns = "**/{fixtures,__fixtures__,__snapshots__,__mocks__,test-data,test_data}/** " +
 		"**/*.{snap,snapshot,golden,ambr} **/*.{approved,verified}.* **/{test-*,*-test}.{js,mjs,cjs,ts,sh}"
-	settingPatterns = "**/{jest,vitest,ava,playwright,cypress}.{config,setup,workspace}.* **/{setupTests,karma.conf}.* " +
-		"**/.{mocharc,c8rc,nycrc,taprc}{,.*} **/{mocha.opts,jasmine.json,bunfig.toml} " +
+	settingPatterns = "**/{jest,vitest,ava,playwright,cypress}.{config,setup,workspace}.* " +
+		"**/{setupTests,karma.conf}.* **/.{mocharc,c8rc,nycrc,taprc}{,.*} **/{mocha.opts,jasmine.json,bunfig.toml} " +
 		"**/{,.}pytest.{ini,toml} **/{tox.ini,noxfile.py,conftest.py,.coveragerc} " +
-		"**/.rspec **/phpunit{,.dist}.xml{,.dist} **/.config/nextest.toml **/{CTestCustom.cmake,junit-platform.properties}"
+		"**/.rspec **/phpunit{,.dist}.xml{,.dist} **/.config/nextest.toml " +
+		"**/{CTestCustom.cmake,junit-platform.properties}"
 	// hookPatterns are the other files that a runner applies to tests that never name them.
 	hookPatterns = "**/__mocks__/** **/{__init__.py,main_test.go,setup_test.go,spec_helper.rb,test_helper.rb}"
 

@@ -128,7 +128,8 @@ func (t *Trial) memoryKey(ctx context.Context, c flow.Check, files git.OID) stri
 		return ""
 	}
 	checks := t.Settings.Checks
-	return fmt.Sprintf("run %d %s %q", flow.CurrentRules, digest, []string{c.Command, c.Prints, checks.Setup, checks.Report})
+	inputs := []string{c.Command, c.Prints, checks.Setup, checks.Report}
+	return fmt.Sprintf("run %d %s %q", flow.CurrentRules, digest, inputs)
 }
 
 func (t *Trial) recall(ctx context.Context, c flow.Check, files git.OID) (compare.Run, bool) {

@@ -52,7 +52,7 @@ func Begin(ctx context.Context, gate Gate) *Trial {
 	}
 	atStart := config.Settings{TestFiles: gate.State.Claim.TestFiles}
 	t.project = testfiles.Project{
-		Changes: slices.DeleteFunc(slices.Clone(w.Files.Changes), func(c git.Change) bool { return t.isPaperwork(c.Path) }),
+		Changes: slices.DeleteFunc(slices.Clone(w.Files.Changes), t.isPaperwork),
 		IsTest:  func(name string) bool { return gate.Settings.IsTest(name) || atStart.IsTest(name) },
 		Old:     t.reader(w.Base), New: t.reader(w.Files.Whole),
 		OldPaths: func() []string { return t.list(ctx, w.Base).Paths },
@@ -65,11 +65,12 @@ func Begin(ctx context.Context, gate Gate) *Trial {
 func (t *Trial) Close() { t.blobs.Close() }
 
 // isPaperwork reports whether a file is notch's settings or one of the plan's own, and so neither source nor test.
-func (t *Trial) isPaperwork(name string) bool {
-	s := t.Workspace.Snapshot
+func (t *Trial) isPaperwork(change git.Change) bool {
+	s, name := t.Workspace.Snapshot, change.Path
 	folder := path.Dir(s.File)
 	_, inside := disk.Within(folder, name)
-	return slices.Contains(s.RuleFiles(), name) || inside && path.Base(folder) == s.Name && folder != "." && isRecord(name)
+	inOwnFolder := inside && folder != "." && path.Base(folder) == s.Name
+	return slices.Contains(s.RuleFiles(), name) || inOwnFolder && isRecord(name)
 }
 
 func isRecord(name string) bool {

@@ -89,7 +89,8 @@ func (k *checker) advise(ctx context.Context, c flow.Check, blame compare.Blame)
 	case k.state.ExpectFail != "" && k.trial.ChangesSource():
 		k.ran.advice = "--expect-fail is only for a task that changes no source."
 	case len(blame.Own) > 0:
-		k.ran.advice = fmt.Sprintf("Not failing on the base: %s.", shell.SecretsOf(c.Command).Hide(prose.List(blame.Own, 5)))
+		own := shell.SecretsOf(c.Command).Hide(prose.List(blame.Own, 5))
+		k.ran.advice = "Not failing on the base: " + own + "."
 	}
 	return nil
 }

@@ -37,8 +37,9 @@ func (r *checkResults) refusal(w *workspace.Workspace, before flow.Task) *reply.
 func shortfallError(w *workspace.Workspace, short flow.Shortfall, c *flow.Comparison) *fault.Error {
 	switch {
 	case len(short.StillRed) > 0:
-		return fault.Refused(errcode.NotGreen, "these tests failed at red, and must now pass under the same names: %s. "+
-			"Put them back as they were, and write the code that they ask for.", prose.SomeOf(short.StillRed))
+		return fault.Refused(errcode.NotGreen,
+			"these tests failed at red, and must now pass under the same names: %s. "+
+				"Put them back as they were, and write the code that they ask for.", prose.SomeOf(short.StillRed))
 	case short.NoWitness:
 		waive := w.Snapshot.Runnable(w.State.WaiveCommand(flow.GateWitness))
 		why := ""
@@ -57,11 +58,12 @@ func shortfallError(w *workspace.Workspace, short flow.Shortfall, c *flow.Compar
 	}
 	return fault.Refused(errcode.TestsLost,
 		"these old tests no longer pass on the task's code: %s.%s Fix the code, and leave them as they were. "+
-			"Only if the task asks for this change, say why with `verify --override REASON`; it then lands as overridden.",
+			"Only if the task asks for this change, say why with `verify --override REASON`; "+
+			"it then lands as overridden.",
 		prose.List(short.Lost.Shown(), flow.MaxNames+1), strings.Join(former, ""))
 }
 
-// overrideNamed puts on record an override of the tests that the last refusal named, and reports whether there were any.
+// overrideNamed records an override of the tests that the last refusal named, and reports whether there were any.
 func overrideNamed(ctx context.Context, w *workspace.Workspace, reason string) (bool, error) {
 	if reason == "" || w.State.Lost.IsZero() {
 		return false, nil
