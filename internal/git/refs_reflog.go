@@ -68,8 +68,12 @@ const reflogDepth = "2000"
 
 // moves is empty for a branch with no reflog.
 func (r Refs) moves(ctx context.Context, branch string) ([]move, error) {
+	return r.reflog(ctx, "refs/heads/"+branch)
+}
+
+func (r Refs) reflog(ctx context.Context, ref string) ([]move, error) {
 	out, err := r.in.Command("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs",
-		"--max-count="+reflogDepth, "refs/heads/"+branch, "--").Output(ctx)
+		"--max-count="+reflogDepth, ref, "--").Output(ctx)
 	var moves []move
 	for line := range strings.Lines(out) {
 		to, why, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")

@@ -53,6 +53,9 @@ func eventOf(e flow.Event) Event {
 	if e.Usage != nil {
 		event.From, event.Usage = reply.Stage(e.Usage.Stage), e.Usage.Usage
 	}
+	if e.Home != nil {
+		event.Reason = "to " + e.Home.Branch
+	}
 	if e.Final != nil {
 		event.Verdict = reply.Verdict(e.Final.Verdict)
 	}

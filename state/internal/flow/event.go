@@ -20,6 +20,7 @@ const (
 	Logged     Kind = "logged"
 	Stale      Kind = "stale"     // the code changed after its gate
 	Rebased    Kind = "rebased"   // the same change now lies on newer code
+	Moved      Kind = "moved"     // it is to land on another branch
 	Rechecked  Kind = "rechecked" // notch repeated the checks before landing
 	Landed     Kind = "landed"
 	Waived     Kind = "waived"
@@ -82,6 +83,7 @@ type Event struct {
 	Reason  string   `json:"reason,omitempty"`
 	Gate    Gate     `json:"gate,omitempty"`
 	Claim   *Claim   `json:"claim,omitempty"`
+	Home    *Home    `json:"home,omitempty"`
 	Code    *Code    `json:"code,omitempty"`
 	Checks  []Result `json:"checks,omitempty"`
 	Summary string   `json:"summary,omitempty"`

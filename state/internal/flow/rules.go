@@ -87,6 +87,8 @@ func (d *draft) apply(e Event, definitions Definitions) error {
 		return d.goStale(e)
 	case Rebased:
 		return d.rebase(e)
+	case Moved:
+		return d.move(e)
 	case Rechecked:
 		return d.recheck(e)
 	case Landed:

@@ -28,6 +28,8 @@ type DoneRequest struct {
 	Summary string
 	// Message is that of the task's commit. Without one, it is that of the branch's only commit, or else commit.task.
 	Message string
+	// Onto moves the task to that branch, which must be checked out, from the one on which it was started.
+	Onto string
 	// Manual signs the task off with no check, which is a person's decision. Its Reason goes on record.
 	Manual bool
 	Reason string
@@ -60,6 +62,12 @@ func Done(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.T
 		return tickParent(ctx, s, task.ID)
 	}
 	request.Task = reply.TaskID(task.ID)
+	if request.Onto != "" {
+		s, err = moveOnto(ctx, s, task.ID, request.Onto)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if slices.Contains(s.InProgress, task.ID) {
 		if err := remote.RequireClaimStands(ctx, s, task.ID); err != nil {
 			return nil, err

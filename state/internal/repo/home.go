@@ -45,8 +45,7 @@ func (r *Repo) HomeHead(ctx context.Context) (git.Head, error) {
 		return head, fault.BadInput(errcode.NoCommit, "the repository has no commit yet, and a task starts from one").
 			WithFix("%s", FirstCommit)
 	case head.Branch == "":
-		return head, fault.Refused(errcode.WrongBranch, "%s is on no branch (detached HEAD), "+
-			"so there is none to record state on", r.Home.Root).WithFix("git -C %s switch -", root)
+		return head, r.refuseDetached(ctx, head.Commit)
 	}
 	return head, nil
 }

@@ -106,7 +106,7 @@ func (s *Snapshot) InFlightOn(branch string) func(plan.ID) bool {
 		if !held()[id] {
 			return false
 		}
-		state, err := s.TaskState(id)
+		state, err := s.Journals.Task(id)
 		return err == nil && state.InFlight() && state.Claim.Home == branch
 	}
 }

@@ -6,45 +6,13 @@ import (
 	"path/filepath"
 
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/sparse"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 )
-
-// RequireHome refuses to move a task anywhere but where it was started. A
-// branch that has since been renamed or deleted holds no task to itself.
-func (s *Snapshot) RequireHome(ctx context.Context, state flow.Task, head git.Head) error {
-	id := plan.ID(state.ID)
-	if state.InFlight() && !s.HoldsClaim(id) {
-		return s.RefuseClaimedElsewhere(id)
-	}
-	saved := s.Local.Tasks[id]
-	branch := saved.HomeBranch
-	if state.InFlight() {
-		branch = state.Claim.Home
-	}
-	if branch == "" || branch == head.Branch {
-		return nil
-	}
-	home := s.Repo.Home
-	_, exists, err := home.Refs().Branch(ctx, branch)
-	if err != nil || !exists {
-		return err
-	}
-	other, ok := git.At(saved.Home)
-	if saved.Home != "" && ok && other.Root != home.Root && other.CommonDir == home.CommonDir {
-		return fault.Busy(errcode.Claimed, "task %s was started in another checkout, %s, on branch %s",
-			id, other.Root, branch).WithFix("notch -C %s next", shell.Quote(other.Root))
-	}
-	return fault.Refused(errcode.WrongBranch, "task %s was started on branch %s, and %s is now on %s",
-		id, branch, home.Root, head.Branch).
-		WithFix("git -C %s switch %s", shell.Quote(home.Root), shell.AfterOptions(branch))
-}
 
 // RequireEditable refuses a plan whose marks cannot be written safely.
 func (s *Snapshot) RequireEditable(ctx context.Context) error {

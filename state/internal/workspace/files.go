@@ -59,7 +59,7 @@ func (w *Workspace) findBase(ctx context.Context) (err error) {
 	if !w.InWorktree() {
 		w.Head = w.HomeHead
 		w.Base = recorded
-		if w.State.Track.ChangesNoCode() || !w.Tree.Refs().Has(ctx, recorded) {
+		if w.State.Track.ChangesNoCode() {
 			w.Base = w.Head.Commit
 		}
 		return nil

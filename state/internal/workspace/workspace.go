@@ -23,6 +23,7 @@ import (
 	"github.com/notch/notch/state/internal/risky"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/submission"
+	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
@@ -82,8 +83,19 @@ func Enter(ctx context.Context, s *store.Snapshot, typed reply.TaskID, input sub
 	if err != nil {
 		return nil, err
 	}
+	if err := s.RequireEditable(ctx); err != nil {
+		return nil, err
+	}
+	s, err = transition.Follow(ctx, s, state, homeHead)
+	if err != nil {
+		return nil, err
+	}
+	task, state, err = s.Find(reply.TaskID(task.ID))
+	if err != nil {
+		return nil, err
+	}
 	w := &Workspace{Snapshot: s, Task: task, State: state, Tree: s.Repo.Home, HomeHead: homeHead}
-	if err := w.requireWorkable(ctx); err != nil {
+	if err := w.requireWorkable(); err != nil {
 		return nil, err
 	}
 	if err := w.open(ctx, input); err != nil {
@@ -113,14 +125,8 @@ func (w *Workspace) HasCommits() bool { return w.InWorktree() && w.Head.Commit !
 func (w *Workspace) Local() local.State { return w.Snapshot.Local.Tasks[w.Task.ID] }
 
 // requireWorkable makes the refusals that need none of the task's files.
-func (w *Workspace) requireWorkable(ctx context.Context) error {
+func (w *Workspace) requireWorkable() error {
 	s := w.Snapshot
-	if err := s.RequireEditable(ctx); err != nil {
-		return err
-	}
-	if err := s.RequireHome(ctx, w.State, w.HomeHead); err != nil {
-		return err
-	}
 	if err := policy.RequireWorkable(s, w.Task); err != nil {
 		return err
 	}
