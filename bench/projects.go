@@ -128,7 +128,9 @@ func rustProject(dir string, size int) error {
 fn is_padded() { assert_eq!(name().len(), 9) }
 `
 	const crate = "[package]\nname = \"part%d\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"
-	files := map[string]string{".gitignore": "target/\n", "part0/src/lib.rs": "pub mod edit;\n", "part0/src/edit.rs": ""}
+	files := map[string]string{
+		".gitignore": "target/\n", "part0/src/lib.rs": "pub mod edit;\n", "part0/src/edit.rs": "",
+	}
 	var members []string
 	for i := range size {
 		part := i / filesPerPart

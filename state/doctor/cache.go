@@ -30,7 +30,8 @@ func ClearCache(r *repo.Repo) (notes []string, err error) {
 	removed, err := checktree.Clear(r)
 	runner.ClearSlots(r)
 	if removed > 0 {
-		notes = []string{fmt.Sprintf("Check trees deleted from the cache: %d. The next check makes a new one.", removed)}
+		const note = "Check trees deleted from the cache: %d. The next check makes a new one."
+		notes = []string{fmt.Sprintf(note, removed)}
 	}
 	return notes, err
 }

@@ -122,7 +122,8 @@ func (t *Tree) dropInstall() error {
 // few package managers remove what is no longer asked for.
 func (s *sweeper) keepsCache(name string, old *install) bool {
 	// Maven leaves there the classes and resources whose source is gone.
-	if _, byMaven := s.held.versions[path.Join(name, "../pom.xml")]; byMaven && s.renamed && path.Base(name) == "target" {
+	_, byMaven := s.held.versions[path.Join(name, "../pom.xml")]
+	if byMaven && s.renamed && path.Base(name) == "target" {
 		return false
 	}
 	if s.record.Install != nil {

@@ -37,7 +37,9 @@ func TestAKeyThatCannotBeACheckIsRefused(t *testing.T) {
 
 func TestAPlanCanTurnAnOwnCheckOff(t *testing.T) {
 	c := parse(t, "[checks]\ntypecheck = 'tsc'\n[plan.docs.checks]\ntypecheck = ''\n")
-	if docs, other := c.For("docs").Checks.OwnNames(), c.For("app").Checks.OwnNames(); len(docs) != 0 || len(other) != 1 {
+	docs := c.For("docs").Checks.OwnNames()
+	other := c.For("app").Checks.OwnNames()
+	if len(docs) != 0 || len(other) != 1 {
 		t.Errorf("docs has %v, and app %v", docs, other)
 	}
 }

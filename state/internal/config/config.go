@@ -143,7 +143,8 @@ func (c Checks) Command(name string) string {
 
 // OwnNames returns the names of the project's own checks that have a command, in the order in which they run.
 func (c Checks) OwnNames() []flow.CheckName {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Own)), func(name flow.CheckName) bool { return c.Own[name] == "" })
+	isOff := func(name flow.CheckName) bool { return c.Own[name] == "" }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Own)), isOff)
 }
 
 type slot struct {

@@ -100,9 +100,9 @@ func (r *redirection) finish(c flow.Check, ran check.Result) error {
 		return nil
 	}
 	return fault.Refused(errcode.LoadsHome, "check %s would test another checkout's code, so it counts for nothing. "+
-		"%s leads Python there. notch redirects that through PYTHONPATH, which this check's Python ignores (-I, -E) or "+
-		"is not given. Have the command keep PYTHONPATH, as in PYTHONPATH=src:$PYTHONPATH; or have checks.setup "+
-		"install the project into a .venv of its own, and test with that", c.Name, r.pointer).
+		"%s leads Python there. notch redirects that through PYTHONPATH, which this check's Python ignores "+
+		"(-I, -E) or is not given. Have the command keep PYTHONPATH, as in PYTHONPATH=src:$PYTHONPATH; or have "+
+		"checks.setup install the project into a .venv of its own, and test with that", c.Name, r.pointer).
 		WithFix("%s", r.session.job.Again())
 }
 
