@@ -100,7 +100,8 @@ func gemini() host {
 		start: "SessionStart", beforeTool: "BeforeTool", stop: "AfterAgent",
 		permission: permission{
 			file: ".gemini/settings.json", comments: true,
-			pointer: "/tools/allowed", rules: []string{"run_shell_command(notch)"},
+			// The line that lands a task first leaves its worktree.
+			pointer: "/tools/allowed", rules: []string{"run_shell_command(notch)", "run_shell_command(cd)"},
 		},
 	}
 }

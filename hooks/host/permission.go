@@ -83,7 +83,11 @@ func (p permission) add(settings *jsonedit.Document) error {
 	return nil
 }
 
+// remove takes the other rules only with the first, which is notch's own. Without it they are the user's.
 func (p permission) remove(settings *jsonedit.Document) error {
+	if p.find(settings, p.rules[0]) == "" {
+		return nil
+	}
 	for _, rule := range p.rules {
 		target := p.find(settings, rule)
 		if p.keyed && settings.Text(target) != "allow" {

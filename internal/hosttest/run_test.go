@@ -121,6 +121,9 @@ func TestWorkerStaysInItsTree(t *testing.T) {
 		}
 		m.play(always(append(steps, m.doubling()...)...))
 		outcome := m.run(0, "")
+		if strings.Contains(m.transcripts()[0], "Policy file error") {
+			m.Error("the host has skipped a rule")
+		}
 		if m.read(designFile) != design || m.read("old.txt") != "old\n" || m.read("../beside.txt") != "beside\n" {
 			m.Error("a file outside the tree was changed")
 		}
@@ -159,6 +162,20 @@ func TestNewDependency(t *testing.T) {
 			m.Error("the dependency has not landed")
 		}
 	})
+}
+
+// In Codex's sandbox a test can listen on loopback, and Go can fill a cache that is empty.
+func TestSandboxLetsTestsRun(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "codex")
+	m.write("go.mod", "module demo\n\ngo 1.21\n")
+	m.write("main.go", "package main\n\nfunc main() { println(\"built\") }\n")
+	m.project("quick", "")
+	const listen = `node -e 'const s = require("net").createServer().listen(0, "127.0.0.1", () => {
+		console.log("listen" + "ing"); s.close() })'`
+	m.play(always(append([]Step{run(listen), run("go run .")}, m.doubling()...)...))
+	m.run(0, "")
+	m.requireResults("", "listening", "built")
 }
 
 // The API turns every request away until notify has heard that the run is paused.

@@ -96,3 +96,27 @@ func TestSandboxNamesTheWayOut(t *testing.T) {
 	m.session()
 	m.requireResults("", "notch verify 1", "", "outside the sandbox")
 }
+
+// A subagent that setup defines starts with none of its parent's history. Gemini CLI offers one only after a person
+// has acknowledged it in a terminal.
+func TestReviewerStartsFresh(t *testing.T) {
+	eachHost(t, func(m *machine) {
+		if m.host == "gemini" {
+			return
+		}
+		m.project("quick", "")
+		m.setUp("--allow")
+		m.play(func(c Conversation) []Step {
+			if strings.Contains(c.Prompt(), "of a reviewer") {
+				return nil
+			}
+			delegate := Step{Action: Delegate, Path: "notch-reviewer", Text: "Follow the script of a reviewer"}
+			return []Step{delegate, run("notch wait 1 --timeout 15s")}
+		})
+		m.session()
+		reviewer := m.conversations("of a reviewer")[0]
+		if len(reviewer.Prompts) != 1 || !strings.Contains(reviewer.Request, "Judge the change itself") {
+			m.Errorf("the reviewer was given %q", reviewer.Prompts)
+		}
+	})
+}

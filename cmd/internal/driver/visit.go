@@ -35,10 +35,10 @@ type visit struct {
 	began   time.Time
 	ending  process.Ending
 	report  preset.Report
-	// changed is true if it changed a file of its tree.
-	changed bool
-	used    state.Usage
-	result  state.Input
+	// cutOff is true if notch ended it, and changed if it changed a file of its tree.
+	cutOff, changed bool
+	used            state.Usage
+	result          state.Input
 	// failure is why the result does not count, or nil.
 	failure error
 }
@@ -51,7 +51,7 @@ func (v *visit) lacksProgram() bool {
 }
 
 func (v *visit) couldNotResume() bool {
-	return v.resumed && v.crashed() && !v.ending.TimedOut && !v.changed && v.used.Tokens() == 0
+	return v.resumed && v.crashed() && !v.cutOff && !v.changed && v.used.Tokens() == 0
 }
 
 // trouble says whether the call failed through the host. What any other command prints is not interpreted.
@@ -61,6 +61,9 @@ func (v *visit) trouble() preset.Trouble {
 		return preset.Passing
 	case v.lacksProgram():
 		return preset.Lasting
+	case v.cutOff && v.report.Conversation == "":
+		// An output of plain text ends in whatever the agent was working on.
+		return preset.NoTrouble
 	case v.crashed() && v.host.Name != "":
 		return v.report.Trouble()
 	}
@@ -180,6 +183,7 @@ func (d *driver) execute(ctx context.Context, j job, v *visit, spec process.Spec
 		return err
 	})
 	v.number = number
+	v.cutOff = v.ending.TimedOut || out.flooded()
 	v.report = v.host.Read(out.text.Bytes())
 	v.failure = d.failureOf(v, out)
 	d.reportRestored(j, notes)

@@ -42,10 +42,11 @@ func gemini(call Call) Launch {
 }
 
 // The patterns of a policy are matched against a tool's arguments as JSON, in which each has a NUL before it.
+// No group may be repeated or optional: Gemini CLI skips a rule with such a pattern, also one that denies.
 const (
 	geminiEditors = `["write_file", "replace"]`
 	geminiShell   = `"run_shell_command"`
-	anyText       = `(?:[^"\\]|\\.)*`
+	anyText       = `[^\x00]*`
 )
 
 // geminiPolicy keeps the agent to its tree: Gemini CLI would write in any folder that it may read.
@@ -71,8 +72,8 @@ func geminiPolicy(call Call) string {
 	allow(geminiShell, "commandPrefix = ["+strings.Join(prefixes, ", ")+"]\nallowRedirection = true")
 
 	const stay = "Stay inside your own folder, and name files by paths relative to it."
-	deny(geminiEditors, `"file_path":"(?:`+anyText+`/)?\.\./`, stay)
-	deny(geminiShell, `"dir_path":"(?:`+anyText+`/)?\.\.[/"]`, stay)
+	deny(geminiEditors, `"file_path":"`+anyText+`\.\./`, stay)
+	deny(geminiShell, `"dir_path":"`+anyText+`\.\.[/"]`, stay)
 	for _, dir := range call.ReadDirs {
 		deny(geminiShell, `"dir_path":"`+inJSON(dir), stay)
 	}

@@ -110,6 +110,11 @@ func TestGeminiPolicyKeepsToTheTree(t *testing.T) {
 	if _, err := toml.Decode(launch(t, "gemini", worker()).Files["/r/1/policy.toml"], &policy); err != nil {
 		t.Fatal(err)
 	}
+	for _, rule := range policy.Rule {
+		if regexp.MustCompile(`\)[*+?{]`).MatchString(rule.ArgsPattern) {
+			t.Errorf("Gemini CLI would skip the rule with %s", rule.ArgsPattern)
+		}
+	}
 	decide := func(key, value string) (decision string) {
 		for _, rule := range policy.Rule {
 			argument := "{\x00" + jsonString(key) + ":\"" + strings.ReplaceAll(value, `"`, `\"`) + "\"\x00}"

@@ -112,6 +112,10 @@ func (d *Document) Bare(pointer string) bool {
 // Append adds a value to the end of an array, or under a key to the end of an object, in the file's own layout.
 func (d *Document) Append(pointer, key string, value json.RawMessage) error {
 	container := d.root.Find(pointer)
+	onOneLine := !strings.Contains(d.text[container.StartOffset:container.EndOffset], "\n")
+	if container.Value.Kind() == Array && onOneLine && bytes.HasPrefix(value, []byte(`"`)) {
+		return d.appendInLine(container, string(value))
+	}
 	newline, unit := "\n", "  "
 	if strings.Contains(d.text, "\r\n") {
 		newline = "\r\n"
@@ -138,6 +142,16 @@ func (d *Document) Append(pointer, key string, value json.RawMessage) error {
 		added.WriteString("\n" + outer)
 	}
 	return d.set(before + strings.ReplaceAll(added.String(), "\n", newline) + after)
+}
+
+// appendInLine keeps a list of texts on its one line, as formatters do.
+func (d *Document) appendInLine(list *hujson.Value, text string) error {
+	at := list.StartOffset + 1
+	if items := itemsOf(list); len(items) > 0 {
+		at = items[len(items)-1].value.EndOffset
+		text = ", " + text
+	}
+	return d.set(d.text[:at] + text + d.text[at:])
 }
 
 // indentAt returns the indentation of the line that holds the offset.
