@@ -89,7 +89,9 @@ func afterReopen(ctx context.Context, s *store.Snapshot, restarted []plan.ID, re
 	return s.Local.SetReadiness(reopened, local.SetupOwed)
 }
 
-func reopen(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, request ReopenRequest, held *starter) error {
+func reopen(
+	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, request ReopenRequest, held *starter,
+) error {
 	s := tx.Snapshot
 	if task.Manual() && !task.IsParent() && !task.Blocked {
 		return reopenManual(ctx, tx, task, state, request.Reason)
@@ -117,7 +119,8 @@ func reopen(ctx context.Context, tx *store.Transaction, task *plan.Task, state f
 	case ticked, state.Status == flow.Done, halfReopened(s, task):
 		return claim(ctx, tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
 	default:
-		return fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to reopen", task.ID).WithFix("notch start %s", task.ID)
+		return fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to reopen", task.ID).
+			WithFix("notch start %s", task.ID)
 	}
 	return tx.CommitEvents(ctx, "reopen", task)
 }

@@ -61,8 +61,9 @@ func Start(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply
 	case request.TakeOver:
 		return takeOver(ctx, s, request)
 	case request.Reason != "":
+		again := shell.Join("notch", "start", strings.TrimLeft(string(request.Task), "-"))
 		return nil, fault.BadInput(errcode.Usage, "--reason goes with --take-over").
-			WithFix("%s", strings.TrimSuffix(shell.Join("notch", "start", strings.TrimLeft(string(request.Task), "-")), " ''"))
+			WithFix("%s", strings.TrimSuffix(again, " ''"))
 	case s.Shared():
 		return startShared(ctx, s, request)
 	}
@@ -71,7 +72,8 @@ func Start(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply
 
 func startOne(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply.Transition, error) {
 	if s.Unplanned() {
-		return nil, fault.Refused(errcode.Unplanned, "%s has no tasks yet, and a planner must write them", s.File).WithFix("notch brief --planner")
+		return nil, fault.Refused(errcode.Unplanned, "%s has no tasks yet, and a planner must write them", s.File).
+			WithFix("notch brief --planner")
 	}
 	var held starter
 	defer held.release()
@@ -130,16 +132,22 @@ func pick(tx *store.Transaction, typed reply.TaskID, held *starter) (*plan.Task,
 			return task, err
 		}
 	}
-	if i := slices.IndexFunc(s.InProgress, func(id plan.ID) bool { return s.Replayed[id].Status == flow.InProgress }); i < 0 && len(s.InProgress) > 0 {
+	isActive := func(id plan.ID) bool { return s.Replayed[id].Status == flow.InProgress }
+	if len(s.InProgress) > 0 && !slices.ContainsFunc(s.InProgress, isActive) {
 		return nil, s.Replayed[s.InProgress[0]].RequireActive()
 	}
 	switch {
 	case len(s.ClaimedElsewhere) > 0:
-		return nil, fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s", policy.ListHolders(s, s.UnderWay())).WithFix("notch sync")
+		return nil, fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s",
+			policy.ListHolders(s, s.UnderWay())).
+			WithFix("notch sync")
 	case len(s.InProgress) > 0:
-		return nil, fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s", policy.ListHolders(s, s.InProgress)).WithFix("notch next")
+		return nil, fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s",
+			policy.ListHolders(s, s.InProgress)).
+			WithFix("notch next")
 	case s.Complete():
-		return nil, fault.Refused(errcode.NothingReady, "no task is ready: the plan is complete").WithFix("notch status")
+		return nil, fault.Refused(errcode.NothingReady, "no task is ready: the plan is complete").
+			WithFix("notch status")
 	}
 	next := describe.Next(s)
 	if len(next.Manual) > 0 && next.NeedsPerson {
@@ -171,7 +179,8 @@ func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, requ
 	}
 	events := []flow.Event{{Kind: flow.Started, Reason: request.Reason}}
 	if state.Status == flow.Done && verdict.Facts(s).MayOutdate(task, flow.Reopening) {
-		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its box was opened by hand. Reopening it also resets its phase's review", task.ID).
+		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its box was opened by hand. "+
+			"Reopening it also resets its phase's review", task.ID).
 			WithFix("notch reopen %s --reason REASON", task.ID)
 	}
 	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.NewWork, Task: task.ID}); err != nil {
@@ -184,7 +193,9 @@ func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, requ
 }
 
 // resume takes up a task in flight, where there is something left for `start` to do.
-func resume(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage, held *starter) error {
+func resume(
+	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage, held *starter,
+) error {
 	s := tx.Snapshot
 	if err := held.require(s, state); err != nil {
 		return err
@@ -215,10 +226,13 @@ func resume(ctx context.Context, tx *store.Transaction, task *plan.Task, state f
 	return held.begin(tx, state.Claim)
 }
 
-func requireStartable(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage) error {
+func requireStartable(
+	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage,
+) error {
 	s := tx.Snapshot
-	for _, require := range []func() error{func() error { return policy.RequireSound(s) }, func() error { return policy.RequireNewWork(s) }, func() error { return policy.RequireReviewsKept(s) }} {
-		if err := require(); err != nil {
+	requirements := []func(*store.Snapshot) error{policy.RequireSound, policy.RequireNewWork, policy.RequireReviewsKept}
+	for _, require := range requirements {
+		if err := require(s); err != nil {
 			return err
 		}
 	}
@@ -231,11 +245,14 @@ func requireStartable(ctx context.Context, tx *store.Transaction, task *plan.Tas
 	case err != nil:
 		return err
 	case slices.Contains(s.Landing, task.ID):
-		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its `done` did not finish", task.ID).WithFix("notch done %s", task.ID)
+		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its `done` did not finish", task.ID).
+			WithFix("notch done %s", task.ID)
 	case ticked:
-		return fault.Refused(errcode.AlreadyDone, "task %s is done", task.ID).WithFix("notch reopen %s --reason REASON", task.ID)
+		return fault.Refused(errcode.AlreadyDone, "task %s is done", task.ID).
+			WithFix("notch reopen %s --reason REASON", task.ID)
 	case stage != "" && stage != first:
-		return fault.Refused(errcode.WrongStage, "task %s would start at stage %s, not %s", task.ID, first, stage).WithFix("notch start %s", task.ID)
+		return fault.Refused(errcode.WrongStage, "task %s would start at stage %s, not %s", task.ID, first, stage).
+			WithFix("notch start %s", task.ID)
 	}
 	if why := policy.WhyWaiting(s, task); why != "" {
 		return fault.Refused(errcode.NotReady, "task %s is not ready: %s", task.ID, why).WithFix("notch next")

@@ -80,13 +80,15 @@ func removeWorktree(ctx context.Context, s *store.Snapshot, state flow.Task) (ke
 		s.Note("Its unmerged commits and any other work are kept %s.", where)
 		return true, nil
 	}
+	defer func() {
+		if kept && squashed && hasTree {
+			followHome(ctx, s, tree, state)
+		}
+	}()
 	if hasTree {
 		work, own, err := WorkLeftIn(ctx, s, tree, state)
 		if err != nil || work != "" {
 			s.Note("Its work is kept %s: %s.", where, work)
-			if squashed {
-				followHome(ctx, s, tree, state)
-			}
 			return true, err
 		}
 		if err := discard(ctx, s, tree, id, own); err != nil {
