@@ -178,34 +178,40 @@ func (p *parcel) mark(s *store.Snapshot) plan.Mark {
 
 // TakeUpParcel commits what the task's parcel adds to home, and returns the plan as it then stands.
 func TakeUpParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*store.Snapshot, error) {
-	p, err := parcelAhead(ctx, s, id)
+	p, err := openParcel(ctx, s, id)
 	if p == nil {
 		return s, err
 	}
 	return s.Transact(ctx, func(tx *store.Transaction) error {
-		if lead, alike, err := LeadOver(ctx, tx.Snapshot, p.commit, id); err != nil || lead >= 0 || !alike {
+		lead, alike, err := LeadOver(ctx, tx.Snapshot, p.commit, id)
+		if err != nil || lead > 0 || !alike || lead == 0 && tx.Snapshot.IsHeld(id) {
 			return err
 		}
-		// The journal goes last, so that a command which is killed before it finds the parcel still ahead.
-		for _, name := range slices.Sorted(maps.Keys(p.files)) {
-			if name != tx.Snapshot.Journal(id) {
-				tx.Create(name, p.files[name])
-			}
-		}
-		if !tx.Snapshot.Plan.Task(id).Blocked {
-			if err := tx.Edit(tx.Snapshot.Plan.SetMark(id, p.mark(s))); err != nil {
+		// With nothing to add, a command may yet have been killed before its commit.
+		if lead < 0 {
+			if err := p.unpack(tx, id); err != nil {
 				return err
 			}
 		}
-		if err := tx.Rewrite(tx.Snapshot.Journal(id), p.files[tx.Snapshot.Journal(id)]); err != nil {
-			return err
-		}
-		tx.Snapshot.Remember(id, p.task)
-		if err := tx.Publish(ctx, id); err != nil {
-			return err
-		}
-		return tx.CommitAs(ctx, "take up %s %s", tx.Snapshot.Name, id)
+		return tx.CommitEvents(ctx, "take up", tx.Snapshot.Plan.Task(id))
 	})
+}
+
+// unpack writes the journal last, so that a command which is killed before it finds the parcel still ahead.
+func (p *parcel) unpack(tx *store.Transaction, id plan.ID) error {
+	s := tx.Snapshot
+	for _, name := range slices.Sorted(maps.Keys(p.files)) {
+		if name != s.Journal(id) {
+			tx.Create(name, p.files[name])
+		}
+	}
+	if !s.Plan.Task(id).Blocked {
+		if err := tx.Edit(s.Plan.SetMark(id, p.mark(s))); err != nil {
+			return err
+		}
+	}
+	s.Remember(id, p.task)
+	return tx.Rewrite(s.Journal(id), p.files[s.Journal(id)])
 }
 
 // WithParcel puts the task's parcel on a commit of the remote's, if it is ahead of that and home's journal differs.
