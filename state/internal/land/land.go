@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/message"
+	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/work"
@@ -69,11 +70,8 @@ func (l *landing) begin(ctx context.Context) error {
 	if err := w.RequireUnchanged(ctx, l.request.Stage, flow.Land); err != nil {
 		return err
 	}
-	if changed := work.ChangedRules(w); len(changed) > 0 && !w.State.Track.ChangesNoCode() {
-		return fault.Refused(errcode.ConfigChanged, "task %s changes %s, which says how it is judged. "+
-			"Undo that change and verify again. If it is meant, a person can excuse it: %s",
-			w.Task.ID, prose.SomeOf(changed), w.Snapshot.Runnable(w.State.WaiveCommand(flow.GateConfig))).
-			WithFix("%s", w.CommandAgain())
+	if err := work.RequireSameRules(w, reply.ErrorDetails{}); err != nil {
+		return err
 	}
 	return w.Transact(ctx, func(tx *store.Transaction) error {
 		l.log = tx.NewLog(w.Task.ID)

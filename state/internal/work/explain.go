@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
@@ -68,16 +67,8 @@ func withStrayEdits(ctx context.Context, w *workspace.Workspace, refusal error) 
 	return errors.Join(refusal, err)
 }
 
-// noteObstacles tells early what will stop the landing, or be left out of it.
-func noteObstacles(w *workspace.Workspace) {
-	if changed := ChangedRules(w); len(changed) > 0 {
-		w.Snapshot.Note("The task changes %s, which says how it is judged, so it cannot land without a waiver.",
-			prose.SomeOf(changed))
-	}
-	if w.InWorktree() && len(w.Files.StateEdits) > 0 {
-		w.Snapshot.Note("The task cannot land while its worktree changes state files: %s.",
-			prose.SomeOf(git.Paths(w.Files.StateEdits)))
-	}
+// noteLeftOut tells early what will be left out of the landing.
+func noteLeftOut(w *workspace.Workspace) {
 	if edited := local.WrittenSince(w.Tree.Root, w.Local().Kept); len(edited) > 0 {
 		w.Snapshot.Note("These were kept out of the task at its start, and have changed since; "+
 			"they will not be committed: %s.", prose.SomeOf(edited))

@@ -10,10 +10,14 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/detect"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/workspace"
 )
 
@@ -41,7 +45,7 @@ func configuredChecks(ctx context.Context, w *workspace.Workspace) (config.Setti
 // checksOfTheBase is for a task whose start recorded no commands. One that works in home can edit home's notch.toml,
 // so until a waiver it is judged by the one that it started from, if that had tests at all.
 func checksOfTheBase(ctx context.Context, w *workspace.Workspace, settings config.Settings) (config.Settings, error) {
-	if w.InWorktree() || len(ChangedRules(w)) == 0 {
+	if w.InWorktree() || len(changedRules(w)) == 0 {
 		return settings, nil
 	}
 	data, err := configOfTheBase(ctx, w)
@@ -65,8 +69,20 @@ func configOfTheBase(ctx context.Context, w *workspace.Workspace) ([]byte, error
 	return data, err
 }
 
-// ChangedRules returns the files that judge the task and that it has changed without a waiver.
-func ChangedRules(w *workspace.Workspace) []string {
+// RequireSameRules refuses a task that has changed a file that judges it, until a person excuses that.
+func RequireSameRules(w *workspace.Workspace, details reply.ErrorDetails) error {
+	changed := changedRules(w)
+	if len(changed) == 0 || w.State.Track.ChangesNoCode() {
+		return nil
+	}
+	refusal := fault.Refused(errcode.ConfigChanged, "task %s changes %s, which says how it is judged. "+
+		"Undo that change and verify again. If it is meant, a person can excuse it: %s",
+		w.Task.ID, prose.SomeOf(changed), w.Snapshot.Runnable(w.State.WaiveCommand(flow.GateConfig)))
+	return reply.Detailed(refusal.WithFix("%s", w.CommandAgain()), details)
+}
+
+// changedRules returns the files that judge the task and that it has changed without a waiver.
+func changedRules(w *workspace.Workspace) []string {
 	if w.State.Waived(flow.GateConfig) {
 		return nil
 	}

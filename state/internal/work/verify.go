@@ -43,7 +43,10 @@ func Verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) 
 	}
 	request.Override, request.ExpectFail = strings.TrimSpace(request.Override), strings.TrimSpace(request.ExpectFail)
 	shown, err := verify(ctx, w, request)
-	noteObstacles(w)
+	if err == nil {
+		err = requireLandable(w, shown)
+	}
+	noteLeftOut(w)
 	describe.NoteUnrun(w.Snapshot, w.Task)
 	if err != nil {
 		return nil, err
@@ -53,6 +56,15 @@ func Verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) 
 	result.Steps = shown.steps
 	result.Changes = reply.DiffOf(w.Task, w.Files.Changes)
 	return result, nil
+}
+
+// requireLandable refuses now what `done` would refuse later. The checks come first and stay on record,
+// so that a person who is asked for a waiver knows how they ended.
+func requireLandable(w *workspace.Workspace, shown verified) error {
+	if err := w.RequireNoStateEdits(); err != nil {
+		return err
+	}
+	return RequireSameRules(w, reply.ErrorDetails{Checks: shown.checks})
 }
 
 // verified is what a run of verify has to show.

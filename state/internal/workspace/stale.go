@@ -80,6 +80,14 @@ func (w *Workspace) Stale(ctx context.Context) error {
 	return refusal
 }
 
+// RequireNoStateEdits refuses a worktree that changes state files, which only home may do.
+func (w *Workspace) RequireNoStateEdits() error {
+	if w.InWorktree() && len(w.Files.StateEdits) > 0 {
+		return w.stateOnBranch()
+	}
+	return nil
+}
+
 func (w *Workspace) stateOnBranch() error {
 	violations := make([]invariant.Violation, len(w.Files.StateEdits))
 	for i, edit := range w.Files.StateEdits {
