@@ -49,6 +49,14 @@ func (tx *Transaction) carriedTo(version []byte) []byte {
 	if err != nil {
 		return nil
 	}
+	// The IDs that `lint --fix` wrote go in together: one alone would leave the other boxes loose.
+	if before.Positional {
+		version = before.WriteIDs()
+		before, err = s.Dialect().Parse(version)
+		if err != nil {
+			return nil
+		}
+	}
 	other := before
 	for _, id := range s.Recorded {
 		task := s.Plan.Task(id)
