@@ -27,7 +27,7 @@ func newConsoles(t *tree) []console {
 func shimmed() []string {
 	return []string{
 		"go", "cargo", "node", "bun", "python", "python3", "pytest", "uv", "poetry",
-		"php", "phpunit", "ctest", "gradle",
+		"deno", "php", "phpunit", "ctest", "gradle",
 	}
 }
 
@@ -44,6 +44,8 @@ func readReport(t *tree, path, kind string) Run {
 		return readJUnit(t, path, Pytest)
 	case "bun":
 		return readJUnit(t, path, Bun)
+	case "deno":
+		return readJUnit(t, path, JUnit)
 	case "phpunit":
 		return readJUnit(t, path, PHPUnit)
 	case "ctest":

@@ -146,6 +146,14 @@ hook_bun() {
 	insert 1 --reporter=junit "--reporter-outfile=$report"
 }
 
+hook_deno() {
+	[[ ${args[0]} == test ]] || return
+	unhook
+	has '--junit-path*' --help --no-run && return
+	begin deno
+	insert 1 "--junit-path=$report"
+}
+
 hook_phpunit() {
 	unhook
 	has '--log-junit*' --version --help '--list-*' && return
