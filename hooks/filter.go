@@ -17,9 +17,9 @@ import (
 
 const (
 	configFile = "notch.toml"
-	// watchAll matches every plan, record and document, whatever notch.toml says.
+	// watchAll matches every Markdown plan, record and document, whatever notch.toml says.
 	watchAll = "\tset -- ':(glob)**/*.md' ':(glob)**/*.ndjson' ':(glob)**/journal/**' ':(glob)**/reviews/**' " +
-		"':(glob)**/Implementation Logs/**'\n"
+		"':(glob)**/Implementation Logs/**'"
 	// watchFolders holds only while notch.toml has the line that it was made from. A task's worktree goes by home's.
 	watchFolders = `	[ -e "$dir/notch-task.json" ] || [ ! -r notch.toml ] || while IFS= read -r line; do
 		case $line in %s*) set -- %s; break ;; esac
@@ -29,21 +29,30 @@ const (
 
 // watched returns the lines of shell that set "$@" to the pathspecs of whatever may be a plan's.
 func watched(ctx context.Context, root string, patterns []string) string {
+	all := watchAll
+	for _, pattern := range patterns {
+		if !strings.HasSuffix(pattern, ".md") {
+			// git knows no braces.
+			opening, _, _ := strings.Cut(pattern, "{")
+			all += " " + shell.Quote(strings.ReplaceAll(opening, "**/", "*")+"*")
+		}
+	}
+	all += "\n"
 	text, _ := limit.ReadFile(filepath.Join(root, configFile))
 	setting := plansSetting(text)
 	folders := foldersOf(setting, patterns)
 	if folders == nil {
-		return watchAll
+		return all
 	}
 	// A plan stays governed until the edit that drops it has been committed.
 	if checkout, ok := git.Find(root); ok {
 		blobs := checkout.Blobs(ctx)
 		defer blobs.Close()
 		if committed, err := blobs.At("HEAD")(configFile); err == nil && plansSetting(committed) != setting {
-			return watchAll
+			return all
 		}
 	}
-	return watchAll + fmt.Sprintf(watchFolders, shell.Quote(setting), shell.Join(append(folders, configFile)...))
+	return all + fmt.Sprintf(watchFolders, shell.Quote(setting), shell.Join(append(folders, configFile)...))
 }
 
 // plansSetting returns the setting of plans, if it is on one line, as init writes it.

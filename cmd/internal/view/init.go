@@ -21,7 +21,7 @@ func Init(t *Text, r *Initialized) {
 		t.Line("Kept notch.toml as it is (workflow %s).", r.Workflow)
 	}
 	if len(r.Plans) == 0 {
-		t.Line("Found no plan. notch looks for %s.", prose.List(r.Patterns, 8))
+		t.Line("Found no plan. New ones are to match %s.", prose.List(r.Patterns, 8))
 	}
 	for _, layout := range r.Layouts {
 		t.Line("Found %s: %s", layout.Pattern, layout.Why)

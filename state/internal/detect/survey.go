@@ -146,7 +146,7 @@ func (f folder) mayHoldProject(name string) bool {
 	switch strings.ToLower(name) {
 	case "node_modules", "vendor", "third_party", "third-party", "external", "deps", "target", "build", "dist", "venv",
 		"testdata", "fixtures", "example", "examples", "sample", "samples", "template", "templates", "doc", "docs",
-		"archive", "fuzz":
+		"archive", "fuzz", "gen", "generated":
 		return false
 	case "android", "ios", "linux", "macos", "windows":
 		// They are the shells of a cross-platform app.

@@ -91,13 +91,24 @@ func chooseAmong(r *repo.Repo, choices []Choice, marks activeMarks) (*Snapshot, 
 }
 
 // openAmong returns the plans that are open or cannot be read, and what loading the last of them gave.
+// A story that calls itself done counts only where nothing else is open.
 func openAmong(r *repo.Repo, choices []Choice) (open []Choice, last *Snapshot, unreadable error) {
+	var calledDone []Choice
+	var lastCalledDone *Snapshot
 	for _, c := range choices {
 		s, err := Load(r, c)
-		if err != nil || s.Unplanned() || s.IsOpen() && !s.PredatesNotch() {
+		switch {
+		case err == nil && !s.Unplanned() && (!s.IsOpen() || s.PredatesNotch()):
+		case err == nil && s.Plan.SaysDone() && len(s.UnderWay()) == 0:
+			calledDone = append(calledDone, c)
+			lastCalledDone = s
+		default:
 			open = append(open, c)
 			last, unreadable = s, err
 		}
+	}
+	if open == nil {
+		return calledDone, lastCalledDone, nil
 	}
 	return open, last, unreadable
 }

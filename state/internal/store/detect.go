@@ -12,7 +12,7 @@ import (
 
 // SearchPlans looks for plans in all of home, whatever notch.toml governs.
 func SearchPlans(ctx context.Context, r *repo.Repo) (layouts.Survey, error) {
-	files, err := r.Home.Files(ctx, ":(icase)*.md")
+	files, err := r.Home.Files(ctx, ":(icase)*.md", ":(icase)todo.txt", ":(icase)plan.txt", ":(icase)tasks.txt")
 	if err != nil {
 		return layouts.Survey{}, err
 	}
