@@ -96,7 +96,7 @@ func (s *Subject) blameOwn(expectFail bool) Blame {
 }
 
 func (s *Subject) blameEmptyRun(base Run) Blame {
-	hadNone := base.foundNoTests() || len(base.Runners) == 0 && !s.Change.HadTests()
+	hadNone := base.foundNoTests() || len(base.Tests)+base.Counts.Passed == 0 && !s.Change.HadTests()
 	if !hadNone {
 		return Blame{}
 	}

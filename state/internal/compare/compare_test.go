@@ -301,3 +301,13 @@ func TestNothingIsInheritedFromWhatACheckTreeLacks(t *testing.T) {
 		t.Errorf("it passes over %+v", blame.Over)
 	}
 }
+
+// go test reports a folder with no go.mod as a package that does not build.
+func TestAnEmptyBaseHasNoTestsHoweverItFails(t *testing.T) {
+	for hadTests, old := range map[bool]suite{false: nil, true: {"a.js: adds": "add 5"}} {
+		w := &world{newCode: code{"add": 5}, oldTests: old, remembered: new(suite{"a.js: adds": "add 5"}.run(nil))}
+		if blame, _ := w.subject(t.Context()).Blame(t.Context(), false); (blame.Over == nil) != hadTests {
+			t.Errorf("with tests on the base %v, the blame is %+v", hadTests, blame)
+		}
+	}
+}

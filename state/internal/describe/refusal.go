@@ -33,7 +33,7 @@ func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree 
 	case last.Flaw == string(flow.Unfinished):
 		what = "exited 0 before its runner had finished, so it is no pass"
 	case last.Outcome == reply.OutcomeNoTests:
-		code, what = errcode.NoTests, "ran no tests, which is never a pass"
+		code, what = errcode.NoTests, "ran no tests, so it is no pass"
 	case last.Exit == 0:
 		what = "exited 0, but its output reports failed tests"
 	}

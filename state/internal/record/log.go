@@ -101,9 +101,7 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 			if result.Tests != nil {
 				fmt.Fprintf(b, " (%s)", result.Tests)
 			}
-			if over := result.PassedOver; over != nil && over.NoTestsYet {
-				b.WriteString("; the project has no tests yet")
-			}
+			b.WriteString(passedOver(result.PassedOver))
 			if len(result.Failing) > 0 {
 				fmt.Fprintf(b, "; still failing: %s", codes(result.Failing))
 			}

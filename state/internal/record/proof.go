@@ -55,3 +55,16 @@ func writeComparison(b *strings.Builder, task flow.Task) {
 		fmt.Fprintf(b, "- **Not compared:** %s\n", prose(c.Inconclusive))
 	}
 }
+
+// passedOver ends the line of a check that did not pass outright.
+func passedOver(over *flow.PassedOver) string {
+	switch {
+	case over == nil:
+		return ""
+	case over.NoTestsYet:
+		return "; the project has no tests yet"
+	case !over.StillOwed.IsZero():
+		return "; its failures were passed over, and these are still owed: " + codes(over.StillOwed.Shown())
+	}
+	return "; its failures were passed over"
+}

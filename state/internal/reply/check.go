@@ -76,6 +76,9 @@ func CheckOf(r flow.Result) Check {
 	}
 	if over := r.PassedOver; over != nil {
 		c.PassedOver = over.Inherited.With(over.Owed).With(over.StillOwed).With(flow.ListOf(over.Flaky...)).Shown()
+		if len(c.PassedOver) == 0 && len(over.Diagnostics) > 0 {
+			c.PassedOver = []string{"check " + string(r.Name)}
+		}
 	} else {
 		c.Flaw = string(r.Flaw)
 	}
