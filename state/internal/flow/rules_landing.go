@@ -79,6 +79,9 @@ func (d *draft) renewEvidence(e Event) error {
 	if !allPassed(e.Checks) || !d.task().proven(stage, e.Checks) && !d.task().unchecked(stage, e) {
 		return d.task().noChecks()
 	}
+	if d.task().Shortfall(d.at(), e.Comparison).Any() {
+		return errors.New("its code falls short of the gate that the evidence is of")
+	}
 	d.keepResults(e)
 	d.Evidence = &Evidence{
 		Stage: d.Evidence.Stage, Code: *e.Code, Checks: e.Checks, Comparison: e.Comparison,

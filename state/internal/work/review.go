@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/policy"
@@ -141,21 +143,32 @@ func reviewEvents(
 	if len(review.Fixed) > 0 && len(review.Edited) == 0 {
 		w.Snapshot.Note("The review lists fixes, but no file in %s has changed. That is on record.", w.Tree.Root)
 	}
-	reviewed := flow.Event{Kind: flow.Reviewed, Review: &review, Code: w.CodeIdentity(), Checks: ran.results}
+	reviewed := flow.Event{
+		Kind: flow.Reviewed, Review: &review, Code: w.CodeIdentity(), Checks: ran.results, Comparison: ran.comparison,
+	}
+	events = append(events, ran.waivers...)
 	return append(events, reviewed), ran.checks, nil
 }
 
-// checkMended repeats the task's last checks with the reviewer's fixes, and refuses the review if one fails.
+// checkMended repeats the task's last checks with the reviewer's fixes, and refuses the review if the task
+// would no longer pass their gate.
 func checkMended(ctx context.Context, w *workspace.Workspace, state flow.Task, expert string) (checkResults, error) {
 	stage := w.State.Workflow.Stage(w.State.Evidence.Stage)
 	if stage == nil {
 		return checkResults{}, nil
 	}
 	ran, err := runChecks(ctx, w, state, stage)
-	if err != nil || !ran.failed() {
+	if err != nil {
 		return ran, err
 	}
-	refusal := describe.CheckFailed(w.Snapshot, w.State, ran.checks, w.Tree)
+	refusal := ran.refusal(w, w.State)
+	if refusal == nil {
+		return ran, nil
+	}
+	if refusal.Code == errcode.TestsLost {
+		lost := w.State.Shortfall(w.State.At(), ran.comparison).Lost
+		refusal.Message = "these old tests no longer pass: " + prose.SomeOf(lost.Shown()) + ". Take those fixes back"
+	}
 	refusal.Message = "the review is not recorded: with the reviewer's fixes, " + refusal.Message
 	refusal.Fix = w.State.Command(expert)
 	return ran, refusal
