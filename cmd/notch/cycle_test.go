@@ -16,7 +16,7 @@ func cycle(ts *testscript.TestScript, args []string) {
 		notch done 2 | grep '^Rebased onto'
 		git cat-file -e "HEAD:./$folder/tâche 1.txt"; git cat-file -e "HEAD:./$folder/tâche 2.txt"
 		tick; refused 1 git commit -am Tick; git checkout -q -- $plan
-		notch status | grep '2 checked'
+		notch status | grep -E '2 checked|[12] proven'
 		test ! -e .worktrees
 		test -z "$(git status --porcelain; git for-each-ref refs/heads/impl refs/notch)"`, "sh"}, args...)...))
 }

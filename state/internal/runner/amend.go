@@ -8,7 +8,6 @@ import (
 // PassOver makes a pass of a result whose failures are all accounted for.
 func (r *Result) PassOver(over *flow.PassedOver) {
 	r.Recorded.PassedOver = over
-	r.Recorded.Failing = nil
 	r.Report = reply.CheckOf(r.Recorded)
 }
 

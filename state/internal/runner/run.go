@@ -26,7 +26,8 @@ type Result struct {
 	Recorded flow.Result
 	Report   reply.Check
 	Tail     string
-	// Run is what the test runners said, and Diagnostics what linters and compilers said. Neither is masked.
+	// Run is what the test runners said, and Diagnostics what linters and compilers said. A name may
+	// still hold a secret that no command does.
 	Run         results.Run
 	Diagnostics diagnostic.Report
 }
@@ -114,6 +115,7 @@ func (j Job) resultOf(c flow.Check, ran check.SmokeResult, output string, passRa
 	secrets := secretsFor(s, id, c, settings)
 	result = WithoutSecrets(result, secrets)
 	ran.Tail = secrets.Hide(ran.Tail)
+	hideInFindings(&ran.Result, secrets)
 	if os.Rename(output, OutputPath(s, id, result)) == nil {
 		output = OutputPath(s, id, result)
 	}

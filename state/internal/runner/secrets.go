@@ -2,6 +2,7 @@ package runner
 
 import (
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -34,4 +35,15 @@ func WithoutSecrets(result flow.Result, secrets shell.Secrets) flow.Result {
 		result.Failing[i] = secrets.Hide(name)
 	}
 	return result
+}
+
+// hideInFindings masks the names of tests and the diagnostics. To cut a name to what the source holds is not enough,
+// since notch.toml is in the source.
+func hideInFindings(ran *check.Result, secrets shell.Secrets) {
+	for i, test := range ran.Run.Tests {
+		ran.Run.Tests[i].Name = secrets.Hide(test.Name)
+	}
+	for i, found := range ran.Diagnostics.Found {
+		ran.Diagnostics.Found[i].Message = secrets.Hide(found.Message)
+	}
 }

@@ -89,8 +89,7 @@ func (k *checker) advise(ctx context.Context, c flow.Check, blame compare.Blame)
 	case k.state.ExpectFail != "" && k.trial.ChangesSource():
 		k.ran.advice = "--expect-fail is only for a task that changes no source."
 	case len(blame.Own) > 0:
-		own := shell.SecretsOf(c.Command).Hide(prose.List(blame.Own, 5))
-		k.ran.advice = "Not failing on the base: " + own + "."
+		k.ran.advice = "Not failing on the base: " + prose.List(blame.Own, 5) + "."
 	}
 	return nil
 }
