@@ -58,5 +58,10 @@ func (r *Repo) Log(ctx context.Context, request LogRequest) (*Transition, error)
 // Done commits a verified task, merges it into home, writes its log and ticks its box. Killed at any step, it
 // finishes when run again.
 func (r *Repo) Done(ctx context.Context, request DoneRequest) (*Transition, error) {
-	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Done(ctx, s, request) })
+	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) {
+		if request.Here || request.Since != "" || len(request.With) > 0 {
+			return task.DoneHere(ctx, s, request)
+		}
+		return land.Done(ctx, s, request)
+	})
 }

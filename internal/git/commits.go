@@ -45,6 +45,14 @@ func (h Commits) After(ctx context.Context, base, tip OID) ([]OID, error) {
 }
 
 // span names the commits after base, up to tip.
+// Changing returns the commits after base, on the first-parent line of tip, that change anything under the paths.
+// The oldest is first.
+func (h Commits) Changing(ctx context.Context, base, tip OID, paths []string) ([]OID, error) {
+	out, err := h.in.Command("rev-list", "--first-parent", "--reverse", span(base, tip), "--").
+		With(literal(paths)...).Output(ctx)
+	return oids(out), err
+}
+
 func span(base, tip OID) string { return string(base) + ".." + string(tip) }
 
 // Ahead describes the commits that to has and from lacks: how many, and the subject of each merge. from may be empty.

@@ -35,7 +35,7 @@ func (p *proposal) judgeCode(ctx context.Context, s *store.Snapshot) ([]invarian
 		case !state.Workflow.Uses(flow.Commit):
 		case inItsWorktree, inItsHome && state.Claim.Branch == "":
 			return p.reviewed(ctx, s, state, work[0], isState)
-		case inItsHome && state.Status == flow.InProgress && !s.Settings.HomeCommits:
+		case inItsHome && state.Status == flow.InProgress && !s.Settings.HomeCommits && len(s.InHome()) == 0:
 			// notch.toml holds the setting, and a changed document is rule 6's to name.
 			inputs := s.InputFiles()
 			if i := slices.IndexFunc(work, func(name string) bool { return !slices.Contains(inputs, name) }); i >= 0 {

@@ -78,7 +78,8 @@ func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit)
 		return fault.Refused(code, "%s:%d: %s", file, line, message).WithFix("%s", fix)
 	}
 	const ticked = "this edit ticks a box. " +
-		"Leave that to notch, which ticks it when the task's checks have passed and it has landed"
+		"Leave that to notch, which ticks it when the task's checks have passed and it has landed. " +
+		"If you have done its work in this checkout, `notch start TASK --here` takes that"
 	switch {
 	case r.Bound != nil:
 		v := invariant.OnTaskBranch(file, next)

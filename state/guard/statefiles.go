@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/worktree"
 )
 
 // judgeState judges the commit's changes to plans, records and documents.
@@ -93,9 +94,28 @@ func (p *proposal) inHome(ctx context.Context, location plan.Location) ([]invari
 	}
 	violations, err := invariant.JudgeCommit(location, changes)
 	if err != nil || len(violations) > 0 || len(p.others) == 0 {
+		p.offerHere(ctx, location, violations)
 		return violations, err
 	}
 	return p.mergedDocuments(location, changes[0])
+}
+
+// offerHere gives hand ticks a Fix that lands the checkout's work, where that is what the commit holds.
+func (p *proposal) offerHere(ctx context.Context, location plan.Location, violations []invariant.Violation) {
+	isTick := func(v invariant.Violation) bool { return v.Task != "" }
+	ordinary := p.checkedOut && !p.rebasing && len(p.others) == 0 && p.copying.Picked == "" && !p.copying.Reverts
+	if !ordinary || !slices.ContainsFunc(violations, isTick) {
+		return
+	}
+	governed, _ := p.repo.GovernedPlans()
+	choice := store.Choice{Location: location, Governed: governed}
+	if !slices.Equal(governed, []plan.Location{location}) {
+		choice.PlanFlag = location.File
+	}
+	// A plan that cannot be read keeps the Fix that it has.
+	if s, err := store.Load(p.repo, choice); err == nil {
+		s.OfferHere(violations, func(state flow.Task) bool { return worktree.HoldsWork(ctx, s, state) })
+	}
 }
 
 // mergedDocuments judges by rule 6 what a merge takes as it is from the other side,

@@ -63,7 +63,7 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 		})
 		if err == nil && s.Shared() {
 			// An approval is of no use to another clone without the documents that it names.
-			s, err = s.Transact(ctx, func(tx *store.Transaction) error { return commitInputs(ctx, tx) })
+			s, err = s.Transact(ctx, func(tx *store.Transaction) error { return commitInputs(ctx, tx, terms{}) })
 		}
 		if err != nil {
 			return nil, err

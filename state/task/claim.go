@@ -29,7 +29,11 @@ type terms struct {
 	// scale replaces the items that reviews score. rubricFile is where it lies in home, if it does.
 	scale      *flow.Scale
 	rubricFile string
+	// here is set when the task takes over the checkout's work.
+	here *checkoutWork
 }
+
+func (t terms) landsAtOnce() bool { return t.here != nil && t.here.landsAtOnce }
 
 // claim puts a task in flight with the events, which it gives their claim. The box turns before the first of them.
 func claim(
@@ -56,13 +60,10 @@ func claim(
 	if err := withdrawApprovalOver(tx, task); err != nil {
 		return err
 	}
-	if err := tx.OpenBox(task.ID); err != nil {
+	if err := openBoxes(ctx, tx, task, terms); err != nil {
 		return err
 	}
-	if err := tx.RequireValid(ctx); err != nil {
-		return err
-	}
-	if err := commitInputs(ctx, tx); err != nil {
+	if err := commitInputs(ctx, tx, terms); err != nil {
 		return err
 	}
 	claim.Base, err = base(ctx, tx, state, claim)
@@ -78,8 +79,10 @@ func claim(
 	if err := recordClaim(tx, task, events, claim); err != nil {
 		return err
 	}
-	if err := commitClaim(ctx, tx, task, events); err != nil {
-		return err
+	if !terms.landsAtOnce() {
+		if err := commitClaim(ctx, tx, task, events); err != nil {
+			return err
+		}
 	}
 	return held.begin(tx, claim)
 }
@@ -145,7 +148,7 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 	policy.RecordRules(&claim, s, task)
 	track := s.Track(task)
 	claim.Track, claim.Design = track.Name, policy.DesignHash(s)
-	err := requireClaimable(tx, task)
+	err := requireClaimable(tx, task, terms)
 	if err == nil {
 		claim.Scale, err = scale(s, task, terms.scale)
 	}
@@ -159,7 +162,7 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 	if err != nil {
 		return claim, err
 	}
-	if !s.UsesWorktrees() || track.ChangesNoCode() {
+	if !s.UsesWorktrees() || track.ChangesNoCode() || terms.here != nil {
 		return claim, occupyHome(ctx, tx, task, terms, &claim)
 	}
 	fill := strings.NewReplacer(
@@ -174,7 +177,7 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 	return claim, worktree.RequireFreePath(s, task.ID, worktree.PathFor(s, task.ID, claim))
 }
 
-func requireClaimable(tx *store.Transaction, task *plan.Task) error {
+func requireClaimable(tx *store.Transaction, task *plan.Task, terms terms) error {
 	s := tx.Snapshot
 	if err := policy.RequireNewWork(s); err != nil {
 		return err
@@ -184,6 +187,9 @@ func requireClaimable(tx *store.Transaction, task *plan.Task) error {
 	}
 	if err := policy.RequireApprovalFor(s, task); err != nil {
 		return err
+	}
+	if terms.landsAtOnce() {
+		return nil
 	}
 	return policy.RequireRoom(s, task)
 }
@@ -261,9 +267,13 @@ func inputsToCommit(ctx context.Context, tx *store.Transaction) ([]string, error
 }
 
 // commitInputs makes a commit of its own, so that it can be the task's base and the worktree has these files.
-func commitInputs(ctx context.Context, tx *store.Transaction) error {
+func commitInputs(ctx context.Context, tx *store.Transaction, terms terms) error {
 	s := tx.Snapshot
 	paths, err := inputsToCommit(ctx, tx)
+	if terms.here != nil {
+		// The file may still have the task's box ticked by hand, and no worktree needs it.
+		paths = slices.DeleteFunc(paths, func(name string) bool { return name == s.File })
+	}
 	if err != nil || len(paths) == 0 {
 		return err
 	}
@@ -293,13 +303,22 @@ func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, ter
 			return policy.RefuseHomeOccupied(other)
 		}
 	}
-	if state := s.Replayed[task.ID]; state.SetAside != nil {
+	if terms.here != nil && !judges {
+		terms.here.giveTo(claim, s.Replayed[task.ID])
+	}
+	if state := s.Replayed[task.ID]; state.SetAside != nil && claim.Base == "" {
 		now, err := worktree.HomeCode(ctx, tx, state)
 		if err != nil || now.Tree == state.SetAside.Tree {
 			claim.Kept, claim.Base = state.Claim.Kept, state.Claim.Base
 			return err
 		}
 	}
+	return settleDirt(ctx, tx, task, terms, claim)
+}
+
+// settleDirt refuses home's uncommitted files, unless the caller has said whose they are.
+func settleDirt(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim) error {
+	s := tx.Snapshot
 	dirty, err := worktree.UncommittedCode(ctx, s, tx.Head)
 	if err != nil {
 		return err
@@ -322,13 +341,25 @@ func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, ter
 					shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
 		}
 	}
+	if claim.Here && !terms.keepDirty {
+		claim.Kept = slices.DeleteFunc(dirty, func(name string) bool { return name != terms.rubricFile })
+		return nil
+	}
 	if !terms.keepDirty && !slices.Equal(dirty, []string{terms.rubricFile}) {
-		return fault.Refused(errcode.DirtyTree,
-			"without worktrees every change until `done` is the task's, and these are uncommitted: %s. "+
-				"Commit them, move them aside, or leave them out of the task with --keep-dirty", prose.SomeOf(dirty)).
-			WithFix("notch start %s --keep-dirty", task.ID)
+		return refuseDirty(task, dirty, s.Track(task).ChangesNoCode())
 	}
 	s.Note("Left out of the task: %s.", prose.SomeOf(dirty))
 	claim.Kept = dirty
 	return nil
+}
+
+// refuseDirty does not make --here its Fix, since an agent would then commit the user's edits unasked.
+func refuseDirty(task *plan.Task, dirty []string, judges bool) error {
+	refusal := fault.Refused(errcode.DirtyTree,
+		"without worktrees every change until `done` is the task's, and these are uncommitted: %s. "+
+			"Commit them, move them aside, or leave them out of the task with --keep-dirty", prose.SomeOf(dirty))
+	if !judges {
+		refusal.Message += ". If they are its work, start it with --here"
+	}
+	return refusal.WithFix("notch start %s --keep-dirty", task.ID)
 }

@@ -67,6 +67,10 @@ func (s *starter) begin(tx *store.Transaction, claim flow.Claim) error {
 	if claim.Branch != "" {
 		place.Worktree = worktree.PathFor(tx.Snapshot, s.task, claim)
 	}
+	if claim.Branch == "" && place.Worktree != "" {
+		// What is known of a worktree's files says nothing of home's.
+		place = local.State{Home: place.Home, HomeBranch: place.HomeBranch, Readiness: place.Readiness}
+	}
 	if claim.Branch == "" && place.Scratch == nil {
 		place.Scratch = tx.Snapshot.Local.Tasks[local.HomeID].Scratch
 	}

@@ -34,6 +34,9 @@ type StartRequest struct {
 	Stage reply.Stage
 	// KeepDirty lets a task start in home beside uncommitted files, which stay out of its commit.
 	KeepDirty bool
+	// Here makes no worktree. The checkout's uncommitted changes, and its commits after Since, are the task's work.
+	Here  bool
+	Since string
 	// Rubric replaces the items that the task's reviews score. Its JSON may be YAML, or lines of text.
 	Rubric submission.Input
 	// TakeOver replaces another clone's claim, which is a person's decision. Its Reason goes on record.
@@ -58,6 +61,8 @@ func termsOf(r *repo.Repo, request StartRequest) (terms, error) {
 // Start claims a task of the plan, in this clone or among several. Programs call it as state.Repo.Start.
 func Start(ctx context.Context, s *store.Snapshot, request StartRequest) (*reply.Transition, error) {
 	switch {
+	case request.Since != "" && !request.Here:
+		return nil, fault.BadInput(errcode.Usage, "--since goes with --here").WithFix("notch start --help")
 	case request.TakeOver:
 		return takeOver(ctx, s, request)
 	case request.Reason != "":
@@ -77,6 +82,7 @@ func startOne(ctx context.Context, s *store.Snapshot, request StartRequest) (*re
 	}
 	var held starter
 	defer held.release()
+	before := s
 	s, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
 		task, err := pick(tx, request.Task, &held)
 		if err != nil {
@@ -86,6 +92,9 @@ func startOne(ctx context.Context, s *store.Snapshot, request StartRequest) (*re
 	})
 	if err != nil {
 		return nil, held.failed(err)
+	}
+	if err := vacateWorktrees(ctx, before, s); err != nil {
+		return nil, err
 	}
 	if err := worktree.Prepare(ctx, s, held.task); err != nil {
 		return nil, err
@@ -169,15 +178,25 @@ func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, requ
 	if err := policy.RequireWorkable(s, task); err != nil {
 		return err
 	}
+	if request.Here {
+		return startHere(ctx, tx, task, request, terms, held)
+	}
 	if state.InFlight() {
 		return resume(ctx, tx, task, state, request.Stage, held)
 	}
-	// The last fetch may be old, so the remote decides whether the task is still claimed.
-	tx.IgnoreSeenClaim(task.ID)
-	if err := requireStartable(ctx, tx, task, state, request.Stage); err != nil {
+	if err := requireStartable(ctx, tx, task, request.Stage, terms); err != nil {
 		return err
 	}
-	events := []flow.Event{{Kind: flow.Started, Reason: request.Reason}}
+	return claimAnew(ctx, tx, task, flow.Event{Kind: flow.Started, Reason: request.Reason}, terms, held)
+}
+
+// claimAnew puts a task in flight, with all that new work means for other tasks.
+func claimAnew(
+	ctx context.Context, tx *store.Transaction, task *plan.Task, started flow.Event, terms terms, held *starter,
+) error {
+	s := tx.Snapshot
+	state := s.Replayed[task.ID]
+	events := []flow.Event{started}
 	if state.Status == flow.Done && verdict.Facts(s).MayOutdate(task, flow.Reopening) {
 		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its box was opened by hand. "+
 			"Reopening it also resets its phase's review", task.ID).
@@ -227,9 +246,12 @@ func resume(
 }
 
 func requireStartable(
-	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage,
+	ctx context.Context, tx *store.Transaction, task *plan.Task, stage reply.Stage, terms terms,
 ) error {
 	s := tx.Snapshot
+	state := s.Replayed[task.ID]
+	// The last fetch may be old, so the remote decides whether the task is still claimed.
+	tx.IgnoreSeenClaim(task.ID)
 	requirements := []func(*store.Snapshot) error{policy.RequireSound, policy.RequireNewWork, policy.RequireReviewsKept}
 	for _, require := range requirements {
 		if err := require(s); err != nil {
@@ -247,14 +269,14 @@ func requireStartable(
 	case slices.Contains(s.Landing, task.ID):
 		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its `done` did not finish", task.ID).
 			WithFix("notch done %s", task.ID)
-	case ticked:
+	case ticked && (terms.here == nil || state.Status == flow.Done):
 		return fault.Refused(errcode.AlreadyDone, "task %s is done", task.ID).
 			WithFix("notch reopen %s --reason REASON", task.ID)
 	case stage != "" && stage != first:
 		return fault.Refused(errcode.WrongStage, "task %s would start at stage %s, not %s", task.ID, first, stage).
 			WithFix("notch start %s", task.ID)
 	}
-	if why := policy.WhyWaiting(s, task); why != "" {
+	if why := policy.WhyWaiting(s, task); why != "" && !terms.landsAtOnce() {
 		return fault.Refused(errcode.NotReady, "task %s is not ready: %s", task.ID, why).WithFix("notch next")
 	}
 	return nil

@@ -47,3 +47,8 @@ func keepDirtyFlag(command *cobra.Command, keep *bool) {
 	command.Flags().BoolVar(keep, "keep-dirty", false,
 		"without worktrees: leave the files that are uncommitted now out of the task")
 }
+
+func hereFlags(command *cobra.Command, here *bool, since *string) {
+	command.Flags().BoolVar(here, "here", false, "take this checkout's uncommitted changes as the work")
+	command.Flags().StringVar(since, "since", "", "with --here, take the commits after `REV` too")
+}

@@ -19,9 +19,11 @@ func startCommand(a *app) *cobra.Command {
 		Short: "Claim a task and make its worktree",
 		Long: `Claim TASK, or else the first task that is ready, and make its worktree. On a claimed task
 it exits 3, unless it is finishing an interrupted start or restoring a lost worktree.
-With a remote in notch.toml the claim is made there, so that one clone wins.`,
+With a remote in notch.toml the claim is made there, so that one clone wins.
+With --here it makes no worktree, and what is uncommitted in this checkout is the task's work.`,
 		Example: `  notch start
   notch start 1.2 --as agent-b
+  notch start 1.2 --here
   notch start --wave
   notch start 1.2 --take-over --reason "the runner was shut down"`,
 		RunE: func(command *cobra.Command, args []string) (err error) {
@@ -44,7 +46,9 @@ With a remote in notch.toml the claim is made there, so that one clone wins.`,
 	command.Flags().BoolVar(&request.TakeOver, "take-over", false,
 		"take the task from a clone that is gone; a person's decision, kept on record")
 	command.Flags().StringVar(&request.Reason, "reason", "", "why the task is taken over; the `TEXT` goes on record")
+	hereFlags(command, &request.Here, &request.Since)
 	command.MarkFlagsMutuallyExclusive("wave", "take-over")
+	command.MarkFlagsMutuallyExclusive("wave", "here")
 	keepDirtyFlag(command, &request.KeepDirty)
 	return transition(command, &request.Stage)
 }

@@ -9,6 +9,9 @@ import (
 // Done shows a task that is done.
 func Done(t *Text, r *state.Transition) {
 	t.task(r.Task)
+	for _, other := range r.With {
+		t.task(other)
+	}
 	t.testLists(r.Task, 3)
 	t.waivers(r.Task)
 	t.diff(r.Changes)

@@ -13,6 +13,8 @@ type Comparison struct {
 	// Witnesses fail without the change and pass with it. MoreWitnesses counts those past MaxNames.
 	Witnesses     []Witness `json:"witnesses,omitempty"`
 	MoreWitnesses int       `json:"more_witnesses,omitempty"`
+	// SharedWith names the other tasks that have the same change. Only the task's own command is then its witness.
+	SharedWith []string `json:"shared_with,omitempty"`
 	// Lost holds the old tests that passed on the base, and that do not on the new code.
 	Lost TestList `json:"lost,omitzero"`
 	// Retired holds those that the task deleted or skipped while they still passed.
@@ -158,6 +160,27 @@ func (t Task) Overriding() TestList {
 		tests = tests.With(override.Tests)
 	}
 	return tests
+}
+
+// SharedFrom returns the events that give the task the included files and the overrides of one with the same change.
+func (t Task) SharedFrom(other Task) []Event {
+	var events []Event
+	paths := without(other.Included, func(name string) bool { return slices.Contains(t.Included, name) })
+	if len(paths) > 0 {
+		events = append(events, Event{Kind: Included, Paths: paths})
+	}
+	covered, named := t.Overriding(), t.Lost
+	for _, override := range other.overrides {
+		tests := override.Tests.Without(covered)
+		if !named.IsZero() {
+			tests = tests.Among(named)
+		}
+		if !tests.IsZero() {
+			events = append(events, Event{Kind: Overridden, Tests: tests, Reason: override.Reason})
+			covered, named = covered.With(tests), named.Without(tests)
+		}
+	}
+	return events
 }
 
 // Flaky returns the tests that have given both results on one tree while the task was worked on.

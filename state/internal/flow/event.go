@@ -142,6 +142,8 @@ type Claim struct {
 	Base       Hash            `json:"base"`
 	// Branch is empty for a task that is worked on in home.
 	Branch string `json:"branch,omitempty"`
+	// Here is true of one that took over what the checkout held. Its Base stays, while other tasks land on top of it.
+	Here bool `json:"here,omitempty"`
 	// Folder is the name of its worktree, where that is not the task's ID.
 	Folder string    `json:"folder,omitempty"`
 	Track  TrackName `json:"track,omitempty"`

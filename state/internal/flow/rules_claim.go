@@ -31,7 +31,7 @@ func (d *draft) start(e Event, definitions Definitions) error {
 	case d.Claim.Design != before.Design:
 		d.voidVerdicts()
 	default:
-		d.Claim.keepRules(before)
+		d.Claim.KeepRules(before)
 	}
 	d.takeText(e)
 	d.Holder = e.Actor
@@ -39,8 +39,15 @@ func (d *draft) start(e Event, definitions Definitions) error {
 	return nil
 }
 
-// keepRules holds work that goes on to the checks of its first start, so that stepping aside sheds none.
-func (c *Claim) keepRules(first Claim) {
+// takeBase follows the task's change to a newer base. That of a task taken from the checkout may be on no branch.
+func (d *draft) takeBase(code *Code) {
+	if !d.Claim.Here {
+		d.Claim.Base = code.Base
+	}
+}
+
+// KeepRules holds work that goes on to the checks of its first start, so that stepping aside sheds none.
+func (c *Claim) KeepRules(first Claim) {
 	c.Checks, c.TestFiles, c.Strict = first.Checks, first.TestFiles, first.Strict
 }
 
@@ -71,7 +78,7 @@ func (d *draft) reopen(e Event, definitions Definitions) error {
 	d.startOver()
 	if before.InFlight() {
 		d.Red, d.TestsTouched = before.Red, before.TestsTouched
-		d.Claim.keepRules(before.Claim)
+		d.Claim.KeepRules(before.Claim)
 		d.Findings = before.Findings
 		d.Unmet = before.Unmet
 		d.usedWaivers = before.usedWaivers

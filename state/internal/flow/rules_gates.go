@@ -49,7 +49,7 @@ func (d *draft) keepRun(stage *Stage, e Event) error {
 		return errors.New("this stage has another pass rate")
 	}
 	d.keepResults(e)
-	d.Claim.Base = e.Code.Base
+	d.takeBase(e.Code)
 	if d.Red != nil {
 		d.TestsTouched = e.TestFiles
 	}

@@ -44,7 +44,7 @@ func (d *draft) rebase(e Event) error {
 	if err := d.requireSealed(e); err != nil {
 		return err
 	}
-	d.Claim.Base = e.Code.Base
+	d.takeBase(e.Code)
 	if d.Evidence != nil {
 		carried := *d.Evidence
 		carried.Owed = carried.hasChecks() && (carried.Owed || carried.Code.Tree != e.Code.Tree)

@@ -196,6 +196,10 @@ func (c faultCheck) tick(ticked *plan.Task) Settlement {
 	}
 	if state.Status != flow.Done && !state.InFlight() && !task.IsParent() {
 		c.Fix = fmt.Sprintf("notch reopen %s --reason REASON --plan %s", task.ID, shell.Quote(c.Plan.File))
+		if len(c.Commit.Parents) > 0 && !task.Manual() {
+			c.Message += fmt.Sprintf(" If this commit holds its work, `notch done %s --here --since %s` checks that.",
+				task.ID, c.Commit.Parents[0].Short())
+		}
 	}
 	return ""
 }

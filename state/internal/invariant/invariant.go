@@ -40,6 +40,8 @@ type Violation struct {
 	Line    int
 	Message string
 	Fix     string
+	// Task is the one that is ticked without proof.
+	Task plan.ID
 }
 
 func (v Violation) String() string {

@@ -14,6 +14,9 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
+// PutBack is the edit that undoes a tick without proof.
+const PutBack = "Put the box back as it was"
+
 // ticks judges every box that the change closes.
 func (j *judge) ticks(before, after *plan.Plan) {
 	adoptions, err := j.journals.Plan()
@@ -122,9 +125,9 @@ func (j *judge) tick(now *plan.Task, landings *attribution.Index) {
 		fix = "notch done " + task.ID
 	}
 	j.add(Violation{
-		Rule: TicksAreEarned, Code: errcode.UnprovenTick, File: j.plan.File, Line: now.Line,
-		Message: fmt.Sprintf("task %s is ticked without proof: %s. Put the box back as it was. "+
-			"(For work done before notch, a person runs `notch adopt`.)", now.ID, why),
+		Rule: TicksAreEarned, Code: errcode.UnprovenTick, File: j.plan.File, Line: now.Line, Task: now.ID,
+		Message: fmt.Sprintf("task %s is ticked without proof: %s. %s. "+
+			"(For work done before notch, a person runs `notch adopt`.)", now.ID, why, PutBack),
 		Fix: fix + " --plan " + shell.Quote(j.plan.File),
 	})
 }

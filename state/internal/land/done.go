@@ -30,6 +30,11 @@ type DoneRequest struct {
 	Message string
 	// Onto moves the task to that branch, which must be checked out, from the one on which it was started.
 	Onto string
+	// Here starts, verifies and lands at once. The checkout's uncommitted changes, and its commits after Since, are the
+	// work of Task, and of those in With.
+	Here  bool
+	Since string
+	With  []reply.TaskID
 	// Manual signs the task off with no check, which is a person's decision. Its Reason goes on record.
 	Manual bool
 	Reason string
@@ -101,7 +106,12 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	if state.Status == flow.Done {
 		return finishLanded(ctx, s, task)
 	}
+	companions := s.Companions(task.ID)
 	s, commit, err := land(ctx, s, request)
+	if err != nil {
+		return nil, err
+	}
+	with, err := concludeCompanions(ctx, s, companions)
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +125,7 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 		result.Changes = reply.DiffOf(task, work)
 	}
 	result.Commit = string(commit)
+	result.With = with
 	return result, nil
 }
 

@@ -65,6 +65,9 @@ func (l *landing) passHooks(ctx context.Context, hooks git.Hooks) error {
 		if _, err := work.Recheck(ctx, w); err != nil {
 			return err
 		}
+		if err := l.recheckCompanions(ctx); err != nil {
+			return err
+		}
 		if w.Files.Code == checked {
 			break
 		}
@@ -118,14 +121,16 @@ func (l *landing) rehearse(ctx context.Context) (files map[string][]byte, text s
 	w := l.w
 	tx, err := w.Snapshot.Rehearse(ctx, func(tx *store.Transaction) error {
 		tx.PrefetchStatus(ctx)
-		if tx.Snapshot.Replayed[w.Task.ID].Last.Seq != w.State.Last.Seq {
-			return errHomeMoved
-		}
 		l.time = tx.Now
-		if err := l.record(tx); err != nil {
+		if err := l.recordAll(tx); err != nil {
 			return err
 		}
-		return tx.Edit(tx.Snapshot.Plan.SetMark(w.Task.ID, plan.Done))
+		for _, each := range l.all() {
+			if err := tx.Edit(tx.Snapshot.Plan.SetMark(each.w.Task.ID, plan.Done)); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, "", err
@@ -138,7 +143,7 @@ func (l *landing) rehearse(ctx context.Context) (files map[string][]byte, text s
 	if err != nil {
 		return nil, "", err
 	}
-	text, err = w.Message(ctx, l.request.Message, earlier, string(tx.Snapshot.Replayed[w.Task.ID].Label()))
+	text, err = w.Message(ctx, l.request.Message, earlier, l.trailers(tx.Snapshot)...)
 	return files, text, err
 }
 
@@ -208,7 +213,10 @@ func (l *landing) toLend(files map[string][]byte) map[string][]byte {
 	}
 	s := l.w.Snapshot
 	lent := maps.Clone(files)
-	lent[s.Journal(l.w.Task.ID)], _ = s.ReadJournal(s.Journal(l.w.Task.ID))
+	for _, each := range l.all() {
+		journal := s.Journal(each.w.Task.ID)
+		lent[journal], _ = s.ReadJournal(journal)
+	}
 	maps.DeleteFunc(lent, func(name string, _ []byte) bool { return name == s.Discoveries() || s.Repo.Exists(name) })
 	return lent
 }

@@ -29,6 +29,8 @@ type landing struct {
 	time time.Time
 	// passed is what the hooks have accepted.
 	passed accepted
+	// companions are the other tasks that have the same change, and so land in the same commit.
+	companions []*landing
 }
 
 // land returns the plan with the task landed, and the task's commit.
@@ -39,11 +41,19 @@ func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.S
 	}
 	defer w.Close()
 	l := &landing{w: w, request: request}
-	if err := l.begin(ctx); err != nil {
+	defer l.closeCompanions()
+	if err := l.enterCompanions(ctx); err != nil {
 		return nil, "", err
 	}
-	if err := l.check(ctx); err != nil {
-		return nil, "", err
+	for _, each := range l.all() {
+		if err := each.begin(ctx); err != nil {
+			return nil, "", err
+		}
+	}
+	for _, each := range l.all() {
+		if err := each.check(ctx); err != nil {
+			return nil, "", err
+		}
 	}
 	hooks, err := s.Repo.Home.Config().Hooks(ctx)
 	if err != nil {
@@ -131,11 +141,13 @@ func (l *landing) decide(ctx context.Context, tx *store.Transaction) (git.OID, e
 	if err != nil {
 		return "", err
 	}
-	if err := l.record(tx); err != nil {
+	if err := l.recordAll(tx); err != nil {
 		return "", err
 	}
-	if err := tick(ctx, tx, w.Task.ID); err != nil {
-		return "", err
+	for _, each := range l.all() {
+		if err := tick(ctx, tx, each.w.Task.ID); err != nil {
+			return "", err
+		}
 	}
 	files, err := tx.LandingFiles(ctx)
 	if err != nil {

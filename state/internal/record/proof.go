@@ -24,6 +24,7 @@ func writeComparison(b *strings.Builder, task flow.Task) {
 			strong = append(strong, shell.OneLine(witness.Name))
 		}
 	}
+	list("Shares its change with tasks", c.SharedWith)
 	list("Witnesses", strong)
 	list("Witnesses of the weaker kind, which failed on the old code only to build or import", weak)
 	if c.MoreWitnesses > 0 {

@@ -4,6 +4,8 @@ package reply
 type Transition struct {
 	Reply
 	Task Task `json:"task"`
+	// With holds the other tasks that Done has landed in the same commit.
+	With []Task `json:"with,omitempty"`
 	// Text is the task's own lines in the plan. `start` gives it.
 	Text    string     `json:"text,omitempty"`
 	Checks  []Check    `json:"checks,omitempty"`

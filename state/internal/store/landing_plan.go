@@ -19,6 +19,10 @@ func (tx *Transaction) planToCommit(ctx context.Context) ([]byte, error) {
 	if err != nil || !slices.ContainsFunc(files, func(file git.Uncommitted) bool { return file.Path == s.File }) {
 		return s.text, err
 	}
+	tx.wholePlan, err = tx.takesWholePlan(ctx)
+	if err != nil || tx.wholePlan {
+		return s.text, err
+	}
 	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	committed, err := blobs.At(tx.Head.Commit)(s.File)
@@ -35,7 +39,7 @@ func (tx *Transaction) planToCommit(ctx context.Context) ([]byte, error) {
 // restage returns what stays staged of a state file once the landing is made. Records only grow, so the commit has
 // whatever was staged of those.
 func (tx *Transaction) restage(name string, staged []byte) []byte {
-	if name != tx.Snapshot.File {
+	if name != tx.Snapshot.File || tx.wholePlan {
 		return nil
 	}
 	return tx.carriedTo(staged)

@@ -41,7 +41,7 @@ func (s *Snapshot) PredatesNotch() bool {
 // InHome returns the tasks in progress that change home's files. A task that reviews others only reads them.
 func (s *Snapshot) InHome() []plan.ID {
 	return slices.DeleteFunc(slices.Clone(s.InProgress), func(id plan.ID) bool {
-		return s.Replayed[id].Claim.Branch != "" || s.Replayed[id].Track.ChangesNoCode()
+		return s.Replayed[id].Claim.Branch != "" || s.Replayed[id].Track.ChangesNoCode() || s.inAnotherCheckout(id)
 	})
 }
 

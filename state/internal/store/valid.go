@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
@@ -30,8 +31,7 @@ func (tx *Transaction) RequireValid(ctx context.Context) error {
 
 // refuse returns the refusal of the violations, or nil if none counts.
 func (tx *Transaction) refuse(violations []invariant.Violation) error {
-	// A ticked step finishes no task, and may date from before notch: it must not hold up other work.
-	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return v.Code == errcode.EarlyStep })
+	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return !counts(v) })
 	if len(violations) == 0 {
 		return nil
 	}
@@ -42,6 +42,9 @@ func (tx *Transaction) refuse(violations []invariant.Violation) error {
 	return reply.RefuseViolations("uncommitted edits to the plan's state break the rules", violations)
 }
 
+// counts is false of a ticked step, which finishes no task and may date from before notch. It holds up no other work.
+func counts(v invariant.Violation) bool { return v.Code != errcode.EarlyStep }
+
 // Violations judges the state files, as the writes would leave them, against HEAD.
 func (tx *Transaction) Violations(ctx context.Context) ([]invariant.Violation, error) {
 	s := tx.Snapshot
@@ -51,9 +54,11 @@ func (tx *Transaction) Violations(ctx context.Context) ([]invariant.Violation, e
 	}
 	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
-	return invariant.Judge(s.Location, invariant.Change{
+	violations, err := invariant.Judge(s.Location, invariant.Change{
 		Paths: paths, Before: blobs.At(tx.Head.Commit), After: tx.preview, Memo: s.Repo.Memo, InFlight: tx.inFlight(),
 	})
+	s.OfferHere(violations, flow.Task.InFlight)
+	return violations, err
 }
 
 // Ticked reports whether the task's box is closed for good: not just by an uncommitted edit that the rules refuse.

@@ -7,6 +7,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 )
 
@@ -21,6 +22,9 @@ type findings struct {
 func (t *Trial) Conclude(ctx context.Context, checks []flow.Check, results []flow.Result) (*flow.Comparison, error) {
 	replaced, former := t.replaced()
 	c := &flow.Comparison{Replaced: replaced, Strict: policy.Strictness(t.Settings)}
+	for _, id := range t.companions() {
+		c.SharedWith = append(c.SharedWith, string(id))
+	}
 	if earlier := t.earlier(ctx, results, c); earlier != nil {
 		return earlier, nil
 	}
@@ -56,7 +60,8 @@ func (t *Trial) earlier(ctx context.Context, results []flow.Result, now *flow.Co
 	then := evidence.Comparison
 	sameTrees := evidence.Code.Tree == flow.Hash(w.Files.Code) && t.holdsTheBase(ctx, git.OID(evidence.Code.Base))
 	sameRules := then.Strict == now.Strict && slices.Equal(then.Replaced, now.Replaced)
-	if !sameTrees || !sameRules || !slices.Equal(testing(results), testing(evidence.Checks)) {
+	sameTasks := slices.Equal(then.SharedWith, now.SharedWith)
+	if !sameTrees || !sameRules || !sameTasks || !slices.Equal(testing(results), testing(evidence.Checks)) {
 		return nil
 	}
 	return then
@@ -158,13 +163,21 @@ func (t *Trial) findWitnesses(ctx context.Context, suites, checks []flow.Check, 
 		repeats := slices.ContainsFunc(suites, func(suite flow.Check) bool { return suite.Command == c.Command })
 		return !c.Name.IsTasks() || !t.wasRecorded(c) || repeats && c.Prints == ""
 	})
-	for _, c := range slices.Concat(suites, own) {
+	candidates := slices.Concat(suites, own)
+	if len(t.companions()) > 0 {
+		// Nothing says for which of the tasks a test of the suite was written.
+		candidates = own
+	}
+	for _, c := range candidates {
 		if err := t.addWitnesses(ctx, c, found); err != nil || len(found.witnesses) > 0 {
 			return err
 		}
 	}
 	return nil
 }
+
+// companions returns the other tasks whose change this is too.
+func (t *Trial) companions() []plan.ID { return t.Workspace.Snapshot.Companions(t.Workspace.Task.ID) }
 
 func (t *Trial) addWitnesses(ctx context.Context, c flow.Check, found *findings) error {
 	if len(t.project.Changes) == 0 {

@@ -157,12 +157,25 @@ func (k *checker) reuse(c flow.Check) (flow.Result, bool) {
 		return other.Command == c.Command && other.Prints == c.Prints && other.Name != flow.CheckFormat
 	})
 	if i < 0 || c.Name.Reads() {
-		return earlierPass(k.w, k.state, k.stage, c)
+		return k.journalledPass(c)
 	}
 	result := k.ran.results[i]
 	result.Name = c.Name
 	result.Reused = true
 	return result, result.Serves(c.Name)
+}
+
+// journalledPass also takes the pass of a task that shares the change, so that the project's checks run once for all.
+func (k *checker) journalledPass(c flow.Check) (flow.Result, bool) {
+	s := k.w.Snapshot
+	result, found := earlierPass(k.w, k.state, k.stage, c)
+	for _, id := range s.Companions(k.w.Task.ID) {
+		other := s.Replayed[id]
+		if !found && !c.Name.IsTasks() && other.Claim.Base == k.state.Claim.Base {
+			result, found = earlierPass(k.w, other, k.stage, c)
+		}
+	}
+	return result, found
 }
 
 // Recheck repeats, on the working files, the checks that the task passed last.

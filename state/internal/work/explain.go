@@ -49,6 +49,10 @@ func gateRefusal(w *workspace.Workspace, before flow.Task, e flow.Event, ran che
 
 // withStrayEdits adds to a refusal of an empty diff its usual cause: the work was done in the wrong checkout.
 func withStrayEdits(ctx context.Context, w *workspace.Workspace, refusal error) error {
+	if w.State.Claim.Here {
+		w.Snapshot.Note("Work that is committed already counts with --here --since REV, where REV is the commit " +
+			"before it, such as HEAD~1.")
+	}
 	if !w.InWorktree() {
 		return refusal
 	}
@@ -63,6 +67,8 @@ func withStrayEdits(ctx context.Context, w *workspace.Workspace, refusal error) 
 	if len(stray) > 0 {
 		w.Snapshot.Note("These are changed in %s, and are not the task's: %s.",
 			w.Snapshot.Repo.Home.Root, prose.SomeOf(stray))
+		w.Snapshot.Note("If they are its work, run this there: %s",
+			w.Snapshot.Runnable("notch start "+w.State.ID+" --here"))
 	}
 	return errors.Join(refusal, err)
 }

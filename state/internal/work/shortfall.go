@@ -42,6 +42,12 @@ func shortfallError(w *workspace.Workspace, short flow.Shortfall, c *flow.Compar
 				"Put them back as they were, and write the code that they ask for.", prose.SomeOf(short.StillRed))
 	case short.NoWitness:
 		waive := w.Snapshot.Runnable(w.State.WaiveCommand(flow.GateWitness))
+		if len(c.SharedWith) > 0 {
+			return fault.Refused(errcode.NoWitness, `notch.toml has require = "proven", and task %s has no witness: `+
+				"it shares its change with %s, so only a Verify: that it had at its start could be one. "+
+				"Release the others, and land one task at a time. Only a person may excuse it: %s.",
+				w.Task.ID, prose.SomeOf(c.SharedWith), waive)
+		}
 		why := ""
 		if c.Inconclusive != "" {
 			why = ", as " + c.Inconclusive
@@ -106,6 +112,8 @@ func noteProof(w *workspace.Workspace) {
 		s.Note("Witness: %s.", firstOf(c.Witnesses[0].Name, len(c.Witnesses)+c.MoreWitnesses))
 	case t.Label() == flow.LabelUnproven:
 		s.Note("No check could run, so it lands as unproven. Set checks.test in notch.toml.")
+	case len(c.SharedWith) > 0:
+		s.Note("Task %s has no witness: it shares its change, so only a Verify: of its own could be one.", t.ID)
 	case c.Inconclusive != "":
 		s.Note("No witness: %s.", c.Inconclusive)
 	case t.Label() == flow.LabelChecked && t.Owed().IsZero() && t.IsLastChance(t.Workflow.Stage(t.Evidence.Stage)):

@@ -27,7 +27,7 @@ func (w *Workspace) CommitWork(ctx context.Context, given string) error {
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	text, err := w.Message(ctx, given, nil, "")
+	text, err := w.Message(ctx, given, nil, message.Task{ID: w.Task.ID, Title: w.Task.Title})
 	if err != nil {
 		return err
 	}
@@ -46,12 +46,13 @@ func (w *Workspace) CommitWork(ctx context.Context, given string) error {
 	return w.requireCommitted(ctx, w.Files.Code)
 }
 
-// Message words a commit of the task's work, which replaces those with the earlier messages.
-func (w *Workspace) Message(ctx context.Context, given string, earlier []string, proof string) (string, error) {
+// Message words a commit of the work, which is that of the tasks, and replaces commits with the earlier messages.
+func (w *Workspace) Message(
+	ctx context.Context, given string, earlier []string, tasks ...message.Task,
+) (string, error) {
 	s := w.Snapshot
 	return message.ForWork(ctx, s.Repo.Home, s.Settings, message.Work{
-		Plan: s.Name, Tasks: []message.Task{{ID: w.Task.ID, Title: w.Task.Title, Proof: proof}},
-		Given: given, Earlier: earlier, Changed: w.Files.Paths(),
+		Plan: s.Name, Tasks: tasks, Given: given, Earlier: earlier, Changed: w.Files.Paths(),
 	})
 }
 

@@ -62,7 +62,7 @@ func (w *Workspace) findBase(ctx context.Context) (err error) {
 		if w.State.Track.ChangesNoCode() {
 			w.Base = w.Head.Commit
 		}
-		return nil
+		return w.leaveOthersOut(ctx)
 	}
 	w.Head, err = w.Tree.Head(ctx)
 	if err != nil {

@@ -104,8 +104,11 @@ func (w *Workspace) stateOnBranch() error {
 // made on a newer base, whoever ran the rebase. Any edit by hand makes it false.
 func (w *Workspace) onlyRebased(ctx context.Context) bool {
 	checked := w.State.Evidence.Code
-	if !w.InWorktree() || git.OID(checked.Base) == w.Base {
+	if !w.InWorktree() && !w.State.Claim.Here || git.OID(checked.Base) == w.Base {
 		return false
+	}
+	if !w.InWorktree() {
+		return w.onlyRebasedInHome(ctx, checked)
 	}
 	expected, clean, err := w.Tree.Trees().Transplant(ctx, git.OID(checked.Base), git.OID(checked.Snapshot), w.Base)
 	return err == nil && clean && expected == w.Files.Whole

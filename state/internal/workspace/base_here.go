@@ -1,0 +1,131 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/message"
+	"github.com/notch/notch/state/internal/repo"
+)
+
+// leaveOthersOut makes the base of a task that was taken from the checkout hold what notch has committed since for
+// other tasks. Their code is then none of this one's work, and their tests are none of its witnesses.
+func (w *Workspace) leaveOthersOut(ctx context.Context) error {
+	if !w.State.Claim.Here || w.Base == w.Head.Commit {
+		return nil
+	}
+	s := w.Snapshot
+	paths := s.InputFiles()
+	for _, location := range s.AllPlans() {
+		paths = append(paths, location.JournalDir())
+	}
+	commits, err := w.Tree.Commits().Changing(ctx, w.Base, w.Head.Commit, paths)
+	if err != nil {
+		return err
+	}
+	for _, commit := range commits {
+		if err := w.leaveOut(ctx, commit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// leaveOut adds to the base what of a commit is not the task's.
+func (w *Workspace) leaveOut(ctx context.Context, commit git.OID) error {
+	s := w.Snapshot
+	isState := repo.StateOf(s.AllPlans())
+	node, err := w.Tree.Commits().Node(ctx, commit)
+	if err != nil || len(node.Parents) == 0 {
+		return err
+	}
+	parent := node.Parents[0]
+	changes, err := w.Tree.Trees().Diff(ctx, parent, commit)
+	if err != nil {
+		return err
+	}
+	landsAnother := slices.ContainsFunc(changes, w.isAnothersJournal)
+	setsUp := strings.HasPrefix(node.Subject, message.OwnPrefix) && len(node.Parents) == 1
+	code := git.WithoutState(changes, isState)
+	if !landsAnother && !setsUp {
+		// To begin using notch is no change to the checks.
+		code = slices.DeleteFunc(code, func(c git.Change) bool {
+			return !c.Created || !slices.Contains(s.RuleFiles(), c.Path)
+		})
+	}
+	if len(code) == 0 {
+		return nil
+	}
+	if landsAnother {
+		s.Note("Commit %s is another task's, so it is left out of this one's work.", commit.Short())
+	}
+	earlier, err := w.Tree.Trees().Diff(ctx, w.Base, parent)
+	if err != nil {
+		return err
+	}
+	if (landsAnother || setsUp) && !git.HoldsCode(earlier, isState) {
+		w.Base = commit
+		return nil
+	}
+	return w.addToBase(ctx, parent, commit, code)
+}
+
+func (w *Workspace) isAnothersJournal(change git.Change) bool {
+	s := w.Snapshot
+	for _, location := range s.AllPlans() {
+		if _, isJournal := location.TaskOfJournal(change.Path); isJournal {
+			return change.Path != s.Journal(w.Task.ID)
+		}
+	}
+	return false
+}
+
+// addToBase makes changes of a commit on the base, beneath the task's own commits. The result is on no branch.
+func (w *Workspace) addToBase(ctx context.Context, parent, commit git.OID, changes []git.Change) error {
+	tree, clean, err := w.onBase(ctx, parent, changes)
+	if err != nil {
+		return err
+	}
+	if !clean {
+		w.Snapshot.Note("Commit %s builds on the lines of earlier commits, so only what comes after it counts as "+
+			"the work of task %s.", commit.Short(), w.Task.ID)
+		w.Base = commit
+		return nil
+	}
+	w.Base, err = w.Tree.Commits().Write(ctx, tree, message.Own("keep the base of task "+w.State.ID), w.Base)
+	return err
+}
+
+// onBase returns the tree that results when changes to a commit are made on the base instead.
+func (w *Workspace) onBase(ctx context.Context, of git.OID, changes []git.Change) (_ git.OID, clean bool, _ error) {
+	draft, err := w.Tree.Trees().Draft(ctx, of)
+	if err != nil {
+		return "", false, err
+	}
+	defer draft.Close()
+	if err := draft.Apply(ctx, changes); err != nil {
+		return "", false, err
+	}
+	changed, err := draft.Tree(ctx)
+	if err != nil {
+		return "", false, err
+	}
+	return w.Tree.Trees().Transplant(ctx, of, changed, w.Base)
+}
+
+// onlyRebasedInHome is onlyRebased for working files beside which the state files move on.
+func (w *Workspace) onlyRebasedInHome(ctx context.Context, checked flow.Code) bool {
+	work, err := w.Snapshot.WorkBetween(ctx, checked.Base, checked.Snapshot)
+	if err != nil {
+		return false
+	}
+	expected, clean, err := w.onBase(ctx, git.OID(checked.Base), work)
+	if err != nil || !clean {
+		return false
+	}
+	same, err := w.HoldsCheckedCode(ctx, expected)
+	return err == nil && same
+}

@@ -1,0 +1,116 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/schedule"
+	"github.com/notch/notch/state/internal/policy"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// openBoxes turns the task's box, and refuses the uncommitted edits of the plan's state that stand in its way.
+func openBoxes(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms) error {
+	s := tx.Snapshot
+	if err := tx.OpenBox(task.ID); err != nil {
+		return err
+	}
+	if terms.landsAtOnce() || terms.here != nil && !s.Marks() {
+		return tx.RequireValidButForTicks(ctx)
+	}
+	ticks, err := tx.HandTicks(ctx)
+	if err != nil {
+		return err
+	}
+	opened := ticksInTheWay(s, ticks, task.ID, terms)
+	for _, id := range opened {
+		if err := tx.Edit(s.Plan.SetMark(id, plan.Pending)); err != nil {
+			return err
+		}
+	}
+	if err := tx.RequireValid(ctx); err != nil {
+		return err
+	}
+	if len(opened) > 0 {
+		s.Note("These were ticked by hand, and are open again until each has had its turn: %s.", prose.SomeOf(opened))
+	}
+	return nil
+}
+
+// ticksInTheWay returns the hand ticks that cannot be earned before the task that now starts has landed.
+// To refuse its start for them would lead in a circle.
+func ticksInTheWay(s *store.Snapshot, ticks []plan.ID, starting plan.ID, terms terms) []plan.ID {
+	var stuck []plan.ID
+	isStuck := func(id plan.ID) bool {
+		task := s.Plan.Task(id)
+		if task.Manual() || slices.Contains(stuck, id) {
+			return false
+		}
+		wait, waits := waitOfWork(s, task, nil, stuck)
+		holdsBack := func(other *plan.Task) bool {
+			return other.ID == starting || slices.Contains(stuck, other.ID) || firstToDo(s, other).ID == starting
+		}
+		return terms.here != nil || waits && slices.ContainsFunc(wait.On, holdsBack)
+	}
+	for next := slices.IndexFunc(ticks, isStuck); next >= 0; next = slices.IndexFunc(ticks, isStuck) {
+		stuck = append(stuck, ticks[next])
+	}
+	return stuck
+}
+
+// firstToDo returns the task, or else one that it waits for and that waits for no other.
+func firstToDo(s *store.Snapshot, task *plan.Task) *plan.Task {
+	order := s.Schedule()
+	for range s.Plan.Tasks {
+		wait, waits := order.Wait(task)
+		if !waits {
+			break
+		}
+		task = wait.On[0]
+	}
+	return task
+}
+
+// waitOfWork says what holds back a task whose work is done, if the tasks in landing count as done and those in open
+// do not. The plan's mere order does not, nor a file that another task declares.
+func waitOfWork(s *store.Snapshot, task *plan.Task, landing, open []plan.ID) (schedule.Wait, bool) {
+	done := func(other *plan.Task) bool {
+		ticked := other.Mark == plan.Done && !slices.Contains(open, other.ID)
+		return ticked || slices.Contains(landing, other.ID) || s.AwaitsApproval(other)
+	}
+	wait, waits := schedule.Build(s.Plan, schedule.DefaultOrder(s.Workflow.Order), nil, done).Wait(task)
+	wait.On = slices.DeleteFunc(wait.On, func(other *plan.Task) bool { return slices.Contains(landing, other.ID) })
+	return wait, waits && len(wait.On) > 0 && (wait.Kind != schedule.WaitOrder || task.UnclearNeeds)
+}
+
+// requireDependencies refuses tasks that rest on one which has not landed and is not among them.
+// A box that was ticked by hand frees nothing.
+func requireDependencies(ctx context.Context, tx *store.Transaction, named []plan.ID, here *checkoutWork) error {
+	s := tx.Snapshot
+	ticks, err := tx.HandTicks(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range named {
+		wait, waits := waitOfWork(s, s.Plan.Task(id), named, ticks)
+		if !waits {
+			continue
+		}
+		refusal := fault.Refused(errcode.NotReady, "task %s is not ready: %s", id, policy.DescribeWait(wait))
+		first := wait.On[0]
+		if !slices.Contains(ticks, first.ID) || first.Manual() {
+			return refusal.WithFix("%s", policy.NextCommand(s, firstToDo(s, first)))
+		}
+		refusal.Message += ". Its box was ticked by hand, which proves nothing"
+		if here.landsAtOnce {
+			return refusal.WithFix("%s", shell.Join(here.command("done", append([]plan.ID{first.ID}, named...))...))
+		}
+		return refusal.WithFix("%s", shell.Join(here.command("start", []plan.ID{first.ID})...))
+	}
+	return nil
+}
