@@ -21,6 +21,9 @@ const (
 	Merging Operation = "merge"
 )
 
+// Reverting is a revert that has met a conflict, or was told not to commit.
+const Reverting Operation = "revert"
+
 // Operation returns what is under way in the checkout, or "".
 func (c Checkout) Operation(ctx context.Context) Operation {
 	for _, sign := range []struct {
@@ -28,7 +31,7 @@ func (c Checkout) Operation(ctx context.Context) Operation {
 		operation Operation
 	}{
 		{"rebase-merge", Rebase}, {"rebase-apply/applying", "am"}, {"rebase-apply", Rebase},
-		{"MERGE_HEAD", Merging}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+		{"MERGE_HEAD", Merging}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", Reverting},
 	} {
 		if Exists(filepath.Join(c.GitDir, sign.file)) {
 			return sign.operation
@@ -40,7 +43,7 @@ func (c Checkout) Operation(ctx context.Context) Operation {
 			return "cherry-pick"
 		}
 		if _, reverting, _ := c.Refs().Resolve(ctx, "REVERT_HEAD"); reverting {
-			return "revert"
+			return Reverting
 		}
 	}
 	return ""
@@ -99,6 +102,20 @@ func (c Checkout) Resolved(ctx context.Context, files map[string][]byte) error {
 	}
 	paths := slices.Collect(maps.Keys(files))
 	return c.Command("checkout-index", "--force", "--index", "-z", "--stdin").Paths(paths).Run(ctx)
+}
+
+// ResolvedAsDeleted takes the files out of the index and the checkout, as a conflict's resolution.
+func (c Checkout) ResolvedAsDeleted(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	return c.Command("rm", "--quiet", "--force", "--ignore-unmatch").Pathspecs(paths).Run(ctx)
+}
+
+// HasUnstaged reports whether a working file differs from the index, or is not in it.
+func (c Checkout) HasUnstaged(ctx context.Context, path string) (bool, error) {
+	names, err := c.Command("ls-files", "-z", "--modified", "--others", "--").With(literal([]string{path})...).Records(ctx)
+	return len(names) > 0, err
 }
 
 // Conclude commits a merge whose conflicts are settled, or takes a rebase on to its next stop. The user's hooks run.

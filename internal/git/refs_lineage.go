@@ -79,3 +79,12 @@ func (h Commits) Touching(ctx context.Context, base, tip OID, paths []string) ([
 	out, err := h.in.Command("rev-list", "--reverse", span(base, tip), "--").With(literal(paths)...).Output(ctx)
 	return oids(out), err
 }
+
+// LastChange returns the newest commit in the history of tip that changes the path, or the zero Node.
+func (h Commits) LastChange(ctx context.Context, tip OID, path string) (Node, error) {
+	commit, err := h.in.Command("rev-list", "-1", string(tip), "--").With(literal([]string{path})...).Line(ctx)
+	if err != nil || commit == "" {
+		return Node{}, err
+	}
+	return h.Node(ctx, OID(commit))
+}

@@ -66,3 +66,21 @@ func (t Trees) MergeText(ctx context.Context, base, ours, theirs []byte) (merged
 	}
 	return []byte(out), err == nil, err
 }
+
+// Reverse returns onto less the change from before to after, and names the paths at which that conflicts.
+// Each of the three is a commit or a tree.
+func (t Trees) Reverse(ctx context.Context, before, after, onto OID) (OID, []string, error) {
+	commits := t.in.Commits()
+	base, err := commits.Write(ctx, after+"^{tree}", "base")
+	if err != nil {
+		return "", nil, err
+	}
+	var sides [2]OID
+	for i, content := range []OID{onto, before} {
+		sides[i], err = commits.Write(ctx, content+"^{tree}", "side", base)
+		if err != nil {
+			return "", nil, err
+		}
+	}
+	return t.MergeWithConflicts(ctx, sides[0], sides[1])
+}

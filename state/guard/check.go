@@ -77,7 +77,7 @@ func (p *proposal) refuse(violations []invariant.Violation) error {
 	violations[0].Fix = "git reset --merge"
 	headline := "this revert breaks the plan's rules"
 	if violations[0].Rule == invariant.RecordsOnlyGrow {
-		headline += " (to undo a task, revert its code alone and run `notch reopen`)"
+		headline += " (to undo a task, run `notch reopen TASK --revert`)"
 	}
 	return reply.RefuseViolations(headline, violations)
 }

@@ -17,6 +17,9 @@ import (
 func (p *proposal) judgeCode(ctx context.Context, s *store.Snapshot) ([]invariant.Violation, error) {
 	isState := repo.StateOf(s.AllPlans())
 	work := slices.DeleteFunc(slices.Clone(p.paths), isState)
+	if p.repo.Bound == nil {
+		work = p.withoutUndone(ctx, s.AllPlans(), work)
+	}
 	if len(work) == 0 || p.rebasing || p.merges(ctx) {
 		return nil, nil
 	}

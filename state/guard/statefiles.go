@@ -78,7 +78,8 @@ func (p *proposal) touchedPlans(ctx context.Context) []plan.Location {
 // inHome judges rules 1 to 3, and 6.
 func (p *proposal) inHome(ctx context.Context, location plan.Location) ([]invariant.Violation, error) {
 	inFlight := store.Unread(p.repo, store.Choice{Location: location}).InFlightOn(p.branch)
-	changes := []invariant.Change{{Paths: p.paths, Before: p.blobs.At(p.parent), After: p.read, InFlight: inFlight}}
+	changes := []invariant.Change{p.change(ctx)}
+	changes[0].InFlight = inFlight
 	for _, parent := range p.others {
 		differing, err := p.differing(ctx, parent)
 		if err != nil {
@@ -90,6 +91,7 @@ func (p *proposal) inHome(ctx context.Context, location plan.Location) ([]invari
 		}
 		changes = append(changes, invariant.Change{
 			Paths: differing, Before: p.blobs.At(parent), After: p.read, Fork: p.blobs.At(base), InFlight: inFlight,
+			LastStep: p.past(ctx).Behind(ctx, parent),
 		})
 	}
 	violations, err := invariant.JudgeCommit(location, changes)

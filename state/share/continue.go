@@ -16,7 +16,8 @@ import (
 	"github.com/notch/notch/state/internal/statemerge"
 )
 
-// settle merges the state files at which a plain `git pull` has stopped, and concludes it if nothing else conflicts.
+// settle merges the state files at which a plain `git pull` or `git revert` has stopped,
+// and concludes it if nothing else conflicts.
 func (s *syncRun) settle(ctx context.Context) error {
 	home := s.snapshot.Repo.Home
 	if err := s.snapshot.Repo.RequireGit(ctx); err != nil {
@@ -29,8 +30,8 @@ func (s *syncRun) settle(ctx context.Context) error {
 		s.Next = []string{"notch sync"}
 	}
 	operation := home.Operation(ctx)
-	if operation != git.Rebase && operation != git.Merging {
-		s.snapshot.Note("No merge or rebase is under way.")
+	if operation != git.Rebase && operation != git.Merging && operation != git.Reverting {
+		s.snapshot.Note("No merge, rebase or revert is under way.")
 		return nil
 	}
 	unlock, err := s.snapshot.Repo.Lock(ctx, repo.StateLock)
@@ -59,6 +60,9 @@ func (s *syncRun) sides(ctx context.Context, operation git.Operation) (base, our
 	if operation == git.Merging {
 		names = []string{"HEAD", "HEAD", "MERGE_HEAD"}
 	}
+	if operation == git.Reverting {
+		names = []string{"REVERT_HEAD", "HEAD", "REVERT_HEAD^"}
+	}
 	var commits [3]git.OID
 	for i, name := range names {
 		if commits[i], _, err = s.snapshot.Repo.Home.Refs().Resolve(ctx, name); err != nil {
@@ -81,8 +85,12 @@ func (s *syncRun) settleStop(ctx context.Context, operation git.Operation) error
 	if err != nil {
 		return err
 	}
-	if base != "" {
-		left, err = s.settleFiles(ctx, left, base, ours, theirs)
+	settle := s.settleFiles
+	if operation == git.Reverting {
+		settle = s.settleRevert
+	}
+	if base != "" && theirs != "" {
+		left, err = settle(ctx, left, base, ours, theirs)
 		if err != nil || len(left) == 0 {
 			return err
 		}
@@ -118,16 +126,23 @@ func (s *syncRun) settleFiles(
 		settled[file] = merged
 		s.Settled = append(s.Settled, file)
 	}
-	for _, conflict := range state.Conflicts {
-		if len(conflict.Marked) == 0 || !slices.Contains(left, conflict.File) {
-			continue
-		}
-		if err := s.narrowConflict(conflict, shelter); err != nil {
-			return nil, err
-		}
+	if err := s.narrowConflicts(state.Conflicts, left, shelter); err != nil {
+		return nil, err
 	}
 	s.Settled = slices.Compact(slices.Sorted(slices.Values(s.Settled)))
 	return left, s.snapshot.Repo.Home.Resolved(ctx, settled)
+}
+
+func (s *syncRun) narrowConflicts(conflicts []statemerge.Conflict, unmerged []string, shelter string) error {
+	for _, conflict := range conflicts {
+		if len(conflict.Marked) == 0 || !slices.Contains(unmerged, conflict.File) {
+			continue
+		}
+		if err := s.narrowConflict(conflict, shelter); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // narrowConflict replaces git's markers, once, with those that are left when the marks are merged.

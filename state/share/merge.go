@@ -181,17 +181,9 @@ func (s *syncRun) mergeState(ctx context.Context, base, ours, theirs git.OID) (s
 	home, all := s.snapshot.Repo.Home, statemerge.Result{Files: map[string][]byte{}}
 	blobs := home.Blobs(ctx)
 	defer blobs.Close()
-	actor, _ := s.snapshot.Repo.Actor(ctx)
-	mergeText := func(base, ours, theirs []byte) ([]byte, bool, error) {
-		return home.Trees().MergeText(ctx, base, ours, theirs)
-	}
-	m := statemerge.Inputs{Base: blobs.At(base), MergeText: mergeText, Actor: actor, Now: time.Now()}
-	for side, commit := range map[*statemerge.Side]git.OID{&m.Ours: ours, &m.Theirs: theirs} {
-		changes, err := home.Trees().Diff(ctx, base, commit)
-		if err != nil {
-			return all, err
-		}
-		*side = statemerge.Side{Read: blobs.At(commit), Changed: slices.Sorted(slices.Values(git.Paths(changes)))}
+	m, err := s.mergeInputs(ctx, blobs, base, ours, theirs)
+	if err != nil {
+		return all, err
 	}
 	locations, err := s.snapshot.Repo.GovernedPlans()
 	if err != nil {
@@ -218,6 +210,25 @@ func (s *syncRun) mergeState(ctx context.Context, base, ours, theirs git.OID) (s
 		}
 	}
 	return all, nil
+}
+
+func (s *syncRun) mergeInputs(
+	ctx context.Context, blobs *git.Blobs, base, ours, theirs git.OID,
+) (statemerge.Inputs, error) {
+	home := s.snapshot.Repo.Home
+	actor, _ := s.snapshot.Repo.Actor(ctx)
+	mergeText := func(base, ours, theirs []byte) ([]byte, bool, error) {
+		return home.Trees().MergeText(ctx, base, ours, theirs)
+	}
+	m := statemerge.Inputs{Base: blobs.At(base), MergeText: mergeText, Actor: actor, Now: time.Now()}
+	for side, commit := range map[*statemerge.Side]git.OID{&m.Ours: ours, &m.Theirs: theirs} {
+		changes, err := home.Trees().Diff(ctx, base, commit)
+		if err != nil {
+			return m, err
+		}
+		*side = statemerge.Side{Read: blobs.At(commit), Changed: slices.Sorted(slices.Values(git.Paths(changes)))}
+	}
+	return m, nil
 }
 
 // diverged is the refusal of two journals of one task that have gone different ways.

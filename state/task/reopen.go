@@ -24,6 +24,8 @@ type ReopenRequest struct {
 	Task   reply.TaskID
 	Stage  reply.Stage
 	Reason string
+	// Revert also takes the task's code out, and leaves it to be started afresh.
+	Revert bool
 	// KeepDirty is as for Start.
 	KeepDirty bool
 }
@@ -35,6 +37,9 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		if err := transition.RequireReason("reopen", request.Task, request.Reason); err != nil {
 			return nil, err
+		}
+		if request.Revert {
+			return revert(ctx, s, request)
 		}
 		var held starter
 		defer held.release()
@@ -64,13 +69,18 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 			return nil, held.failed(err)
 		}
 		if objector != "" {
-			s.Note("Task %s is not reopened. After a person's resume, run the same command again.", id)
-			task := describe.Task(s, s.Plan.Task(objector))
-			return nil, reply.Detailed(s.Replayed[objector].RequireActive(), reply.ErrorDetails{Task: &task})
+			return nil, refuseForObjector(s, id, objector)
 		}
 		err = afterReopen(ctx, s, restarted, held.task)
 		return describe.Transition(s, id), err
 	})
+}
+
+// refuseForObjector is the reply when a review of the task has started over as often as it may.
+func refuseForObjector(s *store.Snapshot, id, objector plan.ID) error {
+	s.Note("Task %s is not reopened. After a person's resume, run the same command again.", id)
+	task := describe.Task(s, s.Plan.Task(objector))
+	return reply.Detailed(s.Replayed[objector].RequireActive(), reply.ErrorDetails{Task: &task})
 }
 
 // afterReopen clears the places of the reviews that start over, and makes that of the task, if it needs one.

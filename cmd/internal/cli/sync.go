@@ -27,7 +27,7 @@ first. A conflict or a failure leaves the clone as it was, and no branch is ever
 		}, view.Sync),
 	}
 	command.Flags().BoolVar(&request.Continue, "continue", false,
-		"settle the state files of a merge or rebase that git has stopped, and conclude it")
+		"settle the state files of a merge, rebase or revert that git has stopped, and conclude it")
 	command.Flags().StringSliceVar(&yield, "yield", nil,
 		"take the remote's journal of this `TASK` where the two have diverged; this clone's stays in history")
 	command.Flags().BoolVar(&request.NoPush, "no-push", false, "only fetch and merge")

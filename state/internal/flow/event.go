@@ -32,6 +32,7 @@ const (
 	Unblocked  Kind = "unblocked"
 	Released   Kind = "released"
 	Reopened   Kind = "reopened"
+	Reverted   Kind = "reverted"   // its code was taken out again
 	Restarted  Kind = "restarted"  // a task of its phase was reopened, so it starts over
 	Reset      Kind = "reset"      // the plan went back to design
 	SentBack   Kind = "sent_back"  // another task's verdict, or the final review, opened it again

@@ -114,6 +114,8 @@ func (d *draft) apply(e Event, definitions Definitions) error {
 	case Unblocked:
 		d.unblock()
 		return nil
+	case Reverted:
+		return d.revert(e)
 	case Restarted:
 		return d.restart()
 	case SentBack:

@@ -53,6 +53,9 @@ func (w *walk) judge(ctx context.Context, id git.OID, memo *parsed.Memo) (*commi
 	var paths []string
 	for i, parent := range parents {
 		changes[i] = invariant.Change{Before: parent.Read, After: commit.Files.Read, Memo: memo}
+		if i < len(commit.Parents) {
+			changes[i].LastStep = w.past(ctx, id).Behind(ctx, commit.Parents[i])
+		}
 		if i > 0 {
 			changes[i].Fork = w.fork(ctx, commit.Parents[0], commit.Parents[i])
 		}

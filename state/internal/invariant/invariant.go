@@ -57,6 +57,8 @@ type Change struct {
 	Fork journal.ReadFile
 	// InFlight knows of the tasks whose journals no commit has yet. It may be nil.
 	InFlight func(plan.ID) bool
+	// LastStep returns the newest commit behind Before that changed the file. It may be nil.
+	LastStep func(file string) (Step, bool)
 	// Memo may be nil.
 	Memo *parsed.Memo
 }
@@ -67,6 +69,7 @@ type judge struct {
 	plan       plan.Location
 	journals   *journal.Reader // as the change leaves them
 	merging    bool            // the two sides' lines on the board, and in the plan's journal, may interleave
+	reverted   []Step          // nil until a record loses something
 	violations []Violation
 }
 

@@ -54,7 +54,7 @@ func (j *judge) growth(file string, before, after []byte, deleted bool) {
 	if j.merging && (file == j.plan.Discoveries() || file == j.plan.PlanJournal()) {
 		line, kept = holdsLines(after, before)
 	}
-	if !kept {
+	if !kept && !j.isTakenBack(file) {
 		what := "this change rewrites it"
 		if deleted {
 			what = "this change deletes it"

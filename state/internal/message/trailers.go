@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/internal/plan"
 )
 
 const (
@@ -83,3 +85,11 @@ func endsInTrailers(all []string) bool {
 func continues(line string) bool { return !isBlank(line) && (line[0] == ' ' || line[0] == '\t') }
 
 func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
+
+// IsOfTask reports whether a message is that of the task's own commit, and not one that a squash has made of several.
+func IsOfTask(text string, id plan.ID) bool {
+	all := strings.Split(text, "\n")
+	own := slices.Index(all, trailer(taskKey, string(id)))
+	listsCommits := len(all) > 2 && strings.HasPrefix(all[2], "* ")
+	return own > 0 && !listsCommits && !slices.ContainsFunc(all[own:], isBlank) && strings.Count(text, taskKey+":") == 1
+}

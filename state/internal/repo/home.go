@@ -34,8 +34,12 @@ const FirstCommit = `git add -A && git commit -m "First commit"`
 func (r *Repo) HomeHead(ctx context.Context) (git.Head, error) {
 	root := shell.Quote(r.Home.Root)
 	if operation := r.Home.Operation(ctx); operation != "" {
-		return git.Head{}, fault.Refused(errcode.HomeBusy, "a %s is under way in %s. Finish or abort it first",
-			operation, r.Home.Root).WithFix("git -C %s %s --continue", root, operation)
+		refusal := fault.Refused(errcode.HomeBusy, "a %s is under way in %s. Finish or abort it first",
+			operation, r.Home.Root)
+		if conflicts, _ := r.Home.Conflicts(ctx); operation == git.Reverting && len(conflicts) > 0 {
+			return git.Head{}, refusal.WithFix("notch sync --continue")
+		}
+		return git.Head{}, refusal.WithFix("git -C %s %s --continue", root, operation)
 	}
 	head, err := r.Home.Head(ctx)
 	switch {

@@ -117,6 +117,9 @@ func (m *merger) read(file string) (versions, error) {
 func (m *merger) file(file string) error {
 	v, err := m.read(file)
 	switch {
+	case err == nil && file == m.Discoveries() && (v.ours == nil) != (v.theirs == nil):
+		// A revert has taken the board away, with the first task's commit.
+		m.Files[file] = union(v)
 	case err != nil || v.ours == nil || v.theirs == nil:
 	case file == m.File:
 		err = m.planFile(v)

@@ -20,12 +20,15 @@ type Landing struct {
 	InHome bool
 	// Message is the commit's. With a Merge, which is a message too, the commit comes under one.
 	Message, Merge string
+	// Again is the command to repeat after a kill, where that is not `done`.
+	Again string
 }
 
 // landing is a Landing that is built, and waits for the transaction's writes.
 type landing struct {
 	advance git.Advance
 	hooks   bool
+	again   string
 }
 
 // LandingFiles returns the state files of the commit that holds what this transaction has recorded: the journals and
@@ -108,7 +111,7 @@ func (tx *Transaction) Land(ctx context.Context, l Landing, files map[string][]b
 	for _, file := range merged {
 		tx.writes = append(tx.writes, replacement{name: file.Path, old: file.Old, data: file.New})
 	}
-	tx.landing = &landing{advance: advance, hooks: !l.InHome}
+	tx.landing = &landing{advance: advance, again: l.Again, hooks: !l.InHome}
 	return commit, err
 }
 

@@ -65,6 +65,9 @@ func (tx *Transaction) applyLanding(ctx context.Context) error {
 func (tx *Transaction) landingNote() (landingNote, error) {
 	s := tx.Snapshot
 	note := landingNote{Advance: tx.landing.advance, Again: s.Runnable("notch done " + string(s.Recorded[0]))}
+	if tx.landing.again != "" {
+		note.Again = s.Runnable(tx.landing.again)
+	}
 	seen := map[string]bool{s.Discoveries(): true, s.Repo.Held(s.Discoveries()): true}
 	for _, w := range tx.writes {
 		target := w.target()
