@@ -142,6 +142,8 @@ func TestDetectSetup(t *testing.T) {
 			files{"package.json": needy, "package-lock.json": "", ".gitignore": "/package-lock.json\n"},
 			"npm install --no-package-lock",
 		},
+		{files{"package.json": needy, "package-lock.json": `{"packages": {"": ` + needy + `}}`}, "npm ci"},
+		{files{"package.json": needy, "package-lock.json": `{"packages": {"": {}}}`}, "npm install --no-save"},
 		{files{"package.json": needy, "yarn.lock": ""}, "yarn install --frozen-lockfile"},
 		{files{"package.json": needy, "yarn.lock": "", ".yarnrc.yml": ""}, "yarn install --immutable"},
 		{

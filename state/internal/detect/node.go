@@ -211,5 +211,16 @@ func install(f folder, tool string, m manifest) string {
 	case tool == "yarn":
 		return choose("yarn install --frozen-lockfile", "yarn install --no-lockfile", "yarn.lock")
 	}
+	if f.hasLock("package-lock.json") && lockLacksPackage(f, m) {
+		return "npm install --no-save" // npm ci would refuse
+	}
 	return choose("npm ci", "npm install --no-package-lock", "package-lock.json", "npm-shrinkwrap.json")
+}
+
+// lockLacksPackage reports whether package-lock.json was not updated for one of the manifest's dependencies.
+func lockLacksPackage(f folder, m manifest) bool {
+	var lock struct{ Packages map[string]manifest }
+	_ = json.Unmarshal([]byte(f.read("package-lock.json")), &lock) // one that cannot be read is npm's to judge
+	locked, found := lock.Packages[""]
+	return found && slices.ContainsFunc(m.packages(), func(name string) bool { return !locked.needs(name) })
 }
