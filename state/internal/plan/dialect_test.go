@@ -24,6 +24,8 @@ func TestPlansOfOtherTools(t *testing.T) {
 		{"a log on top", log + "- [x] Task 1 — merged\n## Work\n- [ ] Task 1: A", "1", ""},
 		{"a log of the progress", "## Progress\n- [x] T1 A\n- [ ] T2 B\n## Notes\n- [x] T1 merged", "T1[x] T2", ""},
 		{"a log of headings", "### Task 1: A\n### Task 2: B" + log + "- [x] Task 1 — merged", "1 2", ""},
+		{"a log of bare headings", "### T1 - A\n### T2 - B" + log + "- [x] T1 — merged", "T1 T2", ""},
+		{"a list beside bare headings", "### T1 - A\n### T2 - B" + log + "- [x] T1 A\n- [ ] T2 B", "T1[x] T2", ""},
 		{"a list beside headings", "### Task 1: A\n### Task 2: B" + log + "- [x] Task 1: A\n- [x] Task 2: B",
 			"1[x] 2[x]", ""},
 		{"a new ID in a log", "- [x] 1. A" + log + "- [x] 2. B", "1[x] 2[x]", ""},

@@ -30,10 +30,12 @@ func DecideForm(all []Item) ([]Item, Form) {
 	// so that no ID under which a journal may lie ever changes.
 	items := withoutBareHeadings(all)
 	form := decideForm(items)
-	if form == Headings || form == NumberedBoxes && !repeatsID(items) {
+	if form == Headings || decideForm(all) != Headings {
 		return items, form
 	}
-	if decideForm(all) == Headings {
+	// A log of the headings' tasks has lost its labels by now.
+	isNumbered := func(it Item) bool { return it.Boxed && it.ID != "" }
+	if form == UnnumberedBoxes || repeatsID(items) || !slices.ContainsFunc(all, isNumbered) {
 		return all, Headings
 	}
 	return items, form
