@@ -115,7 +115,9 @@ func (w *walker) notch(args ...string) (got reply) {
 	if err := json.Unmarshal(out, &got); err != nil || got.OK != cmd.ProcessState.Success() || !got.OK && slices.Contains([]string{"", "failed", "git_failed", "file_error", "bad_journal"}, got.Error.Code) {
 		w.t.Fatalf("notch %q: %v, %v in %s", args, cmd.ProcessState, err, out)
 	}
-	if !got.OK && cmd.ProcessState.ExitCode() != needsPerson && (got.Error.Fix == "" || notForAgents.MatchString(got.Error.Fix)) {
+	// The fix of a misspelt command is that command, whosever it is.
+	forAgent := !got.OK && cmd.ProcessState.ExitCode() != needsPerson && got.Error.Code != "usage"
+	if forAgent && (got.Error.Fix == "" || notForAgents.MatchString(got.Error.Fix)) {
 		w.t.Fatalf("notch %q: no agent may run the fix of %s", args, out)
 	}
 	if args[0] == "show" || args[0] == "next" || args[0] == "list" {

@@ -38,6 +38,9 @@ func tick(ctx context.Context, tx *store.Transaction, id plan.ID) error {
 	if state.Status != flow.Done {
 		return errHomeMoved
 	}
+	if task := s.Plan.Task(id); task.IsParent() && task.Mark != plan.Done && !task.ChildrenDone() {
+		return policy.RefuseParent(s, task)
+	}
 	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.AnyLanding, Task: id}); err != nil {
 		return err
 	}
