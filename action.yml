@@ -10,7 +10,7 @@ inputs:
     default: ""
   rerun:
     description: Whether to run notch.toml's checks on a fresh checkout of the tip, true or false. Install their tools first.
-    default: "false"
+    default: "true"
   skip:
     description: With rerun, the checks to leave out, separated by commas.
     default: ""
@@ -63,3 +63,5 @@ runs:
         AUDIT_PLAN: ${{ inputs.plan }}
         AUDIT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         AUDIT_HEAD: ${{ github.event.pull_request.head.sha }}
+        AUDIT_DEFAULT: ${{ github.event.repository.default_branch }}
+        AUDIT_FROM: ${{ github.event.pull_request.head.repo.full_name || github.event.workflow_run.head_repository.full_name }}

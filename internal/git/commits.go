@@ -162,9 +162,18 @@ func (h Commits) Write(ctx context.Context, tree OID, message string, parents ..
 
 // WriteSigned is Write for a commit that a branch is to get. It is signed when commit.gpgsign says so.
 func (h Commits) WriteSigned(ctx context.Context, tree OID, message string, parents ...OID) (OID, error) {
-	sign, err := h.in.Config().Get(ctx, "commit.gpgsign", "--type=bool")
+	write, err := h.signedWrite(ctx, tree, parents)
 	if err != nil {
 		return "", err
+	}
+	return write.input(plain(message) + "\n").OID(ctx)
+}
+
+// signedWrite returns the call that writes a commit, and that takes its message as input.
+func (h Commits) signedWrite(ctx context.Context, tree OID, parents []OID) (Call, error) {
+	sign, err := h.in.Config().Get(ctx, "commit.gpgsign", "--type=bool")
+	if err != nil {
+		return Call{}, err
 	}
 	write := h.in.Command("commit-tree")
 	for _, parent := range parents {
@@ -173,7 +182,7 @@ func (h Commits) WriteSigned(ctx context.Context, tree OID, message string, pare
 	if sign == "true" {
 		write = write.With("--gpg-sign")
 	}
-	return write.With(string(tree)).input(plain(message) + "\n").OID(ctx)
+	return write.With(string(tree)), nil
 }
 
 // InHistory returns those of the commits that HEAD's history holds.

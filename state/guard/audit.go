@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/proofpage"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
@@ -30,6 +31,10 @@ type AuditRequest struct {
 	Skip  []reply.Gate
 	// Require is the weakest label that a tick of the range may have. Empty allows any.
 	Require reply.Proof
+	// BaseChecks has a rerun also run the checks that the range changes or removes, as they were before it.
+	BaseChecks bool
+	// WithProof has the result list the range's ticks, for ProofPage.
+	WithProof bool
 }
 
 // AuditResult is what a range of commits shows.
@@ -49,6 +54,9 @@ type AuditResult struct {
 	Weak       []WeakTick        `json:"weak_ticks,omitempty"`
 	// Unwitnessed is filled by a rerun, and fails nothing.
 	Unwitnessed []Unwitnessed `json:"witnesses_gone,omitempty"`
+	// Proof holds the plans that the range has moved, and Moved their files.
+	Proof []proofpage.Plan `json:"-"`
+	Moved []string         `json:"-"`
 }
 
 // Settlement says why a CommitViolation no longer stands:
@@ -136,6 +144,8 @@ type auditRun struct {
 
 	tip    *revisions.Revision
 	config *config.Config // the tip's; nil when it has none
+	// before is that of the commit at which the range begins. It is read for a rerun, and nil if there is none.
+	before *config.Config
 	plans  []plan.Location
 	report *history.Report
 	// rerunning is nil unless the checks are run again.
@@ -175,6 +185,11 @@ func (a *auditRun) run(ctx context.Context) (err error) {
 	}
 	if a.request.Require != "" {
 		if err := a.findWeakTicks(ctx); err != nil {
+			return err
+		}
+	}
+	if a.request.WithProof {
+		if err := a.collectProof(ctx); err != nil {
 			return err
 		}
 	}

@@ -1,10 +1,7 @@
 package guard
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -44,14 +41,7 @@ func requiredLabel(typed reply.Proof) (reply.Proof, error) {
 
 // findWeakTicks lists the ticks below the required label that the range has made, or has weakened.
 func (a *auditRun) findWeakTicks(ctx context.Context) error {
-	// Archiving a plan must not take its ticks out of the range.
-	ends := map[plan.Location]revisions.Tree{}
-	maps.Copy(ends, a.report.Removed)
-	for _, location := range a.plans {
-		ends[location] = a.tip.Files
-	}
-	byFile := func(a, b plan.Location) int { return cmp.Compare(a.File, b.File) }
-	locations := slices.SortedFunc(maps.Keys(ends), byFile)
+	locations, ends := a.planEnds()
 	older, err := a.weakBeforeRange(ctx, locations)
 	if err != nil {
 		return err
@@ -76,15 +66,11 @@ func (a *auditRun) findWeakTicks(ctx context.Context) error {
 // weakBeforeRange counts the weak ticks that the plans had where the range begins.
 func (a *auditRun) weakBeforeRange(ctx context.Context, locations []plan.Location) (map[tickKey]int, error) {
 	counts := map[tickKey]int{}
-	for _, less := range a.span.Less {
-		fork, err := a.repo.Here.Commits().MergeBase(ctx, less, a.span.Tip)
-		if err != nil {
-			return nil, err
-		}
-		base, err := a.objects.Commit(cmp.Or(fork, less))
-		if err != nil {
-			return nil, err
-		}
+	starts, err := a.rangeStarts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, base := range starts {
 		for _, location := range locations {
 			ticks, err := a.weakIn(location, base.Files)
 			if err != nil {
@@ -113,11 +99,7 @@ func (a *auditRun) weakIn(location plan.Location, files revisions.Tree) ([]WeakT
 		if !tick.Proof.Below(a.request.Require) {
 			continue
 		}
-		key := tickKey{mark: path.Base(tick.Log), proof: tick.Proof}
-		if tick.Log == "" {
-			key.mark = task.Digest()
-		}
-		weak = append(weak, WeakTick{Tick: tick, File: location.File, key: key})
+		weak = append(weak, WeakTick{Tick: tick, File: location.File, key: keyOf(tick, task)})
 	}
 	return weak, nil
 }

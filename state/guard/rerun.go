@@ -50,6 +50,9 @@ func rerunNames(settings config.Settings) []flow.CheckName {
 
 // rerun runs the tip's checks in a check tree, where no uncommitted file can help them.
 func (a *auditRun) rerun(ctx context.Context) error {
+	if err := a.readConfigBefore(ctx); err != nil {
+		return err
+	}
 	all, err := a.dueChecks()
 	if err != nil {
 		return err
@@ -74,7 +77,8 @@ func (a *auditRun) rerun(ctx context.Context) error {
 	if err := a.listUnwitnessed(); err != nil {
 		return err
 	}
-	return a.noteChangedChecks(ctx)
+	a.noteChangedChecks()
+	return nil
 }
 
 // rerunPlan runs every one of the checks, unless setup fails.
@@ -166,7 +170,8 @@ func (a *auditRun) dueIn(location plan.Location) (dueChecks, error) {
 		}
 		return checks
 	}
-	due.checks = slices.Concat(configured(rerunNames(due.settings)...), own, configured(flow.CheckFormat))
+	due.checks = slices.Concat(configured(rerunNames(due.settings)...), a.checksBefore(location.Name), own,
+		configured(flow.CheckFormat))
 	due.checks = slices.DeleteFunc(due.checks, func(c dueCheck) bool {
 		return c.Name == flow.CheckSetup || a.skips(c.Name)
 	})
@@ -203,22 +208,33 @@ func (a *auditRun) ownCommands(location plan.Location) ([]dueCheck, error) {
 	return own, nil
 }
 
+// readConfigBefore reads the notch.toml with which the range begins. One that cannot be read has no checks.
+func (a *auditRun) readConfigBefore(ctx context.Context) error {
+	starts, err := a.rangeStarts(ctx)
+	if len(starts) > 0 {
+		a.before, _ = committedConfig(starts[0])
+	}
+	return err
+}
+
+// checksBefore returns a plan's checks as they were before the range, where those are to run too.
+func (a *auditRun) checksBefore(planName string) []dueCheck {
+	if !a.request.BaseChecks || a.before == nil {
+		return nil
+	}
+	settings := a.before.For(planName)
+	var checks []dueCheck
+	for _, c := range runner.ConfiguredChecks(settings, rerunNames(settings)...) {
+		checks = append(checks, dueCheck{Check: c})
+	}
+	return checks
+}
+
 // noteChangedChecks says so when the range is judged by checks that it has itself changed.
-func (a *auditRun) noteChangedChecks(ctx context.Context) error {
-	if len(a.span.Less) == 0 {
-		return nil
-	}
-	meeting, err := a.repo.Here.Commits().MergeBase(ctx, a.span.Less[0], a.tip.ID)
-	if err != nil || meeting == "" {
-		return err
-	}
-	base, err := a.objects.Commit(meeting)
-	if err != nil {
-		return err
-	}
-	old, _ := committedConfig(base)
+func (a *auditRun) noteChangedChecks() {
+	old := a.before
 	if old == nil {
-		return nil
+		return
 	}
 	for _, location := range append([]plan.Location{{}}, a.plans...) {
 		for _, name := range append(rerunNames(old.For(location.Name)), flow.CheckFormat) {
@@ -230,12 +246,14 @@ func (a *auditRun) noteChangedChecks(ctx context.Context) error {
 			}
 		}
 	}
-	return nil
 }
 
 func (request AuditRequest) validate() error {
 	if len(request.Skip) > 0 && !request.Rerun {
 		return fault.BadInput(errcode.Usage, "--skip goes with --rerun").WithFix("notch audit --help")
+	}
+	if request.BaseChecks && !request.Rerun {
+		return fault.BadInput(errcode.Usage, "--base-checks goes with --rerun").WithFix("notch audit --help")
 	}
 	return nil
 }

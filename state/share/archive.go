@@ -33,8 +33,8 @@ func (s *syncRun) requireNoneBuried(ctx context.Context, base, ours, theirs git.
 	return fault.Refused(errcode.Conflict,
 		"%s was archived or removed in one clone while another worked on its tasks. Nothing has changed. "+
 			"Bring it back, %s", file, where).
-		WithFix(`git revert --no-edit "$(git log -1 --format=%%H --diff-filter=D -- %s)" && notch sync`,
-			shell.TopPathspec(file))
+		WithFix(`git revert --no-edit "$(git log -1 --format=%%H --diff-filter=D -- %s)" && %s`,
+			shell.TopPathspec(file), s.again)
 }
 
 // buried returns a plan that the mover has taken away, and to whose tasks' journals the worker has added.

@@ -49,10 +49,14 @@ func syncChecks(settings config.Settings) []flow.Check {
 }
 
 // checkMerge runs the checks on a merge of code from both sides, before home moves to it.
-func (s *syncRun) checkMerge(ctx context.Context, merge git.OID) error {
+func (s *syncRun) checkMerge(ctx context.Context, merged meeting) error {
+	merge := merged.commit
 	settings := s.settingsAfter(ctx, merge)
 	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" && !s.differInCode(ctx, passed, merge) {
 		return nil
+	}
+	if settings.Checks.Test == "" && s.bound.mayRewrite() {
+		return nil // the forge would make this merge anyway
 	}
 	if settings.Checks.Test == "" {
 		return noTestForMerge()
@@ -61,7 +65,7 @@ func (s *syncRun) checkMerge(ctx context.Context, merge git.OID) error {
 		return err
 	}
 	what := "the code of this clone and of " + s.Remote + " fails together, so nothing is merged or pushed"
-	return s.refuseFailed(what, s.mergeByHand())
+	return s.refuseFailed(what, s.mergeByHand(merged.with))
 }
 
 // requireChecked refuses the push of code that fails the checks. It runs them unless they have passed on that code.
@@ -74,7 +78,7 @@ func (s *syncRun) requireChecked(ctx context.Context, ours, theirs git.OID, merg
 	}
 	isUsers := func(subject string) bool { return !strings.HasPrefix(subject, message.OwnPrefix) }
 	byHand := slices.ContainsFunc(merges, isUsers)
-	if settings.Checks.Test == "" && theirs != "" && byHand {
+	if settings.Checks.Test == "" && theirs != "" && byHand && !s.bound.mayRewrite() {
 		return noTestForMerge()
 	}
 	if settings.Checks.Test == "" {
@@ -90,9 +94,9 @@ func (s *syncRun) requireChecked(ctx context.Context, ours, theirs git.OID, merg
 		return err
 	}
 	if byHand {
-		return s.refuseFailed("the code that was merged by hand fails, so nothing is pushed", "notch sync")
+		return s.refuseFailed("the code that was merged by hand fails, so nothing is pushed", s.again)
 	}
-	return s.refuseFailed("the code on "+s.Branch+" fails its checks, so nothing is pushed", "notch sync")
+	return s.refuseFailed("the code on "+s.Branch+" fails its checks, so nothing is pushed", s.again)
 }
 
 // hasNoTestsYet reports whether the checks failed only for want of any test,
@@ -114,8 +118,8 @@ func noTestForMerge() error {
 
 func (s *syncRun) refuseFailed(what, fix string) error {
 	last := s.Checks[len(s.Checks)-1]
-	refusal := fault.Refused(errcode.CheckFailed, "%s: see check %s. Mend it in a commit of your own, then sync",
-		what, last.Name).WithFix("%s", fix)
+	refusal := fault.Refused(errcode.CheckFailed, "%s: see check %s. Mend it in a commit of your own, then run `%s`",
+		what, last.Name, s.again).WithFix("%s", fix)
 	return reply.Detailed(refusal, reply.ErrorDetails{Checks: s.Checks})
 }
 

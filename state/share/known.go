@@ -79,6 +79,9 @@ func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings 
 		return known, err
 	}
 	known.settled = []git.OID{published}
+	if s.bound != nil {
+		known.settled = append(known.settled, s.bound.tip)
+	}
 	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" {
 		known.settled = append(known.settled, passed)
 	}

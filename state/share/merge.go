@@ -3,7 +3,6 @@ package share
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -30,8 +29,7 @@ import (
 // anything it has made the whole merge off to the side, and run the checks on that. It returns home's
 // commit, and false if home has moved meanwhile in a way that needs another try.
 func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git.OID, bool, error) {
-	home := s.snapshot.Repo.Home
-	incoming := theirs != "" && !home.Commits().Contains(ctx, head.Commit, theirs)
+	incoming := s.hasIncoming(ctx, head.Commit, theirs)
 	if !incoming && s.NoPush {
 		return head.Commit, true, nil
 	}
@@ -69,18 +67,20 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 	}
 	final := trial
 	if head.Commit != trial.ours {
-		final, err = s.meet(ctx, head.Commit, theirs)
+		final, err = s.takeIn(ctx, head.Commit, theirs)
 		if err != nil || s.differInCode(ctx, final.commit, trial.commit) {
 			return "", false, err
 		}
 	}
-	return s.advance(ctx, head.Commit, theirs, final)
+	return s.advance(ctx, head, theirs, final)
 }
 
 // meeting is the merge of one of home's commits with the remote's.
 type meeting struct {
 	ours, commit git.OID
 	settled      []string
+	// with is what was merged last, by the name that `git merge` would be given.
+	with string
 }
 
 // rehearse merges as if the uncommitted state were committed, and runs the checks where code from both sides meets.
@@ -91,7 +91,7 @@ func (s *syncRun) rehearse(
 	if err != nil {
 		return meeting{}, err
 	}
-	trial, err := s.meet(ctx, ours, theirs)
+	trial, err := s.takeIn(ctx, ours, theirs)
 	if err != nil {
 		return trial, err
 	}
@@ -110,10 +110,11 @@ func (s *syncRun) rehearse(
 				s.Remote, policy.ListHolders(current, current.InHome())).WithFix("%s", current.Runnable("notch next"))
 		}
 	}
-	if s.differInCode(ctx, theirs, trial.commit) {
-		err = s.checkMerge(ctx, trial.commit)
+	hasItsCode := func(source git.OID) bool { return source != "" && !s.differInCode(ctx, source, trial.commit) }
+	if slices.ContainsFunc(s.sources(theirs), hasItsCode) {
+		return trial, nil
 	}
-	return trial, err
+	return trial, s.checkMerge(ctx, trial)
 }
 
 func (s *syncRun) withUncommittedState(ctx context.Context, plans []*store.Snapshot, head git.Head) (git.OID, error) {
@@ -135,15 +136,26 @@ func (s *syncRun) withUncommittedState(ctx context.Context, plans []*store.Snaps
 	return s.snapshot.Repo.Home.Commits().Write(ctx, tree, "trial", head.Commit)
 }
 
+// side is a commit that is to be merged into home's.
+type side struct {
+	commit git.OID
+	// name says what it is, and ref is what `git merge` would be given.
+	name, ref string
+}
+
 // meet builds the merge. git merges the code, and mergeState the state files.
-func (s *syncRun) meet(ctx context.Context, ours, theirs git.OID) (meeting, error) {
-	home, result := s.snapshot.Repo.Home, meeting{ours: ours, commit: theirs}
+func (s *syncRun) meet(ctx context.Context, ours git.OID, other side) (meeting, error) {
+	home, theirs := s.snapshot.Repo.Home, other.commit
+	result := meeting{ours: ours, commit: theirs, with: other.ref}
 	base, err := home.Commits().MergeBase(ctx, ours, theirs)
-	if err != nil || base == ours {
+	switch {
+	case err != nil || base == ours:
 		return result, err
-	} else if base == "" {
-		return result, fault.Refused(errcode.UnrelatedBranch, "%s here and on %s share no history, "+
-			"or this clone is too shallow to show it", s.Branch, s.Remote).
+	case base == theirs:
+		return meeting{ours: ours, commit: ours}, nil
+	case base == "":
+		return result, fault.Refused(errcode.UnrelatedBranch, "%s here and %s share no history, "+
+			"or this clone is too shallow to show it", s.Branch, other.name).
 			WithFix("%s", shell.Join("git", "-C", home.Root, "fetch", "--unshallow", s.Remote))
 	}
 	if err := s.requireNoneBuried(ctx, base, ours, theirs); err != nil {
@@ -158,14 +170,14 @@ func (s *syncRun) meet(ctx context.Context, ours, theirs git.OID) (meeting, erro
 		return result, err
 	}
 	conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return state.Files[file] != nil })
-	if err := s.requireMergeable(state, conflicts); err != nil {
+	if err := s.requireMergeable(state, conflicts, other); err != nil {
 		return result, err
 	}
 	tree, err = home.Trees().WithFiles(ctx, tree, state.Files)
 	if err != nil {
 		return result, err
 	}
-	text := message.Own(fmt.Sprintf("merge %s of %s", s.Branch, s.Remote))
+	text := message.Own("merge " + other.name)
 	if len(state.Yielded) > 0 {
 		// The rules let only a second parent's journal give way.
 		ours, theirs = theirs, ours
@@ -272,7 +284,7 @@ func (s *syncRun) requireNoLostWork(ctx context.Context, plans []*store.Snapshot
 	return nil
 }
 
-func (s *syncRun) requireMergeable(state statemerge.Result, conflicts []string) error {
+func (s *syncRun) requireMergeable(state statemerge.Result, conflicts []string, other side) error {
 	for _, conflict := range state.Conflicts {
 		conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return file == conflict.File })
 		conflicts = append(conflicts, conflict.File+" ("+conflict.Why+")")
@@ -281,21 +293,28 @@ func (s *syncRun) requireMergeable(state statemerge.Result, conflicts []string) 
 		return nil
 	}
 	return fault.Refused(errcode.Conflict, "this clone and %s conflict in: %s. Nothing has changed. Merge by hand, "+
-		"and notch settles the state files", s.Remote, prose.SomeOf(conflicts)).
-		WithFix("%s", s.mergeByHand())
+		"and notch settles the state files", other.name, prose.SomeOf(conflicts)).
+		WithFix("%s", s.mergeByHand(other.ref))
 }
 
-func (s *syncRun) mergeByHand() string {
-	merge := shell.Join("git", "-C", s.snapshot.Repo.Home.Root, "merge", "--no-edit", s.remote.Tracking(s.Branch))
+func (s *syncRun) mergeByHand(ref string) string {
+	merge := shell.Join("git", "-C", s.snapshot.Repo.Home.Root, "merge", "--no-edit", ref)
+	if s.proposing {
+		return merge + "; notch sync --continue && " + s.again
+	}
 	return merge + "; notch sync --continue"
 }
 
 // advance moves home to the merge, under the state lock.
 // A commit of the user's, or a line that was added to a board meanwhile, calls for another try.
-func (s *syncRun) advance(ctx context.Context, from, theirs git.OID, to meeting) (git.OID, bool, error) {
-	pulled, _, err := s.snapshot.Repo.Home.Commits().Ahead(ctx, from, theirs)
+func (s *syncRun) advance(ctx context.Context, head git.Head, theirs git.OID, to meeting) (git.OID, bool, error) {
+	from := head.Commit
+	pulled, err := s.countIncoming(ctx, from, theirs)
 	if err == nil {
-		err = forward(ctx, s.snapshot.Repo, from, to.commit)
+		err = s.keepReplaced(ctx, from, to.commit)
+	}
+	if err == nil {
+		err = forward(ctx, s.snapshot.Repo, head, to.commit)
 	}
 	if err != nil && hasMovedFrom(ctx, s.snapshot.Repo, from) {
 		return from, false, nil
@@ -310,7 +329,7 @@ func (s *syncRun) advance(ctx context.Context, from, theirs git.OID, to meeting)
 			"the merge would overwrite uncommitted or ignored files in %s: %s. "+
 				"Commit them, or put just these aside: %s",
 			s.snapshot.Repo.Home.Root, prose.SomeOf(obstacle.Paths), s.snapshot.Repo.StashCommand(obstacle.Paths)).
-			WithFix("notch sync")
+			WithFix("%s", s.again)
 	}
 	s.Pulled += pulled
 	s.Settled = slices.Compact(slices.Sorted(slices.Values(append(s.Settled, to.settled...))))

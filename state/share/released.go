@@ -104,7 +104,7 @@ func (s *syncRun) shareOwed(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			if current.Settings.Remote != s.Remote {
+			if current.Settings.Remote != s.claims.Name {
 				continue
 			}
 			current = current.NotingTo(s.snapshot)

@@ -35,7 +35,7 @@ func (s *syncRun) requireNoRisky(ctx context.Context, ours git.OID) error {
 	}
 	return fault.Refused(errcode.RiskyFile, "%s has what notch does not push unasked: %s. Nothing is pushed. "+
 		"Take each out of the commit that adds it: %s. If one does belong on %s, a person can publish it with git push",
-		s.Branch, screen.List(findings), remote.NameCommits(adders), s.Remote).WithFix("notch sync")
+		s.Branch, screen.List(findings), remote.NameCommits(adders), s.Remote).WithFix("%s", s.again)
 }
 
 // riskyIn returns the risky files that the commits add, and the commits that add them.

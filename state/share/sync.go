@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -8,13 +9,10 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
@@ -43,13 +41,16 @@ type SyncResult struct {
 	// Checks ran on the merged code. Settled holds the state files that notch merged itself.
 	Checks  []reply.Check `json:"checks,omitempty"`
 	Settled []string      `json:"settled,omitempty"`
+	// Merged is true when the branch's work was found in its base, onto which home has moved.
+	Merged bool `json:"merged,omitempty"`
 }
 
 // syncTries bounds the rounds of fetch, merge and push that others' pushes can undo.
 const syncTries = 12
 
 // Sync fetches home's branch and the claims, merges, pushes, and gives back the claims of tasks
-// that have left this clone. It forces no branch. A merge that fails leaves the clone as it was.
+// that have left this clone. A merge that fails leaves the clone as it was.
+// It forces no branch but that of a pull request which has been merged.
 func Sync(ctx context.Context, r *repo.Repo, request SyncRequest) (*SyncResult, error) {
 	r, err := mended(ctx, r)
 	if err != nil {
@@ -81,7 +82,23 @@ type syncRun struct {
 	snapshot *store.Snapshot
 	SyncRequest
 	SyncResult
-	remote *claims.Link
+	// remote has the branch, and claims the claims. They are one, unless `notch pr` is told of another remote,
+	// or the plan is not shared: claims is then nil.
+	remote, claims *claims.Link
+	// again is the command that is running, for a refusal to name.
+	again string
+	// proposing is true under `notch pr`, which has chosen that base.
+	proposing bool
+	proposal  ProposeRequest
+	base      Base
+	// foreseen is the branch that a dry run would have moved to.
+	foreseen string
+	// wantsBase has the base brought in, although none of the branch's work is merged.
+	wantsBase bool
+	// bound is nil on the base itself.
+	bound *bound
+	// tip is home's commit after the last merge, or in a dry run what it would be.
+	tip git.OID
 	// began is home's commit when the settings were read.
 	began git.OID
 	// parcels holds the remote's, as of this round's fetch.
@@ -94,21 +111,42 @@ func Pull(ctx context.Context, s *store.Snapshot) error {
 	return err
 }
 
-func runSync(ctx context.Context, current *store.Snapshot, request SyncRequest) (*SyncResult, error) {
-	s := &syncRun{snapshot: current, SyncRequest: request, remote: current.Link()}
+// PullBase is Pull, and also merges the branch's base.
+func PullBase(ctx context.Context, current *store.Snapshot) error {
+	s := newSyncRun(current, SyncRequest{NoPush: true})
+	s.wantsBase = true
+	_, err := s.run(ctx)
+	return err
+}
+
+func newSyncRun(current *store.Snapshot, request SyncRequest) *syncRun {
+	link := current.Link()
+	s := &syncRun{snapshot: current, SyncRequest: request, remote: link, claims: link, again: "notch sync"}
 	s.SyncResult = SyncResult{Remote: current.Settings.Remote, Freed: []reply.TaskID{}}
 	s.Next = []string{"notch next"}
+	return s
+}
+
+func runSync(ctx context.Context, current *store.Snapshot, request SyncRequest) (*SyncResult, error) {
+	s := newSyncRun(current, request)
 	if request.Continue {
 		return &s.SyncResult, s.settle(ctx)
 	}
+	return s.run(ctx)
+}
+
+func (s *syncRun) run(ctx context.Context) (*SyncResult, error) {
 	if err := s.requireReady(ctx); err != nil {
 		return nil, err
 	}
-	unlock, err := current.Repo.Lock(ctx, repo.LandingLock)
+	unlock, err := s.snapshot.Repo.Lock(ctx, repo.LandingLock)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
+	if err := s.leaveBase(ctx); err != nil {
+		return nil, err
+	}
 	for try := range syncTries {
 		done, err := s.round(ctx)
 		if err != nil {
@@ -128,7 +166,7 @@ func runSync(ctx context.Context, current *store.Snapshot, request SyncRequest) 
 	}
 	return nil, fault.Busy(errcode.Moved, "%s on %s moved during each of %d tries to push. Nothing is lost",
 		s.Branch, s.Remote, syncTries).
-		WithFix("notch sync")
+		WithFix("%s", s.again)
 }
 
 func (s *syncRun) requireReady(ctx context.Context) error {
@@ -154,17 +192,23 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	head.Branch = cmp.Or(s.foreseen, head.Branch)
 	s.Branch = head.Branch
 	if s.began == "" {
 		s.began = head.Commit
 	}
-	theirs, err := s.remote.Refresh(ctx, head.Branch)
+	theirs, err := s.fetch(ctx, head)
 	if err != nil {
 		return false, err
 	}
-	s.parcels, err = s.snapshot.Repo.Home.Refs().List(ctx, s.remote.Parcels().To)
-	if err != nil {
-		return false, err
+	if s.proposal.DryRun {
+		return true, s.foresee(ctx, head, theirs)
+	}
+	if s.claims == s.remote {
+		s.parcels, err = s.snapshot.Repo.Home.Refs().List(ctx, s.remote.Parcels().To)
+		if err != nil {
+			return false, err
+		}
 	}
 	if err := s.giveWay(ctx); err != nil {
 		return false, err
@@ -177,109 +221,21 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 	if err != nil || !merged {
 		return false, err
 	}
+	s.tip = ours
+	if err := s.noteTakenIn(ctx, ours); err != nil {
+		return false, err
+	}
 	worktree.MoveSubmodules(ctx, s.snapshot, head.Commit, ours, git.Checkout{})
 	if err := s.takeUpReleased(ctx); err != nil || s.NoPush {
 		return true, err
 	}
-	if ours != theirs {
-		if pushed, err := s.push(ctx, ours, theirs); err != nil || !pushed {
-			return false, err
-		}
+	if published, err := s.publish(ctx, ours, theirs); err != nil || !published {
+		return false, err
 	}
 	if err := s.freeClaims(ctx, ours); err != nil {
 		return false, err
 	}
 	return true, s.dropParcels(ctx, ours)
-}
-
-func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) {
-	commits, merges, err := s.snapshot.Repo.Home.Commits().Ahead(ctx, theirs, ours)
-	if err != nil {
-		return false, err
-	}
-	if err := s.requireNoRisky(ctx, ours); err != nil {
-		return false, err
-	}
-	if err := s.requireChecked(ctx, ours, theirs, merges); err != nil {
-		return false, err
-	}
-	ref := "refs/heads/" + s.Branch
-	rejections, err := s.remote.Push(ctx, true, remotes.Update{Ref: ref, To: ours})
-	if rejection, rejected := rejections[ref]; err != nil || rejection.Raced {
-		return false, err
-	} else if rejected {
-		return false, s.remote.BranchRefused(ref, rejection)
-	}
-	s.Pushed = commits
-	return true, s.snapshot.Repo.Home.Refs().Pin(ctx, s.remote.Tracking(s.Branch), ours)
-}
-
-// freeClaims gives back the claim of each task that is not in flight here, once the remote has its whole journal and
-// its work.
-// That is a push of its own, after the branch's: whoever finds a claim gone must also find what was done under it.
-func (s *syncRun) freeClaims(ctx context.Context, pushed git.OID) error {
-	unlock, err := s.snapshot.Repo.Lock(ctx, repo.ClaimsLock)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if err := s.shareOwed(ctx); err != nil {
-		return err
-	}
-	var idle []*claims.Held
-	for _, held := range claims.ReadHeld(s.snapshot.Repo, "*") {
-		free, err := s.letGo(ctx, held, pushed)
-		if err != nil {
-			return err
-		} else if free {
-			idle, s.Freed = append(idle, held), append(s.Freed, reply.TaskID(held.Task))
-		}
-	}
-	s.Freed = slices.DeleteFunc(s.Freed, func(id reply.TaskID) bool { return id == reply.TaskID(claims.PlanStepID) })
-	return s.remote.GiveBack(ctx, idle)
-}
-
-// letGo reports whether the claim can be given back, and if so has stopped this clone from using it.
-func (s *syncRun) letGo(ctx context.Context, held *claims.Held, pushed git.OID) (bool, error) {
-	if held.Task == claims.PlanStepID || !s.snapshot.Repo.Exists(held.Plan) {
-		return true, held.Save(claims.Unsure)
-	}
-	current, err := s.load(plan.Locate(held.Plan))
-	if err != nil || current.Settings.Remote != s.Remote {
-		return false, err
-	}
-	state, err := current.TaskState(held.Task)
-	switch {
-	case err != nil:
-		return false, err
-	case held.Hold == claims.Lost && !state.InFlight():
-		return false, held.Forget()
-	case held.Hold == claims.Lost, slices.Contains(slices.Concat(current.InProgress, current.Landing), held.Task):
-		return false, nil
-	}
-	if state.Status != flow.Done {
-		held.Handed = nil
-	}
-	if state.Stage != "" && held.Hold == claims.Sure {
-		current = current.NotingTo(s.snapshot)
-		if err := remote.ShareWork(ctx, current, state); err != nil {
-			return false, err
-		}
-	}
-	return stopUsing(ctx, current, held, pushed)
-}
-
-// stopUsing keeps this clone from writing under a claim, if the commit that was pushed has the task's whole journal.
-func stopUsing(ctx context.Context, s *store.Snapshot, held *claims.Held, pushed git.OID) (bool, error) {
-	unlock, err := s.Repo.Lock(ctx, repo.StateLock)
-	if err != nil {
-		return false, err
-	}
-	defer unlock()
-	if lead, alike, err := remote.LeadOver(ctx, s, pushed, held.Task); err != nil || lead != 0 || !alike {
-		return false, err
-	}
-	return true, held.Save(claims.Unsure)
 }
 
 // clearOvertaken removes what is left here of tasks that another clone has landed.

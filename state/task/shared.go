@@ -32,6 +32,10 @@ func startShared(ctx context.Context, s *store.Snapshot, request StartRequest) (
 			break
 		}
 		switch refusal := reply.Explain(err); {
+		case refusal.Code == errcode.AlreadyMerged && request.Task == "":
+			if err := share.PullBase(ctx, s); err != nil {
+				return nil, err
+			}
 		case refusal.Code == errcode.Behind, refusal.Code == errcode.AlreadyDone && request.Task == "":
 			if err := share.Pull(ctx, s); err != nil {
 				return nil, err

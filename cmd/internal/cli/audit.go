@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -30,10 +32,15 @@ Without notch.toml it lists the ticked tasks that have no implementation log.`,
 				request.Range = args[0]
 			}
 			request.Skip = convert[state.Gate](skip)
+			if !command.Flags().Changed("base-checks") {
+				request.BaseChecks = request.Rerun && format == "github"
+			}
 			return printAudit(command.Context(), a, request, format)
 		},
 	}
 	command.Flags().BoolVar(&request.Rerun, "rerun", false, "run the checks afresh, on a temporary checkout of the tip")
+	command.Flags().BoolVar(&request.BaseChecks, "base-checks", false,
+		"with --rerun, also run the checks that RANGE changes, as they were before it; on with --format github")
 	command.Flags().StringSliceVar(&skip, "skip", nil,
 		"with --rerun, leave out a `CHECK`: setup, lint, build, integration, task or format")
 	command.Flags().StringVar((*string)(&request.Require), "require", "",
@@ -52,6 +59,12 @@ func printAudit(ctx context.Context, a *app, request guard.AuditRequest, format 
 	case annotate && c.json:
 		return errors.New("--json and --format github cannot both have stdout")
 	}
+	summary := ""
+	if annotate {
+		summary = os.Getenv(summaryVariable)
+		request.WithProof = summary != ""
+		hideJob()
+	}
 	var audit *guard.AuditResult
 	repo, err := a.open(ctx)
 	if err == nil {
@@ -67,8 +80,35 @@ func printAudit(ctx context.Context, a *app, request guard.AuditRequest, format 
 	case annotate:
 		view.AuditForGitHub(c.stdout, audit)
 		c.failWith(audit.Failure)
+		if summary != "" {
+			return writeSummary(summary, audit)
+		}
 	default:
 		replyAssessed(c, audit, &audit.Assessment, view.Audit)
 	}
 	return nil
+}
+
+// summaryVariable names the file that GitHub shows as the job's summary.
+const summaryVariable = "GITHUB_STEP_SUMMARY"
+
+// hideJob keeps from the checks, which are a pull request's own code, the job's tokens and the files that steer it.
+func hideJob() {
+	for _, name := range []string{summaryVariable, "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE"} {
+		_ = os.Unsetenv(name)
+	}
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "ACTIONS_") {
+			_ = os.Unsetenv(name)
+		}
+	}
+}
+
+func writeSummary(path string, audit *guard.AuditResult) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(view.AuditSummary(audit))
+	return errors.Join(err, file.Close())
 }

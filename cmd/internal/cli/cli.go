@@ -92,7 +92,8 @@ failed, 2 bad usage or input, 3 someone else holds it, 4 a person must decide.`,
 		reading(statusCommand(a)), reading(boardCommand(a)), reading(listCommand(a)), reading(showCommand(a)),
 		reading(wavesCommand(a)), reading(graphCommand(a)), watchCommand(a), waitCommand(a), exportCommand(a),
 		reading(tierCommand(a)), lintCommand(a))
-	group(root, "Share:", noteCommand(a), reading(discoveriesCommand(a)), reading(searchCommand(a)), syncCommand(a))
+	group(root, "Share:", noteCommand(a), reading(discoveriesCommand(a)), reading(searchCommand(a)),
+		syncCommand(a), prCommand(a))
 	group(root, "Guard:", reading(checkCommand(a)), auditCommand(a), doctorCommand(a), hooksCommand(a))
 	group(root, "Set up:",
 		initCommand(a), setupCommand(a), newCommand(a), approveCommand(a), adoptCommand(a), archiveCommand(a),

@@ -64,6 +64,7 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 	flags.Float64Var(&request.Budget, "budget", 0, "start no more agents once they have cost `USD` dollars")
 	flags.Int64Var(&request.MaxTokens, "max-tokens", 0,
 		"start no more agents once they have used `N` tokens, input and output together")
+	flags.BoolVar(&request.PR, "pr", false, "end with the pull request, as notch pr opens it")
 	flags.BoolVar(&dry, "dry-run", false, "print the order of the tasks and each role's command, and start nothing")
 	return command
 }
@@ -87,10 +88,22 @@ func again(command *cobra.Command) string {
 	line := command.CommandPath()
 	command.Flags().Visit(func(f *pflag.Flag) {
 		if f.Name != "dry-run" && f.Name != "json" && f.Name != "directory" {
-			line += " --" + f.Name + " " + shell.Quote(f.Value.String())
+			line += " --" + f.Name + flagValue(f)
 		}
 	})
 	return line
+}
+
+// flagValue returns what follows a flag's name. A switch takes its value only after an equals sign.
+func flagValue(f *pflag.Flag) string {
+	switch value := f.Value.String(); f.NoOptDefVal {
+	case "":
+		return " " + shell.Quote(value)
+	case value:
+		return ""
+	default:
+		return "=" + shell.Quote(value)
+	}
 }
 
 // drive shows a run live on a terminal, and elsewhere as one line for each event. With --json those go to stderr.

@@ -18,7 +18,8 @@ func syncCommand(a *app) *cobra.Command {
 		Short: "Exchange state and claims with other clones",
 		Long: `Fetch, merge and push this branch through the remote that notch.toml names, and give back the
 claims of tasks that have left this clone. Where code from both sides meets, the checks run
-first. A conflict or a failure leaves the clone as it was, and no branch is ever forced.`,
+first. A conflict or a failure leaves the clone as it was. No branch is forced, but that of a
+pull request after its merge.`,
 		Example: "  notch sync\n  git pull; notch sync --continue",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*share.SyncResult, error) {

@@ -30,6 +30,8 @@ type Request struct {
 	// Budget, in dollars, and MaxTokens bound what the run's agents use. Each is 0 for no bound.
 	Budget    float64
 	MaxTokens int64
+	// PR ends the run with the pull request.
+	PR bool
 	// RerunCommand is the command that makes this same request, for a reply to suggest.
 	RerunCommand string
 }
@@ -74,6 +76,9 @@ func Run(ctx context.Context, repo *state.Repo, request Request, onEvent func(Ev
 		return nil, err
 	}
 	d.onEvent = onEvent
+	if err := d.leaveBase(ctx); err != nil {
+		return nil, err
+	}
 	d.syncIfShared(ctx, share.SyncRequest{})
 	d.driveTasks(ctx)
 	for d.Task == "" && d.mayContinue(ctx) {
@@ -86,6 +91,7 @@ func Run(ctx context.Context, repo *state.Repo, request Request, onEvent func(Ev
 	d.outcome.Millis = time.Since(began).Milliseconds()
 	d.outcome.Waited = d.outage.waited().Milliseconds()
 	d.finish(ctx)
+	d.propose(ctx)
 	d.notifyFinished()
 	return &d.outcome, nil
 }

@@ -53,6 +53,9 @@ func (d *driver) notifyFinished() {
 	} else if o.Complete {
 		message += ": the plan is complete"
 	}
+	if o.PR != nil && o.PR.URL != "" {
+		message += ". Its pull request: " + o.PR.URL
+	}
 	d.notify(drive.Notice{
 		Event: drive.Finished, Message: message, Complete: new(o.Complete), Landed: o.Landed, Usage: o.Usage,
 		Error: o.Failure,

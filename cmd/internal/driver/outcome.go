@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/state/drive"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/gate"
+	"github.com/notch/notch/state/pr"
 	"github.com/notch/notch/state/query"
 )
 
@@ -34,6 +35,8 @@ type Outcome struct {
 	Output  string            `json:"output"`
 	Gate    state.Verdict     `json:"gate,omitempty"`
 	Summary *gate.PlanSummary `json:"summary,omitempty"`
+	// PR is set by a run that was asked to end with the pull request.
+	PR *pr.Result `json:"pr,omitempty"`
 
 	released []state.TaskID
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/guard"
 )
@@ -58,6 +59,24 @@ func AuditForGitHub(w io.Writer, r *guard.AuditResult) {
 		Audit(&report, r)
 		report.PrintAssessed(w, &r.Assessment)
 	})
+}
+
+// summaryLimit is under the 1 MiB that GitHub takes from one step.
+const summaryLimit = 900_000
+
+// AuditSummary returns the Markdown of the job's summary: the verdict, and the proof as a pull request's body has it.
+func AuditSummary(r *guard.AuditResult) string {
+	verdict := "**notch audit passes.**"
+	if r.Failure != nil {
+		verdict = "**notch audit fails:** " + typeset.Code(phrase.Clip(r.Failure.Message, 1000))
+	}
+	if len(r.Checks) == 0 {
+		verdict += " It ran no check."
+	}
+	for _, note := range r.Notes[:min(len(r.Notes), 20)] {
+		verdict += "\n\n" + typeset.Code(phrase.Clip(note, 1000))
+	}
+	return verdict + "\n\n" + r.ProofPage(summaryLimit)
 }
 
 // FailureForGitHub writes an error that stopped the audit.

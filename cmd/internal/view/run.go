@@ -34,6 +34,9 @@ func Run(t *Text, o *driver.Outcome) {
 	if o.Complete {
 		t.Line("The plan is complete.")
 	}
+	if o.PR != nil {
+		PR(t, o.PR)
+	}
 	if len(o.Questions) > 0 {
 		t.Line("Waiting for a person:")
 	}

@@ -99,7 +99,9 @@ type Rejection struct {
 	Raced bool
 	// Obstructed is true when another ref has the name of one of its folders.
 	Obstructed bool
-	Said       string
+	// ByRemote is true when the remote itself said no, and not a hook of this clone's.
+	ByRemote bool
+	Said     string
 }
 
 // Push makes each update that it can, in one round trip, and returns the others by their refs.
@@ -145,7 +147,10 @@ func rejection(summary, said string) Rejection {
 	signsOfARace := []string{"cannot lock ref", "already exists", "incorrect old value", "but expected"}
 	raced := strings.HasPrefix(summary, "[rejected]") || slices.ContainsFunc(signsOfARace, lost)
 	obstructed := lost("exists; cannot create") || lost("refname conflict")
-	return Rejection{Raced: raced, Obstructed: obstructed, Said: strings.TrimSpace(summary + "\n" + said)}
+	return Rejection{
+		Raced: raced, Obstructed: obstructed, ByRemote: strings.HasPrefix(summary, "[remote rejected]"),
+		Said: strings.TrimSpace(summary + "\n" + said),
+	}
 }
 
 func (r Remote) explain(err error) error {
@@ -163,7 +168,7 @@ func (r Remote) explain(err error) error {
 // It ends the call after a silence as long as patience.
 func (r Remote) Talk(ctx context.Context, k git.Call, patience time.Duration) (string, error) {
 	// git takes an unknown name for a path. A clone can bring a repository there, whose hooks a push would run.
-	url, err := r.checkout.Config().Get(ctx, "remote."+r.Name+".url")
+	url, err := r.URL(ctx)
 	if err != nil {
 		return "", err
 	}

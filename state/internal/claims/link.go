@@ -42,6 +42,8 @@ type Held struct {
 	Handed map[string]git.OID `json:"handed,omitempty"`
 
 	File string `json:"-"`
+	// Landed is that of the claim which this one has just replaced.
+	Landed string `json:"-"`
 }
 
 // hold is how sure this clone is of a claim.
@@ -54,11 +56,13 @@ const (
 	Lost   hold = "lost"   // a person has taken it over
 )
 
-// Seen is a claim as the remote had it at the last fetch. The subject of its commit is the JSON of Holder and Nonce.
+// Seen is a claim as the remote had it at the last fetch. The subject of its commit is the JSON of its other fields.
 type Seen struct {
 	Holder string  `json:"holder"`
 	Nonce  string  `json:"nonce,omitempty"`
 	Commit git.OID `json:"commit,omitempty"`
+	// Landed is the ID of the task's log, once the claim only waits for the task to be merged.
+	Landed string `json:"landed,omitempty"`
 }
 
 // sound reports whether the note names a task, a plan of home and a ref.
@@ -120,7 +124,7 @@ func (k *Link) FetchClaims(ctx context.Context, branch string) (theirs git.OID, 
 		var claim Seen
 		_ = json.Unmarshal([]byte(ref.Subject), &claim) // one that was made by hand has its author
 		name := k.prefix + strings.TrimPrefix(ref.Name, copies)
-		seen[name] = Seen{Holder: cmp.Or(claim.Holder, ref.Author), Commit: ref.Commit}
+		seen[name] = Seen{Holder: cmp.Or(claim.Holder, ref.Author), Commit: ref.Commit, Landed: claim.Landed}
 	}
 	for _, held := range ReadHeld(k.Repo, "*") {
 		switch there := seen[held.Ref].Commit == held.Commit; {

@@ -82,6 +82,8 @@ type Settings struct {
 	AgentsAllow []string
 	// Notify is the command that is told when a task needs a person, and how a run goes. It is "" for none.
 	Notify string
+	// PRCommand opens or updates a pull request, on a forge that gh and glab do not serve. It is "" for none.
+	PRCommand string
 }
 
 func defaults() Settings {

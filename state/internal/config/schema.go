@@ -31,6 +31,7 @@ func (s *Settings) fields() []field {
 		openTable("limits", &s.Limits, between(0, math.MaxInt32)),
 		s.agentsField(),
 		bind("notify", &s.Notify, command),
+		table("pr", func() []field { return []field{bind("command", &s.PRCommand, command)} }),
 	}
 }
 

@@ -62,6 +62,14 @@ func withdraw(ctx context.Context, s *store.Snapshot, made []*claims.Held) error
 			return err
 		}
 	}
+	landed := map[*claims.Held]string{}
+	made = slices.DeleteFunc(made, func(held *claims.Held) bool {
+		if held.Landed != "" {
+			landed[held] = held.Landed
+		}
+		return held.Landed != ""
+	})
+	_ = s.Link().LeaveLanded(context.WithoutCancel(ctx), landed)
 	_ = s.Link().GiveBack(context.WithoutCancel(ctx), made)
 	return nil
 }
@@ -76,8 +84,11 @@ func acquire(ctx context.Context, s *store.Snapshot, id plan.ID) (*claims.Held, 
 	if err != nil {
 		return nil, err
 	}
-	held, theirs, err := PushClaim(ctx, s, id, head.Branch, "")
+	held, theirs, err := claimOrResume(ctx, s, id, head.Branch)
 	if err != nil {
+		return held, err
+	}
+	if err := requireUnmerged(ctx, s, id, head); err != nil {
 		return held, err
 	}
 	if err := RequireCurrent(ctx, s, id, head, theirs); err != nil {

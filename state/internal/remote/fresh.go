@@ -40,7 +40,7 @@ func HeldElsewhere(s *store.Snapshot) []string {
 	ids := slices.Clone(s.ClaimedElsewhere)
 	for _, ref := range slices.Sorted(maps.Keys(s.Claims.Seen)) {
 		name, inPlan := strings.CutPrefix(ref, s.ClaimRef(""))
-		if id := plan.ID(name); inPlan && id.Valid() && !slices.Contains(ids, id) {
+		if id := plan.ID(name); inPlan && id.Valid() && !slices.Contains(ids, id) && !hasItsLanding(s, id) {
 			ids = append(ids, id)
 		}
 	}

@@ -1,0 +1,47 @@
+package driver
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/state/pr"
+)
+
+// leaveBase has a run that syncs as it goes work on the pull request's branch, since the base would refuse its pushes.
+// Any other run learns now, before an agent is paid, that it could not push.
+func (d *driver) leaveBase(ctx context.Context) error {
+	if !d.PR {
+		return nil
+	}
+	if !d.session.Shared {
+		return pr.RequireRemote(ctx, d.repo.Core)
+	}
+	begun, err := pr.Begin(ctx, d.repo.Core)
+	if err != nil {
+		return err
+	}
+	for _, note := range begun.Notes {
+		d.note(note)
+	}
+	return nil
+}
+
+// propose ends the run with the pull request: a draft, if the run has stopped short of the plan's end.
+func (d *driver) propose(ctx context.Context) {
+	if !d.PR || ctx.Err() != nil {
+		return
+	}
+	o := &d.outcome
+	err := d.retryIfBusy(ctx, func() (err error) {
+		o.PR, err = pr.Run(ctx, d.repo.Core, pr.Request{})
+		return err
+	})
+	switch {
+	case err == nil:
+		o.Notes = slices.Concat(o.Notes, o.PR.Notes)
+	case o.Failure == nil:
+		o.Failure = refusalOf(err)
+	default:
+		o.Notes = append(o.Notes, "`notch pr` failed too: "+refusalOf(err).Message)
+	}
+}

@@ -1,0 +1,76 @@
+package remote
+
+import (
+	"context"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/claims"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// claimOrResume is PushClaim. It also takes a claim that only waits for the merge of a landing which this clone has,
+// so that a task can be reopened while its pull request is open.
+func claimOrResume(ctx context.Context, s *store.Snapshot, id plan.ID, branch string) (*claims.Held, git.OID, error) {
+	held, theirs, err := PushClaim(ctx, s, id, branch, "")
+	if err == nil || reply.Explain(err).Code != errcode.Claimed {
+		return held, theirs, err
+	}
+	s = s.WithSeenClaims()
+	if !hasItsLanding(s, id) {
+		return held, theirs, err
+	}
+	waiting := s.Claims.Seen[s.ClaimRef(id)]
+	held, theirs, err = PushClaim(ctx, s, id, branch, waiting.Commit)
+	if held != nil {
+		held.Landed = waiting.Landed
+	}
+	return held, theirs, err
+}
+
+// hasItsLanding reports whether the task's claim waits for the merge of a landing that this clone has.
+func hasItsLanding(s *store.Snapshot, id plan.ID) bool {
+	claim := s.Claims.Seen[s.ClaimRef(id)]
+	if !claim.AwaitsMerge() {
+		return false
+	}
+	state, err := s.Journals.Task(id)
+	return err == nil && state.Landed != nil && state.Landed.Landing.LogID == claim.Landed
+}
+
+// requireUnmerged refuses a task that has been merged into the remote's default branch from another than home's.
+// Its claim is free by then, so nothing else would keep it from being done twice.
+func requireUnmerged(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head) error {
+	k := s.Link()
+	base, err := k.KnownDefault(ctx)
+	if err != nil || base == "" || base == head.Branch {
+		return err
+	}
+	if err := k.Fetch(ctx, k.Branches(base)); err != nil {
+		return err
+	}
+	tip, err := k.SeenTip(ctx, base)
+	if err != nil || tip == "" || s.Repo.Home.Commits().Contains(ctx, head.Commit, tip) {
+		return err
+	}
+	lead, alike, err := LeadOver(ctx, s, tip, id)
+	if err != nil || lead >= 0 || !alike {
+		return err
+	}
+	blobs := s.Repo.Home.Blobs(ctx)
+	defer blobs.Close()
+	there, err := journal.NewReader(s.Location, blobs.At(tip)).Task(id)
+	if err != nil || there.Status != flow.Done {
+		return err
+	}
+	merge := shell.Join("git", "-C", s.Repo.Home.Root, "merge", "--no-edit", k.Tracking(base))
+	return fault.Refused(errcode.AlreadyMerged, "task %s is done on %s of %s, and %s is behind that",
+		id, base, k.Name, head.Branch).
+		WithFix("%s; notch sync --continue", merge)
+}

@@ -1,0 +1,166 @@
+package share
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/claims"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/remote"
+	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
+)
+
+// freeClaims gives back the claim of each task that is not in flight here, once the remote has its whole journal and
+// its work. The claim of a task that has landed stays until the base has that journal.
+// That is a push of its own, after the branch's: whoever finds a claim gone must also find what was done under it.
+func (s *syncRun) freeClaims(ctx context.Context, pushed git.OID) error {
+	if s.claims == nil {
+		return nil
+	}
+	unlock, err := s.snapshot.Repo.Lock(ctx, repo.ClaimsLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := s.shareOwed(ctx); err != nil {
+		return err
+	}
+	var idle []*claims.Held
+	landed := map[*claims.Held]string{}
+	for _, held := range claims.ReadHeld(s.snapshot.Repo, "*") {
+		free, err := s.letGo(ctx, held, pushed)
+		if err != nil {
+			return err
+		}
+		if !free {
+			continue
+		}
+		logID, err := s.unmergedLanding(ctx, held)
+		if err != nil {
+			return err
+		}
+		if logID != "" {
+			landed[held] = logID
+			continue
+		}
+		idle = append(idle, held)
+		if held.Task != claims.PlanStepID {
+			s.Freed = append(s.Freed, reply.TaskID(held.Task))
+		}
+	}
+	if err := s.claims.GiveBack(ctx, idle); err != nil {
+		return err
+	}
+	if err := s.claims.LeaveLanded(ctx, landed); err != nil {
+		return err
+	}
+	if s.bound != nil {
+		return s.freeMerged(ctx, s.bound.tip)
+	}
+	return s.freeMerged(ctx, pushed)
+}
+
+// letGo reports whether the claim can be given back, and if so has stopped this clone from using it.
+func (s *syncRun) letGo(ctx context.Context, held *claims.Held, pushed git.OID) (bool, error) {
+	if held.Task == claims.PlanStepID || !s.snapshot.Repo.Exists(held.Plan) {
+		return true, held.Save(claims.Unsure)
+	}
+	current, err := s.load(plan.Locate(held.Plan))
+	if err != nil || current.Settings.Remote != s.claims.Name {
+		return false, err
+	}
+	state, err := current.TaskState(held.Task)
+	switch {
+	case err != nil:
+		return false, err
+	case held.Hold == claims.Lost && !state.InFlight():
+		return false, held.Forget()
+	case held.Hold == claims.Lost, slices.Contains(slices.Concat(current.InProgress, current.Landing), held.Task):
+		return false, nil
+	}
+	if state.Status != flow.Done {
+		held.Handed = nil
+	}
+	if state.Stage != "" && held.Hold == claims.Sure {
+		current = current.NotingTo(s.snapshot)
+		if err := remote.ShareWork(ctx, current, state); err != nil {
+			return false, err
+		}
+	}
+	return stopUsing(ctx, current, held, pushed)
+}
+
+// stopUsing keeps this clone from writing under a claim, if the commit that was pushed has the task's whole journal.
+func stopUsing(ctx context.Context, s *store.Snapshot, held *claims.Held, pushed git.OID) (bool, error) {
+	unlock, err := s.Repo.Lock(ctx, repo.StateLock)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	if lead, alike, err := remote.LeadOver(ctx, s, pushed, held.Task); err != nil || lead != 0 || !alike {
+		return false, err
+	}
+	return true, held.Save(claims.Unsure)
+}
+
+// unmergedLanding returns the ID of the task's log, if the task has landed on a branch whose base lacks it.
+func (s *syncRun) unmergedLanding(ctx context.Context, held *claims.Held) (string, error) {
+	if s.bound == nil || held.Task == claims.PlanStepID || !s.snapshot.Repo.Exists(held.Plan) {
+		return "", nil
+	}
+	current, err := s.load(plan.Locate(held.Plan))
+	if err != nil {
+		return "", err
+	}
+	state, err := current.TaskState(held.Task)
+	if err != nil || state.Status != flow.Done {
+		return "", err
+	}
+	lead, alike, err := remote.LeadOver(ctx, current, s.bound.tip, held.Task)
+	if err != nil || lead <= 0 && alike {
+		return "", err
+	}
+	return state.Landed.Landing.LogID, nil
+}
+
+// freeMerged frees each claim that only waited for a landing which the commit holds, whichever clone left it.
+func (s *syncRun) freeMerged(ctx context.Context, base git.OID) error {
+	waiting := s.claims.LastSeen()
+	maps.DeleteFunc(waiting, func(_ string, claim claims.Seen) bool { return !claim.AwaitsMerge() })
+	if len(waiting) == 0 {
+		return nil
+	}
+	files, err := s.snapshot.Repo.Home.Trees().Blobs(ctx, base)
+	if err != nil {
+		return err
+	}
+	// A journal is looked for by its name alone, since its plan may have been archived.
+	byName := map[string][]string{}
+	for file := range files {
+		byName[path.Base(file)] = append(byName[path.Base(file)], file)
+	}
+	blobs := s.snapshot.Repo.Home.Blobs(ctx)
+	defer blobs.Close()
+	var merged []string
+	for _, ref := range slices.Sorted(maps.Keys(waiting)) {
+		hasLanding := func(file string) bool {
+			text, _ := blobs.At(base)(file)
+			return bytes.Contains(text, []byte(waiting[ref].Landed))
+		}
+		if slices.ContainsFunc(byName[path.Base(ref)+".ndjson"], hasLanding) {
+			merged = append(merged, ref)
+		}
+	}
+	freed, err := s.claims.FreeMerged(ctx, merged)
+	for _, ref := range freed {
+		s.Freed = append(s.Freed, reply.TaskID(path.Base(ref)))
+	}
+	return err
+}

@@ -1,0 +1,166 @@
+package share
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/statemerge"
+)
+
+// mostTried bounds the commits of a branch, and those of its base, that are compared by content.
+const mostTried = 16
+
+// cutSearch looks for the commit of a branch up to which a squash or a rebase has taken it into another.
+type cutSearch struct {
+	run  *syncRun
+	home git.Checkout
+	// onto is the other branch's commit, and fork the newest that both have.
+	onto, fork git.OID
+}
+
+// findCut returns the newest commit of tip's own line whose work onto has under other commits, or "".
+// A finished journal shows that its task is merged, whatever a reviewer has made of the code. Commits that have no
+// journal go by their content.
+func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, error) {
+	c := cutSearch{run: s, home: s.snapshot.Repo.Home, onto: onto}
+	var err error
+	c.fork, err = c.home.Commits().MergeBase(ctx, tip, onto)
+	if err != nil || c.fork == "" || c.fork == onto || c.fork == tip {
+		return "", err
+	}
+	line, err := c.home.Commits().OwnLine(ctx, onto, tip)
+	if err != nil {
+		return "", err
+	}
+	landing, after, err := c.lastMergedLanding(ctx, line)
+	if err != nil || landing == "" && !s.bound.mayRewrite() {
+		return "", err
+	}
+	if landing != "" {
+		if whole, err := c.isMergedUpTo(ctx, landing); err != nil || !whole {
+			return "", err
+		}
+	}
+	after = slices.DeleteFunc(after, func(commit git.OID) bool { return !c.wasPublished(ctx, commit) })
+	for _, commit := range slices.Backward(after[max(len(after)-mostTried, 0):]) {
+		if absorbed, err := c.isAbsorbed(ctx, landing, commit); err != nil || absorbed {
+			return commit, err
+		}
+	}
+	return landing, nil
+}
+
+// lastMergedLanding returns the last commit that lands a merged task, of those before any that lands another.
+// It also returns the commits between the two.
+func (c cutSearch) lastMergedLanding(ctx context.Context, line []git.Node) (last git.OID, after []git.OID, _ error) {
+	locations, err := c.run.snapshot.Repo.GovernedPlans()
+	if err == nil {
+		locations, err = c.run.snapshot.Repo.WithArchives(locations)
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	blobs := c.home.Blobs(ctx)
+	defer blobs.Close()
+	for _, node := range line {
+		var files []string
+		if len(node.Parents) > 0 && !c.bringsBase(ctx, node) {
+			files = c.home.PathsBetween(ctx, node.Parents[0], node.Commit)
+		}
+		lands := false
+		for _, file := range files {
+			if !isFinishedJournal(locations, blobs.At(node.Commit), file) {
+				continue
+			}
+			ours, _ := blobs.At(node.Commit)(file)
+			theirs, _ := blobs.At(c.onto)(file)
+			if lead, alike := statemerge.CompareJournals(ours, theirs); lead > 0 || !alike {
+				return last, after, nil
+			}
+			lands = true
+		}
+		after = append(after, node.Commit)
+		if lands {
+			last, after = node.Commit, nil
+		}
+	}
+	return last, after, nil
+}
+
+// bringsBase reports whether the commit is a merge of the base, whose landings are not the branch's own.
+func (c cutSearch) bringsBase(ctx context.Context, node git.Node) bool {
+	return isMerge(node) && c.home.Commits().Contains(ctx, c.run.bound.tip, node.Parents[1])
+}
+
+func isFinishedJournal(locations []plan.Location, read journal.ReadFile, file string) bool {
+	return slices.ContainsFunc(locations, func(location plan.Location) bool {
+		id, isJournal := location.TaskOfJournal(file)
+		if !isJournal {
+			return false
+		}
+		state, err := journal.NewReader(location, read).Task(id)
+		return err == nil && state.Status == flow.Done
+	})
+}
+
+func (c cutSearch) wasPublished(ctx context.Context, commit git.OID) bool {
+	b := c.run.bound
+	return slices.ContainsFunc([]git.OID{b.note.Published, b.theirs}, func(tip git.OID) bool {
+		return tip != "" && c.home.Commits().Contains(ctx, tip, commit)
+	})
+}
+
+// isMergedUpTo reports whether the commits up to a merged landing may be dropped. That is not so where the landing
+// was amended after its push, or was picked out of a branch that is still open.
+func (c cutSearch) isMergedUpTo(ctx context.Context, landing git.OID) (bool, error) {
+	if !c.wasPublished(ctx, landing) {
+		return c.isAbsorbed(ctx, "", landing)
+	}
+	if c.run.bound.theirs == "" {
+		return true, nil
+	}
+	taken, err := c.home.Commits().Touched(ctx, c.fork, c.onto)
+	if err != nil {
+		return false, err
+	}
+	isState, wanted := c.run.isState(), c.home.PathsBetween(ctx, c.fork, c.run.bound.theirs)
+	isLeftBehind := func(file string) bool {
+		return !isState(file) && !slices.Contains(taken, file) && slices.Contains(wanted, file)
+	}
+	return !slices.ContainsFunc(c.home.PathsBetween(ctx, c.fork, landing), isLeftBehind), nil
+}
+
+// isAbsorbed reports whether the other branch has had all that the commit adds to a merged landing, or to the fork.
+func (c cutSearch) isAbsorbed(ctx context.Context, landing, commit git.OID) (bool, error) {
+	from := landing
+	if from == "" {
+		var err error
+		from, err = c.home.Commits().MergeBase(ctx, commit, c.onto)
+		if err != nil {
+			return false, err
+		}
+	}
+	files := c.home.PathsBetween(ctx, from, commit)
+	if len(files) == 0 {
+		return landing != "", nil
+	}
+	candidates, err := c.home.Commits().Touching(ctx, c.fork, c.onto, files[:min(len(files), 200)])
+	if err != nil || len(candidates) == 0 {
+		return false, err
+	}
+	candidates = append(candidates[:min(len(candidates), mostTried)], c.onto)
+	alwaysConflicts := true
+	for _, candidate := range candidates {
+		tree, clean, err := c.run.transplant(ctx, from, commit, candidate)
+		if err != nil || clean && c.home.Trees().Holds(ctx, candidate, tree) {
+			return err == nil, err
+		}
+		alwaysConflicts = alwaysConflicts && !clean
+	}
+	// The branch was merged and deleted, and a reviewer had changed these lines again.
+	return alwaysConflicts && landing != "" && c.run.bound.theirs == "", nil
+}
