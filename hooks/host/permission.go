@@ -100,23 +100,28 @@ func (p permission) remove(settings *jsonedit.Document) error {
 	return nil
 }
 
-// ensure makes an empty list or object at the pointer, with the objects above it, unless one is there.
-func ensure(settings *jsonedit.Document, pointer string, kind jsonedit.Kind) error {
-	empty, what := "{}", "an object"
-	if kind == jsonedit.Array {
-		empty, what = "[]", "a list"
-	}
+// requireKind refuses anything at the pointer but that kind of value, and anything above it but objects.
+func requireKind(settings *jsonedit.Document, pointer string, kind jsonedit.Kind) error {
 	switch settings.Kind(pointer) {
 	case kind:
 		return nil
 	case jsonedit.Missing:
-	default:
-		return fmt.Errorf("%s must be %s", strings.ReplaceAll(strings.TrimPrefix(pointer, "/"), "/", "."), what)
+		return requireKind(settings, jsonedit.Parent(pointer), jsonedit.Object)
+	}
+	what := map[jsonedit.Kind]string{jsonedit.Object: "an object", jsonedit.Array: "a list"}[kind]
+	return fmt.Errorf("%s must be %s", strings.ReplaceAll(strings.TrimPrefix(pointer, "/"), "/", "."), what)
+}
+
+// ensure makes an empty list or object at the pointer, with the objects above it, unless one is there.
+func ensure(settings *jsonedit.Document, pointer string, kind jsonedit.Kind) error {
+	if err := requireKind(settings, pointer, kind); err != nil || settings.Kind(pointer) == kind {
+		return err
 	}
 	parent := jsonedit.Parent(pointer)
 	if err := ensure(settings, parent, jsonedit.Object); err != nil {
 		return err
 	}
+	empty := map[jsonedit.Kind]string{jsonedit.Object: "{}", jsonedit.Array: "[]"}[kind]
 	return settings.Append(parent, path.Base(pointer), []byte(empty))
 }
 

@@ -107,6 +107,9 @@ func (h host) addHooks(settings *jsonedit.Document) error {
 // It keeps, and returns, those that also do something else.
 func (h host) removeHooks(settings *jsonedit.Document) (kept []string, err error) {
 	for _, event := range h.events() {
+		if err := requireKind(settings, "/hooks/"+string(event), jsonedit.Array); err != nil {
+			return nil, err
+		}
 		for _, target := range slices.Backward(h.handlers(settings, event)) {
 			if command := settings.Text(target + "/command"); !onlyCallsNotch(command) {
 				kept = append(kept, command)

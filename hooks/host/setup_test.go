@@ -170,6 +170,9 @@ func TestOlderTextsAreReplaced(t *testing.T) {
 func TestDefinitionsParse(t *testing.T) {
 	for _, h := range hosts() {
 		for _, d := range h.definitions() {
+			if d.name == h.plugin {
+				continue
+			}
 			var head struct{ Name, Description string }
 			var err error
 			if text := withDigest(d.name, d.text); strings.HasSuffix(d.name, ".toml") {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
@@ -51,6 +52,9 @@ type Assignment struct {
 	// Shape is an example of the JSON that the agent hands in, or "". MayFail is true where that may say it failed.
 	Shape   string
 	MayFail bool
+
+	// needsChangeTo is the commit from which the tree must differ for the stage to pass, or "".
+	needsChangeTo git.OID
 }
 
 // Assign says what a task waits for.
@@ -83,6 +87,9 @@ func (s *Session) Assign(id reply.TaskID) (*Assignment, error) {
 func (a *Assignment) setStage(s *store.Snapshot, task *plan.Task, state flow.Task) {
 	a.Command = Command(state.At().Command)
 	a.Dir = cmp.Or(a.Task.Worktree, s.Repo.Home.Root)
+	if state.At().Expect == flow.ExpectFailure && len(state.Waivers) == 0 {
+		a.needsChangeTo = git.OID(state.Claim.Base)
+	}
 	a.setWork(s, task, state)
 }
 

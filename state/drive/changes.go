@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"hash"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,7 +47,16 @@ func (s *Session) Stamp(ctx context.Context, dir string) string {
 			fmt.Fprint(stamp, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	return fmt.Sprintf("%s %x", head.Commit, stamp.Sum(nil))
+	return stampOf(head.Commit, stamp)
+}
+
+// IsBoundToFail reports whether the stage asks for a test that fails, and the task's tree holds no work at all.
+func (s *Session) IsBoundToFail(ctx context.Context, a *Assignment) bool {
+	return a.needsChangeTo != "" && s.Stamp(ctx, a.Dir) == stampOf(a.needsChangeTo, sha256.New())
+}
+
+func stampOf(head git.OID, changes hash.Hash) string {
+	return fmt.Sprintf("%s %x", head, changes.Sum(nil))
 }
 
 // design is what says in home what the tasks are and how they are judged, as the run last accepted it.

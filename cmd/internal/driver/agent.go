@@ -148,7 +148,7 @@ func (d *driver) hostRefusal(j job, v *visit) error {
 
 // turnedAway has the run wait, or returns why it waits no longer.
 func (d *driver) turnedAway(j job, v *visit) error {
-	if v.ending.Duration > time.Minute && v.used.Tokens() > 0 {
+	if v.ending.Duration > time.Minute && v.changed && v.used.Tokens() > 0 {
 		// The host had come back, so this is a new limit.
 		d.outage.served(v.began)
 	}

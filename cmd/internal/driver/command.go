@@ -25,7 +25,11 @@ func (a agent) launch(call preset.Call) preset.Launch {
 	if a.isPreset() {
 		return a.host.Launch(call)
 	}
-	return preset.Launch{Command: a.command}
+	launch := preset.Launch{Command: a.command}
+	if len(call.Grant.Commands) > 0 {
+		launch.Permissions = "Beside the checks, the project lets you run: " + strings.Join(call.Grant.Commands, ", ")
+	}
+	return launch
 }
 
 func ownCommand(command string) agent {
@@ -64,12 +68,14 @@ func (d *driver) agentFor(role string) (agent, error) {
 	}
 }
 
-// callFor says what the job's agent must be able to do. A command of the user's has its own permissions.
+// callFor says what the job's agent must be able to do. A command of the user's has its own permissions,
+// so its agent is only told of agents.allow.
 func (d *driver) callFor(ctx context.Context, a agent, j job, folder string) preset.Call {
 	call := preset.Call{
 		Dir: j.dir, Edits: j.edits, Folder: folder, Resumable: j.conversation != nil, Getenv: os.Getenv,
 	}
 	if !a.isPreset() {
+		call.Grant.Commands = d.session.Allowed
 		return call
 	}
 	if j.dir != d.session.Options.Dir {

@@ -130,6 +130,7 @@ func (d *driver) finish(ctx context.Context) {
 		if d.Task == "" {
 			reason := "it is manual: a person does it, and then signs it off with `" + task.Command + "`"
 			o.Questions = append(o.Questions, Question{Task: task.ID, Reason: reason, Fix: d.RerunCommand})
+			d.notify(drive.Question(o.Plan, task.ID, reason, d.RerunCommand))
 		}
 	}
 	o.Failure = d.failure(ctx, next, held)

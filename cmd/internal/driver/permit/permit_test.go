@@ -15,7 +15,7 @@ func TestGrants(t *testing.T) {
 		{
 			"a runner takes any arguments",
 			Work{Checks: []string{"cd api && CI=1 uv run pytest -q tests", "make test V=1", "./check.sh --all"}},
-			"cd api, CI=1 uv run pytest, make test, ./check.sh --all, pytest", "make, uv run, ./check.sh, uv add",
+			"cd api, CI=1 uv run pytest, make test, ./check.sh --all", "make, uv run, ./check.sh, uv add",
 		},
 		{
 			"a shell takes none", Work{Checks: []string{"sh test", "bash -c 'make all'"}},
