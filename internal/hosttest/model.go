@@ -175,14 +175,14 @@ func encode(value any) string {
 	return string(data)
 }
 
-// textOf returns content that is a string, or a list of parts with text.
+// textOf returns content that is a string, or a list of parts with text. This model encrypts nothing.
 func textOf(content gjson.Result) string {
 	if !content.IsArray() {
 		return content.String()
 	}
 	var texts []string
 	for _, part := range content.Array() {
-		texts = append(texts, part.Get("text").String())
+		texts = append(texts, part.Get("text").String()+part.Get("encrypted_content").String())
 	}
 	return strings.Join(texts, "\n")
 }

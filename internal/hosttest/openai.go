@@ -42,7 +42,7 @@ func codexItem(step Step, id string) object {
 		return object{"type": "custom_tool_call", "call_id": id, "name": "exec", "input": source}
 	}
 	command := func(line string) object {
-		return script("exec_command", object{"cmd": line, "yield_time_ms": 300_000})
+		return script("exec_command", object{"cmd": line, "yield_time_ms": 30_000})
 	}
 	patch := func(body string) object { return script("apply_patch", "*** Begin Patch\n"+body+"*** End Patch") }
 	switch step.Action {

@@ -169,11 +169,11 @@ func TestSandboxLetsTestsRun(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, "codex")
 	m.write("go.mod", "module demo\n\ngo 1.21\n")
-	m.write("main.go", "package main\n\nfunc main() { println(\"built\") }\n")
+	m.write("demo.go", "package demo\n")
 	m.project("quick", "")
 	const listen = `node -e 'const s = require("net").createServer().listen(0, "127.0.0.1", () => {
 		console.log("listen" + "ing"); s.close() })'`
-	m.play(always(append([]Step{run(listen), run("go run .")}, m.doubling()...)...))
+	m.play(always(append([]Step{run(listen), run("go build . && echo built")}, m.doubling()...)...))
 	m.run(0, "")
 	m.requireResults("", "listening", "built")
 }

@@ -5,6 +5,7 @@ package hosttest
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,12 +98,11 @@ func TestSandboxNamesTheWayOut(t *testing.T) {
 	m.requireResults("", "notch verify 1", "", "outside the sandbox")
 }
 
-// A subagent that setup defines starts with none of its parent's history. Gemini CLI offers one only after a person
-// has acknowledged it in a terminal.
+// A subagent that setup defines starts with none of its parent's history.
 func TestReviewerStartsFresh(t *testing.T) {
 	eachHost(t, func(m *machine) {
 		if m.host == "gemini" {
-			return
+			m.Skip("it offers a subagent only once a person has acknowledged that in a terminal")
 		}
 		m.project("quick", "")
 		m.setUp("--allow")
@@ -117,6 +117,35 @@ func TestReviewerStartsFresh(t *testing.T) {
 		reviewer := m.conversations("of a reviewer")[0]
 		if len(reviewer.Prompts) != 1 || !strings.Contains(reviewer.Request, "Judge the change itself") {
 			m.Errorf("the reviewer was given %q", reviewer.Prompts)
+		}
+	})
+}
+
+// An agent that stops with a task in flight is held, but not while it only waits for its subagent.
+func TestStopIsHeld(t *testing.T) {
+	eachHost(t, func(m *machine) {
+		if m.host == "opencode" {
+			m.Skip("without a terminal it ends as soon as the agent stops")
+		}
+		m.project("quick", "")
+		m.setUp("--allow")
+		m.shell(0, "notch start 1")
+		m.play(func(c Conversation) []Step {
+			switch {
+			case strings.Contains(c.Prompt(), "of a worker"):
+				return []Step{run("notch wait 1 --timeout 10s")}
+			case m.host == "claude":
+				return []Step{{Action: Delegate, Path: "notch-worker", Text: "Follow the script of a worker"}}
+			}
+			return nil
+		})
+		m.session()
+		heard := m.conversations("")
+		isHold := func(c Conversation) bool { return strings.Contains(c.Request, "Still in flight") }
+		held := slices.IndexFunc(heard, isHold)
+		isWorkers := func(c Conversation) bool { return strings.Contains(c.Prompt(), "of a worker") }
+		if held < 0 || slices.ContainsFunc(heard[held:], isWorkers) {
+			m.Errorf("the hold came with request %d of %d", held+1, len(heard))
 		}
 	})
 }
