@@ -43,6 +43,9 @@ func (s *syncRun) settle(ctx context.Context) error {
 		if err := s.settleStop(ctx, operation); err != nil {
 			return err
 		}
+		if err := s.requireNoMarkers(ctx, operation); err != nil {
+			return err
+		}
 		// A rebase that meets its next conflict fails too.
 		if err := home.Conclude(ctx, operation); err != nil {
 			if left, _ := s.snapshot.Repo.Home.Conflicts(ctx); len(left) == 0 {
@@ -98,9 +101,40 @@ func (s *syncRun) settleStop(ctx context.Context, operation git.Operation) error
 	if len(s.Settled) > 0 {
 		s.snapshot.Note("Settled: %s.", prose.SomeOf(s.Settled))
 	}
-	return fault.Refused(errcode.Conflict, "these conflicts are yours to settle: %s", prose.SomeOf(left)).
+	return s.refuseConflicts(left)
+}
+
+// requireNoMarkers refuses a conflict that was staged as it is, as by a Fix that was run before the edit.
+func (s *syncRun) requireNoMarkers(ctx context.Context, operation git.Operation) error {
+	home := s.snapshot.Repo.Home
+	_, ours, theirs, err := s.sides(ctx, operation)
+	if err != nil || ours == "" || theirs == "" {
+		return err
+	}
+	staged, err := home.Staged(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	blobs := home.Blobs(ctx)
+	defer blobs.Close()
+	markers := func(read func(string) ([]byte, error), file string) int {
+		text, _ := read(file)
+		return git.MarkedConflicts(text)
+	}
+	marked := slices.DeleteFunc(staged, func(file string) bool {
+		now := markers(blobs.Staged, file)
+		return now == 0 || now <= markers(blobs.At(ours), file)+markers(blobs.At(theirs), file)
+	})
+	if len(marked) == 0 {
+		return nil
+	}
+	return s.refuseConflicts(marked)
+}
+
+func (s *syncRun) refuseConflicts(files []string) error {
+	return fault.Refused(errcode.Conflict, "these conflicts are yours to settle: %s", prose.SomeOf(files)).
 		WithFix("git -C %s add -- %s && notch sync --continue",
-			shell.Quote(s.snapshot.Repo.Home.Root), shell.Pathspecs(left[:min(len(left), 20)]...))
+			shell.Quote(s.snapshot.Repo.Home.Root), shell.Pathspecs(files[:min(len(files), 20)]...))
 }
 
 // settleFiles returns the conflicts that are left. A file whose markers a person has taken out is theirs;
