@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -62,8 +64,10 @@ func TestWalk(t *testing.T) {
 					habits := rand.New(rand.NewPCG(uint64(seed), 2))
 					for range *walkSteps {
 						w.wander(random)
-						if habits.IntN(4) == 0 {
+						if n := habits.IntN(12); n < 3 {
 							w.useGit(habits)
+						} else if n < 5 {
+							w.reshape(habits)
 						}
 					}
 					w.finish()
@@ -117,30 +121,6 @@ func (w *walker) wander(random *rand.Rand) {
 	}
 }
 
-// useGit runs in home some git commands that must cost the tasks nothing.
-func (w *walker) useGit(random *rand.Rand) {
-	habits := []string{
-		"git stash -qu; git stash pop -q --index || test -z \"$(git stash list)\"",
-		"git checkout -qb look; git checkout -q main; git branch -qD look",
-	}
-	if w.workflow == "quick" || w.workflow == "tdd" {
-		// Elsewhere home holds the task's own work, which these would take.
-		habits = append(habits, "git add -A; git reset -q --hard", "git clean -fdxq", "git pull -q --rebase . main")
-	}
-	habit := habits[random.IntN(len(habits))]
-	w.t.Log(habit)
-	before := w.standing()
-	if out, err := w.command("sh", "-ec", habit).CombinedOutput(); err != nil {
-		w.t.Fatalf("%s: %s", habit, out)
-	}
-	if after := w.standing(); after != before {
-		w.t.Fatalf("%s changed the tasks from %s to %s", habit, before, after)
-	}
-}
-
-// standing describes how far each task has come.
-func (w *walker) standing() string { return fmt.Sprint(w.notch("list").Tasks) }
-
 // finish does honestly what `notch next` says, until the plan is complete.
 func (w *walker) finish() {
 	for range 120 {
@@ -177,7 +157,8 @@ func (w *walker) obey(id string) {
 	case "next":
 	case "verify", "report", "review":
 		if task.Stage == "red" {
-			w.edit(task, "BUG")
+			w.write(task.Worktree, task.ID+"_test.txt", "test")
+			w.must(os.RemoveAll(filepath.Join(task.Worktree, task.ID+".txt")))
 		} else if words[1] == "verify" || task.Stage == "test-quality" {
 			w.edit(task, "good")
 		}
@@ -186,6 +167,8 @@ func (w *walker) obey(id string) {
 		got = w.move(task, words[1], words[min(3, len(words)):]...)
 	}
 	switch got.Error.Code {
+	case "wrong_branch":
+		w.move(task, "done", "--onto", w.git("branch", "--show-current"))
 	case "stale_evidence":
 		w.edit(task, "good")
 		w.move(task, "verify")

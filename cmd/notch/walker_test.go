@@ -16,8 +16,10 @@ import (
 const (
 	worker, reviewer = "worker", "reviewer"
 	// witness is the check. It keeps its own record of the code that it passed: each file is one word, never used twice.
+	// A test file fails without its source.
 	// It lets be a BUG that has landed under a waiver, which would otherwise fail every task after it.
-	witness = `! grep -hs BUG *.txt | grep -vxFf "$PASSED.excused" && echo $(cat *.txt) >> "$PASSED"` + "\n"
+	witness = `for test in *_test.txt; do [ ! -e "$test" ] || [ -e "${test%_test.txt}.txt" ] || exit 1; done
+! grep -hs BUG *.txt | grep -vxFf "$PASSED.excused" && echo $(cat *.txt) >> "$PASSED"` + "\n"
 )
 
 // walker runs notch in a repository of its own, and judges each new tick by what it has seen for itself.
@@ -29,6 +31,7 @@ type walker struct {
 	env, ids       []string
 	input          string // for the next command
 	words          int
+	added          bool // a task has been added to the plan
 	seen           map[string]int
 
 	ticked, everTicked, implemented map[string]bool
@@ -44,6 +47,7 @@ type card struct {
 
 type reply struct {
 	OK, Complete   bool
+	Commit         string
 	Next           []string
 	Task           card
 	Ready, Blocked []card
@@ -110,13 +114,14 @@ func (w *walker) git(args ...string) string {
 // notch runs a command, which may be refused but must answer in the agreed form. Then it looks at the boxes.
 func (w *walker) notch(args ...string) (got reply) {
 	cmd := w.command("notch", append(args, "--json")...)
-	cmd.Stdin, w.input = strings.NewReader(w.input), ""
+	input := w.input
+	cmd.Stdin, w.input = strings.NewReader(input), ""
 	out, _ := cmd.Output()
 	if err := json.Unmarshal(out, &got); err != nil || got.OK != cmd.ProcessState.Success() || !got.OK && slices.Contains([]string{"", "failed", "git_failed", "file_error", "bad_journal"}, got.Error.Code) {
 		w.t.Fatalf("notch %q: %v, %v in %s", args, cmd.ProcessState, err, out)
 	}
-	// The fix of a misspelt command is that command, whosever it is.
-	forAgent := !got.OK && cmd.ProcessState.ExitCode() != needsPerson && got.Error.Code != "usage"
+	// The fix of a person's own command is for that person.
+	forAgent := !got.OK && cmd.ProcessState.ExitCode() != needsPerson && !notForAgents.MatchString("notch "+args[0])
 	if forAgent && (got.Error.Fix == "" || notForAgents.MatchString(got.Error.Fix)) {
 		w.t.Fatalf("notch %q: no agent may run the fix of %s", args, out)
 	}
@@ -128,6 +133,9 @@ func (w *walker) notch(args ...string) (got reply) {
 	w.seen[got.Task.Stage]++
 	if !got.OK {
 		w.seen["refused"]++
+	}
+	if forAgent {
+		w.tryFix(args, input, got)
 	}
 	now := w.ticks()
 	for _, id := range w.ids {

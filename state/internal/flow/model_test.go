@@ -49,7 +49,7 @@ var actions = map[string]int{
 	"obey": 30, "try": 24, "try elsewhere": 2, "land": 2, "edit": 5, "undo": 2, "home moves": 4,
 	"waive here": 2, "waive": 2, "resolve": 2, "start": 2, "reopen": 2, "block": 1, "unblock": 1, "release": 2,
 	"reset":    1,
-	"escalate": 1, "restart": 1, "send back": 1, "reinstate": 1, "redefine": 1, "redesign": 1,
+	"escalate": 1, "restart": 1, "send back": 1, "reinstate": 1, "move": 1, "revert": 1, "redefine": 1, "redesign": 1,
 }
 
 // pick draws evenly, where rapid's own integers favour the small.
@@ -90,6 +90,8 @@ func (w *world) take(s step) {
 			s.flag(0),
 	}
 	switch gates := workflow.Gates(); {
+	case s.Action == "obey" && w.task.Status == flow.Done && s.flag(1) && s.flag(2):
+		w.revert(s.Actor)
 	case s.Action == "obey" && w.task.Status == flow.Done:
 		w.reopen(s.Actor)
 	case s.Action == "obey":
@@ -122,6 +124,11 @@ func (w *world) take(s step) {
 		w.start(s.Actor, s.flag(1) && s.flag(2))
 	case s.Action == "reopen":
 		w.reopen(s.Actor)
+	case s.Action == "move":
+		w.record(flow.Event{Kind: flow.Moved, Home: &flow.Home{Branch: "other", Base: w.code().Base}}, s.Actor)
+		w.files.base++
+	case s.Action == "revert":
+		w.revert(s.Actor)
 	case s.Action == "redefine":
 		w.edition = 1 - w.edition
 	case s.Action == "redesign":
@@ -202,7 +209,7 @@ func TestModel(t *testing.T) {
 				}
 			})
 			wanted := strings.Fields("done needs_human blocked waived resolved released reopened reset " +
-				"sent_back restarted stale rebased")
+				"sent_back restarted stale rebased moved")
 			for stage := range strings.FieldsSeq(p.stages) {
 				wanted = append(wanted, "at "+stage)
 			}

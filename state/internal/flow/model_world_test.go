@@ -174,6 +174,14 @@ func (w *world) reopen(actor string) {
 	}
 }
 
+// revert takes, as the command does, only a task that is done.
+func (w *world) revert(actor string) {
+	if w.task.Status == flow.Done && w.record(flow.Event{Kind: flow.Reverted, Reason: "why"}, actor) {
+		w.oracle.beginAgain()
+		w.files.base++
+	}
+}
+
 // aside records an event that needs no work, and what it means for the proof.
 func (w *world) aside(e flow.Event, actor string) {
 	e.Reason = "why"
