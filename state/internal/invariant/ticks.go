@@ -85,7 +85,7 @@ func (j *judge) journalsNear(before, after *plan.Plan) []flow.Task {
 // hasLanded reports whether a landing and its log stand behind the tick.
 func (j *judge) hasLanded(now *plan.Task, landings *attribution.Index) bool {
 	own, err := j.journals.Task(now.ID)
-	if err != nil {
+	if err != nil || now.IsParent() {
 		return false
 	}
 	task := landings.State(now, own)
