@@ -7,7 +7,6 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 )
 
@@ -22,9 +21,7 @@ type findings struct {
 func (t *Trial) Conclude(ctx context.Context, checks []flow.Check, results []flow.Result) (*flow.Comparison, error) {
 	replaced, former := t.replaced()
 	c := &flow.Comparison{Replaced: replaced, Strict: policy.Strictness(t.Settings)}
-	for _, id := range t.companions() {
-		c.SharedWith = append(c.SharedWith, string(id))
-	}
+	c.SharedWith = t.Workspace.SharedWith()
 	if earlier := t.earlier(ctx, results, c); earlier != nil {
 		return earlier, nil
 	}
@@ -164,7 +161,7 @@ func (t *Trial) findWitnesses(ctx context.Context, suites, checks []flow.Check, 
 		return !c.Name.IsTasks() || !t.wasRecorded(c) || repeats && c.Prints == ""
 	})
 	candidates := slices.Concat(suites, own)
-	if len(t.companions()) > 0 {
+	if len(t.Workspace.SharedWith()) > 0 {
 		// Nothing says for which of the tasks a test of the suite was written.
 		candidates = own
 	}
@@ -175,9 +172,6 @@ func (t *Trial) findWitnesses(ctx context.Context, suites, checks []flow.Check, 
 	}
 	return nil
 }
-
-// companions returns the other tasks whose change this is too.
-func (t *Trial) companions() []plan.ID { return t.Workspace.Snapshot.Companions(t.Workspace.Task.ID) }
 
 func (t *Trial) addWitnesses(ctx context.Context, c flow.Check, found *findings) error {
 	if len(t.project.Changes) == 0 {

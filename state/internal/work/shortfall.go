@@ -45,7 +45,7 @@ func shortfallError(w *workspace.Workspace, short flow.Shortfall, c *flow.Compar
 		if len(c.SharedWith) > 0 {
 			return fault.Refused(errcode.NoWitness, `notch.toml has require = "proven", and task %s has no witness: `+
 				"it shares its change with %s, so only a Verify: that it had at its start could be one. "+
-				"Release the others, and land one task at a time. Only a person may excuse it: %s.",
+				"Give each task a change of its own. Only a person may excuse it: %s.",
 				w.Task.ID, prose.SomeOf(c.SharedWith), waive)
 		}
 		why := ""

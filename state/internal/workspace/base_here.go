@@ -7,13 +7,16 @@ import (
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/message"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 )
 
 // leaveOthersOut makes the base of a task that was taken from the checkout hold what notch has committed since for
 // other tasks. Their code is then none of this one's work, and their tests are none of its witnesses.
 func (w *Workspace) leaveOthersOut(ctx context.Context) error {
+	w.landedWith = nil
 	if !w.State.Claim.Here || w.Base == w.Head.Commit {
 		return nil
 	}
@@ -49,12 +52,20 @@ func (w *Workspace) leaveOut(ctx context.Context, commit git.OID) error {
 	}
 	landsAnother := slices.ContainsFunc(changes, w.isAnothersJournal)
 	setsUp := strings.HasPrefix(node.Subject, message.OwnPrefix) && len(node.Parents) == 1
-	code := git.WithoutState(changes, isState)
+	code := git.WithoutState(slices.Clone(changes), isState)
 	if !landsAnother && !setsUp {
 		// To begin using notch is no change to the checks.
 		code = slices.DeleteFunc(code, func(c git.Change) bool {
 			return !c.Created || !slices.Contains(s.RuleFiles(), c.Path)
 		})
+	}
+	earlier, err := w.Tree.Trees().Diff(ctx, w.Base, parent)
+	if err != nil {
+		return err
+	}
+	followsWork := git.HoldsCode(earlier, isState)
+	if landsAnother && followsWork {
+		w.findLandedWith(ctx, node, changes)
 	}
 	if len(code) == 0 {
 		return nil
@@ -62,25 +73,62 @@ func (w *Workspace) leaveOut(ctx context.Context, commit git.OID) error {
 	if landsAnother {
 		s.Note("Commit %s is another task's, so it is left out of this one's work.", commit.Short())
 	}
-	earlier, err := w.Tree.Trees().Diff(ctx, w.Base, parent)
-	if err != nil {
-		return err
-	}
-	if (landsAnother || setsUp) && !git.HoldsCode(earlier, isState) {
+	if (landsAnother || setsUp) && !followsWork {
 		w.Base = commit
 		return nil
 	}
 	return w.addToBase(ctx, parent, commit, code)
 }
 
-func (w *Workspace) isAnothersJournal(change git.Change) bool {
+// findLandedWith notes the tasks of a commit whose work took in commits before it, as this task's does.
+func (w *Workspace) findLandedWith(ctx context.Context, landing git.Node, changes []git.Change) {
 	s := w.Snapshot
-	for _, location := range s.AllPlans() {
-		if _, isJournal := location.TaskOfJournal(change.Path); isJournal {
-			return change.Path != s.Journal(w.Task.ID)
+	blobs := w.Tree.Blobs(ctx)
+	defer blobs.Close()
+	for _, change := range changes {
+		location, id, found := w.journalAt(change.Path)
+		if !found || !w.isAnothersJournal(change) {
+			continue
+		}
+		other, err := journal.NewReader(location, blobs.At(landing.Commit)).Task(id)
+		if err != nil || other.Status != flow.Done || other.Claim.Branch != "" || other.Track.ChangesNoCode() {
+			continue
+		}
+		// Where git cannot say, the weaker label is the safe one.
+		commits, err := s.WorkBetween(ctx, other.Landed.Landing.Onto, flow.Hash(landing.Parents[0]))
+		if err == nil && len(commits) == 0 {
+			continue
+		}
+		name := string(id)
+		if location != s.Location {
+			name += " of " + location.Name
+		}
+		w.landedWith = append(w.landedWith, name)
+	}
+}
+
+// SharedWith names the other tasks that have the task's change, or some of its commits: in flight, or landed.
+func (w *Workspace) SharedWith() []string {
+	names := slices.Clone(w.landedWith)
+	for _, id := range w.Snapshot.Companions(w.Task.ID) {
+		names = append(names, string(id))
+	}
+	return names
+}
+
+func (w *Workspace) isAnothersJournal(change git.Change) bool {
+	_, _, found := w.journalAt(change.Path)
+	return found && change.Path != w.Snapshot.Journal(w.Task.ID)
+}
+
+// journalAt returns the task whose journal the file is.
+func (w *Workspace) journalAt(name string) (plan.Location, plan.ID, bool) {
+	for _, location := range w.Snapshot.AllPlans() {
+		if id, found := location.TaskOfJournal(name); found {
+			return location, id, true
 		}
 	}
-	return false
+	return plan.Location{}, "", false
 }
 
 // addToBase makes changes of a commit on the base, beneath the task's own commits. The result is on no branch.

@@ -48,6 +48,8 @@ type Workspace struct {
 	// storesBulk turns that off.
 	bulk       []risky.Finding
 	storesBulk bool
+	// landedWith names the tasks that have landed with some of the same commits for their work.
+	landedWith []string
 }
 
 // Run runs a stage's command in the tree of a task in flight.
