@@ -148,6 +148,8 @@ type auditRun struct {
 	before *config.Config
 	plans  []plan.Location
 	report *history.Report
+	// ungoverned holds the plans that the range has changed, and that only the config before it governs.
+	ungoverned []string
 	// rerunning is nil unless the checks are run again.
 	rerunning *trial.Rerun
 }
@@ -289,6 +291,12 @@ func (a *auditRun) refusal() *fault.Error {
 	if len(a.Violations) == 0 {
 		if failed := a.failedCheck(); failed != nil {
 			return failed
+		}
+		if len(a.ungoverned) > 0 {
+			return fault.Refused(errcode.UngovernedPlan,
+				"the range changes %s, and also takes that out of `plans` in %s, "+
+					"so that the change is not judged. Put the pattern back, and commit",
+				prose.SomeOf(a.ungoverned), config.FileName).WithFix("notch audit")
 		}
 		if owed := a.owedRefusal(); owed != nil {
 			return owed

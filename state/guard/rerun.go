@@ -209,10 +209,23 @@ func (a *auditRun) ownCommands(location plan.Location) ([]dueCheck, error) {
 }
 
 // readConfigBefore reads the notch.toml with which the range begins. One that cannot be read has no checks.
+// It also finds the plans that the range has changed out of the audit's sight.
 func (a *auditRun) readConfigBefore(ctx context.Context) error {
 	starts, err := a.rangeStarts(ctx)
-	if len(starts) > 0 {
-		a.before, _ = committedConfig(starts[0])
+	if err != nil || len(starts) == 0 {
+		return err
+	}
+	a.before, _ = committedConfig(starts[0])
+	if !a.request.BaseChecks || a.before == nil || a.config == nil {
+		return nil
+	}
+	locations, err := plan.Discover(a.tip.Files, history.Patterns(a.before))
+	for _, location := range locations {
+		was, _ := starts[0].Files.Version(location.File)
+		now, _ := a.tip.Files.Version(location.File)
+		if was != now && !repo.MatchesAny(history.Patterns(a.config), location.File) {
+			a.ungoverned = append(a.ungoverned, location.File)
+		}
 	}
 	return err
 }

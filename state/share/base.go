@@ -172,7 +172,7 @@ func (s *syncRun) fetchOne(ctx context.Context, of Base) (git.OID, error) {
 
 // survey finds out whether the branch's work has been merged, and what is left to take in.
 func (s *syncRun) survey(ctx context.Context, head git.Head) (err error) {
-	b, commits := s.bound, s.snapshot.Repo.Home.Commits()
+	b := s.bound
 	b.superseded, err = s.isSuperseded(ctx, head)
 	if err != nil {
 		return err
@@ -181,10 +181,25 @@ func (s *syncRun) survey(ctx context.Context, head git.Head) (err error) {
 	if err != nil {
 		return err
 	}
-	kept := b.note.Open && b.mayRewrite() && commits.Contains(ctx, b.tip, b.note.Published)
-	b.merged = cut != "" || kept
+	b.merged = cut != "" || s.isMergedAsItIs(ctx, head)
 	b.takesBase = b.merged || s.proposing || s.wantsBase
 	return nil
+}
+
+// isMergedAsItIs reports whether the base has come to hold the very commit that a pull request's branch published.
+func (s *syncRun) isMergedAsItIs(ctx context.Context, head git.Head) bool {
+	b, commits := s.bound, s.snapshot.Repo.Home.Commits()
+	published := b.note.Published
+	if !b.mayRewrite() || b.note.Merged || published == "" || !commits.Contains(ctx, b.tip, published) {
+		return false
+	}
+	if b.note.Open {
+		return true
+	}
+	// Somebody else pushed it. A branch with no work of its own would lie on the base's own line.
+	line, err := commits.OwnLine(ctx, published, b.tip)
+	cameByMerge := err == nil && len(line) > 0 && slices.Index(line[0].Parents, published) != 0
+	return cameByMerge && !commits.Contains(ctx, head.Commit, b.tip)
 }
 
 // isSuperseded reports whether home has rewritten the remote's commit: by moving to a new base,

@@ -77,8 +77,7 @@ func (c cutSearch) lastMergedLanding(ctx context.Context, line []git.Node) (last
 				continue
 			}
 			ours, _ := blobs.At(node.Commit)(file)
-			theirs, _ := blobs.At(c.onto)(file)
-			if lead, alike := statemerge.CompareJournals(ours, theirs); lead > 0 || !alike {
+			if !c.hasHeld(ctx, blobs, file, ours) {
 				return last, after, nil
 			}
 			lands = true
@@ -89,6 +88,20 @@ func (c cutSearch) lastMergedLanding(ctx context.Context, line []git.Node) (last
 		}
 	}
 	return last, after, nil
+}
+
+// hasHeld reports whether the other branch has all of a journal, or had it before its plan was archived there.
+func (c cutSearch) hasHeld(ctx context.Context, blobs *git.Blobs, file string, journal []byte) bool {
+	holds := func(commit git.OID) bool {
+		theirs, _ := blobs.At(commit)(file)
+		lead, alike := statemerge.CompareJournals(journal, theirs)
+		return lead <= 0 && alike
+	}
+	if holds(c.onto) {
+		return true
+	}
+	earlier, _ := c.home.Commits().Touching(ctx, c.fork, c.onto, []string{file})
+	return slices.ContainsFunc(earlier, holds)
 }
 
 // bringsBase reports whether the commit is a merge of the base, whose landings are not the branch's own.

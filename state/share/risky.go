@@ -21,6 +21,14 @@ func (s *syncRun) requireNoRisky(ctx context.Context, ours git.OID) error {
 	if err != nil {
 		return err
 	}
+	if b := s.bound; b != nil && b.Remote != s.Remote {
+		// What a fork lacks of its base is published already.
+		own, err := s.snapshot.Repo.Home.Commits().After(ctx, b.tip, ours)
+		if err != nil {
+			return err
+		}
+		commits = slices.DeleteFunc(commits, func(c remotes.Outgoing) bool { return !slices.Contains(own, c.ID) })
+	}
 	suspects, _, err := s.riskyIn(ctx, commits, nil)
 	if err != nil || len(suspects) == 0 {
 		return err

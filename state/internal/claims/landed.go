@@ -5,8 +5,10 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"maps"
+	"os"
 
 	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/remotes"
 )
 
@@ -14,11 +16,25 @@ import (
 // Such a claim belongs to no clone: one that has the landing may take it, and one that sees it merged frees it.
 func (s Seen) AwaitsMerge() bool { return s.Landed != "" }
 
+func (k *Link) leftFile(ref string) string {
+	return k.Repo.Private("claims", "left", git.RefName(ref)+".json")
+}
+
+// LeftOn reports whether this clone, on that branch, left the claim that was last seen at a ref.
+func (k *Link) LeftOn(ref, branch string) bool {
+	left, found := disk.ReadNote[git.Head](k.leftFile(ref))
+	return found && left == git.Head{Branch: branch, Commit: k.LastSeen()[ref].Commit}
+}
+
 // LeaveLanded is GiveBack for tasks that have landed on a branch which has yet to be merged. Each claim stays on the
 // remote, and names its landing by the ID of the task's log. The caller holds the claims lock.
 func (k *Link) LeaveLanded(ctx context.Context, logIDs map[*Held]string) error {
 	if len(logIDs) == 0 {
 		return nil
+	}
+	head, err := k.Repo.HomeHead(ctx)
+	if err != nil {
+		return err
 	}
 	actor, _ := k.Repo.Actor(ctx)
 	left := map[string]Seen{}
@@ -31,6 +47,10 @@ func (k *Link) LeaveLanded(ctx context.Context, logIDs map[*Held]string) error {
 		}
 		claim.Commit, err = k.Repo.Home.Commits().Write(ctx, "", string(subject), held.Commit)
 		if err != nil {
+			return err
+		}
+		note := git.Head{Branch: head.Branch, Commit: claim.Commit}
+		if err := disk.WriteNote(k.leftFile(held.Ref), note); err != nil {
 			return err
 		}
 		left[held.Ref] = claim
@@ -83,6 +103,7 @@ func (k *Link) FreeMerged(ctx context.Context, refs []string) (freed []string, e
 			return nil, k.Refused(ref, rejection)
 		}
 		if !rejected {
+			_ = os.Remove(k.leftFile(ref))
 			delete(seen, ref)
 			freed = append(freed, ref)
 		}

@@ -63,14 +63,16 @@ func withdraw(ctx context.Context, s *store.Snapshot, made []*claims.Held) error
 		}
 	}
 	landed := map[*claims.Held]string{}
-	made = slices.DeleteFunc(made, func(held *claims.Held) bool {
-		if held.Landed != "" {
+	var fresh []*claims.Held
+	for _, held := range made {
+		if held.Landed == "" {
+			fresh = append(fresh, held)
+		} else {
 			landed[held] = held.Landed
 		}
-		return held.Landed != ""
-	})
+	}
 	_ = s.Link().LeaveLanded(context.WithoutCancel(ctx), landed)
-	_ = s.Link().GiveBack(context.WithoutCancel(ctx), made)
+	_ = s.Link().GiveBack(context.WithoutCancel(ctx), fresh)
 	return nil
 }
 
@@ -84,7 +86,7 @@ func acquire(ctx context.Context, s *store.Snapshot, id plan.ID) (*claims.Held, 
 	if err != nil {
 		return nil, err
 	}
-	held, theirs, err := claimOrResume(ctx, s, id, head.Branch)
+	held, theirs, err := claimOrResume(ctx, s, id, head)
 	if err != nil {
 		return held, err
 	}

@@ -16,22 +16,37 @@ import (
 )
 
 // claimOrResume is PushClaim. It also takes a claim that only waits for the merge of a landing which this clone has,
-// so that a task can be reopened while its pull request is open.
-func claimOrResume(ctx context.Context, s *store.Snapshot, id plan.ID, branch string) (*claims.Held, git.OID, error) {
-	held, theirs, err := PushClaim(ctx, s, id, branch, "")
-	if err == nil || reply.Explain(err).Code != errcode.Claimed {
-		return held, theirs, err
+// or has undone. So a task can be done again while its pull request is open.
+func claimOrResume(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head) (*claims.Held, git.OID, error) {
+	held, theirs, refusal := PushClaim(ctx, s, id, head.Branch, "")
+	if refusal == nil || reply.Explain(refusal).Code != errcode.Claimed {
+		return held, theirs, refusal
 	}
 	s = s.WithSeenClaims()
-	if !hasItsLanding(s, id) {
-		return held, theirs, err
-	}
 	waiting := s.Claims.Seen[s.ClaimRef(id)]
-	held, theirs, err = PushClaim(ctx, s, id, branch, waiting.Commit)
+	if !waiting.AwaitsMerge() {
+		return nil, "", refusal
+	}
+	if !hasItsLanding(s, id) && !s.Link().LeftOn(s.ClaimRef(id), head.Branch) {
+		return nil, "", behindOr(ctx, s, id, head, refusal)
+	}
+	held, theirs, err := PushClaim(ctx, s, id, head.Branch, waiting.Commit)
 	if held != nil {
 		held.Landed = waiting.Landed
 	}
 	return held, theirs, err
+}
+
+// behindOr returns the refusal, unless the task has landed on home's own branch and a sync would show that.
+func behindOr(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head, refusal error) error {
+	theirs, err := s.Link().SeenTip(ctx, head.Branch)
+	if err != nil {
+		return err
+	}
+	if err := RequireCurrent(ctx, s, id, head, theirs); err != nil {
+		return err
+	}
+	return refusal
 }
 
 // hasItsLanding reports whether the task's claim waits for the merge of a landing that this clone has.

@@ -95,6 +95,10 @@ func (s *Snapshot) RefuseClaimedElsewhere(id plan.ID) error {
 			"Its work here is kept", id, holder).WithFix("notch sync --yield %s", id)
 	}
 	takeOver := s.Runnable("notch start " + string(id) + " --take-over --reason REASON")
+	if s.Claims.Seen[s.ClaimRef(id)].AwaitsMerge() {
+		return fault.Busy(errcode.Claimed, "task %s was done by %s on another branch, which has yet to be merged. "+
+			"If that branch is given up, a person can run: %s", id, holder, takeOver).WithFix("notch next")
+	}
 	return fault.Busy(errcode.Claimed, "task %s is claimed by %s, in another clone. "+
 		"If that machine is gone, a person can run: %s", id, holder, takeOver).WithFix("notch next")
 }
