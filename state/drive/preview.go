@@ -6,8 +6,10 @@ import (
 
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/tier"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
@@ -39,8 +41,18 @@ func (s *Session) Preview(id reply.TaskID) (*PreviewResult, error) {
 				a.Judges = true
 				a.Shape = workflow.GateReview.Rubric.Shape()
 			}
+			if workflow.Tiers {
+				a.Task.Model = modelOf(snapshot, task, a.Judges)
+			}
 			result.Roles = append(result.Roles, a)
 		}
 		return result, nil
 	})
+}
+
+func modelOf(s *store.Snapshot, task *plan.Task, judges bool) string {
+	if judges {
+		return s.Settings.Models.Name(tier.Top)
+	}
+	return s.Settings.Models.Name(policy.Assess(task).Tier)
 }

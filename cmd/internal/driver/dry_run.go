@@ -74,7 +74,9 @@ func (d *driver) roleCommands(ctx context.Context, tasks []state.TaskID) ([]Role
 		if !a.Judges {
 			j.conversation = &conversation{}
 		}
-		launch := agent.launch(d.callFor(ctx, agent, j, filepath.Join(os.TempDir(), "notch-agent-N")))
+		call := d.callFor(ctx, agent, j, filepath.Join(os.TempDir(), "notch-agent-N"))
+		call.Model = a.Task.Model
+		launch := agent.launch(call)
 		commands = append(commands, RoleCommand{Role: a.Role, Command: launch.Command, Files: launch.Files})
 	}
 	return commands, nil

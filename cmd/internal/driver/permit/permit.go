@@ -38,7 +38,7 @@ func For(work Work) Grant {
 	g := Grant{Denied: []string{"git * --output*"}}
 	g.add("ls", "cat", "head", "tail", "wc", "grep", "diff", "pwd", "echo")
 	g.add("git diff", "git log", "git show", "git status", "git ls-files", shell.Join("git", "-C", work.Dir, "diff"))
-	g.add("notch prime", "notch show", "notch search", "notch discoveries", "notch note")
+	g.add("notch prime", "notch next", "notch show", "notch lint", "notch search", "notch discoveries", "notch note")
 	if work.Edits {
 		g.add("notch add")
 	}

@@ -78,7 +78,8 @@ func TestCommandLines(t *testing.T) {
 			[]string{"network", "--add-dir"},
 		},
 		{
-			"Gemini", worker(), []string{"--model=flash-lite", "--policy|/h/.gemini/policies|--policy|/r/1/policy.toml"},
+			"Gemini", worker(),
+			[]string{"--model=flash-lite", "--policy|/h/.gemini/policies|--policy|/r/1/policy.toml"},
 			[]string{"--allowed-tools", "--skip-trust"},
 		},
 		{"gemini", retry, []string{"--resume=abc"}, nil},
