@@ -57,11 +57,12 @@ func (s *server) requireAsked(t *testing.T, parts ...string) {
 	t.Fatalf("no request has %q among:\n%s", parts, strings.Join(s.asked, "\n"))
 }
 
-// inClone returns the forge of a new repository with that origin.
+// inClone returns the forge of a new repository with those remotes.
 func inClone(t *testing.T, base, head string) Forge {
 	dir := t.TempDir()
 	setUp := exec.CommandContext(t.Context(), "sh", "-ec", `git init -q -b notch/demo; git remote add origin "$1"
-		git -c user.name=a -c user.email=a@example.invalid commit -qm a --allow-empty`, "sh", head)
+		[ "$1" = "$2" ] || git remote add upstream "$2"
+		git -c user.name=a -c user.email=a@example.invalid commit -qm a --allow-empty`, "sh", head, base)
 	setUp.Dir = dir
 	must(t, setUp.Run())
 	forge, missing := Choose(Choice{BaseURL: base, BranchURL: head, Dir: dir, Again: "notch pr"})
