@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/statemerge"
 )
 
@@ -20,13 +21,15 @@ type cutSearch struct {
 	home git.Checkout
 	// onto is the other branch's commit, and fork the newest that both have.
 	onto, fork git.OID
+	// byHand holds the files of the commits seen so far that land no task.
+	byHand map[string]bool
 }
 
 // findCut returns the newest commit of tip's own line whose work onto has under other commits, or "".
 // A finished journal shows that its task is merged, whatever a reviewer has made of the code. Commits that have no
 // journal go by their content.
 func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, error) {
-	c := cutSearch{run: s, home: s.snapshot.Repo.Home, onto: onto}
+	c := cutSearch{run: s, home: s.snapshot.Repo.Home, onto: onto, byHand: map[string]bool{}}
 	var err error
 	c.fork, err = c.home.Commits().MergeBase(ctx, tip, onto)
 	if err != nil || c.fork == "" || c.fork == onto || c.fork == tip {
@@ -85,6 +88,10 @@ func (c cutSearch) lastMergedLanding(ctx context.Context, line []git.Node) (last
 		after = append(after, node.Commit)
 		if lands {
 			last, after = node.Commit, nil
+			continue
+		}
+		for _, file := range files {
+			c.byHand[file] = true
 		}
 	}
 	return last, after, nil
@@ -128,22 +135,22 @@ func (c cutSearch) wasPublished(ctx context.Context, commit git.OID) bool {
 }
 
 // isMergedUpTo reports whether the commits up to a merged landing may be dropped. That is not so where the landing
-// was amended after its push, or was picked out of a branch that is still open.
+// was amended after its push, or was picked out of the branch and has left other work behind.
 func (c cutSearch) isMergedUpTo(ctx context.Context, landing git.OID) (bool, error) {
 	if !c.wasPublished(ctx, landing) {
 		return c.isAbsorbed(ctx, "", landing)
-	}
-	if c.run.bound.theirs == "" {
-		return true, nil
 	}
 	taken, err := c.home.Commits().Touched(ctx, c.fork, c.onto)
 	if err != nil {
 		return false, err
 	}
-	isState, wanted := c.run.isState(), c.home.PathsBetween(ctx, c.fork, c.run.bound.theirs)
-	isLeftBehind := func(file string) bool {
-		return !isState(file) && !slices.Contains(taken, file) && slices.Contains(wanted, file)
+	// Once the branch is deleted, a task's file that never arrived was a reviewer's to remove. The user's is kept.
+	isWanted := func(file string) bool { return c.byHand[file] }
+	if theirs := c.run.bound.theirs; theirs != "" {
+		isWanted = repo.Among(c.home.PathsBetween(ctx, c.fork, theirs))
 	}
+	isState, isTaken := c.run.isState(), repo.Among(taken)
+	isLeftBehind := func(file string) bool { return !isState(file) && !isTaken(file) && isWanted(file) }
 	return !slices.ContainsFunc(c.home.PathsBetween(ctx, c.fork, landing), isLeftBehind), nil
 }
 

@@ -1,18 +1,19 @@
 #!/usr/bin/env bash
 # Started by .ci/forge, with a scratch HOME. A plan goes through three pull requests into a protected main, which are
-# merged, rebased and squashed. The pr.command is the manual's own.
+# merged, rebased and squashed. The pr.command is the one in contrib.
 set -euo pipefail
 trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 cd "$HOME"
 
-# example prints the first code block under a heading of the manual.
-example() { awk -v heading="$2" '$0 == heading {found = 1} found && /^```/ {if (n++) exit; next} n' "$PROJECT/docs/$1"; }
+# workflow prints the manual's code block that uses the Action.
+workflow() { awk '/^```/ {if (block ~ /uses: [^ ]*\/notch@/) {printf "%s", block; exit}; block = ""; next} {block = block $0 "\n"}' "$PROJECT"/docs/*.md; }
 
 lint_action() {
 	mkdir -p lint/.github/workflows
 	git init -q lint
 	cp "$PROJECT/action.yml" lint
-	example audit.md '## GitHub Actions' | sed 's|uses: [^ ]*/notch@.*|uses: ./|' >lint/.github/workflows/audit.yml
+	workflow | sed 's|uses: [^ ]*/notch@.*|uses: ./|' >lint/.github/workflows/audit.yml
+	grep -q 'uses: \./' lint/.github/workflows/audit.yml
 	(cd lint && actionlint)
 }
 
@@ -55,7 +56,7 @@ make_project() {
 	mkdir -p .spec-workflow/specs/demo
 	printf -- '- [ ] %s\n' '1. Tell @team that this closes #1' '2. Second' '3. Third' '4. Fourth' \
 		>.spec-workflow/specs/demo/tasks.md
-	example teams.md '### Any other forge' >open-pr.sh
+	cp "$PROJECT/contrib/gitea-pr.sh" open-pr.sh
 	printf '%s\n' 'remote = "origin"' '[checks]' 'test = "! grep -s BUG *.txt"' '[pr]' 'command = "bash open-pr.sh"' >notch.toml
 	git add .
 	git commit -qm Begin
