@@ -18,7 +18,7 @@ var asksForAnEdit = map[string]*regexp.Regexp{
 }
 
 // onlyLooks matches a fix that changes nothing, and says what to do next.
-var onlyLooks = regexp.MustCompile(`^notch (next|show|status)\b`)
+var onlyLooks = regexp.MustCompile(`^notch (next|show|status|brief)\b`)
 
 // tryFix runs the fix of a refusal as it is printed, once for each kind, and then puts every file back.
 // The fix must lose none of the work, and must not lead back to the same refusal.

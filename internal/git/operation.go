@@ -114,7 +114,8 @@ func (c Checkout) ResolvedAsDeleted(ctx context.Context, paths []string) error {
 
 // HasUnstaged reports whether a working file differs from the index, or is not in it.
 func (c Checkout) HasUnstaged(ctx context.Context, path string) (bool, error) {
-	names, err := c.Command("ls-files", "-z", "--modified", "--others", "--").With(literal([]string{path})...).Records(ctx)
+	names, err := c.Command("ls-files", "-z", "--modified", "--others", "--").
+		With(literal([]string{path})...).Records(ctx)
 	return len(names) > 0, err
 }
 

@@ -86,7 +86,8 @@ func (r *reversal) decide(ctx context.Context, tx *store.Transaction) error {
 	if len(code) > 0 && len(s.InHome()) > 0 {
 		return policy.RefuseHomeOccupied(s)
 	}
-	steps, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.Reopening, Task: task.ID, Reason: r.request.Reason})
+	cause := followup.Cause{Change: flow.Reopening, Task: task.ID, Reason: r.request.Reason}
+	steps, err := verdict.Follow(ctx, tx, cause)
 	if err != nil {
 		return err
 	}
@@ -105,8 +106,9 @@ func (r *reversal) requireLanded(s *store.Snapshot, task *plan.Task, state flow.
 	case state.Status == flow.Done:
 		return nil
 	case task.Mark == plan.Done:
-		return fault.Refused(errcode.NotDone, "notch did not land task %s, so it cannot tell which code is the task's. "+
-			"Reopen it, and take the code out as its work", task.ID).WithFix("%s", r.command())
+		return fault.Refused(errcode.NotDone, "notch did not land task %s, "+
+			"so it cannot tell which code is the task's. Reopen it, and take the code out as its work", task.ID).
+			WithFix("%s", r.command())
 	}
 	return fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to revert", task.ID).
 		WithFix("%s", policy.NextCommand(s, task))

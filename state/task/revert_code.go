@@ -60,10 +60,12 @@ func landingsOf(s *store.Snapshot, state flow.Task) ([]landed, error) {
 			landings = nil
 		case e.Kind != flow.Landed:
 		case e.Landing.Commit != "" && e.Code.Files > 0:
-			landings = append(landings, landed{e, span{git.OID(e.Landing.Onto), git.OID(e.Landing.Commit)}, e.Code.Files})
+			change := span{git.OID(e.Landing.Onto), git.OID(e.Landing.Commit)}
+			landings = append(landings, landed{e, change, e.Code.Files})
 		case e.Code.Files > 0, e.Landing.Onto != e.Code.Base && checked.Files > 0:
 			// With no files of its own, the task found its checked work in home already.
-			landings = append(landings, landed{e, span{git.OID(checked.Base), git.OID(checked.Snapshot)}, checked.Files})
+			change := span{git.OID(checked.Base), git.OID(checked.Snapshot)}
+			landings = append(landings, landed{e, change, checked.Files})
 		}
 	}
 	return landings, err
@@ -148,7 +150,9 @@ func landsOthers(ctx context.Context, s *store.Snapshot, change span, changes []
 			}
 			was, _ := journal.NewReader(location, blobs.At(change.before)).Task(id)
 			events, err := journal.NewReader(location, blobs.At(change.after)).Events(id)
-			bringsCode := func(e flow.Event) bool { return e.Seq > was.Last.Seq && e.Kind == flow.Landed && e.Code.Files > 0 }
+			bringsCode := func(e flow.Event) bool {
+				return e.Seq > was.Last.Seq && e.Kind == flow.Landed && e.Code.Files > 0
+			}
 			if err != nil || slices.ContainsFunc(events, bringsCode) {
 				return true
 			}

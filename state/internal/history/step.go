@@ -48,7 +48,9 @@ func (p Past) lastStep(ctx context.Context, tip git.OID, file string) invariant.
 		_, differs := slices.BinarySearch(differing, name)
 		return differs
 	})
-	return invariant.Step{Before: p.Files(node.Parents[0]), After: p.Files(node.Commit), Paths: paths, Standing: standing}
+	return invariant.Step{
+		Before: p.Files(node.Parents[0]), After: p.Files(node.Commit), Paths: paths, Standing: standing,
+	}
 }
 
 // past returns the history of a commit that has been made.

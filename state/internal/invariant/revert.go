@@ -40,7 +40,8 @@ func (j *judge) reapplied() []Step {
 		differs := func(name string) bool {
 			return (name == file || !j.plan.Owns(name)) && !alike(step.Before, j.After, name)
 		}
-		if now, _ := j.journals.Task(id); found && now.Status == flow.Done && !slices.ContainsFunc(step.Paths, differs) {
+		now, _ := j.journals.Task(id)
+		if found && now.Status == flow.Done && !slices.ContainsFunc(step.Paths, differs) {
 			steps = append(steps, step)
 		}
 	}
