@@ -27,6 +27,8 @@ type landing struct {
 	// log and time are fixed beforehand, so that the hooks see the files that land.
 	log  flow.Log
 	time time.Time
+	// verified is the code that had passed its gate when the landing began. A recheck replaces the evidence.
+	verified flow.Code
 	// passed is what the hooks have accepted.
 	passed accepted
 	// companions are the other tasks that have the same change, and so land in the same commit.
@@ -41,6 +43,9 @@ func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.S
 	}
 	defer w.Close()
 	l := &landing{w: w, request: request}
+	if w.State.Evidence != nil {
+		l.verified = w.State.Evidence.Code
+	}
 	defer l.closeCompanions()
 	if err := l.enterCompanions(ctx); err != nil {
 		return nil, "", err

@@ -19,9 +19,9 @@ func (l *landing) record(tx *store.Transaction) error {
 	w := l.w
 	code := w.CodeIdentity()
 	onto := code.Base
-	if evidence := w.State.Evidence; evidence != nil && code.Files == 0 && evidence.Code.Files > 0 {
+	if code.Files == 0 && l.verified.Files > 0 {
 		// Home has the work already, as after a merge by hand.
-		onto = evidence.Code.Base
+		onto = l.verified.Base
 	}
 	tx.Now = l.time
 	landing := &flow.Landing{Onto: onto, LogID: l.log.ID, Log: l.log.Name, Title: w.Task.Title}
