@@ -76,6 +76,9 @@ type helpText struct {
 
 func (c *console) help(command *cobra.Command, _ []string) {
 	text := cmp.Or(command.Long, command.Short) + "\n\n" + command.UsageString()
+	if !command.HasParent() {
+		text = overview(command)
+	}
 	c.replyBare(&helpText{Help: text}, text)
 }
 
