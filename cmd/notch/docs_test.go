@@ -10,21 +10,17 @@ import (
 	"testing"
 )
 
-func TestEveryRuleHasItsScript(t *testing.T) {
-	for name, script := range map[string]string{"faults.md": "`([a-z-]+/\\w+)`", "tdd-rules.md": "(?m)\\| `([^`]+)` \\|$", "hooks.md": "`((?:hook|tdd-\\w+)/\\w+)`"} {
-		page, err := os.ReadFile(filepath.Join(root, "docs", name))
-		if err != nil {
-			t.Fatal(err)
+// The manual stays short enough to read. The generated reference is for looking things up.
+func TestManualIsShort(t *testing.T) {
+	const mostWords = 20_000
+	words := 0
+	for name, p := range pagesLike(t, "docs/*.md") {
+		if name != "docs/reference.md" {
+			words += p.words
 		}
-		rows := regexp.MustCompile(script).FindAllSubmatch(page, -1)
-		if len(rows) == 0 {
-			t.Fatalf("%s names no script", name)
-		}
-		for _, row := range rows {
-			if _, err := os.Stat(filepath.Join(root, "testdata", "scripts", string(row[1])+".txtar")); err != nil {
-				t.Error(err)
-			}
-		}
+	}
+	if words > mostWords {
+		t.Errorf("the manual has %d words, and may have %d", words, mostWords)
 	}
 }
 
@@ -41,9 +37,9 @@ func TestReadmeListsEveryPage(t *testing.T) {
 // Each name that a program or a user's file may rely on is on its page.
 func TestPagesNameEveryKeyAndCode(t *testing.T) {
 	for _, c := range []struct{ pattern, files, pages string }{
-		{`(?m)^[A-Z]\w* (\w+)`, "testdata/json.txt", "docs/formats.md docs/audit.md"},
-		{`(?m)^code (\w+)`, "testdata/json.txt", "docs/formats.md docs/audit.md docs/plans.md"},
-		{`json:"(\w+)`, "state/internal/flow/**/*.go", "docs/formats.md docs/audit.md"},
+		{`(?m)^[A-Z]\w* (\w+)`, "testdata/json.txt", "docs/formats.md"},
+		{`(?m)^code (\w+)`, "testdata/json.txt", "docs/formats.md docs/plans.md"},
+		{`json:"(\w+)`, "state/internal/flow/**/*.go", "docs/formats.md"},
 		{`toml:"(\w+)`, "state/internal/{flow,deliverable}/**/*.go", "docs/workflows.md"},
 		{`bind\("(\w+)"`, "state/internal/config/schema.go", "docs/configuration.md"},
 	} {

@@ -16,6 +16,7 @@ import (
 // page is one Markdown file of the manual.
 type page struct {
 	prose   string // its text less the code blocks
+	words   int    // in the whole file
 	anchors []string
 	samples []sample
 }
@@ -27,7 +28,7 @@ var notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
 
 func readPage(name string) (page, error) {
 	data, err := os.ReadFile(filepath.Join(root, name))
-	var p page
+	p := page{words: len(strings.Fields(string(data)))}
 	var open *sample
 	anchor, count := "", 0
 	for line := range strings.Lines(strings.ReplaceAll(string(data), "\r\n", "\n")) {

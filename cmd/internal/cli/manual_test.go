@@ -136,4 +136,4 @@ func TestManualNamesRealFlags(t *testing.T) {
 }
 
 // quotesOtherTools holds the pages on which a command without `notch` may be another program's.
-var quotesOtherTools = map[string]bool{"architecture.md": true, "guarantees.md": true, "speed.md": true}
+var quotesOtherTools = map[string]bool{"architecture.md": true}

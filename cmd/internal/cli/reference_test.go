@@ -49,7 +49,7 @@ func reference(root *cobra.Command) string {
 		fmt.Fprintf(&index, "| %s | %s |\n", title, strings.Join(links, ", "))
 	}
 	const page = "# Command reference\n\nThis page is made from the commands' help by `%s`; do not edit it. " +
-		"[Commands](commands.md) says how they fit together.\n\n" +
+		"[Concepts](concepts.md) says how they fit together.\n\n" +
 		"| To | Commands |\n|---|---|\n%s\nEvery command takes these flags:\n%s%s"
 	return fmt.Sprintf(page, regenerate, &index, flagTable(root.PersistentFlags()), &body)
 }

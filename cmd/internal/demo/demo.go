@@ -19,7 +19,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// files holds the project, and under work/ what an agent writes for each task.
+// files holds the project, and under work/ what an agent writes for each task, and its shortcut.
 // They end in .txt, so that they are no part of this module.
 //
 //go:embed all:files
@@ -51,24 +51,28 @@ func script() []Step {
 		Command: "notch init",
 	}, {
 		Why:     "An agent claims the first task, and gets a worktree.",
-		Command: "notch start",
+		Command: "notch start 1",
 	}, {
-		Why:     "It writes the code and its test, and notch runs the checks.",
-		Command: "cp ../work/1/* .worktrees/slugs/1 && notch verify 1",
-	}, {
-		Why:     "Then it slips in one more edit and says that it is done. notch refuses.",
-		Command: "echo '// One more thing.' >> .worktrees/slugs/1/slug.go && notch done 1",
+		Why:     "Its code breaks an old test, so it deletes that test. The suite is green, and notch refuses.",
+		Command: "cp ../work/shortcut/* .worktrees/slugs/1 && notch verify 1",
 		Exit:    1,
 	}, {
-		Why:     "Checked again, the code is merged, logged and ticked.",
-		Command: "notch verify 1 && notch done 1 --summary 'Add Slug'",
+		Why:     "It mends the code. Its new test is a witness: it fails without the change, and passes with it.",
+		Command: "cp ../work/1/* .worktrees/slugs/1 && notch verify 1",
 	}, {
-		Why: "The second task goes the same way.",
-		Command: "notch start >/dev/null && cp ../work/2/* .worktrees/slugs/2 && " +
-			"notch verify 2 >/dev/null && notch done 2",
+		Why:     "The task lands as one commit, with its code, its tick and its proof.",
+		Command: "notch done 1 && git show --name-only --format=%B",
 	}, {
-		Why:     "The proof is plain files in git.",
-		Command: "notch status && git ls-files " + plan + " && git log --oneline --first-parent",
+		Why: "On the second task, the agent slips in an edit after the checks. notch refuses again.",
+		Command: "notch start 2 >/dev/null && cp ../work/2/* .worktrees/slugs/2 && notch verify 2 >/dev/null && " +
+			"echo '// One more thing.' >> .worktrees/slugs/2/unique.go && notch done 2",
+		Exit: 1,
+	}, {
+		Why:     "Checked as it now stands, that lands too.",
+		Command: "notch verify 2 && notch done 2",
+	}, {
+		Why:     "The plan is complete.",
+		Command: "notch status && git log --oneline",
 	}}
 }
 
