@@ -4,9 +4,11 @@ package process
 
 import (
 	"context"
+	"crypto/rand"
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -23,16 +25,24 @@ const (
 const launchScript = `echo $$ >&3; exec "$0" -o pipefail -c "$1" bash 3>&-`
 
 // watchScript kills the group that it is told of once its input closes, which
-// takes the death of the process that started it.
-const watchScript = `read -r group || exit; read -r; kill -KILL -- "-$group"`
+// takes the death of the process that started it. A second line says that the group has ended.
+// Either way it then kills each process whose environment has the mark, if it is given one.
+const watchScript = `read -r group || exit; read -r || kill -KILL -- "-$group"
+[[ $1 ]] || exit
+for file in $(grep -lsF -e "$1" /proc/[0-9]*/environ); do kill -KILL "${file//[^0-9]/}"; done`
 
 // execute runs the command to its end, and leaves nothing of its process group.
 func execute(ctx context.Context, bash string, s Spec, out io.Writer) (Ending, error) {
-	lifeline, dismiss, err := startWatcher(bash)
+	mark := ""
+	if s.EndStrays {
+		mark = "NOTCH_RUN_" + rand.Text() + "=1"
+		s.Env = append(slices.Clone(s.Env), mark)
+	}
+	watcher, err := startWatcher(bash, mark)
 	if err != nil {
 		return Ending{}, err
 	}
-	defer dismiss()
+	defer watcher.dismiss()
 	pipe, err := startRelay(out)
 	if err != nil {
 		return Ending{}, err
@@ -43,7 +53,7 @@ func execute(ctx context.Context, bash string, s Spec, out io.Writer) (Ending, e
 	cmd := exec.Command(bash, "-p", "-c", launchScript, bash, s.Command)
 	s.apply(cmd)
 	cmd.Stdout, cmd.Stderr = pipe.input, pipe.input
-	cmd.ExtraFiles = []*os.File{lifeline}
+	cmd.ExtraFiles = []*os.File{watcher.lifeline}
 	// A new session is a new process group too, and has no terminal.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err = cmd.Start()
@@ -51,7 +61,12 @@ func execute(ctx context.Context, bash string, s Spec, out io.Writer) (Ending, e
 	if err != nil {
 		return Ending{}, err
 	}
-	return supervise(ctx, cmd, s.Timeout, pipe.ended)
+	ending, err := supervise(ctx, cmd, s.Timeout, pipe.ended)
+	// A run that ends by itself may mean to leave a daemon, such as a build's or a database's.
+	if s.EndStrays && (ending.TimedOut || ctx.Err() != nil) {
+		watcher.endStrays()
+	}
+	return ending, err
 }
 
 // supervise waits for a started command, its timeout or ctx, and then ends its group.
@@ -115,26 +130,40 @@ func endGroup(group int) {
 	gone(syscall.SIGKILL)
 }
 
-// startWatcher starts the process that cleans up if this one is killed. It is
+// A watcher is the process that cleans up if this one is killed. It is
 // no child of the command, so the command's own `wait` and `kill 0` do not see it.
-func startWatcher(bash string) (lifeline *os.File, dismiss func(), err error) {
+type watcher struct {
+	cmd      *exec.Cmd
+	lifeline *os.File
+}
+
+func startWatcher(bash, mark string) (watcher, error) {
 	input, lifeline, err := os.Pipe()
 	if err != nil {
-		return nil, nil, err
+		return watcher{}, err
 	}
 	defer input.Close()
-	watcher := exec.Command(bash, "-p", "-c", watchScript)
-	watcher.Stdin = input
-	watcher.Env = []string{}
-	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := watcher.Start(); err != nil {
+	cmd := exec.Command(bash, "-p", "-c", watchScript, bash, mark)
+	cmd.Stdin = input
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
 		lifeline.Close()
-		return nil, nil, err
+		return watcher{}, err
 	}
-	return lifeline, func() {
-		// The watcher goes first, since the group's number may be another's by now.
-		_ = watcher.Process.Kill()
-		_ = watcher.Wait()
-		lifeline.Close()
-	}, nil
+	return watcher{cmd, lifeline}, nil
+}
+
+// endStrays has the watcher kill what bears the mark, once the group has ended.
+func (w watcher) endStrays() {
+	_, _ = w.lifeline.WriteString("\n")
+	w.lifeline.Close()
+	_ = w.cmd.Wait()
+}
+
+func (w watcher) dismiss() {
+	// The watcher goes first, since the group's number may be another's by now.
+	_ = w.cmd.Process.Kill()
+	_ = w.cmd.Wait()
+	w.lifeline.Close()
 }

@@ -25,6 +25,8 @@ type Spec struct {
 	Timeout time.Duration
 	// Input is nil for none. It is a file, so that a command which never reads it holds nothing up.
 	Input *os.File
+	// EndStrays has a run that is cut off also kill what has left its process group, where /proc shows that.
+	EndStrays bool
 }
 
 // Ending is how a command ended.

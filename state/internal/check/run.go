@@ -77,6 +77,8 @@ func runWhile(ctx, wanted context.Context, s Spec) (Result, error) {
 		return Result{}, err
 	}
 	command := process.Spec{Command: s.Command, Dir: s.Dir, Env: s.Env, Timeout: s.Timeout}
+	// A smoke test stops its server on purpose, and itself reports one that has got away.
+	command.EndStrays = wanted == ctx
 	var hooks *results.Hooks
 	if s.Tests != nil {
 		var err error

@@ -181,9 +181,29 @@ func TestAChildOutsideTheGroupDoesNotHoldUpTheRun(t *testing.T) {
 	}
 }
 
+// withStray starts a child in a process group of its own, where the system lets notch find one.
+func withStray() string {
+	if _, err := os.Stat("/proc/self/environ"); err != nil {
+		return ""
+	}
+	return "set -m; sleep 600 & set +m; until [[ $(</proc/$!/comm) == sleep ]]; do sleep 0.01; done; "
+}
+
+func TestAChildOutsideTheGroupEndsWithACancelledRun(t *testing.T) {
+	t.Parallel()
+	s := spec(t, holdFIFO+withStray()+"echo >&9; sleep 600")
+	started, gone := watchFIFO(t, s.Dir)
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() { <-started; cancel() }()
+	if _, err := Run(ctx, s); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	await(t, gone, "the child to end")
+}
+
 func TestTheGroupDiesWithAKilledCaller(t *testing.T) {
 	if dir := os.Getenv("CHECK_TEST_CALLER"); dir != "" {
-		command := holdFIFO + "sleep 600 & kill -KILL $PPID; wait"
+		command := holdFIFO + withStray() + "sleep 600 & kill -KILL $PPID; wait"
 		_, err := Run(t.Context(), Spec{Command: command, Dir: dir, Env: os.Environ()})
 		t.Fatal("the caller survived:", err)
 	}
