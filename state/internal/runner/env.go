@@ -1,7 +1,10 @@
 package runner
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,6 +80,18 @@ func (s *Session) leadAwayFromHome(env *environment) {
 	// cargo goes by the times of files, so in a shared folder it takes another checkout's build for this one's.
 	env.unset("CARGO_TARGET_DIR")
 	env.unset("CARGO_BUILD_TARGET_DIR")
+	if sharesCargoTarget(*env) {
+		env.set("CARGO_TARGET_DIR", filepath.Join(s.dir, "target"))
+	}
+}
+
+// sharesCargoTarget reports whether the user's own settings have cargo build every project in one folder.
+func sharesCargoTarget(env environment) bool {
+	home := cmp.Or(env.get("CARGO_HOME"), filepath.Join(env.get("HOME"), ".cargo"))
+	return slices.ContainsFunc([]string{"config.toml", "config"}, func(name string) bool {
+		text, _ := os.ReadFile(filepath.Join(home, name)) // most users have none
+		return len(text) > 0 && regexp.MustCompile(`(?m)^[^#\n]*\btarget-dir"?\s*=`).Match(text)
+	})
 }
 
 // checkouts returns the roots of all that holds some version of the project: the session's folder, home, the
