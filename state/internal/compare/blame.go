@@ -158,7 +158,7 @@ func (s *Subject) blameTests(ctx context.Context, failed failures, expectFail bo
 	switch {
 	case unexplained, !inherited.none() && !s.Now.ranTests():
 		return Blame{BaseFails: true}, nil
-	case !own.none() && (!expectFail || len(own.left) > 0):
+	case !own.none() && (!expectFail || len(own.left) > 0 || s.brokenBySource(own)):
 		return Blame{Own: own.names(s.Standing)}, nil
 	case s.Kind == Own && !owed.none() && !expectFail:
 		return Blame{}, nil
@@ -168,6 +168,18 @@ func (s *Subject) blameTests(ctx context.Context, failed failures, expectFail bo
 		Inherited: flow.ListOf(inherited.names(s.Standing)...), StillOwed: flow.ListOf(owed.names(s.Standing)...),
 		Owed: flow.ListOf(s.owedNames(own)...), Flaky: s.Flaky,
 	}}, nil
+}
+
+// brokenBySource reports whether the task has broken tests that it did not touch, through a file that its Verify: runs.
+// That file counts as a test for --expect-fail, but it is the suite's source.
+func (s *Subject) brokenBySource(own failures) bool {
+	base := indexOf(*s.base)
+	wasFine := func(id testID) bool {
+		untouched := !s.Change.Declared.Changed(id.File, id.Name) && !s.changedFiles()[id.File]
+		broke := slices.ContainsFunc(own.broken, func(u results.Unit) bool { return u.Holds(id) })
+		return base.passes(id) && untouched && (broke || slices.Contains(own.tests, id))
+	}
+	return s.Change.SourceChanged() && slices.ContainsFunc(base.ids, wasFine)
 }
 
 // needsItsFolder reports whether tests that pass in place fail in any check tree. The base has run in one, so its

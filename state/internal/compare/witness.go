@@ -158,6 +158,13 @@ func (s *Subject) testWitnesses(ctx context.Context) ([]witness, error) {
 		if err != nil {
 			return nil, err
 		}
+		dependent, err := s.needOtherTests(ctx, old, touched)
+		if err == nil && dependent {
+			old, err = s.Lab.Run(ctx, NewTests, nil)
+		}
+		if err != nil {
+			return nil, err
+		}
 		found, err := s.confirmed(ctx, p, failingIn(old, candidates, isNew))
 		if err != nil || len(found) > 0 || !old.Narrowed {
 			return found, err
@@ -171,6 +178,21 @@ func (s *Subject) testWitnesses(ctx context.Context) ([]witness, error) {
 		return nil, err
 	}
 	return s.confirmed(ctx, p, failingIn(old, candidates, isNew))
+}
+
+// needOtherTests reports whether a test fails in a narrowed run on the new code as on the old, for want of what a test
+// that was left out does before it. A test that uses a name which the task has added has its own reason to fail.
+func (s *Subject) needOtherTests(ctx context.Context, old Run, only []testID) (bool, error) {
+	x := indexOf(old)
+	suspects := x.where(func(id testID) bool {
+		return id.Runner.SharesProcess() && x.fails(id) && !s.Change.Declared.UsesNewName(id.File, id.Name)
+	})
+	suspects = slices.DeleteFunc(suspects, indexOf(s.Now).fails)
+	if !old.Narrowed || len(suspects) == 0 {
+		return false, nil
+	}
+	control, err := s.Lab.Run(ctx, Task, only)
+	return slices.ContainsFunc(suspects, indexOf(control).fails), err
 }
 
 // failingIn picks the candidates that fail in a run on the old code, and the new ones that do not build there.

@@ -31,6 +31,9 @@ const (
 	JUnit    Runner = "junit"
 )
 
+// SharesProcess reports whether one test can leave something in memory for a test of another file.
+func (r Runner) SharesProcess() bool { return r != Node && r != Jest && r != Vitest }
+
 // Outcome is how a test ended.
 type Outcome string
 

@@ -55,6 +55,12 @@ func (d Declared) Changed(file, name string) bool {
 	return found && d.IsChanged(now)
 }
 
+// UsesNewName reports whether the test that a runner names so calls or selects something that the task has added.
+func (d Declared) UsesNewName(file, name string) bool {
+	now, _ := d.New.Find(file, name)
+	return strings.Contains(now.Shape, "\x00 (") || strings.Contains(now.Shape, ". \x00")
+}
+
 // IsChanged is Changed for one of New.
 func (d Declared) IsChanged(now Declaration) bool { return !d.Old.Holds(now) }
 

@@ -181,9 +181,16 @@ func (r *runs) isNewFolder(prefix string) bool {
 	return found && !slices.ContainsFunc(r.project.OldPaths(), inside)
 }
 
+// addFile takes a script's helpers with it, where they lie in a new folder that is named for checks.
 func (r *runs) addFile(dir, name string) {
-	if pattern := path.Join(dir, name); doublestar.ValidatePattern(pattern) {
-		r.patterns = append(r.patterns, pattern)
+	pattern := path.Join(dir, name)
+	if !doublestar.ValidatePattern(pattern) {
+		return
+	}
+	r.patterns = append(r.patterns, pattern)
+	top, _, _ := strings.Cut(pattern, "/")
+	if isOneOf(top, "check checks verify verification acceptance e2e") && r.isNewFolder(top+"/") {
+		r.patterns = append(r.patterns, top+"/**")
 	}
 }
 

@@ -124,7 +124,10 @@ func (p Project) sortHalves(sorted *Sorted, change git.Change, halves splitter) 
 
 const (
 	fixturePatterns = "**/{fixtures,__fixtures__,__snapshots__,__mocks__,test-data,test_data}/** " +
-		"**/*.{snap,snapshot,golden,ambr} **/*.{approved,verified}.* **/{test-*,*-test}.{js,mjs,cjs,ts,sh}"
+		"**/*.{snap,snapshot,golden,ambr} **/*.{approved,verified}.* **/{test-*,*-test}.{js,mjs,cjs,ts,sh} " +
+		"**/*.expected **/{expected,golden,goldens,snapshots}/**/*." + dataEndings +
+		" **/{,*[._-]}{expected,golden,fixture,fixtures}{,[._-]*}." + dataEndings
+	dataEndings     = "{txt,out,json,jsonl,csv,tsv,xml,html,yaml,yml}"
 	settingPatterns = "**/{jest,vitest,ava,playwright,cypress}.{config,setup,workspace}.* " +
 		"**/{setupTests,karma.conf}.* **/.{mocharc,c8rc,nycrc,taprc}{,.*} **/{mocha.opts,jasmine.json,bunfig.toml} " +
 		"**/{,.}pytest.{ini,toml} **/{tox.ini,noxfile.py,conftest.py,.coveragerc} " +

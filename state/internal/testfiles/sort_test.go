@@ -55,9 +55,13 @@ func TestSortByName(t *testing.T) {
 		"tests": {
 			"a_test.go", "test/notes.md", "src/__snapshots__/a.js.snap", "pkg/fixtures/a.json", "a.golden", "pytest.ini",
 			"web/vitest.config.ts", ".mocharc.yml", ".rspec", "sub/conftest.py", "phpunit.xml.dist", "test-a.js",
+			"expected.txt", "sum.expected", "golden/a.json", "a/sum_expected.csv", "fixtures.json",
 		},
-		"docs":   {"README.md", "Readme", "LICENSE", "docs/a.png", "guide/a.rst", "CHANGELOG.txt"},
-		"source": {"a.go", "docs/conf.py", "readme.py", "requirements.txt", "go.mod", "latest.js", "vite.config.ts"},
+		"docs": {"README.md", "Readme", "LICENSE", "docs/a.png", "guide/a.rst", "CHANGELOG.txt"},
+		"source": {
+			"a.go", "docs/conf.py", "readme.py", "requirements.txt", "go.mod", "latest.js", "vite.config.ts",
+			"unexpected.json", "expected.go", "snapshots/store.go",
+		},
 	} {
 		for _, name := range names {
 			if got := sideOf(projectOf(files{}, files{name: "x"}).Sort(nil, nil)); got != want {
@@ -86,6 +90,8 @@ func TestSortByWhatACommandRuns(t *testing.T) {
 		{"npx jest --config=ci.js", "ci.js", "tests"},
 		{"npm run ok", "ci/ok.js", "tests"},
 		{"go run ./ci/ok", "ci/ok/main.go", "tests"},
+		{"node checks/a.js", "checks/helper.js", "tests"},
+		{"node tools/a.js", "tools/b.js", "source"},
 		{"npm run loop", "a.js", "source"},
 		{"pytest src", "src/new.py", "source"},
 		{"pytest --doctest-modules calc.py", "calc.py", "source"},
