@@ -134,6 +134,9 @@ func verifyStage(
 	if err != nil {
 		return verified{}, err
 	}
+	if err := detectSetup(ctx, w); err != nil {
+		return verified{}, err
+	}
 	state.ExpectFail = cmp.Or(request.ExpectFail, state.ExpectFail)
 	ran, err := runScreenedChecks(ctx, w, state)
 	if err != nil {
