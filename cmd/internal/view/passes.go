@@ -31,5 +31,26 @@ func (t *Text) passes(checks []state.Check) {
 		}
 		words = append(words, word)
 	}
-	t.Line("%s.", strings.Join(slices.Compact(words), ", "))
+	line := strings.Join(slices.Compact(words), ", ")
+	if len(line) > mostOnOneLine {
+		line = countPasses(checks)
+	}
+	t.Line("%s.", line)
+}
+
+// mostOnOneLine leaves room in the reply for the names of some tests.
+const mostOnOneLine = 90
+
+func countPasses(checks []state.Check) string {
+	over := 0
+	for _, c := range checks {
+		if len(c.PassedOver) > 0 {
+			over++
+		}
+	}
+	line := phrase.Count(len(checks)-over, "check") + " passed"
+	if over > 0 {
+		line += ", " + phrase.Count(over, "check") + " passed over"
+	}
+	return line
 }
