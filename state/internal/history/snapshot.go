@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/limit"
@@ -72,6 +73,11 @@ func (s *Snapshot) Journal(id plan.ID) flow.Task {
 // TicksWithFailures returns the ticks that may have a failure on record.
 func (s *Snapshot) TicksWithFailures() []flow.Task {
 	return s.Journals.WithFailures(s.journalled(), s.Plan.Tasks, s.State)
+}
+
+// Ticks returns every task whose journal says that it has landed.
+func (s *Snapshot) Ticks() []flow.Task {
+	return slices.DeleteFunc(s.replayJournals(), func(t flow.Task) bool { return t.Status != flow.Done })
 }
 
 func (s *Snapshot) replayJournals() []flow.Task {

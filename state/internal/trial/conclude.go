@@ -35,11 +35,15 @@ func (t *Trial) Conclude(ctx context.Context, checks []flow.Check, results []flo
 		return nil, err
 	}
 	suites = append(suites, formerSuites...)
-	if err := t.findLosses(ctx, suites, checks, &found); err != nil {
+	lateSuites, err := t.runUnreached(ctx, checks, results, &found)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.findLosses(ctx, slices.Concat(suites, lateSuites), checks, &found); err != nil {
 		return nil, err
 	}
 	if !flow.OwesTests(results) {
-		if err := t.findWitnesses(ctx, suites, checks, &found); err != nil {
+		if err := t.findWitnesses(ctx, slices.Concat(suites, lateSuites), checks, &found); err != nil {
 			return nil, err
 		}
 	}

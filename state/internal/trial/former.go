@@ -49,7 +49,7 @@ func (t *Trial) dueAtStart() []flow.Check {
 	return due
 }
 
-// runFormer runs the commands that were changed or removed, and returns the suites among them that still hold.
+// runFormer runs the commands that were changed, removed or not reached, and returns the suites that still hold.
 func (t *Trial) runFormer(ctx context.Context, former []flow.Check, found *findings) ([]flow.Check, error) {
 	var suites []flow.Check
 	for _, recorded := range former {

@@ -33,16 +33,23 @@ type Rerun struct {
 
 // RerunOf reads the ticks of a commit's plans, the archived ones too: what they inherited outlives them.
 func RerunOf(ctx context.Context, r *repo.Repo, commit git.OID) (*Rerun, error) {
-	objects, err := revisions.Open(ctx, r.Here)
+	rerun := &Rerun{repo: r, commit: commit}
+	ticks, err := rerun.ticks(ctx, (*history.Snapshot).TicksWithFailures)
+	rerun.standing = compare.StandingOf(ticks)
+	return rerun, err
+}
+
+func (r *Rerun) ticks(ctx context.Context, pick func(*history.Snapshot) []flow.Task) ([]flow.Task, error) {
+	objects, err := revisions.Open(ctx, r.repo.Here)
 	if err != nil {
 		return nil, err
 	}
 	defer objects.Close()
-	tip, err := objects.Commit(commit)
+	tip, err := objects.Commit(r.commit)
 	if err != nil {
 		return nil, err
 	}
-	locations, err := plan.Discover(tip.Files, withArchived(r.Patterns()))
+	locations, err := plan.Discover(tip.Files, withArchived(r.repo.Patterns()))
 	if err != nil {
 		return nil, err
 	}
@@ -52,9 +59,9 @@ func RerunOf(ctx context.Context, r *repo.Repo, commit git.OID) (*Rerun, error) 
 		if err != nil {
 			return nil, err
 		}
-		ticks = append(ticks, s.TicksWithFailures()...)
+		ticks = append(ticks, pick(s)...)
 	}
-	return &Rerun{repo: r, commit: commit, standing: compare.StandingOf(ticks)}, nil
+	return ticks, nil
 }
 
 func withArchived(patterns []string) []string {
@@ -79,6 +86,9 @@ func (r *Rerun) Judge(ctx context.Context, s *store.Snapshot, result *runner.Res
 	label := compare.LabelOf(c)
 	r.tests = append(r.tests, run.Tests...)
 	r.mended = append(r.mended, r.standing.Mended(label, run)...)
+	if isSuite(c.Name) && (run.Passed && len(run.Runners) == 0 || result.Recorded.Outcome() == flow.NoTests) {
+		return r.judgeEmpty(ctx, result)
+	}
 	if run.Passed || c.Name.IsTasks() && c.Command != s.Settings.Checks.Test {
 		return nil
 	}
@@ -97,6 +107,36 @@ func (r *Rerun) Judge(ctx context.Context, s *store.Snapshot, result *runner.Res
 		s.Note("Passed over, as they are owed: %s.", prose.SomeOf(over.StillOwed.Shown()))
 	}
 	return nil
+}
+
+// judgeEmpty sets a run in which no test ran beside the last tick's run of that command, which stands for the base.
+func (r *Rerun) judgeEmpty(ctx context.Context, result *runner.Result) error {
+	ticks, err := r.ticks(ctx, (*history.Snapshot).Ticks)
+	last := lastResult(ticks, result.Recorded.Check)
+	hadTests := last.Tests != nil && last.Tests.Passed+last.Tests.Failed > 0
+	switch now := result.Recorded; {
+	case now.Tests == nil && hadTests:
+		result.Refuse(flow.NoCounts)
+	case now.Tests != nil && now.Tests.Skipped == 0 && last.PassedOver != nil && last.PassedOver.NoTestsYet:
+		result.PassOver(&flow.PassedOver{NoTestsYet: true})
+	}
+	return err
+}
+
+// lastResult is zero if no tick has run the check.
+func lastResult(ticks []flow.Task, c flow.Check) flow.Result {
+	slices.SortStableFunc(ticks, func(a, b flow.Task) int { return a.Landed.Time.Compare(b.Landed.Time) })
+	for _, tick := range slices.Backward(ticks) {
+		if tick.Evidence == nil {
+			continue
+		}
+		for _, result := range tick.Evidence.Checks {
+			if result.Check == c {
+				return result
+			}
+		}
+	}
+	return flow.Result{}
 }
 
 // Unpaid returns the owed tests that no check has passed.
