@@ -58,7 +58,8 @@ func (s *starter) require(current *store.Snapshot, state flow.Task) error {
 func (s *starter) begin(tx *store.Transaction, claim flow.Claim) error {
 	old, existed := tx.Snapshot.Local.Tasks[s.task]
 	s.undo = func() {
-		if _ = tx.Snapshot.Local.Forget(s.task); existed {
+		_ = tx.Snapshot.Local.Forget(s.task)
+		if existed {
 			_ = tx.Snapshot.Local.Save(s.task, old)
 		}
 	}

@@ -42,19 +42,24 @@ func Resolve(ctx context.Context, r *repo.Repo, request ResolveRequest) (*reply.
 	reasoned := transition.ReasonRequest{Task: request.Task, Stage: request.Stage, Reason: request.Reason}
 	switch request.Action {
 	case ActionResume, ActionRevise:
-		return transition.MoveOne(ctx, r, "resolve", reasoned, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+		carryOn := func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
 			return request.carryOn(ctx, tx, task, state)
-		})
+		}
+		return transition.MoveOne(ctx, r, "resolve", reasoned, carryOn)
 	case ActionSkip, ActionAbort:
-		return transition.StepAsideOne(ctx, r, "resolve", reasoned, func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
+		stop := func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
 			return request.stop(ctx, tx, task, state)
-		})
+		}
+		return transition.StepAsideOne(ctx, r, "resolve", reasoned, stop)
 	}
-	return nil, reply.Explain(fault.BadInput(errcode.Usage, "the action is %q; it must be resume, revise, skip or abort. To go back to the design, use `notch reset`", request.Action).
+	return nil, reply.Explain(fault.BadInput(errcode.Usage, "the action is %q; it must be resume, revise, skip or abort. "+
+		"To go back to the design, use `notch reset`", request.Action).
 		WithFix("notch resolve TASK --action resume --reason REASON"))
 }
 
-func (request ResolveRequest) carryOn(ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task) error {
+func (request ResolveRequest) carryOn(
+	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task,
+) error {
 	e := flow.Event{Kind: flow.Resolved, Reason: request.Reason, Revise: request.Action == ActionRevise}
 	if e.Revise && !state.Track.ChangesNoCode() && !state.RewordedInFlight(task.Digest()) {
 		// The answer goes into the task's text. That edit is notch's own, and voids no gate.
@@ -85,8 +90,9 @@ func (request ResolveRequest) carryOn(ctx context.Context, tx *store.Transaction
 func restrict(tx *store.Transaction, task *plan.Task, answer string) error {
 	s := tx.Snapshot
 	approval := s.PlanState.Approval
-	before, name := invariant.PlanFingerprint(s.Plan, approval), path.Base(s.File)
-	restricted, err := plan.Parse(s.Plan.AddAnswer(task.ID, answer))
+	before := invariant.PlanFingerprint(s.Plan, approval)
+	name := path.Base(s.File)
+	restricted, err := s.Dialect().Parse(s.Plan.AddAnswer(task.ID, answer))
 	if err != nil {
 		return err
 	}
@@ -98,7 +104,8 @@ func restrict(tx *store.Transaction, task *plan.Task, answer string) error {
 		renewed := new(*approval)
 		renewed.Documents = maps.Clone(approval.Documents)
 		renewed.Documents[name] = after
-		if err := tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: renewed, Task: string(task.ID), Reason: answer}); err != nil {
+		approved := flow.Event{Kind: flow.Approved, Approval: renewed, Task: string(task.ID), Reason: answer}
+		if err := tx.RecordPlan(approved); err != nil {
 			return err
 		}
 	}
@@ -113,7 +120,8 @@ func (request ResolveRequest) stop(ctx context.Context, tx *store.Transaction, t
 		}
 	}
 	if request.Action == ActionAbort && s.PlanState.Aborted == nil {
-		if err := tx.RecordPlan(flow.Event{Kind: flow.Aborted, Task: string(task.ID), Reason: request.Reason}); err != nil {
+		aborted := flow.Event{Kind: flow.Aborted, Task: string(task.ID), Reason: request.Reason}
+		if err := tx.RecordPlan(aborted); err != nil {
 			return err
 		}
 		s.Note("The plan is stopped until task %s is unblocked.", task.ID)

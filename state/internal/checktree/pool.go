@@ -47,7 +47,8 @@ func (f folder) root(r *repo.Repo) string { return f.file(filesDir, projectName(
 // projectName is home's name, in letters that no tool has to quote or escape.
 func projectName(r *repo.Repo) string {
 	plain := regexp.MustCompile(`[^A-Za-z0-9._-]+`).ReplaceAllString(filepath.Base(r.Home.Root), "-")
-	if plain = strings.TrimLeft(plain, ".-"); plain == "" {
+	plain = strings.TrimLeft(plain, ".-")
+	if plain == "" {
 		return "project"
 	}
 	return plain[:min(len(plain), 100)]

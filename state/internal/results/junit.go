@@ -134,7 +134,8 @@ func (j *junit) openTest(element xml.StartElement) {
 		}
 	case CTest:
 	default:
-		if class = cmp.Or(class, suite.name); class != name && j.tree.relative(class) != unit.File {
+		class = cmp.Or(class, suite.name)
+		if class != name && j.tree.relative(class) != unit.File {
 			unit.Package = tidy(class)
 		}
 	}

@@ -93,6 +93,6 @@ func (w *Workspace) RequireNoStrays(ctx context.Context) error {
 // NotWork is the refusal of stray files. Its Fix has git ignore the ignorable paths.
 func (w *Workspace) NotWork(why string, names, ignorable []string) error {
 	return fault.Refused(errcode.TreeChanged, "these %s, so they do not count as the task's work: %s. "+
-		"If they are your own, `git add` them; if not, remove them or list them in .gitignore", why, prose.SomeOf(names)).
-		WithFix("%s", w.IgnoreCommand(ignorable))
+		"If they are your own, `git add` them; if not, remove them or list them in .gitignore",
+		why, prose.SomeOf(names)).WithFix("%s", w.IgnoreCommand(ignorable))
 }
