@@ -74,18 +74,25 @@ func prepareMove(ts *testscript.TestScript, id string, task query.Card) []string
 	case "":
 		return []string{"start", id}
 	case "red":
-		writeLines(ts, []string{code + "_test.txt", "test"}, os.O_TRUNC)
+		writeLines(ts, []string{unwritten(code) + "_test.txt", "test"}, os.O_TRUNC)
 	case "green", "implement":
+		if _, err := os.Stat(unwritten(code) + "_test.txt"); err == nil {
+			code = unwritten(code)
+		}
 		writeLines(ts, []string{code + ".txt", "task " + id}, os.O_TRUNC)
 	case "rework":
 		writeLines(ts, []string{code + ".txt", "reworked"}, os.O_APPEND)
 	case "refactor", "recheck", "integration":
 	case "test-quality":
-		return []string{"report", id, "--set", "ut_action=verified_sufficient", "--set", "coverage_summary=enough"}
+		return []string{
+			"report", id, "--as", "engineer",
+			"--set", "ut_action=verified_sufficient", "--set", "coverage_summary=enough",
+		}
 	case "simplify":
 		return []string{"report", id, "--set", "simplify_result=no_change"}
 	case "experts":
-		return []string{"review", id, "--as", "reviewer", "--expert", task.Experts[0], "--summary", "all is well"}
+		seat := task.Experts[0]
+		return []string{"review", id, "--as", "expert-" + seat, "--expert", seat, "--summary", "all is well"}
 	case "review":
 		return []string{"review", id, "--as", "reviewer", "--from", filepath.Join(ts.Getenv("WORK"), "clean.json")}
 	case "commit":
@@ -98,6 +105,16 @@ func prepareMove(ts *testscript.TestScript, id string, task query.Card) []string
 		ts.Fatalf("advance has no move for the stage %s", task.Stage)
 	}
 	return []string{"verify", id}
+}
+
+// unwritten returns the first of X, X+, X++ and so on that has no code, since a reopened task needs a new test.
+func unwritten(code string) string {
+	for {
+		if _, err := os.Stat(code + ".txt"); err != nil {
+			return code
+		}
+		code += "+"
+	}
 }
 
 // freePort sets $FREE_PORT to a loopback port on which nothing listens.

@@ -182,9 +182,15 @@ func (w *walker) hand(task card, actor string, objects bool) reply {
 	review, reviewed := reviews[w.workflow+" "+task.Stage]
 	if !reviewed {
 		if w.input = reports[task.Stage]; w.input != "" {
+			if task.Stage == "test-quality" {
+				return w.move(task, "report", "--as", "test-engineer", "--from", "-")
+			}
 			return w.move(task, "report", "--from", "-")
 		}
 		return w.move(task, "verify")
+	}
+	if len(task.Experts) > 0 && actor != worker {
+		actor = "expert-" + task.Experts[0]
 	}
 	flags := []string{"--as", actor, "--from", "-"}
 	if len(task.Experts) > 0 {

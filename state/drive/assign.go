@@ -41,6 +41,9 @@ type Assignment struct {
 	Stage        reply.Stage
 	// Actor is the role, unless that has implemented what it must now judge.
 	Actor string
+	// Experts gives each seat of a panel its own actor. Clerk is that of a commit which needs no agent.
+	Experts map[string]string
+	Clerk   string
 	// Sealed is true where the code must be as its checks saw it; Judges, where a verdict is due;
 	// Edits, where the agent may change files.
 	Sealed, Judges, Edits bool
@@ -105,6 +108,14 @@ func (a *Assignment) setWork(s *store.Snapshot, task *plan.Task, state flow.Task
 	a.Actor = a.Role
 	if a.Judges && flow.Among(state.Implementers, a.Role) {
 		a.Actor = flow.Outsider(state.Implementers)
+	}
+	if stage.Independent && !stage.Clerical() {
+		a.Actor = state.Actor("")
+	}
+	a.Clerk = state.Actor("")
+	a.Experts = map[string]string{}
+	for _, expert := range state.ExpertsOwed() {
+		a.Experts[expert] = state.Actor(expert)
 	}
 	a.Edits = !a.Judges || slices.ContainsFunc(state.Rubric().Grades, func(g flow.Grade) bool { return g.Fixable })
 	a.Shape = state.Shape()

@@ -116,6 +116,7 @@ const (
 	NothingReady        Code = "nothing_ready"
 	OldGit              Code = "old_git"
 	OneAtATime          Code = "one_at_a_time"
+	OutOfRole           Code = "out_of_role"
 	OutsideTree         Code = "outside_tree"
 	PathTaken           Code = "path_taken"
 	PlanError           Code = "plan_error"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/config"
+	"github.com/notch/notch/state/internal/detect"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -32,6 +34,8 @@ type place interface {
 // gateRun is one run of the final gate, in one tree.
 type gateRun struct {
 	snapshot *store.Snapshot
+	// settings are the plan's, with the steps and endpoints that the code and the design call for.
+	settings config.Settings
 	place    place
 	request  GateRequest
 	rerun    *trial.Rerun
@@ -63,11 +67,8 @@ func (g *gateRun) allSteps(ctx context.Context) (flow.Event, error) {
 	if err != nil {
 		return flow.Event{}, err
 	}
-	if err := g.open(ctx, head); err != nil {
-		return flow.Event{}, err
-	}
-	defer g.place.Close()
-	if err := g.setUp(ctx, head.Commit); err != nil {
+	defer g.close()
+	if err := g.prepare(ctx, head); err != nil {
 		return flow.Event{}, err
 	}
 	steps := make([]flow.Step, len(s.Workflow.Gate))
@@ -130,19 +131,75 @@ func committedCode(ctx context.Context, s *store.Snapshot, commit git.OID) (*flo
 	return &flow.Code{Tree: flow.Hash(code), Snapshot: flow.Hash(whole), Head: head, Base: head}, err
 }
 
-// open takes a check tree, or else makes sure that home holds its commit and nothing else.
-func (g *gateRun) open(ctx context.Context, head git.Head) (err error) {
+// prepare makes a place ready for every step that home's commit calls for.
+func (g *gateRun) prepare(ctx context.Context, head git.Head) (err error) {
 	s := g.snapshot
-	job := runner.Job{Snapshot: s, ID: runner.GateID, Settings: s.Settings, Work: s.Repo.Home}
-	if s.UsesWorktrees() && !s.Settings.Checks.InPlace {
-		g.place, err = checktree.Lease(ctx, job)
+	g.settings, err = withEndpoints(s)
+	if err != nil {
 		return err
 	}
-	if err := requireCleanHome(ctx, s, head); err != nil {
+	if !s.UsesWorktrees() || s.Settings.Checks.InPlace {
+		return g.prepareHome(ctx, head)
+	}
+	root, err := g.prepareTree(ctx, head.Commit)
+	if err != nil || !g.detect(root) {
 		return err
 	}
-	g.place, err = runner.Open(ctx, job, s.Repo.Home.Root)
+	// A tree keeps the settings that it was leased with.
+	g.close()
+	_, err = g.prepareTree(ctx, head.Commit)
 	return err
+}
+
+func (g *gateRun) job() runner.Job {
+	return runner.Job{Snapshot: g.snapshot, ID: runner.GateID, Settings: g.settings, Work: g.snapshot.Repo.Home}
+}
+
+// prepareHome makes sure that home holds its commit and nothing else.
+func (g *gateRun) prepareHome(ctx context.Context, head git.Head) error {
+	root := g.snapshot.Repo.Home.Root
+	if err := requireCleanHome(ctx, g.snapshot, head); err != nil {
+		return err
+	}
+	g.detect(root)
+	// The user's own checkout gets no install that notch.toml does not ask for.
+	g.settings.Checks.Setup = g.snapshot.Settings.Checks.Setup
+	session, err := runner.Open(ctx, g.job(), root)
+	if err != nil {
+		return err
+	}
+	g.place = session
+	return g.setUp(ctx, head.Commit)
+}
+
+func (g *gateRun) prepareTree(ctx context.Context, commit git.OID) (root string, err error) {
+	tree, err := checktree.Lease(ctx, g.job())
+	if err != nil {
+		return "", err
+	}
+	g.place = tree
+	if err := g.setUp(ctx, commit); err != nil {
+		return "", err
+	}
+	return tree.Root(), nil
+}
+
+// detect adds the steps that notch.toml lacks and the files call for, and reports whether there were any.
+func (g *gateRun) detect(root string) bool {
+	var added []flow.CheckName
+	g.settings, added = detect.Complete(g.settings, os.DirFS(root), g.snapshot.Workflow.Gate)
+	for _, name := range added {
+		g.snapshot.Note("%s has no %s step, and the code calls for one: %s",
+			config.FileName, name, runner.Configured(g.settings, name))
+	}
+	return len(added) > 0
+}
+
+func (g *gateRun) close() {
+	if g.place != nil {
+		g.place.Close()
+		g.place = nil
+	}
 }
 
 // setUp makes the place ready for the checks of a commit.
@@ -167,8 +224,8 @@ func (g *gateRun) setUp(ctx context.Context, commit git.OID) error {
 
 // step runs one step. One that applies and cannot run here is owed, never passed.
 func (g *gateRun) step(ctx context.Context, name flow.CheckName) (flow.Step, error) {
-	command := runner.Configured(g.snapshot.Settings, name)
-	owed := byHand(g.snapshot.Settings, name, command)
+	command := runner.Configured(g.settings, name)
+	owed := byHand(g.settings, name, command)
 	if g.skips(name) {
 		return flow.Step{Name: name, Mark: flow.Skip, Detail: "skipped: " + g.request.Reason, Owed: owed}, nil
 	}
@@ -210,7 +267,7 @@ func byHand(settings config.Settings, name flow.CheckName, command string) strin
 
 // runE2E runs the E2E tests after their set-up. The tear-down runs whatever happens, an interrupt included.
 func (g *gateRun) runE2E(ctx context.Context, name flow.CheckName, command string) (result flow.Result, err error) {
-	if teardown := g.snapshot.Settings.Checks.E2ETeardown; teardown != "" {
+	if teardown := g.settings.Checks.E2ETeardown; teardown != "" {
 		defer func() {
 			down, downErr := g.run(context.WithoutCancel(ctx), flow.E2ETeardown, teardown)
 			if err == nil {
@@ -221,7 +278,7 @@ func (g *gateRun) runE2E(ctx context.Context, name flow.CheckName, command strin
 			}
 		}()
 	}
-	if setup := g.snapshot.Settings.Checks.E2ESetup; setup != "" {
+	if setup := g.settings.Checks.E2ESetup; setup != "" {
 		result, err = g.run(ctx, flow.E2ESetup, setup)
 		if err != nil || result.Outcome() != flow.Passed {
 			return result, err

@@ -72,7 +72,7 @@ func newBrief(s *store.Snapshot, request BriefRequest) brief.Brief {
 	return brief.Brief{
 		Plan: s.Name, PlanFile: s.Repo.Path(s.File), Request: s.Request(), Documents: ReadingList(s),
 		Dir: s.Repo.Home.Root, ResultFile: request.ResultFile, FinalAnswer: request.FinalAnswer,
-		Setback: request.LastRefusal,
+		Setback: request.LastRefusal, Overview: s.Plan.Overview(),
 	}
 }
 
@@ -128,6 +128,7 @@ func accounts(s *store.Snapshot, tasks []*plan.Task) ([]brief.Account, error) {
 		}
 		accounts = append(accounts, brief.Account{
 			Task: string(task.ID), Title: task.Title, Text: state.Summary, Files: task.Files, Tests: testsOf(state),
+			Requirements: task.Requirements(), Success: task.Prompt().Success,
 		})
 	}
 	return accounts, nil

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -11,8 +12,10 @@ import (
 	"github.com/notch/notch/state/internal/brief"
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/search"
+	"github.com/notch/notch/state/internal/store"
 )
 
 const (
@@ -53,6 +56,8 @@ func (p taskPrompt) addContext(ctx context.Context) error {
 		p.addRewrite(ctx)
 	}
 	switch {
+	case state.Track.Covers(flow.ItsPhase) && !state.At().Accepted():
+		return p.addPhase()
 	case state.Track.FollowsCode:
 		return p.addReviewedChange(ctx)
 	case slices.Contains(checks, flow.CheckRun):
@@ -61,6 +66,17 @@ func (p taskPrompt) addContext(ctx context.Context) error {
 		p.addOutputs()
 	}
 	return nil
+}
+
+// addPhase tells the review of a phase what the phase was to deliver.
+func (p taskPrompt) addPhase() (err error) {
+	s := p.snapshot
+	tasks := slices.DeleteFunc(slices.Clone(s.Plan.Tasks), func(t *plan.Task) bool {
+		return t.PhaseIndex != p.task.PhaseIndex || t.PhaseReview() || t.IsParent() || t.Mark != plan.Done
+	})
+	p.brief.Phase = s.Plan.PhaseHeadings()[p.task.Phase]
+	p.brief.Scope, err = accounts(s, tasks)
+	return err
 }
 
 // addRelated adds the earlier logs and the discoveries that bear on a task whose code has yet to be accepted.
@@ -113,8 +129,40 @@ func (p taskPrompt) addDiscoveries(about board.Interest) {
 		s.Note("%s:%d: %s.", s.Discoveries(), found.Misread[0], discovery.Misread)
 	}
 	// The brief has those of the task's own findings that are still open.
+	settled := settledFindings(s)
 	found.Records = slices.DeleteFunc(found.Records, func(r board.Record) bool {
-		return r.Vouched && r.Type == board.ReviewFinding && r.By(string(p.task.ID))
+		return r.Vouched && r.Type == board.ReviewFinding && (r.By(string(p.task.ID)) || settled(r))
 	})
 	p.brief.Discoveries, p.brief.MoreDiscoveries = found.Digest(about)
+}
+
+// settledFindings returns the test for a posted finding that a later round of the same review did not raise again.
+func settledFindings(s *store.Snapshot) func(board.Record) bool {
+	standing := map[plan.ID]map[string]bool{}
+	return func(r board.Record) bool {
+		task := s.Plan.Task(plan.ID(cmp.Or(r.Task, r.Worker)))
+		if task == nil {
+			return false
+		}
+		if _, known := standing[task.ID]; !known {
+			state, _ := s.TaskState(task.ID) // a damaged journal is reported when its task is named
+			standing[task.ID] = lastPosted(state)
+		}
+		return standing[task.ID] != nil && !standing[task.ID][r.Description()]
+	}
+}
+
+// lastPosted returns the issues of the last round that posts its findings, or nil if there was none.
+func lastPosted(state flow.Task) map[string]bool {
+	for _, round := range slices.Backward(state.Rounds) {
+		if round.Stage.Posts != flow.PostFindings {
+			continue
+		}
+		issues := map[string]bool{}
+		for _, finding := range round.Findings() {
+			issues[finding.Issue] = true
+		}
+		return issues
+	}
+	return nil
 }

@@ -29,7 +29,7 @@ func plannerBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error)
 	}
 	b := newBrief(s, request)
 	b.Role = "planner"
-	b.Text = s.Plan.Body()
+	b.Text, b.Overview = s.Plan.Body(), nil
 	b.Command = s.Runnable("notch lint")
 	for _, d := range policy.PlanErrors(s) {
 		b.Problems = append(b.Problems, fmt.Sprintf("line %d: %s", d.Line, d.Message))
@@ -72,6 +72,7 @@ func gateBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 	}
 	if len(s.PlanState.Reviews) > 0 {
 		b.Findings = policy.LastFinalRound(s).Open()
+		b.Answered = true
 	}
 	return renderPlanBrief(s, b, "final-review")
 }

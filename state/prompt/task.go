@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/submission"
+	"github.com/notch/notch/state/internal/tier"
 )
 
 // taskPrompt is the brief of one task, while it is being filled in.
@@ -87,9 +88,14 @@ func (p taskPrompt) addTask(described reply.Task) {
 	b.Text, b.Prompt, b.TestFocus = s.Plan.Text(task), task.Prompt(), task.TestFocus()
 	b.Files, b.Leverage = task.Files, task.Leverage()
 	b.Role = described.Role
+	b.Tier = string(described.Tier)
+	if b.Tier != "" && state.At().Rubric != nil {
+		b.Tier = string(tier.Top)
+	}
 	b.Dir = cmp.Or(described.Worktree, b.Dir)
 	b.Directions = state.Directions
 	b.Findings, b.Unconverged = state.Findings, state.Unconverged
+	b.Answered = state.Evidence != nil && !state.At().EachStep || state.At().Rubric != nil
 	b.Reports, b.Steps = state.Reports, state.Steps
 	b.Waivers = state.Waivers
 	b.TestsTouched = state.TestsTouched
@@ -120,16 +126,25 @@ func (p taskPrompt) addStage(expert string) {
 	b.Command = s.Runnable(state.Command(expert))
 	if stage.Command == flow.WriteLog {
 		b.Shape = submission.LogShape
-		b.Command += " --from -"
 	}
 	b.Rubric = state.Rubric()
 	if b.Rubric == nil {
 		return
 	}
 	b.Grades, b.Verdicts = b.Rubric.Grades, b.Rubric.Verdicts
+	b.Scale = laterScale(state)
 	b.Account = state.Summary
 	b.Tests = testsOf(state)
 	if i := slices.IndexFunc(b.Rubric.Experts, func(e flow.Expert) bool { return e.Name == expert }); i >= 0 {
 		b.Expert = b.Rubric.Experts[i]
 	}
+}
+
+// laterScale returns what the stage after this one scores, if anything.
+func laterScale(state flow.Task) *flow.Scale {
+	state.Stage = state.Track.After(state.At())
+	if rubric := state.Rubric(); rubric != nil && rubric.Scores != nil {
+		return &rubric.Scores.Scale
+	}
+	return nil
 }

@@ -143,8 +143,12 @@ func (in *initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 				first.Uncovered = append(first.Uncovered, part)
 			}
 		}
+		data, err := renderSuggesting(r, first)
+		if err != nil {
+			return err
+		}
 		in.result.Wrote = true
-		return r.Replace(config.FileName, config.Render(first))
+		return r.Replace(config.FileName, data)
 	}
 	data, err := r.Read(config.FileName)
 	if err != nil {

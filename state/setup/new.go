@@ -2,7 +2,9 @@ package setup
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/notch/notch/internal/fault"
@@ -49,7 +51,11 @@ func New(r *repo.Repo, request NewRequest) (*NewResult, error) {
 	if err := d.prepare(); err != nil {
 		return nil, reply.Explain(err)
 	}
-	return explained(d.write())
+	result, err := d.write()
+	if err == nil && d.typed != d.Name {
+		result.Notes = append(result.Notes, "Plans are named in kebab case, so this one is "+d.Name+".")
+	}
+	return explained(result, err)
 }
 
 // draft is a new plan: prepare makes its text without touching a file, and write puts it on disk.
@@ -59,6 +65,7 @@ type draft struct {
 	workflow *flow.Workflow
 	template *scaffold.Template
 	table    *scaffold.Table // nil without From
+	typed    string          // the name as it was given
 	text     string
 	result   NewResult
 }
@@ -77,6 +84,7 @@ func (d *draft) prepare() (err error) {
 	if err := requirePlanName(d.Name); err != nil {
 		return err
 	}
+	d.typed, d.Name = d.Name, kebabCase(d.Name)
 	named := cmp.Or(d.Workflow, d.repo.Config.For(d.Name).Workflow)
 	d.workflow, err = d.repo.Workflow(named)
 	if err != nil {
@@ -141,9 +149,9 @@ func (d *draft) requireFittingFlags() error {
 
 func requirePlanName(name string) error {
 	unfit := strings.ContainsFunc(name, unfitForName) || strings.Trim(name, "-. ") != name
-	if unfit || name == "" || len(name) > 100 || name == "archive" {
+	if unfit || kebabCase(name) == "" || len(name) > 100 || kebabCase(name) == "archive" {
 		return fault.BadInput(errcode.BadName,
-			"%q cannot name a plan: it becomes a folder, so use letters, digits, - and _", name).
+			"%q cannot name a plan: it becomes a folder, so use letters, digits and -", name).
 			WithFix("notch new my-plan")
 	}
 	return nil
@@ -151,4 +159,12 @@ func requirePlanName(name string) error {
 
 func unfitForName(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_. ", r)
+}
+
+var wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})`) })
+
+// kebabCase makes "User Auth", "user_auth" and "UserAuth" all user-auth.
+func kebabCase(name string) string {
+	name = strings.ToLower(wordStart().ReplaceAllString(name, "$1-$2"))
+	return strings.Join(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_. ", r) }), "-")
 }

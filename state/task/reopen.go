@@ -127,12 +127,24 @@ func reopen(
 			return err
 		}
 	case ticked, state.Status == flow.Done, halfReopened(s, task):
+		e.Afresh = gateHasFailed(s)
 		return claim(ctx, tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
 	default:
 		return fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to reopen", task.ID).
 			WithFix("notch start %s", task.ID)
 	}
 	return tx.CommitEvents(ctx, "reopen", task)
+}
+
+// gateHasFailed reports whether the final gate, or a phase's, has found a fault that the tasks' own tests missed.
+// A task that is reopened for it goes through all its stages again, and so begins with a test.
+func gateHasFailed(s *store.Snapshot) bool {
+	for _, state := range s.Replayed {
+		if state.StepsFailed && state.Status != flow.Done {
+			return true
+		}
+	}
+	return s.PlanState.GateFailed
 }
 
 // reopenManual takes a sign-off back. The task waits for a person again, so it gets no claim and no worktree.

@@ -29,6 +29,6 @@ document:*)
 	say "{$done}" ;;
 checkpoint:*) say "{$done"', "checks": [{"name": "goals", "result": "pass"}]}' ;;
 quality:*) say "{$done"', "dimensions": {"completeness": 90, "consistency": 90, "traceability": 90, "depth": 90}}' ;;
-converge:*) say '{"criteria": [{"text": "It does", "met": true}]}' ;;
+converge:*) say '{"criteria": [{"text": "Add sums two numbers", "met": true}, {"text": "Double uses Add", "met": true}]}' ;;
 result:*) say "{$done}" ;;
 esac

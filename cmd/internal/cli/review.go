@@ -18,7 +18,7 @@ func reviewCommand(a *app) *cobra.Command {
 		Long: `Hand in observations and findings, as someone who did not implement the task. The brief shows
 the shape. notch derives the verdict, and exits 0 whatever it is, unless a person must decide.`,
 		Example: `  notch review 1.2 --as reviewer --from review.json
-  notch review 1.3 --as reviewer --expert auth --summary "Read every handler" \
+  notch review 1.3 --as expert-auth --expert auth --summary "Read every handler" \
     --finding 'P1|api.go:40|no check of the owner|compare the IDs'`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
 			request.Task = taskArgument(args)

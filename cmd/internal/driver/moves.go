@@ -20,7 +20,7 @@ func (r *taskRun) moveWithoutAgent(ctx context.Context, a *drive.Assignment) (er
 	case drive.CommandStart:
 		_, err = r.repo.Start(ctx, state.StartRequest{Task: r.id})
 	case drive.CommandCommit:
-		_, err = r.repo.Commit(ctx, state.CommitRequest{Task: r.id, Stage: stage})
+		err = r.commit(ctx, a)
 	case drive.CommandLog:
 		summary := cmp.Or(r.summary, a.Task.Title)
 		_, err = r.repo.Log(ctx, state.LogRequest{Task: r.id, Stage: stage, Summary: summary})
@@ -32,12 +32,24 @@ func (r *taskRun) moveWithoutAgent(ctx context.Context, a *drive.Assignment) (er
 	return err
 }
 
+// commit commits in the reviewer's name, since the run's own has started the task.
+func (r *taskRun) commit(ctx context.Context, a *drive.Assignment) error {
+	repo, err := r.as(a.Clerk)
+	if err != nil {
+		return err
+	}
+	_, err = repo.Commit(ctx, state.CommitRequest{Task: r.id, Stage: a.Task.Stage})
+	return err
+}
+
 // askExperts has every expert who is still owed report, side by side.
 func (r *taskRun) askExperts(ctx context.Context, a *drive.Assignment) error {
 	errs := make([]error, len(a.Task.Experts))
 	var experts sync.WaitGroup
 	for i, expert := range a.Task.Experts {
-		experts.Go(func() { errs[i] = r.delegate(ctx, a, expert) })
+		seat := *a
+		seat.Actor = a.Experts[expert]
+		experts.Go(func() { errs[i] = r.delegate(ctx, &seat, expert) })
 	}
 	experts.Wait()
 	return fault.First(errs)

@@ -12,13 +12,13 @@ func Next(t *Text, r *state.NextResult) {
 			t.Line("Taken: %s (%s)", heading(task), statusText(task))
 			return
 		}
-		t.Line("Resume %s (%s)", heading(task), statusText(task))
+		t.Line("Resume %s (%s)%s", heading(task), statusText(task), tierText(task))
 		t.worktree(task)
 		if task.Status == state.StatusNeedsHuman {
 			t.findings(&task)
 		}
 	})
-	each(t, r.Ready, 5, "ready", func(task state.Task) { t.Line("Ready: %s", heading(task)) })
+	each(t, r.Ready, 5, "ready", func(task state.Task) { t.Line("Ready: %s%s", heading(task), tierText(task)) })
 	each(t, r.Manual, 5, "manual", func(manual state.ManualTask) {
 		t.Line("For a person, not an agent: %s", heading(manual.Task))
 	})
@@ -28,4 +28,12 @@ func Next(t *Text, r *state.NextResult) {
 	if r.Complete && r.Plan != "" {
 		t.Line("The plan is complete.")
 	}
+}
+
+// tierText gives the tier of the task's implementer, where it has one.
+func tierText(task state.Task) string {
+	if task.Tier == "" {
+		return ""
+	}
+	return ", tier " + string(task.Tier)
 }

@@ -10,6 +10,9 @@ import (
 // Show shows one task in full.
 func Show(t *Text, r *query.ShowResult) {
 	t.task(r.Task.Task)
+	if r.Task.Tier != "" {
+		t.Line("Tier: %s", r.Task.Tier)
+	}
 	t.testLists(r.Task.Task, 8)
 	if r.Task.Proof == state.ProofStale {
 		t.Line("Its text has changed since it landed. Put that back, or reopen the task.")

@@ -50,3 +50,6 @@ func (Supervision) Type() Type { return Checkpoint }
 
 // Type returns QualityGate.
 func (Quality) Type() Type { return QualityGate }
+
+// Description returns what a record of a Finding says is wrong.
+func (r Record) Description() string { return r.field("description").String() }

@@ -28,6 +28,8 @@ type Brief struct {
 	// Request is what the plan was made for, if it says.
 	Request     string
 	Task, Title string
+	// Overview holds the plan's Goal, Architecture and Tech Stack, where it opens with them.
+	Overview []string
 	// Text is the task's own lines in the plan. The fields after it are read from there.
 	Text      string
 	Prompt    plan.Prompt
@@ -36,6 +38,8 @@ type Brief struct {
 	Leverage  []string
 
 	Stage, Role string
+	// Tier is that of the model for the stage, where the workflow has tiers.
+	Tier string
 	// Dir is the absolute path of the tree to work in.
 	Dir       string
 	Documents []string
@@ -56,7 +60,10 @@ type Brief struct {
 
 	// Upstream holds the task's context tasks, and Earlier those that are done.
 	Upstream, Earlier []Account
-	Produces          []Artifact
+	// Phase is the heading of the phase that the task reviews, and Scope holds its other tasks.
+	Phase    string
+	Scope    []Account
+	Produces []Artifact
 	// Step is the one inside the task that it is on, and Unconverged the criteria of it that were not met.
 	Step                  *deliverable.Step
 	StepNumber, StepCount int
@@ -81,10 +88,12 @@ type Brief struct {
 
 	Directions []string
 	Findings   []flow.Finding
-	Reports    []flow.Report
-	Waivers    []flow.Waiver
-	Steps      []flow.Step
-	Checks     []flow.Check
+	// Answered is true when the code has been through its checks again since those findings.
+	Answered bool
+	Reports  []flow.Report
+	Waivers  []flow.Waiver
+	Steps    []flow.Step
+	Checks   []flow.Check
 	// Failed holds the checks that did not pass when they last ran.
 	Failed  []flow.Check
 	Related []search.Match
@@ -96,9 +105,11 @@ type Brief struct {
 	// SameAsRound is the round that sent this very code back, or 0.
 	SameAsRound int
 	Rubric      *flow.Rubric
-	Grades      []flow.Grade
-	Verdicts    map[flow.Verdict]string
-	Expert      flow.Expert
+	// Scale is what a later review of the task will score.
+	Scale    *flow.Scale
+	Grades   []flow.Grade
+	Verdicts map[flow.Verdict]string
+	Expert   flow.Expert
 	// PanelReport is the path of the phase's merged report, once there is one.
 	PanelReport string
 
@@ -110,7 +121,8 @@ type Brief struct {
 // Account is a task, and what was handed in with it. Spec is its own text, for a reviewer of the whole plan.
 type Account struct {
 	Task, Title, Text, Spec string
-	Files                   []string
+	Files, Requirements     []string
+	Success                 string
 	Tests                   *Tests
 }
 

@@ -2,10 +2,13 @@ package deliverable
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -69,16 +72,43 @@ func checkFile(fsys fs.FS, name string, spec Spec) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	return checkObject(fsys, name, top, spec), nil
+}
+
+func checkObject(fsys fs.FS, name string, top object, spec Spec) []string {
 	var problems []string
 	for _, field := range spec.Fields {
 		if top.get(field) == nil {
 			problems = append(problems, fmt.Sprintf("the field %q is missing or blank", field))
 		}
 	}
-	if spec.Steps != nil {
-		problems = append(problems, spec.Steps.check(readList(fsys, name, top))...)
+	for _, field := range spec.Filled {
+		if raw := top.get(field); raw != nil && isPlaceholder(words(string(raw))) {
+			problems = append(problems, fmt.Sprintf("the field %q says nothing; fill it in", field))
+		}
 	}
-	return problems, nil
+	problems = append(problems, spec.checkValues("", top)...)
+	if spec.Steps == nil {
+		return problems
+	}
+	steps := readList(fsys, name, top)
+	problems = append(problems, spec.Steps.check(steps)...)
+	for _, e := range steps.entries {
+		problems = append(problems, spec.checkValues(e.ID+": ", e.members)...)
+	}
+	return problems
+}
+
+func (s Spec) checkValues(where string, o object) []string {
+	var problems []string
+	for _, field := range slices.Sorted(maps.Keys(s.OneOf)) {
+		raw, allowed := o.get(field), s.OneOf[field]
+		if raw != nil && !slices.ContainsFunc(allowed, func(word string) bool { return Fold(word) == Fold(text(raw)) }) {
+			problems = append(problems, fmt.Sprintf("%sthe field %q is %.64q; it must be one of %s",
+				where, field, cmp.Or(text(raw), string(raw)), strings.Join(allowed, ", ")))
+		}
+	}
+	return problems
 }
 
 func isJSONName(name string) bool { return strings.EqualFold(path.Ext(name), ".json") }

@@ -78,9 +78,39 @@ func TestHeadings(t *testing.T) {
 		"<!--\n## Functional Requirements\n-->":         false,
 		"---\nfunctional requirements: 1\n---\ntext":    false,
 	} {
-		if got := Check(files{"a.md": text}.fs(), "a.md", spec); got.Fatal || (len(got.Problems) == 0) != found {
-			t.Errorf("%q: got %+v, want found=%v", text, got, found)
+		want := "has no heading"
+		if found {
+			want = "has no text under"
 		}
+		t.Run(text, func(t *testing.T) { expect(t, Check(files{"a.md": text}.fs(), "a.md", spec), want) })
+	}
+}
+
+func TestHeadingsNeedText(t *testing.T) {
+	spec := Spec{Headings: []string{"Model"}}
+	for text, want := range map[string]string{
+		"## Model\r\nNone.\r\n":             "",
+		"Model\n---\n- one":                 "",
+		"## Model\n```sql\nCREATE t\n```":   "",
+		"## Model\n### User\nA name":        "",
+		"## Model\n## M-001: User\nA name":  "",
+		"## Model\n### User\n## Next\ntext": "no text",
+		"## Model\n**TBD**\n…":              "no text",
+		"## Model\n<!-- later -->\n":        "no text",
+		"## Model\n```\n```":                "no text",
+	} {
+		t.Run(text, func(t *testing.T) { expect(t, Check(files{"a.md": text}.fs(), "a.md", spec), want) })
+	}
+}
+
+func TestValues(t *testing.T) {
+	spec := Spec{Filled: []string{"users"}, OneOf: map[string][]string{"size": {"Low", "High"}}}
+	for text, want := range map[string]string{
+		`{"users":["Ada"],"size":" low"}`: "",
+		`{"users":[],"size":"banana"}`:    `says nothing|"banana"`,
+		`{"users":"TBD","size":["Low"]}`:  "says nothing|must be one of",
+	} {
+		t.Run(text, func(t *testing.T) { expect(t, Check(files{"a.json": text}.fs(), "a.json", spec), want) })
 	}
 }
 

@@ -15,8 +15,8 @@ import (
 // object is a JSON object under folded keys.
 type object map[string]json.RawMessage
 
-// fold makes task_id, taskId and "Task ID" one name.
-func fold(name string) string { return strings.Join(words(name), "") }
+// Fold returns the letters and digits of a text, in lower case. So task_id, taskId and "Task ID" are one name.
+func Fold(name string) string { return strings.Join(words(name), "") }
 
 func requireJSON(data []byte) error {
 	var syntax *json.SyntaxError
@@ -49,7 +49,7 @@ func asObject(raw json.RawMessage) object {
 	}
 	o := object{}
 	for _, key := range slices.Sorted(maps.Keys(members)) {
-		o[fold(key)] = members[key]
+		o[Fold(key)] = members[key]
 	}
 	return o
 }
@@ -57,7 +57,7 @@ func asObject(raw json.RawMessage) object {
 // get returns the first of the members that is neither absent, null nor a blank string.
 func (o object) get(keys ...string) json.RawMessage {
 	for _, key := range keys {
-		raw := o[fold(key)]
+		raw := o[Fold(key)]
 		if raw != nil && string(raw) != "null" && (raw[0] != '"' || text(raw) != "") {
 			return raw
 		}

@@ -15,6 +15,7 @@ const (
 	prose lineKind = iota
 	heading
 	listItem // or a row of a table's body
+	code     // a line inside a fence; it has no words
 )
 
 // line is a line of Markdown that a reader sees and that has words. Numbering before them is dropped.
@@ -28,8 +29,11 @@ func checkMarkdown(text string, spec Spec) []string {
 	lines := outline(text)
 	var problems []string
 	for _, want := range spec.Headings {
-		if !slices.ContainsFunc(lines, func(l line) bool { return l.kind == heading && l.begins(want) }) {
+		switch found, filled := findHeading(lines, want); {
+		case !found:
 			problems = append(problems, fmt.Sprintf("it has no heading %q; add one, such as ## %s", want, want))
+		case !filled:
+			problems = append(problems, fmt.Sprintf("it has no text under the heading %q; write that section", want))
 		}
 	}
 	if s := spec.Section; s != nil {
@@ -41,6 +45,32 @@ func checkMarkdown(text string, spec Spec) []string {
 		}
 	}
 	return problems
+}
+
+// findHeading reports whether a heading begins with the name, and whether one has more than headings under it.
+// A numbered entry, such as "FR-001", belongs to the section even at the heading's own level.
+func findHeading(lines []line, name string) (found, filled bool) {
+	open := 0 // the level of the section, or 0 outside it
+	for _, l := range lines {
+		switch {
+		case l.kind == heading && l.begins(name):
+			found, open = true, l.level
+		case open == 0:
+		case l.kind == code, l.kind != heading && !isPlaceholder(l.words):
+			return true, true
+		case l.kind == heading && (l.level < open || l.level == open && !l.isEntry()):
+			open = 0
+		}
+	}
+	return found, false
+}
+
+func (l line) isEntry() bool { return len(l.words) > 1 && unicode.IsDigit(rune(l.words[1][0])) }
+
+// isPlaceholder reports whether there are no words, or only such as promise some later.
+func isPlaceholder(words []string) bool {
+	return slices.Contains([]string{"", "tbd", "tba", "todo", "to do", "placeholder", "to be determined"},
+		strings.Join(words, " "))
 }
 
 // find reports whether there is such a section, and whether one holds an item.
@@ -100,6 +130,11 @@ func outline(text string) []line {
 	var lines []line
 	inTable, afterProse := false, false
 	for _, raw := range visible(text) {
+		if raw == codeMark {
+			lines = append(lines, line{kind: code})
+			inTable, afterProse = false, false
+			continue
+		}
 		l := line{words: unnumbered(words(raw))}
 		level, _ := markdown.CutHeading(raw)
 		_, bulleted := markdown.CutBullet(raw)
@@ -127,7 +162,10 @@ func outline(text string) []line {
 	return lines
 }
 
-// visible returns the trimmed lines after the front matter, with those of code fences and HTML comments blank.
+// codeMark stands for a line of code. No text file has it.
+const codeMark = "\x00"
+
+// visible returns the trimmed lines after the front matter, with HTML comments blank, and codeMark for fenced code.
 // As in CommonMark, one that is never closed hides the rest.
 func visible(text string) []string {
 	doc := markdown.New(markdown.WithoutFrontMatter(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)))
@@ -137,6 +175,8 @@ func visible(text string) []string {
 		body := doc.Body(i)
 		comment := strings.HasPrefix(body, markdown.CommentOpen)
 		switch {
+		case doc.Kind(i) == markdown.CodeLine && len(words(body)) > 0:
+			lines[i] = codeMark
 		case doc.Kind(i) >= markdown.FenceLine:
 		case slices.Contains(fences, i), comment && !strings.Contains(body, markdown.CommentClose):
 			return lines

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -21,7 +22,11 @@ type Spec struct {
 	Path string `toml:"path"`
 	// Fields are members of a JSON object that must be there, and be neither null nor a blank string.
 	Fields []string `toml:"fields"`
-	// Headings must each begin a Markdown heading, at any level and in any letter case.
+	// Filled are those of them that may not be an empty list or a placeholder either.
+	Filled []string `toml:"filled"`
+	// OneOf gives the values that a member may have, in any letter case, at the top level and in each step.
+	OneOf map[string][]string `toml:"one_of"`
+	// Headings must each begin a Markdown heading, at any level and in any letter case, with something under it.
 	Headings []string   `toml:"headings"`
 	Section  *Section   `toml:"section"`
 	Steps    *StepRules `toml:"steps"`
@@ -61,7 +66,7 @@ func For(specs []Spec, name string) Spec {
 	return Spec{Path: name}
 }
 
-func (s Spec) wantsJSON() bool     { return len(s.Fields) > 0 || s.Steps != nil }
+func (s Spec) wantsJSON() bool     { return len(s.Fields)+len(s.Filled)+len(s.OneOf) > 0 || s.Steps != nil }
 func (s Spec) wantsMarkdown() bool { return len(s.Headings) > 0 || s.Section != nil }
 
 // Validate refuses rules that no file could meet, or that would check nothing.
@@ -77,7 +82,7 @@ func (s Spec) Validate() error {
 }
 
 func (s Spec) validateRules() error {
-	names := slices.Concat(s.Fields, s.Headings)
+	names := slices.Concat(s.Fields, s.Filled, s.Headings)
 	if s.Section != nil {
 		names = append(names, s.Section.Heading)
 	}
@@ -87,9 +92,9 @@ func (s Spec) validateRules() error {
 	switch {
 	case s.wantsJSON() && s.wantsMarkdown():
 		return errors.New("fields and steps are for JSON, headings and section for Markdown; one file cannot have both")
-	case slices.ContainsFunc(names, func(name string) bool { return fold(name) == "" }):
+	case slices.ContainsFunc(names, func(name string) bool { return Fold(name) == "" }):
 		return errors.New("each field and heading needs a name with a letter or a digit")
-	case s.Section != nil && fold(s.Section.Item) == "" && fold(s.Section.List) == "":
+	case s.Section != nil && Fold(s.Section.Item) == "" && Fold(s.Section.List) == "":
 		return errors.New("section needs item or list, to say what it must hold")
 	case s.Steps != nil && (s.Steps.Min < 0 || s.Steps.Max != 0 && s.Steps.Max < s.Steps.Min):
 		return fmt.Errorf("no list has from %d to %d steps", s.Steps.Min, s.Steps.Max)
@@ -111,9 +116,12 @@ func (s Spec) Describe() []string {
 	if len(s.Fields) > 0 {
 		lines = append(lines, "It needs these fields, none of them null or blank: "+strings.Join(s.Fields, ", ")+".")
 	}
+	for _, field := range slices.Sorted(maps.Keys(s.OneOf)) {
+		lines = append(lines, fmt.Sprintf("Its %q is one of: %s.", field, strings.Join(s.OneOf[field], ", ")))
+	}
 	if len(s.Headings) > 0 {
-		lines = append(lines,
-			"It needs a Markdown heading, at any level, that begins with each of: "+strings.Join(s.Headings, ", ")+".")
+		lines = append(lines, "It needs text under a Markdown heading, at any level, that begins with each of: "+
+			strings.Join(s.Headings, ", ")+".")
 	}
 	if s.Section != nil {
 		lines = append(lines, fmt.Sprintf("It needs a section whose heading begins with %q, and which holds %s.",

@@ -29,6 +29,8 @@ type Step struct {
 type entry struct {
 	Step
 	members object
+	// filed holds those of its file alone.
+	filed object
 }
 
 // list is a JSON plan, and whatever keeps it from being run in order.
@@ -114,16 +116,20 @@ func readEntry(fsys fs.FS, list string, item json.RawMessage) (entry, error) {
 		if id := text(e.members.get("task_id", "id")); id != "" && !strings.EqualFold(id, e.ID) {
 			return e, fmt.Errorf("%s holds the task %.64q", file, id)
 		}
-		e.File = file
+		e.File, e.filed = file, maps.Clone(e.members)
 	}
 	maps.Copy(e.members, inline)
 	e.Title = text(e.members.get("title"))
 	e.Description = text(e.members.get("description"))
 	e.Files = texts(e.members.get("files"), "path", "file")
 	e.DependsOn = texts(e.members.get("depends_on", "dependencies", "deps"), "task_id", "id")
-	criteria := e.members.get("convergence_criteria", "convergence", "acceptance_criteria", "acceptance")
-	e.Criteria = texts(criteria, "criteria", "text", "description")
+	e.Criteria = e.members.criteria()
 	return e, nil
+}
+
+func (o object) criteria() []string {
+	list := o.get("convergence_criteria", "convergence", "acceptance_criteria", "acceptance")
+	return texts(list, "criteria", "text", "description")
 }
 
 // requireID admits only an ID that is safe as a file's name and as a command's argument.
@@ -200,15 +206,38 @@ func (r *StepRules) check(l *list) []string {
 				problems = append(problems, fmt.Sprintf("%s: the field %q is missing or empty", e.ID, field))
 			}
 		}
-		if r.Files && e.File == "" {
-			problems = append(problems, fmt.Sprintf("%s: its file %s does not exist", e.ID, stepFile(l.name, e.ID)))
+		if problem := e.fileProblem(); r.Files && problem != "" {
+			problems = append(problems, fmt.Sprintf("%s: its file %s %s", e.ID, stepFile(l.name, e.ID), problem))
 		}
 	}
 	return problems
 }
 
+// fileProblem says why the step's own file does not stand for it, or returns "".
+func (e entry) fileProblem() string {
+	filed := e.filed.criteria()
+	switch {
+	case e.File == "":
+		return "does not exist"
+	case len(e.filed) == 0, len(filed) == 0 && len(e.Criteria) > 0:
+		return "must hold the task's whole object, with its criteria"
+	case !slices.Equal(foldedSet(filed), foldedSet(e.Criteria)):
+		return "has other criteria than the list"
+	}
+	return ""
+}
+
+func foldedSet(texts []string) []string {
+	set := make([]string, len(texts))
+	for i, text := range texts {
+		set[i] = Fold(text)
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}
+
 func (e entry) has(field string) bool {
-	if fold(field) == fold("convergence_criteria") {
+	if Fold(field) == Fold("convergence_criteria") {
 		return len(e.Criteria) > 0
 	}
 	return !isEmpty(e.members.get(field))

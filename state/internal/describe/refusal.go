@@ -48,6 +48,9 @@ func AttemptFailed(s *store.Snapshot, state flow.Task, refusal *fault.Error, che
 	task := Task(s, s.Plan.Task(plan.ID(state.ID)))
 	details := reply.ErrorDetails{Task: &task, Checks: checks}
 	if state.Status != flow.NeedsHuman {
+		if left := state.AttemptsLeft(); left != "" {
+			refusal.Message += " " + left
+		}
 		refusal.Fix = "notch verify " + state.ID
 		if state.At().Command == flow.HandInReport {
 			refusal.Fix = state.Next()

@@ -1,6 +1,10 @@
 package flow
 
-import "strings"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
 
 // escalation is a question for a person, and what each answer does.
 type escalation struct {
@@ -55,6 +59,21 @@ func (t Task) Attempt() (number, of int) {
 	}
 	number = t.Counters[counter] + 1
 	return number, max(number, t.retries(counter)+1)
+}
+
+// AttemptsLeft says how often the task may yet try what has just failed. It is "" where that has no limit.
+func (t Task) AttemptsLeft() string {
+	if t.Status != InProgress {
+		return ""
+	}
+	counter := cmp.Or(t.spent, t.counter(t.At().Fail.Counter))
+	if counter == "" {
+		return ""
+	}
+	if left := t.retries(counter) + 1 - t.Counters[counter]; left > 1 {
+		return fmt.Sprintf("%d attempts are left.", left)
+	}
+	return "1 attempt is left; then a person decides."
 }
 
 // Rework returns how often the review that last sent the task back has done so, and how often it may.

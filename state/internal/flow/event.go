@@ -112,7 +112,8 @@ type Event struct {
 	Log      *Log      `json:"log,omitempty"`
 	// Source is the text of the claim's workflow, where no file beside the journal holds it.
 	Source string `json:"workflow_source,omitempty"`
-	// Afresh is true of a start that finds the task's earlier work gone.
+	// Afresh is true of a start that finds the task's earlier work gone, and of a reopening that begins at the first
+	// stage because a gate has failed.
 	Afresh bool `json:"afresh,omitempty"`
 	// Revise is true when a person's answer sends the task to rework.
 	Revise bool `json:"revise,omitempty"`

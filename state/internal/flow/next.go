@@ -1,12 +1,6 @@
 package flow
 
-import (
-	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/notch/notch/internal/shell"
-)
+import "github.com/notch/notch/internal/shell"
 
 // Next returns the command that moves the task on.
 func (t Task) Next() string {
@@ -41,27 +35,13 @@ func (t Task) Command(expert string) string {
 	if part, stepping := t.Part(); stepping {
 		words = append(words, "--step", part.ID)
 	}
-	if stage.Rubric != nil || stage.Command == Commit {
-		words = append(words, "--as", Outsider(t.Implementers))
+	if actor := t.Actor(expert); actor != "" {
+		words = append(words, "--as", actor)
 	}
-	if stage.Command == HandInReview || stage.Command == HandInReport {
+	if stage.Command == HandInReview || stage.Command == HandInReport || stage.Command == WriteLog {
 		words = append(words, "--from", "-")
 	}
 	return shell.Join(words...)
-}
-
-// Outsider returns a name for a reviewer that none of the implementers has.
-func Outsider(implementers []string) string {
-	name := "reviewer"
-	for n := 2; Among(implementers, name); n++ {
-		name = "reviewer-" + strconv.Itoa(n)
-	}
-	return name
-}
-
-// Among reports whether the actor is one of those named, in any letter case.
-func Among(names []string, actor string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, actor) })
 }
 
 // WaiveCommand returns the command with which a person excuses the gate.

@@ -6,12 +6,15 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/deliverable"
 )
 
 // Part is one of the steps inside a task, with the number of criteria that were planned for it.
 type Part struct {
 	ID       string `json:"id"`
 	Criteria int    `json:"criteria"`
+	// Planned holds their texts. The first rules record none.
+	Planned []string `json:"planned,omitempty"`
 }
 
 // Criterion is one condition of a step, and whether the agent says that it holds.
@@ -63,10 +66,15 @@ func (t Task) validCriteria(criteria []Criterion) error {
 		if criterion.Text == "" {
 			return badInput("criteria[%d].text is missing or empty", i)
 		}
-		texts[criterion.Text] = true
+		texts[deliverable.Fold(criterion.Text)] = true
 	}
-	if planned := max(part.Criteria, 1); len(texts) < planned {
-		return badInput("criteria lists %d, and step %s has %d: answer each", len(texts), part.ID, planned)
+	for _, text := range part.Planned {
+		if !texts[deliverable.Fold(text)] {
+			return badInput("criteria lacks %q: answer each criterion of step %s, in the plan's words", text, part.ID)
+		}
+	}
+	if planned := max(part.Criteria, 1); len(part.Planned) == 0 && len(criteria) < planned {
+		return badInput("criteria lists %d, and step %s has %d: answer each", len(criteria), part.ID, planned)
 	}
 	return nil
 }

@@ -32,6 +32,8 @@ type Plan struct {
 	// Gated is the last run of the final gate, unless work has begun since.
 	// Accepted is a person's excuse of a partial one.
 	Gated, Accepted *Event
+	// GateFailed is true when its last run failed, whatever has begun since.
+	GateFailed bool
 	// Reviews holds every final review. Judged is the one that stands, and Overruled a person's excuse of it.
 	Reviews           []Event
 	Judged, Overruled *Event
@@ -121,6 +123,7 @@ func (p *Plan) Replay(e Event) error {
 			p.void()
 		}
 		p.Gated, p.Accepted = &e, nil
+		p.GateFailed = e.Final.Verdict == Fail
 	case Reviewed:
 		if e.Review == nil || e.Code == nil || !e.Verdict.Known() || !p.Checked() || p.Stuck() {
 			return errors.New("no final review is due")

@@ -124,23 +124,6 @@ func (t Task) ExpertsOwed() []string {
 	return owed
 }
 
-// Seat refuses an actor, or an expert's name, that the task's stage takes no review from.
-func (t Task) Seat(expert, actor string) error {
-	if err := t.RequireActive(); err != nil || t.At().Rubric == nil {
-		return t.Require(HandInReview)
-	}
-	if err := t.RequireExpert(expert); err != nil || !Among(t.Implementers, actor) {
-		return err
-	}
-	what := "task " + t.ID
-	if t.Track.Judges {
-		what = "work that " + what + " judges"
-	}
-	return fault.Refused(errcode.SelfReview,
-		"%s implemented %s, and cannot review it. Hand its brief to a fresh agent", actor, what).
-		WithFix("notch brief %s", t.ID)
-}
-
 // RequireExpert refuses a name that is not one of those the stage waits for.
 func (t Task) RequireExpert(name string) error {
 	owed := t.ExpertsOwed()

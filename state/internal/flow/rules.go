@@ -46,6 +46,7 @@ func (t Task) after(e Event, actor string, now time.Time, definitions Definition
 	}
 	next := draft(t)
 	next.Attribution = Attribution{}
+	next.spent = ""
 	if err := next.apply(e, definitions); err != nil {
 		return t, e, err
 	}

@@ -35,7 +35,7 @@ func (d *draft) start(e Event, definitions Definitions) error {
 	}
 	d.takeText(e)
 	d.Holder = e.Actor
-	d.addImplementer(e.Actor)
+	d.addImplementer(e)
 	return nil
 }
 
@@ -86,7 +86,11 @@ func (d *draft) reopen(e Event, definitions Definitions) error {
 		d.Rules = e.Version
 	}
 	d.Text = ""
-	d.enter(d.Track.Reopen)
+	if e.Afresh && !before.InFlight() {
+		d.enter(d.Track.First)
+	} else {
+		d.enter(d.Track.Reopen)
+	}
 	d.takeText(e)
 	return nil
 }
@@ -128,9 +132,15 @@ func (d *draft) claim(e Event, definitions Definitions) error {
 	return nil
 }
 
-func (d *draft) addImplementer(actor string) {
-	if !Among(d.Implementers, actor) && !d.Track.Judges {
-		d.Implementers = append(slices.Clip(d.Implementers), actor)
+func (d *draft) addImplementer(e Event) {
+	if d.Track.Judges {
+		return
+	}
+	if !Among(d.Implementers, e.Actor) {
+		d.Implementers = append(slices.Clip(d.Implementers), e.Actor)
+	}
+	if !Among(d.builders, e.Actor) && (e.Kind == Started || !d.at().Independent) {
+		d.builders = append(slices.Clip(d.builders), e.Actor)
 	}
 }
 

@@ -13,11 +13,14 @@ func (d *draft) check(e Event) error {
 	if err := d.requireCode(e, Verify); err != nil {
 		return err
 	}
+	if err := d.task().RequireIndependent(e.Actor); err != nil {
+		return err
+	}
 	if err := d.task().RequireWork(*e.Code, e.Reason); err != nil {
 		return err
 	}
 	stage := d.at()
-	d.addImplementer(e.Actor)
+	d.addImplementer(e)
 	d.learnParts(e.Parts)
 	if err := d.keepRun(stage, e); err != nil {
 		return err
@@ -55,6 +58,9 @@ func (d *draft) keepRun(stage *Stage, e Event) error {
 	}
 	if stage.Steps || d.Steps != nil {
 		d.Steps = stepsOf(d.Workflow.stepped(), e.Checks, d.task().Excuses)
+	}
+	if stage.Steps {
+		d.StepsFailed = !allPassed(e.Checks)
 	}
 	d.keepSummary(e)
 	return d.keepComparison(stage, e)
@@ -128,6 +134,9 @@ func (d *draft) report(e Event) error {
 	if err := d.requireCode(e, HandInReport); err != nil {
 		return err
 	}
+	if err := d.task().RequireIndependent(e.Actor); err != nil {
+		return err
+	}
 	if err := d.task().ValidReport(e); err != nil {
 		return err
 	}
@@ -151,7 +160,7 @@ func (d *draft) report(e Event) error {
 	changed := d.Evidence == nil || !d.task().Covers(e.Code.Tree)
 	d.keepReport(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report, Changed: changed})
 	if changed {
-		d.addImplementer(e.Actor)
+		d.addImplementer(e)
 	}
 	if err := d.keepRun(stage, e); err != nil {
 		return err

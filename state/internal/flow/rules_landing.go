@@ -10,6 +10,9 @@ func (d *draft) passUnchanged(e Event, command Command) error {
 	if !d.task().Covers(e.Code.Tree) {
 		return d.task().StaleEvidence()
 	}
+	if err := d.task().RequireIndependent(e.Actor); err != nil {
+		return err
+	}
 	d.LastChecked = e.Code
 	d.pass(d.at())
 	return nil

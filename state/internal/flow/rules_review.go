@@ -46,7 +46,7 @@ func (d *draft) concludeRound(e Event) {
 	round := Round{
 		Number: d.earlierRounds + len(d.Rounds) + 1,
 		Stage:  stage, Rubric: d.task().Rubric(), Time: e.Time, Tree: e.Code.Tree,
-		Reviews: d.standingReviews(), TestsTouched: d.TestsTouched, Steps: d.Steps,
+		Reviews: d.task().standingReviews(), TestsTouched: d.TestsTouched, Steps: d.Steps,
 	}
 	round.Verdict = round.Rubric.VerdictOf(round.Reviews...)
 	d.Rounds = append(slices.Clip(d.Rounds), round)
@@ -67,23 +67,4 @@ func (d *draft) concludeRound(e Event) {
 		reason := fmt.Sprintf("round %d of its review ended in %s", round.Number, round.Word())
 		d.escalate(escalation{reason: reason, revise: stage.Fail.target(), counter: stage.Fail.Counter})
 	}
-}
-
-// standingReviews returns those just heard and, for experts who were not recalled, their earlier ones.
-func (d *draft) standingReviews() []Review {
-	experts := d.at().Rubric.Experts
-	if len(experts) == 0 {
-		return d.Heard
-	}
-	pool := d.Heard
-	for _, round := range slices.Backward(d.Rounds) {
-		pool = slices.Concat(pool, round.Reviews)
-	}
-	var standing []Review
-	for _, expert := range experts {
-		if i := slices.IndexFunc(pool, func(r Review) bool { return r.Expert == expert.Name }); i >= 0 {
-			standing = append(standing, pool[i])
-		}
-	}
-	return standing
 }

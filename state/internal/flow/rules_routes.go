@@ -97,6 +97,7 @@ func (d *draft) count(counter Counter) {
 	maps.Copy(counters, d.Counters)
 	counters[counter]++
 	d.Counters = counters
+	d.spent = counter
 }
 
 // fail follows the stage's route for a failure, and escalates past the counter's limit.

@@ -18,7 +18,9 @@ func TestEachThresholdOnBothSides(t *testing.T) {
 		{"lifecycle", "checkpoint", []float64{1, 1, 1, 0}, Warn},
 		{"lifecycle", "checkpoint", []float64{1, 0}, Warn},
 		{"lifecycle", "checkpoint", []float64{1, 0.5, 0, 0}, Escalate},
-		{"lifecycle", "review", []float64{0, 0, 0, 0}, Accept},
+		{"lifecycle", "review", []float64{0, 0, 0, 0}, Conditional},
+		{"lifecycle", "review", []float64{6, 6, 6, 5}, Conditional},
+		{"lifecycle", "review", []float64{6, 6, 6, 6}, Accept},
 		{"micro", "quality-review", []float64{3, 3, 3}, Accept},
 		{"micro", "quality-review", []float64{3, 3, 2}, Reject},
 	} {

@@ -24,6 +24,8 @@ type Stage struct {
 	Name StageName `toml:"name"`
 	// Role may hold {role}, the task's own, and {domain}, that of its files.
 	Role string `toml:"role"`
+	// Independent keeps the stage from whoever has implemented the task elsewhere. A verdict always is.
+	Independent bool `toml:"independent"`
 	// Brief names its template, where that is not called after the stage or its command.
 	Brief   string      `toml:"brief"`
 	Command Command     `toml:"command"`
@@ -114,4 +116,6 @@ type Field struct {
 	List  bool     `toml:"list"`
 	// OnlyWith makes the field required only when another has this value.
 	OnlyWith string `toml:"only_with"`
+	// Tests says that each value names a test which the stage has written.
+	Tests bool `toml:"tests"`
 }

@@ -95,6 +95,13 @@ type Task struct {
 	// AsLogged is the task as Logged found it, from which the same log can be written again.
 	AsLogged *Task
 
+	// StepsFailed is true when the last run of a stage that reports step by step failed. A restart does not clear it.
+	StepsFailed bool
+
+	// builders are the implementers, less those who have only worked at an independent stage.
+	builders []string
+	// spent is the counter that the last event added to, if it did.
+	spent Counter
 	// escalation outlives a release, so that stepping aside does not get round a limit.
 	escalation  *escalation
 	dropped     []StageName

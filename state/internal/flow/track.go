@@ -36,6 +36,8 @@ type Track struct {
 	Also          []CheckName `toml:"also"`
 	AllowNoChange bool        `toml:"allow_no_change"`
 	AllowNoTests  bool        `toml:"allow_no_tests"`
+	// DocumentsOnly refuses a change to code that the task does not declare.
+	DocumentsOnly bool `toml:"documents_only"`
 	// Without lists the grades that its reviews leave out.
 	Without []string `toml:"without"`
 	// Branch and Folder name the task's branch and worktree, with {plan}, {task} and {phase}.

@@ -24,6 +24,8 @@ func (w validator) validateStage(s *Stage) error {
 		return errors.New("nothing follows the landing, so it takes no pass")
 	case s.Expect != "" && (s.Expect != ExpectFailure || s.Command != Verify):
 		return fmt.Errorf("expect can only be %q, with command = %q", ExpectFailure, Verify)
+	case s.Independent && s.Command == Land:
+		return errors.New("anybody may land a task, so that stage cannot be independent")
 	case s.PassRate < 0 || s.PassRate > 100:
 		return errors.New("pass_rate is a percentage")
 	case slices.ContainsFunc(s.Drops, undroppable):

@@ -62,7 +62,7 @@ func TestNoGateIsPassedUnseen(t *testing.T) {
 			if e.Claim != nil {
 				claim.Design = e.Claim.Design
 			} else if e.Kind == Reviewed {
-				actor = "reviewer"
+				actor = "reviewer-" + e.Review.Expert
 			}
 			var err error
 			e.Claim = &claim

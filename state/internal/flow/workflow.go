@@ -56,6 +56,8 @@ type Workflow struct {
 	DefaultFor []string `toml:"default_for"`
 	// DefaultRoles does the same for a plan whose tasks all have one of these roles.
 	DefaultRoles []string `toml:"default_roles"`
+	// SuggestedFor holds patterns of the plans for which a first `init` names it, if they have steps with Run lines.
+	SuggestedFor []string `toml:"suggested_for"`
 	// Lint and Refuse hold the codes of further diagnostics: warnings, and errors.
 	Lint   []string `toml:"lint"`
 	Refuse []string `toml:"refuse"`
@@ -64,6 +66,8 @@ type Workflow struct {
 	// Gate holds the steps of the plan's final gate, and GateReview the review that follows them.
 	Gate       []CheckName `toml:"gate"`
 	GateReview *GateReview `toml:"gate_review"`
+	// Endpoints is the document whose GET endpoints the gate's smoke test requests.
+	Endpoints string `toml:"endpoints"`
 	// Limits gives each counter its retries: N retries are N+1 attempts.
 	Limits map[Counter]int `toml:"limits"`
 	Tracks []Track         `toml:"track"`

@@ -89,7 +89,7 @@ func PlannedSteps(s *store.Snapshot, tree git.Checkout, track flow.Track) []deli
 func PartsOf(steps []deliverable.Step) []flow.Part {
 	var parts []flow.Part
 	for _, step := range steps {
-		parts = append(parts, flow.Part{ID: step.ID, Criteria: len(step.Criteria)})
+		parts = append(parts, flow.Part{ID: step.ID, Criteria: len(step.Criteria), Planned: step.Criteria})
 	}
 	return parts
 }

@@ -174,7 +174,7 @@ type goPackageEnd struct {
 }
 
 func goEnding(line string) (goPackageEnd, bool) {
-	if line == "no packages to test" {
+	if line == "no packages to test" || line == "no packages to vet" {
 		return goPackageEnd{ok: true, isEmpty: true}, true
 	}
 	word, rest, found := strings.Cut(line, "\t")

@@ -32,6 +32,8 @@ type Template struct {
 	Layout string `toml:"layout"`
 	// FromRequest says that the plan grows from a request, and names its own workflow.
 	FromRequest bool `toml:"from_request"`
+	// Numbered starts each box with a number, without which the spec-workflow dashboard does not show it.
+	Numbered bool `toml:"numbered"`
 	// Advice says what to do with the new plan.
 	Advice    string     `toml:"advice"`
 	Pipelines []Pipeline `toml:"pipeline"`
@@ -104,13 +106,21 @@ func (t *Template) Plan(name, pipeline string, supervised bool) (string, error) 
 		tasks = slices.DeleteFunc(tasks, func(task Task) bool { return task.Supervision })
 	}
 	text := t.text(planFile, name)
-	for _, task := range tasks {
+	for i, task := range tasks {
 		task.DependsOn = t.inheritDependencies(task.DependsOn, tasks)
 		leftOut := func(id string) bool { return index(tasks, id) < 0 }
 		task.ContextFrom = slices.DeleteFunc(slices.Clone(task.ContextFrom), leftOut)
-		text += "\n" + task.markdown()
+		text += "\n" + task.markdown(t.number(i))
 	}
 	return typeset.AllowLongLines(text), nil
+}
+
+// number returns that of the task at an index, or 0 where tasks have none.
+func (t *Template) number(index int) int {
+	if t.Numbered {
+		return index + 1
+	}
+	return 0
 }
 
 func (t *Template) pipeline(name string) ([]Task, error) {

@@ -190,7 +190,7 @@ func (t *Table) Plan(name string, template *Template) (string, error) {
 		if phased && (i == 0 || e.wave() != entries[i-1].wave()) {
 			fmt.Fprintf(&b, "\n## Phase %d\n", e.wave())
 		}
-		b.WriteString("\n" + e.task(template).markdown())
+		b.WriteString("\n" + e.task(template).markdown(template.number(i)))
 		// A row that was skipped for a failed dependency waits for that anyway.
 		waits := slices.ContainsFunc(e.needs, func(before *entry) bool { return !before.done })
 		if status := e.status(); status == "failed" || status == "blocked" || status == "skipped" && !waits {

@@ -2,10 +2,12 @@ package scaffold
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"unicode"
 
 	"github.com/notch/notch/internal/typeset"
+	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
 // Task is one task of a new plan.
@@ -27,13 +29,18 @@ type Task struct {
 }
 
 // markdown quotes the description, so that none of its lines is read as a task, a key or a command.
-func (t Task) markdown() string {
+// Unless number is 0, it comes before the ID.
+func (t Task) markdown(number int) string {
 	var b strings.Builder
 	box := "[ ]"
 	if t.done {
 		box = "[x]"
 	}
-	b.WriteString("- " + box + " " + t.ID + ". " + title(t.Title) + "\n")
+	label := t.ID + "."
+	if number > 0 {
+		label = fmt.Sprintf("%d. %s%s]", number, taskid.IDTag, t.ID)
+	}
+	b.WriteString("- " + box + " " + label + " " + title(t.Title) + "\n")
 	for _, field := range [][2]string{
 		{"Role", t.Role},
 		{"DependsOn", cmp.Or(strings.Join(t.DependsOn, ", "), "none")},

@@ -23,6 +23,9 @@ func Commit(ctx context.Context, w *workspace.Workspace, request CommitRequest) 
 	if err := w.RequireUnchanged(ctx, request.Stage, flow.Commit); err != nil {
 		return nil, err
 	}
+	if err := requireIndependent(ctx, w, w.State); err != nil {
+		return nil, err
+	}
 	if err := w.KeepUnreviewedOut(ctx); err != nil {
 		return nil, err
 	}

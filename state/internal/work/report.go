@@ -64,6 +64,9 @@ func report(
 		return nil, err
 	}
 	e, err := readReport(state, request.Input, flags)
+	if err == nil {
+		err = requireWrittenTests(ctx, w, state, e.Report)
+	}
 	if err != nil {
 		return nil, w.RefuseInput(err, request.Input, state.Shape(), state.Command(""))
 	}
@@ -131,8 +134,11 @@ func requireReportable(ctx context.Context, w *workspace.Workspace, state flow.T
 	if err := state.Require(flow.HandInReport); err != nil {
 		return err
 	}
-	if err := state.RequirePart(request.Step); err != nil || state.At().Rubric == nil {
+	if err := state.RequirePart(request.Step); err != nil {
 		return err
+	}
+	if state.At().Rubric == nil {
+		return requireIndependent(ctx, w, state)
 	}
 	actor, _ := w.Snapshot.Repo.Actor(ctx)
 	return state.Seat("", actor)
@@ -146,8 +152,8 @@ func reported(w *workspace.Workspace, before flow.Task, ran checkResults) (*repl
 	case ran.failed() && stays:
 		return nil, ran.refusal(w, before)
 	case len(w.State.Unconverged) > 0:
-		w.Snapshot.Note("Not met yet: %s. If you change the code, verify before you report again.",
-			prose.SomeOf(w.State.Unconverged))
+		w.Snapshot.Note("Not met yet: %s. If you change the code, verify before you report again. %s",
+			prose.SomeOf(w.State.Unconverged), w.State.AttemptsLeft())
 	case w.State.Stage == stage.Fail.To:
 		w.Snapshot.Note("%s, so the task is back at stage %s.", whyNot(ran), w.State.Stage)
 	}

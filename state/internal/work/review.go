@@ -135,6 +135,9 @@ func reviewEvents(
 		}
 		events = nil
 		review.Edited = w.EditedSinceGate(ctx)
+		if err := requireOwnFiles(ctx, w, review); err != nil {
+			return nil, nil, err
+		}
 		ran, err = checkMended(ctx, w, state, review.Expert)
 		if err != nil {
 			return nil, nil, err

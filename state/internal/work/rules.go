@@ -23,7 +23,16 @@ import (
 
 // configuredChecks returns the checks that will be in force once the task has landed: home's, or those of the task's
 // own notch.toml if it changes that. What they replace runs too, in the trial.
+// The review of a phase also runs the suites that its tasks have added.
 func configuredChecks(ctx context.Context, w *workspace.Workspace) (config.Settings, error) {
+	settings, err := writtenChecks(ctx, w)
+	if err == nil && w.State.Rules >= flow.ProofRules && w.State.Track.Covers(flow.ItsPhase) {
+		settings, _ = detect.Complete(settings, os.DirFS(w.Tree.Root), w.State.Track.Also)
+	}
+	return settings, err
+}
+
+func writtenChecks(ctx context.Context, w *workspace.Workspace) (config.Settings, error) {
 	settings := w.Snapshot.Settings
 	// The probes are the final gate's: a phase may not have built their endpoints yet.
 	settings.Smoke.Probes = nil

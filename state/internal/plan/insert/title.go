@@ -1,6 +1,7 @@
 package insert
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -10,6 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/markdown"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/plan/item"
+	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
 // manner is how far a task's lines follow those around them. Each is surer to read back than the one before.
@@ -105,6 +107,9 @@ func (at spot) titleLine(task Task, model *plan.Task, o opening, how manner) str
 func (at spot) labelLike(model *plan.Task, id plan.ID) (label, closing string) {
 	it := at.items[model.Line]
 	line := at.doc.Line(model.Line - 1)
+	if strings.Contains(line[:len(line)-len(it.Rest)], taskid.IDTag) {
+		return fmt.Sprintf("%d. %s%s] ", len(at.items)+1, taskid.IDTag, id), ""
+	}
 	label = at.doc.Text[it.TextAt:max(it.TextAt, at.doc.OffsetOf(it.Line, it.Rest))]
 	if !it.Boxed {
 		_, label = markdown.CutHeading(lex.TrimLeft(line[:len(line)-len(it.Rest)]))

@@ -77,6 +77,23 @@ func ReadLabel(text string) Label {
 	return l
 }
 
+// IDTag opens an ID that follows a box's number, as in "3. [ID: DRAFT-002] Title". The number is then only for tools
+// that show no box without one.
+const IDTag = "[ID: "
+
+// Spelled returns the label with the ID that its tag gives, if it has one.
+func (l Label) Spelled() Label {
+	tagged, found := strings.CutPrefix(l.Rest, IDTag)
+	if !found || !l.Ended || strings.Trim(string(l.ID), lex.Digits) != "" {
+		return l
+	}
+	id, rest, closed := strings.Cut(tagged, "] ")
+	if closed && ID(id).Valid() {
+		l.ID, l.Rest, l.Certain = ID(id), lex.TrimLeft(rest), true
+	}
+	return l
+}
+
 // cutToken cuts off what could be an ID, less its last dot.
 func cutToken(text string) (token, rest string) {
 	token, _ = lex.CutWhile(text, isIDByte)

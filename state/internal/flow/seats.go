@@ -1,0 +1,112 @@
+package flow
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/errcode"
+)
+
+// Outsider returns a name for a reviewer that none of the implementers has.
+func Outsider(implementers []string) string { return freeName("reviewer", implementers) }
+
+func freeName(wanted string, taken []string) string {
+	name := wanted
+	for n := 2; Among(taken, name); n++ {
+		name = wanted + "-" + strconv.Itoa(n)
+	}
+	return name
+}
+
+// Among reports whether the actor is one of those named, in any letter case.
+func Among(names []string, actor string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, actor) })
+}
+
+// Actor returns a name under which the task's stage can be handed in, or "" where any will do.
+func (t Task) Actor(expert string) string {
+	switch stage := t.At(); {
+	case expert != "":
+		return freeName("expert-"+expert, slices.Concat(t.Implementers, t.otherExperts(expert)))
+	case stage.Rubric != nil, stage.Command == Commit:
+		return Outsider(t.Implementers)
+	case stage.Independent && !strings.Contains(stage.Role, "{"):
+		return freeName(stage.AgentRole(), t.builders)
+	case stage.Independent:
+		return freeName(string(stage.Name), t.builders)
+	}
+	return ""
+}
+
+// Seat refuses an actor, or an expert's name, that the task's stage takes no review from.
+func (t Task) Seat(expert, actor string) error {
+	if err := t.RequireActive(); err != nil || t.At().Rubric == nil {
+		return t.Require(HandInReview)
+	}
+	if err := t.RequireExpert(expert); err != nil {
+		return err
+	}
+	if Among(t.Implementers, actor) {
+		what := "task " + t.ID
+		if t.Track.Judges {
+			what = "work that " + what + " judges"
+		}
+		return fault.Refused(errcode.SelfReview,
+			"%s implemented %s, and cannot review it. Hand its brief to a fresh agent", actor, what).
+			WithFix("notch brief %s", t.ID)
+	}
+	if t.Rules >= ProofRules && Among(t.otherExperts(expert), actor) {
+		return fault.Refused(errcode.SelfReview,
+			"%s has reported as another expert, and cannot be %s too. Hand this brief to a fresh agent", actor, expert).
+			WithFix("notch brief %s --expert %s", t.ID, expert)
+	}
+	return nil
+}
+
+// otherExperts returns the actors whose reports will stand beside that expert's in this round.
+func (t Task) otherExperts(expert string) []string {
+	owed := t.ExpertsOwed()
+	var actors []string
+	for _, review := range t.standingReviews() {
+		if review.Expert != expert && !slices.Contains(owed, review.Expert) {
+			actors = append(actors, review.Actor)
+		}
+	}
+	return actors
+}
+
+// standingReviews returns those just heard and, for experts who were not recalled, their earlier ones.
+func (t Task) standingReviews() []Review {
+	experts := t.At().Rubric.Experts
+	if len(experts) == 0 {
+		return t.Heard
+	}
+	pool := t.Heard
+	for _, round := range slices.Backward(t.Rounds) {
+		pool = slices.Concat(pool, round.Reviews)
+	}
+	var standing []Review
+	for _, expert := range experts {
+		if i := slices.IndexFunc(pool, func(r Review) bool { return r.Expert == expert.Name }); i >= 0 {
+			standing = append(standing, pool[i])
+		}
+	}
+	return standing
+}
+
+// RequireIndependent refuses an implementer at a stage that is kept from them.
+// One who has only added to the work at such a stage may come back to it.
+func (t Task) RequireIndependent(actor string) error {
+	stage, barred := t.At(), t.builders
+	if stage.Sealed() {
+		barred = t.Implementers
+	}
+	if !stage.Independent || !Among(barred, actor) {
+		return nil
+	}
+	return fault.Refused(errcode.SelfReview,
+		"%s implemented task %s, and stage %s is for somebody else. Hand its brief to a fresh agent",
+		actor, t.ID, stage.Name).WithFix("notch brief %s", t.ID)
+}
