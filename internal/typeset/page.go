@@ -132,7 +132,7 @@ func rulesToExcuse(blocks []block, texts []string) []string {
 func HasLongLine(text string) bool {
 	for line := range strings.SplitSeq(text, "\n") {
 		start := strings.TrimSuffix(line, lastWord(line))
-		if len(start) >= Width && len(utf16.Encode([]rune(start))) >= Width && !strings.Contains(line, excuse) {
+		if len(start) >= Width && len(utf16.Encode([]rune(start))) >= Width && !strings.Contains(line, LongLineExcuse) {
 			return true
 		}
 	}

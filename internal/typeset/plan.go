@@ -91,12 +91,13 @@ func Quote(text string) []string {
 	return quoted
 }
 
-const excuse = " <!-- markdownlint-disable-line line-length -->"
+// LongLineExcuse ends a line that markdownlint is to let be.
+const LongLineExcuse = " <!-- markdownlint-disable-line line-length -->"
 
 // Excuse returns a line that markdownlint would find too long with a comment that lets it be.
 func Excuse(line string) string {
 	if HasLongLine(line) {
-		return line + excuse
+		return line + LongLineExcuse
 	}
 	return line
 }

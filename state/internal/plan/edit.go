@@ -3,6 +3,7 @@ package plan
 import (
 	"strings"
 
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/lex"
 	"github.com/notch/notch/state/internal/markdown"
 	"github.com/notch/notch/state/internal/plan/item"
@@ -46,9 +47,11 @@ func (p *Plan) Unblock(id ID) []byte { return p.SetBlocks([]ID{id}, nil) }
 func (p *Plan) SetBlocks(unblock []ID, block map[ID]string) []byte {
 	e := p.editor()
 	edited := make(map[*Task]bool, len(unblock)+len(block))
+	// A plan that passes markdownlint's rule on length goes on passing it.
+	excuse := len(block) > 0 && !typeset.HasLongLine(p.Body())
 	for id, reason := range block {
 		if t := p.byID[id]; t != nil {
-			e.block(t, reason)
+			e.block(t, reason, excuse)
 			edited[t] = true
 		}
 	}
@@ -95,12 +98,16 @@ type editor struct {
 
 func (p *Plan) editor() *editor { return &editor{markdown.Editor{Document: p.doc}, p.Dialect} }
 
-func (e *editor) block(t *Task, reason string) {
+func (e *editor) block(t *Task, reason string, excuse bool) {
 	e.clearComment(t)
 	// The comment goes before trailing spaces, which may be a Markdown line break.
 	line := e.Bounds(t.Line - 1)
 	end := line.From + len(strings.TrimRight(e.Slice(line), " \t"))
-	e.Insert(end, " <!-- BLOCKED: "+lex.TrimLeft(item.EscapeReason(reason)+" ")+"-->")
+	comment := " <!-- BLOCKED: " + lex.TrimLeft(item.EscapeReason(reason)+" ") + "-->"
+	if excuse && typeset.HasLongLine(item.WithoutBlockedComments(e.Text[line.From:end])+comment) {
+		comment += typeset.LongLineExcuse
+	}
+	e.Insert(end, comment)
 	if t.Heading {
 		e.mark(t, Blocked)
 	} else {

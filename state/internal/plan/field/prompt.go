@@ -3,6 +3,7 @@ package field
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/notch/notch/state/internal/lex"
 	"github.com/notch/notch/state/internal/markdown"
@@ -103,22 +104,44 @@ func EscapeAnswer(answer string) string {
 	var out strings.Builder
 	last := len(strings.TrimSuffix(answer, ".")) - 1
 	strayTick := strings.Count(answer, "`")%2 == 1
+	inCode := false
 	for i := range len(answer) {
 		c := answer[i]
 		rest := answer[i:]
+		inCode = inCode != (c == '`' && !strayTick)
 		opensField := false
 		if markdown.IsEmphasis(c) && (i == 0 || answer[i-1] == ' ') {
 			_, opensField = ReadHead(rest)
 		}
 		if c == '|' && endsPart(answer[i+1:]) || c == '`' && strayTick || markdown.IsEmphasis(c) && i == last || opensField ||
 			c == ':' && strings.HasSuffix(answer[:i], "Role") || c == '>' && strings.HasSuffix(answer[:i], "--") ||
-			strings.HasPrefix(rest, markdown.CommentOpen) || strings.HasPrefix(rest, "&#") {
+			strings.HasPrefix(rest, markdown.CommentOpen) || strings.HasPrefix(rest, "&#") ||
+			!inCode && upsetsFormatters(answer, i) {
 			fmt.Fprintf(&out, "&#%d;", c)
 		} else {
 			out.WriteByte(c)
 		}
 	}
 	return out.String()
+}
+
+// upsetsFormatters reports whether the byte at i is one that prettier would escape, or that markdownlint would
+// take for a tag or a bare address.
+func upsetsFormatters(text string, i int) bool {
+	inWord := func(at int) bool {
+		return at >= 0 && at < len(text) && (unicode.IsLetter(rune(text[at])) || unicode.IsDigit(rune(text[at])))
+	}
+	switch text[i] {
+	case '*':
+		return true
+	case '_':
+		return !inWord(i-1) || !inWord(i+1)
+	case '<':
+		return inWord(i+1) || strings.HasPrefix(text[i:], "</")
+	case '@':
+		return inWord(i-1) && inWord(i+1)
+	}
+	return strings.HasPrefix(text[i:], "://")
 }
 
 // endsPart reports whether a bar before this text could be taken for the end of a part.

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/lex"
 	"github.com/notch/notch/state/internal/markdown"
 )
@@ -70,15 +71,18 @@ func StatusMark(value string) Mark {
 }
 
 // BlockedComment returns the place of a line's BLOCKED comment, with the space
-// before it, and its reason. The place is empty when there is none.
+// before it and any excuse for its length, and its reason. The place is empty when there is none.
 func BlockedComment(line string) (at markdown.Span, reason string) {
 	if strings.IndexByte(line, '<') < 0 || !strings.Contains(line, markdown.CommentOpen) {
 		return markdown.Span{}, ""
 	}
 	// A comment that ends the line counts whatever stray backticks come before it.
-	at, reason = blockedCommentAt(line, strings.LastIndex(line, markdown.CommentOpen))
-	if at.To > 0 && strings.TrimSpace(line[at.To:]) == "" {
-		return at, reason
+	unexcused := strings.TrimSuffix(strings.TrimRight(line, " \t"), typeset.LongLineExcuse)
+	if last := strings.LastIndex(unexcused, markdown.CommentOpen); last >= 0 {
+		at, reason = blockedCommentAt(line, last)
+		if at.To > 0 && strings.TrimSpace(line[at.To:]) == "" {
+			return at, reason
+		}
 	}
 	for from := 0; ; from += len(markdown.CommentOpen) {
 		next := markdown.IndexOutsideCode(line[from:], markdown.CommentOpen)
@@ -98,6 +102,7 @@ func blockedCommentAt(line string, from int) (at markdown.Span, reason string) {
 	if !closed || !blocked {
 		return markdown.Span{}, ""
 	}
+	rest = strings.TrimPrefix(rest, typeset.LongLineExcuse)
 	if rest == "" || lex.StartsWithSpace(rest) { // otherwise the space before the comment separates two words
 		from = len(strings.TrimSuffix(line[:from], " "))
 	}
