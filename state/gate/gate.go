@@ -160,5 +160,7 @@ func recordGate(ctx context.Context, tx *store.Transaction, e flow.Event) error 
 	if err := tx.Rewrite(s.GatePath(), record.Gate(s.Name, s.PlanState)); err != nil {
 		return err
 	}
+	// The verdict names the plan as it reads now.
+	tx.TakeWholePlan()
 	return tx.CommitAs(ctx, "gate %s: %s", s.Name, s.PlanState.Gated.Final.Verdict)
 }

@@ -56,7 +56,10 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 	}
 	defer unlock()
 	for _, current := range plans {
-		commit := func(tx *store.Transaction) error { return tx.CommitAs(ctx, "sync %s", tx.Snapshot.Name) }
+		commit := func(tx *store.Transaction) error {
+			tx.TakeWholePlan()
+			return tx.CommitAs(ctx, "sync %s", tx.Snapshot.Name)
+		}
 		if _, err := current.TransactLocked(ctx, commit); err != nil {
 			return "", false, err
 		}

@@ -39,6 +39,7 @@ func Adopt(ctx context.Context, r *repo.Repo, request AdoptRequest) (*AdoptResul
 			if err := adopt(tx, ticks, request.Reason); err != nil {
 				return err
 			}
+			tx.TakeWholePlan()
 			return tx.CommitAs(ctx, "adopt %s", tx.Snapshot.Name)
 		})
 		return result, err

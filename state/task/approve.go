@@ -59,6 +59,7 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 			if err := recordApproval(ctx, tx); err != nil {
 				return err
 			}
+			tx.TakeWholePlan()
 			return tx.CommitAs(ctx, "approve %s", tx.Snapshot.Name)
 		})
 		if err == nil && s.Shared() {

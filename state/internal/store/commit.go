@@ -117,6 +117,13 @@ func (tx *Transaction) commit(ctx context.Context, absent []string) error {
 	if err != nil || len(paths) == 0 {
 		return err
 	}
+	spared, err := tx.commitWithoutEdits(ctx, paths)
+	if err != nil || spared != nil && len(spared.Committed) == 0 {
+		return err
+	}
+	if spared != nil {
+		return tx.Snapshot.Repo.Home.CommitContent(ctx, *spared)
+	}
 	untracked := map[string]bool{}
 	for _, name := range absent {
 		untracked[name] = true

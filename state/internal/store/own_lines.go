@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -50,7 +49,7 @@ func (tx *Transaction) CommitVersions(ctx context.Context, what string, text Ver
 		if err != nil {
 			return err
 		}
-		events = bytes.ReplaceAll(events, []byte("\r\n"), []byte("\n"))
+		events = withLF(events)
 		commit.Committed[s.PlanJournal()] = events
 		commit.Staged[s.PlanJournal()] = events
 	}

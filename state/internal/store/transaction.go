@@ -26,7 +26,7 @@ type Transaction struct {
 	spent     []string
 	// landing, when it is set, is how home gets the transaction's commit.
 	landing *landing
-	// wholePlan is true when that commit holds all the user's edits to the plan.
+	// wholePlan is true when the commit holds all the user's edits to the plan.
 	wholePlan bool
 	// message is that of the state commit, or empty when there is none.
 	message     string
