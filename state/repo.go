@@ -8,6 +8,7 @@ type Options = repo.Options
 // Repo is a folder with plans, as seen from one working directory. It is safe for concurrent use.
 type Repo struct {
 	// Core is what the packages of the other commands take. It is not a promised API.
+	// Those packages lie beside this one because the command line may not import state/internal.
 	Core *repo.Repo
 }
 

@@ -1,5 +1,6 @@
 // Package git owns every dealing with git. It runs the git program, and reads the few pointer files that let a
-// reading command start no process at all.
+// reading command start no process at all. Libraries misread the index inside hooks, and cannot open many ordinary
+// repositories.
 //
 // A Checkout is one working tree, and its methods read and change its HEAD, index and files. What the whole
 // repository shares is reached through its Refs, Commits, Trees and Config, each in the files of that name.

@@ -1,5 +1,5 @@
 // Package errcode names every kind of failure, violation and problem that notch reports. Programs match on these,
-// so a code never changes. docs/formats.md and docs/audit.md say what each means.
+// so a code never changes. docs/formats.md lists them.
 package errcode
 
 // Code names a kind of failure, such as "stale_evidence".

@@ -111,6 +111,7 @@ type Event struct {
 	Findings []Finding `json:"findings,omitempty"`
 	Log      *Log      `json:"log,omitempty"`
 	// Source is the text of the claim's workflow, where no file beside the journal holds it.
+	// A file that came with one task's commit would go with a revert of that commit.
 	Source string `json:"workflow_source,omitempty"`
 	// Afresh is true of a start that finds the task's earlier work gone, and of a reopening that begins at the first
 	// stage because a gate has failed.

@@ -19,7 +19,7 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Settlement says why a fault no longer stands.
+// Settlement says why a fault no longer stands. Without one, a bad commit would fail a shared branch for good.
 type Settlement string
 
 // The ways in which a fault is settled.

@@ -152,6 +152,7 @@ func splitLines(text []byte, isTest func(line string) bool) halves {
 var rustTestMark = pattern(`^#\[(cfg\((all\()?test\b|(\w+::)?test\b)`)
 
 // splitRust takes out the top-level items that are marked as tests, or as compiled for tests alone.
+// To compare only their names would show neither a witness nor a weakened assertion.
 func splitRust(text []byte) (halves, bool) {
 	var source, tests strings.Builder
 	rest := string(withoutBOM(text))

@@ -1,5 +1,7 @@
 // Package terminal owns the views for a person at a terminal. They fit its
 // width, and colour only repeats what a sign or a word already says.
+//
+// It needs only uniseg and the 16 colours. lipgloss would add 1.3 MB to the binary and 0.8 MiB to every command.
 package terminal
 
 import (
