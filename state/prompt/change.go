@@ -106,7 +106,7 @@ func (p taskPrompt) addRewrite(ctx context.Context) {
 	if err != nil {
 		return
 	}
-	if first, err := plan.Parse(text); err == nil && first.Task(p.task.ID) != nil {
+	if first, err := p.snapshot.Dialect().Parse(text); err == nil && first.Task(p.task.ID) != nil {
 		p.brief.Original = runner.WrittenChecks(first.Task(p.task.ID))
 		p.brief.Rewritten = !slices.Equal(p.brief.Original, runner.WrittenChecks(p.task))
 	}

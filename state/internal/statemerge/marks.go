@@ -145,7 +145,7 @@ func withProgress(p *plan.Plan, wanted map[plan.ID]progress) ([]byte, error) {
 
 // newError describes an error of the merged plan that neither side has, such as an ID that both gave out.
 func newError(text []byte, sides ...*plan.Plan) string {
-	merged, err := plan.Parse(text)
+	merged, err := sides[0].Dialect.Parse(text)
 	if err != nil {
 		return err.Error()
 	}
