@@ -163,6 +163,9 @@ func (w *walker) obey(id string) {
 			w.edit(task, "good")
 		}
 		got = w.hand(task, reviewer, false)
+	case "log":
+		w.input = `{"summary": "Did the work"}`
+		got = w.move(task, "log", words[3:]...)
 	default:
 		got = w.move(task, words[1], words[min(3, len(words)):]...)
 	}
