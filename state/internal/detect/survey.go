@@ -19,8 +19,8 @@ const (
 	mostProjects = 12
 )
 
-// projectsIn returns the project of each language in one folder.
-func projectsIn(f folder) []*project {
+// projectsIn returns the project of each language in one folder. within is where the user stands.
+func projectsIn(f folder, within string) []*project {
 	var found []*project
 	for _, describe := range []func(folder) *project{
 		goProject, rustProject, phpProject, rubyProject, denoProject, nodeProject, pythonProject,
@@ -31,7 +31,9 @@ func projectsIn(f folder) []*project {
 			found = append(found, p)
 		}
 	}
-	if !slices.ContainsFunc(found, (*project).hasTests) && (f.dir == "." || found != nil || path.Dir(f.dir) == ".") {
+	// Deep down, a Makefile alone is more often a fixture's or a dependency's than a project's.
+	mayHaveRecipe := found != nil || path.Dir(f.dir) == "." || strings.HasPrefix(within+"/", f.dir+"/")
+	if mayHaveRecipe && !slices.ContainsFunc(found, (*project).hasTests) {
 		if p := recipeProject(f); p != nil {
 			found = append(found, p)
 		}
@@ -46,7 +48,7 @@ func projectsIn(f folder) []*project {
 func survey(files fs.FS, within string) []*project {
 	var all []*project
 	for _, dir := range folders(files, within) {
-		for _, p := range projectsIn(folder{files, dir}) {
+		for _, p := range projectsIn(folder{files, dir}, within) {
 			if p.placeAmong(all) {
 				all = append(all, p)
 			}
