@@ -37,7 +37,7 @@ func Example() {
 	fmt.Println(landed.Task.Title+":", landed.Task.Status, landed.Task.Proof)
 	// Output:
 	// refused: notch verify 1
-	// Greet the world: done checked
+	// Greet the world: done proven
 }
 
 func ExampleRepo_Next() {

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -80,8 +81,12 @@ func (l loan) make(ctx context.Context, tree git.Checkout, note string, files ma
 }
 
 // writeLent writes in place, since the draft of a rename would stay behind after a kill, and count as work.
+// It leaves a file that is right alone: on a disk too full for the loan's note, writing would empty it for good.
 func writeLent(tree git.Checkout, name string, data []byte) error {
 	file := filepath.Join(tree.Root, name)
+	if now, err := os.ReadFile(file); err == nil && bytes.Equal(now, data) {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return err
 	}
