@@ -255,11 +255,14 @@ func inputsToCommit(ctx context.Context, tx *store.Transaction) ([]string, error
 	s := tx.Snapshot
 	files, err := tx.ListUncommitted(ctx)
 	first := s.IsFirstStart()
+	planIsNew := slices.ContainsFunc(files, func(file git.Uncommitted) bool { return file.Path == s.File && file.New })
 	var paths []string
 	for _, file := range files {
 		approved := s.Workflow.Approval && slices.Contains(s.Documents(), file.Path)
 		isInput := slices.Contains(s.InputFiles(), file.Path)
-		if approved || file.Path == s.File && file.New || isInput && (file.New || first) {
+		// An imported plan brings notes, of which no copy is held.
+		ofNewPlan := planIsNew && (file.Path == s.File || file.Path == s.Discoveries())
+		if approved || ofNewPlan || isInput && (file.New || first) {
 			paths = append(paths, file.Path)
 		}
 	}

@@ -19,8 +19,8 @@ func TestTakingBackAPostKeepsEveryOtherLine(t *testing.T) {
 		{"{}", "{\"n\":2}\n", "{}\n{\"n\":2}\n"},
 		{"", "{\"n\":2}\n", "{\"n\":2}\n"},
 	} {
-		r := &repo.Repo{Home: git.Checkout{Root: t.TempDir()}}
-		tx := &Transaction{Snapshot: &Snapshot{Choice: Choice{Location: plan.Locate("tasks.md")}}, Now: time.Now()}
+		r := &repo.Repo{Home: git.Checkout{Root: t.TempDir(), CommonDir: t.TempDir()}}
+		tx := &Transaction{Snapshot: &Snapshot{Repo: r, Choice: Choice{Location: plan.Locate("tasks.md")}}, Now: time.Now()}
 		file := r.Path(tx.Snapshot.Discoveries())
 		if c.before != "" {
 			_ = os.WriteFile(file, []byte(c.before), 0o666)
@@ -28,9 +28,10 @@ func TestTakingBackAPostKeepsEveryOtherLine(t *testing.T) {
 		if err := tx.Post("1", board.Tests{Framework: "go"}); err != nil {
 			t.Fatal(err)
 		}
-		undo, err := tx.writes[0].perform(r)
+		onBoard := tx.writes[len(tx.writes)-1]
+		undo, err := onBoard.perform(r)
 		written, _ := os.ReadFile(file)
-		if want := tx.writes[0].preview([]byte(c.before)); err != nil || string(written) != string(want) {
+		if want := onBoard.preview([]byte(c.before)); err != nil || string(written) != string(want) {
 			t.Fatalf("wrote %q, %v; want %q", written, err, want)
 		}
 		_ = os.WriteFile(file, append(written, c.since...), 0o666)
