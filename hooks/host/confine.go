@@ -21,7 +21,7 @@ type Confinement struct {
 // refusal returns why the intent may not be carried out, or nil.
 func (c Confinement) refusal(i intent.Intent) *state.Error {
 	if c.Tree == "" || i.Refusal != nil || c.holds(i) {
-		return nil
+		return nil //nolint:nilerr // an intent that is refused anyway needs no second reason
 	}
 	return &state.Error{
 		Exit: state.ExitRefused, Code: errcode.OutsideTree,

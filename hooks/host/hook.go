@@ -145,7 +145,7 @@ func (h *Hook) beforeTool(e event, dir string) (Verdict, error) {
 			return Verdict{Refusal: refusal}, nil
 		}
 		if refusal := h.Confinement.refusal(i); refusal != nil {
-			return Verdict{Refusal: refusal}, nil
+			return Verdict{Refusal: refusal}, nil //nolint:nilerr // a refusal is the verdict, and no failure to judge
 		}
 		if unjudged == nil {
 			unjudged = err

@@ -2,11 +2,12 @@ package host
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/notch/notch/internal/process"
 )
 
 // codexConfig is the part of the user's config.toml in which Codex notes the hooks that a person has trusted.
@@ -56,6 +57,6 @@ func readCodexConfig() (config codexConfig, isUsed bool) {
 	}
 	_, _ = toml.DecodeFile(filepath.Join(folder, "config.toml"), &config)
 	_, notMade := os.Stat(folder)
-	_, notInstalled := exec.LookPath(string(Codex))
-	return config, notMade == nil || notInstalled == nil
+	_, installed := process.Find(string(Codex))
+	return config, notMade == nil || installed
 }

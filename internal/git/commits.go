@@ -44,7 +44,6 @@ func (h Commits) After(ctx context.Context, base, tip OID) ([]OID, error) {
 	return oids(out), err
 }
 
-// span names the commits after base, up to tip.
 // Changing returns the commits after base, on the first-parent line of tip, that change anything under the paths.
 // The oldest is first.
 func (h Commits) Changing(ctx context.Context, base, tip OID, paths []string) ([]OID, error) {
@@ -53,6 +52,7 @@ func (h Commits) Changing(ctx context.Context, base, tip OID, paths []string) ([
 	return oids(out), err
 }
 
+// span names the commits after base, up to tip.
 func span(base, tip OID) string { return string(base) + ".." + string(tip) }
 
 // Ahead describes the commits that to has and from lacks: how many, and the subject of each merge. from may be empty.

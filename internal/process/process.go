@@ -60,3 +60,9 @@ func (s Spec) apply(cmd *exec.Cmd) {
 		cmd.Stdin = s.Input
 	}
 }
+
+// Find returns the file that a shell would run for the name. It starts nothing.
+func Find(program string) (file string, found bool) {
+	file, err := exec.LookPath(program)
+	return file, err == nil
+}

@@ -23,8 +23,9 @@ const (
 	trialID plan.ID = "_doctor"
 	// trialLock keeps one trial from clearing the output of another.
 	trialLock repo.LockName = "doctor-checks"
-	tryAgain                = "notch doctor --checks"
 )
+
+const tryAgain = "notch doctor --checks"
 
 // tryChecks runs each plan's checks on home's last commit, from which a task would start.
 func (e *examination) tryChecks(ctx context.Context, snapshots []*store.Snapshot) error {

@@ -25,7 +25,8 @@ func withEndpoints(s *store.Snapshot) (config.Settings, error) {
 	settings.Smoke.Probes = slices.Clone(settings.Smoke.Probes)
 	for _, e := range endpoint.In(string(charset.Lenient(design))) {
 		if !slices.ContainsFunc(s.Settings.Smoke.Probes, func(p config.Probe) bool { return e.Matches(p.Path) }) {
-			settings.Smoke.Probes = append(settings.Smoke.Probes, config.Probe{Path: e.Example(), Status: statusesOf(e)})
+			probe := config.Probe{Path: e.Example(), Status: statusesOf(e)}
+			settings.Smoke.Probes = append(settings.Smoke.Probes, probe)
 		}
 	}
 	return settings, nil

@@ -7,11 +7,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/process"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/check"
@@ -134,7 +134,8 @@ func (in *initializer) note(format string, args ...any) {
 func (in *initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 	if !r.HasConfig {
 		first := config.Initial{
-			Workflow: request.Workflow, Plans: in.firstPatterns(r), Checks: in.detected.Checks, Smoke: in.detected.Smoke,
+			Workflow: request.Workflow, Plans: in.firstPatterns(r),
+			Checks: in.detected.Checks, Smoke: in.detected.Smoke,
 		}
 		first.Checks.Test = cmp.Or(request.Test, first.Checks.Test)
 		for _, gap := range in.detected.Uncovered {
@@ -211,8 +212,8 @@ func (in *initializer) listChecks(settings config.Settings) {
 
 func notOnPath(command string) []string {
 	return slices.DeleteFunc(check.Programs(command), func(program string) bool {
-		_, err := exec.LookPath(program)
-		return err == nil || slices.Contains([]string{"cd", "exit", "test"}, program)
+		_, found := process.Find(program)
+		return found || slices.Contains([]string{"cd", "exit", "test"}, program)
 	})
 }
 

@@ -30,7 +30,7 @@ func (s *syncRun) requireTasksKept(ctx context.Context, current *store.Snapshot,
 		}
 		versions[i], err = current.Dialect().Parse(text)
 		if err != nil {
-			return nil //nolint:nilerr // every command names a plan that cannot be read
+			return nil // every command names a plan that cannot be read
 		}
 	}
 	for _, was := range invariant.Displaced(versions[0], versions[1]) {

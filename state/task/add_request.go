@@ -220,7 +220,8 @@ func explainUnfit(s *store.Snapshot, part insert.Part) error {
 			"A check may not commit or push, and a script is written as ./check.py")
 	case insert.ItsFiles:
 		return badAddition("the plan would not read --files as they are given. Name their folder instead, as in src/")
+	default:
+		return fault.Refused(errcode.BadPlan, "a task written there would not be read back with the same %s, "+
+			"or would change how the others are read. Write it into %s by hand", part, s.File).WithFix("notch lint")
 	}
-	return fault.Refused(errcode.BadPlan, "a task written there would not be read back with the same %s, "+
-		"or would change how the others are read. Write it into %s by hand", part, s.File).WithFix("notch lint")
 }

@@ -52,8 +52,8 @@ func Resolve(ctx context.Context, r *repo.Repo, request ResolveRequest) (*reply.
 		}
 		return transition.StepAsideOne(ctx, r, "resolve", reasoned, stop)
 	}
-	return nil, reply.Explain(fault.BadInput(errcode.Usage, "the action is %q; it must be resume, revise, skip or abort. "+
-		"To go back to the design, use `notch reset`", request.Action).
+	return nil, reply.Explain(fault.BadInput(errcode.Usage, "the action is %q; it must be resume, revise, skip "+
+		"or abort. To go back to the design, use `notch reset`", request.Action).
 		WithFix("notch resolve TASK --action resume --reason REASON"))
 }
 

@@ -25,7 +25,8 @@ func overview(root *cobra.Command) string {
 		fmt.Fprintf(&text, "  %-20s %s\n", group.Title, strings.Join(lesserCommands(root, group), ", "))
 	}
 	fmt.Fprintf(&text, "\nFlags:\n%s\n", root.LocalFlags().FlagUsages())
-	text.WriteString("Run \"notch demo\" for a tour, and \"notch COMMAND --help\" for a command's flags and an example.\n")
+	text.WriteString(`Run "notch demo" for a tour, and "notch COMMAND --help" ` +
+		"for a command's flags and an example.\n")
 	return text.String()
 }
 

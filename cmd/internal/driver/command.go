@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/driver/permit"
 	"github.com/notch/notch/cmd/internal/driver/preset"
+	"github.com/notch/notch/internal/process"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/errcode"
 )
@@ -118,7 +118,7 @@ func (d *driver) requireHost() error {
 		if err != nil || !a.isPreset() {
 			continue
 		}
-		if _, err := exec.LookPath(a.host.Name); err != nil {
+		if _, found := process.Find(a.host.Name); !found {
 			return &state.Error{
 				Exit: state.ExitBadInput, Code: errcode.NoAgent, Fix: d.RerunCommand,
 				Message: fmt.Sprintf("%s: command not found. Install it, or add its folder to PATH, and run again",

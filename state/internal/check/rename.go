@@ -22,7 +22,8 @@ func (r *renamer) next(p []byte) []byte {
 	if r.from == nil {
 		return p
 	}
-	text := append(r.held, p...)
+	r.held = append(r.held, p...)
+	text := r.held
 	settled := max(len(text)-len(r.from)+1, 0)
 	if last := bytes.LastIndex(text, r.from); last >= 0 {
 		settled = max(settled, last+len(r.from))

@@ -33,10 +33,12 @@ func indexOf(run Run) index {
 		if !seen {
 			x.ids = append(x.ids, id)
 		}
-		if test.Outcome == results.Passed {
+		switch test.Outcome {
+		case results.Passed:
 			count.passed++
-		} else if test.Outcome == results.Failed {
+		case results.Failed:
 			count.failed++
+		default:
 		}
 		x.tallies[id] = count
 	}

@@ -85,9 +85,11 @@ func (s *Subject) lossesIn(base, old Run) Losses {
 	}
 	isLost := flow.ListOf(losses.Lost...).Keys()
 	for _, id := range s.gone(p, base) {
-		switch stillThere := tried.tallies[id].passed >= min(p.base.tallies[id].passed, p.now.tallies[id].passed+1); {
+		stillThere := tried.tallies[id].passed >= min(p.base.tallies[id].passed, p.now.tallies[id].passed+1)
+		untried := s.Change.SourceChanged() && s.isInline(id)
+		switch {
 		case isLost[flow.TestKey(id.String())]:
-		case stillThere && !(s.Change.SourceChanged() && s.isInline(id)):
+		case stillThere && !untried:
 			losses.Retired = append(losses.Retired, id.String())
 		default:
 			losses.Lost = append(losses.Lost, id.String())

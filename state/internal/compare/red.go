@@ -51,7 +51,7 @@ func (s *Subject) isNewOrChanged(p pairing, base Run, id testID) bool {
 	declared, inChangedFile := s.Change.Declared.New.Find(id.File, id.Name)
 	before, existed := p.before(id)
 	switch {
-	case inChangedFile && s.Change.Declared.IsChanged(declared) && !(existed && !p.base.has(id)):
+	case inChangedFile && s.Change.Declared.IsChanged(declared) && (!existed || p.base.has(id)):
 		return true
 	case !existed:
 		return !base.Broke(id) && !s.couldNotRun(base)

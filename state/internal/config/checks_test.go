@@ -21,7 +21,7 @@ func TestAKeyThatCannotBeACheckIsRefused(t *testing.T) {
 		`tests = "x"`:       "the nearest known key is test",
 		`LINT = "x"`:        "the nearest known key is lint",
 		`timout = "1s"`:     "the nearest known key is timeout",
-		`paralell = 2`:      "the nearest known key is parallel",
+		`parallle = 2`:      "the nearest known key is parallel",
 		`in-place = true`:   "the nearest known key is in_place",
 		`worktrees = false`: "it belongs above the first [table]",
 		`task = "x"`:        "cannot be the name of a check",

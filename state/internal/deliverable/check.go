@@ -103,7 +103,8 @@ func (s Spec) checkValues(where string, o object) []string {
 	var problems []string
 	for _, field := range slices.Sorted(maps.Keys(s.OneOf)) {
 		raw, allowed := o.get(field), s.OneOf[field]
-		if raw != nil && !slices.ContainsFunc(allowed, func(word string) bool { return Fold(word) == Fold(text(raw)) }) {
+		isGiven := func(word string) bool { return Fold(word) == Fold(text(raw)) }
+		if raw != nil && !slices.ContainsFunc(allowed, isGiven) {
 			problems = append(problems, fmt.Sprintf("%sthe field %q is %.64q; it must be one of %s",
 				where, field, cmp.Or(text(raw), string(raw)), strings.Join(allowed, ", ")))
 		}

@@ -67,8 +67,8 @@ type Reader struct {
 func NewReader(dir string) *Reader {
 	root, _ := filepath.Abs(dir)
 	r := &Reader{roots: []string{root}}
-	if real, err := filepath.EvalSymlinks(root); err == nil && real != root {
-		r.roots = []string{real, root}
+	if resolved, err := filepath.EvalSymlinks(root); err == nil && resolved != root {
+		r.roots = []string{resolved, root}
 	}
 	return r
 }

@@ -5,10 +5,11 @@ import (
 	"context"
 	"net/url"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/process"
 )
 
 // Request names a pull request by its branches.
@@ -55,7 +56,7 @@ func Choose(c Choice) (_ Forge, missing string) {
 	case base.isOn("gitlab", "GITLAB_HOST"):
 		hosted, missing = gitLab{runner: runner, base: base, head: head}, "glab"
 	}
-	if _, err := exec.LookPath(missing); err == nil {
+	if _, found := process.Find(missing); found {
 		return hosted, ""
 	}
 	if c.Command != "" {

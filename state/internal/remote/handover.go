@@ -36,8 +36,8 @@ func handoverMessage(s *store.Snapshot, state flow.Task) string {
 	return message.Own(fmt.Sprintf("hand over %s %s", s.Name, state.ID))
 }
 
-// handedWork is a task's branch, as a push would publish it.
-type handedWork struct {
+// HandedWork is a task's branch, as a push would publish it.
+type HandedWork struct {
 	// tip is empty where there is nothing to push. base is the commit after which the task's own begin.
 	tip, base git.OID
 	// Beneath and mergedIn hold the commits that the remote lacks, and that are neither the task's nor state commits.
@@ -46,25 +46,25 @@ type handedWork struct {
 }
 
 // WorkOf looks at the branch of a task that has stepped aside, or is about to.
-func WorkOf(ctx context.Context, s *store.Snapshot, state flow.Task) (handedWork, error) {
+func WorkOf(ctx context.Context, s *store.Snapshot, state flow.Task) (HandedWork, error) {
 	home, branch := s.Repo.Home, handBranch(ctx, s, state)
 	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
-		return handedWork{}, err
+		return HandedWork{}, err
 	}
 	tip, exists, err := home.Refs().Branch(ctx, branch)
 	if err != nil {
-		return handedWork{}, err
+		return HandedWork{}, err
 	}
 	if !exists || home.Commits().Contains(ctx, head.Commit, tip) {
 		if state.Claim.Branch != "" {
-			return handedWork{}, nil
+			return HandedWork{}, nil
 		}
 		// Without a worktree, the task's commits are home's.
 		beneath, err := unoffered(ctx, s, head.Commit)
-		return handedWork{Beneath: beneath}, err
+		return HandedWork{Beneath: beneath}, err
 	}
-	work := handedWork{tip: tip}
+	work := HandedWork{tip: tip}
 	work.base, err = handedBase(ctx, s, state, git.Head{Branch: branch, Commit: tip}, head)
 	if err != nil {
 		return work, err
@@ -111,6 +111,7 @@ func unoffered(ctx context.Context, s *store.Snapshot, tip git.OID) ([]remotes.O
 	}), err
 }
 
+// NameCommits lists commits for a message.
 func NameCommits(commits []remotes.Outgoing) string {
 	names := make([]string, len(commits))
 	for i, commit := range commits {
@@ -134,7 +135,7 @@ func ShareWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 }
 
 // PushWork pushes a task's own change. It leaves out the risky files, and any base that the remote is not to have.
-func PushWork(ctx context.Context, s *store.Snapshot, state flow.Task, work handedWork) error {
+func PushWork(ctx context.Context, s *store.Snapshot, state flow.Task, work HandedWork) error {
 	if work.tip == "" {
 		return nil
 	}

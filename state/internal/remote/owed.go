@@ -17,6 +17,7 @@ type OwedWork struct {
 	Seq int `json:"seq"`
 }
 
+// OwedPath returns where the task's OwedWork is kept.
 func OwedPath(s *store.Snapshot, id plan.ID) string {
 	return s.Repo.Private("claims", "owed", s.Local.Key, string(id)+".json")
 }
@@ -33,6 +34,7 @@ func OwesWork(ctx context.Context, s *store.Snapshot, state flow.Task) (bool, er
 	return later == nil && err == nil, err
 }
 
+// ShareReleased pushes a released task's work, unless another clone has gone on without it.
 func ShareReleased(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 	state, err := s.TaskState(id)
 	if err != nil {

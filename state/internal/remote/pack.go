@@ -165,7 +165,7 @@ func foldRisks(ctx context.Context, s *store.Snapshot, tree git.Checkout, state 
 
 // withoutRisks returns the tip of the work. If any of its commits holds a file that must stay here,
 // it returns them folded into one that does not.
-func withoutRisks(ctx context.Context, s *store.Snapshot, state flow.Task, work handedWork) (git.OID, error) {
+func withoutRisks(ctx context.Context, s *store.Snapshot, state flow.Task, work HandedWork) (git.OID, error) {
 	findings, err := risksOnBranch(ctx, s, state, work)
 	if err != nil || len(findings) == 0 {
 		return work.tip, err
@@ -178,7 +178,7 @@ func withoutRisks(ctx context.Context, s *store.Snapshot, state flow.Task, work 
 	return commitAfterRed(ctx, s, state, tree, work.base, isRedHarmless(ctx, s, state, work.base))
 }
 
-func risksOnBranch(ctx context.Context, s *store.Snapshot, state flow.Task, work handedWork) ([]risky.Finding, error) {
+func risksOnBranch(ctx context.Context, s *store.Snapshot, state flow.Task, work HandedWork) ([]risky.Finding, error) {
 	home := s.Repo.Home
 	findings, err := screen.History(ctx, home, work.base, work.tip, state.Included)
 	copied := s.Local.Tasks[plan.ID(state.ID)].Copied()

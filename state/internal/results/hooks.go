@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/process"
 )
 
 //go:embed hooks
@@ -34,7 +35,7 @@ func Install(command, dir string, env []string, options Options) (*Hooks, error)
 	}
 	t := newTree(dir)
 	// A file under this name counts toward no measure of coverage.
-	h := &Hooks{Env: slices.Clone(env), dir: filepath.Join(newTree(folder).real, "node_modules")}
+	h := &Hooks{Env: slices.Clone(env), dir: filepath.Join(newTree(folder).resolved, "node_modules")}
 	h.Command = withUncachedGradle(command, h.path("uncached.gradle"))
 	h.reports = noteReports(t, cmp.Or(options.Report, usualReports(command)))
 	if err := h.write(t, options.Only); err != nil {
@@ -73,8 +74,8 @@ func (h *Hooks) write(t *tree, only []Test) error {
 
 // writeShims covers only the programs that are installed, so that a script which looks for one is not misled.
 func (h *Hooks) writeShims() error {
-	bash, err := exec.LookPath("bash")
-	if err != nil {
+	bash, found := process.Find("bash")
+	if !found {
 		return nil // running the command will say so
 	}
 	// With -p, bash leaves BASH_ENV alone, which might start the very program.
@@ -85,8 +86,8 @@ func (h *Hooks) writeShims() error {
 	folders := filepath.SplitList(h.variable("PATH"))
 	for _, program := range shimmed() {
 		isThere := func(folder string) bool {
-			_, err := exec.LookPath(filepath.Join(folder, program))
-			return filepath.IsAbs(folder) && err == nil
+			_, found := process.Find(filepath.Join(folder, program))
+			return filepath.IsAbs(folder) && found
 		}
 		if !slices.ContainsFunc(folders, isThere) {
 			continue

@@ -125,18 +125,18 @@ func TestWhatTheShimsPassOn(t *testing.T) {
 }
 
 func TestAVersionManagersShimIsNotLoopedWith(t *testing.T) {
-	manager, real := t.TempDir(), t.TempDir()
+	manager, system := t.TempDir(), t.TempDir()
 	// As pyenv does for the system's version, it takes itself off PATH and looks again.
 	for dir, script := range map[string]string{
 		manager: `PATH=$(echo "$PATH" | sed "s,${0%/*}:,,"); found=$(command -v php); PATH=$PATH:${0%/*} exec "$found"`,
-		real:    "echo real",
+		system:  "echo real",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, "php"), []byte("#!/bin/sh\n"+script), 0o755); err != nil {
 			t.Fatal(err)
 		}
 	}
-	t.Setenv("PATH", manager+":"+real+":"+os.Getenv("PATH"))
-	if got, _ := execute(t, install(t, "php", real, Options{}), real); got != "real\n" {
+	t.Setenv("PATH", manager+":"+system+":"+os.Getenv("PATH"))
+	if got, _ := execute(t, install(t, "php", system, Options{}), system); got != "real\n" {
 		t.Errorf("got %q", got)
 	}
 }

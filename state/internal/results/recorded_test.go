@@ -52,7 +52,7 @@ func recordingsIn(t *testing.T, file string) []recording {
 
 // project writes the recording's project into a new folder.
 func (r recording) project(t *testing.T) string {
-	dir := newTree(t.TempDir()).real
+	dir := newTree(t.TempDir()).resolved
 	for _, f := range r.archive.Files {
 		if !strings.HasPrefix(f.Name, "runs/") {
 			writeFile(t, filepath.Join(dir, f.Name), string(f.Data))

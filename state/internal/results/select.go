@@ -32,7 +32,7 @@ func selections(t *tree, only []Test) map[string]string {
 		case test.File == "":
 			files[""] = true
 		default:
-			files[filepath.Join(t.real, test.File)] = true
+			files[filepath.Join(t.resolved, test.File)] = true
 		}
 	}
 	lists := map[string]string{}
@@ -40,7 +40,7 @@ func selections(t *tree, only []Test) map[string]string {
 		lists["only-go"] = "^(" + strings.Join(names, "|") + ")$"
 	}
 	if patterns := goPatterns(only); len(patterns) > 0 {
-		lists["only-go-packages"] = t.real + "\n" + strings.Join(patterns, "\n") + "\n"
+		lists["only-go-packages"] = t.resolved + "\n" + strings.Join(patterns, "\n") + "\n"
 	}
 	if names := plainNames(cargoNames); len(names) > 0 {
 		lists["only-cargo"] = strings.Join(names, "\n") + "\n"

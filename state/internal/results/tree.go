@@ -11,24 +11,24 @@ import (
 // A tree is the folder in which a command runs. It turns the paths that runners give into its own.
 type tree struct {
 	root string
-	// real is root without links, as most runners give it.
-	real string
+	// resolved is root without links, as most runners give it.
+	resolved string
 	// manifests holds the files of each name that find has looked for.
 	manifests map[string][]string
 }
 
 func newTree(dir string) *tree {
 	root, _ := filepath.Abs(dir)
-	real, err := filepath.EvalSymlinks(root)
+	resolved, err := filepath.EvalSymlinks(root)
 	if err != nil {
-		real = root
+		resolved = root
 	}
-	return &tree{root: root, real: real, manifests: map[string][]string{}}
+	return &tree{root: root, resolved: resolved, manifests: map[string][]string{}}
 }
 
 // relative returns a path from the tree's root, or "" for one outside it. A relative path is taken as it is.
 func (t *tree) relative(path string) string {
-	for _, root := range []string{t.real, t.root} {
+	for _, root := range []string{t.resolved, t.root} {
 		if rest, inside := strings.CutPrefix(path, root+string(filepath.Separator)); inside {
 			path = rest
 			break
@@ -74,7 +74,7 @@ func (t *tree) find(name string) []string {
 		case entry.Name() == name:
 			found = append(found, path)
 		}
-		return nil
+		return nil //nolint:nilerr // a folder that cannot be read holds no test that ran
 	})
 	t.manifests[name] = found
 	return found

@@ -44,7 +44,7 @@ func (tx *Transaction) commitWithoutEdits(ctx context.Context, paths []string) (
 	files[s.File] = text
 	if text == nil || tx.requireValidFiles(ctx, files) != nil {
 		s.Note("The commit has your edits to %s, since what it records depends on them.", s.File)
-		return nil, nil
+		return nil, nil //nolint:nilerr // the whole plan is then committed, and judged
 	}
 	commit := &git.ContentCommit{
 		Message: tx.message, Onto: tx.Head.Commit, Committed: map[string][]byte{}, Staged: map[string][]byte{},

@@ -23,5 +23,6 @@ func BadShape(err error, input Input, shape, command string) error {
 		source = input.File + ": "
 	}
 	return fault.BadInput(errcode.BadReport,
-		"%s%v. Nothing is recorded, and no attempt is spent. The shape is:\n%s", source, err, shape).WithFix("%s", command)
+		"%s%v. Nothing is recorded, and no attempt is spent. The shape is:\n%s", source, err, shape).
+		WithFix("%s", command)
 }

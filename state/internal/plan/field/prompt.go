@@ -113,10 +113,11 @@ func EscapeAnswer(answer string) string {
 		if markdown.IsEmphasis(c) && (i == 0 || answer[i-1] == ' ') {
 			_, opensField = ReadHead(rest)
 		}
-		if c == '|' && endsPart(answer[i+1:]) || c == '`' && strayTick || markdown.IsEmphasis(c) && i == last || opensField ||
-			c == ':' && strings.HasSuffix(answer[:i], "Role") || c == '>' && strings.HasSuffix(answer[:i], "--") ||
-			strings.HasPrefix(rest, markdown.CommentOpen) || strings.HasPrefix(rest, "&#") ||
-			!inCode && upsetsFormatters(answer, i) {
+		isSyntax := opensField || c == '|' && endsPart(answer[i+1:]) ||
+			c == ':' && strings.HasSuffix(answer[:i], "Role")
+		isMarkup := c == '`' && strayTick || markdown.IsEmphasis(c) && i == last || strings.HasPrefix(rest, "&#")
+		isComment := strings.HasPrefix(rest, markdown.CommentOpen) || c == '>' && strings.HasSuffix(answer[:i], "--")
+		if isSyntax || isMarkup || isComment || !inCode && upsetsFormatters(answer, i) {
 			fmt.Fprintf(&out, "&#%d;", c)
 		} else {
 			out.WriteByte(c)

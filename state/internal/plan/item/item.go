@@ -131,7 +131,7 @@ func readBox(doc *markdown.Document, it *Item, text string) bool {
 	if after, tagged := strings.CutPrefix(rest, ParallelTag+" "); tagged {
 		it.Label = taskid.ReadLabel(after)
 	}
-	it.Label = it.Label.Spelled()
+	it.Label = it.Spelled()
 	it.Optional = it.Optional || it.Star
 	return it.Mark != Unknown || isMark(written, it.Certain)
 }
