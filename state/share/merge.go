@@ -57,11 +57,13 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 	defer unlock()
 	for _, current := range plans {
 		commit := func(tx *store.Transaction) error {
-			tx.TakeWholePlan()
 			return tx.CommitAs(ctx, "sync %s", tx.Snapshot.Name)
 		}
 		if _, err := current.TransactLocked(ctx, commit); err != nil {
 			return "", false, err
+		}
+		if edited, _ := current.Repo.Home.StatusOf(ctx, current.File); len(edited) > 0 {
+			s.snapshot.Note("Your edits to %s are not shared until you commit them.", current.File)
 		}
 	}
 	head, err = s.snapshot.Repo.HomeHead(ctx)
