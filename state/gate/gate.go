@@ -160,7 +160,24 @@ func recordGate(ctx context.Context, tx *store.Transaction, e flow.Event) error 
 	if err := tx.Rewrite(s.GatePath(), record.Gate(s.Name, s.PlanState)); err != nil {
 		return err
 	}
-	// The verdict names the plan as it reads now.
-	tx.TakeWholePlan()
+	if err := takeEditsThatComplete(ctx, tx); err != nil {
+		return err
+	}
 	return tx.CommitAs(ctx, "gate %s: %s", s.Name, s.PlanState.Gated.Final.Verdict)
+}
+
+// takeEditsThatComplete commits the user's edits to the plan where a task would be open without them,
+// so that no commit has a passed gate beside an open task.
+func takeEditsThatComplete(ctx context.Context, tx *store.Transaction) error {
+	s := tx.Snapshot
+	versions, err := tx.PlanVersions(ctx)
+	if err != nil || versions.Committed == nil {
+		return err
+	}
+	committed, err := s.Dialect().Parse(versions.Committed)
+	if err != nil || !committed.Complete() {
+		s.Note("The commit has your edits to %s, since the plan is not complete without them.", s.File)
+		tx.TakeWholePlan()
+	}
+	return nil
 }
