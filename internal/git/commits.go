@@ -96,6 +96,9 @@ type Node struct {
 	Subject string
 }
 
+// IsMerge reports whether the commit has several parents.
+func (n Node) IsMerge() bool { return len(n.Parents) > 1 }
+
 // Node returns the commit's parents and subject.
 func (h Commits) Node(ctx context.Context, commit OID) (Node, error) {
 	found, err := h.nodes(ctx, "--max-count=1", string(commit))

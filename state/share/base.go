@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/remotes"
+	"github.com/notch/notch/state/internal/commitmerge"
 	"github.com/notch/notch/state/internal/repo"
 )
 
@@ -186,6 +187,15 @@ func (s *syncRun) survey(ctx context.Context, head git.Head) (err error) {
 	return nil
 }
 
+// findCut returns the newest commit of tip's own line whose work onto has under other commits, or "".
+func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, error) {
+	b := s.bound
+	branch := commitmerge.Branch{
+		Base: b.tip, OnRemote: b.theirs, Published: b.note.Published, OfPullRequest: b.mayRewrite(),
+	}
+	return s.merger(ctx).FindCut(ctx, branch, tip, onto)
+}
+
 // isMergedAsItIs reports whether the base has come to hold the very commit that a pull request's branch published.
 func (s *syncRun) isMergedAsItIs(ctx context.Context, head git.Head) bool {
 	b, commits := s.bound, s.snapshot.Repo.Home.Commits()
@@ -225,10 +235,8 @@ func (s *syncRun) isSuperseded(ctx context.Context, head git.Head) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	return commits.Succeeded(ctx, commitsOf(slices.DeleteFunc(lacking, isMerge)), commitsOf(own))
+	return commits.Succeeded(ctx, commitsOf(slices.DeleteFunc(lacking, git.Node.IsMerge)), commitsOf(own))
 }
-
-func isMerge(node git.Node) bool { return len(node.Parents) > 1 }
 
 func commitsOf(nodes []git.Node) []git.OID {
 	commits := make([]git.OID, len(nodes))

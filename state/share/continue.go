@@ -12,22 +12,29 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/commitmerge"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/statemerge"
+	"github.com/notch/notch/state/internal/store"
 )
+
+// settler is one run of `sync --continue`.
+type settler struct {
+	snapshot *store.Snapshot
+	merger   commitmerge.Merger
+	// settled holds the state files that it has merged.
+	settled []string
+}
 
 // settle merges the state files at which a plain `git pull` or `git revert` has stopped,
 // and concludes it if nothing else conflicts.
-func (s *syncRun) settle(ctx context.Context) error {
+func (s *settler) settle(ctx context.Context) error {
 	home := s.snapshot.Repo.Home
 	if err := s.snapshot.Repo.RequireGit(ctx); err != nil {
 		return err
 	}
 	if s.snapshot.Repo.ConfigErr != nil {
 		return s.snapshot.Repo.ConfigErr
-	}
-	if s.Remote != "" {
-		s.Next = []string{"notch sync"}
 	}
 	operation := home.Operation(ctx)
 	if operation != git.Rebase && operation != git.Merging && operation != git.Reverting {
@@ -58,7 +65,7 @@ func (s *syncRun) settle(ctx context.Context) error {
 }
 
 // sides returns the base and the two commits of the merge at which git has stopped.
-func (s *syncRun) sides(ctx context.Context, operation git.Operation) (base, ours, theirs git.OID, err error) {
+func (s *settler) sides(ctx context.Context, operation git.Operation) (base, ours, theirs git.OID, err error) {
 	names := []string{"REBASE_HEAD^", "REBASE_HEAD", "HEAD"}
 	if operation == git.Merging {
 		names = []string{"HEAD", "HEAD", "MERGE_HEAD"}
@@ -79,7 +86,7 @@ func (s *syncRun) sides(ctx context.Context, operation git.Operation) (base, our
 }
 
 // settleStop settles the state files of one stop, and fails if any conflict is left.
-func (s *syncRun) settleStop(ctx context.Context, operation git.Operation) error {
+func (s *settler) settleStop(ctx context.Context, operation git.Operation) error {
 	left, err := s.snapshot.Repo.Home.Conflicts(ctx)
 	if err != nil || len(left) == 0 {
 		return err
@@ -98,14 +105,14 @@ func (s *syncRun) settleStop(ctx context.Context, operation git.Operation) error
 			return err
 		}
 	}
-	if len(s.Settled) > 0 {
-		s.snapshot.Note("Settled: %s.", prose.SomeOf(s.Settled))
+	if len(s.settled) > 0 {
+		s.snapshot.Note("Settled: %s.", prose.SomeOf(s.settled))
 	}
 	return s.refuseConflicts(left)
 }
 
 // requireNoMarkers refuses a conflict that was staged as it is, as by a Fix that was run before the edit.
-func (s *syncRun) requireNoMarkers(ctx context.Context, operation git.Operation) error {
+func (s *settler) requireNoMarkers(ctx context.Context, operation git.Operation) error {
 	home := s.snapshot.Repo.Home
 	_, ours, theirs, err := s.sides(ctx, operation)
 	if err != nil || ours == "" || theirs == "" {
@@ -131,7 +138,7 @@ func (s *syncRun) requireNoMarkers(ctx context.Context, operation git.Operation)
 	return s.refuseConflicts(marked)
 }
 
-func (s *syncRun) refuseConflicts(files []string) error {
+func (s *settler) refuseConflicts(files []string) error {
 	return fault.Refused(errcode.Conflict, "these conflicts are yours to settle: %s", prose.SomeOf(files)).
 		WithFix("git -C %s add -- %s && notch sync --continue",
 			shell.Quote(s.snapshot.Repo.Home.Root), shell.Pathspecs(files[:min(len(files), 20)]...))
@@ -139,10 +146,10 @@ func (s *syncRun) refuseConflicts(files []string) error {
 
 // settleFiles returns the conflicts that are left. A file whose markers a person has taken out is theirs;
 // of any other a copy is kept.
-func (s *syncRun) settleFiles(
+func (s *settler) settleFiles(
 	ctx context.Context, conflicts []string, base, ours, theirs git.OID,
 ) (left []string, err error) {
-	state, err := s.mergeState(ctx, base, ours, theirs)
+	state, err := s.merger.State(ctx, base, ours, theirs)
 	if err != nil {
 		return nil, err
 	}
@@ -158,16 +165,16 @@ func (s *syncRun) settleFiles(
 			return nil, err
 		}
 		settled[file] = merged
-		s.Settled = append(s.Settled, file)
+		s.settled = append(s.settled, file)
 	}
 	if err := s.narrowConflicts(state.Conflicts, left, shelter); err != nil {
 		return nil, err
 	}
-	s.Settled = slices.Compact(slices.Sorted(slices.Values(s.Settled)))
+	s.settled = slices.Compact(slices.Sorted(slices.Values(s.settled)))
 	return left, s.snapshot.Repo.Home.Resolved(ctx, settled)
 }
 
-func (s *syncRun) narrowConflicts(conflicts []statemerge.Conflict, unmerged []string, shelter string) error {
+func (s *settler) narrowConflicts(conflicts []statemerge.Conflict, unmerged []string, shelter string) error {
 	for _, conflict := range conflicts {
 		if len(conflict.Marked) == 0 || !slices.Contains(unmerged, conflict.File) {
 			continue
@@ -180,7 +187,7 @@ func (s *syncRun) narrowConflicts(conflicts []statemerge.Conflict, unmerged []st
 }
 
 // narrowConflict replaces git's markers, once, with those that are left when the marks are merged.
-func (s *syncRun) narrowConflict(conflict statemerge.Conflict, shelter string) error {
+func (s *settler) narrowConflict(conflict statemerge.Conflict, shelter string) error {
 	note := filepath.Join(shelter, conflict.File+".marked")
 	_, rewritten := disk.ReadNote[bool](note)
 	text, _ := s.snapshot.Repo.Read(conflict.File)
@@ -198,7 +205,7 @@ func (s *syncRun) narrowConflict(conflict statemerge.Conflict, shelter string) e
 }
 
 // keepCopy shelters a state file that is about to be replaced. It refuses one that is reached through a link.
-func (s *syncRun) keepCopy(file, shelter string) error {
+func (s *settler) keepCopy(file, shelter string) error {
 	if err := s.snapshot.Repo.RequireNoLink(file); err != nil {
 		return err
 	}

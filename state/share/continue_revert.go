@@ -7,15 +7,14 @@ import (
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/statemerge"
 )
 
 // settleRevert settles the state files at which `git revert` has stopped, and returns the conflicts that are left.
 // Unlike a merge, a revert deletes records, and git marks nothing in those.
-func (s *syncRun) settleRevert(
+func (s *settler) settleRevert(
 	ctx context.Context, conflicts []string, undone, head, parent git.OID,
 ) (left []string, err error) {
-	state, err := s.revertState(ctx, undone, head, parent)
+	state, err := s.merger.RevertedState(ctx, undone, head, parent)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +37,7 @@ func (s *syncRun) settleRevert(
 			settled[file] = state.Files[file]
 		}
 		if slices.Contains(conflicts, file) {
-			s.Settled = append(s.Settled, file)
+			s.settled = append(s.settled, file)
 		}
 	}
 	if err := s.narrowConflicts(state.Conflicts, conflicts, shelter); err != nil {
@@ -54,7 +53,7 @@ func (s *syncRun) settleRevert(
 }
 
 // mayReplace is false for a plan that a person has merged, and for a file with edits that are not staged.
-func (s *syncRun) mayReplace(ctx context.Context, file string, conflicts []string) bool {
+func (s *settler) mayReplace(ctx context.Context, file string, conflicts []string) bool {
 	r := s.snapshot.Repo
 	if !slices.Contains(conflicts, file) {
 		unstaged, err := r.Home.HasUnstaged(ctx, file)
@@ -64,30 +63,7 @@ func (s *syncRun) mayReplace(ctx context.Context, file string, conflicts []strin
 	return !s.isPlan(file) || git.MarkedConflicts(text) > 0
 }
 
-func (s *syncRun) isPlan(file string) bool {
+func (s *settler) isPlan(file string) bool {
 	locations, _ := s.snapshot.Repo.GovernedPlans()
 	return slices.ContainsFunc(locations, func(location plan.Location) bool { return location.File == file })
-}
-
-func (s *syncRun) revertState(ctx context.Context, undone, head, parent git.OID) (statemerge.Result, error) {
-	all := statemerge.Result{Files: map[string][]byte{}}
-	blobs := s.snapshot.Repo.Home.Blobs(ctx)
-	defer blobs.Close()
-	inputs, err := s.mergeInputs(ctx, blobs, undone, head, parent)
-	if err != nil {
-		return all, err
-	}
-	locations, err := s.snapshot.Repo.GovernedPlans()
-	if err != nil {
-		return all, err
-	}
-	for _, location := range locations {
-		one, err := statemerge.Revert(location, inputs)
-		if err != nil {
-			return all, err
-		}
-		maps.Copy(all.Files, one.Files)
-		all.Conflicts = append(all.Conflicts, one.Conflicts...)
-	}
-	return all, nil
 }

@@ -1,2 +1,3 @@
-// Package share owns `sync`: taking in the remote's branch, checking the result, pushing it, and settling the claims.
+// Package share owns `sync`, and all that `pr` does with git: taking in the remote's branch, checking the result,
+// and pushing it.
 package share

@@ -71,7 +71,7 @@ func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings 
 	for _, current := range plans {
 		inputs = append(inputs, current.InputFiles()...)
 	}
-	isState := s.isState()
+	isState := s.snapshot.Repo.StateTest()
 	known.isPaperwork = func(name string) bool { return isState(name) || slices.Contains(inputs, name) }
 
 	published, err := s.lastPublished(ctx, ours, theirs)
@@ -85,7 +85,7 @@ func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings 
 	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" {
 		known.settled = append(known.settled, passed)
 	}
-	tasks, err := s.tasksMoved(ctx, plans, published, ours)
+	tasks, err := tasksMoved(ctx, known.home, plans, published, ours)
 	if err != nil {
 		return known, err
 	}
@@ -133,8 +133,10 @@ func (s *syncRun) lastPublished(ctx context.Context, ours, theirs git.OID) (git.
 }
 
 // tasksMoved returns the tasks whose journals differ between two commits, as home has them.
-func (s *syncRun) tasksMoved(ctx context.Context, plans []*store.Snapshot, from, to git.OID) ([]flow.Task, error) {
-	changes, err := s.snapshot.Repo.Home.Trees().Diff(ctx, from, to)
+func tasksMoved(
+	ctx context.Context, home git.Checkout, plans []*store.Snapshot, from, to git.OID,
+) ([]flow.Task, error) {
+	changes, err := home.Trees().Diff(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -14,8 +13,8 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/claims"
+	"github.com/notch/notch/state/internal/commitmerge"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -148,7 +147,7 @@ type side struct {
 	name, ref string
 }
 
-// meet builds the merge. git merges the code, and mergeState the state files.
+// meet builds the merge. git merges the code, and package statemerge the state files.
 func (s *syncRun) meet(ctx context.Context, ours git.OID, other side) (meeting, error) {
 	home, theirs := s.snapshot.Repo.Home, other.commit
 	result := meeting{ours: ours, commit: theirs, with: other.ref}
@@ -170,7 +169,7 @@ func (s *syncRun) meet(ctx context.Context, ours git.OID, other side) (meeting, 
 	if err != nil {
 		return result, err
 	}
-	state, err := s.mergeState(ctx, base, ours, theirs)
+	state, err := s.merger(ctx).State(ctx, base, ours, theirs)
 	if err != nil {
 		return result, err
 	}
@@ -193,59 +192,15 @@ func (s *syncRun) meet(ctx context.Context, ours git.OID, other side) (meeting, 
 	return result, err
 }
 
-// mergeState merges the state files of every plan.
-func (s *syncRun) mergeState(ctx context.Context, base, ours, theirs git.OID) (statemerge.Result, error) {
-	home, all := s.snapshot.Repo.Home, statemerge.Result{Files: map[string][]byte{}}
-	blobs := home.Blobs(ctx)
-	defer blobs.Close()
-	m, err := s.mergeInputs(ctx, blobs, base, ours, theirs)
-	if err != nil {
-		return all, err
+func (s *syncRun) merger(ctx context.Context) commitmerge.Merger {
+	merger := commitmerge.Merger{
+		Repo:     s.snapshot.Repo,
+		Diverged: func(location plan.Location, ours flow.Task) error { return s.diverged(ctx, location, ours) },
 	}
-	locations, err := s.snapshot.Repo.GovernedPlans()
-	if err != nil {
-		return all, err
+	for _, id := range s.Yield {
+		merger.Yield = append(merger.Yield, plan.ID(id))
 	}
-	for _, location := range locations {
-		// A landing cannot give way, since its code would stay.
-		m.Yield = nil
-		for _, id := range s.Yield {
-			state, err := journal.NewReader(location, m.Ours.Read).Task(plan.ID(id))
-			if err == nil && state.Status != flow.Done {
-				m.Yield = append(m.Yield, plan.ID(id))
-			}
-		}
-		one, err := statemerge.Plan(location, m)
-		if err != nil {
-			return all, err
-		}
-		maps.Copy(all.Files, one.Files)
-		all.Yielded, all.Conflicts = append(all.Yielded, one.Yielded...), append(all.Conflicts, one.Conflicts...)
-		if len(one.Diverged) > 0 {
-			ourState, _ := journal.NewReader(location, m.Ours.Read).Task(one.Diverged[0])
-			return all, s.diverged(ctx, location, ourState)
-		}
-	}
-	return all, nil
-}
-
-func (s *syncRun) mergeInputs(
-	ctx context.Context, blobs *git.Blobs, base, ours, theirs git.OID,
-) (statemerge.Inputs, error) {
-	home := s.snapshot.Repo.Home
-	actor, _ := s.snapshot.Repo.Actor(ctx)
-	mergeText := func(base, ours, theirs []byte) ([]byte, bool, error) {
-		return home.Trees().MergeText(ctx, base, ours, theirs)
-	}
-	m := statemerge.Inputs{Base: blobs.At(base), MergeText: mergeText, Actor: actor, Now: time.Now()}
-	for side, commit := range map[*statemerge.Side]git.OID{&m.Ours: ours, &m.Theirs: theirs} {
-		changes, err := home.Trees().Diff(ctx, base, commit)
-		if err != nil {
-			return m, err
-		}
-		*side = statemerge.Side{Read: blobs.At(commit), Changed: slices.Sorted(slices.Values(git.Paths(changes)))}
-	}
-	return m, nil
+	return merger
 }
 
 // diverged is the refusal of two journals of one task that have gone different ways.
@@ -325,7 +280,7 @@ func (s *syncRun) advance(ctx context.Context, head git.Head, theirs git.OID, to
 		return from, false, nil
 	}
 	if obstacle, blocked := errors.AsType[*git.InTheWayError](err); blocked {
-		isState := s.isState()
+		isState := s.snapshot.Repo.StateTest()
 		isUsers := func(file string) bool { return !isState(file) || !strings.HasSuffix(file, ".ndjson") }
 		if !slices.ContainsFunc(obstacle.Paths, isUsers) {
 			return from, false, nil
@@ -341,28 +296,11 @@ func (s *syncRun) advance(ctx context.Context, head git.Head, theirs git.OID, to
 	return to.commit, err == nil, err
 }
 
-func (s *syncRun) isState() func(path string) bool {
-	locations, _ := s.snapshot.Repo.GovernedPlans()
-	return repo.StateOf(locations)
-}
-
 // differInCode errs on the side of a difference, which costs only a run of the checks or another try.
 func (s *syncRun) differInCode(ctx context.Context, a, b git.OID) bool {
 	changes, err := s.snapshot.Repo.Home.Trees().Diff(ctx, a, b)
-	isState := s.isState()
+	isState := s.snapshot.Repo.StateTest()
 	return err != nil || git.HoldsCode(changes, isState)
-}
-
-func (s *syncRun) load(location plan.Location) (*store.Snapshot, error) {
-	governed, err := s.snapshot.Repo.GovernedPlans()
-	if err != nil {
-		return nil, err
-	}
-	c := store.Choice{Location: location, Governed: governed, PlanFlag: location.File}
-	if len(governed) == 1 {
-		c.PlanFlag = ""
-	}
-	return store.Load(s.snapshot.Repo, c)
 }
 
 // plans returns the plans that git tracks. A new one is its owner's to commit.
@@ -376,7 +314,7 @@ func (s *syncRun) plans(ctx context.Context) ([]*store.Snapshot, error) {
 		if files, _ := s.snapshot.Repo.Home.Tracked(ctx, location.File); len(files) == 0 {
 			continue
 		}
-		current, err := s.load(location)
+		current, err := store.LoadGoverned(s.snapshot.Repo, location)
 		if err != nil {
 			return nil, err
 		}

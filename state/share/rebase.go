@@ -105,7 +105,7 @@ func (s *syncRun) moveOnto(ctx context.Context, ours git.OID, other side, cuts .
 	if err != nil || !s.bound.mayRewrite() {
 		return merged, err
 	}
-	copied, err := s.replay(ctx, ours, other.commit, append(cuts, other.commit, s.bound.tip))
+	copied, err := s.merger(ctx).Replay(ctx, ours, other.commit, append(cuts, other.commit, s.bound.tip))
 	if err == nil && copied != "" && s.saySame(ctx, copied, merged.commit) {
 		merged.commit = copied
 	}
@@ -122,77 +122,6 @@ func (s *syncRun) saySame(ctx context.Context, a, b git.OID) bool {
 		records[location.PlanJournal()] = true
 	}
 	return err == nil && !git.HoldsCode(changes, func(file string) bool { return records[file] })
-}
-
-// replay copies onto a commit those of ours that none of the merged ones has. It returns "" on a conflict.
-// Like a rebase it drops merges, but for that of a task which landed under one.
-func (s *syncRun) replay(ctx context.Context, ours, onto git.OID, merged []git.OID) (git.OID, error) {
-	home := s.snapshot.Repo.Home
-	nodes, err := home.Commits().Beyond(ctx, ours, merged...)
-	if err != nil {
-		return "", err
-	}
-	// last is the parents and the name of the commit that was copied last, and under the parent of its copy.
-	var last []git.OID
-	var under git.OID
-	for _, node := range nodes {
-		switch {
-		case len(node.Parents) == 0:
-			return "", nil
-		case slices.Equal(node.Parents, last):
-			onto, err = home.Commits().Copy(ctx, node.Commit, onto+"^{tree}", under, onto)
-		case !isMerge(node):
-			under, last = onto, nil
-			onto, err = s.copyOnto(ctx, node, onto)
-			if onto != under {
-				last = []git.OID{node.Parents[0], node.Commit}
-			}
-		}
-		if err != nil || onto == "" {
-			return "", err
-		}
-	}
-	return onto, nil
-}
-
-// copyOnto returns onto itself if that has the commit's change already, and "" on a conflict.
-func (s *syncRun) copyOnto(ctx context.Context, node git.Node, onto git.OID) (git.OID, error) {
-	home := s.snapshot.Repo.Home
-	tree, clean, err := s.transplant(ctx, node.Parents[0], node.Commit, onto)
-	if err != nil || !clean {
-		return "", err
-	}
-	wasEmpty := len(home.PathsBetween(ctx, node.Parents[0], node.Commit)) == 0
-	if home.Trees().Holds(ctx, onto, tree) && !wasEmpty {
-		return onto, nil
-	}
-	return home.Commits().Copy(ctx, node.Commit, tree, onto)
-}
-
-// transplant returns the files of onto with the change from one commit to another, state files merged as in meet.
-func (s *syncRun) transplant(ctx context.Context, from, to, onto git.OID) (tree git.OID, clean bool, err error) {
-	home := s.snapshot.Repo.Home
-	var sides [2]git.OID
-	for i, commit := range []git.OID{to, onto} {
-		sides[i], err = home.Commits().Write(ctx, commit+"^{tree}", "side", from)
-		if err != nil {
-			return "", false, err
-		}
-	}
-	tree, conflicts, err := home.Trees().MergeWithConflicts(ctx, sides[0], sides[1])
-	if err != nil {
-		return "", false, err
-	}
-	state, err := s.mergeState(ctx, from, to, onto)
-	if err != nil {
-		return "", false, err
-	}
-	isUnsettled := func(file string) bool { return state.Files[file] == nil }
-	if len(state.Conflicts) > 0 || slices.ContainsFunc(conflicts, isUnsettled) {
-		return "", false, nil
-	}
-	tree, err = home.Trees().WithFiles(ctx, tree, state.Files)
-	return tree, err == nil, err
 }
 
 // keepReplaced keeps under a ref the commits that home is about to leave, and records what replaces the remote's.

@@ -29,7 +29,7 @@ func (s *syncRun) requireNoRisky(ctx context.Context, ours git.OID) error {
 		}
 		commits = slices.DeleteFunc(commits, func(c remotes.Outgoing) bool { return !slices.Contains(own, c.ID) })
 	}
-	suspects, _, err := s.riskyIn(ctx, commits, nil)
+	suspects, _, err := riskyIn(ctx, s.snapshot.Repo.Home, commits, nil)
 	if err != nil || len(suspects) == 0 {
 		return err
 	}
@@ -37,7 +37,7 @@ func (s *syncRun) requireNoRisky(ctx context.Context, ours git.OID) error {
 	if err != nil {
 		return err
 	}
-	findings, adders, err := s.riskyIn(ctx, commits, included)
+	findings, adders, err := riskyIn(ctx, s.snapshot.Repo.Home, commits, included)
 	if err != nil || len(findings) == 0 {
 		return err
 	}
@@ -47,13 +47,13 @@ func (s *syncRun) requireNoRisky(ctx context.Context, ours git.OID) error {
 }
 
 // riskyIn returns the risky files that the commits add, and the commits that add them.
-func (s *syncRun) riskyIn(
-	ctx context.Context, commits []remotes.Outgoing, included []string,
+func riskyIn(
+	ctx context.Context, home git.Checkout, commits []remotes.Outgoing, included []string,
 ) ([]risky.Finding, []remotes.Outgoing, error) {
 	var findings []risky.Finding
 	var adders []remotes.Outgoing
 	for _, commit := range commits {
-		added, err := addedRisks(ctx, s.snapshot.Repo.Home, commit, included)
+		added, err := addedRisks(ctx, home, commit, included)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
@@ -129,10 +130,18 @@ func newSyncRun(current *store.Snapshot, request SyncRequest) *syncRun {
 
 func runSync(ctx context.Context, current *store.Snapshot, request SyncRequest) (*SyncResult, error) {
 	s := newSyncRun(current, request)
-	if request.Continue {
-		return &s.SyncResult, s.settle(ctx)
+	if !request.Continue {
+		return s.run(ctx)
 	}
-	return s.run(ctx)
+	stopped := &settler{snapshot: current, merger: s.merger(ctx)}
+	if err := stopped.settle(ctx); err != nil {
+		return nil, err
+	}
+	s.Settled = stopped.settled
+	if s.Remote != "" {
+		s.Next = []string{"notch sync"}
+	}
+	return &s.SyncResult, nil
 }
 
 func (s *syncRun) run(ctx context.Context) (*SyncResult, error) {
@@ -236,6 +245,19 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 		return false, err
 	}
 	return true, s.dropParcels(ctx, ours)
+}
+
+func (s *syncRun) freeClaims(ctx context.Context, pushed git.OID) error {
+	if s.claims == nil {
+		return nil
+	}
+	var base git.OID
+	if s.bound != nil {
+		base = s.bound.tip
+	}
+	freed, err := remote.FreeClaims(ctx, s.snapshot, s.claims, pushed, base)
+	s.Freed = append(s.Freed, freed...)
+	return err
 }
 
 // clearOvertaken removes what is left here of tasks that another clone has landed.

@@ -20,6 +20,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/rubric"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
@@ -63,7 +64,8 @@ func claim(
 	if err := openBoxes(ctx, tx, task, terms); err != nil {
 		return err
 	}
-	if err := commitInputs(ctx, tx, terms); err != nil {
+	// Under --here the plan may still have the task's box ticked by hand, and no worktree needs it.
+	if err := transition.CommitInputs(ctx, tx, terms.here != nil); err != nil {
 		return err
 	}
 	claim.Base, err = base(ctx, tx, state, claim)
@@ -249,44 +251,6 @@ func workIsGone(ctx context.Context, tx *store.Transaction, state flow.Task, cla
 	return !hasBranch
 }
 
-// inputsToCommit returns the inputs and the plan where git does not have them
-// yet, the approved documents, and on a plan's first start the inputs that were edited.
-func inputsToCommit(ctx context.Context, tx *store.Transaction) ([]string, error) {
-	s := tx.Snapshot
-	files, err := tx.ListUncommitted(ctx)
-	first := s.IsFirstStart()
-	planIsNew := slices.ContainsFunc(files, func(file git.Uncommitted) bool { return file.Path == s.File && file.New })
-	var paths []string
-	for _, file := range files {
-		approved := s.Workflow.Approval && slices.Contains(s.Documents(), file.Path)
-		isInput := slices.Contains(s.InputFiles(), file.Path)
-		// An imported plan brings notes, of which no copy is held.
-		ofNewPlan := planIsNew && (file.Path == s.File || file.Path == s.Discoveries())
-		if approved || ofNewPlan || isInput && (file.New || first) {
-			paths = append(paths, file.Path)
-		}
-	}
-	return paths, err
-}
-
-// commitInputs makes a commit of its own, so that it can be the task's base and the worktree has these files.
-func commitInputs(ctx context.Context, tx *store.Transaction, terms terms) error {
-	s := tx.Snapshot
-	paths, err := inputsToCommit(ctx, tx)
-	if terms.here != nil {
-		// The file may still have the task's box ticked by hand, and no worktree needs it.
-		paths = slices.DeleteFunc(paths, func(name string) bool { return name == s.File })
-	}
-	if err != nil || len(paths) == 0 {
-		return err
-	}
-	if err := tx.CommitAtOnce(ctx, "set up "+s.Name, paths); err != nil {
-		return err
-	}
-	s.Note("Committed %s first.", prose.SomeOf(paths))
-	return nil
-}
-
 // occupyHome makes sure that every change from now on can count as the task's. It gives the claim
 // the files that the caller keeps out of the task, and the base of earlier work that it takes up again.
 func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim) error {
@@ -326,7 +290,7 @@ func settleDirt(ctx context.Context, tx *store.Transaction, task *plan.Task, ter
 	if err != nil {
 		return err
 	}
-	inputs, err := inputsToCommit(ctx, tx)
+	inputs, err := transition.InputsToCommit(ctx, tx)
 	if err != nil {
 		return err
 	}
@@ -365,4 +329,21 @@ func refuseDirty(task *plan.Task, dirty []string, judges bool) error {
 		refusal.Message += ". If they are its work, start it with --here"
 	}
 	return refusal.WithFix("notch start %s --keep-dirty", task.ID)
+}
+
+// withdrawApprovalOver ends the approval when work begins again on a gatekeeper, or on what it judged.
+func withdrawApprovalOver(tx *store.Transaction, task *plan.Task) error {
+	s := tx.Snapshot
+	covers := func(keeper *plan.Task) bool {
+		return slices.Contains(reply.IDs(append(s.Plan.Upstream(keeper), keeper)), reply.TaskID(task.ID))
+	}
+	if s.PlanState.Approval == nil || s.Workflow.Approval {
+		return nil
+	}
+	if policy.BehindGatekeeper(s, task) || !slices.ContainsFunc(policy.Gatekeepers(s), covers) {
+		return nil
+	}
+	s.Note("The approval is withdrawn, since what it covers may change.")
+	const reason = "work on the task began again"
+	return tx.RecordPlan(flow.Event{Kind: flow.Withdrawn, Task: string(task.ID), Reason: reason})
 }

@@ -1,3 +1,3 @@
-// Package task owns the commands that give a task to somebody, or take it aside or back: start, add, block, release,
-// reopen, and a person's answers, such as approve, resolve and waive.
+// Package task owns the commands that add a task, give it to somebody, or take it aside or back: add, start, block,
+// release and reopen.
 package task

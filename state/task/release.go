@@ -11,7 +11,6 @@ import (
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/verdict"
-	"github.com/notch/notch/state/share"
 )
 
 // Release gives up a claim, so that anyone may start the task. Its work, history and counters stay.
@@ -33,7 +32,7 @@ func Release(ctx context.Context, r *repo.Repo, request transition.ReasonRequest
 	}
 	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		if s.Shared() {
-			return share.HandOver(ctx, s, request, release)
+			return handOver(ctx, s, request, release)
 		}
 		return transition.StepAside(ctx, s, "release", request, release)
 	})

@@ -7,11 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
-	"github.com/notch/notch/state/task"
+	"github.com/notch/notch/state/decision"
 )
 
 func adoptCommand(a *app) *cobra.Command {
-	var request task.AdoptRequest
+	var request decision.AdoptRequest
 	command := &cobra.Command{
 		Use:   "adopt",
 		Short: "Accept ticks made without notch, as unproven (for a person)",
@@ -19,8 +19,8 @@ func adoptCommand(a *app) *cobra.Command {
 were committed before notch block nothing, and need no adopting.`,
 		Example: `  notch adopt --reason "done last week, by hand"`,
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.AdoptResult, error) {
-			return task.Adopt(ctx, repo.Core, request)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*decision.AdoptResult, error) {
+			return decision.Adopt(ctx, repo.Core, request)
 		}, view.Adopt),
 	}
 	reasonFlag(command, &request.Reason)

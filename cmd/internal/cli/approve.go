@@ -7,7 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
-	"github.com/notch/notch/state/task"
+	"github.com/notch/notch/state/decision"
 )
 
 func approveCommand(a *app) *cobra.Command {
@@ -18,8 +18,8 @@ func approveCommand(a *app) *cobra.Command {
 task starts before this, and they cannot change while tasks are in flight.`,
 		Example: "  notch approve",
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.ApproveResult, error) {
-			return task.Approve(ctx, repo.Core)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*decision.ApproveResult, error) {
+			return decision.Approve(ctx, repo.Core)
 		}, view.Approve),
 	}
 }

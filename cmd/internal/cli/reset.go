@@ -7,11 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
-	"github.com/notch/notch/state/task"
+	"github.com/notch/notch/state/decision"
 )
 
 func resetCommand(a *app) *cobra.Command {
-	var request task.ResetRequest
+	var request decision.ResetRequest
 	command := &cobra.Command{
 		Use:   "reset",
 		Short: "Go back to the design (for a person)",
@@ -19,8 +19,8 @@ func resetCommand(a *app) *cobra.Command {
 Every branch and worktree is kept.`,
 		Example: `  notch reset --reason "the design has no place for sessions"`,
 		Args:    cobra.NoArgs,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.ResetResult, error) {
-			return task.Reset(ctx, repo.Core, request)
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*decision.ResetResult, error) {
+			return decision.Reset(ctx, repo.Core, request)
 		}, view.Reset),
 	}
 	reasonFlag(command, &request.Reason)

@@ -7,11 +7,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
-	"github.com/notch/notch/state/task"
+	"github.com/notch/notch/state/decision"
 )
 
 func resolveCommand(a *app) *cobra.Command {
-	var request task.ResolveRequest
+	var request decision.ResolveRequest
 	command := &cobra.Command{
 		Use:   "resolve [TASK]",
 		Short: "Answer a task that needs a person",
@@ -21,7 +21,7 @@ abort the whole plan, until the task is unblocked. To change the design, use res
 		Example: `  notch resolve 1.2 --action revise --reason "leave last_login out; the design has none"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
 			request.Task = taskArgument(args)
-			return task.Resolve(ctx, repo.Core, request)
+			return decision.Resolve(ctx, repo.Core, request)
 		}, view.Moved),
 	}
 	command.Flags().StringVar((*string)(&request.Action), "action", "", "the `ACTION`: resume, revise, skip or abort")

@@ -7,18 +7,18 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
-	"github.com/notch/notch/state/task"
+	"github.com/notch/notch/state/decision"
 )
 
 func waiveCommand(a *app) *cobra.Command {
-	var request task.WaiveRequest
+	var request decision.WaiveRequest
 	var all bool
 	waiveOne := run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
 		request.Task = taskArgument(args)
-		return task.Waive(ctx, repo.Core, request)
+		return decision.Waive(ctx, repo.Core, request)
 	}, view.Moved)
 	waiveAll := run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Reply, error) {
-		return task.WaiveAll(ctx, repo.Core, request)
+		return decision.WaiveAll(ctx, repo.Core, request)
 	}, func(*view.Text, *state.Reply) {})
 	command := &cobra.Command{
 		Use:   "waive [TASK]",

@@ -3,11 +3,11 @@ package view
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state/task"
+	"github.com/notch/notch/state/decision"
 )
 
 // Adopt shows the ticks that were accepted.
-func Adopt(t *Text, r *task.AdoptResult) {
+func Adopt(t *Text, r *decision.AdoptResult) {
 	if len(r.Adopted) == 0 {
 		t.Line("There is no tick to adopt.")
 	} else {

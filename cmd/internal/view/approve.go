@@ -1,9 +1,9 @@
 package view
 
-import "github.com/notch/notch/state/task"
+import "github.com/notch/notch/state/decision"
 
 // Approve shows what stands approved.
-func Approve(t *Text, r *task.ApproveResult) {
+func Approve(t *Text, r *decision.ApproveResult) {
 	for _, document := range r.Documents {
 		t.Line("Approved %s (%s)", document.File, document.SHA256[:min(len(document.SHA256), 12)])
 	}

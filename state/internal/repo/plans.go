@@ -54,6 +54,12 @@ func StateFiles(l plan.Location) []string {
 	return []string{l.File, l.JournalDir(), l.Discoveries(), l.LogDir(), l.ReviewDir()}
 }
 
+// StateTest is StateOf for the governed plans. Where they cannot be listed, no path is a state file.
+func (r *Repo) StateTest() func(path string) bool {
+	locations, _ := r.GovernedPlans()
+	return StateOf(locations)
+}
+
 // StateOf returns a test of whether a path is a state file of one of the plans.
 func StateOf(plans []plan.Location) func(path string) bool {
 	roots := map[string]bool{}

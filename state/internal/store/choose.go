@@ -182,3 +182,16 @@ const NewPlanCommand = "notch new NAME"
 
 // GovernFix returns the command that has notch govern the plans that match a pattern.
 func GovernFix(pattern string) string { return "notch init --plan " + shell.Quote(pattern) }
+
+// LoadGoverned reads one of the governed plans, for a command that covers them all.
+func LoadGoverned(r *repo.Repo, location plan.Location) (*Snapshot, error) {
+	governed, err := r.GovernedPlans()
+	if err != nil {
+		return nil, err
+	}
+	c := Choice{Location: location, Governed: governed, PlanFlag: location.File}
+	if len(governed) == 1 {
+		c.PlanFlag = ""
+	}
+	return Load(r, c)
+}

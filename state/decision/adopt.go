@@ -1,4 +1,4 @@
-package task
+package decision
 
 import (
 	"context"

@@ -2,15 +2,11 @@ package share
 
 import (
 	"context"
-	"io/fs"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/state/internal/claims"
@@ -88,33 +84,6 @@ func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
 	}
 	if len(updates) > 0 {
 		_, _ = s.remote.Push(ctx, false, updates...)
-	}
-	return nil
-}
-
-// shareOwed pushes the work that releases have kept here.
-// The caller has pushed home's branch, and holds the claims lock.
-func (s *syncRun) shareOwed(ctx context.Context) error {
-	folder := s.snapshot.Repo.Private("claims", "owed")
-	names, _ := fs.Glob(os.DirFS(folder), "*/*.json")
-	for _, name := range names {
-		note, found := disk.ReadNote[remote.OwedWork](filepath.Join(folder, name))
-		if found && note.Task.Valid() && disk.AllLocal(note.Plan) && s.snapshot.Repo.Exists(note.Plan) {
-			current, err := s.load(plan.Locate(note.Plan))
-			if err != nil {
-				return err
-			}
-			if current.Settings.Remote != s.claims.Name {
-				continue
-			}
-			current = current.NotingTo(s.snapshot)
-			if err := remote.ShareReleased(ctx, current, note.Task); err != nil {
-				return err
-			}
-		}
-		if err := os.Remove(filepath.Join(folder, name)); err != nil {
-			return err
-		}
 	}
 	return nil
 }

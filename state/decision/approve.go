@@ -1,4 +1,4 @@
-package task
+package decision
 
 import (
 	"context"
@@ -64,7 +64,9 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 		})
 		if err == nil && s.Shared() {
 			// An approval is of no use to another clone without the documents that it names.
-			s, err = s.Transact(ctx, func(tx *store.Transaction) error { return commitInputs(ctx, tx, terms{}) })
+			s, err = s.Transact(ctx, func(tx *store.Transaction) error {
+				return transition.CommitInputs(ctx, tx, false)
+			})
 		}
 		if err != nil {
 			return nil, err
@@ -107,23 +109,6 @@ func recordApproval(ctx context.Context, tx *store.Transaction) error {
 		return err
 	}
 	return tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: approval})
-}
-
-// withdrawApprovalOver ends the approval when work begins again on a gatekeeper, or on what it judged.
-func withdrawApprovalOver(tx *store.Transaction, task *plan.Task) error {
-	s := tx.Snapshot
-	covers := func(keeper *plan.Task) bool {
-		return slices.Contains(reply.IDs(append(s.Plan.Upstream(keeper), keeper)), reply.TaskID(task.ID))
-	}
-	if s.PlanState.Approval == nil || s.Workflow.Approval {
-		return nil
-	}
-	if policy.BehindGatekeeper(s, task) || !slices.ContainsFunc(policy.Gatekeepers(s), covers) {
-		return nil
-	}
-	s.Note("The approval is withdrawn, since what it covers may change.")
-	const reason = "work on the task began again"
-	return tx.RecordPlan(flow.Event{Kind: flow.Withdrawn, Task: string(task.ID), Reason: reason})
 }
 
 // requireVerdictsHold refuses an approval of documents other than those that their gatekeeper saw.

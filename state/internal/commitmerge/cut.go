@@ -1,4 +1,4 @@
-package share
+package commitmerge
 
 import (
 	"context"
@@ -15,21 +15,32 @@ import (
 // mostTried bounds the commits of a branch, and those of its base, that are compared by content.
 const mostTried = 16
 
+// Branch is what is known of the branch whose merged work is looked for.
+type Branch struct {
+	// Base is the commit of the branch into which it is to be merged.
+	Base git.OID
+	// OnRemote is the commit of the remote's copy of it, or "". Published is the last at which that copy was seen.
+	OnRemote, Published git.OID
+	// OfPullRequest is false for a branch that a team may keep for good.
+	OfPullRequest bool
+}
+
 // cutSearch looks for the commit of a branch up to which a squash or a rebase has taken it into another.
 type cutSearch struct {
-	run  *syncRun
-	home git.Checkout
+	merger Merger
+	branch Branch
+	home   git.Checkout
 	// onto is the other branch's commit, and fork the newest that both have.
 	onto, fork git.OID
 	// byHand holds the files of the commits seen so far that land no task.
 	byHand map[string]bool
 }
 
-// findCut returns the newest commit of tip's own line whose work onto has under other commits, or "".
+// FindCut returns the newest commit of tip's own line whose work onto has under other commits, or "".
 // A finished journal shows that its task is merged, whatever a reviewer has made of the code. Commits that have no
 // journal go by their content.
-func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, error) {
-	c := cutSearch{run: s, home: s.snapshot.Repo.Home, onto: onto, byHand: map[string]bool{}}
+func (m Merger) FindCut(ctx context.Context, branch Branch, tip, onto git.OID) (git.OID, error) {
+	c := cutSearch{merger: m, branch: branch, home: m.Repo.Home, onto: onto, byHand: map[string]bool{}}
 	var err error
 	c.fork, err = c.home.Commits().MergeBase(ctx, tip, onto)
 	if err != nil || c.fork == "" || c.fork == onto || c.fork == tip {
@@ -40,7 +51,7 @@ func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, erro
 		return "", err
 	}
 	landing, after, err := c.lastMergedLanding(ctx, line)
-	if err != nil || landing == "" && !s.bound.mayRewrite() {
+	if err != nil || landing == "" && !branch.OfPullRequest {
 		return "", err
 	}
 	if landing != "" {
@@ -60,9 +71,9 @@ func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, erro
 // lastMergedLanding returns the last commit that lands a merged task, of those before any that lands another.
 // It also returns the commits between the two.
 func (c cutSearch) lastMergedLanding(ctx context.Context, line []git.Node) (last git.OID, after []git.OID, _ error) {
-	locations, err := c.run.snapshot.Repo.GovernedPlans()
+	locations, err := c.merger.Repo.GovernedPlans()
 	if err == nil {
-		locations, err = c.run.snapshot.Repo.WithArchives(locations)
+		locations, err = c.merger.Repo.WithArchives(locations)
 	}
 	if err != nil {
 		return "", nil, err
@@ -113,7 +124,7 @@ func (c cutSearch) hasHeld(ctx context.Context, blobs *git.Blobs, file string, j
 
 // bringsBase reports whether the commit is a merge of the base, whose landings are not the branch's own.
 func (c cutSearch) bringsBase(ctx context.Context, node git.Node) bool {
-	return isMerge(node) && c.home.Commits().Contains(ctx, c.run.bound.tip, node.Parents[1])
+	return node.IsMerge() && c.home.Commits().Contains(ctx, c.branch.Base, node.Parents[1])
 }
 
 func isFinishedJournal(locations []plan.Location, read journal.ReadFile, file string) bool {
@@ -128,8 +139,7 @@ func isFinishedJournal(locations []plan.Location, read journal.ReadFile, file st
 }
 
 func (c cutSearch) wasPublished(ctx context.Context, commit git.OID) bool {
-	b := c.run.bound
-	return slices.ContainsFunc([]git.OID{b.note.Published, b.theirs}, func(tip git.OID) bool {
+	return slices.ContainsFunc([]git.OID{c.branch.Published, c.branch.OnRemote}, func(tip git.OID) bool {
 		return tip != "" && c.home.Commits().Contains(ctx, tip, commit)
 	})
 }
@@ -146,10 +156,10 @@ func (c cutSearch) isMergedUpTo(ctx context.Context, landing git.OID) (bool, err
 	}
 	// Once the branch is deleted, a task's file that never arrived was a reviewer's to remove. The user's is kept.
 	isWanted := func(file string) bool { return c.byHand[file] }
-	if theirs := c.run.bound.theirs; theirs != "" {
+	if theirs := c.branch.OnRemote; theirs != "" {
 		isWanted = repo.Among(c.home.PathsBetween(ctx, c.fork, theirs))
 	}
-	isState, isTaken := c.run.isState(), repo.Among(taken)
+	isState, isTaken := c.merger.Repo.StateTest(), repo.Among(taken)
 	isLeftBehind := func(file string) bool { return !isState(file) && !isTaken(file) && isWanted(file) }
 	return !slices.ContainsFunc(c.home.PathsBetween(ctx, c.fork, landing), isLeftBehind), nil
 }
@@ -175,12 +185,12 @@ func (c cutSearch) isAbsorbed(ctx context.Context, landing, commit git.OID) (boo
 	candidates = append(candidates[:min(len(candidates), mostTried)], c.onto)
 	alwaysConflicts := true
 	for _, candidate := range candidates {
-		tree, clean, err := c.run.transplant(ctx, from, commit, candidate)
+		tree, clean, err := c.merger.transplant(ctx, from, commit, candidate)
 		if err != nil || clean && c.home.Trees().Holds(ctx, candidate, tree) {
 			return err == nil, err
 		}
 		alwaysConflicts = alwaysConflicts && !clean
 	}
 	// The branch was merged and deleted, and a reviewer had changed these lines again.
-	return alwaysConflicts && landing != "" && c.run.bound.theirs == "", nil
+	return alwaysConflicts && landing != "" && c.branch.OnRemote == "", nil
 }

@@ -1,4 +1,4 @@
-package share
+package task
 
 import (
 	"context"
@@ -18,9 +18,9 @@ import (
 	"github.com/notch/notch/state/internal/transition"
 )
 
-// HandOver releases a task of a shared plan, pushes its work and its parcel, and gives the claim back.
+// handOver releases a task of a shared plan, pushes its work and its parcel, and gives the claim back.
 // It neither merges nor pushes home's branch. An unreachable remote stops it before any change.
-func HandOver(
+func handOver(
 	ctx context.Context, s *store.Snapshot, request transition.ReasonRequest, release transition.Decision,
 ) (*reply.Transition, error) {
 	if err := transition.RequireReason("release", request.Task, request.Reason); err != nil {
@@ -122,7 +122,7 @@ func passOn(ctx context.Context, s *store.Snapshot, id plan.ID, theirs git.OID) 
 		return err
 	}
 	held.Handed = nil
-	if free, err := stopUsing(ctx, s, held, sent); err != nil || !free {
+	if free, err := remote.StopUsing(ctx, s, held, sent); err != nil || !free {
 		return err
 	}
 	return s.Link().GiveBack(ctx, []*claims.Held{held})

@@ -1,29 +1,47 @@
-package share
+package remote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
 )
 
-// freeClaims gives back the claim of each task that is not in flight here, once the remote has its whole journal and
+// sweep is one pass of FreeClaims over this clone's claims.
+type sweep struct {
+	snapshot *store.Snapshot
+	link     *claims.Link
+	base     git.OID
+	freed    []reply.TaskID
+}
+
+// FreeClaims gives back the claim of each task that is not in flight here, once the remote has its whole journal and
 // its work. The claim of a task that has landed stays until the base has that journal.
 // That is a push of its own, after the branch's: whoever finds a claim gone must also find what was done under it.
-func (s *syncRun) freeClaims(ctx context.Context, pushed git.OID) error {
-	if s.claims == nil {
-		return nil
-	}
+// base is the commit of the branch into which home's is to be merged, or "".
+func FreeClaims(
+	ctx context.Context, snapshot *store.Snapshot, link *claims.Link, pushed, base git.OID,
+) (freed []reply.TaskID, err error) {
+	s := &sweep{snapshot: snapshot, link: link, base: base}
+	err = s.run(ctx, pushed)
+	return s.freed, err
+}
+
+func (s *sweep) run(ctx context.Context, pushed git.OID) error {
 	unlock, err := s.snapshot.Repo.Lock(ctx, repo.ClaimsLock)
 	if err != nil {
 		return err
@@ -52,28 +70,25 @@ func (s *syncRun) freeClaims(ctx context.Context, pushed git.OID) error {
 		}
 		idle = append(idle, held)
 		if held.Task != claims.PlanStepID {
-			s.Freed = append(s.Freed, reply.TaskID(held.Task))
+			s.freed = append(s.freed, reply.TaskID(held.Task))
 		}
 	}
-	if err := s.claims.GiveBack(ctx, idle); err != nil {
+	if err := s.link.GiveBack(ctx, idle); err != nil {
 		return err
 	}
-	if err := s.claims.LeaveLanded(ctx, landed); err != nil {
+	if err := s.link.LeaveLanded(ctx, landed); err != nil {
 		return err
 	}
-	if s.bound != nil {
-		return s.freeMerged(ctx, s.bound.tip)
-	}
-	return s.freeMerged(ctx, pushed)
+	return s.freeMerged(ctx, cmp.Or(s.base, pushed))
 }
 
 // letGo reports whether the claim can be given back, and if so has stopped this clone from using it.
-func (s *syncRun) letGo(ctx context.Context, held *claims.Held, pushed git.OID) (bool, error) {
+func (s *sweep) letGo(ctx context.Context, held *claims.Held, pushed git.OID) (bool, error) {
 	if held.Task == claims.PlanStepID || !s.snapshot.Repo.Exists(held.Plan) {
 		return true, held.Save(claims.Unsure)
 	}
-	current, err := s.load(plan.Locate(held.Plan))
-	if err != nil || current.Settings.Remote != s.claims.Name {
+	current, err := store.LoadGoverned(s.snapshot.Repo, plan.Locate(held.Plan))
+	if err != nil || current.Settings.Remote != s.link.Name {
 		return false, err
 	}
 	state, err := current.TaskState(held.Task)
@@ -90,32 +105,32 @@ func (s *syncRun) letGo(ctx context.Context, held *claims.Held, pushed git.OID) 
 	}
 	if state.Stage != "" && held.Hold == claims.Sure {
 		current = current.NotingTo(s.snapshot)
-		if err := remote.ShareWork(ctx, current, state); err != nil {
+		if err := ShareWork(ctx, current, state); err != nil {
 			return false, err
 		}
 	}
-	return stopUsing(ctx, current, held, pushed)
+	return StopUsing(ctx, current, held, pushed)
 }
 
-// stopUsing keeps this clone from writing under a claim, if the commit that was pushed has the task's whole journal.
-func stopUsing(ctx context.Context, s *store.Snapshot, held *claims.Held, pushed git.OID) (bool, error) {
+// StopUsing keeps this clone from writing under a claim, if the commit that was pushed has the task's whole journal.
+func StopUsing(ctx context.Context, s *store.Snapshot, held *claims.Held, pushed git.OID) (bool, error) {
 	unlock, err := s.Repo.Lock(ctx, repo.StateLock)
 	if err != nil {
 		return false, err
 	}
 	defer unlock()
-	if lead, alike, err := remote.LeadOver(ctx, s, pushed, held.Task); err != nil || lead != 0 || !alike {
+	if lead, alike, err := LeadOver(ctx, s, pushed, held.Task); err != nil || lead != 0 || !alike {
 		return false, err
 	}
 	return true, held.Save(claims.Unsure)
 }
 
 // unmergedLanding returns the ID of the task's log, if the task has landed on a branch whose base lacks it.
-func (s *syncRun) unmergedLanding(ctx context.Context, held *claims.Held) (string, error) {
-	if s.bound == nil || held.Task == claims.PlanStepID || !s.snapshot.Repo.Exists(held.Plan) {
+func (s *sweep) unmergedLanding(ctx context.Context, held *claims.Held) (string, error) {
+	if s.base == "" || held.Task == claims.PlanStepID || !s.snapshot.Repo.Exists(held.Plan) {
 		return "", nil
 	}
-	current, err := s.load(plan.Locate(held.Plan))
+	current, err := store.LoadGoverned(s.snapshot.Repo, plan.Locate(held.Plan))
 	if err != nil {
 		return "", err
 	}
@@ -123,7 +138,7 @@ func (s *syncRun) unmergedLanding(ctx context.Context, held *claims.Held) (strin
 	if err != nil || state.Status != flow.Done {
 		return "", err
 	}
-	lead, alike, err := remote.LeadOver(ctx, current, s.bound.tip, held.Task)
+	lead, alike, err := LeadOver(ctx, current, s.base, held.Task)
 	if err != nil || lead <= 0 && alike {
 		return "", err
 	}
@@ -131,8 +146,8 @@ func (s *syncRun) unmergedLanding(ctx context.Context, held *claims.Held) (strin
 }
 
 // freeMerged frees each claim that only waited for a landing which the commit holds, whichever clone left it.
-func (s *syncRun) freeMerged(ctx context.Context, base git.OID) error {
-	waiting := s.claims.LastSeen()
+func (s *sweep) freeMerged(ctx context.Context, base git.OID) error {
+	waiting := s.link.LastSeen()
 	maps.DeleteFunc(waiting, func(_ string, claim claims.Seen) bool { return !claim.AwaitsMerge() })
 	if len(waiting) == 0 {
 		return nil
@@ -158,9 +173,36 @@ func (s *syncRun) freeMerged(ctx context.Context, base git.OID) error {
 			merged = append(merged, ref)
 		}
 	}
-	freed, err := s.claims.FreeMerged(ctx, merged)
+	freed, err := s.link.FreeMerged(ctx, merged)
 	for _, ref := range freed {
-		s.Freed = append(s.Freed, reply.TaskID(path.Base(ref)))
+		s.freed = append(s.freed, reply.TaskID(path.Base(ref)))
 	}
 	return err
+}
+
+// shareOwed pushes the work that releases have kept here.
+// The caller has pushed home's branch, and holds the claims lock.
+func (s *sweep) shareOwed(ctx context.Context) error {
+	folder := s.snapshot.Repo.Private("claims", "owed")
+	names, _ := fs.Glob(os.DirFS(folder), "*/*.json")
+	for _, name := range names {
+		note, found := disk.ReadNote[OwedWork](filepath.Join(folder, name))
+		if found && note.Task.Valid() && disk.AllLocal(note.Plan) && s.snapshot.Repo.Exists(note.Plan) {
+			current, err := store.LoadGoverned(s.snapshot.Repo, plan.Locate(note.Plan))
+			if err != nil {
+				return err
+			}
+			if current.Settings.Remote != s.link.Name {
+				continue
+			}
+			current = current.NotingTo(s.snapshot)
+			if err := ShareReleased(ctx, current, note.Task); err != nil {
+				return err
+			}
+		}
+		if err := os.Remove(filepath.Join(folder, name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,0 +1,79 @@
+package commitmerge
+
+import (
+	"context"
+	"slices"
+
+	"github.com/notch/notch/internal/git"
+)
+
+// Replay copies onto a commit those of ours that none of the merged ones has. It returns "" on a conflict.
+// Like a rebase it drops merges, but for that of a task which landed under one.
+func (m Merger) Replay(ctx context.Context, ours, onto git.OID, merged []git.OID) (git.OID, error) {
+	home := m.Repo.Home
+	nodes, err := home.Commits().Beyond(ctx, ours, merged...)
+	if err != nil {
+		return "", err
+	}
+	// last is the parents and the name of the commit that was copied last, and under the parent of its copy.
+	var last []git.OID
+	var under git.OID
+	for _, node := range nodes {
+		switch {
+		case len(node.Parents) == 0:
+			return "", nil
+		case slices.Equal(node.Parents, last):
+			onto, err = home.Commits().Copy(ctx, node.Commit, onto+"^{tree}", under, onto)
+		case !node.IsMerge():
+			under, last = onto, nil
+			onto, err = m.copyOnto(ctx, node, onto)
+			if onto != under {
+				last = []git.OID{node.Parents[0], node.Commit}
+			}
+		}
+		if err != nil || onto == "" {
+			return "", err
+		}
+	}
+	return onto, nil
+}
+
+// copyOnto returns onto itself if that has the commit's change already, and "" on a conflict.
+func (m Merger) copyOnto(ctx context.Context, node git.Node, onto git.OID) (git.OID, error) {
+	home := m.Repo.Home
+	tree, clean, err := m.transplant(ctx, node.Parents[0], node.Commit, onto)
+	if err != nil || !clean {
+		return "", err
+	}
+	wasEmpty := len(home.PathsBetween(ctx, node.Parents[0], node.Commit)) == 0
+	if home.Trees().Holds(ctx, onto, tree) && !wasEmpty {
+		return onto, nil
+	}
+	return home.Commits().Copy(ctx, node.Commit, tree, onto)
+}
+
+// transplant returns the files of onto with the change from one commit to another.
+func (m Merger) transplant(ctx context.Context, from, to, onto git.OID) (tree git.OID, clean bool, err error) {
+	home := m.Repo.Home
+	var sides [2]git.OID
+	for i, commit := range []git.OID{to, onto} {
+		sides[i], err = home.Commits().Write(ctx, commit+"^{tree}", "side", from)
+		if err != nil {
+			return "", false, err
+		}
+	}
+	tree, conflicts, err := home.Trees().MergeWithConflicts(ctx, sides[0], sides[1])
+	if err != nil {
+		return "", false, err
+	}
+	state, err := m.State(ctx, from, to, onto)
+	if err != nil {
+		return "", false, err
+	}
+	isUnsettled := func(file string) bool { return state.Files[file] == nil }
+	if len(state.Conflicts) > 0 || slices.ContainsFunc(conflicts, isUnsettled) {
+		return "", false, nil
+	}
+	tree, err = home.Trees().WithFiles(ctx, tree, state.Files)
+	return tree, err == nil, err
+}
