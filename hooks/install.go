@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
@@ -72,7 +73,7 @@ func Install(request InstallRequest) (*InstallResult, error) {
 	ours := block{program: shell.Quote(request.Program), plans: request.Plans, watch: watch}
 	for _, name := range names() {
 		s := l.slot(name)
-		writable := s.access == private && (s.manager != ManagerHusky || exists(l.used)) ||
+		writable := s.access == private && (s.manager != ManagerHusky || disk.Exists(l.used)) ||
 			s.access == tracked && request.EditTracked
 		if name == ReferenceTransaction && !strict || !writable || s.calledByHand() {
 			continue
@@ -137,7 +138,7 @@ func (i *InstallResult) install(s slot, ours block) (Outcome, error) {
 	switch {
 	case theirs.block != "":
 		outcome, ours.made = OutcomeRefreshed, theirs.made()
-	case !exists(s.path):
+	case !disk.Exists(s.path):
 		outcome, ours.made = OutcomeCreated, true
 		theirs.before = shebang
 		err = makeFolder(filepath.Dir(s.path))
@@ -198,7 +199,7 @@ func keptPath(path string, name Name) string {
 // isKept reports whether a hook of the user's lies aside for path.
 func isKept(path string, name Name) bool {
 	kept := keptPath(path, name)
-	return exists(kept) && !isNeighbourLink(kept, filepath.Dir(path))
+	return disk.Exists(kept) && !isNeighbourLink(kept, filepath.Dir(path))
 }
 
 func neighbourLink(folder, name string) string {

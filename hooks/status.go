@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 )
@@ -139,7 +140,7 @@ func (l *layout) problem(s slot) *Problem {
 			Fix:     "git config --show-origin " + setting,
 		}
 	case s.manager == ManagerGitConfig:
-	case s.manager == ManagerHusky && !exists(filepath.Join(l.used, "h")) && !exists(s.entry):
+	case s.manager == ManagerHusky && !disk.Exists(filepath.Join(l.used, "h")) && !disk.Exists(s.entry):
 		return &Problem{
 			Code:    CodeFolderMissing,
 			Message: l.why + ", which husky has not made in " + l.root,

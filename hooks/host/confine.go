@@ -1,7 +1,6 @@
 package host
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,7 +33,7 @@ func (c Confinement) holds(i intent.Intent) bool {
 	if strings.Trim(i.Typed, "${}") == "NOTCH_RESULT" || isStream(i) {
 		return true
 	}
-	if _, err := os.Lstat(i.Path); err != nil && i.MayBeScript {
+	if !disk.Exists(i.Path) && i.MayBeScript {
 		return true
 	}
 	if strings.IndexAny(i.Typed, "$~`") == 0 {

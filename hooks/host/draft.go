@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/internal/shell"
@@ -125,12 +124,9 @@ func (d *draft) removeEmptyFolders(dir string) {
 }
 
 func (f *file) write(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
 	text := f.text
 	if f.bom {
 		text = bom + text
 	}
-	return maybe.WriteFile(path, []byte(text), 0o666)
+	return disk.Replace(path, []byte(text))
 }

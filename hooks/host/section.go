@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path"
 	"strings"
+
+	"github.com/notch/notch/internal/prose"
 )
 
 // The marks enclose what notch wrote.
@@ -19,7 +21,7 @@ var errBrokenSection = errors.New(
 	"it must have one line with " + beginMark + " and one after it with " + endMark + ", or neither")
 
 func digest(body string) string {
-	sum := sha256.Sum256([]byte(strings.Join(strings.Fields(body), " ")))
+	sum := sha256.Sum256([]byte(prose.Squeeze(body)))
 	return fmt.Sprintf("%x", sum[:4])
 }
 

@@ -4,6 +4,7 @@ package disk
 import (
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -53,4 +54,12 @@ func WriteNote[T any](path string, note T) error {
 		return err
 	}
 	return Replace(path, data)
+}
+
+// IgnoreAbsence returns nil for the error of a file that does not exist, and any other error as it is.
+func IgnoreAbsence(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 )
@@ -9,12 +10,6 @@ import (
 func Within(root, target string) (string, bool) {
 	relative, err := filepath.Rel(root, target)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
-}
-
-// SameFolder reports whether b is a, as written or with its links resolved.
-func SameFolder(a, b string) bool {
-	resolved, err := filepath.EvalSymlinks(b)
-	return a == b || err == nil && a == resolved
 }
 
 // AllLocal reports whether each slash path stays inside the folder that it is relative to.
@@ -29,4 +24,16 @@ func Alongside(path, from, to string) string {
 		return path
 	}
 	return filepath.Join(to, relative)
+}
+
+// Exists reports whether anything is at path, even a broken link.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// IsFolder reports whether path is a folder, and no link to one.
+func IsFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
 }

@@ -101,7 +101,7 @@ func (p *advancePlan) add(ctx context.Context, change Change, restaged []byte) e
 	if restaged == nil {
 		return nil
 	}
-	blob, err := p.in.Command("hash-object", "-w", "--no-filters", "--stdin").input(string(restaged)).OID(ctx)
+	blob, err := p.in.storeBlob(ctx, restaged)
 	p.After = append(p.After, fmt.Sprintf("%s %s\t%s", modeOf(entry), blob, change.Path))
 	return err
 }

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/notch/notch/internal/disk"
 )
 
 // Checkout is one working tree of a repository. Its paths are absolute and free of symlinks.
@@ -50,7 +52,7 @@ func At(root string) (Checkout, bool) {
 		gitDir = target
 	}
 	gitDir, err = filepath.EvalSymlinks(gitDir)
-	if err != nil || !Exists(filepath.Join(gitDir, "HEAD")) {
+	if err != nil || !disk.Exists(filepath.Join(gitDir, "HEAD")) {
 		return Checkout{}, false
 	}
 	common, ok := pointer(filepath.Join(gitDir, "commondir"), "")
@@ -79,14 +81,8 @@ func pointer(file, prefix string) (string, bool) {
 	return filepath.Clean(target), ok
 }
 
-// Exists reports whether anything is at path, even a broken link.
-func Exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
+// Exists is disk.Exists.
+func Exists(path string) bool { return disk.Exists(path) }
 
-// IsFolder reports whether path is a folder, and no link to one.
-func IsFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
-}
+// IsFolder is disk.IsFolder.
+func IsFolder(path string) bool { return disk.IsFolder(path) }

@@ -2,10 +2,8 @@ package git
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
+	"maps"
+	"slices"
 )
 
 // ContentCommit is a commit of some files as given, whatever the working files hold.
@@ -20,10 +18,7 @@ type ContentCommit struct {
 // CommitContent makes the commit with no hooks, signed as the user's are. When it fails, the index is left as it was.
 // The index changes first, so that a kill never leaves the commit's undoing staged.
 func (c Checkout) CommitContent(ctx context.Context, commit ContentCommit) error {
-	var paths []string
-	for path := range commit.Staged {
-		paths = append(paths, path)
-	}
+	paths := slices.Collect(maps.Keys(commit.Staged))
 	before, err := c.Command("ls-files", "--stage", "-z", "--").With(literal(paths)...).Records(ctx)
 	if err != nil {
 		return err
@@ -32,12 +27,12 @@ func (c Checkout) CommitContent(ctx context.Context, commit ContentCommit) error
 	if err != nil {
 		return err
 	}
-	staged, err := c.entries(ctx, commit.Staged, before)
+	stage, err := c.staging(ctx, commit.Staged, before...)
 	if err != nil {
 		return err
 	}
-	stage := c.Command("update-index", "--add", "-z", "--index-info").WithoutHooks()
-	if err := stage.Paths(staged).Run(ctx); err != nil {
+	stage = stage.WithoutHooks()
+	if err := stage.Run(ctx); err != nil {
 		return err
 	}
 	err = c.Command("update-ref", "-m", "commit: "+subject(plain(commit.Message)), "HEAD", string(made),
@@ -52,46 +47,13 @@ func (c Checkout) CommitContent(ctx context.Context, commit ContentCommit) error
 }
 
 func (c Checkout) writeContent(ctx context.Context, commit ContentCommit, listed []string) (OID, error) {
-	folder, err := os.MkdirTemp("", "notch-index-")
+	stage, err := c.staging(ctx, commit.Committed, listed...)
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(folder)
-	aside := func(args ...string) Call {
-		return c.Command(args...).OnIndex(filepath.Join(folder, "index")).WithoutHooks()
-	}
-	entries, err := c.entries(ctx, commit.Committed, listed)
-	if err != nil {
-		return "", err
-	}
-	if err := aside("read-tree", string(commit.Onto)).Run(ctx); err != nil {
-		return "", err
-	}
-	if err := aside("update-index", "--add", "-z", "--index-info").Paths(entries).Run(ctx); err != nil {
-		return "", err
-	}
-	tree, err := aside("write-tree").OID(ctx)
+	tree, err := c.Trees().editTree(ctx, commit.Onto, stage)
 	if err != nil {
 		return "", err
 	}
 	return c.Commits().WriteSigned(ctx, tree, commit.Message, commit.Onto)
-}
-
-// entries stores the files, and returns their lines for an index. Each keeps the mode that it is listed with.
-func (c Checkout) entries(ctx context.Context, files map[string][]byte, listed []string) ([]string, error) {
-	var entries []string
-	for path, data := range files {
-		blob, err := c.Command("hash-object", "-w", "--no-filters", "--stdin").input(string(data)).OID(ctx)
-		if err != nil {
-			return nil, err
-		}
-		mode := "100644"
-		for _, entry := range listed {
-			if strings.HasSuffix(entry, "\t"+path) {
-				mode, _, _ = strings.Cut(entry, " ")
-			}
-		}
-		entries = append(entries, fmt.Sprintf("%s %s\t%s", mode, blob, path))
-	}
-	return entries, nil
 }

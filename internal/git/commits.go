@@ -240,3 +240,23 @@ func (h Commits) NewestAt(ctx context.Context, paths ...string) (Newest, error) 
 	}
 	return newest, err
 }
+
+// OwnLine returns the commits after base on the first-parent line of tip, oldest first, each with its parents.
+func (h Commits) OwnLine(ctx context.Context, base, tip OID) ([]Node, error) {
+	return h.nodes(ctx, "--first-parent", "--reverse", span(base, tip))
+}
+
+// Touching returns the commits after base, up to tip, that change one of the paths. The oldest is first.
+func (h Commits) Touching(ctx context.Context, base, tip OID, paths []string) ([]OID, error) {
+	out, err := h.in.Command("rev-list", "--reverse", span(base, tip), "--").With(literal(paths)...).Output(ctx)
+	return oids(out), err
+}
+
+// LastChange returns the newest commit in the history of tip that changes the path, or the zero Node.
+func (h Commits) LastChange(ctx context.Context, tip OID, path string) (Node, error) {
+	commit, err := h.in.Command("rev-list", "-1", string(tip), "--").With(literal([]string{path})...).Line(ctx)
+	if err != nil || commit == "" {
+		return Node{}, err
+	}
+	return h.Node(ctx, OID(commit))
+}

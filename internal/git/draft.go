@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/notch/notch/internal/disk"
 )
@@ -27,16 +26,8 @@ func (t Trees) Draft(ctx context.Context, from OID) (*Draft, error) {
 // so that git need not read them all, nor take those outside a sparse checkout for deleted.
 func (t Trees) DraftInPlace(ctx context.Context, from OID) (*Draft, error) {
 	return t.draft(ctx, from, func(d *Draft) error {
-		index := filepath.Join(t.in.GitDir, "index")
-		info, err := os.Stat(index)
-		if err != nil {
-			return err
-		}
-		if err := disk.CopyFile(index, d.index()); err != nil {
-			return err
-		}
-		// By this time git tells an edit that came in the same instant as the index.
-		return os.Chtimes(d.index(), time.Time{}, info.ModTime())
+		// By the index's time git tells an edit that came in the same instant as the index.
+		return disk.CopyWithTime(filepath.Join(t.in.GitDir, "index"), d.index())
 	})
 }
 

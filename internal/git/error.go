@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
@@ -27,8 +28,8 @@ func (e *Error) metAnother() bool {
 
 // saidNo reports whether err is git's exit status 1, which a question answers with.
 func saidNo(err error) bool {
-	var failed *Error
-	return errors.As(err, &failed) && failed.Exit == 1
+	failed, ok := errors.AsType[*Error](err)
+	return ok && failed.Exit == 1
 }
 
 // IndexLocked returns the refusal that a command which needs the index would meet, or nil.
@@ -37,7 +38,7 @@ func (c Checkout) IndexLocked() error { return c.locked(nil) }
 // locked names the index lock when it is what made a call fail with err.
 func (c Checkout) locked(err error) error {
 	lock := filepath.Join(c.GitDir, "index.lock")
-	if !Exists(lock) {
+	if !disk.Exists(lock) {
 		return err
 	}
 	return fault.Busy(errcode.IndexLocked,

@@ -68,3 +68,8 @@ func (c Checkout) SwitchTo(ctx context.Context, commit OID) error {
 	return c.Command("checkout", "--quiet", "--no-overwrite-ignore", "-B", head.Branch, string(commit), "--").
 		WithoutHooks().Run(ctx)
 }
+
+// BranchOff puts a branch at HEAD's commit, wherever it was before, and checks it out. No file changes.
+func (c Checkout) BranchOff(ctx context.Context, branch string) error {
+	return c.Command("checkout", "--quiet", "--no-track", "-B", branch).WithoutHooks().Run(ctx)
+}

@@ -41,8 +41,8 @@ func (h Hooks) AfterCommit(ctx context.Context, in Checkout) {
 	_ = h.command(in, "post-commit").Run(ctx)
 }
 
-// DraftVariable tells the hooks of a Trial that notch has judged the commit itself.
-const DraftVariable = "NOTCH_DRAFT"
+// draftVariable tells the hooks of a Trial that notch has judged the commit itself.
+const draftVariable = "NOTCH_DRAFT"
 
 // Trial puts a draft before the hooks as `git commit` would, and commits nothing.
 // So what a hook changes can be checked before any branch has it.
@@ -62,14 +62,14 @@ func (h Hooks) Trial(ctx context.Context, d *Draft) (Trial, error) {
 	email, date, _ := strings.Cut(rest, "> ")
 	env := []string{
 		"GIT_AUTHOR_NAME=" + name, "GIT_AUTHOR_EMAIL=" + email, "GIT_AUTHOR_DATE=@" + date,
-		DraftVariable + "=" + d.index(),
+		draftVariable + "=" + d.index(),
 	}
 	return Trial{hooks: h, draft: d, env: env}, err
 }
 
 // InTrial reports whether this process is a hook of a Trial.
 func InTrial() bool {
-	index := os.Getenv(DraftVariable)
+	index := os.Getenv(draftVariable)
 	return index != "" && index == os.Getenv("GIT_INDEX_FILE")
 }
 

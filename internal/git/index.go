@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/notch/notch/internal/disk"
 )
 
 // Commit is a commit of some paths alone. Whatever else is staged stays staged.
@@ -62,7 +64,7 @@ func (c Checkout) untracked(ctx context.Context, paths []string) ([]string, erro
 	slices.Sort(tracked)
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		_, found := slices.BinarySearch(tracked, path)
-		return found || !Exists(filepath.Join(c.Root, path))
+		return found || !disk.Exists(filepath.Join(c.Root, path))
 	}), err
 }
 
@@ -116,15 +118,26 @@ func (c Checkout) updateIndex(paths []string) Call {
 	return c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin").Paths(paths)
 }
 
-// staging returns the call that puts the files into an index.
-func (c Checkout) staging(ctx context.Context, files map[string][]byte) (Call, error) {
+// staging stores the files, and returns the call that puts them into an index. A file keeps the mode of its entry
+// among those listed, as `ls-files --stage` prints them.
+func (c Checkout) staging(ctx context.Context, files map[string][]byte, listed ...string) (Call, error) {
 	var entries []string
 	for path, data := range files {
-		blob, err := c.Command("hash-object", "-w", "--no-filters", "--stdin").input(string(data)).OID(ctx)
+		blob, err := c.storeBlob(ctx, data)
 		if err != nil {
 			return Call{}, err
 		}
-		entries = append(entries, fmt.Sprintf("100644 %s\t%s", blob, path))
+		mode := "100644"
+		for _, entry := range listed {
+			if strings.HasSuffix(entry, "\t"+path) {
+				mode = modeOf(entry)
+			}
+		}
+		entries = append(entries, fmt.Sprintf("%s %s\t%s", mode, blob, path))
 	}
 	return c.Command("update-index", "--add", "-z", "--index-info").Paths(entries), nil
+}
+
+func (c Checkout) storeBlob(ctx context.Context, data []byte) (OID, error) {
+	return c.Command("hash-object", "-w", "--no-filters", "--stdin").input(string(data)).OID(ctx)
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/disk"
 )
 
 // Operation is a git command that has stopped half way, named as it is typed.
@@ -33,12 +35,12 @@ func (c Checkout) Operation(ctx context.Context) Operation {
 		{"rebase-merge", Rebase}, {"rebase-apply/applying", "am"}, {"rebase-apply", Rebase},
 		{"MERGE_HEAD", Merging}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", Reverting},
 	} {
-		if Exists(filepath.Join(c.GitDir, sign.file)) {
+		if disk.Exists(filepath.Join(c.GitDir, sign.file)) {
 			return sign.operation
 		}
 	}
 	// A reftable keeps these two as refs. Both leave a message beside it.
-	if Exists(filepath.Join(c.GitDir, "MERGE_MSG")) && Exists(filepath.Join(c.CommonDir, "reftable")) {
+	if disk.Exists(filepath.Join(c.GitDir, "MERGE_MSG")) && disk.Exists(filepath.Join(c.CommonDir, "reftable")) {
 		if _, picking, _ := c.Refs().Resolve(ctx, "CHERRY_PICK_HEAD"); picking {
 			return "cherry-pick"
 		}

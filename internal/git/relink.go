@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
@@ -93,7 +94,7 @@ func cameTogether(record, root string) (Unlinked, bool) {
 		return Unlinked{}, false
 	}
 	u := Unlinked{Checkout: Checkout{Root: root, GitDir: record, CommonDir: commonOf(record)}, OldRoot: oldRoot}
-	u.Copied = Exists(filepath.Join(commonOf(oldRecord), "HEAD"))
+	u.Copied = disk.Exists(filepath.Join(commonOf(oldRecord), "HEAD"))
 	if root == oldRoot {
 		// It stayed behind, so it is the old repository's for as long as there is one.
 		return u, !u.Copied
@@ -136,7 +137,7 @@ func (c Checkout) RequireOwn() error {
 // Foreign reports whether path holds a worktree of another repository, as one that a copy has on record does.
 func (c Checkout) Foreign(path string) bool {
 	record, isWorktree := recordOf(path)
-	return isWorktree && Exists(filepath.Join(record, "HEAD")) && !sameFile(commonOf(record), c.CommonDir)
+	return isWorktree && disk.Exists(filepath.Join(record, "HEAD")) && !sameFile(commonOf(record), c.CommonDir)
 }
 
 // Disown drops the record of a foreign worktree, and leaves the worktree alone.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/disk"
 )
 
 // Uncommitted is a file whose working or staged content is not HEAD's.
@@ -107,7 +109,7 @@ func (c Checkout) Unwatched(ctx context.Context) ([]string, error) {
 	var names []string
 	for _, record := range records {
 		tag, name, _ := strings.Cut(record, " ")
-		if strings.ContainsAny(tag, "Ssh") && Exists(filepath.Join(c.Root, name)) {
+		if strings.ContainsAny(tag, "Ssh") && disk.Exists(filepath.Join(c.Root, name)) {
 			names = append(names, name)
 		}
 	}

@@ -7,29 +7,28 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 )
 
-// Merge merges two commits without touching a checkout. clean is false on a conflict.
-func (t Trees) Merge(ctx context.Context, a, b OID) (tree OID, clean bool, err error) {
-	out, err := t.in.Command("merge-tree", "--write-tree", "--no-messages", string(a), string(b)).Output(ctx)
-	if saidNo(err) && out != "" {
-		return "", false, nil
-	}
-	return OID(strings.TrimSpace(out)), err == nil, err
-}
-
-// Transplant returns the tree that results when the change from base to tree is made on onto.
-func (t Trees) Transplant(ctx context.Context, base, tree, onto OID) (result OID, clean bool, err error) {
+// Pick returns onto with the change from one commit to another, and names the paths at which that conflicts.
+// to and onto may be trees.
+func (t Trees) Pick(ctx context.Context, from, to, onto OID) (_ OID, conflicts []string, err error) {
 	var sides [2]OID
-	for i, content := range []OID{tree, onto + "^{tree}"} {
-		sides[i], err = t.in.Command("commit-tree", "--no-gpg-sign", "-p", string(base), "-m", "side").
-			With(string(content)).OID(ctx)
+	for i, content := range []OID{to, onto} {
+		sides[i], err = t.in.Commits().Write(ctx, content+"^{tree}", "side", from)
 		if err != nil {
-			return "", false, err
+			return "", nil, err
 		}
 	}
-	return t.Merge(ctx, sides[0], sides[1])
+	return t.MergeWithConflicts(ctx, sides[0], sides[1])
+}
+
+// Transplant is Pick for a caller that has no use for a tree with conflicts. It then returns none.
+func (t Trees) Transplant(ctx context.Context, from, to, onto OID) (result OID, clean bool, err error) {
+	result, conflicts, err := t.Pick(ctx, from, to, onto)
+	if err != nil || len(conflicts) > 0 {
+		return "", false, err
+	}
+	return result, true, nil
 }
 
 // MergeWithConflicts merges two commits, and names the paths at which the tree holds a conflict.
@@ -70,17 +69,9 @@ func (t Trees) MergeText(ctx context.Context, base, ours, theirs []byte) (merged
 // Reverse returns onto less the change from before to after, and names the paths at which that conflicts.
 // Each of the three is a commit or a tree.
 func (t Trees) Reverse(ctx context.Context, before, after, onto OID) (OID, []string, error) {
-	commits := t.in.Commits()
-	base, err := commits.Write(ctx, after+"^{tree}", "base")
+	base, err := t.in.Commits().Write(ctx, after+"^{tree}", "base")
 	if err != nil {
 		return "", nil, err
 	}
-	var sides [2]OID
-	for i, content := range []OID{onto, before} {
-		sides[i], err = commits.Write(ctx, content+"^{tree}", "side", base)
-		if err != nil {
-			return "", nil, err
-		}
-	}
-	return t.MergeWithConflicts(ctx, sides[0], sides[1])
+	return t.Pick(ctx, base, onto, before)
 }

@@ -4,6 +4,8 @@ package prose
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // List joins the first items, and says how many it left out.
@@ -34,7 +36,7 @@ func LastLines(text string, most int) string {
 // Capitalize gives a message its capital, unless it opens with a name.
 func Capitalize(message string) string {
 	if strings.HasPrefix(message, "a ") || strings.HasPrefix(message, "the ") {
-		return strings.ToUpper(message[:1]) + message[1:]
+		return Title(message)
 	}
 	return message
 }
@@ -46,3 +48,23 @@ func Because(reason string) string {
 	}
 	return ": " + reason
 }
+
+// Clip cuts a text to at most that many characters.
+func Clip(text string, most int) string {
+	for i := range text {
+		if most <= 0 {
+			return text[:i] + "…"
+		}
+		most--
+	}
+	return text
+}
+
+// Title gives a text a capital first letter.
+func Title[S ~string](text S) string {
+	first, size := utf8.DecodeRuneInString(string(text))
+	return string(unicode.ToUpper(first)) + string(text[size:])
+}
+
+// Squeeze puts one space between the words of a text, and none around them.
+func Squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -75,7 +75,7 @@ func Quote(text string) []string {
 		lines = lines[:len(lines)-1]
 	}
 	if shaped {
-		fence := Fence(text, len("```"))
+		fence := fenceFor(text, len("```"))
 		lines = append(append([]string{fence + "text"}, lines...), fence)
 	}
 	var quoted []string

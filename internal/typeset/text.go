@@ -7,10 +7,12 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/notch/notch/internal/prose"
 )
 
 // OneLine returns valid text on one line, with single spaces and nothing that steers a terminal.
-func OneLine(text string) string { return strings.Join(strings.Fields(printable(text)), " ") }
+func OneLine(text string) string { return prose.Squeeze(printable(text)) }
 
 // printable returns valid text with a space for each line end and control character. Tabs stay.
 func printable(text string) string {
@@ -140,10 +142,10 @@ func opensReference(text string) bool {
 }
 
 // Opening is Text for the start of a line or of a list's item, where a first mark could open a block.
-func Opening(text string) string { return Guard(Text(text)) }
+func Opening(text string) string { return guardOpening(Text(text)) }
 
-// Guard keeps a line of inline Markdown from opening a heading, a list, a quote, a table or a checkbox.
-func Guard(line string) string {
+// guardOpening keeps a line of inline Markdown from opening a heading, a list, a quote, a table or a checkbox.
+func guardOpening(line string) string {
 	rest := strings.TrimLeft(line, "0123456789")
 	switch {
 	case rest == "":
@@ -165,15 +167,15 @@ func Code(text string) string {
 	if text == "" {
 		return "` `"
 	}
-	fence := Fence(text, 1)
+	fence := fenceFor(text, 1)
 	if text[0] == '`' || text[len(text)-1] == '`' {
 		text = " " + text + " "
 	}
 	return fence + text + fence
 }
 
-// Fence returns the shortest run of at least that many backticks that text cannot close.
-func Fence(text string, least int) string {
+// fenceFor returns the shortest run of at least that many backticks that text cannot close.
+func fenceFor(text string, least int) string {
 	runs := map[int]bool{}
 	longest := 0
 	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {

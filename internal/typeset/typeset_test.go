@@ -21,7 +21,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		{Heading("C #"), "C &#35;"},
 		{Code("echo `date`"), "`` echo `date` ``"},
 		{Code("a `b` c"), "``a `b` c``"},
-		{Fence("a ```` b", 3), "`````"},
+		{fenceFor("a ```` b", 3), "`````"},
 	} {
 		if c.got != c.want {
 			t.Errorf("got %s, want %s", c.got, c.want)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/notch/notch/state/internal/board"
-	"github.com/notch/notch/state/internal/reply"
 )
 
 // Discovery is one record of a plan's board. Agents write these too, so any field but Line may be empty.
@@ -15,8 +14,6 @@ type Discovery struct {
 	Line   int
 	Type   Type
 	Worker string
-	// Task is the task that was being worked on, where notch knew it.
-	Task reply.TaskID
 	// Vouched says that notch wrote the record from what it saw itself.
 	Vouched bool
 	// Replaced says that a later record has the same type and key.
@@ -33,7 +30,7 @@ const Misread = "it is not UTF-8 text, so some of its letters are misread; add t
 
 func discoveryOf(r board.Record) Discovery {
 	return Discovery{
-		Line: r.Line, Type: Type(r.Type), Worker: r.Worker, Task: reply.TaskID(r.Task),
+		Line: r.Line, Type: Type(r.Type), Worker: r.Worker,
 		Vouched: r.Vouched, Replaced: r.Replaced, raw: r.JSON(),
 	}
 }

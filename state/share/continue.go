@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/commitmerge"
@@ -170,7 +171,7 @@ func (s *settler) settleFiles(
 	if err := s.narrowConflicts(state.Conflicts, left, shelter); err != nil {
 		return nil, err
 	}
-	s.settled = slices.Compact(slices.Sorted(slices.Values(s.settled)))
+	s.settled = sets.Sorted(s.settled)
 	return left, s.snapshot.Repo.Home.Resolved(ctx, settled)
 }
 

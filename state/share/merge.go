@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/claims"
@@ -292,7 +293,7 @@ func (s *syncRun) advance(ctx context.Context, head git.Head, theirs git.OID, to
 			WithFix("%s", s.again)
 	}
 	s.Pulled += pulled
-	s.Settled = slices.Compact(slices.Sorted(slices.Values(append(s.Settled, to.settled...))))
+	s.Settled = sets.Sorted(s.Settled, to.settled)
 	return to.commit, err == nil, err
 }
 

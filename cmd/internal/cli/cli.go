@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/notch/notch/cmd/internal/view"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/errcode"
 )
@@ -47,7 +48,7 @@ func Run(args []string, stdin *os.File, stdout, stderr io.Writer) int {
 }
 
 func usage(command *cobra.Command, err error) *state.Error {
-	message := strings.Join(strings.Fields(err.Error()), " ")
+	message := prose.Squeeze(err.Error())
 	if unknown, guesses, found := strings.Cut(message, " Did you mean this? "); found {
 		message = unknown + ". Did you mean " + strings.ReplaceAll(guesses, " ", " or ") + "?"
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/query"
 )
@@ -112,7 +113,7 @@ func candidates(placeholder, command string, known query.Vocabulary) []string {
 		var tasks []string
 		for _, task := range known.Tasks {
 			if takes(command, task) {
-				title := phrase.Clip(strings.ReplaceAll(task.Title, "\t", " "), 60)
+				title := prose.Clip(strings.ReplaceAll(task.Title, "\t", " "), 60)
 				tasks = append(tasks, string(task.ID)+"\t"+title)
 			}
 		}

@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/cmd/internal/view/markdown"
 	"github.com/notch/notch/cmd/internal/view/page"
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/query"
@@ -96,8 +96,5 @@ func writePage(path, html string) error {
 	case err == nil && info.Size() > 0 && !page.Wrote(path):
 		return fmt.Errorf("%s exists, and is not a page that notch exported, so it is left as it is", path)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return maybe.WriteFile(path, []byte(html), 0o666)
+	return disk.Replace(path, []byte(html))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/driver/preset"
 	"github.com/notch/notch/internal/process"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/prompt"
 )
@@ -73,7 +74,7 @@ func (v *visit) trouble() preset.Trouble {
 // words returns what the host said last, on one line.
 func (v *visit) words() string {
 	const most = 600
-	words := strings.Join(strings.Fields(v.report.Words()), " ")
+	words := prose.Squeeze(v.report.Words())
 	words = strings.TrimRight(strings.ToValidUTF8(words[:min(len(words), most)], ""), ". ")
 	return cmp.Or(words, fmt.Sprintf("exit status %d, and nothing was printed", v.ending.Exit))
 }

@@ -34,7 +34,7 @@ func Audit(t *Text, r *guard.AuditResult) {
 			t.Line("Commit %s", byline(v))
 		}
 		commit = v.Commit
-		t.Line("  %s:%d: rule %d: %s", v.File, v.Line, v.Rule, phrase.Clip(v.Message, 400))
+		t.Line("  %s:%d: rule %d: %s", v.File, v.Line, v.Rule, prose.Clip(v.Message, 400))
 	})
 }
 
@@ -72,7 +72,7 @@ func (t *Text) weakTicks(p guard.AuditedPlan) {
 	}
 	list("Unproven, with no log", unlogged)
 	for _, proof := range slices.Backward(state.Proofs()) {
-		title := phrase.Title(proof)
+		title := prose.Title(proof)
 		if proof == state.ProofUnproven {
 			title += ", with a log"
 		}
@@ -94,11 +94,11 @@ func waivedGates(tick guard.Tick) string {
 
 func byline(v guard.CommitViolation) string {
 	return fmt.Sprintf("%s by %s: %s",
-		phrase.Hash(v.Commit), phrase.Clip(v.Author, 40), phrase.Clip(v.Subject, titleWidth))
+		phrase.Hash(v.Commit), prose.Clip(v.Author, 40), prose.Clip(v.Subject, titleWidth))
 }
 
 // settledViolation leaves out the advice that a violation's message ends in, which no longer applies.
 func settledViolation(v guard.CommitViolation) string {
 	what, _, _ := strings.Cut(v.Message, ". ")
-	return fmt.Sprintf("settled (%s): rule %d: %s", phrase.Words(v.Settled), v.Rule, phrase.Clip(what, 300))
+	return fmt.Sprintf("settled (%s): rule %d: %s", phrase.Words(v.Settled), v.Rule, prose.Clip(what, 300))
 }

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/guard"
@@ -29,7 +29,7 @@ func (a annotation) print(t *Text) {
 	if a.file != "" {
 		place = fmt.Sprintf("file=%s,line=%d,", property.Replace(a.file), a.line)
 	}
-	t.Line("::%s %stitle=%s::%s", a.level, place, property.Replace(a.title), data.Replace(phrase.Clip(a.text, 4000)))
+	t.Line("::%s %stitle=%s::%s", a.level, place, property.Replace(a.title), data.Replace(prose.Clip(a.text, 4000)))
 }
 
 // AuditForGitHub writes an annotation for each finding, the gravest first, and then the usual text.
@@ -68,13 +68,13 @@ const summaryLimit = 900_000
 func AuditSummary(r *guard.AuditResult) string {
 	verdict := "**notch audit passes.**"
 	if r.Failure != nil {
-		verdict = "**notch audit fails:** " + typeset.Code(phrase.Clip(r.Failure.Message, 1000))
+		verdict = "**notch audit fails:** " + typeset.Code(prose.Clip(r.Failure.Message, 1000))
 	}
 	if len(r.Checks) == 0 {
 		verdict += " It ran no check."
 	}
 	for _, note := range r.Notes[:min(len(r.Notes), 20)] {
-		verdict += "\n\n" + typeset.Code(phrase.Clip(note, 1000))
+		verdict += "\n\n" + typeset.Code(prose.Clip(note, 1000))
 	}
 	return verdict + "\n\n" + r.ProofPage(summaryLimit)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/discovery"
 )
@@ -24,7 +25,7 @@ func Discoveries(t *Text, r *discovery.DiscoveriesResult) {
 		if at, known := record.Time(); known {
 			stamp = at.UTC().Format("2006-01-02T15:04Z ")
 		}
-		t.Line("%d: %s%s%s", record.Line, stamp, replaced(record.Replaced), phrase.Clip(record.String(), 300))
+		t.Line("%d: %s%s%s", record.Line, stamp, replaced(record.Replaced), prose.Clip(record.String(), 300))
 	}
 	each(t, r.Diagnostics, 10, "damaged lines", func(line state.Diagnostic) {
 		t.Line("%s:%d: skipped, since %s", line.File, line.Line, line.Message)

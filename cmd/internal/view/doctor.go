@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/doctor"
 )
@@ -15,10 +16,10 @@ func Doctor(t *Text, r *doctor.DoctorResult) {
 	}
 	each(t, r.Problems, 20, "problems", func(p doctor.Problem) {
 		if p.Fixed {
-			t.Line("fixed: %s", phrase.Clip(p.Message, 600))
+			t.Line("fixed: %s", prose.Clip(p.Message, 600))
 			return
 		}
-		t.Line("%s: %s", p.Severity, phrase.Clip(p.Message, 600))
+		t.Line("%s: %s", p.Severity, prose.Clip(p.Message, 600))
 		t.Line("  To fix: %s", shell.Printable(p.Fix))
 		for _, line := range p.Lines {
 			t.Line("    %s", line)

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/hooks"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/setup"
@@ -33,7 +32,7 @@ func Init(t *Text, r *Initialized) {
 	for _, c := range r.Checks {
 		t.Line("Check %s: %s", c.Name, c.Command)
 		if c.Why != "" {
-			t.Line("  from %s", phrase.Clip(c.Why, 300))
+			t.Line("  from %s", prose.Clip(c.Why, 300))
 		}
 	}
 	each(t, r.Uncovered, 12, "parts", func(part setup.Uncovered) {

@@ -1,11 +1,11 @@
 package view
 
 import (
-	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/discovery"
 )
 
 // Note says where a record went.
 func Note(t *Text, r *discovery.NoteResult) {
-	t.Line("Noted in %s: %s", r.File, phrase.Clip(r.Discovery.String(), 160))
+	t.Line("Noted in %s: %s", r.File, prose.Clip(r.Discovery.String(), 160))
 }

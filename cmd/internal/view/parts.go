@@ -16,7 +16,7 @@ import (
 const titleWidth = 100
 
 func heading(task state.Task) string {
-	return string(task.ID) + " " + phrase.Clip(task.Title, titleWidth)
+	return string(task.ID) + " " + prose.Clip(task.Title, titleWidth)
 }
 
 // statusText says in a few words where a task is.
@@ -27,9 +27,9 @@ func statusText(task state.Task) string {
 	}
 	switch {
 	case task.Elsewhere:
-		parts = append(parts, "held by "+phrase.Clip(task.Holder, 40)+" in another clone")
+		parts = append(parts, "held by "+prose.Clip(task.Holder, 40)+" in another clone")
 	case task.Holder != "":
-		parts = append(parts, "held by "+phrase.Clip(task.Holder, 40))
+		parts = append(parts, "held by "+prose.Clip(task.Holder, 40))
 	case task.Status == state.StatusInProgress:
 		parts = append(parts, "held by nobody")
 	}
@@ -43,7 +43,7 @@ func statusText(task state.Task) string {
 		parts = append(parts, "optional")
 	}
 	if task.Reason != "" {
-		return strings.Join(parts, ", ") + ": " + phrase.Clip(task.Reason, 200)
+		return strings.Join(parts, ", ") + ": " + prose.Clip(task.Reason, 200)
 	}
 	return strings.Join(parts, ", ")
 }
@@ -61,13 +61,13 @@ func (t *Text) worktree(task state.Task) {
 // waivers shows what a task did not have to pass, because a person waived it or its checks were changed.
 func (t *Text) waivers(task state.Task) {
 	each(t, task.Dropped, 5, "checks", func(command string) {
-		t.Line("This check failed, and was then changed or removed: %s", phrase.Clip(command, 200))
+		t.Line("This check failed, and was then changed or removed: %s", prose.Clip(command, 200))
 	})
 	if task.SignOff != nil {
-		t.Line("Signed off by %s: %s", task.SignOff.Actor, phrase.Clip(task.SignOff.Reason, 200))
+		t.Line("Signed off by %s: %s", task.SignOff.Actor, prose.Clip(task.SignOff.Reason, 200))
 	}
 	for _, waiver := range task.Waivers {
-		t.Line("Waived %s, by %s: %s", waiver.Gate, waiver.Actor, phrase.Clip(waiver.Reason, 200))
+		t.Line("Waived %s, by %s: %s", waiver.Gate, waiver.Actor, prose.Clip(waiver.Reason, 200))
 	}
 }
 
@@ -88,11 +88,11 @@ func (t *Text) checks(checks []state.Check) {
 			took = fmt.Sprintf("%s; %s", c.Tests, took)
 		}
 		if c.Detail != "" {
-			took = phrase.Clip(c.Detail, 1000) + "; " + took
+			took = prose.Clip(c.Detail, 1000) + "; " + took
 		}
-		t.Line("%s %s: %s (%s)", c.Name, phrase.Outcome(c), phrase.Clip(shell.OneLine(c.Command), 200), took)
+		t.Line("%s %s: %s (%s)", c.Name, phrase.Outcome(c), prose.Clip(shell.OneLine(c.Command), 200), took)
 		if c.Lacks != "" {
-			t.Line("  Its output must hold %q, and does not.", phrase.Clip(c.Lacks, 200))
+			t.Line("  Its output must hold %q, and does not.", prose.Clip(c.Lacks, 200))
 		}
 		if len(c.Failing) > 0 {
 			t.Line("  Failing: %s", prose.List(c.Failing, 20))
@@ -122,13 +122,13 @@ func (t *Text) diff(d *state.Diff) {
 // diagnostics shows errors before warnings.
 func (t *Text) diagnostics(all []state.Diagnostic, most int) {
 	each(t, phrase.ErrorsFirst(all), most, "diagnostics", func(d state.Diagnostic) {
-		t.Line("%s:%d: %s: %s", d.File, d.Line, d.Severity, phrase.Clip(d.Message, 400))
+		t.Line("%s:%d: %s: %s", d.File, d.Line, d.Severity, prose.Clip(d.Message, 400))
 	})
 }
 
 // taskText shows a task's own lines, up to that many characters.
 func (t *Text) taskText(text string, most int, whole string) {
-	shown := phrase.Clip(text, most)
+	shown := prose.Clip(text, most)
 	t.quote(shown)
 	if shown != text {
 		t.Line("  (cut short; the rest is in %s)", whole)
@@ -137,7 +137,7 @@ func (t *Text) taskText(text string, most int, whole string) {
 
 func (t *Text) steps(steps []state.GateStep) {
 	for _, step := range steps {
-		t.Line("%s %s: %s", step.Result, step.Name, phrase.Clip(step.Detail, 300))
+		t.Line("%s %s: %s", step.Result, step.Name, prose.Clip(step.Detail, 300))
 	}
 }
 
@@ -146,7 +146,7 @@ func (t *Text) findings(task *state.Task) {
 		return
 	}
 	each(t, task.Findings, 10, "findings", func(f state.Finding) {
-		t.Line("Open finding [%s] %s", f.Grade, strings.TrimSpace(phrase.Location(f)+" "+phrase.Clip(f.Issue, 300)))
+		t.Line("Open finding [%s] %s", f.Grade, strings.TrimSpace(phrase.Location(f)+" "+prose.Clip(f.Issue, 300)))
 	})
 }
 
@@ -167,7 +167,7 @@ func (t *Text) wave(wave *state.WaveSummary) {
 	}
 	t.Line("Wave %d has ended. Succeeded: %s.", wave.Number, cmp.Or(prose.List(wave.Succeeded, 20), "none"))
 	each(t, wave.Failed, 10, "tasks", func(failed state.Task) {
-		t.Line("  Failed: %s: %s", failed.ID, phrase.Clip(failed.Reason, 200))
+		t.Line("  Failed: %s: %s", failed.ID, prose.Clip(failed.Reason, 200))
 	})
 }
 

@@ -3,7 +3,6 @@ package view
 import (
 	"strings"
 
-	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/query"
 )
@@ -35,10 +34,10 @@ func Prime(t *Text, p *Primed) {
 	var progress, end Text
 	if p.Plan != "" {
 		progress.Line("Plan %s (workflow %s): %d of %d done.",
-			phrase.Clip(p.Plan, 60), phrase.Clip(p.Workflow, 30), p.Done, p.Total)
+			prose.Clip(p.Plan, 60), prose.Clip(p.Workflow, 30), p.Done, p.Total)
 	}
 	if len(p.Others) > 0 {
-		progress.Line("Also open, with --plan: %s", phrase.Clip(prose.List(p.Others, 3), 80))
+		progress.Line("Also open, with --plan: %s", prose.Clip(prose.List(p.Others, 3), 80))
 	}
 	Next(&progress, &p.NextResult)
 	progress.notes(p.Notes)

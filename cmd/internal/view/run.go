@@ -28,7 +28,7 @@ func Run(t *Text, o *driver.Outcome) {
 	}
 	if len(o.Denied) > 0 {
 		t.Line("Agents were denied: %s. If their work needs one, add it to agents.allow in notch.toml.",
-			phrase.Clip(prose.List(o.Denied, 3), 300))
+			prose.Clip(prose.List(o.Denied, 3), 300))
 	}
 	t.summary(o.Summary)
 	if o.Complete {
@@ -41,7 +41,7 @@ func Run(t *Text, o *driver.Outcome) {
 		t.Line("Waiting for a person:")
 	}
 	each(t, o.Questions, 20, "questions", func(q driver.Question) {
-		t.Line("Task %s: %s", q.Task, phrase.Clip(q.Reason, 600))
+		t.Line("Task %s: %s", q.Task, prose.Clip(q.Reason, 600))
 		t.Line("  %s", q.Fix)
 	})
 }
@@ -63,7 +63,7 @@ func (t *Text) taskOutcomes(tasks []driver.TaskOutcome) {
 	for _, task := range tasks {
 		result := cmp.Or(string(task.Proof), phrase.Join(" at ", phrase.Words(task.Status), string(task.Stage)))
 		used := task.Usage
-		title := strings.Join(strings.Fields(phrase.Clip(task.Title, 40)), " ")
+		title := prose.Squeeze(prose.Clip(task.Title, 40))
 		fmt.Fprintf(columns, "%s\t%s\t%d\t%s\t%s\t%s\t%s\n", task.ID, result, task.Calls,
 			phrase.Tokens(used.InputTokens), phrase.Tokens(used.OutputTokens), phrase.Cost(used), title)
 	}

@@ -23,7 +23,7 @@ func Show(t *Text, r *query.ShowResult) {
 	if len(r.Subtasks) > 0 {
 		t.Line("Subtasks: %s", prose.List(r.Subtasks, 20))
 	}
-	each(t, r.Verify, 5, "commands", func(command string) { t.Line("Its own check: %s", phrase.Clip(command, 200)) })
+	each(t, r.Verify, 5, "commands", func(command string) { t.Line("Its own check: %s", prose.Clip(command, 200)) })
 	if r.Waiting != "" {
 		t.Line("Not ready: %s.", r.Waiting)
 	}

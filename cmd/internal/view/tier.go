@@ -26,6 +26,6 @@ func (t *Text) tiers(rows []query.TierRow) {
 		t.Line("Tiers: %s", phrase.Tiers(rows))
 	}
 	each(t, rows, 20, "tasks", func(row query.TierRow) {
-		t.Line("  %-6s %3d  %-8s %s %s", row.Tier, row.Score, row.Domain, row.Task, phrase.Clip(row.Title, 60))
+		t.Line("  %-6s %3d  %-8s %s %s", row.Tier, row.Score, row.Domain, row.Task, prose.Clip(row.Title, 60))
 	})
 }

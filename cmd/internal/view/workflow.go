@@ -3,7 +3,6 @@ package view
 import (
 	"strings"
 
-	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/setup"
 )
@@ -11,7 +10,7 @@ import (
 // Workflows shows a line for each definition.
 func Workflows(t *Text, r *setup.WorkflowsResult) {
 	each(t, r.Workflows, 50, "workflows", func(w setup.Workflow) {
-		t.Line("%s", strings.TrimSuffix(w.Name+": "+phrase.Clip(w.Summary, 200), ": "))
+		t.Line("%s", strings.TrimSuffix(w.Name+": "+prose.Clip(w.Summary, 200), ": "))
 	})
 }
 

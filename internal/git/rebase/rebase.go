@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 )
 
@@ -49,11 +50,11 @@ func stampTorn(c git.Checkout) error {
 
 // WasCutOff reports whether a rebase begun by Onto ended without either finishing or meeting a conflict.
 func WasCutOff(ctx context.Context, c git.Checkout) bool {
-	if git.Exists(markerPath(c, tornMarker)) {
+	if disk.Exists(markerPath(c, tornMarker)) {
 		return true
 	}
-	return git.Exists(markerPath(c, rebasingMarker)) && c.Operation(ctx) == git.Rebase &&
-		!git.Exists(filepath.Join(c.GitDir, "rebase-merge", "stopped-sha"))
+	return disk.Exists(markerPath(c, rebasingMarker)) && c.Operation(ctx) == git.Rebase &&
+		!disk.Exists(filepath.Join(c.GitDir, "rebase-merge", "stopped-sha"))
 }
 
 // Continue stages the tracked files and goes on with the rebase. It fails, and stages nothing,
@@ -82,7 +83,7 @@ func Continue(ctx context.Context, c git.Checkout) error {
 func Abort(ctx context.Context, c git.Checkout) error {
 	marker := markerPath(c, rebasingMarker)
 	undo := abort
-	if git.Exists(markerPath(c, tornMarker)) {
+	if disk.Exists(markerPath(c, tornMarker)) {
 		marker = markerPath(c, tornMarker)
 		undo = undoTorn
 	}

@@ -55,7 +55,7 @@ func (r Replica) MakeRepository(ctx context.Context, files, parent git.OID) erro
 // emptyGitDir keeps only the submodules that a command has cloned, whose folders point there.
 func (r Replica) emptyGitDir() error {
 	gitDir := r.Checkout().GitDir
-	if !git.IsFolder(gitDir) {
+	if !disk.IsFolder(gitDir) {
 		return os.RemoveAll(gitDir)
 	}
 	entries, err := os.ReadDir(gitDir)
@@ -98,7 +98,7 @@ func (r Replica) borrow(object git.OID) error {
 	}
 	// The keys are linked, so that `git-crypt lock` leaves no copy behind.
 	for _, dir := range []string{r.Source.GitDir, r.Source.CommonDir} {
-		if keys := filepath.Join(dir, "git-crypt"); git.Exists(keys) {
+		if keys := filepath.Join(dir, "git-crypt"); disk.Exists(keys) {
 			if err := os.Symlink(keys, filepath.Join(gitDir, "git-crypt")); err != nil {
 				return err
 			}

@@ -3,7 +3,6 @@ package revisions
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"io"
 	"io/fs"
 	"path"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 )
 
@@ -56,16 +56,9 @@ func folderOf(entry object.TreeEntry) plumbing.Hash {
 func (t Tree) Version(name string) (git.OID, error) {
 	entry, err := t.find(name)
 	if err != nil || !entry.Mode.IsFile() {
-		return "", ignoreAbsence(err)
+		return "", disk.IgnoreAbsence(err)
 	}
 	return git.OID(entry.Hash.String()), nil
-}
-
-func ignoreAbsence(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }
 
 // Read returns a file's content, which the caller must not change. Its error for a folder is fs.ErrNotExist.

@@ -3,12 +3,12 @@ package snapshots
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/submodule"
 )
@@ -55,7 +55,8 @@ func New(ctx context.Context, c git.Checkout, scope Scope) (*Snapshotter, error)
 		return nil, err
 	}
 	s := &Snapshotter{checkout: c, scope: scope, dir: dir, skip: map[string]bool{}}
-	if err := copyIndex(filepath.Join(c.GitDir, "index"), s.index()); err != nil {
+	// git trusts an entry's size and time only when the index is newer, so a fresh copy would hide a quick edit.
+	if err := disk.CopyWithTime(filepath.Join(c.GitDir, "index"), s.index()); err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -159,7 +160,7 @@ func (s *Snapshotter) survey(ctx context.Context) (findings, error) {
 		case tag == '?':
 			fresh = append(fresh, path)
 		case tag == 'S' || tag == 's' || tag == 'h':
-			if tag == 'h' || git.Exists(filepath.Join(s.checkout.Root, path)) {
+			if tag == 'h' || disk.Exists(filepath.Join(s.checkout.Root, path)) {
 				f.hidden = append(f.hidden, path)
 				f.changed = append(f.changed, path)
 			}
@@ -238,7 +239,7 @@ func (s *Snapshotter) Code(ctx context.Context) (git.OID, error) {
 		return s.last.Whole, nil
 	}
 	index := filepath.Join(s.dir, "code")
-	if err := copyIndex(s.index(), index); err != nil {
+	if err := disk.CopyWithTime(s.index(), index); err != nil {
 		return "", err
 	}
 	if err := s.forget(ctx, index, s.state); err != nil {
@@ -252,18 +253,4 @@ func (s *Snapshotter) forget(ctx context.Context, index string, paths []string) 
 		return nil
 	}
 	return s.git("update-index", "--force-remove", "-z", "--stdin").OnIndex(index).Paths(paths).Run(ctx)
-}
-
-// copyIndex keeps the time of the original. git trusts an entry's size and time
-// only when the index is newer, so a fresh copy would hide a quick same-size edit.
-func copyIndex(from, to string) error {
-	info, statErr := os.Stat(from)
-	data, readErr := os.ReadFile(from)
-	if err := errors.Join(statErr, readErr); err != nil {
-		return err
-	}
-	if err := os.WriteFile(to, data, 0o600); err != nil {
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

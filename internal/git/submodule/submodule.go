@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/remotes"
 )
@@ -35,7 +36,7 @@ func LinkIn(entry string) (Link, bool) {
 
 // Links returns the submodules in the index. Where there is no sign of any, it starts no process.
 func Links(ctx context.Context, c git.Checkout) ([]Link, error) {
-	if !git.Exists(filepath.Join(c.Root, ".gitmodules")) && !git.Exists(modules(c)) {
+	if !disk.Exists(filepath.Join(c.Root, ".gitmodules")) && !disk.Exists(modules(c)) {
 		return nil, nil
 	}
 	entries, err := c.Command("ls-files", "-z", "--stage").Records(ctx)
@@ -67,7 +68,7 @@ func Declares(ctx context.Context, c git.Checkout, name string) bool {
 
 // Strays returns the files in the folder of a submodule that is not checked out. git sees none of them.
 func Strays(ctx context.Context, c git.Checkout, name string) []string {
-	if _, checkedOut := At(c, name); checkedOut || !git.IsFolder(filepath.Join(c.Root, name)) {
+	if _, checkedOut := At(c, name); checkedOut || !disk.IsFolder(filepath.Join(c.Root, name)) {
 		return nil
 	}
 	var files []string
@@ -99,7 +100,7 @@ func Lags(ctx context.Context, c git.Checkout, link Link) bool {
 // for that commit in the same submodule of donor, then on the submodule's origin. It overwrites no uncommitted
 // file, and returns the submodules that it could not move.
 func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Checkout) (stuck []string, err error) {
-	if !git.Exists(filepath.Join(c.Root, ".gitmodules")) {
+	if !disk.Exists(filepath.Join(c.Root, ".gitmodules")) {
 		return nil, nil
 	}
 	changes, err := c.Trees().Diff(ctx, from, to)
@@ -209,12 +210,12 @@ func RetiredModules(c git.Checkout, known map[string]git.Checkout) map[string]gi
 	}
 	_ = filepath.WalkDir(modules(c), func(dir string, entry fs.DirEntry, _ error) error {
 		parent := filepath.Dir(dir)
-		inRepository := git.Exists(filepath.Join(parent, "objects")) && git.Exists(filepath.Join(parent, "HEAD"))
+		inRepository := disk.Exists(filepath.Join(parent, "objects")) && disk.Exists(filepath.Join(parent, "HEAD"))
 		switch {
 		case entry == nil || !entry.IsDir():
 		case inRepository && entry.Name() != "modules":
 			return fs.SkipDir
-		case git.Exists(filepath.Join(dir, "HEAD")) && !checkedOut[dir]:
+		case disk.Exists(filepath.Join(dir, "HEAD")) && !checkedOut[dir]:
 			name := strings.TrimPrefix(dir, modules(c)+string(filepath.Separator))
 			retired[name] = git.Checkout{Root: dir, GitDir: dir, CommonDir: dir}
 		}
@@ -226,7 +227,7 @@ func RetiredModules(c git.Checkout, known map[string]git.Checkout) map[string]gi
 // EmptyDropped empties the folder of each submodule that from records and to does not, unless that would lose
 // anything. A rebase would leave it behind as a repository of its own. Its commits stay in the git directory.
 func EmptyDropped(ctx context.Context, c git.Checkout, from, to git.OID) error {
-	if !git.Exists(modules(c)) {
+	if !disk.Exists(modules(c)) {
 		return nil
 	}
 	changes, err := c.Trees().Diff(ctx, from, to)
@@ -249,7 +250,7 @@ func isOnly(ctx context.Context, c git.Checkout, commit git.OID) bool {
 	all[""] = c
 	for _, sub := range all {
 		files, err := sub.StatusOf(ctx, ".")
-		if err != nil || len(files) > 0 || git.IsFolder(filepath.Join(sub.Root, ".git")) {
+		if err != nil || len(files) > 0 || disk.IsFolder(filepath.Join(sub.Root, ".git")) {
 			return false
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 )
 
@@ -79,7 +80,7 @@ func Add(ctx context.Context, c git.Checkout, path, branch string, from git.OID)
 // cryptKeys returns the folder of git-crypt's keys, which it looks for in each worktree's own git directory.
 func cryptKeys(c git.Checkout) (string, bool) {
 	for _, gitDir := range []string{c.GitDir, c.CommonDir} {
-		if keys := filepath.Join(gitDir, "git-crypt"); git.Exists(keys) {
+		if keys := filepath.Join(gitDir, "git-crypt"); disk.Exists(keys) {
 			return keys, true
 		}
 	}
@@ -111,7 +112,7 @@ func checkOutWith(ctx context.Context, c git.Checkout, keys string) error {
 // Populated reports whether path is a checkout whose files were all written. git writes the index last.
 func Populated(path string) bool {
 	tree, ok := git.At(path)
-	return ok && git.Exists(filepath.Join(tree.GitDir, "index"))
+	return ok && disk.Exists(filepath.Join(tree.GitDir, "index"))
 }
 
 // Settle finishes an unfinished worktree, or clears it away when it never got its files. Nobody has been given such
@@ -167,13 +168,13 @@ func clearLock(file string) {
 			break
 		}
 	}
-	if git.Exists(file) {
+	if disk.Exists(file) {
 		_ = os.Remove(file)
 	}
 }
 
 // IsLocked reports whether `git worktree lock` guards the worktree from removal.
-func IsLocked(c git.Checkout) bool { return git.Exists(filepath.Join(c.GitDir, "locked")) }
+func IsLocked(c git.Checkout) bool { return disk.Exists(filepath.Join(c.GitDir, "locked")) }
 
 // Remove deletes a worktree with whatever is in it. One that the user has locked is refused.
 func Remove(ctx context.Context, c git.Checkout, path string) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/process"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/results"
 )
@@ -217,5 +218,5 @@ func (v visit) judge(server Result, s SmokeSpec) SmokeResult {
 			details = append(details, fmt.Sprintf("%d probes as expected", n))
 		}
 	}
-	return SmokeResult{r, results.Plain(strings.Join(strings.Fields(strings.Join(details, "; ")), " "))}
+	return SmokeResult{r, results.Plain(prose.Squeeze(strings.Join(details, "; ")))}
 }

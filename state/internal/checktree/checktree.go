@@ -89,7 +89,7 @@ func (t *Tree) enter(f folder) error {
 	_, _ = remove(expired) // the next lease tries again, and `doctor --fix` says what is in the way
 	var found bool
 	t.record, found = disk.ReadNote[record](f.file(recordFile))
-	t.spoiled = !found || git.Exists(f.file(busyFile))
+	t.spoiled = !found || disk.Exists(f.file(busyFile))
 	var roots []string
 	for _, path := range own {
 		roots = append(roots, folder{path: path}.root(r))

@@ -31,7 +31,7 @@ func (t *Tree) choose(manifests string) error {
 		other, found := disk.ReadNote[record](filepath.Join(path, recordFile))
 		switch {
 		case path == t.folder.path:
-		case found && other.Manifests == manifests && !git.Exists(filepath.Join(path, busyFile)):
+		case found && other.Manifests == manifests && !disk.Exists(filepath.Join(path, busyFile)):
 			matching = append(matching, path)
 		case t.held != nil && !t.spoiled:
 			others = append(others, path)

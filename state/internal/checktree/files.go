@@ -86,7 +86,7 @@ func (t *Tree) partAt(name string, source git.Checkout, files git.OID) part {
 
 // write checks a part out, with its submodules. Their commits come from the same part of the user's checkouts.
 func (t *Tree) write(ctx context.Context, p part, parent git.OID, checkouts []git.Checkout) error {
-	if git.Exists(p.Root) && !git.IsFolder(p.Root) {
+	if disk.Exists(p.Root) && !disk.IsFolder(p.Root) {
 		if err := os.Remove(p.Root); err != nil {
 			return err
 		}
@@ -141,7 +141,7 @@ func (p part) names(inside []string) []string {
 
 // children returns nothing for a link, which may lead out of the tree.
 func (t *Tree) children(folder string) []string {
-	if !git.IsFolder(t.path(folder)) {
+	if !disk.IsFolder(t.path(folder)) {
 		return nil
 	}
 	entries, _ := os.ReadDir(t.path(folder))
@@ -160,7 +160,7 @@ func (t *Tree) forgetDroppedSubmodules() error {
 	}
 	for _, name := range t.record.Submodules {
 		gitDir := path.Join(name, ".git")
-		if slices.Contains(now, name) || !git.IsFolder(t.path(name)) || repo.Confine(t.Root(), gitDir) != nil {
+		if slices.Contains(now, name) || !disk.IsFolder(t.path(name)) || repo.Confine(t.Root(), gitDir) != nil {
 			continue
 		}
 		if err := disk.RemoveAll(t.path(gitDir)); err != nil {
@@ -215,7 +215,7 @@ func (t *Tree) modified(ctx context.Context) ([]string, error) {
 		}
 		all = append(all, p.names(names)...)
 	}
-	return slices.DeleteFunc(all, func(name string) bool { return git.IsFolder(t.path(name)) }), nil
+	return slices.DeleteFunc(all, func(name string) bool { return disk.IsFolder(t.path(name)) }), nil
 }
 
 // undoEdits puts back the tracked files that a check has changed. They will not land so, and no later check may pass

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/repo"
 )
 
@@ -38,7 +37,7 @@ func WriteNote[T any](r *repo.Repo, key string, note T) {
 func notePath(r *repo.Repo, key string) (path string, exists bool) {
 	first, err := r.Cache("trees", prefixOf(r)+"0")
 	name := fmt.Sprintf("%x.json", sha256.Sum256([]byte(key)))
-	return filepath.Join(first, notesDir, name), err == nil && git.Exists(filepath.Join(first, lockFile))
+	return filepath.Join(first, notesDir, name), err == nil && disk.Exists(filepath.Join(first, lockFile))
 }
 
 func dropOldest(folder string) {

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
 )
@@ -134,7 +133,7 @@ func hasExpired(path string) bool {
 		return false
 	}
 	owner, err := os.ReadFile(filepath.Join(path, ownerFile))
-	return time.Since(used.ModTime()) > lifetime || err == nil && !git.Exists(string(owner))
+	return time.Since(used.ModTime()) > lifetime || err == nil && !disk.Exists(string(owner))
 }
 
 // folders returns the folders that are the repository's own, and those of any repository that have expired.
@@ -149,7 +148,7 @@ func folders(r *repo.Repo) (own, expired []string) {
 		path := filepath.Join(trees, entry.Name())
 		owner, _ := os.ReadFile(filepath.Join(path, ownerFile))
 		switch {
-		case !entry.IsDir() || !git.Exists(filepath.Join(path, lockFile)):
+		case !entry.IsDir() || !disk.Exists(filepath.Join(path, lockFile)):
 		case hasExpired(path):
 			expired = append(expired, path)
 		case string(owner) == r.Home.CommonDir:

@@ -55,14 +55,7 @@ func (m Merger) copyOnto(ctx context.Context, node git.Node, onto git.OID) (git.
 // transplant returns the files of onto with the change from one commit to another.
 func (m Merger) transplant(ctx context.Context, from, to, onto git.OID) (tree git.OID, clean bool, err error) {
 	home := m.Repo.Home
-	var sides [2]git.OID
-	for i, commit := range []git.OID{to, onto} {
-		sides[i], err = home.Commits().Write(ctx, commit+"^{tree}", "side", from)
-		if err != nil {
-			return "", false, err
-		}
-	}
-	tree, conflicts, err := home.Trees().MergeWithConflicts(ctx, sides[0], sides[1])
+	tree, conflicts, err := home.Trees().Pick(ctx, from, to, onto)
 	if err != nil {
 		return "", false, err
 	}

@@ -2,8 +2,8 @@ package describe
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
@@ -13,7 +13,7 @@ import (
 func NoteUnrun(s *store.Snapshot, task *plan.Task) {
 	for _, line := range task.NotRun {
 		said := line.Explain(task.ID)
-		s.Note("%s%s.", strings.ToUpper(said[:1]), said[1:])
+		s.Note("%s.", prose.Title(said))
 	}
 	if !takesRunLines(s.Replayed[task.ID]) {
 		return

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 )
@@ -46,7 +47,7 @@ func Checks(files fs.FS, within string) Detected {
 	d := Detected{Why: map[flow.CheckName]string{}}
 	var taken []*project
 	for _, p := range all {
-		d.Unread = union(d.Unread, p.unread)
+		d.Unread = sets.Union(d.Unread, p.unread)
 		if p.leftOut == "" {
 			taken = append(taken, p)
 		}
@@ -67,15 +68,15 @@ func (d *Detected) combine(projects []*project) {
 	var reports []string
 	for _, p := range projects {
 		if p.kind != "" {
-			d.Kinds = union(d.Kinds, []string{p.kind})
+			d.Kinds = sets.Union(d.Kinds, []string{p.kind})
 		}
-		d.Nested = union(d.Nested, p.nested)
+		d.Nested = sets.Union(d.Nested, p.nested)
 		if d.Smoke.Start == "" && p.smoke.Start != "" {
 			d.Smoke = p.smoke
 			d.Smoke.Start = p.enter() + p.smoke.Start
 		}
 		if p.report != "" && p.command(flow.CheckTest) != "" {
-			reports = union(reports, []string{p.report})
+			reports = sets.Union(reports, []string{p.report})
 		}
 	}
 	d.Checks.Report = strings.Join(reports, ",")
@@ -105,7 +106,7 @@ func join(name flow.CheckName, projects []*project) (command, why string) {
 				c.why += " in " + p.dir
 			}
 			commands = append(commands, text)
-			reasons = union(reasons, []string{c.why})
+			reasons = sets.Union(reasons, []string{c.why})
 		}
 	}
 	why = strings.Join(reasons, "; ")
@@ -117,13 +118,4 @@ func join(name flow.CheckName, projects []*project) (command, why string) {
 	}
 	// A failure that the base has too is passed over, so it must not keep the later commands from running.
 	return fmt.Sprintf("s=0; %s || s=$?; exit $s", strings.Join(commands, " || s=$?; ")), why
-}
-
-func union(list, more []string) []string {
-	for _, s := range more {
-		if !slices.Contains(list, s) {
-			list = append(list, s)
-		}
-	}
-	return list
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/internal/shell"
 )
 
@@ -137,9 +138,9 @@ func uvEnvironment(manifest pyproject, tools []string, sign string) environment 
 		switch {
 		case manifest.installsByDefault(tool):
 		case group != "":
-			flags = union(flags, []string{" --group " + shell.Quote(group)})
+			flags = sets.Union(flags, []string{" --group " + shell.Quote(group)})
 		case extra != "":
-			flags = union(flags, []string{" --extra " + shell.Quote(extra)})
+			flags = sets.Union(flags, []string{" --extra " + shell.Quote(extra)})
 		default:
 			env.undeclared = append(env.undeclared, tool)
 		}
@@ -147,9 +148,9 @@ func uvEnvironment(manifest pyproject, tools []string, sign string) environment 
 	// What the tests import may stand apart from their runner.
 	for _, name := range []string{"test", "tests", "testing"} {
 		if len(manifest.Groups[name]) > 0 {
-			flags = union(flags, []string{" --group " + name})
+			flags = sets.Union(flags, []string{" --group " + name})
 		} else if len(manifest.Project.Extras[name]) > 0 {
-			flags = union(flags, []string{" --extra " + name})
+			flags = sets.Union(flags, []string{" --extra " + name})
 		}
 	}
 	env.setup = "uv sync" + strings.Join(flags, "")
@@ -164,11 +165,11 @@ func poetryFlags(manifest pyproject, tools []string) string {
 	for _, tool := range tools {
 		for _, name := range slices.Sorted(maps.Keys(groups)) {
 			if _, has := groups[name].Dependencies[tool]; has && groups[name].Optional {
-				flags = union(flags, []string{" --with " + shell.Quote(name)})
+				flags = sets.Union(flags, []string{" --with " + shell.Quote(name)})
 			}
 		}
 		if extra := manifest.Project.Extras.bringing(tool); extra != "" {
-			flags = union(flags, []string{" --extras " + shell.Quote(extra)})
+			flags = sets.Union(flags, []string{" --extras " + shell.Quote(extra)})
 		}
 	}
 	return strings.Join(flags, "")

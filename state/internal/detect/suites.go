@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 )
@@ -31,7 +32,7 @@ func (p *project) addE2E(projects []*project) {
 // and are, or hold, a file that matches the pattern.
 func integrationPaths(f folder, pattern string) (files, folders []string) {
 	for _, name := range f.glob("tests/integration*/**/" + pattern) {
-		folders = union(folders, []string{path.Join(strings.SplitN(name, "/", 3)[:2]...)})
+		folders = sets.Union(folders, []string{path.Join(strings.SplitN(name, "/", 3)[:2]...)})
 	}
 	files = slices.DeleteFunc(f.glob("tests/"+pattern), func(name string) bool {
 		return !strings.HasPrefix(name, "tests/integration")

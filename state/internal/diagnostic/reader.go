@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/notch/notch/internal/prose"
 )
 
 const (
@@ -147,7 +149,7 @@ func (r *Reader) add(file, message string) {
 		r.report.Partial = true
 		return
 	}
-	message = strings.Join(strings.Fields(strings.TrimRight(message, "━ ")), " ")
+	message = prose.Squeeze(strings.TrimRight(message, "━ "))
 	message = forms().position.ReplaceAllString(message, "${1}N")
 	r.report.Found = append(r.report.Found, Diagnostic{File: strings.Clone(filepath.Clean(file)), Message: message})
 }

@@ -3,18 +3,13 @@ package flow
 import (
 	"cmp"
 	"slices"
+
+	"github.com/notch/notch/internal/sets"
 )
 
-// The copies of a task share their lists, so these return new ones.
-
-// without returns the list less the items that match.
+// without returns a new list, since the copies of a task share theirs. It lacks the items that match.
 func without[T any](list []T, match func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), match)
 }
 
-// union returns what either list holds, sorted, each item once.
-func union[T cmp.Ordered](a, b []T) []T {
-	all := slices.Concat(a, b)
-	slices.Sort(all)
-	return slices.Compact(all)
-}
+func union[T cmp.Ordered](a, b []T) []T { return sets.Sorted(a, b) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
 )
 
@@ -59,7 +60,7 @@ func (d *draft) include(e Event) error {
 	if len(e.Paths) == 0 || slices.ContainsFunc(e.Paths, unfit) {
 		return errIncomplete
 	}
-	d.Included = union(d.Included, e.Paths)
+	d.Included = sets.Sorted(d.Included, e.Paths)
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 )
 
 // keepComparison keeps what an event's comparisons showed, whatever follows from them.
@@ -32,7 +33,7 @@ func (d *draft) keepComparison(stage *Stage, e Event) error {
 
 func (d *draft) keepFlaky(names []string) {
 	if len(names) > 0 && len(d.flaky) < MaxNames {
-		d.flaky = union(d.flaky, names)
+		d.flaky = sets.Sorted(d.flaky, names)
 	}
 }
 

@@ -49,7 +49,7 @@ const slack = 1e-9
 
 // Number writes a score with no more digits than it needs, and never rounds it up to a threshold.
 func Number(value float64) string {
-	return strconv.FormatFloat(math.Floor(value*100+slack)/100, 'f', -1, 64)
+	return strconv.FormatFloat(TwoPlaces(value), 'f', -1, 64)
 }
 
 // Max returns the highest score that can be given under that name.
@@ -158,3 +158,6 @@ func (s *Scoring) shape() string {
 	}
 	return fmt.Sprintf("%q: {%s}", s.Key, strings.Join(items, ", "))
 }
+
+// TwoPlaces cuts a score to two decimal places, and never rounds it up to a threshold.
+func TwoPlaces(value float64) float64 { return math.Floor(value*100+slack) / 100 }

@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+
+	"github.com/notch/notch/internal/sets"
 )
 
 // MaxNames is how many tests one list of a journal names.
@@ -18,7 +20,7 @@ type TestList struct {
 
 // ListOf returns the list of those names, each once.
 func ListOf(names ...string) TestList {
-	names = union(names, nil)
+	names = sets.Sorted(names, nil)
 	shown := min(len(names), MaxNames)
 	list := TestList{Names: names[:shown:shown]}
 	for _, name := range names[shown:] {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/revisions"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/journal"
@@ -47,7 +48,7 @@ func (w *walk) judge(ctx context.Context, id git.OID, memo *parsed.Memo) (*commi
 		if o.patterns == nil {
 			o.patterns = patterns
 		}
-		o.patterns = union(o.patterns, patterns)
+		o.patterns = sets.Union(o.patterns, patterns)
 	}
 	changes := make([]invariant.Change, len(parents))
 	var paths []string

@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/limit"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/parsed"
@@ -105,7 +106,7 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 		}
 		for _, o := range found {
 			results[o.commit.ID] = o
-			patterns = union(patterns, o.patterns)
+			patterns = sets.Union(patterns, o.patterns)
 		}
 	}
 	commits, _ := graph()
@@ -177,14 +178,4 @@ func (w *walk) patterns(files revisions.Tree) ([]string, error) {
 	}
 	w.configs.Store(version, patterns)
 	return patterns, nil
-}
-
-// union never changes a, and keeps its order.
-func union(a, b []string) []string {
-	for _, item := range b {
-		if !slices.Contains(a, item) {
-			a = append(slices.Clip(a), item)
-		}
-	}
-	return a
 }

@@ -5,6 +5,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/notch/notch/internal/prose"
 )
 
 const (
@@ -16,7 +18,7 @@ const (
 
 // fitted returns prefix and text as a subject with no full stop. Long text is cut, and is whole in the body.
 func fitted(prefix, text string) string {
-	text = strings.TrimRight(oneLine(text), ". ")
+	text = strings.TrimRight(prose.Squeeze(text), ". ")
 	room := longestLine - len(prefix)
 	if length(text) <= room {
 		return prefix + text
@@ -26,7 +28,7 @@ func fitted(prefix, text string) string {
 }
 
 // wrapped returns text as one paragraph of a body.
-func wrapped(text string) string { return strings.Join(lines(oneLine(text), bodyWidth), "\n") }
+func wrapped(text string) string { return strings.Join(lines(prose.Squeeze(text), bodyWidth), "\n") }
 
 func lines(text string, width int) []string {
 	var all []string

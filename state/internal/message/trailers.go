@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -33,7 +34,7 @@ func (w Work) withTrailers(text string) string {
 // trailer folds a value that is too long for a line.
 func trailer(key, value string) string {
 	key += ": "
-	return key + strings.Join(lines(oneLine(value), longestLine-len(key)), "\n ")
+	return key + strings.Join(lines(prose.Squeeze(value), longestLine-len(key)), "\n ")
 }
 
 func withoutOwnTrailers(all []string) []string {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/notch/notch/internal/disk"
 )
 
 // burstPause is how long Wait lets a burst of writes run on, so that one transition is mostly seen as one change.
@@ -82,7 +84,7 @@ func (w *Watcher) Follow(root string, files, folders []string) error {
 			wanted.paths[path] = true
 			path = filepath.Dir(path)
 			watched = append(watched, path)
-			if !inside(root, path) && exists(path) {
+			if _, inside := disk.Within(root, path); !inside && exists(path) {
 				break
 			}
 		}
@@ -112,11 +114,6 @@ func (w *Watcher) Wait(ctx context.Context) error {
 	default:
 	}
 	return nil
-}
-
-func inside(root, path string) bool {
-	relative, err := filepath.Rel(root, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 func exists(path string) bool {

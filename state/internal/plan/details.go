@@ -8,9 +8,6 @@ import (
 	"github.com/notch/notch/state/internal/plan/field"
 )
 
-// Purpose returns why the task exists.
-func (t *Task) Purpose() string { return t.value(field.PurposeKey) }
-
 // Leverage returns the existing code that the task should build on.
 func (t *Task) Leverage() []string { return field.SplitList(t.value(field.LeverageKey)) }
 

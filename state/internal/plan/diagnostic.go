@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/markdown"
 )
 
@@ -92,13 +93,7 @@ func (p *Plan) report(line int, code Code, subject, message string) {
 }
 
 // quote returns the start of a user's text, safe to print on one line.
-func quote(text string) string {
-	const most = 60
-	if short := fmt.Sprintf("%.*s", most, text); len(short) < len(text) {
-		text = short + "…"
-	}
-	return strconv.Quote(text)
-}
+func quote(text string) string { return strconv.Quote(prose.Clip(text, 60)) }
 
 // checkEncoding reports the first line that is not UTF-8. It spells titles and phases
 // as JSON would, since a journal proves only the task whose title it holds.

@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/notch/notch/state/internal/plan/field"
+
 var (
 	IsUnder      = (*Task).isUnder
 	FormatCodes  = formatCodes
@@ -8,3 +10,6 @@ var (
 )
 
 func Source(p *Plan) string { return p.doc.Text }
+
+// Purpose returns a field that the reader knows, and that no command shows.
+func (t *Task) Purpose() string { return t.value(field.PurposeKey) }

@@ -21,24 +21,24 @@ func Gate(name string, state flow.Plan) []byte {
 	fmt.Fprintf(&b, "## Date: %s\n", run.Time.UTC().Format(time.RFC3339))
 	writeSteps(&b, "Results", run.Final.Steps)
 	fmt.Fprintf(&b, "\n## Verdict: %s\n\n", run.Final.Verdict)
-	fmt.Fprintf(&b, "## Notes\n\n- Run by %s on commit %s.\n", prose(run.Actor), run.Code.Head)
+	fmt.Fprintf(&b, "## Notes\n\n- Run by %s on commit %s.\n", typeset.Text(run.Actor), run.Code.Head)
 	for _, step := range run.Final.Steps {
 		if step.Owed != "" {
-			fmt.Fprintf(&b, "- %s did not run. A person runs: %s\n", stepTitle(step.Name), code(step.Owed))
+			fmt.Fprintf(&b, "- %s did not run. A person runs: %s\n", stepTitle(step.Name), typeset.Code(step.Owed))
 		}
 	}
 	if accepted := state.Accepted; accepted != nil {
-		fmt.Fprintf(&b, "- Accepted as it is by %s: %s\n", prose(accepted.Actor), prose(accepted.Reason))
+		fmt.Fprintf(&b, "- Accepted as it is by %s: %s\n", typeset.Text(accepted.Actor), typeset.Text(accepted.Reason))
 	}
 	if judged := state.Judged; judged != nil {
 		fmt.Fprintf(&b, "- The final review, by %s, is in final-review-%d.md.\n",
-			prose(judged.Actor), len(state.Reviews))
+			typeset.Text(judged.Actor), len(state.Reviews))
 	} else if run.Final.Reviewed {
 		b.WriteString("- The final review is owed.\n")
 	}
 	if overruled := state.Overruled; overruled != nil {
 		fmt.Fprintf(&b, "- Its findings are accepted as they are by %s: %s\n",
-			prose(overruled.Actor), prose(overruled.Reason))
+			typeset.Text(overruled.Actor), typeset.Text(overruled.Reason))
 	}
 	return []byte(typeset.Page(b.String()))
 }
@@ -49,7 +49,7 @@ func writeSteps(b *strings.Builder, heading string, steps []flow.Step) {
 	}
 	fmt.Fprintf(b, "\n## %s\n\n| Step | Result | Details |\n|---|---|---|\n", heading)
 	for _, step := range steps {
-		fmt.Fprintf(b, "| %s | %s | %s |\n", stepTitle(step.Name), step.Mark, cell(step.Detail))
+		fmt.Fprintf(b, "| %s | %s | %s |\n", stepTitle(step.Name), step.Mark, typeset.Cell(step.Detail))
 	}
 }
 
@@ -58,5 +58,5 @@ func stepTitle(name flow.CheckName) string {
 		flow.CheckBuild: "Build", flow.CheckTest: "All Tests", flow.CheckIntegration: "Integration Tests",
 		flow.CheckSmoke: "Smoke Test", flow.CheckE2E: "E2E Tests",
 	}
-	return cmp.Or(titles[name], prose(string(name)))
+	return cmp.Or(titles[name], typeset.Text(string(name)))
 }

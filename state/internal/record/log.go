@@ -45,7 +45,7 @@ func (l Log) Markdown() []byte {
 	var b strings.Builder
 	event := cmp.Or(l.Task.Logged, l.Task.Landed)
 	fmt.Fprintf(&b, "# Implementation Log: Task %s\n\n", l.Task.ID)
-	fmt.Fprintf(&b, "**Summary:** %s\n\n", prose(cmp.Or(l.Task.Summary, l.Title)))
+	fmt.Fprintf(&b, "**Summary:** %s\n\n", typeset.Text(cmp.Or(l.Task.Summary, l.Title)))
 	fmt.Fprintf(&b, "**Timestamp:** %s\n", event.Time.UTC().Format("2006-01-02T15:04:05.000Z"))
 	fmt.Fprintf(&b, "**Log ID:** %s\n\n---\n\n", l.Task.Log().ID)
 	var added, removed int
@@ -85,7 +85,7 @@ func writeList(b *strings.Builder, heading, none string, paths []string) {
 func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 	fmt.Fprintf(b, "## Verification\n\n- **Proof:** %s\n", l.Task.Label())
 	if l.Task.SignedOff() {
-		fmt.Fprintf(b, "- **Signed Off By:** %s, with no check\n", prose(event.Actor))
+		fmt.Fprintf(b, "- **Signed Off By:** %s, with no check\n", typeset.Text(event.Actor))
 		return
 	}
 	actor := "Logged By"
@@ -93,11 +93,12 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 		actor = "Landed By"
 	}
 	fmt.Fprintf(b, "- **Workflow:** %s\n- **%s:** %s\n- **Tree:** %s\n",
-		prose(l.Task.Workflow.Name), actor, prose(event.Actor), event.Code.Tree)
+		typeset.Text(l.Task.Workflow.Name), actor, typeset.Text(event.Actor), event.Code.Tree)
 	if l.Task.Evidence != nil {
 		for _, result := range l.Task.Evidence.Checks {
 			took := time.Duration(result.Millis) * time.Millisecond
-			fmt.Fprintf(b, "- **Check %s:** %s passed in %s", result.Name, code(shell.OneLine(result.Command)), took)
+			command := typeset.Code(shell.OneLine(result.Command))
+			fmt.Fprintf(b, "- **Check %s:** %s passed in %s", result.Name, command, took)
 			if result.Tests != nil {
 				fmt.Fprintf(b, " (%s)", result.Tests)
 			}
@@ -114,23 +115,23 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 	writeComparison(b, l.Task)
 	for _, report := range l.Task.Reports {
 		for _, name := range slices.Sorted(maps.Keys(report.Answers)) {
-			fmt.Fprintf(b, "- **Reported %s:** %s\n", prose(name), prose(report.Answers.Text(name)))
+			fmt.Fprintf(b, "- **Reported %s:** %s\n", typeset.Text(name), typeset.Text(report.Answers.Text(name)))
 		}
 	}
 	for _, waiver := range l.Task.Waivers {
 		fmt.Fprintf(b, "- **Waived %s:** %s (by %s)\n",
-			prose(string(waiver.Gate)), prose(waiver.Reason), prose(waiver.Actor))
+			typeset.Text(string(waiver.Gate)), typeset.Text(waiver.Reason), typeset.Text(waiver.Actor))
 	}
 }
 
 func (l Log) writeNotes(b *strings.Builder) {
 	var notes strings.Builder
 	if evidence := l.Task.Evidence; evidence != nil && evidence.NoChange != "" {
-		fmt.Fprintf(&notes, "- **No change needed:** %s\n", prose(evidence.NoChange))
+		fmt.Fprintf(&notes, "- **No change needed:** %s\n", typeset.Text(evidence.NoChange))
 	}
 	for _, check := range l.Task.Dropped() {
 		fmt.Fprintf(&notes, "- **Failed, and was then changed or removed:** %s %s\n",
-			check.Name, code(shell.OneLine(check.Command)))
+			check.Name, typeset.Code(shell.OneLine(check.Command)))
 	}
 	var deleted []string
 	for _, file := range l.Files {

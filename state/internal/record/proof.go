@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
 )
 
@@ -31,15 +32,15 @@ func writeComparison(b *strings.Builder, task flow.Task) {
 		fmt.Fprintf(b, "- **Further witnesses:** %d\n", c.MoreWitnesses)
 	}
 	for _, override := range task.Overrides() {
-		by := "by " + prose(override.Actor)
+		by := "by " + typeset.Text(override.Actor)
 		if override.Approver != "" {
-			by += ", agreed by " + prose(override.Approver)
+			by += ", agreed by " + typeset.Text(override.Approver)
 		}
 		fmt.Fprintf(b, "- **Lost, and overridden:** %s: %s (%s)\n",
-			codes(override.Tests.Shown()), prose(override.Reason), by)
+			codes(override.Tests.Shown()), typeset.Text(override.Reason), by)
 	}
 	if owed := task.Owed(); !owed.IsZero() {
-		fmt.Fprintf(b, "- **Landed failing, and owed:** %s: %s\n", codes(owed.Shown()), prose(task.ExpectFail))
+		fmt.Fprintf(b, "- **Landed failing, and owed:** %s: %s\n", codes(owed.Shown()), typeset.Text(task.ExpectFail))
 	}
 	list("Inherited, as the base fails them too", task.Inherited().Shown())
 	list("Flaky", task.Flaky())
@@ -47,13 +48,13 @@ func writeComparison(b *strings.Builder, task flow.Task) {
 	for _, replaced := range c.Replaced {
 		now := "was removed"
 		if replaced.Now != "" {
-			now = "became " + code(shell.OneLine(replaced.Now))
+			now = "became " + typeset.Code(shell.OneLine(replaced.Now))
 		}
 		fmt.Fprintf(b, "- **Changed after the start:** %s %s %s\n",
-			replaced.Name, code(shell.OneLine(replaced.Was)), now)
+			replaced.Name, typeset.Code(shell.OneLine(replaced.Was)), now)
 	}
 	if c.Inconclusive != "" {
-		fmt.Fprintf(b, "- **Not compared:** %s\n", prose(c.Inconclusive))
+		fmt.Fprintf(b, "- **Not compared:** %s\n", typeset.Text(c.Inconclusive))
 	}
 }
 

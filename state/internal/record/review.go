@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
 )
@@ -32,7 +33,7 @@ func FinalRound(name string, round flow.Round) []byte {
 
 // PhaseReview returns the merged report of a phase's panel, as its newest round leaves it.
 func PhaseReview(phase, task string, round flow.Round) []byte {
-	return page(fmt.Sprintf("Phase %s review (task %s, round %d)", prose(phase), task, round.Number), round)
+	return page(fmt.Sprintf("Phase %s review (task %s, round %d)", typeset.Text(phase), task, round.Number), round)
 }
 
 func page(title string, round flow.Round) []byte {
@@ -44,7 +45,7 @@ func page(title string, round flow.Round) []byte {
 		fmt.Fprintf(&b, "- **Score:** %s%%\n", flow.Number(score))
 	}
 	if !panel {
-		fmt.Fprintf(&b, "- **Reviewer:** %s\n", prose(round.Reviews[0].Actor))
+		fmt.Fprintf(&b, "- **Reviewer:** %s\n", typeset.Text(round.Reviews[0].Actor))
 	}
 	fmt.Fprintf(&b, "- **Time:** %s\n- **Tree:** %s\n", round.Time.UTC().Format(time.RFC3339), round.Tree)
 	if len(round.TestsTouched) > 0 {
@@ -70,7 +71,7 @@ func writeScores(b *strings.Builder, scoring *flow.Scoring, scores []flow.Score)
 	b.WriteString("\n## Scores\n\n| Item | Score | Note |\n|---|---|---|\n")
 	for _, score := range scores {
 		value := cmp.Or(score.Mark, fmt.Sprintf("%v of %v", score.Value, scoring.Max(score.Name)))
-		fmt.Fprintf(b, "| %s | %s | %s |\n", cell(score.Name), value, cell(score.Note))
+		fmt.Fprintf(b, "| %s | %s | %s |\n", typeset.Cell(score.Name), value, typeset.Cell(score.Note))
 	}
 }
 
@@ -118,10 +119,10 @@ func writeFindings(b *strings.Builder, round flow.Round) {
 }
 
 func tag(rubric *flow.Rubric, f flow.Finding) string {
-	if prose(f.Tag) == "" {
+	if typeset.Text(f.Tag) == "" {
 		return ""
 	}
-	return rubric.Tag + " " + prose(f.Tag)
+	return rubric.Tag + " " + typeset.Text(f.Tag)
 }
 
 func writeFinding(b *strings.Builder, label string, f flow.Finding, advice string) {
@@ -130,28 +131,28 @@ func writeFinding(b *strings.Builder, label string, f flow.Finding, advice strin
 		fmt.Fprintf(b, "**%s** ", label)
 	}
 	if f.File != "" {
-		b.WriteString(code(f.Place()) + ": ")
+		b.WriteString(typeset.Code(f.Place()) + ": ")
 	} else if label == "" {
 		b.WriteString("In general: ")
 	}
-	b.WriteString(prose(f.Issue) + "\n")
+	b.WriteString(typeset.Text(f.Issue) + "\n")
 	if f.Advice != "" {
-		fmt.Fprintf(b, "  - %s: %s\n", advice, prose(f.Advice))
+		fmt.Fprintf(b, "  - %s: %s\n", advice, typeset.Text(f.Advice))
 	}
 }
 
 func writeReview(b *strings.Builder, rubric *flow.Rubric, review flow.Review) {
 	if review.Expert != "" {
-		fmt.Fprintf(b, "\n## Report: %s\n\n- **Reviewer:** %s\n", review.Expert, prose(review.Actor))
+		fmt.Fprintf(b, "\n## Report: %s\n\n- **Reviewer:** %s\n", review.Expert, typeset.Text(review.Actor))
 	} else if review.Summary != "" || len(review.Observations) > 0 {
 		b.WriteString("\n## Observations\n\n")
 	}
 	if review.Summary != "" {
-		fmt.Fprintf(b, "- **Summary:** %s\n", prose(review.Summary))
+		fmt.Fprintf(b, "- **Summary:** %s\n", typeset.Text(review.Summary))
 	}
 	for _, grade := range rubric.Grades {
 		if text := review.Observations[grade.Observation]; text != "" {
-			fmt.Fprintf(b, "- **%s:** %s\n", grade.Observation, prose(text))
+			fmt.Fprintf(b, "- **%s:** %s\n", grade.Observation, typeset.Text(text))
 		}
 	}
 	if review.Expert != "" {
@@ -162,7 +163,7 @@ func writeReview(b *strings.Builder, rubric *flow.Rubric, review flow.Review) {
 	for _, note := range rubric.Notes {
 		for i, text := range review.Notes[note.Name] {
 			if i == 0 {
-				fmt.Fprintf(b, "\n## %s\n\n", capital(note.Name))
+				fmt.Fprintf(b, "\n## %s\n\n", prose.Title(note.Name))
 			}
 			fmt.Fprintf(b, "%d. %s\n", i+1, typeset.Opening(text))
 		}

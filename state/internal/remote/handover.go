@@ -13,7 +13,6 @@ import (
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/message"
-	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/worktree"
@@ -90,11 +89,7 @@ func handedBase(ctx context.Context, s *store.Snapshot, state flow.Task, branch,
 		parent, _, err := s.Repo.Home.Refs().Resolve(ctx, string(branch.Commit)+"^")
 		return parent, err
 	}
-	known := []git.OID{git.OID(state.Claim.Base)}
-	if tree, found := worktree.Of(s, plan.ID(state.ID)); found {
-		known = append(known, worktree.NotedBase(tree))
-	}
-	return worktree.ForkPoint(ctx, s.Repo.Home, branch, head, known...)
+	return worktree.ForkOfTask(ctx, s, state, branch, head)
 }
 
 // unoffered returns the commits in the history of tip that the remote lacks, less notch's own state commits.

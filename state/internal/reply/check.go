@@ -3,17 +3,8 @@ package reply
 import (
 	"slices"
 
-	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 )
-
-// Masked returns a check as it goes on record.
-func Masked(c flow.Check) flow.Check {
-	if c.Name.Reads() {
-		return c
-	}
-	return flow.Check{Name: c.Name, Command: shell.Mask(c.Command), Prints: shell.SecretsOf(c.Command).Hide(c.Prints)}
-}
 
 // Outcome is what a run of a check means.
 type Outcome string
@@ -70,7 +61,7 @@ func (t TestCounts) String() string { return flow.Tests(t).String() }
 // CheckOf returns a result as a reply shows it, with its secrets masked.
 func CheckOf(r flow.Result) Check {
 	c := Check{
-		Name: Gate(r.Name), Command: Masked(r.Check).Command, Outcome: Outcome(r.Outcome()), Exit: r.Exit,
+		Name: Gate(r.Name), Command: r.Masked().Command, Outcome: Outcome(r.Outcome()), Exit: r.Exit,
 		Millis: r.Millis, Tests: (*TestCounts)(r.Tests), Reused: r.Reused, Detail: r.Detail,
 		Missing: r.Missing, Failing: r.Failing,
 	}
@@ -123,3 +114,6 @@ func GateStepsOf(steps []flow.Step) []GateStep {
 	}
 	return list
 }
+
+// Masked returns a check as it goes on record.
+func Masked(c flow.Check) flow.Check { return c.Masked() }

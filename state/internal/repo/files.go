@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/limit"
 )
 
@@ -34,8 +35,7 @@ func (r *Repo) Read(name string) ([]byte, error) {
 
 // Exists reports whether home has a file, a folder or a link at a slash path.
 func (r *Repo) Exists(name string) bool {
-	_, err := os.Lstat(r.Path(name))
-	return err == nil
+	return disk.Exists(r.Path(name))
 }
 
 // Move renames a file or a folder of home, and makes the folders above its new place.

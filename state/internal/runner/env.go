@@ -71,7 +71,7 @@ func (s *Session) leadAwayFromHome(env *environment) {
 	// Tools that are installed in home, as in an active .venv, serve until setup has made the tree its own.
 	for _, name := range []string{"PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "BUNDLE_GEMFILE"} {
 		redirect(name, func(own, theirs string) string {
-			if git.Exists(own) || strings.Contains(theirs, "node_modules") || name == "UV_PROJECT_ENVIRONMENT" {
+			if disk.Exists(own) || strings.Contains(theirs, "node_modules") || name == "UV_PROJECT_ENVIRONMENT" {
 				return own
 			}
 			return theirs

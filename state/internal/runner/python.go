@@ -10,7 +10,6 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/check"
@@ -66,7 +65,7 @@ func (s *Session) redirectPython(spec *check.Spec) (*redirection, error) {
 func (s *Session) sharedPythons(env environment, command string) []string {
 	prefixes := []string{env.get("VIRTUAL_ENV"), env.get("CONDA_PREFIX")}
 	for _, bin := range filepath.SplitList(env.get("PATH")) {
-		if git.Exists(filepath.Join(bin, "..", "pyvenv.cfg")) {
+		if disk.Exists(filepath.Join(bin, "..", "pyvenv.cfg")) {
 			prefixes = append(prefixes, filepath.Dir(filepath.Clean(bin)))
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
-	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
 )
 
@@ -29,7 +28,7 @@ func secretsFor(s *store.Snapshot, id plan.ID, c flow.Check, settings config.Set
 
 // WithoutSecrets masks a result's command, and all that the result took from the output.
 func WithoutSecrets(result flow.Result, secrets shell.Secrets) flow.Result {
-	result.Check = reply.Masked(result.Check)
+	result.Check = result.Masked()
 	result.Detail = secrets.Hide(result.Detail)
 	for i, name := range result.Failing {
 		result.Failing[i] = secrets.Hide(name)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/disk"
 )
 
 // IsCache reports whether a tool fills the folder, and can fill it again. A name that people also give to their own
@@ -64,8 +66,5 @@ func isTagged(folder string) bool {
 
 // holds reports whether the folder has an entry by one of the names.
 func holds(folder string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(folder, name))
-		return err == nil
-	})
+	return slices.ContainsFunc(names, func(name string) bool { return disk.Exists(filepath.Join(folder, name)) })
 }

@@ -9,6 +9,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/sets"
 )
 
 // Stamp changes when a file is written.
@@ -75,7 +78,7 @@ type Tree struct {
 // A folder is returned whole, unless it also holds something that is not.
 func (t Tree) Own(names []string) []string {
 	var own []string
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	names = sets.Sorted(names)
 	for _, name := range names {
 		if !inCache(t.Root, name) && !isUnder(name, names) {
 			found, _ := t.sift(name)
@@ -147,7 +150,7 @@ func Move(from, to string, names []string) error {
 	rules := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isRules(name) })
 	for _, name := range append(slices.DeleteFunc(slices.Clone(names), isRules), rules...) {
 		target := filepath.Join(to, name)
-		if _, err := os.Lstat(target); err == nil {
+		if disk.Exists(target) {
 			return &fs.PathError{Op: "move", Path: target, Err: fs.ErrExist}
 		}
 		// A file may come from a folder that kept other users out.

@@ -4,7 +4,6 @@ package search
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -13,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/limit"
 	"github.com/notch/notch/state/internal/charset"
 )
@@ -58,7 +58,7 @@ func Read(root fs.FS, dirs []string) ([]Log, error) {
 	seen := map[string]bool{}
 	visit := func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() || !isLogName(file) || seen[file] {
-			return unlessMissing(err)
+			return disk.IgnoreAbsence(err)
 		}
 		seen[file] = true
 		text, misread, err := readText(root, file)
@@ -67,7 +67,7 @@ func Read(root fs.FS, dirs []string) ([]Log, error) {
 			log.Misread = misread
 			logs = append(logs, log)
 		}
-		return unlessMissing(err)
+		return disk.IgnoreAbsence(err)
 	}
 	for _, dir := range dirs {
 		if err := fs.WalkDir(root, path.Clean(dir), visit); err != nil {
@@ -75,13 +75,6 @@ func Read(root fs.FS, dirs []string) ([]Log, error) {
 		}
 	}
 	return logs, nil
-}
-
-func unlessMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }
 
 func isLogName(file string) bool {

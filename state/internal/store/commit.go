@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
@@ -40,7 +41,7 @@ func (tx *Transaction) CommitAs(ctx context.Context, format string, args ...any)
 func (tx *Transaction) publishSettled(ctx context.Context) error {
 	s := tx.Snapshot
 	ids := slices.Concat(s.Recorded, slices.Collect(maps.Keys(s.heldJournals())))
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+	for _, id := range sets.Sorted(ids) {
 		state, known := s.Replayed[id]
 		if !known || state.Status == flow.InProgress || !s.HoldsClaim(id) || slices.Contains(tx.published, id) {
 			continue

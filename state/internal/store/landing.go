@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -36,7 +37,7 @@ type landing struct {
 // tasks' own lines.
 func (tx *Transaction) LandingFiles(ctx context.Context) (map[string][]byte, error) {
 	s := tx.Snapshot
-	tasks := slices.Compact(slices.Sorted(slices.Values(s.Recorded)))
+	tasks := sets.Sorted(s.Recorded)
 	for _, id := range tasks {
 		if err := tx.Publish(ctx, id); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
@@ -145,7 +146,7 @@ func (tx *Transaction) Reformat(name string, data []byte) error {
 // Move queues the renaming of a file or a folder. The commit then holds the moves' paths, and no other state file.
 func (tx *Transaction) Move(from, to string, paths []string) {
 	tx.writes = append(tx.writes, move{from: from, to: to})
-	tx.moved = slices.Compact(slices.Sorted(slices.Values(append(tx.moved, paths...))))
+	tx.moved = sets.Sorted(tx.moved, paths)
 }
 
 // preview reads a file as the writes would leave it.

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/sets"
 )
 
 // Project is a task's change, and the two trees between which it lies.
@@ -73,7 +74,7 @@ func (s Sorted) TestPaths() []string {
 // Sort takes for tests also the files that the commands run, and those of loaded, where a runner has found tests.
 func (p Project) Sort(commands, loaded []string) Sorted {
 	runs := p.runsOf(commands)
-	isLoaded := setOf(loaded)
+	isLoaded := sets.Of(loaded)
 	var sorted Sorted
 	for _, change := range p.Changes {
 		name := change.Path
@@ -161,12 +162,4 @@ func matchesAny(name, patterns string) bool {
 		}
 	}
 	return false
-}
-
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/detect"
 	"github.com/notch/notch/state/internal/flow"
@@ -24,7 +24,7 @@ func detectSetup(ctx context.Context, w *workspace.Workspace) error {
 	if w.State.Rules < flow.ProofRules || !lacksSetup || !inCheckTree || edited && !holdsDetected(w) {
 		return nil
 	}
-	isInstalled := func(folder string) bool { return git.IsFolder(filepath.Join(w.Tree.Root, folder)) }
+	isInstalled := func(folder string) bool { return disk.IsFolder(filepath.Join(w.Tree.Root, folder)) }
 	if !slices.ContainsFunc([]string{"node_modules", ".venv", "vendor/bundle", "vendor/composer"}, isInstalled) {
 		return nil
 	}

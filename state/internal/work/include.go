@@ -2,7 +2,6 @@ package work
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,7 +49,7 @@ func pathInTree(w *workspace.Workspace, typed string) (string, error) {
 	}
 	for _, try := range tries {
 		name, inside := disk.Within(w.Tree.Root, try)
-		if _, err := os.Lstat(try); err == nil && inside && name != "." && strings.TrimSpace(typed) != "" {
+		if disk.Exists(try) && inside && name != "." && strings.TrimSpace(typed) != "" {
 			return name, nil
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/checktree"
@@ -154,7 +155,7 @@ func (p *place) noteLackedFiles(ctx context.Context) error {
 		if !p.lacks(name) {
 			continue
 		}
-		if git.IsFolder(filepath.Join(w.Tree.Root, name)) {
+		if disk.IsFolder(filepath.Join(w.Tree.Root, name)) {
 			name += "/"
 		}
 		lacked = append(lacked, name)
@@ -184,7 +185,7 @@ func (p *place) noteLackedInstall() {
 // lacks reports whether the check tree is without some file at or under a name of the worktree.
 func (p *place) lacks(name string) bool {
 	for file := range salvage.Take(p.w.Tree.Root, []string{name}) {
-		if !git.Exists(filepath.Join(p.tree.Root(), file)) {
+		if !disk.Exists(filepath.Join(p.tree.Root(), file)) {
 			return true
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/workspace"
 )
@@ -17,14 +16,14 @@ import (
 func earlierPass(w *workspace.Workspace, state flow.Task, stage *flow.Stage, c flow.Check) (flow.Result, bool) {
 	tree := flow.Hash(w.Files.Code)
 	result, found := state.Passed(stage, c, tree)
-	if reply.Masked(c) == c {
+	if c.Masked() == c {
 		return result, found
 	}
 	// An older notch recorded the command as it was written.
 	if found {
 		return runner.WithoutSecrets(result, nil), true
 	}
-	result, found = state.Passed(stage, reply.Masked(c), tree)
+	result, found = state.Passed(stage, c.Masked(), tree)
 	output, err := os.ReadFile(maskedPassPath(w, c))
 	return result, found && err == nil && string(output) == result.Output
 }

@@ -2,9 +2,9 @@ package workspace
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
 )
@@ -28,7 +28,7 @@ func (w *Workspace) IgnoreCommand(names []string) string {
 		return again
 	}
 	const most = 8
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	names = sets.Sorted(names)
 	// The empty line ends a last line that has no end.
 	lines := []string{""}
 	for _, name := range names[:min(len(names), most)] {

@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/internal/git/rebase"
 	"github.com/notch/notch/internal/git/snapshots"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/worktree"
 )
@@ -82,7 +83,7 @@ func (w *Workspace) RequireResolved(ctx context.Context) error {
 		return git.MarkedConflicts(data)
 	}
 	var left []string
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(w.Local().Conflicts))) {
+	for _, name := range sets.Sorted(w.Local().Conflicts) {
 		if markers(w.Files.Whole, name) > markers(w.Base, name) {
 			left = append(left, name)
 		}

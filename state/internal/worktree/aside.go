@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/salvage"
 	"github.com/notch/notch/state/internal/store"
@@ -45,8 +46,8 @@ func SetAside(
 
 // inTheWay returns what would be lost of the own files and folders if a file were written at each of the paths.
 func inTheWay(root string, own, written []string) []string {
-	isOwn := setOf(own)
-	isWritten := setOf(written)
+	isOwn := sets.Of(own)
+	isWritten := sets.Of(written)
 	var names []string
 	for _, name := range own {
 		if within(name, isWritten) {
@@ -58,9 +59,9 @@ func inTheWay(root string, own, written []string) []string {
 			names = append(names, obstacle)
 		}
 	}
-	moved := setOf(names)
+	moved := sets.Of(names)
 	names = slices.DeleteFunc(names, func(name string) bool { return within(path.Dir(name), moved) })
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return sets.Sorted(names)
 }
 
 // obstacleAt returns the name if something is there, or a file that stands in place of one of its folders, or "".
@@ -72,14 +73,6 @@ func obstacleAt(root, name string) string {
 		}
 	}
 	return obstacle
-}
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
 }
 
 // within reports whether the set holds the name or one of its folders.

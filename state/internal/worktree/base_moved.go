@@ -27,12 +27,8 @@ func BaseAfterMove(ctx context.Context, s *store.Snapshot, state flow.Task, head
 	if err != nil || !exists || oldTip == "" {
 		return recorded, err
 	}
-	known := []git.OID{recorded}
-	if tree, found := Of(s, plan.ID(state.ID)); found {
-		known = append(known, NotedBase(tree))
-	}
 	// Whatever the task has taken in from its old home is no part of its change.
-	return ForkPoint(ctx, home, git.Head{Branch: state.Claim.Branch, Commit: tip}, old, known...)
+	return ForkOfTask(ctx, s, state, git.Head{Branch: state.Claim.Branch, Commit: tip}, old)
 }
 
 // baseInHome is BaseAfterMove for a task with no worktree, whose work is all that home has gained since its base.
@@ -87,4 +83,13 @@ func commitsSince(ctx context.Context, home git.Checkout, base git.OID, branch g
 	former, err := home.Refs().Formerly(ctx, branch)
 	isEarlier := func(commit git.OID) bool { return commit == base || !home.Commits().Contains(ctx, commit, base) }
 	return slices.DeleteFunc(former, isEarlier), err
+}
+
+// ForkOfTask is ForkPoint for a task's branch. It knows the bases that the journal and the worktree have on record.
+func ForkOfTask(ctx context.Context, s *store.Snapshot, state flow.Task, branch, home git.Head) (git.OID, error) {
+	known := []git.OID{git.OID(state.Claim.Base)}
+	if tree, found := Of(s, plan.ID(state.ID)); found {
+		known = append(known, NotedBase(tree))
+	}
+	return ForkPoint(ctx, s.Repo.Home, branch, home, known...)
 }

@@ -127,7 +127,7 @@ func TakeBackLoan(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 		tree = s.Repo.Home
 	}
 	note := loanPath(s, tree, id)
-	if !git.Exists(note) {
+	if !disk.Exists(note) {
 		return nil
 	}
 	unlock, free, err := s.Repo.TryLock(s.Local.StartLock(id))

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/query"
 )
@@ -40,7 +41,7 @@ func draw(g *query.GraphResult) drawing {
 		for i, id := range wave {
 			names[id] = fmt.Sprint("t", len(names)+1)
 			lane := phrase.LaneOf(*cards[id])
-			label := fmt.Sprintf("%s %s %s", lane.Mark(), id, phrase.Clip(cards[id].Title, 48))
+			label := fmt.Sprintf("%s %s %s", lane.Mark(), id, prose.Clip(cards[id].Title, 48))
 			if proof := cards[id].Proof; proof != "" {
 				label += " - " + string(proof)
 			}

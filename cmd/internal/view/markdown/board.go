@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/query"
 )
@@ -22,7 +23,7 @@ func Board(b *query.BoardResult, all bool, now time.Time) string {
 		var rows [][]string
 		for _, card := range lanes[lane] {
 			rows = append(rows, []string{
-				string(card.ID), phrase.Clip(card.Title, 100), string(card.Stage), phrase.Holder(card.Task),
+				string(card.ID), prose.Clip(card.Title, 100), string(card.Stage), phrase.Holder(card.Task),
 				number(card.Attempts), phrase.Age(card.Since, now), phrase.Proof(card.Task),
 				phrase.Tests(card.Witnesses, 2), why(card),
 			})

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/query"
 )
@@ -17,7 +18,7 @@ type document struct{ strings.Builder }
 // escape returns text that opens no markup, no HTML and no table cell, and mentions nobody.
 // It must not begin a line, where a digit or a dash could open a list.
 func escape(text string) string {
-	words := strings.Split(typeset.OneLine(phrase.Line(phrase.Clip(text, 400))), " ")
+	words := strings.Split(typeset.OneLine(phrase.Line(prose.Clip(text, 400))), " ")
 	for i, word := range words {
 		words[i] = escapeWord(word)
 	}

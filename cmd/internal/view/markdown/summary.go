@@ -30,13 +30,13 @@ func summary(x *query.ExportResult, most int) string {
 		exceptions = append(exceptions, exceptionsOf(exported.TaskDetail)...)
 		if lane := phrase.LaneOf(card); lane == phrase.Done {
 			landed = append(landed, []string{
-				string(card.ID), phrase.Clip(card.Title, 100), phrase.Proof(card.Task),
+				string(card.ID), prose.Clip(card.Title, 100), phrase.Proof(card.Task),
 				phrase.Tests(card.Witnesses, 3), checks(exported.Checks),
 				verdicts(exported.Rounds), number(card.Rework), phrase.Hash(exported.Commit),
 			})
 		} else if lane != phrase.Optional {
 			open = append(open, []string{
-				string(card.ID), phrase.Clip(card.Title, 100), strings.ToLower(lane.Title()),
+				string(card.ID), prose.Clip(card.Title, 100), strings.ToLower(lane.Title()),
 				string(card.Stage), why(card),
 			})
 		}
@@ -87,7 +87,7 @@ func legend(counts state.ProofCounts) string {
 	var text strings.Builder
 	for _, proof := range state.Proofs() {
 		if counts.Labelled(proof) > 0 {
-			text.WriteString(" _" + phrase.Title(proof) + "_: " + phrase.Meaning(proof) + ".")
+			text.WriteString(" _" + prose.Title(proof) + "_: " + phrase.Meaning(proof) + ".")
 		}
 	}
 	return text.String()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/discovery"
 	"github.com/notch/notch/state/query"
@@ -176,7 +177,7 @@ func (m *model) add(t *taskView) {
 func (g *group) Title() string {
 	first, last := g.Tasks[0].Task, g.Tasks[len(g.Tasks)-1].Task
 	if len(g.Tasks) == 1 {
-		return cmp.Or(g.Name, string(first.ID)+" "+phrase.Clip(first.Title, 100))
+		return cmp.Or(g.Name, string(first.ID)+" "+prose.Clip(first.Title, 100))
 	}
 	return cmp.Or(g.Name, fmt.Sprintf("Tasks %s to %s", first.ID, last.ID))
 }
@@ -213,7 +214,7 @@ func newTask(exported *query.ExportedTask, now time.Time) *taskView {
 	case card.Status == state.StatusPending:
 		t.Brief = phrase.WaitsFor(card)
 	case lane == phrase.Blocked:
-		t.Brief = phrase.Clip(card.Reason, 100)
+		t.Brief = prose.Clip(card.Reason, 100)
 	default:
 		t.Brief = phrase.Join(" · ", string(card.Stage), phrase.Holder(card.Task), t.Age)
 	}
@@ -277,7 +278,7 @@ func facts(record discovery.Discovery) []fact {
 		if name == "summary" {
 			name = ""
 		}
-		list = append(list, fact{phrase.Clip(phrase.Words(name), 60), phrase.Clip(text, 2000)})
+		list = append(list, fact{prose.Clip(phrase.Words(name), 60), prose.Clip(text, 2000)})
 	}
 	return list
 }

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/query"
 )
@@ -35,7 +36,7 @@ func Render(x *query.ExportResult) (string, error) {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"count":        phrase.Count,
 		"millis":       phrase.Millis,
-		"clip":         phrase.Clip,
+		"clip":         prose.Clip,
 		"outcome":      phrase.Outcome,
 		"checkDetails": phrase.CheckDetails,
 		"location":     phrase.Location,

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/notch/notch/internal/prose"
 )
 
 // Line returns text as one line that cannot steer a terminal or reorder what stands around it.
@@ -34,17 +36,6 @@ func harmless(r rune) rune {
 	return r
 }
 
-// Clip cuts a text to at most that many characters.
-func Clip(text string, most int) string {
-	for i := range text {
-		if most <= 0 {
-			return text[:i] + "…"
-		}
-		most--
-	}
-	return text
-}
-
 // Count returns a number with its noun.
 func Count(n int, noun string) string {
 	if n != 1 {
@@ -67,9 +58,6 @@ func Join(separator string, parts ...string) string {
 
 // Words spells a name such as in_progress with spaces.
 func Words[S ~string](name S) string { return strings.ReplaceAll(string(name), "_", " ") }
-
-// Title gives one of notch's own words its capital.
-func Title[S ~string](word S) string { return strings.ToUpper(string(word[:1])) + string(word[1:]) }
 
 // Duration gives a length of time in its two largest units.
 func Duration(d time.Duration) string {
@@ -109,3 +97,9 @@ func Age(since, now time.Time) string {
 		return Duration(age.Truncate(time.Minute))
 	}
 }
+
+// Title is prose.Title.
+func Title[S ~string](word S) string { return prose.Title(word) }
+
+// Clip is prose.Clip.
+func Clip(text string, most int) string { return prose.Clip(text, most) }

@@ -71,7 +71,7 @@ func TestLists(tests state.NamedTests, most int) []TestList {
 		}
 	}
 	add("Witnesses", tests.Witnesses, "", false)
-	add("Overrides", tests.Overrides, " ("+Clip(strings.Join(tests.OverrideReasons, "; "), 300)+")", true)
+	add("Overrides", tests.Overrides, " ("+prose.Clip(strings.Join(tests.OverrideReasons, "; "), 300)+")", true)
 	add("Owed", tests.Owed, " (landed failing, on purpose)", true)
 	add("Inherited", tests.Inherited, " (failing before the task too)", false)
 	add("Flaky", tests.Flaky, "", false)
@@ -82,7 +82,7 @@ func TestLists(tests state.NamedTests, most int) []TestList {
 func Tests(names []string, most int) string {
 	clipped := make([]string, len(names))
 	for i, name := range names {
-		clipped[i] = Clip(name, 120)
+		clipped[i] = prose.Clip(name, 120)
 	}
 	if len(names) > most && strings.HasPrefix(names[len(names)-1], "… and ") {
 		return strings.Join(clipped[:most], ", ") + " and many more"
@@ -104,7 +104,7 @@ func Unwitnessed(requirements []query.Requirement) string {
 	var names []string
 	for _, r := range requirements {
 		if len(r.Witnesses) == 0 {
-			names = append(names, Clip(r.Name, 60))
+			names = append(names, prose.Clip(r.Name, 60))
 		}
 	}
 	return prose.List(names, 40)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/cmd/internal/driver"
+	"github.com/notch/notch/internal/prose"
 )
 
 // RunPosition says where in a run an event took place.
@@ -20,11 +21,11 @@ func Step(e driver.Event) string {
 	case driver.Returned:
 		return RunPosition(e) + ": the " + e.Text + " ended after " + Join(", ", Duration(e.Took), Usage(e.Used))
 	case driver.Landed:
-		return RunPosition(e) + ": " + Join(": ", Join(", ", string(e.Kind), string(e.Proof)), Clip(e.Text, 300))
+		return RunPosition(e) + ": " + Join(": ", Join(", ", string(e.Kind), string(e.Proof)), prose.Clip(e.Text, 300))
 	case driver.Paused:
 		pause := e.Until.Sub(e.Time).Round(time.Second)
-		return "paused for " + Duration(pause) + ", as the host says: " + Clip(e.Text, 300)
+		return "paused for " + Duration(pause) + ", as the host says: " + prose.Clip(e.Text, 300)
 	default:
-		return RunPosition(e) + ": " + Join(": ", string(e.Kind), Clip(e.Text, 300))
+		return RunPosition(e) + ": " + Join(": ", string(e.Kind), prose.Clip(e.Text, 300))
 	}
 }

@@ -64,7 +64,7 @@ func (l Lane) Title() string {
 	case Active:
 		return "In progress"
 	default:
-		return Title(l)
+		return prose.Title(l)
 	}
 }
 
@@ -191,9 +191,9 @@ func StageTimes(stays []state.StageTime) string {
 func Event(e state.Event) string {
 	text := Words(e.Type)
 	if e.Actor != "" {
-		text += " by " + Clip(e.Actor, 40)
+		text += " by " + prose.Clip(e.Actor, 40)
 	}
-	return Join(" → ", Join(": ", text, Clip(EventDetails(e), 300)), Destination(e))
+	return Join(" → ", Join(": ", text, prose.Clip(EventDetails(e), 300)), Destination(e))
 }
 
 // Change gives what `watch` saw on one line, without its time.

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 )
 
@@ -49,7 +50,7 @@ func readFile(path string) (file, error) {
 		return file{}, nil
 	}
 	if err != nil {
-		return file{}, ignoreAbsence(err)
+		return file{}, disk.IgnoreAbsence(err)
 	}
 	f := file{Exists: true, Mode: info.Mode()}
 	switch {
@@ -63,7 +64,7 @@ func readFile(path string) (file, error) {
 	if errors.Is(err, fs.ErrPermission) {
 		return f, nil
 	}
-	return f, ignoreAbsence(err)
+	return f, disk.IgnoreAbsence(err)
 }
 
 func takeBaseline(ctx context.Context, home git.Checkout) (baseline, error) {

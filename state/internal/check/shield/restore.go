@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 )
 
@@ -111,7 +112,7 @@ func (r *restorer) replace(path string, now, then file) error {
 		}
 	}
 	if !now.Mode.IsRegular() || !then.Exists || !then.Mode.IsRegular() {
-		if err := ignoreAbsence(os.Remove(path)); err != nil {
+		if err := disk.IgnoreAbsence(os.Remove(path)); err != nil {
 			return err
 		}
 	}
@@ -130,18 +131,13 @@ func (r *restorer) save(path string, now file) error {
 		r.Saved = folder
 	}
 	target := filepath.Join(r.Saved, filepath.Base(path))
-	for n := 2; exists(target); n++ {
+	for n := 2; disk.Exists(target); n++ {
 		target = filepath.Join(r.Saved, fmt.Sprintf("%s.%d", filepath.Base(path), n))
 	}
 	if now.Mode.IsDir() {
 		return os.Rename(path, target)
 	}
 	return write(target, now)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // write makes a file, a link or a folder, with exactly its mode.

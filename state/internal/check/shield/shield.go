@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
 )
 
@@ -159,7 +160,7 @@ func (s Shield) Recover(ctx context.Context) (Repair, error) {
 func (s Shield) repairIfAbandoned(ctx context.Context) (Repair, error) {
 	info, err := os.Stat(s.baselinePath())
 	if err != nil {
-		return Repair{}, ignoreAbsence(err)
+		return Repair{}, disk.IgnoreAbsence(err)
 	}
 	idle, err := s.idle()
 	if err != nil || !idle {
@@ -172,7 +173,7 @@ func (s Shield) repairIfAbandoned(ctx context.Context) (Repair, error) {
 func (s Shield) repair(ctx context.Context, ended time.Time) (Repair, error) {
 	before, err := s.load()
 	if err != nil {
-		return Repair{}, ignoreAbsence(err)
+		return Repair{}, disk.IgnoreAbsence(err)
 	}
 	r := restorer{home: s.Home, before: before, ended: ended, saveIn: filepath.Join(s.Dir, "replaced")}
 	if err := r.restore(ctx); err != nil {
@@ -213,11 +214,4 @@ func (s Shield) create(ctx context.Context) (baseline, error) {
 	}
 	// The config may hold credentials, so no one may read this who cannot read that.
 	return b, maybe.WriteFile(s.baselinePath(), data, b.Files[b.Configs[0]].Mode.Perm()|0o600)
-}
-
-func ignoreAbsence(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }

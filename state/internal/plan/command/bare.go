@@ -125,8 +125,8 @@ func isResult(remark string) bool { return opensResult().MatchString(remark) }
 // Serves reports whether a command starts a development server, and so never ends.
 func Serves(command string) bool { return server().MatchString(command) }
 
-// Prepares reports whether a command only sets its shell up for the commands after it.
-func Prepares(command string) bool {
+// onlyPrepares reports whether a command only sets its shell up for the commands after it.
+func onlyPrepares(command string) bool {
 	program, _, _ := strings.Cut(command, " ")
 	return among(" cd pushd export source . ", program) && !strings.ContainsAny(command, "&;|\n")
 }

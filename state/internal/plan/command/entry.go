@@ -28,7 +28,7 @@ func (e Entry) IsCommand() bool { return e.Command != "" }
 
 // InOneShell joins the commands of a field into one if some, such as "cd web", only prepare for the others.
 func InOneShell(entries []Entry) []Entry {
-	first := slices.IndexFunc(entries, func(e Entry) bool { return Prepares(e.Command) })
+	first := slices.IndexFunc(entries, func(e Entry) bool { return onlyPrepares(e.Command) })
 	if first < 0 {
 		return entries
 	}
