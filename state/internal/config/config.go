@@ -1,5 +1,4 @@
-// Package config owns notch.toml: reading it, writing a first one, changing one
-// key of it, and detecting the checks that a project would put in it.
+// Package config owns notch.toml: reading it, writing a first one, and changing one key of it.
 package config
 
 import (

@@ -19,6 +19,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/lint"
 	"github.com/notch/notch/state/internal/plan/schedule"
 	"github.com/notch/notch/state/internal/rubric"
 	"github.com/notch/notch/state/internal/scaffold"
@@ -210,7 +211,7 @@ func readPlan(_ testing.TB, text string) {
 	}
 	id := p.Tasks[0].ID
 	p.SetMarks(map[plan.ID]plan.Mark{id: plan.Done})
-	p.Lint(plan.LintCodes())
+	lint.Check(p, lint.Codes())
 	p.WithoutProgress()
 	p.SetMark(id, plan.Done)
 	p.Block(id, "why")

@@ -74,7 +74,7 @@ func (r *resolver) resolve(t *Task, f field.Field) {
 	r.report(f.Line+1, CodeUnreadableDependency, string(t.ID), fmt.Sprintf(
 		`cannot read the dependencies %s, so task %s waits for every task before it: `+
 			`list task IDs, as in "1.1, 1.3", or write "None"`,
-		quote(f.Value), t.ID))
+		Quote(f.Value), t.ID))
 }
 
 // needTasks adds the tasks that ref names, and reports whether ref is about tasks at all.

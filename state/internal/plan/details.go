@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -84,4 +85,12 @@ func (t *Task) Prompt() Prompt {
 	p.Text = field.UnescapeAnswers(p.Text)
 	p.Restrictions = field.UnescapeAnswers(p.Restrictions)
 	return p
+}
+
+// FilesText returns the task's list of files as it is written.
+func (t *Task) FilesText() string { return t.value(field.FilesKey) }
+
+// DependencyLine returns the first line that names dependencies of the task, which must have such a line.
+func (t *Task) DependencyLine() int {
+	return t.fields[slices.IndexFunc(t.fields, field.Field.NamesDependencies)].Line + 1
 }

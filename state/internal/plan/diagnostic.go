@@ -46,7 +46,7 @@ const (
 	CodeNotUTF8              Code = "not_utf8"
 )
 
-// The codes that only Lint reports. The last is an error.
+// The codes that only package lint reports. The last is an error.
 const (
 	CodeIncompletePrompt Code = "incomplete_prompt"
 	CodeNoTestFocus      Code = "no_test_focus"
@@ -55,7 +55,7 @@ const (
 	CodeDependsOnReview  Code = "depends_on_review"
 )
 
-// The codes of the micro-task format, which only Lint reports. They are errors in a plan written for a request.
+// The codes of the micro-task format, which only package lint reports. They are errors in a plan written for a request.
 const (
 	CodeInexactFiles   Code = "inexact_files"
 	CodeStepCount      Code = "step_count"
@@ -72,10 +72,11 @@ type Diagnostic struct {
 	Subject  string // with Code, identifies the fault wherever in the file it moves
 }
 
-// maxPerCode bounds the diagnostics of one kind, however large the file.
-const maxPerCode = 1000
+// MaxPerCode bounds the diagnostics of one kind, however large the file.
+const MaxPerCode = 1000
 
-func (c Code) severity() Severity {
+// Severity returns the usual severity of the code.
+func (c Code) Severity() Severity {
 	switch c {
 	case CodeCycle, CodeUnknownDependency, CodeLaterPhase, CodeDuplicateID, CodeConflictMarkers, CodeNoTasks,
 		CodeDependsOnReview:
@@ -87,13 +88,13 @@ func (c Code) severity() Severity {
 
 func (p *Plan) report(line int, code Code, subject, message string) {
 	p.reported[code]++
-	if p.reported[code] <= maxPerCode {
-		p.Diagnostics = append(p.Diagnostics, Diagnostic{line, code.severity(), code, message, subject})
+	if p.reported[code] <= MaxPerCode {
+		p.Diagnostics = append(p.Diagnostics, Diagnostic{line, code.Severity(), code, message, subject})
 	}
 }
 
-// quote returns the start of a user's text, safe to print on one line.
-func quote(text string) string { return strconv.Quote(prose.Clip(text, 60)) }
+// Quote returns the start of a user's text, safe to print on one line.
+func Quote(text string) string { return strconv.Quote(prose.Clip(text, 60)) }
 
 // checkEncoding reports the first line that is not UTF-8. It spells titles and phases
 // as JSON would, since a journal proves only the task whose title it holds.
@@ -145,7 +146,7 @@ func (p *Plan) checkTasks() {
 		if t.Mark == Unknown && !t.Heading {
 			p.report(t.Line, CodeUnknownMark, string(t.ID), fmt.Sprintf(
 				"task %s has the unknown mark %s, which is not done: use [ ], [-], [x] or [~]",
-				t.ID, quote("["+p.doc.Slice(t.box)+"]")))
+				t.ID, Quote("["+p.doc.Slice(t.box)+"]")))
 		}
 		if t.Mark != Done && t.RequiredByParent() && t.Parent.Mark == Done {
 			p.report(t.Line, CodeOpenChild, string(t.ID), fmt.Sprintf(
@@ -170,9 +171,9 @@ func (p *Plan) checkLoose() {
 				open++
 			}
 		}
-		what := "the open checkbox " + quote(first.Text) + " belongs"
+		what := "the open checkbox " + Quote(first.Text) + " belongs"
 		if open > 1 {
-			what = fmt.Sprintf("the open checkbox %s and %d more belong", quote(first.Text), open-1)
+			what = fmt.Sprintf("the open checkbox %s and %d more belong", Quote(first.Text), open-1)
 		}
 		p.report(first.Line, CodeLooseCheckbox, first.Text,
 			what+" to no task, so the plan cannot be complete: add an ID, indent under a task, or tick")

@@ -4,8 +4,6 @@ import "github.com/notch/notch/state/internal/plan/field"
 
 var (
 	IsUnder      = (*Task).isUnder
-	FormatCodes  = formatCodes
-	IsTestTitle  = isTestTitle
 	SharedPrefix = sharedPrefix
 )
 

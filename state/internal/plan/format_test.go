@@ -2,9 +2,11 @@ package plan_test
 
 import (
 	"fmt"
-	"github.com/notch/notch/state/internal/plan"
 	"strings"
 	"testing"
+
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/lint"
 )
 
 const microTask = "### Task 1: A\n**Files:**\n- Create: 'a.go'\n- Test: by hand\n\n**Step 1: Write**\n" +
@@ -28,7 +30,8 @@ func TestFormat(t *testing.T) {
 		{"'make'", "the tests\n**Status:** done", ""},
 	} {
 		var found []string
-		for _, d := range parse(t, strings.Replace(microTask, c.old, c.new, 1)).Lint(plan.FormatCodes()) {
+		codes := []plan.Code{plan.CodeInexactFiles, plan.CodeStepCount, plan.CodeNoVerification, plan.CodeUnreadRun}
+		for _, d := range lint.Check(parse(t, strings.Replace(microTask, c.old, c.new, 1)), codes) {
 			found = append(found, fmt.Sprint(d.Line, ":", d.Code))
 		}
 		t.Run(c.new, func(t *testing.T) { equal(t, strings.Join(found, " "), c.want) })
@@ -42,7 +45,7 @@ func TestFormatBindsAPlanWrittenForARequest(t *testing.T) {
 		"about:\n  request: no": "warning warning []",
 	} {
 		p := parse(t, "---\n"+front+"\n---\n### Task 1: A")
-		found := p.Lint(codes)
-		equal(t, fmt.Sprint(found[0].Severity, " ", found[1].Severity, " ", p.ErrorCodes(codes)), want)
+		found := lint.Check(p, codes)
+		equal(t, fmt.Sprint(found[0].Severity, " ", found[1].Severity, " ", lint.ErrorCodes(p, codes)), want)
 	}
 }

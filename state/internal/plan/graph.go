@@ -74,7 +74,7 @@ func (p *Plan) applyGraph(line int, waves []graphWave) {
 			t := r.lookup(strings.TrimRight(id, ".*:"))
 			if t == nil {
 				p.report(line, CodeUnreadableGraph, string(name), fmt.Sprintf(
-					"the graph of waves names %s, which is not in the plan: correct or remove it", quote(string(name))))
+					"the graph of waves names %s, which is not in the plan: correct or remove it", Quote(string(name))))
 				continue
 			}
 			if t.InGraph {

@@ -2,9 +2,11 @@ package plan_test
 
 import (
 	"fmt"
-	"github.com/notch/notch/state/internal/plan"
 	"strings"
 	"testing"
+
+	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/lint"
 )
 
 func TestLint(t *testing.T) {
@@ -26,7 +28,7 @@ func TestLint(t *testing.T) {
 	} {
 		t.Run(string(c.code), func(t *testing.T) {
 			var got []string
-			for _, d := range parse(t, tasks(c.plan)).Lint([]plan.Code{c.code, c.code}) {
+			for _, d := range lint.Check(parse(t, tasks(c.plan)), []plan.Code{c.code, c.code}) {
 				got = append(got, fmt.Sprintf("%d:%s", d.Line, d.Subject))
 				equal(t, d.Code, c.code)
 				equal(t, d.Severity == plan.SeverityError, c.code == plan.CodeDependsOnReview)
@@ -39,7 +41,7 @@ func TestLint(t *testing.T) {
 func TestLintIsInLineOrderAndNamesMissingParts(t *testing.T) {
 	p := parse(t, tasks("1; =  - Prompt: Task: t | Success: s; 2"))
 	var got []string
-	found := p.Lint([]plan.Code{plan.CodeIncompletePrompt, plan.CodeNoTestFocus, plan.CodeNoPhaseReview,
+	found := lint.Check(p, []plan.Code{plan.CodeIncompletePrompt, plan.CodeNoTestFocus, plan.CodeNoPhaseReview,
 		plan.CodeTestsOnly,
 		plan.CodeDependsOnReview})
 	for _, d := range found {
@@ -49,20 +51,4 @@ func TestLintIsInLineOrderAndNamesMissingParts(t *testing.T) {
 		"1:incomplete_prompt 1:no_test_focus 1:no_phase_review 3:incomplete_prompt 3:no_test_focus")
 	equal(t, found[0].Message, `task 1 has a prompt without Role, Restrictions: add "| Role: … | Restrictions: …"`)
 	equal(t, faults(p), "")
-}
-
-func TestTitlesOfTestTasks(t *testing.T) {
-	for title, want := range map[string]bool{
-		"Write tests for the parser":        true,
-		"Create order service unit tests":   true,
-		"E2E tests":                         true,
-		"Add tests and fix the parser":      false,
-		"Add login with unit tests":         false,
-		"Add login, unit tests":             false,
-		"Create a script to run unit tests": false,
-		"Fix tests":                         false,
-		"Add the page that lists lab tests": false,
-	} {
-		t.Run(title, func(t *testing.T) { equal(t, plan.IsTestTitle(title), want) })
-	}
 }

@@ -5,10 +5,11 @@
 // an edit must leave every other byte alone. It keeps byte offsets, and its
 // time and memory are linear in the size of the file.
 //
-// The packages in this folder each read one part of the text, and know nothing of
+// Four packages in this folder each read one part of the text, and know nothing of
 // a Plan: taskid reads IDs, item the lines that may be tasks, field the metadata
-// under a task, and command the shell commands in that metadata.
-// The exception is schedule, which lies above: it says which tasks of a Plan can start.
+// under a task, and command the shell commands in that metadata. The others build
+// on a Plan: schedule says which tasks can start, insert adds a task, lint applies
+// a workflow's rules of style, and layouts finds a repository's plans.
 package plan
 
 import (

@@ -64,7 +64,7 @@ func (p *Plan) readStatus(t *Task) {
 		if mark == Unknown {
 			p.report(i+1, CodeUnknownMark, string(t.ID), fmt.Sprintf(
 				"task %s has the unknown status %s, which is not done: use pending, in progress, blocked or done",
-				t.ID, quote(value)))
+				t.ID, Quote(value)))
 		}
 	}
 }

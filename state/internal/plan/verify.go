@@ -16,7 +16,7 @@ type NotRun struct {
 
 // Explain quotes the text, says that it is not run, and says how to have it run.
 func (n NotRun) Explain(id ID) string {
-	what := quote(n.Text)
+	what := Quote(n.Text)
 	advice := "check it yourself, or write a command that must pass, alone in backticks"
 	switch {
 	case n.Text == "":

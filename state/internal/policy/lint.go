@@ -7,6 +7,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/lint"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/rubric"
@@ -23,8 +24,8 @@ func PlanErrors(s *store.Snapshot) []plan.Diagnostic {
 
 // ErrorsOf returns what the workflow takes for errors in a plan that has its tasks.
 func ErrorsOf(w *flow.Workflow, p *plan.Plan) []plan.Diagnostic {
-	refused := append(repo.Codes(w.Refuse), p.ErrorCodes(repo.Codes(w.Lint))...)
-	return append(p.Errors(), p.Lint(refused)...)
+	refused := append(repo.Codes(w.Refuse), lint.ErrorCodes(p, repo.Codes(w.Lint))...)
+	return append(p.Errors(), lint.Check(p, refused)...)
 }
 
 // Diagnostics returns the plan's errors and warnings, in the order of their lines.
@@ -32,7 +33,7 @@ func Diagnostics(s *store.Snapshot) []plan.Diagnostic {
 	all := conflicts(s)
 	if !s.Unplanned() {
 		rules := repo.Codes(slices.Concat(s.Workflow.Refuse, s.Workflow.Lint))
-		all = slices.Concat(s.Plan.Diagnostics, s.Plan.Lint(rules))
+		all = slices.Concat(s.Plan.Diagnostics, lint.Check(s.Plan, rules))
 	}
 	if _, _, err := rubric.FromFrontMatter(s.Plan.FrontMatter); err != nil {
 		e := reply.Explain(err)

@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/plan/lint"
 )
 
 // Workflow returns a built-in workflow, or one from a .toml file of the repository.
@@ -59,8 +60,8 @@ func BadWorkflow(name string, err error) error {
 // KnownLintRules returns an error if the workflow names a lint rule that does not exist.
 func KnownLintRules(w *flow.Workflow) error {
 	for _, code := range Codes(slices.Concat(w.Lint, w.Refuse)) {
-		if !slices.Contains(plan.LintCodes(), code) {
-			return fmt.Errorf("%q is not a lint rule; these are: %s", code, prose.SomeOf(plan.LintCodes()))
+		if !slices.Contains(lint.Codes(), code) {
+			return fmt.Errorf("%q is not a lint rule; these are: %s", code, prose.SomeOf(lint.Codes()))
 		}
 	}
 	return nil

@@ -1,4 +1,5 @@
-package plan
+// Package lint owns the rules of style that a workflow can ask of its plans, beyond those that every plan must meet.
+package lint
 
 import (
 	"cmp"
@@ -6,68 +7,73 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/state/internal/plan/field"
+	"github.com/notch/notch/state/internal/plan"
 )
 
-// LintCodes returns the codes that Lint knows.
-func LintCodes() []Code {
-	tdd := []Code{CodeIncompletePrompt, CodeNoTestFocus, CodeNoPhaseReview, CodeTestsOnly, CodeDependsOnReview}
-	return append(tdd, formatCodes()...)
+// Codes returns the codes that Check knows.
+func Codes() []plan.Code {
+	tdd := []plan.Code{
+		plan.CodeIncompletePrompt, plan.CodeNoTestFocus, plan.CodeNoPhaseReview, plan.CodeTestsOnly,
+		plan.CodeDependsOnReview,
+	}
+	return append(tdd, microCodes()...)
 }
 
-// Lint returns the further diagnostics that a workflow asks for by code, in
+// Check returns the further diagnostics that a workflow asks for by code, in
 // line order. It warns only of work that is not done, and ignores unknown codes.
-func (p *Plan) Lint(codes []Code) []Diagnostic {
-	var all []Diagnostic
-	for _, code := range LintCodes() {
+func Check(p *plan.Plan, codes []plan.Code) []plan.Diagnostic {
+	var all []plan.Diagnostic
+	for _, code := range Codes() {
 		if !slices.Contains(codes, code) {
 			continue
 		}
-		l := linter{Plan: p, code: code, severity: p.severityOf(code)}
+		l := linter{Plan: p, code: code, severity: severityOf(p, code)}
 		switch code {
-		case CodeIncompletePrompt:
+		case plan.CodeIncompletePrompt:
 			l.eachOpenTask(incompletePrompt)
-		case CodeNoTestFocus:
+		case plan.CodeNoTestFocus:
 			l.eachOpenTask(noTestFocus)
-		case CodeTestsOnly:
+		case plan.CodeTestsOnly:
 			l.eachOpenTask(testsOnly)
-		case CodeNoPhaseReview:
+		case plan.CodeNoPhaseReview:
 			l.unreviewedPhases()
-		case CodeInexactFiles:
+		case plan.CodeInexactFiles:
 			l.eachOpenTask(inexactFiles)
-		case CodeStepCount:
+		case plan.CodeStepCount:
 			l.eachOpenTask(stepCount)
-		case CodeNoVerification:
+		case plan.CodeNoVerification:
 			l.eachOpenTask(noVerification)
-		case CodeUnreadRun:
+		case plan.CodeUnreadRun:
 			l.unreadRuns()
 		default:
 			l.reviewDependencies()
 		}
 		all = append(all, l.found...)
 	}
-	slices.SortStableFunc(all, func(a, b Diagnostic) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(all, func(a, b plan.Diagnostic) int { return cmp.Compare(a.Line, b.Line) })
 	return all
 }
 
 // linter collects the diagnostics of one code.
 type linter struct {
-	*Plan
-	code     Code
-	severity Severity
-	found    []Diagnostic
+	*plan.Plan
+	code     plan.Code
+	severity plan.Severity
+	found    []plan.Diagnostic
 }
 
 func (l *linter) add(line int, subject, message string) {
-	if len(l.found) < maxPerCode {
-		l.found = append(l.found, Diagnostic{line, l.severity, l.code, message, subject})
+	if len(l.found) < plan.MaxPerCode {
+		l.found = append(l.found, plan.Diagnostic{
+			Line: line, Severity: l.severity, Code: l.code, Message: message, Subject: subject,
+		})
 	}
 }
 
 // eachOpenTask reports the tasks that are left to do and for which fault returns a problem.
-func (l *linter) eachOpenTask(fault func(*Task) string) {
+func (l *linter) eachOpenTask(fault func(*plan.Task) string) {
 	for _, t := range l.Tasks {
-		if !t.leftToDo() {
+		if !leftToDo(t) {
 			continue
 		}
 		if problem := fault(t); problem != "" {
@@ -76,9 +82,9 @@ func (l *linter) eachOpenTask(fault func(*Task) string) {
 	}
 }
 
-func (t *Task) leftToDo() bool { return !t.isParent && t.Mark != Done }
+func leftToDo(t *plan.Task) bool { return !t.IsParent() && t.Mark != plan.Done }
 
-func incompletePrompt(t *Task) string {
+func incompletePrompt(t *plan.Task) string {
 	p := t.Prompt()
 	if p.Text == "" {
 		return `has no prompt: add "_Prompt: Role: … | Task: … | Restrictions: … | Success: …_"`
@@ -97,18 +103,18 @@ func incompletePrompt(t *Task) string {
 }
 
 // testedFirst reports whether the task must open with a failing test.
-func (t *Task) testedFirst() bool { return !t.TDDSkip() && !t.PhaseReview() }
+func testedFirst(t *plan.Task) bool { return !t.TDDSkip() && !t.PhaseReview() }
 
-func noTestFocus(t *Task) string {
-	if !t.testedFirst() || t.TestFocus() != "" {
+func noTestFocus(t *plan.Task) string {
+	if !testedFirst(t) || t.TestFocus() != "" {
 		return ""
 	}
 	return `does not say what to test: add "_TestFocus: …_", or "_TDDSkip: true_" if it cannot be tested`
 }
 
-func testsOnly(t *Task) string {
+func testsOnly(t *plan.Task) string {
 	hasCode := slices.ContainsFunc(t.Files, func(file string) bool { return !isTestPath(file) })
-	if !t.testedFirst() || hasCode || len(t.Files) == 0 && !isTestTitle(t.Title) {
+	if !testedFirst(t) || hasCode || len(t.Files) == 0 && !isTestTitle(t.Title) {
 		return ""
 	}
 	return `only writes tests, which may never fail first: ` +
@@ -154,7 +160,7 @@ func (l *linter) unreviewedPhases() {
 		settled[t.PhaseIndex] = settled[t.PhaseIndex] || t.PhaseReview()
 	}
 	for _, t := range l.Tasks {
-		if settled[t.PhaseIndex] || t.isParent || t.Optional || t.Mark == Done {
+		if settled[t.PhaseIndex] || t.IsParent() || t.Optional || t.Mark == plan.Done {
 			continue
 		}
 		what := "phase " + t.Phase + " has"
@@ -173,9 +179,8 @@ func (l *linter) reviewDependencies() {
 	}
 	for _, t := range l.Tasks {
 		for _, d := range t.Needs {
-			if review[d.Index] && len(l.found) < maxPerCode {
-				f := t.fields[slices.IndexFunc(t.fields, field.Field.NamesDependencies)]
-				l.add(f.Line+1, string(t.ID)+" -> "+string(d.ID), fmt.Sprintf(
+			if review[d.Index] && len(l.found) < plan.MaxPerCode {
+				l.add(t.DependencyLine(), string(t.ID)+" -> "+string(d.ID), fmt.Sprintf(
 					"task %s depends on %s, a phase review: "+
 						"drop the dependency, as later phases wait for the review anyway",
 					t.ID, d.ID))
