@@ -20,10 +20,14 @@ const (
 	// watchAll matches every Markdown plan, record and document, whatever notch.toml says.
 	watchAll = "\tset -- ':(glob)**/*.md' ':(glob)**/*.ndjson' ':(glob)**/journal/**' ':(glob)**/reviews/**' " +
 		"':(glob)**/Implementation Logs/**'"
-	// watchFolders holds only while notch.toml has the line that it was made from. A task's worktree goes by home's.
-	watchFolders = `	[ -e "$dir/notch-task.json" ] || [ ! -r notch.toml ] || while IFS= read -r line; do
-		case $line in %s*) set -- %s; break ;; esac
-	done <notch.toml
+	// watchFolders holds only while notch.toml has the line that it was made from: in a task's worktree, home's too.
+	watchFolders = `	lists() {
+		[ -r "$1" ] && while IFS= read -r line; do case $line in %s*) return 0 ;; esac; done <"$1"
+		return 1
+	}
+	home=
+	[ ! -e "$dir/notch-task.json" ] || { read -r home <"$dir/notch-task.json"; home=${home#'{"home":"'}/; }
+	lists notch.toml && { [ -z "$home" ] || lists "${home%%%%'"'*}/notch.toml"; } && set -- %s
 `
 )
 
