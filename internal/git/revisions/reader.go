@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -36,6 +37,7 @@ type Reader struct {
 // Open returns a reader, which the caller closes.
 func Open(ctx context.Context, c git.Checkout) (*Reader, error) {
 	h := &Reader{checkout: c, isPartial: func() bool { return isPartial(ctx, c) }}
+	h.trees.fewest = treesOfAChange
 	h.objects.Command = func() *exec.Cmd { return c.Command("cat-file", "--batch").Process(ctx) }
 	if err := h.objects.Start(); err != nil {
 		return nil, fmt.Errorf("start git cat-file: %w", err)
@@ -84,6 +86,10 @@ func (h *Reader) entries(hash plumbing.Hash) ([]object.TreeEntry, error) {
 	return load(h, &h.trees, hash, "", func(data []byte) ([]object.TreeEntry, error) {
 		var tree object.Tree
 		err := tree.Decode(encoded(plumbing.TreeObject, data))
+		if !slices.IsSortedFunc(tree.Entries, compareEntries) {
+			// git writes no such tree, but it checks one out.
+			slices.SortStableFunc(tree.Entries, compareEntries)
+		}
 		return tree.Entries, err
 	})
 }
@@ -161,11 +167,16 @@ func (h *Reader) fetch(hash plumbing.Hash, name string) ([]byte, error) {
 // cacheBytes bounds each kind of object that a Reader keeps. Neighbouring commits share nearly all of theirs.
 const cacheBytes = 2 << 20
 
+// treesOfAChange is how many are kept however large they are: those on the way to a plan's files, before and after.
+// Were one dropped, it would be decoded again for each file in it.
+const treesOfAChange = 12
+
 // recent keeps the newest objects in two generations, so memory does not grow with the history.
 type recent[T any] struct {
 	mutex      sync.Mutex
 	young, old map[plumbing.Hash]T
 	size       int
+	fewest     int // in a generation
 }
 
 func (r *recent[T]) get(hash plumbing.Hash) (T, bool) {
@@ -181,7 +192,7 @@ func (r *recent[T]) get(hash plumbing.Hash) (T, bool) {
 func (r *recent[T]) put(hash plumbing.Hash, value T, size int) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.young == nil || r.size > cacheBytes {
+	if r.young == nil || r.size > cacheBytes && len(r.young) >= r.fewest {
 		r.old = r.young
 		r.young = map[plumbing.Hash]T{}
 		r.size = 0

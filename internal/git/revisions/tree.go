@@ -35,13 +35,24 @@ func (t Tree) find(name string) (object.TreeEntry, error) {
 		if err != nil {
 			return entry, err
 		}
-		i := slices.IndexFunc(entries, func(e object.TreeEntry) bool { return e.Name == part })
+		i := indexOf(entries, part)
 		if i < 0 || entries[i].Mode == filemode.Submodule {
 			return entry, fs.ErrNotExist
 		}
 		entry = entries[i]
 	}
 	return entry, nil
+}
+
+// indexOf returns the place of a file or a folder among entries that are in git's order, or -1.
+func indexOf(entries []object.TreeEntry, name string) int {
+	for _, mode := range []filemode.FileMode{filemode.Regular, filemode.Dir} {
+		i, found := slices.BinarySearchFunc(entries, object.TreeEntry{Name: name, Mode: mode}, compareEntries)
+		if found {
+			return i
+		}
+	}
+	return -1
 }
 
 // folderOf returns the zero hash for anything but a folder.
@@ -121,20 +132,25 @@ func (d *treeDiff) compare(folder string, before, after plumbing.Hash) error {
 	return nil
 }
 
-// compareNext orders the first entries of two trees as git does: a folder sorts as if its name ended in "/".
+// compareNext orders the first entries of two trees.
 func compareNext(a, b []object.TreeEntry) int {
 	if len(a) == 0 || len(b) == 0 {
 		return len(b) - len(a)
 	} else if a[0] == b[0] {
 		return 0
 	}
+	return compareEntries(a[0], b[0])
+}
+
+// compareEntries orders entries as git does: a folder sorts as if its name ended in "/".
+func compareEntries(a, b object.TreeEntry) int {
 	key := func(e object.TreeEntry) string {
 		if e.Mode == filemode.Dir {
 			return e.Name + "/"
 		}
 		return e.Name
 	}
-	return strings.Compare(key(a[0]), key(b[0]))
+	return strings.Compare(key(a), key(b))
 }
 
 // ReadDir implements fs.ReadDirFS.
