@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 var (
@@ -30,21 +31,26 @@ var (
 const keyHeader = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
 
 var (
-	environmentName = regexp.MustCompile(`^\.env(?:$|[._~-])|\.env$|\.env\.local$`)
-	sshKeyName      = regexp.MustCompile(`^id_(?:rsa|dsa|ecdsa|ed25519)(?:$|[._-])`)
+	environmentName = pattern(`^\.env(?:$|[._~-])|\.env$|\.env\.local$`)
+	sshKeyName      = pattern(`^id_(?:rsa|dsa|ecdsa|ed25519)(?:$|[._-])`)
 	// A header that is followed by a placeholder, as in a manual, starts no key.
-	keyAtLineStart = regexp.MustCompile(`(?m)^\x{FEFF}?` + keyHeader + `\s*(?:\z|[^\s.…<\[({$])`)
+	keyAtLineStart = pattern(`(?m)^\x{FEFF}?` + keyHeader + `\s*(?:\z|[^\s.…<\[({$])`)
 	// Inside a string or a block of YAML, only the key's own text tells it from source that mentions the header.
-	embeddedKey    = regexp.MustCompile(keyHeader + `(?:\s|\\[rn])+[A-Za-z0-9+/]{60}`)
-	serviceAccount = regexp.MustCompile(`"type"\s*:\s*"service_account"`)
-	accountKey     = regexp.MustCompile(`"private_key"\s*:\s*"[^"<$.]`)
+	embeddedKey    = pattern(keyHeader + `(?:\s|\\[rn])+[A-Za-z0-9+/]{60}`)
+	serviceAccount = pattern(`"type"\s*:\s*"service_account"`)
+	accountKey     = pattern(`"private_key"\s*:\s*"[^"<$.]`)
 	// A value that starts like ${TOKEN} or <token> is filled in elsewhere.
-	login = regexp.MustCompile(`(?im)^(?:[^#;\n]*[^a-z#;\n])?` +
+	login = pattern(`(?im)^(?:[^#;\n]*[^a-z#;\n])?` +
 		`(?:[a-z]*(?:token|password|secret)|auth|(?:api|access|secret)_?key)` +
 		`["']?(?:[ \t]*[=:][ \t]*)["']?[\w+/-]{6}`)
-	netrcLogin = regexp.MustCompile(`(?m)^[^#\n]*\bpassword[ \t]+[^\s$<]`)
-	publicKey  = regexp.MustCompile(`PUBLIC KEY|BEGIN CERTIFICATE|\A(?:ssh-|ecdsa-)`)
+	netrcLogin = pattern(`(?m)^[^#\n]*\bpassword[ \t]+[^\s$<]`)
+	publicKey  = pattern(`PUBLIC KEY|BEGIN CERTIFICATE|\A(?:ssh-|ecdsa-)`)
 )
+
+// pattern compiles on first use, since every command would pay for it at its start.
+func pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+}
 
 // secret judges a file by its content, and by its path in lower case.
 func secret(name string, content []byte) Reason {
@@ -55,9 +61,9 @@ func secret(name string, content []byte) Reason {
 		return PrivateKey
 	case isTemplate(base) || slices.Contains(harmlessEndings, ending):
 		return ""
-	case environmentName.MatchString(base):
+	case environmentName().MatchString(base):
 		return Environment
-	case namesKey(base) && !publicKey.Match(content) && !isArchive(content):
+	case namesKey(base) && !publicKey().Match(content) && !isArchive(content):
 		return PrivateKey
 	case holdsLogin(name, content):
 		return Credentials
@@ -67,7 +73,7 @@ func secret(name string, content []byte) Reason {
 
 func holdsKey(content []byte) bool {
 	return bytes.Contains(content, []byte("PRIVATE KEY")) &&
-		(keyAtLineStart.Match(content) || embeddedKey.Match(content))
+		(keyAtLineStart().Match(content) || embeddedKey().Match(content))
 }
 
 func isTemplate(base string) bool {
@@ -79,7 +85,7 @@ func isTemplate(base string) bool {
 func namesKey(base string) bool {
 	ending := path.Ext(base)
 	isStore := slices.Contains(keyStores, ending) && base != "debug.keystore"
-	return isStore || ending == ".key" || sshKeyName.MatchString(base)
+	return isStore || ending == ".key" || sshKeyName().MatchString(base)
 }
 
 // isArchive tells a Keynote presentation from the other files that end in .key.
@@ -89,10 +95,10 @@ func holdsLogin(name string, content []byte) bool {
 	switch {
 	case endsInOneOf(name, passwordFiles):
 		return len(bytes.TrimSpace(content)) > 0
-	case strings.HasSuffix(name, "netrc") && netrcLogin.Match(content):
+	case strings.HasSuffix(name, "netrc") && netrcLogin().Match(content):
 		return true
-	case path.Ext(name) == ".json" && serviceAccount.Match(content) && accountKey.Match(content):
+	case path.Ext(name) == ".json" && serviceAccount().Match(content) && accountKey().Match(content):
 		return true
 	}
-	return endsInOneOf(name, loginFiles) && login.Match(content)
+	return endsInOneOf(name, loginFiles) && login().Match(content)
 }
