@@ -213,6 +213,18 @@ func (h Commits) InHistory(ctx context.Context, commits []OID) (map[OID]bool, er
 	return held, err
 }
 
+// NewestOf returns the last commit of HEAD's history to have changed the file, or with added to have added it.
+// A merge counts for nothing.
+func (h Commits) NewestOf(ctx context.Context, file string, added bool) (OID, error) {
+	log := h.in.Command("log", "-1", "--format=%H", "--no-merges", "--no-renames", "--no-show-signature", "--no-follow")
+	if added {
+		log = log.With("--root", "--diff-filter=A", "--name-only")
+	}
+	out, err := log.With("HEAD", "--").With(literal([]string{file})...).Interruptible().Output(ctx)
+	commit, _, _ := strings.Cut(out, "\n")
+	return OID(commit), err
+}
+
 // Newest is the last commits of HEAD's history to have done something to a file, by its path.
 type Newest struct{ Added, Changed map[string]OID }
 

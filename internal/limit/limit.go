@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 )
 
 // The largest size of a file, in bytes.
@@ -95,5 +96,9 @@ func ReadNamed(path string, most int64) ([]byte, error) {
 // paths is the machine's files, under the names that package os takes.
 type paths struct{}
 
-func (paths) Open(name string) (fs.File, error)     { return os.Open(name) }
+// Open sets O_NONBLOCK, which a plain file ignores. Package os would spend four system calls to set and clear it.
+func (paths) Open(name string) (fs.File, error) {
+	return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
 func (paths) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }

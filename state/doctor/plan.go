@@ -87,7 +87,7 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 		if !ticked || journalled[task.ID] {
 			continue
 		}
-		if state, _ := s.TaskState(task.ID); state.Status != flow.Done && !s.PlanState.Adopted(state, task.Digest()) {
+		if state, _ := s.Peek(task.ID); state.Status != flow.Done && !s.PlanState.Adopted(state, task.Digest()) {
 			p.unproven++
 		}
 	}
@@ -96,13 +96,14 @@ func (p *planExamination) examineJournals(ctx context.Context) {
 // examineJournal compares a journal with its task, which is nil if the plan no longer has it.
 func (p *planExamination) examineJournal(ctx context.Context, id plan.ID, task *plan.Task) {
 	s := p.snapshot
-	state, err := s.TaskState(id)
+	state, err := s.Peek(id)
 	t := &taskExamination{planExamination: p, task: task, state: state}
 	switch {
 	case err != nil:
 		p.failOn(err)
 	case task != nil && state.InFlight():
 		p.InFlight++
+		s.Remember(id, state)
 		t.examineMark(ctx)
 		t.examineTree(ctx)
 	case task != nil:

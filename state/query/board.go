@@ -23,12 +23,11 @@ type BoardResult struct {
 
 // Board returns the plan's progress and all its cards.
 func Board(ctx context.Context, r *repo.Repo) (*BoardResult, error) {
-	return onHistory(r, func(h history) (*BoardResult, error) { return h.board(ctx), nil })
+	return onCards(r, func(s *store.Snapshot, cards []Card) *BoardResult { return boardOf(ctx, s, cards) })
 }
 
-func (h history) board(ctx context.Context) *BoardResult {
-	cards := h.cards()
-	return &BoardResult{Reply: firstCommand(h.snapshot), Progress: progress(ctx, h.snapshot, cards), Tasks: cards}
+func boardOf(ctx context.Context, s *store.Snapshot, cards []Card) *BoardResult {
+	return &BoardResult{Reply: firstCommand(s), Progress: progress(ctx, s, cards), Tasks: cards}
 }
 
 // Card is a task with what somebody who supervises it wants to know.
@@ -51,13 +50,21 @@ func (c Card) AwaitsSignOff() bool {
 	return c.Manual && c.Command != "" && c.Status != reply.StatusBlocked
 }
 
-// cards has one for each task that is not a parent, and for each parent that is blocked, in document order.
-func (h history) cards() []Card {
-	maker := newCardMaker(h.snapshot)
-	cards := make([]Card, 0, len(h.snapshot.Plan.Tasks))
-	for _, task := range h.snapshot.Plan.Tasks {
-		if !task.IsParent() || task.Blocked {
-			cards = append(cards, maker.card(task, h.timeline(task.ID)))
+// ownCard returns as much of a card as does not depend on other tasks.
+func ownCard(s *store.Snapshot, task *plan.Task, t describe.Timeline) Card {
+	return Card{Task: describe.TaskAt(s, task, t.State), Effort: t.Effort()}
+}
+
+// hasCard is true of each task that is not a parent, and of each parent that is blocked.
+func hasCard(task *plan.Task) bool { return !task.IsParent() || task.Blocked }
+
+// boardCards takes the ownCard of every task, and in their place leaves those of the board.
+func boardCards(s *store.Snapshot, all []Card) []Card {
+	maker := newCardMaker(s)
+	cards := all[:0]
+	for i, task := range s.Plan.Tasks {
+		if hasCard(task) {
+			cards = append(cards, maker.complete(task, all[i]))
 		}
 	}
 	return cards
@@ -92,7 +99,12 @@ func newCardMaker(s *store.Snapshot) *cardMaker {
 }
 
 func (m *cardMaker) card(task *plan.Task, t describe.Timeline) Card {
-	card := Card{Task: describe.Task(m.snapshot, task), Effort: t.Effort(), Group: m.groupOf(task)}
+	return m.complete(task, ownCard(m.snapshot, task, t))
+}
+
+// complete adds to a task's ownCard. It takes the tasks in document order.
+func (m *cardMaker) complete(task *plan.Task, card Card) Card {
+	card.Group = m.groupOf(task)
 	switch {
 	case m.manual[task.ID]:
 		card.Command = policy.SignOffCommand(m.snapshot, task)

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,8 +13,10 @@ import (
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store"
 )
 
 // ExportResult is a plan with all its proof, as it stood at Time. It names no worktree, and holds no check's output.
@@ -44,8 +45,7 @@ type ExportedTask struct {
 
 // Export gathers all that is on record of a plan.
 func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
-	return onHistory(r, func(h history) (*ExportResult, error) {
-		s := h.snapshot
+	return store.OnPlan(r, func(s *store.Snapshot) (*ExportResult, error) {
 		events, err := describe.PlanEvents(s)
 		if err != nil {
 			return nil, err
@@ -55,37 +55,50 @@ func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
 			return nil, err
 		}
 		records := slices.DeleteFunc(found.Records, func(r board.Record) bool { return r.Replaced })
-		overall := h.board(ctx)
 		x := &ExportResult{
-			Reply: overall.Reply, Time: time.Now().UTC(), Progress: overall.Progress, Order: order(s), Events: events,
+			Time: time.Now().UTC(), Order: order(s), Events: events,
 			Discoveries: discovery.DiscoveriesOf(records), Unread: len(found.Damage),
 		}
 		if s.PlanState.Gated != nil {
 			x.Gate = reply.GateStepsOf(s.PlanState.Gated.Final.Steps)
 		}
-		x.Tasks = h.exportTasks(ctx, overall.Tasks, x.Time)
-		x.Requirements = requirements(s)
+		if err := x.addTasks(ctx, s); err != nil {
+			return nil, err
+		}
+		x.Reply = firstCommand(s)
 		x.Stays = sumStays(s.Workflow, x.Tasks)
 		x.forgetMachine()
 		return x, nil
 	})
 }
 
-// exportTasks pairs cards with tasks by their lines, since an ID may be repeated.
-func (h history) exportTasks(ctx context.Context, cards []Card, now time.Time) []ExportedTask {
-	commits := h.snapshot.LandedCommits(ctx, slices.Collect(maps.Values(h.snapshot.Replayed))...)
-	exported := []ExportedTask{}
-	for _, task := range h.snapshot.Plan.Tasks {
-		if len(cards) > 0 && cards[0].Line == task.Line {
-			exported = append(exported, ExportedTask{
-				TaskDetail: detail(h.snapshot, task, cards[0], h.timeline(task.ID), now),
-				Log:        readLog(h.snapshot.Repo, cards[0].Log),
-			})
-			exported[len(exported)-1].Commit = string(commits[task.ID])
-			cards = cards[1:]
+// addTasks adds the tasks that have a card, and what is summed up from them.
+func (x *ExportResult) addTasks(ctx context.Context, s *store.Snapshot) error {
+	traces := make([]store.Trace, len(s.Plan.Tasks))
+	all, err := describe.Survey(s, describe.WithChecks, func(task *plan.Task, t describe.Timeline) ExportedTask {
+		traces[task.Index] = s.TraceOf(t.State)
+		card := ownCard(s, task, t)
+		return ExportedTask{TaskDetail: detail(s, task, card, t, x.Time), Log: readLog(s.Repo, card.Log)}
+	})
+	if err != nil {
+		return err
+	}
+	cards := make([]Card, len(all))
+	for i := range all {
+		cards[i] = all[i].Task
+	}
+	x.Requirements = requirements(s, cards)
+	cards = boardCards(s, cards)
+	x.Progress = progress(ctx, s, cards)
+	x.Tasks = all[:0]
+	for i, commit := range s.LandedCommits(ctx, traces) {
+		if exported := all[i]; hasCard(s.Plan.Tasks[i]) {
+			exported.Task = cards[len(x.Tasks)]
+			exported.Commit = string(commit)
+			x.Tasks = append(x.Tasks, exported)
 		}
 	}
-	return exported
+	return nil
 }
 
 // readLog returns the beginning of a log. It follows no link, since an export is made to be passed on.

@@ -40,14 +40,13 @@ type OrderLink struct {
 
 // Graph returns the plan's tasks with their order.
 func Graph(r *repo.Repo) (*GraphResult, error) {
-	return onHistory(r, func(h history) (*GraphResult, error) {
-		s := h.snapshot
-		cards := slices.DeleteFunc(h.cards(), func(c Card) bool {
+	return onCards(r, func(s *store.Snapshot, cards []Card) *GraphResult {
+		cards = slices.DeleteFunc(cards, func(c Card) bool {
 			return c.IsParent || s.Plan.Task(plan.ID(c.ID)).Line != c.Line
 		})
 		return &GraphResult{
 			Reply: firstCommand(s), Tasks: cards, Order: order(s), Diagnostics: s.Diagnostics(policy.PlanErrors(s)),
-		}, nil
+		}
 	})
 }
 

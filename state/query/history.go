@@ -8,32 +8,25 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// history is a snapshot with the timeline of each journal.
-type history struct {
-	snapshot  *store.Snapshot
-	timelines map[plan.ID]describe.Timeline
+// readCards replays the journals, and returns the plan's cards.
+func readCards(s *store.Snapshot) ([]Card, error) {
+	all, err := describe.Survey(s, describe.WithoutChecks, func(task *plan.Task, t describe.Timeline) Card {
+		return ownCard(s, task, t)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return boardCards(s, all), nil
 }
 
-// timeline returns the history of a task, under whatever ID it is on record.
-func (h history) timeline(id plan.ID) describe.Timeline {
-	state := h.snapshot.Replayed[id]
-	return h.timelines[plan.ID(state.RecordedAs())].Of(state)
-}
-
-// readHistory reuses the timelines of earlier whose journals are unchanged.
-func readHistory(s *store.Snapshot, earlier history) (history, error) {
-	timelines, err := describe.Timelines(s, earlier.timelines)
-	return history{s, timelines}, err
-}
-
-// onHistory runs a command on the history of the chosen plan.
-func onHistory[R reply.Result](r *repo.Repo, command func(history) (R, error)) (R, error) {
+// onCards runs a command on the cards of the chosen plan.
+func onCards[R reply.Result](r *repo.Repo, command func(*store.Snapshot, []Card) R) (R, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (none R, _ error) {
-		h, err := readHistory(s, history{})
+		cards, err := readCards(s)
 		if err != nil {
 			return none, err
 		}
-		return command(h)
+		return command(s, cards), nil
 	})
 }
 

@@ -39,10 +39,11 @@ func List(r *repo.Repo, request ListRequest) (*ListResult, error) {
 					status, prose.SomeOf(statuses)).WithFix("notch list --status pending")
 			}
 		}
-		if err := describe.ReplayAll(s); err != nil {
+		tasks, err := describe.AllTasks(s)
+		if err != nil {
 			return nil, err
 		}
-		tasks := slices.DeleteFunc(describe.Tasks(s, s.Plan.Tasks), func(t reply.Task) bool {
+		tasks = slices.DeleteFunc(tasks, func(t reply.Task) bool {
 			return len(request.Statuses) > 0 && !slices.Contains(request.Statuses, t.Status)
 		})
 		result := &ListResult{Tasks: tasks, Diagnostics: s.Diagnostics(policy.Diagnostics(s))}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
@@ -29,8 +28,8 @@ type CitingTask struct {
 }
 
 // requirements returns every requirement that a task cites, in the order of their names. It is never nil.
-func requirements(s *store.Snapshot) []Requirement {
-	tasks := describe.Tasks(s, s.Plan.Tasks)
+// It takes a card for each of the plan's tasks.
+func requirements(s *store.Snapshot, tasks []Card) []Requirement {
 	witnesses := standingWitnesses(s.Plan, tasks)
 	list := []Requirement{}
 	place := map[string]int{}
@@ -57,7 +56,7 @@ func requirements(s *store.Snapshot) []Requirement {
 }
 
 // standingWitnesses returns, by each task's index, the witnesses of its tick and of the ticks under it.
-func standingWitnesses(p *plan.Plan, tasks []reply.Task) [][]string {
+func standingWitnesses(p *plan.Plan, tasks []Card) [][]string {
 	witnesses := make([][]string, len(tasks))
 	for i, task := range slices.Backward(p.Tasks) {
 		if tasks[i].Status == reply.StatusDone && !tasks[i].Proof.Below(reply.ProofWaived) {

@@ -67,7 +67,7 @@ func Show(ctx context.Context, r *repo.Repo, request ShowRequest) (*ShowResult, 
 			Reply: reply.Reply{Next: []string{next}}, File: s.File,
 			TaskDetail: detail(s, task, card, t, time.Now()), Waiting: card.Waiting,
 		}
-		result.Commit = string(s.LandedCommits(ctx, t.State)[task.ID])
+		result.Commit = string(s.LandedCommit(ctx, t.State))
 		return result, nil
 	})
 }

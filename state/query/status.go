@@ -33,11 +33,11 @@ func Status(ctx context.Context, r *repo.Repo) (*StatusResult, error) {
 		if err != nil {
 			return nil, reply.Explain(err)
 		}
-		h, err := readHistory(s, history{})
+		cards, err := readCards(s)
 		if err != nil {
 			return nil, reply.Explain(err)
 		}
-		result.Plans = append(result.Plans, progress(ctx, s, h.cards()))
+		result.Plans = append(result.Plans, progress(ctx, s, cards))
 		if lead == nil || describe.Urgency(s) > describe.Urgency(lead) {
 			lead = s
 		}

@@ -114,9 +114,8 @@ type waiter struct {
 var errArrived = errors.New("the task has arrived")
 
 // visit returns errArrived once the task has reached a goal. An unreadable plan only prolongs the wait.
-func (w *waiter) visit(h history, unreadable error) error {
+func (w *waiter) visit(s *store.Snapshot, unreadable error) error {
 	var task *plan.Task
-	s := h.snapshot
 	w.problem = unreadable
 	if unreadable == nil {
 		task, w.problem = s.Named(reply.TaskID(w.id))
@@ -124,7 +123,11 @@ func (w *waiter) visit(h history, unreadable error) error {
 	if task == nil {
 		return nil
 	}
-	timeline := h.timeline(task.ID)
+	var timeline describe.Timeline
+	timeline, w.problem = describe.TimelineOf(s, task.ID)
+	if w.problem != nil {
+		return nil //nolint:nilerr // the journal may be mended yet
+	}
 	card := newCardMaker(s).card(task, timeline)
 	w.last = card.Task
 	// A task that is being started has no worktree yet to send the caller to.

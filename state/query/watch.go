@@ -31,11 +31,11 @@ func Watch(ctx context.Context, r *repo.Repo, see func(WatchUpdate) error) error
 		return reply.Explain(err)
 	}
 	memory := newWatchMemory(c.Name)
-	err = follow(ctx, r, c, func(h history, unreadable error) error {
+	err = follow(ctx, r, c, func(s *store.Snapshot, unreadable error) error {
 		if unreadable != nil {
 			return see(memory.unreadable(unreadable))
 		}
-		return see(memory.update(ctx, h))
+		return see(memory.update(ctx, s))
 	})
 	if errors.Is(err, context.Canceled) {
 		return nil
@@ -59,25 +59,20 @@ func chooseToWatch(r *repo.Repo) (store.Choice, error) {
 	return s.Choice, nil
 }
 
-// follow reads a plan now and after each change, and gives visit its history or why that cannot be read.
+// follow reads a plan now and after each change, and gives visit the snapshot or why that cannot be read.
 // It ends only with an error: that of visit, of ctx or of the watching.
-func follow(ctx context.Context, r *repo.Repo, c store.Choice, visit func(history, error) error) error {
+func follow(ctx context.Context, r *repo.Repo, c store.Choice, visit func(*store.Snapshot, error) error) error {
 	watcher, err := notify.New()
 	if err != nil {
 		return cannotWatch(err)
 	}
 	defer watcher.Close()
-	var last history
 	for {
 		files, folders := watched(r, c)
 		if err := watcher.Follow(r.Home.Root, files, folders); err != nil {
 			return cannotWatch(err)
 		}
-		h, unreadable := reread(r, c, last)
-		if unreadable == nil {
-			last = h
-		}
-		if err := visit(h, unreadable); err != nil {
+		if err := visit(reread(r, c)); err != nil {
 			return err
 		}
 		if err := watcher.Wait(ctx); err != nil {
@@ -108,15 +103,11 @@ func watched(r *repo.Repo, c store.Choice) (files, folders []string) {
 }
 
 // reread loads the plan under notch.toml as it is now.
-func reread(r *repo.Repo, c store.Choice, earlier history) (history, error) {
+func reread(r *repo.Repo, c store.Choice) (*store.Snapshot, error) {
 	fresh := *r
 	fresh.ReadConfig()
 	if fresh.ConfigErr != nil {
-		return history{}, fresh.ConfigErr
+		return nil, fresh.ConfigErr
 	}
-	s, err := store.Load(&fresh, c)
-	if err != nil {
-		return history{}, err
-	}
-	return readHistory(s, earlier)
+	return store.Load(&fresh, c)
 }

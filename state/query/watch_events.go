@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/store"
 )
 
 // WatchEvent is one thing that happened to a plan that is being watched.
@@ -36,8 +37,8 @@ const (
 type watchMemory struct {
 	plan    string
 	events  map[eventKey]bool
-	latest  map[reply.TaskID]describe.Event // the last that was reported of each task
-	cards   map[reply.TaskID]Card           // nil before the first reading
+	latest  map[reply.TaskID]position // where the last event that was reported left each task
+	cards   map[reply.TaskID]Card     // nil before the first reading
 	problem string
 	changes []WatchEvent // those of the reading at hand
 }
@@ -48,18 +49,34 @@ type eventKey struct {
 	at   int64
 }
 
+func keyOf(card *Card, e describe.Event) eventKey {
+	key := eventKey{seq: e.Seq, at: e.Time.UnixMilli()}
+	if card != nil {
+		key.task = cmp.Or(card.LandedAs, card.ID)
+	}
+	return key
+}
+
+type position struct {
+	status reply.Status
+	stage  reply.Stage
+}
+
 func newWatchMemory(name string) *watchMemory {
-	return &watchMemory{plan: name, events: map[eventKey]bool{}, latest: map[reply.TaskID]describe.Event{}}
+	return &watchMemory{plan: name, events: map[eventKey]bool{}, latest: map[reply.TaskID]position{}}
 }
 
 // update returns the board, and what has happened since the last reading.
-func (m *watchMemory) update(ctx context.Context, h history) WatchUpdate {
-	s := h.snapshot
+func (m *watchMemory) update(ctx context.Context, s *store.Snapshot) WatchUpdate {
 	planEvents, err := describe.PlanEvents(s)
 	if err != nil {
 		return m.unreadable(err)
 	}
-	result := h.board(ctx)
+	cards, unreported, err := m.survey(s)
+	if err != nil {
+		return m.unreadable(err)
+	}
+	result := boardOf(ctx, s, cards)
 	result.Plan, result.Notes = s.Name, s.Notes.List
 	result.Next = []string{s.Runnable(result.Next[0])}
 
@@ -69,20 +86,48 @@ func (m *watchMemory) update(ctx context.Context, h history) WatchUpdate {
 	for _, e := range planEvents {
 		m.addEvent(nil, e)
 	}
-	m.addTasks(h, result.Tasks, now)
+	m.addTasks(s, cards, unreported, now)
 	var changes []WatchEvent
 	if first || m.problem != "" {
 		changes = []WatchEvent{{Event: describe.Event{Type: EventWatching, Time: now}}}
 	}
-	if !first {
-		slices.SortStableFunc(m.changes, func(a, b WatchEvent) int { return a.Time.Compare(b.Time) })
-		changes = append(changes, m.changes...)
-	}
+	slices.SortStableFunc(m.changes, func(a, b WatchEvent) int { return a.Time.Compare(b.Time) })
+	changes = append(changes, m.changes...)
 	for i := range changes {
 		changes[i].Plan, changes[i].Counts = s.Name, &result.Progress.Counts
 	}
 	m.problem = ""
 	return WatchUpdate{Board: result, Changes: changes}
+}
+
+// survey returns the cards, and the events of each task that has some to report.
+func (m *watchMemory) survey(s *store.Snapshot) ([]Card, map[plan.ID][]describe.Event, error) {
+	fresh := make([][]describe.Event, len(s.Plan.Tasks))
+	all, err := describe.Survey(s, describe.WithoutChecks, func(task *plan.Task, t describe.Timeline) Card {
+		card := ownCard(s, task, t)
+		if slices.ContainsFunc(t.Events, func(e describe.Event) bool { return !m.events[keyOf(&card, e)] }) {
+			fresh[task.Index] = t.Events
+		}
+		return card
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	unreported := map[plan.ID][]describe.Event{}
+	for i, task := range s.Plan.Tasks {
+		if fresh[i] == nil {
+			continue
+		}
+		unreported[task.ID] = fresh[i]
+		if m.cards == nil {
+			continue // the first reading reports none, and so needs no checks
+		}
+		// A journal that has grown since would be ahead of its card.
+		if whole, err := describe.TimelineOf(s, task.ID); err == nil && len(whole.Events) >= len(fresh[i]) {
+			unreported[task.ID] = whole.Events[:len(fresh[i])]
+		}
+	}
+	return boardCards(s, all), unreported, nil
 }
 
 // unreadable has an event only for a problem that differs from the last.
@@ -99,28 +144,34 @@ func (m *watchMemory) unreadable(err error) WatchUpdate {
 
 // addEvent reports an event of a task's journal, or with no card of the plan's, unless it has been reported.
 func (m *watchMemory) addEvent(card *Card, e describe.Event) {
-	key := eventKey{seq: e.Seq, at: e.Time.UnixMilli()}
-	if card != nil {
-		key.task = cmp.Or(card.LandedAs, card.ID)
-	}
+	key := keyOf(card, e)
 	if !m.events[key] {
 		m.events[key] = true
-		m.latest[key.task] = e
-		m.changes = append(m.changes, WatchEvent{Event: e, Task: card})
+		m.report(key.task, WatchEvent{Event: e, Task: card})
+	}
+}
+
+// report keeps no change of the first reading, which is all of the plan's past.
+func (m *watchMemory) report(task reply.TaskID, change WatchEvent) {
+	m.latest[task] = position{change.Status, change.Stage}
+	if m.cards != nil {
+		m.changes = append(m.changes, change)
 	}
 }
 
 // addTasks reports each task's new events, and each difference from its last card that no event explains.
-func (m *watchMemory) addTasks(h history, cards []Card, now time.Time) {
+func (m *watchMemory) addTasks(
+	s *store.Snapshot, cards []Card, unreported map[plan.ID][]describe.Event, now time.Time,
+) {
 	before := m.cards
-	m.cards = make(map[reply.TaskID]Card, len(cards))
+	after := make(map[reply.TaskID]Card, len(cards))
 	for i := range cards {
 		card := &cards[i]
-		if _, repeated := m.cards[card.ID]; repeated {
+		if _, repeated := after[card.ID]; repeated {
 			continue
 		}
-		m.cards[card.ID] = *card
-		for _, e := range h.timeline(plan.ID(card.ID)).Events {
+		after[card.ID] = *card
+		for _, e := range unreported[plan.ID(card.ID)] {
 			m.addEvent(card, e)
 		}
 		old, known := before[card.ID]
@@ -128,16 +179,16 @@ func (m *watchMemory) addTasks(h history, cards []Card, now time.Time) {
 		e := describe.Event{Type: EventChanged, Time: now, Status: card.Status, Stage: card.Stage}
 		if !known {
 			e.Type = EventAdded
-		} else if !edited(old, *card) && !m.movedUnreported(h.snapshot.Local, old, *card) {
+		} else if !edited(old, *card) && !m.movedUnreported(s.Local, old, *card) {
 			continue
 		}
-		m.latest[card.ID] = e
-		m.changes = append(m.changes, WatchEvent{Event: e, Task: card})
+		m.report(card.ID, WatchEvent{Event: e, Task: card})
 	}
 	for _, id := range slices.Sorted(maps.Keys(before)) {
 		gone := before[id]
 		m.changes = append(m.changes, WatchEvent{Event: describe.Event{Type: EventRemoved, Time: now}, Task: &gone})
 	}
+	m.cards = after
 }
 
 // edited reports whether a task has another title, or its tick another label.
@@ -150,6 +201,6 @@ func edited(old, card Card) bool {
 func (m *watchMemory) movedUnreported(here *local.Store, old, card Card) bool {
 	latest := m.latest[card.ID]
 	moved := old.Status != card.Status || old.Stage != card.Stage
-	reported := latest.Status == card.Status && (card.Stage == "" || latest.Stage == card.Stage)
+	reported := latest.status == card.Status && (card.Stage == "" || latest.stage == card.Stage)
 	return moved && !reported && here.Tasks[plan.ID(card.ID)].Readiness != local.Starting
 }

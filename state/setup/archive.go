@@ -110,7 +110,7 @@ func requireUnclaimed(ctx context.Context, s *store.Snapshot) error {
 }
 
 func requireComplete(s *store.Snapshot) error {
-	if err := describe.ReplayAll(s); err != nil {
+	if _, err := describe.AllTasks(s); err != nil {
 		return err
 	}
 	var open []reply.TaskID

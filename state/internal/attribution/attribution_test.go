@@ -2,6 +2,7 @@ package attribution_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -52,7 +53,15 @@ func land(p *plan.Plan) []flow.Task {
 
 // owners gives, for each task, the ID under which it landed: "-" for none, and with "~" where it is stale.
 func owners(p *plan.Plan, journals []flow.Task, planState flow.Plan) string {
-	index := attribution.Index{Plan: p, PlanState: planState, Journals: func() []flow.Task { return journals }}
+	byID := map[plan.ID]flow.Task{}
+	for _, journal := range journals {
+		byID[plan.ID(journal.ID)] = journal
+	}
+	index := attribution.Index{
+		Plan: p, PlanState: planState,
+		IDs:     func() []plan.ID { return slices.Collect(maps.Keys(byID)) },
+		Journal: func(id plan.ID) (flow.Task, error) { return byID[id], nil },
+	}
 	var words []string
 	for _, task := range p.Tasks {
 		own := flow.New(string(task.ID))

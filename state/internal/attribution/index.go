@@ -2,36 +2,79 @@ package attribution
 
 import (
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Index attributes the landings of one plan, as it stands at one moment.
+// Index attributes the landings of one plan, as it stands at one moment. It keeps little of each journal, and replays
+// one again for a task that has been renumbered. Learn and StandsAsLanded may be called side by side.
 type Index struct {
 	Plan      *plan.Plan
 	PlanState flow.Plan
-	// Journals returns what each of the plan's journals says, of those that replay. It is called once at most, and not
-	// for a task that stands as it landed.
-	Journals func() []flow.Task
+	// IDs lists the plan's journals. It is called once at most, and not for a task that stands as it landed.
+	IDs func() []plan.ID
+	// Journal replays one. A journal that fails proves nothing.
+	Journal func(plan.ID) (flow.Task, error)
 
-	titles   map[string]int           // how many tasks have each bare title
-	landings map[*plan.Task]flow.Task // nil until the journals have been read
+	countTitles sync.Once
+	titles      map[string]int // how many tasks have each bare title
+
+	mutex    sync.Mutex
+	learned  map[plan.ID]summary
+	landings map[*plan.Task]landing // nil until the journals have been read
+}
+
+// summary is what an Index keeps of a journal.
+type summary struct {
+	length   int
+	landings []landing
+}
+
+// landing is an event of a journal that finished a task.
+type landing struct {
+	entry
+	seq  int
+	time time.Time
+	// reworded is true when the task that it belongs to has another text by now.
+	reworded bool
+}
+
+// Learn takes in a journal that the caller has replayed, which spares the index from doing so.
+func (x *Index) Learn(journal flow.Task) {
+	kept := summary{length: journal.Last.Seq}
+	for state := &journal; state != nil; state = state.Former {
+		if state.Status == flow.Done && !x.PlanState.Superseded(*state) {
+			landed := landing{entry: *entryOf(*state), seq: state.Landed.Seq, time: state.Landed.Time}
+			kept.landings = append(kept.landings, landed)
+		}
+	}
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	if x.learned == nil {
+		x.learned = map[plan.ID]summary{}
+	}
+	x.learned[plan.ID(journal.ID)] = kept
 }
 
 // State returns the state of a task, given what the journal under its ID says.
 // It is Done only if that very task has landed, under this ID or another.
 func (x *Index) State(task *plan.Task, own flow.Task) flow.Task {
-	if own.InFlight() || own.Status != flow.Done && task.Mark != plan.Done || x.standsAsLanded(task, own) {
+	if own.InFlight() || own.Status != flow.Done && task.Mark != plan.Done || x.StandsAsLanded(task, own) {
 		return own
 	}
 	if x.landings == nil {
 		x.attribute()
 	}
-	state, landed := x.landings[task]
+	found := x.landings[task]
+	if own.Status == flow.Done && found.id == plan.ID(own.ID) && found.seq == own.Landed.Seq {
+		own.Reworded = found.reworded
+		return own
+	}
+	state, landed := x.stateAt(found)
 	switch {
-	case landed && state.ID == own.ID && state.Last.Seq == own.Last.Seq:
-		return state
 	case landed:
 		state.LandedAs, state.ID = state.ID, own.ID
 		// The place in which it was worked on goes with its old ID, and may be another task's by now.
@@ -42,60 +85,80 @@ func (x *Index) State(task *plan.Task, own flow.Task) flow.Task {
 	default:
 		return own
 	}
-	state.Own = &own
+	displaced := own // a copy, so that only this case puts one on the heap
+	state.Own = &displaced
 	return state
 }
 
-// standsAsLanded reports whether the task has the ID and the text that it landed with, and no rival for them.
-func (x *Index) standsAsLanded(task *plan.Task, own flow.Task) bool {
+// stateAt returns the task that a landing finished, if its journal still says so.
+func (x *Index) stateAt(found landing) (flow.Task, bool) {
+	if found.id == "" {
+		return flow.Task{}, false
+	}
+	journal, err := x.Journal(found.id)
+	for state := &journal; state != nil && err == nil; state = state.Former {
+		if state.Status == flow.Done && state.Landed.Seq == found.seq {
+			state.Reworded = found.reworded
+			return *state, true
+		}
+	}
+	return flow.Task{}, false
+}
+
+// StandsAsLanded reports whether the task has the ID and the text that it landed with, and no rival for them.
+// Its state is then that of its own journal.
+func (x *Index) StandsAsLanded(task *plan.Task, own flow.Task) bool {
 	if own.Status != flow.Done || x.PlanState.Superseded(own) {
 		return false
 	}
-	if x.titles == nil {
+	x.countTitles.Do(func() {
 		x.titles = make(map[string]int, len(x.Plan.Tasks))
 		for _, other := range x.Plan.Tasks {
 			x.titles[plan.BareTitle(other.Title)]++
 		}
-	}
+	})
 	landed := entryOf(own)
 	return x.titles[landed.title] == 1 && !differs(landed, plan.BareTitle(task.Title), task.Digest())
 }
 
 // attribute gives each landing to one task at most.
 func (x *Index) attribute() {
-	var states []flow.Task
-	journals := map[plan.ID]flow.Task{}
-	for _, journal := range x.Journals() {
-		journals[plan.ID(journal.ID)] = journal
-		for state := &journal; state != nil; state = state.Former {
-			if state.Status == flow.Done && !x.PlanState.Superseded(*state) {
-				states = append(states, *state)
-			}
-		}
-	}
-	slices.SortStableFunc(states, func(a, b flow.Task) int { return b.Landed.Time.Compare(a.Landed.Time) })
-	landings := make([]*entry, len(states))
-	for i, state := range states {
-		landings[i] = entryOf(state)
+	all := x.allLandings()
+	landings := make([]*entry, len(all))
+	for i := range all {
+		landings[i] = &all[i].entry
 		landings[i].index = i
 	}
 	tasks := entriesOf(x.Plan, x.Plan.Tasks)
 	for _, task := range tasks {
-		own, found := journals[task.id]
-		if !found {
-			own = flow.New(string(task.id))
-		}
+		own := flow.New(string(task.id))
+		own.Last.Seq = x.learned[task.id].length
 		task.exactOnly = x.PlanState.Adopted(own, task.text.Digest)
 	}
 	pair(landings, tasks)
-	x.landings = map[*plan.Task]flow.Task{}
+	x.landings = map[*plan.Task]landing{}
 	for i, task := range tasks {
-		if landing := task.partner; landing != nil {
-			state := states[landing.index]
-			state.Reworded = differs(landing, task.title, task.text.Digest)
-			x.landings[x.Plan.Tasks[i]] = state
+		if partner := task.partner; partner != nil {
+			found := all[partner.index]
+			found.reworded = differs(partner, task.title, task.text.Digest)
+			x.landings[x.Plan.Tasks[i]] = found
 		}
 	}
+}
+
+// allLandings returns those of every journal, the newest first.
+func (x *Index) allLandings() []landing {
+	var all []landing
+	for _, id := range slices.Sorted(slices.Values(x.IDs())) {
+		if _, known := x.learned[id]; !known {
+			if journal, err := x.Journal(id); err == nil {
+				x.Learn(journal)
+			}
+		}
+		all = append(all, x.learned[id].landings...)
+	}
+	slices.SortStableFunc(all, func(a, b landing) int { return b.time.Compare(a.time) })
+	return all
 }
 
 func entryOf(landed flow.Task) *entry {

@@ -42,10 +42,13 @@ const (
 	SetbackRework  Setback = "rework"  // a review or a person wanted it done again
 )
 
-func eventOf(e flow.Event) Event {
+func eventOf(e *flow.Event, detail Detail) Event {
 	event := Event{
 		Seq: e.Seq, Time: e.Time, Actor: e.Actor, Type: EventType(e.Kind), Stage: reply.Stage(e.Stage),
-		Status: reply.Status(e.Status), Gate: reply.Gate(e.Gate), Reason: e.Reason, Checks: reply.ChecksOf(e.Checks),
+		Status: reply.Status(e.Status), Gate: reply.Gate(e.Gate), Reason: e.Reason,
+	}
+	if detail == WithChecks {
+		event.Checks = reply.ChecksOf(e.Checks)
 	}
 	if e.Review != nil {
 		event.Expert = e.Review.Expert
@@ -64,9 +67,9 @@ func eventOf(e flow.Event) Event {
 
 // eventBetween describes the event that led from one state to the next.
 // It goes by their difference, and so holds for any workflow.
-func eventBetween(before, after flow.Task) Event {
-	last := after.Last
-	e := eventOf(last)
+func eventBetween(before, after *flow.Task, detail Detail) Event {
+	last := &after.Last
+	e := eventOf(last, detail)
 	if before.InFlight() {
 		e.From = reply.Stage(before.Stage)
 		e.judgeChecks(before, after)
@@ -92,8 +95,8 @@ func eventBetween(before, after flow.Task) Event {
 }
 
 // judgeChecks marks the failures that the stage asked for, or the setback if the checks held the task back.
-func (e *Event) judgeChecks(before, after flow.Task) {
-	if len(e.Checks) == 0 {
+func (e *Event) judgeChecks(before, after *flow.Task) {
+	if len(after.Last.Checks) == 0 {
 		return
 	}
 	stage := before.At()
@@ -104,7 +107,8 @@ func (e *Event) judgeChecks(before, after flow.Task) {
 			e.Checks[i].Expected = e.Checks[i].Outcome == reply.OutcomeFailed
 		}
 	}
-	if heldBack && (mustFail || slices.ContainsFunc(e.Checks, reply.Check.Unmet)) {
+	unmet := func(r flow.Result) bool { return r.Outcome() != flow.Passed }
+	if heldBack && (mustFail || slices.ContainsFunc(after.Last.Checks, unmet)) {
 		e.Setback = SetbackFailure
 	}
 }

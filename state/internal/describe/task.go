@@ -15,7 +15,10 @@ import (
 )
 
 // Task joins a task's line with its journal, where that has been read.
-func Task(s *store.Snapshot, task *plan.Task) reply.Task {
+func Task(s *store.Snapshot, task *plan.Task) reply.Task { return TaskAt(s, task, s.Replayed[task.ID]) }
+
+// TaskAt is Task for a state that the snapshot need not have kept. It changes nothing.
+func TaskAt(s *store.Snapshot, task *plan.Task, state flow.Task) reply.Task {
 	t := reply.Task{
 		ID: reply.TaskID(task.ID), Title: task.Title, Line: task.Line, Status: reply.StatusPending, Phase: task.Phase,
 		DependsOn: make([]reply.TaskID, len(task.DependsOn)), Files: append([]string{}, task.Files...),
@@ -27,7 +30,6 @@ func Task(s *store.Snapshot, task *plan.Task) reply.Task {
 	if task.Parent != nil {
 		t.Parent = reply.TaskID(task.Parent.ID)
 	}
-	state := s.Replayed[task.ID]
 	switch {
 	case slices.Contains(s.ClaimedElsewhere, task.ID):
 		addClaimElsewhere(s, &t, state)

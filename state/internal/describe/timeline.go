@@ -1,14 +1,6 @@
 package describe
 
 import (
-	"errors"
-	"io/fs"
-	"maps"
-	"os"
-	"runtime"
-	"slices"
-	"sync"
-
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
@@ -19,114 +11,56 @@ import (
 type Timeline struct {
 	State  flow.Task
 	Events []Event
-	file   fs.FileInfo // the journal just before it was read
 }
 
-// Timelines reads every journal of the plan, by the ID that names it. One of earlier is reused if it is unchanged.
-func Timelines(s *store.Snapshot, earlier map[plan.ID]Timeline) (map[plan.ID]Timeline, error) {
-	_, err := os.ReadDir(s.Repo.Path(s.JournalDir()))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	ids := slices.Sorted(maps.Keys(s.Journalled()))
-	// Decoding is most of the time that a view of a large plan takes, so the cores share it.
-	const journalsPerWorker = 64
-	workers := min(runtime.GOMAXPROCS(0), 1+len(ids)/journalsPerWorker)
-	read, errs := make([]Timeline, len(ids)), make([]error, len(ids))
-	var wg sync.WaitGroup
-	for first := range workers {
-		wg.Go(func() {
-			journals := s.NewJournalReader()
-			for i := first; i < len(ids); i += workers {
-				read[i], errs[i] = earlier[ids[i]].reread(s, journals, ids[i])
-			}
-		})
-	}
-	wg.Wait()
-	all := make(map[plan.ID]Timeline, len(ids))
-	states := make(map[plan.ID]flow.Task, len(ids))
-	for i, id := range ids {
-		switch {
-		case errs[i] == nil:
-			all[id], states[id] = read[i], read[i].State
-		case s.Plan.Task(id) != nil:
-			return nil, errs[i]
-		}
-	}
-	s.RememberAll(states)
-	return all, nil
-}
+// Detail says how much a Timeline has of each event.
+type Detail bool
 
-// Of returns the part of a journal that is about the task with that state. Others may have had its ID.
-func (t Timeline) Of(state flow.Task) Timeline {
+// Masking the secrets in a check's command takes longer than all else, and most views show no command.
+const (
+	WithChecks    Detail = true
+	WithoutChecks Detail = false
+)
+
+// of returns the part of a journal that is about the task with that state. Others may have had its ID.
+func (t Timeline) of(state flow.Task) Timeline {
 	end := min(state.Last.Seq, len(t.Events))
 	return Timeline{State: state, Events: t.Events[min(state.EarlierEvents, end):end]}
 }
 
 // TimelineOf reads the history of one task, under whatever ID it is on record.
 func TimelineOf(s *store.Snapshot, id plan.ID) (Timeline, error) {
-	t, err := Replay(s.Journals, id)
+	own, err := replay(s.Journals, id, WithChecks)
 	if err != nil {
-		return t, err
+		return own, err
 	}
-	s.Remember(id, t.State)
-	state := s.Replayed[id]
-	if state.LandedAs != "" {
-		t, err = Replay(s.Journals, plan.ID(state.LandedAs))
-	}
-	return t.Of(state), err
+	s.Remember(id, own.State)
+	return own.follow(s.Journals, s.Replayed[id], WithChecks)
 }
 
-// ReplayAll reads the journal of every task that has one.
-func ReplayAll(s *store.Snapshot) error {
-	_, err := Timelines(s, nil)
-	return err
+// follow goes from the journal under a task's ID to the history of that task, which has the state.
+func (t Timeline) follow(journals *journal.Reader, state flow.Task, detail Detail) (Timeline, error) {
+	if state.LandedAs == "" {
+		return t.of(state), nil
+	}
+	recorded, err := replay(journals, plan.ID(state.LandedAs), detail)
+	return recorded.of(state), err
 }
 
-// reread returns t itself while its journal is unchanged.
-func (t Timeline) reread(s *store.Snapshot, journals *journal.Reader, id plan.ID) (Timeline, error) {
-	if s.Repo.Exists(s.Repo.Held(s.Journal(id))) {
-		return Replay(journals, id)
-	}
-	file, _ := os.Stat(s.Repo.Path(s.Journal(id))) // nil if it has just gone
-	if os.SameFile(file, t.file) && file.Size() == t.file.Size() && file.ModTime().Equal(t.file.ModTime()) {
-		return t, nil
-	}
-	fresh, err := Replay(journals, id)
-	fresh.file = file
-	return fresh, err
-}
-
-// Replay reads a journal, and notes what each event did.
-func Replay(journals *journal.Reader, id plan.ID) (Timeline, error) {
-	t, err := replay(journals, id)
-	if err == nil {
-		return t, nil
-	}
-	// The reader's own replay meets the same fault, and knows its line.
-	if _, withLine := journals.Task(id); withLine != nil {
-		return Timeline{}, withLine
-	}
-	return Timeline{}, err
-}
-
-func replay(journals *journal.Reader, id plan.ID) (Timeline, error) {
-	recorded, err := journals.Events(id)
+// replay reads a journal, and notes what each event did.
+func replay(journals *journal.Reader, id plan.ID, detail Detail) (Timeline, error) {
+	const usualEvents = 3
+	t := Timeline{Events: make([]Event, 0, usualEvents)}
+	var err error
+	t.State, err = journals.Steps(id, func(e *flow.Event, before, after *flow.Task) {
+		if e.Kind == flow.Spent {
+			t.Events = append(t.Events, eventOf(e, detail))
+		} else {
+			t.Events = append(t.Events, eventBetween(before, after, detail))
+		}
+	})
 	if err != nil {
 		return Timeline{}, err
-	}
-	t := Timeline{State: flow.New(string(id)), Events: make([]Event, len(recorded))}
-	for i, e := range recorded {
-		after, err := t.State.Replay(e, journals.Definition)
-		if err != nil {
-			return Timeline{}, err
-		}
-		if e.Kind == flow.Spent {
-			t.Events[i] = eventOf(e)
-		} else {
-			t.Events[i] = eventBetween(t.State, after)
-		}
-		t.State = after
 	}
 	return t, nil
 }
@@ -136,7 +70,7 @@ func PlanEvents(s *store.Snapshot) ([]Event, error) {
 	recorded, err := s.Journals.Events("_plan")
 	events := make([]Event, len(recorded))
 	for i, e := range recorded {
-		events[i] = eventOf(e)
+		events[i] = eventOf(&e, WithChecks)
 	}
 	return events, err
 }

@@ -18,10 +18,13 @@ func (c *Claim) complete() bool {
 // requirePlace refuses a branch or a folder that the track would not have given the task.
 // notch deletes and pushes that branch.
 func (c *Claim) requirePlace(track Track, task string) error {
-	pattern := strings.NewReplacer("{plan}", "*", "{phase}", "*", "{task}", task, `\`, `\\`, "[", `\[`)
 	fits := func(template, name string) bool {
-		matches, _ := path.Match(pattern.Replace(template), name)
-		return matches || name == ""
+		if name == "" {
+			return true
+		}
+		pattern := strings.ReplaceAll(asGlob.Replace(template), "{task}", task)
+		matches, _ := path.Match(pattern, name)
+		return matches
 	}
 	branchFits := fits(track.Branch, c.Branch) || fits(track.Branch, UsualBranch(c.Branch))
 	if !isBranchName(c.Home) || !isBranchName(c.Branch) || !branchFits || !fits(track.Folder, c.Folder) {
@@ -30,6 +33,8 @@ func (c *Claim) requirePlace(track Track, task string) error {
 	}
 	return nil
 }
+
+var asGlob = strings.NewReplacer("{plan}", "*", "{phase}", "*", `\`, `\\`, "[", `\[`)
 
 var sparePrefix = regexp.MustCompile(`^notch(?:[2-9]|[1-9][0-9]+)?-`)
 

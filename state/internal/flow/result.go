@@ -59,7 +59,11 @@ func (c Check) Masked() Check {
 	if c.Name.Reads() {
 		return c
 	}
-	return Check{Name: c.Name, Command: shell.Mask(c.Command), Prints: shell.SecretsOf(c.Command).Hide(c.Prints)}
+	masked := Check{Name: c.Name, Command: shell.Mask(c.Command)}
+	if c.Prints != "" {
+		masked.Prints = shell.SecretsOf(c.Command).Hide(c.Prints)
+	}
+	return masked
 }
 
 // Result is what one run of a check showed. It holds no output, which may contain secrets.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 
 	"github.com/notch/notch/internal/git/revisions"
 	"github.com/notch/notch/internal/limit"
@@ -52,7 +51,7 @@ func LoadFrom(location plan.Location, read journal.ReadFile, journals fs.FS) (*S
 		s.Plan, err = plan.Parse(nil)
 	}
 	s.PlanState, _ = s.Journals.Plan()
-	s.landings = attribution.Index{Plan: s.Plan, PlanState: s.PlanState, Journals: s.replayJournals}
+	s.landings = attribution.Index{Plan: s.Plan, PlanState: s.PlanState, IDs: s.journalled, Journal: s.Journals.Task}
 	return s, err
 }
 
@@ -72,20 +71,18 @@ func (s *Snapshot) Journal(id plan.ID) flow.Task {
 
 // TicksWithFailures returns the ticks that may have a failure on record.
 func (s *Snapshot) TicksWithFailures() []flow.Task {
-	return s.Journals.WithFailures(s.journalled(), s.Plan.Tasks, s.State)
+	return journal.TicksAmong(s.Journals.WithFailures(s.journalled()), s.Plan, s.State)
 }
 
 // Ticks returns every task whose journal says that it has landed.
 func (s *Snapshot) Ticks() []flow.Task {
-	return slices.DeleteFunc(s.replayJournals(), func(t flow.Task) bool { return t.Status != flow.Done })
-}
-
-func (s *Snapshot) replayJournals() []flow.Task {
-	var states []flow.Task
+	var ticks []flow.Task
 	for _, id := range s.journalled() {
-		states = append(states, s.Journal(id))
+		if state := s.Journal(id); state.Status == flow.Done {
+			ticks = append(ticks, state)
+		}
 	}
-	return states
+	return ticks
 }
 
 // journalled returns the IDs that have a journal, whether or not the plan has them.

@@ -135,12 +135,9 @@ func BranchMergedByHand(file string, task *plan.Task, branch, fix string) Violat
 }
 
 func (j *judge) add(v Violation) {
-	for _, known := range j.violations {
-		if known.Code == errcode.BadJournal && known == v {
-			return
-		}
+	if v.Code != errcode.BadJournal || !slices.Contains(j.violations, v) {
+		j.violations = append(j.violations, v)
 	}
-	j.violations = append(j.violations, v)
 }
 
 // reportUnreadable records err, if it is not nil, as a journal that proves nothing.

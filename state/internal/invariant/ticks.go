@@ -25,7 +25,8 @@ func (j *judge) ticks(before, after *plan.Plan) {
 		return
 	}
 	landings := &attribution.Index{
-		Plan: after, PlanState: adoptions, Journals: func() []flow.Task { return j.journalsNear(before, after) },
+		Plan: after, PlanState: adoptions, Journal: j.journals.Task,
+		IDs: func() []plan.ID { return j.journalsNear(before, after) },
 	}
 	wasOpen := sync.OnceValue(func() map[string]bool { return openTitles(before) })
 	wasTicked := sync.OnceValue(func() map[*plan.Task]bool { return tickedBefore(before, after) })
@@ -62,8 +63,8 @@ func tickedBefore(before, after *plan.Plan) map[*plan.Task]bool {
 	return ticked
 }
 
-// journalsNear replays the journals that the change touches, and those of the IDs that it begins or ends with.
-func (j *judge) journalsNear(before, after *plan.Plan) []flow.Task {
+// journalsNear names the journals that the change touches, and those of the IDs that it begins or ends with.
+func (j *judge) journalsNear(before, after *plan.Plan) []plan.ID {
 	ids := map[plan.ID]bool{}
 	for _, task := range slices.Concat(before.Tasks, after.Tasks) {
 		ids[task.ID] = true
@@ -73,13 +74,7 @@ func (j *judge) journalsNear(before, after *plan.Plan) []flow.Task {
 			ids[id] = true
 		}
 	}
-	var states []flow.Task
-	for _, id := range slices.Sorted(maps.Keys(ids)) {
-		if state, err := j.journals.Task(id); err == nil {
-			states = append(states, state)
-		}
-	}
-	return states
+	return slices.Collect(maps.Keys(ids))
 }
 
 // hasLanded reports whether a landing and its log stand behind the tick.

@@ -4,6 +4,7 @@
 package journal
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -35,6 +36,7 @@ type Reader struct {
 	plan        plan.Location
 	read        ReadFile
 	definitions map[flow.Digest]*flow.Workflow
+	lines       bufio.Reader // one buffer serves all the journals
 }
 
 // NewReader returns a reader of the plan's journals.
@@ -45,9 +47,20 @@ func NewReader(location plan.Location, read ReadFile) *Reader {
 // Task replays a task's journal. A missing journal is a task that never
 // started; one that cannot be read or replayed is an error.
 func (r *Reader) Task(id plan.ID) (flow.Task, error) {
+	return r.Steps(id, func(*flow.Event, *flow.Task, *flow.Task) {})
+}
+
+// Steps is Task, and shows each event with the states before and after it. Those are lent for the call alone.
+func (r *Reader) Steps(id plan.ID, show func(e *flow.Event, before, after *flow.Task)) (flow.Task, error) {
+	var event flow.Event
+	var before flow.Task
 	task := flow.New(string(id))
 	err := r.scan(r.plan.Journal(id), func(e flow.Event) (err error) {
-		task, err = task.Replay(e, r.Definition)
+		event, before = e, task
+		task, err = before.Replay(e, r.Definition)
+		if err == nil {
+			show(&event, &before, &task)
+		}
 		return err
 	})
 	return task, err
@@ -114,7 +127,7 @@ func (e *definitionError) Error() string { return "its workflow, " + e.file + ",
 func WithoutTornTail(data []byte) []byte {
 	last := bytes.LastIndexByte(data, '\n') + 1
 	// No write of notch's holds a CR, so lines joined by one are damage to report, not a tail to drop.
-	if json.Valid(data[last:]) || bytes.ContainsRune(bytes.TrimSpace(data[last:]), '\r') {
+	if last == len(data) || json.Valid(data[last:]) || bytes.ContainsRune(bytes.TrimSpace(data[last:]), '\r') {
 		return data
 	}
 	return data[:last]
@@ -174,10 +187,12 @@ func (r *Reader) scanLines(file string, visit func(flow.Event) error) error {
 		return &Error{File: file, Line: 1, Problem: err}
 	}
 	var damage error
-	for line, err := range ndjson.Lines(bytes.NewReader(WithoutTornTail(data))) {
+	r.lines.Reset(bytes.NewReader(WithoutTornTail(data)))
+	for line, err := range ndjson.Lines(&r.lines) {
+		var e flow.Event
 		err = errors.Join(err, line.Err)
 		if err == nil {
-			err = requireKnownVersion(line.Data)
+			e, err = decode(line.Data)
 		}
 		if errors.Is(err, errNewer) {
 			// This outranks an earlier line's fault, which may be none to the notch that went on from it.
@@ -185,10 +200,6 @@ func (r *Reader) scanLines(file string, visit func(flow.Event) error) error {
 		}
 		if damage != nil {
 			continue
-		}
-		var e flow.Event
-		if err == nil {
-			err = json.Unmarshal(line.Data, &e)
 		}
 		if err == nil {
 			err = r.learn(e)
@@ -213,6 +224,19 @@ var errNewer = errors.New("a newer notch wrote this event")
 func IsNewer(err error) bool {
 	bad, ok := errors.AsType[*Error](err)
 	return ok && errors.Is(bad.Problem, errNewer)
+}
+
+// decode reads a line once, unless something is wrong with it. Its version then comes before any other fault.
+func decode(line []byte) (flow.Event, error) {
+	var e flow.Event
+	err := json.Unmarshal(line, &e)
+	if err == nil && flow.FirstRules <= e.Version && e.Version <= flow.CurrentRules {
+		return e, nil
+	}
+	if unknown := requireKnownVersion(line); unknown != nil {
+		return e, unknown
+	}
+	return e, err
 }
 
 // requireKnownVersion reads a line's version alone, so that a newer event is never half understood.

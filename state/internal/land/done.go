@@ -139,7 +139,7 @@ func finishLanded(ctx context.Context, s *store.Snapshot, task *plan.Task) (*rep
 	if err != nil {
 		return nil, err
 	}
-	result.Commit = string(s.LandedCommits(ctx, s.Replayed[task.ID])[task.ID])
+	result.Commit = string(s.LandedCommit(ctx, s.Replayed[task.ID]))
 	return result, nil
 }
 

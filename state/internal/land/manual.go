@@ -47,7 +47,7 @@ func signOff(ctx context.Context, s *store.Snapshot, request DoneRequest) (*repl
 		return nil, err
 	}
 	result := describe.Onwards(s, id)
-	result.Commit = string(s.LandedCommits(ctx, s.Replayed[id])[id])
+	result.Commit = string(s.LandedCommit(ctx, s.Replayed[id]))
 	return result, nil
 }
 

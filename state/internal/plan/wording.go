@@ -54,7 +54,7 @@ func (t *Task) bareBody() string {
 		case int(t.doc.Lines[i].Owner) != t.Index+1, t.status != nil && t.status.line == i:
 		case kind == markdown.CodeLine:
 			endProse()
-			body.WriteString(bareCode(t.doc.Line(i)))
+			writeWithout(&body, t.doc.Line(i), codeSigns)
 		case kind > markdown.BlankLine && kind < markdown.RuleLine && !isTableRule(t.doc.Body(i)):
 			text := strings.TrimLeft(markdown.WithoutComments(item.Text(t.doc, i)), "> ")
 			prose.WriteString(order.cut(i, text) + " ")
@@ -113,6 +113,7 @@ func (o *orderFields) cut(line int, text string) string {
 // withoutReferences drops the IDs from "task 2.1" and "T012".
 func withoutReferences(text string) string {
 	var kept strings.Builder
+	kept.Grow(len(text))
 	afterTask := false
 	for word := range strings.FieldsSeq(text) {
 		core := strings.Trim(word, `*_\()[],.:;`)
@@ -121,7 +122,8 @@ func withoutReferences(text string) string {
 		if isID {
 			word = strings.Replace(word, core, "#", 1)
 		}
-		kept.WriteString(word + " ")
+		kept.WriteString(word)
+		kept.WriteByte(' ')
 		afterTask = strings.EqualFold(core, "task") || strings.EqualFold(core, "tasks") ||
 			afterTask && (isID || core == "and")
 	}
@@ -131,12 +133,13 @@ func withoutReferences(text string) string {
 // bareProse drops spaces, and outside code spans the signs of emphasis, escapes and autolinks.
 func bareProse(text string) string {
 	var bare strings.Builder
+	bare.Grow(len(text))
 	for text != "" {
 		words, _, _ := strings.Cut(text, "`")
-		bare.WriteString(without(withoutAutolinks(words), `*_\`))
+		writeWithout(&bare, withoutAutolinks(words), `*_\`)
 		text = text[len(words):]
 		span := markdown.SkipCode(text)
-		bare.WriteString(without(text[:span], "`"))
+		writeWithout(&bare, text[:span], "`")
 		text = text[span:]
 	}
 	return bare.String()
@@ -151,16 +154,16 @@ func withoutAutolinks(text string) string {
 	return autolink.ReplaceAllString(text, "$1")
 }
 
-// bareCode drops from a fenced line what formatters of embedded code add and take away, and a closing fence.
-func bareCode(line string) string { return without(line, "`~'\";,()") }
+// codeSigns are what formatters of embedded code add to a fenced line and take away, and a closing fence.
+const codeSigns = "`~'\";,()"
 
-func without(text, signs string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || strings.ContainsRune(signs, r) {
-			return -1
+// writeWithout writes the text without its spaces and those signs.
+func writeWithout(to *strings.Builder, text, signs string) {
+	for _, r := range text {
+		if 'a' <= r && r <= 'z' || !unicode.IsSpace(r) && !strings.ContainsRune(signs, r) {
+			to.WriteRune(r)
 		}
-		return r
-	}, text)
+	}
 }
 
 func isTableRule(text string) bool {

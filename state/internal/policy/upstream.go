@@ -22,7 +22,7 @@ func openContext(s *store.Snapshot, task *plan.Task) []*plan.Task {
 func Authors(s *store.Snapshot, tasks []*plan.Task) ([]string, error) {
 	var authors []string
 	for _, task := range tasks {
-		state, err := s.TaskState(task.ID)
+		state, err := s.Peek(task.ID)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +42,7 @@ func FirstBase(s *store.Snapshot, counts func(*plan.Task) bool) (flow.Hash, erro
 		if !counts(task) {
 			continue
 		}
-		state, err := s.TaskState(task.ID)
+		state, err := s.Peek(task.ID)
 		if err != nil {
 			return "", err
 		}

@@ -10,51 +10,25 @@ import (
 )
 
 // Remember keeps what a task's journal says, for a caller that has replayed it itself.
-func (s *Snapshot) Remember(id plan.ID, own flow.Task) {
-	s.Replayed[id] = own
-	if s.Plan == nil {
-		return // the snapshot is unread
+func (s *Snapshot) Remember(id plan.ID, own flow.Task) { s.Replayed[id] = s.Attribute(id, own) }
+
+// Attribute returns the state of the task with that ID, given what the journal under the ID says.
+func (s *Snapshot) Attribute(id plan.ID, own flow.Task) flow.Task {
+	if s.Plan == nil || s.Plan.Task(id) == nil {
+		return own
 	}
-	task := s.Plan.Task(id)
-	if task == nil {
-		return
-	}
+	return s.Landings().State(s.Plan.Task(id), own)
+}
+
+// Landings says which task each landing belongs to. A damaged journal is reported when its own task is named.
+func (s *Snapshot) Landings() *attribution.Index {
 	if s.landings == nil || s.landings.Plan != s.Plan {
-		s.landings = &attribution.Index{Plan: s.Plan, PlanState: s.PlanState, Journals: s.replayJournals}
-	}
-	s.Replayed[id] = s.landings.State(task, own)
-}
-
-// RememberAll is Remember for a caller that has replayed every journal of the plan.
-func (s *Snapshot) RememberAll(journals map[plan.ID]flow.Task) {
-	all := func() []flow.Task { return inOrder(journals) }
-	s.landings = &attribution.Index{Plan: s.Plan, PlanState: s.PlanState, Journals: all}
-	for _, task := range s.Plan.Tasks {
-		if own, found := journals[task.ID]; found {
-			s.Remember(task.ID, own)
-		} else if task.Mark == plan.Done && len(journals) > 0 {
-			s.Remember(task.ID, flow.New(string(task.ID)))
+		s.landings = &attribution.Index{
+			Plan: s.Plan, PlanState: s.PlanState, Journal: s.Journals.Task,
+			IDs: func() []plan.ID { return slices.Collect(maps.Keys(s.Journalled())) },
 		}
 	}
-}
-
-// replayJournals leaves out a journal that is damaged, which is reported when its own task is named.
-func (s *Snapshot) replayJournals() []flow.Task {
-	journals := map[plan.ID]flow.Task{}
-	for id := range s.Journalled() {
-		if state, err := s.Journals.Task(id); err == nil {
-			journals[id] = state
-		}
-	}
-	return inOrder(journals)
-}
-
-func inOrder(journals map[plan.ID]flow.Task) []flow.Task {
-	states := make([]flow.Task, 0, len(journals))
-	for _, id := range slices.Sorted(maps.Keys(journals)) {
-		states = append(states, journals[id])
-	}
-	return states
+	return s.landings
 }
 
 // takeJournal returns what the journal under a task's ID says, and the events as it must get them. Where it is about

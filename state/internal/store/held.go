@@ -26,9 +26,8 @@ import (
 // The held journal is whole: it begins with what the folder had. It counts for as long as it goes on from the
 // folder's, and so gives way to one that another clone has committed.
 
-// NewJournalReader returns a reader of the plan's journals, held ones too, that shares nothing with s.Journals.
-func (s *Snapshot) NewJournalReader() *journal.Reader {
-	reader := journal.NewReader(s.Location, s.ReadJournal)
+func (s *Snapshot) readerOf(read journal.ReadFile) *journal.Reader {
+	reader := journal.NewReader(s.Location, read)
 	reader.Parse = s.Repo.Memo.Workflow
 	reader.Where = s.JournalSource
 	return reader
@@ -90,9 +89,8 @@ func journalsIn(folder string) map[plan.ID]bool {
 	ids := map[plan.ID]bool{}
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		name, isJournal := strings.CutSuffix(entry.Name(), ".ndjson")
-		if isJournal && !strings.HasPrefix(name, "_") {
-			ids[plan.ID(name)] = true
+		if id, isJournal := journalID(entry); isJournal {
+			ids[id] = true
 		}
 	}
 	return ids

@@ -11,44 +11,74 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
+// Trace is what leads to the commit of a task that has landed. That of any other task is the zero value.
+type Trace struct {
+	// file was last changed by that commit, or if added is true was added by it.
+	file  string
+	added bool
+	// recorded is the commit that the journal names, if any.
+	recorded git.OID
+}
+
+// TraceOf returns a task's Trace.
+func (s *Snapshot) TraceOf(task flow.Task) Trace {
+	if task.Status != flow.Done {
+		return Trace{}
+	}
+	trace := Trace{file: s.Journal(plan.ID(task.ID)), recorded: git.OID(task.Landed.Landing.Commit)}
+	if task.Last.Seq != task.Landed.Seq || task.LandedAs != "" {
+		trace.file, trace.added = LogPath(s.Location, task), true
+	}
+	return trace
+}
+
+// LandedCommit is LandedCommits for one task. It reads no more of history than it must.
+func (s *Snapshot) LandedCommit(ctx context.Context, task flow.Task) git.OID {
+	trace := s.TraceOf(task)
+	if trace.file == "" || !s.Repo.InGit || repo.OutsideHome(s.File) {
+		return trace.recorded
+	}
+	if s.standing(ctx, trace)[trace.recorded] {
+		return trace.recorded
+	}
+	found, _ := s.Repo.Home.Commits().NewestOf(ctx, trace.file, trace.added) // a view does without
+	return cmp.Or(found, trace.recorded)
+}
+
 // LandedCommits finds in home's history the commit of each task that has landed, whatever rebase or squash has become
 // of it. A task that it does not find has the commit that its journal names, if any.
-func (s *Snapshot) LandedCommits(ctx context.Context, tasks ...flow.Task) map[plan.ID]git.OID {
-	tasks = slices.DeleteFunc(slices.Clone(tasks), func(task flow.Task) bool { return task.Status != flow.Done })
-	if len(tasks) == 0 {
-		return nil
-	}
-	paths := []string{s.JournalDir(), s.LogDir()}
-	if len(tasks) == 1 {
-		paths = []string{s.Journal(plan.ID(tasks[0].RecordedAs())), LogPath(s.Location, tasks[0])}
-	}
-	var named []git.OID
-	for _, task := range tasks {
-		if commit := task.Landed.Landing.Commit; commit != "" {
-			named = append(named, git.OID(commit))
-		}
-	}
+func (s *Snapshot) LandedCommits(ctx context.Context, traces []Trace) []git.OID {
 	var newest git.Newest
 	var stands map[git.OID]bool
-	if s.Repo.InGit && !repo.OutsideHome(s.File) {
+	anyLanded := slices.ContainsFunc(traces, func(t Trace) bool { return t.file != "" })
+	if anyLanded && s.Repo.InGit && !repo.OutsideHome(s.File) {
 		// A view does without what git cannot say.
-		newest, _ = s.Repo.Home.Commits().NewestAt(ctx, paths...)
-		stands, _ = s.Repo.Home.Commits().InHistory(ctx, named)
+		newest, _ = s.Repo.Home.Commits().NewestAt(ctx, s.JournalDir(), s.LogDir())
+		stands = s.standing(ctx, traces...)
 	}
-	commits := map[plan.ID]git.OID{}
-	for _, task := range tasks {
-		id := plan.ID(task.ID)
-		found := newest.Changed[s.Journal(id)]
-		if task.Last.Seq != task.Landed.Seq || task.LandedAs != "" {
-			found = newest.Added[LogPath(s.Location, task)]
+	commits := make([]git.OID, len(traces))
+	for i, trace := range traces {
+		commits[i] = newest.Changed[trace.file]
+		if trace.added {
+			commits[i] = newest.Added[trace.file]
 		}
-		recorded := git.OID(task.Landed.Landing.Commit)
-		if found == "" || stands[recorded] {
-			found = recorded
+		if commits[i] == "" || stands[trace.recorded] {
+			commits[i] = trace.recorded
 		}
-		commits[id] = found
 	}
 	return commits
+}
+
+// standing returns those of the recorded commits that home's history still has.
+func (s *Snapshot) standing(ctx context.Context, traces ...Trace) map[git.OID]bool {
+	var named []git.OID
+	for _, trace := range traces {
+		if trace.recorded != "" {
+			named = append(named, trace.recorded)
+		}
+	}
+	stands, _ := s.Repo.Home.Commits().InHistory(ctx, named)
+	return stands
 }
 
 // LandedWork returns what a task that has landed changed, less the state files.
@@ -62,7 +92,7 @@ func (s *Snapshot) LandedWork(ctx context.Context, task flow.Task) ([]git.Change
 		return work, nil
 	}
 	// Only the clone in which it landed has those trees.
-	commit := flow.Hash(s.LandedCommits(ctx, task)[plan.ID(task.ID)])
+	commit := flow.Hash(s.LandedCommit(ctx, task))
 	if commit == "" {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func Unread(r *repo.Repo, c Choice) *Snapshot {
 		Choice: c, Repo: r, Settings: r.Config.For(c.Name), Notes: &notes{},
 		Replayed: map[plan.ID]flow.Task{}, shown: map[plan.ID]bool{},
 	}
-	s.Journals = s.NewJournalReader()
+	s.Journals = s.readerOf(s.ReadJournal)
 	s.Local = local.NewStore(r, c.Location, s.hasNoCommitRule)
 	return s
 }

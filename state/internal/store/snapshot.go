@@ -45,6 +45,7 @@ type Snapshot struct {
 
 	Notes    *notes
 	landings *attribution.Index // nil until a journal is read
+	failing  []plan.ID          // the journals that may record a failure; nil until asked for
 	waves    map[plan.ID]int    // nil until asked for
 }
 
@@ -64,15 +65,23 @@ func (s *Snapshot) Note(format string, args ...any) {
 
 // TaskState replays a task's journal, once. The state is Done only if that very task has landed, under whatever ID.
 func (s *Snapshot) TaskState(id plan.ID) (flow.Task, error) {
+	state, err := s.Peek(id)
+	if err == nil {
+		s.Replayed[id] = state
+	}
+	return state, err
+}
+
+// Peek is TaskState for a caller that goes through every task. It keeps nothing, since a state takes kilobytes.
+func (s *Snapshot) Peek(id plan.ID) (flow.Task, error) {
 	if state, known := s.Replayed[id]; known {
 		return state, nil
 	}
-	state, err := s.Journals.Task(id)
+	own, err := s.Journals.Task(id)
 	if err != nil {
-		return state, err
+		return own, err
 	}
-	s.Remember(id, state)
-	return s.Replayed[id], nil
+	return s.Attribute(id, own), nil
 }
 
 // Find returns the task that a command names, and what its journal says.

@@ -1,11 +1,9 @@
 package store
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -14,9 +12,14 @@ func (s *Snapshot) Standing() compare.Standing { return compare.StandingOf(s.Tic
 
 // TicksWithFailures returns the ticks that may have a failure on record.
 func (s *Snapshot) TicksWithFailures() []flow.Task {
-	ids := slices.Collect(maps.Keys(s.Journalled()))
-	return s.Journals.WithFailures(ids, s.Plan.Tasks, func(t *plan.Task) flow.Task {
-		state, _ := s.TaskState(t.ID) // a damaged journal is reported when its task is named
+	if s.failing == nil {
+		folder := s.ListJournals()
+		s.failing = append([]plan.ID{}, folder.NewReader().WithFailures(folder.IDs)...)
+	}
+	// A transaction may have added to a journal since.
+	ids := append(s.Journals.WithFailures(s.Recorded), s.failing...)
+	return journal.TicksAmong(ids, s.Plan, func(t *plan.Task) flow.Task {
+		state, _ := s.Peek(t.ID) // a damaged journal is reported when its task is named
 		return state
 	})
 }
