@@ -26,8 +26,9 @@ type variant struct {
 	name    string
 	needs   string // a program; without it the variant is left out
 	largest int    // the size past which it is not tried; 0 for none
-	write   func(dir string, size int) error
-	tasks   int // the size of its plan, where that is not the benchmark's
+	tasks   int    // the size of its plan, where that is not the benchmark's
+	// write makes its files. Without it, the variant works in the repository of the one before.
+	write func(dir string, size int) error
 
 	// The scripts are not timed. setUp runs once, and the others around each round.
 	setUp, before, after script
@@ -62,7 +63,7 @@ func (m measurement) spent() (total time.Duration) {
 	return total
 }
 
-// trial is a variant in its own repository.
+// trial is a variant in a repository.
 type trial struct {
 	variant
 	dir   string
@@ -107,10 +108,10 @@ func (b benchmark) prepare(scratch string, size int) ([]*trial, error) {
 		}
 		dir := filepath.Join(scratch, "trial-"+strconv.Itoa(i))
 		t := &trial{variant: v, dir: dir, first: firstReady(cmp.Or(v.tasks, size))}
-		if err := v.write(t.dir, size); err != nil {
-			return nil, err
+		if v.write == nil {
+			t.dir = trials[len(trials)-1].dir
 		}
-		if err := t.script("git init -q; git add -A; git commit -qm Start; "+v.setUp, 0); err != nil {
+		if err := t.makeRepository(size); err != nil {
 			return nil, err
 		}
 		trials = append(trials, t)
@@ -123,6 +124,16 @@ func (b benchmark) prepare(scratch string, size int) ([]*trial, error) {
 		}
 	}
 	return trials, nil
+}
+
+func (t *trial) makeRepository(size int) error {
+	if t.write == nil {
+		return t.script(t.setUp, 0)
+	}
+	if err := t.write(t.dir, size); err != nil {
+		return err
+	}
+	return t.script("git init -q; git add -A; git commit -qm Start; "+t.setUp, 0)
 }
 
 // measure has the trials take turns.

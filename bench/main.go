@@ -74,6 +74,7 @@ func run(o options, out io.Writer) error {
 		return fmt.Errorf("no benchmark matches %q", o.only)
 	}
 	printTargets(out, finished)
+	printGrowth(out, finished)
 	return nil
 }
 

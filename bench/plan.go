@@ -59,7 +59,9 @@ func waves(size int) []task {
 // format writes a plan as one tool stores it.
 type format func(dir string, tasks []task) error
 
-func notchPlan(dir string, tasks []task) error {
+func notchPlan(dir string, tasks []task) error { return put(dir, planDir+"/tasks.md", planText(tasks)) }
+
+func planText(tasks []task) string {
 	var text strings.Builder
 	for _, t := range tasks {
 		fmt.Fprintf(&text, "- [%s] %d. %s\n  - %s\n", t.pick(" ", "x"), t.number, t.title(), t.body())
@@ -67,7 +69,7 @@ func notchPlan(dir string, tasks []task) error {
 			fmt.Fprintf(&text, "  - _DependsOn: %s_\n", t.needed("%d"))
 		}
 	}
-	return put(dir, planDir+"/tasks.md", text.String())
+	return text.String()
 }
 
 func ticketPlan(dir string, tasks []task) error {

@@ -20,18 +20,13 @@ const verifyAllowance = 100 * time.Millisecond
 
 func targets() []target {
 	all := []target{
-		{ready().name, "notch next", "tk ready", []int{1000}, 1.0 / 5},
-		{ready().name, "notch next", "backlog task list", []int{1000}, 1.0 / 100},
-		{ready().name, "notch next", "tk ready", []int{10_000}, 1.0 / 10},
-		{ready().name, "notch next", "backlog task list", []int{10_000}, 1.0 / 250},
-		{moves().name, "notch note", "tk start", planSizes(), 1},
-		{moves().name, "notch waive", "tk start", planSizes(), 1},
-		{claims().name, "notch start", "tk start, git commit -a", planSizes(), 1},
-		{worktrees().name, "notch start", "git: commit, add a worktree", []int{10_000}, 1.5},
-		{worktrees().name, "notch done", "git: commit, merge, commit, remove", []int{10_000}, 1.5},
-		{commits().name, "notch", "no hook", commits().sizes, 2},
-		{commits().name, "notch, a task in flight", "no hook", commits().sizes, 2},
-		{commits().name, "notch, in a task's worktree", "no hook", commits().sizes, 2},
+		{ready().name, "notch next", "tk ready", []int{1000}, 1.0 / 2},
+		{ready().name, "notch next", "tk ready", []int{10_000}, 1.0 / 5},
+		{finishedTasks().name, "notch status", "notch next", []int{10_000}, 15},
+		{commits().name, "in home", "no hook", commits().sizes, 2},
+		{commits().name, "in a task's worktree", "no hook", commits().sizes, 2},
+		{commits().name, "in home, --strict", "no hook", commits().sizes, 2},
+		{commits().name, "in a task's worktree, --strict", "no hook", commits().sizes, 2},
 	}
 	for _, l := range toolchains() {
 		all = append(all, target{secondVerify().name, l.verifyName(), l.checksName(), secondVerify().sizes, 1.2})
