@@ -29,6 +29,8 @@ type Carry struct {
 	Own func(path string) bool
 	// Restage returns what is to be staged at such a path in place of what is, or nil for the new commit's content.
 	Restage func(path string, staged []byte) []byte
+	// Merge makes a change in the user's text, or returns nil on a conflict. Without it, texts are merged by lines.
+	Merge func(path string, before, mine, after []byte) ([]byte, error)
 }
 
 // Merged is a working file with both the user's edits and the change that an Advance brings.
@@ -172,7 +174,15 @@ func (p *advancePlan) merge(ctx context.Context, change Change, mine []byte, how
 		}
 		sides[i] = []byte(text)
 	}
-	merged, clean, err := p.in.Trees().MergeText(ctx, sides[0], mine, sides[1])
+	if p.carry.Merge != nil {
+		return p.carry.Merge(change.Path, sides[0], mine, sides[1])
+	}
+	return p.in.MergeLines(ctx, sides[0], mine, sides[1])
+}
+
+// MergeLines makes a change in the user's text, or returns nil on a conflict.
+func (c Checkout) MergeLines(ctx context.Context, before, mine, after []byte) ([]byte, error) {
+	merged, clean, err := c.Trees().MergeText(ctx, before, mine, after)
 	if !clean {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package share
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -10,13 +11,15 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/statemerge"
 )
 
 // forwarding is the note of a sync's fast-forward, kept while git may have removed a file and not written its
 // successor.
 type forwarding struct {
-	From git.OID `json:"from"`
-	To   git.OID `json:"to"`
+	git.Advance
+	// Edited holds the files that have uncommitted edits, and change too.
+	Edited []git.Merged `json:"edited,omitempty"`
 	// Then is the commit, with the same files as To, at which Branch is to end. It is empty for a plain fast-forward.
 	Then   git.OID `json:"then,omitempty"`
 	Branch string  `json:"branch,omitempty"`
@@ -26,29 +29,102 @@ func forwardingNote(r *repo.Repo) string {
 	return filepath.Join(r.Home.GitDir, "notch-forwarding.json")
 }
 
-// forward moves home, under the landing lock, with a note for mendForward. It overwrites nothing of the user's.
+// forward moves home, under the landing lock, with a note for mendForward. It keeps the user's uncommitted edits.
 // The way to a commit that does not descend from home's leads over a merge of the two, which the branch then drops.
 func forward(ctx context.Context, r *repo.Repo, from git.Head, to git.OID) (err error) {
-	move := forwarding{From: from.Commit, To: to}
+	var move forwarding
 	if !r.Home.Commits().Contains(ctx, to, from.Commit) {
 		move.Then, move.Branch = to, from.Branch
 		text := message.Own("move to the new base")
-		move.To, err = r.Home.Commits().WriteSigned(ctx, to+"^{tree}", text, from.Commit, to)
+		to, err = r.Home.Commits().WriteSigned(ctx, to+"^{tree}", text, from.Commit, to)
 		if err != nil {
 			return err
 		}
 	}
+	carry, err := carrying(ctx, r)
+	if err != nil {
+		return err
+	}
+	move.Advance, move.Edited, err = r.Home.PlanAdvance(ctx, from.Commit, to, carry)
+	if err != nil {
+		return err
+	}
 	if err := disk.WriteNote(forwardingNote(r), move); err != nil {
 		return err
 	}
-	err = r.Home.FastForward(ctx, move.From, move.To)
+	err = move.writeEdited(r)
 	if err == nil {
-		err = move.finish(ctx, r)
+		err = move.Run(ctx, r.Home, true)
+	}
+	if err := move.settle(ctx, r); err != nil {
+		return err
 	}
 	if _, refused := errors.AsType[*git.InTheWayError](err); err == nil || refused {
 		_ = os.Remove(forwardingNote(r))
 	}
 	return err
+}
+
+// carrying merges a plan mark by mark, so that a tick beside an edited line is no conflict.
+// It merges no other state file: one that has changed since the sync committed it calls for another round.
+func carrying(ctx context.Context, r *repo.Repo) (git.Carry, error) {
+	locations, err := r.GovernedPlans()
+	isState := r.StateTest()
+	byLines := func(base, ours, theirs []byte) ([]byte, bool, error) {
+		return r.Home.Trees().MergeText(ctx, base, ours, theirs)
+	}
+	merge := func(path string, before, mine, after []byte) ([]byte, error) {
+		for _, location := range locations {
+			if location.File == path {
+				return statemerge.PlanText(location, before, mine, after, byLines)
+			}
+		}
+		if isState(path) {
+			return nil, nil
+		}
+		return r.Home.MergeLines(ctx, before, mine, after)
+	}
+	return git.Carry{Own: func(string) bool { return false }, Merge: merge}, err
+}
+
+// writeEdited makes the incoming change in the files that the user has edited, unless one has been saved again.
+func (f forwarding) writeEdited(r *repo.Repo) error {
+	for _, file := range f.Edited {
+		if !hasText(r, file.Path, file.Old) {
+			return &git.InTheWayError{Paths: []string{file.Path}}
+		}
+		if err := r.Replace(file.Path, file.New); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func hasText(r *repo.Repo, path string, text []byte) bool {
+	if !disk.AllLocal(path) || r.RequireNoLink(path) != nil {
+		return false
+	}
+	found, err := r.Read(path)
+	return err == nil && bytes.Equal(found, text)
+}
+
+// settle completes the move if git has made it, and otherwise puts the edited files back as they were.
+func (f forwarding) settle(ctx context.Context, r *repo.Repo) error {
+	if _, err := f.Settle(ctx, r.Home); err != nil {
+		return err
+	}
+	if hasMovedFrom(ctx, r, f.From) {
+		return f.finish(ctx, r)
+	}
+	for _, file := range f.Edited {
+		if !hasText(r, file.Path, file.New) {
+			continue
+		}
+		if err := r.Replace(file.Path, file.Old); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // finish takes the merge that led to the new base off the branch, unless somebody has built on it.
@@ -92,10 +168,10 @@ func mendForward(ctx context.Context, r *repo.Repo) error {
 	if !found {
 		return nil
 	}
-	if err := r.Home.RestoreMissing(ctx, note.From, note.To); err != nil {
+	if err := note.settle(ctx, r); err != nil {
 		return err
 	}
-	if err := note.finish(ctx, r); err != nil {
+	if err := r.Home.RestoreMissing(ctx, note.From, note.To); err != nil {
 		return err
 	}
 	return os.Remove(forwardingNote(r))

@@ -27,12 +27,14 @@ type Inputs struct {
 	Base         journal.ReadFile
 	Ours, Theirs Side
 	// Yield names the tasks whose journals and reviews give way to theirs, where the two have diverged.
-	Yield []plan.ID
-	// MergeText merges by lines.
-	MergeText func(base, ours, theirs []byte) (merged []byte, clean bool, err error)
+	Yield     []plan.ID
+	MergeText LineMerge
 	Actor     string
 	Now       time.Time
 }
+
+// LineMerge merges texts by lines.
+type LineMerge = func(base, ours, theirs []byte) (merged []byte, clean bool, err error)
 
 // Result is the outcome of merging a plan's state files.
 type Result struct {

@@ -29,6 +29,14 @@ func (s progress) rank() int {
 	return map[plan.Mark]int{plan.InProgress: 1, plan.Done: 3}[s.mark]
 }
 
+// PlanText merges two versions of a plan's text, with no journal to decide the marks. It returns nil on a conflict.
+func PlanText(location plan.Location, base, ours, theirs []byte, byLines LineMerge) ([]byte, error) {
+	m := &merger{Inputs: Inputs{MergeText: byLines}, Location: location}
+	m.Files = map[string][]byte{}
+	err := m.planFile(versions{base, ours, theirs})
+	return m.Files[location.File], err
+}
+
 // planFile gives all three versions the same marks, so that only edits of the text are left to merge.
 func (m *merger) planFile(v versions) error {
 	texts := [3][]byte{v.base, v.ours, v.theirs}
