@@ -36,6 +36,8 @@ type Request struct {
 	Draft bool
 	// DryRun moves no ref, runs no check and asks no forge. It writes the body beside the real one.
 	DryRun bool
+	// Yield names tasks whose journals give way to the remote's, where the two have diverged.
+	Yield []reply.TaskID
 }
 
 // Result is where the pull request stands.
@@ -88,7 +90,8 @@ func Run(ctx context.Context, r *repo.Repo, request Request) (*Result, error) {
 		}
 	}
 	proposal, err := share.Propose(ctx, r, share.ProposeRequest{
-		Base: request.Base, Remote: request.Remote, DryRun: request.DryRun, Again: request.command(r),
+		Base: request.Base, Remote: request.Remote, DryRun: request.DryRun, Yield: request.Yield,
+		Again: request.command(r),
 	})
 	if err != nil {
 		return nil, err

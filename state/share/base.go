@@ -86,9 +86,6 @@ func (s *syncRun) fetch(ctx context.Context, head git.Head) (theirs git.OID, err
 		return s.fetchBranch(ctx, head.Branch)
 	}
 	s.bound = &bound{Base: base, note: note}
-	if s.proposing {
-		s.bound.note.Base = base
-	}
 	// The fetch forgets a branch that was deleted when it was merged.
 	seen, err := s.remote.SeenTip(ctx, head.Branch)
 	if err != nil {
@@ -115,7 +112,10 @@ func (s *syncRun) fetch(ctx context.Context, head git.Head) (theirs git.OID, err
 	theirs = s.bound.theirs
 	if s.bound.tip == "" {
 		s.bound = nil
-		return theirs, s.missingBase(base)
+		return theirs, s.missingBase(ctx, base)
+	}
+	if err := s.noteBase(); err != nil {
+		return "", err
 	}
 	return theirs, s.survey(ctx, head)
 }
@@ -129,6 +129,15 @@ func (s *syncRun) baseOf(ctx context.Context, note branchNote) (Base, error) {
 	}
 	branch, err := s.remote.KnownDefault(ctx)
 	return Base{s.Remote, branch}, err
+}
+
+// noteBase remembers a pull request's base, once that is known to be there.
+func (s *syncRun) noteBase() error {
+	if !s.proposing || s.bound.note.Base == s.bound.Base {
+		return nil
+	}
+	s.bound.note.Base = s.bound.Base
+	return s.saveNote()
 }
 
 func (s *syncRun) notePublished(commit git.OID) error {

@@ -44,7 +44,7 @@ func (s *syncRun) branchOff(ctx context.Context, head git.Head) (_ git.Head, err
 		return head, err
 	}
 	if baseTip == "" {
-		return head, s.missingBase(s.base)
+		return head, s.missingBase(ctx, s.base)
 	}
 	plans, err := s.plans(ctx)
 	if err != nil {
@@ -76,7 +76,8 @@ func (s *syncRun) branchOff(ctx context.Context, head git.Head) (_ git.Head, err
 // branchName names a branch for the plan that was asked for, or else for the first that the work has moved.
 func (s *syncRun) branchName(ctx context.Context, plans []*store.Snapshot, base, work git.OID) (string, error) {
 	r := s.snapshot.Repo
-	name := func(current *store.Snapshot) string { return "notch/" + git.RefName(current.Slug()) }
+	prefix := s.branchPrefix(ctx)
+	name := func(current *store.Snapshot) string { return prefix + git.RefName(current.Slug()) }
 	if r.Options.Plan == "" {
 		touched, err := r.Home.Commits().Touched(ctx, base, work)
 		if err != nil {
@@ -90,12 +91,22 @@ func (s *syncRun) branchName(ctx context.Context, plans []*store.Snapshot, base,
 	}
 	chosen, err := store.Choose(r)
 	if err != nil && r.Options.Plan == "" && len(plans) == 0 {
-		return "notch/work", nil // every plan is archived
+		return prefix + "work", nil // every plan is archived
 	}
 	if err != nil {
 		return "", err
 	}
 	return name(chosen), nil
+}
+
+// branchPrefix steps round a branch called notch, beside which git can keep no folder of that name.
+func (s *syncRun) branchPrefix(ctx context.Context) string {
+	for _, ref := range []string{"refs/heads/notch", s.remote.Tracking("notch")} {
+		if _, exists, _ := s.snapshot.Repo.Home.Refs().Resolve(ctx, ref); exists {
+			return "notch-"
+		}
+	}
+	return "notch/"
 }
 
 // noteLeaving records the move before it is made, with what a local branch of that name holds.
@@ -169,7 +180,7 @@ func (s *syncRun) rewind(ctx context.Context, left git.Head, other string, base 
 
 // describeBase says, to a user who has gone back to the base, what has become of the plan's own branch.
 func (s *syncRun) describeBase(ctx context.Context, proposal *Proposal) error {
-	branches, err := s.snapshot.Repo.Home.Refs().List(ctx, "refs/heads/notch/")
+	branches, err := s.snapshot.Repo.Home.Refs().List(ctx, "refs/heads/"+s.branchPrefix(ctx)+"*")
 	if err != nil {
 		return err
 	}

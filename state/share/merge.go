@@ -204,24 +204,6 @@ func (s *syncRun) merger(ctx context.Context) commitmerge.Merger {
 	return merger
 }
 
-// diverged is the refusal of two journals of one task that have gone different ways.
-func (s *syncRun) diverged(ctx context.Context, location plan.Location, ours flow.Task) error {
-	refusal := fault.NeedsHuman(errcode.Diverged, "task %s has been worked on both here and in another clone, "+
-		"and the two versions of %s cannot be joined. Nothing is merged or pushed",
-		ours.ID, location.Journal(plan.ID(ours.ID)))
-	if s.Continue {
-		home := s.snapshot.Repo.Home
-		return refusal.WithFix("git -C %s %s --abort && notch sync", shell.Quote(home.Root), home.Operation(ctx))
-	} else if ours.Status != flow.Done {
-		return refusal.WithFix("notch sync --yield %s", ours.ID)
-	}
-	refusal.Message += ". It has landed here, so this clone's commits can only be set aside on a branch, " +
-		"once its other tasks in flight are done"
-	root := "git -C " + shell.Quote(s.snapshot.Repo.Home.Root)
-	return refusal.WithFix("%s branch notch-set-aside-%.8s && %s reset --keep %s && notch sync",
-		root, ours.Landed.Landing.LogID, root, shell.Quote(s.remote.Tracking(s.Branch)))
-}
-
 // requireNoLostWork refuses to push events that this clone wrote under a claim which it had lost, before the new
 // holder has pushed any.
 func (s *syncRun) requireNoLostWork(ctx context.Context, plans []*store.Snapshot, theirs git.OID) error {

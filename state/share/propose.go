@@ -3,11 +3,13 @@ package share
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/remotes"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/claims"
@@ -27,6 +29,8 @@ type ProposeRequest struct {
 	// Remote is "" for the one that notch.toml names, or else origin.
 	Remote string
 	DryRun bool
+	// Yield is as in SyncRequest.
+	Yield []reply.TaskID
 	// Early is for work that has yet to begin: it leaves the base even with nothing to propose, and pushes nothing.
 	Early bool
 	// Again is the command that makes this request, for a refusal to name.
@@ -63,9 +67,14 @@ func Propose(ctx context.Context, r *repo.Repo, request ProposeRequest) (*Propos
 }
 
 func propose(ctx context.Context, current *store.Snapshot, request ProposeRequest) (*Proposal, error) {
-	s := newSyncRun(current, SyncRequest{NoPush: request.Early})
+	s := newSyncRun(current, SyncRequest{NoPush: request.Early, Yield: request.Yield})
 	s.proposing, s.proposal, s.again = true, request, request.Again
 	s.Remote = cmp.Or(request.Remote, current.Settings.Remote, UsualRemote)
+	if request.Remote == "" && current.Settings.Remote == "" {
+		if err := s.requireUsualRemote(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if s.Remote != current.Settings.Remote {
 		elsewhere := current.Settings
 		elsewhere.Remote = s.Remote
@@ -82,12 +91,32 @@ func propose(ctx context.Context, current *store.Snapshot, request ProposeReques
 		return proposal, s.describeBase(ctx, proposal)
 	}
 	proposal.BaseTip = s.bound.tip
-	if s.isInBase(ctx, s.tip) {
-		proposal.Merged = proposal.Merged || s.bound.note.Merged
-	} else if !request.DryRun && !request.Early {
+	inBase := s.isInBase(ctx, s.tip)
+	proposal.Merged = proposal.Merged || inBase && s.bound.note.Merged
+	switch {
+	case request.DryRun || request.Early:
+		return proposal, nil
+	case !inBase:
 		return proposal, s.remote.Track(ctx, s.Branch)
+	case proposal.Merged:
+		// git would call the two diverged, and advise a pull that brings the squashed commits back.
+		return proposal, s.remote.Untrack(ctx, s.Branch)
 	}
 	return proposal, nil
+}
+
+// requireUsualRemote names the clone's remotes, if it has some and none is the usual one.
+func (s *syncRun) requireUsualRemote(ctx context.Context) error {
+	names, _ := remotes.Names(ctx, s.snapshot.Repo.Home) // the sync says what is wrong with the checkout
+	if len(names) == 0 || slices.Contains(names, UsualRemote) {
+		return nil
+	}
+	name := "NAME"
+	if len(names) == 1 {
+		name = shell.Quote(names[0])
+	}
+	return fault.BadInput(errcode.NoRemote, "this clone has no remote called %s. Name the one to push to: %s",
+		UsualRemote, prose.SomeOf(names)).WithFix("%s --remote %s", s.again, name)
 }
 
 // chooseBase returns the base that was asked for, that the branch had last time, or the remote's default branch.
@@ -116,13 +145,18 @@ func (s *syncRun) chooseBase(ctx context.Context, head git.Head) (Base, error) {
 }
 
 // missingBase refuses a pull request into a branch that is not there. A sync goes on without it.
-func (s *syncRun) missingBase(base Base) error {
+func (s *syncRun) missingBase(ctx context.Context, base Base) error {
 	if !s.proposing {
 		return nil
 	}
+	// The base of last time has gone, as that of a stacked pull request does when it is merged.
+	instead := "BRANCH"
+	if usual, _ := s.remote.Default(ctx); s.proposal.Base == "" && usual != "" && base.Remote == s.Remote {
+		instead = usual
+	}
 	return fault.BadInput(errcode.UnknownBase, "%s has no branch %s to merge into. `%s` lists those that it has",
 		base.Remote, base.Branch, shell.Join("git", "ls-remote", "--heads", base.Remote)).
-		WithFix("notch pr --base BRANCH")
+		WithFix("%s", shell.Join("notch", "pr", "--base", instead))
 }
 
 // foresee builds what a real run would push, and moves nothing. It runs no check.

@@ -12,6 +12,7 @@ import (
 
 func prCommand(a *app) *cobra.Command {
 	var request pr.Request
+	var yield []string
 	command := &cobra.Command{
 		Use:   "pr",
 		Short: "Push the branch, and open or update its pull request",
@@ -22,6 +23,7 @@ It uses gh, glab or pr.command, and is safe to repeat.`,
 		Example: "  notch pr\n  notch pr --base release --dry-run",
 		Args:    cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*pr.Result, error) {
+			request.Yield = convert[state.TaskID](yield)
 			return pr.Run(ctx, repo.Core, request)
 		}, view.PR),
 	}
@@ -31,5 +33,6 @@ It uses gh, glab or pr.command, and is safe to repeat.`,
 	flags.StringVar(&request.Remote, "remote", "", "the `NAME` of the remote to push to; else notch.toml's, or origin")
 	flags.BoolVar(&request.Draft, "draft", false, "make it a draft, even if the plan is complete")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "say what would happen, and change nothing")
+	flags.StringSliceVar(&yield, "yield", nil, "as for sync: take the remote's journal of this `TASK`")
 	return command
 }

@@ -3,6 +3,8 @@ package remotes
 import (
 	"context"
 	"strings"
+
+	"github.com/notch/notch/internal/git"
 )
 
 // URL returns the remote's address as it is configured, or "" if this clone has no such remote.
@@ -10,13 +12,26 @@ func (r Remote) URL(ctx context.Context) (string, error) {
 	return r.checkout.Config().Get(ctx, "remote."+r.Name+".url")
 }
 
-// Default asks the remote for its default branch. It is "" if the remote has no such branch.
+// Names returns those of the checkout's remotes.
+func Names(ctx context.Context, c git.Checkout) ([]string, error) {
+	out, err := c.Command("remote").Output(ctx)
+	return strings.Fields(out), err
+}
+
+// Default asks the remote for its default branch. Where its HEAD names none that it has, as in a bare repository that
+// was made with another first branch, that is main or master. It is "" if the remote has no such branch.
 func (r Remote) Default(ctx context.Context) (string, error) {
-	out, err := r.Talk(ctx, r.checkout.Command("ls-remote", "--symref", "--", r.Name, "HEAD"), Silence)
+	usual := []string{"refs/heads/main", "refs/heads/master"}
+	out, err := r.Talk(ctx, r.checkout.Command("ls-remote", "--symref", "--", r.Name, "HEAD").With(usual...), Silence)
 	for line := range strings.Lines(out) {
 		target, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if branch, found := strings.CutPrefix(target, "ref: refs/heads/"); found && name == "HEAD" {
 			return branch, nil
+		}
+	}
+	for _, ref := range usual {
+		if strings.Contains(out, "\t"+ref+"\n") {
+			return strings.TrimPrefix(ref, "refs/heads/"), nil
 		}
 	}
 	return "", r.explain(err)
@@ -41,4 +56,13 @@ func (r Remote) Track(ctx context.Context, branch string) error {
 		return err
 	}
 	return r.checkout.Command("config", "--", key+".merge", "refs/heads/"+branch).Run(ctx)
+}
+
+// Untrack undoes Track. It leaves any other upstream alone.
+func (r Remote) Untrack(ctx context.Context, branch string) error {
+	upstream, err := r.checkout.Config().Get(ctx, "branch."+branch+".merge")
+	if err != nil || upstream != "refs/heads/"+branch {
+		return err
+	}
+	return r.checkout.Command("branch", "--unset-upstream", "--", branch).Run(ctx)
 }

@@ -124,10 +124,12 @@ func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[st
 	if !refused || failed.Exit != 1 {
 		return nil, r.explain(err)
 	}
+	// A pre-push hook that refuses leaves no line for any ref, and may have given its reason on stdout.
+	byHook := prose.LastLines(strings.TrimSpace(prose.WithoutEscapes(out)), 12)
 	rejections := map[string]Rejection{}
 	for _, u := range updates {
 		if !u.Absent {
-			rejections[u.Ref] = Rejection{Said: failed.Output}
+			rejections[u.Ref] = Rejection{Said: strings.TrimSpace(byHook + "\n" + failed.Output)}
 		}
 	}
 	for line := range strings.Lines(out) {

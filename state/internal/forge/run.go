@@ -78,11 +78,13 @@ func (r runner) failure(what, said string) error {
 		what, said).WithFix("%s", r.again)
 }
 
-// lastURL returns the last web address in a program's output, or "".
+// lastURL returns the last web address in a program's output, or "". One that has a line to itself comes first.
 func lastURL(output string) string {
-	all := regexp.MustCompile(`https?://[^\s"'<>]+`).FindAllString(prose.WithoutEscapes(output), -1)
-	if len(all) == 0 {
-		return ""
+	const address = `(https?://[^\s"'<>]*[^\s"'<>.,;:)])`
+	for _, pattern := range []string{`(?m)^\s*` + address + `\s*$`, address} {
+		if all := regexp.MustCompile(pattern).FindAllStringSubmatch(prose.WithoutEscapes(output), -1); all != nil {
+			return all[len(all)-1][1]
+		}
 	}
-	return all[len(all)-1]
+	return ""
 }

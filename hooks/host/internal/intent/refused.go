@@ -26,8 +26,8 @@ func (c command) notch() []Intent {
 		name = "start --take-over"
 	case name == "done" && slices.ContainsFunc(flags, isManual):
 		name = "done --manual"
-	case name == "sync" && slices.ContainsFunc(flags, isYield):
-		name = "sync --yield"
+	case oneOf("sync", "pr")(name) && slices.ContainsFunc(flags, isYield):
+		name += " --yield"
 	case name == "hooks" && slices.Contains(operands, "uninstall"):
 		name = "hooks uninstall"
 	default:
