@@ -49,7 +49,7 @@ func (in *initializer) patterns() []string {
 func namedPattern(r *repo.Repo, detected []string) (string, error) {
 	typed := r.Options.Plan
 	if pattern, found := store.NamedPattern(r, typed); found {
-		return pattern, nil
+		return pattern, requireChecklist(r, pattern)
 	}
 	glob := path.Clean(strings.ReplaceAll(typed, `\`, "/"))
 	for _, pattern := range []string{glob, path.Join(glob, "*.md")} {
@@ -69,6 +69,19 @@ func namedPattern(r *repo.Repo, detected []string) (string, error) {
 	}
 	return "", fault.BadInput(errcode.UnknownPlan, "the repository has no file at %q. "+
 		"Give --plan the path of a plan, or leave it out", typed).WithFix("notch init")
+}
+
+// requireChecklist refuses a file that is not Markdown and has no tasks, since every command would stumble on it.
+func requireChecklist(r *repo.Repo, pattern string) error {
+	found, _ := r.Discover(pattern)
+	for _, location := range found {
+		isMarkdown := slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(location.File)))
+		if !isMarkdown && !store.HasTasks(r, location) {
+			return fault.BadInput(errcode.UnknownPlan, "%s has no tasks that notch can read. "+
+				`A plan is text with lines such as "- [ ] 1. Title"`, location.File).WithFix("notch init")
+		}
+	}
+	return nil
 }
 
 // firstPatterns returns what a first notch.toml governs. A plan that was named takes the place of any guess.
@@ -138,6 +151,7 @@ func (in *initializer) listPlans(r *repo.Repo) error {
 	switch len(plans) {
 	case 0:
 		result.Next = []string{store.NoPlan(r).Fix}
+		in.noteJSONPlan(r)
 	case 1:
 		result.Next = []string{"notch next"}
 	default:
@@ -146,6 +160,16 @@ func (in *initializer) listPlans(r *repo.Repo) error {
 	in.noteUngoverned(r, plans)
 	return nil
 }
+
+// noteJSONPlan says why the plan of a Ralph loop that keeps it as JSON was not taken.
+func (in *initializer) noteJSONPlan(r *repo.Repo) {
+	if i := slices.IndexFunc(jsonPlans(), r.Exists); i >= 0 {
+		in.note(`%s is not read, since a plan is Markdown. Write each of its stories as a line such as `+
+			`"- [ ] US-001 Title" in TODO.md, and give that to init --plan.`, jsonPlans()[i])
+	}
+}
+
+func jsonPlans() []string { return []string{"prd.json", "scripts/ralph/prd.json", "ralph/prd.json"} }
 
 // noteUngoverned names what may be a plan, and notch.toml leaves out.
 func (in *initializer) noteUngoverned(r *repo.Repo, governed []plan.Location) {

@@ -11,13 +11,17 @@ import (
 )
 
 const (
-	// deepest is how far below the root a project is looked for.
-	deepest = 3
+	// deepest is how far below the root a project is looked for, and deepestTaken how far its checks are taken:
+	// beyond that it is as likely to be a fixture, so it is only named.
+	deepest      = 5
+	deepestTaken = 3
 	// mostFolders bounds the search in a very large repository.
 	mostFolders = 5000
 	// mostProjects keeps the joined commands readable.
 	mostProjects = 12
 )
+
+const tooDeep = "it lies more than three folders deep"
 
 // projectsIn returns the project of each language in one folder. within is where the user stands.
 func projectsIn(f folder, within string) []*project {
@@ -49,13 +53,19 @@ func survey(files fs.FS, within string) []*project {
 	var all []*project
 	for _, dir := range folders(files, within) {
 		for _, p := range projectsIn(folder{files, dir}, within) {
-			if p.placeAmong(all) {
-				all = append(all, p)
+			isDeep := strings.Count(dir, "/") >= deepestTaken && !strings.HasPrefix(within+"/", dir+"/")
+			if isDeep && (p.guessed || !p.hasTests()) || !p.placeAmong(all) {
+				continue
 			}
+			if isDeep && !p.testedAbove {
+				p.leftOut = tooDeep
+			}
+			all = append(all, p)
 		}
 	}
 	focus(all, within)
-	tested := slices.ContainsFunc(all, func(p *project) bool { return p.hasTests() && !p.guessed })
+	isSure := func(p *project) bool { return p.hasTests() && !p.guessed && p.leftOut != tooDeep }
+	tested := slices.ContainsFunc(all, isSure)
 	taken := 0
 	for _, p := range all {
 		switch {

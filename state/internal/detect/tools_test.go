@@ -137,6 +137,10 @@ func TestEveryPartIsCoveredOrNamed(t *testing.T) {
 			files{"go.mod": "", ".gitignore": "/tmp/", "tmp/go.mod": "", "sub/.git": "", "sub/go.mod": ""},
 			"go test ./...", "", "",
 		},
+		"too deep to take": {
+			files{"go.mod": "", "a/b/c/d/package.json": needy, "a/b/c/e/package.json": "{}"},
+			"go test ./...", "", "a/b/c/d:Node",
+		},
 		"browser tests": {files{"go.mod": "", "e2e/package.json": script("playwright test")}, "go test ./...", "", ""},
 	} {
 		got := c.files.detect(".")
