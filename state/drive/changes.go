@@ -150,6 +150,17 @@ func (s *Session) editedDesign(ctx context.Context) (*EditedDesignResult, error)
 	})
 }
 
+// WriteIDs numbers a plan that has no IDs, since nobody is there to run `lint --fix`.
+func (s *Session) WriteIDs(ctx context.Context) (*reply.Reply, error) {
+	return onSession(s, func(snapshot *store.Snapshot) (*reply.Reply, error) {
+		if !snapshot.Plan.Positional || snapshot.Unplanned() || repo.OutsideHome(snapshot.File) {
+			return &reply.Reply{}, nil
+		}
+		_, err := snapshot.WriteIDs(ctx)
+		return &reply.Reply{}, err
+	})
+}
+
 // AcceptDesign takes the plan as it stands, as after a planner's work.
 func (s *Session) AcceptDesign() {
 	s.design.mutex.Lock()

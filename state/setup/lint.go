@@ -41,7 +41,7 @@ func Lint(ctx context.Context, r *repo.Repo, request LintRequest) (*LintResult, 
 	for _, c := range choices {
 		s, err := store.Load(r, c)
 		if err == nil && request.Fix && s.Plan.Positional && !s.Unplanned() {
-			s, err = writeIDs(ctx, s)
+			s, err = s.WriteIDs(ctx)
 		}
 		if err != nil {
 			return nil, reply.Explain(err)
@@ -67,23 +67,6 @@ func Lint(ctx context.Context, r *repo.Repo, request LintRequest) (*LintResult, 
 		result.Next[0] = unnumbered
 	}
 	return result, nil
-}
-
-// writeIDs is no transition: it needs neither git nor notch.toml, and the next state commit takes it along.
-func writeIDs(ctx context.Context, s *store.Snapshot) (*store.Snapshot, error) {
-	if s.Repo.InGit {
-		unlock, err := s.Repo.Lock(ctx, repo.StateLock)
-		if err != nil {
-			return nil, err
-		}
-		defer unlock()
-	}
-	numbered, err := s.Rewrite(s.Plan.WriteIDs())
-	if err != nil {
-		return nil, err
-	}
-	s.Note("Wrote %d IDs into %s.", len(s.Plan.Tasks), s.File)
-	return numbered, nil
 }
 
 // IdleOverrides notes each [plan."name"] table that a typing error may have left without a plan.

@@ -21,11 +21,13 @@ func refuseAgents(command *cobra.Command, _ []string) error {
 	}
 	personsCommands := []string{
 		"notch approve", "notch waive", "notch resolve", "notch reset", "notch adopt", "notch run",
-		"notch hooks uninstall",
+		"notch pr", "notch hooks uninstall",
 	}
 	personsFlags := []string{"accept", "take-over", "yield", "manual"}
 	name := command.CommandPath()
-	if !slices.Contains(personsCommands, name) && !slices.ContainsFunc(personsFlags, command.Flags().Changed) {
+	if i := slices.IndexFunc(personsFlags, command.Flags().Changed); i >= 0 {
+		name += " --" + personsFlags[i]
+	} else if !slices.Contains(personsCommands, name) {
 		return nil
 	}
 	return &state.Error{

@@ -136,7 +136,7 @@ func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 // hostRefusal says why no agent can be started until a person has seen to the host.
 func (d *driver) hostRefusal(j job, v *visit) error {
 	refusal := &state.Error{Exit: state.ExitBadInput, Code: errcode.HostRefused, Fix: d.RerunCommand}
-	problem, cure := "host refuses to work", "See to its login and its model"
+	problem, cure := "host refuses to work", "See to its login, its model and its version"
 	if v.lacksProgram() {
 		refusal.Code = errcode.NoAgent
 		problem, cure = "command cannot be run", "Install its program, or mend the command"

@@ -1,10 +1,12 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
+	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/drive"
 )
 
@@ -34,6 +36,13 @@ func (d *driver) notifyQuestions() {
 		for _, notice := range untold.Notices {
 			d.notify(notice)
 		}
+	}
+}
+
+// notifyIfBlocked tells of a task that its agent has blocked, which no run takes up until a person has seen to it.
+func (r *taskRun) notifyIfBlocked() {
+	if a, err := r.session.Assign(r.id); err == nil && a.Task.Status == state.StatusBlocked {
+		r.notify(drive.Question(r.session.Plan, r.id, cmp.Or(a.Task.Reason, "it is blocked"), a.Next[0]))
 	}
 }
 

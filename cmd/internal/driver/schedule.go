@@ -28,6 +28,7 @@ type update struct {
 
 // driveTasks takes up every task that it can, side by side, and returns when none is being worked on.
 func (d *driver) driveTasks(ctx context.Context) {
+	d.numberPlan(ctx)
 	phases, inbox := map[state.TaskID]phase{}, make(chan update)
 	count := func(p phase) (n int) {
 		for _, other := range phases {
@@ -76,6 +77,19 @@ func (d *driver) driveTasks(ctx context.Context) {
 			delete(phases, n.task)
 		}
 	}
+}
+
+// numberPlan gives the tasks the IDs without which none can start.
+func (d *driver) numberPlan(ctx context.Context) {
+	if !d.mayContinue(ctx) {
+		return
+	}
+	numbered, err := d.session.WriteIDs(ctx)
+	if err != nil {
+		d.halt(err)
+		return
+	}
+	d.note(numbered.Notes...)
 }
 
 // candidates returns the work in flight that no other actor holds, then what is ready.

@@ -59,6 +59,7 @@ func (d *driver) shuffleReady(ready []state.Task) {
 // cannot give it, is released: this machine may be gone before anybody comes back to it.
 func (r *taskRun) handOver(ctx context.Context) {
 	r.notifyQuestions()
+	r.notifyIfBlocked()
 	if !r.session.Shared || ctx.Err() != nil {
 		return
 	}

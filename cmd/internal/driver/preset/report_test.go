@@ -88,6 +88,8 @@ func TestOtherOutputs(t *testing.T) {
 		host, output string
 		want         Trouble
 	}{
+		{"claude", "error: unknown option '--json-schema'", Lasting},
+		{"codex", "error: unexpected argument '--ephemeral' found\n\nUsage: codex exec", Lasting},
 		{"claude", "Invalid API key · Please run /login\r\n", Lasting},
 		{"claude", "{\r\n \"is_error\": true,\r\n \"result\": \"You've hit your session limit\"\r\n}\r\n", Passing},
 		{"claude", `{"cut off":"` + "\n" + retry, Passing},

@@ -14,7 +14,7 @@ type Trouble int
 const (
 	NoTrouble Trouble = iota // nothing shows that it is the host's
 	Passing                  // a rate limit, an overload, a usage limit, or a network that is down
-	Lasting                  // a login or a model that is refused, which only a person can put right
+	Lasting                  // a login, a model or a flag that is refused, which only a person can put right
 )
 
 // Words returns what the host said of its failure.
@@ -28,7 +28,9 @@ const (
 		`missing environment variable|unauthori[sz]ed|authenticat|not (logged|signed) in|` +
 		`(log|sign) ?in again|run /login|token.{0,20}(expired|revoked)|set an auth method|403 forbidden|` +
 		`model.{0,80}(not found|not exist|not supported)|ModelNotFound`
-	limitWords = `(?i)rate.?limit|usage.?limit|(hit|reached) your .{0,30}limit|limit (reached|exceeded)|quota|` +
+	// tooOldWords is how the hosts' parsers refuse a flag, as a version from before that flag does.
+	tooOldWords = `(?im)^(error: )?(unknown option '-|unexpected argument '-|unknown arguments?: )`
+	limitWords  = `(?i)rate.?limit|usage.?limit|(hit|reached) your .{0,30}limit|limit (reached|exceeded)|quota|` +
 		`too many requests|resource.exhausted|credit|out of extra usage`
 	passingWords = `(?i)overloaded|capacity|high demand|unavailable|internal (server )?error|bad gateway|` +
 		`(status|error|code):? \(?(408|429|5\d\d)\b|connection (error|refused|reset|failed)|unable to connect|` +
@@ -49,7 +51,7 @@ func (r Report) Trouble() Trouble {
 		return NoTrouble
 	case says(limitWords):
 		return Passing
-	case r.Status == http.StatusForbidden, r.Status == http.StatusNotFound, says(lastingWords):
+	case r.Status == http.StatusForbidden, r.Status == http.StatusNotFound, says(lastingWords), says(tooOldWords):
 		return Lasting
 	case says(passingWords):
 		return Passing
