@@ -32,7 +32,12 @@ func (s *Subject) Losses(ctx context.Context, known flow.TestList) (Losses, erro
 	if !hasStake || !s.Change.OldTestsChanged() && len(s.gone(s.pairWith(base), base)) == 0 {
 		return Losses{}, nil
 	}
-	old, err := s.Lab.Run(ctx, OldTests, nil)
+	return s.tryOldTests(ctx, base, known, s.atStake(base))
+}
+
+// tryOldTests runs only those of the old tests, or with nil all, on the new code.
+func (s *Subject) tryOldTests(ctx context.Context, base Run, known flow.TestList, only []testID) (Losses, error) {
+	old, err := s.Lab.Run(ctx, OldTests, only)
 	if err != nil {
 		return Losses{}, err
 	}
@@ -40,10 +45,21 @@ func (s *Subject) Losses(ctx context.Context, known flow.TestList) (Losses, erro
 	if flow.ListOf(losses.Lost...).Without(known).IsZero() {
 		return losses, nil
 	}
-	return s.confirmLosses(ctx, base, old)
+	if !old.Narrowed {
+		return s.confirmLosses(ctx, base, old, nil)
+	}
+	dependent, err := s.needsOthers(ctx, base, only)
+	if err != nil {
+		return Losses{}, err
+	}
+	if dependent {
+		return s.tryOldTests(ctx, base, known, nil)
+	}
+	return s.confirmLosses(ctx, base, old, only)
 }
 
-func (s *Subject) confirmLosses(ctx context.Context, base, old Run) (Losses, error) {
+// confirmLosses repeats old, a run of only those tests.
+func (s *Subject) confirmLosses(ctx context.Context, base, old Run, only []testID) (Losses, error) {
 	if base.InPlace {
 		fresh, err := s.Lab.Run(ctx, Base, nil)
 		if err != nil {
@@ -51,10 +67,22 @@ func (s *Subject) confirmLosses(ctx context.Context, base, old Run) (Losses, err
 		}
 		base = fresh
 	}
+	losses := s.lossesIn(base, old)
 	if old.Passed || old.TimedOut {
-		return s.lossesIn(base, old), nil
+		return losses, nil
 	}
-	second, err := s.Lab.Run(ctx, OldTests, nil)
+	asked := only
+	if only == nil {
+		asked = s.rewritten(base, losses.Lost)
+	}
+	second, err := s.Lab.Run(ctx, OldTests, asked)
+	if err == nil && only == nil && second.Narrowed {
+		if allFail(second, asked) {
+			return losses, nil
+		}
+		// One that passes alone may be flaky, or may fail only after another test. It takes a whole run to tell.
+		second, err = s.Lab.Run(ctx, OldTests, nil)
+	}
 	if err != nil {
 		return Losses{}, err
 	}

@@ -78,6 +78,8 @@ type Change struct {
 	IsTest   func(path string) bool
 	// HadTests reports whether the base has any test file. It is cheap after its first call.
 	HadTests func() bool
+	// IsImported reports whether an unchanged test file, or one of those loaded, may load a changed one.
+	IsImported func(loaded map[string]bool) bool
 }
 
 // Subject is one check of one task, with what has been learnt of it so far.

@@ -184,9 +184,7 @@ func (s *Subject) testWitnesses(ctx context.Context) ([]witness, error) {
 // that was left out does before it. A test that uses a name which the task has added has its own reason to fail.
 func (s *Subject) needOtherTests(ctx context.Context, old Run, only []testID) (bool, error) {
 	x := indexOf(old)
-	suspects := x.where(func(id testID) bool {
-		return id.Runner.SharesProcess() && x.fails(id) && !s.Change.Declared.UsesNewName(id.File, id.Name)
-	})
+	suspects := x.where(func(id testID) bool { return x.fails(id) && !s.Change.Declared.UsesNewName(id.File, id.Name) })
 	suspects = slices.DeleteFunc(suspects, indexOf(s.Now).fails)
 	if !old.Narrowed || len(suspects) == 0 {
 		return false, nil

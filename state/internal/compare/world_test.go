@@ -75,7 +75,7 @@ type world struct {
 	runs       []Tree
 }
 
-func (w *world) Run(_ context.Context, tree Tree, _ []results.Test) (Run, error) {
+func (w *world) Run(_ context.Context, tree Tree, only []results.Test) (Run, error) {
 	run := map[Tree]Run{
 		Base: w.oldTests.run(w.oldCode), Task: w.newTests.run(w.newCode),
 		OldTests: w.oldTests.run(w.newCode), NewTests: w.newTests.run(w.oldCode),
@@ -84,6 +84,12 @@ func (w *world) Run(_ context.Context, tree Tree, _ []results.Test) (Run, error)
 		if test.Name == w.failsOnce[tree] && !slices.Contains(w.runs, tree) {
 			run.Tests[i].Outcome = results.Failed
 		}
+	}
+	if only != nil {
+		isLeftOut := func(u results.Unit) bool { return !slices.ContainsFunc(only, u.Holds) }
+		run.Tests = slices.DeleteFunc(run.Tests, func(t results.Test) bool { return isLeftOut(t.Unit) })
+		run.Broken = slices.DeleteFunc(run.Broken, isLeftOut)
+		run.Narrowed = true
 	}
 	w.runs = append(w.runs, tree)
 	return counted(run), nil
@@ -118,7 +124,8 @@ func (w *world) subject(ctx context.Context) *Subject {
 		Label: "check test", Lab: w, Now: now, Standing: Standing{}.Owing(flow.ListOf(w.owed...)),
 		Change: Change{
 			Sorted: sorted, Declared: project.Declared(sorted), IsTest: project.IsTest,
-			HadTests: func() bool { return len(w.oldTests) > 0 },
+			HadTests:   func() bool { return len(w.oldTests) > 0 },
+			IsImported: func(map[string]bool) bool { return false },
 		},
 	}
 }

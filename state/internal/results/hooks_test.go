@@ -124,6 +124,35 @@ func TestWhatTheShimsPassOn(t *testing.T) {
 	}
 }
 
+func TestTheShimsSelectTests(t *testing.T) {
+	bin := newTree(t.TempDir()).resolved
+	for _, program := range []string{"cargo", "ctest", "bun", "phpunit"} {
+		if err := os.WriteFile(filepath.Join(bin, program), []byte("#!/bin/sh\nprintf '%s ' \"$@\"\n"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	only := []Test{
+		{Unit{Nextest, "shop", ""}, "sums::adds", Passed}, {Unit{CTest, "", ""}, "sums.adds", Passed},
+		{Unit{Bun, "", "web/a.test.js"}, "adds", Passed}, {Unit{PHPUnit, "SumTest", "tests/SumTest.php"}, "testAdds", Passed},
+	}
+	for _, c := range []struct{ command, withOwnFilter, added string }{
+		{"cargo test --workspace", "cargo test own", "--workspace -- sums::adds"},
+		{"cargo nextest run --workspace", "cargo nextest run own", "--workspace sums::adds"},
+		{"ctest", "ctest -R own", "-R ^(sums.adds)$"},
+		{"bun test", "bun test own", " web/a.test.js"},
+		{"phpunit", "phpunit --filter own", `--filter /\b(SumTest)::/`},
+	} {
+		if got, _ := execute(t, install(t, c.command, bin, Options{Only: only}), bin); !strings.Contains(got, c.added) {
+			t.Errorf("%s: got %q", c.command, got)
+		}
+		got, _ := execute(t, install(t, c.withOwnFilter, bin, Options{Only: only}), bin)
+		if strings.Contains(got, "adds") || strings.Contains(got, c.added) {
+			t.Errorf("%s: got %q", c.withOwnFilter, got)
+		}
+	}
+}
+
 func TestAVersionManagersShimIsNotLoopedWith(t *testing.T) {
 	manager, system := t.TempDir(), t.TempDir()
 	// As pyenv does for the system's version, it takes itself off PATH and looks again.

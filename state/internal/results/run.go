@@ -31,9 +31,6 @@ const (
 	JUnit    Runner = "junit"
 )
 
-// SharesProcess reports whether one test can leave something in memory for a test of another file.
-func (r Runner) SharesProcess() bool { return r != Node && r != Jest && r != Vitest }
-
 // Outcome is how a test ended.
 type Outcome string
 
@@ -78,6 +75,18 @@ func (t Test) String() string {
 		return t.Name
 	}
 	return place + ": " + t.Name
+}
+
+// Process returns the unit that is built and run apart from all other tests, if the test's runner has such units.
+func (t Test) Process() (unit Unit, isApart bool) {
+	switch t.Runner {
+	case Go, Cargo, Nextest:
+		return Unit{Runner: t.Runner, Package: t.Package}, t.Package != ""
+	case Node, Jest, Vitest:
+		return Unit{Runner: t.Runner, File: t.File}, t.File != ""
+	default:
+		return Unit{}, false
+	}
 }
 
 // Counts sums the tests of a run, named or not. Go's subtests are left out.

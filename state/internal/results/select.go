@@ -19,6 +19,7 @@ func selections(t *tree, only []Test) map[string]string {
 		return nil
 	}
 	goNames, cargoNames, files := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	ctestNames, phpClasses := map[string]bool{}, map[string]bool{}
 	for _, test := range only {
 		switch {
 		case test.Runner == Go && test.Name != "":
@@ -27,8 +28,13 @@ func selections(t *tree, only []Test) map[string]string {
 			for _, name := range goTestsIn(t.read(test.File)) {
 				goNames[name] = true
 			}
-		case test.Runner == Cargo, strings.HasSuffix(test.File, ".rs"):
+		case test.Runner == Cargo, test.Runner == Nextest, strings.HasSuffix(test.File, ".rs"):
 			cargoNames[strings.TrimSuffix(test.Name, cutMark)] = true
+		case test.Runner == CTest:
+			ctestNames[test.Name] = true
+		case test.Runner == PHPUnit:
+			// PHPUnit wants each class in a file of its name.
+			phpClasses[strings.TrimSuffix(path.Base(test.File), ".php")] = true
 		case test.File == "":
 			files[""] = true
 		default:
@@ -45,9 +51,16 @@ func selections(t *tree, only []Test) map[string]string {
 	if names := plainNames(cargoNames); len(names) > 0 {
 		lists["only-cargo"] = strings.Join(names, "\n") + "\n"
 	}
+	if names := plainNames(ctestNames); len(names) > 0 {
+		lists["only-ctest"] = "^(" + strings.Join(names, "|") + ")$"
+	}
+	if names := plainNames(phpClasses); len(names) > 0 {
+		lists["only-phpunit"] = `/\b(` + strings.Join(names, "|") + ")::/"
+	}
 	if !files[""] && 0 < len(files) && len(files) <= maxSelected {
 		list, _ := json.Marshal(slices.Sorted(maps.Keys(files)))
 		lists["only-files"] = string(list)
+		lists["only-lines"] = strings.Join(slices.Sorted(maps.Keys(files)), "\n") + "\n"
 	}
 	return lists
 }
@@ -70,9 +83,9 @@ func goPatterns(only []Test) []string {
 	return slices.Sorted(maps.Keys(patterns))
 }
 
-// plainNames returns the names if each is safe as a filter, and otherwise none.
+// plainNames returns the names if each is safe as a filter, and otherwise none. A dot only matches more.
 func plainNames(set map[string]bool) []string {
-	isPlain := regexp.MustCompile(`^[\pL\pN_][\pL\pN_:]*$`).MatchString
+	isPlain := regexp.MustCompile(`^[\pL\pN_][\pL\pN_:.-]*$`).MatchString
 	names := slices.Sorted(maps.Keys(set))
 	if len(names) > maxSelected || slices.ContainsFunc(names, func(name string) bool { return !isPlain(name) }) {
 		return nil

@@ -90,6 +90,19 @@ func (x Index) Find(file, name string) (Declaration, bool) {
 	return Declaration{}, false
 }
 
+// FilesOf returns every file that Find could give.
+func (x Index) FilesOf(file, name string) []string {
+	var files []string
+	for _, spelling := range Spellings(name) {
+		for _, i := range x.byName[spelling] {
+			if file == "" || x.All[i].File == file {
+				files = append(files, x.All[i].File)
+			}
+		}
+	}
+	return files
+}
+
 func (x *Index) add(found []declaration, renamed map[string]bool) {
 	if x.byName == nil {
 		x.byName, x.byShape = map[string][]int{}, map[string][]int{}

@@ -146,6 +146,7 @@ func (t *Trial) newSubject(c flow.Check, now compare.Run) *compare.Subject {
 		Change: compare.Change{
 			Sorted: sorted, Declared: t.project.Declared(sorted),
 			IsTest: t.project.IsTest, HadTests: sync.OnceValue(t.project.HadTests),
+			IsImported: func(loaded map[string]bool) bool { return t.project.IsImported(sorted, loaded) },
 		},
 	}
 	if c.Name.IsTasks() {

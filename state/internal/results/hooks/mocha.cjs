@@ -13,6 +13,22 @@ function walk(suite) {
   suite.suites.forEach(walk)
 }
 
+const holds = (suite, isWanted) => suite.tests.some(isWanted) || suite.suites.some((inner) => holds(inner, isWanted))
+
+function keepOnly(suite, isWanted) {
+  suite.tests = suite.tests.filter(isWanted)
+  suite.suites.forEach((inner) => keepOnly(inner, isWanted))
+}
+
+// narrow comes after every file has loaded, since one may define a hook for all.
+function narrow() {
+  const files = report.only()
+  const isWanted = (test) => files.includes(test.file)
+  if (!files || !holds(root, isWanted)) return
+  keepOnly(root, isWanted)
+  report.markNarrowed()
+}
+
 // No hook runs when there is no test, or when a file does not load. In parallel mode the workers run the hooks.
 process.on('exit', (status) => {
   const isParallel = Object.keys(require.cache).some((file) => file.includes('/workerpool/'))
@@ -25,6 +41,7 @@ process.on('exit', (status) => {
 exports.mochaHooks = {
   beforeAll() {
     root = this.test.parent
+    narrow()
     emit('begin')
   },
   afterAll() {

@@ -32,6 +32,20 @@ module NotchResults
     emit("end")
   end
 
+  # Every file is still loaded, since one may define what the others share.
+  def self.narrow(list)
+    return unless File.exist?(list)
+
+    files = File.read(list, encoding: "UTF-8").split("\n")
+    return if files.none? { |file| file.end_with?(".rb") }
+
+    RSpec.configure do |config|
+      config.filter_run_excluding(rerun_file_path: ->(file) { !files.include?(File.expand_path(file)) })
+    end
+    File.write(File.join(__dir__, "narrowed"), "")
+  end
+
+  narrow(File.join(__dir__, "only-lines"))
   ENV["SPEC_OPTS"] = ENV["SPEC_OPTS"].to_s.sub(/--require "#{Regexp.escape(__dir__)}[^"]*"/, "")
   emit("begin")
   at_exit { finish if Process.pid == PID }

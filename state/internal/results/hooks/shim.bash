@@ -93,6 +93,15 @@ hook_go() {
 	[[ /dev/fd/1 -ef /dev/fd/2 ]] && : >"$hooks/verbose-go"
 }
 
+# names_tests reports whether an argument from that index on is no flag, and so may be a filter of the user's.
+names_tests() {
+	local arg
+	for arg in "${args[@]:$1}"; do
+		[[ $arg == -* && $arg != -- ]] || return 0
+	done
+	return 1
+}
+
 hook_cargo() {
 	local at=0 name
 	[[ ${args[0]} == +* ]] && at=1
@@ -107,11 +116,8 @@ hook_cargo() {
 	unhook
 	drop -q --quiet
 	has '--*fail-fast' '--max-fail*' --no-run || insert $at --no-fail-fast
-	[[ -e $hooks/only-cargo && ${args[at - 1]} == test ]] || return
-	for name in "${args[@]:at}"; do
-		[[ $name == -* && $name != -- ]] || return
-	done
-	args+=(--)
+	[[ -e $hooks/only-cargo ]] && ! names_tests $at || return
+	[[ ${args[at - 1]} == test ]] && args+=(--)
 	while read -r name; do
 		args+=("$name")
 	done <"$hooks/only-cargo"
@@ -144,6 +150,14 @@ hook_bun() {
 	has '--reporter*' --help && return
 	begin bun
 	insert 1 --reporter=junit "--reporter-outfile=$report"
+	[[ -e $hooks/only-lines ]] && ! names_tests 1 || return
+	local file here
+	here=$(pwd -P)
+	while IFS= read -r file; do
+		[[ $file == "$here"/[!-]* ]] || continue
+		args+=("${file#"$here"/}")
+		: >"$hooks/narrowed"
+	done <"$hooks/only-lines"
 }
 
 hook_deno() {
@@ -159,6 +173,9 @@ hook_phpunit() {
 	has '--log-junit*' --version --help '--list-*' && return
 	begin phpunit
 	insert "$1" --log-junit "$report"
+	[[ -e $hooks/only-phpunit ]] && ! has '--filter*' || return
+	insert "$1" --filter "$(<"$hooks/only-phpunit")"
+	: >"$hooks/narrowed"
 }
 
 hook_php() {
@@ -176,6 +193,9 @@ hook_ctest() {
 	has --output-junit --version --help -N '--show-only*' -S --build-and-test && return
 	begin ctest
 	insert 0 --output-junit "$report"
+	[[ -e $hooks/only-ctest ]] && ! has '-[RIU]*' '--tests-*' --union '--preset*' || return
+	insert 0 -R "$(<"$hooks/only-ctest")"
+	: >"$hooks/narrowed"
 }
 
 own_path=:$PATH:

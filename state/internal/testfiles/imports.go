@@ -1,0 +1,37 @@
+package testfiles
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+)
+
+// IsImported reports whether an unchanged test file may load one of the changed ones, since it has that one's name.
+// loaded holds the files in which a runner has found tests.
+func (p Project) IsImported(sorted Sorted, loaded map[string]bool) bool {
+	changed := map[string]bool{}
+	var stems [][]byte
+	for _, name := range sorted.TestPaths() {
+		changed[name] = true
+		// No other package sees a Go package's tests, and no other crate a crate's inline ones.
+		if path.Ext(name) == ".go" || isRust(name) && !p.isTestFile(name) {
+			continue
+		}
+		stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+		if stem == "index" || stem == "mod" {
+			return true // it goes by its folder's name
+		}
+		stems = append(stems, []byte(stem))
+	}
+	if len(stems) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(p.OldPaths(), func(name string) bool {
+		if changed[name] || !loaded[name] && !p.isTestFile(name) {
+			return false
+		}
+		text := p.Old(name)
+		return slices.ContainsFunc(stems, func(stem []byte) bool { return bytes.Contains(text, stem) })
+	})
+}
