@@ -1,12 +1,14 @@
 package doctor
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/worktree"
 )
 
 // examineCache looks for a cache folder that cannot hold check trees. The trees themselves are never a problem, but
@@ -26,6 +28,7 @@ func (e *examination) examineCache() {
 }
 
 // ClearCache deletes what the user's cache holds for the repository, but for what is in use, and says so.
+// The spare install goes too.
 func ClearCache(r *repo.Repo) (notes []string, err error) {
 	removed, err := checktree.Clear(r)
 	runner.ClearSlots(r)
@@ -33,5 +36,5 @@ func ClearCache(r *repo.Repo) (notes []string, err error) {
 		const note = "Check trees deleted from the cache: %d. The next check makes a new one."
 		notes = []string{fmt.Sprintf(note, removed)}
 	}
-	return notes, err
+	return notes, errors.Join(err, worktree.ClearSpare(r))
 }

@@ -81,7 +81,10 @@ func (t *Text) testLists(task state.Task, most int) {
 func (t *Text) checks(checks []state.Check) {
 	for _, c := range checks {
 		took := (time.Duration(c.Millis) * time.Millisecond).Round(10 * time.Millisecond).String()
-		if c.Reused {
+		switch {
+		case c.Reused && c.Name == "setup":
+			took = "its install is reused"
+		case c.Reused:
 			took = "already run on this tree"
 		}
 		if c.Tests != nil {

@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/state/internal/manifest"
 )
 
 // mostSampled bounds the look into the dependency folders, which is taken at each use, to some milliseconds.
@@ -17,7 +19,7 @@ const mostSampled = 3000
 // check adds or removes a package, and in a small install when it writes to any file.
 func (t *Tree) sampleDependencies(made *install) string {
 	queue := slices.DeleteFunc(slices.Sorted(maps.Keys(made.Made)), func(name string) bool {
-		return !made.Made[name].Folder || !isDependencies(t.Root(), name)
+		return !made.Made[name].Folder || !manifest.IsDependencies(t.Root(), name)
 	})
 	sum := sha256.New()
 	for i := 0; i < len(queue) && i < mostSampled; i++ {

@@ -3,6 +3,7 @@ package checktree
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -148,7 +149,7 @@ func (t *Tree) noteInstall(ctx context.Context, caches []string) error {
 			t.noteMade(made, name)
 		}
 	}
-	made.Sources = t.copiedSources(made)
+	made.Sources = manifest.CopiedSources(t.Root(), maps.Keys(made.Made), maps.Keys(t.held.versions))
 	made.Inputs = t.inputs(made)
 	made.Sample = t.sampleDependencies(made)
 	t.record.Install = made

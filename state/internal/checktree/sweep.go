@@ -9,26 +9,16 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/state/internal/manifest"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/salvage"
 )
 
 // bytecode never stays: Python takes it for good after an edit of the same size within the same second.
 const bytecode = "__pycache__"
-
-func isVirtualEnv(folder string) bool { return git.Exists(filepath.Join(folder, "pyvenv.cfg")) }
-
-// isDependencies reports whether a package manager installs into the folder.
-func isDependencies(root, name string) bool {
-	folder := filepath.Join(root, name)
-	return slices.Contains([]string{"node_modules", ".venv", ".tox", ".nox", ".pixi", "Pods"}, path.Base(name)) ||
-		strings.HasSuffix("/"+name, "/vendor/bundle") || isVirtualEnv(folder) ||
-		git.Exists(filepath.Join(folder, "composer", "installed.json"))
-}
 
 // isBuildCache reports whether a tool keeps something there that only makes it faster.
 func isBuildCache(root, name string) bool {
@@ -44,7 +34,9 @@ func isBuildCache(root, name string) bool {
 }
 
 // isOpaque reports whether a folder stays or goes whole. It is too large to look through at each use.
-func isOpaque(root, name string) bool { return isDependencies(root, name) || isBuildCache(root, name) }
+func isOpaque(root, name string) bool {
+	return manifest.IsDependencies(root, name) || isBuildCache(root, name)
+}
 
 // sweeper takes out of a tree what its last user left there.
 type sweeper struct {
@@ -130,7 +122,7 @@ func (s *sweeper) keepsCache(name string, old *install) bool {
 		return isOpaque(s.Root(), name)
 	}
 	bySetup := old != nil && old.Made[name] != stamp{}
-	return isBuildCache(s.Root(), name) && !isDependencies(s.Root(), name) && !bySetup
+	return isBuildCache(s.Root(), name) && !manifest.IsDependencies(s.Root(), name) && !bySetup
 }
 
 func (s *sweeper) sweep(name string) error {

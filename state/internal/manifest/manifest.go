@@ -1,4 +1,4 @@
-// Package manifest knows which of a project's files decide what its setup command installs.
+// Package manifest knows which of a project's files decide what its setup command installs, and where that goes.
 package manifest
 
 import (
@@ -58,8 +58,18 @@ func Is(name string) bool {
 // Digest changes whenever setup has to run again: with the command, a manifest, or a file that the command names.
 // files gives a version, such as the blob, of each file by its slash path.
 func Digest[V ~string](command string, files map[string]V) string {
+	return DigestOf(command, files, ReadBy(command))
+}
+
+// ReadBy returns a test of whether a file is a manifest, or one that the setup command names.
+func ReadBy(command string) func(name string) bool {
 	named := namedBy(command)
-	return DigestOf(command, files, func(name string) bool { return Is(name) || named[path.Base(name)] })
+	return func(name string) bool { return Is(name) || named[path.Base(name)] }
+}
+
+// Words splits a command or a script at whatever may stand beside the name of a file.
+func Words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()<>\"'`=", r) })
 }
 
 // DigestOf digests a text, and the versions of the files that count.
@@ -90,8 +100,7 @@ func namedBy(command string) map[string]bool {
 		"meson": {"meson.build"},
 	}
 	named := map[string]bool{}
-	separates := func(r rune) bool { return strings.ContainsRune(" \t\n;&|()<>\"'`=", r) }
-	for word := range strings.FieldsFuncSeq(command, separates) {
+	for _, word := range Words(command) {
 		named[path.Base(word)] = true
 		for _, name := range implied[word] {
 			named[name] = true

@@ -26,7 +26,7 @@ type Check struct {
 	Exit    int         `json:"exit"`
 	Millis  int64       `json:"duration_ms"`
 	Tests   *TestCounts `json:"tests,omitempty"`
-	// Reused is true when the same command had already passed on the same tree.
+	// Reused is true when the same command had already passed on the same tree, or setup on the same manifests.
 	Reused bool `json:"reused,omitempty"`
 	// Expected is true of a failure that its stage asked for. Detail is a smoke test's finding.
 	Expected bool   `json:"expected,omitempty"`

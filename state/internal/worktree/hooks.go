@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/check/shield"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/spare"
 	"github.com/notch/notch/state/internal/store"
 )
 
@@ -26,8 +27,10 @@ func Add(ctx context.Context, s *store.Snapshot, path, branch string, from git.O
 
 // removeAndWarn removes a worktree in which somebody may have run an install, and returns a warning if home's hooks
 // relied on it. git says nothing of a hook that is not there, and a manager's hook little of a manager that is not.
-func removeAndWarn(ctx context.Context, r *repo.Repo, path string) ([]string, error) {
+func removeAndWarn(ctx context.Context, r *repo.Repo, tree git.Checkout) ([]string, error) {
+	path := tree.Root
 	reliance, readErr := r.Shield().RelianceOn(ctx, path)
+	spare.Shelve(spareTree(tree), shelf(r))
 	if err := worktrees.Remove(ctx, r.Home, path); err != nil {
 		return nil, err
 	}

@@ -113,7 +113,7 @@ func discard(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.
 	if err != nil {
 		return fmt.Errorf("it holds ignored files that cannot be set aside (%s): %w", prose.SomeOf(own), err)
 	}
-	warnings, err := removeAndWarn(ctx, s.Repo, tree.Root)
+	warnings, err := removeAndWarn(ctx, s.Repo, tree)
 	s.Notes.List = append(s.Notes.List, warnings...)
 	if err != nil {
 		return err

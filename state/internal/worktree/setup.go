@@ -13,12 +13,11 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
-	"github.com/notch/notch/state/internal/runner"
+	"github.com/notch/notch/state/internal/spare"
 	"github.com/notch/notch/state/internal/store"
 )
 
@@ -112,27 +111,32 @@ func setUp(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID
 		}
 	}
 	if tree == s.Repo.Home {
-		return runSetup(ctx, s, tree, id)
+		return runSetup(ctx, s, tree, id, nil)
+	}
+	fresh, err := surveyIfFresh(ctx, s, tree, saved)
+	if err != nil {
+		return nil, err
 	}
 	before, err := takeInventory(ctx, tree, saved)
 	if err != nil {
 		return nil, err
 	}
-	checks, err := runSetup(ctx, s, tree, id)
+	checks, err := runSetup(ctx, s, tree, id, fresh)
 	return checks, errors.Join(err, recordSetupOutput(ctx, tree, s.Local.Tasks[id], before))
 }
 
 // runSetup marks as scratch the files that setup wrote and that git does not ignore.
-func runSetup(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID) ([]reply.Check, error) {
+func runSetup(
+	ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, fresh *spare.Fresh,
+) ([]reply.Check, error) {
 	saved := s.Local.Tasks[id]
-	setup := flow.Check{Name: flow.CheckSetup, Command: s.Settings.Checks.Setup}
 	earlier := saved.MadeBySetup(tree.Root)
-	run, runErr := runner.Run(ctx, s, tree, id, setup, s.Settings, 0)
+	report, runErr := install(ctx, s, tree, id, fresh)
 	after, err := Uncommitted(ctx, tree)
 	made := slices.DeleteFunc(after, func(name string) bool {
 		_, before := slices.BinarySearch(saved.BeforeSetup, name)
 		return before || s.Owns(name)
 	})
 	markErr := s.Local.MarkScratch(tree, id, append(made, earlier...), local.BySetup)
-	return []reply.Check{run.Report}, errors.Join(runErr, err, markErr)
+	return []reply.Check{report}, errors.Join(runErr, err, markErr)
 }

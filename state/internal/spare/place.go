@@ -1,0 +1,116 @@
+package spare
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// placeOf returns the end of a worktree's path, such as .worktrees/plan/1. An install is searched for that, since the
+// start may have characters that each kind of file escapes in its own way.
+func placeOf(root string) string {
+	above := filepath.Dir(filepath.Dir(filepath.Dir(root)))
+	return strings.TrimPrefix(root[len(above):], "/")
+}
+
+func isPlain(place string) bool {
+	return regexp.MustCompile(`^[\w.-]+/[\w.-]+/[\w.-]+$`).MatchString(place)
+}
+
+// isBeside reports whether two worktrees' paths differ only in their places.
+func isBeside(a, b string) bool {
+	return strings.TrimSuffix(a, placeOf(a)) == strings.TrimSuffix(b, placeOf(b))
+}
+
+// findPlaced lists what spells the worktree's path, as the scripts of a venv and of pnpm do. It fails at a file in
+// which that cannot be rewritten.
+func (i *install) findPlaced() error {
+	place := placeOf(i.Root)
+	buffer := make([]byte, 1<<20)
+	for name, left := range i.Entries {
+		path := filepath.Join(i.Root, name)
+		spells, err := spellsPlace(path, left.Kind, place, buffer)
+		if err != nil {
+			return err
+		}
+		if !spells {
+			continue
+		}
+		if _, isText := readText(path); left.Kind == file && !isText {
+			return errUnfit
+		}
+		i.Placed = append(i.Placed, name)
+	}
+	return nil
+}
+
+func spellsPlace(path string, k kind, place string, buffer []byte) (bool, error) {
+	if k == folder {
+		return false, nil
+	}
+	if k == symlink {
+		target, err := os.Readlink(path)
+		return strings.Contains(target, place), err
+	}
+	source, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer source.Close()
+	// The pieces overlap, so that none cuts the place in two.
+	for at := int64(0); ; at += int64(len(buffer) - len(place)) {
+		n, err := source.ReadAt(buffer, at)
+		if bytes.Contains(buffer[:n], []byte(place)) {
+			return true, nil
+		}
+		if errors.Is(err, io.EOF) {
+			return false, nil
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+}
+
+// readText returns false for anything but a text file of a size that scripts and settings have.
+func readText(path string) ([]byte, bool) {
+	const most = 4 << 20
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > most {
+		return nil, false
+	}
+	text, err := os.ReadFile(path)
+	return text, err == nil && bytes.IndexByte(text, 0) < 0
+}
+
+// relocate has the install, whose files lie under dir, spell the path of another worktree.
+func (i *install) relocate(dir, root string) error {
+	rewrite := strings.NewReplacer(placeOf(i.Root), placeOf(root))
+	for _, name := range i.Placed {
+		if err := rewriteEntry(filepath.Join(dir, name), i.Entries[name], rewrite); err != nil {
+			return err
+		}
+	}
+	i.Root = root
+	return nil
+}
+
+// rewriteEntry makes a new file, since the old one may be linked to a package manager's store.
+func rewriteEntry(path string, was stamp, rewrite *strings.Replacer) error {
+	if was.Kind == symlink {
+		target, err := os.Readlink(path)
+		if err := errors.Join(err, os.Remove(path)); err != nil {
+			return err
+		}
+		return os.Symlink(rewrite.Replace(target), path)
+	}
+	text, err := os.ReadFile(path)
+	if err := errors.Join(err, os.Remove(path)); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(rewrite.Replace(string(text))), fs.FileMode(was.Mode).Perm())
+}
