@@ -230,6 +230,10 @@ func (g *gateRun) step(ctx context.Context, name flow.CheckName) (flow.Step, err
 		return flow.Step{Name: name, Mark: flow.Skip, Detail: "skipped: " + g.request.Reason, Owed: owed}, nil
 	}
 	if command == "" {
+		if name == flow.CheckSmoke && len(g.settings.Smoke.Probes) > 0 {
+			g.snapshot.Note("notch knows no command that starts the server, so none of its endpoints was requested. "+
+				"Set smoke.start in %s, and run the gate again.", config.FileName)
+		}
 		return flow.NotConfigured(name), nil
 	}
 	run := g.run

@@ -58,7 +58,7 @@ func Checks(files fs.FS, within string) Detected {
 	// End-to-end tests often lie above the projects that they span.
 	above := &project{folder: folder{files, "."}}
 	if !slices.ContainsFunc(taken, func(p *project) bool { return p.dir == "." }) {
-		above.addE2E(taken)
+		above.addSuites(taken)
 	}
 	d.combine(append(taken, above))
 	return d

@@ -30,6 +30,8 @@ func goProject(f folder) *project {
 	p.add(flow.CheckLint, "go vet "+packages, sign)
 	// Without -o, a module with one main package gets a binary in its tree.
 	p.add(flow.CheckBuild, "go build -o /dev/null "+packages, sign)
-	p.add(flow.CheckIntegration, goIntegration(f), integrationTests)
+	for _, suite := range wideSuites() {
+		p.add(suite, goSuite(f, suite), suiteSign(suite))
+	}
 	return p
 }

@@ -66,8 +66,11 @@ func nodeProject(f folder) *project {
 	n.addTests()
 	n.addLinters()
 	n.addScript(flow.CheckBuild, isUnattended, "build")
-	n.addScript(flow.CheckIntegration, isUnattended, "test:integration")
-	n.addScript(flow.CheckE2E, isUnattended, "test:e2e")
+	for _, suite := range wideSuites() {
+		if !n.addScript(suite, isUnattended, suiteNames(suite)...) {
+			n.add(suite, nodeSuite(f, suite), suiteSign(suite))
+		}
+	}
 	n.addServer()
 	if top.dir == f.dir && (len(m.packages()) > 0 || len(members(f, m)) > 0) && !f.has("deno.lock") {
 		n.add(flow.CheckSetup, install(f, n.tool, m), "package.json")
@@ -172,9 +175,16 @@ func (n nodePackage) exec(command string) string {
 func (n nodePackage) addServer() {
 	frameworks := []string{"express", "fastify", "koa", "hono", "restify", "@hapi/hapi", "@nestjs/core"}
 	serves := slices.ContainsFunc(frameworks, func(name string) bool { return n.Dependencies[name] != "" })
-	if serves && strings.TrimSpace(n.Scripts["start"]) != "" {
+	script := strings.Fields(n.Scripts["start"])
+	if len(script) > 0 && (serves || script[0] == "node" && n.listens(script[len(script)-1])) {
 		n.smoke.Start = n.tool + " start"
 	}
+}
+
+// listens reports whether a file makes a server with no framework, on the port that it is given.
+func (n nodePackage) listens(file string) bool {
+	text := n.read(file)
+	return strings.Contains(text, "createServer") && strings.Contains(text, "env.PORT")
 }
 
 func packageManager(f folder, m manifest) string {

@@ -40,7 +40,9 @@ func pythonProject(f folder) *project {
 	if runner != "" {
 		test := env.python(f, runner)
 		p.add(flow.CheckTest, test, cmp.Or(append(tests, manifest)...))
-		p.add(flow.CheckIntegration, pythonIntegration(f, test, runner), integrationTests)
+		for _, suite := range wideSuites() {
+			p.add(suite, pythonSuite(f, suite, test, runner), suiteSign(suite))
+		}
 		p.builds = func(dir string) bool { return strings.Contains(runner, "pytest") && env.collects(f, dir) }
 	}
 	if len(p.checks) > 0 {

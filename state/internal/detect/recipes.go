@@ -7,8 +7,15 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 )
 
-// recipeProject describes a folder whose Makefile or justfile has a rule called test.
-func recipeProject(f folder) *project {
+// rule is one of a Makefile or a justfile.
+type rule struct{ tool, file, name string }
+
+func (r rule) command() string { return r.tool + " " + r.name }
+
+func (r rule) sign() string { return "the " + r.name + " rule of " + r.file }
+
+// findRule returns the first of the rules that the folder has.
+func findRule(f folder, names ...string) (rule, bool) {
 	for _, tool := range []struct {
 		name  string
 		files []string // it reads only the first of these that exists
@@ -17,23 +24,37 @@ func recipeProject(f folder) *project {
 		{"just", []string{"justfile", "Justfile", ".justfile"}},
 	} {
 		file := f.first(tool.files...)
-		if file == "" || !slices.ContainsFunc(strings.Split(f.read(file), "\n"), isTestRule) {
+		if file == "" {
 			continue
 		}
-		p := &project{folder: f, kind: tool.name, driver: f.read(file)}
-		p.add(flow.CheckTest, tool.name+" test", "the test rule of "+file)
-		return p
+		lines := strings.Split(f.read(file), "\n")
+		for _, name := range names {
+			if slices.ContainsFunc(lines, func(line string) bool { return defines(line, name) }) {
+				return rule{tool.name, file, name}, true
+			}
+		}
 	}
-	return nil
+	return rule{}, false
+}
+
+// recipeProject describes a folder whose Makefile or justfile has a rule called test.
+func recipeProject(f folder) *project {
+	test, found := findRule(f, "test")
+	if !found {
+		return nil
+	}
+	p := &project{folder: f, kind: test.tool, driver: f.read(test.file)}
+	p.add(flow.CheckTest, test.command(), test.sign())
+	return p
 }
 
 func (p *project) isRecipe() bool { return p.kind == "make" || p.kind == "just" }
 
-func isTestRule(line string) bool {
+func defines(line, name string) bool {
 	targets, rest, isRule := strings.Cut(line, ":")
 	assigns := strings.HasPrefix(strings.TrimLeft(rest, ":"), "=")
 	return isRule && !assigns && !strings.HasPrefix(line, "\t") && !strings.ContainsAny(targets, "#=") &&
-		slices.Contains(strings.Fields(targets), "test")
+		slices.Contains(strings.Fields(targets), name)
 }
 
 // automation returns the patterns of the files that say which tools a project runs on itself.

@@ -36,7 +36,7 @@ func rustProject(f folder) *project {
 	}
 	p.addClippy(f, scope)
 	if len(f.glob("tests/integration*.rs", "tests/integration*/**/*.rs")) > 0 {
-		p.add(flow.CheckIntegration, "cargo test --tests"+scope, integrationTests)
+		p.add(flow.CheckIntegration, "cargo test --tests"+scope, suiteSign(flow.CheckIntegration))
 	}
 	if len(f.glob("tests/e2e/**/*.rs")) > 0 {
 		p.add(flow.CheckE2E, "cargo test --tests"+scope, "tests/e2e")

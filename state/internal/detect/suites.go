@@ -11,15 +11,29 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 )
 
-const integrationTests = "tests/integration*"
+// wideSuites are the tests that a project keeps apart, in folders, scripts and rules that are named after the check.
+func wideSuites() []flow.CheckName { return []flow.CheckName{flow.CheckIntegration, flow.CheckE2E} }
 
-// addE2E adds what the folder says about end-to-end tests in any language, unless one of the projects has it.
-func (p *project) addE2E(projects []*project) {
+// suiteNames returns what a script or a rule that runs the suite may be called.
+func suiteNames(suite flow.CheckName) []string {
+	name := string(suite)
+	return []string{"test:" + name, "test-" + name, name + "-test", name + "-tests", name}
+}
+
+func suiteSign(suite flow.CheckName) string { return "tests/" + string(suite) + "*" }
+
+// addSuites adds what the folder says about those tests in any language, unless one of the projects has it.
+func (p *project) addSuites(projects []*project) {
 	lacks := func(name flow.CheckName) bool {
 		return !slices.ContainsFunc(projects, func(other *project) bool { return other.command(name) != "" })
 	}
 	if file := p.first("playwright.config.*"); file != "" && lacks(flow.CheckE2E) {
 		p.add(flow.CheckE2E, "npx --no-install playwright test", file)
+	}
+	for _, suite := range wideSuites() {
+		if rule, found := findRule(p.folder, suiteNames(suite)...); found && lacks(suite) {
+			p.add(suite, rule.command(), rule.sign())
+		}
 	}
 	if file := p.first("docker-compose.test.{yml,yaml}"); file != "" && lacks(flow.E2ESetup) {
 		compose := "docker compose -f " + file
@@ -28,21 +42,21 @@ func (p *project) addE2E(projects []*project) {
 	}
 }
 
-// integrationPaths returns the entries of tests/ that are named integration*
+// suitePaths returns the entries of tests/ that are named after the suite
 // and are, or hold, a file that matches the pattern.
-func integrationPaths(f folder, pattern string) (files, folders []string) {
-	for _, name := range f.glob("tests/integration*/**/" + pattern) {
+func suitePaths(f folder, suite flow.CheckName, pattern string) (files, folders []string) {
+	for _, name := range f.glob(suiteSign(suite) + "/**/" + pattern) {
 		folders = sets.Union(folders, []string{path.Join(strings.SplitN(name, "/", 3)[:2]...)})
 	}
 	files = slices.DeleteFunc(f.glob("tests/"+pattern), func(name string) bool {
-		return !strings.HasPrefix(name, "tests/integration")
+		return !strings.HasPrefix(name, "tests/"+string(suite))
 	})
 	return files, folders
 }
 
-// goIntegration sets the build tag that such tests often hide behind.
-func goIntegration(f folder) string {
-	files, folders := integrationPaths(f, "*_test.go")
+// goSuite sets the build tags that such tests often hide behind.
+func goSuite(f folder, suite flow.CheckName) string {
+	files, folders := suitePaths(f, suite, "*_test.go")
 	var packages []string
 	if len(files) > 0 {
 		packages = append(packages, "./tests")
@@ -50,12 +64,13 @@ func goIntegration(f folder) string {
 	for _, dir := range folders {
 		packages = append(packages, "./"+dir+"/...")
 	}
-	return withArguments("go test -tags integration", packages)
+	tags := sets.Union([]string{string(suite)}, []string{string(flow.CheckIntegration)})
+	return withArguments("go test -tags "+strings.Join(tags, ","), packages)
 }
 
-// pythonIntegration narrows test, which ends in runner, to the integration tests.
-func pythonIntegration(f folder, test, runner string) string {
-	files, folders := integrationPaths(f, "{test_*,*_test}.py")
+// pythonSuite narrows test, which ends in runner, to the suite.
+func pythonSuite(f folder, suite flow.CheckName, test, runner string) string {
+	files, folders := suitePaths(f, suite, "{test_*,*_test}.py")
 	switch {
 	case strings.Contains(runner, "pytest"):
 		return withArguments(test, append(files, folders...))
@@ -66,6 +81,19 @@ func pythonIntegration(f folder, test, runner string) string {
 	return cmp.Or(
 		withArguments(unittest+" discover -p '*test*.py' -s", folders[:min(1, len(folders))]),
 		withArguments(unittest, files))
+}
+
+// nodeSuite runs the suite's files that are written for Node's own runner. Some versions of it take no folder, and
+// others no pattern.
+func nodeSuite(f folder, suite flow.CheckName) string {
+	const pattern = "*.test.{js,mjs,cjs}"
+	sign := suiteSign(suite)
+	inSuite := slices.Concat(f.glob(sign+"/**/"+pattern), f.glob("tests/"+string(suite)+pattern))
+	isForeign := func(name string) bool { return !strings.Contains(f.read(name), "node:test") }
+	if len(inSuite) == 0 || slices.ContainsFunc(inSuite, isForeign) {
+		return ""
+	}
+	return "find " + sign + " -name '*.test.*js' -exec node --test {} +"
 }
 
 // withArguments returns "" when there are none.

@@ -46,6 +46,17 @@ func TestDetectSuites(t *testing.T) {
 			"integration", files{"package.json": `{"scripts": {"test:integration": "jest"}}`, "yarn.lock": ""},
 			"yarn run test:integration",
 		},
+		{"integration", files{"go.mod": "", "Makefile": "test-integration:\n\tsh it.sh"}, "make test-integration"},
+		{"integration", files{"go.mod": "", "Makefile": "integration = 1\nintegration-up:"}, ""},
+		{
+			"integration", files{"package.json": "{}", "tests/integration/a.test.mjs": "import test from 'node:test'"},
+			"find tests/integration* -name '*.test.*js' -exec node --test {} +",
+		},
+		{"integration", files{"package.json": script("jest"), "tests/integration/a.test.js": "test('a', f)"}, ""},
+		{"e2e", files{"Makefile": "test:\ne2e: build"}, "make e2e"},
+		{"e2e", files{"package.json": `{"scripts": {"e2e": "cypress run"}}`, "Makefile": "e2e:"}, "npm run e2e"},
+		{"e2e", files{"go.mod": "", "tests/e2e/a_test.go": ""}, "go test -tags e2e,integration ./tests/e2e/..."},
+		{"e2e", files{"pytest.ini": "", "tests/e2e/test_a.py": ""}, python + pytest + " tests/e2e"},
 		{"e2e", files{"Cargo.toml": "", "tests/e2e/main.rs": ""}, "cargo test --tests"},
 		{"e2e", files{"package.json": "{}", "playwright.config.mjs": ""}, playwright},
 		{
@@ -65,6 +76,7 @@ func TestDetectSuites(t *testing.T) {
 }
 
 func TestDetectSmoke(t *testing.T) {
+	const plain = `{"scripts": {"start": "node ./a.js"}}`
 	const axum, rocket = "[dependencies]\naxum = '1'\n", "[dependencies.rocket]\nversion = '1'\n"
 	const express = `{"scripts": {"start": "node ."}, "dependencies": {"express": "5"}}`
 	for name, c := range map[string]struct {
@@ -85,6 +97,8 @@ func TestDetectSmoke(t *testing.T) {
 		"Leptos":          {files{"Cargo.toml": axum + "[package.metadata.leptos]"}, config.Smoke{}},
 		"express":         {files{"package.json": express}, config.Smoke{Start: "npm start"}},
 		"no start script": {files{"package.json": `{"dependencies": {"express": "5"}}`}, config.Smoke{}},
+		"no framework":    {files{"package.json": plain, "a.js": "createServer().listen(process.env.PORT)"}, config.Smoke{Start: "npm start"}},
+		"a program":       {files{"package.json": plain, "a.js": "console.log(1)"}, config.Smoke{}},
 		"no server":       {files{"package.json": `{"scripts": {"start": "vite"}}`}, config.Smoke{}},
 		"the first below": {
 			files{"a/Cargo.toml": axum, "b/package.json": express}, config.Smoke{Start: "cd a && cargo run"},

@@ -43,7 +43,7 @@ func projectsIn(f folder, within string) []*project {
 		}
 	}
 	if len(found) > 0 {
-		found[len(found)-1].addE2E(found)
+		found[len(found)-1].addSuites(found)
 	}
 	return found
 }
