@@ -35,8 +35,12 @@ func withEndpoints(s *store.Snapshot) (config.Settings, error) {
 // statusesOf returns what a request with no credentials may give. A made-up parameter may also be turned down.
 func statusesOf(e endpoint.Endpoint) []int {
 	statuses := []int{http.StatusOK, http.StatusNotFound}
-	if e.Protected {
+	switch e.Access {
+	case endpoint.Protected:
 		statuses = []int{http.StatusUnauthorized}
+	case endpoint.Unsure:
+		statuses = append(statuses, http.StatusUnauthorized)
+	default:
 	}
 	if e.Example() != e.Path {
 		statuses = append(statuses, http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity)

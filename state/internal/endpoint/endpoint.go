@@ -13,10 +13,21 @@ import (
 // Endpoint is a path that answers GET.
 type Endpoint struct {
 	// Path is as the design writes it, with its parameters.
-	Path string
-	// Protected is true where the design says that it needs authentication.
-	Protected bool
+	Path   string
+	Access Access
 }
+
+// Access is what a design says of a request with no credentials. Of two answers, the later constant stands.
+type Access int
+
+// The answers.
+const (
+	Unsaid Access = iota
+	// Unsure is that of an endpoint for which a rule elsewhere in the design, or one with exceptions, may hold.
+	Unsure
+	Open
+	Protected
+)
 
 func pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
@@ -44,6 +55,12 @@ var (
 	saysProtected = pattern(`(?i)\b(?:requires?|needs?) (?:\w+ ){0,3}(?:` + authText + `|token|login|jwt)\b|` +
 		`\b` + authText + `(?: is)?[\s*:|]+(?:required|yes|true|bearer|jwt|token|session|api key)\b|` +
 		`\b(?:protected|authenticated|bearer|401)\b|認証[\sが*:：|]*(?:必要|必須|要)|要認証`)
+	saysPublic = pattern(`(?i)\bpublic\b`)
+	ofMany     = pattern(`(?i)\b(?:endpoints|routes|requests|apis)\b|\b(?:every|each) (?:endpoint|route|request)\b|` +
+		`すべて|全て`)
+	ofAll      = pattern(`(?i)\b(?:all|every|each|these|following)\b|すべて|全て`)
+	excepts    = pattern(`(?i)\b(?:except|unless|but|other|apart|only|under|write|admin)\b|/|以外|除`)
+	healthPath = pattern(`^(?:/api)?/healthz?$`)
 )
 
 // Example returns the path with 1 for each parameter.
@@ -62,7 +79,7 @@ func (e Endpoint) Matches(path string) bool {
 func In(design string) []Endpoint {
 	doc := markdown.New(markdown.WithoutFrontMatter(strings.ReplaceAll(design, "\r\n", "\n")))
 	doc.HideCode(nil)
-	r := reader{index: map[string]int{}}
+	r := reader{index: map[string]int{}, inGuarded: map[int]bool{}}
 	for i := range doc.Lines {
 		body := doc.Body(i)
 		level, title := markdown.CutHeading(body)
@@ -77,6 +94,15 @@ func In(design string) []Endpoint {
 			r.describe(body)
 		}
 	}
+	for i, e := range r.found {
+		switch {
+		case e.Access != Unsaid:
+		case r.inGuarded[i]:
+			r.found[i].Access = Protected
+		case r.hasRule:
+			r.found[i].Access = Unsure
+		}
+	}
 	return r.found
 }
 
@@ -88,9 +114,15 @@ type reader struct {
 	section string
 	level   int
 	header  []string
+	// depth is the level of the last heading, and guarded that of the section whose endpoints are all protected, or 0.
+	depth, guarded int
+	// hasRule is true once the design has asked for authentication of several endpoints at once.
+	hasRule bool
+	// inGuarded holds the places in found of those that lie in such a section.
+	inGuarded map[int]bool
 }
 
-func (r *reader) add(path string, protected bool) {
+func (r *reader) add(path string, access Access) {
 	e := Endpoint{Path: strings.TrimRight(path, ".:?")}
 	i, known := r.index[e.Example()]
 	if !known {
@@ -98,23 +130,45 @@ func (r *reader) add(path string, protected bool) {
 		r.index[e.Example()] = i
 		r.found = append(r.found, e)
 	}
-	r.found[i].Protected = r.found[i].Protected || protected
+	r.found[i].Access = max(r.found[i].Access, access)
+	if r.guarded > 0 && !healthPath().MatchString(e.Path) {
+		r.inGuarded[i] = true
+	}
 }
 
 func (r *reader) heading(level int, title string) {
 	r.header = nil
+	r.depth = level
+	if level <= r.guarded {
+		r.guarded = 0
+	}
 	if match := request().FindStringSubmatch(title); match != nil {
 		r.section, r.level = match[1], level
 	} else if level <= r.level {
 		r.section = ""
+	}
+	namesGroup := ofMany().MatchString(title) || !strings.Contains(title, " ")
+	if r.section == "" && namesGroup && accessOf(title) == Protected {
+		r.rule(!excepts().MatchString(title))
 	}
 	r.describe(title)
 }
 
 // describe takes a line of the section that the reader is in.
 func (r *reader) describe(text string) {
-	if r.section != "" {
-		r.add(r.section, isProtected(text))
+	switch {
+	case r.section != "":
+		r.add(r.section, accessOf(text))
+	case ofMany().MatchString(text) && accessOf(text) == Protected:
+		r.rule(ofAll().MatchString(text) && !excepts().MatchString(text))
+	}
+}
+
+// rule takes a statement that endpoints need authentication. One with no exception covers the rest of its section.
+func (r *reader) rule(isWhole bool) {
+	r.hasRule = true
+	if isWhole && r.guarded == 0 {
+		r.guarded = r.depth
 	}
 }
 
@@ -128,10 +182,12 @@ func (r *reader) row(line string) {
 	switch {
 	case path == "":
 		r.describe(line)
-	case column >= 0 && column < len(cells):
-		r.add(path, !noAuthCell().MatchString(cells[column]))
+	case column < 0 || column >= len(cells):
+		r.add(path, accessOf(line))
+	case noAuthCell().MatchString(cells[column]):
+		r.add(path, Open)
 	default:
-		r.add(path, isProtected(line))
+		r.add(path, Protected)
 	}
 	if r.header == nil {
 		r.header = cells
@@ -150,11 +206,14 @@ func pathOfRow(line string, cells []string) string {
 	return ""
 }
 
-// isProtected reads one line, less its path. "Without authentication it gives 401" says that it is.
-func isProtected(text string) bool {
+// accessOf reads one line, less its path. "Without authentication it gives 401" says that it is protected.
+func accessOf(text string) Access {
 	text = request().ReplaceAllString(text, "")
-	if open := saysOpen().FindString(text); open != "" {
-		return strings.HasSuffix(open, "401")
+	switch open := saysOpen().FindString(text); {
+	case strings.HasSuffix(open, "401"), open == "" && saysProtected().MatchString(text):
+		return Protected
+	case open != "", saysPublic().MatchString(text):
+		return Open
 	}
-	return saysProtected().MatchString(text)
+	return Unsaid
 }

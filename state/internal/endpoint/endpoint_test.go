@@ -8,20 +8,29 @@ import (
 
 func TestIn(t *testing.T) {
 	for design, want := range map[string][]Endpoint{
-		"### `GET /api/users`\nLists them.\n":                        {{"/api/users", false}},
-		"## **GET** `/a`\nRequires authentication.\n## GET /b\n":     {{"/a", true}, {"/b", false}},
-		"### GET /a\n### POST /a\n- **Auth**: required\n":            {{"/a", false}},
-		"### GET /a\n#### Errors\n| 401 | no token |\n":              {{"/a", true}},
-		"### GET /a\nNo authentication is required.\n":               {{"/a", false}},
-		"### GET /a\nWithout authentication it gives 401.\n":         {{"/a", true}},
-		"### GET /protected\n- Auth required: no\n":                  {{"/protected", false}},
-		"### GET /a\n認証: 必要\n### GET /b\n認証: 不要\n":                   {{"/a", true}, {"/b", false}},
+		"### `GET /api/users`\nLists them.\n":                        {{"/api/users", Unsaid}},
+		"## **GET** `/a`\nRequires authentication.\n## GET /b\n":     {{"/a", Protected}, {"/b", Unsaid}},
+		"### GET /a\n### POST /a\n- **Auth**: required\n":            {{"/a", Unsaid}},
+		"### GET /a\n#### Errors\n| 401 | no token |\n":              {{"/a", Protected}},
+		"### GET /a\nNo authentication is required.\n":               {{"/a", Open}},
+		"### GET /a\nWithout authentication it gives 401.\n":         {{"/a", Protected}},
+		"### GET /protected\n- Auth required: no\n":                  {{"/protected", Open}},
+		"### GET /a\n認証: 必要\n### GET /b\n認証: 不要\n":                   {{"/a", Protected}, {"/b", Open}},
 		"Call GET /a.\n```\n# GET /b\n```\n## GET https://x.test/\n": nil,
-		"| Route | Notes |\n|-|-|\n| `GET /a/:id` | protected |\n":   {{"/a/:id", true}},
+		"| Route | Notes |\n|-|-|\n| `GET /a/:id` | protected |\n":   {{"/a/:id", Protected}},
 		"| Path | Method | Auth |\n|-|-|-|\n| /a | GET | JWT |\n| /b | GET, POST | - |\n| /c | PUT | JWT |\n": {
-			{"/a", true}, {"/b", false},
+			{"/a", Protected}, {"/b", Open},
 		},
-		"| Method | Path | Author |\n|-|-|-|\n| GET | /a | Ada |\n\n## GET /a\n": {{"/a", false}},
+		"| Method | Path | Author |\n|-|-|-|\n| GET | /a | Ada |\n\n## GET /a\n": {{"/a", Unsaid}},
+
+		"## Protected routes\n### GET /a\n## Others\n### GET /b\n": {{"/a", Protected}, {"/b", Unsure}},
+		"## API\nAll endpoints require a token.\n\n| GET | /a | |\n| GET | /b | public |\n| GET | /health | |\n": {
+			{"/a", Protected}, {"/b", Open}, {"/health", Unsure},
+		},
+		"## API\nAll routes except the list need a token.\n### GET /a\n": {{"/a", Unsure}},
+		"# Protected notes\n## GET /a\n":                                 {{"/a", Unsaid}},
+		"## GET /a\n## Security\nEvery request needs a JWT.\n":           {{"/a", Unsure}},
+		"## API\nThese endpoints need no authentication.\n### GET /a\n":  {{"/a", Unsaid}},
 	} {
 		for _, text := range []string{design, strings.ReplaceAll(design, "\n", "\r\n")} {
 			if got := In(text); !slices.Equal(got, want) {
