@@ -157,6 +157,10 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 	if err == nil && track.Covers(flow.ItsPhase) {
 		inPhase := func(other *plan.Task) bool { return other.Phase == task.Phase && other.ID != task.ID }
 		claim.Since, err = policy.FirstBase(s, inPhase)
+		if err == nil {
+			outside := func(other *plan.Task) bool { return !inPhase(other) }
+			claim.Authors, err = policy.Authors(s, slices.DeleteFunc(slices.Clone(s.Plan.Tasks), outside))
+		}
 	}
 	if err == nil && track.ChangesNoCode() {
 		claim.Authors, err = policy.Authors(s, s.Plan.Context(task))

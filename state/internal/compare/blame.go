@@ -86,6 +86,9 @@ func (s *Subject) Blame(ctx context.Context, expectFail bool) (Blame, error) {
 	return s.blameTests(ctx, failed, expectFail)
 }
 
+// FoundNoTests reports whether the runner had nothing to run on the task's tree.
+func (s *Subject) FoundNoTests() bool { return s.Now.foundNoTests() }
+
 // blameOwn never lets a task inherit a failure of its own command, which is what says that the task is done.
 func (s *Subject) blameOwn(expectFail bool) Blame {
 	failed, complete := failuresOf(s.Now)

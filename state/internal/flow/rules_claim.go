@@ -121,8 +121,9 @@ func (d *draft) claim(e Event, definitions Definitions) error {
 	d.beforeVerdict = nil
 	d.Status, d.Reason = InProgress, ""
 	if track.Judges {
-		d.Implementers = claim.Authors
+		d.Implementers = nil
 	}
+	d.Implementers = union(d.Implementers, claim.Authors)
 	if d.FirstClaim == nil {
 		d.FirstClaim = &e
 	}

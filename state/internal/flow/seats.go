@@ -50,7 +50,7 @@ func (t Task) Seat(expert, actor string) error {
 	}
 	if Among(t.Implementers, actor) {
 		what := "task " + t.ID
-		if t.Track.Judges {
+		if Among(t.Claim.Authors, actor) {
 			what = "work that " + what + " judges"
 		}
 		return fault.Refused(errcode.SelfReview,

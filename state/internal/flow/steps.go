@@ -55,6 +55,8 @@ func (r Result) Step() Step {
 	switch {
 	case r.PassedOver != nil && !r.PassedOver.Inherited.IsZero():
 		step.Detail = "passed over, as inherited: " + prose.SomeOf(r.PassedOver.Inherited.Shown())
+	case r.PassedOver != nil && r.PassedOver.NoTestsYet:
+		step.Detail = "no tests yet"
 	case r.Flaw == Unfinished && r.PassedOver == nil:
 		step.Detail = "its runner never finished"
 	case r.Detail != "":

@@ -49,7 +49,7 @@ func (t *Trial) blame(ctx context.Context, subject *compare.Subject) (compare.Bl
 	switch {
 	case subject.Now.Passed:
 		return compare.Blame{}, nil
-	case t.reviewsOthers() && subject.Kind != compare.Own:
+	case t.reviewsOthers() && subject.Kind != compare.Own && !subject.FoundNoTests():
 		// Its base holds the very work that it is to judge.
 		return compare.Blame{Over: t.standing.PassOver(subject.Label, subject.Now, true)}, nil
 	}
