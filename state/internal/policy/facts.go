@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/notch/notch/state/internal/board"
@@ -60,7 +59,7 @@ func RoundFacts(task string, round flow.Round) []board.Fact {
 			CheckpointID: task, Verdict: verdict, Score: TwoPlaces(score / 100), Risks: []string{}, Blocks: []string{},
 		}
 		for _, note := range round.Rubric.Notes {
-			fact.Risks = slices.Concat(fact.Risks, review.Notes[note.Name])
+			fact.Risks = append(fact.Risks, review.Notes[note.Name]...)
 		}
 		for _, finding := range round.Open() {
 			fact.Blocks = append(fact.Blocks, finding.Issue)
