@@ -101,6 +101,8 @@ type Event struct {
 	TestFiles []string `json:"test_files,omitempty"`
 	Report    Answers  `json:"report,omitempty"`
 	Review    *Review  `json:"review,omitempty"`
+	// OutOfRole lists the files that a report's stage has edited, and may not.
+	OutOfRole []string `json:"out_of_role,omitempty"`
 	// Paths lists the files and folders that may be committed although they look risky.
 	Paths []string `json:"paths,omitempty"`
 	// Parts lists the steps inside the task, and Criteria says how the current one stands.
@@ -150,7 +152,7 @@ type Claim struct {
 	// Folder is the name of its worktree, where that is not the task's ID.
 	Folder string    `json:"folder,omitempty"`
 	Track  TrackName `json:"track,omitempty"`
-	// Authors are those who implemented the tasks that this one judges.
+	// Authors are those who implemented the tasks that this one judges, or whose phase it reviews.
 	Authors []string `json:"authors,omitempty"`
 	// Scale replaces the items that a review scores.
 	Scale *Scale `json:"rubric,omitempty"`

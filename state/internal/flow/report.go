@@ -82,7 +82,7 @@ func (t Task) ValidReport(e Event) error {
 
 // Reverts reports whether a report with these results has the stage's edits undone.
 func (t Task) Reverts(e Event) bool {
-	failed := !allPassed(e.Checks) || t.Shortfall(t.At(), e.Comparison).Any()
+	failed := !allPassed(e.Checks) || t.Shortfall(t.At(), e.Comparison).Any() || len(e.OutOfRole) > 0
 	return t.At().Fail.Revert != nil && t.Evidence != nil && (failed || t.emptied(e))
 }
 

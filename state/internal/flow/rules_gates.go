@@ -165,7 +165,7 @@ func (d *draft) report(e Event) error {
 	if err := d.keepRun(stage, e); err != nil {
 		return err
 	}
-	if d.task().emptied(e) {
+	if d.task().emptied(e) || len(e.OutOfRole) > 0 {
 		d.fail(stage, nil)
 		return nil
 	}

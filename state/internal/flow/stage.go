@@ -19,6 +19,15 @@ type Expectation string
 // ExpectFailure asks for a changed test file and tests that fail.
 const ExpectFailure Expectation = "fail"
 
+// Side is the part of a project that a stage may edit. The zero value is all of it.
+type Side string
+
+// The sides.
+const (
+	TestsOnly  Side = "tests"
+	SourceOnly Side = "source"
+)
+
 // Stage is one step of a task: who acts, what the gate asks, and where the task goes next.
 type Stage struct {
 	Name StageName `toml:"name"`
@@ -26,6 +35,8 @@ type Stage struct {
 	Role string `toml:"role"`
 	// Independent keeps the stage from whoever has implemented the task elsewhere. A verdict always is.
 	Independent bool `toml:"independent"`
+	// Edits makes a report fail, as a failed check would, when its stage has edited the other side.
+	Edits Side `toml:"edits"`
 	// Brief names its template, where that is not called after the stage or its command.
 	Brief   string      `toml:"brief"`
 	Command Command     `toml:"command"`

@@ -57,6 +57,10 @@ func validateHandIn(s *Stage) error {
 		(!s.Result || len(s.Fields) > 0 || s.Rubric.ListKey() == "findings" && len(s.Rubric.Grades) > 0):
 		return errors.New("a report with a rubric needs result, takes no fields, " +
 			"and must give its findings another list")
+	case s.Edits != "" && s.Edits != TestsOnly && s.Edits != SourceOnly:
+		return fmt.Errorf("edits is %q; it must be %s or %s", s.Edits, TestsOnly, SourceOnly)
+	case s.Edits != "" && (len(s.Fields) == 0 || s.Sealed() || s.Fail.To == "" && s.Fail.Revert == nil):
+		return errors.New("edits is for a report of fields with no stale, whose fail has to or revert")
 	case s.Criteria && (!s.EachStep || !s.Sealed() || s.Result):
 		return errors.New("criteria are reported for each step of checked code, " +
 			"so it needs each_step and stale, and no result")

@@ -36,6 +36,8 @@ func TestParseNamesTheFault(t *testing.T) {
 		{"[\"format\", \"test\"]", "[\"test\", \"format\"]", "must be the first"},
 		{"limits = { tests = 1 }", "", "needs its retries"},
 		{"stale = \"build\"", "stale = \"land\"", "stale"},
+		{"name = \"build\"", "name = \"build\"\nedits = \"test\"", "must be tests or source"},
+		{"name = \"build\"", "name = \"build\"\nedits = \"tests\"", "edits is for a report"},
 		{"name = \"build\"", "name = \"config\"", "a name of its own"},
 		{"[[stage]]", strings.Repeat("[[stage]]\n", maxStages), "may have 64 stages"},
 		{"order = \"document\"", "order = ", "line 4"},

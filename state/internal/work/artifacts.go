@@ -1,12 +1,16 @@
 package work
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/notch/notch/internal/disk"
+	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/revisions"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/policy"
@@ -15,7 +19,8 @@ import (
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// readArtifacts is the check of a file that the task produces, or of those before it, which need only be readable.
+// readArtifacts is the check of a file that the task produces, or of those before it, which need only be readable
+// unless it has edited them.
 func readArtifacts(w *workspace.Workspace, c flow.Check) runner.Result {
 	folder := policy.PlanFolder(w.Snapshot, w.Tree)
 	names := []string{c.Command}
@@ -31,7 +36,8 @@ func readArtifacts(w *workspace.Workspace, c flow.Check) runner.Result {
 				found = deliverable.Verdict{Problems: []string{err.Error()}, Fatal: true}
 			}
 		}
-		if found.Fatal || c.Name == flow.CheckArtifact && len(found.Problems) > 0 {
+		answersFor := c.Name == flow.CheckArtifact || hasEdited(w, name)
+		if found.Fatal || answersFor && len(found.Problems) > 0 {
 			problems = append(problems, found.Problems...)
 			result.Exit = 1
 			result.Missing = result.Missing || found.Fatal
@@ -39,6 +45,40 @@ func readArtifacts(w *workspace.Workspace, c flow.Check) runner.Result {
 	}
 	result.Detail = strings.Join(problems, "; ")
 	return runner.Result{Recorded: result, Report: reply.CheckOf(result)}
+}
+
+// hasEdited reports whether the task changes a file that is named from the plan's folder.
+func hasEdited(w *workspace.Workspace, name string) bool {
+	return slices.Contains(w.Files.Paths(), path.Join(path.Dir(w.Snapshot.File), name))
+}
+
+// requirePlannedSteps refuses a task that has changed the steps or the criteria which it is to follow.
+// A list that cannot be read is left to the inputs check.
+func requirePlannedSteps(ctx context.Context, w *workspace.Workspace, state flow.Task) error {
+	list := path.Join(path.Dir(w.Snapshot.File), state.Track.StepsFrom)
+	besideList := func(name string) bool { return strings.HasPrefix(name, path.Dir(list)+"/") || name == list }
+	if state.Track.StepsFrom == "" || !slices.ContainsFunc(w.Files.Paths(), besideList) {
+		return nil
+	}
+	objects, err := revisions.Open(ctx, w.Tree)
+	if err != nil {
+		return err
+	}
+	defer objects.Close()
+	base, err := objects.Commit(w.Base)
+	if err != nil {
+		return err
+	}
+	planned, _ := deliverable.Steps(base.Files, list)
+	now := policy.PlannedSteps(w.Snapshot, w.Tree, state.Track)
+	same := func(a, b deliverable.Step) bool { return a.ID == b.ID && slices.Equal(a.Criteria, b.Criteria) }
+	if planned == nil || now == nil || slices.EqualFunc(planned, now, same) {
+		return nil
+	}
+	return fault.Refused(errcode.OutOfRole,
+		"task %s has changed the steps or the criteria of %s, which are the planner's. Put them back. "+
+			"If they are wrong, report the task as failed, and say why. No attempt is spent",
+		w.Task.ID, list).WithFix("%s", state.Command(""))
 }
 
 // changesCode reports whether the task changes more than the documents in its plan's folder.

@@ -71,6 +71,12 @@ func runScreenedChecks(ctx context.Context, w *workspace.Workspace, state flow.T
 	if err := requireDocumentsOnly(w, state); err != nil {
 		return checkResults{}, err
 	}
+	if err := requirePlannedSteps(ctx, w, state); err != nil {
+		return checkResults{}, err
+	}
+	if err := requireTestsKept(ctx, w, state); err != nil {
+		return checkResults{}, err
+	}
 	if err := detectChecks(ctx, w); err != nil {
 		return checkResults{}, err
 	}

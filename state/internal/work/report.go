@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/describe"
@@ -81,9 +82,12 @@ func report(
 	}
 	e.Kind = flow.Reported
 	e.Review = nil
+	if ran.refusal(w, state) == nil {
+		e.OutOfRole = editsOutOfRole(ctx, w, state)
+	}
 	reverts := state.Reverts(e)
 	if reverts {
-		if err := revert(ctx, w, whyNot(ran)); err != nil {
+		if err := revert(ctx, w, whyNot(state.At(), e, ran)); err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +98,7 @@ func report(
 	if refusal := ran.refusal(w, state); refusal != nil && staysShort {
 		return nil, refusal
 	}
-	return reported(w, state, ran)
+	return reported(w, state, e, ran)
 }
 
 func readReport(state flow.Task, input submission.Input, flags submission.ReviewFlags) (flow.Event, error) {
@@ -145,7 +149,7 @@ func requireReportable(ctx context.Context, w *workspace.Workspace, state flow.T
 }
 
 // reported says what followed from a report that was recorded at the stage.
-func reported(w *workspace.Workspace, before flow.Task, ran checkResults) (*reply.Transition, error) {
+func reported(w *workspace.Workspace, before flow.Task, e flow.Event, ran checkResults) (*reply.Transition, error) {
 	stage := before.At()
 	stays := stage.Fail.To == "" && stage.Fail.Revert == nil
 	switch {
@@ -155,7 +159,7 @@ func reported(w *workspace.Workspace, before flow.Task, ran checkResults) (*repl
 		w.Snapshot.Note("Not met yet: %s. If you change the code, verify before you report again. %s",
 			prose.SomeOf(w.State.Unconverged), w.State.AttemptsLeft())
 	case w.State.Stage == stage.Fail.To:
-		w.Snapshot.Note("%s, so the task is back at stage %s.", whyNot(ran), w.State.Stage)
+		w.Snapshot.Note("%s, so the task is back at stage %s.", whyNot(stage, e, ran), w.State.Stage)
 	}
 	result := describe.Transition(w.Snapshot, w.Task.ID)
 	result.Checks = ran.checks
@@ -165,7 +169,11 @@ func reported(w *workspace.Workspace, before flow.Task, ran checkResults) (*repl
 	return result, w.RequireNoPerson(reply.ErrorDetails{Checks: ran.checks})
 }
 
-func whyNot(ran checkResults) string {
+func whyNot(stage *flow.Stage, e flow.Event, ran checkResults) string {
+	if len(e.OutOfRole) > 0 {
+		return fmt.Sprintf("Stage %s may edit only the %s, and has edited %s",
+			stage.Name, stage.Edits, prose.SomeOf(e.OutOfRole))
+	}
 	if ran.failed() {
 		return "A check failed"
 	}

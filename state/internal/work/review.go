@@ -166,7 +166,7 @@ func checkMended(ctx context.Context, w *workspace.Workspace, state flow.Task, e
 	}
 	refusal := ran.refusal(w, w.State)
 	if refusal == nil {
-		return ran, nil
+		return ran, requireSameProof(w, ran.comparison, expert)
 	}
 	if refusal.Code == errcode.TestsLost {
 		lost := w.State.Shortfall(w.State.At(), ran.comparison).Lost

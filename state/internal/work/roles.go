@@ -16,6 +16,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/manifest"
 	"github.com/notch/notch/state/internal/testfiles"
 	"github.com/notch/notch/state/internal/workspace"
 )
@@ -52,6 +53,19 @@ func requireOwnFiles(ctx context.Context, w *workspace.Workspace, review flow.Re
 		"the review is not recorded: a reviewer's fix may touch only files that the task changed, and not %s. "+
 			"Take those edits out of %s, and ask for them in a finding. No attempt is spent",
 		prose.SomeOf(others), w.Tree.Root).WithFix("%s", w.State.Command(review.Expert))
+}
+
+// requireSameProof refuses a reviewer's fixes after which fewer tests need the task's change.
+func requireSameProof(w *workspace.Workspace, now *flow.Comparison, expert string) error {
+	last := w.State.Evidence
+	isSure := now != nil && now.Inconclusive == "" && len(now.Flaky) == 0 && git.OID(last.Code.Base) == w.Base
+	if !isSure || witnesses(now) >= witnesses(last.Comparison) {
+		return nil
+	}
+	return fault.Refused(errcode.OutOfRole,
+		"the review is not recorded: the reviewer's fixes leave %d of the task's %d witnesses, and so go beyond style. "+
+			"Put its tests back as they were, and ask for that in a finding. No attempt is spent",
+		witnesses(now), witnesses(last.Comparison)).WithFix("%s", w.State.Command(expert))
 }
 
 // requireDocumentsOnly refuses a change to code by a task that is only to write documents.
@@ -101,16 +115,59 @@ func requireWrittenTests(ctx context.Context, w *workspace.Workspace, state flow
 }
 
 func unwrittenTests(ctx context.Context, w *workspace.Workspace, state flow.Task, names []string) []string {
-	before, changes := w.Base, w.Files.Changes
-	if state.Evidence != nil {
-		// A fresh clone lacks the gate's tree, and then the task's whole change counts.
-		gated := git.OID(state.Evidence.Code.Snapshot)
-		if since, err := w.Tree.Trees().Diff(ctx, gated, w.Files.Whole); err == nil {
-			before, changes = gated, since
-		}
+	before, changes, known := sinceGate(ctx, w, state)
+	if !known {
+		before, changes = w.Base, w.Files.Changes
 	}
 	blobs := w.Tree.Blobs(ctx)
 	defer blobs.Close()
+	project, sorted := sortChanges(w, blobs, before, changes)
+	return project.Unwritten(sorted, names)
+}
+
+// editsOutOfRole returns the files that the stage has edited on the side that is not its own.
+// Tests may need a dependency or an ignore rule.
+func editsOutOfRole(ctx context.Context, w *workspace.Workspace, state flow.Task) []string {
+	side := state.At().Edits
+	if side == "" {
+		return nil
+	}
+	before, changes, known := sinceGate(ctx, w, state)
+	// After a rebase, the stage's edits cannot be told from those that came with it.
+	if !known || git.OID(state.Evidence.Code.Base) != w.Base {
+		return nil
+	}
+	blobs := w.Tree.Blobs(ctx)
+	defer blobs.Close()
+	_, sorted := sortChanges(w, blobs, before, changes)
+	names := sorted.TestPaths()
+	if side == flow.TestsOnly {
+		names = git.Paths(sorted.Source)
+		for _, mixed := range sorted.Mixed {
+			names = append(names, mixed.Path)
+		}
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return manifest.Is(name) || path.Base(name) == ".gitignore"
+		})
+	}
+	const most = 20
+	return names[:min(len(names), most)]
+}
+
+// sinceGate returns the tree of the task's last gate, and what has changed since. A fresh clone lacks that tree.
+func sinceGate(ctx context.Context, w *workspace.Workspace, state flow.Task) (git.OID, []git.Change, bool) {
+	if state.Evidence == nil {
+		return "", nil, false
+	}
+	gated := git.OID(state.Evidence.Code.Snapshot)
+	changes, err := w.Tree.Trees().Diff(ctx, gated, w.Files.Whole)
+	return gated, git.WithoutState(changes, w.IsState), err == nil
+}
+
+// sortChanges tells tests from source, in the changes from a tree to the working files.
+func sortChanges(
+	w *workspace.Workspace, blobs *git.Blobs, before git.OID, changes []git.Change,
+) (testfiles.Project, testfiles.Sorted) {
 	reader := func(tree git.OID) func(string) []byte {
 		return func(name string) []byte {
 			text, _ := blobs.At(tree)(name)
@@ -122,5 +179,5 @@ func unwrittenTests(ctx context.Context, w *workspace.Workspace, state flow.Task
 		OldPaths: func() []string { return nil },
 	}
 	commands := append([]string{w.Snapshot.Settings.Checks.Test}, w.Task.Verify...)
-	return project.Unwritten(project.Sort(commands, nil), names)
+	return project, project.Sort(commands, nil)
 }

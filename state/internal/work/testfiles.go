@@ -6,7 +6,10 @@ import (
 	"path"
 	"slices"
 
+	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/workspace"
 )
@@ -16,8 +19,7 @@ import (
 func testFiles(ctx context.Context, w *workspace.Workspace, state flow.Task) []string {
 	switch {
 	case state.At().Expect == flow.ExpectFailure:
-		present := slices.DeleteFunc(slices.Clone(w.Files.Changes), func(c git.Change) bool { return c.Deleted })
-		return testsAmong(ctx, w, w.Base, git.Paths(present))
+		return writtenTests(ctx, w)
 	case state.Red == nil:
 		return nil
 	case w.KnownCode(w.Files.Whole) != "" && state.Evidence != nil:
@@ -36,6 +38,37 @@ func testFiles(ctx context.Context, w *workspace.Workspace, state flow.Task) []s
 		_, found := slices.BinarySearch(own, name)
 		return !found
 	}))
+}
+
+// requireTestsKept refuses a task that went from red to green, and has since taken all of its tests out.
+// A stage whose edits are undone when it fails needs no refusal, and neither does a task with no change left.
+func requireTestsKept(ctx context.Context, w *workspace.Workspace, state flow.Task) error {
+	last := state.Evidence
+	if state.Red == nil || len(state.Red.TestFiles) == 0 || last == nil || git.OID(last.Code.Base) != w.Base {
+		return nil
+	}
+	if witnesses(last.Comparison) == 0 || state.At().Fail.Revert != nil || len(w.Files.Changes) == 0 {
+		return nil
+	}
+	if len(writtenTests(ctx, w)) > 0 {
+		return nil
+	}
+	return fault.Refused(errcode.NotGreen,
+		"the tests that task %s wrote are gone: %s. Put them back; they may be renamed or moved. No attempt is spent",
+		w.Task.ID, prose.SomeOf(state.Red.TestFiles)).WithFix("%s", state.Command(""))
+}
+
+func witnesses(c *flow.Comparison) int {
+	if c == nil {
+		return 0
+	}
+	return len(c.Witnesses) + c.MoreWitnesses
+}
+
+// writtenTests returns the test files that the task has added or edited.
+func writtenTests(ctx context.Context, w *workspace.Workspace) []string {
+	present := slices.DeleteFunc(slices.Clone(w.Files.Changes), func(c git.Change) bool { return c.Deleted })
+	return testsAmong(ctx, w, w.Base, git.Paths(present))
 }
 
 // testsAmong picks the tests from files that have changed since a tree.
