@@ -75,7 +75,7 @@ type helpText struct {
 }
 
 func (c *console) help(command *cobra.Command, _ []string) {
-	text := cmp.Or(command.Long, command.Short) + "\n\n" + command.UsageString()
+	text := cmp.Or(command.Long, command.Short) + "\n\n" + command.UsageString() + seeAlso(command)
 	if !command.HasParent() {
 		text = overview(command)
 	}
