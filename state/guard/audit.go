@@ -55,8 +55,8 @@ type AuditResult struct {
 	// Unwitnessed is filled by a rerun, and fails nothing.
 	Unwitnessed []Unwitnessed `json:"witnesses_gone,omitempty"`
 	// Proof holds the plans that the range has moved, and Moved their files.
-	Proof []proofpage.Plan `json:"-"`
-	Moved []string         `json:"-"`
+	Proof proofpage.Page `json:"-"`
+	Moved []string       `json:"-"`
 }
 
 // Settlement says why a CommitViolation no longer stands:
@@ -144,7 +144,7 @@ type auditRun struct {
 
 	tip    *revisions.Revision
 	config *config.Config // the tip's; nil when it has none
-	// before is that of the commit at which the range begins. It is read for a rerun, and nil if there is none.
+	// before is that of the commit at which the range begins, or nil. It is read for a rerun and for the proof.
 	before *config.Config
 	plans  []plan.Location
 	report *history.Report

@@ -16,7 +16,7 @@ import (
 )
 
 // ProofPage returns the Markdown that shows the range's ticks, in at most that many bytes. It needs WithProof.
-func (a *AuditResult) ProofPage(most int) string { return proofpage.Render(a.Proof, most) }
+func (a *AuditResult) ProofPage(most int) string { return a.Proof.Render(most) }
 
 // planEnds returns the plans of the range, and for each the last files that it was among.
 // Archiving a plan must not take its ticks out of the range.
@@ -60,6 +60,10 @@ func (a *auditRun) collectProof(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if len(starts) > 0 {
+		a.before, _ = committedConfig(starts[0]) // one that cannot be read has no checks
+	}
+	a.Proof.Checks = a.changedChecks()
 	locations, ends := a.planEnds()
 	changed := slices.Collect(maps.Keys(a.report.Changed))
 	for _, location := range locations {
@@ -75,7 +79,7 @@ func (a *auditRun) collectProof(ctx context.Context) error {
 			return err
 		}
 		a.Moved = append(a.Moved, location.File)
-		a.Proof = append(a.Proof, proofSince(s, older))
+		a.Proof.Plans = append(a.Proof.Plans, proofSince(s, older))
 	}
 	return nil
 }

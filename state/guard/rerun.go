@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/proofpage"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
@@ -245,20 +246,29 @@ func (a *auditRun) checksBefore(planName string) []dueCheck {
 
 // noteChangedChecks says so when the range is judged by checks that it has itself changed.
 func (a *auditRun) noteChangedChecks() {
-	old := a.before
-	if old == nil {
-		return
+	for _, c := range a.changedChecks() {
+		a.Notes = append(a.Notes, fmt.Sprintf("The range changes check %s, from %q to %q.", c.Name, c.Was, c.Now))
 	}
+}
+
+func (a *auditRun) changedChecks() []proofpage.ChangedCheck {
+	if a.before == nil {
+		return nil
+	}
+	var all []proofpage.ChangedCheck
 	for _, location := range append([]plan.Location{{}}, a.plans...) {
-		for _, name := range append(rerunNames(old.For(location.Name)), flow.CheckFormat) {
-			was := old.For(location.Name).Checks.Command(string(name))
-			now := a.config.For(location.Name).Checks.Command(string(name))
-			note := fmt.Sprintf("The range changes check %s, from %q to %q.", name, was, now)
-			if was != "" && was != now && !slices.Contains(a.Notes, note) {
-				a.Notes = append(a.Notes, note)
+		old := a.before.For(location.Name)
+		for _, name := range append(rerunNames(old), flow.CheckFormat) {
+			c := proofpage.ChangedCheck{Name: string(name), Was: old.Checks.Command(string(name))}
+			if a.config != nil {
+				c.Now = a.config.For(location.Name).Checks.Command(c.Name)
+			}
+			if c.Was != "" && c.Was != c.Now && !slices.Contains(all, c) {
+				all = append(all, c)
 			}
 		}
 	}
+	return all
 }
 
 func (request AuditRequest) validate() error {

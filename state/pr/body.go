@@ -45,9 +45,9 @@ func parseBody(text string) body {
 }
 
 // with returns the body with this proof as its marked part.
-func (b body) with(plans []proofpage.Plan, draft bool) string {
+func (b body) with(proof proofpage.Page, draft bool) string {
 	room := max(bodyLimit-len(b.before)-len(b.after), 1000)
-	part := beginMark(draft) + "\n\n" + proofpage.Render(plans, room) + "\n" + endMark
+	part := beginMark(draft) + "\n\n" + proof.Render(room) + "\n" + endMark
 	// A forge's editor saves CRLF, which is no change.
 	if strings.ReplaceAll(b.part, "\r\n", "\n") == part {
 		part = b.part

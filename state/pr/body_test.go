@@ -9,8 +9,8 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 )
 
-func onePlan(ticks ...proofpage.Tick) []proofpage.Plan {
-	return []proofpage.Plan{{Name: "demo", Ticks: ticks}}
+func onePlan(ticks ...proofpage.Tick) proofpage.Page {
+	return proofpage.Page{Plans: []proofpage.Plan{{Name: "demo", Ticks: ticks}}}
 }
 
 func TestPeoplesTextIsKept(t *testing.T) {

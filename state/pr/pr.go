@@ -276,7 +276,7 @@ func (p *publishing) chooseForge(ctx context.Context, again string) (_ forge.For
 // title names the plans in letters that mean nothing to a forge, since a squash makes it a commit's subject.
 func (p *publishing) title() string {
 	var names []string
-	for _, moved := range p.audit.Proof {
+	for _, moved := range p.audit.Proof.Plans {
 		names = append(names, moved.Name)
 	}
 	if len(names) == 0 {

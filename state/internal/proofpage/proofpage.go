@@ -12,6 +12,25 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 )
 
+// Page is what a range of commits shows.
+type Page struct {
+	Plans []Plan
+	// Checks holds those that the range has changed or removed, since its ticks may rest on the new ones.
+	Checks []ChangedCheck
+}
+
+// ChangedCheck is a command of notch.toml. Now is empty if it was removed.
+type ChangedCheck struct{ Name, Was, Now string }
+
+func (c ChangedCheck) line() string {
+	const most = 200
+	change := "is removed"
+	if c.Now != "" {
+		change = "is now " + text(clip(c.Now, most))
+	}
+	return fmt.Sprintf("- The check %s %s. It was %s.", text(clip(c.Name, 60)), change, text(clip(c.Was, most)))
+}
+
 // Plan is a plan that the range has moved.
 type Plan struct {
 	Name string
@@ -42,23 +61,26 @@ type detail struct{ titleRunes, names int }
 
 // Render returns a page of at most that many bytes, which must be 1,000 or more. To fit, it first says less of each
 // tick, and then counts the last ones in place of naming them. Those that need a look are the last to go.
-func Render(plans []Plan, most int) string {
+func (p Page) Render(most int) string {
 	for _, d := range []detail{{200, 5}, {100, 2}, {60, 1}, {30, 0}} {
-		if page, whole := render(plans, d, most); whole {
+		if page, whole := p.render(d, most); whole {
 			return page
 		}
 	}
-	page, _ := render(plans, detail{20, 0}, most)
+	page, _ := p.render(detail{20, 0}, most)
 	return page
 }
 
-func render(plans []Plan, d detail, most int) (page string, whole bool) {
+func (p Page) render(d detail, most int) (page string, whole bool) {
 	var doubtful, sound []string
-	for _, p := range plans {
-		for _, tick := range p.Ticks {
+	for _, changed := range p.Checks {
+		doubtful = append(doubtful, changed.line())
+	}
+	for _, plan := range p.Plans {
+		for _, tick := range plan.Ticks {
 			name := tick.ID
-			if len(plans) > 1 {
-				name = p.Name + " " + name
+			if len(p.Plans) > 1 {
+				name = plan.Name + " " + name
 			}
 			line := fmt.Sprintf("- **%s** %s", tick.Proof, text(name+" "+clip(tick.Title, d.titleRunes)))
 			if tick.needsLook() {
@@ -70,7 +92,7 @@ func render(plans []Plan, d detail, most int) (page string, whole bool) {
 		}
 	}
 	w := writer{room: most - len(legend) - 200}
-	w.add("## Proof\n\n" + counts(plans))
+	w.add("## Proof\n\n" + counts(p.Plans))
 	w.section("Look at these first", doubtful)
 	w.section("Tasks", sound)
 	if w.omitted > 0 {
