@@ -59,7 +59,7 @@ func describe(page *strings.Builder, command *cobra.Command) {
 	if use := strings.TrimSuffix(command.UseLine(), " [flags]"); use != command.CommandPath() {
 		fmt.Fprintf(page, "\n`%s`\n", use)
 	}
-	fmt.Fprintf(page, "\n%s\n%s", prose(cmp.Or(command.Long, command.Short+".")), flagTable(command.LocalFlags()))
+	fmt.Fprintf(page, "\n%s\n%s", escaped(cmp.Or(command.Long, command.Short+".")), flagTable(command.LocalFlags()))
 	if command.Example != "" {
 		fmt.Fprintf(page, "\n```sh%s\n```\n", strings.ReplaceAll("\n"+command.Example, "\n  ", "\n"))
 	}
@@ -87,7 +87,7 @@ func flagTable(flags *pflag.FlagSet) string {
 			usage += " (default " + f.DefValue + ")"
 		}
 		cell := strings.NewReplacer("|", `\|`, "\n", " ")
-		fmt.Fprintf(&rows, "| `%s` | %s |\n", cell.Replace(name), cell.Replace(prose(usage)))
+		fmt.Fprintf(&rows, "| `%s` | %s |\n", cell.Replace(name), cell.Replace(escaped(usage)))
 	})
 	if rows.Len() == 0 {
 		return ""
@@ -95,8 +95,8 @@ func flagTable(flags *pflag.FlagSet) string {
 	return "\n| Flag | Meaning |\n|---|---|\n" + rows.String()
 }
 
-// prose escapes help's plain text for Markdown. What is in backticks, or in an indented paragraph, is code there too.
-func prose(text string) string {
+// escaped prepares help's plain text for Markdown. What is in backticks, or in an indented paragraph, is code there too.
+func escaped(text string) string {
 	escape := strings.NewReplacer("<", `\<`, "*", `\*`, "$", `\$`, " _", ` \_`)
 	paragraphs := strings.Split(text, "\n\n")
 	for i, paragraph := range paragraphs {
