@@ -22,37 +22,30 @@ func (r *Repo) Start(ctx context.Context, request StartRequest) (*Transition, er
 
 // Verify runs the stage's checks in the task's tree, and a pass moves the task one stage on.
 func (r *Repo) Verify(ctx context.Context, request VerifyRequest) (*Transition, error) {
-	return workspace.Run(ctx, r.Core, request.Task, Input{}, func(w *workspace.Workspace) (*Transition, error) {
+	return workspace.Run(ctx, r.Core, request.Task, request.Input, func(w *workspace.Workspace) (*Transition, error) {
 		return work.Verify(ctx, w, request)
 	})
 }
 
-// Report records a stage's report and runs its checks.
+// Report records a stage's report and runs its checks. Like Review, Commit and Log, it goes on through the stages that
+// need no judgement, up to the landing. If one of those is refused it still succeeds, with Transition.Stopped.
 func (r *Repo) Report(ctx context.Context, request ReportRequest) (*Transition, error) {
-	return workspace.Run(ctx, r.Core, request.Task, request.Input, func(w *workspace.Workspace) (*Transition, error) {
-		return work.Report(ctx, w, request)
-	})
+	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Report(ctx, s, request) })
 }
 
 // Review records a review. It succeeds whatever the verdict, unless a person must now decide.
 func (r *Repo) Review(ctx context.Context, request ReviewRequest) (*Transition, error) {
-	return workspace.Run(ctx, r.Core, request.Task, request.Input, func(w *workspace.Workspace) (*Transition, error) {
-		return work.Review(ctx, w, request)
-	})
+	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Review(ctx, s, request) })
 }
 
-// Commit makes the task's branch one commit that holds exactly the reviewed tree.
+// Commit makes the task's branch one commit that holds exactly the reviewed tree, unless that is done.
 func (r *Repo) Commit(ctx context.Context, request CommitRequest) (*Transition, error) {
-	return workspace.Run(ctx, r.Core, request.Task, Input{}, func(w *workspace.Workspace) (*Transition, error) {
-		return work.Commit(ctx, w, request)
-	})
+	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Commit(ctx, s, request) })
 }
 
-// Log writes the implementation log.
+// Log writes the implementation log, or adds to it.
 func (r *Repo) Log(ctx context.Context, request LogRequest) (*Transition, error) {
-	return workspace.Run(ctx, r.Core, request.Task, request.Input, func(w *workspace.Workspace) (*Transition, error) {
-		return work.Log(ctx, w, request)
-	})
+	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Log(ctx, s, request) })
 }
 
 // Done commits a verified task, merges it into home, writes its log and ticks its box. Killed at any step, it

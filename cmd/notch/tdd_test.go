@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -45,7 +46,8 @@ func tddProject(ts *testscript.TestScript, _ []string) {
 	ts.Check(ts.Exec("notch", "-C", ts.Getenv("REPO"), "approve"))
 }
 
-// advance takes a task to a stage, or to done, as honest agents would.
+// advance takes a task to a stage, or to done, as honest agents would. To stop at a stage that happens by itself,
+// it acts as an agent of `notch run`, whose commands each do one stage.
 func advance(ts *testscript.TestScript, args []string) {
 	id, goal := args[0], args[1]
 	for range 30 {
@@ -53,7 +55,12 @@ func advance(ts *testscript.TestScript, args []string) {
 		if string(task.Stage) == goal || string(task.Status) == goal {
 			return
 		}
-		ts.Check(ts.Exec("notch", prepareMove(ts, id, task)...))
+		move := prepareMove(ts, id, task)
+		if slices.Contains([]string{"commit", "log", "land"}, goal) {
+			ts.Check(ts.Exec("env", slices.Concat([]string{"NOTCH_RESULT=stepwise", "notch"}, move)...))
+		} else {
+			ts.Check(ts.Exec("notch", move...))
+		}
 	}
 	ts.Fatalf("task %s never came to %s", id, goal)
 }

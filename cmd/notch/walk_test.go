@@ -203,13 +203,17 @@ func (w *walker) hand(task card, actor string, objects bool) reply {
 		w.input = review.faulty
 	}
 	saw := w.work(task)
-	got := w.move(task, "review", flags...)
-	if recorded := got.OK || got.Error.Code == "needs_human" && task.Status == "in_progress"; recorded && actor == worker && w.implemented[task.ID] {
-		w.t.Fatal("the implementer has reviewed")
-	} else if recorded {
-		w.approved[task.ID+" "+task.Stage] = map[bool]string{false: "saw " + saw}[objects]
+	// The review itself may tick the box, so this comes before the tick is judged.
+	w.onReply = func(got reply) {
+		recorded := got.OK || got.Error.Code == "needs_human" && task.Status == "in_progress"
+		if recorded && actor == worker && w.implemented[task.ID] {
+			w.t.Fatal("the implementer has reviewed")
+		}
+		if recorded {
+			w.approved[task.ID+" "+task.Stage] = map[bool]string{false: "saw " + saw}[objects]
+		}
 	}
-	return got
+	return w.move(task, "review", flags...)
 }
 
 var reports = map[string]string{

@@ -29,7 +29,8 @@ type walker struct {
 	passed         string // the witness's file
 	excused        string // the words that have landed under a waiver
 	env, ids       []string
-	input          string // for the next command
+	input          string      // for the next command
+	onReply        func(reply) // for the next command too
 	words          int
 	added          bool // a task has been added to the plan
 	seen           map[string]int
@@ -116,9 +117,17 @@ func (w *walker) notch(args ...string) (got reply) {
 	cmd := w.command("notch", append(args, "--json")...)
 	input := w.input
 	cmd.Stdin, w.input = strings.NewReader(input), ""
+	if i := slices.Index(args, "--as"); i >= 0 && w.seen["commands"]%3 > 0 {
+		// As an agent of `notch run`, whose commands do one stage each, so that the walks also stop at the later ones.
+		cmd.Env = append(slices.Clip(cmd.Env), "NOTCH_RESULT=stepwise", "NOTCH_ACTOR="+args[i+1])
+	}
 	out, _ := cmd.Output()
 	if err := json.Unmarshal(out, &got); err != nil || got.OK != cmd.ProcessState.Success() || !got.OK && slices.Contains([]string{"", "failed", "git_failed", "file_error", "bad_journal"}, got.Error.Code) {
 		w.t.Fatalf("notch %q: %v, %v in %s", args, cmd.ProcessState, err, out)
+	}
+	if w.onReply != nil {
+		w.onReply(got)
+		w.onReply = nil
 	}
 	// The fix of a person's own command is for that person.
 	forAgent := !got.OK && cmd.ProcessState.ExitCode() != needsPerson && !notForAgents.MatchString("notch "+args[0])
@@ -161,7 +170,7 @@ func (w *walker) ticks() map[string]bool {
 }
 
 func (w *walker) judgeTick(id string, args []string) {
-	if args[0] != "done" || args[1] != id {
+	if !slices.Contains([]string{"report", "review", "commit", "log", "done"}, args[0]) || args[1] != id {
 		w.t.Fatalf("task %s is ticked by: notch %q", id, args)
 	}
 	waived := w.waived[id]

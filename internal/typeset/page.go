@@ -44,6 +44,19 @@ func Page(draft string) string {
 	return strings.Join(texts, "\n\n") + "\n"
 }
 
+// Appended returns the page with the draft laid out after it, in the page's line ends. No byte of the page changes.
+func Appended(page, draft string) string {
+	const title = "# Title\n"
+	more := strings.TrimPrefix(Page(title+draft), title) + "\n" + disabling("no-duplicate-heading") + "\n"
+	if !strings.HasSuffix(page, "\n") {
+		more = "\n" + more
+	}
+	if strings.Contains(page, "\r\n") {
+		more = strings.ReplaceAll(more, "\n", "\r\n")
+	}
+	return page + more
+}
+
 // AllowLongLines returns a page that is laid out already, with that rule turned off under its title if need be.
 func AllowLongLines(page string) string {
 	if !HasLongLine(page) {

@@ -40,6 +40,8 @@ func (a *app) chosen() state.Options {
 	if underRun() {
 		// Or an implementer could review its own work under another name.
 		options.Actor = cmp.Or(os.Getenv("NOTCH_ACTOR"), options.Actor)
+		// The run lands the task, once its agent has left the worktree.
+		options.Stepwise = true
 	}
 	return options
 }

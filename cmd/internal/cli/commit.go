@@ -14,15 +14,14 @@ func commitCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "commit [TASK]",
 		Short: "Commit a task's reviewed tree",
-		Long: `Commit exactly the tree that the review accepted, as the one commit of the task's branch.
-Your hooks and signing apply.`,
+		Long: `Commit exactly the tree that the review accepted, with your hooks and signing, and go on to
+the log and the landing. An accepted review does all this itself, unless a step is refused.`,
 		Example: `  notch commit 1.2 --as reviewer -m "Parse dates"`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
 			request.Task = taskArgument(args)
 			return repo.Commit(ctx, request)
 		}, view.Advanced),
 	}
-	command.Flags().StringVarP(&request.Message, "message", "m", "",
-		"the commit's `MESSAGE`; else commit.task in notch.toml")
+	messageFlag(command, &request.Message)
 	return transition(command, &request.Stage)
 }

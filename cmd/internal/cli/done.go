@@ -31,7 +31,7 @@ With --manual a person signs off a task that no check can show, and no code land
 		}, view.Done),
 	}
 	command.Flags().StringVar(&request.Summary, "summary", "", "what was done; the `TEXT` opens the implementation log")
-	command.Flags().StringVarP(&request.Message, "message", "m", "", "the `TEXT` of the commit's message")
+	messageFlag(command, &request.Message)
 	command.Flags().StringVar(&request.Onto, "onto", "", "move the task to `BRANCH`, which you have switched to")
 	command.Flags().BoolVar(&request.Manual, "manual", false, "sign the task off with no check (for a person)")
 	command.Flags().StringVar(&request.Reason, "reason", "", "with --manual, the `TEXT` that goes on record")

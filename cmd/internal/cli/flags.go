@@ -14,6 +14,10 @@ func fromFlag(command *cobra.Command, from *string) {
 	command.Flags().StringVar(from, "from", "", "read JSON from `FILE`, or with - from standard input")
 }
 
+func messageFlag(command *cobra.Command, message *string) {
+	command.Flags().StringVarP(message, "message", "m", "", "the `MESSAGE` of the task's commit")
+}
+
 // convert gives each name another string type, such as the one that a request has for a flag's words.
 func convert[To, From ~string](names []From) []To {
 	converted := make([]To, len(names))

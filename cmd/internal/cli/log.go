@@ -14,9 +14,10 @@ func logCommand(a *app) *cobra.Command {
 	var from string
 	command := &cobra.Command{
 		Use:   "log [TASK]",
-		Short: "Write a task's implementation log",
-		Long: `Write the implementation log. You give the summary and the artifacts; files and line counts
-come from git, and the reviews from the journal.`,
+		Short: "Add to a task's implementation log",
+		Long: `Add a summary and artifacts to the log; files and line counts come from git, and the reviews
+from the journal. After the landing that is a commit of its own. The JSON is, for example,
+{"summary": "…", "artifacts": {"functions": [{"name": "Parse", "location": "a.go:9"}]}}.`,
 		Example: `  notch log 1.2 --summary "Add the parser and its tests"
   notch log 1.2 --from log.json`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {

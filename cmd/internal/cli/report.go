@@ -17,7 +17,8 @@ func reportCommand(a *app) *cobra.Command {
 		Short: "Hand in a stage's report",
 		Long: `Hand in the report of the task's stage, and have its checks run. The brief shows the fields.
 It exits 0 whatever its verdict, and even if a failed check sends the task back a stage.
-It exits 1 if the task stays where it is, as with a document that lacks a section.`,
+It exits 1 if the task stays where it is, as with a document that lacks a section.
+A report that ends a task also lands it.`,
 		Example: `  notch report 1.2 --from report.json
   notch report 1.2 --set simplify_result=no_change`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
@@ -29,6 +30,7 @@ It exits 1 if the task stays where it is, as with a document that lacks a sectio
 		}, view.Advanced),
 	}
 	fromFlag(command, &from)
+	messageFlag(command, &request.Message)
 	command.Flags().StringVar(&request.Step, "step", "", "the `STEP` inside the task whose criteria these are")
 	command.Flags().StringArrayVar(&request.Set, "set", nil,
 		"a field, as `NAME=VALUE`; repeat it for more, and for the items of a list")

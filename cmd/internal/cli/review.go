@@ -16,7 +16,8 @@ func reviewCommand(a *app) *cobra.Command {
 		Use:   "review [TASK]",
 		Short: "Hand in a review; notch derives the verdict",
 		Long: `Hand in observations and findings, as someone who did not implement the task. The brief shows
-the shape. notch derives the verdict, and exits 0 whatever it is, unless a person must decide.`,
+the shape. notch derives the verdict, and exits 0 whatever it is, unless a person must decide.
+A task's last review, if it accepts, also commits, logs and lands it.`,
 		Example: `  notch review 1.2 --as reviewer --from review.json
   notch review 1.3 --as expert-auth --expert auth --summary "Read every handler" \
     --finding 'P1|api.go:40|no check of the owner|compare the IDs'`,
@@ -29,6 +30,7 @@ the shape. notch derives the verdict, and exits 0 whatever it is, unless a perso
 		}, view.Advanced),
 	}
 	fromFlag(command, &from)
+	messageFlag(command, &request.Message)
 	flags := command.Flags()
 	flags.StringVar(&request.Expert, "expert", "",
 		"the `SEAT`, in a phase review: spec, auth, owasp, performance or maintainability")

@@ -11,19 +11,25 @@ import (
 
 func verifyCommand(a *app) *cobra.Command {
 	var request state.VerifyRequest
+	var from string
 	command := &cobra.Command{
 		Use:   "verify [TASK]",
 		Short: "Run a task's checks",
 		Long: `Run the checks of the task's stage in its tree. A pass moves it one stage on, and holds
-until a file changes. In a task's worktree, TASK can be left out.`,
-		Example: `  notch verify 1.2
+until a file changes. In a task's worktree, TASK can be left out. --summary and --from are for
+the log, and take what "notch log" does.`,
+		Example: `  notch verify 1.2 --summary "Add the parser and its tests"
   notch verify 4 --no-change "the checkpoint only runs the tests"
   notch verify 5 --include testdata/server.key`,
-		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (*state.Transition, error) {
+		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
 			request.Task = taskArgument(args)
+			if request.Input, err = a.input(ctx, from); err != nil {
+				return nil, err
+			}
 			return repo.Verify(ctx, request)
 		}, view.Advanced),
 	}
+	fromFlag(command, &from)
 	command.Flags().StringVar(&request.Step, "step", "",
 		"the `STEP` inside the task; a numbered step of its text is only tried, and nothing is recorded")
 	command.Flags().StringVar(&request.NoChange, "no-change", "",

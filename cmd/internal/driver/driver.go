@@ -118,7 +118,7 @@ func begin(ctx context.Context, repo *state.Repo, request Request) (*driver, err
 
 // prepare opens the repository, and refuses a request that names no task of the plan or lacks an agent.
 func (d *driver) prepare() (err error) {
-	d.repo, err = state.Open(d.session.Options)
+	d.repo, err = d.as(d.session.Options.Actor)
 	if err != nil {
 		return err
 	}
@@ -136,6 +136,8 @@ func (d *driver) prepare() (err error) {
 func (d *driver) as(actor string) (*state.Repo, error) {
 	options := d.session.Options
 	options.Actor = actor
+	// Before a landing the run frees the task's slot, and takes in what other clones have landed.
+	options.Stepwise = true
 	return state.Open(options)
 }
 

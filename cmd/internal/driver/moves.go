@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -22,8 +21,7 @@ func (r *taskRun) moveWithoutAgent(ctx context.Context, a *drive.Assignment) (er
 	case drive.CommandCommit:
 		err = r.commit(ctx, a)
 	case drive.CommandLog:
-		summary := cmp.Or(r.summary, a.Task.Title)
-		_, err = r.repo.Log(ctx, state.LogRequest{Task: r.id, Stage: stage, Summary: summary})
+		_, err = r.repo.Log(ctx, state.LogRequest{Task: r.id, Stage: stage})
 	case drive.CommandDone:
 		_, err = r.repo.Done(ctx, state.DoneRequest{Task: r.id})
 	default:
@@ -140,8 +138,7 @@ func (r *taskRun) verify(
 	if _, err := r.session.Settle(ctx, r.id); err != nil {
 		return nil, err
 	}
-	r.summary = cmp.Or(summary, r.summary)
-	moved, err := repo.Verify(ctx, state.VerifyRequest{Task: r.id, Summary: summary})
+	moved, err := repo.Verify(ctx, state.VerifyRequest{Task: r.id, Summary: summary, Input: result.Artifacts()})
 	if a.NeedsNoAgent && hasCode(err, errcode.WrongStage) {
 		// The agent has left the code as it was, and the move can be tried again.
 		return &state.Transition{}, nil

@@ -25,9 +25,8 @@ type taskRun struct {
 	id state.TaskID
 	// tries counts those at each position.
 	tries map[string]int
-	// lastRefusal is why the last try did not count, or nil. summary is the last that an agent gave.
+	// lastRefusal is why the last try did not count, or nil.
 	lastRefusal *state.Error
-	summary     string
 	// effort is that at stage, the last at which an agent was due.
 	stage         state.Stage
 	effort        *effort

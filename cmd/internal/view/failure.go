@@ -12,6 +12,11 @@ import (
 // Failure writes an error, with its details first so that the verdict and the fix come last.
 func Failure(w io.Writer, e *state.Error) {
 	var t Text
+	t.failure(e)
+	_, _ = io.WriteString(w, t.b.String())
+}
+
+func (t *Text) failure(e *state.Error) {
 	t.notes(e.Details.Notes)
 	t.checks(e.Details.Checks)
 	t.steps(e.Details.Steps)
@@ -21,7 +26,7 @@ func Failure(w io.Writer, e *state.Error) {
 	}
 	t.wave(e.Details.Wave)
 	t.diagnostics(e.Details.Diagnostics, 20)
-	each(&t, e.Details.Flaws, 20, "flaws", func(f state.WorkflowFlaw) {
+	each(t, e.Details.Flaws, 20, "flaws", func(f state.WorkflowFlaw) {
 		t.Line("%s: %s: %s", f.File, f.Code, phrase.Clip(f.Message, 400))
 	})
 	first, rest, _ := strings.Cut(e.Message, "\n")
@@ -31,10 +36,9 @@ func Failure(w io.Writer, e *state.Error) {
 	}
 	// The message has the first violation.
 	if violations := e.Details.Violations; len(violations) > 1 {
-		each(&t, violations[1:], 9, "violations", func(v state.Violation) {
+		each(t, violations[1:], 9, "violations", func(v state.Violation) {
 			t.Line("  %s:%d: rule %d: %s", v.File, v.Line, v.Rule, v.Message)
 		})
 	}
 	t.Line("Fix: %s", shell.Printable(e.Fix))
-	_, _ = io.WriteString(w, t.b.String())
 }

@@ -13,7 +13,8 @@ const primeBytes = 1200
 const guide = `notch moves this repository's plan forward. ` +
 	`Each reply ends in "Next:" or "Fix:" and a command: run that.
 - notch next says what to do. notch start ID claims a task and names the folder to work in.
-- notch brief ID is the prompt for its stage. notch verify ID runs the checks. notch done ID lands it.
+- notch brief ID is the prompt for its stage. notch verify ID runs the checks.
+- notch done ID lands it, unless its last review or report has.
 - Other work that you find is a new task: notch add TITLE.
 - Never tick a box, edit a journal or skip git's hooks. A review is for a fresh agent.
 - If stuck, notch block ID --reason R. On exit 4, ask a person. ` +

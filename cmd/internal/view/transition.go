@@ -11,6 +11,14 @@ import (
 
 // Advanced shows what a stage's command did, and where that leaves the task.
 func Advanced(t *Text, r *state.Transition) {
+	if r.Task.Status == state.StatusDone {
+		landed(t, r)
+		return
+	}
+	if r.Stopped != nil {
+		stopped(t, r)
+		return
+	}
 	t.passes(r.Checks)
 	t.steps(r.Steps)
 	t.waivers(r.Task)
@@ -36,6 +44,21 @@ func Advanced(t *Text, r *state.Transition) {
 	default:
 		t.Line("Task %s is at stage %s.", task.ID, task.Stage)
 	}
+}
+
+// landed shows a task that a stage's command has taken to its end.
+func landed(t *Text, r *state.Transition) {
+	if r.Verdict != "" {
+		t.verdict(r.Verdict, r.Score, r.Record)
+	}
+	Done(t, r)
+}
+
+// stopped shows what was recorded, and why the task went no further by itself.
+func stopped(t *Text, r *state.Transition) {
+	t.verdict(r.Verdict, r.Score, r.Record)
+	t.Line("Task %s has not landed, and is at stage %s.", r.Task.ID, r.Task.Stage)
+	t.failure(r.Stopped)
 }
 
 // Moved shows where any other transition has left a task.

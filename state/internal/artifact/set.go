@@ -81,8 +81,8 @@ type Model struct {
 	Location string `json:"location,omitempty"`
 }
 
-// empty reports whether s is nil or has no item.
-func (s *Set) empty() bool {
+// Empty reports whether s is nil or has no item.
+func (s *Set) Empty() bool {
 	if s == nil {
 		return true
 	}

@@ -55,6 +55,15 @@ func AfterVerdict(s *store.Snapshot, id plan.ID) *reply.Transition {
 	return Transition(s, id)
 }
 
+// AddVerdict gives the result the outcome of a round of the task's reviews.
+func AddVerdict(result *reply.Transition, s *store.Snapshot, task *plan.Task, state flow.Task, round flow.Round) {
+	result.Verdict = reply.Verdict(round.Word())
+	result.Record = s.RoundPath(task, state, round)
+	if score, scored := round.Score(); scored {
+		result.Score = new(policy.TwoPlaces(score))
+	}
+}
+
 // WaveSummary returns the summary of the task's wave if nothing in it can move any more.
 func WaveSummary(s *store.Snapshot, id plan.ID) *reply.WaveSummary {
 	if !s.Workflow.Waves || s.Wave(id) == 0 {

@@ -103,6 +103,10 @@ type Event struct {
 	Review    *Review  `json:"review,omitempty"`
 	// OutOfRole lists the files that a report's stage has edited, and may not.
 	OutOfRole []string `json:"out_of_role,omitempty"`
+	// Input is a digest of what a report or a review handed in, by which the same command is known when run again.
+	Input string `json:"input,omitempty"`
+	// Artifacts are for the log, and take the place of any earlier ones. No rule depends on them.
+	Artifacts json.RawMessage `json:"artifacts,omitempty"`
 	// Paths lists the files and folders that may be committed although they look risky.
 	Paths []string `json:"paths,omitempty"`
 	// Parts lists the steps inside the task, and Criteria says how the current one stands.

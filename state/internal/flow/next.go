@@ -38,7 +38,8 @@ func (t Task) Command(expert string) string {
 	if actor := t.Actor(expert); actor != "" {
 		words = append(words, "--as", actor)
 	}
-	if stage.Command == HandInReview || stage.Command == HandInReport || stage.Command == WriteLog {
+	asksForLog := stage.Command == WriteLog && t.Summary == ""
+	if stage.Command == HandInReview || stage.Command == HandInReport || asksForLog {
 		words = append(words, "--from", "-")
 	}
 	return shell.Join(words...)

@@ -22,6 +22,9 @@ func (d *draft) check(e Event) error {
 	stage := d.at()
 	d.addImplementer(e)
 	d.learnParts(e.Parts)
+	if e.Artifacts != nil {
+		d.Artifacts = e.Artifacts
+	}
 	if err := d.keepRun(stage, e); err != nil {
 		return err
 	}
@@ -140,6 +143,7 @@ func (d *draft) report(e Event) error {
 	if err := d.task().ValidReport(e); err != nil {
 		return err
 	}
+	d.HandedIn = &e
 	stage := d.at()
 	switch {
 	case stage.Rubric != nil:

@@ -18,16 +18,27 @@ func (d *draft) passUnchanged(e Event, command Command) error {
 	return nil
 }
 
+// log also takes the log anew from a task that waits to land, which then stays where it is.
 func (d *draft) log(e Event) error {
 	if e.Log == nil || !e.Log.named() {
 		return errIncomplete
 	}
 	d.Logged = &e
 	d.keepSummary(e)
+	d.Artifacts = e.Log.Artifacts
 	logged := Task(*d)
 	logged.Waivers = withWaivers(d.Waivers, d.usedWaivers)
 	d.AsLogged = &logged
-	return d.passUnchanged(e, WriteLog)
+	if !d.task().HasPassed(WriteLog) {
+		return d.passUnchanged(e, WriteLog)
+	}
+	if err := d.requireSealed(e); err != nil {
+		return err
+	}
+	if !d.task().Covers(e.Code.Tree) {
+		return d.task().StaleEvidence()
+	}
+	return nil
 }
 
 // goStale costs no attempt.

@@ -19,6 +19,7 @@ func (d *draft) review(e Event) error {
 		return err
 	}
 	d.keepSummary(e)
+	d.HandedIn = &e
 	switch edited := !d.task().Covers(e.Code.Tree); {
 	case !d.at().Sealed():
 		d.Evidence = &Evidence{Code: *e.Code}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 )
 
 // enter moves the task to a stage, and on past those that are waived or
@@ -12,9 +11,7 @@ import (
 func (d *draft) enter(name StageName) {
 	d.Stage = name
 	stage := d.at()
-	noSteps := stage.Criteria && len(d.Parts) == 0
-	skipped := noSteps || d.task().Waived(Gate(name)) || slices.Contains(d.dropped, name)
-	if stage.Command == Land || !skipped {
+	if !d.task().skips(stage) {
 		return
 	}
 	if stage.Command == Verify || name == d.Track.First {
@@ -66,6 +63,7 @@ func (d *draft) goBack(name StageName) {
 func (d *draft) dropEvidence() {
 	d.Evidence = nil
 	d.Logged = nil
+	d.HandedIn = nil
 	d.Heard = without(d.Heard, func(r Review) bool { return !r.objects })
 }
 
@@ -85,6 +83,7 @@ func (d *draft) startOver() {
 	d.PartsDone, d.Unconverged = 0, nil
 	d.Waivers, d.usedWaivers = nil, nil
 	d.Summary, d.found = "", ""
+	d.Artifacts = nil
 	d.dropped, d.recalled = nil, nil
 }
 

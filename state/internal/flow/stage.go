@@ -83,8 +83,7 @@ const (
 
 // Clerical reports whether the stage's command needs no agent's work before it.
 func (s *Stage) Clerical() bool {
-	return s.Command == Commit || s.Command == WriteLog || s.Command == Land ||
-		s.Command == Verify && s.Role == Orchestrator
+	return s.Automatic() || s.Command == Verify && s.Role == Orchestrator
 }
 
 // AgentRole returns the role of an agent that works at the stage.

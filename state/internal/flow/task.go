@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"encoding/json"
 	"slices"
 
 	"github.com/notch/notch/internal/usage"
@@ -82,6 +83,10 @@ type Task struct {
 	Included []string
 	// Summary is the latest word on the work, with the findings of the last result that was handed in.
 	Summary string
+	// Artifacts are the latest that were given for the log.
+	Artifacts json.RawMessage
+	// HandedIn is the last report or review of the code as it is.
+	HandedIn *Event
 	// Reason says why the task is blocked or needs a person.
 	Reason string
 	// Directions holds the latest of what people have said of the task: why it was reopened, and their answers.

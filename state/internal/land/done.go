@@ -1,4 +1,5 @@
 // Package land owns `done`: it brings a task's checked code into home, records that, and ticks the task's box.
+// It also takes a task there by itself, once no stage that needs judgement is left.
 package land
 
 import (
@@ -17,6 +18,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
@@ -38,6 +40,11 @@ type DoneRequest struct {
 	// Manual signs the task off with no check, which is a person's decision. Its Reason goes on record.
 	Manual bool
 	Reason string
+
+	// unasked is true of a landing that follows from another command, whose caller expects to keep its folder.
+	unasked bool
+	// entry is for the log of a task that has landed.
+	entry *submission.Entry
 }
 
 // landingTries bounds how often a landing starts over because somebody committed code to home meanwhile.
@@ -59,7 +66,7 @@ func Done(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.T
 	if request.Task == "" && len(s.Landing) == 1 && r.Bound == nil {
 		request.Task = reply.TaskID(s.Landing[0])
 	}
-	task, err := s.Named(request.Task)
+	task, err := s.Named(meant(s, request.Task))
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +111,7 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 		return nil, err
 	}
 	if state.Status == flow.Done {
-		return finishLanded(ctx, s, task)
+		return finishLanded(ctx, s, task, request)
 	}
 	companions := s.Companions(task.ID)
 	s, commit, err := land(ctx, s, request)
@@ -117,7 +124,7 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	}
 	state = s.Replayed[task.ID]
 	landedWork := background.Start(func() ([]git.Change, error) { return s.LandedWork(ctx, state) })
-	result, err := conclude(ctx, s, task)
+	result, err := conclude(ctx, s, task, request)
 	if err != nil {
 		return nil, err
 	}
@@ -129,30 +136,59 @@ func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply
 	return result, nil
 }
 
-func finishLanded(ctx context.Context, s *store.Snapshot, task *plan.Task) (*reply.Transition, error) {
+func finishLanded(
+	ctx context.Context, s *store.Snapshot, task *plan.Task, request DoneRequest,
+) (*reply.Transition, error) {
 	s, err := tickAgain(ctx, s, task)
 	if err != nil {
 		return nil, err
 	}
 	s.Note("Task %s had already landed.", task.ID)
-	result, err := conclude(ctx, s, task)
+	state := s.Replayed[task.ID]
+	commit := s.LandedCommit(ctx, state)
+	s, err = addToLog(ctx, s, task.ID, additionOf(ctx, s, state, commit, request))
 	if err != nil {
 		return nil, err
 	}
-	result.Commit = string(s.LandedCommit(ctx, s.Replayed[task.ID]))
+	result, err := conclude(ctx, s, task, request)
+	if err != nil {
+		return nil, err
+	}
+	if work, err := s.LandedWork(ctx, state); err == nil {
+		result.Changes = reply.DiffOf(task, work)
+	}
+	result.Commit = string(commit)
 	return result, nil
 }
 
 // conclude clears the place of a task that has landed, and describes it.
-func conclude(ctx context.Context, s *store.Snapshot, task *plan.Task) (*reply.Transition, error) {
+func conclude(ctx context.Context, s *store.Snapshot, task *plan.Task, request DoneRequest) (*reply.Transition, error) {
 	state := s.Replayed[task.ID]
-	if err := worktree.Remove(ctx, s, state); err != nil {
+	lingers, err := leavePlace(ctx, s, state, request)
+	if err != nil {
 		return nil, err
 	}
 	result := describe.Onwards(s, task.ID)
+	if lingers {
+		s.Note("Its worktree stays while you are in it. `notch done` removes it.")
+		result.Next = slices.Insert(result.Next, 0, "notch done "+string(task.ID))
+	}
 	result.Recap = describe.Recap(s, task, state)
 	if state.Evidence != nil {
 		result.Checks = reply.ChecksOf(state.Evidence.Checks)
 	}
 	return result, nil
+}
+
+func leavePlace(ctx context.Context, s *store.Snapshot, state flow.Task, request DoneRequest) (lingers bool, err error) {
+	if err := worktree.RemoveLingering(ctx, s); err != nil {
+		return false, err
+	}
+	if request.unasked {
+		lingers, err = worktree.Linger(ctx, s, state)
+	}
+	if lingers || err != nil {
+		return lingers, err
+	}
+	return false, worktree.Remove(ctx, s, state)
 }

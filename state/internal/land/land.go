@@ -88,13 +88,15 @@ func (l *landing) begin(ctx context.Context) error {
 	if err := work.RequireSameRules(w, reply.ErrorDetails{}); err != nil {
 		return err
 	}
+	if w.State.Logged != nil && l.request.Summary != "" {
+		if err := work.AddSummary(ctx, w, l.request.Summary); err != nil {
+			return err
+		}
+	}
 	return w.Transact(ctx, func(tx *store.Transaction) error {
 		l.log = tx.NewLog(w.Task.ID)
 		if w.State.Logged != nil {
 			l.log = w.State.Log()
-		}
-		if w.State.Logged != nil && l.request.Summary != "" {
-			tx.Snapshot.Note("The log was written already, so --summary is not recorded.")
 		}
 		if err := tx.WriteRounds(w.Task.ID); err != nil {
 			return err

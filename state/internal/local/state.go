@@ -16,6 +16,8 @@ type State struct {
 	HomeBranch string    `json:"home_branch,omitempty"`
 	Worktree   string    `json:"worktree,omitempty"`
 	Readiness  readiness `json:"readiness,omitempty"`
+	// Lingers is true of a worktree that has outlived its task's landing only because a shell stood in it.
+	Lingers bool `json:"lingers,omitempty"`
 	// CommitsFreely tells the commit hook's shell filter that the task's workflow has no rule for code.
 	CommitsFreely bool `json:"commits_freely,omitempty"`
 	// Scratch holds the files that notch copied in or that setup made; Kept, those of --keep-dirty.

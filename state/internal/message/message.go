@@ -61,6 +61,11 @@ func Merge(planName string, id plan.ID, title string) string {
 	return strings.TrimSpace(Own(fmt.Sprintf("merge %s %s", planName, id)) + "\n\n" + wrapped(title))
 }
 
+// AddedToLog returns the message of the commit that adds to a task's log. late is one that its own commit has missed.
+func AddedToLog(planName string, id plan.ID, late string) string {
+	return strings.TrimSpace(Own(fmt.Sprintf("log %s %s", planName, id)) + "\n\n" + wrapped(late))
+}
+
 // Revert returns the message of the commit that undoes a task's.
 func Revert(planName string, id plan.ID, reason string) string {
 	return strings.TrimSpace(fitted("revert: ", fmt.Sprintf("undo %s %s", planName, id)) + "\n\n" + wrapped(reason))

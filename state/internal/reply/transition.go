@@ -22,6 +22,8 @@ type Transition struct {
 	Record string `json:"record,omitempty"`
 	// Commit holds the task's code: on its branch after Commit, and in home after Done.
 	Commit string `json:"commit,omitempty"`
+	// Stopped is the refusal of a step that was to follow by itself. What the command was asked to do is recorded.
+	Stopped *Error `json:"stopped,omitempty"`
 	// Wave is given by the command that ends one.
 	Wave *WaveSummary `json:"wave,omitempty"`
 }

@@ -25,6 +25,8 @@ type Options struct {
 	Plan string
 	// Actor is recorded with each event. Empty means git's user name.
 	Actor string
+	// Stepwise has each command do its own stage alone, for a caller that commits, logs and lands when it chooses.
+	Stepwise bool
 	// Progress gets a line each minute while a check runs, or waits for its turn. It may be nil.
 	Progress io.Writer
 }

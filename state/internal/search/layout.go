@@ -122,6 +122,10 @@ func (r *reader) readText(line string) {
 	r.listing = r.listing && bullet
 	switch {
 	case r.section == inBookkeeping, kind == inBookkeeping:
+	case kind == inSummary && strings.HasPrefix(r.log.text, standardTitle):
+		// One that was added after the landing takes the place of the first, which may be only the task's title.
+		r.log.Summary = cmp.Or(value, r.log.Summary)
+		r.addNarrative(value)
 	case kind == inSummary:
 		r.log.Summary = cmp.Or(r.log.Summary, value)
 		r.addNarrative(value)

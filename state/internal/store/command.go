@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 )
@@ -66,5 +67,13 @@ func (s *Snapshot) Runnable(command string) string {
 // A host whose shell loses its folder takes the command as failed, and drops the next.
 func (s *Snapshot) removesDir(arguments string) bool {
 	bound := s.Repo.Bound
-	return bound != nil && strings.HasPrefix(arguments+" ", "done "+shell.Quote(string(bound.Task))+" ")
+	if bound == nil {
+		return false
+	}
+	is := func(command flow.Command) bool {
+		return strings.HasPrefix(arguments+" ", shell.Join(string(command), string(bound.Task))+" ")
+	}
+	// The command that suggests these arguments may have moved the task since this snapshot.
+	state, err := s.Journals.Task(bound.Task)
+	return is(flow.Land) || err == nil && state.LandsNext() && is(state.At().Command)
 }

@@ -144,7 +144,9 @@ func (s *Snapshot) sortOut(task *plan.Task, state flow.Task, held bool) {
 	id := task.ID
 	switch {
 	case state.Status == flow.Done:
-		if task.Mark == plan.InProgress || s.Local.Tasks[id].Home == s.Repo.Home.Root && state.LandedAs == "" {
+		place := s.Local.Tasks[id]
+		uncleared := place.Home == s.Repo.Home.Root && !place.Lingers && state.LandedAs == ""
+		if task.Mark == plan.InProgress || uncleared {
 			s.Landing = append(s.Landing, id)
 		}
 	case state.InFlight() && !s.HoldsClaim(id):

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/google/uuid"
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/artifact"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/record"
 	"github.com/notch/notch/state/internal/reply"
@@ -46,6 +48,32 @@ func (tx *Transaction) writeLog(ctx context.Context, id plan.ID) error {
 	return nil
 }
 
+// AddToLog commits what the log of a task that has landed does not say yet, and reports whether there was any.
+// It also commits an addition that a killed command has written.
+func (tx *Transaction) AddToLog(ctx context.Context, id plan.ID, addition record.Addition) (bool, error) {
+	s := tx.Snapshot
+	name := LogPath(s.Location, s.Replayed[id])
+	if err := tx.writeLog(ctx, id); err != nil {
+		return false, err
+	}
+	log, err := tx.preview(name)
+	if err != nil {
+		return false, err
+	}
+	if err := tx.Rewrite(name, addition.To(log, tx.Actor, tx.Now)); err != nil {
+		return false, err
+	}
+	changed, err := tx.ChangedState(ctx)
+	if err != nil || !slices.Contains(changed, name) {
+		return false, err
+	}
+	if err := tx.CommitAs(ctx, "log %s %s", s.Name, id); err != nil {
+		return false, err
+	}
+	tx.message = message.AddedToLog(s.Name, id, addition.Message)
+	return true, nil
+}
+
 // logPage derives a task's log from its journal and from git.
 func (tx *Transaction) logPage(ctx context.Context, id plan.ID) ([]byte, error) {
 	s := tx.Snapshot
@@ -56,14 +84,14 @@ func (tx *Transaction) logPage(ctx context.Context, id plan.ID) ([]byte, error) 
 	var err error
 	if state.Logged != nil {
 		log.Task = *state.AsLogged
-		log.Artifacts, err = artifact.Parse(state.Logged.Log.Artifacts)
-		if err != nil {
-			return nil, err
-		}
 		work, err = s.WorkBetween(ctx, state.Logged.Code.Base, state.Logged.Code.Snapshot)
 	} else {
 		work, err = s.LandedWork(ctx, state)
 	}
+	if err != nil {
+		return nil, err
+	}
+	log.Artifacts, err = artifact.Parse(log.Task.Artifacts)
 	if err != nil {
 		return nil, err
 	}

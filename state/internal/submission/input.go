@@ -1,8 +1,13 @@
 package submission
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/artifact"
 )
 
 // Input is the JSON that an agent hands in.
@@ -15,6 +20,22 @@ type Input struct {
 
 // Summary returns what an agent says of its work, at a stage that asks for no report. Other keys are ignored.
 func (i Input) Summary() (string, error) { return Summary(i.JSON) }
+
+// Artifacts returns the input less all but the artifacts for the log. It is empty if there are none.
+func (i Input) Artifacts() Input {
+	o, _ := document(i.JSON)
+	raw := o.take("artifacts")
+	if set, err := artifact.Parse(raw); err == nil && set.Empty() {
+		return Input{}
+	}
+	return Input{JSON: fmt.Appendf(nil, `{"artifacts": %s}`, raw), File: i.File}
+}
+
+// Digest identifies the input together with the flags that came with it.
+func (i Input) Digest(flags ...[]string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", i.JSON, flags))
+	return hex.EncodeToString(sum[:6])
+}
 
 // BadShape refuses input that cannot be read, and shows the shape that the command wants.
 func BadShape(err error, input Input, shape, command string) error {

@@ -8,8 +8,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/artifact"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/submission"
@@ -25,47 +28,92 @@ type LogRequest struct {
 	Input   submission.Input
 }
 
-// Log writes the implementation log. The agent gives a summary and artifacts;
-// files and line counts come from git, and the reviews from the journal.
+// Log writes the implementation log, or adds to that of a task which waits to land. The agent gives a summary and
+// artifacts; files and line counts come from git, and the reviews from the journal.
 func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (*reply.Transition, error) {
-	if err := w.RequireStage(request.Stage, flow.WriteLog); err != nil {
+	stage, command := request.Stage, flow.WriteLog
+	if w.State.HasPassed(flow.WriteLog) {
+		stage, command = "", w.State.At().Command
+	}
+	if err := w.RequireStage(stage, command); err != nil {
 		return nil, err
 	}
-	entry, err := readEntry(w, request)
-	if err != nil {
-		return nil, w.RefuseInput(err, request.Input, submission.LogShape, w.State.Command(""))
+	entry, err := ReadEntry(w.Snapshot, w.Task, request.Summary, request.Input)
+	if err == nil && command == flow.WriteLog && request.Input.JSON != nil && entry.Summary+w.State.Summary == "" {
+		err = errNoSummary
 	}
-	if err := w.RequireUnchanged(ctx, request.Stage, flow.WriteLog); err != nil {
+	if err != nil {
+		again := shell.Join("notch", "log", string(w.Task.ID), "--from", "-")
+		return nil, w.RefuseInput(err, request.Input, submission.LogShape, again)
+	}
+	if err := w.RequireUnchanged(ctx, stage, command); err != nil {
 		return nil, err
 	}
-	w.Pin(ctx)
-	err = w.Transact(ctx, func(tx *store.Transaction) (err error) {
-		log := tx.NewLog(w.Task.ID)
-		log.Artifacts, err = json.Marshal(entry.Artifacts)
-		if err != nil {
-			return err
-		}
-		event := flow.Event{Kind: flow.Logged, Code: w.CodeIdentity(), Log: &log, Summary: entry.Summary}
-		return w.RecordIn(ctx, tx, event)
-	})
-	if err != nil {
+	if err := recordLog(ctx, w, entry); err != nil {
 		return nil, err
 	}
 	result := describe.Transition(w.Snapshot, w.Task.ID)
 	result.Changes = reply.DiffOf(w.Task, w.Files.Changes)
-	result.Record = store.LogPath(w.Snapshot.Location, w.State)
+	if w.State.Logged != nil {
+		result.Record = store.LogPath(w.Snapshot.Location, w.State)
+	}
 	return result, nil
 }
 
-func readEntry(w *workspace.Workspace, request LogRequest) (submission.Entry, error) {
-	entry, err := submission.Log(request.Input.JSON)
-	entry.Summary = cmp.Or(strings.TrimSpace(request.Summary), entry.Summary)
+// AddSummary adds to the log that a task has written, and has not landed yet.
+func AddSummary(ctx context.Context, w *workspace.Workspace, summary string) error {
+	return recordLog(ctx, w, submission.Entry{Summary: strings.TrimSpace(summary), Artifacts: &artifact.Set{}})
+}
+
+// recordLog keeps the artifacts that were given earlier. Past the log's stage it keeps the summary too,
+// and records nothing unless the entry has something new.
+func recordLog(ctx context.Context, w *workspace.Workspace, entry submission.Entry) error {
+	artifacts, err := artifact.Parse(w.State.Artifacts)
+	if err != nil {
+		return err
+	}
+	grew := artifacts.Add(entry.Artifacts)
+	summary := entry.Summary
+	if w.State.HasPassed(flow.WriteLog) {
+		summary = joined(w.State.Summary, summary)
+		if !grew && summary == w.State.Summary {
+			return nil
+		}
+	}
+	w.Pin(ctx)
+	return w.Transact(ctx, func(tx *store.Transaction) (err error) {
+		log := tx.NewLog(w.Task.ID)
+		log.Artifacts, err = json.Marshal(artifacts)
+		if err != nil {
+			return err
+		}
+		return w.RecordIn(ctx, tx, flow.Event{Kind: flow.Logged, Code: w.CodeIdentity(), Log: &log, Summary: summary})
+	})
+}
+
+// joined returns a summary that says all that the two do.
+func joined(earlier, later string) string {
+	switch {
+	case strings.Contains(earlier, later):
+		return earlier
+	case strings.Contains(later, earlier):
+		return later
+	}
+	return strings.TrimRight(earlier, ". \n") + ". " + later
+}
+
+var errNoSummary = errors.New("summary is missing or empty")
+
+// ReadEntry reads what is handed in for the task's log. A summary from a flag takes the place of the input's.
+func ReadEntry(s *store.Snapshot, task *plan.Task, summary string, input submission.Input) (submission.Entry, error) {
+	entry, err := submission.Log(input.JSON)
+	entry.Summary = cmp.Or(strings.TrimSpace(summary), entry.Summary)
 	switch {
 	case err != nil:
-	case entry.Task != "" && w.Snapshot.Plan.Find(entry.Task) != w.Task:
-		err = fmt.Errorf("taskId is %q, and this is task %s", entry.Task, w.Task.ID)
-	case entry.Summary == "" && request.Input.JSON != nil:
-		err = errors.New("summary is missing or empty")
+	case entry.Task != "" && s.Plan.Find(entry.Task) != task:
+		err = fmt.Errorf("taskId is %q, and this is task %s", entry.Task, task.ID)
+	case entry.Summary == "" && entry.Artifacts.Empty() && input.JSON != nil:
+		err = errNoSummary
 	}
 	return entry, err
 }

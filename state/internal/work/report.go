@@ -26,7 +26,12 @@ type ReportRequest struct {
 	Input submission.Input
 	// Set holds fields as NAME=VALUE.
 	Set []string
+	// Message is that of the task's commit, where the report ends the task.
+	Message string
 }
+
+// Digest identifies what the request hands in.
+func (r ReportRequest) Digest() string { return r.Input.Digest(r.Set) }
 
 // Report records a stage's report and runs its checks. Where they fail, the workflow sends the task back or
 // undoes the stage's edits, and the report succeeds; or the task stays, and the report is refused.
@@ -40,7 +45,7 @@ func Report(ctx context.Context, w *workspace.Workspace, request ReportRequest) 
 		w.Snapshot.Note("Step %s is done already.", request.Step)
 		return describe.Transition(w.Snapshot, w.Task.ID), nil
 	}
-	return report(ctx, w, request, submission.ReviewFlags{Set: request.Set})
+	return report(ctx, w, request, submission.ReviewFlags{Set: request.Set}, request.Digest())
 }
 
 func blockFailed(ctx context.Context, w *workspace.Workspace, at reply.Stage, why string) (*reply.Transition, error) {
@@ -52,7 +57,7 @@ func blockFailed(ctx context.Context, w *workspace.Workspace, at reply.Stage, wh
 }
 
 func report(
-	ctx context.Context, w *workspace.Workspace, request ReportRequest, flags submission.ReviewFlags,
+	ctx context.Context, w *workspace.Workspace, request ReportRequest, flags submission.ReviewFlags, digest string,
 ) (*reply.Transition, error) {
 	if err := w.RequireNoRisk(ctx); err != nil {
 		return nil, err
@@ -75,6 +80,7 @@ func report(
 	if err != nil {
 		return nil, err
 	}
+	e.Input = digest
 	addEvidence(ctx, w, state, &e, ran)
 	events = append(events, ran.waivers...)
 	if e.Review != nil && !ran.failed() {

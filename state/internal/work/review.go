@@ -30,6 +30,13 @@ type ReviewRequest struct {
 	Findings []string
 	// Fixed holds the reviewer's own fixes as FILE:LINE|DESCRIPTION.
 	Fixed []string
+	// Message is that of the task's commit, where the review ends the task.
+	Message string
+}
+
+// Digest identifies what the request hands in.
+func (r ReviewRequest) Digest() string {
+	return r.Input.Digest(r.Set, r.Findings, r.Fixed, []string{r.Expert, r.Summary})
 }
 
 // Review records a review, and derives its verdict from the findings. It
@@ -39,7 +46,7 @@ func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) 
 		Summary: request.Summary, Set: request.Set, Findings: request.Findings, Fixed: request.Fixed,
 	}
 	if w.State.Track.ChangesNoCode() && w.State.Workflow.Stage(w.State.Track.First).Command == flow.HandInReport {
-		return report(ctx, w, ReportRequest{Stage: request.Stage, Input: request.Input}, flags)
+		return report(ctx, w, ReportRequest{Stage: request.Stage, Input: request.Input}, flags, request.Digest())
 	}
 	review, err := readReview(ctx, w, request, flags)
 	if err != nil {
@@ -49,6 +56,7 @@ func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) 
 	if err != nil {
 		return nil, err
 	}
+	events[len(events)-1].Input = request.Digest()
 	return recordReview(ctx, w, events, checks, review.Expert != "")
 }
 
@@ -73,12 +81,7 @@ func recordReview(
 	result := describe.AfterVerdict(w.Snapshot, w.Task.ID)
 	result.Checks = checks
 	if len(w.State.Rounds) > len(before.Rounds) {
-		round := w.State.Rounds[len(before.Rounds)]
-		result.Verdict = reply.Verdict(round.Word())
-		result.Record = w.Snapshot.RoundPath(w.Task, w.State, round)
-		if score, scored := round.Score(); scored {
-			result.Score = new(policy.TwoPlaces(score))
-		}
+		describe.AddVerdict(result, w.Snapshot, w.Task, w.State, w.State.Rounds[len(before.Rounds)])
 	}
 	if w.State.Raised && !before.Raised && w.Snapshot.Workflow.Tiers {
 		if first := reply.Tier(policy.Assess(w.Task).Tier); first != result.Task.Tier {

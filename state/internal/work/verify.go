@@ -3,12 +3,15 @@ package work
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/workspace"
 )
 
@@ -21,8 +24,9 @@ type VerifyRequest struct {
 	Step string
 	// NoChange is the reason why an empty diff is the right outcome.
 	NoChange string
-	// Summary is kept for the implementation log.
+	// Summary and Input are kept for the implementation log, as a LogRequest's are.
 	Summary string
+	Input   submission.Input
 	// Include names files and folders of the task's tree that are to be committed although they look risky.
 	// They go on record, and hold until the task lands.
 	Include []string
@@ -35,6 +39,11 @@ type VerifyRequest struct {
 // Verify runs the stage's checks in the task's tree, and a pass moves the task
 // one stage on. A task that was edited after its gate goes through it again.
 func Verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) (*reply.Transition, error) {
+	entry, err := ReadEntry(w.Snapshot, w.Task, request.Summary, request.Input)
+	if err != nil {
+		again := shell.Join("notch", "verify", string(w.Task.ID), "--from", "-")
+		return nil, w.RefuseInput(err, request.Input, submission.LogShape, again)
+	}
 	if err := include(ctx, w, request.Include); err != nil {
 		return nil, err
 	}
@@ -42,7 +51,7 @@ func Verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) 
 		return tryStep(ctx, w, request)
 	}
 	request.Override, request.ExpectFail = strings.TrimSpace(request.Override), strings.TrimSpace(request.ExpectFail)
-	shown, err := verify(ctx, w, request)
+	shown, err := verify(ctx, w, request, entry)
 	if err == nil {
 		err = requireLandable(w, shown)
 	}
@@ -73,7 +82,9 @@ type verified struct {
 	steps  []reply.GateStep
 }
 
-func verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) (verified, error) {
+func verify(
+	ctx context.Context, w *workspace.Workspace, request VerifyRequest, entry submission.Entry,
+) (verified, error) {
 	if err := w.RequireNoRisk(ctx); err != nil {
 		return verified{}, err
 	}
@@ -98,7 +109,10 @@ func verify(ctx context.Context, w *workspace.Workspace, request VerifyRequest) 
 		}
 	}
 	if stage.Command == flow.Verify {
-		return verifyStage(ctx, w, state, events, request)
+		return verifyStage(ctx, w, state, events, request, entry)
+	}
+	if !strings.Contains(state.Summary, entry.Summary) || !entry.Artifacts.Empty() {
+		w.Snapshot.Note("The task is past its checks, so this adds nothing to its log. `notch log` does, once it lands.")
 	}
 	if len(events) > 0 {
 		if err := w.Record(ctx, events...); err != nil {
@@ -129,6 +143,7 @@ func requireNamedStage(w *workspace.Workspace, caughtUp flow.Task, named reply.S
 // verifyStage runs the gate of a stage that waits for `verify`, and records it after the events that led there.
 func verifyStage(
 	ctx context.Context, w *workspace.Workspace, state flow.Task, events []flow.Event, request VerifyRequest,
+	entry submission.Entry,
 ) (verified, error) {
 	reason, err := requireWork(ctx, w, state, strings.TrimSpace(request.NoChange))
 	if err != nil {
@@ -142,7 +157,10 @@ func verifyStage(
 	if err != nil {
 		return verified{}, err
 	}
-	e := flow.Event{Kind: flow.Checked, Reason: reason, Summary: request.Summary}
+	e := flow.Event{Kind: flow.Checked, Reason: reason, Summary: entry.Summary}
+	if !entry.Artifacts.Empty() {
+		e.Artifacts, _ = json.Marshal(entry.Artifacts) // it holds only text and flags
+	}
 	addEvidence(ctx, w, state, &e, ran)
 	if flow.OwesTests(e.Checks) {
 		e.ExpectFail = request.ExpectFail

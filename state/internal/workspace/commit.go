@@ -62,9 +62,13 @@ func (w *Workspace) RefuseCommit(err error) error {
 	if !ok {
 		return err
 	}
+	again := fmt.Sprintf("notch %s %s", w.State.At().Command, w.Task.ID)
+	if w.State.At().Independent {
+		again = w.State.Next()
+	}
 	return fault.Refused(errcode.CommitRefused, "git refused the task's commit, and nothing has landed. "+
-		"Put right what it says:\n%s", prose.LastLines(refused.Output, 30)).
-		WithFix("notch %s %s", w.State.At().Command, w.Task.ID)
+		"Put right what it says, with --message if that is the commit's message:\n%s",
+		prose.LastLines(refused.Output, 30)).WithFix("%s", again)
 }
 
 // OwnMessages returns those of the commits on the task's branch.

@@ -58,18 +58,26 @@ func Run(
 	command func(*Workspace) (*reply.Transition, error),
 ) (*reply.Transition, error) {
 	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
-		w, err := Enter(ctx, s, id, input)
-		if err != nil {
-			finishKilled(ctx, s, id, err)
-			return nil, err
-		}
-		defer w.Close()
-		result, err := command(w)
-		if err != nil {
-			finishKilled(ctx, s, id, err)
-		}
-		return result, err
+		return RunOn(ctx, s, id, input, command)
 	})
+}
+
+// RunOn is Run on a plan that is loaded.
+func RunOn(
+	ctx context.Context, s *store.Snapshot, id reply.TaskID, input submission.Input,
+	command func(*Workspace) (*reply.Transition, error),
+) (*reply.Transition, error) {
+	w, err := Enter(ctx, s, id, input)
+	if err != nil {
+		finishKilled(ctx, s, id, err)
+		return nil, err
+	}
+	defer w.Close()
+	result, err := command(w)
+	if err != nil {
+		finishKilled(ctx, s, id, err)
+	}
+	return result, err
 }
 
 // Enter returns the workspace of a task in flight, which the caller closes.
