@@ -83,7 +83,7 @@ func checkObject(fsys fs.FS, name string, top object, spec Spec) []string {
 		}
 	}
 	for _, field := range spec.Filled {
-		if raw := top.get(field); raw != nil && isPlaceholder(words(string(raw))) {
+		if raw := top.get(field); raw != nil && saysNothing(raw) {
 			problems = append(problems, fmt.Sprintf("the field %q says nothing; fill it in", field))
 		}
 	}

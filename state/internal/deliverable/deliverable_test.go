@@ -106,9 +106,10 @@ func TestHeadingsNeedText(t *testing.T) {
 func TestValues(t *testing.T) {
 	spec := Spec{Filled: []string{"users"}, OneOf: map[string][]string{"size": {"Low", "High"}}}
 	for text, want := range map[string]string{
-		`{"users":["Ada"],"size":" low"}`: "",
-		`{"users":[],"size":"banana"}`:    `says nothing|"banana"`,
-		`{"users":"TBD","size":["Low"]}`:  "says nothing|must be one of",
+		`{"users":["Ada"],"size":" low"}`:  "",
+		`{"users":[],"size":"banana"}`:     `says nothing|"banana"`,
+		`{"users":[0,false],"size":"Low"}`: "says nothing",
+		`{"users":"TBD","size":["Low"]}`:   "says nothing|must be one of",
 	} {
 		t.Run(text, func(t *testing.T) { expect(t, Check(files{"a.json": text}.fs(), "a.json", spec), want) })
 	}
@@ -128,6 +129,7 @@ func TestSection(t *testing.T) {
 		"## Epic 1\n## Epic 2\n- **STORY-002**: Log in":       "",
 		"## Epic 1\n### Stories\n|ID|Title|\n|-|-|\n|S1|Log|": "",
 		"## Epic 1\n### Stories\n|ID|Title|\n|-|-|":           isEmpty,
+		"## Epic 1\n### Stories\n- TBD":                       isEmpty,
 		"## Epic 1\n### Stories\n## Risks\n- many":            isEmpty,
 		"## Epic 1\n- Priority: must\n- Story points: 5":      isEmpty,
 		"## Epic 1\n## Notes\n- Story 1":                      isEmpty,

@@ -101,6 +101,12 @@ func textsWithin(depth int, raw json.RawMessage, keys []string) []string {
 	return all
 }
 
+// saysNothing reports whether a value has no words, or only a placeholder, a number or a truth value.
+func saysNothing(raw json.RawMessage) bool {
+	isText := strings.ContainsRune(string(raw), '"')
+	return !isText || isPlaceholder(words(string(raw)))
+}
+
 // isEmpty reports whether a value is absent, or a list or an object with nothing in it.
 func isEmpty(raw json.RawMessage) bool {
 	return len(bytes.Trim(raw, "[]{} \t\r\n")) == 0

@@ -89,6 +89,7 @@ func (s *Section) find(lines []line) (found, filled bool) {
 			if l.kind == heading {
 				listed = l.level
 			}
+		case isPlaceholder(l.words):
 		case l.begins(s.Item) && l.kind != prose && !l.begins(s.Item+" points"):
 			return true, true
 		case listed > 0 && (l.kind == listItem || l.kind == heading && l.level > listed):

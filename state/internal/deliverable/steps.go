@@ -238,7 +238,7 @@ func foldedSet(texts []string) []string {
 
 func (e entry) has(field string) bool {
 	if Fold(field) == Fold("convergence_criteria") {
-		return len(e.Criteria) > 0
+		return slices.ContainsFunc(e.Criteria, func(text string) bool { return !isPlaceholder(words(text)) })
 	}
 	return !isEmpty(e.members.get(field))
 }
