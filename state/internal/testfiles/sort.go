@@ -83,7 +83,7 @@ func (p Project) Sort(commands, loaded []string) Sorted {
 			sorted.Tests = append(sorted.Tests, change)
 		case halves != nil:
 			p.sortHalves(&sorted, change, halves)
-		case isDocument(name):
+		case IsDocument(name):
 			sorted.Docs = append(sorted.Docs, change)
 		default:
 			sorted.Source = append(sorted.Source, change)
@@ -148,7 +148,8 @@ func isLoadedUnasked(name string) bool {
 	return isRunnerSetting(name) || matchesAny(name, hookPatterns) || !isRust(name) && halvesOf(name, nil) != nil
 }
 
-func isDocument(name string) bool { return matchesAny(strings.ToLower(name), documentPatterns) }
+// IsDocument reports whether a file is prose, or a picture in the docs.
+func IsDocument(name string) bool { return matchesAny(strings.ToLower(name), documentPatterns) }
 
 // HasInlineTests reports whether the file's language keeps tests inside its source files.
 func HasInlineTests(name string) bool { return isRust(name) }

@@ -57,8 +57,12 @@ func hasEdited(w *workspace.Workspace, name string) bool {
 func requirePlannedSteps(ctx context.Context, w *workspace.Workspace, state flow.Task) error {
 	list := path.Join(path.Dir(w.Snapshot.File), state.Track.StepsFrom)
 	besideList := func(name string) bool { return strings.HasPrefix(name, path.Dir(list)+"/") || name == list }
-	if state.Track.StepsFrom == "" || !slices.ContainsFunc(w.Files.Paths(), besideList) {
+	if state.Track.StepsFrom == "" {
 		return nil
+	}
+	edited, err := ownEdits(ctx, w, besideList)
+	if err != nil || len(edited) == 0 {
+		return err
 	}
 	objects, err := revisions.Open(ctx, w.Tree)
 	if err != nil {

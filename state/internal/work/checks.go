@@ -68,7 +68,7 @@ func runChecks(ctx context.Context, w *workspace.Workspace, state flow.Task, sta
 
 // runScreenedChecks is runChecks for checks that must leave no risky file behind, which would stop the task later.
 func runScreenedChecks(ctx context.Context, w *workspace.Workspace, state flow.Task) (checkResults, error) {
-	if err := requireDocumentsOnly(w, state); err != nil {
+	if err := requireDocumentsOnly(ctx, w, state); err != nil {
 		return checkResults{}, err
 	}
 	if err := requirePlannedSteps(ctx, w, state); err != nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/manifest"
@@ -69,13 +69,13 @@ func requireSameProof(w *workspace.Workspace, now *flow.Comparison, expert strin
 }
 
 // requireDocumentsOnly refuses a change to code by a task that is only to write documents.
-func requireDocumentsOnly(w *workspace.Workspace, state flow.Task) error {
+func requireDocumentsOnly(ctx context.Context, w *workspace.Workspace, state flow.Task) error {
 	if !state.Track.DocumentsOnly {
 		return nil
 	}
-	code := slices.DeleteFunc(w.Files.Paths(), func(name string) bool { return mayWrite(w, name) })
-	if len(code) == 0 {
-		return nil
+	code, err := ownEdits(ctx, w, func(name string) bool { return !mayWrite(w, name) })
+	if err != nil || len(code) == 0 {
+		return err
 	}
 	return fault.Refused(errcode.OutOfRole,
 		"task %s only writes documents, and has changed %s. Take those edits out of %s, "+
@@ -83,14 +83,25 @@ func requireDocumentsOnly(w *workspace.Workspace, state flow.Task) error {
 		w.Task.ID, prose.SomeOf(code), w.Tree.Root).WithFix("%s", state.Command(""))
 }
 
+// ownEdits returns the task's changed files that match. It leaves out what home has committed since the start,
+// which may be anybody's work, and which no refusal could keep from landing.
+func ownEdits(ctx context.Context, w *workspace.Workspace, match func(name string) bool) ([]string, error) {
+	names := slices.DeleteFunc(w.Files.Paths(), func(name string) bool { return !match(name) })
+	if len(names) == 0 || w.InWorktree() {
+		return names, nil
+	}
+	changes, err := w.Tree.Trees().Diff(ctx, w.Head.Commit, w.Files.Whole)
+	uncommitted := sets.Of(git.Paths(changes))
+	return slices.DeleteFunc(names, func(name string) bool { return !uncommitted[name] }), err
+}
+
 // mayWrite reports whether a file is prose, one of the plan's own, or one that the task declares.
 // The files that judge a task have a rule of their own.
 func mayWrite(w *workspace.Workspace, name string) bool {
 	folder := path.Dir(w.Snapshot.File)
 	relative, inside := disk.Within(folder, name)
-	isProse := slices.Contains([]string{".md", ".markdown", ".rst", ".adoc"}, strings.ToLower(path.Ext(name)))
 	produces := func(pattern string) bool { return doublestar.MatchUnvalidated(path.Clean(pattern), relative) }
-	return isProse || inside && (folder != "." || slices.ContainsFunc(w.Task.Produces(), produces)) ||
+	return testfiles.IsDocument(name) || inside && (folder != "." || slices.ContainsFunc(w.Task.Produces(), produces)) ||
 		w.Task.Declares(name) || path.Base(name) == ".gitignore" || slices.Contains(w.Snapshot.RuleFiles(), name)
 }
 
