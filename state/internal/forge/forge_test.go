@@ -36,3 +36,16 @@ func TestChooseNamesTheProgramThatIsMissing(t *testing.T) {
 		}
 	}
 }
+
+func TestLastURLPrefersALineOfItsOwn(t *testing.T) {
+	for output, want := range map[string]string{
+		"https://f.invalid/pull/3\r\nsee https://f.invalid/help.\n": "https://f.invalid/pull/3",
+		"Opened (https://f.invalid/pull/3).":                        "https://f.invalid/pull/3",
+		`{"url": "https://f.invalid/pull/3"}`:                       "https://f.invalid/pull/3",
+		"done":                                                      "",
+	} {
+		if got := lastURL(output); got != want {
+			t.Errorf("%q: got %q, want %q", output, got, want)
+		}
+	}
+}
