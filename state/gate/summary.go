@@ -27,8 +27,12 @@ func planSummary(ctx context.Context, s *store.Snapshot) (*PlanSummary, error) {
 	reviews := len(s.PlanState.Reviews)
 	var counts reply.TaskCounts
 	for _, task := range s.Plan.Tasks {
+		state, err := s.TaskState(task.ID)
+		if err != nil {
+			return nil, err
+		}
 		counts.Add(describe.Task(s, task))
-		reviews += len(s.Replayed[task.ID].Rounds)
+		reviews += len(state.Rounds)
 	}
 	return &PlanSummary{Tasks: counts.Done, ProofCounts: counts.ProofCounts, Reviews: reviews, Files: files}, nil
 }
