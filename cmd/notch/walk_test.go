@@ -159,7 +159,9 @@ func (w *walker) obey(id string) {
 		if task.Stage == "red" {
 			w.write(task.Worktree, task.ID+"_test.txt", "test")
 			w.must(os.RemoveAll(filepath.Join(task.Worktree, task.ID+".txt")))
-		} else if words[1] == "verify" || task.Stage == "test-quality" {
+		} else if task.Stage == "test-quality" {
+			w.write(task.Worktree, task.ID+"_test.txt", "test")
+		} else if words[1] == "verify" {
 			w.edit(task, "good")
 		}
 		got = w.hand(task, reviewer, false)

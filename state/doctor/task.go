@@ -83,6 +83,8 @@ func (t *taskExamination) examineEnded(ctx context.Context) {
 	switch {
 	case slices.Contains(s.Landing, task.ID):
 		t.fail(errcode.LandingUnfinished, "has landed, and its `done` has not finished", "notch done "+id)
+	case proven && s.Local.Tasks[task.ID].Lingers && task.Mark == plan.Done:
+		t.warn(errcode.LandingUnfinished, "has landed, and still has its worktree", "notch done "+id)
 	case proven && task.Mark != plan.Done:
 		t.warn(errcode.MarkDisagrees, "has landed by its journal, and its box is open. Tick it again, or reopen it",
 			"notch reopen "+id+" --reason REASON")

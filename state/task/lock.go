@@ -64,6 +64,7 @@ func (s *starter) begin(tx *store.Transaction, claim flow.Claim) error {
 		}
 	}
 	place := old
+	place.Lingers = false
 	place.Home, place.HomeBranch, place.Readiness = tx.Snapshot.Repo.Home.Root, tx.Head.Branch, local.Starting
 	if claim.Branch != "" {
 		place.Worktree = worktree.PathFor(tx.Snapshot, s.task, claim)

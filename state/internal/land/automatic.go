@@ -170,7 +170,7 @@ func after(earlier, later *reply.Transition) *reply.Transition {
 // unless it was interrupted or a person must now decide.
 func (c *command) stop(result *reply.Transition, at flow.StageName, err error) (*reply.Transition, error) {
 	refusal := reply.Explain(err)
-	refusal.Message = "what came before is recorded, and stage " + string(at) + " has stopped: " + refusal.Message
+	refusal.Message = "this is on record, but stage " + string(at) + ", which follows, is refused: " + refusal.Message
 	if refusal.Exit == reply.ExitNeedsHuman || refusal.Code == errcode.Interrupted {
 		refusal.Details.Verdict, refusal.Details.Score = result.Verdict, result.Score
 		refusal.Details.Record = result.Record
@@ -187,7 +187,7 @@ func (c *command) stop(result *reply.Transition, at flow.StageName, err error) (
 	result = after(result, describe.Transition(s, task.ID))
 	result.Checks = refusal.Details.Checks
 	result.Stopped = refusal
-	if strings.HasPrefix(refusal.Fix, "notch ") {
+	if program, _, _ := strings.Cut(refusal.Fix, " "); program == "notch" || program == "git" {
 		result.Next = []string{refusal.Fix}
 	}
 	refusal.Fix = s.Runnable(refusal.Fix)

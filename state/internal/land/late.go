@@ -93,13 +93,19 @@ func leaveInputOut(ctx context.Context, s *store.Snapshot, id plan.ID, input sub
 func additionOf(
 	ctx context.Context, s *store.Snapshot, state flow.Task, commit git.OID, request DoneRequest,
 ) record.Addition {
+	unsaid := func(summary string) string {
+		if strings.Contains(state.Summary, summary) {
+			return ""
+		}
+		return summary
+	}
 	if request.entry != nil {
-		return record.Addition{Summary: request.entry.Summary, Artifacts: request.entry.Artifacts}
+		return record.Addition{Summary: unsaid(request.entry.Summary), Artifacts: request.entry.Artifacts}
 	}
 	if state.HandedIn == nil {
 		return record.Addition{}
 	}
-	addition := record.Addition{Summary: strings.TrimSpace(request.Summary)}
+	addition := record.Addition{Summary: unsaid(strings.TrimSpace(request.Summary))}
 	if message := strings.TrimSpace(request.Message); message != "" && !says(ctx, s, commit, message) {
 		addition.Message = message
 		s.Note("Its commit keeps the message that it has, and yours is in its log. " +

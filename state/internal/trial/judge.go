@@ -56,7 +56,9 @@ func (t *Trial) blame(ctx context.Context, subject *compare.Subject) (compare.Bl
 	return subject.Blame(ctx, t.ExpectFail && t.ChangesOnlyTests())
 }
 
-func (t *Trial) reviewsOthers() bool { return t.State.Track.Judges || t.State.Claim.Since != "" }
+func (t *Trial) reviewsOthers() bool {
+	return t.State.Track.Covers(flow.ItsContext) || t.State.Claim.Since != ""
+}
 
 func (t *Trial) requireCounts(ctx context.Context, subject *compare.Subject, result *runner.Result) error {
 	if subject.Kind != compare.Suite || !subject.Change.SourceChanged() && !subject.Change.TestsChanged() {

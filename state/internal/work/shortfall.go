@@ -94,7 +94,7 @@ func overrideFound(w *workspace.Workspace, state flow.Task, c *flow.Comparison, 
 // noteProof says in a few short lines what a gate that has passed showed.
 func noteProof(w *workspace.Workspace) {
 	t, s := w.State, w.Snapshot
-	if t.Evidence == nil || t.Evidence.Comparison == nil || t.Track.Judges {
+	if t.Evidence == nil || t.Evidence.Comparison == nil || t.Track.ChangesNoCode() {
 		return
 	}
 	list := func(what string, tests flow.TestList) {

@@ -35,8 +35,11 @@ func Linger(ctx context.Context, s *store.Snapshot, state flow.Task) (bool, erro
 // RemoveLingering removes the worktrees that Linger has kept for long enough.
 func RemoveLingering(ctx context.Context, s *store.Snapshot) error {
 	for id, place := range s.Local.Tasks {
-		state := s.Replayed[id]
-		isOver := place.Lingers && state.Status == flow.Done && time.Since(state.Landed.Time) > lingerTime
+		if !place.Lingers || s.Plan.Task(id) == nil {
+			continue
+		}
+		state, err := s.Peek(id)
+		isOver := err == nil && state.Status == flow.Done && time.Since(state.Landed.Time) > lingerTime
 		if !isOver || callerIsIn(s, PathOf(s, id)) {
 			continue
 		}
