@@ -62,6 +62,9 @@ const needsPerson = 4
 // notForAgents matches a fix that goes round a gate, is a person's decision or discards work.
 var notForAgents = regexp.MustCompile(`--(override|include|expect-fail|no-verify|manual|take-over|hard)\b|notch (waive|adopt|approve|resolve|reset)\b|git .*\bclean\b|\brm -`)
 
+// goOn holds the commands that go on to the landing by themselves.
+var goOn = []string{"report", "review", "commit", "log"}
+
 var box = regexp.MustCompile(`(?m)^- \[(.)\] (\S+)\. `)
 
 func newWalker(t *testing.T, workflow string, seen map[string]int) *walker {
@@ -117,9 +120,12 @@ func (w *walker) notch(args ...string) (got reply) {
 	cmd := w.command("notch", append(args, "--json")...)
 	input := w.input
 	cmd.Stdin, w.input = strings.NewReader(input), ""
-	if i := slices.Index(args, "--as"); i >= 0 && w.seen["commands"]%3 > 0 {
+	if slices.Contains(goOn, args[0]) && (w.seen["land"] == 0 || w.seen["commands"]%3 == 0) {
 		// As an agent of `notch run`, whose commands do one stage each, so that the walks also stop at the later ones.
-		cmd.Env = append(slices.Clip(cmd.Env), "NOTCH_RESULT=stepwise", "NOTCH_ACTOR="+args[i+1])
+		cmd.Env = append(slices.Clip(cmd.Env), "NOTCH_RESULT=stepwise")
+		if i := slices.Index(args, "--as"); i >= 0 {
+			cmd.Env = append(cmd.Env, "NOTCH_ACTOR="+args[i+1])
+		}
 	}
 	out, _ := cmd.Output()
 	if err := json.Unmarshal(out, &got); err != nil || got.OK != cmd.ProcessState.Success() || !got.OK && slices.Contains([]string{"", "failed", "git_failed", "file_error", "bad_journal"}, got.Error.Code) {
@@ -170,7 +176,7 @@ func (w *walker) ticks() map[string]bool {
 }
 
 func (w *walker) judgeTick(id string, args []string) {
-	if !slices.Contains([]string{"report", "review", "commit", "log", "done"}, args[0]) || args[1] != id {
+	if args[0] != "done" && !slices.Contains(goOn, args[0]) || args[1] != id {
 		w.t.Fatalf("task %s is ticked by: notch %q", id, args)
 	}
 	waived := w.waived[id]

@@ -180,7 +180,10 @@ func conclude(ctx context.Context, s *store.Snapshot, task *plan.Task, request D
 	return result, nil
 }
 
-func leavePlace(ctx context.Context, s *store.Snapshot, state flow.Task, request DoneRequest) (lingers bool, err error) {
+// leavePlace removes what a task that has landed has on this machine, unless its caller is to keep the worktree.
+func leavePlace(
+	ctx context.Context, s *store.Snapshot, state flow.Task, request DoneRequest,
+) (lingers bool, err error) {
 	if err := worktree.RemoveLingering(ctx, s); err != nil {
 		return false, err
 	}

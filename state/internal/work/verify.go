@@ -112,7 +112,8 @@ func verify(
 		return verifyStage(ctx, w, state, events, request, entry)
 	}
 	if !strings.Contains(state.Summary, entry.Summary) || !entry.Artifacts.Empty() {
-		w.Snapshot.Note("The task is past its checks, so this adds nothing to its log. `notch log` does, once it lands.")
+		w.Snapshot.Note("The task is past its checks, so this adds nothing to its log. " +
+			"`notch log` does, once it has landed.")
 	}
 	if len(events) > 0 {
 		if err := w.Record(ctx, events...); err != nil {
