@@ -24,7 +24,10 @@ func (t *tail) write(p []byte) {
 	}
 }
 
-func (t *tail) writeLine(line string) { t.write([]byte(line + "\n")) }
+func (t *tail) writeLine(line string) {
+	t.raw = append(t.raw, line...)
+	t.write([]byte{'\n'})
+}
 
 // lines returns the lines of the window as a terminal would leave them, without empty ones at either end.
 func (t *tail) lines() []string {

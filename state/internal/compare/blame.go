@@ -140,7 +140,7 @@ func (s *Subject) rerun(ctx context.Context) error {
 
 func (s *Subject) isInherited(p pairing, id testID) bool {
 	before, _ := p.before(id)
-	return before.failed >= p.now.tallies[id].failed
+	return before.failed >= p.now.tally(id).failed
 }
 
 // blameTests sets each failure beside the base, where it must have been seen twice.

@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/testfiles"
@@ -21,15 +22,19 @@ type tally struct{ passed, failed int }
 
 // index is a run's results by test.
 type index struct {
-	ids     []testID
-	tallies map[testID]tally
+	ids []testID
+	// tallies has a map for each unit, since a unit in every key would triple the memory of a large suite.
+	tallies map[results.Unit]map[string]tally
 }
 
 func indexOf(run Run) index {
-	x := index{tallies: make(map[testID]tally, len(run.Tests))}
+	x := index{ids: make([]testID, 0, len(run.Tests)), tallies: map[results.Unit]map[string]tally{}}
 	for _, test := range run.Tests {
 		id := idOf(test)
-		count, seen := x.tallies[id]
+		if x.tallies[id.Unit] == nil {
+			x.tallies[id.Unit] = map[string]tally{}
+		}
+		count, seen := x.tallies[id.Unit][id.Name]
 		if !seen {
 			x.ids = append(x.ids, id)
 		}
@@ -40,22 +45,38 @@ func indexOf(run Run) index {
 			count.failed++
 		default:
 		}
-		x.tallies[id] = count
+		x.tallies[id.Unit][id.Name] = count
 	}
 	return x
 }
 
+func (x index) tally(id testID) tally { return x.tallies[id.Unit][id.Name] }
+
 func (x index) has(id testID) bool {
-	_, found := x.tallies[id]
+	_, found := x.tallies[id.Unit][id.Name]
 	return found
 }
 
-func (x index) passes(id testID) bool { return x.tallies[id].passed > 0 && !x.fails(id) }
+func (x index) passes(id testID) bool { return x.tally(id).passed > 0 && !x.fails(id) }
 
-func (x index) fails(id testID) bool { return x.tallies[id].failed > 0 }
+func (x index) fails(id testID) bool { return x.tally(id).failed > 0 }
 
 func (x index) where(keep func(testID) bool) []testID {
-	return slices.DeleteFunc(slices.Clone(x.ids), func(id testID) bool { return !keep(id) })
+	var kept []testID
+	for _, id := range x.ids {
+		if keep(id) {
+			kept = append(kept, id)
+		}
+	}
+	return kept
+}
+
+func (x index) byUnit() map[results.Unit][]testID {
+	units := map[results.Unit][]testID{}
+	for _, id := range x.ids {
+		units[id.Unit] = append(units[id.Unit], id)
+	}
+	return units
 }
 
 func namesOf(ids []testID) []string {
@@ -83,8 +104,8 @@ func mayBeSame(a, b string) bool {
 // newcomers holds the tests that one run has and another lacks, so as to find those that only moved or were renamed.
 type newcomers struct {
 	byName, byShape map[string][]testID
-	byUnit          map[results.Unit][]testID
 	cutByUnit       map[results.Unit][]testID
+	byUnit          func() map[results.Unit][]testID // seldom needed
 	// theirs holds the declarations on the other run's side.
 	theirs testfiles.Index
 }
@@ -92,10 +113,9 @@ type newcomers struct {
 func newcomersOf(run, other index, ours, theirs testfiles.Index) newcomers {
 	n := newcomers{
 		byName: map[string][]testID{}, byShape: map[string][]testID{},
-		byUnit: map[results.Unit][]testID{}, cutByUnit: map[results.Unit][]testID{}, theirs: theirs,
+		cutByUnit: map[results.Unit][]testID{}, byUnit: sync.OnceValue(run.byUnit), theirs: theirs,
 	}
 	for _, id := range run.ids {
-		n.byUnit[id.Unit] = append(n.byUnit[id.Unit], id)
 		if isCut(id) {
 			n.cutByUnit[id.Unit] = append(n.cutByUnit[id.Unit], id)
 		}
@@ -129,7 +149,7 @@ func (n newcomers) standingFor(id testID) []testID {
 func (n newcomers) cutAlike(id testID) []testID {
 	candidates := n.cutByUnit[id.Unit]
 	if isCut(id) {
-		candidates = n.byUnit[id.Unit]
+		candidates = n.byUnit()[id.Unit]
 	}
 	differs := func(other testID) bool { return !mayBeSame(id.Name, other.Name) }
 	return slices.DeleteFunc(slices.Clone(candidates), differs)
@@ -151,7 +171,7 @@ func (s *Subject) pairWith(base Run) pairing {
 
 // stillPasses reports whether a test of the base passes now, under whatever name.
 func (p pairing) stillPasses(id testID) bool {
-	if now := p.now.tallies[id].passed; now > 0 && (isCut(id) || now >= p.base.tallies[id].passed) {
+	if now := p.now.tally(id).passed; now > 0 && (isCut(id) || now >= p.base.tally(id).passed) {
 		return true
 	}
 	if slices.ContainsFunc(p.arrived.standingFor(id), p.now.passes) {
@@ -163,11 +183,11 @@ func (p pairing) stillPasses(id testID) bool {
 // before returns the results that a test of the task's run had on the base, under whatever name.
 func (p pairing) before(id testID) (tally, bool) {
 	if p.base.has(id) {
-		return p.base.tallies[id], true
+		return p.base.tally(id), true
 	}
 	earlier := p.departed.standingFor(id)
 	if len(earlier) == 0 {
 		return tally{}, false
 	}
-	return p.base.tallies[earlier[0]], true
+	return p.base.tally(earlier[0]), true
 }

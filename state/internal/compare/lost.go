@@ -95,7 +95,7 @@ func (s *Subject) gone(p pairing, base Run) []testID {
 		return nil
 	}
 	return p.base.where(func(id testID) bool {
-		return p.base.tallies[id].passed > 0 && !p.stillPasses(id) && !p.now.fails(id) && !s.isOwedUnbuilt(id)
+		return p.base.tally(id).passed > 0 && !p.stillPasses(id) && !p.now.fails(id) && !s.isOwedUnbuilt(id)
 	})
 }
 
@@ -107,13 +107,13 @@ func (s *Subject) lossesIn(base, old Run) Losses {
 	var losses Losses
 	p, tried := s.pairWith(base), indexOf(old)
 	for _, id := range p.base.ids {
-		if p.base.tallies[id].passed > 0 && s.isHidden(p, tried, old, id) {
+		if p.base.tally(id).passed > 0 && s.isHidden(p, tried, old, id) {
 			losses.Lost = append(losses.Lost, id.String())
 		}
 	}
 	isLost := flow.ListOf(losses.Lost...).Keys()
 	for _, id := range s.gone(p, base) {
-		stillThere := tried.tallies[id].passed >= min(p.base.tallies[id].passed, p.now.tallies[id].passed+1)
+		stillThere := tried.tally(id).passed >= min(p.base.tally(id).passed, p.now.tally(id).passed+1)
 		untried := s.Change.SourceChanged() && s.isInline(id)
 		switch {
 		case isLost[flow.TestKey(id.String())]:
@@ -132,7 +132,7 @@ func (s *Subject) lossesIn(base, old Run) Losses {
 
 // isHidden reports whether an old test fails on the new code, where the task's own run does not show that.
 func (s *Subject) isHidden(p pairing, tried index, old Run, id testID) bool {
-	if tried.tallies[id].failed > max(p.base.tallies[id].failed, p.now.tallies[id].failed) {
+	if tried.tally(id).failed > max(p.base.tally(id).failed, p.now.tally(id).failed) {
 		return true
 	}
 	// A test that hangs or takes its runner down has no result, and its changed self must not pass for it.

@@ -56,7 +56,7 @@ var forms = sync.OnceValue(func() layouts {
 
 // Reader finds the diagnostics in a command's output, a line at a time and in bounded memory.
 type Reader struct {
-	roots  []string
+	roots  []string // each ends in a slash
 	report Report
 	size   int
 	// previous is the last line that was not empty, and file the last that had no indent.
@@ -68,22 +68,22 @@ type Reader struct {
 // NewReader returns a reader for a command that runs in dir.
 func NewReader(dir string) *Reader {
 	root, _ := filepath.Abs(dir)
-	r := &Reader{roots: []string{root}}
+	r := &Reader{roots: []string{root + "/"}}
 	if resolved, err := filepath.EvalSymlinks(root); err == nil && resolved != root {
-		r.roots = []string{resolved, root}
+		r.roots = []string{resolved + "/", root + "/"}
 	}
 	return r
 }
 
 // Line takes the next line, without colours.
 func (r *Reader) Line(line string) {
-	r.size += len(line)
+	r.size += len(line) + len("\n")
 	if r.size > maxRead || len(r.report.Found) >= maxFound {
 		r.report.Partial = true
 		return
 	}
 	for _, root := range r.roots {
-		line = strings.ReplaceAll(line, root+"/", "")
+		line = strings.ReplaceAll(line, root, "")
 	}
 	if line == "" {
 		return
@@ -158,13 +158,23 @@ func (r *Reader) add(file, message string) {
 func (r *Reader) settle() {
 	line := r.pending
 	r.pending = ""
-	if len(r.report.Trouble) >= maxTrouble || !forms().trouble.MatchString(line) {
+	if len(r.report.Trouble) >= maxTrouble || !complains(line) {
 		return
 	}
 	steady := forms().varying.ReplaceAllString(line, "N")
 	if !forms().remark.MatchString(line) && !slices.Contains(r.report.Trouble, steady) {
 		r.report.Trouble = append(r.report.Trouble, steady)
 	}
+}
+
+// troubleWords begin the words of the layout trouble.
+var troubleWords = []string{"error", "fail", "fatal", "panic", "traceback", "not found", "cannot"}
+
+// complains looks for the words before it tries the pattern, which would take most of the time of a verbose check.
+func complains(line string) bool {
+	lower := strings.ToLower(line)
+	has := func(word string) bool { return strings.Contains(lower, word) }
+	return slices.ContainsFunc(troubleWords, has) && forms().trouble.MatchString(line)
 }
 
 // Report returns what has been read.

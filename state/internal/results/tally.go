@@ -33,9 +33,8 @@ func (r *Run) add(other Run) {
 	for _, runner := range other.Runners {
 		r.saw(runner)
 	}
-	for _, test := range other.Tests {
-		r.name(test)
-	}
+	fitting := min(len(other.Tests), maxTests-len(r.Tests))
+	r.Tests = append(r.Tests, other.Tests[:fitting]...)
 	for _, unit := range other.Broken {
 		r.Broken = withUnit(r.Broken, unit)
 	}
@@ -43,7 +42,7 @@ func (r *Run) add(other Run) {
 		r.leftUnfinished(unit)
 	}
 	r.Counts = r.Counts.plus(other.Counts)
-	r.Nameless = r.Nameless || other.Nameless
+	r.Nameless = r.Nameless || other.Nameless || fitting < len(other.Tests)
 }
 
 func (r *Run) saw(runner Runner) {

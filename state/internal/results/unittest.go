@@ -82,8 +82,9 @@ func (u *unittest) readVerbose(line string) bool {
 // unittestID reads the start of a line such as "test_adds (test_cart.Cart.test_adds) ... ok".
 // Before Python 3.11, the brackets held only the class.
 func unittestID(line string) string {
-	method, rest, found := strings.Cut(line, " (")
-	if !found || strings.Contains(method, " ") {
+	method, rest, _ := strings.Cut(line, " ")
+	rest, opens := strings.CutPrefix(rest, "(")
+	if !opens {
 		return ""
 	}
 	id, rest, closed := strings.Cut(rest, ")")

@@ -43,10 +43,11 @@ func madeOf(s, set string) bool {
 
 // cutLast is strings.Cut at the last separator.
 func cutLast(s, separator string) (before, after string, found bool) {
-	at := strings.LastIndex(s, separator)
-	if at < 0 {
+	// This is asked of every line of output, and searching forwards is many times faster.
+	if !strings.Contains(s, separator) {
 		return s, "", false
 	}
+	at := strings.LastIndex(s, separator)
 	return s[:at], s[at+len(separator):], true
 }
 
