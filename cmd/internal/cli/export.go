@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,7 +46,7 @@ request. With --json alone it prints all that the page is made from.`,
 			case file != "":
 				return exportPage(a, export, file)
 			case !summary:
-				view.JSON(a.console.stdout, export)
+				view.ExportJSON(a.console.stdout, export)
 			default:
 				text := markdown.Summary(export)
 				a.console.replyBare(&view.Exported{Reply: export.Reply, Markdown: text}, text)
@@ -60,16 +61,12 @@ request. With --json alone it prints all that the page is made from.`,
 }
 
 func exportPage(a *app, export *query.ExportResult, file string) error {
-	html, err := page.Render(export)
-	if err != nil {
-		return err
-	}
 	switch {
 	case file == "-" && a.console.json:
 		return errors.New("--html - and --json both want stdout")
 	case file == "-":
-		a.console.print(html)
-		return nil
+		_, err := page.Write(a.console.stdout, export)
+		return err
 	case strings.HasPrefix(file, "-"):
 		return fmt.Errorf("--html takes a file name, and %s looks like a flag", file)
 	}
@@ -77,24 +74,29 @@ func exportPage(a *app, export *query.ExportResult, file string) error {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(a.options.Dir, path)
 	}
-	if err := writePage(path, html); err != nil {
+	size, err := writePage(path, export)
+	if err != nil {
 		return &state.Error{
 			Exit: state.ExitBadInput, Code: errcode.CannotExport,
 			Message: err.Error(), Fix: "give --html another file name",
 		}
 	}
-	reply(a.console, &view.Exported{Reply: export.Reply, File: path, Bytes: len(html)}, view.Export)
+	reply(a.console, &view.Exported{Reply: export.Reply, File: path, Bytes: size}, view.Export)
 	return nil
 }
 
 // writePage replaces an earlier page, and nothing else: a slip such as `--html tasks.md` must not cost a plan.
-func writePage(path, html string) error {
+func writePage(path string, export *query.ExportResult) (size int, err error) {
 	info, err := os.Stat(path)
 	switch {
 	case err == nil && !info.Mode().IsRegular():
-		return fmt.Errorf("%s is not a plain file; --html - writes to stdout", path)
+		return 0, fmt.Errorf("%s is not a plain file; --html - writes to stdout", path)
 	case err == nil && info.Size() > 0 && !page.Wrote(path):
-		return fmt.Errorf("%s exists, and is not a page that notch exported, so it is left as it is", path)
+		return 0, fmt.Errorf("%s exists, and is not a page that notch exported, so it is left as it is", path)
 	}
-	return disk.Replace(path, []byte(html))
+	err = disk.ReplaceWith(path, func(w io.Writer) (err error) {
+		size, err = page.Write(w, export)
+		return err
+	})
+	return size, err
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"io"
@@ -13,6 +14,32 @@ import (
 
 // JSON writes a result as one object.
 func JSON(w io.Writer, result state.Result) { write(w, true, result) }
+
+// ExportJSON is JSON for an export. It encodes one task at a time, since package json holds all of a value's text in
+// memory, twice over, and that of 10,000 tasks is 20 MiB.
+func ExportJSON(w io.Writer, x *query.ExportResult) {
+	rest := *x
+	rest.Tasks = []query.ExportedTask{}
+	var outline bytes.Buffer
+	JSON(&outline, &rest)
+	// No string can hold this, whose quotes would be escaped, and no earlier object has the field.
+	const tasks = `"tasks":[`
+	before, after, _ := bytes.Cut(outline.Bytes(), []byte(tasks+"]"))
+	out := bufio.NewWriter(w)
+	_, _ = out.Write(before)
+	_, _ = out.WriteString(tasks)
+	for i := range x.Tasks {
+		var task bytes.Buffer
+		if i > 0 {
+			task.WriteByte(',')
+		}
+		_ = encode(&task, &x.Tasks[i])
+		_, _ = out.Write(bytes.TrimSuffix(task.Bytes(), []byte("\n")))
+	}
+	_ = out.WriteByte(']')
+	_, _ = out.Write(after)
+	_ = out.Flush()
+}
 
 type failure struct {
 	Error *state.Error `json:"error"`
@@ -45,14 +72,18 @@ func write(w io.Writer, ok bool, result state.Result) {
 func object[T any](w io.Writer, ok bool, value T) error {
 	body := bytes.NewBufferString(`{"schema":1,"ok":` + strconv.FormatBool(ok))
 	brace := body.Len()
-	encoder := json.NewEncoder(body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	if err := encode(body, value); err != nil {
 		return err
 	}
 	body.Bytes()[brace] = ','
 	_, err := body.WriteTo(w)
 	return err
+}
+
+func encode[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }
 
 // AssessedJSON writes a report as one object, which is whole also when it finds a fault.

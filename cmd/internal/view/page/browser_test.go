@@ -3,6 +3,7 @@
 package page
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/notch/notch/cmd/internal/view/viewtest"
@@ -12,9 +13,10 @@ func TestInABrowser(t *testing.T) {
 	b := startBrowser(t)
 	x := viewtest.Export(viewtest.Hostile)
 	x.Tasks[4].Log = "the needle"
-	html, err := Render(x)
+	var html strings.Builder
+	_, err := Write(&html, x)
 	check(t, err)
-	b.open(html)
+	b.open(html.String())
 
 	b.expect(`document.querySelector(".what").textContent.slice(0, 37)`, viewtest.Hostile[:37])
 	b.expect(`[document.images.length, document.scripts.length]`, "0,1")

@@ -59,8 +59,6 @@ type taskView struct {
 	Lane                     phrase.Lane
 	Label, Brief, Age, Needs string
 	Setbacks, Code, Took     string
-	Timeline                 []event
-	HTML                     template.HTML
 }
 
 type event struct{ Day, Clock, Kind, Actor, Move, Details, Class string }
@@ -195,7 +193,6 @@ func newTask(exported *query.ExportedTask, now time.Time) *taskView {
 		Age:          phrase.Age(card.Since, now),
 		Setbacks:     phrase.Setbacks(card.Effort),
 		Code:         phrase.TreeAndCommit(exported.TaskDetail),
-		Timeline:     timeline(exported.Events),
 	}
 	switch {
 	case lane == phrase.Done:
@@ -220,6 +217,9 @@ func newTask(exported *query.ExportedTask, now time.Time) *taskView {
 	}
 	return t
 }
+
+// Timeline is made when its task is written, and not kept.
+func (t *taskView) Timeline() []event { return timeline(t.Events) }
 
 func timeline(events []state.Event) []event {
 	rows := make([]event, len(events))

@@ -2,17 +2,14 @@
 package page
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"errors"
 	"html/template"
 	"io"
 	"os"
-	"runtime"
-	"strings"
-	"sync"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
@@ -31,8 +28,8 @@ var (
 	script string
 )
 
-// Render returns the page of a plan.
-func Render(x *query.ExportResult) (string, error) {
+// Write writes the page of a plan as it is made, since that of 10,000 tasks is over 20 MiB. It returns its size.
+func Write(w io.Writer, x *query.ExportResult) (int, error) {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"count":        phrase.Count,
 		"millis":       phrase.Millis,
@@ -52,7 +49,7 @@ func Render(x *query.ExportResult) (string, error) {
 		"broken":       phrase.Broken,
 	}).Parse(skeleton + taskSkeleton)
 	if err != nil {
-		return "", err
+		return 0, err
 	}
 	m := newModel(x)
 	m.Style = template.CSS(style)
@@ -60,37 +57,24 @@ func Render(x *query.ExportResult) (string, error) {
 	// The page's policy lets only this script run, so no text of a user's could even if it were not escaped.
 	digest := sha256.Sum256([]byte(m.Script))
 	m.ScriptDigest = base64.StdEncoding.EncodeToString(digest[:])
-	if err := renderTasks(t, m.Groups); err != nil {
-		return "", err
+	page := &harmlessWriter{to: bufio.NewWriter(w)}
+	if err := t.Execute(page, m); err != nil {
+		return 0, err
 	}
-	var page strings.Builder
-	if err := t.Execute(&page, m); err != nil {
-		return "", err
-	}
-	// HTML's escaping lets through the characters that steer a terminal or reorder text.
-	return phrase.Lines(page.String()), nil
+	return page.size, page.to.Flush()
 }
 
-// renderTasks renders the bulk of the page, shared among the cores.
-func renderTasks(t *template.Template, groups []*group) error {
-	var tasks []*taskView
-	for _, g := range groups {
-		tasks = append(tasks, g.Tasks...)
-	}
-	errs := make([]error, runtime.GOMAXPROCS(0))
-	var wg sync.WaitGroup
-	for worker := range errs {
-		wg.Go(func() {
-			var html bytes.Buffer
-			for i := worker; i < len(tasks) && errs[worker] == nil; i += len(errs) {
-				html.Reset()
-				errs[worker] = t.ExecuteTemplate(&html, "task", tasks[i])
-				tasks[i].HTML = template.HTML(html.String())
-			}
-		})
-	}
-	wg.Wait()
-	return errors.Join(errs...)
+// harmlessWriter takes out the characters that steer a terminal or reorder text, which HTML's escaping lets through.
+// A template writes each text whole, so no character is cut in two.
+type harmlessWriter struct {
+	to   *bufio.Writer
+	size int
+}
+
+func (w *harmlessWriter) Write(p []byte) (int, error) {
+	n, err := w.to.WriteString(phrase.Lines(string(p)))
+	w.size += n
+	return len(p), err
 }
 
 // Wrote reports whether the file is a page that Render made.
