@@ -5,18 +5,31 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/notch/notch/cmd/internal/cli"
 )
 
 func main() {
-	postponeFirstCollection()
+	paceCollections(0)
 	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// postponeFirstCollection lets the heap reach 32 MiB, not 4, before it is first collected.
-// Nearly every command ends before that.
-func postponeFirstCollection() {
-	usual := debug.SetGCPercent(800)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+// paceCollections lets the heap grow by 24 MiB between collections, or by two fifths once that is more. Go would let
+// it double: too soon for the many commands that need no collection at all, and too late on a plan of 10,000 tasks.
+// It takes the bytes that are in use, and runs again after each collection.
+func paceCollections(live uint64) {
+	const (
+		room         = 24 << 20
+		smallestHeap = 4 << 20 // the runtime reckons with no less
+		leastPercent = 40
+	)
+	debug.SetGCPercent(max(int(100*room/max(live, smallestHeap)), leastPercent))
+	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollections(liveHeap()) }, struct{}{})
+}
+
+func liveHeap() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
