@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestEveryTaskNeedsTwoOfTheWaveBefore(t *testing.T) {
@@ -29,6 +30,23 @@ func TestATargetCanBeMissed(t *testing.T) {
 		{1.5, 1.6, "1.5 times as long | 1.60 (**missed**)"},
 	} {
 		if got := (target{most: c.most}).judge(c.ratio); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestGrowthCanBeMissed(t *testing.T) {
+	small := measurement{times: []time.Duration{time.Second}, kiB: 10 << 10}
+	for _, c := range []struct {
+		seconds time.Duration
+		miB     int
+		want    string
+	}{
+		{9, 20, "10 | 9.0 | 2.0 | 20 MiB"},
+		{30, 96, "10 | 30.0 (**missed**) | 9.6 | 96 MiB (**missed**)"},
+	} {
+		large := measurement{times: []time.Duration{c.seconds * time.Second}, kiB: c.miB << 10}
+		if got := judgeGrowth(10, small, large); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}

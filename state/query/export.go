@@ -83,6 +83,7 @@ func (x *ExportResult) addTasks(ctx context.Context, s *store.Snapshot) error {
 	if err != nil {
 		return err
 	}
+	commits := s.LandedCommits(ctx, traces)
 	cards := make([]Card, len(all))
 	for i := range all {
 		cards[i] = all[i].Task
@@ -91,7 +92,7 @@ func (x *ExportResult) addTasks(ctx context.Context, s *store.Snapshot) error {
 	cards = boardCards(s, cards)
 	x.Progress = progress(ctx, s, cards)
 	x.Tasks = all[:0]
-	for i, commit := range s.LandedCommits(ctx, traces) {
+	for i, commit := range commits {
 		if exported := all[i]; hasCard(s.Plan.Tasks[i]) {
 			exported.Task = cards[len(x.Tasks)]
 			exported.Commit = string(commit)

@@ -10,7 +10,7 @@ import (
 )
 
 // Index attributes the landings of one plan, as it stands at one moment. It keeps little of each journal, and replays
-// one again for a task that has been renumbered. Learn and StandsAsLanded may be called side by side.
+// one again for a task that has been renumbered. Learn may be called side by side, and after that StateBy.
 type Index struct {
 	Plan      *plan.Plan
 	PlanState flow.Plan
@@ -22,9 +22,11 @@ type Index struct {
 	countTitles sync.Once
 	titles      map[string]int // how many tasks have each bare title
 
-	mutex    sync.Mutex
-	learned  map[plan.ID]summary
-	landings map[*plan.Task]landing // nil until the journals have been read
+	mutex   sync.Mutex
+	learned map[plan.ID]summary
+
+	attributeAll sync.Once
+	landings     map[*plan.Task]landing
 }
 
 // summary is what an Index keeps of a journal.
@@ -62,18 +64,21 @@ func (x *Index) Learn(journal flow.Task) {
 // State returns the state of a task, given what the journal under its ID says.
 // It is Done only if that very task has landed, under this ID or another.
 func (x *Index) State(task *plan.Task, own flow.Task) flow.Task {
+	return x.StateBy(task, own, x.Journal)
+}
+
+// StateBy is State with the caller's own way to replay a journal, which it calls once at most.
+func (x *Index) StateBy(task *plan.Task, own flow.Task, replay func(plan.ID) (flow.Task, error)) flow.Task {
 	if own.InFlight() || own.Status != flow.Done && task.Mark != plan.Done || x.StandsAsLanded(task, own) {
 		return own
 	}
-	if x.landings == nil {
-		x.attribute()
-	}
+	x.attributeAll.Do(x.attribute)
 	found := x.landings[task]
 	if own.Status == flow.Done && found.id == plan.ID(own.ID) && found.seq == own.Landed.Seq {
 		own.Reworded = found.reworded
 		return own
 	}
-	state, landed := x.stateAt(found)
+	state, landed := found.state(replay)
 	switch {
 	case landed:
 		state.LandedAs, state.ID = state.ID, own.ID
@@ -90,15 +95,15 @@ func (x *Index) State(task *plan.Task, own flow.Task) flow.Task {
 	return state
 }
 
-// stateAt returns the task that a landing finished, if its journal still says so.
-func (x *Index) stateAt(found landing) (flow.Task, bool) {
-	if found.id == "" {
+// state returns the task that the landing finished, if its journal still says so.
+func (l landing) state(replay func(plan.ID) (flow.Task, error)) (flow.Task, bool) {
+	if l.id == "" {
 		return flow.Task{}, false
 	}
-	journal, err := x.Journal(found.id)
+	journal, err := replay(l.id)
 	for state := &journal; state != nil && err == nil; state = state.Former {
-		if state.Status == flow.Done && state.Landed.Seq == found.seq {
-			state.Reworded = found.reworded
+		if state.Status == flow.Done && state.Landed.Seq == l.seq {
+			state.Reworded = l.reworded
 			return *state, true
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"sync"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/state/internal/attribution"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -21,51 +23,43 @@ func Survey[T any](s *store.Snapshot, detail Detail, see func(*plan.Task, Timeli
 		return nil, list.Err
 	}
 	results := make([]T, len(s.Plan.Tasks))
-	seen := make([]bool, len(results))
-	err := surveyStanding(s, list, detail, func(task *plan.Task, t Timeline) {
-		results[task.Index], seen[task.Index] = see(task, t), true
-	})
-	if err != nil {
+	v := &survey{snapshot: s, list: list, detail: detail, landings: s.Landings(), shown: make([]bool, len(results))}
+	v.see = func(task *plan.Task, t Timeline) { results[task.Index] = see(task, t) }
+	if err := v.inParallel(len(list.IDs), v.readJournal); err != nil {
 		return nil, err
 	}
-	for i, task := range s.Plan.Tasks {
-		if seen[i] {
-			continue
-		}
-		t, err := surveyOther(s, list, s.Plan.Task(task.ID), detail)
-		if err != nil {
-			return nil, err
-		}
-		results[i] = see(task, t)
+	if err := v.inParallel(len(results), v.followTick); err != nil {
+		return nil, err
 	}
-	return results, nil
+	return results, v.showRest()
 }
 
-// surveyStanding replays every journal, and shows the tasks that stand as they landed. Which landing is any other
-// task's can be told only afterwards. A damaged journal is an error if the plan has its task.
-func surveyStanding(s *store.Snapshot, list *store.JournalList, detail Detail, show func(*plan.Task, Timeline)) error {
-	// Decoding is most of the time that a view of a large plan takes, so the cores share it.
+// survey is one call of Survey.
+type survey struct {
+	snapshot *store.Snapshot
+	list     *store.JournalList
+	detail   Detail
+	landings *attribution.Index
+	see      func(*plan.Task, Timeline)
+	shown    []bool // by the task's index
+}
+
+func (v *survey) show(task *plan.Task, t Timeline) {
+	v.see(task, t)
+	v.shown[task.Index] = true
+}
+
+// inParallel shares the indices below n among the cores, since decoding is most of the time that a large plan takes.
+func (v *survey) inParallel(n int, do func(journals *journal.Reader, i int) error) error {
 	const journalsPerWorker = 64
-	workers := min(runtime.GOMAXPROCS(0), 1+len(list.IDs)/journalsPerWorker)
-	landings := s.Landings()
-	errs := make([]error, len(list.IDs))
+	workers := min(runtime.GOMAXPROCS(0), 1+len(v.list.IDs)/journalsPerWorker)
+	errs := make([]error, n)
 	var wg sync.WaitGroup
 	for first := range workers {
 		wg.Go(func() {
-			journals := list.NewReader()
-			for i := first; i < len(list.IDs); i += workers {
-				task := s.Plan.Task(list.IDs[i])
-				t, err := replay(journals, list.IDs[i], detail)
-				if err == nil {
-					landings.Learn(t.State)
-				}
-				switch {
-				case task == nil:
-				case err != nil:
-					errs[i] = err
-				case task.Mark == plan.Done && landings.StandsAsLanded(task, t.State):
-					show(task, t.of(t.State))
-				}
+			journals := v.list.NewReader()
+			for i := first; i < n; i += workers {
+				errs[i] = do(journals, i)
 			}
 		})
 	}
@@ -73,24 +67,64 @@ func surveyStanding(s *store.Snapshot, list *store.JournalList, detail Detail, s
 	return fault.First(errs)
 }
 
-// surveyOther returns the history of a task that does not stand as it landed.
-func surveyOther(s *store.Snapshot, list *store.JournalList, task *plan.Task, detail Detail) (Timeline, error) {
-	_, hasJournal := slices.BinarySearch(list.IDs, task.ID)
-	if !hasJournal && (task.Mark != plan.Done || len(list.IDs) == 0) {
-		return Timeline{State: s.Replayed[task.ID]}, nil
+// readJournal shows the task of a journal if it stands as it landed. Which landing is any other task's can be told
+// only when all have been read. A damaged journal is an error if the plan has its task.
+func (v *survey) readJournal(journals *journal.Reader, i int) error {
+	id := v.list.IDs[i]
+	task := v.snapshot.Plan.Task(id)
+	t, err := replay(journals, id, v.detail)
+	if err == nil {
+		v.landings.Learn(t.State)
 	}
-	own := Timeline{State: flow.New(string(task.ID))}
-	if hasJournal {
-		var err error
-		own, err = replay(s.Journals, task.ID, detail)
-		if err != nil {
-			return own, err
+	if task == nil {
+		return nil
+	}
+	if err == nil && task.Mark == plan.Done && v.landings.StandsAsLanded(task, t.State) {
+		v.show(task, t.of(t.State))
+	}
+	return err
+}
+
+// followTick shows any other ticked task, with the landing that is its own under whatever ID.
+func (v *survey) followTick(journals *journal.Reader, i int) error {
+	task := v.snapshot.Plan.Tasks[i]
+	if v.shown[i] || task.Mark != plan.Done || len(v.list.IDs) == 0 || v.snapshot.Plan.Task(task.ID) != task {
+		return nil
+	}
+	own, err := replay(journals, task.ID, v.detail)
+	if err != nil || own.State.InFlight() {
+		return err
+	}
+	var other Timeline
+	state := v.landings.StateBy(task, own.State, func(id plan.ID) (_ flow.Task, err error) {
+		other, err = replay(journals, id, v.detail)
+		return other.State, err
+	})
+	if state.LandedAs != "" {
+		own = other
+	}
+	v.show(task, own.of(state))
+	return nil
+}
+
+// showRest shows the open tasks. The snapshot keeps the states of those that have a journal.
+func (v *survey) showRest() error {
+	s := v.snapshot
+	for i, task := range s.Plan.Tasks {
+		if v.shown[i] {
+			continue
 		}
+		if _, hasJournal := slices.BinarySearch(v.list.IDs, task.ID); !hasJournal {
+			v.show(task, Timeline{State: s.Replayed[task.ID]})
+			continue
+		}
+		t, err := timelineOf(s, task.ID, v.detail)
+		if err != nil {
+			return err
+		}
+		v.show(task, t)
 	}
-	if task.Mark != plan.Done || own.State.InFlight() {
-		s.Remember(task.ID, own.State)
-	}
-	return own.follow(s.Journals, s.Attribute(task.ID, own.State), detail)
+	return nil
 }
 
 // AllTasks describes every task of the plan, each with its journal.

@@ -30,21 +30,20 @@ func (t Timeline) of(state flow.Task) Timeline {
 
 // TimelineOf reads the history of one task, under whatever ID it is on record.
 func TimelineOf(s *store.Snapshot, id plan.ID) (Timeline, error) {
-	own, err := replay(s.Journals, id, WithChecks)
-	if err != nil {
-		return own, err
-	}
-	s.Remember(id, own.State)
-	return own.follow(s.Journals, s.Replayed[id], WithChecks)
+	return timelineOf(s, id, WithChecks)
 }
 
-// follow goes from the journal under a task's ID to the history of that task, which has the state.
-func (t Timeline) follow(journals *journal.Reader, state flow.Task, detail Detail) (Timeline, error) {
-	if state.LandedAs == "" {
-		return t.of(state), nil
+func timelineOf(s *store.Snapshot, id plan.ID, detail Detail) (Timeline, error) {
+	t, err := replay(s.Journals, id, detail)
+	if err != nil {
+		return t, err
 	}
-	recorded, err := replay(journals, plan.ID(state.LandedAs), detail)
-	return recorded.of(state), err
+	s.Remember(id, t.State)
+	state := s.Replayed[id]
+	if state.LandedAs != "" {
+		t, err = replay(s.Journals, plan.ID(state.LandedAs), detail)
+	}
+	return t.of(state), err
 }
 
 // replay reads a journal, and notes what each event did.

@@ -10,10 +10,10 @@ import (
 )
 
 // Remember keeps what a task's journal says, for a caller that has replayed it itself.
-func (s *Snapshot) Remember(id plan.ID, own flow.Task) { s.Replayed[id] = s.Attribute(id, own) }
+func (s *Snapshot) Remember(id plan.ID, own flow.Task) { s.Replayed[id] = s.attribute(id, own) }
 
-// Attribute returns the state of the task with that ID, given what the journal under the ID says.
-func (s *Snapshot) Attribute(id plan.ID, own flow.Task) flow.Task {
+// attribute returns the state of the task with that ID, given what the journal under the ID says.
+func (s *Snapshot) attribute(id plan.ID, own flow.Task) flow.Task {
 	if s.Plan == nil || s.Plan.Task(id) == nil {
 		return own
 	}

@@ -81,7 +81,7 @@ func (s *Snapshot) Peek(id plan.ID) (flow.Task, error) {
 	if err != nil {
 		return own, err
 	}
-	return s.Attribute(id, own), nil
+	return s.attribute(id, own), nil
 }
 
 // Find returns the task that a command names, and what its journal says.
