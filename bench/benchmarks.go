@@ -36,7 +36,6 @@ func project(dir string, size int) error {
 func benchmarks() []benchmark {
 	return []benchmark{
 		ready(), finishedTasks(), audits(), commits(), longOutput(), largeSuites(),
-		secondVerify(),
 	}
 }
 

@@ -70,11 +70,16 @@ func run(o options, out io.Writer) error {
 		r.print(out)
 		finished = append(finished, r)
 	}
+	if finished != nil {
+		printTargets(out, finished)
+		printGrowth(out, finished)
+	}
+	if chosen.MatchString(wholeTasksName) {
+		return wholeTasks(scratch, o, out)
+	}
 	if finished == nil {
 		return fmt.Errorf("no benchmark matches %q", o.only)
 	}
-	printTargets(out, finished)
-	printGrowth(out, finished)
 	return nil
 }
 

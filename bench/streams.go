@@ -66,14 +66,14 @@ func (s suite) write(dir string, size int) error {
 }
 END { summary(); exit failures > 0 }
 `
-	files := map[string]string{
+	project := files{
 		"notch.toml": "[checks]\n" + s.settings, "runner.awk": read + s.report,
 		"go.mod": "module demo\n", ".gitignore": "report.xml\n", "tools/jest/bin/jest.js": jestStandIn,
 	}
 	for i := range size {
-		files[fmt.Sprintf(s.file, strconv.Itoa(i/testsPerFile))] += fmt.Sprintf(s.test, fmt.Sprint("Old", i))
+		project[fmt.Sprintf(s.file, strconv.Itoa(i/testsPerFile))] += fmt.Sprintf(s.test, fmt.Sprint("Old", i))
 	}
-	return putAll(dir, files)
+	return project.writeTo(dir)
 }
 
 // jestStandIn lies where notch looks for jest, and so is told where to write its report.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 )
 
 // target bounds one variant's time, as a multiple of another's in the same benchmark.
@@ -15,11 +14,8 @@ type target struct {
 	most         float64
 }
 
-// verifyAllowance is what a verify may take on top of its multiple of the checks' time.
-const verifyAllowance = 100 * time.Millisecond
-
 func targets() []target {
-	all := []target{
+	return []target{
 		{ready().name, "notch next", "tk ready", []int{1000}, 1.0 / 2},
 		{ready().name, "notch next", "tk ready", []int{10_000}, 1.0 / 5},
 		{finishedTasks().name, "notch status", "notch next", []int{10_000}, 15},
@@ -28,18 +24,6 @@ func targets() []target {
 		{commits().name, "in home, --strict", "no hook", commits().sizes, 2},
 		{commits().name, "in a task's worktree, --strict", "no hook", commits().sizes, 2},
 	}
-	for _, l := range toolchains() {
-		all = append(all, target{secondVerify().name, l.verifyName(), l.checksName(), secondVerify().sizes, 1.2})
-	}
-	return all
-}
-
-// allowance is the part of our time that does not count against the target.
-func (t target) allowance() time.Duration {
-	if t.benchmark == secondVerify().name {
-		return verifyAllowance
-	}
-	return 0
 }
 
 // printTargets judges each target whose two variants have run.
@@ -53,7 +37,7 @@ func printTargets(out io.Writer, finished []results) {
 		for _, size := range t.sizes {
 			ours, theirs := finished[i].measurements[cell{t.ours, size}], finished[i].measurements[cell{t.theirs, size}]
 			if ours.times != nil && theirs.times != nil {
-				ratio := float64(ours.median()-t.allowance()) / float64(theirs.median())
+				ratio := float64(ours.median()) / float64(theirs.median())
 				fmt.Fprintf(out, "| %s | %s | %s %s | %s |\n",
 					t.ours, t.theirs, number("%.0f", float64(size)), finished[i].unit, t.judge(ratio))
 			}
@@ -64,9 +48,6 @@ func printTargets(out io.Writer, finished []results) {
 // judge returns the last two columns of a target's row.
 func (t target) judge(ratio float64) string {
 	text := fmt.Sprintf("%.1f times as long | %.2f", t.most, ratio)
-	if t.allowance() > 0 {
-		text = fmt.Sprintf("%.1f times as long, plus %s | %.2f", t.most, t.allowance(), ratio)
-	}
 	if t.most < 1 {
 		text = fmt.Sprintf("%.0f times as fast | %.1f", 1/t.most, 1/ratio)
 	}
