@@ -6,6 +6,7 @@ import (
 	"github.com/notch/notch/internal/background"
 	"github.com/notch/notch/state/internal/land"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/work"
 	"github.com/notch/notch/state/internal/workspace"
 	"github.com/notch/notch/state/task"
@@ -17,7 +18,7 @@ func (r *Repo) Start(ctx context.Context, request StartRequest) (*Transition, er
 	// git answers these while the plan is being read.
 	background.Start(func() (string, error) { return r.Core.Actor(ctx) })
 	background.Start(func() (string, error) { return r.Core.GitVersion(ctx) })
-	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return task.Start(ctx, s, request) })
+	return lookup.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return task.Start(ctx, s, request) })
 }
 
 // Verify runs the stage's checks in the task's tree, and a pass moves the task one stage on.
@@ -30,28 +31,28 @@ func (r *Repo) Verify(ctx context.Context, request VerifyRequest) (*Transition, 
 // Report records a stage's report and runs its checks. Like Review, Commit and Log, it goes on through the stages that
 // need no judgement, up to the landing. If one of those is refused it still succeeds, with Transition.Stopped.
 func (r *Repo) Report(ctx context.Context, request ReportRequest) (*Transition, error) {
-	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Report(ctx, s, request) })
+	return lookup.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Report(ctx, s, request) })
 }
 
 // Review records a review. It succeeds whatever the verdict, unless a person must now decide.
 func (r *Repo) Review(ctx context.Context, request ReviewRequest) (*Transition, error) {
-	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Review(ctx, s, request) })
+	return lookup.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Review(ctx, s, request) })
 }
 
 // Commit makes the task's branch one commit that holds exactly the reviewed tree, unless that is done.
 func (r *Repo) Commit(ctx context.Context, request CommitRequest) (*Transition, error) {
-	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Commit(ctx, s, request) })
+	return lookup.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Commit(ctx, s, request) })
 }
 
 // Log writes the implementation log, or adds to it.
 func (r *Repo) Log(ctx context.Context, request LogRequest) (*Transition, error) {
-	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Log(ctx, s, request) })
+	return lookup.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) { return land.Log(ctx, s, request) })
 }
 
 // Done commits a verified task, merges it into home, writes its log and ticks its box. Killed at any step, it
 // finishes when run again.
 func (r *Repo) Done(ctx context.Context, request DoneRequest) (*Transition, error) {
-	return store.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) {
+	return lookup.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) {
 		if request.Here || request.Since != "" || len(request.With) > 0 {
 			return task.DoneHere(ctx, s, request)
 		}

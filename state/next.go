@@ -8,13 +8,14 @@ import (
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/query"
 )
 
 // Next says what to do now: work in flight first, then what is ready. It reads the plan and the journals in flight,
 // and no finished task's.
 func (r *Repo) Next() (*NextResult, error) {
-	result, err := store.OnPlan(r.Core, func(s *store.Snapshot) (*NextResult, error) { return describe.Next(s), nil })
+	result, err := lookup.OnPlan(r.Core, func(s *store.Snapshot) (*NextResult, error) { return describe.Next(s), nil })
 	if err == nil || r.Core.Options.Plan != "" || reply.Explain(err).Code != errcode.AmbiguousPlan {
 		return result, err
 	}

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/notch/notch/state/guard"
+	"github.com/notch/notch/state/audit"
 )
 
 const auditedCommits = 10000
@@ -34,9 +34,9 @@ func BenchmarkAudit(b *testing.B) {
 			for b.Loop() {
 				command := exec.Command(program, "-C", dir, "audit", "--json")
 				output, err := command.Output()
-				var audit guard.AuditResult
-				if err != nil || json.Unmarshal(output, &audit) != nil || audit.Commits != auditedCommits ||
-					audit.Ticks.Proven != size.plans*size.tasks || audit.Judged != size.plans*(1+2*size.tasks) {
+				var result audit.AuditResult
+				if err != nil || json.Unmarshal(output, &result) != nil || result.Commits != auditedCommits ||
+					result.Ticks.Proven != size.plans*size.tasks || result.Judged != size.plans*(1+2*size.tasks) {
 					b.Fatalf("%v: %.1000s", err, output)
 				}
 				processor += command.ProcessState.UserTime() + command.ProcessState.SystemTime()

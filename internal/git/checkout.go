@@ -80,9 +80,3 @@ func pointer(file, prefix string) (string, bool) {
 	}
 	return filepath.Clean(target), ok
 }
-
-// Exists is disk.Exists.
-func Exists(path string) bool { return disk.Exists(path) }
-
-// IsFolder is disk.IsFolder.
-func IsFolder(path string) bool { return disk.IsFolder(path) }

@@ -4,6 +4,7 @@ package sets
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Of returns a set of the items.
@@ -31,4 +32,14 @@ func Sorted[T cmp.Ordered](lists ...[]T) []T {
 	all := slices.Concat(lists...)
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// Without returns a new list, less the items that match.
+func Without[T any](list []T, match func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), match)
+}
+
+// ContainsFold reports whether the list has the text, in any letter case.
+func ContainsFold(list []string, text string) bool {
+	return slices.ContainsFunc(list, func(item string) bool { return strings.EqualFold(item, text) })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/transition"
 )
 
@@ -26,7 +27,7 @@ type AdoptResult struct {
 // Adopt puts on record, as unproven, every tick that has no proof, and commits
 // the plan. A task in flight is never adopted: its box goes back to [-].
 func Adopt(ctx context.Context, r *repo.Repo, request AdoptRequest) (*AdoptResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*AdoptResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*AdoptResult, error) {
 		result := &AdoptResult{Reply: reply.Reply{Next: []string{"notch next"}}, Adopted: []reply.TaskID{}}
 		_, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
 			ticks, err := unprovenTicks(ctx, tx)

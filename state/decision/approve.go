@@ -17,6 +17,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/worktree"
 )
@@ -36,7 +37,7 @@ type Document struct {
 // Approve records a person's consent to the plan and its documents as they are
 // now. Marks, Status lines and BLOCKED comments may change afterwards; nothing else may.
 func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*ApproveResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*ApproveResult, error) {
 		fresh, err := remote.WithFreshClaims(ctx, s)
 		switch {
 		case err == nil:

@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/verdict"
 	"github.com/notch/notch/state/internal/worktree"
@@ -31,7 +32,7 @@ type ResetResult struct {
 // Reset releases every task in flight and withdraws the approval, so that the
 // documents can change. Branches, worktrees and counters stay; verdicts on the old design do not.
 func Reset(ctx context.Context, r *repo.Repo, request ResetRequest) (*ResetResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*ResetResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*ResetResult, error) {
 		if strings.TrimSpace(request.Reason) == "" {
 			return nil, fault.BadInput(errcode.Usage, "reset needs a reason, which goes on record").
 				WithFix("notch reset --reason REASON")

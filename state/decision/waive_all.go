@@ -10,17 +10,19 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/transition"
 )
 
 // WaiveAll records a person's excuse of one check for every task of the plan whose base fails it too. So it lapses by
 // itself once the check is mended. Each task that needs it lands as waived.
 func WaiveAll(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Reply, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Reply, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*reply.Reply, error) {
 		gate, err := checkGate(s, request)
 		if err != nil {
 			return nil, err
@@ -43,19 +45,19 @@ func WaiveAll(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.R
 }
 
 // checkGate returns the gate of the check that the request names.
-func checkGate(s *store.Snapshot, request WaiveRequest) (flow.Gate, error) {
+func checkGate(s *store.Snapshot, request WaiveRequest) (workflow.Gate, error) {
 	const fix = "notch waive --gate GATE --all --reason REASON"
 	if request.Gate == "" || strings.TrimSpace(request.Reason) == "" {
 		return "", fault.BadInput(errcode.Usage, "waive needs the gate that a refusal named, and a reason").WithFix(fix)
 	}
-	var gates []flow.Gate
+	var gates []workflow.Gate
 	for _, c := range policy.ProvingChecks(s.Settings) {
 		gates = append(gates, s.Workflow.GateOf(c.Name))
 	}
-	if !slices.Contains(gates, flow.Gate(request.Gate)) {
+	if !slices.Contains(gates, workflow.Gate(request.Gate)) {
 		return "", fault.BadInput(errcode.UnknownGate,
 			"--all waives a check of notch.toml, and %q is none. These are: %s",
 			request.Gate, prose.SomeOf(gates)).WithFix(fix)
 	}
-	return flow.Gate(request.Gate), nil
+	return workflow.Gate(request.Gate), nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // DiscoveriesRequest chooses records. A record must pass every filter that is set.
@@ -39,7 +40,7 @@ type DiscoveriesResult struct {
 
 // List reads the plan's board. A damaged line is reported, and is no failure.
 func List(r *repo.Repo, request DiscoveriesRequest) (*DiscoveriesResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*DiscoveriesResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*DiscoveriesResult, error) {
 		period, err := periodOf(request.Since, request.Until)
 		if err != nil {
 			return nil, fault.BadInput(errcode.Usage, "%v", err).WithFix("notch discoveries --since 2h")

@@ -15,6 +15,8 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
+	"github.com/notch/notch/state/internal/store/writes"
 )
 
 // NoteRequest adds a record to the plan's discovery board.
@@ -41,8 +43,8 @@ const noteExample = `notch note --type research --data '{"dimension":"storage","
 // Note appends one record to the board in home, and reads neither the board nor the plan.
 // The record goes into the next state commit.
 func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, error) {
-	choose := func() (*store.Snapshot, error) { return store.ChooseUnread(r) }
-	return store.OnChosen(choose, func(s *store.Snapshot) (*NoteResult, error) {
+	choose := func() (*store.Snapshot, error) { return lookup.ChooseUnread(r) }
+	return lookup.OnChosen(choose, func(s *store.Snapshot) (*NoteResult, error) {
 		entry, err := entryOf(ctx, s, request)
 		if err != nil {
 			return nil, err
@@ -59,7 +61,7 @@ func Note(ctx context.Context, r *repo.Repo, request NoteRequest) (*NoteResult, 
 		if err := requireBoard(ctx, s); err != nil {
 			return nil, err
 		}
-		if err := store.Post(r, s.Discoveries(), record); err != nil {
+		if err := writes.Post(r, s.Discoveries(), record); err != nil {
 			return nil, err
 		}
 		if near := record.Type.Near(); near != "" {

@@ -13,7 +13,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/search"
-	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // SearchRequest holds the words that a hit must all have.
@@ -66,7 +66,7 @@ func Search(r *repo.Repo, request SearchRequest) (*SearchResult, error) {
 }
 
 func plansToSearch(r *repo.Repo) ([]plan.Location, error) {
-	choices, err := store.Choices(r)
+	choices, err := lookup.Choices(r)
 	named := r.Options.Plan != ""
 	switch {
 	case err != nil && (named || reply.Explain(err).Code != errcode.NoPlan):

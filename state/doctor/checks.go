@@ -15,7 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/detect"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/worktree"
@@ -31,7 +31,7 @@ func (e *examination) examineChecks(ctx context.Context, snapshots []*store.Snap
 	if len(snapshots) == 0 {
 		snapshots = []*store.Snapshot{store.WithoutPlan(e.repo, "new", e.repo.Config.For(""))}
 	}
-	var checks []flow.Check
+	var checks []evidence.Check
 	for _, s := range snapshots {
 		if s.Settings.Checks.Test == "" {
 			const message = "there is no test command, and no task can be proven without one"
@@ -69,7 +69,7 @@ func (e *examination) examineNesting(s *store.Snapshot, detected detect.Detected
 	}
 }
 
-func (e *examination) examinePrograms(ctx context.Context, checks []flow.Check) {
+func (e *examination) examinePrograms(ctx context.Context, checks []evidence.Check) {
 	var programs []string
 	for _, c := range checks {
 		programs = append(programs, check.Programs(c.Command)...)

@@ -12,7 +12,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
-	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // DefaultIdle is the usual DoctorRequest.Idle.
@@ -79,7 +79,7 @@ func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorR
 	}
 	if r.Options.Plan != "" && r.ConfigErr == nil {
 		// A plan that is misnamed is the caller's mistake, and no problem.
-		if _, err := store.Choices(r); err != nil {
+		if _, err := lookup.Choices(r); err != nil {
 			return nil, reply.Explain(err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // planExamination is the part of an examination that is about one plan.
@@ -28,7 +29,7 @@ type planExamination struct {
 
 // examinePlans returns the plans that can be read.
 func (e *examination) examinePlans(ctx context.Context) []*store.Snapshot {
-	choices, err := store.Choices(e.repo)
+	choices, err := lookup.Choices(e.repo)
 	if err != nil && reply.Explain(err).Code == errcode.NoPlan {
 		e.warnOn(err)
 	} else {

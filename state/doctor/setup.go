@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/state/internal/plan/layouts"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/setup"
 )
 
@@ -71,7 +72,7 @@ func (e *examination) examineConfig(ctx context.Context) {
 	for _, note := range setup.IdleOverrides(r, store.Choice{Governed: governed}) {
 		e.add(warning(errcode.IdleOverride, note, "correct or remove that table in "+config.FileName))
 	}
-	survey, err := store.SearchPlans(ctx, r)
+	survey, err := lookup.SearchPlans(ctx, r)
 	e.warnOn(err)
 	for _, layout := range survey.Found {
 		if layout.Layout == layouts.Checklist && len(governed) > 0 {
@@ -79,9 +80,9 @@ func (e *examination) examineConfig(ctx context.Context) {
 		}
 		found, _ := r.Discover(layout.Pattern)
 		for _, location := range found {
-			if !slices.Contains(governed, location) && store.HasTasks(r, location) {
+			if !slices.Contains(governed, location) && lookup.HasTasks(r, location) {
 				message := "neither the hooks nor audit guard " + location.File
-				e.add(warning(errcode.UngovernedPlan, message, store.GovernFix(layout.Pattern)))
+				e.add(warning(errcode.UngovernedPlan, message, lookup.GovernFix(layout.Pattern)))
 				break
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
@@ -38,10 +38,10 @@ func (e *examination) tryChecks(ctx context.Context, snapshots []*store.Snapshot
 		return err
 	}
 	defer unlock()
-	bySetup := map[string][]flow.Check{}
+	bySetup := map[string][]evidence.Check{}
 	for _, s := range snapshots {
 		setup := s.Settings.Checks.Setup
-		isTried := func(c flow.Check) bool { return slices.Contains(bySetup[setup], c) }
+		isTried := func(c evidence.Check) bool { return slices.Contains(bySetup[setup], c) }
 		due := slices.DeleteFunc(usedChecks(s), isTried)
 		bySetup[setup] = append(bySetup[setup], due...)
 		if len(due) == 0 {
@@ -56,16 +56,19 @@ func (e *examination) tryChecks(ctx context.Context, snapshots []*store.Snapshot
 }
 
 // usedChecks returns what a task runs, and what the plan's final gate adds.
-func usedChecks(s *store.Snapshot) []flow.Check {
-	names := []flow.CheckName{flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.OwnChecks}
+func usedChecks(s *store.Snapshot) []evidence.Check {
+	names := []evidence.CheckName{
+		evidence.CheckFormat, evidence.CheckLint, evidence.CheckTest, evidence.CheckBuild, evidence.OwnChecks,
+	}
 	if s.Workflow != nil && len(s.Workflow.Gate) > 0 {
-		names = append(names, flow.CheckIntegration, flow.CheckSmoke, flow.E2ESetup, flow.CheckE2E, flow.E2ETeardown)
+		names = append(names, evidence.CheckIntegration, evidence.CheckSmoke, evidence.E2ESetup, evidence.CheckE2E,
+			evidence.E2ETeardown)
 	}
 	return runner.ConfiguredChecks(s.Settings, names...)
 }
 
 // try runs every one of the checks, unless setup fails.
-func (e *examination) try(ctx context.Context, s *store.Snapshot, commit git.OID, checks []flow.Check) error {
+func (e *examination) try(ctx context.Context, s *store.Snapshot, commit git.OID, checks []evidence.Check) error {
 	defer func() { e.Notes = append(e.Notes, s.Notes.List...) }()
 	if len(e.Checks) == 0 {
 		if err := os.RemoveAll(s.Local.OutputDir(trialID)); err != nil {
@@ -107,7 +110,7 @@ func (e *examination) judge(result runner.Result) {
 		e.add(errorProblem(code, message, tryAgain))
 	}
 	findsFaults := c.Tests != nil && c.Tests.Failed > 0 && c.Tests.Passed > 0 ||
-		c.Tests == nil && len(result.Diagnostics.Found) > 0 && result.Recorded.Name != flow.CheckTest
+		c.Tests == nil && len(result.Diagnostics.Found) > 0 && result.Recorded.Name != evidence.CheckTest
 	switch {
 	case c.Outcome == reply.OutcomePassed:
 	case c.Missing:
@@ -116,7 +119,7 @@ func (e *examination) judge(result runner.Result) {
 		mend(errcode.CheckTimedOut, "does not end within checks.timeout")
 	case c.Outcome == reply.OutcomeNoTests:
 		e.add(warning(errcode.NoTests, fmt.Sprintf("check %s runs no test: %s", c.Name, c.Command), tryAgain))
-	case findsFaults && result.Recorded.Name != flow.CheckSetup:
+	case findsFaults && result.Recorded.Name != evidence.CheckSetup:
 		message := fmt.Sprintf("check %s works, and finds faults before any task. A task must add none", c.Name)
 		e.add(warning(errcode.CheckFailed, message, tryAgain))
 	default:

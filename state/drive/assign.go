@@ -5,8 +5,12 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -21,12 +25,12 @@ type Command string
 const (
 	CommandNone   Command = ""
 	CommandStart  Command = "start"
-	CommandVerify         = Command(flow.Verify)
-	CommandReport         = Command(flow.HandInReport)
-	CommandReview         = Command(flow.HandInReview)
-	CommandCommit         = Command(flow.Commit)
-	CommandLog            = Command(flow.WriteLog)
-	CommandDone           = Command(flow.Land)
+	CommandVerify         = Command(workflow.Verify)
+	CommandReport         = Command(workflow.HandInReport)
+	CommandReview         = Command(workflow.HandInReview)
+	CommandCommit         = Command(workflow.Commit)
+	CommandLog            = Command(workflow.WriteLog)
+	CommandDone           = Command(workflow.Land)
 )
 
 // Assignment is what a task waits for, and which agent works before that move.
@@ -90,7 +94,7 @@ func (s *Session) Assign(id reply.TaskID) (*Assignment, error) {
 func (a *Assignment) setStage(s *store.Snapshot, task *plan.Task, state flow.Task) {
 	a.Command = Command(state.At().Command)
 	a.Dir = cmp.Or(a.Task.Worktree, s.Repo.Home.Root)
-	if state.At().Expect == flow.ExpectFailure && len(state.Waivers) == 0 {
+	if state.At().Expect == workflow.ExpectFailure && len(state.Waivers) == 0 {
 		a.needsChangeTo = git.OID(state.Claim.Base)
 	}
 	a.setWork(s, task, state)
@@ -106,7 +110,7 @@ func (a *Assignment) setWork(s *store.Snapshot, task *plan.Task, state flow.Task
 	a.Stage = reply.Stage(acting.Name)
 	a.MayFail = state.Workflow.TakesResults()
 	a.Actor = a.Role
-	if a.Judges && flow.Among(state.Implementers, a.Role) {
+	if a.Judges && sets.ContainsFold(state.Implementers, a.Role) {
 		a.Actor = flow.Outsider(state.Implementers)
 	}
 	if stage.Independent && !stage.Clerical() {
@@ -117,12 +121,13 @@ func (a *Assignment) setWork(s *store.Snapshot, task *plan.Task, state flow.Task
 	for _, expert := range state.ExpertsOwed() {
 		a.Experts[expert] = state.Actor(expert)
 	}
-	a.Edits = !a.Judges || slices.ContainsFunc(state.Rubric().Grades, func(g flow.Grade) bool { return g.Fixable })
+	a.Edits = !a.Judges || slices.ContainsFunc(state.Rubric().Grades, func(g grading.Grade) bool { return g.Fixable })
 	a.Shape = state.Shape()
 	under := policy.ChecksUnder(s, task, s.Settings)
-	for _, name := range []flow.CheckName{
-		flow.CheckFormat, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.CheckTask, flow.CheckRun,
-		flow.OwnChecks, flow.CheckSetup,
+	for _, name := range []evidence.CheckName{
+		evidence.CheckFormat, evidence.CheckLint, evidence.CheckTest, evidence.CheckBuild, evidence.CheckTask,
+		evidence.CheckRun,
+		evidence.OwnChecks, evidence.CheckSetup,
 	} {
 		for _, c := range under(name) {
 			a.Checks = append(a.Checks, c.Command)

@@ -18,6 +18,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // NoticeEvent says what a Notice tells.
@@ -101,7 +102,7 @@ type UntoldResult struct {
 
 // Untold returns a notice for each task that needs a person, if none has been returned for that question before.
 func Untold(r *repo.Repo) (*UntoldResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*UntoldResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*UntoldResult, error) {
 		result := &UntoldResult{Notifier: notifierOf(s)}
 		if s.Settings.Notify == "" {
 			return result, nil

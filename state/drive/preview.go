@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -28,20 +29,20 @@ func (s *Session) Preview(id reply.TaskID) (*PreviewResult, error) {
 		if snapshot.UsesWorktrees() {
 			dir = worktree.PathOf(snapshot, task.ID)
 		}
-		workflow := snapshot.Workflow
+		used := snapshot.Workflow
 		result := &PreviewResult{}
-		for _, role := range workflow.Roles() {
+		for _, role := range used.Roles() {
 			a := Assignment{Role: role, Dir: snapshot.Repo.Home.Root}
-			plays := func(stage flow.Stage) bool { return !stage.Clerical() && stage.AgentRole() == role }
-			if i := slices.IndexFunc(workflow.Stages, plays); i >= 0 {
-				state := flow.Task{ID: string(task.ID), Workflow: workflow, Stage: workflow.Stages[i].Name}
+			plays := func(stage workflow.Stage) bool { return !stage.Clerical() && stage.AgentRole() == role }
+			if i := slices.IndexFunc(used.Stages, plays); i >= 0 {
+				state := flow.Task{ID: string(task.ID), Workflow: used, Stage: used.Stages[i].Name}
 				a.setWork(snapshot, task, state)
 				a.Dir = dir
 			} else {
 				a.Judges = true
-				a.Shape = workflow.GateReview.Rubric.Shape()
+				a.Shape = used.GateReview.Rubric.Shape()
 			}
-			if workflow.Tiers {
+			if used.Tiers {
 				a.Task.Model = modelOf(snapshot, task, a.Judges)
 			}
 			result.Roles = append(result.Roles, a)

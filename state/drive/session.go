@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // Session is the hold of one `notch run` on a plan, and what it needs to start agents. It is safe for concurrent use.
@@ -49,7 +50,7 @@ type Session struct {
 
 // Begin takes the plan for one run, until End. A second on this machine is refused.
 func Begin(ctx context.Context, r *repo.Repo) (*Session, error) {
-	return store.OnPlan(r, func(snapshot *store.Snapshot) (*Session, error) {
+	return lookup.OnPlan(r, func(snapshot *store.Snapshot) (*Session, error) {
 		actor, err := r.Actor(ctx)
 		if err != nil {
 			return nil, err
@@ -90,7 +91,7 @@ func Begin(ctx context.Context, r *repo.Repo) (*Session, error) {
 // planOption returns the plan's name if that finds it from home, and otherwise its path.
 func planOption(r *repo.Repo, location plan.Location) string {
 	if named, err := repo.Open(repo.Options{Dir: r.Home.Root, Plan: location.Name}); err == nil {
-		if same, err := store.Choose(named); err == nil && same.File == location.File {
+		if same, err := lookup.Choose(named); err == nil && same.File == location.File {
 			return location.Name
 		}
 	}
@@ -125,5 +126,5 @@ func onSession[R reply.Result](s *Session, command func(*store.Snapshot) (R, err
 		var none R
 		return none, err
 	}
-	return store.OnPlan(r, command)
+	return lookup.OnPlan(r, command)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -57,5 +58,5 @@ func recordSpending(ctx context.Context, tx *store.Transaction, id plan.ID, call
 
 // SpendingAt returns the record of one call.
 func SpendingAt(stage reply.Stage, role string, used usage.Usage) Spending {
-	return Spending{Stage: flow.StageName(stage), Role: role, Usage: used}
+	return Spending{Stage: workflow.StageName(stage), Role: role, Usage: used}
 }

@@ -10,11 +10,14 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/record"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/transition"
 )
@@ -49,7 +52,7 @@ type GateResult struct {
 // Run runs every step of the final gate afresh on home's commit, and commits
 // the report. FAIL and PARTIAL are errors, with the steps in their details.
 func Run(ctx context.Context, r *repo.Repo, request GateRequest) (*GateResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*GateResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*GateResult, error) {
 		if err := requireSensible(s.Workflow, request); err != nil {
 			return nil, err
 		}
@@ -117,7 +120,7 @@ func gateResult(ctx context.Context, s *store.Snapshot) (result *GateResult, err
 }
 
 // requireSensible refuses a request that the workflow has no use for, or whose flags do not go together.
-func requireSensible(w *flow.Workflow, request GateRequest) error {
+func requireSensible(w *workflow.Workflow, request GateRequest) error {
 	const skipFix = "notch gate --skip STEP --reason REASON"
 	switch {
 	case len(w.Gate) == 0:
@@ -128,7 +131,7 @@ func requireSensible(w *flow.Workflow, request GateRequest) error {
 			WithFix("notch gate")
 	}
 	for _, step := range request.Skip {
-		if !slices.Contains(w.Gate, flow.CheckName(step)) {
+		if !slices.Contains(w.Gate, evidence.CheckName(step)) {
 			return fault.BadInput(errcode.Usage,
 				"%q is not a step of the gate; these are: %s", step, prose.SomeOf(w.Gate)).WithFix(skipFix)
 		}

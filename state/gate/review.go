@@ -8,9 +8,11 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -103,20 +105,20 @@ func finalReviewResult(ctx context.Context, s *store.Snapshot, steps []reply.Gat
 	return result, nil
 }
 
-func readFinalReview(ctx context.Context, s *store.Snapshot, input submission.Input) (flow.Review, error) {
+func readFinalReview(ctx context.Context, s *store.Snapshot, input submission.Input) (grading.Review, error) {
 	rubric := s.Workflow.GateReview.Rubric
 	actor, err := s.Repo.Actor(ctx)
 	if err != nil {
-		return flow.Review{}, err
+		return grading.Review{}, err
 	}
 	authors, err := policy.Authors(s, s.Plan.Tasks)
 	switch {
 	case err != nil:
-		return flow.Review{}, err
+		return grading.Review{}, err
 	case s.PlanState.Stuck():
-		return flow.Review{}, policy.FinalReviewStuck(s)
-	case flow.Among(authors, actor):
-		return flow.Review{}, fault.Refused(errcode.SelfReview,
+		return grading.Review{}, policy.FinalReviewStuck(s)
+	case sets.ContainsFold(authors, actor):
+		return grading.Review{}, fault.Refused(errcode.SelfReview,
 			"%s implemented a part of the plan, and cannot review it. Hand its brief to a fresh agent", actor).
 			WithFix("notch brief --gate")
 	}
@@ -128,7 +130,7 @@ func readFinalReview(ctx context.Context, s *store.Snapshot, input submission.In
 }
 
 // parseFinalReview gives each finding the ID of the task that it names.
-func parseFinalReview(p *plan.Plan, rubric *flow.Rubric, data []byte) (flow.Review, error) {
+func parseFinalReview(p *plan.Plan, rubric *grading.Rubric, data []byte) (grading.Review, error) {
 	review, err := submission.Review(rubric, data, submission.ReviewFlags{})
 	if err != nil {
 		return review, err
@@ -147,7 +149,7 @@ func parseFinalReview(p *plan.Plan, rubric *flow.Rubric, data []byte) (flow.Revi
 	return review, nil
 }
 
-func recordFinalReview(ctx context.Context, tx *store.Transaction, review flow.Review) error {
+func recordFinalReview(ctx context.Context, tx *store.Transaction, review grading.Review) error {
 	s := tx.Snapshot
 	if err := policy.RequireAllTicked(s); err != nil {
 		return err
@@ -182,7 +184,7 @@ func recordFinalReview(ctx context.Context, tx *store.Transaction, review flow.R
 	return verdict.CommitFinalReview(ctx, tx)
 }
 
-func recordedAlike(a, b flow.Review) bool {
+func recordedAlike(a, b grading.Review) bool {
 	first, firstErr := json.Marshal(a)
 	second, secondErr := json.Marshal(b)
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)

@@ -17,6 +17,7 @@ import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/detect"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
@@ -27,7 +28,7 @@ import (
 
 // place is where the gate's commands run: a check tree, or home itself.
 type place interface {
-	Run(ctx context.Context, c flow.Check, passRate float64) (runner.Result, error)
+	Run(ctx context.Context, c evidence.Check, passRate float64) (runner.Result, error)
 	Close()
 }
 
@@ -39,7 +40,7 @@ type gateRun struct {
 	place    place
 	request  GateRequest
 	rerun    *trial.Rerun
-	results  []flow.Result
+	results  []evidence.Result
 	// failures keeps the output of what did not pass.
 	failures []reply.Check
 }
@@ -71,7 +72,7 @@ func (g *gateRun) allSteps(ctx context.Context) (flow.Event, error) {
 	if err := g.prepare(ctx, head); err != nil {
 		return flow.Event{}, err
 	}
-	steps := make([]flow.Step, len(s.Workflow.Gate))
+	steps := make([]evidence.Step, len(s.Workflow.Gate))
 	for i, name := range s.Workflow.Gate {
 		steps[i], err = g.step(ctx, name)
 		if err != nil {
@@ -79,7 +80,7 @@ func (g *gateRun) allSteps(ctx context.Context) (flow.Event, error) {
 		}
 	}
 	g.requireOwedTests(steps)
-	final := flow.Conclude(steps)
+	final := evidence.Conclude(steps)
 	final.Reviewed = s.Workflow.GateReview != nil
 	return flow.Event{Kind: flow.Gated, Code: code, Checks: g.results, Final: &final, Reason: g.request.Reason}, nil
 }
@@ -97,14 +98,14 @@ func (g *gateRun) requireRunnable(ctx context.Context) (git.Head, error) {
 	if err := s.RequireEditable(ctx); err != nil {
 		return head, err
 	}
-	if s.Settings.Checks.Test == "" && !g.skips(flow.CheckTest) {
+	if s.Settings.Checks.Test == "" && !g.skips(evidence.CheckTest) {
 		return head, fault.Refused(errcode.NoChecks,
 			"a gate without tests is never a pass: set checks.test in notch.toml").WithFix("notch init --test COMMAND")
 	}
 	return head, nil
 }
 
-func (g *gateRun) skips(name flow.CheckName) bool {
+func (g *gateRun) skips(name evidence.CheckName) bool {
 	return slices.Contains(g.request.Skip, reply.Gate(name))
 }
 
@@ -186,7 +187,7 @@ func (g *gateRun) prepareTree(ctx context.Context, commit git.OID) (root string,
 
 // detect adds the steps that notch.toml lacks and the files call for, and reports whether there were any.
 func (g *gateRun) detect(root string) bool {
-	var added []flow.CheckName
+	var added []evidence.CheckName
 	g.settings, added = detect.Complete(g.settings, os.DirFS(root), g.snapshot.Workflow.Gate)
 	for _, name := range added {
 		g.snapshot.Note("%s has no %s step, and the code calls for one: %s",
@@ -211,7 +212,7 @@ func (g *gateRun) setUp(ctx context.Context, commit git.OID) error {
 		}
 		g.keep(*setup)
 	} else if command := g.snapshot.Settings.Checks.Setup; command != "" {
-		if _, err := g.run(ctx, flow.CheckSetup, command); err != nil {
+		if _, err := g.run(ctx, evidence.CheckSetup, command); err != nil {
 			return err
 		}
 	}
@@ -223,21 +224,21 @@ func (g *gateRun) setUp(ctx context.Context, commit git.OID) error {
 }
 
 // step runs one step. One that applies and cannot run here is owed, never passed.
-func (g *gateRun) step(ctx context.Context, name flow.CheckName) (flow.Step, error) {
+func (g *gateRun) step(ctx context.Context, name evidence.CheckName) (evidence.Step, error) {
 	command := runner.Configured(g.settings, name)
 	owed := byHand(g.settings, name, command)
 	if g.skips(name) {
-		return flow.Step{Name: name, Mark: flow.Skip, Detail: "skipped: " + g.request.Reason, Owed: owed}, nil
+		return evidence.Step{Name: name, Mark: evidence.Skip, Detail: "skipped: " + g.request.Reason, Owed: owed}, nil
 	}
 	if command == "" {
-		if name == flow.CheckSmoke && len(g.settings.Smoke.Probes) > 0 {
+		if name == evidence.CheckSmoke && len(g.settings.Smoke.Probes) > 0 {
 			g.snapshot.Note("notch knows no command that starts the server, so none of its endpoints was requested. "+
 				"Set smoke.start in %s, and run the gate again.", config.FileName)
 		}
-		return flow.NotConfigured(name), nil
+		return evidence.NotConfigured(name), nil
 	}
 	run := g.run
-	if name == flow.CheckE2E {
+	if name == evidence.CheckE2E {
 		run = g.runE2E
 	}
 	result, err := run(ctx, name, command)
@@ -247,22 +248,22 @@ func (g *gateRun) step(ctx context.Context, name flow.CheckName) (flow.Step, err
 		step.Detail = string(result.Name) + ": " + step.Detail
 	}
 	if result.Missing {
-		step.Mark, step.Owed = flow.Skip, owed
+		step.Mark, step.Owed = evidence.Skip, owed
 	}
 	return step, err
 }
 
 // byHand returns what a person must run in the step's place. It goes on record, so its secrets are masked.
-func byHand(settings config.Settings, name flow.CheckName, command string) string {
+func byHand(settings config.Settings, name evidence.CheckName, command string) string {
 	text := cmp.Or(shell.Mask(command), "whatever tries step "+string(name))
-	if smoke := settings.Smoke; name == flow.CheckSmoke && command != "" {
+	if smoke := settings.Smoke; name == evidence.CheckSmoke && command != "" {
 		text += fmt.Sprintf("  # then, on port %d: /health, /api/health or /healthz must give 200", smoke.Port)
 		for _, probe := range smoke.Probes {
 			statuses := strings.ReplaceAll(strings.Trim(fmt.Sprint(probe.Status), "[]"), " ", " or ")
 			text += fmt.Sprintf("; %s must give %s", shell.Mask(probe.Path), statuses)
 		}
 	}
-	if name == flow.CheckE2E {
+	if name == evidence.CheckE2E {
 		commands := []string{shell.Mask(settings.Checks.E2ESetup), text, shell.Mask(settings.Checks.E2ETeardown)}
 		text = strings.Join(slices.DeleteFunc(commands, func(c string) bool { return c == "" }), "; ")
 	}
@@ -270,29 +271,31 @@ func byHand(settings config.Settings, name flow.CheckName, command string) strin
 }
 
 // runE2E runs the E2E tests after their set-up. The tear-down runs whatever happens, an interrupt included.
-func (g *gateRun) runE2E(ctx context.Context, name flow.CheckName, command string) (result flow.Result, err error) {
+func (g *gateRun) runE2E(
+	ctx context.Context, name evidence.CheckName, command string,
+) (result evidence.Result, err error) {
 	if teardown := g.settings.Checks.E2ETeardown; teardown != "" {
 		defer func() {
-			down, downErr := g.run(context.WithoutCancel(ctx), flow.E2ETeardown, teardown)
+			down, downErr := g.run(context.WithoutCancel(ctx), evidence.E2ETeardown, teardown)
 			if err == nil {
 				err = downErr
 			}
-			if down.Outcome() != flow.Passed && !result.Missing {
-				g.snapshot.Note("%s failed, so something may be left running.", flow.E2ETeardown)
+			if down.Outcome() != evidence.Passed && !result.Missing {
+				g.snapshot.Note("%s failed, so something may be left running.", evidence.E2ETeardown)
 			}
 		}()
 	}
 	if setup := g.settings.Checks.E2ESetup; setup != "" {
-		result, err = g.run(ctx, flow.E2ESetup, setup)
-		if err != nil || result.Outcome() != flow.Passed {
+		result, err = g.run(ctx, evidence.E2ESetup, setup)
+		if err != nil || result.Outcome() != evidence.Passed {
 			return result, err
 		}
 	}
 	return g.run(ctx, name, command)
 }
 
-func (g *gateRun) run(ctx context.Context, name flow.CheckName, command string) (flow.Result, error) {
-	run, err := g.place.Run(ctx, flow.Check{Name: name, Command: command}, 0)
+func (g *gateRun) run(ctx context.Context, name evidence.CheckName, command string) (evidence.Result, error) {
+	run, err := g.place.Run(ctx, evidence.Check{Name: name, Command: command}, 0)
 	if err == nil {
 		err = g.rerun.Judge(ctx, g.snapshot, &run)
 	}
@@ -301,11 +304,11 @@ func (g *gateRun) run(ctx context.Context, name flow.CheckName, command string) 
 }
 
 // requireOwedTests fails tests that have passed without running one that the plan owes.
-func (g *gateRun) requireOwedTests(steps []flow.Step) {
+func (g *gateRun) requireOwedTests(steps []evidence.Step) {
 	unpaid := g.rerun.Unpaid().Among(g.snapshot.Standing().Owed)
 	for i, step := range steps {
-		if step.Name == flow.CheckTest && step.Mark == flow.Pass && !unpaid.IsZero() {
-			steps[i].Mark = flow.Fail
+		if step.Name == evidence.CheckTest && step.Mark == evidence.Pass && !unpaid.IsZero() {
+			steps[i].Mark = evidence.Fail
 			steps[i].Detail = "owed, and not seen to pass: " + prose.SomeOf(unpaid.Shown())
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/repo"
@@ -35,7 +36,7 @@ func (p *proposal) judgeCode(ctx context.Context, s *store.Snapshot) ([]invarian
 			}
 		}
 		switch {
-		case !state.Workflow.Uses(flow.Commit):
+		case !state.Workflow.Uses(workflow.Commit):
 		case inItsWorktree, inItsHome && state.Claim.Branch == "":
 			return p.reviewed(ctx, s, state, work[0], isState)
 		case inItsHome && state.Status == flow.InProgress && !s.Settings.HomeCommits && len(s.InHome()) == 0:

@@ -1,5 +1,5 @@
-// Package guard owns judging changes that notch did not make itself, by the rules of package invariant:
-// an edit before it is made (CheckEdit), what is staged (Check), a branch's move (CheckMoves) and history (Audit).
+// Package guard owns judging a change before it is committed: an edit before it is made (CheckEdit), what is staged
+// (Check) and a branch's move (CheckMoves). Comments name a rule by its number as an invariant.Rule.
 package guard
 
 import "github.com/notch/notch/state/internal/repo"

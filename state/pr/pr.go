@@ -17,11 +17,12 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git/remotes"
 	"github.com/notch/notch/internal/shell"
-	"github.com/notch/notch/state/guard"
+	"github.com/notch/notch/state/audit"
 	"github.com/notch/notch/state/internal/forge"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/share"
 )
 
@@ -85,7 +86,7 @@ func RequireRemote(ctx context.Context, r *repo.Repo) error {
 func Run(ctx context.Context, r *repo.Repo, request Request) (*Result, error) {
 	// A plan that is named wrongly is refused before anything moves.
 	if r.Options.Plan != "" {
-		if _, err := store.Choose(r); err != nil {
+		if _, err := lookup.Choose(r); err != nil {
 			return nil, reply.Explain(err)
 		}
 	}
@@ -130,7 +131,7 @@ type publishing struct {
 	request  Request
 	proposal *share.Proposal
 	repo     *repo.Repo
-	audit    *guard.AuditResult
+	audit    *audit.AuditResult
 	// plans holds those that the branch has moved, as home has them.
 	plans []*store.Snapshot
 }
@@ -168,7 +169,7 @@ func (p *publishing) run(ctx context.Context, r *repo.Repo) (err error) {
 // judge reads the proof from the commit that was pushed, as the required check will.
 func (p *publishing) judge(ctx context.Context) (err error) {
 	span := string(p.proposal.BaseTip) + ".." + string(p.proposal.Tip)
-	p.audit, err = guard.Audit(ctx, p.repo, guard.AuditRequest{Range: span, WithProof: true})
+	p.audit, err = audit.Run(ctx, p.repo, audit.AuditRequest{Range: span, WithProof: true})
 	if err != nil {
 		return err
 	}
@@ -176,7 +177,7 @@ func (p *publishing) judge(ctx context.Context) (err error) {
 		short := p.proposal.BaseTip.Short() + ".." + p.proposal.Tip.Short()
 		p.note("The required check will fail, for %s. `notch audit %s` says what to do.", failure.Message, short)
 	}
-	choices, _ := store.Choices(p.repo) // with every plan archived there is none
+	choices, _ := lookup.Choices(p.repo) // with every plan archived there is none
 	for _, choice := range choices {
 		if !slices.Contains(p.audit.Moved, choice.File) && len(choices) > 1 {
 			continue

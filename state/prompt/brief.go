@@ -15,11 +15,13 @@ import (
 	"github.com/notch/notch/state/internal/brief"
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // BriefRequest asks for the prompt of a task's current stage.
@@ -53,7 +55,7 @@ type BriefResult struct {
 
 // Brief returns the prompt for the role of the task's stage. It runs no check and writes nothing.
 func Brief(ctx context.Context, r *repo.Repo, request BriefRequest) (*BriefResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*BriefResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*BriefResult, error) {
 		switch {
 		case request.Planner && request.Gate, (request.Planner || request.Gate) && request.Task != "":
 			return nil, fault.BadInput(errcode.Usage, "give only one of TASK, --planner and --gate").
@@ -161,7 +163,7 @@ func diffCommand(s *store.Snapshot, dir string, from, to flow.Hash, spansState b
 }
 
 // outputOf has the end of what a check printed, if this machine ran it.
-func outputOf(s *store.Snapshot, id plan.ID, result flow.Result) brief.Output {
+func outputOf(s *store.Snapshot, id plan.ID, result evidence.Result) brief.Output {
 	output := brief.Output{Command: result.Command, Detail: result.Step().Detail}
 	file := runner.OutputPath(s, id, result)
 	tail, err := check.TailOf(file)

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -75,16 +76,16 @@ func (p taskPrompt) addRuns() (err error) {
 
 // addOutputs shows a reviewer what the task's Run lines printed, beside what the plan expected.
 func (p taskPrompt) addOutputs() {
-	evidence := p.state.Evidence
-	if evidence == nil || evidence.Stage == "" {
+	last := p.state.Evidence
+	if last == nil || last.Stage == "" {
 		return
 	}
-	if !slices.Contains(p.state.Workflow.Stage(evidence.Stage).Checks, flow.CheckRun) {
+	if !slices.Contains(p.state.Workflow.Stage(last.Stage).Checks, evidence.CheckRun) {
 		return
 	}
 	ran := slices.DeleteFunc(p.task.Runs(), func(run plan.Run) bool { return !run.MustPass() })
 	p.brief.Runs = slices.DeleteFunc(p.task.Runs(), plan.Run.MustPass)
-	for i, result := range evidence.Checks {
+	for i, result := range last.Checks {
 		output := outputOf(p.snapshot, p.task.ID, result)
 		if i < len(ran) && shell.Mask(ran[i].Command) == shell.Mask(result.Command) {
 			output.Expected = ran[i].Expected

@@ -12,6 +12,8 @@ import (
 	"github.com/notch/notch/state/internal/brief"
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/search"
@@ -38,7 +40,7 @@ func (p taskPrompt) addContext(ctx context.Context) error {
 		b.Documents = append(b.Documents, inFolder(name))
 	}
 	checks := state.At().Checks
-	if slices.Contains(checks, flow.CheckArtifact) {
+	if slices.Contains(checks, evidence.CheckArtifact) {
 		for _, name := range task.Produces() {
 			rules := deliverable.For(state.Workflow.Artifacts, name).Describe()
 			b.Produces = append(b.Produces, brief.Artifact{Path: inFolder(name), Rules: rules})
@@ -56,11 +58,11 @@ func (p taskPrompt) addContext(ctx context.Context) error {
 		p.addRewrite(ctx)
 	}
 	switch {
-	case state.Track.Covers(flow.ItsPhase) && !state.At().Accepted():
+	case state.Track.Covers(workflow.ItsPhase) && !state.At().Accepted():
 		return p.addPhase()
 	case state.Track.FollowsCode:
 		return p.addReviewedChange(ctx)
-	case slices.Contains(checks, flow.CheckRun):
+	case slices.Contains(checks, evidence.CheckRun):
 		return p.addRuns()
 	case b.Rubric != nil:
 		p.addOutputs()
@@ -155,7 +157,7 @@ func settledFindings(s *store.Snapshot) func(board.Record) bool {
 // lastPosted returns the issues of the last round that posts its findings, or nil if there was none.
 func lastPosted(state flow.Task) map[string]bool {
 	for _, round := range slices.Backward(state.Rounds) {
-		if round.Stage.Posts != flow.PostFindings {
+		if round.Stage.Posts != workflow.PostFindings {
 			continue
 		}
 		issues := map[string]bool{}

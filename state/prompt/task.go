@@ -10,6 +10,9 @@ import (
 	"github.com/notch/notch/state/internal/brief"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -54,7 +57,7 @@ func taskBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 		b.Role = policy.ForTask(state.Acting().AgentRole(), task)
 		b.Shape = ""
 	}
-	if stage.Command == flow.Commit || stage.Command == flow.Land {
+	if stage.Command == workflow.Commit || stage.Command == workflow.Land {
 		b.Documents, b.Leverage, b.Reports = nil, nil, nil
 	}
 	if err := p.addContext(ctx); err != nil {
@@ -118,13 +121,13 @@ func (p taskPrompt) addStage(expert string) {
 	stage := state.At()
 	b.Stage = string(stage.Name)
 	b.PassRate = stage.PassRate
-	b.MayCommit = !state.Workflow.Uses(flow.Commit) && !state.Track.ChangesNoCode()
+	b.MayCommit = !state.Workflow.Uses(workflow.Commit) && !state.Track.ChangesNoCode()
 	b.MayFail = state.Workflow.TakesResults()
 	b.Checks, _ = state.Due(stage, policy.ChecksUnder(s, p.task, s.Settings), false)
-	b.Checks = slices.DeleteFunc(b.Checks, func(c flow.Check) bool { return c.Name.Reads() })
+	b.Checks = slices.DeleteFunc(b.Checks, func(c evidence.Check) bool { return c.Name.Reads() })
 	b.Shape = state.Shape()
 	b.Command = s.Runnable(state.Command(expert))
-	if stage.Command == flow.WriteLog {
+	if stage.Command == workflow.WriteLog {
 		b.Shape = submission.LogShape
 	}
 	b.Rubric = state.Rubric()
@@ -135,13 +138,13 @@ func (p taskPrompt) addStage(expert string) {
 	b.Scale = laterScale(state)
 	b.Account = state.Summary
 	b.Tests = testsOf(state)
-	if i := slices.IndexFunc(b.Rubric.Experts, func(e flow.Expert) bool { return e.Name == expert }); i >= 0 {
+	if i := slices.IndexFunc(b.Rubric.Experts, func(e grading.Expert) bool { return e.Name == expert }); i >= 0 {
 		b.Expert = b.Rubric.Experts[i]
 	}
 }
 
 // laterScale returns what the stage after this one scores, if anything.
-func laterScale(state flow.Task) *flow.Scale {
+func laterScale(state flow.Task) *grading.Scale {
 	state.Stage = state.Track.After(state.At())
 	if rubric := state.Rubric(); rubric != nil && rubric.Scores != nil {
 		return &rubric.Scores.Scale

@@ -4,10 +4,10 @@ import (
 	"cmp"
 
 	"github.com/notch/notch/state/internal/describe"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
-	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // Vocabulary is the names that a command line can use in a repository.
@@ -23,14 +23,14 @@ type Vocabulary struct {
 
 // Names returns the names for shell completion. What cannot be read is left out.
 func Names(r *repo.Repo) Vocabulary {
-	v := Vocabulary{Workflows: flow.Builtins()}
+	v := Vocabulary{Workflows: workflow.Builtins()}
 	all := *r // with no plan chosen
 	all.Options.Plan, all.Bound = "", nil
-	choices, _ := store.Choices(&all)
+	choices, _ := lookup.Choices(&all)
 	for _, c := range choices {
 		v.Plans = append(v.Plans, cmp.Or(c.PlanFlag, c.Name))
 	}
-	s, err := store.Choose(r)
+	s, err := lookup.Choose(r)
 	if err != nil {
 		return v
 	}

@@ -12,11 +12,12 @@ import (
 	"github.com/notch/notch/state/discovery"
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/describe"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // ExportResult is a plan with all its proof, as it stood at Time. It names no worktree, and holds no check's output.
@@ -45,7 +46,7 @@ type ExportedTask struct {
 
 // Export gathers all that is on record of a plan.
 func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*ExportResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*ExportResult, error) {
 		events, err := describe.PlanEvents(s)
 		if err != nil {
 			return nil, err
@@ -123,9 +124,9 @@ func readLog(r *repo.Repo, name string) string {
 	return string(data)
 }
 
-func sumStays(workflow *flow.Workflow, tasks []ExportedTask) []describe.StageTime {
+func sumStays(definition *workflow.Workflow, tasks []ExportedTask) []describe.StageTime {
 	var stays []describe.StageTime
-	for _, stage := range workflow.Stages {
+	for _, stage := range definition.Stages {
 		stays = append(stays, describe.StageTime{Stage: reply.Stage(stage.Name), Status: reply.StatusInProgress})
 	}
 	for _, task := range tasks {

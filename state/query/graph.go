@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // GraphResult is who waits for whom in a plan.
@@ -157,7 +158,7 @@ type WavesResult struct {
 
 // Waves returns the required tasks that are not done, in the order in which they can run.
 func Waves(r *repo.Repo) (*WavesResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*WavesResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*WavesResult, error) {
 		result := &WavesResult{
 			Reply: firstCommand(s), Waves: [][]reply.TaskID{}, Diagnostics: s.Diagnostics(policy.PlanErrors(s)),
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // readCards replays the journals, and returns the plan's cards.
@@ -21,7 +22,7 @@ func readCards(s *store.Snapshot) ([]Card, error) {
 
 // onCards runs a command on the cards of the chosen plan.
 func onCards[R reply.Result](r *repo.Repo, command func(*store.Snapshot, []Card) R) (R, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (none R, _ error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (none R, _ error) {
 		cards, err := readCards(s)
 		if err != nil {
 			return none, err

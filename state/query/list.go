@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // ListRequest chooses tasks.
@@ -32,7 +33,7 @@ var statuses = []reply.Status{
 
 // List returns the plan's tasks.
 func List(r *repo.Repo, request ListRequest) (*ListResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*ListResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*ListResult, error) {
 		for _, status := range request.Statuses {
 			if !slices.Contains(statuses, status) {
 				return nil, fault.BadInput(errcode.Usage, "%q is not a status; these are: %s",

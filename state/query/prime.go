@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // PrimeResult is where things stand, for an agent that knows nothing yet.
@@ -58,7 +59,7 @@ func Prime(r *repo.Repo) (*PrimeResult, error) {
 
 func primeWithoutPlan(refusal *reply.Error) *PrimeResult {
 	none := reply.Reply{Next: []string{refusal.Fix}, Notes: []string{"There is no plan yet."}}
-	if refusal.Fix != store.NewPlanCommand {
+	if refusal.Fix != lookup.NewPlanCommand {
 		none.Notes = []string{refusal.Message + "."}
 	}
 	return &PrimeResult{NextResult: describe.NextResult{Reply: none, Active: []reply.Task{}, Ready: []reply.Task{}}}
@@ -67,14 +68,14 @@ func primeWithoutPlan(refusal *reply.Error) *PrimeResult {
 // plansByUrgency returns the plan that a command would choose or, where it would ask which,
 // every plan that can be read, the most urgent first.
 func plansByUrgency(r *repo.Repo) ([]*store.Snapshot, error) {
-	chosen, err := store.Choose(r)
+	chosen, err := lookup.Choose(r)
 	if err == nil {
 		return []*store.Snapshot{chosen}, nil
 	}
 	if reply.Explain(err).Code != errcode.AmbiguousPlan {
 		return nil, err
 	}
-	choices, _ := store.Choices(r) // what fails here has failed in Choose
+	choices, _ := lookup.Choices(r) // what fails here has failed in Choose
 	var plans []*store.Snapshot
 	for _, c := range choices {
 		if s, err := store.Load(r, c); err == nil {

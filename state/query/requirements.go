@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -72,7 +72,7 @@ func standingWitnesses(p *plan.Plan, tasks []Card) [][]string {
 // withWitnesses adds those that the list lacks, as far as it has room.
 func withWitnesses(list, more []string) []string {
 	for _, name := range more {
-		if len(list) < flow.MaxNames && !slices.Contains(list, name) {
+		if len(list) < evidence.MaxNames && !slices.Contains(list, name) {
 			list = append(list, name)
 		}
 	}

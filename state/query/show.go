@@ -7,11 +7,13 @@ import (
 
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // ShowRequest names a task.
@@ -49,7 +51,7 @@ type TaskDetail struct {
 
 // Show returns one task with its text, its evidence and its history.
 func Show(ctx context.Context, r *repo.Repo, request ShowRequest) (*ShowResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*ShowResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*ShowResult, error) {
 		task, err := s.Named(request.Task)
 		if err != nil {
 			return nil, err
@@ -93,7 +95,7 @@ func detail(s *store.Snapshot, task *plan.Task, card Card, t describe.Timeline, 
 func reviewRound(s *store.Snapshot, task *plan.Task, state flow.Task, round flow.Round) reply.ReviewRound {
 	shown := reply.ReviewRound{
 		Number: round.Number, Stage: reply.Stage(round.Stage.Name), Verdict: reply.Verdict(round.Word()),
-		Accepted: round.Verdict == flow.Accept, Findings: reply.FindingsOf(round.Findings()),
+		Accepted: round.Verdict == grading.Accept, Findings: reply.FindingsOf(round.Findings()),
 		Record: s.RoundPath(task, state, round),
 	}
 	for _, review := range round.Reviews {

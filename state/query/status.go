@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // StatusResult is the progress of every plan, or of the one that was named.
@@ -22,7 +23,7 @@ type StatusResult struct {
 
 // Status sums up the plans, and suggests the next command of the most urgent.
 func Status(ctx context.Context, r *repo.Repo) (*StatusResult, error) {
-	choices, err := store.Choices(r)
+	choices, err := lookup.Choices(r)
 	if err != nil {
 		return nil, reply.Explain(err)
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
-	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/tier"
 )
 
@@ -50,7 +50,7 @@ func Tier(r *repo.Repo, request TierRequest) (*TierResult, error) {
 	}
 	var planName string
 	if r.Options.Plan != "" {
-		choices, err := store.Choices(r)
+		choices, err := lookup.Choices(r)
 		if err != nil {
 			return nil, reply.Explain(err)
 		}

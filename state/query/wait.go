@@ -18,6 +18,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // WaitRequest names a task, and the goals of which it must reach one. A Timeout of 0 is none.
@@ -42,7 +43,7 @@ type WaitResult struct {
 
 // Wait returns when the task is at one of the goals, or passes through one.
 func Wait(ctx context.Context, r *repo.Repo, request WaitRequest) (*WaitResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*WaitResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*WaitResult, error) {
 		task, state, err := s.Find(request.Task)
 		if err != nil {
 			return nil, err

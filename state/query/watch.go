@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // WatchUpdate is one reading of a watched plan.
@@ -45,14 +46,14 @@ func Watch(ctx context.Context, r *repo.Repo, see func(WatchUpdate) error) error
 
 // chooseToWatch does not read a plan that is the only candidate, so a broken one can be watched while it is fixed.
 func chooseToWatch(r *repo.Repo) (store.Choice, error) {
-	choices, err := store.Choices(r)
+	choices, err := lookup.Choices(r)
 	if err != nil {
 		return store.Choice{}, err
 	}
 	if len(choices) == 1 {
 		return choices[0], nil
 	}
-	s, err := store.Choose(r)
+	s, err := lookup.Choose(r)
 	if err != nil {
 		return store.Choice{}, err
 	}

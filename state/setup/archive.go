@@ -21,6 +21,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/transition"
 )
 
@@ -37,7 +38,7 @@ func Archive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 	if err != nil || resumed != nil {
 		return explained(resumed, err)
 	}
-	return store.OnPlan(r, func(s *store.Snapshot) (*ArchiveResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*ArchiveResult, error) {
 		if err := requireUnclaimed(ctx, s); err != nil {
 			return nil, err
 		}

@@ -13,11 +13,12 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/plan/layouts"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // Layout is one of the patterns under plans, and why it is taken to match plans.
@@ -29,7 +30,7 @@ type Layout struct {
 
 // findPlans searches the repository, and reads --plan.
 func (in *initializer) findPlans(ctx context.Context, r *repo.Repo) (err error) {
-	in.survey, err = store.SearchPlans(ctx, r)
+	in.survey, err = lookup.SearchPlans(ctx, r)
 	if err != nil || r.Options.Plan == "" {
 		return err
 	}
@@ -48,7 +49,7 @@ func (in *initializer) patterns() []string {
 // namedPattern returns the pattern that --plan asks for. It takes a path, a pattern, or the name of a plan.
 func namedPattern(r *repo.Repo, detected []string) (string, error) {
 	typed := r.Options.Plan
-	if pattern, found := store.NamedPattern(r, typed); found {
+	if pattern, found := lookup.NamedPattern(r, typed); found {
 		return pattern, requireChecklist(r, pattern)
 	}
 	glob := path.Clean(strings.ReplaceAll(typed, `\`, "/"))
@@ -76,7 +77,7 @@ func requireChecklist(r *repo.Repo, pattern string) error {
 	found, _ := r.Discover(pattern)
 	for _, location := range found {
 		isMarkdown := slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(location.File)))
-		if !isMarkdown && !store.HasTasks(r, location) {
+		if !isMarkdown && !lookup.HasTasks(r, location) {
 			return fault.BadInput(errcode.UnknownPlan, "%s has no tasks that notch can read. "+
 				`A plan is text with lines such as "- [ ] 1. Title"`, location.File).WithFix("notch init")
 		}
@@ -147,10 +148,10 @@ func (in *initializer) listPlans(r *repo.Repo) error {
 			workflows = append(workflows, s.Workflow.Name)
 		}
 	}
-	result.Workflow = cmp.Or(r.Config.For("").Workflow, strings.Join(workflows, ", "), flow.DefaultWorkflow)
+	result.Workflow = cmp.Or(r.Config.For("").Workflow, strings.Join(workflows, ", "), workflow.DefaultWorkflow)
 	switch len(plans) {
 	case 0:
-		result.Next = []string{store.NoPlan(r).Fix}
+		result.Next = []string{lookup.NoPlan(r).Fix}
 		in.noteJSONPlan(r)
 	case 1:
 		result.Next = []string{"notch next"}
@@ -182,12 +183,12 @@ func (in *initializer) noteUngoverned(r *repo.Repo, governed []plan.Location) {
 			others = append(others, found[0].File)
 		default:
 			in.note("Plans match %s, which is not under plans in %s. `%s` adds them.",
-				layout.Pattern, config.FileName, store.GovernFix(layout.Pattern))
+				layout.Pattern, config.FileName, lookup.GovernFix(layout.Pattern))
 		}
 	}
 	others = slices.DeleteFunc(others, func(file string) bool { return slices.Contains(governed, plan.Locate(file)) })
 	if len(others) > 0 {
 		in.note("Not taken for a plan, despite open tasks: %s. To add one: `%s`.",
-			prose.List(others, 3), store.GovernFix(others[0]))
+			prose.List(others, 3), lookup.GovernFix(others[0]))
 	}
 }

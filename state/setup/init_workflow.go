@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/scaffold"
@@ -44,7 +44,7 @@ func renderSuggesting(r *repo.Repo, first config.Initial) ([]byte, error) {
 
 // suggestedWorkflow returns the built-in workflow that a plan was written for, or "". One that names its own keeps it.
 func suggestedWorkflow(r *repo.Repo, location plan.Location) string {
-	for _, name := range flow.Builtins() {
+	for _, name := range workflow.Builtins() {
 		w, err := r.Workflow(name)
 		if err != nil || !repo.MatchesAny(w.SuggestedFor, location.File) {
 			continue

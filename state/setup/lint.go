@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // LintRequest asks for the diagnostics of every plan, or of the one that was named.
@@ -29,7 +30,7 @@ type LintResult struct {
 
 // Lint reads the plans. If one has an error, so does Lint, with every diagnostic in its details.
 func Lint(ctx context.Context, r *repo.Repo, request LintRequest) (*LintResult, error) {
-	choices, err := store.Choices(r)
+	choices, err := lookup.Choices(r)
 	if err != nil {
 		return nil, reply.Explain(err)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/ndjson"
 	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/scaffold"
@@ -62,7 +62,7 @@ func New(r *repo.Repo, request NewRequest) (*NewResult, error) {
 type draft struct {
 	NewRequest
 	repo     *repo.Repo
-	workflow *flow.Workflow
+	workflow *workflow.Workflow
 	template *scaffold.Template
 	table    *scaffold.Table // nil without From
 	typed    string          // the name as it was given

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/charset"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 )
@@ -35,7 +35,7 @@ type WorkflowsResult struct {
 // Workflows returns the built-in workflows, and the files that notch.toml names. It needs no repository.
 func Workflows(options repo.Options) (*WorkflowsResult, error) {
 	files := findWorkflows(options)
-	return files.inspect(slices.Concat(flow.Builtins(), files.own), "notch workflow show quick")
+	return files.inspect(slices.Concat(workflow.Builtins(), files.own), "notch workflow show quick")
 }
 
 // ShowWorkflow returns one definition with its text.
@@ -120,7 +120,7 @@ func (f workflowFiles) inspect(names []string, next string) (*WorkflowsResult, e
 
 // read returns a built-in definition, a file named from the working directory, or else one named from home.
 func (f workflowFiles) read(name string) ([]byte, error) {
-	if source, builtin := flow.Builtin(name); builtin {
+	if source, builtin := workflow.Builtin(name); builtin {
 		return source, nil
 	}
 	// A name from notch.toml is a path of home, and held to it.
@@ -144,15 +144,15 @@ func (f workflowFiles) read(name string) ([]byte, error) {
 }
 
 func inspectWorkflow(name string, source []byte) (Workflow, error) {
-	definition, flaws, err := flow.Inspect(source)
+	definition, flaws, err := workflow.Inspect(source)
 	if err != nil {
 		return Workflow{}, repo.BadWorkflow(name, err)
 	}
 	if err := repo.KnownLintRules(definition); err != nil {
-		flaws = append(flaws, flow.Flaw{Code: errcode.Invalid, Message: err.Error()})
+		flaws = append(flaws, workflow.Flaw{Code: errcode.Invalid, Message: err.Error()})
 	}
 	w := Workflow{
-		Name: name, Summary: definition.Summary, Builtin: slices.Contains(flow.Builtins(), name),
+		Name: name, Summary: definition.Summary, Builtin: slices.Contains(workflow.Builtins(), name),
 		Stages: []reply.Stage{}, Flaws: []reply.WorkflowFlaw{},
 	}
 	for _, stage := range definition.Stages {

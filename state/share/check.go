@@ -13,7 +13,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
@@ -27,8 +27,8 @@ const syncID plan.ID = "_sync"
 
 // syncPass is the note of the last commit that passed a sync's checks, and of what those were.
 type syncPass struct {
-	Commit git.OID      `json:"commit"`
-	Checks []flow.Check `json:"checks"`
+	Commit git.OID          `json:"commit"`
+	Checks []evidence.Check `json:"checks"`
 }
 
 func syncPassNote(r *repo.Repo) string { return r.Private("claims", "passed.json") }
@@ -43,9 +43,9 @@ func passedBefore(r *repo.Repo, settings config.Settings) git.OID {
 }
 
 // syncChecks returns the checks that a sync runs, in their order.
-func syncChecks(settings config.Settings) []flow.Check {
+func syncChecks(settings config.Settings) []evidence.Check {
 	return runner.ConfiguredChecks(settings,
-		flow.CheckSetup, flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.OwnChecks)
+		evidence.CheckSetup, evidence.CheckLint, evidence.CheckTest, evidence.CheckBuild, evidence.OwnChecks)
 }
 
 // checkMerge runs the checks on a merge of code from both sides, before home moves to it.
@@ -176,7 +176,7 @@ func (s *syncRun) runChecksOn(ctx context.Context, commit git.OID, settings conf
 		results = append(results, setup.Report)
 	}
 	for _, c := range syncChecks(settings) {
-		if c.Name == flow.CheckSetup || reply.AnyFailed(results) {
+		if c.Name == evidence.CheckSetup || reply.AnyFailed(results) {
 			continue
 		}
 		ran, err := tree.Run(ctx, c, 0)

@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
 )
@@ -108,8 +109,10 @@ func passedAll(task flow.Task, settings config.Settings) bool {
 		return false
 	}
 	for _, check := range syncChecks(settings) {
-		passed := func(result flow.Result) bool { return result.Name == check.Name && result.Outcome() == flow.Passed }
-		if check.Name != flow.CheckSetup && !slices.ContainsFunc(task.Evidence.Checks, passed) {
+		passed := func(result evidence.Result) bool {
+			return result.Name == check.Name && result.Outcome() == evidence.Passed
+		}
+		if check.Name != evidence.CheckSetup && !slices.ContainsFunc(task.Evidence.Checks, passed) {
 			return false
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/transition"
 )
 
@@ -89,7 +90,7 @@ func (s *syncRun) branchName(ctx context.Context, plans []*store.Snapshot, base,
 			}
 		}
 	}
-	chosen, err := store.Choose(r)
+	chosen, err := lookup.Choose(r)
 	if err != nil && r.Options.Plan == "" && len(plans) == 0 {
 		return prefix + "work", nil // every plan is archived
 	}

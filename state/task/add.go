@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/transition"
 )
 
@@ -26,7 +27,7 @@ func Add(ctx context.Context, r *repo.Repo, request AddRequest) (*AddResult, err
 	if err := request.requireReadable(); err != nil {
 		return nil, err
 	}
-	return store.OnPlan(r, func(s *store.Snapshot) (*AddResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*AddResult, error) {
 		s, err := withIDs(ctx, s, request)
 		if err != nil {
 			return nil, err

@@ -15,6 +15,8 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -28,7 +30,7 @@ import (
 type terms struct {
 	keepDirty bool
 	// scale replaces the items that reviews score. rubricFile is where it lies in home, if it does.
-	scale      *flow.Scale
+	scale      *grading.Scale
 	rubricFile string
 	// here is set when the task takes over the checkout's work.
 	here *checkoutWork
@@ -74,7 +76,7 @@ func claim(
 	}
 	if events[0].Kind == flow.Started && workIsGone(ctx, tx, state, claim) {
 		// The stages that take the code as it was cannot go on without it.
-		events[0].Afresh = state.At().Command != flow.Verify
+		events[0].Afresh = state.At().Command != workflow.Verify
 		s.Note("The earlier work on task %s is not in this clone, so it must be written again. Its counters stand.",
 			task.ID)
 	}
@@ -137,11 +139,12 @@ func recordClaim(tx *store.Transaction, task *plan.Task, events []flow.Event, cl
 func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms) (flow.Claim, error) {
 	s := tx.Snapshot
 	claim := flow.Claim{
-		Workflow: s.Workflow.Name, Definition: s.Workflow.Digest, Home: tx.Head.Branch, Limits: map[flow.Counter]int{},
+		Workflow: s.Workflow.Name, Definition: s.Workflow.Digest, Home: tx.Head.Branch,
+		Limits: map[workflow.Counter]int{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Settings.Limits)) {
-		if _, known := s.Workflow.Limits[flow.Counter(name)]; known {
-			claim.Limits[flow.Counter(name)] = s.Settings.Limits[name]
+		if _, known := s.Workflow.Limits[workflow.Counter(name)]; known {
+			claim.Limits[workflow.Counter(name)] = s.Settings.Limits[name]
 		} else {
 			s.Note("Workflow %s has no counter called %s, so that limit in %s does nothing.",
 				s.Workflow.Name, name, config.FileName)
@@ -154,7 +157,7 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 	if err == nil {
 		claim.Scale, err = scale(s, task, terms.scale)
 	}
-	if err == nil && track.Covers(flow.ItsPhase) {
+	if err == nil && track.Covers(workflow.ItsPhase) {
 		inPhase := func(other *plan.Task) bool { return other.Phase == task.Phase && other.ID != task.ID }
 		claim.Since, err = policy.FirstBase(s, inPhase)
 		if err == nil {
@@ -202,7 +205,7 @@ func requireClaimable(tx *store.Transaction, task *plan.Task, terms terms) error
 
 // scale returns the items that the task's reviews score, where those are not the workflow's:
 // the ones given now, or at an earlier start, or the plan's.
-func scale(s *store.Snapshot, task *plan.Task, given *flow.Scale) (*flow.Scale, error) {
+func scale(s *store.Snapshot, task *plan.Task, given *grading.Scale) (*grading.Scale, error) {
 	if !s.Workflow.TakesScale() {
 		if given != nil {
 			return nil, fault.BadInput(errcode.Usage, "no review of workflow %s takes a rubric", s.Workflow.Name).

@@ -8,9 +8,11 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -164,7 +166,7 @@ func giveUpPlace(ctx context.Context, tx *store.Transaction, state flow.Task, st
 	if err := state.RequireActive(); err != nil {
 		return err
 	}
-	if err := state.RequireStage(flow.StageName(stage)); err != nil {
+	if err := state.RequireStage(workflow.StageName(stage)); err != nil {
 		return err
 	}
 	if worktree.HoldsWork(ctx, s, state) {
@@ -172,7 +174,7 @@ func giveUpPlace(ctx context.Context, tx *store.Transaction, state flow.Task, st
 			"Finish it there. To take this checkout's work instead, release the task first, which keeps that worktree",
 			id, worktree.PathOf(s, id)).WithFix("%s", policy.NextCommand(s, s.Plan.Task(id)))
 	}
-	if state.Claim.Branch != "" && state.Holder != "" && !flow.Among([]string{state.Holder}, tx.Actor) {
+	if state.Claim.Branch != "" && state.Holder != "" && !sets.ContainsFold([]string{state.Holder}, tx.Actor) {
 		return state.Claimed()
 	}
 	return tx.Record(id, flow.Event{Kind: flow.Released, Reason: "it takes over the work in the checkout"})
@@ -190,7 +192,7 @@ func noteWork(ctx context.Context, tx *store.Transaction, state flow.Task) error
 		s.Note("These are uncommitted, and now the task's work: %s.", prose.SomeOf(dirty))
 	}
 	hasWork := len(dirty) > 0 || git.OID(state.Claim.Base) != tx.Head.Commit
-	if hasWork && state.At().Expect == flow.ExpectFailure {
+	if hasWork && state.At().Expect == workflow.ExpectFailure {
 		s.Note("Stage %s must see the new tests fail. If the code is written already, set it aside until then.",
 			state.Stage)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/land"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
@@ -222,16 +223,16 @@ func noteUnlanded(ctx context.Context, tx *store.Transaction) error {
 // requireNoReview refuses to go round a review. A task in home that is past its reviews only lands.
 func (d *doneHere) requireNoReview(s *store.Snapshot, unclaimed []plan.ID, here *checkoutWork) error {
 	for _, id := range d.open {
-		state, workflow := s.Replayed[id], s.Workflow
+		state, definition := s.Replayed[id], s.Workflow
 		goesOn := !slices.Contains(unclaimed, id)
 		if goesOn {
-			workflow = state.Workflow
+			definition = state.Workflow
 		}
-		if !workflow.Reviews() || goesOn && state.At().Command == flow.Land {
+		if !definition.Reviews() || goesOn && state.At().Command == workflow.Land {
 			continue
 		}
 		refusal := fault.Refused(errcode.WrongStage, "workflow %s has a review, so task %s cannot land at once. ",
-			workflow.Name, id)
+			definition.Name, id)
 		if goesOn {
 			refusal.Message += "It is at stage " + string(state.Stage)
 			return refusal.WithFix("%s", policy.NextCommand(s, s.Plan.Task(id)))
@@ -293,7 +294,7 @@ func (d *doneHere) verify(ctx context.Context, id plan.ID) error {
 		err = d.verifyStage(ctx, w)
 		w.Close()
 		d.snapshot = w.Snapshot
-		if err != nil || w.State.At().Command != flow.Verify {
+		if err != nil || w.State.At().Command != workflow.Verify {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/verdict"
 )
@@ -30,7 +31,7 @@ func Release(ctx context.Context, r *repo.Repo, request transition.ReasonRequest
 		}
 		return tx.ClearBox(task)
 	}
-	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		if s.Shared() {
 			return handOver(ctx, s, request, release)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/remote"
 	"github.com/notch/notch/state/internal/reply"
@@ -78,7 +79,7 @@ func packForRelease(
 	if err := s.RequireHome(ctx, state, head); err != nil {
 		return "", err
 	}
-	if err := state.RequireStage(flow.StageName(request.Stage)); err != nil {
+	if err := state.RequireStage(workflow.StageName(request.Stage)); err != nil {
 		return "", err
 	}
 	if !state.InFlight() {

@@ -7,6 +7,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
@@ -14,6 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/verdict"
 	"github.com/notch/notch/state/internal/worktree"
@@ -34,7 +36,7 @@ type ReopenRequest struct {
 // and counters stay, and so do its dependants. A task that was done gets a
 // worktree and no holder: Start claims it and runs setup.
 func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Transition, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		if err := transition.RequireReason("reopen", request.Task, request.Reason); err != nil {
 			return nil, err
 		}
@@ -52,7 +54,7 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 			}
 			id = task.ID
 			if !state.InFlight() && (task.Mark == plan.Done || state.Status == flow.Done) {
-				cause := followup.Cause{Change: flow.Reopening, Task: id, Reason: request.Reason}
+				cause := followup.Cause{Change: workflow.Reopening, Task: id, Reason: request.Reason}
 				steps, err := verdict.Follow(ctx, tx, cause)
 				if err != nil {
 					return err

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
@@ -86,7 +87,7 @@ func (r *reversal) decide(ctx context.Context, tx *store.Transaction) error {
 	if len(code) > 0 && len(s.InHome()) > 0 {
 		return policy.RefuseHomeOccupied(s)
 	}
-	cause := followup.Cause{Change: flow.Reopening, Task: task.ID, Reason: r.request.Reason}
+	cause := followup.Cause{Change: workflow.Reopening, Task: task.ID, Reason: r.request.Reason}
 	steps, err := verdict.Follow(ctx, tx, cause)
 	if err != nil {
 		return err

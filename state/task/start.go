@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
@@ -197,12 +198,12 @@ func claimAnew(
 	s := tx.Snapshot
 	state := s.Replayed[task.ID]
 	events := []flow.Event{started}
-	if state.Status == flow.Done && verdict.Facts(s).MayOutdate(task, flow.Reopening) {
+	if state.Status == flow.Done && verdict.Facts(s).MayOutdate(task, workflow.Reopening) {
 		return fault.Refused(errcode.AlreadyDone, "task %s has landed, and its box was opened by hand. "+
 			"Reopening it also resets its phase's review", task.ID).
 			WithFix("notch reopen %s --reason REASON", task.ID)
 	}
-	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.NewWork, Task: task.ID}); err != nil {
+	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: workflow.NewWork, Task: task.ID}); err != nil {
 		return err
 	}
 	if state.Status == flow.Done {
@@ -225,7 +226,7 @@ func resume(
 		}
 		return state.Claimed()
 	}
-	if err := state.RequireStage(flow.StageName(stage)); err != nil {
+	if err := state.RequireStage(workflow.StageName(stage)); err != nil {
 		return err
 	}
 	if err := tx.OpenBox(task.ID); err != nil {

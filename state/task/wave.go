@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 )
 
 // StartWaveResult is the tasks that StartWave claimed. Task is the first of them.
@@ -20,7 +21,7 @@ type StartWaveResult struct {
 
 // StartWave starts every task that is ready, as far as the settings leave room.
 func StartWave(ctx context.Context, r *repo.Repo, request StartRequest) (*StartWaveResult, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*StartWaveResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*StartWaveResult, error) {
 		if request.Task != "" {
 			return nil, fault.BadInput(errcode.Usage, "--wave starts every task that is ready, so it takes no TASK").
 				WithFix("notch start --wave")

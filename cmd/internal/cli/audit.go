@@ -11,11 +11,11 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
-	"github.com/notch/notch/state/guard"
+	"github.com/notch/notch/state/audit"
 )
 
 func auditCommand(a *app) *cobra.Command {
-	var request guard.AuditRequest
+	var request audit.AuditRequest
 	var skip []string
 	var format string
 	command := &cobra.Command{
@@ -50,7 +50,7 @@ Without notch.toml it lists the ticked tasks that have no implementation log.`,
 	return command
 }
 
-func printAudit(ctx context.Context, a *app, request guard.AuditRequest, format string) error {
+func printAudit(ctx context.Context, a *app, request audit.AuditRequest, format string) error {
 	c := a.console
 	annotate := format == "github"
 	switch {
@@ -65,10 +65,10 @@ func printAudit(ctx context.Context, a *app, request guard.AuditRequest, format 
 		request.WithProof = summary != ""
 		hideJob()
 	}
-	var audit *guard.AuditResult
+	var result *audit.AuditResult
 	repo, err := a.open(ctx)
 	if err == nil {
-		audit, err = guard.Audit(ctx, repo.Core, request)
+		result, err = audit.Run(ctx, repo.Core, request)
 	}
 	failure, known := errors.AsType[*state.Error](err)
 	switch {
@@ -78,13 +78,13 @@ func printAudit(ctx context.Context, a *app, request guard.AuditRequest, format 
 	case err != nil:
 		return err
 	case annotate:
-		view.AuditForGitHub(c.stdout, audit)
-		c.failWith(audit.Failure)
+		view.AuditForGitHub(c.stdout, result)
+		c.failWith(result.Failure)
 		if summary != "" {
-			return writeSummary(summary, audit)
+			return writeSummary(summary, result)
 		}
 	default:
-		replyAssessed(c, audit, &audit.Assessment, view.Audit)
+		replyAssessed(c, result, &result.Assessment, view.Audit)
 	}
 	return nil
 }
@@ -104,11 +104,11 @@ func hideJob() {
 	}
 }
 
-func writeSummary(path string, audit *guard.AuditResult) error {
+func writeSummary(path string, result *audit.AuditResult) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(view.AuditSummary(audit))
+	_, err = file.WriteString(view.AuditSummary(result))
 	return errors.Join(err, file.Close())
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state"
-	"github.com/notch/notch/state/guard"
+	"github.com/notch/notch/state/audit"
 )
 
 // annotation is one of the workflow commands that GitHub Actions shows beside the code.
@@ -33,7 +33,7 @@ func (a annotation) print(t *Text) {
 }
 
 // AuditForGitHub writes an annotation for each finding, the gravest first, and then the usual text.
-func AuditForGitHub(w io.Writer, r *guard.AuditResult) {
+func AuditForGitHub(w io.Writer, r *audit.AuditResult) {
 	var t Text
 	for _, v := range r.Violations {
 		text := fmt.Sprintf("%s\nCommit %s\nFix: %s", v.Message, byline(v), v.Fix)
@@ -65,7 +65,7 @@ func AuditForGitHub(w io.Writer, r *guard.AuditResult) {
 const summaryLimit = 900_000
 
 // AuditSummary returns the Markdown of the job's summary: the verdict, and the proof as a pull request's body has it.
-func AuditSummary(r *guard.AuditResult) string {
+func AuditSummary(r *audit.AuditResult) string {
 	verdict := "**notch audit passes.**"
 	if r.Failure != nil {
 		verdict = "**notch audit fails:** " + typeset.Code(prose.Clip(r.Failure.Message, 1000))

@@ -15,6 +15,8 @@ import (
 	"github.com/notch/notch/state/internal/charset"
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/search"
 )
@@ -75,7 +77,7 @@ type Brief struct {
 	// Rewritten is true where the task's own checks were edited after work on it began;
 	// Original holds them as they were.
 	Rewritten bool
-	Original  []flow.Check
+	Original  []evidence.Check
 	// Account is the implementer's own summary of the work.
 	Account string
 	// Tests is what comparing the tests with the base's showed, for a reviewer.
@@ -87,15 +89,15 @@ type Brief struct {
 	Problems []string
 
 	Directions []string
-	Findings   []flow.Finding
+	Findings   []grading.Finding
 	// Answered is true when the code has been through its checks again since those findings.
 	Answered bool
 	Reports  []flow.Report
 	Waivers  []flow.Waiver
-	Steps    []flow.Step
-	Checks   []flow.Check
+	Steps    []evidence.Step
+	Checks   []evidence.Check
 	// Failed holds the checks that did not pass when they last ran.
-	Failed  []flow.Check
+	Failed  []evidence.Check
 	Related []search.Match
 
 	// Diff is the command that shows the change under review; Changed lists its files.
@@ -104,12 +106,12 @@ type Brief struct {
 	TestsTouched                   []string
 	// SameAsRound is the round that sent this very code back, or 0.
 	SameAsRound int
-	Rubric      *flow.Rubric
+	Rubric      *grading.Rubric
 	// Scale is what a later review of the task will score.
-	Scale    *flow.Scale
-	Grades   []flow.Grade
-	Verdicts map[flow.Verdict]string
-	Expert   flow.Expert
+	Scale    *grading.Scale
+	Grades   []grading.Grade
+	Verdicts map[grading.Verdict]string
+	Expert   grading.Expert
 	// PanelReport is the path of the phase's merged report, once there is one.
 	PanelReport string
 

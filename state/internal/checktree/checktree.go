@@ -13,7 +13,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/runner"
@@ -158,7 +158,7 @@ func (t *Tree) fill(ctx context.Context, files, parent git.OID) error {
 
 // Run runs a check on the files that the tree holds. What earlier checks have built since Hold is still there, but no
 // change of theirs to a tracked file. With a pass rate, that share of the tests is enough.
-func (t *Tree) Run(ctx context.Context, c flow.Check, passRate float64) (result runner.Result, err error) {
+func (t *Tree) Run(ctx context.Context, c evidence.Check, passRate float64) (result runner.Result, err error) {
 	// A command that is killed while it only waits must not cost the tree.
 	if err := t.session.AwaitTurn(ctx, c.Name); err != nil {
 		return result, err
@@ -174,13 +174,13 @@ func (t *Tree) Run(ctx context.Context, c flow.Check, passRate float64) (result 
 }
 
 // RunOnly is Run for a caller that needs the results of these tests alone. With none, it needs all.
-func (t *Tree) RunOnly(ctx context.Context, c flow.Check, only []results.Test) (runner.Result, error) {
+func (t *Tree) RunOnly(ctx context.Context, c evidence.Check, only []results.Test) (runner.Result, error) {
 	t.session.Only = only
 	defer func() { t.session.Only = nil }()
 	return t.Run(ctx, c, 0)
 }
 
-func (t *Tree) run(ctx context.Context, c flow.Check, passRate float64) (runner.Result, error) {
+func (t *Tree) run(ctx context.Context, c evidence.Check, passRate float64) (runner.Result, error) {
 	result, err := t.session.Run(ctx, c, passRate)
 	if result.Recorded.TimedOut || result.Recorded.Exit != 0 && saysDiskIsFull(result.Tail) {
 		t.spoiled = true

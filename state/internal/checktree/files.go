@@ -15,7 +15,7 @@ import (
 	"github.com/notch/notch/internal/git/replica"
 	"github.com/notch/notch/internal/git/submodule"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/manifest"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/worktree"
@@ -220,7 +220,7 @@ func (t *Tree) modified(ctx context.Context) ([]string, error) {
 
 // undoEdits puts back the tracked files that a check has changed. They will not land so, and no later check may pass
 // on them.
-func (t *Tree) undoEdits(ctx context.Context, by flow.CheckName) error {
+func (t *Tree) undoEdits(ctx context.Context, by evidence.CheckName) error {
 	edited, err := t.modified(ctx)
 	edited = slices.DeleteFunc(edited, t.isAsSetupLeftIt)
 	if err != nil || len(edited) == 0 {
@@ -231,7 +231,7 @@ func (t *Tree) undoEdits(ctx context.Context, by flow.CheckName) error {
 			return err
 		}
 	}
-	if by != flow.CheckFormat {
+	if by != evidence.CheckFormat {
 		t.job.Snapshot.Note("Check %s changed these files in its check tree, and that change is dropped: %s. "+
 			"If it should land, make it in your own files, or in checks.format.", by, prose.SomeOf(edited))
 	}

@@ -10,8 +10,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/manifest"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/runner"
@@ -58,7 +57,7 @@ func (t *Tree) stampAt(name string) stamp {
 
 // setupCommand is "" if there is none, or if a person has excused it.
 func (t *Tree) setupCommand() string {
-	if t.job.Snapshot.Replayed[t.job.ID].Excuses(flow.CheckSetup) {
+	if t.job.Snapshot.Replayed[t.job.ID].Excuses(evidence.CheckSetup) {
 		return ""
 	}
 	return t.job.Settings.Checks.Setup
@@ -105,21 +104,21 @@ func (t *Tree) overwriteAsSetupDid() error {
 
 // setUp runs setup, unless the tree still has the install that it would make.
 func (t *Tree) setUp(ctx context.Context) (*runner.Result, error) {
-	c := flow.Check{Name: flow.CheckSetup, Command: t.setupCommand()}
+	c := evidence.Check{Name: evidence.CheckSetup, Command: t.setupCommand()}
 	if c.Command == "" {
 		// A check may install for itself, and that too must go when a manifest changes.
 		t.record.Install = &install{Inputs: t.inputs(&install{}), Sample: t.sampleDependencies(&install{})}
 		return nil, nil
 	}
 	if t.record.Install != nil {
-		reused := flow.Result{Check: reply.Masked(c), Reused: true}
+		reused := evidence.Result{Check: c.Masked(), Reused: true}
 		return &runner.Result{Recorded: reused, Report: reply.CheckOf(reused)}, nil
 	}
 	caches := slices.DeleteFunc(slices.Clone(t.held.untracked), func(name string) bool {
-		return !git.Exists(t.path(name)) || !isBuildCache(t.Root(), name)
+		return !disk.Exists(t.path(name)) || !isBuildCache(t.Root(), name)
 	})
 	result, err := t.run(ctx, c, 0)
-	if err != nil || result.Recorded.Outcome() != flow.Passed {
+	if err != nil || result.Recorded.Outcome() != evidence.Passed {
 		// What it has left in a cache cannot be told from what was there.
 		t.spoiled = true
 		return &result, err

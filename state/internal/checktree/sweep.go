@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/manifest"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/salvage"
@@ -26,11 +25,11 @@ func isBuildCache(root, name string) bool {
 	case slices.Contains([]string{bytecode, ".pytest_cache", ".hypothesis", ".nyc_output"}, base):
 		// The last three remember what an earlier run of the tests did.
 		return false
-	case !git.IsFolder(filepath.Join(root, name)):
+	case !disk.IsFolder(filepath.Join(root, name)):
 		return base == ".eslintcache" || base == ".stylelintcache" || path.Ext(base) == ".tsbuildinfo"
 	}
 	return path.Base(name) == "target" || salvage.IsCache(root, name) ||
-		git.Exists(filepath.Join(root, name, "CMakeCache.txt"))
+		disk.Exists(filepath.Join(root, name, "CMakeCache.txt"))
 }
 
 // isOpaque reports whether a folder stays or goes whole. It is too large to look through at each use.
@@ -128,7 +127,7 @@ func (s *sweeper) keepsCache(name string, old *install) bool {
 func (s *sweeper) sweep(name string) error {
 	_, made := s.made[name]
 	_, copied := s.held.copied[name]
-	isFolder := git.IsFolder(s.path(name))
+	isFolder := disk.IsFolder(s.path(name))
 	switch {
 	case copied, made && (!isFolder || isOpaque(s.Root(), name)):
 		return nil
@@ -166,7 +165,7 @@ func (t *Tree) forgetCompilations() error {
 		switch {
 		case path.Ext(name) == ".tsbuildinfo" && !t.isAsSetupLeftIt(name):
 			notes = []string{t.path(name)}
-		case path.Base(name) == "node_modules" && git.IsFolder(t.path(name)):
+		case path.Base(name) == "node_modules" && disk.IsFolder(t.path(name)):
 			notes, _ = filepath.Glob(filepath.Join(t.path(name), ".*", "*.tsbuildinfo"))
 		}
 		for _, file := range notes {

@@ -7,14 +7,14 @@ import (
 	"sync"
 
 	"github.com/notch/notch/state/internal/diagnostic"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/results"
 )
 
 // Blame says whose fault a failed check is.
 type Blame struct {
 	// Over is set when nothing that failed is the task's fault.
-	Over *flow.PassedOver
+	Over *evidence.PassedOver
 	// Own holds the failed tests, or the diagnostics, that the base lacks.
 	Own []string
 	// BaseFails is true when the base fails too, in a way that cannot be compared.
@@ -65,7 +65,7 @@ func (s *Subject) Blame(ctx context.Context, expectFail bool) (Blame, error) {
 		return Blame{}, err
 	}
 	if s.Now.Passed {
-		return Blame{Over: &flow.PassedOver{Flaky: s.Flaky}}, nil
+		return Blame{Over: &evidence.PassedOver{Flaky: s.Flaky}}, nil
 	}
 	if s.Kind == Own && !s.Whole {
 		return s.blameOwn(expectFail), nil
@@ -95,7 +95,7 @@ func (s *Subject) blameOwn(expectFail bool) Blame {
 	if !expectFail || !complete || failed.none() || s.Now.Void {
 		return Blame{}
 	}
-	return Blame{Over: &flow.PassedOver{Owed: flow.ListOf(s.owedNames(failed)...)}}
+	return Blame{Over: &evidence.PassedOver{Owed: evidence.ListOf(s.owedNames(failed)...)}}
 }
 
 func (s *Subject) blameEmptyRun(base Run) Blame {
@@ -103,7 +103,7 @@ func (s *Subject) blameEmptyRun(base Run) Blame {
 	if !hadNone {
 		return Blame{}
 	}
-	return Blame{Over: &flow.PassedOver{NoTestsYet: true}}
+	return Blame{Over: &evidence.PassedOver{NoTestsYet: true}}
 }
 
 // rerunUnchanged runs the task's tests once more, where all that stands in its way is tests that it has not touched.
@@ -167,9 +167,10 @@ func (s *Subject) blameTests(ctx context.Context, failed failures, expectFail bo
 		return Blame{}, nil
 	}
 	s.Now.Steady = own.none()
-	return Blame{Over: &flow.PassedOver{
-		Inherited: flow.ListOf(inherited.names(s.Standing)...), StillOwed: flow.ListOf(owed.names(s.Standing)...),
-		Owed: flow.ListOf(s.owedNames(own)...), Flaky: s.Flaky,
+	return Blame{Over: &evidence.PassedOver{
+		Inherited: evidence.ListOf(inherited.names(s.Standing)...),
+		StillOwed: evidence.ListOf(owed.names(s.Standing)...),
+		Owed:      evidence.ListOf(s.owedNames(own)...), Flaky: s.Flaky,
 	}}, nil
 }
 
@@ -246,7 +247,7 @@ func (s *Subject) owedNames(failed failures) []string {
 func (s *Subject) blameUnnamed(base Run, expectFail bool) Blame {
 	mayOwe := expectFail && s.Kind == Suite && !s.Now.named()
 	if mayOwe && (base.Passed || s.Standing.owes(s.Label) || !s.Change.HadTests()) {
-		return Blame{Over: &flow.PassedOver{Owed: flow.ListOf(s.Label)}}
+		return Blame{Over: &evidence.PassedOver{Owed: evidence.ListOf(s.Label)}}
 	}
 	added, known := s.Now.Diagnostics.Added(base.Diagnostics)
 	if base.Passed {
@@ -256,9 +257,9 @@ func (s *Subject) blameUnnamed(base Run, expectFail bool) Blame {
 	if !known || base.Void || s.Kind != Tool && !s.Now.ranTests() {
 		return Blame{BaseFails: !base.Passed && !base.foundNoTests()}
 	}
-	over := &flow.PassedOver{Diagnostics: diagnosticKeys(s.Now)}
+	over := &evidence.PassedOver{Diagnostics: diagnosticKeys(s.Now)}
 	if !base.Passed {
-		over.Inherited = flow.ListOf(s.Label)
+		over.Inherited = evidence.ListOf(s.Label)
 	}
 	var own []string
 	for _, found := range added {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/notch/notch/state/internal/diagnostic"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/results"
 )
 
@@ -225,27 +226,27 @@ func TestRedAndGreen(t *testing.T) {
 	}
 }
 
-func tick(second int, over flow.PassedOver, c flow.Comparison) flow.Task {
-	lint := flow.Result{Check: flow.Check{Name: flow.CheckLint}, PassedOver: &over}
+func tick(second int, over evidence.PassedOver, c evidence.Comparison) flow.Task {
+	lint := evidence.Result{Check: evidence.Check{Name: evidence.CheckLint}, PassedOver: &over}
 	return flow.Task{
 		Status: flow.Done, Landed: &flow.Event{Time: time.Unix(int64(second), 0)},
-		Evidence: &flow.Evidence{Stage: "implement", Checks: []flow.Result{lint}, Comparison: &c},
+		Evidence: &flow.Evidence{Stage: "implement", Checks: []evidence.Result{lint}, Comparison: &c},
 	}
 }
 
 func TestStandingPassesOverWhatIsOnRecordAndNoMore(t *testing.T) {
 	var many []string
 	tests := suite{"a.js: passes": "true"}
-	for n := range 3 * flow.MaxNames {
+	for n := range 3 * evidence.MaxNames {
 		many = append(many, fmt.Sprint("a.js: t", n))
 		tests[many[n]] = "f 1"
 	}
 	run := tests.run(code{"f": 0})
-	inherits := tick(10, flow.PassedOver{Inherited: flow.ListOf(many...)}, flow.Comparison{})
-	owes := tick(11, flow.PassedOver{Owed: flow.ListOf(many[0])}, flow.Comparison{})
+	inherits := tick(10, evidence.PassedOver{Inherited: evidence.ListOf(many...)}, evidence.Comparison{})
+	owes := tick(11, evidence.PassedOver{Owed: evidence.ListOf(many[0])}, evidence.Comparison{})
 	// Its clock is behind, and it says which ticks it had seen.
-	mends := tick(5, flow.PassedOver{}, flow.Comparison{Mended: flow.ListOf(many[99]), MendedAsOf: time.Unix(10, 0)})
-	again := tick(12, flow.PassedOver{Inherited: flow.ListOf(many[99])}, flow.Comparison{})
+	mends := tick(5, evidence.PassedOver{}, evidence.Comparison{Mended: evidence.ListOf(many[99]), MendedAsOf: time.Unix(10, 0)})
+	again := tick(12, evidence.PassedOver{Inherited: evidence.ListOf(many[99])}, evidence.Comparison{})
 	for name, c := range map[string]struct {
 		ticks        []flow.Task
 		mayOwe, want bool
@@ -272,7 +273,7 @@ func TestDiagnosticsAreCounted(t *testing.T) {
 		return run
 	}
 	base := lintRun("x", "y")
-	standing := StandingOf([]flow.Task{tick(1, flow.PassedOver{Diagnostics: diagnosticKeys(base)}, flow.Comparison{})})
+	standing := StandingOf([]flow.Task{tick(1, evidence.PassedOver{Diagnostics: diagnosticKeys(base)}, evidence.Comparison{})})
 	for _, c := range []struct {
 		now             Run
 		over, baseFails bool

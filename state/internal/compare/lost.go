@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/testfiles"
 )
@@ -19,7 +19,7 @@ type Losses struct {
 
 // Losses puts the old tests on the new code, if a failure of theirs could be hidden.
 // known holds the tests that are overridden already, and so need no second run.
-func (s *Subject) Losses(ctx context.Context, known flow.TestList) (Losses, error) {
+func (s *Subject) Losses(ctx context.Context, known evidence.TestList) (Losses, error) {
 	base, err := s.settledBase(ctx)
 	if err != nil {
 		return Losses{}, err
@@ -36,13 +36,13 @@ func (s *Subject) Losses(ctx context.Context, known flow.TestList) (Losses, erro
 }
 
 // tryOldTests runs only those of the old tests, or with nil all, on the new code.
-func (s *Subject) tryOldTests(ctx context.Context, base Run, known flow.TestList, only []testID) (Losses, error) {
+func (s *Subject) tryOldTests(ctx context.Context, base Run, known evidence.TestList, only []testID) (Losses, error) {
 	old, err := s.Lab.Run(ctx, OldTests, only)
 	if err != nil {
 		return Losses{}, err
 	}
 	losses := s.lossesIn(base, old)
-	if flow.ListOf(losses.Lost...).Without(known).IsZero() {
+	if evidence.ListOf(losses.Lost...).Without(known).IsZero() {
 		return losses, nil
 	}
 	if !old.Narrowed {
@@ -111,12 +111,12 @@ func (s *Subject) lossesIn(base, old Run) Losses {
 			losses.Lost = append(losses.Lost, id.String())
 		}
 	}
-	isLost := flow.ListOf(losses.Lost...).Keys()
+	isLost := evidence.ListOf(losses.Lost...).Keys()
 	for _, id := range s.gone(p, base) {
 		stillThere := tried.tally(id).passed >= min(p.base.tally(id).passed, p.now.tally(id).passed+1)
 		untried := s.Change.SourceChanged() && s.isInline(id)
 		switch {
-		case isLost[flow.TestKey(id.String())]:
+		case isLost[evidence.TestKey(id.String())]:
 		case stillThere && !untried:
 			losses.Retired = append(losses.Retired, id.String())
 		default:

@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/testfiles"
 )
 
 // Standing is the failures that ticks have put on record, and that no later tick has seen mended.
 type Standing struct {
-	Owed flow.TestList
+	Owed evidence.TestList
 	// AsOf is the time of the last of those ticks.
 	AsOf time.Time
 
@@ -60,9 +61,9 @@ func mendedIn(tasks []flow.Task) map[string]time.Time {
 	return asOf
 }
 
-func (s *Standing) addDiagnostics(result flow.Result, stands func(key string) bool) {
+func (s *Standing) addDiagnostics(result evidence.Result, stands func(key string) bool) {
 	label := LabelOf(result.Check)
-	if result.PassedOver == nil || !stands(flow.TestKey(label)) {
+	if result.PassedOver == nil || !stands(evidence.TestKey(label)) {
 		return
 	}
 	counts := map[string]int{}
@@ -73,23 +74,25 @@ func (s *Standing) addDiagnostics(result flow.Result, stands func(key string) bo
 }
 
 // Owing returns the standing with more tests owed.
-func (s Standing) Owing(tests flow.TestList) Standing {
+func (s Standing) Owing(tests evidence.TestList) Standing {
 	s.Owed = s.Owed.With(tests)
 	s.owed = s.Owed.Keys()
 	return s
 }
 
 // LabelOf returns what stands for a check in a list of tests.
-func LabelOf(c flow.Check) string {
+func LabelOf(c evidence.Check) string {
 	if c.Name.IsTasks() {
 		return c.Masked().Command
 	}
 	return "check " + string(c.Name)
 }
 
-func (s Standing) owes(name string) bool { return s.owed[flow.TestKey(name)] }
+func (s Standing) owes(name string) bool { return s.owed[evidence.TestKey(name)] }
 
-func (s Standing) inherits(name string) bool { return s.inherited[flow.TestKey(name)] && !s.owes(name) }
+func (s Standing) inherits(name string) bool {
+	return s.inherited[evidence.TestKey(name)] && !s.owes(name)
+}
 
 // owedAs returns the name under which a test is owed, or "". One that did not build is owed as its source spells it.
 func (s Standing) owedAs(id testID) string {
@@ -136,12 +139,12 @@ func (s Standing) Mended(label string, run Run) []string {
 
 // PassOver accounts for a failed run that has no base to be compared with, by what is on record alone.
 // It gives nil unless that covers every failure. Owed tests count only where mayOwe is true.
-func (s Standing) PassOver(label string, run Run, mayOwe bool) *flow.PassedOver {
+func (s Standing) PassOver(label string, run Run, mayOwe bool) *evidence.PassedOver {
 	if run.Void || run.Flaw(run.Exit) == results.HiddenFailure {
 		return nil
 	}
 	if !run.named() && mayOwe && s.owes(label) {
-		return &flow.PassedOver{StillOwed: flow.ListOf(label)}
+		return &evidence.PassedOver{StillOwed: evidence.ListOf(label)}
 	}
 	failed, complete := failuresOf(run)
 	if !complete {
@@ -161,10 +164,10 @@ func (s Standing) PassOver(label string, run Run, mayOwe bool) *flow.PassedOver 
 			return nil
 		}
 	}
-	return &flow.PassedOver{Inherited: flow.ListOf(inherited...), StillOwed: flow.ListOf(owed...)}
+	return &evidence.PassedOver{Inherited: evidence.ListOf(inherited...), StillOwed: evidence.ListOf(owed...)}
 }
 
-func (s Standing) passOverDiagnostics(label string, run Run) *flow.PassedOver {
+func (s Standing) passOverDiagnostics(label string, run Run) *evidence.PassedOver {
 	keys := diagnosticKeys(run)
 	if len(keys) == 0 || run.Diagnostics.Partial {
 		return nil
@@ -176,13 +179,13 @@ func (s Standing) passOverDiagnostics(label string, run Run) *flow.PassedOver {
 			return nil
 		}
 	}
-	return &flow.PassedOver{Inherited: flow.ListOf(label), Diagnostics: keys}
+	return &evidence.PassedOver{Inherited: evidence.ListOf(label), Diagnostics: keys}
 }
 
 func diagnosticKeys(run Run) []string {
 	var keys []string
 	for _, found := range run.Diagnostics.Found {
-		keys = append(keys, flow.TestKey(found.String()))
+		keys = append(keys, evidence.TestKey(found.String()))
 	}
 	slices.Sort(keys)
 	return keys

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state/internal/diagnostic"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/results"
 )
 
@@ -26,7 +26,7 @@ func (s *Subject) BreaksOpenly(ctx context.Context) (bool, error) {
 }
 
 // Witnesses returns the tests that pass now, and that fail on the old code with the new tests in place.
-func (s *Subject) Witnesses(ctx context.Context) ([]flow.Witness, error) {
+func (s *Subject) Witnesses(ctx context.Context) ([]evidence.Witness, error) {
 	find := s.testWitnesses
 	switch {
 	case s.Kind == Own:
@@ -50,14 +50,14 @@ type witness struct {
 }
 
 // listed leaves out the subtests of a test that is a witness itself, and puts the strong kind first.
-func (s *Subject) listed(found []witness) []flow.Witness {
+func (s *Subject) listed(found []witness) []evidence.Witness {
 	isWitness := map[testID]bool{}
 	for _, w := range found {
 		isWitness[w.testID] = true
 	}
-	var strong, weak []flow.Witness
+	var strong, weak []evidence.Witness
 	for _, w := range found {
-		listed := flow.Witness{Name: w.String(), Weak: w.weak}
+		listed := evidence.Witness{Name: w.String(), Weak: w.weak}
 		if w.Name == "" {
 			listed.Name, listed.Command = s.Label, true
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/testfiles"
 )
@@ -121,7 +121,7 @@ func (w *world) subject(ctx context.Context) *Subject {
 	sorted := project.Sort(nil, nil)
 	now, _ := w.Run(ctx, Task, nil)
 	return &Subject{
-		Label: "check test", Lab: w, Now: now, Standing: Standing{}.Owing(flow.ListOf(w.owed...)),
+		Label: "check test", Lab: w, Now: now, Standing: Standing{}.Owing(evidence.ListOf(w.owed...)),
 		Change: Change{
 			Sorted: sorted, Declared: project.Declared(sorted), IsTest: project.IsTest,
 			HadTests:   func() bool { return len(w.oldTests) > 0 },
@@ -147,7 +147,7 @@ func (w *world) judge(ctx context.Context, expectFail bool) verdict {
 		}
 		v.Inherited, v.Owed = blame.Over.Inherited.Names, blame.Over.Owed.With(blame.Over.StillOwed).Names
 	}
-	losses, _ := s.Losses(ctx, flow.TestList{})
+	losses, _ := s.Losses(ctx, evidence.TestList{})
 	v.Lost, v.Retired = losses.Lost, losses.Retired
 	witnesses, _ := s.Witnesses(ctx)
 	for _, witness := range witnesses {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // read reads [checks], in which any key that is not notch's is a check of the project's own.
@@ -30,7 +30,7 @@ func (c *Checks) readOwn(n node, known []field) error {
 	if slices.ContainsFunc(known, func(f field) bool { return prose.IsSlipFor(n.name(), f.name) }) {
 		return unknownKey(n, known)
 	}
-	name := flow.CheckName(n.name())
+	name := evidence.CheckName(n.name())
 	if !name.IsOwn() {
 		return n.errorf("cannot be the name of a check: it is notch's own, or not plain enough").
 			WithFix("rename it in %s, with up to 64 letters, digits, - and _, as in typecheck", FileName)
@@ -44,7 +44,7 @@ func (c *Checks) readOwn(n node, known []field) error {
 }
 
 // Set gives a check its command. Any name that is not notch's is a check of the project's own.
-func (c *Checks) Set(name flow.CheckName, command string) {
+func (c *Checks) Set(name evidence.CheckName, command string) {
 	for _, slot := range c.slots() {
 		if slot.key == string(name) {
 			*slot.command = command
@@ -52,7 +52,7 @@ func (c *Checks) Set(name flow.CheckName, command string) {
 		}
 	}
 	if c.Own == nil {
-		c.Own = map[flow.CheckName]string{}
+		c.Own = map[evidence.CheckName]string{}
 	}
 	c.Own[name] = command
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // FileName is the configuration file, at the root of the repository.
@@ -47,7 +48,7 @@ type Settings struct {
 	Worktrees *bool
 	// Marks is nil, and Land is "", when the workflow decides.
 	Marks *bool
-	Land  flow.LandingStyle
+	Land  workflow.LandingStyle
 	// WorktreeDir is clean and slash-separated. It may be absolute or lead outside
 	// the repository, so only a caller that knows the root can tell if it leads back to it.
 	WorktreeDir string
@@ -121,7 +122,7 @@ type Checks struct {
 	Format, Lint, Test, Build, Integration, E2E, Setup string
 	E2ESetup, E2ETeardown                              string
 	// Own holds the checks that the project has named itself.
-	Own map[flow.CheckName]string
+	Own map[evidence.CheckName]string
 	// Timeout bounds each command.
 	Timeout time.Duration
 	// Parallel is how many test commands the repository may run at once.
@@ -139,12 +140,12 @@ func (c Checks) Command(name string) string {
 			return *slot.command
 		}
 	}
-	return c.Own[flow.CheckName(name)]
+	return c.Own[evidence.CheckName(name)]
 }
 
 // OwnNames returns the names of the project's own checks that have a command, in the order in which they run.
-func (c Checks) OwnNames() []flow.CheckName {
-	isOff := func(name flow.CheckName) bool { return c.Own[name] == "" }
+func (c Checks) OwnNames() []evidence.CheckName {
+	isOff := func(name evidence.CheckName) bool { return c.Own[name] == "" }
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Own)), isOff)
 }
 

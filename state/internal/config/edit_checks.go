@@ -3,7 +3,7 @@ package config
 import (
 	"github.com/BurntSushi/toml"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // AddChecks returns data with each of the commands whose key it lacks, and every other byte kept.
@@ -12,9 +12,9 @@ func AddChecks(data []byte, checks Checks) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names []flow.CheckName
+	var names []evidence.CheckName
 	for _, slot := range checks.slots() {
-		names = append(names, flow.CheckName(slot.key))
+		names = append(names, evidence.CheckName(slot.key))
 	}
 	for _, name := range append(names, checks.OwnNames()...) {
 		a := assignment{toml.Key{"checks"}, string(name), checks.Command(string(name))}

@@ -7,6 +7,9 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/reply"
 )
 
@@ -83,7 +86,7 @@ func eventBetween(before, after *flow.Task, detail Detail) Event {
 	if len(after.Rounds) > len(before.Rounds) {
 		round := after.Rounds[len(after.Rounds)-1]
 		e.Verdict = reply.Verdict(round.Word())
-		if round.Verdict == flow.Reject {
+		if round.Verdict == grading.Reject {
 			e.Setback = SetbackRework
 		}
 	}
@@ -100,14 +103,14 @@ func (e *Event) judgeChecks(before, after *flow.Task) {
 		return
 	}
 	stage := before.At()
-	mustFail := stage.Expect == flow.ExpectFailure
+	mustFail := stage.Expect == workflow.ExpectFailure
 	heldBack := after.Stage == before.Stage || after.Stage == stage.Fail.To
 	if mustFail && !heldBack {
 		for i := range e.Checks {
 			e.Checks[i].Expected = e.Checks[i].Outcome == reply.OutcomeFailed
 		}
 	}
-	unmet := func(r flow.Result) bool { return r.Outcome() != flow.Passed }
+	unmet := func(r evidence.Result) bool { return r.Outcome() != evidence.Passed }
 	if heldBack && (mustFail || slices.ContainsFunc(after.Last.Checks, unmet)) {
 		e.Setback = SetbackFailure
 	}

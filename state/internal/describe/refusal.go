@@ -7,6 +7,8 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -17,7 +19,7 @@ func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree 
 	last := checks[len(checks)-1]
 	code, what := errcode.CheckFailed, fmt.Sprintf("failed with exit status %d", last.Exit)
 	switch {
-	case flow.CheckName(last.Name).Reads():
+	case evidence.CheckName(last.Name).Reads():
 		what = "failed"
 	case last.Lacks != "" && last.Exit == 0:
 		what = fmt.Sprintf("exited 0, but its output lacks %q, which the task expects", last.Lacks)
@@ -28,16 +30,16 @@ func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree 
 		what = "failed (" + last.Detail + ")"
 	case last.Outcome == reply.OutcomeTimedOut:
 		code, what = errcode.CheckTimedOut, "timed out (checks.timeout sets the limit)"
-	case last.Flaw == string(flow.NoCounts):
+	case last.Flaw == string(evidence.NoCounts):
 		code, what = errcode.NoTests, "reported no test results, where the base reports some, so it is no pass"
-	case last.Flaw == string(flow.Unfinished):
+	case last.Flaw == string(evidence.Unfinished):
 		what = "exited 0 before its runner had finished, so it is no pass"
 	case last.Outcome == reply.OutcomeNoTests:
 		code, what = errcode.NoTests, "ran no tests, so it is no pass"
 	case last.Exit == 0:
 		what = "exited 0, but its output reports failed tests"
 	}
-	waive := s.Runnable(state.WaiveCommand(state.Workflow.GateOf(flow.CheckName(last.Name))))
+	waive := s.Runnable(state.WaiveCommand(state.Workflow.GateOf(evidence.CheckName(last.Name))))
 	refusal := fault.Refused(code, "check %s %s, in %s. Only a person may excuse it: %s.",
 		last.Name, what, tree.Root, waive)
 	return AttemptFailed(s, state, refusal, checks)
@@ -52,7 +54,7 @@ func AttemptFailed(s *store.Snapshot, state flow.Task, refusal *fault.Error, che
 			refusal.Message += " " + left
 		}
 		refusal.Fix = "notch verify " + state.ID
-		if state.At().Command == flow.HandInReport {
+		if state.At().Command == workflow.HandInReport {
 			refusal.Fix = state.Next()
 		}
 		return reply.Detailed(refusal, details)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -60,7 +61,7 @@ func AddVerdict(result *reply.Transition, s *store.Snapshot, task *plan.Task, st
 	result.Verdict = reply.Verdict(round.Word())
 	result.Record = s.RoundPath(task, state, round)
 	if score, scored := round.Score(); scored {
-		result.Score = new(policy.TwoPlaces(score))
+		result.Score = new(grading.TwoPlaces(score))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
 )
@@ -28,6 +30,6 @@ func NoteUnrun(s *store.Snapshot, task *plan.Task) {
 
 // takesRunLines reports whether the task's Run lines are checks. Under other workflows they are only text.
 func takesRunLines(state flow.Task) bool {
-	runs := func(stage flow.Stage) bool { return slices.Contains(stage.Checks, flow.CheckRun) }
-	return slices.Contains(state.Track.Also, flow.CheckRun) || slices.ContainsFunc(state.Workflow.Stages, runs)
+	runs := func(stage workflow.Stage) bool { return slices.Contains(stage.Checks, evidence.CheckRun) }
+	return slices.Contains(state.Track.Also, evidence.CheckRun) || slices.ContainsFunc(state.Workflow.Stages, runs)
 }

@@ -3,7 +3,7 @@ package detect
 import (
 	"strings"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 func cmakeProject(f folder) *project {
@@ -20,11 +20,11 @@ func cmakeProject(f folder) *project {
 	switch {
 	case strings.Contains(lists, "enable_testing(") || strings.Contains(lists, "include(ctest"):
 		test := "ctest --test-dir " + out + " --output-on-failure"
-		p.add(flow.CheckTest, build+" && "+test, "CMakeLists.txt")
+		p.add(evidence.CheckTest, build+" && "+test, "CMakeLists.txt")
 	case f.has("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pubspec.yaml"):
 		return nil // the other language's build drives it
 	default:
-		p.add(flow.CheckBuild, build, "CMakeLists.txt")
+		p.add(evidence.CheckBuild, build, "CMakeLists.txt")
 	}
 	return p
 }

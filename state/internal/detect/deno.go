@@ -3,7 +3,7 @@ package detect
 import (
 	"regexp"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // denoTask finds a task without parsing, since the settings may have comments.
@@ -24,15 +24,15 @@ func denoProject(f folder) *project {
 	}
 	p := &project{kind: "Deno", builds: always}
 	if isUnattended(tasks["test"]) {
-		p.add(flow.CheckTest, "deno task test", "the test task of "+settings)
+		p.add(evidence.CheckTest, "deno task test", "the test task of "+settings)
 	} else {
-		p.add(flow.CheckTest, "deno test --allow-all --permit-no-files", settings)
+		p.add(evidence.CheckTest, "deno test --allow-all --permit-no-files", settings)
 	}
 	switch {
 	case onlyReads(tasks["lint"]):
-		p.add(flow.CheckLint, "deno task lint", "the lint task of "+settings)
+		p.add(evidence.CheckLint, "deno task lint", "the lint task of "+settings)
 	case f.mentioning(`"lint"`, settings) != "":
-		p.add(flow.CheckLint, "deno lint", settings)
+		p.add(evidence.CheckLint, "deno lint", settings)
 	}
 	if onlyReads(tasks["typecheck"]) {
 		p.add(Typecheck, "deno task typecheck", "the typecheck task of "+settings)

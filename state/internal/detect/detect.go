@@ -13,11 +13,11 @@ import (
 
 	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // Typecheck is the name that detection gives to a type checker's check.
-const Typecheck flow.CheckName = "typecheck"
+const Typecheck evidence.CheckName = "typecheck"
 
 // Detected is what a repository's files say about its checks.
 type Detected struct {
@@ -26,7 +26,7 @@ type Detected struct {
 	// Checks has no Format, which would rewrite files that a task never touched, and no Timeout.
 	Checks config.Checks
 	// Why says what each command was taken from.
-	Why map[flow.CheckName]string
+	Why map[evidence.CheckName]string
 	// Smoke has a Start for the first server found, and a Port if its framework fixes one.
 	Smoke config.Smoke
 	// Uncovered holds the parts of the repository that the test command leaves out.
@@ -44,7 +44,7 @@ type Gap struct{ Folder, Kind, Why string }
 // folder within is taken alone.
 func Checks(files fs.FS, within string) Detected {
 	all := survey(files, path.Clean(within))
-	d := Detected{Why: map[flow.CheckName]string{}}
+	d := Detected{Why: map[evidence.CheckName]string{}}
 	var taken []*project
 	for _, p := range all {
 		d.Unread = sets.Union(d.Unread, p.unread)
@@ -75,7 +75,7 @@ func (d *Detected) combine(projects []*project) {
 			d.Smoke = p.smoke
 			d.Smoke.Start = p.enter() + p.smoke.Start
 		}
-		if p.report != "" && p.command(flow.CheckTest) != "" {
+		if p.report != "" && p.command(evidence.CheckTest) != "" {
 			reports = sets.Union(reports, []string{p.report})
 		}
 	}
@@ -83,9 +83,10 @@ func (d *Detected) combine(projects []*project) {
 	if len(reports) > 1 {
 		d.Checks.Report = "{" + d.Checks.Report + "}"
 	}
-	for _, name := range []flow.CheckName{
-		flow.CheckSetup, flow.CheckLint, flow.CheckTest, flow.CheckBuild, Typecheck, flow.CheckIntegration,
-		flow.E2ESetup, flow.CheckE2E, flow.E2ETeardown,
+	for _, name := range []evidence.CheckName{
+		evidence.CheckSetup, evidence.CheckLint, evidence.CheckTest, evidence.CheckBuild, Typecheck,
+		evidence.CheckIntegration,
+		evidence.E2ESetup, evidence.CheckE2E, evidence.E2ETeardown,
 	} {
 		if command, why := join(name, projects); command != "" {
 			d.Checks.Set(name, command)
@@ -95,7 +96,7 @@ func (d *Detected) combine(projects []*project) {
 }
 
 // join returns one command that runs the check for all the projects, and what it was taken from.
-func join(name flow.CheckName, projects []*project) (command, why string) {
+func join(name evidence.CheckName, projects []*project) (command, why string) {
 	var commands, alone, reasons []string
 	for _, p := range projects {
 		for _, c := range p.checks[name] {
@@ -113,7 +114,7 @@ func join(name flow.CheckName, projects []*project) (command, why string) {
 	if len(commands) <= 1 {
 		return strings.Join(alone, ""), why
 	}
-	if name == flow.CheckSetup || name == flow.E2ESetup {
+	if name == evidence.CheckSetup || name == evidence.E2ESetup {
 		return strings.Join(commands, " && "), why
 	}
 	// A failure that the base has too is passed over, so it must not keep the later commands from running.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/shell"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 const dotnet = ".NET"
@@ -26,7 +26,7 @@ func dotnetProject(f folder) *project {
 	tests := slices.DeleteFunc(members, func(name string) bool { return !isTestProject(name, f.read(name)) })
 	if len(tests) == 0 {
 		if p.builds != nil {
-			p.add(flow.CheckBuild, "dotnet build "+shell.Operand(entries[0]), entries[0])
+			p.add(evidence.CheckBuild, "dotnet build "+shell.Operand(entries[0]), entries[0])
 		}
 		return p
 	}
@@ -38,7 +38,7 @@ func dotnetProject(f folder) *project {
 		command += " --logger junit"
 		p.report = "**/TestResults/TestResults.xml"
 	}
-	p.add(flow.CheckTest, command, tests[0])
+	p.add(evidence.CheckTest, command, tests[0])
 	return p
 }
 

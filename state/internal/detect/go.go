@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 func goProject(f folder) *project {
@@ -26,10 +26,10 @@ func goProject(f folder) *project {
 			packages = "$(go list -m -f '{{.Path}}/...')"
 		}
 	}
-	p.add(flow.CheckTest, "go test "+packages, sign)
-	p.add(flow.CheckLint, "go vet "+packages, sign)
+	p.add(evidence.CheckTest, "go test "+packages, sign)
+	p.add(evidence.CheckLint, "go vet "+packages, sign)
 	// Without -o, a module with one main package gets a binary in its tree.
-	p.add(flow.CheckBuild, "go build -o /dev/null "+packages, sign)
+	p.add(evidence.CheckBuild, "go build -o /dev/null "+packages, sign)
 	for _, suite := range wideSuites() {
 		p.add(suite, goSuite(f, suite), suiteSign(suite))
 	}

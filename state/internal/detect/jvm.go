@@ -3,7 +3,7 @@ package detect
 import (
 	"strings"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // jvmProject prefers the build tool that has a wrapper, and then Maven.
@@ -17,13 +17,14 @@ func jvmProject(f folder) *project {
 			top, _, _ := strings.Cut(dir, "/")
 			return strings.Contains(pom, top+"</module>") || strings.Contains(pom, dir+"</module>")
 		}
-		p.add(flow.CheckTest, f.wrapper("mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")+" -B test", "pom.xml")
+		p.add(evidence.CheckTest, f.wrapper("mvnw", ".mvn/wrapper/maven-wrapper.properties", "mvn")+" -B test",
+			"pom.xml")
 		return p
 	case gradle != "":
 		p := &project{kind: "Gradle", report: "**/build/test-results/*/TEST-*.xml", builds: always}
 		// A daemon would outlive the check. Without --continue, one module's failure hides the tests of the next.
 		tool := f.wrapper("gradlew", "gradle/wrapper/gradle-wrapper.jar", "gradle")
-		p.add(flow.CheckTest, tool+" test --continue --no-daemon", gradle)
+		p.add(evidence.CheckTest, tool+" test --continue --no-daemon", gradle)
 		return p
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // manifest is what detection needs of package.json.
@@ -65,7 +65,7 @@ func nodeProject(f folder) *project {
 	n.tool = packageManager(top, topManifest)
 	n.addTests()
 	n.addLinters()
-	n.addScript(flow.CheckBuild, isUnattended, "build")
+	n.addScript(evidence.CheckBuild, isUnattended, "build")
 	for _, suite := range wideSuites() {
 		if !n.addScript(suite, isUnattended, suiteNames(suite)...) {
 			n.add(suite, nodeSuite(f, suite), suiteSign(suite))
@@ -73,7 +73,7 @@ func nodeProject(f folder) *project {
 	}
 	n.addServer()
 	if top.dir == f.dir && (len(m.packages()) > 0 || len(members(f, m)) > 0) && !f.has("deno.lock") {
-		n.add(flow.CheckSetup, install(f, n.tool, m), "package.json")
+		n.add(evidence.CheckSetup, install(f, n.tool, m), "package.json")
 	}
 	for _, runner := range []string{"jest", "vitest"} {
 		if n.needs(runner) || hasWord(m.Scripts["test"], runner) {
@@ -89,14 +89,14 @@ func bareBunProject(f folder) *project {
 		return nil
 	}
 	p := &project{kind: "Bun"}
-	p.add(flow.CheckTest, "bun test", "bunfig.toml")
+	p.add(evidence.CheckTest, "bun test", "bunfig.toml")
 	return p
 }
 
 func (m manifest) needs(name string) bool { return slices.Contains(m.packages(), name) }
 
 // addScript adds the first of the scripts that is fit to be a check, and reports whether there was one.
-func (n nodePackage) addScript(check flow.CheckName, fit func(script string) bool, names ...string) bool {
+func (n nodePackage) addScript(check evidence.CheckName, fit func(script string) bool, names ...string) bool {
 	for _, name := range names {
 		if fit(n.Scripts[name]) {
 			n.add(check, n.tool+" run "+name, "the "+name+" script")
@@ -112,19 +112,19 @@ func (n nodePackage) addTests() {
 	script := n.Scripts["test"]
 	switch {
 	case n.hasTest() && n.dir != "." && hasWord(script, "playwright", "cypress") && !strings.Contains(script, "&&"):
-		n.addScript(flow.CheckE2E, isUnattended, "test") // it needs the other projects' servers
+		n.addScript(evidence.CheckE2E, isUnattended, "test") // it needs the other projects' servers
 	case n.hasTest():
-		n.add(flow.CheckTest, testScript(n.tool, n.manifest), "the test script")
+		n.add(evidence.CheckTest, testScript(n.tool, n.manifest), "the test script")
 		n.driver = n.expanded(script)
-	case n.addScript(flow.CheckTest, isUnattended, "test:unit", "test:ci", "test:run"):
+	case n.addScript(evidence.CheckTest, isUnattended, "test:unit", "test:ci", "test:run"):
 	case len(patterns) > 0:
-		n.add(flow.CheckTest, workspaceTests(n.folder, n.tool, patterns), "the test scripts of the workspace")
+		n.add(evidence.CheckTest, workspaceTests(n.folder, n.tool, patterns), "the test scripts of the workspace")
 	case n.tool == "bun" && n.first(testFiles) != "" && !n.needs("vitest") && !n.needs("jest"):
-		n.add(flow.CheckTest, "bun test", n.first(testFiles))
+		n.add(evidence.CheckTest, "bun test", n.first(testFiles))
 	case n.needs("vitest"):
-		n.add(flow.CheckTest, n.exec("vitest run"), "vitest in package.json")
+		n.add(evidence.CheckTest, n.exec("vitest run"), "vitest in package.json")
 	case n.needs("jest"):
-		n.add(flow.CheckTest, n.exec("jest"), "jest in package.json")
+		n.add(evidence.CheckTest, n.exec("jest"), "jest in package.json")
 	}
 	if n.hasTests() && len(patterns) > 0 {
 		n.builds = func(dir string) bool { return isMember(patterns, dir) }
@@ -143,9 +143,9 @@ func (m manifest) expanded(script string) string {
 
 func (n nodePackage) addLinters() {
 	settings := n.first("eslint.config.*", ".eslintrc*")
-	if !n.addScript(flow.CheckLint, onlyReads, "lint", "lint:check") && settings != "" && n.needs("eslint") &&
+	if !n.addScript(evidence.CheckLint, onlyReads, "lint", "lint:check") && settings != "" && n.needs("eslint") &&
 		n.Scripts["lint"] == "" {
-		n.add(flow.CheckLint, n.exec("eslint ."), settings)
+		n.add(evidence.CheckLint, n.exec("eslint ."), settings)
 	}
 	checksTypes := func(script string) bool {
 		return onlyReads(script) && hasWord(script, "tsc", "svelte-check", "astro")

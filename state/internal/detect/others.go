@@ -1,8 +1,6 @@
 package detect
 
-import (
-	"github.com/notch/notch/state/internal/flow"
-)
+import "github.com/notch/notch/state/internal/flow/evidence"
 
 // otherProject knows a manifest, and at most the usual test command that goes with it.
 func otherProject(f folder) *project {
@@ -32,8 +30,8 @@ func otherProject(f folder) *project {
 			p.builds = always
 		}
 		if f.has(known.tests) {
-			p.add(flow.CheckSetup, known.setup, sign)
-			p.add(flow.CheckTest, known.test, sign)
+			p.add(evidence.CheckSetup, known.setup, sign)
+			p.add(evidence.CheckTest, known.test, sign)
 		}
 		return p
 	}

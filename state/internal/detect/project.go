@@ -6,7 +6,7 @@ import (
 
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // project is what one language or build tool has in one folder.
@@ -14,7 +14,7 @@ type project struct {
 	folder
 	kind string
 	// checks holds commands to be run in the folder.
-	checks map[flow.CheckName][]command
+	checks map[evidence.CheckName][]command
 	// report is the pattern, from the root, of the JUnit XML files that its tests write.
 	report string
 	smoke  config.Smoke
@@ -37,25 +37,25 @@ type project struct {
 type command struct{ text, why string }
 
 // add gives a check one more command, unless text is empty.
-func (p *project) add(name flow.CheckName, text, why string) {
+func (p *project) add(name evidence.CheckName, text, why string) {
 	if text == "" {
 		return
 	}
 	if p.checks == nil {
-		p.checks = map[flow.CheckName][]command{}
+		p.checks = map[evidence.CheckName][]command{}
 	}
 	p.checks[name] = append(p.checks[name], command{text, why})
 }
 
 // command returns the check's first command, or "".
-func (p *project) command(name flow.CheckName) string {
+func (p *project) command(name evidence.CheckName) string {
 	if commands := p.checks[name]; len(commands) > 0 {
 		return commands[0].text
 	}
 	return ""
 }
 
-func (p *project) hasTests() bool { return p.command(flow.CheckTest) != "" }
+func (p *project) hasTests() bool { return p.command(evidence.CheckTest) != "" }
 
 // enter returns what takes a command from the root to the project.
 func (p *project) enter() string {
@@ -87,7 +87,7 @@ func (p *project) gap(all []*project) (Gap, bool) {
 		return other.kind == p.kind && other.hasTests() && (isBelow || p.kind == dotnet) ||
 			other.dir == p.dir && other.isRecipe()
 	}
-	if !p.hasTests() && (slices.ContainsFunc(all, isCovered) || p.command(flow.CheckE2E) != "") {
+	if !p.hasTests() && (slices.ContainsFunc(all, isCovered) || p.command(evidence.CheckE2E) != "") {
 		return Gap{}, false
 	}
 	if !p.hasTests() {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/shell"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 func pythonProject(f folder) *project {
@@ -39,21 +39,21 @@ func pythonProject(f folder) *project {
 	}
 	if runner != "" {
 		test := env.python(f, runner)
-		p.add(flow.CheckTest, test, cmp.Or(append(tests, manifest)...))
+		p.add(evidence.CheckTest, test, cmp.Or(append(tests, manifest)...))
 		for _, suite := range wideSuites() {
 			p.add(suite, pythonSuite(f, suite, test, runner), suiteSign(suite))
 		}
 		p.builds = func(dir string) bool { return strings.Contains(runner, "pytest") && env.collects(f, dir) }
 	}
 	if len(p.checks) > 0 {
-		p.add(flow.CheckSetup, env.setup, env.sign)
+		p.add(evidence.CheckSetup, env.setup, env.sign)
 	}
 	return p
 }
 
 // pythonLinter is a tool that the project has set up, and the file that shows it.
 type pythonLinter struct {
-	check                 flow.CheckName
+	check                 evidence.CheckName
 	tool, arguments, sign string
 }
 
@@ -76,8 +76,8 @@ func pythonLinters(f folder) []pythonLinter {
 	var linters []pythonLinter
 	for _, l := range []pythonLinter{
 		// A setting may have ruff fix what it finds.
-		{flow.CheckLint, "ruff", " check --no-fix .", sign("ruff", "{,.}ruff.toml")},
-		{flow.CheckLint, "flake8", "", sign("flake8", ".flake8")},
+		{evidence.CheckLint, "ruff", " check --no-fix .", sign("ruff", "{,.}ruff.toml")},
+		{evidence.CheckLint, "flake8", "", sign("flake8", ".flake8")},
 		{Typecheck, "mypy", sources, sign("mypy", "{,.}mypy.ini")},
 		{Typecheck, "pyright", "", sign("pyright", "pyrightconfig.json")},
 	} {

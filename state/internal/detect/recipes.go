@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // rule is one of a Makefile or a justfile.
@@ -44,7 +44,7 @@ func recipeProject(f folder) *project {
 		return nil
 	}
 	p := &project{folder: f, kind: test.tool, driver: f.read(test.file)}
-	p.add(flow.CheckTest, test.command(), test.sign())
+	p.add(evidence.CheckTest, test.command(), test.sign())
 	return p
 }
 

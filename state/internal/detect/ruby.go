@@ -3,7 +3,7 @@ package detect
 import (
 	"cmp"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 func rubyProject(f folder) *project {
@@ -15,21 +15,21 @@ func rubyProject(f folder) *project {
 	exec := ""
 	if f.has("Gemfile") {
 		exec = "bundle exec "
-		p.add(flow.CheckSetup, "bundle install", "Gemfile")
+		p.add(evidence.CheckSetup, "bundle install", "Gemfile")
 	}
 	uses := func(gem string) string { return f.mentioning(gem, "Gemfile", "*.gemspec") }
 	switch tests := f.first("test/**/{*_test,test_*}.rb"); {
 	case specs != "" || tests == "" && uses("rspec") != "":
-		p.add(flow.CheckTest, exec+"rspec", cmp.Or(specs, uses("rspec")))
+		p.add(evidence.CheckTest, exec+"rspec", cmp.Or(specs, uses("rspec")))
 	case tests != "" && f.has("bin/rails"):
-		p.add(flow.CheckTest, exec+"rails test", tests)
+		p.add(evidence.CheckTest, exec+"rails test", tests)
 	case tests != "" && f.has("Rakefile"):
-		p.add(flow.CheckTest, exec+"rake test", tests)
+		p.add(evidence.CheckTest, exec+"rake test", tests)
 	default:
 		p.checks = nil // a Gemfile that is there for a tool is not worth an install
 	}
 	if p.hasTests() && f.has(".rubocop.yml") && uses("rubocop") != "" {
-		p.add(flow.CheckLint, exec+"rubocop", ".rubocop.yml")
+		p.add(evidence.CheckLint, exec+"rubocop", ".rubocop.yml")
 	}
 	return p
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 func rustProject(f folder) *project {
@@ -29,23 +29,23 @@ func rustProject(f folder) *project {
 		scope = " --workspace"
 		p.builds = workspaceCrates(f)
 	}
-	p.add(flow.CheckTest, "cargo test"+scope, manifest)
+	p.add(evidence.CheckTest, "cargo test"+scope, manifest)
 	if !f.has("Cargo.lock") {
 		// cargo always writes a lock file, and only what setup makes is left out of a task's work.
-		p.add(flow.CheckSetup, "cargo fetch", "there is no Cargo.lock")
+		p.add(evidence.CheckSetup, "cargo fetch", "there is no Cargo.lock")
 	}
 	p.addClippy(f, scope)
 	if len(f.glob("tests/integration*.rs", "tests/integration*/**/*.rs")) > 0 {
-		p.add(flow.CheckIntegration, "cargo test --tests"+scope, suiteSign(flow.CheckIntegration))
+		p.add(evidence.CheckIntegration, "cargo test --tests"+scope, suiteSign(evidence.CheckIntegration))
 	}
 	if len(f.glob("tests/e2e/**/*.rs")) > 0 {
-		p.add(flow.CheckE2E, "cargo test --tests"+scope, "tests/e2e")
+		p.add(evidence.CheckE2E, "cargo test --tests"+scope, "tests/e2e")
 	}
 	if opens("[package.metadata.leptos]", "[[workspace.metadata.leptos]]") {
-		p.add(flow.CheckBuild, "cargo leptos build", manifest) // its server needs features that `cargo run` lacks
+		p.add(evidence.CheckBuild, "cargo leptos build", manifest) // its server needs features that `cargo run` lacks
 		return p
 	}
-	p.add(flow.CheckBuild, "cargo build"+scope, manifest)
+	p.add(evidence.CheckBuild, "cargo build"+scope, manifest)
 	if f.has("src/main.rs") || !f.has("src/lib.rs") {
 		p.smoke = rustServer(f)
 	}
@@ -82,7 +82,7 @@ func (p *project) addClippy(f folder, scope string) {
 	if passes("-D warnings") || passes("-Dwarnings") {
 		command += " -- -D warnings"
 	}
-	p.add(flow.CheckLint, command, sign)
+	p.add(evidence.CheckLint, command, sign)
 }
 
 func rustServer(f folder) config.Smoke {

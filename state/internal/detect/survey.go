@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 const (
@@ -95,9 +95,9 @@ func (p *project) placeAmong(found []*project) bool {
 		case outer.hasTests() && outer.drives(subfolder):
 			// The outer command needs this project's install.
 			p.testedAbove = true
-			delete(p.checks, flow.CheckTest)
+			delete(p.checks, evidence.CheckTest)
 		case outer.isRecipe() && p.hasTests() && !p.testedAbove:
-			p.leftOut = fmt.Sprintf("`%s` does not name it", outer.command(flow.CheckTest))
+			p.leftOut = fmt.Sprintf("`%s` does not name it", outer.command(evidence.CheckTest))
 		}
 	}
 	if p.testedAbove {

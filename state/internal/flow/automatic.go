@@ -1,11 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
 
-// Automatic reports whether the stage needs no judgement, so that the command which leads to it can do it too.
-func (s *Stage) Automatic() bool {
-	return s.Command == Commit || s.Command == WriteLog || s.Command == Land
-}
+	"github.com/notch/notch/state/internal/flow/workflow"
+)
 
 // GoesOn reports whether the actor, whose command has brought the task to its stage, does that stage too.
 // A task that began under the first rules waits for each command.
@@ -19,32 +18,32 @@ func (t Task) LandsNext() bool {
 		return false
 	}
 	way := t.wayAhead()
-	if way[0].Command == Land {
+	if way[0].Command == workflow.Land {
 		return true
 	}
-	judged := func(s *Stage) bool { return !s.Automatic() }
-	return t.Rules >= ProofRules && way[0].Command != Verify && !slices.ContainsFunc(way[1:], judged)
+	judged := func(s *workflow.Stage) bool { return !s.Automatic() }
+	return t.Rules >= ProofRules && way[0].Command != workflow.Verify && !slices.ContainsFunc(way[1:], judged)
 }
 
 // TakesLog reports whether the task is at its worker's last `verify`, and no later step will ask for the log's summary.
 func (t Task) TakesLog() bool {
-	if !t.InFlight() || t.At().Command != Verify || t.At().EachStep {
+	if !t.InFlight() || t.At().Command != workflow.Verify || t.At().EachStep {
 		return false
 	}
 	later := t.wayAhead()[1:]
-	asksAgain := func(s *Stage) bool { return s.Command == Verify || s.Result }
+	asksAgain := func(s *workflow.Stage) bool { return s.Command == workflow.Verify || s.Result }
 	return !later[0].Automatic() && !slices.ContainsFunc(later, asksAgain)
 }
 
 // HasPassed reports whether the task is beyond every stage of that command, of which its workflow has one.
-func (t Task) HasPassed(command Command) bool {
+func (t Task) HasPassed(command workflow.Command) bool {
 	switch {
 	case t.Status == Done:
 		return !t.SignedOff() && t.Workflow.Uses(command)
 	case t.Status != InProgress || !t.At().Automatic() || !t.Workflow.Uses(command):
 		return false
 	}
-	return !slices.ContainsFunc(t.wayAhead(), func(s *Stage) bool { return s.Command == command })
+	return !slices.ContainsFunc(t.wayAhead(), func(s *workflow.Stage) bool { return s.Command == command })
 }
 
 // Repeats reports whether the actor's input, by its digest, is what has brought the task past its last judgement.
@@ -54,9 +53,9 @@ func (t Task) Repeats(input, actor string) bool {
 }
 
 // wayAhead returns the task's stage, and those that it comes to by passing, up to the landing.
-func (t Task) wayAhead() []*Stage {
-	way := []*Stage{t.At()}
-	for stage := t.At(); stage.Command != Land; {
+func (t Task) wayAhead() []*workflow.Stage {
+	way := []*workflow.Stage{t.At()}
+	for stage := t.At(); stage.Command != workflow.Land; {
 		stage = t.Workflow.Stage(t.Track.After(stage))
 		if !t.skips(stage) {
 			way = append(way, stage)
@@ -66,7 +65,8 @@ func (t Task) wayAhead() []*Stage {
 }
 
 // skips reports whether the stage is waived or dropped, or has no step to be about.
-func (t Task) skips(stage *Stage) bool {
+func (t Task) skips(stage *workflow.Stage) bool {
 	noSteps := stage.Criteria && len(t.Parts) == 0
-	return stage.Command != Land && (noSteps || t.Waived(Gate(stage.Name)) || slices.Contains(t.dropped, stage.Name))
+	return stage.Command != workflow.Land &&
+		(noSteps || t.Waived(workflow.Gate(stage.Name)) || slices.Contains(t.dropped, stage.Name))
 }

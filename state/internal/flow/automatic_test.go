@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 func TestWhereTheLogIsAskedForAndWhatLands(t *testing.T) {
 	for _, c := range []struct {
 		workflow     string
-		track        TrackName
+		track        workflow.TrackName
 		rules        RulesVersion
 		takes, lands string
 	}{
@@ -22,11 +24,11 @@ func TestWhereTheLogIsAskedForAndWhatLands(t *testing.T) {
 		{"lifecycle", "executor", ProofRules, "", "land result"},
 		{"lifecycle", "review", ProofRules, "", "land review"},
 	} {
-		source, _ := Builtin(c.workflow)
+		source, _ := workflow.Builtin(c.workflow)
 		w := newMachine(t, string(source)).workflow
 		task := Task{Status: InProgress, Rules: c.rules, Workflow: w, Track: w.TrackNamed(c.track), Parts: []Part{{}}}
 		var takes, lands []string
-		for _, stage := range (validator{w}).reachable(task.Track) {
+		for _, stage := range w.Reachable(task.Track) {
 			task.Stage = stage.Name
 			if task.TakesLog() {
 				takes = append(takes, string(stage.Name))

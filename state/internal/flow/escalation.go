@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // escalation is a question for a person, and what each answer does.
@@ -12,11 +15,11 @@ type escalation struct {
 	// exhausted is true when a counter ran out.
 	exhausted bool
 	// resume and revise are the stages that those answers lead to. Empty stays.
-	resume, revise StageName
+	resume, revise workflow.StageName
 	// counter is what revise costs.
-	counter Counter
+	counter workflow.Counter
 	// overrides holds the lost tests whose override is the question.
-	overrides TestList
+	overrides evidence.TestList
 }
 
 // withoutRoutes returns the same question for a task that begins again, so no answer takes it past its first stage.
@@ -42,9 +45,9 @@ func (t Task) Question() string {
 }
 
 // retries returns the limit of a counter.
-func (t Task) retries(counter Counter) int {
+func (t Task) retries(counter workflow.Counter) int {
 	name, _, _ := strings.Cut(string(counter), ":")
-	counter = Counter(name)
+	counter = workflow.Counter(name)
 	if retries, overridden := t.Claim.Limits[counter]; overridden {
 		return retries
 	}

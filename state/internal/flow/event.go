@@ -5,6 +5,10 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // Kind says what an event records.
@@ -78,29 +82,29 @@ type Event struct {
 	Task    string       `json:"task,omitempty"`
 	Kind    Kind         `json:"type"`
 	// Stage and Status are where the event left the task. Replay derives both again and compares.
-	Stage  StageName `json:"stage,omitempty"`
-	Status Status    `json:"status,omitempty"`
+	Stage  workflow.StageName `json:"stage,omitempty"`
+	Status Status             `json:"status,omitempty"`
 
-	Reason  string   `json:"reason,omitempty"`
-	Gate    Gate     `json:"gate,omitempty"`
-	Claim   *Claim   `json:"claim,omitempty"`
-	Home    *Home    `json:"home,omitempty"`
-	Code    *Code    `json:"code,omitempty"`
-	Checks  []Result `json:"checks,omitempty"`
-	Summary string   `json:"summary,omitempty"`
-	Text    *Wording `json:"text,omitempty"`
-	Landing *Landing `json:"landing,omitempty"`
+	Reason  string            `json:"reason,omitempty"`
+	Gate    workflow.Gate     `json:"gate,omitempty"`
+	Claim   *Claim            `json:"claim,omitempty"`
+	Home    *Home             `json:"home,omitempty"`
+	Code    *Code             `json:"code,omitempty"`
+	Checks  []evidence.Result `json:"checks,omitempty"`
+	Summary string            `json:"summary,omitempty"`
+	Text    *Wording          `json:"text,omitempty"`
+	Landing *Landing          `json:"landing,omitempty"`
 	// Comparison sets passing checks beside the base's. ExpectFail is the reason for landing tests that fail.
-	Comparison *Comparison `json:"comparison,omitempty"`
-	ExpectFail string      `json:"expect_fail,omitempty"`
+	Comparison *evidence.Comparison `json:"comparison,omitempty"`
+	ExpectFail string               `json:"expect_fail,omitempty"`
 	// Tests holds those that an override covers.
-	Tests TestList `json:"tests,omitzero"`
+	Tests evidence.TestList `json:"tests,omitzero"`
 	// Excuser is the person whose waiver for the whole plan this one repeats.
 	Excuser string `json:"excuser,omitempty"`
 	// TestFiles lists, where failure is expected, the test files changed; later, those changed since.
-	TestFiles []string `json:"test_files,omitempty"`
-	Report    Answers  `json:"report,omitempty"`
-	Review    *Review  `json:"review,omitempty"`
+	TestFiles []string        `json:"test_files,omitempty"`
+	Report    grading.Answers `json:"report,omitempty"`
+	Review    *grading.Review `json:"review,omitempty"`
 	// OutOfRole lists the files that a report's stage has edited, and may not.
 	OutOfRole []string `json:"out_of_role,omitempty"`
 	// Input is a digest of what a report or a review handed in, by which the same command is known when run again.
@@ -113,9 +117,9 @@ type Event struct {
 	Parts    []Part      `json:"steps,omitempty"`
 	Criteria []Criterion `json:"criteria,omitempty"`
 	// By is the task whose verdict sent this one back, with Findings. It is empty for the final review.
-	By       string    `json:"by,omitempty"`
-	Findings []Finding `json:"findings,omitempty"`
-	Log      *Log      `json:"log,omitempty"`
+	By       string            `json:"by,omitempty"`
+	Findings []grading.Finding `json:"findings,omitempty"`
+	Log      *Log              `json:"log,omitempty"`
 	// Source is the text of the claim's workflow, where no file beside the journal holds it.
 	// A file that came with one task's commit would go with a revert of that commit.
 	Source string `json:"workflow_source,omitempty"`
@@ -127,12 +131,12 @@ type Event struct {
 	// Stop is true when that answer sets the task aside.
 	Stop bool `json:"stop,omitempty"`
 
-	Ticks    []Adoption `json:"ticks,omitempty"`
-	Approval *Approval  `json:"approval,omitempty"`
-	Final    *Final     `json:"final,omitempty"`
-	Usage    *Spending  `json:"usage,omitempty"`
+	Ticks    []Adoption      `json:"ticks,omitempty"`
+	Approval *Approval       `json:"approval,omitempty"`
+	Final    *evidence.Final `json:"final,omitempty"`
+	Usage    *Spending       `json:"usage,omitempty"`
 	// Verdict is what the final review led to.
-	Verdict Verdict `json:"verdict,omitempty"`
+	Verdict grading.Verdict `json:"verdict,omitempty"`
 }
 
 // sign gives the event its place in a journal, its actor and its time.
@@ -144,31 +148,31 @@ func (e *Event) sign(seq int, actor string, now time.Time) {
 
 // Claim fixes the rules and the place of a task's work.
 type Claim struct {
-	Workflow   string          `json:"workflow"`
-	Definition Digest          `json:"definition"`
-	Limits     map[Counter]int `json:"limits,omitempty"` // notch.toml's overrides
-	Home       string          `json:"home_branch"`
-	Base       Hash            `json:"base"`
+	Workflow   string                   `json:"workflow"`
+	Definition workflow.Digest          `json:"definition"`
+	Limits     map[workflow.Counter]int `json:"limits,omitempty"` // notch.toml's overrides
+	Home       string                   `json:"home_branch"`
+	Base       Hash                     `json:"base"`
 	// Branch is empty for a task that is worked on in home.
 	Branch string `json:"branch,omitempty"`
 	// Here is true of one that took over what the checkout held. Its Base stays, while other tasks land on top of it.
 	Here bool `json:"here,omitempty"`
 	// Folder is the name of its worktree, where that is not the task's ID.
-	Folder string    `json:"folder,omitempty"`
-	Track  TrackName `json:"track,omitempty"`
+	Folder string             `json:"folder,omitempty"`
+	Track  workflow.TrackName `json:"track,omitempty"`
 	// Authors are those who implemented the tasks that this one judges, or whose phase it reviews.
 	Authors []string `json:"authors,omitempty"`
 	// Scale replaces the items that a review scores.
-	Scale *Scale `json:"rubric,omitempty"`
+	Scale *grading.Scale `json:"rubric,omitempty"`
 	// Design identifies the approved documents.
 	Design string `json:"design,omitempty"`
 	// Since is where the change under review begins, for a task that reviews its phase.
 	Since Hash `json:"since,omitempty"`
 	// Checks holds the commands that judged the task at its start, TestFiles the patterns of notch.toml, if it had any,
 	// and Strict its other rules.
-	Checks    []Check    `json:"checks,omitempty"`
-	TestFiles []string   `json:"test_files,omitempty"`
-	Strict    Strictness `json:"strict,omitzero"`
+	Checks    []evidence.Check    `json:"checks,omitempty"`
+	TestFiles []string            `json:"test_files,omitempty"`
+	Strict    evidence.Strictness `json:"strict,omitzero"`
 	// Kept lists the files that were uncommitted at the start, and are not the task's.
 	Kept []string `json:"kept,omitempty"`
 }
@@ -211,18 +215,9 @@ type Adoption struct {
 	Digest string `json:"digest,omitempty"`
 }
 
-// Gate names what a waiver excuses: a stage, a check, or GateConfig.
-type Gate string
-
-// GateConfig is the rule that a task does not change the checks that judge it.
-const GateConfig Gate = "config"
-
-// GateWitness is the rule of require = "proven".
-const GateWitness Gate = "witness"
-
 // Waiver is a person's excuse of one gate, until the task lands.
 type Waiver struct {
-	Gate   Gate
+	Gate   workflow.Gate
 	Reason string
 	Actor  string
 }

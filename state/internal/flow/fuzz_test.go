@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 )
 
 // Any journal is refused at a line that it has, or leaves a task that can be shown and that its own events give again.
 func FuzzJournal(f *testing.F) {
-	known := map[flow.Digest]*flow.Workflow{}
+	known := map[workflow.Digest]*workflow.Workflow{}
 	for _, p := range promises {
 		workflows := editions(f, p.workflow, sabotage{})
 		known[workflows[0].Digest] = workflows[0]
@@ -46,7 +48,7 @@ func FuzzJournal(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if planState, err := reader(data).Plan(); err == nil && planState.Passed() &&
-			planState.Gated.Final.Verdict == flow.Fail {
+			planState.Gated.Final.Verdict == evidence.Fail {
 			t.Fatal("a failed gate stands passed")
 		}
 		task, err := reader(data).Task("1")
@@ -85,22 +87,22 @@ func FuzzJournal(f *testing.F) {
 // In any definition that is accepted, every command ends, and a task whose checks all fail and whose reviews are absent
 // never lands.
 func FuzzWorkflow(f *testing.F) {
-	for _, name := range flow.Builtins() {
-		source, _ := flow.Builtin(name)
+	for _, name := range workflow.Builtins() {
+		source, _ := workflow.Builtin(name)
 		f.Add(source, []byte{0, 1, 2, 3, 4, 5, 6, 7, 9, 11})
 	}
 	f.Fuzz(func(t *testing.T, source, waivers []byte) {
-		w, err := flow.Parse(source)
-		if _, flaws, inspectErr := flow.Inspect(source); err != nil {
+		w, err := workflow.Parse(source)
+		if _, flaws, inspectErr := workflow.Inspect(source); err != nil {
 			if inspectErr == nil && len(flaws) == 0 {
 				t.Fatalf("`workflow check` finds nothing, and Parse: %v", err)
 			}
 			return
 		}
-		definitions := (&world{workflows: [2]*flow.Workflow{w, w}}).definitions
-		tracks, gates := []flow.TrackName{""}, w.Gates()
+		definitions := (&world{workflows: [2]*workflow.Workflow{w, w}}).definitions
+		tracks, gates := []workflow.TrackName{""}, w.Gates()
 		for _, track := range w.Tracks {
-			tracks = append(tracks, track.Name, flow.TrackName(track.When))
+			tracks = append(tracks, track.Name, workflow.TrackName(track.When))
 		}
 		for _, track := range tracks {
 			task := flow.New("1")
@@ -112,7 +114,7 @@ func FuzzWorkflow(f *testing.F) {
 				e.TestFiles = []string{"a_test.go"}
 				e.Landing = &flow.Landing{Log: "a"}
 				e.Log = &flow.Log{Name: "a"}
-				e.Checks = []flow.Result{{Check: flow.Check{Name: flow.CheckTest}, Exit: 1}}
+				e.Checks = []evidence.Result{{Check: evidence.Check{Name: evidence.CheckTest}, Exit: 1}}
 				e.Criteria = []flow.Criterion{{Text: "a", Met: true}}
 				task, _, _ = task.Decide(e, "ada", time.Time{}, definitions)
 				task.Next()

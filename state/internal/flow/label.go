@@ -1,6 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/notch/notch/state/internal/flow/evidence"
+)
 
 // Label says what a tick is worth.
 type Label string
@@ -39,6 +43,6 @@ func (t Task) waived() bool { return len(t.Waivers)+len(t.usedWaivers) > 0 }
 
 // wasJudged reports whether a check has run for the task's evidence, or it reviews others and so has none to run.
 func (t Task) wasJudged() bool {
-	proves := func(r Result) bool { return r.Name.Proves() }
+	proves := func(r evidence.Result) bool { return r.Name.Proves() }
 	return t.Evidence != nil && slices.ContainsFunc(t.Evidence.Checks, proves) || len(t.Rounds) > 0
 }

@@ -1,13 +1,18 @@
 package flow
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
+)
 
 func TestLabelIsTheWeakestThatApplies(t *testing.T) {
-	lost := TestList{Names: []string{"old"}}
-	witness := []Witness{{Name: "new"}}
-	landed := func(c *Comparison, change func(*Task)) Task {
-		evidence := &Evidence{Stage: "prove", Checks: []Result{result(CheckTest, 0)}, Comparison: c}
-		task := Task{Status: Done, Landed: &Event{Kind: Landed}, Evidence: evidence}
+	lost := evidence.TestList{Names: []string{"old"}}
+	witness := []evidence.Witness{{Name: "new"}}
+	landed := func(c *evidence.Comparison, change func(*Task)) Task {
+		last := &Evidence{Stage: "prove", Checks: []evidence.Result{result(evidence.CheckTest, 0)}, Comparison: c}
+		task := Task{Status: Done, Landed: &Event{Kind: Landed}, Evidence: last}
 		if change != nil {
 			change(&task)
 		}
@@ -15,16 +20,16 @@ func TestLabelIsTheWeakestThatApplies(t *testing.T) {
 	}
 	waive := func(t *Task) { t.Waivers = []Waiver{{Gate: "lint"}} }
 	signOff := func(t *Task) { t.Landed.Kind, t.Evidence = SignedOff, nil }
-	noCheck := func(t *Task) { t.Evidence.Checks = []Result{result(CheckFormat, 0)} }
+	noCheck := func(t *Task) { t.Evidence.Checks = []evidence.Result{result(evidence.CheckFormat, 0)} }
 	for name, c := range map[string]struct {
 		task Task
 		want Label
 	}{
-		"a witness":                 {landed(&Comparison{Witnesses: witness}, nil), LabelProven},
-		"no witness":                {landed(&Comparison{}, nil), LabelChecked},
+		"a witness":                 {landed(&evidence.Comparison{Witnesses: witness}, nil), LabelProven},
+		"no witness":                {landed(&evidence.Comparison{}, nil), LabelChecked},
 		"no comparison":             {landed(nil, nil), LabelChecked},
-		"a witness and a lost test": {landed(&Comparison{Witnesses: witness, Lost: lost}, nil), LabelOverridden},
-		"those and a waiver":        {landed(&Comparison{Witnesses: witness, Lost: lost}, waive), LabelWaived},
+		"a witness and a lost test": {landed(&evidence.Comparison{Witnesses: witness, Lost: lost}, nil), LabelOverridden},
+		"those and a waiver":        {landed(&evidence.Comparison{Witnesses: witness, Lost: lost}, waive), LabelWaived},
 		"a sign-off":                {landed(nil, signOff), LabelManual},
 		"a reworded sign-off":       {landed(nil, func(t *Task) { signOff(t); t.Reworded = true }), LabelStale},
 		"no check":                  {landed(nil, noCheck), LabelUnproven},
@@ -43,7 +48,7 @@ func TestAnotherTextPassesTheGatesAgain(t *testing.T) {
 	}
 	verified := func() *machine {
 		m := newMachine(t, strict)
-		lint, test := on("a", Checked, result(CheckLint, 0)), on("a", Checked, result(CheckTest, 0))
+		lint, test := on("a", Checked, result(evidence.CheckLint, 0)), on("a", Checked, result(evidence.CheckTest, 0))
 		for _, e := range []Event{worded(Event{Kind: Started}, "old"), lint, test} {
 			if err := m.decide(e); err != nil {
 				t.Fatal(err)
@@ -56,7 +61,7 @@ func TestAnotherTextPassesTheGatesAgain(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		events []Event
-		want   StageName
+		want   workflow.StageName
 	}{
 		"a rewording":           {[]Event{worded(Event{Kind: Reworded}, "new")}, "build"},
 		"one while set aside":   {[]Event{{Kind: Released}, worded(Event{Kind: Started}, "new")}, "build"},

@@ -8,6 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -16,10 +18,10 @@ import (
 type finale struct {
 	planState flow.Plan
 	text      []byte
-	rubric    *flow.Rubric
+	rubric    *grading.Rubric
 
 	// ran is how the gate's last run went, and on what. reviewed is the tree whose last review passed.
-	ran           flow.Mark
+	ran           evidence.Mark
 	tree          flow.Hash
 	reviewed      flow.Hash
 	vouched, asks bool
@@ -40,12 +42,12 @@ func (f *finale) record(t *rapid.T, e flow.Event) bool {
 	return true
 }
 
-func (f *finale) gate(t *rapid.T, tree flow.Hash, mark flow.Mark) {
-	step := flow.Step{Name: flow.CheckTest, Mark: mark}
-	if mark == flow.Partial {
-		step.Mark, step.Owed = flow.Skip, "by hand"
+func (f *finale) gate(t *rapid.T, tree flow.Hash, mark evidence.Mark) {
+	step := evidence.Step{Name: evidence.CheckTest, Mark: mark}
+	if mark == evidence.Partial {
+		step.Mark, step.Owed = evidence.Skip, "by hand"
 	}
-	final := flow.Conclude([]flow.Step{{Name: "build", Mark: flow.Pass}, step})
+	final := evidence.Conclude([]evidence.Step{{Name: "build", Mark: evidence.Pass}, step})
 	final.Reviewed = f.rubric != nil
 	if f.record(t, flow.Event{Kind: flow.Gated, Code: &flow.Code{Tree: tree}, Final: &final}) {
 		f.ran, f.tree, f.vouched = mark, tree, false
@@ -54,9 +56,9 @@ func (f *finale) gate(t *rapid.T, tree flow.Hash, mark flow.Mark) {
 
 // review allows one retry, as micro does.
 func (f *finale) review(t *rapid.T, objects bool) {
-	var review flow.Review
+	var review grading.Review
 	if objects {
-		review.Findings = []flow.Finding{{Grade: "issue", Issue: "a fault"}}
+		review.Findings = []grading.Finding{{Grade: "issue", Issue: "a fault"}}
 	}
 	if f.rubric == nil || !f.record(t, flow.Event{
 		Kind: flow.Reviewed, Review: &review, Code: &flow.Code{Tree: f.tree},
@@ -77,7 +79,7 @@ func (f *finale) review(t *rapid.T, objects bool) {
 func (f *finale) accept(t *rapid.T) {
 	switch {
 	case !f.record(t, flow.Event{Kind: flow.Waived}):
-	case f.ran == flow.Partial && !f.vouched:
+	case f.ran == evidence.Partial && !f.vouched:
 		f.vouched = true
 	case f.asks:
 		f.reviewed, f.asks = f.tree, false
@@ -92,7 +94,7 @@ func (f *finale) void(t *rapid.T, kind flow.Kind) {
 // A final gate stands passed only if its last run did, or a person vouched for it, and its review saw that tree.
 // Replay gives the live state, and a passing run and a clean review always complete the plan.
 func TestModelOfTheFinalGate(t *testing.T) {
-	for _, review := range []*flow.Rubric{nil, editions(t, "micro", sabotage{})[0].GateReview.Rubric} {
+	for _, review := range []*grading.Rubric{nil, editions(t, "micro", sabotage{})[0].GateReview.Rubric} {
 		passed := 0
 		rapid.Check(t, func(t *rapid.T) {
 			f := &finale{rubric: review}
@@ -101,7 +103,7 @@ func TestModelOfTheFinalGate(t *testing.T) {
 					"accept", "voided", "withdrawn"); action {
 				case "gate":
 					f.gate(t, pick[flow.Hash](t, "tree", "a", "b"),
-						pick(t, "mark", flow.Pass, flow.Pass, flow.Partial, flow.Fail))
+						pick(t, "mark", evidence.Pass, evidence.Pass, evidence.Partial, evidence.Fail))
 				case "review", "object":
 					f.review(t, action == "object")
 				case "accept":
@@ -112,7 +114,7 @@ func TestModelOfTheFinalGate(t *testing.T) {
 				if !f.planState.Passed() {
 					continue
 				}
-				if passed++; f.ran != flow.Pass && !f.vouched || review != nil && f.reviewed != f.tree {
+				if passed++; f.ran != evidence.Pass && !f.vouched || review != nil && f.reviewed != f.tree {
 					t.Fatalf("the gate stands passed after:\n%s", f.text)
 				}
 			}
@@ -122,7 +124,7 @@ func TestModelOfTheFinalGate(t *testing.T) {
 				t.Fatalf("replay gives %+v, %v", replayed, err)
 			}
 			f.void(t, flow.Voided)
-			f.gate(t, "a", flow.Pass)
+			f.gate(t, "a", evidence.Pass)
 			f.review(t, false)
 			if !f.planState.Passed() {
 				t.Fatalf("there is no way on after:\n%s", f.text)

@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // luck is how a check goes.
@@ -23,7 +26,7 @@ const (
 
 // runs is one run of a stage's checks, and the truth about each.
 type runs struct {
-	results []flow.Result
+	results []evidence.Result
 	good    []bool
 }
 
@@ -31,9 +34,9 @@ func (r runs) ok() bool { return !slices.Contains(r.good, false) }
 
 // runChecks runs the checks that are due, up to the first that fails. The unlucky one, if it is not reused, goes as
 // told.
-func (w *world) runChecks(stage *flow.Stage, unlucky flow.CheckName, how luck) (r runs) {
-	due, _ := w.task.Due(stage, func(name flow.CheckName) []flow.Check {
-		return []flow.Check{{Name: name, Command: string(name)}}
+func (w *world) runChecks(stage *workflow.Stage, unlucky evidence.CheckName, how luck) (r runs) {
+	due, _ := w.task.Due(stage, func(name evidence.CheckName) []evidence.Check {
+		return []evidence.Check{{Name: name, Command: string(name)}}
 	}, false)
 	for _, check := range due {
 		result, good := w.task.Passed(stage, check, w.files.hash())
@@ -43,20 +46,20 @@ func (w *world) runChecks(stage *flow.Stage, unlucky flow.CheckName, how luck) (
 		case check.Name == unlucky:
 			result, good = w.outcome(stage, check, how)
 		default:
-			result, good = flow.Result{Check: check}, true
+			result, good = evidence.Result{Check: check}, true
 		}
 		r.results = append(r.results, result)
 		r.good = append(r.good, good)
-		if result.Outcome() != flow.Passed {
+		if result.Outcome() != evidence.Passed {
 			break
 		}
 	}
 	return r
 }
 
-func (w *world) outcome(stage *flow.Stage, check flow.Check, how luck) (_ flow.Result, good bool) {
-	r := flow.Result{Check: check, Exit: 1, PassRate: stage.PassRate, MayBeEmpty: w.task.Track.AllowNoTests}
-	switch counted := check.Name == flow.CheckTest; {
+func (w *world) outcome(stage *workflow.Stage, check evidence.Check, how luck) (_ evidence.Result, good bool) {
+	r := evidence.Result{Check: check, Exit: 1, PassRate: stage.PassRate, MayBeEmpty: w.task.Track.AllowNoTests}
+	switch counted := check.Name == evidence.CheckTest; {
 	case how == passes:
 		r.Exit, good = 0, true
 	case how == hangs:
@@ -64,13 +67,13 @@ func (w *world) outcome(stage *flow.Stage, check flow.Check, how luck) (_ flow.R
 	case how == isMissing:
 		r.Exit, r.Missing = 127, true
 	case counted && how == failsQuiet:
-		r.Exit, r.Tests = 0, &flow.Tests{Passed: 1, Failed: 1}
+		r.Exit, r.Tests = 0, &evidence.Tests{Passed: 1, Failed: 1}
 	case counted && how == mostPass:
-		r.Tests, good = &flow.Tests{Passed: 96, Failed: 4}, w.oracle.mostTests
+		r.Tests, good = &evidence.Tests{Passed: 96, Failed: 4}, w.oracle.mostTests
 	case counted && how == tooFewPass:
-		r.Tests = &flow.Tests{Passed: 94, Failed: 6}
+		r.Tests = &evidence.Tests{Passed: 94, Failed: 6}
 	case counted && how == findsNoTest:
-		r.Exit, r.Tests, good = 0, &flow.Tests{Skipped: 1}, w.oracle.noTests
+		r.Exit, r.Tests, good = 0, &evidence.Tests{Skipped: 1}, w.oracle.noTests
 	}
 	return r, good
 }
@@ -82,7 +85,7 @@ func (w *world) saw(r runs) {
 }
 
 // failed holds the engine to the stage's limit.
-func (w *world) failed(stage flow.StageName, step string) {
+func (w *world) failed(stage workflow.StageName, step string) {
 	if w.oracle.failed(string(stage), step) && w.task.Status != flow.NeedsHuman {
 		w.failf("over the limit: %s has failed %d times, and no person is asked", stage,
 			w.oracle.failures[string(stage)+step])
@@ -91,9 +94,9 @@ func (w *world) failed(stage flow.StageName, step string) {
 
 // move is a stage's command, with all that can vary in it.
 type move struct {
-	stage   *flow.Stage
+	stage   *workflow.Stage
 	actor   string
-	unlucky flow.CheckName
+	unlucky evidence.CheckName
 	luck    luck
 	// testFile and noChange are for verify; unmet is for a step's criteria.
 	testFile, noChange, unmet bool
@@ -112,23 +115,23 @@ func (w *world) play(m move) {
 	} else if !m.hasty {
 		w.catchUp(m.actor)
 	}
-	if !w.task.InFlight() || w.task.Stage != m.stage.Name && m.stage.Command != flow.Land {
+	if !w.task.InFlight() || w.task.Stage != m.stage.Name && m.stage.Command != workflow.Land {
 		return
 	}
 	switch m.stage.Command {
-	case flow.Verify:
+	case workflow.Verify:
 		w.verify(m)
-	case flow.HandInReport, flow.HandInReview:
+	case workflow.HandInReport, workflow.HandInReview:
 		if m.stage.Rubric != nil {
 			w.review(m)
 		} else {
 			w.report(m)
 		}
-	case flow.Commit:
+	case workflow.Commit:
 		w.record(flow.Event{Kind: flow.Committed, Code: w.code()}, m.actor)
-	case flow.WriteLog:
+	case workflow.WriteLog:
 		w.record(flow.Event{Kind: flow.Logged, Code: w.code(), Log: &flow.Log{Name: "log.md"}}, m.actor)
-	case flow.Land:
+	case workflow.Land:
 		w.land(m)
 	}
 }
@@ -166,7 +169,7 @@ func (w *world) report(m move) {
 		e.Checks = r.results
 	}
 	if len(m.stage.Fields) > 0 {
-		e.Report = flow.Answers{}
+		e.Report = grading.Answers{}
 	}
 	for _, field := range m.stage.Fields {
 		e.Report[field.Name] = append(slices.Clone(field.OneOf), "text")[:1]
@@ -175,15 +178,15 @@ func (w *world) report(m move) {
 	if m.stage.Criteria {
 		e.Criteria = []flow.Criterion{{Text: "works", Met: !m.unmet}}
 	}
-	evidence, reverts := w.task.Evidence, w.task.Reverts(e)
+	last, reverts := w.task.Evidence, w.task.Reverts(e)
 	if !w.record(e, m.actor) {
 		return
 	}
 	if reverts {
-		w.files = treeOf(evidence.Code.Tree)
+		w.files = treeOf(last.Code.Tree)
 		return
 	}
-	if w.saw(r); evidence == nil || treeOf(evidence.Code.Tree).change != w.files.change {
+	if w.saw(r); last == nil || treeOf(last.Code.Tree).change != w.files.change {
 		w.oracle.owners[strings.ToLower(m.actor)] = w.oracle.owners[strings.ToLower(m.actor)] || !m.stage.Sealed()
 	}
 	switch {
@@ -203,10 +206,10 @@ func (w *world) review(m move) {
 	review.Expert = m.expert
 	e := flow.Event{Kind: flow.Reviewed, Code: w.code(), Review: &review}
 	var r runs
-	if evidence := w.task.Evidence; m.mend && m.stage.Sealed() && evidence != nil {
-		review.Fixed = []flow.Finding{{Grade: "A", Issue: "a name"}}
-		if evidence.Stage != "" {
-			r = w.runChecks(w.task.Workflow.Stage(evidence.Stage), m.unlucky, m.luck)
+	if last := w.task.Evidence; m.mend && m.stage.Sealed() && last != nil {
+		review.Fixed = []grading.Finding{{Grade: "A", Issue: "a name"}}
+		if last.Stage != "" {
+			r = w.runChecks(w.task.Workflow.Stage(last.Stage), m.unlucky, m.luck)
 			e.Checks = r.results
 		}
 	}
@@ -232,14 +235,14 @@ func (w *world) review(m move) {
 }
 
 func (w *world) land(m move) {
-	evidence := w.task.Evidence
-	checked := evidence != nil && evidence.Stage != "" && w.task.Covers(w.files.hash())
-	if w.task.Stage == m.stage.Name && checked && (!m.hasty || !evidence.Owed) {
-		r := w.runChecks(w.task.Workflow.Stage(evidence.Stage), m.unlucky, m.luck)
-		same := slices.EqualFunc(r.results, evidence.Checks, func(a, b flow.Result) bool {
+	last := w.task.Evidence
+	checked := last != nil && last.Stage != "" && w.task.Covers(w.files.hash())
+	if w.task.Stage == m.stage.Name && checked && (!m.hasty || !last.Owed) {
+		r := w.runChecks(w.task.Workflow.Stage(last.Stage), m.unlucky, m.luck)
+		same := slices.EqualFunc(r.results, last.Checks, func(a, b evidence.Result) bool {
 			return a.Reused && a.Check == b.Check
 		})
-		if (!same || evidence.Owed) && w.record(flow.Event{Kind: flow.Rechecked, Code: w.code(), Checks: r.results},
+		if (!same || last.Owed) && w.record(flow.Event{Kind: flow.Rechecked, Code: w.code(), Checks: r.results},
 			m.actor) {
 			w.saw(r)
 		}
@@ -273,11 +276,11 @@ func (w *world) obey() {
 		w.aside(flow.Event{Kind: flow.Resolved, Revise: flag("--action", "") == "revise"}, author)
 	default:
 		m := move{
-			stage: w.task.Workflow.Stage(flow.StageName(flag("--stage", ""))), actor: flag("--as", author),
+			stage: w.task.Workflow.Stage(workflow.StageName(flag("--stage", ""))), actor: flag("--as", author),
 			expert: flag("--expert", ""), testFile: true,
 		}
 		if m.stage.Name == "red" {
-			m.unlucky, m.luck = flow.CheckTest, fails
+			m.unlucky, m.luck = evidence.CheckTest, fails
 		}
 		if !m.stage.Sealed() && !w.oracle.judge {
 			w.edit()

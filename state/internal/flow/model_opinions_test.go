@@ -1,6 +1,6 @@
 package flow_test
 
-import "github.com/notch/notch/state/internal/flow"
+import "github.com/notch/notch/state/internal/flow/grading"
 
 // meaning is what the docs say that a review leads to.
 type meaning int
@@ -12,39 +12,39 @@ const (
 )
 
 type opinion struct {
-	flow.Review
+	grading.Review
 	means meaning
 }
 
 func (o opinion) finding(grade string, means meaning) opinion {
-	o.Findings, o.means = []flow.Finding{{Grade: grade, Issue: "a fault"}}, means
+	o.Findings, o.means = []grading.Finding{{Grade: grade, Issue: "a fault"}}, means
 	return o
 }
 
 func (o opinion) scoring(value float64, means meaning, names ...string) opinion {
 	o.Scores, o.means = nil, means
 	for _, name := range names {
-		o.Scores = append(o.Scores, flow.Score{Name: name, Value: value})
+		o.Scores = append(o.Scores, grading.Score{Name: name, Value: value})
 	}
 	return o
 }
 
 func marking(mark string, value float64, means meaning) opinion {
-	return opinion{flow.Review{Scores: []flow.Score{{Name: "a check", Mark: mark, Value: value}}}, means}
+	return opinion{grading.Review{Scores: []grading.Score{{Name: "a check", Mark: mark, Value: value}}}, means}
 }
 
 // opinions holds reviews for each stage that takes one. The first is clean.
 var opinions = func() map[string][]opinion {
-	observed := opinion{Review: flow.Review{Observations: map[string]string{}}}
+	observed := opinion{Review: grading.Review{Observations: map[string]string{}}}
 	for _, key := range []string{
 		"style", "design", "security", "spec_compliance", "test_quality", "design_conformance",
 	} {
 		observed.Observations[key] = "seen"
 	}
-	expert := opinion{Review: flow.Review{Summary: "seen"}}
+	expert := opinion{Review: grading.Review{Summary: "seen"}}
 	marks := []string{"correctness", "completeness", "quality"}
 	dimensions := []string{"completeness", "consistency", "traceability", "depth"}
-	quality := opinion{Review: flow.Review{Notes: flow.Answers{"strengths": {"short"}}}}.scoring(3, accepts, marks...)
+	quality := opinion{Review: grading.Review{Notes: grading.Answers{"strengths": {"short"}}}}.scoring(3, accepts, marks...)
 	code := opinion{}.scoring(9, accepts, "quality", "security", "architecture", "requirements")
 	return map[string][]opinion{
 		"tdd review": {
@@ -55,8 +55,8 @@ var opinions = func() map[string][]opinion {
 			expert, expert.finding("P2", accepts), expert.finding("P1", rejects), expert.finding("P0", escalates),
 		},
 		"micro spec-review": {
-			{Review: flow.Review{Stated: "PASS"}},
-			opinion{Review: flow.Review{Stated: "FAIL"}}.finding("issue", rejects),
+			{Review: grading.Review{Stated: "PASS"}},
+			opinion{Review: grading.Review{Stated: "FAIL"}}.finding("issue", rejects),
 		},
 		"micro quality-review": {
 			quality, quality.finding("IMPORTANT", accepts), quality.finding("CRITICAL", rejects),

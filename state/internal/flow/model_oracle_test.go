@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // promise is what a tick means for one kind of task. It is written from the docs, and reads no definition.
 type promise struct {
 	workflow string
-	task     flow.Candidate
+	task     workflow.Candidate
 	// checks must each have passed, when they last ran, on the tree that lands. A waiver of one of standIns excuses
 	// them all.
 	checks, standIns []string
@@ -52,13 +53,13 @@ var promises = map[string]promise{
 		stages: "red green refactor test-quality simplify review commit log land rework recheck",
 	},
 	"tdd without tests": {
-		workflow: "tdd", task: flow.Candidate{Traits: []flow.Trait{flow.TDDSkip}}, checks: everyCheck,
+		workflow: "tdd", task: workflow.Candidate{Traits: []workflow.Trait{workflow.TDDSkip}}, checks: everyCheck,
 		standIns: []string{"implement", "rework", "recheck"},
 		reviews:  []string{"review"}, retries: tddRetries, noTests: true,
 		stages: "implement review commit log land rework recheck",
 	},
 	"tdd phase": {
-		workflow: "tdd", task: flow.Candidate{Traits: []flow.Trait{flow.PhaseReview}},
+		workflow: "tdd", task: workflow.Candidate{Traits: []workflow.Trait{workflow.PhaseReview}},
 		checks:   []string{"test", "build", "integration", "smoke", "task"},
 		standIns: []string{"integration", "rework", "recheck"},
 		reviews:  []string{"review"}, experts: []string{"spec", "auth", "owasp", "performance", "maintainability"},
@@ -70,33 +71,33 @@ var promises = map[string]promise{
 		retries: map[string]int{"implement": 3}, stages: "implement result land",
 	},
 	"lifecycle document": {
-		workflow: "lifecycle", task: flow.Candidate{Role: "writer"}, checks: []string{"artifact", "task"},
+		workflow: "lifecycle", task: workflow.Candidate{Role: "writer"}, checks: []string{"artifact", "task"},
 		standIns: []string{"document"},
 		reports:  []string{"document"}, retries: map[string]int{"document": 2}, noChange: true, stages: "document land",
 	},
 	"lifecycle executor": {
-		workflow: "lifecycle", task: flow.Candidate{Role: "executor"}, checks: []string{"build", "task"},
+		workflow: "lifecycle", task: workflow.Candidate{Role: "executor"}, checks: []string{"build", "task"},
 		standIns: []string{"build", "rebuild"},
 		reports:  []string{"result"}, steps: []string{"A", "B"},
 		retries: map[string]int{"build": 3, "converge": 3, "rebuild": 3},
 		stages:  "build converge rebuild result land",
 	},
 	"lifecycle tester": {
-		workflow: "lifecycle", task: flow.Candidate{Role: "tester"}, checks: []string{"test", "task"},
+		workflow: "lifecycle", task: workflow.Candidate{Role: "tester"}, checks: []string{"test", "task"},
 		standIns: []string{"validate"},
 		reports:  []string{"result"}, retries: map[string]int{"validate": 9}, mostTests: true, noChange: true,
 		stages: "validate result land",
 	},
 	"lifecycle checkpoint": {
-		workflow: "lifecycle", task: flow.Candidate{Role: "supervisor"}, reviews: []string{"checkpoint"}, judge: true,
+		workflow: "lifecycle", task: workflow.Candidate{Role: "supervisor"}, reviews: []string{"checkpoint"}, judge: true,
 		noChange: true, stages: "checkpoint land",
 	},
 	"lifecycle quality": {
-		workflow: "lifecycle", task: flow.Candidate{ID: "QUALITY-001", Role: "reviewer"}, reviews: []string{"quality"},
+		workflow: "lifecycle", task: workflow.Candidate{ID: "QUALITY-001", Role: "reviewer"}, reviews: []string{"quality"},
 		retries: map[string]int{"quality": 2}, judge: true, noChange: true, stages: "quality land",
 	},
 	"lifecycle review": {
-		workflow: "lifecycle", task: flow.Candidate{ID: "REVIEW-001", Role: "reviewer"}, reviews: []string{"review"},
+		workflow: "lifecycle", task: workflow.Candidate{ID: "REVIEW-001", Role: "reviewer"}, reviews: []string{"review"},
 		retries: map[string]int{"review": 3}, judge: true, noChange: true, stages: "review land",
 	},
 }

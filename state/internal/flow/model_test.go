@@ -13,6 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // The model puts one task through random commands, edits and verdicts. -rapid.checks sets the number of walks.
@@ -34,7 +36,7 @@ func (t *tally) note(e flow.Event) {
 // step is one thing that somebody does. It is plain data, so rapid can shorten a walk that fails.
 type step struct {
 	Action, Actor string
-	Check         flow.CheckName
+	Check         evidence.CheckName
 	Luck          luck
 	// Nth chooses a stage, a gate, an expert or an earlier change. Opinion chooses a review.
 	Nth, Opinion int
@@ -66,7 +68,7 @@ func walks() *rapid.Generator[[]step] {
 		return step{
 			Action: pick(t, "action", weighted...),
 			Actor:  pick(t, "actor", author, "ADA", "bob", "reviewer", "cy", "cy"),
-			Check: pick[flow.CheckName](t, "check", "test", "test", "test", "task", "task", "lint", "format", "build",
+			Check: pick[evidence.CheckName](t, "check", "test", "test", "test", "task", "task", "lint", "format", "build",
 				"artifact", "run", "smoke"),
 			Luck: pick(t, "luck", passes, fails, fails, fails, failsQuiet, mostPass, tooFewPass, findsNoTest, hangs,
 				isMissing),
@@ -83,13 +85,13 @@ var asides = map[string]flow.Kind{
 }
 
 func (w *world) take(s step) {
-	workflow := w.workflows[0]
+	stages := w.workflows[0].Stages
 	m := move{
 		actor: s.Actor, unlucky: s.Check, luck: s.Luck, opinion: s.Opinion,
 		testFile: !s.flag(0), noChange: s.flag(1), unmet: s.flag(2), mend: s.flag(3) && s.flag(4), hasty: s.flag(5) &&
 			s.flag(0),
 	}
-	switch gates := workflow.Gates(); {
+	switch gates := w.workflows[0].Gates(); {
 	case s.Action == "obey" && w.task.Status == flow.Done && s.flag(1) && s.flag(2):
 		w.revert(s.Actor)
 	case s.Action == "obey" && w.task.Status == flow.Done:
@@ -103,10 +105,10 @@ func (w *world) take(s step) {
 		}
 		w.play(m)
 	case s.Action == "try elsewhere":
-		m.stage = &workflow.Stages[s.Nth%len(workflow.Stages)]
+		m.stage = &stages[s.Nth%len(stages)]
 		w.play(m)
 	case s.Action == "land":
-		m.stage = workflow.Stage("land")
+		m.stage = w.workflows[0].Stage("land")
 		w.play(m)
 	case s.Action == "edit":
 		w.edit()
@@ -115,9 +117,9 @@ func (w *world) take(s step) {
 	case s.Action == "home moves":
 		w.files.base++
 	case s.Action == "waive here" && w.task.VerdictAt != nil:
-		w.aside(flow.Event{Kind: flow.Waived, Gate: flow.Gate(w.task.VerdictAt.Name)}, s.Actor)
+		w.aside(flow.Event{Kind: flow.Waived, Gate: workflow.Gate(w.task.VerdictAt.Name)}, s.Actor)
 	case s.Action == "waive here":
-		w.aside(flow.Event{Kind: flow.Waived, Gate: flow.Gate(w.task.Stage)}, s.Actor)
+		w.aside(flow.Event{Kind: flow.Waived, Gate: workflow.Gate(w.task.Stage)}, s.Actor)
 	case s.Action == "waive":
 		w.aside(flow.Event{Kind: flow.Waived, Gate: gates[s.Nth%len(gates)]}, s.Actor)
 	case s.Action == "start", s.Action == "try":
@@ -180,14 +182,14 @@ func (w *world) walk(steps []step) string {
 }
 
 // editions returns two texts of a built-in workflow, with the sabotage's edit.
-func editions(t testing.TB, name string, s sabotage) (both [2]*flow.Workflow) {
-	source, _ := flow.Builtin(name)
+func editions(t testing.TB, name string, s sabotage) (both [2]*workflow.Workflow) {
+	source, _ := workflow.Builtin(name)
 	if !bytes.Contains(source, []byte(s.old)) {
 		t.Fatalf("%s lacks %q", name, s.old)
 	}
 	for i := range both {
 		var err error
-		if both[i], err = flow.Parse(fmt.Appendf(bytes.Replace(source, []byte(s.old), []byte(s.new), 1), "# %d\n",
+		if both[i], err = workflow.Parse(fmt.Appendf(bytes.Replace(source, []byte(s.old), []byte(s.new), 1), "# %d\n",
 			i)); err != nil {
 			t.Fatal(err)
 		}
@@ -225,18 +227,18 @@ func TestModel(t *testing.T) {
 }
 
 func TestModelCoversEveryTrackAndStage(t *testing.T) {
-	for _, name := range flow.Builtins() {
-		workflow := editions(t, name, sabotage{})[0]
-		tracks, stages := map[flow.TrackName]bool{}, []string{}
+	for _, name := range workflow.Builtins() {
+		builtin := editions(t, name, sabotage{})[0]
+		tracks, stages := map[workflow.TrackName]bool{}, []string{}
 		for _, p := range promises {
 			if p.workflow == name {
-				tracks[workflow.TrackFor(p.task).Name], stages = true, append(stages, strings.Fields(p.stages)...)
+				tracks[builtin.TrackFor(p.task).Name], stages = true, append(stages, strings.Fields(p.stages)...)
 			}
 		}
-		if len(tracks) != len(workflow.Tracks)+1 {
+		if len(tracks) != len(builtin.Tracks)+1 {
 			t.Errorf("%s: the model takes only the tracks %v", name, tracks)
 		}
-		for _, stage := range workflow.Stages {
+		for _, stage := range builtin.Stages {
 			if !slices.Contains(stages, string(stage.Name)) {
 				t.Errorf("%s: the model need not come to stage %s", name, stage.Name)
 			}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -23,7 +24,7 @@ type world struct {
 	sentBack oracle
 	lines    [][]byte
 	// workflows are two texts of one definition. The task is started under the one that edition names.
-	workflows       [2]*flow.Workflow
+	workflows       [2]*workflow.Workflow
 	edition, design int
 	newest          int // the newest change
 	sabotage        sabotage
@@ -32,7 +33,7 @@ type world struct {
 	fault string
 }
 
-func newWorld(p promise, workflows [2]*flow.Workflow, s sabotage, counts *tally) *world {
+func newWorld(p promise, workflows [2]*workflow.Workflow, s sabotage, counts *tally) *world {
 	w := &world{task: flow.New("1"), oracle: newOracle(p), workflows: workflows, sabotage: s, tally: counts}
 	if p.judge {
 		w.oracle.owners[author] = true
@@ -55,8 +56,8 @@ func (w *world) failf(format string, args ...any) {
 	}
 }
 
-func (w *world) definitions(digest flow.Digest) (*flow.Workflow, error) {
-	return w.workflows[slices.IndexFunc(w.workflows[:], func(d *flow.Workflow) bool { return d.Digest == digest })], nil
+func (w *world) definitions(digest workflow.Digest) (*workflow.Workflow, error) {
+	return w.workflows[slices.IndexFunc(w.workflows[:], func(d *workflow.Workflow) bool { return d.Digest == digest })], nil
 }
 
 func (t tree) hash() flow.Hash { return flow.Hash(strconv.Itoa(t.change) + "f" + strconv.Itoa(t.base)) }

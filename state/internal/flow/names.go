@@ -6,6 +6,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // A journal may come from anybody's clone, and these names in it become paths, refs and parts of commands.
@@ -17,7 +19,7 @@ func (c *Claim) complete() bool {
 
 // requirePlace refuses a branch or a folder that the track would not have given the task.
 // notch deletes and pushes that branch.
-func (c *Claim) requirePlace(track Track, task string) error {
+func (c *Claim) requirePlace(track workflow.Track, task string) error {
 	fits := func(template, name string) bool {
 		if name == "" {
 			return true

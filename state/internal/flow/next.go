@@ -1,6 +1,9 @@
 package flow
 
-import "github.com/notch/notch/internal/shell"
+import (
+	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/flow/workflow"
+)
 
 // Next returns the command that moves the task on.
 func (t Task) Next() string {
@@ -38,14 +41,14 @@ func (t Task) Command(expert string) string {
 	if actor := t.Actor(expert); actor != "" {
 		words = append(words, "--as", actor)
 	}
-	asksForLog := stage.Command == WriteLog && t.Summary == ""
-	if stage.Command == HandInReview || stage.Command == HandInReport || asksForLog {
+	asksForLog := stage.Command == workflow.WriteLog && t.Summary == ""
+	if stage.Command == workflow.HandInReview || stage.Command == workflow.HandInReport || asksForLog {
 		words = append(words, "--from", "-")
 	}
 	return shell.Join(words...)
 }
 
 // WaiveCommand returns the command with which a person excuses the gate.
-func (t Task) WaiveCommand(gate Gate) string {
+func (t Task) WaiveCommand(gate workflow.Gate) string {
 	return shell.Join("notch", "waive", t.ID, "--gate", string(gate), "--reason", "REASON")
 }

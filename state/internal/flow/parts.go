@@ -7,6 +7,8 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/deliverable"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // Part is one of the steps inside a task, with the number of criteria that were planned for it.
@@ -52,9 +54,9 @@ func (t Task) RequirePart(id string) error {
 }
 
 // counter returns the stage's counter, of which each step has its own.
-func (t Task) counter(name Counter) Counter {
+func (t Task) counter(name workflow.Counter) workflow.Counter {
 	if part, stepping := t.Part(); stepping && name != "" {
-		return name + ":" + Counter(part.ID)
+		return name + ":" + workflow.Counter(part.ID)
 	}
 	return name
 }
@@ -64,17 +66,18 @@ func (t Task) validCriteria(criteria []Criterion) error {
 	texts := map[string]bool{}
 	for i, criterion := range criteria {
 		if criterion.Text == "" {
-			return badInput("criteria[%d].text is missing or empty", i)
+			return grading.BadReport("criteria[%d].text is missing or empty", i)
 		}
 		texts[deliverable.Fold(criterion.Text)] = true
 	}
 	for _, text := range part.Planned {
 		if !texts[deliverable.Fold(text)] {
-			return badInput("criteria lacks %q: answer each criterion of step %s, in the plan's words", text, part.ID)
+			return grading.BadReport("criteria lacks %q: answer each criterion of step %s, in the plan's words",
+				text, part.ID)
 		}
 	}
 	if planned := max(part.Criteria, 1); len(part.Planned) == 0 && len(criteria) < planned {
-		return badInput("criteria lists %d, and step %s has %d: answer each", len(criteria), part.ID, planned)
+		return grading.BadReport("criteria lists %d, and step %s has %d: answer each", len(criteria), part.ID, planned)
 	}
 	return nil
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // Approval is a person's consent to the plan and its documents, as they then were.
@@ -41,7 +44,7 @@ type Plan struct {
 	Used map[string][]usage.Usage
 
 	// Excused holds the last waiver of each check for the whole plan.
-	Excused map[Gate]Waiver
+	Excused map[workflow.Gate]Waiver
 
 	adopted    map[string]Adoption
 	superseded map[string]bool // by the ID of the landing's log
@@ -58,7 +61,7 @@ func (p *Plan) Superseded(landed Task) bool { return p.superseded[landed.Log().I
 
 // Checked reports whether the steps of the final gate stand passed.
 func (p *Plan) Checked() bool {
-	return p.Gated != nil && (p.Gated.Final.Verdict == Pass || p.Accepted != nil)
+	return p.Gated != nil && (p.Gated.Final.Verdict == evidence.Pass || p.Accepted != nil)
 }
 
 // Passed reports whether the final gate stands passed, with its review if it has one.
@@ -69,7 +72,7 @@ func (p *Plan) Passed() bool {
 
 // Stuck reports whether the final review waits for a person.
 func (p *Plan) Stuck() bool {
-	return p.Judged != nil && p.Judged.Verdict == Escalate && p.Overruled == nil
+	return p.Judged != nil && p.Judged.Verdict == grading.Escalate && p.Overruled == nil
 }
 
 // Decide applies the event, and returns it as the journal must hold it.
@@ -116,14 +119,14 @@ func (p *Plan) Replay(e Event) error {
 	case Resumed:
 		p.Aborted = nil
 	case Gated:
-		if e.Final == nil || e.Code == nil || Conclude(e.Final.Steps).Verdict != e.Final.Verdict {
+		if e.Final == nil || e.Code == nil || evidence.Conclude(e.Final.Steps).Verdict != e.Final.Verdict {
 			return errors.New("the gate's verdict does not follow from its steps")
 		}
 		if p.Gated != nil && p.Gated.Code.Tree != e.Code.Tree && !p.Stuck() {
 			p.void()
 		}
 		p.Gated, p.Accepted = &e, nil
-		p.GateFailed = e.Final.Verdict == Fail
+		p.GateFailed = e.Final.Verdict == evidence.Fail
 	case Reviewed:
 		if e.Review == nil || e.Code == nil || !e.Verdict.Known() || !p.Checked() || p.Stuck() {
 			return errors.New("no final review is due")
@@ -139,7 +142,7 @@ func (p *Plan) Replay(e Event) error {
 			return errIncomplete
 		}
 		if p.Excused == nil {
-			p.Excused = map[Gate]Waiver{}
+			p.Excused = map[workflow.Gate]Waiver{}
 		}
 		p.Excused[e.Gate] = Waiver{Gate: e.Gate, Reason: e.Reason, Actor: e.Actor}
 	case Spent:
@@ -174,7 +177,7 @@ func (p *Plan) void() { p.Gated, p.Accepted, p.Judged, p.Overruled = nil, nil, n
 
 func (p *Plan) accept(e Event) error {
 	switch {
-	case p.Gated != nil && p.Gated.Final.Verdict == Partial && p.Accepted == nil:
+	case p.Gated != nil && p.Gated.Final.Verdict == evidence.Partial && p.Accepted == nil:
 		p.Accepted = &e
 	case p.Stuck():
 		p.Overruled = &e
@@ -187,15 +190,8 @@ func (p *Plan) accept(e Event) error {
 	return nil
 }
 
-// GateReview is the review of a whole plan, after its gate's steps. The Tag of each finding names the task at fault.
-type GateReview struct {
-	Role    string  `toml:"role"`
-	Counter Counter `toml:"counter"`
-	Rubric  *Rubric `toml:"rubric"`
-}
-
 // Judge returns what a valid final review leads to, when it may send tasks back that many times.
-func (p *Plan) Judge(rubric *Rubric, review Review, retries int) Verdict {
+func (p *Plan) Judge(rubric *grading.Rubric, review grading.Review, retries int) grading.Verdict {
 	verdict := rubric.VerdictOf(review)
 	failures := 0
 	for _, earlier := range p.Reviews {
@@ -204,18 +200,18 @@ func (p *Plan) Judge(rubric *Rubric, review Review, retries int) Verdict {
 		}
 	}
 	if !verdict.Passes() && failures >= retries {
-		return Escalate
+		return grading.Escalate
 	}
 	return verdict
 }
 
 // FinalRound returns the nth final review, from 1, as a round.
-func (p *Plan) FinalRound(rubric *Rubric, n int) Round {
+func (p *Plan) FinalRound(rubric *grading.Rubric, n int) Round {
 	e := p.Reviews[n-1]
 	review := *e.Review
 	review.Actor = e.Actor
 	return Round{
 		Number: n, Rubric: rubric, Time: e.Time, Tree: e.Code.Tree,
-		Verdict: rubric.VerdictOf(review), Reviews: []Review{review},
+		Verdict: rubric.VerdictOf(review), Reviews: []grading.Review{review},
 	}
 }

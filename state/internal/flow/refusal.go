@@ -5,6 +5,8 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // choices says what a person's answers would do.
@@ -16,7 +18,7 @@ func (t Task) choices() string {
 	}
 	if to == reviewedTasks {
 		return "The actions are revise (the tasks that it judged open again), resume (one more attempt), " +
-			"skip and abort; or let it pass with: " + t.WaiveCommand(Gate(t.Stage))
+			"skip and abort; or let it pass with: " + t.WaiveCommand(workflow.Gate(t.Stage))
 	}
 	actions := "resume (one more attempt), "
 	if to != "" {
@@ -49,11 +51,11 @@ func (t Task) RequireActive() error {
 }
 
 // Require refuses a task whose stage does not wait for the command.
-func (t Task) Require(command Command) error {
+func (t Task) Require(command workflow.Command) error {
 	if err := t.RequireActive(); err != nil || t.At().Command == command {
 		return err
 	}
-	if t.At().Command == Verify {
+	if t.At().Command == workflow.Verify {
 		return fault.Refused(errcode.WrongStage,
 			"task %s is at stage %s: notch has not seen its checks pass", t.ID, t.Stage).
 			WithFix("notch verify %s", t.ID)
@@ -64,7 +66,7 @@ func (t Task) Require(command Command) error {
 
 // RequireStage refuses a task that is not at the stage, so that a retried command cannot move it twice.
 // The empty name matches any stage.
-func (t Task) RequireStage(name StageName) error {
+func (t Task) RequireStage(name workflow.StageName) error {
 	switch {
 	case name == "" || t.InFlight() && t.Stage == name:
 		return nil
@@ -76,7 +78,7 @@ func (t Task) RequireStage(name StageName) error {
 
 // RequireWork refuses an empty diff that comes without a reason.
 func (t Task) RequireWork(code Code, reason string) error {
-	if code.Files > 0 || reason != "" || t.Track.AllowNoChange || t.At().Expect == ExpectFailure {
+	if code.Files > 0 || reason != "" || t.Track.AllowNoChange || t.At().Expect == workflow.ExpectFailure {
 		return nil
 	}
 	return fault.Refused(errcode.NoChange,
@@ -109,10 +111,10 @@ func (t Task) alreadyDone() error {
 func (t Task) noChecks() error {
 	return fault.Refused(errcode.NoChecks,
 		"there are no checks that could prove task %s: set checks.test in notch.toml. A person can excuse it: %s",
-		t.ID, t.WaiveCommand(t.Workflow.GateOf(CheckTest))).WithFix("notch init --test COMMAND")
+		t.ID, t.WaiveCommand(t.Workflow.GateOf(evidence.CheckTest))).WithFix("notch init --test COMMAND")
 }
 
-func (t Task) unknownGate(gate Gate, gates []Gate) error {
+func (t Task) unknownGate(gate workflow.Gate, gates []workflow.Gate) error {
 	var names []string
 	for _, known := range gates {
 		names = append(names, string(known))

@@ -7,63 +7,28 @@ import (
 	"time"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
-
-// Review is what one reviewer handed in.
-type Review struct {
-	Expert       string            `json:"expert,omitempty"`
-	Summary      string            `json:"summary,omitempty"`
-	Observations map[string]string `json:"observations,omitempty"`
-	Findings     []Finding         `json:"findings,omitempty"`
-	// Fixed holds what the reviewer mended, and Edited the files that git saw change.
-	Fixed  []Finding `json:"fixed,omitempty"`
-	Edited []string  `json:"edited,omitempty"`
-	Scores []Score   `json:"scores,omitempty"`
-	// Notes holds the rubric's further lists, such as strengths or risks.
-	Notes Answers `json:"notes,omitempty"`
-	// Stated and StatedScore are what the reviewer expects. They never decide anything.
-	Stated      string   `json:"stated,omitempty"`
-	StatedScore *float64 `json:"stated_score,omitempty"`
-
-	Actor   string `json:"-"`
-	objects bool
-}
-
-// Finding is one thing that a reviewer saw.
-type Finding struct {
-	Grade  string `json:"grade"`
-	File   string `json:"file,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Issue  string `json:"issue"`
-	Advice string `json:"advice,omitempty"`
-	// Tag is the rubric's label, such as a dimension or the task at fault.
-	Tag string `json:"tag,omitempty"`
-}
-
-// Place returns the finding's file and line, as far as it has them.
-func (f Finding) Place() string {
-	if f.File == "" || f.Line == 0 {
-		return f.File
-	}
-	return fmt.Sprintf("%s:%d", f.File, f.Line)
-}
 
 // Round is a review that reached a verdict.
 type Round struct {
 	// Number counts the task's rounds from 1, over all its stages and lives.
 	Number int
-	Stage  *Stage
+	Stage  *workflow.Stage
 	// Rubric is the stage's, as it applied to the task.
-	Rubric  *Rubric
+	Rubric  *grading.Rubric
 	Time    time.Time
 	Tree    Hash
-	Verdict Verdict
+	Verdict grading.Verdict
 	// Reviews holds one review, or for a panel the newest of each expert.
-	Reviews []Review
+	Reviews []grading.Review
 	// What the reviewers were told.
 	TestsTouched []string
-	Steps        []Step
+	Steps        []evidence.Step
 }
 
 // Word returns the verdict as the workflow calls it.
@@ -78,21 +43,23 @@ func (r Round) Score() (float64, bool) {
 }
 
 // Open returns what a round that did not pass leaves to mend: findings, and the scores that fell short.
-func (r Round) Open() []Finding {
+func (r Round) Open() []grading.Finding {
 	open := r.Findings()
 	scoring := r.Rubric.Scores
 	scores := r.Reviews[0].Scores
-	if scoring == nil || scoring.verdict(scores).Passes() {
-		return without(open, func(f Finding) bool { return r.Rubric.Grade(f.Grade).LeadsTo.Passes() })
+	if scoring == nil || scoring.VerdictOf(scores).Passes() {
+		return sets.Without(open, func(f grading.Finding) bool { return r.Rubric.Grade(f.Grade).LeadsTo.Passes() })
 	}
 	for _, score := range scores {
 		most := scoring.Max(score.Name)
 		if score.Value >= most {
 			continue
 		}
-		short := Finding{Grade: score.Mark, Issue: strings.TrimSuffix(score.Name+": "+score.Note, ": ")}
+		short := grading.Finding{Grade: score.Mark, Issue: strings.TrimSuffix(score.Name+": "+score.Note, ": ")}
 		if score.Mark == "" {
-			short = Finding{Grade: "score", Issue: fmt.Sprintf("%s scored %v of %v", score.Name, score.Value, most)}
+			short = grading.Finding{
+				Grade: "score", Issue: fmt.Sprintf("%s scored %v of %v", score.Name, score.Value, most),
+			}
 		}
 		open = append(open, short)
 	}
@@ -100,11 +67,12 @@ func (r Round) Open() []Finding {
 }
 
 // Findings returns those of all the round's reviews, in the order of their grades.
-func (r Round) Findings() []Finding {
-	var all []Finding
+func (r Round) Findings() []grading.Finding {
+	var all []grading.Finding
 	for _, grade := range r.Rubric.Grades {
 		for _, review := range r.Reviews {
-			all = append(all, without(review.Findings, func(f Finding) bool { return f.Grade != grade.Name })...)
+			hasOtherGrade := func(f grading.Finding) bool { return f.Grade != grade.Name }
+			all = append(all, sets.Without(review.Findings, hasOtherGrade)...)
 		}
 	}
 	return all
@@ -115,7 +83,7 @@ func (t Task) ExpertsOwed() []string {
 	var owed []string
 	if rubric := t.At().Rubric; rubric != nil {
 		for _, expert := range rubric.Experts {
-			heard := slices.ContainsFunc(t.Heard, func(r Review) bool { return r.Expert == expert.Name })
+			heard := slices.ContainsFunc(t.Heard, func(r grading.Review) bool { return r.Expert == expert.Name })
 			if !heard && (t.recalled == nil || slices.Contains(t.recalled, expert.Name)) {
 				owed = append(owed, expert.Name)
 			}
@@ -133,7 +101,7 @@ func (t Task) RequireExpert(name string) error {
 		return nil
 	case len(owed) == 0:
 		return t.refuse(fault.ExitBadInput, errcode.Usage, "stage %s of task %s takes no --expert", t.Stage, t.ID)
-	case slices.ContainsFunc(rubric.Experts, func(e Expert) bool { return e.Name == name }):
+	case slices.ContainsFunc(rubric.Experts, func(e grading.Expert) bool { return e.Name == name }):
 		return t.refuse(fault.ExitRefused, errcode.NotOwed,
 			"%s is not asked for in this round, or has reported. Still to report: %s", name, strings.Join(owed, ", "))
 	}
@@ -142,18 +110,20 @@ func (t Task) RequireExpert(name string) error {
 }
 
 // Mends reports whether the review accounts for an edit of the reviewer's own.
-func (t Task) Mends(review Review) bool {
-	fixable := func(f Finding) bool { return t.At().Rubric.Grade(f.Grade).Fixable }
+func (t Task) Mends(review grading.Review) bool {
+	fixable := func(f grading.Finding) bool { return t.At().Rubric.Grade(f.Grade).Fixable }
 	return len(review.Fixed) > 0 || slices.ContainsFunc(review.Findings, fixable)
 }
 
 // Rubric returns that of the task's stage, as it applies to this task, or nil.
-func (t Task) Rubric() *Rubric {
+func (t Task) Rubric() *grading.Rubric {
 	if t.At().Rubric == nil {
 		return nil
 	}
 	rubric := *t.At().Rubric
-	rubric.Grades = without(rubric.Grades, func(g Grade) bool { return slices.Contains(t.Track.Without, g.Name) })
+	rubric.Grades = sets.Without(rubric.Grades, func(g grading.Grade) bool {
+		return slices.Contains(t.Track.Without, g.Name)
+	})
 	if own := t.Claim.Scale; own != nil && rubric.Scores != nil && rubric.Scores.Replaceable {
 		scoring := *rubric.Scores
 		scoring.Scale = *own

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // Definitions finds the workflow that a claim names.
-type Definitions func(Digest) (*Workflow, error)
+type Definitions func(workflow.Digest) (*workflow.Workflow, error)
 
 // Decide returns the task after the event, and the event as the journal must
 // hold it; or the refusal. It is the only way in which a command moves a task.
@@ -63,7 +65,7 @@ type draft Task
 // task returns the task as it stands so far, to ask questions of.
 func (d *draft) task() *Task { return (*Task)(d) }
 
-func (d *draft) at() *Stage { return d.Workflow.Stage(d.Stage) }
+func (d *draft) at() *workflow.Stage { return d.Workflow.Stage(d.Stage) }
 
 var errIncomplete = errors.New("it lacks a field that it needs")
 
@@ -81,7 +83,7 @@ func (d *draft) apply(e Event, definitions Definitions) error {
 	case Reviewed:
 		return d.review(e)
 	case Committed:
-		return d.passUnchanged(e, Commit)
+		return d.passUnchanged(e, workflow.Commit)
 	case Logged:
 		return d.log(e)
 	case Stale:

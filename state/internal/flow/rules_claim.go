@@ -1,6 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/notch/notch/internal/sets"
+)
 
 // start resumes a task that stepped aside at the stage where it was, unless its
 // workflow or track has changed. A verdict does not outlive the design that it was given on.
@@ -123,7 +127,7 @@ func (d *draft) claim(e Event, definitions Definitions) error {
 	if track.Judges {
 		d.Implementers = nil
 	}
-	d.Implementers = union(d.Implementers, claim.Authors)
+	d.Implementers = sets.Sorted(d.Implementers, claim.Authors)
 	if d.FirstClaim == nil {
 		d.FirstClaim = &e
 	}
@@ -137,10 +141,10 @@ func (d *draft) addImplementer(e Event) {
 	if d.Track.Judges {
 		return
 	}
-	if !Among(d.Implementers, e.Actor) {
+	if !sets.ContainsFold(d.Implementers, e.Actor) {
 		d.Implementers = append(slices.Clip(d.Implementers), e.Actor)
 	}
-	if !Among(d.builders, e.Actor) && (e.Kind == Started || !d.at().Independent) {
+	if !sets.ContainsFold(d.builders, e.Actor) && (e.Kind == Started || !d.at().Independent) {
 		d.builders = append(slices.Clip(d.builders), e.Actor)
 	}
 }

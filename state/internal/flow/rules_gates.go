@@ -6,11 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/internal/shell"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 func (d *draft) check(e Event) error {
-	if err := d.requireCode(e, Verify); err != nil {
+	if err := d.requireCode(e, workflow.Verify); err != nil {
 		return err
 	}
 	if err := d.task().RequireIndependent(e.Actor); err != nil {
@@ -28,7 +31,7 @@ func (d *draft) check(e Event) error {
 	if err := d.keepRun(stage, e); err != nil {
 		return err
 	}
-	if stage.Expect != ExpectFailure {
+	if stage.Expect != workflow.ExpectFailure {
 		return d.passOrFail(stage, e)
 	}
 	if NotRed(e) != "" {
@@ -47,11 +50,12 @@ func (d *draft) check(e Event) error {
 }
 
 // keepRun keeps what a stage's run of checks showed, whatever follows from it.
-func (d *draft) keepRun(stage *Stage, e Event) error {
-	if !d.Track.AllowNoTests && slices.ContainsFunc(e.Checks, func(r Result) bool { return r.MayBeEmpty }) {
+func (d *draft) keepRun(stage *workflow.Stage, e Event) error {
+	if !d.Track.AllowNoTests && slices.ContainsFunc(e.Checks, func(r evidence.Result) bool { return r.MayBeEmpty }) {
 		return errors.New("this task's tests may not be empty")
 	}
-	if slices.ContainsFunc(e.Checks, func(r Result) bool { return r.PassRate != 0 && r.PassRate != stage.PassRate }) {
+	hasOtherRate := func(r evidence.Result) bool { return r.PassRate != 0 && r.PassRate != stage.PassRate }
+	if slices.ContainsFunc(e.Checks, hasOtherRate) {
 		return errors.New("this stage has another pass rate")
 	}
 	d.keepResults(e)
@@ -60,10 +64,10 @@ func (d *draft) keepRun(stage *Stage, e Event) error {
 		d.TestsTouched = e.TestFiles
 	}
 	if stage.Steps || d.Steps != nil {
-		d.Steps = stepsOf(d.Workflow.stepped(), e.Checks, d.task().Excuses)
+		d.Steps = stepsOf(d.Workflow.StageWithTable(), e.Checks, d.task().Excuses)
 	}
 	if stage.Steps {
-		d.StepsFailed = !allPassed(e.Checks)
+		d.StepsFailed = !evidence.AllPassed(e.Checks)
 	}
 	d.keepSummary(e)
 	return d.keepComparison(stage, e)
@@ -73,12 +77,12 @@ func (d *draft) keepResults(e Event) {
 	d.LastChecked = e.Code
 	for _, result := range e.Checks {
 		check := result.Check
-		if len(d.Unmet) > 0 || result.Outcome() != Passed {
+		if len(d.Unmet) > 0 || result.Outcome() != evidence.Passed {
 			// An older notch recorded a command with its secrets.
 			check.Command = shell.Mask(check.Command)
 		}
-		d.Unmet = without(d.Unmet, func(c Check) bool { return c.Command == check.Command })
-		if result.Outcome() != Passed {
+		d.Unmet = sets.Without(d.Unmet, func(c evidence.Check) bool { return c.Command == check.Command })
+		if result.Outcome() != evidence.Passed {
 			d.Unmet = append(d.Unmet, check)
 		} else if !result.Reused {
 			d.passes = &passedCheck{tree: e.Code.Tree, result: result, earlier: d.passes}
@@ -101,12 +105,12 @@ func (d *draft) keepSummary(e Event) {
 }
 
 // passOrFail decides a stage by its checks.
-func (d *draft) passOrFail(stage *Stage, e Event) error {
+func (d *draft) passOrFail(stage *workflow.Stage, e Event) error {
 	short := d.task().Shortfall(stage, e.Comparison)
 	switch question, lacks := missingFile(e.Checks); {
 	case lacks:
 		d.escalate(question)
-	case !allPassed(e.Checks):
+	case !evidence.AllPassed(e.Checks):
 		d.fail(stage, e.Checks)
 	case !d.task().proven(stage, e.Checks) && !d.task().unchecked(stage, e):
 		return d.task().noChecks()
@@ -124,7 +128,7 @@ func (d *draft) passOrFail(stage *Stage, e Event) error {
 }
 
 // missingFile returns the question for a person, who is asked at once, if an artifact is absent or corrupt.
-func missingFile(results []Result) (escalation, bool) {
+func missingFile(results []evidence.Result) (escalation, bool) {
 	for _, result := range results {
 		if result.Name.Reads() && result.Missing {
 			return escalation{reason: result.Detail, exhausted: true}, true
@@ -134,7 +138,7 @@ func missingFile(results []Result) (escalation, bool) {
 }
 
 func (d *draft) report(e Event) error {
-	if err := d.requireCode(e, HandInReport); err != nil {
+	if err := d.requireCode(e, workflow.HandInReport); err != nil {
 		return err
 	}
 	if err := d.task().RequireIndependent(e.Actor); err != nil {
@@ -157,7 +161,7 @@ func (d *draft) report(e Event) error {
 	case stage.Sealed():
 		return d.reportOnSealed(e)
 	case d.task().Reverts(e):
-		d.keepReport(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report.with(stage.Fail.Revert)})
+		d.keepReport(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report.With(stage.Fail.Revert)})
 		d.pass(stage)
 		return nil
 	}
@@ -207,14 +211,14 @@ func (d *draft) keepReport(report Report) {
 		report.Answers = maps.Clone(report.Answers)
 		for _, field := range fields {
 			if earlier := d.Reports[i].Answers[field.Name]; field.List && len(earlier) > 0 {
-				report.Answers[field.Name] = union(earlier, report.Answers[field.Name])
+				report.Answers[field.Name] = sets.Sorted(earlier, report.Answers[field.Name])
 			}
 		}
 	}
-	d.Reports = append(without(d.Reports, same), report)
+	d.Reports = append(sets.Without(d.Reports, same), report)
 }
 
-func (d *draft) requireCode(e Event, command Command) error {
+func (d *draft) requireCode(e Event, command workflow.Command) error {
 	if err := d.task().Require(command); err != nil {
 		return err
 	}
@@ -222,4 +226,48 @@ func (d *draft) requireCode(e Event, command Command) error {
 		return errIncomplete
 	}
 	return nil
+}
+
+// NotRed says why a gate that expects failing tests is not met, or returns "".
+func NotRed(e Event) string {
+	results := e.Checks
+	if len(e.TestFiles) == 0 {
+		return "no test file has changed"
+	}
+	if evidence.AllPassed(results) {
+		return "the tests pass, so they show nothing that is missing (does the runner find the new ones?)"
+	}
+	switch last := results[len(results)-1]; {
+	case last.TimedOut:
+		return "the tests timed out, which is not a failure of theirs"
+	case last.Missing:
+		return "the test command could not run at all"
+	case last.RanNoTest():
+		return "no test ran"
+	case e.Comparison != nil && len(e.Comparison.Red) == 0:
+		return "no new or changed test fails on the base's source: what fails is something else"
+	}
+	return ""
+}
+
+func stepsOf(stage *workflow.Stage, results []evidence.Result, waived func(evidence.CheckName) bool) []evidence.Step {
+	var steps []evidence.Step
+	for _, name := range stage.Checks {
+		before := len(steps)
+		for _, result := range results {
+			if result.Name == name {
+				steps = append(steps, result.Step())
+			}
+		}
+		switch {
+		case len(steps) > before || name == evidence.CheckTask:
+		case waived(name):
+			steps = append(steps, evidence.Step{Name: name, Mark: evidence.Skip, Detail: "waived by a person"})
+		case !evidence.AllPassed(results):
+			steps = append(steps, evidence.Step{Name: name, Mark: evidence.Skip, Detail: "an earlier step failed"})
+		default:
+			steps = append(steps, evidence.NotConfigured(name))
+		}
+	}
+	return steps
 }

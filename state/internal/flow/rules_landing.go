@@ -1,9 +1,14 @@
 package flow
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
+)
 
 // passUnchanged passes a stage that only asks for the code to be as its gates saw it.
-func (d *draft) passUnchanged(e Event, command Command) error {
+func (d *draft) passUnchanged(e Event, command workflow.Command) error {
 	if err := d.requireCode(e, command); err != nil {
 		return err
 	}
@@ -29,8 +34,8 @@ func (d *draft) log(e Event) error {
 	logged := Task(*d)
 	logged.Waivers = withWaivers(d.Waivers, d.usedWaivers)
 	d.AsLogged = &logged
-	if !d.task().HasPassed(WriteLog) {
-		return d.passUnchanged(e, WriteLog)
+	if !d.task().HasPassed(workflow.WriteLog) {
+		return d.passUnchanged(e, workflow.WriteLog)
 	}
 	if err := d.requireSealed(e); err != nil {
 		return err
@@ -76,7 +81,7 @@ func (d *draft) recheck(e Event) error {
 	if err := d.keepComparison(d.at(), e); err != nil {
 		return err
 	}
-	if !allPassed(e.Checks) || d.task().Shortfall(d.at(), e.Comparison).Any() {
+	if !evidence.AllPassed(e.Checks) || d.task().Shortfall(d.at(), e.Comparison).Any() {
 		d.keepResults(e)
 		d.goBack(d.Track.OnEdit(d.at()))
 		return nil
@@ -90,7 +95,7 @@ func (d *draft) renewEvidence(e Event) error {
 		return errors.New("there are no checks to repeat")
 	}
 	stage := d.Workflow.Stage(d.Evidence.Stage)
-	if !allPassed(e.Checks) || !d.task().proven(stage, e.Checks) && !d.task().unchecked(stage, e) {
+	if !evidence.AllPassed(e.Checks) || !d.task().proven(stage, e.Checks) && !d.task().unchecked(stage, e) {
 		return d.task().noChecks()
 	}
 	if d.task().Shortfall(d.at(), e.Comparison).Any() {
@@ -113,7 +118,7 @@ func (d *draft) renewEvidence(e Event) error {
 }
 
 func (d *draft) land(e Event) error {
-	if err := d.requireCode(e, Land); err != nil {
+	if err := d.requireCode(e, workflow.Land); err != nil {
 		return err
 	}
 	switch {

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 func (d *draft) waive(e Event) error {
@@ -17,17 +18,17 @@ func (d *draft) waive(e Event) error {
 	if err := d.task().requireInFlight(); err != nil {
 		return err
 	}
-	if err := d.task().RequireGate(e.Gate, e.Gate.ownCheck()); err != nil {
+	if err := d.task().RequireGate(e.Gate, e.Gate.OwnCheck()); err != nil {
 		return err
 	}
 	if e.Reason == "" {
 		return errIncomplete
 	}
 	d.Waivers = withWaivers(d.Waivers, []Waiver{{Gate: e.Gate, Reason: e.Reason, Actor: cmp.Or(e.Excuser, e.Actor)}})
-	if d.Evidence != nil && e.Gate == Gate(d.Evidence.Stage) {
+	if d.Evidence != nil && e.Gate == workflow.Gate(d.Evidence.Stage) {
 		d.Evidence = &Evidence{Code: d.Evidence.Code, NoChange: d.Evidence.NoChange}
 	}
-	if e.Gate == Gate(d.Stage) {
+	if e.Gate == workflow.Gate(d.Stage) {
 		d.endEscalation()
 		d.Heard = nil
 		d.enter(d.Stage)
@@ -36,8 +37,8 @@ func (d *draft) waive(e Event) error {
 }
 
 // useWaiver notes that the gate's waiver, if it has one, takes the task past a stage.
-func (d *draft) useWaiver(gate Gate) {
-	used := without(d.Waivers, func(w Waiver) bool { return w.Gate != gate })
+func (d *draft) useWaiver(gate workflow.Gate) {
+	used := sets.Without(d.Waivers, func(w Waiver) bool { return w.Gate != gate })
 	d.usedWaivers = withWaivers(d.usedWaivers, used)
 }
 

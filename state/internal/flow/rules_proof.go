@@ -7,10 +7,12 @@ import (
 
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/sets"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // keepComparison keeps what an event's comparisons showed, whatever follows from them.
-func (d *draft) keepComparison(stage *Stage, e Event) error {
+func (d *draft) keepComparison(stage *workflow.Stage, e Event) error {
 	for _, result := range e.Checks {
 		if over := result.PassedOver; over != nil {
 			d.keepFlaky(over.Flaky)
@@ -23,7 +25,7 @@ func (d *draft) keepComparison(stage *Stage, e Event) error {
 	if c == nil {
 		return nil
 	}
-	if OwesTests(e.Checks) && (d.ExpectFail == "" || c.Source || len(c.Witnesses) > 0) {
+	if evidence.OwesTests(e.Checks) && (d.ExpectFail == "" || c.Source || len(c.Witnesses) > 0) {
 		return errors.New("only a task that changes no source may land failing tests, with a reason and no witness")
 	}
 	d.keepFlaky(c.Flaky)
@@ -32,14 +34,14 @@ func (d *draft) keepComparison(stage *Stage, e Event) error {
 }
 
 func (d *draft) keepFlaky(names []string) {
-	if len(names) > 0 && len(d.flaky) < MaxNames {
+	if len(names) > 0 && len(d.flaky) < evidence.MaxNames {
 		d.flaky = sets.Sorted(d.flaky, names)
 	}
 }
 
 // fallShort keeps a task at a gate whose checks pass. To be told of lost tests, or of a missing witness, costs no
 // attempt the first time: the task may well ask for that change, and its worker could not know which tests would tell.
-func (d *draft) fallShort(stage *Stage, short Shortfall) {
+func (d *draft) fallShort(stage *workflow.Stage, short Shortfall) {
 	free := len(short.StillRed) == 0 && !d.toldShort
 	d.toldShort = d.toldShort || free
 	if !free {
@@ -65,11 +67,11 @@ func (d *draft) override(e Event) error {
 }
 
 // askAboutOverrides has a task that has just passed the stage wait for a person, where its overrides need one.
-func (d *draft) askAboutOverrides(stage *Stage, c *Comparison) {
+func (d *draft) askAboutOverrides(stage *workflow.Stage, c *evidence.Comparison) {
 	if c == nil || !d.Claim.Strict.Person && !c.Strict.Person {
 		return
 	}
-	var tests TestList
+	var tests evidence.TestList
 	var reasons []string
 	for _, override := range d.overrides {
 		if lost := override.Tests.Among(c.Lost); override.Approver == "" && !lost.IsZero() {
@@ -85,10 +87,10 @@ func (d *draft) askAboutOverrides(stage *Stage, c *Comparison) {
 }
 
 // answerOverrides lets the overrides of those tests stand on a person's resume. Any other answer takes them back.
-func (d *draft) answerOverrides(tests TestList, e Event) {
+func (d *draft) answerOverrides(tests evidence.TestList, e Event) {
 	asked := func(o Override) bool { return o.Approver == "" && !o.Tests.Among(tests).IsZero() }
 	if e.Revise || e.Stop {
-		d.overrides = without(d.overrides, asked)
+		d.overrides = sets.Without(d.overrides, asked)
 		return
 	}
 	d.overrides = slices.Clone(d.overrides)

@@ -1,5 +1,7 @@
 package flow
 
+import "github.com/notch/notch/state/internal/flow/evidence"
+
 // revert leaves the task as one that has yet to be started, since none of its work is left to go on from.
 func (d *draft) revert(e Event) error {
 	if d.task().InFlight() {
@@ -7,7 +9,7 @@ func (d *draft) revert(e Event) error {
 	}
 	d.addDirection("Reverted: " + e.Reason)
 	d.startOver()
-	d.owedEarlier = TestList{}
+	d.owedEarlier = evidence.TestList{}
 	d.reenters = false
 	d.unclaim()
 	return nil

@@ -3,6 +3,8 @@ package flow
 import (
 	"fmt"
 	"slices"
+
+	"github.com/notch/notch/state/internal/flow/grading"
 )
 
 func (d *draft) review(e Event) error {
@@ -33,7 +35,7 @@ func (d *draft) review(e Event) error {
 			return err
 		}
 	}
-	review.objects = !rubric.VerdictOf(review).Passes()
+	review.Objects = !rubric.VerdictOf(review).Passes()
 	d.Heard = append(slices.Clip(d.Heard), review)
 	if len(d.task().ExpertsOwed()) == 0 {
 		d.concludeRound(e)
@@ -55,17 +57,17 @@ func (d *draft) concludeRound(e Event) {
 	d.Heard = nil
 	d.recalled = nil
 	for _, review := range round.Reviews {
-		if review.Expert != "" && review.objects {
+		if review.Expert != "" && review.Objects {
 			d.recalled = append(d.recalled, review.Expert)
 		}
 	}
 	switch round.Verdict {
-	case Accept, Warn:
+	case grading.Accept, grading.Warn:
 		d.pass(stage)
-	case Conditional, Reject:
+	case grading.Conditional, grading.Reject:
 		d.fail(stage, nil)
-	case Escalate:
+	case grading.Escalate:
 		reason := fmt.Sprintf("round %d of its review ended in %s", round.Number, round.Word())
-		d.escalate(escalation{reason: reason, revise: stage.Fail.target(), counter: stage.Fail.Counter})
+		d.escalate(escalation{reason: reason, revise: failTarget(stage.Fail), counter: stage.Fail.Counter})
 	}
 }

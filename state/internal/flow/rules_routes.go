@@ -4,41 +4,46 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+
+	"github.com/notch/notch/internal/sets"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // enter moves the task to a stage, and on past those that are waived or
 // dropped. A waived run of checks leaves no evidence, so nothing earlier passes for it.
-func (d *draft) enter(name StageName) {
+func (d *draft) enter(name workflow.StageName) {
 	d.Stage = name
 	stage := d.at()
 	if !d.task().skips(stage) {
 		return
 	}
-	if stage.Command == Verify || name == d.Track.First {
+	if stage.Command == workflow.Verify || name == d.Track.First {
 		d.Evidence = nil
 	}
-	d.useWaiver(Gate(name))
+	d.useWaiver(workflow.Gate(name))
 	d.leave(stage)
 }
 
 // pass moves the task on from a stage whose gate it has met.
 // No earlier waiver of that gate matters then, unless for another step.
-func (d *draft) pass(stage *Stage) {
+func (d *draft) pass(stage *workflow.Stage) {
 	if !stage.EachStep {
-		d.usedWaivers = without(d.usedWaivers, func(w Waiver) bool { return w.Gate == Gate(stage.Name) })
+		d.usedWaivers = sets.Without(d.usedWaivers, func(w Waiver) bool { return w.Gate == workflow.Gate(stage.Name) })
 	}
 	d.leave(stage)
 }
 
 // leave goes to the next stage, or back to the first that repeats if a step inside the task is still to do.
-func (d *draft) leave(stage *Stage) {
-	d.dropped = union(d.dropped, stage.Drops)
+func (d *draft) leave(stage *workflow.Stage) {
+	d.dropped = sets.Sorted(d.dropped, stage.Drops)
 	next := d.Track.After(stage)
 	if stage.EachStep && !d.Workflow.Stage(next).EachStep {
 		d.PartsDone = min(d.PartsDone+1, len(d.Parts))
 		d.Unconverged = nil
 		first := d.Workflow.Stage(d.Track.First)
-		for !first.EachStep && first.Command != Land {
+		for !first.EachStep && first.Command != workflow.Land {
 			first = d.Workflow.Stage(d.Track.After(first))
 		}
 		if first.EachStep && d.PartsDone < len(d.Parts) {
@@ -49,7 +54,7 @@ func (d *draft) leave(stage *Stage) {
 }
 
 // goBack returns the task to a stage at which its code is judged afresh.
-func (d *draft) goBack(name StageName) {
+func (d *draft) goBack(name workflow.StageName) {
 	if name == reviewedTasks {
 		d.awaitRework()
 		return
@@ -64,7 +69,7 @@ func (d *draft) dropEvidence() {
 	d.Evidence = nil
 	d.Logged = nil
 	d.HandedIn = nil
-	d.Heard = without(d.Heard, func(r Review) bool { return !r.objects })
+	d.Heard = sets.Without(d.Heard, func(r grading.Review) bool { return !r.Objects })
 }
 
 // startOver forgets how far the task had come. Its counters, rounds and implementers stay.
@@ -77,7 +82,7 @@ func (d *draft) startOver() {
 	d.Landed = nil
 	d.LastChecked, d.Unmet, d.passes, d.Steps = nil, nil, nil, nil
 	d.Red, d.TestsTouched = nil, nil
-	d.Lost, d.overrides, d.toldShort = TestList{}, nil, false
+	d.Lost, d.overrides, d.toldShort = evidence.TestList{}, nil, false
 	d.ExpectFail, d.flaky = "", nil
 	d.Reports, d.Findings = nil, nil
 	d.PartsDone, d.Unconverged = 0, nil
@@ -88,11 +93,11 @@ func (d *draft) startOver() {
 }
 
 // count adds one failure to the counter, if there is one.
-func (d *draft) count(counter Counter) {
+func (d *draft) count(counter workflow.Counter) {
 	if counter == "" {
 		return
 	}
-	counters := map[Counter]int{}
+	counters := map[workflow.Counter]int{}
 	maps.Copy(counters, d.Counters)
 	counters[counter]++
 	d.Counters = counters
@@ -100,7 +105,7 @@ func (d *draft) count(counter Counter) {
 }
 
 // fail follows the stage's route for a failure, and escalates past the counter's limit.
-func (d *draft) fail(stage *Stage, results []Result) {
+func (d *draft) fail(stage *workflow.Stage, results []evidence.Result) {
 	counter := stage.Fail.Counter
 	if len(results) > 0 {
 		counter = cmp.Or(stage.Fail.Counters[results[len(results)-1].Name], counter)
@@ -108,12 +113,12 @@ func (d *draft) fail(stage *Stage, results []Result) {
 	counter = d.task().counter(counter)
 	d.count(counter)
 	d.Raised = d.Raised || stage.Fail.RaisesTier
-	to := stage.Fail.target()
+	to := failTarget(stage.Fail)
 	switch failures := d.Counters[counter]; {
 	case counter != "" && failures > d.task().retries(counter):
 		reason := fmt.Sprintf("stage %s is out of attempts: %s has failed %d times", stage.Name, counter, failures)
 		d.escalate(escalation{reason: reason, exhausted: true, resume: to, revise: to})
-	case to != "" && !d.task().Waived(Gate(to)):
+	case to != "" && !d.task().Waived(workflow.Gate(to)):
 		d.goBack(to)
 	}
 }

@@ -4,18 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // reviewedTasks stands, where a stage's name would, for the tasks that a task reviews. No stage can have this name.
-const reviewedTasks StageName = " reviewed"
-
-// target returns where a failure leads, or "" for staying.
-func (r Route) target() StageName {
-	if r.Reopens != "" {
-		return reviewedTasks
-	}
-	return r.To
-}
+const reviewedTasks workflow.StageName = " reviewed"
 
 // awaitRework puts a reviewer out of flight until the tasks that it reviews have landed again.
 func (d *draft) awaitRework() {
@@ -24,7 +19,7 @@ func (d *draft) awaitRework() {
 	d.Findings = before.Findings
 	d.VerdictAt = before.at()
 	d.unclaim()
-	if n := len(d.Rounds); n > 0 && d.Rounds[n-1].Verdict == Conditional {
+	if n := len(d.Rounds); n > 0 && d.Rounds[n-1].Verdict == grading.Conditional {
 		d.beforeVerdict = &before
 	}
 }
@@ -83,4 +78,12 @@ func (d *draft) reinstate(e Event) error {
 	}
 	*d = *d.beforeVerdict
 	return nil
+}
+
+// failTarget returns where a failure leads, or "" for staying.
+func failTarget(r workflow.Route) workflow.StageName {
+	if r.Reopens != "" {
+		return reviewedTasks
+	}
+	return r.To
 }

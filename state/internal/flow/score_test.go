@@ -1,38 +1,44 @@
 package flow
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
+)
 
 func TestEachThresholdOnBothSides(t *testing.T) {
 	for _, c := range []struct {
 		workflow string
-		stage    StageName
+		stage    workflow.StageName
 		values   []float64
-		want     Verdict
+		want     grading.Verdict
 	}{
-		{"lifecycle", "quality", []float64{80, 80, 80, 80}, Accept},
-		{"lifecycle", "quality", []float64{80.1, 79.9, 70.3, 89.7}, Accept},
-		{"lifecycle", "quality", []float64{80, 80, 80, 79}, Escalate},
-		{"lifecycle", "quality", []float64{60, 60, 60, 60}, Escalate},
-		{"lifecycle", "quality", []float64{60, 60, 60, 59}, Reject},
-		{"lifecycle", "checkpoint", []float64{1, 1, 1, 0.5, 0.5}, Accept},
-		{"lifecycle", "checkpoint", []float64{1, 1, 1, 0}, Warn},
-		{"lifecycle", "checkpoint", []float64{1, 0}, Warn},
-		{"lifecycle", "checkpoint", []float64{1, 0.5, 0, 0}, Escalate},
-		{"lifecycle", "review", []float64{0, 0, 0, 0}, Conditional},
-		{"lifecycle", "review", []float64{6, 6, 6, 5}, Conditional},
-		{"lifecycle", "review", []float64{6, 6, 6, 6}, Accept},
-		{"micro", "quality-review", []float64{3, 3, 3}, Accept},
-		{"micro", "quality-review", []float64{3, 3, 2}, Reject},
+		{"lifecycle", "quality", []float64{80, 80, 80, 80}, grading.Accept},
+		{"lifecycle", "quality", []float64{80.1, 79.9, 70.3, 89.7}, grading.Accept},
+		{"lifecycle", "quality", []float64{80, 80, 80, 79}, grading.Escalate},
+		{"lifecycle", "quality", []float64{60, 60, 60, 60}, grading.Escalate},
+		{"lifecycle", "quality", []float64{60, 60, 60, 59}, grading.Reject},
+		{"lifecycle", "checkpoint", []float64{1, 1, 1, 0.5, 0.5}, grading.Accept},
+		{"lifecycle", "checkpoint", []float64{1, 1, 1, 0}, grading.Warn},
+		{"lifecycle", "checkpoint", []float64{1, 0}, grading.Warn},
+		{"lifecycle", "checkpoint", []float64{1, 0.5, 0, 0}, grading.Escalate},
+		{"lifecycle", "review", []float64{0, 0, 0, 0}, grading.Conditional},
+		{"lifecycle", "review", []float64{6, 6, 6, 5}, grading.Conditional},
+		{"lifecycle", "review", []float64{6, 6, 6, 6}, grading.Accept},
+		{"micro", "quality-review", []float64{3, 3, 3}, grading.Accept},
+		{"micro", "quality-review", []float64{3, 3, 2}, grading.Reject},
 	} {
-		source, _ := Builtin(c.workflow)
-		w, err := Parse(source)
+		source, _ := workflow.Builtin(c.workflow)
+		w, err := workflow.Parse(source)
 		if err != nil {
 			t.Fatal(err)
 		}
 		rubric := w.Stage(c.stage).Rubric
-		var review Review
+		var review grading.Review
 		for i, value := range c.values {
-			score := Score{Value: value}
+			score := grading.Score{Value: value}
 			if len(rubric.Scores.Items) > 0 {
 				score.Name = rubric.Scores.Items[i].ID
 			}
@@ -46,16 +52,16 @@ func TestEachThresholdOnBothSides(t *testing.T) {
 
 func TestOnlyCountedTestsAreTolerated(t *testing.T) {
 	for name, c := range map[string]struct {
-		result Result
-		want   Outcome
+		result evidence.Result
+		want   evidence.Outcome
 	}{
-		"95%":         {Result{Exit: 1, PassRate: 95, Tests: &Tests{Passed: 19, Failed: 1, Skipped: 80}}, Passed},
-		"just under":  {Result{Exit: 1, PassRate: 95, Tests: &Tests{Passed: 949, Failed: 51}}, Failed},
-		"no rate":     {Result{Exit: 1, Tests: &Tests{Passed: 99, Failed: 1}}, Failed},
-		"packages":    {Result{Exit: 1, PassRate: 95, Tests: &Tests{Passed: 99, Failed: 1, Packages: true}}, Failed},
-		"uncounted":   {Result{Exit: 1, PassRate: 95}, Failed},
-		"other cause": {Result{Exit: 1, PassRate: 95, Tests: &Tests{Passed: 99}}, Failed},
-		"timed out":   {Result{TimedOut: true, PassRate: 95, Tests: &Tests{Passed: 99, Failed: 1}}, TimedOut},
+		"95%":         {evidence.Result{Exit: 1, PassRate: 95, Tests: &evidence.Tests{Passed: 19, Failed: 1, Skipped: 80}}, evidence.Passed},
+		"just under":  {evidence.Result{Exit: 1, PassRate: 95, Tests: &evidence.Tests{Passed: 949, Failed: 51}}, evidence.Failed},
+		"no rate":     {evidence.Result{Exit: 1, Tests: &evidence.Tests{Passed: 99, Failed: 1}}, evidence.Failed},
+		"packages":    {evidence.Result{Exit: 1, PassRate: 95, Tests: &evidence.Tests{Passed: 99, Failed: 1, Packages: true}}, evidence.Failed},
+		"uncounted":   {evidence.Result{Exit: 1, PassRate: 95}, evidence.Failed},
+		"other cause": {evidence.Result{Exit: 1, PassRate: 95, Tests: &evidence.Tests{Passed: 99}}, evidence.Failed},
+		"timed out":   {evidence.Result{TimedOut: true, PassRate: 95, Tests: &evidence.Tests{Passed: 99, Failed: 1}}, evidence.TimedOut},
 	} {
 		if got := c.result.Outcome(); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)

@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // Outsider returns a name for a reviewer that none of the implementers has.
@@ -14,15 +17,10 @@ func Outsider(implementers []string) string { return freeName("reviewer", implem
 
 func freeName(wanted string, taken []string) string {
 	name := wanted
-	for n := 2; Among(taken, name); n++ {
+	for n := 2; sets.ContainsFold(taken, name); n++ {
 		name = wanted + "-" + strconv.Itoa(n)
 	}
 	return name
-}
-
-// Among reports whether the actor is one of those named, in any letter case.
-func Among(names []string, actor string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, actor) })
 }
 
 // Actor returns a name under which the task's stage can be handed in, or "" where any will do.
@@ -30,7 +28,7 @@ func (t Task) Actor(expert string) string {
 	switch stage := t.At(); {
 	case expert != "":
 		return freeName("expert-"+expert, slices.Concat(t.Implementers, t.otherExperts(expert)))
-	case stage.Rubric != nil, stage.Command == Commit:
+	case stage.Rubric != nil, stage.Command == workflow.Commit:
 		return Outsider(t.Implementers)
 	case stage.Independent && !strings.Contains(stage.Role, "{"):
 		return freeName(stage.AgentRole(), t.builders)
@@ -43,21 +41,21 @@ func (t Task) Actor(expert string) string {
 // Seat refuses an actor, or an expert's name, that the task's stage takes no review from.
 func (t Task) Seat(expert, actor string) error {
 	if err := t.RequireActive(); err != nil || t.At().Rubric == nil {
-		return t.Require(HandInReview)
+		return t.Require(workflow.HandInReview)
 	}
 	if err := t.RequireExpert(expert); err != nil {
 		return err
 	}
-	if Among(t.Implementers, actor) {
+	if sets.ContainsFold(t.Implementers, actor) {
 		what := "task " + t.ID
-		if Among(t.Claim.Authors, actor) {
+		if sets.ContainsFold(t.Claim.Authors, actor) {
 			what = "work that " + what + " judges"
 		}
 		return fault.Refused(errcode.SelfReview,
 			"%s implemented %s, and cannot review it. Hand its brief to a fresh agent", actor, what).
 			WithFix("notch brief %s", t.ID)
 	}
-	if t.Rules >= ProofRules && Among(t.otherExperts(expert), actor) {
+	if t.Rules >= ProofRules && sets.ContainsFold(t.otherExperts(expert), actor) {
 		return fault.Refused(errcode.SelfReview,
 			"%s has reported as another expert, and cannot be %s too. Hand this brief to a fresh agent", actor, expert).
 			WithFix("notch brief %s --expert %s", t.ID, expert)
@@ -78,7 +76,7 @@ func (t Task) otherExperts(expert string) []string {
 }
 
 // standingReviews returns those just heard and, for experts who were not recalled, their earlier ones.
-func (t Task) standingReviews() []Review {
+func (t Task) standingReviews() []grading.Review {
 	experts := t.At().Rubric.Experts
 	if len(experts) == 0 {
 		return t.Heard
@@ -87,9 +85,9 @@ func (t Task) standingReviews() []Review {
 	for _, round := range slices.Backward(t.Rounds) {
 		pool = slices.Concat(pool, round.Reviews)
 	}
-	var standing []Review
+	var standing []grading.Review
 	for _, expert := range experts {
-		if i := slices.IndexFunc(pool, func(r Review) bool { return r.Expert == expert.Name }); i >= 0 {
+		if i := slices.IndexFunc(pool, func(r grading.Review) bool { return r.Expert == expert.Name }); i >= 0 {
 			standing = append(standing, pool[i])
 		}
 	}
@@ -103,7 +101,7 @@ func (t Task) RequireIndependent(actor string) error {
 	if stage.Sealed() {
 		barred = t.Implementers
 	}
-	if !stage.Independent || !Among(barred, actor) {
+	if !stage.Independent || !sets.ContainsFold(barred, actor) {
 		return nil
 	}
 	return fault.Refused(errcode.SelfReview,

@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/usage"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // Status is how far a task has come.
@@ -35,12 +38,12 @@ type Task struct {
 
 	// Rules is the version under which the work now on record began. It is 0 until the first claim.
 	Rules    RulesVersion
-	Workflow *Workflow // nil until the first claim
-	Track    Track
+	Workflow *workflow.Workflow // nil until the first claim
+	Track    workflow.Track
 	Claim    Claim
 	// FirstClaim is the event that first put the task in flight.
 	FirstClaim *Event
-	Stage      StageName
+	Stage      workflow.StageName
 	Holder     string // empty for a reopened task that nobody has started
 	// Implementers are those who started the task, verified it, or reported on code that they changed.
 	Implementers []string
@@ -49,23 +52,23 @@ type Task struct {
 	// LastChecked is the code that checks last ran on, whatever they showed.
 	LastChecked *Code
 	// Unmet holds the checks that have failed and have not passed since.
-	Unmet []Check
+	Unmet []evidence.Check
 	// Red is the event at which the tests were seen to fail; TestsTouched, the test files changed since.
 	Red          *Event
 	TestsTouched []string
 	// Lost holds the lost tests that the last comparison named, and that no override covers.
-	Lost TestList
+	Lost evidence.TestList
 	// ExpectFail is the reason why the task's tests may fail.
 	ExpectFail string
 	// Steps is the last run of a stage that reports step by step.
-	Steps []Step
+	Steps []evidence.Step
 	// Reports holds the last report of each stage; Rounds, every review that reached a verdict.
 	Reports []Report
 	Rounds  []Round
 	// Heard holds the reviews of a panel's round that is not complete.
-	Heard []Review
+	Heard []grading.Review
 	// Findings are those that the last round, or another task's verdict, left open.
-	Findings []Finding
+	Findings []grading.Finding
 	// Parts are the steps inside the task; Unconverged, the criteria that the current one has not met.
 	Parts       []Part
 	PartsDone   int
@@ -73,11 +76,11 @@ type Task struct {
 	// Raised is true once a failure has given the task the next model tier.
 	Raised bool
 	// VerdictAt is the stage whose verdict reopened the tasks that this one reviews, until it starts again.
-	VerdictAt *Stage
+	VerdictAt *workflow.Stage
 	// SentBackBy names what opened this task again, until it lands.
 	SentBackBy string
 
-	Counters map[Counter]int
+	Counters map[workflow.Counter]int
 	Waivers  []Waiver
 	// Included holds the files and folders that may be committed although they look risky.
 	Included []string
@@ -106,14 +109,14 @@ type Task struct {
 	// builders are the implementers, less those who have only worked at an independent stage.
 	builders []string
 	// spent is the counter that the last event added to, if it did.
-	spent Counter
+	spent workflow.Counter
 	// escalation outlives a release, so that stepping aside does not get round a limit.
 	escalation  *escalation
-	dropped     []StageName
+	dropped     []workflow.StageName
 	recalled    []string // the experts who must report again; nil is all of them
 	passes      *passedCheck
 	found       string // the findings of the last result
-	owedEarlier TestList
+	owedEarlier evidence.TestList
 	overrides   []Override
 	flaky       []string
 	// toldShort is true once a shortfall has cost no attempt; greenSeen, once a gate has passed since red.
@@ -135,10 +138,10 @@ func New(id string) Task { return Task{ID: id, Status: Pending} }
 func (t Task) InFlight() bool { return t.Status == InProgress || t.Status == NeedsHuman }
 
 // At returns the stage that a task in flight is at.
-func (t Task) At() *Stage { return t.Workflow.Stage(t.Stage) }
+func (t Task) At() *workflow.Stage { return t.Workflow.Stage(t.Stage) }
 
 // Acting returns the stage at which an agent works now: the task's own, or from a clerical one where an edit leads.
-func (t Task) Acting() *Stage {
+func (t Task) Acting() *workflow.Stage {
 	if stage := t.At(); stage.Clerical() && stage.Sealed() {
 		return t.Workflow.Stage(t.Track.OnEdit(stage))
 	}
@@ -154,17 +157,17 @@ func (t Task) Log() Log {
 }
 
 // Excuses reports whether a person has waived the check.
-func (t Task) Excuses(check CheckName) bool {
+func (t Task) Excuses(check evidence.CheckName) bool {
 	return len(t.Waivers) > 0 && t.Waived(t.Workflow.GateOf(check))
 }
 
 // Waived reports whether a person has excused the gate.
-func (t Task) Waived(gate Gate) bool {
+func (t Task) Waived(gate workflow.Gate) bool {
 	return slices.ContainsFunc(t.Waivers, func(w Waiver) bool { return w.Gate == gate })
 }
 
 // Entry returns the stage at which the task begins, if it does so afresh on that track.
-func (t Task) Entry(track Track) StageName {
+func (t Task) Entry(track workflow.Track) workflow.StageName {
 	if t.reenters {
 		return track.Reopen
 	}
@@ -175,8 +178,8 @@ func (t Task) Entry(track Track) StageName {
 func (t Task) AwaitsRework() bool { return t.VerdictAt != nil }
 
 // Waivable reports whether a person can still excuse the verdict that reopened the tasks that this one reviews.
-func (t Task) Waivable(gate Gate) bool {
-	return t.AwaitsRework() && t.beforeVerdict != nil && t.Status == Pending && gate == Gate(t.VerdictAt.Name)
+func (t Task) Waivable(gate workflow.Gate) bool {
+	return t.AwaitsRework() && t.beforeVerdict != nil && t.Status == Pending && gate == workflow.Gate(t.VerdictAt.Name)
 }
 
 // Reinstatable reports whether the task had landed when that reviewer sent it back, and has not been taken up since.

@@ -11,6 +11,8 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // strict has two gates and a limit, so that every rule of the engine is in play.
@@ -41,20 +43,20 @@ stale = "build"
 `
 
 type machine struct {
-	workflow *Workflow
+	workflow *workflow.Workflow
 	task     Task
 	journal  []Event
 }
 
 func newMachine(t interface{ Fatal(...any) }, source string) *machine {
-	w, err := Parse([]byte(source))
+	w, err := workflow.Parse([]byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return &machine{workflow: w, task: New("1")}
 }
 
-func (m *machine) definitions(Digest) (*Workflow, error) { return m.workflow, nil }
+func (m *machine) definitions(workflow.Digest) (*workflow.Workflow, error) { return m.workflow, nil }
 
 func (m *machine) decide(e Event) error {
 	if e.Kind == Started || e.Kind == Reopened {
@@ -67,27 +69,27 @@ func (m *machine) decide(e Event) error {
 	return err
 }
 
-func on(tree Hash, kind Kind, results ...Result) Event {
+func on(tree Hash, kind Kind, results ...evidence.Result) Event {
 	return Event{
 		Kind: kind, Code: &Code{Tree: tree, Base: "b0", Files: 1}, Checks: results, Landing: &Landing{Log: "log.md"},
 	}
 }
 
-func result(name CheckName, exit int) Result {
-	return Result{Check: Check{Name: name, Command: string(name)}, Exit: exit}
+func result(name evidence.CheckName, exit int) evidence.Result {
+	return evidence.Result{Check: evidence.Check{Name: name, Command: string(name)}, Exit: exit}
 }
 
 func TestRules(t *testing.T) {
 	start, lint, test, broken := Event{Kind: Started}, result("lint", 0), result("test", 0), result("test", 1)
 	proven := []Event{start, on("a", Checked, lint), on("a", Checked, test)}
 	stuck := []Event{start, on("a", Checked, lint), on("a", Checked, broken), on("a", Checked, broken)}
-	waive := func(gate Gate) Event { return Event{Kind: Waived, Gate: gate, Reason: "why"} }
+	waive := func(gate workflow.Gate) Event { return Event{Kind: Waived, Gate: gate, Reason: "why"} }
 	after := func(events []Event, more ...Event) []Event { return append(append([]Event{}, events...), more...) }
 	for name, c := range map[string]struct {
 		events  []Event
 		refusal errcode.Code // of the last event
 		status  Status
-		stage   StageName
+		stage   workflow.StageName
 	}{
 		"proven code lands":   {after(proven, on("a", Landed)), "", Done, ""},
 		"other code does not": {after(proven, on("b", Landed)), "stale_evidence", InProgress, "land"},
@@ -100,7 +102,7 @@ func TestRules(t *testing.T) {
 			[]Event{start, on("a", Checked, result("format", 0))}, "no_checks", InProgress, "build",
 		},
 		"an empty diff is not work": {
-			[]Event{start, {Kind: Checked, Code: &Code{Tree: "a"}, Checks: []Result{lint}}}, "no_change", InProgress,
+			[]Event{start, {Kind: Checked, Code: &Code{Tree: "a"}, Checks: []evidence.Result{lint}}}, "no_change", InProgress,
 			"build",
 		},
 		"an edit goes through all gates": {after(proven, on("b", Stale)), "", InProgress, "build"},
@@ -150,14 +152,14 @@ func TestRules(t *testing.T) {
 
 func TestOutcome(t *testing.T) {
 	for name, c := range map[string]struct {
-		result Result
-		want   Outcome
+		result evidence.Result
+		want   evidence.Outcome
 	}{
-		"an unknown runner":       {Result{}, Passed},
-		"a passing suite":         {Result{Tests: &Tests{Passed: 2}}, Passed},
-		"only skipped tests":      {Result{Tests: &Tests{Skipped: 2}}, NoTests},
-		"a failure behind exit 0": {Result{Tests: &Tests{Passed: 2, Failed: 1}}, Failed},
-		"a timeout":               {Result{Exit: 124, TimedOut: true}, TimedOut},
+		"an unknown runner":       {evidence.Result{}, evidence.Passed},
+		"a passing suite":         {evidence.Result{Tests: &evidence.Tests{Passed: 2}}, evidence.Passed},
+		"only skipped tests":      {evidence.Result{Tests: &evidence.Tests{Skipped: 2}}, evidence.NoTests},
+		"a failure behind exit 0": {evidence.Result{Tests: &evidence.Tests{Passed: 2, Failed: 1}}, evidence.Failed},
+		"a timeout":               {evidence.Result{Exit: 124, TimedOut: true}, evidence.TimedOut},
 	} {
 		if got := c.result.Outcome(); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
@@ -198,7 +200,7 @@ func TestAnySequenceKeepsThePromise(t *testing.T) {
 		for range 80 {
 			e := on(rapid.SampledFrom([]Hash{"a", "a", "b"}).Draw(t, "tree"), rapid.SampledFrom(kinds).Draw(t, "kind"),
 				result("test", rapid.SampledFrom([]int{0, 0, 1}).Draw(t, "exit")))
-			e.Gate, e.Reason = rapid.SampledFrom([]Gate{"prove", "config", "land"}).Draw(t, "gate"), "why"
+			e.Gate, e.Reason = rapid.SampledFrom([]workflow.Gate{"prove", "config", "land"}).Draw(t, "gate"), "why"
 			failures := m.task.Counters["tests"]
 			if m.decide(e) != nil {
 				continue

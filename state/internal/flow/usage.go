@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/internal/usage"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // Spent records one call of an agent. A task's journal has it while the task is in flight, and the plan's otherwise.
@@ -12,8 +13,8 @@ const Spent Kind = "spent"
 
 // Spending is what one call of an agent used, and for which stage.
 type Spending struct {
-	Stage StageName `json:"stage"`
-	Role  string    `json:"role"`
+	Stage workflow.StageName `json:"stage"`
+	Role  string             `json:"role"`
 	usage.Usage
 }
 

@@ -3,18 +3,21 @@ package flow
 import (
 	"fmt"
 	"testing"
+
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // Each of these is a fault that the model found, at its shortest.
 func TestNoGateIsPassedUnseen(t *testing.T) {
 	start, reopen := Event{Kind: Started, Parts: []Part{{ID: "A"}}}, Event{Kind: Reopened}
-	waive := func(gate Gate) Event { return Event{Kind: Waived, Gate: gate, Reason: "why"} }
+	waive := func(gate workflow.Gate) Event { return Event{Kind: Waived, Gate: gate, Reason: "why"} }
 	pass, fail := on("a", Checked, result("test", 0)), on("a", Checked, result("test", 1))
 	review := func(expert, grade string) Event {
 		e := on("a", Reviewed)
-		e.Review = &Review{Expert: expert, Summary: "seen"}
+		e.Review = &grading.Review{Expert: expert, Summary: "seen"}
 		if grade != "" {
-			e.Review.Findings = []Finding{{Grade: grade, Issue: "a fault"}}
+			e.Review.Findings = []grading.Finding{{Grade: grade, Issue: "a fault"}}
 		}
 		return e
 	}
@@ -26,7 +29,7 @@ func TestNoGateIsPassedUnseen(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		workflow string
-		track    TrackName
+		track    workflow.TrackName
 		events   []Event
 		want     string // the stage, and the waivers that the tick would show
 	}{
@@ -55,7 +58,7 @@ func TestNoGateIsPassedUnseen(t *testing.T) {
 				Event{Kind: Resolved, Revise: true}, fail), "integration []",
 		},
 	} {
-		source, _ := Builtin(c.workflow)
+		source, _ := workflow.Builtin(c.workflow)
 		m := newMachine(t, string(source))
 		for i, e := range c.events {
 			claim, actor := Claim{Definition: m.workflow.Digest, Base: "b0", Track: c.track}, "ada"
@@ -71,7 +74,7 @@ func TestNoGateIsPassedUnseen(t *testing.T) {
 				t.Fatalf("%s: event %d: %v", name, i+1, err)
 			}
 		}
-		var gates []Gate
+		var gates []workflow.Gate
 		for _, waiver := range withWaivers(m.task.Waivers, m.task.usedWaivers) {
 			gates = append(gates, waiver.Gate)
 		}

@@ -3,12 +3,14 @@ package flow
 import (
 	"strings"
 	"testing"
+
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 func TestBuiltinsAreValid(t *testing.T) {
-	for _, name := range Builtins() {
-		source, _ := Builtin(name)
-		if w, err := Parse(source); err != nil || w.Name != name {
+	for _, name := range workflow.Builtins() {
+		source, _ := workflow.Builtin(name)
+		if w, err := workflow.Parse(source); err != nil || w.Name != name {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -39,10 +41,10 @@ func TestParseNamesTheFault(t *testing.T) {
 		{"name = \"build\"", "name = \"build\"\nedits = \"test\"", "must be tests or source"},
 		{"name = \"build\"", "name = \"build\"\nedits = \"tests\"", "edits is for a report"},
 		{"name = \"build\"", "name = \"config\"", "a name of its own"},
-		{"[[stage]]", strings.Repeat("[[stage]]\n", maxStages), "may have 64 stages"},
+		{"[[stage]]", strings.Repeat("[[stage]]\n", 64), "may have 64 stages"},
 		{"order = \"document\"", "order = ", "line 4"},
 	} {
-		if _, err := Parse([]byte(strings.Replace(strict, c.old, c.edited, 1))); err == nil ||
+		if _, err := workflow.Parse([]byte(strings.Replace(strict, c.old, c.edited, 1))); err == nil ||
 			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %s: got %v, want an error with %q", c.edited, err, c.want)
 		}

@@ -1,5 +1,5 @@
 // Package followup decides what follows for other tasks when a review fails, or when reviewed work moves. It is the
-// one mechanism behind every flow.Reviewer. It writes nothing: it returns steps, in the order in which to write them.
+// one mechanism behind every workflow.Reviewer. It writes nothing: it returns the steps to write, in order.
 //
 // That order is safe against a kill. What shows that steps are owed is cleared by the last of them, and asking again
 // after some of them gives the rest.
@@ -9,23 +9,24 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
 // Facts are a plan at one moment.
 type Facts struct {
 	Plan     *plan.Plan
-	Workflow *flow.Workflow
+	Workflow *workflow.Workflow
 	// PlanState is what the plan's own journal says.
 	PlanState flow.Plan
-	Track     func(*plan.Task) flow.Track
+	Track     func(*plan.Task) workflow.Track
 	// State returns what a task's journal says. It is asked only about the tasks that matter.
 	State func(plan.ID) (flow.Task, error)
 }
 
 // Cause is a change to one task. A landing or a failed verdict is on record by now; any other is about to be.
 type Cause struct {
-	Change flow.Change
+	Change workflow.Change
 	Task   plan.ID
 	// Reason is that of a reopening.
 	Reason string
@@ -79,13 +80,13 @@ const (
 func (f Facts) After(cause Cause) (Steps, error) {
 	task := f.Plan.Task(cause.Task)
 	switch cause.Change {
-	case flow.FailedVerdict:
+	case workflow.FailedVerdict:
 		return f.afterFailure(task)
-	case flow.WaivedVerdict:
+	case workflow.WaivedVerdict:
 		return f.beforeWaiver(task)
-	case flow.NewWork:
+	case workflow.NewWork:
 		return f.beforeClaim(task)
-	case flow.Reopening:
+	case workflow.Reopening:
 		return f.beforeReopening(task, cause.Reason)
 	default:
 		return f.afterLanding(task)
@@ -93,11 +94,11 @@ func (f Facts) After(cause Cause) (Steps, error) {
 }
 
 // covers reports whether the reviewer, which is nil for the final review, has the task in its scope.
-func (f Facts) covers(scope flow.Scope, reviewer, task *plan.Task) bool {
+func (f Facts) covers(scope workflow.Scope, reviewer, task *plan.Task) bool {
 	switch scope {
-	case flow.ItsContext:
+	case workflow.ItsContext:
 		return slices.Contains(f.Plan.Context(reviewer), task)
-	case flow.ItsPhase:
+	case workflow.ItsPhase:
 		return task.Phase == reviewer.Phase
 	default:
 		return true

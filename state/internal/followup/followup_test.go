@@ -9,6 +9,8 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -38,24 +40,24 @@ const (
 
 type states map[plan.ID]flow.Task
 
-func workflow(t *testing.T, name string) *flow.Workflow {
-	source, _ := flow.Builtin(name)
-	w, err := flow.Parse(source)
+func definition(t *testing.T, name string) *workflow.Workflow {
+	source, _ := workflow.Builtin(name)
+	w, err := workflow.Parse(source)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return w
 }
 
-func facts(t *testing.T, w *flow.Workflow, text, marks string, journals states) Facts {
+func facts(t *testing.T, w *workflow.Workflow, text, marks string, journals states) Facts {
 	p, err := plan.Parse(fmt.Appendf(nil, text, marks[0], marks[1], marks[2], marks[3]))
 	if err != nil {
 		t.Fatal(err)
 	}
-	track := func(task *plan.Task) flow.Track {
-		candidate := flow.Candidate{Role: task.Role()}
+	track := func(task *plan.Task) workflow.Track {
+		candidate := workflow.Candidate{Role: task.Role()}
 		if task.PhaseReview() {
-			candidate.Traits = []flow.Trait{flow.PhaseReview}
+			candidate.Traits = []workflow.Trait{workflow.PhaseReview}
 		}
 		return w.TrackFor(candidate)
 	}
@@ -101,16 +103,16 @@ func last(state flow.Task, kind flow.Kind) flow.Task {
 }
 
 func TestWhatOutdatesAPhaseReview(t *testing.T) {
-	w := workflow(t, "tdd")
+	w := definition(t, "tdd")
 	done := landed("a")
 	begun := flow.Task{Status: flow.InProgress, Stage: "experts"}
 	spent := begun
-	spent.Counters = map[flow.Counter]int{"phase-resets": 3}
+	spent.Counters = map[workflow.Counter]int{"phase-resets": 3}
 	aside := spent
 	aside.Status = flow.Pending
 	asking, _, _ := begun.Decide(flow.Event{Kind: flow.Escalated}, "ada", time.Time{}, nil)
 	restarted := last(flow.New(""), flow.Restarted)
-	reopen := Cause{Change: flow.Reopening, Task: "1"}
+	reopen := Cause{Change: workflow.Reopening, Task: "1"}
 	for name, c := range map[string]struct {
 		marks    string
 		journals states
@@ -130,10 +132,10 @@ func TestWhatOutdatesAPhaseReview(t *testing.T) {
 		"that one answered": {
 			"xxx-", states{"2": done, "4": last(begun, flow.Resolved)}, reopen, "restart 2, restart 4",
 		},
-		"a task added to its phase": {" x  ", states{"2": done}, Cause{Change: flow.NewWork, Task: "1"}, "restart 2"},
-		"a task of another phase":   {"xx  ", states{"2": done}, Cause{Change: flow.NewWork, Task: "3"}, ""},
+		"a task added to its phase": {" x  ", states{"2": done}, Cause{Change: workflow.NewWork, Task: "1"}, "restart 2"},
+		"a task of another phase":   {"xx  ", states{"2": done}, Cause{Change: workflow.NewWork, Task: "3"}, ""},
 		"a landing": {
-			"--  ", states{"1": done, "2": begun}, Cause{Change: flow.AnyLanding, Task: "1"}, "",
+			"--  ", states{"1": done, "2": begun}, Cause{Change: workflow.AnyLanding, Task: "1"}, "",
 		},
 	} {
 		if got := outcome(facts(t, w, phases, c.marks, c.journals), c.cause); got != c.want {
@@ -143,18 +145,18 @@ func TestWhatOutdatesAPhaseReview(t *testing.T) {
 }
 
 func TestWhatFollowsAVerdictOnContext(t *testing.T) {
-	w := workflow(t, "lifecycle")
-	failedAt := func(name flow.StageName) flow.Task {
+	w := definition(t, "lifecycle")
+	failedAt := func(name workflow.StageName) flow.Task {
 		stage := w.Stage(name)
 		return flow.Task{
 			Status: flow.Pending, VerdictAt: stage, Rounds: []flow.Round{{Rubric: stage.Rubric}},
-			Findings: []flow.Finding{{Issue: "slow"}}, Last: flow.Event{Kind: flow.Reviewed},
+			Findings: []grading.Finding{{Issue: "slow"}}, Last: flow.Event{Kind: flow.Reviewed},
 		}
 	}
 	done, failed := landed("a"), failedAt("review")
 	begun := flow.Task{Status: flow.InProgress, Stage: "review", Last: flow.Event{Time: time.Unix(1, 0)}}
 	sent, _, _ := done.Decide(flow.Event{Kind: flow.SentBack, By: "3"}, "ada", time.Unix(1, 0), nil)
-	fail, waive := Cause{Change: flow.FailedVerdict, Task: "3"}, Cause{Change: flow.WaivedVerdict, Task: "3"}
+	fail, waive := Cause{Change: workflow.FailedVerdict, Task: "3"}, Cause{Change: workflow.WaivedVerdict, Task: "3"}
 	for name, c := range map[string]struct {
 		marks    string
 		journals states
@@ -178,17 +180,17 @@ func TestWhatFollowsAVerdictOnContext(t *testing.T) {
 		},
 		"waived too late": {"--  ", states{"1": begun, "2": sent, "3": failed}, waive, "too_late"},
 		"its context lands": {
-			"- - ", states{"1": done, "3": begun}, Cause{Change: flow.AnyLanding, Task: "1"}, "send back 3",
+			"- - ", states{"1": done, "3": begun}, Cause{Change: workflow.AnyLanding, Task: "1"}, "send back 3",
 		},
 		"another lands meanwhile": {
-			"x-- ", states{"2": done, "3": begun}, Cause{Change: flow.AnyLanding, Task: "2"}, "",
+			"x-- ", states{"2": done, "3": begun}, Cause{Change: workflow.AnyLanding, Task: "2"}, "",
 		},
 		"other code lands": {
-			"x-x ", states{"2": landed("b"), "3": done}, Cause{Change: flow.AnyLanding, Task: "2"}, "send back 3",
+			"x-x ", states{"2": landed("b"), "3": done}, Cause{Change: workflow.AnyLanding, Task: "2"}, "send back 3",
 		},
-		"the same code lands": {"x-x ", states{"2": done, "3": done}, Cause{Change: flow.AnyLanding, Task: "2"}, ""},
+		"the same code lands": {"x-x ", states{"2": done, "3": done}, Cause{Change: workflow.AnyLanding, Task: "2"}, ""},
 		"what follows it lands": {
-			"xxx-", states{"3": done, "4": landed("b")}, Cause{Change: flow.AnyLanding, Task: "4"}, "",
+			"xxx-", states{"3": done, "4": landed("b")}, Cause{Change: workflow.AnyLanding, Task: "4"}, "",
 		},
 	} {
 		f := facts(t, w, team, c.marks, c.journals)
@@ -202,20 +204,20 @@ func TestWhatFollowsAVerdictOnContext(t *testing.T) {
 }
 
 func TestWhatFollowsTheFinalReview(t *testing.T) {
-	f := facts(t, workflow(t, "micro"), team, "xxxx", nil)
-	review := flow.Event{Code: &flow.Code{}, Verdict: flow.Reject, Review: &flow.Review{Findings: []flow.Finding{
+	f := facts(t, definition(t, "micro"), team, "xxxx", nil)
+	review := flow.Event{Code: &flow.Code{}, Verdict: grading.Reject, Review: &grading.Review{Findings: []grading.Finding{
 		{Grade: "issue", Tag: "3", Issue: "slow"}, {Grade: "issue", Tag: "1", Issue: "wrong"},
 	}}}
 	f.PlanState = flow.Plan{Gated: &flow.Event{}, Judged: &review, Reviews: []flow.Event{review}}
 	for cause, want := range map[Cause]string{
-		{Change: flow.FailedVerdict}:      "send back 1 wrong, send back 3 slow, void gate",
-		{Change: flow.NewWork, Task: "2"}: "void gate",
+		{Change: workflow.FailedVerdict}:      "send back 1 wrong, send back 3 slow, void gate",
+		{Change: workflow.NewWork, Task: "2"}: "void gate",
 	} {
 		if got := outcome(f, cause); got != want {
 			t.Errorf("%s: got %q, want %q", cause.Change, got, want)
 		}
 	}
-	for verdict, want := range map[flow.Verdict]int{flow.Reject: 1, flow.Accept: 0, flow.Escalate: 0} {
+	for verdict, want := range map[grading.Verdict]int{grading.Reject: 1, grading.Accept: 0, grading.Escalate: 0} {
 		review.Verdict = verdict
 		if owed := f.Owed(); len(owed) != want {
 			t.Errorf("after %s: %q are owed", verdict, owed)

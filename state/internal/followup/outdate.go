@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -17,13 +18,13 @@ type review struct {
 }
 
 // MayOutdate reports whether such a change to the task may outdate another task's review.
-func (f Facts) MayOutdate(task *plan.Task, change flow.Change) bool {
+func (f Facts) MayOutdate(task *plan.Task, change workflow.Change) bool {
 	reviews, err := f.reviewsOf(task, change)
 	return len(reviews) > 0 || err != nil // only a review's journal is read
 }
 
 // reviewsOf returns the reviews that such a change to the task may outdate, however far they have come.
-func (f Facts) reviewsOf(task *plan.Task, change flow.Change) ([]review, error) {
+func (f Facts) reviewsOf(task *plan.Task, change workflow.Change) ([]review, error) {
 	if !f.Workflow.OutdatedBy(change) {
 		return nil, nil
 	}
@@ -38,10 +39,10 @@ func (f Facts) reviewsOf(task *plan.Task, change flow.Change) ([]review, error) 
 			switch {
 			case !slices.Contains(r.OutdatedBy, change):
 				continue
-			case change == flow.Reopening:
+			case change == workflow.Reopening:
 				// A later review that is still open looks at code which holds the task's.
 				near = near || other.Line > task.Line && other.Mark != plan.Done
-			case change == flow.NewCode:
+			case change == workflow.NewCode:
 				near = (near || slices.ContainsFunc(f.Plan.Context(task), covered)) && !f.buildsOn(task, other)
 			}
 			if !near {
@@ -60,8 +61,8 @@ func (f Facts) reviewsOf(task *plan.Task, change flow.Change) ([]review, error) 
 // beforeClaim restarts the finished review of a phase that has since gained a required task, and voids the final gate.
 func (f Facts) beforeClaim(task *plan.Task) ([]Step, error) {
 	var steps []Step
-	if !task.Optional && !f.Track(task).OutdatedBy(flow.NewWork) {
-		reviews, err := f.reviewsOf(task, flow.NewWork)
+	if !task.Optional && !f.Track(task).OutdatedBy(workflow.NewWork) {
+		reviews, err := f.reviewsOf(task, workflow.NewWork)
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +80,7 @@ func (f Facts) beforeClaim(task *plan.Task) ([]Step, error) {
 
 // beforeReopening restarts the reviews that have begun, unless one of them needs a person first.
 func (f Facts) beforeReopening(task *plan.Task, reason string) ([]Step, error) {
-	reviews, err := f.reviewsOf(task, flow.Reopening)
+	reviews, err := f.reviewsOf(task, workflow.Reopening)
 	if err != nil {
 		return nil, err
 	}
@@ -131,14 +132,14 @@ func (f Facts) afterLanding(task *plan.Task) ([]Step, error) {
 		return nil, err
 	}
 	var steps []Step
-	for _, change := range []flow.Change{flow.AnyLanding, flow.NewCode} {
+	for _, change := range []workflow.Change{workflow.AnyLanding, workflow.NewCode} {
 		reviews, err := f.reviewsOf(task, change)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range reviews {
 			outdated := r.state.InFlight()
-			if change == flow.NewCode {
+			if change == workflow.NewCode {
 				outdated = r.state.Status == flow.Done && r.state.Landed.Code.Tree != landed.Landed.Code.Tree
 			}
 			if !outdated || r.Mark == plan.Pending {

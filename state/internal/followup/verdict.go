@@ -8,6 +8,8 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -24,7 +26,7 @@ func (f Facts) Owed() []plan.ID {
 		}
 	}
 	final := f.PlanState.Judged
-	if final != nil && !final.Verdict.Passes() && final.Verdict != flow.Escalate && f.Workflow.GateReview != nil {
+	if final != nil && !final.Verdict.Passes() && final.Verdict != grading.Escalate && f.Workflow.GateReview != nil {
 		owed = append(owed, FinalReview)
 	}
 	return owed
@@ -35,11 +37,11 @@ func (f Facts) Owes(reviewer plan.ID) bool { return slices.Contains(f.Owed(), re
 
 // verdict is a failing verdict, whoever gave it.
 type verdict struct {
-	flow.Reviewer
+	workflow.Reviewer
 	// by is nil for the final review.
 	by       *plan.Task
 	reason   string
-	findings []flow.Finding
+	findings []grading.Finding
 	// last is the event that the verdict's steps follow, and end the step that closes them.
 	last flow.Event
 	end  Step
@@ -49,8 +51,9 @@ func (f Facts) verdictOf(reviewer *plan.Task) (verdict, error) {
 	if reviewer == nil {
 		round := f.PlanState.FinalRound(f.Workflow.GateReview.Rubric, len(f.PlanState.Reviews))
 		return verdict{
-			Reviewer: flow.FinalReviewer(), reason: "the final review ended in " + round.Word(), findings: round.Open(),
-			end: Step{Action: VoidGate, Event: &flow.Event{Kind: flow.Voided}},
+			Reviewer: workflow.FinalReviewer(), reason: "the final review ended in " + round.Word(),
+			findings: round.Open(),
+			end:      Step{Action: VoidGate, Event: &flow.Event{Kind: flow.Voided}},
 		}, nil
 	}
 	state, err := f.State(reviewer.ID)
@@ -66,16 +69,16 @@ func (f Facts) verdictOf(reviewer *plan.Task) (verdict, error) {
 }
 
 // reaches reports whether the verdict opens the task again, and with which findings.
-func (f Facts) reaches(v verdict, task *plan.Task) ([]flow.Finding, bool) {
+func (f Facts) reaches(v verdict, task *plan.Task) ([]grading.Finding, bool) {
 	covered := func(t *plan.Task) bool { return f.covers(v.Covers, v.by, t) }
 	switch {
-	case v.Reopens == flow.NamedTasks:
-		another := func(finding flow.Finding) bool { return finding.Tag != string(task.ID) }
+	case v.Reopens == workflow.NamedTasks:
+		another := func(finding grading.Finding) bool { return finding.Tag != string(task.ID) }
 		own := slices.DeleteFunc(slices.Clone(v.findings), another)
 		return own, len(own) > 0
 	case covered(task):
 		return v.findings, true
-	case v.Reopens == flow.ContextOnwards && task != v.by && task.Mark != plan.Pending:
+	case v.Reopens == workflow.ContextOnwards && task != v.by && task.Mark != plan.Pending:
 		return v.findings, !f.buildsOn(task, v.by) && slices.ContainsFunc(f.Plan.Upstream(task), covered)
 	}
 	return nil, false

@@ -16,7 +16,7 @@ import (
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/deliverable"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/plan/lint"
@@ -156,10 +156,10 @@ var parsers = []struct {
 		"comments":     "«# [checks]\n»",
 		"patterns":     "plans = [«\"a§/tasks.md\",»]",
 	}},
-	{"workflow", func(_ testing.TB, text string) { _, _, _ = flow.Inspect([]byte(text)) }, map[string]string{
-		"stages": workflow + "«[[stage]]\nname = \"s§\"\ncommand = \"verify\"\nchecks = [\"test\"]\npass = \"s¶\"\n»",
+	{"workflow", func(_ testing.TB, text string) { _, _, _ = workflow.Inspect([]byte(text)) }, map[string]string{
+		"stages": definition + "«[[stage]]\nname = \"s§\"\ncommand = \"verify\"\nchecks = [\"test\"]\npass = \"s¶\"\n»",
 
-		"tracks":       workflow + "«[[track]]\nname = \"t§\"\ntask = \"a\"\n»",
+		"tracks":       definition + "«[[track]]\nname = \"t§\"\ntask = \"a\"\n»",
 		"unknown keys": "«a§ = 1\n»",
 	}},
 }
@@ -167,7 +167,7 @@ var parsers = []struct {
 const (
 	started = `{"type":"started","claim":{"definition":"","base":"0"},"stage":"implement","status":"in_progress"}` +
 		"\n"
-	workflow = `format = 1
+	definition = `format = 1
 name = "a"
 order = "document"
 [[stage]]
@@ -184,9 +184,9 @@ stale = "first"
 
 var location = plan.Locate("demo/tasks.md")
 
-func builtin(name string) *flow.Workflow {
-	source, _ := flow.Builtin(name)
-	w, _ := flow.Parse(source)
+func builtin(name string) *workflow.Workflow {
+	source, _ := workflow.Builtin(name)
+	w, _ := workflow.Parse(source)
 	return w
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/notch/notch/ndjson"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -29,19 +30,21 @@ type ReadFile func(path string) ([]byte, error)
 // Reader reads the journals of one plan.
 type Reader struct {
 	// Parse reads a workflow definition. It may be replaced by one that remembers.
-	Parse func(source []byte) (*flow.Workflow, error)
+	Parse func(source []byte) (*workflow.Workflow, error)
 	// Where gives the path that an error names for a journal. It may be nil.
 	Where func(file string) string
 
 	plan        plan.Location
 	read        ReadFile
-	definitions map[flow.Digest]*flow.Workflow
+	definitions map[workflow.Digest]*workflow.Workflow
 	lines       bufio.Reader // one buffer serves all the journals
 }
 
 // NewReader returns a reader of the plan's journals.
 func NewReader(location plan.Location, read ReadFile) *Reader {
-	return &Reader{Parse: flow.Parse, plan: location, read: read, definitions: map[flow.Digest]*flow.Workflow{}}
+	return &Reader{
+		Parse: workflow.Parse, plan: location, read: read, definitions: map[workflow.Digest]*workflow.Workflow{},
+	}
 }
 
 // Task replays a task's journal. A missing journal is a task that never
@@ -84,15 +87,15 @@ func (r *Reader) Plan() (flow.Plan, error) {
 }
 
 // DefinitionPath returns where the definition with that digest is kept.
-func DefinitionPath(location plan.Location, digest flow.Digest) string {
+func DefinitionPath(location plan.Location, digest workflow.Digest) string {
 	return path.Join(location.JournalDir(), "_workflow-"+string(digest)+".toml")
 }
 
 // Know lets journals name a definition that is not on disk yet.
-func (r *Reader) Know(w *flow.Workflow) { r.definitions[w.Digest] = w }
+func (r *Reader) Know(w *workflow.Workflow) { r.definitions[w.Digest] = w }
 
 // Definition returns the workflow that was in force under that digest.
-func (r *Reader) Definition(digest flow.Digest) (*flow.Workflow, error) {
+func (r *Reader) Definition(digest workflow.Digest) (*workflow.Workflow, error) {
 	if w, known := r.definitions[digest]; known {
 		return w, nil
 	}
@@ -152,7 +155,7 @@ func (r *Reader) learn(e flow.Event) error {
 // DefinitionFiles returns the files beside a task's journal that it needs in order to replay.
 func (r *Reader) DefinitionFiles(id plan.ID) ([]string, error) {
 	var files []string
-	seen := map[flow.Digest]bool{}
+	seen := map[workflow.Digest]bool{}
 	err := r.scan(r.plan.Journal(id), func(e flow.Event) error {
 		if e.Claim == nil || seen[e.Claim.Definition] {
 			return nil

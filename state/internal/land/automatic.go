@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -36,7 +37,7 @@ func Review(ctx context.Context, s *store.Snapshot, request work.ReviewRequest) 
 func Commit(ctx context.Context, s *store.Snapshot, request work.CommitRequest) (*reply.Transition, error) {
 	c := command{snapshot: s, task: meant(s, request.Task), message: request.Message}
 	task, state, err := s.Find(c.task)
-	if err != nil || !state.HasPassed(flow.Commit) {
+	if err != nil || !state.HasPassed(workflow.Commit) {
 		return c.run(ctx, func(w *workspace.Workspace) (*reply.Transition, error) {
 			return work.Commit(ctx, w, request)
 		})
@@ -139,12 +140,12 @@ func (c *command) goOn(ctx context.Context, result *reply.Transition) (*reply.Tr
 	return result, nil
 }
 
-func (c *command) doStage(ctx context.Context, due flow.Command) (*reply.Transition, error) {
-	if due == flow.Land {
+func (c *command) doStage(ctx context.Context, due workflow.Command) (*reply.Transition, error) {
+	if due == workflow.Land {
 		return c.land(ctx)
 	}
 	return c.inWorkspace(ctx, func(w *workspace.Workspace) (*reply.Transition, error) {
-		if due == flow.Commit {
+		if due == workflow.Commit {
 			return work.Commit(ctx, w, work.CommitRequest{Message: c.message})
 		}
 		return work.Log(ctx, w, work.LogRequest{})
@@ -168,7 +169,7 @@ func after(earlier, later *reply.Transition) *reply.Transition {
 
 // stop answers a command that has done its own stage, when a later one is refused. The command has not failed,
 // unless it was interrupted or a person must now decide.
-func (c *command) stop(result *reply.Transition, at flow.StageName, err error) (*reply.Transition, error) {
+func (c *command) stop(result *reply.Transition, at workflow.StageName, err error) (*reply.Transition, error) {
 	refusal := reply.Explain(err)
 	refusal.Message = "this is on record, but stage " + string(at) + ", which follows, is refused: " + refusal.Message
 	if refusal.Exit == reply.ExitNeedsHuman || refusal.Code == errcode.Interrupted {

@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -82,7 +83,7 @@ func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.S
 // begin makes every refusal that needs no hook and no check, before either is spent.
 func (l *landing) begin(ctx context.Context) error {
 	w := l.w
-	if err := w.RequireUnchanged(ctx, l.request.Stage, flow.Land); err != nil {
+	if err := w.RequireUnchanged(ctx, l.request.Stage, workflow.Land); err != nil {
 		return err
 	}
 	if err := work.RequireSameRules(w, reply.ErrorDetails{}); err != nil {

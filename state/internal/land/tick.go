@@ -5,6 +5,7 @@ import (
 
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -41,7 +42,7 @@ func tick(ctx context.Context, tx *store.Transaction, id plan.ID) error {
 	if task := s.Plan.Task(id); task.IsParent() && task.Mark != plan.Done && !task.ChildrenDone() {
 		return policy.RefuseParent(s, task)
 	}
-	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: flow.AnyLanding, Task: id}); err != nil {
+	if _, err := verdict.Follow(ctx, tx, followup.Cause{Change: workflow.AnyLanding, Task: id}); err != nil {
 		return err
 	}
 	return tx.Edit(s.Plan.SetMark(id, plan.Done))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -106,11 +107,9 @@ func (w Work) fill(template string) string {
 func (w Work) title() string {
 	var titles []string
 	for _, task := range w.Tasks {
-		titles = append(titles, oneLine(task.Title))
+		titles = append(titles, prose.Squeeze(task.Title))
 	}
 	return strings.Join(titles, "; ")
 }
 
 func tidy(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

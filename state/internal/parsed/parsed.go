@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"sync"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -15,7 +15,7 @@ type Memo struct {
 	mutex sync.Mutex
 	// plans has the newest first.
 	plans     [3]parsedPlan
-	workflows map[string]*flow.Workflow
+	workflows map[string]*workflow.Workflow
 }
 
 type parsedPlan struct {
@@ -43,20 +43,20 @@ func (m *Memo) Plan(dialect plan.Dialect, source []byte) (*plan.Plan, error) {
 	return p, err
 }
 
-// Workflow is flow.Parse.
-func (m *Memo) Workflow(source []byte) (*flow.Workflow, error) {
+// Workflow is workflow.Parse.
+func (m *Memo) Workflow(source []byte) (*workflow.Workflow, error) {
 	if m == nil {
-		return flow.Parse(source)
+		return workflow.Parse(source)
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if known, found := m.workflows[string(source)]; found {
 		return known, nil
 	}
-	w, err := flow.Parse(source)
+	w, err := workflow.Parse(source)
 	if err == nil {
 		if m.workflows == nil {
-			m.workflows = map[string]*flow.Workflow{}
+			m.workflows = map[string]*workflow.Workflow{}
 		}
 		m.workflows[string(source)] = w
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/store"
 )
@@ -27,7 +28,7 @@ func RequireNewWork(s *store.Snapshot) error {
 }
 
 // RequireGoAhead refuses work on a plan that a person has stopped, or has not approved as it stands.
-func RequireGoAhead(s *store.Snapshot, w *flow.Workflow) error {
+func RequireGoAhead(s *store.Snapshot, w *workflow.Workflow) error {
 	if aborted := s.PlanState.Aborted; aborted != nil {
 		return fault.NeedsHuman(errcode.Aborted,
 			"%s stopped the plan at task %s: %s", aborted.Actor, aborted.Task, aborted.Reason).

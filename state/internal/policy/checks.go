@@ -10,6 +10,8 @@ import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/runner"
@@ -17,25 +19,27 @@ import (
 )
 
 // ChecksUnder gives the checks that are configured, or that the task brings, under a name.
-func ChecksUnder(s *store.Snapshot, task *plan.Task, settings config.Settings) func(flow.CheckName) []flow.Check {
-	return func(name flow.CheckName) (checks []flow.Check) {
+func ChecksUnder(
+	s *store.Snapshot, task *plan.Task, settings config.Settings,
+) func(evidence.CheckName) []evidence.Check {
+	return func(name evidence.CheckName) (checks []evidence.Check) {
 		commands := []string{runner.Configured(settings, name)}
 		switch name {
-		case flow.CheckTask:
+		case evidence.CheckTask:
 			commands = task.Verify
-		case flow.CheckArtifact:
+		case evidence.CheckArtifact:
 			commands = task.Produces()
-		case flow.CheckInputs:
+		case evidence.CheckInputs:
 			commands = []string{strings.Join(UpstreamArtifacts(s, task), ", ")}
-		case flow.OwnChecks:
+		case evidence.OwnChecks:
 			checks = runner.ConfiguredChecks(settings, name)
-		case flow.CheckRun:
+		case evidence.CheckRun:
 			checks = runner.ClosingChecks(task)
 		default:
 		}
 		for _, command := range commands {
 			if command != "" {
-				checks = append(checks, flow.Check{Name: name, Command: command})
+				checks = append(checks, evidence.Check{Name: name, Command: command})
 			}
 		}
 		return checks
@@ -62,7 +66,7 @@ func UpstreamArtifacts(s *store.Snapshot, task *plan.Task) []string {
 			continue
 		}
 		for _, result := range state.Evidence.Checks {
-			if result.Name == flow.CheckArtifact {
+			if result.Name == evidence.CheckArtifact {
 				names = append(names, result.Command)
 			}
 		}
@@ -77,7 +81,7 @@ func UpstreamArtifacts(s *store.Snapshot, task *plan.Task) []string {
 
 // PlannedSteps returns the steps inside a task on that track.
 // A list that cannot be read is left to the inputs check.
-func PlannedSteps(s *store.Snapshot, tree git.Checkout, track flow.Track) []deliverable.Step {
+func PlannedSteps(s *store.Snapshot, tree git.Checkout, track workflow.Track) []deliverable.Step {
 	if track.StepsFrom == "" {
 		return nil
 	}
@@ -95,6 +99,6 @@ func PartsOf(steps []deliverable.Step) []flow.Part {
 }
 
 // InputsResult returns the index of the inputs check among the results, or -1.
-func InputsResult(results []flow.Result) int {
-	return slices.IndexFunc(results, func(r flow.Result) bool { return r.Name == flow.CheckInputs })
+func InputsResult(results []evidence.Result) int {
+	return slices.IndexFunc(results, func(r evidence.Result) bool { return r.Name == evidence.CheckInputs })
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/worktree"
@@ -43,8 +44,8 @@ func BriefCommand(s *store.Snapshot, task *plan.Task) []string {
 	if state.Status != flow.InProgress || state.Holder == "" || NextCommand(s, task) != state.Next() {
 		return nil
 	}
-	otherRole := func(stage flow.Stage) bool { return stage.Role != state.At().Role }
-	if state.At().Command == flow.Land || !slices.ContainsFunc(state.Workflow.Stages, otherRole) {
+	otherRole := func(stage workflow.Stage) bool { return stage.Role != state.At().Role }
+	if state.At().Command == workflow.Land || !slices.ContainsFunc(state.Workflow.Stages, otherRole) {
 		return nil
 	}
 	return []string{"notch brief " + state.ID}

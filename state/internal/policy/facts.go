@@ -2,15 +2,17 @@ package policy
 
 import (
 	"cmp"
-	"math"
 	"strings"
 
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // RanAt returns the stage whose checks a task has just been through. An edit may first have sent it back there.
-func RanAt(before, after flow.Task) *flow.Stage {
+func RanAt(before, after flow.Task) *workflow.Stage {
 	switch {
 	case !before.At().Sealed():
 		return before.At()
@@ -24,7 +26,7 @@ func RanAt(before, after flow.Task) *flow.Stage {
 
 // TestFacts returns what the board is told of runs of the tests.
 // It leaves out a run that notch could not count and that failed, since it has no rate to vouch for.
-func TestFacts(results []flow.Result, iterations int) []board.Fact {
+func TestFacts(results []evidence.Result, iterations int) []board.Fact {
 	var facts []board.Fact
 	for _, result := range results {
 		fact := board.Tests{
@@ -33,9 +35,9 @@ func TestFacts(results []flow.Result, iterations int) []board.Fact {
 		}
 		if result.Tests != nil {
 			fact.Framework = result.Tests.Runner
-			fact.PassRate = TwoPlaces(result.Tests.Rate())
+			fact.PassRate = grading.TwoPlaces(result.Tests.Rate())
 		}
-		if result.Name == flow.CheckTest && (result.Tests != nil || result.Outcome() == flow.Passed) {
+		if result.Name == evidence.CheckTest && (result.Tests != nil || result.Outcome() == evidence.Passed) {
 			facts = append(facts, fact)
 		}
 	}
@@ -48,15 +50,18 @@ func RoundFacts(task string, round flow.Round) []board.Fact {
 	review := round.Reviews[0]
 	verdict := strings.ToLower(round.Word())
 	switch round.Stage.Posts {
-	case flow.PostScores:
-		fact := board.Quality{GateID: task, Score: TwoPlaces(score), Dimensions: map[string]float64{}, Verdict: verdict}
+	case workflow.PostScores:
+		fact := board.Quality{
+			GateID: task, Score: grading.TwoPlaces(score), Dimensions: map[string]float64{}, Verdict: verdict,
+		}
 		for _, s := range review.Scores {
 			fact.Dimensions[s.Name] = s.Value
 		}
 		return []board.Fact{fact}
-	case flow.PostCheckpoint:
+	case workflow.PostCheckpoint:
 		fact := board.Supervision{
-			CheckpointID: task, Verdict: verdict, Score: TwoPlaces(score / 100), Risks: []string{}, Blocks: []string{},
+			CheckpointID: task, Verdict: verdict, Score: grading.TwoPlaces(score / 100), Risks: []string{},
+			Blocks: []string{},
 		}
 		for _, note := range round.Rubric.Notes {
 			fact.Risks = append(fact.Risks, review.Notes[note.Name]...)
@@ -65,7 +70,7 @@ func RoundFacts(task string, round flow.Round) []board.Fact {
 			fact.Blocks = append(fact.Blocks, finding.Issue)
 		}
 		return []board.Fact{fact}
-	case flow.PostFindings:
+	case workflow.PostFindings:
 		var facts []board.Fact
 		for _, f := range round.Findings() {
 			dimension := cmp.Or(f.Tag, round.Rubric.Grade(f.Grade).Title, string(round.Stage.Name))
@@ -79,6 +84,3 @@ func RoundFacts(task string, round flow.Round) []board.Fact {
 		return nil
 	}
 }
-
-// TwoPlaces cuts a score to two decimal places, and never rounds it up to a threshold.
-func TwoPlaces(value float64) float64 { return math.Floor(value*100+1e-9) / 100 }

@@ -10,6 +10,8 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
 )
@@ -48,7 +50,7 @@ func RequireGated(ctx context.Context, s *store.Snapshot, run *flow.Event, head 
 func GateRefusal(s *store.Snapshot) *fault.Error {
 	var failed, owed []string
 	for _, step := range s.PlanState.Gated.Final.Steps {
-		if step.Mark == flow.Fail {
+		if step.Mark == evidence.Fail {
 			failed = append(failed, string(step.Name))
 		} else if step.Owed != "" {
 			owed = append(owed, step.Owed)
@@ -56,7 +58,7 @@ func GateRefusal(s *store.Snapshot) *fault.Error {
 	}
 	if len(failed) > 0 {
 		advice := "Reopen the task at fault"
-		if s.Workflow.OutdatedBy(flow.Reopening) {
+		if s.Workflow.OutdatedBy(workflow.Reopening) {
 			advice += ", which also resets its phase's review"
 		}
 		return fault.Refused(errcode.GateFailed, "the final gate is FAIL, at: %s. %s", prose.SomeOf(failed), advice).

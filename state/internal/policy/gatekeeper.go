@@ -11,7 +11,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
@@ -19,7 +19,7 @@ import (
 
 // Gatekeepers returns the reviewers after whose verdict a person approves.
 func Gatekeepers(s *store.Snapshot) []*plan.Task {
-	if !slices.ContainsFunc(s.Workflow.Tracks, func(t flow.Track) bool { return t.ApprovalAfter }) {
+	if !slices.ContainsFunc(s.Workflow.Tracks, func(t workflow.Track) bool { return t.ApprovalAfter }) {
 		return nil
 	}
 	other := func(task *plan.Task) bool { return !s.Track(task).ApprovalAfter }

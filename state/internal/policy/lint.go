@@ -5,7 +5,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/plan/lint"
 	"github.com/notch/notch/state/internal/reply"
@@ -23,7 +23,7 @@ func PlanErrors(s *store.Snapshot) []plan.Diagnostic {
 }
 
 // ErrorsOf returns what the workflow takes for errors in a plan that has its tasks.
-func ErrorsOf(w *flow.Workflow, p *plan.Plan) []plan.Diagnostic {
+func ErrorsOf(w *workflow.Workflow, p *plan.Plan) []plan.Diagnostic {
 	refused := append(repo.Codes(w.Refuse), lint.ErrorCodes(p, repo.Codes(w.Lint))...)
 	return append(p.Errors(), lint.Check(p, refused)...)
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/store"
@@ -18,12 +19,12 @@ func RecordRules(claim *flow.Claim, s *store.Snapshot, task *plan.Task) {
 }
 
 // ProvingChecks returns those of notch.toml's checks that say something of a task's work.
-func ProvingChecks(settings config.Settings) []flow.Check {
+func ProvingChecks(settings config.Settings) []evidence.Check {
 	return runner.ConfiguredChecks(settings,
-		flow.CheckLint, flow.CheckTest, flow.CheckBuild, flow.OwnChecks, flow.CheckIntegration)
+		evidence.CheckLint, evidence.CheckTest, evidence.CheckBuild, evidence.OwnChecks, evidence.CheckIntegration)
 }
 
 // Strictness returns what notch.toml asks of a task beyond its checks.
-func Strictness(settings config.Settings) flow.Strictness {
-	return flow.Strictness{Witness: settings.RequireWitness, Person: settings.PersonOverrides}
+func Strictness(settings config.Settings) evidence.Strictness {
+	return evidence.Strictness{Witness: settings.RequireWitness, Person: settings.PersonOverrides}
 }

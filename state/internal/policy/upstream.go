@@ -3,14 +3,16 @@ package policy
 import (
 	"slices"
 
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
 )
 
 // openContext returns the context tasks that are being worked on again, for which the task must wait.
 func openContext(s *store.Snapshot, task *plan.Task) []*plan.Task {
-	if !s.Workflow.OutdatedBy(flow.AnyLanding) {
+	if !s.Workflow.OutdatedBy(workflow.AnyLanding) {
 		return nil
 	}
 	return slices.DeleteFunc(s.Plan.Context(task), func(other *plan.Task) bool {
@@ -27,7 +29,7 @@ func Authors(s *store.Snapshot, tasks []*plan.Task) ([]string, error) {
 			return nil, err
 		}
 		for _, actor := range state.Implementers {
-			if !flow.Among(authors, actor) {
+			if !sets.ContainsFold(authors, actor) {
 				authors = append(authors, actor)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // GateName is the file name of the final gate's report.
@@ -43,7 +44,7 @@ func Gate(name string, state flow.Plan) []byte {
 	return []byte(typeset.Page(b.String()))
 }
 
-func writeSteps(b *strings.Builder, heading string, steps []flow.Step) {
+func writeSteps(b *strings.Builder, heading string, steps []evidence.Step) {
 	if len(steps) == 0 {
 		return
 	}
@@ -53,10 +54,10 @@ func writeSteps(b *strings.Builder, heading string, steps []flow.Step) {
 	}
 }
 
-func stepTitle(name flow.CheckName) string {
-	titles := map[flow.CheckName]string{
-		flow.CheckBuild: "Build", flow.CheckTest: "All Tests", flow.CheckIntegration: "Integration Tests",
-		flow.CheckSmoke: "Smoke Test", flow.CheckE2E: "E2E Tests",
+func stepTitle(name evidence.CheckName) string {
+	titles := map[evidence.CheckName]string{
+		evidence.CheckBuild: "Build", evidence.CheckTest: "All Tests", evidence.CheckIntegration: "Integration Tests",
+		evidence.CheckSmoke: "Smoke Test", evidence.CheckE2E: "E2E Tests",
 	}
 	return cmp.Or(titles[name], typeset.Text(string(name)))
 }

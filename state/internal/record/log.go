@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/artifact"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // File is one file that a task changed.
@@ -108,7 +109,7 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 			}
 			b.WriteString("\n")
 		}
-		if slices.ContainsFunc(l.Task.Evidence.Checks, func(r flow.Result) bool { return r.InPlace }) {
+		if slices.ContainsFunc(l.Task.Evidence.Checks, func(r evidence.Result) bool { return r.InPlace }) {
 			b.WriteString("- **Checked In Place:** the checks ran in place, and not in a check tree\n")
 		}
 	}
@@ -126,8 +127,8 @@ func (l Log) writeProof(b *strings.Builder, event *flow.Event) {
 
 func (l Log) writeNotes(b *strings.Builder) {
 	var notes strings.Builder
-	if evidence := l.Task.Evidence; evidence != nil && evidence.NoChange != "" {
-		fmt.Fprintf(&notes, "- **No change needed:** %s\n", typeset.Text(evidence.NoChange))
+	if last := l.Task.Evidence; last != nil && last.NoChange != "" {
+		fmt.Fprintf(&notes, "- **No change needed:** %s\n", typeset.Text(last.NoChange))
 	}
 	for _, check := range l.Task.Dropped() {
 		fmt.Fprintf(&notes, "- **Failed, and was then changed or removed:** %s %s\n",

@@ -13,6 +13,8 @@ import (
 
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // process is a task's reviews, in the shape that spec-workflow's dashboard reads.
@@ -40,7 +42,7 @@ type fix struct {
 // writeProcess leaves a panel's rounds to the phase's report. It must be the log's
 // last section. JSON strings hold no line ends, and here no bold field names, so none can pass for the layout.
 func writeProcess(b *strings.Builder, task flow.Task) {
-	if task.SignedOff() || !task.Workflow.Uses(flow.HandInReview) && !task.Track.ChangesNoCode() {
+	if task.SignedOff() || !task.Workflow.Uses(workflow.HandInReview) && !task.Track.ChangesNoCode() {
 		return
 	}
 	p := process{AutoFixed: []fix{}}
@@ -53,7 +55,7 @@ func writeProcess(b *strings.Builder, task flow.Task) {
 		p.Findings = nil
 	}
 	for _, stage := range task.Workflow.Stages {
-		if stage.Rubric != nil && len(stage.Rubric.Experts) == 0 && task.Waived(flow.Gate(stage.Name)) {
+		if stage.Rubric != nil && len(stage.Rubric.Experts) == 0 && task.Waived(workflow.Gate(stage.Name)) {
 			p.Outcome = "waived"
 		}
 	}
@@ -79,7 +81,9 @@ func joinShortLists(indented string) string {
 func (p *process) add(round flow.Round) {
 	rubric := round.Rubric
 	review := round.Reviews[0]
-	label := func(f flow.Finding) string { return strings.TrimSuffix(f.Grade+":"+rubric.Grade(f.Grade).Title, ":") }
+	label := func(f grading.Finding) string {
+		return strings.TrimSuffix(f.Grade+":"+rubric.Grade(f.Grade).Title, ":")
+	}
 	row := attempt{Attempt: len(p.Findings) + 1, Categories: []string{}, Action: round.Word()}
 	var issues []string
 	for _, finding := range round.Findings() {

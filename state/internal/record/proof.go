@@ -7,6 +7,7 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // writeComparison lists what the task's checks showed beside those of its base.
@@ -59,7 +60,7 @@ func writeComparison(b *strings.Builder, task flow.Task) {
 }
 
 // passedOver ends the line of a check that did not pass outright.
-func passedOver(over *flow.PassedOver) string {
+func passedOver(over *evidence.PassedOver) string {
 	switch {
 	case over == nil:
 		return ""

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
 )
 
 // RoundName returns the file name of one round of a task's review.
@@ -42,7 +43,7 @@ func page(title string, round flow.Round) []byte {
 	panel := len(rubric.Experts) > 0
 	fmt.Fprintf(&b, "# %s\n\n- **Verdict:** %s\n", title, round.Word())
 	if score, scored := round.Score(); scored {
-		fmt.Fprintf(&b, "- **Score:** %s%%\n", flow.Number(score))
+		fmt.Fprintf(&b, "- **Score:** %s%%\n", grading.Number(score))
 	}
 	if !panel {
 		fmt.Fprintf(&b, "- **Reviewer:** %s\n", typeset.Text(round.Reviews[0].Actor))
@@ -67,7 +68,7 @@ func page(title string, round flow.Round) []byte {
 	return []byte(typeset.Page(b.String()))
 }
 
-func writeScores(b *strings.Builder, scoring *flow.Scoring, scores []flow.Score) {
+func writeScores(b *strings.Builder, scoring *grading.Scoring, scores []grading.Score) {
 	b.WriteString("\n## Scores\n\n| Item | Score | Note |\n|---|---|---|\n")
 	for _, score := range scores {
 		value := cmp.Or(score.Mark, fmt.Sprintf("%v of %v", score.Value, scoring.Max(score.Name)))
@@ -77,27 +78,27 @@ func writeScores(b *strings.Builder, scoring *flow.Scoring, scores []flow.Score)
 
 func writeCounts(b *strings.Builder, round flow.Round) {
 	grades := round.Rubric.Grades
-	row := func(label string, value func(flow.Grade) string) {
+	row := func(label string, value func(grading.Grade) string) {
 		b.WriteString("| " + label)
 		for _, grade := range grades {
 			b.WriteString(" | " + value(grade))
 		}
 		b.WriteString(" |\n")
 	}
-	count := func(findings []flow.Finding) func(flow.Grade) string {
-		return func(grade flow.Grade) string { return strconv.Itoa(len(graded(findings, grade))) }
+	count := func(findings []grading.Finding) func(grading.Grade) string {
+		return func(grade grading.Grade) string { return strconv.Itoa(len(graded(findings, grade))) }
 	}
 	b.WriteString("\n## Counts\n\n")
-	row("Expert", func(g flow.Grade) string { return g.Name })
-	row("---", func(flow.Grade) string { return "---" })
+	row("Expert", func(g grading.Grade) string { return g.Name })
+	row("---", func(grading.Grade) string { return "---" })
 	for _, review := range round.Reviews {
 		row(review.Expert, count(review.Findings))
 	}
 	row("Total", count(round.Findings()))
 }
 
-func graded(findings []flow.Finding, grade flow.Grade) []flow.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f flow.Finding) bool { return f.Grade != grade.Name })
+func graded(findings []grading.Finding, grade grading.Grade) []grading.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f grading.Finding) bool { return f.Grade != grade.Name })
 }
 
 func writeFindings(b *strings.Builder, round flow.Round) {
@@ -118,14 +119,14 @@ func writeFindings(b *strings.Builder, round flow.Round) {
 	}
 }
 
-func tag(rubric *flow.Rubric, f flow.Finding) string {
+func tag(rubric *grading.Rubric, f grading.Finding) string {
 	if typeset.Text(f.Tag) == "" {
 		return ""
 	}
 	return rubric.Tag + " " + typeset.Text(f.Tag)
 }
 
-func writeFinding(b *strings.Builder, label string, f flow.Finding, advice string) {
+func writeFinding(b *strings.Builder, label string, f grading.Finding, advice string) {
 	b.WriteString("- ")
 	if label != "" {
 		fmt.Fprintf(b, "**%s** ", label)
@@ -141,7 +142,7 @@ func writeFinding(b *strings.Builder, label string, f flow.Finding, advice strin
 	}
 }
 
-func writeReview(b *strings.Builder, rubric *flow.Rubric, review flow.Review) {
+func writeReview(b *strings.Builder, rubric *grading.Rubric, review grading.Review) {
 	if review.Expert != "" {
 		fmt.Fprintf(b, "\n## Report: %s\n\n- **Reviewer:** %s\n", review.Expert, typeset.Text(review.Actor))
 	} else if review.Summary != "" || len(review.Observations) > 0 {

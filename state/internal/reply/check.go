@@ -3,7 +3,7 @@ package reply
 import (
 	"slices"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // Outcome is what a run of a check means.
@@ -11,10 +11,10 @@ type Outcome string
 
 // The outcomes of a check. Only OutcomePassed is a pass.
 const (
-	OutcomePassed   = Outcome(flow.Passed)
-	OutcomeFailed   = Outcome(flow.Failed)
-	OutcomeTimedOut = Outcome(flow.TimedOut)
-	OutcomeNoTests  = Outcome(flow.NoTests)
+	OutcomePassed   = Outcome(evidence.Passed)
+	OutcomeFailed   = Outcome(evidence.Failed)
+	OutcomeTimedOut = Outcome(evidence.TimedOut)
+	OutcomeNoTests  = Outcome(evidence.NoTests)
 )
 
 // Check is one run of a check.
@@ -56,17 +56,17 @@ type TestCounts struct {
 }
 
 // String gives the counts in a few words.
-func (t TestCounts) String() string { return flow.Tests(t).String() }
+func (t TestCounts) String() string { return evidence.Tests(t).String() }
 
 // CheckOf returns a result as a reply shows it, with its secrets masked.
-func CheckOf(r flow.Result) Check {
+func CheckOf(r evidence.Result) Check {
 	c := Check{
 		Name: Gate(r.Name), Command: r.Masked().Command, Outcome: Outcome(r.Outcome()), Exit: r.Exit,
 		Millis: r.Millis, Tests: (*TestCounts)(r.Tests), Reused: r.Reused, Detail: r.Detail,
 		Missing: r.Missing, Failing: r.Failing,
 	}
 	if over := r.PassedOver; over != nil {
-		c.PassedOver = over.Inherited.With(over.Owed).With(over.StillOwed).With(flow.ListOf(over.Flaky...)).Shown()
+		c.PassedOver = over.Inherited.With(over.Owed).With(over.StillOwed).With(evidence.ListOf(over.Flaky...)).Shown()
 		if len(c.PassedOver) == 0 && len(over.Diagnostics) > 0 {
 			c.PassedOver = []string{"check " + string(r.Name)}
 		}
@@ -80,7 +80,7 @@ func CheckOf(r flow.Result) Check {
 }
 
 // ChecksOf is CheckOf for each result.
-func ChecksOf(results []flow.Result) []Check {
+func ChecksOf(results []evidence.Result) []Check {
 	var checks []Check
 	for _, result := range results {
 		checks = append(checks, CheckOf(result))
@@ -107,13 +107,10 @@ type GateStep struct {
 }
 
 // GateStepsOf returns recorded steps as a reply shows them.
-func GateStepsOf(steps []flow.Step) []GateStep {
+func GateStepsOf(steps []evidence.Step) []GateStep {
 	var list []GateStep
 	for _, s := range steps {
 		list = append(list, GateStep{Name: Gate(s.Name), Result: Verdict(s.Mark), Detail: s.Detail, Owed: s.Owed})
 	}
 	return list
 }
-
-// Masked returns a check as it goes on record.
-func Masked(c flow.Check) flow.Check { return c.Masked() }

@@ -3,6 +3,7 @@ package reply
 import (
 	"github.com/notch/notch/internal/usage"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/plan"
 )
 
@@ -134,7 +135,7 @@ func WaiversOf(state flow.Task) []Waiver {
 }
 
 // FindingsOf returns a review's findings as a reply shows them.
-func FindingsOf(findings []flow.Finding) []Finding {
+func FindingsOf(findings []grading.Finding) []Finding {
 	var list []Finding
 	for _, finding := range findings {
 		list = append(list, Finding(finding))

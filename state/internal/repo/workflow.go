@@ -13,15 +13,15 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/plan/lint"
 )
 
 // Workflow returns a built-in workflow, or one from a .toml file of the repository.
-func (r *Repo) Workflow(name string) (*flow.Workflow, error) {
-	name = cmp.Or(name, flow.DefaultWorkflow)
-	source, builtin := flow.Builtin(name)
+func (r *Repo) Workflow(name string) (*workflow.Workflow, error) {
+	name = cmp.Or(name, workflow.DefaultWorkflow)
+	source, builtin := workflow.Builtin(name)
 	if !builtin {
 		var err error
 		source, err = r.Read(name)
@@ -29,7 +29,8 @@ func (r *Repo) Workflow(name string) (*flow.Workflow, error) {
 			return nil, BadWorkflow(name, limit.TooLarge(limit.Settings))
 		}
 		if err != nil || !IsWorkflowFile(name) {
-			return nil, UnknownWorkflow(name).WithFix("set workflow = %q in %s", flow.DefaultWorkflow, config.FileName)
+			return nil, UnknownWorkflow(name).
+				WithFix("set workflow = %q in %s", workflow.DefaultWorkflow, config.FileName)
 		}
 	}
 	w, err := r.Memo.Workflow(source)
@@ -49,7 +50,7 @@ func IsWorkflowFile(name string) bool { return strings.HasSuffix(name, ".toml") 
 func UnknownWorkflow(name string) *fault.Error {
 	return fault.BadInput(errcode.UnknownWorkflow,
 		"there is no workflow %q. Name one of %s, or a .toml file of the repository",
-		name, prose.SomeOf(flow.Builtins()))
+		name, prose.SomeOf(workflow.Builtins()))
 }
 
 // BadWorkflow is the refusal of a workflow's definition.
@@ -58,7 +59,7 @@ func BadWorkflow(name string, err error) error {
 }
 
 // KnownLintRules returns an error if the workflow names a lint rule that does not exist.
-func KnownLintRules(w *flow.Workflow) error {
+func KnownLintRules(w *workflow.Workflow) error {
 	for _, code := range Codes(slices.Concat(w.Lint, w.Refuse)) {
 		if !slices.Contains(lint.Codes(), code) {
 			return fmt.Errorf("%q is not a lint rule; these are: %s", code, prose.SomeOf(lint.Codes()))

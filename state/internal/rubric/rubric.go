@@ -18,7 +18,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/charset"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/markdown"
 )
 
@@ -33,13 +33,13 @@ const (
 )
 
 // Parse reads the content of a rubric's own file.
-func Parse(text string) (flow.Scale, error) {
+func Parse(text string) (grading.Scale, error) {
 	if len(text) > maxBytes {
-		return flow.Scale{}, errorAt(1, "it is larger than 1 MiB").WithFix("name a file that holds the rubric alone")
+		return grading.Scale{}, errorAt(1, "it is larger than 1 MiB").WithFix("name a file that holds the rubric alone")
 	}
 	decoded, err := charset.Decode([]byte(text))
 	if bad, ok := errors.AsType[*charset.Error](err); ok {
-		return flow.Scale{}, errorAt(bad.Line, "it is not UTF-8 text").WithFix("save it as UTF-8")
+		return grading.Scale{}, errorAt(bad.Line, "it is not UTF-8 text").WithFix("save it as UTF-8")
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(decoded))
 	text = withoutFences(text)
@@ -49,7 +49,7 @@ func Parse(text string) (flow.Scale, error) {
 	}
 	var d draft
 	if err := read(&d, text); err != nil {
-		return flow.Scale{}, err
+		return grading.Scale{}, err
 	}
 	return d.scale()
 }
@@ -67,7 +67,7 @@ func withoutFences(text string) string {
 
 // FromFrontMatter reads the "rubric:" key of a plan's front matter, and a threshold beside it.
 // The other keys need not be valid YAML. An error gives the line of the plan.
-func FromFrontMatter(frontMatter string) (scale flow.Scale, found bool, err error) {
+func FromFrontMatter(frontMatter string) (scale grading.Scale, found bool, err error) {
 	var kept strings.Builder
 	kept.WriteByte('\n') // for the opening "---"
 	keep := false
@@ -85,7 +85,7 @@ func FromFrontMatter(frontMatter string) (scale flow.Scale, found bool, err erro
 		kept.WriteString(line)
 	}
 	if !found {
-		return flow.Scale{}, false, nil
+		return grading.Scale{}, false, nil
 	}
 	scale, err = Parse(kept.String())
 	return scale, true, err
@@ -102,23 +102,24 @@ type item struct {
 	id, label, min, max, criteria string
 }
 
-func (d *draft) scale() (flow.Scale, error) {
+func (d *draft) scale() (grading.Scale, error) {
 	switch {
 	case len(d.items) == 0:
-		return flow.Scale{}, errorAt(1, "it has no items").WithFix(writeAnItem)
+		return grading.Scale{}, errorAt(1, "it has no items").WithFix(writeAnItem)
 	case len(d.items) > maxItems:
-		return flow.Scale{}, errorAt(d.items[maxItems].line, "it has more than %d items", maxItems).
+		return grading.Scale{}, errorAt(d.items[maxItems].line, "it has more than %d items", maxItems).
 			WithFix("merge or remove some")
 	}
-	var scale flow.Scale
+	var scale grading.Scale
 	var total float64
 	for _, written := range d.items {
 		it, err := written.validate()
 		if err != nil {
-			return flow.Scale{}, err
+			return grading.Scale{}, err
 		}
-		if slices.ContainsFunc(scale.Items, func(other flow.Item) bool { return strings.EqualFold(other.ID, it.ID) }) {
-			return flow.Scale{}, errorAt(written.line, "two items are called %.40q", it.ID).
+		hasSameName := func(other grading.Item) bool { return strings.EqualFold(other.ID, it.ID) }
+		if slices.ContainsFunc(scale.Items, hasSameName) {
+			return grading.Scale{}, errorAt(written.line, "two items are called %.40q", it.ID).
 				WithFix("rename one, since each score goes by its item's name")
 		}
 		scale.Items = append(scale.Items, it)
@@ -127,29 +128,29 @@ func (d *draft) scale() (flow.Scale, error) {
 	var err error
 	scale.Threshold, err = d.threshold.percent(total)
 	if err != nil {
-		return flow.Scale{}, err
+		return grading.Scale{}, err
 	}
 	return scale, nil
 }
 
-func (it item) validate() (flow.Item, error) {
+func (it item) validate() (grading.Item, error) {
 	label := oneLine(it.label)
 	id := cmp.Or(oneLine(it.id), strings.ToLower(label))
 	most, hasMax := number(it.max)
 	least, hasMin := number(cmp.Or(it.min, "0"))
 	switch {
 	case id == "":
-		return flow.Item{}, errorAt(it.line, "an item has no name").WithFix("give it a name, an id or a label")
+		return grading.Item{}, errorAt(it.line, "an item has no name").WithFix("give it a name, an id or a label")
 	case it.max == "":
-		return flow.Item{}, errorAt(it.line, "%.40q has no maximum", id).WithFix("give it one, such as max 5")
+		return grading.Item{}, errorAt(it.line, "%.40q has no maximum", id).WithFix("give it one, such as max 5")
 	case !hasMax || most == 0:
-		return flow.Item{}, errorAt(it.line, "the maximum of %.40q is %.20q", id, it.max).
+		return grading.Item{}, errorAt(it.line, "the maximum of %.40q is %.20q", id, it.max).
 			WithFix("write a number above 0 and up to %d", maxScore)
 	case !hasMin || least >= most:
-		return flow.Item{}, errorAt(it.line, "the minimum of %.40q is %.20q", id, it.min).
+		return grading.Item{}, errorAt(it.line, "the minimum of %.40q is %.20q", id, it.min).
 			WithFix("write a number from 0 to under its maximum")
 	}
-	return flow.Item{ID: id, Label: label, Min: least, Max: most, Criteria: oneLine(it.criteria)}, nil
+	return grading.Item{ID: id, Label: label, Min: least, Max: most, Criteria: oneLine(it.criteria)}, nil
 }
 
 // number reads a number from 0 to maxScore.

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/notch/notch/internal/fault"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
 )
 
-func show(scale flow.Scale, err error) string {
+func show(scale grading.Scale, err error) string {
 	if err != nil {
 		return strings.TrimPrefix(err.Error(), "the rubric cannot be read at ")
 	}
@@ -117,7 +117,7 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-func requireUsable(t *testing.T, scale flow.Scale, err error) {
+func requireUsable(t *testing.T, scale grading.Scale, err error) {
 	t.Helper()
 	if err != nil {
 		if e, ok := errors.AsType[*fault.Error](err); !ok || e.Exit != fault.ExitBadInput || e.Fix == "" ||

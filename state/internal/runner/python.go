@@ -14,7 +14,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/editable"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
 // redirection keeps one check's Python from importing the project from another checkout.
@@ -83,7 +83,7 @@ func (s *Session) sharedPythons(env environment, command string) []string {
 
 // finish takes back what the check did to the user's environments, and refuses a result that Python reached without
 // the script.
-func (r *redirection) finish(c flow.Check, ran check.Result) error {
+func (r *redirection) finish(c evidence.Check, ran check.Result) error {
 	var takeBackErr error
 	if s := r.session; s.dir != s.job.Work.Root {
 		takeBackErr = editable.Read(r.prefixes).TakeBack(r.before, s.dir, s.job.Snapshot.Repo.Home.Root)
@@ -95,7 +95,7 @@ func (r *redirection) finish(c flow.Check, ran check.Result) error {
 	if err := errors.Join(takeBackErr, err, os.Remove(r.receipt)); err != nil {
 		return err
 	}
-	if c.Name == flow.CheckSetup || !isolatesPython(c.Command) && (len(receipt) > 0 || !ranPythonTests(ran)) {
+	if c.Name == evidence.CheckSetup || !isolatesPython(c.Command) && (len(receipt) > 0 || !ranPythonTests(ran)) {
 		return nil
 	}
 	return fault.Refused(errcode.LoadsHome, "check %s would test another checkout's code, so it counts for nothing. "+

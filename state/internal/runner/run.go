@@ -14,7 +14,7 @@ import (
 	"github.com/notch/notch/state/internal/check/shield"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/diagnostic"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/results"
@@ -23,7 +23,7 @@ import (
 
 // Result is one result as the journal keeps it and as the caller is told it.
 type Result struct {
-	Recorded flow.Result
+	Recorded evidence.Result
 	Report   reply.Check
 	Tail     string
 	// Run is what the test runners said, and Diagnostics what linters and compilers said. A name may
@@ -34,7 +34,7 @@ type Result struct {
 
 // Run runs one command where the work is, in a session of its own.
 func Run(
-	ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, c flow.Check,
+	ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, c evidence.Check,
 	settings config.Settings, passRate float64,
 ) (Result, error) {
 	session, err := Open(ctx, Job{Snapshot: s, ID: id, Settings: settings, Work: tree}, tree.Root)
@@ -47,7 +47,7 @@ func Run(
 
 // Run runs one command. Its output stays under the git directory, where no commit can take it.
 // With a pass rate, that share of the tests is enough. What it returns has the command's secrets masked.
-func (s *Session) Run(ctx context.Context, c flow.Check, passRate float64) (Result, error) {
+func (s *Session) Run(ctx context.Context, c evidence.Check, passRate float64) (Result, error) {
 	if err := s.AwaitTurn(ctx, c.Name); err != nil {
 		return Result{}, err
 	}
@@ -60,10 +60,10 @@ func (s *Session) Run(ctx context.Context, c flow.Check, passRate float64) (Resu
 	s.pulse.Say("running check " + string(c.Name))
 	var ran check.SmokeResult
 	err = Shielded(ctx, snapshot, snapshot.Repo.Shield(), string(c.Name), func(raised *shield.Raised) (err error) {
-		if c.Name == flow.CheckSetup {
+		if c.Name == evidence.CheckSetup {
 			spec.Env = append(spec.Env, raised.SetupEnv()...)
 		}
-		if c.Name == flow.CheckSmoke {
+		if c.Name == evidence.CheckSmoke {
 			ran, err = check.Smoke(ctx, smokeSpec(spec, s.job.Settings.Smoke))
 		} else {
 			ran.Result, err = check.Run(ctx, spec)
@@ -78,33 +78,33 @@ func (s *Session) Run(ctx context.Context, c flow.Check, passRate float64) (Resu
 		return Result{}, pythonErr
 	}
 	result := s.job.resultOf(c, ran, spec.OutputPath, passRate)
-	result.Recorded.InPlace = s.dir == s.job.Work.Root && c.Name != flow.CheckFormat
+	result.Recorded.InPlace = s.dir == s.job.Work.Root && c.Name != evidence.CheckFormat
 	return result, nil
 }
 
-func (s *Session) spec(c flow.Check) check.Spec {
+func (s *Session) spec(c evidence.Check) check.Spec {
 	checks := s.job.Settings.Checks
 	output := fmt.Sprintf("%s-running-%d.log", c.Name, os.Getpid())
 	spec := check.Spec{
 		Command: c.Command, Dir: s.dir, ShownDir: s.job.Work.Root, Env: s.environment(), Prints: c.Prints,
 		Timeout: checks.Timeout, OutputPath: filepath.Join(s.job.Snapshot.Local.OutputDir(s.job.ID), output),
 	}
-	if !runsNoTests(c.Name) && c.Name != flow.CheckSmoke {
+	if !runsNoTests(c.Name) && c.Name != evidence.CheckSmoke {
 		spec.Tests = &results.Options{Report: checks.Report, Only: s.Only}
 	}
 	return spec
 }
 
 // resultOf masks what a command has shown, and gives the file of its output its lasting name.
-func (j Job) resultOf(c flow.Check, ran check.SmokeResult, output string, passRate float64) Result {
+func (j Job) resultOf(c evidence.Check, ran check.SmokeResult, output string, passRate float64) Result {
 	s, id, settings := j.Snapshot, j.ID, j.Settings
-	result := flow.Result{
+	result := evidence.Result{
 		Check: c, Exit: ran.Exit, TimedOut: ran.TimedOut, Millis: ran.Duration.Milliseconds(),
-		Tests: (*flow.Tests)(ran.Tests), Output: ran.Digest, Missing: ran.Missing, Detail: ran.Detail,
+		Tests: (*evidence.Tests)(ran.Tests), Output: ran.Digest, Missing: ran.Missing, Detail: ran.Detail,
 		MayBeEmpty: s.Replayed[id].Track.AllowNoTests, Unprinted: c.Prints != "" && !ran.Printed,
 	}
 	if len(ran.Run.Unfinished) > 0 && ran.Exit == 0 {
-		result.Flaw = flow.Unfinished
+		result.Flaw = evidence.Unfinished
 	}
 	if passRate > 0 {
 		result.Failing = ran.Failures.Names
@@ -131,7 +131,7 @@ func (j Job) resultOf(c flow.Check, ran check.SmokeResult, output string, passRa
 }
 
 // OutputPath names a check's output by its digest, so that the journal leads to it.
-func OutputPath(s *store.Snapshot, id plan.ID, result flow.Result) string {
+func OutputPath(s *store.Snapshot, id plan.ID, result evidence.Result) string {
 	return filepath.Join(s.Local.OutputDir(id), filepath.Base(fmt.Sprintf("%.12s.log", result.Output)))
 }
 

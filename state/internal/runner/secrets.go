@@ -4,13 +4,13 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
 )
 
 // secretsFor returns the secrets that a check may echo: its own, and those that another command has left in its reach.
-func secretsFor(s *store.Snapshot, id plan.ID, c flow.Check, settings config.Settings) shell.Secrets {
+func secretsFor(s *store.Snapshot, id plan.ID, c evidence.Check, settings config.Settings) shell.Secrets {
 	commands := []string{c.Command}
 	for _, other := range AllConfigured(settings) {
 		commands = append(commands, other.Command)
@@ -27,7 +27,7 @@ func secretsFor(s *store.Snapshot, id plan.ID, c flow.Check, settings config.Set
 }
 
 // WithoutSecrets masks a result's command, and all that the result took from the output.
-func WithoutSecrets(result flow.Result, secrets shell.Secrets) flow.Result {
+func WithoutSecrets(result evidence.Result, secrets shell.Secrets) evidence.Result {
 	result.Check = result.Masked()
 	result.Detail = secrets.Hide(result.Detail)
 	for i, name := range result.Failing {

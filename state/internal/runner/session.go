@@ -13,7 +13,7 @@ import (
 	"syscall"
 
 	"github.com/notch/notch/internal/disk"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/results"
@@ -124,8 +124,9 @@ func (s *Session) Close() {
 
 // runsNoTests reports whether the check only prepares, reads or compiles files. One with a name of the project's own
 // may do anything.
-func runsNoTests(name flow.CheckName) bool {
-	return name == flow.CheckSetup || name == flow.CheckFormat || name == flow.CheckLint || name == flow.CheckBuild
+func runsNoTests(name evidence.CheckName) bool {
+	return name == evidence.CheckSetup || name == evidence.CheckFormat || name == evidence.CheckLint ||
+		name == evidence.CheckBuild
 }
 
 // checkedRepository is the variable that names the git directory of the repository whose check is running.
@@ -136,7 +137,7 @@ func StartedByCheck(r *repo.Repo) bool { return os.Getenv(checkedRepository) == 
 
 // AwaitTurn waits, before a check that may run tests, until fewer than checks.parallel sessions of the repository
 // are running theirs. The turn lasts until Close, so that nobody comes between e2e_setup and e2e.
-func (s *Session) AwaitTurn(ctx context.Context, name flow.CheckName) error {
+func (s *Session) AwaitTurn(ctx context.Context, name evidence.CheckName) error {
 	r := s.job.Snapshot.Repo
 	if s.endTurn != nil || runsNoTests(name) || StartedByCheck(r) {
 		return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/store/writes"
 )
 
 // CommitAs has the transition end in a state commit. That commit skips the
@@ -138,10 +139,10 @@ func (tx *Transaction) commit(ctx context.Context, absent []string) error {
 }
 
 // isNew reports whether the write is sure to leave something that HEAD lacks.
-func (tx *Transaction) isNew(w write) bool {
+func (tx *Transaction) isNew(w writes.Write) bool {
 	switch w.(type) {
-	case addition, posting, move:
-		return !filepath.IsAbs(w.target())
+	case writes.Addition, writes.Posting, writes.Move:
+		return !filepath.IsAbs(w.Target())
 	}
 	return false
 }

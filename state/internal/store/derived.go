@@ -2,9 +2,10 @@ package store
 
 import (
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store/writes"
 )
 
 // WithoutPlan returns the snapshot of a command that is about no one plan, and needs settings, notes and a folder
@@ -12,12 +13,12 @@ import (
 func WithoutPlan(r *repo.Repo, name string, settings config.Settings) *Snapshot {
 	s := Unread(r, Choice{Location: plan.Locate(name + ".md")})
 	s.Settings = settings
-	s.Workflow = &flow.Workflow{Worktrees: true}
+	s.Workflow = &workflow.Workflow{Worktrees: true}
 	return s
 }
 
 // WorkflowFor returns the workflow that a plan with this text would run, were it written there.
-func WorkflowFor(r *repo.Repo, location plan.Location, text []byte) (*flow.Workflow, error) {
+func WorkflowFor(r *repo.Repo, location plan.Location, text []byte) (*workflow.Workflow, error) {
 	s := Unread(r, Choice{Location: location})
 	if err := s.setText(text); err != nil {
 		return nil, err
@@ -43,7 +44,7 @@ func (s Snapshot) Rewrite(text []byte) (*Snapshot, error) {
 	if err := s.Repo.RequireNoLink(s.File); err != nil {
 		return nil, err
 	}
-	if _, err := (replacement{name: s.File, old: s.OnDisk, data: text}).perform(s.Repo); err != nil {
+	if _, err := (writes.Replacement{Name: s.File, Old: s.OnDisk, Data: text}).Perform(s.Repo); err != nil {
 		return nil, err
 	}
 	return &s, s.setText(text)

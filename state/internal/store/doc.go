@@ -1,5 +1,5 @@
 // Package store owns the reading of one plan, as a [Snapshot], and the one path by which its state is written, a
-// [Transaction]. A command chooses a plan (choose.go), loads it (load.go), and to change it calls
+// [Transaction]. A command has package lookup choose and load a plan. To change it, the command calls
 // [Snapshot.Transact], which locks, loads again, decides, writes and commits.
 //
 // Events go to a journal that is held under the git directory (held.go), and enter the plan's folder with a commit:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/git/merged"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
@@ -36,8 +37,8 @@ func (s *Snapshot) RequireHome(ctx context.Context, state flow.Task, head git.He
 		return err
 	}
 	from := git.Head{Branch: branch, Commit: tip}
-	change := switched{repo: home, from: from, to: head, isState: repo.StateOf(s.AllPlans())}
-	if change.tookBase(ctx, git.OID(state.Claim.Base)) || change.tookWork(ctx) {
+	change := merged.Switch{Checkout: home, From: from, To: head, IsState: repo.StateOf(s.AllPlans())}
+	if change.TookBase(ctx, git.OID(state.Claim.Base)) || change.TookWork(ctx) {
 		return nil
 	}
 	onto := s.Runnable(shell.Join("notch", "done", state.ID, "--onto", head.Branch))

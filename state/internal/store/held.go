@@ -133,8 +133,8 @@ func (tx *Transaction) define(e *flow.Event) {
 func (tx *Transaction) previewJournal(name string) ([]byte, error) {
 	held := tx.Snapshot.Repo.Held(name)
 	for _, w := range slices.Backward(tx.writes) {
-		if w.target() == held || w.target() == name {
-			return tx.preview(w.target())
+		if w.Target() == held || w.Target() == name {
+			return tx.preview(w.Target())
 		}
 	}
 	return tx.Snapshot.ReadJournal(name)

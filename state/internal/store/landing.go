@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/store/writes"
 )
 
 // Landing is a commit of tasks' work, together with their state.
@@ -110,7 +111,7 @@ func (tx *Transaction) Land(ctx context.Context, l Landing, files map[string][]b
 	}
 	advance, merged, err := home.PlanAdvance(ctx, tx.Head.Commit, tip, git.Carry{Own: own, Restage: tx.restage})
 	for _, file := range merged {
-		tx.writes = append(tx.writes, replacement{name: file.Path, old: file.Old, data: file.New})
+		tx.writes = append(tx.writes, writes.Replacement{Name: file.Path, Old: file.Old, Data: file.New})
 	}
 	tx.landing = &landing{advance: advance, again: l.Again, hooks: !l.InHome}
 	return commit, err

@@ -15,6 +15,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store/writes"
 )
 
 // landingNote is kept from before a landing's first write until home has moved, or the writes are taken back.
@@ -47,7 +48,7 @@ func (tx *Transaction) applyLanding(ctx context.Context) error {
 		return err
 	}
 	for _, w := range tx.writes {
-		_, err = w.perform(r)
+		_, err = w.Perform(r)
 		if err != nil {
 			break
 		}
@@ -70,7 +71,7 @@ func (tx *Transaction) landingNote() (landingNote, error) {
 	}
 	seen := map[string]bool{s.Discoveries(): true, s.Repo.Held(s.Discoveries()): true}
 	for _, w := range tx.writes {
-		target := w.target()
+		target := w.Target()
 		if err := s.Repo.RequireNoLink(target); err != nil {
 			return note, err
 		}
@@ -154,5 +155,5 @@ func (f rewritten) takeBack(r *repo.Repo) error {
 		// Cutting the file needs no room on a disk that may be full.
 		return os.Truncate(r.Path(name), int64(len(f.Old)))
 	}
-	return putBack(r, name, f.Old)
+	return writes.PutBack(r, name, f.Old)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
@@ -31,9 +32,32 @@ func Unread(r *repo.Repo, c Choice) *Snapshot {
 	return s
 }
 
+// LoadTasksInHome returns a snapshot that has no Plan, and knows only the tasks in progress in home.
+func LoadTasksInHome(r *repo.Repo, c Choice) *Snapshot {
+	s := Unread(r, c)
+	s.Local.Reread()
+	for id, saved := range s.Local.Tasks {
+		if saved.Home != r.Home.Root || saved.Worktree != "" {
+			continue
+		}
+		state, err := s.TaskState(id)
+		if err == nil && state.InFlight() {
+			s.InProgress = append(s.InProgress, id)
+		}
+	}
+	return s
+}
+
+// ReadPlan reads a plan's file, and none of its journals.
+func ReadPlan(r *repo.Repo, location plan.Location) (*plan.Plan, error) {
+	s := Unread(r, Choice{Location: location})
+	err := s.readPlan()
+	return s.Plan, err
+}
+
 func (s *Snapshot) hasNoCommitRule(id plan.ID) bool {
 	state := s.Replayed[id]
-	return state.InFlight() && !state.Workflow.Uses(flow.Commit) && !state.Workflow.Approval
+	return state.InFlight() && !state.Workflow.Uses(workflow.Commit) && !state.Workflow.Approval
 }
 
 // Reload returns the plan as it stands now.

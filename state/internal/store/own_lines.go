@@ -11,7 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/message"
 	"github.com/notch/notch/state/internal/reply"
-	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store/writes"
 )
 
 // Versions is the plan's text in HEAD and in the index. Each is nil where the plan is not there.
@@ -68,22 +68,8 @@ func (tx *Transaction) CommitVersions(ctx context.Context, what string, text Ver
 	if len(violations) > 0 {
 		return reply.RefuseViolations("the commit that this command would make breaks the rules", violations)
 	}
-	tx.writes = append(tx.writes, committing{
-		name: s.File, run: func(home git.Checkout) error { return home.CommitContent(ctx, commit) },
+	tx.writes = append(tx.writes, writes.Commit{
+		Name: s.File, Run: func(home git.Checkout) error { return home.CommitContent(ctx, commit) },
 	})
 	return nil
-}
-
-// committing is a commit, as the last of a transaction's writes.
-type committing struct {
-	name string
-	run  func(home git.Checkout) error
-}
-
-func (w committing) target() string { return w.name }
-
-func (w committing) preview(before []byte) []byte { return before }
-
-func (w committing) perform(r *repo.Repo) (func() error, error) {
-	return func() error { return nil }, w.run(r.Home)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/record"
+	"github.com/notch/notch/state/internal/store/writes"
 )
 
 // RestorePages writes again each uncommitted log or review that no longer says what the journals do, since
@@ -38,7 +39,7 @@ func (tx *Transaction) RestorePages(ctx context.Context) error {
 		}
 		s.Note("%s did not say what the journal does, so it is written again. What it said is kept in %s.",
 			file.Path, kept)
-		tx.writes = append(tx.writes, replacement{name: file.Path, old: found, data: page})
+		tx.writes = append(tx.writes, writes.Replacement{Name: file.Path, Old: found, Data: page})
 	}
 	return nil
 }

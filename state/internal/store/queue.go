@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/store/writes"
 )
 
 // Record puts events through the engine and queues them for the task's journal.
@@ -57,7 +58,7 @@ func (tx *Transaction) Record(id plan.ID, events ...flow.Event) error {
 	} else if !slices.Contains(s.InProgress, id) {
 		s.InProgress = append(s.InProgress, id)
 	}
-	tx.writes = append(tx.writes, addition{name: s.Repo.Held(s.Journal(id)), records: records})
+	tx.writes = append(tx.writes, writes.Addition{Name: s.Repo.Held(s.Journal(id)), Records: records})
 	return nil
 }
 
@@ -71,7 +72,7 @@ func (tx *Transaction) RecordPlan(e flow.Event) error {
 	if err != nil {
 		return err
 	}
-	tx.writes = append(tx.writes, addition{name: tx.Snapshot.PlanJournal(), records: [][]byte{record}})
+	tx.writes = append(tx.writes, writes.Addition{Name: tx.Snapshot.PlanJournal(), Records: [][]byte{record}})
 	return nil
 }
 
@@ -90,10 +91,10 @@ func (tx *Transaction) Edit(text []byte) error {
 	if bytes.Equal(text, s.text) {
 		return s.setText(s.text)
 	}
-	if err := requireRoom(s.File, len(text), plan.MaxBytes); err != nil {
+	if err := writes.RequireRoom(s.File, len(text), plan.MaxBytes); err != nil {
 		return err
 	}
-	tx.writes = append(tx.writes, replacement{name: s.File, old: s.text, data: text})
+	tx.writes = append(tx.writes, writes.Replacement{Name: s.File, Old: s.text, Data: text})
 	return s.setText(text)
 }
 
@@ -119,7 +120,7 @@ func (tx *Transaction) ClearBox(task *plan.Task) error {
 // Create queues a file, unless it is there.
 func (tx *Transaction) Create(name string, data []byte) {
 	if _, err := tx.preview(name); errors.Is(err, fs.ErrNotExist) {
-		tx.writes = append(tx.writes, replacement{name: name, data: data})
+		tx.writes = append(tx.writes, writes.Replacement{Name: name, Data: data})
 	}
 }
 
@@ -131,7 +132,7 @@ func (tx *Transaction) Rewrite(name string, data []byte) error {
 	}
 	reformatted := path.Ext(name) == ".md" && typeset.Wording(string(old)) == typeset.Wording(string(data))
 	if !bytes.Equal(old, data) && !reformatted {
-		tx.writes = append(tx.writes, replacement{name: name, old: old, data: data})
+		tx.writes = append(tx.writes, writes.Replacement{Name: name, Old: old, Data: data})
 	}
 	return nil
 }
@@ -139,13 +140,13 @@ func (tx *Transaction) Rewrite(name string, data []byte) error {
 // Reformat queues a page in another format, where Rewrite would keep the one that it has.
 func (tx *Transaction) Reformat(name string, data []byte) error {
 	old, err := tx.preview(name)
-	tx.writes = append(tx.writes, replacement{name: name, old: old, data: data})
+	tx.writes = append(tx.writes, writes.Replacement{Name: name, Old: old, Data: data})
 	return err
 }
 
 // Move queues the renaming of a file or a folder. The commit then holds the moves' paths, and no other state file.
 func (tx *Transaction) Move(from, to string, paths []string) {
-	tx.writes = append(tx.writes, move{from: from, to: to})
+	tx.writes = append(tx.writes, writes.Move{From: from, To: to})
 	tx.moved = sets.Sorted(tx.moved, paths)
 }
 
@@ -153,8 +154,8 @@ func (tx *Transaction) Move(from, to string, paths []string) {
 func (tx *Transaction) preview(name string) ([]byte, error) {
 	data, err := tx.Snapshot.Repo.Read(name)
 	for _, w := range tx.writes {
-		if w.target() == name && (err == nil || errors.Is(err, fs.ErrNotExist)) {
-			data, err = w.preview(data), nil
+		if w.Target() == name && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+			data, err = w.Preview(data), nil
 		}
 	}
 	return data, err

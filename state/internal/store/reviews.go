@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/record"
@@ -13,7 +14,7 @@ import (
 
 // RoundPath returns the page that best shows a round: for a phase's panel, the merged report.
 func (s *Snapshot) RoundPath(task *plan.Task, state flow.Task, round flow.Round) string {
-	if state.Track.Covers(flow.ItsPhase) && len(round.Rubric.Experts) > 0 {
+	if state.Track.Covers(workflow.ItsPhase) && len(round.Rubric.Experts) > 0 {
 		return path.Join(s.ReviewDir(), "phase-"+PhaseName(task)+"-review.md")
 	}
 	return path.Join(s.ReviewDir(), record.RoundName(state.RecordedAs(), round))

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/claims"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
@@ -24,7 +25,7 @@ type Snapshot struct {
 	Choice
 	Repo     *repo.Repo
 	Settings config.Settings
-	Workflow *flow.Workflow // what a task started now would run
+	Workflow *workflow.Workflow // what a task started now would run
 
 	OnDisk []byte     // the plan's file
 	text   []byte     // OnDisk, less any tick on a task that a journal has in progress

@@ -3,6 +3,7 @@ package store
 import (
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -25,9 +26,9 @@ func (s *Snapshot) TicksWithFailures() []flow.Task {
 }
 
 // TestsOwed returns the tests that a task landed failing, and that notch has not seen pass since.
-func (s *Snapshot) TestsOwed() flow.TestList {
+func (s *Snapshot) TestsOwed() evidence.TestList {
 	if s.PlanState.Passed() {
-		return flow.TestList{}
+		return evidence.TestList{}
 	}
 	return s.Standing().Owed
 }

@@ -7,9 +7,11 @@ import (
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
+	"github.com/notch/notch/state/internal/store/writes"
 )
 
 // Transaction is a transition being decided. Nothing reaches the disk until the
@@ -20,7 +22,7 @@ type Transaction struct {
 	Actor    string
 	Now      time.Time
 
-	writes []write
+	writes []writes.Write
 	// published holds the tasks whose journals the commit takes in; spent, the files to delete once it is made.
 	published []plan.ID
 	spent     []string
@@ -99,7 +101,7 @@ func (s *Snapshot) begin(ctx context.Context) (*Transaction, error) {
 	}
 	tx := &Transaction{Snapshot: fresh, Head: head, Actor: actor, Now: now}
 	if !bytes.Equal(fresh.text, fresh.OnDisk) {
-		tx.writes = append(tx.writes, replacement{name: fresh.File, old: fresh.OnDisk, data: fresh.text})
+		tx.writes = append(tx.writes, writes.Replacement{Name: fresh.File, Old: fresh.OnDisk, Data: fresh.text})
 	}
 	return tx, nil
 }
@@ -118,15 +120,15 @@ func (tx *Transaction) apply(ctx context.Context) (err error) {
 	}()
 	var absent []string
 	for _, w := range tx.writes {
-		if err := s.Repo.RequireNoLink(w.target()); err != nil {
+		if err := s.Repo.RequireNoLink(w.Target()); err != nil {
 			return err
 		}
-		if !s.Repo.Exists(w.target()) {
-			absent = append(absent, w.target())
+		if !s.Repo.Exists(w.Target()) {
+			absent = append(absent, w.Target())
 		}
 	}
 	for _, w := range tx.writes {
-		back, err := w.perform(s.Repo)
+		back, err := w.Perform(s.Repo)
 		if err != nil {
 			return err
 		}
@@ -147,7 +149,7 @@ func (tx *Transaction) Task(ctx context.Context, typed reply.TaskID, stage reply
 	if err := tx.Snapshot.RequireHome(ctx, state, tx.Head); err != nil {
 		return task, state, err
 	}
-	return task, state, state.RequireStage(flow.StageName(stage))
+	return task, state, state.RequireStage(workflow.StageName(stage))
 }
 
 // DryRun returns a transaction that is never applied, for asking what a state commit on head would hold.

@@ -56,7 +56,7 @@ func (tx *Transaction) ChangedState(ctx context.Context) ([]string, error) {
 		paths = append(paths, file.Path)
 	}
 	for _, w := range tx.writes {
-		paths = append(paths, w.target())
+		paths = append(paths, w.Target())
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !tx.Snapshot.Owns(path) || tx.staysOut(path) })
 	slices.Sort(paths)

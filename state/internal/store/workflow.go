@@ -7,7 +7,8 @@ import (
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/internal/sets"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/scaffold"
@@ -15,17 +16,17 @@ import (
 
 // chooseWorkflow takes notch.toml's word, then the plan's own, or else goes by its layout. A plan
 // keeps the workflow that it was approved under, so no edit of its files lightens it.
-func (s *Snapshot) chooseWorkflow() (*flow.Workflow, error) {
+func (s *Snapshot) chooseWorkflow() (*workflow.Workflow, error) {
 	if name := s.Settings.Workflow; name != "" {
 		return s.Repo.Workflow(name)
 	}
-	if _, builtin := flow.Builtin(s.PlanState.Workflow); builtin {
+	if _, builtin := workflow.Builtin(s.PlanState.Workflow); builtin {
 		return s.Repo.Workflow(s.PlanState.Workflow)
 	}
 	if name := s.declaredWorkflow(); name != "" {
 		return s.Repo.Workflow(name)
 	}
-	return s.Repo.Workflow(flow.Default(func(w *flow.Workflow) bool {
+	return s.Repo.Workflow(workflow.Default(func(w *workflow.Workflow) bool {
 		fitsLayout := repo.MatchesAny(w.DefaultFor, s.File) && !slices.ContainsFunc(w.Documents, s.Lacks)
 		return fitsLayout || s.hasOnlyRoles(w.DefaultRoles)
 	}))
@@ -33,7 +34,7 @@ func (s *Snapshot) chooseWorkflow() (*flow.Workflow, error) {
 
 // hasOnlyRoles reports whether every task has one of the roles.
 func (s *Snapshot) hasOnlyRoles(roles []string) bool {
-	hasAnother := func(t *plan.Task) bool { return !t.IsParent() && !flow.Among(roles, t.Role()) }
+	hasAnother := func(t *plan.Task) bool { return !t.IsParent() && !sets.ContainsFold(roles, t.Role()) }
 	return len(roles) > 0 && len(s.Plan.Tasks) > 0 && !slices.ContainsFunc(s.Plan.Tasks, hasAnother)
 }
 
@@ -41,14 +42,14 @@ func (s *Snapshot) hasOnlyRoles(roles []string) bool {
 // Other tools use that key too, so a name that notch lacks gets a note and is no error.
 func (s *Snapshot) declaredWorkflow() string {
 	name := scaffold.Value(s.Plan.FrontMatter, scaffold.WorkflowKey)
-	if _, builtin := flow.Builtin(strings.ToLower(name)); builtin {
+	if _, builtin := workflow.Builtin(strings.ToLower(name)); builtin {
 		return strings.ToLower(name)
 	}
 	if name == "" || repo.IsWorkflowFile(name) {
 		return name
 	}
 	s.Note("%s names the workflow %.40q, which is ignored: notch has %s.",
-		s.File, name, prose.SomeOf(flow.Builtins()))
+		s.File, name, prose.SomeOf(workflow.Builtins()))
 	return ""
 }
 
@@ -77,16 +78,18 @@ func (s *Snapshot) markInFlight() plan.Mark {
 }
 
 // LandsByMerge reports whether a task's commit comes under a merge.
-func (s *Snapshot) LandsByMerge() bool { return cmp.Or(s.Settings.Land, s.Workflow.Land) == flow.Merge }
+func (s *Snapshot) LandsByMerge() bool {
+	return cmp.Or(s.Settings.Land, s.Workflow.Land) == workflow.Merge
+}
 
 // Track returns the way through the workflow that the task would take if it started now.
-func (s *Snapshot) Track(task *plan.Task) flow.Track {
-	candidate := flow.Candidate{ID: string(task.ID), Role: task.Role()}
+func (s *Snapshot) Track(task *plan.Task) workflow.Track {
+	candidate := workflow.Candidate{ID: string(task.ID), Role: task.Role()}
 	if task.PhaseReview() {
-		candidate.Traits = append(candidate.Traits, flow.PhaseReview)
+		candidate.Traits = append(candidate.Traits, workflow.PhaseReview)
 	}
 	if task.TDDSkip() {
-		candidate.Traits = append(candidate.Traits, flow.TDDSkip)
+		candidate.Traits = append(candidate.Traits, workflow.TDDSkip)
 	}
 	return s.Workflow.TrackFor(candidate)
 }

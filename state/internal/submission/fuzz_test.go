@@ -8,19 +8,20 @@ import (
 	"unicode/utf8"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // takers returns a task at each built-in stage that is handed JSON.
 func takers(f *testing.F) []flow.Task {
 	var tasks []flow.Task
-	for _, name := range flow.Builtins() {
-		source, _ := flow.Builtin(name)
-		w, err := flow.Parse(source)
+	for _, name := range workflow.Builtins() {
+		source, _ := workflow.Builtin(name)
+		w, err := workflow.Parse(source)
 		if err != nil {
 			f.Fatal(err)
 		}
 		for _, stage := range w.Stages {
-			if stage.Command == flow.HandInReport || stage.Command == flow.HandInReview {
+			if stage.Command == workflow.HandInReport || stage.Command == workflow.HandInReview {
 				tasks = append(tasks, flow.Task{ID: "1", Workflow: w, Stage: stage.Name})
 			}
 		}
@@ -29,7 +30,7 @@ func takers(f *testing.F) []flow.Task {
 }
 
 func handIn(task flow.Task, text string) (flow.Event, error) {
-	if task.At().Command == flow.HandInReport {
+	if task.At().Command == workflow.HandInReport {
 		return Report(task, []byte(text), ReviewFlags{})
 	}
 	review, err := Review(task.Rubric(), []byte(text), ReviewFlags{})

@@ -8,13 +8,15 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
-func stage(t *testing.T, name flow.StageName) *flow.Stage { return taskAt(t, "tdd", name).At() }
+func stage(t *testing.T, name workflow.StageName) *workflow.Stage { return taskAt(t, "tdd", name).At() }
 
-func taskAt(t *testing.T, workflow string, name flow.StageName) flow.Task {
-	source, _ := flow.Builtin(workflow)
-	w, err := flow.Parse(source)
+func taskAt(t *testing.T, builtin string, name workflow.StageName) flow.Task {
+	source, _ := workflow.Builtin(builtin)
+	w, err := workflow.Parse(source)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,9 +30,9 @@ func TestReviewAsPeopleWriteIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := flow.Review{
+	want := grading.Review{
 		Observations: map[string]string{"spec_compliance": "met"},
-		Findings:     []flow.Finding{{Grade: "B", File: "a.go", Line: 3, Issue: "i", Advice: "e"}},
+		Findings:     []grading.Finding{{Grade: "B", File: "a.go", Line: 3, Issue: "i", Advice: "e"}},
 	}
 	rubric := stage(t, "review").Rubric
 	for name, text := range map[string]string{
@@ -86,7 +88,7 @@ func TestReportJoinsJSONAndFlags(t *testing.T) {
 	got, err := Report(taskAt(t, "tdd", "test-quality"),
 		[]byte(`{"ut_action": "Verified sufficient", "added_tests": ["A", ""], "changed_files": 1}`),
 		ReviewFlags{Set: []string{"added_tests=B", "coverage_summary=a=b"}})
-	want := flow.Answers{"ut_action": {"verified_sufficient"}, "added_tests": {"A", "B"}, "coverage_summary": {"a=b"}}
+	want := grading.Answers{"ut_action": {"verified_sufficient"}, "added_tests": {"A", "B"}, "coverage_summary": {"a=b"}}
 	if err != nil || !reflect.DeepEqual(got.Report, want) {
 		t.Errorf("got %v, %v", got, err)
 	}

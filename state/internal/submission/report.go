@@ -7,6 +7,8 @@ import (
 
 	"github.com/notch/notch/state/internal/artifact"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // Report reads what a task's stage takes by `report`, as the event that records it. Each of set is NAME=VALUE.
@@ -27,7 +29,7 @@ func Report(task flow.Task, data []byte, flags ReviewFlags) (flow.Event, error) 
 	case err != nil:
 	case stage.Rubric != nil:
 		e.Kind = flow.Reviewed
-		e.Review = new(flow.Review)
+		e.Review = new(grading.Review)
 		*e.Review, err = readReview(task.Rubric(), o, flags)
 	default:
 		e.Report, err = fieldAnswers(stage.Fields, o, flags.Set)
@@ -60,8 +62,8 @@ func criteria(report object) ([]flow.Criterion, error) {
 }
 
 // fieldAnswers reads a stage's own fields. A flag adds to a list, or replaces a text.
-func fieldAnswers(fields []flow.Field, o object, set []string) (_ flow.Answers, err error) {
-	answers := flow.Answers{}
+func fieldAnswers(fields []workflow.Field, o object, set []string) (_ grading.Answers, err error) {
+	answers := grading.Answers{}
 	names := []string{}
 	lists := map[string]bool{}
 	for _, field := range fields {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
 )
 
 // ReviewFlags add to a review's JSON, or stand in for it.
@@ -21,18 +21,18 @@ type ReviewFlags struct {
 }
 
 // Review reads a review in the shape that the rubric gives it.
-func Review(rubric *flow.Rubric, data []byte, flags ReviewFlags) (flow.Review, error) {
+func Review(rubric *grading.Rubric, data []byte, flags ReviewFlags) (grading.Review, error) {
 	o, err := document(data)
 	if err != nil {
-		return flow.Review{}, err
+		return grading.Review{}, err
 	}
 	return readReview(rubric, o, flags)
 }
 
-func readReview(rubric *flow.Rubric, o object, flags ReviewFlags) (flow.Review, error) {
-	review := flow.Review{Observations: map[string]string{}}
+func readReview(rubric *grading.Rubric, o object, flags ReviewFlags) (grading.Review, error) {
+	review := grading.Review{Observations: map[string]string{}}
 	if len(rubric.Notes) > 0 {
-		review.Notes = flow.Answers{}
+		review.Notes = grading.Answers{}
 	}
 	list := rubric.ListKey()
 	_, listed := o.fields[fold(list)]
@@ -53,7 +53,7 @@ func readReview(rubric *flow.Rubric, o object, flags ReviewFlags) (flow.Review, 
 }
 
 // readParts takes from o each part that the rubric knows.
-func readParts(rubric *flow.Rubric, o object, review *flow.Review) error {
+func readParts(rubric *grading.Rubric, o object, review *grading.Review) error {
 	var verdict string
 	err := o.readTexts(
 		textField{"summary", &review.Summary}, textField{rubric.Stated, &review.Stated}, textField{"verdict", &verdict})
@@ -78,7 +78,7 @@ func readParts(rubric *flow.Rubric, o object, review *flow.Review) error {
 	return scores(rubric.Scores, o, review)
 }
 
-func notes(rubric *flow.Rubric, review object, into flow.Answers) error {
+func notes(rubric *grading.Rubric, review object, into grading.Answers) error {
 	for _, note := range rubric.Notes {
 		texts, err := review.texts(note.Name)
 		if err != nil {
@@ -91,7 +91,7 @@ func notes(rubric *flow.Rubric, review object, into flow.Answers) error {
 	return nil
 }
 
-func observationKeys(rubric *flow.Rubric) []string {
+func observationKeys(rubric *grading.Rubric) []string {
 	var keys []string
 	for _, grade := range rubric.Grades {
 		if grade.Observation != "" {
@@ -101,7 +101,7 @@ func observationKeys(rubric *flow.Rubric) []string {
 	return keys
 }
 
-func observations(rubric *flow.Rubric, review object, into map[string]string) error {
+func observations(rubric *grading.Rubric, review object, into map[string]string) error {
 	raw := review.take("observations")
 	if raw == nil {
 		return nil
@@ -122,18 +122,18 @@ func observations(rubric *flow.Rubric, review object, into map[string]string) er
 	return nil
 }
 
-func findings(rubric *flow.Rubric, review object, list, textKey string) ([]flow.Finding, error) {
+func findings(rubric *grading.Rubric, review object, list, textKey string) ([]grading.Finding, error) {
 	items, err := review.list(list)
 	if err != nil {
 		return nil, err
 	}
-	var found []flow.Finding
+	var found []grading.Finding
 	for i, item := range items {
 		o, err := objectOf(item, fmt.Sprintf("%s[%d].", list, i))
 		if err != nil {
 			return nil, err
 		}
-		f := flow.Finding{Tag: o.scalar(rubric.Tag)}
+		f := grading.Finding{Tag: o.scalar(rubric.Tag)}
 		err = o.readTexts(textField{rubric.Key, &f.Grade}, textField{"file", &f.File},
 			textField{textKey, &f.Issue}, textField{rubric.Advice, &f.Advice})
 		if err != nil {
@@ -154,12 +154,12 @@ func findings(rubric *flow.Rubric, review object, list, textKey string) ([]flow.
 
 // normalizeFinding reads "b" and "B:design" as grade B, and splits the line off "a.go:9".
 // A grade whose two halves disagree stays as typed, and is refused.
-func normalizeFinding(rubric *flow.Rubric, f flow.Finding) flow.Finding {
+func normalizeFinding(rubric *grading.Rubric, f grading.Finding) grading.Finding {
 	if rubric.Key == "" && len(rubric.Grades) > 0 {
 		f.Grade = rubric.Grades[0].Name
 	}
 	name, label, _ := strings.Cut(f.Grade, ":")
-	named := func(g flow.Grade) bool {
+	named := func(g grading.Grade) bool {
 		return label != "" && (fold(label) == fold(g.Title) || fold(label) == fold(g.Observation))
 	}
 	for _, grade := range rubric.Grades {
@@ -177,7 +177,7 @@ func normalizeFinding(rubric *flow.Rubric, f flow.Finding) flow.Finding {
 	return f
 }
 
-func (flags ReviewFlags) addTo(review *flow.Review, rubric *flow.Rubric) error {
+func (flags ReviewFlags) addTo(review *grading.Review, rubric *grading.Rubric) error {
 	review.Summary = cmp.Or(strings.TrimSpace(flags.Summary), review.Summary)
 	for _, flag := range flags.Set {
 		if err := set(review, rubric, flag); err != nil {
@@ -193,23 +193,23 @@ func (flags ReviewFlags) addTo(review *flow.Review, rubric *flow.Rubric) error {
 			shape := strings.Trim(rubric.Key+"|FILE:LINE|ISSUE|"+rubric.Advice, "|")
 			return fmt.Errorf("--finding %q: it must be %s", flag, strings.ToUpper(shape))
 		}
-		finding := flow.Finding{Grade: part[0], File: part[1], Issue: part[2], Advice: part[3]}
+		finding := grading.Finding{Grade: part[0], File: part[1], Issue: part[2], Advice: part[3]}
 		review.Findings = append(review.Findings, normalizeFinding(rubric, finding))
 	}
 	for _, flag := range flags.Fixed {
 		part := parts(flag, 2)
-		fixable := slices.IndexFunc(rubric.Grades, func(g flow.Grade) bool { return g.Fixable })
+		fixable := slices.IndexFunc(rubric.Grades, func(g grading.Grade) bool { return g.Fixable })
 		if part[1] == "" || len(rubric.Grades) == 0 {
 			return fmt.Errorf("--fixed %q: it must be FILE:LINE|DESCRIPTION", flag)
 		}
-		fixed := flow.Finding{Grade: rubric.Grades[max(fixable, 0)].Name, File: part[0], Issue: part[1]}
+		fixed := grading.Finding{Grade: rubric.Grades[max(fixable, 0)].Name, File: part[0], Issue: part[1]}
 		review.Fixed = append(review.Fixed, normalizeFinding(rubric, fixed))
 	}
 	return nil
 }
 
 // set puts one NAME=VALUE where the rubric has a place of that name.
-func set(review *flow.Review, rubric *flow.Rubric, flag string) error {
+func set(review *grading.Review, rubric *grading.Rubric, flag string) error {
 	observed := observationKeys(rubric)
 	var noted, scored []string
 	for _, note := range rubric.Notes {
@@ -236,8 +236,8 @@ func set(review *flow.Review, rubric *flow.Rubric, flag string) error {
 		review.Notes[name] = append(review.Notes[name], value)
 	default:
 		points, err := number("--set "+name, value)
-		review.Scores = slices.DeleteFunc(review.Scores, func(s flow.Score) bool { return s.Name == name })
-		review.Scores = append(review.Scores, flow.Score{Name: name, Value: points})
+		review.Scores = slices.DeleteFunc(review.Scores, func(s grading.Score) bool { return s.Name == name })
+		review.Scores = append(review.Scores, grading.Score{Name: name, Value: points})
 		return err
 	}
 	return nil

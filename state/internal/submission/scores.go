@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
 )
 
 // number reads a score, which agents write as 82, "82" or "82%".
@@ -20,7 +20,7 @@ func number(what, text string) (float64, error) {
 	return value, nil
 }
 
-func scores(scoring *flow.Scoring, o object, review *flow.Review) (err error) {
+func scores(scoring *grading.Scoring, o object, review *grading.Review) (err error) {
 	if scoring == nil {
 		return nil
 	}
@@ -40,7 +40,7 @@ func scores(scoring *flow.Scoring, o object, review *flow.Review) (err error) {
 }
 
 // items finds each item's score by its ID, or else by its label.
-func items(scoring *flow.Scoring, review object) ([]flow.Score, error) {
+func items(scoring *grading.Scoring, review object) ([]grading.Score, error) {
 	raw := review.take(scoring.Key)
 	if raw == nil {
 		return nil, nil
@@ -49,13 +49,13 @@ func items(scoring *flow.Scoring, review object) ([]flow.Score, error) {
 	if err != nil {
 		return nil, err
 	}
-	var found []flow.Score
+	var found []grading.Score
 	var ids []string
 	for _, item := range scoring.Items {
 		ids = append(ids, item.ID)
 		if text := cmp.Or(o.scalar(item.ID), o.scalar(item.Label)); text != "" {
 			value, err := number(o.path+item.ID, text)
-			found = append(found, flow.Score{Name: item.ID, Value: value})
+			found = append(found, grading.Score{Name: item.ID, Value: value})
 			if err != nil {
 				return nil, err
 			}
@@ -68,24 +68,24 @@ func items(scoring *flow.Scoring, review object) ([]flow.Score, error) {
 	return found, nil
 }
 
-func marks(scoring *flow.Scoring, review object) ([]flow.Score, error) {
+func marks(scoring *grading.Scoring, review object) ([]grading.Score, error) {
 	list, err := review.list(scoring.Key)
 	if err != nil {
 		return nil, err
 	}
-	var found []flow.Score
+	var found []grading.Score
 	for i, item := range list {
 		o, err := objectOf(item, fmt.Sprintf("%s[%d].", scoring.Key, i))
 		if err != nil {
 			return nil, err
 		}
-		var score flow.Score
+		var score grading.Score
 		err = o.readTexts(
 			textField{"name", &score.Name}, textField{"result", &score.Mark}, textField{"note", &score.Note})
 		if err != nil {
 			return nil, err
 		}
-		named := func(m flow.MarkValue) bool { return strings.EqualFold(m.Name, score.Mark) }
+		named := func(m grading.MarkValue) bool { return strings.EqualFold(m.Name, score.Mark) }
 		if i := slices.IndexFunc(scoring.Marks, named); i >= 0 {
 			score.Mark = scoring.Marks[i].Name
 			score.Value = scoring.Marks[i].Value

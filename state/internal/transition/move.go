@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/worktree"
 )
 
@@ -42,7 +43,7 @@ func RequireReason(command string, id reply.TaskID, reason string) error {
 func MoveOne(
 	ctx context.Context, r *repo.Repo, verb string, request ReasonRequest, decide Decision,
 ) (*reply.Transition, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		s, id, err := Move(ctx, s, verb, request, decide)
 		if err != nil {
 			return nil, err
@@ -55,7 +56,7 @@ func MoveOne(
 func StepAsideOne(
 	ctx context.Context, r *repo.Repo, verb string, request ReasonRequest, decide Decision,
 ) (*reply.Transition, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		return StepAside(ctx, s, verb, request, decide)
 	})
 }

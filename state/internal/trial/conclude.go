@@ -7,20 +7,23 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/policy"
 )
 
 // findings is a comparison in the making.
 type findings struct {
 	lost, retired, mended []string
-	witnesses             []flow.Witness
+	witnesses             []evidence.Witness
 	inconclusive          bool
 }
 
 // Conclude makes the comparisons for a gate whose checks have passed. results goes with checks.
-func (t *Trial) Conclude(ctx context.Context, checks []flow.Check, results []flow.Result) (*flow.Comparison, error) {
+func (t *Trial) Conclude(
+	ctx context.Context, checks []evidence.Check, results []evidence.Result,
+) (*evidence.Comparison, error) {
 	replaced, former := t.replaced()
-	c := &flow.Comparison{Replaced: replaced, Strict: policy.Strictness(t.Settings)}
+	c := &evidence.Comparison{Replaced: replaced, Strict: policy.Strictness(t.Settings)}
 	c.SharedWith = t.Workspace.SharedWith()
 	if earlier := t.earlier(ctx, results, c); earlier != nil {
 		return earlier, nil
@@ -42,7 +45,7 @@ func (t *Trial) Conclude(ctx context.Context, checks []flow.Check, results []flo
 	if err := t.findLosses(ctx, slices.Concat(suites, lateSuites), checks, &found); err != nil {
 		return nil, err
 	}
-	if !flow.OwesTests(results) {
+	if !evidence.OwesTests(results) {
 		if err := t.findWitnesses(ctx, slices.Concat(suites, lateSuites), checks, &found); err != nil {
 			return nil, err
 		}
@@ -53,16 +56,16 @@ func (t *Trial) Conclude(ctx context.Context, checks []flow.Check, results []flo
 }
 
 // earlier returns the evidence's comparison if it was made on the same trees, with the same tests and rules.
-func (t *Trial) earlier(ctx context.Context, results []flow.Result, now *flow.Comparison) *flow.Comparison {
-	evidence, w := t.State.Evidence, t.Workspace
-	if evidence == nil || evidence.Comparison == nil || evidence.Owed {
+func (t *Trial) earlier(ctx context.Context, results []evidence.Result, now *evidence.Comparison) *evidence.Comparison {
+	last, w := t.State.Evidence, t.Workspace
+	if last == nil || last.Comparison == nil || last.Owed {
 		return nil
 	}
-	then := evidence.Comparison
-	sameTrees := evidence.Code.Tree == flow.Hash(w.Files.Code) && t.holdsTheBase(ctx, git.OID(evidence.Code.Base))
+	then := last.Comparison
+	sameTrees := last.Code.Tree == flow.Hash(w.Files.Code) && t.holdsTheBase(ctx, git.OID(last.Code.Base))
 	sameRules := then.Strict == now.Strict && slices.Equal(then.Replaced, now.Replaced)
 	sameTasks := slices.Equal(then.SharedWith, now.SharedWith)
-	if !sameTrees || !sameRules || !sameTasks || !slices.Equal(testing(results), testing(evidence.Checks)) {
+	if !sameTrees || !sameRules || !sameTasks || !slices.Equal(testing(results), testing(last.Checks)) {
 		return nil
 	}
 	return then
@@ -76,8 +79,8 @@ func (t *Trial) holdsTheBase(ctx context.Context, commit git.OID) bool {
 }
 
 // testing returns the checks that may have run tests.
-func testing(results []flow.Result) []flow.Check {
-	var checks []flow.Check
+func testing(results []evidence.Result) []evidence.Check {
+	var checks []evidence.Check
 	for _, result := range results {
 		if isSuite(result.Name) || result.Name.IsTasks() || result.Tests != nil {
 			checks = append(checks, result.Check)
@@ -87,10 +90,10 @@ func testing(results []flow.Result) []flow.Check {
 }
 
 // suites returns those of the checks that run the project's tests.
-func (t *Trial) suites(ctx context.Context, checks []flow.Check) ([]flow.Check, error) {
-	var suites []flow.Check
+func (t *Trial) suites(ctx context.Context, checks []evidence.Check) ([]evidence.Check, error) {
+	var suites []evidence.Check
 	for _, c := range checks {
-		if !isCompared(c) || c.Name.IsTasks() || c.Name == flow.CheckLint || c.Name == flow.CheckBuild {
+		if !isCompared(c) || c.Name.IsTasks() || c.Name == evidence.CheckLint || c.Name == evidence.CheckBuild {
 			continue
 		}
 		subject, err := t.subjectOf(ctx, c)
@@ -104,7 +107,7 @@ func (t *Trial) suites(ctx context.Context, checks []flow.Check) ([]flow.Check, 
 	return suites, nil
 }
 
-func (t *Trial) findLosses(ctx context.Context, suites, checks []flow.Check, found *findings) error {
+func (t *Trial) findLosses(ctx context.Context, suites, checks []evidence.Check, found *findings) error {
 	for _, c := range slices.Concat(suites, t.unaskedSuite(checks), t.rewrittenCommands(checks)) {
 		subject, err := t.subjectOf(ctx, c)
 		if err != nil {
@@ -125,26 +128,26 @@ func (t *Trial) findLosses(ctx context.Context, suites, checks []flow.Check, fou
 }
 
 // unaskedSuite returns the project's suite where the stage does not run it, and the task has touched its old tests.
-func (t *Trial) unaskedSuite(checks []flow.Check) []flow.Check {
-	suite := flow.Check{Name: flow.CheckTest, Command: t.Settings.Checks.Test}
-	if suite.Command == "" || slices.Contains(checks, suite) || t.State.Excuses(flow.CheckTest) {
+func (t *Trial) unaskedSuite(checks []evidence.Check) []evidence.Check {
+	suite := evidence.Check{Name: evidence.CheckTest, Command: t.Settings.Checks.Test}
+	if suite.Command == "" || slices.Contains(checks, suite) || t.State.Excuses(evidence.CheckTest) {
 		return nil
 	}
 	if sorted := t.project.Sort([]string{suite.Command}, nil); !sorted.SourceChanged() || !sorted.OldTestsChanged() {
 		return nil
 	}
-	return []flow.Check{suite}
+	return []evidence.Check{suite}
 }
 
 // rewrittenCommands returns the task's own commands that run an old file which it has changed, and no suite covers.
-func (t *Trial) rewrittenCommands(checks []flow.Check) []flow.Check {
+func (t *Trial) rewrittenCommands(checks []evidence.Check) []evidence.Check {
 	covered := map[string]bool{}
 	if suite := t.Settings.Checks.Test; suite != "" {
 		for _, name := range t.project.Sort([]string{suite}, nil).TestPaths() {
 			covered[name] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(checks), func(c flow.Check) bool {
+	return slices.DeleteFunc(slices.Clone(checks), func(c evidence.Check) bool {
 		if !c.Name.IsTasks() {
 			return true
 		}
@@ -154,14 +157,14 @@ func (t *Trial) rewrittenCommands(checks []flow.Check) []flow.Check {
 }
 
 // findWitnesses stops at the first check that has any, since more could not change the label.
-func (t *Trial) findWitnesses(ctx context.Context, suites, checks []flow.Check, found *findings) error {
+func (t *Trial) findWitnesses(ctx context.Context, suites, checks []evidence.Check, found *findings) error {
 	for _, c := range suites {
 		if broken, err := t.subjects[c].BreaksOpenly(ctx); err != nil || broken {
 			return err
 		}
 	}
-	own := slices.DeleteFunc(slices.Clone(checks), func(c flow.Check) bool {
-		repeats := slices.ContainsFunc(suites, func(suite flow.Check) bool { return suite.Command == c.Command })
+	own := slices.DeleteFunc(slices.Clone(checks), func(c evidence.Check) bool {
+		repeats := slices.ContainsFunc(suites, func(suite evidence.Check) bool { return suite.Command == c.Command })
 		return !c.Name.IsTasks() || !t.wasRecorded(c) || repeats && c.Prints == ""
 	})
 	candidates := slices.Concat(suites, own)
@@ -177,7 +180,7 @@ func (t *Trial) findWitnesses(ctx context.Context, suites, checks []flow.Check, 
 	return nil
 }
 
-func (t *Trial) addWitnesses(ctx context.Context, c flow.Check, found *findings) error {
+func (t *Trial) addWitnesses(ctx context.Context, c evidence.Check, found *findings) error {
 	if len(t.project.Changes) == 0 {
 		return nil
 	}
@@ -190,18 +193,20 @@ func (t *Trial) addWitnesses(ctx context.Context, c flow.Check, found *findings)
 		return err
 	}
 	// A command that was put in after the start may have been made to fit the change. A test's name is still evidence.
-	found.witnesses = slices.DeleteFunc(witnesses, func(w flow.Witness) bool { return w.Command && !t.wasRecorded(c) })
+	found.witnesses = slices.DeleteFunc(witnesses, func(w evidence.Witness) bool {
+		return w.Command && !t.wasRecorded(c)
+	})
 	found.inconclusive = found.inconclusive || subject.Inconclusive()
 	return nil
 }
 
-func (t *Trial) wasRecorded(c flow.Check) bool {
+func (t *Trial) wasRecorded(c evidence.Check) bool {
 	return slices.Contains(t.State.Claim.Checks, c.Masked())
 }
 
 // stillRed returns the tests that failed at red, and that no suite passes by name.
-func (t *Trial) stillRed(suites []flow.Check, results []flow.Result) []string {
-	if len(suites) == 0 || flow.OwesTests(results) {
+func (t *Trial) stillRed(suites []evidence.Check, results []evidence.Result) []string {
+	if len(suites) == 0 || evidence.OwesTests(results) {
 		return nil
 	}
 	red := t.State.RedTests()
@@ -211,18 +216,18 @@ func (t *Trial) stillRed(suites []flow.Check, results []flow.Result) []string {
 	return red
 }
 
-func (t *Trial) sumUp(c *flow.Comparison, found findings) {
+func (t *Trial) sumUp(c *evidence.Comparison, found findings) {
 	c.Source = t.ChangesSource()
 	var flaky []string
 	for _, subject := range t.subjects {
 		flaky = append(flaky, subject.Flaky...)
 		found.mended = append(found.mended, t.standing.Mended(subject.Label, subject.Now)...)
 	}
-	named := min(len(found.witnesses), flow.MaxNames)
+	named := min(len(found.witnesses), evidence.MaxNames)
 	c.Witnesses, c.MoreWitnesses = found.witnesses[:named], len(found.witnesses)-named
-	c.Lost, c.Retired = flow.ListOf(found.lost...), flow.ListOf(found.retired...)
-	c.Flaky = flow.ListOf(flaky...).Names
-	c.Mended = flow.ListOf(found.mended...)
+	c.Lost, c.Retired = evidence.ListOf(found.lost...), evidence.ListOf(found.retired...)
+	c.Flaky = evidence.ListOf(flaky...).Names
+	c.Mended = evidence.ListOf(found.mended...)
 	if !c.Mended.IsZero() || !c.Lost.IsZero() {
 		c.MendedAsOf = t.standing.AsOf
 	}
@@ -232,11 +237,11 @@ func (t *Trial) sumUp(c *flow.Comparison, found findings) {
 }
 
 // Red names the tests that meet a gate at which failure is expected.
-func (t *Trial) Red(ctx context.Context, failed flow.Check) (*flow.Comparison, error) {
+func (t *Trial) Red(ctx context.Context, failed evidence.Check) (*evidence.Comparison, error) {
 	subject, judged := t.subjects[failed]
 	if !judged {
 		return nil, nil
 	}
 	red, err := subject.Red(ctx)
-	return &flow.Comparison{Source: t.ChangesSource(), Red: flow.ListOf(red...).Names}, err
+	return &evidence.Comparison{Source: t.ChangesSource(), Red: evidence.ListOf(red...).Names}, err
 }

@@ -8,15 +8,15 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/config"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/runner"
 )
 
 // replaced returns what has become of the commands that the start recorded for this stage, and those that must run
 // all the same. Plans are written before the code, so a task's own command that was mended need not.
-func (t *Trial) replaced() (all []flow.Replacement, former []flow.Check) {
-	var current []flow.Check
+func (t *Trial) replaced() (all []evidence.Replacement, former []evidence.Check) {
+	var current []evidence.Check
 	for _, c := range append(policy.ProvingChecks(t.Settings), runner.WrittenChecks(t.Workspace.Task)...) {
 		current = append(current, c.Masked())
 	}
@@ -25,8 +25,8 @@ func (t *Trial) replaced() (all []flow.Replacement, former []flow.Check) {
 		if slices.Contains(current, old) {
 			continue
 		}
-		replacement := flow.Replacement{Name: old.Name, Was: old.Command}
-		if i := slices.IndexFunc(added, func(c flow.Check) bool { return c.Name == old.Name }); i >= 0 {
+		replacement := evidence.Replacement{Name: old.Name, Was: old.Command}
+		if i := slices.IndexFunc(added, func(c evidence.Check) bool { return c.Name == old.Name }); i >= 0 {
 			replacement.Now = added[i].Command
 			added = slices.Delete(added, i, i+1)
 		}
@@ -39,10 +39,10 @@ func (t *Trial) replaced() (all []flow.Replacement, former []flow.Check) {
 }
 
 // dueAtStart returns the checks that this stage would have run when the task began.
-func (t *Trial) dueAtStart() []flow.Check {
-	under := func(name flow.CheckName) []flow.Check {
-		return slices.DeleteFunc(slices.Clone(t.State.Claim.Checks), func(c flow.Check) bool {
-			return c.Name != name && (name != flow.OwnChecks || c.Name.Known())
+func (t *Trial) dueAtStart() []evidence.Check {
+	under := func(name evidence.CheckName) []evidence.Check {
+		return slices.DeleteFunc(slices.Clone(t.State.Claim.Checks), func(c evidence.Check) bool {
+			return c.Name != name && (name != evidence.OwnChecks || c.Name.Known())
 		})
 	}
 	due, _ := t.State.Due(t.Stage, under, len(t.project.Changes) > 0) // with an error, there were none
@@ -50,8 +50,8 @@ func (t *Trial) dueAtStart() []flow.Check {
 }
 
 // runFormer runs the commands that were changed, removed or not reached, and returns the suites that still hold.
-func (t *Trial) runFormer(ctx context.Context, former []flow.Check, found *findings) ([]flow.Check, error) {
-	var suites []flow.Check
+func (t *Trial) runFormer(ctx context.Context, former []evidence.Check, found *findings) ([]evidence.Check, error) {
+	var suites []evidence.Check
 	for _, recorded := range former {
 		c, known := t.unmasked(recorded)
 		if !known {
@@ -76,7 +76,7 @@ func (t *Trial) runFormer(ctx context.Context, former []flow.Check, found *findi
 }
 
 // unmasked finds a recorded command with its secrets, in the notch.toml of the task's base.
-func (t *Trial) unmasked(recorded flow.Check) (flow.Check, bool) {
+func (t *Trial) unmasked(recorded evidence.Check) (evidence.Check, bool) {
 	if !strings.Contains(recorded.Command, shell.Masked) {
 		return recorded, true
 	}

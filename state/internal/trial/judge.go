@@ -4,14 +4,15 @@ import (
 	"context"
 
 	"github.com/notch/notch/state/internal/compare"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/runner"
 )
 
 // Judge sets a check's fresh result beside the base's, and amends it: failures that are not the task's are passed
 // over, and a pass with no counts is none where the base has some.
-func (t *Trial) Judge(ctx context.Context, c flow.Check, result *runner.Result) (compare.Blame, error) {
-	if !isCompared(c) || t.Stage.Expect == flow.ExpectFailure && !isSuite(c.Name) {
+func (t *Trial) Judge(ctx context.Context, c evidence.Check, result *runner.Result) (compare.Blame, error) {
+	if !isCompared(c) || t.Stage.Expect == workflow.ExpectFailure && !isSuite(c.Name) {
 		return compare.Blame{}, nil
 	}
 	w := t.Workspace
@@ -20,7 +21,7 @@ func (t *Trial) Judge(ctx context.Context, c flow.Check, result *runner.Result) 
 		return compare.Blame{}, err
 	}
 	subject := t.newSubject(c, now)
-	if t.Stage.Expect == flow.ExpectFailure {
+	if t.Stage.Expect == workflow.ExpectFailure {
 		return compare.Blame{}, nil
 	}
 	blame, err := t.blame(ctx, subject)
@@ -30,7 +31,7 @@ func (t *Trial) Judge(ctx context.Context, c flow.Check, result *runner.Result) 
 	if blame.Over != nil {
 		result.PassOver(blame.Over)
 	}
-	if result.Recorded.Outcome() != flow.Passed {
+	if result.Recorded.Outcome() != evidence.Passed {
 		return blame, nil
 	}
 	if err := t.requireCounts(ctx, subject, result); err != nil || result.Recorded.Flaw != "" {
@@ -41,8 +42,8 @@ func (t *Trial) Judge(ctx context.Context, c flow.Check, result *runner.Result) 
 }
 
 // isCompared is false of the checks that prove nothing, read files or start a server.
-func isCompared(c flow.Check) bool {
-	return c.Name.Proves() && !c.Name.Reads() && c.Name != flow.CheckSmoke
+func isCompared(c evidence.Check) bool {
+	return c.Name.Proves() && !c.Name.Reads() && c.Name != evidence.CheckSmoke
 }
 
 func (t *Trial) blame(ctx context.Context, subject *compare.Subject) (compare.Blame, error) {
@@ -57,7 +58,7 @@ func (t *Trial) blame(ctx context.Context, subject *compare.Subject) (compare.Bl
 }
 
 func (t *Trial) reviewsOthers() bool {
-	return t.State.Track.Covers(flow.ItsContext) || t.State.Claim.Since != ""
+	return t.State.Track.Covers(workflow.ItsContext) || t.State.Claim.Since != ""
 }
 
 func (t *Trial) requireCounts(ctx context.Context, subject *compare.Subject, result *runner.Result) error {
@@ -66,13 +67,13 @@ func (t *Trial) requireCounts(ctx context.Context, subject *compare.Subject, res
 	}
 	silent, err := subject.NoCounts(ctx)
 	if silent {
-		result.Refuse(flow.NoCounts)
+		result.Refuse(evidence.NoCounts)
 	}
 	return err
 }
 
 // FailsOnBase reports whether a check that was judged fails on the base too.
-func (t *Trial) FailsOnBase(ctx context.Context, c flow.Check) (bool, error) {
+func (t *Trial) FailsOnBase(ctx context.Context, c evidence.Check) (bool, error) {
 	subject, judged := t.subjects[c]
 	if !judged {
 		return false, nil
@@ -82,7 +83,7 @@ func (t *Trial) FailsOnBase(ctx context.Context, c flow.Check) (bool, error) {
 }
 
 // MendedInHome reports whether home has moved on from the base, to code on which the check passes.
-func (t *Trial) MendedInHome(ctx context.Context, c flow.Check) (bool, error) {
+func (t *Trial) MendedInHome(ctx context.Context, c evidence.Check) (bool, error) {
 	w := t.Workspace
 	home := w.HomeHead.Commit
 	if !w.InWorktree() || t.holdsTheBase(ctx, home) {

@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/testfiles"
@@ -17,7 +18,7 @@ import (
 // lab runs one check on the trees between a task's base and its snapshot.
 type lab struct {
 	trial  *Trial
-	check  flow.Check
+	check  evidence.Check
 	sorted testfiles.Sorted
 }
 
@@ -69,7 +70,7 @@ func (l *lab) tree(ctx context.Context, which compare.Tree) (git.OID, error) {
 }
 
 // run runs a check on a tree, or on one of home's commits, after the build that precedes it at this gate.
-func (t *Trial) run(ctx context.Context, c flow.Check, files git.OID, only []results.Test) (compare.Run, error) {
+func (t *Trial) run(ctx context.Context, c evidence.Check, files git.OID, only []results.Test) (compare.Run, error) {
 	w := t.Workspace
 	tree, err := t.Lease(ctx)
 	if err != nil {
@@ -97,16 +98,16 @@ func (t *Trial) run(ctx context.Context, c flow.Check, files git.OID, only []res
 }
 
 // BuildBefore returns the gate's build, if the check comes after it and so may need what it makes.
-func (g Gate) BuildBefore(c flow.Check) (flow.Check, bool) {
+func (g Gate) BuildBefore(c evidence.Check) (evidence.Check, bool) {
 	for _, due := range g.Due {
 		if due.Name == c.Name {
 			break
 		}
-		if due.Name == flow.CheckBuild {
+		if due.Name == evidence.CheckBuild {
 			return due, true
 		}
 	}
-	return flow.Check{}, false
+	return evidence.Check{}, false
 }
 
 // RunOf returns a result in the form that is compared. files is the tree or commit that it ran on.
@@ -114,15 +115,16 @@ func RunOf(ctx context.Context, in git.Checkout, files git.OID, result runner.Re
 	strict := result.Recorded
 	strict.PassRate = 0
 	run := compare.Run{
-		Run: result.Run, Diagnostics: result.Diagnostics, Exit: strict.Exit, Passed: strict.Outcome() == flow.Passed,
-		Void: strict.Missing || strict.TimedOut, TimedOut: strict.TimedOut, InPlace: strict.InPlace,
+		Run: result.Run, Diagnostics: result.Diagnostics, Exit: strict.Exit,
+		Passed: strict.Outcome() == evidence.Passed,
+		Void:   strict.Missing || strict.TimedOut, TimedOut: strict.TimedOut, InPlace: strict.InPlace,
 	}
 	err := run.Stabilize(ctx, in.Trees(), files)
 	return run, err
 }
 
 // memoryKey covers all that a run depends on and that notch can see. It is "" if the tree cannot be listed.
-func (t *Trial) memoryKey(ctx context.Context, c flow.Check, files git.OID) string {
+func (t *Trial) memoryKey(ctx context.Context, c evidence.Check, files git.OID) string {
 	digest := t.list(ctx, files).Digest
 	if digest == "" {
 		return ""
@@ -132,11 +134,11 @@ func (t *Trial) memoryKey(ctx context.Context, c flow.Check, files git.OID) stri
 	return fmt.Sprintf("run %d %s %q", flow.CurrentRules, digest, inputs)
 }
 
-func (t *Trial) recall(ctx context.Context, c flow.Check, files git.OID) (compare.Run, bool) {
+func (t *Trial) recall(ctx context.Context, c evidence.Check, files git.OID) (compare.Run, bool) {
 	return checktree.ReadNote[compare.Run](t.Workspace.Snapshot.Repo, t.memoryKey(ctx, c, files))
 }
 
-func (t *Trial) remember(ctx context.Context, c flow.Check, files git.OID, run compare.Run) {
+func (t *Trial) remember(ctx context.Context, c evidence.Check, files git.OID, run compare.Run) {
 	if key := t.memoryKey(ctx, c, files); key != "" {
 		checktree.WriteNote(t.Workspace.Snapshot.Repo, key, run)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/repo"
@@ -86,7 +87,7 @@ func (r *Rerun) Judge(ctx context.Context, s *store.Snapshot, result *runner.Res
 	label := compare.LabelOf(c)
 	r.tests = append(r.tests, run.Tests...)
 	r.mended = append(r.mended, r.standing.Mended(label, run)...)
-	if isSuite(c.Name) && (run.Passed && len(run.Runners) == 0 || result.Recorded.Outcome() == flow.NoTests) {
+	if isSuite(c.Name) && (run.Passed && len(run.Runners) == 0 || result.Recorded.Outcome() == evidence.NoTests) {
 		return r.judgeEmpty(ctx, result)
 	}
 	if run.Passed || c.Name.IsTasks() && c.Command != s.Settings.Checks.Test {
@@ -116,15 +117,15 @@ func (r *Rerun) judgeEmpty(ctx context.Context, result *runner.Result) error {
 	hadTests := last.Tests != nil && last.Tests.Passed+last.Tests.Failed > 0
 	switch now := result.Recorded; {
 	case now.Tests == nil && hadTests:
-		result.Refuse(flow.NoCounts)
+		result.Refuse(evidence.NoCounts)
 	case now.Tests != nil && now.Tests.Skipped == 0 && last.PassedOver != nil && last.PassedOver.NoTestsYet:
-		result.PassOver(&flow.PassedOver{NoTestsYet: true})
+		result.PassOver(&evidence.PassedOver{NoTestsYet: true})
 	}
 	return err
 }
 
 // lastResult is zero if no tick has run the check.
-func lastResult(ticks []flow.Task, c flow.Check) flow.Result {
+func lastResult(ticks []flow.Task, c evidence.Check) evidence.Result {
 	slices.SortStableFunc(ticks, func(a, b flow.Task) int { return a.Landed.Time.Compare(b.Landed.Time) })
 	for _, tick := range slices.Backward(ticks) {
 		if tick.Evidence == nil {
@@ -136,11 +137,13 @@ func lastResult(ticks []flow.Task, c flow.Check) flow.Result {
 			}
 		}
 	}
-	return flow.Result{}
+	return evidence.Result{}
 }
 
 // Unpaid returns the owed tests that no check has passed.
-func (r *Rerun) Unpaid() flow.TestList { return r.standing.Owed.Without(flow.ListOf(r.mended...)) }
+func (r *Rerun) Unpaid() evidence.TestList {
+	return r.standing.Owed.Without(evidence.ListOf(r.mended...))
+}
 
 // Ran returns a function that tells whether any check has run a test, by its name on record. The test may have moved.
 // It returns nil if no check has named its tests.

@@ -14,6 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/testfiles"
 	"github.com/notch/notch/state/internal/workspace"
@@ -23,10 +25,10 @@ import (
 type Gate struct {
 	Workspace *workspace.Workspace
 	State     flow.Task
-	Stage     *flow.Stage
+	Stage     *workflow.Stage
 	Settings  config.Settings
 	// Due holds the stage's checks, in order.
-	Due []flow.Check
+	Due []evidence.Check
 	// ExpectFail is true when the task's tests are meant to fail. It counts only if no source has changed.
 	ExpectFail bool
 	// Lease gives a check tree, which the trial fills as it likes and does not close.
@@ -39,7 +41,7 @@ type Trial struct {
 	project  testfiles.Project
 	blobs    *git.Blobs
 	listings map[git.OID]git.Listing
-	subjects map[flow.Check]*compare.Subject
+	subjects map[evidence.Check]*compare.Subject
 	standing compare.Standing
 }
 
@@ -48,7 +50,7 @@ func Begin(ctx context.Context, gate Gate) *Trial {
 	w := gate.Workspace
 	t := &Trial{
 		Gate: gate, blobs: w.Tree.Blobs(ctx),
-		listings: map[git.OID]git.Listing{}, subjects: map[flow.Check]*compare.Subject{},
+		listings: map[git.OID]git.Listing{}, subjects: map[evidence.Check]*compare.Subject{},
 	}
 	atStart := config.Settings{TestFiles: gate.State.Claim.TestFiles}
 	t.project = testfiles.Project{
@@ -123,8 +125,8 @@ func (t *Trial) sortAll() testfiles.Sorted {
 	return t.project.Sort(commands, loaded)
 }
 
-func isSuite(name flow.CheckName) bool {
-	return name == flow.CheckTest || name == flow.CheckIntegration || name == flow.CheckE2E
+func isSuite(name evidence.CheckName) bool {
+	return name == evidence.CheckTest || name == evidence.CheckIntegration || name == evidence.CheckE2E
 }
 
 func filesOf(run compare.Run) []string {
@@ -137,7 +139,7 @@ func filesOf(run compare.Run) []string {
 
 // newSubject sorts the files as that check sees them. A file that only the task's Verify: runs is source to the suite,
 // or a task could hide its harm there.
-func (t *Trial) newSubject(c flow.Check, now compare.Run) *compare.Subject {
+func (t *Trial) newSubject(c evidence.Check, now compare.Run) *compare.Subject {
 	sorted := t.project.Sort([]string{c.Command}, filesOf(now))
 	subject := &compare.Subject{
 		Label: compare.LabelOf(c), Kind: compare.Tool, Now: now, Standing: t.standing,
@@ -159,7 +161,7 @@ func (t *Trial) newSubject(c flow.Check, now compare.Run) *compare.Subject {
 }
 
 // subjectOf returns the subject of any check. One that this gate has not run is recalled, or else run now.
-func (t *Trial) subjectOf(ctx context.Context, c flow.Check) (*compare.Subject, error) {
+func (t *Trial) subjectOf(ctx context.Context, c evidence.Check) (*compare.Subject, error) {
 	if subject, found := t.subjects[c]; found {
 		return subject, nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/followup"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -99,7 +100,7 @@ func Finish(ctx context.Context, tx *store.Transaction, reviewer plan.ID) error 
 	if err := WritePages(tx, reviewer); err != nil {
 		return err
 	}
-	steps, err := Follow(ctx, tx, followup.Cause{Change: flow.FailedVerdict, Task: reviewer})
+	steps, err := Follow(ctx, tx, followup.Cause{Change: workflow.FailedVerdict, Task: reviewer})
 	if err != nil {
 		return err
 	}
@@ -110,7 +111,7 @@ func Finish(ctx context.Context, tx *store.Transaction, reviewer plan.ID) error 
 	}
 	s.Note("Opened again: %s. Task %s starts over once they have landed.", opened, reviewer)
 	state := s.Replayed[reviewer]
-	if gate := flow.Gate(state.VerdictAt.Name); state.Waivable(gate) {
+	if gate := workflow.Gate(state.VerdictAt.Name); state.Waivable(gate) {
 		s.Note("Or a person lets it pass as it is: %s", s.Runnable(state.WaiveCommand(gate)))
 	}
 	return tx.CommitAs(ctx, "send back %s %s", s.Name, reviewer)

@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/runner"
@@ -21,13 +22,13 @@ import (
 
 // readArtifacts is the check of a file that the task produces, or of those before it, which need only be readable
 // unless it has edited them.
-func readArtifacts(w *workspace.Workspace, c flow.Check) runner.Result {
+func readArtifacts(w *workspace.Workspace, c evidence.Check) runner.Result {
 	folder := policy.PlanFolder(w.Snapshot, w.Tree)
 	names := []string{c.Command}
-	if c.Name == flow.CheckInputs {
+	if c.Name == evidence.CheckInputs {
 		names = policy.UpstreamArtifacts(w.Snapshot, w.Task)
 	}
-	result := flow.Result{Check: c}
+	result := evidence.Result{Check: c}
 	var problems []string
 	for _, name := range names {
 		found := deliverable.Check(folder, name, deliverable.For(w.State.Workflow.Artifacts, name))
@@ -36,7 +37,7 @@ func readArtifacts(w *workspace.Workspace, c flow.Check) runner.Result {
 				found = deliverable.Verdict{Problems: []string{err.Error()}, Fatal: true}
 			}
 		}
-		answersFor := c.Name == flow.CheckArtifact || hasEdited(w, name)
+		answersFor := c.Name == evidence.CheckArtifact || hasEdited(w, name)
 		if found.Fatal || answersFor && len(found.Problems) > 0 {
 			problems = append(problems, found.Problems...)
 			result.Exit = 1

@@ -6,6 +6,8 @@ import (
 
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -17,17 +19,17 @@ import (
 // checkResults is the checks of one gate, run in order up to the first that failed.
 type checkResults struct {
 	// asked has the commands as they were written. The other two have their secrets masked.
-	asked   []flow.Check
-	results []flow.Result
+	asked   []evidence.Check
+	results []evidence.Result
 	checks  []reply.Check
 	// waivers holds the events that repeat a waiver of the plan's, which go on record before the results.
 	waivers    []flow.Event
-	comparison *flow.Comparison
+	comparison *evidence.Comparison
 	// advice is what the base has to say of a failure, and fix the command that follows from it, if one does.
 	advice, fix string
 }
 
-func (r *checkResults) add(c flow.Check, run runner.Result) {
+func (r *checkResults) add(c evidence.Check, run runner.Result) {
 	r.asked = append(r.asked, c)
 	r.results = append(r.results, run.Recorded)
 	r.checks = append(r.checks, run.Report)
@@ -39,10 +41,10 @@ func (r *checkResults) failed() bool { return reply.AnyFailed(r.checks) }
 type checker struct {
 	w        *workspace.Workspace
 	state    flow.Task
-	stage    *flow.Stage
+	stage    *workflow.Stage
 	settings config.Settings
 	place    *place
-	due      []flow.Check
+	due      []evidence.Check
 	ran      checkResults
 	trial    *trial.Trial
 	// unbuilt is true when a comparison has had the check tree since the last check.
@@ -52,7 +54,9 @@ type checker struct {
 }
 
 // runChecks runs a stage's checks on the working files, and makes sure that they saw one tree.
-func runChecks(ctx context.Context, w *workspace.Workspace, state flow.Task, stage *flow.Stage) (checkResults, error) {
+func runChecks(
+	ctx context.Context, w *workspace.Workspace, state flow.Task, stage *workflow.Stage,
+) (checkResults, error) {
 	settings, err := configuredChecks(ctx, w)
 	if err != nil {
 		return checkResults{}, err
@@ -116,7 +120,7 @@ func (k *checker) runAll(ctx context.Context) (err error) {
 }
 
 // runAndJudge adds a check's result, and runs it unless it has passed on this tree.
-func (k *checker) runAndJudge(ctx context.Context, c flow.Check) error {
+func (k *checker) runAndJudge(ctx context.Context, c evidence.Check) error {
 	if result, found := k.reuse(c); found {
 		k.ran.add(c, runner.Result{Recorded: result, Report: reply.CheckOf(result)})
 		return nil
@@ -132,13 +136,13 @@ func (k *checker) runAndJudge(ctx context.Context, c flow.Check) error {
 	return err
 }
 
-func (k *checker) run(ctx context.Context, c flow.Check) (run runner.Result, err error) {
+func (k *checker) run(ctx context.Context, c evidence.Check) (run runner.Result, err error) {
 	w := k.w
 	if c.Name.Reads() {
 		return readArtifacts(w, c), nil
 	}
 	// The watch begins after the formatter, which may write any file.
-	if k.place.inPlace() && k.watched == nil && c.Name != flow.CheckFormat {
+	if k.place.inPlace() && k.watched == nil && c.Name != evidence.CheckFormat {
 		k.watched, err = watchStrays(ctx, w)
 		if err != nil {
 			return run, err
@@ -154,16 +158,16 @@ func (k *checker) run(ctx context.Context, c flow.Check) (run runner.Result, err
 	if len(run.Recorded.Failing) > 0 {
 		run.Recorded.Failing = committable(ctx, w, run.Recorded.Failing)
 	}
-	if c.Name == flow.CheckFormat {
+	if c.Name == evidence.CheckFormat {
 		return run, w.TakeSnapshot(ctx)
 	}
 	return run, nil
 }
 
 // reuse finds a pass of the same command on the same tree, in this run or in the journal.
-func (k *checker) reuse(c flow.Check) (flow.Result, bool) {
-	i := slices.IndexFunc(k.ran.asked, func(other flow.Check) bool {
-		return other.Command == c.Command && other.Prints == c.Prints && other.Name != flow.CheckFormat
+func (k *checker) reuse(c evidence.Check) (evidence.Result, bool) {
+	i := slices.IndexFunc(k.ran.asked, func(other evidence.Check) bool {
+		return other.Command == c.Command && other.Prints == c.Prints && other.Name != evidence.CheckFormat
 	})
 	if i < 0 || c.Name.Reads() {
 		return k.journalledPass(c)
@@ -175,7 +179,7 @@ func (k *checker) reuse(c flow.Check) (flow.Result, bool) {
 }
 
 // journalledPass also takes the pass of a task that shares the change, so that the project's checks run once for all.
-func (k *checker) journalledPass(c flow.Check) (flow.Result, bool) {
+func (k *checker) journalledPass(c evidence.Check) (evidence.Result, bool) {
 	s := k.w.Snapshot
 	result, found := earlierPass(k.w, k.state, k.stage, c)
 	for _, id := range s.Companions(k.w.Task.ID) {
@@ -190,17 +194,17 @@ func (k *checker) journalledPass(c flow.Check) (flow.Result, bool) {
 // Recheck repeats, on the working files, the checks that the task passed last.
 // Where they have already passed on this tree, nothing runs and nothing is recorded.
 func Recheck(ctx context.Context, w *workspace.Workspace) ([]reply.Check, error) {
-	evidence := w.State.Evidence
-	if evidence == nil || evidence.Stage == "" {
+	last := w.State.Evidence
+	if last == nil || last.Stage == "" {
 		return nil, nil
 	}
-	ran, err := runChecks(ctx, w, w.State, w.State.Workflow.Stage(evidence.Stage))
+	ran, err := runChecks(ctx, w, w.State, w.State.Workflow.Stage(last.Stage))
 	if err != nil {
 		return nil, err
 	}
-	reused := func(now, then flow.Result) bool { return now.Reused && now.Check == then.Check }
-	same := ran.comparison == evidence.Comparison && slices.EqualFunc(ran.results, evidence.Checks, reused)
-	if same && !evidence.Owed {
+	reused := func(now, then evidence.Result) bool { return now.Reused && now.Check == then.Check }
+	same := ran.comparison == last.Comparison && slices.EqualFunc(ran.results, last.Checks, reused)
+	if same && !last.Owed {
 		return ran.checks, nil
 	}
 	before := w.State

@@ -5,6 +5,7 @@ import (
 
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/workspace"
 )
@@ -20,7 +21,7 @@ type CommitRequest struct {
 // Commit makes the task's branch one commit that holds exactly the reviewed
 // tree. The user's hooks and signing apply.
 func Commit(ctx context.Context, w *workspace.Workspace, request CommitRequest) (*reply.Transition, error) {
-	if err := w.RequireUnchanged(ctx, request.Stage, flow.Commit); err != nil {
+	if err := w.RequireUnchanged(ctx, request.Stage, workflow.Commit); err != nil {
 		return nil, err
 	}
 	if err := requireIndependent(ctx, w, w.State); err != nil {

@@ -10,6 +10,8 @@ import (
 	"github.com/notch/notch/state/internal/checktree"
 	"github.com/notch/notch/state/internal/compare"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/trial"
 )
@@ -33,7 +35,7 @@ func (k *checker) openTrial(ctx context.Context) *trial.Trial {
 }
 
 // rebuild makes again what the gate's build made, where a comparison has used the check tree since.
-func (k *checker) rebuild(ctx context.Context, next flow.Check) error {
+func (k *checker) rebuild(ctx context.Context, next evidence.Check) error {
 	if !k.unbuilt {
 		return nil
 	}
@@ -47,12 +49,12 @@ func (k *checker) rebuild(ctx context.Context, next flow.Check) error {
 }
 
 // judge sets a fresh result beside the base's. It gives false for a failure that the plan's waiver excuses.
-func (k *checker) judge(ctx context.Context, c flow.Check, run *runner.Result) (counts bool, err error) {
-	if !k.compares() || c.Name == flow.CheckFormat {
+func (k *checker) judge(ctx context.Context, c evidence.Check, run *runner.Result) (counts bool, err error) {
+	if !k.compares() || c.Name == evidence.CheckFormat {
 		return true, nil
 	}
 	blame, err := k.openTrial(ctx).Judge(ctx, c, run)
-	if err != nil || run.Recorded.Outcome() == flow.Passed || k.stage.Expect == flow.ExpectFailure {
+	if err != nil || run.Recorded.Outcome() == evidence.Passed || k.stage.Expect == workflow.ExpectFailure {
 		return true, err
 	}
 	excused, err := k.takePlanWaiver(ctx, c)
@@ -63,7 +65,7 @@ func (k *checker) judge(ctx context.Context, c flow.Check, run *runner.Result) (
 }
 
 // takePlanWaiver repeats for this task a waiver that a person gave for the plan, as long as its reason holds.
-func (k *checker) takePlanWaiver(ctx context.Context, c flow.Check) (bool, error) {
+func (k *checker) takePlanWaiver(ctx context.Context, c evidence.Check) (bool, error) {
 	waiver, found := k.w.Snapshot.PlanState.Excused[k.state.Workflow.GateOf(c.Name)]
 	if !found {
 		return false, nil
@@ -79,11 +81,11 @@ func (k *checker) takePlanWaiver(ctx context.Context, c flow.Check) (bool, error
 }
 
 // advise words what the base has to say of a failure.
-func (k *checker) advise(ctx context.Context, c flow.Check, blame compare.Blame) error {
+func (k *checker) advise(ctx context.Context, c evidence.Check, blame compare.Blame) error {
 	switch {
 	case blame.BaseFails:
 		return k.adviseOfBase(ctx, c)
-	case k.trial.ChangesOnlyTests() && k.state.ExpectFail == "" && c.Name != flow.CheckFormat && !c.Name.Reads():
+	case k.trial.ChangesOnlyTests() && k.state.ExpectFail == "" && c.Name != evidence.CheckFormat && !c.Name.Reads():
 		k.ran.advice = "The task changes only tests. If they are meant to fail until a later task writes the code, " +
 			"say so with `verify --expect-fail REASON`."
 	case k.state.ExpectFail != "" && k.trial.ChangesSource():
@@ -94,7 +96,7 @@ func (k *checker) advise(ctx context.Context, c flow.Check, blame compare.Blame)
 	return nil
 }
 
-func (k *checker) adviseOfBase(ctx context.Context, c flow.Check) error {
+func (k *checker) adviseOfBase(ctx context.Context, c evidence.Check) error {
 	w := k.w
 	mended, err := k.trial.MendedInHome(ctx, c)
 	if mended {
@@ -113,10 +115,10 @@ func (k *checker) adviseOfBase(ctx context.Context, c flow.Check) error {
 
 // conclude makes the comparisons that are left once the checks have run.
 func (k *checker) conclude(ctx context.Context) (err error) {
-	runsCommand := func(c flow.Check) bool { return c.Name.Proves() && !c.Name.Reads() }
+	runsCommand := func(c evidence.Check) bool { return c.Name.Proves() && !c.Name.Reads() }
 	switch {
 	case !k.compares():
-	case k.stage.Expect == flow.ExpectFailure:
+	case k.stage.Expect == workflow.ExpectFailure:
 		if k.ran.failed() {
 			k.ran.comparison, err = k.openTrial(ctx).Red(ctx, k.ran.asked[len(k.ran.asked)-1])
 		}

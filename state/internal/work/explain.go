@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/workspace"
@@ -17,12 +18,12 @@ import (
 // gateRefusal returns the refusal of a gate that was recorded as failed, or nil.
 func gateRefusal(w *workspace.Workspace, before flow.Task, e flow.Event, ran checkResults) *reply.Error {
 	stage, checks := before.At(), ran.checks
-	if stage.Expect != flow.ExpectFailure {
+	if stage.Expect != workflow.ExpectFailure {
 		refusal := ran.refusal(w, before)
 		if refusal == nil {
 			return nil
 		}
-		opensPhaseReview := w.State.Track.Covers(flow.ItsPhase) && stage.Name == w.State.Track.First
+		opensPhaseReview := w.State.Track.Covers(workflow.ItsPhase) && stage.Name == w.State.Track.First
 		if opensPhaseReview && refusal.Code == errcode.CheckFailed && !checks[len(checks)-1].Missing {
 			refusal.Message += " If the cause lies in a task, reopen it; this review then starts over. " +
 				"If not, remove the cause and verify again."
@@ -36,7 +37,7 @@ func gateRefusal(w *workspace.Workspace, before flow.Task, e flow.Event, ran che
 		}
 		return nil
 	}
-	waive := w.Snapshot.Runnable(w.State.WaiveCommand(flow.Gate(stage.Name)))
+	waive := w.Snapshot.Runnable(w.State.WaiveCommand(workflow.Gate(stage.Name)))
 	refusal := fault.Refused(errcode.NotRed,
 		"stage %s needs a changed test file and tests that fail, and %s. Only a person may excuse it: %s.",
 		stage.Name, flow.NotRed(e), waive)

@@ -12,6 +12,7 @@ import (
 	"github.com/notch/notch/state/internal/artifact"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -31,15 +32,15 @@ type LogRequest struct {
 // Log writes the implementation log, or adds to that of a task which waits to land. The agent gives a summary and
 // artifacts; files and line counts come from git, and the reviews from the journal.
 func Log(ctx context.Context, w *workspace.Workspace, request LogRequest) (*reply.Transition, error) {
-	stage, command := request.Stage, flow.WriteLog
-	if w.State.HasPassed(flow.WriteLog) {
+	stage, command := request.Stage, workflow.WriteLog
+	if w.State.HasPassed(workflow.WriteLog) {
 		stage, command = "", w.State.At().Command
 	}
 	if err := w.RequireStage(stage, command); err != nil {
 		return nil, err
 	}
 	entry, err := ReadEntry(w.Snapshot, w.Task, request.Summary, request.Input)
-	if err == nil && command == flow.WriteLog && request.Input.JSON != nil && entry.Summary+w.State.Summary == "" {
+	if err == nil && command == workflow.WriteLog && request.Input.JSON != nil && entry.Summary+w.State.Summary == "" {
 		err = errNoSummary
 	}
 	if err != nil {
@@ -74,7 +75,7 @@ func recordLog(ctx context.Context, w *workspace.Workspace, entry submission.Ent
 	}
 	grew := artifacts.Add(entry.Artifacts)
 	summary := entry.Summary
-	if w.State.HasPassed(flow.WriteLog) {
+	if w.State.HasPassed(workflow.WriteLog) {
 		summary = joined(w.State.Summary, summary)
 		if !grew && summary == w.State.Summary {
 			return nil

@@ -13,7 +13,7 @@ import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/detect"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/salvage"
@@ -54,25 +54,25 @@ func (p *place) close() {
 }
 
 // run runs one check on the last snapshot. The formatter always runs on the working files.
-func (p *place) run(ctx context.Context, c flow.Check, passRate float64) (runner.Result, error) {
-	if p.inPlace() || c.Name == flow.CheckFormat {
+func (p *place) run(ctx context.Context, c evidence.Check, passRate float64) (runner.Result, error) {
+	if p.inPlace() || c.Name == evidence.CheckFormat {
 		return p.runInPlace(ctx, c, passRate)
 	}
 	if err := p.holdSnapshot(ctx); err != nil {
 		return runner.Result{}, err
 	}
 	result, err := p.tree.Run(ctx, c, passRate)
-	if err != nil || result.Recorded.Outcome() == flow.Passed {
+	if err != nil || result.Recorded.Outcome() == evidence.Passed {
 		return result, err
 	}
 	return result, p.noteLackedFiles(ctx)
 }
 
-func (p *place) runInPlace(ctx context.Context, c flow.Check, passRate float64) (result runner.Result, err error) {
+func (p *place) runInPlace(ctx context.Context, c evidence.Check, passRate float64) (result runner.Result, err error) {
 	if err := p.setUpInPlace(ctx); err != nil {
 		return result, err
 	}
-	if c.Name == flow.CheckFormat {
+	if c.Name == evidence.CheckFormat {
 		return runner.Run(ctx, p.w.Snapshot, p.w.Tree, p.job.ID, c, p.job.Settings, passRate)
 	}
 	if p.session == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -135,13 +136,13 @@ func requireReportable(ctx context.Context, w *workspace.Workspace, state flow.T
 	if err := requireNamedStage(w, state, request.Stage); err != nil {
 		return err
 	}
-	if state.Stage != w.State.Stage && state.At().Command != flow.HandInReport {
-		if err := w.State.Require(flow.HandInReport); err != nil {
+	if state.Stage != w.State.Stage && state.At().Command != workflow.HandInReport {
+		if err := w.State.Require(workflow.HandInReport); err != nil {
 			return err
 		}
 		return w.Stale(ctx)
 	}
-	if err := state.Require(flow.HandInReport); err != nil {
+	if err := state.Require(workflow.HandInReport); err != nil {
 		return err
 	}
 	if err := state.RequirePart(request.Step); err != nil {
@@ -175,7 +176,7 @@ func reported(w *workspace.Workspace, before flow.Task, e flow.Event, ran checkR
 	return result, w.RequireNoPerson(reply.ErrorDetails{Checks: ran.checks})
 }
 
-func whyNot(stage *flow.Stage, e flow.Event, ran checkResults) string {
+func whyNot(stage *workflow.Stage, e flow.Event, ran checkResults) string {
 	if len(e.OutOfRole) > 0 {
 		return fmt.Sprintf("Stage %s may edit only the %s, and has edited %s",
 			stage.Name, stage.Edits, prose.SomeOf(e.OutOfRole))

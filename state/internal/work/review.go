@@ -8,6 +8,8 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
@@ -45,7 +47,7 @@ func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) 
 	flags := submission.ReviewFlags{
 		Summary: request.Summary, Set: request.Set, Findings: request.Findings, Fixed: request.Fixed,
 	}
-	if w.State.Track.ChangesNoCode() && w.State.Workflow.Stage(w.State.Track.First).Command == flow.HandInReport {
+	if w.State.Track.ChangesNoCode() && w.State.Workflow.Stage(w.State.Track.First).Command == workflow.HandInReport {
 		return report(ctx, w, ReportRequest{Stage: request.Stage, Input: request.Input}, flags, request.Digest())
 	}
 	review, err := readReview(ctx, w, request, flags)
@@ -94,17 +96,17 @@ func recordReview(
 
 func readReview(
 	ctx context.Context, w *workspace.Workspace, request ReviewRequest, flags submission.ReviewFlags,
-) (flow.Review, error) {
-	if err := w.RequireStage(request.Stage, flow.HandInReview); err != nil {
-		return flow.Review{}, err
+) (grading.Review, error) {
+	if err := w.RequireStage(request.Stage, workflow.HandInReview); err != nil {
+		return grading.Review{}, err
 	}
 	expert := strings.ToLower(request.Expert)
 	actor, err := w.Snapshot.Repo.Actor(ctx)
 	if err != nil {
-		return flow.Review{}, err
+		return grading.Review{}, err
 	}
 	if err := w.State.Seat(expert, actor); err != nil {
-		return flow.Review{}, err
+		return grading.Review{}, err
 	}
 	review, err := submission.Review(w.State.Rubric(), request.Input.JSON, flags)
 	if err == nil {
@@ -119,7 +121,7 @@ func readReview(
 
 // reviewEvents binds the review to the working files. Where the reviewer has mended something, the checks run again.
 func reviewEvents(
-	ctx context.Context, w *workspace.Workspace, review flow.Review,
+	ctx context.Context, w *workspace.Workspace, review grading.Review,
 ) ([]flow.Event, []reply.Check, error) {
 	if err := w.RequireNoRisk(ctx); err != nil {
 		return nil, nil, err

@@ -16,6 +16,9 @@ import (
 	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/manifest"
 	"github.com/notch/notch/state/internal/testfiles"
 	"github.com/notch/notch/state/internal/workspace"
@@ -34,7 +37,7 @@ func requireIndependent(ctx context.Context, w *workspace.Workspace, state flow.
 }
 
 // requireOwnFiles refuses a reviewer's fixes to files that are no part of the change under review.
-func requireOwnFiles(ctx context.Context, w *workspace.Workspace, review flow.Review) error {
+func requireOwnFiles(ctx context.Context, w *workspace.Workspace, review grading.Review) error {
 	code := w.State.Evidence.Code
 	changes, lost := w.Snapshot.WorkBetween(ctx, cmp.Or(w.State.Claim.Since, code.Base), code.Snapshot)
 	if lost != nil {
@@ -56,15 +59,16 @@ func requireOwnFiles(ctx context.Context, w *workspace.Workspace, review flow.Re
 }
 
 // requireSameProof refuses a reviewer's fixes after which fewer tests need the task's change.
-func requireSameProof(w *workspace.Workspace, now *flow.Comparison, expert string) error {
+func requireSameProof(w *workspace.Workspace, now *evidence.Comparison, expert string) error {
 	last := w.State.Evidence
 	isSure := now != nil && now.Inconclusive == "" && len(now.Flaky) == 0 && git.OID(last.Code.Base) == w.Base
 	if !isSure || witnesses(now) >= witnesses(last.Comparison) {
 		return nil
 	}
 	return fault.Refused(errcode.OutOfRole,
-		"the review is not recorded: the reviewer's fixes leave %d of the task's %d witnesses, and so go beyond style. "+
-			"Put its tests back as they were, and ask for that in a finding. No attempt is spent",
+		"the review is not recorded: the reviewer's fixes leave %d of the task's %d witnesses, "+
+			"and so go beyond style. Put its tests back as they were, and ask for that in a finding. "+
+			"No attempt is spent",
 		witnesses(now), witnesses(last.Comparison)).WithFix("%s", w.State.Command(expert))
 }
 
@@ -101,13 +105,14 @@ func mayWrite(w *workspace.Workspace, name string) bool {
 	folder := path.Dir(w.Snapshot.File)
 	relative, inside := disk.Within(folder, name)
 	produces := func(pattern string) bool { return doublestar.MatchUnvalidated(path.Clean(pattern), relative) }
-	return testfiles.IsDocument(name) || inside && (folder != "." || slices.ContainsFunc(w.Task.Produces(), produces)) ||
+	isDeliverable := inside && (folder != "." || slices.ContainsFunc(w.Task.Produces(), produces))
+	return testfiles.IsDocument(name) || isDeliverable ||
 		w.Task.Declares(name) || path.Base(name) == ".gitignore" || slices.Contains(w.Snapshot.RuleFiles(), name)
 }
 
 // requireWrittenTests refuses a report that names a test which was written neither at this stage nor for an earlier
 // report of it.
-func requireWrittenTests(ctx context.Context, w *workspace.Workspace, state flow.Task, answers flow.Answers) error {
+func requireWrittenTests(ctx context.Context, w *workspace.Workspace, state flow.Task, answers grading.Answers) error {
 	for _, field := range state.At().Fields {
 		names := slices.Clone(answers[field.Name])
 		for _, earlier := range state.Reports {
@@ -152,7 +157,7 @@ func editsOutOfRole(ctx context.Context, w *workspace.Workspace, state flow.Task
 	defer blobs.Close()
 	_, sorted := sortChanges(w, blobs, before, changes)
 	names := sorted.TestPaths()
-	if side == flow.TestsOnly {
+	if side == workflow.TestsOnly {
 		names = git.Paths(sorted.Source)
 		for _, mixed := range sorted.Mixed {
 			names = append(names, mixed.Path)

@@ -16,6 +16,8 @@ import (
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/detect"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/workspace"
@@ -26,7 +28,7 @@ import (
 // The review of a phase also runs the suites that its tasks have added.
 func configuredChecks(ctx context.Context, w *workspace.Workspace) (config.Settings, error) {
 	settings, err := writtenChecks(ctx, w)
-	if err == nil && w.State.Rules >= flow.ProofRules && w.State.Track.Covers(flow.ItsPhase) {
+	if err == nil && w.State.Rules >= flow.ProofRules && w.State.Track.Covers(workflow.ItsPhase) {
 		settings, _ = detect.Complete(settings, os.DirFS(w.Tree.Root), w.State.Track.Also)
 	}
 	return settings, err
@@ -86,13 +88,13 @@ func RequireSameRules(w *workspace.Workspace, details reply.ErrorDetails) error 
 	}
 	refusal := fault.Refused(errcode.ConfigChanged, "task %s changes %s, which says how it is judged. "+
 		"Undo that change and verify again. If it is meant, a person can excuse it: %s",
-		w.Task.ID, prose.SomeOf(changed), w.Snapshot.Runnable(w.State.WaiveCommand(flow.GateConfig)))
+		w.Task.ID, prose.SomeOf(changed), w.Snapshot.Runnable(w.State.WaiveCommand(workflow.GateConfig)))
 	return reply.Detailed(refusal.WithFix("%s", w.CommandAgain()), details)
 }
 
 // changedRules returns the files that judge the task and that it has changed without a waiver.
 func changedRules(w *workspace.Workspace) []string {
-	if w.State.Waived(flow.GateConfig) {
+	if w.State.Waived(workflow.GateConfig) {
 		return nil
 	}
 	return slices.DeleteFunc(w.Files.Paths(), func(name string) bool {
@@ -105,7 +107,7 @@ func changedRules(w *workspace.Workspace) []string {
 func detectChecks(ctx context.Context, w *workspace.Workspace) error {
 	edited := slices.Contains(w.Files.Paths(), config.FileName)
 	homeHasChecks := len(policy.ProvingChecks(w.Snapshot.Settings)) > 0 && (w.InWorktree() || !edited)
-	hadChecks := slices.ContainsFunc(w.State.Claim.Checks, func(c flow.Check) bool { return !c.Name.IsTasks() })
+	hadChecks := slices.ContainsFunc(w.State.Claim.Checks, func(c evidence.Check) bool { return !c.Name.IsTasks() })
 	if w.State.Rules < flow.ProofRules || len(w.Files.Changes) == 0 || homeHasChecks || hadChecks {
 		return nil
 	}

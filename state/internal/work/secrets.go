@@ -8,12 +8,16 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/runner"
 	"github.com/notch/notch/state/internal/workspace"
 )
 
 // earlierPass returns the journal's pass of the check on the working files.
-func earlierPass(w *workspace.Workspace, state flow.Task, stage *flow.Stage, c flow.Check) (flow.Result, bool) {
+func earlierPass(
+	w *workspace.Workspace, state flow.Task, stage *workflow.Stage, c evidence.Check,
+) (evidence.Result, bool) {
 	tree := flow.Hash(w.Files.Code)
 	result, found := state.Passed(stage, c, tree)
 	if c.Masked() == c {
@@ -32,7 +36,7 @@ func earlierPass(w *workspace.Workspace, state flow.Task, stage *flow.Stage, c f
 // Two that differ only in a secret read the same in the journal, and a pass of one says nothing of the other.
 func noteMaskedPasses(w *workspace.Workspace, ran checkResults) error {
 	for i, result := range ran.results {
-		if result.Check == ran.asked[i] || result.Reused || result.Outcome() != flow.Passed {
+		if result.Check == ran.asked[i] || result.Reused || result.Outcome() != evidence.Passed {
 			continue
 		}
 		if err := disk.Replace(maskedPassPath(w, ran.asked[i]), []byte(result.Output)); err != nil {
@@ -43,7 +47,7 @@ func noteMaskedPasses(w *workspace.Workspace, ran checkResults) error {
 }
 
 // maskedPassPath names the file that holds the digest of the check's output, if it has passed on the working files.
-func maskedPassPath(w *workspace.Workspace, c flow.Check) string {
+func maskedPassPath(w *workspace.Workspace, c evidence.Check) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %q", w.Files.Code, c.Command, c.Prints))
 	return filepath.Join(w.Snapshot.Local.OutputDir(w.Task.ID), fmt.Sprintf("%x.passed", sum[:16]))
 }

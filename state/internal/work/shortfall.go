@@ -10,6 +10,8 @@ import (
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/workspace"
@@ -34,14 +36,14 @@ func (r *checkResults) refusal(w *workspace.Workspace, before flow.Task) *reply.
 	return describe.AttemptFailed(w.Snapshot, w.State, shortfallError(w, short, r.comparison), r.checks)
 }
 
-func shortfallError(w *workspace.Workspace, short flow.Shortfall, c *flow.Comparison) *fault.Error {
+func shortfallError(w *workspace.Workspace, short flow.Shortfall, c *evidence.Comparison) *fault.Error {
 	switch {
 	case len(short.StillRed) > 0:
 		return fault.Refused(errcode.NotGreen,
 			"these tests failed at red, and must now pass under the same names: %s. "+
 				"Put them back as they were, and write the code that they ask for.", prose.SomeOf(short.StillRed))
 	case short.NoWitness:
-		waive := w.Snapshot.Runnable(w.State.WaiveCommand(flow.GateWitness))
+		waive := w.Snapshot.Runnable(w.State.WaiveCommand(workflow.GateWitness))
 		if len(c.SharedWith) > 0 {
 			return fault.Refused(errcode.NoWitness, `notch.toml has require = "proven", and task %s has no witness: `+
 				"it shares its change with %s, so only a Verify: that it had at its start could be one. "+
@@ -66,7 +68,7 @@ func shortfallError(w *workspace.Workspace, short flow.Shortfall, c *flow.Compar
 		"these old tests no longer pass on the task's code: %s.%s Fix the code, and leave them as they were. "+
 			"Only if the task asks for this change, say why with `verify --override REASON`; "+
 			"it then lands as overridden.",
-		prose.List(short.Lost.Shown(), flow.MaxNames+1), strings.Join(former, ""))
+		prose.List(short.Lost.Shown(), evidence.MaxNames+1), strings.Join(former, ""))
 }
 
 // overrideNamed records an override of the tests that the last refusal named, and reports whether there were any.
@@ -79,7 +81,7 @@ func overrideNamed(ctx context.Context, w *workspace.Workspace, reason string) (
 }
 
 // overrideFound returns the override of what a gate has just found lost, for a task that was refused nothing before.
-func overrideFound(w *workspace.Workspace, state flow.Task, c *flow.Comparison, reason string) []flow.Event {
+func overrideFound(w *workspace.Workspace, state flow.Task, c *evidence.Comparison, reason string) []flow.Event {
 	if reason == "" || c == nil {
 		return nil
 	}
@@ -97,7 +99,7 @@ func noteProof(w *workspace.Workspace) {
 	if t.Evidence == nil || t.Evidence.Comparison == nil || t.Track.ChangesNoCode() {
 		return
 	}
-	list := func(what string, tests flow.TestList) {
+	list := func(what string, tests evidence.TestList) {
 		if !tests.IsZero() {
 			s.Note("%s: %s.", what, firstOf(tests.Names[0], tests.Len()))
 		}
@@ -105,7 +107,7 @@ func noteProof(w *workspace.Workspace) {
 	list("Overridden", t.Overridden())
 	list("Inherited", t.Inherited())
 	list("Owed", t.Owed())
-	list("Flaky", flow.ListOf(t.Flaky()...))
+	list("Flaky", evidence.ListOf(t.Flaky()...))
 	c := t.Comparison()
 	switch {
 	case len(c.Witnesses) > 0:

@@ -11,7 +11,8 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/workspace"
@@ -19,7 +20,7 @@ import (
 
 // tryStep runs the commands of one numbered step, and succeeds if each ends as the step expects. It records nothing.
 func tryStep(ctx context.Context, w *workspace.Workspace, request VerifyRequest) (*reply.Transition, error) {
-	if err := w.State.RequireStage(flow.StageName(request.Stage)); err != nil {
+	if err := w.State.RequireStage(workflow.StageName(request.Stage)); err != nil {
 		return nil, err
 	}
 	runs, err := runsOfStep(w, request.Step)
@@ -34,7 +35,7 @@ func tryStep(ctx context.Context, w *workspace.Workspace, request VerifyRequest)
 	defer place.close()
 	result := describe.Transition(w.Snapshot, w.Task.ID)
 	for _, run := range runs {
-		c := flow.Check{Name: flow.CheckRun, Command: run.Command, Prints: run.Literal}
+		c := evidence.Check{Name: evidence.CheckRun, Command: run.Command, Prints: run.Literal}
 		ran, err := place.run(ctx, c, 0)
 		if err != nil {
 			return nil, err
@@ -75,7 +76,7 @@ func runsOfStep(w *workspace.Workspace, typed string) ([]plan.Run, error) {
 }
 
 // unexpected says how a result differs from what its step expects, or returns "".
-func unexpected(run plan.Run, result flow.Result) string {
+func unexpected(run plan.Run, result evidence.Result) string {
 	switch {
 	case result.TimedOut:
 		return "timed out"
@@ -85,7 +86,7 @@ func unexpected(run plan.Run, result flow.Result) string {
 		return "is expected to fail, and exited 0"
 	case result.Unprinted && (run.Fails || result.Exit == 0):
 		return "did not print " + strconv.Quote(run.Literal)
-	case !run.Fails && result.Outcome() != flow.Passed:
+	case !run.Fails && result.Outcome() != evidence.Passed:
 		return "is expected to pass, and did not"
 	}
 	return ""

@@ -11,6 +11,8 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/workspace"
 )
 
@@ -18,7 +20,7 @@ import (
 // expected, those that the task has changed, and later those changed since then.
 func testFiles(ctx context.Context, w *workspace.Workspace, state flow.Task) []string {
 	switch {
-	case state.At().Expect == flow.ExpectFailure:
+	case state.At().Expect == workflow.ExpectFailure:
 		return writtenTests(ctx, w)
 	case state.Red == nil:
 		return nil
@@ -58,7 +60,7 @@ func requireTestsKept(ctx context.Context, w *workspace.Workspace, state flow.Ta
 		w.Task.ID, prose.SomeOf(state.Red.TestFiles)).WithFix("%s", state.Command(""))
 }
 
-func witnesses(c *flow.Comparison) int {
+func witnesses(c *evidence.Comparison) int {
 	if c == nil {
 		return 0
 	}

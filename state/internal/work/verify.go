@@ -10,6 +10,8 @@ import (
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/workspace"
@@ -108,7 +110,7 @@ func verify(
 			return verified{}, err
 		}
 	}
-	if stage.Command == flow.Verify {
+	if stage.Command == workflow.Verify {
 		return verifyStage(ctx, w, state, events, request, entry)
 	}
 	if !strings.Contains(state.Summary, entry.Summary) || !entry.Artifacts.Empty() {
@@ -121,7 +123,7 @@ func verify(
 		}
 	}
 	switch {
-	case stage.Command == flow.Land, stage.Command == flow.HandInReport && stage.Sealed():
+	case stage.Command == workflow.Land, stage.Command == workflow.HandInReport && stage.Sealed():
 		checks, err := Recheck(ctx, w)
 		if err == nil {
 			noteProof(w)
@@ -130,15 +132,15 @@ func verify(
 	case len(events) > 0, len(request.Include) > 0, overrode:
 		return verified{}, nil
 	}
-	return verified{}, state.Require(flow.Verify)
+	return verified{}, state.Require(workflow.Verify)
 }
 
 // requireNamedStage accepts the stage that the journal has, and the one to which an edit has sent the task back.
 func requireNamedStage(w *workspace.Workspace, caughtUp flow.Task, named reply.Stage) error {
-	if flow.StageName(named) == caughtUp.Stage {
+	if workflow.StageName(named) == caughtUp.Stage {
 		return nil
 	}
-	return w.State.RequireStage(flow.StageName(named))
+	return w.State.RequireStage(workflow.StageName(named))
 }
 
 // verifyStage runs the gate of a stage that waits for `verify`, and records it after the events that led there.
@@ -163,7 +165,7 @@ func verifyStage(
 		e.Artifacts, _ = json.Marshal(entry.Artifacts) // it holds only text and flags
 	}
 	addEvidence(ctx, w, state, &e, ran)
-	if flow.OwesTests(e.Checks) {
+	if evidence.OwesTests(e.Checks) {
 		e.ExpectFail = request.ExpectFail
 	} else if request.ExpectFail != "" && !ran.failed() {
 		w.Snapshot.Note("No test of the task's fails, so --expect-fail is not recorded.")
@@ -180,7 +182,7 @@ func verifyStage(
 		refusal.Details.Steps = shown.steps
 		return verified{}, refusal
 	}
-	if state.At().Expect != flow.ExpectFailure {
+	if state.At().Expect != workflow.ExpectFailure {
 		noteProof(w)
 	}
 	return shown, w.RequireNoPerson(reply.ErrorDetails{Checks: ran.checks})

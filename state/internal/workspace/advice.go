@@ -6,12 +6,12 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/internal/shell"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
 // CommandAgain returns the command that follows an edit at the task's stage.
 func (w *Workspace) CommandAgain() string {
-	if stage := w.State.At(); stage.Command == flow.HandInReport && !stage.Sealed() {
+	if stage := w.State.At(); stage.Command == workflow.HandInReport && !stage.Sealed() {
 		return w.State.Next()
 	}
 	return "notch verify " + w.State.ID
@@ -21,7 +21,7 @@ func (w *Workspace) CommandAgain() string {
 // Agents run it unread, so it must be given only what cannot be their work.
 func (w *Workspace) IgnoreCommand(names []string) string {
 	again := "notch verify " + w.State.ID
-	if w.State.At().Command == flow.HandInReport {
+	if w.State.At().Command == workflow.HandInReport {
 		again = w.State.Next()
 	}
 	if len(names) == 0 {

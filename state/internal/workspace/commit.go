@@ -11,7 +11,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/message"
 )
 
@@ -133,7 +133,7 @@ func (w *Workspace) requireCommitted(ctx context.Context, checked git.OID) (err 
 // KeepUnreviewedOut leaves on the branch at most one commit, of the working files, where the workflow has a stage
 // for committing.
 func (w *Workspace) KeepUnreviewedOut(ctx context.Context) error {
-	if !w.HasCommits() || !w.State.Workflow.Uses(flow.Commit) {
+	if !w.HasCommits() || !w.State.Workflow.Uses(workflow.Commit) {
 		return nil
 	}
 	parent, _, err := w.Tree.Refs().Resolve(ctx, string(w.Head.Commit)+"^")

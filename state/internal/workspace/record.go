@@ -10,6 +10,7 @@ import (
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -152,8 +153,10 @@ func postFacts(tx *store.Transaction, before, after flow.Task) error {
 	var facts []board.Fact
 	if len(after.Rounds) > len(before.Rounds) {
 		facts = policy.RoundFacts(after.ID, after.Rounds[len(before.Rounds)])
-	} else if stage := policy.RanAt(before, after); after.Last.Kind == flow.Checked && stage.Posts == flow.PostTests {
-		facts = policy.TestFacts(after.Last.Checks, before.Counters[stage.Fail.Counter])
+	} else if after.Last.Kind == flow.Checked {
+		if stage := policy.RanAt(before, after); stage.Posts == workflow.PostTests {
+			facts = policy.TestFacts(after.Last.Checks, before.Counters[stage.Fail.Counter])
+		}
 	}
 	for _, fact := range facts {
 		if err := tx.Post(after.ID, fact); err != nil {

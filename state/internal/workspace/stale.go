@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/reply"
 )
@@ -32,8 +33,8 @@ func (w *Workspace) CatchUp(ctx context.Context) (flow.Task, []flow.Event, error
 func (w *Workspace) Reworded() bool { return w.State.RewordedInFlight(w.Task.Digest()) }
 
 // RequireStage refuses a task that is not at the stage that was named, or whose stage waits for another command.
-func (w *Workspace) RequireStage(stage reply.Stage, command flow.Command) error {
-	if err := w.State.RequireStage(flow.StageName(stage)); err != nil {
+func (w *Workspace) RequireStage(stage reply.Stage, command workflow.Command) error {
+	if err := w.State.RequireStage(workflow.StageName(stage)); err != nil {
 		return err
 	}
 	return w.State.Require(command)
@@ -41,7 +42,7 @@ func (w *Workspace) RequireStage(stage reply.Stage, command flow.Command) error 
 
 // RequireUnchanged is RequireStage for a stage that takes the code as its gates saw it.
 // It puts a clean rebase on record.
-func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, command flow.Command) error {
+func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, command workflow.Command) error {
 	if err := w.RequireStage(stage, command); err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/risky"
 	"github.com/notch/notch/state/internal/store"
+	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/worktree"
@@ -57,7 +58,7 @@ func Run(
 	ctx context.Context, r *repo.Repo, id reply.TaskID, input submission.Input,
 	command func(*Workspace) (*reply.Transition, error),
 ) (*reply.Transition, error) {
-	return store.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		return RunOn(ctx, s, id, input, command)
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/manifest"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
@@ -22,7 +22,7 @@ func installPath(s *store.Snapshot, tree git.Checkout) string {
 }
 
 func hasSetup(s *store.Snapshot, id plan.ID) bool {
-	return s.Settings.Checks.Setup != "" && !s.Replayed[id].Excuses(flow.CheckSetup)
+	return s.Settings.Checks.Setup != "" && !s.Replayed[id].Excuses(evidence.CheckSetup)
 }
 
 func installInputs(ctx context.Context, s *store.Snapshot, tree git.Checkout, files git.OID) (string, error) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/state/internal/flow"
+	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/local"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/reply"
@@ -72,15 +72,15 @@ func filesAmong(root string, names []string) []string {
 func install(
 	ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, fresh *spare.Fresh,
 ) (reply.Check, error) {
-	setup := flow.Check{Name: flow.CheckSetup, Command: s.Settings.Checks.Setup}
+	setup := evidence.Check{Name: evidence.CheckSetup, Command: s.Settings.Checks.Setup}
 	if fresh != nil && fresh.Take(ctx, shelf(s.Repo), otherTrees(s.Repo, tree)) {
-		return reply.CheckOf(flow.Result{Check: setup.Masked(), Reused: true}), nil
+		return reply.CheckOf(evidence.Result{Check: setup.Masked(), Reused: true}), nil
 	}
 	if err := spare.Forget(spareTree(tree)); err != nil {
 		return reply.Check{}, err
 	}
 	run, err := runner.Run(ctx, s, tree, id, setup, s.Settings, 0)
-	if fresh != nil && err == nil && run.Recorded.Outcome() == flow.Passed {
+	if fresh != nil && err == nil && run.Recorded.Outcome() == evidence.Passed {
 		fresh.Record()
 	}
 	return run.Report, err

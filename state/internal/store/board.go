@@ -1,0 +1,42 @@
+package store
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/notch/notch/state/internal/board"
+	"github.com/notch/notch/state/internal/store/writes"
+)
+
+// Post queues a record of what notch saw itself, about the events that have just been recorded. It is written before
+// them: after a kill it is posted again, which the board takes for one record.
+func (tx *Transaction) Post(worker string, fact board.Fact) error {
+	data, err := json.Marshal(fact)
+	if err != nil {
+		return err
+	}
+	record, err := board.Entry{Worker: worker, Type: fact.Type(), Data: data, Vouched: true}.Record(tx.Now)
+	if err != nil {
+		return err
+	}
+	beforeEvents := max(len(tx.writes)-1, 0)
+	name := tx.Snapshot.Discoveries()
+	tx.writes = slices.Insert[[]writes.Write, writes.Write](tx.writes, beforeEvents,
+		writes.Posting{Name: tx.Snapshot.Repo.Held(name), Record: record}, writes.Posting{Name: name, Record: record})
+	return nil
+}
+
+// restoreNotes readies the board for a commit, after which no note need be held.
+func (tx *Transaction) restoreNotes() error {
+	s := tx.Snapshot
+	held := s.Repo.Held(s.Discoveries())
+	if slices.Contains(tx.spent, held) {
+		return nil
+	}
+	tx.spent = append(tx.spent, held)
+	lost, err := s.Repo.LostNotes(s.Discoveries())
+	if len(lost) > 0 {
+		tx.writes = slices.Insert(tx.writes, 0, writes.Write(writes.Restoration{Name: s.Discoveries(), Lost: lost}))
+	}
+	return err
+}
