@@ -111,8 +111,11 @@ func (r *reversal) requireLanded(s *store.Snapshot, task *plan.Task, state flow.
 			"so it cannot tell which code is the task's. Reopen it, and take the code out as its work", task.ID).
 			WithFix("%s", r.command())
 	}
-	return fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to revert", task.ID).
-		WithFix("%s", policy.NextCommand(s, task))
+	refusal := fault.Refused(errcode.NotDone, "task %s is not done, so there is nothing to revert", task.ID)
+	if s.AwaitsApproval(task) {
+		return refusal.WithFix("notch show %s", task.ID)
+	}
+	return refusal.WithFix("%s", policy.NextCommand(s, task))
 }
 
 func (r *reversal) land(ctx context.Context, tx *store.Transaction, code []git.Change) error {
