@@ -78,6 +78,8 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 		if err != nil {
 			return nil, err
 		}
-		return describe.Transition(s, id), nil
+		result := describe.Transition(s, id)
+		describe.BriefFirst(s, result)
+		return result, nil
 	})
 }

@@ -1,5 +1,5 @@
 // Package prompt holds `notch brief`. It gathers what a fresh agent needs for a task's stage, for planning or for the
-// final review; package brief has the templates that put it into words.
+// final review, and has replies carry it. Package brief has the templates that put it into words.
 package prompt
 
 import (
@@ -138,7 +138,7 @@ func accounts(s *store.Snapshot, tasks []*plan.Task) ([]brief.Account, error) {
 
 // testsOf returns what a reviewer is told of a task's tests. It is nil where none were compared.
 func testsOf(state flow.Task) *brief.Tests {
-	if state.Evidence == nil || state.Evidence.Comparison == nil {
+	if state.Evidence == nil || state.Evidence.Comparison == nil || state.Track.DocumentsOnly {
 		return nil
 	}
 	tests := &brief.Tests{Witnesses: state.WitnessNames(), Overrides: state.Overrides()}
@@ -150,16 +150,24 @@ func testsOf(state flow.Task) *brief.Tests {
 	return tests
 }
 
-// diffCommand returns the command that shows a change. One that spans state commits has to leave their files out.
-func diffCommand(s *store.Snapshot, dir string, from, to flow.Hash, spansState bool) string {
-	words := []string{"git", "-C", dir, "diff", git.OID(from).Short(), git.OID(to).Short()}
-	if spansState {
-		words = append(words, "--")
-		for _, name := range repo.StateFiles(s.Location) {
-			words = append(words, ":!"+name)
-		}
+// diffCommand returns the command that shows a change, in the folder that the brief names.
+func diffCommand(from, to flow.Hash) string {
+	return shell.Join("git", "diff", git.OID(from).Short(), git.OID(to).Short())
+}
+
+// withoutState returns the end of a diffCommand that spans state commits, and has to leave their files out.
+// It names their folder alone, unless one of the changed files lies there.
+func withoutState(s *store.Snapshot, changed []string) string {
+	inFolder := func(name string) bool { return s.StateDir == "." || strings.HasPrefix(name, s.StateDir+"/") }
+	names := repo.StateFiles(s.Location)
+	if s.StateDir != "." && !slices.ContainsFunc(changed, inFolder) {
+		names = append(slices.DeleteFunc(names, inFolder), s.StateDir)
 	}
-	return shell.Join(words...)
+	words := []string{"--"}
+	for _, name := range names {
+		words = append(words, ":!"+name)
+	}
+	return " " + shell.Join(words...)
 }
 
 // outputOf has the end of what a check printed, if this machine ran it.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/shell"
@@ -37,8 +38,10 @@ func (p taskPrompt) addChange(ctx context.Context) {
 		return
 	}
 	changes := reply.DiffOf(p.task, work)
-	spansState := state.Claim.Since != "" || state.Claim.Branch == ""
-	b.Diff = diffCommand(s, b.Dir, from, code.Snapshot, spansState)
+	b.Diff = diffCommand(from, code.Snapshot)
+	if state.Claim.Since != "" || state.Claim.Branch == "" {
+		b.Diff += withoutState(s, changes.Files)
+	}
 	b.Changed = changes.Files
 	if state.Claim.Since == "" {
 		b.Undeclared, b.Untouched = changes.Undeclared, changes.Untouched
@@ -58,8 +61,8 @@ func (p taskPrompt) addReviewedChange(ctx context.Context) error {
 		return err
 	}
 	if work, lost := s.WorkBetween(ctx, base, flow.Hash(head.Commit)); lost == nil {
-		b.Diff = diffCommand(s, b.Dir, base, flow.Hash(head.Commit), true)
 		b.Changed = git.Paths(work)
+		b.Diff = diffCommand(base, flow.Hash(head.Commit)) + withoutState(s, b.Changed)
 	}
 	return nil
 }
@@ -67,6 +70,7 @@ func (p taskPrompt) addReviewedChange(ctx context.Context) error {
 // addRuns shows an implementer how the task's Run lines were read, and what the latest finished tasks did.
 func (p taskPrompt) addRuns() (err error) {
 	p.brief.Runs = p.task.Runs()
+	p.brief.Checks = slices.DeleteFunc(p.brief.Checks, func(c evidence.Check) bool { return c.Name == evidence.CheckRun })
 	done := slices.DeleteFunc(slices.Clone(p.snapshot.Plan.Tasks), func(t *plan.Task) bool {
 		return t.Mark != plan.Done || t.IsParent()
 	})
@@ -74,13 +78,14 @@ func (p taskPrompt) addRuns() (err error) {
 	return err
 }
 
-// addOutputs shows a reviewer what the task's Run lines printed, beside what the plan expected.
+// addOutputs shows the first reviewer what the task's Run lines printed, beside what the plan expected.
 func (p taskPrompt) addOutputs() {
 	last := p.state.Evidence
 	if last == nil || last.Stage == "" {
 		return
 	}
-	if !slices.Contains(p.state.Workflow.Stage(last.Stage).Checks, evidence.CheckRun) {
+	checked := p.state.Workflow.Stage(last.Stage)
+	if !slices.Contains(checked.Checks, evidence.CheckRun) || p.brief.Reviewed {
 		return
 	}
 	ran := slices.DeleteFunc(p.task.Runs(), func(run plan.Run) bool { return !run.MustPass() })
@@ -89,9 +94,16 @@ func (p taskPrompt) addOutputs() {
 		output := outputOf(p.snapshot, p.task.ID, result)
 		if i < len(ran) && shell.Mask(ran[i].Command) == shell.Mask(result.Command) {
 			output.Expected = ran[i].Expected
+			output.Settled = result.Tests != nil && !needsJudging(ran[i])
 		}
 		p.brief.Outputs = append(p.brief.Outputs, output)
 	}
+}
+
+// needsJudging reports whether the plan expects more of a run than notch can check: a pass, or a literal.
+func needsJudging(run plan.Run) bool {
+	bare := strings.ToLower(strings.Trim(run.Expected, " .*"))
+	return run.Literal == "" && bare != "" && bare != "pass"
 }
 
 // addRewrite shows a reviewer the task's own checks as they were first committed, if they differ now.

@@ -83,19 +83,11 @@ func (p taskPrompt) addPhase() (err error) {
 
 // addRelated adds the earlier logs and the discoveries that bear on a task whose code has yet to be accepted.
 func (p taskPrompt) addRelated() error {
-	s, task, b := p.snapshot, p.task, p.brief
+	s, b := p.snapshot, p.brief
 	if p.state.At().Accepted() {
 		return nil
 	}
-	about := board.Interest{
-		Tasks: append(task.ContextFrom(), string(task.ID)),
-		Files: slices.Concat(task.Files, task.Leverage()),
-		Text:  s.Plan.Text(task),
-	}
-	for _, id := range task.DependsOn {
-		about.Tasks = append(about.Tasks, string(id))
-	}
-	p.addDiscoveries(about)
+	p.addDiscoveries(func(board.Record) bool { return false })
 	plans, err := s.Repo.WithArchives(s.AllPlans())
 	if err != nil {
 		return err
@@ -108,6 +100,11 @@ func (p taskPrompt) addRelated() error {
 		// The brief sums up this plan's own tasks already.
 		logs = slices.DeleteFunc(logs, func(log search.Log) bool { return s.Owns(log.File) })
 	}
+	if len(b.Scope) > 0 {
+		// It names those of the phase.
+		logs = slices.DeleteFunc(logs, func(log search.Log) bool { return s.Owns(log.File) && p.inScope(log.Task) })
+	}
+	about := p.interest()
 	b.Related = search.Related(logs, about.Files, about.Text, relatedLogs)
 	for i := range b.Related {
 		b.Related[i].File = s.Repo.Path(b.Related[i].File)
@@ -115,8 +112,27 @@ func (p taskPrompt) addRelated() error {
 	return nil
 }
 
-// addDiscoveries adds what the board holds for the task. A board that cannot be read costs only a note.
-func (p taskPrompt) addDiscoveries(about board.Interest) {
+func (p taskPrompt) inScope(id string) bool {
+	return slices.ContainsFunc(p.brief.Scope, func(a brief.Account) bool { return a.Task == id })
+}
+
+// interest says what the task is about, and which tasks it builds on.
+func (p taskPrompt) interest() board.Interest {
+	task := p.task
+	about := board.Interest{
+		Tasks: append(task.ContextFrom(), string(task.ID)),
+		Files: slices.Concat(task.Files, task.Leverage()),
+		Text:  p.snapshot.Plan.Text(task),
+	}
+	for _, id := range task.DependsOn {
+		about.Tasks = append(about.Tasks, string(id))
+	}
+	return about
+}
+
+// addDiscoveries adds what the board holds for the task, less the records that its agent knows.
+// A board that cannot be read costs only a note.
+func (p taskPrompt) addDiscoveries(known func(board.Record) bool) {
 	s := p.snapshot
 	found, err := s.Repo.ReadBoard(s.Discoveries())
 	if err != nil {
@@ -133,9 +149,9 @@ func (p taskPrompt) addDiscoveries(about board.Interest) {
 	// The brief has those of the task's own findings that are still open.
 	settled := settledFindings(s)
 	found.Records = slices.DeleteFunc(found.Records, func(r board.Record) bool {
-		return r.Vouched && r.Type == board.ReviewFinding && (r.By(string(p.task.ID)) || settled(r))
+		return known(r) || r.Vouched && r.Type == board.ReviewFinding && (r.By(string(p.task.ID)) || settled(r))
 	})
-	p.brief.Discoveries, p.brief.MoreDiscoveries = found.Digest(about)
+	p.brief.Discoveries, p.brief.MoreDiscoveries = found.Digest(p.interest())
 }
 
 // settledFindings returns the test for a posted finding that a later round of the same review did not raise again.

@@ -30,6 +30,9 @@ func plannerBrief(s *store.Snapshot, request BriefRequest) (*BriefResult, error)
 	b := newBrief(s, request)
 	b.Role = "planner"
 	b.Text, b.Overview = s.Plan.Body(), nil
+	if len(b.Text) > mostQuoted {
+		b.Text, b.Lines = "", lineRange(1, len(s.Plan.Document().Lines))
+	}
 	b.Command = s.Runnable("notch lint")
 	for _, d := range policy.PlanErrors(s) {
 		b.Problems = append(b.Problems, fmt.Sprintf("line %d: %s", d.Line, d.Message))
@@ -58,14 +61,19 @@ func gateBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 	}
 	b.Changed = changed
 	if base != "" {
-		b.Diff = diffCommand(s, b.Dir, base, s.PlanState.Gated.Code.Head, true)
+		b.Diff = diffCommand(base, s.PlanState.Gated.Code.Head) + withoutState(s, changed)
 	}
 	b.Earlier, err = accounts(s, tasks)
 	if err != nil {
 		return nil, err
 	}
+	quoted := 0
 	for i, task := range tasks {
 		b.Earlier[i].Spec = s.Plan.Text(task)
+		quoted += len(b.Earlier[i].Spec)
+		if quoted > mostQuoted {
+			b.Earlier[i].Spec, b.Earlier[i].Lines = "", citeTask(s, task)
+		}
 	}
 	for _, result := range s.PlanState.Gated.Checks {
 		b.Outputs = append(b.Outputs, outputOf(s, runner.GateID, result))
@@ -96,6 +104,7 @@ func requireFinalReviewDue(s *store.Snapshot) error {
 
 // renderPlanBrief gives planning and the final review the top tier.
 func renderPlanBrief(s *store.Snapshot, b brief.Brief, job string) (*BriefResult, error) {
+	b.Shelves = shelve(b.Documents, nil)
 	result, err := render(s, b, brief.PlanFrame, job)
 	if err == nil && s.Workflow.Tiers {
 		result.Model = s.Settings.Models.Name(tier.Top)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/internal/brief"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
@@ -20,6 +21,9 @@ import (
 	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/tier"
 )
+
+// startedMark is the line that `start` writes under a task's heading. It tells an agent nothing.
+const startedMark = "**Status:** in progress"
 
 // taskPrompt is the brief of one task, while it is being filled in.
 type taskPrompt struct {
@@ -51,14 +55,17 @@ func taskBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 	p.addStage(expert)
 	p.addChange(ctx)
 	stage := state.At()
-	jobs := []string{policy.ForTask(stage.Brief, task), string(stage.Name), string(stage.Command)}
+	jobs := p.jobs()
 	if request.LastRefusal != "" && stage.Clerical() {
 		jobs = []string{"mend"}
 		b.Role = policy.ForTask(state.Acting().AgentRole(), task)
-		b.Shape = ""
+		b.Shape, b.TakesLog = "", false
 	}
 	if stage.Command == workflow.Commit || stage.Command == workflow.Land {
 		b.Documents, b.Leverage, b.Reports = nil, nil, nil
+	}
+	if len(stage.Fail.Revert) > 0 {
+		b.Documents = nil // work that may be thrown away decides nothing of what the code does
 	}
 	if err := p.addContext(ctx); err != nil {
 		return nil, err
@@ -66,12 +73,19 @@ func taskBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 	if err := p.addRelated(); err != nil {
 		return nil, err
 	}
+	b.Shelves = shelve(b.Documents, requirementLines(s, task))
 	result, err := render(s, b, brief.Frame, jobs...)
 	if err != nil {
 		return nil, err
 	}
 	result.Task, result.Model = described, described.Model
 	return result, nil
+}
+
+// jobs names the templates that may say what the stage is for, the most particular first.
+func (p taskPrompt) jobs() []string {
+	stage := p.state.At()
+	return []string{policy.ForTask(stage.Brief, p.task), string(stage.Name), string(stage.Command)}
 }
 
 // chooseExpert returns the expert that was named, or else the first that has yet to report, if there is a panel.
@@ -89,6 +103,7 @@ func (p taskPrompt) addTask(described reply.Task) {
 	s, task, state, b := p.snapshot, p.task, p.state, p.brief
 	b.Task, b.Title = string(task.ID), task.Title
 	b.Text, b.Prompt, b.TestFocus = s.Plan.Text(task), task.Prompt(), task.TestFocus()
+	b.Text = strings.Replace(b.Text, "\n\n"+startedMark+"\n", "\n", 1)
 	b.Files, b.Leverage = task.Files, task.Leverage()
 	b.Role = described.Role
 	b.Tier = string(described.Tier)
@@ -99,8 +114,16 @@ func (p taskPrompt) addTask(described reply.Task) {
 	b.Directions = state.Directions
 	b.Findings, b.Unconverged = state.Findings, state.Unconverged
 	b.Answered = state.Evidence != nil && !state.At().EachStep || state.At().Rubric != nil
-	b.Reports, b.Steps = state.Reports, state.Steps
+	b.Reports, b.Steps = state.Reports, slices.Clone(state.Steps)
+	for i, step := range b.Steps {
+		if step == evidence.NotConfigured(step.Name) {
+			b.Steps[i].Detail = ""
+		}
+	}
 	b.Waivers = state.Waivers
+	if state.At().Command == workflow.Verify {
+		b.OutOfRole = state.Last.OutOfRole
+	}
 	b.TestsTouched = state.TestsTouched
 	// Tests that have just failed as they were meant to are no failure to report.
 	if state.Red == nil || state.Last.Seq != state.Red.Seq {
@@ -125,8 +148,13 @@ func (p taskPrompt) addStage(expert string) {
 	b.MayFail = state.Workflow.TakesResults()
 	b.Checks, _ = state.Due(stage, policy.ChecksUnder(s, p.task, s.Settings), false)
 	b.Checks = slices.DeleteFunc(b.Checks, func(c evidence.Check) bool { return c.Name.Reads() })
+	b.TakesLog = state.TakesLog()
 	b.Shape = state.Shape()
 	b.Command = s.Runnable(state.Command(expert))
+	// Runnable does this for a brief that is asked for in the worktree, but its agent goes there in any case.
+	if state.LandsNext() && state.Claim.Branch != "" && !strings.HasPrefix(b.Command, "cd ") {
+		b.GoHome = "cd " + shell.Quote(s.Repo.Home.Root) + " && "
+	}
 	if stage.Command == workflow.WriteLog {
 		b.Shape = submission.LogShape
 	}
@@ -135,12 +163,28 @@ func (p taskPrompt) addStage(expert string) {
 		return
 	}
 	b.Grades, b.Verdicts = b.Rubric.Grades, b.Rubric.Verdicts
-	b.Scale = laterScale(state)
-	b.Account = state.Summary
+	b.ReadOnly = !slices.ContainsFunc(b.Grades, func(g grading.Grade) bool { return g.Fixable })
+	b.Scale, b.OwnScale = laterScale(state), state.Claim.Scale != nil
+	b.Reviewed = justReviewed(state)
+	if !b.Reviewed {
+		b.Account = state.Summary
+	}
 	b.Tests = testsOf(state)
+	if b.Tests != nil && state.Track.Covers(workflow.ItsPhase) && len(b.Tests.Witnesses)+len(b.Tests.Overrides) == 0 {
+		b.Tests = nil // the review of a phase has no change of its own to prove
+	}
 	if i := slices.IndexFunc(b.Rubric.Experts, func(e grading.Expert) bool { return e.Name == expert }); i >= 0 {
 		b.Expert = b.Rubric.Experts[i]
 	}
+}
+
+// justReviewed reports whether one reviewer, at the stage before, has passed the code that the task now has.
+func justReviewed(state flow.Task) bool {
+	if len(state.Rounds) == 0 || state.Evidence == nil {
+		return false
+	}
+	last := state.Rounds[len(state.Rounds)-1]
+	return last.Tree == state.Evidence.Code.Tree && last.Stage.Pass == state.Stage && len(last.Rubric.Experts) == 0
 }
 
 // laterScale returns what the stage after this one scores, if anything.

@@ -17,10 +17,16 @@ type StartWaveResult struct {
 	reply.Reply
 	Task  reply.Task   `json:"task"`
 	Tasks []reply.Task `json:"tasks"`
+	// Brief is the prompt for Task.
+	Brief string `json:"brief,omitempty"`
 }
 
 // StartWave starts every task that is ready, as far as the settings leave room.
-func StartWave(ctx context.Context, r *repo.Repo, request StartRequest) (*StartWaveResult, error) {
+// addBrief is given the reply of the first.
+func StartWave(
+	ctx context.Context, r *repo.Repo, request StartRequest,
+	addBrief func(context.Context, *store.Snapshot, *reply.Transition),
+) (*StartWaveResult, error) {
 	return lookup.OnPlan(r, func(s *store.Snapshot) (*StartWaveResult, error) {
 		if request.Task != "" {
 			return nil, fault.BadInput(errcode.Usage, "--wave starts every task that is ready, so it takes no TASK").
@@ -30,6 +36,10 @@ func StartWave(ctx context.Context, r *repo.Repo, request StartRequest) (*StartW
 		for {
 			started, err := Start(ctx, s, request)
 			if err == nil {
+				if len(result.Tasks) == 0 {
+					addBrief(ctx, s, started)
+					result.Brief = started.Brief
+				}
 				result.Tasks, result.Next = append(result.Tasks, started.Task), append(result.Next, started.Next...)
 				result.Task = result.Tasks[0]
 				continue

@@ -7,6 +7,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view"
 	"github.com/notch/notch/state"
+	"github.com/notch/notch/state/prompt"
 	"github.com/notch/notch/state/task"
 )
 
@@ -33,7 +34,7 @@ With --here it makes no worktree, and what is uncommitted in this checkout is th
 			request.Task = taskArgument(args)
 			if wave {
 				return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*task.StartWaveResult, error) {
-					return task.StartWave(ctx, repo.Core, request)
+					return prompt.StartWave(ctx, repo.Core, request)
 				}, view.StartWave)(command, args)
 			}
 			return run(a, func(ctx context.Context, repo *state.Repo, _ []string) (*state.Transition, error) {

@@ -7,9 +7,10 @@ import (
 )
 
 // Brief shows a prompt as it is.
-func Brief(t *Text, r *prompt.BriefResult) {
-	for line := range strings.Lines(r.Brief) {
+func Brief(t *Text, r *prompt.BriefResult) { t.prompt(r.Brief) }
+
+func (t *Text) prompt(brief string) {
+	for line := range strings.Lines(brief) {
 		t.Line("%s", strings.TrimSuffix(line, "\n"))
 	}
-	t.Line("")
 }

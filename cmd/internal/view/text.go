@@ -13,7 +13,11 @@ import (
 )
 
 // Text collects the lines of one reply.
-type Text struct{ b strings.Builder }
+type Text struct {
+	b strings.Builder
+	// brief is the prompt that the reply carries. It comes last, beside the command that it ends with.
+	brief string
+}
 
 // Line adds one line, formatted as by fmt.Sprintf. No text of a user's can end it early or steer the terminal.
 func (t *Text) Line(format string, args ...any) {
@@ -31,7 +35,10 @@ func (t *Text) quote(text string) {
 // Print ends the reply with its notes and the next command, and writes it.
 func (t *Text) Print(w io.Writer, reply *state.Reply) {
 	t.notes(reply.Notes)
-	if len(reply.Next) > 1 && strings.HasPrefix(reply.Next[1], "notch brief ") {
+	if t.brief != "" {
+		t.Line("")
+		t.prompt(t.brief)
+	} else if len(reply.Next) > 1 && strings.HasPrefix(reply.Next[1], "notch brief ") {
 		t.Line("The prompt for this stage: %s", shell.Printable(reply.Next[1]))
 	}
 	if len(reply.Next) > 0 {

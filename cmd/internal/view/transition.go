@@ -3,6 +3,7 @@ package view
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
@@ -19,15 +20,17 @@ func Advanced(t *Text, r *state.Transition) {
 		stopped(t, r)
 		return
 	}
-	t.passes(r.Checks)
+	t.passes(shortened(r.Checks))
 	t.steps(r.Steps)
 	t.waivers(r.Task)
 	t.diff(r.Changes)
 	if r.Commit != "" {
 		t.Line("Commit: %s", r.Commit)
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.Report)) {
-		t.Line("Recorded %s: %s", name, phrase.Clip(r.Report[name], 200))
+	if len(r.Notes) > 0 { // which say why, where notch has recorded something other than it was given
+		for _, name := range slices.Sorted(maps.Keys(r.Report)) {
+			t.Line("Recorded %s: %s", name, phrase.Clip(r.Report[name], 200))
+		}
 	}
 	t.verdict(r.Verdict, r.Score, r.Record)
 	if r.Verdict != "" {
@@ -36,11 +39,15 @@ func Advanced(t *Text, r *state.Transition) {
 	if len(r.Task.Experts) > 0 {
 		t.Line("Still to report: %s", prose.List(r.Task.Experts, 10))
 	}
+	t.brief = r.Brief
 	switch task := r.Task; {
+	case r.Brief != "": // which opens with the stage
 	case task.Stage == "":
 		t.task(task)
 	case task.Step != "":
 		t.Line("Task %s is at stage %s, on step %s.", task.ID, task.Stage, task.Step)
+	case handsOver(r):
+		t.Line("Task %s is at stage %s, for a fresh agent.", task.ID, task.Stage)
 	default:
 		t.Line("Task %s is at stage %s.", task.ID, task.Stage)
 	}
@@ -59,6 +66,26 @@ func stopped(t *Text, r *state.Transition) {
 	t.verdict(r.Verdict, r.Score, r.Record)
 	t.Line("Task %s has not landed, and is at stage %s.", r.Task.ID, r.Task.Stage)
 	t.failure(r.Stopped)
+}
+
+// shortened cuts the output of tests that failed as they should to its first lines, which show why.
+func shortened(checks []state.Check) []state.Check {
+	const most = 250
+	checks = slices.Clone(checks)
+	for i, c := range checks {
+		if !c.Expected || c.Tests == nil || c.Output == "" || len(c.Tail) <= most {
+			continue
+		}
+		if end := strings.LastIndexByte(c.Tail[:most], '\n'); end > 0 {
+			checks[i].Tail = c.Tail[:end]
+		}
+	}
+	return checks
+}
+
+// handsOver reports whether the reply's next command is the one with which another role asks for its brief.
+func handsOver(r *state.Transition) bool {
+	return len(r.Next) > 0 && strings.HasPrefix(r.Next[0], "notch brief ")
 }
 
 // Moved shows where any other transition has left a task.

@@ -45,12 +45,20 @@ type Brief struct {
 	// Dir is the absolute path of the tree to work in.
 	Dir       string
 	Documents []string
+	// Shelves holds the same documents by folder, each with the lines that the task names.
+	Shelves []Shelf
+	// Lines is where the plan's text is, if that is too long for Text.
+	Lines string
 	// Attempt counts from 1. Attempts is 0 for a stage without a limit.
 	Attempt, Attempts int
 	// Rework counts the times that reviews have sent the task back, out of Reworks.
 	Rework, Reworks int
 	// MayCommit is false where only the reviewed tree is committed.
 	MayCommit bool
+	// ReadOnly is true of a reviewer who may mend nothing.
+	ReadOnly bool
+	// TakesLog is true where the stage's command takes the summary and the artifacts of the log.
+	TakesLog bool
 	// MayFail is true where an agent can report that its task failed.
 	MayFail bool
 	// ResultFile is where an agent of `notch run` writes its JSON, and otherwise empty.
@@ -104,11 +112,16 @@ type Brief struct {
 	Diff                           string
 	Changed, Undeclared, Untouched []string
 	TestsTouched                   []string
+	// OutOfRole holds the files whose edit, by a role that may not touch them, has sent the task back.
+	OutOfRole []string
 	// SameAsRound is the round that sent this very code back, or 0.
 	SameAsRound int
 	Rubric      *grading.Rubric
-	// Scale is what a later review of the task will score.
+	// Reviewed is true where another review has just passed this very code.
+	Reviewed bool
+	// Scale is what a later review of the task will score. OwnScale is true where the plan or `start` gave it.
 	Scale    *grading.Scale
+	OwnScale bool
 	Grades   []grading.Grade
 	Verdicts map[grading.Verdict]string
 	Expert   grading.Expert
@@ -118,14 +131,24 @@ type Brief struct {
 	// Shape is an example of the JSON to hand in, if the stage takes any.
 	Shape   string
 	Command string
+	// GoHome goes before a Command that lands the task, since that removes the worktree.
+	GoHome string
 }
 
-// Account is a task, and what was handed in with it. Spec is its own text, for a reviewer of the whole plan.
+// Shelf is a folder, and the documents in it.
+type Shelf struct {
+	Folder string
+	Names  []string
+}
+
+// Account is a task, and what was handed in with it.
 type Account struct {
-	Task, Title, Text, Spec string
-	Files, Requirements     []string
-	Success                 string
-	Tests                   *Tests
+	Task, Title, Text string
+	// Spec is its own text, for a reviewer of the whole plan. In a long plan, Lines says where that is instead.
+	Spec, Lines         string
+	Files, Requirements []string
+	Success             string
+	Tests               *Tests
 }
 
 // Tests is what stands behind a task's work. Weak holds the witnesses that failed only to build or import.
@@ -141,12 +164,17 @@ type Artifact struct {
 }
 
 // Output is what a check printed, beside what the plan expected. File is empty where it ran on another machine.
-type Output struct{ Command, Detail, Expected, Tail, File string }
+type Output struct {
+	Command, Detail, Expected, Tail, File string
+	// Settled is true where notch has counted the tests, and the plan expects nothing that is left to judge.
+	Settled bool
+}
 
-// The frames: of a task's brief, and of one about the whole plan.
+// The frames: of a task's brief, of what is new in it to the agent of the stage before, and of a whole plan's.
 const (
-	Frame     = "frame"
-	PlanFrame = "plan-frame"
+	Frame       = "frame"
+	SequelFrame = "sequel"
+	PlanFrame   = "plan-frame"
 )
 
 // Render fills in a frame around the first of the jobs that has a template. Both can call
@@ -156,6 +184,10 @@ func Render(b Brief, overrides fs.FS, frame string, jobs ...string) (string, err
 		"join": strings.Join, "quote": quote, "line": line,
 		"command": shell.OneLine, "some": shortList, "reading": describeRun,
 	})
+	// A project's own parts.md need not define every part.
+	if _, err := page.ParseFS(builtins, "templates/parts.md"); err != nil {
+		return "", err
+	}
 	candidates := [][]string{{"parts"}, {frame}, jobs}
 	for i, role := range []string{"parts", "frame", "job"} {
 		name, text, err := findTemplate(overrides, candidates[i]...)
@@ -211,7 +243,14 @@ func findTemplate(overrides fs.FS, names ...string) (name, text string, err erro
 
 // quote sets a user's text off, so that no line of it reads as a part of the brief.
 func quote(text string) string {
-	return "> " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n> ")
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = ">"
+		if line != "" {
+			lines[i] += " " + line
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func line(text string) string { return strings.Join(strings.Fields(text), " ") }

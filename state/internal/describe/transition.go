@@ -19,6 +19,14 @@ func Transition(s *store.Snapshot, id plan.ID) *reply.Transition {
 	return result
 }
 
+// BriefFirst points a reply at the prompt of the task's stage, for an agent that has yet to read it.
+func BriefFirst(s *store.Snapshot, result *reply.Transition) {
+	task := s.Plan.Task(plan.ID(result.Task.ID))
+	if brief := policy.BriefCommand(s, task); brief != nil {
+		result.Next = append(brief, policy.NextCommand(s, task))
+	}
+}
+
 // Onwards reports a task that the caller is through with, and points at new work, not at another agent's.
 func Onwards(s *store.Snapshot, id plan.ID) *reply.Transition {
 	result := Transition(s, id)

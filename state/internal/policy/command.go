@@ -38,17 +38,16 @@ func NextCommand(s *store.Snapshot, task *plan.Task) string {
 	return "notch start " + id
 }
 
-// BriefCommand returns the command for the prompt of the task's stage, where a workflow hands tasks from role to role.
+// BriefCommand returns the command for the prompt of the task's stage, where its workflow needs prompts.
 func BriefCommand(s *store.Snapshot, task *plan.Task) []string {
 	state := s.Replayed[task.ID]
 	if state.Status != flow.InProgress || state.Holder == "" || NextCommand(s, task) != state.Next() {
 		return nil
 	}
-	otherRole := func(stage workflow.Stage) bool { return stage.Role != state.At().Role }
-	if state.At().Command == workflow.Land || !slices.ContainsFunc(state.Workflow.Stages, otherRole) {
+	if state.At().Command == workflow.Land || !state.Workflow.NeedsBriefs() {
 		return nil
 	}
-	return []string{"notch brief " + state.ID}
+	return []string{state.BriefCommand()}
 }
 
 // ParentDue reports whether the task is a parent whose subtasks were all ticked without it.

@@ -26,6 +26,9 @@ type Transition struct {
 	Stopped *Error `json:"stopped,omitempty"`
 	// Wave is given by the command that ends one.
 	Wave *WaveSummary `json:"wave,omitempty"`
+	// Brief is the prompt for the stage that the task is now at, where the caller goes on with it.
+	// After Start it is whole, and later it holds only what is new.
+	Brief string `json:"brief,omitempty"`
 }
 
 // Recap is how a task came through its reviews, and how far that brings its plan.

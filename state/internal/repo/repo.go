@@ -26,6 +26,7 @@ type Options struct {
 	// Actor is recorded with each event. Empty means git's user name.
 	Actor string
 	// Stepwise has each command do its own stage alone, for a caller that commits, logs and lands when it chooses.
+	// No reply then carries a brief.
 	Stepwise bool
 	// Progress gets a line each minute while a check runs, or waits for its turn. It may be nil.
 	Progress io.Writer

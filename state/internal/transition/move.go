@@ -48,7 +48,9 @@ func MoveOne(
 		if err != nil {
 			return nil, err
 		}
-		return describe.AfterVerdict(s, id), nil
+		result := describe.AfterVerdict(s, id)
+		describe.BriefFirst(s, result)
+		return result, nil
 	})
 }
 

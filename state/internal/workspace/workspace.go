@@ -19,10 +19,8 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
-	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/risky"
 	"github.com/notch/notch/state/internal/store"
-	"github.com/notch/notch/state/internal/store/lookup"
 	"github.com/notch/notch/state/internal/submission"
 	"github.com/notch/notch/state/internal/transition"
 	"github.com/notch/notch/state/internal/worktree"
@@ -53,17 +51,7 @@ type Workspace struct {
 	landedWith []string
 }
 
-// Run runs a stage's command in the tree of a task in flight.
-func Run(
-	ctx context.Context, r *repo.Repo, id reply.TaskID, input submission.Input,
-	command func(*Workspace) (*reply.Transition, error),
-) (*reply.Transition, error) {
-	return lookup.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
-		return RunOn(ctx, s, id, input, command)
-	})
-}
-
-// RunOn is Run on a plan that is loaded.
+// RunOn runs a stage's command in the tree of a task in flight.
 func RunOn(
 	ctx context.Context, s *store.Snapshot, id reply.TaskID, input submission.Input,
 	command func(*Workspace) (*reply.Transition, error),
