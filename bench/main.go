@@ -74,10 +74,16 @@ func run(o options, out io.Writer) error {
 		printTargets(out, finished)
 		printGrowth(out, finished)
 	}
+	counted := chosen.MatchString(ceremonyName)
+	if counted {
+		if err := printCeremonies(out, scratch); err != nil {
+			return err
+		}
+	}
 	if chosen.MatchString(wholeTasksName) {
 		return wholeTasks(scratch, o, out)
 	}
-	if finished == nil {
+	if finished == nil && !counted {
 		return fmt.Errorf("no benchmark matches %q", o.only)
 	}
 	return nil
