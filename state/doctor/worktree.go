@@ -51,8 +51,8 @@ func (e *examination) covers(file string, snapshots []*store.Snapshot) bool {
 // abandoned reports whether the worktree is that of a task which is not in flight, here or on another branch.
 func abandoned(tree worktrees.Worktree, snapshots []*store.Snapshot) bool {
 	return tree.Branch != "" && slices.ContainsFunc(snapshots, func(s *store.Snapshot) bool {
-		for id, state := range s.Replayed {
-			if state.Claim.Branch == tree.Branch {
+		for id := range s.Journalled() {
+			if state, err := s.Peek(id); err == nil && state.Claim.Branch == tree.Branch {
 				return !state.InFlight() && s.Local.Tasks[id].HomeBranch == ""
 			}
 		}

@@ -27,11 +27,11 @@ func planSummary(ctx context.Context, s *store.Snapshot) (*PlanSummary, error) {
 	reviews := len(s.PlanState.Reviews)
 	var counts reply.TaskCounts
 	for _, task := range s.Plan.Tasks {
-		state, err := s.TaskState(task.ID)
+		state, err := s.Peek(task.ID)
 		if err != nil {
 			return nil, err
 		}
-		counts.Add(describe.Task(s, task))
+		counts.Add(describe.TaskAt(s, task, state))
 		reviews += len(state.Rounds)
 	}
 	return &PlanSummary{Tasks: counts.Done, ProofCounts: counts.ProofCounts, Reviews: reviews, Files: files}, nil
