@@ -29,7 +29,10 @@ func finishedTasks() benchmark {
 		{name: "notch show", timed: lines("notch show 7"), wantOutput: "(done, checked)"},
 		{name: "notch prime", wantOutput: "notch start 0."},
 		{name: "notch export", timed: lines("notch export --json"), wantOutput: `"checked"`},
-		{name: "notch start", timed: lines("notch start " + next), wantOutput: "Started " + next},
+		{
+			name: "notch start", timed: lines("notch start " + next), wantOutput: "Started " + next,
+			after: "notch release " + next + " --reason bench",
+		},
 		{
 			name: "notch done", before: "notch start " + next + "; " + work + "notch verify " + next,
 			timed: lines("notch done " + next), wantOutput: "(done, checked)",

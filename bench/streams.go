@@ -6,14 +6,14 @@ import (
 	"strconv"
 )
 
-// verifying returns a variant that times `verify` of a new task in each round, so that no run is on record.
+// verifying returns a variant that times `verify` of a new task in each round, with no earlier run on record.
 func verifying(name, work string, write func(dir string, size int) error) variant {
 	return variant{
 		name: name, tasks: smallPlan, measureMemory: true,
 		write: func(dir string, size int) error {
 			return errors.Join(notchPlan(dir, waves(smallPlan)), write(dir, size))
 		},
-		before: script("notch start {n}; cd .worktrees/demo/{n}; " + work),
+		before: script(`rm -rf "$NOTCH_CACHE_DIR"; ` + "notch start {n}; cd .worktrees/demo/{n}; " + work),
 		timed:  lines("notch verify {n}"),
 	}
 }
