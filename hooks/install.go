@@ -137,7 +137,7 @@ func (i *InstallResult) install(s slot, ours block) (Outcome, error) {
 	outcome := OutcomeJoined
 	switch {
 	case theirs.block != "":
-		outcome, ours.made = OutcomeRefreshed, theirs.made()
+		outcome, ours.made = OutcomeRefreshed, theirs.isMadeByNotch()
 	case !disk.Exists(s.path):
 		outcome, ours.made = OutcomeCreated, true
 		theirs.before = shebang

@@ -162,15 +162,15 @@ func parse(text string) script {
 	return script{before: text[:cut], after: text[cut:], unclosed: start >= 0}
 }
 
-// made reports whether notch made the file.
-func (s script) made() bool {
+// isMadeByNotch reports whether notch made the file.
+func (s script) isMadeByNotch() bool {
 	first, _, _ := strings.Cut(s.block, "\n")
 	return strings.Contains(first, ownFile)
 }
 
-// bare reports whether the file holds nothing but what notch wrote.
-func (s script) bare() bool {
-	return s.made() && strings.TrimSpace(s.before+s.after) == strings.TrimSpace(shebang)
+// holdsOnlyNotch reports whether the file holds nothing but what notch wrote.
+func (s script) holdsOnlyNotch() bool {
+	return s.isMadeByNotch() && strings.TrimSpace(s.before+s.after) == strings.TrimSpace(shebang)
 }
 
 // isShell reports whether the script's interpreter can run a block.

@@ -147,7 +147,7 @@ func (l *layout) problem(s slot) *Problem {
 			Fix:     "cd " + shell.Quote(l.root) + " && npx husky",
 		}
 	case found.block == "" && !s.calledByHand():
-		return l.absent(s)
+		return l.missingProblem(s)
 	case !executable(s.entry):
 		return notExecutable(s.entry)
 	case s.access == private && !executable(s.path):
@@ -166,8 +166,8 @@ func notExecutable(path string) *Problem {
 	return &Problem{Code: CodeNotExecutable, Message: path + " is not executable", Fix: "chmod +x " + shell.Quote(path)}
 }
 
-// absent is the problem of a slot that does not call notch.
-func (l *layout) absent(s slot) *Problem {
+// missingProblem is the problem of a slot that does not call notch.
+func (l *layout) missingProblem(s slot) *Problem {
 	switch {
 	case s.access == private:
 		return &Problem{

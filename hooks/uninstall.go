@@ -30,7 +30,7 @@ func Uninstall(dir string) (*UninstallResult, error) {
 	}
 	result := &UninstallResult{Files: []string{}}
 	for _, name := range names() {
-		for _, path := range l.places(name) {
+		for _, path := range l.possibleFiles(name) {
 			if err := result.remove(path, name); err != nil {
 				return nil, explain(fmt.Errorf("remove the %s hook: %w", name, err), errcode.HookNotRemoved)
 			}
@@ -44,15 +44,15 @@ func Uninstall(dir string) (*UninstallResult, error) {
 		}
 	}
 	l.unlinkProgram()
-	tidy(l.own)
+	removeLeftFolders(l.own)
 	if l.isHusky() {
-		tidy(l.used)
+		removeLeftFolders(l.used)
 	}
 	return result, nil
 }
 
-// places returns every file that Install may have written for the hook.
-func (l *layout) places(name Name) []string {
+// possibleFiles returns every file that Install may have written for the hook.
+func (l *layout) possibleFiles(name Name) []string {
 	var paths []string
 	if target, err := filepath.EvalSymlinks(l.own); err == nil && target == l.own {
 		own := filepath.Join(l.own, string(name))
@@ -79,7 +79,7 @@ func (r *UninstallResult) remove(path string, name Name) error {
 	}
 	r.Files = append(r.Files, path)
 	switch {
-	case !found.bare():
+	case !found.holdsOnlyNotch():
 		return maybe.WriteFile(path, []byte(found.before+found.after), 0o777)
 	case isKept(path, name):
 		// What was there may be a folder, which a rename puts in no file's place.
@@ -91,8 +91,8 @@ func (r *UninstallResult) remove(path string, name Name) error {
 	return os.Remove(path)
 }
 
-// tidy removes the links and folders that Install made, unless something of the user's has come to lie there.
-func tidy(folder string) {
+// removeLeftFolders removes the links and folders that Install made, unless they hold something of the user's.
+func removeLeftFolders(folder string) {
 	kept := filepath.Join(filepath.Dir(folder), keptFolder)
 	entries, _ := os.ReadDir(kept)
 	isUsers := func(e os.DirEntry) bool { return !isNeighbourLink(filepath.Join(kept, e.Name()), folder) }

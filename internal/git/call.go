@@ -139,7 +139,7 @@ func (k Call) Output(ctx context.Context) (string, error) {
 	for {
 		out, err := k.attempt(ctx)
 		var failed *Error
-		if !errors.As(err, &failed) || !failed.metAnother() {
+		if !errors.As(err, &failed) || !failed.metLock() {
 			return out, err
 		}
 		if k.Once || time.Now().After(deadline) {

@@ -35,7 +35,7 @@ func (c Checkout) CommitContent(ctx context.Context, commit ContentCommit) error
 	if err := stage.Run(ctx); err != nil {
 		return err
 	}
-	err = c.Command("update-ref", "-m", "commit: "+subject(plain(commit.Message)), "HEAD", string(made),
+	err = c.Command("update-ref", "-m", "commit: "+subject(withoutControls(commit.Message)), "HEAD", string(made),
 		string(commit.Onto)).WithoutHooks().Run(ctx)
 	if err != nil {
 		_ = stage.Paths(before).Run(ctx) // The first failure is the one to report.

@@ -20,7 +20,7 @@ func (h Commits) MergeBase(ctx context.Context, a, b OID) (OID, error) {
 		return a, nil
 	}
 	base, err := h.in.Command("merge-base", "--end-of-options", string(a), string(b)).OID(ctx)
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		return "", nil
 	}
 	return base, err
@@ -160,7 +160,7 @@ func (h Commits) Write(ctx context.Context, tree OID, message string, parents ..
 	for _, parent := range parents {
 		args = append(args, "-p", string(parent))
 	}
-	return h.in.Command(append(args, string(tree))...).input(plain(message) + "\n").OID(ctx)
+	return h.in.Command(append(args, string(tree))...).input(withoutControls(message) + "\n").OID(ctx)
 }
 
 // WriteSigned is Write for a commit that a branch is to get. It is signed when commit.gpgsign says so.
@@ -169,7 +169,7 @@ func (h Commits) WriteSigned(ctx context.Context, tree OID, message string, pare
 	if err != nil {
 		return "", err
 	}
-	return write.input(plain(message) + "\n").OID(ctx)
+	return write.input(withoutControls(message) + "\n").OID(ctx)
 }
 
 // signedWrite returns the call that writes a commit, and that takes its message as input.

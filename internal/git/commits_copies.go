@@ -12,7 +12,7 @@ func (h Commits) CopiesOf(ctx context.Context, commits, originals []OID) ([]OID,
 	if len(commits) == 0 || len(originals) == 0 {
 		return nil, nil
 	}
-	marks, err := h.marks(ctx, slices.Concat(commits, originals))
+	marks, err := h.identities(ctx, slices.Concat(commits, originals))
 	if err != nil {
 		return nil, err
 	}
@@ -30,8 +30,8 @@ func (h Commits) CopiesOf(ctx context.Context, commits, originals []OID) ([]OID,
 	return copies, nil
 }
 
-// marks returns, for each commit that exists, what a rebase leaves as it was.
-func (h Commits) marks(ctx context.Context, commits []OID) (map[OID]string, error) {
+// identities returns, for each commit that exists, what a rebase leaves as it was.
+func (h Commits) identities(ctx context.Context, commits []OID) (map[OID]string, error) {
 	var list strings.Builder
 	for _, commit := range commits {
 		list.WriteString(string(commit) + "\n")

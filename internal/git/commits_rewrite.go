@@ -34,7 +34,7 @@ func (h Commits) Copy(ctx context.Context, original, tree OID, parents ...OID) (
 // Succeeded reports whether each of the originals has a successor among the commits: one with its author and the
 // author's date, which a rebase and an amendment both keep.
 func (h Commits) Succeeded(ctx context.Context, originals, commits []OID) (bool, error) {
-	marks, err := h.marks(ctx, slices.Concat(originals, commits))
+	marks, err := h.identities(ctx, slices.Concat(originals, commits))
 	if err != nil {
 		return false, err
 	}

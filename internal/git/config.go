@@ -20,7 +20,7 @@ func (c Checkout) Config() Config { return Config{c} }
 // Get returns the value of a key, or "" when it is not set.
 func (g Config) Get(ctx context.Context, key string, options ...string) (string, error) {
 	value, err := g.in.Command("config").With(options...).With("--get", key).Line(ctx)
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		return "", nil
 	}
 	return value, err

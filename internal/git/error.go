@@ -21,13 +21,13 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("git %s failed: %s", e.Command, e.Output) }
 
-// metAnother reports whether another git held the index or a ref, or moved the ref meanwhile.
-func (e *Error) metAnother() bool {
+// metLock reports whether another git held the index or a ref, or moved the ref meanwhile.
+func (e *Error) metLock() bool {
 	return strings.Contains(e.Output, "index.lock") || strings.Contains(e.Output, "cannot lock ref 'HEAD'")
 }
 
-// saidNo reports whether err is git's exit status 1, which a question answers with.
-func saidNo(err error) bool {
+// exitedWithOne reports whether err is git's exit status 1, which a question answers with.
+func exitedWithOne(err error) bool {
 	failed, ok := errors.AsType[*Error](err)
 	return ok && failed.Exit == 1
 }

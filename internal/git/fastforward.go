@@ -27,7 +27,7 @@ func (c Checkout) fastForward(ctx context.Context, forward Call, from, to OID) e
 	if !failed {
 		return refusal
 	}
-	c.removeTorn(ctx, failure, from, to)
+	c.removeHalfWritten(ctx, failure, from, to)
 	theirs, written, err := c.obstacles(ctx, from, to)
 	switch {
 	case err != nil:
@@ -51,9 +51,9 @@ type InTheWayError struct{ Paths []string }
 
 func (e *InTheWayError) Error() string { return "in the way: " + strings.Join(e.Paths, ", ") }
 
-// removeTorn deletes the files that git says it could not write whole, which would otherwise pass for the user's edits.
-// git writes only a file that had none.
-func (c Checkout) removeTorn(ctx context.Context, failure *Error, from, to OID) {
+// removeHalfWritten deletes the files that git says it could not write whole, which would otherwise pass for the user's
+// edits. git writes only a file that had none.
+func (c Checkout) removeHalfWritten(ctx context.Context, failure *Error, from, to OID) {
 	const complaint = "unable to write file " // git translates only the "error: " before it
 	if !strings.Contains(failure.Output, complaint) {
 		return
@@ -82,7 +82,7 @@ func (c Checkout) RestoreMissing(ctx context.Context, from, to OID) error {
 	}
 	err := c.Command("checkout-index", "--index", "-z", "--stdin").Paths(missing).WithoutHooks().Run(ctx)
 	if failure, failed := errors.AsType[*Error](err); failed {
-		c.removeTorn(ctx, failure, from, to)
+		c.removeHalfWritten(ctx, failure, from, to)
 	}
 	return err
 }
@@ -102,9 +102,9 @@ func (c Checkout) obstacles(ctx context.Context, from, to OID) (theirs, written 
 		for _, file := range files {
 			switch {
 			case !file.Staged && file.Deleted:
-			case !file.Staged && c.worksAs(ctx, to, file.Path):
+			case !file.Staged && c.workingFileMatches(ctx, to, file.Path):
 				written = append(written, file.Path)
-			case !file.Staged || !c.stages(ctx, to, file.Path):
+			case !file.Staged || !c.stagedFileMatches(ctx, to, file.Path):
 				theirs = append(theirs, file.Path)
 			}
 		}
@@ -112,15 +112,15 @@ func (c Checkout) obstacles(ctx context.Context, from, to OID) (theirs, written 
 	return theirs, written, nil
 }
 
-// worksAs reports whether the working file is the commit's.
-func (c Checkout) worksAs(ctx context.Context, commit OID, path string) bool {
+// workingFileMatches reports whether the working file is the commit's.
+func (c Checkout) workingFileMatches(ctx context.Context, commit OID, path string) bool {
 	want, _, _ := c.Refs().Resolve(ctx, string(commit)+":"+path)
 	got, err := c.Command("hash-object", "--", path).OID(ctx)
 	return err == nil && got == want
 }
 
-// stages reports whether the staged file is the commit's.
-func (c Checkout) stages(ctx context.Context, commit OID, path string) bool {
+// stagedFileMatches reports whether the staged file is the commit's.
+func (c Checkout) stagedFileMatches(ctx context.Context, commit OID, path string) bool {
 	want, _, _ := c.Refs().Resolve(ctx, string(commit)+":"+path)
 	got, _, _ := c.Refs().Resolve(ctx, ":0:"+path)
 	return got == want

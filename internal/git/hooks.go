@@ -54,7 +54,7 @@ type Trial struct {
 
 // Trial begins one in the draft's checkout, whose HEAD the hooks take for the commit's parent.
 func (h Hooks) Trial(ctx context.Context, d *Draft) (Trial, error) {
-	if err := d.command("update-index", "-q", "--refresh").Run(ctx); err != nil && !saidNo(err) {
+	if err := d.command("update-index", "-q", "--refresh").Run(ctx); err != nil && !exitedWithOne(err) {
 		return Trial{}, err
 	}
 	ident, err := d.in.Command("var", "GIT_AUTHOR_IDENT").Line(ctx)
@@ -84,7 +84,7 @@ func (t Trial) Content(ctx context.Context) error { return t.run(ctx, "pre-commi
 func (t Trial) Message(ctx context.Context, message string) (string, error) {
 	// Some hooks look here, whichever file they are given.
 	file := filepath.Join(t.draft.in.GitDir, "COMMIT_EDITMSG")
-	if err := os.WriteFile(file, []byte(plain(message)+"\n"), 0o666); err != nil {
+	if err := os.WriteFile(file, []byte(withoutControls(message)+"\n"), 0o666); err != nil {
 		return "", err
 	}
 	if err := t.run(ctx, "prepare-commit-msg", file, "message"); err != nil {
@@ -121,7 +121,7 @@ type ConfiguredHooks struct {
 // NamesHooks reports whether git's config says anything of hooks, beyond their folder.
 func (g Config) NamesHooks(ctx context.Context) (bool, error) {
 	err := g.in.Command("config", "--get-regexp", `^hook\.`).Run(ctx)
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		return false, nil
 	}
 	return err == nil, err

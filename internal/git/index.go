@@ -33,7 +33,7 @@ func (c Checkout) CommitPaths(ctx context.Context, commit Commit) (err error) {
 		}
 	}
 	add := c.Command("update-index", "--add", "--replace", "-z", "--stdin").Paths(fresh)
-	k := c.Command("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", plain(commit.Message)).
+	k := c.Command("commit", "--quiet", "--only", "--cleanup=whitespace", "--message", withoutControls(commit.Message)).
 		Pathspecs(commit.Paths)
 	if commit.Hooks {
 		k = k.Interruptible()
@@ -74,12 +74,13 @@ func (c Checkout) CommitTree(ctx context.Context, tree OID, message string, hook
 		return err
 	}
 	// git takes a commit for empty if it only moves a submodule that has `ignore = all`.
-	commit := c.Command("commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--message", plain(message))
+	commit := c.Command("commit", "--quiet", "--allow-empty", "--cleanup=whitespace",
+		"--message", withoutControls(message))
 	return hooks.on(commit).Interruptible().Run(ctx)
 }
 
-// plain keeps a plan's text from steering the terminal of whoever reads the history.
-func plain(message string) string {
+// withoutControls keeps a plan's text from steering the terminal of whoever reads the history.
+func withoutControls(message string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1

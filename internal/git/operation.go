@@ -130,7 +130,7 @@ func (c Checkout) Conclude(ctx context.Context, operation Operation) error {
 
 // Merging returns the other parents of the merge that is under way.
 func (c Checkout) Merging(ctx context.Context) ([]OID, error) {
-	text, err := c.note("MERGE_HEAD")
+	text, err := c.readOperationFile("MERGE_HEAD")
 	parents := oids(text)
 	if text != "" || err != nil {
 		return parents, err
@@ -158,13 +158,13 @@ type Copying struct {
 // Copying returns what a squash, a cherry-pick or a revert has brought into the index.
 func (c Checkout) Copying(ctx context.Context) (Copying, error) {
 	var copying Copying
-	squash, squashErr := c.note("SQUASH_MSG")
+	squash, squashErr := c.readOperationFile("SQUASH_MSG")
 	for line := range strings.Lines(squash) {
 		if words := strings.Fields(line); strings.HasPrefix(line, "commit ") && len(words) > 1 {
 			copying.Squashed = append(copying.Squashed, OID(words[1]))
 		}
 	}
-	message, err := c.note("MERGE_MSG")
+	message, err := c.readOperationFile("MERGE_MSG")
 	if message != "" {
 		copying.Subject = subject(message)
 		copying.Picked, _, err = c.Refs().Resolve(ctx, "CHERRY_PICK_HEAD")
@@ -177,8 +177,8 @@ func (c Checkout) Copying(ctx context.Context) (Copying, error) {
 	return copying, errors.Join(squashErr, err)
 }
 
-// note reads one of the files in which git keeps an operation under way. It is empty when there is none.
-func (c Checkout) note(name string) (string, error) {
+// readOperationFile reads one of the files in which git keeps an operation under way. It is empty when there is none.
+func (c Checkout) readOperationFile(name string) (string, error) {
 	data, err := os.ReadFile(filepath.Join(c.GitDir, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil

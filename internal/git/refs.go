@@ -16,7 +16,7 @@ func (c Checkout) Refs() Refs { return Refs{c} }
 // Resolve returns the object that name stands for, if there is one.
 func (r Refs) Resolve(ctx context.Context, name string) (OID, bool, error) {
 	oid, err := r.in.Command("rev-parse", "--quiet", "--verify", "--end-of-options", name).OID(ctx)
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		return "", false, nil
 	}
 	return oid, err == nil, err

@@ -35,7 +35,7 @@ func (t Trees) Transplant(ctx context.Context, from, to, onto OID) (result OID, 
 func (t Trees) MergeWithConflicts(ctx context.Context, ours, theirs OID) (OID, []string, error) {
 	records, err := t.in.Command("merge-tree", "--write-tree", "--no-messages", "--name-only", "-z").
 		With(string(ours), string(theirs)).Records(ctx)
-	if len(records) == 0 || err != nil && !saidNo(err) {
+	if len(records) == 0 || err != nil && !exitedWithOne(err) {
 		return "", nil, errors.Join(err, errors.New("the two sides cannot be merged"))
 	}
 	conflicts := slices.DeleteFunc(records[1:], func(path string) bool { return path == "" })

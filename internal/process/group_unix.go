@@ -64,7 +64,7 @@ func execute(ctx context.Context, bash string, s Spec, out io.Writer) (Ending, e
 	ending, err := supervise(ctx, cmd, s.Timeout, pipe.ended)
 	// A run that ends by itself may mean to leave a daemon, such as a build's or a database's.
 	if s.EndStrays && (ending.TimedOut || ctx.Err() != nil) {
-		watcher.endStrays()
+		watcher.killLeftovers()
 	}
 	return ending, err
 }
@@ -154,8 +154,8 @@ func startWatcher(bash, mark string) (watcher, error) {
 	return watcher{cmd, lifeline}, nil
 }
 
-// endStrays has the watcher kill what bears the mark, once the group has ended.
-func (w watcher) endStrays() {
+// killLeftovers has the watcher kill what bears the mark, once the group has ended.
+func (w watcher) killLeftovers() {
 	_, _ = w.lifeline.WriteString("\n")
 	w.lifeline.Close()
 	_ = w.cmd.Wait()

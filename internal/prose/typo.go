@@ -7,9 +7,9 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// IsSlipFor reports whether a word is more likely a mistyping of known than a word of its own: it differs in letter
+// IsTypoOf reports whether a word is more likely a mistyping of known than a word of its own: it differs in letter
 // case, by one letter, in the order of two, or, if it is long, by two letters.
-func IsSlipFor(word, known string) bool {
+func IsTypoOf(word, known string) bool {
 	const long = 7
 	sorted := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
 	word = strings.ToLower(word)

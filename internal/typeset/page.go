@@ -38,8 +38,8 @@ func Page(draft string) string {
 		}
 		texts = append(texts, strings.Join(b.lines, "\n"))
 	}
-	if rules := rulesToExcuse(blocks, texts); len(rules) > 0 {
-		texts = slices.Insert(texts, 1, disabling(rules...))
+	if rules := rulesToDisable(blocks, texts); len(rules) > 0 {
+		texts = slices.Insert(texts, 1, disableComment(rules...))
 	}
 	return strings.Join(texts, "\n\n") + "\n"
 }
@@ -47,7 +47,7 @@ func Page(draft string) string {
 // Appended returns the page with the draft laid out after it, in the page's line ends. No byte of the page changes.
 func Appended(page, draft string) string {
 	const title = "# Title\n"
-	more := strings.TrimPrefix(Page(title+draft), title) + "\n" + disabling("no-duplicate-heading") + "\n"
+	more := strings.TrimPrefix(Page(title+draft), title) + "\n" + disableComment("no-duplicate-heading") + "\n"
 	if !strings.HasSuffix(page, "\n") {
 		more = "\n" + more
 	}
@@ -63,10 +63,10 @@ func AllowLongLines(page string) string {
 		return page
 	}
 	title, rest, _ := strings.Cut(page, "\n")
-	return title + "\n\n" + disabling("line-length") + "\n" + rest
+	return title + "\n\n" + disableComment("line-length") + "\n" + rest
 }
 
-func disabling(rules ...string) string {
+func disableComment(rules ...string) string {
 	return "<!-- markdownlint-disable-file " + strings.Join(rules, " ") + " -->"
 }
 
@@ -113,7 +113,7 @@ func kindOf(line string) blockKind {
 	return paragraph
 }
 
-func rulesToExcuse(blocks []block, texts []string) []string {
+func rulesToDisable(blocks []block, texts []string) []string {
 	var rules []string
 	if slices.ContainsFunc(texts, HasLongLine) {
 		rules = append(rules, "line-length")

@@ -94,8 +94,8 @@ func Quote(text string) []string {
 // LongLineExcuse ends a line that markdownlint is to let be.
 const LongLineExcuse = " <!-- markdownlint-disable-line line-length -->"
 
-// Excuse returns a line that markdownlint would find too long with a comment that lets it be.
-func Excuse(line string) string {
+// AllowLongLine returns a line that markdownlint would find too long with a comment that lets it be.
+func AllowLongLine(line string) string {
 	if HasLongLine(line) {
 		return line + LongLineExcuse
 	}

@@ -148,7 +148,8 @@ func editedSinceVerdict(ctx context.Context, tx *store.Transaction, keeper *plan
 	return []string{"one or more of " + prose.SomeOf(policy.JudgedPatterns(s, keeper))}, nil
 }
 
-// digestAtVerdict returns the judgedDigest of the task's last review. It is "" where an older notch recorded none.
+// digestAtVerdict returns the policy.JudgedDigest of the task's last review.
+// It is "" where an older notch recorded none.
 func digestAtVerdict(s *store.Snapshot, keeper *plan.Task) (string, error) {
 	events, err := s.Journals.Events(keeper.ID)
 	if err != nil {

@@ -43,7 +43,7 @@ func Reset(ctx context.Context, r *repo.Repo, request ResetRequest) (*ResetResul
 		}
 		result := &ResetResult{Released: []reply.TaskID{}}
 		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error {
-			for _, id := range append(halfReset(tx.Snapshot), tx.Snapshot.InProgress...) {
+			for _, id := range append(leftByKilledReset(tx.Snapshot), tx.Snapshot.InProgress...) {
 				if err := resetTask(ctx, tx, id, request.Reason); err != nil {
 					return err
 				}
@@ -91,8 +91,8 @@ func resetTask(ctx context.Context, tx *store.Transaction, id plan.ID, reason st
 	return tx.ClearBox(task)
 }
 
-// halfReset returns the tasks whose boxes a killed reset has left to clear.
-func halfReset(s *store.Snapshot) []plan.ID {
+// leftByKilledReset returns the tasks whose boxes a killed reset has left to clear.
+func leftByKilledReset(s *store.Snapshot) []plan.ID {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Replayed)), func(id plan.ID) bool {
 		task := s.Plan.Task(id)
 		return task == nil || task.Mark != plan.InProgress || s.Replayed[id].Last.Kind != flow.Reset

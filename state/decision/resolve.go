@@ -43,7 +43,7 @@ func Resolve(ctx context.Context, r *repo.Repo, request ResolveRequest) (*reply.
 	switch request.Action {
 	case ActionResume, ActionRevise:
 		carryOn := func(tx *store.Transaction, task *plan.Task, state flow.Task) error {
-			return request.carryOn(ctx, tx, task, state)
+			return request.resume(ctx, tx, task, state)
 		}
 		return transition.MoveOne(ctx, r, "resolve", reasoned, carryOn)
 	case ActionSkip, ActionAbort:
@@ -57,7 +57,7 @@ func Resolve(ctx context.Context, r *repo.Repo, request ResolveRequest) (*reply.
 		WithFix("notch resolve TASK --action resume --reason REASON"))
 }
 
-func (request ResolveRequest) carryOn(
+func (request ResolveRequest) resume(
 	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task,
 ) error {
 	e := flow.Event{Kind: flow.Resolved, Reason: request.Reason, Revise: request.Action == ActionRevise}
@@ -82,12 +82,12 @@ func (request ResolveRequest) carryOn(
 	if !e.Revise || state.Track.ChangesNoCode() {
 		return nil
 	}
-	return restrict(tx, task, request.Reason)
+	return addAnswerToPrompt(tx, task, request.Reason)
 }
 
-// restrict writes a person's answer into the task's prompt. The edit is
+// addAnswerToPrompt writes a person's answer into the task's prompt. The edit is
 // notch's own, so the approval follows it, and it alone.
-func restrict(tx *store.Transaction, task *plan.Task, answer string) error {
+func addAnswerToPrompt(tx *store.Transaction, task *plan.Task, answer string) error {
 	s := tx.Snapshot
 	approval := s.PlanState.Approval
 	before := invariant.PlanFingerprint(s.Plan, approval)

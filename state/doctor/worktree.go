@@ -100,7 +100,7 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 
 // examineIdleTree adds the worktree of a task that is not in flight. Only one that holds no work is removed.
 func (e *examination) examineIdleTree(ctx context.Context, s *store.Snapshot, tree git.Checkout, idle flow.Task) {
-	work, err := workAtStake(ctx, s, tree, idle)
+	work, err := describeUnsavedWork(ctx, s, tree, idle)
 	if err != nil {
 		e.warnOn(err)
 		return
@@ -125,8 +125,8 @@ func (e *examination) examineIdleTree(ctx context.Context, s *store.Snapshot, tr
 	})
 }
 
-// workAtStake describes what removing the worktree and its branch would lose, or returns "".
-func workAtStake(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) (string, error) {
+// describeUnsavedWork describes what removing the worktree and its branch would lose, or returns "".
+func describeUnsavedWork(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) (string, error) {
 	head, err := tree.Head(ctx)
 	switch {
 	case err != nil:

@@ -50,8 +50,8 @@ func (s *Session) Stamp(ctx context.Context, dir string) string {
 	return stampOf(head.Commit, stamp)
 }
 
-// IsBoundToFail reports whether the stage asks for a test that fails, and the task's tree holds no work at all.
-func (s *Session) IsBoundToFail(ctx context.Context, a *Assignment) bool {
+// LacksFailingTest reports whether the stage asks for a test that fails, and the task's tree holds no work at all.
+func (s *Session) LacksFailingTest(ctx context.Context, a *Assignment) bool {
 	return a.needsChangeTo != "" && s.Stamp(ctx, a.Dir) == stampOf(a.needsChangeTo, sha256.New())
 }
 

@@ -78,7 +78,7 @@ func (s *Session) Settle(ctx context.Context, id reply.TaskID) (*reply.Transitio
 		}
 		if err := rebase.Continue(ctx, tree); err != nil && tree.Operation(ctx) == git.Rebase {
 			w := &workspace.Workspace{Snapshot: snapshot, Task: task, Tree: tree, HomeHead: head}
-			return nil, w.UnfinishedOperation(ctx)
+			return nil, w.RefuseUnfinished(ctx)
 		}
 		return describe.Transition(snapshot, task.ID), nil
 	})

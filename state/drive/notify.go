@@ -100,8 +100,8 @@ type UntoldResult struct {
 	Notifier Notifier
 }
 
-// Untold returns a notice for each task that needs a person, if none has been returned for that question before.
-func Untold(r *repo.Repo) (*UntoldResult, error) {
+// UnsentNotices returns a notice for each task that needs a person, if none has been returned for that question before.
+func UnsentNotices(r *repo.Repo) (*UntoldResult, error) {
 	return lookup.OnPlan(r, func(s *store.Snapshot) (*UntoldResult, error) {
 		result := &UntoldResult{Notifier: notifierOf(s)}
 		if s.Settings.Notify == "" {
@@ -109,7 +109,7 @@ func Untold(r *repo.Repo) (*UntoldResult, error) {
 		}
 		for _, task := range describe.Active(s) {
 			state := s.Replayed[task.ID]
-			if state.Status == flow.NeedsHuman && noteTold(s.Local.OutputDir(task.ID), state.Last.Time) == nil {
+			if state.Status == flow.NeedsHuman && markSent(s.Local.OutputDir(task.ID), state.Last.Time) == nil {
 				fix := s.Runnable(policy.NextCommand(s, task))
 				result.Notices = append(result.Notices, Question(s.Name, reply.TaskID(task.ID), state.Reason, fix))
 			}
@@ -118,17 +118,17 @@ func Untold(r *repo.Repo) (*UntoldResult, error) {
 	})
 }
 
-// Untold is the function of that name, for the session's plan.
-func (s *Session) Untold() (*UntoldResult, error) {
+// UnsentNotices is the function of that name, for the session's plan.
+func (s *Session) UnsentNotices() (*UntoldResult, error) {
 	r, err := repo.Open(s.Options)
 	if err != nil {
 		return nil, err
 	}
-	return Untold(r)
+	return UnsentNotices(r)
 }
 
-// noteTold fails if the note is there already. It goes with the task's output when the task lands.
-func noteTold(dir string, asked time.Time) error {
+// markSent fails if the note is there already. It goes with the task's output when the task lands.
+func markSent(dir string, asked time.Time) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}

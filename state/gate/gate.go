@@ -53,7 +53,7 @@ type GateResult struct {
 // the report. FAIL and PARTIAL are errors, with the steps in their details.
 func Run(ctx context.Context, r *repo.Repo, request GateRequest) (*GateResult, error) {
 	return lookup.OnPlan(r, func(s *store.Snapshot) (*GateResult, error) {
-		if err := requireSensible(s.Workflow, request); err != nil {
+		if err := requireValidRequest(s.Workflow, request); err != nil {
 			return nil, err
 		}
 		if request.Review.JSON != nil {
@@ -119,8 +119,8 @@ func gateResult(ctx context.Context, s *store.Snapshot) (result *GateResult, err
 	return result, err
 }
 
-// requireSensible refuses a request that the workflow has no use for, or whose flags do not go together.
-func requireSensible(w *workflow.Workflow, request GateRequest) error {
+// requireValidRequest refuses a request that the workflow has no use for, or whose flags do not go together.
+func requireValidRequest(w *workflow.Workflow, request GateRequest) error {
 	const skipFix = "notch gate --skip STEP --reason REASON"
 	switch {
 	case len(w.Gate) == 0:
@@ -163,15 +163,15 @@ func recordGate(ctx context.Context, tx *store.Transaction, e flow.Event) error 
 	if err := tx.Rewrite(s.GatePath(), record.Gate(s.Name, s.PlanState)); err != nil {
 		return err
 	}
-	if err := takeEditsThatComplete(ctx, tx); err != nil {
+	if err := commitCompletingEdits(ctx, tx); err != nil {
 		return err
 	}
 	return tx.CommitAs(ctx, "gate %s: %s", s.Name, s.PlanState.Gated.Final.Verdict)
 }
 
-// takeEditsThatComplete commits the user's edits to the plan where a task would be open without them,
+// commitCompletingEdits commits the user's edits to the plan where a task would be open without them,
 // so that no commit has a passed gate beside an open task.
-func takeEditsThatComplete(ctx context.Context, tx *store.Transaction) error {
+func commitCompletingEdits(ctx context.Context, tx *store.Transaction) error {
 	s := tx.Snapshot
 	versions, err := tx.PlanVersions(ctx)
 	if err != nil || versions.Committed == nil {

@@ -226,7 +226,7 @@ func (g *gateRun) setUp(ctx context.Context, commit git.OID) error {
 // step runs one step. One that applies and cannot run here is owed, never passed.
 func (g *gateRun) step(ctx context.Context, name evidence.CheckName) (evidence.Step, error) {
 	command := runner.Configured(g.settings, name)
-	owed := byHand(g.settings, name, command)
+	owed := manualCommand(g.settings, name, command)
 	if g.skips(name) {
 		return evidence.Step{Name: name, Mark: evidence.Skip, Detail: "skipped: " + g.request.Reason, Owed: owed}, nil
 	}
@@ -253,8 +253,8 @@ func (g *gateRun) step(ctx context.Context, name evidence.CheckName) (evidence.S
 	return step, err
 }
 
-// byHand returns what a person must run in the step's place. It goes on record, so its secrets are masked.
-func byHand(settings config.Settings, name evidence.CheckName, command string) string {
+// manualCommand returns what a person must run in the step's place. It goes on record, so its secrets are masked.
+func manualCommand(settings config.Settings, name evidence.CheckName, command string) string {
 	text := cmp.Or(shell.Mask(command), "whatever tries step "+string(name))
 	if smoke := settings.Smoke; name == evidence.CheckSmoke && command != "" {
 		text += fmt.Sprintf("  # then, on port %d: /health, /api/health or /healthz must give 200", smoke.Port)

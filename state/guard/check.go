@@ -42,7 +42,7 @@ func Check(ctx context.Context, r *repo.Repo, request CheckRequest) (*CheckResul
 	}
 	blobs := r.Here.Blobs(ctx)
 	defer blobs.Close()
-	p, err := staged(ctx, r, blobs, request.Amend || caller.Find(ctx).Amends())
+	p, err := stagedCommit(ctx, r, blobs, request.Amend || caller.Find(ctx).Amends())
 	if err != nil {
 		return nil, reply.Explain(err)
 	}
@@ -56,7 +56,7 @@ func Check(ctx context.Context, r *repo.Repo, request CheckRequest) (*CheckResul
 	if err := store.RequireNoLanding(r, p.tip); err != nil {
 		return nil, reply.Explain(err)
 	}
-	violations, err := p.handLanded(ctx, nil)
+	violations, err := p.judgeHandLanding(ctx, nil)
 	if err == nil && len(violations) == 0 {
 		violations, err = p.judge(ctx, result)
 	}
@@ -69,7 +69,7 @@ func Check(ctx context.Context, r *repo.Repo, request CheckRequest) (*CheckResul
 	return nil, p.refuse(violations)
 }
 
-func (p *proposal) refuse(violations []invariant.Violation) error {
+func (p *proposedCommit) refuse(violations []invariant.Violation) error {
 	if !p.copying.Reverts {
 		return reply.RefuseViolations("this commit breaks the plan's rules", violations)
 	}
@@ -82,20 +82,20 @@ func (p *proposal) refuse(violations []invariant.Violation) error {
 	return reply.RefuseViolations(headline, violations)
 }
 
-// staged returns the commit that is about to be made.
-func staged(ctx context.Context, r *repo.Repo, blobs *git.Blobs, amend bool) (*proposal, error) {
+// stagedCommit returns the commit that is about to be made.
+func stagedCommit(ctx context.Context, r *repo.Repo, blobs *git.Blobs, amend bool) (*proposedCommit, error) {
 	head, err := r.Here.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p := &proposal{repo: r, blobs: blobs, branch: head.Branch, tip: head.Commit, checkedOut: true}
+	p := &proposedCommit{repo: r, blobs: blobs, branch: head.Branch, tip: head.Commit, checkedOut: true}
 	p.rebasing = r.Here.Operation(ctx) == git.Rebase
 	if amend && head.Commit != "" {
 		replaced, err := r.Here.Commits().Node(ctx, head.Commit)
 		if err != nil {
 			return nil, err
 		}
-		return p, p.follow(ctx, replaced.Parents)
+		return p, p.setParents(ctx, replaced.Parents)
 	}
 	merging, err := r.Here.Merging(ctx)
 	if err != nil {
@@ -105,5 +105,5 @@ func staged(ctx context.Context, r *repo.Repo, blobs *git.Blobs, amend bool) (*p
 	if err != nil {
 		return nil, err
 	}
-	return p, p.follow(ctx, append([]git.OID{head.Commit}, merging...))
+	return p, p.setParents(ctx, append([]git.OID{head.Commit}, merging...))
 }

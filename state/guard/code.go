@@ -15,13 +15,13 @@ import (
 )
 
 // judgeCode judges rule 5, and rule 6 on a task's branch, for the tasks in flight.
-func (p *proposal) judgeCode(ctx context.Context, s *store.Snapshot) ([]invariant.Violation, error) {
+func (p *proposedCommit) judgeCode(ctx context.Context, s *store.Snapshot) ([]invariant.Violation, error) {
 	isState := repo.StateOf(s.AllPlans())
 	work := slices.DeleteFunc(slices.Clone(p.paths), isState)
 	if p.repo.Bound == nil {
 		work = p.withoutUndone(ctx, s.AllPlans(), work)
 	}
-	if len(work) == 0 || p.rebasing || p.merges(ctx) {
+	if len(work) == 0 || p.rebasing || p.isMergeOfOthers(ctx) {
 		return nil, nil
 	}
 	bound := p.repo.Bound
@@ -38,7 +38,7 @@ func (p *proposal) judgeCode(ctx context.Context, s *store.Snapshot) ([]invarian
 		switch {
 		case !state.Workflow.Uses(workflow.Commit):
 		case inItsWorktree, inItsHome && state.Claim.Branch == "":
-			return p.reviewed(ctx, s, state, work[0], isState)
+			return p.judgeReviewed(ctx, s, state, work[0], isState)
 		case inItsHome && state.Status == flow.InProgress && !s.Settings.HomeCommits && len(s.InHome()) == 0:
 			// notch.toml holds the setting, and a changed document is rule 6's to name.
 			inputs := s.InputFiles()
@@ -51,9 +51,9 @@ func (p *proposal) judgeCode(ctx context.Context, s *store.Snapshot) ([]invarian
 	return nil, nil
 }
 
-// merges reports whether the commit joins history that was made elsewhere. That is no code committed
+// isMergeOfOthers reports whether the commit joins history that was made elsewhere. That is no code committed
 // by hand: a landing runs the checks on it, and `commit` folds a task's branch into the reviewed tree.
-func (p *proposal) merges(ctx context.Context) bool {
+func (p *proposedCommit) isMergeOfOthers(ctx context.Context) bool {
 	if len(p.others) == 0 || p.repo.Bound == nil {
 		return len(p.others) > 0
 	}
@@ -66,8 +66,8 @@ func (p *proposal) merges(ctx context.Context) bool {
 	})
 }
 
-// reviewed refuses a commit in a task's tree of anything but the code that its review accepted.
-func (p *proposal) reviewed(
+// judgeReviewed refuses a commit in a task's tree of anything but the code that its review accepted.
+func (p *proposedCommit) judgeReviewed(
 	ctx context.Context, s *store.Snapshot, state flow.Task, first string, isState func(string) bool,
 ) ([]invariant.Violation, error) {
 	if state.Status != flow.InProgress || !state.At().Accepted() {
@@ -77,7 +77,7 @@ func (p *proposal) reviewed(
 	if state.Evidence == nil {
 		return nil, nil
 	}
-	differing, err := p.differing(ctx, git.OID(state.Evidence.Code.Snapshot))
+	differing, err := p.changedPaths(ctx, git.OID(state.Evidence.Code.Snapshot))
 	differing = slices.DeleteFunc(differing, isState)
 	if err != nil || len(differing) == 0 {
 		return nil, err

@@ -64,7 +64,7 @@ const onlyNotchWrites = "a journal is the proof of what notch saw, so only notch
 // judgeHeldEdit refuses an edit of the state in flight, unless it mends a journal.
 func judgeHeldEdit(r *repo.Repo, name, file string) error {
 	for _, location := range plan.PossibleOwners(name, r.Patterns()) {
-		if damaged(r, location, file) {
+		if isDamagedJournal(r, location, file) {
 			return nil
 		}
 	}
@@ -85,14 +85,14 @@ func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit)
 		v := invariant.OnTaskBranch(file, next)
 		return refuse(v.Code, v.Line, v.Message, v.Fix)
 	case strings.HasPrefix(file+"/", location.JournalDir()+"/"):
-		if damaged(r, location, file) {
+		if isDamagedJournal(r, location, file) {
 			return nil
 		}
 		return refuse(errcode.RecordRewritten, 1, onlyNotchWrites, next)
 	case edit.Ticks && file == location.File:
 		return refuse(errcode.UnprovenTick, 1, ticked, next)
 	}
-	violations, err := foreseeEdit(r, location, file, edit)
+	violations, err := violationsOfEdit(r, location, file, edit)
 	for _, v := range violations {
 		switch v.Code {
 		case errcode.UnprovenTick:
@@ -108,8 +108,8 @@ func judgeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit)
 	return err
 }
 
-// damaged reports whether the file is a journal that does not replay, and so needs mending by hand.
-func damaged(r *repo.Repo, location plan.Location, file string) bool {
+// isDamagedJournal reports whether the file is a journal that does not replay, and so needs mending by hand.
+func isDamagedJournal(r *repo.Repo, location plan.Location, file string) bool {
 	journals := store.Unread(r, store.Choice{Location: location}).Journals
 	_, err := journals.Plan()
 	if file != location.PlanJournal() {
@@ -119,8 +119,8 @@ func damaged(r *repo.Repo, location plan.Location, file string) bool {
 	return ok && bad.File == file
 }
 
-// foreseeEdit returns the rules that the edit would break. Settling a conflict breaks none.
-func foreseeEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit) ([]invariant.Violation, error) {
+// violationsOfEdit returns the rules that the edit would break. Settling a conflict breaks none.
+func violationsOfEdit(r *repo.Repo, location plan.Location, file string, edit FileEdit) ([]invariant.Violation, error) {
 	if edit.Apply == nil {
 		return nil, nil
 	}

@@ -13,9 +13,9 @@ import (
 // taskBranches match the usual and the spare names of tasks' branches.
 var taskBranches = []string{"impl/*", "review/*", "notch*-impl/*", "notch*-review/*"}
 
-// handLanded judges rule 7: whether the branch gets the commits of a task whose home it is, by
+// judgeHandLanding judges rule 7: whether the branch gets the commits of a task whose home it is, by
 // a merge, a squash or a cherry-pick, or among those that a move of the branch gains.
-func (p *proposal) handLanded(ctx context.Context, gained []git.Node) ([]invariant.Violation, error) {
+func (p *proposedCommit) judgeHandLanding(ctx context.Context, gained []git.Node) ([]invariant.Violation, error) {
 	if len(gained)+len(p.others)+len(p.copying.Squashed) == 0 && p.copying.Subject == "" || p.tip == "" {
 		return nil, nil
 	}
@@ -31,7 +31,7 @@ func (p *proposal) handLanded(ctx context.Context, gained []git.Node) ([]invaria
 		arriving[node.Commit] = true
 	}
 	var violations []invariant.Violation
-	for _, s := range p.underWay() {
+	for _, s := range p.plansUnderWay() {
 		ids := slices.AppendSeq(slices.Clone(s.InProgress), maps.Keys(s.Local.Tasks))
 		slices.Sort(ids)
 		for _, id := range slices.Compact(ids) {
@@ -44,8 +44,8 @@ func (p *proposal) handLanded(ctx context.Context, gained []git.Node) ([]invaria
 			if err != nil {
 				return nil, err
 			}
-			if slices.ContainsFunc(made, func(n git.Node) bool { return arriving[n.Commit] || p.copies(ctx, n) }) {
-				fix := p.undo() + s.Runnable(state.Next())
+			if slices.ContainsFunc(made, func(n git.Node) bool { return arriving[n.Commit] || p.isCopyOf(ctx, n) }) {
+				fix := p.undoCommand() + s.Runnable(state.Next())
 				violations = append(violations, invariant.BranchMergedByHand(s.File, task, claim.Branch, fix))
 			}
 		}
@@ -53,9 +53,9 @@ func (p *proposal) handLanded(ctx context.Context, gained []git.Node) ([]invaria
 	return violations, nil
 }
 
-// copies reports whether git's notes name the node, and the commit changes a file that it
+// isCopyOf reports whether git's notes name the node, and the commit changes a file that it
 // does. The notes alone are not enough: they outlive a squash that was taken back by hand.
-func (p *proposal) copies(ctx context.Context, node git.Node) bool {
+func (p *proposedCommit) isCopyOf(ctx context.Context, node git.Node) bool {
 	sameSubject := p.copying.Subject != "" && p.copying.Subject == node.Subject
 	named := sameSubject || slices.Contains(p.copying.Squashed, node.Commit)
 	if !named || len(node.Parents) == 0 {
@@ -65,8 +65,8 @@ func (p *proposal) copies(ctx context.Context, node git.Node) bool {
 	return slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(p.paths, name) })
 }
 
-// undo returns the start of a fix, which takes back what git has already done to the index and the files.
-func (p *proposal) undo() string {
+// undoCommand returns the start of a fix, which takes back what git has already done to the index and the files.
+func (p *proposedCommit) undoCommand() string {
 	switch {
 	case !p.checkedOut:
 		return ""

@@ -36,7 +36,7 @@ func CheckMoves(ctx context.Context, r *repo.Repo, moves []BranchMove) (*CheckRe
 		if !exists || tip == git.OID(move.To) || move.To == os.Getenv(git.LandingVariable) {
 			continue
 		}
-		p := proposal{repo: r, blobs: blobs, branch: move.Branch, tip: tip, commit: git.OID(move.To)}
+		p := proposedCommit{repo: r, blobs: blobs, branch: move.Branch, tip: tip, commit: git.OID(move.To)}
 		if err := checkMove(ctx, p, result); err != nil {
 			return nil, reply.Explain(err)
 		}
@@ -44,7 +44,7 @@ func CheckMoves(ctx context.Context, r *repo.Repo, moves []BranchMove) (*CheckRe
 	return result, nil
 }
 
-func checkMove(ctx context.Context, move proposal, result *CheckResult) error {
+func checkMove(ctx context.Context, move proposedCommit, result *CheckResult) error {
 	here := move.repo.Here
 	head, err := here.Head(ctx)
 	if err != nil {
@@ -65,7 +65,7 @@ func checkMove(ctx context.Context, move proposal, result *CheckResult) error {
 	for _, node := range nodes {
 		p := move
 		p.commit = node.Commit
-		if err := p.follow(ctx, node.Parents); err != nil {
+		if err := p.setParents(ctx, node.Parents); err != nil {
 			return err
 		}
 		if !p.governs() {
@@ -89,7 +89,7 @@ func checkMove(ctx context.Context, move proposal, result *CheckResult) error {
 }
 
 // refuseHandLanding judges the move as a whole by rule 7.
-func (p proposal) refuseHandLanding(ctx context.Context) error {
+func (p proposedCommit) refuseHandLanding(ctx context.Context) error {
 	here := p.repo.Here
 	if !hasLocalState(p.repo) {
 		return nil
@@ -103,10 +103,10 @@ func (p proposal) refuseHandLanding(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := p.follow(ctx, []git.OID{p.tip}); err != nil || !p.governs() {
+	if err := p.setParents(ctx, []git.OID{p.tip}); err != nil || !p.governs() {
 		return err
 	}
-	violations, err := p.handLanded(ctx, gained)
+	violations, err := p.judgeHandLanding(ctx, gained)
 	if err != nil || len(violations) == 0 {
 		return err
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// proposal is a commit that a branch is about to get.
-type proposal struct {
+// proposedCommit is a commit that a branch is about to get.
+type proposedCommit struct {
 	repo  *repo.Repo
 	blobs *git.Blobs
 
@@ -35,28 +35,28 @@ type proposal struct {
 	hasConfig bool
 	configErr error
 	patterns  []string
-	snapshots []*store.Snapshot // those of underWay; nil until asked for
+	snapshots []*store.Snapshot // those of plansUnderWay; nil until asked for
 }
 
-// follow gives the commit its parents, and reads what it changes and by which notch.toml.
-func (p *proposal) follow(ctx context.Context, parents []git.OID) (err error) {
+// setParents gives the commit its parents, and reads what it changes and by which notch.toml.
+func (p *proposedCommit) setParents(ctx context.Context, parents []git.OID) (err error) {
 	if len(parents) > 0 {
 		p.parent, p.others = parents[0], parents[1:]
 	}
-	if p.paths, err = p.differing(ctx, p.parent); err != nil {
+	if p.paths, err = p.changedPaths(ctx, p.parent); err != nil {
 		return err
 	}
 	return p.readConfigs()
 }
 
-func (p *proposal) read(path string) ([]byte, error) {
+func (p *proposedCommit) read(path string) ([]byte, error) {
 	if p.commit == "" {
 		return p.blobs.Staged(path)
 	}
 	return p.blobs.At(p.commit)(path)
 }
 
-func (p *proposal) differing(ctx context.Context, from git.OID) ([]string, error) {
+func (p *proposedCommit) changedPaths(ctx context.Context, from git.OID) ([]string, error) {
 	if p.commit == "" {
 		return p.repo.Here.Staged(ctx, from)
 	}
@@ -65,7 +65,7 @@ func (p *proposal) differing(ctx context.Context, from git.OID) ([]string, error
 
 // readConfigs has a plan governed if the parent's notch.toml, the commit's or the working one
 // says so. An edit of that file then frees no tick until it has been committed by itself.
-func (p *proposal) readConfigs() error {
+func (p *proposedCommit) readConfigs() error {
 	p.hasConfig = p.repo.HasConfig
 	p.configErr = p.repo.ConfigErr
 	if p.hasConfig {
@@ -103,15 +103,15 @@ func (p *proposal) readConfigs() error {
 }
 
 // governs reports whether notch is in use. A rebase may pass through commits from before it was.
-func (p *proposal) governs() bool { return p.hasConfig && (p.repo.HasConfig || !p.rebasing) }
+func (p *proposedCommit) governs() bool { return p.hasConfig && (p.repo.HasConfig || !p.rebasing) }
 
 // judge returns what the commit breaks of rules 1 to 6.
-func (p *proposal) judge(ctx context.Context, result *CheckResult) ([]invariant.Violation, error) {
+func (p *proposedCommit) judge(ctx context.Context, result *CheckResult) ([]invariant.Violation, error) {
 	violations, err := p.judgeState(ctx, result)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range p.underWay() {
+	for _, s := range p.plansUnderWay() {
 		found, err := p.judgeCode(ctx, s)
 		if err != nil {
 			return nil, err
@@ -121,9 +121,9 @@ func (p *proposal) judge(ctx context.Context, result *CheckResult) ([]invariant.
 	return violations, nil
 }
 
-// underWay returns the plans that have a task on this machine, or the one whose
+// plansUnderWay returns the plans that have a task on this machine, or the one whose
 // worktree this is. A plan that cannot be read stops no commit that leaves it alone.
-func (p *proposal) underWay() []*store.Snapshot {
+func (p *proposedCommit) plansUnderWay() []*store.Snapshot {
 	r := p.repo
 	if p.snapshots != nil || !hasLocalState(r) && r.Bound == nil || r.ConfigErr != nil {
 		return p.snapshots

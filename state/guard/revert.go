@@ -12,22 +12,22 @@ import (
 )
 
 // change returns what the commit does to its first parent.
-func (p *proposal) change(ctx context.Context) invariant.Change {
+func (p *proposedCommit) change(ctx context.Context) invariant.Change {
 	return invariant.Change{
 		Paths: p.paths, Before: p.blobs.At(p.parent), After: p.read, LastStep: p.past(ctx).Behind(ctx, p.parent),
 	}
 }
 
-func (p *proposal) past(ctx context.Context) history.Past {
+func (p *proposedCommit) past(ctx context.Context) history.Past {
 	return history.Past{
 		Checkout:  p.repo.Here,
 		Files:     func(commit git.OID) journal.ReadFile { return p.blobs.At(commit) },
-		Differing: func(from git.OID) ([]string, error) { return p.differing(ctx, from) },
+		Differing: func(from git.OID) ([]string, error) { return p.changedPaths(ctx, from) },
 	}
 }
 
 // withoutUndone leaves out the paths that belong to the commit of a task which this one reverts.
-func (p *proposal) withoutUndone(ctx context.Context, locations []plan.Location, paths []string) []string {
+func (p *proposedCommit) withoutUndone(ctx context.Context, locations []plan.Location, paths []string) []string {
 	for _, location := range locations {
 		for _, step := range invariant.Undone(location, p.change(ctx)) {
 			paths = slices.DeleteFunc(paths, func(name string) bool { return slices.Contains(step.Paths, name) })

@@ -18,7 +18,7 @@ import (
 )
 
 // judgeState judges the commit's changes to plans, records and documents.
-func (p *proposal) judgeState(ctx context.Context, result *CheckResult) ([]invariant.Violation, error) {
+func (p *proposedCommit) judgeState(ctx context.Context, result *CheckResult) ([]invariant.Violation, error) {
 	var violations []invariant.Violation
 	for _, location := range p.touchedPlans(ctx) {
 		if slices.ContainsFunc(p.paths, location.Owns) {
@@ -27,9 +27,9 @@ func (p *proposal) judgeState(ctx context.Context, result *CheckResult) ([]invar
 			}
 			result.Plans = append(result.Plans, location.File)
 		}
-		judge := p.inHome
+		judge := p.judgeInHome
 		if p.onTaskBranch(location) {
-			judge = p.onBranch
+			judge = p.judgeOnTaskBranch
 		}
 		found, err := judge(ctx, location)
 		if err != nil {
@@ -47,11 +47,11 @@ func (p *proposal) judgeState(ctx context.Context, result *CheckResult) ([]invar
 }
 
 // touchedPlans returns the governed plans that own a changed path, or have it as a document.
-func (p *proposal) touchedPlans(ctx context.Context) []plan.Location {
+func (p *proposedCommit) touchedPlans(ctx context.Context) []plan.Location {
 	paths := p.paths
 	for _, parent := range p.others {
-		// A merge that takes nothing from this side loses its records. inHome reports a failed read.
-		differing, _ := p.differing(ctx, parent)
+		// A merge that takes nothing from this side loses its records. judgeInHome reports a failed read.
+		differing, _ := p.changedPaths(ctx, parent)
 		paths = slices.Concat(paths, differing)
 	}
 	var candidates []plan.Location
@@ -62,7 +62,7 @@ func (p *proposal) touchedPlans(ctx context.Context) []plan.Location {
 			candidates = append(candidates, plan.PossibleOwners(folder+"tasks.md", p.patterns)...)
 		}
 	}
-	for _, s := range p.underWay() {
+	for _, s := range p.plansUnderWay() {
 		if slices.ContainsFunc(s.Documents(), func(name string) bool { return slices.Contains(p.paths, name) }) {
 			candidates = append(candidates, s.Location)
 		}
@@ -75,13 +75,13 @@ func (p *proposal) touchedPlans(ctx context.Context) []plan.Location {
 	})
 }
 
-// inHome judges rules 1 to 3, and 6.
-func (p *proposal) inHome(ctx context.Context, location plan.Location) ([]invariant.Violation, error) {
+// judgeInHome judges rules 1 to 3, and 6.
+func (p *proposedCommit) judgeInHome(ctx context.Context, location plan.Location) ([]invariant.Violation, error) {
 	inFlight := store.Unread(p.repo, store.Choice{Location: location}).InFlightOn(p.branch)
 	changes := []invariant.Change{p.change(ctx)}
 	changes[0].InFlight = inFlight
 	for _, parent := range p.others {
-		differing, err := p.differing(ctx, parent)
+		differing, err := p.changedPaths(ctx, parent)
 		if err != nil {
 			return nil, err
 		}
@@ -99,11 +99,11 @@ func (p *proposal) inHome(ctx context.Context, location plan.Location) ([]invari
 		p.offerHere(ctx, location, violations)
 		return violations, err
 	}
-	return p.mergedDocuments(location, changes[0])
+	return p.judgeMergedDocuments(location, changes[0])
 }
 
 // offerHere gives hand ticks a Fix that lands the checkout's work, where that is what the commit holds.
-func (p *proposal) offerHere(ctx context.Context, location plan.Location, violations []invariant.Violation) {
+func (p *proposedCommit) offerHere(ctx context.Context, location plan.Location, violations []invariant.Violation) {
 	isTick := func(v invariant.Violation) bool { return v.Task != "" }
 	ordinary := p.checkedOut && !p.rebasing && len(p.others) == 0 && p.copying.Picked == "" && !p.copying.Reverts
 	if !ordinary || !slices.ContainsFunc(violations, isTick) {
@@ -120,14 +120,16 @@ func (p *proposal) offerHere(ctx context.Context, location plan.Location, violat
 	}
 }
 
-// mergedDocuments judges by rule 6 what a merge takes as it is from the other side,
+// judgeMergedDocuments judges by rule 6 what a merge takes as it is from the other side,
 // which could not know of the tasks in flight here.
-func (p *proposal) mergedDocuments(location plan.Location, change invariant.Change) ([]invariant.Violation, error) {
+func (p *proposedCommit) judgeMergedDocuments(
+	location plan.Location, change invariant.Change,
+) ([]invariant.Violation, error) {
 	hasTaskHere := func(s *store.Snapshot) bool {
 		startedHere := func(id plan.ID) bool { return s.Local.Tasks[id].HomeBranch == p.branch }
 		return s.Location == location && slices.ContainsFunc(s.InProgress, startedHere)
 	}
-	if !slices.ContainsFunc(p.underWay(), hasTaskHere) {
+	if !slices.ContainsFunc(p.plansUnderWay(), hasTaskHere) {
 		return nil, nil
 	}
 	violations, err := invariant.Judge(location, change)
@@ -140,15 +142,15 @@ func (p *proposal) mergedDocuments(location plan.Location, change invariant.Chan
 	return violations, err
 }
 
-func (p *proposal) onTaskBranch(location plan.Location) bool {
+func (p *proposedCommit) onTaskBranch(location plan.Location) bool {
 	name := git.RefName(location.Name)
 	branch := flow.UsualBranch(p.branch)
 	named := strings.HasPrefix(branch, "impl/"+name+"/") || strings.HasPrefix(branch, "review/"+name+"/phase-")
 	return named || p.checkedOut && p.repo.Bound != nil
 }
 
-// onBranch judges rule 4. A state file may be put back to what home's history has, or be merged in from there.
-func (p *proposal) onBranch(ctx context.Context, location plan.Location) ([]invariant.Violation, error) {
+// judgeOnTaskBranch judges rule 4. A state file may be put back to what home's history has, or be merged in from there.
+func (p *proposedCommit) judgeOnTaskBranch(ctx context.Context, location plan.Location) ([]invariant.Violation, error) {
 	if p.rebasing {
 		return nil, nil
 	}
@@ -161,7 +163,7 @@ func (p *proposal) onBranch(ctx context.Context, location plan.Location) ([]inva
 	sources := append(slices.Clone(p.others), base)
 	var violations []invariant.Violation
 	for _, path := range p.paths {
-		keptFrom := func(source git.OID) bool { return p.keeps(source, path) }
+		keptFrom := func(source git.OID) bool { return p.isSameAs(source, path) }
 		if location.Owns(path) && !slices.ContainsFunc(sources, keptFrom) {
 			fix := "git restore --source=HEAD --staged --worktree -- "
 			if _, err := p.blobs.At(p.parent)(path); err != nil {
@@ -173,8 +175,8 @@ func (p *proposal) onBranch(ctx context.Context, location plan.Location) ([]inva
 	return violations, nil
 }
 
-// keeps reports whether the path is proposed as the commit has it.
-func (p *proposal) keeps(commit git.OID, path string) bool {
+// isSameAs reports whether the path is proposed as the commit has it.
+func (p *proposedCommit) isSameAs(commit git.OID, path string) bool {
 	theirs, theirErr := p.blobs.At(commit)(path)
 	ours, ourErr := p.read(path)
 	return bytes.Equal(theirs, ours) && (theirErr == nil) == (ourErr == nil) &&

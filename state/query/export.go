@@ -68,7 +68,7 @@ func Export(ctx context.Context, r *repo.Repo) (*ExportResult, error) {
 		}
 		x.Reply = firstCommand(s)
 		x.Stays = sumStays(s.Workflow, x.Tasks)
-		x.forgetMachine()
+		x.dropLocalPaths()
 		return x, nil
 	})
 }
@@ -137,8 +137,8 @@ func sumStays(definition *workflow.Workflow, tasks []ExportedTask) []describe.St
 	return slices.DeleteFunc(stays, func(s describe.StageTime) bool { return s.Visits == 0 })
 }
 
-// forgetMachine removes the paths that mean nothing elsewhere.
-func (x *ExportResult) forgetMachine() {
+// dropLocalPaths removes the paths that mean nothing elsewhere.
+func (x *ExportResult) dropLocalPaths() {
 	for i := range x.Tasks {
 		x.Tasks[i].Task.Worktree = ""
 	}

@@ -101,7 +101,7 @@ func progress(ctx context.Context, s *store.Snapshot, cards []Card) PlanProgress
 		Title: s.Plan.Title, Groups: groups(cards), Ready: []reply.TaskID{}, Attention: []Card{},
 		Diagnostics: s.Diagnostics(policy.Diagnostics(s)), PredatesNotch: s.PredatesNotch(),
 	}
-	p.Counts.Loose = len(describe.OpenLoose(s))
+	p.Counts.Loose = len(describe.LooseOpenBoxes(s))
 	p.Usage = planUsage(s, cards)
 	if s.Workflow.Approval {
 		now, err := policy.Fingerprints(s, s.PlanState.Approval)

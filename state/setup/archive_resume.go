@@ -24,8 +24,8 @@ type archiving struct {
 	Commit git.Commit  `json:"commit"`
 }
 
-// sound reports whether each path is one of home.
-func (a archiving) sound() bool {
+// isValid reports whether each path is one of home.
+func (a archiving) isValid() bool {
 	leavesHome := func(m [2]string) bool { return !disk.AllLocal(m[:]...) }
 	return disk.AllLocal(a.From, a.To) && !slices.ContainsFunc(a.Moves, leavesHome)
 }
@@ -43,7 +43,7 @@ func noteArchive(tx *store.Transaction, to plan.Location) error {
 // finishArchive returns nil unless it has finished an archive that was killed between its first move and its commit.
 func finishArchive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 	note, found := disk.ReadNote[archiving](archiveNote(r))
-	if !found || !note.sound() {
+	if !found || !note.isValid() {
 		return nil, nil
 	}
 	unlock, err := r.Lock(ctx, repo.StateLock)

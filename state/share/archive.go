@@ -12,9 +12,9 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// requireNoneBuried refuses a merge in which one side has archived a plan that the other has worked on.
+// requireNoArchivedWork refuses a merge in which one side has archived a plan that the other has worked on.
 // git would follow the move, and put the open task in the archive.
-func (s *syncRun) requireNoneBuried(ctx context.Context, base, ours, theirs git.OID) error {
+func (s *syncRun) requireNoArchivedWork(ctx context.Context, base, ours, theirs git.OID) error {
 	here, err := s.snapshot.Repo.Home.Trees().Diff(ctx, base, ours)
 	if err != nil {
 		return err
@@ -23,9 +23,9 @@ func (s *syncRun) requireNoneBuried(ctx context.Context, base, ours, theirs git.
 	if err != nil {
 		return err
 	}
-	where, file := "in this clone", s.buried(here, there)
+	where, file := "in this clone", s.archivedWithWork(here, there)
 	if file == "" {
-		where, file = "in a clone that has that commit", s.buried(there, here)
+		where, file = "in a clone that has that commit", s.archivedWithWork(there, here)
 	}
 	if file == "" {
 		return nil
@@ -37,8 +37,8 @@ func (s *syncRun) requireNoneBuried(ctx context.Context, base, ours, theirs git.
 			shell.TopPathspec(file), s.again)
 }
 
-// buried returns a plan that the mover has taken away, and to whose tasks' journals the worker has added.
-func (s *syncRun) buried(mover, worker []git.Change) string {
+// archivedWithWork returns a plan that the mover has taken away, and to whose tasks' journals the worker has added.
+func (s *syncRun) archivedWithWork(mover, worker []git.Change) string {
 	for _, gone := range mover {
 		if !gone.Deleted {
 			continue

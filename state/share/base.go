@@ -45,8 +45,8 @@ func branchNotePath(r *repo.Repo, remote, branch string) string {
 	return r.Private("pr", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(remote+"\x00"+branch))))
 }
 
-// bound is home's branch on its way into a base, as one round finds it.
-type bound struct {
+// baseState is home's branch on its way into a base, as one round finds it.
+type baseState struct {
 	Base
 	// tip is the base's commit, and theirs that of the remote's copy of home's branch, if there is one.
 	tip, theirs git.OID
@@ -60,7 +60,7 @@ type bound struct {
 }
 
 // mayRewrite reports whether the branch is a pull request's. Any other may be one that a team keeps for good.
-func (b *bound) mayRewrite() bool { return b != nil && b.note.Base != Base{} }
+func (b *baseState) mayRewrite() bool { return b != nil && b.note.Base != Base{} }
 
 func (s *syncRun) readNote(branch string) branchNote {
 	note, _ := disk.ReadNote[branchNote](branchNotePath(s.snapshot.Repo, s.Remote, branch))
@@ -71,7 +71,7 @@ func (s *syncRun) saveNote() error {
 	if s.proposal.DryRun {
 		return nil
 	}
-	return disk.WriteNote(branchNotePath(s.snapshot.Repo, s.Remote, s.Branch), s.bound.note)
+	return disk.WriteNote(branchNotePath(s.snapshot.Repo, s.Remote, s.Branch), s.toBase.note)
 }
 
 // fetch brings the remote's branch and the claims, and the base if home's branch is bound for one.
@@ -81,11 +81,11 @@ func (s *syncRun) fetch(ctx context.Context, head git.Head) (theirs git.OID, err
 	if err != nil {
 		return "", err
 	}
-	s.bound = nil
+	s.toBase = nil
 	if base.Branch == "" || base == (Base{s.Remote, head.Branch}) {
 		return s.fetchBranch(ctx, head.Branch)
 	}
-	s.bound = &bound{Base: base, note: note}
+	s.toBase = &baseState{Base: base, note: note}
 	// The fetch forgets a branch that was deleted when it was merged.
 	seen, err := s.remote.SeenTip(ctx, head.Branch)
 	if err != nil {
@@ -101,23 +101,23 @@ func (s *syncRun) fetch(ctx context.Context, head git.Head) (theirs git.OID, err
 		return "", err
 	}
 	// The base comes second, so that it holds the merge of a branch which is found deleted.
-	s.bound.theirs, err = s.fetchBranch(ctx, head.Branch)
+	s.toBase.theirs, err = s.fetchBranch(ctx, head.Branch)
 	if err != nil {
 		return "", err
 	}
-	s.bound.tip, err = s.fetchOne(ctx, base)
+	s.toBase.tip, err = s.fetchOne(ctx, base)
 	if err != nil {
 		return "", err
 	}
-	theirs = s.bound.theirs
-	if s.bound.tip == "" {
-		s.bound = nil
+	theirs = s.toBase.theirs
+	if s.toBase.tip == "" {
+		s.toBase = nil
 		return theirs, s.missingBase(ctx, base)
 	}
 	if err := s.noteBase(); err != nil {
 		return "", err
 	}
-	return theirs, s.survey(ctx, head)
+	return theirs, s.findMerged(ctx, head)
 }
 
 func (s *syncRun) baseOf(ctx context.Context, note branchNote) (Base, error) {
@@ -133,16 +133,16 @@ func (s *syncRun) baseOf(ctx context.Context, note branchNote) (Base, error) {
 
 // noteBase remembers a pull request's base, once that is known to be there.
 func (s *syncRun) noteBase() error {
-	if !s.proposing || s.bound.note.Base == s.bound.Base {
+	if !s.proposing || s.toBase.note.Base == s.toBase.Base {
 		return nil
 	}
-	s.bound.note.Base = s.bound.Base
+	s.toBase.note.Base = s.toBase.Base
 	return s.saveNote()
 }
 
 func (s *syncRun) notePublished(commit git.OID) error {
 	if commit != "" {
-		s.bound.note.Published = commit
+		s.toBase.note.Published = commit
 	}
 	return s.saveNote()
 }
@@ -180,9 +180,9 @@ func (s *syncRun) fetchOne(ctx context.Context, of Base) (git.OID, error) {
 	return tip, err
 }
 
-// survey finds out whether the branch's work has been merged, and what is left to take in.
-func (s *syncRun) survey(ctx context.Context, head git.Head) (err error) {
-	b := s.bound
+// findMerged finds out whether the branch's work has been merged, and what is left to take in.
+func (s *syncRun) findMerged(ctx context.Context, head git.Head) (err error) {
+	b := s.toBase
 	b.superseded, err = s.isSuperseded(ctx, head)
 	if err != nil {
 		return err
@@ -198,7 +198,7 @@ func (s *syncRun) survey(ctx context.Context, head git.Head) (err error) {
 
 // findCut returns the newest commit of tip's own line whose work onto has under other commits, or "".
 func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, error) {
-	b := s.bound
+	b := s.toBase
 	branch := commitmerge.Branch{
 		Base: b.tip, OnRemote: b.theirs, Published: b.note.Published, OfPullRequest: b.mayRewrite(),
 	}
@@ -207,7 +207,7 @@ func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, erro
 
 // isMergedAsItIs reports whether the base has come to hold the very commit that a pull request's branch published.
 func (s *syncRun) isMergedAsItIs(ctx context.Context, head git.Head) bool {
-	b, commits := s.bound, s.snapshot.Repo.Home.Commits()
+	b, commits := s.toBase, s.snapshot.Repo.Home.Commits()
 	published := b.note.Published
 	if !b.mayRewrite() || b.note.Merged || published == "" || !commits.Contains(ctx, b.tip, published) {
 		return false
@@ -224,7 +224,7 @@ func (s *syncRun) isMergedAsItIs(ctx context.Context, head git.Head) bool {
 // isSuperseded reports whether home has rewritten the remote's commit: by moving to a new base,
 // or because the user has amended or rebased commits of their own.
 func (s *syncRun) isSuperseded(ctx context.Context, head git.Head) (bool, error) {
-	b, home := s.bound, s.snapshot.Repo.Home
+	b, home := s.toBase, s.snapshot.Repo.Home
 	commits := home.Commits()
 	if !b.mayRewrite() || b.theirs == "" || commits.Contains(ctx, head.Commit, b.theirs) {
 		return false, nil
@@ -257,7 +257,7 @@ func commitsOf(nodes []git.Node) []git.OID {
 
 // sources returns the commits that home is to take in. Some may be empty, or held already.
 func (s *syncRun) sources(theirs git.OID) []git.OID {
-	b := s.bound
+	b := s.toBase
 	if b == nil {
 		return []git.OID{theirs}
 	}
@@ -280,12 +280,12 @@ func (s *syncRun) hasIncoming(ctx context.Context, ours, theirs git.OID) bool {
 
 // isInBase reports whether a pull request's branch has nothing left to propose.
 func (s *syncRun) isInBase(ctx context.Context, ours git.OID) bool {
-	return s.bound.mayRewrite() && s.snapshot.Repo.Home.Commits().Contains(ctx, s.bound.tip, ours)
+	return s.toBase.mayRewrite() && s.snapshot.Repo.Home.Commits().Contains(ctx, s.toBase.tip, ours)
 }
 
 // noteTakenIn records that home, at that commit, holds all that the round has found.
 func (s *syncRun) noteTakenIn(ctx context.Context, ours git.OID) error {
-	b := s.bound
+	b := s.toBase
 	if b == nil {
 		return nil
 	}
@@ -304,7 +304,7 @@ func (s *syncRun) noteTakenIn(ctx context.Context, ours git.OID) error {
 
 // notePushed records that the remote's branch is at ours.
 func (s *syncRun) notePushed(ctx context.Context, ours git.OID) error {
-	b := s.bound
+	b := s.toBase
 	if b == nil {
 		return nil
 	}

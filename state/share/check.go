@@ -49,13 +49,13 @@ func syncChecks(settings config.Settings) []evidence.Check {
 }
 
 // checkMerge runs the checks on a merge of code from both sides, before home moves to it.
-func (s *syncRun) checkMerge(ctx context.Context, merged meeting) error {
+func (s *syncRun) checkMerge(ctx context.Context, merged mergeResult) error {
 	merge := merged.commit
 	settings := s.settingsAfter(ctx, merge)
 	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" && !s.differInCode(ctx, passed, merge) {
 		return nil
 	}
-	if settings.Checks.Test == "" && s.bound.mayRewrite() {
+	if settings.Checks.Test == "" && s.toBase.mayRewrite() {
 		return nil // the forge would make this merge anyway
 	}
 	if settings.Checks.Test == "" {
@@ -78,7 +78,7 @@ func (s *syncRun) requireChecked(ctx context.Context, ours, theirs git.OID, merg
 	}
 	isUsers := func(subject string) bool { return !strings.HasPrefix(subject, message.OwnPrefix) }
 	byHand := slices.ContainsFunc(merges, isUsers)
-	if settings.Checks.Test == "" && theirs != "" && byHand && !s.bound.mayRewrite() {
+	if settings.Checks.Test == "" && theirs != "" && byHand && !s.toBase.mayRewrite() {
 		return noTestForMerge()
 	}
 	if settings.Checks.Test == "" {
@@ -131,14 +131,14 @@ func (s *syncRun) settingsAfter(ctx context.Context, commit git.OID) config.Sett
 	if err != nil {
 		return s.snapshot.Settings
 	}
-	if before, _ := blobs.At(s.began)(config.FileName); bytes.Equal(before, text) {
+	if before, _ := blobs.At(s.startCommit)(config.FileName); bytes.Equal(before, text) {
 		return s.snapshot.Settings
 	}
 	file, err := config.Parse(text)
 	if err != nil {
 		return s.snapshot.Settings
 	}
-	return sharing(s.snapshot.Repo, file)
+	return settingsWithRemote(s.snapshot.Repo, file)
 }
 
 // check puts the results of the checks on a commit into s.Checks, and notes a pass for later syncs.

@@ -65,8 +65,8 @@ func (s *settler) settle(ctx context.Context) error {
 	return nil
 }
 
-// sides returns the base and the two commits of the merge at which git has stopped.
-func (s *settler) sides(ctx context.Context, operation git.Operation) (base, ours, theirs git.OID, err error) {
+// mergeSides returns the base and the two commits of the merge at which git has stopped.
+func (s *settler) mergeSides(ctx context.Context, operation git.Operation) (base, ours, theirs git.OID, err error) {
 	names := []string{"REBASE_HEAD^", "REBASE_HEAD", "HEAD"}
 	if operation == git.Merging {
 		names = []string{"HEAD", "HEAD", "MERGE_HEAD"}
@@ -92,7 +92,7 @@ func (s *settler) settleStop(ctx context.Context, operation git.Operation) error
 	if err != nil || len(left) == 0 {
 		return err
 	}
-	base, ours, theirs, err := s.sides(ctx, operation)
+	base, ours, theirs, err := s.mergeSides(ctx, operation)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (s *settler) settleStop(ctx context.Context, operation git.Operation) error
 // requireNoMarkers refuses a conflict that was staged as it is, as by a Fix that was run before the edit.
 func (s *settler) requireNoMarkers(ctx context.Context, operation git.Operation) error {
 	home := s.snapshot.Repo.Home
-	_, ours, theirs, err := s.sides(ctx, operation)
+	_, ours, theirs, err := s.mergeSides(ctx, operation)
 	if err != nil || ours == "" || theirs == "" {
 		return err
 	}

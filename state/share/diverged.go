@@ -27,10 +27,10 @@ func (s *syncRun) diverged(ctx context.Context, location plan.Location, ours flo
 		return refusal.WithFix("%s --yield %s", s.again, ours.ID)
 	case s.baseDiverges(ctx, journal):
 		// The remote's copy of this branch may have the landing too, so a reset would only take it in again.
-		refusal.Message += ". It has landed here, and " + s.bound.Branch + " has the other. " +
+		refusal.Message += ". It has landed here, and " + s.toBase.Branch + " has the other. " +
 			"Go on from there on a new branch; this one keeps its commits"
-		branch := shell.Quote(s.Branch + "-" + s.bound.tip.Short())
-		return refusal.WithFix("%s switch --no-track -c %s %s", git, branch, shell.Quote(s.bound.tracking(home)))
+		branch := shell.Quote(s.Branch + "-" + s.toBase.tip.Short())
+		return refusal.WithFix("%s switch --no-track -c %s %s", git, branch, shell.Quote(s.toBase.tracking(home)))
 	}
 	refusal.Message += ". It has landed here, so this clone's commits can only be set aside on a branch, " +
 		"once its other tasks in flight are done"
@@ -40,13 +40,13 @@ func (s *syncRun) diverged(ctx context.Context, location plan.Location, ours flo
 
 // baseDiverges reports whether it is the base whose journal has gone another way than home's.
 func (s *syncRun) baseDiverges(ctx context.Context, journal string) bool {
-	if s.bound == nil {
+	if s.toBase == nil {
 		return false
 	}
 	blobs := s.snapshot.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
-	ours, _ := blobs.At(s.began)(journal)
-	theirs, _ := blobs.At(s.bound.tip)(journal)
+	ours, _ := blobs.At(s.startCommit)(journal)
+	theirs, _ := blobs.At(s.toBase.tip)(journal)
 	_, alike := statemerge.CompareJournals(ours, theirs)
 	return !alike
 }

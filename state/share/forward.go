@@ -29,7 +29,7 @@ func forwardingNote(r *repo.Repo) string {
 	return filepath.Join(r.Home.GitDir, "notch-forwarding.json")
 }
 
-// forward moves home, under the landing lock, with a note for mendForward. It keeps the user's uncommitted edits.
+// forward moves home, under the landing lock, with a note for recoverForward. It keeps the user's uncommitted edits.
 // The way to a commit that does not descend from home's leads over a merge of the two, which the branch then drops.
 func forward(ctx context.Context, r *repo.Repo, from git.Head, to git.OID) (err error) {
 	var move forwarding
@@ -145,8 +145,9 @@ func hasMovedFrom(ctx context.Context, r *repo.Repo, commit git.OID) bool {
 	return err == nil && head.Commit != commit
 }
 
-// mended returns the repository as it is after mendForward. The missing file may be notch.toml, which names the remote.
-func mended(ctx context.Context, r *repo.Repo) (*repo.Repo, error) {
+// afterRecovery returns the repository as it is after recoverForward.
+// The missing file may be notch.toml, which names the remote.
+func afterRecovery(ctx context.Context, r *repo.Repo) (*repo.Repo, error) {
 	if _, torn := disk.ReadNote[forwarding](forwardingNote(r)); !torn || !r.InGit {
 		return r, nil
 	}
@@ -155,15 +156,15 @@ func mended(ctx context.Context, r *repo.Repo) (*repo.Repo, error) {
 		return nil, err
 	}
 	defer unlock()
-	if err := mendForward(ctx, r); err != nil {
+	if err := recoverForward(ctx, r); err != nil {
 		return nil, err
 	}
 	return repo.Open(r.Options)
 }
 
-// mendForward puts back what a fast-forward that failed has left missing.
+// recoverForward puts back what a fast-forward that failed has left missing.
 // A missing state file would pass for the user's deletion.
-func mendForward(ctx context.Context, r *repo.Repo) error {
+func recoverForward(ctx context.Context, r *repo.Repo) error {
 	note, found := disk.ReadNote[forwarding](forwardingNote(r))
 	if !found {
 		return nil

@@ -22,8 +22,8 @@ type knownCode struct {
 	settled []git.OID
 	// landings holds those that the push carries, the newest first.
 	landings []checkedLanding
-	// isPaperwork is true of state files, and of the documents and rules that notch commits with a plan.
-	isPaperwork func(path string) bool
+	// isPlanFile is true of state files, and of the documents and rules that notch commits with a plan.
+	isPlanFile func(path string) bool
 }
 
 // checkedLanding is a landing, which passed the gates of its task.
@@ -37,7 +37,7 @@ type checkedLanding struct {
 // covers reports whether the commit has settled code, code that a landing checked, or only landings on top of either.
 func (k knownCode) covers(ctx context.Context, commit git.OID) bool {
 	// A landing says nothing of checks that came after it.
-	keepsVerdict := func(name string) bool { return name != config.FileName && k.isPaperwork(name) }
+	keepsVerdict := func(name string) bool { return name != config.FileName && k.isPlanFile(name) }
 	for _, landing := range k.landings {
 		if !k.differOnlyIn(ctx, landing.commit, commit, keepsVerdict) {
 			continue
@@ -51,7 +51,7 @@ func (k knownCode) covers(ctx context.Context, commit git.OID) bool {
 }
 
 func (k knownCode) isSettled(ctx context.Context, commit git.OID) bool {
-	sameCode := func(other git.OID) bool { return k.differOnlyIn(ctx, other, commit, k.isPaperwork) }
+	sameCode := func(other git.OID) bool { return k.differOnlyIn(ctx, other, commit, k.isPlanFile) }
 	return slices.ContainsFunc(k.settled, sameCode)
 }
 
@@ -73,15 +73,15 @@ func (s *syncRun) knownCode(ctx context.Context, ours, theirs git.OID, settings 
 		inputs = append(inputs, current.InputFiles()...)
 	}
 	isState := s.snapshot.Repo.StateTest()
-	known.isPaperwork = func(name string) bool { return isState(name) || slices.Contains(inputs, name) }
+	known.isPlanFile = func(name string) bool { return isState(name) || slices.Contains(inputs, name) }
 
 	published, err := s.lastPublished(ctx, ours, theirs)
 	if err != nil {
 		return known, err
 	}
 	known.settled = []git.OID{published}
-	if s.bound != nil {
-		known.settled = append(known.settled, s.bound.tip)
+	if s.toBase != nil {
+		known.settled = append(known.settled, s.toBase.tip)
 	}
 	if passed := passedBefore(s.snapshot.Repo, settings); passed != "" {
 		known.settled = append(known.settled, passed)

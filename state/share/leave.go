@@ -65,7 +65,7 @@ func (s *syncRun) branchOff(ctx context.Context, head git.Head) (_ git.Head, err
 	}
 	if s.proposal.DryRun {
 		s.snapshot.Note("The work that is not pushed would move from %s to the branch %s.", head.Branch, branch)
-		s.foreseen = branch
+		s.dryRunBranch = branch
 		return head, nil
 	}
 	if err := s.noteLeaving(ctx, head, branch); err != nil {
@@ -191,7 +191,7 @@ func (s *syncRun) describeBase(ctx context.Context, proposal *Proposal) error {
 		if note.Base != s.base || !note.Open {
 			continue
 		}
-		s.bound = &bound{Base: s.base, tip: s.tip, note: note}
+		s.toBase = &baseState{Base: s.base, tip: s.tip, note: note}
 		cut, err := s.findCut(ctx, ref.Commit, s.tip)
 		if err != nil {
 			return err

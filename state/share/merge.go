@@ -33,7 +33,7 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 	if !incoming && s.NoPush {
 		return head.Commit, true, nil
 	}
-	if err := mendForward(ctx, s.snapshot.Repo); err != nil {
+	if err := recoverForward(ctx, s.snapshot.Repo); err != nil {
 		return "", false, err
 	}
 	plans, err := s.plans(ctx)
@@ -43,9 +43,9 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 	if err := s.requireNoLostWork(ctx, plans, theirs); err != nil {
 		return "", false, err
 	}
-	var trial meeting
+	var trial mergeResult
 	if incoming {
-		trial, err = s.rehearse(ctx, plans, head, theirs)
+		trial, err = s.trialMerge(ctx, plans, head, theirs)
 		if err != nil {
 			return "", false, err
 		}
@@ -80,21 +80,21 @@ func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git
 	return s.advance(ctx, head, theirs, final)
 }
 
-// meeting is the merge of one of home's commits with the remote's.
-type meeting struct {
+// mergeResult is the merge of one of home's commits with the remote's.
+type mergeResult struct {
 	ours, commit git.OID
 	settled      []string
 	// with is what was merged last, by the name that `git merge` would be given.
 	with string
 }
 
-// rehearse merges as if the uncommitted state were committed, and runs the checks where code from both sides meets.
-func (s *syncRun) rehearse(
+// trialMerge merges as if the uncommitted state were committed, and runs the checks where code from both sides meets.
+func (s *syncRun) trialMerge(
 	ctx context.Context, plans []*store.Snapshot, head git.Head, theirs git.OID,
-) (meeting, error) {
+) (mergeResult, error) {
 	ours, err := s.withUncommittedState(ctx, plans, head)
 	if err != nil {
-		return meeting{}, err
+		return mergeResult{}, err
 	}
 	trial, err := s.takeIn(ctx, ours, theirs)
 	if err != nil {
@@ -148,22 +148,22 @@ type side struct {
 	name, ref string
 }
 
-// meet builds the merge. git merges the code, and package statemerge the state files.
-func (s *syncRun) meet(ctx context.Context, ours git.OID, other side) (meeting, error) {
+// mergeSide builds the merge. git merges the code, and package statemerge the state files.
+func (s *syncRun) mergeSide(ctx context.Context, ours git.OID, other side) (mergeResult, error) {
 	home, theirs := s.snapshot.Repo.Home, other.commit
-	result := meeting{ours: ours, commit: theirs, with: other.ref}
+	result := mergeResult{ours: ours, commit: theirs, with: other.ref}
 	base, err := home.Commits().MergeBase(ctx, ours, theirs)
 	switch {
 	case err != nil || base == ours:
 		return result, err
 	case base == theirs:
-		return meeting{ours: ours, commit: ours}, nil
+		return mergeResult{ours: ours, commit: ours}, nil
 	case base == "":
 		return result, fault.Refused(errcode.UnrelatedBranch, "%s here and %s share no history, "+
 			"or this clone is too shallow to show it", s.Branch, other.name).
 			WithFix("%s", shell.Join("git", "-C", home.Root, "fetch", "--unshallow", s.Remote))
 	}
-	if err := s.requireNoneBuried(ctx, base, ours, theirs); err != nil {
+	if err := s.requireNoArchivedWork(ctx, base, ours, theirs); err != nil {
 		return result, err
 	}
 	tree, conflicts, err := home.Trees().MergeWithConflicts(ctx, ours, theirs)
@@ -250,7 +250,7 @@ func (s *syncRun) mergeByHand(ref string) string {
 
 // advance moves home to the merge, under the state lock.
 // A commit of the user's, or a line that was added to a board meanwhile, calls for another try.
-func (s *syncRun) advance(ctx context.Context, head git.Head, theirs git.OID, to meeting) (git.OID, bool, error) {
+func (s *syncRun) advance(ctx context.Context, head git.Head, theirs git.OID, to mergeResult) (git.OID, bool, error) {
 	from := head.Commit
 	pulled, err := s.countIncoming(ctx, from, theirs)
 	if err == nil {

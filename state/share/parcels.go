@@ -88,8 +88,8 @@ func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
 	return nil
 }
 
-// giveWay sets aside the uncommitted events of the tasks to yield that another clone has taken over.
-func (s *syncRun) giveWay(ctx context.Context) error {
+// yieldLostTasks sets aside the uncommitted events of the tasks to yield that another clone has taken over.
+func (s *syncRun) yieldLostTasks(ctx context.Context) error {
 	if len(s.Yield) == 0 {
 		return nil
 	}

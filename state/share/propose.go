@@ -50,12 +50,12 @@ type Proposal struct {
 func Propose(ctx context.Context, r *repo.Repo, request ProposeRequest) (*Proposal, error) {
 	var err error
 	if !request.DryRun {
-		r, err = mended(ctx, r)
+		r, err = afterRecovery(ctx, r)
 		if err != nil {
 			return nil, reply.Explain(err)
 		}
 	}
-	current := store.WithoutPlan(r, "sync", sharing(r, r.Config))
+	current := store.WithoutPlan(r, "sync", settingsWithRemote(r, r.Config))
 	proposal, err := propose(ctx, current, request)
 	if err != nil {
 		e := reply.Explain(err)
@@ -87,12 +87,12 @@ func propose(ctx context.Context, current *store.Snapshot, request ProposeReques
 		return nil, err
 	}
 	proposal := &Proposal{SyncResult: s.SyncResult, Base: s.base, Tip: s.tip, BaseTip: s.tip}
-	if s.bound == nil {
+	if s.toBase == nil {
 		return proposal, s.describeBase(ctx, proposal)
 	}
-	proposal.BaseTip = s.bound.tip
+	proposal.BaseTip = s.toBase.tip
 	inBase := s.isInBase(ctx, s.tip)
-	proposal.Merged = proposal.Merged || inBase && s.bound.note.Merged
+	proposal.Merged = proposal.Merged || inBase && s.toBase.note.Merged
 	switch {
 	case request.DryRun || request.Early:
 		return proposal, nil
@@ -159,8 +159,8 @@ func (s *syncRun) missingBase(ctx context.Context, base Base) error {
 		WithFix("%s", shell.Join("notch", "pr", "--base", instead))
 }
 
-// foresee builds what a real run would push, and moves nothing. It runs no check.
-func (s *syncRun) foresee(ctx context.Context, head git.Head, theirs git.OID) error {
+// dryRun builds what a real run would push, and moves nothing. It runs no check.
+func (s *syncRun) dryRun(ctx context.Context, head git.Head, theirs git.OID) error {
 	plans, err := s.plans(ctx)
 	if err != nil {
 		return err
@@ -176,6 +176,6 @@ func (s *syncRun) foresee(ctx context.Context, head git.Head, theirs git.OID) er
 		}
 		s.tip = trial.commit
 	}
-	s.Merged = s.bound != nil && s.bound.merged
+	s.Merged = s.toBase != nil && s.toBase.merged
 	return nil
 }

@@ -16,7 +16,7 @@ func (s *syncRun) publish(ctx context.Context, ours, theirs git.OID) (bool, erro
 	switch {
 	case s.isInBase(ctx, ours):
 		return true, nil
-	case s.proposing && s.bound == nil:
+	case s.proposing && s.toBase == nil:
 		// Work that has come to the base meanwhile is never pushed there.
 		if ours != theirs {
 			return false, s.leaveBase(ctx)
@@ -34,10 +34,10 @@ func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) 
 	home := s.snapshot.Repo.Home
 	update := remotes.Update{Ref: "refs/heads/" + s.Branch, To: ours}
 	onto := theirs
-	if s.bound.mayRewrite() && (theirs == "" || !home.Commits().Contains(ctx, ours, theirs)) {
+	if s.toBase.mayRewrite() && (theirs == "" || !home.Commits().Contains(ctx, ours, theirs)) {
 		// This round has taken in all of theirs, and the lease keeps whatever has come since.
 		update.Exact, update.From = true, theirs
-		onto = s.bound.tip
+		onto = s.toBase.tip
 	}
 	commits, merges, err := home.Commits().Ahead(ctx, onto, ours)
 	if err != nil {
@@ -67,7 +67,7 @@ func (s *syncRun) pushRefused(ctx context.Context, ref string, rejection remotes
 		"Nothing is lost, and this clone keeps its claims. git says:\n%s", ref, s.Remote, rejection.Said)
 	usual, _ := s.remote.KnownDefault(ctx)
 	switch {
-	case !rejection.ByRemote || s.bound.mayRewrite():
+	case !rejection.ByRemote || s.toBase.mayRewrite():
 	case s.Branch == usual:
 		return refusal.WithFix("notch pr")
 	case strings.Contains(strings.ToLower(rejection.Said), "protected"):

@@ -21,7 +21,7 @@ func (s *syncRun) requireNoRisky(ctx context.Context, ours git.OID) error {
 	if err != nil {
 		return err
 	}
-	if b := s.bound; b != nil && b.Remote != s.Remote {
+	if b := s.toBase; b != nil && b.Remote != s.Remote {
 		// What a fork lacks of its base is published already.
 		own, err := s.snapshot.Repo.Home.Commits().After(ctx, b.tip, ours)
 		if err != nil {

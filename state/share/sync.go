@@ -53,11 +53,11 @@ const syncTries = 12
 // that have left this clone. A merge that fails leaves the clone as it was.
 // It forces no branch but that of a pull request which has been merged.
 func Sync(ctx context.Context, r *repo.Repo, request SyncRequest) (*SyncResult, error) {
-	r, err := mended(ctx, r)
+	r, err := afterRecovery(ctx, r)
 	if err != nil {
 		return nil, reply.Explain(err)
 	}
-	s := store.WithoutPlan(r, "sync", sharing(r, r.Config))
+	s := store.WithoutPlan(r, "sync", settingsWithRemote(r, r.Config))
 	result, err := runSync(ctx, s, request)
 	if err != nil {
 		e := reply.Explain(err)
@@ -68,8 +68,8 @@ func Sync(ctx context.Context, r *repo.Repo, request SyncRequest) (*SyncResult, 
 	return result, nil
 }
 
-// sharing returns the settings that name a remote: the chosen plan's, those of all plans, or else any plan's.
-func sharing(r *repo.Repo, file *config.Config) config.Settings {
+// settingsWithRemote returns the settings that name a remote: the chosen plan's, those of all plans, or any plan's.
+func settingsWithRemote(r *repo.Repo, file *config.Config) config.Settings {
 	for _, name := range slices.Concat([]string{r.Options.Plan, ""}, file.Overridden()) {
 		if settings := file.For(name); settings.Remote != "" {
 			return settings
@@ -92,16 +92,16 @@ type syncRun struct {
 	proposing bool
 	proposal  ProposeRequest
 	base      Base
-	// foreseen is the branch that a dry run would have moved to.
-	foreseen string
+	// dryRunBranch is the branch that a dry run would have moved to.
+	dryRunBranch string
 	// wantsBase has the base brought in, although none of the branch's work is merged.
 	wantsBase bool
-	// bound is nil on the base itself.
-	bound *bound
+	// toBase is nil on the base itself.
+	toBase *baseState
 	// tip is home's commit after the last merge, or in a dry run what it would be.
 	tip git.OID
-	// began is home's commit when the settings were read.
-	began git.OID
+	// startCommit is home's commit when the settings were read.
+	startCommit git.OID
 	// parcels holds the remote's, as of this round's fetch.
 	parcels []git.Ref
 }
@@ -160,11 +160,11 @@ func (s *syncRun) run(ctx context.Context) (*SyncResult, error) {
 		done, err := s.round(ctx)
 		if err != nil {
 			// What was merged before the failure stands, and no later sync pulls it again.
-			_ = s.clearOvertaken(ctx)
+			_ = s.clearLandedElsewhere(ctx)
 			return nil, err
 		}
 		if done {
-			return &s.SyncResult, s.clearOvertaken(ctx)
+			return &s.SyncResult, s.clearLandedElsewhere(ctx)
 		}
 		// Clones that have collided must not collide again.
 		select {
@@ -201,17 +201,17 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	head.Branch = cmp.Or(s.foreseen, head.Branch)
+	head.Branch = cmp.Or(s.dryRunBranch, head.Branch)
 	s.Branch = head.Branch
-	if s.began == "" {
-		s.began = head.Commit
+	if s.startCommit == "" {
+		s.startCommit = head.Commit
 	}
 	theirs, err := s.fetch(ctx, head)
 	if err != nil {
 		return false, err
 	}
 	if s.proposal.DryRun {
-		return true, s.foresee(ctx, head, theirs)
+		return true, s.dryRun(ctx, head, theirs)
 	}
 	if s.claims == s.remote {
 		s.parcels, err = s.snapshot.Repo.Home.Refs().List(ctx, s.remote.Parcels().To)
@@ -219,7 +219,7 @@ func (s *syncRun) round(ctx context.Context) (done bool, err error) {
 			return false, err
 		}
 	}
-	if err := s.giveWay(ctx); err != nil {
+	if err := s.yieldLostTasks(ctx); err != nil {
 		return false, err
 	}
 	incoming, err := s.withTakeovers(ctx, theirs)
@@ -252,17 +252,17 @@ func (s *syncRun) freeClaims(ctx context.Context, pushed git.OID) error {
 		return nil
 	}
 	var base git.OID
-	if s.bound != nil {
-		base = s.bound.tip
+	if s.toBase != nil {
+		base = s.toBase.tip
 	}
 	freed, err := remote.FreeClaims(ctx, s.snapshot, s.claims, pushed, base)
 	s.Freed = append(s.Freed, freed...)
 	return err
 }
 
-// clearOvertaken removes what is left here of tasks that another clone has landed.
+// clearLandedElsewhere removes what is left here of tasks that another clone has landed.
 // Work that is not merged stays, with a note.
-func (s *syncRun) clearOvertaken(ctx context.Context) error {
+func (s *syncRun) clearLandedElsewhere(ctx context.Context) error {
 	if s.Pulled == 0 {
 		return nil
 	}

@@ -40,7 +40,7 @@ func (t terms) landsAtOnce() bool { return t.here != nil && t.here.landsAtOnce }
 
 // claim puts a task in flight with the events, which it gives their claim. The box turns before the first of them.
 func claim(
-	ctx context.Context, tx *store.Transaction, task *plan.Task, events []flow.Event, terms terms, held *starter,
+	ctx context.Context, tx *store.Transaction, task *plan.Task, events []flow.Event, terms terms, held *startLock,
 ) error {
 	s := tx.Snapshot
 	state := s.Replayed[task.ID]
@@ -70,7 +70,7 @@ func claim(
 	if err := transition.CommitInputs(ctx, tx, terms.here != nil); err != nil {
 		return err
 	}
-	claim.Base, err = base(ctx, tx, state, claim)
+	claim.Base, err = baseOfClaim(ctx, tx, state, claim)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func claim(
 			return err
 		}
 	}
-	return held.begin(tx, claim)
+	return held.saveLocalState(tx, claim)
 }
 
 // commitClaim commits a reopening. A start commits only its mark, if the plan shows one, and what it does to others.
@@ -155,7 +155,7 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 	claim.Track, claim.Design = track.Name, policy.DesignHash(s)
 	err := requireClaimable(tx, task, terms)
 	if err == nil {
-		claim.Scale, err = scale(s, task, terms.scale)
+		claim.Scale, err = scaleOf(s, task, terms.scale)
 	}
 	if err == nil && track.Covers(workflow.ItsPhase) {
 		inPhase := func(other *plan.Task) bool { return other.Phase == task.Phase && other.ID != task.ID }
@@ -203,9 +203,9 @@ func requireClaimable(tx *store.Transaction, task *plan.Task, terms terms) error
 	return policy.RequireRoom(s, task)
 }
 
-// scale returns the items that the task's reviews score, where those are not the workflow's:
+// scaleOf returns the items that the task's reviews score, where those are not the workflow's:
 // the ones given now, or at an earlier start, or the plan's.
-func scale(s *store.Snapshot, task *plan.Task, given *grading.Scale) (*grading.Scale, error) {
+func scaleOf(s *store.Snapshot, task *plan.Task, given *grading.Scale) (*grading.Scale, error) {
 	if !s.Workflow.TakesScale() {
 		if given != nil {
 			return nil, fault.BadInput(errcode.Usage, "no review of workflow %s takes a rubric", s.Workflow.Name).
@@ -230,22 +230,17 @@ func scale(s *store.Snapshot, task *plan.Task, given *grading.Scale) (*grading.S
 	return scale, nil
 }
 
-// base returns the commit that the task's change is made on:
+// baseOfClaim returns the commit that the task's change is made on:
 // home's, unless earlier work of the task's is taken up again.
-func base(ctx context.Context, tx *store.Transaction, state flow.Task, claim flow.Claim) (flow.Hash, error) {
-	home := tx.Snapshot.Repo.Home
+func baseOfClaim(ctx context.Context, tx *store.Transaction, state flow.Task, claim flow.Claim) (flow.Hash, error) {
 	if claim.Branch == "" {
 		return cmp.Or(claim.Base, flow.Hash(tx.Head.Commit)), nil
 	}
-	tip, exists, err := home.Refs().Branch(ctx, claim.Branch)
+	tip, exists, err := tx.Snapshot.Repo.Home.Refs().Branch(ctx, claim.Branch)
 	if err != nil || !exists {
 		return flow.Hash(tx.Head.Commit), err
 	}
-	known := []git.OID{git.OID(state.Claim.Base)}
-	if tree, found := worktree.Of(tx.Snapshot, plan.ID(state.ID)); found {
-		known = append(known, worktree.NotedBase(tree))
-	}
-	fork, err := worktree.ForkPoint(ctx, home, git.Head{Branch: claim.Branch, Commit: tip}, tx.Head, known...)
+	fork, err := worktree.ForkOfTask(ctx, tx.Snapshot, state, git.Head{Branch: claim.Branch, Commit: tip}, tx.Head)
 	return flow.Hash(fork), err
 }
 
@@ -278,7 +273,7 @@ func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, ter
 		}
 	}
 	if terms.here != nil && !judges {
-		terms.here.giveTo(claim, s.Replayed[task.ID])
+		terms.here.applyTo(claim, s.Replayed[task.ID])
 	}
 	if state := s.Replayed[task.ID]; state.SetAside != nil && claim.Base == "" {
 		now, err := worktree.HomeCode(ctx, tx, state)
@@ -287,11 +282,13 @@ func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, ter
 			return err
 		}
 	}
-	return settleDirt(ctx, tx, task, terms, claim)
+	return settleUncommitted(ctx, tx, task, terms, claim)
 }
 
-// settleDirt refuses home's uncommitted files, unless the caller has said whose they are.
-func settleDirt(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim) error {
+// settleUncommitted refuses home's uncommitted files, unless the caller has said whose they are.
+func settleUncommitted(
+	ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim,
+) error {
 	s := tx.Snapshot
 	dirty, err := worktree.UncommittedCode(ctx, s, tx.Head)
 	if err != nil {

@@ -51,7 +51,7 @@ func ticksInTheWay(s *store.Snapshot, ticks []plan.ID, starting plan.ID, terms t
 		if task.Manual() || slices.Contains(stuck, id) {
 			return false
 		}
-		wait, waits := waitOfWork(s, task, nil, stuck)
+		wait, waits := waitOfFinishedWork(s, task, nil, stuck)
 		holdsBack := func(other *plan.Task) bool {
 			return other.ID == starting || slices.Contains(stuck, other.ID) || firstToDo(s, other).ID == starting
 		}
@@ -76,9 +76,9 @@ func firstToDo(s *store.Snapshot, task *plan.Task) *plan.Task {
 	return task
 }
 
-// waitOfWork says what holds back a task whose work is done, if the tasks in landing count as done and those in open
-// do not. The plan's mere order does not, nor a file that another task declares.
-func waitOfWork(s *store.Snapshot, task *plan.Task, landing, open []plan.ID) (schedule.Wait, bool) {
+// waitOfFinishedWork says what holds back a task whose work is done, if the tasks in landing count as done and those in
+// open do not. The plan's mere order does not, nor a file that another task declares.
+func waitOfFinishedWork(s *store.Snapshot, task *plan.Task, landing, open []plan.ID) (schedule.Wait, bool) {
 	done := func(other *plan.Task) bool {
 		ticked := other.Mark == plan.Done && !slices.Contains(open, other.ID)
 		return ticked || slices.Contains(landing, other.ID) || s.AwaitsApproval(other)
@@ -97,7 +97,7 @@ func requireDependencies(ctx context.Context, tx *store.Transaction, named []pla
 		return err
 	}
 	for _, id := range named {
-		wait, waits := waitOfWork(s, s.Plan.Task(id), named, ticks)
+		wait, waits := waitOfFinishedWork(s, s.Plan.Task(id), named, ticks)
 		if !waits {
 			continue
 		}

@@ -41,8 +41,8 @@ func (c *checkoutWork) command(verb string, ids []plan.ID) []string {
 	return words
 }
 
-// giveTo makes a claim that of the work. A task that goes on from earlier work sheds none of its checks.
-func (c *checkoutWork) giveTo(claim *flow.Claim, before flow.Task) {
+// applyTo makes a claim that of the work. A task that goes on from earlier work sheds none of its checks.
+func (c *checkoutWork) applyTo(claim *flow.Claim, before flow.Task) {
 	claim.Here = true
 	claim.Base = flow.Hash(c.base)
 	if before.Stage != "" && before.Status != flow.Done && before.Claim.Definition == claim.Definition {
@@ -110,7 +110,7 @@ func resolveSince(ctx context.Context, s *store.Snapshot, head git.Head, since s
 
 // startHere is `start --here`.
 func startHere(
-	ctx context.Context, tx *store.Transaction, task *plan.Task, request StartRequest, terms terms, held *starter,
+	ctx context.Context, tx *store.Transaction, task *plan.Task, request StartRequest, terms terms, held *startLock,
 ) (err error) {
 	s := tx.Snapshot
 	named := []plan.ID{task.ID}
@@ -130,7 +130,7 @@ func startHere(
 	if err := takeOverWork(ctx, tx, task, request.Stage, request.Reason, terms, held); err != nil {
 		return err
 	}
-	return noteWork(ctx, tx, s.Replayed[task.ID])
+	return noteTakenWork(ctx, tx, s.Replayed[task.ID])
 }
 
 // isHeldBy reports whether a task is in flight with that work already.
@@ -141,12 +141,12 @@ func (c *checkoutWork) isHeldBy(state flow.Task) bool {
 // takeOverWork claims a task for the checkout's work. One that is in flight with other work gives that claim up first.
 func takeOverWork(
 	ctx context.Context, tx *store.Transaction, task *plan.Task, stage reply.Stage, reason string, terms terms,
-	held *starter,
+	held *startLock,
 ) (err error) {
 	s := tx.Snapshot
 	state := s.Replayed[task.ID]
 	if state.InFlight() {
-		err = giveUpPlace(ctx, tx, state, stage)
+		err = releaseOldClaim(ctx, tx, state, stage)
 	} else {
 		err = requireStartable(ctx, tx, task, stage, terms)
 	}
@@ -159,8 +159,8 @@ func takeOverWork(
 	return claimAnew(ctx, tx, task, flow.Event{Kind: flow.Started, Reason: reason, Afresh: afresh}, terms, held)
 }
 
-// giveUpPlace ends the claim of a task in flight, unless its worktree is another agent's or has work in it.
-func giveUpPlace(ctx context.Context, tx *store.Transaction, state flow.Task, stage reply.Stage) error {
+// releaseOldClaim ends the claim of a task in flight, unless its worktree is another agent's or has work in it.
+func releaseOldClaim(ctx context.Context, tx *store.Transaction, state flow.Task, stage reply.Stage) error {
 	s := tx.Snapshot
 	id := plan.ID(state.ID)
 	if err := state.RequireActive(); err != nil {
@@ -180,8 +180,8 @@ func giveUpPlace(ctx context.Context, tx *store.Transaction, state flow.Task, st
 	return tx.Record(id, flow.Event{Kind: flow.Released, Reason: "it takes over the work in the checkout"})
 }
 
-// noteWork says what a start has taken, since all of it will be committed.
-func noteWork(ctx context.Context, tx *store.Transaction, state flow.Task) error {
+// noteTakenWork says what a start has taken, since all of it will be committed.
+func noteTakenWork(ctx context.Context, tx *store.Transaction, state flow.Task) error {
 	s := tx.Snapshot
 	dirty, err := worktree.UncommittedCode(ctx, s, tx.Head)
 	dirty = slices.DeleteFunc(dirty, func(name string) bool { return slices.Contains(state.Claim.Kept, name) })

@@ -42,7 +42,7 @@ func DoneHere(ctx context.Context, s *store.Snapshot, request land.DoneRequest) 
 	d := &doneHere{snapshot: s, request: request, named: named}
 	result, err := d.run(ctx)
 	if err != nil {
-		return nil, d.leadBack(err)
+		return nil, d.pointFixHere(err)
 	}
 	return result, nil
 }
@@ -135,15 +135,15 @@ func (d *doneHere) run(ctx context.Context) (*reply.Transition, error) {
 // start puts every open task in flight, in one transaction, and runs setup once.
 func (d *doneHere) start(ctx context.Context) error {
 	before := d.snapshot
-	starters := map[plan.ID]*starter{}
+	starters := map[plan.ID]*startLock{}
 	for _, id := range d.named {
-		starters[id] = &starter{}
+		starters[id] = &startLock{}
 		defer starters[id].release()
 	}
 	s, err := transition.Run(ctx, before, func(tx *store.Transaction) error { return d.claim(ctx, tx, starters) })
 	if err != nil {
 		for _, held := range starters {
-			err = held.failed(err)
+			err = held.undoAfter(err)
 		}
 		return err
 	}
@@ -154,7 +154,7 @@ func (d *doneHere) start(ctx context.Context) error {
 	return d.setUp(ctx)
 }
 
-func (d *doneHere) claim(ctx context.Context, tx *store.Transaction, starters map[plan.ID]*starter) error {
+func (d *doneHere) claim(ctx context.Context, tx *store.Transaction, starters map[plan.ID]*startLock) error {
 	s := tx.Snapshot
 	if err := d.findOpen(ctx, tx); err != nil {
 		return err
@@ -338,8 +338,8 @@ func (d *doneHere) land(ctx context.Context, ids []plan.ID) (*reply.Transition, 
 	return land.Done(ctx, s, request)
 }
 
-// leadBack has a Fix that would go on with one task, for one step, run this whole command again.
-func (d *doneHere) leadBack(err error) error {
+// pointFixHere has a Fix that would go on with one task, for one step, run this whole command again.
+func (d *doneHere) pointFixHere(err error) error {
 	refusal := reply.Explain(err)
 	steps := shell.Steps(refusal.Fix)
 	for _, id := range d.open {

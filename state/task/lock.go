@@ -10,17 +10,17 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// starter holds a task's own lock from the claim until its place is prepared.
+// startLock holds a task's own lock from the claim until its place is prepared.
 // That is how a start that is under way is told from one that was killed.
-type starter struct {
+type startLock struct {
 	task   plan.ID
 	unlock func()
 	undo   func()
 }
 
-// take never waits, so it is safe under the state lock. A start finishes outside
+// tryLock never waits, so it is safe under the state lock. A start finishes outside
 // that lock, so only what the local state says once this one is held can be trusted.
-func (s *starter) take(current *store.Snapshot, id plan.ID) (bool, error) {
+func (s *startLock) tryLock(current *store.Snapshot, id plan.ID) (bool, error) {
 	if s.task == id {
 		return true, nil
 	}
@@ -34,16 +34,16 @@ func (s *starter) take(current *store.Snapshot, id plan.ID) (bool, error) {
 }
 
 // mayClaim reports false for a task that another start on this machine is asking the remote for.
-func (s *starter) mayClaim(current *store.Snapshot, id plan.ID) bool {
+func (s *startLock) mayClaim(current *store.Snapshot, id plan.ID) bool {
 	if !current.Shared() {
 		return true
 	}
-	taken, err := s.take(current, id)
+	taken, err := s.tryLock(current, id)
 	return taken || err != nil
 }
 
-func (s *starter) require(current *store.Snapshot, state flow.Task) error {
-	taken, err := s.take(current, plan.ID(state.ID))
+func (s *startLock) require(current *store.Snapshot, state flow.Task) error {
+	taken, err := s.tryLock(current, plan.ID(state.ID))
 	switch {
 	case taken || err != nil:
 		return err
@@ -53,9 +53,9 @@ func (s *starter) require(current *store.Snapshot, state flow.Task) error {
 	return fault.Busy(errcode.Claimed, "another command is preparing task %s", state.ID).WithFix("notch next")
 }
 
-// begin puts the local state on record before the claim is written, so that a kill at any later point leaves a start
-// to finish.
-func (s *starter) begin(tx *store.Transaction, claim flow.Claim) error {
+// saveLocalState puts the local state on record before the claim is written, so that a kill at any later point leaves a
+// start to finish.
+func (s *startLock) saveLocalState(tx *store.Transaction, claim flow.Claim) error {
 	old, existed := tx.Snapshot.Local.Tasks[s.task]
 	s.undo = func() {
 		_ = tx.Snapshot.Local.Forget(s.task)
@@ -83,15 +83,15 @@ func (s *starter) begin(tx *store.Transaction, claim flow.Claim) error {
 	return tx.Snapshot.Local.Save(s.task, place)
 }
 
-// failed takes back what begin did, when the claim was not written after all.
-func (s *starter) failed(err error) error {
+// undoAfter takes back what saveLocalState did, when the claim was not written after all.
+func (s *startLock) undoAfter(err error) error {
 	if s.undo != nil {
 		s.undo()
 	}
 	return err
 }
 
-func (s *starter) release() {
+func (s *startLock) release() {
 	if s.unlock != nil {
 		s.unlock()
 	}

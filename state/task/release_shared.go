@@ -49,7 +49,7 @@ func handOver(
 	if _, err := transition.StepAside(ctx, s, "release", request, release); err != nil {
 		return nil, err
 	}
-	if err := passOn(ctx, s, id, theirs); err != nil {
+	if err := shareAndFreeClaim(ctx, s, id, theirs); err != nil {
 		s.Note("Task %s is released here. This clone keeps its claim until `notch sync` succeeds.", id)
 		return nil, err
 	}
@@ -93,8 +93,8 @@ func packForRelease(
 	return task.ID, disk.WriteNote(remote.OwedPath(s, task.ID), owed)
 }
 
-// passOn shares what may be shared of a task that has just been released, and then frees its claim.
-func passOn(ctx context.Context, s *store.Snapshot, id plan.ID, theirs git.OID) error {
+// shareAndFreeClaim shares what may be shared of a task that has just been released, and then frees its claim.
+func shareAndFreeClaim(ctx context.Context, s *store.Snapshot, id plan.ID, theirs git.OID) error {
 	unlock, err := s.Repo.Lock(ctx, repo.ClaimsLock)
 	if err != nil {
 		return err
@@ -114,7 +114,7 @@ func passOn(ctx context.Context, s *store.Snapshot, id plan.ID, theirs git.OID) 
 		return err
 	}
 	if owed {
-		if err := offerWork(ctx, s, state); err != nil {
+		if err := pushOwnWork(ctx, s, state); err != nil {
 			return err
 		}
 	}
@@ -129,8 +129,8 @@ func passOn(ctx context.Context, s *store.Snapshot, id plan.ID, theirs git.OID) 
 	return s.Link().GiveBack(ctx, []*claims.Held{held})
 }
 
-// offerWork pushes a released task's work, unless that would publish a commit which is not the task's.
-func offerWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
+// pushOwnWork pushes a released task's work, unless that would publish a commit which is not the task's.
+func pushOwnWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 	work, err := remote.WorkOf(ctx, s, state)
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 		if request.Revert {
 			return revert(ctx, s, request)
 		}
-		var held starter
+		var held startLock
 		defer held.release()
 		var id, objector plan.ID
 		var restarted []plan.ID
@@ -68,18 +68,18 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 			return reopen(ctx, tx, tx.Snapshot.Plan.Task(id), state, request, &held)
 		})
 		if err != nil {
-			return nil, held.failed(err)
+			return nil, held.undoAfter(err)
 		}
 		if objector != "" {
-			return nil, refuseForObjector(s, id, objector)
+			return nil, refuseForStuckReview(s, id, objector)
 		}
 		err = afterReopen(ctx, s, restarted, held.task)
 		return describe.Transition(s, id), err
 	})
 }
 
-// refuseForObjector is the reply when a review of the task has started over as often as it may.
-func refuseForObjector(s *store.Snapshot, id, objector plan.ID) error {
+// refuseForStuckReview is the reply when a review of the task has started over as often as it may.
+func refuseForStuckReview(s *store.Snapshot, id, objector plan.ID) error {
 	s.Note("Task %s is not reopened. After a person's resume, run the same command again.", id)
 	task := describe.Task(s, s.Plan.Task(objector))
 	return reply.Detailed(s.Replayed[objector].RequireActive(), reply.ErrorDetails{Task: &task})
@@ -102,7 +102,8 @@ func afterReopen(ctx context.Context, s *store.Snapshot, restarted []plan.ID, re
 }
 
 func reopen(
-	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, request ReopenRequest, held *starter,
+	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task,
+	request ReopenRequest, held *startLock,
 ) error {
 	s := tx.Snapshot
 	if task.Manual() && !task.IsParent() && !task.Blocked {
@@ -120,7 +121,7 @@ func reopen(
 		if err := held.require(s, state); err != nil {
 			return err
 		}
-		if err := held.begin(tx, state.Claim); err != nil {
+		if err := held.saveLocalState(tx, state.Claim); err != nil {
 			return err
 		}
 	case state.InFlight():
@@ -128,7 +129,7 @@ func reopen(
 		if err := tx.Record(task.ID, e); err != nil {
 			return err
 		}
-	case ticked, state.Status == flow.Done, halfReopened(s, task):
+	case ticked, state.Status == flow.Done, wasKilledReopening(s, task):
 		e.Afresh = gateHasFailed(s)
 		return claim(ctx, tx, task, []flow.Event{e}, terms{keepDirty: request.KeepDirty}, held)
 	default:
@@ -168,7 +169,7 @@ func reopenManual(ctx context.Context, tx *store.Transaction, task *plan.Task, s
 	return tx.CommitEvents(ctx, "reopen", task)
 }
 
-// halfReopened reports whether a command has opened the task's box, and was killed before its event.
-func halfReopened(s *store.Snapshot, task *plan.Task) bool {
+// wasKilledReopening reports whether a command has opened the task's box, and was killed before its event.
+func wasKilledReopening(s *store.Snapshot, task *plan.Task) bool {
 	return (task.Mark == plan.InProgress || !s.Marks()) && s.Local.Tasks[task.ID].Readiness == local.Starting
 }

@@ -27,9 +27,9 @@ import (
 type reversal struct {
 	request ReopenRequest
 	id      plan.ID
-	// objector is a review that needs a person before the task may be reopened; restarted, those that start over.
-	objector  plan.ID
-	restarted []plan.ID
+	// stuckReview is a review that needs a person before the task may be reopened; restarted, those that start over.
+	stuckReview plan.ID
+	restarted   []plan.ID
 
 	from, commit git.OID
 }
@@ -47,8 +47,8 @@ func revert(ctx context.Context, s *store.Snapshot, request ReopenRequest) (*rep
 	if err != nil {
 		return nil, err
 	}
-	if r.objector != "" {
-		return nil, refuseForObjector(after, r.id, r.objector)
+	if r.stuckReview != "" {
+		return nil, refuseForStuckReview(after, r.id, r.stuckReview)
 	}
 	if r.commit != "" {
 		worktree.MoveSubmodules(ctx, after, r.from, r.commit, git.Checkout{})
@@ -93,7 +93,7 @@ func (r *reversal) decide(ctx context.Context, tx *store.Transaction) error {
 		return err
 	}
 	if escalated := steps.Tasks(followup.Escalate); len(escalated) > 0 {
-		r.objector = escalated[0]
+		r.stuckReview = escalated[0]
 		return nil
 	}
 	r.restarted = steps.Tasks(followup.Restart)

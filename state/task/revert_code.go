@@ -73,7 +73,7 @@ func landingsOf(s *store.Snapshot, state flow.Task) ([]landed, error) {
 
 // undo returns the tree less one landing's change.
 func (r *reversal) undo(ctx context.Context, s *store.Snapshot, landing landed, tree git.OID) (git.OID, error) {
-	if others := sharing(s, landing.event); len(others) > 0 {
+	if others := tasksSharingChange(s, landing.event); len(others) > 0 {
 		return "", r.refuseByHand("it landed as one change with task " + prose.SomeOf(others))
 	}
 	refusal := r.refuseByHand("its code is mixed with other work in a commit, as after a squash, " +
@@ -95,8 +95,8 @@ func (r *reversal) refuseByHand(why string) error {
 		"Reopen it without --revert, and take the code out as its work", r.id, why).WithFix("%s", r.command())
 }
 
-// sharing returns the other tasks that stand on the same change as the landing.
-func sharing(s *store.Snapshot, landing flow.Event) []string {
+// tasksSharingChange returns the other tasks that stand on the same change as the landing.
+func tasksSharingChange(s *store.Snapshot, landing flow.Event) []string {
 	var others []string
 	for _, task := range s.Plan.Tasks {
 		state, err := s.TaskState(task.ID)

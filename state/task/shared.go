@@ -23,7 +23,7 @@ const startTries = 32
 // startShared is startOne among clones.
 // It merges when the remote is ahead on the task, and with none named a loser takes the next.
 func startShared(ctx context.Context, s *store.Snapshot, request StartRequest) (result *reply.Transition, err error) {
-	if err := catchUpOn(ctx, s, request.Task); err != nil {
+	if err := pullIfMoved(ctx, s, request.Task); err != nil {
 		return nil, err
 	}
 	for range startTries {
@@ -47,8 +47,8 @@ func startShared(ctx context.Context, s *store.Snapshot, request StartRequest) (
 	return result, err
 }
 
-// catchUpOn merges if a task that was in flight in another clone has moved since.
-func catchUpOn(ctx context.Context, s *store.Snapshot, typed reply.TaskID) error {
+// pullIfMoved merges if a task that was in flight in another clone has moved since.
+func pullIfMoved(ctx context.Context, s *store.Snapshot, typed reply.TaskID) error {
 	task := s.Plan.Find(string(typed))
 	if task == nil || !slices.Contains(s.ClaimedElsewhere, task.ID) || !s.Replayed[task.ID].InFlight() {
 		return nil
@@ -99,7 +99,7 @@ func takeOver(ctx context.Context, s *store.Snapshot, request StartRequest) (*re
 		return startOne(ctx, s, request)
 	}
 	request.Reason = "taken over from " + s.HolderElsewhere(task.ID) + ": " + request.Reason
-	if err := seize(ctx, s, task.ID, request.Reason); err != nil {
+	if err := replaceClaim(ctx, s, task.ID, request.Reason); err != nil {
 		return nil, err
 	}
 	result, err := startOne(ctx, s, request)
@@ -128,8 +128,8 @@ func announceTakeover(ctx context.Context, s *store.Snapshot, id plan.ID) error 
 	return err
 }
 
-// seize makes the claim this clone's, and records that the old holder's hold has ended.
-func seize(ctx context.Context, s *store.Snapshot, id plan.ID, reason string) error {
+// replaceClaim makes the claim this clone's, and records that the old holder's hold has ended.
+func replaceClaim(ctx context.Context, s *store.Snapshot, id plan.ID, reason string) error {
 	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
 		return err

@@ -81,18 +81,18 @@ func startOne(ctx context.Context, s *store.Snapshot, request StartRequest) (*re
 		return nil, fault.Refused(errcode.Unplanned, "%s has no tasks yet, and a planner must write them", s.File).
 			WithFix("notch brief --planner")
 	}
-	var held starter
+	var held startLock
 	defer held.release()
 	before := s
 	s, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
-		task, err := pick(tx, request.Task, &held)
+		task, err := taskToStart(tx, request.Task, &held)
 		if err != nil {
 			return err
 		}
 		return startTask(ctx, tx, task, request, &held)
 	})
 	if err != nil {
-		return nil, held.failed(err)
+		return nil, held.undoAfter(err)
 	}
 	if err := vacateWorktrees(ctx, before, s); err != nil {
 		return nil, err
@@ -116,9 +116,9 @@ func startOne(ctx context.Context, s *store.Snapshot, request StartRequest) (*re
 	return result, nil
 }
 
-// pick returns the task to start. With none named, a start that was killed or
+// taskToStart returns the task to start. With none named, a start that was killed or
 // a task that was reopened comes before the first ready task.
-func pick(tx *store.Transaction, typed reply.TaskID, held *starter) (*plan.Task, error) {
+func taskToStart(tx *store.Transaction, typed reply.TaskID, held *startLock) (*plan.Task, error) {
 	s := tx.Snapshot
 	if typed != "" {
 		return s.Named(typed)
@@ -129,7 +129,7 @@ func pick(tx *store.Transaction, typed reply.TaskID, held *starter) (*plan.Task,
 		if state.Status != flow.InProgress || task.Blocked || task.Manual() || !unfinished() {
 			continue
 		}
-		if taken, err := held.take(s, id); err != nil || taken && unfinished() {
+		if taken, err := held.tryLock(s, id); err != nil || taken && unfinished() {
 			return task, err
 		}
 		held.release()
@@ -166,7 +166,9 @@ func pick(tx *store.Transaction, typed reply.TaskID, held *starter) (*plan.Task,
 	return nil, fault.Refused(errcode.NothingReady, "no task is ready").WithFix("%s", next.Next[0])
 }
 
-func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, request StartRequest, held *starter) error {
+func startTask(
+	ctx context.Context, tx *store.Transaction, task *plan.Task, request StartRequest, held *startLock,
+) error {
 	s := tx.Snapshot
 	terms, err := termsOf(s.Repo, request)
 	if err != nil {
@@ -193,7 +195,7 @@ func startTask(ctx context.Context, tx *store.Transaction, task *plan.Task, requ
 
 // claimAnew puts a task in flight, with all that new work means for other tasks.
 func claimAnew(
-	ctx context.Context, tx *store.Transaction, task *plan.Task, started flow.Event, terms terms, held *starter,
+	ctx context.Context, tx *store.Transaction, task *plan.Task, started flow.Event, terms terms, held *startLock,
 ) error {
 	s := tx.Snapshot
 	state := s.Replayed[task.ID]
@@ -214,7 +216,7 @@ func claimAnew(
 
 // resume takes up a task in flight, where there is something left for `start` to do.
 func resume(
-	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage, held *starter,
+	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, stage reply.Stage, held *startLock,
 ) error {
 	s := tx.Snapshot
 	if err := held.require(s, state); err != nil {
@@ -243,7 +245,7 @@ func resume(
 			return err
 		}
 	}
-	return held.begin(tx, state.Claim)
+	return held.saveLocalState(tx, state.Claim)
 }
 
 func requireStartable(

@@ -22,7 +22,7 @@ func (a *app) notifyQuestions(command *cobra.Command, err error) {
 	if err != nil {
 		return
 	}
-	untold, err := drive.Untold(repo.Core)
+	untold, err := drive.UnsentNotices(repo.Core)
 	if err != nil {
 		return
 	}

@@ -65,7 +65,7 @@ func (c *console) watchLive(ctx context.Context, repo *state.Repo) error {
 			}
 		})
 	}()
-	disturbed := terminal.Disturbances()
+	disturbed := terminal.RedrawSignals()
 	minute := time.Tick(time.Minute)
 	live := terminal.NewLive(c.stdout)
 	keyboard := terminal.NewKeyboard(c.stdin)

@@ -108,12 +108,12 @@ func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 	}
 	for {
 		d.outage.await(ctx, d.stopped)
-		v, err := d.visit(ctx, j)
+		v, err := d.runAgent(ctx, j)
 		if err != nil {
 			return state.Input{}, err
 		}
 		trouble := v.trouble()
-		d.account(j, v, trouble)
+		d.addUsage(j, v, trouble)
 		j.conversation.remember(v, trouble)
 		switch {
 		case ctx.Err() != nil:
@@ -121,20 +121,20 @@ func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 		case trouble == preset.Lasting:
 			return state.Input{}, d.stop(d.hostRefusal(j, v))
 		case trouble == preset.Passing:
-			if err := d.turnedAway(j, v); err != nil {
+			if err := d.waitForHost(j, v); err != nil {
 				return state.Input{}, d.stop(err)
 			}
 		case v.couldNotResume():
 			// The host has lost the conversation, which is no failure of the agent's.
 		default:
-			d.outage.served(v.began)
+			d.outage.noteSuccess(v.began)
 			return v.result, v.failure
 		}
 	}
 }
 
 // hostRefusal says why no agent can be started until a person has seen to the host.
-func (d *driver) hostRefusal(j job, v *visit) error {
+func (d *driver) hostRefusal(j job, v *agentRun) error {
 	refusal := &state.Error{Exit: state.ExitBadInput, Code: errcode.HostRefused, Fix: d.RerunCommand}
 	problem, cure := "host refuses to work", "See to its login, its model and its version"
 	if v.lacksProgram() {
@@ -146,14 +146,14 @@ func (d *driver) hostRefusal(j job, v *visit) error {
 	return refusal
 }
 
-// turnedAway has the run wait, or returns why it waits no longer.
-func (d *driver) turnedAway(j job, v *visit) error {
+// waitForHost has the run wait, or returns why it waits no longer.
+func (d *driver) waitForHost(j job, v *agentRun) error {
 	if v.ending.Duration > time.Minute && v.changed && v.used.Tokens() > 0 {
 		// The host had come back, so this is a new limit.
-		d.outage.served(v.began)
+		d.outage.noteSuccess(v.began)
 	}
 	reset := v.report.ResetAfter(time.Now())
-	pause := d.outage.turnedAway(v.began, reset, time.Now())
+	pause := d.outage.noteRefusal(v.began, reset, time.Now())
 	switch {
 	case pause.tooLong:
 		return &state.Error{

@@ -13,8 +13,8 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// admit counts one more call, or says why no agent may start.
-func (d *driver) admit(ctx context.Context) error {
+// countCall counts one more call, or says why no agent may start.
+func (d *driver) countCall(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -56,8 +56,8 @@ func (d *driver) requireBudget() error {
 	})
 }
 
-// account adds a call to what the run has used. One that its host turned away counts only for what it used.
-func (d *driver) account(j job, v *visit, trouble preset.Trouble) {
+// addUsage adds a call to what the run has used. One that its host turned away counts only for what it used.
+func (d *driver) addUsage(j job, v *agentRun, trouble preset.Trouble) {
 	served := trouble == preset.NoTrouble && !v.couldNotResume()
 	d.mutex.Lock()
 	if !served {

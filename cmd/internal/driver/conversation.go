@@ -37,7 +37,7 @@ func (c *conversation) emptyFolder() (folder string, release func(), err error) 
 func (c *conversation) end() { _ = os.RemoveAll(c.folder) }
 
 // remember keeps the conversation, unless the agent crashed in it: a context that has overflowed would again.
-func (c *conversation) remember(v *visit, trouble preset.Trouble) {
+func (c *conversation) remember(v *agentRun, trouble preset.Trouble) {
 	switch {
 	case c == nil:
 	case v.crashed() && trouble != preset.Passing:

@@ -22,7 +22,7 @@ type effort struct {
 	words   string
 }
 
-func (e *effort) note(v *visit) {
+func (e *effort) note(v *agentRun) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.called = true
@@ -60,8 +60,9 @@ func (r *taskRun) giveUp(ctx context.Context, role, why string, last *state.Erro
 	}
 }
 
-// blameIdle sets aside the tasks on which the role's agent failed, now that it is known to work. "" is every role.
-func (d *driver) blameIdle(ctx context.Context, role string) {
+// setAsideIdleTasks sets aside the tasks on which the role's agent failed, now that it is known to work.
+// "" is every role.
+func (d *driver) setAsideIdleTasks(ctx context.Context, role string) {
 	isOther := func(f idleFailure) bool { return role != "" && f.role != role }
 	d.mutex.Lock()
 	var blamed []idleFailure

@@ -95,7 +95,7 @@ func (r *taskRun) delegate(ctx context.Context, a *drive.Assignment, expert stri
 			return crash
 		case result.JSON == nil && a.Command != drive.CommandVerify && position(now.Task) != position(a.Task):
 			return nil
-		case r.session.IsBoundToFail(ctx, a):
+		case r.session.LacksFailingTest(ctx, a):
 			// An attempt that is spent on this would blame the task for an agent that does nothing.
 			return agentFailure("it changed no file, and the stage needs a test that fails")
 		}

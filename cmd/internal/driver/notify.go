@@ -32,7 +32,7 @@ func (d *driver) notify(notice drive.Notice) {
 // notifyQuestions tells of each task that has come to need a person.
 func (d *driver) notifyQuestions() {
 	// A plan that cannot be read ends the run, and the last notice says so.
-	if untold, err := d.session.Untold(); err == nil {
+	if untold, err := d.session.UnsentNotices(); err == nil {
 		for _, notice := range untold.Notices {
 			d.notify(notice)
 		}

@@ -36,8 +36,8 @@ type pause struct {
 	tooLong bool
 }
 
-// turnedAway takes a call that began then, and that the host has turned away until reset, if that is not zero.
-func (o *outage) turnedAway(began, reset, now time.Time) pause {
+// noteRefusal takes a call that began then, and that the host has turned away until reset, if that is not zero.
+func (o *outage) noteRefusal(began, reset, now time.Time) pause {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	now = now.Round(0)
@@ -68,8 +68,8 @@ func (o *outage) turnedAway(began, reset, now time.Time) pause {
 	return pause{until: until, isNews: isNews}
 }
 
-// served ends the outage, if the call that the host has served began during it.
-func (o *outage) served(began time.Time) {
+// noteSuccess ends the outage, if the call that the host has served began during it.
+func (o *outage) noteSuccess(began time.Time) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if began.After(o.since) {

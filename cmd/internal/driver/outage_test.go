@@ -12,14 +12,14 @@ func TestBackOffDoublesUntilTheLimit(t *testing.T) {
 	o := outage{limit: 15 * time.Minute}
 	var pauses []int
 	for now := midnight; ; {
-		p := o.turnedAway(now, time.Time{}, now)
+		p := o.noteRefusal(now, time.Time{}, now)
 		if p.tooLong {
 			break
 		}
 		if p.isNews != (len(pauses) == 0) {
 			t.Errorf("pause %d is news: %v", len(pauses)+1, p.isNews)
 		}
-		if straggler := o.turnedAway(now, time.Time{}, now.Add(time.Second)); straggler != (pause{}) {
+		if straggler := o.noteRefusal(now, time.Time{}, now.Add(time.Second)); straggler != (pause{}) {
 			t.Errorf("a call from before the pause gives %+v", straggler)
 		}
 		pauses = append(pauses, int(p.until.Sub(now).Seconds()))
@@ -33,15 +33,15 @@ func TestBackOffDoublesUntilTheLimit(t *testing.T) {
 func TestAStatedResetIsWaitedFor(t *testing.T) {
 	o := outage{limit: 6 * time.Hour}
 	at := func(hours time.Duration) time.Time { return midnight.Add(hours * time.Hour) }
-	if p := o.turnedAway(at(0), at(4), at(0)); !p.until.Equal(at(4)) {
+	if p := o.noteRefusal(at(0), at(4), at(0)); !p.until.Equal(at(4)) {
 		t.Errorf("got %+v", p)
 	}
-	o.served(at(-1))
-	if p := o.turnedAway(at(4), at(9), at(4)); !p.until.Equal(at(6)) || !p.isNews {
+	o.noteSuccess(at(-1))
+	if p := o.noteRefusal(at(4), at(9), at(4)); !p.until.Equal(at(6)) || !p.isNews {
 		t.Errorf("a reset past the limit gives %+v", p)
 	}
-	o.served(at(6))
-	if p := o.turnedAway(at(7), at(12), at(7)); !p.until.Equal(at(12)) || !p.isNews {
+	o.noteSuccess(at(6))
+	if p := o.noteRefusal(at(7), at(12), at(7)); !p.until.Equal(at(12)) || !p.isNews {
 		t.Errorf("a second outage gives %+v", p)
 	}
 }

@@ -53,7 +53,7 @@ func (d *driver) driveTasks(ctx context.Context) {
 			}
 		}
 		if count(working)+count(landing) == 0 {
-			d.blameIdle(ctx, "")
+			d.setAsideIdleTasks(ctx, "")
 			return
 		}
 		var n update

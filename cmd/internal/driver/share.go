@@ -116,9 +116,9 @@ func (d *driver) awaitOthers(ctx context.Context) bool {
 	if !d.session.Shared {
 		return false
 	}
-	before, since := d.elsewhere(), time.Now()
+	before, since := d.tasksElsewhere(), time.Now()
 	for pause := firstPause; d.mayContinue(ctx); pause = min(2*pause, lastPause) {
-		if d.syncIfShared(ctx, share.SyncRequest{}) || !slices.Equal(before, d.elsewhere()) {
+		if d.syncIfShared(ctx, share.SyncRequest{}) || !slices.Equal(before, d.tasksElsewhere()) {
 			return true
 		}
 		if len(before) == 0 && !d.planStepElsewhere || d.Timeout > 0 && time.Since(since) > d.Timeout {
@@ -138,8 +138,8 @@ func (d *driver) awaitOthers(ctx context.Context) bool {
 	return false
 }
 
-// elsewhere returns the tasks that other clones are working on.
-func (d *driver) elsewhere() (ids []state.TaskID) {
+// tasksElsewhere returns the tasks that other clones are working on.
+func (d *driver) tasksElsewhere() (ids []state.TaskID) {
 	if next, err := d.repo.Next(); err == nil {
 		for _, task := range next.Active {
 			if task.Elsewhere && task.Status == state.StatusInProgress {

@@ -162,7 +162,7 @@ func (r *taskRun) try(ctx context.Context, a *drive.Assignment) bool {
 	refusal := refusalOf(err)
 	r.lastRefusal = refusal
 	if r.effort.changed || r.effort.called && refusal == nil {
-		r.blameIdle(ctx, a.Role)
+		r.setAsideIdleTasks(ctx, a.Role)
 	}
 	if refusal == nil || ctx.Err() != nil {
 		return true

@@ -33,10 +33,10 @@ func (t *transcript) Write(p []byte) (int, error) {
 	_, _ = t.file.Write(kept)
 	t.text.Write(kept)
 	t.size += len(p)
-	if t.flooded() {
+	if t.isOverLimit() {
 		t.stop()
 	}
 	return len(p), nil
 }
 
-func (t *transcript) flooded() bool { return t.size > maxOutput }
+func (t *transcript) isOverLimit() bool { return t.size > maxOutput }

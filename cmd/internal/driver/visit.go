@@ -27,8 +27,8 @@ const (
 	exitNotFound      = 127
 )
 
-// visit is one start of an agent's process, and what came of it.
-type visit struct {
+// agentRun is one start of an agent's process, and what came of it.
+type agentRun struct {
 	number  int
 	host    preset.Preset // the zero value for a command that starts none that is known
 	model   string
@@ -45,18 +45,18 @@ type visit struct {
 }
 
 // crashed reports whether the process failed. Some hosts exit 0 after an error.
-func (v *visit) crashed() bool { return v.ending.Exit != 0 || v.report.Failure != "" }
+func (v *agentRun) crashed() bool { return v.ending.Exit != 0 || v.report.Failure != "" }
 
-func (v *visit) lacksProgram() bool {
+func (v *agentRun) lacksProgram() bool {
 	return !v.changed && (v.ending.Exit == exitNotFound || v.ending.Exit == exitNotExecutable)
 }
 
-func (v *visit) couldNotResume() bool {
+func (v *agentRun) couldNotResume() bool {
 	return v.resumed && v.crashed() && !v.cutOff && !v.changed && v.used.Tokens() == 0
 }
 
 // trouble says whether the call failed through the host. What any other command prints is not interpreted.
-func (v *visit) trouble() preset.Trouble {
+func (v *agentRun) trouble() preset.Trouble {
 	switch {
 	case v.ending.Exit == exitTryLater:
 		return preset.Passing
@@ -72,16 +72,16 @@ func (v *visit) trouble() preset.Trouble {
 }
 
 // words returns what the host said last, on one line.
-func (v *visit) words() string {
+func (v *agentRun) words() string {
 	const most = 600
 	words := prose.Squeeze(v.report.Words())
 	words = strings.TrimRight(strings.ToValidUTF8(words[:min(len(words), most)], ""), ". ")
 	return cmp.Or(words, fmt.Sprintf("exit status %d, and nothing was printed", v.ending.Exit))
 }
 
-// visit starts the job's agent once. Its error is one of notch's own, or says that no agent may be started.
-func (d *driver) visit(ctx context.Context, j job) (*visit, error) {
-	if err := d.admit(ctx); err != nil {
+// runAgent starts the job's agent once. Its error is one of notch's own, or says that no agent may be started.
+func (d *driver) runAgent(ctx context.Context, j job) (*agentRun, error) {
+	if err := d.countCall(ctx); err != nil {
 		return nil, err
 	}
 	folder, release, err := j.conversation.emptyFolder()
@@ -89,8 +89,8 @@ func (d *driver) visit(ctx context.Context, j job) (*visit, error) {
 		return nil, err
 	}
 	defer release()
-	v := &visit{}
-	spec, resultFile, err := d.prepareVisit(ctx, j, v, folder)
+	v := &agentRun{}
+	spec, resultFile, err := d.prepareAgentRun(ctx, j, v, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +105,9 @@ func (d *driver) visit(ctx context.Context, j job) (*visit, error) {
 	return v, nil
 }
 
-// prepareVisit writes what the agent needs into its folder, and returns how to start it.
-func (d *driver) prepareVisit(
-	ctx context.Context, j job, v *visit, folder string,
+// prepareAgentRun writes what the agent needs into its folder, and returns how to start it.
+func (d *driver) prepareAgentRun(
+	ctx context.Context, j job, v *agentRun, folder string,
 ) (_ process.Spec, resultFile string, _ error) {
 	agent, err := d.agentFor(j.role)
 	if err != nil {
@@ -167,7 +167,7 @@ func writeInputs(folder string, launch preset.Launch, brief string) (*os.File, e
 }
 
 // execute runs the agent's process, keeps its output, and reads that.
-func (d *driver) execute(ctx context.Context, j job, v *visit, spec process.Spec) error {
+func (d *driver) execute(ctx context.Context, j job, v *agentRun, spec process.Spec) error {
 	number := int(d.visits.Add(1))
 	running, stop := context.WithCancel(ctx)
 	defer stop()
@@ -184,7 +184,7 @@ func (d *driver) execute(ctx context.Context, j job, v *visit, spec process.Spec
 		return err
 	})
 	v.number = number
-	v.cutOff = v.ending.TimedOut || out.flooded()
+	v.cutOff = v.ending.TimedOut || out.isOverLimit()
 	v.report = v.host.Read(out.text.Bytes())
 	v.failure = d.failureOf(v, out)
 	d.reportRestored(j, notes)
@@ -192,9 +192,9 @@ func (d *driver) execute(ctx context.Context, j job, v *visit, spec process.Spec
 }
 
 // failureOf quotes only a host's own account: the message may go on record, and any other output may hold secrets.
-func (d *driver) failureOf(v *visit, out *transcript) error {
+func (d *driver) failureOf(v *agentRun, out *transcript) error {
 	switch {
-	case out.flooded():
+	case out.isOverLimit():
 		return agentFailure("it printed more than 64 MiB, and was stopped. See %s", out.file.Name())
 	case v.ending.TimedOut:
 		return agentFailure("it ran out of its %s. See %s", d.Timeout, out.file.Name())
@@ -216,7 +216,7 @@ func (d *driver) reportRestored(j job, notes []string) {
 }
 
 // collect takes the result and the usage. A host's figures come before the agent's own word.
-func (v *visit) collect(j job, resultFile string) {
+func (v *agentRun) collect(j job, resultFile string) {
 	written, err := readResult(resultFile)
 	v.result, v.used = written.SplitUsage()
 	if v.result.JSON == nil && j.shape != "" {

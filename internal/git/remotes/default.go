@@ -22,7 +22,8 @@ func Names(ctx context.Context, c git.Checkout) ([]string, error) {
 // was made with another first branch, that is main or master. It is "" if the remote has no such branch.
 func (r Remote) Default(ctx context.Context) (string, error) {
 	usual := []string{"refs/heads/main", "refs/heads/master"}
-	out, err := r.Talk(ctx, r.checkout.Command("ls-remote", "--symref", "--", r.Name, "HEAD").With(usual...), Silence)
+	list := r.checkout.Command("ls-remote", "--symref", "--", r.Name, "HEAD").With(usual...)
+	out, err := r.RunUnattended(ctx, list, Silence)
 	for line := range strings.Lines(out) {
 		target, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if branch, found := strings.CutPrefix(target, "ref: refs/heads/"); found && name == "HEAD" {

@@ -53,13 +53,13 @@ func (r Remote) Fetch(ctx context.Context, mirrors ...Mirror) error {
 	for _, m := range mirrors {
 		args = append(args, "+"+m.From+"*:"+m.To+"*")
 	}
-	_, err := r.Talk(ctx, r.checkout.Command(args...).WithoutHooks(), Silence)
+	_, err := r.RunUnattended(ctx, r.checkout.Command(args...).WithoutHooks(), Silence)
 	return r.explain(err)
 }
 
 // Tip returns what a ref is on the remote now, or "".
 func (r Remote) Tip(ctx context.Context, ref string) (git.OID, error) {
-	out, err := r.Talk(ctx, r.checkout.Command("ls-remote", "--", r.Name, ref), Silence/3)
+	out, err := r.RunUnattended(ctx, r.checkout.Command("ls-remote", "--", r.Name, ref), Silence/3)
 	for line := range strings.Lines(out) {
 		if oid, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t"); name == ref {
 			return git.OID(oid), nil
@@ -119,7 +119,7 @@ func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[st
 		push = push.WithoutHooks()
 		patience = Silence
 	}
-	out, err := r.Talk(ctx, push, patience)
+	out, err := r.RunUnattended(ctx, push, patience)
 	failed, refused := errors.AsType[*git.Error](err)
 	if !refused || failed.Exit != 1 {
 		return nil, r.explain(err)
@@ -166,9 +166,9 @@ func (r Remote) explain(err error) error {
 		WithFix("make this work with no prompt, then run the same command again: %s", probe)
 }
 
-// Talk runs a call with no terminal, so that neither git nor ssh can ask for anything.
+// RunUnattended runs a call with no terminal, so that neither git nor ssh can ask for anything.
 // It ends the call after a silence as long as patience.
-func (r Remote) Talk(ctx context.Context, k git.Call, patience time.Duration) (string, error) {
+func (r Remote) RunUnattended(ctx context.Context, k git.Call, patience time.Duration) (string, error) {
 	// git takes an unknown name for a path. A clone can bring a repository there, whose hooks a push would run.
 	url, err := r.URL(ctx)
 	if err != nil {

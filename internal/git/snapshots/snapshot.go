@@ -153,7 +153,7 @@ func (s *Snapshotter) survey(ctx context.Context) (findings, error) {
 		}
 		switch {
 		case tag == 'H' || s.skip[path]:
-		case isLink && tag == 'C' && submodule.Lags(ctx, s.checkout, link):
+		case isLink && tag == 'C' && submodule.IsBehind(ctx, s.checkout, link):
 			f.lagging = append(f.lagging, path)
 		case strings.HasSuffix(path, "/"):
 			f.nested = append(f.nested, path)

@@ -89,9 +89,9 @@ func Strays(ctx context.Context, c git.Checkout, name string) []string {
 	})
 }
 
-// Lags reports whether a submodule is checked out at a commit that does not build on the recorded one. A merge or
+// IsBehind reports whether a submodule is checked out at a commit that does not build on the recorded one. A merge or
 // a rebase moves only the record, so this is what one leaves, and taking it for an edit would undo somebody's update.
-func Lags(ctx context.Context, c git.Checkout, link Link) bool {
+func IsBehind(ctx context.Context, c git.Checkout, link Link) bool {
 	sub, checkedOut := At(c, link.Path)
 	return checkedOut && !sub.Commits().Contains(ctx, "HEAD", link.Commit)
 }
@@ -115,7 +115,7 @@ func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Che
 		source, _ := At(donor, change.Path)
 		checkOut := sub.Command("checkout", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules").
 			With("--detach", string(change.LinkTo), "--")
-		if !obtain(ctx, sub, change.LinkTo, source) || checkOut.Run(ctx) != nil {
+		if !fetchIfMissing(ctx, sub, change.LinkTo, source) || checkOut.Run(ctx) != nil {
 			stuck = append(stuck, change.Path)
 			continue
 		}
@@ -130,9 +130,9 @@ func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Che
 	return stuck, err
 }
 
-// Holding returns a repository that has the commit of a submodule: that submodule of one of the parents. If none has,
-// it asks the origin of the last one that is checked out.
-func Holding(ctx context.Context, link Link, parents []git.Checkout) (git.Checkout, bool) {
+// RepositoryWith returns a repository that has the commit of a submodule: that submodule of one of the parents. If none
+// has, it asks the origin of the last one that is checked out.
+func RepositoryWith(ctx context.Context, link Link, parents []git.Checkout) (git.Checkout, bool) {
 	var last git.Checkout
 	for _, parent := range parents {
 		sub, checkedOut := At(parent, link.Path)
@@ -144,19 +144,19 @@ func Holding(ctx context.Context, link Link, parents []git.Checkout) (git.Checko
 		}
 		last = sub
 	}
-	return last, last.Root != "" && obtain(ctx, last, link.Commit, git.Checkout{})
+	return last, last.Root != "" && fetchIfMissing(ctx, last, link.Commit, git.Checkout{})
 }
 
-// obtain reports whether the repository has a commit, or has now fetched it. One from source may be nowhere else,
-// so it gets a ref.
-func obtain(ctx context.Context, c git.Checkout, commit git.OID, source git.Checkout) bool {
+// fetchIfMissing reports whether the repository has a commit, or has now fetched it. One from source may be nowhere
+// else, so it gets a ref.
+func fetchIfMissing(ctx context.Context, c git.Checkout, commit git.OID, source git.Checkout) bool {
 	fetch := c.Command("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--").
 		WithoutHooks()
 	if !c.Refs().Has(ctx, commit) && source.Root != "" {
 		_ = fetch.With(source.GitDir, string(commit)+":refs/notch/landed/"+string(commit)).Run(ctx)
 	}
 	if !c.Refs().Has(ctx, commit) {
-		_, _ = remotes.Named(c, "origin").Talk(ctx, fetch.With("origin", string(commit)), remotes.Silence)
+		_, _ = remotes.Named(c, "origin").RunUnattended(ctx, fetch.With("origin", string(commit)), remotes.Silence)
 	}
 	return c.Refs().Has(ctx, commit)
 }

@@ -181,9 +181,9 @@ func Remove(ctx context.Context, c git.Checkout, path string) error {
 	return c.Command("worktree", "remove", "--force", "--", path).Run(ctx)
 }
 
-// Freshen rewrites, once, the index that a new worktree was made with. Its files date from the same
+// RefreshIndex rewrites, once, the index that a new worktree was made with. Its files date from the same
 // second, so until then git must read every one of them to know that it is unchanged.
-func Freshen(ctx context.Context, c git.Checkout) {
+func RefreshIndex(ctx context.Context, c git.Checkout) {
 	index, indexErr := os.Stat(filepath.Join(c.GitDir, "index"))
 	made, madeErr := os.Stat(filepath.Join(c.GitDir, "commondir"))
 	if indexErr != nil || madeErr != nil {

@@ -35,7 +35,7 @@ func pair(earlier, tasks []*entry) {
 	pairBy(earlier, tasks, func(e *entry) string { return "title " + e.title })
 	reworded := func(e *entry) bool { return e.closed && !e.exactOnly }
 	earlier, tasks = unpaired(earlier, reworded), unpaired(tasks, reworded)
-	pairTouchedUp(earlier, tasks)
+	pairSimilarTitles(earlier, tasks)
 	pairBy(earlier, tasks, func(e *entry) string { return string(e.id) })
 }
 
@@ -111,8 +111,8 @@ func join(earlier, task *entry) {
 	}
 }
 
-// pairTouchedUp pairs entries whose titles differ by a slip or a few added words.
-func pairTouchedUp(earlier, tasks []*entry) {
+// pairSimilarTitles pairs entries whose titles differ by a slip or a few added words.
+func pairSimilarTitles(earlier, tasks []*entry) {
 	const mostComparisons = 10_000 // past that, only a task that keeps its ID is known again
 	if len(earlier)*len(tasks) > mostComparisons {
 		return
@@ -120,7 +120,7 @@ func pairTouchedUp(earlier, tasks []*entry) {
 	for _, sameID := range []bool{true, false} {
 		for _, e := range earlier {
 			for _, task := range tasks {
-				if (e.id == task.id) == sameID && touchedUp(e.title, task.title) {
+				if (e.id == task.id) == sameID && areSimilar(e.title, task.title) {
 					join(e, task)
 				}
 			}
@@ -128,8 +128,8 @@ func pairTouchedUp(earlier, tasks []*entry) {
 	}
 }
 
-// touchedUp takes "Part 1" and "Part 2" for different tasks.
-func touchedUp(old, now string) bool {
+// areSimilar takes "Part 1" and "Part 2" for different tasks.
+func areSimilar(old, now string) bool {
 	const shortest, longest, slip = 5, 300, 2
 	if min(len(old), len(now)) < shortest || max(len(old), len(now)) > longest || digits(old) != digits(now) {
 		return false

@@ -46,7 +46,7 @@ func (b *Board) Digest(about Interest) (lines []string, omitted int) {
 	}
 	spent := 0
 	taken := map[int]bool{}
-	for _, i := range append(inTurns(related(standing, about), own), rest...) {
+	for _, i := range append(interleave(related(standing, about), own), rest...) {
 		if taken[i] {
 			continue
 		}
@@ -78,7 +78,7 @@ func related(records []Record, about Interest) []int {
 	return indexes
 }
 
-func inTurns(a, b []int) []int {
+func interleave(a, b []int) []int {
 	n := min(len(a), len(b))
 	var both []int
 	for i := range n {

@@ -70,7 +70,7 @@ func Smoke(ctx context.Context, s SmokeSpec) (SmokeResult, error) {
 
 	// running ends when the server does, or when the visit is over.
 	running, stop := context.WithCancel(ctx)
-	visited := make(chan visit, 1)
+	visited := make(chan serverReplies, 1)
 	go func() {
 		defer stop()
 		visited <- visitServer(running, s)
@@ -108,8 +108,8 @@ func notStarted(s SmokeSpec, detail string) (SmokeResult, error) {
 	return result, nil
 }
 
-// A visit is what a server answered.
-type visit struct {
+// serverReplies holds what a server answered.
+type serverReplies struct {
 	healthy   string   // the path that gave 200, if any did
 	unhealthy []string // what the paths last gave instead
 	failures  []string // of probes
@@ -117,8 +117,8 @@ type visit struct {
 	serverEnded bool
 }
 
-func visitServer(running context.Context, s SmokeSpec) visit {
-	var v visit
+func visitServer(running context.Context, s SmokeSpec) serverReplies {
+	var v serverReplies
 	if address, ok := v.awaitHealth(running, s); ok {
 		for _, probe := range s.Probes {
 			if failure := probe.try(running, address); failure != "" {
@@ -131,7 +131,7 @@ func visitServer(running context.Context, s SmokeSpec) visit {
 }
 
 // awaitHealth returns the address that gave a 200.
-func (v *visit) awaitHealth(ctx context.Context, s SmokeSpec) (address string, ok bool) {
+func (v *serverReplies) awaitHealth(ctx context.Context, s SmokeSpec) (address string, ok bool) {
 	if s.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, s.Timeout)
@@ -188,7 +188,7 @@ func (p Probe) try(ctx context.Context, address string) string {
 	return fmt.Sprintf("GET %s gave %d, expected %s", p.Path, status, strings.Join(expected, " or "))
 }
 
-func (v visit) judge(server Result, s SmokeSpec) SmokeResult {
+func (v serverReplies) judge(server Result, s SmokeSpec) SmokeResult {
 	r := Result{Exit: 1, Digest: server.Digest, Cut: server.Cut, Tail: server.Tail}
 	var details []string
 	switch {

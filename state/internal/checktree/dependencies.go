@@ -26,14 +26,14 @@ func (t *Tree) sampleDependencies(made *install) string {
 		now := t.stampAt(queue[i])
 		fmt.Fprintf(sum, "%q %v\n", queue[i], now)
 		if now.Folder && len(queue) < mostSampled {
-			queue = append(queue, slices.DeleteFunc(t.children(queue[i]), isToolsOwn)...)
+			queue = append(queue, slices.DeleteFunc(t.children(queue[i]), isToolCache)...)
 		}
 	}
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// isToolsOwn reports whether tools write there as they run, as to node_modules/.cache.
-func isToolsOwn(name string) bool {
+// isToolCache reports whether tools write there as they run, as to node_modules/.cache.
+func isToolCache(name string) bool {
 	base := path.Base(name)
 	return base == bytecode || strings.HasPrefix(base, ".") && base != ".pnpm"
 }

@@ -116,7 +116,7 @@ func (t *Tree) write(ctx context.Context, p part, parent git.OID, checkouts []gi
 }
 
 func (t *Tree) writeSubmodule(ctx context.Context, name string, link submodule.Link, parents []git.Checkout) error {
-	source, found := submodule.Holding(ctx, link, parents)
+	source, found := submodule.RepositoryWith(ctx, link, parents)
 	if !found {
 		t.held.unfilled = append(t.held.unfilled, name)
 		t.held.untracked = append(t.held.untracked, t.children(name)...)

@@ -164,7 +164,7 @@ func (t *Tree) noteMade(made *install, name string) {
 	if _, known := t.held.versions[name]; known {
 		made.Overwritten[name] = true
 	}
-	if now.Folder && !isOpaque(t.Root(), name) {
+	if now.Folder && !isKeptWhole(t.Root(), name) {
 		for _, child := range t.children(name) {
 			t.noteMade(made, child)
 		}

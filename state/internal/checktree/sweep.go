@@ -32,8 +32,8 @@ func isBuildCache(root, name string) bool {
 		disk.Exists(filepath.Join(root, name, "CMakeCache.txt"))
 }
 
-// isOpaque reports whether a folder stays or goes whole. It is too large to look through at each use.
-func isOpaque(root, name string) bool {
+// isKeptWhole reports whether a folder stays or goes whole. It is too large to look through at each use.
+func isKeptWhole(root, name string) bool {
 	return manifest.IsDependencies(root, name) || isBuildCache(root, name)
 }
 
@@ -56,7 +56,7 @@ func (t *Tree) tidy() error {
 	s := &sweeper{Tree: t, above: map[string]bool{}, renamed: names != t.record.Names}
 	t.record.Names = names
 	old := t.record.Install
-	if old != nil && old.Inputs == t.inputs(old) && old.Sample == t.sampleDependencies(old) && s.mendInstall() {
+	if old != nil && old.Inputs == t.inputs(old) && old.Sample == t.sampleDependencies(old) && s.restoreInstall() {
 		s.made = old.Made
 	} else if err := t.dropInstall(); err != nil {
 		return err
@@ -85,8 +85,8 @@ func (t *Tree) tidy() error {
 	return nil
 }
 
-// mendInstall puts back what setup made and a check has changed, and reports whether it could.
-func (s *sweeper) mendInstall() bool {
+// restoreInstall puts back what setup made and a check has changed, and reports whether it could.
+func (s *sweeper) restoreInstall() bool {
 	made := s.record.Install
 	for name := range made.Made {
 		if made.Overwritten[name] || s.isAsSetupLeftIt(name) {
@@ -118,7 +118,7 @@ func (s *sweeper) keepsCache(name string, old *install) bool {
 		return false
 	}
 	if s.record.Install != nil {
-		return isOpaque(s.Root(), name)
+		return isKeptWhole(s.Root(), name)
 	}
 	bySetup := old != nil && old.Made[name] != stamp{}
 	return isBuildCache(s.Root(), name) && !manifest.IsDependencies(s.Root(), name) && !bySetup
@@ -129,7 +129,7 @@ func (s *sweeper) sweep(name string) error {
 	_, copied := s.held.copied[name]
 	isFolder := disk.IsFolder(s.path(name))
 	switch {
-	case copied, made && (!isFolder || isOpaque(s.Root(), name)):
+	case copied, made && (!isFolder || isKeptWhole(s.Root(), name)):
 		return nil
 	case isFolder && (made || s.above[name]):
 		for _, child := range s.children(name) {

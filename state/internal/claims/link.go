@@ -33,11 +33,11 @@ func NewLink(r *repo.Repo, settings config.Settings) *Link {
 
 // Held is this clone's note of a claim that it has made. Only a claim's holder adds to its task's journal.
 type Held struct {
-	Plan   string  `json:"plan"`
-	Task   plan.ID `json:"task"`
-	Ref    string  `json:"ref"`
-	Commit git.OID `json:"commit"`
-	Hold   hold    `json:"hold"`
+	Plan   string    `json:"plan"`
+	Task   plan.ID   `json:"task"`
+	Ref    string    `json:"ref"`
+	Commit git.OID   `json:"commit"`
+	Hold   certainty `json:"hold"`
 	// Handed holds the remote's branches from which the task's work was taken up.
 	Handed map[string]git.OID `json:"handed,omitempty"`
 
@@ -46,14 +46,14 @@ type Held struct {
 	Landed string `json:"-"`
 }
 
-// hold is how sure this clone is of a claim.
-type hold string
+// certainty is how sure this clone is of a claim.
+type certainty string
 
 // How sure a clone can be.
 const (
-	Sure   hold = "sure"
-	Unsure hold = "unsure" // it is being made or given back, or that was cut off
-	Lost   hold = "lost"   // a person has taken it over
+	Sure   certainty = "sure"
+	Unsure certainty = "unsure" // it is being made or given back, or that was cut off
+	Lost   certainty = "lost"   // a person has taken it over
 )
 
 // Seen is a claim as the remote had it at the last fetch. The subject of its commit is the JSON of its other fields.
@@ -65,14 +65,14 @@ type Seen struct {
 	Landed string `json:"landed,omitempty"`
 }
 
-// sound reports whether the note names a task, a plan of home and a ref.
-func (h *Held) sound() bool {
+// isValid reports whether the note names a task, a plan of home and a ref.
+func (h *Held) isValid() bool {
 	id := plan.ID(strings.TrimPrefix(string(h.Task), "_"))
 	return id.Valid() && disk.AllLocal(h.Plan) && strings.HasPrefix(h.Ref, "refs/")
 }
 
 // Save writes the note.
-func (h *Held) Save(as hold) error {
+func (h *Held) Save(as certainty) error {
 	h.Hold = as
 	return disk.WriteNote(h.File, h)
 }
@@ -90,7 +90,7 @@ func ReadHeld(r *repo.Repo, key string) []*Held {
 		if key != "*" && !strings.HasPrefix(name, key+"/") {
 			continue
 		}
-		if claim, found := disk.ReadNote[Held](file); found && claim.sound() {
+		if claim, found := disk.ReadNote[Held](file); found && claim.isValid() {
 			claim.File = file
 			claims = append(claims, &claim)
 		}

@@ -136,8 +136,8 @@ func shapeOf(declared testfiles.Declaration, id testID) string {
 	return declared.Shape + "\x00" + id.Name[strings.LastIndex(id.Name, declared.Name)+len(declared.Name):]
 }
 
-// standingFor returns the tests that are the other run's test in another place, or under another name.
-func (n newcomers) standingFor(id testID) []testID {
+// renamedFrom returns the tests that are the other run's test in another place, or under another name.
+func (n newcomers) renamedFrom(id testID) []testID {
 	found := n.byName[id.Name]
 	if declared, known := n.theirs.Find(id.File, id.Name); known {
 		found = slices.Concat(found, n.byShape[shapeOf(declared, id)])
@@ -174,7 +174,7 @@ func (p pairing) stillPasses(id testID) bool {
 	if now := p.now.tally(id).passed; now > 0 && (isCut(id) || now >= p.base.tally(id).passed) {
 		return true
 	}
-	if slices.ContainsFunc(p.arrived.standingFor(id), p.now.passes) {
+	if slices.ContainsFunc(p.arrived.renamedFrom(id), p.now.passes) {
 		return true
 	}
 	return !p.now.has(id) && slices.ContainsFunc(p.arrived.cutAlike(id), p.now.passes)
@@ -185,7 +185,7 @@ func (p pairing) before(id testID) (tally, bool) {
 	if p.base.has(id) {
 		return p.base.tally(id), true
 	}
-	earlier := p.departed.standingFor(id)
+	earlier := p.departed.renamedFrom(id)
 	if len(earlier) == 0 {
 		return tally{}, false
 	}

@@ -102,12 +102,12 @@ func (s *Subject) StillRed(red []string) []string {
 		}
 		_, moved, _ := strings.Cut(name, ": ")
 		cutAlike := func(now string) bool { return mayBeSame(name, now) }
-		return passed[name] || moved != "" && s.arrives(moved) || slices.ContainsFunc(generated, cutAlike)
+		return passed[name] || moved != "" && s.passesInChangedFile(moved) || slices.ContainsFunc(generated, cutAlike)
 	})
 }
 
-// arrives reports whether a test of exactly that name passes in a file that the task has changed.
-func (s *Subject) arrives(name string) bool {
+// passesInChangedFile reports whether a test of exactly that name passes in a file that the task has changed.
+func (s *Subject) passesInChangedFile(name string) bool {
 	return slices.ContainsFunc(s.Now.With(results.Passed), func(t results.Test) bool {
 		return t.Name == name && s.Change.Declared.Changed(t.File, t.Name)
 	})

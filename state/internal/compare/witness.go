@@ -15,8 +15,8 @@ func (s *Subject) Inconclusive() bool {
 	return s.Kind == Suite && s.base != nil && s.couldNotRun(*s.base)
 }
 
-// BreaksOpenly reports whether a test that passed on the base fails in the task's run, as a pass rate may allow.
-func (s *Subject) BreaksOpenly(ctx context.Context) (bool, error) {
+// FailsOldTest reports whether a test that passed on the base fails in the task's run, as a pass rate may allow.
+func (s *Subject) FailsOldTest(ctx context.Context) (bool, error) {
 	if s.Now.Passed {
 		return false, nil
 	}

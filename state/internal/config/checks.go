@@ -27,7 +27,7 @@ func (c *Checks) readOwn(n node, known []field) error {
 	if err := misplacedKey(n); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(known, func(f field) bool { return prose.IsSlipFor(n.name(), f.name) }) {
+	if slices.ContainsFunc(known, func(f field) bool { return prose.IsTypoOf(n.name(), f.name) }) {
 		return unknownKey(n, known)
 	}
 	name := evidence.CheckName(n.name())

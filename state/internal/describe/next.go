@@ -113,7 +113,7 @@ func (r *NextResult) addNewWork(s *store.Snapshot, ready []*plan.Task, forAPerso
 	}
 	r.NeedsPerson = idle && len(r.ForAPerson) > 0
 	if len(r.Next) == 0 {
-		r.Next = []string{lastResort(s)}
+		r.Next = []string{nextWhenIdle(s)}
 	}
 }
 
@@ -231,8 +231,8 @@ func newWork(s *store.Snapshot, ready []*plan.Task) []string {
 	return nil
 }
 
-// lastResort is the next command when no task is in flight or ready.
-func lastResort(s *store.Snapshot) string {
+// nextWhenIdle is the next command when no task is in flight or ready.
+func nextWhenIdle(s *store.Snapshot) string {
 	if s.Complete() {
 		return "notch archive"
 	}
@@ -245,7 +245,7 @@ func lastResort(s *store.Snapshot) string {
 	if blocked := blocked(s); len(blocked) > 0 {
 		return policy.NextCommand(s, blocked[0])
 	}
-	if open := OpenLoose(s); len(open) > 0 {
+	if open := LooseOpenBoxes(s); len(open) > 0 {
 		s.Note("Open checkboxes under no task: %d, the first at %s:%d. Give each an ID, or tick it once it is true.",
 			len(open), s.File, open[0].Line)
 		return "notch lint"
@@ -253,8 +253,8 @@ func lastResort(s *store.Snapshot) string {
 	return "notch list"
 }
 
-// OpenLoose returns the open checkboxes that stand under no task.
-func OpenLoose(s *store.Snapshot) []plan.Box {
+// LooseOpenBoxes returns the open checkboxes that stand under no task.
+func LooseOpenBoxes(s *store.Snapshot) []plan.Box {
 	return slices.DeleteFunc(slices.Clone(s.Plan.Loose), func(box plan.Box) bool { return box.Done })
 }
 

@@ -51,7 +51,7 @@ func Checks(files fs.FS, within string) Detected {
 		if p.leftOut == "" {
 			taken = append(taken, p)
 		}
-		if gap, found := p.gap(all); found {
+		if gap, found := p.whyUntested(all); found {
 			d.Uncovered = append(d.Uncovered, gap)
 		}
 	}

@@ -76,8 +76,8 @@ func (p *project) below(dir string) (subfolder string, ok bool) {
 	return strings.CutPrefix(dir, p.dir+"/")
 }
 
-// gap says why no test command covers the project, if none does.
-func (p *project) gap(all []*project) (Gap, bool) {
+// whyUntested says why no test command covers the project, if none does.
+func (p *project) whyUntested(all []*project) (Gap, bool) {
 	if p.testedAbove || p.leftOut == "" && p.hasTests() {
 		return Gap{}, false
 	}

@@ -65,7 +65,7 @@ func pythonLinters(f folder) []pythonLinter {
 		if settings != "" || !isRequired(f, tool) {
 			return settings
 		}
-		return f.root().mentioning(tool, automation()...)
+		return f.root().mentioning(tool, toolConfigPatterns()...)
 	}
 	sources := " ."
 	if f.mentioning("files", "{,.}mypy.ini") != "" || readPyproject(f).namesMypyTargets() {

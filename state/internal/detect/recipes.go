@@ -57,7 +57,7 @@ func defines(line, name string) bool {
 		slices.Contains(strings.Fields(targets), name)
 }
 
-// automation returns the patterns of the files that say which tools a project runs on itself.
-func automation() []string {
+// toolConfigPatterns returns the patterns of the files that say which tools a project runs on itself.
+func toolConfigPatterns() []string {
 	return []string{".github/workflows/*", ".gitlab-ci.yml", ".pre-commit-config.yaml", "{Makefile,justfile}"}
 }

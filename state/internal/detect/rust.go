@@ -70,7 +70,7 @@ var clippyAttribute = regexp.MustCompile(`#!\[(deny|warn|forbid)\(\s*clippy::`)
 func (p *project) addClippy(f folder, scope string) {
 	sign := cmp.Or(f.first("{,.}clippy.toml"),
 		f.mentioning("clippy", "Cargo.toml", "rust-toolchain.toml"),
-		f.root().mentioning("clippy", automation()...))
+		f.root().mentioning("clippy", toolConfigPatterns()...))
 	if sign == "" && clippyAttribute.MatchString(f.read("src/lib.rs")+f.read("src/main.rs")) {
 		sign = "the crate's attributes"
 	}
@@ -78,7 +78,7 @@ func (p *project) addClippy(f folder, scope string) {
 		return
 	}
 	command := "cargo clippy --all-targets" + scope
-	passes := func(flag string) bool { return f.root().mentioning(flag, automation()...) != "" }
+	passes := func(flag string) bool { return f.root().mentioning(flag, toolConfigPatterns()...) != "" }
 	if passes("-D warnings") || passes("-Dwarnings") {
 		command += " -- -D warnings"
 	}

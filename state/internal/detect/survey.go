@@ -63,7 +63,7 @@ func survey(files fs.FS, within string) []*project {
 			all = append(all, p)
 		}
 	}
-	focus(all, within)
+	projectsAround(all, within)
 	isSure := func(p *project) bool { return p.hasTests() && !p.guessed && p.leftOut != tooDeep }
 	tested := slices.ContainsFunc(all, isSure)
 	taken := 0
@@ -92,7 +92,7 @@ func (p *project) placeAmong(found []*project) bool {
 		case !isBelow:
 		case outer.kind == p.kind && (p.guessed || outer.builds != nil && outer.builds(subfolder)):
 			return false
-		case outer.hasTests() && outer.drives(subfolder):
+		case outer.hasTests() && outer.testsSubfolder(subfolder):
 			// The outer command needs this project's install.
 			p.testedAbove = true
 			delete(p.checks, evidence.CheckTest)
@@ -106,8 +106,8 @@ func (p *project) placeAmong(found []*project) bool {
 	return p.hasTests() || p.testedAbove || !p.guessed
 }
 
-// drives reports whether the project's test script names a subfolder, or the folder that it is in.
-func (p *project) drives(subfolder string) bool {
+// testsSubfolder reports whether the project's test script names a subfolder, or the folder that it is in.
+func (p *project) testsSubfolder(subfolder string) bool {
 	top, _, _ := strings.Cut(subfolder, "/")
 	words := strings.FieldsFunc(p.driver, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()=\"'", r) })
 	return slices.ContainsFunc(words, func(word string) bool {
@@ -116,8 +116,8 @@ func (p *project) drives(subfolder string) bool {
 	})
 }
 
-// focus leaves out the projects beside the one that holds the folder within, unless the root has tests.
-func focus(all []*project, within string) {
+// projectsAround leaves out the projects beside the one that holds the folder within, unless the root has tests.
+func projectsAround(all []*project, within string) {
 	chosen := ""
 	for _, p := range all {
 		if _, holds := p.below(within); p.hasTests() && (holds || p.dir == within || p.dir == ".") {

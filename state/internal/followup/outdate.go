@@ -86,7 +86,7 @@ func (f Facts) beforeReopening(task *plan.Task, reason string) ([]Step, error) {
 	}
 	var steps []Step
 	for _, r := range reviews {
-		objection := r.objection(task)
+		objection := r.whyPersonNeeded(task)
 		switch {
 		case r.state.Status == flow.NeedsHuman:
 			return nil, r.state.RequireActive()
@@ -104,8 +104,8 @@ func (f Facts) beforeReopening(task *plan.Task, reason string) ([]Step, error) {
 	return steps, nil
 }
 
-// objection says why a person must answer before the task is reopened under the review, or returns "".
-func (r review) objection(task *plan.Task) string {
+// whyPersonNeeded says why a person must answer before the task is reopened under the review, or returns "".
+func (r review) whyPersonNeeded(task *plan.Task) string {
 	switch {
 	case r.state.Stage == "" || r.state.Last.Kind == flow.Resolved:
 		return ""

@@ -194,7 +194,7 @@ func (w *walk) inherited(ctx context.Context,
 			}
 			continue
 		}
-		there, err := rejudge(location, []revisions.Tree{base}, side, v.File)
+		there, err := judgeAsOneCommit(location, []revisions.Tree{base}, side, v.File)
 		found := slices.ContainsFunc(there, func(other invariant.Violation) bool { return other.Message == v.Message })
 		if found || err != nil {
 			return found, err
@@ -210,8 +210,8 @@ func same(a, b revisions.Tree, file string) bool {
 	return ours == theirs && ourErr == nil && theirErr == nil
 }
 
-// rejudge judges one file as if a single commit had led from the parents to the later files.
-func rejudge(
+// judgeAsOneCommit judges one file as if a single commit had led from the parents to the later files.
+func judgeAsOneCommit(
 	location plan.Location, parents []revisions.Tree, later revisions.Tree, file string,
 ) ([]invariant.Violation, error) {
 	changes := make([]invariant.Change, len(parents))

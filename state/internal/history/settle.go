@@ -160,7 +160,7 @@ func (c faultCheck) decide(earlier []*Fault) (Settlement, error) {
 		c.Fix = c.restoreCommand()
 		return repairedIf(c.approvalHolds()), nil
 	}
-	now, err := rejudge(c.Plan, c.parents, c.end.files, c.File)
+	now, err := judgeAsOneCommit(c.Plan, c.parents, c.end.files, c.File)
 	sameFault := func(v invariant.Violation) bool { return v.Code == c.Code && v.Message == c.Message }
 	return repairedIf(!slices.ContainsFunc(now, sameFault)), err
 }
@@ -238,7 +238,7 @@ func (c faultCheck) record(earlier []*Fault) (Settlement, error) {
 
 // breaks reports whether the later files lose any of the parents' record, or leave it unreadable.
 func (c faultCheck) breaks(parents []revisions.Tree, later revisions.Tree) (bool, error) {
-	found, err := rejudge(c.Plan, parents, later, c.File)
+	found, err := judgeAsOneCommit(c.Plan, parents, later, c.File)
 	ofRecords := func(v invariant.Violation) bool { return v.Rule == invariant.RecordsOnlyGrow }
 	return slices.ContainsFunc(found, ofRecords), err
 }

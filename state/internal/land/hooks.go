@@ -54,7 +54,7 @@ func (l *landing) passHooks(ctx context.Context, hooks git.Hooks) error {
 	w := l.w
 	for range hookRounds {
 		checked := w.Files.Code
-		rewritten, err := l.offer(ctx, hooks)
+		rewritten, err := l.runHooksOnce(ctx, hooks)
 		if !rewritten {
 			return err
 		}
@@ -77,10 +77,10 @@ func (l *landing) passHooks(ctx context.Context, hooks git.Hooks) error {
 		WithFix("notch done %s", w.Task.ID)
 }
 
-// offer runs the hooks once, and reports whether they have changed the task's files.
-func (l *landing) offer(ctx context.Context, hooks git.Hooks) (rewritten bool, err error) {
+// runHooksOnce runs the hooks once, and reports whether they have changed the task's files.
+func (l *landing) runHooksOnce(ctx context.Context, hooks git.Hooks) (rewritten bool, err error) {
 	w := l.w
-	files, text, err := l.rehearse(ctx)
+	files, text, err := l.previewCommit(ctx)
 	if err != nil || l.passed.code == w.Files.Code && l.passed.offered == text {
 		return false, err
 	}
@@ -116,8 +116,8 @@ func (l *landing) offer(ctx context.Context, hooks git.Hooks) (rewritten bool, e
 	return true, nil
 }
 
-// rehearse returns the state files and the message of the commit, were it made now.
-func (l *landing) rehearse(ctx context.Context) (files map[string][]byte, text string, err error) {
+// previewCommit returns the state files and the message of the commit, were it made now.
+func (l *landing) previewCommit(ctx context.Context) (files map[string][]byte, text string, err error) {
 	w := l.w
 	tx, err := w.Snapshot.Rehearse(ctx, func(tx *store.Transaction) error {
 		tx.PrefetchStatus(ctx)
@@ -168,7 +168,7 @@ func (l *landing) try(
 	if err != nil {
 		return "", err
 	}
-	takeBack, err := worktree.Lend(ctx, w.Snapshot, w.Tree, w.Task.ID, w.Head.Commit, base, l.toLend(files))
+	takeBack, err := worktree.Lend(ctx, w.Snapshot, w.Tree, w.Task.ID, w.Head.Commit, base, l.filesForHooks(files))
 	if err != nil {
 		return "", err
 	}
@@ -205,9 +205,9 @@ func (l *landing) stage(ctx context.Context, draft *git.Draft, files map[string]
 	return draft.Tree(ctx)
 }
 
-// toLend returns the state files to put in the task's tree for the hooks to read.
+// filesForHooks returns the state files to put in the task's tree for the hooks to read.
 // Home gets only those that it lacks, and nothing by which the task would seem to have landed.
-func (l *landing) toLend(files map[string][]byte) map[string][]byte {
+func (l *landing) filesForHooks(files map[string][]byte) map[string][]byte {
 	if l.w.InWorktree() {
 		return files
 	}

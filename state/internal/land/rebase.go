@@ -52,7 +52,7 @@ func rebaseOntoHome(ctx context.Context, w *workspace.Workspace) error {
 	aside.PutBack(ctx)
 	if err != nil {
 		if w.Tree.Operation(ctx) == git.Rebase && !rebase.WasCutOff(ctx, w.Tree) {
-			return w.UnfinishedOperation(ctx)
+			return w.RefuseUnfinished(ctx)
 		}
 		_, _ = submodule.Follow(ctx, w.Tree, w.HomeHead.Commit, w.Base, w.Snapshot.Repo.Home)
 		return err

@@ -33,8 +33,8 @@ type State struct {
 	BeforeSetup []string `json:"before_setup"`
 }
 
-// isSound reports whether each file that the state names is one of the task's tree.
-func (s State) isSound() bool {
+// isValid reports whether each file that the state names is one of the task's tree.
+func (s State) isValid() bool {
 	names := slices.Concat(s.Own, s.StrayFiles, s.Conflicts)
 	names = slices.AppendSeq(names, maps.Keys(s.Scratch))
 	names = slices.AppendSeq(names, maps.Keys(s.Kept))

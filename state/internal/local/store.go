@@ -73,7 +73,7 @@ func (s *Store) Reread() {
 	for _, entry := range entries {
 		id, isTask := strings.CutSuffix(entry.Name(), ".json")
 		task, found := disk.ReadNote[State](s.path(plan.ID(id)))
-		if isTask && found && task.isSound() {
+		if isTask && found && task.isValid() {
 			s.Tasks[plan.ID(id)] = relocated(s.repo, task)
 		}
 	}

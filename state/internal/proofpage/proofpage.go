@@ -52,7 +52,7 @@ type Tick struct {
 	ChangedCheck bool
 }
 
-func (t Tick) needsLook() bool {
+func (t Tick) needsAttention() bool {
 	return t.Proof.Below(reply.ProofChecked) || len(t.Owed) > 0 || t.ChangedCheck
 }
 
@@ -83,9 +83,9 @@ func (p Page) render(d detail, most int) (page string, whole bool) {
 				name = plan.Name + " " + name
 			}
 			line := fmt.Sprintf("- **%s** %s", tick.Proof, text(name+" "+clip(tick.Title, d.titleRunes)))
-			if tick.needsLook() {
+			if tick.needsAttention() {
 				fuller := detail{max(d.titleRunes, 60), max(d.names, 1)}
-				doubtful = append(doubtful, line+tick.doubts(fuller)+tick.tests(d))
+				doubtful = append(doubtful, line+tick.reasonsForAttention(fuller)+tick.tests(d))
 			} else {
 				sound = append(sound, line+tick.tests(d))
 			}
@@ -153,8 +153,8 @@ func counts(plans []Plan) string {
 	return line + "\n"
 }
 
-// doubts says why the tick needs a look.
-func (t Tick) doubts(d detail) string {
+// reasonsForAttention says why the tick needs a look.
+func (t Tick) reasonsForAttention(d detail) string {
 	var lines []string
 	if len(t.Overrides) > 0 {
 		reasons := text(clip(strings.Join(t.OverrideReasons, "; "), 2*d.titleRunes))

@@ -47,15 +47,15 @@ func Transact(ctx context.Context, s *store.Snapshot, decide func(*store.Transac
 	}
 	used := func(held *claims.Held) bool { return err == nil && slices.Contains(after.Recorded, held.Task) }
 	made = slices.DeleteFunc(made, used)
-	withdrawErr := withdraw(ctx, s, made)
+	withdrawErr := giveBackUnused(ctx, s, made)
 	if err != nil {
 		return after, err
 	}
 	return after, withdrawErr
 }
 
-// withdraw gives back claims under which nothing was written. Any that it cannot, the next sync does.
-func withdraw(ctx context.Context, s *store.Snapshot, made []*claims.Held) error {
+// giveBackUnused gives back claims under which nothing was written. Any that it cannot, the next sync does.
+func giveBackUnused(ctx context.Context, s *store.Snapshot, made []*claims.Held) error {
 	for _, held := range made {
 		held.Handed = nil
 		if err := held.Save(claims.Unsure); err != nil {

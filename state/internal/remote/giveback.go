@@ -53,7 +53,7 @@ func (s *sweep) run(ctx context.Context, pushed git.OID) error {
 	var idle []*claims.Held
 	landed := map[*claims.Held]string{}
 	for _, held := range claims.ReadHeld(s.snapshot.Repo, "*") {
-		free, err := s.letGo(ctx, held, pushed)
+		free, err := s.stopUsingIfIdle(ctx, held, pushed)
 		if err != nil {
 			return err
 		}
@@ -82,8 +82,8 @@ func (s *sweep) run(ctx context.Context, pushed git.OID) error {
 	return s.freeMerged(ctx, cmp.Or(s.base, pushed))
 }
 
-// letGo reports whether the claim can be given back, and if so has stopped this clone from using it.
-func (s *sweep) letGo(ctx context.Context, held *claims.Held, pushed git.OID) (bool, error) {
+// stopUsingIfIdle reports whether the claim can be given back, and if so has stopped this clone from using it.
+func (s *sweep) stopUsingIfIdle(ctx context.Context, held *claims.Held, pushed git.OID) (bool, error) {
 	if held.Task == claims.PlanStepID || !s.snapshot.Repo.Exists(held.Plan) {
 		return true, held.Save(claims.Unsure)
 	}

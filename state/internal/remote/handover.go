@@ -18,8 +18,8 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// handBranch returns the branch that carries a task's work to other clones.
-func handBranch(ctx context.Context, s *store.Snapshot, state flow.Task) string {
+// handoverBranch returns the branch that carries a task's work to other clones.
+func handoverBranch(ctx context.Context, s *store.Snapshot, state flow.Task) string {
 	if state.Claim.Branch != "" {
 		return state.Claim.Branch
 	}
@@ -35,44 +35,44 @@ func handoverMessage(s *store.Snapshot, state flow.Task) string {
 	return message.Own(fmt.Sprintf("hand over %s %s", s.Name, state.ID))
 }
 
-// HandedWork is a task's branch, as a push would publish it.
-type HandedWork struct {
+// HandoverWork is a task's branch, as a push would publish it.
+type HandoverWork struct {
 	// tip is empty where there is nothing to push. base is the commit after which the task's own begin.
 	tip, base git.OID
-	// Beneath and mergedIn hold the commits that the remote lacks, and that are neither the task's nor state commits.
+	// Beneath and MergedIn hold the commits that the remote lacks, and that are neither the task's nor state commits.
 	// The first are in the history of base, and the others came onto the branch after it.
 	Beneath, MergedIn []remotes.Outgoing
 }
 
 // WorkOf looks at the branch of a task that has stepped aside, or is about to.
-func WorkOf(ctx context.Context, s *store.Snapshot, state flow.Task) (HandedWork, error) {
-	home, branch := s.Repo.Home, handBranch(ctx, s, state)
+func WorkOf(ctx context.Context, s *store.Snapshot, state flow.Task) (HandoverWork, error) {
+	home, branch := s.Repo.Home, handoverBranch(ctx, s, state)
 	head, err := s.Repo.HomeHead(ctx)
 	if err != nil {
-		return HandedWork{}, err
+		return HandoverWork{}, err
 	}
 	tip, exists, err := home.Refs().Branch(ctx, branch)
 	if err != nil {
-		return HandedWork{}, err
+		return HandoverWork{}, err
 	}
 	if !exists || home.Commits().Contains(ctx, head.Commit, tip) {
 		if state.Claim.Branch != "" {
-			return HandedWork{}, nil
+			return HandoverWork{}, nil
 		}
 		// Without a worktree, the task's commits are home's.
-		beneath, err := unoffered(ctx, s, head.Commit)
-		return HandedWork{Beneath: beneath}, err
+		beneath, err := unpublishedWork(ctx, s, head.Commit)
+		return HandoverWork{Beneath: beneath}, err
 	}
-	work := HandedWork{tip: tip}
-	work.base, err = handedBase(ctx, s, state, git.Head{Branch: branch, Commit: tip}, head)
+	work := HandoverWork{tip: tip}
+	work.base, err = handoverBase(ctx, s, state, git.Head{Branch: branch, Commit: tip}, head)
 	if err != nil {
 		return work, err
 	}
-	work.Beneath, err = unoffered(ctx, s, work.base)
+	work.Beneath, err = unpublishedWork(ctx, s, work.base)
 	if err != nil {
 		return work, err
 	}
-	all, err := unoffered(ctx, s, tip)
+	all, err := unpublishedWork(ctx, s, tip)
 	if err != nil {
 		return work, err
 	}
@@ -84,7 +84,7 @@ func WorkOf(ctx context.Context, s *store.Snapshot, state flow.Task) (HandedWork
 	return work, err
 }
 
-func handedBase(ctx context.Context, s *store.Snapshot, state flow.Task, branch, head git.Head) (git.OID, error) {
+func handoverBase(ctx context.Context, s *store.Snapshot, state flow.Task, branch, head git.Head) (git.OID, error) {
 	if state.Claim.Branch == "" {
 		parent, _, err := s.Repo.Home.Refs().Resolve(ctx, string(branch.Commit)+"^")
 		return parent, err
@@ -92,8 +92,8 @@ func handedBase(ctx context.Context, s *store.Snapshot, state flow.Task, branch,
 	return worktree.ForkOfTask(ctx, s, state, branch, head)
 }
 
-// unoffered returns the commits in the history of tip that the remote lacks, less notch's own state commits.
-func unoffered(ctx context.Context, s *store.Snapshot, tip git.OID) ([]remotes.Outgoing, error) {
+// unpublishedWork returns the commits in the history of tip that the remote lacks, less notch's own state commits.
+func unpublishedWork(ctx context.Context, s *store.Snapshot, tip git.OID) ([]remotes.Outgoing, error) {
 	commits, err := s.Link().Unpublished(ctx, tip)
 	isState := repo.StateOf(s.AllPlans())
 	return slices.DeleteFunc(commits, func(commit remotes.Outgoing) bool {
@@ -123,14 +123,15 @@ func ShareWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 	}
 	if len(work.MergedIn) > 0 {
 		s.Note("The work on task %s stays here, on branch %s, since that has commits from another branch "+
-			"which %s lacks: %s.", state.ID, handBranch(ctx, s, state), s.Settings.Remote, NameCommits(work.MergedIn))
+			"which %s lacks: %s.",
+			state.ID, handoverBranch(ctx, s, state), s.Settings.Remote, NameCommits(work.MergedIn))
 		return nil
 	}
 	return PushWork(ctx, s, state, work)
 }
 
 // PushWork pushes a task's own change. It leaves out the risky files, and any base that the remote is not to have.
-func PushWork(ctx context.Context, s *store.Snapshot, state flow.Task, work HandedWork) error {
+func PushWork(ctx context.Context, s *store.Snapshot, state flow.Task, work HandoverWork) error {
 	if work.tip == "" {
 		return nil
 	}
@@ -144,7 +145,7 @@ func PushWork(ctx context.Context, s *store.Snapshot, state flow.Task, work Hand
 	if err != nil || tip == "" {
 		return err
 	}
-	return pushBranch(ctx, s.Link(), handBranch(ctx, s, state), tip)
+	return pushBranch(ctx, s.Link(), handoverBranch(ctx, s, state), tip)
 }
 
 // onRemoteBranch returns the change from base to tip as one commit on the remote's branch, or "" if it does not fit.
@@ -164,15 +165,15 @@ func onRemoteBranch(ctx context.Context, s *store.Snapshot, state flow.Task, bas
 	}
 	if !clean {
 		s.Note("The work on task %s stays here, on branch %s: it was made on commits that %s no longer has, "+
-			"and does not fit without them.", state.ID, handBranch(ctx, s, state), head.Branch)
+			"and does not fit without them.", state.ID, handoverBranch(ctx, s, state), head.Branch)
 		return "", nil
 	}
 	return home.Commits().Write(ctx, tree, handoverMessage(s, state), onto)
 }
 
-// handoverMark joins a branch's name and a number.
+// numberSeparator joins a branch's name and a number.
 // A branch that has been rebased since it was last pushed goes under the next.
-const handoverMark = "--"
+const numberSeparator = "--"
 
 // remoteNames returns the names under which a task's branch is pushed. The second serves where a branch of the
 // remote's, such as impl, is in the way of the first.
@@ -188,7 +189,7 @@ func pushBranch(ctx context.Context, k *claims.Link, branch string, tip git.OID)
 	for n := 1; ; n++ {
 		ref := "refs/heads/" + name
 		if n > 1 {
-			ref += handoverMark + strconv.Itoa(n)
+			ref += numberSeparator + strconv.Itoa(n)
 		}
 		rejections, err := k.Push(ctx, true, remotes.Update{Ref: ref, To: tip})
 		rejection, rejected := rejections[ref]

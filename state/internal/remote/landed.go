@@ -28,7 +28,7 @@ func claimOrResume(ctx context.Context, s *store.Snapshot, id plan.ID, head git.
 		return nil, "", refusal
 	}
 	if !hasItsLanding(s, id) && !s.Link().LeftOn(s.ClaimRef(id), head.Branch) {
-		return nil, "", behindOr(ctx, s, id, head, refusal)
+		return nil, "", preferBehind(ctx, s, id, head, refusal)
 	}
 	held, theirs, err := PushClaim(ctx, s, id, head.Branch, waiting.Commit)
 	if held != nil {
@@ -37,8 +37,8 @@ func claimOrResume(ctx context.Context, s *store.Snapshot, id plan.ID, head git.
 	return held, theirs, err
 }
 
-// behindOr returns the refusal, unless the task has landed on home's own branch and a sync would show that.
-func behindOr(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head, refusal error) error {
+// preferBehind returns the refusal, unless the task has landed on home's own branch and a sync would show that.
+func preferBehind(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head, refusal error) error {
 	theirs, err := s.Link().SeenTip(ctx, head.Branch)
 	if err != nil {
 		return err

@@ -47,10 +47,10 @@ func ShareReleased(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 	if owed {
 		return ShareWork(ctx, s, state)
 	}
-	_, hasWork, err := s.Repo.Home.Refs().Branch(ctx, handBranch(ctx, s, state))
+	_, hasWork, err := s.Repo.Home.Refs().Branch(ctx, handoverBranch(ctx, s, state))
 	if hasWork && s.Claims.Held[id] == nil {
 		s.Note("Another clone has gone on with task %s, so this clone's work on it stays here, on branch %s.",
-			id, handBranch(ctx, s, state))
+			id, handoverBranch(ctx, s, state))
 	}
 	return err
 }

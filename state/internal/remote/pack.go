@@ -37,7 +37,7 @@ func PackWork(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.Tas
 		s.Note("%s is not simply on its branch, so only that branch's commits are handed over.", tree.Root)
 		return nil
 	}
-	whole, err := harmlessSnapshot(ctx, s, tree, state, head.Commit)
+	whole, err := snapshotWithoutRisks(ctx, s, tree, state, head.Commit)
 	if err != nil {
 		return err
 	}
@@ -53,11 +53,11 @@ func PackWork(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.Tas
 			return err
 		}
 	}
-	return foldRisks(ctx, s, tree, state)
+	return squashAwayRisks(ctx, s, tree, state)
 }
 
-// harmlessSnapshot returns the working files as a tree, without the risky files that they add to head.
-func harmlessSnapshot(
+// snapshotWithoutRisks returns the working files as a tree, without the risky files that they add to head.
+func snapshotWithoutRisks(
 	ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task, head git.OID,
 ) (git.OID, error) {
 	scope, err := worktree.SnapshotScope(s, tree, s.Local.Tasks[plan.ID(state.ID)], state.Claim.Kept, head)
@@ -140,12 +140,12 @@ func packInHome(ctx context.Context, s *store.Snapshot, state flow.Task, head gi
 	if err != nil {
 		return err
 	}
-	return home.Refs().Pin(ctx, "refs/heads/"+handBranch(ctx, s, state), tip)
+	return home.Refs().Pin(ctx, "refs/heads/"+handoverBranch(ctx, s, state), tip)
 }
 
-// foldRisks makes the worktree's branch the one that will be pushed, so that the work can come back to it.
+// squashAwayRisks makes the worktree's branch the one that will be pushed, so that the work can come back to it.
 // The commits that it leaves stay under a ref.
-func foldRisks(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) error {
+func squashAwayRisks(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) error {
 	work, err := WorkOf(ctx, s, state)
 	// Folding would pass another branch's commits off as the task's.
 	if err != nil || work.tip == "" || len(work.MergedIn) > 0 || !tree.Commits().Contains(ctx, work.tip, work.base) {
@@ -165,7 +165,7 @@ func foldRisks(ctx context.Context, s *store.Snapshot, tree git.Checkout, state 
 
 // withoutRisks returns the tip of the work. If any of its commits holds a file that must stay here,
 // it returns them folded into one that does not.
-func withoutRisks(ctx context.Context, s *store.Snapshot, state flow.Task, work HandedWork) (git.OID, error) {
+func withoutRisks(ctx context.Context, s *store.Snapshot, state flow.Task, work HandoverWork) (git.OID, error) {
 	findings, err := risksOnBranch(ctx, s, state, work)
 	if err != nil || len(findings) == 0 {
 		return work.tip, err
@@ -175,10 +175,12 @@ func withoutRisks(ctx context.Context, s *store.Snapshot, state flow.Task, work 
 		return "", err
 	}
 	s.Note("The commits of task %s are handed over as one, and these stay here: %s.", state.ID, screen.List(findings))
-	return commitAfterRed(ctx, s, state, tree, work.base, isRedHarmless(ctx, s, state, work.base))
+	return commitAfterRed(ctx, s, state, tree, work.base, redHasNoRisks(ctx, s, state, work.base))
 }
 
-func risksOnBranch(ctx context.Context, s *store.Snapshot, state flow.Task, work HandedWork) ([]risky.Finding, error) {
+func risksOnBranch(
+	ctx context.Context, s *store.Snapshot, state flow.Task, work HandoverWork,
+) ([]risky.Finding, error) {
 	home := s.Repo.Home
 	findings, err := screen.History(ctx, home, work.base, work.tip, state.Included)
 	copied := s.Local.Tasks[plan.ID(state.ID)].Copied()
@@ -197,8 +199,8 @@ func risksOnBranch(ctx context.Context, s *store.Snapshot, state flow.Task, work
 	return screen.InOrder(findings), err
 }
 
-// isRedHarmless reports whether the files that the tests were seen to fail on add only harmless ones to base.
-func isRedHarmless(ctx context.Context, s *store.Snapshot, state flow.Task, base git.OID) bool {
+// redHasNoRisks reports whether the files that the tests were seen to fail on add only harmless ones to base.
+func redHasNoRisks(ctx context.Context, s *store.Snapshot, state flow.Task, base git.OID) bool {
 	red := redCode(state)
 	if git.OID(red.Base) != base {
 		return false

@@ -23,8 +23,8 @@ func TakeUpWork(ctx context.Context, s *store.Snapshot, held *claims.Held, head 
 	if err != nil || state.Stage == "" {
 		return err
 	}
-	k, handed := s.Link(), handBranch(ctx, s, state)
-	tip, err := fetchHanded(ctx, k, held, handed)
+	k, handed := s.Link(), handoverBranch(ctx, s, state)
+	tip, err := fetchHandover(ctx, k, held, handed)
 	if err != nil || tip == "" {
 		return err
 	}
@@ -49,8 +49,9 @@ func TakeUpWork(ctx context.Context, s *store.Snapshot, held *claims.Held, head 
 	return err
 }
 
-// fetchHanded notes in the claim each branch under which the task's work was pushed, and returns the newest tip, or "".
-func fetchHanded(ctx context.Context, k *claims.Link, held *claims.Held, branch string) (tip git.OID, err error) {
+// fetchHandover notes in the claim each branch under which the task's work was pushed.
+// It returns the newest tip, or "".
+func fetchHandover(ctx context.Context, k *claims.Link, held *claims.Held, branch string) (tip git.OID, err error) {
 	usual, spare := remoteNames(branch)
 	if err := k.Fetch(ctx, k.Branches(usual), k.Branches(spare)); err != nil {
 		return "", err
@@ -64,7 +65,7 @@ func fetchHanded(ctx context.Context, k *claims.Link, held *claims.Held, branch 
 		}
 		for _, ref := range refs {
 			suffix := strings.TrimPrefix(ref.Name, k.Tracking(name))
-			number, numbered := strings.CutPrefix(cmp.Or(suffix, handoverMark+"1"), handoverMark)
+			number, numbered := strings.CutPrefix(cmp.Or(suffix, numberSeparator+"1"), numberSeparator)
 			n, _ := strconv.Atoi(number)
 			if !numbered || n < 1 {
 				continue
@@ -116,7 +117,7 @@ func unpackInHome(ctx context.Context, s *store.Snapshot, id plan.ID, head git.H
 	if err != nil {
 		return false, err
 	}
-	superseded, err := stillAsHanded(ctx, s, own, dirty)
+	superseded, err := unchangedSinceHandover(ctx, s, own, dirty)
 	if err != nil {
 		return false, err
 	}
@@ -143,8 +144,8 @@ func unpackInHome(ctx context.Context, s *store.Snapshot, id plan.ID, head git.H
 	return true, home.Undo(ctx, tree, needed)
 }
 
-// stillAsHanded returns the uncommitted files that this clone handed over in own, and has not touched since.
-func stillAsHanded(ctx context.Context, s *store.Snapshot, own git.OID, dirty []string) ([]string, error) {
+// unchangedSinceHandover returns the uncommitted files that this clone handed over in own, and has not touched since.
+func unchangedSinceHandover(ctx context.Context, s *store.Snapshot, own git.OID, dirty []string) ([]string, error) {
 	if own == "" {
 		return nil, nil
 	}

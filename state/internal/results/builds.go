@@ -19,7 +19,7 @@ func failedBuild(line string) Runner {
 }
 
 // addFailedBuild counts a failed build against a runner that never got to run.
-func (r *Run) addFailedBuild(runner Runner, left leavings) {
+func (r *Run) addFailedBuild(runner Runner, left hookOutput) {
 	if runner == Cargo && left.nextest {
 		runner = Nextest
 	}

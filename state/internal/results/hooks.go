@@ -141,8 +141,8 @@ func (h *Hooks) prepend(name, value, separator string) {
 	h.set(name, value)
 }
 
-// leavings is what the hooks have left when a command ends.
-type leavings struct {
+// hookOutput is what the hooks have left when a command ends.
+type hookOutput struct {
 	// reports has one for each time that a runner ran.
 	reports []Run
 	// junit is the sum of the project's own reports.
@@ -156,15 +156,15 @@ type leavings struct {
 	nextest bool
 }
 
-func (h *Hooks) collect(t *tree) leavings {
+func (h *Hooks) collect(t *tree) hookOutput {
 	if h == nil {
-		return leavings{}
+		return hookOutput{}
 	}
 	exists := func(name string) bool {
 		_, err := os.Stat(h.path(name))
 		return err == nil
 	}
-	left := leavings{
+	left := hookOutput{
 		junit: h.reports.read(), nextest: exists("nextest"),
 		narrowed: exists("narrowed"), pytestJUnit: exists("reports/junit.pytest"),
 		verboseGo: exists("verbose-go") && !strings.Contains(strings.ReplaceAll(h.Command, "||", ""), "|"),

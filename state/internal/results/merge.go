@@ -6,7 +6,7 @@ import (
 )
 
 // merge makes one run of what the runners printed, what their hooks reported, and the project's own JUnit reports.
-func merge(printed accounts, left leavings, exit int) Run {
+func merge(printed accounts, left hookOutput, exit int) Run {
 	var reported accounts
 	var run Run
 	var silent []Unit

@@ -44,15 +44,15 @@ func (s *Session) environment() environment {
 	env.set("NOTCH_PORT", strconv.Itoa(s.port))
 	env.set(checkedRepository, s.job.Snapshot.Repo.Home.CommonDir)
 	if !s.inHome() {
-		s.leadAwayFromHome(&env)
+		s.redirectSearchPaths(&env)
 	}
 	return env
 }
 
 func (s *Session) inHome() bool { return s.dir == s.job.Snapshot.Repo.Home.Root }
 
-// leadAwayFromHome has the paths on which programs look for code lead to the checked files, and to no other checkout's.
-func (s *Session) leadAwayFromHome(env *environment) {
+// redirectSearchPaths points the paths on which programs look for code at the checked files, not another checkout's.
+func (s *Session) redirectSearchPaths(env *environment) {
 	checkouts := s.checkouts()
 	redirect := func(name string, choose func(own, theirs string) string) {
 		paths := filepath.SplitList(env.get(name))

@@ -121,7 +121,7 @@ func (t Tree) sift(name string) (own []string, leftOut bool) {
 		own = append(own, found...)
 		leftOut = leftOut || skipped
 	}
-	if len(own) > 0 && (!leftOut || isOfOnePiece(file)) {
+	if len(own) > 0 && (!leftOut || mustBeKeptWhole(file)) {
 		return []string{name}, false
 	}
 	return own, leftOut
@@ -136,8 +136,8 @@ func (t Tree) isSpare(name string, info fs.FileInfo) bool {
 	return info.Mode().IsRegular() && isCacheFile(name) || t.Spare != nil && t.Spare(name)
 }
 
-// isOfOnePiece reports whether the folder is a repository or a database, of which the changed files alone are no use.
-func isOfOnePiece(folder string) bool {
+// mustBeKeptWhole reports whether the folder is a repository or a database, whose changed files alone are no use.
+func mustBeKeptWhole(folder string) bool {
 	bare := holds(folder, "HEAD") && holds(folder, "objects")
 	return bare || holds(folder, ".git", "PG_VERSION", "ibdata1", "WiredTiger", "CURRENT")
 }

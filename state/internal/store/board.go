@@ -30,10 +30,10 @@ func (tx *Transaction) Post(worker string, fact board.Fact) error {
 func (tx *Transaction) restoreNotes() error {
 	s := tx.Snapshot
 	held := s.Repo.Held(s.Discoveries())
-	if slices.Contains(tx.spent, held) {
+	if slices.Contains(tx.obsolete, held) {
 		return nil
 	}
-	tx.spent = append(tx.spent, held)
+	tx.obsolete = append(tx.obsolete, held)
 	lost, err := s.Repo.LostNotes(s.Discoveries())
 	if len(lost) > 0 {
 		tx.writes = slices.Insert(tx.writes, 0, writes.Write(writes.Restoration{Name: s.Discoveries(), Lost: lost}))

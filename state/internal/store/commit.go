@@ -47,7 +47,7 @@ func (tx *Transaction) publishSettled(ctx context.Context) error {
 		if !known || state.Status == flow.InProgress || !s.HoldsClaim(id) || slices.Contains(tx.published, id) {
 			continue
 		}
-		if err := tx.Publish(ctx, id); err != nil {
+		if err := tx.publish(ctx, id); err != nil {
 			return err
 		}
 	}
@@ -72,7 +72,7 @@ func (tx *Transaction) restoreMarks() error {
 // CommitEvents commits the task's journal if it has events that no commit holds:
 // those just recorded, or those of a command that was killed before its commit.
 func (tx *Transaction) CommitEvents(ctx context.Context, verb string, task *plan.Task) error {
-	if err := tx.Publish(ctx, task.ID); err != nil {
+	if err := tx.publish(ctx, task.ID); err != nil {
 		return err
 	}
 	changed, err := tx.ChangedState(ctx)
@@ -92,7 +92,7 @@ func (tx *Transaction) MoveCommit() git.Commit {
 
 // CommitAtOnce commits some files of home now, in a commit of their own, whatever becomes of the transaction.
 func (tx *Transaction) CommitAtOnce(ctx context.Context, subject string, paths []string) (err error) {
-	if err := tx.requireHarmless(ctx, paths); err != nil {
+	if err := tx.requireNoRiskyFiles(ctx, paths); err != nil {
 		return err
 	}
 	home := tx.Snapshot.Repo.Home
@@ -106,7 +106,7 @@ func (tx *Transaction) CommitAtOnce(ctx context.Context, subject string, paths [
 
 // commit makes the state commit. absent holds the targets of the writes that were not there before.
 func (tx *Transaction) commit(ctx context.Context, absent []string) error {
-	if !slices.ContainsFunc(tx.writes, tx.isNew) {
+	if !slices.ContainsFunc(tx.writes, tx.surelyChanges) {
 		// The writes may only have undone a hand edit, and left nothing to commit.
 		tx.forgetStatus()
 		tx.writes = nil
@@ -138,8 +138,8 @@ func (tx *Transaction) commit(ctx context.Context, absent []string) error {
 	return tx.Snapshot.Repo.Home.CommitPaths(ctx, git.Commit{Message: tx.message, Paths: paths, New: fresh})
 }
 
-// isNew reports whether the write is sure to leave something that HEAD lacks.
-func (tx *Transaction) isNew(w writes.Write) bool {
+// surelyChanges reports whether the write is sure to leave something that HEAD lacks.
+func (tx *Transaction) surelyChanges(w writes.Write) bool {
 	switch w.(type) {
 	case writes.Addition, writes.Posting, writes.Move:
 		return !filepath.IsAbs(w.Target())

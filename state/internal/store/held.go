@@ -29,7 +29,7 @@ import (
 func (s *Snapshot) readerOf(read journal.ReadFile) *journal.Reader {
 	reader := journal.NewReader(s.Location, read)
 	reader.Parse = s.Repo.Memo.Workflow
-	reader.Where = s.JournalSource
+	reader.Where = s.journalSource
 	return reader
 }
 
@@ -39,8 +39,8 @@ func (s *Snapshot) ReadJournal(name string) ([]byte, error) {
 	return data, err
 }
 
-// JournalSource returns the name under which Repo.Read finds what ReadJournal does.
-func (s *Snapshot) JournalSource(name string) string {
+// journalSource returns the name under which Repo.Read finds what ReadJournal does.
+func (s *Snapshot) journalSource(name string) string {
 	if _, isHeld, _ := s.readJournal(name); isHeld {
 		return s.Repo.Held(name)
 	}
@@ -115,9 +115,9 @@ func (s *Snapshot) IsFirstStart() bool {
 	return err != nil && (s.Marks() || len(journalsIn(s.Repo.Path(s.JournalDir()))) == 0)
 }
 
-// define keeps the plan's workflow for an event whose claim names it. Where the start makes no commit, the event
-// carries it: a file that came with one task's commit would go with a revert of that, and other journals need it.
-func (tx *Transaction) define(e *flow.Event) {
+// keepDefinition keeps the plan's workflow for an event whose claim names it. Where the start makes no commit, the
+// event carries it: a file that came with one task's commit would go with a revert of that, and other journals need it.
+func (tx *Transaction) keepDefinition(e *flow.Event) {
 	s := tx.Snapshot
 	name := journal.DefinitionPath(s.Location, s.Workflow.Digest)
 	s.Journals.Know(s.Workflow)
@@ -190,10 +190,10 @@ func (tx *Transaction) GiveWay(ctx context.Context, id plan.ID) error {
 			if err := disk.CopyFile(s.Repo.Path(file.Path), kept); err != nil {
 				return err
 			}
-			tx.spent = append(tx.spent, s.Repo.Path(file.Path))
+			tx.obsolete = append(tx.obsolete, s.Repo.Path(file.Path))
 		}
 	}
-	tx.spent = append(tx.spent, s.Repo.Held(s.Journal(id)))
+	tx.obsolete = append(tx.obsolete, s.Repo.Held(s.Journal(id)))
 	return nil
 }
 
@@ -211,8 +211,8 @@ func (s *Snapshot) isPageOf(id plan.ID, name string) bool {
 	return false
 }
 
-// Publish has the transaction's commit take in the task's journal, and the pages that follow from it.
-func (tx *Transaction) Publish(ctx context.Context, id plan.ID) error {
+// publish has the transaction's commit take in the task's journal, and the pages that follow from it.
+func (tx *Transaction) publish(ctx context.Context, id plan.ID) error {
 	s := tx.Snapshot
 	if _, err := s.TaskState(id); err != nil {
 		return err
@@ -235,7 +235,7 @@ func (tx *Transaction) Publish(ctx context.Context, id plan.ID) error {
 	}
 	held, _ := tx.preview(s.Repo.Held(s.Journal(id)))
 	if _, alike := statemerge.CompareJournals(held, text); alike {
-		tx.spent = append(tx.spent, s.Repo.Held(s.Journal(id)))
+		tx.obsolete = append(tx.obsolete, s.Repo.Held(s.Journal(id)))
 	}
 	tx.published = append(tx.published, id)
 	return tx.Rewrite(s.Journal(id), text)
@@ -263,16 +263,16 @@ func (tx *Transaction) definitionFiles(id plan.ID) ([]string, error) {
 	return reader.DefinitionFiles(id)
 }
 
-// staysOut reports whether the file belongs to a task in flight whose state this commit is not about.
-func (tx *Transaction) staysOut(name string) bool {
+// isLeftOutOfCommit reports whether the file belongs to a task in flight whose state this commit is not about.
+func (tx *Transaction) isLeftOutOfCommit(name string) bool {
 	s := tx.Snapshot
 	return slices.ContainsFunc(slices.Concat(s.InProgress, s.ClaimedElsewhere), func(id plan.ID) bool {
 		return (name == s.Journal(id) || s.isPageOf(id, name)) && !slices.Contains(tx.published, id)
 	})
 }
 
-// dropSpent deletes held files that a commit has taken in. One that stays does no harm.
-func dropSpent(files []string) {
+// removeObsolete deletes held files that a commit has taken in. One that stays does no harm.
+func removeObsolete(files []string) {
 	for _, file := range files {
 		_ = os.Remove(file)
 	}

@@ -105,7 +105,7 @@ func (tx *Transaction) takesWholePlan(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if refusal := slices.IndexFunc(violations, counts); refusal >= 0 {
+	if refusal := slices.IndexFunc(violations, blocksCommit); refusal >= 0 {
 		v := violations[refusal]
 		why, _, _ := strings.Cut(v.Message, ". ")
 		s.Note("Your other edits to the plan stay uncommitted: %s:%d: %s.", v.File, v.Line, why)

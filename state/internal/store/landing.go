@@ -40,7 +40,7 @@ func (tx *Transaction) LandingFiles(ctx context.Context) (map[string][]byte, err
 	s := tx.Snapshot
 	tasks := sets.Sorted(s.Recorded)
 	for _, id := range tasks {
-		if err := tx.Publish(ctx, id); err != nil {
+		if err := tx.publish(ctx, id); err != nil {
 			return nil, err
 		}
 	}
@@ -142,7 +142,7 @@ func (tx *Transaction) treeWith(ctx context.Context, code []git.Change, files ma
 func (tx *Transaction) requireValidFiles(ctx context.Context, files map[string][]byte) error {
 	s := tx.Snapshot
 	names := slices.Sorted(maps.Keys(files))
-	if err := tx.requireHarmlessPages(ctx, slices.Clone(names)); err != nil {
+	if err := tx.requireNoRiskyPages(ctx, slices.Clone(names)); err != nil {
 		return err
 	}
 	blobs := s.Repo.Home.Blobs(ctx)

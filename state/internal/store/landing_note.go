@@ -125,7 +125,7 @@ func (note landingNote) settle(ctx context.Context, r *repo.Repo) error {
 		if !landed {
 			err = errors.Join(err, file.takeBack(r))
 		} else if file.Held && path.Ext(file.Name) == ".ndjson" {
-			dropSpent([]string{r.Held(file.Name)})
+			removeObsolete([]string{r.Held(file.Name)})
 		}
 	}
 	if err != nil {

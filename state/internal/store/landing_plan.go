@@ -29,7 +29,7 @@ func (tx *Transaction) planToCommit(ctx context.Context) ([]byte, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if text := tx.carriedTo(committed); text != nil {
+	if text := tx.withLandedTasks(committed); text != nil {
 		return text, nil
 	}
 	s.Note("The commit has your edits to %s, since the task cannot be ticked without them.", s.File)
@@ -42,12 +42,12 @@ func (tx *Transaction) restage(name string, staged []byte) []byte {
 	if name != tx.Snapshot.File || tx.wholePlan {
 		return nil
 	}
-	return tx.carriedTo(staged)
+	return tx.withLandedTasks(staged)
 }
 
-// carriedTo returns another version of the plan with the marks of the tasks that the transaction has moved, and with
-// the lines of those that have landed, since a proof belongs to a text. It is nil if they have no place there.
-func (tx *Transaction) carriedTo(version []byte) []byte {
+// withLandedTasks returns another version of the plan with the marks of the tasks that the transaction has moved, and
+// with the lines of those that have landed, since a proof belongs to a text. It is nil if they have no place there.
+func (tx *Transaction) withLandedTasks(version []byte) []byte {
 	s := tx.Snapshot
 	before, err := s.Dialect().Parse(version)
 	if err != nil {

@@ -149,7 +149,7 @@ func (s *Snapshot) replayOpenJournals() error {
 		if err != nil {
 			continue // whatever is about this task meets the fault again
 		}
-		s.sortOut(task, state, held[task.ID])
+		s.classify(task, state, held[task.ID])
 		if task.Mark == plan.Done && slices.Contains(s.InProgress, task.ID) {
 			ticked = append(ticked, task.ID)
 		}
@@ -163,8 +163,8 @@ func (s *Snapshot) replayOpenJournals() error {
 	return s.setText(s.text)
 }
 
-// sortOut adds a task to the list in which its journal puts it, if any, and decides whether it shows as [-].
-func (s *Snapshot) sortOut(task *plan.Task, state flow.Task, held bool) {
+// classify adds a task to the list in which its journal puts it, if any, and decides whether it shows as [-].
+func (s *Snapshot) classify(task *plan.Task, state flow.Task, held bool) {
 	id := task.ID
 	switch {
 	case state.Status == flow.Done:

@@ -31,7 +31,7 @@ func (tx *Transaction) commitWithoutEdits(ctx context.Context, paths []string) (
 	if err == nil && bytes.Equal(committed.WithoutProgress(), s.Plan.WithoutProgress()) {
 		return nil, nil
 	}
-	text := tx.progressCarriedTo(was.Committed, paths)
+	text := tx.withProgress(was.Committed, paths)
 	files := map[string][]byte{}
 	for _, name := range paths {
 		data, err := s.Repo.Read(name)
@@ -56,7 +56,7 @@ func (tx *Transaction) commitWithoutEdits(ctx context.Context, paths []string) (
 		}
 	}
 	if _, changed := commit.Committed[s.File]; changed {
-		commit.Staged[s.File] = tx.progressCarriedTo(was.Staged, paths)
+		commit.Staged[s.File] = tx.withProgress(was.Staged, paths)
 		if commit.Staged[s.File] == nil {
 			commit.Staged[s.File] = was.Staged
 		}
@@ -64,9 +64,9 @@ func (tx *Transaction) commitWithoutEdits(ctx context.Context, paths []string) (
 	return commit, nil
 }
 
-// progressCarriedTo returns another version of the plan with the marks and blocks that the tasks have now.
+// withProgress returns another version of the plan with the marks and blocks that the tasks have now.
 // It is nil if a task that has just moved, or whose journal is among the paths, has no place there.
-func (tx *Transaction) progressCarriedTo(version []byte, paths []string) []byte {
+func (tx *Transaction) withProgress(version []byte, paths []string) []byte {
 	s := tx.Snapshot
 	other, err := s.Dialect().Parse(version)
 	if err == nil && other.Positional {

@@ -31,7 +31,7 @@ func (tx *Transaction) Record(id plan.ID, events ...flow.Event) error {
 	for i, e := range events {
 		s.addWording(id, &e)
 		if e.Claim != nil && e.Claim.Definition != state.Claim.Definition && e.Claim.Definition == s.Workflow.Digest {
-			tx.define(&e)
+			tx.keepDefinition(&e)
 		}
 		state, e, err = state.Decide(e, tx.Actor, tx.Now, s.Journals.Definition)
 		if err != nil {

@@ -25,7 +25,7 @@ type Transaction struct {
 	writes []writes.Write
 	// published holds the tasks whose journals the commit takes in; spent, the files to delete once it is made.
 	published []plan.ID
-	spent     []string
+	obsolete  []string
 	// landing, when it is set, is how home gets the transaction's commit.
 	landing *landing
 	// wholePlan is true when the commit holds all the user's edits to the plan.
@@ -68,7 +68,7 @@ func (s *Snapshot) TransactLocked(ctx context.Context, decide func(*Transaction)
 	if err := apply(ctx); err != nil {
 		return nil, err
 	}
-	dropSpent(tx.spent)
+	removeObsolete(tx.obsolete)
 	return tx.Snapshot, nil
 }
 

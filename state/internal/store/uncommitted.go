@@ -58,7 +58,9 @@ func (tx *Transaction) ChangedState(ctx context.Context) ([]string, error) {
 	for _, w := range tx.writes {
 		paths = append(paths, w.Target())
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !tx.Snapshot.Owns(path) || tx.staysOut(path) })
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return !tx.Snapshot.Owns(path) || tx.isLeftOutOfCommit(path)
+	})
 	slices.Sort(paths)
 	return slices.Compact(paths), err
 }

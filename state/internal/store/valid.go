@@ -19,7 +19,7 @@ import (
 
 // RequireValid refuses a state commit that the hook would, so a hand edit cannot ride in on notch's own.
 func (tx *Transaction) RequireValid(ctx context.Context) error {
-	if err := tx.requireHarmlessState(ctx); err != nil {
+	if err := tx.requireNoRiskyState(ctx); err != nil {
 		return err
 	}
 	violations, err := tx.Violations(ctx)
@@ -31,7 +31,7 @@ func (tx *Transaction) RequireValid(ctx context.Context) error {
 
 // refuse returns the refusal of the violations, or nil if none counts.
 func (tx *Transaction) refuse(violations []invariant.Violation) error {
-	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return !counts(v) })
+	violations = slices.DeleteFunc(violations, func(v invariant.Violation) bool { return !blocksCommit(v) })
 	if len(violations) == 0 {
 		return nil
 	}
@@ -42,8 +42,8 @@ func (tx *Transaction) refuse(violations []invariant.Violation) error {
 	return reply.RefuseViolations("uncommitted edits to the plan's state break the rules", violations)
 }
 
-// counts is false of a ticked step, which finishes no task and may date from before notch. It holds up no other work.
-func counts(v invariant.Violation) bool { return v.Code != errcode.EarlyStep }
+// blocksCommit is false only for a step ticked early, which finishes no task and may date from before notch.
+func blocksCommit(v invariant.Violation) bool { return v.Code != errcode.EarlyStep }
 
 // Violations judges the state files, as the writes would leave them, against HEAD.
 func (tx *Transaction) Violations(ctx context.Context) ([]invariant.Violation, error) {
@@ -71,23 +71,23 @@ func (tx *Transaction) Ticked(ctx context.Context, task *plan.Task) (bool, error
 	return !slices.ContainsFunc(violations, refusesTick), err
 }
 
-// requireHarmlessState refuses a state commit that would take in a risky file from the plan's folders.
-func (tx *Transaction) requireHarmlessState(ctx context.Context) error {
+// requireNoRiskyState refuses a state commit that would take in a risky file from the plan's folders.
+func (tx *Transaction) requireNoRiskyState(ctx context.Context) error {
 	names, err := tx.ChangedState(ctx)
 	if err != nil {
 		return err
 	}
-	return tx.requireHarmlessPages(ctx, names)
+	return tx.requireNoRiskyPages(ctx, names)
 }
 
-// requireHarmlessPages passes over journals and notes, which are notch's own.
-func (tx *Transaction) requireHarmlessPages(ctx context.Context, names []string) error {
+// requireNoRiskyPages passes over journals and notes, which are notch's own.
+func (tx *Transaction) requireNoRiskyPages(ctx context.Context, names []string) error {
 	names = slices.DeleteFunc(names, func(name string) bool { return path.Ext(name) == ".ndjson" })
-	return tx.requireHarmless(ctx, names)
+	return tx.requireNoRiskyFiles(ctx, names)
 }
 
-// requireHarmless refuses the risky ones among those of the plan's files that home has never committed.
-func (tx *Transaction) requireHarmless(ctx context.Context, names []string) error {
+// requireNoRiskyFiles refuses the risky ones among those of the plan's files that home has never committed.
+func (tx *Transaction) requireNoRiskyFiles(ctx context.Context, names []string) error {
 	files, err := tx.ListUncommitted(ctx)
 	if err != nil {
 		return err

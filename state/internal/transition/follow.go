@@ -15,7 +15,7 @@ import (
 // Follow moves a task to where its plan has gone, if its branch has been renamed, deleted, merged or rewritten.
 // It refuses if the user has only switched branches.
 func Follow(ctx context.Context, s *store.Snapshot, state flow.Task, head git.Head) (*store.Snapshot, error) {
-	if err := s.RequireHome(ctx, state, head); err != nil || !isAstray(ctx, s, state, head) {
+	if err := s.RequireHome(ctx, state, head); err != nil || !needsMove(ctx, s, state, head) {
 		return s, err
 	}
 	return MoveHere(ctx, s, plan.ID(state.ID))
@@ -51,8 +51,8 @@ func MoveHere(ctx context.Context, s *store.Snapshot, ids ...plan.ID) (*store.Sn
 	return s, nil
 }
 
-// isAstray reports whether the task has another home than head, or works in home on a base that head has dropped.
-func isAstray(ctx context.Context, s *store.Snapshot, state flow.Task, head git.Head) bool {
+// needsMove reports whether the task has another home than head, or works in home on a base that head has dropped.
+func needsMove(ctx context.Context, s *store.Snapshot, state flow.Task, head git.Head) bool {
 	if branch := s.HomeBranch(state); branch != "" && branch != head.Branch {
 		return true
 	}
@@ -63,7 +63,7 @@ func isAstray(ctx context.Context, s *store.Snapshot, state flow.Task, head git.
 func moveHere(ctx context.Context, tx *store.Transaction, id plan.ID) error {
 	s := tx.Snapshot
 	state := s.Replayed[id]
-	if !slices.Contains(s.InProgress, id) || !isAstray(ctx, s, state, tx.Head) {
+	if !slices.Contains(s.InProgress, id) || !needsMove(ctx, s, state, tx.Head) {
 		return nil
 	}
 	base, err := worktree.BaseAfterMove(ctx, s, state, tx.Head)

@@ -159,7 +159,7 @@ func (t *Trial) rewrittenCommands(checks []evidence.Check) []evidence.Check {
 // findWitnesses stops at the first check that has any, since more could not change the label.
 func (t *Trial) findWitnesses(ctx context.Context, suites, checks []evidence.Check, found *findings) error {
 	for _, c := range suites {
-		if broken, err := t.subjects[c].BreaksOpenly(ctx); err != nil || broken {
+		if broken, err := t.subjects[c].FailsOldTest(ctx); err != nil || broken {
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 // watchStrays returns, as they are before a run, the files that appeared during an earlier one.
 func watchStrays(ctx context.Context, w *workspace.Workspace) (map[string]local.Stamp, error) {
-	names, err := w.Unclaimed(ctx, w.Strays().Appeared)
+	names, err := w.NewAndUnstaged(ctx, w.Strays().Appeared)
 	stamps := map[string]local.Stamp{}
 	for _, name := range names {
 		stamps[name] = local.StampOf(w.Tree.Root, name)
@@ -108,7 +108,7 @@ func takeAsWork(w *workspace.Workspace, names []string) error {
 		}
 	}
 	if len(output) > 0 {
-		return w.NotWork("appeared while the checks ran, and look like a tool's output", output, rules)
+		return w.RefuseStrays("appeared while the checks ran, and look like a tool's output", output, rules)
 	}
 	w.Snapshot.Note("These appeared during an earlier run of the checks, which did not write them this time, "+
 		"so they count as the task's work: %s.", prose.SomeOf(names))

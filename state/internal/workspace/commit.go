@@ -73,7 +73,7 @@ func (w *Workspace) RefuseCommit(err error) error {
 
 // OwnMessages returns those of the commits on the task's branch.
 func (w *Workspace) OwnMessages(ctx context.Context) ([]string, error) {
-	if !w.HasCommits() {
+	if !w.hasCommits() {
 		return nil, nil
 	}
 	return w.Tree.Commits().Messages(ctx, w.Head.Commit, w.Base, w.HomeHead.Commit)
@@ -102,7 +102,7 @@ func (w *Workspace) Pack(ctx context.Context) error {
 }
 
 func (w *Workspace) hasAtMostOneCommit(ctx context.Context) bool {
-	if !w.HasCommits() {
+	if !w.hasCommits() {
 		return true
 	}
 	node, _ := w.Tree.Commits().Node(ctx, w.Head.Commit)
@@ -133,18 +133,18 @@ func (w *Workspace) requireCommitted(ctx context.Context, checked git.OID) (err 
 // KeepUnreviewedOut leaves on the branch at most one commit, of the working files, where the workflow has a stage
 // for committing.
 func (w *Workspace) KeepUnreviewedOut(ctx context.Context) error {
-	if !w.HasCommits() || !w.State.Workflow.Uses(workflow.Commit) {
+	if !w.hasCommits() || !w.State.Workflow.Uses(workflow.Commit) {
 		return nil
 	}
 	parent, _, err := w.Tree.Refs().Resolve(ctx, string(w.Head.Commit)+"^")
 	if err != nil || parent == w.Base && w.Tree.Trees().Holds(ctx, w.Head.Commit, w.Files.Whole) {
 		return err
 	}
-	return w.Fold(ctx, "only the reviewed tree may be committed")
+	return w.uncommitAll(ctx, "only the reviewed tree may be committed")
 }
 
-// Fold takes the task's commits off its branch and leaves every file as it is, so that the next commit holds them all.
-func (w *Workspace) Fold(ctx context.Context, why string) (err error) {
+// uncommitAll takes the task's commits off its branch and keeps the files, so that the next commit holds them all.
+func (w *Workspace) uncommitAll(ctx context.Context, why string) (err error) {
 	if err := w.Tree.ResetSoft(ctx, w.Base); err != nil {
 		return err
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// UnfinishedOperation is the refusal for a worktree in the middle of a rebase or a merge.
-func (w *Workspace) UnfinishedOperation(ctx context.Context) error {
+// RefuseUnfinished is the refusal for a worktree in the middle of a rebase or a merge.
+func (w *Workspace) RefuseUnfinished(ctx context.Context) error {
 	conflicts, err := w.noteConflicts(ctx)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (w *Workspace) finishOperation(ctx context.Context) error {
 			return err
 		}
 	}
-	return w.UnfinishedOperation(ctx)
+	return w.RefuseUnfinished(ctx)
 }
 
 // noteConflicts returns the unmerged paths, and keeps their names for RequireResolved.

@@ -41,7 +41,7 @@ func (w *Workspace) Inspect(ctx context.Context) error {
 	if w.inputFile != "" {
 		scope.Scratch = append(scope.Scratch, w.inputFile)
 	}
-	scope.Withhold = func(untracked []string) map[string]bool { return w.withholdBulk(ctx, untracked) }
+	scope.Withhold = func(untracked []string) map[string]bool { return w.leaveOutLargeFiles(ctx, untracked) }
 	w.Close()
 	w.snapshotter, err = snapshots.New(ctx, w.Tree, scope)
 	if err != nil {
@@ -87,7 +87,7 @@ func (w *Workspace) TakeSnapshot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := w.requireSeen(snapshot); err != nil {
+	if err := w.requireAllInSnapshot(snapshot); err != nil {
 		return err
 	}
 	changed := snapshot.Whole != w.Files.Whole
@@ -104,7 +104,7 @@ func (w *Workspace) TakeSnapshot(ctx context.Context) error {
 	if !changed {
 		return nil
 	}
-	return w.requireDeclared(ctx)
+	return w.requireDeclaredSubmodules(ctx)
 }
 
 func (w *Workspace) setFiles(ctx context.Context, whole git.OID) (err error) {

@@ -73,8 +73,8 @@ func (w *Workspace) indexed(ctx context.Context, findings []risky.Finding) (name
 	return names, committed, nil
 }
 
-// withholdBulk chooses the untracked files that a snapshot does not store, since they are about to be refused.
-func (w *Workspace) withholdBulk(ctx context.Context, untracked []string) (withheld map[string]bool) {
+// leaveOutLargeFiles chooses the untracked files that a snapshot does not store, since they are about to be refused.
+func (w *Workspace) leaveOutLargeFiles(ctx context.Context, untracked []string) (withheld map[string]bool) {
 	w.bulk = nil
 	if !w.storesBulk && !w.State.Track.ChangesNoCode() {
 		w.bulk, withheld = w.screen().Bulk(ctx, slices.DeleteFunc(slices.Clone(untracked), w.IsState))

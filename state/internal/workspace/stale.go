@@ -56,7 +56,7 @@ func (w *Workspace) RequireUnchanged(ctx context.Context, stage reply.Stage, com
 	case state.Stage != w.State.Stage:
 		return w.Stale(ctx)
 	case w.InWorktree() && len(w.Files.StateEdits) > 0:
-		return w.stateOnBranch()
+		return w.refuseStateEdits()
 	case len(events) > 0:
 		return w.Record(ctx, events...)
 	}
@@ -84,12 +84,12 @@ func (w *Workspace) Stale(ctx context.Context) error {
 // RequireNoStateEdits refuses a worktree that changes state files, which only home may do.
 func (w *Workspace) RequireNoStateEdits() error {
 	if w.InWorktree() && len(w.Files.StateEdits) > 0 {
-		return w.stateOnBranch()
+		return w.refuseStateEdits()
 	}
 	return nil
 }
 
-func (w *Workspace) stateOnBranch() error {
+func (w *Workspace) refuseStateEdits() error {
 	violations := make([]invariant.Violation, len(w.Files.StateEdits))
 	for i, edit := range w.Files.StateEdits {
 		fix := w.restoreCommand(edit.Path)

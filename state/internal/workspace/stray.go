@@ -37,8 +37,8 @@ func (w *Workspace) Strays() Strays {
 // SaveStrays keeps them for the next command.
 func (w *Workspace) SaveStrays(known Strays) error { return disk.WriteNote(w.straysPath(), known) }
 
-// Unclaimed returns those of the names that are new in the task, and that nobody has staged or committed.
-func (w *Workspace) Unclaimed(ctx context.Context, names []string) ([]string, error) {
+// NewAndUnstaged returns those of the names that are new in the task, and that nobody has staged or committed.
+func (w *Workspace) NewAndUnstaged(ctx context.Context, names []string) ([]string, error) {
 	names = slices.Sorted(slices.Values(names))
 	var found []string
 	for _, change := range w.Files.Changes {
@@ -76,7 +76,7 @@ func (w *Workspace) markStray(name string) error {
 
 // RequireNoStrays refuses to take for work the files that held a refused report.
 func (w *Workspace) RequireNoStrays(ctx context.Context) error {
-	strays, err := w.Unclaimed(ctx, w.Local().StrayFiles)
+	strays, err := w.NewAndUnstaged(ctx, w.Local().StrayFiles)
 	if err != nil || len(strays) == 0 {
 		return err
 	}
@@ -87,11 +87,11 @@ func (w *Workspace) RequireNoStrays(ctx context.Context) error {
 			stillReports = append(stillReports, name)
 		}
 	}
-	return w.NotWork("appeared while the checks ran, or held a refused report", strays, stillReports)
+	return w.RefuseStrays("appeared while the checks ran, or held a refused report", strays, stillReports)
 }
 
-// NotWork is the refusal of stray files. Its Fix has git ignore the ignorable paths.
-func (w *Workspace) NotWork(why string, names, ignorable []string) error {
+// RefuseStrays is the refusal of stray files. Its Fix has git ignore the ignorable paths.
+func (w *Workspace) RefuseStrays(why string, names, ignorable []string) error {
 	return fault.Refused(errcode.TreeChanged, "these %s, so they do not count as the task's work: %s. "+
 		"If they are your own, `git add` them; if not, remove them or list them in .gitignore",
 		why, prose.SomeOf(names)).WithFix("%s", w.IgnoreCommand(ignorable))

@@ -14,11 +14,11 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// requireSeen refuses working files that the checks would see, and that the snapshot does not stand for.
-func (w *Workspace) requireSeen(snapshot snapshots.Snapshot) error {
+// requireAllInSnapshot refuses working files that the checks would see, and that the snapshot does not stand for.
+func (w *Workspace) requireAllInSnapshot(snapshot snapshots.Snapshot) error {
 	switch {
 	case len(snapshot.Unseen) > 0:
-		return w.nestedRepository(snapshot.Unseen)
+		return w.refuseNested(snapshot.Unseen)
 	case len(snapshot.Strays) > 0:
 		return fault.Refused(errcode.NestedRepository,
 			"these lie in a submodule that is not checked out, where no commit would hold them: %s. "+
@@ -33,20 +33,20 @@ func (w *Workspace) requireSeen(snapshot snapshots.Snapshot) error {
 	return nil
 }
 
-func (w *Workspace) nestedRepository(names []string) error {
+func (w *Workspace) refuseNested(names []string) error {
 	return fault.Refused(errcode.NestedRepository,
 		"these are git repositories of their own, with content that this one's commits would not hold: %s. "+
 			"Commit in a submodule; ignore any other, or remove its .git, after `git rm --cached` if it was added",
 		prose.SomeOf(names)).WithFix("%s", w.gitCommand("status"))
 }
 
-// requireDeclared refuses a repository that `git add` has taken for a submodule: no clone could fetch it.
-func (w *Workspace) requireDeclared(ctx context.Context) error {
+// requireDeclaredSubmodules refuses a repository that `git add` has taken for a submodule: no clone could fetch it.
+func (w *Workspace) requireDeclaredSubmodules(ctx context.Context) error {
 	embedded := slices.DeleteFunc(slices.Clone(w.Files.Changes), func(c git.Change) bool {
 		return c.LinkTo == "" || c.LinkFrom != "" || submodule.Declares(ctx, w.Tree, c.Path)
 	})
 	if len(embedded) == 0 {
 		return nil
 	}
-	return w.nestedRepository(git.Paths(embedded))
+	return w.refuseNested(git.Paths(embedded))
 }

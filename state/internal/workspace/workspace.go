@@ -117,8 +117,8 @@ func (w *Workspace) Close() {
 // InWorktree reports whether the task has a worktree, and does not work in home.
 func (w *Workspace) InWorktree() bool { return w.State.Claim.Branch != "" }
 
-// HasCommits reports whether the task has a branch with commits of its own.
-func (w *Workspace) HasCommits() bool { return w.InWorktree() && w.Head.Commit != w.Base }
+// hasCommits reports whether the task has a branch with commits of its own.
+func (w *Workspace) hasCommits() bool { return w.InWorktree() && w.Head.Commit != w.Base }
 
 // Local returns what this machine knows of the task.
 func (w *Workspace) Local() local.State { return w.Snapshot.Local.Tasks[w.Task.ID] }
@@ -192,7 +192,7 @@ func (w *Workspace) findTree(ctx context.Context) error {
 	if tree.Operation(ctx) != "" {
 		return w.finishOperation(ctx)
 	}
-	worktrees.Freshen(ctx, tree)
+	worktrees.RefreshIndex(ctx, tree)
 	return nil
 }
 

@@ -16,22 +16,22 @@ func FreeBranch(ctx context.Context, r *repo.Repo, usual, earlier string) (strin
 	if err != nil {
 		return "", err
 	}
-	if flow.UsualBranch(earlier) == usual && !obstructed(earlier, branches) {
+	if flow.UsualBranch(earlier) == usual && !clashesWithBranch(earlier, branches) {
 		return earlier, nil
 	}
 	if spare := flow.SpareBranch(usual, 1); branches[spare] != "" && branches[usual] == "" {
 		return spare, nil
 	}
 	name := usual
-	for n := 1; obstructed(name, branches); n++ {
+	for n := 1; clashesWithBranch(name, branches); n++ {
 		name = flow.SpareBranch(usual, n)
 	}
 	return name, nil
 }
 
-// obstructed reports whether git would refuse the name: no branch may be a folder of another.
+// clashesWithBranch reports whether git would refuse the name: no branch may be a folder of another.
 // Case is ignored, as some file systems ignore it.
-func obstructed(name string, branches map[string]git.OID) bool {
+func clashesWithBranch(name string, branches map[string]git.OID) bool {
 	folder := strings.ToLower(name) + "/"
 	for branch := range branches {
 		other := strings.ToLower(branch) + "/"

@@ -29,7 +29,7 @@ func Add(ctx context.Context, s *store.Snapshot, path, branch string, from git.O
 // relied on it. git says nothing of a hook that is not there, and a manager's hook little of a manager that is not.
 func removeAndWarn(ctx context.Context, r *repo.Repo, tree git.Checkout) ([]string, error) {
 	path := tree.Root
-	reliance, readErr := r.Shield().RelianceOn(ctx, path)
+	reliance, readErr := r.Shield().HookNeedsOf(ctx, path)
 	spare.Shelve(spareTree(tree), shelf(r))
 	if err := worktrees.Remove(ctx, r.Home, path); err != nil {
 		return nil, err

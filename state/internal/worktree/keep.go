@@ -27,8 +27,8 @@ func setupOutputPath(tree git.Checkout) string { return filepath.Join(tree.GitDi
 
 func keptSetsPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-kept.json") }
 
-// unversioned lists what no commit of the tree holds: what git ignores, and the untracked among the scratch files.
-func unversioned(ctx context.Context, tree git.Checkout, saved local.State) ([]string, error) {
+// uncommittedFiles lists what no commit of the tree holds: what git ignores, and the untracked among the scratch files.
+func uncommittedFiles(ctx context.Context, tree git.Checkout, saved local.State) ([]string, error) {
 	names, err := submodule.Outside(ctx, tree)
 	for name, then := range saved.Scratch {
 		// A name that ends in a slash is a repository that setup cloned.
@@ -41,7 +41,7 @@ func unversioned(ctx context.Context, tree git.Checkout, saved local.State) ([]s
 
 // takeInventory lists the files that would go with the tree, for recordSetupOutput.
 func takeInventory(ctx context.Context, tree git.Checkout, saved local.State) (salvage.Inventory, error) {
-	names, err := unversioned(ctx, tree, saved)
+	names, err := uncommittedFiles(ctx, tree, saved)
 	return salvage.Take(tree.Root, names), err
 }
 
@@ -66,7 +66,7 @@ func readSetupOutput(tree git.Checkout) salvage.Inventory {
 
 // OwnFiles returns those of the tree's files and folders that somebody may have written, and that no commit holds.
 func OwnFiles(ctx context.Context, tree git.Checkout, saved local.State) ([]string, error) {
-	names, err := unversioned(ctx, tree, saved)
+	names, err := uncommittedFiles(ctx, tree, saved)
 	if err != nil {
 		return nil, err
 	}

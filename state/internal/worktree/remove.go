@@ -118,7 +118,7 @@ func discard(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.
 	if err != nil {
 		return err
 	}
-	tidyAfter(s, tree.Root)
+	removeLeftFolders(s, tree.Root)
 	return nil
 }
 
@@ -157,8 +157,8 @@ func WorkLeftIn(
 	return prose.SomeOf(slices.Concat(names, own, unwatched)), nil, err
 }
 
-// tidyAfter removes the folders that a worktree leaves empty, and warns a caller who stood in it.
-func tidyAfter(s *store.Snapshot, removed string) {
+// removeLeftFolders removes the folders that a worktree leaves empty, and warns a caller who stood in it.
+func removeLeftFolders(s *store.Snapshot, removed string) {
 	if folder := filepath.Dir(removed); filepath.Dir(folder) == RootDir(s) {
 		disk.RemoveEmpty(folder)
 		disk.RemoveEmpty(RootDir(s))

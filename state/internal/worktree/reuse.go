@@ -33,7 +33,7 @@ func spareTree(tree git.Checkout) spare.Tree { return spare.Tree{Root: tree.Root
 // surveyIfFresh returns nil for a worktree that holds more than a commit of home's and the copied files. What setup
 // makes there may be the task's own, or only a part of an install.
 func surveyIfFresh(ctx context.Context, s *store.Snapshot, tree git.Checkout, saved local.State) (*spare.Fresh, error) {
-	ignored, ignoredErr := unversioned(ctx, tree, saved)
+	ignored, ignoredErr := uncommittedFiles(ctx, tree, saved)
 	uncommitted, statusErr := Uncommitted(ctx, tree)
 	head, headErr := tree.Head(ctx)
 	if err := errors.Join(ignoredErr, statusErr, headErr); err != nil {

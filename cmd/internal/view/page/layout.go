@@ -79,7 +79,7 @@ func arrange(order query.Order) *layout {
 	edges := diagram.Edges(order)
 	slots := l.fill(order.Waves, edges)
 	l.connect(edges, slots)
-	l.untangle()
+	l.reduceCrossings()
 	l.wrap()
 	l.place()
 	return l
@@ -172,9 +172,9 @@ func (l *layout) connect(edges []diagram.Edge, slots map[diagram.End]*slot) {
 	}
 }
 
-// untangle orders each column by the mean place of its neighbours.
+// reduceCrossings orders each column by the mean place of its neighbours.
 // Sweeping back and forth undoes most crossings.
-func (l *layout) untangle() {
+func (l *layout) reduceCrossings() {
 	order := func(c *column, neighbours func(*slot) []*slot) {
 		for _, s := range c.slots {
 			s.y = mean(neighbours(s), s.y)

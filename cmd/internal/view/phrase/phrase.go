@@ -98,8 +98,5 @@ func Age(since, now time.Time) string {
 	}
 }
 
-// Title is prose.Title.
-func Title[S ~string](word S) string { return prose.Title(word) }
-
 // Clip is prose.Clip.
 func Clip(text string, most int) string { return prose.Clip(text, most) }

@@ -4,9 +4,9 @@ package terminal
 
 import "os"
 
-// Disturbances returns a channel that never receives.
+// RedrawSignals returns a channel that never receives.
 // This system has no signal for a new window size, so the next change picks it up.
-func Disturbances() <-chan os.Signal { return nil }
+func RedrawSignals() <-chan os.Signal { return nil }
 
 // inForeground is false, so the keyboard stays the console's.
 func inForeground(*os.File) bool { return false }

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Disturbances returns a channel that receives when the window is resized, and when a stopped process resumes.
-func Disturbances() <-chan os.Signal {
+// RedrawSignals returns a channel that receives when the window is resized, and when a stopped process resumes.
+func RedrawSignals() <-chan os.Signal {
 	disturbed := make(chan os.Signal, 1)
 	signal.Notify(disturbed, syscall.SIGWINCH, syscall.SIGCONT)
 	return disturbed

@@ -70,7 +70,7 @@ func (k *Keyboard) Close() {
 	}
 }
 
-// Suspend gives the keyboard back and stops the job. Disturbances tells when it goes on.
+// Suspend gives the keyboard back and stops the job. RedrawSignals tells when it goes on.
 func (k *Keyboard) Suspend() {
 	k.Close()
 	stopJob()

@@ -71,14 +71,14 @@ func (s *Screen) bar(c state.TaskCounts, columns int) []span {
 		counts = []int{c.Done, c.Total - c.Done - c.Pending, c.Pending}
 		spans = []span{{text: "█"}, {text: "▒"}, {text: "·"}}
 	}
-	for i, n := range apportion(counts, columns) {
+	for i, n := range divideColumns(counts, columns) {
 		spans[i].text = strings.Repeat(spans[i].text, n)
 	}
 	return spans
 }
 
-// apportion hands out the columns one by one, each to the kind that has the fewest for its count.
-func apportion(counts []int, columns int) []int {
+// divideColumns hands out the columns one by one, each to the kind that has the fewest for its count.
+func divideColumns(counts []int, columns int) []int {
 	shares := make([]int, len(counts))
 	for range columns {
 		needy := len(counts) - 1

@@ -85,7 +85,7 @@ func TestApportionShowsEveryKind(t *testing.T) {
 		{[]int{3, 0, 0}, []int{10, 0, 0}},
 		{[]int{0, 0, 0}, []int{0, 0, 10}},
 	} {
-		if got := apportion(c.counts, 10); !slices.Equal(got, c.want) {
+		if got := divideColumns(c.counts, 10); !slices.Equal(got, c.want) {
 			t.Errorf("apportion(%v) = %v, want %v", c.counts, got, c.want)
 		}
 	}

@@ -43,7 +43,7 @@ func (r replacement) addsTick() bool {
 	return strings.Count(strings.ToLower(r.New), "[x]") > strings.Count(strings.ToLower(r.Old), "[x]")
 }
 
-func inTurn(replacements []replacement) change {
+func inSequence(replacements []replacement) change {
 	return func(text string) (string, bool) {
 		for _, r := range replacements {
 			var applied bool

@@ -62,7 +62,7 @@ func Of(tool string, arguments json.RawMessage, dir string) ([]Intent, error) {
 	case "Edit", "replace":
 		read = func(in input) ([]Intent, error) { return edit(in, in.apply) }
 	case "MultiEdit":
-		read = func(in input) ([]Intent, error) { return edit(in, inTurn(in.Edits)) }
+		read = func(in input) ([]Intent, error) { return edit(in, inSequence(in.Edits)) }
 	default:
 		return nil, nil
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/notch/notch/internal/disk"
 )
 
-// Reliance is what home's hooks need of a folder, and would lose with it.
-type Reliance struct {
+// HookNeeds is what home's hooks need of a folder, and would lose with it.
+type HookNeeds struct {
 	// HooksPath is where core.hooksPath leads in the folder, relative to it. It is "" when it leads elsewhere.
 	HooksPath string
 	// Hooks are the names of the hooks that link into the folder, or name a path in it.
@@ -22,12 +22,12 @@ type Reliance struct {
 	Install string
 }
 
-// RelianceOn returns what home's hooks need of a folder. While the shield is up it judges the baseline, since any
+// HookNeedsOf returns what home's hooks need of a folder. While the shield is up it judges the baseline, since any
 // change from that will be put back.
-func (s Shield) RelianceOn(ctx context.Context, folder string) (Reliance, error) {
-	turn, err := s.takeTurn()
+func (s Shield) HookNeedsOf(ctx context.Context, folder string) (HookNeeds, error) {
+	turn, err := s.lockBaseline()
 	if err != nil {
-		return Reliance{}, err
+		return HookNeeds{}, err
 	}
 	defer turn.Close()
 	b, err := s.load()
@@ -35,16 +35,16 @@ func (s Shield) RelianceOn(ctx context.Context, folder string) (Reliance, error)
 		b, err = takeBaseline(ctx, s.Home)
 	}
 	if err != nil {
-		return Reliance{}, err
+		return HookNeeds{}, err
 	}
 	// The last folder is the one from which git runs hooks.
 	active := b.Folders[len(b.Folders)-1]
 	if name, inside := disk.Within(folder, active); inside && b.HooksPath != "" {
-		return Reliance{HooksPath: name}, nil
+		return HookNeeds{HooksPath: name}, nil
 	}
 	// The folder of task 1 must not match that of task 10.
 	mention := regexp.MustCompile(regexp.QuoteMeta(folder) + `($|[/\s"';)])`)
-	var reliance Reliance
+	var reliance HookNeeds
 	for _, path := range b.paths() {
 		name := filepath.Base(path)
 		if filepath.Dir(path) != active || !hookName().MatchString(name) || filepath.Ext(name) != "" {

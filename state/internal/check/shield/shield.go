@@ -60,8 +60,8 @@ func (s Shield) lock(name string) *flock.Flock {
 	return flock.New(filepath.Join(s.Dir, name+".lock"), flock.SetPermissions(0o666))
 }
 
-// takeTurn waits until nobody else reads or writes the baseline.
-func (s Shield) takeTurn() (*flock.Flock, error) {
+// lockBaseline waits until nobody else reads or writes the baseline.
+func (s Shield) lockBaseline() (*flock.Flock, error) {
 	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (s Shield) idle() (bool, error) {
 
 // Raise notes the hooks and the config before a check. The caller must call Lower, however the check ends.
 func (s Shield) Raise(ctx context.Context) (*Raised, error) {
-	turn, err := s.takeTurn()
+	turn, err := s.lockBaseline()
 	if err != nil {
 		return nil, err
 	}
@@ -99,12 +99,12 @@ func (s Shield) Raise(ctx context.Context) (*Raised, error) {
 	if err := r.running.RLock(); err != nil {
 		return nil, err
 	}
-	go r.showLife()
+	go r.keepTimeFresh()
 	return r, nil
 }
 
-// showLife keeps the baseline's time fresh, so that after a kill it says when the check ended.
-func (r *Raised) showLife() {
+// keepTimeFresh keeps the baseline's time fresh, so that after a kill it says when the check ended.
+func (r *Raised) keepTimeFresh() {
 	ticker := time.NewTicker(pulse)
 	defer ticker.Stop()
 	for {
@@ -133,7 +133,7 @@ func (r *Raised) Lower(ctx context.Context) (Repair, error) {
 	defer r.running.Close()
 	close(r.lowered)
 	s := r.shield
-	turn, err := s.takeTurn()
+	turn, err := s.lockBaseline()
 	if err != nil {
 		return Repair{}, err
 	}
@@ -149,7 +149,7 @@ func (s Shield) Recover(ctx context.Context) (Repair, error) {
 	if _, err := os.Stat(s.baselinePath()); errors.Is(err, fs.ErrNotExist) {
 		return Repair{}, nil
 	}
-	turn, err := s.takeTurn()
+	turn, err := s.lockBaseline()
 	if err != nil {
 		return Repair{}, err
 	}

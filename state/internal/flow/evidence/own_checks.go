@@ -23,7 +23,7 @@ func (n CheckName) IsOwn() bool {
 
 // Listable reports whether a workflow may ask for the check. A mistyped name would never run, and nobody would know.
 func (n CheckName) Listable() bool {
-	isSlip := func(known CheckName) bool { return prose.IsSlipFor(string(n), string(known)) }
+	isSlip := func(known CheckName) bool { return prose.IsTypoOf(string(n), string(known)) }
 	return n.Known() && n != CheckSetup || n.IsOwn() && !slices.ContainsFunc(knownChecks(), isSlip)
 }
 

@@ -23,7 +23,7 @@ func SaysFailure(expected string) bool {
 				return false
 			case at.passes():
 				passed = true
-			case at.fails() && (!passed || at.stressed()):
+			case at.fails() && (!passed || at.overridesPass()):
 				return true
 			}
 		}
@@ -99,8 +99,8 @@ func (w wordAt) negated() bool {
 	})
 }
 
-// stressed reports whether a failure is meant even after a pass: "FAIL", or the count in "3 passed, 1 failed".
-func (w wordAt) stressed() bool {
+// overridesPass reports whether a failure is meant even after a pass: "FAIL", or the count in "3 passed, 1 failed".
+func (w wordAt) overridesPass() bool {
 	return strings.HasPrefix(w.word(0), "FAIL") ||
 		lex.StartsWith(w.word(-1), lex.IsDigit) && w.is(0, "failed fails fail")
 }

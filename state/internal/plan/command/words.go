@@ -74,14 +74,14 @@ func isProgram(word string) bool {
 	return among(runners, word) || among(launchers, word) || among(tools, word) || isScript(word)
 }
 
-// isCoined reports whether a word is a name that no sentence would open with, such as "my-tool".
-func isCoined(word string) bool { return isName(word) && strings.ContainsAny(word, "-_") }
+// isCompoundName reports whether a word is a name that no sentence would open with, such as "my-tool".
+func isCompoundName(word string) bool { return isName(word) && strings.ContainsAny(word, "-_") }
 
 // mayOpenCommand is a quick test that spares most prose the shell parser.
 func mayOpenCommand(text string) bool {
 	word, _, _ := strings.Cut(strings.TrimLeft(text, "(! "), " ")
 	word = strings.TrimRight(word, ".,;")
-	return isProgram(word) || isAssignment(word) || isCoined(word)
+	return isProgram(word) || isAssignment(word) || isCompoundName(word)
 }
 
 // hasProse reports whether a word that is no flag's value belongs to a sentence.
@@ -134,7 +134,7 @@ func isInvocation(words []string) bool {
 	case among(tools, program):
 		return (!isPlain(first) || among(subcommands, first)) && unusual <= 3
 	}
-	return isCoined(program) && isFlag(first) && unusual == 0
+	return isCompoundName(program) && isFlag(first) && unusual == 0
 }
 
 // isSentence reports whether a tool's name and the words after it say something of it, as in "tsc errors resolved".

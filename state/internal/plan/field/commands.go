@@ -83,7 +83,7 @@ func commandsUnder(doc *markdown.Document, f Field, last int, introduced bool) (
 			}
 		}
 		if !listed {
-			found = onlySure(found)
+			found = demoteDoubtful(found)
 		}
 		if !listed && (inOtherField || continuesRemark) {
 			found = slices.DeleteFunc(found, func(e command.Entry) bool { return !e.IsCommand() })
@@ -107,8 +107,8 @@ func fenceEntries(doc *markdown.Document, at int, listed bool) []command.Entry {
 	return []command.Entry{e}
 }
 
-// onlySure turns into prose each entry that may just describe the command above it.
-func onlySure(entries []command.Entry) []command.Entry {
+// demoteDoubtful turns into prose each entry that may just describe the command above it.
+func demoteDoubtful(entries []command.Entry) []command.Entry {
 	for i, e := range entries {
 		if !command.Likely(e.Command) {
 			entries[i] = command.Entry{Line: e.Line, Text: e.Text, Aside: !e.IsCommand()}

@@ -225,7 +225,7 @@ func readValue(doc *markdown.Document, at int, h Head) (value string, last int) 
 		switch {
 		case bulleted && listed && inListUnder(doc, i, at):
 			text.WriteByte('\n')
-		case !keyed && i == last+1 && wraps(doc, i, at, h):
+		case !keyed && i == last+1 && continuesLine(doc, i, at, h):
 			text.WriteByte(' ')
 		default:
 			return h.Rest + text.String(), last
@@ -244,8 +244,8 @@ func inListUnder(doc *markdown.Document, i, at int) bool {
 	return l.Kind == markdown.BulletLine && (l.Indent > key.Indent || beside)
 }
 
-// wraps reports whether line i continues the line before it, in the field of line at.
-func wraps(doc *markdown.Document, i, at int, h Head) bool {
+// continuesLine reports whether line i continues the line before it, in the field of line at.
+func continuesLine(doc *markdown.Document, i, at int, h Head) bool {
 	if doc.Kind(i) != markdown.TextLine {
 		return false
 	}

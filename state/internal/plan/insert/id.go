@@ -35,7 +35,7 @@ type series struct {
 	digits int // the least, with zeros in front
 }
 
-func seriesAt(at spot) series {
+func seriesAt(at position) series {
 	underParent := series{}
 	if at.parent != nil {
 		underParent.stem = string(at.parent.ID) + "."

@@ -122,7 +122,7 @@ func pastRanges(result *Result, id plan.ID) plan.ID {
 func place(p *plan.Plan, task Task) (*Result, error) {
 	at := locate(p, task)
 	var unfit error
-	for _, manner := range []manner{likeOthers, plainly, spelledOut} {
+	for _, manner := range []fidelity{likeOthers, plainly, spelledOut} {
 		editor := markdown.Editor{Document: p.Document()}
 		at.write(&editor, at.lines(task, manner))
 		after, err := p.Dialect.Parse(editor.Apply())
@@ -145,7 +145,7 @@ func place(p *plan.Plan, task Task) (*Result, error) {
 }
 
 // readBack requires that the plan has gained the task and nothing else. It returns the tasks that now depend on it.
-func readBack(at spot, after *plan.Plan, task Task) (joined []plan.ID, err error) {
+func readBack(at position, after *plan.Plan, task Task) (joined []plan.ID, err error) {
 	before := at.plan
 	added := after.Task(task.ID)
 	if added == nil || len(after.Tasks) != len(before.Tasks)+1 || len(after.Loose) != len(before.Loose) {
@@ -166,7 +166,7 @@ func readBack(at spot, after *plan.Plan, task Task) (joined []plan.ID, err error
 	return joined, task.requireSame(added, at)
 }
 
-func (task Task) requireSame(added *plan.Task, at spot) error {
+func (task Task) requireSame(added *plan.Task, at position) error {
 	var commands []string
 	if task.Verify != "" {
 		commands = []string{task.Verify}

@@ -13,15 +13,15 @@ import (
 
 // writer makes the lines under a task's title: items of a list under a checkbox, and paragraphs under a heading.
 type writer struct {
-	spot
+	position
 	opening
-	how   manner
+	how   fidelity
 	lines []string
 }
 
-func (at spot) lines(task Task, how manner) []string {
+func (at position) lines(task Task, how fidelity) []string {
 	model, o := at.model(task)
-	w := writer{spot: at, opening: o, how: how, lines: []string{at.titleLine(task, model, o, how)}}
+	w := writer{position: at, opening: o, how: how, lines: []string{at.titleLine(task, model, o, how)}}
 	// The body comes first, where it can be no field's value.
 	w.addBody(task.Body)
 	if task.FoundBy != "" {
@@ -156,7 +156,7 @@ func (w *writer) excuseLongLines() {
 		text, _ := markdown.CutBullet(lex.TrimLeft(line))
 		inFence = strings.HasPrefix(text, "> ```") || inFence && strings.HasPrefix(text, ">")
 		if !inFence {
-			w.lines[i] = typeset.Excuse(line)
+			w.lines[i] = typeset.AllowLongLine(line)
 		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/notch/notch/state/internal/plan/item"
 )
 
-// spot is where a task goes.
-type spot struct {
+// position is where a task goes.
+type position struct {
 	plan *plan.Plan
 	doc  *markdown.Document
 	// items holds each line that may be a task, by its number.
@@ -20,8 +20,8 @@ type spot struct {
 	line int
 }
 
-func locate(p *plan.Plan, task Task) spot {
-	at := spot{plan: p, doc: p.Document(), parent: p.Task(task.Parent), sibling: p.Task(task.After)}
+func locate(p *plan.Plan, task Task) position {
+	at := position{plan: p, doc: p.Document(), parent: p.Task(task.Parent), sibling: p.Task(task.After)}
 	at.items = itemsOf(at.doc)
 	if at.sibling != nil {
 		at.parent = at.sibling.Parent
@@ -58,7 +58,7 @@ func itemsOf(read *markdown.Document) map[int]item.Item {
 }
 
 // lastOfTheWork passes over the tasks under a heading such as "Completed" or "Nice to have", unless those are all.
-func (at spot) lastOfTheWork(siblings []*plan.Task) *plan.Task {
+func (at position) lastOfTheWork(siblings []*plan.Task) *plan.Task {
 	for _, t := range slices.Backward(siblings) {
 		if !at.items[t.Line].Section.Is(item.Log | item.Recap | item.Extras) {
 			return t
@@ -67,7 +67,7 @@ func (at spot) lastOfTheWork(siblings []*plan.Task) *plan.Task {
 	return siblings[len(siblings)-1]
 }
 
-func (at spot) siblings() []*plan.Task {
+func (at position) siblings() []*plan.Task {
 	return slices.DeleteFunc(slices.Clone(at.plan.Tasks), func(t *plan.Task) bool { return t.Parent != at.parent })
 }
 
@@ -80,7 +80,7 @@ func lastLineUnder(p *plan.Plan, t *plan.Task) int {
 }
 
 // write adds the lines after a gap. An approval leaves both out again, so nothing else may be written.
-func (at spot) write(editor *markdown.Editor, lines []string) {
+func (at position) write(editor *markdown.Editor, lines []string) {
 	if at.line < 0 {
 		for _, line := range lines {
 			editor.Insert(len(at.doc.Text), line+"\n")
@@ -93,7 +93,7 @@ func (at spot) write(editor *markdown.Editor, lines []string) {
 }
 
 // gap returns the blank lines and the rule that part the sibling from its neighbours.
-func (at spot) gap() []string {
+func (at position) gap() []string {
 	if at.sibling == nil {
 		if at.parent == nil || at.hasHeading(at.parent) {
 			return []string{""}
@@ -123,4 +123,6 @@ func (at spot) gap() []string {
 	return nil
 }
 
-func (at spot) hasHeading(t *plan.Task) bool { return at.doc.Kind(t.Line-1) == markdown.HeadingLine }
+func (at position) hasHeading(t *plan.Task) bool {
+	return at.doc.Kind(t.Line-1) == markdown.HeadingLine
+}

@@ -14,11 +14,11 @@ import (
 	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
-// manner is how far a task's lines follow those around them. Each is surer to read back than the one before.
-type manner int
+// fidelity is how far a task's lines follow those around them. Each is surer to read back than the one before.
+type fidelity int
 
 const (
-	likeOthers manner = iota
+	likeOthers fidelity = iota
 	plainly
 	spelledOut // with every mark of the title as a reference
 )
@@ -39,7 +39,7 @@ func (o opening) inner() string {
 	return o.indent + strings.Repeat(" ", len(o.marker)+1)
 }
 
-func (at spot) openingOf(t *plan.Task) opening {
+func (at position) openingOf(t *plan.Task) opening {
 	line := at.doc.Line(t.Line - 1)
 	text := lex.TrimLeft(line)
 	marker := text[:strings.IndexFunc(text, func(r rune) bool { return r == '[' || unicode.IsSpace(r) })]
@@ -47,7 +47,7 @@ func (at spot) openingOf(t *plan.Task) opening {
 }
 
 // model returns the task whose ID the new one's is written like, or nil, and the opening of the new line.
-func (at spot) model(task Task) (*plan.Task, opening) {
+func (at position) model(task Task) (*plan.Task, opening) {
 	switch {
 	case at.sibling != nil:
 		o := at.openingOf(at.sibling)
@@ -65,7 +65,7 @@ func (at spot) model(task Task) (*plan.Task, opening) {
 }
 
 // firstChild follows some other parent's first child. In a plan that has none, the child goes one level in.
-func (at spot) firstChild() (*plan.Task, opening) {
+func (at position) firstChild() (*plan.Task, opening) {
 	own := at.openingOf(at.parent)
 	for _, t := range at.plan.Tasks {
 		if len(t.Children) > 0 && at.openingOf(t) == own {
@@ -84,7 +84,7 @@ func (at spot) firstChild() (*plan.Task, opening) {
 	return at.parent, child
 }
 
-func (at spot) titleLine(task Task, model *plan.Task, o opening, how manner) string {
+func (at position) titleLine(task Task, model *plan.Task, o opening, how fidelity) string {
 	line := o.indent + o.marker + " "
 	if o.boxed {
 		line += "[ ] "
@@ -104,7 +104,7 @@ func (at spot) titleLine(task Task, model *plan.Task, o opening, how manner) str
 }
 
 // labelLike returns the ID with the words, punctuation and emphasis that the model's has, and what then ends the title.
-func (at spot) labelLike(model *plan.Task, id plan.ID) (label, closing string) {
+func (at position) labelLike(model *plan.Task, id plan.ID) (label, closing string) {
 	it := at.items[model.Line]
 	line := at.doc.Line(model.Line - 1)
 	if strings.Contains(line[:len(line)-len(it.Rest)], taskid.IDTag) {

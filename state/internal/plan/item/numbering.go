@@ -132,7 +132,7 @@ func (c labelCounts) usual(style string, outer int) bool {
 		c.outer == outer && !c.unsorted && (fromOne || outer > 1)
 }
 
-// style groups labels that would number one list: by their letters, or else by their punctuation.
+// styleOf groups labels that would number one list: by their letters, or else by their punctuation.
 func styleOf(l *taskid.Label) string {
 	switch id := string(l.ID); {
 	case !lex.IsDigit(id[0]):
