@@ -24,9 +24,9 @@ func ceremonies() []ceremony {
 			first: "notch start 1", last: "1", mostCommands: 6, mostKB: 5,
 		},
 		{
-			name: "a full `lifecycle`", files: library("lifecycle", ceremonyFolder+"tasks.md"), stages: lifecycleStages(),
-			setUp: "notch new text --workflow lifecycle --request 'Change the case of a text'",
-			first: "notch next", last: "REVIEW-001", mostCommands: 50,
+			name: "a full `lifecycle`", files: library("lifecycle", ceremonyFolder+"tasks.md"),
+			setUp:  "notch new text --workflow lifecycle --request 'Change the case of a text'",
+			stages: lifecycleStages(), first: "notch next", last: "REVIEW-001", mostCommands: 50,
 		},
 	}
 }
@@ -121,13 +121,17 @@ func lifecycleStages() map[string]stageWork {
 	result := func(more string) stageWork {
 		return stageWork{report: `{"id": "{task}", "status": "completed", "findings": "All is as asked"` + more + `}`}
 	}
-	const criteria = `{"criteria": [{"text": "Its test passes", "met": true}]}`
+	const (
+		criteria   = `{"criteria": [{"text": "Its test passes", "met": true}]}`
+		dimensions = `, "dimensions": {"completeness": 85, "consistency": 85, "traceability": 85, "depth": 85}`
+		scores     = `, "issues": [], "scores": {"quality": 8, "security": 8, "architecture": 8, "requirements": 8}`
+	)
 	return map[string]stageWork{
 		"document":   result(""),
 		"result":     result(""),
 		"checkpoint": result(`, "checks": [{"name": "Terms", "result": "pass", "note": "They agree"}], "risks": []`),
-		"quality":    result(`, "dimensions": {"completeness": 85, "consistency": 85, "traceability": 85, "depth": 85}`),
-		"review":     result(`, "issues": [], "scores": {"quality": 8, "security": 8, "architecture": 8, "requirements": 8}`),
+		"quality":    result(dimensions),
+		"review":     result(scores),
 
 		"RESEARCH-001": produces("spec/discovery-context.json", `{"problem_statement": "Case cannot be changed",
 			"target_users": ["Programmers"], "domain": "Text", "constraints": [], "integration_points": ["trim.js"]}`),

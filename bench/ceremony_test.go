@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/exec"
+	"path/filepath"
 	"testing"
 )
 
@@ -13,7 +14,12 @@ func TestFollowingTheRepliesStaysWithinTheLimits(t *testing.T) {
 		t.Skip("needs npm")
 	}
 	scratch := t.TempDir()
-	if err := isolate(scratch, ""); err != nil {
+	// The benchmark's own build turns cgo off, and so would share no package with the other tests.
+	program := filepath.Join(scratch, "program")
+	if output, err := exec.Command("go", "build", "-o", program, "../cmd/notch").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	if err := isolate(scratch, program); err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range ceremonies() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/board"
 	"github.com/notch/notch/state/internal/brief"
 	"github.com/notch/notch/state/internal/describe"
@@ -36,6 +37,9 @@ func CarryFirst(ctx context.Context, s *store.Snapshot, result *reply.Transition
 		return
 	}
 	result.Brief = whole.Brief
+	if sets.ContainsFold(state.Claim.Authors, state.Holder) && state.At().BarsImplementers() {
+		s.Note("%s implemented work that this task judges, so hand this brief to a fresh agent.", state.Holder)
+	}
 }
 
 // StartWave starts every task that is ready, and carries the brief of the first. The others' agents ask for theirs.

@@ -70,7 +70,8 @@ func (p taskPrompt) addReviewedChange(ctx context.Context) error {
 // addRuns shows an implementer how the task's Run lines were read, and what the latest finished tasks did.
 func (p taskPrompt) addRuns() (err error) {
 	p.brief.Runs = p.task.Runs()
-	p.brief.Checks = slices.DeleteFunc(p.brief.Checks, func(c evidence.Check) bool { return c.Name == evidence.CheckRun })
+	isRun := func(c evidence.Check) bool { return c.Name == evidence.CheckRun }
+	p.brief.Checks = slices.DeleteFunc(p.brief.Checks, isRun)
 	done := slices.DeleteFunc(slices.Clone(p.snapshot.Plan.Tasks), func(t *plan.Task) bool {
 		return t.Mark != plan.Done || t.IsParent()
 	})

@@ -36,7 +36,9 @@ func (t *Text) quote(text string) {
 func (t *Text) Print(w io.Writer, reply *state.Reply) {
 	t.notes(reply.Notes)
 	if t.brief != "" {
-		t.Line("")
+		if t.b.Len() > 0 {
+			t.Line("")
+		}
 		t.prompt(t.brief)
 	} else if len(reply.Next) > 1 && strings.HasPrefix(reply.Next[1], "notch brief ") {
 		t.Line("The prompt for this stage: %s", shell.Printable(reply.Next[1]))
