@@ -54,7 +54,7 @@ func unprovenTicks(ctx context.Context, tx *store.Transaction) ([]flow.Adoption,
 		if task.Mark != plan.Done || task.IsParent() && task.ChildrenDone() {
 			continue
 		}
-		state, err := s.TaskState(task.ID)
+		state, err := s.Peek(task.ID)
 		if err != nil {
 			return nil, err
 		}

@@ -74,15 +74,13 @@ func (s *Snapshot) TicksWithFailures() []flow.Task {
 	return journal.TicksAmong(s.Journals.WithFailures(s.journalled()), s.Plan, s.State)
 }
 
-// Ticks returns every task whose journal says that it has landed.
-func (s *Snapshot) Ticks() []flow.Task {
-	var ticks []flow.Task
+// Ticks yields every task whose journal says that it has landed.
+func (s *Snapshot) Ticks(yield func(flow.Task) bool) {
 	for _, id := range s.journalled() {
-		if state := s.Journal(id); state.Status == flow.Done {
-			ticks = append(ticks, state)
+		if state := s.Journal(id); state.Status == flow.Done && !yield(state) {
+			return
 		}
 	}
-	return ticks
 }
 
 // journalled returns the IDs that have a journal, whether or not the plan has them.

@@ -35,34 +35,34 @@ type Rerun struct {
 // RerunOf reads the ticks of a commit's plans, the archived ones too: what they inherited outlives them.
 func RerunOf(ctx context.Context, r *repo.Repo, commit git.OID) (*Rerun, error) {
 	rerun := &Rerun{repo: r, commit: commit}
-	ticks, err := rerun.ticks(ctx, (*history.Snapshot).TicksWithFailures)
+	var ticks []flow.Task
+	err := rerun.eachPlan(ctx, func(s *history.Snapshot) { ticks = append(ticks, s.TicksWithFailures()...) })
 	rerun.standing = compare.StandingOf(ticks)
 	return rerun, err
 }
 
-func (r *Rerun) ticks(ctx context.Context, pick func(*history.Snapshot) []flow.Task) ([]flow.Task, error) {
+func (r *Rerun) eachPlan(ctx context.Context, visit func(*history.Snapshot)) error {
 	objects, err := revisions.Open(ctx, r.repo.Here)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer objects.Close()
 	tip, err := objects.Commit(r.commit)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	locations, err := plan.Discover(tip.Files, withArchived(r.repo.Patterns()))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var ticks []flow.Task
 	for _, location := range locations {
 		s, err := history.Load(location, tip.Files)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		ticks = append(ticks, pick(s)...)
+		visit(s)
 	}
-	return ticks, nil
+	return nil
 }
 
 func withArchived(patterns []string) []string {
@@ -112,8 +112,7 @@ func (r *Rerun) Judge(ctx context.Context, s *store.Snapshot, result *runner.Res
 
 // judgeEmpty sets a run in which no test ran beside the last tick's run of that command, which stands for the base.
 func (r *Rerun) judgeEmpty(ctx context.Context, result *runner.Result) error {
-	ticks, err := r.ticks(ctx, (*history.Snapshot).Ticks)
-	last := lastResult(ticks, result.Recorded.Check)
+	last, err := r.lastResult(ctx, result.Recorded.Check)
 	hadTests := last.Tests != nil && last.Tests.Passed+last.Tests.Failed > 0
 	switch now := result.Recorded; {
 	case now.Tests == nil && hadTests:
@@ -125,19 +124,21 @@ func (r *Rerun) judgeEmpty(ctx context.Context, result *runner.Result) error {
 }
 
 // lastResult is zero if no tick has run the check.
-func lastResult(ticks []flow.Task, c evidence.Check) evidence.Result {
-	slices.SortStableFunc(ticks, func(a, b flow.Task) int { return a.Landed.Time.Compare(b.Landed.Time) })
-	for _, tick := range slices.Backward(ticks) {
-		if tick.Evidence == nil {
-			continue
-		}
-		for _, result := range tick.Evidence.Checks {
-			if result.Check == c {
-				return result
+func (r *Rerun) lastResult(ctx context.Context, c evidence.Check) (evidence.Result, error) {
+	var last evidence.Result
+	var landed time.Time
+	err := r.eachPlan(ctx, func(s *history.Snapshot) {
+		for tick := range s.Ticks {
+			if tick.Evidence == nil || tick.Landed.Time.Before(landed) {
+				continue
+			}
+			checks := tick.Evidence.Checks
+			if i := slices.IndexFunc(checks, func(r evidence.Result) bool { return r.Check == c }); i >= 0 {
+				last, landed = checks[i], tick.Landed.Time
 			}
 		}
-	}
-	return evidence.Result{}
+	})
+	return last, err
 }
 
 // Unpaid returns the owed tests that no check has passed.
