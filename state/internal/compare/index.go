@@ -136,13 +136,18 @@ func shapeOf(declared testfiles.Declaration, id testID) string {
 	return declared.Shape + "\x00" + id.Name[strings.LastIndex(id.Name, declared.Name)+len(declared.Name):]
 }
 
-// renamedFrom returns the tests that are the other run's test in another place, or under another name.
-func (n newcomers) renamedFrom(id testID) []testID {
-	found := n.byName[id.Name]
+// renamedFrom finds a wanted test that is the other run's test in another place, or under another name.
+func (n newcomers) renamedFrom(id testID, wanted func(testID) bool) (testID, bool) {
+	lists := [2][]testID{n.byName[id.Name]}
 	if declared, known := n.theirs.Find(id.File, id.Name); known {
-		found = slices.Concat(found, n.byShape[shapeOf(declared, id)])
+		lists[1] = n.byShape[shapeOf(declared, id)] // generated tests may all have one shape
 	}
-	return found
+	for _, list := range lists {
+		if i := slices.IndexFunc(list, wanted); i >= 0 {
+			return list[i], true
+		}
+	}
+	return testID{}, false
 }
 
 // cutAlike returns the tests whose names differ from this one only in where they were cut.
@@ -174,7 +179,7 @@ func (p pairing) stillPasses(id testID) bool {
 	if now := p.now.tally(id).passed; now > 0 && (isCut(id) || now >= p.base.tally(id).passed) {
 		return true
 	}
-	if slices.ContainsFunc(p.arrived.renamedFrom(id), p.now.passes) {
+	if _, found := p.arrived.renamedFrom(id, p.now.passes); found {
 		return true
 	}
 	return !p.now.has(id) && slices.ContainsFunc(p.arrived.cutAlike(id), p.now.passes)
@@ -185,9 +190,6 @@ func (p pairing) before(id testID) (tally, bool) {
 	if p.base.has(id) {
 		return p.base.tally(id), true
 	}
-	earlier := p.departed.renamedFrom(id)
-	if len(earlier) == 0 {
-		return tally{}, false
-	}
-	return p.base.tally(earlier[0]), true
+	earlier, found := p.departed.renamedFrom(id, p.base.has)
+	return p.base.tally(earlier), found
 }
