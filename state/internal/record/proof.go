@@ -45,7 +45,7 @@ func writeComparison(b *strings.Builder, task flow.Task) {
 	}
 	list("Inherited, as the base fails them too", task.Inherited().Shown())
 	list("Flaky", task.Flaky())
-	list("Deleted or skipped while they still passed", c.Retired.Shown())
+	list("Deleted or skipped while they still passed", evidence.WithMore(c.Retired.Shown(), c.MoreRetired))
 	for _, replaced := range c.Replaced {
 		now := "was removed"
 		if replaced.Now != "" {

@@ -225,7 +225,9 @@ func (t *Trial) sumUp(c *evidence.Comparison, found findings) {
 	}
 	named := min(len(found.witnesses), evidence.MaxNames)
 	c.Witnesses, c.MoreWitnesses = found.witnesses[:named], len(found.witnesses)-named
-	c.Lost, c.Retired = evidence.ListOf(found.lost...), evidence.ListOf(found.retired...)
+	c.Lost = evidence.ListOf(found.lost...)
+	retired := evidence.ListOf(found.retired...)
+	c.Retired, c.MoreRetired = evidence.TestList{Names: retired.Names}, len(retired.Rest)
 	c.Flaky = evidence.ListOf(flaky...).Names
 	c.Mended = evidence.ListOf(found.mended...)
 	if !c.Mended.IsZero() || !c.Lost.IsZero() {

@@ -17,8 +17,10 @@ type Comparison struct {
 	SharedWith []string `json:"shared_with,omitempty"`
 	// Lost holds the old tests that passed on the base, and that do not on the new code.
 	Lost TestList `json:"lost,omitzero"`
-	// Retired holds those that the task deleted or skipped while they still passed.
-	Retired TestList `json:"retired,omitzero"`
+	// Retired holds those that the task deleted or skipped while they still passed. No rule asks for them, so those
+	// past MaxNames are only counted, in MoreRetired.
+	Retired     TestList `json:"retired,omitzero"`
+	MoreRetired int      `json:"more_retired,omitempty"`
 	// Red holds, where failure is expected, the new or changed tests that fail on the base's source.
 	// StillRed holds, at the next stage, those of them that do not pass.
 	Red      []string `json:"red,omitempty"`
