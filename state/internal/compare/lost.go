@@ -48,14 +48,15 @@ func (s *Subject) tryOldTests(ctx context.Context, base Run, known evidence.Test
 	if !old.Narrowed {
 		return s.confirmLosses(ctx, base, old, nil)
 	}
+	losses, err = s.confirmLosses(ctx, base, old, only)
+	if err != nil || len(losses.Lost) == 0 {
+		return losses, err
+	}
 	dependent, err := s.needsOthers(ctx, base, only)
-	if err != nil {
-		return Losses{}, err
+	if err != nil || !dependent {
+		return losses, err
 	}
-	if dependent {
-		return s.tryOldTests(ctx, base, known, nil)
-	}
-	return s.confirmLosses(ctx, base, old, only)
+	return s.tryOldTests(ctx, base, known, nil)
 }
 
 // confirmLosses repeats old, a run of only those tests.

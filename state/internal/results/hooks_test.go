@@ -137,7 +137,8 @@ func TestTheShimsSelectTests(t *testing.T) {
 		{Unit{Bun, "", "web/a.test.js"}, "adds", Passed}, {Unit{PHPUnit, "SumTest", "tests/SumTest.php"}, "testAdds", Passed},
 	}
 	for _, c := range []struct{ command, withOwnFilter, added string }{
-		{"cargo test --workspace", "cargo test own", "--workspace -- sums::adds"},
+		{"cargo test --workspace", "cargo test own", "--workspace --tests -- sums::adds"},
+		{"cargo test --lib", "cargo test --lib -- own", "--lib -- sums::adds"},
 		{"cargo nextest run --workspace", "cargo nextest run own", "--workspace sums::adds"},
 		{"ctest", "ctest -R own", "-R ^(sums.adds)$"},
 		{"bun test", "bun test own", " web/a.test.js"},

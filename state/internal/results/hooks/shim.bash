@@ -117,7 +117,11 @@ hook_cargo() {
 	drop -q --quiet
 	has '--*fail-fast' '--max-fail*' --no-run || insert $at --no-fail-fast
 	[[ -e $hooks/only-cargo ]] && ! names_tests $at || return
-	[[ ${args[at - 1]} == test ]] && args+=(--)
+	if [[ ${args[at - 1]} == test ]]; then
+		# rustdoc would read every crate, and no doc test has a name that can be asked for.
+		has --lib '--bin*' '--test*' '--example*' '--bench*' --doc --all-targets || args+=(--tests)
+		args+=(--)
+	fi
 	while read -r name; do
 		args+=("$name")
 	done <"$hooks/only-cargo"
