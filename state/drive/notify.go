@@ -93,17 +93,17 @@ func (n Notifier) Send(ctx context.Context, notice Notice) error {
 	return err
 }
 
-// UntoldResult holds the notices that are due, and the way to send them.
-type UntoldResult struct {
+// NoticesResult holds the notices that are due, and the way to send them.
+type NoticesResult struct {
 	reply.Reply
 	Notices  []Notice
 	Notifier Notifier
 }
 
 // UnsentNotices returns a notice for each task that needs a person, if none has been returned for that question before.
-func UnsentNotices(r *repo.Repo) (*UntoldResult, error) {
-	return lookup.OnPlan(r, func(s *store.Snapshot) (*UntoldResult, error) {
-		result := &UntoldResult{Notifier: notifierOf(s)}
+func UnsentNotices(r *repo.Repo) (*NoticesResult, error) {
+	return lookup.OnPlan(r, func(s *store.Snapshot) (*NoticesResult, error) {
+		result := &NoticesResult{Notifier: notifierOf(s)}
 		if s.Settings.Notify == "" {
 			return result, nil
 		}
@@ -119,7 +119,7 @@ func UnsentNotices(r *repo.Repo) (*UntoldResult, error) {
 }
 
 // UnsentNotices is the function of that name, for the session's plan.
-func (s *Session) UnsentNotices() (*UntoldResult, error) {
+func (s *Session) UnsentNotices() (*NoticesResult, error) {
 	r, err := repo.Open(s.Options)
 	if err != nil {
 		return nil, err

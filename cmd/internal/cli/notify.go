@@ -22,12 +22,12 @@ func (a *app) notifyQuestions(command *cobra.Command, err error) {
 	if err != nil {
 		return
 	}
-	untold, err := drive.UnsentNotices(repo.Core)
+	unsent, err := drive.UnsentNotices(repo.Core)
 	if err != nil {
 		return
 	}
-	for _, notice := range untold.Notices {
-		if err := untold.Notifier.Send(command.Context(), notice); err != nil {
+	for _, notice := range unsent.Notices {
+		if err := unsent.Notifier.Send(command.Context(), notice); err != nil {
 			_, _ = fmt.Fprintf(a.console.stderr, "The notify command failed: %v.\n", err)
 		}
 	}

@@ -32,8 +32,8 @@ func (d *driver) notify(notice drive.Notice) {
 // notifyQuestions tells of each task that has come to need a person.
 func (d *driver) notifyQuestions() {
 	// A plan that cannot be read ends the run, and the last notice says so.
-	if untold, err := d.session.UnsentNotices(); err == nil {
-		for _, notice := range untold.Notices {
+	if unsent, err := d.session.UnsentNotices(); err == nil {
+		for _, notice := range unsent.Notices {
 			d.notify(notice)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state"
 )
@@ -27,12 +27,12 @@ func (t *Text) failure(e *state.Error) {
 	t.wave(e.Details.Wave)
 	t.diagnostics(e.Details.Diagnostics, 20)
 	each(t, e.Details.Flaws, 20, "flaws", func(f state.WorkflowFlaw) {
-		t.Line("%s: %s: %s", f.File, f.Code, phrase.Clip(f.Message, 400))
+		t.Line("%s: %s: %s", f.File, f.Code, prose.Clip(f.Message, 400))
 	})
 	first, rest, _ := strings.Cut(e.Message, "\n")
-	t.Line("notch: %s", phrase.Clip(first, 2000))
+	t.Line("notch: %s", prose.Clip(first, 2000))
 	if rest != "" {
-		t.quote(phrase.Clip(rest, 4000))
+		t.quote(prose.Clip(rest, 4000))
 	}
 	// The message has the first violation.
 	if violations := e.Details.Violations; len(violations) > 1 {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state"
 )
@@ -29,7 +28,7 @@ func Advanced(t *Text, r *state.Transition) {
 	}
 	if len(r.Notes) > 0 { // which say why, where notch has recorded something other than it was given
 		for _, name := range slices.Sorted(maps.Keys(r.Report)) {
-			t.Line("Recorded %s: %s", name, phrase.Clip(r.Report[name], 200))
+			t.Line("Recorded %s: %s", name, prose.Clip(r.Report[name], 200))
 		}
 	}
 	t.verdict(r.Verdict, r.Score, r.Record)

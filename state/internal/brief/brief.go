@@ -34,7 +34,6 @@ type Brief struct {
 	Overview []string
 	// Text is the task's own lines in the plan. The fields after it are read from there.
 	Text      string
-	Prompt    plan.Prompt
 	TestFocus string
 	Files     []string
 	Leverage  []string

@@ -105,7 +105,7 @@ func (s *sweep) stopUsingIfIdle(ctx context.Context, held *claims.Held, pushed g
 	}
 	if state.Stage != "" && held.Hold == claims.Sure {
 		current = current.NotingTo(s.snapshot)
-		if err := ShareWork(ctx, current, state); err != nil {
+		if err := shareWork(ctx, current, state); err != nil {
 			return false, err
 		}
 	}
@@ -196,7 +196,7 @@ func (s *sweep) shareOwed(ctx context.Context) error {
 				continue
 			}
 			current = current.NotingTo(s.snapshot)
-			if err := ShareReleased(ctx, current, note.Task); err != nil {
+			if err := shareReleased(ctx, current, note.Task); err != nil {
 				return err
 			}
 		}

@@ -115,8 +115,8 @@ func NameCommits(commits []remotes.Outgoing) string {
 	return prose.SomeOf(names)
 }
 
-// ShareWork pushes the work of a task that has stepped aside, once home's branch is on the remote.
-func ShareWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
+// shareWork pushes the work of a task that has stepped aside, once home's branch is on the remote.
+func shareWork(ctx context.Context, s *store.Snapshot, state flow.Task) error {
 	work, err := WorkOf(ctx, s, state)
 	if err != nil {
 		return err

@@ -34,8 +34,8 @@ func OwesWork(ctx context.Context, s *store.Snapshot, state flow.Task) (bool, er
 	return later == nil && err == nil, err
 }
 
-// ShareReleased pushes a released task's work, unless another clone has gone on without it.
-func ShareReleased(ctx context.Context, s *store.Snapshot, id plan.ID) error {
+// shareReleased pushes a released task's work, unless another clone has gone on without it.
+func shareReleased(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 	state, err := s.TaskState(id)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func ShareReleased(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 		return err
 	}
 	if owed {
-		return ShareWork(ctx, s, state)
+		return shareWork(ctx, s, state)
 	}
 	_, hasWork, err := s.Repo.Home.Refs().Branch(ctx, handoverBranch(ctx, s, state))
 	if hasWork && s.Claims.Held[id] == nil {

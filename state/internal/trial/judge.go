@@ -16,7 +16,7 @@ func (t *Trial) Judge(ctx context.Context, c evidence.Check, result *runner.Resu
 		return compare.Blame{}, nil
 	}
 	w := t.Workspace
-	now, err := RunOf(ctx, w.Tree, w.Files.Whole, *result)
+	now, err := runOf(ctx, w.Tree, w.Files.Whole, *result)
 	if err != nil {
 		return compare.Blame{}, err
 	}

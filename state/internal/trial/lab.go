@@ -94,7 +94,7 @@ func (t *Trial) run(ctx context.Context, c evidence.Check, files git.OID, only [
 	if err != nil {
 		return compare.Run{}, err
 	}
-	return RunOf(ctx, w.Tree, files, result)
+	return runOf(ctx, w.Tree, files, result)
 }
 
 // BuildBefore returns the gate's build, if the check comes after it and so may need what it makes.
@@ -110,8 +110,8 @@ func (g Gate) BuildBefore(c evidence.Check) (evidence.Check, bool) {
 	return evidence.Check{}, false
 }
 
-// RunOf returns a result in the form that is compared. files is the tree or commit that it ran on.
-func RunOf(ctx context.Context, in git.Checkout, files git.OID, result runner.Result) (compare.Run, error) {
+// runOf returns a result in the form that is compared. files is the tree or commit that it ran on.
+func runOf(ctx context.Context, in git.Checkout, files git.OID, result runner.Result) (compare.Run, error) {
 	strict := result.Recorded
 	strict.PassRate = 0
 	run := compare.Run{

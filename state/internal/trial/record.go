@@ -80,7 +80,7 @@ func (r *Rerun) Judge(ctx context.Context, s *store.Snapshot, result *runner.Res
 	if !isCompared(c) {
 		return nil
 	}
-	run, err := RunOf(ctx, r.repo.Here, r.commit, *result)
+	run, err := runOf(ctx, r.repo.Here, r.commit, *result)
 	if err != nil {
 		return err
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// Add makes a worktree as worktrees.Add does, but under the shield: the user's post-checkout hook may run an install
+// add makes a worktree as worktrees.Add does, but under the shield: the user's post-checkout hook may run an install
 // there. The caller holds repo.WorktreesLock.
-func Add(ctx context.Context, s *store.Snapshot, path, branch string, from git.OID) error {
+func add(ctx context.Context, s *store.Snapshot, path, branch string, from git.OID) error {
 	cover := s.Repo.Shield()
 	cover.ForCheckout = true
 	return runner.Shielded(ctx, s, cover, "the making of a worktree", func(*shield.Raised) error {

@@ -40,7 +40,7 @@ func Prepare(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 	if err != nil {
 		return err
 	}
-	return CopyIn(s, tree, id)
+	return copyIn(s, tree, id)
 }
 
 // addWorktree reports whether it had to check the files out.
@@ -76,7 +76,7 @@ func addWorktree(ctx context.Context, s *store.Snapshot, id plan.ID, state flow.
 	} else if !home.Refs().Has(ctx, from) {
 		from = "HEAD"
 	}
-	return true, Add(ctx, s, PathOf(s, id), branch, from)
+	return true, add(ctx, s, PathOf(s, id), branch, from)
 }
 
 func excludeWorktrees(s *store.Snapshot) error {

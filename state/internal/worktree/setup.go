@@ -21,13 +21,13 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// CopyIn gives a worktree the files of home that notch.toml lists and that it lacks, such as .env.
-func CopyIn(s *store.Snapshot, tree git.Checkout, id plan.ID) error {
+// copyIn gives a worktree the files of home that notch.toml lists and that it lacks, such as .env.
+func copyIn(s *store.Snapshot, tree git.Checkout, id plan.ID) error {
 	names, err := FilesToCopy(s)
 	if err != nil {
 		return err
 	}
-	names = LackedBy(tree, names)
+	names = lackedBy(tree, names)
 	// They go on record first, so that a kill cannot leave a secret counted as work.
 	if err := s.Local.MarkScratch(tree, id, names, local.CopiedIn); err != nil {
 		return err
@@ -40,8 +40,8 @@ func CopyIn(s *store.Snapshot, tree git.Checkout, id plan.ID) error {
 	return s.Local.MarkScratch(tree, id, names, local.CopiedIn)
 }
 
-// LackedBy returns those of the names that the tree does not have, and has a place for.
-func LackedBy(tree git.Checkout, names []string) []string {
+// lackedBy returns those of the names that the tree does not have, and has a place for.
+func lackedBy(tree git.Checkout, names []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(tree.Root, name))
 		return err == nil || repo.Confine(tree.Root, name) != nil

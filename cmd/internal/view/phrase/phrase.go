@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	"github.com/notch/notch/internal/prose"
 )
 
 // Line returns text as one line that cannot steer a terminal or reorder what stands around it.
@@ -97,6 +95,3 @@ func Age(since, now time.Time) string {
 		return Duration(age.Truncate(time.Minute))
 	}
 }
-
-// Clip is prose.Clip.
-func Clip(text string, most int) string { return prose.Clip(text, most) }

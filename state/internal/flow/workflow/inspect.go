@@ -43,7 +43,7 @@ func Inspect(source []byte) (*Workflow, []Flaw, error) {
 // routeWarnings returns the stages that no task comes to, and those that one may never leave behind.
 func (w validator) routeWarnings() []Flaw {
 	var reached []*Stage
-	for _, track := range w.AllTracks() {
+	for _, track := range w.allTracks() {
 		reached = append(reached, w.Reachable(track)...)
 	}
 	var flaws []Flaw

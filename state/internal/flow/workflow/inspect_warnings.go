@@ -43,7 +43,7 @@ func (w validator) warnings() []Flaw {
 		}
 		grades = append(grades, own...)
 	}
-	for _, track := range w.AllTracks() {
+	for _, track := range w.allTracks() {
 		for _, name := range track.Without {
 			if !slices.Contains(grades, name) {
 				add("track %s: without names %q, which is no grade of any rubric", track.Name, name)

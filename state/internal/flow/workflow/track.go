@@ -66,8 +66,8 @@ type Candidate struct {
 	Traits   []Trait
 }
 
-// Called returns the track's name, or for one that has none the trait that it is for.
-func (t Track) Called() TrackName { return cmp.Or(t.Name, TrackName(t.When)) }
+// called returns the track's name, or for one that has none the trait that it is for.
+func (t Track) called() TrackName { return cmp.Or(t.Name, TrackName(t.When)) }
 
 func (t Track) takes(c Candidate) bool {
 	named, _ := path.Match(strings.ToLower(cmp.Or(t.Task, "*")), strings.ToLower(c.ID))
@@ -82,7 +82,7 @@ func (w *Workflow) TrackFor(c Candidate) Track {
 
 // TrackNamed is TrackFor by name. An unknown name gives the usual way.
 func (w *Workflow) TrackNamed(name TrackName) Track {
-	return w.track(func(t Track) bool { return t.Called() == name })
+	return w.track(func(t Track) bool { return t.called() == name })
 }
 
 func (w *Workflow) track(chosen func(Track) bool) Track {
@@ -90,7 +90,7 @@ func (w *Workflow) track(chosen func(Track) bool) Track {
 	if i := slices.IndexFunc(w.Tracks, chosen); i >= 0 {
 		track = w.Tracks[i]
 	}
-	track.Name = track.Called()
+	track.Name = track.called()
 	track.First = cmp.Or(track.First, w.Stages[0].Name)
 	track.Reopen = cmp.Or(track.Reopen, w.Reopen, track.First)
 	track.Branch = cmp.Or(track.Branch, "impl/{plan}/{task}")
@@ -99,11 +99,11 @@ func (w *Workflow) track(chosen func(Track) bool) Track {
 	return track
 }
 
-// AllTracks returns the usual way and every track.
-func (w *Workflow) AllTracks() []Track {
+// allTracks returns the usual way and every track.
+func (w *Workflow) allTracks() []Track {
 	tracks := []Track{w.TrackNamed("")}
 	for _, track := range w.Tracks {
-		tracks = append(tracks, w.TrackNamed(track.Called()))
+		tracks = append(tracks, w.TrackNamed(track.called()))
 	}
 	return tracks
 }

@@ -43,12 +43,12 @@ func (w validator) faults() []error {
 		add(fmt.Sprintf("stage %q: ", w.Stages[i].Name), w.validateStage(&w.Stages[i]))
 	}
 	for i, track := range w.Tracks {
-		add(fmt.Sprintf("track %s: ", cmp.Or(string(track.Called()), fmt.Sprint(i+1))), w.validateSelector(i))
+		add(fmt.Sprintf("track %s: ", cmp.Or(string(track.called()), fmt.Sprint(i+1))), w.validateSelector(i))
 	}
 	if len(faults) > 0 {
 		return faults
 	}
-	for _, track := range w.AllTracks() {
+	for _, track := range w.allTracks() {
 		where := ""
 		if track.Name != "" {
 			where = fmt.Sprintf("track %s: ", track.Name)
@@ -93,14 +93,14 @@ func (w validator) validateTop() error {
 
 func (w validator) validateSelector(i int) error {
 	track := w.Tracks[i]
-	sameName := func(t Track) bool { return t.Called() == track.Called() }
+	sameName := func(t Track) bool { return t.called() == track.called() }
 	_, badPattern := path.Match(track.Task, "")
 	switch {
 	case track.When != "" && track.When != TDDSkip && track.When != PhaseReview:
 		return fmt.Errorf("when is %q; it must be %q or %q", track.When, TDDSkip, PhaseReview)
 	case track.When == "" && len(track.Roles) == 0 && track.Task == "":
 		return errors.New("it needs when, roles or task, to say which tasks take it")
-	case track.Called() == "" || slices.IndexFunc(w.Tracks, sameName) != i:
+	case track.called() == "" || slices.IndexFunc(w.Tracks, sameName) != i:
 		return errors.New("it needs a name of its own")
 	case badPattern != nil:
 		return fmt.Errorf("task = %q is not a pattern", track.Task)

@@ -68,7 +68,7 @@ func (w Posting) takeBack(r *repo.Repo, before fs.FileInfo) error {
 // Post appends a record to a board outside any transaction, and holds a copy until a commit has it.
 // The caller holds the state lock.
 func Post(r *repo.Repo, name string, record board.Record) error {
-	if !endAlike(r.Held(name), r.Path(name)) {
+	if !haveSameEnd(r.Held(name), r.Path(name)) {
 		if err := restoreBoard(r, name); err != nil {
 			return err
 		}
@@ -91,8 +91,8 @@ func restoreBoard(r *repo.Repo, name string) error {
 	return err
 }
 
-// endAlike reports whether a board ends as its held notes do, which spares a note the reading of either.
-func endAlike(held, board string) bool {
+// haveSameEnd reports whether a board ends as its held notes do, which spares a note the reading of either.
+func haveSameEnd(held, board string) bool {
 	const enough = 256
 	notes := endOf(held, enough)
 	return bytes.Equal(notes, endOf(board, int64(len(notes))))
