@@ -52,6 +52,9 @@ func (h Commits) Changing(ctx context.Context, base, tip OID, paths []string) ([
 	return oids(out), err
 }
 
+// WriteEmpty stores a commit with no parent and no file, to stand where a base is needed and there is none.
+func (h Commits) WriteEmpty(ctx context.Context) (OID, error) { return h.Write(ctx, "", "nothing") }
+
 // span names the commits after base, up to tip.
 func span(base, tip OID) string { return string(base) + ".." + string(tip) }
 

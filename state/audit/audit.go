@@ -155,10 +155,12 @@ type auditRun struct {
 }
 
 func (a *auditRun) run(ctx context.Context) (err error) {
-	if a.tip, err = a.objects.Commit(a.span.Tip); err != nil {
+	a.tip, err = a.objects.Commit(a.span.Tip)
+	if err != nil {
 		return err
 	}
-	if a.config, err = committedConfig(a.tip); err != nil {
+	a.config, err = committedConfig(a.tip)
+	if err != nil {
 		return err
 	}
 	wanted, err := a.choosePlans()
@@ -230,7 +232,8 @@ func (a *auditRun) choosePlans() (wanted func(plan.Location) bool, err error) {
 	if a.config != nil {
 		patterns = history.Patterns(a.config)
 	}
-	if a.plans, err = plan.Discover(a.tip.Files, patterns); err != nil {
+	a.plans, err = plan.Discover(a.tip.Files, patterns)
+	if err != nil {
 		return nil, err
 	}
 	if a.repo.Options.Plan == "" {

@@ -17,7 +17,8 @@ import (
 // requireGit fails unless there is a repository, and a git that can be asked about it. It records both.
 func (e *examination) requireGit(ctx context.Context) (err error) {
 	r := e.repo
-	if e.Git, err = r.GitVersion(ctx); err != nil {
+	e.Git, err = r.GitVersion(ctx)
+	if err != nil {
 		return err
 	}
 	if err := r.RequireRepository(); err != nil {

@@ -99,7 +99,8 @@ func (p proposedCommit) refuseHandLanding(ctx context.Context) error {
 		return err
 	}
 	if p.checkedOut && slices.Contains(gained[0].Parents, p.tip) {
-		if p.copying, err = here.Copying(ctx); err != nil {
+		p.copying, err = here.Copying(ctx)
+		if err != nil {
 			return err
 		}
 	}

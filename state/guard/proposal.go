@@ -43,7 +43,8 @@ func (p *proposedCommit) setParents(ctx context.Context, parents []git.OID) (err
 	if len(parents) > 0 {
 		p.parent, p.others = parents[0], parents[1:]
 	}
-	if p.paths, err = p.changedPaths(ctx, p.parent); err != nil {
+	p.paths, err = p.changedPaths(ctx, p.parent)
+	if err != nil {
 		return err
 	}
 	return p.readConfigs()

@@ -76,7 +76,8 @@ func (s *settler) mergeSides(ctx context.Context, operation git.Operation) (base
 	}
 	var commits [3]git.OID
 	for i, name := range names {
-		if commits[i], _, err = s.snapshot.Repo.Home.Refs().Resolve(ctx, name); err != nil {
+		commits[i], _, err = s.snapshot.Repo.Home.Refs().Resolve(ctx, name)
+		if err != nil {
 			return "", "", "", err
 		}
 	}

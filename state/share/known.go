@@ -132,7 +132,7 @@ func (s *syncRun) lastPublished(ctx context.Context, ours, theirs git.OID) (git.
 	if oldest := commits[len(commits)-1]; len(oldest.Parents) > 0 {
 		return oldest.Parents[0], nil
 	}
-	return s.snapshot.Repo.Home.Commits().Write(ctx, "", "nothing")
+	return s.snapshot.Repo.Home.Commits().WriteEmpty(ctx)
 }
 
 // tasksMoved returns the tasks whose journals differ between two commits, as home has them.

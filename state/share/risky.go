@@ -71,7 +71,7 @@ func addedRisks(
 ) ([]risky.Finding, error) {
 	parents := commit.Parents
 	if len(parents) == 0 {
-		empty, err := home.Commits().Write(ctx, "", "nothing")
+		empty, err := home.Commits().WriteEmpty(ctx)
 		if err != nil {
 			return nil, err
 		}

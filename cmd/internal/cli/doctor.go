@@ -50,7 +50,8 @@ func examineHooks(repo *state.Repo, dir string, fix bool) ([]doctor.Problem, err
 		if _, err := installHooks(repo, hooks.InstallRequest{}); err != nil {
 			return nil, err
 		}
-		if after, err = hooks.Inspect(dir); err != nil {
+		after, err = hooks.Inspect(dir)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -26,7 +26,8 @@ review of the whole plan, --from hands that in.`,
   notch gate --accept --reason "ran the E2E tests by hand"`,
 		Args: cobra.NoArgs,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, _ []string) (_ *gate.GateResult, err error) {
-			if request.Review, err = a.input(ctx, from); err != nil {
+			request.Review, err = a.input(ctx, from)
+			if err != nil {
 				return nil, err
 			}
 			request.Skip = convert[state.Gate](skip)

@@ -22,7 +22,8 @@ from the journal. After the landing that is a commit of its own. The JSON is, fo
   notch log 1.2 --from log.json`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
 			request.Task = taskArgument(args)
-			if request.Input, err = a.input(ctx, from); err != nil {
+			request.Input, err = a.input(ctx, from)
+			if err != nil {
 				return nil, err
 			}
 			return repo.Log(ctx, request)

@@ -23,7 +23,8 @@ A report that ends a task also lands it.`,
   notch report 1.2 --set simplify_result=no_change`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
 			request.Task = taskArgument(args)
-			if request.Input, err = a.input(ctx, from); err != nil {
+			request.Input, err = a.input(ctx, from)
+			if err != nil {
 				return nil, err
 			}
 			return repo.Report(ctx, request)

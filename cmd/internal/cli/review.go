@@ -23,7 +23,8 @@ A task's last review, if it accepts, also commits, logs and lands it.`,
     --finding 'P1|api.go:40|no check of the owner|compare the IDs'`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
 			request.Task = taskArgument(args)
-			if request.Input, err = a.input(ctx, from); err != nil {
+			request.Input, err = a.input(ctx, from)
+			if err != nil {
 				return nil, err
 			}
 			return repo.Review(ctx, request)

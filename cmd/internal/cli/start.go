@@ -28,7 +28,8 @@ With --here it makes no worktree, and what is uncommitted in this checkout is th
   notch start --wave
   notch start 1.2 --take-over --reason "the runner was shut down"`,
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			if request.Rubric, err = a.input(command.Context(), rubric); err != nil {
+			request.Rubric, err = a.input(command.Context(), rubric)
+			if err != nil {
 				return err
 			}
 			request.Task = taskArgument(args)

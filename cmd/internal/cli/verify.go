@@ -23,7 +23,8 @@ the log, and take what "notch log" does.`,
   notch verify 5 --include testdata/server.key`,
 		RunE: run(a, func(ctx context.Context, repo *state.Repo, args []string) (_ *state.Transition, err error) {
 			request.Task = taskArgument(args)
-			if request.Input, err = a.input(ctx, from); err != nil {
+			request.Input, err = a.input(ctx, from)
+			if err != nil {
 				return nil, err
 			}
 			return repo.Verify(ctx, request)

@@ -82,7 +82,8 @@ func runWhile(ctx, wanted context.Context, s Spec) (Result, error) {
 	var hooks *results.Hooks
 	if s.Tests != nil {
 		var err error
-		if hooks, err = results.Install(s.Command, s.Dir, s.Env, *s.Tests); err != nil {
+		hooks, err = results.Install(s.Command, s.Dir, s.Env, *s.Tests)
+		if err != nil {
 			return Result{}, fmt.Errorf("prepare to read the tests' results: %w", err)
 		}
 		defer hooks.Remove()

@@ -60,7 +60,8 @@ func (w *walk) judge(ctx context.Context, id git.OID, memo *parsed.Memo) (*commi
 		if i > 0 {
 			changes[i].Fork = w.fork(ctx, commit.Parents[0], commit.Parents[i])
 		}
-		if changes[i].Paths, err = commit.Files.ChangedFrom(parent, mayHoldState(o.patterns)); err != nil {
+		changes[i].Paths, err = commit.Files.ChangedFrom(parent, mayHoldState(o.patterns))
+		if err != nil {
 			return nil, err
 		}
 		paths = append(paths, changes[i].Paths...)

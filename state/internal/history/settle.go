@@ -75,12 +75,14 @@ func (w *walk) settle(ctx context.Context, faults []*Fault, tip *revisions.Revis
 			}
 		}
 		if c.Fault == nil || c.Commit.ID != fault.Commit.ID || c.Plan != fault.Plan {
-			if c, err = w.newFaultCheck(fault, finalPlans[fault.Plan]); err != nil {
+			c, err = w.newFaultCheck(fault, finalPlans[fault.Plan])
+			if err != nil {
 				return err
 			}
 		}
 		c.Fault = fault
-		if fault.Settled, err = c.decide(byFile[fault.File]); err != nil {
+		fault.Settled, err = c.decide(byFile[fault.File])
+		if err != nil {
 			return err
 		}
 		if c.end.gone && fault.Settled == "" {
@@ -109,10 +111,12 @@ func (w *walk) finalPlan(location plan.Location, tip *revisions.Revision) (*fina
 
 func (w *walk) newFaultCheck(fault *Fault, end *finalPlan) (c faultCheck, err error) {
 	c = faultCheck{Fault: fault, walk: w, end: end}
-	if c.parents, err = w.parents(fault.Commit); err != nil {
+	c.parents, err = w.parents(fault.Commit)
+	if err != nil {
 		return c, err
 	}
-	if c.before, err = Load(fault.Plan, c.parents[0]); err != nil {
+	c.before, err = Load(fault.Plan, c.parents[0])
+	if err != nil {
 		return c, err
 	}
 	c.after, err = Load(fault.Plan, fault.Commit.Files)

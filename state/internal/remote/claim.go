@@ -19,7 +19,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// Transact is write, and makes each claim that the decision turns out to need. The remote is
+// Transact runs a transaction, and makes each claim that the decision turns out to need. The remote is
 // never asked under the state lock. A claim that the transition did not use is given back.
 func Transact(ctx context.Context, s *store.Snapshot, decide func(*store.Transaction) error) (*store.Snapshot, error) {
 	after, err := s.Transact(ctx, decide)

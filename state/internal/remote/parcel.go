@@ -25,7 +25,8 @@ type parcel struct {
 	files  map[string][]byte
 }
 
-// ParcelName is a ref's name within that folder. Each has a folder to itself, as git.Update.Absent needs.
+// ParcelName names the ref of a task's parcel, below the folder of all parcels.
+// Each has a folder to itself, so that a push can require that it is absent.
 func ParcelName(s *store.Snapshot, id plan.ID) string {
 	return git.RefName(s.Slug()) + "/" + string(id) + "/state"
 }
@@ -77,7 +78,7 @@ func SendParcel(ctx context.Context, s *store.Snapshot, task flow.Task, theirs g
 
 func packParcel(ctx context.Context, s *store.Snapshot, task flow.Task) (git.OID, error) {
 	home := s.Repo.Home
-	empty, err := home.Commits().Write(ctx, "", "nothing")
+	empty, err := home.Commits().WriteEmpty(ctx)
 	if err != nil {
 		return "", err
 	}

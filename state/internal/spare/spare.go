@@ -82,5 +82,6 @@ func move(from, to string, folders []string) (moved []string, err error) {
 }
 
 func isDirect(root, name string) bool {
-	return filepath.IsLocal(name) && disk.Resolved(filepath.Join(root, name)) == filepath.Join(disk.Resolved(root), name)
+	return filepath.IsLocal(name) &&
+		disk.Resolved(filepath.Join(root, name)) == filepath.Join(disk.Resolved(root), name)
 }

@@ -239,8 +239,8 @@ func (s *Schedule) waitsByPlace(t *plan.Task) (WaitKind, []int) {
 	if on := within(s.active, plan.Interval{From: 0, To: start}); len(on) > 0 {
 		return WaitPhase, on
 	}
-	if on := within(s.open,
-		plan.Interval{From: s.phaseStart[t.NeedsPhases.From], To: s.phaseStart[t.NeedsPhases.To]}); len(on) > 0 {
+	needed := plan.Interval{From: s.phaseStart[t.NeedsPhases.From], To: s.phaseStart[t.NeedsPhases.To]}
+	if on := within(s.open, needed); len(on) > 0 {
 		return WaitPhase, on
 	}
 	switch on := within(s.open, st.strict); {
