@@ -53,7 +53,7 @@ func audits() benchmark {
 	audit := func(name string, largest int, write func(string, int) error, setUp script) variant {
 		return variant{
 			name: name, largest: largest, write: write, setUp: setUp,
-			timed: lines("notch audit --require checked"), wantOutput: " checked", measureMemory: true,
+			timed: lines("notch audit"), wantOutput: " checked", measureMemory: true,
 		}
 	}
 	const load script = `git fast-import --quiet --force < "$PWD.history"; rm "$PWD.history"; git reset -q --hard`
@@ -61,7 +61,7 @@ func audits() benchmark {
 		audit("audit, a commit a task, plans of 100", 0, historyOf(smallPlan), load),
 		audit("audit, a commit a task, one plan", 1000, historyOf(1000), load),
 		audit("audit, one plan squashed", 0, squashedPlan, "cp -R \"$PWD.landed/.\" .; rm -r \"$PWD.landed\"; "+
-			"git add -A; git commit -qm Squash"),
+			"git add -A; git commit -qm Squash; git repack -adq --window=0"),
 	}}
 }
 

@@ -65,7 +65,7 @@ func tickOf(s *history.Snapshot, task *plan.Task) Tick {
 	state := s.State(task)
 	if state.Status == flow.Done {
 		log := store.LogPath(s.Location, state)
-		if _, err := s.Read(log); err == nil {
+		if s.Has(log) {
 			tick.Log = log
 			tick.Waivers = reply.WaiversOf(state)
 			tick.Proof = reply.Proof(state.Label())

@@ -16,7 +16,9 @@ import (
 // Snapshot is one plan as a commit, or the working files, have it.
 type Snapshot struct {
 	plan.Location
-	Read     journal.ReadFile
+	Read journal.ReadFile
+	// Has reports whether there is such a file. In a commit, it fetches none.
+	Has      func(name string) bool
 	Journals *journal.Reader
 	// Plan has no tasks when the file is absent, or when Unreadable says why it cannot be read.
 	Plan       *plan.Plan
@@ -34,12 +36,24 @@ func Load(location plan.Location, files revisions.Tree) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return LoadFrom(location, files.Read, journals)
+	s, err := LoadFrom(location, files.Read, journals)
+	if err != nil {
+		return nil, err
+	}
+	s.Has = func(name string) bool {
+		version, _ := files.Version(name)
+		return version != ""
+	}
+	return s, nil
 }
 
 // LoadFrom is Load for any files. It needs the plan's folder of journals in order to list them.
 func LoadFrom(location plan.Location, read journal.ReadFile, journals fs.FS) (*Snapshot, error) {
 	s := &Snapshot{Location: location, Read: read, Journals: journal.NewReader(location, read), folder: journals}
+	s.Has = func(name string) bool {
+		_, err := read(name)
+		return err == nil
+	}
 	text, err := read(location.File)
 	if limit.Exceeded(err) != nil {
 		s.Unreadable = plan.TooLarge()
