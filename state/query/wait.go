@@ -117,17 +117,13 @@ var errArrived = errors.New("the task has arrived")
 // visit returns errArrived once the task has reached a goal. An unreadable plan only prolongs the wait.
 func (w *waiter) visit(s *store.Snapshot, unreadable error) error {
 	var task *plan.Task
+	var timeline describe.Timeline
 	w.problem = unreadable
 	if unreadable == nil {
-		task, w.problem = s.Named(reply.TaskID(w.id))
+		task, timeline, w.problem = w.read(s)
 	}
 	if task == nil {
 		return nil
-	}
-	var timeline describe.Timeline
-	timeline, w.problem = describe.TimelineOf(s, task.ID)
-	if w.problem != nil {
-		return nil //nolint:nilerr // the journal may be mended yet
 	}
 	card := newCardMaker(s).card(task, timeline)
 	w.last = card.Task
@@ -143,6 +139,19 @@ func (w *waiter) visit(s *store.Snapshot, unreadable error) error {
 		}
 	}
 	return nil
+}
+
+// read returns no task with its error.
+func (w *waiter) read(s *store.Snapshot) (*plan.Task, describe.Timeline, error) {
+	task, err := s.Named(reply.TaskID(w.id))
+	if err != nil {
+		return nil, describe.Timeline{}, err
+	}
+	timeline, err := describe.TimelineOf(s, task.ID)
+	if err != nil {
+		return nil, timeline, err
+	}
+	return task, timeline, nil
 }
 
 // reached returns where the task is, and then where it has been since the wait began.
