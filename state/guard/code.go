@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
@@ -35,6 +36,11 @@ func (p *proposedCommit) judgeCode(ctx context.Context, s *store.Snapshot) ([]in
 				return []invariant.Violation{invariant.ApprovedChanged(work[i])}, nil
 			}
 		}
+		if inItsHome && state.Claim.Branch == "" && state.Track.DocumentsOnly {
+			if found := judgeDocuments(s, s.Plan.Task(id), work); found != nil {
+				return found, nil
+			}
+		}
 		switch {
 		case !state.Workflow.Uses(workflow.Commit):
 		case inItsWorktree, inItsHome && state.Claim.Branch == "":
@@ -49,6 +55,18 @@ func (p *proposedCommit) judgeCode(ctx context.Context, s *store.Snapshot) ([]in
 		}
 	}
 	return nil, nil
+}
+
+// judgeDocuments refuses code in a commit with what a task produces that only writes documents.
+// Code by itself may be anybody's.
+func judgeDocuments(s *store.Snapshot, task *plan.Task, work []string) []invariant.Violation {
+	product := slices.IndexFunc(work, func(name string) bool { return policy.IsProduct(s, task, name) })
+	code := slices.IndexFunc(work, func(name string) bool { return !policy.MayWrite(s, task, name) })
+	if product < 0 || code < 0 {
+		return nil
+	}
+	next := s.Runnable(policy.NextCommand(s, task))
+	return []invariant.Violation{invariant.CodeWithDocument(work[code], work[product], string(task.ID), next)}
 }
 
 // isMergeOfOthers reports whether the commit joins history that was made elsewhere. That is no code committed

@@ -100,6 +100,15 @@ func Unreviewed(file, why, fix string) Violation {
 	}
 }
 
+// CodeWithDocument returns the violation of rule 5 that committing code with a task's document is.
+func CodeWithDocument(file, document, task, fix string) Violation {
+	return Violation{
+		Rule: OnlyReviewedCode, Code: errcode.OutOfRole, File: file, Line: 1, Fix: fix,
+		Message: "task " + task + " only writes documents, and this commit has code beside its " + document +
+			". Leave the document for notch to commit. Code that is no part of the task takes a commit by itself",
+	}
+}
+
 // CodeInHome returns the violation of rule 5 that committing code beside a wave is.
 func CodeInHome(file, inFlight, fix string) Violation {
 	return Violation{

@@ -7,9 +7,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
@@ -20,6 +17,7 @@ import (
 	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/manifest"
+	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/testfiles"
 	"github.com/notch/notch/state/internal/workspace"
 )
@@ -77,37 +75,52 @@ func requireDocumentsOnly(ctx context.Context, w *workspace.Workspace, state flo
 	if !state.Track.DocumentsOnly {
 		return nil
 	}
-	code, err := ownEdits(ctx, w, func(name string) bool { return !mayWrite(w, name) })
+	code, err := ownEdits(ctx, w, func(name string) bool { return !policy.MayWrite(w.Snapshot, w.Task, name) })
 	if err != nil || len(code) == 0 {
 		return err
 	}
 	return fault.Refused(errcode.OutOfRole,
-		"task %s only writes documents, and has changed %s. Take those edits out of %s, "+
+		"task %s only writes documents, and has changed %s. Take those edits out of %s, committed or not, "+
 			"and say in the findings what the code needs. No attempt is spent",
 		w.Task.ID, prose.SomeOf(code), w.Tree.Root).WithFix("%s", state.Command(""))
 }
 
 // ownEdits returns the task's changed files that match. It leaves out what home has committed since the start,
-// which may be anybody's work, and which no refusal could keep from landing.
+// which may be anybody's work, unless it came in one commit with what the task produces.
 func ownEdits(ctx context.Context, w *workspace.Workspace, match func(name string) bool) ([]string, error) {
 	names := slices.DeleteFunc(w.Files.Paths(), func(name string) bool { return !match(name) })
 	if len(names) == 0 || w.InWorktree() {
 		return names, nil
 	}
 	changes, err := w.Tree.Trees().Diff(ctx, w.Head.Commit, w.Files.Whole)
-	uncommitted := sets.Of(git.Paths(changes))
-	return slices.DeleteFunc(names, func(name string) bool { return !uncommitted[name] }), err
+	if err != nil {
+		return nil, err
+	}
+	committed, err := committedWithProduct(ctx, w)
+	own := sets.Of(append(git.Paths(changes), committed...))
+	return slices.DeleteFunc(names, func(name string) bool { return !own[name] }), err
 }
 
-// mayWrite reports whether a file is prose, one of the plan's own, or one that the task declares.
-// The files that judge a task have a rule of their own.
-func mayWrite(w *workspace.Workspace, name string) bool {
-	folder := path.Dir(w.Snapshot.File)
-	relative, inside := disk.Within(folder, name)
-	produces := func(pattern string) bool { return doublestar.MatchUnvalidated(path.Clean(pattern), relative) }
-	isDeliverable := inside && (folder != "." || slices.ContainsFunc(w.Task.Produces(), produces))
-	return testfiles.IsDocument(name) || isDeliverable ||
-		w.Task.Declares(name) || path.Base(name) == ".gitignore" || slices.Contains(w.Snapshot.RuleFiles(), name)
+// committedWithProduct returns the files of home's commits, since the start, that change what the task produces.
+func committedWithProduct(ctx context.Context, w *workspace.Workspace) ([]string, error) {
+	isOther := func(name string) bool { return !policy.IsProduct(w.Snapshot, w.Task, name) }
+	products := slices.DeleteFunc(w.Files.Paths(), isOther)
+	if len(products) == 0 {
+		return nil, nil
+	}
+	commits, err := w.Tree.Commits().Changing(ctx, w.Base, w.Head.Commit, products)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, commit := range commits {
+		touched, err := w.Tree.Commits().Touched(ctx, commit+"^", commit)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, touched...)
+	}
+	return names, nil
 }
 
 // requireWrittenTests refuses a report that names a test which was written neither at this stage nor for an earlier
