@@ -50,7 +50,7 @@ func StartWave(ctx context.Context, r *repo.Repo, request task.StartRequest) (*t
 // CarryNext ends the reply of a stage's command, which found the task as before has it. An agent that goes on gets
 // what is new in its brief. Where another takes over, the next command is the one that asks for that agent's brief.
 func CarryNext(ctx context.Context, s *store.Snapshot, before flow.Task, result *reply.Transition) {
-	if !before.InFlight() || result.Stopped != nil {
+	if !before.InFlight() {
 		return
 	}
 	s, task := awaitingAgent(s, before.Workflow, result)
@@ -58,6 +58,13 @@ func CarryNext(ctx context.Context, s *store.Snapshot, before flow.Task, result 
 		return
 	}
 	state := s.Replayed[task.ID]
+	if result.Stopped != nil {
+		// A failed recheck sends the task back to a worker. Any other refusal has its own fix.
+		if !state.At().Automatic() {
+			describe.BriefFirst(s, result)
+		}
+		return
+	}
 	acted := before.At()
 	if state.Last.Kind == flow.Checked {
 		acted = policy.RanAt(before, state)

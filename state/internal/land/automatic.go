@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/describe"
 	"github.com/notch/notch/state/internal/flow"
@@ -188,9 +189,19 @@ func (c *command) stop(result *reply.Transition, at workflow.StageName, err erro
 	result = after(result, describe.Transition(s, task.ID))
 	result.Checks = refusal.Details.Checks
 	result.Stopped = refusal
+	refusal.Fix = c.withMessage(refusal.Fix)
 	if program, _, _ := strings.Cut(refusal.Fix, " "); program == "notch" || program == "git" {
 		result.Next = []string{refusal.Fix}
 	}
 	refusal.Fix = s.Runnable(refusal.Fix)
 	return result, nil
+}
+
+// withMessage hands the command's message on to a fix that makes the commit, unless that asks for another.
+func (c *command) withMessage(fix string) string {
+	commits := strings.HasPrefix(fix, "notch done ") || strings.HasPrefix(fix, "notch commit ")
+	if c.message == "" || !commits || strings.Contains(fix, " --message ") {
+		return fix
+	}
+	return fix + " --message " + shell.Quote(c.message)
 }

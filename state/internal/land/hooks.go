@@ -3,15 +3,12 @@ package land
 import (
 	"bytes"
 	"context"
-	"errors"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
-	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/plan"
@@ -235,14 +232,11 @@ func (l *landing) runHooks(ctx context.Context, hooks git.Hooks, draft *git.Draf
 		}
 	}
 	final, err := trial.Message(ctx, text)
-	if refused, ok := errors.AsType[*git.Error](err); ok {
-		subject, _, _ := strings.Cut(text, "\n")
-		return fault.Refused(errcode.CommitRefused, "a git hook refused the message %q, and nothing has landed. "+
-			"Give one that it accepts with --message. It says:\n%s", subject, prose.LastLines(refused.Output, 30)).
-			WithFix("notch done %s --message MESSAGE", w.Task.ID)
+	if err != nil {
+		return w.RefuseMessage(err, text)
 	}
 	l.passed = accepted{code: w.Files.Code, offered: text, message: final}
-	return err
+	return nil
 }
 
 // readPages notes the logs and reviews that the hooks have reformatted. What they do to other state is dropped.

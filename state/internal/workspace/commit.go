@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -41,9 +42,28 @@ func (w *Workspace) CommitWork(ctx context.Context, given string) error {
 		err = w.Tree.CommitPaths(ctx, git.Commit{Message: text, Paths: git.Paths(changes), Hooks: true})
 	}
 	if err != nil {
+		if refused := w.tryMessage(ctx, hooks, text); refused != nil {
+			return w.RefuseMessage(refused, text)
+		}
 		return w.RefuseCommit(err)
 	}
 	return w.requireCommitted(ctx, w.Files.Code)
+}
+
+// tryMessage returns the hooks' refusal of the message, if they have one. git does not say which hook stopped a commit.
+func (w *Workspace) tryMessage(ctx context.Context, hooks git.Hooks, text string) *git.Error {
+	draft, err := w.Tree.Trees().DraftInPlace(ctx, w.Files.Whole)
+	if err != nil {
+		return nil
+	}
+	defer draft.Close()
+	trial, err := hooks.Trial(ctx, draft)
+	if err != nil {
+		return nil
+	}
+	_, err = trial.Message(ctx, text)
+	refused, _ := errors.AsType[*git.Error](err)
+	return refused
 }
 
 // Message words a commit of the work, which is that of the tasks, and replaces commits with the earlier messages.
@@ -62,13 +82,28 @@ func (w *Workspace) RefuseCommit(err error) error {
 	if !ok {
 		return err
 	}
-	again := fmt.Sprintf("notch %s %s", w.State.At().Command, w.Task.ID)
-	if w.State.At().Independent {
-		again = w.State.Next()
-	}
 	return fault.Refused(errcode.CommitRefused, "git refused the task's commit, and nothing has landed. "+
-		"Put right what it says, with --message if that is the commit's message:\n%s",
-		prose.LastLines(refused.Output, 30)).WithFix("%s", again)
+		"Put right what it says:\n%s", prose.LastLines(refused.Output, 30)).WithFix("%s", w.commitAgain())
+}
+
+// RefuseMessage returns the refusal for a hook's of the commit's message, and any other error as it is.
+func (w *Workspace) RefuseMessage(err error, text string) error {
+	refused, ok := errors.AsType[*git.Error](err)
+	if !ok {
+		return err
+	}
+	subject, _, _ := strings.Cut(text, "\n")
+	return fault.Refused(errcode.CommitRefused, "a git hook refused the message %q, and nothing has landed. "+
+		"Give one that it accepts with --message. It says:\n%s", subject, prose.LastLines(refused.Output, 30)).
+		WithFix("%s --message MESSAGE", w.commitAgain())
+}
+
+// commitAgain returns the command that was making the task's commit.
+func (w *Workspace) commitAgain() string {
+	if w.State.At().Independent {
+		return w.State.Next()
+	}
+	return fmt.Sprintf("notch %s %s", w.State.At().Command, w.Task.ID)
 }
 
 // OwnMessages returns those of the commits on the task's branch.
@@ -126,7 +161,8 @@ func (w *Workspace) requireCommitted(ctx context.Context, checked git.OID) (err 
 		return err
 	}
 	refusal := w.State.StaleEvidence()
-	refusal.Message += ": a git hook rewrote files during the commit"
+	refusal.Message += ": a git hook rewrote files during the commit, so they are checked and reviewed again. " +
+		"A formatter that is also checks.format runs before the review"
 	return refusal
 }
 
