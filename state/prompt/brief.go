@@ -128,8 +128,12 @@ func accounts(s *store.Snapshot, tasks []*plan.Task) ([]brief.Account, error) {
 		if err != nil {
 			return nil, err
 		}
+		text := state.Summary
+		if !s.Workflow.TakesResults() { // whose findings stand as they were reported
+			text = s.SummaryOf(state)
+		}
 		accounts = append(accounts, brief.Account{
-			Task: string(task.ID), Title: task.Title, Text: state.Summary, Files: task.Files, Tests: testsOf(state),
+			Task: string(task.ID), Title: task.Title, Text: text, Files: task.Files, Tests: testsOf(state),
 			Requirements: task.Requirements(), Success: task.Prompt().Success,
 		})
 	}

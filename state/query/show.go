@@ -1,13 +1,10 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/notch/notch/state/internal/describe"
-	"github.com/notch/notch/state/internal/flow"
-	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
@@ -77,10 +74,10 @@ func Show(ctx context.Context, r *repo.Repo, request ShowRequest) (*ShowResult, 
 func detail(s *store.Snapshot, task *plan.Task, card Card, t describe.Timeline, now time.Time) TaskDetail {
 	d := TaskDetail{
 		Task: card, Text: s.Plan.Text(task), Subtasks: reply.IDs(task.Children), Verify: task.Verify,
-		Summary: t.State.Summary, Events: append([]describe.Event{}, t.Events...), Stays: t.Stays(now),
+		Summary: s.SummaryOf(t.State), Events: append([]describe.Event{}, t.Events...), Stays: t.Stays(now),
 	}
 	for _, round := range t.State.Rounds {
-		d.Rounds = append(d.Rounds, reviewRound(s, task, t.State, round))
+		d.Rounds = append(d.Rounds, describe.Round(s, task, t.State, round))
 	}
 	if evidence := t.State.Evidence; evidence != nil {
 		d.Checks = reply.ChecksOf(evidence.Checks)
@@ -90,16 +87,4 @@ func detail(s *store.Snapshot, task *plan.Task, card Card, t describe.Timeline, 
 		}
 	}
 	return d
-}
-
-func reviewRound(s *store.Snapshot, task *plan.Task, state flow.Task, round flow.Round) reply.ReviewRound {
-	shown := reply.ReviewRound{
-		Number: round.Number, Stage: reply.Stage(round.Stage.Name), Verdict: reply.Verdict(round.Word()),
-		Accepted: round.Verdict == grading.Accept, Findings: reply.FindingsOf(round.Findings()),
-		Record: s.RoundPath(task, state, round),
-	}
-	for _, review := range round.Reviews {
-		shown.Reviewers = append(shown.Reviewers, cmp.Or(review.Expert, review.Actor))
-	}
-	return shown
 }

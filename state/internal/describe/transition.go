@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/notch/notch/state/internal/flow"
@@ -115,10 +116,20 @@ func Recap(s *store.Snapshot, task *plan.Task, state flow.Task) *reply.Recap {
 	for _, round := range state.Rounds {
 		stage := reply.Stage(round.Stage.Name)
 		recap.Reviews = slices.DeleteFunc(recap.Reviews, func(r reply.ReviewRound) bool { return r.Stage == stage })
-		recap.Reviews = append(recap.Reviews, reply.ReviewRound{
-			Number: round.Number, Stage: stage, Verdict: reply.Verdict(round.Word()),
-			Record: s.RoundPath(task, state, round),
-		})
+		recap.Reviews = append(recap.Reviews, Round(s, task, state, round))
 	}
 	return recap
+}
+
+// Round reports one round of the task's reviews.
+func Round(s *store.Snapshot, task *plan.Task, state flow.Task, round flow.Round) reply.ReviewRound {
+	shown := reply.ReviewRound{
+		Number: round.Number, Stage: reply.Stage(round.Stage.Name), Verdict: reply.Verdict(round.Word()),
+		Accepted: round.Verdict == grading.Accept, Findings: reply.FindingsOf(round.Findings()),
+		Record: s.RoundPath(task, state, round),
+	}
+	for _, review := range round.Reviews {
+		shown.Reviewers = append(shown.Reviewers, cmp.Or(review.Expert, review.Actor))
+	}
+	return shown
 }

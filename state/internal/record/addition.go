@@ -9,6 +9,8 @@ import (
 	"github.com/notch/notch/state/internal/artifact"
 )
 
+const addedHeading = "## Added After the Landing"
+
 // Addition is what somebody says of a task that has landed. Any part may be empty.
 type Addition struct {
 	Summary   string
@@ -34,7 +36,29 @@ func (a Addition) To(log []byte, actor string, at time.Time) []byte {
 	if b.Len() == 0 {
 		return log
 	}
-	const opening = "## Added After the Landing\n\n**Author:** %s\n**Date:** %s\n\n"
+	const opening = addedHeading + "\n\n**Author:** %s\n**Date:** %s\n\n"
 	draft := fmt.Sprintf(opening, typeset.Text(actor), at.UTC().Format(time.RFC3339)) + b.String()
 	return []byte(typeset.Appended(string(log), draft))
+}
+
+// WithAdded returns the summary that a task landed with, and those that its log has gained since.
+func WithAdded(summary string, log []byte) string {
+	_, added, _ := strings.Cut(strings.ReplaceAll(string(log), "\r\n", "\n"), "\n"+addedHeading+"\n")
+	for paragraph := range strings.SplitSeq(added, "\n\n") {
+		if text, found := strings.CutPrefix(paragraph, "**Summary:** "); found {
+			summary = Joined(summary, typeset.Unescape(typeset.OneLine(text)))
+		}
+	}
+	return summary
+}
+
+// Joined returns a summary that says all that the two do.
+func Joined(earlier, later string) string {
+	switch {
+	case strings.Contains(earlier, later):
+		return earlier
+	case strings.Contains(later, earlier):
+		return later
+	}
+	return strings.TrimRight(earlier, ". \n") + ". " + later
 }

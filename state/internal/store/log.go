@@ -30,6 +30,15 @@ func LogPath(l plan.Location, state flow.Task) string {
 	return path.Join(l.LogDir(), path.Base(state.Log().Name))
 }
 
+// SummaryOf returns all that has been said of the task's work. What came after its landing is only in its log.
+func (s *Snapshot) SummaryOf(state flow.Task) string {
+	if state.Status != flow.Done || state.Landed == nil || state.SignedOff() {
+		return state.Summary
+	}
+	log, _ := s.Repo.Read(LogPath(s.Location, state)) // a lost log adds nothing
+	return record.WithAdded(state.Summary, log)
+}
+
 // writeLog writes a task's log, unless it is there.
 func (tx *Transaction) writeLog(ctx context.Context, id plan.ID) error {
 	s := tx.Snapshot

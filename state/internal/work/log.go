@@ -14,6 +14,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/record"
 	"github.com/notch/notch/state/internal/reply"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/submission"
@@ -76,7 +77,7 @@ func recordLog(ctx context.Context, w *workspace.Workspace, entry submission.Ent
 	grew := artifacts.Add(entry.Artifacts)
 	summary := entry.Summary
 	if w.State.HasPassed(workflow.WriteLog) {
-		summary = joined(w.State.Summary, summary)
+		summary = record.Joined(w.State.Summary, summary)
 		if !grew && summary == w.State.Summary {
 			return nil
 		}
@@ -90,17 +91,6 @@ func recordLog(ctx context.Context, w *workspace.Workspace, entry submission.Ent
 		}
 		return w.RecordIn(ctx, tx, flow.Event{Kind: flow.Logged, Code: w.CodeIdentity(), Log: &log, Summary: summary})
 	})
-}
-
-// joined returns a summary that says all that the two do.
-func joined(earlier, later string) string {
-	switch {
-	case strings.Contains(earlier, later):
-		return earlier
-	case strings.Contains(later, earlier):
-		return later
-	}
-	return strings.TrimRight(earlier, ". \n") + ". " + later
 }
 
 var errNoSummary = errors.New("summary is missing or empty")
