@@ -13,6 +13,7 @@ import (
 	"github.com/notch/notch/state/internal/deliverable"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/flow/evidence"
+	"github.com/notch/notch/state/internal/flow/grading"
 	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
@@ -149,9 +150,19 @@ func (p taskPrompt) addDiscoveries(known func(board.Record) bool) {
 	// The brief has those of the task's own findings that are still open.
 	settled := settledFindings(s)
 	found.Records = slices.DeleteFunc(found.Records, func(r board.Record) bool {
-		return known(r) || r.Vouched && r.Type == board.ReviewFinding && (r.By(string(p.task.ID)) || settled(r))
+		isOver := r.Vouched && r.Type == board.ReviewFinding && (r.By(string(p.task.ID)) || settled(r))
+		return known(r) || isOver || p.hasAsFinding(r)
 	})
 	p.brief.Discoveries, p.brief.MoreDiscoveries = found.Digest(p.interest())
+}
+
+// hasAsFinding reports whether the record says what the findings do that have sent the task back.
+func (p taskPrompt) hasAsFinding(r board.Record) bool {
+	if !r.Vouched || !r.By(p.state.SentBackBy) || len(p.state.Findings) == 0 {
+		return false
+	}
+	isSame := func(finding grading.Finding) bool { return finding.Issue == r.Description() }
+	return r.Type == board.QualityGate || r.Type == board.ReviewFinding && slices.ContainsFunc(p.state.Findings, isSame)
 }
 
 // settledFindings returns the test for a posted finding that a later round of the same review did not raise again.

@@ -144,11 +144,14 @@ func (p taskPrompt) addStage(expert string) {
 	stage := state.At()
 	b.Stage = string(stage.Name)
 	b.PassRate = stage.PassRate
-	b.MayCommit = !state.Workflow.Uses(workflow.Commit) && !state.Track.ChangesNoCode()
+	b.MayCommit = !state.Workflow.Uses(workflow.Commit) && !state.Track.ChangesNoCode() && !state.Track.DocumentsOnly
 	b.MayFail = state.Workflow.TakesResults()
 	b.Checks, _ = state.Due(stage, policy.ChecksUnder(s, p.task, s.Settings), false)
 	b.Checks = slices.DeleteFunc(b.Checks, func(c evidence.Check) bool { return c.Name.Reads() })
 	b.TakesLog = state.TakesLog()
+	if b.TakesLog {
+		b.Account = state.Summary
+	}
 	b.Shape = state.Shape()
 	b.Command = s.Runnable(state.Command(expert))
 	// Runnable does this for a brief that is asked for in the worktree, but its agent goes there in any case.

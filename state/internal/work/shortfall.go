@@ -118,6 +118,7 @@ func noteProof(w *workspace.Workspace) {
 		s.Note("Task %s has no witness: it shares its change, so only a Verify: of its own could be one.", t.ID)
 	case c.Inconclusive != "":
 		s.Note("No witness: %s.", c.Inconclusive)
+	case t.Track.AllowNoChange && len(w.Files.Changes) == 0: // as a tester's or a phase's review, with nothing to prove
 	case t.Label() == flow.LabelChecked && t.Owed().IsZero() && t.IsLastChance(t.Workflow.Stage(t.Evidence.Stage)):
 		s.Note("No witness. A test that fails without this change would make it proven.")
 	}
