@@ -102,7 +102,7 @@ func chooseExpert(s *store.Snapshot, state flow.Task, named string) (string, err
 func (p taskPrompt) addTask(described reply.Task) {
 	s, task, state, b := p.snapshot, p.task, p.state, p.brief
 	b.Task, b.Title = string(task.ID), task.Title
-	b.Text, b.TestFocus = s.Plan.Text(task), task.TestFocus()
+	b.Text, b.Prompt, b.TestFocus = s.Plan.Text(task), task.Prompt(), task.TestFocus()
 	b.Text = strings.Replace(b.Text, "\n\n"+startedMark+"\n", "\n", 1)
 	b.Files, b.Leverage = task.Files, task.Leverage()
 	b.Role = described.Role

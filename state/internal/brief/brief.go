@@ -25,6 +25,7 @@ import (
 var builtins embed.FS
 
 // Brief is all that a fresh agent needs for one stage of one task. Templates see these fields.
+// Users' templates read its fields and theirs, so one that no Go code reads is still in use.
 type Brief struct {
 	Plan, PlanFile string
 	// Request is what the plan was made for, if it says.
@@ -34,6 +35,7 @@ type Brief struct {
 	Overview []string
 	// Text is the task's own lines in the plan. The fields after it are read from there.
 	Text      string
+	Prompt    plan.Prompt
 	TestFocus string
 	Files     []string
 	Leverage  []string

@@ -203,8 +203,9 @@ func TestStepsComeInOrderAndAreFilledFromTheirFiles(t *testing.T) {
 	}
 	got, err := Steps(plan.fs(), "plan.json")
 	want := []Step{
-		{ID: "T2", File: ".task/T2.json", Criteria: []string{"runs"}},
-		{ID: "T1", File: ".task/T1.json", DependsOn: []string{"T2"}, Criteria: []string{"x", "y"}},
+		{ID: "T2", Title: "Inline", Description: "More", File: ".task/T2.json", Criteria: []string{"runs"}},
+		{ID: "T1", Title: "First", File: ".task/T1.json", Files: []string{"a.go"},
+			DependsOn: []string{"T2"}, Criteria: []string{"x", "y"}},
 		{ID: "3"},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {

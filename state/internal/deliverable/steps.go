@@ -14,9 +14,12 @@ import (
 
 // Step is one task of a JSON plan.
 type Step struct {
-	ID string
+	ID          string
+	Title       string
+	Description string
 	// File is the step's own file, in the same fs.FS as the list, or "" if it has none.
 	File      string
+	Files     []string
 	DependsOn []string
 	// Criteria say when the step has converged.
 	Criteria []string
@@ -116,6 +119,9 @@ func readEntry(fsys fs.FS, list string, item json.RawMessage) (entry, error) {
 		e.File, e.filed = file, maps.Clone(e.members)
 	}
 	maps.Copy(e.members, inline)
+	e.Title = text(e.members.get("title"))
+	e.Description = text(e.members.get("description"))
+	e.Files = texts(e.members.get("files"), "path", "file")
 	e.DependsOn = texts(e.members.get("depends_on", "dependencies", "deps"), "task_id", "id")
 	e.Criteria = e.members.criteria()
 	return e, nil

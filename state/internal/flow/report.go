@@ -13,6 +13,7 @@ import (
 // Report is what a stage's role handed in.
 type Report struct {
 	Stage   workflow.StageName
+	Actor   string
 	Answers grading.Answers
 	// Changed is true when the stage left the code other than it found it.
 	Changed bool

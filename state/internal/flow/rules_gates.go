@@ -161,12 +161,12 @@ func (d *draft) report(e Event) error {
 	case stage.Sealed():
 		return d.reportOnSealed(e)
 	case d.task().Reverts(e):
-		d.keepReport(Report{Stage: stage.Name, Answers: e.Report.With(stage.Fail.Revert)})
+		d.keepReport(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report.With(stage.Fail.Revert)})
 		d.pass(stage)
 		return nil
 	}
 	changed := d.Evidence == nil || !d.task().Covers(e.Code.Tree)
-	d.keepReport(Report{Stage: stage.Name, Answers: e.Report, Changed: changed})
+	d.keepReport(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report, Changed: changed})
 	if changed {
 		d.addImplementer(e)
 	}
@@ -189,7 +189,7 @@ func (d *draft) reportOnSealed(e Event) error {
 		return d.task().StaleEvidence()
 	}
 	stage := d.at()
-	d.keepReport(Report{Stage: stage.Name, Answers: e.Report})
+	d.keepReport(Report{Stage: stage.Name, Actor: e.Actor, Answers: e.Report})
 	d.keepSummary(e)
 	d.Unconverged = unmet(e.Criteria)
 	if len(d.Unconverged) > 0 {
