@@ -27,6 +27,9 @@ func Show(t *Text, r *query.ShowResult) {
 	if r.Waiting != "" {
 		t.Line("Not ready: %s.", r.Waiting)
 	}
+	if r.Summary != "" {
+		t.Line("Summary: %s", prose.Clip(r.Summary, 600))
+	}
 	const most = 12
 	if len(r.Events) > most {
 		t.Line("… %d earlier events (--json has all)", len(r.Events)-most)
