@@ -43,8 +43,8 @@ func (c ceremony) allows(spent cost) bool {
 // printCeremonies does each piece of work once, since counts do not vary as times do.
 func printCeremonies(out io.Writer, scratch string) error {
 	if _, err := exec.LookPath("node"); err != nil {
-		fmt.Fprintf(out, "\n%s: not run, for lack of node.\n", ceremonyName)
-		return nil
+		_, err = fmt.Fprintf(out, "\n%s: not run, for lack of node.\n", ceremonyName)
+		return err
 	}
 	fmt.Fprintf(out, "\n| %s | Commands | Limit | KB read | Limit |\n|---|--:|--:|--:|--:|\n", ceremonyName)
 	for _, c := range ceremonies() {

@@ -156,12 +156,13 @@ func (w *walker) obey(id string) {
 	switch words[1] {
 	case "next":
 	case "verify", "report", "review":
-		if task.Stage == "red" {
+		switch {
+		case task.Stage == "red":
 			w.write(task.Worktree, task.ID+"_test.txt", "test")
 			w.must(os.RemoveAll(filepath.Join(task.Worktree, task.ID+".txt")))
-		} else if task.Stage == "test-quality" {
+		case task.Stage == "test-quality":
 			w.write(task.Worktree, task.ID+"_test.txt", "test")
-		} else if words[1] == "verify" {
+		case words[1] == "verify":
 			w.edit(task, "good")
 		}
 		got = w.hand(task, reviewer, false)

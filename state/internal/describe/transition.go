@@ -24,7 +24,7 @@ func Transition(s *store.Snapshot, id plan.ID) *reply.Transition {
 func BriefFirst(s *store.Snapshot, result *reply.Transition) {
 	task := s.Plan.Task(plan.ID(result.Task.ID))
 	if brief := policy.BriefCommand(s, task); brief != nil {
-		result.Next = append(brief, policy.NextCommand(s, task))
+		result.Next = slices.Concat(brief, []string{policy.NextCommand(s, task)})
 	}
 }
 
