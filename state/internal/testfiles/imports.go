@@ -7,7 +7,13 @@ import (
 	"strings"
 )
 
+var (
+	export      = pattern(`(?m)^(export\s+(\w|\{\s*\w|\*)|(module\.)?exports\b)`)
+	writtenFile = pattern(`\bwriteFile(?:Sync)?\((?:[\w.]+\(\w+, *)?['"](?:[^'"\n]*/)?([^'"/\n]+)['"]`)
+)
+
 // IsImported reports whether an unchanged test file may load one of the changed ones, since it has that one's name.
+// The same holds of a changed file that exports anything, or writes a file that an unchanged one names.
 // loaded holds the files in which a runner has found tests.
 func (p Project) IsImported(sorted Sorted, loaded map[string]bool) bool {
 	changed := map[string]bool{}
@@ -23,6 +29,13 @@ func (p Project) IsImported(sorted Sorted, loaded map[string]bool) bool {
 			return true // it goes by its folder's name
 		}
 		stems = append(stems, []byte(stem))
+		text := slices.Concat(p.Old(name), []byte("\n"), p.New(name))
+		if export().Match(text) {
+			return true // any file may pass it on
+		}
+		for _, match := range writtenFile().FindAllSubmatch(text, -1) {
+			stems = append(stems, match[1])
+		}
 	}
 	if len(stems) == 0 {
 		return false
