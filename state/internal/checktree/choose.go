@@ -16,7 +16,7 @@ func (t *Tree) manifestsOf(ctx context.Context, files git.OID) (string, error) {
 		return "", nil
 	}
 	blobs, err := t.job.Snapshot.Repo.Home.Trees().Blobs(ctx, files)
-	return manifest.Digest(t.setupCommand(), blobs), err
+	return manifest.Digest(t.setupCommand(), blobs, func(string) string { return "" }), err
 }
 
 // choose changes to a free tree that has the wanted install, if this one lacks it. Failing that, it spares an install

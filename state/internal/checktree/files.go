@@ -28,6 +28,8 @@ type contents struct {
 	// versions tells the content of each tracked or copied file from any other.
 	versions map[string]string
 	copied   map[string]stamp
+	// readBySetup digests the setup command and what it may read, as that was before setup wrote to any of it.
+	readBySetup string
 	// unfilled lists the submodules that no checkout here has. They are empty, as in a clone, unless setup fills them.
 	unfilled []string
 	// untracked has a folder in place of its files, where none of them is tracked.
@@ -67,6 +69,7 @@ func (t *Tree) checkOut(ctx context.Context, files, parent git.OID) error {
 	if err := t.findCopies(); err != nil {
 		return err
 	}
+	t.held.readBySetup = manifest.Digest(t.setupCommand(), t.held.versions, t.text)
 	if err := t.tidy(); err != nil {
 		return err
 	}

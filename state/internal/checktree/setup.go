@@ -23,12 +23,12 @@ const mostSaved = 64 << 20
 type install struct {
 	// Inputs digests all that it depends on.
 	Inputs string `json:"inputs"`
-	// Sources lists the folders of the project that it has copied into a dependency folder.
+	// Sources lists the folders of the project, and patterns of its files, that it has copied, or generated code from.
 	Sources []string `json:"sources,omitempty"`
 	// Made holds the files and folders that it wrote, but nothing inside a dependency folder or a cache.
 	Made map[string]stamp `json:"made"`
-	// Sample digests a part of what the dependency folders hold.
-	Sample string `json:"sample,omitempty"`
+	// Dependencies digests what the dependency folders hold.
+	Dependencies string `json:"dependencies,omitempty"`
 	// Overwritten holds those among them that are tracked or copied.
 	Overwritten map[string]bool `json:"overwritten,omitempty"`
 }
@@ -65,12 +65,33 @@ func (t *Tree) setupCommand() string {
 
 // inputs digests what an install like that one would depend on now.
 func (t *Tree) inputs(like *install) string {
-	command := t.setupCommand()
-	return manifest.DigestOf(manifest.Digest(command, t.held.versions), t.held.versions, func(name string) bool {
-		holds := func(source string) bool { return source == "." || strings.HasPrefix(name+"/", source+"/") }
+	return manifest.DigestOf(t.held.readBySetup, t.held.versions, func(name string) bool {
+		holds := func(source string) bool {
+			matches, _ := path.Match(source, name)
+			return matches || source == "." || strings.HasPrefix(name+"/", source+"/")
+		}
 		return like.Overwritten[name] || slices.Contains(t.held.unfilled, name) ||
 			slices.ContainsFunc(like.Sources, holds)
 	})
+}
+
+// text reads only tracked files, since a tree gets its copies after it has been tidied.
+func (t *Tree) text(name string) string {
+	if _, copied := t.held.copied[name]; copied {
+		return ""
+	}
+	return manifest.TextOf(t.path(name))
+}
+
+// sourcesOf returns the parts of the project that setup has copied, or has generated code from.
+func (t *Tree) sourcesOf(made *install) []string {
+	project := manifest.Project{Files: slices.Sorted(maps.Keys(t.held.versions)), Text: t.text}
+	names := slices.Sorted(maps.Keys(made.Made))
+	copied := manifest.CopiedSources(t.Root(), slices.Values(names), slices.Values(project.Files))
+	for _, cloned := range t.held.unfilled {
+		names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, cloned+"/") })
+	}
+	return append(copied, project.GeneratedFrom(names, t.job.Settings.Checks.Test)...)
 }
 
 func (t *Tree) isAsSetupLeftIt(name string) bool {
@@ -107,7 +128,7 @@ func (t *Tree) setUp(ctx context.Context) (*runner.Result, error) {
 	c := evidence.Check{Name: evidence.CheckSetup, Command: t.setupCommand()}
 	if c.Command == "" {
 		// A check may install for itself, and that too must go when a manifest changes.
-		t.record.Install = &install{Inputs: t.inputs(&install{}), Sample: t.sampleDependencies(&install{})}
+		t.record.Install = &install{Inputs: t.inputs(&install{})}
 		return nil, nil
 	}
 	if t.record.Install != nil {
@@ -148,9 +169,9 @@ func (t *Tree) noteInstall(ctx context.Context, caches []string) error {
 			t.noteMade(made, name)
 		}
 	}
-	made.Sources = manifest.CopiedSources(t.Root(), maps.Keys(made.Made), maps.Keys(t.held.versions))
+	made.Sources = t.sourcesOf(made)
 	made.Inputs = t.inputs(made)
-	made.Sample = t.sampleDependencies(made)
+	made.Dependencies = t.digestDependencies(made)
 	t.record.Install = made
 	return t.save(made)
 }

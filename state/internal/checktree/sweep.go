@@ -56,7 +56,8 @@ func (t *Tree) tidy() error {
 	s := &sweeper{Tree: t, above: map[string]bool{}, renamed: names != t.record.Names}
 	t.record.Names = names
 	old := t.record.Install
-	if old != nil && old.Inputs == t.inputs(old) && old.Sample == t.sampleDependencies(old) && s.restoreInstall() {
+	isCurrent := old != nil && old.Inputs == t.inputs(old) && old.Dependencies == t.digestDependencies(old)
+	if isCurrent && s.restoreInstall() {
 		s.made = old.Made
 	} else if err := t.dropInstall(); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -55,20 +56,46 @@ func Is(name string) bool {
 	return manifests()[base]
 }
 
-// Digest changes whenever setup has to run again: with the command, a manifest, or a file that the command names.
-// files gives a version, such as the blob, of each file by its slash path.
-func Digest[V ~string](command string, files map[string]V) string {
-	return DigestOf(command, files, ReadBy(command))
+// Digest changes whenever setup has to run again: with the command, or with a file that it may read.
+// files gives a version, such as the blob, of each file by its slash path. text is Project.Text.
+func Digest[V ~string](command string, files map[string]V, text func(name string) string) string {
+	read := Project{Files: slices.Sorted(maps.Keys(files)), Text: text}.ReadBy(command).Files
+	return DigestOf(command+OutsideScripts(command), files, func(name string) bool { return read[name] })
 }
 
-// ReadBy returns a test of whether a file is a manifest, or one that the setup command names.
-func ReadBy(command string) func(name string) bool {
-	named := namedBy(command)
-	return func(name string) bool { return Is(name) || named[path.Base(name)] }
+// OutsideScripts returns the text of the scripts that the command names by their absolute paths.
+func OutsideScripts(command string) string {
+	var texts []string
+	for _, word := range wordsOf(command) {
+		if path.IsAbs(word) && (isScript(word) || isOneOf(path.Ext(word), ".sh .bash .py .rb")) {
+			texts = append(texts, "\n"+TextOf(word))
+		}
+	}
+	return strings.Join(texts, "")
 }
 
-// Words splits a command or a script at whatever may stand beside the name of a file.
-func Words(text string) []string {
+// TextOf is Project.Text for a file on disk.
+func TextOf(file string) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > MostText {
+		return ""
+	}
+	content, _ := os.ReadFile(file)
+	return AsText(content)
+}
+
+// MostText is more than any script or setting has.
+const MostText = 4 << 20
+
+// AsText returns "" for the content of a binary file.
+func AsText(content []byte) string {
+	if slices.Contains(content, 0) {
+		return ""
+	}
+	return string(content)
+}
+
+// wordsOf splits a command or a script at whatever may stand beside the name of a file.
+func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()<>\"'`=", r) })
 }
 
@@ -89,18 +116,20 @@ func DigestOf[V ~string](text string, files map[string]V, counts func(name strin
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
+// implied holds the files that a program reads unasked.
+var implied = map[string][]string{
+	"make":  {"Makefile", "makefile", "GNUmakefile"},
+	"just":  {"justfile", "Justfile", ".justfile"},
+	"task":  {"Taskfile.yml", "Taskfile.yaml"},
+	"rake":  {"Rakefile"},
+	"cmake": {"CMakeLists.txt", "CMakePresets.json"},
+	"meson": {"meson.build"},
+}
+
 // namedBy returns the base names of the files that a command may run or read, as `sh tools/install.sh` does.
 func namedBy(command string) map[string]bool {
-	implied := map[string][]string{
-		"make":  {"Makefile", "makefile", "GNUmakefile"},
-		"just":  {"justfile", "Justfile", ".justfile"},
-		"task":  {"Taskfile.yml", "Taskfile.yaml"},
-		"rake":  {"Rakefile"},
-		"cmake": {"CMakeLists.txt", "CMakePresets.json"},
-		"meson": {"meson.build"},
-	}
 	named := map[string]bool{}
-	for _, word := range Words(command) {
+	for _, word := range wordsOf(command) {
 		named[path.Base(word)] = true
 		for _, name := range implied[word] {
 			named[name] = true

@@ -4,14 +4,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/notch/notch/state/internal/manifest"
 )
@@ -31,7 +30,7 @@ func Survey(t Tree, command string) *Fresh {
 	if !onOneDevice(t.Root, t.GitDir) || !isPlain(placeOf(t.Root)) {
 		return nil
 	}
-	f := &Fresh{tree: t, files: map[string]stamp{}, inputs: map[string]string{}, scripts: []string{command}}
+	f := &Fresh{tree: t, files: map[string]stamp{}, inputs: map[string]string{}}
 	err := walk(t.Root, ".", func(name string, now stamp) (bool, error) {
 		f.files[name] = now
 		return true, nil
@@ -40,8 +39,8 @@ func Survey(t Tree, command string) *Fresh {
 		return nil
 	}
 	f.findInputs(command)
-	// Such a setup does something for its own task, or for its own folder outside that.
-	if f.mentions(`\b(NOTCH_(TASK|PLAN|SLOT|PORT)|docker|direnv)\b`) {
+	// Such a setup does something for its own task, for its own folder outside that, or to a database.
+	if f.mentions(`\b(NOTCH_(TASK|PLAN|SLOT|PORT)|docker|podman|direnv|mise trust|createdb|psql|migrate|db:\w+)\b`) {
 		return nil
 	}
 	return f
@@ -53,59 +52,22 @@ func (f *Fresh) mentions(pattern string) bool {
 
 // digest covers PATH too, since a version manager puts another node or Python there.
 func (f *Fresh) digest() string {
-	return manifest.DigestOf(f.scripts[0]+"\n"+os.Getenv("PATH"), f.inputs, func(string) bool { return true })
+	text := strings.Join(f.scripts, "\n") + "\n" + os.Getenv("PATH")
+	return manifest.DigestOf(text, f.inputs, func(string) bool { return true })
 }
 
-// findInputs begins with the manifests and what the command names, and follows each script to the files that it names.
 func (f *Fresh) findInputs(command string) {
-	isRead := manifest.ReadBy(command)
-	for name := range f.files {
-		if isRead(name) {
-			f.addInput(name)
-		}
+	project := manifest.Project{
+		Files: slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool {
+			return f.files[name].Kind == folder || path.Base(name) == ".git"
+		}),
+		Text: func(name string) string { return manifest.TextOf(filepath.Join(f.tree.Root, name)) },
 	}
-}
-
-func (f *Fresh) addInput(name string) {
-	now, there := f.files[name]
-	if !there || now.Kind == folder || f.inputs[name] != "" {
-		return
+	reads := project.ReadBy(command)
+	f.scripts = slices.Concat(reads.Scripts, []string{manifest.OutsideScripts(command)})
+	for name := range reads.Files {
+		f.inputs[name] = contentOf(filepath.Join(f.tree.Root, name))
 	}
-	f.inputs[name] = contentOf(filepath.Join(f.tree.Root, name))
-	for _, script := range f.scriptsIn(name) {
-		f.scripts = append(f.scripts, script)
-		for _, word := range manifest.Words(script) {
-			f.addInput(path.Clean(word))
-			f.addInput(path.Join(path.Dir(name), word))
-		}
-	}
-}
-
-// scriptsIn returns what an install may run of a file: all of a script, and a package's hooks.
-func (f *Fresh) scriptsIn(name string) []string {
-	isPackage := path.Base(name) == "package.json"
-	if manifest.Is(name) && !isPackage {
-		return nil
-	}
-	text, isText := readText(filepath.Join(f.tree.Root, name))
-	if !isText {
-		return nil
-	}
-	if !isPackage {
-		return []string{string(text)}
-	}
-	all := gjson.GetBytes(text, "scripts").Map()
-	var scripts []string
-	wanted := strings.Fields("preinstall install postinstall prepare")
-	wanted = append(wanted, manifest.Words(f.scripts[0])...)
-	for i := 0; i < len(wanted); i++ {
-		if script, found := all[wanted[i]]; found {
-			delete(all, wanted[i])
-			scripts = append(scripts, script.Str)
-			wanted = append(wanted, manifest.Words(script.Str)...)
-		}
-	}
-	return scripts
 }
 
 // contentOf digests a file, or says why it cannot be read.

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/notch/notch/state/internal/manifest"
 )
 
 // placeOf returns the end of a worktree's path, such as .worktrees/plan/1. An install is searched for that, since the
@@ -41,7 +43,7 @@ func (i *install) findPlaced() error {
 		if !spells {
 			continue
 		}
-		if _, isText := readText(path); left.Kind == file && !isText {
+		if left.Kind == file && manifest.TextOf(path) == "" {
 			return errUnfit
 		}
 		i.Placed = append(i.Placed, name)
@@ -75,16 +77,6 @@ func spellsPlace(path string, k kind, place string, buffer []byte) (bool, error)
 			return false, err
 		}
 	}
-}
-
-// readText returns false for anything but a text file of a size that scripts and settings have.
-func readText(path string) ([]byte, bool) {
-	const most = 4 << 20
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > most {
-		return nil, false
-	}
-	text, err := os.ReadFile(path)
-	return text, err == nil && bytes.IndexByte(text, 0) < 0
 }
 
 // relocate has the install, whose files lie under dir, spell the path of another worktree.

@@ -27,10 +27,16 @@ func hasSetup(s *store.Snapshot, id plan.ID) bool {
 
 func installInputs(ctx context.Context, s *store.Snapshot, tree git.Checkout, files git.OID) (string, error) {
 	blobs, err := tree.Trees().Blobs(ctx, files)
-	return manifest.Digest(s.Settings.Checks.Setup, blobs), err
+	reader := tree.Blobs(ctx)
+	defer reader.Close()
+	text := func(name string) string {
+		_, content, _ := reader.UpTo(blobs[name], manifest.MostText) // a submodule has none
+		return manifest.AsText(content)
+	}
+	return manifest.Digest(s.Settings.Checks.Setup, blobs, text), err
 }
 
-// NeedsSetup reports whether setup last ran in the tree with another command, or on other manifests than those files.
+// NeedsSetup reports whether setup last ran in the tree with another command, or on other inputs than those files.
 func NeedsSetup(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.ID, files git.OID) (bool, error) {
 	if !hasSetup(s, id) {
 		return false, nil
