@@ -73,6 +73,7 @@ func TestCommands(t *testing.T) {
 			"notch approve", "notch waive 1 --gate test --reason --help", "notch resolve 1", "notch reset",
 			"notch adopt", "notch gate --accept", "notch done 1 --manual --reason R", "notch done --manual=1 1",
 			"notch hooks uninstall", "notch --plan a --as me approve", "/usr/local/bin/notch --json -C specs approve",
+			"notch gate --accept=1", "notch start 1 --take-over", "notch start 1 --take-over=T", "notch sync --yield 1",
 			`"notch" 'approve'`,
 			"ls && notch approve | cat", "ls\nnotch approve", "echo $(notch approve)",
 			"if true; then notch approve; fi",

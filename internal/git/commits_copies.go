@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/sets"
 )
 
 // CopiesOf returns those of the commits that a rebase could have made from one of the originals: they have its author,
@@ -47,8 +49,9 @@ func (h Commits) identities(ctx context.Context, commits []OID) (map[OID]string,
 }
 
 func (h Commits) changesNoMoreThan(ctx context.Context, commit, other OID) bool {
-	allowed, _ := h.Touched(ctx, other+"^", other)
+	touched, _ := h.Touched(ctx, other+"^", other)
+	allowed := sets.Of(touched)
 	changed, err := h.Touched(ctx, commit+"^", commit)
-	isExtra := func(name string) bool { return !slices.Contains(allowed, name) }
+	isExtra := func(name string) bool { return !allowed[name] }
 	return err == nil && !slices.ContainsFunc(changed, isExtra)
 }

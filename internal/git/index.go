@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -122,18 +123,18 @@ func (c Checkout) updateIndex(paths []string) Call {
 // staging stores the files, and returns the call that puts them into an index. A file keeps the mode of its entry
 // among those listed, as `ls-files --stage` prints them.
 func (c Checkout) staging(ctx context.Context, files map[string][]byte, listed ...string) (Call, error) {
+	modes := map[string]string{}
+	for _, entry := range listed {
+		_, path, _ := strings.Cut(entry, "\t")
+		modes[path] = modeOf(entry)
+	}
 	var entries []string
 	for path, data := range files {
 		blob, err := c.storeBlob(ctx, data)
 		if err != nil {
 			return Call{}, err
 		}
-		mode := "100644"
-		for _, entry := range listed {
-			if strings.HasSuffix(entry, "\t"+path) {
-				mode = modeOf(entry)
-			}
-		}
+		mode := cmp.Or(modes[path], "100644")
 		entries = append(entries, fmt.Sprintf("%s %s\t%s", mode, blob, path))
 	}
 	return c.Command("update-index", "--add", "-z", "--index-info").Paths(entries), nil

@@ -62,6 +62,9 @@ func Clip(text string, most int) string {
 
 // Title gives a text a capital first letter.
 func Title[S ~string](text S) string {
+	if text == "" {
+		return ""
+	}
 	first, size := utf8.DecodeRuneInString(string(text))
 	return string(unicode.ToUpper(first)) + string(text[size:])
 }

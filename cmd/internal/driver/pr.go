@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"slices"
 
 	"github.com/notch/notch/state/pr"
 )
@@ -20,9 +19,7 @@ func (d *driver) leaveBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, note := range begun.Notes {
-		d.note(note)
-	}
+	d.note(begun.Notes...)
 	return nil
 }
 
@@ -38,10 +35,10 @@ func (d *driver) propose(ctx context.Context) {
 	})
 	switch {
 	case err == nil:
-		o.Notes = slices.Concat(o.Notes, o.PR.Notes)
+		d.note(o.PR.Notes...)
 	case o.Failure == nil:
 		o.Failure = refusalOf(err)
 	default:
-		o.Notes = append(o.Notes, "`notch pr` failed too: "+refusalOf(err).Message)
+		d.note("`notch pr` failed too: " + refusalOf(err).Message)
 	}
 }

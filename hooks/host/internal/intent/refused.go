@@ -16,17 +16,21 @@ func (c command) notch() []Intent {
 		return nil
 	}
 	name := operands[0]
-	isYield := func(flag string) bool { return strings.HasPrefix(flag, "--yield") }
-	isManual := func(flag string) bool { return strings.HasPrefix(flag, "--manual") }
+	// The value is ignored, since there are many ways to spell true: --accept=1, --accept=T.
+	has := func(wanted string) bool {
+		return slices.ContainsFunc(flags, func(flag string) bool {
+			return flag == wanted || strings.HasPrefix(flag, wanted+"=")
+		})
+	}
 	switch {
 	case oneOf("approve", "waive", "resolve", "reset", "adopt")(name):
-	case name == "gate" && slices.ContainsFunc(flags, oneOf("--accept", "--accept=true")):
+	case name == "gate" && has("--accept"):
 		name = "gate --accept"
-	case name == "start" && slices.ContainsFunc(flags, oneOf("--take-over", "--take-over=true")):
+	case name == "start" && has("--take-over"):
 		name = "start --take-over"
-	case name == "done" && slices.ContainsFunc(flags, isManual):
+	case name == "done" && has("--manual"):
 		name = "done --manual"
-	case oneOf("sync", "pr")(name) && slices.ContainsFunc(flags, isYield):
+	case oneOf("sync", "pr")(name) && has("--yield"):
 		name += " --yield"
 	case name == "hooks" && slices.Contains(operands, "uninstall"):
 		name = "hooks uninstall"
