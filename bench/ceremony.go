@@ -56,9 +56,7 @@ func printCeremonies(out io.Writer, scratch string) error {
 		if c.mostKB > 0 {
 			limit = fmt.Sprint(c.mostKB)
 		}
-		if !c.allows(spent) {
-			limit += " (**missed**)"
-		}
+		limit += missedIf(!c.allows(spent))
 		kB := float64(spent.bytes) / 1024
 		fmt.Fprintf(out, "| %s | %d | %d | %.1f | %s |\n", c.name, spent.commands, c.mostCommands, kB, limit)
 	}
@@ -152,7 +150,7 @@ func (f *follower) obey(command string) error {
 	if folder := workIn.FindStringSubmatch(reply); folder != nil {
 		f.dir = folder[1]
 	}
-	if !strings.HasPrefix(command, "notch approve") { // which is a person's
+	if !strings.HasPrefix(command, "notch approve") { // a person runs that, so it costs the agent nothing
 		f.spent.commands++
 		f.spent.bytes += len(strings.ReplaceAll(reply, f.home, "/repo"))
 	}

@@ -51,8 +51,5 @@ func (t target) judge(ratio float64) string {
 	if t.most < 1 {
 		text = fmt.Sprintf("%.0f times as fast | %.1f", 1/t.most, 1/ratio)
 	}
-	if ratio > t.most {
-		text += " (**missed**)"
-	}
-	return text
+	return text + missedIf(ratio > t.most)
 }

@@ -185,8 +185,5 @@ func (c taskCost) over(checks time.Duration, most float64) string {
 
 // beside prints a ratio, and says if it is over its goal.
 func beside(ratio, most float64) string {
-	if ratio > most {
-		return fmt.Sprintf("%.2f (**missed**)", ratio)
-	}
-	return fmt.Sprintf("%.2f", ratio)
+	return fmt.Sprintf("%.2f", ratio) + missedIf(ratio > most)
 }

@@ -73,9 +73,8 @@ func Install(request InstallRequest) (*InstallResult, error) {
 	ours := block{program: shell.Quote(request.Program), plans: request.Plans, watch: watch}
 	for _, name := range names() {
 		s := l.slot(name)
-		writable := s.access == private && (s.manager != ManagerHusky || disk.Exists(l.used)) ||
-			s.access == tracked && request.EditTracked
-		if name == ReferenceTransaction && !strict || !writable || s.calledByHand() {
+		wanted := name != ReferenceTransaction || strict
+		if !wanted || !l.isWritable(s, request.EditTracked) || s.calledByHand() {
 			continue
 		}
 		ours.name = name
@@ -100,6 +99,14 @@ func Install(request InstallRequest) (*InstallResult, error) {
 		result.addChange("Commit %s, so that tasks' worktrees have them too.", strings.Join(result.edited, ", "))
 	}
 	return result, nil
+}
+
+// isWritable reports whether Install may write the slot's file. husky's generated folder is left for husky to make.
+func (l *layout) isWritable(s slot, editTracked bool) bool {
+	if s.access == private {
+		return s.manager != ManagerHusky || disk.Exists(l.used)
+	}
+	return s.access == tracked && editTracked
 }
 
 func (l *layout) programLink() string { return filepath.Join(filepath.Dir(l.own), programLink) }
@@ -152,10 +159,12 @@ func (i *InstallResult) install(s slot, ours block) (Outcome, error) {
 	case theirs.isShell() && executable(s.path) && s.name != ReferenceTransaction:
 		i.addChange("Your %s hook still runs, after a marked block that calls notch.", s.name)
 	default:
-		ours.made, theirs = true, script{before: shebang}
-		if err = moveAside(s.path, s.name); err == nil {
-			i.addChange("Your %s hook is now %s, and runs as before.", s.name, keptPath(s.path, s.name))
+		if err := moveAside(s.path, s.name); err != nil {
+			return "", err
 		}
+		ours.made = true
+		theirs = script{before: shebang}
+		i.addChange("Your %s hook is now %s, and runs as before.", s.name, keptPath(s.path, s.name))
 	}
 	ours.wraps = ours.made && s.access == private && isKept(s.path, s.name)
 	updated := theirs.before + ours.String() + theirs.after
@@ -183,9 +192,11 @@ func isRegular(path string) bool {
 }
 
 func makeFolder(folder string) error {
-	if err := os.Mkdir(folder, 0o777); errors.Is(err, fs.ErrExist) {
+	err := os.Mkdir(folder, 0o777)
+	if errors.Is(err, fs.ErrExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(folder, folderMark), nil, 0o666)

@@ -36,7 +36,10 @@ func (l *layout) lefthookConfig(name Name) string {
 		text, _ := limit.ReadFile(file)
 		return calls(string(text), name)
 	})
-	return append(files, filepath.Join(l.root, "lefthook.yml"))[max(i, 0)]
+	if len(files) == 0 {
+		return filepath.Join(l.root, "lefthook.yml")
+	}
+	return files[max(i, 0)]
 }
 
 // lefthookLines returns the settings that run the hook, in the language of lefthook's file.

@@ -103,6 +103,8 @@ func (h *Hook) Answer(input io.Reader, output io.Writer) error {
 
 func (h *Hook) judge(e event) (Verdict, error) {
 	dir, err := filepath.Abs(shell.Resolve(h.Options.Dir, e.Dir))
+	isFirstStop := e.Name == h.host.stop && !e.Held && len(e.Background) == 0
+	needsAdvice := !h.Driven && (e.Name == h.host.start || isFirstStop)
 	switch {
 	case err != nil:
 		return Verdict{}, err
@@ -110,7 +112,7 @@ func (h *Hook) judge(e event) (Verdict, error) {
 		return Verdict{}, errors.New("the event has no hook_event_name")
 	case e.Name == h.host.beforeTool && !e.Remote:
 		return h.beforeTool(e, dir)
-	case h.Driven || e.Name != h.host.start && (e.Name != h.host.stop || e.Held || len(e.Background) > 0):
+	case !needsAdvice:
 		return Verdict{}, nil
 	}
 	repo, err := h.governing(dir)
@@ -120,7 +122,7 @@ func (h *Hook) judge(e event) (Verdict, error) {
 	var verdict Verdict
 	if e.Name == h.host.start {
 		verdict.Primer, err = query.Prime(repo.Core)
-		errors.As(err, &verdict.Refusal)
+		verdict.Refusal, _ = errors.AsType[*state.Error](err)
 		return verdict, err
 	}
 	verdict.Reminder, err = query.Remind(repo.Core, e.Session)

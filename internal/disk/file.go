@@ -31,7 +31,7 @@ func CopyFile(from, to string) error {
 
 // RemoveEmpty removes an empty folder, and never a link to one.
 func RemoveEmpty(folder string) {
-	if info, err := os.Lstat(folder); err == nil && info.IsDir() {
+	if IsFolder(folder) {
 		_ = os.Remove(folder)
 	}
 }

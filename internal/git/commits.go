@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -66,7 +65,7 @@ func (h Commits) Ahead(ctx context.Context, from, to OID) (commits int, merges [
 	}
 	out, err := h.in.Command(append(args, "--")...).Output(ctx)
 	for line := range strings.Lines(out) {
-		parents, subject, _ := strings.Cut(line, "\x00")
+		parents, subject, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\x00")
 		commits++
 		if strings.Contains(parents, " ") {
 			merges = append(merges, subject)
@@ -197,11 +196,7 @@ func (h Commits) InHistory(ctx context.Context, commits []OID) (map[OID]bool, er
 	if len(commits) == 0 {
 		return held, nil
 	}
-	var names strings.Builder
-	for _, commit := range commits {
-		fmt.Fprintln(&names, commit)
-	}
-	list := h.in.Command("rev-list", "--ignore-missing", "--stdin").input(names.String()).Interruptible()
+	list := h.in.Command("rev-list", "--ignore-missing", "--stdin").input(oidLines(commits)).Interruptible()
 	known, err := list.With("--no-walk").Output(ctx)
 	if err != nil {
 		return nil, err

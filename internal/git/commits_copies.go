@@ -34,12 +34,8 @@ func (h Commits) CopiesOf(ctx context.Context, commits, originals []OID) ([]OID,
 
 // identities returns, for each commit that exists, what a rebase leaves as it was.
 func (h Commits) identities(ctx context.Context, commits []OID) (map[OID]string, error) {
-	var list strings.Builder
-	for _, commit := range commits {
-		list.WriteString(string(commit) + "\n")
-	}
 	out, err := h.in.Command("rev-list", "--no-walk", "--no-commit-header", "--format=%H %ae %at %s").
-		With("--ignore-missing", "--stdin").input(list.String()).Output(ctx)
+		With("--ignore-missing", "--stdin").input(oidLines(commits)).Output(ctx)
 	marks := map[OID]string{}
 	for line := range strings.Lines(out) {
 		commit, mark, _ := strings.Cut(line, " ")

@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -113,7 +112,7 @@ func (s Settings) Differences(other Settings) []string {
 func (g Config) SetInFile(ctx context.Context, file, key string, values []string) error {
 	const noSuchKey = 5
 	err := g.in.Command("config", "--file", file, "--unset-all", "--", key).Run(ctx)
-	if failed, ok := errors.AsType[*Error](err); err != nil && (!ok || failed.Exit != noSuchKey) {
+	if err != nil && !exitedWith(err, noSuchKey) {
 		return err
 	}
 	for _, value := range values {

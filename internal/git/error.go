@@ -27,9 +27,11 @@ func (e *Error) metLock() bool {
 }
 
 // exitedWithOne reports whether err is git's exit status 1, which a question answers with.
-func exitedWithOne(err error) bool {
+func exitedWithOne(err error) bool { return exitedWith(err, 1) }
+
+func exitedWith(err error, status int) bool {
 	failed, ok := errors.AsType[*Error](err)
-	return ok && failed.Exit == 1
+	return ok && failed.Exit == status
 }
 
 // IndexLocked returns the refusal that a command which needs the index would meet, or nil.

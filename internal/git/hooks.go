@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -131,7 +130,7 @@ func (g Config) NamesHooks(ctx context.Context) (bool, error) {
 func (g Config) ConfiguredHooks(ctx context.Context, event string) (ConfiguredHooks, error) {
 	var hooks ConfiguredHooks
 	listed, err := g.in.Command("hook", "list", "-z", event).Records(ctx)
-	if failed, ok := errors.AsType[*Error](err); ok && failed.Exit == usageExit {
+	if exitedWith(err, usageExit) {
 		return hooks, nil
 	}
 	enabled, err := g.Get(ctx, "hook."+event+".enabled", "--type=bool")

@@ -36,3 +36,12 @@ func oids(lines string) []OID {
 	}
 	return commits
 }
+
+// oidLines writes the names one to a line, as `rev-list --stdin` reads them.
+func oidLines(commits []OID) string {
+	var lines strings.Builder
+	for _, commit := range commits {
+		lines.WriteString(string(commit) + "\n")
+	}
+	return lines.String()
+}

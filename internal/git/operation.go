@@ -17,14 +17,12 @@ import (
 // Operation is a git command that has stopped half way, named as it is typed.
 type Operation string
 
-// Rebase is the one operation that notch itself leaves for the user to finish. Merging is the other that a pull can.
+// The operations that notch can help to finish.
 const (
-	Rebase  Operation = "rebase"
-	Merging Operation = "merge"
+	Rebase    Operation = "rebase"
+	Merging   Operation = "merge"
+	Reverting Operation = "revert" // it met a conflict, or was told not to commit
 )
-
-// Reverting is a revert that has met a conflict, or was told not to commit.
-const Reverting Operation = "revert"
 
 // Operation returns what is under way in the checkout, or "".
 func (c Checkout) Operation(ctx context.Context) Operation {

@@ -59,7 +59,8 @@ func Steps(command string) []string {
 		case command[i] == '\\':
 			i++
 		case strings.HasPrefix(command[i:], " && "):
-			steps, start = append(steps, command[start:i]), i+len(" && ")
+			steps = append(steps, command[start:i])
+			start = i + len(" && ")
 			i = start - 1
 		}
 	}

@@ -3,7 +3,6 @@
 package typeset
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -147,10 +146,11 @@ func Opening(text string) string { return guardOpening(Text(text)) }
 // guardOpening keeps a line of inline Markdown from opening a heading, a list, a quote, a table or a checkbox.
 func guardOpening(line string) string {
 	rest := strings.TrimLeft(line, "0123456789")
+	afterNumber, _, _ := strings.Cut(rest, " ")
 	switch {
 	case rest == "":
 		return line
-	case rest != line && regexp.MustCompile(`^[.)]( |$)`).MatchString(rest):
+	case rest != line && (afterNumber == "." || afterNumber == ")"):
 		return line[:len(line)-len(rest)] + `\` + rest
 	case strings.ContainsAny(line[:1], "#>-+=[|:"), strings.HasPrefix(line, "$$"):
 		return `\` + line

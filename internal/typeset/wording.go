@@ -19,20 +19,20 @@ func Wording(text string) string {
 // Keeps reports whether text says all that page does, and at most adds lines at its end.
 // If not, it also returns the first line of text that differs.
 func Keeps(text, page string) (line int, ok bool) {
-	owed := Wording(page)
+	unmatched := Wording(page)
 	line = 1
 	for written := range strings.Lines(text) {
-		if owed == "" {
+		if unmatched == "" {
 			break
 		}
-		rest, same := strings.CutPrefix(owed, lineWording(written))
+		rest, same := strings.CutPrefix(unmatched, lineWording(written))
 		if !same {
 			return line, false
 		}
-		owed = rest
+		unmatched = rest
 		line++
 	}
-	return line, owed == ""
+	return line, unmatched == ""
 }
 
 func lineWording(line string) string {

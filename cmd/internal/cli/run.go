@@ -38,7 +38,7 @@ Ctrl-C ends the agents, and the next run resumes. The agents' commands are under
 			if err != nil {
 				return err
 			}
-			request.RerunCommand = again(command)
+			request.RerunCommand = rerunCommand(command)
 			if dry {
 				planned, err := driver.DryRun(command.Context(), repo, request)
 				if err == nil {
@@ -83,8 +83,8 @@ func requireSoundLimits(request driver.Request, flags *pflag.FlagSet) error {
 	return nil
 }
 
-// again returns the run's own command line. Without its flags, a second run would have other agents, tasks and limits.
-func again(command *cobra.Command) string {
+// rerunCommand returns the command line that repeats this run with the same agents, tasks and limits.
+func rerunCommand(command *cobra.Command) string {
 	line := command.CommandPath()
 	command.Flags().Visit(func(f *pflag.Flag) {
 		if f.Name != "dry-run" && f.Name != "json" && f.Name != "directory" {

@@ -108,64 +108,64 @@ func (d *driver) call(ctx context.Context, j job) (state.Input, error) {
 	}
 	for {
 		d.outage.await(ctx, d.stopped)
-		v, err := d.runAgent(ctx, j)
+		run, err := d.runAgent(ctx, j)
 		if err != nil {
 			return state.Input{}, err
 		}
-		trouble := v.trouble()
-		d.addUsage(j, v, trouble)
-		j.conversation.remember(v, trouble)
+		trouble := run.trouble()
+		d.addUsage(j, run, trouble)
+		j.conversation.remember(run, trouble)
 		switch {
 		case ctx.Err() != nil:
 			return state.Input{}, ctx.Err()
 		case trouble == preset.Lasting:
-			return state.Input{}, d.stop(d.hostRefusal(j, v))
+			return state.Input{}, d.stop(d.hostRefusal(j, run))
 		case trouble == preset.Passing:
-			if err := d.waitForHost(j, v); err != nil {
+			if err := d.waitForHost(j, run); err != nil {
 				return state.Input{}, d.stop(err)
 			}
-		case v.couldNotResume():
+		case run.couldNotResume():
 			// The host has lost the conversation, which is no failure of the agent's.
 		default:
-			d.outage.noteSuccess(v.began)
-			return v.result, v.failure
+			d.outage.noteSuccess(run.began)
+			return run.result, run.failure
 		}
 	}
 }
 
 // hostRefusal says why no agent can be started until a person has seen to the host.
-func (d *driver) hostRefusal(j job, v *agentRun) error {
+func (d *driver) hostRefusal(j job, run *agentRun) error {
 	refusal := &state.Error{Exit: state.ExitBadInput, Code: errcode.HostRefused, Fix: d.RerunCommand}
 	problem, cure := "host refuses to work", "See to its login, its model and its version"
-	if v.lacksProgram() {
+	if run.lacksProgram() {
 		refusal.Code = errcode.NoAgent
 		problem, cure = "command cannot be run", "Install its program, or mend the command"
 	}
 	refusal.Message = fmt.Sprintf("the %s's %s: %s. %s, and run again. No task is blamed",
-		j.role, problem, v.words(), cure)
+		j.role, problem, run.words(), cure)
 	return refusal
 }
 
 // waitForHost has the run wait, or returns why it waits no longer.
-func (d *driver) waitForHost(j job, v *agentRun) error {
-	if v.ending.Duration > time.Minute && v.changed && v.used.Tokens() > 0 {
+func (d *driver) waitForHost(j job, run *agentRun) error {
+	if run.ending.Duration > time.Minute && run.changed && run.used.Tokens() > 0 {
 		// The host had come back, so this is a new limit.
-		d.outage.noteSuccess(v.began)
+		d.outage.noteSuccess(run.began)
 	}
-	reset := v.report.ResetAfter(time.Now())
-	pause := d.outage.noteRefusal(v.began, reset, time.Now())
+	reset := run.report.ResetAfter(time.Now())
+	pause := d.outage.noteRefusal(run.began, reset, time.Now())
 	switch {
 	case pause.tooLong:
 		return &state.Error{
 			Exit: state.ExitBusy, Code: errcode.HostUnavailable, Fix: d.RerunCommand,
 			Message: fmt.Sprintf("the %s's host still turns agents away after --wait %s: %s. "+
-				"No task is blamed, and the work so far is kept", j.role, d.Wait, v.words()),
+				"No task is blamed, and the work so far is kept", j.role, d.Wait, run.words()),
 		}
 	case !pause.until.IsZero():
-		d.emit(Event{Kind: Paused, Text: v.words(), Until: pause.until})
+		d.emit(Event{Kind: Paused, Text: run.words(), Until: pause.until})
 	}
 	if pause.isNews {
-		d.notifyPaused(v.words(), pause.until)
+		d.notifyPaused(run.words(), pause.until)
 	}
 	return nil
 }

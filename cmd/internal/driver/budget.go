@@ -57,18 +57,18 @@ func (d *driver) requireBudget() error {
 }
 
 // addUsage adds a call to what the run has used. One that its host turned away counts only for what it used.
-func (d *driver) addUsage(j job, v *agentRun, trouble preset.Trouble) {
-	served := trouble == preset.NoTrouble && !v.couldNotResume()
+func (d *driver) addUsage(j job, run *agentRun, trouble preset.Trouble) {
+	served := trouble == preset.NoTrouble && !run.couldNotResume()
 	d.mutex.Lock()
 	if !served {
 		d.outcome.Calls--
 	}
-	if served || v.used.Tokens() > 0 || v.used.Dollars() > 0 {
-		d.used[j.task] = append(d.used[j.task], v.used)
+	if served || run.used.Tokens() > 0 || run.used.Dollars() > 0 {
+		d.used[j.task] = append(d.used[j.task], run.used)
 		d.outcome.Usage = usage.Sum(slices.Concat(slices.Collect(maps.Values(d.used))...)...)
-		d.unrecorded[j.task] = append(d.unrecorded[j.task], drive.SpendingAt(j.stage, j.role, v.used))
+		d.unrecorded[j.task] = append(d.unrecorded[j.task], drive.SpendingAt(j.stage, j.role, run.used))
 	}
-	for _, command := range v.report.Denied {
+	for _, command := range run.report.Denied {
 		if !slices.Contains(d.outcome.Denied, command) {
 			d.outcome.Denied = append(d.outcome.Denied, command)
 		}
@@ -77,10 +77,10 @@ func (d *driver) addUsage(j job, v *agentRun, trouble preset.Trouble) {
 	d.mutex.Unlock()
 	d.emit(Event{
 		Task: j.task, Kind: Returned, Stage: j.stage, Expert: j.expert, Text: j.role,
-		Call: v.number, Took: v.ending.Duration, Used: v.used, Total: total,
+		Call: run.number, Took: run.ending.Duration, Used: run.used, Total: total,
 	})
-	if v.failure == nil {
-		d.warnOfUncounted(j.role, v.used)
+	if run.failure == nil {
+		d.warnOfUncounted(j.role, run.used)
 	}
 }
 

@@ -37,15 +37,15 @@ func (c *conversation) emptyFolder() (folder string, release func(), err error) 
 func (c *conversation) end() { _ = os.RemoveAll(c.folder) }
 
 // remember keeps the conversation, unless the agent crashed in it: a context that has overflowed would again.
-func (c *conversation) remember(v *agentRun, trouble preset.Trouble) {
+func (c *conversation) remember(run *agentRun, trouble preset.Trouble) {
 	switch {
 	case c == nil:
-	case v.crashed() && trouble != preset.Passing:
+	case run.crashed() && trouble != preset.Passing:
 		*c = conversation{folder: c.folder}
-	case !v.crashed() || v.changed || v.used.Tokens() > 0:
-		c.name, c.model = v.report.Conversation, v.model
-		if v.report.Usage.Known() {
-			c.total = v.report.Usage
+	case !run.crashed() || run.changed || run.used.Tokens() > 0:
+		c.name, c.model = run.report.Conversation, run.model
+		if run.report.Usage.Known() {
+			c.total = run.report.Usage
 		}
 	}
 }

@@ -46,7 +46,8 @@ type driver struct {
 	planStepElsewhere bool
 
 	outage outage
-	visits atomic.Int64
+	// agentRuns counts the agents that have been started, to number them.
+	agentRuns atomic.Int64
 	// stopped is closed once stoppedBy is set.
 	stopped chan struct{}
 

@@ -22,12 +22,12 @@ type effort struct {
 	words   string
 }
 
-func (e *effort) note(v *agentRun) {
+func (e *effort) note(run *agentRun) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	e.called = true
-	e.changed = e.changed || v.changed
-	e.words = v.words()
+	e.changed = e.changed || run.changed
+	e.words = run.words()
 }
 
 // idleFailure is a task whose agents failed without changing a file. The fault may be the task's or the agent's,

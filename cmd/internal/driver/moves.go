@@ -85,11 +85,13 @@ func (r *taskRun) delegate(ctx context.Context, a *drive.Assignment, expert stri
 	}
 	return r.callAndRetry(ctx, job, r.lastRefusal, func(result state.Input, crash error) error {
 		now, err := r.session.Assign(r.id)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case now.Command != a.Command || now.Task.Stage != a.Task.Stage || now.Task.Step != a.Task.Step,
-			expert != "" && !slices.Contains(now.Task.Experts, expert):
+		}
+		movedOn := now.Command != a.Command || now.Task.Stage != a.Task.Stage || now.Task.Step != a.Task.Step
+		hasReported := expert != "" && !slices.Contains(now.Task.Experts, expert)
+		switch {
+		case movedOn || hasReported:
 			return nil
 		case crash != nil:
 			return crash

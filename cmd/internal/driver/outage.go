@@ -61,7 +61,8 @@ func (o *outage) noteRefusal(began, reset, now time.Time) pause {
 	}
 	o.total += until.Sub(later(now, o.until))
 	o.until = until
-	isNews = isNews || until.Sub(now) > lastBackOff && until.Sub(o.toldUntil) > lastBackOff
+	isLaterReset := until.Sub(now) > lastBackOff && until.Sub(o.toldUntil) > lastBackOff
+	isNews = isNews || isLaterReset
 	if isNews {
 		o.toldUntil = until
 	}

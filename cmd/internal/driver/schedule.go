@@ -15,9 +15,9 @@ type phase int
 const (
 	free     phase = iota // it may be taken up, or taken up again
 	working               // it counts against Jobs
-	landing               // it needs no more agents, if all goes well
-	deferred              // there was no room for it; there may be once another has ended
-	dropped               // this run is through with it
+	landing               // it is landing, and should need no more agents
+	deferred              // it cannot start yet, and is tried again when another task ends
+	dropped               // this run will not try it again
 )
 
 // update is what a task's goroutine tells the scheduler.

@@ -121,7 +121,9 @@ func (d *driver) awaitOthers(ctx context.Context) bool {
 		if d.syncIfShared(ctx, share.SyncRequest{}) || !slices.Equal(before, d.tasksElsewhere()) {
 			return true
 		}
-		if len(before) == 0 && !d.planStepElsewhere || d.Timeout > 0 && time.Since(since) > d.Timeout {
+		nothingHeld := len(before) == 0 && !d.planStepElsewhere
+		timedOut := d.Timeout > 0 && time.Since(since) > d.Timeout
+		if nothingHeld || timedOut {
 			break
 		}
 		if pause == firstPause {

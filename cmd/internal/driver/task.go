@@ -3,7 +3,6 @@ package driver
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/notch/notch/state"
@@ -73,7 +72,7 @@ func (d *driver) driveTask(ctx context.Context, id state.TaskID, aboutToLand fun
 // position identifies a stage and the counters spent so far. A loop that spends none comes back to the same position.
 func position(task state.Task) string {
 	spent := 0
-	for n := range maps.Values(task.Counters) {
+	for _, n := range task.Counters {
 		spent += n
 	}
 	return fmt.Sprint(task.Stage, " ", task.Step, " ", spent)

@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/query"
 )
@@ -14,7 +15,7 @@ func Graph(t *Text, g *query.GraphResult, all bool) {
 	}
 	t.diagnostics(g.Diagnostics, 5)
 	cards := phrase.ByID(g.Tasks)
-	critical := phrase.Set(g.CriticalPath)
+	critical := sets.Of(g.CriticalPath)
 	needs := phrase.Needs(g.Links)
 	from, to := phrase.WavesToShow(g, all, most)
 	if from > 0 {

@@ -11,7 +11,7 @@ func Start(t *Text, r *state.Transition) {
 	if r.Brief != "" {
 		t.checks(r.Checks)
 		t.sentBack(r.Task)
-		t.brief = r.Brief // which has the rest
+		t.brief = r.Brief // the brief has the task's text and its folder
 		return
 	}
 	t.taskText(r.Text, 3000, "`notch show "+string(r.Task.ID)+"`")

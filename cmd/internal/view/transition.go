@@ -26,7 +26,8 @@ func Advanced(t *Text, r *state.Transition) {
 	if r.Commit != "" {
 		t.Line("Commit: %s", r.Commit)
 	}
-	if len(r.Notes) > 0 { // which say why, where notch has recorded something other than it was given
+	// The notes explain any field that notch recorded differently from how it was submitted.
+	if len(r.Notes) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(r.Report)) {
 			t.Line("Recorded %s: %s", name, prose.Clip(r.Report[name], 200))
 		}
@@ -40,7 +41,7 @@ func Advanced(t *Text, r *state.Transition) {
 	}
 	t.brief = r.Brief
 	switch task := r.Task; {
-	case r.Brief != "": // which opens with the stage
+	case r.Brief != "": // the brief already names the stage
 	case task.Stage == "":
 		t.task(task)
 	case task.Step != "":

@@ -61,6 +61,9 @@ func WasCutOff(ctx context.Context, c git.Checkout) bool {
 // while a conflict is undecided or has its markers; and when it meets the next conflict.
 func Continue(ctx context.Context, c git.Checkout) error {
 	conflicts, err := c.Conflicts(ctx)
+	if err != nil {
+		return err
+	}
 	if undecided := c.Undecided(conflicts); len(undecided) > 0 {
 		return errors.New("no side is chosen for " + undecided[0])
 	}
@@ -69,10 +72,10 @@ func Continue(ctx context.Context, c git.Checkout) error {
 			err = errors.New("conflict markers are left in " + path)
 		}
 	}
-	if err == nil {
-		err = c.Command("add", "--update").Run(ctx)
-	}
 	if err != nil {
+		return err
+	}
+	if err := c.Command("add", "--update").Run(ctx); err != nil {
 		return err
 	}
 	return c.Conclude(ctx, git.Rebase)

@@ -77,7 +77,8 @@ func (t Tree) Read(name string) ([]byte, error) {
 	entry, err := t.find(name)
 	if err != nil {
 		return nil, err
-	} else if entry.Mode == filemode.Dir {
+	}
+	if entry.Mode == filemode.Dir {
 		return nil, fs.ErrNotExist
 	}
 	return t.reader.blob(entry.Hash, name)
@@ -136,7 +137,8 @@ func (d *treeDiff) compare(folder string, before, after plumbing.Hash) error {
 func compareNext(a, b []object.TreeEntry) int {
 	if len(a) == 0 || len(b) == 0 {
 		return len(b) - len(a)
-	} else if a[0] == b[0] {
+	}
+	if a[0] == b[0] {
 		return 0
 	}
 	return compareEntries(a[0], b[0])

@@ -9,6 +9,7 @@ import (
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/query"
 )
@@ -34,7 +35,7 @@ type drawing struct {
 func draw(g *query.GraphResult) drawing {
 	var d drawing
 	cards := phrase.ByID(g.Tasks)
-	critical := phrase.Set(g.CriticalPath)
+	critical := sets.Of(g.CriticalPath)
 	names := map[state.TaskID]string{}
 	for _, wave := range g.Waves {
 		nodes := make([]node, len(wave))

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/cmd/internal/view/diagram"
-	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state"
 	"github.com/notch/notch/state/query"
 )
@@ -45,7 +45,7 @@ func at(x, y float64) point { return point{int(math.Round(x)), int(math.Round(y)
 
 func draw(order query.Order, tasks map[state.TaskID]*taskView) drawing {
 	l := arrange(order)
-	critical := phrase.Set(order.CriticalPath)
+	critical := sets.Of(order.CriticalPath)
 	size := at(l.width, l.height)
 	d := drawing{
 		Width: size.X, Height: size.Y, Undrawn: l.undrawn,

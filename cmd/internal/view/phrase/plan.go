@@ -71,7 +71,13 @@ func IsError(d state.Diagnostic) bool { return d.Severity == state.SeverityError
 // ByUrgency returns the plans with those that have work in flight first, then those that are open.
 func ByUrgency(plans []query.PlanProgress) []query.PlanProgress {
 	rank := func(p query.PlanProgress) int {
-		return slices.Index([]bool{len(p.Attention) > 0, p.Open, true}, true)
+		switch {
+		case len(p.Attention) > 0:
+			return 0
+		case p.Open:
+			return 1
+		}
+		return 2
 	}
 	return slices.SortedStableFunc(slices.Values(plans), func(a, b query.PlanProgress) int { return rank(a) - rank(b) })
 }
@@ -116,15 +122,6 @@ func Needs(links []query.OrderLink) func(id state.TaskID, most int) string {
 // Broken reports whether a plan has no tasks or has errors, so that its diagnostics matter more than its work.
 func Broken(p query.PlanProgress) bool {
 	return p.Counts.Total == 0 || slices.ContainsFunc(p.Diagnostics, IsError)
-}
-
-// Set returns the IDs as a set.
-func Set(ids []state.TaskID) map[state.TaskID]bool {
-	set := make(map[state.TaskID]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
-	}
-	return set
 }
 
 // ByID returns the first card with each ID.

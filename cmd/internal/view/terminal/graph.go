@@ -4,13 +4,14 @@ import (
 	"fmt"
 
 	"github.com/notch/notch/cmd/internal/view/phrase"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/query"
 )
 
 // Graph draws the tasks wave by wave, each with those that it waits for. A star marks the critical path.
 func Graph(s *Screen, g *query.GraphResult, all bool) {
 	cards := phrase.ByID(g.Tasks)
-	critical := phrase.Set(g.CriticalPath)
+	critical := sets.Of(g.CriticalPath)
 	needs := phrase.Needs(g.Links)
 	size := phrase.Count(len(g.Tasks), "task") + " in " + phrase.Count(len(g.Waves), "wave")
 	s.line(span{bold, g.Plan}, span{faint, "  " + size})

@@ -20,7 +20,7 @@ type Ticker struct {
 	unshown []driver.Event
 	landed  int
 	used    state.Usage
-	paused  time.Time // until then
+	paused  time.Time // when the pause for a host ends
 	drawn   int       // the lines that the next Draw replaces
 }
 

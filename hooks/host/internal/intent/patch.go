@@ -52,7 +52,9 @@ func readHunks(body []string) []hunk {
 	hunks := []hunk{{}}
 	for _, line := range body {
 		h := &hunks[len(hunks)-1]
-		switch mark, text := line[:min(len(line), 1)], line[min(len(line), 1):]; mark {
+		mark := line[:min(len(line), 1)]
+		text := line[len(mark):]
+		switch mark {
 		case "@":
 			hunks = append(hunks, hunk{anchor: strings.TrimSpace(strings.TrimPrefix(line, "@@"))})
 		case "+":
@@ -60,7 +62,8 @@ func readHunks(body []string) []hunk {
 		case "-":
 			h.old = append(h.old, text)
 		case " ", "":
-			h.old, h.fresh = append(h.old, text), append(h.fresh, text)
+			h.old = append(h.old, text)
+			h.fresh = append(h.fresh, text)
 		}
 	}
 	return hunks

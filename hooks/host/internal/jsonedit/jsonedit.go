@@ -32,11 +32,13 @@ func Parse(text string, comments bool) (*Document, error) {
 		names := map[string]bool{}
 		items := itemsOf(value)
 		for _, i := range items {
-			if i.first != i.value && names[i.name()] {
-				return nil, d.at(i.first, fmt.Sprintf("the key %q is there twice", i.name()))
-			} else if i.first != i.value {
-				names[i.name()] = true
+			if !i.isMember() {
+				continue
 			}
+			if names[i.name()] {
+				return nil, d.at(i.first, fmt.Sprintf("the key %q is there twice", i.name()))
+			}
+			names[i.name()] = true
 		}
 		if len(items) > 0 && items[len(items)-1].value.AfterExtra != nil {
 			return nil, d.at(items[len(items)-1].value, "a comma follows the last item")
@@ -95,7 +97,7 @@ func (d *Document) Items(pointer string) []string {
 	var pointers []string
 	for n, i := range itemsOf(d.root.Find(pointer)) {
 		step := strconv.Itoa(n)
-		if i.first != i.value {
+		if i.isMember() {
 			step = strings.NewReplacer("~", "~0", "/", "~1").Replace(i.name())
 		}
 		pointers = append(pointers, pointer+"/"+step)
@@ -188,6 +190,8 @@ func Parent(pointer string) string { return pointer[:max(strings.LastIndexByte(p
 
 // item is a member or an element. first is a member's name, or the element itself.
 type item struct{ first, value *hujson.Value }
+
+func (i item) isMember() bool { return i.first != i.value }
 
 func (i item) name() string {
 	literal, _ := i.first.Value.(hujson.Literal)

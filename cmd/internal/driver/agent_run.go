@@ -45,38 +45,38 @@ type agentRun struct {
 }
 
 // crashed reports whether the process failed. Some hosts exit 0 after an error.
-func (v *agentRun) crashed() bool { return v.ending.Exit != 0 || v.report.Failure != "" }
+func (run *agentRun) crashed() bool { return run.ending.Exit != 0 || run.report.Failure != "" }
 
-func (v *agentRun) lacksProgram() bool {
-	return !v.changed && (v.ending.Exit == exitNotFound || v.ending.Exit == exitNotExecutable)
+func (run *agentRun) lacksProgram() bool {
+	return !run.changed && (run.ending.Exit == exitNotFound || run.ending.Exit == exitNotExecutable)
 }
 
-func (v *agentRun) couldNotResume() bool {
-	return v.resumed && v.crashed() && !v.cutOff && !v.changed && v.used.Tokens() == 0
+func (run *agentRun) couldNotResume() bool {
+	return run.resumed && run.crashed() && !run.cutOff && !run.changed && run.used.Tokens() == 0
 }
 
 // trouble says whether the call failed through the host. What any other command prints is not interpreted.
-func (v *agentRun) trouble() preset.Trouble {
+func (run *agentRun) trouble() preset.Trouble {
 	switch {
-	case v.ending.Exit == exitTryLater:
+	case run.ending.Exit == exitTryLater:
 		return preset.Passing
-	case v.lacksProgram():
+	case run.lacksProgram():
 		return preset.Lasting
-	case v.cutOff && v.report.Conversation == "":
+	case run.cutOff && run.report.Conversation == "":
 		// An output of plain text ends in whatever the agent was working on.
 		return preset.NoTrouble
-	case v.crashed() && v.host.Name != "":
-		return v.report.Trouble()
+	case run.crashed() && run.host.Name != "":
+		return run.report.Trouble()
 	}
 	return preset.NoTrouble
 }
 
 // words returns what the host said last, on one line.
-func (v *agentRun) words() string {
+func (run *agentRun) words() string {
 	const most = 600
-	words := prose.Squeeze(v.report.Words())
+	words := prose.Squeeze(run.report.Words())
 	words = strings.TrimRight(strings.ToValidUTF8(words[:min(len(words), most)], ""), ". ")
-	return cmp.Or(words, fmt.Sprintf("exit status %d, and nothing was printed", v.ending.Exit))
+	return cmp.Or(words, fmt.Sprintf("exit status %d, and nothing was printed", run.ending.Exit))
 }
 
 // runAgent starts the job's agent once. Its error is one of notch's own, or says that no agent may be started.
@@ -89,25 +89,25 @@ func (d *driver) runAgent(ctx context.Context, j job) (*agentRun, error) {
 		return nil, err
 	}
 	defer release()
-	v := &agentRun{}
-	spec, resultFile, err := d.prepareAgentRun(ctx, j, v, folder)
+	run := &agentRun{}
+	spec, resultFile, err := d.prepareAgentRun(ctx, j, run, folder)
 	if err != nil {
 		return nil, err
 	}
 	defer spec.Input.Close()
 	before := d.session.Stamp(ctx, j.dir)
-	if err := d.execute(ctx, j, v, spec); err != nil {
+	if err := d.execute(ctx, j, run, spec); err != nil {
 		return nil, err
 	}
-	v.changed = d.session.Stamp(ctx, j.dir) != before
-	v.collect(j, resultFile)
-	j.effort.note(v)
-	return v, nil
+	run.changed = d.session.Stamp(ctx, j.dir) != before
+	run.collect(j, resultFile)
+	j.effort.note(run)
+	return run, nil
 }
 
 // prepareAgentRun writes what the agent needs into its folder, and returns how to start it.
 func (d *driver) prepareAgentRun(
-	ctx context.Context, j job, v *agentRun, folder string,
+	ctx context.Context, j job, run *agentRun, folder string,
 ) (_ process.Spec, resultFile string, _ error) {
 	agent, err := d.agentFor(j.role)
 	if err != nil {
@@ -123,7 +123,9 @@ func (d *driver) prepareAgentRun(
 	if j.conversation != nil && j.conversation.model == brief.Model && agent.isPreset() {
 		call.Resume = j.conversation.name
 	}
-	v.host, v.model, v.resumed = agent.host, brief.Model, call.Resume != ""
+	run.host = agent.host
+	run.model = brief.Model
+	run.resumed = call.Resume != ""
 	launch := agent.launch(call)
 	if launch.Permissions != "" {
 		brief.Brief += "\n## What you may run\n\n" + launch.Permissions + "\n"
@@ -167,12 +169,13 @@ func writeInputs(folder string, launch preset.Launch, brief string) (*os.File, e
 }
 
 // execute runs the agent's process, keeps its output, and reads that.
-func (d *driver) execute(ctx context.Context, j job, v *agentRun, spec process.Spec) error {
-	number := int(d.visits.Add(1))
+func (d *driver) execute(ctx context.Context, j job, run *agentRun, spec process.Spec) error {
+	number := int(d.agentRuns.Add(1))
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	v.began = time.Now()
-	name := fmt.Sprintf("%s-%d-%s-%s", v.began.UTC().Format("20060102T150405"), number, cmp.Or(j.task, "plan"), j.stage)
+	run.began = time.Now()
+	stamp := run.began.UTC().Format("20060102T150405")
+	name := fmt.Sprintf("%s-%d-%s-%s", stamp, number, cmp.Or(j.task, "plan"), j.stage)
 	out, err := newTranscript(d.session.Private, name, stop)
 	if err != nil {
 		return err
@@ -180,28 +183,28 @@ func (d *driver) execute(ctx context.Context, j job, v *agentRun, spec process.S
 	defer out.file.Close()
 	d.emit(Event{Task: j.task, Kind: Called, Stage: j.stage, Expert: j.expert, Text: j.role, Call: number})
 	notes, err := d.session.Shielded(ctx, func() (err error) {
-		v.ending, err = process.Run(running, spec, out)
+		run.ending, err = process.Run(running, spec, out)
 		return err
 	})
-	v.number = number
-	v.cutOff = v.ending.TimedOut || out.isOverLimit()
-	v.report = v.host.Read(out.text.Bytes())
-	v.failure = d.failureOf(v, out)
+	run.number = number
+	run.cutOff = run.ending.TimedOut || out.isOverLimit()
+	run.report = run.host.Read(out.text.Bytes())
+	run.failure = d.failureOf(run, out)
 	d.reportRestored(j, notes)
 	return err
 }
 
 // failureOf quotes only a host's own account: the message may go on record, and any other output may hold secrets.
-func (d *driver) failureOf(v *agentRun, out *transcript) error {
+func (d *driver) failureOf(run *agentRun, out *transcript) error {
 	switch {
 	case out.isOverLimit():
 		return agentFailure("it printed more than 64 MiB, and was stopped. See %s", out.file.Name())
-	case v.ending.TimedOut:
+	case run.ending.TimedOut:
 		return agentFailure("it ran out of its %s. See %s", d.Timeout, out.file.Name())
-	case v.report.Failure != "":
-		return agentFailure("its host said: %s. See %s", v.words(), out.file.Name())
-	case v.ending.Exit != 0:
-		return agentFailure("it ended with exit status %d. See %s", v.ending.Exit, out.file.Name())
+	case run.report.Failure != "":
+		return agentFailure("its host said: %s. See %s", run.words(), out.file.Name())
+	case run.ending.Exit != 0:
+		return agentFailure("it ended with exit status %d. See %s", run.ending.Exit, out.file.Name())
 	}
 	return nil
 }
@@ -216,23 +219,23 @@ func (d *driver) reportRestored(j job, notes []string) {
 }
 
 // collect takes the result and the usage. A host's figures come before the agent's own word.
-func (v *agentRun) collect(j job, resultFile string) {
+func (run *agentRun) collect(j job, resultFile string) {
 	written, err := readResult(resultFile)
-	v.result, v.used = written.SplitUsage()
-	if v.result.JSON == nil && j.shape != "" {
-		v.result.JSON = v.report.Answer
+	run.result, run.used = written.SplitUsage()
+	if run.result.JSON == nil && j.shape != "" {
+		run.result.JSON = run.report.Answer
 	}
-	if v.report.Usage.Known() {
-		v.used = v.report.Usage
+	if run.report.Usage.Known() {
+		run.used = run.report.Usage
 	}
-	if v.resumed && v.report.Cumulative {
-		v.used = v.used.Since(j.conversation.total)
+	if run.resumed && run.report.Cumulative {
+		run.used = run.used.Since(j.conversation.total)
 	}
-	if v.failure == nil {
-		v.failure = err
+	if run.failure == nil {
+		run.failure = err
 	}
-	if v.failure != nil {
-		v.result = state.Input{}
+	if run.failure != nil {
+		run.result = state.Input{}
 	}
 }
 
