@@ -137,7 +137,7 @@ func (t *trial) makeRepository(size int) error {
 }
 
 // measure has the trials take turns.
-// Round 0 warms the caches and measures memory, and its time counts only for a tool too slow for another.
+// Round 0 warms the caches and measures memory. Its time counts only for a tool too slow to get a second round.
 func measure(trials []*trial, o options) error {
 	for round := range o.rounds + 1 {
 		for _, t := range trials {

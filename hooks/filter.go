@@ -20,7 +20,8 @@ const (
 	// watchAll matches every Markdown plan, record and document, whatever notch.toml says.
 	watchAll = "\tset -- ':(glob)**/*.md' ':(glob)**/*.ndjson' ':(glob)**/journal/**' ':(glob)**/reviews/**' " +
 		"':(glob)**/Implementation Logs/**'"
-	// watchFolders holds only while notch.toml has the line that it was made from: in a task's worktree, home's too.
+	// watchFolders narrows the pathspecs to the plans' folders, but only while notch.toml still has the plans line that
+	// they were made from. In a task's worktree, home's notch.toml must have that line too.
 	watchFolders = `	lists() {
 		[ -r "$1" ] && while IFS= read -r line; do case $line in %s*) return 0 ;; esac; done <"$1"
 		return 1
@@ -31,7 +32,7 @@ const (
 `
 )
 
-// watched returns the lines of shell that set "$@" to the pathspecs of whatever may be a plan's.
+// watched returns the lines of shell that set "$@" to pathspecs that match every file that may belong to a plan.
 func watched(ctx context.Context, root string, patterns []string) string {
 	all := watchAll
 	for _, pattern := range patterns {

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// keptFolder, beside the folder of hooks, holds those that could not take a block.
+	// keptFolder is a sibling of the hooks folder. It holds the user's hooks that could not take notch's block.
 	keptFolder = "hooks.before-notch"
-	// folderMark lies in a folder of hooks that notch had to make.
+	// folderMark is a file that marks a hooks folder as created by notch.
 	folderMark = ".made-by-notch"
 )
 
@@ -119,7 +119,7 @@ func (l *layout) linkProgram(program string) error {
 	return os.Symlink(program, l.programLink())
 }
 
-// unlinkProgram takes the link's folders too, unless they hold something else.
+// unlinkProgram removes the link, and the folders above it that are then empty.
 func (l *layout) unlinkProgram() {
 	for path := l.programLink(); path != filepath.Dir(l.own); path = filepath.Dir(path) {
 		if err := os.Remove(path); err != nil {
@@ -154,8 +154,8 @@ func (i *InstallResult) install(s slot, ours block) (Outcome, error) {
 			"%s is a link, and notch edits nothing through one", s.path).
 			WithFix("add this line to the script: %s", s.name.sharedCommand(" || exit 1"))
 	case s.access == tracked:
-	// A shell script stays where it is, since it may go by its own name or folder.
-	// The strict guard must share its input.
+	// A shell script stays where it is, since it may depend on its own name or folder. A reference-transaction hook is
+	// moved even so, because both it and notch must read the same input.
 	case theirs.isShell() && executable(s.path) && s.name != ReferenceTransaction:
 		i.addChange("Your %s hook still runs, after a marked block that calls notch.", s.name)
 	default:
@@ -202,12 +202,13 @@ func makeFolder(folder string) error {
 	return os.WriteFile(filepath.Join(folder, folderMark), nil, 0o666)
 }
 
-// keptPath returns where the hook goes whose place path takes. It keeps its name and its depth, as it may go by either.
+// keptPath returns where the user's hook at path is moved to. It keeps its file name and its folder depth, since it may
+// depend on either.
 func keptPath(path string, name Name) string {
 	return filepath.Join(filepath.Dir(filepath.Dir(path)), keptFolder, string(name))
 }
 
-// isKept reports whether a hook of the user's lies aside for path.
+// isKept reports whether a hook of the user's has been moved aside from path.
 func isKept(path string, name Name) bool {
 	kept := keptPath(path, name)
 	return disk.Exists(kept) && !isNeighbourLink(kept, filepath.Dir(path))

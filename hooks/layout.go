@@ -33,7 +33,7 @@ const (
 	oldEnding    = ".old"
 )
 
-// layout is where a checkout's hooks lie.
+// layout says where a checkout's hooks are.
 type layout struct {
 	root string
 	own  string // the repository's own folder
@@ -102,7 +102,7 @@ func (l *layout) isHusky() bool {
 		(filepath.Base(filepath.Dir(l.used)) == ".husky" || disk.Exists(filepath.Join(l.used, "h")))
 }
 
-// access says how far a file is notch's to write.
+// access says whether notch may write a hook's file.
 type access int
 
 const (

@@ -18,7 +18,7 @@ func Run(ctx context.Context, repo *state.Repo, name Name, args []string, input 
 	case PreCommit, PreMergeCommit:
 		return guard.Check(ctx, repo.Core, guard.CheckRequest{})
 	case PrepareCommitMsg:
-		// --no-verify does not skip this hook, so it keeps to the commits that no other hook sees.
+		// --no-verify does not skip this hook, so it judges only the commits that no other hook sees.
 		return guard.Check(ctx, repo.Core, guard.CheckRequest{OnlyPickOrRevert: true})
 	case ReferenceTransaction:
 		if len(args) > 0 && args[0] != "prepared" {

@@ -17,13 +17,14 @@ const (
 	// ownFile, in a block's first line, says that notch made the file around it.
 	ownFile     = "this file"
 	programLine = "\tnotch="
-	// programLink, in the git directory, leads a committed block to notch, whose path that cannot hold.
+	// programLink is a symbolic link to notch in the git directory. A committed block uses it, since it cannot contain
+	// a path of this machine.
 	programLink   = "notch/bin/notch"
 	linkedProgram = `"$(git rev-parse --git-common-dir)/` + programLink + `"`
 )
 
-// Each guard runs in a subshell, so it leaves nothing behind for the rest of a user's script.
-// In doubt, its filter starts notch.
+// Each guard runs in a subshell, so that it does not affect the rest of a user's script. It skips notch only when it is
+// sure that there is nothing to judge.
 const (
 	// readSituation starts no process.
 	// git tells a hook nothing of its command, so that is read from /proc where there is one.
@@ -143,7 +144,8 @@ type script struct {
 	unclosed bool
 }
 
-// parse finds the block. Where there is none, it cuts where one goes: first, so that no early exit can skip it.
+// parse splits a script around notch's block. Without one, it splits right after the shebang, where no early exit can
+// skip a new block.
 func parse(text string) script {
 	start, at := -1, 0
 	for line := range strings.Lines(text) {

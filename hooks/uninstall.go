@@ -82,7 +82,7 @@ func (r *UninstallResult) remove(path string, name Name) error {
 	case !found.holdsOnlyNotch():
 		return maybe.WriteFile(path, []byte(found.before+found.after), 0o777)
 	case isKept(path, name):
-		// What was there may be a folder, which a rename puts in no file's place.
+		// The kept hook may be a folder, which cannot be renamed over a file.
 		if err := os.Remove(path); err != nil {
 			return err
 		}

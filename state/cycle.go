@@ -13,10 +13,10 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-// Start claims a task, commits the claim, and prepares the place to work in. On a claimed task it finishes an
-// interrupted start or restores a lost worktree, and otherwise refuses.
+// Start claims a task and prepares the place to work in. On a task that is already claimed, it finishes an interrupted
+// start or restores a lost worktree, and otherwise refuses.
 func (r *Repo) Start(ctx context.Context, request StartRequest) (*Transition, error) {
-	// git answers these while the plan is being read.
+	// Both results are cached, so git can work them out while the plan is being read.
 	background.Start(func() (string, error) { return r.Core.Actor(ctx) })
 	background.Start(func() (string, error) { return r.Core.GitVersion(ctx) })
 	return lookup.OnPlan(r.Core, func(s *store.Snapshot) (*Transition, error) {
@@ -28,7 +28,7 @@ func (r *Repo) Start(ctx context.Context, request StartRequest) (*Transition, er
 	})
 }
 
-// atStage runs the command of a task's stage, and has its reply lead to the brief of the next.
+// atStage runs the command of a task's stage, and adds the next stage's brief, or the way to get it, to the reply.
 func (r *Repo) atStage(
 	ctx context.Context, id TaskID, command func(*store.Snapshot) (*Transition, error),
 ) (*Transition, error) {

@@ -15,9 +15,9 @@ func main() {
 	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// paceCollections lets the heap grow by 24 MiB between collections, or by two fifths once that is more. Go would let
-// it double: too soon for the many commands that need no collection at all, and too late on a plan of 10,000 tasks.
-// It takes the bytes that are in use, and runs again after each collection.
+// paceCollections lets the heap grow by 24 MiB between garbage collections, or by 40% once that is more. Go's default
+// of doubling collects too early for the many commands that need no collection at all, and too late on a plan of 10,000
+// tasks. live is the size of the live heap. The function runs again after each collection.
 func paceCollections(live uint64) {
 	const (
 		room         = 24 << 20

@@ -18,14 +18,15 @@ import (
 
 const bom = "\ufeff"
 
-// draft holds the changes to a checkout until all are known, so that one file which cannot be used changes none.
+// draft collects the changes to a checkout in memory, so that no file changes if any one of them cannot be used.
 type draft struct {
 	root    string
 	files   []*file
 	changes *Changes
 }
 
-// file is a text file. An empty one is as good as none. Names that lead to the same place share one.
+// file is a text file in a draft. An empty text means that the file is absent. Names that resolve to the same path
+// share one file.
 type file struct {
 	name      string // where it really is, as a slash path of the checkout
 	bom       bool
@@ -94,7 +95,7 @@ func fileError(path string, err error) error {
 	}
 }
 
-// save writes the files that have changed. One that is left empty goes, and so do the folders that this empties.
+// save writes the files that have changed. It deletes those left empty, and the folders that this empties.
 func (d *draft) save() (*Changes, error) {
 	for _, f := range d.files {
 		var err error

@@ -24,7 +24,7 @@ const maxEvent = 80 << 20
 // Hook answers the events of one host.
 type Hook struct {
 	host host
-	// Options.Dir stands in for an event's own working directory.
+	// Options.Dir is used when an event names no working directory, or a relative one.
 	Options state.Options
 	// Driven is true under `notch run`, where the brief is the primer and stopping is how an agent finishes.
 	Driven      bool
@@ -156,7 +156,8 @@ func (h *Hook) beforeTool(e event, dir string) (Verdict, error) {
 	return Verdict{}, unjudged
 }
 
-// checkEdit takes an edit that writes [x], and whose old text is not there, as a tick: a host may make it fit.
+// checkEdit judges one edit of a file. An edit that adds [x] counts as a tick even if its old text is not found, since
+// hosts match old text loosely.
 func checkEdit(repo *state.Repo, path string, i intent.Intent) error {
 	edit := guard.FileEdit{File: path, Ticks: i.Ticks}
 	fits := true

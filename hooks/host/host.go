@@ -34,15 +34,15 @@ func Names() []string {
 // host is all that differs between hosts. Its paths are slash paths of the checkout.
 type host struct {
 	name Name
-	// memory is the file that the host reads in place of AGENTS.md, and imports the line that has it read both.
+	// memory is the file that the host reads in place of AGENTS.md. imports is the line in it that pulls AGENTS.md in.
 	memory, imports string
 	skill           string
 	// agents is the folder of subagent definitions, and agentTemplate the file under files/ that gives their form.
 	agents, agentTemplate string
 
-	// settings is the file of hooks. A host that has a plugin in their place has none.
+	// settings is the file that configures the host's hooks. A host that uses a plugin instead has only plugin set.
 	settings, plugin string
-	// fallback is the command that follows a failure of notch's.
+	// fallback is the shell command that runs if notch fails, and so sets the hook's exit status.
 	fallback string
 	comments bool // whether the host reads settings that have them
 	// off points at the setting that turns every hook off when it has the value offValue.
@@ -52,10 +52,10 @@ type host struct {
 	unit  time.Duration
 
 	start, beforeTool, stop eventName
-	// nestsDenial is whether a tool is denied under hookSpecificOutput, and not as a stop is.
+	// nestsDenial is true if the host reads a tool's denial from hookSpecificOutput, and not from the top level.
 	nestsDenial bool
 	permission  permission
-	// ignoreFile overrules git's, in a host that reads no file which git ignores.
+	// ignoreFile overrides git's ignore rules, for a host that otherwise refuses to read ignored files.
 	ignoreFile string
 	// advice is what a person has yet to do or know.
 	advice string

@@ -13,9 +13,9 @@ import (
 // permission is how a host is told to run notch's own commands with no prompt.
 type permission struct {
 	file string
-	// template is the file under files/ that it is, where the whole file is notch's.
+	// template names the file under files/ to copy, if notch owns the whole of file.
 	template string
-	// Otherwise the rules go into the JSON at pointer: as items of a list, or with keyed as keys of the value "allow".
+	// Otherwise the rules go into the JSON at pointer: as items of a list or, if keyed, as keys whose value is "allow".
 	pointer  string
 	rules    []string
 	keyed    bool
@@ -83,7 +83,8 @@ func (p permission) add(settings *jsonedit.Document) error {
 	return nil
 }
 
-// remove takes the other rules only with the first, which is notch's own. Without it they are the user's.
+// remove deletes the rules, but only if the first is there. That one names notch; without it, the others are the user's
+// own.
 func (p permission) remove(settings *jsonedit.Document) error {
 	if p.find(settings, p.rules[0]) == "" {
 		return nil

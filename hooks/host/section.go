@@ -45,7 +45,7 @@ func findSection(text string) (section, error) {
 	return section{before: before, body: body, after: after, found: true, edited: sum != digest(body)}, nil
 }
 
-// untitled opens a part that opens its file. The file's title is the user's to write.
+// untitled starts notch's section when nothing comes before it, so that markdownlint does not ask for a title.
 const untitled = "<!-- markdownlint-disable-file first-line-heading -->\n\n"
 
 // with returns the file with the body as notch's part. A new part goes at the end, after a blank line.
@@ -71,7 +71,7 @@ func (s section) with(body string) string {
 	}
 }
 
-// without returns the file as it was before with.
+// without returns the file with notch's section taken out. It undoes the method with.
 func (s section) without() string {
 	if !s.found {
 		return s.before

@@ -27,11 +27,11 @@ type handler struct {
 	Timeout int    `json:"timeout"`
 }
 
-// call names no path, so that the settings can be committed.
+// call returns the command that the host runs. It has no path in it, so that the settings can be committed.
 func (h host) call() string { return "notch hooks agent " + string(h.name) }
 
-// group ends its command in one that the host takes as a warning at most.
-// The failure of a notch that is missing or older would otherwise block every tool call.
+// group returns the settings entry for an event. Its command ends in the host's fallback, since a missing or older
+// notch would otherwise block every tool call.
 func (h host) group(event eventName) hookGroup {
 	ours := handler{Type: "command", Command: h.call() + " || " + h.fallback, Timeout: int(hookTimeout / h.unit)}
 	group := hookGroup{Hooks: []handler{ours}}
@@ -41,8 +41,8 @@ func (h host) group(event eventName) hookGroup {
 	return group
 }
 
-// Guard returns what has a host call notch before each tool, for a session that may lack the files of Setup:
-// its settings as JSON, or for OpenCode the source of a plugin. It is "" for an unknown host.
+// Guard returns the configuration that makes a host call notch before each tool, for a session that may lack the files
+// of Setup: settings as JSON or, for OpenCode, a plugin's source. It is "" for an unknown host.
 func Guard(name Name) string {
 	h, err := named(name)
 	switch {

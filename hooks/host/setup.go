@@ -84,7 +84,7 @@ func (d *draft) add(h host, options Options) error {
 	return d.offerPermission(h, options.Allow)
 }
 
-// offerPermission grants nothing unasked.
+// offerPermission grants the permission if the user asked for it, and otherwise only says how to.
 func (d *draft) offerPermission(h host, asked bool) error {
 	const meaning = "run notch's commands, and through them your checks, with no prompt"
 	if asked {
@@ -110,7 +110,7 @@ func (d *draft) addHooks(h host) error {
 	})
 }
 
-// addImport has the host read AGENTS.md, unless a link or a line of the user's sees to that.
+// addImport makes the host read AGENTS.md, unless a link or a line of the user's already does.
 func (d *draft) addImport(h host) error {
 	if h.memory == "" || d.isAgentsFile(h.memory) {
 		return nil

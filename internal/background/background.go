@@ -1,4 +1,4 @@
-// Package background owns the overlapping of calls that do not depend on each other.
+// Package background owns running independent calls concurrently.
 package background
 
 import "sync"

@@ -36,8 +36,8 @@ func RemoveEmpty(folder string) {
 	}
 }
 
-// ReadNote reads one of the JSON files that notch keeps under the git directory.
-// It takes one that cannot be read for one that was deleted.
+// ReadNote reads one of the JSON files that notch keeps under the git directory. A file that cannot be read or parsed
+// counts as not found.
 func ReadNote[T any](path string) (note T, found bool) {
 	data, err := os.ReadFile(path)
 	if err != nil {

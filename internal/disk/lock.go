@@ -11,7 +11,7 @@ import (
 // Lock is held on a file that may be deleted at any time, as in a cache. The kernel frees it when its holder dies.
 type Lock struct{ file *flock.Flock }
 
-// TryLock takes the lock if it is free, and if its folder is there.
+// TryLock takes the lock without waiting. If the file's folder is missing, taken is false and there is no error.
 func TryLock(path string) (lock Lock, taken bool, err error) {
 	lock = Lock{flock.New(path)}
 	taken, err = lock.file.TryLock()
@@ -25,7 +25,8 @@ func TryLock(path string) (lock Lock, taken bool, err error) {
 	return lock, taken, err
 }
 
-// Holds reports whether the locked file is still the one at its path. If not, another may take the lock anew.
+// Holds reports whether the locked file is still the one at its path. Once it has been deleted or replaced, another
+// process can take the lock.
 func (l Lock) Holds() bool {
 	held, heldErr := l.file.Stat()
 	now, nowErr := os.Stat(l.file.Path())

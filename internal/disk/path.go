@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Within returns the slash path of target inside root.
+// Within returns the slash path of target relative to root, and whether target is inside root.
 func Within(root, target string) (string, bool) {
 	relative, err := filepath.Rel(root, target)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
@@ -17,7 +17,8 @@ func AllLocal(names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(filepath.FromSlash(name)) })
 }
 
-// Alongside returns where a path is, if it has come along with a folder that went from one place to another.
+// Alongside returns the new location of path, assuming that it moved together with the folder that went from from to
+// to.
 func Alongside(path, from, to string) string {
 	relative, err := filepath.Rel(from, path)
 	if err != nil {

@@ -50,7 +50,7 @@ func RemoveAll(path string) error {
 	return os.RemoveAll(path)
 }
 
-// Resolved returns an absolute path free of links, as far as it exists.
+// Resolved resolves the symbolic links in the part of an absolute path that exists, and keeps the rest.
 func Resolved(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target

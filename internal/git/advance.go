@@ -10,14 +10,16 @@ import (
 	"github.com/notch/notch/internal/limit"
 )
 
-// Advance is a fast-forward of a checkout that has uncommitted changes in files which it touches. git leaves alone a
-// file whose entry in the index is the new commit's, so such files get that entry for as long as git runs.
+// Advance is a fast-forward of a checkout that has uncommitted changes in files that the fast-forward touches. git
+// leaves a file alone if its index entry already matches the new commit, so Run gives such files that entry, and Settle
+// restores what the user had staged.
 //
-// It can be stored, so that Settle can follow a kill.
+// It can be stored as JSON, so that a later command can call Settle after a kill.
 type Advance struct {
 	From OID `json:"from"`
 	To   OID `json:"to"`
-	// These are entries of the index: as they were, as git must find them, and those that differ from To afterwards.
+	// Index entries, as `update-index --index-info` reads them. Before holds the user's own, During those that git must
+	// see while it runs, and After those to stage on top of To once it has succeeded.
 	Before []string `json:"before"`
 	During []string `json:"during"`
 	After  []string `json:"after"`
@@ -25,11 +27,13 @@ type Advance struct {
 
 // Carry says how an Advance deals with uncommitted changes.
 type Carry struct {
-	// Own is true of the paths whose working files the caller sees to.
+	// Own is true of the paths whose working files the caller updates itself.
 	Own func(path string) bool
-	// Restage returns what is to be staged at such a path in place of what is, or nil for the new commit's content.
+	// Restage is given the staged content of an Own path, and returns what to stage there afterwards. Nil means the new
+	// commit's content.
 	Restage func(path string, staged []byte) []byte
-	// Merge makes a change in the user's text, or returns nil on a conflict. Without it, texts are merged by lines.
+	// Merge applies the change from before to after to the user's text, or returns nil on a conflict. If Merge is nil,
+	// texts are merged line by line.
 	Merge func(path string, before, mine, after []byte) ([]byte, error)
 }
 
@@ -39,8 +43,8 @@ type Merged struct {
 	Old, New []byte
 }
 
-// PlanAdvance changes nothing. The caller writes the merged files before Run.
-// An edit that cannot be merged is left for Run to refuse.
+// PlanAdvance works out an Advance and changes no file. The caller writes the merged files before it calls Run. An edit
+// that cannot be merged is left out, so Run will refuse it.
 func (c Checkout) PlanAdvance(ctx context.Context, from, to OID, carry Carry) (Advance, []Merged, error) {
 	changes, err := c.Trees().Diff(ctx, from, to)
 	if err != nil {
@@ -92,7 +96,7 @@ type advancePlan struct {
 	merged []Merged
 }
 
-// add keeps git away from the path. Unless restaged is nil, it is what the index has there afterwards.
+// add records the index entries that make git skip the path. If restaged is not nil, it is staged there afterwards.
 func (p *advancePlan) add(ctx context.Context, change Change, restaged []byte) error {
 	entry := change.from
 	if staged, isStaged := p.staged[change.Path]; isStaged {
@@ -164,7 +168,8 @@ func (p *advancePlan) mergeStaged(ctx context.Context, change, staged Change) ([
 	return p.merge(ctx, change, []byte(text), "blob")
 }
 
-// merge makes the change in the user's text, or returns nil on a conflict. how is the way that cat-file reads a side.
+// merge applies the change to the user's text, or returns nil on a conflict. how holds the arguments with which
+// cat-file reads each side.
 func (p *advancePlan) merge(ctx context.Context, change Change, mine []byte, how ...string) ([]byte, error) {
 	var sides [2][]byte
 	for i, blob := range []OID{change.Before.Blob, change.After.Blob} {
@@ -180,7 +185,7 @@ func (p *advancePlan) merge(ctx context.Context, change Change, mine []byte, how
 	return p.in.MergeLines(ctx, sides[0], mine, sides[1])
 }
 
-// MergeLines makes a change in the user's text, or returns nil on a conflict.
+// MergeLines applies the change from before to after to the user's text, or returns nil on a conflict.
 func (c Checkout) MergeLines(ctx context.Context, before, mine, after []byte) ([]byte, error) {
 	merged, clean, err := c.Trees().MergeText(ctx, before, mine, after)
 	if !clean {
@@ -189,8 +194,8 @@ func (c Checkout) MergeLines(ctx context.Context, before, mine, after []byte) ([
 	return append([]byte{}, merged...), nil
 }
 
-// Run moves the checkout, and fails as FastForward does. Settle must follow, whatever comes of it.
-// Without hooks, it is as if the commit had been made here.
+// Run moves the checkout, and fails as FastForward does. The caller must call Settle afterwards, even on an error. If
+// hooks is false, git runs none, not even post-merge.
 func (a Advance) Run(ctx context.Context, c Checkout, hooks bool) error {
 	if err := c.setEntries(ctx, a.During); err != nil {
 		return err
@@ -202,8 +207,8 @@ func (a Advance) Run(ctx context.Context, c Checkout, hooks bool) error {
 	return c.fastForward(ctx, forward, a.From, a.To)
 }
 
-// Settle puts back what the user had staged, and reports whether the checkout has advanced.
-// Once it has moved on to any other commit, the index is the user's again.
+// Settle puts back what the user had staged, and reports whether the checkout has advanced. If HEAD is neither From nor
+// To, the user has moved on, and the index is left alone.
 func (a Advance) Settle(ctx context.Context, c Checkout) (advanced bool, err error) {
 	head, err := c.Head(ctx)
 	switch {

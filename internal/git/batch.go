@@ -38,7 +38,8 @@ func (b *Batch) Content(size int64) ([]byte, error) {
 	return data[:size:size], err
 }
 
-// Skip passes over that object by ending git, which would take as long to send it as it is large.
+// Skip discards the object whose size the reply gave. It kills git, since reading a huge object only to drop it would
+// be slow. The next request starts git again.
 func (b *Batch) Skip() {
 	_ = b.process.Process.Kill()
 	b.Close()

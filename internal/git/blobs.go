@@ -36,7 +36,7 @@ func (b *Blobs) At(commit OID) func(path string) ([]byte, error) {
 // Staged reads a file of the commit being made, within its limit.
 func (b *Blobs) Staged(path string) ([]byte, error) { return b.read(":0", path, true) }
 
-// Work reads one of the user's own files, which have no limit.
+// Work reads a file of the user's work from a tree, with no size limit.
 func (b *Blobs) Work(tree OID, path string) ([]byte, error) { return b.read(string(tree), path, false) }
 
 // UpTo returns the size of a blob, and its content unless it is larger than most.

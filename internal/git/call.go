@@ -16,8 +16,8 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// Call is one run of git, yet to be made. It is exported for the packages under this one alone: all others speak to
-// git in the domain's words.
+// Call is a git command that has not been run yet. It is exported only for the packages under this one: all other code
+// uses the named operations.
 //
 // Checkout.Command begins a call. Options, such as WithoutHooks, each return a changed copy. Run, Output, Line, OID or
 // Records then makes the call, and repeats it for a while if another git holds the index.
@@ -43,9 +43,9 @@ func (c Checkout) Command(args ...string) Call { return Call{checkout: c, Args: 
 // indexPatience is how long another process may hold the index before notch names its lock.
 const indexPatience = 3 * time.Second
 
-// Interruptible has the call end with its context. It is for calls that can take long, and whose errors are passed on.
-// Any other call runs to its end, so that a clean-up still works after an interrupt, and no caller takes a question
-// that was cut off for a "no".
+// Interruptible makes the call stop when its context is cancelled. Use it for calls that can take long and whose errors
+// are passed on. Other calls always run to their end, so that clean-up still works after an interrupt, and a cancelled
+// query is never mistaken for the answer "no".
 func (k Call) Interruptible() Call {
 	k.interruptible = true
 	return k
@@ -69,7 +69,7 @@ func (k Call) WithConfig(settings ...string) Call {
 	return k
 }
 
-// WithoutHooks turns off hooks, and the housekeeping that the user's own commands see to.
+// WithoutHooks turns off hooks and automatic maintenance. The user's own git commands still trigger maintenance.
 func (k Call) WithoutHooks() Call {
 	k.noHooks = true
 	return k

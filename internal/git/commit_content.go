@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// ContentCommit is a commit of some files as given, whatever the working files hold.
+// ContentCommit describes a commit whose files' content is given, and not read from the working tree.
 type ContentCommit struct {
 	Message string
 	// Onto is the commit that HEAD must still be.
@@ -15,8 +15,8 @@ type ContentCommit struct {
 	Committed, Staged map[string][]byte
 }
 
-// CommitContent makes the commit with no hooks, signed as the user's are. When it fails, the index is left as it was.
-// The index changes first, so that a kill never leaves the commit's undoing staged.
+// CommitContent makes the commit without hooks, and signs it if the user's config says so. On failure the index is left
+// as it was. The index is updated before HEAD, so that a kill in between never leaves a revert of the commit staged.
 func (c Checkout) CommitContent(ctx context.Context, commit ContentCommit) error {
 	paths := slices.Collect(maps.Keys(commit.Staged))
 	before, err := c.Command("ls-files", "--stage", "-z", "--").With(literal(paths)...).Records(ctx)

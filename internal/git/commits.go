@@ -51,7 +51,7 @@ func (h Commits) Changing(ctx context.Context, base, tip OID, paths []string) ([
 	return oids(out), err
 }
 
-// WriteEmpty stores a commit with no parent and no file, to stand where a base is needed and there is none.
+// WriteEmpty stores a commit with no parent and no files, for use as a base where none exists.
 func (h Commits) WriteEmpty(ctx context.Context) (OID, error) { return h.Write(ctx, "", "nothing") }
 
 // span names the commits after base, up to tip.
@@ -120,8 +120,9 @@ func (h Commits) Unheld(ctx context.Context, tip OID) ([]Node, error) {
 	return h.nodes(ctx, "--reverse", "--topo-order", string(tip), "--not", "--branches", "--tags", "--remotes")
 }
 
-// MadeOn returns the commits that were made on branch since base, less those that home holds,
-// or a remote under some name that no pattern in copies matches. A missing branch has none.
+// MadeOn returns the commits on the first-parent line of branch since base. It leaves out those that home has, and
+// those that a remote-tracking branch has, unless that branch's name matches a pattern in copies. A missing branch has
+// none.
 func (h Commits) MadeOn(ctx context.Context, branch, home string, base OID, copies ...string) ([]Node, error) {
 	args := []string{"--ignore-missing", "--first-parent", "refs/heads/" + branch,
 		"--not", "refs/heads/" + home, string(base)}
@@ -150,7 +151,7 @@ func subject(message string) string {
 	return strings.TrimSpace(first)
 }
 
-// Write writes a commit of the tree, or with no tree an empty one.
+// Write stores an unsigned commit of the tree. An empty OID stands for the empty tree.
 func (h Commits) Write(ctx context.Context, tree OID, message string, parents ...OID) (_ OID, err error) {
 	if tree == "" {
 		tree, err = h.in.Command("mktree").OID(ctx)
@@ -211,8 +212,8 @@ func (h Commits) InHistory(ctx context.Context, commits []OID) (map[OID]bool, er
 	return held, err
 }
 
-// NewestOf returns the last commit of HEAD's history to have changed the file, or with added to have added it.
-// A merge counts for nothing.
+// NewestOf returns the newest commit in HEAD's history that changed the file or, if added is true, that added it.
+// Merges are ignored.
 func (h Commits) NewestOf(ctx context.Context, file string, added bool) (OID, error) {
 	log := h.in.Command("log", "-1", "--format=%H", "--no-merges", "--no-renames", "--no-show-signature", "--no-follow")
 	if added {
@@ -223,10 +224,10 @@ func (h Commits) NewestOf(ctx context.Context, file string, added bool) (OID, er
 	return OID(commit), err
 }
 
-// Newest is the last commits of HEAD's history to have done something to a file, by its path.
+// Newest maps each path to the newest commit in HEAD's history that added it, and to the newest that changed it.
 type Newest struct{ Added, Changed map[string]OID }
 
-// NewestAt looks for the files at or under the paths. A merge counts for nothing.
+// NewestAt is NewestOf for every file at or under the paths, in one pass. Merges are ignored.
 func (h Commits) NewestAt(ctx context.Context, paths ...string) (Newest, error) {
 	records, err := h.in.Command("log", "-z", "--format=%H", "--name-status", "--no-renames", "--no-show-signature").
 		With("--no-follow", "--root", "HEAD", "--").With(literal(paths)...).Interruptible().Records(ctx)

@@ -32,7 +32,7 @@ func (h Commits) CopiesOf(ctx context.Context, commits, originals []OID) ([]OID,
 	return copies, nil
 }
 
-// identities returns, for each commit that exists, what a rebase leaves as it was.
+// identities returns the author's email, author date and subject of each commit that exists. A rebase keeps all three.
 func (h Commits) identities(ctx context.Context, commits []OID) (map[OID]string, error) {
 	out, err := h.in.Command("rev-list", "--no-walk", "--no-commit-header", "--format=%H %ae %at %s").
 		With("--ignore-missing", "--stdin").input(oidLines(commits)).Output(ctx)

@@ -44,7 +44,8 @@ func (g Config) HooksPath(ctx context.Context) (string, error) {
 	return g.Get(ctx, "core.hooksPath", "--type=path")
 }
 
-// SetsHooksPath tells an empty core.hooksPath, which turns every hook off, from none.
+// SetsHooksPath reports whether core.hooksPath is set at all. An empty value turns every hook off, and HooksPath cannot
+// tell that from an unset one.
 func (g Config) SetsHooksPath(ctx context.Context) bool {
 	return g.in.Command("config", "--get", "core.hooksPath").Run(ctx) == nil
 }

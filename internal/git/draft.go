@@ -22,11 +22,11 @@ func (t Trees) Draft(ctx context.Context, from OID) (*Draft, error) {
 	return t.draft(ctx, from, func(*Draft) error { return nil })
 }
 
-// DraftInPlace is Draft for hooks to look at. It knows of the working files what the checkout's index does,
-// so that git need not read them all, nor take those outside a sparse checkout for deleted.
+// DraftInPlace is Draft for a draft that hooks will see. It starts from a copy of the checkout's index, so that git
+// need not read every working file again, and does not take files outside a sparse checkout for deleted.
 func (t Trees) DraftInPlace(ctx context.Context, from OID) (*Draft, error) {
 	return t.draft(ctx, from, func(d *Draft) error {
-		// By the index's time git tells an edit that came in the same instant as the index.
+		// git compares the index's own time with a file's to catch an edit made in the same instant.
 		return disk.CopyWithTime(filepath.Join(t.in.GitDir, "index"), d.index())
 	})
 }
@@ -57,7 +57,7 @@ func (d *Draft) command(args ...string) Call {
 	return d.in.Command(args...).OnIndex(d.index()).WithoutHooks()
 }
 
-// Apply gives each changed path its new side.
+// Apply sets each changed path to its content after the change.
 func (d *Draft) Apply(ctx context.Context, changes []Change) error {
 	if len(changes) == 0 {
 		return nil

@@ -26,7 +26,7 @@ func (e *Error) metLock() bool {
 	return strings.Contains(e.Output, "index.lock") || strings.Contains(e.Output, "cannot lock ref 'HEAD'")
 }
 
-// exitedWithOne reports whether err is git's exit status 1, which a question answers with.
+// exitedWithOne reports whether git exited with status 1, which is how its queries say "no" or "not found".
 func exitedWithOne(err error) bool { return exitedWith(err, 1) }
 
 func exitedWith(err error, status int) bool {
@@ -37,7 +37,7 @@ func exitedWith(err error, status int) bool {
 // IndexLocked returns the refusal that a command which needs the index would meet, or nil.
 func (c Checkout) IndexLocked() error { return c.locked(nil) }
 
-// locked names the index lock when it is what made a call fail with err.
+// locked returns a refusal that names the index's lock file if that exists, and otherwise err.
 func (c Checkout) locked(err error) error {
 	lock := filepath.Join(c.GitDir, "index.lock")
 	if !disk.Exists(lock) {

@@ -51,8 +51,8 @@ type InTheWayError struct{ Paths []string }
 
 func (e *InTheWayError) Error() string { return "in the way: " + strings.Join(e.Paths, ", ") }
 
-// removeHalfWritten deletes the files that git says it could not write whole, which would otherwise pass for the user's
-// edits. git writes only a file that had none.
+// removeHalfWritten deletes the files that git says it failed to write, which would otherwise look like the user's
+// edits. Nothing is lost, since git only overwrites files that have no uncommitted changes.
 func (c Checkout) removeHalfWritten(ctx context.Context, failure *Error, from, to OID) {
 	const complaint = "unable to write file " // git translates only the "error: " before it
 	if !strings.Contains(failure.Output, complaint) {

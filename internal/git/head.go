@@ -15,7 +15,8 @@ type Head struct {
 
 // Head returns the checkout's current commit and branch.
 func (c Checkout) Head(ctx context.Context) (Head, error) {
-	// Transitions ask several times, and a branch that has moved lately is a file of its own.
+	// A transition asks several times, so avoid starting git when the branch is a loose ref, as a recently moved one
+	// is.
 	text, _ := os.ReadFile(filepath.Join(c.GitDir, "HEAD"))
 	if branch, attached := strings.CutPrefix(strings.TrimSuffix(string(text), "\n"), "ref: refs/heads/"); attached {
 		if commit, loose := c.Refs().looseBranch(branch); loose {
@@ -25,7 +26,8 @@ func (c Checkout) Head(ctx context.Context) (Head, error) {
 	return c.AskHead(ctx)
 }
 
-// AskHead is Head by git's own word, so it also fails where git refuses the repository, as it does another user's.
+// AskHead is Head without the shortcut: it always runs git. So it also fails when git refuses the repository, for
+// example because another user owns it.
 func (c Checkout) AskHead(ctx context.Context) (Head, error) {
 	out, err := c.Command("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--").Output(ctx)
 	// A branch's name may hold spaces that are not ASCII.
@@ -48,7 +50,8 @@ func (c Checkout) MoveTo(ctx context.Context, commit OID) error {
 	return c.Command("reset", "--quiet", "--mixed", string(commit)).WithoutHooks().Run(ctx)
 }
 
-// TakeAsOwn is MoveTo for a commit of the branch's own work, and has the reflog say so.
+// TakeAsOwn is MoveTo, but records the move in the reflog as a commit, so that Refs.Authored counts it as work written
+// on the branch.
 func (c Checkout) TakeAsOwn(ctx context.Context, commit OID) error {
 	return c.Command("reset", "--quiet", "--mixed", string(commit)).WithEnv("GIT_REFLOG_ACTION=commit").
 		WithoutHooks().Run(ctx)

@@ -13,7 +13,8 @@ type Hooks struct {
 	folder string
 }
 
-// Hooks returns the checkout's own. A relative core.hooksPath, such as husky's, would lead elsewhere in a worktree.
+// Hooks returns this checkout's hooks. It makes a relative core.hooksPath, such as husky's, absolute, since that would
+// name another folder in each worktree.
 func (g Config) Hooks(ctx context.Context) (Hooks, error) {
 	folder, err := g.HooksPath(ctx)
 	if folder != "" && !filepath.IsAbs(folder) {
@@ -35,7 +36,7 @@ func (h Hooks) command(in Checkout, name string, args ...string) Call {
 	return run
 }
 
-// AfterCommit tells the hooks of the checkout's newest commit. As under `git commit`, they can refuse nothing.
+// AfterCommit runs the post-commit hook. As under `git commit`, its failure is ignored.
 func (h Hooks) AfterCommit(ctx context.Context, in Checkout) {
 	_ = h.command(in, "post-commit").Run(ctx)
 }
@@ -43,15 +44,15 @@ func (h Hooks) AfterCommit(ctx context.Context, in Checkout) {
 // draftVariable tells the hooks of a Trial that notch has judged the commit itself.
 const draftVariable = "NOTCH_DRAFT"
 
-// Trial puts a draft before the hooks as `git commit` would, and commits nothing.
-// So what a hook changes can be checked before any branch has it.
+// Trial runs the commit hooks on a draft as `git commit` would, but commits nothing. So whatever a hook changes can be
+// checked before it reaches a branch.
 type Trial struct {
 	hooks Hooks
 	draft *Draft
 	env   []string
 }
 
-// Trial begins one in the draft's checkout, whose HEAD the hooks take for the commit's parent.
+// Trial prepares a Trial in the draft's checkout. The hooks see that checkout's HEAD as the commit's parent.
 func (h Hooks) Trial(ctx context.Context, d *Draft) (Trial, error) {
 	if err := d.command("update-index", "-q", "--refresh").Run(ctx); err != nil && !exitedWithOne(err) {
 		return Trial{}, err
@@ -136,7 +137,7 @@ func (g Config) ConfiguredHooks(ctx context.Context, event string) (ConfiguredHo
 	enabled, err := g.Get(ctx, "hook."+event+".enabled", "--type=bool")
 	hooks.Off = enabled == "false"
 	for _, name := range listed {
-		// A hook that is disabled, or is a file, is listed under words that are no name of one.
+		// git lists a disabled hook, or one that is a file, under a description. That has no command in the config.
 		if command, _ := g.Get(ctx, "hook."+name+".command"); command != "" {
 			hooks.Commands = append(hooks.Commands, command)
 		}

@@ -17,9 +17,9 @@ import (
 type Commit struct {
 	Message string
 	Paths   []string
-	// New holds those of the paths that the index lacks. Nil has git asked.
+	// New lists the paths that are not in the index yet. If it is nil, CommitPaths asks git.
 	New []string `json:"-"`
-	// Hooks has the user's hooks run. Their signing applies either way.
+	// Hooks says whether the user's hooks run. The commit is signed as the user's config says either way.
 	Hooks bool
 }
 

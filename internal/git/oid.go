@@ -15,7 +15,7 @@ const SHA1Digits = 40
 // Short returns the name as people read it.
 func (o OID) Short() string { return string(o[:min(len(o), 10)]) }
 
-// UnmarshalText takes hexadecimal alone, so that a note cannot hand git anything else.
+// UnmarshalText accepts only hexadecimal, so that a stored file cannot pass an option or a revision expression to git.
 func (o *OID) UnmarshalText(text []byte) error {
 	if len(bytes.Trim(text, "0123456789abcdef")) > 0 {
 		return fmt.Errorf("%q is not the name of a git object", text)

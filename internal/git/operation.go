@@ -37,7 +37,7 @@ func (c Checkout) Operation(ctx context.Context) Operation {
 			return sign.operation
 		}
 	}
-	// A reftable keeps these two as refs. Both leave a message beside it.
+	// With the reftable backend, CHERRY_PICK_HEAD and REVERT_HEAD are not files. Both operations write MERGE_MSG.
 	if disk.Exists(filepath.Join(c.GitDir, "MERGE_MSG")) && disk.Exists(filepath.Join(c.CommonDir, "reftable")) {
 		if _, picking, _ := c.Refs().Resolve(ctx, "CHERRY_PICK_HEAD"); picking {
 			return "cherry-pick"
@@ -61,8 +61,8 @@ func (c Checkout) Conflicts(ctx context.Context) ([]string, error) {
 	return paths, err
 }
 
-// Undecided returns those of the unmerged paths that have no markers, being binary or deleted on one side,
-// and that nobody has written since. To stage one would take a side unasked.
+// Undecided returns the unmerged paths that have no conflict markers (they are binary, or deleted on one side) and that
+// nobody has written since git stopped. Staging one would pick a side that the user has not chosen.
 func (c Checkout) Undecided(conflicts []string) []string {
 	// git writes this message after the files.
 	stopped, err := os.Stat(filepath.Join(c.GitDir, "MERGE_MSG"))

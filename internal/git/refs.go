@@ -36,8 +36,8 @@ func (r Refs) Branch(ctx context.Context, name string) (OID, bool, error) {
 	return r.Resolve(ctx, "refs/heads/"+name)
 }
 
-// looseBranch reads a branch that is a file of its own. Such a file outranks packed-refs, and git replaces it by
-// rename.
+// looseBranch reads a branch's loose ref file, without starting git. That is safe: a loose ref overrides packed-refs,
+// and git replaces it atomically.
 func (r Refs) looseBranch(name string) (OID, bool) {
 	if !filepath.IsLocal(name) {
 		return "", false

@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
-// Lineage is where a branch has stood, as far as its reflog knows.
+// Lineage is the commits that a branch has pointed at, as far as its reflog goes.
 type Lineage struct {
-	// Cut is the commit at which it was made. It is empty for a repository's first branch, and for a very old one.
+	// Cut is the commit at which the branch was created. It is empty for a repository's first branch, and when the
+	// reflog no longer goes back that far.
 	Cut OID
 	// Later holds the commits that it has moved to.
 	Later []OID

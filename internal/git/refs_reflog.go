@@ -26,7 +26,7 @@ func (r Refs) Formerly(ctx context.Context, branch Head) ([]OID, error) {
 type Authored struct {
 	// Made are new work.
 	Made []OID
-	// Replayed are the last that each rebase wrote.
+	// Replayed holds the last commit that each rebase wrote.
 	Replayed []OID
 }
 

@@ -96,7 +96,7 @@ func cameTogether(record, root string) (Unlinked, bool) {
 	u := Unlinked{Checkout: Checkout{Root: root, GitDir: record, CommonDir: commonOf(record)}, OldRoot: oldRoot}
 	u.Copied = disk.Exists(filepath.Join(commonOf(oldRecord), "HEAD"))
 	if root == oldRoot {
-		// It stayed behind, so it is the old repository's for as long as there is one.
+		// The worktree has not moved, so it belongs to the old repository as long as that exists.
 		return u, !u.Copied
 	}
 	was, _ := filepath.Rel(commonOf(oldRecord), oldRoot)
@@ -134,7 +134,8 @@ func (c Checkout) RequireOwn() error {
 	return fault.Refused(errcode.CopiedWorktree, message, c.Root, original).WithFix("cd %s", shell.Quote(original))
 }
 
-// Foreign reports whether path holds a worktree of another repository, as one that a copy has on record does.
+// Foreign reports whether path holds a worktree of another repository. A copied repository still lists the original's
+// worktrees.
 func (c Checkout) Foreign(path string) bool {
 	record, isWorktree := recordOf(path)
 	return isWorktree && disk.Exists(filepath.Join(record, "HEAD")) && !sameFile(commonOf(record), c.CommonDir)

@@ -96,8 +96,7 @@ func (c Checkout) Ignored(ctx context.Context) ([]string, error) {
 	return ignored, err
 }
 
-// HidesFiles reports whether some file is marked assume-unchanged or skip-worktree, so that Status would miss an
-// edit of it.
+// HidesFiles reports whether any file is marked assume-unchanged or skip-worktree, so that Status would miss its edits.
 func (c Checkout) HidesFiles(ctx context.Context) (bool, error) {
 	records, err := c.Command("ls-files", "-z", "-v").Records(ctx)
 	return slices.ContainsFunc(records, func(record string) bool { return record[0] != 'H' }), err

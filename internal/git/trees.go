@@ -100,7 +100,7 @@ func (t Trees) Without(ctx context.Context, tree OID, matches func(path string) 
 	return t.editTree(ctx, tree, t.in.Command("update-index", "--force-remove", "-z", "--stdin").Paths(paths))
 }
 
-// Undoing returns the files of next, less some of the changes that it makes to base.
+// Undoing returns the tree of next with the given changes, which next makes to base, taken back.
 func (t Trees) Undoing(ctx context.Context, next, base OID, changes []Change) (OID, error) {
 	var created, changed []string
 	for _, change := range changes {

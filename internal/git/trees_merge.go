@@ -9,8 +9,8 @@ import (
 	"strconv"
 )
 
-// Pick returns onto with the change from one commit to another, and names the paths at which that conflicts.
-// to and onto may be trees.
+// Pick applies the difference between from and to on top of onto, as a cherry-pick does. It returns the resulting tree
+// and the paths that conflict. to and onto may be trees.
 func (t Trees) Pick(ctx context.Context, from, to, onto OID) (_ OID, conflicts []string, err error) {
 	var sides [2]OID
 	for i, content := range []OID{to, onto} {
@@ -22,7 +22,7 @@ func (t Trees) Pick(ctx context.Context, from, to, onto OID) (_ OID, conflicts [
 	return t.MergeWithConflicts(ctx, sides[0], sides[1])
 }
 
-// Transplant is Pick for a caller that has no use for a tree with conflicts. It then returns none.
+// Transplant is Pick for a caller that needs a clean result. On a conflict it returns no tree.
 func (t Trees) Transplant(ctx context.Context, from, to, onto OID) (result OID, clean bool, err error) {
 	result, conflicts, err := t.Pick(ctx, from, to, onto)
 	if err != nil || len(conflicts) > 0 {
@@ -66,8 +66,8 @@ func (t Trees) MergeText(ctx context.Context, base, ours, theirs []byte) (merged
 	return []byte(out), err == nil, err
 }
 
-// Reverse returns onto less the change from before to after, and names the paths at which that conflicts.
-// Each of the three is a commit or a tree.
+// Reverse takes the difference between before and after back out of onto, as a revert does. It returns the resulting
+// tree and the paths that conflict. Each argument is a commit or a tree.
 func (t Trees) Reverse(ctx context.Context, before, after, onto OID) (OID, []string, error) {
 	base, err := t.in.Commits().Write(ctx, after+"^{tree}", "base")
 	if err != nil {

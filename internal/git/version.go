@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// Version returns git's version, such as "2.39.5". With it comes an error for a git without `merge-tree
+// Version returns git's version, such as "2.39.5". It also returns an error if git is too old for `merge-tree
 // --write-tree`, which landing needs.
 func (c Checkout) Version(ctx context.Context) (string, error) {
 	line, err := c.Command("version").Line(ctx)

@@ -1,5 +1,5 @@
-// Package limit owns how large a file notch reads whole.
-// It reads so that neither a huge file nor an endless one can exhaust memory.
+// Package limit owns the size limits on files that notch reads whole, so that neither a huge file nor an endless one
+// can exhaust memory.
 package limit
 
 import (
@@ -28,7 +28,7 @@ func Of(name string) int {
 	return Text
 }
 
-// TooLarge is the limit that something is over.
+// TooLarge is the error for input that is over a limit. Its value is that limit in bytes.
 type TooLarge int
 
 func (t TooLarge) Error() string {
@@ -93,7 +93,7 @@ func ReadNamed(path string, most int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, most+1))
 }
 
-// paths is the machine's files, under the names that package os takes.
+// paths is an fs.FS that takes operating-system paths, absolute ones included.
 type paths struct{}
 
 // Open sets O_NONBLOCK, which a plain file ignores. Package os would spend four system calls to set and clear it.

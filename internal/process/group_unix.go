@@ -16,7 +16,7 @@ import (
 const (
 	// flushTime lets a filter such as `> >(tee log)` finish after the command has.
 	flushTime = 250 * time.Millisecond
-	// graceTime lies between TERM and KILL.
+	// graceTime is how long a process group has between SIGTERM and SIGKILL.
 	graceTime = 2 * time.Second
 )
 
@@ -24,9 +24,9 @@ const (
 // anything, then becomes the command's shell.
 const launchScript = `echo $$ >&3; exec "$0" -o pipefail -c "$1" bash 3>&-`
 
-// watchScript kills the group that it is told of once its input closes, which
-// takes the death of the process that started it. A second line says that the group has ended.
-// Either way it then kills each process whose environment has the mark, if it is given one.
+// watchScript reads a process group's ID, and kills that group if its input then closes, which happens only when notch
+// dies. A second line of input means that the group has already ended. In both cases it then kills every process whose
+// environment contains the mark, if it was given one.
 const watchScript = `read -r group || exit; read -r || kill -KILL -- "-$group"
 [[ $1 ]] || exit
 for file in $(grep -lsF -e "$1" /proc/[0-9]*/environ); do kill -KILL "${file//[^0-9]/}"; done`
@@ -162,7 +162,7 @@ func (w watcher) killLeftovers() {
 }
 
 func (w watcher) dismiss() {
-	// The watcher goes first, since the group's number may be another's by now.
+	// Kill the watcher before closing its input: the group's ID may have been reused by now.
 	_ = w.cmd.Process.Kill()
 	_ = w.cmd.Wait()
 	w.lifeline.Close()

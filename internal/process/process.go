@@ -25,7 +25,8 @@ type Spec struct {
 	Timeout time.Duration
 	// Input is nil for none. It is a file, so that a command which never reads it holds nothing up.
 	Input *os.File
-	// EndStrays has a run that is cut off also kill what has left its process group, where /proc shows that.
+	// EndStrays makes a run that times out or is cancelled also kill the processes that left its process group. It
+	// needs /proc.
 	EndStrays bool
 }
 

@@ -33,7 +33,7 @@ func LastLines(text string, most int) string {
 	return fmt.Sprintf("%s\n(%d lines left out)\n%s", lines[0], leftOut, strings.Join(lines[leftOut+1:], "\n"))
 }
 
-// Capitalize gives a message its capital, unless it opens with a name.
+// Capitalize capitalizes a message that opens with "a" or "the". Any other may open with a name, and is left alone.
 func Capitalize(message string) string {
 	if strings.HasPrefix(message, "a ") || strings.HasPrefix(message, "the ") {
 		return Title(message)

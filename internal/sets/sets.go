@@ -1,4 +1,4 @@
-// Package sets owns the treatment of lists as sets.
+// Package sets owns set operations on slices.
 package sets
 
 import (

@@ -67,8 +67,8 @@ func Steps(command string) []string {
 	return append(steps, command[start:])
 }
 
-// Printable rewrites what a terminal would not show as it is, inside the words that Quote has quoted, as bash and
-// zsh read it back. In a shell without $'…' the word names another file, and is still one word.
+// Printable rewrites control characters and invalid UTF-8 as $'\xNN' escapes, which bash and zsh read back. They must
+// be inside words that Quote has quoted. A shell without that syntax reads a different word, but still a single one.
 func Printable(command string) string {
 	var out strings.Builder
 	for len(command) > 0 {
@@ -87,8 +87,8 @@ func Printable(command string) string {
 	return out.String()
 }
 
-// Prose returns a user's text for a sentence that stands where a command would, and so may be pasted as one.
-// Whatever a shell would act on, even between quotes, is written as an escape that TOML reads back.
+// Prose escapes a user's text for a sentence that is printed in place of a command, and so may be pasted into a shell.
+// Each character that a shell would act on, even between quotes, becomes a \uXXXX escape, which TOML reads back.
 func Prose(text string) string {
 	var out strings.Builder
 	for _, r := range text {

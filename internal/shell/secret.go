@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// Masked stands where a secret was.
+// Masked is the text that replaces a secret.
 const Masked = "***"
 
 // Mask returns a script with Masked in place of each password in a URL or a well-known client's option, and of each
@@ -38,7 +38,7 @@ func Mask(script string) string {
 // Secrets are the values that Mask hides, as programs receive them.
 type Secrets []string
 
-// SecretsOf returns those of the scripts, the longest first.
+// SecretsOf returns the secrets in the scripts, the longest first.
 func SecretsOf(scripts ...string) Secrets {
 	var values Secrets
 	for _, script := range scripts {

@@ -8,10 +8,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// expansion stands in a text for what the shell would work out, such as $HOME or $(date).
+// expansion is the placeholder for anything that the shell would expand, such as $HOME or $(date).
 const expansion = "\x01"
 
-// span is a range of bytes in the outermost script. The zero value is nowhere.
+// span is a range of bytes in the outermost script. The zero value marks a byte that has no place there.
 type span struct{ start, end int }
 
 // text is a part of a script without its quotes. Each byte knows where it was typed, however deeply it was quoted.
@@ -104,7 +104,7 @@ func (t text) bounds(node syntax.Node) (start, end int) {
 	return min(int(node.Pos().Offset()), end), end
 }
 
-// word returns a word of the script t, after a prefix that was typed nowhere.
+// word unquotes one word of the script t, and puts prefix before it. The prefix has no place in the script.
 func (t text) word(prefix string, node *syntax.Word) word {
 	u := unquoter{script: t, value: []byte(prefix), from: make([]span, len(prefix))}
 	u.addParts(node.Parts, false)

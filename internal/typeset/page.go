@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// Width is the length of line that both programs expect.
+// Width is the line length that prettier and markdownlint expect.
 const Width = 80
 
 // blockKind says what a line of a page is part of.
@@ -57,7 +57,7 @@ func Appended(page, draft string) string {
 	return page + more
 }
 
-// AllowLongLines returns a page that is laid out already, with that rule turned off under its title if need be.
+// AllowLongLines turns off markdownlint's line-length rule under the title of a finished page, if it has a long line.
 func AllowLongLines(page string) string {
 	if !HasLongLine(page) {
 		return page

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Literal is Text for a place that programs read back, such as a task's title. Plans are read without
-// regard to backslashes, so it writes each mark as a numeric reference, which Decode undoes.
+// Literal is Text for a place that programs read back, such as a task's title. The plan parser ignores backslash
+// escapes, so Literal writes Markdown's special characters as numeric references, which Decode undoes.
 func Literal(text string) string {
 	var out strings.Builder
 	for text = OneLine(text); text != ""; {
@@ -25,7 +25,7 @@ func Literal(text string) string {
 	return out.String()
 }
 
-// Reference returns a mark in the form that Markdown shows as the mark, and never reads as one.
+// Reference returns the numeric character reference for a punctuation mark, which Markdown shows but never interprets.
 func Reference(mark rune) string { return fmt.Sprintf("&#%d;", mark) }
 
 // Decode turns the references to marks back into those marks. Code spans stay as they are.
@@ -91,10 +91,10 @@ func Quote(text string) []string {
 	return quoted
 }
 
-// LongLineExcuse ends a line that markdownlint is to let be.
+// LongLineExcuse, at the end of a line, exempts that line from markdownlint's line-length rule.
 const LongLineExcuse = " <!-- markdownlint-disable-line line-length -->"
 
-// AllowLongLine returns a line that markdownlint would find too long with a comment that lets it be.
+// AllowLongLine appends LongLineExcuse to a line that markdownlint would find too long.
 func AllowLongLine(line string) string {
 	if HasLongLine(line) {
 		return line + LongLineExcuse

@@ -57,7 +57,8 @@ func cutCode(text string) (before, code, rest string) {
 	}
 }
 
-// isPlainCode leaves out what a reader of raw lines would take for a field or a comment.
+// isPlainCode reports whether code can go between single backticks unchanged. It is false for text that a line-based
+// parser would take for a field or a comment.
 func isPlainCode(code string) bool {
 	return code != "" && code == strings.TrimSpace(code) && !strings.Contains(code, ":**") &&
 		!strings.Contains(code, "<!--") && !strings.Contains(code, `\|`) && !strings.HasSuffix(code, `\`)

@@ -16,8 +16,8 @@ func Wording(text string) string {
 	return out.String()
 }
 
-// Keeps reports whether text says all that page does, and at most adds lines at its end.
-// If not, it also returns the first line of text that differs.
+// Keeps reports whether text has the same Wording as page, apart from lines added at its end. If not, line is the
+// number of the first line of text that differs.
 func Keeps(text, page string) (line int, ok bool) {
 	unmatched := Wording(page)
 	line = 1

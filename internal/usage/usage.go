@@ -27,7 +27,8 @@ func (u Usage) Valid() bool {
 	return plausible(u.InputTokens) && plausible(u.OutputTokens) && plausible(u.CostUSD)
 }
 
-// Since returns the tokens that a running total has gained on an earlier one. One that has not grown is no such total.
+// Since returns the tokens that a running total has gained since an earlier one. If u has not grown, it is not a
+// running total, and is returned as it is.
 func (u Usage) Since(earlier Usage) Usage {
 	if orZero(u.InputTokens) <= orZero(earlier.InputTokens) || orZero(u.OutputTokens) < orZero(earlier.OutputTokens) {
 		return u

@@ -38,7 +38,7 @@ func (a *app) chosen() state.Options {
 	options.Plan = cmp.Or(options.Plan, os.Getenv("NOTCH_PLAN"))
 	options.Actor = strings.TrimSpace(cmp.Or(options.Actor, os.Getenv("NOTCH_ACTOR")))
 	if underRun() {
-		// Or an implementer could review its own work under another name.
+		// The environment wins over --as, or an implementer could review its own work under another name.
 		options.Actor = cmp.Or(os.Getenv("NOTCH_ACTOR"), options.Actor)
 		// The run lands the task, once its agent has left the worktree.
 		options.Stepwise = true

@@ -92,7 +92,8 @@ func printAudit(ctx context.Context, a *app, request audit.AuditRequest, format 
 // summaryVariable names the file that GitHub shows as the job's summary.
 const summaryVariable = "GITHUB_STEP_SUMMARY"
 
-// hideJob keeps from the checks, which are a pull request's own code, the job's tokens and the files that steer it.
+// hideJob removes the GitHub job's tokens and control files from the environment, since the checks run a pull request's
+// own code.
 func hideJob() {
 	for _, name := range []string{summaryVariable, "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE"} {
 		_ = os.Unsetenv(name)

@@ -102,8 +102,8 @@ failed, 2 bad usage or input, 3 someone else holds it, 4 a person must decide.`,
 	return root
 }
 
-// prepare has a signal cancel the command's context, until the process ends.
-// A running check is then ended, and nothing half-known is recorded.
+// prepare makes signals cancel the command's context, so that a running check is ended and no partial result is
+// recorded. It also refuses the commands that an agent of `notch run` may not run.
 func prepare(command *cobra.Command, args []string) error {
 	if command.Annotations[justReads] == "" {
 		ctx, _ := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

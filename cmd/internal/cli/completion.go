@@ -50,7 +50,8 @@ func writeCompletion(script io.Writer, root *cobra.Command, shell string) error 
 	return fmt.Errorf("SHELL is bash, zsh or fish, not %q", shell)
 }
 
-// teachCompletion goes by the placeholders in the help, such as TASK and STAGE, so a new command needs nothing here.
+// teachCompletion registers completions from the placeholders in the help, such as TASK and STAGE, so a new command
+// needs nothing here.
 func teachCompletion(a *app, command *cobra.Command) {
 	if command.ValidArgs == nil && command.ValidArgsFunction == nil && !command.HasSubCommands() {
 		_, arguments, _ := strings.Cut(command.Use, " ")

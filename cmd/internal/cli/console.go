@@ -45,8 +45,8 @@ func (c *console) replyBare(result state.Result, text string) {
 	}
 }
 
-// replyAssessed prints a report that is whole also when it finds a fault.
-// Its text then goes to stderr, as every failure's does.
+// replyAssessed prints the full report of a command such as audit, even when it finds a fault. The text then goes to
+// stderr, as for any failure.
 func replyAssessed[R state.Result](c *console, report R, assessment *state.Assessment, text func(*view.Text, R)) {
 	c.failWith(assessment.Failure)
 	if c.json {

@@ -86,7 +86,7 @@ func hookProblem(status *hooks.Status, p hooks.Problem) doctor.Problem {
 		Severity: state.SeverityWarning, Code: errcode.Code(p.Code),
 		Message: p.Message, Fix: p.Fix, Lines: p.Lines, Fixable: p.Repairable,
 	}
-	// Having no hook may be a choice. One that git passes over is not.
+	// The user may have chosen to install no hooks. Hooks that git skips for any other reason are an error.
 	if !status.On && p.Code != hooks.CodeNotInstalled {
 		problem.Severity = state.SeverityError
 	}

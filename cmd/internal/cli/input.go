@@ -17,7 +17,7 @@ func (a *app) input(ctx context.Context, from string) (state.Input, error) {
 	case from == "":
 		return input, nil
 	case from == "-" && !a.console.piped():
-		// A terminal would wait for typing. Taken as empty, it gets the answer that shows the shape.
+		// Reading a terminal would block. Empty input gets the refusal that shows the expected JSON.
 		return state.Input{JSON: []byte{}}, nil
 	case filepath.IsAbs(from):
 		input.File = from
@@ -40,7 +40,8 @@ func (a *app) input(ctx context.Context, from string) (state.Input, error) {
 	})
 }
 
-// untilSignal makes a call that may wait on a silent pipe. A signal would not end that, since prepare catches them.
+// untilSignal runs a call that may block on a pipe, and returns early if ctx is cancelled. Since prepare catches
+// signals, Ctrl-C would otherwise not end it.
 func untilSignal[T any](ctx context.Context, call func() (T, error)) (none T, _ error) {
 	var result T
 	ended := make(chan error, 1)

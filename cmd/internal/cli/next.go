@@ -23,7 +23,7 @@ It exits 4 when all that is left is a person's.`,
 	}
 }
 
-// nextReport is the reply of `next`, which is whole also when all that is left is a person's.
+// nextReport is the reply of `next`. It has all its fields even when the command fails because only a person can go on.
 type nextReport struct {
 	*state.NextResult
 	Failure *state.Error `json:"error,omitempty"`

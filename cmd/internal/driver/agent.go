@@ -55,7 +55,8 @@ func errNoResult() error {
 // useResult judges what came of an agent's call: its result, or else how it crashed.
 type useResult func(result state.Input, crash error) error
 
-// callAndRetry calls an agent and hands what came of it to use. If the agent fails, it calls one more, who is told why.
+// callAndRetry calls an agent and passes the outcome to use. If the agent fails, it calls another, whose brief says
+// what went wrong.
 func (d *driver) callAndRetry(ctx context.Context, j job, lastRefusal *state.Error, use useResult) error {
 	for try := 1; ; try++ {
 		j.brief.LastRefusal = describeRefusal(lastRefusal)
@@ -146,7 +147,7 @@ func (d *driver) hostRefusal(j job, run *agentRun) error {
 	return refusal
 }
 
-// waitForHost has the run wait, or returns why it waits no longer.
+// waitForHost pauses the run after a host has turned an agent away. It returns an error once --wait has run out.
 func (d *driver) waitForHost(j job, run *agentRun) error {
 	if run.ending.Duration > time.Minute && run.changed && run.used.Tokens() > 0 {
 		// The host had come back, so this is a new limit.
@@ -170,8 +171,8 @@ func (d *driver) waitForHost(j job, run *agentRun) error {
 	return nil
 }
 
-// requireDesignKept stops the run if what the tasks are judged by has been edited in home. Nothing says by whom,
-// so the edit is neither undone nor built on.
+// requireDesignKept stops the run if the files that tasks are judged by have been edited in home. notch cannot tell who
+// edited them, so it neither undoes the edit nor builds on it.
 func (d *driver) requireDesignKept(ctx context.Context, j job) error {
 	if j.brief.Planner {
 		d.session.AcceptDesign()

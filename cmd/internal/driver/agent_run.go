@@ -55,7 +55,7 @@ func (run *agentRun) couldNotResume() bool {
 	return run.resumed && run.crashed() && !run.cutOff && !run.changed && run.used.Tokens() == 0
 }
 
-// trouble says whether the call failed through the host. What any other command prints is not interpreted.
+// trouble says whether the call failed because of the host. Only a known host's output is interpreted.
 func (run *agentRun) trouble() preset.Trouble {
 	switch {
 	case run.ending.Exit == exitTryLater:
@@ -63,7 +63,7 @@ func (run *agentRun) trouble() preset.Trouble {
 	case run.lacksProgram():
 		return preset.Lasting
 	case run.cutOff && run.report.Conversation == "":
-		// An output of plain text ends in whatever the agent was working on.
+		// Plain-text output that was cut off ends in the agent's own work, which could look like a host's error.
 		return preset.NoTrouble
 	case run.crashed() && run.host.Name != "":
 		return run.report.Trouble()
@@ -194,7 +194,8 @@ func (d *driver) execute(ctx context.Context, j job, run *agentRun, spec process
 	return err
 }
 
-// failureOf quotes only a host's own account: the message may go on record, and any other output may hold secrets.
+// failureOf returns why the run failed, or nil. It quotes only the host's own error: the message may be recorded in a
+// journal, and other output may contain secrets.
 func (d *driver) failureOf(run *agentRun, out *transcript) error {
 	switch {
 	case out.isOverLimit():

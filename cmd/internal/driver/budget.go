@@ -56,7 +56,8 @@ func (d *driver) requireBudget() error {
 	})
 }
 
-// addUsage adds a call to what the run has used. One that its host turned away counts only for what it used.
+// addUsage adds a call to the run's usage. A call that its host turned away does not count against --max-calls, but its
+// tokens and cost do count.
 func (d *driver) addUsage(j job, run *agentRun, trouble preset.Trouble) {
 	served := trouble == preset.NoTrouble && !run.couldNotResume()
 	d.mutex.Lock()

@@ -111,7 +111,8 @@ func (d *driver) requireAgents() error {
 	return nil
 }
 
-// requireHost refuses, before anything is claimed, a preset whose program is missing or that no limit would hold.
+// requireHost refuses, before anything is claimed, a preset whose program is missing, or that reports no cost when
+// --budget is the only limit on spending.
 func (d *driver) requireHost() error {
 	for _, role := range d.session.Roles {
 		a, err := d.agentFor(role)

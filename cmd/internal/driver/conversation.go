@@ -7,13 +7,14 @@ import (
 	"github.com/notch/notch/state"
 )
 
-// conversation is one that a retry can go on with, so that the agent need not read everything again.
-// A nil one is never resumed.
+// conversation is a host's session that a retry can resume, so that the agent need not read everything again. A nil
+// conversation is never resumed.
 type conversation struct {
 	name, model string
 	// total is the usage so far, from a host that counts a conversation as a whole.
 	total state.Usage
-	// folder serves each of its calls: a resumed sandbox still holds the first call's, and fails if that is gone.
+	// folder is reused by every call: a resumed sandbox still refers to the first call's folder, and fails if that is
+	// gone.
 	folder string
 }
 
@@ -36,7 +37,8 @@ func (c *conversation) emptyFolder() (folder string, release func(), err error) 
 
 func (c *conversation) end() { _ = os.RemoveAll(c.folder) }
 
-// remember keeps the conversation, unless the agent crashed in it: a context that has overflowed would again.
+// remember records the session for a retry. It forgets one in which the agent crashed, since a context that overflowed
+// would overflow again.
 func (c *conversation) remember(run *agentRun, trouble preset.Trouble) {
 	switch {
 	case c == nil:

@@ -53,7 +53,7 @@ type driver struct {
 
 	mutex   sync.Mutex
 	outcome Outcome
-	// halted is why no task is taken up any more, and stoppedBy why no agent is started. Those at work may finish.
+	// halted is why no new task is started, and stoppedBy why no new agent is. Agents already running may finish.
 	halted, stoppedBy *state.Error
 	// used holds what each call of this run has used, by task, and unrecorded those that no journal has yet.
 	used       map[state.TaskID][]state.Usage
@@ -155,7 +155,8 @@ func (d *driver) retryIfBusy(ctx context.Context, move func() error) (err error)
 	return err
 }
 
-// clearFalseTicks leaves a failure to the next state commit, which meets the same cause and names the fix.
+// clearFalseTicks unticks the boxes that were ticked without proof. It ignores its own failure: the next state commit
+// meets the same cause and names the fix.
 func (d *driver) clearFalseTicks(ctx context.Context) {
 	if cleared, err := d.session.ClearFalseTicks(ctx); err == nil {
 		for _, id := range cleared.Tasks {
@@ -184,14 +185,16 @@ func (d *driver) stop(err error) error {
 	return d.stoppedBy
 }
 
-// endsAgents reports whether the refusal is the run's, and not the task's: no agent is left for any task.
+// endsAgents reports whether the refusal means that no agent can be started for any task, so that the task is not at
+// fault.
 func (d *driver) endsAgents(refusal *state.Error) bool {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	return refusal != nil && (refusal == d.stoppedBy || hasCode(refusal, errcode.CallCap, errcode.NoAgent))
 }
 
-// note adds to the end of the run's reply what it does not say yet, and reports whether there was such a thing.
+// note adds notes to the run's reply, skipping those it already has, and reports whether any was new. It is safe to
+// call while notices are being sent.
 func (d *driver) note(notes ...string) (isNew bool) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()

@@ -11,7 +11,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// maxIdleFailures is on how many tasks in a row agents may fail without changing a file.
+// maxIdleFailures is how many tasks in a row may fail without an agent changing a file, before the run stops.
 const maxIdleFailures = 3
 
 // effort is what the agents have done at one stage of a task. A panel's experts share it.
@@ -60,8 +60,8 @@ func (r *taskRun) giveUp(ctx context.Context, role, why string, last *state.Erro
 	}
 }
 
-// setAsideIdleTasks sets aside the tasks on which the role's agent failed, now that it is known to work.
-// "" is every role.
+// setAsideIdleTasks sets aside the tasks on which the role's agent failed without changing a file, now that the agent
+// is known to work. An empty role means every role.
 func (d *driver) setAsideIdleTasks(ctx context.Context, role string) {
 	isOther := func(f idleFailure) bool { return role != "" && f.role != role }
 	d.mutex.Lock()

@@ -30,7 +30,7 @@ func (r *taskRun) moveWithoutAgent(ctx context.Context, a *drive.Assignment) (er
 	return err
 }
 
-// commit commits in the reviewer's name, since the run's own has started the task.
+// commit commits as the reviewer, since the run's own actor started the task.
 func (r *taskRun) commit(ctx context.Context, a *drive.Assignment) error {
 	repo, err := r.as(a.Clerk)
 	if err != nil {
@@ -40,7 +40,7 @@ func (r *taskRun) commit(ctx context.Context, a *drive.Assignment) error {
 	return err
 }
 
-// askExperts has every expert who is still owed report, side by side.
+// askExperts calls, concurrently, every expert who has not reported yet.
 func (r *taskRun) askExperts(ctx context.Context, a *drive.Assignment) error {
 	errs := make([]error, len(a.Task.Experts))
 	var experts sync.WaitGroup
@@ -60,7 +60,7 @@ func jobOf(a *drive.Assignment) job {
 	}
 }
 
-// conversationAt returns the one that was had at this stage and step before, or a new one.
+// conversationAt returns the task's earlier conversation at this stage and step, or a new one.
 func (r *taskRun) conversationAt(a *drive.Assignment) *conversation {
 	key := string(a.Stage) + " " + a.Task.Step
 	if r.conversations[key] == nil {
@@ -75,7 +75,7 @@ func (r *taskRun) endConversations() {
 	}
 }
 
-// delegate has an agent do the stage's work, and then makes the move, unless the agent has.
+// delegate calls an agent to do the stage's work, and then makes the transition, unless the agent made it itself.
 func (r *taskRun) delegate(ctx context.Context, a *drive.Assignment, expert string) error {
 	job := jobOf(a)
 	job.expert, job.effort = expert, r.effort

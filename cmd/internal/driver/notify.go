@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/state/drive"
 )
 
-// notify sends a notice after those before it, and holds no agent up. It is sent also when the run is interrupted.
+// notify sends a notice in the background, after all earlier ones. It is sent even if the run is interrupted.
 func (d *driver) notify(notice drive.Notice) {
 	notice.Plan = d.session.Plan
 	sent := make(chan struct{})

@@ -22,7 +22,7 @@ type outage struct {
 	// since is when the outage began, or zero between two. No agent starts before until.
 	since, until time.Time
 	backOff      time.Duration
-	// toldUntil is the end of the last pause that was news.
+	// toldUntil is the end of the last pause that the user was notified of.
 	toldUntil time.Time
 	total     time.Duration
 }
@@ -31,12 +31,13 @@ type outage struct {
 type pause struct {
 	// until is zero if the run was waiting that long already.
 	until time.Time
-	// isNews is true at the start of an outage, and of a later reset.
+	// isNews is true if the user should be notified: at the start of an outage, and when its end moves much later.
 	isNews  bool
 	tooLong bool
 }
 
-// noteRefusal takes a call that began then, and that the host has turned away until reset, if that is not zero.
+// noteRefusal records that the host refused a call that started at began, and extends the pause. reset is when the host
+// says that its limit ends, or zero.
 func (o *outage) noteRefusal(began, reset, now time.Time) pause {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()

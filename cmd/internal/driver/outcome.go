@@ -68,7 +68,8 @@ func (d *driver) recordLanded(task state.Task) {
 	}
 }
 
-// addQuestion keeps a question that is on no record: its cause lies outside the task, and the next run looks again.
+// addQuestion adds a question to the outcome and notifies the user. It is not recorded in the journal: its cause lies
+// outside the task, so the next run tries again.
 func (d *driver) addQuestion(id state.TaskID, refusal *state.Error) {
 	d.keepQuestion(id, refusal)
 	d.notify(drive.Question(d.session.Plan, id, refusal.Message, refusal.Fix))
@@ -87,7 +88,8 @@ func (d *driver) hasQuestion(id state.TaskID) bool {
 	return slices.ContainsFunc(d.outcome.Questions, func(q Question) bool { return q.Task == id })
 }
 
-// releasedAgain notes that the task has left flight with no verdict, and reports whether it had before.
+// releasedAgain notes that the task was released without a verdict, and reports whether that had happened before in
+// this run.
 func (d *driver) releasedAgain(id state.TaskID) bool {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()

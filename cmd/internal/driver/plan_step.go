@@ -14,7 +14,7 @@ import (
 	"github.com/notch/notch/state/share"
 )
 
-// doPlanStep does what the plan as a whole waits for, and reports whether there was such a thing.
+// doPlanStep does the planning, final gate or final review if one is due, and reports whether the plan has moved on.
 func (d *driver) doPlanStep(ctx context.Context) bool {
 	d.planStepElsewhere = false
 	next, err := d.repo.Next()

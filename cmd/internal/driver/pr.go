@@ -6,8 +6,8 @@ import (
 	"github.com/notch/notch/state/pr"
 )
 
-// leaveBase has a run that syncs as it goes work on the pull request's branch, since the base would refuse its pushes.
-// Any other run learns now, before an agent is paid, that it could not push.
+// leaveBase prepares a run with --pr. A run that syncs as it goes moves to the pull request's branch, since the base
+// would refuse its pushes. Any other run checks for a remote now, before an agent is paid.
 func (d *driver) leaveBase(ctx context.Context) error {
 	if !d.PR {
 		return nil

@@ -20,8 +20,8 @@ const (
 	lastPause  = 15 * time.Second
 )
 
-// syncIfShared syncs, if clones share the plan, and reports whether anything came in.
-// What a later sync may get past is left to that one. Any other failure ends the run, once the work in hand is done.
+// syncIfShared syncs if clones share the plan, and reports whether any commit came in. A one_at_a_time refusal is left
+// for a later sync. Any other failure ends the run once the work in hand is done.
 func (d *driver) syncIfShared(ctx context.Context, request share.SyncRequest) bool {
 	if !d.session.Shared || ctx.Err() != nil {
 		return false
@@ -40,7 +40,7 @@ func (d *driver) syncIfShared(ctx context.Context, request share.SyncRequest) bo
 	return err == nil && result.Pulled > 0
 }
 
-// poll returns the clock on which a run with work in hand looks for what other clones have landed.
+// poll returns a timer for the next fetch of other clones' work. It never fires if the plan is not shared.
 func (d *driver) poll() <-chan time.Time {
 	if !d.session.Shared {
 		return nil
@@ -92,7 +92,8 @@ func (r *taskRun) addRecordedQuestion(question string) {
 	r.keepQuestion(r.id, &state.Error{Message: question, Fix: fix})
 }
 
-// claimPlanStep reports whether the planning or the gate is this clone's to do, and still owed.
+// claimPlanStep claims the planning or the gate for this clone, and reports whether it got the claim and the step is
+// still due.
 func (d *driver) claimPlanStep(ctx context.Context, owed state.PlanStep) bool {
 	if !d.session.Shared {
 		return true
@@ -110,8 +111,8 @@ func (d *driver) claimPlanStep(ctx context.Context, owed state.PlanStep) bool {
 	return err == nil && next.Owed == owed && d.mayContinue(ctx)
 }
 
-// awaitOthers waits until other clones have changed something.
-// It gives up if none holds anything, or after an agent's time.
+// awaitOthers waits until other clones have changed something, and reports whether they did. It gives up if they hold
+// no claim, or after --timeout.
 func (d *driver) awaitOthers(ctx context.Context) bool {
 	if !d.session.Shared {
 		return false

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxTries is how often a stage is tried while no counter of the workflow's is spent.
+	// maxTries is how often a stage is tried while none of the workflow's counters goes up.
 	maxTries = 3
 	// maxAgentFailures is how many crashes, timeouts and bad results in a row need a person.
 	maxAgentFailures = 2
@@ -22,11 +22,11 @@ const (
 type taskRun struct {
 	*driver
 	id state.TaskID
-	// tries counts those at each position.
+	// tries counts the tries at each position; see the function position.
 	tries map[string]int
 	// lastRefusal is why the last try did not count, or nil.
 	lastRefusal *state.Error
-	// effort is that at stage, the last at which an agent was due.
+	// effort is what the agents have done at stage, the task's most recent one.
 	stage         state.Stage
 	effort        *effort
 	conversations map[string]*conversation
@@ -126,7 +126,8 @@ func (r *taskRun) claim(ctx context.Context) (bool, phase) {
 	return false, dropped
 }
 
-// leave reports a task that has no move left. One that a verdict may open again stays free.
+// leave reports a task that has no move left, and returns its phase. A task that a later verdict could reopen stays
+// free.
 func (r *taskRun) leave(task state.Task) phase {
 	switch task.Status {
 	case state.StatusDone:

@@ -5,7 +5,7 @@ import (
 	"github.com/notch/notch/state/gate"
 )
 
-// Gate shows a final gate whose steps stand passed, and what its review came to.
+// Gate shows the steps of a final gate that passed, and the verdict of its review.
 func Gate(t *Text, r *gate.GateResult) {
 	t.steps(r.Steps)
 	t.verdict(r.Verdict, nil, r.Record)

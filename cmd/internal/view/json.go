@@ -22,7 +22,7 @@ func ExportJSON(w io.Writer, x *query.ExportResult) {
 	rest.Tasks = []query.ExportedTask{}
 	var outline bytes.Buffer
 	JSON(&outline, &rest)
-	// No string can hold this, whose quotes would be escaped, and no earlier object has the field.
+	// This cannot match inside a string, where the quotes would be escaped, and no earlier object has the field.
 	const tasks = `"tasks":[`
 	before, after, _ := bytes.Cut(outline.Bytes(), []byte(tasks+"]"))
 	out := bufio.NewWriter(w)
@@ -86,7 +86,7 @@ func encode[T any](w io.Writer, value T) error {
 	return encoder.Encode(value)
 }
 
-// AssessedJSON writes a report as one object, which is whole also when it finds a fault.
+// AssessedJSON writes the full report as one object, with "ok" false if it found a fault.
 func AssessedJSON(w io.Writer, report state.Result, a *state.Assessment) {
 	if a.Failure != nil && strings.HasPrefix(a.Failure.Fix, "notch ") {
 		a.Next = []string{a.Failure.Fix}

@@ -8,8 +8,8 @@ import (
 	"github.com/notch/notch/state"
 )
 
-// passes shows a stage's checks. Where all have passed and a line each would be long, they share one without their
-// commands: agents pay for each byte of a reply that they get once a task.
+// passes shows a stage's checks. If all passed and a line for each would be long, they share one line, without their
+// commands: agents pay for every byte, on every task.
 func (t *Text) passes(checks []state.Check) {
 	const lineWithoutCommand, most = 36, 150
 	size := 0

@@ -46,7 +46,8 @@ func Run(t *Text, o *driver.Outcome) {
 	})
 }
 
-// taskOutcomes draws a table. One that does not fit leads with the tasks that deserve a look, and then the dearest.
+// taskOutcomes draws a table of the tasks. If there are too many to show, those that need attention come first, and
+// then the most expensive.
 func (t *Text) taskOutcomes(tasks []driver.TaskOutcome) {
 	const most = 30
 	if len(tasks) == 0 {

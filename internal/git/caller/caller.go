@@ -79,7 +79,7 @@ func (c Caller) Amends() bool {
 
 // Imports reports whether the command brings in or replays commits that were made earlier.
 func (c Caller) Imports() bool {
-	// The merge that a pull starts has only the reflog's words to show for it.
+	// Only GIT_REFLOG_ACTION shows that a merge was started by a pull.
 	action, _, _ := strings.Cut(os.Getenv("GIT_REFLOG_ACTION"), " ")
 	return action == "pull" || slices.Contains([]string{"fetch", "pull", "receive-pack", "rebase"}, c.Command)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/notch/notch/internal/git"
 )
 
-// Switch is a checkout that has gone from one branch to another. Where git cannot say whether the work went with it,
-// the answer is no.
+// Switch describes a checkout that has changed from one branch to another. Its methods report whether work went along,
+// and return false when git cannot tell.
 type Switch struct {
 	Checkout git.Checkout
 	From, To git.Head
@@ -43,8 +43,9 @@ func (c Switch) TookWork(ctx context.Context) bool {
 	return c.joined(ctx, fork, to) || len(own) > 0 && c.copied(ctx, fork, own, func(string) bool { return false })
 }
 
-// joined reports whether the fork is the old branch's own work, which a merge has brought to the new one.
-// History alone cannot tell that from a new branch that was cut from the old, or is kept up with it.
+// joined reports whether the merge base is the old branch's own work, brought to the new branch by a merge. It reads
+// the reflogs, since history alone looks the same when the new branch was cut from the old one, or is kept up to date
+// with it.
 func (c Switch) joined(ctx context.Context, fork git.OID, to git.Lineage) bool {
 	from, err := c.Checkout.Refs().Lineage(ctx, c.From.Branch)
 	isTrunk := from.Cut == "" && len(from.Later) > 0 || c.Checkout.Refs().IsDefault(ctx, c.From.Branch)

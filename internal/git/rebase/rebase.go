@@ -1,4 +1,5 @@
-// Package rebase moves a branch onto a new base, takes back a move that was cut off, and goes on after a conflict.
+// Package rebase owns moving a branch onto a new base, undoing a rebase that was interrupted, and continuing one after
+// a conflict.
 package rebase
 
 import (
@@ -16,8 +17,8 @@ import (
 // While Onto runs, a marker in the git directory holds the commit that it began at and the one that it moves onto.
 const (
 	rebasingMarker = "notch-rebasing"
-	// tornMarker is the same file, once git has changed files and then given up with no rebase to abort,
-	// as on a full disk. Its time is when git gave up.
+	// The marker is renamed to tornMarker if git changed files and then failed without leaving a rebase to abort, as on
+	// a full disk. Its modification time is when git failed.
 	tornMarker = "notch-rebase-torn"
 )
 
@@ -26,7 +27,8 @@ func markerPath(c git.Checkout, name string) string { return filepath.Join(c.Git
 // Onto replays the commits after base, up to tip, on onto. The checkout is at tip, and has no uncommitted work.
 // When it stops on a conflict, the rebase is left under way and the error is git's.
 func Onto(ctx context.Context, c git.Checkout, base, tip, onto git.OID) error {
-	// These are not git's doing: it refuses to begin over one, and leaves a submodule as it is.
+	// Files that are uncommitted already were not written by this rebase: git refuses to start over a changed file, and
+	// leaves a submodule as it is.
 	already := c.UncommittedBetween(ctx, tip, onto)
 	if err := os.WriteFile(markerPath(c, rebasingMarker), []byte(tip+" "+onto), 0o666); err != nil {
 		return err
@@ -81,8 +83,8 @@ func Continue(ctx context.Context, c git.Checkout) error {
 	return c.Conclude(ctx, git.Rebase)
 }
 
-// Abort returns a checkout whose rebase was cut off to where it was before. Where git
-// has a rebase to abort, that keeps no uncommitted change to a tracked file.
+// Abort puts a checkout whose rebase was interrupted back as it was. If git has a rebase under way, this discards
+// uncommitted changes to tracked files.
 func Abort(ctx context.Context, c git.Checkout) error {
 	marker := markerPath(c, rebasingMarker)
 	undo := abort
@@ -98,7 +100,8 @@ func Abort(ctx context.Context, c git.Checkout) error {
 	return os.Remove(marker)
 }
 
-// undoTorn restores the files that git may have written and nobody has since, unless the checkout has moved.
+// undoTorn restores the files that the failed rebase may have written, except those edited since. It does nothing if
+// HEAD has moved.
 func undoTorn(ctx context.Context, c git.Checkout, tip, onto git.OID) error {
 	gaveUp, err := os.Stat(markerPath(c, tornMarker))
 	if err != nil {
@@ -143,7 +146,7 @@ func abort(ctx context.Context, c git.Checkout, tip, onto git.OID) error {
 	return err
 }
 
-// stage tells the index of files that git wrote without it, since git removes only those that the index knows.
+// stage adds files that git wrote but did not record to the index, since git removes only files that the index lists.
 func stage(ctx context.Context, c git.Checkout, paths []string) {
 	if len(paths) > 0 {
 		update := c.Command("update-index", "--add", "--remove", "--replace", "-z", "--stdin")

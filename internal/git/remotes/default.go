@@ -12,7 +12,7 @@ func (r Remote) URL(ctx context.Context) (string, error) {
 	return r.checkout.Config().Get(ctx, "remote."+r.Name+".url")
 }
 
-// Names returns those of the checkout's remotes.
+// Names returns the names of the checkout's remotes.
 func Names(ctx context.Context, c git.Checkout) ([]string, error) {
 	out, err := c.Command("remote").Output(ctx)
 	return strings.Fields(out), err
@@ -38,7 +38,7 @@ func (r Remote) Default(ctx context.Context) (string, error) {
 	return "", r.explain(err)
 }
 
-// KnownDefault is Default, and asks nothing if this clone has the answer on record, as `git clone` leaves it.
+// KnownDefault is Default, but does not contact the remote if this clone has recorded its HEAD, as `git clone` does.
 func (r Remote) KnownDefault(ctx context.Context) (string, error) {
 	target, _ := r.checkout.Command("symbolic-ref", "--quiet", r.Tracking("HEAD")).Line(ctx)
 	if branch, known := strings.CutPrefix(target, r.Tracking("")); known {

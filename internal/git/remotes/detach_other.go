@@ -4,5 +4,5 @@ package remotes
 
 import "os/exec"
 
-// detach returns what ends the command. There are no sessions here, so its children are left.
+// detach returns a function that kills the command. This system has no sessions, so the command's children survive.
 func detach(cmd *exec.Cmd) (end func()) { return func() { _ = cmd.Process.Kill() } }

@@ -18,7 +18,8 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// How long a remote may say nothing. A push through the user's hooks gets longer, since those may run tests.
+// How long a remote may stay silent before the call is ended. A push that runs the user's hooks gets longer, since
+// hooks may run tests.
 const (
 	Silence       = 15 * time.Second
 	hookedSilence = 10 * time.Minute
@@ -38,13 +39,14 @@ func (r Remote) Tracking(branch string) string {
 	return "refs/remotes/" + git.RefName(r.Name) + "/" + branch
 }
 
-// Mirror is the refs of the remote that begin with From, and where their copies go.
+// Mirror maps the remote's refs that begin with From to local refs that begin with To.
 type Mirror struct{ From, To string }
 
-// Branches returns the mirror of the branches whose names begin like this one's. Unlike one name, it may match none.
+// Branches returns the mirror of the branches whose names begin with name. Fetching a prefix, unlike an exact name,
+// does not fail when nothing matches.
 func (r Remote) Branches(name string) Mirror { return Mirror{"refs/heads/" + name, r.Tracking(name)} }
 
-// Fetch makes the copies what the remote has, in one round trip.
+// Fetch updates and prunes the local refs of each mirror, in one round trip.
 func (r Remote) Fetch(ctx context.Context, mirrors ...Mirror) error {
 	args := []string{
 		"fetch", "--progress", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules",
@@ -104,7 +106,7 @@ type Rejection struct {
 	Said     string
 }
 
-// Push makes each update that it can, in one round trip, and returns the others by their refs.
+// Push makes each update that it can, in one round trip, and returns the rejected ones by ref.
 func (r Remote) Push(ctx context.Context, hooks bool, updates ...Update) (map[string]Rejection, error) {
 	args := []string{"push", "--porcelain", "--progress", "--no-follow-tags", "--recurse-submodules=no"}
 	var refspecs []string

@@ -21,8 +21,9 @@ func (r Replica) Checkout() git.Checkout {
 	return git.Checkout{Root: r.Root, GitDir: gitDir, CommonDir: gitDir}
 }
 
-// MakeRepository gives written files a new git directory, with the source's branches, tags and settings, and nothing
-// uncommitted. With a parent, files is a tree, and HEAD a commit of it on that parent. With none, files is HEAD.
+// MakeRepository gives the files that Write wrote a new git directory, with the source's branches, tags and settings,
+// and a clean status. If parent is set, files is a tree, and HEAD becomes a new commit of it on that parent. Otherwise
+// files is a commit, and becomes HEAD.
 func (r Replica) MakeRepository(ctx context.Context, files, parent git.OID) error {
 	refs := background.Start(func() (string, error) {
 		return r.Source.Command("for-each-ref", "--format=%(objectname) %(refname)").
@@ -108,7 +109,8 @@ func (r Replica) borrow(object git.OID) error {
 	return disk.CopyWithTime(r.Index, filepath.Join(gitDir, "index"))
 }
 
-// config includes the source's. git reads the repository's format and the place of its files from no included file.
+// config returns the replica's config file, which includes the source's. It states the repository's format itself,
+// since git does not read that from an included file.
 func (r Replica) config(object git.OID) string {
 	const text = `[lfs]
 	storage = %s

@@ -167,8 +167,8 @@ func (h *Reader) fetch(hash plumbing.Hash, name string) ([]byte, error) {
 // cacheBytes bounds each kind of object that a Reader keeps. Neighbouring commits share nearly all of theirs.
 const cacheBytes = 2 << 20
 
-// treesOfAChange is how many are kept however large they are: those on the way to a plan's files, before and after.
-// Were one dropped, it would be decoded again for each file in it.
+// treesOfAChange is how many trees the cache keeps whatever their size: enough for the folders above a plan's files,
+// before and after a commit. A tree that was evicted would be decoded again for each file in it.
 const treesOfAChange = 12
 
 // recent keeps the newest objects in two generations, so memory does not grow with the history.

@@ -21,8 +21,8 @@ type Snapshot struct {
 	Unseen []string
 	// Strays lists the files in submodules that are not checked out.
 	Strays []string
-	// Lagging lists the submodules whose checkouts are behind the index, or beside it. They count as the index has
-	// them.
+	// Lagging lists the submodules whose checked-out commit does not contain the one in the index. The snapshot takes
+	// the index's commit.
 	Lagging []string
 }
 
@@ -76,8 +76,8 @@ func (s *Snapshotter) git(args ...string) git.Call {
 	return s.checkout.Command(args...).OnIndex(s.index()).WithoutHooks()
 }
 
-// Whole returns the working files as they are now, but for Code. When nothing
-// changed since the last snapshot it costs one git call.
+// Whole takes a snapshot of the working files. It does not fill in Snapshot.Code; see the method Code. When nothing has
+// changed since the last snapshot, it costs one git call.
 func (s *Snapshotter) Whole(ctx context.Context) (Snapshot, error) {
 	found, err := s.survey(ctx)
 	if err != nil {
@@ -106,7 +106,8 @@ func (s *Snapshotter) Whole(ctx context.Context) (Snapshot, error) {
 	return s.last, err
 }
 
-// stage reads files into the private index. core.safecrlf is for the user's files, not for those that notch writes.
+// stage reads files into the private index. core.safecrlf may refuse the user's files, but not the state files that
+// notch writes.
 func (s *Snapshotter) stage(ctx context.Context, paths []string) error {
 	update := s.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	err := update.Paths(paths).Run(ctx)

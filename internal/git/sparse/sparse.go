@@ -34,7 +34,8 @@ func enabled(ctx context.Context, c git.Checkout, key string) bool {
 	return value == "true"
 }
 
-// takesIn decides as git does: by the last pattern that matches the file, or else the nearest folder above it.
+// takesIn reports whether the patterns include the file. As in git, the last pattern that matches the file decides, or
+// else the last that matches the nearest folder above it.
 func takesIn(patterns []string, file string) bool {
 	braces := strings.NewReplacer("{", `\{`, "}", `\}`)
 	for name := file; name != "." && name != "/"; name = path.Dir(name) {

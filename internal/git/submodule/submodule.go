@@ -89,16 +89,16 @@ func Strays(ctx context.Context, c git.Checkout, name string) []string {
 	})
 }
 
-// IsBehind reports whether a submodule is checked out at a commit that does not build on the recorded one. A merge or
-// a rebase moves only the record, so this is what one leaves, and taking it for an edit would undo somebody's update.
+// IsBehind reports whether a submodule is checked out at a commit that does not contain the recorded one. A merge or a
+// rebase leaves it so, since it moves only the record. Committing that as an edit would undo somebody's update.
 func IsBehind(ctx context.Context, c git.Checkout, link Link) bool {
 	sub, checkedOut := At(c, link.Path)
 	return checkedOut && !sub.Commits().Contains(ctx, "HEAD", link.Commit)
 }
 
-// Follow checks out, in each submodule that is at the commit which from records, the one that to records. It looks
-// for that commit in the same submodule of donor, then on the submodule's origin. It overwrites no uncommitted
-// file, and returns the submodules that it could not move.
+// Follow updates the submodules after their parent has moved from one commit to another. It moves only those that are
+// still at the old recorded commit, fetching the new one from donor's copy of the submodule or else from its origin. It
+// overwrites no uncommitted file, and returns the submodules that it could not move.
 func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Checkout) (stuck []string, err error) {
 	if !disk.Exists(filepath.Join(c.Root, ".gitmodules")) {
 		return nil, nil
@@ -130,8 +130,8 @@ func Follow(ctx context.Context, c git.Checkout, from, to git.OID, donor git.Che
 	return stuck, err
 }
 
-// RepositoryWith returns a repository that has the commit of a submodule: that submodule of one of the parents. If none
-// has, it asks the origin of the last one that is checked out.
+// RepositoryWith returns the first of the parents' copies of a submodule that has the link's commit. If none has it,
+// the last copy that is checked out fetches it from its origin.
 func RepositoryWith(ctx context.Context, link Link, parents []git.Checkout) (git.Checkout, bool) {
 	var last git.Checkout
 	for _, parent := range parents {
@@ -147,8 +147,8 @@ func RepositoryWith(ctx context.Context, link Link, parents []git.Checkout) (git
 	return last, last.Root != "" && fetchIfMissing(ctx, last, link.Commit, git.Checkout{})
 }
 
-// fetchIfMissing reports whether the repository has a commit, or has now fetched it. One from source may be nowhere
-// else, so it gets a ref.
+// fetchIfMissing reports whether the repository has the commit, after fetching it if need be. A commit fetched from
+// source may exist nowhere else, so it gets a ref that keeps it.
 func fetchIfMissing(ctx context.Context, c git.Checkout, commit git.OID, source git.Checkout) bool {
 	fetch := c.Command("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--").
 		WithoutHooks()
@@ -200,8 +200,8 @@ func HoldsMoreThan(ctx context.Context, c git.Checkout, other git.Checkout) (boo
 	return len(own) > most || slices.ContainsFunc(own, lacks), err
 }
 
-// RetiredModules returns the repositories under this worktree's git directory that are none of the known
-// submodules', by their names.
+// RetiredModules returns, by name, the submodule repositories under this worktree's git directory that belong to none
+// of the known checkouts.
 func RetiredModules(c git.Checkout, known map[string]git.Checkout) map[string]git.Checkout {
 	retired := map[string]git.Checkout{}
 	checkedOut := map[string]bool{}

@@ -20,7 +20,7 @@ type Worktree struct {
 	Branch string
 	// Unfinished is true when the Add that made it was killed.
 	Unfinished bool
-	// Foreign is true when the folder is another repository's worktree, of which this one is a copy.
+	// Foreign is true when this repository is a copy, and the folder is still a worktree of the original.
 	Foreign bool
 }
 
@@ -46,8 +46,8 @@ func List(ctx context.Context, c git.Checkout) ([]Worktree, error) {
 	return trees, err
 }
 
-// Add checks branch out at path. With a commit to start from, it makes the
-// branch too; with no branch, it checks that commit out alone.
+// Add makes a worktree at path. If from is empty, it checks out an existing branch. If branch is empty, it checks out
+// from, detached. Given both, it creates the branch at from.
 func Add(ctx context.Context, c git.Checkout, path, branch string, from git.OID) error {
 	args := []string{"worktree", "add", "--quiet", "--lock", "--reason", addingReason}
 	keys, encrypted := cryptKeys(c)
@@ -115,8 +115,8 @@ func Populated(path string) bool {
 	return ok && disk.Exists(filepath.Join(tree.GitDir, "index"))
 }
 
-// Settle finishes an unfinished worktree, or clears it away when it never got its files. Nobody has been given such
-// a worktree, so any lock in it was left by the git that was killed.
+// Settle finishes a worktree whose Add was killed, or removes it if it never got its files. Nobody has used such a
+// worktree yet, so any lock file in it was left by the killed git.
 func Settle(ctx context.Context, c git.Checkout, tree Worktree) error {
 	if tree.Branch != "" {
 		clearBranchLock(c, tree.Branch)

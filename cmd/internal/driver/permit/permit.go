@@ -63,7 +63,8 @@ func For(work Work) Grant {
 	return g
 }
 
-// add leaves out what is granted already, and what no host's rule can hold. notch still runs such a check itself.
+// add grants the commands, except those already covered and those that a host's rule cannot express. notch still runs
+// such a check itself.
 func (g *Grant) add(commands ...string) {
 	for _, command := range commands {
 		covers := func(granted string) bool { return strings.HasPrefix(command+" ", granted+" ") }
@@ -83,8 +84,8 @@ func parts(lines []string) []shell.Command {
 	return slices.DeleteFunc(all, func(c shell.Command) bool { return len(c.Words) == 0 })
 }
 
-// runnerOf returns a check up to its test runner, so that one test can be run as the check runs all.
-// It is "" where the check has no runner that is known: less than a whole command could be a shell.
+// runnerOf returns a check's words up to its test runner, so that the agent can run a single test the same way. It is
+// "" if the runner is unknown, since granting an arbitrary prefix could grant a shell.
 func runnerOf(check shell.Command) string {
 	runners := split("pytest, py.test, unittest, tox, nox, jest, vitest, mocha, ava, tap, playwright, rspec, " +
 		"phpunit, pest, ctest, bats, prove, gotestsum, ginkgo, busted")

@@ -59,7 +59,7 @@ func newClaudeReader() reader {
 		r.Conversation = cmp.Or(event.Get("session_id").Str, r.Conversation)
 		switch kind := event.Get("type").Str; {
 		case event.Get("subtype").Str == "api_retry":
-			// This stands only if the call is ended while the host still tries.
+			// A later event clears this, unless the call is ended while the host is still retrying.
 			r.Failure, r.Status = "API Error: "+event.Get("error").Str, int(event.Get("error_status").Int())
 		case kind == "assistant":
 			r.Failure, r.Status = "", 0

@@ -8,10 +8,10 @@ import (
 	"github.com/notch/notch/internal/shell"
 )
 
-// codex grants by sandbox, in which any command runs and any file is read. A role that edits gets its toolchains'
-// caches and the network, without which it could neither add a dependency nor run a test that listens.
-// Any other hands its report in as its final answer, and so need write nothing.
-// --ignore-rules keeps it from leaving the sandbox by a rule that was meant for a person's own sessions.
+// codex grants permissions through its sandbox, in which any command may run and any file be read. A role that edits
+// also gets its toolchains' caches and the network, which it needs to add a dependency or run a test that listens on a
+// port. Other roles hand in their report as the final answer, so they need no write access. --ignore-rules stops rules
+// meant for a person's own sessions from letting the agent out of the sandbox.
 func codex(call Call) Launch {
 	launch := Launch{
 		Files:       map[string]string{},

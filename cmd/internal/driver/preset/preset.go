@@ -104,7 +104,8 @@ func StartedBy(line string) (Preset, bool) {
 	return Preset{}, false
 }
 
-// modelFlag names the model, or what the host has in place of a tier's own name. Empty is the host's default.
+// modelFlag returns the --model flag, with a tier's name translated by tiers. It returns nil for the host's default
+// model.
 func (c Call) modelFlag(tiers map[string]string) []string {
 	model := c.Model
 	if own, isTier := tiers[model]; isTier {

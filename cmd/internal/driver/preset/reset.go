@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// resetLead is how hosts lead up to the end of a limit.
+// resetLead matches the words that hosts put before the time at which a limit ends.
 const resetLead = `(?i)(?:try again|retry|resets?|regain access)`
 
 // statedInstant reads "limit reached|1798700000" and "regain access on 2027-01-01 at 00:00 UTC".

@@ -55,7 +55,7 @@ func escapeWord(word string) string {
 	return b.String()
 }
 
-// code is not for a table's cell.
+// code returns text as a code span. It is not safe in a table's cell.
 func code(text string) string { return typeset.Code(phrase.Line(text)) }
 
 // String returns the document, laid out.

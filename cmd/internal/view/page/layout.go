@@ -275,8 +275,8 @@ func (l *layout) place() {
 	}
 }
 
-// settle gives slots, in their order and without overlap, the heights nearest to those wanted.
-// A run of slots that would collide moves as one. A stack of them all could start between lowest and highest.
+// settle sets each slot's y as near to the wanted one as it can, keeping their order and avoiding overlap. Slots that
+// would collide move together. lowest and highest bound the y at which a tight stack of all the slots could start.
 func settle(slots []*slot, wanted []float64, lowest, highest float64) {
 	type run struct{ sum, n float64 }
 	var runs []run

@@ -77,7 +77,7 @@ func (w *harmlessWriter) Write(p []byte) (int, error) {
 	return len(p), err
 }
 
-// Wrote reports whether the file is a page that Render made.
+// Wrote reports whether the file is a page that Write made.
 func Wrote(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {

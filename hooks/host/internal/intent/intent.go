@@ -18,14 +18,15 @@ type Intent struct {
 	// Path is the folder that the command acts in, or the file.
 	Path    string
 	Refusal *state.Error
-	// Apply and Ticks are as in state.FileEdit.
+	// Apply and Ticks are as in guard.FileEdit.
 	Apply change
 	Ticks bool
 	// AddsTick is true of a replacement whose new text has more ticks than its old.
 	AddsTick bool
 	// Typed is the word of a command from which Path was made, with nothing expanded.
 	Typed string
-	// MayBeScript is true where that word need not name a file, and Unlinks where a link goes and not its target.
+	// MayBeScript is true if that word may be a sed or perl script, and not a file. Unlinks is true if the command
+	// removes a symbolic link itself, and not its target.
 	MayBeScript, Unlinks bool
 }
 

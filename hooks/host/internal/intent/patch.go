@@ -6,7 +6,8 @@ import (
 	"github.com/notch/notch/internal/shell"
 )
 
-// ofPatch reads a patch in Codex's format: a header a file, and under it lines that open with "+", "-", " " or "@@".
+// ofPatch reads a patch in Codex's format: one header for each file, followed by lines that open with "+", "-", " " or
+// "@@".
 func ofPatch(patch, dir string) []Intent {
 	var intents []Intent
 	rest := lines(plain(patch))

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// notch refuses the commands that are a person's.
+// notch refuses the notch commands that only a person may run.
 func (c command) notch() []Intent {
 	flags, operands := split(c.args, oneOf("-C", "--directory", "--plan", "--as", "--reason"))
 	if len(operands) == 0 || slices.ContainsFunc(flags, oneOf("-h", "--help")) {
