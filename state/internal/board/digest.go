@@ -31,8 +31,8 @@ func (r Record) Searchable(file string) search.Log {
 	return entry
 }
 
-// Digest returns the records that stand, a line each, as far as a fixed budget goes: those that share files
-// or telling words with the task, taking turns with those of its tasks; then the newest of the rest.
+// Digest returns the current records, one line each, up to a fixed size. It alternates between those that share files
+// or distinctive words with the task and those written by about.Tasks, and then adds the newest of the rest.
 func (b *Board) Digest(about Interest) (lines []string, omitted int) {
 	standing := slices.DeleteFunc(slices.Clone(b.Records), func(r Record) bool { return r.Replaced })
 	slices.Reverse(standing)

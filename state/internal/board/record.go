@@ -1,5 +1,5 @@
-// Package board owns the records of a plan's discovery board: making one, reading
-// those that anyone wrote, and which of them stand. It opens no file.
+// Package board handles the records of a plan's discovery board: creating one, reading those that anyone wrote, and
+// deciding which have been replaced by later ones. It opens no file.
 package board
 
 import (
@@ -21,13 +21,13 @@ type Record struct {
 	Worker string
 	// Task is the task that was being worked on, where notch knew it.
 	Task string
-	// Vouched says that notch wrote the record from what it saw itself.
+	// Vouched says that notch wrote the record itself, from results that it observed.
 	Vouched bool
 	// Replaced says that a later record has the same type and key.
 	Replaced bool
 
 	raw, stamp string
-	// data is "" for a record that has its facts beside its type.
+	// data is "" for a record whose facts are top-level fields.
 	data string
 }
 

@@ -26,7 +26,8 @@ func Decode(data []byte) ([]byte, error) {
 	return text, nil
 }
 
-// Lenient is Decode for a reader that names, or can bear, what is not text: such bytes stay as they are.
+// Lenient is like Decode, but leaves invalid bytes as they are. It is for callers that report or tolerate such bytes
+// themselves.
 func Lenient(data []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // neither decoder refuses anything
 	return text

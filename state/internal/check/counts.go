@@ -17,7 +17,7 @@ type Counts struct {
 	Packages bool
 }
 
-// countsOf returns nil when no runner gave an account, and when one was cut off before its first result.
+// countsOf returns nil if no runner reported, or if a runner was cut off before its first result.
 func countsOf(run results.Run) *Counts {
 	c := run.Counts
 	if len(run.Runners) == 0 || c.Total() == 0 && len(run.Unfinished) > 0 {

@@ -9,7 +9,7 @@ import (
 // maxLine is how much of a line is read. Every result and summary is far shorter.
 const maxLine = 8 << 10
 
-// lines cuts output that arrives in pieces of any size into lines, as a terminal would leave them.
+// lines is a writer that splits output into lines, and cleans each with results.Plain.
 type lines struct {
 	each    func(line string)
 	started []byte

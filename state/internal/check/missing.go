@@ -33,7 +33,7 @@ func couldNotRun(command string, r Result, output *tail) bool {
 	return lacksBrowser(lines)
 }
 
-// isRemark reports whether a launcher prints such a line after the reason for its failure.
+// isRemark reports whether a line is one that make, npm or a similar launcher prints after the real error.
 func isRemark(line string) bool {
 	_, fromMake := makeSays(line)
 	return fromMake || hasPrefix(strings.TrimLeft(line, " \t\u2009["),
@@ -43,8 +43,8 @@ func isRemark(line string) bool {
 		"help: ", "View all installed commands ", "Find a package to install ")
 }
 
-// shellLacks reads the complaints of a shell that was given a command line. One
-// that runs a script speaks under the script's name, and that may be a test.
+// shellLacks reports whether a line is a shell's "not found" error for a command line. A shell that runs a script
+// prefixes the error with the script's name instead, and that is not matched, since the script may be a test.
 func shellLacks(line string) bool {
 	shell, rest, _ := strings.Cut(line, ": ")
 	if !slices.Contains([]string{"bash", "sh", "dash"}, path.Base(shell)) {
@@ -54,7 +54,7 @@ func shellLacks(line string) bool {
 		hasPrefix(rest, "0: cannot open ", "0: Can't open ")
 }
 
-// scriptLacks reads npm, npx, pnpm and yarn.
+// scriptLacks reports whether a line is an error of npm, npx, pnpm or yarn about a missing script or program.
 func scriptLacks(line string) bool {
 	line = strings.TrimLeft(strings.Replace(line, "npm ERR! ", "npm error ", 1), " \u2009[")
 	return hasPrefix(line,
@@ -66,7 +66,8 @@ func scriptLacks(line string) bool {
 			hasSuffix(line, `" not found`, `" not found.`)
 }
 
-// makeLacks is false for a missing prerequisite, which may be the code under test.
+// makeLacks reports whether a line is make's error about a missing makefile, target or program. A missing prerequisite
+// does not count, since it may be the code under test.
 func makeLacks(line, command string) bool {
 	message, ok := makeSays(line)
 	if !ok {
@@ -89,8 +90,8 @@ func makeSays(line string) (string, bool) {
 	return message, speaker == "make" || speaker == "gmake"
 }
 
-// pythonLacks is true only for what was asked for by name, or pytest: a test
-// script may well run the module that is still to be written.
+// pythonLacks reports whether a line is Python's error about a missing module or file. Only pytest, or one that the
+// command names, counts: a test script may well run a module that is still to be written.
 func pythonLacks(line, asked string) bool {
 	python, rest, _ := strings.Cut(line, ": ")
 	if !hasPrefix(strings.ToLower(path.Base(python)), "python", "pypy") {

@@ -73,7 +73,7 @@ func (o *output) Write(p []byte) (int, error) {
 	}
 	o.size += int64(len(p))
 	o.digest.Write(p)
-	// Only the start of a long line is read.
+	// The wanted text is searched for in the raw bytes too, since only the start of a long line reaches read.
 	overlap := o.tail.raw[max(len(o.tail.raw)-len(o.wanted), 0):]
 	o.printed = o.printed || bytes.Contains(slices.Concat(overlap, p), []byte(o.wanted))
 	o.tail.write(p)

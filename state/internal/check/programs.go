@@ -9,8 +9,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Programs returns the programs that a command plainly looks for on PATH. It reads no further than it can without
-// running anything: it stops at a change of PATH, a sourced file, a condition, a loop or a function.
+// Programs returns the programs that a command will certainly look up on PATH. It stops at anything that cannot be
+// decided without running the command: a change of PATH, a sourced file, a condition, a loop or a function.
 func Programs(command string) []string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {

@@ -6,7 +6,7 @@ import "bytes"
 // The zero value changes nothing.
 type renamer struct {
 	from, to []byte
-	// held is the end of what came, which may be the start of the path.
+	// held is the end of the input so far, which is held back because it may be the start of the path.
 	held []byte
 }
 
@@ -17,7 +17,7 @@ func newRenamer(from, to string) renamer {
 	return renamer{from: []byte(from), to: []byte(to)}
 }
 
-// next returns as much of the stream as is settled once p has come.
+// next takes the next piece of the stream, and returns the renamed bytes that no later input can affect.
 func (r *renamer) next(p []byte) []byte {
 	if r.from == nil {
 		return p

@@ -70,8 +70,8 @@ func Run(ctx context.Context, s Spec) (Result, error) {
 	return runWhile(ctx, ctx, s)
 }
 
-// runWhile is Run, except that the end of wanted, which derives from ctx, stops
-// the command and still gives a Result.
+// runWhile is like Run. When wanted, which must derive from ctx, is cancelled, it stops the command and still returns a
+// Result.
 func runWhile(ctx, wanted context.Context, s Spec) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err

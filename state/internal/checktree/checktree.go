@@ -1,5 +1,5 @@
-// Package checktree owns the check trees: a few checkouts in the user's cache, in which a check gives the result that
-// it would give in a fresh clone. Between uses one keeps what setup made and the tools' build caches, and nothing else.
+// Package checktree manages the check trees: a few checkouts in the user's cache, in which a check gives the same
+// result as in a fresh clone. Between uses, a tree keeps only what setup made and the tools' build caches.
 package checktree
 
 import (
@@ -19,8 +19,8 @@ import (
 	"github.com/notch/notch/state/internal/runner"
 )
 
-// Tree is a check tree, leased to one command. A command leases one at a time, and runs no other check meanwhile,
-// since it could then wait for itself.
+// Tree is a check tree, leased to one command. A command must hold only one lease at a time and run no other check
+// meanwhile, or it could deadlock on itself.
 type Tree struct {
 	job     runner.Job
 	folder  folder
@@ -29,11 +29,11 @@ type Tree struct {
 	record  record
 	// held is what the last Hold put there.
 	held *contents
-	// spoiled is true once something was cut off in the tree, and may have left anything half written.
+	// spoiled is true once a command was interrupted in the tree, which may have left files half written.
 	spoiled bool
 }
 
-// record is what one use of a tree tells the next.
+// record is the state that is saved between two uses of a tree.
 type record struct {
 	// Attributes digests the .gitattributes files, by which git converted the others.
 	Attributes string `json:"attributes"`
@@ -78,7 +78,7 @@ func Lease(ctx context.Context, job runner.Job) (*Tree, error) {
 // up meanwhile.
 func (t *Tree) most() int { return max(t.job.Settings.Checks.Parallel, 1) + 1 }
 
-// enter takes up a folder that has just been locked.
+// enter switches the tree to a folder that the caller has just locked.
 func (t *Tree) enter(f folder) error {
 	r := t.job.Snapshot.Repo
 	t.folder, t.root, t.held = f, f.root(r), nil
@@ -138,7 +138,7 @@ func (t *Tree) Hold(ctx context.Context, files, parent git.OID) (setup *runner.R
 	return setup, err
 }
 
-// fill starts from nothing if the tree is not to be trusted, or if a check has left it past mending.
+// fill checks the files out. It empties the tree first if that is spoiled, or if updating it in place fails.
 func (t *Tree) fill(ctx context.Context, files, parent git.OID) error {
 	if !t.spoiled {
 		if err := t.checkOut(ctx, files, parent); err == nil || ctx.Err() != nil {
@@ -159,7 +159,7 @@ func (t *Tree) fill(ctx context.Context, files, parent git.OID) error {
 // Run runs a check on the files that the tree holds. What earlier checks have built since Hold is still there, but no
 // change of theirs to a tracked file. With a pass rate, that share of the tests is enough.
 func (t *Tree) Run(ctx context.Context, c evidence.Check, passRate float64) (result runner.Result, err error) {
-	// A command that is killed while it only waits must not cost the tree.
+	// The wait comes before the tree is marked as busy, so that killing a waiting command does not spoil the tree.
 	if err := t.session.AwaitTurn(ctx, c.Name); err != nil {
 		return result, err
 	}
@@ -193,7 +193,8 @@ func saysDiskIsFull(text string) bool {
 	return strings.Contains(text, "no space left on device") || strings.Contains(text, "disk quota exceeded")
 }
 
-// change does work in the tree, which is marked as busy unless and until that ends well.
+// change runs work while the tree is marked as busy. The mark is removed only on success, so that the next user
+// rebuilds a tree that was left in an unknown state.
 func (t *Tree) change(work func() error) error {
 	if !t.folder.lock.Holds() {
 		return t.deleted()

@@ -19,8 +19,9 @@ func (t *Tree) manifestsOf(ctx context.Context, files git.OID) (string, error) {
 	return manifest.Digest(t.setupCommand(), blobs, func(string) string { return "" }), err
 }
 
-// choose changes to a free tree that has the wanted install, if this one lacks it. Failing that, it spares an install
-// that this command has used. So a task that changes the dependencies and its base each keep theirs.
+// choose switches to a free tree that already has the wanted install, if this one does not. Failing that, it switches
+// to another free tree rather than overwrite an install that this command has used. A task that changes the
+// dependencies, and its base, thus each keep their own install.
 func (t *Tree) choose(manifests string) error {
 	if manifests == "" || t.record.Manifests == manifests && !t.spoiled {
 		return nil

@@ -16,8 +16,8 @@ import (
 	"github.com/notch/notch/state/internal/manifest"
 )
 
-// digestDependencies changes when a check adds, removes or writes any file in the dependency folders of an install.
-// It is taken at each use of the tree, so the folders of one depth are shared among the cores.
+// digestDependencies returns a digest that changes when a check adds, removes or writes any file in an install's
+// dependency folders. It runs at each use of the tree, so the folders of each depth are read in parallel.
 func (t *Tree) digestDependencies(made *install) string {
 	level := slices.DeleteFunc(slices.Sorted(maps.Keys(made.Made)), func(name string) bool {
 		return !made.Made[name].Folder || !manifest.IsDependencies(t.Root(), name)

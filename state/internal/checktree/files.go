@@ -25,14 +25,14 @@ import (
 type contents struct {
 	// parts has the project first, and then its submodules.
 	parts []part
-	// versions tells the content of each tracked or copied file from any other.
+	// versions maps each tracked or copied file to a value that changes with its content.
 	versions map[string]string
 	copied   map[string]stamp
 	// readBySetup digests the setup command and what it may read, as that was before setup wrote to any of it.
 	readBySetup string
 	// unfilled lists the submodules that no checkout here has. They are empty, as in a clone, unless setup fills them.
 	unfilled []string
-	// untracked has a folder in place of its files, where none of them is tracked.
+	// untracked lists the untracked paths. A folder with no tracked file is listed instead of its contents.
 	untracked []string
 }
 
@@ -155,7 +155,8 @@ func (t *Tree) children(folder string) []string {
 	return names
 }
 
-// forgetDroppedSubmodules removes the git directory of each folder that is a submodule no more. git lists none.
+// forgetDroppedSubmodules removes the .git of each folder that is no longer a submodule, since git never lists those as
+// untracked.
 func (t *Tree) forgetDroppedSubmodules() error {
 	var now []string
 	for _, p := range t.held.parts[1:] {
@@ -221,8 +222,8 @@ func (t *Tree) modified(ctx context.Context) ([]string, error) {
 	return slices.DeleteFunc(all, func(name string) bool { return disk.IsFolder(t.path(name)) }), nil
 }
 
-// undoEdits puts back the tracked files that a check has changed. They will not land so, and no later check may pass
-// on them.
+// undoEdits restores the tracked files that a check has changed. Those edits will not land, so a later check must not
+// pass because of them.
 func (t *Tree) undoEdits(ctx context.Context, by evidence.CheckName) error {
 	edited, err := t.modified(ctx)
 	edited = slices.DeleteFunc(edited, t.isAsSetupLeftIt)

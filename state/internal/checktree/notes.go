@@ -12,7 +12,8 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// notesDir, in a repository's first check tree, holds what runs have shown. So it expires and is cleared with that.
+// notesDir is the folder of cached run results. It lies in a repository's first check tree, so that it expires and is
+// cleared with that tree.
 const notesDir = "notes"
 
 // maxNotes is how many are kept. The oldest go first.
@@ -27,7 +28,7 @@ func ReadNote[T any](r *repo.Repo, key string) (note T, found bool) {
 	return disk.ReadNote[T](path)
 }
 
-// WriteNote keeps a value in the cache, if it can. Whoever misses it works it out again.
+// WriteNote stores a value in the cache. Failures are ignored, since a missing value is computed again.
 func WriteNote[T any](r *repo.Repo, key string, note T) {
 	if path, exists := notePath(r, key); exists && disk.WriteNote(path, note) == nil {
 		dropOldest(filepath.Dir(path))

@@ -53,7 +53,7 @@ func projectName(r *repo.Repo) string {
 	return plain[:min(len(plain), 100)]
 }
 
-// prefixOf opens the names of home's folders.
+// prefixOf returns the prefix that the names of this repository's check tree folders share.
 func prefixOf(r *repo.Repo) string {
 	sum := sha256.Sum256([]byte(r.Home.Root))
 	return fmt.Sprintf("%x-", sum[:6])

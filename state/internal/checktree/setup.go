@@ -33,7 +33,7 @@ type install struct {
 	Overwritten map[string]bool `json:"overwritten,omitempty"`
 }
 
-// stamp changes when a file is written. That of a folder is constant, and that of nothing is zero.
+// stamp changes when a file is written. A folder's stamp is constant, and that of a missing file is zero.
 type stamp struct {
 	Folder   bool  `json:"folder,omitempty"`
 	Size     int64 `json:"size,omitempty"`
@@ -63,7 +63,7 @@ func (t *Tree) setupCommand() string {
 	return t.job.Settings.Checks.Setup
 }
 
-// inputs digests what an install like that one would depend on now.
+// inputs digests the current content of everything that the given install depends on.
 func (t *Tree) inputs(like *install) string {
 	return manifest.DigestOf(t.held.readBySetup, t.held.versions, func(name string) bool {
 		holds := func(source string) bool {
@@ -140,7 +140,7 @@ func (t *Tree) setUp(ctx context.Context) (*runner.Result, error) {
 	})
 	result, err := t.run(ctx, c, 0)
 	if err != nil || result.Recorded.Outcome() != evidence.Passed {
-		// What it has left in a cache cannot be told from what was there.
+		// A failed setup may have damaged the caches, and its changes cannot be told from their earlier content.
 		t.spoiled = true
 		return &result, err
 	}

@@ -16,10 +16,10 @@ import (
 	"github.com/notch/notch/state/internal/salvage"
 )
 
-// bytecode never stays: Python takes it for good after an edit of the same size within the same second.
+// bytecode is never kept: after an edit of the same size within the same second, Python would use the stale bytecode.
 const bytecode = "__pycache__"
 
-// isBuildCache reports whether a tool keeps something there that only makes it faster.
+// isBuildCache reports whether the path is a tool's cache, which affects only speed and never results.
 func isBuildCache(root, name string) bool {
 	switch base := path.Base(name); {
 	case slices.Contains([]string{bytecode, ".pytest_cache", ".hypothesis", ".nyc_output"}, base):
@@ -32,7 +32,7 @@ func isBuildCache(root, name string) bool {
 		disk.Exists(filepath.Join(root, name, "CMakeCache.txt"))
 }
 
-// isKeptWhole reports whether a folder stays or goes whole. It is too large to look through at each use.
+// isKeptWhole reports whether a folder is kept or deleted as a whole, because it is too large to examine at each use.
 func isKeptWhole(root, name string) bool {
 	return manifest.IsDependencies(root, name) || isBuildCache(root, name)
 }
@@ -46,7 +46,7 @@ type sweeper struct {
 	above map[string]bool
 	// renamed says that files have been added or removed since the last use.
 	renamed bool
-	// lostOutput says that some script has gone, or gone back, that a compiler may have written.
+	// lostOutput says that a JavaScript or TypeScript file, which a compiler may have written, was deleted or restored.
 	lostOutput bool
 }
 
@@ -159,7 +159,7 @@ func holdsScript(folder string) (found bool) {
 	return found
 }
 
-// forgetCompilations removes tsc's notes of what it has written, by which it would not write the lost files again.
+// forgetCompilations removes tsc's .tsbuildinfo files. With them, tsc would not regenerate the output that was deleted.
 func (t *Tree) forgetCompilations() error {
 	for _, name := range t.held.untracked {
 		var notes []string

@@ -15,7 +15,7 @@ import (
 type Blame struct {
 	// Over is set when nothing that failed is the task's fault.
 	Over *evidence.PassedOver
-	// Own holds the failed tests, or the diagnostics, that the base lacks.
+	// Own holds the failed tests, or the diagnostics, that are new since the base.
 	Own []string
 	// BaseFails is true when the base fails too, in a way that cannot be compared.
 	BaseFails bool
@@ -27,7 +27,8 @@ type failures struct {
 	broken, left []results.Unit
 }
 
-// failuresOf gives false when more may have failed than the run names.
+// failuresOf returns what failed in a run. The second result is false if there may be failures that the run does not
+// name.
 func failuresOf(run Run) (failures, bool) {
 	x := indexOf(run)
 	f := failures{tests: x.where(x.fails), broken: run.Broken, left: run.Unfinished}
@@ -40,7 +41,7 @@ func failuresOf(run Run) (failures, bool) {
 
 func (f failures) none() bool { return len(f.tests)+len(f.broken)+len(f.left) == 0 }
 
-// names returns the failures as they go on record.
+// names returns the failures under the names that the journal records.
 func (f failures) names(standing Standing) []string {
 	var names []string
 	for _, id := range f.tests {
@@ -89,7 +90,8 @@ func (s *Subject) Blame(ctx context.Context, expectFail bool) (Blame, error) {
 // FoundNoTests reports whether the runner had nothing to run on the task's tree.
 func (s *Subject) FoundNoTests() bool { return s.Now.foundNoTests() }
 
-// blameOwn never lets a task inherit a failure of its own command, which is what says that the task is done.
+// blameOwn judges one of the task's own commands. Its failure is never inherited, since that command defines when the
+// task is done.
 func (s *Subject) blameOwn(expectFail bool) Blame {
 	failed, complete := failuresOf(s.Now)
 	if !expectFail || !complete || failed.none() || s.Now.Void {
@@ -106,7 +108,8 @@ func (s *Subject) blameEmptyRun(base Run) Blame {
 	return Blame{Over: &evidence.PassedOver{NoTestsYet: true}}
 }
 
-// rerunUnchanged runs the task's tests once more, where all that stands in its way is tests that it has not touched.
+// rerunUnchanged runs the check a second time if the only new failures are tests that the task did not change, since
+// those may be flaky.
 func (s *Subject) rerunUnchanged(ctx context.Context) error {
 	failed, _ := failuresOf(s.Now)
 	suspects := failed.tests
@@ -143,7 +146,7 @@ func (s *Subject) isInherited(p pairing, id testID) bool {
 	return before.failed >= p.now.tally(id).failed
 }
 
-// blameTests sets each failure beside the base, where it must have been seen twice.
+// blameTests compares each failure with the base. A test counts as inherited only if it has failed there twice.
 func (s *Subject) blameTests(ctx context.Context, failed failures, expectFail bool) (Blame, error) {
 	inherited, owed, own := s.sortFailures(failed)
 	if len(inherited.tests) > 0 && !s.base.Steady && (own.none() || expectFail) {
@@ -174,8 +177,8 @@ func (s *Subject) blameTests(ctx context.Context, failed failures, expectFail bo
 	}}, nil
 }
 
-// brokenBySource reports whether the task has broken tests that it did not touch, through a file that its Verify: runs.
-// That file counts as a test for --expect-fail, but it is the suite's source.
+// brokenBySource reports whether the task broke tests that it did not touch, by changing a file that its Verify command
+// runs. Such a file counts as a test for --expect-fail, but it is source to the suite.
 func (s *Subject) brokenBySource(own failures) bool {
 	base := indexOf(*s.base)
 	wasFine := func(id testID) bool {
@@ -186,8 +189,8 @@ func (s *Subject) brokenBySource(own failures) bool {
 	return s.Change.SourceChanged() && slices.ContainsFunc(base.ids, wasFine)
 }
 
-// needsItsFolder reports whether tests that pass in place fail in any check tree. The base has run in one, so its
-// failures then say nothing of the code.
+// needsItsFolder reports whether tests that pass in the task's own folder fail in a check tree, even on the task's
+// code. The base ran in a check tree, so its failures then say nothing about the code.
 func (s *Subject) needsItsFolder(ctx context.Context) (bool, error) {
 	if !s.Now.InPlace || s.base.InPlace {
 		return false, nil
@@ -238,7 +241,8 @@ func (s *Subject) addsDiagnostics() bool {
 	return len(added) > 0
 }
 
-// owedNames has, for a unit that does not build, the tests that the task has written in it.
+// owedNames returns the names to record as owed: the failures, plus the tests that the task wrote in units that do not
+// build.
 func (s *Subject) owedNames(failed failures) []string {
 	return append(failed.names(s.Standing), s.writtenIn(failed.broken)...)
 }
@@ -253,7 +257,7 @@ func (s *Subject) blameUnnamed(base Run, expectFail bool) Blame {
 	if base.Passed {
 		added, known = s.Now.Diagnostics.Found, len(s.Now.Diagnostics.Found) > 0 && !s.Now.Diagnostics.Partial
 	}
-	// A suite that stopped at a diagnostic has run no test, whoever is at fault.
+	// A suite that stopped at a compile error ran no tests, so it cannot pass even if the base has the same error.
 	if !known || base.Void || s.Kind != Tool && !s.Now.ranTests() {
 		return Blame{BaseFails: !base.Passed && !base.foundNoTests()}
 	}
@@ -278,7 +282,8 @@ var unresolvedName = sync.OnceValue(func() *regexp.Regexp {
 		`has no |no (field|method|name)`)
 })
 
-// awaitsCode reports whether a complaint is only that a test which was written first names code that is not there yet.
+// awaitsCode reports whether a diagnostic only says that a test, written before its code, refers to a name that does
+// not exist yet.
 func (s *Subject) awaitsCode(found diagnostic.Diagnostic, expectFail bool) bool {
 	mayWait := expectFail && s.changedFiles()[found.File] ||
 		len(s.Standing.owed) > 0 && s.Change.IsTest(found.File) && !s.changedFiles()[found.File]

@@ -92,7 +92,7 @@ const cutMark = "…"
 
 func isCut(id testID) bool { return strings.HasSuffix(id.Name, cutMark) }
 
-// mayBeSame reports whether two names can be one generated name, which two trees have cut at different places.
+// mayBeSame reports whether two names may be the same generated name, cut at different places by results.Run.Stabilize.
 func mayBeSame(a, b string) bool {
 	covers := func(cut, other string) bool {
 		prefix, wasCut := strings.CutSuffix(cut, cutMark)
@@ -101,7 +101,8 @@ func mayBeSame(a, b string) bool {
 	return a == b || covers(a, b) || covers(b, a)
 }
 
-// newcomers holds the tests that one run has and another lacks, so as to find those that only moved or were renamed.
+// newcomers indexes the tests that one run has and another lacks, in order to find those that were only moved or
+// renamed.
 type newcomers struct {
 	byName, byShape map[string][]testID
 	cutByUnit       map[results.Unit][]testID

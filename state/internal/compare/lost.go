@@ -9,16 +9,18 @@ import (
 	"github.com/notch/notch/state/internal/testfiles"
 )
 
-// Losses is what has become of the base's tests.
+// Losses says what happened to the tests that passed on the base.
 type Losses struct {
-	// Lost holds those that do not pass on the new code. Retired ones do, and were deleted or skipped all the same.
+	// Lost holds the old tests that do not pass on the new code. Retired holds those that still pass, but that the task
+	// deleted or skipped.
 	Lost, Retired []string
-	// Paid holds the owed tests that pass on the new code as they were written, and that now stand under other names.
+	// Paid holds the owed tests that pass on the new code as they were first written, and that the task has since
+	// renamed or changed.
 	Paid []string
 }
 
-// Losses puts the old tests on the new code, if a failure of theirs could be hidden.
-// known holds the tests that are overridden already, and so need no second run.
+// Losses runs the base's tests on the task's code, if the task's changes to tests could hide a failure. known holds the
+// lost tests that have an override already, and so need no confirming run.
 func (s *Subject) Losses(ctx context.Context, known evidence.TestList) (Losses, error) {
 	base, err := s.settledBase(ctx)
 	if err != nil {
@@ -35,7 +37,7 @@ func (s *Subject) Losses(ctx context.Context, known evidence.TestList) (Losses, 
 	return s.tryOldTests(ctx, base, known, s.atStake(base))
 }
 
-// tryOldTests runs only those of the old tests, or with nil all, on the new code.
+// tryOldTests runs the base's tests on the task's code: those in only, or all if it is nil.
 func (s *Subject) tryOldTests(ctx context.Context, base Run, known evidence.TestList, only []testID) (Losses, error) {
 	old, err := s.Lab.Run(ctx, OldTests, only)
 	if err != nil {
@@ -59,7 +61,7 @@ func (s *Subject) tryOldTests(ctx context.Context, base Run, known evidence.Test
 	return s.tryOldTests(ctx, base, known, nil)
 }
 
-// confirmLosses repeats old, a run of only those tests.
+// confirmLosses repeats the run old, which was limited to only, so that a flaky failure does not count as a loss.
 func (s *Subject) confirmLosses(ctx context.Context, base, old Run, only []testID) (Losses, error) {
 	if base.InPlace {
 		fresh, err := s.Lab.Run(ctx, Base, nil)
@@ -136,7 +138,7 @@ func (s *Subject) isHidden(p pairing, tried index, old Run, id testID) bool {
 	if tried.tally(id).failed > max(p.base.tally(id).failed, p.now.tally(id).failed) {
 		return true
 	}
-	// A test that hangs or takes its runner down has no result, and its changed self must not pass for it.
+	// An old test that hangs or crashes its runner has no result. A pass of its changed version must not hide that.
 	halted := old.TimedOut || slices.ContainsFunc(old.Unfinished, func(u results.Unit) bool { return u.Holds(id) })
 	return halted && !tried.has(id) && !old.Broke(id) && s.Change.Declared.Changed(id.File, id.Name)
 }
@@ -157,7 +159,8 @@ func (s *Subject) lostAsAWhole(base, old Run) bool {
 	return !base.named() && !old.named() || base.Nameless && failed.none()
 }
 
-// addOwed holds an owed test to what was written first: it must pass as it was, or go on failing.
+// addOwed checks each owed test that the task changed or skipped. It must pass as it was first written, or still fail;
+// otherwise it is lost.
 func (s *Subject) addOwed(losses *Losses, base, old Run) {
 	if len(s.Standing.owed) == 0 {
 		return
@@ -195,7 +198,8 @@ func (s *Subject) skips(owed string) bool {
 	})
 }
 
-// Broken returns what the task has broken under a command that was changed or removed after its start.
+// Broken returns the tests that the task breaks, or else the check's label, for a command that was changed or removed
+// after the task started.
 func (s *Subject) Broken(ctx context.Context) ([]string, error) {
 	if s.Now.Passed {
 		return nil, nil

@@ -79,7 +79,7 @@ func mayHold(u results.Unit, d testfiles.Declaration) bool {
 	return u.File == "" || u.File == d.File || strings.HasPrefix(d.File, u.File+"/")
 }
 
-// StillRed returns those of the red tests that do not pass by name in the task's run.
+// StillRed returns those of the red tests that the task's run does not show as passing, by name.
 func (s *Subject) StillRed(red []string) []string {
 	if !s.Now.named() || s.Now.Nameless {
 		return nil

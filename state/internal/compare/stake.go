@@ -7,8 +7,8 @@ import (
 	"github.com/notch/notch/state/internal/results"
 )
 
-// atStake returns the base's tests whose result on the new code may differ from that in the task's run: those that are
-// gone, and those that share a process with a changed test file. It returns nil if that may be any of them.
+// atStake returns the base's tests that need a run on the new code: those that are missing from the task's run, and
+// those that share a process with a changed test file. It returns nil if all the tests must run.
 func (s *Subject) atStake(base Run) []testID {
 	if base.Nameless || s.Now.Nameless || s.Change.Declared.Support || len(s.Standing.owed) > 0 {
 		return nil
@@ -23,7 +23,7 @@ func (s *Subject) atStake(base Run) []testID {
 			touched = append(touched, id)
 		}
 	}
-	// A changed file in which no test ran may serve any test.
+	// A changed file in which no test ran may be a helper of any test.
 	if len(reached) < len(s.changedFiles()) {
 		return nil
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/notch/notch/state/internal/testfiles"
 )
 
-// Standing is the failures that ticks have put on record, and that no later tick has seen mended.
+// Standing is the set of known failures: those that landed tasks have recorded, and that no later task has seen fixed.
 type Standing struct {
 	Owed evidence.TestList
-	// AsOf is the time of the last of those ticks.
+	// AsOf is the time at which the last of those tasks landed.
 	AsOf time.Time
 
 	owed, inherited map[string]bool
@@ -46,8 +46,8 @@ func StandingOf(tasks []flow.Task) Standing {
 	return s
 }
 
-// mendedIn gives for each test the time up to which the records of its failure are void. It is copied from those
-// records and never read off a clock, so two machines need not agree on the time.
+// mendedIn returns, for each test, the time up to which records of its failure no longer apply. That time is copied
+// from those records and never read from a clock, so the clocks of two machines need not agree.
 func mendedIn(tasks []flow.Task) map[string]time.Time {
 	asOf := map[string]time.Time{}
 	for _, task := range tasks {
@@ -73,14 +73,14 @@ func (s *Standing) addDiagnostics(result evidence.Result, stands func(key string
 	}
 }
 
-// Owing returns the standing with more tests owed.
+// Owing returns a copy of s in which these tests are owed too.
 func (s Standing) Owing(tests evidence.TestList) Standing {
 	s.Owed = s.Owed.With(tests)
 	s.owed = s.Owed.Keys()
 	return s
 }
 
-// LabelOf returns what stands for a check in a list of tests.
+// LabelOf returns the name that represents a whole check in a list of tests.
 func LabelOf(c evidence.Check) string {
 	if c.Name.IsTasks() {
 		return c.Masked().Command
@@ -94,7 +94,8 @@ func (s Standing) inherits(name string) bool {
 	return s.inherited[evidence.TestKey(name)] && !s.owes(name)
 }
 
-// owedAs returns the name under which a test is owed, or "". One that did not build is owed as its source spells it.
+// owedAs returns the name under which a test is recorded as owed, or "". A test that did not build is recorded under
+// its name in the source.
 func (s Standing) owedAs(id testID) string {
 	if len(s.owed) == 0 {
 		return ""
@@ -107,7 +108,7 @@ func (s Standing) owedAs(id testID) string {
 	return ""
 }
 
-// Mended returns the failures on record that the run shows to be gone.
+// Mended returns the recorded failures that pass in the run.
 func (s Standing) Mended(label string, run Run) []string {
 	if len(s.owed)+len(s.inherited) == 0 {
 		return nil
@@ -137,8 +138,8 @@ func (s Standing) Mended(label string, run Run) []string {
 	return slices.DeleteFunc(mended, func(name string) bool { return failing[name] })
 }
 
-// PassOver accounts for a failed run that has no base to be compared with, by what is on record alone.
-// It gives nil unless that covers every failure. Owed tests count only where mayOwe is true.
+// PassOver excuses a failed run that has no base to compare with, using only the recorded failures. It returns nil
+// unless those cover every failure. Owed tests are excused only if mayOwe is true.
 func (s Standing) PassOver(label string, run Run, mayOwe bool) *evidence.PassedOver {
 	if run.Void || run.Flaw(run.Exit) == results.HiddenFailure {
 		return nil

@@ -1,6 +1,8 @@
-// Package compare owns what a check's runs on several trees mean: which failures are the task's, which old tests it
-// has lost, and which tests are its witnesses. It starts no process. It asks a Lab for each run, and only for those
-// that can change its answer.
+// Package compare interprets a check's runs on several trees: which failures are the task's, which old tests the task
+// has lost, and which tests are its witnesses. It starts no process. It asks a Lab for each run, and only for the runs
+// that can change its answer. The base is the commit that the task started from. A failure is inherited if the base has
+// it too, and a test is owed if a task committed it as failing, for a later task to make pass. A witness is a test that
+// passes on the task's code and fails on the base's.
 package compare
 
 import (
@@ -17,9 +19,9 @@ type Run struct {
 	results.Run
 	Diagnostics diagnostic.Report `json:"diagnostics"`
 	Exit        int               `json:"exit"`
-	// Passed is true when the run is a pass as it stands, with no failure passed over.
+	// Passed is true when the run passed without any failure being excused.
 	Passed bool `json:"passed"`
-	// Void is true when the command, or the setup before it, could not run, or ran out of time.
+	// Void is true when the command, or the setup before it, could not run or timed out.
 	Void     bool `json:"void,omitempty"`
 	TimedOut bool `json:"timed_out,omitempty"`
 	// Steady is true when each failure has been seen twice.
@@ -56,7 +58,7 @@ const (
 type Lab interface {
 	// Run runs the check afresh. With only, it may leave out every other test.
 	Run(ctx context.Context, tree Tree, only []results.Test) (Run, error)
-	// Recall returns what Remember was last told of the base, by any command.
+	// Recall returns the run of the base that Remember last stored, in this or an earlier command.
 	Recall(ctx context.Context) (Run, bool)
 	Remember(ctx context.Context, base Run)
 }
@@ -84,10 +86,11 @@ type Change struct {
 
 // Subject is one check of one task, with what has been learnt of it so far.
 type Subject struct {
-	// Label stands for the check where it names no test.
+	// Label is the name used for the check when its output names no test.
 	Label string
 	Kind  Kind
-	// Whole is true of a task's own command that is the project's suite, and so asks for no test in particular.
+	// Whole is true if a task's own command is the same as the project's test command, and so targets no particular
+	// test.
 	Whole    bool
 	Change   Change
 	Standing Standing
@@ -133,7 +136,8 @@ func (s *Subject) keepBase(ctx context.Context, run Run) {
 	}
 }
 
-// confirmBase runs the base once more, unless this subject has run it twice. What fails in it then has failed twice.
+// confirmBase runs the base a second time, unless this subject has done so already. A failure in the result has then
+// been seen twice.
 func (s *Subject) confirmBase(ctx context.Context) (Run, error) {
 	first, err := s.Base(ctx)
 	if err != nil || s.baseRuns >= 2 || first.Void {
@@ -148,7 +152,8 @@ func (s *Subject) confirmBase(ctx context.Context) (Run, error) {
 	return *s.base, nil
 }
 
-// merged returns what two runs on one tree agree on. A test that passed in either counts as passed, and as flaky.
+// merged combines two runs on the same tree. A test that passed in one and failed in the other counts as passed, and is
+// recorded as flaky.
 func (s *Subject) merged(first, second Run) Run {
 	if !first.named() || !second.named() {
 		if first.Passed != second.Passed && !first.named() && !second.named() && !second.Void {
@@ -184,8 +189,9 @@ func (s *Subject) addFlaky(name string) {
 
 func (s *Subject) isFlaky(name string) bool { return slices.Contains(s.Flaky, name) }
 
-// settledBase returns the base's run, having run it again if it has a failure that the task's run lacks. That
-// failure would make a witness or hide a loss, and it may have been chance, or a fault of the machine's since mended.
+// settledBase returns the base's run, and repeats it first if it has a failure that the task's run lacks. Such a
+// failure would create a witness or hide a loss, and it may have been flaky, or caused by a problem with the machine
+// that is now fixed.
 func (s *Subject) settledBase(ctx context.Context) (Run, error) {
 	base, err := s.Base(ctx)
 	if err != nil || base.Passed || base.foundNoTests() {
@@ -201,7 +207,7 @@ func (s *Subject) settledBase(ctx context.Context) (Run, error) {
 	return base, nil
 }
 
-// couldNotRun reports whether the base has a suite that did not run at all, so that nothing follows from it.
+// couldNotRun reports whether the base has tests but none of them ran, in which case its result proves nothing.
 func (s *Subject) couldNotRun(base Run) bool {
 	silent := !base.Passed && !base.ranTests() && !base.foundNoTests() && base.Counts.Skipped == 0
 	return silent && (base.Void || base.named() || s.Now.named()) && s.Change.HadTests()

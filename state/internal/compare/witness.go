@@ -82,7 +82,8 @@ func parentsOf(id testID) []testID {
 	return parents
 }
 
-// passingInCheckTree drops what fails in any check tree, for want of a file that only the task's own folder has.
+// passingInCheckTree drops the witnesses that fail in a check tree even on the task's code, because they need a file
+// that only the task's own folder has.
 func (s *Subject) passingInCheckTree(ctx context.Context, found []witness) ([]witness, error) {
 	control, err := s.Lab.Run(ctx, Task, selection(found))
 	passing := indexOf(control)
@@ -119,7 +120,8 @@ func (s *Subject) suiteWitness(ctx context.Context) ([]witness, error) {
 	return s.wholeWitness(old), nil
 }
 
-// wholeWitness judges a failure that names no test. A compiler's complaint about a changed test is of the weaker kind.
+// wholeWitness returns the command itself as the witness, for a failure that names no test. The witness is weak if the
+// failure is a compile error about an undefined name in a changed test.
 func (s *Subject) wholeWitness(old Run) []witness {
 	inTests := func(d diagnostic.Diagnostic) bool {
 		return s.changedFiles()[d.File] && unresolvedName().MatchString(d.Message)
@@ -180,8 +182,9 @@ func (s *Subject) testWitnesses(ctx context.Context) ([]witness, error) {
 	return s.confirmed(ctx, p, failingIn(old, candidates, isNew))
 }
 
-// needOtherTests reports whether a test fails in a narrowed run on the new code as on the old, for want of what a test
-// that was left out does before it. A test that uses a name which the task has added has its own reason to fail.
+// needOtherTests reports whether a test that failed in a narrowed run on the old code also fails in that run on the new
+// code, because it depends on a test that was left out. A test that uses a name which the task added is not suspected,
+// since that explains its failure.
 func (s *Subject) needOtherTests(ctx context.Context, old Run, only []testID) (bool, error) {
 	x := indexOf(old)
 	suspects := x.where(func(id testID) bool { return x.fails(id) && !s.Change.Declared.UsesNewName(id.File, id.Name) })
@@ -211,7 +214,8 @@ func failingIn(old Run, candidates []testID, isNew func(testID) bool) []witness 
 	return found
 }
 
-// isNewName reports whether no test of the base has this name or this code. An owed test has waited for this task.
+// isNewName reports whether no test of the base has this test's name or code. An owed test counts as new, since it was
+// written for this task.
 func (s *Subject) isNewName(p pairing, base Run, id testID) bool {
 	if s.Standing.owedAs(id) != "" {
 		return true
@@ -226,7 +230,8 @@ func (s *Subject) isNewName(p pairing, base Run, id testID) bool {
 	return !base.Broke(id) && !base.Nameless && !isOldSubtest
 }
 
-// confirmed runs once more, on the old code, the witnesses that passed on the base and whose own code has not changed.
+// confirmed drops flaky witnesses. It runs again, on the old code, those that passed on the base and whose own code is
+// unchanged.
 func (s *Subject) confirmed(ctx context.Context, p pairing, found []witness) ([]witness, error) {
 	doubtful := func(w witness) bool {
 		return !w.weak && p.base.passes(w.testID) && !s.Change.Declared.Changed(w.File, w.Name)

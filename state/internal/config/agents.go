@@ -24,7 +24,8 @@ func (s *Settings) agentsField() field {
 	}}
 }
 
-// allowedCommand refuses what no host's rule can hold, since it would be left out in silence.
+// allowedCommand decodes an entry of agents.allow. It refuses text that cannot be written as a permission rule of an
+// agent host, which would otherwise be dropped silently.
 func allowedCommand(n node) (string, error) {
 	s, err := text(n)
 	isRule := strings.TrimRight(s, ":* ") != "" && !strings.ContainsAny(s, ",()\n;|&")

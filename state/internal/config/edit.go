@@ -44,7 +44,8 @@ func SetPlanWorkflow(data []byte, plan, workflow string) ([]byte, error) {
 	return a.apply(data, func(got *Config) bool { return reflect.DeepEqual(got, want) })
 }
 
-// setShared makes the file mean what change makes of its old meaning.
+// setShared applies an assignment to the shared settings. It accepts an edit only if the result parses to the old
+// settings with change applied.
 func setShared(data []byte, a assignment, change func(*Settings)) ([]byte, error) {
 	old, err := Parse(data)
 	if err != nil {
@@ -86,8 +87,8 @@ func (a assignment) path(depth int) string {
 	return strings.Join(names, ".")
 }
 
-// apply tries the places where the assignment could go, and takes the first
-// edit after which the file means the right thing.
+// apply tries each place where the assignment could go, and returns the first edited file that parses and that right
+// accepts.
 func (a assignment) apply(data []byte, right func(*Config) bool) ([]byte, error) {
 	root, err := load(data)
 	if err != nil {

@@ -51,7 +51,7 @@ func plansLine(patterns []string) string {
 	return "plans = [" + strings.Join(quoted, ", ") + "]"
 }
 
-// appended puts quoted after each string from line on, and in each empty list.
+// appended returns candidate edits that add quoted to a list: one for each quote and each opening bracket from line on.
 func (s source) appended(line int, quoted string) []string {
 	const most = 256 // each edit is parsed
 	var edits []string

@@ -83,7 +83,7 @@ func namesFiles(pattern string) bool {
 		strings.Contains(path.Base(lower), ".{md")
 }
 
-// FilePattern spells the pattern of one file so that plans does not take it for a folder.
+// FilePattern returns the pattern of a single file in a form that the plans key does not take for a folder.
 func FilePattern(pattern string) string {
 	if namesFiles(pattern) {
 		return pattern

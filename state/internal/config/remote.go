@@ -17,7 +17,8 @@ func remoteName(n node) (string, error) {
 	return name, err
 }
 
-// refPrefix decodes a folder of refs that is the claims' alone.
+// refPrefix decodes the namespace of refs in which claims are stored. It must lie below one such as refs/heads, so that
+// it holds nothing else.
 func refPrefix(n node) (string, error) {
 	prefix, err := text(n)
 	prefix = strings.TrimRight(strings.TrimSpace(prefix), "/")

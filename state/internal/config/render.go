@@ -14,7 +14,7 @@ type Initial struct {
 	Plans    []string
 	Checks   Checks
 	Smoke    Smoke
-	// Uncovered says of each part of the repository that the test command leaves out which it is, and why.
+	// Uncovered has a line for each part of the repository that the test command leaves out, with the reason.
 	Uncovered []string
 }
 

@@ -24,8 +24,8 @@ func unknownKey(n node, known []field) error {
 		WithFix("rename it to %s, or remove it from %s", nearest, FileName)
 }
 
-// misplacedKey returns an error if n has a key of the settings or the checks
-// and stands in another table, as a line added at the end of the file does.
+// misplacedKey returns an error if n is a known setting or check in the wrong table, as happens to a line added at the
+// end of the file. Otherwise it returns nil.
 func misplacedKey(n node) error {
 	var settings toml.Key // the table of the settings that n is part of
 	if n.key[0] == "plan" {

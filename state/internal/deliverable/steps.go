@@ -25,15 +25,15 @@ type Step struct {
 	Criteria []string
 }
 
-// entry is a step as it was written: the list's members over those of its file.
+// entry is a step as it was written. Its members come from its own file, overridden by those in the list.
 type entry struct {
 	Step
 	members object
-	// filed holds those of its file alone.
+	// filed holds only the members from the step's own file.
 	filed object
 }
 
-// list is a JSON plan, and whatever keeps it from being run in order.
+// list is a JSON plan, and the problems that prevent running its steps in order.
 type list struct {
 	name     string
 	top      object
@@ -213,7 +213,7 @@ func (r *StepRules) check(l *list) []string {
 	return problems
 }
 
-// fileProblem says why the step's own file does not stand for it, or returns "".
+// fileProblem says why the step's own file is missing or disagrees with the list, or returns "".
 func (e entry) fileProblem() string {
 	filed := e.filed.criteria()
 	switch {

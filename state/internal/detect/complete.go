@@ -9,8 +9,8 @@ import (
 	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
-// Complete gives the settings those of the wanted steps that they lack and the files call for, since a plan's tasks
-// may have added them after `init`. It also returns the names of those steps. The test command is never one.
+// Complete fills in the wanted checks that the settings lack and that can be detected now, since a plan's tasks may
+// have added them after `init`. It also returns the names of the checks that it added. It never adds the test command.
 func Complete(
 	settings config.Settings, files fs.FS, wanted []evidence.CheckName,
 ) (config.Settings, []evidence.CheckName) {

@@ -33,15 +33,15 @@ type Detected struct {
 	Uncovered []Gap
 	// Nested names the tools that look into worktrees inside the repository: "jest", "vitest" and "go.work".
 	Nested []string
-	// Unread says of each manifest that is too broken to read which it is, and why.
+	// Unread has a line for each manifest that is too broken to read, with the reason.
 	Unread []string
 }
 
 // Gap is a project whose code no detected test command runs.
 type Gap struct{ Folder, Kind, Why string }
 
-// Checks finds the checks of every project in a repository. Where the root has no tests, a project that holds the
-// folder within is taken alone.
+// Checks finds the checks of every project in a repository. within is the folder in which the user runs notch. If the
+// root has no tests, only the project that contains that folder is used.
 func Checks(files fs.FS, within string) Detected {
 	all := survey(files, path.Clean(within))
 	d := Detected{Why: map[evidence.CheckName]string{}}

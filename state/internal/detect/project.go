@@ -26,7 +26,7 @@ type project struct {
 	builds func(subfolder string) bool
 	// driver is the text of the script or recipe that runs its tests, which may enter other folders.
 	driver string
-	// guessed is true of a project that has no manifest.
+	// guessed is true for a project that has no manifest.
 	guessed bool
 	// testedAbove is true if the tests of a project further up run this one's.
 	testedAbove bool
@@ -57,7 +57,7 @@ func (p *project) command(name evidence.CheckName) string {
 
 func (p *project) hasTests() bool { return p.command(evidence.CheckTest) != "" }
 
-// enter returns what takes a command from the root to the project.
+// enter returns the "cd … && " prefix that runs a command in the project's folder, or "" at the root.
 func (p *project) enter() string {
 	switch {
 	case p.dir == ".":

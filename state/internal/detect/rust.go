@@ -52,8 +52,8 @@ func rustProject(f folder) *project {
 	return p
 }
 
-// workspaceCrates tells the members of a workspace. cargo builds no other crate inside one that is not excluded,
-// or a workspace itself.
+// workspaceCrates returns a function that reports whether a folder's crate is a member of the workspace. Any crate
+// below a workspace must be one, unless it is excluded or is a workspace itself.
 func workspaceCrates(f folder) func(dir string) bool {
 	var manifest struct{ Workspace struct{ Exclude []string } }
 	_, _ = toml.Decode(f.read("Cargo.toml"), &manifest) // what cannot be read excludes nothing

@@ -23,7 +23,7 @@ const (
 
 const tooDeep = "it lies more than three folders deep"
 
-// projectsIn returns the project of each language in one folder. within is where the user stands.
+// projectsIn returns the project of each language in one folder. within is the folder in which the user runs notch.
 func projectsIn(f folder, within string) []*project {
 	var found []*project
 	for _, describe := range []func(folder) *project{
@@ -84,7 +84,8 @@ func survey(files fs.FS, within string) []*project {
 	return all
 }
 
-// placeAmong settles how the project stands to those above it. It reports whether it is a project in its own right.
+// placeAmong works out how the project relates to those in the folders above it. It returns false if it is only a part
+// of one of them.
 func (p *project) placeAmong(found []*project) bool {
 	for _, outer := range found {
 		subfolder, isBelow := outer.below(p.dir)
@@ -116,7 +117,8 @@ func (p *project) testsSubfolder(subfolder string) bool {
 	})
 }
 
-// projectsAround leaves out the projects beside the one that holds the folder within, unless the root has tests.
+// projectsAround leaves out every project other than the one that contains the folder within, and those below it. It
+// does nothing if the root has tests.
 func projectsAround(all []*project, within string) {
 	chosen := ""
 	for _, p := range all {

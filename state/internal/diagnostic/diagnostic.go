@@ -1,4 +1,4 @@
-// Package diagnostic owns what linters and compilers complain of, so that two failing runs can be compared.
+// Package diagnostic parses the errors and warnings of linters and compilers, so that two failing runs can be compared.
 package diagnostic
 
 import "slices"
@@ -21,15 +21,15 @@ func (d Diagnostic) String() string {
 type Report struct {
 	// Found has a diagnostic as many times as it was printed.
 	Found []Diagnostic `json:"found,omitempty"`
-	// Trouble holds the complaints of no known form, such as a tool's crash, less their numbers.
+	// Trouble holds the error lines in no known format, such as a tool's crash, with their numbers masked.
 	Trouble []string `json:"trouble,omitempty"`
 	// Partial reports that there were more than the tool printed, or than notch keeps.
 	Partial bool `json:"partial,omitempty"`
 }
 
-// Added returns the diagnostics that r has more of than base, where both runs failed. known is false when their
-// output cannot show that none was added: one of them has no diagnostic that notch can read or left some out,
-// or r complains of something new in another form.
+// Added returns the diagnostics that occur more often in r than in base, for two runs that both failed. known is false
+// if the output cannot prove that none was added: either run has no readable diagnostic or is partial, or r has a new
+// error line in an unknown format.
 func (r Report) Added(base Report) (added []Diagnostic, known bool) {
 	if len(r.Found) == 0 || len(base.Found) == 0 || r.Partial || base.Partial {
 		return nil, false

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxRead is how much output is looked through. No linter that someone attends to prints more.
+	// maxRead is how many bytes of output are searched. With more, the report is partial.
 	maxRead = 32 << 20
 	// maxFound bounds the diagnostics that are kept.
 	maxFound = 100_000
@@ -154,7 +154,7 @@ func (r *Reader) add(file, message string) {
 	r.report.Found = append(r.report.Found, Diagnostic{File: strings.Clone(filepath.Clean(file)), Message: message})
 }
 
-// settle notes the pending line if it complains.
+// settle adds the pending line to Trouble if it looks like an error.
 func (r *Reader) settle() {
 	line := r.pending
 	r.pending = ""
@@ -167,10 +167,11 @@ func (r *Reader) settle() {
 	}
 }
 
-// troubleWords begin the words of the layout trouble.
+// troubleWords are the words, one of which every match of layouts.trouble contains.
 var troubleWords = []string{"error", "fail", "fatal", "panic", "traceback", "not found", "cannot"}
 
-// complains looks for the words before it tries the pattern, which would take most of the time of a verbose check.
+// complains reports whether a line looks like an error. It looks for the words first, since running the pattern on
+// every line would dominate the time of a verbose check.
 func complains(line string) bool {
 	lower := strings.ToLower(line)
 	has := func(word string) bool { return strings.Contains(lower, word) }

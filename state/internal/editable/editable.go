@@ -1,5 +1,6 @@
-// Package editable owns Python's editable installs, by which an environment imports a project from one checkout,
-// whichever checkout the tests run in. It finds them, and has the script that leads Python to the checked files.
+// Package editable handles Python's editable installs, which make an environment import a project from one fixed
+// checkout, wherever the tests run. It finds them, and provides the script that redirects Python to the files being
+// checked.
 package editable
 
 import (
@@ -35,7 +36,7 @@ func WriteScript(folder string) error {
 	return disk.Replace(file, script)
 }
 
-// Pointers holds the content of the files by which installs name their source, by their paths.
+// Pointers maps the path of each file that may point an install at its source, such as a .pth file, to its content.
 type Pointers map[string][]byte
 
 // Read returns the pointers of the environments at these prefixes.

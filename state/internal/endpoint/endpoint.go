@@ -17,13 +17,13 @@ type Endpoint struct {
 	Access Access
 }
 
-// Access is what a design says of a request with no credentials. Of two answers, the later constant stands.
+// Access is what a design says about a request without credentials. If it gives two answers, the greater constant wins.
 type Access int
 
 // The answers.
 const (
 	Unsaid Access = iota
-	// Unsure is that of an endpoint for which a rule elsewhere in the design, or one with exceptions, may hold.
+	// Unsure means that a rule elsewhere in the design, or one with exceptions, may apply to the endpoint.
 	Unsure
 	Open
 	Protected

@@ -20,9 +20,9 @@ const (
 	installedFolders = "vendor deps third_party site-packages bower_components yarn husky"
 )
 
-// GeneratedFrom returns the folders, and patterns of the files, from which setup has generated code, as `tsc` or
-// `protoc` does. After an edit there, the code is out of date. A source is known by its name, which is that of a file
-// in made. test is the command that runs the tests.
+// GeneratedFrom returns the folders and file patterns from which setup has generated code, as `tsc` or `protoc` does.
+// An edit there makes that code out of date. A file counts as a source if a file in made has the same stem. test is the
+// project's test command.
 func (p Project) GeneratedFrom(made []string, test string) []string {
 	outputs := map[string][]string{}
 	for _, name := range made {
@@ -68,7 +68,8 @@ func isCompiledFrom(output, source string) bool {
 	}
 }
 
-// bundledWith takes in a script's folder, since a bundle has the name of only one of its sources.
+// bundledWith returns the folder of a script, or a pattern for its siblings at the root, since a bundle is named after
+// only one of its sources.
 func bundledWith(script string) string {
 	if folder := path.Dir(script); folder != "." {
 		return folder

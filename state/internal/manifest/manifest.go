@@ -94,7 +94,7 @@ func AsText(content []byte) string {
 	return string(content)
 }
 
-// wordsOf splits a command or a script at whatever may stand beside the name of a file.
+// wordsOf splits a command or a script at every character that can delimit a file name.
 func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|()<>\"'`=", r) })
 }
@@ -116,7 +116,7 @@ func DigestOf[V ~string](text string, files map[string]V, counts func(name strin
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// implied holds the files that a program reads unasked.
+// implied maps a program to the files that it reads by default.
 var implied = map[string][]string{
 	"make":  {"Makefile", "makefile", "GNUmakefile"},
 	"just":  {"justfile", "Justfile", ".justfile"},

@@ -45,7 +45,7 @@ func (p Project) ReadBy(command string) Reads {
 	return t.reads
 }
 
-// trail is one call of ReadBy.
+// trail is the state of one call of ReadBy.
 type trail struct {
 	Project
 	reads            Reads
@@ -155,7 +155,8 @@ func (t *trail) followFile(dirs []string, word string) {
 	}
 }
 
-// namesWhatItDoesNotRun is true of prose and of build files, which name most of the source.
+// namesWhatItDoesNotRun reports whether a file is documentation or a build file. Those mention most of the source
+// without running it, so the names in them are not followed.
 func namesWhatItDoesNotRun(name string) bool {
 	for _, names := range implied {
 		if slices.Contains(names, path.Base(name)) {
@@ -165,7 +166,7 @@ func namesWhatItDoesNotRun(name string) bool {
 	return Is(name) && path.Ext(name) != ".txt" || isOneOf(path.Ext(name), ".md .rst .html")
 }
 
-// followShellScriptsIn serves the files of rules whose form notch cannot read.
+// followShellScriptsIn follows the shell scripts named in rule files that notch cannot parse, such as a Rakefile.
 func (t *trail) followShellScriptsIn(files []string) {
 	for _, name := range files {
 		if !t.exists[name] || t.followed["rules of "+name] {

@@ -49,7 +49,7 @@ type line struct {
 type Document struct {
 	Text  string
 	Lines []line
-	utf16 encoding.Encoding // nil when text is the file's own bytes
+	utf16 encoding.Encoding // nil when Text is the file's own bytes
 }
 
 // Decode reads a file. It fails for UTF-16 that an edit could not write back as it was.
@@ -222,7 +222,7 @@ func (doc *Document) Line(i int) string { return doc.Slice(doc.Bounds(i)) }
 // Body returns line i without the space around it.
 func (doc *Document) Body(i int) string { return strings.TrimSpace(doc.Line(i)) }
 
-// OffsetOf returns where tail, which is an end of line i, begins.
+// OffsetOf returns the offset in the text at which tail, a suffix of line i, begins.
 func (doc *Document) OffsetOf(i int, tail string) int { return doc.Bounds(i).To - len(tail) }
 
 // lineEnd returns the line end in use at line i.
@@ -235,7 +235,7 @@ func (doc *Document) lineEnd(i int) string {
 	return "\n"
 }
 
-// NextNonBlank returns the first line after i that is not blank, or len(s.lines).
+// NextNonBlank returns the first line after i that is not blank, or len(doc.Lines).
 func (doc *Document) NextNonBlank(i int) int {
 	i++
 	for i < len(doc.Lines) && doc.Kind(i) == BlankLine {
@@ -244,7 +244,7 @@ func (doc *Document) NextNonBlank(i int) int {
 	return i
 }
 
-// NextVisible returns the first line after i that is neither blank nor a comment, or len(s.lines).
+// NextVisible returns the first line after i that is neither blank nor a comment, or len(doc.Lines).
 func (doc *Document) NextVisible(i int) int {
 	i++
 	for i < len(doc.Lines) && (doc.Kind(i) == BlankLine || doc.Kind(i) >= commentLine) {

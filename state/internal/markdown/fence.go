@@ -6,8 +6,8 @@ import (
 	"github.com/notch/notch/state/internal/lex"
 )
 
-// maxUnclosed bounds the fruitless searches for a closing mark, each of which
-// may run to the end of the file. Past it, an opening mark is plain text.
+// maxUnclosed bounds the number of failed searches for a closing mark, since each may scan to the end of the file. Once
+// it is reached, further opening marks are plain text.
 const maxUnclosed = 16
 
 // Recovery says where a fence that lacks its closing line ends.
@@ -93,8 +93,8 @@ func (doc *Document) FenceAt(i int) (Fence, bool) {
 	return f, !strings.Contains(info, text[:1])
 }
 
-// hideFence hides the fence that opens at line at, and returns its last line.
-// Authors nest fences of one length, so one with a language always opens.
+// hideFence hides the fence that opens at line at, and returns its last line. Authors often nest fences of the same
+// length, so a fence line with a language always counts as an opening one.
 func (s *scanner) hideFence(at int, outer Fence) int {
 	if len(s.fences) == maxUnclosed {
 		return at

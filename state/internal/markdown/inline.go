@@ -114,8 +114,8 @@ func WithoutComments(s string) string {
 	return strings.TrimSpace(s)
 }
 
-// WithoutParentheses returns s less what stands in parentheses outside code spans.
-// With inPaths, a parenthesis inside a word stays, as in "app/(auth)/page.tsx".
+// WithoutParentheses returns s without the text in parentheses, except inside code spans. With inPaths, a parenthesis
+// after a slash is kept, as in "app/(auth)/page.tsx".
 func WithoutParentheses(s string, inPaths bool) string {
 	if !strings.Contains(s, "(") && !strings.Contains(s, "（") {
 		return s

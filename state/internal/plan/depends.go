@@ -10,15 +10,15 @@ import (
 	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
-// maxExpanded bounds the tasks that all of a plan's ranges may cover, which
-// could otherwise be the square of their number.
+// maxExpanded bounds the total number of tasks that a plan's ranges expand to, which could otherwise grow with the
+// square of the number of tasks.
 const maxExpanded = 20 * MaxTasks
 
 // resolver turns dependency values into edges between tasks.
 type resolver struct {
 	*Plan
 	values   taskid.Reader
-	folded   map[string]*Task // by fold of the ID; made on first need
+	folded   map[string]*Task // by normalized ID; built on first use
 	families map[string]bool
 	phaseAt  map[string]int
 	neededBy []*Task // by index: the last task that came to need it
@@ -77,7 +77,7 @@ func (r *resolver) resolve(t *Task, f field.Field) {
 		Quote(f.Value), t.ID))
 }
 
-// needTasks adds the tasks that ref names, and reports whether ref is about tasks at all.
+// needTasks makes t depend on the tasks that ref names. It returns false if ref turns out not to refer to tasks.
 func (r *resolver) needTasks(t *Task, f field.Field, ref taskid.Reference) bool {
 	name := ref.Name
 	through := ref.Through
@@ -151,8 +151,8 @@ func (r *resolver) need(t *Task, f field.Field, d *Task) {
 	}
 }
 
-// reportUnknown reports name as an unknown ID if it is meant as one. Under a
-// key such as "Dependencies", S3 or OAuth2 more likely names a product.
+// reportUnknown reports name as an unknown ID if it looks meant as one, and returns whether it did. Under a key such as
+// "Dependencies", S3 or OAuth2 more likely names a product.
 func (r *resolver) reportUnknown(t *Task, f field.Field, name string) bool {
 	id := ID(name)
 	numbered := r.families[strings.ToLower(taskid.Prefix(id))] && (!lex.IsDigit(name[0]) || taskid.IsNumbering(name))
@@ -202,7 +202,7 @@ func (r *resolver) lookup(name string) *Task {
 	return r.folded[taskid.Normalize(name)]
 }
 
-// index makes the tables that only unusual values need.
+// index builds, on first use, the lookup tables that only unusual dependency values need.
 func (r *resolver) index() {
 	if r.folded != nil {
 		return

@@ -78,8 +78,8 @@ func (t *Task) Declares(path string) bool {
 	return false
 }
 
-// Prompt returns the task's prompt. A part that it lacks is empty. The answers
-// that Restrict added end its Restrictions, and read as they were given.
+// Prompt returns the task's prompt; a missing part is empty. Answers that AddAnswer wrote come last in its
+// Restrictions, unescaped.
 func (t *Task) Prompt() Prompt {
 	p, _ := field.SplitPrompt(t.value(field.PromptKey))
 	p.Text = field.UnescapeAnswers(p.Text)

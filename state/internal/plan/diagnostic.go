@@ -96,8 +96,8 @@ func (p *Plan) report(line int, code Code, subject, message string) {
 // Quote returns the start of a user's text, safe to print on one line.
 func Quote(text string) string { return strconv.Quote(prose.Clip(text, 60)) }
 
-// checkEncoding reports the first line that is not UTF-8. It spells titles and phases
-// as JSON would, since a journal proves only the task whose title it holds.
+// checkEncoding reports the first line that is not UTF-8. It also replaces invalid bytes in titles and phases as JSON
+// encoding does, so that a task's title still equals the one stored in its journal.
 func (p *Plan) checkEncoding() {
 	if utf8.ValidString(p.doc.Text) {
 		return

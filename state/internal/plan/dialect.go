@@ -7,7 +7,7 @@ import (
 	"github.com/notch/notch/state/internal/plan/item"
 )
 
-// Dialect is a tool's own meaning for text that others read differently. It changes no task's ID.
+// Dialect selects a tool's own meaning for plan text that other tools read differently. It never changes a task's ID.
 type Dialect uint8
 
 // The dialects.
@@ -50,7 +50,7 @@ func (d Dialect) interpret(items []item.Item) {
 	}
 }
 
-// box returns what stands between the brackets for a mark.
+// box returns the character between a checkbox's brackets for a mark.
 func (d Dialect) box(m Mark) string {
 	if d == Conductor && m == InProgress {
 		return "~"

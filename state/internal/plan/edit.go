@@ -47,7 +47,8 @@ func (p *Plan) Unblock(id ID) []byte { return p.SetBlocks([]ID{id}, nil) }
 func (p *Plan) SetBlocks(unblock []ID, block map[ID]string) []byte {
 	e := p.editor()
 	edited := make(map[*Task]bool, len(unblock)+len(block))
-	// A plan that passes markdownlint's rule on length goes on passing it.
+	// If the plan has no line that is too long for markdownlint, a long BLOCKED comment gets a marker that disables
+	// that rule.
 	excuse := len(block) > 0 && !typeset.HasLongLine(p.Body())
 	for id, reason := range block {
 		if t := p.byID[id]; t != nil {
@@ -194,8 +195,8 @@ func (e *editor) setStatus(t *Task, m Mark) {
 	}
 }
 
-// removableStatus reports whether the task would be pending without its Status
-// line, and that line is one that an edit could have added.
+// removableStatus reports whether the Status line can be deleted to make the task pending: the task is pending without
+// it, and the line has the form that notch itself writes.
 func (t *Task) removableStatus() bool {
 	line := t.doc.Line(t.status.line)
 	return t.status.alone && !t.stepsDone() && line == statusPrefix+t.doc.Slice(t.status.value)

@@ -21,7 +21,8 @@ func (p *Plan) WithoutProgress(added ...ID) []byte {
 	return p.withoutProgress(skipped)
 }
 
-// AsFirstApproved is WithoutProgress as the first version of the rules had it, which kept every blank line.
+// AsFirstApproved is WithoutProgress as version 1 of the rules computed it, which kept the blank line before a Status
+// line. It is needed to verify approvals that were recorded under that version.
 func (p *Plan) AsFirstApproved(added ...ID) []byte { return p.withoutProgress(p.linesOf(added)) }
 
 // linesOf marks the lines of the tasks, and the blank lines and rules that lead up to them.
@@ -62,7 +63,8 @@ func (p *Plan) withoutProgress(skipped []bool) []byte {
 			text = item.WithoutBlockedComments(text)
 		case t.status == nil || t.status.line != i:
 		case t.hasPlainStatus():
-			// An edit adds and removes a line in notch's own style, and keeps the key of any other.
+			// notch adds and removes Status lines in its own style, so the whole line is dropped. A line in any other
+			// style keeps its key.
 			continue
 		default:
 			text = t.statusKey()

@@ -63,7 +63,7 @@ func (p *Plan) readGraph() {
 
 // applyGraph gives every task its wave.
 func (p *Plan) applyGraph(line int, waves []graphWave) {
-	// A task shows the wave before as its dependencies only while that stays a short list.
+	// A task lists the previous wave as its dependencies only if that wave has at most this many tasks.
 	const mostShown = 64
 	r := resolver{Plan: p}
 	var before []ID
@@ -95,8 +95,8 @@ func (p *Plan) applyGraph(line int, waves []graphWave) {
 	p.placeLeftOut()
 }
 
-// placeLeftOut finds a wave for each task that the graph leaves out. Children
-// take their parent's, one after another; any other follows all that is before it.
+// placeLeftOut assigns a wave to each task that the graph does not name. Children take their parent's wave and run in
+// order. Any other task follows all the tasks before it.
 func (p *Plan) placeLeftOut() {
 	latest := 0
 	inherits := make([]bool, len(p.Tasks))

@@ -64,7 +64,8 @@ func Locate(file string) Location {
 	}
 }
 
-// StoredName returns the name under which a clone keeps what only it knows of the plan. It never changes for a file.
+// StoredName returns the name under which a clone stores its local, uncommitted state of the plan. It is always the
+// same for a given file.
 func (l Location) StoredName() string {
 	if isTrack(l.File) {
 		return path.Base(l.StateDir)

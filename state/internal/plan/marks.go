@@ -5,7 +5,8 @@ import "slices"
 // SetMarks is SetMark for each of some tasks that are not parents, in one pass.
 func (p *Plan) SetMarks(marks map[ID]Mark) []byte {
 	e := p.editor()
-	// open holds the parents that still wait for a child. ticked and unticked hold those below which a mark was set.
+	// open marks the tasks that are not done, or have such a child. ticked and unticked mark the tasks at or below
+	// which this call sets Done, or another mark.
 	open, ticked, unticked := map[*Task]bool{}, map[*Task]bool{}, map[*Task]bool{}
 	for _, t := range slices.Backward(p.Tasks) {
 		m, set := marks[t.ID]

@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// sortTasks sorts the tasks that can be started: by phase, wave and place in the
-// document, except that each follows its declared dependencies. In every other
-// kind of waiting, a task waits only for earlier ones, so there is no deadlock.
+// sortTasks sorts the tasks that can be started by phase, wave and position in the document, except that each follows
+// its declared dependencies. Every other kind of waiting is only for tasks that come earlier in this order, so the
+// schedule cannot deadlock.
 func (p *Plan) sortTasks() {
 	work := make([]*Task, 0, len(p.Tasks))
 	closer := make([]*Task, len(p.Phases)) // the last review of each phase
@@ -47,7 +47,7 @@ func (w *walker) sorted(work []*Task, closes func(*Task) bool) []*Task {
 	for _, t := range work {
 		w.walk(node{t, true})
 	}
-	// Only a dependency on a later phase, which is an error, gives this sort work to do.
+	// This sort changes the order only if a task depends on a later phase, which is an error.
 	slices.SortStableFunc(w.walked, func(a, b *Task) int { return cmp.Compare(a.PhaseIndex, b.PhaseIndex) })
 	return w.walked
 }
@@ -66,8 +66,8 @@ func (m node) index() int {
 	return 2 * m.task.Index
 }
 
-// predecessor returns the nth moment that must precede m. Its task is nil where that
-// edge does not apply, and ok is false past the last.
+// predecessor returns the nth node that must come before m. The node's task is nil where that edge does not apply, and
+// ok is false when n is past the last edge.
 func (m node) predecessor(n int) (prior node, ok bool) {
 	t := m.task
 	switch {
@@ -93,7 +93,7 @@ type walker struct {
 	quiet  bool // the cycles are reported already
 	walked []*Task
 	stack  []visit
-	depth  []int32 // by moment: 0 before its visit, its height on the stack during it, then -1
+	depth  []int32 // by node: 0 before its visit, its height on the stack during it, then -1
 	clean  int     // the stack above this height is in no reported cycle
 }
 

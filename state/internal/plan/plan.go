@@ -5,11 +5,10 @@
 // an edit must leave every other byte alone. It keeps byte offsets, and its
 // time and memory are linear in the size of the file.
 //
-// Four packages in this folder each read one part of the text, and know nothing of
-// a Plan: taskid reads IDs, item the lines that may be tasks, field the metadata
-// under a task, and command the shell commands in that metadata. The others build
-// on a Plan: schedule says which tasks can start, insert adds a task, lint applies
-// a workflow's rules of style, and layouts finds a repository's plans.
+// Four subpackages each parse one part of the text, and know nothing of a Plan: taskid reads IDs, item the lines that
+// may be tasks, field the metadata under a task, and command the shell commands in that metadata. The others build on a
+// Plan: schedule says which tasks can start, insert adds a task, lint applies a workflow's style rules, and layouts
+// finds a repository's plans.
 package plan
 
 import (
@@ -58,8 +57,8 @@ func (p *Plan) Body() string {
 	return p.doc.Join(first, len(p.doc.Lines), 0)
 }
 
-// Text returns the task's own lines, without its children's, each ending in LF.
-// Its title and its answers read as they were given.
+// Text returns the task's own lines, without its children's, each ending in LF. The escapes that notch wrote into its
+// title and its answers are undone.
 func (p *Plan) Text(t *Task) string {
 	var text strings.Builder
 	kept := 0

@@ -1,6 +1,7 @@
 package plan
 
-// slicePool hands out short slices from long ones, since an allocation for each task costs more than reading it.
+// slicePool carves short slices out of larger allocations, since allocating for each task would cost more than parsing
+// it.
 type slicePool[T any] []T
 
 // take returns an empty slice with room for n. Appending more moves it elsewhere, as usual.

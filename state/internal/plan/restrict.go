@@ -71,7 +71,8 @@ func (p *Plan) placements(t *Task, note string) iter.Seq[*editor] {
 	}
 }
 
-// endsOf returns a few offsets in the task's lines at which the last line of text may end.
+// endsOf returns the offsets, in the task's lines, at which an occurrence of the last line of text ends. It returns
+// only the first few.
 func (p *Plan) endsOf(t *Task, text string) []int {
 	const most = 4
 	anchor := lex.TrimLeft(text[strings.LastIndexByte(text, '\n')+1:])
@@ -102,7 +103,7 @@ func (p *Plan) lastOpeningLine(t *Task) int {
 	}
 }
 
-// differsOnlyBy reports whether edited reads as p does, but with the parts of want as t's prompt.
+// differsOnlyBy reports whether edited parses to the same plan as p, except that t's prompt has the parts of want.
 func (p *Plan) differsOnlyBy(edited []byte, t *Task, want Prompt) bool {
 	after, err := p.Dialect.Parse(edited)
 	if err != nil || len(after.Tasks) != len(p.Tasks) || len(after.Diagnostics) != len(p.Diagnostics) {

@@ -86,8 +86,8 @@ func (t *Task) Runs() []Run {
 	return runs
 }
 
-// shareFailure extends a failure that is expected of the last run to those before it
-// in its list. Which of them fails is not said, so none may be required to pass.
+// shareFailure marks the earlier runs of a list as expected to fail if the last one is. The plan does not say which of
+// them fails, so none can be required to pass.
 func shareFailure(runs []Run) {
 	last := runs[len(runs)-1]
 	for i := range runs {

@@ -2,8 +2,8 @@ package plan
 
 import "slices"
 
-// Showing returns the plan with those of the tasks that are pending and not blocked read as in progress,
-// although its text does not say so. Edits of the result go by the text.
+// Showing returns a copy of the plan in which the given tasks read as in progress, if they are pending and not blocked.
+// The text is unchanged, and edits of the copy go by the text.
 func (p *Plan) Showing(inProgress map[ID]bool) *Plan {
 	if len(inProgress) == 0 {
 		return p

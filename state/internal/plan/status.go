@@ -16,7 +16,7 @@ type status struct {
 	alone bool          // the task has no other Status line that would take its place
 }
 
-// readMark settles the mark of a heading task, and whether any task is blocked.
+// readMark sets the mark of a heading task from its Status line, and works out for any task whether it is blocked.
 func (p *Plan) readMark(t *Task) {
 	if t.Heading {
 		p.readStatus(t)
@@ -69,8 +69,8 @@ func (p *Plan) readStatus(t *Task) {
 	}
 }
 
-// statusIsSpaced reports whether the Status line is a paragraph of its own under the heading.
-// An edit writes it so where a blank line follows the heading, as formatters want, and takes one away with it.
+// statusIsSpaced reports whether the Status line is a paragraph of its own under the heading. notch writes it that way
+// if a blank line follows the heading, as formatters require, and removes the extra blank line together with it.
 func (t *Task) statusIsSpaced() bool {
 	i := t.status.line
 	return i == t.Line+1 && t.doc.Line(t.Line) == "" && isBlankOrEnd(t.doc, i+1)

@@ -75,11 +75,11 @@ type Task struct {
 	status   *status
 	fields   []field.Field
 	isParent bool
-	// onlyShown is true of a mark that Plan.Showing gave.
+	// onlyShown says that Mark was set by Plan.Showing and is not in the text.
 	onlyShown bool
 }
 
-// Ordering is what a task's place among the others depends on.
+// Ordering holds the fields that determine where a task comes in the schedule.
 type Ordering struct {
 	Index         int      // in Plan.Tasks
 	PhaseIndex    int      // in Plan.Phases
@@ -113,7 +113,7 @@ func (t *Task) finished() bool {
 	return t.Mark == Done
 }
 
-// RequiredByParent reports whether the task has a parent that is not done without it.
+// RequiredByParent reports whether the task has a parent, and must be done for that parent to be done.
 func (t *Task) RequiredByParent() bool { return t.Parent != nil && t.Optional == t.Parent.Optional }
 
 func (t *Task) isUnder(ancestor *Task) bool {

@@ -71,7 +71,7 @@ func namesTasks(key field.Key) bool {
 // orderFields takes out of a task's lines the fields that name other tasks, since a renumbering rewrites them.
 type orderFields struct {
 	fields []field.Field // those that begin on a line still to come
-	// rest is what such a field of an earlier line has yet to say on later ones.
+	// rest is the part of such a field's value that is still to come on the following lines.
 	rest string
 }
 
@@ -154,7 +154,8 @@ func withoutAutolinks(text string) string {
 	return autolink.ReplaceAllString(text, "$1")
 }
 
-// codeSigns are what formatters of embedded code add to a fenced line and take away, and a closing fence.
+// codeSigns are the characters that a formatter may add to or remove from a line of fenced code, plus those of the
+// closing fence.
 const codeSigns = "`~'\";,()"
 
 // writeWithout writes the text without its spaces and those signs.

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// failedBuild reads the line by which a build tool says that it could not compile, and so ran no test after that.
-// It returns the runner whose tests those are, or "".
+// failedBuild recognizes the line with which a build tool reports a compile error, after which it runs no tests. It
+// returns the runner whose tests were affected, or "".
 func failedBuild(line string) Runner {
 	switch {
 	case strings.HasPrefix(line, "error: could not compile `"):

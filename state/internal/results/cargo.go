@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// isRustsOwnFrame reports a line of a backtrace that is in the standard library.
+// isRustsOwnFrame reports whether a line is a backtrace frame in Rust's standard library.
 func isRustsOwnFrame(line string) bool {
 	text, indent := unindent(line)
 	_, function, _ := strings.Cut(text, ": ")
@@ -21,7 +21,7 @@ type cargo struct {
 	// unit is the binary that cargo has named last, and run is its results so far.
 	unit Unit
 	run  Run
-	// announced is set from cargo naming a binary until the usual harness speaks in it.
+	// announced is set from the line in which cargo names a binary until the standard harness prints its first line.
 	announced bool
 	depth     int // harnesses that have begun and not ended; a second is a test's own output
 	planned   int // the number of tests with which the first began
@@ -86,7 +86,8 @@ func (c *cargo) announce(unit Unit) {
 	c.announced = true
 }
 
-// abandon ends a binary that gave no result.
+// abandon resets the state of the current binary. If that began its tests and printed no result, it is recorded as
+// unfinished.
 func (c *cargo) abandon() {
 	c.unit.Runner = Cargo
 	if c.depth > 0 && (c.unit.Package != "" || len(c.run.Tests) > 0) {

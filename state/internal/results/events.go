@@ -35,7 +35,8 @@ const (
 // maxEvent bounds a line of a report.
 const maxEvent = 16 << 20
 
-// readEvents reads a hook's report. One that never begins is a remark on another's run, and names no runner.
+// readEvents reads a hook's report. A report with no begin event only adds to a run that another process reports, and
+// so names no runner.
 func readEvents(t *tree, path string) Run {
 	var run Run
 	file, err := os.Open(path)

@@ -17,13 +17,14 @@ type goTest struct {
 	tallies []*tally
 	// inJSON holds the packages in progress under -json, whose events interleave.
 	inJSON map[string]*goPackage
-	// quiet holds the packages that said ok and nothing else. Under -v, their TestMain has run no test.
+	// quiet holds the packages that printed only "ok". Under -v, that means that their TestMain ran no test.
 	quiet      []string
 	wasVerbose bool
 }
 
-// A goCutOff is a package whose line came in the middle of a test, with the tallies from before that line.
-// If the test goes on, the line and all since were its own output, and no crash.
+// A goCutOff is a package whose final line arrived while one of its tests was still running, with the tallies from
+// before that line. If the test later continues, that line and everything since were the test's own output, and the
+// saved state is restored.
 type goCutOff struct {
 	pkg     *goPackage
 	tallies []tally
@@ -42,7 +43,8 @@ func newGoTest(t *tree, show func(line string), others []console) *goTest {
 	return g
 }
 
-// take reads a line if it is Go's or a Go test's, and shows it when it is known to be of a failure.
+// take reports whether a line comes from go test or a Go test, and consumes it if so. The line is shown later if it
+// turns out to belong to a failure.
 func (g *goTest) take(line string) bool {
 	if g.takeJSON(line) {
 		return true
@@ -77,7 +79,7 @@ func (g *goTest) cutOff() {
 	g.cutOffs = append(g.cutOffs[max(0, len(g.cutOffs)-maxCutOffs):], cut)
 }
 
-// resume goes back to a package that was cut off, if the line is of one of its tests.
+// resume restores a package that was cut off, if the named test is one of its unfinished ones.
 func (g *goTest) resume(name string, isNew bool) {
 	if isNew || g.pkg.byName[topLevel(name)] != nil {
 		return

@@ -34,7 +34,7 @@ func (g *goTest) takeJSON(line string) bool {
 		p = newGoPackage(g.show)
 		g.inJSON[e.Package] = p
 	}
-	// These events are framed, so no test can be another's output.
+	// Each JSON event names its test, so a test that begins here cannot be another test's output.
 	p.active = nil
 	switch {
 	case e.Action == "run":

@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// maxLogLines is how many of a Go test's last lines wait for its result.
+	// maxLogLines is how many of a Go test's last output lines are buffered until its result is known.
 	maxLogLines = 25
-	// maxLogBytes bounds the lines that wait in all.
+	// maxLogBytes bounds the total size of the buffered lines.
 	maxLogBytes = 32 << 20
 	// maxPanicLines is how much of a panic is shown. The cause comes first, and every goroutine after it.
 	maxPanicLines = 16
@@ -21,7 +21,8 @@ type goPackage struct {
 	byName map[string]*goCase
 	// open counts the top-level tests with no result.
 	open int
-	// active is the top-level test that runs alone. Another that begins meanwhile is only its output.
+	// active is the top-level test that is running and has not paused. A test that seems to begin meanwhile is only
+	// text that the active one printed.
 	active *goCase
 	// speaker is the test that printed last.
 	speaker *goCase
@@ -82,7 +83,7 @@ func (p *goPackage) begin(name string) {
 	p.speaker = test
 }
 
-// finish takes a test's result, and reports whether that is what the line is.
+// finish records a test's result. It returns false if the line only looks like a result.
 func (p *goPackage) finish(name string, outcome Outcome, line string) bool {
 	test := p.byName[tidy(name)]
 	if test == nil {
@@ -170,7 +171,8 @@ func (p *goPackage) showUnfinished() {
 	}
 }
 
-// account gives the results of a package that named its tests. ok is go's word on it, which a TestMain can force.
+// account returns the results of a package that named its tests. ok is go's verdict on the package, which a TestMain
+// can force.
 func (p *goPackage) account(unit Unit, ok bool, files *goFiles) Run {
 	run := Run{Nameless: len(p.tests) >= maxTests || len(p.unannounced) > 0}
 	ranNothing := p.ranOnlySkippedSubtests()

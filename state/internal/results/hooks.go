@@ -34,7 +34,7 @@ func Install(command, dir string, env []string, options Options) (*Hooks, error)
 		return nil, err
 	}
 	t := newTree(dir)
-	// A file under this name counts toward no measure of coverage.
+	// Coverage tools ignore files under node_modules, so the hooks stay out of their reports.
 	h := &Hooks{Env: slices.Clone(env), dir: filepath.Join(newTree(folder).resolved, "node_modules")}
 	h.Command = withUncachedGradle(command, h.path("uncached.gradle"))
 	h.reports = noteReports(t, cmp.Or(options.Report, usualReports(command)))
@@ -78,7 +78,7 @@ func (h *Hooks) writeShims() error {
 	if !found {
 		return nil // running the command will say so
 	}
-	// With -p, bash leaves BASH_ENV alone, which might start the very program.
+	// With -p, bash does not source BASH_ENV, which might run the shimmed program again.
 	script := fmt.Sprintf("#!%s -p\n. \"${0%%/bin/*}/shim.bash\"\n", bash)
 	if err := os.WriteFile(h.path("shim"), []byte(script), 0o700); err != nil {
 		return err
@@ -107,9 +107,9 @@ func (h *Hooks) setVariables() {
 	h.prepend("PYTHONPATH", h.path("python"), list)
 	h.prepend("NODE_OPTIONS", `--require "`+h.path("preload.cjs")+`"`, " ")
 	h.prepend("SPEC_OPTS", `--require "`+h.path("rspec.rb")+`"`, " ")
-	// This serves where a script replaces PYTHONPATH. Otherwise the hook takes it out again.
+	// This is the fallback for a script that replaces PYTHONPATH. If the Python hook does load, it removes the option.
 	h.prepend("PYTEST_ADDOPTS", `--junitxml="`+h.path("reports", "junit.pytest")+`"`, " ")
-	// The variable hides what `go env -w` has stored.
+	// Setting GOFLAGS overrides the value stored by `go env -w`, so that value is carried over.
 	h.setDefault("GOFLAGS", storedGoFlags(h.variable))
 	h.prepend("GOFLAGS", "-v -count=1", " ")
 	h.setDefault("GOTESTSUM_JSONFILE", h.path("reports", "gotestsum.go"))
@@ -141,7 +141,7 @@ func (h *Hooks) prepend(name, value, separator string) {
 	h.set(name, value)
 }
 
-// hookOutput is what the hooks have left when a command ends.
+// hookOutput is what the hooks have written by the time that a command ends.
 type hookOutput struct {
 	// reports has one for each time that a runner ran.
 	reports []Run

@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// maxReport bounds a JUnit report, since one text in it is held whole. A longer one reads as unfinished.
+// maxReport bounds the size of a JUnit report, since the decoder holds each text node in memory. A longer report reads
+// as unfinished.
 const maxReport = 256 << 20
 
 // junit reads one JUnit XML report, an element at a time.

@@ -52,8 +52,9 @@ func (r Run) isSilent() bool {
 	return r.Counts.Total() == 0 && slices.Equal(r.Unfinished, []Unit{{Runner: r.Runners[0]}})
 }
 
-// withUnreported returns a runner's reports, which are surer than its console: a test can print anything. But a
-// console with more accounts may be of a run that no hook reached, so the names are then not taken for complete.
+// withUnreported returns the results in a runner's reports, which are more reliable than its console, where a test can
+// print anything. If the console shows more runs than were reported, a hook may have missed one, so the list of names
+// is marked as incomplete.
 func withUnreported(reported, printed tally, exit int) Run {
 	run := reported.Run
 	// A failure that the report cannot show, such as that of a file that does not load, is never dropped.
@@ -67,7 +68,8 @@ func withUnreported(reported, printed tally, exit int) Run {
 	return run
 }
 
-// withoutRepeats takes out of the project's reports the tests that their runner has named to notch itself.
+// withoutRepeats removes from the project's JUnit reports the tests that are already known from a runner's console or
+// hook.
 func withoutRepeats(junit Run, known []Test) Run {
 	if len(known) == 0 || len(junit.Tests) == 0 {
 		return junit

@@ -22,7 +22,7 @@ type node struct {
 	last      *Test
 	lastDepth int
 	inDetails bool
-	// hollow counts the files that pass as tests and are none.
+	// hollow counts the files without tests that node counted as passing tests.
 	hollow    int
 	inTAP     bool
 	inRecap   bool

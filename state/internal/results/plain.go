@@ -24,7 +24,7 @@ func Plain(line string) string {
 	return strings.TrimRight(line, " \t")
 }
 
-// isPrintableASCII holds for nearly every line, which is then spared the rest.
+// isPrintableASCII is the fast path of Plain. It is true for nearly every line.
 func isPrintableASCII(line string) bool {
 	for i := range len(line) {
 		if b := line[i]; b > '~' || b < ' ' && b != '\t' {

@@ -23,7 +23,8 @@ type pytest struct {
 	isVerbose  bool
 	// hasFailures is set from the heading above what failed tests have printed, until the recap.
 	hasFailures bool
-	// beforeSummary is the state in which the last ruled summary came. If the run goes on, a test had printed that.
+	// beforeSummary is the state from just before the last summary between "=" rules. If the run continues, a test had
+	// printed that summary, and this state is restored.
 	beforeSummary *pytest
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// maxMembers bounds the scripts of a workspace that are followed apart.
+// maxMembers bounds the number of workspace scripts whose output is parsed separately.
 const maxMembers = 2_000
 
 // Reader reads the output of one command, a line at a time and in bounded memory.
@@ -73,7 +73,7 @@ func (r *Reader) Finish(hooks *Hooks, exit int) Run {
 	return run
 }
 
-// A stream shows every console the lines of commands that run one after another.
+// A stream passes the output of commands that run one after another to the console of every runner.
 type stream struct {
 	show   func(line string)
 	goTest *goTest
@@ -86,7 +86,7 @@ func newStream(t *tree, show func(line string)) *stream {
 }
 
 func (s *stream) read(line string) {
-	// What a Go test prints is no runner's account.
+	// The output of a Go test must not be read as another runner's results.
 	if s.goTest.take(line) {
 		return
 	}

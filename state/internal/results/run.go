@@ -1,7 +1,9 @@
-// Package results owns what a command's test runners said: each test's result by name, and whether the run counts.
+// Package results reads what a command's test runners reported: each test's result by name, and whether the run is
+// valid.
 //
-// A runner is read in two ways. Its console lines always are. Where they say too little, a hook from the folder hooks
-// reaches the runner through the environment, and has it write a report too. runners.go lists both.
+// A runner is read in two ways. Its console output is always parsed. Where that says too little, a hook from the folder
+// hooks is injected through the environment, and makes the runner write a report too. runners.go lists both. In this
+// package, an account is the result of one invocation of a runner; a command may produce several.
 package results
 
 import (
@@ -42,7 +44,7 @@ const (
 	ExpectedFailure Outcome = "expected_failure"
 )
 
-// Unit is what holds tests. With neither a package nor a file, it is all of the runner's tests.
+// Unit is a package or file that contains tests. With neither, it means all of the runner's tests.
 type Unit struct {
 	Runner Runner `json:"runner"`
 	// Package is Go's import path, cargo's target, or a report's class. It is "" where files hold the tests.
@@ -105,7 +107,7 @@ func (c Counts) Total() int { return c.Passed + c.Failed + c.Skipped + c.Expecte
 
 // Run is what the runners of one command said.
 type Run struct {
-	// Runners is empty when no known runner spoke, and the exit status is all that there is.
+	// Runners is empty when the output matched no known runner. Only the exit status is known then.
 	Runners []Runner `json:"runners,omitempty"`
 	Tests   []Test   `json:"tests,omitempty"`
 	Counts  Counts   `json:"counts"`
@@ -114,13 +116,13 @@ type Run struct {
 	// Unfinished holds what began and never ended, so that tests of it may have no result: a crash, an early exit,
 	// or a stop at the first failure.
 	Unfinished []Unit `json:"unfinished,omitempty"`
-	// Nameless reports that Tests may lack some tests that ran, so a name's absence shows nothing.
+	// Nameless says that Tests may be incomplete, so a test that is absent from it may still have run.
 	Nameless bool `json:"nameless,omitempty"`
 	// Narrowed reports that a runner left tests out, as Options.Only asked.
 	Narrowed bool `json:"narrowed,omitempty"`
 }
 
-// Flaw is why a run is no pass, whatever its exit status.
+// Flaw is a reason why a run does not count as a pass, whatever its exit status.
 type Flaw string
 
 // The flaws, in the order in which they are looked for.
@@ -130,7 +132,7 @@ const (
 	NeverFinished Flaw = "unfinished"
 	// HiddenFailure is a failure under exit status 0.
 	HiddenFailure Flaw = "hidden_failure"
-	// NoCounts is output in which no known runner spoke.
+	// NoCounts is output in which no known runner reported anything.
 	NoCounts Flaw = "no_counts"
 	// NoTests is runners that finished and found no test.
 	NoTests Flaw = "no_tests"
@@ -171,11 +173,12 @@ func (r Run) Broke(t Test) bool {
 	return slices.ContainsFunc(r.Broken, func(u Unit) bool { return u.Holds(t) })
 }
 
-// Options says where a command runs, and what is asked of its runners.
+// Options says what is asked of a command's test runners.
 type Options struct {
 	// Report is the pattern of JUnit XML files, from the tree's root. Only those that the command writes are read.
 	Report string
-	// Only asks for no more than these tests, which come from another run of the same command. One with no name
-	// stands for its whole file. A runner that cannot select them safely runs more, and Run.Narrowed says which it was.
+	// Only limits the run to these tests, which come from another run of the same command. A test with no name means
+	// its whole file. A runner that cannot select them safely runs more; Run.Narrowed says whether any test was left
+	// out.
 	Only []Test
 }

@@ -1,11 +1,11 @@
 package results
 
-// A console follows the lines that one runner prints. It takes only that runner's exact layout, and wants the lines
-// that the runner prints around a summary, so that look-alikes do not count. Lines come without colours.
+// A console parses the output of one runner, with colours removed. It accepts only that runner's exact layout, and
+// requires the lines that surround a real summary, so that similar output from other programs is not counted.
 type console interface {
-	// read takes a line that is not empty. It reports whether the line is noise to one who looks for a failure.
+	// read takes a line that is not empty. It reports whether the line can be left out of the excerpt of a failure.
 	read(line string) (noise bool)
-	// soFar returns the accounts that have been given, and is had by embedding a tally.
+	// soFar returns the accounts that are complete so far. Embedding a tally provides it.
 	soFar() *tally
 	// end returns all that the runner said.
 	end() tally

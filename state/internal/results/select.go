@@ -93,8 +93,8 @@ func plainNames(set map[string]bool) []string {
 	return names
 }
 
-// Missed reports that a narrowed run has nothing to say of one of the tests that it was asked for. Narrowing may be
-// the cause, as when a script stops at a runner that was left with no test, so the command should be run whole.
+// Missed reports whether a narrowed run has no result for one of the requested tests. Narrowing may be the cause, as
+// when a script stops at a runner that was left with no test, so the caller should run the command again in full.
 func (r Run) Missed(only []Test) bool {
 	if !r.Narrowed {
 		return false

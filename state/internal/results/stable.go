@@ -10,15 +10,15 @@ import (
 	"github.com/notch/notch/internal/git"
 )
 
-// cutMark stands for the part of a name that the source does not hold.
+// cutMark replaces the part of a test's name that does not occur in the source.
 const cutMark = "…"
 
 // maxWord bounds what is remembered of one word of the source.
 const maxWord = 256
 
-// Stabilize cuts each test's name and package before the first word that the tree does not hold in that place, and
-// ends it with "…". Generated names carry secrets and temporary paths: what is left can be committed, and is the
-// same in the next run. tree is the one that the run saw. Tests whose names become equal all stay in the list.
+// Stabilize cuts each test's name and package before the first word that does not occur in the source, and ends it with
+// "…". Generated names can contain secrets and temporary paths; what is left is safe to commit, and is the same in the
+// next run. tree is the one that the tests ran on. Tests whose names become equal all stay in the list.
 func (r *Run) Stabilize(ctx context.Context, trees git.Trees, tree git.OID) error {
 	source := newPhrases(r.Tests)
 	// Most names are written out in their own files, which spares reading the rest.
@@ -40,7 +40,8 @@ func (r *Run) Stabilize(ctx context.Context, trees git.Trees, tree git.OID) erro
 	return nil
 }
 
-// generatedPackage returns the package where a test may have made it up, as a report's class can be a suite's title.
+// generatedPackage returns the test's package if it may have been generated at run time, as a JUnit class that is a
+// suite's title may be. Otherwise it returns "".
 func (t Test) generatedPackage() string {
 	if t.Runner == Go || t.Runner == Cargo || t.Runner == Nextest {
 		return ""

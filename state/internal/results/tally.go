@@ -28,7 +28,7 @@ func (t *tally) addAccount(runner Runner, account Run) {
 	t.add(account)
 }
 
-// add takes in another run. It only appends, so an earlier copy of r stays true.
+// add merges another run into r. It only appends, so an earlier copy of r stays valid.
 func (r *Run) add(other Run) {
 	for _, runner := range other.Runners {
 		r.saw(runner)
@@ -108,8 +108,8 @@ func (c Counts) plus(other Counts) Counts {
 	return sum
 }
 
-// counted gives a console's account the counts of the runner's own summary.
-// The names are taken for complete only if they agree with those.
+// counted sets the counts of a console's account to those of the runner's own summary. The list of names counts as
+// complete only if it agrees with them.
 func (r Run) counted(counts Counts) Run {
 	if counts.Failed == 0 {
 		// Any failure was only printed by a test.
@@ -121,7 +121,7 @@ func (r Run) counted(counts Counts) Run {
 	return r
 }
 
-// tidy makes a name one short line that cannot steer a terminal.
+// tidy shortens a name to one line without control characters.
 func tidy(name string) string {
 	if len(name) > maxName {
 		name = strings.ToValidUTF8(name[:maxName-len(cutMark)], "") + cutMark

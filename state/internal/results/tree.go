@@ -40,7 +40,8 @@ func (t *tree) relative(path string) string {
 	return tidy(filepath.ToSlash(filepath.Clean(path)))
 }
 
-// existing is relative for a path that may start from some other folder. It returns "" unless the file is there.
+// existing is like relative, but returns "" unless the file exists. It is for paths that may be relative to some other
+// folder.
 func (t *tree) existing(path string) string {
 	path = t.relative(path)
 	if info, err := os.Stat(filepath.Join(t.root, path)); err != nil || info.IsDir() {

@@ -5,13 +5,13 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 )
 
-// PassOver makes a pass of a result whose failures are all accounted for.
+// PassOver turns a failed result into a pass, given an explanation of all its failures.
 func (r *Result) PassOver(over *evidence.PassedOver) {
 	r.Recorded.PassedOver = over
 	r.Report = reply.CheckOf(r.Recorded)
 }
 
-// Refuse makes a failure of a result that looked like a pass.
+// Refuse turns a result that looked like a pass into a failure.
 func (r *Result) Refuse(flaw evidence.RunFlaw) {
 	r.Recorded.Flaw = flaw
 	r.Report = reply.CheckOf(r.Recorded)

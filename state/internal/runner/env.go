@@ -68,7 +68,8 @@ func (s *Session) redirectSearchPaths(env *environment) {
 	for _, name := range []string{"PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB", "CLASSPATH", "GOWORK"} {
 		redirect(name, func(own, _ string) string { return own })
 	}
-	// Tools that are installed in home, as in an active .venv, serve until setup has made the tree its own.
+	// Tools that are installed in home, as in an active .venv, are used until setup has installed them in the checked
+	// tree.
 	for _, name := range []string{"PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "BUNDLE_GEMFILE"} {
 		redirect(name, func(own, theirs string) string {
 			if disk.Exists(own) || strings.Contains(theirs, "node_modules") || name == "UV_PROJECT_ENVIRONMENT" {
@@ -94,8 +95,8 @@ func sharesCargoTarget(env environment) bool {
 	})
 }
 
-// checkouts returns the roots of all that holds some version of the project: the session's folder, home, the
-// worktrees and the other check trees. One that lies inside another comes first.
+// checkouts returns the root of every checkout of the project: the session's folder, home, the worktrees and the other
+// check trees. A nested checkout comes before the one that contains it.
 func (s *Session) checkouts() []string {
 	r := s.job.Snapshot.Repo
 	roots := []string{s.dir, r.Home.Root}

@@ -16,14 +16,14 @@ import (
 // Job says whose checks are run.
 type Job struct {
 	Snapshot *store.Snapshot
-	// ID is the task's. One that opens with "_" stands for something else, such as the final gate.
+	// ID is the task's ID. One that starts with "_" names a job that is not a task, such as the final gate.
 	ID       plan.ID
 	Settings config.Settings
 	// Work is the checkout in which a failure would be mended. Paths in the output name it.
 	Work git.Checkout
 }
 
-// GateID stands for the final gate where a task's ID would.
+// GateID is the job ID of the final gate.
 const GateID plan.ID = "_gate"
 
 // task returns the task whose checks these are, or "".
@@ -34,7 +34,8 @@ func (j Job) task() plan.ID {
 	return j.ID
 }
 
-// planName is "" for a command, such as sync, that covers every plan and lends the snapshot its own name.
+// planName returns the plan's name. It is "" for a command such as sync, which covers every plan and uses its own name
+// for the snapshot.
 func (j Job) planName() string {
 	if j.Snapshot.Plan == nil && string(j.ID) == "_"+j.Snapshot.Name {
 		return ""

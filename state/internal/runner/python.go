@@ -20,10 +20,12 @@ import (
 // redirection keeps one check's Python from importing the project from another checkout.
 type redirection struct {
 	session *Session
-	// prefixes are the user's own environments that the check may use, and before their pointers as they were.
+	// prefixes are the user's own Python environments that the check may use. before is their editable-install pointers
+	// from before the check.
 	prefixes []string
 	before   editable.Pointers
-	// pointer is a file there that leads to another checkout, or "". With one, receipt shows whether the script ran.
+	// pointer is one of those files that leads to another checkout, or "". If it is set, the redirecting script writes
+	// to the file receipt to show that it ran.
 	pointer, receipt string
 }
 
@@ -81,8 +83,8 @@ func (s *Session) sharedPythons(env environment, command string) []string {
 	})
 }
 
-// finish takes back what the check did to the user's environments, and refuses a result that Python reached without
-// the script.
+// finish undoes what the check did to the user's Python environments. It refuses the result if Python ran without the
+// redirecting script, and so may have imported another checkout's code.
 func (r *redirection) finish(c evidence.Check, ran check.Result) error {
 	var takeBackErr error
 	if s := r.session; s.dir != s.job.Work.Root {

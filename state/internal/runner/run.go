@@ -1,5 +1,5 @@
-// Package runner owns running one of a task's checks: in its turn, with its variables, under the shield, with its
-// output kept and its secrets masked, and with the result in the forms that the journal and the reply need.
+// Package runner runs one of a task's checks. It waits for a free test slot, sets the environment, protects git's hooks
+// and config, keeps the output, masks secrets, and returns the result in the forms that the journal and the reply need.
 // Package check runs the command itself.
 package runner
 
@@ -21,7 +21,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// Result is one result as the journal keeps it and as the caller is told it.
+// Result is the result of one check, in the forms that the journal stores and that the reply shows.
 type Result struct {
 	Recorded evidence.Result
 	Report   reply.Check
@@ -95,7 +95,7 @@ func (s *Session) spec(c evidence.Check) check.Spec {
 	return spec
 }
 
-// resultOf masks what a command has shown, and gives the file of its output its lasting name.
+// resultOf builds the result with secrets masked, and renames the output file to its permanent name.
 func (j Job) resultOf(c evidence.Check, ran check.SmokeResult, output string, passRate float64) Result {
 	s, id, settings := j.Snapshot, j.ID, j.Settings
 	result := evidence.Result{

@@ -36,8 +36,8 @@ func WithoutSecrets(result evidence.Result, secrets shell.Secrets) evidence.Resu
 	return result
 }
 
-// hideInFindings masks the names of tests and the diagnostics. To cut a name to what the source holds is not enough,
-// since notch.toml is in the source.
+// hideInFindings masks secrets in the test results and the diagnostics. results.Run.Stabilize is not enough: it keeps
+// any text that occurs in the source, which includes the commands in notch.toml.
 func hideInFindings(ran *check.Result, secrets shell.Secrets) {
 	for i, test := range ran.Run.Tests {
 		ran.Run.Tests[i].Name = secrets.Hide(test.Name)

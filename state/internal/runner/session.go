@@ -37,7 +37,7 @@ type Session struct {
 	endTurn func()
 }
 
-// The ports lie below those that the kernel hands out by itself.
+// The ports lie below the kernel's range of ephemeral ports.
 const (
 	firstPort    = 20000
 	portsPerSlot = 10
@@ -102,7 +102,7 @@ func freePort(ctx context.Context, first int) (int, bool) {
 		if err == nil {
 			_ = listener.Close()
 		}
-		// A sandbox that lets nothing listen has no bearing on a check that needs no port.
+		// Any other error, as in a sandbox that forbids listening, must not stop a check that needs no port.
 		if !errors.Is(err, syscall.EADDRINUSE) {
 			return port, true
 		}
@@ -132,7 +132,8 @@ func runsNoTests(name evidence.CheckName) bool {
 // checkedRepository is the variable that names the git directory of the repository whose check is running.
 const checkedRepository = "NOTCH_CHECKING"
 
-// StartedByCheck reports whether a check of the repository has started this command, which so must not wait for it.
+// StartedByCheck reports whether this process was started by one of the repository's checks. It must then not wait for
+// that check's locks.
 func StartedByCheck(r *repo.Repo) bool { return os.Getenv(checkedRepository) == r.Home.CommonDir }
 
 // AwaitTurn waits, before a check that may run tests, until fewer than checks.parallel sessions of the repository

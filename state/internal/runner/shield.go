@@ -10,8 +10,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// Shielded does some work, and leaves home's hooks and git config as they were, however it ends.
-// during names the work in the note that says what was put back.
+// Shielded calls work, and then restores home's git hooks and config, even if work fails. during names the work in the
+// note that lists what was restored.
 func Shielded(
 	ctx context.Context, s *store.Snapshot, cover shield.Shield, during string, work func(*shield.Raised) error,
 ) error {

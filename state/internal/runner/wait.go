@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// Await calls try until that succeeds or fails. It polls, since the kernel has no queue for the first of several locks.
+// Await calls try until it returns true or an error. It polls, since there is no system call that waits for the first
+// of several locks.
 func Await(ctx context.Context, try func() (bool, error)) error {
 	for {
 		if done, err := try(); done || err != nil {

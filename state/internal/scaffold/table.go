@@ -13,7 +13,7 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Table is a list of tasks that was read from CSV. Every value of it reaches the plan.
+// Table is a list of tasks that was read from CSV. Every value in it is written to the plan.
 type Table struct {
 	// Notes say what could not be taken as written.
 	Notes []string
@@ -179,8 +179,8 @@ func (t *Table) Findings() []Finding {
 	return findings
 }
 
-// Plan returns the text of a plan with the table's tasks. A row with the role, and the ID or phase, of one
-// of the template's tasks produces what that does. Rows that failed or were skipped are blocked.
+// Plan returns the text of a plan with the table's tasks. A row inherits Produces from the template's task with the
+// same role and the same ID or phase. Rows that failed or were skipped are blocked.
 func (t *Table) Plan(name string, template *Template) (string, error) {
 	var b strings.Builder
 	b.WriteString("# " + name + "\n")
@@ -233,8 +233,8 @@ func (e *entry) wave() int {
 	return max(n, 0)
 }
 
-// inWaves reports whether the waves agree with the dependencies and say more than they do.
-// The entries are then in that order.
+// inWaves returns the entries in the order of their waves, if the waves agree with the dependencies and add an ordering
+// that those lack. Otherwise it returns them as written, and false.
 func (t *Table) inWaves() (entries []*entry, saysMore bool) {
 	for _, e := range t.entries {
 		latest := 0

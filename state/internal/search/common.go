@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// commonWords say nothing of what a task is about. A project's first few logs
-// are too few to show that by counting.
+// commonWords are too general to relate a task to a log. They are listed because a young project has too few logs to
+// find them by frequency.
 const commonWords = `
 about above across after again against already also always among another around away because been before being
 below between both cannot could does done down during each either else even ever every first from full further

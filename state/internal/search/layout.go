@@ -58,9 +58,9 @@ type reader struct {
 	log Log
 	// section is the heading's section. listing says that a label has opened a list of files in it.
 	section   section
-	level     int // of the heading that set under
+	level     int // of the heading that set section
 	listing   bool
-	prose     string // the first line of it
+	prose     string // the first line of prose
 	listed    map[string]bool
 	narrative strings.Builder
 }

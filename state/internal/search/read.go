@@ -90,7 +90,7 @@ func readText(root fs.FS, name string) (text string, misread bool, err error) {
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxBytes))
-	// A commit gives a file whole or not at all, and one past its limit is not searched.
+	// A file that is read from a commit and is over the size limit gives no data at all. It is skipped, not an error.
 	if err != nil && limit.Exceeded(err) == nil {
 		return "", false, err
 	}

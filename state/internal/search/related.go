@@ -19,11 +19,11 @@ const (
 	maxWords = 6
 	// maxNames keeps the comparison of terms with names linear.
 	maxNames = 100
-	// fewLogs is how many logs may share a term however few there are in all.
+	// fewLogs is the number of logs that may always share a distinctive term, however few logs there are in all.
 	fewLogs = 2
 )
 
-// Match is a log that bears on a task.
+// Match is a log that is relevant to a task.
 type Match struct {
 	Log
 	// SharedFiles are the log's. SharedWords are the most distinctive few, as the task spells them.

@@ -15,7 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/manifest"
 )
 
-// Fresh is a worktree in which neither setup nor anybody has written.
+// Fresh is a new worktree in which setup has not run and nothing has been edited.
 type Fresh struct {
 	tree  Tree
 	files map[string]stamp
@@ -25,7 +25,8 @@ type Fresh struct {
 	scripts []string
 }
 
-// Survey looks at a worktree before its setup. It returns nil if no install can be handed to it, or on from it.
+// Survey records the state of a worktree before its setup. It returns nil if the worktree can neither receive an
+// install nor provide one.
 func Survey(t Tree, command string) *Fresh {
 	if !onOneDevice(t.Root, t.GitDir) || !isPlain(placeOf(t.Root)) {
 		return nil
@@ -39,7 +40,8 @@ func Survey(t Tree, command string) *Fresh {
 		return nil
 	}
 	f.findInputs(command)
-	// Such a setup does something for its own task, for its own folder outside that, or to a database.
+	// A setup that mentions any of these has effects that copying files cannot reproduce: it depends on the task,
+	// registers the folder with a tool, or changes a database.
 	if f.mentions(`\b(NOTCH_(TASK|PLAN|SLOT|PORT)|docker|podman|direnv|mise trust|createdb|psql|migrate|db:\w+)\b`) {
 		return nil
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/notch/notch/state/internal/manifest"
 )
 
-// placeOf returns the end of a worktree's path, such as .worktrees/plan/1. An install is searched for that, since the
-// start may have characters that each kind of file escapes in its own way.
+// placeOf returns the last three elements of a worktree's path, such as .worktrees/plan/1. Installed files are searched
+// for this rather than the whole path, whose start may have characters that each file format escapes differently.
 func placeOf(root string) string {
 	above := filepath.Dir(filepath.Dir(filepath.Dir(root)))
 	return strings.TrimPrefix(root[len(above):], "/")
@@ -29,8 +29,8 @@ func isBeside(a, b string) bool {
 	return strings.TrimSuffix(a, placeOf(a)) == strings.TrimSuffix(b, placeOf(b))
 }
 
-// findPlaced lists what spells the worktree's path, as the scripts of a venv and of pnpm do. It fails at a file in
-// which that cannot be rewritten.
+// findPlaced lists the files and links that contain the worktree's path, as the scripts of a venv and of pnpm do. It
+// fails if the path occurs in a file that cannot be rewritten, such as a binary.
 func (i *install) findPlaced() error {
 	place := placeOf(i.Root)
 	buffer := make([]byte, 1<<20)
@@ -79,7 +79,7 @@ func spellsPlace(path string, k kind, place string, buffer []byte) (bool, error)
 	}
 }
 
-// relocate has the install, whose files lie under dir, spell the path of another worktree.
+// relocate rewrites the worktree's path to root in the install, whose files are currently under dir.
 func (i *install) relocate(dir, root string) error {
 	rewrite := strings.NewReplacer(placeOf(i.Root), placeOf(root))
 	for _, name := range i.Placed {

@@ -13,12 +13,12 @@ import (
 	"github.com/notch/notch/state/internal/salvage"
 )
 
-// bytecode is never handed on. It holds paths, and Python writes it again as it runs.
+// bytecode is never reused. It contains paths, and Python regenerates it.
 const bytecode = "__pycache__"
 
 var errUnfit = errors.New("the install serves only its own worktree")
 
-// Record notes what setup has just made, if that can serve another worktree.
+// Record saves a description of what setup has just installed, if another worktree could reuse it.
 func (f *Fresh) Record() {
 	root := f.tree.Root
 	folders, err := f.newFolders()
@@ -71,7 +71,8 @@ func isInstalled(root, name string) bool {
 		path.Base(name) == "deps" || strings.HasSuffix("/"+name, "/.husky/_")
 }
 
-// holdsAllOfIt is false of a setup that installs outside the worktree, as Poetry does into a folder for each path.
+// holdsAllOfIt reports whether the folders contain the whole install. It is false for a setup that installs outside the
+// worktree, as Poetry does by default.
 func (f *Fresh) holdsAllOfIt(folders []string) bool {
 	if !f.mentions(`\b(pip3?|poetry|pipenv|pdm|hatch|conda)\b`) {
 		return len(folders) > 0

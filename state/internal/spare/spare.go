@@ -1,8 +1,8 @@
-// Package spare gives a new worktree the install that setup has made in another, which spares the wait for it.
+// Package spare speeds up a new worktree by reusing the dependencies that setup has installed in another.
 //
-// An install is handed on only if its inputs are the same, and each of its files is as setup left it. It is moved from
-// a worktree that has gone, and copied from one in use, so two trees never share a file. Whatever fails here costs
-// nothing but a run of setup, and so is not reported.
+// An install is reused only if its inputs are the same, and each of its files is as setup left it. It is moved from a
+// worktree that is being removed, by way of a folder called the shelf, and copied from one in use, so two trees never
+// share a file. A failure here only means that setup runs, and so is not reported.
 package spare
 
 import (
@@ -23,7 +23,8 @@ const (
 
 func (t Tree) note() string { return filepath.Join(t.GitDir, noteFile) }
 
-// stage is where an install lies between two places. Nothing reads what a kill leaves there, and it goes with the tree.
+// stage returns the temporary folder for an install that is being moved. Whatever a kill leaves there is never read,
+// and is deleted with the worktree.
 func (t Tree) stage() string { return filepath.Join(t.GitDir, "notch-spare") }
 
 // install is what setup has made in a fresh worktree. Each name is a slash path from the root.
@@ -36,15 +37,15 @@ type install struct {
 	Folders []string `json:"folders"`
 	// Entries has those folders, and all that is in them.
 	Entries map[string]stamp `json:"entries"`
-	// Placed lists the text files and links that spell the worktree's path.
+	// Placed lists the text files and links that contain the worktree's path.
 	Placed []string `json:"placed,omitempty"`
 }
 
 // Forget makes sure that the tree's install is not handed on.
 func Forget(t Tree) error { return os.RemoveAll(t.note()) }
 
-// Shelve moves the install out of a worktree that is about to be removed, in place of the one that the shelf has.
-// Whoever takes it looks at what has become of it.
+// Shelve moves the install out of a worktree that is about to be removed, and replaces the one on the shelf with it.
+// Take checks later that it is intact.
 func Shelve(t Tree, shelf string) {
 	made, found := disk.ReadNote[install](t.note())
 	if !found || disk.RemoveAll(t.stage()) != nil {
@@ -58,7 +59,7 @@ func Shelve(t Tree, shelf string) {
 	if os.Rename(t.note(), filepath.Join(next, noteFile)) != nil {
 		return
 	}
-	// If it were deleted where it is, another command might take it meanwhile.
+	// The old install is moved away before it is deleted, so that another command cannot take a half-deleted one.
 	_ = os.Rename(shelf, filepath.Join(t.stage(), "last"))
 	_ = os.Rename(next, shelf)
 }

@@ -11,8 +11,8 @@ type stamp struct {
 	Kind kind   `json:"k"`
 	Mode uint32 `json:"m"`
 	Size int64  `json:"s,omitempty"`
-	// Time is that of the last change of any sort, which no program can set back. For a linked file it is that of the
-	// last write, since pnpm and uv change the other with each link that they make to their store.
+	// Time is the ctime, which no program can set back. For a hard-linked file it is the mtime, since pnpm and uv
+	// change the ctime with each new link to their store.
 	Time   int64 `json:"t,omitempty"`
 	Linked bool  `json:"l,omitempty"`
 }

@@ -88,14 +88,15 @@ func (f *Fresh) takeCopy(ctx context.Context, other Tree) error {
 			return err
 		}
 	}
-	// The other task's agent is at work meanwhile.
+	// The other task's agent may have changed the install during the copy.
 	if !made.isIntactAt(other.Root) {
 		return errUnfit
 	}
 	return f.moveIn(made)
 }
 
-// isMostlyLinked is true of an install from a store, as by pnpm or uv, which make another faster than it is copied.
+// isMostlyLinked reports whether most files are hard links into a store, as with pnpm or uv. Those tools install faster
+// than the files can be copied.
 func (i *install) isMostlyLinked() bool {
 	linked, own := 0, 0
 	for _, left := range i.Entries {

@@ -15,8 +15,8 @@ type Declaration struct {
 	Shape string
 }
 
-// Declared holds the tests that the changed files declare, before the change and after it.
-// It is read by pattern, and so may lack some. No verdict rests on a test's absence from it.
+// Declared holds the tests that the changed files declare, before and after the change. They are found with regular
+// expressions, so some may be missing, and no verdict depends on a test's absence.
 type Declared struct {
 	Old, New Index
 	// Support is true when a fixture, a helper or a setting has changed, which any test may depend on.
@@ -48,23 +48,24 @@ func (p Project) Declared(sorted Sorted) Declared {
 	return d
 }
 
-// Changed reports whether the test that a runner names so is new, or has other code than before.
-// file is "" where the runner gives none.
+// Changed reports whether the test with this name, as a runner reports it, is new or has changed code. file is "" if
+// the runner gives none.
 func (d Declared) Changed(file, name string) bool {
 	now, found := d.New.Find(file, name)
 	return found && d.IsChanged(now)
 }
 
-// UsesNewName reports whether the test that a runner names so calls or selects something that the task has added.
+// UsesNewName reports whether the test with this name, as a runner reports it, calls or selects an identifier that the
+// task added.
 func (d Declared) UsesNewName(file, name string) bool {
 	now, _ := d.New.Find(file, name)
 	return strings.Contains(now.Shape, "\x00 (") || strings.Contains(now.Shape, ". \x00")
 }
 
-// IsChanged is Changed for one of New.
+// IsChanged is like Changed, for a declaration from d.New.
 func (d Declared) IsChanged(now Declaration) bool { return !d.Old.Holds(now) }
 
-// IsNew reports whether one of New has a name, and code, that no old test of the changed files had.
+// IsNew reports whether a declaration from d.New is a new test, rather than a changed or renamed old one.
 func (d Declared) IsNew(now Declaration) bool {
 	renamed := func(i int) bool { return !d.New.Has(d.Old.All[i].Name) }
 	return !d.Old.Has(now.Name) && !slices.ContainsFunc(d.Old.byShape[now.Shape], renamed)
@@ -78,7 +79,8 @@ func (x Index) Holds(d Declaration) bool {
 // Has reports whether any test is declared under exactly that name.
 func (x Index) Has(name string) bool { return len(x.byName[name]) > 0 }
 
-// Find returns the declaration of the test that a runner names so, or of the test that it is a part of.
+// Find returns the declaration of the test with this name, as a runner reports it. For a subtest it returns the
+// enclosing test.
 func (x Index) Find(file, name string) (Declaration, bool) {
 	for _, spelling := range Spellings(name) {
 		for _, i := range x.byName[spelling] {
@@ -123,8 +125,8 @@ func (x *Index) add(found []declaration, renamed map[string]bool) {
 	}
 }
 
-// Spellings returns what the source may call a test that a runner names so: the name without some of the suites
-// before it, or of the subtests and parameters after it. The innermost and longest comes first.
+// Spellings returns the names that a test may have in the source, given the name that a runner reports: that name with
+// some leading suites, or trailing subtests and parameters, removed. The innermost and longest comes first.
 func Spellings(name string) []string {
 	const most = 64
 	starts, ends := []int{0}, []int{}

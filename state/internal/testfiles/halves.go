@@ -11,7 +11,8 @@ import (
 	"sync"
 )
 
-// halves is a file taken apart. Each half is in a form that can be compared with the same half of another version.
+// halves is a file split into its source and its tests. Each half can be compared with the same half of another version
+// of the file.
 type halves struct {
 	source, tests string
 	// with returns the file with other tests in it.
@@ -41,7 +42,7 @@ func halvesOf(name string, targets []string) splitter {
 	return nil
 }
 
-// appended is the halves of a file in which the tests may stand last.
+// appended returns the halves of a file that stays valid when its tests are moved to the end.
 func appended(source, tests string) halves {
 	source, tests = strings.TrimSpace(source), strings.TrimSpace(tests)
 	return halves{source, tests, func(other string) []byte { return []byte(source + "\n\n" + other + "\n") }}

@@ -12,9 +12,9 @@ var (
 	writtenFile = pattern(`\bwriteFile(?:Sync)?\((?:[\w.]+\(\w+, *)?['"](?:[^'"\n]*/)?([^'"/\n]+)['"]`)
 )
 
-// IsImported reports whether an unchanged test file may load one of the changed ones, since it has that one's name.
-// The same holds of a changed file that exports anything, or writes a file that an unchanged one names.
-// loaded holds the files in which a runner has found tests.
+// IsImported reports whether an unchanged test file may depend on a changed one: it mentions the changed file's name,
+// or a file that the changed one writes. A changed file that exports anything always counts. loaded holds the files in
+// which a runner found tests.
 func (p Project) IsImported(sorted Sorted, loaded map[string]bool) bool {
 	changed := map[string]bool{}
 	var stems [][]byte

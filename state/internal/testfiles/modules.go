@@ -8,8 +8,8 @@ import (
 
 var rustModule = pattern(`(?m)^(?:pub(?:\([\w: ]+\))? )?mod (\w+);`)
 
-// NewTestsOnOldSource returns the files that are neither the task's nor the base's in that comparison: those that are
-// mixed, and the Rust files that must declare a new module for its tests to be built at all.
+// NewTestsOnOldSource returns the files that must be synthesized to run the task's tests on the base's source: the
+// mixed files, and the Rust files that must declare a new module for its tests to be built at all.
 func (p Project) NewTestsOnOldSource(sorted Sorted) map[string][]byte {
 	files := map[string][]byte{}
 	var unreached []string

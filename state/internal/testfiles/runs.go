@@ -11,7 +11,8 @@ import (
 	"github.com/notch/notch/internal/shell"
 )
 
-// runs is what some commands execute. What they only read, as grep or a linter does, is no part of it.
+// runs is the set of files and targets that some commands execute. It excludes files that they only read, as grep or a
+// linter does.
 type runs struct {
 	project Project
 	// patterns match files, and targets are package.json's scripts and make's rules.
@@ -155,7 +156,8 @@ func (r *runs) addScripts(dir, program string, arguments []string) {
 	}
 }
 
-// addOperands takes files, and the folders that are new and hold no known test. Any other folder may hold source.
+// addOperands adds the files that the words name, and any folder among them that is new and has no known test. Other
+// folders may contain source.
 func (r *runs) addOperands(dir string, words []string) {
 	for _, word := range words {
 		word, _, _ = strings.Cut(word, "::")
@@ -181,7 +183,8 @@ func (r *runs) isNewFolder(prefix string) bool {
 	return found && !slices.ContainsFunc(r.project.OldPaths(), inside)
 }
 
-// addFile takes a script's helpers with it, where they lie in a new folder that is named for checks.
+// addFile adds a file or pattern. If that lies in a new top-level folder with a name such as "checks", the whole folder
+// is added, since it holds the script's helpers.
 func (r *runs) addFile(dir, name string) {
 	pattern := path.Join(dir, name)
 	if !doublestar.ValidatePattern(pattern) {

@@ -1,5 +1,5 @@
-// Package testfiles owns the line between a project's tests and its source: which side each changed file is on, the
-// two halves of a file that is on both, and the tests that a file declares. It reads only what it is handed.
+// Package testfiles separates a project's tests from its source: it classifies each changed file, splits a file that
+// contains both, and finds the tests that a file declares. It reads files only through the functions that it is given.
 package testfiles
 
 import (
@@ -41,10 +41,10 @@ type Mixed struct {
 	HadTests bool
 }
 
-// SourceChanged reports whether more than tests and docs has.
+// SourceChanged reports whether anything other than tests and docs has changed.
 func (s Sorted) SourceChanged() bool { return len(s.Source)+len(s.Mixed) > 0 }
 
-// TestsChanged reports whether anything on the tests' side has.
+// TestsChanged reports whether any test, fixture or runner setting has changed.
 func (s Sorted) TestsChanged() bool { return len(s.Tests)+len(s.Mixed) > 0 }
 
 // OldTestsChanged reports whether the change could hide a failure of a test that the base has. A new file can,
@@ -71,7 +71,8 @@ func (s Sorted) TestPaths() []string {
 	return paths
 }
 
-// Sort takes for tests also the files that the commands run, and those of loaded, where a runner has found tests.
+// Sort classifies the changed files. Besides the files that match the test patterns, it counts as tests those that the
+// commands execute, and those in loaded, in which a runner found tests.
 func (p Project) Sort(commands, loaded []string) Sorted {
 	runs := p.runsOf(commands)
 	isLoaded := sets.Of(loaded)
@@ -99,7 +100,8 @@ func (p Project) isTestFile(name string) bool {
 	return p.IsTest(name) || isRunnerSetting(name) || matchesAny(name, fixturePatterns)
 }
 
-// holdsOnlyTests is false of source in which a runner finds tests too: doctests, and Rust's or vitest's inline ones.
+// holdsOnlyTests reports whether a file in which a runner found tests is a pure test file. It is false for source with
+// doctests, or with Rust's or vitest's inline tests.
 func (p Project) holdsOnlyTests(name string) bool {
 	text := p.New(name)
 	return !isRust(name) && len(declarations(name, text)) > 0 && !strings.Contains(string(text), "import.meta.vitest")

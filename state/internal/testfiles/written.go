@@ -6,8 +6,8 @@ import (
 	"unicode"
 )
 
-// Unwritten returns those of the names that stand for no test which the change adds or extends.
-// In a file whose tests cannot be read by pattern, it is enough that the name's words are new there.
+// Unwritten returns the names that match no test that the change adds or modifies. In a file whose tests cannot be
+// parsed, a name matches if its words occur more often than before.
 func (p Project) Unwritten(sorted Sorted, names []string) []string {
 	declared := p.Declared(sorted)
 	read := map[string]bool{}

@@ -11,14 +11,14 @@ import (
 	"github.com/notch/notch/state/internal/policy"
 )
 
-// findings is a comparison in the making.
+// findings collects the parts of a comparison while it is being made.
 type findings struct {
 	lost, retired, mended []string
 	witnesses             []evidence.Witness
 	inconclusive          bool
 }
 
-// Conclude makes the comparisons for a gate whose checks have passed. results goes with checks.
+// Conclude makes the comparisons for a gate whose checks have passed. results[i] is the result of checks[i].
 func (t *Trial) Conclude(
 	ctx context.Context, checks []evidence.Check, results []evidence.Result,
 ) (*evidence.Comparison, error) {
@@ -55,7 +55,8 @@ func (t *Trial) Conclude(
 	return c, nil
 }
 
-// earlier returns the evidence's comparison if it was made on the same trees, with the same tests and rules.
+// earlier returns the comparison in the task's last evidence if it can be reused: it was made on the same trees, with
+// the same tests and rules. Otherwise it returns nil.
 func (t *Trial) earlier(ctx context.Context, results []evidence.Result, now *evidence.Comparison) *evidence.Comparison {
 	last, w := t.State.Evidence, t.Workspace
 	if last == nil || last.Comparison == nil || last.Owed {
@@ -71,7 +72,7 @@ func (t *Trial) earlier(ctx context.Context, results []evidence.Result, now *evi
 	return then
 }
 
-// holdsTheBase reports whether a commit differs from the task's base in state files at most.
+// holdsTheBase reports whether a commit equals the task's base, apart from state files.
 func (t *Trial) holdsTheBase(ctx context.Context, commit git.OID) bool {
 	w := t.Workspace
 	changes, err := w.Tree.Trees().Diff(ctx, commit, w.Base)
@@ -127,7 +128,8 @@ func (t *Trial) findLosses(ctx context.Context, suites, checks []evidence.Check,
 	return nil
 }
 
-// unaskedSuite returns the project's suite where the stage does not run it, and the task has touched its old tests.
+// unaskedSuite returns the project's test command if this stage does not run it, but the task has changed both source
+// and existing tests.
 func (t *Trial) unaskedSuite(checks []evidence.Check) []evidence.Check {
 	suite := evidence.Check{Name: evidence.CheckTest, Command: t.Settings.Checks.Test}
 	if suite.Command == "" || slices.Contains(checks, suite) || t.State.Excuses(evidence.CheckTest) {
@@ -156,7 +158,7 @@ func (t *Trial) rewrittenCommands(checks []evidence.Check) []evidence.Check {
 	})
 }
 
-// findWitnesses stops at the first check that has any, since more could not change the label.
+// findWitnesses stops at the first check that has a witness, since more would not change the task's proof label.
 func (t *Trial) findWitnesses(ctx context.Context, suites, checks []evidence.Check, found *findings) error {
 	for _, c := range suites {
 		if broken, err := t.subjects[c].FailsOldTest(ctx); err != nil || broken {
@@ -192,7 +194,8 @@ func (t *Trial) addWitnesses(ctx context.Context, c evidence.Check, found *findi
 	if err != nil {
 		return err
 	}
-	// A command that was put in after the start may have been made to fit the change. A test's name is still evidence.
+	// A command that was added after the start may have been written to fit the change, so it is no witness itself. The
+	// named tests that it runs still count.
 	found.witnesses = slices.DeleteFunc(witnesses, func(w evidence.Witness) bool {
 		return w.Command && !t.wasRecorded(c)
 	})
@@ -238,7 +241,7 @@ func (t *Trial) sumUp(c *evidence.Comparison, found findings) {
 	}
 }
 
-// Red names the tests that meet a gate at which failure is expected.
+// Red returns the failing tests that satisfy a gate at which failure is expected.
 func (t *Trial) Red(ctx context.Context, failed evidence.Check) (*evidence.Comparison, error) {
 	subject, judged := t.subjects[failed]
 	if !judged {

@@ -13,8 +13,9 @@ import (
 	"github.com/notch/notch/state/internal/runner"
 )
 
-// replaced returns what has become of the commands that the start recorded for this stage, and those that must run
-// all the same. Plans are written before the code, so a task's own command that was mended need not.
+// replaced compares the commands that were recorded at the task's start with the current ones. It returns each
+// replacement, and the former commands that must still run. A task's own command that was corrected need not, since
+// plans are written before the code.
 func (t *Trial) replaced() (all []evidence.Replacement, former []evidence.Check) {
 	var current []evidence.Check
 	for _, c := range append(policy.ProvingChecks(t.Settings), runner.WrittenChecks(t.Workspace.Task)...) {
@@ -49,7 +50,8 @@ func (t *Trial) dueAtStart() []evidence.Check {
 	return due
 }
 
-// runFormer runs the commands that were changed, removed or not reached, and returns the suites that still hold.
+// runFormer runs commands that were changed, removed or not reached, and adds what they show as broken to found. It
+// returns the suites among them in which nothing is broken.
 func (t *Trial) runFormer(ctx context.Context, former []evidence.Check, found *findings) ([]evidence.Check, error) {
 	var suites []evidence.Check
 	for _, recorded := range former {
@@ -75,7 +77,7 @@ func (t *Trial) runFormer(ctx context.Context, former []evidence.Check, found *f
 	return suites, nil
 }
 
-// unmasked finds a recorded command with its secrets, in the notch.toml of the task's base.
+// unmasked recovers the unmasked form of a recorded command from the notch.toml of the task's base.
 func (t *Trial) unmasked(recorded evidence.Check) (evidence.Check, bool) {
 	if !strings.Contains(recorded.Command, shell.Masked) {
 		return recorded, true

@@ -9,8 +9,8 @@ import (
 	"github.com/notch/notch/state/internal/runner"
 )
 
-// Judge sets a check's fresh result beside the base's, and amends it: failures that are not the task's are passed
-// over, and a pass with no counts is none where the base has some.
+// Judge compares a check's new result with the base's, and amends it. Failures that are not the task's are passed over,
+// and a pass without test counts becomes a failure if the base's run has counts.
 func (t *Trial) Judge(ctx context.Context, c evidence.Check, result *runner.Result) (compare.Blame, error) {
 	if !isCompared(c) || t.Stage.Expect == workflow.ExpectFailure && !isSuite(c.Name) {
 		return compare.Blame{}, nil
@@ -41,7 +41,8 @@ func (t *Trial) Judge(ctx context.Context, c evidence.Check, result *runner.Resu
 	return blame, nil
 }
 
-// isCompared is false of the checks that prove nothing, read files or start a server.
+// isCompared reports whether a check is compared with the base. Checks that prove nothing, only read files or start a
+// server are not.
 func isCompared(c evidence.Check) bool {
 	return c.Name.Proves() && !c.Name.Reads() && c.Name != evidence.CheckSmoke
 }
@@ -51,7 +52,8 @@ func (t *Trial) blame(ctx context.Context, subject *compare.Subject) (compare.Bl
 	case subject.Now.Passed:
 		return compare.Blame{}, nil
 	case t.reviewsOthers() && subject.Kind != compare.Own && !subject.FoundNoTests():
-		// Its base holds the very work that it is to judge.
+		// A reviewing task's base already contains the work under review, so comparing with it would excuse every
+		// failure.
 		return compare.Blame{Over: t.standing.PassOver(subject.Label, subject.Now, true)}, nil
 	}
 	return subject.Blame(ctx, t.ExpectFail && t.ChangesOnlyTests())

@@ -123,7 +123,8 @@ func runOf(ctx context.Context, in git.Checkout, files git.OID, result runner.Re
 	return run, err
 }
 
-// memoryKey covers all that a run depends on and that notch can see. It is "" if the tree cannot be listed.
+// memoryKey returns the cache key of a run, made from every input that notch can see. It is "" if the tree cannot be
+// listed.
 func (t *Trial) memoryKey(ctx context.Context, c evidence.Check, files git.OID) string {
 	digest := t.list(ctx, files).Digest
 	if digest == "" {

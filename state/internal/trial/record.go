@@ -20,7 +20,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// Rerun judges the checks of a whole commit, which has no base. It passes over what that commit's ticks record.
+// Rerun judges the checks of a whole commit, which has no base to compare with. It passes over the failures that the
+// commit's completed tasks have recorded.
 type Rerun struct {
 	// MayOwe lets owed tests fail, as they may in a push.
 	MayOwe bool
@@ -32,7 +33,8 @@ type Rerun struct {
 	tests    []results.Test
 }
 
-// RerunOf reads the ticks of a commit's plans, the archived ones too: what they inherited outlives them.
+// RerunOf reads the completed tasks of a commit's plans. It includes archived plans, since the failures that they
+// recorded may still exist.
 func RerunOf(ctx context.Context, r *repo.Repo, commit git.OID) (*Rerun, error) {
 	rerun := &Rerun{repo: r, commit: commit}
 	var ticks []flow.Task
@@ -110,7 +112,8 @@ func (r *Rerun) Judge(ctx context.Context, s *store.Snapshot, result *runner.Res
 	return nil
 }
 
-// judgeEmpty sets a run in which no test ran beside the last tick's run of that command, which stands for the base.
+// judgeEmpty judges a run in which no test ran. Since there is no base, it compares with the result that the most
+// recently completed task recorded for that command.
 func (r *Rerun) judgeEmpty(ctx context.Context, result *runner.Result) error {
 	last, err := r.lastResult(ctx, result.Recorded.Check)
 	hadTests := last.Tests != nil && last.Tests.Passed+last.Tests.Failed > 0
@@ -146,8 +149,8 @@ func (r *Rerun) Unpaid() evidence.TestList {
 	return r.standing.Owed.Without(evidence.ListOf(r.mended...))
 }
 
-// Ran returns a function that tells whether any check has run a test, by its name on record. The test may have moved.
-// It returns nil if no check has named its tests.
+// Ran returns a function that reports whether any check ran the test with a recorded name, even if the test has moved
+// to another file. It returns nil if no check named its tests.
 func (r *Rerun) Ran() func(recorded string) bool {
 	if len(r.tests) == 0 {
 		return nil

@@ -1,5 +1,6 @@
-// Package trial owns the comparisons of one gate. It sorts the task's files, makes the trees between its base and its
-// snapshot, runs checks there for package compare, remembers those runs, and sums up what they showed for the journal.
+// Package trial compares the checks of one gate with the task's base. It classifies the task's files, builds the trees
+// that mix the base and the snapshot, runs checks on them for package compare, caches those runs, and sums up the
+// result for the journal.
 package trial
 
 import (
@@ -137,8 +138,8 @@ func filesOf(run compare.Run) []string {
 	return slices.Compact(files)
 }
 
-// newSubject sorts the files as that check sees them. A file that only the task's Verify: runs is source to the suite,
-// or a task could hide its harm there.
+// newSubject creates the subject of a check, and classifies the files as that check sees them. A file that only the
+// task's Verify command runs is source to the suite; otherwise a task could hide a breaking change there.
 func (t *Trial) newSubject(c evidence.Check, now compare.Run) *compare.Subject {
 	sorted := t.project.Sort([]string{c.Command}, filesOf(now))
 	subject := &compare.Subject{

@@ -8,8 +8,8 @@ import (
 	"github.com/notch/notch/state/internal/flow/evidence"
 )
 
-// runUnreached runs the parts of `a && b` that a failure which was passed over has kept from running, and returns the
-// suites among them that hold. results goes with checks.
+// runUnreached handles a command `a && b` in which a failure of a was passed over, so that b never ran. It runs those
+// later parts, and returns the suites among them in which nothing is broken. results[i] is the result of checks[i].
 func (t *Trial) runUnreached(
 	ctx context.Context, checks []evidence.Check, results []evidence.Result, found *findings,
 ) ([]evidence.Check, error) {
@@ -30,7 +30,8 @@ func (t *Trial) runUnreached(
 	return t.runFormer(ctx, all, found)
 }
 
-// partsAfterFailure tries a chain's commands in order. Each comes after those that have passed, such as a cd.
+// partsAfterFailure returns the commands of an && chain that follow its first failure. Each is prefixed with the
+// earlier commands that passed, such as a cd.
 func (t *Trial) partsAfterFailure(ctx context.Context, c evidence.Check) ([]evidence.Check, error) {
 	commands := shell.Chain(c.Command)
 	var passed []string
@@ -45,7 +46,7 @@ func (t *Trial) partsAfterFailure(ctx context.Context, c evidence.Check) ([]evid
 		if err != nil {
 			return nil, err
 		}
-		// A part that passes must not stand for the whole check.
+		// The part gets its own label, so that its pass is not recorded as a pass of the whole check.
 		subject.Label = part.Masked().Command
 		if !isReached {
 			parts = append(parts, part)

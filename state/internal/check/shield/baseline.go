@@ -85,7 +85,7 @@ func takeBaseline(ctx context.Context, home git.Checkout) (baseline, error) {
 	for _, config := range home.Config().Files() {
 		b.Configs = append(b.Configs, resolved(config))
 	}
-	// By this file lefthook decides whether the hooks are those of its configuration.
+	// lefthook uses this file to decide whether its hooks need reinstalling, so it is restored with them.
 	checksum := filepath.Join(home.CommonDir, "info", "lefthook.checksum")
 	for _, path := range slices.Concat(home.Config().Files(), folders, b.hooks(), []string{checksum}) {
 		// A write to a link changes the file that it leads to.

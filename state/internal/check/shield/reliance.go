@@ -12,7 +12,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 )
 
-// HookNeeds is what home's hooks need of a folder, and would lose with it.
+// HookNeeds describes how home's git hooks depend on a folder, and would break if it were deleted.
 type HookNeeds struct {
 	// HooksPath is where core.hooksPath leads in the folder, relative to it. It is "" when it leads elsewhere.
 	HooksPath string
@@ -22,8 +22,8 @@ type HookNeeds struct {
 	Install string
 }
 
-// HookNeedsOf returns what home's hooks need of a folder. While the shield is up it judges the baseline, since any
-// change from that will be put back.
+// HookNeedsOf returns how home's hooks depend on a folder. While a check is running it examines the baseline, since any
+// later change will be undone.
 func (s Shield) HookNeedsOf(ctx context.Context, folder string) (HookNeeds, error) {
 	turn, err := s.lockBaseline()
 	if err != nil {

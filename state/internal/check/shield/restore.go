@@ -19,7 +19,7 @@ type restorer struct {
 	Repair
 	home   git.Checkout
 	before baseline
-	// ended is when a killed check was surely dead. It is zero for one that has just ended.
+	// ended is a time by which a killed check had certainly stopped. It is zero for a check that ended normally.
 	ended  time.Time
 	saveIn string
 }
@@ -39,7 +39,7 @@ func (r *restorer) restore(ctx context.Context) error {
 			return err
 		}
 	}
-	// What is new goes last, once each folder is itself again.
+	// New files are removed last, after their folders have been restored.
 	for _, path := range slices.Backward(r.before.hooks()) {
 		if err := r.restoreFile(ctx, path); err != nil {
 			return err
@@ -55,11 +55,12 @@ func (r *restorer) restoreFile(ctx context.Context, path string) error {
 		return err
 	}
 	if !now.Exists && r.killedIn(path) {
-		// Whoever had to kill a hook that hung will remove it next, and must not meet it again.
+		// A user who killed a hanging hook and then deleted it must not get it back.
 		return nil
 	}
 	if !then.Exists && now.Mode.IsDir() {
-		// This fails while it holds anything: hooks, which have their own turn, or files that are not covered.
+		// This fails, as intended, if the folder is not empty: its hooks are restored separately, and other files are
+		// not the shield's.
 		_ = os.Remove(path)
 		return nil
 	}

@@ -1,8 +1,9 @@
-// Package shield owns keeping home's git hooks and git config as they were before a check, or before a worktree was
-// made. Every worktree shares them, so an install script that sets up a hook manager in a task's tree would otherwise
-// turn the user's hooks off.
+// Package shield restores home's git hooks and git config after a check has run, or a worktree was made. Every worktree
+// shares them, so an install script that sets up a hook manager in a task's tree would otherwise turn the user's hooks
+// off.
 //
-// Nothing says who changed a file, the check or the user. So whatever is replaced is saved first, and named.
+// There is no way to tell whether the check or the user changed a file. So every file is saved before it is restored,
+// and the user is told its name.
 package shield
 
 import (
@@ -22,10 +23,11 @@ import (
 	"github.com/notch/notch/internal/git"
 )
 
-// pulse is how often a running check leaves a sign of life.
+// pulse is how often a running check updates the baseline's modification time.
 const pulse = time.Second
 
-// Shield covers one repository. Checks that overlap share one baseline, so none takes damage for the original.
+// Shield covers one repository. Overlapping checks share one baseline, so that a later check cannot record an earlier
+// one's damage as the original state.
 type Shield struct {
 	Home git.Checkout
 	// Dir is a folder of its own, under the git directory.
@@ -38,13 +40,13 @@ type Shield struct {
 type Repair struct {
 	// Names are those of the files, and the keys of the config.
 	Names []string
-	// Saved is the folder that holds what they were replaced from.
+	// Saved is the folder that holds the replaced versions.
 	Saved string
 }
 
 // Raised is the shield over one running check.
 type Raised struct {
-	// Earlier is what a killed check had left.
+	// Earlier is what Raise restored after an earlier check that was killed.
 	Earlier Repair
 
 	shield    Shield
@@ -69,7 +71,7 @@ func (s Shield) lockBaseline() (*flock.Flock, error) {
 	return turn, turn.Lock()
 }
 
-// idle reports whether no check is running. The answer holds until the turn ends.
+// idle reports whether no check is running. The answer stays valid while the caller holds the lock from lockBaseline.
 func (s Shield) idle() (bool, error) {
 	running := s.lock("running")
 	defer running.Close()
@@ -144,7 +146,7 @@ func (r *Raised) Lower(ctx context.Context) (Repair, error) {
 	return s.repair(ctx, time.Time{})
 }
 
-// Recover puts back what a killed check has left changed. Where there was none, it costs one look at a file.
+// Recover restores what a killed check has left changed. If no check was killed, it costs one stat call.
 func (s Shield) Recover(ctx context.Context) (Repair, error) {
 	if _, err := os.Stat(s.baselinePath()); errors.Is(err, fs.ErrNotExist) {
 		return Repair{}, nil

@@ -12,7 +12,7 @@ import (
 // longestBare bounds the text that is parsed as shell, since the parser recurses.
 const longestBare = 2000
 
-// resultWords open what is said of a command's result.
+// resultWords are the words that start a description of a command's result, as in "make test passes".
 const resultWords = `pass|passes|succeeds?|fails|should|must|exits|prints|outputs|returns|reports|shows|` +
 	`expect|expected|(?:is|are|stays) (?:green|clean)`
 
@@ -104,7 +104,7 @@ func wordsOf(call *syntax.CallExpr) []string {
 	return words
 }
 
-// Likely reports whether code in backticks shows by itself that it is a command, and no name or output.
+// Likely reports whether code in backticks is recognizably a command, rather than a name or sample output.
 func Likely(code string) bool {
 	words := strings.Fields(strings.TrimPrefix(code, "$ "))
 	for len(words) > 0 && isAssignment(words[0]) {

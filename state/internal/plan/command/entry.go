@@ -51,7 +51,8 @@ func InOneShell(entries []Entry) []Entry {
 	return kept
 }
 
-// cutSpanAndGap cuts off the code span that opens text, and the words up to the next span that may be a command.
+// cutSpanAndGap cuts the code span off the start of text. gap is the words between it and the next span that may be a
+// command, and rest starts at that span.
 func cutSpanAndGap(text string) (code, gap, rest string, ok bool) {
 	code, rest, ok = markdown.CutCodeSpan(text)
 	end := strings.IndexByte(rest, '`')
@@ -61,8 +62,9 @@ func cutSpanAndGap(text string) (code, gap, rest string, ok bool) {
 	return strings.TrimPrefix(code, "$ "), rest[:end], rest[end:], ok
 }
 
-// InSpans returns the commands of a text that opens with a code span, or nil if that span is none.
-// With instructs, the text is an order such as "run `x` and look", which counts only if it asks for nothing more.
+// InSpans returns the commands in a text that starts with a code span, or nil if that span is not a command. opening
+// says that the span starts the field's own value. instructs says that the text followed a verb, as in "run `x` and
+// look"; it then counts as a command only if it asks for nothing besides.
 func InSpans(text string, opening, instructs bool) []Entry {
 	var entries []Entry
 	joiner := ""     // what links the next span to those before it
@@ -105,13 +107,15 @@ func InSpans(text string, opening, instructs bool) []Entry {
 	return entries
 }
 
-// opensSeries tells "`make`, `make test`" from "`users` and `orders` exist" by the first span and the last words.
+// opensSeries reports whether the first span starts a list of commands, as in "`make`, `make test`", rather than a
+// sentence, as in "`users` and `orders` exist". It goes by that span and the last words of the line.
 func opensSeries(first Entry, rest string) bool {
 	first.Remark = rest[strings.LastIndexByte(rest, '`')+1:]
 	return isCommand(first) && (Likely(first.Command) || !isSubject(first.Command))
 }
 
-// chain adds a command to e with a shell operator. The bound keeps a line of nothing but spans linear.
+// chain appends a command to e with a shell operator. Past a length limit e becomes prose, which keeps the work linear
+// on a line with very many spans.
 func (e *Entry) chain(operator string, next Entry) {
 	const longest = 4 << 10
 	if e.Command == "" || len(e.Command) > longest {
@@ -123,7 +127,8 @@ func (e *Entry) chain(operator string, next Entry) {
 	e.Remark = next.Remark
 }
 
-// joiners may stand between two commands. Several may follow each other, as in ", and then run".
+// joiners are the words and signs that can separate two commands. Several may follow each other, as in ", and then
+// run".
 var joiners = []string{
 	"&&", "||", ",", ";", ".", "+", "&", "<br>", "，", "、", "；",
 	" and", " then", " Then", " also", " plus", " run", " Run",

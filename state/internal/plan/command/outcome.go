@@ -9,9 +9,9 @@ import (
 	"github.com/notch/notch/state/internal/markdown"
 )
 
-// SaysFailure reports whether an Expected value says that the command fails. The outcome
-// that it names first decides, so "all pass; a failure means …" does not. Where that is in
-// doubt the answer is no, as the command is then still checked.
+// SaysFailure reports whether an Expected value says that the command fails. The first outcome that it names decides,
+// so "all pass; a failure means …" gives false. A doubtful value gives false too, so that the command still has to
+// pass.
 func SaysFailure(expected string) bool {
 	passed := false
 	for clause := range strings.FieldsFuncSeq(inEnglish(expected), endsClause) {
@@ -54,7 +54,7 @@ type wordAt struct {
 	i     int
 }
 
-// is reports whether the word that many places on is in the space-separated list.
+// is reports whether the word at that offset from this one is in the space-separated list.
 func (w wordAt) is(offset int, list string) bool {
 	return strings.Contains(" "+list+" ", " "+strings.ToLower(w.word(offset))+" ")
 }

@@ -79,7 +79,8 @@ func gitPublishes(args []string) bool {
 	return false
 }
 
-// mentionsPublishing is the cautious reading of what cannot be parsed, since a shell runs the lines above an error.
+// mentionsPublishing is the fallback for a script that cannot be parsed. It errs towards true, since a shell still runs
+// the lines above a syntax error.
 func mentionsPublishing(text string) bool {
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()\"'`", r) })
 	const mostOptions = 32

@@ -7,14 +7,14 @@ var (
 	tailJoiner   = lazy(`^(passes|succeeds|is green|is clean)?(?:[,;]? *(and then|and|then) +|[,;] +)(?:run +)?`)
 )
 
-// tail is what the words after a code span go on to ask for, as in "`make` && make test".
+// tail holds the further commands that follow a code span without backticks, as in "`make` && make test".
 type tail struct {
 	operator string  // joins the first entry to the span's command; "" if each stands alone
 	entries  []Entry // commands without backticks, or one piece of prose
 }
 
-// cutTail splits the words after a span into what is said of its command, and their tail.
-// Only words that end the line can be a sentence of their own.
+// cutTail splits the words after a code span into a remark about its command and a tail of further commands. Prose is
+// returned as a separate entry only if it ends the line.
 func cutTail(words string, endsLine bool) (remark string, t tail) {
 	if m := tailOperator().FindStringSubmatch(words); m != nil {
 		if found := Bare(words[len(m[0]):]); found != nil {

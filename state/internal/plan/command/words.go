@@ -74,17 +74,17 @@ func isProgram(word string) bool {
 	return among(runners, word) || among(launchers, word) || among(tools, word) || isScript(word)
 }
 
-// isCompoundName reports whether a word is a name that no sentence would open with, such as "my-tool".
+// isCompoundName reports whether a word is a name such as "my-tool", which is unlikely to start a sentence.
 func isCompoundName(word string) bool { return isName(word) && strings.ContainsAny(word, "-_") }
 
-// mayOpenCommand is a quick test that spares most prose the shell parser.
+// mayOpenCommand is a quick test that lets most prose skip the shell parser.
 func mayOpenCommand(text string) bool {
 	word, _, _ := strings.Cut(strings.TrimLeft(text, "(! "), " ")
 	word = strings.TrimRight(word, ".,;")
 	return isProgram(word) || isAssignment(word) || isCompoundName(word)
 }
 
-// hasProse reports whether a word that is no flag's value belongs to a sentence.
+// hasProse reports whether any word, other than the value of a flag, is typical of a sentence.
 func hasProse(words []string) bool {
 	for i, word := range words {
 		if i > 0 && isFlag(words[i-1]) && !strings.HasSuffix(word, ",") && !among(" and then "+passWords, word) {
@@ -137,7 +137,8 @@ func isInvocation(words []string) bool {
 	return isCompoundName(program) && isFlag(first) && unusual == 0
 }
 
-// isSentence reports whether a tool's name and the words after it say something of it, as in "tsc errors resolved".
+// isSentence reports whether the words are a statement about a tool, as in "tsc errors resolved", rather than a call of
+// it.
 func isSentence(words []string) bool {
 	program := words[0]
 	args := words[1:]
@@ -151,7 +152,7 @@ func isSentence(words []string) bool {
 	case len(args) == 1 || slices.ContainsFunc(args, func(word string) bool { return !isPlain(word) }):
 		return false
 	}
-	// All of it could be English, so a word of the author's own counts only where a name is due.
+	// Every word could be English, so an unknown last word is an argument only where the tool expects a name.
 	nameIsDue := among(" test check exec ", before) || isProgram(before) || len(args) == 2 && among(tools, program)
 	return program == "make" || !nameIsDue || countUnusual(args[:len(args)-1]) > 0
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/notch/notch/state/internal/plan/item"
 )
 
-// Commands returns what a Verify or Run field holds, on its line and under it, and the last line of that.
-// The lines under a task's title belong to a field in the title only if it has no value.
+// Commands returns the entries of a Verify or Run field, from its own line and the lines under it, and the index of the
+// field's last line. inTitle says that the field is on the task's title line; the lines below then belong to it only if
+// it has no value of its own.
 func Commands(doc *markdown.Document, f Field, inTitle bool) (entries []command.Entry, last int) {
 	value, last := wrapped(doc, f.Line, f.Value, f.Line)
 	entries = commandsIn(value, f.Line, true)
@@ -33,7 +34,8 @@ func isLabel(text string, entries []command.Entry) bool {
 		!slices.ContainsFunc(entries, command.Entry.IsCommand)
 }
 
-// wrapped returns text, which ends line at, with the lines that continue it, and the last of those.
+// wrapped joins text, which is the end of line at, with the following lines that continue it. It also returns the index
+// of the last line used. key is the line of the field's key.
 func wrapped(doc *markdown.Document, at int, text string, key int) (whole string, last int) {
 	parts := []string{text}
 	for last = at; text != "" && IsProse(doc, last+1, key); last++ {
@@ -49,8 +51,8 @@ func wrapped(doc *markdown.Document, at int, text string, key int) (whole string
 	return strings.Join(parts, " "), last
 }
 
-// commandsUnder reads the list, lines or fences that follow line last of a field. Unless
-// the field's own line introduces them, only what is indented under it counts, and only sure commands run.
+// commandsUnder reads the list items, lines and fences that follow line last of a field. If the field's own line does
+// not introduce them, only lines indented under it count, and only unmistakable commands are run.
 func commandsUnder(doc *markdown.Document, f Field, last int, introduced bool) (entries []command.Entry, end int) {
 	first := doc.NextNonBlank(last)
 	commandAt := -1       // the line of the last command; what is indented under it describes it
@@ -96,7 +98,8 @@ func commandsUnder(doc *markdown.Document, f Field, last int, introduced bool) (
 	return entries, last
 }
 
-// fenceEntries reads the fence on line at. One that is not listed shows output, unless it says that it is shell.
+// fenceEntries reads the code fence on line at. Unless it is an item of the field's list, a fence is taken for sample
+// output, and gives an entry only if its language is a shell's.
 func fenceEntries(doc *markdown.Document, at int, listed bool) []command.Entry {
 	e := command.Entry{Line: at, Text: strings.TrimSpace(doc.FenceText(at))}
 	if listed {
@@ -180,7 +183,7 @@ func typedLines(transcript string) string {
 	return strings.Join(typed, "\n")
 }
 
-// IsProse reports whether line i is plain text of the task that line of is in.
+// IsProse reports whether line i is plain text, and belongs to the same task as line of.
 func IsProse(doc *markdown.Document, i, of int) bool {
 	if !doc.SameOwner(i, of) || doc.Kind(i) != markdown.TextLine {
 		return false

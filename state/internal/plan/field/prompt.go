@@ -18,7 +18,7 @@ type Prompt struct {
 	Success      string
 }
 
-// partPadding is what may stand between the parts of a prompt.
+// partPadding holds the characters that can separate the parts of a prompt.
 const partPadding = "|\\ \t\n"
 
 // PartEnds holds the offsets in a prompt's text at which two parts end, or 0.
@@ -126,8 +126,8 @@ func EscapeAnswer(answer string) string {
 	return out.String()
 }
 
-// upsetsFormatters reports whether the byte at i is one that prettier would escape, or that markdownlint would
-// take for a tag or a bare address.
+// upsetsFormatters reports whether prettier would escape the byte at i, or markdownlint would take it for an HTML tag
+// or a bare address.
 func upsetsFormatters(text string, i int) bool {
 	inWord := func(at int) bool {
 		return at >= 0 && at < len(text) && (unicode.IsLetter(rune(text[at])) || unicode.IsDigit(rune(text[at])))

@@ -11,8 +11,8 @@ import (
 	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
-// FreeID returns the next ID after all of those that are spelled like the sibling's.
-// No task has it or names it, in any spelling, and taken is false of it.
+// FreeID returns the next ID in the numbering of the new task's siblings. No task of the plan has that ID or depends on
+// it, in any spelling, and taken returns false for it.
 func FreeID(p *plan.Plan, task Task, taken func(plan.ID) bool) plan.ID {
 	used := map[string]bool{}
 	for _, t := range p.Tasks {
@@ -29,10 +29,10 @@ func FreeID(p *plan.Plan, task Task, taken func(plan.ID) bool) plan.ID {
 	}
 }
 
-// series is IDs that differ in their last number.
+// series describes a family of IDs that differ only in their last number.
 type series struct {
 	stem   string
-	digits int // the least, with zeros in front
+	digits int // the minimum width, padded with zeros
 }
 
 func seriesAt(at position) series {

@@ -9,17 +9,18 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Task is a task to add. Each ID but its own names a task of the plan.
+// Task is a task to add. Every ID in it, other than its own, must name a task of the plan.
 type Task struct {
 	ID    plan.ID
 	Title string // on one line
 	Body  string
-	// After is the sibling that it follows. With none, it is the last child of Parent, or else follows the plan's work.
+	// After is the sibling that it follows. If After is empty, it becomes the last child of Parent, or without a Parent
+	// follows the plan's last ordinary task.
 	After, Parent plan.ID
 	DependsOn     []plan.ID
 	Files         []string // clean slash paths
 	Verify        string
-	// Steps has it written as a micro-task: with steps, and saying so if it has no files.
+	// Steps writes it as a micro-task: with step lines, and with "Files: none" if it has no files.
 	Steps bool
 	// FoundBy is the task whose agent asks for it, in an unattended run. A line under the title records that.
 	FoundBy plan.ID
@@ -31,9 +32,11 @@ type Task struct {
 type Result struct {
 	Text []byte
 	Plan *plan.Plan
-	// Later is set where the task follows a later sibling than was asked, to stay out of a range such as "1-3".
+	// Later is the sibling that the task follows, if it was placed later than requested to keep it out of a dependency
+	// range such as "1-3".
 	Later plan.ID
-	// Joined holds the tasks that now depend on it, since it could not stay out of their range.
+	// Joined holds the tasks that now depend on the new one, because it could not be kept out of their dependency
+	// range.
 	Joined []plan.ID
 }
 
@@ -57,7 +60,7 @@ func (e *UnfitError) Error() string { return "the plan cannot hold the task's " 
 // mostMoves bounds how many ranges a task is moved past.
 const mostMoves = 8
 
-// Into returns the plan with the task, which is pending, as its parents then are. No other task changes.
+// Into returns the plan with the task added as pending. Ticked parents of it are unticked; no other task changes.
 func Into(p *plan.Plan, task Task) (*Result, error) {
 	if p.Positional {
 		return intoNumbered(p, task)
@@ -97,7 +100,8 @@ func intoNumbered(p *plan.Plan, task Task) (*Result, error) {
 	return Into(numbered, task)
 }
 
-// pastRanges returns the added task's sibling in which the ranges that took it in end, or "" if its phase has none.
+// pastRanges returns the sibling after which the added task would lie outside the dependency ranges that now include
+// it, or "" if there is none in its phase.
 func pastRanges(result *Result, id plan.ID) plan.ID {
 	p := result.Plan
 	added := p.Task(id)
@@ -144,7 +148,8 @@ func place(p *plan.Plan, task Task) (*Result, error) {
 	return nil, unfit
 }
 
-// readBack requires that the plan has gained the task and nothing else. It returns the tasks that now depend on it.
+// readBack checks that the edited plan differs from the original by the new task alone. It returns the tasks that now
+// depend on the new one.
 func readBack(at position, after *plan.Plan, task Task) (joined []plan.ID, err error) {
 	before := at.plan
 	added := after.Task(task.ID)

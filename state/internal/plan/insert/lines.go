@@ -97,7 +97,8 @@ func (w *writer) addFiles(task Task) {
 	}
 }
 
-// addDependencies never writes a plan's first DependsOn, which would free all its other tasks from their order.
+// addDependencies writes "Depends" in a plan that has no "DependsOn" yet. A first "DependsOn" would release all the
+// other tasks from document order.
 func (w *writer) addDependencies(task Task) {
 	var ids []string
 	for _, id := range task.DependsOn {
@@ -129,7 +130,8 @@ func (w *writer) addField(key field.Key, name, value string) {
 	}
 }
 
-// spelling returns what stands around the value where the plan first has the key.
+// spelling returns the text before and after the value in the plan's first field with that key, so that a new field can
+// copy its style.
 func (w *writer) spelling(key field.Key) (before, after string, found bool) {
 	for i, line := range w.doc.Lines {
 		if line.Owner == 0 || line.Kind != markdown.TextLine && line.Kind != markdown.BulletLine {
@@ -149,7 +151,8 @@ func (w *writer) spelling(key field.Key) (before, after string, found bool) {
 	return "", "", false
 }
 
-// excuseLongLines keeps a plan within markdownlint's rule. A comment cannot stand in a fence.
+// excuseLongLines disables markdownlint's line-length rule on each long line. Lines inside a fence are left alone,
+// since a comment there would be code.
 func (w *writer) excuseLongLines() {
 	inFence := false
 	for i, line := range w.lines {

@@ -57,7 +57,8 @@ func itemsOf(read *markdown.Document) map[int]item.Item {
 	return items
 }
 
-// lastOfTheWork passes over the tasks under a heading such as "Completed" or "Nice to have", unless those are all.
+// lastOfTheWork returns the last sibling that is not under a heading such as "Completed" or "Nice to have". If all of
+// them are, it returns the last.
 func (at position) lastOfTheWork(siblings []*plan.Task) *plan.Task {
 	for _, t := range slices.Backward(siblings) {
 		if !at.items[t.Line].Section.Is(item.Log | item.Recap | item.Extras) {
@@ -79,7 +80,8 @@ func lastLineUnder(p *plan.Plan, t *plan.Task) int {
 	return last
 }
 
-// write adds the lines after a gap. An approval leaves both out again, so nothing else may be written.
+// write adds the gap and then the task's lines. Plan.WithoutProgress drops exactly those when it checks an approval, so
+// nothing else may be written.
 func (at position) write(editor *markdown.Editor, lines []string) {
 	if at.line < 0 {
 		for _, line := range lines {

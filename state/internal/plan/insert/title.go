@@ -14,7 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
-// fidelity is how far a task's lines follow those around them. Each is surer to read back than the one before.
+// fidelity says how closely a new task copies the style of its neighbours. Each level copies less than the one before,
+// and is more likely to parse back correctly.
 type fidelity int
 
 const (
@@ -64,7 +65,8 @@ func (at position) model(task Task) (*plan.Task, opening) {
 	return nil, opening{marker: "-", boxed: true}
 }
 
-// firstChild follows some other parent's first child. In a plan that has none, the child goes one level in.
+// firstChild returns the model for a parent's first child: the first child of a parent in the same style. If there is
+// none, the child is nested one level below its parent.
 func (at position) firstChild() (*plan.Task, opening) {
 	own := at.openingOf(at.parent)
 	for _, t := range at.plan.Tasks {
@@ -103,7 +105,8 @@ func (at position) titleLine(task Task, model *plan.Task, o opening, how fidelit
 	return line + "Task " + string(task.ID) + ": " + title
 }
 
-// labelLike returns the ID with the words, punctuation and emphasis that the model's has, and what then ends the title.
+// labelLike writes the ID with the same words, punctuation and emphasis as the model's. closing is the emphasis that
+// must then follow the title.
 func (at position) labelLike(model *plan.Task, id plan.ID) (label, closing string) {
 	it := at.items[model.Line]
 	line := at.doc.Line(model.Line - 1)
@@ -114,7 +117,7 @@ func (at position) labelLike(model *plan.Task, id plan.ID) (label, closing strin
 	if !it.Boxed {
 		_, label = markdown.CutHeading(lex.TrimLeft(line[:len(line)-len(it.Rest)]))
 	}
-	// What says how far the model has got, or how it runs, is its own.
+	// The model's strikethrough, [P] tag and status emoji describe the model alone, and are not copied.
 	label = strings.NewReplacer("~~", "", item.ParallelTag+" ", "").Replace(label)
 	label = strings.TrimLeftFunc(label, func(r rune) bool { return r == ' ' || r > '~' && !unicode.IsLetter(r) })
 	before, after, _ := strings.Cut(label, string(model.ID))

@@ -8,7 +8,7 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Twin returns an open task that the same request has written before, or "". The task is in the result.
+// Twin returns the ID of an open task that is identical to the one just added, as after a repeated request, or "".
 func (r *Result) Twin(task Task) plan.ID {
 	added := r.Plan.Task(task.ID)
 	for _, other := range r.Plan.Tasks {

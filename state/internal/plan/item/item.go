@@ -108,7 +108,7 @@ func readBareHeading(line, level int, text string) (Item, bool) {
 	return it, taskid.Prefix(it.ID) == "T"
 }
 
-// readBox fills in it if text, which is an end of its line, opens with a checkbox.
+// readBox fills in the item if text, which is a suffix of the item's line, starts with a checkbox.
 func readBox(doc *markdown.Document, it *Item, text string) bool {
 	const longestMark = 16
 	end := strings.IndexByte(text[:min(len(text), longestMark)], ']')

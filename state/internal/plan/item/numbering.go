@@ -26,14 +26,14 @@ func DecideForm(all []Item) ([]Item, Form) {
 	if !slices.ContainsFunc(all, func(it Item) bool { return it.bare }) {
 		return all, decideForm(all)
 	}
-	// Bare headings are the tasks only of a plan that is not numbered soundly without them,
-	// so that no ID under which a journal may lie ever changes.
+	// Bare headings count as tasks only if the plan has no valid numbering without them. Otherwise the IDs of existing
+	// tasks, which name their journals, could change.
 	items := withoutBareHeadings(all)
 	form := decideForm(items)
 	if form == Headings || decideForm(all) != Headings {
 		return items, form
 	}
-	// A log of the headings' tasks has lost its labels by now.
+	// decideForm has already cleared the labels of checkboxes that merely log the heading tasks.
 	isNumbered := func(it Item) bool { return it.Boxed && it.ID != "" }
 	if form == UnnumberedBoxes || repeatsID(items) || !slices.ContainsFunc(all, isNumbered) {
 		return all, Headings

@@ -8,14 +8,14 @@ import (
 	"github.com/notch/notch/state/internal/plan/taskid"
 )
 
-// Section is the set of things that the headings above an item say of it.
+// Section is a set of flags that classify an item by the headings above it.
 type Section uint8
 
 // What a heading can say.
 const (
 	// Log holds a record of work that was done.
 	Log Section = 1 << iota
-	// Recap may sum up tasks that stand elsewhere, or may be the list of tasks itself.
+	// Recap may summarize tasks that are listed elsewhere, or may be the task list itself.
 	Recap
 	// StoryTasks holds all the tasks of a BMAD story.
 	StoryTasks
@@ -65,7 +65,7 @@ func sectionOf(heading string) Section {
 	return 0
 }
 
-// dropMentions clears the label of each checkbox that only reports on a task which stands elsewhere.
+// dropMentions clears the label of each checkbox that only reports on a task defined elsewhere in the plan.
 func dropMentions(items []Item) {
 	reports := func(it *Item) bool { return it.ID != "" && it.Boxed && it.Level == 0 && it.Section.Is(Log|Recap) }
 	var reporting []*Item
@@ -96,8 +96,8 @@ func dropMentions(items []Item) {
 	}
 }
 
-// reportOnHeadings tells a log of heading tasks from a list of tasks that headings only explain.
-// Such a list has open boxes, or names every heading.
+// reportOnHeadings reports whether the checkboxes are a log of the heading tasks. Otherwise they are the tasks, and the
+// headings only explain them: such a list has open boxes, or names every heading.
 func reportOnHeadings(reporting []*Item, headings map[taskid.ID]*Item) bool {
 	named := map[taskid.ID]bool{}
 	isList := true
@@ -114,7 +114,7 @@ func reportOnHeadings(reporting []*Item, headings map[taskid.ID]*Item) bool {
 	return !isList || len(named) < len(headings)
 }
 
-// weight says how surely a section only reports on tasks.
+// weight ranks a section by how likely it is to report on tasks rather than define them.
 func weight(s Section) int {
 	switch {
 	case s.Is(Log):

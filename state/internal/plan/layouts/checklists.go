@@ -12,12 +12,12 @@ import (
 // Survey is all that a search of a repository turned up.
 type Survey struct {
 	Found []Found
-	// Others holds the files with open tasks that may be plans too, and are not taken unasked.
+	// Others holds the files with open tasks that may be plans too. They are only suggested to the user.
 	Others []string
 }
 
-// Search finds the plans of known tools. Unless one of those has an open task, it adds a plain TODO.md or the like.
-// Where there is neither, it goes by files' names.
+// Search finds the plans of known tools. If none of those has an open task, it adds files such as TODO.md. If there are
+// no such files either, it adds those whose names suggest a plan.
 func Search(r Repository) (Survey, error) {
 	found, err := ofTools(r)
 	if err != nil {
@@ -49,12 +49,12 @@ func (s *Survey) take(files []string) {
 func (r Repository) hasWork(found []Found) bool {
 	hasOpenTask := func(location plan.Location) bool { return r.hasOpen(location, 1) }
 	return slices.ContainsFunc(found, func(f Found) bool {
-		locations, _ := r.Discover(f.Pattern) // it has been tried
+		locations, _ := r.Discover(f.Pattern) // ofTools has already used this pattern without error
 		return slices.ContainsFunc(locations, hasOpenTask)
 	})
 }
 
-// checklists returns the files of one rank that have tasks, of which at least so many are open.
+// checklists returns the files of the given rank that have tasks, and at least open unfinished ones.
 func (r Repository) checklists(of rank, open int) []string {
 	var files []string
 	for _, file := range r.Files {

@@ -106,7 +106,8 @@ func (r Repository) layoutOf(file string) (Found, bool) {
 			}
 		}
 	}
-	// A group gets a pattern of its own, since one for every group would match the archive too.
+	// OpenSpec changes can be grouped in subfolders. Each group gets its own pattern, since a pattern for all groups
+	// would match the archive too.
 	if doublestar.MatchUnvalidated("**/openspec/changes/*/*/**/tasks.md", file) {
 		return Found{Escape(path.Dir(path.Dir(file))) + "/*/tasks.md", "OpenSpec"}, true
 	}
@@ -121,7 +122,7 @@ func matches(found []Found, file string) bool {
 	return slices.ContainsFunc(found, func(f Found) bool { return doublestar.MatchUnvalidated(f.Pattern, file) })
 }
 
-// isSetAside reports whether the file lies among retired plans, samples, or what others wrote.
+// isSetAside reports whether the file is in a folder of archived plans, samples or third-party files.
 func isSetAside(file string) bool {
 	const aside = " archive archives archived _archive .archive testdata fixtures __fixtures__ node_modules vendor " +
 		"third_party template templates example examples sample samples _bmad .bmad .bmad-core bmad-core .worktrees "

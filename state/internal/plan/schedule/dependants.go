@@ -6,10 +6,9 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Dependants returns the tasks, in document order and parents aside, that wait
-// for id by declaration, directly or through others: by naming it, a parent of
-// it or its phase, or by a later wave of the graph. The mark of id does not
-// matter. A task that is done waits for nothing, and an optional one holds nothing back.
+// Dependants returns, in document order and without parents, the tasks that directly or indirectly declare a wait for
+// id: by naming it, one of its parents or its phase, or by being in a later wave of the graph. The mark of id is
+// ignored. A task that is done waits for nothing, and no task waits for an optional one.
 func Dependants(p *plan.Plan, id plan.ID) []*plan.Task {
 	root := p.Task(id)
 	if root == nil {
@@ -35,7 +34,7 @@ func Dependants(p *plan.Plan, id plan.ID) []*plan.Task {
 	return found
 }
 
-// holdTracker tracks which tasks one task holds back, along the plan's order.
+// holdTracker records, while walking the plan's order, which tasks cannot finish until a given task has.
 type holdTracker struct {
 	holds     []bool              // by task index: it cannot finish, or for a parent a task under it cannot
 	needsHeld map[*plan.Task]bool // of the parents seen: it or an ancestor needs a task that holds

@@ -9,7 +9,7 @@ import (
 // Link says that each task of To waits for every task of From. No parent is in either.
 type Link struct {
 	From, To []*plan.Task
-	// Declared is false of an order that follows from the phases, the waves or the document.
+	// Declared is false for a link that is only implied by the phases, the waves or the order of the document.
 	Declared bool
 }
 
@@ -89,7 +89,8 @@ func (k *linker) appendRequired(list []*plan.Task, t *plan.Task) []*plan.Task {
 	return list
 }
 
-// linkImplied puts t behind the first n tasks, by linking it to those of them that none of the others follows.
+// linkImplied makes t wait for the first n tasks. It links t only to those of them that no other of the n waits for,
+// since the rest follow.
 func (k *linker) linkImplied(t *plan.Task, n int) {
 	i, known := k.implied[n]
 	if !known {

@@ -52,14 +52,14 @@ type state struct {
 	blocked  bool // itself or by an ancestor
 	inFlight bool
 	heldBy   *plan.Task // the nearest of itself and its ancestors that has an open dependency
-	// It waits for the tasks before position after, unless they are blocked, and
-	// for those at the positions in strict even then.
+	// The task waits for the unblocked tasks before position after, and for all the tasks at the positions in strict,
+	// blocked or not.
 	after  int
 	strict plan.Interval
 }
 
-// New orders the plan. inFlight names the tasks that a journal holds; a
-// "[-]" task that is not among them is held by nobody, and is ready like a pending one.
+// New orders the plan. inFlight names the tasks that are in progress according to their journals. A "[-]" task that is
+// not among them has no owner, and is ready like a pending one.
 func New(p *plan.Plan, u DefaultOrder, inFlight []plan.ID) *Schedule {
 	return Build(p, u, inFlight, func(t *plan.Task) bool { return t.Mark == plan.Done })
 }
@@ -231,8 +231,8 @@ func (s *Schedule) appendOpen(on []*plan.Task, t *plan.Task) []*plan.Task {
 	return on
 }
 
-// waitsByPlace returns the positions of the open tasks that t waits for by its place, and
-// why. The kind is "" when there are none.
+// waitsByPlace returns the positions of the open tasks that t waits for because of its phase, wave or position, and the
+// reason. The kind is "" when there are none.
 func (s *Schedule) waitsByPlace(t *plan.Task) (WaitKind, []int) {
 	st := s.state(t)
 	start := s.phaseStart[t.PhaseIndex]

@@ -16,7 +16,7 @@ type ID string
 // MaxLength is the length of the longest ID.
 const MaxLength = 64
 
-// Valid reports whether id is safe as a file or branch name, as every parsed ID does.
+// Valid reports whether id is safe as a file or branch name. Every parsed ID is.
 func (id ID) Valid() bool {
 	s := string(id)
 	_, rest := lex.CutWhile(s, isIDByte)
@@ -77,8 +77,8 @@ func ReadLabel(text string) Label {
 	return l
 }
 
-// IDTag opens an ID that follows a box's number, as in "3. [ID: DRAFT-002] Title". The number is then only for tools
-// that show no box without one.
+// IDTag opens an ID that follows a checkbox's number, as in "3. [ID: DRAFT-002] Title". The number is there only for
+// tools that hide unnumbered checkboxes.
 const IDTag = "[ID: "
 
 // Spelled returns the label with the ID that its tag gives, if it has one.

@@ -23,7 +23,8 @@ type Reader struct {
 	refs   []Reference
 }
 
-// Read returns the references in value, and whether they are all that it says.
+// Read returns the references in value, and whether all of value was understood. The slice is valid until the next
+// call.
 func (r *Reader) Read(value string) (refs []Reference, readable bool) {
 	const longest = 1 << 20 // room to name every task of the largest plan
 	if len(value) > longest {
@@ -52,7 +53,8 @@ func (r *Reader) Read(value string) (refs []Reference, readable bool) {
 	return r.refs, readable && len(r.refs) > 0
 }
 
-// readNumbers is the short way for the commonest value, such as "1.1, 1.3". It reports whether value is one.
+// readNumbers is the fast path for the most common value, a list such as "1.1, 1.3". It reports whether value has that
+// form.
 func (r *Reader) readNumbers(value string) bool {
 	for r.refs = r.refs[:0]; ; value = value[len(", "):] {
 		var name string
