@@ -60,7 +60,7 @@ func TestAnswersStayText(t *testing.T) {
 	pieces := rapid.SliceOf(rapid.SampledFrom([]string{
 		"|", "_", "*", `\`, ".", "`", "```", " ", " ", "\n", "\r\n", "\x00", "<!--", "-->",
 		"<!-- BLOCKED: x -->", "- [x] 2. B",
-		"DependsOn: 9", "_DependsOn: 9_", "Role: r", "| Success: no", "&#124;", "&", "é", "x",
+		"DependsOn: 9", "_DependsOn: 9_", "Role: r", "| Success: no", "&#124;", "&", "é", "x", "ops@example.com", "https://", "<T>",
 	}))
 	for name, fixture := range restrictions {
 		t.Run(name, func(t *testing.T) {

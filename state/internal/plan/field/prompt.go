@@ -160,7 +160,7 @@ func UnescapeAnswers(text string) string {
 		return text
 	}
 	var pairs []string
-	for _, c := range "|`*_\\:<>&" {
+	for _, c := range "|`*_\\:<>&@" {
 		pairs = append(pairs, fmt.Sprintf("&#%d;", c), string(c))
 	}
 	return text[:at] + strings.NewReplacer(pairs...).Replace(text[at:])
