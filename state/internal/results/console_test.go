@@ -268,3 +268,39 @@ func FuzzCounts(f *testing.F) {
 		}
 	})
 }
+
+func TestAnOutcomeInAPytestParameterOrReasonIsOnlyText(t *testing.T) {
+	reader := NewReader(t.TempDir(), func(string) {})
+	for _, line := range []string{
+		"===== test session starts =====",
+		"test_a.py::test_log[1 FAILED 2 ERROR 3] PASSED [ 33%]",
+		"test_a.py::test_log[all PASSED ok] FAILED [ 66%]",
+		"test_a.py::test_old SKIPPED (it FAILED or PASSED by chance) [100%]",
+		"===== 1 failed, 1 passed, 1 skipped in 0.01s =====",
+	} {
+		reader.Line(line)
+	}
+	unit := Unit{Runner: Pytest, File: "test_a.py"}
+	want := []Test{
+		{unit, "test_log[1 FAILED 2 ERROR 3]", Passed}, {unit, "test_log[all PASSED ok]", Failed}, {unit, "test_old", Skipped},
+	}
+	if got := reader.Finish(nil, 1).Tests; !slices.Equal(got, want) {
+		t.Errorf("got %#v", got)
+	}
+}
+
+func TestALongLineDoesNotEndGotestsumsReport(t *testing.T) {
+	dir := t.TempDir()
+	report := `{"Action":"build-output","Output":"` + strings.Repeat("x", 100_000) + `"}
+{"Action":"run","Package":"shop","Test":"TestAdd"}
+{"Action":"fail","Package":"shop","Test":"TestAdd"}
+{"Action":"fail","Package":"shop"}
+`
+	path := filepath.Join(dir, "gotestsum.go")
+	if err := os.WriteFile(path, []byte(report), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := readGoJSON(newTree(dir), path).Counts; got != (Counts{Failed: 1}) {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -87,7 +87,9 @@ func readGoJSON(t *tree, path string) Run {
 	}
 	defer file.Close()
 	g := newGoTest(t, func(string) {}, nil)
-	for lines := bufio.NewScanner(file); lines.Scan(); {
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, maxEvent)
+	for lines.Scan() {
 		g.takeJSON(lines.Text())
 	}
 	return g.end().Run

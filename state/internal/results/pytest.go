@@ -2,8 +2,10 @@ package results
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const pytestMarks = ".FEsxXRu,"
@@ -90,19 +92,25 @@ func (p *pytest) readOther(line string, ruled bool) bool {
 	return strings.HasPrefix(line, "- generated xml file: ")
 }
 
+// pytestResult matches a test's ID and its outcome. The same words may occur in the ID's parameters, which are in
+// brackets, and in the reason that follows a skip.
+var pytestResult = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(.*?::[^\[]*?(?:\[.*?\].*?)?) (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS) `)
+})
+
 // readVerbose reads a line such as "test_a.py::test_b PASSED [ 50%]".
 func (p *pytest) readVerbose(line string) bool {
-	for word, outcome := range map[string]Outcome{
-		" PASSED ": Passed, " FAILED ": Failed, " ERROR ": Failed, " SKIPPED ": Skipped,
-		" XFAIL ": ExpectedFailure, " XPASS ": ExpectedFailure,
-	} {
-		if id, _, found := strings.Cut(line, word); found && strings.Contains(id, "::") {
-			p.isVerbose = true
-			p.take(id, outcome, true)
-			return outcome != Failed
-		}
+	match := pytestResult().FindStringSubmatch(line)
+	if match == nil {
+		return false
 	}
-	return false
+	outcome := map[string]Outcome{
+		"PASSED": Passed, "FAILED": Failed, "ERROR": Failed, "SKIPPED": Skipped,
+		"XFAIL": ExpectedFailure, "XPASS": ExpectedFailure,
+	}[match[2]]
+	p.isVerbose = true
+	p.take(match[1], outcome, true)
+	return outcome != Failed
 }
 
 func (p *pytest) take(id string, outcome Outcome, isNew bool) {

@@ -20,7 +20,7 @@ const maxWord = 256
 // "…". Generated names can contain secrets and temporary paths; what is left is safe to commit, and is the same in the
 // next run. tree is the one that the tests ran on. Tests whose names become equal all stay in the list.
 func (r *Run) Stabilize(ctx context.Context, trees git.Trees, tree git.OID) error {
-	source := newPhrases(r.Tests)
+	source := newPhrases(r.generatedNames())
 	// Most names are written out in their own files, which spares reading the rest.
 	for _, paths := range [][]string{r.files(), nil} {
 		if source.missing == 0 {
@@ -30,23 +30,45 @@ func (r *Run) Stabilize(ctx context.Context, trees git.Trees, tree git.OID) erro
 			return fmt.Errorf("look for the tests' names in the source: %w", err)
 		}
 	}
-	r.Tests = slices.Clone(r.Tests)
-	for i, test := range r.Tests {
-		r.Tests[i].Name = source.cut(test.Name)
-		if test.generatedPackage() != "" {
-			r.Tests[i].Package = source.cut(test.Package)
-		}
-	}
+	r.Redact(source.cut)
 	return nil
 }
 
-// generatedPackage returns the test's package if it may have been generated at run time, as a JUnit class that is a
-// suite's title may be. Otherwise it returns "".
-func (t Test) generatedPackage() string {
-	if t.Runner == Go || t.Runner == Cargo || t.Runner == Nextest {
-		return ""
+// Redact replaces each name that may have been generated at run time with what edit makes of it. Those are the names
+// of tests, and packages that are a report's suite titles. Earlier copies of r do not change.
+func (r *Run) Redact(edit func(name string) string) {
+	r.Tests = slices.Clone(r.Tests)
+	r.Broken = slices.Clone(r.Broken)
+	r.Unfinished = slices.Clone(r.Unfinished)
+	for _, name := range r.generatedNames() {
+		*name = edit(*name)
 	}
-	return t.Package
+}
+
+// generatedNames returns the fields that Redact edits.
+func (r *Run) generatedNames() []*string {
+	var names []*string
+	addPackage := func(u *Unit) {
+		if u.mayHaveGeneratedPackage() {
+			names = append(names, &u.Package)
+		}
+	}
+	for i := range r.Tests {
+		names = append(names, &r.Tests[i].Name)
+		addPackage(&r.Tests[i].Unit)
+	}
+	for i := range r.Broken {
+		addPackage(&r.Broken[i])
+	}
+	for i := range r.Unfinished {
+		addPackage(&r.Unfinished[i])
+	}
+	return names
+}
+
+// mayHaveGeneratedPackage is false for the runners that take a package's name from the project's layout.
+func (u Unit) mayHaveGeneratedPackage() bool {
+	return u.Package != "" && u.Runner != Go && u.Runner != Cargo && u.Runner != Nextest
 }
 
 // files returns the tests' files, or nil if they are too many for a command line.
@@ -74,13 +96,11 @@ type phrases struct {
 	start int
 }
 
-func newPhrases(tests []Test) *phrases {
+func newPhrases(names []*string) *phrases {
 	p := &phrases{held: map[string]bool{}}
-	for _, test := range tests {
-		for _, name := range []string{test.Name, test.generatedPackage()} {
-			for _, part := range partsOf(name) {
-				p.held[part.phrase] = false
-			}
+	for _, name := range names {
+		for _, part := range partsOf(*name) {
+			p.held[part.phrase] = false
 		}
 	}
 	p.missing = len(p.held)

@@ -1,7 +1,9 @@
 package results
 
 import (
+	"reflect"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -23,7 +25,7 @@ func TestANameIsCutToWhatTheSourceHolds(t *testing.T) {
 		"hunter2":                         "…",
 	} {
 		for _, size := range []int{1, 7, len(source)} {
-			held := newPhrases([]Test{{Name: name}})
+			held := newPhrases([]*string{&name})
 			for piece := range slices.Chunk([]byte(source), size) {
 				_, _ = held.Write(piece)
 			}
@@ -31,5 +33,28 @@ func TestANameIsCutToWhatTheSourceHolds(t *testing.T) {
 				t.Errorf("%q in pieces of %d: got %q, want %q", name, size, got, want)
 			}
 		}
+	}
+}
+
+func TestRedactReachesEveryGeneratedName(t *testing.T) {
+	suite := Unit{Runner: JUnit, Package: "login with hunter2"}
+	goPackage := Unit{Runner: Go, Package: "example.com/hunter2"}
+	original := Run{
+		Tests:  []Test{{suite, "takes hunter2", Failed}, {goPackage, "TestLogin", Passed}},
+		Broken: []Unit{suite, goPackage}, Unfinished: []Unit{suite},
+	}
+	run := original
+	run.Redact(strings.NewReplacer("hunter2", "***").Replace)
+
+	hidden := Unit{Runner: JUnit, Package: "login with ***"}
+	want := Run{
+		Tests:  []Test{{hidden, "takes ***", Failed}, {goPackage, "TestLogin", Passed}},
+		Broken: []Unit{hidden, goPackage}, Unfinished: []Unit{hidden},
+	}
+	if !reflect.DeepEqual(run, want) {
+		t.Errorf("got %#v", run)
+	}
+	if original.Tests[0].Unit != suite || original.Broken[0] != suite {
+		t.Errorf("an earlier copy of the run has changed: %#v", original)
 	}
 }

@@ -39,9 +39,7 @@ func WithoutSecrets(result evidence.Result, secrets shell.Secrets) evidence.Resu
 // hideInFindings masks secrets in the test results and the diagnostics. results.Run.Stabilize is not enough: it keeps
 // any text that occurs in the source, which includes the commands in notch.toml.
 func hideInFindings(ran *check.Result, secrets shell.Secrets) {
-	for i, test := range ran.Run.Tests {
-		ran.Run.Tests[i].Name = secrets.Hide(test.Name)
-	}
+	ran.Run.Redact(secrets.Hide)
 	for i, found := range ran.Diagnostics.Found {
 		ran.Diagnostics.Found[i].Message = secrets.Hide(found.Message)
 	}
