@@ -142,7 +142,8 @@ func flatten(b *strings.Builder, value gjson.Result, depth int) {
 	b.WriteString(open)
 	separator := ""
 	value.ForEach(func(name, member gjson.Result) bool {
-		if b.WriteString(separator); isObject {
+		b.WriteString(separator)
+		if isObject {
 			b.WriteString(name.Str + "=")
 		}
 		flatten(b, member, depth+1)

@@ -22,7 +22,7 @@ func Programs(command string) []string {
 		case *syntax.IfClause, *syntax.CaseClause, *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
 			return programs
 		case *syntax.Assign:
-			if node.Name != nil && node.Name.Value == "PATH" {
+			if setsPath(node) {
 				return programs
 			}
 		case *syntax.CallExpr:
@@ -39,9 +39,10 @@ func Programs(command string) []string {
 	return programs
 }
 
+func setsPath(a *syntax.Assign) bool { return a.Name != nil && a.Name.Value == "PATH" }
+
 // calledBy returns the name of the program, or "" if it or the PATH that finds it is not plain to see.
 func calledBy(call *syntax.CallExpr) string {
-	setsPath := func(a *syntax.Assign) bool { return a.Name != nil && a.Name.Value == "PATH" }
 	if len(call.Args) == 0 || slices.ContainsFunc(call.Assigns, setsPath) {
 		return ""
 	}

@@ -51,11 +51,11 @@ type record struct {
 func Lease(ctx context.Context, job runner.Job) (*Tree, error) {
 	r := job.Snapshot.Repo
 	t := &Tree{job: job}
-	most := t.most()
+	maxTrees := t.maxTrees()
 	if runner.StartedByCheck(r) {
-		most = math.MaxInt
+		maxTrees = math.MaxInt
 	}
-	f, err := takeFolder(ctx, r, most)
+	f, err := takeFolder(ctx, r, maxTrees)
 	if err != nil && ctx.Err() == nil {
 		err = job.BadCache(err)
 	}
@@ -74,9 +74,9 @@ func Lease(ctx context.Context, job runner.Job) (*Tree, error) {
 	return t, nil
 }
 
-// most returns how many trees the repository may have: one more than may run tests, so that the next task can be set
-// up meanwhile.
-func (t *Tree) most() int { return max(t.job.Settings.Checks.Parallel, 1) + 1 }
+// maxTrees returns how many trees the repository may have: one more than may run tests at once, so that the next task
+// can be set up meanwhile.
+func (t *Tree) maxTrees() int { return max(t.job.Settings.Checks.Parallel, 1) + 1 }
 
 // enter switches the tree to a folder that the caller has just locked.
 func (t *Tree) enter(f folder) error {

@@ -27,7 +27,7 @@ func (t *Tree) choose(manifests string) error {
 		return nil
 	}
 	var matching, others []string
-	for n := range t.most() {
+	for n := range t.maxTrees() {
 		path := folderPath(filepath.Dir(t.folder.path), t.job.Snapshot.Repo, n)
 		other, found := disk.ReadNote[record](filepath.Join(path, recordFile))
 		switch {

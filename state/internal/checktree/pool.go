@@ -69,7 +69,7 @@ func Folder(r *repo.Repo) (string, error) {
 }
 
 // takeFolder locks the first free one of the repository's few folders, and waits if none is.
-func takeFolder(ctx context.Context, r *repo.Repo, most int) (folder, error) {
+func takeFolder(ctx context.Context, r *repo.Repo, maxTrees int) (folder, error) {
 	trees, err := Folder(r)
 	if err != nil {
 		return folder{}, err
@@ -77,7 +77,7 @@ func takeFolder(ctx context.Context, r *repo.Repo, most int) (folder, error) {
 	defer r.StartPulse("waiting for a check tree, since other checks of this repository are running").Stop()
 	var taken folder
 	err = runner.Await(ctx, func() (bool, error) {
-		for n := range most {
+		for n := range maxTrees {
 			f, free, err := makeFolder(folderPath(trees, r, n))
 			if free || err != nil {
 				taken = f

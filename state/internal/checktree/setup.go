@@ -16,8 +16,8 @@ import (
 	"github.com/notch/notch/state/internal/runner"
 )
 
-// mostSaved bounds the copies of what setup wrote. If a check changes a file beyond that, setup runs again.
-const mostSaved = 64 << 20
+// maxSaved bounds the copies of what setup wrote. If a check changes a file beyond that, setup runs again.
+const maxSaved = 64 << 20
 
 // install is what a run of setup has left in a tree.
 type install struct {
@@ -198,7 +198,7 @@ func (t *Tree) save(made *install) error {
 	if err := disk.RemoveAll(t.folder.file(savedDir)); err != nil {
 		return err
 	}
-	room := int64(mostSaved)
+	room := int64(maxSaved)
 	for name, left := range made.Made {
 		info, err := os.Lstat(t.path(name))
 		if err != nil || !info.Mode().IsRegular() || left.Size > room && !made.Overwritten[name] {

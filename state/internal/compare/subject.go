@@ -201,7 +201,9 @@ func (s *Subject) settledBase(ctx context.Context) (Run, error) {
 	mended := slices.ContainsFunc(base.With(results.Failed), func(t results.Test) bool { return !now.fails(idOf(t)) })
 	builds := slices.ContainsFunc(base.Broken, func(u results.Unit) bool { return !slices.Contains(s.Now.Broken, u) })
 	wasRecalled := s.baseRuns == 0
-	if mended || !base.named() && !s.Now.named() && s.Now.Passed || wasRecalled && (builds || !base.named()) {
+	mendedAsAWhole := !base.named() && !s.Now.named() && s.Now.Passed
+	mayBeStale := wasRecalled && (builds || !base.named())
+	if mended || mendedAsAWhole || mayBeStale {
 		return s.confirmBase(ctx)
 	}
 	return base, nil

@@ -156,14 +156,7 @@ func (s *Subject) testWitnesses(ctx context.Context) ([]witness, error) {
 		return p.base.passes(id) && !inChangedFile && !s.changedFiles()[id.File]
 	})
 	if len(touched) > 0 {
-		old, err := s.Lab.Run(ctx, NewTests, touched)
-		if err != nil {
-			return nil, err
-		}
-		dependent, err := s.needOtherTests(ctx, old, touched)
-		if err == nil && dependent {
-			old, err = s.Lab.Run(ctx, NewTests, nil)
-		}
+		old, err := s.runOnOldCode(ctx, touched)
 		if err != nil {
 			return nil, err
 		}
@@ -180,6 +173,19 @@ func (s *Subject) testWitnesses(ctx context.Context) ([]witness, error) {
 		return nil, err
 	}
 	return s.confirmed(ctx, p, failingIn(old, candidates, isNew))
+}
+
+// runOnOldCode runs the given tests of the task on the base's source, or all its tests if those depend on others.
+func (s *Subject) runOnOldCode(ctx context.Context, only []testID) (Run, error) {
+	old, err := s.Lab.Run(ctx, NewTests, only)
+	if err != nil {
+		return Run{}, err
+	}
+	dependent, err := s.needOtherTests(ctx, old, only)
+	if err != nil || !dependent {
+		return old, err
+	}
+	return s.Lab.Run(ctx, NewTests, nil)
 }
 
 // needOtherTests reports whether a test that failed in a narrowed run on the old code also fails in that run on the new

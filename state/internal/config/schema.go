@@ -35,8 +35,8 @@ func (s *Settings) fields() []field {
 	}
 }
 
-// mostParallel leaves each running check some ports of its own.
-const mostParallel = 256
+// maxParallel leaves each running check some ports of its own.
+const maxParallel = 256
 
 func (c *Checks) fields() []field {
 	var fields []field
@@ -45,7 +45,7 @@ func (c *Checks) fields() []field {
 	}
 	return append(fields,
 		bind("timeout", &c.Timeout, duration),
-		bind("parallel", &c.Parallel, between(1, mostParallel)),
+		bind("parallel", &c.Parallel, between(1, maxParallel)),
 		bind("report", &c.Report, pattern),
 		bind("in_place", &c.InPlace, switchedOn),
 	)

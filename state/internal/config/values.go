@@ -47,6 +47,22 @@ func switchedOn(n node) (bool, error) {
 	return err == nil && *b, err
 }
 
+// either reads a key that holds one of two words, and gives true for the second.
+func either(usual, strict string) func(node) (bool, error) {
+	return func(n node) (bool, error) {
+		word, err := text(n)
+		if err != nil {
+			return false, err
+		}
+		word = strings.ToLower(strings.TrimSpace(word))
+		if word != usual && word != strict {
+			return false, n.errorf("must be %q or %q", usual, strict).
+				WithFix("write %s = %q, or remove the line", n.name(), strict)
+		}
+		return word == strict, nil
+	}
+}
+
 func between(low, high int) func(node) (int, error) {
 	return func(n node) (int, error) {
 		var i int

@@ -64,7 +64,8 @@ func nodeProject(f folder) *project {
 	top, topManifest := workspaceTop(f, m)
 	n.tool = packageManager(top, topManifest)
 	n.addTests()
-	n.addLinters()
+	n.addLinter()
+	n.addTypecheck()
 	n.addScript(evidence.CheckBuild, isUnattended, "build")
 	for _, suite := range wideSuites() {
 		if !n.addScript(suite, isUnattended, suiteNames(suite)...) {
@@ -141,18 +142,27 @@ func (m manifest) expanded(script string) string {
 	return script
 }
 
-func (n nodePackage) addLinters() {
+func (n nodePackage) addLinter() {
+	if n.addScript(evidence.CheckLint, onlyReads, "lint", "lint:check") {
+		return
+	}
 	settings := n.first("eslint.config.*", ".eslintrc*")
-	if !n.addScript(evidence.CheckLint, onlyReads, "lint", "lint:check") && settings != "" && n.needs("eslint") &&
-		n.Scripts["lint"] == "" {
+	if settings != "" && n.needs("eslint") && n.Scripts["lint"] == "" {
 		n.add(evidence.CheckLint, n.exec("eslint ."), settings)
+	}
+}
+
+func (n nodePackage) addTypecheck() {
+	if n.addScript(Typecheck, onlyReads, "typecheck", "type-check", "check-types", "check:types", "types:check") {
+		return
 	}
 	checksTypes := func(script string) bool {
 		return onlyReads(script) && hasWord(script, "tsc", "svelte-check", "astro")
 	}
-	if n.addScript(Typecheck, onlyReads, "typecheck", "type-check", "check-types", "check:types", "types:check") ||
-		n.addScript(Typecheck, checksTypes, "tsc", "types", "check") ||
-		!n.has("tsconfig.json") || !n.needs("typescript") || len(members(n.folder, n.manifest)) > 0 {
+	if n.addScript(Typecheck, checksTypes, "tsc", "types", "check") {
+		return
+	}
+	if !n.has("tsconfig.json") || !n.needs("typescript") || len(members(n.folder, n.manifest)) > 0 {
 		return
 	}
 	compiler := "tsc"

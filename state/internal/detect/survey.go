@@ -15,10 +15,10 @@ const (
 	// beyond that it is as likely to be a fixture, so it is only named.
 	deepest      = 5
 	deepestTaken = 3
-	// mostFolders bounds the search in a very large repository.
-	mostFolders = 5000
-	// mostProjects keeps the joined commands readable.
-	mostProjects = 12
+	// maxFolders bounds the search in a very large repository.
+	maxFolders = 5000
+	// maxProjects keeps the joined commands readable.
+	maxProjects = 12
 )
 
 const tooDeep = "it lies more than three folders deep"
@@ -63,7 +63,7 @@ func survey(files fs.FS, within string) []*project {
 			all = append(all, p)
 		}
 	}
-	projectsAround(all, within)
+	keepProjectAt(all, within)
 	isSure := func(p *project) bool { return p.hasTests() && !p.guessed && p.leftOut != tooDeep }
 	tested := slices.ContainsFunc(all, isSure)
 	taken := 0
@@ -75,8 +75,8 @@ func survey(files fs.FS, within string) []*project {
 		case len(p.checks) == 0:
 		case tested && !p.hasTests() && slices.Contains([]string{"website", "site", "docs-site"}, path.Base(p.dir)):
 			p.leftOut = "it is documentation"
-		case taken == mostProjects:
-			p.leftOut = fmt.Sprintf("only the first %d projects are taken", mostProjects)
+		case taken == maxProjects:
+			p.leftOut = fmt.Sprintf("only the first %d projects are taken", maxProjects)
 		default:
 			taken++
 		}
@@ -117,9 +117,9 @@ func (p *project) testsSubfolder(subfolder string) bool {
 	})
 }
 
-// projectsAround leaves out every project other than the one that contains the folder within, and those below it. It
+// keepProjectAt leaves out every project other than the one that contains the folder within, and those below it. It
 // does nothing if the root has tests.
-func projectsAround(all []*project, within string) {
+func keepProjectAt(all []*project, within string) {
 	chosen := ""
 	for _, p := range all {
 		if _, holds := p.below(within); p.hasTests() && (holds || p.dir == within || p.dir == ".") {
@@ -140,7 +140,7 @@ func projectsAround(all []*project, within string) {
 func folders(files fs.FS, within string) []string {
 	ignored := folder{files, "."}.ignoredNames()
 	dirs := []string{"."}
-	for i := 0; i < len(dirs) && len(dirs) < mostFolders; i++ {
+	for i := 0; i < len(dirs) && len(dirs) < maxFolders; i++ {
 		parent := folder{files, dirs[i]}
 		entries, _ := fs.ReadDir(files, parent.dir) // what cannot be listed holds no project
 		for _, entry := range entries {

@@ -156,11 +156,11 @@ func TestEveryPartIsCoveredOrNamed(t *testing.T) {
 
 func TestProjectsPastTheLimitAreNamed(t *testing.T) {
 	many := files{}
-	for i := range mostProjects + 2 {
+	for i := range maxProjects + 2 {
 		many[fmt.Sprintf("m%02d/go.mod", i)] = ""
 	}
 	got := many.detect(".")
-	if n := strings.Count(got.Checks.Test, "go test"); n != mostProjects || len(got.Uncovered) != 2 {
+	if n := strings.Count(got.Checks.Test, "go test"); n != maxProjects || len(got.Uncovered) != 2 {
 		t.Errorf("%d are tested, and these are named: %v", n, got.Uncovered)
 	}
 }

@@ -189,7 +189,7 @@ func (r *Reader) Report() Report {
 // meetsGolangciLimit reports that golangci-lint may have left some out. Unless it is told otherwise, it prints three
 // issues with one text and fifty of one linter, and says nothing of the rest.
 func meetsGolangciLimit(found []Diagnostic) bool {
-	const mostAlike, mostOfLinter = 3, 50
+	const maxAlike, maxOfLinter = 3, 50
 	alike, ofLinter := map[string]int{}, map[string]int{}
 	topAlike, topOfLinter := 0, 0
 	for _, d := range found {
@@ -201,5 +201,5 @@ func meetsGolangciLimit(found []Diagnostic) bool {
 			topOfLinter = max(topOfLinter, ofLinter[linter])
 		}
 	}
-	return topAlike == mostAlike || topOfLinter == mostOfLinter
+	return topAlike == maxAlike || topOfLinter == maxOfLinter
 }

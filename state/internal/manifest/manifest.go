@@ -76,15 +76,15 @@ func OutsideScripts(command string) string {
 
 // TextOf is Project.Text for a file on disk.
 func TextOf(file string) string {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > MostText {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > MaxText {
 		return ""
 	}
 	content, _ := os.ReadFile(file)
 	return AsText(content)
 }
 
-// MostText is more than any script or setting has.
-const MostText = 4 << 20
+// MaxText is the size limit of a file that is read as a script or a setting.
+const MaxText = 4 << 20
 
 // AsText returns "" for the content of a binary file.
 func AsText(content []byte) string {
@@ -102,7 +102,7 @@ func wordsOf(text string) []string {
 // DigestOf digests a text, and the versions of the files that count.
 func DigestOf[V ~string](text string, files map[string]V, counts func(name string) bool) string {
 	var names []string
-	for name := range maps.Keys(files) {
+	for name := range files {
 		if counts(name) {
 			names = append(names, name)
 		}

@@ -64,7 +64,7 @@ func (p *Plan) readGraph() {
 // applyGraph gives every task its wave.
 func (p *Plan) applyGraph(line int, waves []graphWave) {
 	// A task lists the previous wave as its dependencies only if that wave has at most this many tasks.
-	const mostShown = 64
+	const maxShown = 64
 	r := resolver{Plan: p}
 	var before []ID
 	for n, wave := range waves {
@@ -84,7 +84,7 @@ func (p *Plan) applyGraph(line int, waves []graphWave) {
 			t.InGraph = true
 			p.HasWaveGraph = true
 			ids = append(ids, t.ID)
-			if len(t.DependsOn) == 0 && len(before) <= mostShown {
+			if len(t.DependsOn) == 0 && len(before) <= maxShown {
 				t.DependsOn = before[:len(before):len(before)]
 			}
 		}

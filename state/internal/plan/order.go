@@ -136,7 +136,7 @@ func (w *walker) push(m node) {
 }
 
 func (w *walker) reportCycle(visits []visit) {
-	const mostShown = 20
+	const maxShown = 20
 	var cycle []*Task
 	for _, v := range visits {
 		cycle = append(cycle, v.task)
@@ -152,8 +152,8 @@ func (w *walker) reportCycle(visits []visit) {
 		path = append(path, string(t.ID))
 	}
 	subject := strings.Join(slices.Sorted(slices.Values(path)), " ")
-	if len(path) > mostShown {
-		path = append(path[:mostShown], fmt.Sprintf("(%d more)", len(path)-mostShown))
+	if len(path) > maxShown {
+		path = append(path[:maxShown], fmt.Sprintf("(%d more)", len(path)-maxShown))
 	}
 	w.report(first.Line, CodeCycle, subject, fmt.Sprintf(
 		"dependency cycle %s -> %s: drop one of these dependencies", strings.Join(path, " -> "), first.ID))

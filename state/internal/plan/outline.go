@@ -33,7 +33,7 @@ func (p *Plan) outline(items []item.Item) error {
 	o := outliner{Plan: p, repeats: map[ID]int{}}
 	items, o.form = item.DecideForm(items)
 	o.Story = slices.ContainsFunc(items, func(it item.Item) bool { return it.Section.Is(item.StoryTasks) })
-	n := o.mostTasks(items)
+	n := o.maxTasks(items)
 	o.free = make([]Task, n)
 	o.items = make([]*item.Item, 0, n)
 	p.Tasks = make([]*Task, 0, n)
@@ -66,7 +66,7 @@ func (p *Plan) outline(items []item.Item) error {
 	return nil
 }
 
-func (o *outliner) mostTasks(items []item.Item) int {
+func (o *outliner) maxTasks(items []item.Item) int {
 	n := 0
 	for i := range items {
 		if items[i].ID != "" || o.form == item.UnnumberedBoxes {

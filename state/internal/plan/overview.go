@@ -7,8 +7,8 @@ import (
 	"github.com/notch/notch/state/internal/markdown"
 )
 
-// mostOverview bounds one entry of an overview, in bytes.
-const mostOverview = 1000
+// maxOverview bounds one entry of an overview, in bytes.
+const maxOverview = 1000
 
 // Overview returns the Goal, the Architecture and the Tech Stack that stand before the first task, a line each.
 // Each is a labelled paragraph, or the text under a heading.
@@ -60,8 +60,8 @@ func (p *Plan) overviewText(at, end int, next bool) string {
 }
 
 func clipOverview(text string) string {
-	if len(text) <= mostOverview {
+	if len(text) <= maxOverview {
 		return text
 	}
-	return strings.ToValidUTF8(text[:mostOverview], "") + "…"
+	return strings.ToValidUTF8(text[:maxOverview], "") + "…"
 }

@@ -2,7 +2,6 @@ package results
 
 import (
 	"path"
-	"regexp"
 	"strings"
 )
 
@@ -223,10 +222,15 @@ func isScriptOfAssertions(source string) bool {
 	if source == "" || strings.Contains(source, "node:test") {
 		return false
 	}
-	code := regexp.MustCompile(`(?s)/\*.*?\*/|(?m)^\s*//.*?$`).ReplaceAllString(source, "")
-	asserts := regexp.MustCompile(`\b(assert|throw|expect|should)\b|process\.exit`).MatchString(code)
-	return asserts && !regexp.MustCompile(`\bexports\b|(?m)^export\s`).MatchString(code)
+	code := scriptComment().ReplaceAllString(source, "")
+	return scriptAssertion().MatchString(code) && !scriptExport().MatchString(code)
 }
+
+var (
+	scriptComment   = lazyRegexp(`(?s)/\*.*?\*/|(?m)^\s*//.*?$`)
+	scriptAssertion = lazyRegexp(`\b(assert|throw|expect|should)\b|process\.exit`)
+	scriptExport    = lazyRegexp(`\bexports\b|(?m)^export\s`)
+)
 
 // namesScript reports whether a test's name is that of a file that node has run.
 func namesScript(name string) bool {

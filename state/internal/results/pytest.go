@@ -2,10 +2,8 @@ package results
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 const pytestMarks = ".FEsxXRu,"
@@ -94,9 +92,7 @@ func (p *pytest) readOther(line string, ruled bool) bool {
 
 // pytestResult matches a test's ID and its outcome. The same words may occur in the ID's parameters, which are in
 // brackets, and in the reason that follows a skip.
-var pytestResult = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(.*?::[^\[]*?(?:\[.*?\].*?)?) (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS) `)
-})
+var pytestResult = lazyRegexp(`^(.*?::[^\[]*?(?:\[.*?\].*?)?) (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS) `)
 
 // readVerbose reads a line such as "test_a.py::test_b PASSED [ 50%]".
 func (p *pytest) readVerbose(line string) bool {

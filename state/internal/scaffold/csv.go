@@ -89,8 +89,8 @@ func readRows(data []byte) ([]row, error) {
 		return nil, errorAt(bad.Line, "this is not UTF-8 text; save the table as CSV in UTF-8")
 	}
 	lines := strings.SplitAfter(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
-	const mostAboveHeader = 50
-	for i, line := range lines[:min(len(lines), mostAboveHeader)] {
+	const maxAboveHeader = 50
+	for i, line := range lines[:min(len(lines), maxAboveHeader)] {
 		for _, separator := range ",;\t|" {
 			if header, _ := newReader(line, separator, true).Read(); isHeader(header) {
 				return rowsUnder(header, strings.Join(lines[i+1:], ""), separator, i+1)

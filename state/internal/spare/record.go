@@ -22,7 +22,7 @@ var errUnfit = errors.New("the install serves only its own worktree")
 func (f *Fresh) Record() {
 	root := f.tree.Root
 	folders, err := f.newFolders()
-	if err != nil || !f.holdsAllOfIt(folders) {
+	if err != nil || !f.isWholeInstall(folders) {
 		return
 	}
 	if len(manifest.CopiedSources(root, slices.Values(folders), maps.Keys(f.files))) > 0 {
@@ -71,9 +71,9 @@ func isInstalled(root, name string) bool {
 		path.Base(name) == "deps" || strings.HasSuffix("/"+name, "/.husky/_")
 }
 
-// holdsAllOfIt reports whether the folders contain the whole install. It is false for a setup that installs outside the
-// worktree, as Poetry does by default.
-func (f *Fresh) holdsAllOfIt(folders []string) bool {
+// isWholeInstall reports whether the folders contain the whole install. It is false for a setup that installs outside
+// the worktree, as Poetry does by default.
+func (f *Fresh) isWholeInstall(folders []string) bool {
 	if !f.mentions(`\b(pip3?|poetry|pipenv|pdm|hatch|conda)\b`) {
 		return len(folders) > 0
 	}

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/git"
 )
 
 // Declaration is one test as its file spells it.
@@ -152,10 +154,7 @@ func Spellings(name string) []string {
 // renamedWords returns the identifiers that the changed source has lost, and those that it has gained.
 func (p Project) renamedWords(sorted Sorted) (gone, added map[string]bool) {
 	gone, added = map[string]bool{}, map[string]bool{}
-	names := []string{}
-	for _, change := range sorted.Source {
-		names = append(names, change.Path)
-	}
+	names := git.Paths(sorted.Source)
 	for _, mixed := range sorted.Mixed {
 		names = append(names, mixed.Path)
 	}

@@ -63,24 +63,24 @@ func (t *Trial) earlier(ctx context.Context, results []evidence.Result, now *evi
 		return nil
 	}
 	then := last.Comparison
-	sameTrees := last.Code.Tree == flow.Hash(w.Files.Code) && t.holdsTheBase(ctx, git.OID(last.Code.Base))
+	sameTrees := last.Code.Tree == flow.Hash(w.Files.Code) && t.equalsBase(ctx, git.OID(last.Code.Base))
 	sameRules := then.Strict == now.Strict && slices.Equal(then.Replaced, now.Replaced)
 	sameTasks := slices.Equal(then.SharedWith, now.SharedWith)
-	if !sameTrees || !sameRules || !sameTasks || !slices.Equal(testing(results), testing(last.Checks)) {
+	if !sameTrees || !sameRules || !sameTasks || !slices.Equal(testChecks(results), testChecks(last.Checks)) {
 		return nil
 	}
 	return then
 }
 
-// holdsTheBase reports whether a commit equals the task's base, apart from state files.
-func (t *Trial) holdsTheBase(ctx context.Context, commit git.OID) bool {
+// equalsBase reports whether a commit equals the task's base, apart from state files.
+func (t *Trial) equalsBase(ctx context.Context, commit git.OID) bool {
 	w := t.Workspace
 	changes, err := w.Tree.Trees().Diff(ctx, commit, w.Base)
 	return err == nil && !git.HoldsCode(changes, w.IsState)
 }
 
-// testing returns the checks that may have run tests.
-func testing(results []evidence.Result) []evidence.Check {
+// testChecks returns the checks that may have run tests.
+func testChecks(results []evidence.Result) []evidence.Check {
 	var checks []evidence.Check
 	for _, result := range results {
 		if isSuite(result.Name) || result.Name.IsTasks() || result.Tests != nil {

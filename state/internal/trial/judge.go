@@ -88,7 +88,7 @@ func (t *Trial) FailsOnBase(ctx context.Context, c evidence.Check) (bool, error)
 func (t *Trial) MendedInHome(ctx context.Context, c evidence.Check) (bool, error) {
 	w := t.Workspace
 	home := w.HomeHead.Commit
-	if !w.InWorktree() || t.holdsTheBase(ctx, home) {
+	if !w.InWorktree() || t.equalsBase(ctx, home) {
 		return false, nil
 	}
 	if run, found := t.recall(ctx, c, home); found {

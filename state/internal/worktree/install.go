@@ -30,7 +30,7 @@ func installInputs(ctx context.Context, s *store.Snapshot, tree git.Checkout, fi
 	reader := tree.Blobs(ctx)
 	defer reader.Close()
 	text := func(name string) string {
-		_, content, _ := reader.UpTo(blobs[name], manifest.MostText) // a submodule has none
+		_, content, _ := reader.UpTo(blobs[name], manifest.MaxText) // a submodule has none
 		return manifest.AsText(content)
 	}
 	return manifest.Digest(s.Settings.Checks.Setup, blobs, text), err

@@ -83,9 +83,9 @@ func gitPublishes(args []string) bool {
 // the lines above a syntax error.
 func mentionsPublishing(text string) bool {
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()\"'`", r) })
-	const mostOptions = 32
+	const maxOptions = 32
 	for i, word := range words {
-		if path.Base(word) == "git" && gitPublishes(words[i+1:min(i+mostOptions, len(words))]) {
+		if path.Base(word) == "git" && gitPublishes(words[i+1:min(i+maxOptions, len(words))]) {
 			return true
 		}
 	}

@@ -219,7 +219,9 @@ func readValue(doc *markdown.Document, at int, h Head) (value string, last int) 
 		}
 		body, bulleted := markdown.CutBullet(doc.Body(i))
 		next, keyed := ReadHead(body)
-		if keyed && next.Key != OtherKey && (next.Key != VerifyKey || h.Key != FilesKey || !isFileToCheck(next.Rest)) {
+		// In a list of files, "Verify: `a.go`" is an entry of the list, and not a field.
+		isFileEntry := h.Key == FilesKey && next.Key == VerifyKey && isFileToCheck(next.Rest)
+		if keyed && next.Key != OtherKey && !isFileEntry {
 			break
 		}
 		switch {

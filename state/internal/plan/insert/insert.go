@@ -57,8 +57,8 @@ type UnfitError struct{ Part Part }
 
 func (e *UnfitError) Error() string { return "the plan cannot hold the task's " + string(e.Part) }
 
-// mostMoves bounds how many ranges a task is moved past.
-const mostMoves = 8
+// maxMoves bounds how many ranges a task is moved past.
+const maxMoves = 8
 
 // Into returns the plan with the task added as pending. Ticked parents of it are unticked; no other task changes.
 func Into(p *plan.Plan, task Task) (*Result, error) {
@@ -70,7 +70,7 @@ func Into(p *plan.Plan, task Task) (*Result, error) {
 		return nil, err
 	}
 	result := first
-	for range mostMoves {
+	for range maxMoves {
 		if len(result.Joined) == 0 {
 			return result, nil
 		}

@@ -62,7 +62,8 @@ func (s *holdTracker) hold(t *plan.Task) {
 		s.phaseHeld = true
 		s.firstWave = t.Wave
 	}
-	for s.holds[t.Index] = true; t.RequiredByParent() && !s.holds[t.Parent.Index]; t = t.Parent {
+	s.holds[t.Index] = true
+	for ; t.RequiredByParent() && !s.holds[t.Parent.Index]; t = t.Parent {
 		s.holds[t.Parent.Index] = true
 	}
 }

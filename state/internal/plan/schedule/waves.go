@@ -83,13 +83,13 @@ func (l *layering) start(t *plan.Task) int {
 // place puts t in the first layer from n on in which its files are free. It
 // tries only a few before it opens a new one, which keeps the work linear.
 func (l *layering) place(t *plan.Task, n, layers int) int {
-	const mostTries = 16
+	const maxTries = 16
 	for tries := 1; n < layers; tries++ {
 		if holder, _ := l.claims.conflict(t, n); holder == nil {
 			break
 		}
 		n++
-		if tries == mostTries {
+		if tries == maxTries {
 			n = layers
 		}
 	}

@@ -56,7 +56,8 @@ func (r *Reader) Read(value string) (refs []Reference, readable bool) {
 // readNumbers is the fast path for the most common value, a list such as "1.1, 1.3". It reports whether value has that
 // form.
 func (r *Reader) readNumbers(value string) bool {
-	for r.refs = r.refs[:0]; ; value = value[len(", "):] {
+	r.refs = r.refs[:0]
+	for {
 		var name string
 		name, value = lex.CutWhile(value, func(c byte) bool { return lex.IsDigit(c) || c == '.' })
 		if !lex.StartsWith(name, lex.IsDigit) || !lex.IsDigit(name[len(name)-1]) || len(name) > MaxLength {
@@ -66,6 +67,7 @@ func (r *Reader) readNumbers(value string) bool {
 		if !strings.HasPrefix(value, ", ") {
 			return value == ""
 		}
+		value = value[len(", "):]
 	}
 }
 

@@ -44,7 +44,7 @@ func (s Shield) HookNeedsOf(ctx context.Context, folder string) (HookNeeds, erro
 	}
 	// The folder of task 1 must not match that of task 10.
 	mention := regexp.MustCompile(regexp.QuoteMeta(folder) + `($|[/\s"';)])`)
-	var reliance HookNeeds
+	var needs HookNeeds
 	for _, path := range b.paths() {
 		name := filepath.Base(path)
 		if filepath.Dir(path) != active || !hookName().MatchString(name) || filepath.Ext(name) != "" {
@@ -53,11 +53,11 @@ func (s Shield) HookNeedsOf(ctx context.Context, folder string) (HookNeeds, erro
 		target := resolved(path)
 		text := b.Files[target].Data
 		if mention.MatchString(target) || mention.Match(text) {
-			reliance.Hooks = append(reliance.Hooks, name)
-			reliance.Install = cmp.Or(reliance.Install, installCommand(string(text), folder))
+			needs.Hooks = append(needs.Hooks, name)
+			needs.Install = cmp.Or(needs.Install, installCommand(string(text), folder))
 		}
 	}
-	return reliance, nil
+	return needs, nil
 }
 
 // installCommand tells a hook's manager by the hook's text.
