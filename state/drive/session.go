@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
@@ -98,12 +99,17 @@ func planOption(r *repo.Repo, location plan.Location) string {
 	return r.Path(location.File)
 }
 
-// archives returns the archived plans of this one's name.
+// archives returns the archived plans that have this plan's name.
 func (s *Session) archives() []plan.Location {
 	all, _ := s.repo.WithArchives(nil)
-	return slices.DeleteFunc(all, func(other plan.Location) bool {
-		return !strings.HasSuffix("-"+other.Name, "-"+s.Plan)
-	})
+	return slices.DeleteFunc(all, func(other plan.Location) bool { return !isArchiveName(other.Name, s.Plan) })
+}
+
+// isArchiveName reports whether archived is the plan's name, with or without the date that some layouts put first.
+func isArchiveName(archived, name string) bool {
+	prefix, found := strings.CutSuffix(archived, name)
+	_, err := time.Parse(time.DateOnly+"-", prefix)
+	return found && (prefix == "" || err == nil)
 }
 
 // ArchivedAs returns the plan's file if it has been archived since the run began, as by another clone, or else "".
