@@ -42,23 +42,30 @@ func openBoxes(ctx context.Context, tx *store.Transaction, task *plan.Task, term
 	return nil
 }
 
-// ticksInTheWay returns the hand ticks that cannot be earned before the task that now starts has landed.
-// To refuse its start for them would lead in a circle.
+// ticksInTheWay returns the hand-ticked tasks that cannot land before the starting task does. Their boxes are opened,
+// because refusing the start until they land would be a deadlock.
 func ticksInTheWay(s *store.Snapshot, ticks []plan.ID, starting plan.ID, terms terms) []plan.ID {
-	var stuck []plan.ID
-	isStuck := func(id plan.ID) bool {
-		task := s.Plan.Task(id)
-		if task.Manual() || slices.Contains(stuck, id) {
-			return false
-		}
-		wait, waits := waitOfFinishedWork(s, task, nil, stuck)
-		holdsBack := func(other *plan.Task) bool {
-			return other.ID == starting || slices.Contains(stuck, other.ID) || firstToDo(s, other).ID == starting
-		}
-		return terms.here != nil || waits && slices.ContainsFunc(wait.On, holdsBack)
+	candidates := slices.DeleteFunc(slices.Clone(ticks), func(id plan.ID) bool { return s.Plan.Task(id).Manual() })
+	if terms.here != nil {
+		return candidates
 	}
-	for next := slices.IndexFunc(ticks, isStuck); next >= 0; next = slices.IndexFunc(ticks, isStuck) {
-		stuck = append(stuck, ticks[next])
+	var stuck []plan.ID
+	holdsBack := func(other *plan.Task) bool {
+		return other.ID == starting || slices.Contains(stuck, other.ID) || firstToDo(s, other).ID == starting
+	}
+	// Opening one box can hold back another task, so repeat until a pass finds no more.
+	for found := true; found; {
+		found = false
+		for _, id := range candidates {
+			if slices.Contains(stuck, id) {
+				continue
+			}
+			wait, waits := waitOfFinishedWork(s, s.Plan.Task(id), nil, stuck)
+			if waits && slices.ContainsFunc(wait.On, holdsBack) {
+				stuck = append(stuck, id)
+				found = true
+			}
+		}
 	}
 	return stuck
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/reply"
@@ -229,8 +230,13 @@ func clip(text string, runes int) string {
 // a commit's message, where backticks stop nothing. So a closing keyword gets a word joiner, which cannot be seen.
 func text(s string) string {
 	if strings.ContainsAny(s, "#/-") {
-		keyword := regexp.MustCompile(`(?i)\b(?:clos|fix|resolv|implement)\w*:?\s+(?:issues?\s+)?\S*(?:#|/issues/|-)\d`)
-		s = keyword.ReplaceAllStringFunc(s, func(found string) string { return found[:1] + "\u2060" + found[1:] })
+		defuse := func(found string) string { return found[:1] + "\u2060" + found[1:] }
+		s = closingKeyword().ReplaceAllStringFunc(s, defuse)
 	}
 	return typeset.Code(s)
 }
+
+// closingKeyword matches phrases such as "fixes #12", which make a forge close an issue.
+var closingKeyword = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:clos|fix|resolv|implement)\w*:?\s+(?:issues?\s+)?\S*(?:#|/issues/|-)\d`)
+})

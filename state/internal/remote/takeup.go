@@ -130,9 +130,7 @@ func unpackInHome(ctx context.Context, s *store.Snapshot, id plan.ID, head git.H
 		return false, err
 	}
 	needed, err := home.Trees().Diff(ctx, tree, working)
-	inTheWay := func(name string) bool {
-		return slices.Contains(git.Paths(edited), name) && !slices.Contains(superseded, name)
-	}
+	inTheWay := repo.Among(slices.DeleteFunc(git.Paths(edited), repo.Among(superseded)))
 	if err != nil || slices.ContainsFunc(git.Paths(needed), inTheWay) {
 		return false, err
 	}
