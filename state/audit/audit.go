@@ -37,6 +37,16 @@ type AuditRequest struct {
 	WithProof bool
 }
 
+func (request AuditRequest) validate() error {
+	if len(request.Skip) > 0 && !request.Rerun {
+		return fault.BadInput(errcode.Usage, "--skip goes with --rerun").WithFix("notch audit --help")
+	}
+	if request.BaseChecks && !request.Rerun {
+		return fault.BadInput(errcode.Usage, "--base-checks goes with --rerun").WithFix("notch audit --help")
+	}
+	return nil
+}
+
 // AuditResult is what a range of commits shows.
 type AuditResult struct {
 	reply.Assessment

@@ -51,11 +51,11 @@ func (a *auditRun) findWeakTicks(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		// A plan that was moved is met twice, so each takes from a count of its own.
-		excused := map[tickKey]int{}
+		// A plan that was moved appears under both locations, so each location is counted separately.
+		seen := map[tickKey]int{}
 		for _, tick := range ticks {
-			excused[tick.key]++
-			if excused[tick.key] > older[tick.key] {
+			seen[tick.key]++
+			if seen[tick.key] > older[tick.key] {
 				a.Weak = append(a.Weak, tick)
 			}
 		}

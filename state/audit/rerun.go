@@ -166,14 +166,12 @@ func (a *auditRun) dueChecks() ([]dueChecks, error) {
 func (a *auditRun) dueIn(location plan.Location) (dueChecks, error) {
 	due := dueChecks{plan: location.Name, settings: a.config.For(location.Name)}
 	own, err := a.ownCommands(location)
-	configured := func(names ...evidence.CheckName) (checks []dueCheck) {
-		for _, c := range runner.ConfiguredChecks(due.settings, names...) {
-			checks = append(checks, dueCheck{Check: c})
-		}
-		return checks
-	}
-	due.checks = slices.Concat(configured(rerunNames(due.settings)...), a.checksBefore(location.Name), own,
-		configured(evidence.CheckFormat))
+	due.checks = slices.Concat(
+		configured(due.settings, rerunNames(due.settings)...),
+		a.checksBefore(location.Name),
+		own,
+		configured(due.settings, evidence.CheckFormat),
+	)
 	due.checks = slices.DeleteFunc(due.checks, func(c dueCheck) bool {
 		return c.Name == evidence.CheckSetup || a.skips(c.Name)
 	})
@@ -240,8 +238,13 @@ func (a *auditRun) checksBefore(planName string) []dueCheck {
 		return nil
 	}
 	settings := a.before.For(planName)
+	return configured(settings, rerunNames(settings)...)
+}
+
+// configured returns those of the named checks that the settings have a command for.
+func configured(settings config.Settings, names ...evidence.CheckName) []dueCheck {
 	var checks []dueCheck
-	for _, c := range runner.ConfiguredChecks(settings, rerunNames(settings)...) {
+	for _, c := range runner.ConfiguredChecks(settings, names...) {
 		checks = append(checks, dueCheck{Check: c})
 	}
 	return checks
@@ -272,16 +275,6 @@ func (a *auditRun) changedChecks() []proofpage.ChangedCheck {
 		}
 	}
 	return all
-}
-
-func (request AuditRequest) validate() error {
-	if len(request.Skip) > 0 && !request.Rerun {
-		return fault.BadInput(errcode.Usage, "--skip goes with --rerun").WithFix("notch audit --help")
-	}
-	if request.BaseChecks && !request.Rerun {
-		return fault.BadInput(errcode.Usage, "--base-checks goes with --rerun").WithFix("notch audit --help")
-	}
-	return nil
 }
 
 // requireSkippable refuses to skip the tests, or a check that there is not.

@@ -36,7 +36,8 @@ func (a *auditRun) listUnwitnessed() error {
 			if task.Mark != plan.Done {
 				continue
 			}
-			if state := s.State(task); state.Status == flow.Done && a.allGone(state.Witnesses(), ran) {
+			state := s.State(task)
+			if state.Status == flow.Done && a.allGone(state.Witnesses(), ran) {
 				ids = append(ids, task.ID)
 				a.Unwitnessed = append(a.Unwitnessed, Unwitnessed{
 					Plan: location.Name, Task: reply.TaskID(task.ID), Title: task.Title,
@@ -55,16 +56,16 @@ func (a *auditRun) listUnwitnessed() error {
 // allGone goes by the run where that must have held the witnesses, and otherwise by their files.
 func (a *auditRun) allGone(witnesses []evidence.Witness, ran func(string) bool) bool {
 	tests := slices.DeleteFunc(slices.Clone(witnesses), func(w evidence.Witness) bool { return w.Command })
-	runHeldThem := ran != nil && len(tests) == len(witnesses) && len(a.request.Skip) == 0
-	stands := func(w evidence.Witness) bool {
+	runCoversThem := ran != nil && len(tests) == len(witnesses) && len(a.request.Skip) == 0
+	exists := func(w evidence.Witness) bool {
 		if ran != nil && ran(w.Name) {
 			return true
 		}
 		file, _, placed := strings.Cut(w.Name, ": ")
 		_, err := a.tip.Files.Read(file)
-		return !runHeldThem && (!placed || err == nil)
+		return !runCoversThem && (!placed || err == nil)
 	}
-	return len(tests) > 0 && !slices.ContainsFunc(tests, stands)
+	return len(tests) > 0 && !slices.ContainsFunc(tests, exists)
 }
 
 // owedRefusal is for owed tests that did not fail only because nothing ran them.

@@ -47,22 +47,7 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 		default:
 			return nil, err
 		}
-		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error {
-			if err := tx.Snapshot.RequireDocuments(); err != nil {
-				return err
-			}
-			if err := policy.RequireSound(tx.Snapshot); err != nil {
-				return err
-			}
-			if err := policy.RequireJudged(tx.Snapshot); err != nil {
-				return err
-			}
-			if err := recordApproval(ctx, tx); err != nil {
-				return err
-			}
-			tx.TakeWholePlan()
-			return tx.CommitAs(ctx, "approve %s", tx.Snapshot.Name)
-		})
+		s, err = transition.Run(ctx, s, func(tx *store.Transaction) error { return commitApproval(ctx, tx) })
 		if err == nil && s.Shared() {
 			// An approval is of no use to another clone without the documents that it names.
 			s, err = s.Transact(ctx, func(tx *store.Transaction) error {
@@ -83,6 +68,24 @@ func Approve(ctx context.Context, r *repo.Repo) (*ApproveResult, error) {
 		}
 		return result, nil
 	})
+}
+
+// commitApproval checks that the plan can be approved, and commits the approval with the whole plan.
+func commitApproval(ctx context.Context, tx *store.Transaction) error {
+	if err := tx.Snapshot.RequireDocuments(); err != nil {
+		return err
+	}
+	if err := policy.RequireSound(tx.Snapshot); err != nil {
+		return err
+	}
+	if err := policy.RequireJudged(tx.Snapshot); err != nil {
+		return err
+	}
+	if err := recordApproval(ctx, tx); err != nil {
+		return err
+	}
+	tx.TakeWholePlan()
+	return tx.CommitAs(ctx, "approve %s", tx.Snapshot.Name)
 }
 
 // recordApproval records what is new. While tasks are in flight, that may only be tasks that `add` wrote.

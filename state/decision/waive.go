@@ -43,37 +43,7 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 				return err
 			}
 			id = task.ID
-			if state.InFlight() && state.Waived(workflow.Gate(request.Gate)) {
-				tx.Snapshot.Note("Gate %s was already waived.", request.Gate)
-				// A waiver that took a verdict back is committed at once, which a kill may have prevented.
-				if state.Track.ChangesNoCode() {
-					return tx.CommitEvents(ctx, "waive", task)
-				}
-				return nil
-			}
-			if state.InFlight() || state.Waivable(workflow.Gate(request.Gate)) {
-				if err := state.RequireGate(workflow.Gate(request.Gate), s.Settings.Checks.OwnNames()); err != nil {
-					return err
-				}
-			}
-			if state.Waivable(workflow.Gate(request.Gate)) {
-				_, err = verdict.Follow(ctx, tx, followup.Cause{Change: workflow.WaivedVerdict, Task: id})
-			} else if state.AwaitsRework() && !state.InFlight() {
-				err = fault.Refused(errcode.NotWaivable, "task %s's verdict reopened the tasks that it reviews, "+
-					"and gate %s cannot undo that: the findings must be dealt with", id, request.Gate).
-					WithFix("notch next")
-			}
-			if err != nil {
-				return err
-			}
-			waived := flow.Event{Kind: flow.Waived, Gate: workflow.Gate(request.Gate), Reason: request.Reason}
-			if err := tx.Record(id, waived); err != nil {
-				return err
-			}
-			if tx.Snapshot.Replayed[id].Status == state.Status {
-				return nil
-			}
-			return tx.CommitEvents(ctx, "waive", task)
+			return recordWaiver(ctx, tx, task, state, request)
 		})
 		if err != nil {
 			return nil, err
@@ -82,4 +52,41 @@ func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Tran
 		describe.BriefFirst(s, result)
 		return result, nil
 	})
+}
+
+// recordWaiver records the waiver, and commits it if it changes the task's status.
+func recordWaiver(
+	ctx context.Context, tx *store.Transaction, task *plan.Task, state flow.Task, request WaiveRequest,
+) error {
+	gate := workflow.Gate(request.Gate)
+	if state.InFlight() && state.Waived(gate) {
+		tx.Snapshot.Note("Gate %s was already waived.", gate)
+		// A waiver that cancels a verdict is committed at once, but the command may have been killed before that.
+		if state.Track.ChangesNoCode() {
+			return tx.CommitEvents(ctx, "waive", task)
+		}
+		return nil
+	}
+	if state.InFlight() || state.Waivable(gate) {
+		if err := state.RequireGate(gate, tx.Snapshot.Settings.Checks.OwnNames()); err != nil {
+			return err
+		}
+	}
+	if state.Waivable(gate) {
+		cause := followup.Cause{Change: workflow.WaivedVerdict, Task: task.ID}
+		if _, err := verdict.Follow(ctx, tx, cause); err != nil {
+			return err
+		}
+	} else if state.AwaitsRework() && !state.InFlight() {
+		return fault.Refused(errcode.NotWaivable, "task %s's verdict reopened the tasks that it reviews, "+
+			"and gate %s cannot undo that: the findings must be dealt with", task.ID, gate).
+			WithFix("notch next")
+	}
+	if err := tx.Record(task.ID, flow.Event{Kind: flow.Waived, Gate: gate, Reason: request.Reason}); err != nil {
+		return err
+	}
+	if tx.Snapshot.Replayed[task.ID].Status == state.Status {
+		return nil
+	}
+	return tx.CommitEvents(ctx, "waive", task)
 }

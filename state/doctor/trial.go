@@ -109,8 +109,9 @@ func (e *examination) judge(result runner.Result) {
 			c.Name, what, c.Command, config.FileName)
 		e.add(errorProblem(code, message, tryAgain))
 	}
-	findsFaults := c.Tests != nil && c.Tests.Failed > 0 && c.Tests.Passed > 0 ||
-		c.Tests == nil && len(result.Diagnostics.Found) > 0 && result.Recorded.Name != evidence.CheckTest
+	someTestsFail := c.Tests != nil && c.Tests.Failed > 0 && c.Tests.Passed > 0
+	hasDiagnostics := c.Tests == nil && len(result.Diagnostics.Found) > 0 && result.Recorded.Name != evidence.CheckTest
+	findsFaults := someTestsFail || hasDiagnostics
 	switch {
 	case c.Outcome == reply.OutcomePassed:
 	case c.Missing:

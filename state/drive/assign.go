@@ -126,8 +126,7 @@ func (a *Assignment) setWork(s *store.Snapshot, task *plan.Task, state flow.Task
 	under := policy.ChecksUnder(s, task, s.Settings)
 	for _, name := range []evidence.CheckName{
 		evidence.CheckFormat, evidence.CheckLint, evidence.CheckTest, evidence.CheckBuild, evidence.CheckTask,
-		evidence.CheckRun,
-		evidence.OwnChecks, evidence.CheckSetup,
+		evidence.CheckRun, evidence.OwnChecks, evidence.CheckSetup,
 	} {
 		for _, c := range under(name) {
 			a.Checks = append(a.Checks, c.Command)

@@ -137,7 +137,8 @@ func requireValidRequest(w *workflow.Workflow, request GateRequest) error {
 		}
 	}
 	skips := len(request.Skip) > 0
-	if request.Accept && skips || (request.Accept || skips) && strings.TrimSpace(request.Reason) == "" {
+	lacksReason := (request.Accept || skips) && strings.TrimSpace(request.Reason) == ""
+	if request.Accept && skips || lacksReason {
 		return fault.BadInput(errcode.Usage, "give either --skip or --accept, with a reason, which goes on record").
 			WithFix(skipFix)
 	}

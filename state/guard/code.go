@@ -31,8 +31,7 @@ func (p *proposedCommit) judgeCode(ctx context.Context, s *store.Snapshot) ([]in
 		inItsWorktree := bound != nil && bound.Task == id
 		inItsHome := bound == nil && state.Claim.Home == p.branch
 		if inItsWorktree && state.Workflow.Approval {
-			documents := s.Documents()
-			if i := slices.IndexFunc(work, func(name string) bool { return slices.Contains(documents, name) }); i >= 0 {
+			if i := slices.IndexFunc(work, repo.Among(s.Documents())); i >= 0 {
 				return []invariant.Violation{invariant.ApprovedChanged(work[i])}, nil
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/invariant"
+	"github.com/notch/notch/state/internal/repo"
 )
 
 // taskBranches match the usual and the spare names of tasks' branches.
@@ -16,7 +17,7 @@ var taskBranches = []string{"impl/*", "review/*", "notch*-impl/*", "notch*-revie
 // judgeHandLanding judges rule 7: whether the branch gets the commits of a task whose home it is, by
 // a merge, a squash or a cherry-pick, or among those that a move of the branch gains.
 func (p *proposedCommit) judgeHandLanding(ctx context.Context, gained []git.Node) ([]invariant.Violation, error) {
-	if len(gained)+len(p.others)+len(p.copying.Squashed) == 0 && p.copying.Subject == "" || p.tip == "" {
+	if p.tip == "" || len(gained) == 0 && !p.mergesOrCopies() {
 		return nil, nil
 	}
 	for _, parent := range p.others {
@@ -53,6 +54,11 @@ func (p *proposedCommit) judgeHandLanding(ctx context.Context, gained []git.Node
 	return violations, nil
 }
 
+// mergesOrCopies reports whether the commit brings in other commits, by a merge, a squash or a cherry-pick.
+func (p *proposedCommit) mergesOrCopies() bool {
+	return len(p.others) > 0 || len(p.copying.Squashed) > 0 || p.copying.Subject != ""
+}
+
 // isCopyOf reports whether git's notes name the node, and the commit changes a file that it
 // does. The notes alone are not enough: they outlive a squash that was taken back by hand.
 func (p *proposedCommit) isCopyOf(ctx context.Context, node git.Node) bool {
@@ -62,7 +68,7 @@ func (p *proposedCommit) isCopyOf(ctx context.Context, node git.Node) bool {
 		return false
 	}
 	changed, _ := p.repo.Here.Trees().Changed(ctx, node.Parents[0], node.Commit)
-	return slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(p.paths, name) })
+	return slices.ContainsFunc(changed, repo.Among(p.paths))
 }
 
 // undoCommand returns the start of a fix, which takes back what git has already done to the index and the files.
@@ -74,7 +80,7 @@ func (p *proposedCommit) undoCommand() string {
 		return "git rebase --abort && "
 	case p.copying.Picked != "":
 		return "git cherry-pick --abort && "
-	case p.commit != "" && len(p.others)+len(p.copying.Squashed) == 0 && p.copying.Subject == "":
+	case p.commit != "" && !p.mergesOrCopies():
 		// The exact reverse of a fast-forward, which keeps whatever else is staged.
 		return "git read-tree -m -u " + p.commit.Short() + " HEAD && "
 	}

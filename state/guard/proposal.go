@@ -126,8 +126,11 @@ func (p *proposedCommit) judge(ctx context.Context, result *CheckResult) ([]inva
 // worktree this is. A plan that cannot be read stops no commit that leaves it alone.
 func (p *proposedCommit) plansUnderWay() []*store.Snapshot {
 	r := p.repo
-	if p.snapshots != nil || !hasLocalState(r) && r.Bound == nil || r.ConfigErr != nil {
+	if p.snapshots != nil {
 		return p.snapshots
+	}
+	if r.ConfigErr != nil || r.Bound == nil && !hasLocalState(r) {
+		return nil
 	}
 	governed, _ := r.Discover(p.patterns...)
 	locations := governed

@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/journal"
 	"github.com/notch/notch/state/internal/plan"
+	"github.com/notch/notch/state/internal/repo"
 )
 
 // change returns what the commit does to its first parent.
@@ -30,7 +31,7 @@ func (p *proposedCommit) past(ctx context.Context) history.Past {
 func (p *proposedCommit) withoutUndone(ctx context.Context, locations []plan.Location, paths []string) []string {
 	for _, location := range locations {
 		for _, step := range invariant.Undone(location, p.change(ctx)) {
-			paths = slices.DeleteFunc(paths, func(name string) bool { return slices.Contains(step.Paths, name) })
+			paths = slices.DeleteFunc(paths, repo.Among(step.Paths))
 		}
 	}
 	return paths

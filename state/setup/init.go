@@ -133,23 +133,7 @@ func (in *initializer) note(format string, args ...any) {
 // writeConfig writes the first notch.toml, or adds to it the settings of the request that it lacks.
 func (in *initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 	if !r.HasConfig {
-		first := config.Initial{
-			Workflow: request.Workflow, Plans: in.firstPatterns(r),
-			Checks: in.detected.Checks, Smoke: in.detected.Smoke,
-		}
-		first.Checks.Test = cmp.Or(request.Test, first.Checks.Test)
-		for _, gap := range in.detected.Uncovered {
-			if request.Test == "" {
-				part := fmt.Sprintf("%s in %q: %s", gap.Kind, gap.Folder, gap.Why)
-				first.Uncovered = append(first.Uncovered, part)
-			}
-		}
-		data, err := renderSuggesting(r, first)
-		if err != nil {
-			return err
-		}
-		in.result.Wrote = true
-		return r.Replace(config.FileName, data)
+		return in.writeFirstConfig(r, request)
 	}
 	data, err := r.Read(config.FileName)
 	if err != nil {
@@ -183,6 +167,27 @@ func (in *initializer) writeConfig(r *repo.Repo, request InitRequest) error {
 	if !in.result.Wrote {
 		return nil
 	}
+	return r.Replace(config.FileName, data)
+}
+
+// writeFirstConfig writes a notch.toml with the plans and checks that were detected.
+func (in *initializer) writeFirstConfig(r *repo.Repo, request InitRequest) error {
+	first := config.Initial{
+		Workflow: request.Workflow, Plans: in.firstPatterns(r),
+		Checks: in.detected.Checks, Smoke: in.detected.Smoke,
+	}
+	first.Checks.Test = cmp.Or(request.Test, first.Checks.Test)
+	if request.Test == "" {
+		for _, gap := range in.detected.Uncovered {
+			part := fmt.Sprintf("%s in %q: %s", gap.Kind, gap.Folder, gap.Why)
+			first.Uncovered = append(first.Uncovered, part)
+		}
+	}
+	data, err := renderSuggesting(r, first)
+	if err != nil {
+		return err
+	}
+	in.result.Wrote = true
 	return r.Replace(config.FileName, data)
 }
 

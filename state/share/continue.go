@@ -155,7 +155,8 @@ func (s *settler) settleFiles(
 	if err != nil {
 		return nil, err
 	}
-	settled, shelter := map[string][]byte{}, s.snapshot.Repo.Private("kept", "sync", ours.Short()+"-"+theirs.Short())
+	settled := map[string][]byte{}
+	shelter := s.snapshot.Repo.Private("kept", "sync", ours.Short()+"-"+theirs.Short())
 	for _, file := range conflicts {
 		text, _ := s.snapshot.Repo.Read(file)
 		merged := state.Files[file]

@@ -3,15 +3,12 @@ package share
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/flow/evidence"
-	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/store"
 )
 
@@ -145,9 +142,9 @@ func tasksMoved(
 	}
 	var tasks []flow.Task
 	for _, change := range changes {
-		id := plan.ID(strings.TrimSuffix(path.Base(change.Path), ".ndjson"))
 		for _, current := range plans {
-			if !id.Valid() || current.Journal(id) != change.Path {
+			id, isJournal := current.TaskOfJournal(change.Path)
+			if !isJournal || !id.Valid() {
 				continue
 			}
 			// A journal that cannot be read speaks for nothing.

@@ -180,7 +180,8 @@ func (s *syncRun) run(ctx context.Context) (*SyncResult, error) {
 
 func (s *syncRun) requireReady(ctx context.Context) error {
 	err := s.snapshot.Repo.RequireWriter(ctx)
-	switch operation := s.snapshot.Repo.Home.Operation(ctx); {
+	operation := s.snapshot.Repo.Home.Operation(ctx)
+	switch {
 	case s.snapshot.Repo.ConfigErr != nil:
 		return s.snapshot.Repo.ConfigErr
 	case err != nil:

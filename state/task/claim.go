@@ -11,7 +11,6 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
-	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/config"
 	"github.com/notch/notch/state/internal/flow"
@@ -153,22 +152,15 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 	policy.RecordRules(&claim, s, task)
 	track := s.Track(task)
 	claim.Track, claim.Design = track.Name, policy.DesignHash(s)
-	err := requireClaimable(tx, task, terms)
-	if err == nil {
-		claim.Scale, err = scaleOf(s, task, terms.scale)
+	if err := requireClaimable(tx, task, terms); err != nil {
+		return claim, err
 	}
-	if err == nil && track.Covers(workflow.ItsPhase) {
-		inPhase := func(other *plan.Task) bool { return other.Phase == task.Phase && other.ID != task.ID }
-		claim.Since, err = policy.FirstBase(s, inPhase)
-		if err == nil {
-			outside := func(other *plan.Task) bool { return !inPhase(other) }
-			claim.Authors, err = policy.Authors(s, slices.DeleteFunc(slices.Clone(s.Plan.Tasks), outside))
-		}
-	}
-	if err == nil && track.ChangesNoCode() {
-		claim.Authors, err = policy.Authors(s, s.Plan.Context(task))
-	}
+	var err error
+	claim.Scale, err = scaleOf(s, task, terms.scale)
 	if err != nil {
+		return claim, err
+	}
+	if err := addReviewScope(s, task, &claim); err != nil {
 		return claim, err
 	}
 	if !s.UsesWorktrees() || track.ChangesNoCode() || terms.here != nil {
@@ -184,6 +176,27 @@ func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms
 		return claim, err
 	}
 	return claim, worktree.RequireFreePath(s, task.ID, worktree.PathFor(s, task.ID, claim))
+}
+
+// addReviewScope records, for a task that reviews others, who wrote their work and where a phase's work began.
+func addReviewScope(s *store.Snapshot, task *plan.Task, claim *flow.Claim) (err error) {
+	track := s.Track(task)
+	if track.Covers(workflow.ItsPhase) {
+		inPhase := func(other *plan.Task) bool { return other.Phase == task.Phase && other.ID != task.ID }
+		claim.Since, err = policy.FirstBase(s, inPhase)
+		if err != nil {
+			return err
+		}
+		outside := func(other *plan.Task) bool { return !inPhase(other) }
+		claim.Authors, err = policy.Authors(s, slices.DeleteFunc(slices.Clone(s.Plan.Tasks), outside))
+		if err != nil {
+			return err
+		}
+	}
+	if track.ChangesNoCode() {
+		claim.Authors, err = policy.Authors(s, s.Plan.Context(task))
+	}
+	return err
 }
 
 func requireClaimable(tx *store.Transaction, task *plan.Task, terms terms) error {
@@ -251,88 +264,6 @@ func workIsGone(ctx context.Context, tx *store.Transaction, state flow.Task, cla
 	}
 	_, hasBranch, _ := tx.Snapshot.Repo.Home.Refs().Branch(ctx, claim.Branch)
 	return !hasBranch
-}
-
-// occupyHome makes sure that every change from now on can count as the task's. It gives the claim
-// the files that the caller keeps out of the task, and the base of earlier work that it takes up again.
-func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim) error {
-	s := tx.Snapshot
-	judges := s.Track(task).ChangesNoCode()
-	if judges && len(s.InHome()) > 0 {
-		claim.Kept = s.Replayed[s.InHome()[0]].Claim.Kept
-		return nil
-	}
-	for _, location := range s.Governed {
-		if location == s.Location {
-			continue
-		}
-		// A plan that cannot be read is no reason to stop this one.
-		other, err := store.Load(s.Repo, store.Choice{Location: location, PlanFlag: location.File})
-		if err == nil && len(other.InHome()) > 0 {
-			return policy.RefuseHomeOccupied(other)
-		}
-	}
-	if terms.here != nil && !judges {
-		terms.here.applyTo(claim, s.Replayed[task.ID])
-	}
-	if state := s.Replayed[task.ID]; state.SetAside != nil && claim.Base == "" {
-		now, err := worktree.HomeCode(ctx, tx, state)
-		if err != nil || now.Tree == state.SetAside.Tree {
-			claim.Kept, claim.Base = state.Claim.Kept, state.Claim.Base
-			return err
-		}
-	}
-	return settleUncommitted(ctx, tx, task, terms, claim)
-}
-
-// settleUncommitted refuses home's uncommitted files, unless the caller has said whose they are.
-func settleUncommitted(
-	ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim,
-) error {
-	s := tx.Snapshot
-	dirty, err := worktree.UncommittedCode(ctx, s, tx.Head)
-	if err != nil {
-		return err
-	}
-	inputs, err := transition.InputsToCommit(ctx, tx)
-	if err != nil {
-		return err
-	}
-	dirty = slices.DeleteFunc(dirty, func(name string) bool {
-		return slices.Contains(inputs, name) || slices.Contains(s.Local.Tasks[task.ID].Own, name)
-	})
-	if len(dirty) == 0 {
-		return nil
-	}
-	for _, name := range s.RuleFiles() {
-		if slices.Contains(dirty, name) {
-			return fault.Refused(errcode.DirtyTree, "%s has uncommitted changes, "+
-				"which would count as task %s changing its own checks", name, task.ID).
-				WithFix("git -C %s commit -m 'Change the checks' -- %s",
-					shell.Quote(s.Repo.Home.Root), shell.Pathspecs(name))
-		}
-	}
-	if claim.Here && !terms.keepDirty {
-		claim.Kept = slices.DeleteFunc(dirty, func(name string) bool { return name != terms.rubricFile })
-		return nil
-	}
-	if !terms.keepDirty && !slices.Equal(dirty, []string{terms.rubricFile}) {
-		return refuseDirty(task, dirty, s.Track(task).ChangesNoCode())
-	}
-	s.Note("Left out of the task: %s.", prose.SomeOf(dirty))
-	claim.Kept = dirty
-	return nil
-}
-
-// refuseDirty does not make --here its Fix, since an agent would then commit the user's edits unasked.
-func refuseDirty(task *plan.Task, dirty []string, judges bool) error {
-	refusal := fault.Refused(errcode.DirtyTree,
-		"without worktrees every change until `done` is the task's, and these are uncommitted: %s. "+
-			"Commit them, move them aside, or leave them out of the task with --keep-dirty", prose.SomeOf(dirty))
-	if !judges {
-		refusal.Message += ". If they are its work, start it with --here"
-	}
-	return refusal.WithFix("notch start %s --keep-dirty", task.ID)
 }
 
 // withdrawApprovalOver ends the approval when work begins again on a gatekeeper, or on what it judged.

@@ -16,6 +16,7 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/policy"
 	"github.com/notch/notch/state/internal/reply"
+	"github.com/notch/notch/state/internal/repo"
 	"github.com/notch/notch/state/internal/store"
 	"github.com/notch/notch/state/internal/worktree"
 )
@@ -184,7 +185,7 @@ func releaseOldClaim(ctx context.Context, tx *store.Transaction, state flow.Task
 func noteTakenWork(ctx context.Context, tx *store.Transaction, state flow.Task) error {
 	s := tx.Snapshot
 	dirty, err := worktree.UncommittedCode(ctx, s, tx.Head)
-	dirty = slices.DeleteFunc(dirty, func(name string) bool { return slices.Contains(state.Claim.Kept, name) })
+	dirty = slices.DeleteFunc(dirty, repo.Among(state.Claim.Kept))
 	if err != nil || !state.Claim.Here {
 		return err
 	}

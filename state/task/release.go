@@ -20,8 +20,8 @@ func Release(ctx context.Context, r *repo.Repo, request transition.ReasonRequest
 		if !state.InFlight() && slices.Contains(tx.Snapshot.ClaimedElsewhere, task.ID) {
 			return tx.Snapshot.RefuseClaimedElsewhere(task.ID)
 		}
-		unheld := task.Mark == plan.InProgress && state.Status != flow.Done
-		if state.InFlight() || !unheld && state.Last.Kind != flow.Released {
+		onlyMarked := task.Mark == plan.InProgress && state.Status != flow.Done
+		if state.InFlight() || !onlyMarked && state.Last.Kind != flow.Released {
 			if err := verdict.Leave(ctx, tx, state, flow.Released, request.Reason); err != nil {
 				return err
 			}

@@ -45,7 +45,7 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 		}
 		var held startLock
 		defer held.release()
-		var id, objector plan.ID
+		var id, stuckReview plan.ID
 		var restarted []plan.ID
 		s, err := transition.Run(ctx, s, func(tx *store.Transaction) error {
 			task, state, err := tx.Task(ctx, request.Task, request.Stage)
@@ -60,7 +60,7 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 					return err
 				}
 				if escalated := steps.Tasks(followup.Escalate); len(escalated) > 0 {
-					objector = escalated[0]
+					stuckReview = escalated[0]
 					return nil
 				}
 				restarted = steps.Tasks(followup.Restart)
@@ -70,8 +70,8 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 		if err != nil {
 			return nil, held.undoAfter(err)
 		}
-		if objector != "" {
-			return nil, refuseForStuckReview(s, id, objector)
+		if stuckReview != "" {
+			return nil, refuseForStuckReview(s, id, stuckReview)
 		}
 		err = afterReopen(ctx, s, restarted, held.task)
 		return describe.Transition(s, id), err
@@ -79,10 +79,10 @@ func Reopen(ctx context.Context, r *repo.Repo, request ReopenRequest) (*reply.Tr
 }
 
 // refuseForStuckReview is the reply when a review of the task has started over as often as it may.
-func refuseForStuckReview(s *store.Snapshot, id, objector plan.ID) error {
+func refuseForStuckReview(s *store.Snapshot, id, stuckReview plan.ID) error {
 	s.Note("Task %s is not reopened. After a person's resume, run the same command again.", id)
-	task := describe.Task(s, s.Plan.Task(objector))
-	return reply.Detailed(s.Replayed[objector].RequireActive(), reply.ErrorDetails{Task: &task})
+	task := describe.Task(s, s.Plan.Task(stuckReview))
+	return reply.Detailed(s.Replayed[stuckReview].RequireActive(), reply.ErrorDetails{Task: &task})
 }
 
 // afterReopen clears the places of the reviews that start over, and makes that of the task, if it needs one.

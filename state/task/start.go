@@ -129,7 +129,9 @@ func taskToStart(tx *store.Transaction, typed reply.TaskID, held *startLock) (*p
 		if state.Status != flow.InProgress || task.Blocked || task.Manual() || !unfinished() {
 			continue
 		}
-		if taken, err := held.tryLock(s, id); err != nil || taken && unfinished() {
+		// tryLock reads the local state again, so the start may turn out to have finished.
+		taken, err := held.tryLock(s, id)
+		if err != nil || taken && unfinished() {
 			return task, err
 		}
 		held.release()
@@ -142,28 +144,33 @@ func taskToStart(tx *store.Transaction, typed reply.TaskID, held *startLock) (*p
 			return task, err
 		}
 	}
+	return nil, refuseNothingReady(s)
+}
+
+// refuseNothingReady explains why no task can start.
+func refuseNothingReady(s *store.Snapshot) error {
 	isActive := func(id plan.ID) bool { return s.Replayed[id].Status == flow.InProgress }
 	if len(s.InProgress) > 0 && !slices.ContainsFunc(s.InProgress, isActive) {
-		return nil, s.Replayed[s.InProgress[0]].RequireActive()
+		return s.Replayed[s.InProgress[0]].RequireActive()
 	}
 	switch {
 	case len(s.ClaimedElsewhere) > 0:
-		return nil, fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s",
+		return fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s",
 			policy.ListHolders(s, s.UnderWay())).
 			WithFix("notch sync")
 	case len(s.InProgress) > 0:
-		return nil, fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s",
+		return fault.Busy(errcode.NothingReady, "no task is ready until one of those in flight lands: %s",
 			policy.ListHolders(s, s.InProgress)).
 			WithFix("notch next")
 	case s.Complete():
-		return nil, fault.Refused(errcode.NothingReady, "no task is ready: the plan is complete").
+		return fault.Refused(errcode.NothingReady, "no task is ready: the plan is complete").
 			WithFix("notch status")
 	}
 	next := describe.Next(s)
 	if len(next.Manual) > 0 && next.NeedsPerson {
-		return nil, next.Refusal()
+		return next.Refusal()
 	}
-	return nil, fault.Refused(errcode.NothingReady, "no task is ready").WithFix("%s", next.Next[0])
+	return fault.Refused(errcode.NothingReady, "no task is ready").WithFix("%s", next.Next[0])
 }
 
 func startTask(

@@ -38,10 +38,11 @@ func StartWave(
 			if err == nil {
 				if len(result.Tasks) == 0 {
 					addBrief(ctx, s, started)
+					result.Task = started.Task
 					result.Brief = started.Brief
 				}
-				result.Tasks, result.Next = append(result.Tasks, started.Task), append(result.Next, started.Next...)
-				result.Task = result.Tasks[0]
+				result.Tasks = append(result.Tasks, started.Task)
+				result.Next = append(result.Next, started.Next...)
 				continue
 			}
 			if e := reply.Explain(err); e.Exit == reply.ExitNeedsHuman && e.Details.Task != nil {

@@ -25,8 +25,8 @@ type Merger struct {
 
 // State merges the state files of every plan, for the merge of ours and theirs.
 func (m Merger) State(ctx context.Context, base, ours, theirs git.OID) (statemerge.Result, error) {
-	home, all := m.Repo.Home, statemerge.Result{Files: map[string][]byte{}}
-	blobs := home.Blobs(ctx)
+	all := statemerge.Result{Files: map[string][]byte{}}
+	blobs := m.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
 	inputs, err := m.inputs(ctx, blobs, base, ours, theirs)
 	if err != nil {
@@ -50,7 +50,8 @@ func (m Merger) State(ctx context.Context, base, ours, theirs git.OID) (statemer
 			return all, err
 		}
 		maps.Copy(all.Files, one.Files)
-		all.Yielded, all.Conflicts = append(all.Yielded, one.Yielded...), append(all.Conflicts, one.Conflicts...)
+		all.Yielded = append(all.Yielded, one.Yielded...)
+		all.Conflicts = append(all.Conflicts, one.Conflicts...)
 		if len(one.Diverged) > 0 {
 			ourState, _ := journal.NewReader(location, inputs.Ours.Read).Task(one.Diverged[0])
 			return all, m.Diverged(location, ourState)

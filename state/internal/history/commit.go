@@ -39,16 +39,16 @@ func (w *walk) judge(ctx context.Context, id git.OID, memo *parsed.Memo) (*commi
 	if err != nil {
 		return nil, err
 	}
-	o := &commitResult{commit: commit}
+	result := &commitResult{commit: commit}
 	for _, files := range append(slices.Clip(parents), commit.Files) {
 		patterns, err := w.patterns(files)
 		if err != nil {
 			return nil, err
 		}
-		if o.patterns == nil {
-			o.patterns = patterns
+		if result.patterns == nil {
+			result.patterns = patterns
 		}
-		o.patterns = sets.Union(o.patterns, patterns)
+		result.patterns = sets.Union(result.patterns, patterns)
 	}
 	changes := make([]invariant.Change, len(parents))
 	var paths []string
@@ -60,21 +60,21 @@ func (w *walk) judge(ctx context.Context, id git.OID, memo *parsed.Memo) (*commi
 		if i > 0 {
 			changes[i].Fork = w.fork(ctx, commit.Parents[0], commit.Parents[i])
 		}
-		changes[i].Paths, err = commit.Files.ChangedFrom(parent, mayHoldState(o.patterns))
+		changes[i].Paths, err = commit.Files.ChangedFrom(parent, mayHoldState(result.patterns))
 		if err != nil {
 			return nil, err
 		}
 		paths = append(paths, changes[i].Paths...)
 	}
-	for _, location := range touchedPlans(commit.Files, paths, o.patterns) {
+	for _, location := range touchedPlans(commit.Files, paths, result.patterns) {
 		if !w.Wanted(location) {
 			continue
 		}
-		if err := w.judgePlan(ctx, o, location, parents, changes); err != nil {
+		if err := w.judgePlan(ctx, result, location, parents, changes); err != nil {
 			return nil, err
 		}
 	}
-	return o, nil
+	return result, nil
 }
 
 // mergeBase returns the files of the newest commit that both have, which are empty if there is none.
@@ -133,47 +133,47 @@ func touchedPlans(files revisions.Tree, paths, patterns []string) []plan.Locatio
 }
 
 func (w *walk) judgePlan(ctx context.Context,
-	o *commitResult, location plan.Location, parents []revisions.Tree, changes []invariant.Change,
+	result *commitResult, location plan.Location, parents []revisions.Tree, changes []invariant.Change,
 ) error {
 	for _, name := range changes[0].Paths {
 		if location.Owns(name) {
-			o.changed = append(o.changed, name)
+			result.changed = append(result.changed, name)
 		}
 	}
-	version, err := o.commit.Files.Version(location.File)
+	version, err := result.commit.Files.Version(location.File)
 	if err != nil {
 		return err
 	}
 	if version == "" {
-		return o.noteRemoval(location, parents)
+		return result.noteRemoval(location, parents)
 	}
 	violations, err := invariant.JudgeCommit(location, changes)
 	if err != nil {
 		return err
 	}
 	for _, v := range violations {
-		inherited, err := w.inherited(ctx, o.commit, parents, location, v)
+		inherited, err := w.inherited(ctx, result.commit, parents, location, v)
 		if err != nil {
 			return err
 		}
 		if !inherited {
-			o.faults = append(o.faults, &Fault{Violation: v, Commit: o.commit, Plan: location})
+			result.faults = append(result.faults, &Fault{Violation: v, Commit: result.commit, Plan: location})
 		}
 	}
 	return nil
 }
 
 // noteRemoval remembers a plan that the commit moves or deletes. A merge that takes in the removal does neither.
-func (o *commitResult) noteRemoval(location plan.Location, parents []revisions.Tree) error {
+func (result *commitResult) noteRemoval(location plan.Location, parents []revisions.Tree) error {
 	for _, parent := range parents {
 		if version, err := parent.Version(location.File); err != nil || version == "" {
 			return err
 		}
 	}
-	if o.removed == nil {
-		o.removed = map[plan.Location]revisions.Tree{}
+	if result.removed == nil {
+		result.removed = map[plan.Location]revisions.Tree{}
 	}
-	o.removed[location] = parents[0]
+	result.removed[location] = parents[0]
 	return nil
 }
 

@@ -104,9 +104,9 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, o := range found {
-			results[o.commit.ID] = o
-			patterns = sets.Union(patterns, o.patterns)
+		for _, result := range found {
+			results[result.commit.ID] = result
+			patterns = sets.Union(patterns, result.patterns)
 		}
 	}
 	commits, _ := graph()
@@ -117,18 +117,18 @@ func Judge(ctx context.Context, request Request) (*Report, error) {
 func (w *walk) report(graph revisions.Graph, results map[git.OID]*commitResult) *Report {
 	report := &Report{Commits: len(graph.Commits), Changed: map[string]bool{}, Removed: w.lastSeen}
 	for _, id := range graph.Commits {
-		o := results[id]
-		if o == nil {
+		result := results[id]
+		if result == nil {
 			continue
 		}
-		if len(o.changed) > 0 {
+		if len(result.changed) > 0 {
 			report.Judged++
 		}
-		for _, name := range o.changed {
+		for _, name := range result.changed {
 			report.Changed[name] = true
 		}
-		report.Faults = append(report.Faults, o.faults...)
-		maps.Copy(w.lastSeen, o.removed)
+		report.Faults = append(report.Faults, result.faults...)
+		maps.Copy(w.lastSeen, result.removed)
 	}
 	return report
 }

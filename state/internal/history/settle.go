@@ -186,13 +186,12 @@ func (c faultCheck) tick(ticked *plan.Task) Settlement {
 		return TakenBack
 	}
 	state := c.end.State(task)
+	// A journal that ended before the commit does not prove a reworded task, however similar the titles are.
+	journalGrew := state.Last.Seq > c.before.Journal(plan.ID(state.RecordedAs())).Last.Seq
 	switch {
 	case c.end.PlanState.Adopted(c.end.Journal(task.ID), task.Digest()), c.wasAdopted(ticked):
 		return Adopted
-	// A journal that had ended before the commit is no proof of what it ticked, however alike the titles.
-	case c.Proven(c.end.Snapshot, task) && state.Last.Seq > c.before.Journal(plan.ID(state.RecordedAs())).Last.Seq,
-		c.Proven(c.end.Snapshot, task) && !state.Reworded,
-		task.IsParent() && task.ChildrenDone():
+	case c.Proven(c.end.Snapshot, task) && (journalGrew || !state.Reworded), task.IsParent() && task.ChildrenDone():
 		return Earned
 	}
 	if c.Code == errcode.UnprovenTick {
@@ -217,7 +216,8 @@ func (c faultCheck) record(earlier []*Fault) (Settlement, error) {
 	if c.File == c.Plan.Discoveries() {
 		// The squash of a branch that took in a merge has the board's lines in that merge's order,
 		// so it is judged as one.
-		if lost, err := c.breaks(append(slices.Clip(c.parents), c.parents[0]), c.Commit.Files); err != nil || !lost {
+		asMerge := append(slices.Clip(c.parents), c.parents[0])
+		if lost, err := c.breaks(asMerge, c.Commit.Files); err != nil || !lost {
 			return Harmless, err
 		}
 	}

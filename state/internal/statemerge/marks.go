@@ -22,11 +22,17 @@ func progressOf(p *plan.Plan, id plan.ID) (progress, bool) {
 	return progress{task.Mark, task.Blocked, task.BlockedReason}, true
 }
 
+// rank orders progress from pending to done.
 func (s progress) rank() int {
-	if s.blocked {
+	switch {
+	case s.blocked:
 		return 2
+	case s.mark == plan.Done:
+		return 3
+	case s.mark == plan.InProgress:
+		return 1
 	}
-	return map[plan.Mark]int{plan.InProgress: 1, plan.Done: 3}[s.mark]
+	return 0
 }
 
 // PlanText merges two versions of a plan's text, with no journal to decide the marks. It returns nil on a conflict.
@@ -101,10 +107,12 @@ func (m *merger) decide(id plan.ID, base, ours, theirs *plan.Plan) (progress, bo
 	was, _ := progressOf(base, id)
 	mine, inOurs := progressOf(ours, id)
 	other, inTheirs := progressOf(theirs, id)
-	if lead := m.ahead[id]; lead > 0 || lead == 0 && (other == was || mine != was && mine.rank() > other.rank()) {
-		other = mine
+	inBoth := inOurs && inTheirs
+	ourMarkWins := other == was || mine != was && mine.rank() > other.rank()
+	if lead := m.ahead[id]; lead > 0 || lead == 0 && ourMarkWins {
+		return mine, inBoth
 	}
-	return other, inOurs && inTheirs
+	return other, inBoth
 }
 
 // marksOtherWork reports whether the worker's mark would end up on other work, as the editor retitled the task.

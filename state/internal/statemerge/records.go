@@ -101,7 +101,10 @@ func (m *merger) voidOvertakenGate() error {
 	worked := func(side Side) bool {
 		return slices.ContainsFunc(side.Changed, func(name string) bool { return m.taskOf(name) != "" })
 	}
-	if sound := err == nil; !sound || planState.Gated == nil || !worked(other) && (!merged || !worked(ran)) {
+	hasGate := err == nil && planState.Gated != nil
+	// Where both sides wrote to the plan's journal, either may have run the gate.
+	overtaken := worked(other) || merged && worked(ran)
+	if !hasGate || !overtaken {
 		return nil
 	}
 	e, err := planState.Decide(flow.Event{Kind: flow.Voided, Reason: "another clone's work was merged"}, m.Actor, m.Now)

@@ -12,12 +12,12 @@ import (
 // Revert settles a plan's state files for `git revert`. Base is the commit to undo, Theirs its parent, and Ours HEAD.
 // A task whose journal has grown since keeps its records and its mark, and every note stays.
 // In the result, a nil file is one to delete.
-func Revert(location plan.Location, meeting Inputs) (Result, error) {
-	m := &merger{Inputs: meeting, Location: location, ahead: map[plan.ID]int{}}
+func Revert(location plan.Location, inputs Inputs) (Result, error) {
+	m := &merger{Inputs: inputs, Location: location, ahead: map[plan.ID]int{}}
 	m.Files = map[string][]byte{}
-	m.noteJournals(meeting.Theirs, -1)
-	m.noteJournals(meeting.Ours, 1)
-	for _, file := range meeting.Theirs.Changed {
+	m.noteJournals(inputs.Theirs, -1)
+	m.noteJournals(inputs.Ours, 1)
+	for _, file := range inputs.Theirs.Changed {
 		if !location.Owns(file) {
 			continue
 		}

@@ -64,17 +64,17 @@ type merger struct {
 }
 
 // Plan merges the state files of one plan. It leaves out a file that either side lacks, which is git's to judge.
-func Plan(location plan.Location, meeting Inputs) (Result, error) {
-	m := &merger{Inputs: meeting, Location: location, ahead: map[plan.ID]int{}}
+func Plan(location plan.Location, inputs Inputs) (Result, error) {
+	m := &merger{Inputs: inputs, Location: location, ahead: map[plan.ID]int{}}
 	m.Files = map[string][]byte{}
 	var both []string
-	for _, file := range meeting.Ours.Changed {
-		if _, theirsToo := slices.BinarySearch(meeting.Theirs.Changed, file); theirsToo && location.Owns(file) {
+	for _, file := range inputs.Ours.Changed {
+		if _, theirsToo := slices.BinarySearch(inputs.Theirs.Changed, file); theirsToo && location.Owns(file) {
 			both = append(both, file)
 		}
 	}
-	m.noteJournals(meeting.Ours, 1)
-	m.noteJournals(meeting.Theirs, -1)
+	m.noteJournals(inputs.Ours, 1)
+	m.noteJournals(inputs.Theirs, -1)
 	// The journals come first, since they decide the rest.
 	slices.SortStableFunc(both, func(a, b string) int { return len(m.taskOf(b)) - len(m.taskOf(a)) })
 	for _, file := range both {
@@ -96,11 +96,10 @@ func (m *merger) noteJournals(side Side, sign int) {
 
 // taskOf returns the task whose journal the file is, or "".
 func (m *merger) taskOf(file string) plan.ID {
-	id, isJournal := strings.CutSuffix(path.Base(file), ".ndjson")
-	if !isJournal || path.Dir(file) != m.JournalDir() || file == m.PlanJournal() {
-		return ""
+	if id, isJournal := m.TaskOfJournal(file); isJournal {
+		return id
 	}
-	return plan.ID(id)
+	return ""
 }
 
 func (m *merger) read(file string) (versions, error) {
