@@ -22,7 +22,7 @@ import (
 	"github.com/notch/notch/state/internal/trial"
 )
 
-// AuditRequest judges history.
+// AuditRequest says which commits to audit, and what to require of them.
 type AuditRequest struct {
 	// Range is BASE..TIP or one commit, as git reads it. Empty means HEAD's whole history.
 	Range string
@@ -55,7 +55,7 @@ type AuditResult struct {
 	// Commits counts the range; Judged, those that change a governed plan's state.
 	Commits int `json:"commits"`
 	Judged  int `json:"judged"`
-	// Violations still stand at the tip, and Settled do not. Both have the oldest first.
+	// Violations are those still present at the tip; Settled are those resolved since. Both are oldest first.
 	Violations []CommitViolation `json:"violations"`
 	Settled    []CommitViolation `json:"settled"`
 	Ticks      TickCounts        `json:"ticks"`
@@ -64,13 +64,12 @@ type AuditResult struct {
 	Weak       []WeakTick        `json:"weak_ticks,omitempty"`
 	// Unwitnessed is filled by a rerun, and fails nothing.
 	Unwitnessed []Unwitnessed `json:"witnesses_gone,omitempty"`
-	// Proof holds the plans that the range has moved, and Moved their files.
+	// Proof holds the plans that the range changes, and Moved holds their paths.
 	Proof proofpage.Page `json:"-"`
 	Moved []string       `json:"-"`
 }
 
-// Settlement says why a CommitViolation no longer stands:
-// adopted, taken_back, earned, repaired, accepted or harmless.
+// Settlement says how a CommitViolation was resolved: adopted, taken_back, earned, repaired, accepted or harmless.
 type Settlement string
 
 // CommitViolation is a rule that one commit broke.
@@ -124,7 +123,7 @@ func runInto(ctx context.Context, r *repo.Repo, request AuditRequest, result *Au
 	return run.run(ctx)
 }
 
-// everUsed reports whether there is a commit, and a notch.toml in it or beside it.
+// everUsed reports whether HEAD exists, and there is a notch.toml in it or in the working tree.
 func everUsed(ctx context.Context, r *repo.Repo) bool {
 	if !r.InGit {
 		return false
@@ -154,7 +153,7 @@ type auditRun struct {
 
 	tip    *revisions.Revision
 	config *config.Config // the tip's; nil when it has none
-	// before is that of the commit at which the range begins, or nil. It is read for a rerun and for the proof.
+	// before is the config at the start of the range, or nil. Only a rerun and the proof page read it.
 	before *config.Config
 	plans  []plan.Location
 	report *history.Report
@@ -236,7 +235,7 @@ func committedConfig(commit *revisions.Revision) (*config.Config, error) {
 	return parsed, nil
 }
 
-// choosePlans finds the plans at the tip, and returns the test of whether a plan is among those asked for.
+// choosePlans finds the plans at the tip, and returns a filter for the plans that were asked for.
 func (a *auditRun) choosePlans() (wanted func(plan.Location) bool, err error) {
 	patterns := a.repo.Patterns()
 	if a.config != nil {

@@ -15,11 +15,11 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 )
 
-// ProofPage returns the Markdown that shows the range's ticks, in at most that many bytes. It needs WithProof.
+// ProofPage returns the range's ticks as Markdown of at most the given number of bytes. It needs WithProof.
 func (a *AuditResult) ProofPage(most int) string { return a.Proof.Render(most) }
 
-// planEnds returns the plans of the range, and for each the last files that it was among.
-// Archiving a plan must not take its ticks out of the range.
+// planEnds returns the range's plans, and for each the last tree that contains it. That is the tip unless the plan was
+// moved or deleted, so archiving a plan does not hide its ticks.
 func (a *auditRun) planEnds() ([]plan.Location, map[plan.Location]revisions.Tree) {
 	ends := map[plan.Location]revisions.Tree{}
 	maps.Copy(ends, a.report.Removed)
@@ -54,7 +54,7 @@ func keyOf(tick Tick, task *plan.Task) tickKey {
 	return tickKey{mark: path.Base(tick.Log), proof: tick.Proof}
 }
 
-// collectProof lists the plans that the range has moved, with the ticks that it has made or relabelled.
+// collectProof lists the plans that the range changes, with the ticks that it adds or relabels.
 func (a *auditRun) collectProof(ctx context.Context) error {
 	starts, err := a.rangeStarts(ctx)
 	if err != nil {
@@ -101,6 +101,7 @@ func ticksAt(location plan.Location, commits []*revisions.Revision) (map[tickKey
 	return counts, nil
 }
 
+// proofSince returns the plan's progress, and its ticks other than those counted in older. It decrements older.
 func proofSince(s *history.Snapshot, older map[tickKey]int) proofpage.Plan {
 	moved := proofpage.Plan{Name: s.Name}
 	for _, task := range s.Plan.Tasks {

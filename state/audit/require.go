@@ -23,13 +23,14 @@ type WeakTick struct {
 	key tickKey
 }
 
-// tickKey tells a tick from others wherever it stands: by its log, or with none by its task's text.
+// tickKey identifies a tick across renumbering and archiving: by the name of its log, or by the task's digest if it has
+// no log.
 type tickKey struct {
 	mark  string
 	proof reply.Proof
 }
 
-// requiredLabel reads a label as it was typed.
+// requiredLabel parses the value of --require, ignoring case and surrounding space.
 func requiredLabel(typed reply.Proof) (reply.Proof, error) {
 	label := reply.Proof(strings.ToLower(strings.TrimSpace(string(typed))))
 	if typed == "" || slices.Contains(reply.Proofs(), label) {
@@ -104,7 +105,7 @@ func (a *auditRun) weakIn(location plan.Location, files revisions.Tree) ([]WeakT
 	return weak, nil
 }
 
-// weakRefusal is nil when every tick of the range has the required label, or a better one.
+// weakRefusal returns the failure for ticks below the required label, or nil if there are none.
 func (a *auditRun) weakRefusal() *fault.Error {
 	if len(a.Weak) == 0 {
 		return nil

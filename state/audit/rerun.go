@@ -25,26 +25,26 @@ import (
 )
 
 const (
-	// rerunID stands for the audit where a task's ID would.
+	// rerunID takes the place of a task ID in the paths of the audit's output.
 	rerunID plan.ID = "_audit"
 	// rerunLock keeps one audit from clearing the output of another.
 	rerunLock repo.LockName = "audit"
 )
 
-// dueChecks is what one plan has to be run again.
+// dueChecks is the checks to rerun for one plan.
 type dueChecks struct {
 	plan     string
 	settings config.Settings
 	checks   []dueCheck
 }
 
-// dueCheck is a command to run again, and the task that brought it, if one did.
+// dueCheck is a command to rerun. task is set if it is that task's Verify command.
 type dueCheck struct {
 	evidence.Check
 	task plan.ID
 }
 
-// rerunNames returns the checks of notch.toml that are run again, but for format. That comes after the tasks' own.
+// rerunNames returns the checks of notch.toml to rerun, in order. It omits format, which runs last.
 func rerunNames(settings config.Settings) []evidence.CheckName {
 	first := []evidence.CheckName{evidence.CheckSetup, evidence.CheckLint, evidence.CheckTest, evidence.CheckBuild}
 	return slices.Concat(first, settings.Checks.OwnNames(), []evidence.CheckName{evidence.CheckIntegration})
@@ -117,8 +117,8 @@ func (a *auditRun) rerunPlan(ctx context.Context, s *store.Snapshot, checks []du
 	return nil
 }
 
-// dueChecks returns the commands of notch.toml, and those of the tasks that landed in the range. Plans that are set up
-// alike run a command once.
+// dueChecks returns the commands of notch.toml, and those of the tasks that landed in the range. A command that several
+// plans share runs once for each distinct setup command.
 func (a *auditRun) dueChecks() ([]dueChecks, error) {
 	if a.config == nil {
 		return nil, fault.BadInput(errcode.NotInitialized,
@@ -162,7 +162,7 @@ func (a *auditRun) dueChecks() ([]dueChecks, error) {
 	return all, nil
 }
 
-// dueIn returns what one plan asks for, less what is skipped.
+// dueIn returns the checks to rerun for one plan, without those that --skip names.
 func (a *auditRun) dueIn(location plan.Location) (dueChecks, error) {
 	due := dueChecks{plan: location.Name, settings: a.config.For(location.Name)}
 	own, err := a.ownCommands(location)
@@ -210,8 +210,8 @@ func (a *auditRun) ownCommands(location plan.Location) ([]dueCheck, error) {
 	return own, nil
 }
 
-// readConfigBefore reads the notch.toml with which the range begins. One that cannot be read has no checks.
-// It also finds the plans that the range has changed out of the audit's sight.
+// readConfigBefore reads notch.toml as it was at the start of the range; an unreadable one counts as absent. Under
+// --base-checks it also finds the plans that the range both changes and removes from `plans`.
 func (a *auditRun) readConfigBefore(ctx context.Context) error {
 	starts, err := a.rangeStarts(ctx)
 	if err != nil || len(starts) == 0 {
@@ -232,7 +232,7 @@ func (a *auditRun) readConfigBefore(ctx context.Context) error {
 	return err
 }
 
-// checksBefore returns a plan's checks as they were before the range, where those are to run too.
+// checksBefore returns a plan's checks as they were before the range, or nothing without --base-checks.
 func (a *auditRun) checksBefore(planName string) []dueCheck {
 	if !a.request.BaseChecks || a.before == nil {
 		return nil
@@ -250,7 +250,7 @@ func configured(settings config.Settings, names ...evidence.CheckName) []dueChec
 	return checks
 }
 
-// noteChangedChecks says so when the range is judged by checks that it has itself changed.
+// noteChangedChecks adds a note for each check that the range changes or removes.
 func (a *auditRun) noteChangedChecks() {
 	for _, c := range a.changedChecks() {
 		a.Notes = append(a.Notes, fmt.Sprintf("The range changes check %s, from %q to %q.", c.Name, c.Was, c.Now))
@@ -277,7 +277,7 @@ func (a *auditRun) changedChecks() []proofpage.ChangedCheck {
 	return all
 }
 
-// requireSkippable refuses to skip the tests, or a check that there is not.
+// requireSkippable refuses a --skip that names the tests or an unknown check.
 func (a *auditRun) requireSkippable(plans []plan.Location) error {
 	skippable := []evidence.CheckName{
 		evidence.CheckSetup, evidence.CheckLint, evidence.CheckBuild, evidence.CheckIntegration, evidence.CheckTask,

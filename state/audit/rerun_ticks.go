@@ -23,7 +23,8 @@ type Unwitnessed struct {
 	Witnesses []string     `json:"witnesses"`
 }
 
-// listUnwitnessed fails nothing: a later task may have had every reason to replace those tests.
+// listUnwitnessed lists the ticks whose witnesses are all gone. That does not fail the audit, since a later task may
+// have replaced those tests for good reason.
 func (a *auditRun) listUnwitnessed() error {
 	ran := a.rerunning.Ran()
 	for _, location := range a.plans {
@@ -53,7 +54,8 @@ func (a *auditRun) listUnwitnessed() error {
 	return nil
 }
 
-// allGone goes by the run where that must have held the witnesses, and otherwise by their files.
+// allGone reports whether no witness test exists any more. If the rerun would have included them all, it goes by which
+// tests ran. Otherwise a test counts as present while its file exists.
 func (a *auditRun) allGone(witnesses []evidence.Witness, ran func(string) bool) bool {
 	tests := slices.DeleteFunc(slices.Clone(witnesses), func(w evidence.Witness) bool { return w.Command })
 	runCoversThem := ran != nil && len(tests) == len(witnesses) && len(a.request.Skip) == 0
@@ -68,7 +70,7 @@ func (a *auditRun) allGone(witnesses []evidence.Witness, ran func(string) bool) 
 	return len(tests) > 0 && !slices.ContainsFunc(tests, exists)
 }
 
-// owedRefusal is for owed tests that did not fail only because nothing ran them.
+// owedRefusal fails the audit if tests that were landed failing did not run, and so were not seen to pass.
 func (a *auditRun) owedRefusal() *fault.Error {
 	if a.rerunning == nil || a.rerunning.Unpaid().IsZero() {
 		return nil

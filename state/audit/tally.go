@@ -36,7 +36,7 @@ type AuditedPlan struct {
 	Tasks []Tick `json:"tasks"`
 }
 
-// Tick is a ticked task, and what stands behind it.
+// Tick is a ticked task and its proof.
 type Tick struct {
 	ID      reply.TaskID   `json:"id"`
 	Title   string         `json:"title"`
@@ -59,7 +59,7 @@ func (t *TickCounts) add(tick Tick) {
 	}
 }
 
-// tickOf weighs a tick as `status` does.
+// tickOf gives a tick the same label that `status` would.
 func tickOf(s *history.Snapshot, task *plan.Task) Tick {
 	tick := Tick{ID: reply.TaskID(task.ID), Title: task.Title, Line: task.Line, Proof: reply.ProofUnproven}
 	state := s.State(task)
@@ -75,7 +75,7 @@ func tickOf(s *history.Snapshot, task *plan.Task) Tick {
 	return tick
 }
 
-// countWorkingFiles adds the plans as they are on disk, where no commit has a notch.toml to go by.
+// countWorkingFiles counts the ticks of the plans on disk. It is used when no commit has a notch.toml.
 func (a *AuditResult) countWorkingFiles(ctx context.Context, r *repo.Repo) error {
 	choices, err := lookup.Choices(r)
 	if r.InGit && !r.HasConfig && r.Options.Plan == "" {
@@ -99,7 +99,8 @@ func (a *AuditResult) countWorkingFiles(ctx context.Context, r *repo.Repo) error
 	return nil
 }
 
-// detectedChoices returns the plans that `init` would find, those of subfolders too. With none it returns that error.
+// detectedChoices returns the plans that `init` would find, including those in subfolders. If there are none, it
+// returns the error none.
 func detectedChoices(ctx context.Context, r *repo.Repo, none error) ([]store.Choice, error) {
 	patterns, err := lookup.DetectPlans(ctx, r)
 	if err != nil {
@@ -116,7 +117,7 @@ func detectedChoices(ctx context.Context, r *repo.Repo, none error) ([]store.Cho
 	return choices, err
 }
 
-// count adds a plan, whose logs lie in that folder of files.
+// count adds a plan's ticks to the result. The plan's logs are in the given folder of files.
 func (a *AuditResult) count(s *history.Snapshot, files fs.FS, folder string) (err error) {
 	location := s.Location
 	if s.Unreadable != nil {

@@ -76,7 +76,7 @@ func unprovenTicks(ctx context.Context, tx *store.Transaction) ([]flow.Adoption,
 	return ticks, nil
 }
 
-// adopt spreads the ticks over events, so that no plan is too large for a record.
+// adopt records the ticks in batches, so that a large plan does not exceed the size limit of one record.
 func adopt(tx *store.Transaction, ticks []flow.Adoption, reason string) error {
 	const ticksPerEvent = 5000
 	for batch := range slices.Chunk(ticks, ticksPerEvent) {

@@ -22,7 +22,7 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// ApproveResult lists the documents that stand approved.
+// ApproveResult lists the approved documents.
 type ApproveResult struct {
 	reply.Reply
 	Documents []Document `json:"documents"`
@@ -88,7 +88,8 @@ func commitApproval(ctx context.Context, tx *store.Transaction) error {
 	return tx.CommitAs(ctx, "approve %s", tx.Snapshot.Name)
 }
 
-// recordApproval records what is new. While tasks are in flight, that may only be tasks that `add` wrote.
+// recordApproval records an approval, unless nothing has changed since the last. While tasks are in flight, it accepts
+// no change to the documents except tasks that `add` wrote.
 func recordApproval(ctx context.Context, tx *store.Transaction) error {
 	s := tx.Snapshot
 	if standing := s.PlanState.Approval; standing != nil {
@@ -115,7 +116,7 @@ func recordApproval(ctx context.Context, tx *store.Transaction) error {
 	return tx.RecordPlan(flow.Event{Kind: flow.Approved, Approval: approval})
 }
 
-// requireVerdictsHold refuses an approval of documents other than those that their gatekeeper saw.
+// requireVerdictsHold refuses the approval if a document has changed since a gatekeeper task reviewed it.
 func requireVerdictsHold(ctx context.Context, tx *store.Transaction) error {
 	for _, keeper := range policy.Gatekeepers(tx.Snapshot) {
 		edited, err := editedSinceVerdict(ctx, tx, keeper)
@@ -132,8 +133,8 @@ func requireVerdictsHold(ctx context.Context, tx *store.Transaction) error {
 	return nil
 }
 
-// editedSinceVerdict returns the documents that the task judged and that have changed since.
-// Where git cannot say which, because it ignores them or has lost the commit, it returns them all.
+// editedSinceVerdict returns the documents that the task reviewed and that have changed since. If git cannot tell which
+// changed, because it ignores them or lacks the commit, the result is one entry that names them all.
 func editedSinceVerdict(ctx context.Context, tx *store.Transaction, keeper *plan.Task) ([]string, error) {
 	s := tx.Snapshot
 	verdict, err := s.TaskState(keeper.ID)
@@ -166,6 +167,7 @@ func digestAtVerdict(s *store.Snapshot, keeper *plan.Task) (string, error) {
 	return "", nil
 }
 
+// editedInGit returns the reviewed documents that git shows as changed since the verdict.
 func editedInGit(ctx context.Context, tx *store.Transaction, keeper *plan.Task, verdict flow.Task) ([]string, error) {
 	s := tx.Snapshot
 	// Another clone has the commit, but not the snapshot.

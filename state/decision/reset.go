@@ -91,7 +91,7 @@ func resetTask(ctx context.Context, tx *store.Transaction, id plan.ID, reason st
 	return tx.ClearBox(task)
 }
 
-// leftByKilledReset returns the tasks whose boxes a killed reset has left to clear.
+// leftByKilledReset returns the tasks that a killed reset released without clearing their boxes.
 func leftByKilledReset(s *store.Snapshot) []plan.ID {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Replayed)), func(id plan.ID) bool {
 		task := s.Plan.Task(id)

@@ -70,7 +70,7 @@ func (request ResolveRequest) resume(
 		}
 		e.Text = &flow.Wording{Digest: answered.Task(task.ID).Digest()}
 	}
-	// An answer that is on record already is that of a command that was killed, or retried.
+	// If the answer is already recorded, this is a retry of a command that was killed or repeated.
 	if state.Last.Kind != e.Kind || state.Last.Reason != e.Reason || state.Last.Revise != e.Revise {
 		if err := tx.Record(task.ID, e); err != nil {
 			return err
@@ -85,8 +85,8 @@ func (request ResolveRequest) resume(
 	return addAnswerToPrompt(tx, task, request.Reason)
 }
 
-// addAnswerToPrompt writes a person's answer into the task's prompt. The edit is
-// notch's own, so the approval follows it, and it alone.
+// addAnswerToPrompt writes a person's answer into the task's prompt. It renews the plan's approval to cover that edit,
+// and refuses if the plan has other unapproved changes.
 func addAnswerToPrompt(tx *store.Transaction, task *plan.Task, answer string) error {
 	s := tx.Snapshot
 	approval := s.PlanState.Approval

@@ -27,8 +27,8 @@ type WaiveRequest struct {
 	Reason string
 }
 
-// Waive records a person's excuse of a stage, a check or "config". It holds
-// until the task lands, and is shown with the tick for good.
+// Waive records that a person excuses a stage, a check or "config". The waiver applies until the task lands, and is
+// always shown with the tick.
 func Waive(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Transition, error) {
 	return lookup.OnPlan(r, func(s *store.Snapshot) (*reply.Transition, error) {
 		if request.Gate == "" || strings.TrimSpace(request.Reason) == "" {

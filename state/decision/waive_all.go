@@ -19,8 +19,8 @@ import (
 	"github.com/notch/notch/state/internal/transition"
 )
 
-// WaiveAll records a person's excuse of one check for every task of the plan whose base fails it too. So it lapses by
-// itself once the check is mended. Each task that needs it lands as waived.
+// WaiveAll excuses one check for every task of the plan whose base also fails it, so the waiver stops applying once the
+// check is fixed. A task that relies on it lands as waived.
 func WaiveAll(ctx context.Context, r *repo.Repo, request WaiveRequest) (*reply.Reply, error) {
 	return lookup.OnPlan(r, func(s *store.Snapshot) (*reply.Reply, error) {
 		gate, err := checkGate(s, request)

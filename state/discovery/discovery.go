@@ -49,7 +49,7 @@ func (d Discovery) record() board.Record { return board.Parse(d.Line, d.raw) }
 // JSON returns the record as it was written, on one line.
 func (d Discovery) JSON() string { return d.raw }
 
-// MarshalJSON returns the same.
+// MarshalJSON returns the record as it was written.
 func (d Discovery) MarshalJSON() ([]byte, error) { return []byte(d.raw), nil }
 
 // Time returns when the record says that it was written, if it does.

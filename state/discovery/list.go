@@ -29,8 +29,8 @@ type DiscoveriesRequest struct {
 type DiscoveriesResult struct {
 	reply.Reply
 	File string `json:"file"`
-	// Total counts all the board's records.
-	// Replaced counts those that passed the filters, and were left out for a later one.
+	// Total counts all the board's records. Replaced counts those that passed the filters but were omitted because a
+	// later record replaces them.
 	Total    int `json:"total"`
 	Replaced int `json:"replaced"`
 	// Diagnostics name the lines that hold no record, or that are not UTF-8.
@@ -89,8 +89,8 @@ func (request DiscoveriesRequest) names(record board.Record) bool {
 		(len(request.Workers) == 0 || slices.ContainsFunc(request.Workers, record.By))
 }
 
-// hintAtTypes points out near misses of known types: those that were asked for, and those on the board that the
-// filter would pass over.
+// hintAtTypes notes likely misspellings of known types, both in the request and in records that the filter would miss
+// because of them.
 func hintAtTypes(s *store.Snapshot, asked []string, records []board.Record) {
 	const mostHints = 10
 	seen := map[board.Type]bool{}
@@ -133,6 +133,7 @@ func periodOf(since, until string) (p period, err error) {
 	return p, err
 }
 
+// holds reports whether the record falls in the period. It counts the records that it rejects for having no time.
 func (p *period) holds(record board.Record) bool {
 	if p.from.IsZero() && p.to.IsZero() {
 		return true

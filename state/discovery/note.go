@@ -26,8 +26,7 @@ type NoteRequest struct {
 	// Data is a JSON object. Text stands in for {"summary": Text}. Give one of them.
 	Data []byte
 	Text string
-	// Worker is whom the record names.
-	// Empty means the actor that was given, or else the task at hand, or else git's user name.
+	// Worker is the record's author. It defaults to the given actor, then the current task, then git's user name.
 	Worker string
 }
 
@@ -119,7 +118,7 @@ func requireBoard(ctx context.Context, s *store.Snapshot) error {
 	if repo.OutsideHome(s.File) {
 		return s.RequireEditable(ctx)
 	}
-	// Where git has taken the board away, a note would begin a new one in its place.
+	// If the board is tracked but not checked out, writing a note would start a new board in its place.
 	if err := s.RequireCheckedOut(ctx, s.Discoveries()); err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// examineCache looks for a cache folder that cannot hold check trees. The trees themselves are never a problem, but
-// clearing them is the cure for any that has gone bad.
+// examineCache reports a cache folder that cannot be used. Under --fix it also clears the cache, which repairs any
+// check tree that has gone bad.
 func (e *examination) examineCache() {
 	if e.repo.HasConfig {
 		if _, err := checktree.Folder(e.repo); err != nil {
@@ -27,8 +27,8 @@ func (e *examination) examineCache() {
 	}
 }
 
-// ClearCache deletes what the user's cache holds for the repository, but for what is in use, and says so.
-// The spare install goes too.
+// ClearCache deletes the repository's cached check trees that are not in use, and its spare install. The notes say what
+// it deleted.
 func ClearCache(r *repo.Repo) (notes []string, err error) {
 	removed, err := checktree.Clear(r)
 	runner.ClearSlots(r)

@@ -26,7 +26,8 @@ type DoctorRequest struct {
 	Checks bool
 	// Idle is how long a claim may show no sign of work. Zero names every claim.
 	Idle time.Duration
-	// Hooks examines the git hooks, which lie above this package, and makes their repairs under Fix. It may be nil.
+	// Hooks examines the git hooks, and repairs them under Fix. It is passed in because package hooks imports this one.
+	// It may be nil.
 	Hooks func() ([]Problem, error)
 }
 
@@ -70,15 +71,15 @@ type examination struct {
 	unproven int
 }
 
-// Examine examines git, notch.toml, the checks, the hooks, the plans and the worktrees. Unasked, it runs no
-// command of the repository's. Whatever it cannot read is a problem, so it goes on to the rest.
+// Examine checks git, notch.toml, the checks, the hooks, the plans and the worktrees. It runs the repository's commands
+// only if request.Checks is set. Anything that it cannot read is reported as a problem, and it carries on.
 func Examine(ctx context.Context, r *repo.Repo, request DoctorRequest) (*DoctorResult, error) {
 	if request.Idle < 0 {
 		refusal := fault.BadInput(errcode.Usage, "--idle is a length of time, such as 90m or 48h")
 		return nil, reply.Explain(refusal.WithFix("notch doctor --help"))
 	}
 	if r.Options.Plan != "" && r.ConfigErr == nil {
-		// A plan that is misnamed is the caller's mistake, and no problem.
+		// A wrong --plan is a usage error, not a problem with the installation.
 		if _, err := lookup.Choices(r); err != nil {
 			return nil, reply.Explain(err)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/notch/notch/internal/shell"
 )
 
-// examineKept says what notch has set aside. That may be the only copy, so it is no problem, and has no repair.
+// examineKept notes the files that notch has set aside. They may be the only copies, so --fix never deletes them.
 func (e *examination) examineKept() {
 	kept := e.repo.Private("kept")
 	var names []string

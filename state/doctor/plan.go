@@ -21,7 +21,7 @@ import (
 type planExamination struct {
 	*examination
 	snapshot *store.Snapshot
-	// named holds the lines of the plan that have a problem.
+	// named holds the plan's lines for which a problem has been reported.
 	named map[int]bool
 	// lostTask is true once a task in flight has been named as missing from the plan.
 	lostTask bool
@@ -53,7 +53,7 @@ func (e *examination) examinePlans(ctx context.Context) []*store.Snapshot {
 	return snapshots
 }
 
-// addOwn adds a problem as this plan's.
+// addOwn adds a problem, attributed to this plan.
 func (p *planExamination) addOwn(problem Problem) {
 	problem.Plan = p.snapshot.Name
 	p.add(problem)
@@ -71,7 +71,7 @@ func (p *planExamination) examineText() {
 	p.addOwn(errorProblem(errcode.PlanError, message, s.Runnable("notch lint")))
 }
 
-// examineJournals replays every journal, where other commands trust the marks. A [-] without one is legal.
+// examineJournals replays every journal, whereas other commands trust the marks. A [-] with no journal is allowed.
 func (p *planExamination) examineJournals(ctx context.Context) {
 	s := p.snapshot
 	written, err := s.Dialect().Parse(s.OnDisk)

@@ -14,7 +14,7 @@ import (
 	"github.com/notch/notch/state/setup"
 )
 
-// requireGit fails unless there is a repository, and a git that can be asked about it. It records both.
+// requireGit records git's version and HEAD. It fails if git is missing or cannot read the repository.
 func (e *examination) requireGit(ctx context.Context) (err error) {
 	r := e.repo
 	e.Git, err = r.GitVersion(ctx)

@@ -30,7 +30,7 @@ type taskExamination struct {
 	state flow.Task
 }
 
-// own makes a problem this task's. Its message then opens with the task's line.
+// own attributes a problem to this task, and prefixes its message with the task's file and line.
 func (t *taskExamination) own(problem Problem) Problem {
 	s := t.snapshot
 	t.named[t.task.Line] = true
@@ -105,7 +105,7 @@ func (t *taskExamination) restoreLogFix(ctx context.Context) string {
 	return "git log --diff-filter=D -- " + shell.TopPathspec(log)
 }
 
-// examineTree looks at where a task in flight is worked on, and at whether anybody still does.
+// examineTree checks the worktree of a task in flight, and whether anybody is still working on it.
 func (t *taskExamination) examineTree(ctx context.Context) {
 	s, id := t.snapshot, t.task.ID
 	if err := s.RequireHome(ctx, t.state, t.head); err != nil {

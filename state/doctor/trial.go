@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// trialID stands for the trial where a task's ID would.
+	// trialID takes the place of a task ID in the paths of the trial's output.
 	trialID plan.ID = "_doctor"
 	// trialLock keeps one trial from clearing the output of another.
 	trialLock repo.LockName = "doctor-checks"
@@ -100,7 +100,8 @@ func (e *examination) try(ctx context.Context, s *store.Snapshot, commit git.OID
 	return nil
 }
 
-// judge tells a command that does not work from one that works and finds faults, which tasks pass over.
+// judge records a check's result. A command that does not work is an error. One that works and finds faults is only a
+// warning, since tasks are not blamed for failures that their base has.
 func (e *examination) judge(result runner.Result) {
 	c := result.Report
 	e.Checks = append(e.Checks, c)

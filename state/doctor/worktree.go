@@ -72,7 +72,8 @@ func (e *examination) addOrphan(ctx context.Context, tree worktrees.Worktree, me
 	})
 }
 
-// examineTaskTree needs no more of the plan than its journals, since it may have been archived or deleted.
+// examineTaskTree checks one task's worktree. It reads only the journals, since the plan may have been archived or
+// deleted.
 func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bound repo.Binding) {
 	s := store.Unread(e.repo, store.Choice{Location: plan.Locate(bound.Plan)})
 	s.Local.Reread()
@@ -92,13 +93,14 @@ func (e *examination) examineTaskTree(ctx context.Context, tree git.Checkout, bo
 	localState.Home = e.repo.Home.Root
 	localState.Worktree = tree.Root
 	s.Local.Tasks[bound.Task] = localState
-	// Only a worktree from before bindings held the branch, of a plan that is gone, needs the usual name.
+	// Older bindings do not record the branch. If the plan is gone too, assume the default name.
 	branch := cmp.Or(state.Claim.Branch, bound.Branch, "impl/"+git.RefName(s.Name)+"/"+string(bound.Task))
-	// As a task that has not landed, so that ignored files count as work.
+	// Treat the task as not landed, so that ignored files count as unsaved work.
 	e.examineIdleTree(ctx, s, tree, flow.Task{ID: string(bound.Task), Claim: flow.Claim{Branch: branch}})
 }
 
-// examineIdleTree adds the worktree of a task that is not in flight. Only one that holds no work is removed.
+// examineIdleTree reports the worktree of a task that is not in flight. --fix removes it only if it has no unsaved
+// work.
 func (e *examination) examineIdleTree(ctx context.Context, s *store.Snapshot, tree git.Checkout, idle flow.Task) {
 	work, err := describeUnsavedWork(ctx, s, tree, idle)
 	if err != nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/notch/notch/state/internal/submission"
 )
 
-// Command is the command that takes a task on.
+// Command is the command that advances a task.
 type Command string
 
 // The commands. CommandNone is that of a task which is done, blocked, waiting for a person or not in flight.
@@ -33,25 +33,25 @@ const (
 	CommandDone           = Command(workflow.Land)
 )
 
-// Assignment is what a task waits for, and which agent works before that move.
+// Assignment says which command a task is waiting for, and which agent must work before that command is run.
 type Assignment struct {
 	reply.Reply
 	Task    reply.Task
 	Command Command
-	// NeedsNoAgent is true of a move that the run makes alone.
-	// Role and Stage are then those of the agent who mends what it refuses.
+	// NeedsNoAgent is true if the run can issue the command by itself. Role and Stage then describe the agent that is
+	// called if the command is refused.
 	NeedsNoAgent bool
 	Role         string
 	Stage        reply.Stage
-	// Actor is the role, unless that has implemented what it must now judge.
+	// Actor is the name that the agent acts under: its role, or another name if that role wrote the code under review.
 	Actor string
-	// Experts gives each seat of a panel its own actor. Clerk is that of a commit which needs no agent.
+	// Experts maps each expert of a review panel to its actor. Clerk is the actor of a commit that needs no agent.
 	Experts map[string]string
 	Clerk   string
-	// Sealed is true where the code must be as its checks saw it; Judges, where a verdict is due;
-	// Edits, where the agent may change files.
+	// Sealed is true if the code must stay as its checks saw it. Judges is true if the agent must give a verdict. Edits
+	// is true if it may change files.
 	Sealed, Judges, Edits bool
-	// Question is what a task that has been released still needs a person for.
+	// Question is what a person must still answer about a task that has been released.
 	Question string
 	Dir      string
 	// Checks holds the commands that the agent may want to run.

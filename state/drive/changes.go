@@ -59,14 +59,16 @@ func stampOf(head git.OID, changes hash.Hash) string {
 	return fmt.Sprintf("%s %x", head, changes.Sum(nil))
 }
 
-// design is what says in home what the tasks are and how they are judged, as the run last accepted it.
+// design tracks the files in home that define the tasks and their checks, as the run last accepted them.
 type design struct {
 	mutex sync.Mutex
-	// parts holds, for each file, a digest of each part that must stay: the tasks of the plan, and all of another file.
+	// parts maps each file to sorted digests that must not disappear: one for each task of the plan, and one for the
+	// whole of any other file.
 	parts map[string][]string
 }
 
-// designOf leaves the documents out where tasks are worked on in home, since a change to them is then a task's work.
+// designOf returns the current design.parts. Without worktrees it covers only the plan, since a change to another file
+// in home is then a task's work.
 func designOf(s *store.Snapshot) map[string][]string {
 	parts := map[string][]string{s.File: nil}
 	for _, task := range s.Plan.Tasks {
@@ -90,7 +92,7 @@ func designOf(s *store.Snapshot) map[string][]string {
 	return parts
 }
 
-// lost returns the files that have lost a part. A task that is added takes nothing away.
+// lost returns the files in which a part has changed or disappeared. Adding a task does not count.
 func (d *design) lost(now map[string][]string) []string {
 	var names []string
 	for name, parts := range d.parts {
@@ -106,14 +108,14 @@ func (d *design) lost(now map[string][]string) []string {
 	return names
 }
 
-// EditedDesignResult holds slash paths of home.
+// EditedDesignResult lists files as slash-separated paths relative to home.
 type EditedDesignResult struct {
 	reply.Reply
 	Files []string
 }
 
-// EditedDesign returns those of the plan, its documents and notch.toml that have been edited in home during the run.
-// A change that was committed is somebody's on record, and is accepted.
+// EditedDesign returns which of the plan, its documents and notch.toml have uncommitted edits made in home during the
+// run. Committed changes are accepted, since history shows who made them.
 func (s *Session) EditedDesign(ctx context.Context) (*EditedDesignResult, error) {
 	s.design.mutex.Lock()
 	defer s.design.mutex.Unlock()
@@ -161,7 +163,7 @@ func (s *Session) WriteIDs(ctx context.Context) (*reply.Reply, error) {
 	})
 }
 
-// AcceptDesign takes the plan as it stands, as after a planner's work.
+// AcceptDesign accepts the current plan and documents as the baseline for EditedDesign, as after a planner's work.
 func (s *Session) AcceptDesign() {
 	s.design.mutex.Lock()
 	defer s.design.mutex.Unlock()

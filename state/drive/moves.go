@@ -53,15 +53,15 @@ func (s *Session) Escalate(ctx context.Context, id reply.TaskID, reason string) 
 	})
 }
 
-// withoutLocalPaths is for text that is committed: this machine's folders mean nothing in another clone.
+// withoutLocalPaths makes the paths in a text relative to home, since the text is committed and read in other clones.
 func withoutLocalPaths(text string, home git.Checkout) string {
 	const separator = string(filepath.Separator)
 	gitDir, _ := disk.Within(home.Root, home.CommonDir)
 	return strings.NewReplacer(home.CommonDir+separator, gitDir+"/", home.Root+separator, "").Replace(text)
 }
 
-// Settle goes on with the rebase that waits in a task's worktree, once an agent has settled its conflicts.
-// An agent's sandbox may not let it do so itself.
+// Settle continues the stopped rebase in a task's worktree, once an agent has resolved its conflicts. The agent's
+// sandbox may not allow it to do that itself.
 func (s *Session) Settle(ctx context.Context, id reply.TaskID) (*reply.Transition, error) {
 	return onSession(s, func(snapshot *store.Snapshot) (*reply.Transition, error) {
 		task, _, err := snapshot.Find(id)

@@ -21,7 +21,7 @@ import (
 	"github.com/notch/notch/state/internal/store/lookup"
 )
 
-// NoticeEvent says what a Notice tells.
+// NoticeEvent is the kind of a Notice.
 type NoticeEvent string
 
 // The events.
@@ -35,7 +35,7 @@ const (
 type Notice struct {
 	Event NoticeEvent `json:"event"`
 	Plan  string      `json:"plan"`
-	// Message says it all in a sentence, for a command that only passes a text on.
+	// Message is the whole notice as one sentence, for a command that only forwards text.
 	Message string       `json:"message"`
 	Task    reply.TaskID `json:"task,omitempty"`
 	Reason  string       `json:"reason,omitempty"`
@@ -57,7 +57,7 @@ func Question(plan string, id reply.TaskID, reason, fix string) Notice {
 	}
 }
 
-// notifyTime bounds the command, so that one which hangs holds nothing up.
+// notifyTime limits the notify command, so that one that hangs does not stall the run.
 const notifyTime = 10 * time.Second
 
 // Notifier runs the notify command of notch.toml, in home.
@@ -118,7 +118,7 @@ func UnsentNotices(r *repo.Repo) (*NoticesResult, error) {
 	})
 }
 
-// UnsentNotices is the function of that name, for the session's plan.
+// UnsentNotices calls the package's UnsentNotices on the session's plan.
 func (s *Session) UnsentNotices() (*NoticesResult, error) {
 	r, err := repo.Open(s.Options)
 	if err != nil {
@@ -127,7 +127,8 @@ func (s *Session) UnsentNotices() (*NoticesResult, error) {
 	return UnsentNotices(r)
 }
 
-// markSent fails if the note is there already. It goes with the task's output when the task lands.
+// markSent creates a marker for the question, and fails if it exists. The marker is deleted with the task's output when
+// the task lands.
 func markSent(dir string, asked time.Time) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err

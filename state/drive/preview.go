@@ -20,8 +20,8 @@ type PreviewResult struct {
 	Roles []Assignment
 }
 
-// Preview returns what each role would be given at its first stage of the task. It changes nothing.
-// Without a task, that is what any task would give.
+// Preview returns the assignment that each role would get at its first stage of the task. It changes nothing. If there
+// is no such task, it uses a placeholder.
 func (s *Session) Preview(id reply.TaskID) (*PreviewResult, error) {
 	return onSession(s, func(snapshot *store.Snapshot) (*PreviewResult, error) {
 		task := cmp.Or(snapshot.Plan.Task(plan.ID(id)), &plan.Task{ID: "TASK"})

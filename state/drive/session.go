@@ -1,5 +1,5 @@
-// Package drive owns what `notch run` needs of a plan beyond the ordinary commands: its hold on the plan,
-// what each task waits for, and the moves that only a run makes.
+// Package drive owns what `notch run` needs beyond the ordinary commands: its lock on the plan, what each task is
+// waiting for, and the transitions that only a run makes.
 package drive
 
 import (
@@ -18,15 +18,15 @@ import (
 	"github.com/notch/notch/state/internal/store/lookup"
 )
 
-// Session is the hold of one `notch run` on a plan, and what it needs to start agents. It is safe for concurrent use.
+// Session is one `notch run`: its lock on a plan, and what it needs to start agents. It is safe for concurrent use.
 type Session struct {
 	reply.Reply
-	// Options name this plan from home, whatever else opens or closes meanwhile.
+	// Options select this plan from home, even if other plans are opened or completed during the run.
 	Options repo.Options
-	// Folder is the absolute path of the plan's.
+	// Folder is the absolute path of the plan's folder.
 	Folder   string
 	Workflow string
-	// Roles holds those that agents play in the workflow. One that depends on the task has {role} or {domain}.
+	// Roles lists the workflow's agent roles. A role that depends on the task contains {role} or {domain}.
 	Roles []string
 	// Agents is notch.toml's command for each role, and for "default".
 	Agents map[string]string
@@ -37,7 +37,7 @@ type Session struct {
 	SideBySide bool
 	// Shared is true where other clones work on the plan too.
 	Shared bool
-	// Env is this process's environment, less git's own variables. Private is a folder that no commit can take.
+	// Env is this process's environment without git's own variables. Private is a folder under the git directory.
 	Env     []string
 	Private string
 
@@ -49,7 +49,7 @@ type Session struct {
 	unlock   func()
 }
 
-// Begin takes the plan for one run, until End. A second on this machine is refused.
+// Begin locks the plan until End is called. A second run of the plan on this machine is refused.
 func Begin(ctx context.Context, r *repo.Repo) (*Session, error) {
 	return lookup.OnPlan(r, func(snapshot *store.Snapshot) (*Session, error) {
 		actor, err := r.Actor(ctx)
@@ -122,10 +122,10 @@ func (s *Session) ArchivedAs() string {
 	return ""
 }
 
-// End lets the plan go.
+// End releases the plan's lock.
 func (s *Session) End() { s.unlock() }
 
-// onSession runs a command on the plan as it stands now, with notes of its own.
+// onSession runs a command on a fresh snapshot of the plan, so that concurrent commands share no notes.
 func onSession[R reply.Result](s *Session, command func(*store.Snapshot) (R, error)) (R, error) {
 	r, err := repo.Open(s.Options)
 	if err != nil {

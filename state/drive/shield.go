@@ -8,9 +8,9 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// Shielded runs an agent's call, and leaves home's git hooks and config as they were, however that ends.
-// Every worktree shares them, so an install script in a task's tree would otherwise point them into that tree.
-// The notes say what was put back, also where there is an error.
+// Shielded runs an agent's call, and afterwards restores home's git hooks and config, even if the call fails. All
+// worktrees share them, so an install script in a task's tree could otherwise point them into that tree. The notes say
+// what was restored, and are returned with an error too.
 func (s *Session) Shielded(ctx context.Context, call func() error) (notes []string, err error) {
 	raised, err := s.repo.Shield().Raise(ctx)
 	if err != nil {

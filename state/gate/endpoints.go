@@ -32,7 +32,8 @@ func withEndpoints(s *store.Snapshot) (config.Settings, error) {
 	return settings, nil
 }
 
-// statusesOf returns what a request with no credentials may give. A made-up parameter may also be turned down.
+// statusesOf returns the HTTP statuses that are acceptable for a request without credentials. A path with a made-up
+// parameter may also be rejected as invalid.
 func statusesOf(e endpoint.Endpoint) []int {
 	statuses := []int{http.StatusOK, http.StatusNotFound}
 	switch e.Access {

@@ -35,7 +35,7 @@ type GateRequest struct {
 	Review submission.Input
 }
 
-// GateResult is a final gate whose steps stand passed.
+// GateResult is the outcome of a final gate whose steps have passed or been accepted.
 type GateResult struct {
 	reply.Reply
 	// Verdict is PASS, or PARTIAL for a gate that a person accepted. After a final review it is that review's.
@@ -43,7 +43,7 @@ type GateResult struct {
 	Steps   []reply.GateStep `json:"steps"`
 	// Record is the report's file.
 	Record string `json:"record"`
-	// Complete is false while the final review is owed, or has opened tasks again.
+	// Complete is false while the final review is still due, or has reopened tasks.
 	Complete bool            `json:"complete"`
 	Findings []reply.Finding `json:"findings,omitempty"`
 	Summary  *PlanSummary    `json:"summary,omitempty"`
@@ -75,7 +75,7 @@ func Run(ctx context.Context, r *repo.Repo, request GateRequest) (*GateResult, e
 	})
 }
 
-// runSteps runs the steps or accepts them, and fails unless they then stand passed.
+// runSteps runs the steps, or records their acceptance, and fails unless they then count as passed.
 func runSteps(ctx context.Context, s *store.Snapshot, request GateRequest) (*store.Snapshot, error) {
 	e := flow.Event{Kind: flow.Waived, Reason: request.Reason}
 	run := &gateRun{snapshot: s, request: request}
@@ -119,7 +119,7 @@ func gateResult(ctx context.Context, s *store.Snapshot) (result *GateResult, err
 	return result, err
 }
 
-// requireValidRequest refuses a request that the workflow has no use for, or whose flags do not go together.
+// requireValidRequest refuses flags that the workflow does not support, or that conflict.
 func requireValidRequest(w *workflow.Workflow, request GateRequest) error {
 	const skipFix = "notch gate --skip STEP --reason REASON"
 	switch {
@@ -170,8 +170,8 @@ func recordGate(ctx context.Context, tx *store.Transaction, e flow.Event) error 
 	return tx.CommitAs(ctx, "gate %s: %s", s.Name, s.PlanState.Gated.Final.Verdict)
 }
 
-// commitCompletingEdits commits the user's edits to the plan where a task would be open without them,
-// so that no commit has a passed gate beside an open task.
+// commitCompletingEdits includes the user's edits to the plan in the commit if the committed plan has an open task.
+// Otherwise the commit would show a passed gate for an incomplete plan.
 func commitCompletingEdits(ctx context.Context, tx *store.Transaction) error {
 	s := tx.Snapshot
 	versions, err := tx.PlanVersions(ctx)

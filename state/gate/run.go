@@ -146,7 +146,7 @@ func (g *gateRun) prepare(ctx context.Context, head git.Head) (err error) {
 	if err != nil || !g.detect(root) {
 		return err
 	}
-	// A tree keeps the settings that it was leased with.
+	// A check tree keeps the settings that it was leased with, so lease again with the detected steps.
 	g.close()
 	_, err = g.prepareTree(ctx, head.Commit)
 	return err
@@ -156,7 +156,7 @@ func (g *gateRun) job() runner.Job {
 	return runner.Job{Snapshot: g.snapshot, ID: runner.GateID, Settings: g.settings, Work: g.snapshot.Repo.Home}
 }
 
-// prepareHome makes sure that home holds its commit and nothing else.
+// prepareHome prepares to run the gate in home, which must have no uncommitted code.
 func (g *gateRun) prepareHome(ctx context.Context, head git.Head) error {
 	root := g.snapshot.Repo.Home.Root
 	if err := requireCleanHome(ctx, g.snapshot, head); err != nil {
@@ -223,7 +223,8 @@ func (g *gateRun) setUp(ctx context.Context, commit git.OID) error {
 	return reply.Detailed(refusal, reply.ErrorDetails{Checks: g.failures})
 }
 
-// step runs one step. One that applies and cannot run here is owed, never passed.
+// step runs one step. A step that is skipped, or whose program is missing, is left for a person to run and never counts
+// as passed.
 func (g *gateRun) step(ctx context.Context, name evidence.CheckName) (evidence.Step, error) {
 	command := runner.Configured(g.settings, name)
 	owed := manualCommand(g.settings, name, command)
@@ -303,7 +304,7 @@ func (g *gateRun) run(ctx context.Context, name evidence.CheckName, command stri
 	return run.Recorded, err
 }
 
-// requireOwedTests fails tests that have passed without running one that the plan owes.
+// requireOwedTests fails a passing test step if a test that was landed failing was not seen to pass.
 func (g *gateRun) requireOwedTests(steps []evidence.Step) {
 	unpaid := g.rerun.Unpaid().Among(g.snapshot.Standing().Owed)
 	for i, step := range steps {
@@ -314,6 +315,7 @@ func (g *gateRun) requireOwedTests(steps []evidence.Step) {
 	}
 }
 
+// keep records a command's result, and its output if it did not pass.
 func (g *gateRun) keep(run runner.Result) {
 	g.results = append(g.results, run.Recorded)
 	if run.Report.Outcome != reply.OutcomePassed {

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// PlanSummary is what a finished plan came to.
+// PlanSummary sums up a finished plan.
 type PlanSummary struct {
 	Tasks int `json:"tasks"`
 	// ProofCounts add up to Tasks.

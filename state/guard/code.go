@@ -45,7 +45,8 @@ func (p *proposedCommit) judgeCode(ctx context.Context, s *store.Snapshot) ([]in
 		case inItsWorktree, inItsHome && state.Claim.Branch == "":
 			return p.judgeReviewed(ctx, s, state, work[0], isState)
 		case inItsHome && state.Status == flow.InProgress && !s.Settings.HomeCommits && len(s.InHome()) == 0:
-			// notch.toml holds the setting, and a changed document is rule 6's to name.
+			// Input files are exempt: notch.toml must be committable to set home_commits, and rule 6 covers the
+			// documents.
 			inputs := s.InputFiles()
 			if i := slices.IndexFunc(work, func(name string) bool { return !slices.Contains(inputs, name) }); i >= 0 {
 				holders := policy.ListHolders(s, s.InProgress)
@@ -56,8 +57,8 @@ func (p *proposedCommit) judgeCode(ctx context.Context, s *store.Snapshot) ([]in
 	return nil, nil
 }
 
-// judgeDocuments refuses code in a commit with what a task produces that only writes documents.
-// Code by itself may be anybody's.
+// judgeDocuments refuses a commit that mixes code with the output of a documents-only task. A commit with only code is
+// allowed, since it may have nothing to do with the task.
 func judgeDocuments(s *store.Snapshot, task *plan.Task, work []string) []invariant.Violation {
 	product := slices.IndexFunc(work, func(name string) bool { return policy.IsProduct(s, task, name) })
 	code := slices.IndexFunc(work, func(name string) bool { return !policy.MayWrite(s, task, name) })
@@ -68,8 +69,8 @@ func judgeDocuments(s *store.Snapshot, task *plan.Task, work []string) []invaria
 	return []invariant.Violation{invariant.CodeWithDocument(work[code], work[product], string(task.ID), next)}
 }
 
-// isMergeOfOthers reports whether the commit joins history that was made elsewhere. That is no code committed
-// by hand: a landing runs the checks on it, and `commit` folds a task's branch into the reviewed tree.
+// isMergeOfOthers reports whether the commit merges history that was made elsewhere. That does not count as code
+// committed by hand: a landing runs the checks on it, and `commit` squashes a task's branch into the reviewed tree.
 func (p *proposedCommit) isMergeOfOthers(ctx context.Context) bool {
 	if len(p.others) == 0 || p.repo.Bound == nil {
 		return len(p.others) > 0

@@ -61,7 +61,7 @@ func CheckEdit(r *repo.Repo, edit FileEdit) error {
 // onlyNotchWrites is why an edit of a journal is refused.
 const onlyNotchWrites = "a journal is the proof of what notch saw, so only notch writes it"
 
-// judgeHeldEdit refuses an edit of the state in flight, unless it mends a journal.
+// judgeHeldEdit refuses an edit of the in-flight state under the git directory, unless it repairs a damaged journal.
 func judgeHeldEdit(r *repo.Repo, name, file string) error {
 	for _, location := range plan.PossibleOwners(name, r.Patterns()) {
 		if isDamagedJournal(r, location, file) {

@@ -14,8 +14,8 @@ import (
 // taskBranches match the usual and the spare names of tasks' branches.
 var taskBranches = []string{"impl/*", "review/*", "notch*-impl/*", "notch*-review/*"}
 
-// judgeHandLanding judges rule 7: whether the branch gets the commits of a task whose home it is, by
-// a merge, a squash or a cherry-pick, or among those that a move of the branch gains.
+// judgeHandLanding enforces rule 7: a task's commits must not reach its home branch through a merge, a squash, a
+// cherry-pick or a move of the branch. For a move, gained holds the commits that the branch gains.
 func (p *proposedCommit) judgeHandLanding(ctx context.Context, gained []git.Node) ([]invariant.Violation, error) {
 	if p.tip == "" || len(gained) == 0 && !p.mergesOrCopies() {
 		return nil, nil
@@ -59,8 +59,8 @@ func (p *proposedCommit) mergesOrCopies() bool {
 	return len(p.others) > 0 || len(p.copying.Squashed) > 0 || p.copying.Subject != ""
 }
 
-// isCopyOf reports whether git's notes name the node, and the commit changes a file that it
-// does. The notes alone are not enough: they outlive a squash that was taken back by hand.
+// isCopyOf reports whether git's record of the squash or cherry-pick names the node, and both commits change a common
+// file. The record alone is not enough, because it survives a squash that was undone by hand.
 func (p *proposedCommit) isCopyOf(ctx context.Context, node git.Node) bool {
 	sameSubject := p.copying.Subject != "" && p.copying.Subject == node.Subject
 	named := sameSubject || slices.Contains(p.copying.Squashed, node.Commit)

@@ -31,7 +31,7 @@ func CheckMoves(ctx context.Context, r *repo.Repo, moves []BranchMove) (*CheckRe
 	blobs := r.Here.Blobs(ctx)
 	defer blobs.Close()
 	for _, move := range moves {
-		// git's own word for the old commit is zeros when it packs refs, and for `branch -f`.
+		// Look up the old commit, because git reports it as zeros when it packs refs and for `branch -f`.
 		tip, exists := tips[move.Branch]
 		if !exists || tip == git.OID(move.To) || move.To == os.Getenv(git.LandingVariable) {
 			continue

@@ -38,7 +38,7 @@ type proposedCommit struct {
 	snapshots []*store.Snapshot // those of plansUnderWay; nil until asked for
 }
 
-// setParents gives the commit its parents, and reads what it changes and by which notch.toml.
+// setParents sets the commit's parents, and reads its changed paths and the notch.toml that governs it.
 func (p *proposedCommit) setParents(ctx context.Context, parents []git.OID) (err error) {
 	if len(parents) > 0 {
 		p.parent, p.others = parents[0], parents[1:]
@@ -64,8 +64,8 @@ func (p *proposedCommit) changedPaths(ctx context.Context, from git.OID) ([]stri
 	return p.repo.Here.Trees().Changed(ctx, from, p.commit)
 }
 
-// readConfigs has a plan governed if the parent's notch.toml, the commit's or the working one
-// says so. An edit of that file then frees no tick until it has been committed by itself.
+// readConfigs collects the plan patterns from three versions of notch.toml: the working file, the parent's and the
+// commit's. So a commit cannot escape the rules by removing its plan from that file at the same time.
 func (p *proposedCommit) readConfigs() error {
 	p.hasConfig = p.repo.HasConfig
 	p.configErr = p.repo.ConfigErr
@@ -93,7 +93,7 @@ func (p *proposedCommit) readConfigs() error {
 		} else if err == nil || !p.repo.HasConfig {
 			p.patterns = append(p.patterns, plan.Patterns()...)
 		}
-		// A fault in the parent's is not this commit's.
+		// Only an error in the commit's own notch.toml counts, not one in the parent's.
 		if i == own && p.configErr == nil && slices.Contains(p.paths, config.FileName) {
 			p.configErr = err
 		}
@@ -122,8 +122,8 @@ func (p *proposedCommit) judge(ctx context.Context, result *CheckResult) ([]inva
 	return violations, nil
 }
 
-// plansUnderWay returns the plans that have a task on this machine, or the one whose
-// worktree this is. A plan that cannot be read stops no commit that leaves it alone.
+// plansUnderWay returns the plans that have a task on this machine, or in a task's worktree that task's plan. It skips
+// unreadable plans, so that they do not block commits that leave them alone.
 func (p *proposedCommit) plansUnderWay() []*store.Snapshot {
 	r := p.repo
 	if p.snapshots != nil {

@@ -27,7 +27,7 @@ func (p *proposedCommit) past(ctx context.Context) history.Past {
 	}
 }
 
-// withoutUndone leaves out the paths that belong to the commit of a task which this one reverts.
+// withoutUndone drops the paths changed by any task's commit that this commit reverts.
 func (p *proposedCommit) withoutUndone(ctx context.Context, locations []plan.Location, paths []string) []string {
 	for _, location := range locations {
 		for _, step := range invariant.Undone(location, p.change(ctx)) {

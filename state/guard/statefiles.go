@@ -50,7 +50,8 @@ func (p *proposedCommit) judgeState(ctx context.Context, result *CheckResult) ([
 func (p *proposedCommit) touchedPlans(ctx context.Context) []plan.Location {
 	paths := p.paths
 	for _, parent := range p.others {
-		// A merge that takes nothing from this side loses its records. judgeInHome reports a failed read.
+		// A merge can drop the other parent's records without differing from the first parent. judgeInHome reports a
+		// failed read.
 		differing, _ := p.changedPaths(ctx, parent)
 		paths = slices.Concat(paths, differing)
 	}
@@ -102,7 +103,7 @@ func (p *proposedCommit) judgeInHome(ctx context.Context, location plan.Location
 	return p.judgeMergedDocuments(location, changes[0])
 }
 
-// offerHere gives hand ticks a Fix that lands the checkout's work, where that is what the commit holds.
+// offerHere changes the Fix of boxes ticked by hand to one with --here, where the commit also contains the work.
 func (p *proposedCommit) offerHere(ctx context.Context, location plan.Location, violations []invariant.Violation) {
 	isTick := func(v invariant.Violation) bool { return v.Task != "" }
 	ordinary := p.checkedOut && !p.rebasing && len(p.others) == 0 && p.copying.Picked == "" && !p.copying.Reverts
@@ -120,8 +121,8 @@ func (p *proposedCommit) offerHere(ctx context.Context, location plan.Location, 
 	}
 }
 
-// judgeMergedDocuments judges by rule 6 what a merge takes as it is from the other side,
-// which could not know of the tasks in flight here.
+// judgeMergedDocuments applies rule 6 to documents that a merge takes unchanged from the other side, which could not
+// know about the tasks in flight here.
 func (p *proposedCommit) judgeMergedDocuments(
 	location plan.Location, change invariant.Change,
 ) ([]invariant.Violation, error) {

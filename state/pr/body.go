@@ -17,16 +17,17 @@ const (
 // bodyLimit is in bytes, and leaves some room under GitHub's limit of 65,536 characters.
 const bodyLimit = 64_000
 
-// body is a pull request's, taken apart.
+// body is a pull request's description, split around the part that notch writes.
 type body struct {
-	// before and after are people's.
+	// before and after are the text that people wrote around the marked part.
 	before, after string
 	// begin is the line that opens the marked part, or "" if there is none.
 	begin string
 	part  string
 }
 
-// parseBody finds the marked part. Where one of its two lines has been deleted, all the text is people's.
+// parseBody finds the marked part. If either marker line has been deleted, it keeps the whole text as written by
+// people.
 func parseBody(text string) body {
 	marks := regexp.MustCompile(`(?m)^\x{feff}?(<!-- notch:(?:begin \w+|end) -->)[ \t\r]*$`)
 	var begin []int

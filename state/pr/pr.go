@@ -41,7 +41,7 @@ type Request struct {
 	Yield []reply.TaskID
 }
 
-// Result is where the pull request stands.
+// Result is the state of the pull request after Run.
 type Result struct {
 	reply.Reply
 	Remote string `json:"remote"`
@@ -132,7 +132,7 @@ type publishing struct {
 	proposal *share.Proposal
 	repo     *repo.Repo
 	audit    *audit.AuditResult
-	// plans holds those that the branch has moved, as home has them.
+	// plans holds the plans that the branch changes, as they are in home.
 	plans []*store.Snapshot
 }
 
@@ -236,7 +236,7 @@ func (p *publishing) tellForge(ctx context.Context, text, again string) error {
 	old := parseBody(found.Body)
 	wanted := found
 	wanted.Body = old.with(p.audit.Proof, p.Draft)
-	// What a person has made of the draft state stands, until the plan's own state changes.
+	// Keep a draft state that a person has set, until the plan's completeness changes.
 	if p.request.Draft || old.begin != beginMark(p.Draft) {
 		wanted.Draft = p.Draft
 	}
@@ -249,7 +249,8 @@ func (p *publishing) tellForge(ctx context.Context, text, again string) error {
 	return host.Update(ctx, found, wanted)
 }
 
-// chooseForge returns nil, and says so, where there is none.
+// chooseForge returns the forge to use. If there is none, it returns nil and notes how to open the pull request by
+// hand.
 func (p *publishing) chooseForge(ctx context.Context, again string) (_ forge.Forge, err error) {
 	choice := forge.Choice{Dir: p.repo.Home.Root, Again: again, Command: p.repo.Config.For("").PRCommand}
 	if len(p.plans) > 0 {
@@ -274,7 +275,8 @@ func (p *publishing) chooseForge(ctx context.Context, again string) (_ forge.For
 	return host, nil
 }
 
-// title names the plans in letters that mean nothing to a forge, since a squash makes it a commit's subject.
+// title names the plans, without characters that a forge would interpret, since a squash merge makes the title a
+// commit's subject.
 func (p *publishing) title() string {
 	var names []string
 	for _, moved := range p.audit.Proof.Plans {

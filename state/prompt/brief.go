@@ -27,7 +27,7 @@ import (
 // BriefRequest asks for the prompt of a task's current stage.
 type BriefRequest struct {
 	Task reply.TaskID
-	// Expert names the seat, at a stage that a panel reviews. Empty means the first that has not reported.
+	// Expert names the reviewer, at a stage with a review panel. Empty means the first that has not reported.
 	Expert string
 	// Planner asks instead for the prompt that has a plan's tasks written, and Gate for that of its final review.
 	Planner, Gate bool
@@ -36,8 +36,8 @@ type BriefRequest struct {
 	ResultFile string
 	// FinalAnswer has that agent end with its JSON, where its host holds the answer to a schema.
 	FinalAnswer bool
-	// LastRefusal is why the last try did not count.
-	// At a stage that needs no agent, the prompt is then for one who fixes that.
+	// LastRefusal is why the last attempt was refused. At a stage that needs no agent, the brief then asks an agent to
+	// fix that.
 	LastRefusal string
 }
 
@@ -69,7 +69,7 @@ func Brief(ctx context.Context, r *repo.Repo, request BriefRequest) (*BriefResul
 	})
 }
 
-// newBrief has what every brief says of the plan.
+// newBrief returns a brief with the fields that all briefs share.
 func newBrief(s *store.Snapshot, request BriefRequest) brief.Brief {
 	return brief.Brief{
 		Plan: s.Name, PlanFile: s.Repo.Path(s.File), Request: s.Request(), Documents: ReadingList(s),
@@ -88,7 +88,8 @@ func render(s *store.Snapshot, b brief.Brief, frame string, jobs ...string) (*Br
 	return &BriefResult{Reply: reply.Reply{Next: []string{b.Command}}, Role: b.Role, Brief: text, Shape: b.Shape}, nil
 }
 
-// ReadingList returns the documents beside the plan. Where none is required, the usual ones are still worth reading.
+// ReadingList returns the absolute paths of the plan's documents: those that its workflow requires, and any with a
+// conventional name.
 func ReadingList(s *store.Snapshot) []string {
 	names := companions(s)
 	usual := []string{"requirements.md", "design.md", "spec.md", "plan.md", "proposal.md"}
@@ -159,8 +160,8 @@ func diffCommand(from, to flow.Hash) string {
 	return shell.Join("git", "diff", git.OID(from).Short(), git.OID(to).Short())
 }
 
-// withoutState returns the end of a diffCommand that spans state commits, and has to leave their files out.
-// It names their folder alone, unless one of the changed files lies there.
+// withoutState returns the pathspecs that exclude state files from a diffCommand. It excludes their whole folder,
+// unless a changed file is in it.
 func withoutState(s *store.Snapshot, changed []string) string {
 	inFolder := func(name string) bool { return s.StateDir == "." || strings.HasPrefix(name, s.StateDir+"/") }
 	names := repo.StateFiles(s.Location)
@@ -174,7 +175,7 @@ func withoutState(s *store.Snapshot, changed []string) string {
 	return " " + shell.Join(words...)
 }
 
-// outputOf has the end of what a check printed, if this machine ran it.
+// outputOf describes a check's result, with the end of its output if this machine ran it.
 func outputOf(s *store.Snapshot, id plan.ID, result evidence.Result) brief.Output {
 	output := brief.Output{Command: result.Command, Detail: result.Step().Detail}
 	file := runner.OutputPath(s, id, result)

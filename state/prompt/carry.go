@@ -19,14 +19,14 @@ import (
 	"github.com/notch/notch/state/task"
 )
 
-// CarryFirst adds the whole brief to the reply of a start. s is the plan as it was before that.
+// CarryFirst adds the full brief to the reply of `start`. s is the snapshot from before the start.
 func CarryFirst(ctx context.Context, s *store.Snapshot, result *reply.Transition) {
 	s, task := awaitingAgent(s, s.Workflow, result)
 	if task == nil {
 		return
 	}
 	state := s.Replayed[task.ID]
-	// To start a task is to implement it, unless all its work is to judge others.
+	// Whoever starts a task counts as its implementer, unless the task only reviews others.
 	if state.At().BarsImplementers() && !state.Track.Judges {
 		describe.BriefFirst(s, result)
 		return
@@ -47,8 +47,9 @@ func StartWave(ctx context.Context, r *repo.Repo, request task.StartRequest) (*t
 	return task.StartWave(ctx, r, request, CarryFirst)
 }
 
-// CarryNext ends the reply of a stage's command, which found the task as before has it. An agent that goes on gets
-// what is new in its brief. Where another takes over, the next command is the one that asks for that agent's brief.
+// CarryNext adds the next brief to the reply of a stage's command; before is the task's state before that command. If
+// the same agent continues, it gets only what is new in its brief. If another takes over, the reply suggests the
+// command that prints that agent's brief.
 func CarryNext(ctx context.Context, s *store.Snapshot, before flow.Task, result *reply.Transition) {
 	if !before.InFlight() {
 		return
@@ -100,8 +101,8 @@ func awaitingAgent(s *store.Snapshot, w *workflow.Workflow, result *reply.Transi
 	return s, task
 }
 
-// sameAgent reports whether whoever acted at one stage also takes the next.
-// A role's name is not enough: nobody passes between building and judging, or from one seat of a panel to another.
+// sameAgent reports whether the agent that acted at one stage also takes the next. Having the same role is not enough:
+// an agent never switches between implementing and reviewing, or between experts of a panel.
 func sameAgent(task *plan.Task, acted, next *workflow.Stage) bool {
 	if policy.ForTask(acted.Role, task) != policy.ForTask(next.Role, task) {
 		return false
@@ -115,7 +116,7 @@ func sameAgent(task *plan.Task, acted, next *workflow.Stage) bool {
 	return acted.Rubric == nil && next.Rubric == nil && acted.Independent == next.Independent
 }
 
-// sequelBrief returns what the task's brief holds that the one of its last stage did not.
+// sequelBrief returns only the parts of the task's brief that the previous stage's brief did not have.
 func sequelBrief(ctx context.Context, s *store.Snapshot, task *plan.Task, before flow.Task) (*BriefResult, error) {
 	earlier := taskPrompt{snapshot: s, task: task, state: before, brief: &brief.Brief{}}
 	earlier.addStage("")
@@ -156,7 +157,7 @@ func (p taskPrompt) dropKnown(earlier taskPrompt) {
 	}
 }
 
-// addNews adds what others have put on the board since the task came to the stage that it has now left.
+// addNews adds the discoveries that others posted since the task entered its previous stage.
 func (p taskPrompt) addNews(before flow.Task) error {
 	events, err := p.snapshot.Journals.Events(p.task.ID)
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 	"github.com/notch/notch/state/internal/runner"
 )
 
-// addChange describes the code that checks last ran on.
-// Its tree holds the new files too, which a plain `git diff` would not show.
+// addChange describes the code that the checks last ran on. It diffs a snapshot tree, since a plain `git diff` would
+// omit new files.
 func (p taskPrompt) addChange(ctx context.Context) {
 	s, state, b := p.snapshot, p.state, p.brief
 	code := state.LastChecked

@@ -13,7 +13,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// mostQuoted is how many bytes of the plan a brief about all its tasks holds. Past that it cites their lines.
+// mostQuoted is how many bytes of plan text a whole-plan brief quotes. Beyond that it gives line numbers.
 const mostQuoted = 8000
 
 // citeTask says where the task's text is, for a reader who knows the plan's path.

@@ -102,7 +102,7 @@ func (p taskPrompt) addRelated() error {
 		logs = slices.DeleteFunc(logs, func(log search.Log) bool { return s.Owns(log.File) })
 	}
 	if len(b.Scope) > 0 {
-		// It names those of the phase.
+		// The brief already lists the tasks of the phase.
 		logs = slices.DeleteFunc(logs, func(log search.Log) bool { return s.Owns(log.File) && p.inScope(log.Task) })
 	}
 	about := p.interest()
@@ -131,8 +131,8 @@ func (p taskPrompt) interest() board.Interest {
 	return about
 }
 
-// addDiscoveries adds what the board holds for the task, less the records that its agent knows.
-// A board that cannot be read costs only a note.
+// addDiscoveries adds the discoveries relevant to the task, except those for which known is true. An unreadable board
+// only adds a note.
 func (p taskPrompt) addDiscoveries(known func(board.Record) bool) {
 	s := p.snapshot
 	found, err := s.Repo.ReadBoard(s.Discoveries())
@@ -147,7 +147,7 @@ func (p taskPrompt) addDiscoveries(known func(board.Record) bool) {
 	if len(found.Misread) > 0 {
 		s.Note("%s:%d: %s.", s.Discoveries(), found.Misread[0], discovery.Misread)
 	}
-	// The brief has those of the task's own findings that are still open.
+	// The task's own open findings appear elsewhere in the brief.
 	settled := settledFindings(s)
 	found.Records = slices.DeleteFunc(found.Records, func(r board.Record) bool {
 		isOver := r.Vouched && r.Type == board.ReviewFinding && (r.By(string(p.task.ID)) || settled(r))
@@ -156,7 +156,7 @@ func (p taskPrompt) addDiscoveries(known func(board.Record) bool) {
 	p.brief.Discoveries, p.brief.MoreDiscoveries = found.Digest(p.interest())
 }
 
-// hasAsFinding reports whether the record says what the findings do that have sent the task back.
+// hasAsFinding reports whether the record repeats a finding that sent the task back, which the brief already lists.
 func (p taskPrompt) hasAsFinding(r board.Record) bool {
 	if !r.Vouched || !r.By(p.state.SentBackBy) || len(p.state.Findings) == 0 {
 		return false
@@ -165,7 +165,7 @@ func (p taskPrompt) hasAsFinding(r board.Record) bool {
 	return r.Type == board.QualityGate || r.Type == board.ReviewFinding && slices.ContainsFunc(p.state.Findings, isSame)
 }
 
-// settledFindings returns the test for a posted finding that a later round of the same review did not raise again.
+// settledFindings returns a filter for posted findings that a later round of the same review did not raise again.
 func settledFindings(s *store.Snapshot) func(board.Record) bool {
 	standing := map[plan.ID]map[string]bool{}
 	return func(r board.Record) bool {

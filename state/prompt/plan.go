@@ -102,7 +102,7 @@ func requireFinalReviewDue(s *store.Snapshot) error {
 	return nil
 }
 
-// renderPlanBrief gives planning and the final review the top tier.
+// renderPlanBrief renders a brief for planning or the final review. Both use the top model tier.
 func renderPlanBrief(s *store.Snapshot, b brief.Brief, job string) (*BriefResult, error) {
 	b.Shelves = shelve(b.Documents, nil)
 	result, err := render(s, b, brief.PlanFrame, job)

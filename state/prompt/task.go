@@ -82,7 +82,7 @@ func taskBrief(ctx context.Context, s *store.Snapshot, request BriefRequest) (*B
 	return result, nil
 }
 
-// jobs names the templates that may say what the stage is for, the most particular first.
+// jobs returns the names of the templates that may describe the stage, the most specific first.
 func (p taskPrompt) jobs() []string {
 	stage := p.state.At()
 	return []string{policy.ForTask(stage.Brief, p.task), string(stage.Name), string(stage.Command)}
@@ -154,7 +154,8 @@ func (p taskPrompt) addStage(expert string) {
 	}
 	b.Shape = state.Shape()
 	b.Command = s.Runnable(state.Command(expert))
-	// Runnable does this for a brief that is asked for in the worktree, but its agent goes there in any case.
+	// Runnable adds the cd only when the brief is requested in the worktree, but the agent will be working there
+	// anyway.
 	if state.LandsNext() && state.Claim.Branch != "" && !strings.HasPrefix(b.Command, "cd ") {
 		b.GoHome = "cd " + shell.Quote(s.Repo.Home.Root) + " && "
 	}

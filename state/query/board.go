@@ -58,7 +58,7 @@ func ownCard(s *store.Snapshot, task *plan.Task, t describe.Timeline) Card {
 // hasCard is true of each task that is not a parent, and of each parent that is blocked.
 func hasCard(task *plan.Task) bool { return !task.IsParent() || task.Blocked }
 
-// boardCards takes the ownCard of every task, and in their place leaves those of the board.
+// boardCards takes the ownCard of every task, and returns the completed cards of the board. It reuses the slice.
 func boardCards(s *store.Snapshot, all []Card) []Card {
 	maker := newCardMaker(s)
 	cards := all[:0]
@@ -102,7 +102,7 @@ func (m *cardMaker) card(task *plan.Task, t describe.Timeline) Card {
 	return m.complete(task, ownCard(m.snapshot, task, t))
 }
 
-// complete adds to a task's ownCard. It takes the tasks in document order.
+// complete fills in the parts of a card that depend on other tasks. It must be called in document order.
 func (m *cardMaker) complete(task *plan.Task, card Card) Card {
 	card.Group = m.groupOf(task)
 	switch {
@@ -126,7 +126,7 @@ func (m *cardMaker) complete(task *plan.Task, card Card) Card {
 	return card
 }
 
-// nearest leaves out each cause for which a nearer one waits too.
+// nearest drops each cause that an earlier cause in the list also waits for.
 func (m *cardMaker) nearest(causes []*plan.Task) []*plan.Task {
 	var kept []*plan.Task
 	for i, cause := range causes {

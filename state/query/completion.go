@@ -14,8 +14,8 @@ import (
 type Vocabulary struct {
 	// Plans holds what --plan takes for each governed plan, and Workflows the built-in ones.
 	Plans, Workflows []string
-	// The rest is of the chosen plan, and empty when none can be chosen.
-	// Tasks are read as `next` reads them, so no Proof holds.
+	// The other fields describe the chosen plan, and are empty if none can be chosen. Tasks are read without replaying
+	// finished journals, so their Proof is not reliable.
 	Tasks  []reply.Task
 	Stages []reply.Stage
 	Gates  []reply.Gate

@@ -85,7 +85,8 @@ func newChains(into map[*plan.Task][]*schedule.Link) chains {
 	return chains{into: into, score: map[*plan.Task]int{}, best: map[*schedule.Link]*plan.Task{}}
 }
 
-// before returns nil when no predecessor scores. In a cycle, one that comes later has no score yet.
+// before returns the task's highest-scoring predecessor, or nil if none has a score. In a cycle, a predecessor that
+// comes later has no score yet.
 func (c chains) before(task *plan.Task) *plan.Task {
 	var top *plan.Task
 	for _, link := range c.into[task] {

@@ -19,9 +19,8 @@ type RemindResult struct {
 	Tasks []reply.Task `json:"tasks"`
 }
 
-// Remind returns the tasks in flight of which the agent's session has not been reminded; in a task's
-// worktree, that task alone. It notes each under the git directory, and leaves out one that it
-// cannot note, so no task is returned twice.
+// Remind returns the tasks in flight that this agent session has not been reminded of; in a task's worktree, only that
+// task. It records each reminder under the git directory, and skips a task if that fails, so no task is returned twice.
 func Remind(r *repo.Repo, session string) (*RemindResult, error) {
 	plans, err := plansByUrgency(r)
 	if err != nil {
@@ -43,7 +42,8 @@ func Remind(r *repo.Repo, session string) (*RemindResult, error) {
 	return result, nil
 }
 
-// noteReminder fails if the note is there already. It goes with the task's output when the task lands.
+// noteReminder creates a marker for the session, and fails if it exists. The marker is deleted with the task's output
+// when the task lands.
 func noteReminder(dir, session string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err

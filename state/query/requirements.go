@@ -16,7 +16,8 @@ import (
 type Requirement struct {
 	Name  string       `json:"name"`
 	Tasks []CitingTask `json:"tasks"`
-	// Witnesses holds the first of those that its ticks have. A parent lends its subtasks', and a stale tick none.
+	// Witnesses lists the first few witnesses of the citing tasks. A parent contributes those of its subtasks, and a
+	// stale tick contributes none.
 	Witnesses []string `json:"witnesses"`
 }
 
@@ -69,7 +70,7 @@ func standingWitnesses(p *plan.Plan, tasks []Card) [][]string {
 	return witnesses
 }
 
-// withWitnesses adds those that the list lacks, as far as it has room.
+// withWitnesses appends the names that the list lacks, up to evidence.MaxNames.
 func withWitnesses(list, more []string) []string {
 	for _, name := range more {
 		if len(list) < evidence.MaxNames && !slices.Contains(list, name) {

@@ -76,7 +76,7 @@ type PlanProgress struct {
 	// Tiers has a row for each task, where the workflow gives tiers.
 	Tiers []TierRow `json:"tiers,omitempty"`
 
-	// PredatesNotch is true of a plan that was finished before notch, and owes a gate that nobody asked for.
+	// PredatesNotch is true if the plan was finished before notch was set up, so its missing final gate is expected.
 	PredatesNotch bool `json:"-"`
 }
 

@@ -141,7 +141,7 @@ func (w *waiter) visit(s *store.Snapshot, unreadable error) error {
 	return nil
 }
 
-// read returns no task with its error.
+// read returns the task and its timeline. On an error the task is nil.
 func (w *waiter) read(s *store.Snapshot) (*plan.Task, describe.Timeline, error) {
 	task, err := s.Named(reply.TaskID(w.id))
 	if err != nil {

@@ -130,7 +130,7 @@ func (m *watchMemory) survey(s *store.Snapshot) ([]Card, map[plan.ID][]describe.
 	return boardCards(s, all), unreported, nil
 }
 
-// unreadable has an event only for a problem that differs from the last.
+// unreadable returns the update for a plan that cannot be read. It has an event only if the problem is new.
 func (m *watchMemory) unreadable(err error) WatchUpdate {
 	problem := reply.Explain(err)
 	update := WatchUpdate{Problem: problem}
@@ -142,7 +142,7 @@ func (m *watchMemory) unreadable(err error) WatchUpdate {
 	return update
 }
 
-// addEvent reports an event of a task's journal, or with no card of the plan's, unless it has been reported.
+// addEvent reports a journal event, unless it has been reported. card is nil for an event of the plan's own journal.
 func (m *watchMemory) addEvent(card *Card, e describe.Event) {
 	key := keyOf(card, e)
 	if !m.events[key] {
@@ -151,7 +151,7 @@ func (m *watchMemory) addEvent(card *Card, e describe.Event) {
 	}
 }
 
-// report keeps no change of the first reading, which is all of the plan's past.
+// report records a change. It discards those of the first reading, which are the plan's past and not news.
 func (m *watchMemory) report(task reply.TaskID, change WatchEvent) {
 	m.latest[task] = position{change.Status, change.Stage}
 	if m.cards != nil {
@@ -196,8 +196,8 @@ func edited(old, card Card) bool {
 	return old.Title != card.Title || old.Status == card.Status && old.Proof != card.Proof
 }
 
-// movedUnreported reports whether a task has moved where no event has taken it.
-// A box that `start` has marked does not count, since its event is about to follow.
+// movedUnreported reports whether a task's status or stage changed with no event to explain it. A box that `start` has
+// marked does not count, since its event is about to follow.
 func (m *watchMemory) movedUnreported(here *local.Store, old, card Card) bool {
 	latest := m.latest[card.ID]
 	moved := old.Status != card.Status || old.Stage != card.Stage

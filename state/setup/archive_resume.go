@@ -14,8 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// archiving is an archive that has begun.
-// Once the plan has moved no command can find it, so this note is how a killed one finishes.
+// archiving records an archive in progress. Once the plan has moved, no command can find it, so a killed `archive` is
+// finished from this record.
 type archiving struct {
 	From   string      `json:"from"`
 	To     string      `json:"to"`
@@ -24,7 +24,7 @@ type archiving struct {
 	Commit git.Commit  `json:"commit"`
 }
 
-// isValid reports whether each path is one of home.
+// isValid reports whether every path stays inside home.
 func (a archiving) isValid() bool {
 	leavesHome := func(m [2]string) bool { return !disk.AllLocal(m[:]...) }
 	return disk.AllLocal(a.From, a.To) && !slices.ContainsFunc(a.Moves, leavesHome)
@@ -40,7 +40,8 @@ func noteArchive(tx *store.Transaction, to plan.Location) error {
 	return disk.WriteNote(archiveNote(tx.Snapshot.Repo), note)
 }
 
-// finishArchive returns nil unless it has finished an archive that was killed between its first move and its commit.
+// finishArchive finishes an `archive` that was killed between its first move and its commit. It returns nil if there
+// was none.
 func finishArchive(ctx context.Context, r *repo.Repo) (*ArchiveResult, error) {
 	note, found := disk.ReadNote[archiving](archiveNote(r))
 	if !found || !note.isValid() {

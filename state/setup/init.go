@@ -207,7 +207,7 @@ func (in *initializer) listChecks(settings config.Settings) {
 		in.note("Not on PATH: %s. Install what is missing, or change the commands in %s.",
 			prose.SomeOf(slices.Compact(absent)), config.FileName)
 	}
-	// What a test command of the user's covers is for them to know.
+	// notch cannot know what a user's own test command covers.
 	if settings.Checks.Test == in.detected.Checks.Test {
 		for _, gap := range in.detected.Uncovered {
 			in.result.Uncovered = append(in.result.Uncovered, Uncovered(gap))

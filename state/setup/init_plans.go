@@ -72,7 +72,8 @@ func namedPattern(r *repo.Repo, detected []string) (string, error) {
 		"Give --plan the path of a plan, or leave it out", typed).WithFix("notch init")
 }
 
-// requireChecklist refuses a file that is not Markdown and has no tasks, since every command would stumble on it.
+// requireChecklist refuses a file that is not Markdown and has no tasks, since governing it would make every command
+// fail.
 func requireChecklist(r *repo.Repo, pattern string) error {
 	found, _ := r.Discover(pattern)
 	for _, location := range found {
@@ -172,7 +173,7 @@ func (in *initializer) noteJSONPlan(r *repo.Repo) {
 
 func jsonPlans() []string { return []string{"prd.json", "scripts/ralph/prd.json", "ralph/prd.json"} }
 
-// noteUngoverned names what may be a plan, and notch.toml leaves out.
+// noteUngoverned notes the files that look like plans but that notch.toml does not govern.
 func (in *initializer) noteUngoverned(r *repo.Repo, governed []plan.Location) {
 	others := slices.Clone(in.survey.Others)
 	for _, layout := range in.survey.Found {

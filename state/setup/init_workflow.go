@@ -12,8 +12,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// renderSuggesting returns a first notch.toml that names the workflow of the plans whose layout does not settle it:
-// once at the top if they all take the same, and otherwise for each.
+// renderSuggesting renders a first notch.toml, with the suggested workflow of each plan that has one. The workflow is
+// set at the top level if all plans share it, and otherwise for each plan.
 func renderSuggesting(r *repo.Repo, first config.Initial) ([]byte, error) {
 	if first.Workflow != "" {
 		return config.Render(first), nil
@@ -42,7 +42,8 @@ func renderSuggesting(r *repo.Repo, first config.Initial) ([]byte, error) {
 	return data, nil
 }
 
-// suggestedWorkflow returns the built-in workflow that a plan was written for, or "". One that names its own keeps it.
+// suggestedWorkflow returns the built-in workflow that a plan seems written for. It returns "" if there is none, or if
+// the plan names its own.
 func suggestedWorkflow(r *repo.Repo, location plan.Location) string {
 	for _, name := range workflow.Builtins() {
 		w, err := r.Workflow(name)

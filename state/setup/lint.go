@@ -70,7 +70,7 @@ func Lint(ctx context.Context, r *repo.Repo, request LintRequest) (*LintResult, 
 	return result, nil
 }
 
-// IdleOverrides notes each [plan."name"] table that a typing error may have left without a plan.
+// IdleOverrides returns a note for each [plan."name"] table that matches no plan, which is usually a typo.
 func IdleOverrides(r *repo.Repo, c store.Choice) []string {
 	names := []string{c.Name}
 	for _, location := range c.Governed {

@@ -123,7 +123,7 @@ func (f workflowFiles) read(name string) ([]byte, error) {
 	if source, builtin := workflow.Builtin(name); builtin {
 		return source, nil
 	}
-	// A name from notch.toml is a path of home, and held to it.
+	// A path from notch.toml is relative to home, and must not lead outside it.
 	if slices.Contains(f.own, name) {
 		if err := f.repo.Confine(name); err != nil {
 			return nil, err

@@ -23,7 +23,7 @@ func (b Base) tracking(home git.Checkout) string {
 	return remotes.Named(home, b.Remote).Tracking(b.Branch)
 }
 
-// branchNote is what this clone knows of one branch's way into its base.
+// branchNote is what this clone remembers about a branch and the base that it is to be merged into.
 type branchNote struct {
 	// Base is empty until `notch pr` has run on the branch. Only then is the branch ever rewritten.
 	Base Base `json:"base,omitzero"`
@@ -32,12 +32,12 @@ type branchNote struct {
 	// Open is true from the push of work that the base lacks, until that is merged. Merged is true from then on.
 	Open   bool `json:"open,omitempty"`
 	Merged bool `json:"merged,omitempty"`
-	// Replaced is a commit of the remote's branch, all of whose work ReplacedBy has under other commits.
+	// Replaced is a commit of the remote's branch that was rewritten here. ReplacedBy has all of its work.
 	Replaced   git.OID `json:"replaced,omitempty"`
 	ReplacedBy git.OID `json:"replaced_by,omitempty"`
 	// Left is the branch from which the work is being moved here, at the commit that it had.
 	Left git.Head `json:"left,omitzero"`
-	// Earlier is what a local branch of this name held before that move, until it is taken in.
+	// Earlier is the tip that a local branch of this name had before that move. It is cleared once it is merged.
 	Earlier git.OID `json:"earlier,omitempty"`
 }
 
@@ -45,7 +45,7 @@ func branchNotePath(r *repo.Repo, remote, branch string) string {
 	return r.Private("pr", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(remote+"\x00"+branch))))
 }
 
-// baseState is home's branch on its way into a base, as one round finds it.
+// baseState is how home's branch relates to its base in one round of a sync.
 type baseState struct {
 	Base
 	// tip is the base's commit, and theirs that of the remote's copy of home's branch, if there is one.
@@ -59,7 +59,8 @@ type baseState struct {
 	superseded bool
 }
 
-// mayRewrite reports whether the branch is a pull request's. Any other may be one that a team keeps for good.
+// mayRewrite reports whether the branch belongs to a pull request. Other branches may be long-lived and shared, so they
+// are never rewritten.
 func (b *baseState) mayRewrite() bool { return b != nil && b.note.Base != Base{} }
 
 func (s *syncRun) readNote(branch string) branchNote {
@@ -74,7 +75,8 @@ func (s *syncRun) saveNote() error {
 	return disk.WriteNote(branchNotePath(s.snapshot.Repo, s.Remote, s.Branch), s.toBase.note)
 }
 
-// fetch brings the remote's branch and the claims, and the base if home's branch is bound for one.
+// fetch fetches the remote's branch, the claims, and the base if home's branch has one. It returns the tip of the
+// remote's branch.
 func (s *syncRun) fetch(ctx context.Context, head git.Head) (theirs git.OID, err error) {
 	note := s.readNote(head.Branch)
 	base, err := s.baseOf(ctx, note)
@@ -86,7 +88,7 @@ func (s *syncRun) fetch(ctx context.Context, head git.Head) (theirs git.OID, err
 		return s.fetchBranch(ctx, head.Branch)
 	}
 	s.toBase = &baseState{Base: base, note: note}
-	// The fetch forgets a branch that was deleted when it was merged.
+	// Read the last seen tip first, because the fetch prunes a branch that was deleted when it was merged.
 	seen, err := s.remote.SeenTip(ctx, head.Branch)
 	if err != nil {
 		return "", err
@@ -196,7 +198,7 @@ func (s *syncRun) findMerged(ctx context.Context, head git.Head) (err error) {
 	return nil
 }
 
-// findCut returns the newest commit of tip's own line whose work onto has under other commits, or "".
+// findCut returns the newest commit of tip's own line that has been squashed or rebased into onto, or "".
 func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, error) {
 	b := s.toBase
 	branch := commitmerge.Branch{
@@ -205,7 +207,8 @@ func (s *syncRun) findCut(ctx context.Context, tip, onto git.OID) (git.OID, erro
 	return s.merger(ctx).FindCut(ctx, branch, tip, onto)
 }
 
-// isMergedAsItIs reports whether the base has come to hold the very commit that a pull request's branch published.
+// isMergedAsItIs reports whether the base now contains the pull request's published commit itself, not a squash or a
+// copy of it.
 func (s *syncRun) isMergedAsItIs(ctx context.Context, head git.Head) bool {
 	b, commits := s.toBase, s.snapshot.Repo.Home.Commits()
 	published := b.note.Published
@@ -255,7 +258,7 @@ func commitsOf(nodes []git.Node) []git.OID {
 	return commits
 }
 
-// sources returns the commits that home is to take in. Some may be empty, or held already.
+// sources returns the commits to merge into home. Some may be empty, or already merged.
 func (s *syncRun) sources(theirs git.OID) []git.OID {
 	b := s.toBase
 	if b == nil {
@@ -283,7 +286,7 @@ func (s *syncRun) isInBase(ctx context.Context, ours git.OID) bool {
 	return s.toBase.mayRewrite() && s.snapshot.Repo.Home.Commits().Contains(ctx, s.toBase.tip, ours)
 }
 
-// noteTakenIn records that home, at that commit, holds all that the round has found.
+// noteTakenIn records that home, at ours, has merged everything that this round fetched.
 func (s *syncRun) noteTakenIn(ctx context.Context, ours git.OID) error {
 	b := s.toBase
 	if b == nil {

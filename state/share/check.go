@@ -22,10 +22,10 @@ import (
 	"github.com/notch/notch/state/internal/trial"
 )
 
-// syncID stands for a sync where a task's ID would.
+// syncID takes the place of a task ID in the paths of a sync's output.
 const syncID plan.ID = "_sync"
 
-// syncPass is the note of the last commit that passed a sync's checks, and of what those were.
+// syncPass records the last commit that passed a sync's checks, and which checks those were.
 type syncPass struct {
 	Commit git.OID          `json:"commit"`
 	Checks []evidence.Check `json:"checks"`
@@ -99,8 +99,8 @@ func (s *syncRun) requireChecked(ctx context.Context, ours, theirs git.OID, merg
 	return s.refuseFailed("the code on "+s.Branch+" fails its checks, so nothing is pushed", s.again)
 }
 
-// hasNoTestsYet reports whether the checks failed only for want of any test,
-// of which the remote's code has none either.
+// hasNoTestsYet reports whether the checks failed only because there are no tests, and the remote's code has none
+// either.
 func (s *syncRun) hasNoTestsYet(ctx context.Context, theirs git.OID, settings config.Settings) (bool, error) {
 	foundNone := func(checks []reply.Check) bool { return checks[len(checks)-1].Outcome == reply.OutcomeNoTests }
 	if !foundNone(s.Checks) || theirs == "" {

@@ -146,8 +146,8 @@ func (s *settler) refuseConflicts(files []string) error {
 			shell.Quote(s.snapshot.Repo.Home.Root), shell.Pathspecs(files[:min(len(files), 20)]...))
 }
 
-// settleFiles returns the conflicts that are left. A file whose markers a person has taken out is theirs;
-// of any other a copy is kept.
+// settleFiles resolves the conflicted state files, keeping a copy of each, and returns the conflicts that are left. It
+// leaves alone a file whose markers a person has already removed.
 func (s *settler) settleFiles(
 	ctx context.Context, conflicts []string, base, ours, theirs git.OID,
 ) (left []string, err error) {
@@ -189,7 +189,8 @@ func (s *settler) narrowConflicts(conflicts []statemerge.Conflict, unmerged []st
 	return nil
 }
 
-// narrowConflict replaces git's markers, once, with those that are left when the marks are merged.
+// narrowConflict rewrites a conflicted plan with the task marks merged, so that only conflicts in the text remain. It
+// does so only once, to preserve a person's later edits.
 func (s *settler) narrowConflict(conflict statemerge.Conflict, shelter string) error {
 	note := filepath.Join(shelter, conflict.File+".marked")
 	_, rewritten := disk.ReadNote[bool](note)
@@ -207,7 +208,7 @@ func (s *settler) narrowConflict(conflict statemerge.Conflict, shelter string) e
 	return disk.WriteNote(note, true)
 }
 
-// keepCopy shelters a state file that is about to be replaced. It refuses one that is reached through a link.
+// keepCopy copies a state file into the shelter folder before it is replaced. It refuses a path through a symlink.
 func (s *settler) keepCopy(file, shelter string) error {
 	if err := s.snapshot.Repo.RequireNoLink(file); err != nil {
 		return err

@@ -14,8 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/statemerge"
 )
 
-// forwarding is the note of a sync's fast-forward, kept while git may have removed a file and not written its
-// successor.
+// forwarding records a fast-forward in progress. git may be killed after removing a file and before writing the new
+// version, and recoverForward repairs that from this record.
 type forwarding struct {
 	git.Advance
 	// Edited holds the files that have uncommitted edits, and change too.
@@ -29,8 +29,9 @@ func forwardingNote(r *repo.Repo) string {
 	return filepath.Join(r.Home.GitDir, "notch-forwarding.json")
 }
 
-// forward moves home, under the landing lock, with a note for recoverForward. It keeps the user's uncommitted edits.
-// The way to a commit that does not descend from home's leads over a merge of the two, which the branch then drops.
+// forward moves home to a commit, keeping the user's uncommitted edits. The caller holds the landing lock. If the
+// commit does not descend from home's, home first fast-forwards to a temporary merge of the two, which finish then
+// drops.
 func forward(ctx context.Context, r *repo.Repo, from git.Head, to git.OID) (err error) {
 	var move forwarding
 	if !r.Home.Commits().Contains(ctx, to, from.Commit) {
@@ -127,7 +128,7 @@ func (f forwarding) settle(ctx context.Context, r *repo.Repo) error {
 	return nil
 }
 
-// finish takes the merge that led to the new base off the branch, unless somebody has built on it.
+// finish drops the temporary merge that forward made, unless somebody has committed on top of it.
 func (f forwarding) finish(ctx context.Context, r *repo.Repo) error {
 	if f.Then == "" {
 		return nil

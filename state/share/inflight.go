@@ -14,8 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// requireTasksKept refuses a merge that takes its place in the plan from a task in flight here.
-// The other side could not know of that task, whose journal no commit has.
+// requireTasksKept refuses a merge that deletes or renumbers a task in flight here. The other side could not know about
+// the task, since its journal is not committed.
 func (s *syncRun) requireTasksKept(ctx context.Context, current *store.Snapshot, ours, merged git.OID) error {
 	if len(current.InProgress) == 0 {
 		return nil

@@ -12,12 +12,12 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// knownCode is the code that a push need not check again. It goes by what commits hold, never by how they were made.
+// knownCode is the code that a push need not check again. It compares the contents of commits, not their history.
 type knownCode struct {
 	home git.Checkout
 	// settled holds commits that the remote has, or that passed an earlier sync's checks.
 	settled []git.OID
-	// landings holds those that the push carries, the newest first.
+	// landings holds the task landings in the push, newest first.
 	landings []checkedLanding
 	// isPlanFile is true of state files, and of the documents and rules that notch commits with a plan.
 	isPlanFile func(path string) bool
@@ -27,7 +27,7 @@ type knownCode struct {
 type checkedLanding struct {
 	// commit may be a tree, which only the clone that made the landing has.
 	commit, onto git.OID
-	// whole is true if those gates included all of a sync's checks. Otherwise they speak only for the task's change.
+	// whole is true if those gates included all of a sync's checks. Otherwise they cover only the task's own change.
 	whole bool
 }
 
@@ -147,7 +147,7 @@ func tasksMoved(
 			if !isJournal || !id.Valid() {
 				continue
 			}
-			// A journal that cannot be read speaks for nothing.
+			// An unreadable journal proves nothing, so the checks will run.
 			if task, err := current.TaskState(id); err == nil {
 				tasks = append(tasks, task)
 			}

@@ -100,7 +100,8 @@ func (s *syncRun) branchName(ctx context.Context, plans []*store.Snapshot, base,
 	return name(chosen), nil
 }
 
-// branchPrefix steps round a branch called notch, beside which git can keep no folder of that name.
+// branchPrefix returns "notch/", or "notch-" if a branch called notch exists, since git cannot have both that branch
+// and branches under it.
 func (s *syncRun) branchPrefix(ctx context.Context) string {
 	for _, ref := range []string{"refs/heads/notch", s.remote.Tracking("notch")} {
 		if _, exists, _ := s.snapshot.Repo.Home.Refs().Resolve(ctx, ref); exists {
@@ -128,7 +129,7 @@ func (s *syncRun) noteLeaving(ctx context.Context, head git.Head, branch string)
 	return disk.WriteNote(branchNotePath(s.snapshot.Repo, s.Remote, branch), note)
 }
 
-// finishLeaving has the tasks in flight follow, and puts the branch that was left back where the remote has it.
+// finishLeaving moves the tasks in flight to the new branch, and resets the old branch to what the remote has.
 func (s *syncRun) finishLeaving(ctx context.Context, branch string) error {
 	note := s.readNote(branch)
 	left := note.Left
@@ -158,7 +159,7 @@ func (s *syncRun) finishLeaving(ctx context.Context, branch string) error {
 	return disk.WriteNote(branchNotePath(s.snapshot.Repo, s.Remote, branch), note)
 }
 
-// rewind takes off a branch the commits that the other now has and the remote lacks, unless it has moved meanwhile.
+// rewind removes from the old branch the unpushed commits that are now on other, unless it has moved meanwhile.
 func (s *syncRun) rewind(ctx context.Context, left git.Head, other string, base Base) error {
 	home := s.snapshot.Repo.Home
 	published, err := s.remote.SeenTip(ctx, left.Branch)

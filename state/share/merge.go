@@ -25,9 +25,9 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// merge commits the uncommitted state, and brings home up to the remote's commit. Before it changes
-// anything it has made the whole merge off to the side, and run the checks on that. It returns home's
-// commit, and false if home has moved meanwhile in a way that needs another try.
+// merge commits the uncommitted state, and merges the remote's commit into home. It builds and checks the merge before
+// it changes the branch or any file. It returns home's new commit, and false if home moved meanwhile so that another
+// round is needed.
 func (s *syncRun) merge(ctx context.Context, head git.Head, theirs git.OID) (git.OID, bool, error) {
 	incoming := s.hasIncoming(ctx, head.Commit, theirs)
 	if !incoming && s.NoPush {
@@ -279,14 +279,16 @@ func (s *syncRun) advance(ctx context.Context, head git.Head, theirs git.OID, to
 	return to.commit, err == nil, err
 }
 
-// differInCode errs on the side of a difference, which costs only a run of the checks or another try.
+// differInCode reports whether two commits differ outside state files. An error counts as a difference, which costs
+// only a run of the checks or another round.
 func (s *syncRun) differInCode(ctx context.Context, a, b git.OID) bool {
 	changes, err := s.snapshot.Repo.Home.Trees().Diff(ctx, a, b)
 	isState := s.snapshot.Repo.StateTest()
 	return err != nil || git.HoldsCode(changes, isState)
 }
 
-// plans returns the plans that git tracks. A new one is its owner's to commit.
+// plans returns the governed plans that git tracks and that have task IDs. A sync never commits a new plan for the
+// user.
 func (s *syncRun) plans(ctx context.Context) ([]*store.Snapshot, error) {
 	locations, err := s.snapshot.Repo.GovernedPlans()
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// takeUpReleased takes up the parcels of tasks that home shows in flight, and that their clones have released since.
+// takeUpReleased imports the parcels of tasks that home shows in flight elsewhere, and that have since been released.
 func (s *syncRun) takeUpReleased(ctx context.Context) error {
 	plans, err := s.plansWithParcels(ctx)
 	if err != nil {
@@ -35,7 +35,8 @@ func (s *syncRun) takeUpReleased(ctx context.Context) error {
 	return nil
 }
 
-// plansWithParcels spares a sync the reading of every plan while the remote has no parcel, as is usual.
+// plansWithParcels returns the plans, or none if the remote has no parcels. That is the usual case, and saves loading
+// them.
 func (s *syncRun) plansWithParcels(ctx context.Context) ([]*store.Snapshot, error) {
 	if len(s.parcels) == 0 {
 		return nil, nil
@@ -43,8 +44,8 @@ func (s *syncRun) plansWithParcels(ctx context.Context) ([]*store.Snapshot, erro
 	return s.plans(ctx)
 }
 
-// withTakeovers returns the remote's commit as it will be once the clones that took tasks over from this one have
-// synced. That lets this clone's journal give way without waiting for them.
+// withTakeovers returns the remote's commit as it will be once the clones that took over this clone's tasks have
+// synced. This clone's journals can then yield without waiting for them.
 func (s *syncRun) withTakeovers(ctx context.Context, theirs git.OID) (git.OID, error) {
 	plans, err := s.plansWithParcels(ctx)
 	if err != nil || theirs == "" || s.NoPush {
@@ -88,7 +89,7 @@ func (s *syncRun) dropParcels(ctx context.Context, pushed git.OID) error {
 	return nil
 }
 
-// yieldLostTasks sets aside the uncommitted events of the tasks to yield that another clone has taken over.
+// yieldLostTasks sets aside the uncommitted events of each task that --yield names and another clone has taken over.
 func (s *syncRun) yieldLostTasks(ctx context.Context) error {
 	if len(s.Yield) == 0 {
 		return nil

@@ -18,7 +18,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// UsualRemote takes a pull request's branch where notch.toml names no remote.
+// UsualRemote is where a pull request's branch is pushed if notch.toml names no remote.
 const UsualRemote = "origin"
 
 // ProposeRequest gets a branch ready for its pull request.
@@ -41,7 +41,8 @@ type ProposeRequest struct {
 type Proposal struct {
 	SyncResult
 	Base Base
-	// Tip is the branch's commit, and BaseTip that of the base, which it holds. They are one if nothing is proposed.
+	// Tip is the branch's commit, and BaseTip is the base's, which Tip contains. They are equal if there is nothing to
+	// propose.
 	Tip, BaseTip git.OID
 }
 

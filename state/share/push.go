@@ -11,13 +11,14 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// publish brings the remote's branch to ours, unless that would propose nothing. It is false if the branch has moved.
+// publish pushes ours to the remote's branch, unless there is nothing to propose. It returns false if another round is
+// needed.
 func (s *syncRun) publish(ctx context.Context, ours, theirs git.OID) (bool, error) {
 	switch {
 	case s.isInBase(ctx, ours):
 		return true, nil
 	case s.proposing && s.toBase == nil:
-		// Work that has come to the base meanwhile is never pushed there.
+		// Commits made on the base during this run move to their own branch. `notch pr` never pushes the base.
 		if ours != theirs {
 			return false, s.leaveBase(ctx)
 		}
@@ -35,7 +36,7 @@ func (s *syncRun) push(ctx context.Context, ours, theirs git.OID) (bool, error) 
 	update := remotes.Update{Ref: "refs/heads/" + s.Branch, To: ours}
 	onto := theirs
 	if s.toBase.mayRewrite() && (theirs == "" || !home.Commits().Contains(ctx, ours, theirs)) {
-		// This round has taken in all of theirs, and the lease keeps whatever has come since.
+		// This round has merged all of theirs, and the lease protects anything pushed since.
 		update.Exact, update.From = true, theirs
 		onto = s.toBase.tip
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/notch/notch/state/internal/message"
 )
 
-// takeIn builds, off to the side, the commit that holds ours and all the round's sources.
+// takeIn builds a commit that merges ours with all the round's sources. It moves no branch and changes no file.
 func (s *syncRun) takeIn(ctx context.Context, ours, theirs git.OID) (mergeResult, error) {
 	branch := side{commit: theirs, name: s.Branch + " of " + s.Remote, ref: s.remote.Tracking(s.Branch)}
 	b := s.toBase
@@ -43,7 +43,7 @@ func (s *syncRun) takeIn(ctx context.Context, ours, theirs git.OID) (mergeResult
 	return result.then(next), err
 }
 
-// then returns the meeting that ends with the next one.
+// then combines this merge with the one that follows it.
 func (m mergeResult) then(next mergeResult) mergeResult {
 	if next.commit == m.commit {
 		return m
@@ -56,8 +56,8 @@ func (s *syncRun) baseSide() side {
 	return side{commit: b.tip, name: b.Branch + " of " + b.Remote, ref: b.tracking(s.snapshot.Repo.Home)}
 }
 
-// takeBranch takes in another copy of home's branch. It also returns the cut of that copy, if ours has yet to move
-// to the base.
+// takeBranch merges another copy of home's branch. It also returns that copy's cut (see findCut), if ours has yet to
+// move onto the base.
 func (s *syncRun) takeBranch(
 	ctx context.Context, ours git.OID, other side,
 ) (_ mergeResult, theirCut git.OID, err error) {
@@ -72,7 +72,8 @@ func (s *syncRun) takeBranch(
 		}
 	}
 	if theirCut != "" && !s.snapshot.Repo.Home.Commits().Contains(ctx, ours, theirCut) && !b.merged {
-		// It is left over from a merge that ours has nothing to do with, or has moved on from.
+		// The other copy was already merged into the base, independently of ours, so move its remaining commits onto
+		// the base first.
 		moved, err := s.moveOnto(ctx, other.commit, s.baseSide(), theirCut)
 		if err != nil {
 			return mergeResult{}, "", err
@@ -87,16 +88,16 @@ func (s *syncRun) takeBranch(
 	return result, theirCut, err
 }
 
-// moveOnto is meet for a side that has the work up to the cuts under other commits. Empty cuts count for nothing.
-// A pull request's branch gets copies of its later commits. Where that cannot give the same code, and on any other
-// branch, the side is merged.
+// moveOnto is mergeSide for a side that already has our work up to the cuts, squashed or rebased. Empty cuts are
+// ignored. On a pull request's branch, the later commits are copied onto the side. On any other branch, or if the
+// copies would give different code, the result is a merge.
 func (s *syncRun) moveOnto(ctx context.Context, ours git.OID, other side, cuts ...git.OID) (mergeResult, error) {
 	home := s.snapshot.Repo.Home
 	cuts = slices.DeleteFunc(slices.Compact(cuts), func(cut git.OID) bool { return cut == "" })
 	if len(cuts) == 0 {
 		return s.mergeSide(ctx, ours, other)
 	}
-	// This commit tells git what the squash does not: the side has all up to the cuts.
+	// A squash records no ancestry, so this commit tells git that the side contains everything up to the cuts.
 	text := message.Own("record that " + other.name + " has the work of " + s.Branch)
 	parents := append([]git.OID{other.commit}, cuts...)
 	told, err := home.Commits().WriteSigned(ctx, other.commit+"^{tree}", text, parents...)
@@ -126,7 +127,8 @@ func (s *syncRun) differOnlyInRecords(ctx context.Context, a, b git.OID) bool {
 	return err == nil && !git.HoldsCode(changes, func(file string) bool { return records[file] })
 }
 
-// keepReplaced keeps under a ref the commits that home is about to leave, and records what replaces the remote's.
+// keepReplaced saves home's old commits under a ref before the branch is rewritten, and records which commit replaces
+// the remote's.
 func (s *syncRun) keepReplaced(ctx context.Context, from, to git.OID) error {
 	home := s.snapshot.Repo.Home
 	if s.toBase == nil || home.Commits().Contains(ctx, to, from) {

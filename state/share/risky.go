@@ -91,8 +91,8 @@ func addedRisks(
 	return added, nil
 }
 
-// includedIn returns what `verify --include` has taken, by the journals that the commits write.
-// Home's own would not do, since a task may have been reopened or archived since.
+// includedIn returns the files that `verify --include` accepted, according to the journals in the commits. The current
+// journals are not enough, since a task may have been reopened or archived since.
 func includedIn(ctx context.Context, home git.Checkout, commits []remotes.Outgoing) ([]string, error) {
 	blobs := home.Blobs(ctx)
 	defer blobs.Close()
@@ -107,7 +107,7 @@ func includedIn(ctx context.Context, home git.Checkout, commits []remotes.Outgoi
 		}
 		for _, name := range git.Paths(changes) {
 			if path.Ext(name) == ".ndjson" {
-				// A journal that cannot be read speaks for nothing.
+				// An unreadable journal includes no files.
 				text, _ := blobs.At(commit.ID)(name)
 				included = append(included, journal.Included(text)...)
 			}

@@ -46,7 +46,7 @@ type SyncResult struct {
 	Merged bool `json:"merged,omitempty"`
 }
 
-// syncTries bounds the rounds of fetch, merge and push that others' pushes can undo.
+// syncTries limits how often a sync starts over because somebody else pushed first.
 const syncTries = 12
 
 // Sync fetches home's branch and the claims, merges, pushes, and gives back the claims of tasks
@@ -78,17 +78,17 @@ func settingsWithRemote(r *repo.Repo, file *config.Config) config.Settings {
 	return file.For("")
 }
 
-// syncRun is one sync. Its snapshot lends the settings and takes the notes; the sync itself covers every plan.
+// syncRun is one sync, which covers every plan. Its snapshot only provides the settings and collects the notes.
 type syncRun struct {
 	snapshot *store.Snapshot
 	SyncRequest
 	SyncResult
-	// remote has the branch, and claims the claims. They are one, unless `notch pr` is told of another remote,
-	// or the plan is not shared: claims is then nil.
+	// remote is where the branch is pushed, and claims is where the claims are. They differ only under `notch pr
+	// --remote`, or if the plan is not shared, when claims is nil.
 	remote, claims *claims.Link
 	// again is the command that is running, for a refusal to name.
 	again string
-	// proposing is true under `notch pr`, which has chosen that base.
+	// proposing is true under `notch pr`. proposal is then its request, and base is the base that it chose.
 	proposing bool
 	proposal  ProposeRequest
 	base      Base
@@ -102,7 +102,7 @@ type syncRun struct {
 	tip git.OID
 	// startCommit is home's commit when the settings were read.
 	startCommit git.OID
-	// parcels holds the remote's, as of this round's fetch.
+	// parcels holds the remote's parcel refs, as of this round's fetch.
 	parcels []git.Ref
 }
 
@@ -159,14 +159,14 @@ func (s *syncRun) run(ctx context.Context) (*SyncResult, error) {
 	for try := range syncTries {
 		done, err := s.round(ctx)
 		if err != nil {
-			// What was merged before the failure stands, and no later sync pulls it again.
+			// A merge made before the failure is kept, and no later sync will pull it again, so clean up after it now.
 			_ = s.clearLandedElsewhere(ctx)
 			return nil, err
 		}
 		if done {
 			return &s.SyncResult, s.clearLandedElsewhere(ctx)
 		}
-		// Clones that have collided must not collide again.
+		// Back off for a random time, so that competing clones do not collide again.
 		select {
 		case <-time.After(rand.N(min(50*time.Millisecond<<try, 2*time.Second))):
 		case <-ctx.Done():

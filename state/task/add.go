@@ -145,7 +145,8 @@ func readVersions(ctx context.Context, tx *store.Transaction) (versions, error) 
 
 func (v version) has(id plan.ID) bool { return v.plan != nil && v.plan.Task(id) != nil }
 
-// with returns the text with the task in it, or nil where that takes a task which only the working plan has.
+// with returns this version's text with the task added, or nil if the task refers to one that only the working plan
+// has.
 func (v version) with(task insert.Task, working *plan.Plan) []byte {
 	if v.plan == nil || v.has(task.ID) {
 		return v.text

@@ -57,7 +57,7 @@ func (r AddRequest) requireReadable() error {
 	return nil
 }
 
-// task returns what is asked for, in the plan's own IDs. It has no ID yet.
+// task converts the request, resolving the tasks that it names to the plan's IDs. The new task has no ID yet.
 func (r AddRequest) task(s *store.Snapshot) (task insert.Task, err error) {
 	if s.Unplanned() && len(s.Plan.Tasks) > 0 {
 		return task, fault.Refused(errcode.Unplanned, "the plan has only goals so far, and a planner writes its tasks").

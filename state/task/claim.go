@@ -25,7 +25,7 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// terms are what the caller asks of a claim.
+// terms are the caller's options for a claim.
 type terms struct {
 	keepDirty bool
 	// scale replaces the items that reviews score. rubricFile is where it lies in home, if it does.
@@ -37,7 +37,8 @@ type terms struct {
 
 func (t terms) landsAtOnce() bool { return t.here != nil && t.here.landsAtOnce }
 
-// claim puts a task in flight with the events, which it gives their claim. The box turns before the first of them.
+// claim puts a task in flight by recording the events with a new claim. The box is marked before the first event is
+// written.
 func claim(
 	ctx context.Context, tx *store.Transaction, task *plan.Task, events []flow.Event, terms terms, held *startLock,
 ) error {
@@ -90,7 +91,8 @@ func claim(
 	return held.saveLocalState(tx, claim)
 }
 
-// commitClaim commits a reopening. A start commits only its mark, if the plan shows one, and what it does to others.
+// commitClaim commits a reopening. It commits a start only if the plan shows marks, or if the start changed other tasks
+// or the plan's journal.
 func commitClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, events []flow.Event) error {
 	s := tx.Snapshot
 	if events[0].Kind == flow.Reopened {
@@ -107,7 +109,7 @@ func commitClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, ev
 	return tx.CommitAs(ctx, "start %s %s", s.Name, task.ID)
 }
 
-// prepareClaim has git look at the files while the plan is read as it will stand.
+// prepareClaim starts two slow steps in the background: git's status, and parsing the plan with the task marked.
 func prepareClaim(ctx context.Context, tx *store.Transaction, task *plan.Task) {
 	tx.PrefetchStatus(ctx)
 	if !tx.Snapshot.Marks() {
@@ -134,7 +136,8 @@ func recordClaim(tx *store.Transaction, task *plan.Task, events []flow.Event, cl
 	return tx.Record(task.ID, events...)
 }
 
-// newClaim returns the claim, but for a base that is yet to be committed, or why there is no place for the task now.
+// newClaim builds the task's claim, or refuses if the task cannot be claimed now. The caller sets the base, once the
+// inputs are committed.
 func newClaim(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms) (flow.Claim, error) {
 	s := tx.Snapshot
 	claim := flow.Claim{
@@ -266,7 +269,7 @@ func workIsGone(ctx context.Context, tx *store.Transaction, state flow.Task, cla
 	return !hasBranch
 }
 
-// withdrawApprovalOver ends the approval when work begins again on a gatekeeper, or on what it judged.
+// withdrawApprovalOver withdraws the approval when work restarts on a gatekeeper task, or on a task that it reviewed.
 func withdrawApprovalOver(tx *store.Transaction, task *plan.Task) error {
 	s := tx.Snapshot
 	covers := func(keeper *plan.Task) bool {

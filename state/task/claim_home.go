@@ -16,8 +16,8 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// occupyHome makes sure that every change from now on can count as the task's. It gives the claim
-// the files that the caller keeps out of the task, and the base of earlier work that it takes up again.
+// occupyHome prepares a claim for work in home, where every later change will count as the task's. It records in the
+// claim which uncommitted files are excluded, and the base of any earlier work that is resumed.
 func occupyHome(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms, claim *flow.Claim) error {
 	s := tx.Snapshot
 	judges := s.Track(task).ChangesNoCode()
@@ -87,7 +87,8 @@ func settleUncommitted(
 	return nil
 }
 
-// refuseDirty does not make --here its Fix, since an agent would then commit the user's edits unasked.
+// refuseDirty refuses a start in home beside uncommitted files. Its Fix is not --here, since an agent would then commit
+// the user's edits unasked.
 func refuseDirty(task *plan.Task, dirty []string, judges bool) error {
 	refusal := fault.Refused(errcode.DirtyTree,
 		"without worktrees every change until `done` is the task's, and these are uncommitted: %s. "+

@@ -14,7 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// openBoxes turns the task's box, and refuses the uncommitted edits of the plan's state that stand in its way.
+// openBoxes marks the task's box as started, opens the hand-ticked boxes that must wait for it, and refuses other
+// uncommitted edits that break the plan's rules.
 func openBoxes(ctx context.Context, tx *store.Transaction, task *plan.Task, terms terms) error {
 	s := tx.Snapshot
 	if err := tx.OpenBox(task.ID); err != nil {
@@ -83,8 +84,8 @@ func firstToDo(s *store.Snapshot, task *plan.Task) *plan.Task {
 	return task
 }
 
-// waitOfFinishedWork says what holds back a task whose work is done, if the tasks in landing count as done and those in
-// open do not. The plan's mere order does not, nor a file that another task declares.
+// waitOfFinishedWork returns the dependencies that keep a finished task from landing. Tasks in landing count as done,
+// and tasks in open do not. Document order and files shared with another task are not dependencies here.
 func waitOfFinishedWork(s *store.Snapshot, task *plan.Task, landing, open []plan.ID) (schedule.Wait, bool) {
 	done := func(other *plan.Task) bool {
 		ticked := other.Mark == plan.Done && !slices.Contains(open, other.ID)
@@ -95,8 +96,8 @@ func waitOfFinishedWork(s *store.Snapshot, task *plan.Task, landing, open []plan
 	return wait, waits && len(wait.On) > 0 && (wait.Kind != schedule.WaitOrder || task.UnclearNeeds)
 }
 
-// requireDependencies refuses tasks that rest on one which has not landed and is not among them.
-// A box that was ticked by hand frees nothing.
+// requireDependencies refuses the named tasks if one depends on a task that has not landed and is not named. A box
+// ticked by hand does not count as landed.
 func requireDependencies(ctx context.Context, tx *store.Transaction, named []plan.ID, here *checkoutWork) error {
 	s := tx.Snapshot
 	ticks, err := tx.HandTicks(ctx)

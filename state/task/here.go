@@ -29,7 +29,7 @@ type checkoutWork struct {
 	landsAtOnce bool
 }
 
-// command returns the words of one that gives this work to the tasks.
+// command returns the words of a `notch VERB --here` command that gives this work to the tasks.
 func (c *checkoutWork) command(verb string, ids []plan.ID) []string {
 	words := []string{"notch", verb}
 	for _, id := range ids {
@@ -42,7 +42,7 @@ func (c *checkoutWork) command(verb string, ids []plan.ID) []string {
 	return words
 }
 
-// applyTo makes a claim that of the work. A task that goes on from earlier work sheds none of its checks.
+// applyTo makes the claim cover the checkout's work. A task that resumes earlier work keeps the checks that it had.
 func (c *checkoutWork) applyTo(claim *flow.Claim, before flow.Task) {
 	claim.Here = true
 	claim.Base = flow.Hash(c.base)
@@ -69,7 +69,7 @@ func workOfCheckout(ctx context.Context, tx *store.Transaction, named []plan.ID,
 	if err != nil {
 		return nil, err
 	}
-	// A REV such as HEAD~1 names a later commit after each mend, so work that is under way never shrinks.
+	// A revision such as HEAD~1 moves forward with each new commit, so keep the older base of a task already in flight.
 	commits := s.Repo.Home.Commits()
 	for _, id := range s.InHome() {
 		own := git.OID(s.Replayed[id].Claim.Base)
@@ -80,7 +80,7 @@ func workOfCheckout(ctx context.Context, tx *store.Transaction, named []plan.ID,
 	return &checkoutWork{base: base}, nil
 }
 
-// resolveSince returns the commit that --since names, which home's must go on from.
+// resolveSince returns the commit that --since names, which must be an ancestor of home's.
 func resolveSince(ctx context.Context, s *store.Snapshot, head git.Head, since string) (git.OID, error) {
 	if since == "" {
 		return "", nil
@@ -200,7 +200,7 @@ func noteTakenWork(ctx context.Context, tx *store.Transaction, state flow.Task) 
 	return nil
 }
 
-// vacateWorktrees removes those that tasks had before they took over the checkout's work.
+// vacateWorktrees removes the old worktrees of tasks that have just taken over the checkout's work.
 func vacateWorktrees(ctx context.Context, before, after *store.Snapshot) error {
 	for _, id := range after.InHome() {
 		if !slices.Contains(after.Recorded, id) || !after.Replayed[id].Claim.Here {

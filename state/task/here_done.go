@@ -64,7 +64,8 @@ func validateHere(request land.DoneRequest) error {
 	return fault.BadInput(errcode.Usage, "%s", problem).WithFix("notch done --help")
 }
 
-// namedTasks returns them in the plan's order, less each parent that only follows a subtask among them.
+// namedTasks returns the requested tasks in plan order. It drops a parent of another requested task, since a parent is
+// ticked with its subtasks.
 func namedTasks(s *store.Snapshot, request land.DoneRequest) ([]plan.ID, error) {
 	named, follows := map[*plan.Task]bool{}, map[*plan.Task]bool{}
 	for _, typed := range append([]reply.TaskID{request.Task}, request.With...) {
@@ -91,7 +92,7 @@ type doneHere struct {
 	snapshot *store.Snapshot
 	request  land.DoneRequest
 	named    []plan.ID
-	// open holds those of them that have work to land. The others have landed, or are parents.
+	// open holds the named tasks that have work to land. The others have landed, or are parents.
 	open []plan.ID
 }
 
@@ -178,7 +179,7 @@ func (d *doneHere) claim(ctx context.Context, tx *store.Transaction, starters ma
 		return err
 	}
 	for _, id := range unclaimed {
-		// A claim among clones has the transaction decided again, so all are asked for before anything is kept.
+		// Making a remote claim reruns the transaction, so ask for all the claims before changing any local state.
 		if err := s.RequireClaim(id); err != nil {
 			return err
 		}
@@ -210,7 +211,7 @@ func (d *doneHere) findOpen(ctx context.Context, tx *store.Transaction) error {
 	return nil
 }
 
-// noteUnlanded names the work that a command which has no task left to land does not commit.
+// noteUnlanded notes the files that stay uncommitted because no named task is left to land.
 func noteUnlanded(ctx context.Context, tx *store.Transaction) error {
 	dirty, err := worktree.UncommittedCode(ctx, tx.Snapshot, tx.Head)
 	if len(dirty) > 0 {
@@ -220,7 +221,7 @@ func noteUnlanded(ctx context.Context, tx *store.Transaction) error {
 	return err
 }
 
-// requireNoReview refuses to go round a review. A task in home that is past its reviews only lands.
+// requireNoReview refuses to bypass a review. A task in home that has passed its reviews may land.
 func (d *doneHere) requireNoReview(s *store.Snapshot, unclaimed []plan.ID, here *checkoutWork) error {
 	for _, id := range d.open {
 		state, definition := s.Replayed[id], s.Workflow
@@ -243,7 +244,7 @@ func (d *doneHere) requireNoReview(s *store.Snapshot, unclaimed []plan.ID, here 
 	return nil
 }
 
-// setUp finishes the starts. The tasks have one tree, so setup runs only if it has for none of them.
+// setUp finishes the starts. The tasks share one tree, so setup runs at most once.
 func (d *doneHere) setUp(ctx context.Context) error {
 	s := d.snapshot
 	isReady := func(id plan.ID) bool { return s.Local.Tasks[id].Readiness == "" }
@@ -300,7 +301,8 @@ func (d *doneHere) verify(ctx context.Context, id plan.ID) error {
 	}
 }
 
-// verifyStage holds a task to what has been said on record of the change, for whichever of the tasks that was.
+// verifyStage runs one verify stage. The tasks share one change, so it first applies to this task what is recorded
+// about that change for the others.
 func (d *doneHere) verifyStage(ctx context.Context, w *workspace.Workspace) error {
 	request := work.VerifyRequest{Summary: d.request.Summary}
 	for _, id := range w.Snapshot.Companions(w.Task.ID) {
@@ -338,7 +340,7 @@ func (d *doneHere) land(ctx context.Context, ids []plan.ID) (*reply.Transition, 
 	return land.Done(ctx, s, request)
 }
 
-// pointFixHere has a Fix that would go on with one task, for one step, run this whole command again.
+// pointFixHere replaces a start, verify or done of a single task in the error's Fix with this whole command.
 func (d *doneHere) pointFixHere(err error) error {
 	refusal := reply.Explain(err)
 	steps := shell.Steps(refusal.Fix)

@@ -10,16 +10,16 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// startLock holds a task's own lock from the claim until its place is prepared.
-// That is how a start that is under way is told from one that was killed.
+// startLock holds a task's lock from its claim until its worktree is ready. The lock distinguishes a start that is
+// running from one that was killed.
 type startLock struct {
 	task   plan.ID
 	unlock func()
 	undo   func()
 }
 
-// tryLock never waits, so it is safe under the state lock. A start finishes outside
-// that lock, so only what the local state says once this one is held can be trusted.
+// tryLock takes the task's lock without waiting, so it is safe under the state lock. It then rereads the local state,
+// which another start may have changed outside the state lock.
 func (s *startLock) tryLock(current *store.Snapshot, id plan.ID) (bool, error) {
 	if s.task == id {
 		return true, nil
@@ -53,8 +53,8 @@ func (s *startLock) require(current *store.Snapshot, state flow.Task) error {
 	return fault.Busy(errcode.Claimed, "another command is preparing task %s", state.ID).WithFix("notch next")
 }
 
-// saveLocalState puts the local state on record before the claim is written, so that a kill at any later point leaves a
-// start to finish.
+// saveLocalState marks the task as starting before the claim is written, so that running `start` again can finish it
+// after a kill at any later point.
 func (s *startLock) saveLocalState(tx *store.Transaction, claim flow.Claim) error {
 	old, existed := tx.Snapshot.Local.Tasks[s.task]
 	s.undo = func() {

@@ -68,7 +68,8 @@ func handOver(
 	return result, nil
 }
 
-// packForRelease makes the refusals that must come before any change, and then packs the work of a task in flight.
+// packForRelease checks that the release is allowed, before anything changes, and then commits the work of a task in
+// flight for handover.
 func packForRelease(
 	ctx context.Context, s *store.Snapshot, request transition.ReasonRequest, head git.Head,
 ) (plan.ID, error) {

@@ -85,7 +85,7 @@ func refuseForStuckReview(s *store.Snapshot, id, stuckReview plan.ID) error {
 	return reply.Detailed(s.Replayed[stuckReview].RequireActive(), reply.ErrorDetails{Task: &task})
 }
 
-// afterReopen clears the places of the reviews that start over, and makes that of the task, if it needs one.
+// afterReopen removes the worktrees of the reviews that start over, and prepares the reopened task's, if it needs one.
 func afterReopen(ctx context.Context, s *store.Snapshot, restarted []plan.ID, reopened plan.ID) error {
 	for _, id := range restarted {
 		if err := worktree.Remove(ctx, s, s.Replayed[id]); err != nil {

@@ -71,7 +71,7 @@ func landingsOf(s *store.Snapshot, state flow.Task) ([]landed, error) {
 	return landings, err
 }
 
-// undo returns the tree less one landing's change.
+// undo returns the tree with one landing's change reversed.
 func (r *reversal) undo(ctx context.Context, s *store.Snapshot, landing landed, tree git.OID) (git.OID, error) {
 	if others := tasksSharingChange(s, landing.event); len(others) > 0 {
 		return "", r.refuseByHand("it landed as one change with task " + prose.SomeOf(others))
@@ -111,8 +111,9 @@ func tasksSharingChange(s *store.Snapshot, landing flow.Event) []string {
 	return others
 }
 
-// ownSpans returns the forms in which this clone has the landing's change and nothing else. What the journal names
-// outlives any squash, but only the clone that landed it has that. The commit that brought the log may hold more.
+// ownSpans returns the ranges in this clone that contain exactly the landing's change. The range in the journal
+// survives a squash, but only the clone that landed it has those objects. The commit that added the log is in every
+// clone, but may contain other work.
 func ownSpans(ctx context.Context, s *store.Snapshot, landing landed) []span {
 	home := s.Repo.Home
 	spans := []span{landing.span}

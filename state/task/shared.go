@@ -20,8 +20,8 @@ import (
 // startTries bounds how often a start moves on from a task that another clone has got to first.
 const startTries = 32
 
-// startShared is startOne among clones.
-// It merges when the remote is ahead on the task, and with none named a loser takes the next.
+// startShared is startOne for a plan shared among clones. It pulls if the remote is ahead on the task. If no task was
+// named and another clone wins the claim, it tries the next ready task.
 func startShared(ctx context.Context, s *store.Snapshot, request StartRequest) (result *reply.Transition, err error) {
 	if err := pullIfMoved(ctx, s, request.Task); err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func takeOver(ctx context.Context, s *store.Snapshot, request StartRequest) (*re
 	return result, err
 }
 
-// announceTakeover sends the task's parcel, to which the old holder's journal can give way.
+// announceTakeover pushes the task's parcel, so that the old holder's journal has something to yield to.
 func announceTakeover(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 	s, err := s.Reload()
 	if err != nil {

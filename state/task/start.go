@@ -246,7 +246,7 @@ func resume(
 			return err
 		}
 	}
-	// A start that was killed may owe its commit. That of a reopened task was made by the reopening.
+	// A killed start may not have made its commit. A reopened task was already committed by `reopen`.
 	if state.Last.Kind == flow.Started && s.Local.Tasks[task.ID].Readiness == local.Starting {
 		if err := commitClaim(ctx, tx, task, []flow.Event{state.Last}); err != nil {
 			return err

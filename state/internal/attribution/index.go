@@ -9,8 +9,9 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Index attributes the landings of one plan, as it stands at one moment. It keeps little of each journal, and replays
-// one again for a task that has been renumbered. Learn may be called side by side, and after that StateBy.
+// Index matches the landings in a plan's journals to its current tasks. It keeps only a summary of each journal, and
+// replays one again for a task that was renumbered. Learn is safe for concurrent use, and so is StateBy once all calls
+// of Learn have returned.
 type Index struct {
 	Plan      *plan.Plan
 	PlanState flow.Plan
@@ -44,7 +45,7 @@ type landing struct {
 	reworded bool
 }
 
-// Learn takes in a journal that the caller has replayed, which spares the index from doing so.
+// Learn records a journal that the caller has already replayed, so that the index need not replay it.
 func (x *Index) Learn(journal flow.Task) {
 	kept := summary{length: journal.Last.Seq}
 	for state := &journal; state != nil; state = state.Former {
@@ -110,8 +111,8 @@ func (l landing) state(replay func(plan.ID) (flow.Task, error)) (flow.Task, bool
 	return flow.Task{}, false
 }
 
-// StandsAsLanded reports whether the task has the ID and the text that it landed with, and no rival for them.
-// Its state is then that of its own journal.
+// StandsAsLanded reports whether the task still has the ID and text that it landed with, and no other task has its
+// title. Its state is then that of its own journal.
 func (x *Index) StandsAsLanded(task *plan.Task, own flow.Task) bool {
 	if own.Status != flow.Done || x.PlanState.Superseded(own) {
 		return false

@@ -27,8 +27,8 @@ type entry struct {
 	index   int
 }
 
-// pair finds, for each of the tasks, the earlier entry that is the same task. The surest likeness is tried first.
-// Among earlier entries that are equally alike, the first is preferred.
+// pair matches each task with the earlier entry that is the same task, trying the most reliable kind of match first.
+// Among equally good earlier entries, it takes the first.
 func pair(earlier, tasks []*entry) {
 	pairBy(earlier, tasks, func(e *entry) string { return keyIf(e.text.Digest != "", e.text.Digest+" "+e.text.Under) })
 	pairBy(earlier, tasks, func(e *entry) string { return e.text.Digest })
@@ -111,7 +111,7 @@ func join(earlier, task *entry) {
 	}
 }
 
-// pairSimilarTitles pairs entries whose titles differ by a slip or a few added words.
+// pairSimilarTitles pairs entries whose titles differ by a typo or a few added words.
 func pairSimilarTitles(earlier, tasks []*entry) {
 	const mostComparisons = 10_000 // past that, only a task that keeps its ID is known again
 	if len(earlier)*len(tasks) > mostComparisons {
@@ -128,7 +128,8 @@ func pairSimilarTitles(earlier, tasks []*entry) {
 	}
 }
 
-// areSimilar takes "Part 1" and "Part 2" for different tasks.
+// areSimilar reports whether now is a small edit of old. Titles with different numbers, such as "Part 1" and "Part 2",
+// are never similar.
 func areSimilar(old, now string) bool {
 	const shortest, longest, slip = 5, 300, 2
 	if min(len(old), len(now)) < shortest || max(len(old), len(now)) > longest || digits(old) != digits(now) {

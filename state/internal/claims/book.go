@@ -9,5 +9,5 @@ type Book struct {
 	Seen map[string]Seen
 }
 
-// PlanStepID is claimed, as a task's ID is, for work on the whole plan.
+// PlanStepID takes the place of a task ID in a claim for work on the whole plan.
 const PlanStepID plan.ID = "_plan"

@@ -19,14 +19,14 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// Link is this clone's tie to the remote through which clones share a plan.
+// Link is this clone's connection to the remote through which clones share a plan.
 type Link struct {
 	remotes.Remote
 	Repo   *repo.Repo
 	prefix string // of the claims' refs, with its closing slash
 }
 
-// NewLink returns the tie to the remote that the settings name.
+// NewLink returns a Link to the remote that the settings name.
 func NewLink(r *repo.Repo, settings config.Settings) *Link {
 	return &Link{Remote: remotes.Named(r.Home, settings.Remote), Repo: r, prefix: settings.ClaimPrefix + "/"}
 }
@@ -42,7 +42,7 @@ type Held struct {
 	Handed map[string]git.OID `json:"handed,omitempty"`
 
 	File string `json:"-"`
-	// Landed is that of the claim which this one has just replaced.
+	// Landed is the Seen.Landed of the claim that this one has just replaced.
 	Landed string `json:"-"`
 }
 
@@ -80,7 +80,7 @@ func (h *Held) Save(as certainty) error {
 // Forget removes the note, and leaves the remote as it is.
 func (h *Held) Forget() error { return os.RemoveAll(h.File) }
 
-// ReadHeld returns the claims of the plan with that key, or with "*" of all.
+// ReadHeld returns this clone's claims for the plan with that key, or for all plans if key is "*".
 func ReadHeld(r *repo.Repo, key string) []*Held {
 	folder := r.Private("claims", "held")
 	names, _ := fs.Glob(os.DirFS(folder), "*/*.json")
@@ -108,8 +108,8 @@ func (k *Link) LastSeen() map[string]Seen {
 	return seen
 }
 
-// FetchClaims brings the remote's branch, claims and parcels, and marks the claims of this clone's that are gone.
-// The caller holds the claims lock.
+// FetchClaims fetches the remote's branch, claims and parcels, and marks as Lost this clone's claims that the remote no
+// longer has. The caller holds the claims lock.
 func (k *Link) FetchClaims(ctx context.Context, branch string) (theirs git.OID, err error) {
 	copies := "refs/notch/remotes/" + git.RefName(k.Name) + "/claims/"
 	if err := k.Fetch(ctx, k.Branches(branch), remotes.Mirror{From: k.prefix, To: copies}, k.Parcels()); err != nil {
@@ -208,7 +208,8 @@ func (k *Link) Parcels() remotes.Mirror {
 	}
 }
 
-// GiveWayTo forgets a claim that the remote did not take, and puts back the note of a lost one that it had replaced.
+// GiveWayTo forgets a claim that the remote rejected. If it had replaced the record of a lost claim, that record is
+// restored.
 func (h *Held) GiveWayTo(earlier *Held) error {
 	if earlier != nil && earlier.Hold == Lost {
 		return earlier.Save(Lost)

@@ -32,13 +32,13 @@ type cutSearch struct {
 	home   git.Checkout
 	// onto is the other branch's commit, and fork the newest that both have.
 	onto, fork git.OID
-	// byHand holds the files of the commits seen so far that land no task.
+	// byHand holds the files changed by the commits seen so far that land no task.
 	byHand map[string]bool
 }
 
-// FindCut returns the newest commit of tip's own line whose work onto has under other commits, or "".
-// A finished journal shows that its task is merged, whatever a reviewer has made of the code. Commits that have no
-// journal go by their content.
+// FindCut returns the newest commit of tip's own line that has been squashed or rebased into onto, or "". A task counts
+// as merged if onto has its finished journal, even if a reviewer changed the code. Other commits are compared by
+// content.
 func (m Merger) FindCut(ctx context.Context, branch Branch, tip, onto git.OID) (git.OID, error) {
 	c := cutSearch{merger: m, branch: branch, home: m.Repo.Home, onto: onto, byHand: map[string]bool{}}
 	var err error
@@ -68,8 +68,8 @@ func (m Merger) FindCut(ctx context.Context, branch Branch, tip, onto git.OID) (
 	return landing, nil
 }
 
-// lastMergedLanding returns the last commit that lands a merged task, of those before any that lands another.
-// It also returns the commits between the two.
+// lastMergedLanding walks the line up to the first landing that is not merged. It returns the last merged landing
+// before that, and the commits between the two.
 func (c cutSearch) lastMergedLanding(ctx context.Context, line []git.Node) (last git.OID, after []git.OID, _ error) {
 	locations, err := c.merger.Repo.GovernedPlans()
 	if err == nil {
@@ -144,8 +144,8 @@ func (c cutSearch) wasPublished(ctx context.Context, commit git.OID) bool {
 	})
 }
 
-// isMergedUpTo reports whether the commits up to a merged landing may be dropped. That is not so where the landing
-// was amended after its push, or was picked out of the branch and has left other work behind.
+// isMergedUpTo reports whether the commits up to a merged landing can be dropped. They cannot if the landing was
+// amended after its push, or was cherry-picked without the work before it.
 func (c cutSearch) isMergedUpTo(ctx context.Context, landing git.OID) (bool, error) {
 	if !c.wasPublished(ctx, landing) {
 		return c.isAbsorbed(ctx, "", landing)
@@ -154,7 +154,8 @@ func (c cutSearch) isMergedUpTo(ctx context.Context, landing git.OID) (bool, err
 	if err != nil {
 		return false, err
 	}
-	// Once the branch is deleted, a task's file that never arrived was a reviewer's to remove. The user's is kept.
+	// Once the remote's branch is deleted, a task's file that is missing from the base is assumed to have been removed
+	// in review. A file that the user committed by hand is kept.
 	isWanted := func(file string) bool { return c.byHand[file] }
 	if theirs := c.branch.OnRemote; theirs != "" {
 		isWanted = repo.Among(c.home.PathsBetween(ctx, c.fork, theirs))
@@ -164,7 +165,8 @@ func (c cutSearch) isMergedUpTo(ctx context.Context, landing git.OID) (bool, err
 	return !slices.ContainsFunc(c.home.PathsBetween(ctx, c.fork, landing), isLeftBehind), nil
 }
 
-// isAbsorbed reports whether the other branch has had all that the commit adds to a merged landing, or to the fork.
+// isAbsorbed reports whether the other branch contains, or once contained, every change between landing and commit.
+// With no landing, it starts from their merge base.
 func (c cutSearch) isAbsorbed(ctx context.Context, landing, commit git.OID) (bool, error) {
 	from := landing
 	if from == "" {

@@ -7,15 +7,16 @@ import (
 	"github.com/notch/notch/internal/git"
 )
 
-// Replay copies onto a commit those of ours that none of the merged ones has. It returns "" on a conflict.
-// Like a rebase it drops merges, but for that of a task which landed under one.
+// Replay rebases onto the commit onto those commits of ours that are not reachable from merged. It returns "" on a
+// conflict. Like git, it drops merge commits, except one that landed a task.
 func (m Merger) Replay(ctx context.Context, ours, onto git.OID, merged []git.OID) (git.OID, error) {
 	home := m.Repo.Home
 	nodes, err := home.Commits().Beyond(ctx, ours, merged...)
 	if err != nil {
 		return "", err
 	}
-	// last is the parents and the name of the commit that was copied last, and under the parent of its copy.
+	// last is the parents that a merge would have if it landed the commit copied last: that commit's parent, and the
+	// commit. under is the parent of the copy.
 	var last []git.OID
 	var under git.OID
 	for _, node := range nodes {
@@ -38,7 +39,7 @@ func (m Merger) Replay(ctx context.Context, ours, onto git.OID, merged []git.OID
 	return onto, nil
 }
 
-// copyOnto returns onto itself if that has the commit's change already, and "" on a conflict.
+// copyOnto cherry-picks a commit. It returns onto itself if that already has the change, and "" on a conflict.
 func (m Merger) copyOnto(ctx context.Context, node git.Node, onto git.OID) (git.OID, error) {
 	home := m.Repo.Home
 	tree, clean, err := m.transplant(ctx, node.Parents[0], node.Commit, onto)

@@ -19,7 +19,7 @@ type Merger struct {
 	Repo *repo.Repo
 	// Yield names the tasks whose journals give way to the other side's, where the two have diverged.
 	Yield []plan.ID
-	// Diverged returns the refusal of any other task whose journals have.
+	// Diverged returns the error for a task whose journals have diverged, and that is not in Yield.
 	Diverged func(location plan.Location, ours flow.Task) error
 }
 

@@ -45,7 +45,7 @@ type Choice struct {
 	Dir, Again string
 }
 
-// Choose returns the forge to use. With none, it returns the name of the program that would serve, if one would.
+// Choose returns the forge to use. If there is none, missing names the program to install, if any would help.
 func Choose(c Choice) (_ Forge, missing string) {
 	base, head := parseProject(c.BaseURL), parseProject(c.BranchURL)
 	runner := runner{dir: c.Dir, again: c.Again}
@@ -87,7 +87,7 @@ func parseProject(address string) project {
 	return p
 }
 
-// isOn reports whether the host is called like the forge, or is the one that its program has been told of.
+// isOn reports whether the host's name starts with the forge's, or the environment variable names the host.
 func (p project) isOn(forge, variable string) bool {
 	told := os.Getenv(variable)
 	if !strings.Contains(told, "://") {

@@ -98,7 +98,7 @@ func (g gitHub) Update(ctx context.Context, found, wanted PullRequest) error {
 	return err
 }
 
-// lacksDrafts reports whether the repository's plan has no draft pull requests.
+// lacksDrafts reports whether gh failed because the repository's GitHub plan does not offer draft pull requests.
 func lacksDrafts(err error) bool {
 	return err != nil && strings.Contains(strings.ToLower(err.Error()), "draft pull requests are not supported")
 }

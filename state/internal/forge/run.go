@@ -23,7 +23,7 @@ const patience = 2 * time.Minute
 
 type runner struct{ dir, again string }
 
-// call is one line of shell. name is what a failure calls it.
+// call is one shell command. name is how error messages refer to it.
 type call struct {
 	name, line, input string
 	env               []string
@@ -78,7 +78,7 @@ func (r runner) failure(what, said string) error {
 		what, said).WithFix("%s", r.again)
 }
 
-// lastURL returns the last web address in a program's output, or "". One that has a line to itself comes first.
+// lastURL returns the last URL in a program's output, or "". It prefers one that is on a line by itself.
 func lastURL(output string) string {
 	const address = `(https?://[^\s"'<>]*[^\s"'<>.,;:)])`
 	for _, pattern := range []string{`(?m)^\s*` + address + `\s*$`, address} {

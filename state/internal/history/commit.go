@@ -177,7 +177,8 @@ func (result *commitResult) noteRemoval(location plan.Location, parents []revisi
 	return nil
 }
 
-// inherited reports whether a merge only takes in what one of its sides did, which a commit of that side answers for.
+// inherited reports whether a merge's violation comes from one of its sides, where it is already blamed on another
+// commit.
 func (w *walk) inherited(ctx context.Context,
 	merge *revisions.Revision, parents []revisions.Tree, location plan.Location, v invariant.Violation,
 ) (bool, error) {

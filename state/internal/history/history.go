@@ -39,7 +39,7 @@ type Report struct {
 	Faults []*Fault
 	// Changed holds the state files and documents that the range changes.
 	Changed map[string]bool
-	// Removed gives, for a plan that a commit moved or deleted, the files that it was last among.
+	// Removed maps each plan that a commit moved or deleted to the last tree that contained it.
 	Removed map[plan.Location]revisions.Tree
 }
 
@@ -59,7 +59,7 @@ type walk struct {
 	Request
 	// configs holds the patterns of each version of notch.toml.
 	configs sync.Map
-	// lastSeen gives, for a plan that a commit moved or deleted, the files that it was last among.
+	// lastSeen becomes Report.Removed.
 	lastSeen map[plan.Location]revisions.Tree
 }
 
@@ -133,7 +133,7 @@ func (w *walk) report(graph revisions.Graph, results map[git.OID]*commitResult) 
 	return report
 }
 
-// judgeAll shares the commits among the processors, in runs of neighbours, which read the same objects.
+// judgeAll judges the commits in parallel. Each worker takes consecutive commits, since those read the same objects.
 func (w *walk) judgeAll(ctx context.Context, commits []git.OID) ([]*commitResult, error) {
 	const mostWorkers = 4 // one git process feeds them all
 	workers := min(runtime.GOMAXPROCS(0), mostWorkers)

@@ -45,7 +45,8 @@ func globs(patterns []string) []string {
 	return slices.Compact(list)
 }
 
-// mayHoldState returns a test of whether a folder lies on the way to a plan, or below that way's end.
+// mayHoldState returns a filter for folders that may contain state files: those above or below a pattern's fixed
+// prefix.
 func mayHoldState(patterns []string) func(folder string) bool {
 	var bases []string
 	for _, pattern := range patterns {

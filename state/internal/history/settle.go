@@ -19,7 +19,8 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Settlement says why a fault no longer stands. Without one, a bad commit would fail a shared branch for good.
+// Settlement says how a fault was resolved. Without settlements, one bad commit would fail a shared branch's audit for
+// ever.
 type Settlement string
 
 // The ways in which a fault is settled.
@@ -40,8 +41,8 @@ func AcceptCommand(commit git.OID) string {
 	return fmt.Sprintf("git commit --allow-empty --only -m REASON --trailer '%s: %s'", acceptTrailer, commit.Short())
 }
 
-// finalPlan is a plan as the range leaves it. One that was moved or deleted ends as it last
-// stood, so that archiving it settles nothing.
+// finalPlan is a plan at the end of the range. For a plan that was moved or deleted it is the last version, so that
+// archiving a plan does not settle its faults.
 type finalPlan struct {
 	*Snapshot
 	files revisions.Tree
@@ -56,7 +57,7 @@ type faultCheck struct {
 	// before and after are the plan in the first parent and in the commit.
 	before, after *Snapshot
 	end           *finalPlan
-	// successors leads from each task of after to the same task of end.
+	// successors maps each task of after to the same task in end.
 	successors func() map[*plan.Task]*plan.Task
 }
 
@@ -214,8 +215,8 @@ func (c faultCheck) wasAdopted(ticked *plan.Task) bool {
 
 func (c faultCheck) record(earlier []*Fault) (Settlement, error) {
 	if c.File == c.Plan.Discoveries() {
-		// The squash of a branch that took in a merge has the board's lines in that merge's order,
-		// so it is judged as one.
+		// Squashing a branch that contains a merge keeps the board's lines in that merge's order, so judge the commit
+		// as a merge.
 		asMerge := append(slices.Clip(c.parents), c.parents[0])
 		if lost, err := c.breaks(asMerge, c.Commit.Files); err != nil || !lost {
 			return Harmless, err
@@ -247,8 +248,7 @@ func (c faultCheck) breaks(parents []revisions.Tree, later revisions.Tree) (bool
 	return slices.ContainsFunc(found, ofRecords), err
 }
 
-// repairs reports whether the commit is the one that undoes an earlier fault in the file,
-// which it cannot do without rewriting it.
+// repairs reports whether this commit rewrites the file only to undo an earlier fault in it.
 func (c faultCheck) repairs(earlier []*Fault) (bool, error) {
 	for _, fault := range earlier {
 		parents, err := c.walk.parents(fault.Commit)

@@ -17,7 +17,7 @@ import (
 type Snapshot struct {
 	plan.Location
 	Read journal.ReadFile
-	// Has reports whether there is such a file. In a commit, it fetches none.
+	// Has reports whether the file exists. For a commit, it does not read the file's content.
 	Has      func(name string) bool
 	Journals *journal.Reader
 	// Plan has no tasks when the file is absent, or when Unreadable says why it cannot be read.
@@ -30,7 +30,7 @@ type Snapshot struct {
 	landings attribution.Index
 }
 
-// Load reads a plan as a commit has it. Its error is a failed read, never a fault in what was read.
+// Load reads a plan from a commit. It fails only if reading fails; a plan that cannot be parsed sets Unreadable.
 func Load(location plan.Location, files revisions.Tree) (*Snapshot, error) {
 	journals, err := fs.Sub(files, location.JournalDir())
 	if err != nil {

@@ -17,7 +17,7 @@ type Past struct {
 	Differing func(git.OID) ([]string, error)
 }
 
-// Behind returns the LastStep of the change from that parent. What git cannot show counts as no step.
+// Behind returns the invariant.Change.LastStep function for a change from that parent. If git fails, no step is found.
 func (p Past) Behind(ctx context.Context, parent git.OID) func(file string) (invariant.Step, bool) {
 	known := map[string]invariant.Step{}
 	return func(file string) (invariant.Step, bool) {

@@ -42,7 +42,7 @@ func PlanFingerprint(p *plan.Plan, approval *flow.Approval) string {
 	return now
 }
 
-// ApprovedChanged returns the violation of rule 6 that changing the document is.
+// ApprovedChanged returns the rule 6 violation for changing an approved document.
 func ApprovedChanged(file string) Violation {
 	return Violation{
 		Rule: ApprovalsHold, Code: errcode.ApprovedChanged, File: file, Line: 1, Fix: restore(file),
@@ -92,7 +92,7 @@ func (j *judge) anyInFlight(p *plan.Plan) bool {
 	})
 }
 
-// Unreviewed returns the violation of rule 5 that committing in a task's tree is, for the reason given.
+// Unreviewed returns the rule 5 violation for committing unreviewed code in a task's tree.
 func Unreviewed(file, why, fix string) Violation {
 	return Violation{
 		Rule: OnlyReviewedCode, Code: errcode.UnreviewedCode, File: file, Line: 1, Fix: fix,
@@ -100,7 +100,7 @@ func Unreviewed(file, why, fix string) Violation {
 	}
 }
 
-// CodeWithDocument returns the violation of rule 5 that committing code with a task's document is.
+// CodeWithDocument returns the rule 5 violation for committing code together with a task's document.
 func CodeWithDocument(file, document, task, fix string) Violation {
 	return Violation{
 		Rule: OnlyReviewedCode, Code: errcode.OutOfRole, File: file, Line: 1, Fix: fix,
@@ -109,7 +109,7 @@ func CodeWithDocument(file, document, task, fix string) Violation {
 	}
 }
 
-// CodeInHome returns the violation of rule 5 that committing code beside a wave is.
+// CodeInHome returns the rule 5 violation for committing code in home while a wave is in flight.
 func CodeInHome(file, inFlight, fix string) Violation {
 	return Violation{
 		Rule: OnlyReviewedCode, Code: errcode.WaveInFlight, File: file, Line: 1, Fix: fix,

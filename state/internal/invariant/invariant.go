@@ -116,7 +116,7 @@ func restoreFrom(commit, file string) string {
 	return "git restore --source=" + commit + " --staged --worktree -- " + shell.TopPathspec(file)
 }
 
-// OnTaskBranch returns the violation of rule 4 that changing the state file on a task's branch is.
+// OnTaskBranch returns the rule 4 violation for changing a state file on a task's branch.
 func OnTaskBranch(path, fix string) Violation {
 	return Violation{
 		Rule: BranchesLeaveState, Code: errcode.StateOnTaskBranch, File: path, Line: 1, Fix: fix,
@@ -125,7 +125,7 @@ func OnTaskBranch(path, fix string) Violation {
 	}
 }
 
-// BranchMergedByHand returns the violation of rule 7 that bringing the task's branch home with git is.
+// BranchMergedByHand returns the rule 7 violation for merging a task's branch with git instead of `notch done`.
 func BranchMergedByHand(file string, task *plan.Task, branch, fix string) Violation {
 	return Violation{
 		Rule: OnlyDoneLands, Code: errcode.TaskBranchMerged, File: file, Line: task.Line, Fix: fix,
@@ -150,7 +150,7 @@ func (j *judge) reportUnreadable(err error) {
 	}
 }
 
-// inFlight reports whether a task is, given what its journal says as the change leaves it.
+// inFlight reports whether the task is in flight, according to its journal after the change or to Change.InFlight.
 func (j *judge) inFlight(task flow.Task) bool {
 	return task.InFlight() || j.InFlight != nil && j.InFlight(plan.ID(task.ID))
 }

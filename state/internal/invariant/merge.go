@@ -9,8 +9,8 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// JudgeCommit is Judge for a commit with any number of parents, given its change from each, the
-// first parent's first. A merge answers only for what it has from none of them, and for what it loses.
+// JudgeCommit is Judge for a commit with any number of parents. It takes the change from each parent, in order. A merge
+// is blamed only for violations relative to every parent, and for records that it loses from any.
 func JudgeCommit(location plan.Location, changes []Change) ([]Violation, error) {
 	violations, err := judgeChange(location, changes[0], len(changes) > 1)
 	if err != nil {

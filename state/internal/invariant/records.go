@@ -85,7 +85,7 @@ func IsSummary(location plan.Location, file string) bool {
 		(name == record.GateName || strings.HasPrefix(name, "phase-") && strings.HasSuffix(name, "-review.md"))
 }
 
-// OnlyGrew reports whether text is the page, however it is formatted, or has only grown from it.
+// OnlyGrew reports whether text is the page, possibly reformatted or with more added at the end.
 func OnlyGrew(text, page []byte) bool {
 	_, kept := typeset.Keeps(string(text), string(page))
 	return kept
@@ -124,7 +124,8 @@ func holdsLines(text, old []byte) (line int, ok bool) {
 	return 0, true
 }
 
-// markers refuses a conflict left on the board. Any other line may be written by hand, but none can be taken out again.
+// markers refuses new conflict markers on the board. Other hand-written lines are allowed, but the board only grows, so
+// a marker could never be removed.
 func (j *judge) markers(file string, before, after []byte) {
 	const marker = "\n<<<<<<< "
 	before, after = append([]byte("\n"), before...), append([]byte("\n"), after...)

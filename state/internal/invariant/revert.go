@@ -18,17 +18,17 @@ import (
 // Step is an earlier commit, which a change may be undoing.
 type Step struct {
 	Before, After journal.ReadFile
-	// Paths holds those that it changed, and Standing those of them that the change leaves as the commit did.
+	// Paths holds the paths that the commit changed. Standing holds those that the judged change does not undo.
 	Paths, Standing []string
 }
 
-// Undone returns the commits of tasks that the change reverts, and the reverts of those that it takes back.
+// Undone returns the task commits that the change reverts, and the reverts of task commits that it reapplies.
 func Undone(location plan.Location, change Change) []Step {
 	j := &judge{Change: change, plan: location, journals: journal.NewReader(location, change.After)}
 	return append(j.undone(), j.reapplied()...)
 }
 
-// reapplied returns the commits that took a landing away, and that the change reverses to the byte.
+// reapplied returns the commits that reverted a landing, and that the change exactly undoes.
 func (j *judge) reapplied() []Step {
 	var steps []Step
 	for _, file := range j.Paths {
@@ -150,7 +150,7 @@ func (j *judge) restores(steps []Step, file string) bool {
 	})
 }
 
-// losesNoProof reports whether the task, whose journal another's commit added to, had not landed.
+// losesNoProof reports whether the task had not landed, so that removing events from its journal loses no proof.
 func (j *judge) losesNoProof(id plan.ID) bool {
 	was, err := journal.NewReader(j.plan, j.Before).Task(id)
 	return err == nil && was.Status != flow.Done

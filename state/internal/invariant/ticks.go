@@ -77,7 +77,7 @@ func (j *judge) journalsNear(before, after *plan.Plan) []plan.ID {
 	return slices.Collect(maps.Keys(ids))
 }
 
-// hasLanded reports whether a landing and its log stand behind the tick.
+// hasLanded reports whether the ticked task has a landing in its journal, and a log.
 func (j *judge) hasLanded(now *plan.Task, landings *attribution.Index) bool {
 	own, err := j.journals.Task(now.ID)
 	if err != nil || now.IsParent() {
@@ -87,7 +87,7 @@ func (j *judge) hasLanded(now *plan.Task, landings *attribution.Index) bool {
 	if task.Status != flow.Done {
 		return false
 	}
-	// A landing of another text counts only in the change that brings it, as in the squash of a branch.
+	// A reworded task's landing counts only if the same change adds it, as the squash of a branch does.
 	log := path.Join(j.plan.LogDir(), task.Landed.Landing.Log)
 	if task.Reworded {
 		if _, err := j.Before(log); err == nil {

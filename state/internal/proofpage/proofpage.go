@@ -16,7 +16,7 @@ import (
 // Page is what a range of commits shows.
 type Page struct {
 	Plans []Plan
-	// Checks holds those that the range has changed or removed, since its ticks may rest on the new ones.
+	// Checks holds the checks that the range changes or removes, since its ticks may depend on that.
 	Checks []ChangedCheck
 }
 
@@ -32,7 +32,7 @@ func (c ChangedCheck) line() string {
 	return fmt.Sprintf("- The check %s %s. It was %s.", text(clip(c.Name, 60)), change, text(clip(c.Was, most)))
 }
 
-// Plan is a plan that the range has moved.
+// Plan is a plan that the range changes.
 type Plan struct {
 	Name string
 	// Done and Total count all its tasks, parents aside.
@@ -41,7 +41,7 @@ type Plan struct {
 	Ticks []Tick
 }
 
-// Tick is a ticked task, and what stands behind it.
+// Tick is a ticked task and its proof.
 type Tick struct {
 	ID, Title string
 	Proof     reply.Proof
@@ -60,8 +60,8 @@ func (t Tick) needsAttention() bool {
 // detail is how much is said of each tick.
 type detail struct{ titleRunes, names int }
 
-// Render returns a page of at most that many bytes, which must be 1,000 or more. To fit, it first says less of each
-// tick, and then counts the last ones in place of naming them. Those that need a look are the last to go.
+// Render returns a page of at most the given number of bytes, which must be 1,000 or more. To fit, it first shortens
+// each tick, and then replaces the last ticks with a count. Ticks that need attention are dropped last.
 func (p Page) Render(most int) string {
 	for _, d := range []detail{{200, 5}, {100, 2}, {60, 1}, {30, 0}} {
 		if page, whole := p.render(d, most); whole {
@@ -226,8 +226,9 @@ func clip(text string, runes int) string {
 	return string(all[:runes-1]) + "…"
 }
 
-// text shows a user's text as a code span, in which a forge finds no markup, link or mention. A body may also become
-// a commit's message, where backticks stop nothing. So a closing keyword gets a word joiner, which cannot be seen.
+// text renders a user's text as a code span, so that a forge finds no markup, link or mention in it. The body may also
+// become a commit message, where backticks have no effect, so closing keywords are broken with an invisible word
+// joiner.
 func text(s string) string {
 	if strings.ContainsAny(s, "#/-") {
 		defuse := func(found string) string { return found[:1] + "\u2060" + found[1:] }

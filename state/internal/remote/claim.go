@@ -54,7 +54,7 @@ func Transact(ctx context.Context, s *store.Snapshot, decide func(*store.Transac
 	return after, withdrawErr
 }
 
-// giveBackUnused gives back claims under which nothing was written. Any that it cannot, the next sync does.
+// giveBackUnused releases claims under which nothing was written. The next sync retries any that fail.
 func giveBackUnused(ctx context.Context, s *store.Snapshot, made []*claims.Held) error {
 	for _, held := range made {
 		held.Handed = nil
@@ -112,9 +112,9 @@ func acquire(ctx context.Context, s *store.Snapshot, id plan.ID) (*claims.Held, 
 // claimTries bounds the pushes of a claim that others take and give back meanwhile.
 const claimTries = 3
 
-// PushClaim creates the claim's ref, or replaces the commit over, so the remote picks one winner.
-// It returns the remote's branch as it stood once the claim was made. That takes no second
-// round trip while the branch has not moved and the task has no parcel: the push also names both.
+// PushClaim creates the claim's ref on the remote, or replaces it if it is at the commit over. The push is conditional,
+// so only one clone wins. It also returns the tip of the remote's branch. The same push checks that the branch has not
+// moved and that the task has no parcel, so in the usual case no fetch is needed.
 func PushClaim(
 	ctx context.Context, s *store.Snapshot, id plan.ID, branch string, over git.OID,
 ) (*claims.Held, git.OID, error) {
@@ -170,7 +170,8 @@ func PushClaim(
 		WithFix("notch sync")
 }
 
-// newClaimCommit notes the claim before it is pushed, so that a kill leaves none that this clone does not know.
+// newClaimCommit creates the claim's commit and records it locally before the push, so that a kill never leaves a claim
+// on the remote that this clone does not know about.
 func newClaimCommit(ctx context.Context, s *store.Snapshot, id plan.ID, over git.OID) (*claims.Held, error) {
 	held := s.Claims.Held[id]
 	cutOff := held != nil && held.Hold == claims.Unsure && held.Ref == s.ClaimRef(id)

@@ -29,10 +29,10 @@ type sweep struct {
 	freed    []reply.TaskID
 }
 
-// FreeClaims gives back the claim of each task that is not in flight here, once the remote has its whole journal and
-// its work. The claim of a task that has landed stays until the base has that journal.
-// That is a push of its own, after the branch's: whoever finds a claim gone must also find what was done under it.
-// base is the commit of the branch into which home's is to be merged, or "".
+// FreeClaims releases the claim of each task that is not in flight here, once the remote has its whole journal and its
+// work. A landed task keeps its claim until the base has that journal. Claims are pushed after the branch, so that a
+// clone that finds a claim gone also finds the work done under it. base is the tip of the branch that home's is to be
+// merged into, or "".
 func FreeClaims(
 	ctx context.Context, snapshot *store.Snapshot, link *claims.Link, pushed, base git.OID,
 ) (freed []reply.TaskID, err error) {
@@ -145,7 +145,7 @@ func (s *sweep) unmergedLanding(ctx context.Context, held *claims.Held) (string,
 	return state.Landed.Landing.LogID, nil
 }
 
-// freeMerged frees each claim that only waited for a landing which the commit holds, whichever clone left it.
+// freeMerged frees each claim that was waiting for a landing that base now contains, whichever clone made it.
 func (s *sweep) freeMerged(ctx context.Context, base git.OID) error {
 	waiting := s.link.LastSeen()
 	maps.DeleteFunc(waiting, func(_ string, claim claims.Seen) bool { return !claim.AwaitsMerge() })

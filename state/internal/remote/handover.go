@@ -39,12 +39,12 @@ func handoverMessage(s *store.Snapshot, state flow.Task) string {
 type HandoverWork struct {
 	// tip is empty where there is nothing to push. base is the commit after which the task's own begin.
 	tip, base git.OID
-	// Beneath and MergedIn hold the commits that the remote lacks, and that are neither the task's nor state commits.
-	// The first are in the history of base, and the others came onto the branch after it.
+	// Beneath and MergedIn hold unpublished commits that are neither the task's own nor state commits. Beneath are
+	// ancestors of base, and MergedIn were merged into the branch later.
 	Beneath, MergedIn []remotes.Outgoing
 }
 
-// WorkOf looks at the branch of a task that has stepped aside, or is about to.
+// WorkOf describes the branch of a task that has been, or is about to be, released or blocked.
 func WorkOf(ctx context.Context, s *store.Snapshot, state flow.Task) (HandoverWork, error) {
 	home, branch := s.Repo.Home, handoverBranch(ctx, s, state)
 	head, err := s.Repo.HomeHead(ctx)
@@ -171,8 +171,8 @@ func onRemoteBranch(ctx context.Context, s *store.Snapshot, state flow.Task, bas
 	return home.Commits().Write(ctx, tree, handoverMessage(s, state), onto)
 }
 
-// numberSeparator joins a branch's name and a number.
-// A branch that has been rebased since it was last pushed goes under the next.
+// numberSeparator joins a branch's name and a number. A branch that was rebased since its last push is pushed under the
+// next number, so no force is needed.
 const numberSeparator = "--"
 
 // remoteNames returns the names under which a task's branch is pushed. The second serves where a branch of the

@@ -15,8 +15,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// claimOrResume is PushClaim. It also takes a claim that only waits for the merge of a landing which this clone has,
-// or has undone. So a task can be done again while its pull request is open.
+// claimOrResume is PushClaim, but also replaces a claim that is only waiting for the merge of a landing that this clone
+// has, or has undone. That lets a task be redone while its pull request is open.
 func claimOrResume(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head) (*claims.Held, git.OID, error) {
 	held, theirs, refusal := PushClaim(ctx, s, id, head.Branch, "")
 	if refusal == nil || reply.Explain(refusal).Code != errcode.Claimed {
@@ -59,8 +59,8 @@ func hasItsLanding(s *store.Snapshot, id plan.ID) bool {
 	return err == nil && state.Landed != nil && state.Landed.Landing.LogID == claim.Landed
 }
 
-// requireUnmerged refuses a task that has been merged into the remote's default branch from another than home's.
-// Its claim is free by then, so nothing else would keep it from being done twice.
+// requireUnmerged refuses a task that another branch has already merged into the remote's default branch. Its claim is
+// free by then, so nothing else would stop it from being done twice.
 func requireUnmerged(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head) error {
 	k := s.Link()
 	base, err := k.KnownDefault(ctx)

@@ -9,7 +9,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// OwedWork is the note of a released task whose work has yet to be pushed.
+// OwedWork records that a released task's work has not been pushed yet.
 type OwedWork struct {
 	Plan string  `json:"plan"`
 	Task plan.ID `json:"task"`

@@ -143,8 +143,8 @@ func packInHome(ctx context.Context, s *store.Snapshot, state flow.Task, head gi
 	return home.Refs().Pin(ctx, "refs/heads/"+handoverBranch(ctx, s, state), tip)
 }
 
-// squashAwayRisks makes the worktree's branch the one that will be pushed, so that the work can come back to it.
-// The commits that it leaves stay under a ref.
+// squashAwayRisks squashes the worktree's branch if its commits contain risky files, so that it matches what is pushed
+// and can later be fast-forwarded. The old commits are kept under a ref.
 func squashAwayRisks(ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task) error {
 	work, err := WorkOf(ctx, s, state)
 	// Folding would pass another branch's commits off as the task's.

@@ -25,8 +25,8 @@ type parcel struct {
 	files  map[string][]byte
 }
 
-// ParcelName names the ref of a task's parcel, below the folder of all parcels.
-// Each has a folder to itself, so that a push can require that it is absent.
+// ParcelName returns the name of a task's parcel ref, relative to the parcels' prefix. Each parcel has its own folder
+// of refs, so that a push can require that it is absent.
 func ParcelName(s *store.Snapshot, id plan.ID) string {
 	return git.RefName(s.Slug()) + "/" + string(id) + "/state"
 }
@@ -156,7 +156,7 @@ func openParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*parcel, er
 	return p, nil
 }
 
-// parcelAhead returns the task's parcel if its journal goes on from home's, and otherwise nil.
+// parcelAhead returns the task's parcel if its journal extends home's, and otherwise nil.
 func parcelAhead(ctx context.Context, s *store.Snapshot, id plan.ID) (*parcel, error) {
 	p, err := openParcel(ctx, s, id)
 	if p == nil {
@@ -188,7 +188,7 @@ func TakeUpParcel(ctx context.Context, s *store.Snapshot, id plan.ID) (*store.Sn
 		if err != nil || lead > 0 || !alike || lead == 0 && tx.Snapshot.IsHeld(id) {
 			return err
 		}
-		// With nothing to add, a command may yet have been killed before its commit.
+		// Commit even if there is nothing to unpack, since an earlier command may have been killed before its commit.
 		if lead < 0 {
 			if err := p.unpack(tx, id); err != nil {
 				return err
@@ -215,7 +215,8 @@ func (p *parcel) unpack(tx *store.Transaction, id plan.ID) error {
 	return tx.Rewrite(s.Journal(id), p.files[s.Journal(id)])
 }
 
-// WithParcel puts the task's parcel on a commit of the remote's, if it is ahead of that and home's journal differs.
+// WithParcel returns theirs with the task's parcel committed on top, if the parcel extends the journal in theirs and
+// has diverged from home's. Otherwise it returns theirs.
 func WithParcel(ctx context.Context, s *store.Snapshot, theirs git.OID, id plan.ID) (git.OID, error) {
 	p, err := openParcel(ctx, s, id)
 	if p == nil || !IsAhead(ctx, s, p.commit, theirs, id) {
@@ -236,7 +237,7 @@ func WithParcel(ctx context.Context, s *store.Snapshot, theirs git.OID, id plan.
 	return s.Repo.Home.Commits().Write(ctx, tree, message.Own("take up "+s.Name+" "+string(id)), theirs)
 }
 
-// IsAhead reports whether the task's journal in one commit goes on from that in another.
+// IsAhead reports whether the task's journal in commit extends the one in other.
 func IsAhead(ctx context.Context, s *store.Snapshot, commit, other git.OID, id plan.ID) bool {
 	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()
@@ -246,7 +247,8 @@ func IsAhead(ctx context.Context, s *store.Snapshot, commit, other git.OID, id p
 	return lead > 0 && alike
 }
 
-// LeadOver compares a task's journal in this clone with that in a commit.
+// LeadOver compares a task's journal in this clone with that in a commit. lead is how many more events this clone has,
+// and alike is false if the two have diverged.
 func LeadOver(ctx context.Context, s *store.Snapshot, commit git.OID, id plan.ID) (lead int, alike bool, err error) {
 	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()

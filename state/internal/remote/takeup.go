@@ -101,8 +101,8 @@ func adoptBranch(
 	return tree.SwitchTo(ctx, tip) == nil, nil
 }
 
-// unpackInHome makes the change that was handed over in home's files.
-// It overwrites none but those that are as this clone handed them over, in own.
+// unpackInHome applies the handed-over change to home's files. It overwrites an edited file only if the file is
+// unchanged since this clone handed it over in the commit own.
 func unpackInHome(ctx context.Context, s *store.Snapshot, id plan.ID, head git.Head, own, tip git.OID) (bool, error) {
 	home := s.Repo.Home
 	dirty, err := worktree.UncommittedCode(ctx, s, head)

@@ -101,8 +101,8 @@ func (m *merger) planFile(v versions) error {
 	return nil
 }
 
-// decide follows the side whose journal is longer, or else the one that
-// changed the mark, or else the one with more progress.
+// decide picks a task's progress: from the side with the longer journal, or else the side that changed the mark, or
+// else the side with more progress. It returns false unless both sides have the task.
 func (m *merger) decide(id plan.ID, base, ours, theirs *plan.Plan) (progress, bool) {
 	was, _ := progressOf(base, id)
 	mine, inOurs := progressOf(ours, id)

@@ -38,7 +38,7 @@ type LineMerge = func(base, ours, theirs []byte) (merged []byte, clean bool, err
 
 // Result is the outcome of merging a plan's state files.
 type Result struct {
-	// Files holds those that both sides changed, and any that the merge itself changes.
+	// Files holds the merged content of the files that both sides changed, and of any that the merge itself changes.
 	Files map[string][]byte
 	// Diverged holds the tasks whose journals have gone different ways; Yielded, those that gave way.
 	Diverged, Yielded []plan.ID
@@ -75,7 +75,7 @@ func Plan(location plan.Location, inputs Inputs) (Result, error) {
 	}
 	m.noteJournals(inputs.Ours, 1)
 	m.noteJournals(inputs.Theirs, -1)
-	// The journals come first, since they decide the rest.
+	// Task journals sort first, since merging them decides the marks and the reviews.
 	slices.SortStableFunc(both, func(a, b string) int { return len(m.taskOf(b)) - len(m.taskOf(a)) })
 	for _, file := range both {
 		if err := m.file(file); err != nil {
@@ -134,7 +134,8 @@ func (m *merger) file(file string) error {
 	return err
 }
 
-// review takes a page from the side with more progress. Each is written from a journal, which has it all.
+// review merges a review page by taking one side's: ours for the gate's report, and theirs for a task that yielded.
+// Nothing is lost, since pages are generated from journals.
 func (m *merger) review(file string, v versions) {
 	name := path.Base(file)
 	yielded := func(id plan.ID) bool {

@@ -11,7 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// records returns the lines that hold something, less what editors and autocrlf add.
+// records returns the non-blank lines, without a BOM or line endings.
 func records(text []byte) []string {
 	var found []string
 	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
@@ -23,8 +23,8 @@ func records(text []byte) []string {
 	return found
 }
 
-// CompareJournals compares two versions of a journal.
-// It is positive when ours has more events, and ok is false when they have diverged.
+// CompareJournals compares two versions of a journal. lead is how many more events ours has, and ok is false if they
+// have diverged.
 func CompareJournals(ours, theirs []byte) (lead int, ok bool) {
 	a := records(journal.WithoutTornTail(ours))
 	b := records(journal.WithoutTornTail(theirs))
@@ -32,7 +32,7 @@ func CompareJournals(ours, theirs []byte) (lead int, ok bool) {
 	return len(a) - len(b), slices.Equal(a[:shared], b[:shared])
 }
 
-// taskJournal takes the longer one. Two that have diverged are never interleaved.
+// taskJournal merges a task's journal by taking the longer version. Versions that have diverged are never interleaved.
 func (m *merger) taskJournal(id plan.ID, v versions) {
 	lead, ok := CompareJournals(v.ours, v.theirs)
 	switch {
