@@ -86,7 +86,7 @@ func eventBetween(before, after *flow.Task, detail Detail) Event {
 	if len(after.Rounds) > len(before.Rounds) {
 		round := after.Rounds[len(after.Rounds)-1]
 		e.Verdict = reply.Verdict(round.Word())
-		if round.Verdict == grading.Reject {
+		if round.Verdict == grading.Reject || round.Verdict == grading.Conditional {
 			e.Setback = SetbackRework
 		}
 	}

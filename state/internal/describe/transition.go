@@ -125,7 +125,7 @@ func Recap(s *store.Snapshot, task *plan.Task, state flow.Task) *reply.Recap {
 func Round(s *store.Snapshot, task *plan.Task, state flow.Task, round flow.Round) reply.ReviewRound {
 	shown := reply.ReviewRound{
 		Number: round.Number, Stage: reply.Stage(round.Stage.Name), Verdict: reply.Verdict(round.Word()),
-		Accepted: round.Verdict == grading.Accept, Findings: reply.FindingsOf(round.Findings()),
+		Accepted: round.Verdict.Passes(), Findings: reply.FindingsOf(round.Findings()),
 		Record: s.RoundPath(task, state, round),
 	}
 	for _, review := range round.Reviews {

@@ -41,7 +41,7 @@ func detectSetup(ctx context.Context, w *workspace.Workspace) error {
 	if err != nil {
 		return err
 	}
-	return writeDetected(ctx, w, data)
+	return writeDetected(ctx, w, data, "had no checks.setup. One was detected, and lands with the task")
 }
 
 func setupFor(root string) string { return detect.Checks(os.DirFS(root), ".").Checks.Setup }

@@ -123,10 +123,11 @@ func detectChecks(ctx context.Context, w *workspace.Workspace) error {
 	if err != nil || bytes.Equal(data, base) && !edited {
 		return err
 	}
-	return writeDetected(ctx, w, data)
+	return writeDetected(ctx, w, data, "had no checks. These were detected, and land with the task")
 }
 
-func writeDetected(ctx context.Context, w *workspace.Workspace, data []byte) error {
+// writeDetected replaces the task's notch.toml. The reply gets the note, after the file's name.
+func writeDetected(ctx context.Context, w *workspace.Workspace, data []byte, note string) error {
 	file := filepath.Join(w.Tree.Root, config.FileName)
 	if now, _ := os.ReadFile(file); bytes.Equal(now, data) {
 		return nil
@@ -137,7 +138,7 @@ func writeDetected(ctx context.Context, w *workspace.Workspace, data []byte) err
 	if err := disk.Replace(file, data); err != nil {
 		return err
 	}
-	w.Snapshot.Note("%s had no checks. These were detected, and land with the task.", config.FileName)
+	w.Snapshot.Note("%s %s.", config.FileName, note)
 	return w.TakeSnapshot(ctx)
 }
 

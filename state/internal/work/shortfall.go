@@ -101,7 +101,7 @@ func noteProof(w *workspace.Workspace) {
 	}
 	list := func(what string, tests evidence.TestList) {
 		if !tests.IsZero() {
-			s.Note("%s: %s.", what, firstOf(tests.Names[0], tests.Len()))
+			s.Note("%s: %s.", what, firstTest(tests))
 		}
 	}
 	list("Overridden", t.Overridden())
@@ -122,6 +122,14 @@ func noteProof(w *workspace.Workspace) {
 	case t.Label() == flow.LabelChecked && t.Owed().IsZero() && t.IsLastChance(t.Workflow.Stage(t.Evidence.Stage)):
 		s.Note("No witness. A test that fails without this change would make it proven.")
 	}
+}
+
+// firstTest is firstOf for a list that is not empty. A filtered list may hold only digests, and is then just counted.
+func firstTest(tests evidence.TestList) string {
+	if len(tests.Names) == 0 {
+		return fmt.Sprintf("%d not named", tests.Len())
+	}
+	return firstOf(tests.Names[0], tests.Len())
 }
 
 // firstOf names one test, by the end of its name, and counts the others.
