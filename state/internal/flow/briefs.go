@@ -5,9 +5,8 @@ import "github.com/notch/notch/internal/shell"
 // BriefCommand returns the command with which the stage's agent asks for its prompt.
 func (t Task) BriefCommand() string {
 	words := []string{"notch", "brief", t.ID}
-	expert := ""
-	if owed := t.ExpertsOwed(); len(owed) > 0 {
-		expert = owed[0]
+	expert := t.nextExpert()
+	if expert != "" {
 		words = append(words, "--expert", expert)
 	}
 	if actor := t.Actor(expert); actor != "" {

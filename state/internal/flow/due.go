@@ -86,11 +86,6 @@ func (t Task) mayGoUnchecked(stage *workflow.Stage) bool {
 	return t.Rules >= ProofRules && stage.Expect != workflow.ExpectFailure
 }
 
-// unchecked reports whether an event that proves nothing passes the stage all the same.
-func (t Task) unchecked(stage *workflow.Stage, e Event) bool {
-	return t.mayGoUnchecked(stage) && e.Comparison != nil
-}
-
 // excused reports whether a waiver stands in for the stage's checks.
 func (t Task) excused(stage *workflow.Stage) bool {
 	return t.excusesAny(stage.Checks) || t.excusesAny(stage.Fallback)
@@ -100,9 +95,12 @@ func (t Task) excusesAny(checks []evidence.CheckName) bool {
 	return slices.ContainsFunc(checks, func(n evidence.CheckName) bool { return n.Proves() && t.Excuses(n) })
 }
 
-// proven reports whether passing results amount to proof for the stage.
-func (t Task) proven(stage *workflow.Stage, results []evidence.Result) bool {
-	return t.excused(stage) || slices.ContainsFunc(results, func(r evidence.Result) bool { return r.Name.Proves() })
+// enoughToPass reports whether an event whose checks all pass gets the task past the stage. It does if one of them
+// tests the work, if a waiver replaces them, or if the task may land with no check.
+func (t Task) enoughToPass(stage *workflow.Stage, e Event) bool {
+	proves := slices.ContainsFunc(e.Checks, func(r evidence.Result) bool { return r.Name.Proves() })
+	unchecked := t.mayGoUnchecked(stage) && e.Comparison != nil
+	return proves || t.excused(stage) || unchecked
 }
 
 // Dropped returns the checks that failed, and were then changed or removed instead of passed or waived.

@@ -21,11 +21,15 @@ func (t Task) Next() string {
 	case t.Holder == "":
 		return "notch start " + t.ID
 	}
-	expert := ""
+	return t.Command(t.nextExpert())
+}
+
+// nextExpert returns the first expert who has yet to report, or "".
+func (t Task) nextExpert() string {
 	if owed := t.ExpertsOwed(); len(owed) > 0 {
-		expert = owed[0]
+		return owed[0]
 	}
-	return t.Command(expert)
+	return ""
 }
 
 // Command returns the command of the task's stage. Agents share git's user name, so a reviewer's names its actor.

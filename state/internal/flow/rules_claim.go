@@ -104,11 +104,11 @@ func (d *draft) claim(e Event, definitions Definitions) error {
 	if !claim.complete() {
 		return errIncomplete
 	}
-	workflow, err := definitions(claim.Definition)
+	definition, err := definitions(claim.Definition)
 	if err != nil {
 		return err
 	}
-	track := workflow.TrackNamed(claim.Track)
+	track := definition.TrackNamed(claim.Track)
 	if err := claim.requirePlace(track, d.ID); err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (d *draft) claim(e Event, definitions Definitions) error {
 		d.Steps = nil
 		d.escalation = d.escalation.withoutRoutes()
 	}
-	d.Workflow, d.Track = workflow, track
+	d.Workflow, d.Track = definition, track
 	d.Claim = *claim
 	d.SetAside = nil
 	d.VerdictAt = nil
@@ -159,8 +159,11 @@ func (d *draft) learnParts(parts []Part) {
 // stepAside keeps the task's stage, so that the next start resumes there. A
 // reset is a person's decision to change the design, which voids the verdicts on the old one.
 func (d *draft) stepAside(e Event) error {
-	if err := d.task().requireInFlight(); d.Status == Done || err != nil && e.Kind != Blocked {
-		return err
+	// A block is also allowed on a task that has not started, or is blocked already.
+	if e.Kind != Blocked || d.Status == Done {
+		if err := d.task().requireInFlight(); err != nil {
+			return err
+		}
 	}
 	if d.task().InFlight() {
 		d.SetAside = e.Code

@@ -107,12 +107,13 @@ func (d *draft) keepSummary(e Event) {
 // passOrFail decides a stage by its checks.
 func (d *draft) passOrFail(stage *workflow.Stage, e Event) error {
 	short := d.task().Shortfall(stage, e.Comparison)
-	switch question, lacks := missingFile(e.Checks); {
+	question, lacks := missingFile(e.Checks)
+	switch {
 	case lacks:
 		d.escalate(question)
 	case !evidence.AllPassed(e.Checks):
 		d.fail(stage, e.Checks)
-	case !d.task().proven(stage, e.Checks) && !d.task().unchecked(stage, e):
+	case !d.task().enoughToPass(stage, e):
 		return d.task().noChecks()
 	case short.Any():
 		d.fallShort(stage, short)

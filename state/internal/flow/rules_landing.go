@@ -95,7 +95,7 @@ func (d *draft) renewEvidence(e Event) error {
 		return errors.New("there are no checks to repeat")
 	}
 	stage := d.Workflow.Stage(d.Evidence.Stage)
-	if !evidence.AllPassed(e.Checks) || !d.task().proven(stage, e.Checks) && !d.task().unchecked(stage, e) {
+	if !evidence.AllPassed(e.Checks) || !d.task().enoughToPass(stage, e) {
 		return d.task().noChecks()
 	}
 	if d.task().Shortfall(d.at(), e.Comparison).Any() {

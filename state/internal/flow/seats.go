@@ -40,7 +40,7 @@ func (t Task) Actor(expert string) string {
 
 // Seat refuses an actor, or an expert's name, that the task's stage takes no review from.
 func (t Task) Seat(expert, actor string) error {
-	if err := t.RequireActive(); err != nil || t.At().Rubric == nil {
+	if t.RequireActive() != nil || t.At().Rubric == nil {
 		return t.Require(workflow.HandInReview)
 	}
 	if err := t.RequireExpert(expert); err != nil {

@@ -2,12 +2,12 @@ package land
 
 import (
 	"context"
-	"slices"
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/git/rebase"
 	"github.com/notch/notch/internal/git/sparse"
 	"github.com/notch/notch/internal/git/submodule"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/workspace"
 	"github.com/notch/notch/state/internal/worktree"
@@ -79,11 +79,11 @@ func clearScratch(ctx context.Context, w *workspace.Workspace) error {
 	if err != nil {
 		return err
 	}
-	arriving := git.Paths(incoming)
+	arriving := sets.Of(git.Paths(incoming))
 	var undo []git.Change
 	for _, file := range files {
 		stamp, isScratch := known.Scratch[file.Path]
-		inTheWay := isScratch && (!file.Untracked || slices.Contains(arriving, file.Path))
+		inTheWay := isScratch && (!file.Untracked || arriving[file.Path])
 		if inTheWay && !stamp.IsEdited(w.Tree.Root, file.Path) {
 			undo = append(undo, git.Change{Path: file.Path, Created: file.Untracked})
 			delete(known.Scratch, file.Path)

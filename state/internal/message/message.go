@@ -59,17 +59,21 @@ func Own(what string) string { return fitted(OwnPrefix, what) }
 
 // Merge returns the message of the merge that brings a task's commit in.
 func Merge(planName string, id plan.ID, title string) string {
-	return strings.TrimSpace(Own(fmt.Sprintf("merge %s %s", planName, id)) + "\n\n" + wrapped(title))
+	return withBody(Own(fmt.Sprintf("merge %s %s", planName, id)), title)
 }
 
 // AddedToLog returns the message of the commit that adds to a task's log. late is one that its own commit has missed.
 func AddedToLog(planName string, id plan.ID, late string) string {
-	return strings.TrimSpace(Own(fmt.Sprintf("log %s %s", planName, id)) + "\n\n" + wrapped(late))
+	return withBody(Own(fmt.Sprintf("log %s %s", planName, id)), late)
 }
 
 // Revert returns the message of the commit that undoes a task's.
 func Revert(planName string, id plan.ID, reason string) string {
-	return strings.TrimSpace(fitted("revert: ", fmt.Sprintf("undo %s %s", planName, id)) + "\n\n" + wrapped(reason))
+	return withBody(fitted("revert: ", fmt.Sprintf("undo %s %s", planName, id)), reason)
+}
+
+func withBody(subject, body string) string {
+	return strings.TrimSpace(subject + "\n\n" + wrapped(body))
 }
 
 // chosen returns the message that a person or an agent has decided on, or "".

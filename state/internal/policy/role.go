@@ -3,6 +3,7 @@ package policy
 import (
 	"strings"
 
+	"github.com/notch/notch/state/internal/flow/workflow"
 	"github.com/notch/notch/state/internal/plan"
 	"github.com/notch/notch/state/internal/tier"
 )
@@ -14,7 +15,7 @@ func ForTask(text string, task *plan.Task) string {
 	}
 	role := strings.ToLower(task.Role())
 	if role == "" || strings.Trim(role, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
-		role = "worker"
+		role = workflow.Worker
 	}
 	return strings.NewReplacer("{role}", role, "{domain}", string(Assess(task).Domain)).Replace(text)
 }

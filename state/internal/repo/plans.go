@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/history"
 	"github.com/notch/notch/state/internal/plan"
 )
@@ -82,5 +83,6 @@ func StateOf(plans []plan.Location) func(path string) bool {
 
 // Among returns a test of whether a path is one of the names.
 func Among(names []string) func(string) bool {
-	return func(name string) bool { return slices.Contains(names, name) }
+	listed := sets.Of(names)
+	return func(name string) bool { return listed[name] }
 }

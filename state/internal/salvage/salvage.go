@@ -147,8 +147,8 @@ func mustBeKeptWhole(folder string) bool {
 func Move(from, to string, names []string) error {
 	// An ignore file goes last, so that what a kill leaves behind is still ignored.
 	isRules := func(name string) bool { return path.Base(name) == ".gitignore" }
-	rules := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isRules(name) })
-	for _, name := range append(slices.DeleteFunc(slices.Clone(names), isRules), rules...) {
+	rules := sets.Without(names, func(name string) bool { return !isRules(name) })
+	for _, name := range slices.Concat(sets.Without(names, isRules), rules) {
 		target := filepath.Join(to, name)
 		if disk.Exists(target) {
 			return &fs.PathError{Op: "move", Path: target, Err: fs.ErrExist}

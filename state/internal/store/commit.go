@@ -119,12 +119,14 @@ func (tx *Transaction) commit(ctx context.Context, absent []string) error {
 	if err != nil || len(paths) == 0 {
 		return err
 	}
-	spared, err := tx.commitWithoutEdits(ctx, paths)
-	if err != nil || spared != nil && len(spared.Committed) == 0 {
+	partial, err := tx.commitWithoutEdits(ctx, paths)
+	switch {
+	case err != nil:
 		return err
-	}
-	if spared != nil {
-		return tx.Snapshot.Repo.Home.CommitContent(ctx, *spared)
+	case partial != nil && len(partial.Committed) == 0:
+		return nil
+	case partial != nil:
+		return tx.Snapshot.Repo.Home.CommitContent(ctx, *partial)
 	}
 	untracked := map[string]bool{}
 	for _, name := range absent {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -162,13 +163,18 @@ func (tx *Transaction) hold(id plan.ID) error {
 
 // keepHeld copies a held journal that is about to give way to the kept files.
 func (s *Snapshot) keepHeld(id plan.ID) error {
-	name := s.Journal(id)
-	kept := s.Repo.Private("kept", s.Local.Key, "journal-"+uuid.NewString()[:8], path.Base(name))
-	if err := disk.CopyFile(s.Repo.Held(name), kept); err != nil {
+	kept, err := s.keepCopy("journal", s.Repo.Held(s.Journal(id)))
+	if err != nil {
 		return err
 	}
 	s.Note("This clone's own journal of task %s gives way, and is kept in %s.", id, kept)
 	return nil
+}
+
+// keepCopy copies a file into a new folder among the kept files, named after kind, and returns the copy's path.
+func (s *Snapshot) keepCopy(kind, file string) (string, error) {
+	kept := s.Repo.Private("kept", s.Local.Key, kind+"-"+uuid.NewString()[:8], filepath.Base(file))
+	return kept, disk.CopyFile(file, kept)
 }
 
 // GiveWay sets aside the events of a task that no commit has, and the pages that follow from them.
@@ -186,8 +192,7 @@ func (tx *Transaction) GiveWay(ctx context.Context, id plan.ID) error {
 	}
 	for _, file := range files {
 		if file.Untracked && s.isPageOf(id, file.Path) {
-			kept := s.Repo.Private("kept", s.Local.Key, "pages-"+uuid.NewString()[:8], path.Base(file.Path))
-			if err := disk.CopyFile(s.Repo.Path(file.Path), kept); err != nil {
+			if _, err := s.keepCopy("pages", s.Repo.Path(file.Path)); err != nil {
 				return err
 			}
 			tx.obsolete = append(tx.obsolete, s.Repo.Path(file.Path))

@@ -139,7 +139,9 @@ func (s *Snapshot) replayOpenJournals() error {
 	for _, task := range s.Plan.Tasks {
 		_, known := s.Local.Tasks[task.ID]
 		open := known || held[task.ID] || task.Mark == plan.InProgress
-		if !open && (!committed[task.ID] || task.Mark == plan.Done) || s.Plan.Task(task.ID) != task {
+		mayBeOpen := open || committed[task.ID] && task.Mark != plan.Done
+		repeatsID := s.Plan.Task(task.ID) != task
+		if !mayBeOpen || repeatsID {
 			continue
 		}
 		state, err := s.TaskState(task.ID)

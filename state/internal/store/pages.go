@@ -3,12 +3,8 @@ package store
 import (
 	"context"
 	"path"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/uuid"
-
-	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/state/internal/invariant"
 	"github.com/notch/notch/state/internal/record"
 	"github.com/notch/notch/state/internal/store/writes"
@@ -25,7 +21,8 @@ func (tx *Transaction) RestorePages(ctx context.Context) error {
 	for _, file := range files {
 		folder := path.Dir(file.Path)
 		isPage := folder == s.ReviewDir() || folder == s.LogDir()
-		if file.Deleted || !isPage || !file.New && !invariant.IsSummary(s.Location, file.Path) {
+		mayRewrite := file.New || invariant.IsSummary(s.Location, file.Path)
+		if file.Deleted || !isPage || !mayRewrite {
 			continue
 		}
 		page := tx.pageAt(ctx, file.Path)
@@ -33,8 +30,8 @@ func (tx *Transaction) RestorePages(ctx context.Context) error {
 		if page == nil || err != nil || invariant.OnlyGrew(found, page) {
 			continue
 		}
-		kept := s.Repo.Private("kept", s.Local.Key, "pages-"+uuid.NewString()[:8], filepath.Base(file.Path))
-		if err := disk.CopyFile(s.Repo.Path(file.Path), kept); err != nil {
+		kept, err := s.keepCopy("pages", s.Repo.Path(file.Path))
+		if err != nil {
 			return err
 		}
 		s.Note("%s did not say what the journal does, so it is written again. What it said is kept in %s.",

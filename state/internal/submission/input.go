@@ -19,7 +19,13 @@ type Input struct {
 }
 
 // Summary returns what an agent says of its work, at a stage that asks for no report. Other keys are ignored.
-func (i Input) Summary() (string, error) { return Summary(i.JSON) }
+func (i Input) Summary() (string, error) {
+	o, err := document(i.JSON)
+	if err != nil {
+		return "", err
+	}
+	return o.text("summary")
+}
 
 // Artifacts returns the input less all but the artifacts for the log. It is empty if there are none.
 func (i Input) Artifacts() Input {

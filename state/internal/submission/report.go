@@ -62,20 +62,14 @@ func criteria(report object) ([]flow.Criterion, error) {
 }
 
 // fieldAnswers reads a stage's own fields. A flag adds to a list, or replaces a text.
-func fieldAnswers(fields []workflow.Field, o object, set []string) (_ grading.Answers, err error) {
+func fieldAnswers(fields []workflow.Field, o object, set []string) (grading.Answers, error) {
 	answers := grading.Answers{}
 	names := []string{}
 	lists := map[string]bool{}
 	for _, field := range fields {
 		names = append(names, field.Name)
 		lists[field.Name] = field.List
-		var values []string
-		if field.List {
-			values, err = o.texts(field.Name)
-		} else if text, textErr := o.text(field.Name); text != "" || textErr != nil {
-			values = []string{text}
-			err = textErr
-		}
+		values, err := fieldValues(field, o)
 		if err != nil {
 			return nil, err
 		}
@@ -100,6 +94,18 @@ func fieldAnswers(fields []workflow.Field, o object, set []string) (_ grading.An
 		}
 	}
 	return answers, nil
+}
+
+// fieldValues reads one field of a report. A text is a list of one, and an empty text a list of none.
+func fieldValues(field workflow.Field, o object) ([]string, error) {
+	if field.List {
+		return o.texts(field.Name)
+	}
+	text, err := o.text(field.Name)
+	if text == "" {
+		return nil, err
+	}
+	return []string{text}, nil
 }
 
 // Entry is what an agent adds to an implementation log. Files, statistics and the review come from git and the journal.

@@ -54,12 +54,3 @@ func readResult(task string, o object, set []string) (result Result, rest []stri
 	}
 	return Result{Failed: status == "failed", Findings: values["findings"], Error: values["error"]}, rest, err
 }
-
-// Summary reads the summary from an object that needs to hold nothing.
-func Summary(data []byte) (string, error) {
-	o, err := document(data)
-	if err != nil {
-		return "", err
-	}
-	return o.text("summary")
-}

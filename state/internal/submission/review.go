@@ -39,12 +39,14 @@ func readReview(rubric *grading.Rubric, o object, flags ReviewFlags) (grading.Re
 	if err := readParts(rubric, o, &review); err != nil {
 		return review, err
 	}
-	// Findings under another name must not read as none.
+	// Findings that are given under the wrong key must not be taken for "no findings".
+	onlyFindingsDecide := len(rubric.Grades) > 0 && !rubric.MustState && rubric.Scores == nil
 	for _, key := range slices.Sorted(maps.Keys(o.fields)) {
-		var items []map[string]json.RawMessage
-		if !listed && len(rubric.Grades) > 0 && !rubric.MustState && rubric.Scores == nil {
+		if !listed && onlyFindingsDecide {
 			return review, fmt.Errorf("%s is missing, and %q is not a key of a review", list, key)
-		} else if json.Unmarshal(o.fields[key], &items) == nil && len(items) > 0 {
+		}
+		var items []map[string]json.RawMessage
+		if json.Unmarshal(o.fields[key], &items) == nil && len(items) > 0 {
 			return review, fmt.Errorf("%q is not a key of a review, "+
 				"and what it lists would go unread; faults belong under %s", key, list)
 		}

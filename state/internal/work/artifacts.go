@@ -50,17 +50,17 @@ func readArtifacts(w *workspace.Workspace, c evidence.Check) runner.Result {
 
 // hasEdited reports whether the task changes a file that is named from the plan's folder.
 func hasEdited(w *workspace.Workspace, name string) bool {
-	return slices.Contains(w.Files.Paths(), path.Join(path.Dir(w.Snapshot.File), name))
+	return slices.Contains(w.Files.Paths(), w.Snapshot.Beside(name))
 }
 
 // requirePlannedSteps refuses a task that has changed the steps or the criteria which it is to follow.
 // A list that cannot be read is left to the inputs check.
 func requirePlannedSteps(ctx context.Context, w *workspace.Workspace, state flow.Task) error {
-	list := path.Join(path.Dir(w.Snapshot.File), state.Track.StepsFrom)
-	besideList := func(name string) bool { return strings.HasPrefix(name, path.Dir(list)+"/") || name == list }
 	if state.Track.StepsFrom == "" {
 		return nil
 	}
+	list := w.Snapshot.Beside(state.Track.StepsFrom)
+	besideList := func(name string) bool { return strings.HasPrefix(name, path.Dir(list)+"/") || name == list }
 	edited, err := ownEdits(ctx, w, besideList)
 	if err != nil || len(edited) == 0 {
 		return err

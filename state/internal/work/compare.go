@@ -85,7 +85,7 @@ func (k *checker) advise(ctx context.Context, c evidence.Check, blame compare.Bl
 	switch {
 	case blame.BaseFails:
 		return k.adviseOfBase(ctx, c)
-	case k.trial.ChangesOnlyTests() && k.state.ExpectFail == "" && c.Name != evidence.CheckFormat && !c.Name.Reads():
+	case k.trial.ChangesOnlyTests() && k.state.ExpectFail == "" && !c.Name.Reads():
 		k.ran.advice = "The task changes only tests. If they are meant to fail until a later task writes the code, " +
 			"say so with `verify --expect-fail REASON`."
 	case k.state.ExpectFail != "" && k.trial.ChangesSource():

@@ -6,6 +6,7 @@ import (
 
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/internal/workspace"
 )
 
@@ -29,8 +30,8 @@ func revert(ctx context.Context, w *workspace.Workspace, why string) error {
 	if err := undo(ctx, w, before, edited); err != nil {
 		return err
 	}
-	visible := w.EditedSinceGate(ctx)
-	created = slices.DeleteFunc(created, func(c git.Change) bool { return !slices.Contains(visible, c.Path) })
+	visible := sets.Of(w.EditedSinceGate(ctx))
+	created = slices.DeleteFunc(created, func(c git.Change) bool { return !visible[c.Path] })
 	if err := undo(ctx, w, before, created); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/flow"
 	"github.com/notch/notch/state/internal/flow/evidence"
@@ -34,12 +35,9 @@ func testFiles(ctx context.Context, w *workspace.Workspace, state flow.Task) []s
 		return testsAmong(ctx, w, w.Base, w.Files.Paths())
 	}
 	// A rebase brings other tasks' tests.
-	own := slices.Concat(w.Files.Paths(), state.Red.TestFiles)
-	slices.Sort(own)
-	return testsAmong(ctx, w, red, slices.DeleteFunc(git.Paths(since), func(name string) bool {
-		_, found := slices.BinarySearch(own, name)
-		return !found
-	}))
+	own := sets.Of(slices.Concat(w.Files.Paths(), state.Red.TestFiles))
+	changed := slices.DeleteFunc(git.Paths(since), func(name string) bool { return !own[name] })
+	return testsAmong(ctx, w, red, changed)
 }
 
 // requireTestsKept refuses a task that went from red to green, and has since taken all of its tests out.

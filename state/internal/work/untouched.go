@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/git"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/check"
 	"github.com/notch/notch/state/internal/local"
@@ -72,28 +73,28 @@ func noteAppeared(w *workspace.Workspace, changes []git.Change) error {
 }
 
 func treeChanged(w *workspace.Workspace, written, rewritten []string) *fault.Error {
-	slices.Sort(written)
-	written = slices.Compact(written)
+	written = sets.Sorted(written)
 	advice := "If you edited them, verify again; if a check writes them, have git ignore them"
 	if len(rewritten) > 0 {
 		advice = "This is the second time for " + prose.SomeOf(rewritten) +
 			". List in .gitignore what a check writes, and `git add` what is the task's own"
 	}
+	isNew := map[string]bool{}
+	for _, change := range w.Files.Changes {
+		isNew[change.Path] = change.Created
+	}
+	isRewritten := sets.Of(rewritten)
 	var rules []string
 	for _, name := range written {
-		if cache, found := check.CacheOf(name); found && isNew(w, name) {
+		if cache, found := check.CacheOf(name); found && isNew[name] {
 			rules = append(rules, cache)
-		} else if check.LooksLikeOutput(name) && slices.Contains(rewritten, name) {
+		} else if check.LooksLikeOutput(name) && isRewritten[name] {
 			rules = append(rules, name)
 		}
 	}
 	return fault.Refused(errcode.TreeChanged,
 		"files changed while the checks ran, so nothing is recorded: %s. %s",
 		prose.SomeOf(written), advice).WithFix("%s", w.IgnoreCommand(rules))
-}
-
-func isNew(w *workspace.Workspace, name string) bool {
-	return slices.ContainsFunc(w.Files.Changes, func(c git.Change) bool { return c.Path == name && c.Created })
 }
 
 // takeAsWork accepts files that passing checks have left alone, unless their names say that a tool made them.
@@ -113,6 +114,7 @@ func takeAsWork(w *workspace.Workspace, names []string) error {
 	w.Snapshot.Note("These appeared during an earlier run of the checks, which did not write them this time, "+
 		"so they count as the task's work: %s.", prose.SomeOf(names))
 	known := w.Strays()
-	known.Appeared = slices.DeleteFunc(known.Appeared, func(name string) bool { return slices.Contains(names, name) })
+	taken := sets.Of(names)
+	known.Appeared = slices.DeleteFunc(known.Appeared, func(name string) bool { return taken[name] })
 	return w.SaveStrays(known)
 }

@@ -56,7 +56,8 @@ func (w *Workspace) finishOperation(ctx context.Context) error {
 	}
 	named := len(conflicts) > 0 && slices.Contains(w.Local().Conflicts, conflicts[0])
 	if named && w.Tree.Operation(ctx) == git.Rebase {
-		if err := rebase.Continue(ctx, w.Tree); w.Tree.Operation(ctx) == "" {
+		err := rebase.Continue(ctx, w.Tree)
+		if w.Tree.Operation(ctx) == "" {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/fault"
 	"github.com/notch/notch/internal/prose"
+	"github.com/notch/notch/internal/sets"
 	"github.com/notch/notch/state/errcode"
 	"github.com/notch/notch/state/internal/local"
 )
@@ -39,10 +40,10 @@ func (w *Workspace) SaveStrays(known Strays) error { return disk.WriteNote(w.str
 
 // NewAndUnstaged returns those of the names that are new in the task, and that nobody has staged or committed.
 func (w *Workspace) NewAndUnstaged(ctx context.Context, names []string) ([]string, error) {
-	names = slices.Sorted(slices.Values(names))
+	listed := sets.Of(names)
 	var found []string
 	for _, change := range w.Files.Changes {
-		if _, listed := slices.BinarySearch(names, change.Path); listed && change.Created {
+		if listed[change.Path] && change.Created {
 			found = append(found, change.Path)
 		}
 	}

@@ -88,8 +88,8 @@ type keptSet struct {
 // notes that name them, and those that a killed removal had moved. After an error the worktree must stay.
 func keep(r *repo.Repo, tree git.Checkout, label string, names []string) (notes []string, err error) {
 	_, err = moveToKept(r, tree, label, names)
-	sets, _ := disk.ReadNote[[]keptSet](keptSetsPath(tree))
-	for _, set := range sets {
+	moved, _ := disk.ReadNote[[]keptSet](keptSetsPath(tree))
+	for _, set := range moved {
 		if note := set.note(r); note != "" {
 			notes = append(notes, note)
 		}

@@ -170,7 +170,9 @@ func (w *Workflow) Reachable(track Track) []*Stage {
 func (w validator) requireGateAhead(track Track, stage *Stage) error {
 	gated := stage.Sealed()
 	for steps := 0; stage.Command != Land; steps++ {
-		gated = gated || len(stage.Checks) > 0 && stage.Expect != ExpectFailure || track.Judges && stage.Rubric != nil
+		mustPassChecks := len(stage.Checks) > 0 && stage.Expect != ExpectFailure
+		givesVerdict := track.Judges && stage.Rubric != nil
+		gated = gated || mustPassChecks || givesVerdict
 		stage = w.Stage(track.After(stage))
 		if steps == len(w.Stages) {
 			return fmt.Errorf("passing never leads to a stage with command = %q", Land)

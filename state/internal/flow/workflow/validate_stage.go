@@ -88,7 +88,9 @@ func validatePosts(s *Stage) error {
 }
 
 func validateChecks(s *Stage) error {
-	all := slices.Concat(s.Checks, s.Fallback, s.WithCode)
+	conditional := slices.Concat(s.Fallback, s.WithCode)
+	all := slices.Concat(s.Checks, conditional)
+	notInputs := func(n evidence.CheckName) bool { return n != evidence.CheckInputs }
 	switch {
 	case s.Sealed() && s.Command == Verify:
 		return errors.New("edits are expected at this stage, so it takes no stale")
@@ -96,15 +98,13 @@ func validateChecks(s *Stage) error {
 		return errors.New("it takes no checks: a landing repeats those that passed last")
 	case s.Sealed():
 		return nil
-	case s.Rubric != nil && slices.ContainsFunc(all, func(n evidence.CheckName) bool {
-		return n != evidence.CheckInputs
-	}):
+	case s.Rubric != nil && slices.ContainsFunc(all, notInputs):
 		return fmt.Errorf("a verdict takes no check but %q", evidence.CheckInputs)
 	case s.Rubric != nil:
 		return nil
 	case s.Command != Verify && s.Command != HandInReport:
 		return errors.New("it needs stale, the stage at which an edit is checked again")
-	case slices.Index(s.Checks, evidence.CheckFormat) > 0 || slices.Contains(all[len(s.Checks):], evidence.CheckFormat):
+	case slices.Index(s.Checks, evidence.CheckFormat) > 0 || slices.Contains(conditional, evidence.CheckFormat):
 		return errors.New("format may rewrite files, so it must be the first check")
 	case !slices.ContainsFunc(s.Checks, evidence.CheckName.Proves):
 		return flaw(errcode.NoGate,
@@ -170,12 +170,11 @@ func validateRubric(r *grading.Rubric) error {
 		return nil
 	}
 	s := r.Scores
+	isBadItem := func(item grading.Item) bool { return item.ID == "" || item.Max <= max(item.Min, 0) }
 	switch {
 	case s.Key == "" || (len(s.Items) == 0) == (len(s.Marks) == 0) || len(r.Experts) > 0:
 		return errors.New("its scores need a key, and either items or marks; a panel gives none")
-	case slices.ContainsFunc(s.Items, func(item grading.Item) bool {
-		return item.ID == "" || item.Max <= max(item.Min, 0)
-	}):
+	case slices.ContainsFunc(s.Items, isBadItem):
 		return errors.New("each item of its scores needs an id, and a max above its min")
 	case slices.ContainsFunc(s.Ladder(), func(b grading.Band) bool { return unworded(b.LeadsTo) }),
 		s.Replaceable && unworded(grading.Reject):
