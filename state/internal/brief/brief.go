@@ -24,8 +24,8 @@ import (
 //go:embed templates/*.md
 var builtins embed.FS
 
-// Brief is all that a fresh agent needs for one stage of one task. Templates see these fields.
-// Users' templates read its fields and theirs, so one that no Go code reads is still in use.
+// Brief is all that a fresh agent needs for one stage of one task. Users' templates can read these fields and those of
+// their types, so a field that no Go code reads may still be in use.
 type Brief struct {
 	Plan, PlanFile string
 	// Request is what the plan was made for, if it says.
@@ -152,7 +152,8 @@ type Account struct {
 	Tests               *Tests
 }
 
-// Tests is what stands behind a task's work. Weak holds the witnesses that failed only to build or import.
+// Tests sums up how a task's tests compare with the base's. Weak holds the witnesses that failed only to build or
+// import.
 type Tests struct {
 	Witnesses, Weak []string
 	Overrides       []flow.Override
@@ -171,7 +172,8 @@ type Output struct {
 	Settled bool
 }
 
-// The frames: of a task's brief, of what is new in it to the agent of the stage before, and of a whole plan's.
+// The outer templates: for a task's full brief, for only what is new to an agent that did the previous stage, and for a
+// brief about the whole plan.
 const (
 	Frame       = "frame"
 	SequelFrame = "sequel"

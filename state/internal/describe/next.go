@@ -83,7 +83,7 @@ func Next(s *store.Snapshot) *NextResult {
 	return result
 }
 
-// Refusal says that all that is left is a person's. It is nil while an agent can do something.
+// Refusal returns the error that says that everything left needs a person. It is nil while an agent can do something.
 func (r *NextResult) Refusal() *reply.Error {
 	if !r.NeedsPerson {
 		return nil
@@ -94,7 +94,7 @@ func (r *NextResult) Refusal() *reply.Error {
 	}
 }
 
-// addNewWork adds the commands that follow those for the work in flight, and says whether all are a person's.
+// addNewWork appends the commands that start new work, and sets NeedsPerson if only a person's commands remain.
 func (r *NextResult) addNewWork(s *store.Snapshot, ready []*plan.Task, forAPerson []string) {
 	if s.OwesSync() {
 		r.Next = append(r.Next, "notch sync")

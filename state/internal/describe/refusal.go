@@ -45,7 +45,8 @@ func CheckFailed(s *store.Snapshot, state flow.Task, checks []reply.Check, tree 
 	return AttemptFailed(s, state, refusal, checks)
 }
 
-// AttemptFailed completes the refusal of a gate. After the last attempt it is a person's to answer.
+// AttemptFailed adds the task, its checks and the attempts left to a gate's refusal. If no attempt is left, it returns
+// an escalation.
 func AttemptFailed(s *store.Snapshot, state flow.Task, refusal *fault.Error, checks []reply.Check) *reply.Error {
 	task := Task(s, s.Plan.Task(plan.ID(state.ID)))
 	details := reply.ErrorDetails{Task: &task, Checks: checks}

@@ -67,8 +67,9 @@ func (v *survey) inParallel(n int, do func(journals *journal.Reader, i int) erro
 	return fault.First(errs)
 }
 
-// readJournal shows the task of a journal if it stands as it landed. Which landing is any other task's can be told
-// only when all have been read. A damaged journal is an error if the plan has its task.
+// readJournal replays one journal, and shows its task if that is ticked and unchanged since it landed. Other tasks can
+// be matched to their landings only after all journals are read. A damaged journal is an error if the plan has its
+// task.
 func (v *survey) readJournal(journals *journal.Reader, i int) error {
 	id := v.list.IDs[i]
 	task := v.snapshot.Plan.Task(id)
@@ -85,7 +86,7 @@ func (v *survey) readJournal(journals *journal.Reader, i int) error {
 	return err
 }
 
-// followTick shows any other ticked task, with the landing that is its own under whatever ID.
+// followTick shows a ticked task that readJournal did not, with its landing, which may be under an earlier ID.
 func (v *survey) followTick(journals *journal.Reader, i int) error {
 	task := v.snapshot.Plan.Tasks[i]
 	if v.shown[i] || task.Mark != plan.Done || len(v.list.IDs) == 0 || v.snapshot.Plan.Task(task.ID) != task {

@@ -119,7 +119,7 @@ func addPosition(t *reply.Task, state flow.Task) {
 	t.Branch = state.Claim.Branch
 }
 
-// addProof says what stands behind a ticked box.
+// addProof adds the label, log, waivers and tests of a ticked task.
 func addProof(s *store.Snapshot, t *reply.Task, task *plan.Task, state flow.Task) {
 	if !t.IsParent {
 		t.Proof = reply.ProofUnproven

@@ -16,13 +16,14 @@ type Timeline struct {
 // Detail says how much a Timeline has of each event.
 type Detail bool
 
-// Masking the secrets in a check's command takes longer than all else, and most views show no command.
+// The levels of detail. Masking the secrets in checks' commands is the slowest part, and most views show no command.
 const (
 	WithChecks    Detail = true
 	WithoutChecks Detail = false
 )
 
-// of returns the part of a journal that is about the task with that state. Others may have had its ID.
+// of returns the part of the timeline that belongs to the task with that state. Other tasks may have had its ID before
+// or since.
 func (t Timeline) of(state flow.Task) Timeline {
 	end := min(state.Last.Seq, len(t.Events))
 	return Timeline{State: state, Events: t.Events[min(state.EarlierEvents, end):end]}

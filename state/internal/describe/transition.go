@@ -28,10 +28,10 @@ func BriefFirst(s *store.Snapshot, result *reply.Transition) {
 	}
 }
 
-// Onwards reports a task that the caller is through with, and points at new work, not at another agent's.
+// Onwards reports a task that the caller has finished with, and suggests new work, never another agent's task.
 func Onwards(s *store.Snapshot, id plan.ID) *reply.Transition {
 	result := Transition(s, id)
-	// The command has succeeded, and another may have moved the plan out of reach since.
+	// The command has succeeded, so a failed reload, as when another command has archived the plan, is no error.
 	if now, err := s.Reload(); err == nil {
 		result.Wave = WaveSummary(now, id)
 		result.Next = onwardCommands(now)

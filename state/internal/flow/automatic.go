@@ -6,8 +6,8 @@ import (
 	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
-// GoesOn reports whether the actor, whose command has brought the task to its stage, does that stage too.
-// A task that began under the first rules waits for each command.
+// GoesOn reports whether the actor's command should also do the automatic stage that the task has just reached. A task
+// that began under FirstRules needs a separate command for every stage.
 func (t Task) GoesOn(actor string) bool {
 	return t.Rules >= ProofRules && t.Status == InProgress && t.At().Automatic() && t.RequireIndependent(actor) == nil
 }
@@ -25,7 +25,8 @@ func (t Task) LandsNext() bool {
 	return t.Rules >= ProofRules && way[0].Command != workflow.Verify && !slices.ContainsFunc(way[1:], judged)
 }
 
-// TakesLog reports whether the task is at its worker's last `verify`, and no later step will ask for the log's summary.
+// TakesLog reports whether this `verify` is the worker's last chance to give the log's summary: no later stage asks for
+// it.
 func (t Task) TakesLog() bool {
 	if !t.InFlight() || t.At().Command != workflow.Verify || t.At().EachStep {
 		return false
@@ -35,7 +36,7 @@ func (t Task) TakesLog() bool {
 	return !later[0].Automatic() && !slices.ContainsFunc(later, asksAgain)
 }
 
-// HasPassed reports whether the task is beyond every stage of that command, of which its workflow has one.
+// HasPassed reports whether the workflow has a stage with that command, and the task is past every such stage.
 func (t Task) HasPassed(command workflow.Command) bool {
 	switch {
 	case t.Status == Done:
@@ -46,13 +47,14 @@ func (t Task) HasPassed(command workflow.Command) bool {
 	return !slices.ContainsFunc(t.wayAhead(), func(s *workflow.Stage) bool { return s.Command == command })
 }
 
-// Repeats reports whether the actor's input, by its digest, is what has brought the task past its last judgement.
+// Repeats reports whether the actor is handing in again, by its digest, the report or review that took the task past
+// its last judged stage.
 func (t Task) Repeats(input, actor string) bool {
 	beyond := t.Status == Done || t.Status == InProgress && t.At().Automatic()
 	return beyond && t.HandedIn != nil && t.HandedIn.Input == input && t.HandedIn.Actor == actor
 }
 
-// wayAhead returns the task's stage, and those that it comes to by passing, up to the landing.
+// wayAhead returns the task's current stage and those that follow if each passes, up to and including the landing.
 func (t Task) wayAhead() []*workflow.Stage {
 	way := []*workflow.Stage{t.At()}
 	for stage := t.At(); stage.Command != workflow.Land; {
@@ -64,7 +66,8 @@ func (t Task) wayAhead() []*workflow.Stage {
 	return way
 }
 
-// skips reports whether the stage is waived or dropped, or has no step to be about.
+// skips reports whether the task skips the stage: it is waived or dropped, or takes the criteria of steps and the task
+// has none.
 func (t Task) skips(stage *workflow.Stage) bool {
 	noSteps := stage.Criteria && len(t.Parts) == 0
 	return stage.Command != workflow.Land &&

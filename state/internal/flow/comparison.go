@@ -17,7 +17,8 @@ type Override struct {
 	Approver string
 }
 
-// Comparison returns what stands behind the task's evidence. It is empty where nothing was compared.
+// Comparison returns how the task's tests compared with the base's when it last passed. It is empty if nothing was
+// compared.
 func (t Task) Comparison() evidence.Comparison {
 	if !t.Evidence.hasChecks() || t.Evidence.Comparison == nil {
 		return evidence.Comparison{}
@@ -25,10 +26,10 @@ func (t Task) Comparison() evidence.Comparison {
 	return *t.Evidence.Comparison
 }
 
-// Witnesses returns the task's witnesses. It has none where the most that notch saw is that the checks pass.
+// Witnesses returns the tests that fail without the task's change and pass with it.
 func (t Task) Witnesses() []evidence.Witness { return t.Comparison().Witnesses }
 
-// WitnessNames returns their names, and a last entry that counts those which are not named.
+// WitnessNames returns the witnesses' names, and a last entry that counts those too many to name.
 func (t Task) WitnessNames() []string {
 	var names []string
 	for _, witness := range t.Witnesses() {
@@ -37,7 +38,7 @@ func (t Task) WitnessNames() []string {
 	return evidence.WithMore(names, t.Comparison().MoreWitnesses)
 }
 
-// Overrides returns the overrides that the task's evidence needs, each with the tests that are lost still.
+// Overrides returns the overrides that still apply, each cut down to the tests that are still lost.
 func (t Task) Overrides() []Override {
 	lost := t.Comparison().Lost
 	var needed []Override
@@ -53,12 +54,13 @@ func (t Task) Overrides() []Override {
 // Overridden returns the lost tests with which the task lands.
 func (t Task) Overridden() evidence.TestList { return t.Comparison().Lost }
 
-// Inherited returns the failures that the task's checks passed over because the base has them too.
+// Inherited returns the failing tests that did not count against the task, because they fail on its base too.
 func (t Task) Inherited() evidence.TestList {
 	return t.passedOver(func(p *evidence.PassedOver) evidence.TestList { return p.Inherited })
 }
 
-// Owed returns the tests that the task lands failing. A reopening sheds none that still fail.
+// Owed returns the tests that the task lands failing on purpose, including those from before a reopening that still
+// fail.
 func (t Task) Owed() evidence.TestList {
 	return t.passedOver(func(p *evidence.PassedOver) evidence.TestList {
 		return p.Owed.With(p.StillOwed.Among(t.owedEarlier))
@@ -77,7 +79,8 @@ func (t Task) Overriding() evidence.TestList {
 	return tests
 }
 
-// SharedFrom returns the events that give the task the included files and the overrides of one with the same change.
+// SharedFrom returns the events that copy to t the included files and the overrides of another task with the same
+// change.
 func (t Task) SharedFrom(other Task) []Event {
 	var events []Event
 	paths := sets.Without(other.Included, func(name string) bool { return slices.Contains(t.Included, name) })
@@ -119,14 +122,14 @@ type Shortfall struct {
 	// Lost holds the lost tests that no override covers.
 	Lost     evidence.TestList
 	StillRed []string
-	// NoWitness is true when one is required.
+	// NoWitness is true when a witness is required and the task has none.
 	NoWitness bool
 }
 
 // Any reports whether the gate is not met.
 func (s Shortfall) Any() bool { return !s.Lost.IsZero() || len(s.StillRed) > 0 || s.NoWitness }
 
-// Shortfall judges a comparison at a stage.
+// Shortfall returns what in the comparison keeps the task from passing the stage.
 func (t Task) Shortfall(stage *workflow.Stage, c *evidence.Comparison) Shortfall {
 	if c == nil {
 		return Shortfall{}

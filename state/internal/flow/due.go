@@ -8,12 +8,12 @@ import (
 	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
-// Evidence is the code that a task's gates hold for, and the checks that it passed last.
+// Evidence is the code that the task's gates have passed, and the results of the checks that passed last.
 type Evidence struct {
-	// Stage is that of the checks. It is empty where a waiver stands in for them.
+	// Stage is the stage at which the checks ran. It is empty if a waiver replaced them.
 	Stage workflow.StageName
 	Code  Code
-	// Checks ran on Code.Tree, unless Owed says that a rebase has changed it since.
+	// Checks ran on Code.Tree, unless Owed is true: then a rebase has changed the tree, and they must run again.
 	Checks []evidence.Result
 	Owed   bool
 	// Comparison is nil where none was made.
@@ -22,11 +22,11 @@ type Evidence struct {
 	NoChange string
 }
 
-// hasChecks reports whether there is evidence, with no waiver standing in for its checks.
+// hasChecks reports whether e exists and comes from a run of checks, not from a waiver.
 func (e *Evidence) hasChecks() bool { return e != nil && e.Stage != "" }
 
-// Covers reports whether the task's evidence holds for the tree. A task at a
-// sealed stage lacks evidence only where waivers stand in for it.
+// Covers reports whether the task's evidence is valid for the tree. At a sealed stage, a task has no evidence only if
+// its checks were waived, and then any tree will do.
 func (t Task) Covers(tree Hash) bool { return t.Evidence == nil || t.Evidence.Code.Tree == tree }
 
 // passedCheck is a passing result and the tree it was seen on.
@@ -53,8 +53,8 @@ func (t Task) Passed(stage *workflow.Stage, check evidence.Check, tree Hash) (ev
 	return evidence.Result{}, false
 }
 
-// Due returns the checks that the stage asks of the task, in order. under gives those that
-// apply under a name; withCode says that the task changes code. A waived check is left out.
+// Due returns the checks that the task must run at the stage, in order, without the waived ones. under resolves a
+// check's name to its commands, and withCode is true if the task changes code.
 func (t Task) Due(
 	stage *workflow.Stage, under func(evidence.CheckName) []evidence.Check, withCode bool,
 ) ([]evidence.Check, error) {
@@ -86,7 +86,7 @@ func (t Task) mayGoUnchecked(stage *workflow.Stage) bool {
 	return t.Rules >= ProofRules && stage.Expect != workflow.ExpectFailure
 }
 
-// excused reports whether a waiver stands in for the stage's checks.
+// excused reports whether a person has waived a check of the stage that would test the work.
 func (t Task) excused(stage *workflow.Stage) bool {
 	return t.excusesAny(stage.Checks) || t.excusesAny(stage.Fallback)
 }

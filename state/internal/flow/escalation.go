@@ -12,13 +12,13 @@ import (
 // escalation is a question for a person, and what each answer does.
 type escalation struct {
 	reason string
-	// exhausted is true when a counter ran out.
+	// exhausted is true when the task ran out of attempts.
 	exhausted bool
-	// resume and revise are the stages that those answers lead to. Empty stays.
+	// resume and revise are the stages to which those answers send the task. If empty, it stays where it is.
 	resume, revise workflow.StageName
-	// counter is what revise costs.
+	// counter is charged one failure if the answer is revise.
 	counter workflow.Counter
-	// overrides holds the lost tests whose override is the question.
+	// overrides lists the lost tests, when the question is whether to allow their override.
 	overrides evidence.TestList
 }
 
@@ -36,7 +36,7 @@ func (t Task) Unanswered() bool { return t.escalation != nil }
 // Exhausted reports whether the task has run out of attempts, and no person has answered.
 func (t Task) Exhausted() bool { return t.escalation != nil && t.escalation.exhausted }
 
-// Question returns what a person has yet to answer, also after the task has stepped aside.
+// Question returns the question that a person has yet to answer, even if the task was released or blocked since.
 func (t Task) Question() string {
 	if t.escalation == nil {
 		return ""
@@ -54,7 +54,7 @@ func (t Task) retries(counter workflow.Counter) int {
 	return t.Workflow.Limits[counter]
 }
 
-// Attempt returns which attempt at its stage the task is on, and how many it has. That is 0 without a limit.
+// Attempt returns the number of the task's current attempt at its stage, and how many are allowed, or 0 for no limit.
 func (t Task) Attempt() (number, of int) {
 	counter := t.counter(t.At().Fail.Counter)
 	if counter == "" {
@@ -64,7 +64,7 @@ func (t Task) Attempt() (number, of int) {
 	return number, max(number, t.retries(counter)+1)
 }
 
-// AttemptsLeft says how often the task may yet try what has just failed. It is "" where that has no limit.
+// AttemptsLeft returns a sentence that says how many attempts remain after a failure, or "" if there is no limit.
 func (t Task) AttemptsLeft() string {
 	if t.Status != InProgress {
 		return ""

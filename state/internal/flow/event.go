@@ -64,7 +64,7 @@ const (
 // Hash is the name of a git commit or tree.
 type Hash string
 
-// UnmarshalText takes hexadecimal alone, so a journal cannot hand git anything else.
+// UnmarshalText accepts only hexadecimal, so that a journal cannot pass an option or a revision expression to git.
 func (h *Hash) UnmarshalText(text []byte) error {
 	if strings.Trim(string(text), "0123456789abcdef") != "" {
 		return fmt.Errorf("%q is not the name of a git object", text)
@@ -94,41 +94,42 @@ type Event struct {
 	Summary string            `json:"summary,omitempty"`
 	Text    *Wording          `json:"text,omitempty"`
 	Landing *Landing          `json:"landing,omitempty"`
-	// Comparison sets passing checks beside the base's. ExpectFail is the reason for landing tests that fail.
+	// Comparison compares the passing checks with the base's. ExpectFail is the reason for landing tests that fail.
 	Comparison *evidence.Comparison `json:"comparison,omitempty"`
 	ExpectFail string               `json:"expect_fail,omitempty"`
-	// Tests holds those that an override covers.
+	// Tests lists the lost tests that an override covers.
 	Tests evidence.TestList `json:"tests,omitzero"`
-	// Excuser is the person whose waiver for the whole plan this one repeats.
+	// Excuser is the person who gave the plan-wide waiver that this event applies to the task.
 	Excuser string `json:"excuser,omitempty"`
-	// TestFiles lists, where failure is expected, the test files changed; later, those changed since.
+	// TestFiles lists the changed test files at a stage that expects failure. At later stages, it lists those changed
+	// since that stage.
 	TestFiles []string        `json:"test_files,omitempty"`
 	Report    grading.Answers `json:"report,omitempty"`
 	Review    *grading.Review `json:"review,omitempty"`
-	// OutOfRole lists the files that a report's stage has edited, and may not.
+	// OutOfRole lists the files that were edited at a report's stage although that stage may not edit them.
 	OutOfRole []string `json:"out_of_role,omitempty"`
-	// Input is a digest of what a report or a review handed in, by which the same command is known when run again.
+	// Input is a digest of the submitted report or review. It identifies a command that is run a second time.
 	Input string `json:"input,omitempty"`
 	// Artifacts are for the log, and take the place of any earlier ones. No rule depends on them.
 	Artifacts json.RawMessage `json:"artifacts,omitempty"`
 	// Paths lists the files and folders that may be committed although they look risky.
 	Paths []string `json:"paths,omitempty"`
-	// Parts lists the steps inside the task, and Criteria says how the current one stands.
+	// Parts lists the steps inside the task, and Criteria says which conditions of the current step are met.
 	Parts    []Part      `json:"steps,omitempty"`
 	Criteria []Criterion `json:"criteria,omitempty"`
 	// By is the task whose verdict sent this one back, with Findings. It is empty for the final review.
 	By       string            `json:"by,omitempty"`
 	Findings []grading.Finding `json:"findings,omitempty"`
 	Log      *Log              `json:"log,omitempty"`
-	// Source is the text of the claim's workflow, where no file beside the journal holds it.
-	// A file that came with one task's commit would go with a revert of that commit.
+	// Source is the text of the claim's workflow, when it is not stored in a file beside the journal. Such a file would
+	// be added by one task's commit, and deleted if that commit were reverted.
 	Source string `json:"workflow_source,omitempty"`
-	// Afresh is true of a start that finds the task's earlier work gone, and of a reopening that begins at the first
-	// stage because a gate has failed.
+	// Afresh makes the task begin at its first stage. It is set on a start that finds the earlier work gone, and on a
+	// reopening after the final gate has failed.
 	Afresh bool `json:"afresh,omitempty"`
 	// Revise is true when a person's answer sends the task to rework.
 	Revise bool `json:"revise,omitempty"`
-	// Stop is true when that answer sets the task aside.
+	// Stop is true when that answer sets the task aside, and does not resume or revise it.
 	Stop bool `json:"stop,omitempty"`
 
 	Ticks    []Adoption      `json:"ticks,omitempty"`
@@ -146,7 +147,7 @@ func (e *Event) sign(seq int, actor string, now time.Time) {
 	e.Time = now.UTC().Truncate(time.Millisecond)
 }
 
-// Claim fixes the rules and the place of a task's work.
+// Claim records, when a task starts, the rules that judge it and where it is worked on.
 type Claim struct {
 	Workflow   string                   `json:"workflow"`
 	Definition workflow.Digest          `json:"definition"`
@@ -155,7 +156,8 @@ type Claim struct {
 	Base       Hash                     `json:"base"`
 	// Branch is empty for a task that is worked on in home.
 	Branch string `json:"branch,omitempty"`
-	// Here is true of one that took over what the checkout held. Its Base stays, while other tasks land on top of it.
+	// Here is true if the task took over the checkout's uncommitted changes. Its Base then stays fixed while other
+	// tasks land.
 	Here bool `json:"here,omitempty"`
 	// Folder is the name of its worktree, where that is not the task's ID.
 	Folder string             `json:"folder,omitempty"`
@@ -168,8 +170,8 @@ type Claim struct {
 	Design string `json:"design,omitempty"`
 	// Since is where the change under review begins, for a task that reviews its phase.
 	Since Hash `json:"since,omitempty"`
-	// Checks holds the commands that judged the task at its start, TestFiles the patterns of notch.toml, if it had any,
-	// and Strict its other rules.
+	// Checks holds the commands that were configured when the task started. TestFiles and Strict are notch.toml's test
+	// patterns and further rules at that time.
 	Checks    []evidence.Check    `json:"checks,omitempty"`
 	TestFiles []string            `json:"test_files,omitempty"`
 	Strict    evidence.Strictness `json:"strict,omitzero"`
@@ -188,7 +190,7 @@ type Code struct {
 
 // Landing is where a task's code went.
 type Landing struct {
-	// Commit is home's commit that first held it. It is empty where that commit also holds this event.
+	// Commit is the first commit of home that contains the code. It is empty if this event is in that same commit.
 	Commit Hash   `json:"commit,omitempty"`
 	Onto   Hash   `json:"onto"` // home without it
 	LogID  string `json:"log_id"`
@@ -207,11 +209,12 @@ type Log struct {
 	Artifacts json.RawMessage `json:"artifacts,omitempty"`
 }
 
-// Adoption accepts one tick. It lapses when the task's journal grows past Seq.
+// Adoption accepts one tick that has no proof. It lapses when the task's journal grows past Seq.
 type Adoption struct {
 	Task string `json:"task"`
 	Seq  int    `json:"seq"`
-	// Digest is that of the task's text, so that the adoption does not go with the ID. The first rules have none.
+	// Digest identifies the task's text, so that the adoption does not pass to another task that gets the ID. It is
+	// empty under FirstRules.
 	Digest string `json:"digest,omitempty"`
 }
 

@@ -41,7 +41,7 @@ func (t Task) Label() Label {
 
 func (t Task) waived() bool { return len(t.Waivers)+len(t.usedWaivers) > 0 }
 
-// wasJudged reports whether a check has run for the task's evidence, or it reviews others and so has none to run.
+// wasJudged reports whether a check has tested the task's work, or a review has reached a verdict.
 func (t Task) wasJudged() bool {
 	proves := func(r evidence.Result) bool { return r.Name.Proves() }
 	return t.Evidence != nil && slices.ContainsFunc(t.Evidence.Checks, proves) || len(t.Rounds) > 0

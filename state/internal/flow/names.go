@@ -10,15 +10,16 @@ import (
 	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
-// A journal may come from anybody's clone, and these names in it become paths, refs and parts of commands.
+// complete reports whether the claim has its required fields, with safe values. A journal can come from any clone, and
+// these values become paths, refs and arguments.
 
 func (c *Claim) complete() bool {
 	return c != nil && c.Base != "" && !strings.HasPrefix(c.Branch, "-") &&
 		(c.Folder == "" || fs.ValidPath(c.Folder) && c.Folder != ".")
 }
 
-// requirePlace refuses a branch or a folder that the track would not have given the task.
-// notch deletes and pushes that branch.
+// requirePlace refuses a branch or folder that does not fit the track's templates, since notch will push and delete
+// that branch.
 func (c *Claim) requirePlace(track workflow.Track, task string) error {
 	fits := func(template, name string) bool {
 		if name == "" {
@@ -40,7 +41,8 @@ var asGlob = strings.NewReplacer("{plan}", "*", "{phase}", "*", `\`, `\\`, "[", 
 
 var sparePrefix = regexp.MustCompile(`^notch(?:[2-9]|[1-9][0-9]+)?-`)
 
-// SpareBranch returns the nth name, from 1, for a task's branch whose usual name a user's branch is in the way of.
+// SpareBranch returns the nth alternative name, from 1, for a task's branch whose usual name clashes with a user's
+// branch.
 func SpareBranch(usual string, n int) string {
 	if n == 1 {
 		return "notch-" + usual
@@ -51,13 +53,13 @@ func SpareBranch(usual string, n int) string {
 // UsualBranch undoes SpareBranch. It returns any other name as it is.
 func UsualBranch(name string) string { return name[len(sparePrefix.FindString(name)):] }
 
-// isBranchName reports whether git can take the text for nothing but a name: not for a range, a refspec or a pattern.
+// isBranchName reports whether git can only read the text as a name, and not as a range, a refspec or a pattern.
 func isBranchName(name string) bool {
 	special := func(r rune) bool { return r <= ' ' || r == 0x7f || strings.ContainsRune(`~^:?*[\`, r) }
 	return !strings.Contains(name, "..") && !strings.Contains(name, "@{") && !strings.ContainsFunc(name, special)
 }
 
-// named reports whether the log has a name in the folder of logs, and an ID that needs no quoting.
+// named reports whether the log's name is a plain file name, and its ID needs no quoting.
 func (l Log) named() bool {
 	return strings.Trim(l.Name, ".") != "" && !strings.ContainsAny(l.Name, `/\`) &&
 		strings.Trim(l.ID, "-0123456789abcdefghijklmnopqrstuvwxyz") == ""

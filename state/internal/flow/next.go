@@ -32,7 +32,8 @@ func (t Task) nextExpert() string {
 	return ""
 }
 
-// Command returns the command of the task's stage. Agents share git's user name, so a reviewer's names its actor.
+// Command returns the command that does the task's stage. All agents share git's user name, so a reviewer's command
+// names its actor with --as.
 func (t Task) Command(expert string) string {
 	stage := t.At()
 	words := []string{"notch", string(stage.Command), t.ID, "--stage", string(t.Stage)}

@@ -15,7 +15,7 @@ import (
 type Part struct {
 	ID       string `json:"id"`
 	Criteria int    `json:"criteria"`
-	// Planned holds their texts. The first rules record none.
+	// Planned holds the criteria's texts. It is empty under FirstRules.
 	Planned []string `json:"planned,omitempty"`
 }
 
@@ -33,7 +33,7 @@ func (t Task) Part() (Part, bool) {
 	return t.Parts[t.PartsDone], true
 }
 
-// PartDone reports whether the task has finished the step, or is past all that repeats.
+// PartDone reports whether the task has finished the step with that ID, or is at a stage that does not repeat per step.
 func (t Task) PartDone(id string) bool {
 	i := slices.IndexFunc(t.Parts, func(p Part) bool { return strings.EqualFold(p.ID, id) })
 	return i >= 0 && (i < t.PartsDone || !t.At().EachStep)
@@ -53,7 +53,7 @@ func (t Task) RequirePart(id string) error {
 		"task %s is at stage %s, which has no step %s", t.ID, t.Stage, id)
 }
 
-// counter returns the stage's counter, of which each step has its own.
+// counter returns the key of a counter in Task.Counters. At a stage that repeats per step, each step is counted apart.
 func (t Task) counter(name workflow.Counter) workflow.Counter {
 	if part, stepping := t.Part(); stepping && name != "" {
 		return name + ":" + workflow.Counter(part.ID)

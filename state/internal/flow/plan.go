@@ -23,7 +23,7 @@ type Approval struct {
 	Added []string `json:"added,omitempty"`
 }
 
-// Plan is what the events of a plan's own journal leave.
+// Plan is the state that results from replaying a plan's own journal.
 type Plan struct {
 	// Seq is the length of the journal.
 	Seq int
@@ -32,15 +32,16 @@ type Plan struct {
 	Approval *Approval
 	// Aborted is the event that stopped the plan, until it is resumed.
 	Aborted *Event
-	// Gated is the last run of the final gate, unless work has begun since.
-	// Accepted is a person's excuse of a partial one.
+	// Gated is the last run of the final gate, unless work has begun since. Accepted is a person's acceptance of a
+	// PARTIAL run.
 	Gated, Accepted *Event
 	// GateFailed is true when its last run failed, whatever has begun since.
 	GateFailed bool
-	// Reviews holds every final review. Judged is the one that stands, and Overruled a person's excuse of it.
+	// Reviews holds every final review. Judged is the current one, and Overruled is a person's decision to pass despite
+	// it.
 	Reviews           []Event
 	Judged, Overruled *Event
-	// Used holds the calls of agents that no task's journal has, by task. Those for the whole plan are under "".
+	// Used holds, by task ID, the agent calls that no task's journal records. Calls for the whole plan are under "".
 	Used map[string][]usage.Usage
 
 	// Excused holds the last waiver of each check for the whole plan.
@@ -59,12 +60,12 @@ func (p *Plan) Adopted(t Task, digest string) bool {
 // Superseded reports whether the task that made this landing has since been opened again under another ID.
 func (p *Plan) Superseded(landed Task) bool { return p.superseded[landed.Log().ID] }
 
-// Checked reports whether the steps of the final gate stand passed.
+// Checked reports whether the final gate's steps have passed, or a person has accepted a PARTIAL run.
 func (p *Plan) Checked() bool {
 	return p.Gated != nil && (p.Gated.Final.Verdict == evidence.Pass || p.Accepted != nil)
 }
 
-// Passed reports whether the final gate stands passed, with its review if it has one.
+// Passed reports whether the final gate has passed, including its review if it has one.
 func (p *Plan) Passed() bool {
 	reviewed := p.Judged != nil && (p.Judged.Verdict.Passes() || p.Overruled != nil)
 	return p.Checked() && (reviewed || !p.Gated.Final.Reviewed)
@@ -82,8 +83,8 @@ func (p *Plan) Decide(e Event, actor string, now time.Time) (Event, error) {
 	return e, p.Replay(e)
 }
 
-// Replay applies a recorded event, or refuses it. Two clones' journals of a plan are merged line by line,
-// so versions may come in any order here, and a rule that changes asks the event for its own.
+// Replay applies a recorded event, or refuses it. Clones merge this journal line by line, so rules versions may come in
+// any order, and a rule that differs by version must use the event's own.
 func (p *Plan) Replay(e Event) error {
 	switch e.Kind {
 	case Adopted:
@@ -158,7 +159,7 @@ func (p *Plan) Replay(e Event) error {
 	return nil
 }
 
-// await has the task wait for the next approval. Another clone may have withdrawn the last meanwhile.
+// await makes the task wait for the next approval. There may be no current one, if another clone has withdrawn it.
 func (p *Plan) await(task string) {
 	if p.Approval == nil {
 		return
@@ -168,7 +169,7 @@ func (p *Plan) await(task string) {
 	p.Approval = &approval
 }
 
-// Awaits reports whether the task was added after the standing approval.
+// Awaits reports whether the task was added after the current approval.
 func (p *Plan) Awaits(task string) bool {
 	return p.Approval != nil && slices.Contains(p.Approval.Added, task)
 }
@@ -190,7 +191,7 @@ func (p *Plan) accept(e Event) error {
 	return nil
 }
 
-// Judge returns what a valid final review leads to, when it may send tasks back that many times.
+// Judge returns the verdict of a valid final review. A failure escalates once retries earlier reviews have failed.
 func (p *Plan) Judge(rubric *grading.Rubric, review grading.Review, retries int) grading.Verdict {
 	verdict := rubric.VerdictOf(review)
 	failures := 0

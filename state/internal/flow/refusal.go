@@ -123,7 +123,7 @@ func (t Task) unknownGate(gate workflow.Gate, gates []workflow.Gate) error {
 		gate, strings.Join(names, ", ")).WithFix("%s", t.WaiveCommand("GATE"))
 }
 
-// refuse returns a refusal whose fix is whatever moves the task on.
+// refuse returns a refusal whose Fix is the task's next command.
 func (t Task) refuse(exit fault.Exit, code errcode.Code, format string, args ...any) error {
 	return fault.New(exit, code, format, args...).WithFix("%s", t.Next())
 }

@@ -36,13 +36,13 @@ func (t Task) ValidReport(e Event) error {
 	return stage.ValidAnswers(e.Report)
 }
 
-// Reverts reports whether a report with these results has the stage's edits undone.
+// Reverts reports whether this report fails at a stage whose edits are undone on failure.
 func (t Task) Reverts(e Event) bool {
 	failed := !evidence.AllPassed(e.Checks) || t.Shortfall(t.At(), e.Comparison).Any() || len(e.OutOfRole) > 0
 	return t.At().Fail.Revert != nil && t.Evidence != nil && (failed || t.emptied(e))
 }
 
-// emptied reports whether a report's stage has taken away all of the task's change.
+// emptied reports whether the edits at a report's stage have removed the task's whole change.
 func (t Task) emptied(e Event) bool {
 	return e.Code.Files == 0 && !t.Track.AllowNoChange && (t.Evidence == nil || t.Evidence.NoChange == "")
 }

@@ -16,7 +16,7 @@ import (
 
 // Round is a review that reached a verdict.
 type Round struct {
-	// Number counts the task's rounds from 1, over all its stages and lives.
+	// Number counts the task's rounds from 1, across all its stages and reopenings.
 	Number int
 	Stage  *workflow.Stage
 	// Rubric is the stage's, as it applied to the task.
@@ -26,7 +26,7 @@ type Round struct {
 	Verdict grading.Verdict
 	// Reviews holds one review, or for a panel the newest of each expert.
 	Reviews []grading.Review
-	// What the reviewers were told.
+	// TestsTouched and Steps are what the reviewers were shown of the task's checks.
 	TestsTouched []string
 	Steps        []evidence.Step
 }
@@ -42,7 +42,8 @@ func (r Round) Score() (float64, bool) {
 	return r.Rubric.Scores.Percent(r.Reviews[0].Scores), true
 }
 
-// Open returns what a round that did not pass leaves to mend: findings, and the scores that fell short.
+// Open returns what must be fixed after a round: its failing findings or, if the total score fails, all its findings
+// and each score below the maximum.
 func (r Round) Open() []grading.Finding {
 	open := r.Findings()
 	scoring := r.Rubric.Scores
@@ -109,13 +110,13 @@ func (t Task) RequireExpert(name string) error {
 		"--expert must name one of those still to report: %s", strings.Join(owed, ", "))
 }
 
-// Mends reports whether the review accounts for an edit of the reviewer's own.
+// Mends reports whether the review lists a fix, or a fixable finding, that would explain an edit by the reviewer.
 func (t Task) Mends(review grading.Review) bool {
 	fixable := func(f grading.Finding) bool { return t.At().Rubric.Grade(f.Grade).Fixable }
 	return len(review.Fixed) > 0 || slices.ContainsFunc(review.Findings, fixable)
 }
 
-// Rubric returns that of the task's stage, as it applies to this task, or nil.
+// Rubric returns the rubric of the task's stage, adjusted for its track and its own scale, or nil.
 func (t Task) Rubric() *grading.Rubric {
 	if t.At().Rubric == nil {
 		return nil

@@ -62,7 +62,7 @@ func (t Task) after(e Event, actor string, now time.Time, definitions Definition
 // never write into one.
 type draft Task
 
-// task returns the task as it stands so far, to ask questions of.
+// task returns the draft as a Task, for calling Task's read-only methods.
 func (d *draft) task() *Task { return (*Task)(d) }
 
 func (d *draft) at() *workflow.Stage { return d.Workflow.Stage(d.Stage) }

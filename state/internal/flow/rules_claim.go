@@ -6,8 +6,8 @@ import (
 	"github.com/notch/notch/internal/sets"
 )
 
-// start resumes a task that stepped aside at the stage where it was, unless its
-// workflow or track has changed. A verdict does not outlive the design that it was given on.
+// start claims the task. One that was released or blocked resumes at its old stage, unless its workflow or track has
+// changed. If the approved design has changed, its reviews must be repeated.
 func (d *draft) start(e Event, definitions Definitions) error {
 	switch {
 	case d.Status == Done:
@@ -43,19 +43,20 @@ func (d *draft) start(e Event, definitions Definitions) error {
 	return nil
 }
 
-// takeBase follows the task's change to a newer base. That of a task taken from the checkout may be on no branch.
+// takeBase records the task's new base. A task started with --here keeps its first, since its working base may be on no
+// branch.
 func (d *draft) takeBase(code *Code) {
 	if !d.Claim.Here {
 		d.Claim.Base = code.Base
 	}
 }
 
-// KeepRules holds work that goes on to the checks of its first start, so that stepping aside sheds none.
+// KeepRules copies the checks and rules of the task's first claim, so that releasing and restarting it cannot drop any.
 func (c *Claim) KeepRules(first Claim) {
 	c.Checks, c.TestFiles, c.Strict = first.Checks, first.TestFiles, first.Strict
 }
 
-// voidVerdicts has every review given again, a panel's too, wherever the task stands.
+// voidVerdicts makes every review, including a panel's, due again.
 func (d *draft) voidVerdicts() {
 	d.dropped = nil
 	d.recalled = nil
@@ -64,7 +65,7 @@ func (d *draft) voidVerdicts() {
 	}
 }
 
-// reopen voids evidence and waivers. A task whose code is still open stays where it is, so no gate ahead is skipped.
+// reopen discards evidence and waivers. A task at a stage that allows edits stays there, so that it skips no gate.
 func (d *draft) reopen(e Event, definitions Definitions) error {
 	before := Task(*d)
 	d.addDirection("Reopened: " + e.Reason)
@@ -149,15 +150,15 @@ func (d *draft) addImplementer(e Event) {
 	}
 }
 
-// learnParts takes the list once, so that no edit of it can skip a step under way.
+// learnParts records the task's steps only once, so that editing the list later cannot skip one.
 func (d *draft) learnParts(parts []Part) {
 	if len(d.Parts) == 0 && d.Track.StepsFrom != "" {
 		d.Parts = parts
 	}
 }
 
-// stepAside keeps the task's stage, so that the next start resumes there. A
-// reset is a person's decision to change the design, which voids the verdicts on the old one.
+// stepAside applies a block, a release or a reset. The task keeps its stage, and the next start resumes there. A reset
+// means that the design will change, so it also voids the verdicts.
 func (d *draft) stepAside(e Event) error {
 	// A block is also allowed on a task that has not started, or is blocked already.
 	if e.Kind != Blocked || d.Status == Done {

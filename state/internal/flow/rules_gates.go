@@ -49,7 +49,7 @@ func (d *draft) check(e Event) error {
 	return nil
 }
 
-// keepRun keeps what a stage's run of checks showed, whatever follows from it.
+// keepRun records the results of a stage's checks, whether they passed or not.
 func (d *draft) keepRun(stage *workflow.Stage, e Event) error {
 	if !d.Track.AllowNoTests && slices.ContainsFunc(e.Checks, func(r evidence.Result) bool { return r.MayBeEmpty }) {
 		return errors.New("this task's tests may not be empty")
@@ -90,7 +90,8 @@ func (d *draft) keepResults(e Event) {
 	}
 }
 
-// keepSummary takes an event's summary. Later roles read a result's findings there, so only another replaces those.
+// keepSummary records the event's summary. Later roles read the last result's findings from it, so those are appended
+// until another result replaces them.
 func (d *draft) keepSummary(e Event) {
 	if e.Summary == "" {
 		return
@@ -128,7 +129,7 @@ func (d *draft) passOrFail(stage *workflow.Stage, e Event) error {
 	return nil
 }
 
-// missingFile returns the question for a person, who is asked at once, if an artifact is absent or corrupt.
+// missingFile returns an escalation if an artifact is absent or corrupt. That goes straight to a person, with no retry.
 func missingFile(results []evidence.Result) (escalation, bool) {
 	for _, result := range results {
 		if result.Name.Reads() && result.Missing {
@@ -184,7 +185,7 @@ func (d *draft) report(e Event) error {
 	return d.passOrFail(stage, e)
 }
 
-// reportOnSealed takes an account of code that has passed its checks.
+// reportOnSealed applies a report at a sealed stage, where the code must be unchanged and no checks run.
 func (d *draft) reportOnSealed(e Event) error {
 	if !d.task().Covers(e.Code.Tree) {
 		return d.task().StaleEvidence()
@@ -201,7 +202,7 @@ func (d *draft) reportOnSealed(e Event) error {
 	return nil
 }
 
-// keepReport replaces the stage's last report. A list adds to the earlier one, since what that named is still there.
+// keepReport replaces the stage's last report. List fields are merged with their earlier values, which are still true.
 func (d *draft) keepReport(report Report) {
 	fields := d.at().Fields
 	if len(fields) == 0 {

@@ -7,7 +7,7 @@ type Home struct {
 	Base Hash `json:"base"`
 }
 
-// move leaves the evidence as it is: it holds for a tree, and the landing checks again on any other.
+// move changes the task's home branch. The evidence is kept: it is tied to a tree, and the landing rechecks any other.
 func (d *draft) move(e Event) error {
 	if err := d.task().requireInFlight(); err != nil {
 		return err

@@ -23,7 +23,7 @@ func (d *draft) passUnchanged(e Event, command workflow.Command) error {
 	return nil
 }
 
-// log also takes the log anew from a task that waits to land, which then stays where it is.
+// log records the task's log. A task that is already past its log stage can replace the log, and does not move.
 func (d *draft) log(e Event) error {
 	if e.Log == nil || !e.Log.named() {
 		return errIncomplete
@@ -46,7 +46,7 @@ func (d *draft) log(e Event) error {
 	return nil
 }
 
-// goStale costs no attempt.
+// goStale sends back a task whose code changed after its gate. It costs no attempt.
 func (d *draft) goStale(e Event) error {
 	if err := d.requireSealed(e); err != nil {
 		return err
@@ -58,7 +58,7 @@ func (d *draft) goStale(e Event) error {
 	return nil
 }
 
-// rebase carries the verdicts over to the new tree, where the checks are owed again.
+// rebase carries the verdicts over to the new tree. The checks must run again there.
 func (d *draft) rebase(e Event) error {
 	if err := d.requireSealed(e); err != nil {
 		return err
@@ -73,7 +73,8 @@ func (d *draft) rebase(e Event) error {
 	return nil
 }
 
-// recheck costs no attempt either: what broke the task may be another task's code.
+// recheck applies a repeat of the checks before landing. A failure costs no attempt, since another task's code may have
+// caused it.
 func (d *draft) recheck(e Event) error {
 	if err := d.requireSealed(e); err != nil {
 		return err
@@ -107,7 +108,7 @@ func (d *draft) renewEvidence(e Event) error {
 		NoChange: d.Evidence.NoChange,
 	}
 	if d.AsLogged != nil && d.Logged != nil && e.Comparison != nil {
-		// The log must not go on saying what only the old base showed.
+		// The log must show the comparison with the new base.
 		logged := *d.AsLogged
 		logged.Evidence, logged.overrides, logged.flaky = d.Evidence, d.overrides, d.flaky
 		logged.Waivers = withWaivers(logged.Waivers, d.Waivers)

@@ -1,6 +1,6 @@
 package flow
 
-// signOff finishes a task on a person's word, wherever it stands. Nothing that it had passed before counts.
+// signOff finishes a task on a person's word, at any stage. Its earlier evidence is discarded.
 func (d *draft) signOff(e Event, definitions Definitions) error {
 	if e.Reason == "" || e.Text == nil || e.Code == nil || e.Landing == nil || !e.Landing.log().named() {
 		return errIncomplete

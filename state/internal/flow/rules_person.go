@@ -36,13 +36,13 @@ func (d *draft) waive(e Event) error {
 	return nil
 }
 
-// useWaiver notes that the gate's waiver, if it has one, takes the task past a stage.
+// useWaiver records that the gate's waiver, if there is one, has taken the task past a stage.
 func (d *draft) useWaiver(gate workflow.Gate) {
 	used := sets.Without(d.Waivers, func(w Waiver) bool { return w.Gate != gate })
 	d.usedWaivers = withWaivers(d.usedWaivers, used)
 }
 
-// withWaivers adds those of more whose gates the list lacks.
+// withWaivers returns list plus the waivers in more for gates that list lacks.
 func withWaivers(list, more []Waiver) []Waiver {
 	for _, waiver := range more {
 		if !slices.ContainsFunc(list, func(w Waiver) bool { return w.Gate == waiver.Gate }) {
@@ -52,7 +52,7 @@ func withWaivers(list, more []Waiver) []Waiver {
 	return list
 }
 
-// include takes only paths inside the repository, and never the whole of it.
+// include records risky paths that may be committed. Each must be inside the repository, and not its root.
 func (d *draft) include(e Event) error {
 	if err := d.task().RequireActive(); err != nil {
 		return err
@@ -73,7 +73,7 @@ func (d *draft) askPerson(e Event) error {
 	return nil
 }
 
-// resolve leaves a spent counter as it is, so the next failure escalates again.
+// resolve applies a person's answer. It does not reset an exhausted counter, so the next failure escalates again.
 func (d *draft) resolve(e Event) error {
 	if d.Status != NeedsHuman {
 		return d.task().refuse(fault.ExitRefused, errcode.NotEscalated,

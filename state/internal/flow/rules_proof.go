@@ -11,7 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
-// keepComparison keeps what an event's comparisons showed, whatever follows from them.
+// keepComparison records the flaky and lost tests that the event found, whether the gate passes or not.
 func (d *draft) keepComparison(stage *workflow.Stage, e Event) error {
 	for _, result := range e.Checks {
 		if over := result.PassedOver; over != nil {
@@ -39,8 +39,8 @@ func (d *draft) keepFlaky(names []string) {
 	}
 }
 
-// fallShort keeps a task at a gate whose checks pass. To be told of lost tests, or of a missing witness, costs no
-// attempt the first time: the task may well ask for that change, and its worker could not know which tests would tell.
+// fallShort keeps a task at a gate although its checks pass. The first refusal for lost tests or a missing witness
+// costs no attempt: the task may call for that change, and its worker could not know which tests it affects.
 func (d *draft) fallShort(stage *workflow.Stage, short Shortfall) {
 	free := len(short.StillRed) == 0 && !d.toldShort
 	d.toldShort = d.toldShort || free
@@ -49,7 +49,7 @@ func (d *draft) fallShort(stage *workflow.Stage, short Shortfall) {
 	}
 }
 
-// override covers the tests that the last refusal named. With no such refusal, it covers those that it names.
+// override allows lost tests. If the last refusal named any, it may cover only those.
 func (d *draft) override(e Event) error {
 	if err := d.task().RequireActive(); err != nil {
 		return err
@@ -66,7 +66,7 @@ func (d *draft) override(e Event) error {
 	return nil
 }
 
-// askAboutOverrides has a task that has just passed the stage wait for a person, where its overrides need one.
+// askAboutOverrides escalates a task that has just passed the stage, if its overrides need a person's approval.
 func (d *draft) askAboutOverrides(stage *workflow.Stage, c *evidence.Comparison) {
 	if c == nil || !d.Claim.Strict.Person && !c.Strict.Person {
 		return
@@ -86,7 +86,7 @@ func (d *draft) askAboutOverrides(stage *workflow.Stage, c *evidence.Comparison)
 	d.escalate(escalation{reason: reason, revise: stage.Name, overrides: tests})
 }
 
-// answerOverrides lets the overrides of those tests stand on a person's resume. Any other answer takes them back.
+// answerOverrides approves the overrides of those tests if the answer is resume, and otherwise removes them.
 func (d *draft) answerOverrides(tests evidence.TestList, e Event) {
 	asked := func(o Override) bool { return o.Approver == "" && !o.Tests.Among(tests).IsZero() }
 	if e.Revise || e.Stop {

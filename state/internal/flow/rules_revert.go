@@ -2,7 +2,7 @@ package flow
 
 import "github.com/notch/notch/state/internal/flow/evidence"
 
-// revert leaves the task as one that has yet to be started, since none of its work is left to go on from.
+// revert resets the task to not started, since its code has been removed.
 func (d *draft) revert(e Event) error {
 	if d.task().InFlight() {
 		return d.task().Claimed()

@@ -11,8 +11,8 @@ import (
 	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
-// enter moves the task to a stage, and on past those that are waived or
-// dropped. A waived run of checks leaves no evidence, so nothing earlier passes for it.
+// enter moves the task to a stage, and on past any that it skips. Skipping a stage of checks clears the evidence, so
+// that earlier results cannot be mistaken for that stage's.
 func (d *draft) enter(name workflow.StageName) {
 	d.Stage = name
 	stage := d.at()
@@ -26,8 +26,8 @@ func (d *draft) enter(name workflow.StageName) {
 	d.leave(stage)
 }
 
-// pass moves the task on from a stage whose gate it has met.
-// No earlier waiver of that gate matters then, unless for another step.
+// pass moves the task on from a stage whose gate it has met. An earlier waiver of that gate no longer affects the
+// label, unless the stage repeats per step and the waiver may have been used for another.
 func (d *draft) pass(stage *workflow.Stage) {
 	if !stage.EachStep {
 		d.usedWaivers = sets.Without(d.usedWaivers, func(w Waiver) bool { return w.Gate == workflow.Gate(stage.Name) })
@@ -35,7 +35,7 @@ func (d *draft) pass(stage *workflow.Stage) {
 	d.leave(stage)
 }
 
-// leave goes to the next stage, or back to the first that repeats if a step inside the task is still to do.
+// leave moves to the next stage. After the last stage that repeats per step, it goes back to the first if steps remain.
 func (d *draft) leave(stage *workflow.Stage) {
 	d.dropped = sets.Sorted(d.dropped, stage.Drops)
 	next := d.Track.After(stage)
@@ -63,8 +63,8 @@ func (d *draft) goBack(name workflow.StageName) {
 	d.enter(name)
 }
 
-// dropEvidence forgets what held for the old code. A panel's reviews that do not pass
-// stand, so that an edit or a reopening in the middle of a round cannot unsay a finding.
+// dropEvidence discards the results for the old code. A panel's failing reviews are kept, so that an edit or a
+// reopening in the middle of a round cannot erase a finding.
 func (d *draft) dropEvidence() {
 	d.Evidence = nil
 	d.Logged = nil

@@ -9,7 +9,8 @@ import (
 	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
-// reviewedTasks stands, where a stage's name would, for the tasks that a task reviews. No stage can have this name.
+// reviewedTasks is a pseudo-stage, the target of a failure that reopens the tasks which this one reviews. The space
+// keeps it from clashing with a real stage's name.
 const reviewedTasks workflow.StageName = " reviewed"
 
 // awaitRework puts a reviewer out of flight until the tasks that it reviews have landed again.
@@ -33,7 +34,8 @@ func (d *draft) unclaim() {
 	}
 }
 
-// restart counts only for a task that has begun and not landed. A person's answer grants one past the limit.
+// restart makes a phase's review start over. It is counted only if the review has begun and not landed. A person's
+// answer allows one restart past the limit.
 func (d *draft) restart() error {
 	if d.Status == NeedsHuman {
 		return d.task().RequireActive()

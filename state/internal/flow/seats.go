@@ -38,7 +38,7 @@ func (t Task) Actor(expert string) string {
 	return ""
 }
 
-// Seat refuses an actor, or an expert's name, that the task's stage takes no review from.
+// Seat refuses a review from this actor, or under this expert's name, if the task's stage does not accept one.
 func (t Task) Seat(expert, actor string) error {
 	if t.RequireActive() != nil || t.At().Rubric == nil {
 		return t.Require(workflow.HandInReview)
@@ -63,7 +63,7 @@ func (t Task) Seat(expert, actor string) error {
 	return nil
 }
 
-// otherExperts returns the actors whose reports will stand beside that expert's in this round.
+// otherExperts returns the actors whose reviews, as other experts, count in this round.
 func (t Task) otherExperts(expert string) []string {
 	owed := t.ExpertsOwed()
 	var actors []string
@@ -75,7 +75,8 @@ func (t Task) otherExperts(expert string) []string {
 	return actors
 }
 
-// standingReviews returns those just heard and, for experts who were not recalled, their earlier ones.
+// standingReviews returns the reviews that count in this round: the new ones, and the last of each expert who was not
+// asked again.
 func (t Task) standingReviews() []grading.Review {
 	experts := t.At().Rubric.Experts
 	if len(experts) == 0 {
@@ -94,8 +95,8 @@ func (t Task) standingReviews() []grading.Review {
 	return standing
 }
 
-// RequireIndependent refuses an implementer at a stage that is kept from them.
-// One who has only added to the work at such a stage may come back to it.
+// RequireIndependent refuses an implementer at an independent stage. If the stage allows edits, somebody who has worked
+// only at independent stages may do it again.
 func (t Task) RequireIndependent(actor string) error {
 	stage, barred := t.At(), t.builders
 	if stage.Sealed() {

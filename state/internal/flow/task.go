@@ -22,17 +22,17 @@ const (
 	Done       Status = "done"
 )
 
-// Task is what a journal's events leave. It is a value: applying an event returns a new one.
+// Task is the state that results from replaying a task's journal. It is a value: applying an event returns a new one.
 type Task struct {
 	ID     string
 	Status Status
 	// Last is the newest event. Its Seq is the length of the journal.
 	Last Event
-	// EarlierEvents counts those of them that are about tasks which had the ID before.
-	// Former is the last of those tasks that landed, and leads to the one before it.
+	// EarlierEvents counts the journal's events that belong to other tasks, which had this ID before a renumbering.
+	// Former is the last of those tasks that landed, and links to the one before it.
 	EarlierEvents int
 	Former        *Task
-	// Text is the digest of the text that the gates hold for. The first rules record none.
+	// Text is the digest of the task's text when it went through its gates. It is empty under FirstRules.
 	Text string
 	Attribution
 
@@ -65,7 +65,7 @@ type Task struct {
 	// Reports holds the last report of each stage; Rounds, every review that reached a verdict.
 	Reports []Report
 	Rounds  []Round
-	// Heard holds the reviews of a panel's round that is not complete.
+	// Heard holds the reviews received so far in a panel's unfinished round.
 	Heard []grading.Review
 	// Findings are those that the last round, or another task's verdict, left open.
 	Findings []grading.Finding
@@ -84,7 +84,7 @@ type Task struct {
 	Waivers  []Waiver
 	// Included holds the files and folders that may be committed although they look risky.
 	Included []string
-	// Summary is the latest word on the work, with the findings of the last result that was handed in.
+	// Summary is the latest summary of the work, with the findings of the last result that was handed in.
 	Summary string
 	// Artifacts are the latest that were given for the log.
 	Artifacts json.RawMessage
@@ -92,15 +92,15 @@ type Task struct {
 	HandedIn *Event
 	// Reason says why the task is blocked or needs a person.
 	Reason string
-	// Directions holds the latest of what people have said of the task: why it was reopened, and their answers.
+	// Directions holds the most recent instructions from people: reasons for reopening, and answers to escalations.
 	Directions []string
-	// Used holds what each call of an agent has used. Nothing voids it.
+	// Used holds the usage of each agent call. No event clears it.
 	Used []usage.Usage
-	// SetAside is the code that a task worked on in home left there when it stepped aside.
+	// SetAside is the code that a task without a worktree left in home when it was released or blocked.
 	SetAside *Code
 	// Logged is the event that wrote the task's log, if a stage did; Landed, the one that finished the task.
 	Logged, Landed *Event
-	// AsLogged is the task as Logged found it, from which the same log can be written again.
+	// AsLogged is the task's state at the Logged event, from which the same log can be written again.
 	AsLogged *Task
 
 	// StepsFailed is true when the last run of a stage that reports step by step failed. A restart does not clear it.
@@ -110,7 +110,7 @@ type Task struct {
 	builders []string
 	// spent is the counter that the last event added to, if it did.
 	spent workflow.Counter
-	// escalation outlives a release, so that stepping aside does not get round a limit.
+	// escalation survives a release, so that releasing and restarting a task cannot bypass a limit.
 	escalation  *escalation
 	dropped     []workflow.StageName
 	recalled    []string // the experts who must report again; nil is all of them
@@ -119,15 +119,18 @@ type Task struct {
 	owedEarlier evidence.TestList
 	overrides   []Override
 	flaky       []string
-	// toldShort is true once a shortfall has cost no attempt; greenSeen, once a gate has passed since red.
+	// toldShort is true once the task has had its one free shortfall. greenSeen is true once a gate has passed since
+	// red.
 	toldShort, greenSeen bool
-	// usedWaivers holds the waivers that took the task past a stage. A reopening voids them, but cannot undo that.
+	// usedWaivers holds the waivers that took the task past a stage. They affect its label even after a reopening has
+	// cleared Waivers.
 	usedWaivers []Waiver
-	// beforeVerdict is the task as a verdict found it, while a person may yet waive that verdict.
+	// beforeVerdict is the task's state before another verdict, or its own, sent it back. Waiving that verdict restores
+	// it.
 	beforeVerdict *draft
-	// reenters has the next start count as a reopening.
+	// reenters makes the next start enter at the track's Reopen stage.
 	reenters bool
-	// earlierRounds counts the reviews of the tasks that had the ID before, whose pages keep their numbers.
+	// earlierRounds counts the review rounds of the tasks that had this ID before, so that page numbers do not repeat.
 	earlierRounds int
 }
 
@@ -140,7 +143,8 @@ func (t Task) InFlight() bool { return t.Status == InProgress || t.Status == Nee
 // At returns the stage that a task in flight is at.
 func (t Task) At() *workflow.Stage { return t.Workflow.Stage(t.Stage) }
 
-// Acting returns the stage at which an agent works now: the task's own, or from a clerical one where an edit leads.
+// Acting returns the stage at which an agent would work now. At a sealed clerical stage, that is where an edit would
+// send the task.
 func (t Task) Acting() *workflow.Stage {
 	if stage := t.At(); stage.Clerical() && stage.Sealed() {
 		return t.Workflow.Stage(t.Track.OnEdit(stage))
@@ -166,7 +170,7 @@ func (t Task) Waived(gate workflow.Gate) bool {
 	return slices.ContainsFunc(t.Waivers, func(w Waiver) bool { return w.Gate == gate })
 }
 
-// Entry returns the stage at which the task begins, if it does so afresh on that track.
+// Entry returns the stage at which the task enters the track when it starts over.
 func (t Task) Entry(track workflow.Track) workflow.StageName {
 	if t.reenters {
 		return track.Reopen

@@ -28,7 +28,8 @@ func requireSpending(e Event) error {
 	return nil
 }
 
-// spend moves nothing. So the task's last event stays the one that did, with the journal's new length.
+// spend records an agent's usage. The task does not move, so Last keeps the previous event, and only its Seq and
+// Version advance.
 func (t Task) spend(e Event) (Task, Event, error) {
 	if err := requireSpending(e); err != nil {
 		return t, e, err

@@ -10,15 +10,16 @@ import (
 // Wording ties an event to a task's text, since a plan's IDs can be given out again.
 type Wording struct {
 	Digest string `json:"digest"`
-	// Under identifies the task's parent or phase. With the next two, it tells apart tasks that have the same text.
+	// Under identifies the task's parent or phase. With Twins and Rank, it tells apart tasks that have the same text.
 	Under string `json:"under,omitempty"`
-	// Twins counts the other tasks there that have the text, and Rank those of them that come first.
+	// Twins counts the other tasks under it with the same text, and Rank counts those of them that come before this
+	// one.
 	Twins int `json:"twins,omitempty"`
 	Rank  int `json:"rank,omitempty"`
 }
 
-// Attribution says how a plan's task has come by a state. No event sets it: it follows from the plan as it now is.
-// The zero value is that of a task that its own journal describes.
+// Attribution says how a task was matched to a journal after the plan was renumbered or reworded. It is derived from
+// the current plan, not from events. The zero value means that the task's own journal describes it.
 type Attribution struct {
 	// Own is what the journal under the task's ID says, where that is about another task.
 	Own *Task
@@ -36,7 +37,7 @@ func (t Task) RecordedAs() string {
 	return t.ID
 }
 
-// RewordedInFlight reports whether the task's gates have been for another text than the one with this digest.
+// RewordedInFlight reports whether the task went through its gates with a text other than the one with this digest.
 func (t Task) RewordedInFlight(digest string) bool { return t.Text != "" && t.Text != digest }
 
 // StaleText is the refusal to go on with a task whose text changed after its gates.
@@ -46,7 +47,7 @@ func (t Task) StaleText() *fault.Error {
 		WithFix("notch verify %s", t.ID)
 }
 
-// takeText has the gates passed again if the event names another text than they were passed for.
+// takeText records the task's current text. If that has changed, the gates must be passed again.
 func (d *draft) takeText(e Event) {
 	if e.Text == nil {
 		return
@@ -57,7 +58,7 @@ func (d *draft) takeText(e Event) {
 	d.Text = e.Text.Digest
 }
 
-// reword costs no attempt.
+// reword applies a change to the task's text. It costs no attempt.
 func (d *draft) reword(e Event) error {
 	if err := d.task().RequireActive(); err != nil {
 		return err
@@ -69,7 +70,8 @@ func (d *draft) reword(e Event) error {
 	return nil
 }
 
-// renumber gives the journal to another task. A landing that it held stands, for the task that has moved away.
+// renumber hands the journal to the task that now has its ID. An earlier landing stays valid for the task that moved,
+// and is kept in Former.
 func (d *draft) renumber(e Event) error {
 	if d.task().InFlight() {
 		return errors.New("the task is in flight")

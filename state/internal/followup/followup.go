@@ -1,8 +1,8 @@
 // Package followup decides what follows for other tasks when a review fails, or when reviewed work moves. It is the
 // one mechanism behind every workflow.Reviewer. It writes nothing: it returns the steps to write, in order.
 //
-// That order is safe against a kill. What shows that steps are owed is cleared by the last of them, and asking again
-// after some of them gives the rest.
+// That order is crash-safe: the last step clears the sign that steps are pending, and asking again after a partial
+// write returns the remaining ones.
 package followup
 
 import (
@@ -24,7 +24,8 @@ type Facts struct {
 	State func(plan.ID) (flow.Task, error)
 }
 
-// Cause is a change to one task. A landing or a failed verdict is on record by now; any other is about to be.
+// Cause is a change to one task. A landing or a failed verdict has been recorded already, and any other change is about
+// to be.
 type Cause struct {
 	Change workflow.Change
 	Task   plan.ID
@@ -32,7 +33,7 @@ type Cause struct {
 	Reason string
 }
 
-// FinalReview stands where a reviewer's ID would, for the review of the whole plan.
+// FinalReview is used in place of a reviewer's task ID for the review of the whole plan.
 const FinalReview plan.ID = ""
 
 // Step is one thing to do to a task, or to the plan.
@@ -70,8 +71,8 @@ const (
 	StepBack  Action = "step back" // the reviewer waits for the rework, so its box is cleared
 	Resume    Action = "resume"    // the reviewer is in flight again
 	VoidGate  Action = "void gate"
-	// Escalate and Refuse come alone, and the cause must not go ahead. The first asks a person. The second says that
-	// the task, a review, must be taken up before one can be asked.
+	// Escalate and Refuse are always the only step, and mean that the cause must not go ahead. Escalate asks a person.
+	// Refuse says that the review task must be started again before a person can be asked.
 	Escalate Action = "escalate"
 	Refuse   Action = "refuse"
 )

@@ -9,11 +9,11 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// review is a task that reviews others, as a change to one task finds it.
+// review is a task that reviews others, with its current state.
 type review struct {
 	*plan.Task
 	state flow.Task
-	// covers is false where the task lies before the review's scope, or builds on it.
+	// covers is false if the changed task is outside the review's scope, and only comes before it or builds on it.
 	covers bool
 }
 
@@ -40,7 +40,7 @@ func (f Facts) reviewsOf(task *plan.Task, change workflow.Change) ([]review, err
 			case !slices.Contains(r.OutdatedBy, change):
 				continue
 			case change == workflow.Reopening:
-				// A later review that is still open looks at code which holds the task's.
+				// A later phase's open review also sees this task's code.
 				near = near || other.Line > task.Line && other.Mark != plan.Done
 			case change == workflow.NewCode:
 				near = (near || slices.ContainsFunc(f.Plan.Context(task), covered)) && !f.buildsOn(task, other)

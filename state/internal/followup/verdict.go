@@ -13,7 +13,7 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Owed returns the reviewers whose failing verdict is on record, and has yet to be followed to its last step.
+// Owed returns the reviewers whose failing verdict is recorded, but whose follow-up steps have not all been written.
 func (f Facts) Owed() []plan.ID {
 	var owed []plan.ID
 	for _, task := range f.Plan.Tasks {
@@ -32,7 +32,7 @@ func (f Facts) Owed() []plan.ID {
 	return owed
 }
 
-// Owes reports whether the reviewer is one of those.
+// Owes reports whether Owed includes the reviewer.
 func (f Facts) Owes(reviewer plan.ID) bool { return slices.Contains(f.Owed(), reviewer) }
 
 // verdict is a failing verdict, whoever gave it.
@@ -42,7 +42,7 @@ type verdict struct {
 	by       *plan.Task
 	reason   string
 	findings []grading.Finding
-	// last is the event that the verdict's steps follow, and end the step that closes them.
+	// last is the event that recorded the verdict, and end is the final step of its follow-up.
 	last flow.Event
 	end  Step
 }
@@ -113,7 +113,7 @@ func sendBack(state flow.Task, e flow.Event) Step {
 	return Step{Action: SendBack, Task: plan.ID(state.ID), Event: unlessRecorded(state, e)}
 }
 
-// unlessRecorded returns the event, or nil if the task's last one is of its kind.
+// unlessRecorded returns the event, or nil if the task's last event is of the same kind, as after a killed command.
 func unlessRecorded(state flow.Task, e flow.Event) *flow.Event {
 	if state.Last.Kind == e.Kind {
 		return nil

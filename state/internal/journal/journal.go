@@ -53,7 +53,8 @@ func (r *Reader) Task(id plan.ID) (flow.Task, error) {
 	return r.Steps(id, func(*flow.Event, *flow.Task, *flow.Task) {})
 }
 
-// Steps is Task, and shows each event with the states before and after it. Those are lent for the call alone.
+// Steps is Task, and also calls show for each event with the states before and after it. The pointers are valid only
+// during that call.
 func (r *Reader) Steps(id plan.ID, show func(e *flow.Event, before, after *flow.Task)) (flow.Task, error) {
 	var event flow.Event
 	var before flow.Task
@@ -198,7 +199,7 @@ func (r *Reader) scanLines(file string, visit func(flow.Event) error) error {
 			e, err = decode(line.Data)
 		}
 		if errors.Is(err, errNewer) {
-			// This outranks an earlier line's fault, which may be none to the notch that went on from it.
+			// This takes precedence over a fault in an earlier line, which may be valid for the newer notch.
 			return &Error{File: file, Line: line.Number, Problem: err}
 		}
 		if damage != nil {
@@ -229,7 +230,7 @@ func IsNewer(err error) bool {
 	return ok && errors.Is(bad.Problem, errNewer)
 }
 
-// decode reads a line once, unless something is wrong with it. Its version then comes before any other fault.
+// decode parses one line. If that fails, an unknown version is reported in preference to any other fault.
 func decode(line []byte) (flow.Event, error) {
 	var e flow.Event
 	err := json.Unmarshal(line, &e)

@@ -59,7 +59,7 @@ func Log(ctx context.Context, s *store.Snapshot, request work.LogRequest) (*repl
 	return logLate(ctx, s, task, request)
 }
 
-// command is one that may leave a task at a stage which needs no judgement.
+// command is a report, review, commit or log command, which continues through any automatic stages after its own.
 type command struct {
 	// snapshot is the plan as the last step left it.
 	snapshot *store.Snapshot
@@ -71,7 +71,8 @@ type command struct {
 // step does one stage.
 type step func(*workspace.Workspace) (*reply.Transition, error)
 
-// handIn records a report or a review, unless the very same is the last on record: a killed command is run again.
+// handIn records a report or a review. If the same one is already the last on record, as when a killed command is run
+// again, it only continues from there.
 func (c *command) handIn(ctx context.Context, digest string, record step) (*reply.Transition, error) {
 	s := c.snapshot
 	actor, _ := s.Repo.Actor(ctx) // without one the step is refused
@@ -114,8 +115,8 @@ func (c *command) inWorkspace(ctx context.Context, do step) (*reply.Transition, 
 	return workspace.RunOn(ctx, c.snapshot, c.task, c.input, keepSnapshot)
 }
 
-// goOn does each stage that needs no judgement, as the command's actor. Every stage is recorded by itself,
-// so a kill or a refusal leaves the task at one from which the same command, or that stage's own, goes on.
+// goOn does each automatic stage, as the command's actor. Each is recorded separately, so after a kill or a refusal,
+// the same command or that stage's own can continue.
 func (c *command) goOn(ctx context.Context, result *reply.Transition) (*reply.Transition, error) {
 	r := c.snapshot.Repo
 	actor, err := r.Actor(ctx)
@@ -157,7 +158,7 @@ func (c *command) land(ctx context.Context) (*reply.Transition, error) {
 	return Done(ctx, c.snapshot, DoneRequest{Task: c.task, Message: c.message, unasked: true})
 }
 
-// after returns the reply to two steps: where the later has left the task, and what only the earlier has to say.
+// after merges the replies of two consecutive steps: the later one's, plus the fields that only the earlier has.
 func after(earlier, later *reply.Transition) *reply.Transition {
 	later.Report, later.Verdict, later.Score = earlier.Report, earlier.Verdict, earlier.Score
 	later.Record = cmp.Or(earlier.Record, later.Record)
@@ -168,8 +169,8 @@ func after(earlier, later *reply.Transition) *reply.Transition {
 	return later
 }
 
-// stop answers a command that has done its own stage, when a later one is refused. The command has not failed,
-// unless it was interrupted or a person must now decide.
+// stop builds the reply when the command's own stage succeeded but an automatic one was refused. That is still a
+// success, unless it was interrupted or a person must now decide.
 func (c *command) stop(result *reply.Transition, at workflow.StageName, err error) (*reply.Transition, error) {
 	refusal := reply.Explain(err)
 	refusal.Message = "this is on record, but stage " + string(at) + ", which follows, is refused: " + refusal.Message
@@ -197,7 +198,7 @@ func (c *command) stop(result *reply.Transition, at workflow.StageName, err erro
 	return result, nil
 }
 
-// withMessage hands the command's message on to a fix that makes the commit, unless that asks for another.
+// withMessage adds the command's --message to a Fix that makes the commit, unless the Fix has one already.
 func (c *command) withMessage(fix string) string {
 	commits := strings.HasPrefix(fix, "notch done ") || strings.HasPrefix(fix, "notch commit ")
 	if c.message == "" || !commits || strings.Contains(fix, " --message ") {

@@ -41,16 +41,17 @@ type DoneRequest struct {
 	Manual bool
 	Reason string
 
-	// unasked is true of a landing that follows from another command, whose caller expects to keep its folder.
+	// unasked is true when the landing follows automatically from another command, so the caller's working directory
+	// must not be removed.
 	unasked bool
-	// entry is for the log of a task that has landed.
+	// entry is what to add to the log of a task that has already landed.
 	entry *submission.Entry
 }
 
 // landingTries bounds how often a landing starts over because somebody committed code to home meanwhile.
 const landingTries = 3
 
-// errHomeMoved has the landing start over.
+// errHomeMoved makes the landing start over.
 var errHomeMoved = errors.New("home moved")
 
 // Done gives home one commit with a verified task's code, tick, journal and log. Killed at any step, it finishes when
@@ -100,7 +101,7 @@ func Done(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.T
 		landingTries, task.ID).WithFix("notch done %s", task.ID)
 }
 
-// finish takes the task from wherever its landing stands to the end.
+// finish lands the task, or completes a landing that was interrupted.
 func finish(ctx context.Context, s *store.Snapshot, request DoneRequest) (*reply.Transition, error) {
 	s, err := s.Reload()
 	if err != nil {
@@ -161,7 +162,7 @@ func finishLanded(
 	return result, nil
 }
 
-// conclude clears the place of a task that has landed, and describes it.
+// conclude removes a landed task's worktree and local state, and builds the reply.
 func conclude(ctx context.Context, s *store.Snapshot, task *plan.Task, request DoneRequest) (*reply.Transition, error) {
 	state := s.Replayed[task.ID]
 	lingers, err := leavePlace(ctx, s, state, request)
@@ -180,7 +181,7 @@ func conclude(ctx context.Context, s *store.Snapshot, task *plan.Task, request D
 	return result, nil
 }
 
-// leavePlace removes what a task that has landed has on this machine, unless its caller is to keep the worktree.
+// leavePlace removes a landed task's worktree and local state, unless the caller is to keep working in that worktree.
 func leavePlace(
 	ctx context.Context, s *store.Snapshot, state flow.Task, request DoneRequest,
 ) (lingers bool, err error) {

@@ -20,7 +20,7 @@ import (
 // hookRounds bounds how often the hooks get to change the code.
 const hookRounds = 3
 
-// accepted is a commit as home's hooks have left it.
+// accepted is the commit that home's hooks have passed, with their changes.
 type accepted struct {
 	// code is empty until pre-commit has passed.
 	code git.OID
@@ -32,7 +32,8 @@ type accepted struct {
 // reformatted is a log or a review that a hook has written anew.
 type reformatted struct{ offered, text []byte }
 
-// takePages has the landing use the hooks' version of each page that is still as they were given it.
+// takePages uses the hooks' reformatted version of each page, if the page is unchanged since they saw it and they
+// removed none of its content.
 func (a accepted) takePages(tx *store.Transaction, files map[string][]byte) error {
 	for name, page := range a.pages {
 		if !bytes.Equal(files[name], page.offered) || !invariant.OnlyGrew(page.text, page.offered) {

@@ -25,7 +25,7 @@ import (
 type landing struct {
 	w       *workspace.Workspace
 	request DoneRequest
-	// log and time are fixed beforehand, so that the hooks see the files that land.
+	// log and time are fixed beforehand, so that the hooks see the same files that land.
 	log  flow.Log
 	time time.Time
 	// verified is the code that had passed its gate when the landing began. A recheck replaces the evidence.
@@ -80,7 +80,7 @@ func land(ctx context.Context, s *store.Snapshot, request DoneRequest) (*store.S
 	return w.Snapshot, commit, nil
 }
 
-// begin makes every refusal that needs no hook and no check, before either is spent.
+// begin makes the refusals that need no hook or check, so that those do not run in vain.
 func (l *landing) begin(ctx context.Context) error {
 	w := l.w
 	if err := w.RequireUnchanged(ctx, l.request.Stage, workflow.Land); err != nil {

@@ -22,8 +22,8 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// meant returns the task of a command that may come after the landing. Where none is typed or in flight, that is one
-// whose landing is unfinished, or else the last to land, if a report or a review took it there.
+// meant returns the task for a command that may come after the landing. If no task is named or in flight, that is the
+// one whose landing is unfinished, or else the last to land, if a report or a review landed it.
 func meant(s *store.Snapshot, typed reply.TaskID) reply.TaskID {
 	switch {
 	case typed != "" || s.Repo.Bound != nil || len(s.InProgress) > 0:
@@ -64,8 +64,8 @@ func logLate(
 	return result, err
 }
 
-// leaveInputOut keeps a new file that holds what was handed in from counting as work: work left in a lingering
-// worktree, or, where tasks work in home, that of the next.
+// leaveInputOut marks a new file that holds the command's input as scratch. It would otherwise count as work left in a
+// lingering worktree or, in home, as the next task's work.
 func leaveInputOut(ctx context.Context, s *store.Snapshot, id plan.ID, input submission.Input) error {
 	tree, _ := worktree.Of(s, id)
 	switch {
@@ -114,7 +114,7 @@ func additionOf(
 	return addition
 }
 
-// says reports whether the commit's message holds the text, as far as git can tell.
+// says reports whether the commit's message contains the text. It is false if git cannot read the commit.
 func says(ctx context.Context, s *store.Snapshot, commit git.OID, text string) bool {
 	messages, _ := s.Repo.Home.Commits().Messages(ctx, commit, commit+"^")
 	return slices.ContainsFunc(messages, func(message string) bool {

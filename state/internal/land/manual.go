@@ -51,7 +51,8 @@ func signOff(ctx context.Context, s *store.Snapshot, request DoneRequest) (*repl
 	return result, nil
 }
 
-// clearPlace removes what a task had on this machine before it was signed off. None of it landed, so work is kept.
+// clearPlace removes the worktree and local state of a task that was signed off. Its code did not land, so any work is
+// kept.
 func clearPlace(ctx context.Context, s *store.Snapshot, before flow.Task) error {
 	if before.Workflow == nil {
 		return nil
@@ -102,7 +103,8 @@ func recordSignOff(ctx context.Context, tx *store.Transaction, task *plan.Task, 
 	})
 }
 
-// requireSignable holds a person to the dependencies that the plan declares, and not to its mere order.
+// requireSignable refuses a sign-off before the task's declared dependencies are done. The plan's default order does
+// not apply.
 func requireSignable(s *store.Snapshot, task *plan.Task) error {
 	if task.IsParent() {
 		return policy.RefuseParent(s, task)
@@ -117,7 +119,7 @@ func requireSignable(s *store.Snapshot, task *plan.Task) error {
 	return nil
 }
 
-// requireNoWork refuses a tick that would say that a worktree's changes are in, when they are not.
+// requireNoWork refuses to sign off a task whose worktree has changes, since the tick would suggest that they landed.
 func requireNoWork(ctx context.Context, tx *store.Transaction, state flow.Task) error {
 	s := tx.Snapshot
 	tree, found := worktree.Of(s, plan.ID(state.ID))

@@ -40,7 +40,7 @@ func (l *landing) closeCompanions() {
 	}
 }
 
-// recheckCompanions runs their checks on the files as a hook has left them.
+// recheckCompanions runs the companions' checks again after a hook has changed the files.
 func (l *landing) recheckCompanions(ctx context.Context) error {
 	for _, companion := range l.companions {
 		if err := companion.w.TakeSnapshot(ctx); err != nil {
@@ -84,7 +84,7 @@ func (l *landing) trailers(landed *store.Snapshot) []message.Task {
 	return tasks
 }
 
-// concludeCompanions clears the places of the tasks that have just landed with another, and describes them.
+// concludeCompanions removes the local state of the tasks that landed in the same commit, and describes them.
 func concludeCompanions(ctx context.Context, s *store.Snapshot, ids []plan.ID) ([]reply.Task, error) {
 	var tasks []reply.Task
 	for _, id := range ids {

@@ -14,8 +14,8 @@ type origin string
 const (
 	// CopiedIn files, such as .env, stay out of the commit whatever is done to them.
 	CopiedIn origin = "copy"
-	// BySetup files, such as a lock file, stay out until somebody edits one.
-	// The checks may then depend on the edit, so from there on it is work.
+	// BySetup files, such as a lock file, stay out of the commit until somebody edits one. The checks may then depend
+	// on the edit, so it counts as work.
 	BySetup origin = "setup"
 )
 

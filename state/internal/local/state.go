@@ -16,7 +16,8 @@ type State struct {
 	HomeBranch string    `json:"home_branch,omitempty"`
 	Worktree   string    `json:"worktree,omitempty"`
 	Readiness  readiness `json:"readiness,omitempty"`
-	// Lingers is true of a worktree that has outlived its task's landing only because a shell stood in it.
+	// Lingers is true if the task has landed, and its worktree was kept only because it was the caller's working
+	// directory.
 	Lingers bool `json:"lingers,omitempty"`
 	// CommitsFreely tells the commit hook's shell filter that the task's workflow has no rule for code.
 	CommitsFreely bool `json:"commits_freely,omitempty"`

@@ -62,7 +62,8 @@ func Merge(planName string, id plan.ID, title string) string {
 	return withBody(Own(fmt.Sprintf("merge %s %s", planName, id)), title)
 }
 
-// AddedToLog returns the message of the commit that adds to a task's log. late is one that its own commit has missed.
+// AddedToLog returns the message of the commit that adds to a task's log. late is a commit message that was given after
+// the task had landed, or "".
 func AddedToLog(planName string, id plan.ID, late string) string {
 	return withBody(Own(fmt.Sprintf("log %s %s", planName, id)), late)
 }

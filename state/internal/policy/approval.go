@@ -75,8 +75,8 @@ func ChangedSinceApproval(s *store.Snapshot, names []string) error {
 		prose.SomeOf(names)).WithFix("notch reset --reason REASON")
 }
 
-// Fingerprints returns the approval that the plan and its documents would get now.
-// Given the standing one, it leaves out the tasks that were added since.
+// Fingerprints returns the approval that the plan and its documents would get now. Given the current approval, it
+// leaves out the tasks that were added since.
 func Fingerprints(s *store.Snapshot, standing *flow.Approval) (*flow.Approval, error) {
 	documents := map[string]string{path.Base(s.File): invariant.PlanFingerprint(s.Plan, standing)}
 	for _, name := range slices.Concat(s.DocumentNames(), judgedDocuments(s)) {

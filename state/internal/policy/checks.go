@@ -18,7 +18,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// ChecksUnder gives the checks that are configured, or that the task brings, under a name.
+// ChecksUnder returns a function that resolves a check's name to its commands, from notch.toml or from the task's text.
 func ChecksUnder(
 	s *store.Snapshot, task *plan.Task, settings config.Settings,
 ) func(evidence.CheckName) []evidence.Check {

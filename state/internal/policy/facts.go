@@ -24,8 +24,8 @@ func RanAt(before, after flow.Task) *workflow.Stage {
 	return before.At()
 }
 
-// TestFacts returns what the board is told of runs of the tests.
-// It leaves out a run that notch could not count and that failed, since it has no rate to vouch for.
+// TestFacts returns the board records for runs of the tests. It skips a failed run with no counts, which has no pass
+// rate.
 func TestFacts(results []evidence.Result, iterations int) []board.Fact {
 	var facts []board.Fact
 	for _, result := range results {
@@ -44,7 +44,7 @@ func TestFacts(results []evidence.Result, iterations int) []board.Fact {
 	return facts
 }
 
-// RoundFacts returns what the board is told of a round of review, where its stage posts something.
+// RoundFacts returns the board records for a round of review, if its stage posts any.
 func RoundFacts(task string, round flow.Round) []board.Fact {
 	score, _ := round.Score()
 	review := round.Reviews[0]

@@ -28,7 +28,7 @@ func RequireAllTicked(s *store.Snapshot) error {
 	if s.PlanState.Workflow == "" {
 		return nil
 	}
-	// Or a task could be deleted from an approved plan instead of done.
+	// Check the approval, or a task could be deleted from an approved plan instead of being done.
 	return RequireNewWork(s)
 }
 
@@ -70,8 +70,8 @@ func GateRefusal(s *store.Snapshot) *fault.Error {
 		WithFix("notch gate --accept --reason REASON")
 }
 
-// ChangedSinceGate returns the code that has been committed since the final gate passed.
-// The plan stays complete, or all later work in the repository would open it again.
+// ChangedSinceGate returns the files committed since the final gate passed. They do not reopen the plan, or any later
+// work in the repository would.
 func ChangedSinceGate(ctx context.Context, s *store.Snapshot) []string {
 	if !s.PlanState.Passed() {
 		return nil
@@ -84,14 +84,14 @@ func ChangedSinceGate(ctx context.Context, s *store.Snapshot) []string {
 	if err == nil {
 		return git.Paths(work)
 	}
-	// A squash or a shallow clone has lost the gate's commit. The name of its code is still on record.
+	// A squash or a shallow clone has lost the gate's commit, but the hash of its code is still recorded.
 	if code, err := codeOf(ctx, s, head.Commit); err == nil && code == s.PlanState.Gated.Code.Tree {
 		return nil
 	}
 	return []string{"files that git cannot name, since it no longer has the gate's commit"}
 }
 
-// codeOf returns the name of a commit's tree without the state files.
+// codeOf returns the hash of a commit's tree without the state files.
 func codeOf(ctx context.Context, s *store.Snapshot, commit git.OID) (flow.Hash, error) {
 	objects, err := revisions.Open(ctx, s.Repo.Home)
 	if err != nil {

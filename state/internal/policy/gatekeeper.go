@@ -17,7 +17,7 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// Gatekeepers returns the reviewers after whose verdict a person approves.
+// Gatekeepers returns the review tasks after which a person must approve before their dependants start.
 func Gatekeepers(s *store.Snapshot) []*plan.Task {
 	if !slices.ContainsFunc(s.Workflow.Tracks, func(t workflow.Track) bool { return t.ApprovalAfter }) {
 		return nil
@@ -26,7 +26,7 @@ func Gatekeepers(s *store.Snapshot) []*plan.Task {
 	return slices.DeleteFunc(slices.Clone(s.Plan.Tasks), other)
 }
 
-// judgedDocuments returns the files, from the plan's folder, that such an approval covers.
+// judgedDocuments returns the documents that finished gatekeepers have judged, relative to the plan's folder.
 func judgedDocuments(s *store.Snapshot) []string {
 	var names []string
 	for _, keeper := range Gatekeepers(s) {
@@ -61,7 +61,7 @@ func RequireApprovalFor(s *store.Snapshot, task *plan.Task) error {
 	return requireApproved(s)
 }
 
-// Unapproved returns the open tasks that were added after the standing approval.
+// Unapproved returns the open tasks that were added after the current approval.
 func Unapproved(s *store.Snapshot) []*plan.Task {
 	if s.PlanState.Approval == nil || len(s.PlanState.Approval.Added) == 0 {
 		return nil
@@ -97,7 +97,7 @@ func JudgedPatterns(s *store.Snapshot, keeper *plan.Task) []string {
 	return patterns
 }
 
-// JudgedDigest identifies the text of those documents in home. It goes on record with the check of the inputs.
+// JudgedDigest returns a digest of the documents that a gatekeeper judges. It is recorded with the inputs check.
 func JudgedDigest(s *store.Snapshot, keeper *plan.Task) string {
 	folder := os.DirFS(s.Repo.Path(path.Dir(s.File)))
 	var names []string

@@ -10,7 +10,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// ManualTasks returns the tasks that a person can do and sign off now. One may have been marked after its start.
+// ManualTasks returns the tasks that a person can do and sign off now, including any that was marked manual after it
+// started.
 func ManualTasks(s *store.Snapshot) []*plan.Task {
 	if !slices.ContainsFunc(s.Plan.Tasks, (*plan.Task).Manual) {
 		return nil

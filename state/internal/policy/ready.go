@@ -29,7 +29,8 @@ func ReadyTasks(s *store.Snapshot) []*plan.Task {
 	return slices.DeleteFunc(ready, func(task *plan.Task) bool { return s.Wave(task.ID) != current })
 }
 
-// working returns the required tasks in flight that can move. One that waits for a person holds no wave open.
+// working returns the required tasks in flight that an agent can move. One that waits for a person does not keep its
+// wave open.
 func working(s *store.Snapshot) []plan.ID {
 	return slices.DeleteFunc(s.UnderWay(), func(id plan.ID) bool {
 		task := s.Plan.Task(id)

@@ -66,8 +66,8 @@ func ListHolders(s *store.Snapshot, tasks []plan.ID) string {
 	return prose.SomeOf(held)
 }
 
-// PausedBy returns the tasks that need a person, where the workflow pauses for that.
-// To release or block one is no answer.
+// PausedBy returns the tasks that need a person, if the workflow pauses for those. Releasing or blocking such a task
+// does not answer it.
 func PausedBy(s *store.Snapshot) []*plan.Task {
 	if !s.Workflow.Pauses {
 		return nil
@@ -81,8 +81,8 @@ func PausedBy(s *store.Snapshot) []*plan.Task {
 	})
 }
 
-// RequireUnpaused refuses new work while any of those tasks waits.
-// One that stepped aside may start, which puts its question again.
+// RequireUnpaused refuses to start a task while any of the waiting ones needs a person. A waiting task that was
+// released may itself start, which asks its question again.
 func RequireUnpaused(s *store.Snapshot, waiting []*plan.Task, starting *plan.Task) error {
 	for _, task := range waiting {
 		if state := s.Replayed[task.ID]; state.InFlight() {
@@ -100,8 +100,8 @@ func RequireUnpaused(s *store.Snapshot, waiting []*plan.Task, starting *plan.Tas
 		WithFix("%s", s.Replayed[waiting[0].ID].Next())
 }
 
-// RequireReviewsKept refuses to go on under another workflow than one that reviewed the plan's last task, unless
-// notch.toml or an approval says so. Otherwise an edit of the plan, which any agent may make, would drop the reviews.
+// RequireReviewsKept refuses a change of workflow if the plan's last finished task ran under one with reviews, unless
+// notch.toml or an approval names the new one. Otherwise any agent could drop the reviews by editing the plan.
 func RequireReviewsKept(s *store.Snapshot) error {
 	if s.Settings.Workflow != "" || s.PlanState.Workflow != "" {
 		return nil

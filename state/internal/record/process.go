@@ -39,8 +39,9 @@ type fix struct {
 	Description string `json:"description"`
 }
 
-// writeProcess leaves a panel's rounds to the phase's report. It must be the log's
-// last section. JSON strings hold no line ends, and here no bold field names, so none can pass for the layout.
+// writeProcess writes the task's reviews as JSON, except a panel's, which go in the phase's report. It must be the
+// log's last section. Bold markers and fences are escaped, so that a reviewer's text cannot be read as part of the
+// log's structure.
 func writeProcess(b *strings.Builder, task flow.Task) {
 	if task.SignedOff() || !task.Workflow.Uses(workflow.HandInReview) && !task.Track.ChangesNoCode() {
 		return

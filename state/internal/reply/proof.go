@@ -6,7 +6,7 @@ import (
 	"github.com/notch/notch/state/internal/flow"
 )
 
-// Proof is the label of a tick, which says what stands behind it.
+// Proof is the label of a tick, which says how well the task was verified.
 type Proof string
 
 // What a tick can be worth, the most first.

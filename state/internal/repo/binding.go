@@ -13,7 +13,7 @@ type Binding struct {
 	Home string  `json:"home"`
 	Plan string  `json:"plan"`
 	Task plan.ID `json:"task"`
-	// Branch outlives the journal, which goes with an archived plan.
+	// Branch is kept here because archiving the plan moves the journal that also has it.
 	Branch string `json:"branch,omitempty"`
 }
 
@@ -39,8 +39,8 @@ func HomeOf(here git.Checkout) (git.Checkout, *Binding) {
 	return here, nil
 }
 
-// relinkCopies gives a copied repository its own worktrees: the one that here is, and those of its tasks. Until then
-// git, run in one, acts on the original. One that cannot be relinked is not taken for this repository's.
+// relinkCopies points the worktrees of a copied repository at the copy: the current one, and those of its tasks. Until
+// then, git run in one acts on the original. One that cannot be relinked is treated as another repository's.
 func relinkCopies(here git.Checkout) {
 	for _, tree := range here.Unlinked() {
 		bound, isTask := disk.ReadNote[Binding](BindingPath(tree.Checkout))

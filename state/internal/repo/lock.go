@@ -32,8 +32,8 @@ const (
 
 const statePatience = 30 * time.Second
 
-// Lock queues for a lock. Only the state lock is given up on: the others are
-// held for as long as checks and checkouts take.
+// Lock waits for a lock. Only the wait for the state lock times out: the others are held for as long as checks and
+// checkouts take.
 func (r *Repo) Lock(ctx context.Context, name LockName) (unlock func(), err error) {
 	file, err := r.lockFile(name)
 	if err != nil {
@@ -57,7 +57,7 @@ func (r *Repo) Lock(ctx context.Context, name LockName) (unlock func(), err erro
 	return func() { _ = file.Unlock() }, nil
 }
 
-// await sleeps in the kernel's queue, where polling would have many waiters take the holder's processor.
+// await blocks in the kernel until the lock is free. With many waiters, polling would take CPU time from the holder.
 func await(ctx context.Context, file *flock.Flock) error {
 	if err := ctx.Err(); err != nil {
 		return err

@@ -14,7 +14,7 @@ type Pulse struct {
 	printer sync.WaitGroup
 }
 
-// StartPulse starts one, which the caller stops. doing completes "still", as "waiting for a lock" does.
+// StartPulse starts a Pulse, which the caller must stop. doing follows the word "still", as in "waiting for a lock".
 func (r *Repo) StartPulse(doing string) *Pulse {
 	p := &Pulse{stopped: make(chan struct{})}
 	p.Say(doing)

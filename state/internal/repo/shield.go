@@ -11,7 +11,7 @@ import (
 // Shield returns what keeps checks from changing home's git hooks and config.
 func (r *Repo) Shield() shield.Shield { return shield.Shield{Home: r.Home, Dir: r.Private("shield")} }
 
-// KilledCheck stands in a note for a check whose name is no longer known.
+// KilledCheck is used in a note in place of the name of a check, which is no longer known.
 const KilledCheck = "a check that was killed"
 
 // RepairAfterKill puts back the git hooks and config that a killed check has left changed, and says so.

@@ -1,5 +1,5 @@
-// Package salvage decides which of a worktree's files outside version control are somebody's own, and moves those
-// to safety. Whatever it cannot show to be a cache, or an untouched product of setup, is somebody's.
+// Package salvage decides which of a worktree's untracked and ignored files a person or an agent wrote, and moves those
+// to safety. It keeps everything that it cannot show to be a cache or unedited output of setup.
 package salvage
 
 import (
@@ -74,8 +74,8 @@ type Tree struct {
 	Spare func(name string) bool
 }
 
-// Own returns what is somebody's own at or under the names.
-// A folder is returned whole, unless it also holds something that is not.
+// Own returns the files at or under the names that must be kept. A folder is returned whole, unless it also has files
+// that need not be.
 func (t Tree) Own(names []string) []string {
 	var own []string
 	names = sets.Sorted(names)
@@ -98,7 +98,7 @@ func isUnder(name string, folders []string) bool {
 	return false
 }
 
-// sift also reports whether it left anything out.
+// sift returns what must be kept at or under one name, and whether it left anything out.
 func (t Tree) sift(name string) (own []string, leftOut bool) {
 	file := filepath.Join(t.Root, name)
 	info, err := os.Lstat(file)

@@ -81,7 +81,7 @@ func (s Screen) Changes(ctx context.Context, changes []git.Change) ([]risky.Find
 	return InOrder(findings), nil
 }
 
-// folders returns the dependency folders that the paths begin, and those of the paths that lie in one.
+// folders returns the new dependency folders that contain any of the paths, and the paths that are in one.
 func (s Screen) folders(ctx context.Context, paths []string) (findings []risky.Finding, inside map[string]bool) {
 	inside = map[string]bool{}
 	isNew := map[string]bool{}
@@ -101,7 +101,8 @@ func (s Screen) folders(ctx context.Context, paths []string) (findings []risky.F
 	return findings, inside
 }
 
-// newRisk returns why a file is refused, unless the base already holds it, just as risky, as origin.
+// newRisk returns why a file is refused. It returns "" if origin, the same file in the base, was already risky for that
+// reason.
 func (s Screen) newRisk(ctx context.Context, blobs *git.Blobs, change, origin git.Change) (risky.Reason, error) {
 	file, err := storedFile(blobs, change.Path, change.After)
 	if err != nil || risky.Judge(file) == "" {

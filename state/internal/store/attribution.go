@@ -31,8 +31,9 @@ func (s *Snapshot) Landings() *attribution.Index {
 	return s.landings
 }
 
-// takeJournal returns what the journal under a task's ID says, and the events as it must get them. Where it is about
-// another task, they begin by saying so. A landing under an earlier ID is void from now on, as the task's own would be.
+// takeJournal prepares to append events under a task's ID, and returns the state to apply them to. If the journal there
+// belongs to another task, a Renumbered event goes first. If this task landed under an earlier ID, that landing is
+// marked as superseded.
 func (tx *Transaction) takeJournal(state flow.Task, events []flow.Event) (flow.Task, []flow.Event, error) {
 	if state.Own == nil {
 		return state, events, nil

@@ -8,8 +8,8 @@ import (
 	"github.com/notch/notch/state/internal/store/writes"
 )
 
-// Post queues a record of what notch saw itself, about the events that have just been recorded. It is written before
-// them: after a kill it is posted again, which the board takes for one record.
+// Post queues a board record about the events that have just been recorded. It is written before them, so a kill can
+// only cause it to be posted twice, and the board drops the duplicate.
 func (tx *Transaction) Post(worker string, fact board.Fact) error {
 	data, err := json.Marshal(fact)
 	if err != nil {
@@ -26,7 +26,8 @@ func (tx *Transaction) Post(worker string, fact board.Fact) error {
 	return nil
 }
 
-// restoreNotes readies the board for a commit, after which no note need be held.
+// restoreNotes queues the return of any held notes that the board has lost, so that the commit has them all. The held
+// copy is then deleted.
 func (tx *Transaction) restoreNotes() error {
 	s := tx.Snapshot
 	held := s.Repo.Held(s.Discoveries())

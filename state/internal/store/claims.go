@@ -24,7 +24,8 @@ func (s *Snapshot) ClaimRef(id plan.ID) string {
 	return s.claimFolder() + string(id)
 }
 
-// claimFolder is named for the plan, unless claims that were made under its stored name still stand.
+// claimFolder returns the prefix of the plan's claim refs. It uses the plan's name, unless claims still exist under the
+// name by which older versions stored it.
 func (s *Snapshot) claimFolder() string {
 	folder := func(name string) string { return s.Settings.ClaimPrefix + "/" + git.RefName(name) + "/" }
 	if s.StoredName() == s.Name {
@@ -103,7 +104,7 @@ func (s *Snapshot) RefuseClaimedElsewhere(id plan.ID) error {
 		"If that machine is gone, a person can run: %s", id, holder, takeOver).WithFix("notch next")
 }
 
-// OwesSync reports whether this clone holds a claim on a task that it is through with.
+// OwesSync reports whether this clone still holds the claim of a task that it is no longer working on.
 func (s *Snapshot) OwesSync() bool {
 	for id, held := range s.Claims.Held {
 		if held.Hold != claims.Lost && !slices.Contains(s.InProgress, id) && !slices.Contains(s.Landing, id) {

@@ -37,8 +37,8 @@ func (tx *Transaction) CommitAs(ctx context.Context, format string, args ...any)
 	return tx.RequireValid(ctx)
 }
 
-// publishSettled takes in each held journal whose task is not being worked on: it has stepped aside or waits for a
-// person, by this transaction or by one that was killed before its commit.
+// publishSettled adds to the commit each held journal whose task is no longer in progress. The task may have stopped in
+// this transaction, or in one that was killed before its commit.
 func (tx *Transaction) publishSettled(ctx context.Context) error {
 	s := tx.Snapshot
 	ids := slices.Concat(s.Recorded, slices.Collect(maps.Keys(s.heldJournals())))
@@ -90,7 +90,7 @@ func (tx *Transaction) MoveCommit() git.Commit {
 	return git.Commit{Message: tx.message, Paths: tx.moved}
 }
 
-// CommitAtOnce commits some files of home now, in a commit of their own, whatever becomes of the transaction.
+// CommitAtOnce commits some files of home immediately, in a separate commit that stays even if the transaction fails.
 func (tx *Transaction) CommitAtOnce(ctx context.Context, subject string, paths []string) (err error) {
 	if err := tx.requireNoRiskyFiles(ctx, paths); err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"github.com/notch/notch/state/internal/plan/schedule"
 )
 
-// BlockedBy returns the failed task on whose account notch blocked this one, or nil.
+// BlockedBy returns the failed dependency because of which notch blocked this task, or nil.
 func (s *Snapshot) BlockedBy(task *plan.Task) *plan.Task {
 	rest, prefixed := strings.CutPrefix(task.BlockedReason, "dependency ")
 	id, suffixed := strings.CutSuffix(rest, " failed")
@@ -18,7 +18,7 @@ func (s *Snapshot) BlockedBy(task *plan.Task) *plan.Task {
 	return s.Plan.Task(plan.ID(id))
 }
 
-// StillFailed reports whether a task that holds its dependants back has yet to be answered.
+// StillFailed reports whether the task is still blocked in its own right, or waits for a person.
 func (s *Snapshot) StillFailed(task *plan.Task) bool {
 	return task.Blocked && s.BlockedBy(task) == nil || s.Replayed[task.ID].Status == flow.NeedsHuman
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/notch/notch/state/internal/store/writes"
 )
 
-// WithoutPlan returns the snapshot of a command that is about no one plan, and needs settings, notes and a folder
-// under the git directory all the same. The name stands where a plan's would.
+// WithoutPlan returns a snapshot for a command that is not about a plan, but needs settings, notes and a folder under
+// the git directory. name is used as the plan's name.
 func WithoutPlan(r *repo.Repo, name string, settings config.Settings) *Snapshot {
 	s := Unread(r, Choice{Location: plan.Locate(name + ".md")})
 	s.Settings = settings
@@ -26,13 +26,13 @@ func WorkflowFor(r *repo.Repo, location plan.Location, text []byte) (*workflow.W
 	return s.chooseWorkflow()
 }
 
-// NotingTo returns the snapshot with its notes going to another's reply.
+// NotingTo returns a copy of the snapshot that adds its notes to other's.
 func (s Snapshot) NotingTo(other *Snapshot) *Snapshot {
 	s.Notes = other.Notes
 	return &s
 }
 
-// WithSeenClaims returns the snapshot with the remote's claims as of the last fetch, which may be later than it.
+// WithSeenClaims returns a copy of the snapshot with the remote's claims as of the most recent fetch.
 func (s Snapshot) WithSeenClaims() *Snapshot {
 	s.Claims.Seen = s.Link().LastSeen()
 	return &s

@@ -17,8 +17,8 @@ import (
 	"github.com/notch/notch/state/internal/statemerge"
 )
 
-// RequireHome refuses to move a task anywhere but where it was started, or where its plan has gone since:
-// a branch that has been renamed, deleted, merged or rewound holds no task to itself.
+// RequireHome refuses to act on a task when home has a branch checked out other than the task's. It allows that if the
+// task's branch has been renamed, deleted, merged or rewound, since the task then follows the plan.
 func (s *Snapshot) RequireHome(ctx context.Context, state flow.Task, head git.Head) error {
 	id := plan.ID(state.ID)
 	if state.InFlight() && !s.HoldsClaim(id) {
@@ -66,8 +66,8 @@ func (s *Snapshot) RequireOwnCheckout(state flow.Task) error {
 		state.ID, started, s.HomeBranch(state)).WithFix("notch -C %s next", shell.Quote(started))
 }
 
-// BringJournal holds a task's journal as a commit of another branch has it, if that goes on from the one here.
-// The caller holds the state lock, and loads the plan again.
+// BringJournal copies a task's journal from a commit of another branch into the held files, if it extends the journal
+// here. The caller holds the state lock, and reloads the plan afterwards.
 func (s *Snapshot) BringJournal(ctx context.Context, id plan.ID, from git.OID) error {
 	blobs := s.Repo.Home.Blobs(ctx)
 	defer blobs.Close()

@@ -23,9 +23,9 @@ import (
 	"github.com/notch/notch/state/internal/statemerge"
 )
 
-// A task's events are held under the git directory until a commit takes its journal into the plan's folder.
-// The held journal is whole: it begins with what the folder had. It counts for as long as it goes on from the
-// folder's, and so gives way to one that another clone has committed.
+// A task's events are held under the git directory until a commit adds its journal to the plan's folder. The held
+// journal is complete: it begins with the events that the folder had. It is used only while it extends the folder's
+// journal, so one that another clone has committed takes precedence.
 
 func (s *Snapshot) readerOf(read journal.ReadFile) *journal.Reader {
 	reader := journal.NewReader(s.Location, read)
@@ -40,7 +40,7 @@ func (s *Snapshot) ReadJournal(name string) ([]byte, error) {
 	return data, err
 }
 
-// journalSource returns the name under which Repo.Read finds what ReadJournal does.
+// journalSource returns the path from which ReadJournal reads the file: the held copy's, or name itself.
 func (s *Snapshot) journalSource(name string) string {
 	if _, isHeld, _ := s.readJournal(name); isHeld {
 		return s.Repo.Held(name)
@@ -116,8 +116,9 @@ func (s *Snapshot) IsFirstStart() bool {
 	return err != nil && (s.Marks() || len(journalsIn(s.Repo.Path(s.JournalDir()))) == 0)
 }
 
-// keepDefinition keeps the plan's workflow for an event whose claim names it. Where the start makes no commit, the
-// event carries it: a file that came with one task's commit would go with a revert of that, and other journals need it.
+// keepDefinition stores the plan's workflow for an event whose claim names it. If `start` makes no commit, the event
+// embeds the text. A file added by one task's commit would be deleted by a revert of it, while other journals still
+// need it.
 func (tx *Transaction) keepDefinition(e *flow.Event) {
 	s := tx.Snapshot
 	name := journal.DefinitionPath(s.Location, s.Workflow.Digest)
@@ -141,7 +142,7 @@ func (tx *Transaction) previewJournal(name string) ([]byte, error) {
 	return tx.Snapshot.ReadJournal(name)
 }
 
-// hold makes the task's held journal the one that counts, so that events can be added to it.
+// hold brings the task's held journal up to date, so that events can be appended to it.
 func (tx *Transaction) hold(id plan.ID) error {
 	s := tx.Snapshot
 	name := s.Journal(id)
@@ -161,7 +162,7 @@ func (tx *Transaction) hold(id plan.ID) error {
 	return tx.Rewrite(s.Repo.Held(name), current)
 }
 
-// keepHeld copies a held journal that is about to give way to the kept files.
+// keepHeld saves a copy of a held journal that is about to be replaced, and notes where.
 func (s *Snapshot) keepHeld(id plan.ID) error {
 	kept, err := s.keepCopy("journal", s.Repo.Held(s.Journal(id)))
 	if err != nil {
@@ -177,7 +178,7 @@ func (s *Snapshot) keepCopy(kind, file string) (string, error) {
 	return kept, disk.CopyFile(file, kept)
 }
 
-// GiveWay sets aside the events of a task that no commit has, and the pages that follow from them.
+// GiveWay discards a task's uncommitted events and the pages derived from them, after saving copies.
 func (tx *Transaction) GiveWay(ctx context.Context, id plan.ID) error {
 	s := tx.Snapshot
 	if !s.heldJournals()[id] {
@@ -216,7 +217,7 @@ func (s *Snapshot) isPageOf(id plan.ID, name string) bool {
 	return false
 }
 
-// publish has the transaction's commit take in the task's journal, and the pages that follow from it.
+// publish adds the task's journal, and the pages derived from it, to the transaction's commit.
 func (tx *Transaction) publish(ctx context.Context, id plan.ID) error {
 	s := tx.Snapshot
 	if _, err := s.TaskState(id); err != nil {
@@ -246,7 +247,8 @@ func (tx *Transaction) publish(ctx context.Context, id plan.ID) error {
 	return tx.Rewrite(s.Journal(id), text)
 }
 
-// publishDefinitions puts back the workflows that the task's journal needs, where their commit has been dropped.
+// publishDefinitions restores the workflow files that the task's journal needs, in case the commit that added them was
+// dropped.
 func (tx *Transaction) publishDefinitions(id plan.ID) error {
 	names, err := tx.definitionFiles(id)
 	if err != nil {
@@ -276,7 +278,8 @@ func (tx *Transaction) isLeftOutOfCommit(name string) bool {
 	})
 }
 
-// removeObsolete deletes held files that a commit has taken in. One that stays does no harm.
+// removeObsolete deletes held files whose content has been committed. Errors are ignored, since a leftover file does no
+// harm.
 func removeObsolete(files []string) {
 	for _, file := range files {
 		_ = os.Remove(file)

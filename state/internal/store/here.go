@@ -39,7 +39,7 @@ func (tx *Transaction) HandTicks(ctx context.Context) ([]plan.ID, error) {
 	return ids, err
 }
 
-// RequireValidButForTicks is RequireValid for a transaction that commits nothing, so that hand ticks can stay.
+// RequireValidButForTicks is RequireValid for a transaction that makes no commit, so boxes ticked by hand are allowed.
 func (tx *Transaction) RequireValidButForTicks(ctx context.Context) error {
 	violations, err := tx.Violations(ctx)
 	if err != nil {
@@ -49,8 +49,8 @@ func (tx *Transaction) RequireValidButForTicks(ctx context.Context) error {
 	return tx.refuse(slices.DeleteFunc(violations, isTick))
 }
 
-// OfferHere gives hand ticks the one Fix that takes the checkout's work for theirs.
-// It passes over a task in flight of which workedElsewhere is true.
+// OfferHere changes the Fix of boxes ticked by hand to a --here command, which takes the checkout's changes as those
+// tasks' work. It skips a task in flight for which workedElsewhere is true.
 func (s *Snapshot) OfferHere(violations []invariant.Violation, workedElsewhere func(flow.Task) bool) {
 	var ids []string
 	for _, v := range violations {
@@ -93,8 +93,8 @@ func (s *Snapshot) canEarnHere(id plan.ID, workedElsewhere func(flow.Task) bool)
 	return !workedElsewhere(state)
 }
 
-// takesWholePlan reports whether a landing commits the plan as the checkout has it. Its edits are part of the work
-// that --here takes, unless the rules refuse one.
+// takesWholePlan reports whether the landing commits the plan with all its uncommitted edits. With --here they count as
+// part of the work, unless one of them breaks the rules.
 func (tx *Transaction) takesWholePlan(ctx context.Context) (bool, error) {
 	s := tx.Snapshot
 	landsHere := func(id plan.ID) bool { return s.Replayed[id].Claim.Here && s.Replayed[id].Status == flow.Done }

@@ -11,7 +11,7 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// Trace is what leads to the commit of a task that has landed. That of any other task is the zero value.
+// Trace holds what is needed to find the commit of a task that has landed. It is zero for any other task.
 type Trace struct {
 	// file was last changed by that commit, or if added is true was added by it.
 	file  string
@@ -45,14 +45,14 @@ func (s *Snapshot) LandedCommit(ctx context.Context, task flow.Task) git.OID {
 	return cmp.Or(found, trace.recorded)
 }
 
-// LandedCommits finds in home's history the commit of each task that has landed, whatever rebase or squash has become
-// of it. A task that it does not find has the commit that its journal names, if any.
+// LandedCommits finds each landed task's commit in home's history, even after a rebase or a squash. For a task that it
+// cannot find, it returns the commit named in the journal, if any.
 func (s *Snapshot) LandedCommits(ctx context.Context, traces []Trace) []git.OID {
 	var newest git.Newest
 	var stands map[git.OID]bool
 	anyLanded := slices.ContainsFunc(traces, func(t Trace) bool { return t.file != "" })
 	if anyLanded && s.Repo.InGit && !repo.OutsideHome(s.File) {
-		// A view does without what git cannot say.
+		// The commits are only displayed, so a failure of git is ignored.
 		newest, _ = s.Repo.Home.Commits().NewestAt(ctx, s.JournalDir(), s.LogDir())
 		stands = s.standing(ctx, traces...)
 	}

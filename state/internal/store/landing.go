@@ -20,13 +20,13 @@ type Landing struct {
 	Code []git.Change
 	// InHome is true when home's working files already hold that.
 	InHome bool
-	// Message is the commit's. With a Merge, which is a message too, the commit comes under one.
+	// Message is the commit's message. If Merge is set, a merge commit with that message is added on top.
 	Message, Merge string
 	// Again is the command to repeat after a kill, where that is not `done`.
 	Again string
 }
 
-// landing is a Landing that is built, and waits for the transaction's writes.
+// landing is a Landing whose commit has been built. Home moves to it after the transaction's writes.
 type landing struct {
 	advance git.Advance
 	hooks   bool

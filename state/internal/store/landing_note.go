@@ -18,8 +18,8 @@ import (
 	"github.com/notch/notch/state/internal/store/writes"
 )
 
-// landingNote is kept from before a landing's first write until home has moved, or the writes are taken back.
-// So a landing that is killed has happened either wholly or not at all, by the time of the next transaction.
+// landingNote is written before a landing's first write, and deleted once home has moved or the writes are undone. It
+// lets the next transaction complete or undo a landing that was killed.
 type landingNote struct {
 	Advance git.Advance `json:"advance"`
 	Files   []rewritten `json:"files"`
@@ -27,7 +27,7 @@ type landingNote struct {
 	Again string `json:"again"`
 }
 
-// rewritten is a file of home, or what is held for one. A nil Old means that there was none.
+// rewritten is a file that a landing changes, in home or among the held files. A nil Old means that it did not exist.
 type rewritten struct {
 	Name string `json:"name"`
 	Held bool   `json:"held"`

@@ -12,7 +12,8 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// planToCommit returns home's committed plan with what the transaction does to its tasks.
+// planToCommit returns the plan's text for the landing's commit: normally the committed plan plus this transaction's
+// changes to its tasks, without the user's other edits.
 func (tx *Transaction) planToCommit(ctx context.Context) ([]byte, error) {
 	s := tx.Snapshot
 	files, err := tx.ListUncommitted(ctx)
@@ -36,8 +37,8 @@ func (tx *Transaction) planToCommit(ctx context.Context) ([]byte, error) {
 	return s.text, nil
 }
 
-// restage returns what stays staged of a state file once the landing is made. Records only grow, so the commit has
-// whatever was staged of those.
+// restage returns what to leave staged for a state file after the landing, or nil for the committed version. Only the
+// plan needs this: the other files only grow, so the commit includes whatever was staged of them.
 func (tx *Transaction) restage(name string, staged []byte) []byte {
 	if name != tx.Snapshot.File || tx.wholePlan {
 		return nil
@@ -45,8 +46,8 @@ func (tx *Transaction) restage(name string, staged []byte) []byte {
 	return tx.withLandedTasks(staged)
 }
 
-// withLandedTasks returns another version of the plan with the marks of the tasks that the transaction has moved, and
-// with the lines of those that have landed, since a proof belongs to a text. It is nil if they have no place there.
+// withLandedTasks applies the transaction's changes to another version of the plan: the marks of the tasks that moved,
+// and the text of those that landed, since a proof is tied to its text. It returns nil if they do not fit that version.
 func (tx *Transaction) withLandedTasks(version []byte) []byte {
 	s := tx.Snapshot
 	before, err := s.Dialect().Parse(version)
@@ -87,7 +88,7 @@ func (tx *Transaction) withLandedTasks(version []byte) []byte {
 	return version
 }
 
-// isSameTask reports whether an ID stands for the same task in both plans, if perhaps in other words.
+// isSameTask reports whether an ID names the same task in both plans, even if it has been reworded.
 func isSameTask(old, now *plan.Plan, id plan.ID) bool {
 	was := old.Task(id)
 	if was == nil || was.Title == now.Task(id).Title {

@@ -60,7 +60,7 @@ func (s *Snapshot) hasNoCommitRule(id plan.ID) bool {
 	return state.InFlight() && !state.Workflow.Uses(workflow.Commit) && !state.Workflow.Approval
 }
 
-// Reload returns the plan as it stands now.
+// Reload returns a new snapshot of the plan as it is now.
 func (s *Snapshot) Reload() (*Snapshot, error) {
 	fresh := Unread(s.Repo, s.Choice)
 	fresh.Settings = s.Settings
@@ -86,7 +86,7 @@ func (s *Snapshot) Reload() (*Snapshot, error) {
 }
 
 func (s *Snapshot) readPlan() error {
-	// The name goes into prompts, logs and commit messages, where a line of its own could pass for notch's.
+	// The path appears in prompts, logs and commit messages, where a line break could inject a line of its own.
 	if strings.ContainsFunc(s.File, unicode.IsControl) {
 		return fault.BadInput(errcode.BadName, "%q cannot be a plan: its path has a control character", s.File).
 			WithFix("rename that folder or file")
@@ -128,7 +128,8 @@ func (s *Snapshot) setText(text []byte) error {
 	return nil
 }
 
-// replayOpenJournals replays the journals that may be those of tasks in flight. The journal outranks the box.
+// replayOpenJournals replays the journals of the tasks that may be in flight. Where a journal and its box disagree, the
+// journal wins.
 func (s *Snapshot) replayOpenJournals() error {
 	held := s.heldJournals()
 	var committed map[plan.ID]bool
@@ -187,7 +188,7 @@ func (s *Snapshot) classify(task *plan.Task, state flow.Task, held bool) {
 		}
 	case s.Marks():
 	case state.Last.Kind == flow.SentBack, held && s.IsHeld(id):
-		// Events that no commit has are those of a command that was killed before it would have cleared the box.
+		// Uncommitted events here come from a command that was killed before it cleared the box.
 		s.shown[id] = true
 	}
 }

@@ -30,7 +30,7 @@ func LogPath(l plan.Location, state flow.Task) string {
 	return path.Join(l.LogDir(), path.Base(state.Log().Name))
 }
 
-// SummaryOf returns all that has been said of the task's work. What came after its landing is only in its log.
+// SummaryOf returns the task's summary, including what was added after it landed, which only its log has.
 func (s *Snapshot) SummaryOf(state flow.Task) string {
 	if state.Status != flow.Done || state.Landed == nil || state.SignedOff() {
 		return state.Summary
@@ -57,8 +57,8 @@ func (tx *Transaction) writeLog(ctx context.Context, id plan.ID) error {
 	return nil
 }
 
-// AddToLog commits what the log of a task that has landed does not say yet, and reports whether there was any.
-// It also commits an addition that a killed command has written.
+// AddToLog commits the parts of the addition that a landed task's log lacks, and reports whether there were any. It
+// also commits an addition that a killed command had written.
 func (tx *Transaction) AddToLog(ctx context.Context, id plan.ID, addition record.Addition) (bool, error) {
 	s := tx.Snapshot
 	name := LogPath(s.Location, s.Replayed[id])

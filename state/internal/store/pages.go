@@ -10,8 +10,9 @@ import (
 	"github.com/notch/notch/state/internal/store/writes"
 )
 
-// RestorePages writes again each uncommitted log or review that no longer says what the journals do, since
-// the commit would make it the record. Lines added at its end stay. The invariants guard a page that HEAD has.
+// RestorePages regenerates each uncommitted log or review page that has been edited to disagree with the journals, so
+// that the edit is not committed as the record. Lines added at the end are allowed. Pages already in HEAD are protected
+// by package invariant.
 func (tx *Transaction) RestorePages(ctx context.Context) error {
 	s := tx.Snapshot
 	files, err := tx.ListUncommitted(ctx)
@@ -41,7 +42,7 @@ func (tx *Transaction) RestorePages(ctx context.Context) error {
 	return nil
 }
 
-// pageAt returns what the journals of the plan, and of the tasks at hand, put in the file, or nil.
+// pageAt returns the content that the journals give for this page, or nil if it is not the gate's or a current task's.
 func (tx *Transaction) pageAt(ctx context.Context, name string) []byte {
 	s := tx.Snapshot
 	for _, id := range slices.Concat(s.InProgress, s.Landing, s.Recorded) {

@@ -7,12 +7,12 @@ import (
 	"github.com/notch/notch/state/internal/plan/schedule"
 )
 
-// IsOpen reports whether the plan has work left, or owes its gate or tests.
+// IsOpen reports whether the plan has work left, a final gate to pass, or tests that were landed failing.
 func (s *Snapshot) IsOpen() bool {
 	return s.Unplanned() || s.WorkLeft() || s.GateOwed() || !s.TestsOwed().IsZero()
 }
 
-// Complete reports whether the plan has tasks, and nothing more is owed.
+// Complete reports whether the plan has tasks and is not open.
 func (s *Snapshot) Complete() bool { return len(s.Plan.Tasks) > 0 && !s.IsOpen() }
 
 // WorkLeft reports whether a required task is not done.
@@ -30,7 +30,7 @@ func (s *Snapshot) GateOwed() bool {
 	return len(s.Workflow.Gate) > 0 && len(s.Plan.Tasks) > 0 && !s.PlanState.Passed()
 }
 
-// PredatesNotch reports whether the plan was finished before notch, and owes a gate that nobody has asked for.
+// PredatesNotch reports whether the plan was finished without notch, so that nobody expects its final gate to run.
 func (s *Snapshot) PredatesNotch() bool {
 	if s.WorkLeft() || s.Unplanned() || s.PlanState.Workflow != "" || s.PlanState.Gated != nil {
 		return false
@@ -52,7 +52,7 @@ func (s *Snapshot) Schedule() *schedule.Schedule {
 	return schedule.Build(s.Plan, schedule.DefaultOrder(s.Workflow.Order), s.UnderWay(), passed)
 }
 
-// AwaitsApproval reports whether the task is open, and was added after the standing approval.
+// AwaitsApproval reports whether the task is open, and was added after the current approval.
 func (s *Snapshot) AwaitsApproval(task *plan.Task) bool {
 	return task.Mark != plan.Done && s.PlanState.Awaits(string(task.ID))
 }

@@ -15,8 +15,8 @@ import (
 // TakeWholePlan has the state commit hold all the user's edits to the plan, for a command that is about its text.
 func (tx *Transaction) TakeWholePlan() { tx.wholePlan = true }
 
-// commitWithoutEdits returns the state commit of these paths, less the user's uncommitted edits to the plan.
-// It is nil where there are none, and where the state makes no sense without them.
+// commitWithoutEdits returns a state commit of these paths that leaves out the user's uncommitted edits to the plan. It
+// returns nil if there are no such edits, or if the state would be invalid without them.
 func (tx *Transaction) commitWithoutEdits(ctx context.Context, paths []string) (*git.ContentCommit, error) {
 	s := tx.Snapshot
 	edited := slices.ContainsFunc(tx.uncommitted, func(file git.Uncommitted) bool { return file.Path == s.File })
@@ -64,8 +64,8 @@ func (tx *Transaction) commitWithoutEdits(ctx context.Context, paths []string) (
 	return commit, nil
 }
 
-// withProgress returns another version of the plan with the marks and blocks that the tasks have now.
-// It is nil if a task that has just moved, or whose journal is among the paths, has no place there.
+// withProgress applies the tasks' current marks and blocks to another version of the plan. It returns nil if that
+// version lacks a task that has just moved, or whose journal is among the paths.
 func (tx *Transaction) withProgress(version []byte, paths []string) []byte {
 	s := tx.Snapshot
 	other, err := s.Dialect().Parse(version)
@@ -94,7 +94,8 @@ func (tx *Transaction) withProgress(version []byte, paths []string) []byte {
 	}
 	version = other.SetBlocks(nil, blocks)
 	for _, id := range recorded {
-		// A proof belongs to a text, and a person's answer is written into one.
+		// Copy the text too if the task has landed, since its proof is tied to it, or if a person's answer was written
+		// into it.
 		if s.Plan.Task(id).Mark != plan.Done && s.Replayed[id].Last.Kind != flow.Resolved {
 			continue
 		}
@@ -107,7 +108,7 @@ func (tx *Transaction) withProgress(version []byte, paths []string) []byte {
 	return version
 }
 
-// progressSince returns the marks and the blocks in which the tasks that both plans have differ from the old one.
+// progressSince returns the marks and blocks that have changed from old to now, for the tasks that both plans have.
 func progressSince(old, now *plan.Plan) (marks map[plan.ID]plan.Mark, blocks map[plan.ID]string) {
 	marks, blocks = map[plan.ID]plan.Mark{}, map[plan.ID]string{}
 	for _, task := range now.Tasks {

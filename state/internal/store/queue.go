@@ -124,7 +124,8 @@ func (tx *Transaction) Create(name string, data []byte) {
 	}
 }
 
-// Rewrite queues the new content of a file. A page that says the same keeps the format that it was given.
+// Rewrite queues new content for a file, unless it is unchanged. A Markdown page that differs only in formatting is
+// left alone.
 func (tx *Transaction) Rewrite(name string, data []byte) error {
 	old, err := tx.preview(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -137,7 +138,7 @@ func (tx *Transaction) Rewrite(name string, data []byte) error {
 	return nil
 }
 
-// Reformat queues a page in another format, where Rewrite would keep the one that it has.
+// Reformat queues new content for a page even if only its formatting differs, which Rewrite would skip.
 func (tx *Transaction) Reformat(name string, data []byte) error {
 	old, err := tx.preview(name)
 	tx.writes = append(tx.writes, writes.Replacement{Name: name, Old: old, Data: data})

@@ -32,8 +32,8 @@ func (s *Snapshot) RequireEditable(ctx context.Context) error {
 	return s.RequireStateCheckedOut(ctx)
 }
 
-// RequireStateCheckedOut refuses a sparse checkout that leaves state out.
-// A journal that git had taken away would be begun anew.
+// RequireStateCheckedOut refuses a sparse checkout that leaves out state files. A missing journal would look like a
+// task that never started.
 func (s *Snapshot) RequireStateCheckedOut(ctx context.Context) error {
 	return s.RequireCheckedOut(ctx,
 		s.File, s.Discoveries(), s.PlanJournal(), journal.DefinitionPath(s.Location, "0"),

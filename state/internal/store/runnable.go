@@ -7,8 +7,8 @@ import (
 	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
-// Runnable names the plan in a suggested command where that is needed, and
-// sends it home when the working directory has just been removed, or is about to be.
+// Runnable makes a suggested command work when pasted. It adds --plan where that is needed, and runs the command in
+// home if the working directory has just been removed, or is about to be.
 func (s *Snapshot) Runnable(command string) string {
 	steps := shell.Steps(command)
 	for i, step := range steps {
@@ -32,8 +32,8 @@ func (s *Snapshot) Runnable(command string) string {
 	return strings.Join(steps, " && ")
 }
 
-// removesDir reports whether notch, with these arguments, lands the task whose worktree is the working directory.
-// A host whose shell loses its folder takes the command as failed, and drops the next.
+// removesDir reports whether notch, with these arguments, lands the task whose worktree is the working directory. An
+// agent host whose shell loses its directory treats the command as failed, and skips the next one.
 func (s *Snapshot) removesDir(arguments string) bool {
 	bound := s.Repo.Bound
 	if bound == nil {

@@ -50,7 +50,7 @@ type Snapshot struct {
 	waves    map[plan.ID]int    // nil until asked for
 }
 
-// notes outlive a reload, so one command's notes reach its reply.
+// notes is shared by all of a command's snapshots, so that notes made before a reload reach its reply.
 type notes struct {
 	List []string
 	// DirRemoved and PlanRemoved say that the command has taken away its working directory, or its plan.
@@ -64,7 +64,8 @@ func (s *Snapshot) Note(format string, args ...any) {
 	}
 }
 
-// TaskState replays a task's journal, once. The state is Done only if that very task has landed, under whatever ID.
+// TaskState replays a task's journal and caches the result. The status is Done only if this same task has landed, under
+// its current ID or an earlier one.
 func (s *Snapshot) TaskState(id plan.ID) (flow.Task, error) {
 	state, err := s.Peek(id)
 	if err == nil {

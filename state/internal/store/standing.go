@@ -8,10 +8,10 @@ import (
 	"github.com/notch/notch/state/internal/plan"
 )
 
-// Standing returns the failures that the plan's ticks have on record.
+// Standing returns the inherited and owed failures that the plan's finished tasks have recorded.
 func (s *Snapshot) Standing() compare.Standing { return compare.StandingOf(s.TicksWithFailures()) }
 
-// TicksWithFailures returns the ticks that may have a failure on record.
+// TicksWithFailures returns the finished tasks that may have recorded an inherited or owed failure.
 func (s *Snapshot) TicksWithFailures() []flow.Task {
 	if s.failing == nil {
 		folder := s.ListJournals()

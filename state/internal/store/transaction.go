@@ -23,10 +23,10 @@ type Transaction struct {
 	Now      time.Time
 
 	writes []writes.Write
-	// published holds the tasks whose journals the commit takes in; spent, the files to delete once it is made.
+	// published lists the tasks whose journals go into the commit, and obsolete the files to delete once it is made.
 	published []plan.ID
 	obsolete  []string
-	// landing, when it is set, is how home gets the transaction's commit.
+	// landing is set when the transaction ends in a task's commit, and not in a state commit.
 	landing *landing
 	// wholePlan is true when the commit holds all the user's edits to the plan.
 	wholePlan bool
@@ -111,7 +111,7 @@ func (tx *Transaction) apply(ctx context.Context) (err error) {
 	s := tx.Snapshot
 	var undo []func() error
 	defer func() {
-		// Stopping at one that fails leaves what a kill leaves, which the same command can finish.
+		// Stop at an undo that fails. That leaves the same state as a kill, from which the command can be run again.
 		for i := len(undo) - 1; err != nil && i >= 0; i-- {
 			if undo[i]() != nil {
 				break
@@ -140,7 +140,8 @@ func (tx *Transaction) apply(ctx context.Context) (err error) {
 	return tx.commit(ctx, absent)
 }
 
-// Task returns the task that a command names, once it is sure that this is the task's home.
+// Task returns the task that a command names. It refuses if the wrong branch is checked out, or the task is at another
+// stage.
 func (tx *Transaction) Task(ctx context.Context, typed reply.TaskID, stage reply.Stage) (*plan.Task, flow.Task, error) {
 	task, state, err := tx.Snapshot.Find(typed)
 	if err != nil {

@@ -47,8 +47,8 @@ func (tx *Transaction) ListUncommitted(ctx context.Context) ([]git.Uncommitted, 
 // recordExtensions end the names of the files that notch writes in a plan's folders.
 var recordExtensions = []string{".ndjson", ".md", ".toml", ".txt"}
 
-// ChangedState returns what a state commit takes in: the state files that differ from HEAD, or will once the writes
-// are made, less those of the tasks that go on in flight.
+// ChangedState returns the files for a state commit: the state files that differ from HEAD, or will after the writes,
+// except those of tasks that stay in flight.
 func (tx *Transaction) ChangedState(ctx context.Context) ([]string, error) {
 	files, err := tx.ListUncommitted(ctx)
 	var paths []string

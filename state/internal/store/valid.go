@@ -17,7 +17,8 @@ import (
 	"github.com/notch/notch/state/internal/screen"
 )
 
-// RequireValid refuses a state commit that the hook would, so a hand edit cannot ride in on notch's own.
+// RequireValid refuses a state commit that the commit hook would refuse, so that an invalid hand edit cannot be
+// committed along with notch's changes.
 func (tx *Transaction) RequireValid(ctx context.Context) error {
 	if err := tx.requireNoRiskyState(ctx); err != nil {
 		return err
@@ -61,7 +62,7 @@ func (tx *Transaction) Violations(ctx context.Context) ([]invariant.Violation, e
 	return violations, err
 }
 
-// Ticked reports whether the task's box is closed for good: not just by an uncommitted edit that the rules refuse.
+// Ticked reports whether the task's box is ticked, other than by an uncommitted edit that the rules refuse.
 func (tx *Transaction) Ticked(ctx context.Context, task *plan.Task) (bool, error) {
 	if task.Mark != plan.Done {
 		return false, nil
@@ -80,7 +81,7 @@ func (tx *Transaction) requireNoRiskyState(ctx context.Context) error {
 	return tx.requireNoRiskyPages(ctx, names)
 }
 
-// requireNoRiskyPages passes over journals and notes, which are notch's own.
+// requireNoRiskyPages is requireNoRiskyFiles without the journals and the board, which only notch writes.
 func (tx *Transaction) requireNoRiskyPages(ctx context.Context, names []string) error {
 	names = slices.DeleteFunc(names, func(name string) bool { return path.Ext(name) == ".ndjson" })
 	return tx.requireNoRiskyFiles(ctx, names)

@@ -14,8 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/scaffold"
 )
 
-// chooseWorkflow takes notch.toml's word, then the plan's own, or else goes by its layout. A plan
-// keeps the workflow that it was approved under, so no edit of its files lightens it.
+// chooseWorkflow picks, in this order: notch.toml's workflow, the one that the plan was approved under, the one in its
+// front matter, or the default for its layout. So editing an approved plan cannot switch it to a lighter workflow.
 func (s *Snapshot) chooseWorkflow() (*workflow.Workflow, error) {
 	if name := s.Settings.Workflow; name != "" {
 		return s.Repo.Workflow(name)

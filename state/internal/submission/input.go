@@ -27,7 +27,7 @@ func (i Input) Summary() (string, error) {
 	return o.text("summary")
 }
 
-// Artifacts returns the input less all but the artifacts for the log. It is empty if there are none.
+// Artifacts returns an input that has only this one's "artifacts" key. It is empty if there are no artifacts.
 func (i Input) Artifacts() Input {
 	o, _ := document(i.JSON)
 	raw := o.take("artifacts")

@@ -11,8 +11,8 @@ import (
 	"github.com/notch/notch/state/internal/flow/workflow"
 )
 
-// Report reads what a task's stage takes by `report`, as the event that records it. Each of set is NAME=VALUE.
-// Keys that the stage does not ask for are ignored: notch finds out for itself what changed and what passes.
+// Report reads the input of `report` at the task's stage, and returns the event that records it. Keys that the stage
+// does not ask for are ignored: notch finds out for itself what changed and what passes.
 func Report(task flow.Task, data []byte, flags ReviewFlags) (flow.Event, error) {
 	e := flow.Event{Kind: flow.Reported}
 	stage := task.At()

@@ -12,8 +12,8 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// Follow moves a task to where its plan has gone, if its branch has been renamed, deleted, merged or rewritten.
-// It refuses if the user has only switched branches.
+// Follow moves a task to the checked-out branch if its home branch has been renamed, deleted, merged or rewritten. It
+// refuses if the user has only switched branches.
 func Follow(ctx context.Context, s *store.Snapshot, state flow.Task, head git.Head) (*store.Snapshot, error) {
 	if err := s.RequireHome(ctx, state, head); err != nil || !needsMove(ctx, s, state, head) {
 		return s, err
@@ -21,8 +21,8 @@ func Follow(ctx context.Context, s *store.Snapshot, state flow.Task, head git.He
 	return MoveHere(ctx, s, plan.ID(state.ID))
 }
 
-// MoveHere makes the branch that is checked out the home of those of the tasks that this clone has in flight.
-// It commits nothing and changes no working file: the landing takes each task's own change to that branch.
+// MoveHere makes the checked-out branch the home of each of these tasks that this clone has in flight. It commits
+// nothing and changes no working file: the landing later carries each task's change to that branch.
 func MoveHere(ctx context.Context, s *store.Snapshot, ids ...plan.ID) (*store.Snapshot, error) {
 	if err := bringJournals(ctx, s, ids); err != nil {
 		return nil, err

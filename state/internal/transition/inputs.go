@@ -9,8 +9,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// InputsToCommit returns the inputs and the plan where git does not have them
-// yet, the approved documents, and on a plan's first start the inputs that were edited.
+// InputsToCommit returns the files to commit before a task starts: a new plan, new inputs, approved documents, and, on
+// the plan's first start, edited inputs.
 func InputsToCommit(ctx context.Context, tx *store.Transaction) ([]string, error) {
 	s := tx.Snapshot
 	files, err := tx.ListUncommitted(ctx)
@@ -20,7 +20,7 @@ func InputsToCommit(ctx context.Context, tx *store.Transaction) ([]string, error
 	for _, file := range files {
 		approved := s.Workflow.Approval && slices.Contains(s.Documents(), file.Path)
 		isInput := slices.Contains(s.InputFiles(), file.Path)
-		// An imported plan brings notes, of which no copy is held.
+		// An imported plan comes with a board, of which there is no held copy.
 		ofNewPlan := planIsNew && (file.Path == s.File || file.Path == s.Discoveries())
 		if approved || ofNewPlan || isInput && (file.New || first) {
 			paths = append(paths, file.Path)

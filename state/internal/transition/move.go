@@ -39,7 +39,7 @@ func RequireReason(command string, id reply.TaskID, reason string) error {
 		WithFix("notch %s %s --reason REASON", command, shell.Quote(string(id)))
 }
 
-// MoveOne is Move as a whole command.
+// MoveOne chooses the plan, calls Move, and builds the reply.
 func MoveOne(
 	ctx context.Context, r *repo.Repo, verb string, request ReasonRequest, decide Decision,
 ) (*reply.Transition, error) {
@@ -54,7 +54,7 @@ func MoveOne(
 	})
 }
 
-// StepAsideOne is StepAside as a whole command.
+// StepAsideOne chooses the plan and calls StepAside.
 func StepAsideOne(
 	ctx context.Context, r *repo.Repo, verb string, request ReasonRequest, decide Decision,
 ) (*reply.Transition, error) {
@@ -63,7 +63,8 @@ func StepAsideOne(
 	})
 }
 
-// StepAside runs a decision that takes a task out of flight, commits it, and clears what holds no work.
+// StepAside runs a decision that takes a task out of flight, and commits it. It then removes the task's worktree and
+// branch, unless they hold work.
 func StepAside(
 	ctx context.Context, s *store.Snapshot, verb string, request ReasonRequest, decide Decision,
 ) (*reply.Transition, error) {

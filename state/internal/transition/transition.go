@@ -1,5 +1,6 @@
-// Package transition is the way by which commands change a plan. It first finishes what a killed command left owing,
-// and then runs the command's decision in one transaction, with the claims that a shared plan needs.
+// Package transition owns the entry point through which commands change a plan. It first completes any follow-up that a
+// killed command left unfinished. It then runs the command's decision in one transaction, with the claims that a shared
+// plan needs.
 package transition
 
 import (

@@ -19,7 +19,7 @@ func Leave(ctx context.Context, tx *store.Transaction, state flow.Task, kind flo
 	return leaveWith(ctx, tx, state, flow.Event{Kind: kind, Reason: reason})
 }
 
-// leaveWith records the event. Work in home has no branch to tell it by, so its tree goes on record too.
+// leaveWith records the event. A task in home has no branch that identifies its work, so its tree is recorded too.
 func leaveWith(ctx context.Context, tx *store.Transaction, state flow.Task, e flow.Event) error {
 	id := plan.ID(state.ID)
 	if !state.InFlight() || state.Claim.Branch != "" || state.Track.ChangesNoCode() {

@@ -76,7 +76,8 @@ func apply(ctx context.Context, tx *store.Transaction, step followup.Step) error
 	}
 }
 
-// sendBack turns the box before it records the event, so a task that has the event needs nothing more.
+// sendBack reopens the task's box before it records the event. So if the event is already recorded (e is nil), nothing
+// is left to do.
 func sendBack(ctx context.Context, tx *store.Transaction, task *plan.Task, e *flow.Event) error {
 	if e == nil {
 		return nil

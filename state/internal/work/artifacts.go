@@ -20,8 +20,8 @@ import (
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// readArtifacts is the check of a file that the task produces, or of those before it, which need only be readable
-// unless it has edited them.
+// readArtifacts runs an artifact or inputs check. A file that the task produces or has edited must meet all its rules.
+// Other inputs only need to be readable.
 func readArtifacts(w *workspace.Workspace, c evidence.Check) runner.Result {
 	folder := policy.PlanFolder(w.Snapshot, w.Tree)
 	names := []string{c.Command}

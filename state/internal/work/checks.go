@@ -18,14 +18,14 @@ import (
 
 // checkResults is the checks of one gate, run in order up to the first that failed.
 type checkResults struct {
-	// asked has the commands as they were written. The other two have their secrets masked.
+	// asked has the commands as they were written. In results and checks, their secrets are masked.
 	asked   []evidence.Check
 	results []evidence.Result
 	checks  []reply.Check
-	// waivers holds the events that repeat a waiver of the plan's, which go on record before the results.
+	// waivers holds the events that apply a plan-wide waiver to this task. They are recorded before the results.
 	waivers    []flow.Event
 	comparison *evidence.Comparison
-	// advice is what the base has to say of a failure, and fix the command that follows from it, if one does.
+	// advice explains a failure by comparison with the base, and fix is the command to suggest, if there is one.
 	advice, fix string
 }
 
@@ -47,9 +47,10 @@ type checker struct {
 	due      []evidence.Check
 	ran      checkResults
 	trial    *trial.Trial
-	// unbuilt is true when a comparison has had the check tree since the last check.
+	// unbuilt is true when a comparison has used the check tree since the last check, so the build's output is gone.
 	unbuilt bool
-	// watched is nil until a command that may write no file runs on the working files themselves.
+	// watched holds the stamps of stray files. It is nil until a check other than the formatter runs on the working
+	// files.
 	watched map[string]local.Stamp
 }
 
@@ -70,7 +71,7 @@ func runChecks(
 	return k.ran, err
 }
 
-// runScreenedChecks is runChecks for checks that must leave no risky file behind, which would stop the task later.
+// runScreenedChecks is runChecks with the role rules enforced before it, and a search for risky files after it.
 func runScreenedChecks(ctx context.Context, w *workspace.Workspace, state flow.Task) (checkResults, error) {
 	if err := requireDocumentsOnly(ctx, w, state); err != nil {
 		return checkResults{}, err
@@ -178,7 +179,8 @@ func (k *checker) reuse(c evidence.Check) (evidence.Result, bool) {
 	return result, result.Serves(c.Name)
 }
 
-// journalledPass also takes the pass of a task that shares the change, so that the project's checks run once for all.
+// journalledPass finds an earlier pass in the task's journal, or in that of a task which shares its change, so that the
+// project's checks run once for all of them.
 func (k *checker) journalledPass(c evidence.Check) (evidence.Result, bool) {
 	s := k.w.Snapshot
 	result, found := earlierPass(k.w, k.state, k.stage, c)
@@ -221,8 +223,8 @@ func Recheck(ctx context.Context, w *workspace.Workspace) ([]reply.Check, error)
 	return ran.checks, requireStillChecked(ctx, w)
 }
 
-// requireStillChecked refuses working files that were edited while a check tree held them. A landing would go on
-// without the edit.
+// requireStillChecked refuses working files that were edited while the checks ran on a copy of them. The landing would
+// otherwise leave the edit out.
 func requireStillChecked(ctx context.Context, w *workspace.Workspace) error {
 	if err := w.TakeSnapshot(ctx); err != nil {
 		return err

@@ -16,7 +16,7 @@ import (
 	"github.com/notch/notch/state/internal/trial"
 )
 
-// compares is false for a task that began under rules which knew no comparisons.
+// compares is false for a task that began under FirstRules, which do not compare with the base.
 func (k *checker) compares() bool { return k.state.Rules >= flow.ProofRules }
 
 // openTrial begins the comparisons. That is after the formatter, so the snapshot no longer changes.
@@ -34,7 +34,7 @@ func (k *checker) openTrial(ctx context.Context) *trial.Trial {
 	return k.trial
 }
 
-// rebuild makes again what the gate's build made, where a comparison has used the check tree since.
+// rebuild runs the gate's build again if a comparison has used the check tree since.
 func (k *checker) rebuild(ctx context.Context, next evidence.Check) error {
 	if !k.unbuilt {
 		return nil
@@ -48,7 +48,7 @@ func (k *checker) rebuild(ctx context.Context, next evidence.Check) error {
 	return err
 }
 
-// judge sets a fresh result beside the base's. It gives false for a failure that the plan's waiver excuses.
+// judge compares a new result with the base's. counts is false for a failure that a plan-wide waiver excuses.
 func (k *checker) judge(ctx context.Context, c evidence.Check, run *runner.Result) (counts bool, err error) {
 	if !k.compares() || c.Name == evidence.CheckFormat {
 		return true, nil
@@ -64,7 +64,7 @@ func (k *checker) judge(ctx context.Context, c evidence.Check, run *runner.Resul
 	return true, k.advise(ctx, c, blame)
 }
 
-// takePlanWaiver repeats for this task a waiver that a person gave for the plan, as long as its reason holds.
+// takePlanWaiver applies a plan-wide waiver of the check to this task, provided that the check fails on its base too.
 func (k *checker) takePlanWaiver(ctx context.Context, c evidence.Check) (bool, error) {
 	waiver, found := k.w.Snapshot.PlanState.Excused[k.state.Workflow.GateOf(c.Name)]
 	if !found {
@@ -80,7 +80,7 @@ func (k *checker) takePlanWaiver(ctx context.Context, c evidence.Check) (bool, e
 	return true, err
 }
 
-// advise words what the base has to say of a failure.
+// advise sets the advice for a failed check, from how the same check did on the base.
 func (k *checker) advise(ctx context.Context, c evidence.Check, blame compare.Blame) error {
 	switch {
 	case blame.BaseFails:

@@ -48,7 +48,7 @@ func gateRefusal(w *workspace.Workspace, before flow.Task, e flow.Event, ran che
 	return describe.AttemptFailed(w.Snapshot, w.State, refusal, checks)
 }
 
-// withStrayEdits adds to a refusal of an empty diff its usual cause: the work was done in the wrong checkout.
+// withStrayEdits adds notes on the usual cause of an empty diff: the work was done in the wrong checkout.
 func withStrayEdits(ctx context.Context, w *workspace.Workspace, refusal error) error {
 	if w.State.Claim.Here {
 		w.Snapshot.Note("Work that is committed already counts with --here --since REV, where REV is the commit " +
@@ -74,7 +74,7 @@ func withStrayEdits(ctx context.Context, w *workspace.Workspace, refusal error) 
 	return errors.Join(refusal, err)
 }
 
-// noteLeftOut tells early what will be left out of the landing.
+// noteLeftOut warns of edited files that the landing will not commit.
 func noteLeftOut(w *workspace.Workspace) {
 	if edited := local.WrittenSince(w.Tree.Root, w.Local().Kept); len(edited) > 0 {
 		w.Snapshot.Note("These were kept out of the task at its start, and have changed since; "+

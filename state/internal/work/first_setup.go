@@ -14,8 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// detectSetup gives a project its checks.setup, where the task has declared and installed its first dependency.
-// The check tree would lack that. The line goes into the task's notch.toml, and so lands with it.
+// detectSetup adds checks.setup when the task has declared and installed the project's first dependency, which the
+// check tree would otherwise lack. The line goes into the task's notch.toml, and so lands with it.
 func detectSetup(ctx context.Context, w *workspace.Workspace) error {
 	settings := w.Snapshot.Settings
 	lacksSetup := settings.Checks.Setup == "" && len(policy.ProvingChecks(settings)) > 0

@@ -15,7 +15,7 @@ import (
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// include puts on record the paths that are not yet, and takes a new snapshot.
+// include records the --include paths that are new, and takes a new snapshot.
 func include(ctx context.Context, w *workspace.Workspace, typed []string) error {
 	var names []string
 	for _, text := range typed {
@@ -39,7 +39,8 @@ func include(ctx context.Context, w *workspace.Workspace, typed []string) error 
 	return w.TakeSnapshot(ctx)
 }
 
-// pathInTree reads a path from the working directory, or else from the root of the task's tree, as refusals give it.
+// pathInTree resolves a typed path against the working directory, or else against the root of the task's tree, since
+// refusals print paths that way.
 func pathInTree(w *workspace.Workspace, typed string) (string, error) {
 	tries := []string{filepath.Join(w.Snapshot.Repo.Dir, typed), filepath.Join(w.Tree.Root, typed)}
 	if filepath.IsAbs(typed) {

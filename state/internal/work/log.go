@@ -67,8 +67,8 @@ func AddSummary(ctx context.Context, w *workspace.Workspace, summary string) err
 	return recordLog(ctx, w, submission.Entry{Summary: strings.TrimSpace(summary), Artifacts: &artifact.Set{}})
 }
 
-// recordLog keeps the artifacts that were given earlier. Past the log's stage it keeps the summary too,
-// and records nothing unless the entry has something new.
+// recordLog records the entry, merged with the artifacts given earlier. Past the log's stage it merges the summaries
+// too, and records nothing unless the entry adds something.
 func recordLog(ctx context.Context, w *workspace.Workspace, entry submission.Entry) error {
 	artifacts, err := artifact.Parse(w.State.Artifacts)
 	if err != nil {

@@ -29,7 +29,7 @@ type place struct {
 
 	session *runner.Session
 	tree    *checktree.Tree
-	// holds is the snapshot that the tree is set up for.
+	// holds is the snapshot that the check tree currently has checked out and set up.
 	holds git.OID
 	// ready is true once the working files are known to be set up.
 	ready bool
@@ -42,7 +42,7 @@ func newPlace(w *workspace.Workspace, settings config.Settings) *place {
 // inPlace reports whether the checks run where the work is.
 func (p *place) inPlace() bool { return !p.w.InWorktree() || p.job.Settings.Checks.InPlace }
 
-// close gives back what is held. The place may be used again afterwards.
+// close releases the session and the check tree. The place may be used again afterwards.
 func (p *place) close() {
 	if p.session != nil {
 		p.session.Close()
@@ -76,7 +76,7 @@ func (p *place) runInPlace(ctx context.Context, c evidence.Check, passRate float
 		return runner.Run(ctx, p.w.Snapshot, p.w.Tree, p.job.ID, c, p.job.Settings, passRate)
 	}
 	if p.session == nil {
-		// A comparison's tree may have the turn at the tests.
+		// Release the check tree first, since it may hold the test slot that the session needs.
 		p.close()
 		p.session, err = runner.Open(ctx, p.job, p.w.Tree.Root)
 		if err != nil {
@@ -113,7 +113,7 @@ func (p *place) setUpInPlace(ctx context.Context) error {
 // lease returns the check tree for other files than the task's, such as those of its base.
 func (p *place) lease(ctx context.Context) (tree *checktree.Tree, err error) {
 	if p.tree == nil {
-		// The session may have the turn at the tests that the tree would wait for.
+		// Release the session first, since it may hold the test slot that the check tree needs.
 		p.close()
 		p.tree, err = checktree.Lease(ctx, p.job)
 	}
@@ -121,8 +121,8 @@ func (p *place) lease(ctx context.Context) (tree *checktree.Tree, err error) {
 	return p.tree, err
 }
 
-// holdSnapshot has the check tree hold the task's files, set up. A failed setup is no result of any stage: at one that
-// expects failing tests, it would pass for them.
+// holdSnapshot puts the task's files into the check tree and runs setup. A failed setup is returned as an error and not
+// as a result, or a stage that expects failing tests would pass on it.
 func (p *place) holdSnapshot(ctx context.Context) error {
 	w := p.w
 	if p.holds == w.Files.Whole {
@@ -182,7 +182,7 @@ func (p *place) noteLackedInstall() {
 	}
 }
 
-// lacks reports whether the check tree is without some file at or under a name of the worktree.
+// lacks reports whether some file at or under this path of the worktree is missing from the check tree.
 func (p *place) lacks(name string) bool {
 	for file := range salvage.Take(p.w.Tree.Root, []string{name}) {
 		if !disk.Exists(filepath.Join(p.tree.Root(), file)) {

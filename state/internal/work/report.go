@@ -131,7 +131,7 @@ func checkReported(ctx context.Context, w *workspace.Workspace, state flow.Task)
 	return runScreenedChecks(ctx, w, state)
 }
 
-// requireReportable refuses unless the task, as its working files make it, waits for this report.
+// requireReportable refuses unless the task waits for this report, once any edit since its gate is taken into account.
 func requireReportable(ctx context.Context, w *workspace.Workspace, state flow.Task, request ReportRequest) error {
 	if err := requireNamedStage(w, state, request.Stage); err != nil {
 		return err
@@ -155,7 +155,7 @@ func requireReportable(ctx context.Context, w *workspace.Workspace, state flow.T
 	return state.Seat("", actor)
 }
 
-// reported says what followed from a report that was recorded at the stage.
+// reported builds the reply, or the refusal, for a report that has just been recorded.
 func reported(w *workspace.Workspace, before flow.Task, e flow.Event, ran checkResults) (*reply.Transition, error) {
 	stage := before.At()
 	stays := stage.Fail.To == "" && stage.Fail.Revert == nil

@@ -62,8 +62,8 @@ func Review(ctx context.Context, w *workspace.Workspace, request ReviewRequest) 
 	return recordReview(ctx, w, events, checks, review.Expert != "")
 }
 
-// recordReview records events that end in a review. A panel reports in parallel, so
-// its journal may have grown meanwhile; the engine refuses what no longer fits.
+// recordReview records events that end in a review. A panel's experts report in parallel, so the journal may have grown
+// meanwhile. That is allowed, and the engine refuses a review that is no longer due.
 func recordReview(
 	ctx context.Context, w *workspace.Workspace, events []flow.Event, checks []reply.Check, panel bool,
 ) (*reply.Transition, error) {

@@ -56,7 +56,7 @@ func requireOwnFiles(ctx context.Context, w *workspace.Workspace, review grading
 		prose.SomeOf(others), w.Tree.Root).WithFix("%s", w.State.Command(review.Expert))
 }
 
-// requireSameProof refuses a reviewer's fixes after which fewer tests need the task's change.
+// requireSameProof refuses a reviewer's fixes that reduce the number of the task's witnesses.
 func requireSameProof(w *workspace.Workspace, now *evidence.Comparison, expert string) error {
 	last := w.State.Evidence
 	isSure := now != nil && now.Inconclusive == "" && len(now.Flaky) == 0 && git.OID(last.Code.Base) == w.Base
@@ -85,8 +85,8 @@ func requireDocumentsOnly(ctx context.Context, w *workspace.Workspace, state flo
 		w.Task.ID, prose.SomeOf(code), w.Tree.Root).WithFix("%s", state.Command(""))
 }
 
-// ownEdits returns the task's changed files that match. It leaves out what home has committed since the start,
-// which may be anybody's work, unless it came in one commit with what the task produces.
+// ownEdits returns the task's changed files that match. For a task in home, it skips files committed since the start,
+// which may be anybody's work, unless they were committed together with a file that the task produces.
 func ownEdits(ctx context.Context, w *workspace.Workspace, match func(name string) bool) ([]string, error) {
 	names := slices.DeleteFunc(w.Files.Paths(), func(name string) bool { return !match(name) })
 	if len(names) == 0 || w.InWorktree() {
@@ -154,8 +154,8 @@ func unwrittenTests(ctx context.Context, w *workspace.Workspace, state flow.Task
 	return project.Unwritten(sorted, names)
 }
 
-// editsOutOfRole returns the files that the stage has edited on the side that is not its own.
-// Tests may need a dependency or an ignore rule.
+// editsOutOfRole returns the files that the stage has edited although it may edit only tests, or only source. A
+// tests-only stage may also change manifests and .gitignore, which tests can need.
 func editsOutOfRole(ctx context.Context, w *workspace.Workspace, state flow.Task) []string {
 	side := state.At().Edits
 	if side == "" {

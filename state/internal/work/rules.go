@@ -23,9 +23,9 @@ import (
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// configuredChecks returns the checks that will be in force once the task has landed: home's, or those of the task's
-// own notch.toml if it changes that. What they replace runs too, in the trial.
-// The review of a phase also runs the suites that its tasks have added.
+// configuredChecks returns the checks that will apply once the task has landed: home's, or those in the task's own
+// notch.toml if it changes that. Package trial also runs any command that they replace. A phase's review also gets the
+// suites that its tasks have added.
 func configuredChecks(ctx context.Context, w *workspace.Workspace) (config.Settings, error) {
 	settings, err := writtenChecks(ctx, w)
 	if err == nil && w.State.Rules >= flow.ProofRules && w.State.Track.Covers(workflow.ItsPhase) {
@@ -53,8 +53,8 @@ func writtenChecks(ctx context.Context, w *workspace.Workspace) (config.Settings
 	return settings, nil
 }
 
-// checksOfTheBase is for a task whose start recorded no commands. One that works in home can edit home's notch.toml,
-// so until a waiver it is judged by the one that it started from, if that had tests at all.
+// checksOfTheBase is for a task under FirstRules, whose claim records no commands. A task in home can edit home's
+// notch.toml, so unless that is waived, the base's version applies, if it has a test command.
 func checksOfTheBase(ctx context.Context, w *workspace.Workspace, settings config.Settings) (config.Settings, error) {
 	if w.InWorktree() || len(changedRules(w)) == 0 {
 		return settings, nil
@@ -142,7 +142,7 @@ func writeDetected(ctx context.Context, w *workspace.Workspace, data []byte, not
 	return w.TakeSnapshot(ctx)
 }
 
-// holdsDetected reports whether the task's notch.toml is as detectChecks wrote it.
+// holdsDetected reports whether the task's notch.toml is exactly as writeDetected left it.
 func holdsDetected(w *workspace.Workspace) bool {
 	written, err := os.ReadFile(detectedCopy(w))
 	now, _ := os.ReadFile(filepath.Join(w.Tree.Root, config.FileName))

@@ -32,8 +32,8 @@ func earlierPass(
 	return result, found && err == nil && string(output) == result.Output
 }
 
-// noteMaskedPasses notes, on this machine alone, which commands the masked passes of a gate stand for.
-// Two that differ only in a secret read the same in the journal, and a pass of one says nothing of the other.
+// noteMaskedPasses records locally which unmasked command each masked pass came from. Two commands that differ only in
+// a secret look the same in the journal, and a pass of one must not be reused for the other.
 func noteMaskedPasses(w *workspace.Workspace, ran checkResults) error {
 	for i, result := range ran.results {
 		if result.Check == ran.asked[i] || result.Reused || result.Outcome() != evidence.Passed {

@@ -80,7 +80,8 @@ func overrideNamed(ctx context.Context, w *workspace.Workspace, reason string) (
 	return true, w.Transact(ctx, func(tx *store.Transaction) error { return tx.Record(w.Task.ID, event) })
 }
 
-// overrideFound returns the override of what a gate has just found lost, for a task that was refused nothing before.
+// overrideFound returns an override of the tests that this run has found lost, for an --override given before any
+// refusal.
 func overrideFound(w *workspace.Workspace, state flow.Task, c *evidence.Comparison, reason string) []flow.Event {
 	if reason == "" || c == nil {
 		return nil
@@ -93,7 +94,7 @@ func overrideFound(w *workspace.Workspace, state flow.Task, c *evidence.Comparis
 	return []flow.Event{{Kind: flow.Overridden, Tests: lost, Reason: reason}}
 }
 
-// noteProof says in a few short lines what a gate that has passed showed.
+// noteProof adds notes that sum up a passed gate: its witnesses, and any overridden, inherited, owed or flaky tests.
 func noteProof(w *workspace.Workspace) {
 	t, s := w.State, w.Snapshot
 	if t.Evidence == nil || t.Evidence.Comparison == nil || t.Track.ChangesNoCode() {

@@ -7,8 +7,8 @@ import (
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// committable cuts the names of failed tests to what the code holds, since they go into commits.
-// If the code cannot be read, it keeps none.
+// committable cuts each failed test's name before the first word that is not in the source. The names get committed,
+// and generated parts may hold secrets. It returns nil if the source cannot be read.
 func committable(ctx context.Context, w *workspace.Workspace, names []string) []string {
 	var run results.Run
 	for _, name := range names {

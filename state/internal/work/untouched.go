@@ -16,7 +16,7 @@ import (
 	"github.com/notch/notch/state/internal/workspace"
 )
 
-// watchStrays returns, as they are before a run, the files that appeared during an earlier one.
+// watchStrays returns the current stamps of the files that appeared during an earlier run of the checks.
 func watchStrays(ctx context.Context, w *workspace.Workspace) (map[string]local.Stamp, error) {
 	names, err := w.NewAndUnstaged(ctx, w.Strays().Appeared)
 	stamps := map[string]local.Stamp{}

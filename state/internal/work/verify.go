@@ -29,8 +29,8 @@ type VerifyRequest struct {
 	// Summary and Input are kept for the implementation log, as a LogRequest's are.
 	Summary string
 	Input   submission.Input
-	// Include names files and folders of the task's tree that are to be committed although they look risky.
-	// They go on record, and hold until the task lands.
+	// Include names risky-looking files and folders of the task's tree that are to be committed anyway. They are
+	// recorded, and stay allowed until the task lands.
 	Include []string
 	// Override is the reason why the task may lose the old tests that its last refusal named.
 	Override string
@@ -78,7 +78,7 @@ func requireLandable(w *workspace.Workspace, shown verified) error {
 	return RequireSameRules(w, reply.ErrorDetails{Checks: shown.checks})
 }
 
-// verified is what a run of verify has to show.
+// verified holds the results that the reply to verify shows.
 type verified struct {
 	checks []reply.Check
 	steps  []reply.GateStep

@@ -17,8 +17,8 @@ func (w *Workspace) CommandAgain() string {
 	return "notch verify " + w.State.ID
 }
 
-// IgnoreCommand returns the command that has git ignore some paths and tries again.
-// Agents run it unread, so it must be given only what cannot be their work.
+// IgnoreCommand returns a command that adds the paths to .gitignore and retries. Agents run it without reading it, so
+// pass only paths that cannot be their work.
 func (w *Workspace) IgnoreCommand(names []string) string {
 	again := "notch verify " + w.State.ID
 	if w.State.At().Command == workflow.HandInReport {
@@ -29,7 +29,7 @@ func (w *Workspace) IgnoreCommand(names []string) string {
 	}
 	const most = 8
 	names = sets.Sorted(names)
-	// The empty line ends a last line that has no end.
+	// The empty line is for a .gitignore that lacks a final newline.
 	lines := []string{""}
 	for _, name := range names[:min(len(names), most)] {
 		lines = append(lines, git.IgnoreRule(name))

@@ -13,8 +13,8 @@ import (
 	"github.com/notch/notch/state/internal/repo"
 )
 
-// leaveOthersOut makes the base of a task that was taken from the checkout hold what notch has committed since for
-// other tasks. Their code is then none of this one's work, and their tests are none of its witnesses.
+// leaveOthersOut adds to the base of a --here task whatever notch has committed for other tasks since it started. Their
+// code then does not count as this task's work, nor their tests as its witnesses.
 func (w *Workspace) leaveOthersOut(ctx context.Context) error {
 	w.landedWith = nil
 	if !w.State.Claim.Here || w.Base == w.Head.Commit {
@@ -37,7 +37,7 @@ func (w *Workspace) leaveOthersOut(ctx context.Context) error {
 	return nil
 }
 
-// leaveOut adds to the base what of a commit is not the task's.
+// leaveOut adds to the base the parts of a commit that are not this task's work.
 func (w *Workspace) leaveOut(ctx context.Context, commit git.OID) error {
 	s := w.Snapshot
 	isState := repo.StateOf(s.AllPlans())
@@ -54,7 +54,8 @@ func (w *Workspace) leaveOut(ctx context.Context, commit git.OID) error {
 	setsUp := strings.HasPrefix(node.Subject, message.OwnPrefix) && len(node.Parents) == 1
 	code := git.WithoutState(slices.Clone(changes), isState)
 	if !landsAnother && !setsUp {
-		// To begin using notch is no change to the checks.
+		// In a user's commit, leave out only a new notch.toml or workflow file: adopting notch does not count as
+		// changing the checks.
 		code = slices.DeleteFunc(code, func(c git.Change) bool {
 			return !c.Created || !slices.Contains(s.RuleFiles(), c.Path)
 		})
@@ -80,7 +81,8 @@ func (w *Workspace) leaveOut(ctx context.Context, commit git.OID) error {
 	return w.addToBase(ctx, parent, commit, code)
 }
 
-// findLandedWith notes the tasks of a commit whose work took in commits before it, as this task's does.
+// findLandedWith adds to landedWith each task of this landing whose work, like this task's, includes earlier commits of
+// home.
 func (w *Workspace) findLandedWith(ctx context.Context, landing git.Node, changes []git.Change) {
 	s := w.Snapshot
 	blobs := w.Tree.Blobs(ctx)
@@ -94,7 +96,7 @@ func (w *Workspace) findLandedWith(ctx context.Context, landing git.Node, change
 		if err != nil || other.Status != flow.Done || other.Claim.Branch != "" || other.Track.ChangesNoCode() {
 			continue
 		}
-		// Where git cannot say, the weaker label is the safe one.
+		// If git cannot tell, assume that the work is shared, which gives the weaker label.
 		commits, err := s.WorkBetween(ctx, other.Landed.Landing.Onto, flow.Hash(landing.Parents[0]))
 		if err == nil && len(commits) == 0 {
 			continue
@@ -131,7 +133,7 @@ func (w *Workspace) journalAt(name string) (plan.Location, plan.ID, bool) {
 	return plan.Location{}, "", false
 }
 
-// addToBase makes changes of a commit on the base, beneath the task's own commits. The result is on no branch.
+// addToBase applies some of a commit's changes to the base, in a new commit that is on no branch.
 func (w *Workspace) addToBase(ctx context.Context, parent, commit git.OID, changes []git.Change) error {
 	tree, clean, err := w.onBase(ctx, parent, changes)
 	if err != nil {
@@ -147,7 +149,7 @@ func (w *Workspace) addToBase(ctx context.Context, parent, commit git.OID, chang
 	return err
 }
 
-// onBase returns the tree that results when changes to a commit are made on the base instead.
+// onBase returns the tree that results from applying the changes, which were made to commit of, to the base instead.
 func (w *Workspace) onBase(ctx context.Context, of git.OID, changes []git.Change) (_ git.OID, clean bool, _ error) {
 	draft, err := w.Tree.Trees().Draft(ctx, of)
 	if err != nil {
@@ -164,7 +166,7 @@ func (w *Workspace) onBase(ctx context.Context, of git.OID, changes []git.Change
 	return w.Tree.Trees().Transplant(ctx, of, changed, w.Base)
 }
 
-// onlyRebasedInHome is onlyRebased for working files beside which the state files move on.
+// onlyRebasedInHome is onlyRebased for a task in home, where the state files keep changing and must be ignored.
 func (w *Workspace) onlyRebasedInHome(ctx context.Context, checked flow.Code) bool {
 	work, err := w.Snapshot.WorkBetween(ctx, checked.Base, checked.Snapshot)
 	if err != nil {

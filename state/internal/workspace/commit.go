@@ -50,7 +50,8 @@ func (w *Workspace) CommitWork(ctx context.Context, given string) error {
 	return w.requireCommitted(ctx, w.Files.Code)
 }
 
-// tryMessage returns the hooks' refusal of the message, if they have one. git does not say which hook stopped a commit.
+// tryMessage runs only the message hooks, and returns their refusal, if any. git does not say which hook stopped a
+// commit.
 func (w *Workspace) tryMessage(ctx context.Context, hooks git.Hooks, text string) *git.Error {
 	draft, err := w.Tree.Trees().DraftInPlace(ctx, w.Files.Whole)
 	if err != nil {
@@ -66,7 +67,8 @@ func (w *Workspace) tryMessage(ctx context.Context, hooks git.Hooks, text string
 	return refused
 }
 
-// Message words a commit of the work, which is that of the tasks, and replaces commits with the earlier messages.
+// Message returns the commit message for the tasks' work. given is the one asked for, and earlier holds those of the
+// commits that it replaces.
 func (w *Workspace) Message(
 	ctx context.Context, given string, earlier []string, tasks ...message.Task,
 ) (string, error) {
@@ -76,7 +78,7 @@ func (w *Workspace) Message(
 	})
 }
 
-// RefuseCommit returns the refusal for git's or a hook's, and any other error as it is.
+// RefuseCommit turns a failure of git or of a hook into a refusal, and returns any other error unchanged.
 func (w *Workspace) RefuseCommit(err error) error {
 	refused, ok := errors.AsType[*git.Error](err)
 	if !ok {
@@ -86,7 +88,7 @@ func (w *Workspace) RefuseCommit(err error) error {
 		"Put right what it says:\n%s", prose.LastLines(refused.Output, 30)).WithFix("%s", w.commitAgain())
 }
 
-// RefuseMessage returns the refusal for a hook's of the commit's message, and any other error as it is.
+// RefuseMessage turns a hook's rejection of the commit message into a refusal, and returns any other error unchanged.
 func (w *Workspace) RefuseMessage(err error, text string) error {
 	refused, ok := errors.AsType[*git.Error](err)
 	if !ok {
@@ -106,7 +108,7 @@ func (w *Workspace) commitAgain() string {
 	return fmt.Sprintf("notch %s %s", w.State.At().Command, w.Task.ID)
 }
 
-// OwnMessages returns those of the commits on the task's branch.
+// OwnMessages returns the messages of the commits on the task's branch.
 func (w *Workspace) OwnMessages(ctx context.Context) ([]string, error) {
 	if !w.hasCommits() {
 		return nil, nil
@@ -166,8 +168,8 @@ func (w *Workspace) requireCommitted(ctx context.Context, checked git.OID) (err 
 	return refusal
 }
 
-// KeepUnreviewedOut leaves on the branch at most one commit, of the working files, where the workflow has a stage
-// for committing.
+// KeepUnreviewedOut undoes the branch's commits, keeping the files, unless it has just one that matches the working
+// files. That keeps unreviewed code out of history. It applies only to workflows with a commit stage.
 func (w *Workspace) KeepUnreviewedOut(ctx context.Context) error {
 	if !w.hasCommits() || !w.State.Workflow.Uses(workflow.Commit) {
 		return nil

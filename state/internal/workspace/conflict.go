@@ -35,7 +35,8 @@ func (w *Workspace) RefuseUnfinished(ctx context.Context) error {
 		WithFix("%s && %s && notch verify %s", w.gitCommand("add", "-u"), carryOn, w.Task.ID)
 }
 
-// refuseUndecided has a Fix that stages nothing, since agents run it unread.
+// refuseUndecided refuses conflicts that have no markers. Its Fix stages nothing, since agents run it without reading
+// it.
 func (w *Workspace) refuseUndecided(operation git.Operation, conflicts, undecided []string) error {
 	taskSide, homeSide := "--ours", "--theirs"
 	if operation == git.Rebase {
@@ -48,7 +49,8 @@ func (w *Workspace) refuseUndecided(operation git.Operation, conflicts, undecide
 		taskSide, homeSide).WithFix("notch verify %s", w.Task.ID)
 }
 
-// finishOperation goes on with a rebase whose conflicts have been named and then settled, and refuses anything else.
+// finishOperation continues a rebase whose conflicts notch has reported and somebody has resolved. It refuses any other
+// unfinished operation.
 func (w *Workspace) finishOperation(ctx context.Context) error {
 	conflicts, err := w.Tree.Conflicts(ctx)
 	if err != nil {
@@ -75,7 +77,7 @@ func (w *Workspace) noteConflicts(ctx context.Context) ([]string, error) {
 	return conflicts, w.Snapshot.Local.Save(w.Task.ID, known)
 }
 
-// RequireResolved refuses a conflict that was committed with its markers. The checks need not read every such file.
+// RequireResolved refuses files that still have conflict markers. The checks might not read those files, and so pass.
 func (w *Workspace) RequireResolved(ctx context.Context) error {
 	blobs := w.Tree.Blobs(ctx)
 	defer blobs.Close()

@@ -53,7 +53,7 @@ func (w *Workspace) Inspect(ctx context.Context) error {
 	return w.TakeSnapshot(ctx)
 }
 
-// findBase sets Head and Base. A worktree also keeps a note of its base.
+// findBase sets Head and Base. For a worktree, it also saves the base in its git directory.
 func (w *Workspace) findBase(ctx context.Context) (err error) {
 	recorded := git.OID(w.State.Claim.Base)
 	if !w.InWorktree() {
@@ -131,7 +131,7 @@ func (w *Workspace) setFiles(ctx context.Context, whole git.OID) (err error) {
 	return nil
 }
 
-// KnownCode returns the code of a whole tree that the journal has seen last, or "".
+// KnownCode returns the Code tree for a Whole tree, if the journal's last checks ran on it, or else "".
 func (w *Workspace) KnownCode(whole git.OID) git.OID {
 	if last := w.State.LastChecked; last != nil && git.OID(last.Snapshot) == whole {
 		return git.OID(last.Tree)

@@ -13,8 +13,8 @@ import (
 	"github.com/notch/notch/state/internal/submission"
 )
 
-// leaveInputOut keeps what was handed in from counting as the task's work, when a new file of the
-// tree holds it. A file that checks have already seen there is work, whatever it holds.
+// leaveInputOut excludes from the task's work a new file that holds the command's input. A file that was there when the
+// checks last ran still counts as work.
 func (w *Workspace) leaveInputOut(ctx context.Context, input submission.Input) error {
 	seen := w.State.Claim.Base
 	if w.State.LastChecked != nil {

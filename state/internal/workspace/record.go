@@ -25,7 +25,8 @@ func (w *Workspace) Record(ctx context.Context, events ...flow.Event) error {
 	return w.Transact(ctx, func(tx *store.Transaction) error { return w.RecordIn(ctx, tx, events...) })
 }
 
-// Pin begins to keep the working files' tree from being collected, unless the journal's last tree is the same.
+// Pin starts, in the background, to point a ref at the working files' tree so that git does not collect it. It does
+// nothing if the journal's last tree is the same.
 func (w *Workspace) Pin(ctx context.Context) {
 	refs := w.Tree.Refs()
 	ref := w.Snapshot.Local.Ref("trees", w.Task.ID)
@@ -81,7 +82,8 @@ func (w *Workspace) Transact(ctx context.Context, decide func(*store.Transaction
 	return w.transact(ctx, false, decide)
 }
 
-// TransactShared is Transact for a stage at which several record side by side. Only the stage must be the same.
+// TransactShared is Transact for a stage at which several actors record in parallel. It only requires that the stage
+// has not changed.
 func (w *Workspace) TransactShared(ctx context.Context, decide func(*store.Transaction) error) error {
 	return w.transact(ctx, true, decide)
 }
@@ -108,8 +110,8 @@ func (w *Workspace) transact(ctx context.Context, shared bool, decide func(*stor
 	return nil
 }
 
-// finishKilled writes and commits what follows from a task's last event, since the command that is
-// now refused may be the repeat of one that was killed just after that event.
+// finishKilled writes and commits the pages and state that follow from a task's last event. It runs after a refusal,
+// since the refused command may be the repeat of one that was killed just after recording that event.
 func finishKilled(ctx context.Context, s *store.Snapshot, typed reply.TaskID, refusal error) {
 	code := reply.Explain(refusal).Code
 	if code != errcode.WrongStage && code != errcode.NeedsHuman && code != errcode.NotStarted {

@@ -30,8 +30,8 @@ func (w *Workspace) RequireNoRisk(ctx context.Context) error {
 	return w.refuseRisky(ctx, findings)
 }
 
-// refuseRisky leaves the choice to its reader. A Fix that had git ignore the files would let
-// the checks pass on a fixture that the commit then lacks.
+// refuseRisky refuses the findings. Its Fix does not add them to .gitignore, since the checks could then pass on a
+// fixture that the commit lacks.
 func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) error {
 	indexed, committed, err := w.indexed(ctx, findings)
 	if err != nil {
@@ -39,7 +39,7 @@ func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) e
 	}
 	fix := w.CommandAgain()
 	if len(indexed) > 0 {
-		// No ignore rule holds for a file that is in the index.
+		// Ignore rules do not apply to a file that is in the index.
 		untrack := w.gitCommand("rm", "-r", "-q", "-f", "--cached", "--ignore-unmatch", "--")
 		fix = untrack + " " + shell.Pathspecs(indexed...) + " && " + fix
 	}
@@ -54,7 +54,8 @@ func (w *Workspace) refuseRisky(ctx context.Context, findings []risky.Finding) e
 		w.Task.ID, screen.List(findings), advice, include).WithFix("%s", fix)
 }
 
-// indexed returns the paths of the findings that git's index holds, and apart from them those that home has committed.
+// indexed returns the findings' paths that are in git's index, split into those that home has not committed and those
+// that it has.
 func (w *Workspace) indexed(ctx context.Context, findings []risky.Finding) (names, committed []string, err error) {
 	for _, finding := range findings[:min(len(findings), screen.MostNamed)] {
 		tracked, err := w.Tree.Tracked(ctx, finding.Path)

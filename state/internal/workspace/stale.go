@@ -13,8 +13,8 @@ import (
 	"github.com/notch/notch/state/internal/reply"
 )
 
-// CatchUp returns the task as its text and its working files make it, and the event, if any, that says so:
-// it has been reworded, or its code has been rebased or edited since its gate.
+// CatchUp returns the task's state after any rewording, rebase or edit since its gate, and the event that records this,
+// if one is needed. It writes nothing.
 func (w *Workspace) CatchUp(ctx context.Context) (flow.Task, []flow.Event, error) {
 	e := flow.Event{Kind: flow.Stale, Code: w.CodeIdentity()}
 	switch {
@@ -29,7 +29,7 @@ func (w *Workspace) CatchUp(ctx context.Context) (flow.Task, []flow.Event, error
 	return state, []flow.Event{e}, err
 }
 
-// Reworded reports whether the plan has another text for the task than its gates have been passed for.
+// Reworded reports whether the task's text in the plan has changed since it went through its gates.
 func (w *Workspace) Reworded() bool { return w.State.RewordedInFlight(w.Task.Digest()) }
 
 // RequireStage refuses a task that is not at the stage that was named, or whose stage waits for another command.

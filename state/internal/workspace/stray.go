@@ -13,8 +13,8 @@ import (
 	"github.com/notch/notch/state/internal/local"
 )
 
-// Strays are the new files of a task's tree that may be no part of its work. A file that appears during a check is
-// the check's or the agent's, and the next run tells which: a check writes it again.
+// Strays are new files in a task's tree that may not be part of its work. A file that appears during a check may have
+// come from the check or from the agent. If the next run writes it again, it is the check's.
 type Strays struct {
 	// Appeared lists the files that appeared while checks ran.
 	Appeared []string `json:"appeared"`
@@ -26,7 +26,7 @@ func (w *Workspace) straysPath() string {
 	return filepath.Join(w.Snapshot.Local.OutputDir(w.Task.ID), "strays.json")
 }
 
-// Strays returns those that are known so far.
+// Strays returns the stray files recorded so far.
 func (w *Workspace) Strays() Strays {
 	known, _ := disk.ReadNote[Strays](w.straysPath())
 	if known.Reports == nil {
@@ -35,7 +35,7 @@ func (w *Workspace) Strays() Strays {
 	return known
 }
 
-// SaveStrays keeps them for the next command.
+// SaveStrays saves the stray files for the next command.
 func (w *Workspace) SaveStrays(known Strays) error { return disk.WriteNote(w.straysPath(), known) }
 
 // NewAndUnstaged returns those of the names that are new in the task, and that nobody has staged or committed.

@@ -14,7 +14,8 @@ import (
 	"github.com/notch/notch/state/internal/worktree"
 )
 
-// requireAllInSnapshot refuses working files that the checks would see, and that the snapshot does not stand for.
+// requireAllInSnapshot refuses files that the checks would see but the snapshot lacks, in nested repositories and
+// submodules.
 func (w *Workspace) requireAllInSnapshot(snapshot snapshots.Snapshot) error {
 	switch {
 	case len(snapshot.Unseen) > 0:

@@ -47,7 +47,7 @@ type Workspace struct {
 	// storesBulk turns that off.
 	bulk       []risky.Finding
 	storesBulk bool
-	// landedWith names the tasks that have landed with some of the same commits for their work.
+	// landedWith names the landed tasks whose work includes some of the same commits as this task's.
 	landedWith []string
 }
 
@@ -211,7 +211,8 @@ func (w *Workspace) requireDocumentsKept() error {
 	return nil
 }
 
-// requireNoEdits refuses a judge that has changed files. While another task works in home, the changes are that one's.
+// requireNoEdits refuses a judging task that has changed files. If another task is working in home, the changes are
+// taken to be that task's.
 func (w *Workspace) requireNoEdits() error {
 	if !w.State.Track.ChangesNoCode() || len(w.Files.Changes) == 0 || len(w.Snapshot.InHome()) > 0 {
 		return nil

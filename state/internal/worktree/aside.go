@@ -44,7 +44,7 @@ func SetAside(
 	return aside, err
 }
 
-// inTheWay returns what would be lost of the own files and folders if a file were written at each of the paths.
+// inTheWay returns the files and folders among own that writing to the written paths would destroy.
 func inTheWay(root string, own, written []string) []string {
 	isOwn := sets.Of(own)
 	isWritten := sets.Of(written)

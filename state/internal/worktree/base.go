@@ -15,7 +15,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// basePath is where a worktree keeps its base. The journal has it too, but goes back with home's `reset --hard`.
+// basePath is where a worktree stores its base. The journal has it too, but a `reset --hard` in home can roll that
+// back.
 func basePath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-base") }
 
 // NoteBase keeps the base of a worktree's task.
@@ -37,8 +38,8 @@ func NoteFirstBase(s *store.Snapshot, id plan.ID) error {
 	return NoteBase(tree, git.OID(claim.Base))
 }
 
-// ForkPoint returns the commit after which a task's own commits begin: the newest of its history that is home's,
-// or was until the user dropped it. The first of the known bases is the journal's.
+// ForkPoint returns the commit after which a task's own commits begin: the newest in its history that is in home, or
+// was until the user dropped it. known lists the recorded bases, the journal's first.
 func ForkPoint(ctx context.Context, repo git.Checkout, task, home git.Head, known ...git.OID) (git.OID, error) {
 	if task.Commit == known[0] {
 		return task.Commit, nil
@@ -69,8 +70,9 @@ func ForkPoint(ctx context.Context, repo git.Checkout, task, home git.Head, know
 	return base, nil
 }
 
-// droppedFromHome returns the commits of a task's history that home once had and has no more, less their ancestors.
-// Work that was made on the task's branch is never among them, even if it was merged by hand and taken back.
+// droppedFromHome returns the commits in a task's history that home once had and no longer has, without their
+// ancestors. It never returns work made on the task's branch, even if that was merged into home by hand and then
+// removed.
 func droppedFromHome(ctx context.Context, repo git.Checkout, task, home git.Head, known []git.OID) ([]git.OID, error) {
 	findFormer := background.Start(func() ([]git.OID, error) { return repo.Refs().Formerly(ctx, home) })
 	lacking, err := repo.Commits().After(ctx, home.Commit, task.Commit)
@@ -118,8 +120,8 @@ func droppedFromHome(ctx context.Context, repo git.Checkout, task, home git.Head
 	return dropped, nil
 }
 
-// ownCommits returns commits that hold work made on a task's branch. The copies are its commits that match some
-// of home's former ones, which home may in turn have picked from the branch.
+// ownCommits returns the commits that hold work made on a task's branch. copies are the branch's commits with the same
+// patch as a former commit of home, which may itself have been cherry-picked from the branch.
 func ownCommits(ctx context.Context, repo git.Checkout, branch string, copies, former []git.OID) ([]git.OID, error) {
 	authored, err := repo.Refs().Authored(ctx, branch)
 	if err != nil {
@@ -135,7 +137,8 @@ func ownCommits(ctx context.Context, repo git.Checkout, branch string, copies, f
 	return slices.Concat(authored.Made, picked, replayed), nil
 }
 
-// joined returns a base for a task that has taken in home both before and after it was rewritten. No branch gets it.
+// joined returns a merge of a and b, on no branch. It is the base of a task that has merged home both before and after
+// home was rewritten.
 func joined(ctx context.Context, repo git.Checkout, a, b git.OID) (git.OID, error) {
 	tree, _, err := repo.Trees().MergeWithConflicts(ctx, a, b)
 	if err != nil {

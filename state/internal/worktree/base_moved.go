@@ -11,7 +11,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// BaseAfterMove returns the base that leaves a task its own change alone, once head is its home.
+// BaseAfterMove returns the task's new base once head is its home, chosen so that its diff is still only its own
+// change.
 func BaseAfterMove(ctx context.Context, s *store.Snapshot, state flow.Task, head git.Head) (git.OID, error) {
 	home := s.Repo.Home
 	oldTip, err := home.Refs().LastTip(ctx, state.Claim.Home)
@@ -61,7 +62,8 @@ func baseInHome(ctx context.Context, s *store.Snapshot, base git.OID, old, head 
 	return head.Commit, err
 }
 
-// goesOnFrom reports whether head has no code but the old branch's, or was cut after the base.
+// goesOnFrom reports whether head continues the old branch: it was created from its tip or from the base, or has the
+// same code.
 func goesOnFrom(ctx context.Context, s *store.Snapshot, base git.OID, old, head git.Head) bool {
 	home := s.Repo.Home
 	lineage, _ := home.Refs().Lineage(ctx, head.Branch)

@@ -25,8 +25,8 @@ func add(ctx context.Context, s *store.Snapshot, path, branch string, from git.O
 	})
 }
 
-// removeAndWarn removes a worktree in which somebody may have run an install, and returns a warning if home's hooks
-// relied on it. git says nothing of a hook that is not there, and a manager's hook little of a manager that is not.
+// removeAndWarn removes a worktree, and returns a warning if home's git hooks relied on something installed there.
+// Neither git nor a hook manager would report that the hooks no longer work.
 func removeAndWarn(ctx context.Context, r *repo.Repo, tree git.Checkout) ([]string, error) {
 	path := tree.Root
 	reliance, readErr := r.Shield().HookNeedsOf(ctx, path)

@@ -13,7 +13,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// installPath names the note of what setup last passed on in a tree. Without it, setup runs again.
+// installPath names the file that records the inputs of the tree's last successful setup. If it is missing, setup runs
+// again.
 func installPath(s *store.Snapshot, tree git.Checkout) string {
 	if tree.GitDir == tree.CommonDir {
 		return s.Repo.Private("install")

@@ -22,7 +22,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// These notes lie in a worktree's own git directory, and go with it. Without the first, more is kept.
+// These files are in a worktree's own git directory, and are removed with it. If the first is lost, setup's output
+// counts as the user's, and is kept.
 func setupOutputPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-setup.json") }
 
 func keptSetsPath(tree git.Checkout) string { return filepath.Join(tree.GitDir, "notch-kept.json") }
@@ -39,7 +40,7 @@ func uncommittedFiles(ctx context.Context, tree git.Checkout, saved local.State)
 	return names, err
 }
 
-// takeInventory lists the files that would go with the tree, for recordSetupOutput.
+// takeInventory lists the files that removing the tree would delete, for recordSetupOutput.
 func takeInventory(ctx context.Context, tree git.Checkout, saved local.State) (salvage.Inventory, error) {
 	names, err := uncommittedFiles(ctx, tree, saved)
 	return salvage.Take(tree.Root, names), err

@@ -15,8 +15,8 @@ import (
 // lingerTime is how long a script is given for its last commands in the worktree of a task that has landed.
 const lingerTime = 10 * time.Minute
 
-// Linger keeps the worktree of a task that has landed if the caller stands in it, and reports whether it did.
-// A shell whose folder has gone can run no further command.
+// Linger keeps a landed task's worktree if it is the caller's working directory, and reports whether it did. A shell
+// whose directory has been deleted cannot run further commands.
 func Linger(ctx context.Context, s *store.Snapshot, state flow.Task) (bool, error) {
 	id := plan.ID(state.ID)
 	tree, found := Of(s, id)
@@ -50,7 +50,7 @@ func RemoveLingering(ctx context.Context, s *store.Snapshot) error {
 	return nil
 }
 
-// callerIsIn goes by the folder that the command was given, and by the process's own.
+// callerIsIn reports whether the command's directory (-C) or the process's working directory is inside root.
 func callerIsIn(s *store.Snapshot, root string) bool {
 	own, _ := os.Getwd()
 	own, _ = filepath.EvalSymlinks(own)

@@ -17,7 +17,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// loan is the note of what is changed in a task's tree while hooks look at its commit there.
+// loan records the temporary changes made to a task's tree while git hooks inspect its commit, so that they can be
+// undone.
 type loan struct {
 	// Tip is where the task's branch goes back to, if it was moved to Base.
 	Tip  git.OID `json:"tip,omitempty"`
@@ -80,8 +81,8 @@ func (l loan) make(ctx context.Context, tree git.Checkout, note string, files ma
 	return tree.ResetSoft(ctx, l.Base)
 }
 
-// writeLent writes in place, since the draft of a rename would stay behind after a kill, and count as work.
-// It leaves a file that is right alone: on a disk too full for the loan's note, writing would empty it for good.
+// writeLent writes in place, since the temporary file of an atomic write would survive a kill and count as work. It
+// skips a file that already has the content: on a full disk, rewriting it would leave it empty.
 func writeLent(tree git.Checkout, name string, data []byte) error {
 	file := filepath.Join(tree.Root, name)
 	if now, err := os.ReadFile(file); err == nil && bytes.Equal(now, data) {
@@ -120,7 +121,7 @@ func (l loan) takeBack(ctx context.Context, tree git.Checkout, note string) erro
 	return os.RemoveAll(note)
 }
 
-// TakeBackLoan puts right the tree of a task whose `done` was killed while its hooks ran.
+// TakeBackLoan restores the tree of a task whose `done` was killed while its hooks ran.
 func TakeBackLoan(ctx context.Context, s *store.Snapshot, id plan.ID) error {
 	tree, found := Of(s, id)
 	if !found {

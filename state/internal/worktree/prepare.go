@@ -86,8 +86,9 @@ func excludeWorktrees(s *store.Snapshot) error {
 	return nil
 }
 
-// settleWorktrees clears git's record of a worktree of the task's that was
-// deleted, half made or is the original's of a copy, and follows one that was moved.
+// settleWorktrees repairs git's record of the task's worktree. It clears the record if the worktree was deleted, was
+// half made, or belongs to the repository that this one was copied from. If the worktree was moved, it saves the new
+// path.
 func settleWorktrees(ctx context.Context, s *store.Snapshot, id plan.ID, branch string) error {
 	home := s.Repo.Home
 	if err := worktrees.ClearTornRecords(home); err != nil {

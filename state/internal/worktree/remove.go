@@ -74,7 +74,7 @@ func removeWorktree(ctx context.Context, s *store.Snapshot, state flow.Task) (ke
 	if hasTree {
 		where = fmt.Sprintf("in %s, %s", tree.Root, where)
 	}
-	// Home has the work of such a branch in a commit of its own.
+	// A squashed branch is not an ancestor of home, although home has its work.
 	squashed := state.Status == flow.Done && state.Landed.Code != nil && git.OID(state.Landed.Code.Head) == tip
 	if hasBranch && !squashed && !home.Commits().Contains(ctx, "HEAD", tip) {
 		s.Note("Its unmerged commits and any other work are kept %s.", where)
@@ -122,8 +122,9 @@ func discard(ctx context.Context, s *store.Snapshot, tree git.Checkout, id plan.
 	return nil
 }
 
-// WorkLeftIn describes the work that holds a worktree in place, or returns "". Ignored files that are somebody's own
-// are such work until the task lands, since it may come back to them. After that they are returned, to be set aside.
+// WorkLeftIn describes the work that prevents removing a worktree, or returns "". Until the task lands, that includes
+// ignored files that somebody wrote, since the task may resume. After it lands, those are returned in own, to be moved
+// to safety.
 func WorkLeftIn(
 	ctx context.Context, s *store.Snapshot, tree git.Checkout, state flow.Task,
 ) (work string, own []string, err error) {
@@ -157,7 +158,8 @@ func WorkLeftIn(
 	return prose.SomeOf(slices.Concat(names, own, unwatched)), nil, err
 }
 
-// removeLeftFolders removes the folders that a worktree leaves empty, and warns a caller who stood in it.
+// removeLeftFolders removes the parent folders that a worktree leaves empty, and warns a caller whose working directory
+// was in it.
 func removeLeftFolders(s *store.Snapshot, removed string) {
 	if folder := filepath.Dir(removed); filepath.Dir(folder) == RootDir(s) {
 		disk.RemoveEmpty(folder)

@@ -21,8 +21,8 @@ import (
 	"github.com/notch/notch/state/internal/store"
 )
 
-// shelf holds the install of the last worktree that went. It is not in the cache folder, which is often on another
-// file system, where an install could only be copied.
+// shelf holds the installed dependencies of the last worktree that was removed. It is not in the cache folder, which is
+// often on another file system, where they would have to be copied.
 func shelf(r *repo.Repo) string { return r.Private("spare") }
 
 // ClearSpare deletes the install that waits for the next worktree.
@@ -30,8 +30,8 @@ func ClearSpare(r *repo.Repo) error { return disk.RemoveAll(shelf(r)) }
 
 func spareTree(tree git.Checkout) spare.Tree { return spare.Tree{Root: tree.Root, GitDir: tree.GitDir} }
 
-// surveyIfFresh returns nil for a worktree that holds more than a commit of home's and the copied files. What setup
-// makes there may be the task's own, or only a part of an install.
+// surveyIfFresh returns nil if the worktree has anything besides a commit of home and the copied files. What setup
+// makes in such a tree may be specific to the task or incomplete, so it cannot be shared.
 func surveyIfFresh(ctx context.Context, s *store.Snapshot, tree git.Checkout, saved local.State) (*spare.Fresh, error) {
 	ignored, ignoredErr := uncommittedFiles(ctx, tree, saved)
 	uncommitted, statusErr := Uncommitted(ctx, tree)
@@ -52,7 +52,8 @@ func surveyIfFresh(ctx context.Context, s *store.Snapshot, tree git.Checkout, sa
 	return spare.Survey(spareTree(tree), s.Settings.Checks.Setup), nil
 }
 
-// filesAmong puts the files of each folder in its place, but for a cache's: git names an ignored folder alone.
+// filesAmong expands each folder other than a cache into its files, since git lists an ignored folder without its
+// content.
 func filesAmong(root string, names []string) []string {
 	var files []string
 	for _, name := range names {

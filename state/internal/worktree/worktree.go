@@ -48,8 +48,8 @@ func PathFor(s *store.Snapshot, id plan.ID, claim flow.Claim) string {
 	return pathOfFolder(s, cmp.Or(claim.Folder, string(id)))
 }
 
-// pathOfFolder returns where a worktree of the plan goes. A copy of the repository may share worktree_dir with the
-// original, and then makes way for it.
+// pathOfFolder returns where a worktree of the plan goes. A copied repository may share worktree_dir with the original,
+// and uses another folder if the original's worktree is in the usual one.
 func pathOfFolder(s *store.Snapshot, folder string) string {
 	usual := filepath.Join(RootDir(s), s.Slug(), folder)
 	if !s.Repo.Home.Foreign(usual) {

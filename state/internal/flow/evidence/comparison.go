@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Comparison is what a task's passing checks showed beside those of its base. A runner that names no test
-// counts as one test, called after its check.
+// Comparison is the outcome of comparing a task's passing checks with the same checks on its base. A runner that names
+// no tests counts as one test, named after its check.
 type Comparison struct {
 	// Source is true when the task changes more than tests and docs.
 	Source bool `json:"source,omitempty"`
@@ -17,15 +17,15 @@ type Comparison struct {
 	SharedWith []string `json:"shared_with,omitempty"`
 	// Lost holds the old tests that passed on the base, and that do not on the new code.
 	Lost TestList `json:"lost,omitzero"`
-	// Retired holds those that the task deleted or skipped while they still passed. No rule asks for them, so those
-	// past MaxNames are only counted, in MoreRetired.
+	// Retired holds the old tests that the task deleted or skipped although they still passed. No rule depends on them,
+	// so those past MaxNames are only counted, in MoreRetired.
 	Retired     TestList `json:"retired,omitzero"`
 	MoreRetired int      `json:"more_retired,omitempty"`
 	// Red holds, where failure is expected, the new or changed tests that fail on the base's source.
 	// StillRed holds, at the next stage, those of them that do not pass.
 	Red      []string `json:"red,omitempty"`
 	StillRed []string `json:"still_red,omitempty"`
-	// Mended holds the tests that pass now, of those which ticks up to MendedAsOf record as owed or inherited.
+	// Mended holds the tests that pass now, and that tasks which landed up to MendedAsOf recorded as owed or inherited.
 	Mended     TestList  `json:"mended,omitzero"`
 	MendedAsOf time.Time `json:"mended_as_of,omitzero"`
 	// Replaced lists the commands that were changed or removed after the start.
@@ -34,7 +34,7 @@ type Comparison struct {
 	Flaky []string `json:"flaky,omitempty"`
 	// Inconclusive says why a comparison could show nothing.
 	Inconclusive string `json:"inconclusive,omitempty"`
-	// Strict is what notch.toml asked at the time. The claim's rules hold as well.
+	// Strict is what notch.toml required at the time. The rules recorded in the task's claim apply as well.
 	Strict Strictness `json:"strict,omitzero"`
 }
 
@@ -47,7 +47,7 @@ type Witness struct {
 	Command bool `json:"command,omitempty"`
 }
 
-// Replacement is a command as the start recorded it, and what now stands in its place, if anything does.
+// Replacement is a check's command as it was at the task's start, and as it is now. Now is empty if it was removed.
 type Replacement struct {
 	Name CheckName `json:"name"`
 	Was  string    `json:"was"`
@@ -56,18 +56,20 @@ type Replacement struct {
 
 // Strictness is what notch.toml asks of a task beyond its checks.
 type Strictness struct {
-	// Witness refuses a change to source that has none.
+	// Witness requires every change to source to have a witness.
 	Witness bool `json:"witness,omitempty"`
-	// Person has each override wait for one.
+	// Person requires a person to approve each override.
 	Person bool `json:"person,omitempty"`
 }
 
-// PassedOver accounts for all that a check reported as wrong, none of which is the task's fault.
+// PassedOver lists the failures of a check that passes anyway, because none of them is the task's fault.
 type PassedOver struct {
-	// Inherited holds the tests that fail on the base too. Diagnostics holds a TestKey for each of a linter's that do.
+	// Inherited holds the tests that fail on the base too. Diagnostics holds the TestKey of each linter complaint that
+	// the base has too.
 	Inherited   TestList `json:"inherited,omitzero"`
 	Diagnostics []string `json:"diagnostics,omitempty"`
-	// Owed holds the tests that this task lands failing, on purpose. StillOwed holds those that another has.
+	// Owed holds the tests that this task lands failing on purpose. StillOwed holds those that an earlier task landed
+	// failing.
 	Owed      TestList `json:"owed,omitzero"`
 	StillOwed TestList `json:"still_owed,omitzero"`
 	// Flaky holds the tests that failed, and then passed on the same tree.
@@ -76,7 +78,7 @@ type PassedOver struct {
 	NoTestsYet bool `json:"no_tests_yet,omitempty"`
 }
 
-// RunFlaw is why a run that may have exited 0 shows nothing.
+// RunFlaw is a reason to distrust a run, even one that exited 0.
 type RunFlaw string
 
 // The flaws.
@@ -85,8 +87,8 @@ const (
 	NoCounts   RunFlaw = "no_counts"  // no runner spoke, where one did on the base
 )
 
-// Serves reports whether a pass can stand for the same command under another name.
-// A task whose own command is the whole suite must pay the tests that are owed.
+// Serves reports whether this pass can be reused for the same command under another check's name. A task's own command
+// must really pass, so it cannot reuse a run in which owed tests still failed.
 func (r Result) Serves(name CheckName) bool {
 	return !name.IsTasks() || r.PassedOver == nil || r.PassedOver.StillOwed.IsZero()
 }

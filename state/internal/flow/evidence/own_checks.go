@@ -12,7 +12,7 @@ import (
 // OwnChecks stands, in a list of names, for all the checks that the project has named itself, such as typecheck.
 const OwnChecks CheckName = "*"
 
-// ownName allows nothing that a shell, a path or Markdown would make something of.
+// ownName allows no character that is special in a shell, a path or Markdown.
 var ownName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_:-]{0,63}$`) })
 
 // IsOwn reports whether a project may give the name to a check of its own.
@@ -21,14 +21,15 @@ func (n CheckName) IsOwn() bool {
 	return !slices.Contains(taken, n) && ownName().MatchString(string(n))
 }
 
-// Listable reports whether a workflow may ask for the check. A mistyped name would never run, and nobody would know.
+// Listable reports whether a workflow may list the check. A likely typo of a built-in name is refused, since that check
+// would silently never run.
 func (n CheckName) Listable() bool {
 	isSlip := func(known CheckName) bool { return prose.IsTypoOf(string(n), string(known)) }
 	return n.Known() && n != CheckSetup || n.IsOwn() && !slices.ContainsFunc(knownChecks(), isSlip)
 }
 
-// WithImpliedChecks adds build and the project's own checks to a list that has lint. They follow the tests, so that
-// those see none of their output, and precede the task's own commands, which may need it.
+// WithImpliedChecks adds build and the project's own checks to a list that has lint. They go after the tests, which
+// must not depend on their output, and before the task's own commands, which may.
 func WithImpliedChecks(checks []CheckName) []CheckName {
 	lint := slices.Index(checks, CheckLint)
 	if lint < 0 {

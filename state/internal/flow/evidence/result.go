@@ -37,10 +37,10 @@ func knownChecks() []CheckName {
 	}
 }
 
-// Proves reports whether a pass of the check says anything of the work.
+// Proves reports whether the check tests the task's work. Setup, format and inputs do not.
 func (n CheckName) Proves() bool { return n != CheckFormat && n != CheckSetup && n != CheckInputs }
 
-// IsTasks reports whether the check's command is a line of the task's own.
+// IsTasks reports whether the check's command comes from the task's text: a Verify: or a Run: line.
 func (n CheckName) IsTasks() bool { return n == CheckTask || n == CheckRun }
 
 // Reads reports whether the check reads files, and runs no command.
@@ -82,7 +82,8 @@ type Result struct {
 	MayBeEmpty bool `json:"may_be_empty,omitempty"`
 	// Unprinted is true when the output lacked what Prints asks for.
 	Unprinted bool `json:"unprinted,omitempty"`
-	// PassRate is its stage's, unless something broke outside the tests. Failing names those that it tolerates.
+	// PassRate is the percentage of tests that had to pass. It is 0 if all had to, or if something broke outside the
+	// tests. Failing names the failed tests that the rate allowed.
 	PassRate float64  `json:"pass_rate,omitempty"`
 	Failing  []string `json:"failing,omitempty"`
 	// Flaw is why the run is no pass, whatever its exit status.
@@ -101,7 +102,7 @@ type Tests struct {
 	Passed  int    `json:"passed"`
 	Failed  int    `json:"failed"`
 	Skipped int    `json:"skipped"`
-	// Packages is true when the runner printed a line a package, not a test.
+	// Packages is true when the counts are of packages, because the runner does not list single tests.
 	Packages bool `json:"packages,omitempty"`
 }
 
@@ -141,10 +142,10 @@ func (r Result) Outcome() Outcome {
 	return Passed
 }
 
-// slack keeps binary fractions from putting an exact pass rate under itself.
+// slack absorbs floating-point error, so that a rate exactly at the limit passes.
 const slack = 1e-9
 
-// tolerated reports whether tests failed, but few enough. Only tests that were counted one by one can be.
+// tolerated reports whether tests failed, but few enough for PassRate. Counts of packages never qualify.
 func (r Result) tolerated() bool {
 	counted := r.Tests != nil && !r.Tests.Packages
 	return counted && r.PassRate > 0 && r.Tests.Failed > 0 && r.Tests.Rate()+slack >= r.PassRate

@@ -86,7 +86,7 @@ func NotConfigured(name CheckName) Step {
 type Final struct {
 	Steps   []Step `json:"steps"`
 	Verdict Mark   `json:"verdict"`
-	// Reviewed is true when a review must follow.
+	// Reviewed is true when the workflow requires a final review after the steps.
 	Reviewed bool `json:"review_owed,omitempty"`
 }
 

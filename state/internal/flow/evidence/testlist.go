@@ -12,7 +12,8 @@ import (
 // MaxNames is how many tests one list of a journal names.
 const MaxNames = 50
 
-// TestList is a set of tests that stays short in a journal: past MaxNames, a digest stands for each name.
+// TestList is a set of tests that stays short in a journal. Names has at most MaxNames of them, and Rest has the
+// TestKey of each of the others.
 type TestList struct {
 	Names []string `json:"names,omitempty"`
 	Rest  []string `json:"rest,omitempty"`

@@ -8,7 +8,7 @@ import (
 // Verdict is what a review leads to.
 type Verdict string
 
-// The verdicts. Of several, the one that stands later here wins.
+// The verdicts, from best to worst. When several apply, the worst wins.
 const (
 	Accept      Verdict = "pass"
 	Warn        Verdict = "warn"        // passes, with its risks on record
@@ -36,14 +36,14 @@ func worse(a, b Verdict) Verdict {
 
 // Rubric is the shape of a review, and how a verdict follows from its findings and scores.
 type Rubric struct {
-	// List is the JSON key of the findings. Key, Text, Advice and Tag are those of a finding's grade, of
-	// what is wrong, of what it asks for, and of a label. With one grade, Key can be left out.
+	// List is the JSON key of the findings. Within a finding, Key is the key of its grade, Text of the problem, Advice
+	// of the suggested fix, and Tag of a label. Key is optional if there is only one grade.
 	List   string `toml:"list"`
 	Key    string `toml:"key"`
 	Text   string `toml:"text"`
 	Advice string `toml:"advice"`
 	Tag    string `toml:"tag"`
-	// Stated is the key of the verdict that a reviewer may state, or with MustState has to.
+	// Stated is the JSON key of the verdict that a reviewer may state. MustState makes it required.
 	Stated    string `toml:"stated"`
 	MustState bool   `toml:"must_state"`
 	// Verdicts gives each verdict the word by which reviewers know it.
@@ -52,7 +52,7 @@ type Rubric struct {
 	Scores   *Scoring           `toml:"scores"`
 	// Notes are further lists of text, such as strengths or risks.
 	Notes []Note `toml:"notes"`
-	// Experts makes the review a panel's: each hands in a summary and findings, and the last yields the verdict.
+	// Experts makes the review a panel. Each expert submits a summary and findings, and the verdict follows the last.
 	Experts []Expert `toml:"experts"`
 }
 
@@ -74,7 +74,7 @@ type Note struct {
 	Required bool   `toml:"required"`
 }
 
-// Expert is one seat of a panel.
+// Expert is one member of a panel.
 type Expert struct {
 	Name  string `toml:"name"`
 	Focus string `toml:"focus"`

@@ -14,9 +14,9 @@ type Scoring struct {
 	// Key is their JSON key.
 	Key string `toml:"key"`
 	Scale
-	// Marks takes the place of Items: the reviewer lists checks by name, and gives each one of these words.
+	// Marks replaces Items: the reviewer names each thing that they checked, and gives it one of these marks.
 	Marks []MarkValue `toml:"marks"`
-	// Bands holds verdicts other than a failure, each for totals under a share of the highest.
+	// Bands gives further verdicts, each for totals below some percentage of the maximum.
 	Bands []Band `toml:"bands"`
 	// Stated is the key of the total, in percent, that a reviewer may state.
 	Stated string `toml:"stated"`
@@ -44,7 +44,7 @@ type Score struct {
 	Note  string  `json:"note,omitempty"`
 }
 
-// slack keeps binary fractions from putting an exact 80% under 80.
+// slack absorbs floating-point error, so that exactly 80% does not count as below 80.
 const slack = 1e-9
 
 // Number writes a score with no more digits than it needs, and never rounds it up to a threshold.
@@ -70,7 +70,7 @@ func (s *Scoring) Percent(scores []Score) float64 {
 	return 100 * total / most
 }
 
-// Ladder returns every band, the threshold's too, from the lowest up.
+// Ladder returns the bands from lowest to highest, including a failing band for Threshold.
 func (s *Scoring) Ladder() []Band {
 	bands := slices.Clone(s.Bands)
 	if s.Threshold > 0 {

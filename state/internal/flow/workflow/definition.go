@@ -19,7 +19,7 @@ import (
 // definitionFormat is the version of the workflow format that this build reads.
 const definitionFormat = 1
 
-// DefaultWorkflow runs a plan for which notch.toml names none, and that no other is the default for.
+// DefaultWorkflow runs a plan when notch.toml names no workflow and no other built-in one fits it.
 const DefaultWorkflow = "quick"
 
 //go:embed builtin/*.toml
@@ -67,7 +67,8 @@ func Parse(source []byte) (*Workflow, error) {
 	return w, err
 }
 
-// read returns the definition, and all that keeps the engine from running it. Its error is for text that is none.
+// read returns the definition and every fault that keeps the engine from running it. err is set only if the text cannot
+// be decoded.
 func read(source []byte) (w *Workflow, faults []error, err error) {
 	if len(source) > limit.Settings {
 		return nil, nil, limit.TooLarge(limit.Settings)

@@ -16,7 +16,7 @@ const GateConfig Gate = "config"
 // GateWitness is the rule of require = "proven".
 const GateWitness Gate = "witness"
 
-// GateOf returns the name under which a check is waived: its own, unless a stage has that.
+// GateOf returns the name under which a check is waived: its own name, or checks.NAME if a stage has that name too.
 func (w *Workflow) GateOf(check evidence.CheckName) Gate {
 	if w.Stage(StageName(check)) != nil {
 		return Gate("checks." + check)
@@ -54,7 +54,8 @@ func (w *Workflow) GatesWith(own []evidence.CheckName) []Gate {
 	return gates
 }
 
-// OwnCheck returns the check of a project's own that a gate may stand for. A journal does not say which there are.
+// OwnCheck returns the project-defined check that the gate could name, if any. Replay accepts any such name, since a
+// journal does not list the project's checks.
 func (g Gate) OwnCheck() []evidence.CheckName {
 	if name := evidence.CheckName(strings.TrimPrefix(string(g), "checks.")); name.IsOwn() {
 		return []evidence.CheckName{name}

@@ -22,8 +22,8 @@ func flaw(code errcode.Code, format string, args ...any) Flaw {
 	return Flaw{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// Inspect returns every flaw of a definition: what Parse refuses, and what would
-// run but cannot be meant. It fails only for text that is not a definition at all.
+// Inspect returns every flaw of a definition: those that Parse refuses, and likely mistakes that would still run. It
+// fails only for text that cannot be decoded.
 func Inspect(source []byte) (*Workflow, []Flaw, error) {
 	w, faults, err := read(source)
 	if err != nil {
@@ -40,7 +40,7 @@ func Inspect(source []byte) (*Workflow, []Flaw, error) {
 	return w, flaws, nil
 }
 
-// routeWarnings returns the stages that no task comes to, and those that one may never leave behind.
+// routeWarnings returns a flaw for each stage that is unreachable, or that can loop without limit.
 func (w validator) routeWarnings() []Flaw {
 	var reached []*Stage
 	for _, track := range w.allTracks() {

@@ -9,8 +9,8 @@ import (
 	"github.com/notch/notch/state/errcode"
 )
 
-// warnings returns the settings that the engine would pass over, or follow to an end that nobody means.
-// Parse accepts them, so a journal that was written under one still replays.
+// warnings returns the settings that the engine would ignore, or that cannot do what was intended. Parse accepts them,
+// so that journals written under such a definition still replay.
 func (w validator) warnings() []Flaw {
 	var flaws []Flaw
 	add := func(format string, args ...any) {

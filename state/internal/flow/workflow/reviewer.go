@@ -6,8 +6,8 @@ import (
 	"github.com/notch/notch/state/internal/flow/grading"
 )
 
-// Reviewer describes a review of other tasks' work. A workflow spells one in three ways: a track's judges, a track's
-// restarts, and its final gate. Package followup works out what follows from the description.
+// Reviewer describes a review of other tasks' work. A workflow declares one in three ways: with a track's judges key,
+// with its restarts key, or with a final gate. Package followup derives the consequences from this description.
 type Reviewer struct {
 	Covers Scope
 	// Reopens is empty where a failing verdict reopens no other task.
@@ -35,7 +35,7 @@ const (
 	NamedTasks     Reach = "named"           // those that its findings name
 )
 
-// Change is something that happens to a task, and bears on others.
+// Change is something that happens to one task and can affect others.
 type Change string
 
 // The changes.
@@ -46,9 +46,9 @@ const (
 	Reopening Change = "reopening"
 	// AnyLanding outdates a review that is under way.
 	AnyLanding Change = "landing"
-	// NewCode outdates a finished review of other code than what has now landed, on or on top of what it covers.
+	// NewCode outdates a finished review when different code lands in a task that it covers, or that builds on one.
 	NewCode Change = "new code"
-	// FailedVerdict is a reviewer's, and reopens what it reaches. WaivedVerdict takes that back.
+	// FailedVerdict reopens the tasks in the reviewer's Reach. WaivedVerdict undoes that.
 	FailedVerdict Change = "failed verdict"
 	WaivedVerdict Change = "waived verdict"
 )
@@ -58,8 +58,8 @@ func FinalReviewer() Reviewer {
 	return Reviewer{Covers: WholePlan, Reopens: NamedTasks, OutdatedBy: []Change{NewWork}}
 }
 
-// Reviewers describes the track's task, which most often reviews nothing. A track may have both keys.
-// verdictAt is the stage at which it gave its verdict, or nil.
+// Reviewers returns the reviews that a task on this track performs: usually none, and two if the track has both judges
+// and restarts. verdictAt is the stage at which it gave its verdict, or nil.
 func (t Track) Reviewers(verdictAt *Stage) []Reviewer {
 	var all []Reviewer
 	if t.Judges {
@@ -88,12 +88,12 @@ func (t Track) OutdatedBy(change Change) bool {
 	return slices.ContainsFunc(t.Reviewers(nil), func(r Reviewer) bool { return slices.Contains(r.OutdatedBy, change) })
 }
 
-// OutdatedBy reports whether the workflow has a track of which that is true.
+// OutdatedBy reports whether such a change can outdate the review of any of the workflow's tracks.
 func (w *Workflow) OutdatedBy(change Change) bool {
 	return slices.ContainsFunc(w.Tracks, func(t Track) bool { return t.OutdatedBy(change) })
 }
 
-// ChangesNoCode reports whether the track's task only looks. It needs no worktree, and has nothing to land.
+// ChangesNoCode reports whether the track's task only reviews. It needs no worktree, and has no code to land.
 func (t Track) ChangesNoCode() bool { return t.Judges }
 
 // GateReview is the review of a whole plan, after its gate's steps. The Tag of each finding names the task at fault.

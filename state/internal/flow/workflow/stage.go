@@ -41,9 +41,9 @@ type Stage struct {
 	Name StageName `toml:"name"`
 	// Role may hold {role}, the task's own, and {domain}, that of its files.
 	Role string `toml:"role"`
-	// Independent keeps the stage from whoever has implemented the task elsewhere. A verdict always is.
+	// Independent bars the task's implementers from this stage. A stage with a rubric always does.
 	Independent bool `toml:"independent"`
-	// Edits makes a report fail, as a failed check would, when its stage has edited the other side.
+	// Edits limits a report's stage to tests or to source. An edit to the other side counts as a failed check.
 	Edits Side `toml:"edits"`
 	// Brief names its template, where that is not called after the stage or its command.
 	Brief   string               `toml:"brief"`
@@ -55,9 +55,9 @@ type Stage struct {
 	Expect   Expectation          `toml:"expect"`
 	// PassRate is the share of counted tests, in percent, that is enough here. 0 asks for all.
 	PassRate float64 `toml:"pass_rate"`
-	// Steps has each check reported as PASS, FAIL or SKIP, those that did not run too.
+	// Steps reports every check as PASS, FAIL or SKIP, including those that did not run.
 	Steps bool `toml:"table"`
-	// EachStep repeats the stage, with its neighbours that say so too, for each step inside the task.
+	// EachStep repeats the stage, together with adjacent stages that set it, once for each step inside the task.
 	EachStep bool `toml:"each_step"`
 
 	// A report holds Fields, the Criteria of the current step, a Result object, or a Rubric's verdict.
@@ -77,10 +77,10 @@ type Stage struct {
 	Stale StageName `toml:"stale"`
 }
 
-// Sealed reports whether the stage takes the code as earlier gates saw it, and no edit.
+// Sealed reports whether the code must stay as earlier gates saw it. An edit at a sealed stage sends the task to Stale.
 func (s *Stage) Sealed() bool { return s.Stale != "" }
 
-// Accepted reports whether the stage comes after every judgement of the code.
+// Accepted reports whether the stage is sealed and judges nothing, so the code has been accepted by then.
 func (s *Stage) Accepted() bool { return s.Sealed() && s.Rubric == nil && !s.Criteria }
 
 // Orchestrator is the role that `notch run` plays itself, and Worker that of an agent where a stage names no other.
@@ -102,7 +102,7 @@ func (s *Stage) AgentRole() string {
 	return s.Role
 }
 
-// Post is a type of record that notch can vouch for.
+// Post is a type of record that notch itself adds to the discovery board.
 type Post string
 
 // The records that a stage can post.
@@ -113,10 +113,11 @@ const (
 	PostCheckpoint Post = "checkpoint"
 )
 
-// Route is what a failure does. Its zero value stays at the stage, for ever.
+// Route says what happens when a stage fails. With the zero value the task stays there, with unlimited attempts.
 type Route struct {
 	To StageName `toml:"to"`
-	// Reopens takes To's place for a task that judges others. It starts over once they have landed again.
+	// Reopens is used in place of To by a task that judges others. It reopens them, and starts over once they have
+	// landed again.
 	Reopens Reach   `toml:"reopens"`
 	Counter Counter `toml:"counter"`
 	// Counters takes Counter's place when one of these checks is what failed.

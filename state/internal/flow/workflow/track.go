@@ -22,7 +22,8 @@ const (
 // TrackName names a track. The usual way through the stages has none.
 type TrackName string
 
-// Track is another way through the stages, for the tasks that meet all that it gives of When, Roles and Task.
+// Track is an alternative path through the stages. A task takes it if it matches each of When, Roles and Task that is
+// set.
 type Track struct {
 	Name  TrackName `toml:"name"`
 	When  Trait     `toml:"when"`
@@ -32,10 +33,10 @@ type Track struct {
 
 	First  StageName `toml:"first"`
 	Reopen StageName `toml:"reopen"`
-	// Pass and Stale replace where passing a stage, and an edit at it, lead.
+	// Pass and Stale override the stages' own Pass and Stale.
 	Pass  map[StageName]StageName `toml:"pass"`
 	Stale map[StageName]StageName `toml:"stale"`
-	// Also holds checks that every stage with checks runs too.
+	// Also lists checks that are added to every stage that has checks.
 	Also          []evidence.CheckName `toml:"also"`
 	AllowNoChange bool                 `toml:"allow_no_change"`
 	AllowNoTests  bool                 `toml:"allow_no_tests"`
@@ -60,7 +61,7 @@ type Track struct {
 	StepsFrom string `toml:"steps_from"`
 }
 
-// Candidate is what a track is chosen by.
+// Candidate holds the properties of a task that select its track.
 type Candidate struct {
 	ID, Role string
 	Traits   []Trait
@@ -114,7 +115,7 @@ func (t Track) After(stage *Stage) StageName { return cmp.Or(t.Pass[stage.Name],
 // OnEdit returns where an edit at the stage leads on this track.
 func (t Track) OnEdit(stage *Stage) StageName { return cmp.Or(t.Stale[stage.Name], stage.Stale) }
 
-// ChecksAt returns those that the stage runs on this track.
+// ChecksAt returns the checks that the stage runs on this track.
 func (t Track) ChecksAt(stage *Stage) []evidence.CheckName {
 	if len(stage.Checks) == 0 {
 		return nil

@@ -16,13 +16,13 @@ import (
 // validator asks whether a definition is sound.
 type validator struct{ *Workflow }
 
-// maxStages keeps quick the checks that follow every route on every track.
+// maxStages bounds the cost of validation, which follows every route on every track.
 const maxStages = 64
 
 func (w validator) tooLarge() bool { return max(len(w.Stages), len(w.Tracks)) > maxStages }
 
-// faults returns what keeps the engine from running the definition. Without any, every
-// route has a stage at its end, and on every track passing leads through a gate to the landing.
+// faults returns what keeps the engine from running the definition. If there is none, every route ends at a stage, and
+// on every track a task passes a gate before it lands.
 func (w validator) faults() []error {
 	switch {
 	case w.Format != definitionFormat:
@@ -166,7 +166,8 @@ func (w *Workflow) Reachable(track Track) []*Stage {
 	return stages
 }
 
-// requireGateAhead refuses a stage from which edits could land unseen by a check, or a judge without a verdict.
+// requireGateAhead refuses a stage from which a task could land without passing a check or, if it judges, without
+// giving a verdict.
 func (w validator) requireGateAhead(track Track, stage *Stage) error {
 	gated := stage.Sealed()
 	for steps := 0; stage.Command != Land; steps++ {

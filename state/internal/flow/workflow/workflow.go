@@ -34,7 +34,7 @@ type Workflow struct {
 	Name      string `toml:"name"`
 	Summary   string `toml:"summary"`
 	Worktrees bool   `toml:"worktrees"`
-	// Marks has home's plan show [-] for a task in flight, which `start` commits.
+	// Marks makes `start` commit a [-] in home's plan for the task in flight.
 	Marks bool `toml:"marks"`
 	// Land is "" for Squash.
 	Land LandingStyle `toml:"land"`
@@ -84,7 +84,7 @@ func (w *Workflow) Uses(command Command) bool {
 	return slices.ContainsFunc(w.Stages, func(s Stage) bool { return s.Command == command })
 }
 
-// Roles returns those that agents play, in the order of the stages.
+// Roles returns the roles that agents play, in the order of the stages.
 func (w *Workflow) Roles() []string {
 	var roles []string
 	for i := range w.Stages {

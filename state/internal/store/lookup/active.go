@@ -19,7 +19,7 @@ import (
 // stateFile lies beside a PROGRESS.md. Another tool writes it, and notch only reads whether the plan is active.
 const stateFile = "WORKFLOW_STATE.yaml"
 
-// activeMarks is what the state files of a repository say.
+// activeMarks is what the repository's WORKFLOW_STATE.yaml files say about which plans are active.
 type activeMarks struct {
 	found  bool
 	plans  []string // the files of the active plans

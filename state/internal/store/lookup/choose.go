@@ -72,8 +72,8 @@ func chooseAmong(r *repo.Repo, choices []store.Choice, marks activeMarks) (*stor
 	return nil, ambiguous(open, "open plans", marks.doubts)
 }
 
-// openAmong returns the plans that are open or cannot be read, and what loading the last of them gave.
-// A story that calls itself done counts only where nothing else is open.
+// openAmong returns the plans that are open or unreadable, and the result of loading the last of them. A plan whose own
+// status says done is returned only if no other is open.
 func openAmong(r *repo.Repo, choices []store.Choice) (open []store.Choice, last *store.Snapshot, unreadable error) {
 	var calledDone []store.Choice
 	var lastCalledDone *store.Snapshot
@@ -143,7 +143,8 @@ func Choices(r *repo.Repo) ([]store.Choice, error) {
 	return choices, nil
 }
 
-// NoPlan refuses where no plan is governed. It names one of a known layout that has come since notch.toml was written.
+// NoPlan is the refusal when notch.toml matches no plan. If there is a plan of a known layout that it misses, the
+// refusal names that.
 func NoPlan(r *repo.Repo) *fault.Error {
 	home := searchable(r)
 	home.Files, _ = fs.Glob(os.DirFS(r.Home.Root), "*.md") // it fails only for a malformed pattern

@@ -91,7 +91,8 @@ func restoreBoard(r *repo.Repo, name string) error {
 	return err
 }
 
-// haveSameEnd reports whether a board ends as its held notes do, which spares a note the reading of either.
+// haveSameEnd reports whether the board ends with the same bytes as its held notes. If so, no note is taken to be lost,
+// and neither file needs to be read in full.
 func haveSameEnd(held, board string) bool {
 	const enough = 256
 	notes := endOf(held, enough)
@@ -114,7 +115,7 @@ func endOf(name string, most int64) []byte {
 	return end[:n]
 }
 
-// Restoration appends to a board the held notes that it has lost. They belong there, so it is never undone.
+// Restoration appends to a board the held notes that it has lost. It is never undone, since they belong there anyway.
 type Restoration struct {
 	Name string
 	Lost [][]byte
