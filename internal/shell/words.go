@@ -1,11 +1,11 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/notch/notch/internal/lazy"
 )
 
 // expansion is the placeholder for anything that the shell would expand, such as $HOME or $(date).
@@ -89,7 +89,7 @@ func givesDefault(op syntax.ParExpOperator) bool {
 		op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull
 }
 
-var looseWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`) })
+var looseWord = lazy.Regexp(`(?:"[^"]*"|'[^']*'|\S)+`)
 
 func looseWords(script text) []word {
 	var words []word

@@ -2,12 +2,11 @@ package setup
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/notch/notch/internal/fault"
+	"github.com/notch/notch/internal/lazy"
 	"github.com/notch/notch/internal/shell"
 	"github.com/notch/notch/ndjson"
 	"github.com/notch/notch/state/errcode"
@@ -161,7 +160,7 @@ func unfitForName(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_. ", r)
 }
 
-var wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})`) })
+var wordStart = lazy.Regexp(`([\p{Ll}\d])(\p{Lu})`)
 
 // kebabCase makes "User Auth", "user_auth" and "UserAuth" all user-auth.
 func kebabCase(name string) string {

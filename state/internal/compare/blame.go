@@ -2,10 +2,9 @@ package compare
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"sync"
 
+	"github.com/notch/notch/internal/lazy"
 	"github.com/notch/notch/state/internal/diagnostic"
 	"github.com/notch/notch/state/internal/flow/evidence"
 	"github.com/notch/notch/state/internal/results"
@@ -277,10 +276,8 @@ func (s *Subject) blameUnnamed(base Run, expectFail bool) Blame {
 	return Blame{Over: over}
 }
 
-var unresolvedName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)undefined|cannot find|unresolved|not found|does not exist|` +
-		`has no |no (field|method|name)`)
-})
+var unresolvedName = lazy.Regexp(`(?i)undefined|cannot find|unresolved|not found|does not exist|` +
+	`has no |no (field|method|name)`)
 
 // awaitsCode reports whether a diagnostic only says that a test, written before its code, refers to a name that does
 // not exist yet.

@@ -2,11 +2,10 @@ package compare
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/notch/notch/internal/lazy"
 	"github.com/notch/notch/state/internal/results"
 	"github.com/notch/notch/state/internal/testfiles"
 )
@@ -59,9 +58,7 @@ func (s *Subject) isNewOrChanged(p pairing, base Run, id testID) bool {
 	return before.failed == 0 && (inChangedFile || s.Change.Declared.Support || s.changedFiles()[id.File])
 }
 
-var neverRuns = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[^{:]*\b(skip\w*|todo|xit|xtest|xfail|ignore|expectedFailure|Disabled)\b`)
-})
+var neverRuns = lazy.Regexp(`^[^{:]*\b(skip\w*|todo|xit|xtest|xfail|ignore|expectedFailure|Disabled)\b`)
 
 // writtenIn returns the tests that the task has added or changed in units that do not build, as the source spells them.
 func (s *Subject) writtenIn(broken []results.Unit) []string {

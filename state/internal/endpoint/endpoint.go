@@ -2,11 +2,10 @@
 package endpoint
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/notch/notch/internal/lazy"
 	"github.com/notch/notch/state/internal/markdown"
 )
 
@@ -29,10 +28,6 @@ const (
 	Protected
 )
 
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
-
 const (
 	pathText = `(/(?:[\w\-./:{}<>?=&%~]|\[\w+\])*)`
 	authText = `auth(?:n|entication|orization|orisation)?`
@@ -40,27 +35,28 @@ const (
 
 var (
 	// request allows a list of methods, and the marks of a table or of emphasis before the path.
-	request   = pattern(`\bGET\b(?:[ ,/]+(?:POST|PUT|PATCH|DELETE|HEAD)\b)*[\s|*:\]` + "`]+" + pathText)
-	pathCell  = pattern(`^` + pathText + `$`)
-	getCell   = pattern(`^(?:[A-Z]+[ ,/]+)*(?:GET|Get|get)(?:[ ,/]+[A-Z]+)*$`)
-	parameter = pattern(`\{[^/}]*\}|<[^/>]*>|\[\w+\]|\B:\w+`)
+	request   = lazy.Regexp(`\bGET\b(?:[ ,/]+(?:POST|PUT|PATCH|DELETE|HEAD)\b)*[\s|*:\]` + "`]+" + pathText)
+	pathCell  = lazy.Regexp(`^` + pathText + `$`)
+	getCell   = lazy.Regexp(`^(?:[A-Z]+[ ,/]+)*(?:GET|Get|get)(?:[ ,/]+[A-Z]+)*$`)
+	parameter = lazy.Regexp(`\{[^/}]*\}|<[^/>]*>|\[\w+\]|\B:\w+`)
 
-	authColumn = pattern(`(?i)\b` + authText + `\b|\b(?:authenticated|protected|access|security)\b|認証|认证`)
-	noAuthCell = pattern(`(?i)^(?:$|(?:no|none|not|false|public|anonymous|anyone|optional|open|n/a)\b|` +
+	authColumn = lazy.Regexp(`(?i)\b` + authText + `\b|\b(?:authenticated|protected|access|security)\b|認証|认证`)
+	noAuthCell = lazy.Regexp(`(?i)^(?:$|(?:no|none|not|false|public|anonymous|anyone|optional|open|n/a)\b|` +
 		`[-–—✗✘×❌]|不要|なし|否|无)`)
-	saysOpen = pattern(`(?i)\b(?:no|without|(?:not|never) (?:requires?|needs?)(?: any)?) ` + authText +
+	saysOpen = lazy.Regexp(`(?i)\b(?:no|without|(?:not|never) (?:requires?|needs?)(?: any)?) ` + authText +
 		`\b(?:[^,]{0,30}\b401)?|` +
 		`\b` + authText + `(?: required)?(?: is)?[\s*:|]+(?:no|none|not|false|public|optional)\b|` +
 		`\bnot protected\b|認証[\sは*:：|]*(?:不要|なし)`)
-	saysProtected = pattern(`(?i)\b(?:requires?|needs?) (?:\w+ ){0,3}(?:` + authText + `|token|login|jwt)\b|` +
+	saysProtected = lazy.Regexp(`(?i)\b(?:requires?|needs?) (?:\w+ ){0,3}(?:` + authText + `|token|login|jwt)\b|` +
 		`\b` + authText + `(?: is)?[\s*:|]+(?:required|yes|true|bearer|jwt|token|session|api key)\b|` +
 		`\b(?:protected|authenticated|bearer|401)\b|認証[\sが*:：|]*(?:必要|必須|要)|要認証`)
-	saysPublic = pattern(`(?i)\bpublic\b`)
-	ofMany     = pattern(`(?i)\b(?:endpoints|routes|requests|apis)\b|\b(?:every|each) (?:endpoint|route|request)\b|` +
+	saysPublic = lazy.Regexp(`(?i)\bpublic\b`)
+	ofMany     = lazy.Regexp(`(?i)\b(?:endpoints|routes|requests|apis)\b|` +
+		`\b(?:every|each) (?:endpoint|route|request)\b|` +
 		`すべて|全て`)
-	ofAll      = pattern(`(?i)\b(?:all|every|each|these|following)\b|すべて|全て`)
-	excepts    = pattern(`(?i)\b(?:except|unless|but|other|apart|only|under|write|admin)\b|/|以外|除`)
-	healthPath = pattern(`^(?:/api)?/healthz?$`)
+	ofAll      = lazy.Regexp(`(?i)\b(?:all|every|each|these|following)\b|すべて|全て`)
+	excepts    = lazy.Regexp(`(?i)\b(?:except|unless|but|other|apart|only|under|write|admin)\b|/|以外|除`)
+	healthPath = lazy.Regexp(`^(?:/api)?/healthz?$`)
 )
 
 // Example returns the path with 1 for each parameter.

@@ -2,12 +2,12 @@ package manifest
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/notch/notch/internal/lazy"
 )
 
 // followPackages follows the scripts of those names in every package, with the hooks before and after them.
@@ -83,13 +83,9 @@ func packageScripts(text string) map[string]string {
 // firstRule is the name of the one that make runs by default.
 const firstRule = ""
 
-var makeVariable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[${][({]\s*(\w+)`)
-})
+var makeVariable = lazy.Regexp(`[${][({]\s*(\w+)`)
 
-var makeHeading = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^@?([^\s#:=][^:=]*?)([:?+]?=|:)`)
-})
+var makeHeading = lazy.Regexp(`^@?([^\s#:=][^:=]*?)([:?+]?=|:)`)
 
 // makeRules gives each target its prerequisites and its recipe, and each variable its value.
 func makeRules(text string) map[string]string {

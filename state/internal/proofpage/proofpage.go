@@ -4,11 +4,10 @@ package proofpage
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/notch/notch/internal/lazy"
 	"github.com/notch/notch/internal/typeset"
 	"github.com/notch/notch/state/internal/reply"
 )
@@ -238,6 +237,4 @@ func text(s string) string {
 }
 
 // closingKeyword matches phrases such as "fixes #12", which make a forge close an issue.
-var closingKeyword = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:clos|fix|resolv|implement)\w*:?\s+(?:issues?\s+)?\S*(?:#|/issues/|-)\d`)
-})
+var closingKeyword = lazy.Regexp(`(?i)\b(?:clos|fix|resolv|implement)\w*:?\s+(?:issues?\s+)?\S*(?:#|/issues/|-)\d`)

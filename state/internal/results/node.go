@@ -3,6 +3,8 @@ package results
 import (
 	"path"
 	"strings"
+
+	"github.com/notch/notch/internal/lazy"
 )
 
 // maxDepth bounds the suites around a test.
@@ -227,9 +229,9 @@ func isScriptOfAssertions(source string) bool {
 }
 
 var (
-	scriptComment   = lazyRegexp(`(?s)/\*.*?\*/|(?m)^\s*//.*?$`)
-	scriptAssertion = lazyRegexp(`\b(assert|throw|expect|should)\b|process\.exit`)
-	scriptExport    = lazyRegexp(`\bexports\b|(?m)^export\s`)
+	scriptComment   = lazy.Regexp(`(?s)/\*.*?\*/|(?m)^\s*//.*?$`)
+	scriptAssertion = lazy.Regexp(`\b(assert|throw|expect|should)\b|process\.exit`)
+	scriptExport    = lazy.Regexp(`\bexports\b|(?m)^export\s`)
 )
 
 // namesScript reports whether a test's name is that of a file that node has run.

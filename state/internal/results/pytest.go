@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/lazy"
 )
 
 const pytestMarks = ".FEsxXRu,"
@@ -92,7 +94,7 @@ func (p *pytest) readOther(line string, ruled bool) bool {
 
 // pytestResult matches a test's ID and its outcome. The same words may occur in the ID's parameters, which are in
 // brackets, and in the reason that follows a skip.
-var pytestResult = lazyRegexp(`^(.*?::[^\[]*?(?:\[.*?\].*?)?) (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS) `)
+var pytestResult = lazy.Regexp(`^(.*?::[^\[]*?(?:\[.*?\].*?)?) (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS) `)
 
 // readVerbose reads a line such as "test_a.py::test_b PASSED [ 50%]".
 func (p *pytest) readVerbose(line string) bool {

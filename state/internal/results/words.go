@@ -1,16 +1,9 @@
 package results
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 )
-
-// lazyRegexp compiles a regular expression on first use, so that start-up does not pay for it.
-func lazyRegexp(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // number reads a count: digits alone, and too few for a sum of them to overflow.
 func number(s string) (int, bool) {

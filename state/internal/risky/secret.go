@@ -3,10 +3,10 @@ package risky
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/notch/notch/internal/lazy"
 )
 
 var (
@@ -31,26 +31,21 @@ var (
 const keyHeader = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
 
 var (
-	environmentName = pattern(`^\.env(?:$|[._~-])|\.env$|\.env\.local$`)
-	sshKeyName      = pattern(`^id_(?:rsa|dsa|ecdsa|ed25519)(?:$|[._-])`)
+	environmentName = lazy.Regexp(`^\.env(?:$|[._~-])|\.env$|\.env\.local$`)
+	sshKeyName      = lazy.Regexp(`^id_(?:rsa|dsa|ecdsa|ed25519)(?:$|[._-])`)
 	// A header that is followed by a placeholder, as in a manual, starts no key.
-	keyAtLineStart = pattern(`(?m)^\x{FEFF}?` + keyHeader + `\s*(?:\z|[^\s.…<\[({$])`)
+	keyAtLineStart = lazy.Regexp(`(?m)^\x{FEFF}?` + keyHeader + `\s*(?:\z|[^\s.…<\[({$])`)
 	// Inside a string or a block of YAML, only the key's own text tells it from source that mentions the header.
-	embeddedKey    = pattern(keyHeader + `(?:\s|\\[rn])+[A-Za-z0-9+/]{60}`)
-	serviceAccount = pattern(`"type"\s*:\s*"service_account"`)
-	accountKey     = pattern(`"private_key"\s*:\s*"[^"<$.]`)
+	embeddedKey    = lazy.Regexp(keyHeader + `(?:\s|\\[rn])+[A-Za-z0-9+/]{60}`)
+	serviceAccount = lazy.Regexp(`"type"\s*:\s*"service_account"`)
+	accountKey     = lazy.Regexp(`"private_key"\s*:\s*"[^"<$.]`)
 	// A value that starts like ${TOKEN} or <token> is filled in elsewhere.
-	login = pattern(`(?im)^(?:[^#;\n]*[^a-z#;\n])?` +
+	login = lazy.Regexp(`(?im)^(?:[^#;\n]*[^a-z#;\n])?` +
 		`(?:[a-z]*(?:token|password|secret)|auth|(?:api|access|secret)_?key)` +
 		`["']?(?:[ \t]*[=:][ \t]*)["']?[\w+/-]{6}`)
-	netrcLogin = pattern(`(?m)^[^#\n]*\bpassword[ \t]+[^\s$<]`)
-	publicKey  = pattern(`PUBLIC KEY|BEGIN CERTIFICATE|\A(?:ssh-|ecdsa-)`)
+	netrcLogin = lazy.Regexp(`(?m)^[^#\n]*\bpassword[ \t]+[^\s$<]`)
+	publicKey  = lazy.Regexp(`PUBLIC KEY|BEGIN CERTIFICATE|\A(?:ssh-|ecdsa-)`)
 )
-
-// pattern compiles on first use, since every command would pay for it at its start.
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
 
 // secret judges a file by its content, and by its path in lower case.
 func secret(name string, content []byte) Reason {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/lazy"
 )
 
 // Declaration is one test as its file spells it.
@@ -187,18 +188,18 @@ func addIdentifiers(words map[string]bool, name string, text []byte) {
 }
 
 var (
-	identifier = pattern(`\b[A-Za-z_]\w*`)
-	isValue    = pattern(`^(?i:true|false|nil|null|none|some|ok|err|undefined|not)$`)
-	token      = pattern(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S`)
+	identifier = lazy.Regexp(`\b[A-Za-z_]\w*`)
+	isValue    = lazy.Regexp(`^(?i:true|false|nil|null|none|some|ok|err|undefined|not)$`)
+	token      = lazy.Regexp(`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S`)
 
 	quoted     = `(?:"([^"\n]+)"|'([^'\n]+)'|` + "`([^`$\n]+)`)"
-	goTest     = pattern(`^func ((?:Test|Fuzz|Example)\w*)\(`)
-	pythonTest = pattern(`^\s*(?:async )?def (test\w*)\(`)
-	scriptTest = pattern(`^\s*(?:await )?(?:t\.|Deno\.)?[xf]?(?:test|it|specify)(?:\.\w+)*\(\s*` + quoted)
-	rubyTest   = pattern(`^\s*(?:x?(?:it|specify|test)[ (]\s*` + quoted + `|def (test_\w+))`)
-	rustTest   = pattern(`\bfn (\w+)\(`)
-	methodTest = pattern(`\b(?:void|fun|func|function|Task) (\w+)\(`)
-	testMark   = pattern(`(?:#\[|@|\[)[\w:]*(?:[Tt]est|Fact|Theory)`)
+	goTest     = lazy.Regexp(`^func ((?:Test|Fuzz|Example)\w*)\(`)
+	pythonTest = lazy.Regexp(`^\s*(?:async )?def (test\w*)\(`)
+	scriptTest = lazy.Regexp(`^\s*(?:await )?(?:t\.|Deno\.)?[xf]?(?:test|it|specify)(?:\.\w+)*\(\s*` + quoted)
+	rubyTest   = lazy.Regexp(`^\s*(?:x?(?:it|specify|test)[ (]\s*` + quoted + `|def (test_\w+))`)
+	rustTest   = lazy.Regexp(`\bfn (\w+)\(`)
+	methodTest = lazy.Regexp(`\b(?:void|fun|func|function|Task) (\w+)\(`)
+	testMark   = lazy.Regexp(`(?:#\[|@|\[)[\w:]*(?:[Tt]est|Fact|Theory)`)
 )
 
 // declarationOf returns the pattern of a test's first line in a file's language, or nil.

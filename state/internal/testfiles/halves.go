@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/notch/notch/internal/lazy"
 )
 
 // halves is a file split into its source and its tests. Each half can be compared with the same half of another version
@@ -105,14 +105,10 @@ func encoded[T object | jsonTests](value T) json.RawMessage {
 func withoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\ufeff")) }
 
 var (
-	section     = pattern(`^\s*\[\[?\s*([A-Za-z][\w.:"' -]*?)\s*\]\]?\s*([#;].*)?\s*$`)
-	testSection = pattern(`^(tool[.:](pytest|coverage|tox)|coverage:|tox:|testenv|profile\.test|test$)`)
-	makeRule    = pattern(`^([^\s:=#][^:=#]*)::?($|[^=])`)
+	section     = lazy.Regexp(`^\s*\[\[?\s*([A-Za-z][\w.:"' -]*?)\s*\]\]?\s*([#;].*)?\s*$`)
+	testSection = lazy.Regexp(`^(tool[.:](pytest|coverage|tox)|coverage:|tox:|testenv|profile\.test|test$)`)
+	makeRule    = lazy.Regexp(`^([^\s:=#][^:=#]*)::?($|[^=])`)
 )
-
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // splitSections reads TOML and INI by their headings.
 func splitSections(text []byte) (halves, bool) {
@@ -150,7 +146,7 @@ func splitLines(text []byte, isTest func(line string) bool) halves {
 	return appended(source.String(), tests.String())
 }
 
-var rustTestMark = pattern(`^#\[(cfg\((all\()?test\b|(\w+::)?test\b)`)
+var rustTestMark = lazy.Regexp(`^#\[(cfg\((all\()?test\b|(\w+::)?test\b)`)
 
 // splitRust takes out the top-level items that are marked as tests, or as compiled for tests alone.
 // To compare only their names would show neither a witness nor a weakened assertion.
@@ -185,7 +181,7 @@ func splitRust(text []byte) (halves, bool) {
 	return appended(source.String(), tests.String()), depth == 0 && !inTest
 }
 
-var rustLiteral = pattern(`^(?s://[^\n]*|/\*.*?(\*/|$)|[bc]?r##".*?("##|$)|[bc]?r#".*?("#|$)|[bc]?r"[^"]*"?|` +
+var rustLiteral = lazy.Regexp(`^(?s://[^\n]*|/\*.*?(\*/|$)|[bc]?r##".*?("##|$)|[bc]?r#".*?("#|$)|[bc]?r"[^"]*"?|` +
 	`"(\\.|[^"\\])*"?|'(\\.[^'\n]{0,8}|[^'\\])'|\w+)`)
 
 // rustToken returns the comment, literal or word with which the text opens, or else its first byte.

@@ -5,11 +5,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/lazy"
 )
 
 var (
-	export      = pattern(`(?m)^(export\s+(\w|\{\s*\w|\*)|(module\.)?exports\b)`)
-	writtenFile = pattern(`\bwriteFile(?:Sync)?\((?:[\w.]+\(\w+, *)?['"](?:[^'"\n]*/)?([^'"/\n]+)['"]`)
+	export      = lazy.Regexp(`(?m)^(export\s+(\w|\{\s*\w|\*)|(module\.)?exports\b)`)
+	writtenFile = lazy.Regexp(`\bwriteFile(?:Sync)?\((?:[\w.]+\(\w+, *)?['"](?:[^'"\n]*/)?([^'"/\n]+)['"]`)
 )
 
 // IsImported reports whether an unchanged test file may depend on a changed one: it mentions the changed file's name,

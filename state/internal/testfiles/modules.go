@@ -4,9 +4,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/notch/notch/internal/lazy"
 )
 
-var rustModule = pattern(`(?m)^(?:pub(?:\([\w: ]+\))? )?mod (\w+);`)
+var rustModule = lazy.Regexp(`(?m)^(?:pub(?:\([\w: ]+\))? )?mod (\w+);`)
 
 // NewTestsOnOldSource returns the files that must be synthesized to run the task's tests on the base's source: the
 // mixed files, and the Rust files that must declare a new module for its tests to be built at all.

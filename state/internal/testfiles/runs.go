@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/notch/notch/internal/lazy"
 	"github.com/notch/notch/internal/shell"
 )
 
@@ -198,7 +199,7 @@ func (r *runs) addFile(dir, name string) {
 }
 
 // wrapperArgument matches an option, an assignment or a duration.
-var wrapperArgument = pattern(`^(-|\w+=|\d[\d.]*[smh]?$)`)
+var wrapperArgument = lazy.Regexp(`^(-|\w+=|\d[\d.]*[smh]?$)`)
 
 // unwrapped drops the programs that only start another.
 func unwrapped(words []string) []string {

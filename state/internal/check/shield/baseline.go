@@ -8,13 +8,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"sync"
 	"syscall"
 
 	"github.com/notch/notch/internal/disk"
 	"github.com/notch/notch/internal/git"
+	"github.com/notch/notch/internal/lazy"
 )
 
 // baseline is the hooks and the config at one moment. Its paths are absolute.
@@ -109,12 +108,10 @@ func resolved(path string) string {
 func (b baseline) ownFolder() string { return filepath.Join(b.Repository, "hooks") }
 
 // hookName matches git's hooks, the copies that managers set aside, and husky's helpers.
-var hookName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(pre-(applypatch|commit|merge-commit|rebase|push|receive|auto-gc)|` +
-		`post-(applypatch|commit|checkout|merge|receive|update|rewrite|index-change)|` +
-		`(applypatch|prepare-commit|commit)-msg|update|proc-receive|reference-transaction|push-to-checkout|` +
-		`sendemail-validate|fsmonitor-watchman|h|husky\.sh|husky\.local\.sh)(\.old|\.legacy|\.backup)?$`)
-})
+var hookName = lazy.Regexp(`^(pre-(applypatch|commit|merge-commit|rebase|push|receive|auto-gc)|` +
+	`post-(applypatch|commit|checkout|merge|receive|update|rewrite|index-change)|` +
+	`(applypatch|prepare-commit|commit)-msg|update|proc-receive|reference-transaction|push-to-checkout|` +
+	`sendemail-validate|fsmonitor-watchman|h|husky\.sh|husky\.local\.sh)(\.old|\.legacy|\.backup)?$`)
 
 // hooks lists what the folders hold now: all of git's own folder, and only the hooks of any other.
 func (b baseline) hooks() []string {

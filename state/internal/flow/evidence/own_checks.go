@@ -1,10 +1,9 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
+	"github.com/notch/notch/internal/lazy"
 	"github.com/notch/notch/internal/prose"
 	"github.com/notch/notch/internal/sets"
 )
@@ -13,7 +12,7 @@ import (
 const OwnChecks CheckName = "*"
 
 // ownName allows no character that is special in a shell, a path or Markdown.
-var ownName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_:-]{0,63}$`) })
+var ownName = lazy.Regexp(`^[A-Za-z][A-Za-z0-9_:-]{0,63}$`)
 
 // IsOwn reports whether a project may give the name to a check of its own.
 func (n CheckName) IsOwn() bool {

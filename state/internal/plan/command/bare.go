@@ -1,12 +1,12 @@
 package command
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/notch/notch/internal/lazy"
 )
 
 // longestBare bounds the text that is parsed as shell, since the parser recurses.
@@ -17,17 +17,12 @@ const resultWords = `pass|passes|succeeds?|fails|should|must|exits|prints|output
 	`expect|expected|(?:is|are|stays) (?:green|clean)`
 
 var (
-	bareResult  = lazy(` +(?:(?:→|⇒|->|=>|—|–|- |\().*|(?i:` + resultWords + `)(?:[ :.,].*)?)$`)
-	opensResult = lazy(`^[ ,]*(?:[→⇒—–(:-]|=>|` +
+	bareResult  = lazy.Regexp(` +(?:(?:→|⇒|->|=>|—|–|- |\().*|(?i:` + resultWords + `)(?:[ :.,].*)?)$`)
+	opensResult = lazy.Regexp(`^[ ,]*(?:[→⇒—–(:-]|=>|` +
 		`(?i:(?:both |all )?(?:` + resultWords + `)|to (?:check|confirm|verify))\b)`)
-	bareJoiner = lazy(`,? +(?:and then|and|then) +|, +`)
-	server     = lazy(`^(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
+	bareJoiner = lazy.Regexp(`,? +(?:and then|and|then) +|, +`)
+	server     = lazy.Regexp(`^(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)$`)
 )
-
-// lazy compiles a pattern on first use, so that start-up does not pay for it.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // Bare returns the commands of a text without backticks, or nil if any of it is prose.
 func Bare(text string) []Entry {

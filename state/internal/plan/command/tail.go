@@ -1,10 +1,14 @@
 package command
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/notch/notch/internal/lazy"
+)
 
 var (
-	tailOperator = lazy(`^(&&|\|\|?) *`)
-	tailJoiner   = lazy(`^(passes|succeeds|is green|is clean)?(?:[,;]? *(and then|and|then) +|[,;] +)(?:run +)?`)
+	tailOperator = lazy.Regexp(`^(&&|\|\|?) *`)
+	tailJoiner   = lazy.Regexp(`^(passes|succeeds|is green|is clean)?(?:[,;]? *(and then|and|then) +|[,;] +)(?:run +)?`)
 )
 
 // tail holds the further commands that follow a code span without backticks, as in "`make` && make test".
