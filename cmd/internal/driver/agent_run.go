@@ -174,7 +174,7 @@ func (d *driver) execute(ctx context.Context, j job, run *agentRun, spec process
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	run.began = time.Now()
-	stamp := run.began.UTC().Format("20060102T150405")
+	stamp := run.began.UTC().Format("20060102T150405.000")
 	name := fmt.Sprintf("%s-%d-%s-%s", stamp, number, cmp.Or(j.task, "plan"), j.stage)
 	out, err := newTranscript(d.session.Private, name, stop)
 	if err != nil {
