@@ -78,7 +78,7 @@ func TestCommands(t *testing.T) {
 			"ls && notch approve | cat", "ls\nnotch approve", "echo $(notch approve)",
 			"if true; then notch approve; fi",
 			"env -i A=b timeout 60 notch approve", `bash -lc "cd specs; notch approve"`, "eval notch approve",
-			"sh <<E\nnotch approve\nE",
+			"sh <<E\nnotch approve\nE", "sudo -u root notch approve", "env -u CI notch approve",
 			"(cd / && ls); notch approve", `cd "$HOME/x" && notch approve`,
 		},
 		"skips_hooks": {

@@ -59,12 +59,18 @@ func unwrap(parsed shell.Command, dir string) command {
 		case wrapped && strings.Contains(word, "="):
 			c.Env = append(c.Env, word)
 		case wrapped && strings.IndexAny(word, "-0123456789") == 0: // the wrapper's own flag, or its number
+		case wrapped && takesWord(parsed.Words[i-1]):
 		default:
 			c.program, c.args = name, parsed.Words[i+1:]
 			return c
 		}
 	}
 	return c
+}
+
+// takesWord reports whether a wrapper's flag is followed by a value, as in `sudo -u root` and `env -u NAME`.
+func takesWord(flag string) bool {
+	return oneOf("-u", "--user", "--unset", "-g", "--group", "--signal", "-I")(flag)
 }
 
 // script returns the text that a shell is given to run.
