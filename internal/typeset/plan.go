@@ -91,7 +91,7 @@ func Quote(text string) []string {
 	return quoted
 }
 
-// LongLineExcuse, at the end of a line, exempts that line from markdownlint's line-length rule.
+// LongLineExcuse exempts the line that it ends from markdownlint's line-length rule.
 const LongLineExcuse = " <!-- markdownlint-disable-line line-length -->"
 
 // AllowLongLine appends LongLineExcuse to a line that markdownlint would find too long.
